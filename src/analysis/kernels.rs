@@ -1,0 +1,89 @@
+//! Statistics per kernel name and process.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::harmonize::Timeline;
+use crate::model::{EventKind, EventRef, NameId, Ns, SourceId, Span};
+
+/// `total` counts the parts inside the range. The other figures are of whole durations.
+#[derive(Clone, Debug)]
+pub struct KernelRow {
+    /// Indexes into the timeline's GPUs and that GPU's processes.
+    pub gpu: usize,
+    pub process: usize,
+    pub source: SourceId,
+    pub name: NameId,
+    pub count: u64,
+    pub total: Ns,
+    pub mean: Ns,
+    pub min: Ns,
+    pub median: Ns,
+    pub p99: Ns,
+    pub max: Ns,
+    pub longest: EventRef,
+}
+
+struct Runs {
+    durations: Vec<Ns>,
+    inside: Ns,
+    longest: (Ns, EventRef),
+}
+
+/// Largest total first.
+pub fn kernel_rows(timeline: &Timeline, window: Span) -> Vec<KernelRow> {
+    let places: Vec<_> = timeline
+        .gpus
+        .iter()
+        .enumerate()
+        .flat_map(|(index, gpu)| (0..gpu.processes.len()).map(move |process| (index, process)))
+        .collect();
+    let mut rows: Vec<_> =
+        places.into_par_iter().flat_map_iter(|(gpu, process)| rows_of(timeline, gpu, process, window)).collect();
+    rows.sort_by_key(|row| (std::cmp::Reverse(row.total), row.longest));
+    rows
+}
+
+fn rows_of(timeline: &Timeline, gpu: usize, index: usize, window: Span) -> impl Iterator<Item = KernelRow> {
+    let process = &timeline.gpus[gpu].processes[index];
+    let (id, source) = (process.source(), timeline.source(process.source()));
+    let mut by_name = FxHashMap::default();
+    for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
+        timeline.for_each_event(track, window, |event, row, span| {
+            let event_type = source.event_type(row.types[event.index as usize]);
+            if event_type.kind == EventKind::Kernel {
+                let runs = by_name.entry(event_type.name).or_insert_with(|| Runs {
+                    durations: Vec::new(),
+                    inside: 0,
+                    longest: (0, event),
+                });
+                runs.durations.push(span.duration());
+                runs.inside = runs.inside.saturating_add(span.clipped(window).duration());
+                runs.longest = runs.longest.max((span.duration(), event));
+            }
+        });
+    }
+    by_name.into_iter().map(move |(name, Runs { mut durations, inside, longest })| {
+        let count = durations.len();
+        let sum: i128 = durations.iter().map(|&duration| i128::from(duration)).sum();
+        // The nearest rank, so that every percentile is a duration that occurred.
+        let mut percentile =
+            |percent: usize| *durations.select_nth_unstable((count * percent).div_ceil(100).max(1) - 1).1;
+        let (min, median, p99) = (percentile(0), percentile(50), percentile(99));
+        let mean = ((sum + count as i128 / 2) / count as i128) as Ns;
+        KernelRow {
+            gpu,
+            process: index,
+            source: id,
+            name,
+            count: count as u64,
+            total: inside,
+            mean,
+            min,
+            median,
+            p99,
+            max: longest.0,
+            longest: longest.1,
+        }
+    })
+}

@@ -1,0 +1,50 @@
+//! Figures computed from events, never from what was drawn.
+
+mod activity;
+mod caps;
+mod events;
+mod kernels;
+mod launches;
+mod runs;
+mod search;
+mod statistics;
+mod summary;
+mod sweep;
+mod verdict;
+
+use rayon::prelude::*;
+
+pub use activity::GpuActivity;
+pub use caps::CapStack;
+pub use events::{EventOrder, list_events};
+pub use kernels::{KernelRow, kernel_rows};
+pub use launches::{Links, links_of};
+pub use runs::{Runs, runs_like};
+pub use search::{Matches, NameFilter};
+pub use statistics::{GpuStatistics, ProcessStatistics, statistics};
+pub use summary::*;
+pub use verdict::{Sharing, Verdict};
+
+use crate::harmonize::{Sources, Timeline, harmonize};
+use crate::model::{Declarations, Span};
+
+/// A timeline with the indexes that drawing it needs.
+pub struct Analysis {
+    pub timeline: Timeline,
+    /// Parallel to the timeline's GPUs, as are the next two.
+    pub activity: Vec<GpuActivity>,
+    pub caps: Vec<CapStack>,
+    /// Over the whole timeline.
+    pub sharing: Vec<Sharing>,
+}
+
+impl Analysis {
+    pub fn new(sources: &Sources, declarations: &Declarations) -> Self {
+        let timeline = harmonize(sources, declarations);
+        let activity: Vec<_> = timeline.gpus.par_iter().map(|gpu| GpuActivity::new(&timeline, gpu)).collect();
+        let caps = timeline.gpus.iter().map(CapStack::new).collect();
+        let judge = |(gpu, activity)| verdict::judge(&timeline, gpu, activity, Span::ALL);
+        let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
+        Self { timeline, activity, caps, sharing }
+    }
+}

@@ -1,0 +1,151 @@
+//! The command line's grammar, which is a promise: add, never change.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+use crate::model::{Ns, Options, Zone, parse_cap, parse_duration};
+
+/// See how processes share a GPU: kernel lanes, utilization and MPS on one timeline.
+///
+/// With no command, opens the window.
+#[derive(Parser)]
+#[command(name = "gpulanes", version, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Traces and logs to show, or folders of them
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print who ran on each GPU, and how they shared it
+    Summary {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print statistics per kernel
+    Kernels {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Print CSV, with full names and nanoseconds
+        #[arg(long)]
+        csv: bool,
+    },
+    /// Draw the timeline as SVG or PNG, with no display or GPU
+    Render {
+        #[command(flatten)]
+        inputs: Inputs,
+        #[command(flatten)]
+        picture: Picture,
+    },
+}
+
+#[derive(Args)]
+pub struct Inputs {
+    /// Traces and logs, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// Start of the range, after the start of the earliest source, such as 1.5s
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    from: Option<Ns>,
+    /// End of the range
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    to: Option<Ns>,
+    /// Treat the files' GPUs as one, unless their UUIDs differ
+    #[arg(long)]
+    same_gpu: bool,
+    /// Move a file or folder later on the timeline, or earlier if negative
+    #[arg(long, value_name = "FILE=DURATION", value_parser = parse_offset)]
+    offset: Vec<(PathBuf, Ns)>,
+    /// The zone of logs that give none: UTC, local, +02:00 or Europe/Berlin
+    #[arg(long, value_name = "ZONE", value_parser = Zone::parse, allow_hyphen_values = true)]
+    timezone: Option<Zone>,
+    /// Declare a process an MPS client with this cap
+    #[arg(long, value_name = "PID=PERCENT", value_parser = parse_mps_cap)]
+    mps_cap: Vec<(u32, f64)>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Picture")]
+pub struct Picture {
+    /// The file to write, ending in .svg or .png
+    #[arg(short, long, value_name = "FILE", value_parser = parse_output)]
+    pub output: PathBuf,
+    /// In points
+    #[arg(long, default_value_t = 1400, value_parser = value_parser!(u16).range(400..=16_000))]
+    pub width: u16,
+    /// In points [default: as tall as the lanes]
+    #[arg(long, value_parser = value_parser!(u16).range(100..))]
+    pub height: Option<u16>,
+    /// Pixels per point
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=8))]
+    pub scale: u8,
+    /// The colours
+    #[arg(long, value_enum, default_value_t = ThemeName::Light)]
+    pub theme: ThemeName,
+    /// Label the ruler with the time of day
+    #[arg(long)]
+    pub wall_clock: bool,
+    /// Open every process, counter group and stack of ranges
+    #[arg(long, conflicts_with = "collapse")]
+    pub expand: bool,
+    /// Draw each process as one lane
+    #[arg(long)]
+    pub collapse: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ThemeName {
+    Light,
+    Dark,
+}
+
+impl Reading {
+    pub fn into_options(self) -> Result<Options, String> {
+        if self.from.zip(self.to).is_some_and(|(from, to)| from >= to) {
+            return Err("--from must be earlier than --to".into());
+        }
+        Ok(Options {
+            from: self.from,
+            to: self.to,
+            same_gpu: self.same_gpu,
+            offsets: self.offset,
+            zone: self.timezone,
+            mps_caps: self.mps_cap,
+        })
+    }
+}
+
+fn parse_offset(text: &str) -> Result<(PathBuf, Ns), String> {
+    let (file, shift) = text
+        .rsplit_once('=')
+        .filter(|(file, _)| !file.is_empty())
+        .ok_or("write it as FILE=DURATION, such as rank1.json=-20ms")?;
+    Ok((file.into(), parse_duration(shift)?))
+}
+
+fn parse_mps_cap(text: &str) -> Result<(u32, f64), String> {
+    let usage = "write it as PID=PERCENT, such as 4120=70";
+    let (pid, cap) = text.split_once('=').ok_or(usage)?;
+    Ok((pid.parse().map_err(|_| usage)?, parse_cap(cap)?))
+}
+
+fn parse_output(text: &str) -> Result<PathBuf, String> {
+    let is_picture = [".svg", ".png"].iter().any(|ending| text.to_lowercase().ends_with(ending));
+    if is_picture { Ok(text.into()) } else { Err("the name must end in .svg or .png".into()) }
+}

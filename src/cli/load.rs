@@ -1,0 +1,58 @@
+//! Loads for a command, with progress and warnings on stderr.
+
+use std::io::{IsTerminal, Write, stderr};
+use std::path::PathBuf;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use super::{Failure, report};
+use crate::analysis::Analysis;
+use crate::harmonize::declare;
+use crate::import::{self, Opened, Progress};
+use crate::model::text::printable;
+use crate::model::{Declarations, Options};
+use crate::trace::numbered;
+
+/// Also says whether every path opened.
+pub fn load(paths: &[PathBuf], options: &Options) -> Result<(Analysis, bool), Failure> {
+    let opened = open_with_progress(paths);
+    opened.skipped.iter().for_each(|skipped| report("skipped", skipped));
+    opened.failures.iter().for_each(|failure| report("error", failure));
+    if opened.sources.is_empty() {
+        return Err(Failure::Reported);
+    }
+    let (sources, mut declarations) = (numbered(opened.sources), Declarations::default());
+    if let Some(complaint) = declare(options, &sources, &mut declarations).into_iter().next() {
+        return Err(if opened.failures.is_empty() {
+            Failure::Usage(complaint)
+        } else {
+            anyhow::anyhow!(complaint).into()
+        });
+    }
+    let analysis = Analysis::new(&sources, &declarations);
+    for placed in analysis.timeline.sources.values() {
+        let path = placed.source.path.to_string_lossy();
+        placed.warnings().for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
+    }
+    Ok((analysis, opened.failures.is_empty()))
+}
+
+fn open_with_progress(paths: &[PathBuf]) -> Opened {
+    let (progress, (running, finished)) = (&Progress::default(), channel::<()>());
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut is_shown = false;
+            while stderr().is_terminal()
+                && finished.recv_timeout(Duration::from_millis(300)) == Err(RecvTimeoutError::Timeout)
+            {
+                is_shown = write!(stderr(), "\rReading… {:3.0} %", 100.0 * progress.fraction()).is_ok();
+            }
+            if is_shown {
+                let _ = write!(stderr(), "\r{:16}\r", "");
+            }
+        });
+        let opened = import::open(paths, progress);
+        drop(running);
+        opened
+    })
+}

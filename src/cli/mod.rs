@@ -1,0 +1,174 @@
+//! The command line. Results go to stdout; warnings, errors and progress go to stderr.
+
+mod arguments;
+mod load;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use clap::Parser;
+
+use crate::analysis::{Analysis, Summary, kernel_rows, statistics};
+use crate::export;
+use crate::model::text::{counted, duration, printable};
+use crate::model::{LaneSettings, Options, Span, Viewport};
+use crate::scene::{Figure, FigureOptions, Theme};
+use arguments::{Arguments, Command, Inputs, Picture, ThemeName};
+
+enum Failure {
+    Usage(String),
+    Reported,
+    Other(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Failure {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+/// Runs the `gpulanes` program with this process's arguments.
+pub fn run() -> ExitCode {
+    match dispatch(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Reported) => ExitCode::FAILURE,
+        Err(Failure::Usage(complaint)) => {
+            report("error", complaint);
+            ExitCode::from(2)
+        }
+        Err(Failure::Other(error)) => {
+            report("error", printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(arguments: Arguments) -> Result<(), Failure> {
+    match arguments.command {
+        None => Ok(open_window(arguments.paths, arguments.reading.into_options().map_err(Failure::Usage)?)?),
+        Some(Command::Summary { inputs, json }) => with_analysis(inputs, |analysis, options| {
+            let statistics = statistics(analysis, options.window(Span::ALL));
+            let text = if json {
+                as_json(&Summary::new(analysis, &statistics))?
+            } else {
+                export::summary_text(analysis, &statistics)
+            };
+            print(text.as_bytes())
+        }),
+        Some(Command::Kernels { inputs, csv }) => with_analysis(inputs, |analysis, options| {
+            let (timeline, rows) = (&analysis.timeline, kernel_rows(&analysis.timeline, options.window(Span::ALL)));
+            if rows.is_empty() {
+                report(
+                    "warning",
+                    if options.has_window() { "no kernel ran in that range" } else { "these files hold no kernels" },
+                );
+            }
+            print(&if csv {
+                export::kernels_csv(timeline, &rows)?
+            } else {
+                export::kernels_text(timeline, &rows).into_bytes()
+            })
+        }),
+        Some(Command::Render { inputs, picture }) => {
+            with_analysis(inputs, |analysis, options| render(analysis, options, &picture))
+        }
+    }
+}
+
+/// Gives the result for the files that opened, and fails afterwards if any did not.
+fn with_analysis(
+    inputs: Inputs,
+    command: impl FnOnce(&Analysis, &Options) -> anyhow::Result<()>,
+) -> Result<(), Failure> {
+    let options = inputs.reading.into_options().map_err(Failure::Usage)?;
+    let (analysis, is_complete) = load::load(&inputs.paths, &options)?;
+    let bounds = analysis.timeline.bounds;
+    if !options.window(Span::ALL).meets(bounds) {
+        report(
+            "warning",
+            format_args!(
+                "the range holds nothing: the data runs from {} to {}",
+                duration(bounds.start),
+                duration(bounds.end)
+            ),
+        );
+    }
+    command(&analysis, &options)?;
+    if is_complete { Ok(()) } else { Err(Failure::Reported) }
+}
+
+/// JSON lets some control characters through that a terminal would obey.
+fn as_json(summary: &Summary) -> serde_json::Result<String> {
+    let escape = |c: char| if c.is_control() && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    Ok(serde_json::to_string_pretty(summary)?.chars().map(escape).collect::<String>() + "\n")
+}
+
+fn render(analysis: &Analysis, options: &Options, picture: &Picture) -> anyhow::Result<()> {
+    let (timeline, path) = (&analysis.timeline, &picture.output);
+    let is_input = |target: PathBuf| {
+        timeline.sources.values().any(|placed| placed.source.path.canonicalize().is_ok_and(|input| input == target))
+    };
+    if path.canonicalize().is_ok_and(is_input) {
+        return Err(anyhow!("{} is one of the inputs. Choose another name for the picture", path.display()));
+    }
+    let figure = Figure::new(
+        analysis,
+        FigureOptions {
+            viewport: if options.has_window() {
+                Viewport::new(options.window(timeline.first_view()))
+            } else {
+                Viewport::fitted(timeline.first_view())
+            },
+            theme: if picture.theme == ThemeName::Dark { &Theme::DARK } else { &Theme::LIGHT },
+            width: picture.width.into(),
+            height: picture.height.map(f32::from),
+            pixels_per_point: picture.scale.into(),
+            shows_wall_clock: picture.wall_clock,
+            settings: LaneSettings {
+                all_collapsed: (picture.expand || picture.collapse).then_some(picture.collapse),
+                ..LaneSettings::default()
+            },
+        },
+    );
+    if figure.lanes_cut > 0 {
+        report(
+            "warning",
+            format_args!(
+                "the picture has no room for {}. Leave out --height, or use --collapse",
+                counted(figure.lanes_cut, "lane")
+            ),
+        );
+    }
+    let svg = export::svg(&figure);
+    let is_png = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
+    let bytes = if is_png { export::png(&svg, picture.scale.into())? } else { svg.into_bytes() };
+    export::write_atomically(path, &bytes).map_err(|error| {
+        anyhow!("{}: cannot be written: {}. Check that its folder exists and has room", path.display(), error.kind())
+    })
+}
+
+#[cfg(feature = "gui")]
+use crate::ui::open_window;
+
+#[cfg(not(feature = "gui"))]
+fn open_window(_paths: Vec<PathBuf>, _options: Options) -> anyhow::Result<()> {
+    Err(anyhow!(
+        "this build has no window. Use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`, or build with the `gui` feature"
+    ))
+}
+
+/// A reader that stops early, as `head` does, is no failure.
+fn print(bytes: &[u8]) -> anyhow::Result<()> {
+    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("the result cannot be written"),
+    }
+}
+
+fn report(level: &str, message: impl Display) {
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{level}: {message}");
+}

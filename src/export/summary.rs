@@ -1,0 +1,86 @@
+//! The summary for a terminal.
+
+use super::table;
+use crate::analysis::{Analysis, GpuStatistics, Verdict};
+use crate::harmonize::{Gpu, Timeline};
+use crate::model::text::{count, counted, duration, exact_duration, percent, printable, quantity};
+use crate::scene::server_text;
+
+pub fn summary_text(analysis: &Analysis, statistics: &[GpuStatistics]) -> String {
+    let timeline = &analysis.timeline;
+    let sources = timeline.sources.values().map(|placed| {
+        let start = exact_duration(placed.start());
+        vec![
+            placed.source.path.to_string_lossy().into_owned(),
+            placed.source.format.into(),
+            start,
+            placed.alignment.description(),
+        ]
+    });
+    let mut blocks = vec![format!(
+        "{}\n{}",
+        timeline.alignment_text(),
+        table(&["File", "Format", "Starts at", "Aligned"], 2..3, sources)
+    )];
+    blocks.extend(timeline.gpus.iter().zip(statistics).map(|(gpu, statistics)| gpu_text(timeline, gpu, statistics)));
+    blocks.join("\n")
+}
+
+fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> String {
+    let sharing = &statistics.sharing;
+    let mut lines = vec![format!("{}  {}", gpu.title, gpu.description())];
+    let verdict =
+        if sharing.verdict == Verdict::None { String::new() } else { format!("Sharing: {}. ", sharing.text()) };
+    lines.extend([format!("  {verdict}{}", sharing.headline), format!("  {}", sharing.reason)]);
+    if let Some(span) = statistics.span.map(|span| span.duration()) {
+        let (kernels, busy) = (statistics.total(|process| process.kernels), statistics.busy);
+        let (number, sum) = (counted(kernels.count, "kernel"), duration(kernels.sum));
+        lines.push(format!(
+            "  Busy for {} of {} ({}); {number}, whose durations sum to {sum}.",
+            duration(busy),
+            duration(span),
+            percent(busy, span)
+        ));
+    }
+    for server in gpu.servers.iter().map(|&server| &timeline.servers[server]) {
+        let pids: Vec<_> = server.client_pids.iter().map(u32::to_string).collect();
+        lines.push(format!("  {}{}{}", server_text(server), if pids.is_empty() { "" } else { ": " }, pids.join(", ")));
+    }
+    let mut text: String = lines
+        .iter()
+        .map(|line| line.trim_end())
+        .filter(|line| !line.is_empty())
+        .map(|line| format!("{}\n", printable(line)))
+        .collect();
+    if !gpu.processes.is_empty() {
+        let rows = gpu.processes.iter().zip(&statistics.processes).map(|(process, totals)| {
+            let figures = [
+                count(totals.kernels.count),
+                duration(totals.busy),
+                duration(totals.alone),
+                count(totals.copies.count),
+                duration(totals.copies.sum),
+            ];
+            let mut cells =
+                vec![process.name.clone().unwrap_or("-".into()), process.pid.map_or("-".into(), |pid| pid.to_string())];
+            cells.extend(figures.map(|figure| if process.gpu_bounds.is_some() { figure } else { "-".into() }));
+            cells.push(process.membership.text(&gpu.info).unwrap_or("-".into()));
+            cells
+        });
+        text += &format!(
+            "\n{}",
+            table(&["Process", "Pid", "Kernels", "Busy", "Alone", "Copies", "Copy time", "MPS"], 1..7, rows)
+        );
+    }
+    if !gpu.counters.is_empty() {
+        let rows = gpu.counters.iter().zip(&statistics.counters).map(|(&id, totals)| {
+            let info = &timeline.counter(id).info;
+            let figures = totals.map_or(["-"; 3].map(String::from), |totals| {
+                [totals.min, totals.mean, totals.max].map(|value| quantity(value, &info.unit))
+            });
+            [info.name.clone(), count(totals.map_or(0, |totals| totals.samples))].into_iter().chain(figures).collect()
+        });
+        text += &format!("\n{}", table(&["Counter", "Samples", "Min", "Mean", "Max"], 1..5, rows));
+    }
+    text
+}

@@ -1,0 +1,285 @@
+//! Which processes are MPS clients, and under what cap. Recorded evidence beats declared, and declared beats inferred.
+
+use super::replay::LoggedClient;
+use super::timeline::PlacedSources;
+use super::{Exit, Gpu, Process, Server, Stay};
+use crate::model::text::quantity;
+use crate::model::{
+    Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, SECOND, Span, WarningKind, sms_under_cap,
+};
+
+#[derive(Clone, Debug)]
+pub enum Membership {
+    Unknown,
+    Client(Client),
+    Outside { evidence: Evidence, reason: String },
+}
+
+#[derive(Clone, Debug)]
+pub struct Client {
+    /// An index into the timeline's servers.
+    pub server: usize,
+    pub evidence: Evidence,
+    pub cap: Option<Cap>,
+    pub stay: Stay,
+    /// The evidence, in sentences.
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cap {
+    pub percent: f64,
+    pub evidence: Evidence,
+}
+
+impl Cap {
+    /// `50 % ≈ 40 SMs`
+    pub fn text(self, gpu: &GpuInfo) -> String {
+        let sms = gpu.sm_count.map_or(String::new(), |total| format!(" ≈ {} SMs", sms_under_cap(total, self.percent)));
+        format!("{}{sms}", quantity(self.percent, "%"))
+    }
+}
+
+impl Membership {
+    pub fn client(&self) -> Option<&Client> {
+        if let Self::Client(client) = self { Some(client) } else { None }
+    }
+
+    /// `likely MPS client · cap 50 % ≈ 40 SMs`
+    pub fn text(&self, gpu: &GpuInfo) -> Option<String> {
+        let qualifier = |evidence| match evidence {
+            Evidence::Inferred => "likely ",
+            Evidence::Declared => "declared ",
+            _ => "",
+        };
+        match self {
+            Self::Unknown => None,
+            Self::Outside { evidence: Evidence::Declared, .. } => Some("declared not an MPS client".into()),
+            Self::Outside { evidence, .. } => Some(format!("{}not an MPS client", qualifier(*evidence))),
+            Self::Client(client) => Some(format!(
+                "{}MPS client · {}",
+                qualifier(client.evidence),
+                match client.cap {
+                    Some(cap) => format!(
+                        "{}cap {}",
+                        if cap.evidence == client.evidence { "" } else { qualifier(cap.evidence) },
+                        cap.text(gpu)
+                    ),
+                    None => "cap not known".into(),
+                }
+            )),
+        }
+    }
+
+    pub fn reasons(&self) -> &[String] {
+        match self {
+            Self::Unknown => &[],
+            Self::Client(client) => &client.reasons,
+            Self::Outside { reason, .. } => std::slice::from_ref(reason),
+        }
+    }
+}
+
+/// The last of `gpus` takes the servers and clients whose GPU no log names.
+pub(super) fn assign(
+    sources: &mut PlacedSources,
+    gpus: &mut [Gpu],
+    servers: &mut Vec<Server>,
+    declarations: &Declarations,
+) {
+    for (index, server) in servers.iter().enumerate() {
+        place_logged(index, server, gpus, sources);
+    }
+    for gpu in gpus.iter_mut() {
+        for process in 0..gpu.processes.len() {
+            let source = gpu.processes[process].source();
+            let declared = declarations.mps.get(&gpu.processes[process].key).copied();
+            let clues = &sources[&source].source.mps_clues;
+            if matches!(gpu.processes[process].membership, Membership::Unknown) {
+                gpu.processes[process].membership = unlogged_membership(gpu, process, declared, clues, servers);
+            }
+            let process = &mut gpu.processes[process];
+            if let Membership::Client(client) = &mut process.membership {
+                lower_cap(client, declared, clues);
+                servers[client.server].client_pids.extend(process.pid);
+                if let (Some(MpsDeclaration::NotClient), Some(placed)) = (declared, sources.get_mut(&source)) {
+                    placed.placement_warnings.add(WarningKind::DeclarationIgnored, || {
+                        format!("Pid {} stays an MPS client, because a log records it as one", process.pid.unwrap_or(0))
+                    });
+                }
+            }
+        }
+    }
+    for server in servers {
+        server.client_pids.sort_unstable();
+        server.client_pids.dedup();
+    }
+}
+
+/// Matches a logged server's clients with traced processes by pid and time, and gives the others lanes of their own.
+fn place_logged(index: usize, server: &Server, gpus: &mut [Gpu], sources: &PlacedSources) {
+    let mut served: Vec<_> =
+        (0..gpus.len()).filter(|&gpu| server.gpus.iter().any(|named| gpus[gpu].members.contains(named))).collect();
+    let uuids: Vec<_> = served.iter().filter_map(|&gpu| gpus[gpu].info.uuid.clone()).collect();
+    let mut untraced = Vec::new();
+    for logged in &server.logged_clients {
+        // An exit that is not logged may come after the log's last line.
+        let is_open_ended = logged.stay.exit == Exit::NotLogged && !server.is_end_logged;
+        let stay = Span::new(logged.stay.sure.start, logged.stay.latest_end).padded(SECOND);
+        let mut is_traced = false;
+        for (position, gpu) in gpus.iter_mut().enumerate() {
+            let is_other_gpu = !uuids.is_empty() && gpu.info.uuid.as_ref().is_some_and(|uuid| !uuids.contains(uuid));
+            for process in gpu.processes.iter_mut().filter(|process| !is_other_gpu && process.pid == Some(logged.pid)) {
+                let is_then = |work: &Span| {
+                    work.meets(stay) || (is_open_ended && sources[&process.source()].bounds().meets(stay))
+                };
+                if let Some(work) = process.gpu_bounds.filter(is_then) {
+                    process.membership = Membership::Client(logged_client(index, server, logged, Some(work)));
+                    served.push(position);
+                    is_traced = true;
+                }
+            }
+        }
+        untraced.extend((!is_traced).then_some(logged));
+    }
+    served.sort_unstable();
+    served.dedup();
+    let home = if let [only] = served[..] { only } else { gpus.len() - 1 };
+    if served.is_empty() || (served.len() > 1 && !untraced.is_empty()) {
+        served.push(home);
+    }
+    served.into_iter().for_each(|gpu| gpus[gpu].servers.push(index));
+    untraced.sort_by_key(|logged| (logged.stay.sure.start / (5 * SECOND), logged.pid));
+    gpus[home].processes.extend(untraced.into_iter().map(|logged| Process {
+        key: logged.key,
+        pid: Some(logged.pid),
+        name: None,
+        title: String::new(),
+        rank: None,
+        is_mixed: false,
+        tracks: Vec::new(),
+        gpu_bounds: None,
+        membership: Membership::Client(logged_client(index, server, logged, None)),
+    }));
+}
+
+fn logged_client(index: usize, server: &Server, logged: &LoggedClient, work: Option<Span>) -> Client {
+    let mut reasons = vec![format!("The MPS logs record pid {} as a client of {}.", logged.pid, server.title())];
+    reasons.extend(logged.cap_percent.map(|cap| {
+        format!(
+            "The server's cap was {} when it joined. A client can lower its own, which no log shows.",
+            quantity(cap, "%")
+        )
+    }));
+    let mut stay = logged.stay;
+    match stay.exit {
+        Exit::Logged => {}
+        Exit::Unattributed => {
+            reasons.push("The log's exits name no pid, so which of them is this client's is not known.".into())
+        }
+        Exit::NotLogged => reasons.push("Its exit is not in these logs; only server.log records exits.".into()),
+    }
+    if let Some(work) = work.filter(|_| stay.exit != Exit::Logged) {
+        stay.sure.end = stay.sure.end.max(work.end);
+        stay.latest_end = stay.latest_end.max(work.end);
+    }
+    let cap = logged.cap_percent.map(|percent| Cap { percent, evidence: Evidence::Recorded });
+    Client { server: index, evidence: Evidence::Recorded, cap, stay, reasons }
+}
+
+fn unlogged_membership(
+    gpu: &mut Gpu,
+    process: usize,
+    declared: Option<MpsDeclaration>,
+    clues: &MpsClues,
+    servers: &mut Vec<Server>,
+) -> Membership {
+    let Some(work) = gpu.processes[process].gpu_bounds else { return Membership::Unknown };
+    let running = gpu
+        .servers
+        .iter()
+        .copied()
+        .find(|&server| servers[server].evidence == Evidence::Recorded && servers[server].lifetime.meets(work));
+    // A log speaks for a process that it omits only if it is whole and its pids are the trace's.
+    let omitted_by = running.filter(|&server| {
+        let names_a_neighbour = |other: &Process| {
+            other.gpu_bounds.is_some()
+                && other
+                    .membership
+                    .client()
+                    .is_some_and(|client| client.server == server && client.evidence == Evidence::Recorded)
+        };
+        servers[server].is_start_logged
+            && !servers[server].has_unnamed_clients
+            && gpu.processes.iter().any(names_a_neighbour)
+    });
+    let (evidence, reason) = match (declared, omitted_by) {
+        (Some(MpsDeclaration::NotClient), _) => {
+            return Membership::Outside {
+                evidence: Evidence::Declared,
+                reason: "You declared it not to be an MPS client.".into(),
+            };
+        }
+        (Some(MpsDeclaration::Client { .. }), _) => (Evidence::Declared, "You declared it an MPS client.".to_owned()),
+        (None, Some(server)) => {
+            let reason =
+                format!("The logs of {} name other traced processes, but not this one.", servers[server].title());
+            return Membership::Outside { evidence: Evidence::Inferred, reason };
+        }
+        (None, None) if clues.shows_server() => {
+            let count = clues.mps_processes;
+            (
+                Evidence::Inferred,
+                format!(
+                    "The host ran {count} processes named nvidia-cuda-mps: the daemon and a server. The trace does not record who connected."
+                ),
+            )
+        }
+        (None, None) => return Membership::Unknown,
+    };
+    let server = running
+        .or_else(|| gpu.servers.iter().copied().find(|&server| servers[server].evidence != Evidence::Recorded))
+        .unwrap_or_else(|| {
+            servers.push(Server::new(None, evidence, work));
+            gpu.servers.push(servers.len() - 1);
+            servers.len() - 1
+        });
+    if running.is_none() {
+        servers[server].lifetime = servers[server].lifetime.hull(work);
+        servers[server].evidence = servers[server].evidence.max(evidence);
+    }
+    let cap = servers[server].cap_percent.map(|percent| Cap { percent, evidence });
+    Membership::Client(Client {
+        server,
+        evidence,
+        cap,
+        stay: Stay { sure: work, latest_end: work.end, exit: Exit::NotLogged },
+        reasons: vec![reason],
+    })
+}
+
+/// A client's own setting can only lower its server's cap.
+fn lower_cap(client: &mut Client, declared: Option<MpsDeclaration>, clues: &MpsClues) {
+    const VARIABLE: &str = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
+    let (own, reason) = match (declared, &clues.cap_values[..]) {
+        (Some(MpsDeclaration::Client { cap_percent: Some(percent) }), _) => (
+            Some(Cap { percent, evidence: Evidence::Declared }),
+            format!("You declared a cap of {}.", quantity(percent, "%")),
+        ),
+        (_, &[percent]) => (
+            Some(Cap { percent, evidence: Evidence::Inferred }),
+            format!("The traced command or its environment sets {VARIABLE}={percent}."),
+        ),
+        (_, []) => return,
+        (_, values) => (
+            None,
+            format!(
+                "The traced command sets {VARIABLE} to each of {values:?}; declare in Sources which is this one's."
+            ),
+        ),
+    };
+    client.reasons.push(reason);
+    if own.is_some_and(|own| client.cap.is_none_or(|server| own.percent < server.percent)) {
+        client.cap = own;
+    }
+}

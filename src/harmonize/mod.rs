@@ -1,0 +1,41 @@
+//! Puts sources on one clock, and decides which of their GPUs and processes are the same.
+//!
+//! Sources are never changed or copied: a [`Timeline`] is a small structure over them, made anew for each declaration.
+
+mod clock;
+mod clusters;
+mod declare;
+mod gpus;
+mod membership;
+mod processes;
+mod replay;
+mod timeline;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use clock::{Alignment, Method};
+pub use clusters::Cluster;
+pub use declare::declare;
+pub use gpus::could_be_same;
+pub use membership::Membership;
+pub use replay::{Exit, Server, Stay};
+pub use timeline::{Event, Gpu, Placed, Process, Timeline};
+
+use crate::model::{Declarations, Source, SourceId, Span};
+
+pub type Sources = BTreeMap<SourceId, Arc<Source>>;
+
+pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
+    let (mut sources, wall_clock) = clock::align(sources, declarations);
+    let mut gpus = gpus::identify(&mut sources, declarations);
+    processes::assign(&sources, &mut gpus);
+    let mut servers = replay::servers(&sources);
+    membership::assign(&mut sources, &mut gpus, &mut servers, declarations);
+    gpus.retain(|gpu| gpu.key().is_some() || !gpu.processes.is_empty() || !gpu.servers.is_empty());
+    gpus.iter_mut().for_each(|gpu| processes::give_titles(&sources, gpu));
+    clock::bound_uncertainty(&mut sources, &gpus);
+    let clusters = clusters::find(&mut sources);
+    let bounds = Span::hull_of(sources.values().map(Placed::bounds)).unwrap_or_default();
+    Timeline { sources, wall_clock, gpus, servers, clusters, bounds }
+}

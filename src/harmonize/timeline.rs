@@ -1,0 +1,210 @@
+//! The harmonized result. Its times are nanoseconds after the start of the earliest source.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::clock::WallClock;
+use super::{Alignment, Cluster, Membership, Server};
+use crate::model::text::counted;
+use crate::model::{
+    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Ns, ProcessKey, Row, Source, SourceId, Span,
+    TIME_LIMIT, Track, TrackRef, Warning, Warnings,
+};
+
+pub type PlacedSources = BTreeMap<SourceId, Placed>;
+
+pub struct Timeline {
+    pub sources: PlacedSources,
+    pub wall_clock: Option<WallClock>,
+    pub gpus: Vec<Gpu>,
+    pub servers: Vec<Server>,
+    /// Where the data lies. Several only if the gaps between them would leave each a sliver.
+    pub clusters: Vec<Cluster>,
+    pub bounds: Span,
+}
+
+pub struct Placed {
+    pub source: Arc<Source>,
+    pub alignment: Alignment,
+    /// Those that arise among the other sources.
+    pub(super) placement_warnings: Warnings,
+}
+
+impl Placed {
+    pub fn bounds(&self) -> Span {
+        self.source.bounds.shifted(self.alignment.offset)
+    }
+
+    /// Where the time that its own tool calls zero lies.
+    pub fn start(&self) -> Ns {
+        self.source.zero().saturating_add(self.alignment.offset).max(-TIME_LIMIT)
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+        self.source.warnings.all().iter().chain(self.placement_warnings.all())
+    }
+}
+
+/// One GPU or MIG instance. With no members, it is the group of things on no known GPU.
+#[derive(Default)]
+pub struct Gpu {
+    pub title: String,
+    pub info: GpuInfo,
+    pub host: Option<String>,
+    /// Its description in each source, kernel traces first.
+    pub members: Vec<GpuRef>,
+    /// The weakest link between the members, where there are several.
+    pub identity: Option<Evidence>,
+    pub processes: Vec<Process>,
+    pub counters: Vec<(SourceId, usize)>,
+    pub residencies: Vec<TrackRef>,
+    /// Indexes into the timeline's servers.
+    pub servers: Vec<usize>,
+}
+
+impl Gpu {
+    pub fn key(&self) -> Option<GpuRef> {
+        self.members.first().copied()
+    }
+
+    /// `NVIDIA A10G · 80 SMs · node01`
+    pub fn description(&self) -> String {
+        let sms = self.info.sm_count.map(|count| format!("{count} {}", self.info.sm_noun()));
+        [self.info.name.clone(), sms, self.host.clone()].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    }
+}
+
+/// A process on one GPU. One that uses several appears on each, under the same key.
+pub struct Process {
+    pub key: ProcessKey,
+    pub pid: Option<u32>,
+    pub name: Option<String>,
+    /// Tells it from the other processes on its GPU.
+    pub title: String,
+    pub rank: Option<u32>,
+    pub is_mixed: bool,
+    pub tracks: Vec<TrackRef>,
+    /// From its first event on the GPU to its last.
+    pub gpu_bounds: Option<Span>,
+    pub membership: Membership,
+}
+
+impl Process {
+    pub fn source(&self) -> SourceId {
+        let (ProcessKey::Traced { source, .. } | ProcessKey::Logged { source, .. }) = self.key;
+        source
+    }
+}
+
+/// One event with all that it refers to.
+pub struct Event<'a> {
+    pub span: Span,
+    pub event_type: &'a EventType,
+    pub correlation: u32,
+    pub track: &'a Track,
+    pub source: &'a Source,
+}
+
+impl<'a> Event<'a> {
+    pub fn full_name(&self) -> &'a str {
+        self.source.names.full(self.event_type.name)
+    }
+
+    pub fn short_name(&self) -> &'a str {
+        self.source.names.short(self.event_type.name)
+    }
+}
+
+impl Timeline {
+    pub fn source(&self, id: SourceId) -> &Source {
+        &self.sources[&id].source
+    }
+
+    /// What turns a source's times into the timeline's.
+    pub fn offset(&self, id: SourceId) -> Ns {
+        self.sources[&id].alignment.offset
+    }
+
+    pub fn track(&self, track: TrackRef) -> &Track {
+        &self.source(track.source).tracks[track.track as usize]
+    }
+
+    pub fn tracks(&self) -> impl Iterator<Item = TrackRef> + '_ {
+        self.sources.iter().flat_map(|(&source, placed)| {
+            (0..placed.source.tracks.len() as u32).map(move |track| TrackRef { source, track })
+        })
+    }
+
+    pub fn counter(&self, (source, counter): (SourceId, usize)) -> &Counter {
+        &self.source(source).counters[counter]
+    }
+
+    pub fn event(&self, event: EventRef) -> Event<'_> {
+        let placed = &self.sources[&event.track.source];
+        let track = &placed.source.tracks[event.track.track as usize];
+        let (row, index) = (&track.rows[event.row as usize], event.index as usize);
+        Event {
+            span: row.spans.get(index).shifted(placed.alignment.offset),
+            event_type: placed.source.event_type(row.types[index]),
+            correlation: row.correlations[index],
+            track,
+            source: &placed.source,
+        }
+    }
+
+    /// Visits each event of a track that is in flight at some time in `window`.
+    pub fn for_each_event(&self, track: TrackRef, window: Span, mut visit: impl FnMut(EventRef, &Row, Span)) {
+        let offset = self.offset(track.source);
+        for (row_index, row) in self.track(track).rows.iter().enumerate() {
+            for index in row.spans.touching(window.shifted(-offset)) {
+                visit(
+                    EventRef { track, row: row_index as u32, index: index as u32 },
+                    row,
+                    row.spans.get(index).shifted(offset),
+                );
+            }
+        }
+    }
+
+    pub fn owner_of(&self, track: TrackRef) -> Option<(&Gpu, &Process)> {
+        self.gpus
+            .iter()
+            .find_map(|gpu| Some((gpu, gpu.processes.iter().find(|process| process.tracks.contains(&track))?)))
+    }
+
+    /// A process's title, with its GPU where there are several.
+    pub fn title_of(&self, gpu: &Gpu, process: &Process) -> String {
+        if self.gpus.len() > 1 { format!("{}, {}", process.title, gpu.title) } else { process.title.clone() }
+    }
+
+    /// When a kernel trace of this GPU was running. Outside it, no kernels does not mean idle.
+    pub fn traced_time(&self, gpu: &Gpu) -> Intervals {
+        let traces =
+            gpu.members.iter().map(|member| &self.sources[&member.source]).filter(|placed| !placed.source.is_log());
+        let mut spans: Vec<_> =
+            traces.map(|placed| Span { start: placed.bounds().start.min(placed.start()), ..placed.bounds() }).collect();
+        spans.sort_by_key(|span| span.start);
+        let mut traced = Intervals::default();
+        spans.into_iter().for_each(|span| traced.cover(span));
+        traced
+    }
+
+    /// What the window first shows: the GPU work, or the first stretch of it where sources lie far apart.
+    pub fn first_view(&self) -> Span {
+        let first = self.clusters.iter().find(|cluster| cluster.has_work).or(self.clusters.first());
+        first.map_or(self.bounds, |cluster| cluster.span)
+    }
+
+    /// `3 sources on one clock, ±1.00 ms`
+    pub fn alignment_text(&self) -> String {
+        let sources = counted(self.sources.len(), "source");
+        match self.sources.values().map(|placed| placed.alignment.uncertainty).collect::<Option<Vec<_>>>() {
+            _ if self.sources.len() == 1 => sources,
+            Some(errors) => format!(
+                "{sources} on one clock, ±{}",
+                crate::model::text::duration(errors.into_iter().max().unwrap_or(0))
+            ),
+            None => format!("{sources}, clock error unknown"),
+        }
+    }
+}

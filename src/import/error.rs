@@ -1,0 +1,80 @@
+//! Why a file did not open, and what to do about it.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::text::printable;
+
+/// A path that could not be read. Its message names the file, the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {}", printable(&.path.to_string_lossy()), printable(&.cause.to_string()))]
+pub struct Error {
+    path: PathBuf,
+    cause: Cause,
+}
+
+impl Error {
+    pub(crate) fn new(path: &Path, cause: Cause) -> Self {
+        Self { path: path.to_owned(), cause }
+    }
+
+    /// The file or folder at fault.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+const READABLE: &str = "gpulanes reads Nsight Systems SQLite exports, PyTorch profiler JSON, MPS logs and \
+    `nvidia-smi --query-gpu` CSV with its header line, each also gzipped";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("cannot be read: {0}. Check the path and its permissions.")]
+    Io(#[from] std::io::Error),
+    #[error("is empty. Export or copy it again.")]
+    Empty,
+    #[error("is not in a known format. {READABLE}.")]
+    Unrecognised,
+    #[error("holds no trace or log. {READABLE}.")]
+    NothingInFolder,
+    #[error("is {what}. {remedy}.")]
+    Unsupported { what: &'static str, remedy: &'static str },
+    #[error("is damaged: {0}. Copy or export it again.")]
+    Damaged(String),
+    #[error("{0}.")]
+    Ambiguous(String),
+    #[error("holds no timed events or samples. Record it again with GPU tracing on, and check that the copy is whole.")]
+    NoRecords,
+    #[error("was not read, because loading was cancelled.")]
+    Cancelled,
+}
+
+/// Files that people mistake for readable ones, by their first bytes.
+const LOOK_ALIKES: [(&[u8], &str, &str); 5] = [
+    (
+        b"NVIDIA Tegra Profiler Report",
+        "an Nsight Systems report",
+        "Run `nsys export --type sqlite` on it and open the result",
+    ),
+    (b"version https://git-lfs", "a Git LFS pointer, not the file itself", "Fetch the file with `git lfs pull`"),
+    (b"PK\x03\x04", "a zip archive", "Unpack it and open the folder"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd", "Unpack it with `zstd -d`"),
+    (b"\x1f\x8b", "gzipped twice", "Unpack it with `gunzip`"),
+];
+
+impl Cause {
+    pub(super) fn for_unread(head: &[u8]) -> Self {
+        match LOOK_ALIKES.iter().find(|(magic, ..)| head.starts_with(magic)) {
+            Some(&(_, what, remedy)) => Self::Unsupported { what, remedy },
+            None if head.get(257..262) == Some(b"ustar") => {
+                Self::Unsupported { what: "a tar archive", remedy: "Unpack it and open the folder" }
+            }
+            None if head.trim_ascii().is_empty() => Self::Empty,
+            None => Self::Unrecognised,
+        }
+    }
+
+    /// Whether the file is simply something else, as most folders have.
+    pub(super) fn is_other_file(&self) -> bool {
+        matches!(self, Self::Empty | Self::Unrecognised | Self::Unsupported { .. })
+    }
+}

@@ -1,0 +1,179 @@
+//! PyTorch profiler (Kineto) traces, CUDA and ROCm, streamed.
+
+mod events;
+mod json;
+mod window;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::stamp::pattern;
+use super::{Cause, Format, Input};
+use crate::model::{Clock, GpuInfo, Ns, SECOND, SourceBuilder, WarningKind, parse_scaled};
+use events::{Event, Events};
+use json::{Scanner, Stop, unescape};
+use window::Window;
+
+pub const FORMAT: Format = Format { key: "kineto", recognise, read };
+
+/// September 2001. Clocks that count from boot or from a base never come near it.
+const EARLIEST_EPOCH: Ns = 1_000_000_000 * SECOND;
+
+static OPENING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s)^\s*(?:\[\s*\{.*?"ph"\s*:|\{.*?"(?:traceEvents|deviceProperties)"\s*:)"#));
+static BASE_TIME: LazyLock<Regex> = LazyLock::new(|| pattern(r#""baseTimeNanoseconds"\s*:\s*([0-9]+)[\s,}]"#));
+
+fn recognise(head: &[u8]) -> bool {
+    OPENING.is_match(&String::from_utf8_lossy(head))
+}
+
+/// The keys beside `traceEvents`, which may come before or after it.
+#[derive(Default)]
+struct Header {
+    base_time: Option<Ns>,
+    host: Option<String>,
+    rank: Option<u32>,
+    gpus: Vec<GpuInfo>,
+}
+
+fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
+    let (mut window, mut header, mut events) = (Window::new(input), Header::default(), Events::new(builder));
+    let is_bare_array = window.parse(|scanner| scanner.take_if(b'['))? == Ok(true);
+    let outcome = if is_bare_array {
+        read_events(&mut window, &mut events)?
+    } else {
+        read_object(&mut window, &mut header, &mut events)?
+    };
+    // A bare array may leave out its closing bracket.
+    let is_open_array = is_bare_array && matches!(window.remainder().trim_ascii(), b"" | b",");
+    if let Err(stop) = outcome
+        && !is_open_array
+    {
+        let (offset, how) = (window.offset(), if stop == Stop::Incomplete { "is cut off" } else { "stops being JSON" });
+        events.builder.warn(WarningKind::Truncated, || {
+            format!("The file {how} at byte {offset}; every whole event before that is kept")
+        });
+        let tail = String::from_utf8_lossy(window.remainder());
+        header.base_time = header.base_time.or_else(|| BASE_TIME.captures(&tail)?[1].parse().ok());
+    }
+    let latest_start = events.latest_start;
+    events.finish(header.rank)?;
+    let source = &mut builder.source;
+    source.host = header.host;
+    source.clock = match header.base_time {
+        _ if latest_start >= EARLIEST_EPOCH => Clock::Utc { anchor: 0 },
+        Some(anchor) => Clock::Utc { anchor },
+        None => Clock::Unanchored,
+    };
+    for gpu in &mut source.gpus {
+        if let Some(described) = header.gpus.iter().find(|described| described.index == gpu.index) {
+            gpu.complete_from(described);
+        }
+    }
+    Ok(())
+}
+
+fn read_object(window: &mut Window, header: &mut Header, events: &mut Events) -> Result<Result<(), Stop>, Cause> {
+    enum Member {
+        Events,
+        Other,
+        End,
+    }
+    loop {
+        let member = window.parse(|scanner| {
+            if scanner.take_if(b'}')? {
+                return Ok(Member::End);
+            }
+            let _ = scanner.take_if(b'{')? || scanner.take_if(b',')?;
+            if scanner.peek()? == b'}' {
+                return Ok(Member::Other);
+            }
+            match scanner.key()? {
+                b"traceEvents" => scanner.expect(b'[').map(|()| Member::Events),
+                key => scanner.value().map(|value| header.note(key, value)).map(|()| Member::Other),
+            }
+        })?;
+        let reached_events = match member {
+            Ok(Member::End) => return Ok(Ok(())),
+            Ok(Member::Other) => false,
+            Ok(Member::Events) => true,
+            Err(Stop::Malformed) if events.is_empty() && skip_to_events(window)? => {
+                events.builder.warn(WarningKind::Malformed, || {
+                    "The keys before its events are not valid JSON; some are skipped".into()
+                });
+                true
+            }
+            Err(stop) => return Ok(Err(stop)),
+        };
+        if reached_events && let Err(stop) = read_events(window, events)? {
+            return Ok(Err(stop));
+        }
+    }
+}
+
+fn skip_to_events(window: &mut Window) -> Result<bool, Cause> {
+    let found = window.parse(|scanner| {
+        scanner.skip_past(b"\"traceEvents\"")?;
+        scanner.expect(b':').and_then(|()| scanner.expect(b'['))
+    })?;
+    Ok(found.is_ok())
+}
+
+/// Reads to the end of the array. A bad event costs only itself.
+fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), Stop>, Cause> {
+    loop {
+        let next = window.parse(|scanner| {
+            while scanner.take_if(b',')? {}
+            scanner.take_if(b']')
+        })?;
+        if next != Ok(false) {
+            return Ok(next.map(drop));
+        }
+        let offset = window.offset();
+        let Err(stop) = window.parse(|scanner| Event::scan(scanner).map(|event| events.add(&event)))? else { continue };
+        let is_last = stop == Stop::Incomplete && !window.has_next_event();
+        if !is_last {
+            events.builder.warn(WarningKind::Malformed, || {
+                format!("The event at byte {offset} is not valid JSON and is skipped")
+            });
+        }
+        if is_last || !window.skip_to_next_event()? {
+            return Ok(Err(stop));
+        }
+    }
+}
+
+impl Header {
+    fn note(&mut self, key: &[u8], value: &[u8]) {
+        match key {
+            b"baseTimeNanoseconds" => self.base_time = parse_scaled(value, 0),
+            b"host_name" => self.host = Some(unescape(value).0.into_owned()),
+            b"distributedInfo" => {
+                // A rank read before any damage is still right.
+                let _ = Scanner::new(value).object(|scanner, key| {
+                    let value = scanner.value()?;
+                    if key == b"rank" {
+                        self.rank = events::integer(value);
+                    }
+                    Ok(())
+                });
+            }
+            b"deviceProperties" | b"computeProperties" => {
+                let devices: Vec<serde_json::Value> = serde_json::from_slice(value).unwrap_or_default();
+                self.gpus = devices.iter().map(describe_gpu).collect();
+            }
+            _ => {}
+        }
+    }
+}
+
+fn describe_gpu(device: &serde_json::Value) -> GpuInfo {
+    let number = |key: &str| device[key].as_u64()?.try_into().ok();
+    GpuInfo {
+        index: number("id"),
+        name: device["name"].as_str().filter(|name| !name.is_empty()).map(str::to_owned),
+        sm_count: number("numSms").or_else(|| number("multiProcessorCount")).filter(|&sms| sms > 0),
+        ..GpuInfo::default()
+    }
+}

@@ -1,0 +1,225 @@
+//! `nvidia-smi --query-gpu … --format=csv`, with its own header or a user's.
+
+mod header;
+mod rounds;
+
+use rustc_hash::FxHashMap;
+
+use super::lines::{Line, for_each_line};
+use super::stamp::{self, DateOrder, Stamp};
+use super::{Cause, Format, Input};
+use crate::model::{
+    BusAddress, Clock, CounterInfo, CounterKind, GpuInfo, Ns, SECOND, SourceBuilder, WarningKind, normalize_uuid,
+};
+use header::{Column, Header};
+
+pub const FORMAT: Format = Format { key: "nvidia-smi-query", recognise, read };
+
+fn recognise(head: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(head);
+    text.split(['\n', '\r']).take(1_000).any(|line| line.len() < 1 << 16 && Header::parse(line.trim()).is_some())
+}
+
+struct Row {
+    line: u64,
+    /// Read day first and month first, since only the whole log can show which is meant.
+    stamps: [Option<Stamp>; 2],
+    /// An index into the log's GPU descriptions.
+    gpu: usize,
+    /// With indexes into the log's measures.
+    values: Vec<(usize, Option<f64>)>,
+}
+
+#[derive(Default)]
+struct Log {
+    header: Option<Header>,
+    gpus: Vec<GpuInfo>,
+    measures: Vec<Column>,
+    rows: Vec<Row>,
+    /// The last cell of the last row, which shows what a whole one looks like.
+    previous_ending: String,
+}
+
+fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
+    let mut log = Log::default();
+    for_each_line(input, builder, |line, builder| log.add_line(&line, builder))?;
+    let times = log.times(builder)?;
+    let gpus = log.gpus_of_rows(times.as_deref(), builder);
+    let (mut counters, mut rows_seen) = (FxHashMap::default(), vec![0; builder.source.gpus.len()]);
+    for (index, (row, gpu)) in log.rows.iter().zip(gpus).enumerate() {
+        let time = times.as_ref().map_or(rows_seen[gpu] * SECOND, |times| times[index]);
+        rows_seen[gpu] += 1;
+        for &(measure, value) in &row.values {
+            let Column::Measure { kind, name, unit, .. } = &log.measures[measure] else { continue };
+            let info = || CounterInfo { gpu, kind: *kind, name: name.clone(), unit: unit.clone() };
+            let counter = *counters.entry((gpu, measure)).or_insert_with(|| builder.add_counter(info()));
+            builder.add_sample(counter, time, value);
+        }
+    }
+    Ok(())
+}
+
+impl Log {
+    fn add_line(&mut self, line: &Line, builder: &mut SourceBuilder) -> Result<(), Cause> {
+        let number = line.number;
+        if let Some(row) = self.parse_row(line, builder)? {
+            self.rows.push(row);
+        } else if let Some(header) = Header::parse(line.text) {
+            self.header = Some(header);
+        } else if !line.is_terminated && !self.rows.is_empty() {
+            builder.warn(WarningKind::Truncated, || format!("Line {number}, the last, is cut off and is skipped"));
+        } else if line.text.contains(char::is_alphanumeric) {
+            builder.warn(WarningKind::UnknownLine, || format!("Line {number} does not fit the header and is skipped"));
+        }
+        Ok(())
+    }
+
+    fn parse_row(&mut self, line: &Line, builder: &mut SourceBuilder) -> Result<Option<Row>, Cause> {
+        let Some(header) = &self.header else { return Ok(None) };
+        let mut cells = header::split(line.text, header.delimiter);
+        while cells.len() > header.columns.len() && cells.pop_if(|cell| cell.is_empty()).is_some() {}
+        let ending = cells.last().cloned().unwrap_or_default();
+        let unit_of = |cell: &str| cell.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.').len();
+        let is_cut = !line.is_terminated && !ending.contains(']') && unit_of(&ending) < unit_of(&self.previous_ending);
+        let has_data = cells.iter().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit() || c == '['));
+        if cells.len() != header.columns.len() || is_cut || !has_data {
+            return Ok(None);
+        }
+        let (mut gpu, mut row) =
+            (GpuInfo::default(), Row { line: line.number, stamps: [None; 2], gpu: 0, values: Vec::new() });
+        if let Some(column) = header.columns.iter().position(|column| *column == Column::Time) {
+            row.stamps = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| stamp::parse(&cells[column], order));
+            match row.stamps {
+                [None, None]
+                    if self.rows.is_empty()
+                        && line.is_terminated
+                        && cells[column].contains(|c: char| c.is_ascii_digit()) =>
+                {
+                    let (number, text) = (line.number, &cells[column]);
+                    return Err(Cause::Ambiguous(format!(
+                        "line {number} has the time \"{text}\", which is not a full date and time. Write it as 2024/03/20 14:00:00.250"
+                    )));
+                }
+                [None, None] => return Ok(None),
+                _ => {}
+            }
+        }
+        for (column, cell) in header.columns.iter().zip(cells) {
+            match column {
+                Column::Time => {}
+                Column::Index => gpu.index = cell.trim_end_matches(".0").parse().ok(),
+                Column::Name => gpu.name = Some(cell).filter(|name| !name.is_empty()),
+                Column::Uuid => gpu.uuid = normalize_uuid(&cell),
+                Column::Bus => gpu.bus = BusAddress::parse(&cell),
+                Column::Measure { kind, name, unit, is_known } => {
+                    let value = parse_value(&cell, unit)
+                        .filter(|&value| *kind != CounterKind::GpuUtil || (0.0..=100.0).contains(&value));
+                    if value.is_none() && (*is_known || cell.starts_with('[')) {
+                        builder.warn(WarningKind::MissingValue, || {
+                            format!("{name} reads \"{cell}\" in line {}, and is left as a gap", line.number)
+                        });
+                    }
+                    row.values.push((index_in(&mut self.measures, column), value));
+                }
+            }
+        }
+        row.gpu = index_in(&mut self.gpus, &gpu);
+        self.previous_ending = ending;
+        Ok(Some(row))
+    }
+
+    /// Each row's time, or nothing where the log has none.
+    fn times(&mut self, builder: &mut SourceBuilder) -> Result<Option<Vec<Ns>>, Cause> {
+        if self.rows.iter().all(|row| row.stamps == [None; 2]) {
+            (builder.source.clock, builder.source.resolution) = (Clock::Unanchored, SECOND);
+            builder.warn(WarningKind::AssumedInterval, || {
+                "It has no times, so its rows are taken as 1 s apart. Add `timestamp` to the query".into()
+            });
+            return Ok(None);
+        }
+        let readable = |order: usize| self.rows.iter().filter(|row| row.stamps[order].is_some()).count();
+        let order = usize::from(readable(1) > readable(0));
+        if readable(0) == readable(1)
+            && let Some(row) = self.rows.iter().find(|row| row.stamps[0] != row.stamps[1])
+        {
+            return Err(Cause::Ambiguous(format!(
+                "the date in line {} could be day first or month first. Write dates as 2024/03/20",
+                row.line
+            )));
+        }
+        builder.count_untimed((self.rows.len() - readable(order)) as u64);
+        self.rows.retain(|row| row.stamps[order].is_some());
+        let stamps = || self.rows.iter().filter_map(|row| row.stamps[order]);
+        builder.source.clock = if stamps().all(|stamp| stamp.is_utc) { Clock::Utc { anchor: 0 } } else { Clock::Local };
+        builder.source.resolution = stamps().map(|stamp| stamp.resolution).min().unwrap_or(SECOND);
+        Ok(Some(stamps().map(|stamp| stamp.time).collect()))
+    }
+
+    /// Each row's index into the source's GPUs.
+    fn gpus_of_rows(&self, times: Option<&[Ns]>, builder: &mut SourceBuilder) -> Vec<usize> {
+        let is_identified = self.gpus.iter().any(|gpu| gpu.index.is_some() || gpu.uuid.is_some() || gpu.bus.is_some());
+        let places = times.filter(|_| !is_identified).map_or_else(|| vec![0; self.rows.len()], rounds::places);
+        if let Some(last @ 1..) = places.iter().max() {
+            builder.warn(WarningKind::GpusByRowOrder, || {
+                format!("Its {} GPUs are told apart by row order alone. Add `index,uuid` to the query", last + 1)
+            });
+        }
+        let mut known = FxHashMap::default();
+        let gpu_of = |(row, place): (&Row, usize)| {
+            *known.entry((row.gpu, place)).or_insert_with(|| builder.add_gpu(self.gpus[row.gpu].clone()))
+        };
+        self.rows.iter().zip(places).map(gpu_of).collect()
+    }
+}
+
+fn index_in<T: PartialEq + Clone>(list: &mut Vec<T>, item: &T) -> usize {
+    list.iter().position(|known| known == item).unwrap_or_else(|| {
+        list.push(item.clone());
+        list.len() - 1
+    })
+}
+
+/// Reads `22.89 W`, `22,89`, `P0`, and the `Active` of a throttle reason.
+fn parse_value(cell: &str, unit: &str) -> Option<f64> {
+    match cell {
+        "Active" => return Some(1.0),
+        "Not Active" => return Some(0.0),
+        _ if cell.starts_with("0x") => return None,
+        _ => {}
+    }
+    let digits = cell
+        .trim_start_matches(['P', '\''])
+        .trim_end_matches(|c: char| c.is_alphabetic() || " %°".contains(c))
+        .replace([' ', '\u{202f}', '\''], "");
+    let last_mark = digits.rfind([',', '.']).map_or(0, |mark| digits.len() - mark);
+    // nvidia-smi never prints three decimals, so a comma before three digits groups thousands. In MiB, so does a point.
+    let is_grouping = last_mark == 4 && (unit == "MiB" || !digits.contains('.')) && !digits.starts_with('0');
+    let (whole, fraction) = digits.split_at(digits.len() - if is_grouping { 0 } else { last_mark });
+    let groups: Vec<_> = whole.split([',', '.']).collect();
+    let is_number = groups[1..].iter().all(|group| group.len() == 3);
+    format!("{}{}", groups.concat(), fraction.replace(',', ".")).parse().ok().filter(|_| is_number)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn values_read_with_either_decimal_mark() {
+        let read = ["22.89 W", "22,89", "1,410 MHz", "1.410,5", "1,410.5", "P2", "-3", "[N/A]", "", "550.54.15"]
+            .map(|cell| super::parse_value(cell, "W"));
+        assert_eq!(
+            read,
+            [
+                Some(22.89),
+                Some(22.89),
+                Some(1410.0),
+                Some(1410.5),
+                Some(1410.5),
+                Some(2.0),
+                Some(-3.0),
+                None,
+                None,
+                None
+            ]
+        );
+    }
+}

@@ -1,0 +1,165 @@
+//! Reads an untrusted SQLite file without changing it or anything beside it.
+
+use std::cell::Cell;
+use std::io::{self, Read};
+use std::path::Path;
+
+use rusqlite::config::DbConfig;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+use tempfile::NamedTempFile;
+
+use super::progress::Share;
+use super::{Cause, Input};
+
+pub const MAGIC: &[u8] = b"SQLite format 3\0";
+const LARGEST_UNPACKED: u64 = 64 << 30;
+
+pub struct Database {
+    connection: Connection,
+    /// Real tables only: a view or a virtual table could run forever.
+    tables: Vec<String>,
+    share: Share,
+    rows_expected: Cell<u64>,
+    rows_read: Cell<u64>,
+    _unpacked: Option<NamedTempFile>,
+}
+
+impl Database {
+    pub fn open(input: &mut Input) -> Result<Self, Cause> {
+        let (path, unpacked) = match input.plain_path.clone() {
+            Some(path) => (path, None),
+            None => unpack(input).map(|file| (file.path().to_owned(), Some(file)))?,
+        };
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(immutable_uri(&path)?, flags)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+        let tables = connection
+            .prepare("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0")?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
+        let (rows_expected, rows_read) = Default::default();
+        Ok(Self { connection, tables, share: input.share.clone(), rows_expected, rows_read, _unpacked: unpacked })
+    }
+
+    /// Finds a table under its own name or with a version suffix such as `_V2`.
+    fn find(&self, table: &str) -> Option<&String> {
+        let is_version =
+            |suffix: &str| suffix.is_empty() || suffix.strip_prefix("_V").is_some_and(|n| n.parse::<u8>().is_ok());
+        self.tables.iter().filter(|name| name.strip_prefix(table).is_some_and(is_version)).max()
+    }
+
+    pub fn has_table(&self, table: &str) -> bool {
+        self.find(table).is_some()
+    }
+
+    /// Found without reading the table, so too high where rows were deleted.
+    pub fn estimated_rows(&self, table: &str) -> u64 {
+        let last_row = |name| {
+            self.connection
+                .query_row(&format!("SELECT max(rowid) FROM \"{name}\""), [], |row| row.get::<_, i64>(0))
+                .ok()
+        };
+        self.find(table).and_then(last_row).map_or(0, |rows| rows.max(0) as u64)
+    }
+
+    /// Names the large tables to come, by which progress is measured.
+    pub fn expect(&self, tables: &[&str]) {
+        self.rows_expected.set(tables.iter().map(|table| self.estimated_rows(table)).fold(1, u64::saturating_add));
+        self.rows_read.set(0);
+    }
+
+    /// Visits each row. A missing table has no rows, and a missing column is NULL.
+    pub fn scan<const N: usize>(
+        &self,
+        table: &str,
+        columns: [&str; N],
+        mut visit: impl FnMut([Value; N]),
+    ) -> Result<(), Cause> {
+        let Some(table) = self.find(table) else { return Ok(()) };
+        let mut describe = self.connection.prepare("SELECT name FROM pragma_table_info(?)")?;
+        let present: Vec<String> = describe.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let selected =
+            columns.map(|name| if present.iter().any(|p| p == name) { format!("\"{name}\"") } else { "NULL".into() });
+        let mut statement = self.connection.prepare(&format!("SELECT {} FROM \"{table}\"", selected.join(", ")))?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            visit(std::array::from_fn(|column| Value(row.get_ref(column).unwrap_or(ValueRef::Null))));
+            let read = self.rows_read.get() + 1;
+            self.rows_read.set(read);
+            if read.is_multiple_of(4096) {
+                self.share.check()?;
+                if self.rows_expected.get() > 0 {
+                    self.share.reach_fraction(read as f64 / self.rows_expected.get() as f64);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unpack(input: &mut Input) -> Result<NamedTempFile, Cause> {
+    let no_room = |error| {
+        Cause::Ambiguous(format!(
+            "could not be unpacked ({error}). Set TMPDIR to a folder with room, or gunzip it first"
+        ))
+    };
+    let mut file = NamedTempFile::new().map_err(no_room)?;
+    if io::copy(&mut input.take(LARGEST_UNPACKED), &mut file).map_err(no_room)? == LARGEST_UNPACKED {
+        return Err(Cause::Unsupported { what: "over 64 GiB when unpacked", remedy: "Unpack it with `gunzip`" });
+    }
+    Ok(file)
+}
+
+/// An immutable database takes no locks and gets no journal, so read-only and network folders work.
+fn immutable_uri(path: &Path) -> io::Result<String> {
+    let escape = |&byte: &u8| match byte {
+        b'/' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    Ok(format!(
+        "file:{}?immutable=1",
+        path.canonicalize()?.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>()
+    ))
+}
+
+impl From<rusqlite::Error> for Cause {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Damaged(match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => "the database is cut off or corrupt".into(),
+            _ => format!("SQLite cannot read it ({error})"),
+        })
+    }
+}
+
+/// A cell, which may hold any type whatever its column says.
+#[derive(Clone, Copy)]
+pub struct Value<'a>(ValueRef<'a>);
+
+impl Value<'_> {
+    pub fn int(self) -> Option<i64> {
+        match self.0 {
+            ValueRef::Integer(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn small(self) -> Option<u32> {
+        self.int()?.try_into().ok()
+    }
+
+    pub fn number(self) -> Option<f64> {
+        match self.0 {
+            ValueRef::Real(number) => Some(number),
+            _ => self.int().map(|number| number as f64),
+        }
+    }
+
+    pub fn text(self) -> Option<String> {
+        match self.0 {
+            ValueRef::Text(bytes) if !bytes.is_empty() => Some(String::from_utf8_lossy(bytes).into_owned()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `gpulanes` program.
+
+fn main() -> std::process::ExitCode {
+    gpulanes::run()
+}

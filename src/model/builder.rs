@@ -1,0 +1,130 @@
+//! The one way into the model. Producers add records in any order; `finish` checks, sorts and indexes them.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::track::{RawEvent, pack};
+use super::{
+    Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source, Span, TIME_LIMIT,
+    Track, TrackKey, WarningKind,
+};
+
+/// Captures begin near zero or later, so an earlier time is a zero with an epoch subtracted.
+const EARLIEST_TIME: Ns = -1_000 * HOUR;
+
+#[derive(Clone, Copy)]
+pub struct TrackHandle(usize);
+
+#[derive(Default)]
+pub struct SourceBuilder {
+    /// Producers fill in the plain facts here directly. Events and samples go through the methods.
+    pub source: Source,
+    type_ids: FxHashMap<EventType, EventTypeId>,
+    track_handles: FxHashMap<TrackKey, TrackHandle>,
+    events: Vec<Vec<RawEvent>>,
+    samples: Vec<(CounterInfo, Vec<(Ns, Option<f64>)>)>,
+    noted: Option<Span>,
+}
+
+impl SourceBuilder {
+    pub fn warn(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
+        self.source.warnings.add(kind, message);
+    }
+
+    pub fn add_gpu(&mut self, gpu: GpuInfo) -> usize {
+        self.source.gpus.push(gpu);
+        self.source.gpus.len() - 1
+    }
+
+    pub fn add_process(&mut self, process: ProcessInfo) -> usize {
+        self.source.processes.push(process);
+        self.source.processes.len() - 1
+    }
+
+    pub fn event_type(&mut self, event_type: EventType) -> EventTypeId {
+        *self.type_ids.entry(event_type).or_insert_with(|| {
+            self.source.event_types.push(event_type);
+            EventTypeId(self.source.event_types.len() as u32 - 1)
+        })
+    }
+
+    pub fn track(&mut self, key: TrackKey) -> TrackHandle {
+        *self.track_handles.entry(key).or_insert_with(|| {
+            self.source.tracks.push(Track { key, priority: None, green_sms: None, rows: Vec::new() });
+            self.events.push(Vec::new());
+            TrackHandle(self.events.len() - 1)
+        })
+    }
+
+    pub fn add_event(&mut self, track: TrackHandle, span: Span, type_id: EventTypeId, correlation: u32) {
+        if span.start <= span.end && is_plausible(span.start) && is_plausible(span.end) {
+            self.events[track.0].push(RawEvent { span, type_id, correlation });
+        } else {
+            self.count_untimed(1);
+        }
+    }
+
+    pub fn count_untimed(&mut self, count: u64) {
+        self.source.warnings.add_many(WarningKind::Untimed, count, || {
+            "Records with no usable time (zero, impossible, or ending before the start) are left out".into()
+        });
+    }
+
+    /// Returns the number to give to [`Self::add_sample`].
+    pub fn add_counter(&mut self, info: CounterInfo) -> usize {
+        self.samples.push((info, Vec::new()));
+        self.samples.len() - 1
+    }
+
+    pub fn add_sample(&mut self, counter: usize, time: Ns, value: Option<f64>) {
+        if self.note_time(time) {
+            self.samples[counter].1.push((time, value.filter(|value| value.is_finite())));
+        }
+    }
+
+    /// Widens the source's bounds to a time, unless it is impossible.
+    pub fn note_time(&mut self, time: Ns) -> bool {
+        if is_plausible(time) {
+            self.noted = Span::hull_of(self.noted.into_iter().chain([Span::new(time, time)]));
+        } else {
+            self.count_untimed(1);
+        }
+        is_plausible(time)
+    }
+
+    /// Gives nothing where no record had a time.
+    pub fn finish(mut self) -> Option<Source> {
+        self.drop_events_at_false_zero();
+        let mut source = self.source;
+        source.tracks.par_iter_mut().zip(self.events).for_each(|(track, events)| track.rows = pack(events));
+        source.tracks.retain(|track| !track.rows.is_empty());
+        source.tracks.sort_by_key(|track| track.key);
+        source.counters = self.samples.into_par_iter().map(|(info, samples)| Counter::new(info, samples)).collect();
+        source.counters.retain(|counter| !counter.values.is_empty());
+        source.mps_records.sort_by_key(|record| record.time);
+        source.bounds = Span::hull_of(source.tracks.iter().filter_map(Track::bounds).chain(self.noted))?;
+        if let Clock::Utc { anchor } = source.clock
+            && (anchor < 0 || anchor.saturating_add(source.bounds.end.max(0)) > TIME_LIMIT)
+        {
+            source.clock = Clock::Unanchored;
+            source.warnings.add(WarningKind::Malformed, || "Its wall-clock anchor is impossible and is ignored".into());
+        }
+        Some(source)
+    }
+
+    /// CUPTI writes zero for a time it missed. A true zero has other events near it.
+    fn drop_events_at_false_zero(&mut self) {
+        let first_positive =
+            self.events.iter().flatten().map(|event| event.span.start).filter(|&start| start > 0).min();
+        if first_positive.is_some_and(|start| start > 24 * HOUR) {
+            let count = |events: &[Vec<RawEvent>]| events.iter().map(Vec::len).sum::<usize>() as u64;
+            let before = count(&self.events);
+            self.events.iter_mut().for_each(|events| events.retain(|event| event.span.start > 0));
+            self.count_untimed(before - count(&self.events));
+        }
+    }
+}
+
+fn is_plausible(time: Ns) -> bool {
+    (EARLIEST_TIME..=TIME_LIMIT).contains(&time)
+}

@@ -1,0 +1,187 @@
+//! The index behind every lane: ordered, disjoint intervals with a running total of their lengths.
+//!
+//! Busy time in any window is two searches and a subtraction, so drawing costs a search per pixel column however
+//! many events there are. Ends are derived from the totals, which keeps the index at 16 bytes an interval.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::ops::Range;
+
+use super::{Ns, Span};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Intervals {
+    starts: Vec<Ns>,
+    /// Summed length of the intervals up to and including each one.
+    totals: Vec<Ns>,
+}
+
+impl Intervals {
+    /// The union of several sets, each moved by its own offset.
+    pub fn union(parts: &[(&Self, Ns)]) -> Self {
+        let mut union = Self::default();
+        let start_of = |part: usize, index: usize| parts[part].0.starts.get(index).map(|start| start + parts[part].1);
+        let mut heads: BinaryHeap<_> =
+            (0..parts.len()).filter_map(|part| Some(Reverse((start_of(part, 0)?, part, 0)))).collect();
+        while let Some(mut head) = heads.peek_mut() {
+            let Reverse((_, part, index)) = *head;
+            union.cover(parts[part].0.get(index).shifted(parts[part].1));
+            match start_of(part, index + 1) {
+                Some(start) => *head = Reverse((start, part, index + 1)),
+                None => drop(PeekMut::pop(head)),
+            }
+        }
+        union.shrink_to_fit();
+        union
+    }
+
+    /// Appends an interval that starts at or after the last one's end.
+    pub fn push(&mut self, span: Span) {
+        debug_assert!(span.start <= span.end && self.bounds().is_none_or(|bounds| bounds.end <= span.start));
+        self.totals.push(self.total() + span.duration());
+        self.starts.push(span.start);
+    }
+
+    /// Appends an interval that starts no earlier than the last one, joining the two where they meet.
+    pub fn cover(&mut self, span: Span) {
+        match (self.bounds(), self.totals.last_mut()) {
+            (Some(bounds), Some(total)) if span.start <= bounds.end => *total += (span.end - bounds.end).max(0),
+            _ => self.push(span),
+        }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.starts.shrink_to_fit();
+        self.totals.shrink_to_fit();
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.starts.is_empty()
+    }
+
+    pub fn get(&self, index: usize) -> Span {
+        let start = self.starts[index];
+        Span::new(start, start + (self.totals[index] - self.total_before(index)))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Span> + '_ {
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub fn total(&self) -> Ns {
+        self.total_before(self.len())
+    }
+
+    pub fn bounds(&self) -> Option<Span> {
+        Some(Span::new(*self.starts.first()?, self.get(self.len() - 1).end))
+    }
+
+    fn total_before(&self, index: usize) -> Ns {
+        index.checked_sub(1).map_or(0, |previous| self.totals[previous])
+    }
+
+    /// How many intervals start before `time`.
+    pub fn count_before(&self, time: Ns) -> usize {
+        self.starts.partition_point(|&start| start < time)
+    }
+
+    /// As [`Self::count_before`], given that the answer is at least `known`. It gallops, so a near answer is cheap.
+    pub fn count_before_from(&self, known: usize, time: Ns) -> usize {
+        let (mut low, mut step) = (known, 1);
+        while self.starts.get(low + step - 1).is_some_and(|&start| start < time) {
+            low += step;
+            step *= 2;
+        }
+        let high = (low + step - 1).min(self.len());
+        low + self.starts[low..high].partition_point(|&start| start < time)
+    }
+
+    /// Covered time before `time`, where `count` is [`Self::count_before`] of it.
+    pub fn covered_before(&self, count: usize, time: Ns) -> Ns {
+        count.checked_sub(1).map_or(0, |last| self.totals[last] - self.get(last).end.saturating_sub(time).max(0))
+    }
+
+    pub fn covered(&self, window: Span) -> Ns {
+        let before = |time| self.covered_before(self.count_before(time), time);
+        before(window.end) - before(window.start)
+    }
+
+    /// The intervals in flight at some time in `window`. An empty one counts where it starts.
+    pub fn touching(&self, window: Span) -> Range<usize> {
+        let first = self.count_before(window.start);
+        let enters = first > 0 && self.get(first - 1).end > window.start;
+        first - usize::from(enters)..self.count_before_from(first, window.end)
+    }
+
+    /// The parts of the intervals that lie in `window`.
+    pub fn clipped(&self, window: Span) -> impl Iterator<Item = Span> + '_ {
+        self.touching(window).map(move |index| self.get(index).clipped(window))
+    }
+
+    /// The interval at `time`, or else the closest one within `reach`.
+    pub fn nearest(&self, time: Ns, reach: Ns) -> Option<usize> {
+        let after = self.count_before(time.saturating_add(1));
+        let distance = |index: usize| {
+            let span = self.get(index);
+            let last = (span.end - 1).max(span.start);
+            span.start.saturating_sub(time).max(time.saturating_sub(last)).max(0)
+        };
+        (after.saturating_sub(1)..self.len().min(after + 1))
+            .min_by_key(|&index| distance(index))
+            .filter(|&index| distance(index) <= reach)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{seeded, spans};
+    use proptest::prelude::*;
+
+    fn disjoint(steps: &[(Ns, Ns)]) -> Intervals {
+        let (mut intervals, mut now) = (Intervals::default(), -20);
+        for &(gap, length) in steps {
+            intervals.push(Span::new(now + gap, now + gap + length));
+            now += gap + length;
+        }
+        intervals
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn queries_match_a_scan(steps in prop::collection::vec((0..5_i64, 0..8_i64), 0..40), start in -30..200_i64, length in 1..90_i64) {
+            let (intervals, window) = (disjoint(&steps), Span::new(start, start + length));
+            let busy = (window.start..window.end).filter(|&t| intervals.iter().any(|span| span.contains(t))).count();
+            prop_assert_eq!(intervals.covered(window), busy as Ns);
+            let touching: Vec<_> = (0..intervals.len())
+                .filter(|&i| window.contains(intervals.get(i).start) || intervals.get(i).clipped(window).duration() > 0)
+                .collect();
+            prop_assert_eq!(intervals.touching(window).collect::<Vec<_>>(), touching);
+            if let Some(inside) = intervals.iter().position(|span| span.contains(start)) {
+                prop_assert_eq!(intervals.nearest(start, 0), Some(inside));
+            }
+        }
+
+        #[test]
+        fn union_covers_exactly_its_parts(parts in prop::collection::vec((spans(8), -9..9_i64), 0..5)) {
+            let sets: Vec<_> = parts.iter().map(|(spans, _)| {
+                let (mut sorted, mut set) = (spans.clone(), Intervals::default());
+                sorted.sort_by_key(|span| span.start);
+                sorted.into_iter().for_each(|span| set.cover(span));
+                set
+            }).collect();
+            let union = Intervals::union(&sets.iter().zip(&parts).map(|(set, part)| (set, part.1)).collect::<Vec<_>>());
+            for t in -10..260 {
+                let expected = parts.iter().any(|(spans, offset)| spans.iter().any(|span| span.contains(t - offset)));
+                prop_assert_eq!(union.covered(Span::new(t, t + 1)) == 1, expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Plain data that every other layer shares. It imports none of them.
+
+mod builder;
+mod counter;
+mod declarations;
+mod device;
+mod event;
+mod intervals;
+mod mps;
+mod names;
+mod options;
+mod source;
+pub mod text;
+mod time;
+mod track;
+mod view;
+mod warning;
+
+pub use builder::SourceBuilder;
+pub use counter::{Counter, CounterInfo, CounterKind};
+pub use declarations::{Declarations, MpsDeclaration, Zone};
+pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
+pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape};
+pub use intervals::Intervals;
+pub use mps::{Evidence, MpsClues, MpsEvent, MpsRecord, MpsRole, sms_under_cap};
+pub use names::{NameId, Names};
+pub use options::{Options, parse_cap};
+pub use source::{Clock, EventRef, GpuRef, ProcessKey, Source, SourceId, TrackRef};
+pub use time::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled};
+pub use track::{RangeKind, Row, Stream, Track, TrackKey, TrackKind};
+pub use view::{LaneKey, LaneSettings, Viewport};
+pub use warning::{Warning, WarningKind, Warnings};

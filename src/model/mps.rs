@@ -1,0 +1,105 @@
+//! What sources say about MPS, before the harmonizer joins it into servers and clients.
+
+use super::Ns;
+
+/// How well a claim is supported. Later variants beat earlier ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// Nothing supports it.
+    None,
+    /// It follows from clues.
+    Inferred,
+    /// The user said so.
+    Declared,
+    /// A source states it.
+    Recorded,
+}
+
+impl Evidence {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Inferred => "inferred",
+            Self::Declared => "declared",
+            Self::Recorded => "recorded",
+        }
+    }
+}
+
+/// Hints in a kernel trace, which never records MPS outright.
+#[derive(Clone, Debug, Default)]
+pub struct MpsClues {
+    /// Processes on the host whose cut name is that of the MPS daemon and of its servers.
+    pub mps_processes: usize,
+    /// The distinct values given to `CUDA_MPS_ACTIVE_THREAD_PERCENTAGE`.
+    pub cap_values: Vec<f64>,
+}
+
+impl MpsClues {
+    /// One such process is only the daemon.
+    pub fn shows_server(&self) -> bool {
+        self.mps_processes >= 2
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MpsRole {
+    Control,
+    Server,
+}
+
+/// One line of an MPS log that says something.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MpsRecord {
+    pub time: Ns,
+    pub role: MpsRole,
+    /// The server that the line is about, where it says.
+    pub server: Option<u32>,
+    pub event: MpsEvent,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MpsEvent {
+    DaemonStarted,
+    DaemonExited,
+    /// The cap of servers yet to start.
+    DefaultCap(f64),
+    ServerStarted,
+    ServerSeen,
+    ServerCap(f64),
+    /// An index into the source's GPUs.
+    ServesGpu(usize),
+    ServerExited,
+    /// A daemon in another container knows no pid. A waiting client belongs to the next server that is ready.
+    ClientArrived {
+        pid: Option<u32>,
+        user: Option<u64>,
+        is_waiting: bool,
+    },
+    ServerSpawnedFor {
+        user: u64,
+    },
+    ServerReady,
+    ClientLeft(Option<u32>),
+    ContextOpened,
+    ContextCount(u32),
+    Fault(String),
+}
+
+/// The SMs that a client sees under a cap. The driver rounds down to whole pairs.
+pub fn sms_under_cap(sm_count: u32, percent: f64) -> u32 {
+    if percent >= 100.0 { sm_count } else { (2 * (f64::from(sm_count) * percent / 200.0) as u32).max(2).min(sm_count) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn caps_round_as_published_measurements_do() {
+        for (total, percent, sms) in [(188, 25.0, 46), (188, 75.0, 140), (82, 50.0, 40), (80, 10.0, 8), (80, 50.0, 40)]
+        {
+            assert_eq!(super::sms_under_cap(total, percent), sms);
+        }
+    }
+}

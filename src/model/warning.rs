@@ -1,0 +1,91 @@
+//! Counts of everything that was skipped, repaired or assumed.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarningKind {
+    Untimed,
+    Unfinished,
+    Malformed,
+    RepairedText,
+    RepairedValue,
+    Truncated,
+    MissingValue,
+    NotDrawn,
+    UnknownLine,
+    NoKernels,
+    GraphsOnly,
+    UnknownGpu,
+    MixedProcesses,
+    GpusByRowOrder,
+    AssumedInterval,
+    AssumedTimezone,
+    ClockChange,
+    NoAnchor,
+    FarApart,
+    DeclarationIgnored,
+    MpsFault,
+}
+
+impl WarningKind {
+    /// The name in `summary --json`, which scripts rely on.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Untimed => "untimed",
+            Self::Unfinished => "unfinished",
+            Self::Malformed => "malformed",
+            Self::RepairedText => "repaired-text",
+            Self::RepairedValue => "repaired-value",
+            Self::Truncated => "truncated",
+            Self::MissingValue => "missing-value",
+            Self::NotDrawn => "not-drawn",
+            Self::UnknownLine => "unknown-line",
+            Self::NoKernels => "no-kernels",
+            Self::GraphsOnly => "graphs-only",
+            Self::UnknownGpu => "unknown-gpu",
+            Self::MixedProcesses => "mixed-processes",
+            Self::GpusByRowOrder => "gpus-by-row-order",
+            Self::AssumedInterval => "assumed-interval",
+            Self::AssumedTimezone => "assumed-timezone",
+            Self::ClockChange => "clock-change",
+            Self::NoAnchor => "no-anchor",
+            Self::FarApart => "far-apart",
+            Self::DeclarationIgnored => "declaration-ignored",
+            Self::MpsFault => "mps-fault",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Warning {
+    pub kind: WarningKind,
+    pub count: u64,
+    /// Describes the first case.
+    pub message: String,
+}
+
+impl std::fmt::Display for Warning {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&super::text::printable(&self.message))?;
+        if self.count > 1 { write!(f, " ({} cases)", super::text::count(self.count)) } else { Ok(()) }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Warnings(Vec<Warning>);
+
+impl Warnings {
+    pub fn add(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
+        self.add_many(kind, 1, message);
+    }
+
+    pub fn add_many(&mut self, kind: WarningKind, count: u64, message: impl FnOnce() -> String) {
+        match self.0.iter_mut().find(|warning| warning.kind == kind) {
+            Some(warning) => warning.count += count,
+            None if count > 0 => self.0.push(Warning { kind, count, message: message() }),
+            None => {}
+        }
+    }
+
+    pub fn all(&self) -> &[Warning] {
+        &self.0
+    }
+}

@@ -1,0 +1,324 @@
+//! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
+
+use crate::analysis::Analysis;
+use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::text::counted;
+use crate::model::{CounterKind, LaneKey, LaneSettings, RangeKind, SourceId, Track, TrackKind, TrackRef};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    Gpu,
+    Sharing,
+    Busy,
+    Partition,
+    Servers,
+    Caps,
+    /// The heading of the sampled counters, with the one that it previews while collapsed.
+    Counters(Option<(SourceId, usize)>),
+    Counter((SourceId, usize)),
+    Process,
+    Track(TrackRef),
+}
+
+#[derive(Clone, Debug)]
+pub struct Lane {
+    pub key: LaneKey,
+    pub content: Content,
+    /// Indexes into the timeline's GPUs and that GPU's processes.
+    pub gpu: usize,
+    pub process: Option<usize>,
+    pub title: String,
+    pub subtitle: String,
+    pub top: f32,
+    pub height: f32,
+    /// Absent for a lane that cannot collapse.
+    pub collapsed: Option<bool>,
+    pub is_pinned: bool,
+}
+
+#[derive(Default)]
+pub struct Lanes {
+    pub pinned: Vec<Lane>,
+    pub scrolled: Vec<Lane>,
+}
+
+pub(super) fn height_of(lanes: &[Lane]) -> f32 {
+    lanes.last().map_or(0.0, |lane| lane.top + lane.height)
+}
+
+pub(super) const TRACK_PADDING: f32 = 3.0;
+const SHORTEST_LANE: f32 = 14.0;
+const THINNEST_ROW: f32 = 3.0;
+/// With more, processes start collapsed so that they all fit on a screen.
+const MOST_OPEN_PROCESSES: usize = 8;
+
+impl Lanes {
+    /// Also gives new processes their colours.
+    pub fn new(analysis: &Analysis, settings: &mut LaneSettings) -> Self {
+        let processes = || analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
+        for process in processes() {
+            let slot = settings.color_slots.len();
+            settings.color_slots.entry(process.key).or_insert(slot);
+        }
+        let is_crowded = processes().filter(|process| !process.tracks.is_empty()).count() > MOST_OPEN_PROCESSES;
+        let mut builder = Builder { analysis, settings, lanes: Self::default(), gpu: 0, process: None, is_crowded };
+        (0..analysis.timeline.gpus.len()).for_each(|gpu| builder.add_gpu(gpu));
+        let mut lanes = builder.lanes;
+        lanes.pinned.sort_by_key(|lane| settings.pinned.iter().position(|&key| key == lane.key));
+        for list in [&mut lanes.pinned, &mut lanes.scrolled] {
+            let mut top = 0.0;
+            list.iter_mut().for_each(|lane| (lane.top, top) = (top, top + lane.height));
+        }
+        lanes
+    }
+
+    pub fn scrolled_height(&self) -> f32 {
+        height_of(&self.scrolled)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Lane> {
+        self.pinned.iter().chain(&self.scrolled)
+    }
+}
+
+struct Builder<'a> {
+    analysis: &'a Analysis,
+    settings: &'a LaneSettings,
+    lanes: Lanes,
+    gpu: usize,
+    process: Option<usize>,
+    is_crowded: bool,
+}
+
+impl Builder<'_> {
+    fn lane(&self, key: LaneKey, content: Content, title: &str, subtitle: &str, height: f32) -> Lane {
+        let (title, subtitle) = (title.to_owned(), subtitle.to_owned());
+        Lane {
+            key,
+            content,
+            gpu: self.gpu,
+            process: self.process,
+            title,
+            subtitle,
+            top: 0.0,
+            height,
+            collapsed: None,
+            is_pinned: false,
+        }
+    }
+
+    fn is_collapsed(&self, key: LaneKey, by_default: bool) -> bool {
+        self.settings.collapsed.get(&key).copied().or(self.settings.all_collapsed).unwrap_or(by_default)
+    }
+
+    /// Returns whether the lanes under it are shown. A pinned lane shows even where its parent is closed.
+    fn add(&mut self, mut lane: Lane, is_shown: bool) -> bool {
+        let is_hidden = self.settings.hidden.contains(&lane.key);
+        let shows_children = is_shown && !is_hidden && lane.collapsed != Some(true);
+        if let Some(&height) = self.settings.heights.get(&lane.key) {
+            lane.height = height.max(SHORTEST_LANE).max(self.least_height(&lane)).round();
+        }
+        let is_pinned = self.settings.pinned.contains(&lane.key) && !is_hidden;
+        let is_heading = matches!(lane.content, Content::Gpu | Content::Process | Content::Counters(_));
+        if is_pinned {
+            let (gpu, mut pinned) = (&self.analysis.timeline.gpus[self.gpu], Lane { is_pinned, ..lane.clone() });
+            if !matches!(lane.content, Content::Gpu | Content::Process) {
+                pinned.title = format!(
+                    "{} · {}",
+                    lane.process.map_or(&gpu.title, |process| &gpu.processes[process].title),
+                    lane.title
+                );
+            }
+            self.lanes.pinned.push(pinned);
+        }
+        if is_shown && !is_hidden && (is_heading || !is_pinned) {
+            self.lanes.scrolled.push(lane);
+        }
+        shows_children
+    }
+
+    /// Rows get thin, but none is ever dropped.
+    fn least_height(&self, lane: &Lane) -> f32 {
+        match lane.content {
+            Content::Track(track) => {
+                lane.row_count(self.analysis.timeline.track(track)) as f32 * THINNEST_ROW + 2.0 * TRACK_PADDING
+            }
+            _ => 0.0,
+        }
+    }
+
+    fn add_gpu(&mut self, index: usize) {
+        (self.gpu, self.process) = (index, None);
+        let (timeline, activity) = (&self.analysis.timeline, &self.analysis.activity[index]);
+        let (gpu, key) = (&timeline.gpus[index], timeline.gpus[index].key());
+        let collapsed = Some(self.settings.collapsed.get(&LaneKey::Gpu(key)).copied().unwrap_or(false));
+        let is_open = self.add(
+            Lane { collapsed, ..self.lane(LaneKey::Gpu(key), Content::Gpu, &gpu.title, &gpu.description(), 28.0) },
+            true,
+        );
+        let has_samples = gpu.counters.iter().any(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil);
+        let busy_origin = match (activity.has_work(), has_samples) {
+            (true, true) => "from kernels; line: driver samples",
+            (true, false) => "from kernels",
+            _ => "from driver samples",
+        };
+        let caps = &self.analysis.caps[index];
+        let caps_height = (0.7 * caps.peak as f32).clamp(70.0, 140.0).round();
+        let overview = [
+            (activity.has_work(), self.lane(LaneKey::Sharing(key), Content::Sharing, "Sharing", "", 28.0)),
+            (
+                activity.has_work() || has_samples,
+                self.lane(LaneKey::Busy(key), Content::Busy, "Time busy", busy_origin, 56.0),
+            ),
+            (
+                gpu.info.mig_profile().is_some(),
+                self.lane(LaneKey::Partition(key), Content::Partition, "MIG partition", "", 30.0),
+            ),
+            (!gpu.servers.is_empty(), self.lane(LaneKey::Servers(key), Content::Servers, "MPS server", "", 30.0)),
+            (
+                !caps.blocks.is_empty(),
+                self.lane(LaneKey::Caps(key), Content::Caps, "MPS caps", "ceilings, not reservations", caps_height),
+            ),
+        ];
+        for (_, lane) in overview.into_iter().filter(|(applies, _)| *applies) {
+            self.add(lane, is_open);
+        }
+        self.add_counters(gpu, has_samples, is_open);
+        for &track in &gpu.residencies {
+            self.add_track(track, false, is_open);
+        }
+        for (index, process) in gpu.processes.iter().enumerate() {
+            self.process = Some(index);
+            self.add_process(gpu, process, is_open);
+        }
+    }
+
+    fn add_counters(&mut self, gpu: &Gpu, has_samples: bool, is_shown: bool) {
+        let timeline = &self.analysis.timeline;
+        let kind = |id| timeline.counter(id).info.kind;
+        let others = gpu.counters.iter().copied().filter(|&id| kind(id) != CounterKind::GpuUtil);
+        let (prominent, grouped): (Vec<_>, Vec<_>) = others.partition(|&id| kind(id) == CounterKind::SmActive);
+        prominent.into_iter().for_each(|id| self.add_counter(id, is_shown));
+        let Some(&first) = grouped.first() else { return };
+        let key = LaneKey::Counters(gpu.key());
+        let is_collapsed = self
+            .is_collapsed(key, self.analysis.activity[self.gpu].has_work() || (has_samples && timeline.gpus.len() > 4));
+        let shown = if is_collapsed { format!("showing {}", timeline.counter(first).info.name) } else { String::new() };
+        let height = if is_collapsed { 38.0 } else { 22.0 };
+        let heading = self.lane(
+            key,
+            Content::Counters(is_collapsed.then_some(first)),
+            &counted(grouped.len(), "sampled counter"),
+            &shown,
+            height,
+        );
+        let is_open = self.add(Lane { collapsed: Some(is_collapsed), ..heading }, is_shown);
+        grouped.into_iter().for_each(|id| self.add_counter(id, is_open));
+    }
+
+    fn add_counter(&mut self, id: (SourceId, usize), is_shown: bool) {
+        let name = &self.analysis.timeline.counter(id).info.name;
+        self.add(self.lane(LaneKey::Counter(id.0, id.1), Content::Counter(id), name, "", 42.0), is_shown);
+    }
+
+    fn add_process(&mut self, gpu: &Gpu, process: &Process, is_shown: bool) {
+        let key = LaneKey::Process(gpu.key(), process.key);
+        let pid = process.pid.filter(|_| process.name.is_some()).map(|pid| format!("pid {pid}"));
+        let subtitle = [process.rank.map(|rank| format!("rank {rank}")), pid]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · ");
+        let collapsed = (!process.tracks.is_empty()).then(|| self.is_collapsed(key, self.is_crowded));
+        let title = process.name.as_ref().unwrap_or(&process.title);
+        let is_open =
+            self.add(Lane { collapsed, ..self.lane(key, Content::Process, title, &subtitle, 26.0) }, is_shown);
+        let tracks = || process.tracks.iter().map(|&track| self.analysis.timeline.track(track).key.kind);
+        let mut contexts =
+            tracks().filter_map(|kind| if let TrackKind::Work(stream) = kind { Some(stream.context) } else { None });
+        let has_several_contexts = contexts.next().is_some_and(|first| contexts.any(|context| context != first));
+        process.tracks.iter().for_each(|&track| self.add_track(track, has_several_contexts, is_open));
+    }
+
+    fn add_track(&mut self, reference: TrackRef, names_context: bool, is_shown: bool) {
+        let (key, track) = (LaneKey::Track(reference), self.analysis.timeline.track(reference));
+        let rows = track.rows.len();
+        let is_nested = matches!(track.key.kind, TrackKind::Ranges { .. }) && rows > 1;
+        let collapsed = is_nested.then(|| self.is_collapsed(key, rows > 3));
+        let mut lane = Lane {
+            collapsed,
+            ..self.lane(key, Content::Track(reference), &track_title(track), &track_subtitle(track, names_context), 0.0)
+        };
+        let usual_row = if track.is_work() { 24.0 } else { 19.0 };
+        let row_height =
+            if is_nested { usual_row } else { (8.0 * usual_row / rows as f32).clamp(THINNEST_ROW, usual_row).floor() };
+        lane.height = lane.row_count(track) as f32 * row_height + 2.0 * TRACK_PADDING;
+        if track.green_sms.is_some() {
+            lane.height = lane.height.max(38.0);
+        }
+        self.add(lane, is_shown);
+    }
+}
+
+impl Lane {
+    /// Collapsed ranges show their outermost level.
+    pub(super) fn row_count(&self, track: &Track) -> usize {
+        if self.collapsed == Some(true) { 1 } else { track.rows.len() }
+    }
+
+    /// What a screen reader says, and what tests look for.
+    pub fn accessible_label(&self, timeline: &Timeline) -> String {
+        let gpu = &timeline.gpus[self.gpu];
+        match (self.content, self.process.map(|process| &gpu.processes[process])) {
+            (Content::Gpu, _) => format!("{}, {}", self.title, self.subtitle),
+            (Content::Process, Some(process)) => {
+                [Some(format!("Process {}", process.title)), process.membership.text(&gpu.info)]
+                    .into_iter()
+                    .flatten()
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            }
+            (_, Some(process)) => format!("{} lane of {}", self.title, process.title),
+            _ => format!("{} lane of {}", self.title, gpu.title),
+        }
+    }
+}
+
+pub fn track_title(track: &Track) -> String {
+    match track.key.kind {
+        TrackKind::Work(stream) => format!("Stream {}", stream.id),
+        TrackKind::Transfers(stream) => format!("Copies, stream {}", stream.id),
+        TrackKind::Calls { .. } => "API calls".into(),
+        TrackKind::Residency { .. } => "On the GPU".into(),
+        TrackKind::Ranges { kind, .. } => match kind {
+            RangeKind::GpuAnnotation => "GPU annotations",
+            RangeKind::GpuSync => "Synchronization",
+            RangeKind::Nvtx => "NVTX ranges",
+            RangeKind::Mpi => "MPI calls",
+            RangeKind::Annotation => "Annotations",
+            RangeKind::Operator => "Operators",
+            RangeKind::Python => "Python stack",
+        }
+        .into(),
+    }
+}
+
+fn track_subtitle(track: &Track, names_context: bool) -> String {
+    match track.key.kind {
+        TrackKind::Work(stream) => {
+            let green = track
+                .green_sms
+                .map(|sms| format!("green context, {sms} SMs"))
+                .or(stream.green_context.map(|_| "green context".into()));
+            let context = green.or(names_context.then(|| format!("context {}", stream.context)));
+            let priority =
+                track.priority.filter(|&priority| priority != 0).map(|priority| format!("priority {priority}"));
+            [context, priority].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+        }
+        TrackKind::Transfers(_) | TrackKind::Ranges { kind: RangeKind::GpuSync, .. } => String::new(),
+        TrackKind::Ranges { kind: RangeKind::GpuAnnotation, thread } => format!("stream {thread}"),
+        TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => format!("thread {thread}"),
+        TrackKind::Residency { pid: 0, .. } => "another user".into(),
+        TrackKind::Residency { pid, .. } => format!("host pid {pid}"),
+    }
+}

@@ -1,0 +1,145 @@
+//! What lies over the lanes: the range, the selected event with its launch arrow, and the cursor with its readings.
+
+use super::axis::Axis;
+use super::draw::pill_width;
+use super::{Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle, time_text};
+use crate::model::text::duration;
+use crate::model::{EventRef, Span};
+
+/// A graph launch can start thousands of kernels, whose arrows would hide them.
+const MOST_ARROWS: usize = 32;
+
+impl<'a> Scene<'a> {
+    pub(super) fn draw_marks(&self, list: &mut DrawList, axis: &Axis) {
+        let lanes = self.regions.plot_of(self.regions.lanes());
+        list.clip(lanes);
+        self.draw_selection(list, axis);
+        list.clip(Rect { top: self.regions.ruler.top, ..lanes });
+        if let Some(range) = self.marks.range.filter(|&range| axis.is_visible(range)) {
+            self.draw_range(list, axis, range, lanes);
+        }
+        if let Some([x, _]) =
+            self.marks.cursor.filter(|&cursor| Rect { top: self.regions.ruler.top, ..lanes }.contains(cursor))
+        {
+            self.draw_cursor(list, axis.snap(x), lanes);
+        }
+    }
+
+    fn draw_range(&self, list: &mut DrawList, axis: &Axis, range: Span, lanes: Rect) {
+        let (theme, band) = (self.theme, axis.bar(range, Rect { top: self.regions.ruler.top + 1.0, ..lanes }));
+        list.fill(band, theme.text.faded(0.06));
+        for x in [band.left, band.right] {
+            list.fill(Rect { left: x, right: x + 1.0, ..band }, theme.text.faded(0.7));
+        }
+        let shown = band.within(lanes);
+        self.draw_ruler_pill(list, (shown.left + shown.right) / 2.0, &duration(range.duration()), true);
+    }
+
+    fn draw_ruler_pill(&self, list: &mut DrawList, center: f32, text: &str, is_strong: bool) {
+        let (theme, ruler) = (self.theme, self.regions.plot_of(self.regions.ruler));
+        let (style, plate) = if is_strong {
+            (TextStyle::new(11.5, theme.canvas).bold(), theme.text)
+        } else {
+            (TextStyle::new(11.5, theme.text), theme.idle)
+        };
+        let width = pill_width(text, style);
+        list.pill(
+            [(center - width / 2.0).min(ruler.right - width).max(ruler.left), ruler.middle()],
+            text,
+            style,
+            plate,
+            f32::INFINITY,
+        );
+    }
+
+    fn draw_cursor(&self, list: &mut DrawList, x: f32, lanes: Rect) {
+        let (theme, column) = (self.theme, self.column_at(x));
+        list.fill(Rect { left: x, right: x + 1.0, ..lanes }, theme.text.faded(0.3));
+        self.draw_ruler_pill(
+            list,
+            x,
+            &time_text(&self.analysis.timeline, self.shows_wall_clock, column.start, column.duration()),
+            false,
+        );
+        for Placement { lane, rect, clip } in self.visible_lanes() {
+            if let Some(text) = self.reading(lane, column) {
+                let style = TextStyle::new(11.0, theme.text);
+                let width = pill_width(&text, style);
+                list.clip(self.regions.plot_of(clip));
+                list.pill(
+                    [if x + width + 8.0 < rect.right { x + 6.0 } else { x - width - 6.0 }, rect.middle()],
+                    &text,
+                    style,
+                    theme.header.faded(0.94),
+                    f32::INFINITY,
+                );
+            }
+        }
+    }
+
+    /// The lane that shows an event: its own, or else the collapsed heading above it.
+    pub fn lane_of(&self, event: EventRef) -> Option<&'a Lane> {
+        let own = self.lanes.all().find(|lane| lane.content == Content::Track(event.track));
+        own.or_else(|| {
+            self.lanes.all().find(|lane| {
+                self.shows_merged_activity(lane)
+                    && self.process_of(lane).is_some_and(|process| process.tracks.contains(&event.track))
+            })
+        })
+    }
+
+    /// The event's row, and the region in which that is visible.
+    pub fn row_of(&self, event: EventRef) -> Option<(Rect, Rect)> {
+        let Placement { lane, rect, clip } = self.place(self.lane_of(event)?);
+        let (track, plot) = (self.analysis.timeline.track(event.track), self.regions.plot_of(rect));
+        let row = match lane.content {
+            Content::Track(_) => self.row_rect(lane, track, plot, (event.row as usize).min(lane.row_count(track) - 1)),
+            _ => plot.inset(0.0, 4.0),
+        };
+        Some((row, clip))
+    }
+
+    fn draw_selection(&self, list: &mut DrawList, axis: &Axis) {
+        let timeline = &self.analysis.timeline;
+        let links = self
+            .marks
+            .links
+            .and_then(|links| Some((links.call?, &links.launched[..links.launched.len().min(MOST_ARROWS)])));
+        if let Some((call, launched)) = links
+            && let Some((from, _)) = self.row_of(call)
+        {
+            for (&work, (to, _)) in launched.iter().filter_map(|work| Some((work, self.row_of(*work)?))) {
+                let (from_y, to_y) =
+                    if from.top > to.top { (from.top, to.bottom + 1.0) } else { (from.bottom, to.top - 1.0) };
+                self.draw_arrow(
+                    list,
+                    [axis.x(timeline.event(call).span.start), from_y],
+                    [axis.x(timeline.event(work).span.start), to_y],
+                );
+            }
+        }
+        let linked = links
+            .into_iter()
+            .flat_map(|(call, launched)| launched.iter().copied().chain([call]))
+            .map(|event| (event, 1.0));
+        let hovered = self.marks.cursor.and_then(|cursor| self.event_at(cursor)).map(|event| (event, 1.0));
+        for (event, width) in linked.chain(hovered).chain(self.marks.selected.map(|event| (event, 2.0))) {
+            let span = timeline.event(event).span;
+            if let Some((row, clip)) = self.row_of(event).filter(|_| axis.is_visible(span)) {
+                list.clip(self.regions.plot_of(clip));
+                list.outline(axis.bar(span, row).inset(-0.5, -0.5), 2.0, Stroke::solid(width, self.theme.text));
+            }
+        }
+    }
+
+    fn draw_arrow(&self, list: &mut DrawList, from: Point, to: Point) {
+        let length = (to[0] - from[0]).hypot(to[1] - from[1]).max(1.0);
+        let [dx, dy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
+        let neck = [to[0] - 8.0 * dx, to[1] - 8.0 * dy];
+        list.line(from, neck, Stroke::solid(1.5, self.theme.text));
+        list.triangle(
+            [to, [neck[0] - 4.0 * dy, neck[1] + 4.0 * dx], [neck[0] + 4.0 * dy, neck[1] - 4.0 * dx]],
+            self.theme.text,
+        );
+    }
+}

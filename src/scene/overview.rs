@@ -1,0 +1,91 @@
+//! The strip that shows the whole trace, and where the view is in it.
+
+use super::axis::Axis;
+use super::{DrawList, Rect, Scene, Stroke, TextStyle};
+use crate::model::text::duration;
+use crate::model::{Span, Viewport};
+
+impl Scene<'_> {
+    /// What the strip covers. Of sources far apart it shows those in view, with their place among all.
+    pub fn overview_span(&self) -> (Span, Option<usize>) {
+        let timeline = &self.analysis.timeline;
+        let extent = |sources: &[_]| Span::hull_of(sources.iter().map(|id| timeline.sources[id].bounds()));
+        let mut in_view = timeline
+            .clusters
+            .iter()
+            .enumerate()
+            .filter_map(|(index, cluster)| Some((extent(&cluster.sources)?, index)))
+            .filter(|(span, _)| span.meets(self.viewport.span()));
+        match (in_view.next(), in_view.next()) {
+            (Some((span, index)), None) if timeline.clusters.len() > 1 => (span, Some(index)),
+            _ => (timeline.bounds, None),
+        }
+    }
+
+    pub(super) fn draw_overview(&self, list: &mut DrawList) {
+        let (rect, theme, timeline) = (self.regions.overview, self.theme, &self.analysis.timeline);
+        if rect.height() <= 0.0 {
+            return;
+        }
+        let (span, part) = self.overview_span();
+        let name =
+            part.map_or("Whole trace".into(), |index| format!("Part {} of {}", index + 1, timeline.clusters.len()));
+        let room = self.regions.plot_left - rect.left - 20.0;
+        list.text(
+            [rect.left + 14.0, rect.middle()],
+            &format!("{name}, {}", duration(span.duration())),
+            TextStyle::new(11.5, theme.weak),
+            room,
+        );
+        let (plot, area) = (self.regions.plot_of(rect), self.regions.plot_of(rect).inset(0.0, 5.0));
+        let axis = Axis::new(Viewport::new(span), plot, self.pixels_per_point);
+        list.clip(plot);
+        for placed in timeline.sources.values() {
+            list.fill(
+                axis.bar(placed.bounds(), Rect { top: area.bottom, bottom: area.bottom + 2.0, ..area }),
+                theme.busy,
+            );
+        }
+        if self.analysis.activity.iter().any(|activity| activity.has_work()) {
+            self.draw_work_overview(list, &axis, area);
+        } else if let Some(&counter) = timeline.gpus.iter().flat_map(|gpu| &gpu.counters).next() {
+            self.draw_counter(list, &axis, counter, Rect { top: area.top - 7.0, bottom: area.bottom + 3.0, ..area });
+        } else {
+            timeline.servers.iter().for_each(|server| {
+                list.fill(axis.bar(server.lifetime, area.inset(0.0, 6.0)), theme.together.faded(0.5))
+            });
+        }
+        let window = axis.bar(self.viewport.span().clipped(span), plot.inset(0.0, 2.5));
+        let window = window.inset(-((6.0 - window.width()) / 2.0).max(0.0), 0.0).within(plot.inset(0.5, 0.0));
+        for outside in [Rect { right: window.left, ..plot }, Rect { left: window.right, ..plot }] {
+            list.fill(outside, theme.canvas.faded(0.45));
+        }
+        list.outline(window, 3.0, Stroke::solid(1.0, theme.text.faded(0.8)));
+        list.clip(self.regions.whole);
+    }
+
+    /// Time busy, averaged over the GPUs, in the colour of what filled most of each column.
+    fn draw_work_overview(&self, list: &mut DrawList, axis: &Axis, area: Rect) {
+        let working: Vec<_> =
+            (0..self.analysis.activity.len()).filter(|&gpu| self.analysis.activity[gpu].has_work()).collect();
+        let mut totals = vec![(0.0, 0.0, self.theme.busy); axis.column_count()];
+        for &gpu in &working {
+            let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
+            for ((total, largest, color), (alone, owner, several)) in
+                totals.iter_mut().zip(self.sharing_columns(axis, gpu))
+            {
+                *total += alone + several;
+                if alone.max(several) > *largest {
+                    (*largest, *color) =
+                        if several > alone { (several, self.overlap_color(gpu)) } else { (alone, colors[owner]) };
+                }
+            }
+        }
+        for (column, &(total, _, color)) in totals.iter().enumerate().filter(|(_, total)| total.0 > 0.0) {
+            list.column(
+                axis.column_rect(column, area.y_at(total / working.len() as f32).min(area.bottom - 2.0), area.bottom),
+                color,
+            );
+        }
+    }
+}

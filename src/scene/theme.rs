@@ -1,0 +1,103 @@
+//! Colours. Processes start with Okabe and Ito's colour-blind-safe set, less its green, which means "together".
+
+use super::Color;
+use crate::analysis::Verdict;
+use crate::model::{LaneSettings, ProcessKey};
+
+pub struct Theme {
+    pub is_dark: bool,
+    pub canvas: Color,
+    pub panel: Color,
+    pub header: Color,
+    pub rule: Color,
+    pub grid: Color,
+    pub text: Color,
+    pub weak: Color,
+    pub accent: Color,
+    pub warning: Color,
+    pub error: Color,
+    pub together: Color,
+    /// Overlap that is not known to be concurrency.
+    pub contended: Color,
+    pub busy: Color,
+    pub range: Color,
+    pub idle: Color,
+    processes: [Color; 6],
+}
+
+impl Theme {
+    pub const DARK: Self = Self {
+        is_dark: true,
+        canvas: Color::hex(0x14171c),
+        panel: Color::hex(0x1b1f26),
+        header: Color::hex(0x21262f),
+        rule: Color::hex(0x2c323d),
+        grid: Color::hex(0x20242c),
+        text: Color::hex(0xe3e7ee),
+        weak: Color::hex(0x939cab),
+        accent: Color::hex(0x56b4e9),
+        warning: Color::hex(0xf0b24a),
+        error: Color::hex(0xf4796b),
+        together: Color::hex(0x3dbf8f),
+        contended: Color::hex(0xb4bcc9),
+        busy: Color::hex(0x4e5a70),
+        range: Color::hex(0x434c5c),
+        idle: Color::hex(0x333a47),
+        processes: [
+            Color::hex(0x56b4e9),
+            Color::hex(0xe69f00),
+            Color::hex(0xcc79a7),
+            Color::hex(0xf0e442),
+            Color::hex(0x4f86e8),
+            Color::hex(0xea6a25),
+        ],
+    };
+
+    pub const LIGHT: Self = Self {
+        is_dark: false,
+        canvas: Color::hex(0xffffff),
+        panel: Color::hex(0xf5f6f8),
+        header: Color::hex(0xebeef2),
+        rule: Color::hex(0xd5dae1),
+        grid: Color::hex(0xedeff3),
+        text: Color::hex(0x1a1f27),
+        weak: Color::hex(0x5b6574),
+        accent: Color::hex(0x0072b2),
+        warning: Color::hex(0x955c00),
+        error: Color::hex(0xb9321f),
+        together: Color::hex(0x009e73),
+        contended: Color::hex(0x566070),
+        busy: Color::hex(0xaab5c7),
+        range: Color::hex(0xccd3de),
+        idle: Color::hex(0xdde1e8),
+        processes: [
+            Color::hex(0x3a9fdc),
+            Color::hex(0xe69f00),
+            Color::hex(0xcc79a7),
+            Color::hex(0xbfb21a),
+            Color::hex(0x1f56b3),
+            Color::hex(0xd55e00),
+        ],
+    };
+
+    /// Later rounds through the palette are lighter and then darker.
+    pub fn process(&self, settings: &LaneSettings, process: ProcessKey) -> Color {
+        let slot = settings.color_slots.get(&process).copied().unwrap_or(0);
+        let color = self.processes[slot % self.processes.len()];
+        match slot / self.processes.len() % 3 {
+            0 => color,
+            1 => color.mixed(Color::hex(0xffffff), 0.4),
+            _ => color.mixed(Color::hex(0x000000), 0.28),
+        }
+    }
+
+    /// Green says that processes ran together, so overlap gets it only with evidence.
+    pub fn overlap(&self, verdict: Verdict) -> Color {
+        if verdict == Verdict::Concurrent { self.together } else { self.contended }
+    }
+
+    /// A bar's colour, made fit for text on the background.
+    pub fn legible(&self, color: Color) -> Color {
+        color.mixed(self.text, if self.is_dark { 0.12 } else { 0.38 })
+    }
+}

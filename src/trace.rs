@@ -1,0 +1,45 @@
+//! The library's entry point.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::analysis::{Analysis, Summary, statistics};
+use crate::harmonize::Sources;
+use crate::import::{self, Error, Progress};
+use crate::model::{Declarations, Source, SourceId, Span};
+
+/// Traces and logs on one timeline.
+pub struct Trace {
+    analysis: Analysis,
+}
+
+impl Trace {
+    /// Reads files, and folders with all the traces and logs in them.
+    ///
+    /// # Errors
+    /// The first path that cannot be read. Damage that leaves a file usable is a warning in the summary instead.
+    pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let opened = import::open(&paths, &Progress::default());
+        match opened.failures.into_iter().next() {
+            Some(failure) => Err(failure),
+            None => Ok(Self { analysis: Analysis::new(&numbered(opened.sources), &Declarations::default()) }),
+        }
+    }
+
+    /// What `gpulanes summary --json` prints.
+    pub fn summary(&self) -> Summary {
+        Summary::new(&self.analysis, &statistics(&self.analysis, Span::ALL))
+    }
+}
+
+impl std::fmt::Debug for Trace {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let paths: Vec<_> = self.analysis.timeline.sources.values().map(|placed| &placed.source.path).collect();
+        f.debug_tuple("Trace").field(&paths).finish()
+    }
+}
+
+pub(crate) fn numbered(sources: Vec<Source>) -> Sources {
+    (0..).map(SourceId).zip(sources.into_iter().map(Arc::new)).collect()
+}

@@ -1,0 +1,149 @@
+//! Everything that the user can do.
+
+use std::path::PathBuf;
+
+use super::settings::ThemeChoice;
+use crate::analysis::EventOrder;
+use crate::model::{EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Zone};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    File(FileAction),
+    Open { paths: Vec<PathBuf>, replaces: bool },
+    Declare(Declaration),
+    Move(Move),
+    Lane(LaneAction),
+    Select(Selection),
+    Prefer(Preference),
+    Show(Option<Overlay>),
+    ShowTab(Tab),
+    SortKernels(Sort<KernelOrder>),
+    SortEvents(Sort<EventOrder>),
+    ListGpuEventsOnly(bool),
+    Dismiss(Notice),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileAction {
+    Choose { folders: bool, replaces: bool },
+    CancelLoading,
+    Close(SourceId),
+    CloseAll,
+    Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Declaration {
+    Shift(SourceId, Ns),
+    AlignStarts,
+    Zone(Vec<SourceId>, Option<Zone>),
+    SameGpu(GpuRef, GpuRef),
+    /// Undoes every declared or inferred link between these.
+    SeparateGpus(Vec<GpuRef>),
+    Mps(ProcessKey, Option<MpsDeclaration>),
+}
+
+/// Fractions are of the plot's width.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Move {
+    Zoom {
+        factor: f64,
+        at: f64,
+    },
+    Pan(f64),
+    CenterOn(Ns),
+    To(Span),
+    /// To the selection, or else the GPU work.
+    Fit,
+    FitWork,
+    FitAll,
+    Back,
+    Forward,
+    ScrollBy(f32),
+    /// The timeline says where its lanes came to rest.
+    Scrolled(f32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LaneAction {
+    Collapse(LaneKey, bool),
+    CollapseAll(bool),
+    TogglePin(LaneKey),
+    Hide(LaneKey),
+    ShowHidden,
+    Resize(LaneKey, Option<f32>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Selection {
+    Event(Option<EventRef>),
+    /// Selects it and brings it into view.
+    Reveal(EventRef),
+    Neighbour {
+        is_next: bool,
+    },
+    Range(Option<Span>),
+    RangeOfEvent,
+    Search(String),
+    FocusSearch,
+    Match {
+        is_next: bool,
+    },
+    /// Lets go of the event, else the range, else the search.
+    Escape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Preference {
+    Theme(ThemeChoice),
+    ToggleTheme,
+    ScaleBy(f32),
+    ResetScale,
+    ToggleWallClock,
+    ToggleInspector,
+    ToggleTables,
+    LabelWidth(f32),
+    ForgetRecent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Overlay {
+    Palette,
+    Keys,
+    TypePath { replaces: bool },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Sharing,
+    Kernels,
+    Events,
+    Sources,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notice {
+    Problems,
+    FarApart,
+    Timezone,
+    SameGpu,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sort<T> {
+    pub by: T,
+    pub is_descending: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum KernelOrder {
+    Name,
+    Process,
+    Count,
+    Total,
+    Min,
+    Median,
+    P99,
+    Max,
+}

@@ -1,0 +1,107 @@
+//! One frame: refresh the state, lay out the panels, apply their actions.
+
+use std::path::PathBuf;
+
+use eframe::egui::{CentralPanel, Context, Frame, Margin, Panel, Ui};
+
+use super::action::Action;
+use super::loader::Request;
+use super::settings::{STORAGE_KEY, Settings};
+use super::state::State;
+use super::{commands, panels, style, timeline};
+use crate::model::Options;
+
+/// The whole window.
+pub struct App {
+    state: State,
+    saved: Settings,
+    /// egui drops the focus on Escape before the frame begins, and that Escape belongs to the field.
+    was_typing: bool,
+}
+
+impl App {
+    /// Starts with the settings that an earlier run stored.
+    pub fn new(ctx: &Context, stored: Option<&str>) -> Self {
+        let settings = Settings::from_stored(stored);
+        style::install(ctx, &settings);
+        Self { saved: settings.clone(), state: State::new(settings), was_typing: false }
+    }
+
+    /// Starts loading, as if the paths were on the command line.
+    pub fn open(&mut self, paths: Vec<PathBuf>) {
+        self.open_with(paths, Options::default());
+    }
+
+    pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
+        self.state.loader.load(Request { paths, options, replaces: true });
+    }
+
+    /// Whether a load or another computation has yet to finish.
+    pub fn is_working(&self) -> bool {
+        self.state.is_working()
+    }
+
+    /// The visible time, in nanoseconds on the timeline.
+    pub fn visible_time(&self) -> std::ops::Range<i64> {
+        let span = self.state.navigation.viewport.span();
+        span.start..span.end
+    }
+
+    /// Runs one frame.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let ctx = ui.ctx().clone();
+        let mut actions =
+            if self.state.overlay.is_none() { commands::pressed(&ctx, self.was_typing) } else { Vec::new() };
+        let paths: Vec<_> =
+            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        actions.extend((!paths.is_empty()).then_some(Action::Open { paths, replaces: false }));
+        actions.drain(..).for_each(|action| self.state.apply(&ctx, action));
+        self.state.refresh(&ctx);
+        panels_ui(ui, &self.state, &mut actions);
+        self.was_typing = ctx.text_edit_focused();
+        if !actions.is_empty() {
+            ctx.request_repaint();
+        }
+        actions.into_iter().for_each(|action| self.state.apply(&ctx, action));
+    }
+}
+
+fn panels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let theme = style::theme(ui.ctx());
+    let padded = |x, y| Frame::new().fill(style::color(theme.panel)).inner_margin(Margin::symmetric(x, y));
+    let size = ui.available_size();
+    Panel::top("top bar").frame(padded(8, 7)).show(ui, |ui| panels::top_bar_ui(ui, state, actions));
+    panels::notices_ui(ui, state, actions);
+    let canvas = CentralPanel::default().frame(Frame::new().fill(style::color(theme.canvas)));
+    if let Some(analysis) = &state.analysis {
+        Panel::bottom("status bar").frame(padded(14, 2)).show(ui, |ui| panels::status_bar_ui(ui, state, actions));
+        if state.settings.shows_inspector {
+            let panel = Panel::right("inspector").default_size(320.0).size_range(230.0..=(0.3 * size.x).max(230.0));
+            panel.frame(padded(16, 12)).show(ui, |ui| panels::inspector_ui(ui, state, analysis, actions));
+        }
+        if state.settings.shows_tables {
+            let panel = Panel::bottom("tabs")
+                .resizable(true)
+                .default_size((0.3 * size.y).max(200.0))
+                .size_range(110.0..=(0.65 * size.y).max(110.0));
+            panel.frame(padded(14, 4)).show(ui, |ui| panels::tabs_ui(ui, state, analysis, actions));
+        }
+        canvas.show(ui, |ui| timeline::timeline_ui(ui, state, analysis, actions));
+    } else {
+        canvas.show(ui, |ui| panels::welcome_ui(ui, state, actions));
+    }
+    panels::overlay_ui(ui, state, actions);
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        self.show(ui);
+        // Written at once, since a window that is killed gets no last word.
+        let is_settled = !ui.input(|input| input.pointer.any_down());
+        if let Some(storage) = frame.storage_mut().filter(|_| is_settled && self.saved != self.state.settings) {
+            self.saved = self.state.settings.clone();
+            storage.set_string(STORAGE_KEY, self.saved.to_stored());
+            storage.flush();
+        }
+    }
+}

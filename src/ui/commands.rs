@@ -1,0 +1,120 @@
+//! The one list of commands, from which the menus, the palette, the keys and their help are made.
+
+use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use super::action::{Action, Declaration, FileAction, LaneAction, Move, Overlay, Preference, Selection, Tab};
+use super::settings::ThemeChoice;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    File,
+    Go,
+    Select,
+    View,
+    Help,
+}
+
+pub struct Command {
+    pub group: Group,
+    pub name: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+    pub action: Action,
+}
+
+impl Command {
+    /// Whether it means anything with no trace open.
+    pub fn needs_trace(&self) -> bool {
+        !matches!(
+            self.action,
+            Action::Prefer(_) | Action::Show(_) | Action::File(FileAction::Choose { .. } | FileAction::Quit)
+        )
+    }
+
+    pub fn keys(&self, ctx: &Context) -> String {
+        match self.shortcut {
+            Some(KeyboardShortcut { modifiers: Modifiers::NONE, logical_key: Key::Questionmark }) => "?".into(),
+            shortcut => shortcut.map_or(String::new(), |shortcut| ctx.format_shortcut(&shortcut)),
+        }
+    }
+}
+
+pub fn commands() -> Vec<Command> {
+    use Action::{File, Lane, Prefer, Select, Show, ShowTab};
+    let with = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
+    let (key, ctrl, shift) =
+        (|key| with(Modifiers::NONE, key), |key| with(Modifiers::COMMAND, key), |key| with(Modifiers::SHIFT, key));
+    let choose = |folders, replaces| File(FileAction::Choose { folders, replaces });
+    let list = [
+        (Group::File, "Open files…", ctrl(Key::O), choose(false, true)),
+        (Group::File, "Open folder…", with(Modifiers::COMMAND | Modifiers::SHIFT, Key::O), choose(true, true)),
+        (
+            Group::File,
+            "Add files to the timeline…",
+            with(Modifiers::COMMAND | Modifiers::SHIFT, Key::A),
+            choose(false, false),
+        ),
+        (Group::File, "Add by typing a path…", ctrl(Key::L), Show(Some(Overlay::TypePath { replaces: false }))),
+        (Group::File, "Close all", ctrl(Key::W), File(FileAction::CloseAll)),
+        (Group::File, "Quit", ctrl(Key::Q), File(FileAction::Quit)),
+        (Group::Go, "Fit the selection, or the GPU work", key(Key::F), Action::Move(Move::Fit)),
+        (Group::Go, "Fit the GPU work", key(Key::Home), Action::Move(Move::FitWork)),
+        (Group::Go, "Fit everything", shift(Key::F), Action::Move(Move::FitAll)),
+        (Group::Go, "Back", with(Modifiers::ALT, Key::ArrowLeft), Action::Move(Move::Back)),
+        (Group::Go, "Forward", with(Modifiers::ALT, Key::ArrowRight), Action::Move(Move::Forward)),
+        (Group::Go, "Scroll lanes up", key(Key::ArrowUp), Action::Move(Move::ScrollBy(-80.0))),
+        (Group::Go, "Scroll lanes down", key(Key::ArrowDown), Action::Move(Move::ScrollBy(80.0))),
+        (Group::Go, "Align the starts of far-apart sources", None, Action::Declare(Declaration::AlignStarts)),
+        (Group::Select, "Search", ctrl(Key::F), Select(Selection::FocusSearch)),
+        (Group::Select, "Next match", key(Key::N), Select(Selection::Match { is_next: true })),
+        (Group::Select, "Previous match", shift(Key::N), Select(Selection::Match { is_next: false })),
+        (Group::Select, "Next event in the row", key(Key::ArrowRight), Select(Selection::Neighbour { is_next: true })),
+        (
+            Group::Select,
+            "Previous event in the row",
+            key(Key::ArrowLeft),
+            Select(Selection::Neighbour { is_next: false }),
+        ),
+        (Group::Select, "Make the event the range", key(Key::M), Select(Selection::RangeOfEvent)),
+        (Group::Select, "Clear the event, range or search", key(Key::Escape), Select(Selection::Escape)),
+        (Group::View, "Sharing tab", key(Key::Num1), ShowTab(Tab::Sharing)),
+        (Group::View, "Kernels tab", key(Key::Num2), ShowTab(Tab::Kernels)),
+        (Group::View, "Events tab", key(Key::Num3), ShowTab(Tab::Events)),
+        (Group::View, "Sources tab", key(Key::Num4), ShowTab(Tab::Sources)),
+        (Group::View, "Show or hide the tabs", key(Key::B), Prefer(Preference::ToggleTables)),
+        (Group::View, "Show or hide the inspector", key(Key::I), Prefer(Preference::ToggleInspector)),
+        (Group::View, "Collapse all lanes", key(Key::C), Lane(LaneAction::CollapseAll(true))),
+        (Group::View, "Expand all lanes", key(Key::E), Lane(LaneAction::CollapseAll(false))),
+        (Group::View, "Show hidden lanes", key(Key::H), Lane(LaneAction::ShowHidden)),
+        (Group::View, "Relative or wall-clock ruler", key(Key::R), Prefer(Preference::ToggleWallClock)),
+        (Group::View, "Dark or light theme", key(Key::T), Prefer(Preference::ToggleTheme)),
+        (Group::View, "Follow the system's theme", None, Prefer(Preference::Theme(ThemeChoice::System))),
+        (Group::View, "Larger interface", ctrl(Key::Equals), Prefer(Preference::ScaleBy(0.1))),
+        (Group::View, "Smaller interface", ctrl(Key::Minus), Prefer(Preference::ScaleBy(-0.1))),
+        (Group::View, "Normal-sized interface", ctrl(Key::Num0), Prefer(Preference::ResetScale)),
+        (Group::Help, "Command palette", ctrl(Key::K), Show(Some(Overlay::Palette))),
+        (Group::Help, "All keys", key(Key::Questionmark), Show(Some(Overlay::Keys))),
+    ];
+    list.into_iter().map(|(group, name, shortcut, action)| Command { group, name, shortcut, action }).collect()
+}
+
+/// The commands whose keys were pressed in this frame. Plain keys belong to a text field while it has the focus.
+pub fn pressed(ctx: &Context, was_typing: bool) -> Vec<Action> {
+    let is_typing = was_typing || ctx.text_edit_focused() || ctx.any_popup_open();
+    let has_focus = ctx.memory(|memory| memory.focused().is_some());
+    let mut bound: Vec<_> =
+        commands().into_iter().filter_map(|command| Some((command.shortcut?, command.action))).collect();
+    bound.push((KeyboardShortcut::new(Modifiers::COMMAND, Key::Plus), Action::Prefer(Preference::ScaleBy(0.1))));
+    // A shortcut also matches with Shift or Alt added, so those that name them go first.
+    bound.sort_by_key(|(shortcut, _)| !(shortcut.modifiers.shift || shortcut.modifiers.alt));
+    let mut actions = Vec::new();
+    for (shortcut, action) in bound {
+        let moves_focus = has_focus
+            && shortcut.modifiers.is_none()
+            && matches!(shortcut.logical_key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
+        if (shortcut.modifiers.command || !is_typing) && !moves_focus {
+            let presses = ctx.input_mut(|input| input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key));
+            actions.extend(std::iter::repeat_n(action, presses));
+        }
+    }
+    actions
+}

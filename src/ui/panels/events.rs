@@ -1,0 +1,116 @@
+//! The Events tab: every event in the range that matches the search.
+
+use eframe::egui::{Align, Layout, Sense, Ui};
+use egui_extras::{Column, TableBuilder};
+
+use crate::analysis::EventOrder;
+use crate::model::EventRef;
+use crate::model::text::{count, duration};
+use crate::scene::{time_text, track_title};
+use crate::ui::action::{Action, Selection};
+use crate::ui::state::State;
+use crate::ui::style::theme;
+use crate::ui::widgets::{number_cell, plain, sort_header, text_cell, tinted, weak};
+
+const COLUMNS: [(&str, EventOrder); 5] = [
+    ("Name", EventOrder::Name),
+    ("Kind", EventOrder::Kind),
+    ("Lane", EventOrder::Lane),
+    ("Start", EventOrder::Start),
+    ("Duration", EventOrder::Duration),
+];
+
+/// Scroll offsets are `f32`, which cannot tell rows apart much beyond this many.
+const PAGE: usize = 200_000;
+
+pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let Some((_, computed)) = state.derived.events.latest() else { return drop(ui.label(weak("Listing…"))) };
+    let (timeline, events, theme) = (&computed.analysis.timeline, &computed.value, theme(ui.ctx()));
+    if events.is_empty() {
+        return drop(ui.label(weak("No events here.")));
+    }
+    let flipped = |row: usize| if state.event_sort.is_descending { events.len() - 1 - row } else { row };
+    // The table follows the selection once, and is then free to scroll.
+    let followed = ui.data_mut(|data| {
+        std::mem::replace(data.get_temp_mut_or_default::<Option<EventRef>>(ui.scope_id()), state.selected)
+    });
+    let new_row = state
+        .selected
+        .filter(|_| followed != state.selected)
+        .and_then(|selected| events.iter().position(|&event| event == selected))
+        .map(flipped);
+    let first = page_ui(ui, events.len(), new_row) * PAGE;
+    let unit = (ui.available_width() / 10.0).min(100.0);
+    let mut table = TableBuilder::new(ui)
+        .id_salt("events")
+        .striped(true)
+        .sense(Sense::click())
+        .auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .cell_layout(Layout::left_to_right(Align::Center));
+    if let Some(row) = new_row {
+        table = table.scroll_to_row(row - first, None).animate_scrolling(false);
+    }
+    let table = table
+        .column(Column::remainder().clip(true))
+        .column(Column::exact(unit).clip(true))
+        .column(Column::exact(2.2 * unit).clip(true))
+        .column(Column::exact(150.0))
+        .column(Column::exact(80.0));
+    let table = table.header(22.0, |mut header| {
+        for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
+            header.col(|ui| {
+                actions.extend(sort_header(ui, title, order, index >= 3, state.event_sort).map(Action::SortEvents))
+            });
+        }
+    });
+    table.body(|body| {
+        body.rows(21.0, (events.len() - first).min(PAGE), |mut cells| {
+            let reference = events[flipped(first + cells.index())];
+            let (event, owner) = (timeline.event(reference), timeline.owner_of(reference.track));
+            cells.set_selected(state.selected == Some(reference));
+            cells.col(|ui| text_cell(ui, plain(event.short_name())));
+            cells.col(|ui| text_cell(ui, weak(event.event_type.kind.label())));
+            cells.col(|ui| match (owner, track_title(event.track)) {
+                (Some((gpu, process)), lane) => text_cell(
+                    ui,
+                    tinted(
+                        ui,
+                        &format!("{} · {lane}", timeline.title_of(gpu, process)),
+                        theme.process(&state.lane_settings, process.key),
+                    ),
+                ),
+                (None, lane) => text_cell(ui, plain(&lane)),
+            });
+            cells.col(|ui| number_cell(ui, &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1)));
+            cells.col(|ui| number_cell(ui, &duration(event.span.duration())));
+            if cells
+                .response()
+                .accessible_name(format!("Row of {}", event.short_name()))
+                .on_hover_text(plain(event.full_name()))
+                .clicked()
+            {
+                actions.push(Action::Select(Selection::Reveal(reference)));
+            }
+        });
+    });
+}
+
+/// Returns the page on show, which is that of `new_row` if there is one.
+fn page_ui(ui: &mut Ui, total: usize, new_row: Option<usize>) -> usize {
+    let (id, last) = (ui.scope_id().with("page"), (total - 1) / PAGE);
+    let mut page = new_row.map(|row| row / PAGE).or(ui.data(|data| data.get_temp(id))).unwrap_or(0).min(last);
+    if last > 0 {
+        ui.horizontal(|ui| {
+            ui.add(eframe::egui::Slider::new(&mut page, 0..=last).show_value(false)).accessible_name("Page of events");
+            ui.label(weak(&format!(
+                "{} to {} of {}",
+                count(page * PAGE + 1),
+                count(total.min((page + 1) * PAGE)),
+                count(total)
+            )));
+        });
+    }
+    ui.data_mut(|data| data.insert_temp(id, page));
+    page
+}

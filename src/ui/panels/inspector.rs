@@ -1,0 +1,168 @@
+//! The right-hand panel: the selected event, or with none a guide to the trace.
+
+use eframe::egui::{Label, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
+
+use super::guide::guide_ui;
+use crate::analysis::{Analysis, Links, Runs};
+use crate::harmonize::{Event, Timeline};
+use crate::model::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
+use crate::model::{Detail, EventKind, EventRef};
+use crate::scene::{Color, time_text, track_title};
+use crate::ui::action::{Action, Move, Selection};
+use crate::ui::state::State;
+use crate::ui::style::{color, theme};
+use crate::ui::widgets::{fact, plain, right_aligned, strong, weak};
+
+pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+    ScrollArea::vertical().id_salt(state.selected.is_some()).auto_shrink(false).show(ui, |ui| match state.selected {
+        Some(event) => event_ui(ui, state, analysis, event, actions),
+        None => guide_ui(ui, state, analysis),
+    });
+}
+
+fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef, actions: &mut Vec<Action>) {
+    let timeline = &analysis.timeline;
+    let (event, owner) = (timeline.event(reference), timeline.owner_of(reference.track).map(|(_, process)| process));
+    let details = state.derived.details_of(Some(reference));
+    ui.label(strong(&event.short_name()[..event.short_name().floor_char_boundary(120)], 16.0));
+    let place = [
+        Some(event.event_type.kind.label().to_owned()),
+        owner.map(|process| process.title.clone()),
+        Some(track_title(event.track)),
+    ];
+    ui.label(weak(&place.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
+    ui.add_space(8.0);
+    ui.spacing_mut().item_spacing.y = 1.0;
+    fact(ui, "Duration", &exact_duration(event.span.duration()));
+    fact(ui, "Start", &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1));
+    let launch = details.and_then(|(links, _)| launch_ui(ui, timeline, &event, links));
+    detail_ui(ui, &event);
+    neighbours_ui(ui, analysis, reference, &event);
+    ui.spacing_mut().item_spacing.y = 5.0;
+    ui.add_space(8.0);
+    ui.horizontal_wrapped(|ui| {
+        actions.extend(ui.link("Zoom to it").clicked().then_some(Action::Move(Move::To(event.span))));
+        if let Some((name, other)) = launch {
+            actions.extend(ui.link(name).clicked().then_some(Action::Select(Selection::Reveal(other))));
+        }
+        actions.extend(
+            ui.link("Find all")
+                .clicked()
+                .then(|| Action::Select(Selection::Search(format!("\"{}\"", event.full_name())))),
+        );
+    });
+    if let Some((_, runs)) = details.filter(|(_, runs)| runs.count > 1) {
+        let theme = theme(ui.ctx());
+        runs_ui(ui, runs, owner.map_or(theme.busy, |process| theme.process(&state.lane_settings, process.key)));
+    }
+    ui.add_space(12.0);
+    ui.horizontal(|ui| {
+        ui.label(strong("Full name", 13.0));
+        if right_aligned(ui, |ui| ui.link("Copy").clicked()) {
+            ui.ctx().copy_text(event.full_name().to_owned());
+        }
+    });
+    ui.add(Label::new(weak(event.full_name()).monospace().size(11.0)).selectable(true));
+}
+
+/// Returns the other end of the launch, and what to call going there.
+fn launch_ui(ui: &mut Ui, timeline: &Timeline, event: &Event, links: &Links) -> Option<(&'static str, EventRef)> {
+    let (call, &first) = (links.call?, links.launched.first()?);
+    let wait = timeline.event(first).span.start - timeline.event(call).span.start;
+    if event.event_type.kind == EventKind::Call {
+        fact(
+            ui,
+            "Launched",
+            &if links.launched.len() == 1 {
+                timeline.event(first).short_name().to_owned()
+            } else {
+                counted(links.launched.len(), "GPU event")
+            },
+        );
+        fact(ui, "Which started", &format!("{} {}", duration(wait.abs()), if wait < 0 { "earlier" } else { "later" }));
+        return Some(("Go to its work", first));
+    }
+    let when = if wait < 0 {
+        format!("{} later: clocks differ", duration(-wait))
+    } else {
+        format!("{} earlier", duration(wait))
+    };
+    fact(ui, "Launched", &when).on_hover_text("From the start of the call on the CPU to the start on the GPU.");
+    fact(ui, "By", timeline.event(call).short_name());
+    Some(("Go to its launch", call))
+}
+
+fn detail_ui(ui: &mut Ui, event: &Event) {
+    match event.event_type.detail {
+        Detail::Launch(shape) => {
+            for (name, size) in [("Grid", shape.grid), ("Block", shape.block)] {
+                let used = size.iter().rposition(|&length| length != 1).unwrap_or(0) + 1;
+                fact(ui, name, &size[..used].iter().map(|&length| count(length)).collect::<Vec<_>>().join(" × "));
+            }
+            shape.registers.into_iter().for_each(|registers| drop(fact(ui, "Registers per thread", &count(registers))));
+            shape.shared_bytes.into_iter().for_each(|size| drop(fact(ui, "Shared memory", &bytes(size.into()))));
+        }
+        Detail::Bytes(size) => {
+            fact(ui, "Size", &bytes(size));
+            if event.span.duration() > 0 && event.event_type.kind == EventKind::Copy {
+                fact(ui, "Rate", &quantity(size as f64 / event.span.duration() as f64, "GB/s"));
+            }
+        }
+        Detail::None => {}
+    }
+    event
+        .track
+        .priority
+        .filter(|&priority| priority != 0)
+        .into_iter()
+        .for_each(|priority| drop(fact(ui, "Stream priority", &priority.to_string())));
+}
+
+/// The other processes with work in flight meanwhile.
+fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &Event) {
+    let gpus = analysis.timeline.gpus.iter().zip(&analysis.activity);
+    for (gpu, activity) in gpus.filter(|(gpu, _)| {
+        event.track.is_work() && gpu.processes.iter().any(|process| process.tracks.contains(&reference.track))
+    }) {
+        let others = gpu
+            .processes
+            .iter()
+            .zip(&activity.processes)
+            .filter(|(process, _)| !process.tracks.contains(&reference.track));
+        let mut overlaps: Vec<_> = others
+            .map(|(process, busy)| (busy.covered(event.span), &process.title))
+            .filter(|overlap| overlap.0 > 0)
+            .collect();
+        overlaps.sort_by_key(|overlap| -overlap.0);
+        for (position, (time, title)) in overlaps.iter().take(4).enumerate() {
+            fact(
+                ui,
+                if position == 0 { "In flight beside" } else { "" },
+                &format!("{title}, {}", percent(*time, event.span.duration())),
+            );
+        }
+        if overlaps.len() > 4 {
+            fact(ui, "", &format!("and {} more", overlaps.len() - 4));
+        }
+    }
+}
+
+fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
+    ui.add_space(12.0);
+    ui.label(strong(&format!("{} of this name", counted(runs.count, "run")), 13.0));
+    let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 60.0), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram of durations"));
+    response.on_hover_text("Durations on a logarithmic axis. The selected one is in the highlighted bar.");
+    let (tallest, width) = (runs.bins.iter().copied().max().unwrap_or(1) as f32, area.width() / runs.bins.len() as f32);
+    for (bin, &number) in runs.bins.iter().enumerate().filter(|(_, number)| **number > 0) {
+        let (left, height) = (area.left() + bin as f32 * width, (number as f32 / tallest * area.height()).max(2.0));
+        let bar = Rect::from_min_max(pos2(left, area.bottom() - height), pos2(left + width - 1.0, area.bottom()));
+        ui.painter().rect_filled(bar, 0.0, color(if bin == runs.own_bin { theme(ui.ctx()).text } else { fill }));
+    }
+    ui.painter().hline(area.x_range(), area.bottom() + 0.5, ui.visuals().widgets.noninteractive.bg_stroke);
+    ui.columns_const(|[left, middle, right]| {
+        left.horizontal(|ui| ui.label(weak(&duration(runs.extent.0)).small()));
+        middle.horizontal(|ui| ui.label(plain(&format!("median {}", duration(runs.median))).small()));
+        right.horizontal(|ui| right_aligned(ui, |ui| ui.label(weak(&duration(runs.extent.1)).small())));
+    });
+}

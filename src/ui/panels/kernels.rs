@@ -1,0 +1,87 @@
+//! The Kernels tab: statistics per name and process.
+
+use eframe::egui::{Align, Layout, Sense, Ui};
+use egui_extras::{Column, TableBuilder};
+
+use crate::model::text::{count, duration, percent};
+use crate::ui::action::{Action, KernelOrder, Selection};
+use crate::ui::state::State;
+use crate::ui::style::theme;
+use crate::ui::widgets::{number_cell, plain, sort_header, text_cell, tinted, weak};
+
+const COLUMNS: [(&str, KernelOrder); 8] = [
+    ("Kernel", KernelOrder::Name),
+    ("Process", KernelOrder::Process),
+    ("Count", KernelOrder::Count),
+    ("Total", KernelOrder::Total),
+    ("Min", KernelOrder::Min),
+    ("Median", KernelOrder::Median),
+    ("p99", KernelOrder::P99),
+    ("Max", KernelOrder::Max),
+];
+
+pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let Some((_, computed)) = state.derived.kernels.latest() else { return drop(ui.label(weak("Counting…"))) };
+    let (timeline, list, theme) = (&computed.analysis.timeline, &computed.value, theme(ui.ctx()));
+    if list.rows.is_empty() {
+        return drop(ui.label(weak("No kernels here.")));
+    }
+    let selected = state.selected.filter(|event| timeline.sources.contains_key(&event.track.source));
+    let selected =
+        selected.and_then(|event| Some((timeline.owner_of(event.track)?.1.key, timeline.event(event).event_type.name)));
+    let unit = (ui.available_width() / 15.0).min(74.0);
+    let table = TableBuilder::new(ui)
+        .id_salt("kernels")
+        .striped(true)
+        .sense(Sense::click())
+        .auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .cell_layout(Layout::left_to_right(Align::Center));
+    let table = table
+        .column(Column::remainder().clip(true))
+        .column(Column::exact(1.8 * unit).clip(true))
+        .column(Column::exact(unit))
+        .column(Column::exact(1.7 * unit).at_least(118.0))
+        .columns(Column::exact(unit).at_least(56.0), 4);
+    let table = table.header(22.0, |mut header| {
+        for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
+            header.col(|ui| {
+                actions.extend(sort_header(ui, title, order, index >= 2, state.kernel_sort).map(Action::SortKernels))
+            });
+        }
+    });
+    table.body(|body| {
+        body.rows(21.0, list.rows.len(), |mut cells| {
+            let row = &list.rows[cells.index()];
+            let (names, process) = (&timeline.source(row.source).names, &timeline.gpus[row.gpu].processes[row.process]);
+            cells.set_selected(selected == Some((process.key, row.name)));
+            cells.col(|ui| text_cell(ui, plain(names.short(row.name))));
+            cells.col(|ui| {
+                text_cell(
+                    ui,
+                    tinted(
+                        ui,
+                        &timeline.title_of(&timeline.gpus[row.gpu], process),
+                        theme.process(&state.lane_settings, process.key),
+                    ),
+                )
+            });
+            let total = format!("{} · {}", duration(row.total), percent(row.total, list.total));
+            for text in
+                [count(row.count), total].into_iter().chain([row.min, row.median, row.p99, row.max].map(duration))
+            {
+                cells.col(|ui| number_cell(ui, &text));
+            }
+            let response =
+                cells.response().accessible_name(format!("Row of {}", names.short(row.name))).on_hover_ui(|ui| {
+                    ui.label(plain(names.full(row.name)));
+                    ui.label(weak("Click to go to its longest run. Double-click to find all runs.").small());
+                });
+            if response.double_clicked() {
+                actions.push(Action::Select(Selection::Search(format!("\"{}\"", names.full(row.name)))));
+            } else if response.clicked() {
+                actions.push(Action::Select(Selection::Reveal(row.longest)));
+            }
+        });
+    });
+}

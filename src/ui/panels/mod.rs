@@ -1,0 +1,22 @@
+//! One file per panel. Each reads the state and pushes actions.
+
+mod events;
+mod guide;
+mod inspector;
+mod kernels;
+mod notices;
+mod overlays;
+mod sharing;
+mod sources;
+mod status_bar;
+mod tabs;
+mod top_bar;
+mod welcome;
+
+pub use inspector::inspector_ui;
+pub use notices::notices_ui;
+pub use overlays::overlay_ui;
+pub use status_bar::status_bar_ui;
+pub use tabs::tabs_ui;
+pub use top_bar::{search_field_id, top_bar_ui};
+pub use welcome::welcome_ui;

@@ -1,0 +1,178 @@
+//! What opens over the window: the command palette, the list of keys, and the path prompt.
+
+use std::path::PathBuf;
+
+use eframe::egui::{
+    Align2, Button, Frame, Grid, Id, Key, LayerId, Margin, Modal, Modifiers, Order, ScrollArea, TextEdit, Ui, vec2,
+};
+
+use crate::ui::action::{Action, Overlay, Selection};
+use crate::ui::commands::{Group, commands};
+use crate::ui::state::State;
+use crate::ui::style::{bold, color, theme};
+use crate::ui::widgets::{plain, strong, weak};
+
+const POINTER_HELP: [(&str, &str); 11] = [
+    ("Zoom around the pointer", "W / S, wheel, pinch"),
+    ("Pan", "A / D, Shift+wheel"),
+    ("Pan by dragging", "Shift, middle or right button"),
+    ("Scroll lanes", "Wheel over names, Alt+wheel"),
+    ("Inspect an event", "Click"),
+    ("Zoom to an event", "Double-click"),
+    ("Select a range", "Drag"),
+    ("Collapse a lane", "Click its name"),
+    ("Pin or hide a lane", "Right-click its name"),
+    ("Resize a lane", "Drag below its name"),
+    ("Step through a search", "Enter, Shift+Enter"),
+];
+
+/// What has been typed and chosen in the open overlay.
+#[derive(Clone, Default)]
+struct Entry {
+    text: String,
+    choice: usize,
+}
+
+pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let (ctx, id) = (ui.ctx(), Id::unique("overlay"));
+    if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
+        let (painter, theme) = (ctx.layer_painter(LayerId::new(Order::Foreground, id.with("drop"))), theme(ctx));
+        painter.rect_filled(ctx.content_rect(), 0.0, color(theme.canvas.faded(0.85)));
+        painter.text(
+            ctx.content_rect().center(),
+            Align2::CENTER_CENTER,
+            "Drop to add to the timeline",
+            bold(22.0),
+            color(theme.text),
+        );
+    }
+    let Some(overlay) = state.overlay else { return };
+    let mut entry: Entry = ctx.data(|data| data.get_temp(id)).unwrap_or_default();
+    let area = Modal::default_area(id.with(format!("{overlay:?}"))).anchor(Align2::CENTER_TOP, vec2(0.0, 50.0));
+    let frame = Frame::popup(ui.style()).inner_margin(Margin::same(14)).corner_radius(8);
+    let modal = Modal::new(id).area(area).frame(frame).show(ctx, |ui| match overlay {
+        Overlay::Palette => palette_ui(ui, state, &mut entry),
+        Overlay::Keys => keys_ui(ui),
+        Overlay::TypePath { replaces } => path_ui(ui, &mut entry.text, replaces),
+    });
+    if modal.should_close() || modal.inner.is_some() {
+        entry = Entry::default();
+        actions.push(Action::Show(None));
+    }
+    actions.extend(modal.inner.into_iter().flatten());
+    ctx.data_mut(|data| data.insert_temp(id, entry));
+}
+
+/// Returns whether the text changed.
+fn prompt_ui(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
+    ui.set_width(520.0);
+    let response = ui
+        .add(
+            TextEdit::singleline(text)
+                .hint_text(hint)
+                .desired_width(f32::INFINITY)
+                .margin(Margin::symmetric(10, 7))
+                .return_key(None),
+        )
+        .accessible_name(hint);
+    if !response.has_focus() {
+        response.request_focus();
+    }
+    response.changed()
+}
+
+fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Action>> {
+    let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
+        .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
+    if prompt_ui(ui, &mut entry.text, "Type a command, or a name to search for") {
+        entry.choice = 0;
+    }
+    let usable = commands().into_iter().filter(|command| {
+        (state.analysis.is_some() || !command.needs_trace()) && command.action != Action::Show(Some(Overlay::Palette))
+    });
+    let recent = state.settings.recent.iter().map(|path| {
+        (
+            format!("Open {}", path.display()),
+            String::new(),
+            vec![Action::Open { paths: vec![path.clone()], replaces: true }],
+        )
+    });
+    let mut items: Vec<_> = usable
+        .map(|command| (command.name.to_owned(), command.keys(ui.ctx()), vec![command.action]))
+        .chain(recent)
+        .collect();
+    let typed = entry.text.trim();
+    items.retain(|(name, ..)| typed.to_lowercase().split_whitespace().all(|word| name.to_lowercase().contains(word)));
+    if state.analysis.is_some() && !typed.is_empty() {
+        let search = [Selection::Search(typed.to_owned()), Selection::Match { is_next: true }].map(Action::Select);
+        items.push((format!("Search for “{typed}”"), String::new(), search.to_vec()));
+    }
+    entry.choice = (entry.choice + down).saturating_sub(up).min(items.len().saturating_sub(1));
+    let mut chosen = (enter > 0).then_some(entry.choice);
+    ScrollArea::vertical().max_height(380.0).min_scrolled_height(380.0).show(ui, |ui| {
+        for (index, (name, keys, _)) in items.iter().enumerate() {
+            let response = ui.add(
+                Button::selectable(index == entry.choice, plain(name))
+                    .right_text(weak(keys))
+                    .truncate()
+                    .min_size(vec2(ui.available_width(), 24.0)),
+            );
+            if index == entry.choice && up + down > 0 {
+                response.scroll_to_me(None);
+            }
+            chosen = chosen.or(response.clicked().then_some(index));
+        }
+    });
+    items.into_iter().nth(chosen?).map(|(.., actions)| actions)
+}
+
+fn path_ui(ui: &mut Ui, text: &mut String, replaces: bool) -> Option<Vec<Action>> {
+    ui.label(strong("Open a file or folder", 15.0));
+    prompt_ui(ui, text, "Type or paste its path, then press Enter");
+    let typed = text.trim().trim_matches(['"', '\'']);
+    let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    let paths = vec![in_home.unwrap_or_else(|| PathBuf::from(typed))];
+    (ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty())
+        .then(|| vec![Action::Open { paths, replaces }])
+}
+
+fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
+    let (ctx, screen) = (ui.ctx().clone(), ui.ctx().content_rect().size());
+    let of_groups = |groups: &[Group]| {
+        let bound =
+            commands().into_iter().filter(|command| groups.contains(&command.group) && command.shortcut.is_some());
+        bound.map(|command| (command.name, command.keys(&ctx))).collect::<Vec<_>>()
+    };
+    let pointer = POINTER_HELP.map(|(name, keys)| (name, keys.to_owned())).to_vec();
+    let columns = [
+        [("Timeline", pointer), ("Files", of_groups(&[Group::File]))],
+        [("Go", of_groups(&[Group::Go])), ("Select", of_groups(&[Group::Select]))],
+        [("View", of_groups(&[Group::View])), ("Help", of_groups(&[Group::Help]))],
+    ];
+    ui.label(strong("Keys and pointer", 17.0));
+    ScrollArea::both()
+        .max_width(screen.x - 80.0)
+        .max_height(screen.y - 130.0)
+        .min_scrolled_height(screen.y - 130.0)
+        .min_scrolled_width(screen.x - 80.0)
+        .show(ui, |ui| {
+            ui.horizontal_top(|ui| {
+                for sections in columns {
+                    Grid::new(sections[0].0).spacing([18.0, 1.0]).show(ui, |ui| {
+                        for (title, rows) in sections {
+                            ui.end_row();
+                            ui.label(strong(title, 13.0));
+                            ui.end_row();
+                            for (name, keys) in rows {
+                                ui.label(name);
+                                ui.label(weak(&keys));
+                                ui.end_row();
+                            }
+                        }
+                    });
+                    ui.add_space(18.0);
+                }
+            });
+        });
+    ui.input(|input| input.key_pressed(Key::Questionmark)).then(Vec::new)
+}

@@ -1,0 +1,196 @@
+//! The Sources tab: how each file is placed, what was wrong with it, and what only the user can say.
+
+use eframe::egui::{ComboBox, DragValue, Grid, ScrollArea, TextEdit, Ui};
+
+use crate::analysis::Analysis;
+use crate::harmonize::{Gpu, Method, Placed, Process, Timeline, could_be_same};
+use crate::model::text::{counted, duration, exact_duration};
+use crate::model::{Evidence, MpsDeclaration, Ns, SourceId, TIME_LIMIT, Zone, parse_duration};
+use crate::ui::action::{Action, Declaration, FileAction, Move};
+use crate::ui::state::State;
+use crate::ui::style::theme;
+use crate::ui::widgets::{plain, strong, tinted, weak};
+
+pub fn sources_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+    let timeline = &analysis.timeline;
+    ScrollArea::vertical().id_salt("sources").auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        ui.columns_const(|[files, gpus]| {
+            for (&id, placed) in &timeline.sources {
+                files.push_id(id, |ui| source_ui(ui, state, id, placed, actions));
+                files.add_space(10.0);
+            }
+            if files.horizontal(|ui| ui.button("Add files…").clicked()).inner {
+                actions.push(Action::File(FileAction::Choose { folders: false, replaces: false }));
+            }
+            if !state.document.skipped.is_empty() {
+                files.collapsing(
+                    format!("Skipped in folders: {}", counted(state.document.skipped.len(), "file")),
+                    |ui| {
+                        state
+                            .document
+                            .skipped
+                            .iter()
+                            .take(200)
+                            .for_each(|message| drop(ui.label(weak(message).small())));
+                    },
+                );
+            }
+            for (index, gpu) in timeline.gpus.iter().enumerate() {
+                gpus.push_id(index, |ui| gpu_ui(ui, state, timeline, gpu, actions));
+                gpus.add_space(10.0);
+            }
+        });
+    });
+}
+
+fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions: &mut Vec<Action>) {
+    let (source, alignment, name) = (&placed.source, &placed.alignment, placed.source.file_name());
+    ui.horizontal_wrapped(|ui| {
+        ui.label(strong(&name, 13.0)).on_hover_text(plain(&source.path.to_string_lossy()));
+        ui.label(weak(&format!("{} · {}", source.format, duration(source.bounds.duration()))));
+        actions.extend(ui.link("Show").clicked().then(|| Action::Move(Move::To(placed.bounds()))));
+        actions.extend(
+            ui.link("Close")
+                .accessible_name(format!("Close {name}"))
+                .clicked()
+                .then_some(Action::File(FileAction::Close(id))),
+        );
+    });
+    let uncertainty =
+        alignment.uncertainty.map_or("uncertainty not known".into(), |error| format!("±{}", duration(error)));
+    ui.horizontal_wrapped(|ui| {
+        ui.label(weak(&format!("Aligned {}; {uncertainty}.", alignment.description())))
+            .on_hover_text("On one host, the uncertainty is the step of the file's time stamps. No file says how far the clocks of two hosts differ.");
+    });
+    ui.horizontal_wrapped(|ui| {
+        offset_ui(ui, state, id, &name, actions);
+        if matches!(alignment.method, Method::Zoned { .. }) {
+            zone_ui(ui, id, &name, actions);
+        }
+    });
+    for warning in placed.warnings() {
+        ui.horizontal_wrapped(|ui| ui.label(plain(&format!("{warning}.")).color(ui.visuals().warn_fg_color)));
+    }
+}
+
+fn offset_ui(ui: &mut Ui, state: &State, id: SourceId, name: &str, actions: &mut Vec<Action>) {
+    let before = state.document.declarations.shifts.get(&id).copied().unwrap_or(0);
+    let mut shift = before;
+    ui.label("Offset");
+    // Dragging moves the source about as far as the pointer.
+    let field = DragValue::new(&mut shift)
+        .speed(state.navigation.viewport.length_ns() / 1_000.0)
+        .range(-TIME_LIMIT..=TIME_LIMIT)
+        .update_while_editing(false);
+    let field = field
+        .custom_formatter(|value, _| exact_duration(value as Ns))
+        .custom_parser(|text| parse_duration(text).ok().map(|value| value as f64));
+    let response = ui
+        .add_sized([110.0, 22.0], field)
+        .accessible_name(format!("Offset of {name}"))
+        .on_hover_text("Drag it, or click and type a time with its unit, such as -13.7 ms or 2h.");
+    if response.changed() && shift != before {
+        actions.push(Action::Declare(Declaration::Shift(id, shift)));
+    }
+    if before != 0 && ui.link("Reset").clicked() {
+        actions.push(Action::Declare(Declaration::Shift(id, 0)));
+    }
+}
+
+fn zone_ui(ui: &mut Ui, id: SourceId, name: &str, actions: &mut Vec<Action>) {
+    let key = ui.scope_id().with("zone");
+    let mut text: String = ui.data(|data| data.get_temp(key)).unwrap_or_default();
+    ui.label("Time zone");
+    let response = ui
+        .add(TextEdit::singleline(&mut text).hint_text("+02:00, Asia/Tokyo").desired_width(130.0))
+        .accessible_name(format!("Time zone of {name}"));
+    let zone = (!text.trim().is_empty()).then(|| Zone::parse(&text)).transpose();
+    match zone {
+        Ok(zone) if response.lost_focus() && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter)) => {
+            actions.push(Action::Declare(Declaration::Zone(vec![id], zone)))
+        }
+        Ok(Some(_)) if response.has_focus() => drop(ui.label(weak("Enter applies it"))),
+        Err(complaint) if !response.has_focus() => {
+            drop(ui.colored_label(ui.visuals().error_fg_color, plain(&complaint)))
+        }
+        _ => {}
+    }
+    ui.data_mut(|data| data.insert_temp(key, text));
+}
+
+fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.label(strong(&gpu.title, 13.0));
+        ui.label(weak(gpu.info.name.as_deref().unwrap_or("")));
+        let others: Vec<_> = timeline.gpus.iter().filter(|other| could_be_same(gpu, other)).collect();
+        if !others.is_empty() {
+            ui.menu_button("Same GPU as…", |ui| {
+                let chosen = others
+                    .iter()
+                    .filter(|other| ui.button(plain(&format!("{}  {}", other.title, other.description()))).clicked());
+                actions.extend(
+                    chosen.filter_map(|other| Some(Action::Declare(Declaration::SameGpu(gpu.key()?, other.key()?)))),
+                );
+            });
+        }
+    });
+    if let Some(evidence) = gpu.identity {
+        ui.horizontal_wrapped(|ui| {
+            let how = match evidence {
+                Evidence::Recorded => "by UUID, or host and bus address",
+                Evidence::Declared => "as you declared",
+                _ => "likely: it is the only one that fits",
+            };
+            ui.label(weak(&format!("One GPU in {}, {how}.", counted(gpu.members.len(), "source"))));
+            if evidence != Evidence::Recorded && ui.link("Separate").clicked() {
+                actions.push(Action::Declare(Declaration::SeparateGpus(gpu.members.clone())));
+            }
+        });
+    }
+    Grid::new("processes").show(ui, |ui| {
+        for (index, process) in gpu
+            .processes
+            .iter()
+            .enumerate()
+            .filter(|(_, process)| process.gpu_bounds.is_some() || process.membership.client().is_some())
+        {
+            ui.label(tinted(ui, &process.title, theme(ui.ctx()).process(&state.lane_settings, process.key)));
+            ui.push_id(index, |ui| ui.horizontal(|ui| membership_ui(ui, state, process, actions)));
+            ui.end_row();
+        }
+    });
+}
+
+fn membership_ui(ui: &mut Ui, state: &State, process: &Process, actions: &mut Vec<Action>) {
+    let before = state.document.declarations.mps.get(&process.key).copied();
+    let (mut declared, known_cap) =
+        (before, process.membership.client().and_then(|client| client.cap).map(|cap| cap.percent));
+    let name = |choice| match choice {
+        None => "MPS as the files say",
+        Some(MpsDeclaration::Client { cap_percent: None }) => "MPS client",
+        Some(MpsDeclaration::Client { .. }) => "MPS client with a cap",
+        Some(MpsDeclaration::NotClient) => "Not an MPS client",
+    };
+    let clients = [None, known_cap.or(Some(50.0))].map(|cap_percent| Some(MpsDeclaration::Client { cap_percent }));
+    let menu = ComboBox::from_id_salt("membership").width(170.0).selected_text(name(before)).show_ui(ui, |ui| {
+        for choice in [None].into_iter().chain(clients).chain([Some(MpsDeclaration::NotClient)]) {
+            ui.selectable_value(&mut declared, choice, name(choice));
+        }
+    });
+    menu.response.accessible_name(format!("MPS membership of {}", process.title));
+    if let Some(MpsDeclaration::Client { cap_percent: Some(cap) }) = &mut declared {
+        ui.add(
+            DragValue::new(cap)
+                .range(1.0..=100.0)
+                .clamp_existing_to_range(false)
+                .max_decimals(1)
+                .speed(1.0)
+                .suffix(" %"),
+        )
+        .accessible_name(format!("Cap of {}", process.title));
+    }
+    if declared != before {
+        actions.push(Action::Declare(Declaration::Mps(process.key, declared)));
+    }
+}

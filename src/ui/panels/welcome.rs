@@ -1,0 +1,83 @@
+//! What the window shows with nothing open.
+
+use eframe::egui::{Button, Grid, Image, Label, ScrollArea, TextureHandle, Ui, vec2};
+
+use crate::ui::action::{Action, FileAction};
+use crate::ui::state::State;
+use crate::ui::style::{color, theme};
+use crate::ui::widgets::{plain, strong, weak};
+
+const WIDTH: f32 = 680.0;
+
+const RECIPES: [(&str, &str); 4] = [
+    ("Nsight Systems", "nsys profile --export sqlite --gpuctxsw=true ./run.sh"),
+    ("PyTorch profiler", "prof.export_chrome_trace(\"trace.json\")"),
+    ("MPS logs", "/var/log/nvidia-mps, or $CUDA_MPS_LOG_DIRECTORY"),
+    ("nvidia-smi", "nvidia-smi --query-gpu=timestamp,uuid,utilization.gpu --format=csv -l 1"),
+];
+
+pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let size = ui.available_size();
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.add_space(((size.y - 560.0) / 2.5).max(20.0));
+        ui.horizontal(|ui| {
+            ui.add_space(((size.x - WIDTH) / 2.0).max(16.0));
+            ui.vertical(|ui| {
+                ui.set_max_width(WIDTH.min(size.x - 32.0));
+                contents_ui(ui, state, actions);
+            });
+        });
+    });
+}
+
+fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let theme = theme(ui.ctx());
+    ui.horizontal(|ui| {
+        ui.add(Image::new(&icon_texture(ui)).fit_to_exact_size(vec2(64.0, 64.0)).alt_text("The gpulanes icon"));
+        ui.vertical(|ui| {
+            ui.label(strong("gpulanes", 28.0));
+            ui.label(weak("Did these processes run together on the GPU, and under what cap?").size(15.0));
+        });
+    });
+    ui.add_space(22.0);
+    ui.horizontal(|ui| {
+        let main = Button::new(strong("Open files…", 14.0).color(color(theme.accent.ink()))).fill(color(theme.accent));
+        for (button, folders) in [(main, false), (Button::new(plain("Open folder…").size(14.0)), true)] {
+            if ui.add(button.min_size(vec2(130.0, 34.0))).clicked() {
+                actions.push(Action::File(FileAction::Choose { folders, replaces: true }));
+            }
+        }
+        ui.label(weak("or drop them here. Several files go on one timeline."));
+    });
+    ui.add_space(22.0);
+    ui.label(strong("What it opens, plain or gzipped", 14.0));
+    Grid::new("recipes").spacing([20.0, 4.0]).show(ui, |ui| {
+        for (tool, recipe) in RECIPES {
+            ui.label(tool);
+            ui.add(Label::new(weak(recipe).monospace().size(12.0)).selectable(true));
+            ui.end_row();
+        }
+    });
+    if !state.settings.recent.is_empty() {
+        ui.add_space(22.0);
+        ui.label(strong("Recent", 14.0));
+    }
+    for path in &state.settings.recent {
+        ui.horizontal(|ui| {
+            if ui.link(plain(&path.file_name().unwrap_or_default().to_string_lossy())).clicked() {
+                actions.push(Action::Open { paths: vec![path.clone()], replaces: true });
+            }
+            ui.add(Label::new(weak(&path.parent().unwrap_or(path).to_string_lossy()).small()).truncate());
+        });
+    }
+}
+
+fn icon_texture(ui: &Ui) -> TextureHandle {
+    let id = ui.scope_id().with("icon");
+    ui.data(|data| data.get_temp(id)).unwrap_or_else(|| {
+        let texture =
+            ui.ctx().load_texture("icon", eframe::egui::ColorImage::from(crate::ui::icon::icon()), Default::default());
+        ui.data_mut(|data| data.insert_temp(id, texture.clone()));
+        texture
+    })
+}

@@ -1,0 +1,134 @@
+//! The window's state, and the one place where it changes.
+
+mod selection;
+mod sources;
+mod view;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use eframe::egui::Context;
+
+use super::action::{Action, KernelOrder, Notice, Overlay, Preference, Sort, Tab};
+use super::derived::Derived;
+use super::loader::{Loader, Request};
+use super::navigation::Navigation;
+use super::settings::{Settings, ThemeChoice};
+use crate::analysis::{Analysis, EventOrder};
+use crate::model::{EventRef, LaneSettings, Options, Span};
+use crate::scene::Lanes;
+pub use sources::Document;
+
+pub struct State {
+    pub settings: Settings,
+    pub loader: Loader,
+    pub document: Document,
+    /// Of the document as it lately was. A newer one may be on its way.
+    pub analysis: Option<Arc<Analysis>>,
+    /// The document's revision that `analysis` shows.
+    pub revision: u64,
+    pub derived: Derived,
+    pub lane_settings: LaneSettings,
+    pub lanes: Lanes,
+    pub navigation: Navigation,
+    pub scroll: f32,
+    pub selected: Option<EventRef>,
+    /// Whether the timeline has yet to scroll to the selected event.
+    pub is_revealing: bool,
+    pub range: Option<Span>,
+    pub query: String,
+    /// A step to a match that waits for the search to finish; true for the next one.
+    pending_match: Option<bool>,
+    pub tab: Tab,
+    pub overlay: Option<Overlay>,
+    pub kernel_sort: Sort<KernelOrder>,
+    pub event_sort: Sort<EventOrder>,
+    pub lists_gpu_events_only: bool,
+    pub dismissed: BTreeSet<Notice>,
+}
+
+impl State {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            loader: Loader::default(),
+            document: Document::default(),
+            analysis: None,
+            revision: 0,
+            derived: Derived::default(),
+            lane_settings: LaneSettings::default(),
+            lanes: Lanes::default(),
+            navigation: Navigation::default(),
+            scroll: 0.0,
+            selected: None,
+            is_revealing: false,
+            range: None,
+            query: String::new(),
+            pending_match: None,
+            tab: Tab::default(),
+            overlay: None,
+            kernel_sort: Sort { by: KernelOrder::Total, is_descending: true },
+            event_sort: Sort { by: EventOrder::Start, is_descending: false },
+            lists_gpu_events_only: true,
+            dismissed: BTreeSet::new(),
+        }
+    }
+
+    /// Takes in what background work has finished, and starts what the state now calls for.
+    pub fn refresh(&mut self, ctx: &Context) {
+        if let Some(action) = self.loader.poll_dialog() {
+            self.apply(ctx, action);
+        }
+        if let Some((request, opened)) = self.loader.poll(ctx) {
+            self.take_in(request, opened);
+        }
+        self.follow_document(ctx);
+        let mut derived = std::mem::take(&mut self.derived);
+        derived.follow(ctx, self);
+        self.derived = derived;
+        self.step_to_pending_match(ctx);
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.loader.is_busy() || self.document.is_analysing() || self.derived.is_running()
+    }
+
+    pub fn apply(&mut self, ctx: &Context, action: Action) {
+        match action {
+            Action::File(action) => self.apply_file_action(ctx, action),
+            Action::Open { paths, replaces } => {
+                self.loader.load(Request { paths, options: Options::default(), replaces })
+            }
+            Action::Declare(declaration) => self.declare(declaration),
+            Action::Move(movement) => self.move_view(movement, ctx.input(|input| input.time)),
+            Action::Lane(action) => self.arrange_lanes(action),
+            Action::Select(selection) => self.select(ctx, selection),
+            Action::Prefer(preference) => self.prefer(ctx, preference),
+            Action::Show(overlay) => self.overlay = overlay,
+            Action::ShowTab(tab) => (self.tab, self.settings.shows_tables) = (tab, true),
+            Action::SortKernels(sort) => self.kernel_sort = sort,
+            Action::SortEvents(sort) => self.event_sort = sort,
+            Action::ListGpuEventsOnly(only) => self.lists_gpu_events_only = only,
+            Action::Dismiss(Notice::Problems) => self.document.problems.clear(),
+            Action::Dismiss(notice) => drop(self.dismissed.insert(notice)),
+        }
+    }
+
+    fn prefer(&mut self, ctx: &Context, preference: Preference) {
+        let settings = &mut self.settings;
+        match preference {
+            Preference::Theme(theme) => settings.theme = theme,
+            Preference::ToggleTheme => {
+                settings.theme = if super::style::theme(ctx).is_dark { ThemeChoice::Light } else { ThemeChoice::Dark }
+            }
+            Preference::ScaleBy(step) => settings.set_scale(settings.scale + step),
+            Preference::ResetScale => settings.set_scale(1.0),
+            Preference::ToggleWallClock => settings.shows_wall_clock ^= true,
+            Preference::ToggleInspector => settings.shows_inspector ^= true,
+            Preference::ToggleTables => settings.shows_tables ^= true,
+            Preference::LabelWidth(width) => settings.set_label_width(width),
+            Preference::ForgetRecent => settings.recent.clear(),
+        }
+        super::style::apply_settings(ctx, settings);
+    }
+}

@@ -1,0 +1,164 @@
+//! Opening and closing sources, and declarations about them.
+
+use std::sync::Arc;
+
+use eframe::egui::{Context, ViewportCommand};
+
+use super::State;
+use crate::analysis::Analysis;
+use crate::harmonize::{Sources, declare};
+use crate::import::Opened;
+use crate::model::text::counted;
+use crate::model::{Declarations, LaneSettings, Options, SourceId, Viewport};
+use crate::ui::action::{Declaration, FileAction};
+use crate::ui::derived::Derived;
+use crate::ui::loader::Request;
+use crate::ui::navigation::Navigation;
+use crate::ui::task::Task;
+
+/// The open sources and what the user says about them.
+#[derive(Default)]
+pub struct Document {
+    sources: Sources,
+    pub declarations: Declarations,
+    /// Messages about the paths that did not open.
+    pub problems: Vec<String>,
+    /// The files in opened folders that are no traces or logs.
+    pub skipped: Vec<String>,
+    next_id: u32,
+    revision: u64,
+    analysis: Task<u64, Arc<Analysis>>,
+    /// The revision that moves time's zero and so needs a new view, with the range that the command line chose.
+    refit: Option<(u64, Options)>,
+}
+
+impl Document {
+    pub fn is_analysing(&self) -> bool {
+        self.analysis.is_running()
+    }
+
+    fn changed(&mut self, refit: Option<Options>) {
+        self.revision += 1;
+        self.refit = refit.map(|options| (self.revision, options)).or(self.refit.take());
+    }
+}
+
+impl State {
+    pub(super) fn apply_file_action(&mut self, ctx: &Context, action: FileAction) {
+        match action {
+            FileAction::Choose { folders, replaces } => self.loader.show_dialog(ctx, folders, replaces),
+            FileAction::CancelLoading => self.loader.cancel(),
+            FileAction::Close(id) if self.document.sources.len() > 1 => {
+                self.document.sources.remove(&id);
+                self.document.changed(Some(Options::default()));
+            }
+            FileAction::Close(_) | FileAction::CloseAll => self.close_all(),
+            FileAction::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
+        }
+    }
+
+    fn close_all(&mut self) {
+        self.document =
+            Document { next_id: self.document.next_id, revision: self.document.revision, ..Document::default() };
+        (self.analysis, self.selected, self.range, self.scroll) = (None, None, None, 0.0);
+        (self.derived, self.lane_settings) = (Derived::default(), LaneSettings::default());
+        self.query.clear();
+    }
+
+    pub(super) fn take_in(&mut self, request: Request, opened: Opened) {
+        // What is open stays if nothing comes to take its place.
+        if request.replaces && !opened.sources.is_empty() {
+            self.close_all();
+        }
+        let document = &mut self.document;
+        document.problems = opened.failures.iter().map(ToString::to_string).collect();
+        document.skipped.extend(opened.skipped.iter().map(ToString::to_string));
+        for path in
+            request.paths.iter().rev().filter(|path| opened.sources.iter().any(|source| source.path.starts_with(path)))
+        {
+            self.settings.remember(path);
+        }
+        let open_paths: Vec<_> =
+            document.sources.values().filter_map(|source| source.path.canonicalize().ok()).collect();
+        let (again, new): (Vec<_>, Vec<_>) = opened
+            .sources
+            .into_iter()
+            .partition(|source| source.path.canonicalize().is_ok_and(|path| open_paths.contains(&path)));
+        if !again.is_empty() {
+            document.problems.push(format!(
+                "{} already open, such as {}. Close a source in Sources to read it anew.",
+                counted(again.len(), "file"),
+                again[0].file_name()
+            ));
+        }
+        if new.is_empty() {
+            return;
+        }
+        for source in new {
+            document.sources.insert(SourceId(document.next_id), Arc::new(source));
+            document.next_id += 1;
+        }
+        document.problems.extend(declare(&request.options, &document.sources, &mut document.declarations));
+        document.changed(Some(request.options));
+        self.dismissed.clear();
+    }
+
+    pub(super) fn follow_document(&mut self, ctx: &Context) {
+        let document = &mut self.document;
+        if document.sources.is_empty() {
+            return;
+        }
+        document.analysis.follow(ctx, document.revision, |_| {
+            let (sources, declarations) = (document.sources.clone(), document.declarations.clone());
+            move || Arc::new(Analysis::new(&sources, &declarations))
+        });
+        let Some((revision, analysis)) =
+            document.analysis.latest().filter(|(revision, _)| *revision != self.revision).cloned()
+        else {
+            return;
+        };
+        let timeline = &analysis.timeline;
+        if let Some((_, options)) = document.refit.take_if(|(wanted, _)| *wanted <= revision) {
+            self.range = options.has_window().then(|| options.window(timeline.first_view()));
+            self.navigation = Navigation::starting_at(Viewport::fitted(self.range.unwrap_or(timeline.first_view())));
+        }
+        self.selected = self.selected.filter(|event| timeline.sources.contains_key(&event.track.source));
+        let names: Vec<_> = timeline.sources.values().take(3).map(|placed| placed.source.file_name()).collect();
+        ctx.send_viewport_cmd(ViewportCommand::Title(format!(
+            "{} – gpulanes",
+            crate::model::text::printable(&names.join(", "))
+        )));
+        (self.analysis, self.revision) = (Some(analysis), revision);
+        self.rebuild_lanes();
+    }
+
+    pub(super) fn declare(&mut self, declaration: Declaration) {
+        let declared = &mut self.document.declarations;
+        let moves_zero = matches!(declaration, Declaration::AlignStarts | Declaration::Zone(..));
+        match declaration {
+            Declaration::Shift(source, shift) => drop(declared.shifts.insert(source, shift)),
+            Declaration::AlignStarts => {
+                let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
+                for cluster in &timeline.clusters {
+                    let by = timeline.clusters[0].span.start - cluster.span.start;
+                    declared.shifts.extend(
+                        cluster.sources.iter().map(|id| (*id, timeline.sources[id].alignment.shift.saturating_add(by))),
+                    );
+                }
+            }
+            Declaration::Zone(sources, Some(zone)) => {
+                declared.zones.extend(sources.into_iter().map(|source| (source, zone.clone())))
+            }
+            Declaration::Zone(sources, None) => declared.zones.retain(|source, _| !sources.contains(source)),
+            Declaration::SameGpu(a, b) => declared.same_gpus.push((a, b)),
+            Declaration::SeparateGpus(members) => {
+                declared.same_gpus.retain(|(a, _)| !members.contains(a));
+                let is_log = |source| self.document.sources.get(&source).is_some_and(|source| source.is_log());
+                declared.separate_gpus.extend(members.into_iter().filter(|member| is_log(member.source)));
+            }
+            Declaration::Mps(process, Some(membership)) => drop(declared.mps.insert(process, membership)),
+            Declaration::Mps(process, None) => drop(declared.mps.remove(&process)),
+        }
+        self.document.changed(moves_zero.then(Options::default));
+    }
+}

@@ -1,0 +1,68 @@
+//! Moving through time, and arranging lanes.
+
+use super::State;
+use crate::model::{Span, Viewport};
+use crate::scene::Lanes;
+use crate::ui::action::{LaneAction, Move};
+
+impl State {
+    pub(super) fn move_view(&mut self, movement: Move, now: f64) {
+        let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
+        let (navigation, bounds) = (&mut self.navigation, timeline.bounds);
+        let view = navigation.viewport;
+        let distance = |span: Span| (span.start - view.span().end).max(view.span().start - span.end).max(0);
+        let nearest_work =
+            timeline.clusters.iter().map(|cluster| cluster.span).min_by_key(|&span| distance(span)).unwrap_or(bounds);
+        match movement {
+            Move::Zoom { factor, at } => navigation.glide(
+                view.zoomed(factor.max(view.length_ns() / (3.9 * bounds.duration().max(10) as f64)), at)
+                    .kept_near(bounds),
+                now,
+            ),
+            Move::Pan(fraction) => navigation.glide(view.panned(fraction).kept_near(bounds), now),
+            Move::CenterOn(time) => navigation.glide(view.centered_on(time), now),
+            Move::To(span) => navigation.jump(Viewport::fitted(span)),
+            Move::Fit => {
+                let chosen = self
+                    .range
+                    .or(self.selected.map(|event| timeline.event(event).span))
+                    .map(|span| Viewport::around(span, 0.08));
+                // Pressed again, it goes back out.
+                navigation.jump(chosen.filter(|&chosen| chosen != view).unwrap_or(Viewport::fitted(nearest_work)));
+            }
+            Move::FitWork => navigation.jump(Viewport::fitted(nearest_work)),
+            Move::FitAll => navigation.jump(Viewport::fitted(bounds)),
+            Move::Back => navigation.step(false),
+            Move::Forward => navigation.step(true),
+            Move::ScrollBy(distance) => self.scroll += distance,
+            Move::Scrolled(scroll) => (self.scroll, self.is_revealing) = (scroll, false),
+        }
+    }
+
+    pub(super) fn arrange_lanes(&mut self, action: LaneAction) {
+        let settings = &mut self.lane_settings;
+        match action {
+            LaneAction::Collapse(lane, is_collapsed) => drop(settings.collapsed.insert(lane, is_collapsed)),
+            LaneAction::CollapseAll(is_collapsed) => {
+                settings.collapsed.clear();
+                settings.all_collapsed = Some(is_collapsed);
+            }
+            LaneAction::TogglePin(lane) if settings.pinned.contains(&lane) => {
+                settings.pinned.retain(|&pinned| pinned != lane)
+            }
+            LaneAction::TogglePin(lane) => settings.pinned.push(lane),
+            LaneAction::Hide(lane) => drop(settings.hidden.insert(lane)),
+            LaneAction::ShowHidden => settings.hidden.clear(),
+            LaneAction::Resize(lane, Some(height)) => drop(settings.heights.insert(lane, height.min(2_000.0))),
+            LaneAction::Resize(lane, None) => drop(settings.heights.remove(&lane)),
+        }
+        self.rebuild_lanes();
+    }
+
+    pub(super) fn rebuild_lanes(&mut self) {
+        self.lanes = self
+            .analysis
+            .as_ref()
+            .map_or_else(Lanes::default, |analysis| Lanes::new(analysis, &mut self.lane_settings));
+    }
+}

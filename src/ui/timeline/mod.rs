@@ -1,0 +1,103 @@
+//! The timeline panel: paints the scene, and turns pointer and keys over it into actions.
+
+mod gestures;
+mod headers;
+mod tooltips;
+
+use eframe::egui::{Role, Sense, Ui, WidgetInfo};
+
+use super::action::{Action, Move};
+use super::paint::{from_egui, paint, to_egui};
+use super::state::State;
+use super::style;
+use crate::analysis::Analysis;
+use crate::model::text::exact_duration;
+use crate::scene::{Marks, Rect, Regions, Scene};
+
+const SCROLL_BAR_WIDTH: f32 = 9.0;
+
+pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+    let area = from_egui(ui.available_rect_before_wrap());
+    let regions = Regions::new(
+        Rect { right: area.right - SCROLL_BAR_WIDTH, ..area },
+        state.settings.label_width,
+        &state.lanes,
+        true,
+    );
+    let plot = ui.interact(
+        to_egui(regions.plot_of(Rect { top: regions.ruler.top, ..regions.body })),
+        ui.scope_id().with("plot"),
+        Sense::click_and_drag(),
+    );
+    let (viewport, span) = (state.navigation.viewport, state.navigation.viewport.span());
+    plot.widget_info(|| {
+        WidgetInfo::labeled(
+            Role::Canvas,
+            true,
+            format!("Timeline, {} to {}", exact_duration(span.start), exact_duration(span.end)),
+        )
+    });
+    let mut scene = Scene {
+        analysis,
+        lanes: &state.lanes,
+        settings: &state.lane_settings,
+        theme: style::theme(ui.ctx()),
+        viewport,
+        regions,
+        pixels_per_point: ui.pixels_per_point(),
+        scroll: state.scroll,
+        shows_wall_clock: state.settings.shows_wall_clock,
+        marks: Marks {
+            cursor: plot.hover_pos().filter(|_| !plot.dragged()).map(Into::into),
+            range: state.range,
+            selected: state.selected,
+            links: state.derived.details_of(state.selected).map(|(links, _)| links),
+            matches: state.derived.latest_matches(),
+        },
+    };
+    scene.scroll = resting_scroll(&scene, state);
+    if scene.scroll != state.scroll || state.is_revealing {
+        actions.push(Action::Move(Move::Scrolled(scene.scroll)));
+    }
+    paint(ui.painter(), scene.draw());
+    headers::headers_ui(ui, &scene, actions);
+    gestures::plot_gestures(ui, &plot, &scene, actions);
+    gestures::overview_gestures(ui, &scene, actions);
+    if state.overlay.is_none() {
+        gestures::held_keys(ui, &scene, actions);
+    }
+    scroll_bar_ui(ui, &scene, Rect { left: regions.whole.right, right: area.right, ..regions.body }, actions);
+    tooltips::plot_tooltip(&plot, &scene);
+}
+
+/// Within the lanes, and with a newly revealed event in view.
+fn resting_scroll(scene: &Scene, state: &State) -> f32 {
+    let body = scene.regions.body;
+    let row = state.selected.filter(|_| state.is_revealing).and_then(|event| scene.row_of(event));
+    let correction = match row {
+        Some((row, clip)) if clip == body && (row.top < body.top || row.bottom > body.bottom) => {
+            row.middle() - body.middle()
+        }
+        _ => 0.0,
+    };
+    (state.scroll + correction).min(state.lanes.scrolled_height() - body.height()).max(0.0)
+}
+
+fn scroll_bar_ui(ui: &Ui, scene: &Scene, track: Rect, actions: &mut Vec<Action>) {
+    let hidden = scene.lanes.scrolled_height() - track.height();
+    if hidden <= 0.0 {
+        return;
+    }
+    let response = ui.interact(to_egui(track), ui.scope_id().with("scroll bar"), Sense::DRAG);
+    response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "Scroll lanes"));
+    let length = (track.height() * track.height() / scene.lanes.scrolled_height()).max(24.0);
+    let travel = (track.height() - length).max(1.0);
+    let thumb = Rect::sized(track.left + 2.0, track.top + travel * scene.scroll / hidden, track.width() - 4.0, length);
+    let strength = if response.hovered() || response.dragged() { 0.9 } else { 0.45 };
+    ui.painter().rect_filled(to_egui(thumb), 3.0, style::color(scene.theme.weak.faded(strength)));
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let is_beside_thumb = response.drag_started() && !(thumb.top..thumb.bottom).contains(&pointer.y);
+        let moved = if is_beside_thumb { pointer.y - thumb.middle() } else { response.drag_delta().y };
+        actions.extend((moved != 0.0).then_some(Action::Move(Move::ScrollBy(moved / travel * hidden))));
+    }
+}

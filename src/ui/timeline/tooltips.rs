@@ -1,0 +1,162 @@
+//! What lanes and bars say about themselves under the pointer.
+
+use eframe::egui::{PopupAnchor, Response, Tooltip, Ui};
+
+use crate::harmonize::{Exit, Server};
+use crate::model::text::{counted, duration, percent};
+use crate::model::{CounterKind, EventRef, Evidence, Span, TrackKind};
+use crate::scene::{Content, Lane, Scene, server_text};
+use crate::ui::widgets::{plain, strong, weak};
+
+const WIDTH: f32 = 460.0;
+/// More than this would not fit on a screen. The inspector has the rest.
+const LONGEST_NAME: usize = 3_000;
+
+pub fn plot_tooltip(plot: &Response, scene: &Scene) {
+    let Some((cursor, placed)) = scene.marks.cursor.and_then(|cursor| Some((cursor, scene.lane_at(cursor)?))) else {
+        return;
+    };
+    let (lane, column) = (placed.lane, scene.column_at(cursor[0]));
+    let lines = match scene.event_at(cursor) {
+        Some(event) => event_lines(scene, event, column),
+        None => match lane.content {
+            Content::Sharing => sharing_lines(scene, lane, column),
+            Content::Servers => {
+                let servers =
+                    scene.gpu(lane.gpu).servers.iter().map(|&server| &scene.analysis.timeline.servers[server]);
+                let near = column.padded(column.duration().saturating_mul(6));
+                servers
+                    .filter(|server| server.lifetime.meets(near))
+                    .take(3)
+                    .flat_map(|server| server_lines(server, near))
+                    .collect()
+            }
+            Content::Process => membership_lines(scene, lane),
+            _ => Vec::new(),
+        },
+    };
+    if let Some((title, rest)) = lines.split_first() {
+        Tooltip::always_open(plot.ctx.clone(), plot.layer_id, plot.id, PopupAnchor::Pointer)
+            .gap(16.0)
+            .width(WIDTH)
+            .show(|ui| {
+                ui.set_max_width(WIDTH);
+                ui.label(strong(title, 13.0));
+                for (index, line) in rest.iter().enumerate() {
+                    ui.label(if index == 0 { plain(line) } else { weak(line).small() });
+                }
+            });
+    }
+}
+
+fn event_lines(scene: &Scene, reference: EventRef, column: Span) -> Vec<String> {
+    let timeline = &scene.analysis.timeline;
+    let event = timeline.event(reference);
+    let (short, full) = (event.short_name(), event.full_name());
+    let mut lines = vec![
+        short[..short.floor_char_boundary(200)].to_owned(),
+        format!("{} · {}", event.event_type.kind.label(), duration(event.span.duration())),
+    ];
+    if full != lines[0] {
+        lines.push(if full.len() > LONGEST_NAME {
+            format!("{}…", &full[..full.floor_char_boundary(LONGEST_NAME)])
+        } else {
+            full.to_owned()
+        });
+    }
+    let (row, local) =
+        (&event.track.rows[reference.row as usize].spans, column.shifted(-timeline.offset(reference.track.source)));
+    if let count @ 2.. = row.touching(local).len() {
+        lines.push(format!(
+            "One of {} in this pixel, which fill {} of it.",
+            counted(count, "event"),
+            percent(row.covered(local), local.duration())
+        ));
+    }
+    lines
+}
+
+fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
+    let (activity, sharing) = (&scene.analysis.activity[lane.gpu], &scene.analysis.sharing[lane.gpu]);
+    let busy =
+        scene.gpu(lane.gpu).processes.iter().zip(&activity.processes).filter(|(_, busy)| busy.covered(column) > 0);
+    let names: Vec<_> = busy.map(|(process, _)| process.title.as_str()).collect();
+    let share = |part| percent(part, column.duration());
+    match names.len() {
+        0 => vec!["No traced kernel in flight".into()],
+        count => vec![
+            if count > 6 { counted(count, "process") } else { names.join(", ") },
+            format!(
+                "{} {}, {} alone in this pixel",
+                share(activity.overlap.covered(column)),
+                sharing.overlap_noun(),
+                share(activity.alone.covered(column))
+            ),
+        ],
+    }
+}
+
+fn server_lines(server: &Server, near: Span) -> Vec<String> {
+    let extent = match (server.evidence, server.is_start_logged, server.is_end_logged) {
+        (Evidence::Recorded, true, true) => format!("It ran for {}.", duration(server.lifetime.duration())),
+        (Evidence::Recorded, true, false) => "Its end is not in the logs; it is drawn as far as they show it.".into(),
+        (Evidence::Recorded, false, _) => "Its start is not in the logs; it is drawn as far as they show it.".into(),
+        _ => "No log gives its lifetime, so it is drawn over its clients' work.".into(),
+    };
+    let faults =
+        server.faults.iter().filter(|(time, _)| near.contains(*time)).take(4).map(|(_, text)| format!("Fault: {text}"));
+    [server_text(server), extent].into_iter().chain(faults).collect()
+}
+
+fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
+    let Some(membership) = scene.process_of(lane).map(|process| &process.membership) else { return Vec::new() };
+    let stay = membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| {
+        let sure = duration(client.stay.sure.duration());
+        if client.stay.exit == Exit::Logged {
+            format!("A client for {sure}.")
+        } else {
+            format!("A client for at least {sure}.")
+        }
+    });
+    membership
+        .text(&scene.gpu(lane.gpu).info)
+        .into_iter()
+        .chain(stay)
+        .chain(membership.reasons().iter().cloned())
+        .collect()
+}
+
+pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
+    let (timeline, gpu) = (&scene.analysis.timeline, scene.gpu(lane.gpu));
+    let lines: Vec<String> = match lane.content {
+        Content::Gpu => gpu.info.uuid.iter().map(|uuid| format!("UUID {uuid}")).chain([scene.analysis.sharing[lane.gpu].headline.clone()]).collect(),
+        Content::Sharing => vec!["Thin, in a process's colour: it alone had a kernel in flight. Thick: several had; green only with evidence that they ran together.".into()],
+        Content::Busy => vec!["The share of time with any kernel running. One block reads 100 %, so this is not a share of the SMs.".into()],
+        Content::Partition => vec!["A MIG instance has its SMs and memory to itself.".into()],
+        Content::Servers => vec!["Clients of one MPS server can run kernels at the same time. Other processes take turns.".into()],
+        Content::Caps => vec!["The most of the GPU that each client may use. A cap reserves nothing, so caps may total over 100 %.".into()],
+        Content::Counters(_) => vec!["Series that a monitor or profiler sampled. Gaps are times without a sample.".into()],
+        Content::Counter(id) => {
+            let counter = timeline.counter(id);
+            let meaning = (counter.info.kind == CounterKind::SmActive).then(|| "The share of cycles in which an SM had work, averaged over all SMs.".to_owned());
+            meaning.into_iter().chain([format!("{} from {}", counted(counter.values.len(), "sample"), timeline.source(id.0).file_name())]).collect()
+        }
+        Content::Process => scene.process_of(lane).map(|process| format!("From {}", timeline.source(process.source()).file_name())).into_iter().chain(membership_lines(scene, lane)).collect(),
+        Content::Track(track) => {
+            let track = timeline.track(track);
+            let note = match track.key.kind {
+                TrackKind::Residency { .. } => Some("When this context held the GPU, from context switches. In a container, the host's pid differs from the process's own."),
+                TrackKind::Work(_) if track.green_sms.is_some() => Some("A green context has its own SMs within its process."),
+                TrackKind::Work(_) if track.priority.is_some_and(|priority| priority != 0) => Some("A lower priority number goes first."),
+                _ => None,
+            };
+            [format!("{} in {}", counted(track.event_count(), "event"), counted(track.rows.len(), "row"))].into_iter().chain(note.map(str::to_owned)).collect()
+        }
+    };
+    ui.set_max_width(360.0);
+    ui.label(strong(format!("{}  {}", lane.title, lane.subtitle).trim_end(), 13.0));
+    for line in &lines {
+        ui.label(plain(line));
+    }
+    ui.label(weak("Right-click to pin or hide. Drag the lower edge to resize.").small());
+}
