@@ -2,6 +2,7 @@
 
 use crate::analysis::KernelRow;
 use crate::harmonize::Timeline;
+use crate::model::template_arguments;
 use crate::model::text::{count, duration, percent, printable};
 
 pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
@@ -10,10 +11,11 @@ pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
         let gpu = &timeline.gpus[row.gpu];
         let mut cells = vec![duration(row.total), percent(row.total, sum), count(row.count)];
         cells.extend([row.mean, row.min, row.median, row.p99, row.max].map(duration));
-        cells.extend(
-            [&gpu.title, &gpu.processes[row.process].title, timeline.source(row.source).names.short(row.name)]
-                .map(str::to_owned),
-        );
+        let names = &timeline.source(row.source).names;
+        let arguments = template_arguments(names.full(row.name));
+        let shown = &arguments[..arguments.floor_char_boundary(50)];
+        let name = format!("{} {shown}{}", names.short(row.name), if shown.len() < arguments.len() { "…" } else { "" });
+        cells.extend([gpu.title.clone(), gpu.processes[row.process].title.clone(), name]);
         cells
     });
     super::table(

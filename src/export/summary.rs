@@ -64,7 +64,12 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
             let mut cells =
                 vec![process.name.clone().unwrap_or("-".into()), process.pid.map_or("-".into(), |pid| pid.to_string())];
             cells.extend(figures.map(|figure| if process.gpu_bounds.is_some() { figure } else { "-".into() }));
-            cells.push(process.membership.text(&gpu.info).unwrap_or("-".into()));
+            let stay = process
+                .membership
+                .client()
+                .and_then(|client| client.stay_text())
+                .map_or(String::new(), |stay| format!(" · {stay}"));
+            cells.push(process.membership.text(&gpu.info).map_or("-".into(), |text| text + &stay));
             cells
         });
         text += &format!(

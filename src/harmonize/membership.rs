@@ -3,7 +3,7 @@
 use super::replay::LoggedClient;
 use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Process, Server, Stay};
-use crate::model::text::quantity;
+use crate::model::text::{duration, quantity};
 use crate::model::{
     Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, SECOND, Span, WarningKind, sms_under_cap,
 };
@@ -24,6 +24,18 @@ pub struct Client {
     pub stay: Stay,
     /// The evidence, in sentences.
     pub reasons: Vec<String>,
+}
+
+impl Client {
+    /// How long it was one, where a log says.
+    pub fn stay_text(&self) -> Option<String> {
+        let sure = duration(self.stay.sure.duration());
+        (self.evidence == Evidence::Recorded).then(|| match self.stay.exit {
+            Exit::Logged => format!("connected for {sure}"),
+            Exit::Unattributed => format!("connected for at least {sure}, until one of the unnamed exits"),
+            Exit::NotLogged => format!("connected for at least {sure}, with no exit logged"),
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -268,7 +280,7 @@ fn lower_cap(client: &mut Client, declared: Option<MpsDeclaration>, clues: &MpsC
         ),
         (_, &[percent]) => (
             Some(Cap { percent, evidence: Evidence::Inferred }),
-            format!("The traced command or its environment sets {VARIABLE}={percent}."),
+            format!("The traced command or its environment sets {VARIABLE} to {percent}."),
         ),
         (_, []) => return,
         (_, values) => (

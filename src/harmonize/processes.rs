@@ -60,16 +60,18 @@ fn traced(id: SourceId, placed: &Placed, process: usize, tracks: Vec<TrackRef>) 
 pub(super) fn give_titles(sources: &PlacedSources, gpu: &mut Gpu) {
     let mut counts = BTreeMap::<_, usize>::new();
     for process in &gpu.processes {
-        *counts.entry((process.name.clone(), None)).or_default() += 1;
-        *counts.entry((process.name.clone(), Some(process.pid))).or_default() += 1;
+        *counts.entry((process.short_name(), None)).or_default() += 1;
+        *counts.entry((process.short_name(), Some(process.pid))).or_default() += 1;
     }
-    for process in &mut gpu.processes {
-        let is_unique = |pid| counts[&(process.name.clone(), pid)] == 1;
-        process.title = match (&process.name, process.pid) {
+    let title = |process: &Process| {
+        let is_unique = |pid| counts[&(process.short_name(), pid)] == 1;
+        match (process.short_name(), process.pid) {
             (None, pid) => format!("pid {}", pid.unwrap_or(0)),
-            (Some(name), _) if is_unique(None) => name.clone(),
+            (Some(name), _) if is_unique(None) => name.to_owned(),
             (Some(name), Some(pid)) if is_unique(Some(Some(pid))) => format!("{name} {pid}"),
             (Some(name), _) => format!("{name} in {}", sources[&process.source()].source.file_name()),
-        };
-    }
+        }
+    };
+    let titles: Vec<_> = gpu.processes.iter().map(title).collect();
+    gpu.processes.iter_mut().zip(titles).for_each(|(process, title)| process.title = title);
 }

@@ -90,6 +90,11 @@ pub struct Process {
 }
 
 impl Process {
+    /// Without the folders of a program that was started by its path.
+    pub fn short_name(&self) -> Option<&str> {
+        self.name.as_deref().map(|name| name.rsplit('/').find(|part| !part.is_empty()).unwrap_or(name))
+    }
+
     pub fn source(&self) -> SourceId {
         let (ProcessKey::Traced { source, .. } | ProcessKey::Logged { source, .. }) = self.key;
         source

@@ -98,7 +98,7 @@ impl SourceBuilder {
         let mut source = self.source;
         source.tracks.par_iter_mut().zip(self.events).for_each(|(track, events)| track.rows = pack(events));
         source.tracks.retain(|track| !track.rows.is_empty());
-        source.tracks.sort_by_key(|track| track.key);
+        source.tracks.sort_by_key(|track| (track.key.kind.stream().is_none(), track.key.kind.stream(), track.key));
         source.counters = self.samples.into_par_iter().map(|(info, samples)| Counter::new(info, samples)).collect();
         source.counters.retain(|counter| !counter.values.is_empty());
         source.mps_records.sort_by_key(|record| record.time);

@@ -23,7 +23,7 @@ pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape};
 pub use intervals::Intervals;
 pub use mps::{Evidence, MpsClues, MpsEvent, MpsRecord, MpsRole, sms_under_cap};
-pub use names::{NameId, Names};
+pub use names::{NameId, Names, template_arguments};
 pub use options::{Options, parse_cap};
 pub use source::{Clock, EventRef, GpuRef, ProcessKey, Source, SourceId, TrackRef};
 pub use time::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled};

@@ -46,6 +46,13 @@ impl Names {
     }
 }
 
+/// The template arguments of a kernel's name, which tell apart kernels with one short name.
+pub fn template_arguments(name: &str) -> &str {
+    let start = name.match_indices('<').map(|(at, _)| at).find(|&at| !name[at..].starts_with("<unnamed>"));
+    let arguments = start.map_or("", |start| &name[start..]);
+    &arguments[..arguments.floor_char_boundary(200)]
+}
+
 /// Launchers shared by many operations, which only their template arguments tell apart.
 const WRAPPER_ENDINGS: [&str; 5] =
     ["elementwise_kernel", "reduce_kernel", "multi_tensor_apply_kernel", "device_kernel", "::Kernel"];

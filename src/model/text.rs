@@ -81,7 +81,7 @@ pub fn duration(length: Ns) -> String {
 /// `5.840275599 s`: every digit, in a form that [`super::parse_duration`] reads back.
 pub fn exact_duration(length: Ns) -> String {
     let (sign, size) = (if length < 0 { "−" } else { "" }, length.saturating_abs());
-    if size >= 2 * MINUTE {
+    if size >= MINUTE {
         let parts =
             [(size / HOUR, "h"), (size % HOUR / MINUTE, "min")].map(|(n, unit)| (n > 0).then(|| format!("{n} {unit}")));
         let seconds = (size % MINUTE > 0).then(|| format!("{} s", decimal(size % MINUTE, 9)));

@@ -23,7 +23,7 @@ pub enum RangeKind {
     Python,
 }
 
-/// Lanes of a process appear in this order.
+/// Lanes of a process appear by stream, and then in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum TrackKind {
     /// Kernels and whole graphs.
@@ -43,6 +43,15 @@ pub enum TrackKind {
         pid: u32,
         context: i64,
     },
+}
+
+impl TrackKind {
+    pub fn stream(self) -> Option<Stream> {
+        match self {
+            Self::Work(stream) | Self::Transfers(stream) => Some(stream),
+            _ => None,
+        }
+    }
 }
 
 /// `process` and `gpu` index the source's lists.

@@ -1,6 +1,6 @@
 //! The timeline as a picture of its own, with a caption that says what it shows.
 
-use super::{DrawList, Lanes, Marks, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme};
+use super::{DrawList, Lanes, Marks, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme, font};
 use crate::analysis::{Analysis, Verdict};
 use crate::model::{LaneSettings, Viewport};
 
@@ -30,7 +30,13 @@ pub struct Figure {
 impl Figure {
     pub fn new(analysis: &Analysis, mut options: FigureOptions) -> Self {
         let (lanes, theme, width) = (Lanes::new(analysis, &mut options.settings), options.theme, options.width);
-        let caption = caption(analysis);
+        let styled = |(line, color): (String, _)| {
+            let style = TextStyle::new(12.0, color);
+            font::wrap(&line, style, width - 28.0).into_iter().take(4).map(move |line| (line, style))
+        };
+        let (statements, key) = caption(analysis);
+        let caption: Vec<_> =
+            statements.into_iter().map(|line| (line, theme.text)).chain([(key, theme.weak)]).flat_map(styled).collect();
         let caption_height = caption.len() as f32 * CAPTION_LINE + 14.0;
         let height = options.height.unwrap_or(RULER_HEIGHT + lanes.scrolled_height() + caption_height + 4.0).ceil();
         let whole = Rect::sized(0.0, 0.0, width, height);
@@ -51,14 +57,8 @@ impl Figure {
         list.clip(whole);
         list.fill(footer, theme.panel);
         list.fill(footer.split_top(1.0).0, theme.rule);
-        for (index, line) in caption.iter().enumerate() {
-            let color = if index + 1 == caption.len() { theme.weak } else { theme.text };
-            list.text(
-                [14.0, footer.top + 7.0 + (index as f32 + 0.5) * CAPTION_LINE],
-                line,
-                TextStyle::new(12.0, color),
-                width - 28.0,
-            );
+        for (index, (line, style)) in caption.iter().enumerate() {
+            list.text([14.0, footer.top + 7.0 + (index as f32 + 0.5) * CAPTION_LINE], line, *style, width - 20.0);
         }
         let lanes_cut =
             lanes.scrolled.iter().filter(|lane| lane.top + lane.height > scene.regions.body.height()).count();
@@ -66,7 +66,8 @@ impl Figure {
     }
 }
 
-fn caption(analysis: &Analysis) -> Vec<String> {
+/// What the figure shows, and its key.
+fn caption(analysis: &Analysis) -> (Vec<String>, String) {
     let timeline = &analysis.timeline;
     let shared = timeline
         .gpus
@@ -85,6 +86,5 @@ fn caption(analysis: &Analysis) -> Vec<String> {
     }
     let key = "Too narrow to draw: height is the share of time busy. Dashed: a ceiling. Hatched: not known.";
     let files: Vec<_> = timeline.sources.values().map(|placed| placed.source.file_name()).collect();
-    lines.push(format!("{key}  From {}.", files.join(", ")));
-    lines
+    (lines, format!("{key} From {}.", files.join(", ")))
 }

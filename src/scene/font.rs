@@ -53,3 +53,15 @@ pub fn fit(text: &str, style: TextStyle, room: f32) -> Option<(String, f32)> {
     }
     (!text.is_empty()).then(|| (text.into_owned(), used))
 }
+
+/// Breaks text into lines at spaces.
+pub fn wrap(text: &str, style: TextStyle, room: f32) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut().filter(|line| width(line, style) + advance(' ', style) + width(word, style) <= room) {
+            Some(line) => *line += &format!(" {word}"),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines
+}

@@ -76,7 +76,9 @@ impl Scene<'_> {
         };
         let subtitle = TextStyle::new(if is_heading { 12.0 } else { 10.5 }, theme.weak);
         if is_stacked {
-            list.text([x, y], &lane.title, title, right - x);
+            let beside_scale =
+                scale.filter(|_| rect.height() < 50.0).map_or(0.0, |(text, _)| font::width(&text, scale_style) + 6.0);
+            list.text([x, y], &lane.title, title, right - x - beside_scale);
             list.text([x, y + 15.0], &lane.subtitle, subtitle, right - x);
             return;
         }

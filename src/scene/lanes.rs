@@ -230,7 +230,7 @@ impl Builder<'_> {
             .collect::<Vec<_>>()
             .join(" · ");
         let collapsed = (!process.tracks.is_empty()).then(|| self.is_collapsed(key, self.is_crowded));
-        let title = process.name.as_ref().unwrap_or(&process.title);
+        let title = process.short_name().unwrap_or(&process.title);
         let is_open =
             self.add(Lane { collapsed, ..self.lane(key, Content::Process, title, &subtitle, 26.0) }, is_shown);
         let tracks = || process.tracks.iter().map(|&track| self.analysis.timeline.track(track).key.kind);
@@ -244,7 +244,10 @@ impl Builder<'_> {
         let (key, track) = (LaneKey::Track(reference), self.analysis.timeline.track(reference));
         let rows = track.rows.len();
         let is_nested = matches!(track.key.kind, TrackKind::Ranges { .. }) && rows > 1;
-        let collapsed = is_nested.then(|| self.is_collapsed(key, rows > 3));
+        // Ranges that a person wrote are few and telling; operators and stack frames are neither.
+        let is_users =
+            !matches!(track.key.kind, TrackKind::Ranges { kind: RangeKind::Operator | RangeKind::Python, .. });
+        let collapsed = is_nested.then(|| self.is_collapsed(key, rows > if is_users { 5 } else { 1 }));
         let mut lane = Lane {
             collapsed,
             ..self.lane(key, Content::Track(reference), &track_title(track), &track_subtitle(track, names_context), 0.0)
@@ -317,7 +320,7 @@ fn track_subtitle(track: &Track, names_context: bool) -> String {
         }
         TrackKind::Transfers(_) | TrackKind::Ranges { kind: RangeKind::GpuSync, .. } => String::new(),
         TrackKind::Ranges { kind: RangeKind::GpuAnnotation, thread } => format!("stream {thread}"),
-        TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => format!("thread {thread}"),
+        TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => format!("thread {}", thread as u32),
         TrackKind::Residency { pid: 0, .. } => "another user".into(),
         TrackKind::Residency { pid, .. } => format!("host pid {pid}"),
     }

@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::plots::plot_area;
-use super::{Align, Content, DrawList, Lane, Rect, Scene, Stroke, TextStyle};
+use super::{Color, Content, DrawList, Lane, Rect, Scene, Stroke, TextStyle};
 use crate::harmonize::Server;
 use crate::model::text::{counted, quantity};
 use crate::model::{Evidence, Span};
@@ -42,31 +42,32 @@ impl Scene<'_> {
             .text(&self.gpu(lane.gpu).info)
             .filter(|_| is_only_lane && lane.content == Content::Process)
         {
-            let style = TextStyle::new(11.0, self.theme.legible(color)).bold();
-            let needed = super::font::width(&text, style) + 14.0;
-            let left = band.left.max(plot.left);
-            match () {
-                () if band.right.min(plot.right) - left >= needed => {
-                    drop(list.text([left + 7.0, plot.middle()], &text, style, needed))
-                }
-                () if plot.right - band.right >= needed + 10.0 => {
-                    drop(self.draw_badge(list, [band.right + 6.0, plot.middle()], &text, color, needed + 4.0))
-                }
-                () => drop(list.text(
-                    [left - 7.0, plot.middle()],
-                    &text,
-                    style.aligned(Align::Right),
-                    left - plot.left - 10.0,
-                )),
-            }
+            self.label_band(list, band, plot, &text, color);
+        }
+    }
+
+    /// Inside the band, or beside it where it is too narrow, and always within `room`.
+    fn label_band(&self, list: &mut DrawList, band: Rect, room: Rect, text: &str, color: Color) {
+        let (style, band) = (TextStyle::new(11.0, self.theme.legible(color)).bold(), band.within(room));
+        let (needed, after, before) =
+            (super::draw::pill_width(text, style) + 8.0, room.right - band.right, band.left - room.left);
+        if band.width() >= needed.min(after.max(before)) {
+            list.text([band.left + 7.0, band.middle()], text, style, band.width() - 10.0);
+        } else if after >= needed.min(before) {
+            self.draw_badge(list, [band.right + 6.0, band.middle()], text, color, after - 6.0);
+        } else {
+            self.draw_badge(list, [(band.left - needed).max(room.left), band.middle()], text, color, before - 6.0);
         }
     }
 
     pub(super) fn draw_servers(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
         let (theme, row) = (self.theme, plot.inset(0.0, 5.0));
         let servers = self.gpu(gpu).servers.iter().map(|&server| &self.analysis.timeline.servers[server]);
-        for server in servers.filter(|server| axis.is_visible(server.lifetime)) {
-            let bar = axis.bar(server.lifetime, row);
+        let visible: Vec<_> = servers
+            .filter(|server| axis.is_visible(server.lifetime))
+            .map(|server| (server, axis.bar(server.lifetime, row)))
+            .collect();
+        for (index, &(server, bar)) in visible.iter().enumerate() {
             list.fill(bar, theme.together.faded(0.16));
             self.draw_context_counts(list, axis, server, row);
             for (is_logged, x) in [(server.is_start_logged, bar.left), (server.is_end_logged, bar.right - 2.0)] {
@@ -74,13 +75,10 @@ impl Scene<'_> {
                     list.fill(Rect { left: x, right: x + 2.0, ..bar }, theme.together);
                 }
             }
-            let left = bar.left.max(plot.left) + 7.0;
-            list.text(
-                [left, row.middle()],
-                &server_text(server),
-                TextStyle::new(11.0, theme.legible(theme.together)).bold(),
-                bar.right - left - 4.0,
-            );
+            // Each may use half of the gap to its neighbours.
+            let left = index.checked_sub(1).map_or(plot.left, |before| (visible[before].1.right + bar.left) / 2.0);
+            let right = visible.get(index + 1).map_or(plot.right, |after| (bar.right + after.1.left) / 2.0);
+            self.label_band(list, bar, Rect { left, right, ..row }, &server_text(server), theme.together);
             for &(time, _) in server.faults.iter().filter(|(time, _)| axis.is_visible(Span::new(*time, *time))) {
                 let x = axis.x(time);
                 list.triangle(

@@ -4,7 +4,7 @@ use super::axis::Axis;
 use super::{DrawList, Rect, Scene, TextStyle};
 use crate::harmonize::Timeline;
 use crate::model::text::{date, exact_duration, time_of_day, utc_offset};
-use crate::model::{HOUR, MILLISECOND, MINUTE, Ns, SECOND};
+use crate::model::{HOUR, MINUTE, Ns, SECOND};
 
 const LEAST_SPACING: f64 = 92.0;
 
@@ -41,8 +41,7 @@ impl Scene<'_> {
         let zero = clock.map_or(0, |clock| clock.at_zero);
         let (shown, step) = (self.viewport.span().shifted(zero), round_step(LEAST_SPACING * axis.ns_per_point()));
         // Fine steps are counted from a base in the corner, so that labels stay short at any depth.
-        let is_plain =
-            step >= SECOND || (clock.is_none() && (step >= 100 * MILLISECOND && shown.end.abs() < 100 * SECOND));
+        let is_plain = step >= SECOND || (clock.is_none() && shown.end.abs() < MINUTE.min(10_000 * step));
         let base_unit = 1_000_i64.pow(step.ilog(1_000).min(2) + 1);
         let base = if is_plain || (clock.is_none() && shown.start.abs() < base_unit) {
             0

@@ -1,6 +1,6 @@
 //! Small pieces that several panels use. Text from traces passes through `printable` here.
 
-use eframe::egui::{Align, Button, Label, Layout, Response, RichText, Ui};
+use eframe::egui::{Align, Button, Label, Layout, Response, RichText, Role, Ui, WidgetInfo};
 
 use super::action::Sort;
 use super::style::{bold, color, theme};
@@ -42,6 +42,13 @@ pub fn text_cell(ui: &mut Ui, text: RichText) {
 
 pub fn number_cell(ui: &mut Ui, text: &str) {
     right_aligned(ui, |ui| ui.label(text));
+}
+
+/// The response of a whole table row, named for screen readers.
+pub fn row_response(cells: &egui_extras::TableRow, name: &str) -> Response {
+    let response = cells.response();
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Row of {name}")));
+    response
 }
 
 /// A column's title. Returns the new order if it was clicked; numbers start with the largest.

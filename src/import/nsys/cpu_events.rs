@@ -9,6 +9,8 @@ pub const CALLS: &str = "CUPTI_ACTIVITY_KIND_RUNTIME";
 pub const NVTX: &str = "NVTX_EVENTS";
 const MPI: [&str; 4] = ["MPI_P2P_EVENTS", "MPI_COLLECTIVES_EVENTS", "MPI_START_WAIT_EVENTS", "MPI_OTHER_EVENTS"];
 
+const BACKTRACE_CLASS: i64 = 67;
+
 /// NVTX event types. The others name threads, domains and the like.
 const NVTX_MARKS: [i64; 2] = [34, 65];
 const NVTX_RANGES: [i64; 4] = [59, 60, 70, 71];
@@ -18,9 +20,13 @@ impl Reader<'_> {
         let db = self.db;
         db.scan(
             CALLS,
-            ["start", "end", "globalTid", "nameId", "correlationId"],
-            |[start, end, thread, name, correlation]| {
-                if let Some(span) = self.span(start, end) {
+            ["start", "end", "globalTid", "nameId", "correlationId", "eventClass"],
+            |[start, end, thread, name, correlation, class]| {
+                if class.int() == Some(BACKTRACE_CLASS) {
+                    self.builder.warn(WarningKind::NotDrawn, || {
+                        "CUDA backtraces, which repeat their calls, are not drawn".into()
+                    });
+                } else if let Some(span) = self.span(start, end) {
                     let event_type =
                         EventType { kind: EventKind::Call, name: self.name(name.int(), false), detail: Detail::None };
                     self.add_cpu_event(

@@ -131,7 +131,8 @@ impl Reader<'_> {
             }
         })?;
         self.db.scan("PROCESSES", ["globalPid", "name"], |[id, name]| {
-            if let Some((process, name)) = index_of(id).zip(name.text()) {
+            // The launched process may be listed as it was before it became the program.
+            if let Some((process, name)) = index_of(id).zip(name.text().filter(|name| name != "nsys-launcher")) {
                 processes[process].name = Some(name);
             }
         })?;

@@ -10,7 +10,7 @@ use crate::scene::{time_text, track_title};
 use crate::ui::action::{Action, Selection};
 use crate::ui::state::State;
 use crate::ui::style::theme;
-use crate::ui::widgets::{number_cell, plain, sort_header, text_cell, tinted, weak};
+use crate::ui::widgets::{number_cell, plain, row_response, sort_header, text_cell, tinted, weak};
 
 const COLUMNS: [(&str, EventOrder); 5] = [
     ("Name", EventOrder::Name),
@@ -84,12 +84,7 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             });
             cells.col(|ui| number_cell(ui, &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1)));
             cells.col(|ui| number_cell(ui, &duration(event.span.duration())));
-            if cells
-                .response()
-                .accessible_name(format!("Row of {}", event.short_name()))
-                .on_hover_text(plain(event.full_name()))
-                .clicked()
-            {
+            if row_response(&cells, event.short_name()).on_hover_text(plain(event.full_name())).clicked() {
                 actions.push(Action::Select(Selection::Reveal(reference)));
             }
         });

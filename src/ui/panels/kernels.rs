@@ -3,11 +3,12 @@
 use eframe::egui::{Align, Layout, Sense, Ui};
 use egui_extras::{Column, TableBuilder};
 
+use crate::model::template_arguments;
 use crate::model::text::{count, duration, percent};
 use crate::ui::action::{Action, KernelOrder, Selection};
 use crate::ui::state::State;
 use crate::ui::style::theme;
-use crate::ui::widgets::{number_cell, plain, sort_header, text_cell, tinted, weak};
+use crate::ui::widgets::{number_cell, plain, row_response, sort_header, text_cell, tinted, weak};
 
 const COLUMNS: [(&str, KernelOrder); 8] = [
     ("Kernel", KernelOrder::Name),
@@ -55,7 +56,12 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             let row = &list.rows[cells.index()];
             let (names, process) = (&timeline.source(row.source).names, &timeline.gpus[row.gpu].processes[row.process]);
             cells.set_selected(selected == Some((process.key, row.name)));
-            cells.col(|ui| text_cell(ui, plain(names.short(row.name))));
+            cells.col(|ui| {
+                text_cell(ui, plain(names.short(row.name)));
+                if ui.available_width() > 60.0 {
+                    text_cell(ui, weak(template_arguments(names.full(row.name))).small());
+                }
+            });
             cells.col(|ui| {
                 text_cell(
                     ui,
@@ -72,11 +78,10 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             {
                 cells.col(|ui| number_cell(ui, &text));
             }
-            let response =
-                cells.response().accessible_name(format!("Row of {}", names.short(row.name))).on_hover_ui(|ui| {
-                    ui.label(plain(names.full(row.name)));
-                    ui.label(weak("Click to go to its longest run. Double-click to find all runs.").small());
-                });
+            let response = row_response(&cells, names.short(row.name)).on_hover_ui(|ui| {
+                ui.label(plain(names.full(row.name)));
+                ui.label(weak("Click to go to its longest run. Double-click to find all runs.").small());
+            });
             if response.double_clicked() {
                 actions.push(Action::Select(Selection::Search(format!("\"{}\"", names.full(row.name)))));
             } else if response.clicked() {

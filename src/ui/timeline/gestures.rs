@@ -7,7 +7,7 @@ use crate::scene::Scene;
 use crate::ui::action::{Action, Move, Selection};
 use crate::ui::paint::to_egui;
 
-const ZOOM_PER_WHEEL_POINT: f64 = 0.006;
+const ZOOM_PER_WHEEL_POINT: f64 = 0.004;
 const DOUBLINGS_PER_SECOND: f64 = 4.0;
 const WIDTHS_PER_SECOND: f64 = 1.0;
 /// A tap moves as far as holding the key this long.

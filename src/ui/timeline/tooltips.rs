@@ -2,7 +2,7 @@
 
 use eframe::egui::{PopupAnchor, Response, Tooltip, Ui};
 
-use crate::harmonize::{Exit, Server};
+use crate::harmonize::Server;
 use crate::model::text::{counted, duration, percent};
 use crate::model::{CounterKind, EventRef, Evidence, Span, TrackKind};
 use crate::scene::{Content, Lane, Scene, server_text};
@@ -110,14 +110,8 @@ fn server_lines(server: &Server, near: Span) -> Vec<String> {
 
 fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
     let Some(membership) = scene.process_of(lane).map(|process| &process.membership) else { return Vec::new() };
-    let stay = membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| {
-        let sure = duration(client.stay.sure.duration());
-        if client.stay.exit == Exit::Logged {
-            format!("A client for {sure}.")
-        } else {
-            format!("A client for at least {sure}.")
-        }
-    });
+    let stay = membership.client().and_then(|client| client.stay_text());
+
     membership
         .text(&scene.gpu(lane.gpu).info)
         .into_iter()

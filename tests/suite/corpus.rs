@@ -1,0 +1,143 @@
+//! Real files that other people published, found through `GPULANES_CORPUS`. They are not part of the project.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::fixtures::*;
+
+const MPS_CAPTURE: &str = "nsys-sqlite/mps-2procs-50pct-a10g/mps_profile.sqlite";
+
+/// A scratch folder in which `corpus` leads to the corpus.
+fn corpus() -> Folder {
+    let root = PathBuf::from(std::env::var_os("GPULANES_CORPUS").expect("set GPULANES_CORPUS to the corpus folder"));
+    let folder = Folder::new();
+    std::os::unix::fs::symlink(root.canonicalize().unwrap(), folder.path("corpus")).unwrap();
+    folder
+}
+
+/// The rows of a table of expected values whose file is in one of `formats`.
+fn expected(folder: &Folder, table: &str, formats: &[&str]) -> Vec<(String, Vec<i64>)> {
+    let text = std::fs::read_to_string(folder.path(&format!("corpus/{table}"))).unwrap();
+    let rows = text.lines().filter(|line| formats.iter().any(|format| line.starts_with(&format!("{format}/"))));
+    let rows: Vec<_> = rows
+        .map(|row| row.split_once('\t').unwrap())
+        .map(|(file, values)| {
+            (format!("corpus/{file}"), values.split('\t').map(|value| value.parse().unwrap()).collect())
+        })
+        .collect();
+    assert!(formats.iter().all(|format| rows.iter().any(|row| row.0.contains(format))));
+    rows
+}
+
+fn list(value: &Value) -> &Vec<Value> {
+    value.as_array().unwrap()
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn kernel_totals_match_exactly_and_every_file_draws() {
+    let folder = corpus();
+    for (file, values) in expected(&folder, "expected.tsv", &["nsys-sqlite", "kineto"]) {
+        let summary = folder.summary(&file);
+        let gpus = list(&summary["gpus"]);
+        let mut found = vec![gpus.len() as i64, gpus.iter().map(|gpu| list(&gpu["processes"]).len() as i64).sum()];
+        found.extend(
+            ["kernel_count", "kernel_sum_ns", "busy_ns", "overlap_ns"]
+                .map(|key| gpus.iter().map(|gpu| gpu[key].as_i64().unwrap_or(0)).sum::<i64>()),
+        );
+        assert_eq!(found, values, "{file}");
+        let mut texts = folder.figure_texts(&format!("{file} --expand"));
+        assert_has(&texts, &["Stream ", "Time busy"]);
+        texts.extend([summary.to_string(), folder.stdout(&format!("kernels --csv {file}"))]);
+        assert!(texts.iter().all(|text| !text.contains("canary-must-never-be-shown")), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn utilization_samples_match_exactly() {
+    let folder = corpus();
+    for (file, values) in expected(&folder, "expected-logs.tsv", &["nvidia-smi-query"]) {
+        let summary = folder.summary(&file);
+        let counters = || {
+            list(&summary["gpus"])
+                .iter()
+                .flat_map(|gpu| list(&gpu["counters"]))
+                .filter(|counter| counter["kind"] == "gpu_util")
+        };
+        let of = |key: &'static str| counters().map(move |counter| counter[key].as_i64().unwrap());
+        assert_eq!(
+            vec![list(&summary["gpus"]).len() as i64, of("samples").sum(), of("max").max().unwrap()],
+            values,
+            "{file}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn the_mps_capture_is_likely_concurrent_under_caps_of_half() {
+    let (folder, file) = (corpus(), format!("corpus/{MPS_CAPTURE}"));
+    assert_eq!(sharing(&folder.summary(&file)), ("concurrent", "inferred"));
+    let texts = folder.figure_texts(&file);
+    assert_has(&texts, &["NVIDIA A10G · 80 SMs", "likely ran together for 5.84 s"]);
+    assert_eq!(texts.iter().filter(|text| *text == "likely MPS client · cap 50 % ≈ 40 SMs").count(), 2);
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn the_mps_capture_split_in_two_overlaps_to_the_nanosecond() {
+    let folder = corpus();
+    for (name, pid, later) in [("a", 42157, 0), ("b", 42158, 123_456_789)] {
+        folder.write(name, std::fs::read(folder.path(&format!("corpus/{MPS_CAPTURE}"))).unwrap());
+        let database = rusqlite::Connection::open(folder.path(name)).unwrap();
+        database.execute("UPDATE TARGET_INFO_SESSION_START_TIME SET utcEpochNs = utcEpochNs + ?", [later]).unwrap();
+        for (table, id) in [("CUPTI_ACTIVITY_KIND_KERNEL", "globalPid"), ("CUPTI_ACTIVITY_KIND_RUNTIME", "globalTid")] {
+            let edits = format!(
+                "DELETE FROM {table} WHERE ({id} >> 24) & 0xFFFFFF != {pid}; UPDATE {table} SET start = start - {later}, end = end - {later}"
+            );
+            database.execute_batch(&edits).unwrap();
+        }
+    }
+    let summary = folder.summary("a b");
+    assert_eq!(
+        (column(&summary["gpus"], "overlap_ns"), sharing(&summary)),
+        (json!([5_840_275_599_i64]), ("concurrent", "inferred"))
+    );
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn the_forum_logs_give_three_clients_and_do_not_say_who_left_when() {
+    let (folder, logs) = (corpus(), "corpus/mps/2021-rtx3080-forum");
+    let summary = folder.summary(logs);
+    assert_eq!(
+        summary["mps_servers"],
+        json!([{"pid": 217, "cap_percent": 100, "clients": [46, 52, 58], "evidence": "recorded"}])
+    );
+    assert_eq!([warnings(&summary, 0), warnings(&summary, 1)], [[("assumed-timezone", 1)]; 2]);
+    // Processes leave at 01:42:23.611 and .693, which is 38 min 51.724 s and 51.806 s into control.log.
+    let certain = |range| {
+        folder.figure_texts(&format!("{logs} {range}")).iter().filter(|text| text.ends_with("100 % · recorded")).count()
+    };
+    assert_eq!((certain("--from 38m51.70s --to 38m51.72s"), certain("--from 38m51.73s --to 38m51.80s")), (3, 0));
+    assert_eq!(folder.stdout(&format!("summary {logs}")).matches("one of the unnamed exits").count(), 3);
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn the_other_mps_logs_are_understood() {
+    let folder = corpus();
+    let old = folder.summary("corpus/mps/2014-prevolta");
+    assert_eq!(
+        column(&old["mps_servers"], "clients"),
+        json!([[11256, 11257, 11258, 16843, 16844, 16845], [31324, 31326, 31328]])
+    );
+    let recent = folder.summary("corpus/mps/r580-t4-vllm corpus/other-csv/r580-t4-vllm");
+    assert_eq!(
+        recent["mps_servers"],
+        json!([{"pid": 328, "cap_percent": null, "clients": [306, 552], "evidence": "recorded"}])
+    );
+    assert_eq!(recent["sources"][0]["alignment"]["method"], "inferred-timezone");
+}

@@ -1,0 +1,131 @@
+use serde_json::json;
+
+use crate::fixtures::*;
+
+pub const CONTROL: &str = "
+    30.000 Control 9 Starting control daemon using socket /tmp/mps/control
+    31.000 Control 9 Cmd:set_default_active_thread_percentage 70
+    31.000 Control 9 70.0
+    40.100 Control 9 User did not send valid credentials
+    40.100 Control 9 NEW CLIENT 101 from user 4000000000: Server is not ready, push client to pending list
+    40.100 Control 20 Starting new server 20 for user 4000000000
+    40.300 Control 9 NEW SERVER 20: Ready
+    40.400 Control 9 NEW CLIENT 101 from user 4000000000: Server already exists
+    41.000 Control 9 NEW CLIENT 102 from user 4000000000: Server already exists
+    50.000 Control 9 Server 20 exited with status 0";
+
+const SERVER_2021: &str = "
+    40.101 Other 20 Start
+    40.150 Other 20 Volta MPS: Creating server context on device 0
+    40.299 Other 20 activeThreadsPercentage set to 70.000000
+    40.400 Other 20 Volta MPS: Device Synthetic GPU (uuid 0x11111111-0x22223333-0x44445555-0x55555555) is associated
+    41.000 Other 20 Volta MPS: Device Synthetic GPU (uuid 0x11111111-0x22223333-0x44445555-0x55555555) is associated
+    45.500 Other 20 Receive command failed, assuming client exit
+    45.500 Other 20 Volta MPS: Client disconnected. Number of active client contexts is 1
+    45.600 Other 20 Volta MPS: Client process disconnected
+    47.000 Other 20 Volta MPS: Client process disconnected";
+
+const SERVER_2025: &str = "
+    40.101 Other 20 Startup
+    40.150 Server 20 Creating server context on device 0 (Synthetic GPU)
+    40.299 Server 20 Active Threads Percentage set to 33.5
+    40.300 Server 20 Received new client request for {PID: 1073741824, Context ID: 0}
+    40.310 Server 20 Client {PID: 101, Context ID: 0} connected
+    41.000 Server 20 Status of client {102, 1} is ACTIVE
+    44.000 Server 20 Client {PID: 101, Context ID: 1} exiting. Number of active client contexts is 1.
+    44.000 Server 20 Server failed to recevie command with status 806, assuming client {PID: 101, Context ID: 0} exit
+    44.100 Server 20 Client process 101 disconnected
+    46.000 Server 20 Client 102 disconnected
+    46.000 Server 20 Client process 102 disconnected
+    49.000 Server 20 Exiting";
+
+fn servers(log: &str) -> serde_json::Value {
+    summary_of(log)["mps_servers"].clone()
+}
+
+fn server(cap: impl serde::Serialize, clients: &[u32]) -> serde_json::Value {
+    json!([{"pid": 20, "cap_percent": cap, "clients": clients, "evidence": "recorded"}])
+}
+
+#[test]
+fn each_dialect_gives_its_server_and_clients_without_complaint() {
+    let oldest =
+        "40.000 Server 20 Start\n41.000 Server 20 New client 7 connected\n42.000 Server 20 Client 7 disconnected";
+    for (log, expected) in [
+        (mps_log(CONTROL), server(70, &[101, 102])),
+        (mps_log(SERVER_2021), server(70, &[])),
+        (mps_log(SERVER_2025), server(33.5, &[101, 102])),
+        (mps_log(oldest), server(json!(null), &[7])),
+        (mps_log(oldest).replace(" Server ", " Legacy Server "), server(json!(null), &[7])),
+        (mps_log(SERVER_2021) + &mps_log(CONTROL), server(70, &[101, 102])),
+    ] {
+        let summary = summary_of(&log);
+        assert_eq!(
+            (&summary["mps_servers"], warnings(&summary, 0)),
+            (&expected, vec![("assumed-timezone", 1)]),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn prefixes_and_foreign_lines_change_nothing() {
+    let noisy: String = mps_log(CONTROL)
+        .lines()
+        .map(|line| format!("{{\"level\": \"info\"}}\r\nmps_1  | 2025-06-15T15:07:00Z\t{line}\r\n"))
+        .collect();
+    assert_eq!(servers(&noisy), server(70, &[101, 102]));
+}
+
+#[test]
+fn exits_without_a_pid_are_given_to_nobody() {
+    let folder = Folder::new();
+    folder.write("logs/control.log", mps_log(CONTROL)).write("logs/server.log", mps_log(SERVER_2021));
+    // The logs start at 30 s. Both clients are certain until the first exit at 45.6 s, and neither after it.
+    let is_stacked = |range| {
+        folder.figure_texts(&format!("logs {range}")).iter().filter(|text| text.ends_with("70 % · recorded")).count()
+    };
+    assert_eq!((is_stacked("--from 15s --to 15.5s"), is_stacked("--from 15.7s --to 16.9s")), (2, 0));
+    assert_has(&folder.figure_texts("logs"), &["140 %", "100 % of the GPU", "MPS server 20 · cap 70 % · 2 clients"]);
+}
+
+#[test]
+fn clients_in_another_container_are_only_counted() {
+    let folder = Folder::new();
+    folder.write("log", mps_log(&CONTROL.replace("101", "0").replace("102", "0")) + &mps_log(SERVER_2021));
+    assert_eq!(folder.summary("log")["mps_servers"], server(70, &[]));
+    assert_has(&folder.figure_texts("log"), &["up to 2 client contexts, unnamed"]);
+}
+
+#[test]
+fn a_client_of_another_user_waits_for_its_own_server() {
+    let log = format!(
+        "{CONTROL}
+         45.000 Control 9 NEW CLIENT 300 from user 5: Server is not ready, push client to pending list
+         51.000 Control 9 Starting new server 21 for user 5
+         51.200 Control 9 NEW SERVER 21: Ready"
+    );
+    assert_eq!(column(&servers(&mps_log(&log)), "clients"), json!([[101, 102], [300]]));
+}
+
+#[test]
+fn a_tail_learns_its_server_from_the_exit() {
+    let tail: Vec<_> = CONTROL.lines().skip(8).collect();
+    assert_eq!(servers(&mps_log(&tail.join("\n"))), server(json!(null), &[101, 102]));
+}
+
+#[test]
+fn a_changed_cap_holds_for_later_clients_only() {
+    let folder = Folder::new();
+    folder.nsys("trace").overlapping_pair();
+    folder.write("log", mps_log(&format!("{CONTROL}\n40.900 Control 9 Cmd:set_active_thread_percentage 20 30\n42.000 Control 9 Cmd:set_default_active_thread_percentage 5")));
+    let summary = folder.summary("trace log");
+    assert_eq!(column(&column(&summary["gpus"][0]["processes"], "mps"), "cap_percent"), json!([70, 30]));
+    assert_eq!(sharing(&summary), ("concurrent", "recorded"));
+}
+
+#[test]
+fn faults_are_reported() {
+    let log = "40.000 Other 20 Failed to start : out of memory\n40.100 Control 9 Server 20 exited with status 1";
+    assert_eq!(warnings(&summary_of(mps_log(log)), 0)[0], ("mps-fault", 2));
+}

@@ -1,0 +1,332 @@
+//! The whole window, driven through its accessibility tree with no display.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use gpulanes::internal::App;
+
+use crate::fixtures::*;
+
+struct Window(Harness<'static, Option<App>>);
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        Err("files are read by path".into())
+    }
+}
+
+impl Window {
+    fn open(folder: &Folder, files: &[&str]) -> Self {
+        let paths: Vec<_> = files.iter().map(|file| folder.path(file)).collect();
+        let frame = move |ui: &mut egui::Ui, app: &mut Option<App>| match app {
+            Some(app) => app.show(ui),
+            // Fonts take effect in the frame after they are set.
+            None => app.insert(App::new(ui.ctx(), None)).open(paths.clone()),
+        };
+        let mut window = Self(
+            Harness::builder()
+                .with_size([1440.0, 900.0])
+                .with_step_dt(0.05)
+                .with_max_steps(60)
+                .build_ui_state(frame, None),
+        );
+        window.settle();
+        window
+    }
+
+    fn with_pair() -> (Folder, Self) {
+        let folder = Folder::new();
+        folder.nsys("pair").overlapping_pair();
+        let window = Self::open(&folder, &["pair"]);
+        (folder, window)
+    }
+
+    /// Runs until nothing is left to do. `run` panics if the window keeps asking to be repainted.
+    fn settle(&mut self) -> &mut Self {
+        for _ in 0..20_000 {
+            self.0.run_steps(2);
+            if !self.app().is_working() {
+                self.0.run();
+                if !self.app().is_working() {
+                    return self;
+                }
+            }
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        panic!("the window never finished its work");
+    }
+
+    fn app(&self) -> &App {
+        self.0.state().as_ref().unwrap()
+    }
+
+    fn view(&self) -> Range<i64> {
+        self.app().visible_time()
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    fn rect(&self, label: &str) -> Rect {
+        self.0.get_all_by_label_contains(label).next().unwrap().rect()
+    }
+
+    fn click(&mut self, label: &str) -> &mut Self {
+        self.0.get_all_by_label_contains(label).next().unwrap().click();
+        self.settle()
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle()
+    }
+
+    fn key(&mut self, key: Key) -> &mut Self {
+        self.press(Modifiers::NONE, key)
+    }
+
+    fn send(&mut self, event: Event) -> &mut Self {
+        self.0.event(event);
+        self.settle()
+    }
+
+    fn enter(&mut self, text: &str) -> &mut Self {
+        self.send(Event::Text(text.into())).key(Key::Enter)
+    }
+
+    /// Where a time is in a lane.
+    fn point(&self, lane: &str, seconds: f64) -> Pos2 {
+        let (plot, view) = (self.rect("Timeline,"), self.view());
+        let fraction = (seconds * 1e9 - view.start as f64) / (view.end - view.start) as f64;
+        pos2(plot.left() + fraction as f32 * plot.width(), self.rect(lane).center().y)
+    }
+
+    fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) -> &mut Self {
+        let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        for event in [
+            Event::PointerMoved(from),
+            press(from, true),
+            Event::PointerMoved(from.lerp(to, 0.5)),
+            Event::PointerMoved(to),
+            press(to, false),
+        ] {
+            self.0.event(event);
+        }
+        self.settle()
+    }
+
+    fn lane_menu(&mut self, lane: &str, entry: &str) -> &mut Self {
+        let at = self.rect(lane).center();
+        self.drag(PointerButton::Secondary, at, at).0.get_by_label(entry).click();
+        self.settle()
+    }
+}
+
+const TRAIN: &str = "Stream 7 lane of train";
+const SERVE: &str = "Stream 7 lane of serve";
+
+#[test]
+fn dropped_files_open_fitted_and_a_bad_one_is_explained() {
+    let folder = Folder::new();
+    folder.write("bad", "hello").nsys("pair").overlapping_pair().mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50");
+    let mut window = Window::open(&folder, &[]);
+    assert!(window.shows("or drop them here"));
+    window.0.input_mut().dropped_files = ["bad", "pair"].map(|file| Arc::new(Dropped(folder.path(file))) as _).to_vec();
+    window.settle();
+    assert!(window.shows("bad: is not in a known format"));
+    assert!(
+        window.shows("Process train, likely MPS client · cap 50 % ≈ 40 SMs")
+            && window.shows("likely ran together for 1.00 s")
+    );
+    assert_eq!(window.view(), 940_000_000..5_060_000_000);
+
+    window.press(Modifiers::COMMAND, Key::W);
+    assert!(window.shows("Recent") && !window.shows(TRAIN));
+    assert!(window.click("pair").shows(TRAIN));
+}
+
+#[test]
+fn zoom_holds_the_time_under_the_pointer_and_history_undoes_it() {
+    let (_folder, mut window) = Window::with_pair();
+    let (fitted, pointer) = (window.view(), window.point(TRAIN, 2.0));
+    window.send(Event::PointerMoved(pointer));
+    let wheel = Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Line,
+        delta: vec2(0.0, 3.0),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: Modifiers::NONE,
+    };
+    let gestures: [&dyn Fn(&mut Window); 3] =
+        [&|window| _ = window.key(Key::W), &|window| _ = window.send(wheel.clone()), &|window| {
+            _ = window.send(Event::Zoom(3.0))
+        }];
+    for gesture in gestures {
+        let before = window.view();
+        gesture(&mut window);
+        assert!(window.view().start > before.start && window.view().end < before.end);
+        assert!((window.point(TRAIN, 2.0).x - pointer.x).abs() < 0.1);
+    }
+    let zoomed = window.view();
+    assert_eq!(window.key(Key::F).view(), fitted);
+    assert_eq!(window.press(Modifiers::ALT, Key::ArrowLeft).view(), zoomed);
+    assert!(window.key(Key::D).view().start > zoomed.start);
+    window.drag(PointerButton::Middle, pointer, pointer + vec2(300.0, 0.0));
+    assert!(window.view().start < zoomed.start);
+    let overview = window.rect("Overview").center();
+    assert!(window.drag(PointerButton::Primary, overview, overview).view().contains(&(3 * SECOND)));
+}
+
+#[test]
+fn a_click_inspects_and_leads_to_the_launch() {
+    let (_folder, mut window) = Window::with_pair();
+    let at = window.point(TRAIN, 1.5);
+    assert!(window.send(Event::PointerMoved(at)).shows("void gemm<float>(float*)"));
+    window.drag(PointerButton::Primary, at, at).send(Event::PointerGone);
+    for text in
+        ["Kernel · train · Stream 7", "1.00 ms earlier", "864", "2 KiB", "serve, 50 %", "void gemm<float>(float*)"]
+    {
+        assert!(window.shows(text), "{text}");
+    }
+    assert!(window.click("Go to its launch").shows("API call · train"));
+    assert!(window.view().contains(&999_000_000) && window.view().end < SECOND);
+    assert!(window.key(Key::Escape).shows("Reading the timeline"));
+}
+
+#[test]
+fn a_range_gets_its_own_figures() {
+    let (_folder, mut window) = Window::with_pair();
+    let (from, to) = (window.point(TRAIN, 3.25), window.point(TRAIN, 4.25));
+    window.drag(PointerButton::Primary, from, to);
+    for text in ["Selection, 1.00 s", "Only serve ran kernels.", "serve alone 75 %", "no kernel 25 %"] {
+        assert!(window.shows(text), "{text}");
+    }
+    let at = window.point(TRAIN, 1.5);
+    assert!(window.drag(PointerButton::Primary, at, at).key(Key::M).shows("several in flight 50 %, 1 s"));
+}
+
+#[test]
+fn search_steps_through_matches_and_filters_the_tables() {
+    let (_folder, mut window) = Window::with_pair();
+    let fitted = window.view();
+    window.key(Key::Num3).press(Modifiers::COMMAND, Key::F).key(Key::W).send(Event::Text("CONV".into()));
+    assert_eq!(window.view(), fitted, "typing must not zoom");
+    assert!(window.shows("2 matches") && window.shows("Row of conv2d") && !window.shows("Row of gemm"));
+    assert!(window.key(Key::Enter).shows("1 of 2"));
+    assert!(window.click("Next match").shows("2 of 2") && window.shows("500 ms"));
+    assert!(window.key(Key::N).shows("1 of 2"));
+    assert!(window.press(Modifiers::SHIFT, Key::N).shows("2 of 2"));
+    assert!(window.click("Clear the search").shows("Row of gemm"));
+}
+
+#[test]
+fn tables_sort_and_select() {
+    let (_folder, mut window) = Window::with_pair();
+    let is_first = |window: &Window| window.rect("Row of conv2d").top() < window.rect("Row of gemm").top();
+    assert!(is_first(window.key(Key::Num2)));
+    assert!(!is_first(window.click("Sort by Total")));
+    assert!(window.click("Row of gemm").shows("Kernel · train"));
+    assert!(!is_first(window.key(Key::Num3)));
+    assert!(is_first(window.click("Sort by Name")));
+    assert!(window.click("Row of conv2d").shows("Kernel · serve"));
+}
+
+#[test]
+fn lanes_collapse_pin_hide_and_resize() {
+    let (_folder, mut window) = Window::with_pair();
+    window.lane_menu(SERVE, "Pin to the top");
+    assert!(window.rect(SERVE).top() < window.rect("GPU 0, ").top());
+    assert!(!window.click("Process train").shows(TRAIN));
+    assert!(window.key(Key::E).shows(TRAIN));
+    assert!(!window.lane_menu(TRAIN, "Hide").shows(TRAIN));
+    let before = window.click("Show 1 hidden lane").rect(TRAIN);
+    let edge = before.center_bottom() - vec2(0.0, 2.0);
+    assert_eq!(
+        window.drag(PointerButton::Primary, edge, edge + vec2(0.0, 40.0)).rect(TRAIN).height(),
+        before.height() + 40.0
+    );
+}
+
+#[test]
+fn the_palette_runs_commands_and_the_keys_are_listed() {
+    let (folder, mut window) = Window::with_pair();
+    assert_eq!(window.press(Modifiers::COMMAND, Key::K).enter("light theme").0.ctx.theme(), egui::Theme::Light);
+    assert!(window.press(Modifiers::COMMAND, Key::K).enter("gemm").shows("Kernel · train"));
+    assert!(window.press(Modifiers::SHIFT, Key::Questionmark).shows("Zoom around the pointer"));
+    assert!(!window.key(Key::Escape).shows("Zoom around the pointer"));
+    folder.write("log", crate::smi::LOG);
+    assert!(
+        window
+            .press(Modifiers::COMMAND, Key::L)
+            .enter(folder.path("log").to_str().unwrap())
+            .shows("2 sampled counters")
+    );
+    assert_eq!(window.press(Modifiers::COMMAND, Key::Equals).0.ctx.zoom_factor(), 1.1);
+}
+
+#[test]
+fn declarations_join_gpus_move_sources_and_settle_the_verdict() {
+    let folder = Folder::new();
+    folder
+        .write("a", kineto_trace(1, &[kineto_kernel("k", "10", "1000")]))
+        .write("b", kineto_trace(2, &[kineto_kernel("k", "510", "1000")]));
+    let mut window = Window::open(&folder, &["a", "b"]);
+    assert!(window.click("They are one GPU").shows("a and b both had kernels in flight for 500 µs."));
+    window.key(Key::Num4).click("Offset of b").enter("-0.25 ms");
+    for process in ["a", "b"] {
+        window
+            .click(&format!("MPS membership of {process}"))
+            .0
+            .get_by_role_and_label(Role::Button, "MPS client with a cap")
+            .click();
+        window.settle();
+    }
+    assert!(
+        window.click("Sharing").key(Key::Num1).shows("a and b ran together for 750 µs.")
+            && window.shows("Process b, declared MPS client · cap 50 %")
+    );
+    let offset = window.key(Key::Num4).rect("Offset of b").center();
+    window.drag(PointerButton::Primary, offset, offset + vec2(300.0, 0.0));
+    assert!(!window.key(Key::Num1).shows("750 µs") && window.shows("ran together"));
+    assert!(window.key(Key::Num4).click("Close b").key(Key::Num1).shows("Only a ran kernels."));
+}
+
+#[test]
+fn far_apart_sources_offer_to_jump_or_align() {
+    let folder = Folder::new();
+    folder.nsys("early").kernel(1, 7, "k", SECOND, 2 * SECOND);
+    folder.nsys("late").kernel(2, 7, "k", 7_201 * SECOND, 7_202 * SECOND);
+    let mut window = Window::open(&folder, &["early", "late"]);
+    assert!(window.shows("The sources lie 2 h apart.") && window.view().end < 3 * SECOND);
+    assert!(window.click("Go to late").view().start > 7_200 * SECOND);
+    assert!(window.click("Align their starts").shows("in flight for 1.00 s") && !window.shows("apart."));
+    assert!(window.view().end < 3 * SECOND);
+}
+
+#[test]
+fn a_zone_that_cannot_be_inferred_is_asked_for() {
+    let folder = Folder::new();
+    folder.nsys("pair").overlapping_pair();
+    folder.write(
+        "log",
+        crate::smi::LOG.replace("15:06:40", "16:00:00").replace("15:06:41", "17:00:00").replace("15:06:42", "18:00:00"),
+    );
+    let mut window = Window::open(&folder, &["pair", "log"]);
+    assert!(window.shows("log gives no time zone"));
+    assert!(
+        window.click("UTC+02:00").key(Key::Num4).shows("declared as UTC+02:00") && !window.shows("gives no time zone")
+    );
+    assert!(window.click("Time zone of log").enter("+01:00").shows("declared as UTC+01:00"));
+}
