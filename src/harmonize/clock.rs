@@ -1,9 +1,9 @@
 //! Where each source lies on the timeline, how that is known, and how far it can be trusted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::timeline::PlacedSources;
-use super::{Gpu, Placed, Sources};
+use super::{Gpu, Placed, Server, Sources};
 use crate::model::text::utc_offset;
 use crate::model::{
     Clock, Declarations, Evidence, HOUR, MINUTE, Ns, Source, SourceId, Span, TIME_LIMIT, WarningKind, Warnings,
@@ -194,22 +194,27 @@ fn warnings_for(id: SourceId, alignment: &Alignment, sources: &Sources, declarat
 }
 
 /// On one host only the stamps' resolution separates two sources. No file says how far the clocks of two hosts differ.
-pub(super) fn bound_uncertainty(sources: &mut PlacedSources, gpus: &[Gpu]) {
-    let Some((&first, first_host)) = sources.iter().next().map(|(id, placed)| (id, placed.source.host.clone())) else {
-        return;
+pub(super) fn bound_uncertainty(sources: &mut PlacedSources, gpus: &[Gpu], servers: &[Server]) {
+    let on_gpu = |gpu: &Gpu| {
+        let logs = gpu.servers.iter().flat_map(|&server| servers[server].logs.iter().copied());
+        gpu.members.iter().map(|member| member.source).chain(logs).collect()
     };
-    let is_alone = sources.len() == 1;
-    let folder = |placed: &Placed| {
-        placed.source.path.parent().map(std::path::Path::to_owned).filter(|_| !placed.source.mps_records.is_empty())
-    };
-    let first_mps_folder = folder(&sources[&first]);
-    for (&id, placed) in sources {
-        let has = |gpu: &Gpu, id| gpu.members.iter().any(|member| member.source == id);
-        let shares_host = id == first
-            || (first_host.is_some() && placed.source.host == first_host)
-            || (first_mps_folder.is_some() && folder(placed) == first_mps_folder)
-            || gpus.iter().any(|gpu| has(gpu, first) && has(gpu, id));
-        let is_placed = !placed.alignment.is_guess() && placed.alignment.shift == 0;
-        placed.alignment.uncertainty = (shares_host && (is_placed || is_alone)).then_some(placed.source.resolution);
+    let mut by_host = BTreeMap::<_, Vec<_>>::new();
+    for (&id, placed) in sources.iter() {
+        placed.source.host.iter().for_each(|host| by_host.entry(host).or_default().push(id));
+    }
+    let mut groups: Vec<Vec<SourceId>> = gpus.iter().filter(|gpu| gpu.key().is_some()).map(on_gpu).collect();
+    groups.extend(servers.iter().map(|server| server.logs.clone()).chain(by_host.into_values()));
+    let mut first_host: BTreeSet<_> = sources.keys().take(1).copied().collect();
+    while let Some(group) = groups.iter().position(|group| group.iter().any(|id| first_host.contains(id))) {
+        first_host.extend(groups.swap_remove(group));
+    }
+    // Logs that all lack a zone are off by the same amount, which does not part them.
+    let lacks_zone =
+        |placed: &Placed| matches!(placed.alignment.method, Method::Zoned { evidence: Evidence::None, .. });
+    let are_guesses_harmless = sources.len() == 1 || sources.values().all(lacks_zone);
+    for (id, placed) in sources {
+        let is_placed = placed.alignment.shift == 0 && (are_guesses_harmless || !placed.alignment.is_guess());
+        placed.alignment.uncertainty = (is_placed && first_host.contains(id)).then_some(placed.source.resolution);
     }
 }

@@ -176,7 +176,7 @@ fn place_logged(index: usize, server: &Server, gpus: &mut [Gpu], sources: &Place
 }
 
 fn logged_client(index: usize, server: &Server, logged: &LoggedClient, work: Option<Span>) -> Client {
-    let mut reasons = vec![format!("The MPS logs record pid {} as a client of {}.", logged.pid, server.title())];
+    let mut reasons = vec![format!("The logs record it as a client of {}.", server.title())];
     reasons.extend(logged.cap_percent.map(|cap| {
         format!(
             "The server's cap was {} when it joined. A client can lower its own, which no log shows.",

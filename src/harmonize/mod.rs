@@ -34,7 +34,7 @@ pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
     membership::assign(&mut sources, &mut gpus, &mut servers, declarations);
     gpus.retain(|gpu| gpu.key().is_some() || !gpu.processes.is_empty() || !gpu.servers.is_empty());
     gpus.iter_mut().for_each(|gpu| processes::give_titles(&sources, gpu));
-    clock::bound_uncertainty(&mut sources, &gpus);
+    clock::bound_uncertainty(&mut sources, &gpus, &servers);
     let clusters = clusters::find(&mut sources);
     let bounds = Span::hull_of(sources.values().map(Placed::bounds)).unwrap_or_default();
     Timeline { sources, wall_clock, gpus, servers, clusters, bounds }

@@ -11,8 +11,10 @@ pub struct Server {
     /// Absent for a server that is inferred or declared.
     pub pid: Option<u32>,
     pub evidence: Evidence,
-    /// What it gives to new clients.
+    /// What it last gave to new clients.
     pub cap_percent: Option<f64>,
+    /// What it gave them at first, if a command changed that.
+    pub first_cap_percent: Option<f64>,
     /// As far as the sources show it.
     pub lifetime: Span,
     pub is_start_logged: bool,
@@ -24,26 +26,27 @@ pub struct Server {
     pub contexts: Vec<(Ns, u32)>,
     pub faults: Vec<(Ns, String)>,
     pub(super) gpus: Vec<GpuRef>,
+    pub(super) logs: Vec<SourceId>,
     pub(super) logged_clients: Vec<LoggedClient>,
 }
 
 impl Server {
     pub(super) fn new(pid: Option<u32>, evidence: Evidence, lifetime: Span) -> Self {
-        let (client_pids, contexts, faults, gpus, logged_clients) = Default::default();
-        let (is_start_logged, is_end_logged, has_unnamed_clients) = (false, false, false);
         Self {
             pid,
             evidence,
-            cap_percent: None,
             lifetime,
-            is_start_logged,
-            is_end_logged,
-            client_pids,
-            has_unnamed_clients,
-            contexts,
-            faults,
-            gpus,
-            logged_clients,
+            cap_percent: None,
+            first_cap_percent: None,
+            is_start_logged: false,
+            is_end_logged: false,
+            client_pids: Vec::new(),
+            has_unnamed_clients: false,
+            contexts: Vec::new(),
+            faults: Vec::new(),
+            gpus: Vec::new(),
+            logs: Vec::new(),
+            logged_clients: Vec::new(),
         }
     }
 
@@ -221,6 +224,7 @@ struct Run {
     server: Server,
     user: Option<u64>,
     is_over: bool,
+    has_stated_cap: bool,
     /// Until when the logs would have shown its end.
     watched_until: Ns,
     /// Until when a log would have shown its clients' exits.
@@ -238,6 +242,7 @@ impl Run {
             server,
             user: None,
             is_over: false,
+            has_stated_cap: false,
             watched_until: entry.time,
             server_log_end: None,
             present: Vec::new(),
@@ -249,6 +254,9 @@ impl Run {
         let time = entry.time;
         self.server.lifetime.end = self.server.lifetime.end.max(time);
         self.watched_until = self.watched_until.max(entry.log_end);
+        if !self.server.logs.contains(&entry.source) {
+            self.server.logs.push(entry.source);
+        }
         if entry.record.role == MpsRole::Server {
             self.server_log_end = Some(entry.log_end);
         }
@@ -281,16 +289,22 @@ impl Run {
         }
     }
 
-    /// A command changes the cap of later clients only. The server's own line is its cap from the start.
+    /// A command changes the cap of later clients only. The server's own first line is its cap from the start.
     fn set_cap(&mut self, cap: f64, entry: &Entry) {
-        if entry.record.role == MpsRole::Server {
-            for client in
-                self.server.logged_clients.iter_mut().filter(|client| entry.time - client.stay.sure.start < SECOND)
-            {
-                client.cap_percent = Some(cap);
-            }
+        let server = &mut self.server;
+        if entry.record.role == MpsRole::Server
+            && !std::mem::replace(&mut self.has_stated_cap, true)
+            && server.first_cap_percent.is_none()
+        {
+            server
+                .logged_clients
+                .iter_mut()
+                .filter(|client| entry.time - client.stay.sure.start < SECOND)
+                .for_each(|client| client.cap_percent = Some(cap));
+        } else if server.cap_percent != Some(cap) {
+            server.first_cap_percent = server.first_cap_percent.or(server.cap_percent);
         }
-        self.server.cap_percent = Some(cap);
+        server.cap_percent = Some(cap);
     }
 
     /// A client is announced several times. Returns its place among those present.

@@ -40,8 +40,9 @@ pub enum Cause {
     Unsupported { what: &'static str, remedy: &'static str },
     #[error("is damaged: {0}. Copy or export it again.")]
     Damaged(String),
+    /// With its own remedy.
     #[error("{0}.")]
-    Ambiguous(String),
+    Other(String),
     #[error("holds no timed events or samples. Record it again with GPU tracing on, and check that the copy is whole.")]
     NoRecords,
     #[error("was not read, because loading was cancelled.")]

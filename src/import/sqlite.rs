@@ -101,9 +101,7 @@ impl Database {
 
 fn unpack(input: &mut Input) -> Result<NamedTempFile, Cause> {
     let no_room = |error| {
-        Cause::Ambiguous(format!(
-            "could not be unpacked ({error}). Set TMPDIR to a folder with room, or gunzip it first"
-        ))
+        Cause::Other(format!("could not be unpacked ({error}). Set TMPDIR to a folder with room, or gunzip it first"))
     };
     let mut file = NamedTempFile::new().map_err(no_room)?;
     if io::copy(&mut input.take(LARGEST_UNPACKED), &mut file).map_err(no_room)? == LARGEST_UNPACKED {

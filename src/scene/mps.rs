@@ -131,8 +131,11 @@ impl Scene<'_> {
                     if cap.evidence == Evidence::Inferred { "likely" } else { cap.evidence.label() }
                 );
                 let left = bar.left.max(plot.left) + 7.0;
+                // Clear of the line at 100 %, on the side with more room.
+                let limit = y(100.0).clamp(bar.top, bar.bottom);
+                let middle = if limit < bar.middle() { (limit + bar.bottom) / 2.0 } else { (bar.top + limit) / 2.0 };
                 list.text(
-                    [left, bar.middle()],
+                    [left, middle],
                     &text,
                     TextStyle::new(11.0, self.theme.legible(color)).bold(),
                     bar.right.min(plot.right) - left - 4.0,
@@ -175,7 +178,8 @@ impl Scene<'_> {
 
 /// `MPS server 217 · cap 100 % · 3 clients`
 pub fn server_text(server: &Server) -> String {
-    let cap = server.cap_percent.map(|cap| format!("cap {}", quantity(cap, "%")));
+    let first = server.first_cap_percent.map_or(String::new(), |cap| format!("{}, later ", quantity(cap, "%")));
+    let cap = server.cap_percent.map(|cap| format!("cap {first}{}", quantity(cap, "%")));
     let clients = match server.contexts.iter().map(|&(_, count)| count).max() {
         Some(most) if server.client_pids.is_empty() => {
             Some(format!("up to {}, unnamed", counted(most, "client context")))

@@ -72,3 +72,16 @@ fn a_trace_without_an_anchor_settles_nothing() {
     let summary = folder.summary("a b");
     assert_eq!((sharing(&summary), warnings(&summary, 1)), (("unknown", "none"), vec![("no-anchor", 1)]));
 }
+
+#[test]
+fn uncertainty_is_known_only_on_one_host() {
+    let folder = Folder::new();
+    folder.nsys("trace").overlapping_pair();
+    folder
+        .nsys("elsewhere")
+        .kernel(7, 7, "k", 1, SECOND)
+        .sql("UPDATE TARGET_INFO_GPU SET uuid = replace(uuid, '1', 'a')");
+    folder.write("log", mps_log(crate::mps_logs::CONTROL));
+    let alignments = column(&folder.summary("log trace elsewhere")["sources"], "alignment");
+    assert_eq!(column(&alignments, "uncertainty_ns"), json!([1_000_000, 1, null]));
+}

@@ -24,7 +24,7 @@ fn epoch_times_keep_their_nanoseconds() {
 #[test]
 fn the_process_is_the_caller_and_the_pid_of_a_kernel_is_its_device() {
     let summary = summary_of(
-        r#"{"roctracer_version": 4.1, "deviceProperties": [{"id": 1, "name": "AMD Synthetic", "numSms": 104}], "traceEvents": [
+        r#"{"roctracer_version": 4.1, "deviceProperties": [{"id": 1, "name": "AMD Synthetic", "numSms": 104.0}], "traceEvents": [
             {"ph": "X", "cat": "Kernel", "name": "k", "pid": 1, "tid": "stream 0", "ts": 10, "dur": 5},
             {"ph": "X", "cat": "cuda_sync", "name": "wait", "pid": 1, "tid": 0, "ts": 0, "dur": 50},
             {"ph": "X", "cat": "gpu_user_annotation", "name": "step", "pid": 1, "tid": 0, "ts": 0, "dur": 50},

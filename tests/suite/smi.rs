@@ -70,3 +70,12 @@ fn an_ambiguous_date_is_refused_with_its_line() {
     let complaint = Folder::new().write("log", LOG.replace("2025/06/15", "03/04/2025")).complaint("summary log", 1);
     assert!(complaint.contains("line 2 could be day first or month first"), "{complaint}");
 }
+
+#[test]
+fn labels_are_no_counters_and_split_no_gpu() {
+    let summary = summary_of(
+        "index, name, driver_version, utilization.gpu [%]\n0, Synthetic, 535.104, 5 %\n0, Synthet?c, 535.104, 7 %\n",
+    );
+    assert_eq!(summary["gpus"].as_array().unwrap().len(), 1);
+    assert_eq!(column(&summary["gpus"][0]["counters"], "mean"), json!([6]));
+}

@@ -169,7 +169,7 @@ impl Header {
 }
 
 fn describe_gpu(device: &serde_json::Value) -> GpuInfo {
-    let number = |key: &str| device[key].as_u64()?.try_into().ok();
+    let number = |key: &str| events::integer(device[key].to_string().trim_matches('"').as_bytes());
     GpuInfo {
         index: number("id"),
         name: device["name"].as_str().filter(|name| !name.is_empty()).map(str::to_owned),

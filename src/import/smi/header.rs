@@ -9,7 +9,14 @@ pub enum Column {
     Name,
     Uuid,
     Bus,
-    Measure { kind: CounterKind, name: String, unit: String, is_known: bool },
+    /// A label that may look like a number.
+    Label,
+    Measure {
+        kind: CounterKind,
+        name: String,
+        unit: String,
+        is_known: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,6 +101,9 @@ fn column(cell: &str) -> Column {
         "name" | "gpu name" => return Column::Name,
         "uuid" | "gpu uuid" => return Column::Uuid,
         "bus id pci" | "bus gpu id" | "bus id" | "bus pci" => return Column::Bus,
+        "driver version" | "serial" | "gpu serial" | "count" | "cap compute" | "domain pci" | "device pci" => {
+            return Column::Label;
+        }
         "gpu util" | "util" => (CounterKind::GpuUtil, "GPU-Util", "%"),
         "mem util" => (CounterKind::MemoryUtil, "Memory active", "%"),
         "mem used" | "gpu mem used" => (CounterKind::MemoryUsed, "Memory used", "MiB"),

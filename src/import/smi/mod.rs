@@ -15,6 +15,8 @@ use header::{Column, Header};
 
 pub const FORMAT: Format = Format { key: "nvidia-smi-query", recognise, read };
 
+const MOST_GPUS: usize = 1_024;
+
 fn recognise(head: &[u8]) -> bool {
     let text = String::from_utf8_lossy(head);
     text.split(['\n', '\r']).take(1_000).any(|line| line.len() < 1 << 16 && Header::parse(line.trim()).is_some())
@@ -96,7 +98,7 @@ impl Log {
                         && cells[column].contains(|c: char| c.is_ascii_digit()) =>
                 {
                     let (number, text) = (line.number, &cells[column]);
-                    return Err(Cause::Ambiguous(format!(
+                    return Err(Cause::Other(format!(
                         "line {number} has the time \"{text}\", which is not a full date and time. Write it as 2024/03/20 14:00:00.250"
                     )));
                 }
@@ -106,7 +108,7 @@ impl Log {
         }
         for (column, cell) in header.columns.iter().zip(cells) {
             match column {
-                Column::Time => {}
+                Column::Time | Column::Label => {}
                 Column::Index => gpu.index = cell.trim_end_matches(".0").parse().ok(),
                 Column::Name => gpu.name = Some(cell).filter(|name| !name.is_empty()),
                 Column::Uuid => gpu.uuid = normalize_uuid(&cell),
@@ -123,7 +125,21 @@ impl Log {
                 }
             }
         }
-        row.gpu = index_in(&mut self.gpus, &gpu);
+        // Where a number identifies the GPU, a garbled name does not make it another.
+        let is_same = |known: &GpuInfo| {
+            *known
+                == GpuInfo {
+                    name: if is_identified(&gpu) { known.name.clone() } else { gpu.name.clone() },
+                    ..gpu.clone()
+                }
+        };
+        row.gpu = self.gpus.iter().position(is_same).unwrap_or_else(|| index_in(&mut self.gpus, &gpu));
+        if self.gpus.len() > MOST_GPUS {
+            return Err(Cause::Other(format!(
+                "names over {MOST_GPUS} GPUs by line {}. Check that its header fits its rows",
+                line.number
+            )));
+        }
         self.previous_ending = ending;
         Ok(Some(row))
     }
@@ -142,7 +158,7 @@ impl Log {
         if readable(0) == readable(1)
             && let Some(row) = self.rows.iter().find(|row| row.stamps[0] != row.stamps[1])
         {
-            return Err(Cause::Ambiguous(format!(
+            return Err(Cause::Other(format!(
                 "the date in line {} could be day first or month first. Write dates as 2024/03/20",
                 row.line
             )));
@@ -157,7 +173,7 @@ impl Log {
 
     /// Each row's index into the source's GPUs.
     fn gpus_of_rows(&self, times: Option<&[Ns]>, builder: &mut SourceBuilder) -> Vec<usize> {
-        let is_identified = self.gpus.iter().any(|gpu| gpu.index.is_some() || gpu.uuid.is_some() || gpu.bus.is_some());
+        let is_identified = self.gpus.iter().any(is_identified);
         let places = times.filter(|_| !is_identified).map_or_else(|| vec![0; self.rows.len()], rounds::places);
         if let Some(last @ 1..) = places.iter().max() {
             builder.warn(WarningKind::GpusByRowOrder, || {
@@ -170,6 +186,10 @@ impl Log {
         };
         self.rows.iter().zip(places).map(gpu_of).collect()
     }
+}
+
+fn is_identified(gpu: &GpuInfo) -> bool {
+    gpu.index.is_some() || gpu.uuid.is_some() || gpu.bus.is_some()
 }
 
 fn index_in<T: PartialEq + Clone>(list: &mut Vec<T>, item: &T) -> usize {

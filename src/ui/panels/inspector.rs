@@ -11,7 +11,7 @@ use crate::scene::{Color, time_text, track_title};
 use crate::ui::action::{Action, Move, Selection};
 use crate::ui::state::State;
 use crate::ui::style::{color, theme};
-use crate::ui::widgets::{fact, plain, right_aligned, strong, weak};
+use crate::ui::widgets::{fact, right_aligned, strong, weak};
 
 pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
     ScrollArea::vertical().id_salt(state.selected.is_some()).auto_shrink(false).show(ui, |ui| match state.selected {
@@ -41,6 +41,7 @@ fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef
     ui.spacing_mut().item_spacing.y = 5.0;
     ui.add_space(8.0);
     ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 14.0;
         actions.extend(ui.link("Zoom to it").clicked().then_some(Action::Move(Move::To(event.span))));
         if let Some((name, other)) = launch {
             actions.extend(ui.link(name).clicked().then_some(Action::Select(Selection::Reveal(other))));
@@ -149,7 +150,7 @@ fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &
 
 fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
     ui.add_space(12.0);
-    ui.label(strong(&format!("{} of this name", counted(runs.count, "run")), 13.0));
+    ui.label(strong(&format!("{}, median {}", counted(runs.count, "run"), duration(runs.median)), 13.0));
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 60.0), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram of durations"));
     response.on_hover_text("Durations on a logarithmic axis. The selected one is in the highlighted bar.");
@@ -160,9 +161,8 @@ fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
         ui.painter().rect_filled(bar, 0.0, color(if bin == runs.own_bin { theme(ui.ctx()).text } else { fill }));
     }
     ui.painter().hline(area.x_range(), area.bottom() + 0.5, ui.visuals().widgets.noninteractive.bg_stroke);
-    ui.columns_const(|[left, middle, right]| {
-        left.horizontal(|ui| ui.label(weak(&duration(runs.extent.0)).small()));
-        middle.horizontal(|ui| ui.label(plain(&format!("median {}", duration(runs.median))).small()));
-        right.horizontal(|ui| right_aligned(ui, |ui| ui.label(weak(&duration(runs.extent.1)).small())));
+    ui.horizontal(|ui| {
+        ui.label(weak(&duration(runs.extent.0)).small());
+        right_aligned(ui, |ui| ui.label(weak(&duration(runs.extent.1)).small()));
     });
 }

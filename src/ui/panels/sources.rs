@@ -103,7 +103,7 @@ fn zone_ui(ui: &mut Ui, id: SourceId, name: &str, actions: &mut Vec<Action>) {
     let mut text: String = ui.data(|data| data.get_temp(key)).unwrap_or_default();
     ui.label("Time zone");
     let response = ui
-        .add(TextEdit::singleline(&mut text).hint_text("+02:00, Asia/Tokyo").desired_width(130.0))
+        .add(TextEdit::singleline(&mut text).hint_text("+02:00, Asia/Tokyo").desired_width(150.0))
         .accessible_name(format!("Time zone of {name}"));
     let zone = (!text.trim().is_empty()).then(|| Zone::parse(&text)).transpose();
     match zone {
