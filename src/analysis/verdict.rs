@@ -162,7 +162,14 @@ fn judge_pair(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, pair: [usi
         }
     });
     let [a, b] = pair.map(|process| &gpu.processes[process]);
-    let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, [a, b], &both);
+    let (verdict, evidence, mut reason) = weigh_evidence(timeline, gpu, [a, b], &both);
+    let in_all = activity.overlap.covered(window);
+    if in_all > both.total() {
+        reason += &format!(
+            " No other pair overlaps more; two or more processes were in flight for {} in all.",
+            duration(in_all)
+        );
+    }
     let (names, time) = (format!("{} and {}", a.title, b.title), duration(both.total()));
     let likely = if evidence == Evidence::Inferred { "likely " } else { "" };
     let headline = match verdict {

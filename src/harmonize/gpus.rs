@@ -27,7 +27,7 @@ pub(super) fn identify(sources: &mut PlacedSources, declarations: &Declarations)
         join(&mut gpus, log, other, Evidence::Inferred);
     }
     gpus.retain(|gpu| gpu.members.iter().any(|member| is_used(&sources[&member.source].source, member.gpu)));
-    gpus.sort_by_key(|gpu| (gpu.key().map(|key| key.source), gpu.info.index));
+    gpus.sort_by_key(|gpu| (gpu.key().map(|key| (sources[&key.source].source.is_log(), key.source)), gpu.info.index));
     give_titles(&mut gpus, sources);
     gpus.push(Gpu { title: "GPU not known".into(), ..Gpu::default() });
     gpus

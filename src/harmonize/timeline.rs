@@ -194,10 +194,14 @@ impl Timeline {
         traced
     }
 
-    /// What the window first shows: the GPU work, or the first stretch of it where sources lie far apart.
+    /// The first stretch of GPU work, or else of any data.
+    pub fn first_cluster(&self) -> Option<&Cluster> {
+        self.clusters.iter().find(|cluster| cluster.has_work).or(self.clusters.first())
+    }
+
+    /// What the window first shows.
     pub fn first_view(&self) -> Span {
-        let first = self.clusters.iter().find(|cluster| cluster.has_work).or(self.clusters.first());
-        first.map_or(self.bounds, |cluster| cluster.span)
+        self.first_cluster().map_or(self.bounds, |cluster| cluster.span)
     }
 
     /// `3 sources on one clock, ±1.00 ms`

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::counter::Sample;
 use super::track::{RawEvent, pack};
 use super::{
     Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source, Span, TIME_LIMIT,
@@ -22,7 +23,7 @@ pub struct SourceBuilder {
     type_ids: FxHashMap<EventType, EventTypeId>,
     track_handles: FxHashMap<TrackKey, TrackHandle>,
     events: Vec<Vec<RawEvent>>,
-    samples: Vec<(CounterInfo, Vec<(Ns, Option<f64>)>)>,
+    samples: Vec<(CounterInfo, Vec<Sample>)>,
     noted: Option<Span>,
 }
 

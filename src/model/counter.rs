@@ -50,13 +50,15 @@ pub struct Counter {
     levels: Vec<Vec<(f64, f64)>>,
 }
 
+pub(super) type Sample = (Ns, Option<f64>);
+
 const FAN_OUT: usize = 8;
 /// A pause of this many usual periods is a gap.
 const GAP_PERIODS: Ns = 3;
 
 impl Counter {
     /// A sample without a value ends the one before it.
-    pub(super) fn new(info: CounterInfo, mut samples: Vec<(Ns, Option<f64>)>) -> Self {
+    pub(super) fn new(info: CounterInfo, mut samples: Vec<Sample>) -> Self {
         samples.sort_by_key(|sample| sample.0);
         let steps: Vec<Ns> = samples.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
         let (mut holds, mut values) = (Intervals::default(), Vec::new());

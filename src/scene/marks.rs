@@ -2,8 +2,8 @@
 
 use super::axis::Axis;
 use super::draw::pill_width;
-use super::{Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle, time_text};
-use crate::model::text::duration;
+use super::{Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle};
+
 use crate::model::{EventRef, Span};
 
 /// A graph launch can start thousands of kernels, whose arrows would hide them.
@@ -14,53 +14,31 @@ impl<'a> Scene<'a> {
         let lanes = self.regions.plot_of(self.regions.lanes());
         list.clip(lanes);
         self.draw_selection(list, axis);
-        list.clip(Rect { top: self.regions.ruler.top, ..lanes });
+        list.clip(lanes);
         if let Some(range) = self.marks.range.filter(|&range| axis.is_visible(range)) {
             self.draw_range(list, axis, range, lanes);
         }
-        if let Some([x, _]) =
-            self.marks.cursor.filter(|&cursor| Rect { top: self.regions.ruler.top, ..lanes }.contains(cursor))
-        {
+        if let Some(x) = self.cursor_x() {
             self.draw_cursor(list, axis.snap(x), lanes);
         }
     }
 
+    pub(super) fn cursor_x(&self) -> Option<f32> {
+        let plot = self.regions.plot_of(Rect { top: self.regions.ruler.top, ..self.regions.body });
+        self.marks.cursor.filter(|&cursor| plot.contains(cursor)).map(|[x, _]| x)
+    }
+
     fn draw_range(&self, list: &mut DrawList, axis: &Axis, range: Span, lanes: Rect) {
-        let (theme, band) = (self.theme, axis.bar(range, Rect { top: self.regions.ruler.top + 1.0, ..lanes }));
+        let (theme, band) = (self.theme, axis.bar(range, lanes));
         list.fill(band, theme.text.faded(0.06));
         for x in [band.left, band.right] {
             list.fill(Rect { left: x, right: x + 1.0, ..band }, theme.text.faded(0.7));
         }
-        let shown = band.within(lanes);
-        self.draw_ruler_pill(list, (shown.left + shown.right) / 2.0, &duration(range.duration()), true);
-    }
-
-    fn draw_ruler_pill(&self, list: &mut DrawList, center: f32, text: &str, is_strong: bool) {
-        let (theme, ruler) = (self.theme, self.regions.plot_of(self.regions.ruler));
-        let (style, plate) = if is_strong {
-            (TextStyle::new(11.5, theme.canvas).bold(), theme.text)
-        } else {
-            (TextStyle::new(11.5, theme.text), theme.idle)
-        };
-        let width = pill_width(text, style);
-        list.pill(
-            [(center - width / 2.0).min(ruler.right - width).max(ruler.left), ruler.middle()],
-            text,
-            style,
-            plate,
-            f32::INFINITY,
-        );
     }
 
     fn draw_cursor(&self, list: &mut DrawList, x: f32, lanes: Rect) {
         let (theme, column) = (self.theme, self.column_at(x));
         list.fill(Rect { left: x, right: x + 1.0, ..lanes }, theme.text.faded(0.3));
-        self.draw_ruler_pill(
-            list,
-            x,
-            &time_text(&self.analysis.timeline, self.shows_wall_clock, column.start, column.duration()),
-            false,
-        );
         for Placement { lane, rect, clip } in self.visible_lanes() {
             if let Some(text) = self.reading(lane, column) {
                 let style = TextStyle::new(11.0, theme.text);

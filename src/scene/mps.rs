@@ -117,8 +117,12 @@ impl Scene<'_> {
                 axis.bar(block.span, Rect { top: y(block.base + block.percent), bottom: y(block.base) - 1.0, ..area }),
                 self.color_of(process),
             );
-            list.fill(bar, color.faded(if bar.width() < 4.0 { 0.7 } else { 0.18 }));
-            if bar.width() >= 4.0 && bar.height() >= 4.0 {
+            let has_room_for_dashes = bar.width() >= 4.0 && bar.height() >= 4.0;
+            list.fill(
+                Rect { bottom: bar.bottom.max(bar.top + 1.0), ..bar },
+                color.faded(if has_room_for_dashes { 0.18 } else { 0.6 }),
+            );
+            if has_room_for_dashes {
                 list.outline(bar, 0.0, Stroke::dashed(1.0, color));
             }
             if let Some(cap) =

@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use super::{DrawList, Rect, Scene, TextStyle};
 use crate::harmonize::Timeline;
-use crate::model::text::{date, exact_duration, time_of_day, utc_offset};
+use crate::model::text::{date, duration, exact_duration, time_of_day, utc_offset};
 use crate::model::{HOUR, MINUTE, Ns, SECOND};
 
 const LEAST_SPACING: f64 = 92.0;
@@ -75,17 +75,50 @@ impl Scene<'_> {
         list.fill(rect, theme.panel);
         list.fill(rect.split_top(1.0).0, theme.rule);
         list.text([rect.left + 14.0, rect.middle()], &ticks.corner, style, self.regions.plot_left - rect.left - 20.0);
+        let mut front = DrawList::default();
+        let pills = self.draw_pills(&mut front);
         for (x, label) in &ticks.marks {
             list.fill(
                 Rect { left: *x, right: x + 1.0, top: rect.top + 7.0, ..rect },
                 theme.rule.mixed(theme.weak, 0.3),
             );
-            if x + 5.0 + super::font::width(label, style) < rect.right {
+            let right = x + 5.0 + super::font::width(label, style);
+            if right < rect.right && pills.iter().all(|pill| right < pill.left || *x > pill.right) {
                 list.text([x + 5.0, rect.middle()], label, style, f32::INFINITY);
             }
         }
+        list.shapes.extend(front.shapes);
         if !self.lanes.pinned.is_empty() {
             list.fill(self.regions.body.split_top(2.0).0, theme.weak);
         }
+    }
+
+    /// The range's length and the cursor's time. Returns their places, which labels keep out of.
+    fn draw_pills(&self, list: &mut DrawList) -> Vec<Rect> {
+        let (theme, ruler) = (self.theme, self.regions.plot_of(self.regions.ruler));
+        let range = self.marks.range.filter(|range| range.meets(self.viewport.span())).map(|range| {
+            let center = (self.x_of(range.start).max(ruler.left) + self.x_of(range.end).min(ruler.right)) / 2.0;
+            (center, duration(range.duration()), TextStyle::new(11.5, theme.canvas).bold(), theme.text)
+        });
+        let cursor = self.cursor_x().map(|x| {
+            let column = self.column_at(x);
+            (
+                x,
+                time_text(&self.analysis.timeline, self.shows_wall_clock, column.start, column.duration()),
+                TextStyle::new(11.5, theme.text),
+                theme.idle,
+            )
+        });
+        let draw = |(center, text, style, plate): (f32, String, _, _)| {
+            let width = super::draw::pill_width(&text, style);
+            list.pill(
+                [(center - width / 2.0).min(ruler.right - width).max(ruler.left), ruler.middle()],
+                &text,
+                style,
+                plate,
+                f32::INFINITY,
+            )
+        };
+        range.into_iter().chain(cursor).map(draw).collect()
     }
 }

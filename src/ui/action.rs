@@ -53,6 +53,8 @@ pub enum Move {
     Pan(f64),
     CenterOn(Ns),
     To(Span),
+    /// Also scrolls to the source's lanes.
+    ToSource(SourceId, Span),
     /// To the selection, or else the GPU work.
     Fit,
     FitWork,

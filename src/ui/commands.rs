@@ -33,7 +33,9 @@ impl Command {
     pub fn keys(&self, ctx: &Context) -> String {
         match self.shortcut {
             Some(KeyboardShortcut { modifiers: Modifiers::NONE, logical_key: Key::Questionmark }) => "?".into(),
-            shortcut => shortcut.map_or(String::new(), |shortcut| ctx.format_shortcut(&shortcut)),
+            shortcut => shortcut.map_or(String::new(), |shortcut| {
+                ctx.format_shortcut(&shortcut).replace("Equals", "=").replace("Minus", "−")
+            }),
         }
     }
 }

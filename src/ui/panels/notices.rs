@@ -25,9 +25,15 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     }
     if !state.document.problems.is_empty() {
         dismissible_strip(ui, Notice::Problems, theme.error, actions, |ui, _| {
-            ScrollArea::vertical().max_height(110.0).min_scrolled_height(110.0).show(ui, |ui| {
-                ui.vertical(|ui| state.document.problems.iter().for_each(|problem| drop(ui.label(plain(problem)))));
-            });
+            let problems = &state.document.problems;
+            let list_ui = |ui: &mut Ui| {
+                drop(ui.vertical(|ui| problems.iter().for_each(|problem| drop(ui.label(plain(problem))))))
+            };
+            if problems.len() > 3 {
+                ScrollArea::vertical().max_height(90.0).min_scrolled_height(90.0).show(ui, list_ui);
+            } else {
+                list_ui(ui);
+            }
         });
     }
     let Some(timeline) = state.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
@@ -123,7 +129,7 @@ fn far_apart(timeline: &Timeline) -> Option<Question> {
             let is_telling = names.len() <= MOST_CHOICES && names.iter().filter(|other| *other == name).count() == 1;
             (
                 if is_telling { format!("Go to {name}") } else { format!("Part {}", index + 1) },
-                Action::Move(Move::To(cluster.span)),
+                Action::Move(Move::ToSource(cluster.sources[0], cluster.span)),
             )
         });
     let choices = [("Align their starts".to_owned(), Action::Declare(Declaration::AlignStarts))]

@@ -49,7 +49,7 @@ fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions:
     ui.horizontal_wrapped(|ui| {
         ui.label(strong(&name, 13.0)).on_hover_text(plain(&source.path.to_string_lossy()));
         ui.label(weak(&format!("{} · {}", source.format, duration(source.bounds.duration()))));
-        actions.extend(ui.link("Show").clicked().then(|| Action::Move(Move::To(placed.bounds()))));
+        actions.extend(ui.link("Show").clicked().then(|| Action::Move(Move::ToSource(id, placed.bounds()))));
         actions.extend(
             ui.link("Close")
                 .accessible_name(format!("Close {name}"))

@@ -118,7 +118,12 @@ impl State {
             return;
         };
         let timeline = &analysis.timeline;
-        if let Some((_, options)) = document.refit.take_if(|(wanted, _)| *wanted <= revision) {
+        let refit = document.refit.take_if(|(wanted, _)| *wanted <= revision);
+        let first_shown = timeline
+            .first_cluster()
+            .filter(|_| refit.is_some() && timeline.clusters.len() > 1)
+            .map(|cluster| cluster.sources[0]);
+        if let Some((_, options)) = refit {
             self.range = options.has_window().then(|| options.window(timeline.first_view()));
             self.navigation = Navigation::starting_at(Viewport::fitted(self.range.unwrap_or(timeline.first_view())));
         }
@@ -130,6 +135,7 @@ impl State {
         )));
         (self.analysis, self.revision) = (Some(analysis), revision);
         self.rebuild_lanes();
+        first_shown.into_iter().for_each(|source| self.scroll_to(source));
     }
 
     pub(super) fn declare(&mut self, declaration: Declaration) {

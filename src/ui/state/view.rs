@@ -1,7 +1,8 @@
 //! Moving through time, and arranging lanes.
 
 use super::State;
-use crate::model::{Span, Viewport};
+use crate::harmonize::Gpu;
+use crate::model::{SourceId, Span, Viewport};
 use crate::scene::Lanes;
 use crate::ui::action::{LaneAction, Move};
 
@@ -22,6 +23,10 @@ impl State {
             Move::Pan(fraction) => navigation.glide(view.panned(fraction).kept_near(bounds), now),
             Move::CenterOn(time) => navigation.glide(view.centered_on(time), now),
             Move::To(span) => navigation.jump(Viewport::fitted(span)),
+            Move::ToSource(source, span) => {
+                navigation.jump(Viewport::fitted(span));
+                self.scroll_to(source);
+            }
             Move::Fit => {
                 let chosen = self
                     .range
@@ -37,6 +42,17 @@ impl State {
             Move::ScrollBy(distance) => self.scroll += distance,
             Move::Scrolled(scroll) => (self.scroll, self.is_revealing) = (scroll, false),
         }
+    }
+
+    pub(super) fn scroll_to(&mut self, source: SourceId) {
+        let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
+        let is_from_source = |gpu: &Gpu| {
+            gpu.members.iter().any(|member| member.source == source)
+                || gpu.processes.iter().any(|process| process.source() == source)
+        };
+        let gpu = timeline.gpus.iter().position(is_from_source);
+        self.scroll =
+            self.lanes.scrolled.iter().find(|lane| Some(lane.gpu) == gpu).map_or(self.scroll, |lane| lane.top);
     }
 
     pub(super) fn arrange_lanes(&mut self, action: LaneAction) {

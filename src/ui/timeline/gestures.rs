@@ -82,7 +82,11 @@ fn drag(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<Action>) {
         ui.data_mut(|data| data.insert_temp(plot.id, if pans { Drag::Pan } else { Drag::Range { anchor } }));
     }
     let current = ui.data(|data| data.get_temp::<Drag>(plot.id)).filter(|_| plot.dragged() || plot.drag_stopped());
-    match (current, plot.interact_pointer_pos().or(plot.hover_pos())) {
+    // The pointer may have moved on within the frame in which it was released.
+    let released =
+        |event: &Event| if let Event::PointerButton { pos, pressed: false, .. } = event { Some(*pos) } else { None };
+    let release = ui.input(|input| input.events.iter().find_map(released)).filter(|_| plot.drag_stopped());
+    match (current, release.or(plot.interact_pointer_pos()).or(plot.hover_pos())) {
         (Some(Drag::Pan), _) => {
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
             pan(
