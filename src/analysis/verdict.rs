@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::GpuActivity;
 use super::activity::union_of;
 use super::sweep::sweep;
-use crate::harmonize::{Gpu, Membership, Process, Timeline};
+use crate::harmonize::{Gpu, Membership, Method, Process, Timeline};
 use crate::model::text::duration;
-use crate::model::{Evidence, Intervals, Ns, Span, TrackKind};
+use crate::model::{Evidence, Intervals, MINUTE, Ns, Span, TrackKind};
 
 /// How the processes on a GPU shared it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -123,6 +123,18 @@ fn is_misplaced(timeline: &Timeline, a: &Process, b: &Process) -> bool {
     a.source() != b.source() && [a, b].iter().any(|process| timeline.sources[&process.source()].alignment.is_guess())
 }
 
+/// A small move corrects a clock. A large one between two anchored traces of one GPU only lines up two runs.
+fn is_moved_from_another_run(timeline: &Timeline, a: &Process, b: &Process) -> bool {
+    let unmoved = |process: &Process| {
+        let alignment = &timeline.sources[&process.source()].alignment;
+        process
+            .gpu_bounds
+            .filter(|_| alignment.method == Method::WallClock)
+            .map(|work| work.shifted(alignment.shift.saturating_neg()))
+    };
+    unmoved(a).zip(unmoved(b)).is_some_and(|(a, b)| !a.padded(MINUTE).meets(b))
+}
+
 fn busiest_pair(activity: &GpuActivity, window: Span) -> Option<(usize, usize)> {
     if activity.overlap.covered(window) == 0 {
         return None;
@@ -163,6 +175,11 @@ fn judge_pair(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, pair: [usi
     });
     let [a, b] = pair.map(|process| &gpu.processes[process]);
     let (verdict, evidence, mut reason) = weigh_evidence(timeline, gpu, [a, b], &both);
+    if verdict != Verdict::Unknown
+        && timeline.sources[&a.source()].alignment.shift != timeline.sources[&b.source()].alignment.shift
+    {
+        reason += " The overlap rests on your offset.";
+    }
     let in_all = activity.overlap.covered(window);
     if in_all > both.total() {
         reason += &format!(
@@ -195,6 +212,10 @@ fn weigh_evidence(
     };
     if is_misplaced(timeline, a, b) {
         return unknown(NO_COMMON_CLOCK);
+    } else if is_moved_from_another_run(timeline, a, b) {
+        return unknown(
+            "They overlap only because a file was moved by hand: by the GPU's own host clock they ran at different times.",
+        );
     } else if both.iter().all(|span| span.duration() <= clock_error) {
         return unknown(
             "No overlap is longer than the clock error between their files. Trace both in one capture to settle it.",
@@ -226,12 +247,16 @@ fn weigh_evidence(
         );
     }
     let Some((ours, theirs)) = a.membership.client().zip(b.membership.client()) else {
-        return unknown(
-            "Overlapping bars do not prove that they ran at once. To settle it, open the MPS logs, declare the clients, or record with `nsys profile --gpuctxsw=true`.",
-        );
+        let has_logs = timeline.servers.iter().any(|server| server.evidence == Evidence::Recorded);
+        let logs = if has_logs { "open MPS logs that name them (these do not)" } else { "open the MPS logs" };
+        return unknown(&format!(
+            "Overlapping bars do not prove that they ran at once. To settle it, {logs}, declare the clients, or record with `nsys profile --gpuctxsw=true`."
+        ));
     };
     let (evidence, server) = (ours.evidence.min(theirs.evidence), &timeline.servers[ours.server]);
-    if ours.server != theirs.server && evidence == Evidence::Recorded {
+    if evidence == Evidence::Recorded
+        && server.pid.zip(timeline.servers[theirs.server].pid).is_some_and(|(a, b)| a != b)
+    {
         return (
             Verdict::TimeSliced,
             evidence,

@@ -164,6 +164,11 @@ fn fitting_zones(log: &Source, anchored: &[(Span, Option<Ns>)]) -> Vec<Ns> {
 
 fn warnings_for(id: SourceId, alignment: &Alignment, sources: &Sources, declarations: &Declarations) -> Warnings {
     let (mut warnings, bounds) = (Warnings::default(), sources[&id].bounds);
+    if let Some((_, original)) = sources.range(..id).find(|(_, earlier)| sources[&id].looks_like_copy_of(earlier)) {
+        warnings.add(WarningKind::Duplicate, || {
+            format!("It looks like a copy of {}, so the same run counts twice. Open only one", original.file_name())
+        });
+    }
     match &alignment.method {
         Method::Zoned { evidence: Evidence::None, candidates, .. } => {
             warnings.add(WarningKind::AssumedTimezone, || {
@@ -176,6 +181,18 @@ fn warnings_for(id: SourceId, alignment: &Alignment, sources: &Sources, declarat
                 };
                 format!("Its times have no zone, so UTC is assumed{hint}. Set it in Sources or with --timezone")
             })
+        }
+        Method::Zoned { ahead_of_utc, evidence: Evidence::Inferred, .. } => {
+            let mut recorded = sources.values().filter_map(|source| source.utc_offset);
+            // Containers keep UTC whatever their host does.
+            if let Some(own) =
+                recorded.clone().next().filter(|_| *ahead_of_utc != 0 && !recorded.any(|zone| zone == *ahead_of_utc))
+            {
+                warnings.add(WarningKind::ConflictingTimezone, || {
+                    let (fitting, own) = (utc_offset(*ahead_of_utc), utc_offset(own));
+                    format!("It meets the other sources only as {fitting}, but the traced host kept {own}. If it is from another run, set its zone")
+                });
+            }
         }
         Method::Zoned { ahead_of_utc, .. } => {
             let declared = declarations.zones.get(&id).or(declarations.default_zone.as_ref());

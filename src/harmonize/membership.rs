@@ -1,11 +1,11 @@
 //! Which processes are MPS clients, and under what cap. Recorded evidence beats declared, and declared beats inferred.
 
-use super::replay::LoggedClient;
+use super::server::LoggedClient;
 use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Process, Server, Stay};
 use crate::model::text::{duration, quantity};
 use crate::model::{
-    Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, SECOND, Span, WarningKind, sms_under_cap,
+    Declarations, Evidence, GpuInfo, HOUR, MpsClues, MpsDeclaration, Ns, SECOND, Span, WarningKind, sms_under_cap,
 };
 
 #[derive(Clone, Debug)]
@@ -92,6 +92,8 @@ impl Membership {
     }
 }
 
+const LONGEST_SILENCE: Ns = 7 * 24 * HOUR;
+
 /// The last of `gpus` takes the servers and clients whose GPU no log names.
 pub(super) fn assign(
     sources: &mut PlacedSources,
@@ -99,7 +101,7 @@ pub(super) fn assign(
     servers: &mut Vec<Server>,
     declarations: &Declarations,
 ) {
-    for (index, server) in servers.iter().enumerate() {
+    for (index, server) in servers.iter_mut().enumerate() {
         place_logged(index, server, gpus, sources);
     }
     for gpu in gpus.iter_mut() {
@@ -114,10 +116,22 @@ pub(super) fn assign(
             if let Membership::Client(client) = &mut process.membership {
                 lower_cap(client, declared, clues);
                 servers[client.server].client_pids.extend(process.pid);
-                if let (Some(MpsDeclaration::NotClient), Some(placed)) = (declared, sources.get_mut(&source)) {
-                    placed.placement_warnings.add(WarningKind::DeclarationIgnored, || {
-                        format!("Pid {} stays an MPS client, because a log records it as one", process.pid.unwrap_or(0))
-                    });
+                let overruled = match (declared, client.cap) {
+                    (Some(MpsDeclaration::NotClient), _) => {
+                        Some("stays an MPS client, because a log names it as one".to_owned())
+                    }
+                    (Some(MpsDeclaration::Client { cap_percent: Some(own) }), Some(cap)) if cap.percent < own => {
+                        Some(format!(
+                            "keeps its server's cap of {}, which a client can only lower",
+                            quantity(cap.percent, "%")
+                        ))
+                    }
+                    _ => None,
+                };
+                if let Some((outcome, placed)) = overruled.zip(sources.get_mut(&source)) {
+                    placed
+                        .placement_warnings
+                        .add(WarningKind::DeclarationIgnored, || format!("Pid {} {outcome}", process.pid.unwrap_or(0)));
                 }
             }
         }
@@ -129,24 +143,33 @@ pub(super) fn assign(
 }
 
 /// Matches a logged server's clients with traced processes by pid and time, and gives the others lanes of their own.
-fn place_logged(index: usize, server: &Server, gpus: &mut [Gpu], sources: &PlacedSources) {
+fn place_logged(index: usize, server: &mut Server, gpus: &mut [Gpu], sources: &PlacedSources) {
     let mut served: Vec<_> =
         (0..gpus.len()).filter(|&gpu| server.gpus.iter().any(|named| gpus[gpu].members.contains(named))).collect();
     let uuids: Vec<_> = served.iter().filter_map(|&gpu| gpus[gpu].info.uuid.clone()).collect();
-    let mut untraced = Vec::new();
+    let (mut untraced, mut worked_until) = (Vec::new(), server.lifetime.end);
     for logged in &server.logged_clients {
-        // An exit that is not logged may come after the log's last line.
-        let is_open_ended = logged.stay.exit == Exit::NotLogged && !server.is_end_logged;
         let stay = Span::new(logged.stay.sure.start, logged.stay.latest_end).padded(SECOND);
+        // Both logs are silent while clients work, so one that never left may be there long after the last line.
+        let is_open_ended = logged.stay.exit == Exit::NotLogged && !server.is_end_logged;
+        let possible = Span::new(stay.start, stay.end.saturating_add(if is_open_ended { LONGEST_SILENCE } else { 0 }));
         let mut is_traced = false;
         for (position, gpu) in gpus.iter_mut().enumerate() {
             let is_other_gpu = !uuids.is_empty() && gpu.info.uuid.as_ref().is_some_and(|uuid| !uuids.contains(uuid));
             for process in gpu.processes.iter_mut().filter(|process| !is_other_gpu && process.pid == Some(logged.pid)) {
-                let is_then = |work: &Span| {
-                    work.meets(stay) || (is_open_ended && sources[&process.source()].bounds().meets(stay))
-                };
-                if let Some(work) = process.gpu_bounds.filter(is_then) {
-                    process.membership = Membership::Client(logged_client(index, server, logged, Some(work)));
+                if let Some(work) = process.gpu_bounds.filter(|work| work.meets(possible)) {
+                    let mut client = logged_client(index, server, logged, Some(work));
+                    if !sources[&process.source()].bounds().meets(stay) {
+                        client.evidence = Evidence::Inferred;
+                        client.cap = client.cap.map(|cap| Cap { evidence: Evidence::Inferred, ..cap });
+                        client
+                            .reasons
+                            .push("The logs end before this trace begins, so it likely was still connected.".into());
+                    }
+                    if process.membership.client().is_none_or(|known| known.evidence <= client.evidence) {
+                        process.membership = Membership::Client(client);
+                    }
+                    worked_until = worked_until.max(work.end);
                     served.push(position);
                     is_traced = true;
                 }
@@ -173,6 +196,9 @@ fn place_logged(index: usize, server: &Server, gpus: &mut [Gpu], sources: &Place
         gpu_bounds: None,
         membership: Membership::Client(logged_client(index, server, logged, None)),
     }));
+    if !server.is_end_logged {
+        server.lifetime.end = worked_until;
+    }
 }
 
 fn logged_client(index: usize, server: &Server, logged: &LoggedClient, work: Option<Span>) -> Client {
@@ -221,9 +247,7 @@ fn unlogged_membership(
                     .client()
                     .is_some_and(|client| client.server == server && client.evidence == Evidence::Recorded)
         };
-        servers[server].is_start_logged
-            && !servers[server].has_unnamed_clients
-            && gpu.processes.iter().any(names_a_neighbour)
+        servers[server].names_every_client() && gpu.processes.iter().any(names_a_neighbour)
     });
     let (evidence, reason) = match (declared, omitted_by) {
         (Some(MpsDeclaration::NotClient), _) => {
@@ -237,6 +261,15 @@ fn unlogged_membership(
             let reason =
                 format!("The logs of {} name other traced processes, but not this one.", servers[server].title());
             return Membership::Outside { evidence: Evidence::Inferred, reason };
+        }
+        (None, None)
+            if let Some(server) =
+                running.map(|server| &servers[server]).filter(|server| !server.names_every_client()) =>
+        {
+            (
+                Evidence::Inferred,
+                format!("{} ran on this GPU at the time, and its logs do not name every client.", server.title()),
+            )
         }
         (None, None) if clues.shows_server() => {
             let count = clues.mps_processes;
@@ -260,13 +293,17 @@ fn unlogged_membership(
         servers[server].lifetime = servers[server].lifetime.hull(work);
         servers[server].evidence = servers[server].evidence.max(evidence);
     }
-    let cap = servers[server].cap_percent.map(|percent| Cap { percent, evidence });
+    let cap = servers[server].cap_percent.map(|percent| Cap { percent, evidence: Evidence::Inferred });
+    let reasons = [reason]
+        .into_iter()
+        .chain(cap.map(|cap| format!("The server's cap is {}.", quantity(cap.percent, "%"))))
+        .collect();
     Membership::Client(Client {
         server,
         evidence,
         cap,
         stay: Stay { sure: work, latest_end: work.end, exit: Exit::NotLogged },
-        reasons: vec![reason],
+        reasons,
     })
 }
 

@@ -4,11 +4,14 @@
 
 mod clock;
 mod clusters;
+mod daemons;
 mod declare;
 mod gpus;
 mod membership;
 mod processes;
 mod replay;
+mod server;
+mod server_run;
 mod timeline;
 
 use std::collections::BTreeMap;
@@ -19,7 +22,7 @@ pub use clusters::Cluster;
 pub use declare::declare;
 pub use gpus::could_be_same;
 pub use membership::Membership;
-pub use replay::{Exit, Server, Stay};
+pub use server::{Exit, Server, Stay};
 pub use timeline::{Event, Gpu, Placed, Process, Timeline};
 
 use crate::model::{Declarations, Source, SourceId, Span};

@@ -94,6 +94,7 @@ static PATTERNS: LazyLock<Vec<(Regex, Shape)>> = LazyLock::new(|| {
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     builder.source.clock = Clock::Local;
     builder.source.resolution = MILLISECOND;
+    let mut command = String::new();
     for_each_line(input, builder, |line, builder| {
         let parts = LINE.captures(line.text);
         let stamp = parts.as_ref().and_then(|parts| stamp::parse(&parts[1], DateOrder::DayFirst));
@@ -107,6 +108,13 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let writer = parts[3].parse().ok().filter(|_| role == MpsRole::Server);
         if !builder.note_time(stamp.time) {
             return Ok(());
+        }
+        if role == MpsRole::Control {
+            if let Some((server, event)) = reply(&command, &message).filter(|_| line.is_terminated) {
+                builder.source.mps_records.push(MpsRecord { time: stamp.time, role, server, event });
+                return Ok(());
+            }
+            command = message.strip_prefix("Cmd:").unwrap_or_default().trim().to_owned();
         }
         let matched = PATTERNS.iter().find_map(|(pattern, shape)| Some((pattern.captures(&message)?, *shape)));
         let Some((found, shape)) = matched else {
@@ -131,6 +139,17 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     })?;
     join_gpu_descriptions(builder);
     Ok(())
+}
+
+/// A bare number is a pid or a percentage, by the command before it.
+fn reply(command: &str, message: &str) -> Option<(Option<u32>, MpsEvent)> {
+    let cap = || message.parse().ok().filter(|&cap| cap > 0.0 && cap <= 100.0);
+    match command.split_once(' ').unwrap_or((command, "")) {
+        ("get_server_list", _) => Some((Some(message.parse().ok()?), MpsEvent::ServerSeen)),
+        ("get_default_active_thread_percentage", _) => Some((None, MpsEvent::DefaultCap(cap()?))),
+        ("get_active_thread_percentage", server) => Some((Some(server.parse().ok()?), MpsEvent::ServerCap(cap()?))),
+        _ => None,
+    }
 }
 
 /// A cap of 50 cut after its first digit would read as 5.

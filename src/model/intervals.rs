@@ -101,6 +101,32 @@ impl Intervals {
         low + self.starts[low..high].partition_point(|&start| start < time)
     }
 
+    /// [`Self::count_before`] for ascending times.
+    ///
+    /// In a large index each step of a search misses the cache. Taking one step of every search before the next
+    /// lets the processor wait for many at once.
+    pub fn counts_before(&self, times: &[Ns]) -> Vec<usize> {
+        let Some((&first, &last)) = times.first().zip(times.last()) else { return Vec::new() };
+        let mut count = self.count_before(first);
+        let mut range = self.count_before_from(count, last) - count;
+        if range <= 8 * times.len() {
+            let advance = |&time: &Ns| {
+                count = self.count_before_from(count, time);
+                count
+            };
+            return times.iter().map(advance).collect();
+        }
+        let mut counts = vec![count; times.len()];
+        while range > 0 {
+            let half = range.div_ceil(2);
+            for (count, &time) in counts.iter_mut().zip(times) {
+                *count += half * usize::from(self.starts[*count + half - 1] < time);
+            }
+            range -= half;
+        }
+        counts
+    }
+
     /// Covered time before `time`, where `count` is [`Self::count_before`] of it.
     pub fn covered_before(&self, count: usize, time: Ns) -> Ns {
         count.checked_sub(1).map_or(0, |last| self.totals[last] - self.get(last).end.saturating_sub(time).max(0))
@@ -167,6 +193,13 @@ mod tests {
             if let Some(inside) = intervals.iter().position(|span| span.contains(start)) {
                 prop_assert_eq!(intervals.nearest(start, 0), Some(inside));
             }
+        }
+
+        #[test]
+        fn searches_in_step_match_single_ones(steps in prop::collection::vec((0..2_i64, 0..2_i64), 0..200), mut times in prop::collection::vec(-30..200_i64, 0..6)) {
+            let intervals = disjoint(&steps);
+            times.sort_unstable();
+            prop_assert_eq!(intervals.counts_before(&times), times.iter().map(|&time| intervals.count_before(time)).collect::<Vec<_>>());
         }
 
         #[test]

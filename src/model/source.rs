@@ -99,6 +99,13 @@ impl Source {
         Span::hull_of(self.tracks.iter().filter(|track| track.is_work()).filter_map(Track::bounds))
     }
 
+    /// Whether both have the same processes on the same identified GPUs over exactly the same time.
+    pub fn looks_like_copy_of(&self, other: &Self) -> bool {
+        (self.clock, self.bounds, &self.host, &self.gpus, &self.processes)
+            == (other.clock, other.bounds, &other.host, &other.gpus, &other.processes)
+            && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
+    }
+
     /// Whether it has samples or MPS lines alone.
     pub fn is_log(&self) -> bool {
         self.tracks.is_empty()

@@ -75,27 +75,29 @@ impl Axis {
 
     /// Visits the columns in which any of `intervals`, moved by `offset`, is in flight.
     pub fn for_each_column(&self, intervals: &Intervals, offset: Ns, mut visit: impl FnMut(Column)) {
-        let local = |edge: Ns| edge.saturating_sub(offset);
-        let mut before = intervals.count_before(local(self.edges[0]));
-        let mut index = 0;
-        while index < self.column_count() {
-            let start = local(self.edges[index]);
-            let span = Span::new(start, local(self.edges[index + 1]).max(start.saturating_add(1)));
-            before = intervals.count_before_from(before, span.start);
-            let through = intervals.count_before_from(before, span.end);
-            let enters = before > 0 && intervals.get(before - 1).end > span.start;
-            if enters || through > before {
-                let covered =
-                    intervals.covered_before(through, span.end) - intervals.covered_before(before, span.start);
+        let edges: Vec<_> = self.edges.iter().map(|edge| edge.saturating_sub(offset)).collect();
+        let counts = intervals.counts_before(&edges);
+        let covered: Vec<_> =
+            counts.iter().zip(&edges).map(|(&count, &edge)| intervals.covered_before(count, edge)).collect();
+        for index in 0..self.column_count() {
+            let (span, before) =
+                (Span::new(edges[index], edges[index + 1].max(edges[index].saturating_add(1))), counts[index]);
+            let (through, covered_through) = if span.end == edges[index + 1] {
+                (counts[index + 1], covered[index + 1])
+            } else {
+                let through = intervals.count_before_from(before, span.end);
+                (through, intervals.covered_before(through, span.end))
+            };
+            let covered = covered_through - covered[index];
+            if covered > 0 || through > before {
+                let enters = before > 0 && intervals.get(before - 1).end > span.start;
                 visit(Column { index, span, touching: before - usize::from(enters)..through, covered });
-            } else if before == intervals.len() {
-                return;
             }
-            if span.end == local(self.edges[index + 1]) {
-                before = through;
-            }
-            index += 1;
         }
+    }
+
+    pub fn column_middles(&self) -> Vec<Ns> {
+        self.edges.windows(2).map(|edges| edges[0].midpoint(edges[1])).collect()
     }
 }
 

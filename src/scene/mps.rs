@@ -63,10 +63,12 @@ impl Scene<'_> {
     pub(super) fn draw_servers(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
         let (theme, row) = (self.theme, plot.inset(0.0, 5.0));
         let servers = self.gpu(gpu).servers.iter().map(|&server| &self.analysis.timeline.servers[server]);
-        let visible: Vec<_> = servers
+        let mut visible: Vec<_> = servers
             .filter(|server| axis.is_visible(server.lifetime))
             .map(|server| (server, axis.bar(server.lifetime, row)))
             .collect();
+        // A server that fails to start is respawned twenty times a second. One a pixel will do.
+        visible.dedup_by(|(later, bar), (earlier, kept)| bar == kept && later.faults.len() <= earlier.faults.len());
         for (index, &(server, bar)) in visible.iter().enumerate() {
             list.fill(bar, theme.together.faded(0.16));
             self.draw_context_counts(list, axis, server, row);

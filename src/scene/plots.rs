@@ -34,14 +34,10 @@ impl Scene<'_> {
     /// For each column, the share of its time with one process in flight, one such process, and the share with several.
     pub(super) fn sharing_columns(&self, axis: &Axis, gpu: usize) -> Vec<(f32, usize, f32)> {
         let (activity, mut columns) = (&self.analysis.activity[gpu], vec![(0.0, 0, 0.0); axis.column_count()]);
+        // Whoever ran at the column's middle, so that over many columns each process gets its share of the colour.
+        let before_middles = activity.alone.counts_before(&axis.column_middles());
         axis.for_each_column(&activity.alone, 0, |column| {
-            // Whoever ran at the column's middle, so that over many columns each process gets its share of the colour.
-            let middle = column.span.start + column.span.duration() / 2;
-            let interval = activity
-                .alone
-                .count_before_from(column.touching.start, middle)
-                .saturating_sub(1)
-                .max(column.touching.start);
+            let interval = before_middles[column.index].saturating_sub(1).max(column.touching.start);
             columns[column.index] = (column.fraction().max(f32::MIN_POSITIVE), activity.owner(interval), 0.0);
         });
         axis.for_each_column(&activity.overlap, 0, |column| columns[column.index].2 = column.fraction());

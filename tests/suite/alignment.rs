@@ -85,3 +85,24 @@ fn uncertainty_is_known_only_on_one_host() {
     let alignments = column(&folder.summary("log trace elsewhere")["sources"], "alignment");
     assert_eq!(column(&alignments, "uncertainty_ns"), json!([1_000_000, 1, null]));
 }
+
+#[test]
+fn two_runs_lined_up_by_hand_did_not_run_together() {
+    let folder = Folder::new();
+    folder.nsys("a").kernel(1, 7, "k", SECOND, 2 * SECOND).mps_clues("");
+    folder.nsys("b").kernel(2, 7, "k", 3_601 * SECOND, 3_602 * SECOND).mps_clues("");
+    assert_eq!(sharing(&folder.summary("a b --offset b=-1h")), ("unknown", "none"));
+}
+
+#[test]
+fn a_zone_other_than_the_hosts_and_a_copied_trace_are_pointed_out() {
+    let folder = Folder::new();
+    folder.nsys("trace").overlapping_pair().sql(
+        "UPDATE TARGET_INFO_SESSION_START_TIME SET utcTime = '2025-06-15T15:06:40', localTime = '2025-06-15T15:06:40'",
+    );
+    folder
+        .write("log", mps_log(crate::mps_logs::CONTROL).replace(" 15:", " 14:"))
+        .write("copy", gzip(std::fs::read(folder.path("trace")).unwrap()));
+    let summary = folder.summary("trace log copy");
+    assert_eq!([1, 2].map(|source| warnings(&summary, source)), [[("conflicting-timezone", 1)], [("duplicate", 1)]]);
+}

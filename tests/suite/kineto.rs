@@ -115,3 +115,18 @@ fn events_straddle_the_read_window_and_a_cut_gzip_keeps_the_rest() {
     assert!((14_000..16_000).contains(&cut["gpus"][0]["kernel_count"].as_i64().unwrap()));
     assert_eq!(warnings(&cut, 0)[0].0, "truncated");
 }
+
+#[test]
+fn stray_events_decide_nothing_and_a_second_trace_is_not_lost_in_silence() {
+    let stray =
+        r#"{"ph": "X", "cat": "cuda_runtime", "name": "call", "pid": 0, "tid": 0, "ts": 1700000000000000, "dur": 1}"#;
+    let trace = kineto_trace(42, &[kineto_kernel("a", "1", "1"), kineto_kernel("b", "3", "1"), stray.into()]);
+    let folder = Folder::new();
+    folder.write("twice", trace.repeat(2)).nsys("other").overlapping_pair();
+    let summary = folder.summary("twice other");
+    assert_eq!(
+        (&summary["gpus"][0]["processes"][0]["pid"], warnings(&summary, 0)),
+        (&json!(42), vec![("not-drawn", 1)])
+    );
+    assert_eq!(summary["sources"][0]["alignment"]["offset_ns"], 1_000);
+}

@@ -129,3 +129,62 @@ fn faults_are_reported() {
     let log = "40.000 Other 20 Failed to start : out of memory\n40.100 Control 9 Server 20 exited with status 1";
     assert_eq!(warnings(&summary_of(mps_log(log)), 0)[0], ("mps-fault", 2));
 }
+
+#[test]
+fn rotated_and_renamed_logs_are_one_daemon_and_other_nodes_are_not() {
+    let (folder, control) = (Folder::new(), mps_log(CONTROL));
+    let (older, newer) = control.split_at(control.find("[2025-06-15 15:06:41").unwrap());
+    folder.write("rotated/control.log.1", older).write("rotated/control.log", newer);
+    folder.write("renamed/a.txt", &control).write("renamed/b.txt", mps_log(SERVER_2021));
+    folder.write("nodes/n1-control.log", &control).write("nodes/n2-control.log", control.replace("70", "30"));
+    assert_eq!(folder.summary("rotated")["mps_servers"], server(70, &[101, 102]));
+    assert_eq!(folder.summary("renamed")["mps_servers"], server(70, &[101, 102]));
+    assert_eq!(column(&folder.summary("nodes")["mps_servers"], "cap_percent"), json!([70, 30]));
+}
+
+#[test]
+fn clients_that_joined_before_the_capture_likely_still_are() {
+    let folder = Folder::new();
+    folder.nsys("trace").overlapping_pair();
+    let still_running = CONTROL.rsplit_once('\n').unwrap().0;
+    let summary =
+        folder.write("log", mps_log(still_running).replace("15:06", "14:56")).summary("trace log --timezone UTC");
+    assert_eq!((sharing(&summary), &summary["mps_servers"]), (("concurrent", "inferred"), &server(70, &[101, 102])));
+    assert_eq!(column(&summary["gpus"][0]["processes"], "pid"), json!([101, 102]));
+}
+
+#[test]
+fn a_logged_server_that_names_nobody_makes_membership_likely() {
+    let folder = Folder::new();
+    folder.nsys("trace").overlapping_pair();
+    let summary = folder.write("log", mps_log(SERVER_2021)).summary("trace log");
+    assert_eq!(
+        (sharing(&summary), &summary["gpus"][0]["processes"][0]["mps"]["cap_percent"]),
+        (("concurrent", "inferred"), &json!(70))
+    );
+}
+
+#[test]
+fn a_client_whose_server_failed_joins_no_later_one() {
+    let log = "
+        01.000 Control 9 NEW CLIENT 5 from user 0: Server is not ready, push client to pending list
+        01.000 Control 9 Starting new server 6 for user 0
+        01.100 Control 9 Server 6 exited with status 1
+        50.000 Control 9 NEW CLIENT 77 from user 0: Server is not ready, push client to pending list
+        50.000 Control 9 Starting new server 90 for user 0
+        50.200 Control 9 NEW SERVER 90: Ready";
+    assert_eq!(column(&servers(&mps_log(log)), "clients"), json!([[], [77]]));
+}
+
+#[test]
+fn a_bare_number_answers_the_command_before_it() {
+    let log = "
+        01.000 Control 9 NEW CLIENT 5 from user 0: Server already exists
+        02.000 Control 9 Cmd:get_server_list
+        02.000 Control 9 20
+        03.000 Control 9 Cmd:get_active_thread_percentage 20
+        03.000 Control 9 25.0
+        04.000 Control 9 Cmd:get_default_client_priority
+        04.000 Control 9 1";
+    assert_eq!(servers(&mps_log(log)), server(25, &[5]));
+}

@@ -55,6 +55,7 @@ fn a_declared_cap_can_only_lower_the_servers() {
         (column(&clients, "cap_percent"), column(&clients, "cap_evidence")),
         (json!([70, 30]), json!(["recorded", "declared"]))
     );
+    assert_eq!(warnings(&summary, 0), [("declaration-ignored", 1)]);
 }
 
 #[test]

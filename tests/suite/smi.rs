@@ -79,3 +79,9 @@ fn labels_are_no_counters_and_split_no_gpu() {
     assert_eq!(summary["gpus"].as_array().unwrap().len(), 1);
     assert_eq!(column(&summary["gpus"][0]["counters"], "mean"), json!([6]));
 }
+
+#[test]
+fn a_damaged_stamp_costs_its_row_and_a_clock_change_is_noticed() {
+    assert_eq!(summary_of(LOG.replacen("2025/06/15 15", "", 1))["gpus"][0]["counters"][2]["samples"], 2);
+    assert!(warnings(&summary_of(LOG.replace("15:06:42", "14:06:42")), 0).contains(&("clock-change", 1)));
+}

@@ -311,7 +311,7 @@ fn far_apart_sources_offer_to_jump_or_align() {
     let mut window = Window::open(&folder, &["early", "late"]);
     assert!(window.shows("The sources lie 2 h apart.") && window.view().end < 3 * SECOND);
     assert!(window.click("Go to late").view().start > 7_200 * SECOND);
-    assert!(window.click("Align their starts").shows("in flight for 1.00 s") && !window.shows("apart."));
+    assert!(window.click("Align their starts").shows("only because a file was moved") && !window.shows("apart."));
     assert!(window.view().end < 3 * SECOND);
 }
 

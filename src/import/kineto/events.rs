@@ -7,9 +7,12 @@ use rustc_hash::FxHashMap;
 use super::json::{Scanner, Stop, unescape};
 use crate::import::Cause;
 use crate::model::{
-    Detail, EventKind, EventType, GpuInfo, LaunchShape, NameId, Ns, ProcessInfo, RangeKind, SourceBuilder, Span,
-    Stream, TrackKey, TrackKind, WarningKind, parse_scaled,
+    Detail, EventKind, EventType, GpuInfo, LaunchShape, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder,
+    Span, Stream, TrackKey, TrackKind, WarningKind, parse_scaled,
 };
+
+/// September 2001. Clocks that count from boot or from a base never come near it.
+const EARLIEST_EPOCH: Ns = 1_000_000_000 * SECOND;
 
 /// The raw text of the fields that matter; empty where absent.
 #[derive(Default)]
@@ -135,7 +138,8 @@ fn triple(array: &[u8]) -> Option<[u32; 3]> {
 
 pub struct Events<'a> {
     pub builder: &'a mut SourceBuilder,
-    pub latest_start: Ns,
+    /// Events with times since 1970, less those with other times.
+    pub epoch_majority: i64,
     /// By their raw text, with whether it needed repair.
     names: FxHashMap<Box<[u8]>, (NameId, bool)>,
     /// Holds the GPU's events until the whole file says whose they are.
@@ -154,7 +158,7 @@ impl<'a> Events<'a> {
         Self {
             gpu_owner: builder.add_process(ProcessInfo::default()),
             builder,
-            latest_start: 0,
+            epoch_majority: 0,
             names: FxHashMap::default(),
             processes: FxHashMap::default(),
             gpus: FxHashMap::default(),
@@ -195,7 +199,7 @@ impl<'a> Events<'a> {
 
     fn add_span(&mut self, event: &Event, kind: EventKind, lane: TrackKind) {
         let Some(span) = event.span() else { return self.builder.count_untimed(1) };
-        self.latest_start = self.latest_start.max(span.start);
+        self.epoch_majority += if span.start >= EARLIEST_EPOCH { 1 } else { -i64::from(span.start > 0) };
         self.has_fractions |= span.start % 1_000 != 0;
         let pid = integer(event.pid);
         let key = if kind.runs_on_gpu()
@@ -219,7 +223,7 @@ impl<'a> Events<'a> {
             TrackKey { kind: lane, process: Some(process), gpu: None }
         };
         if kind == EventKind::Call {
-            self.callers.extend(pid);
+            self.callers.extend(pid.filter(|&pid| pid > 0));
         }
         let detail = if kind.runs_on_gpu() { event.detail() } else { Detail::None };
         let event_type = EventType { kind, name: self.name(event.name, kind), detail };

@@ -10,15 +10,12 @@ use regex::Regex;
 
 use super::stamp::pattern;
 use super::{Cause, Format, Input};
-use crate::model::{Clock, GpuInfo, Ns, SECOND, SourceBuilder, WarningKind, parse_scaled};
+use crate::model::{Clock, GpuInfo, Ns, SourceBuilder, WarningKind, parse_scaled};
 use events::{Event, Events};
 use json::{Scanner, Stop, unescape};
 use window::Window;
 
 pub const FORMAT: Format = Format { key: "kineto", recognise, read };
-
-/// September 2001. Clocks that count from boot or from a base never come near it.
-const EARLIEST_EPOCH: Ns = 1_000_000_000 * SECOND;
 
 static OPENING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?s)^\s*(?:\[\s*\{.*?"ph"\s*:|\{.*?"(?:traceEvents|deviceProperties)"\s*:)"#));
@@ -57,12 +54,18 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let tail = String::from_utf8_lossy(window.remainder());
         header.base_time = header.base_time.or_else(|| BASE_TIME.captures(&tail)?[1].parse().ok());
     }
-    let latest_start = events.latest_start;
+    if outcome.is_ok() && window.parse(|scanner| scanner.peek())?.is_ok() {
+        let offset = window.offset();
+        events.builder.warn(WarningKind::NotDrawn, || {
+            format!("The trace ends at byte {offset}, and what follows is not read. Keep each trace in its own file")
+        });
+    }
+    let counts_from_epoch = events.epoch_majority > 0;
     events.finish(header.rank)?;
     let source = &mut builder.source;
     source.host = header.host;
     source.clock = match header.base_time {
-        _ if latest_start >= EARLIEST_EPOCH => Clock::Utc { anchor: 0 },
+        _ if counts_from_epoch => Clock::Utc { anchor: 0 },
         Some(anchor) => Clock::Utc { anchor },
         None => Clock::Unanchored,
     };

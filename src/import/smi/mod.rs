@@ -9,7 +9,8 @@ use super::lines::{Line, for_each_line};
 use super::stamp::{self, DateOrder, Stamp};
 use super::{Cause, Format, Input};
 use crate::model::{
-    BusAddress, Clock, CounterInfo, CounterKind, GpuInfo, Ns, SECOND, SourceBuilder, WarningKind, normalize_uuid,
+    BusAddress, Clock, CounterInfo, CounterKind, GpuInfo, MINUTE, Ns, SECOND, SourceBuilder, WarningKind,
+    normalize_uuid,
 };
 use header::{Column, Header};
 
@@ -40,15 +41,28 @@ struct Log {
     rows: Vec<Row>,
     /// The last cell of the last row, which shows what a whole one looks like.
     previous_ending: String,
+    /// With its line.
+    first_bad_time: Option<(u64, String)>,
 }
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     let mut log = Log::default();
     for_each_line(input, builder, |line, builder| log.add_line(&line, builder))?;
+    if let Some((line, text)) = log.first_bad_time.as_ref().filter(|_| log.rows.is_empty()) {
+        return Err(Cause::Other(format!(
+            "line {line} has the time \"{text}\", which is not a full date and time. Write it as 2024/03/20 14:00:00.250"
+        )));
+    }
     let times = log.times(builder)?;
     let gpus = log.gpus_of_rows(times.as_deref(), builder);
     let (mut counters, mut rows_seen) = (FxHashMap::default(), vec![0; builder.source.gpus.len()]);
     for (index, (row, gpu)) in log.rows.iter().zip(gpus).enumerate() {
+        let Some(gpu) = gpu else {
+            builder.warn(WarningKind::UnknownGpu, || {
+                format!("Line {} is in a round with a row missing, so its GPU is not known and it is skipped", row.line)
+            });
+            continue;
+        };
         let time = times.as_ref().map_or(rows_seen[gpu] * SECOND, |times| times[index]);
         rows_seen[gpu] += 1;
         for &(measure, value) in &row.values {
@@ -91,19 +105,9 @@ impl Log {
             (GpuInfo::default(), Row { line: line.number, stamps: [None; 2], gpu: 0, values: Vec::new() });
         if let Some(column) = header.columns.iter().position(|column| *column == Column::Time) {
             row.stamps = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| stamp::parse(&cells[column], order));
-            match row.stamps {
-                [None, None]
-                    if self.rows.is_empty()
-                        && line.is_terminated
-                        && cells[column].contains(|c: char| c.is_ascii_digit()) =>
-                {
-                    let (number, text) = (line.number, &cells[column]);
-                    return Err(Cause::Other(format!(
-                        "line {number} has the time \"{text}\", which is not a full date and time. Write it as 2024/03/20 14:00:00.250"
-                    )));
-                }
-                [None, None] => return Ok(None),
-                _ => {}
+            if row.stamps == [None; 2] {
+                self.first_bad_time.get_or_insert((line.number, cells[column].clone()));
+                return Ok(None);
             }
         }
         for (column, cell) in header.columns.iter().zip(cells) {
@@ -114,7 +118,7 @@ impl Log {
                 Column::Uuid => gpu.uuid = normalize_uuid(&cell),
                 Column::Bus => gpu.bus = BusAddress::parse(&cell),
                 Column::Measure { kind, name, unit, is_known } => {
-                    let value = parse_value(&cell, unit)
+                    let value = parse_value(&cell, unit == "MiB" && header.delimiter == b';')
                         .filter(|&value| *kind != CounterKind::GpuUtil || (0.0..=100.0).contains(&value));
                     if value.is_none() && (*is_known || cell.starts_with('[')) {
                         builder.warn(WarningKind::MissingValue, || {
@@ -149,7 +153,7 @@ impl Log {
         if self.rows.iter().all(|row| row.stamps == [None; 2]) {
             (builder.source.clock, builder.source.resolution) = (Clock::Unanchored, SECOND);
             builder.warn(WarningKind::AssumedInterval, || {
-                "It has no times, so its rows are taken as 1 s apart. Add `timestamp` to the query".into()
+                "It has no times, so its rows are taken as 1 s apart, and as one GPU unless numbered. Add `timestamp,index` to the query".into()
             });
             return Ok(None);
         }
@@ -168,21 +172,44 @@ impl Log {
         let stamps = || self.rows.iter().filter_map(|row| row.stamps[order]);
         builder.source.clock = if stamps().all(|stamp| stamp.is_utc) { Clock::Utc { anchor: 0 } } else { Clock::Local };
         builder.source.resolution = stamps().map(|stamp| stamp.resolution).min().unwrap_or(SECOND);
-        Ok(Some(stamps().map(|stamp| stamp.time).collect()))
+        let times: Vec<_> = stamps().map(|stamp| stamp.time).collect();
+        for (_, row) in
+            times.windows(2).zip(&self.rows[1..]).filter(|(pair, _)| pair[1] < pair[0].saturating_sub(20 * MINUTE))
+        {
+            builder.warn(WarningKind::ClockChange, || {
+                format!(
+                    "Its clock steps back at line {}, so samples from before and after are mixed. Split it there",
+                    row.line
+                )
+            });
+        }
+        Ok(Some(times))
     }
 
     /// Each row's index into the source's GPUs.
-    fn gpus_of_rows(&self, times: Option<&[Ns]>, builder: &mut SourceBuilder) -> Vec<usize> {
+    fn gpus_of_rows(&self, times: Option<&[Ns]>, builder: &mut SourceBuilder) -> Vec<Option<usize>> {
         let is_identified = self.gpus.iter().any(is_identified);
-        let places = times.filter(|_| !is_identified).map_or_else(|| vec![0; self.rows.len()], rounds::places);
-        if let Some(last @ 1..) = places.iter().max() {
+        let places = times.filter(|_| !is_identified).map_or_else(|| vec![Some(0); self.rows.len()], rounds::places);
+        if let Some(last @ 1..) = places.iter().flatten().max() {
             builder.warn(WarningKind::GpusByRowOrder, || {
                 format!("Its {} GPUs are told apart by row order alone. Add `index,uuid` to the query", last + 1)
             });
         }
         let mut known = FxHashMap::default();
-        let gpu_of = |(row, place): (&Row, usize)| {
-            *known.entry((row.gpu, place)).or_insert_with(|| builder.add_gpu(self.gpus[row.gpu].clone()))
+        // The log may begin in mid-round, and GPUs keep the order of a whole one.
+        let mut firsts: Vec<_> = self
+            .rows
+            .iter()
+            .zip(&places)
+            .take(MOST_GPUS)
+            .filter_map(|(row, place)| Some(((*place)?, row.gpu)))
+            .collect();
+        firsts.sort_unstable();
+        for (place, gpu) in firsts {
+            known.entry((gpu, place)).or_insert_with(|| builder.add_gpu(self.gpus[gpu].clone()));
+        }
+        let gpu_of = |(row, place): (&Row, Option<usize>)| {
+            Some(*known.entry((row.gpu, place?)).or_insert_with(|| builder.add_gpu(self.gpus[row.gpu].clone())))
         };
         self.rows.iter().zip(places).map(gpu_of).collect()
     }
@@ -200,7 +227,7 @@ fn index_in<T: PartialEq + Clone>(list: &mut Vec<T>, item: &T) -> usize {
 }
 
 /// Reads `22.89 W`, `22,89`, `P0`, and the `Active` of a throttle reason.
-fn parse_value(cell: &str, unit: &str) -> Option<f64> {
+fn parse_value(cell: &str, point_may_group: bool) -> Option<f64> {
     match cell {
         "Active" => return Some(1.0),
         "Not Active" => return Some(0.0),
@@ -212,8 +239,9 @@ fn parse_value(cell: &str, unit: &str) -> Option<f64> {
         .trim_end_matches(|c: char| c.is_alphabetic() || " %°".contains(c))
         .replace([' ', '\u{202f}', '\''], "");
     let last_mark = digits.rfind([',', '.']).map_or(0, |mark| digits.len() - mark);
-    // nvidia-smi never prints three decimals, so a comma before three digits groups thousands. In MiB, so does a point.
-    let is_grouping = last_mark == 4 && (unit == "MiB" || !digits.contains('.')) && !digits.starts_with('0');
+    // nvidia-smi never prints three decimals, so a comma before three digits groups thousands. So does a point, in
+    // the MiB of a spreadsheet that parts its cells with semicolons.
+    let is_grouping = last_mark == 4 && (point_may_group || !digits.contains('.')) && !digits.starts_with('0');
     let (whole, fraction) = digits.split_at(digits.len() - if is_grouping { 0 } else { last_mark });
     let groups: Vec<_> = whole.split([',', '.']).collect();
     let is_number = groups[1..].iter().all(|group| group.len() == 3);
@@ -224,8 +252,9 @@ fn parse_value(cell: &str, unit: &str) -> Option<f64> {
 mod tests {
     #[test]
     fn values_read_with_either_decimal_mark() {
-        let read = ["22.89 W", "22,89", "1,410 MHz", "1.410,5", "1,410.5", "P2", "-3", "[N/A]", "", "550.54.15"]
-            .map(|cell| super::parse_value(cell, "W"));
+        let read =
+            ["22.89 W", "22,89", "1,410 MHz", "1.410,5", "1,410.5", "812.125", "P2", "-3", "[N/A]", "", "550.54.15"]
+                .map(|cell| super::parse_value(cell, false));
         assert_eq!(
             read,
             [
@@ -234,6 +263,7 @@ mod tests {
                 Some(1410.0),
                 Some(1410.5),
                 Some(1410.5),
+                Some(812.125),
                 Some(2.0),
                 Some(-3.0),
                 None,

@@ -48,6 +48,8 @@ impl State {
         match action {
             FileAction::Choose { folders, replaces } => self.loader.show_dialog(ctx, folders, replaces),
             FileAction::CancelLoading => self.loader.cancel(),
+            // The panel lists a source until the analysis without it arrives.
+            FileAction::Close(id) if !self.document.sources.contains_key(&id) => {}
             FileAction::Close(id) if self.document.sources.len() > 1 => {
                 self.document.sources.remove(&id);
                 self.document.changed(Some(Options::default()));
