@@ -1,7 +1,7 @@
 //! The index behind every lane: ordered, disjoint intervals with a running total of their lengths.
 //!
 //! Busy time in any window is two searches and a subtraction, so drawing costs a search per pixel column however
-//! many events there are. Ends are derived from the totals, which keeps the index at 16 bytes an interval.
+//! many events there are. Ends are derived from the totals, which keeps the index at about 16 bytes an interval.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,7 +15,11 @@ pub struct Intervals {
     starts: Vec<Ns>,
     /// Summed length of the intervals up to and including each one.
     totals: Vec<Ns>,
+    /// Every `BLOCK`th start: small enough to stay in the cache, so that a search touches one block of `starts`.
+    fences: Vec<Ns>,
 }
+
+const BLOCK: usize = 32;
 
 impl Intervals {
     /// The union of several sets, each moved by its own offset.
@@ -39,6 +43,9 @@ impl Intervals {
     /// Appends an interval that starts at or after the last one's end.
     pub fn push(&mut self, span: Span) {
         debug_assert!(span.start <= span.end && self.bounds().is_none_or(|bounds| bounds.end <= span.start));
+        if self.len().is_multiple_of(BLOCK) {
+            self.fences.push(span.start);
+        }
         self.totals.push(self.total() + span.duration());
         self.starts.push(span.start);
     }
@@ -102,29 +109,16 @@ impl Intervals {
     }
 
     /// [`Self::count_before`] for ascending times.
-    ///
-    /// In a large index each step of a search misses the cache. Taking one step of every search before the next
-    /// lets the processor wait for many at once.
     pub fn counts_before(&self, times: &[Ns]) -> Vec<usize> {
         let Some((&first, &last)) = times.first().zip(times.last()) else { return Vec::new() };
-        let mut count = self.count_before(first);
-        let mut range = self.count_before_from(count, last) - count;
-        if range <= 8 * times.len() {
-            let advance = |&time: &Ns| {
-                count = self.count_before_from(count, time);
-                count
-            };
-            return times.iter().map(advance).collect();
+        let (low, high) = (self.count_before(first), self.count_before(last));
+        if high - low <= 2 * BLOCK {
+            return search_in_step(&self.starts, vec![low; times.len()], high - low, times);
         }
-        let mut counts = vec![count; times.len()];
-        while range > 0 {
-            let half = range.div_ceil(2);
-            for (count, &time) in counts.iter_mut().zip(times) {
-                *count += half * usize::from(self.starts[*count + half - 1] < time);
-            }
-            range -= half;
-        }
-        counts
+        let (low, high) = (low.div_ceil(BLOCK), high.div_ceil(BLOCK));
+        let mut counts = search_in_step(&self.fences, vec![low; times.len()], high - low, times);
+        counts.iter_mut().for_each(|blocks| *blocks = (*blocks * BLOCK).saturating_sub(BLOCK - 1));
+        search_in_step(&self.starts, counts, BLOCK - 1, times)
     }
 
     /// Covered time before `time`, where `count` is [`Self::count_before`] of it.
@@ -163,6 +157,21 @@ impl Intervals {
     }
 }
 
+/// How many of `sorted` are below each time, given that it is at most `range` more than in `counts`.
+///
+/// Taking one step of every search before the next lets the processor wait for many cache misses at once.
+fn search_in_step(sorted: &[Ns], mut counts: Vec<usize>, mut range: usize, times: &[Ns]) -> Vec<usize> {
+    while range > 0 {
+        let half = range.div_ceil(2);
+        for (count, &time) in counts.iter_mut().zip(times) {
+            let probe = (*count + half).min(sorted.len());
+            *count = std::hint::select_unpredictable(sorted[probe - 1] < time, probe, *count);
+        }
+        range -= half;
+    }
+    counts
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -196,7 +205,7 @@ mod tests {
         }
 
         #[test]
-        fn searches_in_step_match_single_ones(steps in prop::collection::vec((0..2_i64, 0..2_i64), 0..200), mut times in prop::collection::vec(-30..200_i64, 0..6)) {
+        fn searches_in_step_match_single_ones(steps in prop::collection::vec((0..2_i64, 0..2_i64), 0..400), mut times in prop::collection::vec(-30..400_i64, 0..40)) {
             let intervals = disjoint(&steps);
             times.sort_unstable();
             prop_assert_eq!(intervals.counts_before(&times), times.iter().map(|&time| intervals.count_before(time)).collect::<Vec<_>>());

@@ -109,13 +109,18 @@ impl Viewport {
         Self::checked(self.start.clamp(earliest, bounds.start + bounds.length - length / 20), length)
     }
 
-    /// The edges of `count + 1` columns that cover the view, and how far left of it the first begins, in columns.
-    /// They lie on a grid that panning does not move, so columns do not shimmer.
-    pub fn column_edges(self, count: usize) -> (Vec<Ns>, f32) {
-        let step = (self.length / count.max(1) as i128).max(1);
-        let lead = self.start.rem_euclid(step);
-        let edges = (0..count as i128 + 2).map(|column| whole_ns(self.start - lead + column * step));
-        (edges.collect(), (lead as f64 / step as f64) as f32)
+    /// The time that a column covers in a view `pixels` wide: the power of two that makes it one to two pixels.
+    ///
+    /// Columns lie at its multiples. Neither panning nor zooming moves that grid, so the picture does not shimmer,
+    /// and one frame after another looks up the same events, which are then in the processor's cache.
+    pub fn column_length(self, pixels: f32) -> Ns {
+        ((self.length_ns() / f64::from(pixels.max(4.0))).ceil() as u64).next_power_of_two() as Ns
+    }
+
+    /// The edges of the columns that cover the view.
+    pub fn column_edges(self, pixels: f32) -> Vec<Ns> {
+        let (step, span) = (self.column_length(pixels), self.span());
+        (span.start.div_euclid(step)..=(span.end - 1).div_euclid(step) + 1).map(|column| column * step).collect()
     }
 }
 
@@ -140,10 +145,10 @@ mod tests {
     }
 
     #[test]
-    fn panning_keeps_the_column_grid() {
-        let view = Viewport::new(Span::new(1_234, 98_765_432));
-        let (before, after) = (view.column_edges(500).0, view.panned(0.0137).column_edges(500).0);
-        let shift = before.iter().position(|&edge| edge == after[0]).unwrap();
-        assert_eq!(before[shift..], after[..after.len() - shift]);
+    fn panning_and_zooming_keep_the_column_grid() {
+        let view = Viewport::new(Span::new(-1_234, 98_765_432));
+        let (before, after) = (view.column_edges(500.0), view.zoomed(1.2, 0.5).panned(0.0137).column_edges(500.0));
+        assert!((251..=502).contains(&before.len()) && before[0] <= -1_234 && before[before.len() - 1] >= 98_765_432);
+        assert!(before.windows(after.len()).any(|edges| edges == after));
     }
 }

@@ -11,13 +11,13 @@ pub struct Axis {
     pub pixels_per_point: f32,
     /// Column `n` covers the time from `edges[n]` to `edges[n + 1]`.
     edges: Vec<Ns>,
-    first_pixel: f32,
+    edge_xs: Vec<f32>,
 }
 
 /// One pixel column of a set of intervals.
 pub struct Column {
     pub index: usize,
-    /// On the intervals' own clock. Below a nanosecond per pixel it is the nanosecond that the column lies in.
+    /// On the intervals' own clock.
     pub span: Span,
     /// The intervals in flight.
     pub touching: Range<usize>,
@@ -37,8 +37,9 @@ pub fn x_in(viewport: Viewport, plot: Rect, time: Ns) -> f32 {
 
 impl Axis {
     pub fn new(viewport: Viewport, plot: Rect, pixels_per_point: f32) -> Self {
-        let (edges, lead) = viewport.column_edges((plot.width() * pixels_per_point).round().max(1.0) as usize);
-        Self { viewport, plot, pixels_per_point, edges, first_pixel: (plot.left * pixels_per_point - lead).round() }
+        let edges = viewport.column_edges(plot.width() * pixels_per_point);
+        let axis = Self { viewport, plot, pixels_per_point, edges, edge_xs: Vec::new() };
+        Self { edge_xs: axis.edges.iter().map(|&edge| axis.x(edge)).collect(), ..axis }
     }
 
     pub fn snap(&self, position: f32) -> f32 {
@@ -69,8 +70,12 @@ impl Axis {
     }
 
     pub fn column_rect(&self, column: usize, top: f32, bottom: f32) -> Rect {
-        let x = |column: usize| (self.first_pixel + column as f32) / self.pixels_per_point;
-        Rect { left: x(column), top: self.snap(top), right: x(column + 1), bottom: self.snap(bottom) }
+        Rect {
+            left: self.edge_xs[column],
+            top: self.snap(top),
+            right: self.edge_xs[column + 1],
+            bottom: self.snap(bottom),
+        }
     }
 
     /// Visits the columns in which any of `intervals`, moved by `offset`, is in flight.
@@ -80,15 +85,8 @@ impl Axis {
         let covered: Vec<_> =
             counts.iter().zip(&edges).map(|(&count, &edge)| intervals.covered_before(count, edge)).collect();
         for index in 0..self.column_count() {
-            let (span, before) =
-                (Span::new(edges[index], edges[index + 1].max(edges[index].saturating_add(1))), counts[index]);
-            let (through, covered_through) = if span.end == edges[index + 1] {
-                (counts[index + 1], covered[index + 1])
-            } else {
-                let through = intervals.count_before_from(before, span.end);
-                (through, intervals.covered_before(through, span.end))
-            };
-            let covered = covered_through - covered[index];
+            let (span, covered) = (Span::new(edges[index], edges[index + 1]), covered[index + 1] - covered[index]);
+            let (before, through) = (counts[index], counts[index + 1]);
             if covered > 0 || through > before {
                 let enters = before > 0 && intervals.get(before - 1).end > span.start;
                 visit(Column { index, span, touching: before - usize::from(enters)..through, covered });
@@ -118,7 +116,7 @@ mod tests {
             let axis = Axis::new(Viewport::new(Span::new(start, start + length)), Rect::sized(0.0, 0.0, 37.0, 1.0), 1.0);
             let mut seen = Vec::new();
             axis.for_each_column(&intervals, offset, |column| seen.push((column.index, column.touching, column.covered)));
-            let spans = axis.edges.windows(2).map(|pair| Span::new(pair[0], pair[1].max(pair[0] + 1)).shifted(-offset));
+            let spans = axis.edges.windows(2).map(|pair| Span::new(pair[0], pair[1]).shifted(-offset));
             let direct = spans.enumerate().map(|(index, span)| (index, intervals.touching(span), intervals.covered(span)));
             prop_assert_eq!(seen, direct.filter(|column| !column.1.is_empty()).collect::<Vec<_>>());
         }

@@ -22,8 +22,8 @@ pub(super) fn draw_intervals(
     mut bar: impl FnMut(&mut DrawList, usize, Rect),
 ) {
     let wide = ((NARROWEST_BAR * axis.ns_per_point()).ceil() as Ns).max(1);
-    let lonely_after = (LONELY_AFTER * axis.pixels_per_point) as usize;
-    let (mut last_bar, mut last_narrow) = (None, None::<(usize, usize)>);
+
+    let (mut last_bar, mut last_narrow) = (None, None::<f32>);
     axis.for_each_column(intervals, offset, |mut column| {
         // A wide interval reaches over a column's edge, so it is the first or the last of those in it.
         let (first, last) = (column.touching.start, column.touching.end - 1);
@@ -39,17 +39,24 @@ pub(super) fn draw_intervals(
                 }
             }
         }
-        // Below a nanosecond per pixel, an empty event is in many columns.
-        let is_repeat = column.covered == 0 && last_narrow.is_some_and(|(_, drawn)| drawn == last);
-        if narrow_count == 0 || is_repeat {
+        if narrow_count == 0 {
             return;
         }
-        if last_narrow.is_none_or(|(previous, _)| column.index - previous > lonely_after) && column.index > 0 {
-            list.fill(axis.column_rect(column.index, row.top, row.bottom), color.faded(0.55));
+        let full = axis.column_rect(column.index, row.top, row.bottom);
+        if last_narrow.replace(full.left).is_none_or(|previous| full.left - previous > LONELY_AFTER) && column.index > 0
+        {
+            list.fill(Rect { right: full.left + 1.0 / axis.pixels_per_point, ..full }, color.faded(0.55));
         }
-        last_narrow = Some((column.index, last));
         let height = (column.fraction() * row.height()).max(LOWEST_COLUMN.min(row.height()));
-        list.column(axis.column_rect(column.index, row.bottom - height, row.bottom), color);
+        // A column is never under a nanosecond, which at the deepest zoom is wider than a tick should be.
+        list.column(
+            Rect {
+                top: axis.snap(row.bottom - height),
+                right: full.right.min(full.left + NARROWEST_BAR as f32),
+                ..full
+            },
+            color,
+        );
     });
 }
 

@@ -40,6 +40,8 @@ pub struct Lane {
 pub struct Lanes {
     pub pinned: Vec<Lane>,
     pub scrolled: Vec<Lane>,
+    /// Kept here because lanes are made anew whenever the data changes.
+    pub(super) overview: super::overview::StripCache,
 }
 
 pub(super) fn height_of(lanes: &[Lane]) -> f32 {

@@ -176,8 +176,10 @@ impl<'a> Scene<'a> {
 
     /// The time that one pixel column at `x` covers.
     pub fn column_at(&self, x: f32) -> Span {
-        let start = self.time_at(x);
-        Span::new(start, self.time_at(x + 1.0 / self.pixels_per_point).max(start + 1))
+        let length =
+            self.viewport.column_length(self.regions.plot_of(self.regions.whole).width() * self.pixels_per_point);
+        let start = self.time_at(x).div_euclid(length) * length;
+        Span::new(start, start.saturating_add(length))
     }
 
     pub fn gpu(&self, index: usize) -> &'a Gpu {

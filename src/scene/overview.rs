@@ -1,9 +1,18 @@
 //! The strip that shows the whole trace, and where the view is in it.
 
+use std::cell::RefCell;
+
 use super::axis::Axis;
 use super::{DrawList, Rect, Scene, Stroke, TextStyle};
 use crate::model::text::duration;
 use crate::model::{Span, Viewport};
+
+/// The span, place, pixel density and darkness that a strip was drawn for.
+type StripKey = (Span, Rect, f32, bool);
+
+/// The strip searches all of every GPU's work, and does not change as the view moves.
+#[derive(Default)]
+pub(super) struct StripCache(RefCell<Option<(StripKey, DrawList)>>);
 
 impl Scene<'_> {
     /// What the strip covers. Of sources far apart it shows those in view, with their place among all.
@@ -47,7 +56,11 @@ impl Scene<'_> {
             );
         }
         if self.analysis.activity.iter().any(|activity| activity.has_work()) {
-            self.draw_work_overview(list, &axis, area);
+            let (key, mut cached) =
+                ((span, area, self.pixels_per_point, theme.is_dark), self.lanes.overview.0.borrow_mut());
+            cached.take_if(|(known, _)| *known != key);
+            list.shapes
+                .extend_from_slice(&cached.get_or_insert_with(|| (key, self.work_overview(&axis, area))).1.shapes);
         } else if let Some(&counter) = timeline.gpus.iter().flat_map(|gpu| &gpu.counters).next() {
             self.draw_counter(list, &axis, counter, Rect { top: area.top - 7.0, bottom: area.bottom + 3.0, ..area });
         } else {
@@ -65,7 +78,8 @@ impl Scene<'_> {
     }
 
     /// Time busy, averaged over the GPUs, in the colour of what filled most of each column.
-    fn draw_work_overview(&self, list: &mut DrawList, axis: &Axis, area: Rect) {
+    fn work_overview(&self, axis: &Axis, area: Rect) -> DrawList {
+        let mut list = DrawList::default();
         let working: Vec<_> =
             (0..self.analysis.activity.len()).filter(|&gpu| self.analysis.activity[gpu].has_work()).collect();
         let mut totals = vec![(0.0, 0.0, self.theme.busy); axis.column_count()];
@@ -87,5 +101,6 @@ impl Scene<'_> {
                 color,
             );
         }
+        list
     }
 }

@@ -104,7 +104,7 @@ impl Scene<'_> {
             let column = self.column_at(x);
             (
                 x,
-                time_text(&self.analysis.timeline, self.shows_wall_clock, column.start, column.duration()),
+                time_text(&self.analysis.timeline, self.shows_wall_clock, self.time_at(x), column.duration()),
                 TextStyle::new(11.5, theme.text),
                 theme.idle,
             )

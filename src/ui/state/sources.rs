@@ -54,7 +54,10 @@ impl State {
                 self.document.sources.remove(&id);
                 self.document.changed(Some(Options::default()));
             }
-            FileAction::Close(_) | FileAction::CloseAll => self.close_all(),
+            FileAction::Close(_) | FileAction::CloseAll => {
+                self.close_all();
+                ctx.send_viewport_cmd(ViewportCommand::Title("gpulanes".into()));
+            }
             FileAction::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
         }
     }
