@@ -47,6 +47,12 @@ pub fn open_window(paths: Vec<PathBuf>, options: Options) -> Result<()> {
         app.open_with(paths, options);
         Ok(Box::new(app))
     });
-    eframe::run_native("gpulanes", eframe::NativeOptions { viewport, ..Default::default() }, create)
-        .map_err(|error| anyhow!("the window cannot open on this display ({error}). {WITHOUT_WINDOW}"))
+    eframe::run_native("gpulanes", eframe::NativeOptions { viewport, ..Default::default() }, create).map_err(|error| {
+        // winit puts its own source file before the cause.
+        let error = error.to_string();
+        anyhow!(
+            "the window cannot open on this display ({}). {WITHOUT_WINDOW}",
+            error.rsplit(": ").next().unwrap_or(&error)
+        )
+    })
 }

@@ -330,3 +330,54 @@ fn a_zone_that_cannot_be_inferred_is_asked_for() {
     );
     assert!(window.click("Time zone of log").enter("+01:00").shows("declared as UTC+01:00"));
 }
+
+#[test]
+fn random_use_at_any_size_breaks_nothing() {
+    use proptest::prelude::*;
+    use proptest::strategy::ValueTree;
+
+    let folder = Folder::new();
+    folder
+        .nsys("pair")
+        .overlapping_pair()
+        .range(101, "outer", 0, 3 * SECOND)
+        .range(101, "inner", SECOND, 2 * SECOND)
+        .copy(102, 5, 9);
+    folder.write("mps", mps_log(crate::mps_logs::CONTROL)).write("smi", crate::smi::LOG);
+    let keys = "W A S D F N M B I C E H R T 1 2 3 4 Home Escape Tab Left Right Up Down ?"
+        .split(' ')
+        .map(|name| Key::from_name(name).unwrap());
+    let steps = prop::collection::vec(
+        (0..6_u8, prop::sample::select(keys.collect::<Vec<_>>()), [0.0..1.0_f32, 0.0..1.0, 0.0..1.0, 0.0..1.0]),
+        120,
+    );
+    let mut runner = proptest::test_runner::TestRunner::new(seeded(1));
+    // The first is the smallest window at the largest scale.
+    for size in [vec2(304.0, 192.0), vec2(760.0, 480.0), vec2(1280.0, 720.0), vec2(2560.0, 1440.0)] {
+        let mut window = Window::open(&folder, &["pair", "mps", "smi"]);
+        window.0.set_size(size);
+        for tab in [Key::Num2, Key::Num3, Key::Num4, Key::Num1] {
+            window.key(tab);
+        }
+        for (kind, key, [x, y, to_x, to_y]) in steps.new_tree(&mut runner).unwrap().current() {
+            // Clear of the menus and buttons that open dialogs.
+            let point = |x: f32, y: f32| pos2(x * size.x, 40.0 + y * (size.y - 40.0));
+            let is_dialog = |window: &Window| {
+                ["Add files…", "Open f"].iter().any(|label| {
+                    window
+                        .0
+                        .query_all_by_label_contains(label)
+                        .any(|node| node.rect().expand(8.0).contains(point(x, y)))
+                })
+            };
+            match kind {
+                0 | 1 => window.key(key),
+                2 => window.send(Event::PointerMoved(point(x, y))).send(Event::Zoom(100_f32.powf(to_x - 0.4))),
+                _ if is_dialog(&window) => continue,
+                3 => window.drag(PointerButton::Primary, point(x, y), point(to_x, to_y)),
+                _ => window.drag(PointerButton::Primary, point(x, y), point(x, y)),
+            };
+            assert!(!window.view().is_empty());
+        }
+    }
+}

@@ -52,7 +52,7 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         table = table.scroll_to_row(row - first, None).animate_scrolling(false);
     }
     let table = table
-        .column(Column::remainder().clip(true))
+        .column(Column::remainder().at_least(100.0).clip(true))
         .column(Column::exact(unit).clip(true))
         .column(Column::exact(2.2 * unit).clip(true))
         .column(Column::exact(150.0))

@@ -39,11 +39,11 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .min_scrolled_height(0.0)
         .cell_layout(Layout::left_to_right(Align::Center));
     let table = table
-        .column(Column::remainder().clip(true))
+        .column(Column::remainder().at_least(100.0).clip(true))
         .column(Column::exact(1.8 * unit).clip(true))
         .column(Column::exact(unit))
-        .column(Column::exact(1.7 * unit).at_least(118.0))
-        .columns(Column::exact(unit).at_least(56.0), 4);
+        .column(Column::exact(122.0))
+        .columns(Column::exact(unit.max(56.0)), 4);
     let table = table.header(22.0, |mut header| {
         for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
             header.col(|ui| {
