@@ -155,7 +155,7 @@ impl Scene<'_> {
         let sample = |id: CounterId| {
             let counter = timeline.counter(id);
             match counter.extremes(counter.holds.touching(column.shifted(-timeline.offset(id.0)))) {
-                Some((min, max)) if min < max => {
+                Some((min, max)) if quantity(min, "") != quantity(max, "") => {
                     format!("{} to {}", quantity(min, ""), quantity(max, &counter.info.unit))
                 }
                 Some((value, _)) => quantity(value, &counter.info.unit),
