@@ -49,6 +49,8 @@ pub struct Sharing {
     pub headline: String,
     /// Why, or what would settle it.
     pub reason: String,
+    /// Whether the verdict, which is one pair's, holds for all the overlap on the GPU.
+    covers_all_overlap: bool,
 }
 
 impl Sharing {
@@ -64,9 +66,15 @@ impl Sharing {
         }
     }
 
-    /// What time with several processes in flight may be called.
+    /// Whether all time with several processes in flight is concurrency.
+    pub fn is_all_together(&self) -> bool {
+        self.verdict == Verdict::Concurrent && self.covers_all_overlap
+    }
+
+    /// What that time may be called.
     pub fn overlap_noun(&self) -> &'static str {
         match (self.verdict, self.evidence) {
+            _ if !self.covers_all_overlap => "several in flight",
             (Verdict::Concurrent, Evidence::Inferred) => "likely together",
             (Verdict::Concurrent, _) => "together",
             (Verdict::TimeSliced, _) => "taking turns",
@@ -82,6 +90,7 @@ pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, wind
         evidence,
         headline: headline.into(),
         reason: reason.into(),
+        covers_all_overlap: true,
     };
     let working: Vec<_> =
         gpu.processes.iter().zip(&activity.processes).filter(|(_, busy)| !busy.touching(window).is_empty()).collect();
@@ -187,6 +196,19 @@ fn judge_pair(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, pair: [usi
             duration(in_all)
         );
     }
+    let server_of = |process: &Process| process.membership.client().map(|client| client.server);
+    let mut others = gpu
+        .processes
+        .iter()
+        .zip(&activity.processes)
+        .filter(|(process, _)| server_of(process) != server_of(a) && process.key != b.key);
+    let outsider = others.find(|(_, busy)| {
+        verdict == Verdict::Concurrent && busy.clipped(window).any(|span| activity.overlap.covered(span) > 0)
+    });
+    if let Some((process, _)) = outsider {
+        reason += &format!(" {} overlaps too, but is not known to share their server.", process.title);
+    }
+    let covers_all_overlap = if verdict == Verdict::Concurrent { outsider.is_none() } else { in_all == both.total() };
     let (names, time) = (format!("{} and {}", a.title, b.title), duration(both.total()));
     let likely = if evidence == Evidence::Inferred { "likely " } else { "" };
     let headline = match verdict {
@@ -194,7 +216,7 @@ fn judge_pair(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, pair: [usi
         Verdict::TimeSliced => format!("{names} {likely}took turns, though their kernels overlap for {time}."),
         _ => format!("{names} both had kernels in flight for {time}."),
     };
-    Sharing { verdict, evidence, headline, reason }
+    Sharing { verdict, evidence, headline, reason, covers_all_overlap }
 }
 
 fn weigh_evidence(

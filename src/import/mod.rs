@@ -113,3 +113,18 @@ fn read_file(path: &Path, share: progress::Share) -> Result<Source, Cause> {
     }
     builder.finish().ok_or(Cause::NoRecords)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn progress_reaches_the_end_and_a_cancelled_load_gives_nothing() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, r#"[{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1}]"#).unwrap();
+        let (paths, progress) = ([file.path().to_owned()], Progress::default());
+        assert_eq!((open(&paths, &progress).sources.len(), progress.fraction()), (1, 1.0));
+        progress.cancel();
+        assert!(open(&paths, &progress).sources.is_empty());
+    }
+}

@@ -28,7 +28,7 @@ fn scale_of(counter: &Counter) -> (f64, f64) {
 
 impl Scene<'_> {
     pub(super) fn overlap_color(&self, gpu: usize) -> Color {
-        self.theme.overlap(self.analysis.sharing[gpu].verdict)
+        self.theme.overlap(&self.analysis.sharing[gpu])
     }
 
     /// For each column, the share of its time with one process in flight, one such process, and the share with several.

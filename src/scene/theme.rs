@@ -1,7 +1,7 @@
 //! Colours. Processes start with Okabe and Ito's colour-blind-safe set, less its green, which means "together".
 
 use super::Color;
-use crate::analysis::Verdict;
+use crate::analysis::Sharing;
 use crate::model::{LaneSettings, ProcessKey};
 
 pub struct Theme {
@@ -92,8 +92,8 @@ impl Theme {
     }
 
     /// Green says that processes ran together, so overlap gets it only with evidence.
-    pub fn overlap(&self, verdict: Verdict) -> Color {
-        if verdict == Verdict::Concurrent { self.together } else { self.contended }
+    pub fn overlap(&self, sharing: &Sharing) -> Color {
+        if sharing.is_all_together() { self.together } else { self.contended }
     }
 
     /// A bar's colour, made fit for text on the background.

@@ -67,6 +67,20 @@ fn an_overlap_within_the_clock_error_is_undecided() {
     assert_eq!(sharing(&folder.summary("a b --same-gpu --mps-cap 1=50 --mps-cap 2=50")), ("unknown", "none"));
 }
 
+#[test]
+fn overlap_is_green_only_if_everyone_in_it_is_a_client() {
+    let folder = Folder::new();
+    folder.nsys("a").overlapping_pair().process(103, "stray").kernel(103, 7, "k", SECOND, SECOND + SECOND / 2);
+    let is_ribbon_green = |caps: &str| {
+        folder.stdout(&format!("render a -o out.png --mps-cap 101=50 --mps-cap 102=50 {caps}"));
+        let picture = resvg::tiny_skia::Pixmap::load_png(folder.path("out.png")).unwrap();
+        let pixel = picture.pixel(330, 68).unwrap();
+        [pixel.red(), pixel.green(), pixel.blue()] == [0x00, 0x9e, 0x73]
+    };
+    assert_eq!((is_ribbon_green(""), is_ribbon_green("--mps-cap 103=50")), (false, true));
+    assert!(folder.stdout("summary a --mps-cap 101=50 --mps-cap 102=50").contains("stray overlaps too"));
+}
+
 proptest! {
     #![proptest_config(seeded(48))]
 

@@ -63,7 +63,7 @@ fn parts_of_time(
     whole: Ns,
 ) -> Vec<(String, Ns, Color)> {
     let (theme, sharing) = (theme(ui.ctx()), &statistics.sharing);
-    let overlap = (sharing.overlap_noun().to_owned(), statistics.overlap.unwrap_or(0), theme.overlap(sharing.verdict));
+    let overlap = (sharing.overlap_noun().to_owned(), statistics.overlap.unwrap_or(0), theme.overlap(sharing));
     let ending = if gpu.processes.len() > 1 { " alone" } else { "" };
     let alone = gpu.processes.iter().zip(&statistics.processes).map(|(process, totals)| {
         (format!("{}{ending}", process.title), totals.alone, theme.process(&state.lane_settings, process.key))
