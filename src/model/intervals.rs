@@ -97,17 +97,6 @@ impl Intervals {
         self.starts.partition_point(|&start| start < time)
     }
 
-    /// As [`Self::count_before`], given that the answer is at least `known`. It gallops, so a near answer is cheap.
-    pub fn count_before_from(&self, known: usize, time: Ns) -> usize {
-        let (mut low, mut step) = (known, 1);
-        while self.starts.get(low + step - 1).is_some_and(|&start| start < time) {
-            low += step;
-            step *= 2;
-        }
-        let high = (low + step - 1).min(self.len());
-        low + self.starts[low..high].partition_point(|&start| start < time)
-    }
-
     /// [`Self::count_before`] for ascending times.
     pub fn counts_before(&self, times: &[Ns]) -> Vec<usize> {
         let Some((&first, &last)) = times.first().zip(times.last()) else { return Vec::new() };
@@ -135,7 +124,7 @@ impl Intervals {
     pub fn touching(&self, window: Span) -> Range<usize> {
         let first = self.count_before(window.start);
         let enters = first > 0 && self.get(first - 1).end > window.start;
-        first - usize::from(enters)..self.count_before_from(first, window.end)
+        first - usize::from(enters)..self.count_before(window.end).max(first)
     }
 
     /// The parts of the intervals that lie in `window`.

@@ -3,7 +3,6 @@
 use super::axis::Axis;
 use super::draw::pill_width;
 use super::{Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle};
-
 use crate::model::{EventRef, Span};
 
 /// A graph launch can start thousands of kernels, whose arrows would hide them.
@@ -24,8 +23,7 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn cursor_x(&self) -> Option<f32> {
-        let plot = self.regions.plot_of(Rect { top: self.regions.ruler.top, ..self.regions.body });
-        self.marks.cursor.filter(|&cursor| plot.contains(cursor)).map(|[x, _]| x)
+        self.marks.cursor.filter(|&cursor| self.regions.time_area().contains(cursor)).map(|[x, _]| x)
     }
 
     fn draw_range(&self, list: &mut DrawList, axis: &Axis, range: Span, lanes: Rect) {

@@ -94,6 +94,11 @@ impl Regions {
         Rect { top: self.pinned.top, ..self.body }
     }
 
+    /// Where the pointer stands for a time: the ruler and the lanes, less their names.
+    pub fn time_area(&self) -> Rect {
+        self.plot_of(Rect { top: self.ruler.top, ..self.body })
+    }
+
     /// From 0 at the plot's left edge to 1 at its right.
     pub fn fraction_at(&self, x: f32) -> f64 {
         f64::from(x - self.plot_left) / f64::from((self.whole.right - self.plot_left).max(1.0))

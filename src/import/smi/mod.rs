@@ -125,19 +125,16 @@ impl Log {
                             format!("{name} reads \"{cell}\" in line {}, and is left as a gap", line.number)
                         });
                     }
-                    row.values.push((index_in(&mut self.measures, column), value));
+                    row.values.push((index_in(&mut self.measures, column, |known| known == column), value));
                 }
             }
         }
         // Where a number identifies the GPU, a garbled name does not make it another.
         let is_same = |known: &GpuInfo| {
-            *known
-                == GpuInfo {
-                    name: if is_identified(&gpu) { known.name.clone() } else { gpu.name.clone() },
-                    ..gpu.clone()
-                }
+            (known.index, known.bus, &known.uuid) == (gpu.index, gpu.bus, &gpu.uuid)
+                && (is_identified(&gpu) || known.name == gpu.name)
         };
-        row.gpu = self.gpus.iter().position(is_same).unwrap_or_else(|| index_in(&mut self.gpus, &gpu));
+        row.gpu = index_in(&mut self.gpus, &gpu, is_same);
         if self.gpus.len() > MOST_GPUS {
             return Err(Cause::Other(format!(
                 "names over {MOST_GPUS} GPUs by line {}. Check that its header fits its rows",
@@ -196,6 +193,8 @@ impl Log {
             });
         }
         let mut known = FxHashMap::default();
+        let mut gpu_at =
+            |place, gpu: usize| *known.entry((gpu, place)).or_insert_with(|| builder.add_gpu(self.gpus[gpu].clone()));
         // The log may begin in mid-round, and GPUs keep the order of a whole one.
         let mut firsts: Vec<_> = self
             .rows
@@ -206,12 +205,9 @@ impl Log {
             .collect();
         firsts.sort_unstable();
         for (place, gpu) in firsts {
-            known.entry((gpu, place)).or_insert_with(|| builder.add_gpu(self.gpus[gpu].clone()));
+            gpu_at(place, gpu);
         }
-        let gpu_of = |(row, place): (&Row, Option<usize>)| {
-            Some(*known.entry((row.gpu, place?)).or_insert_with(|| builder.add_gpu(self.gpus[row.gpu].clone())))
-        };
-        self.rows.iter().zip(places).map(gpu_of).collect()
+        self.rows.iter().zip(places).map(|(row, place)| Some(gpu_at(place?, row.gpu))).collect()
     }
 }
 
@@ -219,8 +215,8 @@ fn is_identified(gpu: &GpuInfo) -> bool {
     gpu.index.is_some() || gpu.uuid.is_some() || gpu.bus.is_some()
 }
 
-fn index_in<T: PartialEq + Clone>(list: &mut Vec<T>, item: &T) -> usize {
-    list.iter().position(|known| known == item).unwrap_or_else(|| {
+fn index_in<T: Clone>(list: &mut Vec<T>, item: &T, is_same: impl Fn(&T) -> bool) -> usize {
+    list.iter().position(is_same).unwrap_or_else(|| {
         list.push(item.clone());
         list.len() - 1
     })

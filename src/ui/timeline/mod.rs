@@ -24,11 +24,7 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
         &state.lanes,
         true,
     );
-    let plot = ui.interact(
-        to_egui(regions.plot_of(Rect { top: regions.ruler.top, ..regions.body })),
-        ui.scope_id().with("plot"),
-        Sense::click_and_drag(),
-    );
+    let plot = ui.interact(to_egui(regions.time_area()), ui.scope_id().with("plot"), Sense::click_and_drag());
     let (viewport, span) = (state.navigation.viewport, state.navigation.viewport.span());
     plot.widget_info(|| {
         WidgetInfo::labeled(
