@@ -92,6 +92,7 @@ impl Membership {
     }
 }
 
+const DECLARED_CLIENT: &str = "You declared it an MPS client.";
 const LONGEST_SILENCE: Ns = 7 * 24 * HOUR;
 
 /// The last of `gpus` takes the servers and clients whose GPU no log names.
@@ -109,8 +110,14 @@ pub(super) fn assign(
             let source = gpu.processes[process].source();
             let declared = declarations.mps.get(&gpu.processes[process].key).copied();
             let clues = &sources[&source].source.mps_clues;
-            if matches!(gpu.processes[process].membership, Membership::Unknown) {
-                gpu.processes[process].membership = unlogged_membership(gpu, process, declared, clues, servers);
+            match (&mut gpu.processes[process].membership, declared) {
+                (Membership::Client(client), _) if client.evidence == Evidence::Recorded => {}
+                (Membership::Client(_), None) => {}
+                (Membership::Client(client), Some(MpsDeclaration::Client { .. })) => {
+                    client.evidence = Evidence::Declared;
+                    client.reasons.push(DECLARED_CLIENT.into());
+                }
+                _ => gpu.processes[process].membership = unlogged_membership(gpu, process, declared, clues, servers),
             }
             let process = &mut gpu.processes[process];
             if let Membership::Client(client) = &mut process.membership {
@@ -256,7 +263,7 @@ fn unlogged_membership(
                 reason: "You declared it not to be an MPS client.".into(),
             };
         }
-        (Some(MpsDeclaration::Client { .. }), _) => (Evidence::Declared, "You declared it an MPS client.".to_owned()),
+        (Some(MpsDeclaration::Client { .. }), _) => (Evidence::Declared, DECLARED_CLIENT.to_owned()),
         (None, Some(server)) => {
             let reason =
                 format!("The logs of {} name other traced processes, but not this one.", servers[server].title());

@@ -151,6 +151,8 @@ fn clients_that_joined_before_the_capture_likely_still_are() {
         folder.write("log", mps_log(still_running).replace("15:06", "14:56")).summary("trace log --timezone UTC");
     assert_eq!((sharing(&summary), &summary["mps_servers"]), (("concurrent", "inferred"), &server(70, &[101, 102])));
     assert_eq!(column(&summary["gpus"][0]["processes"], "pid"), json!([101, 102]));
+    let declared = folder.summary("trace log --timezone UTC --mps-cap 101=20 --mps-cap 102=20");
+    assert_eq!((sharing(&declared), &declared["mps_servers"]), (("concurrent", "declared"), &server(70, &[101, 102])));
 }
 
 #[test]
