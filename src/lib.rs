@@ -19,7 +19,9 @@ mod export;
 mod harmonize;
 mod import;
 mod model;
+mod record;
 mod scene;
+mod store;
 #[cfg(test)]
 mod testing;
 mod trace;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::analysis::{Analysis, Summary, statistics};
 use crate::harmonize::Sources;
 use crate::import::{self, Error, Progress};
-use crate::model::{Declarations, Source, SourceId, Span};
+use crate::model::{Arrangement, Declarations, LaneSettings, Source, SourceId, Span};
 
 /// Traces and logs on one timeline.
 pub struct Trace {
@@ -21,10 +21,11 @@ impl Trace {
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
         let opened = import::open(&paths, &Progress::default());
-        match opened.failures.into_iter().next() {
-            Some(failure) => Err(failure),
-            None => Ok(Self { analysis: Analysis::new(&numbered(opened.sources), &Declarations::default()) }),
+        if let Some(failure) = opened.failures.into_iter().next() {
+            return Err(failure);
         }
+        let (sources, declarations, _) = arranged(opened.sources, opened.arrangements);
+        Ok(Self { analysis: Analysis::new(&sources, &declarations) })
     }
 
     /// What `gpulanes summary --json` prints.
@@ -40,6 +41,9 @@ impl std::fmt::Debug for Trace {
     }
 }
 
-pub(crate) fn numbered(sources: Vec<Source>) -> Sources {
-    (0..).map(SourceId).zip(sources.into_iter().map(Arc::new)).collect()
+/// Numbers the sources, and applies what was saved with them.
+pub(crate) fn arranged(sources: Vec<Source>, saved: Vec<Arrangement>) -> (Sources, Declarations, LaneSettings) {
+    let (mut declarations, mut lanes) = Default::default();
+    saved.into_iter().for_each(|arrangement| arrangement.apply(&mut declarations, &mut lanes));
+    ((0..).map(SourceId).zip(sources.into_iter().map(Arc::new)).collect(), declarations, lanes)
 }

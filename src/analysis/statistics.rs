@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::verdict::judge;
 use super::{Analysis, Sharing};
 use crate::harmonize::{Process, Timeline};
-use crate::model::{Counter, EventKind, Intervals, Ns, Span};
+use crate::model::{Counter, EventKind, Intervals, Ns, SourceId, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -28,6 +28,8 @@ pub struct ProcessStatistics {
     pub busy: Ns,
     /// With no other process in flight.
     pub alone: Ns,
+    /// Parallel to the process's counters.
+    pub counters: Vec<Option<CounterStatistics>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,11 +81,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         gpu.processes.iter().zip(&activity.processes).any(|(process, busy)| process.is_mixed && !busy.is_empty());
     GpuStatistics {
         processes,
-        counters: gpu
-            .counters
-            .iter()
-            .map(|&id| counter_statistics(timeline.counter(id), window.shifted(-timeline.offset(id.0))))
-            .collect(),
+        counters: of_counters(timeline, &gpu.counters, window),
         busy: activity.busy.covered(window),
         overlap: (!is_mixed).then(|| activity.overlap.covered(window)),
         span: (!touching.is_empty())
@@ -97,7 +95,8 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
 }
 
 fn process_statistics(timeline: &Timeline, process: &Process, busy: &Intervals, window: Span) -> ProcessStatistics {
-    let mut totals = ProcessStatistics { busy: busy.covered(window), ..ProcessStatistics::default() };
+    let counters = of_counters(timeline, &process.counters, window);
+    let mut totals = ProcessStatistics { busy: busy.covered(window), counters, ..ProcessStatistics::default() };
     for &track in process.tracks.iter().filter(|&&track| timeline.track(track).key.gpu.is_some()) {
         let source = timeline.source(track.source);
         timeline.for_each_event(track, window, |event, row, span| {
@@ -112,6 +111,10 @@ fn process_statistics(timeline: &Timeline, process: &Process, busy: &Intervals, 
         });
     }
     totals
+}
+
+fn of_counters(timeline: &Timeline, ids: &[(SourceId, usize)], window: Span) -> Vec<Option<CounterStatistics>> {
+    ids.iter().map(|&id| counter_statistics(timeline.counter(id), window.shifted(-timeline.offset(id.0)))).collect()
 }
 
 /// Over the samples taken in the window, each with the same weight.

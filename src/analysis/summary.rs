@@ -2,10 +2,10 @@
 
 use serde::{Serialize, Serializer};
 
-use super::statistics::Tally;
+use super::statistics::{CounterStatistics, Tally};
 use super::{Analysis, GpuStatistics, ProcessStatistics, Verdict};
-use crate::harmonize::{Placed, Process, Server};
-use crate::model::{CounterKind, Evidence, sms_under_cap};
+use crate::harmonize::{Membership, Placed, Process, Server, Timeline};
+use crate::model::{CounterKind, Evidence, SourceId, sms_under_cap};
 
 /// Who ran on each GPU, and how they shared it. Times are nanoseconds, and what is not known is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -29,7 +29,7 @@ pub struct Summary {
 pub struct SourceSummary {
     /// As it was given, or found in a folder.
     pub path: String,
-    /// `nsys-sqlite`, `kineto`, `mps-log` or `nvidia-smi-query`.
+    /// `gpulanes` for a recording, `nsys-sqlite`, `kineto`, `mps-log` or `nvidia-smi-query`.
     pub format: String,
     /// Whether a simulation made it.
     pub simulated: bool,
@@ -37,6 +37,12 @@ pub struct SourceSummary {
     pub alignment: AlignmentSummary,
     /// What was skipped, repaired or assumed.
     pub warnings: Vec<WarningSummary>,
+    /// The series that a recording could not sample, each with its reason, for people.
+    pub series_off: Vec<String>,
+    /// For a recording made through ssh, how far its host's clock was ahead of the watching host's.
+    pub remote_clock_ahead_ns: Option<i64>,
+    /// The most by which that can be off.
+    pub remote_clock_error_ns: Option<i64>,
 }
 
 /// How a source is placed on the timeline.
@@ -135,6 +141,14 @@ pub struct ProcessSummary {
     pub work: WorkSummary,
     /// Present for an MPS client.
     pub mps: Option<ClientSummary>,
+    /// What it rests on that it is no MPS client, where that is known.
+    pub outside_mps: Option<Evidence>,
+    /// When a recording first saw it, on the timeline.
+    pub first_seen_ns: Option<i64>,
+    /// When a recording last saw it.
+    pub last_seen_ns: Option<i64>,
+    /// Its own sampled series.
+    pub counters: Vec<CounterSummary>,
 }
 
 /// A process as an MPS client.
@@ -179,7 +193,7 @@ pub struct CounterSummary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct ServerSummary {
-    /// Known only from logs.
+    /// Known only from logs and recordings.
     pub pid: Option<u32>,
     /// The cap that it gives to new clients.
     #[serde(serialize_with = "shortest")]
@@ -226,7 +240,7 @@ fn source_summary(placed: &Placed) -> SourceSummary {
     let (source, alignment) = (&placed.source, &placed.alignment);
     SourceSummary {
         path: source.path.to_string_lossy().into_owned(),
-        format: source.format.into(),
+        format: source.format.clone(),
         simulated: false,
         alignment: AlignmentSummary {
             method: alignment.key().into(),
@@ -237,13 +251,16 @@ fn source_summary(placed: &Placed) -> SourceSummary {
             .warnings()
             .map(|w| WarningSummary { kind: w.kind.key().into(), count: w.count, message: w.message.clone() })
             .collect(),
+        series_off: source.observed.series_off.iter().cloned().collect(),
+        remote_clock_ahead_ns: source.observed.remote_clock.as_ref().map(|clock| clock.ahead),
+        remote_clock_error_ns: source.observed.remote_clock.as_ref().map(|clock| clock.error),
     }
 }
 
 fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) -> Option<GpuSummary> {
     let (timeline, gpu) = (&analysis.timeline, &analysis.timeline.gpus[index]);
     let is_traced = gpu.processes.iter().any(|process| process.gpu_bounds.is_some());
-    if !is_traced && gpu.counters.is_empty() {
+    if !is_traced && gpu.counters.is_empty() && gpu.processes.iter().all(|process| process.lifetime.is_none()) {
         return None;
     }
     let process_summary = |(process, totals): (&Process, &ProcessStatistics)| ProcessSummary {
@@ -256,13 +273,11 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
             evidence: client.evidence,
             cap_evidence: client.cap.map_or(Evidence::None, |cap| cap.evidence),
         }),
+        outside_mps: if let Membership::Outside { evidence, .. } = process.membership { Some(evidence) } else { None },
+        first_seen_ns: process.lifetime.map(|lifetime| lifetime.start),
+        last_seen_ns: process.lifetime.map(|lifetime| lifetime.end),
+        counters: counter_summaries(timeline, &process.counters, &totals.counters),
     };
-    let counters = gpu.counters.iter().zip(&statistics.counters).map(|(&id, totals)| {
-        let info = timeline.counter(id).info.clone();
-        let (samples, [min, mean, max]) =
-            totals.map_or((0, [None; 3]), |t| (t.samples, [t.min, t.mean, t.max].map(Some)));
-        CounterSummary { kind: info.kind, name: info.name, unit: info.unit, samples, min, mean, max }
-    });
     Some(GpuSummary {
         name: gpu.info.name.clone(),
         uuid: gpu.info.uuid.clone(),
@@ -272,8 +287,22 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
         overlap_ns: statistics.overlap.filter(|_| is_traced),
         sharing: SharingSummary { verdict: statistics.sharing.verdict, evidence: statistics.sharing.evidence },
         processes: gpu.processes.iter().zip(&statistics.processes).map(process_summary).collect(),
-        counters: counters.collect(),
+        counters: counter_summaries(timeline, &gpu.counters, &statistics.counters),
     })
+}
+
+fn counter_summaries(
+    timeline: &Timeline,
+    ids: &[(SourceId, usize)],
+    totals: &[Option<CounterStatistics>],
+) -> Vec<CounterSummary> {
+    let summary = |(&id, totals): (_, &Option<CounterStatistics>)| {
+        let info = timeline.counter(id).info.clone();
+        let (samples, [min, mean, max]) =
+            totals.map_or((0, [None; 3]), |t| (t.samples, [t.min, t.mean, t.max].map(Some)));
+        CounterSummary { kind: info.kind, name: info.name, unit: info.unit, samples, min, mean, max }
+    };
+    ids.iter().zip(totals).map(summary).collect()
 }
 
 fn work_summary(is_traced: bool, busy: i64, total: impl Fn(fn(&ProcessStatistics) -> Tally) -> Tally) -> WorkSummary {

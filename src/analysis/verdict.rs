@@ -97,7 +97,7 @@ pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, wind
     match working[..] {
         [] if activity.has_work() => sharing(Verdict::None, Evidence::None, "No kernel ran in this range.", ""),
         [] => {
-            let reason = "Samples and MPS logs cannot show whether kernels ran together. An Nsight Systems or PyTorch trace can.";
+            let reason = "Samples and MPS logs cannot show whether kernels ran together. `gpulanes record -- COMMAND`, or an Nsight Systems or PyTorch trace, can.";
             sharing(Verdict::None, Evidence::None, "There is no kernel data for this GPU.", reason)
         }
         _ if working.iter().any(|(process, _)| process.is_mixed) => sharing(
@@ -251,7 +251,12 @@ fn weigh_evidence(
         );
         held.iter().any(|span| both.covered(span) > 0)
     };
-    if a.pid != b.pid && held_gpu_meanwhile(a) && held_gpu_meanwhile(b) {
+    // Clients of one server are switched in and out together, whenever an outsider has its turn.
+    let server_of = |process: &Process| {
+        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
+    };
+    let share_a_server = server_of(a).is_some() && server_of(a) == server_of(b);
+    if a.pid != b.pid && !share_a_server && held_gpu_meanwhile(a) && held_gpu_meanwhile(b) {
         let reason =
             "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
         return (Verdict::TimeSliced, Evidence::Recorded, reason.into());
@@ -261,7 +266,11 @@ fn weigh_evidence(
         _ => None,
     });
     if let Some((evidence, process)) = outside.max_by_key(|(evidence, _)| *evidence) {
-        let how = if evidence == Evidence::Declared { "declared not to be" } else { "likely not" };
+        let how = match evidence {
+            Evidence::Recorded => "not",
+            Evidence::Declared => "declared not to be",
+            _ => "likely not",
+        };
         return (
             Verdict::TimeSliced,
             evidence,

@@ -1,10 +1,13 @@
 //! The command line's grammar, which is a promise: add, never change.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::model::{Ns, Options, Zone, parse_cap, parse_duration};
+use crate::record::{DEFAULT_INTERVAL, Plan, Remote, expand_output_name, parse_interval};
 
 /// See how processes share a GPU: kernel lanes, utilization and MPS on one timeline.
 ///
@@ -17,6 +20,8 @@ pub struct Arguments {
     /// Traces and logs to show, or folders of them
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub server: Server,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -46,6 +51,82 @@ pub enum Command {
         #[command(flatten)]
         picture: Picture,
     },
+    /// Record the GPUs to a file, with the kernels of a command if one is given
+    Record(Recording),
+    /// Say what this machine can record, and how to mend the rest
+    Doctor {
+        /// The libcupti to check [default: the one that would be found]
+        #[arg(long, value_name = "LIB")]
+        cupti: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub struct Server {
+    /// Record this host's GPUs live, through your own ssh
+    #[arg(long, value_name = "HOST")]
+    remote: Option<String>,
+    /// Where gpulanes is on that host, if not on its PATH or in ~/.cargo/bin
+    #[arg(long, value_name = "PATH", requires = "remote")]
+    remote_program: Option<String>,
+}
+
+impl Server {
+    pub fn into_remote(self) -> Option<Remote> {
+        Some(Remote { host: self.remote?, program: self.remote_program })
+    }
+}
+
+#[derive(Args)]
+pub struct Recording {
+    /// The file to write. %h becomes the host, %p the pid and %q{VAR} a variable
+    #[arg(short, long, value_name = "FILE", value_parser = expand_output_name, required_unless_present = "stream")]
+    pub output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    pub force: bool,
+    /// Stop recording after this long, such as 30s. A command runs on
+    #[arg(long, value_name = "TIME", value_parser = parse_length)]
+    duration: Option<Duration>,
+    /// The time between samples [default: 100ms]
+    #[arg(long, value_name = "TIME", value_parser = parse_interval)]
+    interval: Option<Duration>,
+    /// The libcupti to trace with [default: the program's own, a pip wheel's or the toolkit's]
+    #[arg(long, value_name = "LIB")]
+    cupti: Option<PathBuf>,
+    /// Leave out the API calls that launch work
+    #[arg(long)]
+    no_calls: bool,
+    /// Leave out NVTX ranges
+    #[arg(long)]
+    no_nvtx: bool,
+    /// Load nothing into the command, and record samples alone
+    #[arg(long)]
+    no_kernels: bool,
+    #[command(flatten)]
+    server: Server,
+    /// The far end of --remote
+    #[arg(long, hide = true, conflicts_with_all = ["output", "remote"])]
+    stream: bool,
+    /// The command to run and trace, with all its descendants
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+impl Recording {
+    pub fn into_plan(self) -> Plan {
+        Plan {
+            interval: self.interval.unwrap_or(DEFAULT_INTERVAL),
+            duration: self.duration,
+            command: self.command,
+            traces_kernels: !self.no_kernels,
+            traces_calls: !self.no_calls,
+            traces_nvtx: !self.no_nvtx,
+            cupti: self.cupti,
+            remote: self.server.into_remote(),
+            ..Plan::default()
+        }
+    }
 }
 
 #[derive(Args)]
@@ -129,6 +210,11 @@ impl Reading {
             mps_caps: self.mps_cap,
         })
     }
+}
+
+fn parse_length(text: &str) -> Result<Duration, String> {
+    let length = u64::try_from(parse_duration(text)?).ok().filter(|&length| length > 0);
+    length.map(Duration::from_nanos).ok_or_else(|| "it must be above zero".into())
 }
 
 fn parse_offset(text: &str) -> Result<(PathBuf, Ns), String> {

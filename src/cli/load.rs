@@ -10,18 +10,25 @@ use crate::analysis::Analysis;
 use crate::harmonize::declare;
 use crate::import::{self, Opened, Progress};
 use crate::model::text::printable;
-use crate::model::{Declarations, Options};
-use crate::trace::numbered;
+use crate::model::{LaneSettings, Options};
+use crate::trace::arranged;
 
-/// Also says whether every path opened.
-pub fn load(paths: &[PathBuf], options: &Options) -> Result<(Analysis, bool), Failure> {
+pub struct Loaded {
+    pub analysis: Analysis,
+    /// As they were saved with the sources.
+    pub lanes: LaneSettings,
+    /// Whether every path opened.
+    pub is_complete: bool,
+}
+
+pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
     let opened = open_with_progress(paths);
     opened.skipped.iter().for_each(|skipped| report("skipped", skipped));
     opened.failures.iter().for_each(|failure| report("error", failure));
     if opened.sources.is_empty() {
         return Err(Failure::Reported);
     }
-    let (sources, mut declarations) = (numbered(opened.sources), Declarations::default());
+    let (sources, mut declarations, lanes) = arranged(opened.sources, opened.arrangements);
     if let Some(complaint) = declare(options, &sources, &mut declarations).into_iter().next() {
         return Err(if opened.failures.is_empty() {
             Failure::Usage(complaint)
@@ -34,7 +41,7 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<(Analysis, bool), Fa
         let path = placed.source.path.to_string_lossy();
         placed.warnings().for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
     }
-    Ok((analysis, opened.failures.is_empty()))
+    Ok(Loaded { analysis, lanes, is_complete: opened.failures.is_empty() })
 }
 
 fn open_with_progress(paths: &[PathBuf]) -> Opened {

@@ -2,6 +2,8 @@
 
 mod arguments;
 mod load;
+mod record;
+mod signals;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -11,12 +13,13 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use clap::Parser;
 
-use crate::analysis::{Analysis, Summary, kernel_rows, statistics};
+use crate::analysis::{Summary, kernel_rows, statistics};
 use crate::export;
 use crate::model::text::{counted, duration, printable};
 use crate::model::{LaneSettings, Options, Span, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use arguments::{Arguments, Command, Inputs, Picture, ThemeName};
+use load::Loaded;
 
 enum Failure {
     Usage(String),
@@ -33,7 +36,7 @@ impl From<anyhow::Error> for Failure {
 /// Runs the `gpulanes` program with this process's arguments.
 pub fn run() -> ExitCode {
     match dispatch(Arguments::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         Err(Failure::Reported) => ExitCode::FAILURE,
         Err(Failure::Usage(complaint)) => {
             report("error", complaint);
@@ -46,10 +49,15 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(arguments: Arguments) -> Result<(), Failure> {
-    match arguments.command {
-        None => Ok(open_window(arguments.paths, arguments.reading.into_options().map_err(Failure::Usage)?)?),
-        Some(Command::Summary { inputs, json }) => with_analysis(inputs, |analysis, options| {
+fn dispatch(arguments: Arguments) -> Result<ExitCode, Failure> {
+    let outcome = match arguments.command {
+        None => {
+            let options = arguments.reading.into_options().map_err(Failure::Usage)?;
+            Ok(open_window(arguments.paths, options, arguments.server.into_remote())?)
+        }
+        Some(Command::Record(recording)) => return record::record(recording),
+        Some(Command::Doctor { cupti }) => record::doctor(cupti.as_deref()),
+        Some(Command::Summary { inputs, json }) => with_analysis(inputs, |Loaded { analysis, .. }, options| {
             let statistics = statistics(analysis, options.window(Span::ALL));
             let text = if json {
                 as_json(&Summary::new(analysis, &statistics))?
@@ -58,7 +66,7 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
             };
             print(text.as_bytes())
         }),
-        Some(Command::Kernels { inputs, csv }) => with_analysis(inputs, |analysis, options| {
+        Some(Command::Kernels { inputs, csv }) => with_analysis(inputs, |Loaded { analysis, .. }, options| {
             let (timeline, rows) = (&analysis.timeline, kernel_rows(&analysis.timeline, options.window(Span::ALL)));
             if rows.is_empty() {
                 report(
@@ -73,19 +81,17 @@ fn dispatch(arguments: Arguments) -> Result<(), Failure> {
             })
         }),
         Some(Command::Render { inputs, picture }) => {
-            with_analysis(inputs, |analysis, options| render(analysis, options, &picture))
+            with_analysis(inputs, |loaded, options| render(loaded, options, &picture))
         }
-    }
+    };
+    outcome.map(|()| ExitCode::SUCCESS)
 }
 
 /// Gives the result for the files that opened, and fails afterwards if any did not.
-fn with_analysis(
-    inputs: Inputs,
-    command: impl FnOnce(&Analysis, &Options) -> anyhow::Result<()>,
-) -> Result<(), Failure> {
+fn with_analysis(inputs: Inputs, command: impl FnOnce(&Loaded, &Options) -> anyhow::Result<()>) -> Result<(), Failure> {
     let options = inputs.reading.into_options().map_err(Failure::Usage)?;
-    let (analysis, is_complete) = load::load(&inputs.paths, &options)?;
-    let bounds = analysis.timeline.bounds;
+    let loaded = load::load(&inputs.paths, &options)?;
+    let bounds = loaded.analysis.timeline.bounds;
     if !options.window(Span::ALL).meets(bounds) {
         report(
             "warning",
@@ -96,8 +102,8 @@ fn with_analysis(
             ),
         );
     }
-    command(&analysis, &options)?;
-    if is_complete { Ok(()) } else { Err(Failure::Reported) }
+    command(&loaded, &options)?;
+    if loaded.is_complete { Ok(()) } else { Err(Failure::Reported) }
 }
 
 /// JSON lets some control characters through that a terminal would obey.
@@ -106,10 +112,10 @@ fn as_json(summary: &Summary) -> serde_json::Result<String> {
     Ok(serde_json::to_string_pretty(summary)?.chars().map(escape).collect::<String>() + "\n")
 }
 
-fn render(analysis: &Analysis, options: &Options, picture: &Picture) -> anyhow::Result<()> {
+fn render(Loaded { analysis, lanes, .. }: &Loaded, options: &Options, picture: &Picture) -> anyhow::Result<()> {
     let (timeline, path) = (&analysis.timeline, &picture.output);
     let is_input = |target: PathBuf| {
-        timeline.sources.values().any(|placed| placed.source.path.canonicalize().is_ok_and(|input| input == target))
+        timeline.sources.values().any(|placed| placed.source.file().canonicalize().is_ok_and(|input| input == target))
     };
     if path.canonicalize().is_ok_and(is_input) {
         return Err(anyhow!("{} is one of the inputs. Choose another name for the picture", path.display()));
@@ -127,9 +133,13 @@ fn render(analysis: &Analysis, options: &Options, picture: &Picture) -> anyhow::
             height: picture.height.map(f32::from),
             pixels_per_point: picture.scale.into(),
             shows_wall_clock: picture.wall_clock,
-            settings: LaneSettings {
-                all_collapsed: (picture.expand || picture.collapse).then_some(picture.collapse),
-                ..LaneSettings::default()
+            settings: match picture.expand || picture.collapse {
+                true => LaneSettings {
+                    all_collapsed: Some(picture.collapse),
+                    collapsed: Default::default(),
+                    ..lanes.clone()
+                },
+                false => lanes.clone(),
             },
         },
     );
@@ -154,7 +164,7 @@ fn render(analysis: &Analysis, options: &Options, picture: &Picture) -> anyhow::
 use crate::ui::open_window;
 
 #[cfg(not(feature = "gui"))]
-fn open_window(_paths: Vec<PathBuf>, _options: Options) -> anyhow::Result<()> {
+fn open_window(_paths: Vec<PathBuf>, _options: Options, _remote: Option<crate::record::Remote>) -> anyhow::Result<()> {
     Err(anyhow!(
         "this build has no window. Use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`, or build with the `gui` feature"
     ))

@@ -12,7 +12,7 @@ pub fn summary_text(analysis: &Analysis, statistics: &[GpuStatistics]) -> String
         let start = exact_duration(placed.start());
         vec![
             placed.source.path.to_string_lossy().into_owned(),
-            placed.source.format.into(),
+            placed.source.format.clone(),
             start,
             placed.alignment.description(),
         ]
@@ -23,6 +23,11 @@ pub fn summary_text(analysis: &Analysis, statistics: &[GpuStatistics]) -> String
         table(&["File", "Format", "Starts at", "Aligned"], 2..3, sources)
     )];
     blocks.extend(timeline.gpus.iter().zip(statistics).map(|(gpu, statistics)| gpu_text(timeline, gpu, statistics)));
+    let off: Vec<_> = timeline.sources.values().flat_map(|placed| &placed.source.observed.series_off).collect();
+    if !off.is_empty() {
+        let lines: std::collections::BTreeSet<_> = off.iter().map(|line| format!("  {}\n", printable(line))).collect();
+        blocks.push(format!("Not sampled\n{}", lines.into_iter().collect::<String>()));
+    }
     blocks.join("\n")
 }
 

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Server, Sources};
-use crate::model::text::utc_offset;
+use crate::model::text::{duration, utc_offset};
 use crate::model::{
-    Clock, Declarations, Evidence, HOUR, MINUTE, Ns, Source, SourceId, Span, TIME_LIMIT, WarningKind, Warnings,
+    Clock, Declarations, Evidence, HOUR, MINUTE, Ns, RemoteClock, Source, SourceId, Span, TIME_LIMIT, WarningKind,
+    Warnings,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +17,8 @@ pub struct Alignment {
     pub offset: Ns,
     /// The part that the user gave.
     pub shift: Ns,
+    /// The measurement by which its host's clock is corrected, where the sources are from several hosts.
+    pub correction: Option<RemoteClock>,
     /// Absent where nothing bounds it, as between the clocks of two hosts.
     pub uncertainty: Option<Ns>,
 }
@@ -56,6 +59,14 @@ impl Alignment {
             },
             Method::Start => "by its start, as it has no wall-clock anchor".to_owned(),
         };
+        let method = match &self.correction {
+            Some(clock) => format!(
+                "{method}, less the {} by which that clock was ahead of {}'s",
+                duration(clock.ahead),
+                clock.watcher
+            ),
+            None => method,
+        };
         if self.shift == 0 { method } else { format!("{method}, then moved by hand") }
     }
 
@@ -75,14 +86,22 @@ pub struct WallClock {
 
 pub(super) fn align(sources: &Sources, declarations: &Declarations) -> (PlacedSources, Option<WallClock>) {
     let methods = choose_methods(sources, declarations);
-    let anchor = |id: &SourceId| anchor_of(&sources[id], &methods[id]);
+    let correction = |id: &SourceId| clock_correction(sources, &sources[id]);
+    let anchor =
+        |id: &SourceId| Some(anchor_of(&sources[id], &methods[id])? - correction(id).map_or(0, |clock| clock.ahead));
     let origin = sources.iter().filter_map(|(id, source)| Some(anchor(id)? + source.zero())).min();
     let place = |(id, source): (&SourceId, &std::sync::Arc<Source>)| {
         let automatic = anchor(id).zip(origin).map_or(-source.zero(), |(anchor, origin)| anchor - origin);
         let shift = declarations.shifts.get(id).copied().unwrap_or(0);
         let offset =
             automatic.saturating_add(shift).clamp(-TIME_LIMIT - source.bounds.start, TIME_LIMIT - source.bounds.end);
-        let alignment = Alignment { method: methods[id].clone(), offset, shift, uncertainty: None };
+        let alignment = Alignment {
+            method: methods[id].clone(),
+            offset,
+            shift,
+            correction: correction(id).cloned(),
+            uncertainty: None,
+        };
         let placement_warnings = warnings_for(*id, &alignment, sources, declarations);
         (*id, Placed { source: source.clone(), alignment, placement_warnings })
     };
@@ -93,6 +112,14 @@ pub(super) fn align(sources: &Sources, declarations: &Declarations) -> (PlacedSo
         ahead_of_utc: zone_shown.or(has_utc.then_some(0)),
     });
     (sources.iter().map(place).collect(), wall_clock)
+}
+
+/// A remote recording measures its host's clock. That holds for all the host's sources, and matters only beside others.
+fn clock_correction<'a>(sources: &'a Sources, source: &Source) -> Option<&'a RemoteClock> {
+    let host = source.host.as_ref()?;
+    let of_host = sources.values().filter(|other| other.host.as_ref() == Some(host));
+    let has_other_host = sources.values().any(|other| other.host.as_ref().is_some_and(|other| other != host));
+    of_host.filter(|_| has_other_host).find_map(|other| other.observed.remote_clock.as_ref())
 }
 
 /// What turns the source's times into UTC.
@@ -230,8 +257,47 @@ pub(super) fn bound_uncertainty(sources: &mut PlacedSources, gpus: &[Gpu], serve
     let lacks_zone =
         |placed: &Placed| matches!(placed.alignment.method, Method::Zoned { evidence: Evidence::None, .. });
     let are_guesses_harmless = sources.len() == 1 || sources.values().all(lacks_zone);
+    // The host whose clock it is set by, and how well.
+    let reference = |placed: &Placed| match &placed.alignment.correction {
+        Some(clock) => Some((clock.watcher.clone(), clock.error)),
+        None => Some((placed.source.host.clone()?, 0)),
+    };
+    let first_reference = sources.values().next().and_then(reference);
     for (id, placed) in sources {
+        let measured = reference(placed).zip(first_reference.as_ref()).filter(|(own, first)| own.0 == first.0);
+        let error = first_host.contains(id).then_some(0).or(measured.map(|(own, first)| own.1 + first.1));
         let is_placed = placed.alignment.shift == 0 && (are_guesses_harmless || !placed.alignment.is_guess());
-        placed.alignment.uncertainty = (is_placed && first_host.contains(id)).then_some(placed.source.resolution);
+        placed.alignment.uncertainty = error.filter(|_| is_placed).map(|error| error + placed.source.resolution);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::SECOND;
+
+    #[test]
+    fn a_measured_clock_corrects_all_of_its_hosts_sources_beside_another_hosts() {
+        let source = |host: &str, anchor, remote_clock| {
+            let mut source =
+                Source { host: Some(host.into()), clock: Clock::Utc { anchor }, resolution: 1, ..Source::default() };
+            source.observed.remote_clock = remote_clock;
+            std::sync::Arc::new(source)
+        };
+        let clock = RemoteClock { watcher: "laptop".into(), ahead: 7 * SECOND, error: 300 };
+        let all = [
+            source("laptop", HOUR, None),
+            source("server", HOUR + 8 * SECOND, Some(clock)),
+            source("server", HOUR + 9 * SECOND, None),
+        ];
+        let placed = |sources: &[_]| {
+            let timeline = crate::harmonize::harmonize(
+                &(0..).map(SourceId).zip(sources.to_vec()).collect(),
+                &Declarations::default(),
+            );
+            timeline.sources.values().map(|placed| (placed.start(), placed.alignment.uncertainty)).collect::<Vec<_>>()
+        };
+        assert_eq!(placed(&all), [(0, Some(1)), (SECOND, Some(301)), (2 * SECOND, Some(301))]);
+        assert_eq!(placed(&all[1..]), [(0, Some(1)), (SECOND, Some(1))]);
     }
 }

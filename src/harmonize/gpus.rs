@@ -27,7 +27,9 @@ pub(super) fn identify(sources: &mut PlacedSources, declarations: &Declarations)
         join(&mut gpus, log, other, Evidence::Inferred);
     }
     gpus.retain(|gpu| gpu.members.iter().any(|member| is_used(&sources[&member.source].source, member.gpu)));
-    gpus.sort_by_key(|gpu| (gpu.key().map(|key| (sources[&key.source].source.is_log(), key.source)), gpu.info.index));
+    gpus.sort_by_key(|gpu| {
+        (gpu.key().map(|key| (sources[&key.source].source.is_log(), key.source)), gpu.info.index, gpu.info.instance)
+    });
     give_titles(&mut gpus, sources);
     gpus.push(Gpu { title: "GPU not known".into(), ..Gpu::default() });
     gpus
@@ -36,6 +38,7 @@ pub(super) fn identify(sources: &mut PlacedSources, declarations: &Declarations)
 fn is_used(source: &Source, gpu: usize) -> bool {
     source.tracks.iter().any(|track| track.key.gpu == Some(gpu))
         || source.counters.iter().any(|counter| counter.info.gpu == gpu)
+        || source.processes.iter().flat_map(|process| &process.seen).any(|seen| seen.gpus.contains(&gpu))
         || source.mps_records.iter().any(|record| record.event == MpsEvent::ServesGpu(gpu))
 }
 
@@ -164,12 +167,22 @@ fn pids_on<'a>(gpu: &'a Gpu, sources: &'a PlacedSources) -> impl Iterator<Item =
 }
 
 fn give_titles(gpus: &mut [Gpu], sources: &PlacedSources) {
-    let plain = |gpu: &Gpu| format!("GPU {}", gpu.info.index.map_or(gpu.members[0].gpu, |index| index as usize));
+    let plain = |gpu: &Gpu| {
+        let instance = gpu.info.instance.map_or(String::new(), |number| format!(" MIG {number}"));
+        format!("GPU {}{instance}", gpu.info.index.map_or(gpu.members[0].gpu, |index| index as usize))
+    };
     let plain_titles: Vec<_> = gpus.iter().map(plain).collect();
+    let are_hosts_telling =
+        gpus.iter().map(|gpu| &gpu.host).zip(&plain_titles).collect::<BTreeSet<_>>().len() == gpus.len();
     for (gpu, title) in gpus.iter_mut().zip(&plain_titles) {
         let is_shared = plain_titles.iter().filter(|other| *other == title).count() > 1;
         gpu.title = if is_shared {
-            format!("{title} in {}", sources[&gpu.members[0].source].source.file_name())
+            let source = &sources[&gpu.members[0].source].source;
+            // A job's files on one host share their GPUs, so the host says more than any one of them.
+            match source.host.as_ref().filter(|_| source.is_recording() && are_hosts_telling) {
+                Some(host) => format!("{title} on {host}"),
+                None => format!("{title} in {}", source.file_name()),
+            }
         } else {
             title.clone()
         };

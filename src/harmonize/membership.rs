@@ -1,12 +1,11 @@
 //! Which processes are MPS clients, and under what cap. Recorded evidence beats declared, and declared beats inferred.
 
-use super::server::LoggedClient;
+use super::logged::place_logged;
+use super::observed::place_observed;
 use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Process, Server, Stay};
 use crate::model::text::{duration, quantity};
-use crate::model::{
-    Declarations, Evidence, GpuInfo, HOUR, MpsClues, MpsDeclaration, Ns, SECOND, Span, WarningKind, sms_under_cap,
-};
+use crate::model::{Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, WarningKind, sms_under_cap};
 
 #[derive(Clone, Debug)]
 pub enum Membership {
@@ -21,6 +20,8 @@ pub struct Client {
     pub server: usize,
     pub evidence: Evidence,
     pub cap: Option<Cap>,
+    /// Its static SM partition, as text. It then has no cap.
+    pub partition: Option<String>,
     pub stay: Stay,
     /// The evidence, in sentences.
     pub reasons: Vec<String>,
@@ -77,7 +78,7 @@ impl Membership {
                         if cap.evidence == client.evidence { "" } else { qualifier(cap.evidence) },
                         cap.text(gpu)
                     ),
-                    None => "cap not known".into(),
+                    None => client.partition.clone().unwrap_or_else(|| "cap not known".into()),
                 }
             )),
         }
@@ -93,7 +94,6 @@ impl Membership {
 }
 
 const DECLARED_CLIENT: &str = "You declared it an MPS client.";
-const LONGEST_SILENCE: Ns = 7 * 24 * HOUR;
 
 /// The last of `gpus` takes the servers and clients whose GPU no log names.
 pub(super) fn assign(
@@ -105,6 +105,7 @@ pub(super) fn assign(
     for (index, server) in servers.iter_mut().enumerate() {
         place_logged(index, server, gpus, sources);
     }
+    place_observed(sources, gpus, servers);
     for gpu in gpus.iter_mut() {
         for process in 0..gpu.processes.len() {
             let source = gpu.processes[process].source();
@@ -112,7 +113,8 @@ pub(super) fn assign(
             let clues = &sources[&source].source.mps_clues;
             match (&mut gpu.processes[process].membership, declared) {
                 (Membership::Client(client), _) if client.evidence == Evidence::Recorded => {}
-                (Membership::Client(_), None) => {}
+                (Membership::Outside { evidence: Evidence::Recorded, .. }, _) => {}
+                (Membership::Client(_) | Membership::Outside { .. }, None) => {}
                 (Membership::Client(client), Some(MpsDeclaration::Client { .. })) => {
                     client.evidence = Evidence::Declared;
                     client.reasons.push(DECLARED_CLIENT.into());
@@ -123,23 +125,11 @@ pub(super) fn assign(
             if let Membership::Client(client) = &mut process.membership {
                 lower_cap(client, declared, clues);
                 servers[client.server].client_pids.extend(process.pid);
-                let overruled = match (declared, client.cap) {
-                    (Some(MpsDeclaration::NotClient), _) => {
-                        Some("stays an MPS client, because a log names it as one".to_owned())
-                    }
-                    (Some(MpsDeclaration::Client { cap_percent: Some(own) }), Some(cap)) if cap.percent < own => {
-                        Some(format!(
-                            "keeps its server's cap of {}, which a client can only lower",
-                            quantity(cap.percent, "%")
-                        ))
-                    }
-                    _ => None,
-                };
-                if let Some((outcome, placed)) = overruled.zip(sources.get_mut(&source)) {
-                    placed
-                        .placement_warnings
-                        .add(WarningKind::DeclarationIgnored, || format!("Pid {} {outcome}", process.pid.unwrap_or(0)));
-                }
+            }
+            if let Some((outcome, placed)) = overruling(&process.membership, declared).zip(sources.get_mut(&source)) {
+                placed
+                    .placement_warnings
+                    .add(WarningKind::DeclarationIgnored, || format!("Pid {} {outcome}", process.pid.unwrap_or(0)));
             }
         }
     }
@@ -149,87 +139,22 @@ pub(super) fn assign(
     }
 }
 
-/// Matches a logged server's clients with traced processes by pid and time, and gives the others lanes of their own.
-fn place_logged(index: usize, server: &mut Server, gpus: &mut [Gpu], sources: &PlacedSources) {
-    let mut served: Vec<_> =
-        (0..gpus.len()).filter(|&gpu| server.gpus.iter().any(|named| gpus[gpu].members.contains(named))).collect();
-    let uuids: Vec<_> = served.iter().filter_map(|&gpu| gpus[gpu].info.uuid.clone()).collect();
-    let (mut untraced, mut worked_until) = (Vec::new(), server.lifetime.end);
-    for logged in &server.logged_clients {
-        let stay = Span::new(logged.stay.sure.start, logged.stay.latest_end).padded(SECOND);
-        // Both logs are silent while clients work, so one that never left may be there long after the last line.
-        let is_open_ended = logged.stay.exit == Exit::NotLogged && !server.is_end_logged;
-        let possible = Span::new(stay.start, stay.end.saturating_add(if is_open_ended { LONGEST_SILENCE } else { 0 }));
-        let mut is_traced = false;
-        for (position, gpu) in gpus.iter_mut().enumerate() {
-            let is_other_gpu = !uuids.is_empty() && gpu.info.uuid.as_ref().is_some_and(|uuid| !uuids.contains(uuid));
-            for process in gpu.processes.iter_mut().filter(|process| !is_other_gpu && process.pid == Some(logged.pid)) {
-                if let Some(work) = process.gpu_bounds.filter(|work| work.meets(possible)) {
-                    let mut client = logged_client(index, server, logged, Some(work));
-                    if !sources[&process.source()].bounds().meets(stay) {
-                        client.evidence = Evidence::Inferred;
-                        client.cap = client.cap.map(|cap| Cap { evidence: Evidence::Inferred, ..cap });
-                        client
-                            .reasons
-                            .push("The logs end before this trace begins, so it likely was still connected.".into());
-                    }
-                    if process.membership.client().is_none_or(|known| known.evidence <= client.evidence) {
-                        process.membership = Membership::Client(client);
-                    }
-                    worked_until = worked_until.max(work.end);
-                    served.push(position);
-                    is_traced = true;
-                }
-            }
+/// What became of a declaration that the files contradict.
+fn overruling(membership: &Membership, declared: Option<MpsDeclaration>) -> Option<String> {
+    match (membership, declared?) {
+        (Membership::Client(_), MpsDeclaration::NotClient) => {
+            Some("stays an MPS client, because a file names it as one".into())
         }
-        untraced.extend((!is_traced).then_some(logged));
-    }
-    served.sort_unstable();
-    served.dedup();
-    let home = if let [only] = served[..] { only } else { gpus.len() - 1 };
-    if served.is_empty() || (served.len() > 1 && !untraced.is_empty()) {
-        served.push(home);
-    }
-    served.into_iter().for_each(|gpu| gpus[gpu].servers.push(index));
-    untraced.sort_by_key(|logged| (logged.stay.sure.start / (5 * SECOND), logged.pid));
-    gpus[home].processes.extend(untraced.into_iter().map(|logged| Process {
-        key: logged.key,
-        pid: Some(logged.pid),
-        name: None,
-        title: String::new(),
-        rank: None,
-        is_mixed: false,
-        tracks: Vec::new(),
-        gpu_bounds: None,
-        membership: Membership::Client(logged_client(index, server, logged, None)),
-    }));
-    if !server.is_end_logged {
-        server.lifetime.end = worked_until;
-    }
-}
-
-fn logged_client(index: usize, server: &Server, logged: &LoggedClient, work: Option<Span>) -> Client {
-    let mut reasons = vec![format!("The logs record it as a client of {}.", server.title())];
-    reasons.extend(logged.cap_percent.map(|cap| {
-        format!(
-            "The server's cap was {} when it joined. A client can lower its own, which no log shows.",
-            quantity(cap, "%")
-        )
-    }));
-    let mut stay = logged.stay;
-    match stay.exit {
-        Exit::Logged => {}
-        Exit::Unattributed => {
-            reasons.push("The log's exits name no pid, so which of them is this client's is not known.".into())
+        (Membership::Outside { .. }, MpsDeclaration::Client { .. }) => {
+            Some("stays outside MPS, because the recording shows that it was no client".into())
         }
-        Exit::NotLogged => reasons.push("Its exit is not in these logs; only server.log records exits.".into()),
+        (Membership::Client(Client { cap: Some(cap), .. }), MpsDeclaration::Client { cap_percent: Some(own) })
+            if cap.percent < own =>
+        {
+            Some(format!("keeps its server's cap of {}, which a client can only lower", quantity(cap.percent, "%")))
+        }
+        _ => None,
     }
-    if let Some(work) = work.filter(|_| stay.exit != Exit::Logged) {
-        stay.sure.end = stay.sure.end.max(work.end);
-        stay.latest_end = stay.latest_end.max(work.end);
-    }
-    let cap = logged.cap_percent.map(|percent| Cap { percent, evidence: Evidence::Recorded });
-    Client { server: index, evidence: Evidence::Recorded, cap, stay, reasons }
 }
 
 fn unlogged_membership(
@@ -239,7 +164,7 @@ fn unlogged_membership(
     clues: &MpsClues,
     servers: &mut Vec<Server>,
 ) -> Membership {
-    let Some(work) = gpu.processes[process].gpu_bounds else { return Membership::Unknown };
+    let Some(work) = gpu.processes[process].presence() else { return Membership::Unknown };
     let running = gpu
         .servers
         .iter()
@@ -309,6 +234,7 @@ fn unlogged_membership(
         server,
         evidence,
         cap,
+        partition: None,
         stay: Stay { sure: work, latest_end: work.end, exit: Exit::NotLogged },
         reasons,
     })

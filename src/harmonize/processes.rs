@@ -3,56 +3,80 @@
 use std::collections::BTreeMap;
 
 use super::timeline::PlacedSources;
-use super::{Gpu, Membership, Placed, Process};
-use crate::model::{GpuRef, ProcessKey, SourceId, Span, TrackRef};
+use super::{Gpu, Placed, Process};
+use crate::model::{CounterKind, GpuRef, ProcessKey, SourceId, Span, TrackRef};
+
+/// What one process has on one GPU.
+#[derive(Default)]
+struct Lanes {
+    tracks: Vec<TrackRef>,
+    counters: Vec<(SourceId, usize)>,
+}
 
 /// The last of `gpus` takes the processes that never used one.
 pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
     for (&id, placed) in sources {
-        let source = &placed.source;
+        let (source, nowhere) = (&placed.source, gpus.len() - 1);
         let position = |gpu| gpus.iter().position(|known| known.members.contains(&GpuRef { source: id, gpu }));
-        let positions: Vec<_> = (0..source.gpus.len()).map(|gpu| position(gpu).unwrap_or(gpus.len() - 1)).collect();
-        let mut counters: Vec<_> = source.counters.iter().enumerate().collect();
-        counters.sort_by_key(|(_, counter)| (counter.info.kind, &counter.info.name));
-        for (index, counter) in counters {
-            gpus[positions[counter.info.gpu]].counters.push((id, index));
+        let positions: Vec<_> = (0..source.gpus.len()).map(|gpu| position(gpu).unwrap_or(nowhere)).collect();
+        let mut lanes = BTreeMap::<_, Lanes>::new();
+        let place = |process: usize, gpu| (source.processes[process].pid, process, gpu);
+        let mut counters: Vec<_> =
+            source.counters.iter().enumerate().filter(|(_, counter)| !counter.values.is_empty()).collect();
+        counters.sort_by_key(|(_, counter)| {
+            (counter.info.kind == CounterKind::Other, counter.info.kind, &counter.info.name)
+        });
+        for (index, info) in counters.into_iter().map(|(index, counter)| (index, &counter.info)) {
+            match info.process {
+                Some(process) => {
+                    lanes.entry(place(process, positions[info.gpu])).or_default().counters.push((id, index))
+                }
+                None => gpus[positions[info.gpu]].counters.push((id, index)),
+            }
         }
+        let mut tracks: Vec<_> = (0..).zip(&source.tracks).filter(|(_, track)| !track.rows.is_empty()).collect();
+        tracks.sort_by_key(|(_, track)| (track.key.kind.stream().is_none(), track.key.kind.stream(), track.key));
         // GPU tracks sort first, so a process's CPU lanes follow its first GPU.
-        let (mut homes, mut tracks_by_place) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
-        for (index, track) in source.tracks.iter().enumerate() {
-            let (reference, gpu) =
-                (TrackRef { source: id, track: index as u32 }, track.key.gpu.map(|gpu| positions[gpu]));
+        let mut homes = BTreeMap::new();
+        for (index, track) in tracks {
+            let (reference, gpu) = (TrackRef { source: id, track: index }, track.key.gpu.map(|gpu| positions[gpu]));
             let Some(process) = track.key.process else {
                 gpu.into_iter().for_each(|gpu| gpus[gpu].residencies.push(reference));
                 continue;
             };
-            let home = *homes.entry(process).or_insert(gpu.unwrap_or(gpus.len() - 1));
-            tracks_by_place
-                .entry((source.processes[process].pid, process, gpu.unwrap_or(home)))
-                .or_default()
-                .push(reference);
+            let listed_on = || Some(positions[*source.processes[process].seen.as_ref()?.gpus.first()?]);
+            let home = *homes.entry(process).or_insert(gpu.or_else(listed_on).unwrap_or(nowhere));
+            lanes.entry(place(process, gpu.unwrap_or(home))).or_default().tracks.push(reference);
         }
-        for ((_, process, gpu), tracks) in tracks_by_place {
-            gpus[gpu].processes.push(traced(id, placed, process, tracks));
+        for (process, seen) in
+            source.processes.iter().enumerate().filter_map(|(index, info)| Some((index, info.seen.as_ref()?)))
+        {
+            if source.forgotten_before.is_none_or(|time| seen.lifetime.end >= time) {
+                for &gpu in &seen.gpus {
+                    lanes.entry(place(process, positions[gpu])).or_default();
+                }
+            }
+        }
+        for ((_, process, gpu), lanes) in lanes {
+            gpus[gpu].processes.push(traced(id, placed, process, lanes));
         }
     }
 }
 
-fn traced(id: SourceId, placed: &Placed, process: usize, tracks: Vec<TrackRef>) -> Process {
-    let info = &placed.source.processes[process];
+fn traced(id: SourceId, placed: &Placed, process: usize, Lanes { tracks, counters }: Lanes) -> Process {
+    let (info, offset) = (&placed.source.processes[process], placed.alignment.offset);
     let on_gpu =
         tracks.iter().map(|track| &placed.source.tracks[track.track as usize]).filter(|track| track.key.gpu.is_some());
     Process {
-        key: ProcessKey::Traced { source: id, process },
-        pid: info.pid,
-        name: info.name.clone().or_else(|| Some(placed.source.file_name())),
-        title: String::new(),
+        name: info.name.clone().or_else(|| info.seen.is_none().then(|| placed.source.file_name())),
         rank: info.rank,
         is_mixed: info.is_mixed,
-        gpu_bounds: Span::hull_of(on_gpu.filter_map(|track| track.bounds()))
-            .map(|bounds| bounds.shifted(placed.alignment.offset)),
+        gpu_bounds: Span::hull_of(on_gpu.filter_map(|track| track.bounds())).map(|bounds| bounds.shifted(offset)),
+        lifetime: info.seen.as_ref().map(|seen| seen.lifetime.shifted(offset)),
+        incomplete: info.seen.as_ref().and_then(|seen| Some(seen.incomplete?.shifted(offset))),
         tracks,
-        membership: Membership::Unknown,
+        counters,
+        ..Process::new(ProcessKey::Traced { source: id, process }, info.pid)
     }
 }
 

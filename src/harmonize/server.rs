@@ -21,6 +21,8 @@ pub struct Server {
     /// The number of client contexts from each time on.
     pub contexts: Vec<(Ns, u32)>,
     pub faults: Vec<(Ns, String)>,
+    /// Its cap and other settings, each time that a recording saw them change.
+    pub changes: Vec<(Ns, String)>,
     pub(super) gpus: Vec<GpuRef>,
     pub(super) logs: Vec<SourceId>,
     pub(super) logged_clients: Vec<LoggedClient>,
@@ -40,6 +42,7 @@ impl Server {
             has_unnamed_clients: false,
             contexts: Vec::new(),
             faults: Vec::new(),
+            changes: Vec::new(),
             gpus: Vec::new(),
             logs: Vec::new(),
             logged_clients: Vec::new(),

@@ -7,8 +7,8 @@ use super::clock::WallClock;
 use super::{Alignment, Cluster, Membership, Server};
 use crate::model::text::counted;
 use crate::model::{
-    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Ns, ProcessKey, Row, Source, SourceId, Span,
-    TIME_LIMIT, Track, TrackRef, Warning, Warnings,
+    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, ProcessKey, Row, SmPartition, Source,
+    SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning, Warnings,
 };
 
 pub type PlacedSources = BTreeMap<SourceId, Placed>;
@@ -60,6 +60,8 @@ pub struct Gpu {
     pub residencies: Vec<TrackRef>,
     /// Indexes into the timeline's servers.
     pub servers: Vec<usize>,
+    /// Static MPS partitions, on the timeline's clock.
+    pub partitions: Vec<SmPartition>,
 }
 
 impl Gpu {
@@ -86,10 +88,37 @@ pub struct Process {
     pub tracks: Vec<TrackRef>,
     /// From its first event on the GPU to its last.
     pub gpu_bounds: Option<Span>,
+    /// When a recording saw it on a GPU.
+    pub lifetime: Option<Span>,
+    /// The stretch from which its kernels may be missing.
+    pub incomplete: Option<Span>,
+    pub counters: Vec<(SourceId, usize)>,
     pub membership: Membership,
 }
 
 impl Process {
+    pub(super) fn new(key: ProcessKey, pid: Option<u32>) -> Self {
+        Self {
+            key,
+            pid,
+            name: None,
+            title: String::new(),
+            rank: None,
+            is_mixed: false,
+            tracks: Vec::new(),
+            gpu_bounds: None,
+            lifetime: None,
+            incomplete: None,
+            counters: Vec::new(),
+            membership: Membership::Unknown,
+        }
+    }
+
+    /// When it is known to have used the GPU.
+    pub fn presence(&self) -> Option<Span> {
+        self.gpu_bounds.or(self.lifetime)
+    }
+
     /// Without the folders of a program that was started by its path.
     pub fn short_name(&self) -> Option<&str> {
         self.name.as_deref().map(|name| name.rsplit('/').find(|part| !part.is_empty()).unwrap_or(name))
@@ -157,6 +186,18 @@ impl Timeline {
         }
     }
 
+    /// The event that is `event` of another timeline, where a running recording may have had other indexes.
+    pub fn find_again(&self, other: &Self, event: EventRef) -> Option<EventRef> {
+        let [ours, theirs] =
+            [self, other].map(|timeline| timeline.sources.get(&event.track.source).map(|placed| &placed.source));
+        if Arc::ptr_eq(ours?, theirs?) { Some(event) } else { ours?.find_again(theirs?, event) }
+    }
+
+    /// Where a note is, unless its source is closed.
+    pub fn span_of(&self, note: &Note) -> Option<Span> {
+        Some(note.span.shifted(self.sources.get(&note.source)?.alignment.offset))
+    }
+
     /// Visits each event of a track that is in flight at some time in `window`.
     pub fn for_each_event(&self, track: TrackRef, window: Span, mut visit: impl FnMut(EventRef, &Row, Span)) {
         let offset = self.offset(track.source);
@@ -184,14 +225,29 @@ impl Timeline {
 
     /// When a kernel trace of this GPU was running. Outside it, no kernels does not mean idle.
     pub fn traced_time(&self, gpu: &Gpu) -> Intervals {
-        let traces =
-            gpu.members.iter().map(|member| &self.sources[&member.source]).filter(|placed| !placed.source.is_log());
-        let mut spans: Vec<_> =
-            traces.map(|placed| Span { start: placed.bounds().start.min(placed.start()), ..placed.bounds() }).collect();
+        let traces = gpu.members.iter().filter(|member| !self.source(member.source).is_log());
+        let mut spans = Vec::new();
+        for (id, placed) in traces.map(|member| (member.source, &self.sources[&member.source])) {
+            let forgotten = placed.source.forgotten_before.map(|time| time + placed.alignment.offset);
+            let (mut start, end) =
+                (forgotten.unwrap_or(placed.bounds().start.min(placed.start())), placed.bounds().end);
+            let own = gpu.processes.iter().filter(|process| process.source() == id);
+            let mut holes: Vec<_> = own.filter_map(|process| process.incomplete).collect();
+            holes.sort_by_key(|hole| hole.start);
+            for hole in holes.into_iter().chain([Span::new(end, end)]) {
+                spans.extend((start <= hole.start).then_some(Span::new(start, hole.start)));
+                start = start.max(hole.end);
+            }
+        }
         spans.sort_by_key(|span| span.start);
         let mut traced = Intervals::default();
         spans.into_iter().for_each(|span| traced.cover(span));
         traced
+    }
+
+    /// Whether a running recording has more in its file than is shown.
+    pub fn is_partial(&self) -> bool {
+        self.sources.values().any(|placed| placed.source.forgotten_before.is_some())
     }
 
     /// The first stretch of GPU work, or else of any data.

@@ -23,7 +23,7 @@ impl Error {
     }
 }
 
-const READABLE: &str = "gpulanes reads Nsight Systems SQLite exports, PyTorch profiler JSON, MPS logs and \
+const READABLE: &str = "gpulanes reads its own files, Nsight Systems SQLite exports, PyTorch profiler JSON, MPS logs and \
     `nvidia-smi --query-gpu` CSV with its header line, each also gzipped";
 
 #[derive(Debug, thiserror::Error)]

@@ -10,6 +10,7 @@ mod progress;
 mod smi;
 mod sqlite;
 mod stamp;
+mod stored;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,8 @@ use rayon::prelude::*;
 pub use error::{Cause, Error};
 pub use progress::Progress;
 
-use crate::model::{Source, SourceBuilder, WarningKind};
+use crate::model::{Arrangement, Source, SourceBuilder, SourceId, WarningKind};
+use crate::store::{self, Contents};
 use input::Input;
 
 struct Format {
@@ -37,6 +39,8 @@ const FORMATS: [Format; 4] = [nsys::FORMAT, kineto::FORMAT, mps_log::FORMAT, smi
 #[derive(Default)]
 pub struct Opened {
     pub sources: Vec<Source>,
+    /// Those that were saved with sources. Their ids are indexes into `sources`.
+    pub arrangements: Vec<Arrangement>,
     pub failures: Vec<Error>,
     /// Files in an opened folder that are no trace or log.
     pub skipped: Vec<Error>,
@@ -55,7 +59,13 @@ pub fn open(paths: &[PathBuf], progress: &Progress) -> Opened {
     let results: Vec<_> = files.par_iter().zip(shares).map(|(file, share)| read_file(file, share)).collect();
     for (file, result) in files.iter().zip(results) {
         match result {
-            Ok(source) => opened.sources.push(source),
+            Ok(Contents { sources, arrangement }) => {
+                let first = opened.sources.len() as u32;
+                opened
+                    .arrangements
+                    .extend(arrangement.map(|saved| saved.renumbered(|id| Some(SourceId(first + id.0)))));
+                opened.sources.extend(sources);
+            }
             Err(cause) if cause.is_other_file() && !paths.contains(file) => {
                 opened.skipped.push(Error::new(file, cause))
             }
@@ -93,15 +103,18 @@ fn files_under(path: &Path, progress: &Progress, failures: &mut Vec<Error>) -> V
     files
 }
 
-fn read_file(path: &Path, share: progress::Share) -> Result<Source, Cause> {
+fn read_file(path: &Path, share: progress::Share) -> Result<Contents, Cause> {
     let mut input = Input::open(path, share.clone())?;
+    if let Some(version) = store::version_of(input.head()) {
+        return stored::read(path, &mut input, version);
+    }
     let format = FORMATS
         .iter()
         .find(|format| (format.recognise)(input.head()))
         .ok_or_else(|| Cause::for_unread(input.head()))?;
     let mut builder = SourceBuilder::default();
     builder.source.path = path.to_owned();
-    builder.source.format = format.key;
+    builder.source.format = format.key.into();
     let outcome = (format.read)(&mut input, &mut builder);
     // A cancelled read looks like a file that ends early, and must not pass for one.
     share.check()?;
@@ -111,7 +124,7 @@ fn read_file(path: &Path, share: progress::Share) -> Result<Source, Cause> {
             format!("The gzip data is cut off or damaged ({damage}); what came before is kept")
         });
     }
-    builder.finish().ok_or(Cause::NoRecords)
+    Ok(Contents { sources: vec![builder.finish().ok_or(Cause::NoRecords)?], arrangement: None })
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
@@ -22,17 +22,38 @@ pub struct Database {
     share: Share,
     rows_expected: Cell<u64>,
     rows_read: Cell<u64>,
-    _unpacked: Option<NamedTempFile>,
+    _file: Option<OnDisk>,
+}
+
+/// An input's bytes as a file, which is what SQLite needs.
+pub enum OnDisk {
+    Plain(PathBuf),
+    Unpacked(NamedTempFile),
+}
+
+impl OnDisk {
+    pub fn of(input: &mut Input) -> Result<Self, Cause> {
+        input.plain_path.clone().map_or_else(|| unpack(input).map(Self::Unpacked), |path| Ok(Self::Plain(path)))
+    }
+
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Plain(path) => path,
+            Self::Unpacked(file) => file.path(),
+        }
+    }
 }
 
 impl Database {
     pub fn open(input: &mut Input) -> Result<Self, Cause> {
-        let (path, unpacked) = match input.plain_path.clone() {
-            Some(path) => (path, None),
-            None => unpack(input).map(|file| (file.path().to_owned(), Some(file)))?,
-        };
+        let file = OnDisk::of(input)?;
+        let database = Self::open_file(file.path(), input.share.clone())?;
+        Ok(Self { _file: Some(file), ..database })
+    }
+
+    pub fn open_file(path: &Path, share: Share) -> Result<Self, Cause> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(immutable_uri(&path)?, flags)?;
+        let connection = Connection::open_with_flags(immutable_uri(path)?, flags)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         let tables = connection
@@ -40,7 +61,7 @@ impl Database {
             .query_map([], |row| row.get(0))?
             .collect::<Result<_, _>>()?;
         let (rows_expected, rows_read) = Default::default();
-        Ok(Self { connection, tables, share: input.share.clone(), rows_expected, rows_read, _unpacked: unpacked })
+        Ok(Self { connection, tables, share, rows_expected, rows_read, _file: None })
     }
 
     /// Finds a table under its own name or with a version suffix such as `_V2`.
@@ -152,6 +173,10 @@ impl Value<'_> {
             ValueRef::Real(number) => Some(number),
             _ => self.int().map(|number| number as f64),
         }
+    }
+
+    pub fn blob(self) -> Option<Vec<u8>> {
+        self.0.as_blob().ok().map(<[u8]>::to_vec)
     }
 
     pub fn text(self) -> Option<String> {

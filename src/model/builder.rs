@@ -16,14 +16,21 @@ const EARLIEST_TIME: Ns = -1_000 * HOUR;
 #[derive(Clone, Copy)]
 pub struct TrackHandle(usize);
 
-#[derive(Default)]
+#[derive(Clone)]
+struct Series {
+    info: CounterInfo,
+    samples: Vec<Sample>,
+    held: Vec<(Span, f64)>,
+}
+
+#[derive(Clone, Default)]
 pub struct SourceBuilder {
     /// Producers fill in the plain facts here directly. Events and samples go through the methods.
     pub source: Source,
     type_ids: FxHashMap<EventType, EventTypeId>,
     track_handles: FxHashMap<TrackKey, TrackHandle>,
     events: Vec<Vec<RawEvent>>,
-    samples: Vec<(CounterInfo, Vec<Sample>)>,
+    series: Vec<Series>,
     noted: Option<Span>,
 }
 
@@ -57,6 +64,11 @@ impl SourceBuilder {
         })
     }
 
+    pub fn describe_track(&mut self, track: TrackHandle, priority: Option<i32>, green_sms: Option<u32>) {
+        let track = &mut self.source.tracks[track.0];
+        (track.priority, track.green_sms) = (priority.or(track.priority), green_sms.or(track.green_sms));
+    }
+
     pub fn add_event(&mut self, track: TrackHandle, span: Span, type_id: EventTypeId, correlation: u32) {
         if span.start <= span.end && is_plausible(span.start) && is_plausible(span.end) {
             self.events[track.0].push(RawEvent { span, type_id, correlation });
@@ -73,13 +85,20 @@ impl SourceBuilder {
 
     /// Returns the number to give to [`Self::add_sample`].
     pub fn add_counter(&mut self, info: CounterInfo) -> usize {
-        self.samples.push((info, Vec::new()));
-        self.samples.len() - 1
+        self.series.push(Series { info, samples: Vec::new(), held: Vec::new() });
+        self.series.len() - 1
     }
 
     pub fn add_sample(&mut self, counter: usize, time: Ns, value: Option<f64>) {
         if self.note_time(time) {
-            self.samples[counter].1.push((time, value.filter(|value| value.is_finite())));
+            self.series[counter].samples.push((time, value.filter(|value| value.is_finite())));
+        }
+    }
+
+    /// For a counter that was saved with the time for which each value is shown.
+    pub fn add_held_value(&mut self, counter: usize, hold: Span, value: f64) {
+        if is_plausible(hold.end) && value.is_finite() && self.note_time(hold.start) {
+            self.series[counter].held.push((hold, value));
         }
     }
 
@@ -93,15 +112,35 @@ impl SourceBuilder {
         is_plausible(time)
     }
 
+    /// Drops the events and samples that ended before `time`, which bounds the view of a running recording.
+    pub fn forget_before(&mut self, time: Ns) {
+        self.events.iter_mut().for_each(|events| events.retain(|event| event.span.end >= time));
+        self.series.iter_mut().for_each(|series| series.samples.retain(|sample| sample.0 >= time));
+        self.noted = self.noted.map(|noted| Span::new(time.min(noted.end), noted.end));
+        self.source.forgotten_before = Some(time);
+    }
+
+    /// The source so far. Tracks and counters keep their indexes from one snapshot to the next, so some may be empty.
+    pub fn snapshot(&self) -> Option<Source> {
+        self.clone().index()
+    }
+
     /// Gives nothing where no record had a time.
     pub fn finish(mut self) -> Option<Source> {
         self.drop_events_at_false_zero();
+        let mut source = self.index()?;
+        source.tracks.retain(|track| !track.rows.is_empty());
+        source.counters.retain(|counter| !counter.values.is_empty());
+        Some(source)
+    }
+
+    fn index(self) -> Option<Source> {
         let mut source = self.source;
         source.tracks.par_iter_mut().zip(self.events).for_each(|(track, events)| track.rows = pack(events));
-        source.tracks.retain(|track| !track.rows.is_empty());
-        source.tracks.sort_by_key(|track| (track.key.kind.stream().is_none(), track.key.kind.stream(), track.key));
-        source.counters = self.samples.into_par_iter().map(|(info, samples)| Counter::new(info, samples)).collect();
-        source.counters.retain(|counter| !counter.values.is_empty());
+        let counter = |Series { info, samples, held }| {
+            if held.is_empty() { Counter::new(info, samples) } else { Counter::with_holds(info, held) }
+        };
+        source.counters = self.series.into_par_iter().map(counter).collect();
         source.mps_records.sort_by_key(|record| record.time);
         source.bounds = Span::hull_of(source.tracks.iter().filter_map(Track::bounds).chain(self.noted))?;
         if let Clock::Utc { anchor } = source.clock
@@ -126,6 +165,6 @@ impl SourceBuilder {
     }
 }
 
-fn is_plausible(time: Ns) -> bool {
+pub fn is_plausible(time: Ns) -> bool {
     (EARLIEST_TIME..=TIME_LIMIT).contains(&time)
 }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Intervals, Ns, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 /// What a counter measures, whatever its tool calls it.
@@ -29,18 +31,24 @@ pub enum CounterKind {
     Nvlink,
     /// Anything else. A later release may give such a counter a kind of its own.
     Other,
+    /// 100 while the clocks are held down, and 0 otherwise.
+    Throttle,
+    /// The share of the driver's samples in which one process held the GPU. It is no share of the SMs.
+    TimeShare,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CounterInfo {
     /// An index into the source's GPUs.
     pub gpu: usize,
+    /// An index into its processes, for a series of one process.
+    pub process: Option<usize>,
     pub kind: CounterKind,
     pub name: String,
     pub unit: String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Counter {
     pub info: CounterInfo,
     /// How long each value is shown: until the next sample, or for one usual period before a gap.
@@ -69,6 +77,21 @@ impl Counter {
             holds.push(Span::new(time, time + hold.unwrap_or(usual)));
             values.push(value);
         }
+        Self::indexed(info, holds, values)
+    }
+
+    /// From values whose holds are already known. One that reaches into the next is cut there.
+    pub(super) fn with_holds(info: CounterInfo, mut samples: Vec<(Span, f64)>) -> Self {
+        samples.sort_by_key(|(hold, _)| hold.start);
+        let mut holds = Intervals::default();
+        for (index, (hold, _)) in samples.iter().enumerate() {
+            let next = samples.get(index + 1).map_or(Ns::MAX, |(next, _)| next.start);
+            holds.push(Span::new(hold.start, hold.end.clamp(hold.start, next)));
+        }
+        Self::indexed(info, holds, samples.into_iter().map(|(_, value)| value).collect())
+    }
+
+    fn indexed(info: CounterInfo, holds: Intervals, values: Vec<f64>) -> Self {
         let mut levels: Vec<Vec<_>> =
             vec![values.chunks(FAN_OUT).map(|run| extremes(run.iter().map(|&v| (v, v)))).collect()];
         while let Some(top) = levels.last().filter(|top| top.len() > FAN_OUT) {
@@ -127,7 +150,7 @@ mod tests {
 
     fn counter(samples: Vec<(Ns, Option<f64>)>) -> Counter {
         Counter::new(
-            CounterInfo { gpu: 0, kind: CounterKind::Other, name: String::new(), unit: String::new() },
+            CounterInfo { gpu: 0, process: None, kind: CounterKind::Other, name: String::new(), unit: String::new() },
             samples,
         )
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
+use serde::{Deserialize, Serialize};
 
 use super::{GpuRef, Ns, ProcessKey, SECOND, SourceId};
 
@@ -20,7 +21,7 @@ pub struct Declarations {
     pub mps: BTreeMap<ProcessKey, MpsDeclaration>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MpsDeclaration {
     Client { cap_percent: Option<f64> },
     NotClient,

@@ -1,6 +1,10 @@
 //! What one source knows about a GPU or a process.
 
-#[derive(Clone, Debug, Default, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+use super::SeenProcess;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GpuInfo {
     /// The number the source uses. Each process may count differently.
     pub index: Option<u32>,
@@ -9,6 +13,10 @@ pub struct GpuInfo {
     pub uuid: Option<String>,
     pub bus: Option<BusAddress>,
     pub sm_count: Option<u32>,
+    /// The compute capability, as major and minor.
+    pub capability: Option<(u32, u32)>,
+    /// Its number among the MIG instances of its card.
+    pub instance: Option<u32>,
 }
 
 impl GpuInfo {
@@ -29,6 +37,8 @@ impl GpuInfo {
         self.uuid = self.uuid.take().or_else(|| other.uuid.clone());
         self.bus = self.bus.or(other.bus);
         self.sm_count = self.sm_count.or(other.sm_count);
+        self.capability = self.capability.or(other.capability);
+        self.instance = self.instance.or(other.instance);
     }
 }
 
@@ -42,7 +52,7 @@ pub fn normalize_uuid(text: &str) -> Option<String> {
     is_valid.then(|| format!("{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BusAddress {
     pub bus: u32,
     /// Absent where a log gives the bus alone.
@@ -67,13 +77,15 @@ impl BusAddress {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ProcessInfo {
     pub pid: Option<u32>,
     pub name: Option<String>,
     pub rank: Option<u32>,
     /// Stands for several processes that the file does not tell apart.
     pub is_mixed: bool,
+    /// Present in a recording.
+    pub seen: Option<SeenProcess>,
 }
 
 #[cfg(test)]

@@ -1,8 +1,10 @@
 //! What an event is, apart from when it ran. Events that agree in all of it share one [`EventType`].
 
+use serde::{Deserialize, Serialize};
+
 use super::NameId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum EventKind {
     Kernel,
     /// A CUDA graph traced as a whole, without its kernels.
@@ -33,7 +35,29 @@ impl EventKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+const COPY_NAMES: [&str; 14] = [
+    "Copy",
+    "Host to device",
+    "Device to host",
+    "Host to array",
+    "Array to host",
+    "Array to array",
+    "Array to device",
+    "Device to array",
+    "Device to device",
+    "Host to host",
+    "Peer to peer",
+    "Unified memory, host to device",
+    "Unified memory, device to host",
+    "Unified memory, device to device",
+];
+
+/// Names a copy by CUPTI's number for its direction.
+pub fn copy_name(direction: u32) -> &'static str {
+    COPY_NAMES.get(direction as usize).unwrap_or(&COPY_NAMES[0])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct LaunchShape {
     pub grid: [u32; 3],
     pub block: [u32; 3],
@@ -41,7 +65,7 @@ pub struct LaunchShape {
     pub shared_bytes: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Detail {
     None,
     Launch(LaunchShape),

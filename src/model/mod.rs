@@ -1,5 +1,6 @@
 //! Plain data that every other layer shares. It imports none of them.
 
+mod arrangement;
 mod builder;
 mod counter;
 mod declarations;
@@ -8,6 +9,7 @@ mod event;
 mod intervals;
 mod mps;
 mod names;
+mod observed;
 mod options;
 mod source;
 pub mod text;
@@ -16,17 +18,19 @@ mod track;
 mod view;
 mod warning;
 
-pub use builder::SourceBuilder;
+pub use arrangement::{Arrangement, SavedView};
+pub use builder::{SourceBuilder, is_plausible};
 pub use counter::{Counter, CounterInfo, CounterKind};
 pub use declarations::{Declarations, MpsDeclaration, Zone};
 pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
-pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape};
+pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape, copy_name};
 pub use intervals::Intervals;
 pub use mps::{Evidence, MpsClues, MpsEvent, MpsRecord, MpsRole, sms_under_cap};
 pub use names::{NameId, Names, template_arguments};
+pub use observed::{MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness};
 pub use options::{Options, parse_cap};
-pub use source::{Clock, EventRef, GpuRef, ProcessKey, Source, SourceId, TrackRef};
+pub use source::{Clock, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, Source, SourceId, TrackRef};
 pub use time::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled};
 pub use track::{RangeKind, Row, Stream, Track, TrackKey, TrackKind};
-pub use view::{LaneKey, LaneSettings, Viewport};
+pub use view::{LaneKey, LaneSettings, Note, Viewport};
 pub use warning::{Warning, WarningKind, Warnings};

@@ -1,9 +1,11 @@
 //! What sources say about MPS, before the harmonizer joins it into servers and clients.
 
+use serde::{Deserialize, Serialize};
+
 use super::Ns;
 
 /// How well a claim is supported. Later variants beat earlier ones.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Evidence {
@@ -29,7 +31,7 @@ impl Evidence {
 }
 
 /// Hints in a kernel trace, which never records MPS outright.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MpsClues {
     /// Processes on the host whose cut name is that of the MPS daemon and of its servers.
     pub mps_processes: usize,
@@ -44,14 +46,14 @@ impl MpsClues {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum MpsRole {
     Control,
     Server,
 }
 
 /// One line of an MPS log that says something.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MpsRecord {
     pub time: Ns,
     pub role: MpsRole,
@@ -60,7 +62,7 @@ pub struct MpsRecord {
     pub event: MpsEvent,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MpsEvent {
     DaemonStarted,
     DaemonExited,

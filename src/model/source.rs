@@ -1,22 +1,28 @@
 //! Everything read from one file, on that file's own clock, and the ids that point into it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Counter, EventType, EventTypeId, GpuInfo, MpsClues, MpsRecord, Names, Ns, ProcessInfo, Span, Track, Warnings,
+    Counter, EventType, EventTypeId, GpuInfo, MpsClues, MpsRecord, Names, Ns, Observed, ProcessInfo, Span, Track,
+    Warnings,
 };
 
+/// The format of what gpulanes recorded itself, in `summary --json`.
+pub const RECORDING_FORMAT: &str = "gpulanes";
+
 /// Stays with a source while others are opened and closed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct SourceId(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GpuRef {
     pub source: SourceId,
     pub gpu: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ProcessKey {
     Traced {
         source: SourceId,
@@ -30,7 +36,7 @@ pub enum ProcessKey {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TrackRef {
     pub source: SourceId,
     pub track: u32,
@@ -44,7 +50,7 @@ pub struct EventRef {
 }
 
 /// How a source's times relate to the wall clock.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Clock {
     /// Adding `anchor` gives nanoseconds since 1970 in UTC.
     Utc { anchor: Ns },
@@ -54,11 +60,14 @@ pub enum Clock {
     Unanchored,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
+    /// For a source that was saved with others, its name under the path of that file.
     pub path: PathBuf,
+    /// That file.
+    pub saved_in: Option<PathBuf>,
     /// The name in `summary --json`.
-    pub format: &'static str,
+    pub format: String,
     pub host: Option<String>,
     pub clock: Clock,
     /// The step of the file's time stamps.
@@ -77,10 +86,18 @@ pub struct Source {
     pub counters: Vec<Counter>,
     pub mps_clues: MpsClues,
     pub mps_records: Vec<MpsRecord>,
+    pub observed: Observed,
+    /// In the view of a running recording, what came before this is in its file only.
+    pub forgotten_before: Option<Ns>,
     pub warnings: Warnings,
 }
 
 impl Source {
+    /// The file on disk that it was read from.
+    pub fn file(&self) -> &Path {
+        self.saved_in.as_ref().unwrap_or(&self.path)
+    }
+
     pub fn file_name(&self) -> String {
         self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
     }
@@ -99,11 +116,29 @@ impl Source {
         Span::hull_of(self.tracks.iter().filter(|track| track.is_work()).filter_map(Track::bounds))
     }
 
+    /// The event of this source that is `event` of an earlier state of it, which may have had other indexes.
+    pub fn find_again(&self, earlier: &Self, event: EventRef) -> Option<EventRef> {
+        let old = earlier.tracks.get(event.track.track as usize)?;
+        let row = old.rows.get(event.row as usize)?;
+        let (span, correlation) = (row.spans.get(event.index as usize), row.correlations[event.index as usize]);
+        let (track, new) = self.tracks.iter().enumerate().find(|(_, track)| track.key == old.key)?;
+        new.rows.iter().enumerate().find_map(|(row_index, row)| {
+            let mut near = row.spans.touching(Span::new(span.start, span.start + 1));
+            let index = near.find(|&index| row.spans.get(index) == span && row.correlations[index] == correlation)?;
+            let track = TrackRef { track: track as u32, ..event.track };
+            Some(EventRef { track, row: row_index as u32, index: index as u32 })
+        })
+    }
+
     /// Whether both have the same processes on the same identified GPUs over exactly the same time.
     pub fn looks_like_copy_of(&self, other: &Self) -> bool {
         (self.clock, self.bounds, &self.host, &self.gpus, &self.processes)
             == (other.clock, other.bounds, &other.host, &other.gpus, &other.processes)
             && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.format == RECORDING_FORMAT
     }
 
     /// Whether it has samples or MPS lines alone.

@@ -1,5 +1,7 @@
 //! Time is whole nanoseconds. It is parsed from digits, because a double steps by 256 ns at today's epoch.
 
+use serde::{Deserialize, Serialize};
+
 pub type Ns = i64;
 
 pub const MILLISECOND: Ns = 1_000_000;
@@ -11,7 +13,7 @@ pub const HOUR: Ns = 60 * MINUTE;
 pub const TIME_LIMIT: Ns = 4_000_000_000 * SECOND;
 
 /// A half-open interval.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub start: Ns,
     pub end: Ns,

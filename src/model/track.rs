@@ -3,16 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{EventTypeId, Intervals, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stream {
     pub id: i64,
     pub context: i64,
     pub green_context: Option<i64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RangeKind {
     GpuAnnotation,
     GpuSync,
@@ -24,7 +26,7 @@ pub enum RangeKind {
 }
 
 /// Lanes of a process appear by stream, and then in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TrackKind {
     /// Kernels and whole graphs.
     Work(Stream),
@@ -55,14 +57,14 @@ impl TrackKind {
 }
 
 /// `process` and `gpu` index the source's lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TrackKey {
     pub kind: TrackKind,
     pub process: Option<usize>,
     pub gpu: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Track {
     pub key: TrackKey,
     /// CUDA's stream priority: lower runs first.
@@ -86,7 +88,7 @@ impl Track {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Row {
     pub spans: Intervals,
     pub types: Vec<EventTypeId>,

@@ -1,12 +1,14 @@
-//! What part of the timeline is shown, and how the user has arranged the lanes.
+//! What part of the timeline is shown, and how the user has arranged and annotated the lanes.
 
 use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
 
 use super::{GpuRef, Ns, ProcessKey, SourceId, Span, TIME_LIMIT, TrackRef};
 
 /// Names a lane in a way that outlasts opening, closing and moving sources. A GPU goes by its first description,
 /// or by `None` for the group of things on no known GPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum LaneKey {
     Gpu(Option<GpuRef>),
     Sharing(Option<GpuRef>),
@@ -18,6 +20,15 @@ pub enum LaneKey {
     Counter(SourceId, usize),
     Process(Option<GpuRef>, ProcessKey),
     Track(TrackRef),
+    Notes,
+}
+
+/// The user's words on a moment or a range. It is on a source's clock, and so moves with that source.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Note {
+    pub source: SourceId,
+    pub span: Span,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,6 +42,7 @@ pub struct LaneSettings {
     pub heights: BTreeMap<LaneKey, f32>,
     /// A process keeps its place in the palette for as long as the window is open.
     pub color_slots: BTreeMap<ProcessKey, usize>,
+    pub notes: Vec<Note>,
 }
 
 /// The visible time, in fixed point with 32 fractional bits: whole nanoseconds would jerk at the deepest zoom, and
@@ -99,6 +111,10 @@ impl Viewport {
 
     pub fn centered_on(self, time: Ns) -> Self {
         Self::checked(i128::from(time) * ONE_NS - self.length / 2, self.length)
+    }
+
+    pub fn ending_at(self, time: Ns) -> Self {
+        Self::checked(i128::from(time) * ONE_NS - self.length, self.length)
     }
 
     /// Keeps `bounds` from leaving the screen or shrinking to a speck.

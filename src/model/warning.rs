@@ -1,6 +1,9 @@
 //! Counts of everything that was skipped, repaired or assumed.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
     Untimed,
     Unfinished,
@@ -25,6 +28,14 @@ pub enum WarningKind {
     FarApart,
     DeclarationIgnored,
     MpsFault,
+    NotTraced,
+    Dropped,
+    Incomplete,
+    QueryFailed,
+    GpuLost,
+    MpsUnreachable,
+    CooperativeLaunch,
+    LinkLost,
 }
 
 impl WarningKind {
@@ -54,11 +65,19 @@ impl WarningKind {
             Self::FarApart => "far-apart",
             Self::DeclarationIgnored => "declaration-ignored",
             Self::MpsFault => "mps-fault",
+            Self::NotTraced => "not-traced",
+            Self::Dropped => "dropped",
+            Self::Incomplete => "incomplete",
+            Self::QueryFailed => "query-failed",
+            Self::GpuLost => "gpu-lost",
+            Self::MpsUnreachable => "mps-unreachable",
+            Self::CooperativeLaunch => "cooperative-launch",
+            Self::LinkLost => "link-lost",
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Warning {
     pub kind: WarningKind,
     pub count: u64,
@@ -73,7 +92,7 @@ impl std::fmt::Display for Warning {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Warnings(Vec<Warning>);
 
 impl Warnings {
@@ -83,10 +102,14 @@ impl Warnings {
 
     pub fn add_many(&mut self, kind: WarningKind, count: u64, message: impl FnOnce() -> String) {
         match self.0.iter_mut().find(|warning| warning.kind == kind) {
-            Some(warning) => warning.count += count,
+            Some(warning) => warning.count = warning.count.saturating_add(count),
             None if count > 0 => self.0.push(Warning { kind, count, message: message() }),
             None => {}
         }
+    }
+
+    pub fn has(&self, kind: WarningKind) -> bool {
+        self.0.iter().any(|warning| warning.kind == kind)
     }
 
     pub fn all(&self) -> &[Warning] {

@@ -1,6 +1,7 @@
 //! The timeline as a picture of its own, with a caption that says what it shows.
 
-use super::{DrawList, Lanes, Marks, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme, font};
+use super::lanes::height_of;
+use super::{DrawList, Lanes, Marks, PINNED_SHARE, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme, font};
 use crate::analysis::{Analysis, Verdict};
 use crate::model::{LaneSettings, Viewport};
 
@@ -38,7 +39,10 @@ impl Figure {
         let caption: Vec<_> =
             statements.into_iter().map(|line| (line, theme.text)).chain([(key, theme.weak)]).flat_map(styled).collect();
         let caption_height = caption.len() as f32 * CAPTION_LINE + 14.0;
-        let height = options.height.unwrap_or(RULER_HEIGHT + lanes.scrolled_height() + caption_height + 4.0).ceil();
+        // Pinned lanes get at most part of the height.
+        let pinned_height = height_of(&lanes.pinned);
+        let lanes_height = (pinned_height + lanes.scrolled_height()).max(pinned_height / PINNED_SHARE);
+        let height = options.height.unwrap_or(RULER_HEIGHT + lanes_height + caption_height + 4.0).ceil();
         let whole = Rect::sized(0.0, 0.0, width, height);
         let (timeline, footer) = whole.split_top((height - caption_height).max(RULER_HEIGHT));
         let scene = Scene {

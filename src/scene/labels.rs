@@ -69,6 +69,7 @@ impl Scene<'_> {
             right -= 4.0;
         }
         let is_minor = matches!(lane.content, Content::Counters(_))
+            || (lane.process.is_some() && matches!(lane.content, Content::Counter(_)))
             || matches!(lane.content, Content::Track(track) if !self.analysis.timeline.track(track).is_work());
         let title = TextStyle {
             is_bold: is_heading,

@@ -18,6 +18,7 @@ pub enum Content {
     Counter((SourceId, usize)),
     Process,
     Track(TrackRef),
+    Notes,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +65,7 @@ impl Lanes {
         }
         let is_crowded = processes().filter(|process| !process.tracks.is_empty()).count() > MOST_OPEN_PROCESSES;
         let mut builder = Builder { analysis, settings, lanes: Self::default(), gpu: 0, process: None, is_crowded };
+        builder.add_notes();
         (0..analysis.timeline.gpus.len()).for_each(|gpu| builder.add_gpu(gpu));
         let mut lanes = builder.lanes;
         lanes.pinned.sort_by_key(|lane| settings.pinned.iter().position(|&key| key == lane.key));
@@ -149,6 +151,17 @@ impl Builder<'_> {
         }
     }
 
+    /// Always at the top, since notes are about all the lanes.
+    fn add_notes(&mut self) {
+        let timeline = &self.analysis.timeline;
+        let has_notes = self.settings.notes.iter().any(|note| timeline.span_of(note).is_some());
+        if has_notes && !timeline.gpus.is_empty() && !self.settings.hidden.contains(&LaneKey::Notes) {
+            self.lanes
+                .pinned
+                .push(Lane { is_pinned: true, ..self.lane(LaneKey::Notes, Content::Notes, "Notes", "", 28.0) });
+        }
+    }
+
     fn add_gpu(&mut self, index: usize) {
         (self.gpu, self.process) = (index, None);
         let (timeline, activity) = (&self.analysis.timeline, &self.analysis.activity[index]);
@@ -166,6 +179,9 @@ impl Builder<'_> {
         };
         let caps = &self.analysis.caps[index];
         let caps_height = (0.7 * caps.peak as f32).clamp(70.0, 140.0).round();
+        let partition_count = super::partitions::rows_of(timeline, gpu).len();
+        let partition_title = if gpu.partitions.is_empty() { "MIG partition" } else { "SM partitions" };
+        let partition_height = 8.0 + 22.0 * partition_count as f32;
         let overview = [
             (activity.has_work(), self.lane(LaneKey::Sharing(key), Content::Sharing, "Sharing", "", 28.0)),
             (
@@ -173,8 +189,8 @@ impl Builder<'_> {
                 self.lane(LaneKey::Busy(key), Content::Busy, "Time busy", busy_origin, 56.0),
             ),
             (
-                gpu.info.mig_profile().is_some(),
-                self.lane(LaneKey::Partition(key), Content::Partition, "MIG partition", "", 30.0),
+                partition_count > 0,
+                self.lane(LaneKey::Partition(key), Content::Partition, partition_title, "", partition_height),
             ),
             (!gpu.servers.is_empty(), self.lane(LaneKey::Servers(key), Content::Servers, "MPS server", "", 30.0)),
             (
@@ -203,8 +219,9 @@ impl Builder<'_> {
         prominent.into_iter().for_each(|id| self.add_counter(id, is_shown));
         let Some(&first) = grouped.first() else { return };
         let key = LaneKey::Counters(gpu.key());
-        let is_collapsed = self
-            .is_collapsed(key, self.analysis.activity[self.gpu].has_work() || (has_samples && timeline.gpus.len() > 4));
+        // A recording has a dozen of these, which would push its processes out of sight.
+        let has_more_to_show = self.analysis.activity[self.gpu].has_work() || timeline.source(first.0).is_recording();
+        let is_collapsed = self.is_collapsed(key, has_more_to_show || (has_samples && timeline.gpus.len() > 4));
         let shown = if is_collapsed { format!("showing {}", timeline.counter(first).info.name) } else { String::new() };
         let height = if is_collapsed { 38.0 } else { 22.0 };
         let heading = self.lane(
@@ -220,7 +237,8 @@ impl Builder<'_> {
 
     fn add_counter(&mut self, id: (SourceId, usize), is_shown: bool) {
         let name = &self.analysis.timeline.counter(id).info.name;
-        self.add(self.lane(LaneKey::Counter(id.0, id.1), Content::Counter(id), name, "", 42.0), is_shown);
+        let height = if self.process.is_some() { 30.0 } else { 42.0 };
+        self.add(self.lane(LaneKey::Counter(id.0, id.1), Content::Counter(id), name, "", height), is_shown);
     }
 
     fn add_process(&mut self, gpu: &Gpu, process: &Process, is_shown: bool) {
@@ -231,7 +249,11 @@ impl Builder<'_> {
             .flatten()
             .collect::<Vec<_>>()
             .join(" · ");
-        let collapsed = (!process.tracks.is_empty()).then(|| self.is_collapsed(key, self.is_crowded));
+        // Beside kernel lanes, or on a busy desktop, a process that was only sampled needs just its band.
+        let is_minor =
+            process.tracks.is_empty() && (self.analysis.activity[self.gpu].has_work() || gpu.processes.len() > 4);
+        let has_lanes = !process.tracks.is_empty() || !process.counters.is_empty();
+        let collapsed = has_lanes.then(|| self.is_collapsed(key, self.is_crowded || is_minor));
         let title = process.short_name().unwrap_or(&process.title);
         let is_open =
             self.add(Lane { collapsed, ..self.lane(key, Content::Process, title, &subtitle, 26.0) }, is_shown);
@@ -240,6 +262,7 @@ impl Builder<'_> {
             tracks().filter_map(|kind| if let TrackKind::Work(stream) = kind { Some(stream.context) } else { None });
         let has_several_contexts = contexts.next().is_some_and(|first| contexts.any(|context| context != first));
         process.tracks.iter().for_each(|&track| self.add_track(track, has_several_contexts, is_open));
+        process.counters.iter().for_each(|&id| self.add_counter(id, is_open));
     }
 
     fn add_track(&mut self, reference: TrackRef, names_context: bool, is_shown: bool) {
@@ -283,6 +306,7 @@ impl Lane {
                     .collect::<Vec<_>>()
                     .join(", ")
             }
+            (Content::Notes, _) => "Notes lane".into(),
             (_, Some(process)) => format!("{} lane of {}", self.title, process.title),
             _ => format!("{} lane of {}", self.title, gpu.title),
         }

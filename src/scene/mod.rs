@@ -11,8 +11,11 @@ mod labels;
 mod lanes;
 mod marks;
 mod mps;
+mod notes;
 mod overview;
+mod partitions;
 mod plots;
+mod presence;
 mod ruler;
 mod theme;
 
@@ -30,6 +33,7 @@ use axis::Axis;
 
 const OVERVIEW_HEIGHT: f32 = 34.0;
 const RULER_HEIGHT: f32 = 26.0;
+const PINNED_SHARE: f32 = 0.6;
 
 pub struct Scene<'a> {
     pub analysis: &'a Analysis,
@@ -70,7 +74,7 @@ impl Regions {
     pub fn new(whole: Rect, label_width: f32, lanes: &Lanes, has_overview: bool) -> Self {
         let (overview, rest) = whole.split_top(if has_overview { OVERVIEW_HEIGHT } else { 0.0 });
         let (ruler, rest) = rest.split_top(RULER_HEIGHT);
-        let (pinned, body) = rest.split_top(lanes::height_of(&lanes.pinned).min(0.6 * rest.height()));
+        let (pinned, body) = rest.split_top(lanes::height_of(&lanes.pinned).min(PINNED_SHARE * rest.height()));
         Self {
             whole,
             overview,
@@ -138,11 +142,12 @@ impl<'a> Scene<'a> {
 
     fn draw_content(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
         self.draw_membership(list, axis, lane, plot);
+        self.draw_presence(list, axis, lane, plot);
         match lane.content {
             Content::Gpu | Content::Process => self.draw_merged_activity(list, axis, lane, plot),
             Content::Sharing => self.draw_ribbon(list, axis, lane.gpu, plot),
             Content::Busy => self.draw_time_busy(list, axis, lane.gpu, plot),
-            Content::Partition => self.draw_partition(list, axis, lane.gpu, plot),
+            Content::Partition => self.draw_partitions(list, axis, lane.gpu, plot),
             Content::Servers => self.draw_servers(list, axis, lane.gpu, plot),
             Content::Caps => self.draw_caps(list, axis, lane.gpu, plot),
             Content::Counters(preview) => {
@@ -150,7 +155,9 @@ impl<'a> Scene<'a> {
             }
             Content::Counter(counter) => self.draw_counter(list, axis, counter, plot),
             Content::Track(track) => self.draw_track(list, axis, lane, track, plot),
+            Content::Notes => self.draw_notes(list, axis, plot),
         }
+        self.draw_incomplete(list, axis, lane, plot);
     }
 
     fn place(&self, lane: &'a Lane) -> Placement<'a> {

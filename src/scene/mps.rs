@@ -1,9 +1,9 @@
-//! MPS and partitions. Dashed means a ceiling, solid means exclusive, and hatched means not known.
+//! MPS servers, clients and caps. Dashed means a ceiling, and hatched means not known.
 
 use super::axis::Axis;
 use super::plots::plot_area;
 use super::{Color, Content, DrawList, Lane, Rect, Scene, Stroke, TextStyle};
-use crate::harmonize::Server;
+use crate::harmonize::{Exit, Server};
 use crate::model::text::{counted, quantity};
 use crate::model::{Evidence, Span};
 
@@ -19,7 +19,7 @@ impl Scene<'_> {
         if !axis.is_visible(Span::new(stay.sure.start, stay.latest_end)) {
             return;
         }
-        let is_only_lane = process.tracks.is_empty();
+        let is_only_lane = process.tracks.is_empty() && lane.content == Content::Process;
         let plot = if is_only_lane { plot.inset(0.0, 3.0) } else { plot };
         let band = axis.bar(stay.sure, plot);
         list.fill(band, color.faded(if is_only_lane { 0.3 } else { 0.1 }));
@@ -30,24 +30,20 @@ impl Scene<'_> {
                 color.faded(if is_only_lane { 0.5 } else { 0.2 }),
             );
         }
-        // Only a log says when a client came and went.
+        // Only a log or a recording says when a client came and went.
         if client.evidence == Evidence::Recorded {
             list.fill(Rect { right: band.left + 1.0, ..band }, color);
-            if is_end_known {
+            if is_end_known && stay.exit != Exit::NotLogged {
                 list.fill(Rect { left: band.right - 1.0, ..band }, color);
             }
         }
-        if let Some(text) = process
-            .membership
-            .text(&self.gpu(lane.gpu).info)
-            .filter(|_| is_only_lane && lane.content == Content::Process)
-        {
+        if let Some(text) = process.membership.text(&self.gpu(lane.gpu).info).filter(|_| is_only_lane) {
             self.label_band(list, band, plot, &text, color);
         }
     }
 
     /// Inside the band, or beside it where it is too narrow, and always within `room`.
-    fn label_band(&self, list: &mut DrawList, band: Rect, room: Rect, text: &str, color: Color) {
+    pub(super) fn label_band(&self, list: &mut DrawList, band: Rect, room: Rect, text: &str, color: Color) {
         let (style, band) = (TextStyle::new(11.0, self.theme.legible(color)).bold(), band.within(room));
         let (needed, after, before) =
             (super::draw::pill_width(text, style) + 8.0, room.right - band.right, band.left - room.left);
@@ -158,27 +154,6 @@ impl Scene<'_> {
             ];
             list.pill(at, text, style, self.theme.text, plot.width());
         }
-    }
-
-    pub(super) fn draw_partition(&self, list: &mut DrawList, axis: &Axis, index: usize, plot: Rect) {
-        let (gpu, color) = (self.gpu(index), self.theme.accent);
-        let bounds =
-            Span::hull_of(gpu.members.iter().map(|member| self.analysis.timeline.sources[&member.source].bounds()));
-        let Some(bar) = bounds.filter(|&span| axis.is_visible(span)).map(|span| axis.bar(span, plot.inset(0.0, 5.0)))
-        else {
-            return;
-        };
-        list.fill(bar, color.faded(0.15));
-        list.outline(bar, 0.0, Stroke::solid(1.5, color));
-        let sms = gpu.info.sm_count.map_or(String::new(), |count| format!(" · {count} SMs"));
-        let left = bar.left.max(plot.left) + 7.0;
-        let text = format!("{}{sms} · exclusive", gpu.info.mig_profile().unwrap_or_default());
-        list.text(
-            [left, bar.middle()],
-            &text,
-            TextStyle::new(11.0, self.theme.legible(color)).bold(),
-            bar.right - left,
-        );
     }
 }
 

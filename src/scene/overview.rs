@@ -37,8 +37,9 @@ impl Scene<'_> {
             return;
         }
         let (span, part) = self.overview_span();
-        let name =
-            part.map_or("Whole trace".into(), |index| format!("Part {} of {}", index + 1, timeline.clusters.len()));
+        let name = part.map_or(if timeline.is_partial() { "Latest part" } else { "Whole trace" }.into(), |index| {
+            format!("Part {} of {}", index + 1, timeline.clusters.len())
+        });
         let room = self.regions.plot_left - rect.left - 20.0;
         list.text(
             [rect.left + 14.0, rect.middle()],

@@ -167,12 +167,10 @@ impl Scene<'_> {
             Content::Busy => {
                 let activity = &self.analysis.activity[lane.gpu];
                 let is_traced = timeline.traced_time(self.gpu(lane.gpu)).covered(column) > 0;
-                let kernels = activity.has_work().then(|| {
-                    if is_traced {
-                        percent(activity.busy.covered(column), column.duration())
-                    } else {
-                        "not traced".into()
-                    }
+                let kernels = activity.has_work().then(|| match (is_traced, activity.busy.covered(column)) {
+                    (true, busy) => percent(busy, column.duration()),
+                    (false, 0) => "not traced".into(),
+                    (false, busy) => format!("at least {}", percent(busy, column.duration())),
                 });
                 let driver = self
                     .driver_samples(lane.gpu)

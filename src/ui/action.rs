@@ -5,12 +5,21 @@ use std::path::PathBuf;
 use super::settings::ThemeChoice;
 use crate::analysis::EventOrder;
 use crate::model::{EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Zone};
+use crate::record::Plan;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     File(FileAction),
-    Open { paths: Vec<PathBuf>, replaces: bool },
+    Open {
+        paths: Vec<PathBuf>,
+        replaces: bool,
+    },
     Declare(Declaration),
+    Record(RecordAction),
+    Note(NoteAction),
+    SaveTo(PathBuf),
+    /// Goes on with the action that would close a recording or unsaved notes.
+    Proceed(Box<Action>),
     Move(Move),
     Lane(LaneAction),
     Select(Selection),
@@ -26,10 +35,30 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileAction {
     Choose { folders: bool, replaces: bool },
+    ChooseSavePath,
     CancelLoading,
     Close(SourceId),
     CloseAll,
     Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RecordAction {
+    /// To that file, or else to a new one in the folder of recordings.
+    Start(Box<Plan>, Option<PathBuf>),
+    /// Starts sampling this machine, or stops the running recording.
+    Toggle,
+    EndCommand,
+    ToggleFollow,
+    Examine,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoteAction {
+    /// On the range, else the selected event, else the middle of the view.
+    Begin,
+    Write(Option<usize>, String),
+    Remove(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -112,7 +141,15 @@ pub enum Preference {
 pub enum Overlay {
     Palette,
     Keys,
-    TypePath { replaces: bool },
+    TypePath {
+        replaces: bool,
+    },
+    TypeSavePath,
+    RecordSetup,
+    Doctor,
+    Confirm,
+    /// A new note, or the one with this index.
+    Note(Option<usize>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -122,11 +159,13 @@ pub enum Tab {
     Kernels,
     Events,
     Sources,
+    Notes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Notice {
     Problems,
+    Outcome,
     FarApart,
     Timezone,
     SameGpu,

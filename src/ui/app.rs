@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{CentralPanel, Context, Frame, Margin, Panel, Ui};
+use eframe::egui::{CentralPanel, Context, Frame, Margin, Panel, Ui, ViewportCommand};
 
-use super::action::Action;
-use super::loader::Request;
+use super::action::{Action, FileAction, RecordAction};
+use super::loader::{Purpose, Request};
 use super::settings::{STORAGE_KEY, Settings};
 use super::state::State;
 use super::{commands, panels, style, timeline};
 use crate::model::Options;
+use crate::record::{Plan, Remote};
 
 /// The whole window.
 pub struct App {
@@ -33,7 +34,14 @@ impl App {
     }
 
     pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
-        self.state.loader.load(Request { paths, options, replaces: true });
+        self.state.loader.load(Request { paths, options, purpose: Purpose::Replace });
+    }
+
+    pub(super) fn watch(&mut self, ctx: &Context, remote: Remote) {
+        let plan = Plan { remote: Some(remote), ..Plan::default() };
+        self.state.apply(ctx, Action::Record(RecordAction::Start(Box::new(plan), None)));
+        // The paths on the command line go on the same timeline.
+        self.state.live.iter_mut().for_each(|live| live.replaces = false);
     }
 
     /// Whether a load or another computation has yet to finish.
@@ -55,6 +63,10 @@ impl App {
         let paths: Vec<_> =
             ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         actions.extend((!paths.is_empty()).then_some(Action::Open { paths, replaces: false }));
+        if ctx.input(|input| input.viewport().close_requested()) && !self.state.is_quitting {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            actions.push(Action::File(FileAction::Quit));
+        }
         actions.drain(..).for_each(|action| self.state.apply(&ctx, action));
         self.state.refresh(&ctx);
         panels_ui(ui, &self.state, &mut actions);
@@ -71,6 +83,7 @@ fn panels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let padded = |x, y| Frame::new().fill(style::color(theme.panel)).inner_margin(Margin::symmetric(x, y));
     let size = ui.available_size();
     Panel::top("top bar").frame(padded(8, 7)).show(ui, |ui| panels::top_bar_ui(ui, state, actions));
+    panels::live_bar_ui(ui, state, actions);
     panels::notices_ui(ui, state, actions);
     let canvas = CentralPanel::default().frame(Frame::new().fill(style::color(theme.canvas)));
     if let Some(analysis) = &state.analysis {

@@ -2,12 +2,16 @@
 
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
-use super::action::{Action, Declaration, FileAction, LaneAction, Move, Overlay, Preference, Selection, Tab};
+use super::action::{
+    Action, Declaration, FileAction, LaneAction, Move, NoteAction, Overlay, Preference, RecordAction, Selection, Tab,
+};
 use super::settings::ThemeChoice;
+use super::state::State;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Group {
     File,
+    Record,
     Go,
     Select,
     View,
@@ -22,12 +26,18 @@ pub struct Command {
 }
 
 impl Command {
-    /// Whether it means anything with no trace open.
-    pub fn needs_trace(&self) -> bool {
-        !matches!(
-            self.action,
-            Action::Prefer(_) | Action::Show(_) | Action::File(FileAction::Choose { .. } | FileAction::Quit)
-        )
+    /// Whether it means anything just now.
+    pub fn is_usable(&self, state: &State) -> bool {
+        match &self.action {
+            Action::Record(RecordAction::ToggleFollow) => state.live.is_some(),
+            Action::Record(RecordAction::EndCommand) => state.live.as_ref().is_some_and(|live| live.has_command),
+            Action::File(FileAction::ChooseSavePath) => state.analysis.is_some() && state.live.is_none(),
+            Action::Prefer(_)
+            | Action::Show(_)
+            | Action::Record(_)
+            | Action::File(FileAction::Choose { .. } | FileAction::Quit) => true,
+            _ => state.analysis.is_some(),
+        }
     }
 
     pub fn keys(&self, ctx: &Context) -> String {
@@ -41,7 +51,7 @@ impl Command {
 }
 
 pub fn commands() -> Vec<Command> {
-    use Action::{File, Lane, Prefer, Select, Show, ShowTab};
+    use Action::{File, Lane, Prefer, Record, Select, Show, ShowTab};
     let with = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
     let (key, ctrl, shift) =
         (|key| with(Modifiers::NONE, key), |key| with(Modifiers::COMMAND, key), |key| with(Modifiers::SHIFT, key));
@@ -56,8 +66,19 @@ pub fn commands() -> Vec<Command> {
             choose(false, false),
         ),
         (Group::File, "Add by typing a path…", ctrl(Key::L), Show(Some(Overlay::TypePath { replaces: false }))),
+        (Group::File, "Save as…", ctrl(Key::S), File(FileAction::ChooseSavePath)),
         (Group::File, "Close all", ctrl(Key::W), File(FileAction::CloseAll)),
         (Group::File, "Quit", ctrl(Key::Q), File(FileAction::Quit)),
+        (Group::Record, "Start or stop recording", ctrl(Key::R), Record(RecordAction::Toggle)),
+        (
+            Group::Record,
+            "Run a command, or record a server…",
+            with(Modifiers::COMMAND | Modifiers::SHIFT, Key::R),
+            Show(Some(Overlay::RecordSetup)),
+        ),
+        (Group::Record, "Pause or follow the live edge", key(Key::L), Record(RecordAction::ToggleFollow)),
+        (Group::Record, "End the command", None, Record(RecordAction::EndCommand)),
+        (Group::Record, "Check what this machine can record", None, Record(RecordAction::Examine)),
         (Group::Go, "Fit the selection, or the GPU work", key(Key::F), Action::Move(Move::Fit)),
         (Group::Go, "Fit the GPU work", key(Key::Home), Action::Move(Move::FitWork)),
         (Group::Go, "Fit everything", shift(Key::F), Action::Move(Move::FitAll)),
@@ -76,12 +97,14 @@ pub fn commands() -> Vec<Command> {
             key(Key::ArrowLeft),
             Select(Selection::Neighbour { is_next: false }),
         ),
+        (Group::Select, "Add a note…", shift(Key::M), Action::Note(NoteAction::Begin)),
         (Group::Select, "Make the event the range", key(Key::M), Select(Selection::RangeOfEvent)),
         (Group::Select, "Clear the event, range or search", key(Key::Escape), Select(Selection::Escape)),
         (Group::View, "Sharing tab", key(Key::Num1), ShowTab(Tab::Sharing)),
         (Group::View, "Kernels tab", key(Key::Num2), ShowTab(Tab::Kernels)),
         (Group::View, "Events tab", key(Key::Num3), ShowTab(Tab::Events)),
         (Group::View, "Sources tab", key(Key::Num4), ShowTab(Tab::Sources)),
+        (Group::View, "Notes tab", key(Key::Num5), ShowTab(Tab::Notes)),
         (Group::View, "Show or hide the tabs", key(Key::B), Prefer(Preference::ToggleTables)),
         (Group::View, "Show or hide the inspector", key(Key::I), Prefer(Preference::ToggleInspector)),
         (Group::View, "Collapse all lanes", key(Key::C), Lane(LaneAction::CollapseAll(true))),

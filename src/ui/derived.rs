@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::Context;
 
-use super::action::{KernelOrder, Sort, Tab};
+use super::action::{Action, KernelOrder, Selection, Sort, Tab};
 use super::state::State;
 use super::task::Task;
 use crate::analysis::{
@@ -17,6 +17,14 @@ use crate::model::{EventRef, Ns, Span};
 pub struct Computed<T> {
     pub analysis: Arc<Analysis>,
     pub value: T,
+}
+
+impl<T> Computed<T> {
+    /// The action that shows one of its events.
+    pub fn reveal(&self, state: &State, event: EventRef) -> Option<Action> {
+        let event = state.analysis.as_ref()?.timeline.find_again(&self.analysis.timeline, event)?;
+        Some(Action::Select(Selection::Reveal(event)))
+    }
 }
 
 pub struct KernelList {
@@ -84,6 +92,12 @@ impl Derived {
             }),
             None => self.details.clear(),
         }
+    }
+
+    /// For when a source's events have got other indexes.
+    pub fn forget_events(&mut self) {
+        self.matches.clear();
+        self.details.clear();
     }
 
     pub fn is_running(&self) -> bool {

@@ -8,15 +8,27 @@ use std::time::{Duration, Instant};
 use eframe::egui::Context;
 
 use super::action::{Action, Overlay};
+use super::state::with_extension;
 use super::task::spawn;
 use crate::import::{self, Opened, Progress};
-use crate::model::Options;
+use crate::model::{Options, SourceId};
+use crate::store::EXTENSION;
 
 pub struct Request {
     pub paths: Vec<PathBuf>,
     pub options: Options,
-    /// Whether it takes the place of what is open.
-    pub replaces: bool,
+    pub purpose: Purpose,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Add,
+    Replace,
+    /// The whole file of a recording that has ended, in place of its live view.
+    Complete {
+        source: SourceId,
+        refits: bool,
+    },
 }
 
 pub struct Load {
@@ -62,14 +74,36 @@ impl Loader {
     }
 
     pub fn show_dialog(&mut self, ctx: &Context, picks_folders: bool, replaces: bool) {
+        self.ask(ctx, Overlay::TypePath { replaces }, move || {
+            let dialog = rfd::FileDialog::new().set_title("Open traces and logs");
+            let paths = if picks_folders { dialog.pick_folders() } else { dialog.pick_files() }?;
+            Some(Action::Open { paths, replaces })
+        });
+    }
+
+    pub fn show_save_dialog(&mut self, ctx: &Context, suggested: PathBuf) {
+        self.ask(ctx, Overlay::TypeSavePath, move || {
+            let dialog =
+                rfd::FileDialog::new().set_title("Save everything in one file").add_filter("gpulanes", &[EXTENSION]);
+            let name = suggested.file_name().unwrap_or_default().to_string_lossy();
+            let chosen =
+                dialog.set_directory(suggested.parent().unwrap_or(&suggested)).set_file_name(name).save_file()?;
+            let path = with_extension(chosen.clone());
+            // The dialog has asked about replacing only the name as it was typed.
+            Some(if path != chosen && path.exists() {
+                Action::Show(Some(Overlay::TypeSavePath))
+            } else {
+                Action::SaveTo(path)
+            })
+        });
+    }
+
+    fn ask(&mut self, ctx: &Context, fallback: Overlay, dialog: impl FnOnce() -> Option<Action> + Send + 'static) {
         let choose = move || {
-            let (dialog, shown_at) = (rfd::FileDialog::new().set_title("Open traces and logs"), Instant::now());
-            match if picks_folders { dialog.pick_folders() } else { dialog.pick_files() } {
-                Some(paths) => Some(Action::Open { paths, replaces }),
-                // With no desktop portal the dialog never appears, which looks like an instant cancel.
-                None => (shown_at.elapsed() < Duration::from_millis(700))
-                    .then_some(Action::Show(Some(Overlay::TypePath { replaces }))),
-            }
+            let shown_at = Instant::now();
+            // With no desktop portal the dialog never appears, which looks like an instant cancel.
+            dialog()
+                .or_else(|| (shown_at.elapsed() < Duration::from_millis(700)).then_some(Action::Show(Some(fallback))))
         };
         self.dialog.get_or_insert_with(|| spawn(ctx, choose));
     }

@@ -5,6 +5,7 @@ mod app;
 mod commands;
 mod derived;
 mod icon;
+mod live;
 mod loader;
 mod navigation;
 mod paint;
@@ -24,10 +25,11 @@ use eframe::egui::ViewportBuilder;
 pub use app::App;
 
 use crate::model::Options;
+use crate::record::Remote;
 
 const WITHOUT_WINDOW: &str = "Without a window, use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`";
 
-pub fn open_window(paths: Vec<PathBuf>, options: Options) -> Result<()> {
+pub fn open_window(paths: Vec<PathBuf>, options: Options, remote: Option<Remote>) -> Result<()> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(all(unix, not(target_os = "macos")))
         && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
@@ -45,6 +47,7 @@ pub fn open_window(paths: Vec<PathBuf>, options: Options) -> Result<()> {
             creation.storage.and_then(|storage| storage.get_string(settings::STORAGE_KEY)).as_deref(),
         );
         app.open_with(paths, options);
+        remote.into_iter().for_each(|remote| app.watch(&creation.egui_ctx, remote));
         Ok(Box::new(app))
     });
     eframe::run_native("gpulanes", eframe::NativeOptions { viewport, ..Default::default() }, create).map_err(|error| {

@@ -1,5 +1,7 @@
 //! Small pieces that several panels use. Text from traces passes through `printable` here.
 
+use std::path::PathBuf;
+
 use eframe::egui::{Align, Button, Label, Layout, Response, RichText, Role, Ui, WidgetInfo};
 
 use super::action::Sort;
@@ -21,6 +23,19 @@ pub fn strong(text: &str, size: f32) -> RichText {
 
 pub fn tinted(ui: &Ui, text: &str, tint: Color) -> RichText {
     plain(text).color(color(theme(ui.ctx()).legible(tint)))
+}
+
+/// The one that a dialog or page is for.
+pub fn main_button(ui: &Ui, text: &str, size: f32) -> Button<'static> {
+    let accent = theme(ui.ctx()).accent;
+    Button::new(strong(text, size).color(color(accent.ink()))).fill(color(accent))
+}
+
+/// A typed path, which may be quoted or start with `~/`.
+pub fn typed_path(text: &str) -> Option<PathBuf> {
+    let typed = text.trim().trim_matches(['"', '\'']);
+    let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    (!typed.is_empty()).then(|| in_home.unwrap_or_else(|| typed.into()))
 }
 
 pub fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {

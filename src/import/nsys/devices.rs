@@ -34,6 +34,7 @@ impl Devices {
                 uuid: uuid.text().and_then(|uuid| normalize_uuid(&uuid)),
                 bus: bus.text().and_then(|bus| BusAddress::parse(&bus)),
                 sm_count: sms.small().filter(|&sms| sms > 0),
+                ..GpuInfo::default()
             });
             self.by_id.insert(id, gpu);
             self.by_ordinal.extend(ordinal.small().map(|ordinal| (ordinal, gpu)));
@@ -46,7 +47,8 @@ impl Devices {
         let columns = ["pid", "deviceId", "name", "pciBusId", "numMultiprocessors"];
         db.scan("TARGET_INFO_CUDA_GPU", columns, |[pid, ordinal, name, bus, sms]| {
             let bus = bus.text().and_then(|bus| BusAddress::parse(&bus));
-            let info = GpuInfo { index: ordinal.small(), name: name.text(), uuid: None, bus, sm_count: sms.small() };
+            let info =
+                GpuInfo { index: ordinal.small(), name: name.text(), bus, sm_count: sms.small(), ..GpuInfo::default() };
             let known =
                 builder.source.gpus.iter().position(|gpu| if bus.is_some() { gpu.bus == bus } else { *gpu == info });
             let gpu = known.unwrap_or_else(|| builder.add_gpu(GpuInfo::default()));

@@ -3,7 +3,7 @@
 use super::{Reader, pid_of};
 use crate::import::Cause;
 use crate::import::sqlite::Value;
-use crate::model::{Detail, EventKind, EventType, LaunchShape, Stream, TrackKey, TrackKind, WarningKind};
+use crate::model::{Detail, EventKind, EventType, LaunchShape, Stream, TrackKey, TrackKind, WarningKind, copy_name};
 
 pub const KERNELS: &str = "CUPTI_ACTIVITY_KIND_KERNEL";
 pub const COPIES: &str = "CUPTI_ACTIVITY_KIND_MEMCPY";
@@ -14,23 +14,6 @@ macro_rules! placed {
         ["start", "end", "globalPid", "deviceId", "contextId", "greenContextId", "streamId", "correlationId", $($column),*]
     };
 }
-
-const COPY_NAMES: [&str; 14] = [
-    "Copy",
-    "Host to device",
-    "Device to host",
-    "Host to array",
-    "Array to host",
-    "Array to array",
-    "Array to device",
-    "Device to array",
-    "Device to device",
-    "Host to host",
-    "Peer to peer",
-    "Unified memory, host to device",
-    "Unified memory, device to host",
-    "Unified memory, device to device",
-];
 
 impl Reader<'_> {
     pub(super) fn read_gpu_events(&mut self) -> Result<(), Cause> {
@@ -70,9 +53,7 @@ impl Reader<'_> {
             self.add_gpu_event(place, EventType { kind: EventKind::Graph, name, detail: Detail::None });
         })?;
         db.scan(COPIES, placed!("bytes", "copyKind"), |[place @ .., bytes, direction]| {
-            let name =
-                direction.small().and_then(|direction| COPY_NAMES.get(direction as usize)).unwrap_or(&COPY_NAMES[0]);
-            self.add_transfer(place, EventKind::Copy, name, bytes);
+            self.add_transfer(place, EventKind::Copy, copy_name(direction.small().unwrap_or(0)), bytes);
         })?;
         db.scan("CUPTI_ACTIVITY_KIND_MEMSET", placed!("bytes"), |[place @ .., bytes]| {
             self.add_transfer(place, EventKind::Memset, "Memset", bytes);

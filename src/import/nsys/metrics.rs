@@ -81,5 +81,5 @@ fn describe(gpu: usize, metric: &str) -> CounterInfo {
     } else {
         unit
     };
-    CounterInfo { gpu, kind, name: name.to_owned(), unit: unit.to_owned() }
+    CounterInfo { gpu, process: None, kind, name: name.to_owned(), unit: unit.to_owned() }
 }

@@ -67,7 +67,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         rows_seen[gpu] += 1;
         for &(measure, value) in &row.values {
             let Column::Measure { kind, name, unit, .. } = &log.measures[measure] else { continue };
-            let info = || CounterInfo { gpu, kind: *kind, name: name.clone(), unit: unit.clone() };
+            let info = || CounterInfo { gpu, process: None, kind: *kind, name: name.clone(), unit: unit.clone() };
             let counter = *counters.entry((gpu, measure)).or_insert_with(|| builder.add_counter(info()));
             builder.add_sample(counter, time, value);
         }

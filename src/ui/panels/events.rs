@@ -7,7 +7,7 @@ use crate::analysis::EventOrder;
 use crate::model::EventRef;
 use crate::model::text::{count, duration};
 use crate::scene::{time_text, track_title};
-use crate::ui::action::{Action, Selection};
+use crate::ui::action::Action;
 use crate::ui::state::State;
 use crate::ui::style::theme;
 use crate::ui::widgets::{number_cell, plain, row_response, sort_header, text_cell, tinted, weak};
@@ -85,7 +85,7 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             cells.col(|ui| number_cell(ui, &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1)));
             cells.col(|ui| number_cell(ui, &duration(event.span.duration())));
             if row_response(&cells, event.short_name()).on_hover_text(plain(event.full_name())).clicked() {
-                actions.push(Action::Select(Selection::Reveal(reference)));
+                actions.extend(computed.reveal(state, reference));
             }
         });
     });

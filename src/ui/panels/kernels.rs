@@ -27,7 +27,7 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     if list.rows.is_empty() {
         return drop(ui.label(weak("No kernels here.")));
     }
-    let selected = state.selected.filter(|event| timeline.sources.contains_key(&event.track.source));
+    let selected = state.selected.and_then(|event| timeline.find_again(&state.analysis.as_ref()?.timeline, event));
     let selected =
         selected.and_then(|event| Some((timeline.owner_of(event.track)?.1.key, timeline.event(event).event_type.name)));
     let unit = (ui.available_width() / 15.0).min(74.0);
@@ -85,7 +85,7 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             if response.double_clicked() {
                 actions.push(Action::Select(Selection::Search(format!("\"{}\"", names.full(row.name)))));
             } else if response.clicked() {
-                actions.push(Action::Select(Selection::Reveal(row.longest)));
+                actions.extend(computed.reveal(state, row.longest));
             }
         });
     });

@@ -1,11 +1,16 @@
 //! One file per panel. Each reads the state and pushes actions.
 
+mod confirm;
+mod doctor;
 mod events;
 mod guide;
 mod inspector;
 mod kernels;
+mod live_bar;
+mod notes;
 mod notices;
 mod overlays;
+mod record_setup;
 mod sharing;
 mod sources;
 mod status_bar;
@@ -14,6 +19,7 @@ mod top_bar;
 mod welcome;
 
 pub use inspector::inspector_ui;
+pub use live_bar::live_bar_ui;
 pub use notices::notices_ui;
 pub use overlays::overlay_ui;
 pub use status_bar::status_bar_ui;

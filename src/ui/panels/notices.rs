@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Align, Frame, Layout, Margin, Panel, ProgressBar, ScrollArea, Ui};
+use eframe::egui::{Align, Frame, Label, Layout, Margin, Panel, ProgressBar, ScrollArea, Ui};
 
 use crate::harmonize::{Gpu, Method, Timeline, could_be_same};
 use crate::model::text::{counted, duration, utc_offset};
@@ -22,6 +22,27 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = theme(ui.ctx());
     if state.loader.is_busy() || (state.analysis.is_none() && state.document.is_analysing()) {
         strip(ui, "loading", theme.accent, |ui| loading_ui(ui, state, actions));
+    }
+    if state.saving.is_some() {
+        strip(ui, "saving", theme.accent, |ui| drop(ui.label("Saving…")));
+    }
+    if let Some(outcome) = &state.outcome {
+        dismissible_strip(
+            ui,
+            Notice::Outcome,
+            if outcome.is_bad { theme.error } else { theme.accent },
+            actions,
+            |ui, _| {
+                ui.vertical(|ui| {
+                    ui.add_space(3.0);
+                    ui.add(Label::new(plain(&outcome.text)).selectable(true));
+                    outcome
+                        .output
+                        .lines()
+                        .for_each(|line| drop(ui.add(Label::new(plain(line).monospace()).truncate())));
+                });
+            },
+        );
     }
     if !state.document.problems.is_empty() {
         dismissible_strip(ui, Notice::Problems, theme.error, actions, |ui, _| {
@@ -55,7 +76,7 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     }
 }
 
-fn strip(ui: &mut Ui, name: &str, tint: Color, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn strip(ui: &mut Ui, name: &str, tint: Color, contents: impl FnOnce(&mut Ui)) {
     let frame =
         Frame::new().fill(color(theme(ui.ctx()).panel.mixed(tint, 0.13))).inner_margin(Margin::symmetric(14, 5));
     Panel::top(name).frame(frame).show(ui, |ui| ui.horizontal(contents));

@@ -1,16 +1,15 @@
-//! What opens over the window: the command palette, the list of keys, and the path prompt.
-
-use std::path::PathBuf;
+//! What opens over the window: the command palette, the list of keys, prompts and dialogs.
 
 use eframe::egui::{
     Align2, Button, Frame, Grid, Id, Key, LayerId, Margin, Modal, Modifiers, Order, ScrollArea, TextEdit, Ui, vec2,
 };
 
-use crate::ui::action::{Action, Overlay, Selection};
+use super::{confirm, doctor, record_setup};
+use crate::ui::action::{Action, NoteAction, Overlay, Selection};
 use crate::ui::commands::{Group, commands};
-use crate::ui::state::State;
+use crate::ui::state::{State, with_extension};
 use crate::ui::style::{bold, color, theme};
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{plain, strong, typed_path, weak};
 
 const POINTER_HELP: [(&str, &str); 11] = [
     ("Zoom around the pointer", "W / S, wheel, pinch"),
@@ -27,8 +26,9 @@ const POINTER_HELP: [(&str, &str); 11] = [
 ];
 
 /// What has been typed and chosen in the open overlay.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Entry {
+    overlay: Overlay,
     text: String,
     choice: usize,
 }
@@ -47,20 +47,37 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         );
     }
     let Some(overlay) = state.overlay else { return };
-    let mut entry: Entry = ctx.data(|data| data.get_temp(id)).unwrap_or_default();
+    let stored = ctx.data(|data| data.get_temp::<Entry>(id)).filter(|entry| entry.overlay == overlay);
+    let mut entry = stored.unwrap_or_else(|| Entry { overlay, text: first_text(state, overlay), choice: 0 });
     let area = Modal::default_area(id.with(format!("{overlay:?}"))).anchor(Align2::CENTER_TOP, vec2(0.0, 50.0));
     let frame = Frame::popup(ui.style()).inner_margin(Margin::same(14)).corner_radius(8);
     let modal = Modal::new(id).area(area).frame(frame).show(ctx, |ui| match overlay {
         Overlay::Palette => palette_ui(ui, state, &mut entry),
         Overlay::Keys => keys_ui(ui),
         Overlay::TypePath { replaces } => path_ui(ui, &mut entry.text, replaces),
+        Overlay::TypeSavePath => save_path_ui(ui, &mut entry.text),
+        Overlay::Note(index) => note_ui(ui, &mut entry.text, index),
+        Overlay::RecordSetup => record_setup::record_setup_ui(ui),
+        Overlay::Doctor => doctor::doctor_ui(ui, state),
+        Overlay::Confirm => confirm::confirm_ui(ui, state),
     });
     if modal.should_close() || modal.inner.is_some() {
-        entry = Entry::default();
+        ctx.data_mut(|data| data.remove::<Entry>(id));
         actions.push(Action::Show(None));
+    } else {
+        ctx.data_mut(|data| data.insert_temp(id, entry));
     }
     actions.extend(modal.inner.into_iter().flatten());
-    ctx.data_mut(|data| data.insert_temp(id, entry));
+}
+
+fn first_text(state: &State, overlay: Overlay) -> String {
+    match overlay {
+        Overlay::TypeSavePath => state.suggested_save_path().to_string_lossy().into_owned(),
+        Overlay::Note(Some(index)) => {
+            state.lane_settings.notes.get(index).map(|note| note.text.clone()).unwrap_or_default()
+        }
+        _ => String::new(),
+    }
 }
 
 /// Returns whether the text changed.
@@ -87,9 +104,9 @@ fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Actio
     if prompt_ui(ui, &mut entry.text, "Type a command, or a name to search for") {
         entry.choice = 0;
     }
-    let usable = commands().into_iter().filter(|command| {
-        (state.analysis.is_some() || !command.needs_trace()) && command.action != Action::Show(Some(Overlay::Palette))
-    });
+    let usable = commands()
+        .into_iter()
+        .filter(|command| command.is_usable(state) && command.action != Action::Show(Some(Overlay::Palette)));
     let recent = state.settings.recent.iter().map(|path| {
         (
             format!("Open {}", path.display()),
@@ -129,11 +146,30 @@ fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Actio
 fn path_ui(ui: &mut Ui, text: &mut String, replaces: bool) -> Option<Vec<Action>> {
     ui.label(strong("Open a file or folder", 15.0));
     prompt_ui(ui, text, "Type or paste its path, then press Enter");
-    let typed = text.trim().trim_matches(['"', '\'']);
-    let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-    let paths = vec![in_home.unwrap_or_else(|| PathBuf::from(typed))];
-    (ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty())
-        .then(|| vec![Action::Open { paths, replaces }])
+    let path = typed_path(text).filter(|_| is_entered(ui))?;
+    Some(vec![Action::Open { paths: vec![path], replaces }])
+}
+
+fn is_entered(ui: &Ui) -> bool {
+    ui.input(|input| input.key_pressed(Key::Enter))
+}
+
+fn save_path_ui(ui: &mut Ui, text: &mut String) -> Option<Vec<Action>> {
+    ui.label(strong("Save everything in one file", 15.0));
+    prompt_ui(ui, text, "Type its path, then press Enter");
+    let path = with_extension(typed_path(text)?);
+    let is_chosen = match path.exists() {
+        true => ui.horizontal(|ui| (ui.label(weak("That file exists.")), ui.button("Replace it").clicked()).1).inner,
+        false => is_entered(ui),
+    };
+    is_chosen.then(|| vec![Action::SaveTo(path)])
+}
+
+fn note_ui(ui: &mut Ui, text: &mut String, index: Option<usize>) -> Option<Vec<Action>> {
+    ui.label(strong(if index.is_some() { "Edit the note" } else { "Add a note" }, 15.0));
+    prompt_ui(ui, text, "Type it, then press Enter");
+    (is_entered(ui) && !text.trim().is_empty())
+        .then(|| vec![Action::Note(NoteAction::Write(index, text.trim().into()))])
 }
 
 fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
@@ -145,7 +181,7 @@ fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
     };
     let pointer = POINTER_HELP.map(|(name, keys)| (name, keys.to_owned())).to_vec();
     let columns = [
-        [("Timeline", pointer), ("Files", of_groups(&[Group::File]))],
+        [("Timeline", pointer), ("Files and recording", of_groups(&[Group::File, Group::Record]))],
         [("Go", of_groups(&[Group::Go])), ("Select", of_groups(&[Group::Select]))],
         [("View", of_groups(&[Group::View])), ("Help", of_groups(&[Group::Help]))],
     ];

@@ -41,10 +41,11 @@ fn gpu_ui(
             actions.push(Action::ShowTab(Tab::Sources));
         }
     });
-    if let Some(whole) = range.or(statistics.span).map(Span::duration).filter(|_| analysis.activity[index].has_work()) {
+    if let Some(window) = range.or(statistics.span).filter(|_| analysis.activity[index].has_work()) {
         // Time outside the traces is not known to be idle.
-        let traced = range.map_or(whole, |range| timeline.traced_time(gpu).covered(range));
-        time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics, traced, whole), whole);
+        let (traced, busy, whole) = (timeline.traced_time(gpu), &analysis.activity[index].busy, window.duration());
+        let idle = traced.clipped(window).map(|span| span.duration() - busy.covered(span)).sum();
+        time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics, idle, whole), whole);
         ui.add_space(4.0);
         processes_ui(ui, state, gpu, statistics, whole);
     }
@@ -59,18 +60,19 @@ fn parts_of_time(
     state: &State,
     gpu: &Gpu,
     statistics: &GpuStatistics,
-    traced: Ns,
+    idle: Ns,
     whole: Ns,
 ) -> Vec<(String, Ns, Color)> {
     let (theme, sharing) = (theme(ui.ctx()), &statistics.sharing);
     let overlap = (sharing.overlap_noun().to_owned(), statistics.overlap.unwrap_or(0), theme.overlap(sharing));
-    let ending = if gpu.processes.len() > 1 { " alone" } else { "" };
+    let ending =
+        if gpu.processes.iter().filter(|process| process.gpu_bounds.is_some()).count() > 1 { " alone" } else { "" };
     let alone = gpu.processes.iter().zip(&statistics.processes).map(|(process, totals)| {
         (format!("{}{ending}", process.title), totals.alone, theme.process(&state.lane_settings, process.key))
     });
     let rest = [
-        ("no kernel".to_owned(), traced - statistics.busy, theme.idle),
-        ("not traced".to_owned(), whole - traced, theme.header),
+        ("no kernel".to_owned(), idle, theme.idle),
+        ("not traced".to_owned(), whole - statistics.busy - idle, theme.header),
     ];
     [overlap].into_iter().chain(alone).chain(rest).filter(|part| part.1 > 0).collect()
 }

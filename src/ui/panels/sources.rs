@@ -1,6 +1,6 @@
 //! The Sources tab: how each file is placed, what was wrong with it, and what only the user can say.
 
-use eframe::egui::{ComboBox, DragValue, Grid, ScrollArea, TextEdit, Ui};
+use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Grid, ScrollArea, TextEdit, Ui};
 
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Method, Placed, Process, Timeline, could_be_same};
@@ -69,6 +69,26 @@ fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions:
             zone_ui(ui, id, &name, actions);
         }
     });
+    let observed = &source.observed;
+    let clock = observed.remote_clock.as_ref().map(|clock| {
+        format!(
+            "Its host's clock was {} ahead of {}'s, ±{}.",
+            duration(clock.ahead),
+            clock.watcher,
+            duration(clock.error)
+        )
+    });
+    for line in observed.command.iter().map(|command| format!("Command: {command}")).chain(clock) {
+        ui.horizontal_wrapped(|ui| ui.label(weak(&line)));
+    }
+    if !observed.series_off.is_empty() {
+        CollapsingHeader::new(format!("Not sampled: {} series", observed.series_off.len())).id_salt("off").show(
+            ui,
+            |ui| {
+                observed.series_off.iter().for_each(|line| drop(ui.label(weak(line).small())));
+            },
+        );
+    }
     for warning in placed.warnings() {
         ui.horizontal_wrapped(|ui| ui.label(plain(&format!("{warning}.")).color(ui.visuals().warn_fg_color)));
     }

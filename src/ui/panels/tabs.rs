@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Ui};
 
-use super::{events, kernels, sharing, sources};
+use super::{events, kernels, notes, sharing, sources};
 use crate::analysis::Analysis;
 use crate::model::text::{duration, exact_duration};
 use crate::ui::action::{Action, Selection, Tab};
@@ -15,9 +15,13 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
         ui.spacing_mut().item_spacing.x = 24.0;
-        for (tab, name) in
-            [(Tab::Sharing, "Sharing"), (Tab::Kernels, "Kernels"), (Tab::Events, "Events"), (Tab::Sources, "Sources")]
-        {
+        for (tab, name) in [
+            (Tab::Sharing, "Sharing"),
+            (Tab::Kernels, "Kernels"),
+            (Tab::Events, "Events"),
+            (Tab::Sources, "Sources"),
+            (Tab::Notes, "Notes"),
+        ] {
             let response = ui.add(
                 Button::new(if tab == state.tab { strong(name, 13.0) } else { strong(name, 13.0).weak() }).frame(false),
             );
@@ -38,6 +42,7 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
         Tab::Sharing => sharing::sharing_ui(ui, state, actions),
         Tab::Kernels => kernels::kernels_ui(ui, state, actions),
         Tab::Events => events::events_ui(ui, state, actions),
+        Tab::Notes => notes::notes_ui(ui, state, analysis, actions),
         Tab::Sources => sources::sources_ui(ui, state, analysis, actions),
     }
 }
@@ -45,7 +50,7 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
 /// Says what the tab's figures are of.
 fn scope_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     match state.range {
-        _ if state.tab == Tab::Sources => return,
+        _ if matches!(state.tab, Tab::Sources | Tab::Notes) => return,
         Some(range) => {
             actions.extend(ui.link("Clear").clicked().then_some(Action::Select(Selection::Range(None))));
             let exact = format!(
@@ -55,6 +60,9 @@ fn scope_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 exact_duration(range.duration())
             );
             ui.label(weak(&format!("Selection, {}", duration(range.duration())))).on_hover_text(exact);
+        }
+        None if state.analysis.as_ref().is_some_and(|analysis| analysis.timeline.is_partial()) => {
+            drop(ui.label(weak("Latest part")))
         }
         None => drop(ui.label(weak("Whole trace"))),
     }

@@ -19,6 +19,7 @@ pub fn top_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.spacing_mut().item_spacing.x = 4.0;
         for (group, title) in [
             (Group::File, "File"),
+            (Group::Record, "Live"),
             (Group::Go, "Go"),
             (Group::Select, "Select"),
             (Group::View, "View"),
@@ -26,6 +27,8 @@ pub fn top_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ] {
             ui.menu_button(title, |ui| menu_ui(ui, state, group, actions));
         }
+        ui.add_space(6.0);
+        super::live_bar::record_button_ui(ui, state, actions);
         let Some(analysis) = &state.analysis else { return };
         let field_width = (0.27 * width).clamp(150.0, 420.0);
         ui.add_space(((width - field_width) / 2.0 - 80.0 - ui.cursor().left()).max(8.0));
@@ -55,7 +58,7 @@ fn menu_ui(ui: &mut Ui, state: &State, group: Group, actions: &mut Vec<Action>) 
             ui.separator();
         }
         let button = Button::new(command.name).shortcut_text(command.keys(ui.ctx()));
-        if ui.add_enabled(state.analysis.is_some() || !command.needs_trace(), button).clicked() {
+        if ui.add_enabled(command.is_usable(state), button).clicked() {
             actions.push(command.action);
         }
     }

@@ -2,14 +2,15 @@
 
 use eframe::egui::{Button, Grid, Image, Label, ScrollArea, TextureHandle, Ui, vec2};
 
-use crate::ui::action::{Action, FileAction};
+use crate::ui::action::{Action, FileAction, Overlay, RecordAction};
 use crate::ui::state::State;
-use crate::ui::style::{color, theme};
-use crate::ui::widgets::{plain, strong, weak};
+
+use crate::ui::widgets::{main_button, plain, strong, weak};
 
 const WIDTH: f32 = 680.0;
 
-const RECIPES: [(&str, &str); 4] = [
+const RECIPES: [(&str, &str); 5] = [
+    ("Its own recordings", "gpulanes record -o run.gpulanes -- ./run.sh"),
     ("Nsight Systems", "nsys profile --export sqlite --gpuctxsw=true ./run.sh"),
     ("PyTorch profiler", "prof.export_chrome_trace(\"trace.json\")"),
     ("MPS logs", "/var/log/nvidia-mps, or $CUDA_MPS_LOG_DIRECTORY"),
@@ -19,7 +20,7 @@ const RECIPES: [(&str, &str); 4] = [
 pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let size = ui.available_size();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.add_space(((size.y - 560.0) / 2.5).max(20.0));
+        ui.add_space(((size.y - 620.0) / 2.5).max(20.0));
         ui.horizontal(|ui| {
             ui.add_space(((size.x - WIDTH) / 2.0).max(16.0));
             ui.vertical(|ui| {
@@ -31,7 +32,6 @@ pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let theme = theme(ui.ctx());
     ui.horizontal(|ui| {
         ui.add(Image::new(&icon_texture(ui)).fit_to_exact_size(vec2(64.0, 64.0)).alt_text("The gpulanes icon"));
         ui.vertical(|ui| {
@@ -41,13 +41,24 @@ fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
     ui.add_space(22.0);
     ui.horizontal(|ui| {
-        let main = Button::new(strong("Open files…", 14.0).color(color(theme.accent.ink()))).fill(color(theme.accent));
+        let main = main_button(ui, "Open files…", 14.0);
         for (button, folders) in [(main, false), (Button::new(plain("Open folder…").size(14.0)), true)] {
-            if ui.add(button.min_size(vec2(130.0, 34.0))).clicked() {
+            if ui.add(button.min_size(vec2(144.0, 34.0))).clicked() {
                 actions.push(Action::File(FileAction::Choose { folders, replaces: true }));
             }
         }
         ui.label(weak("or drop them here. Several files go on one timeline."));
+    });
+    ui.horizontal(|ui| {
+        let choices = [
+            ("Record live", Action::Record(RecordAction::Toggle)),
+            ("Run a command…", Action::Show(Some(Overlay::RecordSetup))),
+        ];
+        for (name, action) in choices {
+            let button = Button::new(plain(name).size(14.0)).min_size(vec2(144.0, 34.0));
+            actions.extend(ui.add_enabled(state.live.is_none(), button).clicked().then_some(action));
+        }
+        ui.label(weak("on this machine or through ssh. A command gets kernel lanes."));
     });
     ui.add_space(22.0);
     ui.label(strong("What it opens, plain or gzipped", 14.0));

@@ -1,23 +1,35 @@
 //! The window's state, and the one place where it changes.
 
+mod recording;
+mod saving;
 mod selection;
 mod sources;
 mod view;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
 
 use eframe::egui::Context;
 
 use super::action::{Action, KernelOrder, Notice, Overlay, Preference, Sort, Tab};
 use super::derived::Derived;
-use super::loader::{Loader, Request};
+use super::live::Live;
+use super::loader::{Loader, Purpose, Request};
 use super::navigation::Navigation;
 use super::settings::{Settings, ThemeChoice};
+use super::task::Task;
 use crate::analysis::{Analysis, EventOrder};
-use crate::model::{EventRef, LaneSettings, Options, Span};
+use crate::model::{EventRef, LaneSettings, Note, Options, Span};
+use crate::record::Check;
 use crate::scene::Lanes;
+pub use recording::{Outcome, new_recording_path};
+pub use saving::with_extension;
 pub use sources::Document;
+
+/// The file and the notes that are in it, or why there is none.
+type Saved = Result<(PathBuf, Vec<Note>), String>;
 
 pub struct State {
     pub settings: Settings,
@@ -45,6 +57,15 @@ pub struct State {
     pub event_sort: Sort<EventOrder>,
     pub lists_gpu_events_only: bool,
     pub dismissed: BTreeSet<Notice>,
+    pub live: Option<Live>,
+    pub outcome: Option<Outcome>,
+    /// Why the recording did not start, shown above the checks.
+    pub start_failure: Option<String>,
+    pub checks: Task<(), Vec<Check>>,
+    pub saving: Option<Receiver<Saved>>,
+    /// An action that waits for a confirmation, the end of the recording or a save.
+    pub pending: Option<Action>,
+    pub is_quitting: bool,
 }
 
 impl State {
@@ -71,6 +92,13 @@ impl State {
             event_sort: Sort { by: EventOrder::Start, is_descending: false },
             lists_gpu_events_only: true,
             dismissed: BTreeSet::new(),
+            live: None,
+            outcome: None,
+            start_failure: None,
+            checks: Task::default(),
+            saving: None,
+            pending: None,
+            is_quitting: false,
         }
     }
 
@@ -82,7 +110,10 @@ impl State {
         if let Some((request, opened)) = self.loader.poll(ctx) {
             self.take_in(request, opened);
         }
+        self.take_saved(ctx);
+        self.take_live_updates(ctx);
         self.follow_document(ctx);
+        self.follow_live_edge(ctx);
         let mut derived = std::mem::take(&mut self.derived);
         derived.follow(ctx, self);
         self.derived = derived;
@@ -90,25 +121,46 @@ impl State {
     }
 
     pub fn is_working(&self) -> bool {
-        self.loader.is_busy() || self.document.is_analysing() || self.derived.is_running()
+        self.loader.is_busy()
+            || self.document.is_analysing()
+            || self.derived.is_running()
+            || self.checks.is_running()
+            || self.saving.is_some()
     }
 
     pub fn apply(&mut self, ctx: &Context, action: Action) {
+        if !self.is_held_back(&action) {
+            self.carry_out(ctx, action);
+        }
+    }
+
+    fn carry_out(&mut self, ctx: &Context, action: Action) {
+        self.pause_for(&action);
         match action {
+            Action::Record(action) => self.control_recording(ctx, action),
+            Action::Note(action) => self.edit_notes(action),
+            Action::SaveTo(path) => self.save(ctx, path),
+            Action::Proceed(action) => self.confirm(ctx, *action),
             Action::File(action) => self.apply_file_action(ctx, action),
             Action::Open { paths, replaces } => {
-                self.loader.load(Request { paths, options: Options::default(), replaces })
+                let purpose = if replaces { Purpose::Replace } else { Purpose::Add };
+                self.loader.load(Request { paths, options: Options::default(), purpose })
             }
             Action::Declare(declaration) => self.declare(declaration),
             Action::Move(movement) => self.move_view(movement, ctx.input(|input| input.time)),
             Action::Lane(action) => self.arrange_lanes(action),
             Action::Select(selection) => self.select(ctx, selection),
             Action::Prefer(preference) => self.prefer(ctx, preference),
-            Action::Show(overlay) => self.overlay = overlay,
+            Action::Show(overlay) => {
+                // Closing the question withdraws the action. Its answers bring it back.
+                self.pending.take_if(|_| self.overlay == Some(Overlay::Confirm));
+                self.overlay = overlay;
+            }
             Action::ShowTab(tab) => (self.tab, self.settings.shows_tables) = (tab, true),
             Action::SortKernels(sort) => self.kernel_sort = sort,
             Action::SortEvents(sort) => self.event_sort = sort,
             Action::ListGpuEventsOnly(only) => self.lists_gpu_events_only = only,
+            Action::Dismiss(Notice::Outcome) => self.outcome = None,
             Action::Dismiss(Notice::Problems) => self.document.problems.clear(),
             Action::Dismiss(notice) => drop(self.dismissed.insert(notice)),
         }

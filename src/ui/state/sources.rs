@@ -1,18 +1,19 @@
 //! Opening and closing sources, and declarations about them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use eframe::egui::{Context, ViewportCommand};
 
 use super::State;
 use crate::analysis::Analysis;
-use crate::harmonize::{Sources, declare};
+use crate::harmonize::{Placed, Sources, declare};
 use crate::import::Opened;
 use crate::model::text::counted;
-use crate::model::{Declarations, LaneSettings, Options, SourceId, Viewport};
+use crate::model::{Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Viewport};
 use crate::ui::action::{Declaration, FileAction};
 use crate::ui::derived::Derived;
-use crate::ui::loader::Request;
+use crate::ui::loader::{Purpose, Request};
 use crate::ui::navigation::Navigation;
 use crate::ui::task::Task;
 
@@ -30,9 +31,39 @@ pub struct Document {
     analysis: Task<u64, Arc<Analysis>>,
     /// The revision that moves time's zero and so needs a new view, with the range that the command line chose.
     refit: Option<(u64, Options)>,
+    /// Takes the place of that view.
+    saved_view: Option<SavedView>,
+    /// The notes that are in a file.
+    pub saved_notes: Vec<Note>,
+    /// A recording that is open as its live view, which may lack parts of its file.
+    live_view: Option<SourceId>,
 }
 
 impl Document {
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    pub fn has(&self, source: SourceId) -> bool {
+        self.sources.contains_key(&source)
+    }
+
+    pub(super) fn has_live_view(&self) -> bool {
+        self.live_view.is_some_and(|id| self.has(id))
+    }
+
+    pub(super) fn new_id(&mut self) -> SourceId {
+        self.next_id += 1;
+        SourceId(self.next_id - 1)
+    }
+
+    /// A newer state of a running recording.
+    pub(super) fn put(&mut self, id: SourceId, source: Source) {
+        self.sources.insert(id, Arc::new(source));
+        self.live_view = Some(id);
+        self.changed(None);
+    }
+
     pub fn is_analysing(&self) -> bool {
         self.analysis.is_running()
     }
@@ -47,6 +78,8 @@ impl State {
     pub(super) fn apply_file_action(&mut self, ctx: &Context, action: FileAction) {
         match action {
             FileAction::Choose { folders, replaces } => self.loader.show_dialog(ctx, folders, replaces),
+            FileAction::ChooseSavePath if self.analysis.is_none() => {}
+            FileAction::ChooseSavePath => self.loader.show_save_dialog(ctx, self.suggested_save_path()),
             FileAction::CancelLoading => self.loader.cancel(),
             // The panel lists a source until the analysis without it arrives.
             FileAction::Close(id) if !self.document.sources.contains_key(&id) => {}
@@ -56,13 +89,17 @@ impl State {
             }
             FileAction::Close(_) | FileAction::CloseAll => {
                 self.close_all();
+                self.outcome = None;
                 ctx.send_viewport_cmd(ViewportCommand::Title("gpulanes".into()));
             }
-            FileAction::Quit => ctx.send_viewport_cmd(ViewportCommand::Close),
+            FileAction::Quit => {
+                self.is_quitting = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
         }
     }
 
-    fn close_all(&mut self) {
+    pub(super) fn close_all(&mut self) {
         self.document =
             Document { next_id: self.document.next_id, revision: self.document.revision, ..Document::default() };
         (self.analysis, self.selected, self.range, self.scroll) = (None, None, None, 0.0);
@@ -71,9 +108,14 @@ impl State {
     }
 
     pub(super) fn take_in(&mut self, request: Request, opened: Opened) {
-        // What is open stays if nothing comes to take its place.
-        if request.replaces && !opened.sources.is_empty() {
-            self.close_all();
+        match request.purpose {
+            Purpose::Complete { source, refits } => return self.complete_recording(source, refits, opened),
+            // What is open stays if nothing comes to take its place, and so does a recording begun meanwhile.
+            Purpose::Replace if !opened.sources.is_empty() && self.live.is_none() => {
+                self.close_all();
+                self.outcome = None;
+            }
+            _ => {}
         }
         let document = &mut self.document;
         document.problems = opened.failures.iter().map(ToString::to_string).collect();
@@ -84,28 +126,50 @@ impl State {
             self.settings.remember(path);
         }
         let open_paths: Vec<_> =
-            document.sources.values().filter_map(|source| source.path.canonicalize().ok()).collect();
-        let (again, new): (Vec<_>, Vec<_>) = opened
-            .sources
-            .into_iter()
-            .partition(|source| source.path.canonicalize().is_ok_and(|path| open_paths.contains(&path)));
+            document.sources.values().filter_map(|source| source.file().canonicalize().ok()).collect();
+        let is_open = |source: &Source| source.file().canonicalize().is_ok_and(|path| open_paths.contains(&path));
+        let (again, new): (Vec<_>, Vec<_>) =
+            (0..).map(SourceId).zip(opened.sources).partition(|(_, source)| is_open(source));
         if !again.is_empty() {
             document.problems.push(format!(
                 "{} already open, such as {}. Close a source in Sources to read it anew.",
                 counted(again.len(), "file"),
-                again[0].file_name()
+                again[0].1.file_name()
             ));
         }
         if new.is_empty() {
             return;
         }
-        for source in new {
-            document.sources.insert(SourceId(document.next_id), Arc::new(source));
-            document.next_id += 1;
+        let is_alone = document.sources.is_empty() && new.iter().all(|(_, source)| source.file() == new[0].1.file());
+        let mut ids = BTreeMap::new();
+        for (position, source) in new {
+            let id = *ids.entry(position).or_insert(document.new_id());
+            document.sources.insert(id, Arc::new(source));
         }
+        let noted = self.lane_settings.notes.len();
+        for saved in opened.arrangements {
+            document.saved_view = saved.view.filter(|_| is_alone);
+            saved
+                .renumbered(|position| ids.get(&position).copied())
+                .apply(&mut document.declarations, &mut self.lane_settings);
+        }
+        document.saved_notes.extend_from_slice(&self.lane_settings.notes[noted..]);
         document.problems.extend(declare(&request.options, &document.sources, &mut document.declarations));
         document.changed(Some(request.options));
         self.dismissed.clear();
+    }
+
+    fn complete_recording(&mut self, id: SourceId, refits: bool, opened: Opened) {
+        let document = &mut self.document;
+        // Unless it has been closed meanwhile. One that ended at once never had a view.
+        if document.has(id) || (document.sources.is_empty() && self.outcome.is_some()) {
+            document.problems.extend(opened.failures.iter().map(ToString::to_string));
+            for source in opened.sources.into_iter().take(1) {
+                document.sources.insert(id, Arc::new(source));
+                document.live_view = None;
+                document.changed(refits.then(Options::default));
+            }
+        }
     }
 
     pub(super) fn follow_document(&mut self, ctx: &Context) {
@@ -124,15 +188,28 @@ impl State {
         };
         let timeline = &analysis.timeline;
         let refit = document.refit.take_if(|(wanted, _)| *wanted <= revision);
-        let first_shown = timeline
+        let mut first_shown = timeline
             .first_cluster()
             .filter(|_| refit.is_some() && timeline.clusters.len() > 1)
             .map(|cluster| cluster.sources[0]);
         if let Some((_, options)) = refit {
             self.range = options.has_window().then(|| options.window(timeline.first_view()));
             self.navigation = Navigation::starting_at(Viewport::fitted(self.range.unwrap_or(timeline.first_view())));
+            if let Some(saved) = document.saved_view.take().filter(|_| self.range.is_none()) {
+                (self.navigation, first_shown) = (Navigation::starting_at(Viewport::new(saved.visible)), None);
+                (self.range, self.scroll) =
+                    (saved.range.filter(|range| range.duration() > 0), saved.scroll.clamp(0.0, 1e9));
+            }
         }
-        self.selected = self.selected.filter(|event| timeline.sources.contains_key(&event.track.source));
+        if let Some(earlier) = self.analysis.as_ref().map(|earlier| &earlier.timeline) {
+            self.selected = self.selected.and_then(|event| timeline.find_again(earlier, event));
+            let is_replaced = |(id, placed): (_, &Placed)| {
+                earlier.sources.get(id).is_some_and(|old| !Arc::ptr_eq(&old.source, &placed.source))
+            };
+            if timeline.sources.iter().any(is_replaced) {
+                self.derived.forget_events();
+            }
+        }
         let names: Vec<_> = timeline.sources.values().take(3).map(|placed| placed.source.file_name()).collect();
         ctx.send_viewport_cmd(ViewportCommand::Title(format!(
             "{} – gpulanes",

@@ -2,15 +2,19 @@
 
 use super::State;
 use crate::harmonize::Gpu;
-use crate::model::{SourceId, Span, Viewport};
+use crate::model::{SECOND, SourceId, Span, Viewport};
 use crate::scene::Lanes;
 use crate::ui::action::{LaneAction, Move};
 
 impl State {
     pub(super) fn move_view(&mut self, movement: Move, now: f64) {
         let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
+        let is_following = self.is_following();
         let (navigation, bounds) = (&mut self.navigation, timeline.bounds);
         let view = navigation.viewport;
+        // A recording that has just begun would leave no room to zoom out in.
+        let bounds =
+            if is_following { bounds.hull(Span::new(bounds.start, bounds.start + 15 * SECOND)) } else { bounds };
         let distance = |span: Span| (span.start - view.span().end).max(view.span().start - span.end).max(0);
         let nearest_work =
             timeline.clusters.iter().map(|cluster| cluster.span).min_by_key(|&span| distance(span)).unwrap_or(bounds);

@@ -99,13 +99,15 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
 fn server_lines(server: &Server, near: Span) -> Vec<String> {
     let extent = match (server.evidence, server.is_start_logged, server.is_end_logged) {
         (Evidence::Recorded, true, true) => format!("It ran for {}.", duration(server.lifetime.duration())),
-        (Evidence::Recorded, true, false) => "Its end is not in the logs; it is drawn as far as they show it.".into(),
-        (Evidence::Recorded, false, _) => "Its start is not in the logs; it is drawn as far as they show it.".into(),
+        (Evidence::Recorded, true, false) => "Its end is not in the files; it is drawn as far as they show it.".into(),
+        (Evidence::Recorded, false, _) => "Its start is not in the files; it is drawn as far as they show it.".into(),
         _ => "No log gives its lifetime, so it is drawn over its clients' work.".into(),
     };
     let faults =
         server.faults.iter().filter(|(time, _)| near.contains(*time)).take(4).map(|(_, text)| format!("Fault: {text}"));
-    [server_text(server), extent].into_iter().chain(faults).collect()
+    let changes =
+        server.changes.iter().rev().take(6).rev().map(|(time, text)| format!("From {}: {text}", duration(*time)));
+    [server_text(server), extent].into_iter().chain(changes).chain(faults).collect()
 }
 
 fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
@@ -126,13 +128,20 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
         Content::Gpu => gpu.info.uuid.iter().map(|uuid| format!("UUID {uuid}")).chain([scene.analysis.sharing[lane.gpu].headline.clone()]).collect(),
         Content::Sharing => vec!["Thin, in a process's colour: it alone had a kernel in flight. Thick: several had; green only with evidence that they ran together.".into()],
         Content::Busy => vec!["The share of time with any kernel running. One block reads 100 %, so this is not a share of the SMs.".into()],
-        Content::Partition => vec!["A MIG instance has its SMs and memory to itself.".into()],
+        Content::Partition => vec!["A MIG instance or a static MPS partition has its SMs to itself, even while they idle.".into()],
+        Content::Notes => vec!["The Notes tab lists and edits them.".into()],
         Content::Servers => vec!["Clients of one MPS server can run kernels at the same time. Other processes take turns.".into()],
         Content::Caps => vec!["The most of the GPU that each client may use. A cap reserves nothing, so caps may total over 100 %.".into()],
         Content::Counters(_) => vec!["Series that a monitor or profiler sampled. Gaps are times without a sample.".into()],
         Content::Counter(id) => {
             let counter = timeline.counter(id);
-            let meaning = (counter.info.kind == CounterKind::SmActive).then(|| "The share of cycles in which an SM had work, averaged over all SMs.".to_owned());
+            let meaning = match counter.info.kind {
+                CounterKind::SmActive => Some("The share of cycles in which an SM had work, averaged over all SMs."),
+                CounterKind::TimeShare => Some("The share of the driver's samples in which it held the GPU. This is no share of the SMs."),
+                CounterKind::Throttle => Some("100 % while the clocks are held down."),
+                _ => None,
+            };
+            let meaning = meaning.map(str::to_owned);
             meaning.into_iter().chain([format!("{} from {}", counted(counter.values.len(), "sample"), timeline.source(id.0).file_name())]).collect()
         }
         Content::Process => scene.process_of(lane).map(|process| format!("From {}", timeline.source(process.source()).file_name())).into_iter().chain(membership_lines(scene, lane)).collect(),

@@ -1,0 +1,165 @@
+//! libcupti's functions, found at run time.
+
+#![allow(unsafe_code)]
+
+use std::env;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::path::{Path, PathBuf};
+use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
+
+use super::layout::{self, Record};
+use super::system::Library;
+use super::{find, wire};
+
+pub type Status = u32;
+pub type BufferRequested = unsafe extern "C" fn(*mut *mut u8, *mut usize, *mut usize);
+pub type BufferCompleted = unsafe extern "C" fn(*mut c_void, u32, *mut u8, usize, usize);
+type Callback = extern "C" fn(*mut c_void, u32, u32, *const c_void);
+
+/// Functions that take only numbers and references are safe to call.
+pub struct Cupti {
+    pub path: PathBuf,
+    pub register_callbacks: extern "C" fn(BufferRequested, BufferCompleted) -> Status,
+    pub enable: extern "C" fn(u32) -> Status,
+    pub disable: extern "C" fn(u32) -> Status,
+    pub flush_all: extern "C" fn(u32) -> Status,
+    pub timestamp: extern "C" fn(&mut u64) -> Status,
+    pub set_thread_id_type: Option<extern "C" fn(u32) -> Status>,
+    pub enable_and_dump: Option<extern "C" fn(u32) -> Status>,
+    /// From CUDA 12.
+    pub enable_runtime_call: Option<extern "C" fn(u32, u8) -> Status>,
+    pub enable_driver_call: Option<extern "C" fn(u32, u8) -> Status>,
+    pub initialize_nvtx: Option<unsafe extern "C" fn(*mut c_void) -> c_int>,
+    subscribe: unsafe extern "C" fn(&mut usize, Callback, *mut c_void) -> Status,
+    unsubscribe: unsafe extern "C" fn(usize) -> Status,
+    next_record: unsafe extern "C" fn(*const u8, usize, &mut *const u8) -> Status,
+    dropped_records: unsafe extern "C" fn(*mut c_void, u32, &mut usize) -> Status,
+    callback_name: unsafe extern "C" fn(u32, u32, &mut *const c_char) -> Status,
+}
+
+/// CUPTI has one client. Holding this makes the agent it.
+pub struct Subscription(usize);
+
+impl Cupti {
+    /// The error says what the user can do.
+    pub fn get() -> &'static Result<Self, String> {
+        static CUPTI: OnceLock<Result<Cupti, String>> = OnceLock::new();
+        CUPTI.get_or_init(|| {
+            let mut first_failure = None;
+            for path in candidates() {
+                match Self::load(&path) {
+                    Ok(cupti) => return Ok(cupti),
+                    Err(cause) => first_failure = first_failure.or(Some(format!("libcupti does not load ({cause})"))),
+                }
+            }
+            let cause = first_failure.unwrap_or_else(|| "no libcupti was found".into());
+            Err(format!("{cause}. `gpulanes doctor` says which to install; --cupti names one"))
+        })
+    }
+
+    fn load(path: &Path) -> Result<Self, String> {
+        let library = Library::open(path)?;
+        macro_rules! required {
+            ($name:literal) => {
+                library
+                    .function($name)
+                    .ok_or_else(|| format!("{} has no {}", path.display(), $name.to_string_lossy()))?
+            };
+        }
+        // SAFETY: each field's type is that function's in cupti_activity.h, cupti_callbacks.h or nvtxInit.h.
+        unsafe {
+            Ok(Self {
+                path: path.to_owned(),
+                register_callbacks: required!(c"cuptiActivityRegisterCallbacks"),
+                enable: required!(c"cuptiActivityEnable"),
+                disable: required!(c"cuptiActivityDisable"),
+                flush_all: required!(c"cuptiActivityFlushAll"),
+                timestamp: required!(c"cuptiGetTimestamp"),
+                set_thread_id_type: library.function(c"cuptiSetThreadIdType"),
+                enable_and_dump: library.function(c"cuptiActivityEnableAndDump"),
+                enable_runtime_call: library.function(c"cuptiActivityEnableRuntimeApi"),
+                enable_driver_call: library.function(c"cuptiActivityEnableDriverApi"),
+                initialize_nvtx: library.function(c"InitializeInjectionNvtx2"),
+                subscribe: required!(c"cuptiSubscribe"),
+                unsubscribe: required!(c"cuptiUnsubscribe"),
+                next_record: required!(c"cuptiActivityGetNextRecord"),
+                dropped_records: required!(c"cuptiActivityGetNumDroppedRecords"),
+                callback_name: required!(c"cuptiGetCallbackName"),
+            })
+        }
+    }
+
+    pub fn subscribe(&self) -> Result<Subscription, Status> {
+        extern "C" fn ignore(_: *mut c_void, _: u32, _: u32, _: *const c_void) {}
+        let mut handle = 0;
+        // SAFETY: the callback uses none of its arguments.
+        match unsafe { (self.subscribe)(&mut handle, ignore, null_mut()) } {
+            0 => Ok(Subscription(handle)),
+            status => Err(status),
+        }
+    }
+
+    pub fn unsubscribe(&self, subscription: Subscription) {
+        // SAFETY: the handle is from `subscribe`, and is used up here.
+        unsafe { (self.unsubscribe)(subscription.0) };
+    }
+
+    /// Since the last call.
+    pub fn dropped_records(&self) -> usize {
+        let mut count = 0;
+        // SAFETY: a null context means the global queue.
+        unsafe { (self.dropped_records)(null_mut(), 0, &mut count) };
+        count
+    }
+
+    pub fn call_name(&self, domain: u32, function: u32) -> Option<&'static CStr> {
+        let mut name = null();
+        // SAFETY: on success the name is a constant of the library, which is never unloaded.
+        unsafe {
+            ((self.callback_name)(domain, function, &mut name) == 0 && !name.is_null()).then(|| CStr::from_ptr(name))
+        }
+    }
+
+    /// Only CUPTI knows the records' sizes, so each one ends where the next begins.
+    ///
+    /// # Safety
+    /// `buffer` must be the valid part of one that CUPTI has completed.
+    pub unsafe fn records<'a>(&'a self, buffer: &'a [u8]) -> impl Iterator<Item = Record<'a>> {
+        let mut record = null();
+        let mut next_offset = move || {
+            // SAFETY: `record` is null or what the last call gave for this buffer.
+            let status = unsafe { (self.next_record)(buffer.as_ptr(), buffer.len(), &mut record) };
+            record.addr().checked_sub(buffer.as_ptr().addr()).filter(|_| status == 0)
+        };
+        let mut start = next_offset();
+        std::iter::from_fn(move || {
+            let own = start?;
+            start = next_offset().filter(|&next| next > own);
+            buffer.get(own..start.unwrap_or(buffer.len())).map(Record)
+        })
+    }
+
+    pub fn explain(&self, status: Status) -> String {
+        match status {
+            layout::HAS_SUBSCRIBER => {
+                "another profiler holds CUPTI (nsys, ncu, cuda-gdb or torch.profiler). Run it without that one".into()
+            }
+            layout::NEEDS_PRIVILEGES => "CUPTI needs root on this machine, as it does on Jetson".into(),
+            layout::CMP_CARD => "CUPTI does not support CMP cards".into(),
+            _ => format!(
+                "{} failed with CUPTI error {status}, as it does when it does not fit the driver. Name another with --cupti",
+                self.path.display()
+            ),
+        }
+    }
+}
+
+fn candidates() -> Vec<PathBuf> {
+    if let Some(chosen) = env::var_os(wire::CUPTI_VARIABLE) {
+        return vec![chosen.into()];
+    }
+    let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
+    let driver = env::var(wire::DRIVER_VARIABLE).ok().and_then(|major| major.parse().ok());
+    find::candidates(&find::mapped_files(&String::from_utf8_lossy(&maps)), |name| env::var_os(name), driver)
+}

@@ -1,0 +1,127 @@
+//! The few C library calls that `std` does not offer. Their constants are those of Linux on x86-64 and Arm.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::fs::File;
+use std::io;
+use std::mem::ManuallyDrop;
+use std::os::fd::{FromRawFd, IntoRawFd};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::ptr::NonNull;
+
+const RTLD_LAZY: c_int = 1;
+const CLOCK_BOOTTIME: c_int = 7;
+const MSG_NOSIGNAL: c_int = 0x4000;
+const SIG_SETMASK: c_int = 2;
+
+type SignalSet = [u64; 16];
+type Handler = extern "C" fn();
+
+unsafe extern "C" {
+    fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+    fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
+    fn dlerror() -> *const c_char;
+    fn clock_gettime(clock: c_int, time: &mut [std::ffi::c_long; 2]) -> c_int;
+    fn send(socket: c_int, bytes: *const c_void, length: usize, flags: c_int) -> isize;
+    fn close(descriptor: c_int) -> c_int;
+    fn sigfillset(set: &mut SignalSet) -> c_int;
+    fn pthread_sigmask(how: c_int, new: &SignalSet, old: Option<&mut SignalSet>) -> c_int;
+    pub safe fn atexit(handler: Handler) -> c_int;
+    pub safe fn pthread_atfork(before: Option<Handler>, in_parent: Option<Handler>, in_child: Option<Handler>)
+    -> c_int;
+}
+
+/// Nanoseconds of `CLOCK_BOOTTIME`.
+#[allow(clippy::unnecessary_cast)]
+pub fn now() -> i64 {
+    let mut time = [0; 2];
+    // SAFETY: two longs are a `timespec`.
+    unsafe { clock_gettime(CLOCK_BOOTTIME, &mut time) };
+    time[0] as i64 * 1_000_000_000 + time[1] as i64
+}
+
+/// Starts a thread that takes no signals, since those are the traced program's.
+pub fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let (mut all, mut own) = ([0; 16], [0; 16]);
+    // SAFETY: both sets are as large as a `sigset_t`.
+    unsafe {
+        sigfillset(&mut all);
+        pthread_sigmask(SIG_SETMASK, &all, Some(&mut own));
+    }
+    let thread = std::thread::Builder::new().name("gpulanes-agent".into()).spawn(work);
+    // SAFETY: `own` was filled in above.
+    unsafe { pthread_sigmask(SIG_SETMASK, &own, None) };
+    thread.map(drop)
+}
+
+/// A shared library, which is never unloaded.
+pub struct Library(NonNull<c_void>);
+
+impl Library {
+    pub fn open(path: &Path) -> Result<Self, String> {
+        let path = CString::new(path.as_os_str().as_encoded_bytes()).map_err(|error| error.to_string())?;
+        // SAFETY: the path ends in a NUL, and `dlerror` gives null or a string that lasts until the next such call.
+        unsafe {
+            NonNull::new(dlopen(path.as_ptr(), RTLD_LAZY)).map(Self).ok_or_else(|| {
+                NonNull::new(dlerror().cast_mut())
+                    .map_or_else(String::new, |text| CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned())
+            })
+        }
+    }
+
+    /// # Safety
+    /// `F` must be the pointer type of the function with that name.
+    pub unsafe fn function<F: Copy>(&self, name: &CStr) -> Option<F> {
+        // SAFETY: the handle is open, and the caller vouches for the type.
+        unsafe { NonNull::new(dlsym(self.0.as_ptr(), name.as_ptr())).map(|address| std::mem::transmute_copy(&address)) }
+    }
+}
+
+/// The connection to the recorder. A program may close descriptors that it does not know and get the number again, so
+/// every use first checks that it still is this socket.
+#[derive(Clone, Copy)]
+pub struct Socket {
+    descriptor: c_int,
+    identity: (u64, u64),
+}
+
+impl Socket {
+    pub fn connect(path: &Path) -> Option<Self> {
+        let descriptor = UnixStream::connect(path).ok()?.into_raw_fd();
+        Some(Self { descriptor, identity: identity_of(descriptor)? })
+    }
+
+    fn is_ours(self) -> bool {
+        identity_of(self.descriptor) == Some(self.identity)
+    }
+
+    /// Blocks while the recorder is slow. Returns false once it is gone, without raising SIGPIPE.
+    pub fn send_all(self, mut bytes: &[u8]) -> bool {
+        while !bytes.is_empty() && self.is_ours() {
+            // SAFETY: pointer and length are of one slice.
+            match usize::try_from(unsafe { send(self.descriptor, bytes.as_ptr().cast(), bytes.len(), MSG_NOSIGNAL) }) {
+                Ok(sent) => bytes = &bytes[sent..],
+                Err(_) if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
+                Err(_) => break,
+            }
+        }
+        bytes.is_empty()
+    }
+
+    /// Takes no lock and allocates nothing, so a forked child may call it.
+    pub fn close(self) {
+        if self.is_ours() {
+            // SAFETY: nothing else owns the descriptor, and later uses find it no longer ours.
+            unsafe { close(self.descriptor) };
+        }
+    }
+}
+
+fn identity_of(descriptor: c_int) -> Option<(u64, u64)> {
+    // SAFETY: the file is only asked for its metadata, and is never closed.
+    let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
+    file.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+}
