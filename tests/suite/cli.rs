@@ -16,10 +16,12 @@ fn the_json_keys_are_as_promised() {
     let expected = json!({
         "schema": 1,
         "sources": [{"path": "a", "format": "nsys-sqlite", "simulated": false, "warnings": [],
+                     "series_off": [], "remote_clock_ahead_ns": null, "remote_clock_error_ns": null,
                      "alignment": {"method": "wall-clock", "offset_ns": 0, "uncertainty_ns": 1}}],
         "gpus": [with_work(json!({"name": "Synthetic GPU", "uuid": nsys::UUID, "sm_count": 80, "span_ns": 20, "overlap_ns": 0,
                                   "sharing": {"verdict": "single", "evidence": "recorded"}, "counters": [],
-                                  "processes": [with_work(json!({"pid": 5, "name": "solver", "mps": client}))]}))],
+                                  "processes": [with_work(json!({"pid": 5, "name": "solver", "mps": client, "counters": [],
+                                      "outside_mps": null, "first_seen_ns": null, "last_seen_ns": null}))]}))],
         "mps_servers": [{"pid": null, "cap_percent": null, "clients": [5], "evidence": "declared"}],
         "findings": [],
     });

@@ -7,14 +7,22 @@ mod cli;
 #[cfg(unix)]
 mod corpus;
 mod damage;
+#[cfg(target_os = "linux")]
+#[path = "../fakes/mod.rs"]
+mod fakes;
 mod fixtures;
 mod identity;
 mod kineto;
 mod mps_logs;
 mod nsys;
-#[cfg(feature = "gui")]
+#[cfg(all(feature = "gui", target_os = "linux"))]
 mod real_window;
+#[cfg(target_os = "linux")]
+mod record;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod saving;
 mod sharing;
 mod smi;
+mod stored;
 #[cfg(feature = "gui")]
 mod window;

@@ -1,23 +1,14 @@
 //! The real program on an X server of its own, driven with xdotool and judged by its pixels.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Command, Stdio};
 
 use crate::fixtures::*;
 
 const WIDTH: usize = 1440;
 const DARK_TOGETHER: [u8; 3] = [0x3d, 0xbf, 0x8f];
+const DARK_ACCENT: [u8; 3] = [0x56, 0xb4, 0xe9];
 const LIGHT_TOGETHER: [u8; 3] = [0x00, 0x9e, 0x73];
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 struct Screen {
     display: String,
@@ -54,11 +45,17 @@ impl Screen {
                 .spawn()
                 .unwrap(),
         );
-        let id = eventually("the window opens the trace", || {
-            String::from_utf8(self.tool("xdotool search --name ^pair")).ok().filter(|id| !id.is_empty())
+        self.focus("^pair");
+        app
+    }
+
+    fn focus(&self, title: &str) {
+        let id = eventually("the window opens", || {
+            String::from_utf8(self.tool(&format!("xdotool search --onlyvisible --name {title}")))
+                .ok()
+                .filter(|id| !id.is_empty())
         });
         self.tool(&format!("xdotool windowmove {0} 0 0 windowfocus --sync {0}", id.trim()));
-        app
     }
 
     /// The longest run of one colour among the first lanes, as its length and its middle.
@@ -72,14 +69,6 @@ impl Screen {
         });
         runs.max().filter(|run| run.0 > 100)
     }
-}
-
-fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let pause_then_try = |_| {
-        std::thread::sleep(Duration::from_millis(200));
-        attempt()
-    };
-    (0..300).find_map(pause_then_try).unwrap_or_else(|| panic!("it never happened that {what}"))
 }
 
 #[test]
@@ -103,4 +92,30 @@ fn the_window_draws_zooms_and_remembers_its_theme() {
     assert!(eventually("the window quits", || app.0.try_wait().unwrap()).success());
     let _app = screen.launch(&folder);
     eventually("the theme is remembered", || screen.ribbon(LIGHT_TOGETHER));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and Mesa"]
+fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
+    let screen = Screen::start();
+    let machine = crate::record::Machine::new().with("DISPLAY", &screen.display);
+    let mut app = Running(machine.command(env!("CARGO_BIN_EXE_gpulanes")).spawn().unwrap());
+    let shows_open_button = || screen.tool("import -window root -crop 1x1+386+240 -depth 8 rgb:-") == DARK_ACCENT;
+    eventually("the first page is drawn", || shows_open_button().then_some(()));
+    screen.focus("^gpulanes");
+    screen.tool("xdotool sleep 0.5 key ctrl+shift+r");
+    eventually("the dialog covers it", || (!shows_open_button()).then_some(()));
+    let client = "program init length=2000000000 kernels=1 sync";
+    let clients = &format!("nvidia-cuda-mps-control -d; until [ -e go ]; do {client} & {client}; wait; done");
+    screen.tool("xdotool sleep 1");
+    Command::new("xdotool").args(["type", clients]).env("DISPLAY", &screen.display).status().unwrap();
+    screen.tool("xdotool sleep 1 key Return");
+    eventually("the overlap is drawn while the command runs", || screen.ribbon(DARK_TOGETHER));
+    machine.folder.write("go", "");
+    let recordings = machine.folder.path(".local/share/gpulanes/recordings");
+    let is_closed = |summary: &gpulanes::summary::Summary| summary.sources[0].warnings.is_empty();
+    let summary = eventually("the recording is closed", || open(&recordings).ok().filter(is_closed));
+    assert_eq!(summary.gpus[0].work.kernel_count, Some(summary.gpus[0].processes.len() as u64));
+    screen.tool("xdotool sleep 1 key ctrl+q");
+    assert!(eventually("the window quits", || app.0.try_wait().unwrap()).success());
 }

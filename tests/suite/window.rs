@@ -1,17 +1,13 @@
-//! The whole window, driven through its accessibility tree with no display.
+//! Opening, moving, selecting and declaring in the window.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, pos2, vec2};
-use egui_kittest::Harness;
+use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Role, pos2, vec2};
 use egui_kittest::kittest::Queryable;
-use gpulanes::internal::App;
 
+use crate::fixtures::window::Window;
 use crate::fixtures::*;
-
-struct Window(Harness<'static, Option<App>>);
 
 #[derive(Debug)]
 struct Dropped(PathBuf);
@@ -23,114 +19,6 @@ impl egui::DroppedFile for Dropped {
 
     fn bytes(&self) -> Result<Vec<u8>, String> {
         Err("files are read by path".into())
-    }
-}
-
-impl Window {
-    fn open(folder: &Folder, files: &[&str]) -> Self {
-        let paths: Vec<_> = files.iter().map(|file| folder.path(file)).collect();
-        let frame = move |ui: &mut egui::Ui, app: &mut Option<App>| match app {
-            Some(app) => app.show(ui),
-            // Fonts take effect in the frame after they are set.
-            None => app.insert(App::new(ui.ctx(), None)).open(paths.clone()),
-        };
-        let mut window = Self(
-            Harness::builder()
-                .with_size([1440.0, 900.0])
-                .with_step_dt(0.05)
-                .with_max_steps(60)
-                .build_ui_state(frame, None),
-        );
-        window.settle();
-        window
-    }
-
-    fn with_pair() -> (Folder, Self) {
-        let folder = Folder::new();
-        folder.nsys("pair").overlapping_pair();
-        let window = Self::open(&folder, &["pair"]);
-        (folder, window)
-    }
-
-    /// Runs until nothing is left to do. `run` panics if the window keeps asking to be repainted.
-    fn settle(&mut self) -> &mut Self {
-        for _ in 0..20_000 {
-            self.0.run_steps(2);
-            if !self.app().is_working() {
-                self.0.run();
-                if !self.app().is_working() {
-                    return self;
-                }
-            }
-            std::thread::sleep(std::time::Duration::from_millis(2));
-        }
-        panic!("the window never finished its work");
-    }
-
-    fn app(&self) -> &App {
-        self.0.state().as_ref().unwrap()
-    }
-
-    fn view(&self) -> Range<i64> {
-        self.app().visible_time()
-    }
-
-    fn shows(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
-    }
-
-    fn rect(&self, label: &str) -> Rect {
-        self.0.get_all_by_label_contains(label).next().unwrap().rect()
-    }
-
-    fn click(&mut self, label: &str) -> &mut Self {
-        self.0.get_all_by_label_contains(label).next().unwrap().click();
-        self.settle()
-    }
-
-    fn press(&mut self, modifiers: Modifiers, key: Key) -> &mut Self {
-        self.0.key_press_modifiers(modifiers, key);
-        self.settle()
-    }
-
-    fn key(&mut self, key: Key) -> &mut Self {
-        self.press(Modifiers::NONE, key)
-    }
-
-    fn send(&mut self, event: Event) -> &mut Self {
-        self.0.event(event);
-        self.settle()
-    }
-
-    fn enter(&mut self, text: &str) -> &mut Self {
-        self.send(Event::Text(text.into())).key(Key::Enter)
-    }
-
-    /// Where a time is in a lane.
-    fn point(&self, lane: &str, seconds: f64) -> Pos2 {
-        let (plot, view) = (self.rect("Timeline,"), self.view());
-        let fraction = (seconds * 1e9 - view.start as f64) / (view.end - view.start) as f64;
-        pos2(plot.left() + fraction as f32 * plot.width(), self.rect(lane).center().y)
-    }
-
-    fn drag(&mut self, button: PointerButton, from: Pos2, to: Pos2) -> &mut Self {
-        let press = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        for event in [
-            Event::PointerMoved(from),
-            press(from, true),
-            Event::PointerMoved(from.lerp(to, 0.5)),
-            Event::PointerMoved(to),
-            press(to, false),
-        ] {
-            self.0.event(event);
-        }
-        self.settle()
-    }
-
-    fn lane_menu(&mut self, lane: &str, entry: &str) -> &mut Self {
-        let at = self.rect(lane).center();
-        self.drag(PointerButton::Secondary, at, at).0.get_by_label(entry).click();
-        self.settle()
     }
 }
 
