@@ -39,7 +39,7 @@ impl Writer {
                 now + length * MS + self.jitter(length * MS / 5) + self.jitter(length * MS / 5),
                 start + index * MS / 4,
             );
-            self.trace.kernel(pid, 7, name, now, end).launch(pid, call, call + MS / 8);
+            self.trace.kernel(pid, 7, name, now, end).blocks(length * length * 4).launch(pid, call, call + MS / 8);
             self.busy.push((now, end));
             now = end + self.jitter(MS);
         }
@@ -58,6 +58,7 @@ fn main() -> std::io::Result<()> {
     let mut writer = Writer { trace: Nsys::create(&folder.join("synthetic.sqlite")), busy: Vec::new(), noise: 1 };
     writer
         .trace
+        .ampere()
         .sql(&format!("UPDATE TARGET_INFO_GPU SET name = '{GPU}', smCount = 108"))
         .process(4120, "train.py")
         .process(4188, "serve.py");

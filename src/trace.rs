@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, Summary, statistics};
+use crate::analysis::{Analysis, Summary};
 use crate::harmonize::Sources;
 use crate::import::{self, Error, Progress};
 use crate::model::{Arrangement, Declarations, LaneSettings, Source, SourceId, Span};
@@ -30,7 +30,7 @@ impl Trace {
 
     /// What `gpulanes summary --json` prints.
     pub fn summary(&self) -> Summary {
-        Summary::new(&self.analysis, &statistics(&self.analysis, Span::ALL))
+        Summary::new(&self.analysis, Span::ALL)
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::sweep::sweep;
-use crate::harmonize::{Gpu, Timeline};
-use crate::model::{Intervals, Span, TrackKind, TrackRef};
+use super::{Demand, Launches};
+use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::{Evidence, Intervals, Span, TrackKind, TrackRef};
 
 #[derive(Default)]
 pub struct GpuActivity {
@@ -19,23 +20,36 @@ pub struct GpuActivity {
     pub alone: Arc<Intervals>,
     /// Whose each interval of `alone` is. One entry stands for all where only one process has work.
     owners: Vec<u32>,
+    /// When each process's contexts held the GPU. This and the next three are parallel to the GPU's processes.
+    pub resident: Vec<Intervals>,
+    /// When its kernels were in flight while another's context held the GPU.
+    pub switched_out: Vec<Intervals>,
+    pub demand: Vec<Demand>,
+    pub launches: Vec<Launches>,
 }
 
 impl GpuActivity {
     pub(super) fn new(timeline: &Timeline, gpu: &Gpu) -> Self {
+        let indexes = |process| (Demand::new(timeline, gpu, process), Launches::new(timeline, process));
+        let (activity, (demand, launches)) =
+            rayon::join(|| Self::in_flight(timeline, gpu), || gpu.processes.par_iter().map(indexes).unzip());
+        let (resident, switched_out) = gpu
+            .processes
+            .iter()
+            .zip(&activity.processes)
+            .map(|(process, busy)| residency(timeline, gpu, process, busy))
+            .unzip();
+        Self { resident, switched_out, demand, launches, ..activity }
+    }
+
+    fn in_flight(timeline: &Timeline, gpu: &Gpu) -> Self {
         let is_work = |kind| matches!(kind, TrackKind::Work(_));
         let processes: Vec<_> =
             gpu.processes.par_iter().map(|process| Arc::new(union_of(timeline, &process.tracks, is_work))).collect();
         let working: Vec<_> = (0..processes.len()).filter(|&process| !processes[process].is_empty()).collect();
         if let [only] = working[..] {
             let busy = processes[only].clone();
-            return Self {
-                processes,
-                alone: busy.clone(),
-                busy,
-                overlap: Intervals::default(),
-                owners: vec![only as u32],
-            };
+            return Self { processes, alone: busy.clone(), busy, owners: vec![only as u32], ..Self::default() };
         }
         let union = || Intervals::union(&processes.iter().map(|busy| (&**busy, 0)).collect::<Vec<_>>());
         let (mut overlap, mut alone, mut owners) = (Intervals::default(), Intervals::default(), Vec::new());
@@ -48,7 +62,7 @@ impl GpuActivity {
                 _ => overlap.cover(span),
             });
         });
-        Self { processes, busy: Arc::new(busy), overlap, alone: Arc::new(alone), owners }
+        Self { processes, busy: Arc::new(busy), overlap, alone: Arc::new(alone), owners, ..Self::default() }
     }
 
     /// The process that ran in an interval of `alone`.
@@ -59,6 +73,26 @@ impl GpuActivity {
     pub fn has_work(&self) -> bool {
         !self.busy.is_empty()
     }
+}
+
+/// When a process held the GPU, and when it was switched out with kernels in flight.
+fn residency(timeline: &Timeline, gpu: &Gpu, process: &Process, busy: &Intervals) -> (Intervals, Intervals) {
+    let held_by = |is_holder: &dyn Fn(u32) -> bool| {
+        union_of(timeline, &gpu.residencies, |kind| matches!(kind, TrackKind::Residency { pid, .. } if is_holder(pid)))
+    };
+    let own = held_by(&|pid| Some(pid) == process.pid);
+    // Without a context under its own pid, as in a container, any of the others could be its own.
+    if own.is_empty() {
+        return Default::default();
+    }
+    let server_of = |process: &Process| {
+        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
+    };
+    let is_ally = |other: &&Process| {
+        other.key == process.key || (server_of(other).is_some() && server_of(other) == server_of(process))
+    };
+    let allies: Vec<_> = gpu.processes.iter().filter(is_ally).filter_map(|ally| ally.pid).collect();
+    (own, busy.intersection(&held_by(&|pid| !allies.contains(&pid))))
 }
 
 /// The time in which any of the chosen tracks has an event, on the timeline's clock.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::distribution::percentile;
 use crate::harmonize::Timeline;
 use crate::model::{EventKind, EventRef, NameId, Ns, SourceId, Span};
 
@@ -66,10 +67,7 @@ fn rows_of(timeline: &Timeline, gpu: usize, index: usize, window: Span) -> impl 
     by_name.into_iter().map(move |(name, Runs { mut durations, inside, longest })| {
         let count = durations.len();
         let sum: i128 = durations.iter().map(|&duration| i128::from(duration)).sum();
-        // The nearest rank, so that every percentile is a duration that occurred.
-        let mut percentile =
-            |percent: usize| *durations.select_nth_unstable((count * percent).div_ceil(100).max(1) - 1).1;
-        let (min, median, p99) = (percentile(0), percentile(50), percentile(99));
+        let [min, median, p99] = [0, 50, 99].map(|percent| percentile(&mut durations, percent).unwrap_or(0));
         let mean = ((sum + count as i128 / 2) / count as i128) as Ns;
         KernelRow {
             gpu,

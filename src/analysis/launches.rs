@@ -1,7 +1,57 @@
 //! Ties GPU work to the call that launched it. A graph launch starts many kernels, and a kernel needs no launch.
 
-use crate::harmonize::Timeline;
-use crate::model::{EventKind, EventRef, TrackKind, TrackRef};
+use crate::harmonize::{Process, Timeline};
+use crate::model::{EventKind, EventRef, ProcessKey, Span, TrackKind, TrackRef};
+
+/// Finds a process's calls by correlation. A thread's calls come in that order as a rule, and then need no index.
+#[derive(Default)]
+pub struct Launches(Vec<CallRow>);
+
+struct CallRow {
+    track: TrackRef,
+    row: usize,
+    /// Its indexes by correlation, where that is not their own order.
+    order: Option<Vec<u32>>,
+}
+
+impl Launches {
+    pub(super) fn new(timeline: &Timeline, process: &Process) -> Self {
+        let ProcessKey::Traced { source, process } = process.key else { return Self::default() };
+        let mut rows = Vec::new();
+        // Its CPU lanes are under one of its GPUs only, and launch for all.
+        for (index, track) in (0..).zip(&timeline.source(source).tracks) {
+            let is_ours = track.key.process == Some(process) && matches!(track.key.kind, TrackKind::Calls { .. });
+            for (row, correlations) in track.rows.iter().map(|row| &row.correlations).enumerate().filter(|_| is_ours) {
+                let order = (!correlations.is_sorted()).then(|| {
+                    let mut order: Vec<_> = (0..correlations.len() as u32).collect();
+                    order.sort_by_key(|&call| correlations[call as usize]);
+                    order
+                });
+                rows.push(CallRow { track: TrackRef { source, track: index }, row, order });
+            }
+        }
+        Self(rows)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Of nested calls with one correlation, the outermost.
+    pub fn call(&self, timeline: &Timeline, correlation: u32) -> Option<Span> {
+        self.0.iter().filter(|_| correlation != 0).find_map(|calls| {
+            let row = &timeline.track(calls.track).rows[calls.row];
+            let index = match &calls.order {
+                Some(order) => {
+                    *order.get(order.partition_point(|&call| row.correlations[call as usize] < correlation))? as usize
+                }
+                None => row.correlations.partition_point(|&other| other < correlation),
+            };
+            (row.correlations.get(index) == Some(&correlation))
+                .then(|| row.spans.get(index).shifted(timeline.offset(calls.track.source)))
+        })
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Links {

@@ -2,28 +2,47 @@
 
 mod activity;
 mod caps;
+mod compare;
+mod demand;
+mod distribution;
 mod events;
+mod evidence;
+mod findings;
+mod instant;
 mod kernels;
 mod launches;
+mod neighbours;
+mod occupancy;
+mod pairs;
 mod runs;
 mod search;
 mod statistics;
+mod streams;
+mod summarize;
 mod summary;
 mod sweep;
 mod verdict;
+mod waits;
 
 use rayon::prelude::*;
 
 pub use activity::GpuActivity;
 pub use caps::CapStack;
+pub use compare::{ComparedRow, Level, compare, process_labels};
+pub use demand::Demand;
+pub use distribution::{Distribution, FEWEST_RUNS};
 pub use events::{EventOrder, list_events};
+pub use findings::{Insight, findings};
+pub use instant::{InFlight, in_flight_at};
 pub use kernels::{KernelRow, kernel_rows};
-pub use launches::{Links, links_of};
+pub use launches::{Launches, Links, links_of};
+pub use neighbours::{NeighbourCost, worst_slowdown};
+pub use occupancy::SmDemand;
 pub use runs::{Runs, runs_like};
 pub use search::{Matches, NameFilter};
 pub use statistics::{GpuStatistics, ProcessStatistics, statistics};
 pub use summary::*;
-pub use verdict::{Sharing, Verdict};
+pub use verdict::{Pair, Sharing, Verdict};
 
 use crate::harmonize::{Sources, Timeline, harmonize};
 use crate::model::{Declarations, Span};

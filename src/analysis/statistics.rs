@@ -1,11 +1,18 @@
 //! Exact totals for a range of time. An event counts if it is in flight in the range, with the part that lies inside.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
+use super::activity::union_of;
+use super::demand::DemandStatistics;
+use super::neighbours::{NeighbourCost, neighbour_costs};
+use super::streams::{StreamStatistics, stream_statistics};
 use super::verdict::judge;
+use super::waits::{Waits, waits};
 use super::{Analysis, Sharing};
-use crate::harmonize::{Process, Timeline};
-use crate::model::{Counter, EventKind, Intervals, Ns, SourceId, Span};
+use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::{Counter, EventKind, Intervals, Ns, SourceId, Span, TrackKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -30,6 +37,23 @@ pub struct ProcessStatistics {
     pub alone: Ns,
     /// Parallel to the process's counters.
     pub counters: Vec<Option<CounterStatistics>>,
+    /// Time with a copy or memset in flight, and the part of it in which its own kernels were too.
+    pub copying: Ns,
+    pub copy_overlap: Ns,
+    /// Absent without context switches under its pid.
+    pub switched_out: Option<Ns>,
+    pub streams: StreamStatistics,
+    pub demand: Option<DemandStatistics>,
+    pub waits: Option<Waits>,
+    pub neighbours: Vec<NeighbourCost>,
+}
+
+/// A process's turns on the GPU, from context switches.
+#[derive(Clone, Copy, Debug)]
+pub struct Holder {
+    /// The host's, or 0 for another user.
+    pub pid: u32,
+    pub turns: Tally,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +76,17 @@ pub struct GpuStatistics {
     /// From the first start of work to its last end.
     pub span: Option<Span>,
     pub sharing: Sharing,
+    /// The range, or without one the span. Shares are of this.
+    pub whole: Span,
+    /// Time in it that was traced and had no work in flight.
+    pub idle: Ns,
+    pub longest_idle: Option<Span>,
+    pub longest_overlap: Option<Span>,
+    /// Time with any process's copy or memset in flight, and the part of it in which any kernel was too.
+    pub copying: Ns,
+    pub copy_overlap: Ns,
+    /// The longest first.
+    pub holders: Vec<Holder>,
 }
 
 impl GpuStatistics {
@@ -70,22 +105,42 @@ pub fn statistics(analysis: &Analysis, window: Span) -> Vec<GpuStatistics> {
 fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatistics {
     let (timeline, activity) = (&analysis.timeline, &analysis.activity[index]);
     let gpu = &timeline.gpus[index];
-    let of_process =
-        |(process, busy): (_, &std::sync::Arc<Intervals>)| process_statistics(timeline, process, busy, window);
-    let mut processes: Vec<_> = gpu.processes.par_iter().zip(&activity.processes).map(of_process).collect();
+    let transfers =
+        |process: &Process| union_of(timeline, &process.tracks, |kind| matches!(kind, TrackKind::Transfers(_)));
+    let copies: Vec<_> = gpu.processes.par_iter().map(transfers).collect();
+    let of_process = |(process, copies)| process_statistics(analysis, (index, process), copies, window);
+    let mut processes: Vec<_> = copies.par_iter().enumerate().map(of_process).collect();
+    let copies = Intervals::union(&copies.iter().map(|copies| (copies, 0)).collect::<Vec<_>>());
     for interval in activity.alone.touching(window) {
         processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(window).duration();
     }
     let touching = activity.busy.touching(window);
     let is_mixed =
         gpu.processes.iter().zip(&activity.processes).any(|(process, busy)| process.is_mixed && !busy.is_empty());
+    let span = (!touching.is_empty())
+        .then(|| activity.busy.get(touching.start).hull(activity.busy.get(touching.end - 1)).clipped(window));
+    let whole = match span {
+        Some(span) if window == Span::ALL => span,
+        // An end that is left open stops at the data.
+        _ => Span::new(
+            if window.start == Ns::MIN { span.map_or(0, |span| span.start).min(window.end) } else { window.start },
+            if window.end == Ns::MAX { span.map_or(0, |span| span.end).max(window.start) } else { window.end },
+        ),
+    };
+    let idle = idle_time(&activity.busy, &timeline.traced_time(gpu), whole);
     GpuStatistics {
+        whole,
+        idle: idle.0,
+        longest_idle: idle.1,
+        longest_overlap: activity.overlap.longest(window).filter(|_| !is_mixed),
+        copying: copies.covered(window),
+        copy_overlap: shared_time(&copies, &activity.busy, window),
+        holders: holders(timeline, gpu, window),
         processes,
         counters: of_counters(timeline, &gpu.counters, window),
         busy: activity.busy.covered(window),
         overlap: (!is_mixed).then(|| activity.overlap.covered(window)),
-        span: (!touching.is_empty())
-            .then(|| activity.busy.get(touching.start).hull(activity.busy.get(touching.end - 1)).clipped(window)),
+        span,
         sharing: if window == Span::ALL {
             analysis.sharing[index].clone()
         } else {
@@ -94,9 +149,63 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     }
 }
 
-fn process_statistics(timeline: &Timeline, process: &Process, busy: &Intervals, window: Span) -> ProcessStatistics {
-    let counters = of_counters(timeline, &process.counters, window);
-    let mut totals = ProcessStatistics { busy: busy.covered(window), counters, ..ProcessStatistics::default() };
+fn shared_time(few: &Intervals, many: &Intervals, window: Span) -> Ns {
+    few.clipped(window).map(|span| many.covered(span)).sum()
+}
+
+/// In all, and the longest stretch. Time outside the traces is not known to be idle.
+fn idle_time(busy: &Intervals, traced: &Intervals, whole: Span) -> (Ns, Option<Span>) {
+    let (mut total, mut longest) = (0, None::<Span>);
+    for part in traced.clipped(whole) {
+        let mut since = part.start;
+        for work in busy.clipped(part).filter(|work| work.duration() > 0).chain([Span::new(part.end, part.end)]) {
+            let gap = Span::new(std::mem::replace(&mut since, work.end), work.start);
+            total += gap.duration();
+            if gap.duration() > longest.map_or(0, Span::duration) {
+                longest = Some(gap);
+            }
+        }
+    }
+    (total, longest)
+}
+
+fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
+    let mut turns = BTreeMap::<u32, Tally>::new();
+    for &track in &gpu.residencies {
+        let TrackKind::Residency { pid, .. } = timeline.track(track).key.kind else { continue };
+        timeline.for_each_event(track, window, |_, _, span| {
+            turns.entry(pid).or_default().add(Tally { count: 1, sum: span.clipped(window).duration() })
+        });
+    }
+    let mut holders: Vec<_> = turns.into_iter().map(|(pid, turns)| Holder { pid, turns }).collect();
+    holders.sort_by_key(|holder| -holder.turns.sum);
+    holders
+}
+
+fn process_statistics(
+    analysis: &Analysis,
+    (gpu, index): (usize, usize),
+    copies: &Intervals,
+    window: Span,
+) -> ProcessStatistics {
+    let (timeline, activity, gpu) = (&analysis.timeline, &analysis.activity[gpu], &analysis.timeline.gpus[gpu]);
+    let (process, busy) = (&gpu.processes[index], &activity.processes[index]);
+    let mut totals = ProcessStatistics {
+        busy: busy.covered(window),
+        counters: of_counters(timeline, &process.counters, window),
+        copying: copies.covered(window),
+        copy_overlap: shared_time(copies, busy, window),
+        switched_out: (!activity.resident[index].is_empty()).then(|| activity.switched_out[index].covered(window)),
+        streams: stream_statistics(timeline, process, window),
+        demand: activity.demand[index].statistics(
+            window,
+            gpu.info.sm_count.unwrap_or(0),
+            process.sm_ceiling(&gpu.info),
+        ),
+        waits: waits(timeline, (process, index), activity, copies, window),
+        neighbours: neighbour_costs(timeline, gpu, activity, index, window),
+        ..ProcessStatistics::default()
+    };
     for &track in process.tracks.iter().filter(|&&track| timeline.track(track).key.gpu.is_some()) {
         let source = timeline.source(track.source);
         timeline.for_each_event(track, window, |event, row, span| {

@@ -2,10 +2,8 @@
 
 use serde::{Serialize, Serializer};
 
-use super::statistics::{CounterStatistics, Tally};
-use super::{Analysis, GpuStatistics, ProcessStatistics, Verdict};
-use crate::harmonize::{Membership, Placed, Process, Server, Timeline};
-use crate::model::{CounterKind, Evidence, SourceId, sms_under_cap};
+use super::Verdict;
+use crate::model::{CounterKind, Evidence};
 
 /// Who ran on each GPU, and how they shared it. Times are nanoseconds, and what is not known is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -19,7 +17,7 @@ pub struct Summary {
     pub gpus: Vec<GpuSummary>,
     /// The MPS servers, by their start.
     pub mps_servers: Vec<ServerSummary>,
-    /// No rule produces findings yet, so this is empty.
+    /// The most pressing first.
     pub findings: Vec<Finding>,
 }
 
@@ -88,6 +86,16 @@ pub struct GpuSummary {
     pub overlap_ns: Option<i64>,
     /// Whether that overlap is concurrency.
     pub sharing: SharingSummary,
+    /// Every pair of processes that overlap, the most first.
+    pub pairs: Vec<PairSummary>,
+    /// Traced time with no work in flight, within the range or else the span.
+    pub idle_ns: Option<i64>,
+    /// Time in which a copy or memset and a kernel were both in flight.
+    pub copy_overlap_ns: Option<i64>,
+    /// The longest unbroken overlap.
+    pub longest_overlap: Option<Stretch>,
+    /// The longest idle gap.
+    pub longest_idle: Option<Stretch>,
     /// The processes seen on it.
     pub processes: Vec<ProcessSummary>,
     /// Its sampled series.
@@ -139,6 +147,9 @@ pub struct ProcessSummary {
     /// Its work on this GPU.
     #[serde(flatten)]
     pub work: WorkSummary,
+    /// How it used and shared this GPU.
+    #[serde(flatten)]
+    pub usage: UseSummary,
     /// Present for an MPS client.
     pub mps: Option<ClientSummary>,
     /// What it rests on that it is no MPS client, where that is known.
@@ -210,8 +221,79 @@ pub struct ServerSummary {
 pub struct Finding {
     /// A lasting name.
     pub kind: String,
-    /// For people.
+    /// What was found and the numbers behind it, for people.
     pub message: String,
+    /// What to do about it, for people.
+    pub next_step: String,
+    /// The process that it is about.
+    pub pid: Option<u32>,
+    /// Where on the timeline it shows best.
+    pub at: Stretch,
+}
+
+/// A part of the timeline.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Stretch {
+    /// Its first nanosecond.
+    pub start_ns: i64,
+    /// The one after its last.
+    pub end_ns: i64,
+}
+
+/// Two processes whose kernels overlap.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PairSummary {
+    /// Indexes into the GPU's processes.
+    pub processes: [usize; 2],
+    /// Time in which both had work in flight.
+    pub overlap_ns: i64,
+    /// Whether that is concurrency.
+    #[serde(flatten)]
+    pub sharing: SharingSummary,
+}
+
+/// How a process used and shared a GPU, all `None` or empty where the trace does not say.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct UseSummary {
+    /// Busy time with no other process's work in flight.
+    pub alone_ns: Option<i64>,
+    /// Time in which its copies or memsets and its kernels were both in flight.
+    pub copy_overlap_ns: Option<i64>,
+    /// Time in which two or more of its streams had kernels in flight.
+    pub stream_overlap_ns: Option<i64>,
+    /// Its streams, if it has several.
+    pub streams: Vec<StreamSummary>,
+    /// Busy time in which another context held the GPU.
+    pub switched_out_ns: Option<i64>,
+    /// The median time from the return of a kernel's call to its start.
+    pub launch_wait_median_ns: Option<i64>,
+    /// Time in gaps of up to 100 ms in which it had yet to launch its next kernel.
+    pub starved_ns: Option<i64>,
+    /// Busy time with an estimate of its SM demand.
+    pub demand_estimated_ns: Option<i64>,
+    /// The part in which even packed demand passes its cap.
+    pub held_by_cap_ns: Option<i64>,
+    /// The part in which only spread demand does.
+    pub maybe_held_by_cap_ns: Option<i64>,
+    /// The part in which packed demand is the whole GPU.
+    pub fills_gpu_ns: Option<i64>,
+    /// How many times as long its kernels take beside the neighbour that costs most.
+    pub slowdown: Option<f64>,
+}
+
+/// One stream of a process.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct StreamSummary {
+    /// As its source numbers it.
+    pub id: i64,
+    /// Lower goes first.
+    pub priority: Option<i32>,
+    /// Time with any of its kernels in flight.
+    pub busy_ns: i64,
 }
 
 /// Writes 50 rather than 50.0.
@@ -219,116 +301,5 @@ fn shortest<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, 
     match *value {
         Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e15 => serializer.serialize_i64(whole as i64),
         other => other.serialize(serializer),
-    }
-}
-
-impl Summary {
-    pub(crate) fn new(analysis: &Analysis, statistics: &[GpuStatistics]) -> Self {
-        let timeline = &analysis.timeline;
-        let gpus = statistics.iter().enumerate().filter_map(|(gpu, statistics)| gpu_summary(analysis, gpu, statistics));
-        Self {
-            schema: 1,
-            sources: timeline.sources.values().map(source_summary).collect(),
-            gpus: gpus.collect(),
-            mps_servers: timeline.servers.iter().map(server_summary).collect(),
-            findings: Vec::new(),
-        }
-    }
-}
-
-fn source_summary(placed: &Placed) -> SourceSummary {
-    let (source, alignment) = (&placed.source, &placed.alignment);
-    SourceSummary {
-        path: source.path.to_string_lossy().into_owned(),
-        format: source.format.clone(),
-        simulated: false,
-        alignment: AlignmentSummary {
-            method: alignment.key().into(),
-            offset_ns: placed.start(),
-            uncertainty_ns: alignment.uncertainty,
-        },
-        warnings: placed
-            .warnings()
-            .map(|w| WarningSummary { kind: w.kind.key().into(), count: w.count, message: w.message.clone() })
-            .collect(),
-        series_off: source.observed.series_off.iter().cloned().collect(),
-        remote_clock_ahead_ns: source.observed.remote_clock.as_ref().map(|clock| clock.ahead),
-        remote_clock_error_ns: source.observed.remote_clock.as_ref().map(|clock| clock.error),
-    }
-}
-
-fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) -> Option<GpuSummary> {
-    let (timeline, gpu) = (&analysis.timeline, &analysis.timeline.gpus[index]);
-    let is_traced = gpu.processes.iter().any(|process| process.gpu_bounds.is_some());
-    if !is_traced && gpu.counters.is_empty() && gpu.processes.iter().all(|process| process.lifetime.is_none()) {
-        return None;
-    }
-    let process_summary = |(process, totals): (&Process, &ProcessStatistics)| ProcessSummary {
-        pid: process.pid,
-        name: process.name.clone(),
-        work: work_summary(process.gpu_bounds.is_some(), totals.busy, |of| of(totals)),
-        mps: process.membership.client().map(|client| ClientSummary {
-            cap_percent: client.cap.map(|cap| cap.percent),
-            cap_sms: gpu.info.sm_count.zip(client.cap).map(|(total, cap)| sms_under_cap(total, cap.percent)),
-            evidence: client.evidence,
-            cap_evidence: client.cap.map_or(Evidence::None, |cap| cap.evidence),
-        }),
-        outside_mps: if let Membership::Outside { evidence, .. } = process.membership { Some(evidence) } else { None },
-        first_seen_ns: process.lifetime.map(|lifetime| lifetime.start),
-        last_seen_ns: process.lifetime.map(|lifetime| lifetime.end),
-        counters: counter_summaries(timeline, &process.counters, &totals.counters),
-    };
-    Some(GpuSummary {
-        name: gpu.info.name.clone(),
-        uuid: gpu.info.uuid.clone(),
-        sm_count: gpu.info.sm_count,
-        work: work_summary(is_traced, statistics.busy, |of| statistics.total(of)),
-        span_ns: is_traced.then(|| statistics.span.map_or(0, |span| span.duration())),
-        overlap_ns: statistics.overlap.filter(|_| is_traced),
-        sharing: SharingSummary { verdict: statistics.sharing.verdict, evidence: statistics.sharing.evidence },
-        processes: gpu.processes.iter().zip(&statistics.processes).map(process_summary).collect(),
-        counters: counter_summaries(timeline, &gpu.counters, &statistics.counters),
-    })
-}
-
-fn counter_summaries(
-    timeline: &Timeline,
-    ids: &[(SourceId, usize)],
-    totals: &[Option<CounterStatistics>],
-) -> Vec<CounterSummary> {
-    let summary = |(&id, totals): (_, &Option<CounterStatistics>)| {
-        let info = timeline.counter(id).info.clone();
-        let (samples, [min, mean, max]) =
-            totals.map_or((0, [None; 3]), |t| (t.samples, [t.min, t.mean, t.max].map(Some)));
-        CounterSummary { kind: info.kind, name: info.name, unit: info.unit, samples, min, mean, max }
-    };
-    ids.iter().zip(totals).map(summary).collect()
-}
-
-fn work_summary(is_traced: bool, busy: i64, total: impl Fn(fn(&ProcessStatistics) -> Tally) -> Tally) -> WorkSummary {
-    if !is_traced {
-        return WorkSummary::default();
-    }
-    let [kernels, graphs, copies, memsets] =
-        [total(|p| p.kernels), total(|p| p.graphs), total(|p| p.copies), total(|p| p.memsets)];
-    WorkSummary {
-        kernel_count: Some(kernels.count),
-        kernel_sum_ns: Some(kernels.sum),
-        busy_ns: Some(busy),
-        graph_count: Some(graphs.count),
-        graph_sum_ns: Some(graphs.sum),
-        copy_count: Some(copies.count),
-        copy_sum_ns: Some(copies.sum),
-        memset_count: Some(memsets.count),
-        memset_sum_ns: Some(memsets.sum),
-    }
-}
-
-fn server_summary(server: &Server) -> ServerSummary {
-    ServerSummary {
-        pid: server.pid,
-        cap_percent: server.cap_percent,
-        clients: server.client_pids.clone(),
-        evidence: server.evidence,
     }
 }

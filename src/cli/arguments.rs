@@ -43,9 +43,34 @@ pub enum Command {
         /// Print CSV, with full names and nanoseconds
         #[arg(long)]
         csv: bool,
+        /// Print each kernel's duration alone and beside each other process
+        #[arg(long)]
+        neighbours: bool,
+        /// Print the kernels in flight at this time, with their launch, wait and run times
+        #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true, conflicts_with = "neighbours")]
+        at: Option<Ns>,
+    },
+    /// Set separate runs side by side. Each path is one run, and times count from where they are lined up
+    Compare {
+        #[command(flatten)]
+        inputs: Inputs,
+        /// Line the runs up at the first range with this name [default: at their first kernels]
+        #[arg(long, value_name = "RANGE")]
+        align_at: Option<String>,
+        /// Print CSV, with full names and nanoseconds
+        #[arg(long)]
+        csv: bool,
+        /// Also draw the stacked timelines, to a file ending in .svg or .png
+        #[arg(short, long, value_name = "FILE", value_parser = parse_output)]
+        output: Option<PathBuf>,
+        #[command(flatten)]
+        picture: Picture,
     },
     /// Draw the timeline as SVG or PNG, with no display or GPU
     Render {
+        /// The file to write, ending in .svg or .png
+        #[arg(short, long, value_name = "FILE", value_parser = parse_output)]
+        output: PathBuf,
         #[command(flatten)]
         inputs: Inputs,
         #[command(flatten)]
@@ -164,9 +189,6 @@ pub struct Reading {
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
 pub struct Picture {
-    /// The file to write, ending in .svg or .png
-    #[arg(short, long, value_name = "FILE", value_parser = parse_output)]
-    pub output: PathBuf,
     /// In points
     #[arg(long, default_value_t = 1400, value_parser = value_parser!(u16).range(400..=16_000))]
     pub width: u16,
@@ -208,6 +230,7 @@ impl Reading {
             offsets: self.offset,
             zone: self.timezone,
             mps_caps: self.mps_cap,
+            comparison: None,
         })
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Failure, report};
 use crate::analysis::Analysis;
-use crate::harmonize::declare;
+use crate::harmonize::{declare, name_runs};
 use crate::import::{self, Opened, Progress};
 use crate::model::text::printable;
 use crate::model::{LaneSettings, Options};
@@ -29,6 +29,7 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
         return Err(Failure::Reported);
     }
     let (sources, mut declarations, lanes) = arranged(opened.sources, opened.arrangements);
+    name_runs(paths, &sources, &mut declarations.runs);
     if let Some(complaint) = declare(options, &sources, &mut declarations).into_iter().next() {
         return Err(if opened.failures.is_empty() {
             Failure::Usage(complaint)

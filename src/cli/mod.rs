@@ -4,19 +4,20 @@ mod arguments;
 mod load;
 mod record;
 mod signals;
+mod tables;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
 use clap::Parser;
 
-use crate::analysis::{Summary, kernel_rows, statistics};
+use crate::analysis::Summary;
 use crate::export;
 use crate::model::text::{counted, duration, printable};
-use crate::model::{LaneSettings, Options, Span, Viewport};
+use crate::model::{Comparison, LaneSettings, Options, Span, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use arguments::{Arguments, Command, Inputs, Picture, ThemeName};
 use load::Loaded;
@@ -57,39 +58,43 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, Failure> {
         }
         Some(Command::Record(recording)) => return record::record(recording),
         Some(Command::Doctor { cupti }) => record::doctor(cupti.as_deref()),
-        Some(Command::Summary { inputs, json }) => with_analysis(inputs, |Loaded { analysis, .. }, options| {
-            let statistics = statistics(analysis, options.window(Span::ALL));
-            let text = if json {
-                as_json(&Summary::new(analysis, &statistics))?
-            } else {
-                export::summary_text(analysis, &statistics)
-            };
-            print(text.as_bytes())
+        Some(Command::Summary { inputs, json }) => with_analysis(inputs, None, |Loaded { analysis, .. }, options| {
+            let window = options.window(Span::ALL);
+            print(
+                if json { as_json(&Summary::new(analysis, window))? } else { export::summary_text(analysis, window) }
+                    .as_bytes(),
+            )
         }),
-        Some(Command::Kernels { inputs, csv }) => with_analysis(inputs, |Loaded { analysis, .. }, options| {
-            let (timeline, rows) = (&analysis.timeline, kernel_rows(&analysis.timeline, options.window(Span::ALL)));
-            if rows.is_empty() {
-                report(
-                    "warning",
-                    if options.has_window() { "no kernel ran in that range" } else { "these files hold no kernels" },
-                );
-            }
-            print(&if csv {
-                export::kernels_csv(timeline, &rows)?
-            } else {
-                export::kernels_text(timeline, &rows).into_bytes()
+        Some(Command::Kernels { inputs, csv, neighbours, at }) => {
+            with_analysis(inputs, None, |Loaded { analysis, .. }, options| match at {
+                Some(time) => tables::instant(analysis, time, csv),
+                None if neighbours => tables::neighbours(analysis, options, csv),
+                None => tables::kernels(analysis, options, csv),
             })
-        }),
-        Some(Command::Render { inputs, picture }) => {
-            with_analysis(inputs, |loaded, options| render(loaded, options, &picture))
+        }
+        Some(Command::Compare { inputs, .. }) if inputs.paths.len() < 2 => {
+            Err(Failure::Usage("compare needs two or more runs, each a file or a folder".into()))
+        }
+        Some(Command::Compare { inputs, align_at, csv, output, picture }) => {
+            with_analysis(inputs, Some(Comparison { marker: align_at }), |loaded, options| {
+                tables::comparison(&loaded.analysis, options, csv)?;
+                output.map_or(Ok(()), |path| render(loaded, options, &picture, &path))
+            })
+        }
+        Some(Command::Render { inputs, picture, output }) => {
+            with_analysis(inputs, None, |loaded, options| render(loaded, options, &picture, &output))
         }
     };
     outcome.map(|()| ExitCode::SUCCESS)
 }
 
 /// Gives the result for the files that opened, and fails afterwards if any did not.
-fn with_analysis(inputs: Inputs, command: impl FnOnce(&Loaded, &Options) -> anyhow::Result<()>) -> Result<(), Failure> {
-    let options = inputs.reading.into_options().map_err(Failure::Usage)?;
+fn with_analysis(
+    inputs: Inputs,
+    comparison: Option<Comparison>,
+    command: impl FnOnce(&Loaded, &Options) -> anyhow::Result<()>,
+) -> Result<(), Failure> {
+    let options = Options { comparison, ..inputs.reading.into_options().map_err(Failure::Usage)? };
     let loaded = load::load(&inputs.paths, &options)?;
     let bounds = loaded.analysis.timeline.bounds;
     if !options.window(Span::ALL).meets(bounds) {
@@ -112,8 +117,13 @@ fn as_json(summary: &Summary) -> serde_json::Result<String> {
     Ok(serde_json::to_string_pretty(summary)?.chars().map(escape).collect::<String>() + "\n")
 }
 
-fn render(Loaded { analysis, lanes, .. }: &Loaded, options: &Options, picture: &Picture) -> anyhow::Result<()> {
-    let (timeline, path) = (&analysis.timeline, &picture.output);
+fn render(
+    Loaded { analysis, lanes, .. }: &Loaded,
+    options: &Options,
+    picture: &Picture,
+    path: &Path,
+) -> anyhow::Result<()> {
+    let timeline = &analysis.timeline;
     let is_input = |target: PathBuf| {
         timeline.sources.values().any(|placed| placed.source.file().canonicalize().is_ok_and(|input| input == target))
     };

@@ -2,8 +2,8 @@
 
 use crate::analysis::KernelRow;
 use crate::harmonize::Timeline;
-use crate::model::template_arguments;
-use crate::model::text::{count, duration, percent, printable};
+use crate::model::text::{count, duration, percent};
+use crate::model::{EventRef, template_arguments};
 
 pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
     let sum = rows.iter().map(|row| row.total).fold(0, i64::saturating_add);
@@ -26,35 +26,21 @@ pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
 }
 
 pub fn kernels_csv(timeline: &Timeline, rows: &[KernelRow]) -> csv::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record([
-        "gpu",
-        "pid",
-        "process",
-        "name",
-        "short_name",
-        "count",
-        "total_ns",
-        "mean_ns",
-        "min_ns",
-        "median_ns",
-        "p99_ns",
-        "max_ns",
-    ])?;
-    for row in rows {
-        let (gpu, names) = (&timeline.gpus[row.gpu], &timeline.source(row.source).names);
-        let process = &gpu.processes[row.process];
-        let pid = process.pid.map_or(String::new(), |pid| pid.to_string());
-        let texts =
-            [&gpu.title, &pid, process.name.as_deref().unwrap_or(""), names.full(row.name), names.short(row.name)];
+    let cells = |row: &KernelRow| {
         let numbers = [row.count as i64, row.total, row.mean, row.min, row.median, row.p99, row.max];
-        writer.write_record(texts.map(as_text_cell).into_iter().chain(numbers.map(|number| number.to_string())))?;
-    }
-    Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?)
+        let texts = identity_cells(timeline, (row.gpu, row.process), row.longest);
+        texts.into_iter().chain(numbers.map(|number| number.to_string())).collect()
+    };
+    super::csv_table(
+        "gpu,pid,process,name,short_name,count,total_ns,mean_ns,min_ns,median_ns,p99_ns,max_ns",
+        rows.iter().map(cells),
+    )
 }
 
-/// A spreadsheet would run a cell that starts like a formula.
-fn as_text_cell(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("{guard}{}", printable(text))
+/// The CSV columns `gpu`, `pid`, `process`, `name` and `short_name`.
+pub(super) fn identity_cells(timeline: &Timeline, (gpu, process): (usize, usize), event: EventRef) -> [String; 5] {
+    let (gpu, event) = (&timeline.gpus[gpu], timeline.event(event));
+    let process = &gpu.processes[process];
+    let (pid, name) = (super::number_cell(process.pid), process.name.as_deref().unwrap_or(""));
+    [&gpu.title, &pid, name, event.full_name(), event.short_name()].map(super::text_cell)
 }

@@ -1,13 +1,17 @@
 //! The summary for a terminal.
 
 use super::table;
-use crate::analysis::{Analysis, GpuStatistics, Verdict};
+use crate::analysis::{Analysis, GpuStatistics, Insight, Verdict, findings, statistics, worst_slowdown};
 use crate::harmonize::{Gpu, Timeline};
+use crate::model::Span;
 use crate::model::text::{count, counted, duration, exact_duration, percent, printable, quantity};
 use crate::scene::server_text;
 
-pub fn summary_text(analysis: &Analysis, statistics: &[GpuStatistics]) -> String {
-    let timeline = &analysis.timeline;
+/// `--json` has them all.
+const MOST_PAIRS: usize = 10;
+
+pub fn summary_text(analysis: &Analysis, window: Span) -> String {
+    let (timeline, statistics) = (&analysis.timeline, &statistics(analysis, window));
     let sources = timeline.sources.values().map(|placed| {
         let start = exact_duration(placed.start());
         vec![
@@ -23,6 +27,12 @@ pub fn summary_text(analysis: &Analysis, statistics: &[GpuStatistics]) -> String
         table(&["File", "Format", "Starts at", "Aligned"], 2..3, sources)
     )];
     blocks.extend(timeline.gpus.iter().zip(statistics).map(|(gpu, statistics)| gpu_text(timeline, gpu, statistics)));
+    let found = findings(analysis, statistics, window);
+    let describe = |insight: &Insight| {
+        let [title, detail, step] = [&insight.title, &insight.detail, &insight.next_step].map(|text| printable(text));
+        format!("  {title} [{}]\n    {detail}\n    Next: {step}\n", insight.kind)
+    };
+    blocks.extend((!found.is_empty()).then(|| format!("Findings\n{}", found.iter().map(describe).collect::<String>())));
     let off: Vec<_> = timeline.sources.values().flat_map(|placed| &placed.source.observed.series_off).collect();
     if !off.is_empty() {
         let lines: std::collections::BTreeSet<_> = off.iter().map(|line| format!("  {}\n", printable(line))).collect();
@@ -46,6 +56,51 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
             duration(span),
             percent(busy, span)
         ));
+    }
+    let longest = [
+        ("overlap", statistics.longest_overlap),
+        ("idle gap", statistics.longest_idle.filter(|_| statistics.span.is_some())),
+    ];
+    let longest = longest.into_iter().filter_map(|(name, span)| {
+        Some(format!("The longest {name} is {}, at {}.", duration(span?.duration()), exact_duration(span?.start)))
+    });
+    lines.push(format!("  {}", longest.collect::<Vec<_>>().join(" ")));
+    if statistics.copying > 0 && statistics.busy > 0 {
+        lines.push(format!(
+            "  Kernels ran during {} of the {} with a copy in flight.",
+            percent(statistics.copy_overlap, statistics.copying),
+            duration(statistics.copying)
+        ));
+    }
+    for pair in sharing.pairs.iter().take(MOST_PAIRS).filter(|_| sharing.pairs.len() > 1) {
+        let [a, b] = pair.overlap.pair.map(|process| &gpu.processes[process].title);
+        lines.push(format!(
+            "  {a} and {b}: {} of overlap, {} ({})",
+            duration(pair.overlap.total),
+            pair.verdict.label(),
+            pair.evidence.label()
+        ));
+    }
+    for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
+        let parts = [
+            (totals.streams.overlap > 0)
+                .then(|| format!("its streams overlap for {}", duration(totals.streams.overlap))),
+            totals.switched_out.map(|time| format!("switched out for {}", duration(time))),
+            totals.waits.map(|waits| format!("median launch wait {}", duration(waits.median_wait))),
+            totals
+                .demand
+                .filter(|_| process.sm_ceiling(&gpu.info).is_some())
+                .map(|demand| format!("held by its cap for an estimated {}", percent(demand.held, totals.busy))),
+            worst_slowdown(&totals.neighbours)
+                .map(|(other, ratio)| format!("{ratio:.2}× as slow beside {}", gpu.processes[other].title)),
+        ];
+        lines.extend(
+            parts
+                .into_iter()
+                .flatten()
+                .reduce(|a, b| format!("{a}; {b}"))
+                .map(|text| format!("  {}: {text}.", process.title)),
+        );
     }
     for server in gpu.servers.iter().map(|&server| &timeline.servers[server]) {
         let pids: Vec<_> = server.client_pids.iter().map(u32::to_string).collect();

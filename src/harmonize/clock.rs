@@ -84,7 +84,7 @@ pub struct WallClock {
     pub ahead_of_utc: Option<Ns>,
 }
 
-pub(super) fn align(sources: &Sources, declarations: &Declarations) -> (PlacedSources, Option<WallClock>) {
+pub(super) fn align(sources: &Sources, declarations: &Declarations, zero: Ns) -> (PlacedSources, Option<WallClock>) {
     let methods = choose_methods(sources, declarations);
     let correction = |id: &SourceId| clock_correction(sources, &sources[id]);
     let anchor =
@@ -93,8 +93,10 @@ pub(super) fn align(sources: &Sources, declarations: &Declarations) -> (PlacedSo
     let place = |(id, source): (&SourceId, &std::sync::Arc<Source>)| {
         let automatic = anchor(id).zip(origin).map_or(-source.zero(), |(anchor, origin)| anchor - origin);
         let shift = declarations.shifts.get(id).copied().unwrap_or(0);
-        let offset =
-            automatic.saturating_add(shift).clamp(-TIME_LIMIT - source.bounds.start, TIME_LIMIT - source.bounds.end);
+        let offset = automatic
+            .saturating_add(shift)
+            .saturating_sub(zero)
+            .clamp(-TIME_LIMIT - source.bounds.start, TIME_LIMIT - source.bounds.end);
         let alignment = Alignment {
             method: methods[id].clone(),
             offset,

@@ -11,8 +11,13 @@ pub fn declare(options: &Options, sources: &Sources, declarations: &mut Declarat
     if options.zone.is_some() {
         declarations.default_zone = options.zone.clone();
     }
+    declarations.comparison = options.comparison.clone().or(declarations.comparison.take());
     if options.same_gpu {
-        declarations.same_gpus.extend(same_gpu_pairs(sources));
+        let run_of = |id| declarations.comparison.as_ref().and(declarations.runs.get(id));
+        for run in sources.keys().map(run_of).collect::<std::collections::BTreeSet<_>>() {
+            let members = sources.iter().filter(|(id, _)| run_of(id) == run).map(|(&id, source)| (id, source.clone()));
+            declarations.same_gpus.extend(same_gpu_pairs(&members.collect()));
+        }
     }
     for (file, shift) in &options.offsets {
         let real_path = file.canonicalize().ok();

@@ -80,7 +80,8 @@ fn is_recorded_same(a: &Gpu, b: &Gpu) -> bool {
 /// Whether the files leave it open. What they record beats what a user declares.
 pub fn could_be_same(a: &Gpu, b: &Gpu) -> bool {
     let both_named = a.info.name.is_some() && b.info.name.is_some();
-    a.key().is_some()
+    a.run == b.run
+        && a.key().is_some()
         && b.key().is_some()
         && a.info.uuid.as_ref().zip(b.info.uuid.as_ref()).is_none_or(|(a, b)| a == b)
         && (!both_named || a.info.mig_profile() == b.info.mig_profile())

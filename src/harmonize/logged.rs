@@ -82,5 +82,5 @@ fn logged_client(index: usize, server: &Server, logged: &LoggedClient, work: Opt
         stay.latest_end = stay.latest_end.max(work.end);
     }
     let cap = logged.cap_percent.map(|percent| Cap { percent, evidence: Evidence::Recorded });
-    Client { server: index, evidence: Evidence::Recorded, cap, partition: None, stay, reasons }
+    Client { server: index, evidence: Evidence::Recorded, cap, partition: None, partition_sms: None, stay, reasons }
 }

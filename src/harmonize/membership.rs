@@ -22,6 +22,7 @@ pub struct Client {
     pub cap: Option<Cap>,
     /// Its static SM partition, as text. It then has no cap.
     pub partition: Option<String>,
+    pub partition_sms: Option<u32>,
     pub stay: Stay,
     /// The evidence, in sentences.
     pub reasons: Vec<String>,
@@ -235,6 +236,7 @@ fn unlogged_membership(
         evidence,
         cap,
         partition: None,
+        partition_sms: None,
         stay: Stay { sure: work, latest_end: work.end, exit: Exit::NotLogged },
         reasons,
     })

@@ -13,6 +13,7 @@ mod observed;
 mod processes;
 mod repeats;
 mod replay;
+mod runs;
 mod server;
 mod server_run;
 mod timeline;
@@ -25,15 +26,24 @@ pub use clusters::Cluster;
 pub use declare::declare;
 pub use gpus::could_be_same;
 pub use membership::Membership;
+pub use runs::name_runs;
 pub use server::{Exit, Server, Stay};
 pub use timeline::{Event, Gpu, Placed, Process, Timeline};
 
-use crate::model::{Declarations, Source, SourceId, Span};
+use crate::model::{Declarations, Ns, Source, SourceId, Span};
 
 pub type Sources = BTreeMap<SourceId, Arc<Source>>;
 
 pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
-    let (mut sources, wall_clock) = clock::align(sources, declarations);
+    match &declarations.comparison {
+        Some(comparison) => runs::stack(sources, declarations, comparison),
+        None => merge(sources, declarations, 0),
+    }
+}
+
+/// Puts the sources on one clock, whose zero is `zero` after the start of the earliest.
+fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
+    let (mut sources, wall_clock) = clock::align(sources, declarations, zero);
     let mut gpus = gpus::identify(&mut sources, declarations);
     processes::assign(&sources, &mut gpus);
     gpus.iter_mut().for_each(|gpu| repeats::drop_repeats(&sources, gpu));
@@ -44,5 +54,5 @@ pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
     clock::bound_uncertainty(&mut sources, &gpus, &servers);
     let clusters = clusters::find(&mut sources);
     let bounds = Span::hull_of(sources.values().map(Placed::bounds)).unwrap_or_default();
-    Timeline { sources, wall_clock, gpus, servers, clusters, bounds }
+    Timeline { sources, wall_clock, gpus, servers, clusters, bounds, runs: Vec::new() }
 }

@@ -145,11 +145,11 @@ fn to_client(seen: &SeenClient, (index, server): (usize, &Server), gpu: &Gpu, st
         "Named as a client by {}.",
         witnesses.replacen(" and ", ", ", seen.witnesses.len().saturating_sub(2))
     )];
-    let partition =
-        seen.partition.as_ref().map(|id| match gpu.partitions.iter().find(|partition| partition.id == *id) {
-            Some(partition) => format!("exclusive partition of {} SMs", partition.sm_count),
-            None => "in a static partition".to_owned(),
-        });
+    let partition_sms =
+        gpu.partitions.iter().find(|known| Some(&known.id) == seen.partition.as_ref()).map(|known| known.sm_count);
+    let partition = seen.partition.as_ref().map(|_| {
+        partition_sms.map_or("in a static partition".into(), |sms| format!("exclusive partition of {sms} SMs"))
+    });
     let cap = match &partition {
         Some(_) => {
             reasons.push("It names a static SM partition, where percentages have no effect.".into());
@@ -165,7 +165,7 @@ fn to_client(seen: &SeenClient, (index, server): (usize, &Server), gpu: &Gpu, st
     );
     reasons.extend(seen.memory_limit.as_ref().map(|limit| format!("Its memory limit is {limit}.")));
     let stay = Stay { sure: stay, latest_end: stay.end, exit: if has_ended { Exit::Logged } else { Exit::NotLogged } };
-    Client { server: index, evidence: Evidence::Recorded, cap, partition, stay, reasons }
+    Client { server: index, evidence: Evidence::Recorded, cap, partition, partition_sms, stay, reasons }
 }
 
 /// The lower of its server's cap when it started and its own. It is a fact only if both were read.
@@ -178,9 +178,8 @@ fn cap_of(seen: &SeenClient, server: &Server, reasons: &mut Vec<String>) -> Opti
     });
     reasons.extend(match seen.own_cap {
         Some(own) => Some(format!("Its environment sets a cap of {}.", quantity(own, "%"))),
-        None => {
-            (!seen.is_environment_read).then(|| "Its environment, where it could lower its cap, cannot be read.".into())
-        }
+        None => (!seen.is_environment_read)
+            .then(|| "It may have lowered its own cap, which only tracing it would show.".into()),
     });
     let percent = server_cap.into_iter().chain(seen.own_cap).reduce(f64::min)?;
     let is_fact = seen.is_server_cap_sure && seen.server_cap.is_some() && seen.is_environment_read;

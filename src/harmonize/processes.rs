@@ -71,6 +71,7 @@ fn traced(id: SourceId, placed: &Placed, process: usize, Lanes { tracks, counter
         name: info.name.clone().or_else(|| info.seen.is_none().then(|| placed.source.file_name())),
         rank: info.rank,
         is_mixed: info.is_mixed,
+        is_graphics_only: info.seen.as_ref().is_some_and(|seen| seen.is_graphics_only),
         gpu_bounds: Span::hull_of(on_gpu.filter_map(|track| track.bounds())).map(|bounds| bounds.shifted(offset)),
         lifetime: info.seen.as_ref().map(|seen| seen.lifetime.shifted(offset)),
         incomplete: info.seen.as_ref().and_then(|seen| Some(seen.incomplete?.shifted(offset))),

@@ -8,7 +8,7 @@ use super::{Alignment, Cluster, Membership, Server};
 use crate::model::text::counted;
 use crate::model::{
     Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, ProcessKey, Row, SmPartition, Source,
-    SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning, Warnings,
+    SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning, Warnings, sms_under_cap,
 };
 
 pub type PlacedSources = BTreeMap<SourceId, Placed>;
@@ -21,6 +21,8 @@ pub struct Timeline {
     /// Where the data lies. Several only if the gaps between them would leave each a sliver.
     pub clusters: Vec<Cluster>,
     pub bounds: Span,
+    /// The names of the runs of a comparison. Each has its own GPUs, so no figure spans two.
+    pub runs: Vec<String>,
 }
 
 pub struct Placed {
@@ -49,6 +51,8 @@ impl Placed {
 #[derive(Default)]
 pub struct Gpu {
     pub title: String,
+    /// An index into the timeline's runs, or 0.
+    pub run: usize,
     pub info: GpuInfo,
     pub host: Option<String>,
     /// Its description in each source, kernel traces first.
@@ -85,6 +89,8 @@ pub struct Process {
     pub title: String,
     pub rank: Option<u32>,
     pub is_mixed: bool,
+    /// Such a process cannot be an MPS client.
+    pub is_graphics_only: bool,
     pub tracks: Vec<TrackRef>,
     /// From its first event on the GPU to its last.
     pub gpu_bounds: Option<Span>,
@@ -105,6 +111,7 @@ impl Process {
             title: String::new(),
             rank: None,
             is_mixed: false,
+            is_graphics_only: false,
             tracks: Vec::new(),
             gpu_bounds: None,
             lifetime: None,
@@ -112,6 +119,12 @@ impl Process {
             counters: Vec::new(),
             membership: Membership::Unknown,
         }
+    }
+
+    /// The most SMs that MPS lets it use, where that is fewer than the GPU has.
+    pub fn sm_ceiling(&self, gpu: &GpuInfo) -> Option<u32> {
+        let (client, total) = (self.membership.client()?, gpu.sm_count?);
+        client.partition_sms.or(client.cap.map(|cap| sms_under_cap(total, cap.percent))).filter(|&sms| sms < total)
     }
 
     /// When it is known to have used the GPU.
@@ -264,6 +277,7 @@ impl Timeline {
     pub fn alignment_text(&self) -> String {
         let sources = counted(self.sources.len(), "source");
         match self.sources.values().map(|placed| placed.alignment.uncertainty).collect::<Option<Vec<_>>>() {
+            _ if !self.runs.is_empty() => format!("{} side by side", counted(self.runs.len(), "run")),
             _ if self.sources.len() == 1 => sources,
             Some(errors) => format!(
                 "{sources} on one clock, ±{}",

@@ -123,6 +123,8 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
             });
             return Ok(());
         };
+        let sounds_bad = ["credentials", "failed"].iter().any(|word| message.contains(word));
+        builder.source.mps_clues.alarming_lines += usize::from(sounds_bad && matches!(shape, Shape::Routine));
         if !line.is_terminated && ends_in_its_number(shape, &found, &message) {
             builder.warn(WarningKind::Truncated, || {
                 format!("Line {} may be cut off inside a number and is skipped", line.number)

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Clock, Declarations, GpuRef, HOUR, LaneKey, LaneSettings, MpsDeclaration, Note, Ns, ProcessKey, Source, SourceId,
-    Span, Zone, is_plausible,
+    Clock, Comparison, Declarations, GpuRef, HOUR, LaneKey, LaneSettings, MpsDeclaration, Note, Ns, ProcessKey, Source,
+    SourceId, Span, Zone, is_plausible,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Arrangement {
     same_gpus: Vec<(GpuRef, GpuRef)>,
     separate_gpus: Vec<GpuRef>,
     mps: Vec<(ProcessKey, MpsDeclaration)>,
+    runs: Vec<(SourceId, String)>,
+    comparison: Option<Comparison>,
     collapsed: Vec<(LaneKey, bool)>,
     all_collapsed: Option<bool>,
     hidden: Vec<LaneKey>,
@@ -51,6 +53,8 @@ impl Arrangement {
             same_gpus: declarations.same_gpus.clone(),
             separate_gpus: declarations.separate_gpus.iter().copied().collect(),
             mps: declarations.mps.clone().into_iter().collect(),
+            runs: declarations.runs.clone().into_iter().filter(|_| declarations.comparison.is_some()).collect(),
+            comparison: declarations.comparison.clone(),
             collapsed: lanes.collapsed.clone().into_iter().collect(),
             all_collapsed: lanes.all_collapsed,
             hidden: lanes.hidden.iter().copied().collect(),
@@ -79,12 +83,13 @@ impl Arrangement {
             | LaneKey::Caps(of)
             | LaneKey::Counters(of) => gpu(of),
             LaneKey::Counter(id, _) => source(id),
-            LaneKey::Process(of, key) => gpu(of) && process(key),
+            LaneKey::Process(of, key) | LaneKey::Demand(of, key) => gpu(of) && process(key),
             LaneKey::Track(track) => source(&mut track.source),
             LaneKey::Notes => true,
         };
         self.shifts.retain_mut(|(id, _)| source(id));
         self.zones.retain_mut(|(id, _)| source(id));
+        self.runs.retain_mut(|(id, _)| source(id));
         self.same_gpus.retain_mut(|(a, b)| source(&mut a.source) && source(&mut b.source));
         self.separate_gpus.retain_mut(|gpu| source(&mut gpu.source));
         self.mps.retain_mut(|(key, _)| process(key));
@@ -105,6 +110,8 @@ impl Arrangement {
         declarations.same_gpus.extend(self.same_gpus);
         declarations.separate_gpus.extend(self.separate_gpus);
         declarations.mps.extend(self.mps);
+        declarations.runs.extend(self.runs);
+        declarations.comparison = declarations.comparison.take().or(self.comparison);
         lanes.collapsed.extend(self.collapsed);
         lanes.all_collapsed = lanes.all_collapsed.or(self.all_collapsed);
         lanes.hidden.extend(self.hidden);

@@ -19,6 +19,17 @@ pub struct Declarations {
     /// GPUs of logs that are not to be joined to others by inference.
     pub separate_gpus: BTreeSet<GpuRef>,
     pub mps: BTreeMap<ProcessKey, MpsDeclaration>,
+    /// The run that each source belongs to, by name. It matters only in a comparison.
+    pub runs: BTreeMap<SourceId, String>,
+    pub comparison: Option<Comparison>,
+}
+
+/// The sources are separate runs, shown one above another.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Comparison {
+    /// They are lined up at the first range with this name, or else at their first kernels.
+    pub marker: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -40,6 +40,23 @@ impl Intervals {
         union
     }
 
+    /// The time that both cover.
+    pub fn intersection(&self, other: &Self) -> Self {
+        let (fewer, more) = if self.len() <= other.len() { (self, other) } else { (other, self) };
+        let mut both = Self::default();
+        fewer
+            .iter()
+            .flat_map(|span| more.clipped(span))
+            .filter(|span| span.duration() > 0)
+            .for_each(|span| both.cover(span));
+        both
+    }
+
+    /// The longest part in `window`, and of equal ones the first.
+    pub fn longest(&self, window: Span) -> Option<Span> {
+        self.clipped(window).filter(|span| span.duration() > 0).min_by_key(|span| -span.duration())
+    }
+
     /// Appends an interval that starts at or after the last one's end.
     pub fn push(&mut self, span: Span) {
         debug_assert!(span.start <= span.end && self.bounds().is_none_or(|bounds| bounds.end <= span.start));

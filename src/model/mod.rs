@@ -21,7 +21,7 @@ mod warning;
 pub use arrangement::{Arrangement, SavedView};
 pub use builder::{SourceBuilder, is_plausible};
 pub use counter::{Counter, CounterInfo, CounterKind};
-pub use declarations::{Declarations, MpsDeclaration, Zone};
+pub use declarations::{Comparison, Declarations, MpsDeclaration, Zone};
 pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape, copy_name};
 pub use intervals::Intervals;

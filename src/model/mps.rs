@@ -30,13 +30,16 @@ impl Evidence {
     }
 }
 
-/// Hints in a kernel trace, which never records MPS outright.
+/// Hints about MPS that are no record of a server or client.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct MpsClues {
     /// Processes on the host whose cut name is that of the MPS daemon and of its servers.
     pub mps_processes: usize,
     /// The distinct values given to `CUDA_MPS_ACTIVE_THREAD_PERCENTAGE`.
     pub cap_values: Vec<f64>,
+    /// In an MPS log, the routine lines that read like failures.
+    pub alarming_lines: usize,
 }
 
 impl MpsClues {

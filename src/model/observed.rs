@@ -45,6 +45,8 @@ pub struct SeenProcess {
     /// Indexes into the source's GPUs.
     pub gpus: BTreeSet<usize>,
     pub is_traced: bool,
+    /// Whether the driver has only ever listed it among the graphics processes.
+    pub is_graphics_only: bool,
     /// The stretch from which kernels may be missing, since CUPTI had not released them.
     pub incomplete: Option<Span>,
     pub mps: Option<MpsStanding>,

@@ -1,6 +1,6 @@
 //! Declarations as the command line and the library take them: by file name and pid, before anything is loaded.
 
-use super::{Ns, Span, Zone};
+use super::{Comparison, Ns, Span, Zone};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -10,6 +10,7 @@ pub struct Options {
     pub offsets: Vec<(std::path::PathBuf, Ns)>,
     pub zone: Option<Zone>,
     pub mps_caps: Vec<(u32, f64)>,
+    pub comparison: Option<Comparison>,
 }
 
 impl Options {

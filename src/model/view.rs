@@ -21,6 +21,7 @@ pub enum LaneKey {
     Process(Option<GpuRef>, ProcessKey),
     Track(TrackRef),
     Notes,
+    Demand(Option<GpuRef>, ProcessKey),
 }
 
 /// The user's words on a moment or a range. It is on a source's clock, and so moves with that source.

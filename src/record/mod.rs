@@ -65,7 +65,7 @@ impl Default for Plan {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum CommandIo {
-    /// It shares the recorder's terminal, and is waited for even after the recording has ended.
+    /// It shares the recorder's terminal.
     Inherited,
     /// It gets a process group of its own and no input, and its output goes to this file.
     Logged(PathBuf),
@@ -118,34 +118,30 @@ pub fn record(
 ) -> Result<Ending> {
     Writer::check(path, replaces)?;
     let (mut writer, mut first_failure) = (None::<Writer>, None::<String>);
-    let mut write = |chunk: &Chunk| -> Result<Option<WriteError>> {
-        // Only now, so that --force costs nothing when recording cannot start.
+    let mut write = |chunk: &Chunk| -> Result<(), WriteError> {
+        // Only now, so that --force costs nothing when recording or the command cannot start.
         let mut open = writer.take().map_or_else(|| Writer::create(path, replaces), Ok)?;
         let appended = open.append(chunk);
         writer = Some(open);
-        let closed = writer.take_if(|_| chunk.is_last).map_or(Ok(()), Writer::close);
-        Ok(appended.and(closed).err())
+        appended.and(writer.take_if(|_| chunk.is_last).map_or(Ok(()), Writer::close))
     };
     let outcome = produce(plan, controls, &mut |news| {
-        let failure = if let News::Chunk(chunk) = &news { write(chunk)? } else { None };
+        let is_last = matches!(&news, News::Chunk(chunk) if chunk.is_last);
+        let failure = if let News::Chunk(chunk) = &news { write(chunk).err() } else { None };
         watch(news);
         let Some(failure) = failure.filter(|_| first_failure.is_none()) else { return Ok(()) };
         let failure = first_failure.insert(failure.to_string());
         // With a command to wait for, it may as well go on trying.
         anyhow::ensure!(!plan.command.is_empty(), "{failure}");
-        watch(News::Warning(format!("{failure}. The recording goes on when there is room again")));
+        if !is_last {
+            watch(News::Warning(format!("{failure}. The recording goes on when there is room again")));
+        }
         Ok(())
     });
     match outcome {
         Ok(ending) => Ok(Ending { failure: ending.failure.or(first_failure), ..ending }),
         Err(_) if first_failure.is_some() => Ok(Ending { exit: None, failure: first_failure }),
-        Err(error) => {
-            if writer.take().is_some() {
-                // It holds only the chunk from before the command failed to start.
-                let _ = std::fs::remove_file(path);
-            }
-            Err(error)
-        }
+        Err(error) => Err(error),
     }
 }
 

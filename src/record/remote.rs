@@ -46,13 +46,12 @@ pub(super) fn run(plan: &Plan, remote: &Remote, controls: Receiver<Control>, sin
     relay(controls, move |control| arrivals.send(Arrival::Control(control)).is_ok());
     let mut watcher = Watcher { remote, sink, clock: None, latest: None, is_cancelled: false };
     let outcome = watcher.follow(&mut ssh, &arrived);
+    // The last output may still be on its way.
+    drop(ssh.stdin.take());
+    let complaint = complaints.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
     let _ = ssh.kill();
     let _ = ssh.wait();
-    if let Some(ending) = outcome? {
-        return Ok(ending);
-    }
-    let complaint = complaints.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
-    watcher.end_early(&complaint)
+    outcome?.map_or_else(|| watcher.end_early(&complaint), Ok)
 }
 
 fn ssh_command(plan: &Plan, remote: &Remote) -> Result<Command> {
@@ -161,6 +160,10 @@ impl Watcher<'_, '_> {
                         return Ok(Some(ending));
                     }
                     heard_at = Some(Instant::now());
+                    // A command that outlasts the recording is waited for, however long it is silent.
+                    if patience == LONGEST_SILENCE && self.latest.as_ref().is_some_and(|chunk| chunk.is_last) {
+                        patience = Duration::MAX;
+                    }
                 }
             }
         }

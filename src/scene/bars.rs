@@ -108,6 +108,9 @@ impl Scene<'_> {
                     self.draw_event(list, event(position as u32), bar, color, dimming);
                 },
             );
+            if track.is_work() {
+                self.draw_switched_out(list, axis, lane, (&row.spans, offset), rect);
+            }
             if let Some(matched) = self.marks.matches.and_then(|matches| matches.in_row(reference, index as u32)) {
                 let color = if track.is_work() { color } else { color.mixed(self.theme.text, 0.35) };
                 draw_intervals(list, axis, (&matched.spans, offset), rect, color, |list, position, bar| {

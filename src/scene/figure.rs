@@ -82,13 +82,19 @@ fn caption(analysis: &Analysis) -> (Vec<String>, String) {
         .map(|(gpu, sharing)| format!("{}, whole trace: {} {}", gpu.title, sharing.headline, sharing.reason))
         .take(MOST_CAPTION_LINES)
         .collect();
+    if !timeline.runs.is_empty() {
+        lines.insert(
+            0,
+            "These are separate runs, lined up at zero. Nothing here is overlap between two of them.".into(),
+        );
+    }
     if timeline.clusters.len() > 1 {
         lines.push(format!(
             "The sources lie far apart, in {} stretches. Choose one with --from and --to, or move them with --offset.",
             timeline.clusters.len()
         ));
     }
-    let key = "Too narrow to draw: height is the share of time busy. Dashed: a ceiling. Hatched: not known.";
+    let key = "Too narrow to draw: height is the share of time busy. Dashed: a ceiling. Hatched: not known, over a cap, or switched out.";
     let files: Vec<_> = timeline.sources.values().map(|placed| placed.source.file_name()).collect();
     (lines, format!("{key} From {}.", files.join(", ")))
 }

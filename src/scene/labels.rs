@@ -53,7 +53,8 @@ impl Scene<'_> {
         let scale = self.scale_text(lane).filter(|_| rect.height() >= 30.0);
         let scale_style = TextStyle::new(10.5, theme.weak).aligned(Align::Right);
         if let Some((text, fraction)) = &scale {
-            let y = super::plots::plot_area(rect).y_at(*fraction).max(rect.top + 8.0);
+            // Clear of the subtitle.
+            let y = super::plots::plot_area(rect).y_at(*fraction).min(rect.middle() - 5.0).max(rect.top + 8.0);
             list.text([self.regions.plot_left - 6.0, y], text, scale_style, 90.0);
         }
         let shows_activity = self.shows_merged_activity(lane);

@@ -1,6 +1,6 @@
 //! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, process_labels};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::counted;
 use crate::model::{CounterKind, LaneKey, LaneSettings, RangeKind, SourceId, Track, TrackKind, TrackRef};
@@ -17,6 +17,7 @@ pub enum Content {
     Counters(Option<(SourceId, usize)>),
     Counter((SourceId, usize)),
     Process,
+    Demand,
     Track(TrackRef),
     Notes,
 }
@@ -59,11 +60,18 @@ impl Lanes {
     /// Also gives new processes their colours.
     pub fn new(analysis: &Analysis, settings: &mut LaneSettings) -> Self {
         let processes = || analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
-        for process in processes() {
-            let slot = settings.color_slots.len();
+        // In a comparison, a program has one colour in every run.
+        let labels =
+            if analysis.timeline.runs.is_empty() { Vec::new() } else { process_labels(&analysis.timeline).concat() };
+        let mut distinct = Vec::new();
+        for (index, process) in processes().enumerate() {
+            distinct.extend(labels.get(index).filter(|label| !distinct.contains(label)));
+            let shared_slot = distinct.iter().position(|&label| Some(label) == labels.get(index));
+            let slot = shared_slot.unwrap_or(settings.color_slots.len());
             settings.color_slots.entry(process.key).or_insert(slot);
         }
-        let is_crowded = processes().filter(|process| !process.tracks.is_empty()).count() > MOST_OPEN_PROCESSES;
+        let is_crowded = processes().filter(|process| !process.tracks.is_empty()).count() > MOST_OPEN_PROCESSES
+            || !labels.is_empty();
         let mut builder = Builder { analysis, settings, lanes: Self::default(), gpu: 0, process: None, is_crowded };
         builder.add_notes();
         (0..analysis.timeline.gpus.len()).for_each(|gpu| builder.add_gpu(gpu));
@@ -198,10 +206,14 @@ impl Builder<'_> {
                 self.lane(LaneKey::Caps(key), Content::Caps, "MPS caps", "ceilings, not reservations", caps_height),
             ),
         ];
-        for (_, lane) in overview.into_iter().filter(|(applies, _)| *applies) {
+        // Several runs have to fit on a screen.
+        let is_brief = !timeline.runs.is_empty() && activity.has_work() && self.settings.all_collapsed != Some(false);
+        for (_, lane) in
+            overview.into_iter().filter(|(applies, lane)| *applies && (!is_brief || lane.content == Content::Sharing))
+        {
             self.add(lane, is_open);
         }
-        self.add_counters(gpu, has_samples, is_open);
+        self.add_counters(gpu, has_samples, is_open && !is_brief);
         for &track in &gpu.residencies {
             self.add_track(track, false, is_open);
         }
@@ -261,6 +273,10 @@ impl Builder<'_> {
         let mut contexts =
             tracks().filter_map(|kind| if let TrackKind::Work(stream) = kind { Some(stream.context) } else { None });
         let has_several_contexts = contexts.next().is_some_and(|first| contexts.any(|context| context != first));
+        if self.process.is_some_and(|index| !self.analysis.activity[self.gpu].demand[index].steps.is_empty()) {
+            let key = LaneKey::Demand(gpu.key(), process.key);
+            self.add(self.lane(key, Content::Demand, "SM demand", "estimated from launch shapes", 44.0), is_open);
+        }
         process.tracks.iter().for_each(|&track| self.add_track(track, has_several_contexts, is_open));
         process.counters.iter().for_each(|&id| self.add_counter(id, is_open));
     }

@@ -17,6 +17,9 @@ impl<'a> Scene<'a> {
         if let Some(range) = self.marks.range.filter(|&range| axis.is_visible(range)) {
             self.draw_range(list, axis, range, lanes);
         }
+        if let Some(x) = self.marks.instant.map(|time| axis.x(time)) {
+            list.fill(Rect { left: x, right: x + 1.0, ..lanes }, self.theme.accent);
+        }
         if let Some(x) = self.cursor_x() {
             self.draw_cursor(list, axis.snap(x), lanes);
         }

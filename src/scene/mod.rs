@@ -4,6 +4,7 @@
 
 mod axis;
 mod bars;
+mod demand;
 mod draw;
 mod figure;
 pub mod font;
@@ -54,6 +55,8 @@ pub struct Scene<'a> {
 pub struct Marks<'a> {
     pub cursor: Option<Point>,
     pub range: Option<Span>,
+    /// The one whose kernels the inspector lists.
+    pub instant: Option<Ns>,
     pub selected: Option<EventRef>,
     pub links: Option<&'a Links>,
     pub matches: Option<&'a Matches>,
@@ -155,6 +158,7 @@ impl<'a> Scene<'a> {
             }
             Content::Counter(counter) => self.draw_counter(list, axis, counter, plot),
             Content::Track(track) => self.draw_track(list, axis, lane, track, plot),
+            Content::Demand => self.draw_demand(list, axis, lane, plot),
             Content::Notes => self.draw_notes(list, axis, plot),
         }
         self.draw_incomplete(list, axis, lane, plot);

@@ -140,6 +140,7 @@ impl Scene<'_> {
     pub(super) fn scale_text(&self, lane: &Lane) -> Option<(String, f32)> {
         match lane.content {
             Content::Busy => Some(("100 %".into(), 1.0)),
+            Content::Demand => self.demand_scale(lane),
             Content::Caps => Some((quantity(self.analysis.caps[lane.gpu].peak.max(100.0), "%"), 1.0)),
             Content::Counter(id) | Content::Counters(Some(id)) => {
                 let counter = self.analysis.timeline.counter(id);
@@ -164,6 +165,7 @@ impl Scene<'_> {
         };
         match lane.content {
             Content::Counter(id) | Content::Counters(Some(id)) => Some(sample(id)),
+            Content::Demand => self.demand_reading(lane, column),
             Content::Busy => {
                 let activity = &self.analysis.activity[lane.gpu];
                 let is_traced = timeline.traced_time(self.gpu(lane.gpu)).covered(column) > 0;

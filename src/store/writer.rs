@@ -32,6 +32,8 @@ pub(super) enum WriteCause {
     Exists,
     #[error("is a folder or a device, not a file. Choose another name")]
     NoFile,
+    #[error("was moved or deleted while it was being recorded. If it was moved, it is whole in its new place")]
+    Moved,
     #[error("cannot be written: {0}. Check that its folder exists, can be written to and has room")]
     Other(String),
 }
@@ -100,6 +102,8 @@ pub(super) struct Unpublished {
 
 impl Unpublished {
     pub fn create(path: &Path) -> Result<Self, WriteCause> {
+        // A link is followed, since it may lead to the disk that has the room.
+        let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return Err(WriteCause::NoFile);
         }
@@ -135,6 +139,7 @@ pub struct Writer {
     path: PathBuf,
     /// Waiting for the disk would hold up the recorder, so a thread does.
     syncer: (SyncSender<()>, JoinHandle<io::Result<()>>),
+    file: same_file::Handle,
     synced_at: Instant,
     is_whole: bool,
     small_bytes: usize,
@@ -165,6 +170,7 @@ impl Writer {
             table: Table::open(path)?,
             path: path.to_owned(),
             syncer: (requests, syncer),
+            file: same_file::Handle::from_path(path)?,
             synced_at: Instant::now(),
             is_whole: true,
             small_bytes: 0,
@@ -191,6 +197,10 @@ impl Writer {
         let (requests, syncer) = self.syncer;
         drop(requests);
         syncer.join().unwrap_or(Ok(())).map_err(|error| WriteCause::from(error).at(&self.path))?;
+        if !same_file::Handle::from_path(&self.path).is_ok_and(|there| there == self.file) {
+            return Err(WriteCause::Moved.at(&self.path));
+        }
+        drop(self.file);
         // Merging renumbers the chunks, which would hide a gap.
         if self.is_whole && self.small_bytes * 10 > self.all_bytes {
             // It needs room for a second copy. Without that, the file is just as good unmerged.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::settings::ThemeChoice;
 use crate::analysis::EventOrder;
-use crate::model::{EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Zone};
+use crate::model::{Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Zone};
 use crate::record::Plan;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,6 +70,9 @@ pub enum Declaration {
     /// Undoes every declared or inferred link between these.
     SeparateGpus(Vec<GpuRef>),
     Mps(ProcessKey, Option<MpsDeclaration>),
+    /// Without one, the sources are on one clock again.
+    Compare(Option<Comparison>),
+    Run(SourceId, String),
 }
 
 /// Fractions are of the plot's width.
@@ -84,6 +87,8 @@ pub enum Move {
     To(Span),
     /// Also scrolls to the source's lanes.
     ToSource(SourceId, Span),
+    /// Shows it with its surroundings, and scrolls to this lane.
+    Show(Span, LaneKey),
     /// To the selection, or else the GPU work.
     Fit,
     FitWork,
@@ -114,6 +119,8 @@ pub enum Selection {
         is_next: bool,
     },
     Range(Option<Span>),
+    /// The one whose kernels the inspector lists.
+    Instant(Option<Ns>),
     RangeOfEvent,
     Search(String),
     FocusSearch,
@@ -160,6 +167,8 @@ pub enum Tab {
     Events,
     Sources,
     Notes,
+    Neighbours,
+    Compare,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

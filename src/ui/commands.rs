@@ -105,6 +105,8 @@ pub fn commands() -> Vec<Command> {
         (Group::View, "Events tab", key(Key::Num3), ShowTab(Tab::Events)),
         (Group::View, "Sources tab", key(Key::Num4), ShowTab(Tab::Sources)),
         (Group::View, "Notes tab", key(Key::Num5), ShowTab(Tab::Notes)),
+        (Group::View, "Neighbours tab", key(Key::Num6), ShowTab(Tab::Neighbours)),
+        (Group::View, "Compare tab", key(Key::Num7), ShowTab(Tab::Compare)),
         (Group::View, "Show or hide the tabs", key(Key::B), Prefer(Preference::ToggleTables)),
         (Group::View, "Show or hide the inspector", key(Key::I), Prefer(Preference::ToggleInspector)),
         (Group::View, "Collapse all lanes", key(Key::C), Lane(LaneAction::CollapseAll(true))),

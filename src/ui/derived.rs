@@ -8,8 +8,8 @@ use super::action::{Action, KernelOrder, Selection, Sort, Tab};
 use super::state::State;
 use super::task::Task;
 use crate::analysis::{
-    Analysis, EventOrder, GpuStatistics, KernelRow, Links, Matches, NameFilter, Runs, kernel_rows, links_of,
-    list_events, runs_like, statistics,
+    Analysis, ComparedRow, EventOrder, GpuStatistics, Insight, KernelRow, Links, Matches, NameFilter, Runs, compare,
+    findings, kernel_rows, links_of, list_events, runs_like, statistics,
 };
 use crate::model::{EventRef, Ns, Span};
 
@@ -27,6 +27,12 @@ impl<T> Computed<T> {
     }
 }
 
+pub struct Answers {
+    /// Parallel to the timeline's GPUs.
+    pub gpus: Vec<GpuStatistics>,
+    pub findings: Vec<Insight>,
+}
+
 pub struct KernelList {
     pub rows: Vec<KernelRow>,
     /// Of all kernels in the range, also those that the search leaves out.
@@ -42,7 +48,8 @@ pub struct Scope {
 
 #[derive(Default)]
 pub struct Derived {
-    pub statistics: Task<Scope, Computed<Vec<GpuStatistics>>>,
+    pub statistics: Task<Scope, Computed<Answers>>,
+    pub comparison: Task<Scope, Computed<Vec<ComparedRow>>>,
     pub kernels: Task<(Scope, Sort<KernelOrder>), Computed<KernelList>>,
     pub events: Task<(Scope, EventOrder, bool), Computed<Vec<EventRef>>>,
     matches: Task<Scope, Matches>,
@@ -56,8 +63,22 @@ impl Derived {
         let window = state.range.unwrap_or(Span::ALL);
         let shows = |tab| state.settings.shows_tables && state.tab == tab;
         self.statistics.follow(ctx, Scope { query: String::new(), ..scope.clone() }, |_| {
-            computed(analysis, move |analysis| statistics(analysis, window))
+            computed(analysis, move |analysis| {
+                let gpus = statistics(analysis, window);
+                Answers { findings: findings(analysis, &gpus, window), gpus }
+            })
         });
+        if shows(Tab::Compare) && !analysis.timeline.runs.is_empty() {
+            self.comparison.follow(ctx, scope.clone(), |scope| {
+                computed(analysis, move |analysis| {
+                    let (mut rows, accepts) = (compare(&analysis.timeline, window), NameFilter::test_for(&scope.query));
+                    rows.retain(|row| accepts(&row.item.name, &row.item.short_name));
+                    rows
+                })
+            });
+        } else {
+            self.comparison.clear();
+        }
         if shows(Tab::Kernels) {
             self.kernels.follow(ctx, (scope.clone(), state.kernel_sort), |(scope, sort)| {
                 computed(analysis, move |analysis| list_kernels(analysis, window, &scope.query, sort))
@@ -102,6 +123,7 @@ impl Derived {
 
     pub fn is_running(&self) -> bool {
         self.statistics.is_running()
+            || self.comparison.is_running()
             || self.kernels.is_running()
             || self.events.is_running()
             || self.matches.is_running()

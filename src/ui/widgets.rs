@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Align, Button, Label, Layout, Response, RichText, Role, Ui, WidgetInfo};
+use eframe::egui::{Align, Button, Frame, Label, Layout, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo};
+use egui_extras::{Column, Table, TableBuilder};
 
 use super::action::Sort;
 use super::style::{bold, color, theme};
@@ -42,6 +43,16 @@ pub fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
 }
 
+/// A box with a coloured edge.
+pub fn card(ui: &mut Ui, edge: Color, contents: impl FnOnce(&mut Ui)) {
+    let frame = Frame::new().fill(color(theme(ui.ctx()).canvas)).corner_radius(5);
+    let shown = frame.inner_margin(Margin { left: 14, right: 10, top: 9, bottom: 9 }).show(ui, |ui| {
+        ui.take_available_width();
+        contents(ui);
+    });
+    ui.painter().rect_filled(shown.response.rect.with_max_x(shown.response.rect.left() + 3.0), 1.5, color(edge));
+}
+
 /// A name at the left and its value at the right.
 pub fn fact(ui: &mut Ui, name: &str, value: &str) -> Response {
     let row = ui.horizontal(|ui| {
@@ -57,6 +68,33 @@ pub fn text_cell(ui: &mut Ui, text: RichText) {
 
 pub fn number_cell(ui: &mut Ui, text: &str) {
     right_aligned(ui, |ui| ui.label(text));
+}
+
+/// A striped table with clickable rows, whose first `names` columns share the room that the numbers leave.
+pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], names: usize) -> Table<'a> {
+    let unit = (ui.available_width() / (titles.len() + 2 * names) as f32).min(80.0);
+    let table = TableBuilder::new(ui)
+        .id_salt(titles)
+        .striped(true)
+        .sense(Sense::click())
+        .auto_shrink(false)
+        .min_scrolled_height(0.0);
+    let table =
+        table.cell_layout(Layout::left_to_right(Align::Center)).column(Column::remainder().at_least(40.0).clip(true));
+    let table = table
+        .columns(Column::exact(1.6 * unit).clip(true), names - 1)
+        .columns(Column::exact(unit).clip(true), titles.len() - names);
+    table.header(22.0, |mut header| {
+        for (index, title) in titles.iter().enumerate() {
+            header.col(|ui| {
+                if index < names {
+                    text_cell(ui, weak(title))
+                } else {
+                    right_aligned(ui, |ui| text_cell(ui, weak(title)))
+                }
+            });
+        }
+    })
 }
 
 /// The response of a whole table row, named for screen readers.

@@ -4,6 +4,7 @@
 static void (*tracer)(const struct work *);
 static uint64_t busy_until[64];
 static uint32_t correlation;
+uint32_t fake_grid_x = 64;
 
 void fake_set_tracer(void (*new_tracer)(const struct work *)) { tracer = new_tracer; }
 

@@ -1,7 +1,8 @@
 /* A fake libcupti. Like the real one, it keeps a buffer while any work in it still runs.
 
    With REAL_HEADERS its records have NVIDIA's own types, and the libcupti named by REAL_LIBRARY walks them.
-   Options, in FAKE_CUPTI: taken, broken, dropping, late_device, no_device, raw_clock, whole_kinds. */
+   Options, in FAKE_CUPTI: taken, broken, dropping, late_device, no_device, raw_clock, whole_kinds, hangs_at_exit,
+   taken_later. */
 #include "fake.h"
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -100,7 +101,7 @@ static void trace(const struct work *work) {
 #define PLACED .start = start, .end = end, .contextId = work->context, .streamId = work->stream, .correlationId = work->id
     switch (work->kind) {
     case KERNEL: {
-        Kernel kernel = {.kind = 10, PLACED, .name = work->name, .registersPerThread = 40, .gridX = 64, .gridY = 2, .gridZ = 3,
+        Kernel kernel = {.kind = 10, PLACED, .name = work->name, .registersPerThread = 40, .gridX = fake_grid_x, .gridY = 2, .gridZ = 3,
                          .blockX = 32, .blockY = 4, .blockZ = 5, .staticSharedMemory = 1024, .dynamicSharedMemory = 2048};
 #ifdef HAS_PRIORITY
         kernel.priority = work->stream == 13 ? -2 : 0;
@@ -196,8 +197,9 @@ CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, uint8_t is_on) {
 }
 
 CUptiResult cuptiActivityFlushAll(uint32_t is_forced) {
+    while (is_forced && OPTION("hangs_at_exit")) pause();
     pthread_mutex_lock(&mutex);
-    deliver(0, is_forced);
+    if (!OPTION("taken_later")) deliver(0, is_forced);
     return pthread_mutex_unlock(&mutex);
 }
 

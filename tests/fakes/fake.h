@@ -18,6 +18,9 @@ struct work {
     uint32_t context, stream, id;
 };
 
+/* The width of the next kernels' grids. */
+extern uint32_t fake_grid_x;
+
 void fake_set_tracer(void (*tracer)(const struct work *));
 void fake_trace(struct work work);
 /* Queues work on the GPU after a launch call, and gives its end. */

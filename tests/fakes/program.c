@@ -80,6 +80,8 @@ int main(int count, char **steps) {
         STEP("stream") stream = number;
         STEP("green") fake_trace((struct work){.kind = GREEN_CONTEXT, .context = ++context});
         STEP("kernels") while (number--) launch(KERNEL);
+        STEP("paced") while (number--) launch(KERNEL), sleep_until(done_at + 200000);
+        STEP("blocks") fake_grid_x = number;
         STEP("copy") launch(COPY);
         STEP("peer") launch(PEER_COPY);
         STEP("memset") launch(MEMSET);

@@ -141,3 +141,35 @@ fn the_other_mps_logs_are_understood() {
     );
     assert_eq!(recent["sources"][0]["alignment"]["method"], "inferred-timezone");
 }
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn findings_are_few_and_as_reviewed() {
+    let folder = corpus();
+    let traces = expected(&folder, "expected.tsv", &["nsys-sqlite", "kineto"]).into_iter().map(|(file, _)| file);
+    let logs = ["2014-prevolta", "2021-rtx3080-forum", "r580-t4-vllm"].map(|name| format!("corpus/mps/{name}"));
+    let mut found = Vec::new();
+    for path in traces.chain(logs) {
+        let (mut kinds, name) =
+            (list(&column(&folder.summary(&path)["findings"], "kind")).clone(), path.split('/').nth(2).unwrap());
+        kinds.dedup();
+        found.extend(kinds.iter().map(|kind| format!("{name} {}", kind.as_str().unwrap())));
+    }
+    found.sort();
+    let reviewed = [
+        "2014-prevolta missing-evidence",
+        "2014-prevolta mps-logs-healthy",
+        "2021-rtx3080-forum missing-evidence",
+        "2021-rtx3080-forum mps-logs-healthy",
+        "2024-fractional-epoch-us no-room",
+        "2024-nccl-baseTime launch-bound",
+        "2024.5-cloverleaf-a100 no-room",
+        "2025-h100-bert-expected-numbers launch-bound",
+        "2025.5-rtx3090 launch-bound",
+        "gpu-ctx-switch-2080ti no-room",
+        "mps-2procs-50pct-a10g missing-evidence",
+        "r580-t4-vllm mps-logs-healthy",
+        "unversioned-oldest-schema no-room",
+    ];
+    assert_eq!(found, reviewed);
+}

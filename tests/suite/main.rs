@@ -3,13 +3,16 @@
 #![allow(clippy::unwrap_used)]
 
 mod alignment;
+mod brute_force;
 mod cli;
+mod compare;
 #[cfg(unix)]
 mod corpus;
 mod damage;
 #[cfg(target_os = "linux")]
 #[path = "../fakes/mod.rs"]
 mod fakes;
+mod findings;
 mod fixtures;
 mod identity;
 mod kineto;
@@ -24,5 +27,7 @@ mod saving;
 mod sharing;
 mod smi;
 mod stored;
+#[cfg(feature = "gui")]
+mod tasks;
 #[cfg(feature = "gui")]
 mod window;

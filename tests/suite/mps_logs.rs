@@ -14,7 +14,7 @@ pub const CONTROL: &str = "
     41.000 Control 9 NEW CLIENT 102 from user 4000000000: Server already exists
     50.000 Control 9 Server 20 exited with status 0";
 
-const SERVER_2021: &str = "
+pub const SERVER_2021: &str = "
     40.101 Other 20 Start
     40.150 Other 20 Volta MPS: Creating server context on device 0
     40.299 Other 20 activeThreadsPercentage set to 70.000000

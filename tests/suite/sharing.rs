@@ -1,22 +1,18 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::fixtures::nsys::global_id;
 use crate::fixtures::*;
 use crate::mps_logs::CONTROL;
 
 #[test]
 fn context_switches_beat_the_clues_to_mps() {
     let folder = Folder::new();
-    let turns = (0..40).map(|turn| {
-        let (pid, start) = (101 + turn % 2, SECOND + turn * SECOND / 10);
-        format!("(8, {pid}, {start}, {0}, 0), (7, {pid}, {start} + 90000000, {0}, 0)", global_id(pid))
-    });
-    folder.nsys("a").overlapping_pair().mps_clues("").sql(&format!(
-        "CREATE TABLE GPU_CONTEXT_SWITCH_EVENTS (tag, contextId, timestamp, globalPid, gpuId);
-         INSERT INTO GPU_CONTEXT_SWITCH_EVENTS VALUES {}",
-        turns.collect::<Vec<_>>().join(",")
-    ));
+    let trace = folder.nsys("a");
+    trace.overlapping_pair().mps_clues("");
+    for (turn, start) in (0..40).map(|turn| (turn, SECOND + turn * SECOND / 10)) {
+        trace.turn(101 + turn % 2, start, start + 90_000_000);
+    }
+    drop(trace);
     assert_eq!(sharing(&folder.summary("a")), ("time-sliced", "recorded"));
     assert_has(&folder.figure_texts("a"), &["On the GPU", "host pid 101", "host pid 102"]);
 }

@@ -177,6 +177,7 @@ fn describe_gpu(device: &serde_json::Value) -> GpuInfo {
         index: number("id"),
         name: device["name"].as_str().filter(|name| !name.is_empty()).map(str::to_owned),
         sm_count: number("numSms").or_else(|| number("multiProcessorCount")).filter(|&sms| sms > 0),
+        capability: number("computeMajor").zip(number("computeMinor")).or(number("major").zip(number("minor"))),
         ..GpuInfo::default()
     }
 }

@@ -25,8 +25,9 @@ impl Devices {
     }
 
     fn read_gpus(&mut self, db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
-        let columns = ["id", "cuDevice", "name", "uuid", "busLocation", "smCount", "clockRate"];
-        db.scan("TARGET_INFO_GPU", columns, |[id, ordinal, name, uuid, bus, sms, hertz]| {
+        let columns =
+            ["id", "cuDevice", "name", "uuid", "busLocation", "smCount", "clockRate", "computeMajor", "computeMinor"];
+        db.scan("TARGET_INFO_GPU", columns, |[id, ordinal, name, uuid, bus, sms, hertz, major, minor]| {
             let Some(id) = id.small() else { return };
             let gpu = builder.add_gpu(GpuInfo {
                 index: ordinal.small().or(Some(id)),
@@ -34,6 +35,7 @@ impl Devices {
                 uuid: uuid.text().and_then(|uuid| normalize_uuid(&uuid)),
                 bus: bus.text().and_then(|bus| BusAddress::parse(&bus)),
                 sm_count: sms.small().filter(|&sms| sms > 0),
+                capability: major.small().zip(minor.small()),
                 ..GpuInfo::default()
             });
             self.by_id.insert(id, gpu);
@@ -44,11 +46,26 @@ impl Devices {
 
     /// The oldest exports list each GPU once per process.
     fn read_old_process_views(&mut self, db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
-        let columns = ["pid", "deviceId", "name", "pciBusId", "numMultiprocessors"];
-        db.scan("TARGET_INFO_CUDA_GPU", columns, |[pid, ordinal, name, bus, sms]| {
+        let columns = [
+            "pid",
+            "deviceId",
+            "name",
+            "pciBusId",
+            "numMultiprocessors",
+            "computeCapabilityMajor",
+            "computeCapabilityMinor",
+        ];
+        db.scan("TARGET_INFO_CUDA_GPU", columns, |[pid, ordinal, name, bus, sms, major, minor]| {
             let bus = bus.text().and_then(|bus| BusAddress::parse(&bus));
-            let info =
-                GpuInfo { index: ordinal.small(), name: name.text(), bus, sm_count: sms.small(), ..GpuInfo::default() };
+            let capability = major.small().zip(minor.small());
+            let info = GpuInfo {
+                index: ordinal.small(),
+                name: name.text(),
+                bus,
+                sm_count: sms.small(),
+                capability,
+                ..GpuInfo::default()
+            };
             let known =
                 builder.source.gpus.iter().position(|gpu| if bus.is_some() { gpu.bus == bus } else { *gpu == info });
             let gpu = known.unwrap_or_else(|| builder.add_gpu(GpuInfo::default()));

@@ -23,7 +23,14 @@ impl Running {
         command.args(&plan.command[1..]).envs(injection.into_iter().flat_map(|injection| injection.variables.clone()));
         match &plan.command_io {
             CommandIo::Inherited => {}
-            CommandIo::Stderr => drop(command.stdout(std::io::stderr())),
+            CommandIo::Stderr => {
+                // Through a relay that goes on reading when the link is gone, or the command would die of SIGPIPE.
+                let ((input, output), mut relay) = (std::io::pipe()?, Command::new("sh"));
+                relay.args(["-c", "trap '' HUP PIPE; cat >&2; exec cat >/dev/null"]).stdin(input).stdout(Stdio::null());
+                let mut relay = relay.process_group(0).spawn()?;
+                std::thread::spawn(move || relay.wait());
+                command.stdout(output.try_clone()?).stderr(output);
+            }
             CommandIo::Logged(path) => {
                 let log = File::create(path).with_context(|| format!("{} cannot be written", path.display()))?;
                 command.stdout(log.try_clone()?).stderr(log);

@@ -33,6 +33,10 @@ pub fn start_of(pid: u32) -> Option<u64> {
     start_in(&proc_file(pid, "stat")?)
 }
 
+pub fn session_of(pid: u32) -> Option<u32> {
+    stat_field(&proc_file(pid, "stat")?, 6)?.parse().ok()
+}
+
 pub fn is_running(pid: u32) -> bool {
     proc_file(pid, "stat").is_some_and(|stat| stat_field(&stat, 3).is_some_and(|state| state != "Z"))
 }

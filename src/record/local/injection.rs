@@ -6,12 +6,15 @@ use std::io::{self, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use rustix::fs::{StatVfsMountFlags, statvfs};
 use tempfile::TempDir;
 
 use super::agent::wire;
+use super::identity::session_of;
 use super::report::{Report, Reporter};
+use crate::model::WarningKind;
 use crate::record::Plan;
 
 const AGENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.so"));
@@ -19,6 +22,9 @@ const AGENT_NAME: &str = "libgpulanes_agent.so";
 const SOCKET_NAME: &str = "socket";
 pub const CUDA_VARIABLE: &str = "CUDA_INJECTION64_PATH";
 const NVTX_VARIABLE: &str = "NVTX_INJECTION64_PATH";
+
+/// Long enough to import a framework, and short enough that a forgotten helper does not hold a job.
+const LONGEST_LATECOMER: Duration = Duration::from_secs(30);
 
 pub struct Injection {
     /// For the command.
@@ -94,6 +100,30 @@ impl Injection {
         Ok(Self { variables, folder, reporter: reporter.clone() })
     }
 
+    /// For a script that starts programs in the background and ends. Brings a [`Report::LatecomersIn`].
+    pub fn await_latecomers(&self) {
+        let (reporter, socket) = (self.reporter.clone(), self.folder.path().join(SOCKET_NAME));
+        std::thread::spawn(move || {
+            let (began, mut is_told) = (Instant::now(), false);
+            while let Some(pid) = latecomer(&socket).filter(|_| !reporter.is_stopped()) {
+                if began.elapsed() > LONGEST_LATECOMER {
+                    let text = format!(
+                        "Pid {pid}, which the command left running, had not started CUDA in time and is not traced. End the script with `wait`"
+                    );
+                    reporter.send(Report::Warning(WarningKind::NotTraced, text));
+                    break;
+                } else if began.elapsed() > Duration::from_secs(1) && !std::mem::replace(&mut is_told, true) {
+                    let seconds = LONGEST_LATECOMER.as_secs();
+                    reporter.send(Report::Status(format!(
+                        "The command has ended. Its descendant {pid} gets {seconds} s to start CUDA"
+                    )));
+                }
+                std::thread::sleep(Duration::from_millis(200));
+            }
+            reporter.send(Report::LatecomersIn);
+        });
+    }
+
     /// Queues up behind the agents that have connected, which brings a [`Report::AllConnected`] if it succeeds.
     pub fn call_roll(&self) -> bool {
         use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, connect, socket_with};
@@ -118,13 +148,28 @@ impl Drop for Injection {
     }
 }
 
+/// A descendant, known by its environment, that has yet to load the agent. Daemons have left the session.
+fn latecomer(socket: &Path) -> Option<u32> {
+    let has = |pid, file, text: &[u8]| {
+        fs::read(format!("/proc/{pid}/{file}")).is_ok_and(|bytes| memchr::memmem::find(&bytes, text).is_some())
+    };
+    let mut pids = fs::read_dir("/proc").ok()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let session = session_of(std::process::id());
+    pids.find(|&pid| {
+        session_of(pid) == session
+            && has(pid, "environ", socket.as_os_str().as_encoded_bytes())
+            && !has(pid, "comm", b"nvidia-cuda-mps")
+            && !has(pid, "maps", AGENT_NAME.as_bytes())
+    })
+}
+
 fn accept(listener: &UnixListener, reporter: &Reporter) {
     for (agent, stream) in (0..).zip(listener.incoming()).take_while(|_| !reporter.is_stopped()) {
         let stream = match stream {
             Ok(stream) => stream,
             // Out of descriptors. The agent queues its records until one is free.
             Err(_) => {
-                std::thread::sleep(std::time::Duration::from_millis(100));
+                std::thread::sleep(Duration::from_millis(100));
                 continue;
             }
         };

@@ -24,7 +24,7 @@ pub struct Ledger {
     counter_count: usize,
     chunk_start: Ns,
     /// The first of each kind, not yet passed on.
-    untold_warnings: Vec<String>,
+    pub untold_warnings: Vec<String>,
 }
 
 impl Ledger {
@@ -164,11 +164,9 @@ impl Ledger {
         }
     }
 
-    /// Also gives the warnings that are new.
-    pub fn cut(&mut self, is_last: bool) -> (Chunk, Vec<String>) {
+    pub fn cut(&mut self, is_last: bool) -> Chunk {
         let now = self.epoch.elapsed();
         let span = Span::new(std::mem::replace(&mut self.chunk_start, now), now);
-        let chunk = Chunk { facts: self.facts.clone(), span, is_last, ..std::mem::take(&mut self.draft).chunk };
-        (chunk, std::mem::take(&mut self.untold_warnings))
+        Chunk { facts: self.facts.clone(), span, is_last, ..std::mem::take(&mut self.draft).chunk }
     }
 }

@@ -22,7 +22,7 @@ use rustc_hash::FxHashMap;
 
 pub use checks::examine;
 
-use super::{CommandIo, Control, Ending, News, Plan, Sink, relay};
+use super::{Control, Ending, News, Plan, Sink, relay};
 use crate::model::{Ns, SECOND, WarningKind};
 use command::Running;
 use epoch::Epoch;
@@ -59,6 +59,7 @@ pub(super) fn run(plan: &Plan, controls: Receiver<Control>, sink: Sink) -> Resul
         has_had_agent: false,
         is_awaiting_descendants: false,
         was_interrupted: false,
+        is_dismissed: false,
     };
     let began = Instant::now();
     while !(recorder.ledger.has_heard_from(hardware.gpu_count) && recorder.roster.has_asked_daemon())
@@ -66,12 +67,16 @@ pub(super) fn run(plan: &Plan, controls: Receiver<Control>, sink: Sink) -> Resul
     {
         recorder.take(report);
     }
-    relay(controls, move |control| sender.send(Report::Control(control)).is_ok());
-    recorder.prepare_tracing(hardware.cuda_major);
-    recorder.cut_chunk(false)?;
     if !plan.command.is_empty() {
+        // A key that was pressed before the command exists cannot have reached it.
+        let ends = |control| !matches!(control, Control::Signal { asks_to_end: false, .. });
+        anyhow::ensure!(!controls.try_iter().any(ends), "interrupted before the command started");
+        recorder.prepare_tracing(hardware.cuda_major);
+        recorder.tell_warnings()?;
         recorder.command = Some(Running::start(plan, recorder.injection.as_ref(), &recorder.reporter)?);
     }
+    relay(controls, move |control| sender.send(Report::Control(control)).is_ok());
+    recorder.cut_chunk(false)?;
     recorder.run(&reports)?;
     recorder.finish(&reports)
 }
@@ -90,11 +95,13 @@ struct Recorder<'a, 'b> {
     has_had_agent: bool,
     is_awaiting_descendants: bool,
     was_interrupted: bool,
+    /// Whether nobody waits for the command any more.
+    is_dismissed: bool,
 }
 
 impl Recorder<'_, '_> {
     fn prepare_tracing(&mut self, cuda_major: Option<u32>) {
-        if self.plan.command.is_empty() || !self.plan.traces_kernels {
+        if !self.plan.traces_kernels {
             return;
         }
         match Injection::prepare(self.plan, cuda_major, &self.reporter) {
@@ -148,6 +155,8 @@ impl Recorder<'_, '_> {
                 self.traces.remove(&agent).into_iter().for_each(|trace| trace.end(ledger, roster, true))
             }
             Report::CommandEnded => self.see_command_end(),
+            Report::Status(text) => drop((self.sink)(News::Status(text))),
+            Report::LatecomersIn => self.call_roll(),
             Report::AllConnected => self.await_descendants(),
             Report::Control(control) => self.obey(control),
         }
@@ -155,7 +164,14 @@ impl Recorder<'_, '_> {
 
     fn see_command_end(&mut self) {
         self.command.iter_mut().for_each(Running::reap);
-        // Its agent's connection may not have been noticed yet.
+        match &self.injection {
+            Some(injection) if !self.was_interrupted => injection.await_latecomers(),
+            _ => self.call_roll(),
+        }
+    }
+
+    /// An agent's connection may not have been noticed yet.
+    fn call_roll(&mut self) {
         if !self.injection.as_ref().is_some_and(Injection::call_roll) {
             self.await_descendants();
         }
@@ -185,7 +201,10 @@ impl Recorder<'_, '_> {
             (Control::Signal { asks_to_end: false, .. }, None) => {}
             // The signal may have ended the command a moment ago, and its last kernels are still on their way.
             (Control::Signal { .. }, None) if !self.traces.is_empty() => self.end_within(LONGEST_FAREWELL),
-            _ => self.end_within(Duration::ZERO),
+            _ => {
+                self.is_dismissed |= control == Control::Stop;
+                self.end_within(Duration::ZERO);
+            }
         }
     }
 
@@ -197,15 +216,19 @@ impl Recorder<'_, '_> {
         let (ledger, roster) = (&mut self.ledger, &mut self.roster);
         self.traces.values_mut().for_each(|trace| trace.tidy(ledger, roster));
         ledger.notice_silent_gpus((5 * self.plan.interval.as_nanos() as Ns).max(3 * SECOND));
-        if self.injection.is_some() && roster.has_mps() && ledger.has_gpu_before_hopper() {
-            ledger.warn_once(WarningKind::CooperativeLaunch, || {
+        roster.write_into(ledger);
+        self.tell_warnings()?;
+        let chunk = self.ledger.cut(is_last);
+        (self.sink)(News::Chunk(Box::new(chunk)))
+    }
+
+    fn tell_warnings(&mut self) -> Result<()> {
+        if self.injection.is_some() && self.roster.has_mps() && self.ledger.has_gpu_before_hopper() {
+            self.ledger.warn_once(WarningKind::CooperativeLaunch, || {
                 "Under MPS on a GPU before Hopper, CUPTI can hang a program that makes cooperative launches. If it hangs, record with --no-kernels".into()
             });
         }
-        roster.write_into(ledger);
-        let (chunk, warnings) = ledger.cut(is_last);
-        let news = warnings.into_iter().map(News::Warning).chain([News::Chunk(Box::new(chunk))]);
-        news.into_iter().try_for_each(&mut self.sink)
+        self.ledger.untold_warnings.drain(..).map(News::Warning).try_for_each(&mut self.sink)
     }
 
     fn finish(mut self, reports: &Receiver<Report>) -> Result<Ending> {
@@ -219,8 +242,10 @@ impl Recorder<'_, '_> {
             });
         }
         self.cut_chunk(true)?;
-        let is_running = |recorder: &Self| recorder.command.as_ref().is_some_and(|command| command.exit.is_none());
-        if self.plan.command_io == CommandIo::Inherited && is_running(&self) {
+        let is_running = |recorder: &Self| {
+            !recorder.is_dismissed && recorder.command.as_ref().is_some_and(|command| command.exit.is_none())
+        };
+        if is_running(&self) {
             (self.sink)(News::Status("The recording has ended. The command runs on".into()))?;
             while is_running(&self)
                 && let Ok(report) = reports.recv()

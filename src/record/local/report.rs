@@ -45,6 +45,7 @@ pub struct Listed {
     pub identity: Arc<Identity>,
     pub memory_bytes: Option<u64>,
     pub is_mps_client: bool,
+    pub computes: bool,
 }
 
 pub enum Report {
@@ -67,7 +68,10 @@ pub enum Report {
         payload: Vec<u8>,
     },
     Disconnected(u64),
+    Status(String),
     CommandEnded,
+    /// No descendant is left that may yet start CUDA.
+    LatecomersIn,
     /// Every agent that connected before the roll call has been reported.
     AllConnected,
     Control(Control),

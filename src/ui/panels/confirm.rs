@@ -8,9 +8,10 @@ use crate::ui::widgets::{main_button, plain, right_aligned, strong};
 
 pub fn confirm_ui(ui: &mut Ui, state: &State) -> Option<Vec<Action>> {
     let Some(pending) = state.pending.clone() else { return Some(Vec::new()) };
+    let live = state.live.as_ref().filter(|_| state.closes_recording(&pending));
     let proceed = Action::Proceed(Box::new(pending));
     ui.set_width(460.0_f32.min(ui.ctx().content_rect().width() - 60.0));
-    let (title, text, main, other) = match &state.live {
+    let (title, text, main, other) = match live {
         Some(live) => {
             let command = if live.has_command { " The command runs on." } else { "" };
             let text = format!("It is kept in {}.{command}", live.path.display());

@@ -1,14 +1,14 @@
 //! With nothing selected: the evidence about MPS, and how to read the lanes.
 
-use eframe::egui::{Frame, Margin, Rect, Sense, Ui, vec2};
+use eframe::egui::{Sense, Ui, vec2};
 
 use crate::analysis::Analysis;
 use crate::harmonize::Process;
 use crate::scene::{self, Color, DrawList, Stroke, Theme};
 use crate::ui::paint::{from_egui, paint};
 use crate::ui::state::State;
-use crate::ui::style::{color, theme};
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::style::theme;
+use crate::ui::widgets::{card, plain, strong, weak};
 
 const MOST_CARDS: usize = 6;
 
@@ -76,25 +76,19 @@ const LEGEND: [(Swatch, &str); 7] = [
         "A ceiling, which reserves nothing.",
     ),
     (|list, rect, theme| list.outline(rect, 0.0, Stroke::solid(1.5, theme.accent)), "An exclusive partition."),
-    (|list, rect, theme| list.hatch(rect, theme.weak), "Not known, which is not the same as idle."),
+    (
+        |list, rect, theme| list.hatch(rect, theme.weak),
+        "Not known, which is not the same as idle. In a kernel: switched out. Above a cap: held back.",
+    ),
 ];
 
 fn card_ui(ui: &mut Ui, edge: Color, text: &str, members: &[&Process]) {
     let names: Vec<_> = members.iter().take(4).map(|process| process.title.as_str()).collect();
     let more =
         if members.len() > names.len() { format!(" and {} more", members.len() - names.len()) } else { String::new() };
-    let frame = Frame::new().fill(color(theme(ui.ctx()).canvas)).corner_radius(5).inner_margin(Margin {
-        left: 14,
-        right: 10,
-        top: 9,
-        bottom: 9,
-    });
-    let card = frame.show(ui, |ui| {
-        ui.take_available_width();
+    card(ui, edge, |ui| {
         ui.label(strong(&format!("{}{more}", names.join(", ")), 13.0));
         ui.label(plain(text).size(12.0));
         ui.label(weak(&members[0].membership.reasons().join(" ")).size(12.0));
     });
-    let rect = card.response.rect;
-    ui.painter().rect_filled(Rect::from_min_size(rect.min, vec2(3.0, rect.height())), 1.5, color(edge));
 }

@@ -1,22 +1,36 @@
-//! The right-hand panel: the selected event, or with none a guide to the trace.
+//! The right-hand panel: the selected event or instant, the findings, and with no event a guide to the trace.
 
-use eframe::egui::{Label, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{Label, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
+use super::findings::findings_ui;
 use super::guide::guide_ui;
-use crate::analysis::{Analysis, Links, Runs};
+use super::histogram::{paint_alone_and_beside, paint_bins};
+use super::instant::instant_ui;
+use crate::analysis::{Analysis, Distribution, Links, NeighbourCost, Runs, SmDemand};
+use crate::export::placed_costs;
 use crate::harmonize::{Event, Timeline};
 use crate::model::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Detail, EventKind, EventRef};
 use crate::scene::{Color, time_text, track_title};
 use crate::ui::action::{Action, Move, Selection};
 use crate::ui::state::State;
-use crate::ui::style::{color, theme};
-use crate::ui::widgets::{fact, right_aligned, strong, weak};
+use crate::ui::style::theme;
+use crate::ui::widgets::{fact, right_aligned, strong, tinted, weak};
 
 pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
-    ScrollArea::vertical().id_salt(state.selected.is_some()).auto_shrink(false).show(ui, |ui| match state.selected {
-        Some(event) => event_ui(ui, state, analysis, event, actions),
-        None => guide_ui(ui, state, analysis),
+    ScrollArea::vertical().id_salt(state.selected.is_some()).auto_shrink(false).show(ui, |ui| {
+        match (state.selected, state.instant) {
+            (Some(event), _) => {
+                event_ui(ui, state, analysis, event, actions);
+                ui.add_space(14.0);
+            }
+            (None, Some(time)) => instant_ui(ui, state, analysis, time, actions),
+            (None, None) => {}
+        }
+        findings_ui(ui, state, actions);
+        if state.selected.is_none() {
+            guide_ui(ui, state, analysis);
+        }
     });
 }
 
@@ -37,6 +51,13 @@ fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef
     fact(ui, "Start", &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1));
     let launch = details.and_then(|(links, _)| launch_ui(ui, timeline, &event, links));
     detail_ui(ui, &event);
+    if let Some((gpu, process)) = timeline.owner_of(reference.track)
+        && let Some(demand) = event.event_type.detail.shape().and_then(|shape| SmDemand::of(shape, &gpu.info))
+    {
+        let cap = process.sm_ceiling(&gpu.info).map_or(String::new(), |sms| format!("; capped at {sms}"));
+        fact(ui, "Could fill", &format!("≈ {}{cap}", demand.text()))
+            .on_hover_text("An estimate from its launch shape: from every SM packed full, to one block on each.");
+    }
     neighbours_ui(ui, analysis, reference, &event);
     ui.spacing_mut().item_spacing.y = 5.0;
     ui.add_space(8.0);
@@ -56,6 +77,7 @@ fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef
         let theme = theme(ui.ctx());
         runs_ui(ui, runs, owner.map_or(theme.busy, |process| theme.process(&state.lane_settings, process.key)));
     }
+    costs_ui(ui, state, analysis, reference);
     ui.add_space(12.0);
     ui.horizontal(|ui| {
         ui.label(strong("Full name", 13.0));
@@ -154,15 +176,36 @@ fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 60.0), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram of durations"));
     response.on_hover_text("Durations on a logarithmic axis. The selected one is in the highlighted bar.");
-    let (tallest, width) = (runs.bins.iter().copied().max().unwrap_or(1) as f32, area.width() / runs.bins.len() as f32);
-    for (bin, &number) in runs.bins.iter().enumerate().filter(|(_, number)| **number > 0) {
-        let (left, height) = (area.left() + bin as f32 * width, (number as f32 / tallest * area.height()).max(2.0));
-        let bar = Rect::from_min_max(pos2(left, area.bottom() - height), pos2(left + width - 1.0, area.bottom()));
-        ui.painter().rect_filled(bar, 0.0, color(if bin == runs.own_bin { theme(ui.ctx()).text } else { fill }));
-    }
-    ui.painter().hline(area.x_range(), area.bottom() + 0.5, ui.visuals().widgets.noninteractive.bg_stroke);
+    paint_bins(ui, area, &runs.bins, |bin| if bin == runs.own_bin { theme(ui.ctx()).text } else { fill });
     ui.horizontal(|ui| {
         ui.label(weak(&duration(runs.extent.0)).small());
         right_aligned(ui, |ui| ui.label(weak(&duration(runs.extent.1)).small()));
     });
+}
+
+/// The kernel's runs with this launch shape, alone and beside its commonest neighbours.
+fn costs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, selected: EventRef) {
+    let Some((_, computed)) = state.derived.statistics.latest() else { return };
+    let (timeline, event) = (&computed.analysis.timeline, analysis.timeline.event(selected));
+    let is_same = |(_, cost): &(_, &NeighbourCost)| {
+        let other = timeline.event(cost.longest);
+        cost.longest.track.source == selected.track.source
+            && (other.track.key.process, other.track.key.gpu) == (event.track.key.process, event.track.key.gpu)
+            && (other.event_type.detail, other.full_name()) == (event.event_type.detail, event.full_name())
+    };
+    for ((gpu, _), cost) in placed_costs(&computed.value.gpus).filter(is_same).take(3) {
+        let neighbour = &timeline.gpus[gpu].processes[cost.neighbour];
+        let tint = theme(ui.ctx()).process(&state.lane_settings, neighbour.key);
+        let slowdown = cost.slowdown().map_or("too few runs to say".into(), |ratio| format!("{ratio:.2}× as long"));
+        ui.add_space(12.0);
+        ui.label(strong(&format!("Beside {}: {slowdown}", neighbour.title), 13.0));
+        let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 44.0), Sense::hover());
+        paint_alone_and_beside(ui, area, cost, tint);
+        let text =
+            |name, runs: Distribution| format!("{name} {} ({})", duration(runs.median), counted(runs.count, "run"));
+        ui.horizontal_wrapped(|ui| {
+            ui.label(weak(&cost.alone.map_or("never alone".into(), |runs| text("alone", runs))).small());
+            ui.label(tinted(ui, &text("beside", cost.beside), tint).small());
+        });
+    }
 }

@@ -1,12 +1,17 @@
 //! One file per panel. Each reads the state and pushes actions.
 
+mod compare;
 mod confirm;
 mod doctor;
 mod events;
+mod findings;
 mod guide;
+mod histogram;
 mod inspector;
+mod instant;
 mod kernels;
 mod live_bar;
+mod neighbours;
 mod notes;
 mod notices;
 mod overlays;

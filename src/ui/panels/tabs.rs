@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Ui};
 
-use super::{events, kernels, notes, sharing, sources};
+use super::{compare, events, kernels, neighbours, notes, sharing, sources};
 use crate::analysis::Analysis;
 use crate::model::text::{duration, exact_duration};
 use crate::ui::action::{Action, Selection, Tab};
@@ -14,13 +14,15 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
     ui.take_available_space();
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
-        ui.spacing_mut().item_spacing.x = 24.0;
+        ui.spacing_mut().item_spacing.x = if ui.available_width() > 700.0 { 24.0 } else { 10.0 };
         for (tab, name) in [
             (Tab::Sharing, "Sharing"),
             (Tab::Kernels, "Kernels"),
             (Tab::Events, "Events"),
             (Tab::Sources, "Sources"),
             (Tab::Notes, "Notes"),
+            (Tab::Neighbours, "Neighbours"),
+            (Tab::Compare, "Compare"),
         ] {
             let response = ui.add(
                 Button::new(if tab == state.tab { strong(name, 13.0) } else { strong(name, 13.0).weak() }).frame(false),
@@ -35,13 +37,17 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
             actions.extend(response.clicked().then_some(Action::ShowTab(tab)));
         }
         ui.spacing_mut().item_spacing.x = 10.0;
-        right_aligned(ui, |ui| scope_ui(ui, state, actions));
+        if ui.available_width() > 90.0 {
+            right_aligned(ui, |ui| scope_ui(ui, state, actions));
+        }
     });
     ui.add_space(4.0);
     match state.tab {
         Tab::Sharing => sharing::sharing_ui(ui, state, actions),
         Tab::Kernels => kernels::kernels_ui(ui, state, actions),
         Tab::Events => events::events_ui(ui, state, actions),
+        Tab::Neighbours => neighbours::neighbours_ui(ui, state, actions),
+        Tab::Compare => compare::compare_ui(ui, state, analysis, actions),
         Tab::Notes => notes::notes_ui(ui, state, analysis, actions),
         Tab::Sources => sources::sources_ui(ui, state, analysis, actions),
     }

@@ -21,7 +21,7 @@ use super::navigation::Navigation;
 use super::settings::{Settings, ThemeChoice};
 use super::task::Task;
 use crate::analysis::{Analysis, EventOrder};
-use crate::model::{EventRef, LaneSettings, Note, Options, Span};
+use crate::model::{EventRef, LaneSettings, Note, Ns, Options, Span};
 use crate::record::Check;
 use crate::scene::Lanes;
 pub use recording::{Outcome, new_recording_path};
@@ -48,6 +48,7 @@ pub struct State {
     /// Whether the timeline has yet to scroll to the selected event.
     pub is_revealing: bool,
     pub range: Option<Span>,
+    pub instant: Option<Ns>,
     pub query: String,
     /// A step to a match that waits for the search to finish; true for the next one.
     pending_match: Option<bool>,
@@ -84,6 +85,7 @@ impl State {
             selected: None,
             is_revealing: false,
             range: None,
+            instant: None,
             query: String::new(),
             pending_match: None,
             tab: Tab::default(),

@@ -49,7 +49,7 @@ impl State {
             (RecordAction::ToggleFollow, Some(live)) => {
                 live.is_following ^= true;
                 if live.is_following {
-                    (self.selected, self.range, self.query) = (None, None, String::new());
+                    (self.selected, self.instant, self.range, self.query) = (None, None, None, String::new());
                 }
             }
             (RecordAction::Examine, _) => self.examine(ctx, None),
@@ -79,7 +79,11 @@ impl State {
         let pauses = match action {
             Action::Move(Move::Zoom { .. } | Move::ScrollBy(_) | Move::Scrolled(_)) => false,
             Action::Select(
-                Selection::Event(None) | Selection::Range(None) | Selection::Escape | Selection::FocusSearch,
+                Selection::Event(None)
+                | Selection::Instant(None)
+                | Selection::Range(None)
+                | Selection::Escape
+                | Selection::FocusSearch,
             ) => false,
             Action::Move(_) | Action::Select(_) | Action::Note(_) => true,
             _ => false,
@@ -144,6 +148,7 @@ impl State {
     fn end_recording(&mut self, ctx: &Context, live: &Live, outcome: Result<Ending, String>) {
         let ending = match outcome {
             Ok(ending) => ending,
+            Err(_) if live.is_stopping && live.clock.is_none() => return self.proceed(ctx),
             Err(failure) if live.clock.is_none() && live.remote_host.is_none() => {
                 self.pending = None;
                 return self.examine(ctx, Some(failure));

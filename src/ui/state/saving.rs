@@ -7,7 +7,7 @@ use std::sync::mpsc::TryRecvError;
 use eframe::egui::Context;
 
 use super::{Outcome, State};
-use crate::model::{Arrangement, Note, SavedView, Span, WarningKind};
+use crate::model::{Arrangement, Note, SavedView, SourceId, Span, WarningKind};
 use crate::store::{self, EXTENSION};
 use crate::ui::action::{Action, FileAction, NoteAction, Overlay, RecordAction};
 use crate::ui::task::spawn;
@@ -106,19 +106,27 @@ impl State {
         if is_bad { self.pending = None } else { self.proceed(ctx) }
     }
 
-    /// Whether the action must wait for the user's word, or for a save.
-    pub(super) fn is_held_back(&mut self, action: &Action) -> bool {
-        let is_closed = |source| match action {
+    fn closes(&self, action: &Action, source: SourceId) -> bool {
+        match action {
             Action::File(FileAction::Close(id)) => *id == source,
             Action::File(FileAction::CloseAll | FileAction::Quit) | Action::Open { replaces: true, .. } => true,
             Action::Record(RecordAction::Start(..)) => true,
             Action::Record(RecordAction::Toggle) => self.live.is_none(),
             _ => false,
-        };
+        }
+    }
+
+    pub fn closes_recording(&self, action: &Action) -> bool {
+        self.live.as_ref().is_some_and(|live| self.closes(action, live.source))
+    }
+
+    /// Whether the action must wait for the user's word, or for a save.
+    pub(super) fn is_held_back(&mut self, action: &Action) -> bool {
+        let is_closed = |source| self.closes(action, source);
         let is_unsaved = |note: &&Note| self.document.has(note.source) && !self.document.saved_notes.contains(note);
         let loses_notes = self.lane_settings.notes.iter().filter(is_unsaved).any(|note| is_closed(note.source));
         let is_saving = self.saving.is_some() && self.document.sources().keys().any(|&source| is_closed(source));
-        let is_held = is_saving || loses_notes || self.live.as_ref().is_some_and(|live| is_closed(live.source));
+        let is_held = is_saving || loses_notes || self.closes_recording(action);
         if is_held {
             (self.pending, self.overlay) = (Some(action.clone()), (!is_saving).then_some(Overlay::Confirm));
         }
@@ -127,7 +135,8 @@ impl State {
 
     /// The user agrees to stop the recording, or else to lose the notes.
     pub(super) fn confirm(&mut self, ctx: &Context, action: Action) {
-        match &mut self.live {
+        let stops = self.closes_recording(&action);
+        match self.live.as_mut().filter(|_| stops) {
             Some(live) => {
                 live.stop();
                 self.pending = Some(action);

@@ -23,6 +23,7 @@ impl State {
                 neighbour.into_iter().for_each(|event| self.reveal(event));
             }
             Selection::Range(range) => self.range = range.filter(|range| range.duration() > 0),
+            Selection::Instant(time) => self.instant = time,
             Selection::RangeOfEvent => {
                 self.range = self
                     .selected
@@ -33,7 +34,9 @@ impl State {
             Selection::Search(query) => (self.query, self.pending_match) = (query, None),
             Selection::FocusSearch => ctx.memory_mut(|memory| memory.request_focus(search_field_id())),
             Selection::Match { is_next } => self.pending_match = (!self.query.trim().is_empty()).then_some(is_next),
-            Selection::Escape if self.selected.is_some() => self.selected = None,
+            Selection::Escape if self.selected.is_some() || self.instant.is_some() => {
+                (self.selected, self.instant) = (None, None)
+            }
             Selection::Escape if self.range.is_some() => self.range = None,
             Selection::Escape => self.query.clear(),
         }

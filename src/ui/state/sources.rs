@@ -7,7 +7,7 @@ use eframe::egui::{Context, ViewportCommand};
 
 use super::State;
 use crate::analysis::Analysis;
-use crate::harmonize::{Placed, Sources, declare};
+use crate::harmonize::{Placed, Sources, declare, name_runs};
 use crate::import::Opened;
 use crate::model::text::counted;
 use crate::model::{Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Viewport};
@@ -105,6 +105,7 @@ impl State {
         (self.analysis, self.selected, self.range, self.scroll) = (None, None, None, 0.0);
         (self.derived, self.lane_settings) = (Derived::default(), LaneSettings::default());
         self.query.clear();
+        self.instant = None;
     }
 
     pub(super) fn take_in(&mut self, request: Request, opened: Opened) {
@@ -154,6 +155,7 @@ impl State {
                 .apply(&mut document.declarations, &mut self.lane_settings);
         }
         document.saved_notes.extend_from_slice(&self.lane_settings.notes[noted..]);
+        name_runs(&request.paths, &document.sources, &mut document.declarations.runs);
         document.problems.extend(declare(&request.options, &document.sources, &mut document.declarations));
         document.changed(Some(request.options));
         self.dismissed.clear();
@@ -193,6 +195,7 @@ impl State {
             .filter(|_| refit.is_some() && timeline.clusters.len() > 1)
             .map(|cluster| cluster.sources[0]);
         if let Some((_, options)) = refit {
+            self.instant = None;
             self.range = options.has_window().then(|| options.window(timeline.first_view()));
             self.navigation = Navigation::starting_at(Viewport::fitted(self.range.unwrap_or(timeline.first_view())));
             if let Some(saved) = document.saved_view.take().filter(|_| self.range.is_none()) {
@@ -203,6 +206,9 @@ impl State {
         }
         if let Some(earlier) = self.analysis.as_ref().map(|earlier| &earlier.timeline) {
             self.selected = self.selected.and_then(|event| timeline.find_again(earlier, event));
+            if earlier.runs != timeline.runs {
+                self.lane_settings.color_slots.clear();
+            }
             let is_replaced = |(id, placed): (_, &Placed)| {
                 earlier.sources.get(id).is_some_and(|old| !Arc::ptr_eq(&old.source, &placed.source))
             };
@@ -222,7 +228,10 @@ impl State {
 
     pub(super) fn declare(&mut self, declaration: Declaration) {
         let declared = &mut self.document.declarations;
-        let moves_zero = matches!(declaration, Declaration::AlignStarts | Declaration::Zone(..));
+        let moves_zero = matches!(
+            declaration,
+            Declaration::AlignStarts | Declaration::Zone(..) | Declaration::Compare(_) | Declaration::Run(..)
+        );
         match declaration {
             Declaration::Shift(source, shift) => drop(declared.shifts.insert(source, shift)),
             Declaration::AlignStarts => {
@@ -238,6 +247,21 @@ impl State {
                 declared.zones.extend(sources.into_iter().map(|source| (source, zone.clone())))
             }
             Declaration::Zone(sources, None) => declared.zones.retain(|source, _| !sources.contains(source)),
+            Declaration::Compare(comparison) => {
+                // One folder or one drop of several traces is no comparison yet, so each file becomes a run.
+                let sources = &self.document.sources;
+                let mut runs = sources.keys().map(|id| declared.runs.get(id));
+                if runs.next().is_some_and(|first| runs.all(|run| run == first)) {
+                    declared.runs.clear();
+                    name_runs(
+                        &sources.values().map(|source| source.path.clone()).collect::<Vec<_>>(),
+                        sources,
+                        &mut declared.runs,
+                    );
+                }
+                declared.comparison = comparison;
+            }
+            Declaration::Run(source, name) => drop(declared.runs.insert(source, name)),
             Declaration::SameGpu(a, b) => declared.same_gpus.push((a, b)),
             Declaration::SeparateGpus(members) => {
                 declared.same_gpus.retain(|(a, _)| !members.contains(a));

@@ -31,6 +31,12 @@ impl State {
                 navigation.jump(Viewport::fitted(span));
                 self.scroll_to(source);
             }
+            Move::Show(span, key) => {
+                let is_moment = span.duration() == 0;
+                navigation.jump(if is_moment { view.centered_on(span.start) } else { Viewport::around(span, 0.5) });
+                let lane = self.lanes.scrolled.iter().find(|lane| lane.key == key);
+                self.scroll = lane.map_or(self.scroll, |lane| lane.top);
+            }
             Move::Fit => {
                 let chosen = self
                     .range

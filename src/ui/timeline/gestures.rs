@@ -3,7 +3,7 @@
 use eframe::egui::{CursorIcon, Event, Key, PointerButton, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 
 use crate::model::{Ns, Span, Viewport};
-use crate::scene::Scene;
+use crate::scene::{Content, Scene};
 use crate::ui::action::{Action, Move, Selection};
 use crate::ui::paint::to_egui;
 
@@ -29,11 +29,16 @@ pub fn plot_gestures(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<
     if let Some(pointer) = plot.interact_pointer_pos().filter(|_| plot.clicked()) {
         let event = scene.event_at(pointer.into());
         actions.push(Action::Select(Selection::Event(event)));
+        let is_overview = scene
+            .lane_at(pointer.into())
+            .is_some_and(|placed| matches!(placed.lane.content, Content::Sharing | Content::Busy | Content::Demand));
+        actions.push(Action::Select(Selection::Instant(is_overview.then(|| scene.time_at(pointer.x)))));
         match event {
             Some(event) if plot.double_clicked() => {
                 actions.push(Action::Move(Move::To(scene.analysis.timeline.event(event).span)))
             }
             Some(_) => {}
+            None if is_overview => {}
             None => actions.push(Action::Select(Selection::Range(None))),
         }
     }

@@ -46,6 +46,7 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
         marks: Marks {
             cursor: plot.hover_pos().filter(|_| !plot.dragged()).map(Into::into),
             range: state.range,
+            instant: state.instant.filter(|_| state.selected.is_none()),
             selected: state.selected,
             links: state.derived.details_of(state.selected).map(|(links, _)| links),
             matches: state.derived.latest_matches(),

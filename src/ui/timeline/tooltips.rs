@@ -2,13 +2,15 @@
 
 use eframe::egui::{PopupAnchor, Response, Tooltip, Ui};
 
+use crate::analysis::{InFlight, in_flight_at};
 use crate::harmonize::Server;
 use crate::model::text::{counted, duration, percent};
-use crate::model::{CounterKind, EventRef, Evidence, Span, TrackKind};
+use crate::model::{CounterKind, EventRef, Evidence, Ns, Span, TrackKind};
 use crate::scene::{Content, Lane, Scene, server_text};
 use crate::ui::widgets::{plain, strong, weak};
 
 const WIDTH: f32 = 460.0;
+const MOST_KERNELS: usize = 8;
 /// More than this would not fit on a screen. The inspector has the rest.
 const LONGEST_NAME: usize = 3_000;
 
@@ -20,7 +22,10 @@ pub fn plot_tooltip(plot: &Response, scene: &Scene) {
     let lines = match scene.event_at(cursor) {
         Some(event) => event_lines(scene, event, column),
         None => match lane.content {
-            Content::Sharing => sharing_lines(scene, lane, column),
+            Content::Sharing => sharing_lines(scene, lane, column)
+                .into_iter()
+                .chain(instant_lines(scene, lane, scene.time_at(cursor[0])))
+                .collect(),
             Content::Servers => {
                 let servers =
                     scene.gpu(lane.gpu).servers.iter().map(|&server| &scene.analysis.timeline.servers[server]);
@@ -96,6 +101,22 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
     }
 }
 
+fn instant_lines(scene: &Scene, lane: &Lane, time: Ns) -> Vec<String> {
+    let mut kernels = in_flight_at(scene.analysis, time);
+    kernels.retain(|kernel| kernel.gpu == lane.gpu);
+    let line = |kernel: &InFlight| {
+        let name = scene.analysis.timeline.event(kernel.event).short_name();
+        format!(
+            "{} · {}: {}",
+            scene.gpu(lane.gpu).processes[kernel.process].title,
+            &name[..name.floor_char_boundary(40)],
+            kernel.times_text()
+        )
+    };
+    let more = (kernels.len() > MOST_KERNELS).then(|| format!("Click for all {} kernels in flight.", kernels.len()));
+    kernels.iter().take(MOST_KERNELS).map(line).chain(more).collect()
+}
+
 fn server_lines(server: &Server, near: Span) -> Vec<String> {
     let extent = match (server.evidence, server.is_start_logged, server.is_end_logged) {
         (Evidence::Recorded, true, true) => format!("It ran for {}.", duration(server.lifetime.duration())),
@@ -129,6 +150,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
         Content::Sharing => vec!["Thin, in a process's colour: it alone had a kernel in flight. Thick: several had; green only with evidence that they ran together.".into()],
         Content::Busy => vec!["The share of time with any kernel running. One block reads 100 %, so this is not a share of the SMs.".into()],
         Content::Partition => vec!["A MIG instance or a static MPS partition has its SMs to itself, even while they idle.".into()],
+        Content::Demand => vec!["An estimate of the SMs that its kernels could use. Solid: with every SM packed full. Faint: with one block on each, as the hardware prefers. Hatched: above its cap, which then holds it back.".into()],
         Content::Notes => vec!["The Notes tab lists and edits them.".into()],
         Content::Servers => vec!["Clients of one MPS server can run kernels at the same time. Other processes take turns.".into()],
         Content::Caps => vec!["The most of the GPU that each client may use. A cap reserves nothing, so caps may total over 100 %.".into()],

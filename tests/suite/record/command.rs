@@ -100,3 +100,24 @@ fn bad_options_are_usage_errors() {
         assert!(Folder::new().complaint(arguments, 2).contains(complaint), "{arguments}");
     }
 }
+
+#[test]
+fn an_interruption_during_start_up_keeps_the_command_from_running() {
+    let machine = Machine::new();
+    // The query of the daemon is the first thing that the recorder starts.
+    machine
+        .folder
+        .write(".pipe/control", "")
+        .write("bin/nvidia-cuda-mps-control", "#!/bin/sh\nkill -INT $PPID; sleep 1");
+    let output = machine
+        .shell(r#"chmod +x bin/*; PATH=bin:$PATH exec env --default-signal "$GPULANES" record -o run -- touch ran"#);
+    assert!(text(&output.stderr).contains("interrupted before") && !machine.folder.path("ran").exists(), "{output:?}");
+}
+
+#[test]
+fn the_status_is_kept_where_sigchld_is_ignored() {
+    assert_eq!(
+        Machine::new().shell(r#"env --ignore-signal=CHLD "$GPULANES" record -o run -- sh -c 'exit 3'"#).status.code(),
+        Some(3)
+    );
+}

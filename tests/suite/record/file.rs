@@ -14,6 +14,7 @@ fn a_file_is_replaced_only_with_force_and_only_once_recording_starts() {
     let refused = machine.recorder("", "touch ran").output().unwrap();
     assert!(refused.status.code() == Some(1) && text(&refused.stderr).contains("exists already"));
     assert!(!machine.recorder("--force", "touch ran").env("FAKE_NVML", "init=9").output().unwrap().status.success());
+    assert!(!machine.shell(r#""$GPULANES" record --force -o run.gpulanes -- ./mistyped"#).status.success());
     assert!(machine.read(FILE) == "precious" && !machine.folder.path("ran").exists());
     assert_eq!(machine.record("--force --duration 100ms", "")["sources"][0]["format"], "gpulanes");
     assert!(text(&machine.shell(r#""$GPULANES" record -o missing/f"#).stderr).contains("missing/f: cannot be written"));
@@ -124,4 +125,21 @@ fn the_files_of_a_jobs_tasks_open_as_one_timeline_without_repeats() {
         (summary["mps_servers"].as_array().unwrap().len(), gpu["counters"].to_string().matches("\"Power\"").count()),
         (1, 1)
     );
+}
+
+#[test]
+fn a_file_that_is_moved_while_recording_stays_whole_and_its_old_name_is_left_alone() {
+    let machine = Machine::new();
+    let script =
+        "program init kernels=3 sync; until mv run.gpulanes moved; do sleep 0.1; done; echo other >run.gpulanes";
+    assert!(text(&machine.recorder("", script).output().unwrap().stderr).contains("was moved or deleted"));
+    assert_eq!((machine.read(FILE), kernel_count(&machine.folder.summary("moved"))), ("other\n".into(), 3));
+}
+
+#[test]
+fn force_writes_through_a_link() {
+    let machine = Machine::new();
+    machine.shell("mkdir scratch; touch scratch/file; ln -s scratch/file run.gpulanes");
+    machine.record("--force --duration 100ms", "");
+    assert!(machine.folder.path(FILE).is_symlink() && open(&machine.folder.path("scratch/file")).is_ok());
 }

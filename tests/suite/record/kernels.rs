@@ -167,3 +167,16 @@ fn when_the_recorder_dies_tracing_is_turned_off_and_the_program_ends_well() {
     assert_eq!(machine.read("status"), "0\n");
     assert!(warning(&machine.summary(), "truncated").contains("killed") && kernel_count(&machine.summary()) == 3);
 }
+
+#[test]
+fn a_program_that_a_script_leaves_in_the_background_is_traced() {
+    assert_eq!(kernel_count(&Machine::new().record("", "program sleep=700 init kernels=8 sync &")), 8);
+}
+
+#[test]
+fn a_last_flush_that_hangs_or_leaves_buffers_out_ends_the_program_and_is_reported() {
+    for fault in ["hangs_at_exit", "taken_later"] {
+        let summary = Machine::new().with("FAKE_CUPTI", fault).record("", "program init length=60000000000 kernels=1");
+        assert!(warning(&summary, "incomplete").contains("may be missing"), "{fault}");
+    }
+}

@@ -60,8 +60,14 @@ fn a_client_keeps_the_cap_it_started_with_and_one_from_before_has_only_a_likely_
     let machine = with_daemon();
     machine.folder.write(".pipe/cap", "70.0\n");
     let start = |ready| {
-        let worker =
-            Running(machine.command("program").args(["init", &format!("touch={ready}"), "await=go"]).spawn().unwrap());
+        let worker = Running(
+            machine
+                .command("program")
+                .env("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "90")
+                .args(["init", &format!("touch={ready}"), "await=go"])
+                .spawn()
+                .unwrap(),
+        );
         machine.read(ready);
         worker
     };
@@ -151,4 +157,12 @@ fn the_hang_with_cooperative_launches_is_warned_of_before_hopper_only() {
         let output = with_daemon().with("FAKE_NVML", options).recorder("", "echo begun >&2").output().unwrap();
         assert_eq!(text(&output.stderr).split("begun").next().unwrap().contains("cooperative launches"), is_warned);
     }
+}
+
+#[test]
+fn an_untraced_client_may_have_capped_itself_unseen() {
+    let machine = with_daemon();
+    let recorder = machine.start("--no-kernels", "program cap=25 init await=go");
+    machine.until("the daemon names it", |s| processes(s)[0]["mps"]["cap_percent"] == 100);
+    assert_eq!(processes(&machine.release(recorder))[0]["mps"]["cap_evidence"], "inferred");
 }

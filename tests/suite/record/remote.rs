@@ -100,3 +100,17 @@ fn it_works_through_a_real_sshd_on_loopback() {
     check_link(&machine, OPTIONS);
     check_dropped_link(&machine, OPTIONS);
 }
+
+#[test]
+fn a_remote_command_outlasts_both_the_recording_and_the_link() {
+    let (machine, chatty) = (with_stand_in(), "for n in 1 2 3 4 5 6 7 8; do echo $n; sleep 0.2; done");
+    let output =
+        machine.recorder(&format!("{OPTIONS} --duration 300ms"), &format!("{chatty}; exit 7")).output().unwrap();
+    assert!(output.status.code() == Some(7) && text(&output.stderr).contains("8\n"), "{output:?}");
+    let recorder = machine
+        .start(&format!("{OPTIONS} --force"), &format!("echo 1 >begun; program await=go; {chatty}; echo 1 >done"));
+    machine.read("begun");
+    drop(recorder);
+    machine.folder.write("go", "");
+    assert_eq!(machine.read("done"), "1\n");
+}

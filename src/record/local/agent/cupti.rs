@@ -7,6 +7,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::layout::{self, Record};
 use super::system::Library;
@@ -125,11 +126,17 @@ impl Cupti {
     ///
     /// # Safety
     /// `buffer` must be the valid part of one that CUPTI has completed.
-    pub unsafe fn records<'a>(&'a self, buffer: &'a [u8]) -> impl Iterator<Item = Record<'a>> {
+    pub unsafe fn records<'a>(
+        &'a self,
+        buffer: &'a [u8],
+        dropped: &'a AtomicUsize,
+    ) -> impl Iterator<Item = Record<'a>> {
         let mut record = null();
         let mut next_offset = move || {
             // SAFETY: `record` is null or what the last call gave for this buffer.
             let status = unsafe { (self.next_record)(buffer.as_ptr(), buffer.len(), &mut record) };
+            // How many records follow one that CUPTI cannot walk is not known.
+            dropped.fetch_add(usize::from(![0, layout::END_OF_BUFFER].contains(&status)), Ordering::Relaxed);
             record.addr().checked_sub(buffer.as_ptr().addr()).filter(|_| status == 0)
         };
         let mut start = next_offset();

@@ -55,7 +55,7 @@ fn attach() {
     std::panic::set_hook(Box::new(|_| {}));
     let Some(outbox) = env::var_os(wire::SOCKET_VARIABLE).and_then(|path| Outbox::connect(path.into())) else { return };
     OUTBOX.get_or_init(|| (std::process::id(), outbox.clone()));
-    system::pthread_atfork(None, None, Some(in_forked_child));
+    system::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_forked_child));
     let mut hello = Message::new(wire::HELLO, &[]);
     for part in [own("stat"), own("cmdline"), environment()] {
         hello.add_entry(0, &part);
@@ -93,6 +93,14 @@ extern "C" fn at_exit() {
         own_tracer().into_iter().for_each(Tracer::finish);
         own_outbox().into_iter().for_each(Outbox::drain);
     });
+}
+
+extern "C" fn before_fork() {
+    guarded(|| own_tracer().map(Tracer::begin_fork));
+}
+
+extern "C" fn after_fork() {
+    guarded(|| own_tracer().map(Tracer::end_fork));
 }
 
 /// Otherwise the recorder would not see the parent end while a child lives.

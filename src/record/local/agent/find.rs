@@ -43,14 +43,14 @@ pub fn candidates(
     prefixes.extend(paths("HOME").iter().map(|home| home.join(".local")));
     prefixes.extend(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from));
     prefixes.extend(children(Path::new("/usr/local"), "cuda-").into_iter().chain(["/usr".into()]));
-    for prefix in without_repeats(prefixes) {
-        for python in children(&prefix.join("lib"), "python3") {
-            for packages in ["site-packages", "dist-packages"] {
-                folders.extend(WHEEL_FOLDERS.map(|folder| python.join(packages).join(folder)));
-            }
+    let prefixes = without_repeats(prefixes);
+    // Every wheel before any toolkit: a package that is imported later gets the copy loaded here, so it had best be its own.
+    for python in prefixes.iter().flat_map(|prefix| children(&prefix.join("lib"), "python3")) {
+        for packages in ["site-packages", "dist-packages"] {
+            folders.extend(WHEEL_FOLDERS.map(|folder| python.join(packages).join(folder)));
         }
-        folders.extend(TOOLKIT_FOLDERS.map(|folder| prefix.join(folder)));
     }
+    folders.extend(prefixes.iter().flat_map(|prefix| TOOLKIT_FOLDERS.map(|folder| prefix.join(folder))));
     folders.extend(paths("LD_LIBRARY_PATH"));
     // A relative entry would load whatever lies in the working folder.
     folders.retain(|folder| folder.is_absolute());

@@ -5,7 +5,7 @@
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::collections::HashMap;
 use std::ffi::CStr;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use super::cupti::{BufferCompleted, BufferRequested, Cupti, Status, Subscription};
 use super::layout::{self, Record};
 use super::outbox::{Outbox, lock};
-use super::system::now;
+use super::system::{now, spawn};
 use super::wire::{self, Message, Progress};
 
 const FLUSH_PERIOD: Duration = Duration::from_millis(150);
@@ -21,6 +21,7 @@ const FLUSH_PERIOD: Duration = Duration::from_millis(150);
 /// So buffers are sized to fill in about one period.
 const SMALLEST_BUFFER: usize = 16 << 10;
 const LARGEST_BUFFER: usize = 1 << 20;
+const LONGEST_LAST_FLUSH: Duration = Duration::from_secs(5);
 const LONGEST_NAME: usize = 1 << 16;
 /// More than the functions of either CUDA API.
 const FUNCTION_IDS: u32 = 2_000;
@@ -47,6 +48,8 @@ pub struct Tracer {
     buffer_bytes: AtomicUsize,
     recent_bytes: AtomicUsize,
     dropped: AtomicUsize,
+    /// How many are under way.
+    forks: AtomicUsize,
     has_seen_kernel: AtomicBool,
     has_seen_device: AtomicBool,
 }
@@ -70,6 +73,7 @@ impl Tracer {
             buffer_bytes: AtomicUsize::new(4 * SMALLEST_BUFFER),
             recent_bytes: AtomicUsize::new(0),
             dropped: AtomicUsize::new(0),
+            forks: AtomicUsize::new(0),
             has_seen_kernel: AtomicBool::new(false),
             has_seen_device: AtomicBool::new(false),
         })
@@ -125,35 +129,55 @@ impl Tracer {
             let subscription = lock(&self.subscription);
             if subscription.is_none() {
                 return;
+            } else if self.forks.load(SeqCst) > 0 {
+                continue;
             }
             // Devices are announced when CUDA starts, which may have been too early.
             if self.has_seen_kernel.load(Relaxed) && !self.has_seen_device.swap(true, Relaxed) {
                 self.cupti.enable_and_dump.map(|dump| dump(layout::device::KIND));
             }
-            let began = now();
-            (self.cupti.flush_all)(0);
-            let oldest_withheld = lock(&self.lent).iter().map(|&(.., since)| since).fold(began, i64::min);
-            self.report_progress(oldest_withheld);
+            self.flush(0);
             let wanted = self.recent_bytes.swap(0, Relaxed).max(self.buffer_bytes.load(Relaxed) / 2);
             self.buffer_bytes.store(wanted.clamp(SMALLEST_BUFFER, LARGEST_BUFFER).next_multiple_of(8), Relaxed);
         }
         self.stop();
     }
 
-    /// At exit. A flush that hangs in the driver must not keep the program from ending.
-    pub fn finish(&self) {
-        let began = Instant::now();
-        while began.elapsed() < Duration::from_secs(2) {
-            if let Ok(mut subscription) = self.subscription.try_lock() {
-                if subscription.take().is_some() {
-                    (self.cupti.flush_all)(layout::FORCED_FLUSH);
-                    self.report_progress(now());
+    /// At exit. It is done on a thread, since a flush that hangs in the driver must not keep the program from ending.
+    pub fn finish(&'static self) {
+        let (done, finished) = std::sync::mpsc::channel();
+        let flush = move || {
+            if let Some(_held) = lock(&self.subscription).take() {
+                // A buffer that even a forced flush leaves out has gone to a profiler that started later.
+                if self.flush(layout::FORCED_FLUSH) {
                     self.outbox.post(Message::new(wire::GOODBYE, &[]));
                 }
-                return;
             }
-            std::thread::sleep(Duration::from_millis(1));
+            let _ = done.send(());
+        };
+        let _ = spawn(flush).map(|()| finished.recv_timeout(LONGEST_LAST_FLUSH));
+    }
+
+    /// Returns whether every buffer has come back.
+    fn flush(&self, flags: u32) -> bool {
+        let began = now();
+        (self.cupti.flush_all)(flags);
+        let oldest_withheld = lock(&self.lent).iter().map(|&(.., since)| since).fold(began, i64::min);
+        self.report_progress(oldest_withheld);
+        oldest_withheld == began
+    }
+
+    /// Waits a moment for a flush to end, so that a child does not inherit CUPTI's locks from it.
+    pub fn begin_fork(&self) {
+        self.forks.fetch_add(1, SeqCst);
+        let began = Instant::now();
+        while self.subscription.try_lock().is_err() && began.elapsed() < FLUSH_PERIOD {
+            std::thread::yield_now();
         }
+    }
+
+    pub fn end_fork(&self) {
+        let _ = self.forks.fetch_update(SeqCst, SeqCst, |forks| forks.checked_sub(1));
     }
 
     fn report_progress(&self, complete_until: i64) {
@@ -207,7 +231,7 @@ impl Tracer {
         let mut is_whole = batch.reserve(buffer.len() + buffer.len() / 4);
         let mut numbers = HashMap::new();
         // SAFETY: the caller's promise.
-        for record in unsafe { self.cupti.records(buffer) } {
+        for record in unsafe { self.cupti.records(buffer, &self.dropped) } {
             let Some(name) = self.name_address(record) else { continue };
             let next_number = numbers.len() as u32;
             let label = if name == 0 {

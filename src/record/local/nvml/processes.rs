@@ -15,11 +15,12 @@ use crate::record::local::report::{Listed, Listing, Report};
 
 type Query = fn(&Device) -> Result<Vec<ProcessInfo>, NvmlError>;
 
+const GRAPHICS_LIST: &str = "List of graphics processes";
 const MPS_LIST: &str = "List of MPS clients";
 /// The MPS list comes last, so that a client that starts meanwhile is not seen without it.
 const LISTS: [(&str, Query); 3] = [
     ("List of compute processes", |device| device.running_compute_processes()),
-    ("List of graphics processes", |device| device.running_graphics_processes()),
+    (GRAPHICS_LIST, |device| device.running_graphics_processes()),
     (MPS_LIST, |device| device.mps_running_compute_processes()),
 ];
 
@@ -43,11 +44,13 @@ impl Lists {
                     identity: self.identify(process.pid, device),
                     memory_bytes: None,
                     is_mps_client: false,
+                    computes: false,
                 });
                 if let UsedGpuMemory::Used(bytes) = process.used_gpu_memory {
                     entry.memory_bytes = entry.memory_bytes.max(Some(bytes));
                 }
                 entry.is_mps_client |= name == MPS_LIST;
+                entry.computes |= name != GRAPHICS_LIST;
             }
         }
         self.known = listed.iter().map(|(&pid, listed)| (pid, listed.identity.clone())).collect();

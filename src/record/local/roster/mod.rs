@@ -27,6 +27,7 @@ pub struct Member {
     /// The GPUs whose lists have it now.
     listed_on: BTreeSet<usize>,
     has_agent: bool,
+    is_known_from_inside: bool,
     /// Only the daemon has named it, as before Volta.
     is_daemons_alone: bool,
     is_daemon_listed: bool,
@@ -99,6 +100,7 @@ impl Roster {
             seen: SeenProcess { lifetime: Span::new(time, time), ..SeenProcess::default() },
             listed_on: BTreeSet::new(),
             has_agent: false,
+            is_known_from_inside: false,
             is_daemons_alone: false,
             is_daemon_listed: false,
             is_newcomer,
@@ -118,6 +120,7 @@ impl Roster {
         self.ask_daemon(&identity);
         let (index, member) = self.admit(&identity, time, true);
         (member.identity, member.has_agent, member.is_daemons_alone) = (identity, true, false);
+        member.is_known_from_inside = true;
         index
     }
 
@@ -138,6 +141,8 @@ impl Roster {
         for listed in others {
             let (index, member) = self.admit(&listed.identity, time, !is_first);
             let was_listed = !member.listed_on.insert(gpu);
+            member.seen.is_graphics_only =
+                !listed.computes && (member.seen.is_graphics_only || member.seen.gpus.is_empty());
             member.seen.gpus.insert(gpu);
             member.is_daemons_alone = false;
             if listed.is_mps_client {

@@ -38,7 +38,9 @@ impl Member {
 
     pub(super) fn note_environment(&mut self) {
         if let (Some(MpsStanding::Client(client)), Some(own)) = (&mut self.seen.mps, &self.identity.environment) {
-            (client.is_environment_read, client.own_cap, client.partition) = (true, own.cap, own.partition.clone());
+            // /proc shows the environment from before the program could set a cap itself.
+            client.is_environment_read = self.is_known_from_inside || own.cap.is_some();
+            (client.own_cap, client.partition) = (own.cap, own.partition.clone());
             client.priority = own.priority.clone().or(client.priority.take());
             client.memory_limit = own.memory_limit.clone().or(client.memory_limit.take());
         }

@@ -108,7 +108,11 @@ impl Trace {
             member.see_gone();
         }
         if let Some(tail) = member.seen.incomplete.filter(|tail| has_gone || tail.duration() > SECOND) {
-            let how = if has_gone { "was killed, or left without its exit handlers" } else { "was still running" };
+            let how = if has_gone {
+                "was killed, left without its exit handlers or lost CUPTI to another profiler"
+            } else {
+                "was still running"
+            };
             ledger.warn(WarningKind::Incomplete, 1, || {
                 format!("{} {how}, so kernels of its last {} may be missing", member.title(), duration(tail.duration()))
             });

@@ -1,0 +1,112 @@
+//! What says that two processes whose kernels overlap ran together, or took turns.
+
+use super::pairs::Overlap;
+use super::{GpuActivity, Verdict};
+use crate::harmonize::{Gpu, Membership, Method, Process, Timeline};
+use crate::model::{Evidence, MINUTE, Span};
+
+pub(super) const NO_COMMON_CLOCK: &str =
+    "One file has no wall-clock anchor. Give its offset in Sources or with --offset.";
+
+pub(super) fn is_misplaced(timeline: &Timeline, a: &Process, b: &Process) -> bool {
+    a.source() != b.source() && [a, b].iter().any(|process| timeline.sources[&process.source()].alignment.is_guess())
+}
+
+/// A small move corrects a clock. A large one between two anchored traces of one GPU only lines up two runs.
+fn is_moved_from_another_run(timeline: &Timeline, a: &Process, b: &Process) -> bool {
+    let unmoved = |process: &Process| {
+        let alignment = &timeline.sources[&process.source()].alignment;
+        process
+            .gpu_bounds
+            .filter(|_| alignment.method == Method::WallClock)
+            .map(|work| work.shifted(alignment.shift.saturating_neg()))
+    };
+    unmoved(a).zip(unmoved(b)).is_some_and(|(a, b)| !a.padded(MINUTE).meets(b))
+}
+
+pub(super) fn weigh_evidence(
+    timeline: &Timeline,
+    gpu: &Gpu,
+    activity: &GpuActivity,
+    overlap: Overlap,
+    window: Span,
+) -> (Verdict, Evidence, String) {
+    let [a, b] = overlap.pair.map(|process| &gpu.processes[process]);
+    let unknown = |reason: &str| (Verdict::Unknown, Evidence::None, reason.to_owned());
+    // Processes on one GPU share a host, and so a clock: only the stamps' resolution is in doubt.
+    let clock_error = if a.source() == b.source() {
+        0
+    } else {
+        timeline.source(a.source()).resolution + timeline.source(b.source()).resolution
+    };
+    if is_misplaced(timeline, a, b) {
+        return unknown(NO_COMMON_CLOCK);
+    } else if is_moved_from_another_run(timeline, a, b) {
+        return unknown(
+            "They overlap only because a file was moved by hand: by the GPU's own host clock they ran at different times.",
+        );
+    } else if overlap.longest.duration() <= clock_error {
+        return unknown(
+            "No overlap is longer than the clock error between their files. Trace both in one capture to settle it.",
+        );
+    }
+    let held_gpu_meanwhile = |process: usize| {
+        let [first, second] = overlap.pair.map(|process| &activity.processes[process]);
+        let mut stays = activity.resident[process].clipped(window);
+        stays.any(|stay| first.clipped(stay).any(|span| second.covered(span) > 0))
+    };
+    // Clients of one server are switched in and out together, whenever an outsider has its turn.
+    let server_of = |process: &Process| {
+        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
+    };
+    let share_a_server = server_of(a).is_some() && server_of(a) == server_of(b);
+    if a.pid != b.pid && !share_a_server && overlap.pair.into_iter().all(held_gpu_meanwhile) {
+        let reason =
+            "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
+        return (Verdict::TimeSliced, Evidence::Recorded, reason.into());
+    }
+    let outside = [a, b].into_iter().filter_map(|process| match process.membership {
+        Membership::Outside { evidence, .. } => Some((evidence, process)),
+        _ => None,
+    });
+    if let Some((evidence, process)) = outside.max_by_key(|(evidence, _)| *evidence) {
+        let how = match evidence {
+            Evidence::Recorded => "not",
+            Evidence::Declared => "declared not to be",
+            _ => "likely not",
+        };
+        return (
+            Verdict::TimeSliced,
+            evidence,
+            format!("{} is {how} an MPS client, and without MPS the GPU runs one process at a time.", process.title),
+        );
+    }
+    let Some((ours, theirs)) = a.membership.client().zip(b.membership.client()) else {
+        let has_logs = timeline.servers.iter().any(|server| server.evidence == Evidence::Recorded);
+        let logs = if has_logs { "open MPS logs that name them (these do not)" } else { "open the MPS logs" };
+        return unknown(&format!(
+            "Overlapping bars do not prove that they ran at once. To settle it, {logs}, declare the clients, or record with `nsys profile --gpuctxsw=true`."
+        ));
+    };
+    let (evidence, server) = (ours.evidence.min(theirs.evidence), &timeline.servers[ours.server]);
+    if evidence == Evidence::Recorded
+        && server.pid.zip(timeline.servers[theirs.server].pid).is_some_and(|(a, b)| a != b)
+    {
+        return (
+            Verdict::TimeSliced,
+            evidence,
+            "They are clients of different MPS servers, which take turns on the GPU.".into(),
+        );
+    }
+    let reason = match evidence {
+        Evidence::Recorded => format!(
+            "Both are recorded as clients of {}, so overlapping bars mean true concurrency here.",
+            server.title()
+        ),
+        Evidence::Declared => {
+            "Both are MPS clients by your declaration, so overlapping bars mean true concurrency here.".into()
+        }
+        _ => "An MPS server ran on the host, so both were likely its clients. Its logs would confirm that.".into(),
+    };
+    (Verdict::Concurrent, evidence, reason)
+}

@@ -1,0 +1,168 @@
+//! Findings from kernels, their launches and the GPU's clocks.
+
+use super::{Insight, Subject};
+use crate::analysis::{ProcessStatistics, Verdict, worst_slowdown};
+use crate::harmonize::Process;
+use crate::model::text::{counted, duration, percent, quantity};
+use crate::model::{CounterKind, Evidence, Ns, Span};
+
+const HELD_PERCENT: Ns = 20;
+const FILLED_PERCENT: Ns = 70;
+const FEWEST_FILLING_KERNELS: u64 = 20;
+const FEWEST_STARVED_GAPS: u64 = 50;
+/// Shorter gaps are the cost of launching, and longer ones the program's own work.
+const LAUNCH_SIZED_GAP: Ns = 100_000;
+const TURN_TAKING_PERCENT: Ns = 20;
+const SMALL_PERCENT: Ns = 50;
+const THROTTLED_PERCENT: f64 = 5.0;
+const FEWEST_THROTTLED_SAMPLES: f64 = 3.0;
+
+fn is_at_least(part: Ns, percent: Ns, whole: Ns) -> bool {
+    whole > 0 && i128::from(part) * 100 >= i128::from(percent) * i128::from(whole)
+}
+
+pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
+    let rule = |(index, process, totals): (usize, &Process, &ProcessStatistics)| {
+        let (ceiling, client) = (process.sm_ceiling(&subject.gpu.info)?, process.membership.client()?);
+        let held = totals.demand.filter(|demand| is_at_least(demand.held, HELD_PERCENT, totals.busy))?.held;
+        let is_guess =
+            client.evidence == Evidence::Inferred || client.cap.is_some_and(|cap| cap.evidence == Evidence::Inferred);
+        let (limit, step) = match client.cap {
+            Some(_) => {
+                ("cap", "Raise its CUDA_MPS_ACTIVE_THREAD_PERCENTAGE, unless the cap is there to protect the others.")
+            }
+            None => ("partition", "Give it a larger partition, unless the limit is there to protect the others."),
+        };
+        let texts = [
+            format!("{} is {}held back by its {limit}", process.title, if is_guess { "likely " } else { "" }),
+            format!(
+                "By an estimate from launch shapes, its kernels could fill more than its {ceiling} SMs for {} of its busy time.",
+                percent(held, totals.busy)
+            ),
+            step.into(),
+        ];
+        Some(subject.insight(
+            "held-by-cap",
+            Some(index),
+            subject.activity.demand[index].held.longest(subject.window)?,
+            texts,
+        ))
+    };
+    subject.processes().filter_map(rule).collect()
+}
+
+pub(super) fn no_room(subject: &Subject) -> Vec<Insight> {
+    let whole = subject.statistics.whole.duration();
+    let uncapped = subject.processes().filter(|(_, process, totals)| {
+        process.sm_ceiling(&subject.gpu.info).is_none() && totals.kernels.count >= FEWEST_FILLING_KERNELS
+    });
+    let fullest = uncapped
+        .filter_map(|(index, process, totals)| Some((index, process, totals.demand?)))
+        .max_by_key(|(.., demand)| demand.filling);
+    let insight = fullest.filter(|(.., demand)| is_at_least(demand.filling, FILLED_PERCENT, whole)).and_then(|(index, process, demand)| {
+        let texts = [
+            format!("{} already fills the GPU", process.title),
+            format!(
+                "By an estimate from launch shapes, its kernels can take all {} SMs for {} of the time, so MPS has little room to run anything beside them.",
+                subject.gpu.info.sm_count?,
+                percent(demand.filling, whole)
+            ),
+            "Expect little more throughput from sharing this GPU. Cap this process if another needs low latency.".into(),
+        ];
+        Some(subject.insight("no-room", Some(index), demand.longest_filling?, texts))
+    });
+    insight.into_iter().collect()
+}
+
+pub(super) fn launch_bound(subject: &Subject) -> Vec<Insight> {
+    let mut insights = Vec::new();
+    for (index, process, totals) in subject.processes().filter(|(_, process, _)| !process.is_mixed) {
+        let working = totals.busy + totals.copying - totals.copy_overlap;
+        let Some(waits) =
+            totals.waits.filter(|waits| waits.starved_gaps >= FEWEST_STARVED_GAPS && waits.starved > working)
+        else {
+            continue;
+        };
+        let step = if waits.median_gap < LAUNCH_SIZED_GAP {
+            "Launch less often: fuse kernels, raise the batch size or use CUDA graphs. Tracing itself slows launches."
+        } else {
+            "Look at what its CPU does between launches, such as loading data or waiting for input."
+        };
+        let texts = [
+            format!("The GPU waits for the CPU of {}", process.title),
+            format!(
+                "In {} of typically {} it had launched nothing to run. That is {} in all, against {} of work on the GPU.",
+                counted(waits.starved_gaps, "gap"),
+                duration(waits.median_gap),
+                duration(waits.starved),
+                duration(working)
+            ),
+            step.into(),
+        ];
+        insights.extend(waits.longest_gap.map(|gap| subject.insight("launch-bound", Some(index), gap, texts)));
+    }
+    insights
+}
+
+pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
+    let (processes, totals) = (&subject.gpu.processes, &subject.statistics.processes);
+    // With a server there, `not-mps-client` says it better.
+    let is_small_outsider = |index: usize| {
+        processes[index].membership.client().is_none()
+            && totals[index].demand.is_some_and(|demand| is_at_least(demand.small, SMALL_PERCENT, totals[index].busy))
+    };
+    let pair = subject.statistics.sharing.pairs.iter().find(|pair| {
+        let [a, b] = pair.overlap.pair;
+        pair.verdict == Verdict::TimeSliced
+            && is_small_outsider(a)
+            && is_small_outsider(b)
+            && is_at_least(pair.overlap.total, TURN_TAKING_PERCENT, totals[a].busy.min(totals[b].busy))
+    });
+    let insight = pair.map(|pair| {
+        let [a, b] = pair.overlap.pair;
+        let slowdown = [a, b].into_iter().filter_map(|index| worst_slowdown(&totals[index].neighbours)).map(|(_, ratio)| ratio).reduce(f64::max);
+        let cost = slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
+        let texts = [
+            "MPS could let small kernels run together".into(),
+            format!(
+                "{} and {} take turns for {}, though by an estimate their kernels mostly need at most half of the SMs.{cost}",
+                processes[a].title,
+                processes[b].title,
+                duration(pair.overlap.total)
+            ),
+            "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.".into(),
+        ];
+        subject.insight("mps-could-help", None, pair.overlap.longest, texts)
+    });
+    insight.into_iter().collect()
+}
+
+pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {
+    let all = subject.gpu.counters.iter().zip(&subject.statistics.counters);
+    let mut series: Vec<_> = all
+        .filter_map(|(&id, totals)| Some((id, subject.timeline.counter(id), (*totals)?)))
+        .filter(|(_, counter, totals)| counter.info.kind == CounterKind::Throttle && totals.max > 0.0)
+        .collect();
+    let reasons: Vec<_> = series
+        .iter()
+        .filter_map(|(_, counter, _)| counter.info.name.split_once(": "))
+        .map(|(_, reason)| reason)
+        .collect();
+    series.retain(|(_, counter, totals)| {
+        !counter.info.name.contains(": ")
+            && totals.mean >= THROTTLED_PERCENT
+            && (totals.mean / 100.0 * totals.samples as f64).round() >= FEWEST_THROTTLED_SAMPLES
+    });
+    let insight = series.first().and_then(|&((source, _), counter, totals)| {
+        let offset = subject.timeline.offset(source);
+        let throttled = counter.holds.touching(subject.window.shifted(-offset)).filter(|&sample| counter.values[sample] > 0.0);
+        let span = Span::hull_of(throttled.map(|sample| counter.holds.get(sample).shifted(offset)))?;
+        let texts = [
+            "The GPU's clocks were held down".into(),
+            format!("It was throttled in {} of {} ({}).", quantity(totals.mean, "%"), counted(totals.samples, "sample"), reasons.join("; ")),
+            "A kernel that is slow then may be so from clocks and not from sharing. `nvidia-smi -q -d PERFORMANCE,POWER,TEMPERATURE` shows the limits.".into(),
+        ];
+        Some(subject.insight("throttled", None, span, texts))
+    });
+    insight.into_iter().collect()
+}

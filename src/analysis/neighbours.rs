@@ -1,0 +1,100 @@
+//! What a neighbour costs: each kernel's duration alone, against that beside each other process.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::distribution::{BINS, histogram};
+use super::{Distribution, GpuActivity};
+use crate::harmonize::{Gpu, Timeline};
+use crate::model::{EventKind, EventRef, EventTypeId, Ns, Span};
+
+/// One kernel, by name and launch shape, beside one other process.
+#[derive(Clone, Debug)]
+pub struct NeighbourCost {
+    pub type_id: EventTypeId,
+    /// An index into the GPU's processes.
+    pub neighbour: usize,
+    pub alone: Option<Distribution>,
+    pub beside: Distribution,
+    /// Of the runs alone and of those beside, over the same extent.
+    pub histograms: [[u32; BINS]; 2],
+    pub extent: (Ns, Ns),
+    /// The longest run beside the neighbour.
+    pub longest: EventRef,
+}
+
+impl NeighbourCost {
+    pub fn slowdown(&self) -> Option<f64> {
+        self.beside.ratio_to(self.alone?)
+    }
+}
+
+#[derive(Default)]
+struct Runs {
+    alone: Vec<Ns>,
+    beside: BTreeMap<usize, (Vec<Ns>, (Ns, EventRef))>,
+}
+
+/// A run is alone if no other process has work in flight during it, and beside one that has for at least half of it.
+/// Others count for neither. The most time beside comes first.
+pub(super) fn neighbour_costs(
+    timeline: &Timeline,
+    gpu: &Gpu,
+    activity: &GpuActivity,
+    index: usize,
+    window: Span,
+) -> Vec<NeighbourCost> {
+    if activity.overlap.covered(window) == 0 {
+        return Vec::new();
+    }
+    let (process, mut by_type) = (&gpu.processes[index], FxHashMap::<_, Runs>::default());
+    let source = timeline.source(process.source());
+    let others = || (0..gpu.processes.len()).filter(|&other| other != index);
+    let unknown: Vec<_> = others().filter_map(|other| gpu.processes[other].incomplete).collect();
+    let rivals: Vec<_> = others().filter(|&other| !activity.processes[other].is_empty()).collect();
+    for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
+        timeline.for_each_event(track, window, |event, row, span| {
+            let (type_id, length) = (row.types[event.index as usize], span.duration());
+            if length == 0 || source.event_type(type_id).kind != EventKind::Kernel {
+                return;
+            }
+            let (runs, shared) = (by_type.entry(type_id).or_default(), activity.overlap.covered(span));
+            if shared == 0 && unknown.iter().all(|hole| hole.clipped(span).duration() == 0) {
+                runs.alone.push(length);
+            }
+            let is_beside = |&&other: &&usize| activity.processes[other].covered(span) >= length - length / 2;
+            for &other in rivals.iter().take_while(|_| shared >= length - length / 2).filter(is_beside) {
+                let (durations, longest) = runs.beside.entry(other).or_insert((Vec::new(), (length, event)));
+                durations.push(length);
+                *longest = (length, event).max(*longest);
+            }
+        });
+    }
+    let mut costs = Vec::new();
+    for (type_id, mut runs) in by_type {
+        let alone = Distribution::of(&mut runs.alone);
+        for (neighbour, (mut durations, (most, longest))) in runs.beside {
+            let extent =
+                runs.alone.iter().chain(&durations).fold((most, most), |(min, max), &run| (min.min(run), max.max(run)));
+            let histograms = [&runs.alone, &durations].map(|durations| histogram(durations, extent));
+            let cost = |beside| NeighbourCost { type_id, neighbour, alone, beside, histograms, extent, longest };
+            costs.extend(Distribution::of(&mut durations).map(cost));
+        }
+    }
+    costs.sort_by_key(|cost| {
+        (-cost.beside.median.saturating_mul(cost.beside.count as Ns), cost.type_id.0, cost.neighbour)
+    });
+    costs
+}
+
+/// The neighbour that costs most, and the ratio of the medians over the kernels with enough runs, weighted by time.
+pub fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(usize, f64)> {
+    let mut times = BTreeMap::<usize, (f64, f64)>::new();
+    for (cost, slowdown) in costs.iter().filter_map(|cost| Some((cost, cost.slowdown()?))) {
+        let (beside, (in_all, if_alone)) =
+            (cost.beside.count as f64 * cost.beside.median as f64, times.entry(cost.neighbour).or_default());
+        (*in_all, *if_alone) = (*in_all + beside, *if_alone + beside / slowdown);
+    }
+    times.into_iter().map(|(neighbour, (beside, alone))| (neighbour, beside / alone)).max_by(|a, b| a.1.total_cmp(&b.1))
+}

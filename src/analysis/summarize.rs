@@ -1,0 +1,172 @@
+//! Fills in the public summary.
+
+use super::statistics::{CounterStatistics, Tally};
+use super::summary::*;
+use super::{Analysis, GpuStatistics, Insight, ProcessStatistics, findings, statistics, worst_slowdown};
+use crate::harmonize::{Membership, Placed, Process, Server, Timeline};
+use crate::model::{Evidence, SourceId, Span, TrackRef, sms_under_cap};
+
+impl Summary {
+    pub(crate) fn new(analysis: &Analysis, window: Span) -> Self {
+        let (timeline, statistics) = (&analysis.timeline, statistics(analysis, window));
+        let gpus = statistics.iter().enumerate().filter_map(|(gpu, statistics)| gpu_summary(analysis, gpu, statistics));
+        Self {
+            schema: 1,
+            sources: timeline.sources.values().map(source_summary).collect(),
+            gpus: gpus.collect(),
+            mps_servers: timeline.servers.iter().map(server_summary).collect(),
+            findings: findings(analysis, &statistics, window)
+                .into_iter()
+                .map(|insight| finding(timeline, insight))
+                .collect(),
+        }
+    }
+}
+
+fn source_summary(placed: &Placed) -> SourceSummary {
+    let (source, alignment) = (&placed.source, &placed.alignment);
+    SourceSummary {
+        path: source.path.to_string_lossy().into_owned(),
+        format: source.format.clone(),
+        simulated: false,
+        alignment: AlignmentSummary {
+            method: alignment.key().into(),
+            offset_ns: placed.start(),
+            uncertainty_ns: alignment.uncertainty,
+        },
+        warnings: placed
+            .warnings()
+            .map(|w| WarningSummary { kind: w.kind.key().into(), count: w.count, message: w.message.clone() })
+            .collect(),
+        series_off: source.observed.series_off.iter().cloned().collect(),
+        remote_clock_ahead_ns: source.observed.remote_clock.as_ref().map(|clock| clock.ahead),
+        remote_clock_error_ns: source.observed.remote_clock.as_ref().map(|clock| clock.error),
+    }
+}
+
+fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) -> Option<GpuSummary> {
+    let (timeline, gpu) = (&analysis.timeline, &analysis.timeline.gpus[index]);
+    let is_traced = gpu.processes.iter().any(|process| process.gpu_bounds.is_some());
+    if !is_traced && gpu.counters.is_empty() && gpu.processes.iter().all(|process| process.lifetime.is_none()) {
+        return None;
+    }
+    let process_summary = |(process, totals): (&Process, &ProcessStatistics)| ProcessSummary {
+        pid: process.pid,
+        name: process.name.clone(),
+        work: work_summary(process.gpu_bounds.is_some(), totals.busy, |of| of(totals)),
+        usage: match process.gpu_bounds {
+            Some(_) => use_summary(timeline, totals, process.sm_ceiling(&gpu.info).is_some()),
+            None => UseSummary::default(),
+        },
+        mps: process.membership.client().map(|client| ClientSummary {
+            cap_percent: client.cap.map(|cap| cap.percent),
+            cap_sms: gpu.info.sm_count.zip(client.cap).map(|(total, cap)| sms_under_cap(total, cap.percent)),
+            evidence: client.evidence,
+            cap_evidence: client.cap.map_or(Evidence::None, |cap| cap.evidence),
+        }),
+        outside_mps: if let Membership::Outside { evidence, .. } = process.membership { Some(evidence) } else { None },
+        first_seen_ns: process.lifetime.map(|lifetime| lifetime.start),
+        last_seen_ns: process.lifetime.map(|lifetime| lifetime.end),
+        counters: counter_summaries(timeline, &process.counters, &totals.counters),
+    };
+    Some(GpuSummary {
+        name: gpu.info.name.clone(),
+        uuid: gpu.info.uuid.clone(),
+        sm_count: gpu.info.sm_count,
+        work: work_summary(is_traced, statistics.busy, |of| statistics.total(of)),
+        span_ns: is_traced.then(|| statistics.span.map_or(0, |span| span.duration())),
+        overlap_ns: statistics.overlap.filter(|_| is_traced),
+        sharing: SharingSummary { verdict: statistics.sharing.verdict, evidence: statistics.sharing.evidence },
+        pairs: (statistics.sharing.pairs.iter())
+            .map(|pair| PairSummary {
+                processes: pair.overlap.pair,
+                overlap_ns: pair.overlap.total,
+                sharing: SharingSummary { verdict: pair.verdict, evidence: pair.evidence },
+            })
+            .collect(),
+        idle_ns: is_traced.then_some(statistics.idle),
+        copy_overlap_ns: is_traced.then_some(statistics.copy_overlap),
+        longest_overlap: statistics.longest_overlap.map(stretch),
+        longest_idle: statistics.longest_idle.filter(|_| is_traced).map(stretch),
+        processes: gpu.processes.iter().zip(&statistics.processes).map(process_summary).collect(),
+        counters: counter_summaries(timeline, &gpu.counters, &statistics.counters),
+    })
+}
+
+fn counter_summaries(
+    timeline: &Timeline,
+    ids: &[(SourceId, usize)],
+    totals: &[Option<CounterStatistics>],
+) -> Vec<CounterSummary> {
+    let summary = |(&id, totals): (_, &Option<CounterStatistics>)| {
+        let info = timeline.counter(id).info.clone();
+        let (samples, [min, mean, max]) =
+            totals.map_or((0, [None; 3]), |t| (t.samples, [t.min, t.mean, t.max].map(Some)));
+        CounterSummary { kind: info.kind, name: info.name, unit: info.unit, samples, min, mean, max }
+    };
+    ids.iter().zip(totals).map(summary).collect()
+}
+
+fn work_summary(is_traced: bool, busy: i64, total: impl Fn(fn(&ProcessStatistics) -> Tally) -> Tally) -> WorkSummary {
+    if !is_traced {
+        return WorkSummary::default();
+    }
+    let [kernels, graphs, copies, memsets] =
+        [total(|p| p.kernels), total(|p| p.graphs), total(|p| p.copies), total(|p| p.memsets)];
+    WorkSummary {
+        kernel_count: Some(kernels.count),
+        kernel_sum_ns: Some(kernels.sum),
+        busy_ns: Some(busy),
+        graph_count: Some(graphs.count),
+        graph_sum_ns: Some(graphs.sum),
+        copy_count: Some(copies.count),
+        copy_sum_ns: Some(copies.sum),
+        memset_count: Some(memsets.count),
+        memset_sum_ns: Some(memsets.sum),
+    }
+}
+
+fn server_summary(server: &Server) -> ServerSummary {
+    ServerSummary {
+        pid: server.pid,
+        cap_percent: server.cap_percent,
+        clients: server.client_pids.clone(),
+        evidence: server.evidence,
+    }
+}
+
+fn stretch(span: Span) -> Stretch {
+    Stretch { start_ns: span.start, end_ns: span.end }
+}
+
+fn finding(timeline: &Timeline, insight: Insight) -> Finding {
+    Finding {
+        kind: insight.kind.into(),
+        message: format!("{}. {}", insight.title, insight.detail),
+        next_step: insight.next_step,
+        pid: insight.gpu.zip(insight.process).and_then(|(gpu, process)| timeline.gpus[gpu].processes[process].pid),
+        at: stretch(insight.span),
+    }
+}
+
+fn use_summary(timeline: &Timeline, totals: &ProcessStatistics, has_ceiling: bool) -> UseSummary {
+    let stream = |&(track, busy_ns): &(TrackRef, i64)| {
+        let track = timeline.track(track);
+        Some(StreamSummary { id: track.key.kind.stream()?.id, priority: track.priority, busy_ns })
+    };
+    let capped = totals.demand.filter(|_| has_ceiling);
+    UseSummary {
+        alone_ns: Some(totals.alone),
+        copy_overlap_ns: Some(totals.copy_overlap),
+        stream_overlap_ns: Some(totals.streams.overlap),
+        streams: totals.streams.streams.iter().filter_map(stream).collect(),
+        switched_out_ns: totals.switched_out,
+        launch_wait_median_ns: totals.waits.map(|waits| waits.median_wait),
+        starved_ns: totals.waits.map(|waits| waits.starved),
+        demand_estimated_ns: totals.demand.map(|demand| demand.estimated),
+        held_by_cap_ns: capped.map(|demand| demand.held),
+        maybe_held_by_cap_ns: capped.map(|demand| demand.maybe_held),
+        fills_gpu_ns: totals.demand.map(|demand| demand.filling),
+        slowdown: worst_slowdown(&totals.neighbours).map(|(_, ratio)| ratio),
+    }
+}

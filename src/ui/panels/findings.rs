@@ -1,0 +1,41 @@
+//! The findings for the whole trace or the range, as cards.
+
+use eframe::egui::{Label, Ui};
+
+use crate::model::LaneKey;
+use crate::ui::action::{Action, Move};
+use crate::ui::state::State;
+use crate::ui::style::theme;
+use crate::ui::widgets::{card, plain, strong, weak};
+
+pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let Some((scope, computed)) =
+        state.derived.statistics.latest().filter(|(_, computed)| !computed.value.findings.is_empty())
+    else {
+        return;
+    };
+    let (timeline, theme) = (&computed.analysis.timeline, theme(ui.ctx()));
+    ui.label(strong(if scope.range.is_some() { "Findings in the selection" } else { "Findings" }, 15.0));
+    for finding in &computed.value.findings {
+        let gpu = finding.gpu.map(|gpu| &timeline.gpus[gpu]);
+        let process = gpu.zip(finding.process).map(|(gpu, process)| gpu.processes[process].key);
+        let edge = match finding.kind {
+            "mps-fault" => theme.error,
+            "mps-logs-healthy" => theme.together,
+            _ => process.map_or(theme.warning, |process| theme.process(&state.lane_settings, process)),
+        };
+        card(ui, edge, |ui| {
+            ui.label(strong(&finding.title, 13.0));
+            ui.label(weak(&finding.detail).size(12.0));
+            ui.add(Label::new(plain(&finding.next_step).size(12.0)).selectable(true));
+            let gpu = gpu.and_then(|gpu| gpu.key());
+            let show =
+                Move::Show(finding.span, process.map_or(LaneKey::Gpu(gpu), |process| LaneKey::Process(gpu, process)));
+            let link = ui
+                .link(plain("Show on timeline").size(12.0))
+                .accessible_name(format!("Show on timeline: {}", finding.kind));
+            actions.extend(link.clicked().then_some(Action::Move(show)));
+        });
+    }
+    ui.add_space(14.0);
+}

@@ -1,0 +1,126 @@
+//! The Sharing tab: for each GPU the verdict, how the time divides, and each process's totals.
+
+mod matrix;
+mod tables;
+
+use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use crate::analysis::{Analysis, GpuStatistics, Verdict};
+use crate::harmonize::Gpu;
+use crate::model::text::{duration, exact_duration, percent};
+use crate::model::{LaneKey, Ns};
+use crate::scene::{Color, TextStyle, font};
+use crate::ui::action::{Action, Move, Tab};
+use crate::ui::state::State;
+use crate::ui::style::{bold, color, theme};
+use crate::ui::widgets::{plain, strong, weak};
+
+pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+    let Some((_, computed)) = state.derived.statistics.latest() else { return drop(ui.label(weak("Counting…"))) };
+    ScrollArea::vertical().id_salt("sharing").auto_shrink(false).show(ui, |ui| {
+        for (index, statistics) in computed.value.gpus.iter().enumerate() {
+            ui.push_id(index, |ui| gpu_ui(ui, state, &computed.analysis, index, statistics, actions));
+            ui.add_space(14.0);
+        }
+    });
+}
+
+fn gpu_ui(
+    ui: &mut Ui,
+    state: &State,
+    analysis: &Analysis,
+    index: usize,
+    statistics: &GpuStatistics,
+
+    actions: &mut Vec<Action>,
+) {
+    let (timeline, sharing) = (&analysis.timeline, &statistics.sharing);
+    let gpu = &timeline.gpus[index];
+    let prefix = if timeline.gpus.len() > 1 { format!("{}: ", gpu.title) } else { String::new() };
+    ui.label(strong(&format!("{prefix}{}", sharing.headline), 16.0));
+    ui.horizontal_wrapped(|ui| {
+        ui.label(weak(&sharing.reason));
+        if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
+            actions.push(Action::ShowTab(Tab::Sources));
+        }
+    });
+    let whole = statistics.whole.duration();
+    if whole > 0 && analysis.activity[index].has_work() {
+        time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics, whole), whole);
+        jumps_ui(ui, gpu, statistics, actions);
+        tables::processes_ui(ui, state, gpu, statistics, whole);
+        matrix::matrix_ui(ui, state, gpu, statistics, actions);
+        if !statistics.holders.is_empty() {
+            ui.add_space(6.0);
+            tables::holders_ui(ui, gpu, statistics);
+        }
+        for (index, (process, totals)) in gpu.processes.iter().zip(&statistics.processes).enumerate() {
+            ui.push_id(index, |ui| tables::streams_ui(ui, timeline, process, totals));
+        }
+    }
+    if !gpu.counters.is_empty() {
+        ui.add_space(6.0);
+        tables::counters_ui(ui, timeline, gpu, statistics);
+    }
+}
+
+fn jumps_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Vec<Action>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 16.0;
+        for (name, longest) in [("overlap", statistics.longest_overlap), ("idle gap", statistics.longest_idle)] {
+            let chosen =
+                longest.filter(|span| ui.link(format!("Longest {name}, {}", duration(span.duration()))).clicked());
+            actions.extend(chosen.map(|span| Action::Move(Move::Show(span, LaneKey::Gpu(gpu.key())))));
+        }
+        if statistics.copying > 0 {
+            let (share, time) = (percent(statistics.copy_overlap, statistics.copying), duration(statistics.copying));
+            ui.label(weak(&format!("Kernels ran during {share} of the {time} with a copy in flight.")));
+        }
+    });
+}
+
+fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics, whole: Ns) -> Vec<(String, Ns, Color)> {
+    let (theme, sharing) = (theme(ui.ctx()), &statistics.sharing);
+    let overlap = (sharing.overlap_noun().to_owned(), statistics.overlap.unwrap_or(0), theme.overlap(sharing));
+    let ending =
+        if gpu.processes.iter().filter(|process| process.gpu_bounds.is_some()).count() > 1 { " alone" } else { "" };
+    let alone = gpu.processes.iter().zip(&statistics.processes).map(|(process, totals)| {
+        (format!("{}{ending}", process.title), totals.alone, theme.process(&state.lane_settings, process.key))
+    });
+    let rest = [
+        ("no kernel".to_owned(), statistics.idle, theme.idle),
+        ("not traced".to_owned(), whole - statistics.busy - statistics.idle, theme.header),
+    ];
+    [overlap].into_iter().chain(alone).chain(rest).filter(|part| part.1 > 0).collect()
+}
+
+fn time_bar_ui(ui: &mut Ui, parts: &[(String, Ns, Color)], whole: Ns) {
+    let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width() - 12.0, 26.0), Sense::hover());
+    let (mut left, room) = (bar.left(), bar.width() - 3.0 * parts.len() as f32);
+    for (index, (name, time, fill)) in parts.iter().enumerate() {
+        let rect = Rect::from_min_size(
+            [left, bar.top()].into(),
+            vec2(2.0 + room * (*time as f64 / whole as f64) as f32, bar.height()),
+        );
+        let (share, style) = (percent(*time, whole), TextStyle::new(12.0, fill.ink()).bold());
+        let label = format!("{name} {share}");
+        ui.painter().rect_filled(rect, 3.0, color(*fill));
+        if let Some((text, _)) = [&label, &share]
+            .into_iter()
+            .find(|text| font::width(text, style) < rect.width() - 14.0)
+            .and_then(|text| font::fit(text, style, rect.width()))
+        {
+            ui.painter().text(
+                rect.left_center() + vec2(8.0, 0.0),
+                Align2::LEFT_CENTER,
+                text,
+                bold(12.0),
+                color(style.color),
+            );
+        }
+        let response = ui.interact(rect, ui.scope_id().with(index), Sense::hover());
+        response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, format!("{label}, {}", exact_duration(*time))));
+        response.on_hover_text(plain(&format!("{label}: {} of {}", exact_duration(*time), exact_duration(whole))));
+        left = rect.right() + 1.0;
+    }
+}
