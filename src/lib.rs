@@ -21,6 +21,7 @@ mod import;
 mod model;
 mod record;
 mod scene;
+mod simulate;
 mod store;
 #[cfg(test)]
 mod testing;

@@ -80,18 +80,20 @@ fn residency(timeline: &Timeline, gpu: &Gpu, process: &Process, busy: &Intervals
     let held_by = |is_holder: &dyn Fn(u32) -> bool| {
         union_of(timeline, &gpu.residencies, |kind| matches!(kind, TrackKind::Residency { pid, .. } if is_holder(pid)))
     };
-    let own = held_by(&|pid| Some(pid) == process.pid);
+    let server_of = |process: &Process| {
+        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
+    };
+    // A client's work runs in its server's context.
+    let server_pid = server_of(process).and_then(|server| timeline.servers[server].pid);
+    let own = held_by(&|pid| [process.pid, server_pid].contains(&Some(pid)));
     // Without a context under its own pid, as in a container, any of the others could be its own.
     if own.is_empty() {
         return Default::default();
     }
-    let server_of = |process: &Process| {
-        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
-    };
     let is_ally = |other: &&Process| {
         other.key == process.key || (server_of(other).is_some() && server_of(other) == server_of(process))
     };
-    let allies: Vec<_> = gpu.processes.iter().filter(is_ally).filter_map(|ally| ally.pid).collect();
+    let allies: Vec<_> = gpu.processes.iter().filter(is_ally).filter_map(|ally| ally.pid).chain(server_pid).collect();
     (own, busy.intersection(&held_by(&|pid| !allies.contains(&pid))))
 }
 

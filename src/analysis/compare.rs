@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::Distribution;
-use crate::harmonize::{Gpu, Process, Timeline};
+use super::{Analysis, Distribution};
+use crate::harmonize::Timeline;
+use crate::model::text::without_number;
 use crate::model::{EventKind, EventRef, LaunchShape, Ns, RangeKind, SECOND, Span, TrackKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Level {
-    /// All its kernels.
+    /// All its kernels and whole graphs.
     Process,
-    /// Outermost ranges that differ only in a trailing number, such as `step 7`.
+    /// Ranges that differ only in a trailing number, such as `step 7`.
     Range,
     Kernel,
 }
@@ -57,45 +58,28 @@ pub struct ComparedRow {
     pub median_ratio: Option<f64>,
 }
 
-/// The same name and number in each run go together: `python`, `python #2`. Parallel to the GPUs and their processes.
-pub fn process_labels(timeline: &Timeline) -> Vec<Vec<String>> {
-    let works = |process: &&Process| process.gpu_bounds.is_some();
-    let in_run =
-        |run| timeline.gpus.iter().filter(move |gpu| gpu.run == run).flat_map(|gpu| &gpu.processes).filter(works);
-    // A trace without process names is known by its file, which differs from run to run.
-    let name = |process: &Process| match process.short_name() {
-        Some(name) if name != timeline.source(process.source()).file_name() => name.to_owned(),
-        _ => "process".to_owned(),
-    };
-    let label = |gpu: &Gpu, process: &Process| {
-        let order = |process: &Process| (process.rank, process.pid, process.key);
-        let mut earlier: Vec<_> = in_run(gpu.run)
-            .filter(|other| name(other) == name(process) && order(other) < order(process))
-            .map(|other| other.key)
-            .collect();
-        earlier.sort_unstable();
-        earlier.dedup();
-        if earlier.is_empty() { name(process) } else { format!("{} #{}", name(process), earlier.len() + 1) }
-    };
-    timeline.gpus.iter().map(|gpu| gpu.processes.iter().map(|process| label(gpu, process)).collect()).collect()
-}
-
 /// Processes, then ranges, then kernels; within each the most time first, and an item's runs together.
-pub fn compare(timeline: &Timeline, window: Span) -> Vec<ComparedRow> {
-    let mut rows = Vec::new();
-    for (gpu, labels) in process_labels(timeline).into_iter().enumerate() {
-        for (process, label) in labels.into_iter().enumerate() {
-            rows.extend(rows_of(timeline, (gpu, process), &label, window));
+pub fn compare(analysis: &Analysis, window: Span) -> Vec<ComparedRow> {
+    let (timeline, mut rows) = (&analysis.timeline, Vec::new());
+    for (gpu, labels) in analysis.roles.iter().enumerate() {
+        for (process, label) in labels.iter().enumerate() {
+            rows.extend(rows_of(timeline, (gpu, process), label, window));
         }
     }
     let mut by_item = FxHashMap::<_, Vec<_>>::default();
     rows.iter().enumerate().for_each(|(index, row)| by_item.entry(row.item.clone()).or_default().push(index));
     let mut weights = FxHashMap::default();
     for (item, members) in by_item {
+        let mut first_of_label = FxHashMap::default();
         for &index in &members {
+            let own = *first_of_label.entry(rows[index].label.clone()).or_insert(index);
             // An equal kernel of a process with another name is the next best thing.
-            let earlier = members.iter().map(|&other| &rows[other]).filter(|other| other.run < rows[index].run);
-            let Some(base) = earlier.min_by_key(|other| (other.label != rows[index].label, other.run)).cloned() else {
+            let Some(base) = [own, members[0]]
+                .into_iter()
+                .map(|other| &rows[other])
+                .find(|other| other.run < rows[index].run)
+                .cloned()
+            else {
                 continue;
             };
             let row = &mut rows[index];
@@ -124,9 +108,8 @@ fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, windo
             if !has_ranges {
                 extent = Span::hull_of(extent.into_iter().chain([span.clipped(window)]));
             }
-            if source.event_type(type_id).kind == EventKind::Kernel
-                || (has_ranges && event.row == 0 && span.duration() > 0)
-            {
+            // A range that the window cuts would count as a whole one in the rate.
+            if !has_ranges || (span.duration() > 0 && span.clipped(window) == span) {
                 by_type.entry(type_id.0).or_insert_with(Vec::new).push((span.duration(), event));
             }
         });
@@ -137,7 +120,7 @@ fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, windo
         let event_type = &source.event_types[type_id as usize];
         let (name, short_name) = (source.names.full(event_type.name), source.names.short(event_type.name));
         let plain = |level, name: &str| Item { level, name: name.into(), short_name: name.into(), shape: None };
-        let own = if event_type.kind == EventKind::Kernel {
+        let own = if event_type.kind != EventKind::Range {
             let shape =
                 event_type.detail.shape().map(|shape| LaunchShape { registers: None, shared_bytes: None, ..shape });
             vec![
@@ -145,8 +128,7 @@ fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, windo
                 Item { level: Level::Kernel, name: name.into(), short_name: short_name.into(), shape },
             ]
         } else {
-            let stem = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches([' ', '#', '_', '-', ':']);
-            vec![plain(Level::Range, if stem.is_empty() { name } else { stem })]
+            vec![plain(Level::Range, without_number(name))]
         };
         for (item, longest) in own.into_iter().zip(std::iter::repeat(runs.iter().copied().max()).flatten()) {
             let position = *positions.entry(item.clone()).or_insert_with(|| {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::SmDemand;
 use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::text::percent;
 use crate::model::{Intervals, Ns, Span};
 
 /// Running totals are kept for every so many steps.
@@ -34,7 +35,18 @@ pub struct DemandStatistics {
     pub filling: Ns,
     /// Spread demand is at most half of it.
     pub small: Ns,
-    pub longest_filling: Option<Span>,
+}
+
+impl DemandStatistics {
+    /// `80 %`, or `80 % of the 10 % with an estimate`.
+    pub fn held_text(&self, busy: Ns) -> String {
+        let held = percent(self.held, self.estimated);
+        if self.estimated < busy - busy / 20 {
+            format!("{held} of the {} with an estimate", percent(self.estimated, busy))
+        } else {
+            held
+        }
+    }
 }
 
 impl Demand {
@@ -100,6 +112,14 @@ impl Demand {
         direct(touching.start..first * BLOCK, direct(last * BLOCK..touching.end, inner))
     }
 
+    /// When packed demand is the whole GPU.
+    pub(super) fn filling(&self, window: Span, sm_count: u32) -> Intervals {
+        let mut filling = Intervals::default();
+        let steps = self.steps.touching(window).filter(|&step| u32::from(self.values[step].packed) >= sm_count);
+        steps.for_each(|step| filling.cover(self.steps.get(step).clipped(window)));
+        filling
+    }
+
     pub(super) fn statistics(&self, window: Span, sm_count: u32, ceiling: Option<u32>) -> Option<DemandStatistics> {
         let (mut totals, ceiling) = (DemandStatistics::default(), ceiling.unwrap_or(u32::MAX));
         for step in self.steps.touching(window) {
@@ -111,9 +131,6 @@ impl Demand {
             totals.maybe_held += time_if(packed <= ceiling && spread > ceiling);
             totals.filling += time_if(packed >= sm_count);
             totals.small += time_if(2 * spread <= sm_count);
-            if time_if(packed >= sm_count) > totals.longest_filling.map_or(0, Span::duration) {
-                totals.longest_filling = Some(span);
-            }
         }
         (totals.estimated > 0).then_some(totals)
     }

@@ -3,7 +3,7 @@
 use super::pairs::Overlap;
 use super::{GpuActivity, Verdict};
 use crate::harmonize::{Gpu, Membership, Method, Process, Timeline};
-use crate::model::{Evidence, MINUTE, Span};
+use crate::model::{Evidence, MINUTE};
 
 pub(super) const NO_COMMON_CLOCK: &str =
     "One file has no wall-clock anchor. Give its offset in Sources or with --offset.";
@@ -29,7 +29,6 @@ pub(super) fn weigh_evidence(
     gpu: &Gpu,
     activity: &GpuActivity,
     overlap: Overlap,
-    window: Span,
 ) -> (Verdict, Evidence, String) {
     let [a, b] = overlap.pair.map(|process| &gpu.processes[process]);
     let unknown = |reason: &str| (Verdict::Unknown, Evidence::None, reason.to_owned());
@@ -50,9 +49,11 @@ pub(super) fn weigh_evidence(
             "No overlap is longer than the clock error between their files. Trace both in one capture to settle it.",
         );
     }
+    // Over the whole trace, since a range may lie within one turn.
+    let has_turns = overlap.pair.iter().all(|&process| !activity.resident[process].is_empty());
     let held_gpu_meanwhile = |process: usize| {
         let [first, second] = overlap.pair.map(|process| &activity.processes[process]);
-        let mut stays = activity.resident[process].clipped(window);
+        let mut stays = activity.resident[process].iter();
         stays.any(|stay| first.clipped(stay).any(|span| second.covered(span) > 0))
     };
     // Clients of one server are switched in and out together, whenever an outsider has its turn.
@@ -60,7 +61,7 @@ pub(super) fn weigh_evidence(
         process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
     };
     let share_a_server = server_of(a).is_some() && server_of(a) == server_of(b);
-    if a.pid != b.pid && !share_a_server && overlap.pair.into_iter().all(held_gpu_meanwhile) {
+    if a.pid != b.pid && !share_a_server && has_turns && overlap.pair.into_iter().any(held_gpu_meanwhile) {
         let reason =
             "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
         return (Verdict::TimeSliced, Evidence::Recorded, reason.into());

@@ -14,6 +14,7 @@ mod launches;
 mod neighbours;
 mod occupancy;
 mod pairs;
+mod roles;
 mod runs;
 mod search;
 mod statistics;
@@ -28,7 +29,7 @@ use rayon::prelude::*;
 
 pub use activity::GpuActivity;
 pub use caps::CapStack;
-pub use compare::{ComparedRow, Level, compare, process_labels};
+pub use compare::{ComparedRow, Level, compare};
 pub use demand::Demand;
 pub use distribution::{Distribution, FEWEST_RUNS};
 pub use events::{EventOrder, list_events};
@@ -55,6 +56,8 @@ pub struct Analysis {
     pub caps: Vec<CapStack>,
     /// Over the whole timeline.
     pub sharing: Vec<Sharing>,
+    /// In a comparison, what each GPU's processes are called in every run.
+    pub roles: Vec<Vec<String>>,
 }
 
 impl Analysis {
@@ -64,6 +67,7 @@ impl Analysis {
         let caps = timeline.gpus.iter().map(CapStack::new).collect();
         let judge = |(gpu, activity)| verdict::judge(&timeline, gpu, activity, Span::ALL);
         let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
-        Self { timeline, activity, caps, sharing }
+        let roles = if timeline.runs.is_empty() { Vec::new() } else { roles::role_names(&timeline) };
+        Self { timeline, activity, caps, sharing, roles }
     }
 }

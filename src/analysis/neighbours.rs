@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::distribution::{BINS, histogram};
-use super::{Distribution, GpuActivity};
+use super::{Distribution, FEWEST_RUNS, GpuActivity};
 use crate::harmonize::{Gpu, Timeline};
 use crate::model::{EventKind, EventRef, EventTypeId, Ns, Span};
 
@@ -17,6 +17,8 @@ pub struct NeighbourCost {
     pub neighbour: usize,
     pub alone: Option<Distribution>,
     pub beside: Distribution,
+    /// How many of those runs were beside a third process too.
+    pub with_others: u64,
     /// Of the runs alone and of those beside, over the same extent.
     pub histograms: [[u32; BINS]; 2],
     pub extent: (Ns, Ns),
@@ -25,6 +27,12 @@ pub struct NeighbourCost {
 }
 
 impl NeighbourCost {
+    /// Says so where the cost may be a third process's.
+    pub fn neighbour_text(&self, gpu: &Gpu) -> String {
+        let others = if 2 * self.with_others >= self.beside.count { " and others" } else { "" };
+        format!("{}{others}", gpu.processes[self.neighbour].title)
+    }
+
     pub fn slowdown(&self) -> Option<f64> {
         self.beside.ratio_to(self.alone?)
     }
@@ -33,7 +41,14 @@ impl NeighbourCost {
 #[derive(Default)]
 struct Runs {
     alone: Vec<Ns>,
-    beside: BTreeMap<usize, (Vec<Ns>, (Ns, EventRef))>,
+    /// By neighbour: the runs beside it only, and those beside others too.
+    beside: BTreeMap<usize, [Beside; 2]>,
+}
+
+#[derive(Default)]
+struct Beside {
+    durations: Vec<Ns>,
+    longest: Option<(Ns, EventRef)>,
 }
 
 /// A run is alone if no other process has work in flight during it, and beside one that has for at least half of it.
@@ -64,21 +79,28 @@ pub(super) fn neighbour_costs(
                 runs.alone.push(length);
             }
             let is_beside = |&&other: &&usize| activity.processes[other].covered(span) >= length - length / 2;
-            for &other in rivals.iter().take_while(|_| shared >= length - length / 2).filter(is_beside) {
-                let (durations, longest) = runs.beside.entry(other).or_insert((Vec::new(), (length, event)));
-                durations.push(length);
-                *longest = (length, event).max(*longest);
+            let company: Vec<_> =
+                rivals.iter().take_while(|_| shared >= length - length / 2).filter(is_beside).collect();
+            for &&other in &company {
+                let beside = &mut runs.beside.entry(other).or_default()[usize::from(company.len() > 1)];
+                beside.durations.push(length);
+                beside.longest = beside.longest.max(Some((length, event)));
             }
         });
     }
     let mut costs = Vec::new();
     for (type_id, mut runs) in by_type {
         let alone = Distribution::of(&mut runs.alone);
-        for (neighbour, (mut durations, (most, longest))) in runs.beside {
+        for (neighbour, [Beside { mut durations, longest }, crowded]) in runs.beside {
+            let crowded = if (durations.len() as u64) < FEWEST_RUNS { crowded } else { Beside::default() };
+            let Some((most, longest)) = longest.max(crowded.longest) else { continue };
+            let with_others = crowded.durations.len() as u64;
+            durations.extend(crowded.durations);
             let extent =
                 runs.alone.iter().chain(&durations).fold((most, most), |(min, max), &run| (min.min(run), max.max(run)));
             let histograms = [&runs.alone, &durations].map(|durations| histogram(durations, extent));
-            let cost = |beside| NeighbourCost { type_id, neighbour, alone, beside, histograms, extent, longest };
+            let cost =
+                |beside| NeighbourCost { type_id, neighbour, alone, beside, with_others, histograms, extent, longest };
             costs.extend(Distribution::of(&mut durations).map(cost));
         }
     }

@@ -1,12 +1,6 @@
 //! How many SMs a kernel could use, estimated from its launch shape and the limits of one SM.
 
-use crate::model::{GpuInfo, LaunchShape};
-
-const WARP_THREADS: u64 = 32;
-/// An SM's 65,536 registers lie in four parts, and a warp takes a multiple of 256 from one part.
-const REGISTER_PARTS: u64 = 4;
-const REGISTERS_IN_PART: u64 = 16_384;
-const REGISTER_UNIT: u64 = 256;
+use crate::model::{GpuInfo, LaunchShape, SmResources};
 
 /// From *packed*, with every SM as full as it can be, to *spread*, with one block on each as the hardware prefers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,29 +27,9 @@ impl SmDemand {
 }
 
 fn blocks_per_sm(shape: LaunchShape, capability: (u32, u32)) -> Option<u64> {
-    let (most_threads, most_blocks, shared_kib): (u64, u64, u64) = match capability {
-        (7, 0) => (2_048, 32, 96),
-        (7, 5) => (1_024, 16, 64),
-        (8, 0) => (2_048, 32, 164),
-        (8, 6) => (1_536, 16, 100),
-        (8, 7) => (1_536, 16, 164),
-        (8, 9) | (12, 0 | 1) => (1_536, 24, 100),
-        (9, 0) | (10, 0 | 3) => (2_048, 32, 228),
-        (11, 0) => (1_536, 24, 228),
-        _ => return None,
-    };
-    let (shared_unit, reserved) = if capability.0 >= 8 { (128, 1_024) } else { (256, 0) };
-    let warps = shape.threads().div_ceil(WARP_THREADS);
-    let warp_registers = (u64::from(shape.registers?) * WARP_THREADS).next_multiple_of(REGISTER_UNIT);
-    let shared = (u64::from(shape.shared_bytes?) + reserved).next_multiple_of(shared_unit);
-    let limits = [
-        Some(most_blocks),
-        Some((most_threads / WARP_THREADS).checked_div(warps)?),
-        REGISTERS_IN_PART.checked_div(warp_registers).map(|in_part| in_part * REGISTER_PARTS / warps),
-        (shared_kib * 1_024).checked_div(shared),
-    ];
+    let blocks = SmResources::of_sm(capability)?.room_for(SmResources::of_block(shape, capability)?);
     // A block that cannot fit did not run, so its numbers are wrong.
-    limits.into_iter().flatten().min().filter(|&blocks| blocks > 0)
+    (blocks > 0).then_some(blocks.into())
 }
 
 #[cfg(test)]
@@ -92,6 +66,16 @@ mod tests {
                     "{capability:?}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn registers_limit_whole_warps_in_each_quarter_of_an_sm() {
+        for (warps, registers) in (1..=32_u32).flat_map(|warps| (1..=255_u32).map(move |registers| (warps, registers)))
+        {
+            let in_quarter = 16_384 / (32 * registers).next_multiple_of(256);
+            let expected = (4 * in_quarter / warps).min(64 / warps).min(32);
+            assert_eq!(blocks_per_sm(shape(1, (32 * warps, registers, 0)), (8, 0)).unwrap_or(0), u64::from(expected));
         }
     }
 

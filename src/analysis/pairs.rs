@@ -21,8 +21,9 @@ pub fn overlaps(sets: &[Arc<Intervals>], window: Span) -> Vec<Overlap> {
     // A pair's stretch is added when one of the two ends it, which costs a step per busy set and not per pair.
     let mut found = FxHashMap::<[usize; 2], Overlap>::default();
     let (mut open, mut reached) = (Vec::<(usize, Ns)>::new(), 0);
-    let mut close = |open: &mut Vec<(usize, Ns)>, at: Ns, goes_on: &[usize]| {
-        while let Some(ended) = open.iter().position(|(set, _)| !goes_on.contains(set)) {
+    let mut is_marked = vec![false; sets.len()];
+    let mut close = |open: &mut Vec<(usize, Ns)>, at: Ns, goes_on: &[bool]| {
+        while let Some(ended) = open.iter().position(|&(set, _)| goes_on.get(set) != Some(&true)) {
             let (a, a_since) = open.swap_remove(ended);
             for &(b, b_since) in &*open {
                 let (pair, stretch) = ([a.min(b), a.max(b)], Span::new(a_since.max(b_since), at));
@@ -35,12 +36,10 @@ pub fn overlaps(sets: &[Arc<Intervals>], window: Span) -> Vec<Overlap> {
         }
     };
     sweep(sets, window, |span, active| {
-        close(&mut open, reached, if span.start == reached { active } else { &[] });
-        // The sweep appends newcomers, so they are at the end.
-        let newcomers =
-            active.iter().rev().filter(|set| open.iter().all(|known| known.0 != **set)).take(active.len() - open.len());
-        let newcomers: Vec<_> = newcomers.map(|&set| (set, span.start)).collect();
-        open.extend(newcomers);
+        active.iter().for_each(|&set| is_marked[set] = true);
+        close(&mut open, reached, if span.start == reached { &is_marked } else { &[] });
+        open.iter().for_each(|&(set, _)| is_marked[set] = false);
+        open.extend(active.iter().filter(|&&set| std::mem::take(&mut is_marked[set])).map(|&set| (set, span.start)));
         reached = span.end;
     });
     close(&mut open, reached, &[]);

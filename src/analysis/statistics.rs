@@ -90,6 +90,11 @@ pub struct GpuStatistics {
 }
 
 impl GpuStatistics {
+    /// The part of `whole` that a trace covers.
+    pub fn traced(&self) -> Ns {
+        self.busy + self.idle
+    }
+
     pub fn total(&self, of: impl Fn(&ProcessStatistics) -> Tally) -> Tally {
         let mut total = Tally::default();
         self.processes.iter().for_each(|process| total.add(of(process)));
@@ -190,6 +195,7 @@ fn process_statistics(
 ) -> ProcessStatistics {
     let (timeline, activity, gpu) = (&analysis.timeline, &analysis.activity[gpu], &analysis.timeline.gpus[gpu]);
     let (process, busy) = (&gpu.processes[index], &activity.processes[index]);
+    let elsewhere = with_work_on_other_gpus(analysis, busy, process, copies);
     let mut totals = ProcessStatistics {
         busy: busy.covered(window),
         counters: of_counters(timeline, &process.counters, window),
@@ -202,7 +208,7 @@ fn process_statistics(
             gpu.info.sm_count.unwrap_or(0),
             process.sm_ceiling(&gpu.info),
         ),
-        waits: waits(timeline, (process, index), activity, copies, window),
+        waits: waits(timeline, (process, index), activity, elsewhere.as_ref().unwrap_or(copies), window),
         neighbours: neighbour_costs(timeline, gpu, activity, index, window),
         ..ProcessStatistics::default()
     };
@@ -220,6 +226,20 @@ fn process_statistics(
         });
     }
     totals
+}
+
+/// A process that waits for its own work on another GPU is not waiting for its CPU.
+fn with_work_on_other_gpus(
+    analysis: &Analysis,
+    own: &Intervals,
+    process: &Process,
+    copies: &Intervals,
+) -> Option<Intervals> {
+    let gpus = analysis.timeline.gpus.iter().zip(&analysis.activity).filter(|_| analysis.activity.len() > 1);
+    let all = gpus.flat_map(|(gpu, activity)| gpu.processes.iter().zip(&activity.processes));
+    let others = all.filter(|(other, busy)| other.key == process.key && !std::ptr::eq(&***busy, own));
+    let parts: Vec<_> = others.map(|(_, busy)| (&**busy, 0)).chain([(copies, 0)]).collect();
+    (parts.len() > 1).then(|| Intervals::union(&parts))
 }
 
 fn of_counters(timeline: &Timeline, ids: &[(SourceId, usize)], window: Span) -> Vec<Option<CounterStatistics>> {

@@ -28,7 +28,7 @@ fn source_summary(placed: &Placed) -> SourceSummary {
     SourceSummary {
         path: source.path.to_string_lossy().into_owned(),
         format: source.format.clone(),
-        simulated: false,
+        simulated: placed.source.is_simulated(),
         alignment: AlignmentSummary {
             method: alignment.key().into(),
             offset_ns: placed.start(),

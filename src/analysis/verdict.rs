@@ -142,7 +142,7 @@ fn judge_pairs(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: S
         return None;
     }
     let judged = |overlap| {
-        let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, activity, overlap, window);
+        let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, activity, overlap);
         Pair { overlap, verdict, evidence, reason }
     };
     let pairs: Vec<_> = overlaps(&activity.processes, window).into_iter().map(judged).collect();

@@ -28,7 +28,7 @@ pub(super) fn waits(
     timeline: &Timeline,
     (process, index): (&Process, usize),
     activity: &GpuActivity,
-    copies: &Intervals,
+    other_work: &Intervals,
     window: Span,
 ) -> Option<Waits> {
     let (launches, busy): (&Launches, _) = (&activity.launches[index], &activity.processes[index]);
@@ -49,7 +49,7 @@ pub(super) fn waits(
     for (burst, launched) in bursts.zip(launched).filter(|&(burst, launched)| burst > 0 && launched < Ns::MAX) {
         let gap = Span::new(busy.get(burst - 1).end, busy.get(burst).start);
         let starved = gap.clipped(Span::new(Ns::MIN, launched)).clipped(window);
-        let time = starved.duration() - copies.covered(starved);
+        let time = starved.duration() - other_work.covered(starved);
         if time > 0 && gap.duration() <= LONGEST_STARVATION {
             gaps.push(time);
             longest_gap = longest_gap.filter(|(longest, _)| *longest >= time).or(Some((time, starved)));

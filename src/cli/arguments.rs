@@ -78,6 +78,18 @@ pub enum Command {
     },
     /// Record the GPUs to a file, with the kernels of a command if one is given
     Record(Recording),
+    /// Run a scenario on the teaching model of a GPU, and save the simulated trace
+    Simulate {
+        /// A TOML file, such as those in sample-traces
+        #[arg(value_name = "SCENARIO")]
+        scenario: PathBuf,
+        /// The .gpulanes file to write. It replaces only what this command wrote
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// Replace the file whatever it holds
+        #[arg(long)]
+        force: bool,
+    },
     /// Say what this machine can record, and how to mend the rest
     Doctor {
         /// The libcupti to check [default: the one that would be found]

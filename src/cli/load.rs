@@ -40,6 +40,9 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
     let analysis = Analysis::new(&sources, &declarations);
     for placed in analysis.timeline.sources.values() {
         let path = placed.source.path.to_string_lossy();
+        if placed.source.is_simulated() {
+            report("note", format_args!("{} is simulated, not measured", printable(&path)));
+        }
         placed.warnings().for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
     }
     Ok(Loaded { analysis, lanes, is_complete: opened.failures.is_empty() })

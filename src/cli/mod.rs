@@ -4,6 +4,7 @@ mod arguments;
 mod load;
 mod record;
 mod signals;
+mod simulate;
 mod tables;
 
 use std::fmt::Display;
@@ -57,6 +58,7 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, Failure> {
             Ok(open_window(arguments.paths, options, arguments.server.into_remote())?)
         }
         Some(Command::Record(recording)) => return record::record(recording),
+        Some(Command::Simulate { scenario, output, force }) => Ok(simulate::simulate(&scenario, &output, force)?),
         Some(Command::Doctor { cupti }) => record::doctor(cupti.as_deref()),
         Some(Command::Summary { inputs, json }) => with_analysis(inputs, None, |Loaded { analysis, .. }, options| {
             let window = options.window(Span::ALL);

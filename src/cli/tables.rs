@@ -42,7 +42,11 @@ pub fn instant(analysis: &Analysis, time: Ns, csv: bool) -> anyhow::Result<()> {
 
 pub fn comparison(analysis: &Analysis, options: &Options, csv: bool) -> anyhow::Result<()> {
     let (timeline, window) = (&analysis.timeline, options.window(Span::ALL));
-    let (totals, rows) = (statistics(analysis, window), compare(timeline, window));
+    let (totals, rows) = (statistics(analysis, window), compare(analysis, window));
+    anyhow::ensure!(
+        timeline.runs.len() > 1,
+        "there is only one run to compare. Give two or more different files or folders"
+    );
     for (_, name) in timeline.runs.iter().enumerate().filter(|(run, _)| rows.iter().all(|row| row.run != *run)) {
         let name = crate::model::text::printable(name);
         report(

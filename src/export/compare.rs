@@ -13,7 +13,7 @@ pub fn run_facts(timeline: &Timeline, statistics: &[GpuStatistics]) -> Vec<Vec<S
             let cap = process.membership.client()?.cap?;
             Some(format!("{} {} ({})", process.title, quantity(cap.percent, "%"), cap.evidence.label()))
         });
-        let share = |part| percent(part, totals.whole.duration());
+        let share = |part| percent(part, totals.traced());
         let caps = caps.reduce(|a, b| format!("{a}, {b}")).unwrap_or_else(|| "–".into());
         vec![
             gpu.title.clone(),
@@ -80,8 +80,12 @@ pub fn compare_csv(timeline: &Timeline, statistics: &[GpuStatistics], rows: &[Co
         cells.extend(
             [row.durations.count as i64, row.durations.median, row.durations.p99].map(|number| number.to_string()),
         );
-        cells.into_iter().chain([Some(row.per_second), row.rate_ratio, row.median_ratio].map(number_cell)).collect()
+        cells
+            .into_iter()
+            .chain([Some(row.per_second), row.rate_ratio, row.median_ratio].map(number_cell))
+            .chain([timeline.gpus[row.gpu].info.is_simulated.to_string()])
+            .collect()
     };
-    let header = "level,name,process,run,baseline,verdict,cap_evidence,cap_percent,grid,block,count,median_ns,p99_ns,per_second,rate_ratio,median_ratio";
+    let header = "level,name,process,run,baseline,verdict,cap_evidence,cap_percent,grid,block,count,median_ns,p99_ns,per_second,rate_ratio,median_ratio,simulated";
     csv_table(header, rows.iter().map(cells))
 }

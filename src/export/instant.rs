@@ -28,7 +28,14 @@ pub fn instant_csv(timeline: &Timeline, kernels: &[InFlight]) -> csv::Result<Vec
     let cells = |kernel: &InFlight| {
         let (launch, wait) = kernel.launch_and_wait.unzip();
         let times = [Some(kernel.span.start), launch, wait, Some(kernel.span.duration())].map(number_cell);
-        identity_cells(timeline, (kernel.gpu, kernel.process), kernel.event).into_iter().chain(times).collect()
+        identity_cells(timeline, (kernel.gpu, kernel.process), kernel.event)
+            .into_iter()
+            .chain(times)
+            .chain([kernel.is_switched_out.to_string()])
+            .collect()
     };
-    csv_table("gpu,pid,process,name,short_name,start_ns,launch_ns,wait_ns,run_ns", kernels.iter().map(cells))
+    csv_table(
+        "gpu,pid,process,name,short_name,start_ns,launch_ns,wait_ns,run_ns,switched_out",
+        kernels.iter().map(cells),
+    )
 }

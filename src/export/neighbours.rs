@@ -30,7 +30,7 @@ pub fn neighbours_text(timeline: &Timeline, statistics: &[GpuStatistics]) -> Str
         let shape = event.event_type.detail.shape().map_or(String::new(), |shape| format!(", {}", shape.text()));
         let names = [
             timeline.title_of(gpu, &gpu.processes[process]),
-            gpu.processes[cost.neighbour].title.clone(),
+            cost.neighbour_text(gpu),
             format!("{}{shape}", event.short_name()),
         ];
         neighbour_cells(cost).into_iter().chain(names).collect()
@@ -52,9 +52,9 @@ pub fn neighbours_csv(timeline: &Timeline, statistics: &[GpuStatistics]) -> csv:
             cells.push(runs.map_or(0, |runs| runs.count).to_string());
             cells.extend([runs.map(|runs| runs.median), runs.map(|runs| runs.p99)].map(number_cell));
         }
-        cells.into_iter().chain([number_cell(cost.slowdown())]).collect()
+        cells.into_iter().chain([number_cell(cost.slowdown()), cost.with_others.to_string()]).collect()
     });
     let header = "gpu,pid,process,name,short_name,grid,block,neighbour_pid,neighbour,\
-        alone_count,alone_median_ns,alone_p99_ns,beside_count,beside_median_ns,beside_p99_ns,slowdown";
+        alone_count,alone_median_ns,alone_p99_ns,beside_count,beside_median_ns,beside_p99_ns,slowdown,with_others_count";
     csv_table(header, rows)
 }

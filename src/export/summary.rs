@@ -22,7 +22,8 @@ pub fn summary_text(analysis: &Analysis, window: Span) -> String {
         ]
     });
     let mut blocks = vec![format!(
-        "{}\n{}",
+        "{}{}\n{}",
+        timeline.simulation_notice().map_or(String::new(), |notice| format!("{notice}\n\n")),
         timeline.alignment_text(),
         table(&["File", "Format", "Starts at", "Aligned"], 2..3, sources)
     )];
@@ -90,7 +91,7 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
             totals
                 .demand
                 .filter(|_| process.sm_ceiling(&gpu.info).is_some())
-                .map(|demand| format!("held by its cap for an estimated {}", percent(demand.held, totals.busy))),
+                .map(|demand| format!("held by its cap for an estimated {}", demand.held_text(totals.busy))),
             worst_slowdown(&totals.neighbours)
                 .map(|(other, ratio)| format!("{ratio:.2}× as slow beside {}", gpu.processes[other].title)),
         ];

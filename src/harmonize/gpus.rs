@@ -81,6 +81,8 @@ fn is_recorded_same(a: &Gpu, b: &Gpu) -> bool {
 pub fn could_be_same(a: &Gpu, b: &Gpu) -> bool {
     let both_named = a.info.name.is_some() && b.info.name.is_some();
     a.run == b.run
+        && !a.info.is_simulated
+        && !b.info.is_simulated
         && a.key().is_some()
         && b.key().is_some()
         && a.info.uuid.as_ref().zip(b.info.uuid.as_ref()).is_none_or(|(a, b)| a == b)
@@ -170,7 +172,8 @@ fn pids_on<'a>(gpu: &'a Gpu, sources: &'a PlacedSources) -> impl Iterator<Item =
 fn give_titles(gpus: &mut [Gpu], sources: &PlacedSources) {
     let plain = |gpu: &Gpu| {
         let instance = gpu.info.instance.map_or(String::new(), |number| format!(" MIG {number}"));
-        format!("GPU {}{instance}", gpu.info.index.map_or(gpu.members[0].gpu, |index| index as usize))
+        let noun = if gpu.info.is_simulated { "Simulated GPU" } else { "GPU" };
+        format!("{noun} {}{instance}", gpu.info.index.map_or(gpu.members[0].gpu, |index| index as usize))
     };
     let plain_titles: Vec<_> = gpus.iter().map(plain).collect();
     let are_hosts_telling =

@@ -22,7 +22,8 @@ pub(super) fn place_logged(index: usize, server: &mut Server, gpus: &mut [Gpu], 
         let possible = Span::new(stay.start, stay.end.saturating_add(if is_open_ended { LONGEST_SILENCE } else { 0 }));
         let mut is_traced = false;
         for (position, gpu) in gpus.iter_mut().enumerate() {
-            let is_other_gpu = !uuids.is_empty() && gpu.info.uuid.as_ref().is_some_and(|uuid| !uuids.contains(uuid));
+            let is_other_gpu = gpu.info.is_simulated
+                || (!uuids.is_empty() && gpu.info.uuid.as_ref().is_some_and(|uuid| !uuids.contains(uuid)));
             for process in gpu.processes.iter_mut().filter(|process| !is_other_gpu && process.pid == Some(logged.pid)) {
                 if let Some(work) = process.presence().filter(|work| work.meets(possible)) {
                     let mut client = logged_client(index, server, logged, Some(work));

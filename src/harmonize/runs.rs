@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Cluster, Membership, Sources, Timeline, merge};
+use crate::model::text::without_number;
 use crate::model::{Comparison, Declarations, EventKind, Ns, SourceId, Span, TrackKind, WarningKind};
 
 /// Makes a run of each opened file or folder, for the sources that have none yet.
 pub fn name_runs(opened: &[PathBuf], sources: &Sources, runs: &mut BTreeMap<SourceId, String>) {
     for path in opened {
+        let is_in_deeper = |file: &Path| {
+            opened.iter().any(|other| other != path && other.starts_with(path) && file.starts_with(other))
+        };
+        let is_own = |file: &Path| file.starts_with(path) && !is_in_deeper(file);
         let own: Vec<_> =
-            sources.iter().filter(|(id, source)| !runs.contains_key(id) && source.path.starts_with(path)).collect();
+            sources.iter().filter(|(id, source)| !runs.contains_key(id) && is_own(&source.path)).collect();
         let name = unused_name(path, runs);
         runs.extend(own.into_iter().map(|(&id, _)| (id, name.clone())));
     }
@@ -86,7 +91,8 @@ fn first_range(timeline: &Timeline, name: &str) -> Option<Ns> {
         let source = timeline.source(track.source);
         timeline.for_each_event(track, Span::ALL, |event, row, span| {
             let event_type = source.event_type(row.types[event.index as usize]);
-            if event_type.kind == EventKind::Range && source.names.full(event_type.name) == name {
+            let full = source.names.full(event_type.name);
+            if event_type.kind == EventKind::Range && (full == name || without_number(full) == name) {
                 first = first.into_iter().chain([span.start]).min();
             }
         });

@@ -176,6 +176,17 @@ impl Timeline {
         &self.source(track.source).tracks[track.track as usize]
     }
 
+    /// What has to be said wherever simulated data shows.
+    pub fn simulation_notice(&self) -> Option<&'static str> {
+        match self.sources.values().filter(|placed| placed.source.is_simulated()).count() {
+            0 => None,
+            count if count == self.sources.len() => {
+                Some("Simulated: this comes from a teaching model, and was not measured.")
+            }
+            _ => Some("Simulated in part: the GPUs called so come from a teaching model, and were not measured."),
+        }
+    }
+
     pub fn tracks(&self) -> impl Iterator<Item = TrackRef> + '_ {
         self.sources.iter().flat_map(|(&source, placed)| {
             (0..placed.source.tracks.len() as u32).map(move |track| TrackRef { source, track })

@@ -17,6 +17,8 @@ pub struct GpuInfo {
     pub capability: Option<(u32, u32)>,
     /// Its number among the MIG instances of its card.
     pub instance: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_simulated: bool,
 }
 
 impl GpuInfo {

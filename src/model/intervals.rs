@@ -75,6 +75,20 @@ impl Intervals {
         }
     }
 
+    pub fn without(&self, other: &Self) -> Self {
+        let mut rest = Self::default();
+        for span in self.iter() {
+            let mut since = span.start;
+            for hole in other.clipped(span).chain([Span::new(span.end, span.end)]) {
+                if hole.start > since {
+                    rest.cover(Span::new(since, hole.start));
+                }
+                since = hole.end;
+            }
+        }
+        rest
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.starts.shrink_to_fit();
         self.totals.shrink_to_fit();
@@ -207,6 +221,15 @@ mod tests {
             prop_assert_eq!(intervals.touching(window).collect::<Vec<_>>(), touching);
             if let Some(inside) = intervals.iter().position(|span| span.contains(start)) {
                 prop_assert_eq!(intervals.nearest(start, 0), Some(inside));
+            }
+        }
+
+        #[test]
+        fn a_difference_matches_a_scan([a, b] in [(); 2].map(|()| prop::collection::vec((0..5_i64, 0..8_i64), 0..20))) {
+            let (a, b) = (disjoint(&a), disjoint(&b));
+            let rest = a.without(&b);
+            for tick in (0..250).map(|time| Span::new(time, time + 1)) {
+                prop_assert_eq!(rest.covered(tick), a.covered(tick) * (1 - b.covered(tick)));
             }
         }
 

@@ -11,6 +11,7 @@ mod mps;
 mod names;
 mod observed;
 mod options;
+mod resources;
 mod source;
 pub mod text;
 mod time;
@@ -29,7 +30,10 @@ pub use mps::{Evidence, MpsClues, MpsEvent, MpsRecord, MpsRole, sms_under_cap};
 pub use names::{NameId, Names, template_arguments};
 pub use observed::{MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness};
 pub use options::{Options, parse_cap};
-pub use source::{Clock, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, Source, SourceId, TrackRef};
+pub use resources::SmResources;
+pub use source::{
+    Clock, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, SIMULATION_FORMAT, Source, SourceId, TrackRef,
+};
 pub use time::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled};
 pub use track::{RangeKind, Row, Stream, Track, TrackKey, TrackKind};
 pub use view::{LaneKey, LaneSettings, Note, Viewport};

@@ -11,6 +11,7 @@ use super::{
 
 /// The format of what gpulanes recorded itself, in `summary --json`.
 pub const RECORDING_FORMAT: &str = "gpulanes";
+pub const SIMULATION_FORMAT: &str = "simulation";
 
 /// Stays with a source while others are opened and closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -87,6 +88,8 @@ pub struct Source {
     pub mps_clues: MpsClues,
     pub mps_records: Vec<MpsRecord>,
     pub observed: Observed,
+    /// For a simulation, what it was made from, as TOML.
+    pub scenario: Option<String>,
     /// In the view of a running recording, what came before this is in its file only.
     pub forgotten_before: Option<Ns>,
     pub warnings: Warnings,
@@ -139,6 +142,10 @@ impl Source {
 
     pub fn is_recording(&self) -> bool {
         self.format == RECORDING_FORMAT
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.format == SIMULATION_FORMAT
     }
 
     /// Whether it has samples or MPS lines alone.

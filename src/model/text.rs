@@ -154,6 +154,12 @@ pub fn time_of_day(wall: Ns, precision: Ns) -> String {
     clock[..length].to_owned()
 }
 
+/// `step` for `step 7`.
+pub fn without_number(name: &str) -> &str {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches([' ', '#', '_', '-', ':']);
+    if stem.is_empty() { name } else { stem }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -88,6 +88,7 @@ fn caption(analysis: &Analysis) -> (Vec<String>, String) {
             "These are separate runs, lined up at zero. Nothing here is overlap between two of them.".into(),
         );
     }
+    lines.splice(..0, timeline.simulation_notice().map(String::from));
     if timeline.clusters.len() > 1 {
         lines.push(format!(
             "The sources lie far apart, in {} stretches. Choose one with --from and --to, or move them with --offset.",

@@ -1,6 +1,6 @@
 //! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
 
-use crate::analysis::{Analysis, process_labels};
+use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::counted;
 use crate::model::{CounterKind, LaneKey, LaneSettings, RangeKind, SourceId, Track, TrackKind, TrackRef};
@@ -61,13 +61,11 @@ impl Lanes {
     pub fn new(analysis: &Analysis, settings: &mut LaneSettings) -> Self {
         let processes = || analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
         // In a comparison, a program has one colour in every run.
-        let labels =
-            if analysis.timeline.runs.is_empty() { Vec::new() } else { process_labels(&analysis.timeline).concat() };
-        let mut distinct = Vec::new();
+        let (labels, mut slots) = (analysis.roles.concat(), rustc_hash::FxHashMap::default());
         for (index, process) in processes().enumerate() {
-            distinct.extend(labels.get(index).filter(|label| !distinct.contains(label)));
-            let shared_slot = distinct.iter().position(|&label| Some(label) == labels.get(index));
-            let slot = shared_slot.unwrap_or(settings.color_slots.len());
+            let next = slots.len();
+            let slot =
+                labels.get(index).map_or(settings.color_slots.len(), |label| *slots.entry(label).or_insert(next));
             settings.color_slots.entry(process.key).or_insert(slot);
         }
         let is_crowded = processes().filter(|process| !process.tracks.is_empty()).count() > MOST_OPEN_PROCESSES

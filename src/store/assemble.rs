@@ -68,7 +68,7 @@ impl Assembler {
         (source.format, source.host, source.clock) = (facts.format, facts.host, facts.clock);
         (source.resolution, source.utc_offset) = (facts.resolution, facts.utc_offset);
         (source.counts_from_start, source.mps_clues) = (facts.counts_from_start, facts.mps_clues);
-        source.warnings = facts.warnings;
+        (source.warnings, source.scenario) = (facts.warnings, facts.scenario);
         source.observed.update(facts.observed);
         let known = facts.gpus.len().min(source.gpus.len());
         source.gpus.splice(..known, facts.gpus);

@@ -48,6 +48,8 @@ pub struct Facts {
     pub gpus: Vec<GpuInfo>,
     pub mps_clues: MpsClues,
     pub observed: Observed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
     pub warnings: Warnings,
 }
 

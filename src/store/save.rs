@@ -29,7 +29,7 @@ fn try_save(path: &Path, sources: &[(SourceId, &Source)], arrangement: Arrangeme
 /// Each path below the folder that all have in common. Folders matter, since they say which MPS logs belong together.
 fn names_of(sources: &[&Source]) -> Vec<Vec<String>> {
     if let [only] = sources
-        && only.is_recording()
+        && (only.is_recording() || only.is_simulated())
     {
         return vec![Vec::new()];
     }
@@ -57,6 +57,7 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         gpus: source.gpus.clone(),
         mps_clues: source.mps_clues.clone(),
         observed: source.observed.clone(),
+        scenario: source.scenario.clone(),
         warnings: source.warnings.clone(),
     };
     let processes = source.processes.iter().cloned().enumerate().collect();

@@ -71,7 +71,7 @@ impl Derived {
         if shows(Tab::Compare) && !analysis.timeline.runs.is_empty() {
             self.comparison.follow(ctx, scope.clone(), |scope| {
                 computed(analysis, move |analysis| {
-                    let (mut rows, accepts) = (compare(&analysis.timeline, window), NameFilter::test_for(&scope.query));
+                    let (mut rows, accepts) = (compare(analysis, window), NameFilter::test_for(&scope.query));
                     rows.retain(|row| accepts(&row.item.name, &row.item.short_name));
                     rows
                 })

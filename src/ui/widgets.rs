@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Align, Button, Frame, Label, Layout, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{
+    Align, Button, FontSelection, Frame, Label, Layout, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo,
+};
 use egui_extras::{Column, Table, TableBuilder};
 
 use super::action::Sort;
@@ -20,6 +23,16 @@ pub fn weak(text: &str) -> RichText {
 
 pub fn strong(text: &str, size: f32) -> RichText {
     plain(text).font(bold(size))
+}
+
+/// What stands between backticks is set as code.
+pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    for (index, part) in text.split('`').enumerate() {
+        let part = if index % 2 == 1 { plain(part).monospace().size(0.92 * size) } else { plain(part).size(size) };
+        part.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
+    }
+    job
 }
 
 pub fn tinted(ui: &Ui, text: &str, tint: Color) -> RichText {

@@ -71,3 +71,24 @@ fn runs_line_up_at_a_range_and_the_figure_stacks_them() {
     assert!(String::from_utf8_lossy(&run("missing").stderr).contains("no range called \"missing\""));
     assert!(folder.complaint("compare alone.sqlite", 2).contains("two or more runs"));
 }
+
+#[test]
+fn namesakes_are_matched_by_their_kernels_and_gpus_by_their_place() {
+    let folder = Folder::new();
+    for (run, pids) in [("alone", &[5][..]), ("both", &[3, 5])] {
+        let trace = folder.nsys(run);
+        for (&pid, start) in pids.iter().flat_map(|pid| (1..=40).map(move |index| (pid, index * 10 * MS))) {
+            trace.process(pid, "python").kernel(pid, 7, &format!("k{pid}"), start, start + pid * MS);
+            trace.kernel(pid, 8, &format!("k{pid}"), start, start + MS).range(pid, "step 1", start, start + 6 * MS);
+        }
+        trace.range(5, "epoch", 0, SECOND).sql("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = 1 WHERE streamId = 8");
+    }
+    let rows = csv_rows(&folder.stdout("compare alone both --csv --align-at step --from 0s --to 500ms"));
+    let changed: Vec<_> = rows.iter().filter(|row| row["level"] == "process" && !row["baseline"].is_empty()).collect();
+    assert_eq!(
+        changed.iter().map(|row| [&*row["process"], &row["median_ratio"]]).collect::<Vec<_>>(),
+        [["python, GPU 0", "1"], ["python, GPU 1", "1"]]
+    );
+    assert!(rows.iter().any(|row| row["name"] == "step") && rows.iter().all(|row| row["name"] != "epoch"));
+    assert!(folder.complaint("compare alone alone", 1).contains("only one run"));
+}

@@ -178,3 +178,81 @@ fn throttling_is_found_where_it_happened_and_idleness_is_none() {
     let began = summary["findings"][0]["at"]["start_ns"].as_i64().unwrap();
     assert_eq!(finding(&machine.folder.summary(&format!("run.gpulanes --to {}ns", began + 1)), "throttled"), "");
 }
+
+#[test]
+fn a_bar_that_may_be_switched_out_fills_nothing_and_two_large_jobs_fill_together() {
+    let with = |blocks, options| {
+        found("no-room", options, |trace| {
+            periodic(trace, 1, 30, (MS, MS), |_| 864);
+            periodic(trace, 2, 30, (MS, MS), |_| blocks);
+        })
+    };
+    assert_eq!(with(4, ""), "");
+    assert!(with(4, "--mps-cap 1=100 --mps-cap 2=100").contains("already fills"));
+    assert!(with(864, "--from 1s --to 100s").contains("each fill the GPU alone"));
+}
+
+#[test]
+fn a_process_that_waits_for_another_gpu_is_not_launch_bound() {
+    let with = |pid, device| {
+        found("launch-bound", "", |trace| {
+            periodic(trace, 1, 60, (10_000, 30_000), |_| 4);
+            (0..60)
+                .map(|index| SECOND + index * 30_000)
+                .for_each(|start| _ = trace.kernel(pid, 8, "k", start + 10_000, start + 30_000));
+            trace.sql(&format!("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = {device} WHERE streamId = 8"));
+        })
+    };
+    assert_eq!(with(1, 1), "");
+    assert!(with(2, 0).contains("waits for its own CPU, while others use the GPU"));
+}
+
+#[test]
+fn short_kernels_in_alternating_turns_could_use_mps() {
+    let with = |turns, wait| {
+        found("mps-could-help", "", |trace| {
+            for (pid, start) in (0..turns).map(|turn| (1 + turn % 2, SECOND + turn * MS)) {
+                trace.turn(pid, start, start + MS).kernel(pid, 7, "k", start, start + 9_000).blocks(4).launch(
+                    pid,
+                    start - MS,
+                    start - wait,
+                );
+            }
+        })
+    };
+    assert!(with(40, 10_000).contains("take turns 40 times"));
+    assert_eq!([with(39, 10_000), with(40, 8_000)], ["", ""]);
+}
+
+#[test]
+fn a_range_within_one_turn_is_still_time_sliced() {
+    let folder = Folder::new();
+    folder
+        .nsys("a")
+        .kernel(1, 7, "long", MS, 9 * MS)
+        .kernel(2, 7, "short", 4 * MS, 5 * MS)
+        .turn(1, 0, 3 * MS)
+        .turn(2, 3 * MS, 6 * MS)
+        .turn(1, 6 * MS, 9 * MS);
+    for options in ["a", "a --from 4.1ms --to 4.2ms"] {
+        assert_eq!(sharing(&folder.summary(options)), ("time-sliced", "recorded"));
+    }
+}
+
+#[test]
+fn a_third_process_is_not_blamed_on_an_innocent_neighbour() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    for (index, start) in (0..100).map(|index| (index, SECOND + index * 10 * MS)) {
+        trace.kernel(1, 7, "k", start, start + if index < 60 { MS } else { 3 * MS });
+    }
+    trace.process(2, "innocent").kernel(2, 7, "n", SECOND + 300 * MS, 2 * SECOND);
+    trace.process(3, "costly").kernel(3, 7, "n", SECOND + 600 * MS, 2 * SECOND);
+    drop(trace);
+    let rows = csv_rows(&folder.stdout("kernels a --neighbours --csv"));
+    let own = rows
+        .iter()
+        .filter(|row| row["pid"] == "1")
+        .map(|row| [&*row["neighbour"], &row["slowdown"], &row["with_others_count"]]);
+    assert_eq!(own.collect::<Vec<_>>(), [["costly", "3", "40"], ["innocent", "1", "0"]]);
+}

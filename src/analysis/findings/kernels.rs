@@ -4,7 +4,7 @@ use super::{Insight, Subject};
 use crate::analysis::{ProcessStatistics, Verdict, worst_slowdown};
 use crate::harmonize::Process;
 use crate::model::text::{counted, duration, percent, quantity};
-use crate::model::{CounterKind, Evidence, Ns, Span};
+use crate::model::{CounterKind, Evidence, Intervals, Ns, Span};
 
 const HELD_PERCENT: Ns = 20;
 const FILLED_PERCENT: Ns = 70;
@@ -13,6 +13,7 @@ const FEWEST_STARVED_GAPS: u64 = 50;
 /// Shorter gaps are the cost of launching, and longer ones the program's own work.
 const LAUNCH_SIZED_GAP: Ns = 100_000;
 const TURN_TAKING_PERCENT: Ns = 20;
+const FEWEST_TURNS: usize = 20;
 const SMALL_PERCENT: Ns = 50;
 const THROTTLED_PERCENT: f64 = 5.0;
 const FEWEST_THROTTLED_SAMPLES: f64 = 3.0;
@@ -36,7 +37,8 @@ pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
         let texts = [
             format!("{} is {}held back by its {limit}", process.title, if is_guess { "likely " } else { "" }),
             format!(
-                "By an estimate from launch shapes, its kernels could fill more than its {ceiling} SMs for {} of its busy time.",
+                "By an estimate from launch shapes, its kernels could fill more than its {ceiling} SMs for {}{} of its busy time.",
+                if totals.demand?.estimated < totals.busy { "at least " } else { "" },
                 percent(held, totals.busy)
             ),
             step.into(),
@@ -51,27 +53,46 @@ pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
     subject.processes().filter_map(rule).collect()
 }
 
-pub(super) fn no_room(subject: &Subject) -> Vec<Insight> {
-    let whole = subject.statistics.whole.duration();
-    let uncapped = subject.processes().filter(|(_, process, totals)| {
-        process.sm_ceiling(&subject.gpu.info).is_none() && totals.kernels.count >= FEWEST_FILLING_KERNELS
-    });
-    let fullest = uncapped
-        .filter_map(|(index, process, totals)| Some((index, process, totals.demand?)))
-        .max_by_key(|(.., demand)| demand.filling);
-    let insight = fullest.filter(|(.., demand)| is_at_least(demand.filling, FILLED_PERCENT, whole)).and_then(|(index, process, demand)| {
-        let texts = [
-            format!("{} already fills the GPU", process.title),
-            format!(
-                "By an estimate from launch shapes, its kernels can take all {} SMs for {} of the time, so MPS has little room to run anything beside them.",
-                subject.gpu.info.sm_count?,
-                percent(demand.filling, whole)
-            ),
-            "Expect little more throughput from sharing this GPU. Cap this process if another needs low latency.".into(),
-        ];
-        Some(subject.insight("no-room", Some(index), demand.longest_filling?, texts))
-    });
-    insight.into_iter().collect()
+pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
+    let (traced, sm_count, activity) = (subject.statistics.traced(), subject.gpu.info.sm_count?, subject.activity);
+    let fill_time = |totals: &ProcessStatistics| totals.demand.map_or(0, |demand| demand.filling);
+    let fillers: Vec<_> = subject
+        .processes()
+        .filter(|(_, process, totals)| {
+            process.sm_ceiling(&subject.gpu.info).is_none()
+                && totals.kernels.count >= FEWEST_FILLING_KERNELS
+                && is_at_least(fill_time(totals), FILLED_PERCENT, totals.busy)
+        })
+        .collect();
+    if !is_at_least(
+        fillers.iter().map(|(.., totals)| fill_time(totals)).fold(0, Ns::saturating_add),
+        FILLED_PERCENT,
+        traced,
+    ) {
+        return None;
+    }
+    let union = |parts: Vec<Intervals>| Intervals::union(&parts.iter().map(|part| (part, 0)).collect::<Vec<_>>());
+    let filling = |index: usize| activity.demand[index].filling(subject.window, sm_count);
+    let mut full =
+        union(fillers.iter().map(|&(index, ..)| filling(index).without(&activity.switched_out[index])).collect());
+    if !subject.statistics.sharing.is_all_together() {
+        // A bar fills nothing while it is switched out, which it may be whenever a smaller kernel is in flight.
+        let smaller =
+            |index: usize| activity.processes[index].without(&filling(index)).without(&activity.switched_out[index]);
+        full = full.without(&union((0..activity.processes.len()).map(smaller).collect()));
+    }
+    let (title, whose, process) = match fillers[..] {
+        [(index, only, _)] => (format!("{} already fills the GPU", only.title), "its", Some(index)),
+        [(_, a, _), (_, b, _)] => (format!("{} and {} each fill the GPU alone", a.title, b.title), "their", None),
+        _ => (format!("{} processes each fill the GPU alone", fillers.len()), "their", None),
+    };
+    let detail = format!(
+        "By an estimate from launch shapes, {whose} kernels can take all {sm_count} SMs for {} of the time, so MPS has little room to run anything beside them.",
+        percent(full.total(), traced)
+    );
+    let step = "Expect little more throughput from sharing this GPU. Use caps if a process needs low latency.".into();
+    let span = full.longest(subject.window).filter(|_| is_at_least(full.total(), FILLED_PERCENT, traced))?;
+    Some(subject.insight("no-room", process, span, [title, detail, step]))
 }
 
 pub(super) fn launch_bound(subject: &Subject) -> Vec<Insight> {
@@ -89,7 +110,10 @@ pub(super) fn launch_bound(subject: &Subject) -> Vec<Insight> {
             "Look at what its CPU does between launches, such as loading data or waiting for input."
         };
         let texts = [
-            format!("The GPU waits for the CPU of {}", process.title),
+            match 2 * subject.statistics.idle >= waits.starved {
+                true => format!("The GPU waits for the CPU of {}", process.title),
+                false => format!("{} waits for its own CPU, while others use the GPU", process.title),
+            },
             format!(
                 "In {} of typically {} it had launched nothing to run. That is {} in all, against {} of work on the GPU.",
                 counted(waits.starved_gaps, "gap"),
@@ -118,22 +142,34 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
             && is_small_outsider(b)
             && is_at_least(pair.overlap.total, TURN_TAKING_PERCENT, totals[a].busy.min(totals[b].busy))
     });
-    let insight = pair.map(|pair| {
-        let [a, b] = pair.overlap.pair;
-        let slowdown = [a, b].into_iter().filter_map(|index| worst_slowdown(&totals[index].neighbours)).map(|(_, ratio)| ratio).reduce(f64::max);
-        let cost = slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
-        let texts = [
-            "MPS could let small kernels run together".into(),
-            format!(
-                "{} and {} take turns for {}, though by an estimate their kernels mostly need at most half of the SMs.{cost}",
-                processes[a].title,
-                processes[b].title,
-                duration(pair.overlap.total)
-            ),
-            "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.".into(),
-        ];
-        subject.insight("mps-could-help", None, pair.overlap.longest, texts)
-    });
+    let overlapping =
+        pair.map(|pair| (pair.overlap.pair, format!("for {}", duration(pair.overlap.total)), pair.overlap.longest));
+    // Kernels much shorter than a turn are seldom cut by a switch, so their bars do not overlap.
+    let alternating = || {
+        let turns = |index: usize| subject.activity.resident[index].touching(subject.window).len();
+        let queues = |index: usize| {
+            totals[index].waits.is_none_or(|waits| {
+                waits.median_wait.saturating_mul(totals[index].kernels.count as Ns) > totals[index].busy
+            })
+        };
+        let mut keen = (0..processes.len())
+            .filter(|&index| turns(index) >= FEWEST_TURNS && is_small_outsider(index) && queues(index));
+        let a = keen.next()?;
+        let both = |b: usize| Some(processes[a].gpu_bounds?.clipped(processes[b].gpu_bounds?).clipped(subject.window));
+        let (b, span) = keen.find_map(|b| Some((b, both(b).filter(|span| span.duration() > 0)?)))?;
+        Some(([a, b], counted(turns(a) + turns(b), "time"), span))
+    };
+    let insight = overlapping.or_else(alternating).map(|([a, b], extent, span)| {
+let slowdown = [a, b].into_iter().filter_map(|index| worst_slowdown(&totals[index].neighbours)).map(|(_, ratio)| ratio).reduce(f64::max);
+let cost = slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
+let (a, b) = (&processes[a].title, &processes[b].title);
+let texts = [
+"MPS could let small kernels run together".into(),
+format!("{a} and {b} take turns {extent}, though by an estimate their kernels mostly need at most half of the SMs.{cost}"),
+"Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.".into(),
+];
+subject.insight("mps-could-help", None, span, texts)
+});
     insight.into_iter().collect()
 }
 

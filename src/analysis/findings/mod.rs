@@ -71,7 +71,7 @@ impl<'a> Subject<'a> {
 const RULES: [fn(&Subject) -> Vec<Insight>; 9] = [
     mps::not_mps_client,
     kernels::held_by_cap,
-    kernels::no_room,
+    |subject| Vec::from_iter(kernels::no_room(subject)),
     kernels::launch_bound,
     kernels::mps_could_help,
     kernels::throttled,

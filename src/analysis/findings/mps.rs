@@ -118,7 +118,7 @@ pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight>
         title: "The MPS logs are healthy".into(),
         detail: format!(
             "Clients came to {}, and no line reports a fault.{routine}",
-            counted(timeline.servers.len(), "server")
+            counted(timeline.servers.iter().filter(|server| server.pid.is_some()).count().max(1), "server")
         ),
         next_step: "Nothing needs mending here. Whether MPS helped shows only in kernels.".into(),
         span: span.clipped(window),

@@ -6,7 +6,7 @@ use crate::model::LaneKey;
 use crate::ui::action::{Action, Move};
 use crate::ui::state::State;
 use crate::ui::style::theme;
-use crate::ui::widgets::{card, plain, strong, weak};
+use crate::ui::widgets::{card, plain, strong, weak, with_code};
 
 pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some((scope, computed)) =
@@ -27,7 +27,12 @@ pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         card(ui, edge, |ui| {
             ui.label(strong(&finding.title, 13.0));
             ui.label(weak(&finding.detail).size(12.0));
-            ui.add(Label::new(plain(&finding.next_step).size(12.0)).selectable(true));
+            ui.add(Label::new(with_code(ui, &finding.next_step, 12.0)).selectable(true));
+            if let Some(command) = finding.next_step.split('`').nth(1)
+                && ui.link(plain("Copy the command").size(12.0)).clicked()
+            {
+                ui.ctx().copy_text(command.into());
+            }
             let gpu = gpu.and_then(|gpu| gpu.key());
             let show =
                 Move::Show(finding.span, process.map_or(LaneKey::Gpu(gpu), |process| LaneKey::Process(gpu, process)));

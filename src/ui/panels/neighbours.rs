@@ -11,19 +11,8 @@ use crate::ui::state::State;
 use crate::ui::style::theme;
 use crate::ui::widgets::{figures_table, number_cell, plain, row_response, text_cell, tinted, weak};
 
-const TITLES: [&str; 11] = [
-    "Kernel",
-    "Process",
-    "Beside",
-    "Runs alone",
-    "Median",
-    "p99",
-    "Runs beside",
-    "Median",
-    "p99",
-    "Slowdown",
-    "Durations",
-];
+const TITLES: [&str; 11] =
+    ["Kernel", "Process", "Neighbour", "Alone", "Median", "p99", "Beside", "Median", "p99", "Slowdown", "Durations"];
 
 pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some((_, computed)) = state.derived.statistics.latest() else { return drop(ui.label(weak("Counting…"))) };
@@ -43,7 +32,7 @@ pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 text_cell(ui, plain(event.short_name()));
                 event.event_type.detail.shape().into_iter().for_each(|shape| text_cell(ui, weak(&shape.text()).small()));
             });
-            let titles = [timeline.title_of(gpu, &gpu.processes[*process]), gpu.processes[cost.neighbour].title.clone()];
+            let titles = [timeline.title_of(gpu, &gpu.processes[*process]), cost.neighbour_text(gpu)];
             for (title, tint) in titles.iter().zip(colors) {
                 cells.col(|ui| text_cell(ui, tinted(ui, title, tint)));
             }

@@ -68,7 +68,8 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
                 }),
             );
             let held = totals.demand.filter(|_| process.sm_ceiling(&gpu.info).is_some());
-            number_cell(ui, &held.map_or("–".into(), |demand| format!("≈ {}", percent(demand.held, totals.busy))));
+            let text = held.map_or("–".into(), |demand| format!("≈ {}", demand.held_text(totals.busy)));
+            crate::ui::widgets::right_aligned(ui, |ui| ui.add(eframe::egui::Label::new(text).truncate()));
             number_cell(ui, &totals.waits.map_or("–".into(), |waits| duration(waits.median_wait)));
             slowdown_cell(ui, gpu, totals);
             ui.end_row();
