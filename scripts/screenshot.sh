@@ -6,17 +6,16 @@ cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 trap 'jobs -p | xargs -r kill; rm -rf "$scratch"' EXIT
 cargo build
-cargo run --example synthetic_run "$scratch/run"
 
 Xvfb -displayfd 3 -nolisten tcp -screen 0 1440x900x24 3>"$scratch/display" &
 sleep 2
 DISPLAY=":$(cat "$scratch/display")"
 export DISPLAY
-XDG_DATA_HOME="$scratch" "${CARGO_TARGET_DIR:-target}/debug/gpulanes" "$scratch/run" --from 4.93s --to 5.11s &
-window=$(timeout 60 xdotool search --sync --name '^synthetic')
+XDG_DATA_HOME="$scratch" "${CARGO_TARGET_DIR:-target}/debug/gpulanes" sample-traces/mps-70-70.toml &
+window=$(timeout 60 xdotool search --sync --name '^MPS at')
 
-# Clear the range, select another, click a kernel, and move the pointer out of the way.
-xdotool windowmove "$window" 0 0 windowfocus --sync "$window" sleep 1 key Escape sleep 0.5 \
-  mousemove 440 200 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 200 sleep 0.3 mousemove 890 200 sleep 0.3 mouseup 1 \
-  mousemove 540 535 sleep 0.5 click 1 sleep 0.5 mousemove 1300 800 sleep 2
+# Show the Sharing tab, select a range, and move the pointer out of the way.
+xdotool windowmove "$window" 0 0 windowfocus --sync "$window" sleep 1 key 1 sleep 0.5 \
+  mousemove 440 180 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 180 sleep 0.3 mousemove 890 180 sleep 0.3 mouseup 1 \
+  mousemove 1000 18 sleep 2
 import -window root -depth 8 -strip docs/screenshot.png

@@ -21,6 +21,12 @@ impl Error {
     pub fn path(&self) -> &Path {
         &self.path
     }
+
+    /// Whether it is no trace, but seems to be a scenario or a lesson.
+    pub(crate) fn is_teaching_material(&self) -> bool {
+        matches!(self.cause, Cause::Teaching)
+            || (self.cause.is_other_file() && self.path.extension().is_some_and(|ending| ending == "toml"))
+    }
 }
 
 const READABLE: &str = "gpulanes reads its own files, Nsight Systems SQLite exports, PyTorch profiler JSON, MPS logs and \
@@ -38,6 +44,10 @@ pub enum Cause {
     NothingInFolder,
     #[error("is {what}. {remedy}.")]
     Unsupported { what: &'static str, remedy: &'static str },
+    #[error(
+        "is a scenario or a lesson, not a trace. Open it alone in the window, or give a scenario to `gpulanes simulate`."
+    )]
+    Teaching,
     #[error("is damaged: {0}. Copy or export it again.")]
     Damaged(String),
     /// With its own remedy.
@@ -69,6 +79,12 @@ impl Cause {
             None if head.get(257..262) == Some(b"ustar") => {
                 Self::Unsupported { what: "a tar archive", remedy: "Unpack it and open the folder" }
             }
+            None if head
+                .split(|&byte| byte == b'\n')
+                .any(|line| [&b"[[process]]"[..], b"[[step]]"].contains(&line.trim_ascii())) =>
+            {
+                Self::Teaching
+            }
             None if head.trim_ascii().is_empty() => Self::Empty,
             None => Self::Unrecognised,
         }
@@ -76,6 +92,6 @@ impl Cause {
 
     /// Whether the file is simply something else, as most folders have.
     pub(super) fn is_other_file(&self) -> bool {
-        matches!(self, Self::Empty | Self::Unrecognised | Self::Unsupported { .. })
+        matches!(self, Self::Empty | Self::Unrecognised | Self::Teaching | Self::Unsupported { .. })
     }
 }

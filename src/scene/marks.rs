@@ -20,8 +20,23 @@ impl<'a> Scene<'a> {
         if let Some(x) = self.marks.instant.map(|time| axis.x(time)) {
             list.fill(Rect { left: x, right: x + 1.0, ..lanes }, self.theme.accent);
         }
+        self.draw_pointer(list, axis);
+        list.clip(lanes);
         if let Some(x) = self.cursor_x() {
             self.draw_cursor(list, axis.snap(x), lanes);
+        }
+    }
+
+    fn draw_pointer(&self, list: &mut DrawList, axis: &Axis) {
+        let Some((key, span)) = self.marks.pointed else { return };
+        if let Some(Placement { rect, clip, .. }) = self.visible_lanes().find(|placed| placed.lane.key == key) {
+            let frame = if span == Span::ALL {
+                rect.inset(3.0, 0.0)
+            } else {
+                axis.bar(span, self.regions.plot_of(rect)).inset(-3.0, -1.0)
+            };
+            list.clip(if span == Span::ALL { clip } else { self.regions.plot_of(clip) });
+            list.outline(frame, 6.0, Stroke::solid(2.5, self.theme.error));
         }
     }
 

@@ -29,7 +29,7 @@ pub use theme::Theme;
 
 use crate::analysis::{Analysis, Links, Matches};
 use crate::harmonize::{Gpu, Process};
-use crate::model::{EventRef, LaneSettings, Ns, Span, Viewport};
+use crate::model::{EventRef, LaneKey, LaneSettings, Ns, Span, Viewport};
 use axis::Axis;
 
 const OVERVIEW_HEIGHT: f32 = 34.0;
@@ -60,6 +60,8 @@ pub struct Marks<'a> {
     pub selected: Option<EventRef>,
     pub links: Option<&'a Links>,
     pub matches: Option<&'a Matches>,
+    /// The lane that a lesson points at, and the part of it.
+    pub pointed: Option<(LaneKey, Span)>,
 }
 
 /// The parts of the picture, top to bottom. Each has labels left of `plot_left`.

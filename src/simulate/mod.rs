@@ -15,8 +15,9 @@ mod tests;
 mod trace;
 
 pub use document::{Fault, Place, parse, read_text};
-pub use gpus::GPUS;
+pub use gpus::{GPUS, Preset};
 pub use history::{Pace, SmUse};
+pub use plan::MOST_PROCESSES;
 pub use samples::{SAMPLES, sample};
 pub use scenario::{Mode, Process, Scenario, Time, workloads};
 

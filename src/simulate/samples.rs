@@ -7,13 +7,14 @@ macro_rules! samples {
 }
 
 /// Names and texts, in the order in which they are offered.
-pub const SAMPLES: [(&str, &str); 12] = samples!(
+pub const SAMPLES: [(&str, &str); 13] = samples!(
     "time-sliced",
     "mps-uncapped",
     "mps-70-30",
     "mps-70-70",
     "partitions-70-30",
     "mig",
+    "shared-bandwidth",
     "mps-no-gain",
     "small-kernels",
     "missed-daemon",

@@ -1,11 +1,14 @@
 //! Everything that the user can do.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use super::lesson::Lesson;
 use super::settings::ThemeChoice;
 use crate::analysis::EventOrder;
 use crate::model::{Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Zone};
 use crate::record::Plan;
+use crate::simulate::Scenario;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -17,6 +20,7 @@ pub enum Action {
     Declare(Declaration),
     Record(RecordAction),
     Note(NoteAction),
+    Teach(TeachAction),
     SaveTo(PathBuf),
     /// Goes on with the action that would close a recording or unsaved notes.
     Proceed(Box<Action>),
@@ -59,6 +63,26 @@ pub enum NoteAction {
     Begin,
     Write(Option<usize>, String),
     Remove(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TeachAction {
+    /// In place of what is open, and with this tab.
+    Simulate(Arc<Scenario>, Tab),
+    Edit(Box<Scenario>),
+    Begin(Arc<Lesson>),
+    Step {
+        is_next: bool,
+    },
+    Predict(usize),
+    Leave,
+    TogglePresenting,
+    /// The time under the pointer, for the SM map.
+    Hover(Option<Ns>),
+    TogglePlaying,
+    StepMap {
+        is_next: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -159,7 +183,8 @@ pub enum Overlay {
     Note(Option<usize>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Tab {
     #[default]
     Sharing,
@@ -169,6 +194,7 @@ pub enum Tab {
     Notes,
     Neighbours,
     Compare,
+    Playground,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -33,6 +33,12 @@ impl App {
         self.open_with(paths, Options::default());
     }
 
+    /// Changes the playground's scenario, as its controls do.
+    pub fn edit_scenario(&mut self, toml: &str) -> Result<(), String> {
+        self.state.playground.edit(crate::simulate::parse(toml)?);
+        Ok(())
+    }
+
     pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
         self.state.loader.load(Request { paths, options, purpose: Purpose::Replace });
     }
@@ -58,8 +64,11 @@ impl App {
     /// Runs one frame.
     pub fn show(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
-        let mut actions =
-            if self.state.overlay.is_none() { commands::pressed(&ctx, self.was_typing) } else { Vec::new() };
+        let mut actions = if self.state.overlay.is_none() {
+            commands::pressed(&ctx, &self.state, self.was_typing)
+        } else {
+            Vec::new()
+        };
         let paths: Vec<_> =
             ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
         actions.extend((!paths.is_empty()).then_some(Action::Open { paths, replaces: false }));
@@ -82,24 +91,33 @@ fn panels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = style::theme(ui.ctx());
     let padded = |x, y| Frame::new().fill(style::color(theme.panel)).inner_margin(Margin::symmetric(x, y));
     let size = ui.available_size();
-    Panel::top("top bar").frame(padded(8, 7)).show(ui, |ui| panels::top_bar_ui(ui, state, actions));
+    if !state.is_presenting {
+        Panel::top("top bar").frame(padded(8, 7)).show(ui, |ui| panels::top_bar_ui(ui, state, actions));
+    }
     panels::live_bar_ui(ui, state, actions);
     panels::notices_ui(ui, state, actions);
+    if let Some(course) = &state.course {
+        Panel::top("lesson").frame(padded(16, 8)).show(ui, |ui| panels::lesson_ui(ui, state, course, actions));
+    }
     let canvas = CentralPanel::default().frame(Frame::new().fill(style::color(theme.canvas)));
     if let Some(analysis) = &state.analysis {
         Panel::bottom("status bar").frame(padded(14, 2)).show(ui, |ui| panels::status_bar_ui(ui, state, actions));
-        if state.settings.shows_inspector {
+        if state.settings.shows_inspector || state.course.is_some() {
             let panel = Panel::right("inspector").default_size(320.0).size_range(230.0..=(0.3 * size.x).max(230.0));
             panel.frame(padded(16, 12)).show(ui, |ui| panels::inspector_ui(ui, state, analysis, actions));
         }
-        if state.settings.shows_tables {
+        if state.shows_tabs() {
             let panel = Panel::bottom("tabs")
                 .resizable(true)
                 .default_size((0.3 * size.y).max(200.0))
                 .size_range(110.0..=(0.65 * size.y).max(110.0));
-            panel.frame(padded(14, 4)).show(ui, |ui| panels::tabs_ui(ui, state, analysis, actions));
+            panel.frame(padded(14, 4)).show(ui, |ui| {
+                panels::pointed_ui(ui, state, "Tab", |ui| panels::tabs_ui(ui, state, analysis, actions))
+            });
         }
         canvas.show(ui, |ui| timeline::timeline_ui(ui, state, analysis, actions));
+    } else if state.course.is_some() {
+        canvas.show(ui, |_| ());
     } else {
         canvas.show(ui, |ui| panels::welcome_ui(ui, state, actions));
     }

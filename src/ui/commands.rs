@@ -4,6 +4,7 @@ use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::action::{
     Action, Declaration, FileAction, LaneAction, Move, NoteAction, Overlay, Preference, RecordAction, Selection, Tab,
+    TeachAction,
 };
 use super::settings::ThemeChoice;
 use super::state::State;
@@ -15,6 +16,7 @@ pub enum Group {
     Go,
     Select,
     View,
+    Learn,
     Help,
 }
 
@@ -32,7 +34,10 @@ impl Command {
             Action::Record(RecordAction::ToggleFollow) => state.live.is_some(),
             Action::Record(RecordAction::EndCommand) => state.live.as_ref().is_some_and(|live| live.has_command),
             Action::File(FileAction::ChooseSavePath) => state.analysis.is_some() && state.live.is_none(),
-            Action::Prefer(_)
+            Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => state.course.is_some(),
+            Action::Teach(TeachAction::TogglePlaying | TeachAction::StepMap { .. }) => state.shown_run().is_some(),
+            Action::ShowTab(Tab::Playground)
+            | Action::Prefer(_)
             | Action::Show(_)
             | Action::Record(_)
             | Action::File(FileAction::Choose { .. } | FileAction::Quit) => true,
@@ -51,7 +56,7 @@ impl Command {
 }
 
 pub fn commands() -> Vec<Command> {
-    use Action::{File, Lane, Prefer, Record, Select, Show, ShowTab};
+    use Action::{File, Lane, Prefer, Record, Select, Show, ShowTab, Teach};
     let with = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
     let (key, ctrl, shift) =
         (|key| with(Modifiers::NONE, key), |key| with(Modifiers::COMMAND, key), |key| with(Modifiers::SHIFT, key));
@@ -118,6 +123,15 @@ pub fn commands() -> Vec<Command> {
         (Group::View, "Larger interface", ctrl(Key::Equals), Prefer(Preference::ScaleBy(0.1))),
         (Group::View, "Smaller interface", ctrl(Key::Minus), Prefer(Preference::ScaleBy(-0.1))),
         (Group::View, "Normal-sized interface", ctrl(Key::Num0), Prefer(Preference::ResetScale)),
+        (Group::Learn, "Playground", ctrl(Key::G), ShowTab(Tab::Playground)),
+        (Group::Learn, "Open a lesson or scenario…", None, choose(false, true)),
+        (Group::Learn, "Next step of the lesson", key(Key::PageDown), Teach(TeachAction::Step { is_next: true })),
+        (Group::Learn, "Previous step of the lesson", key(Key::PageUp), Teach(TeachAction::Step { is_next: false })),
+        (Group::Learn, "Leave the lesson", None, Teach(TeachAction::Leave)),
+        (Group::Learn, "Start or stop presenting", key(Key::F5), Teach(TeachAction::TogglePresenting)),
+        (Group::Learn, "Play or pause the SM map", key(Key::P), Teach(TeachAction::TogglePlaying)),
+        (Group::Learn, "Step the SM map forward", key(Key::Period), Teach(TeachAction::StepMap { is_next: true })),
+        (Group::Learn, "Step the SM map back", key(Key::Comma), Teach(TeachAction::StepMap { is_next: false })),
         (Group::Help, "Command palette", ctrl(Key::K), Show(Some(Overlay::Palette))),
         (Group::Help, "All keys", key(Key::Questionmark), Show(Some(Overlay::Keys))),
     ];
@@ -125,17 +139,18 @@ pub fn commands() -> Vec<Command> {
 }
 
 /// The commands whose keys were pressed in this frame. Plain keys belong to a text field while it has the focus.
-pub fn pressed(ctx: &Context, was_typing: bool) -> Vec<Action> {
+pub fn pressed(ctx: &Context, state: &State, was_typing: bool) -> Vec<Action> {
     let is_typing = was_typing || ctx.text_edit_focused() || ctx.any_popup_open();
     let has_focus = ctx.memory(|memory| memory.focused().is_some());
-    let mut bound: Vec<_> =
-        commands().into_iter().filter_map(|command| Some((command.shortcut?, command.action))).collect();
+    let usual = commands().into_iter().filter_map(|command| Some((command.shortcut?, command.action)));
+    let mut bound: Vec<_> = lesson_keys(state).chain(usual).collect();
     bound.push((KeyboardShortcut::new(Modifiers::COMMAND, Key::Plus), Action::Prefer(Preference::ScaleBy(0.1))));
     // A shortcut also matches with Shift or Alt added, so those that name them go first.
     bound.sort_by_key(|(shortcut, _)| !(shortcut.modifiers.shift || shortcut.modifiers.alt));
     let mut actions = Vec::new();
     for (shortcut, action) in bound {
         let moves_focus = has_focus
+            && !state.is_presenting
             && shortcut.modifiers.is_none()
             && matches!(shortcut.logical_key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
         if (shortcut.modifiers.command || !is_typing) && !moves_focus {
@@ -144,4 +159,23 @@ pub fn pressed(ctx: &Context, was_typing: bool) -> Vec<Action> {
         }
     }
     actions
+}
+
+/// These come before the keys' usual meanings.
+fn lesson_keys(state: &State) -> impl Iterator<Item = (KeyboardShortcut, Action)> {
+    let mut keys = Vec::from_iter(state.is_presenting.then_some((Key::Escape, TeachAction::TogglePresenting)));
+    if let Some(course) = &state.course {
+        if state.is_presenting || state.selected.is_none() {
+            keys.extend(
+                [(Key::ArrowRight, true), (Key::ArrowLeft, false)]
+                    .map(|(key, is_next)| (key, TeachAction::Step { is_next })),
+            );
+        }
+        keys.extend(
+            [Key::Num1, Key::Num2, Key::Num3, Key::Num4]
+                .into_iter()
+                .zip((0..course.step().choices.len()).map(TeachAction::Predict)),
+        );
+    }
+    keys.into_iter().map(|(key, action)| (KeyboardShortcut::new(Modifiers::NONE, key), Action::Teach(action)))
 }

@@ -24,6 +24,8 @@ pub struct Request {
 pub enum Purpose {
     Add,
     Replace,
+    /// Replaces what is open, while the lesson goes on.
+    Lesson,
     /// The whole file of a recording that has ended, in place of its live view.
     Complete {
         source: SourceId,

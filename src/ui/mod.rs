@@ -5,6 +5,7 @@ mod app;
 mod commands;
 mod derived;
 mod icon;
+mod lesson;
 mod live;
 mod loader;
 mod navigation;

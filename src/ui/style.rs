@@ -48,11 +48,11 @@ pub fn install(ctx: &Context, settings: &Settings) {
     });
     // The scale is a setting, so its keys are ours.
     ctx.options_mut(|options| options.zoom_with_keyboard = false);
+    ctx.set_zoom_factor(settings.scale);
     apply_settings(ctx, settings);
 }
 
 pub fn apply_settings(ctx: &Context, settings: &Settings) {
-    ctx.set_zoom_factor(settings.scale);
     ctx.set_theme(match settings.theme {
         ThemeChoice::System => ThemePreference::System,
         ThemeChoice::Dark => ThemePreference::Dark,

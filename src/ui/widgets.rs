@@ -28,7 +28,8 @@ pub fn strong(text: &str, size: f32) -> RichText {
 /// What stands between backticks is set as code.
 pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
     let mut job = LayoutJob::default();
-    for (index, part) in text.split('`').enumerate() {
+    // A number stays on one line with its percent sign.
+    for (index, part) in text.replace(" %", "\u{a0}%").split('`').enumerate() {
         let part = if index % 2 == 1 { plain(part).monospace().size(0.92 * size) } else { plain(part).size(size) };
         part.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
     }

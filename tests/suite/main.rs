@@ -4,6 +4,7 @@
 
 mod alignment;
 mod brute_force;
+mod calibration;
 mod cli;
 mod compare;
 #[cfg(unix)]
@@ -25,9 +26,12 @@ mod record;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod saving;
 mod sharing;
+mod simulate;
 mod smi;
 mod stored;
 #[cfg(feature = "gui")]
 mod tasks;
+#[cfg(feature = "gui")]
+mod teaching;
 #[cfg(feature = "gui")]
 mod window;

@@ -11,19 +11,26 @@ pub const VERSION_1: &[u8] = include_bytes!("../compatibility/version-1.gpulanes
 /// As the recorder leaves a file when it is killed.
 const VERSION_1_KILLED: &[u8] = include_bytes!("../compatibility/version-1-killed.gpulanes");
 
-/// Each chunk's JSON, read as docs/file-format.md says and not with the program's code.
-pub fn tables(path: &Path) -> Vec<Value> {
+/// Each chunk's unpacked body, read as docs/file-format.md says and not with the program's code.
+pub fn bodies(path: &Path) -> Vec<Vec<u8>> {
     let database = rusqlite::Connection::open(path).unwrap();
     let mut query = database.prepare("SELECT data FROM chunks WHERE sequence >= 0 ORDER BY sequence").unwrap();
     let parse = |data: rusqlite::Result<Vec<u8>>| {
         let data = data.unwrap();
         assert_eq!((&data[..4], &data[4..8]), (&b"GLCK"[..], &crc32fast::hash(&data[8..]).to_le_bytes()[..]));
-        let body = zstd::decode_all(&data[21..]).unwrap();
+        zstd::decode_all(&data[21..]).unwrap()
+    };
+    query.query_map([], |row| row.get(0)).unwrap().map(parse).collect()
+}
+
+/// Each chunk's JSON.
+pub fn tables(path: &Path) -> Vec<Value> {
+    let parse = |body: Vec<u8>| {
         let digits = body.iter().position(|&byte| byte < 0x80).unwrap() + 1;
         let length = body[..digits].iter().rev().fold(0, |length, &byte| length << 7 | usize::from(byte & 0x7f));
         serde_json::from_slice(&body[digits..digits + length]).unwrap()
     };
-    query.query_map([], |row| row.get(0)).unwrap().map(parse).collect()
+    bodies(path).into_iter().map(parse).collect()
 }
 
 /// Later releases may add keys.

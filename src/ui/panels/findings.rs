@@ -26,9 +26,9 @@ pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         };
         card(ui, edge, |ui| {
             ui.label(strong(&finding.title, 13.0));
-            ui.label(weak(&finding.detail).size(12.0));
+            ui.label(weak(&finding.detail.replace(" %", "\u{a0}%")).size(12.0));
             ui.add(Label::new(with_code(ui, &finding.next_step, 12.0)).selectable(true));
-            if let Some(command) = finding.next_step.split('`').nth(1)
+            if let Some(command) = finding.next_step.split('`').nth(1).filter(|code| code.contains(' '))
                 && ui.link(plain("Copy the command").size(12.0)).clicked()
             {
                 ui.ctx().copy_text(command.into());

@@ -6,32 +6,51 @@ use super::findings::findings_ui;
 use super::guide::guide_ui;
 use super::histogram::{paint_alone_and_beside, paint_bins};
 use super::instant::instant_ui;
+use super::pace::paces_ui;
+use super::pointed_ui;
+use super::sm_map::sm_map_ui;
 use crate::analysis::{Analysis, Distribution, Links, NeighbourCost, Runs, SmDemand};
 use crate::export::placed_costs;
 use crate::harmonize::{Event, Timeline};
 use crate::model::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Detail, EventKind, EventRef};
 use crate::scene::{Color, time_text, track_title};
-use crate::ui::action::{Action, Move, Selection};
+use crate::ui::action::{Action, Move, Selection, Tab};
 use crate::ui::state::State;
 use crate::ui::style::theme;
 use crate::ui::widgets::{fact, right_aligned, strong, tinted, weak};
 
 pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
-    ScrollArea::vertical().id_salt(state.selected.is_some()).auto_shrink(false).show(ui, |ui| {
-        match (state.selected, state.instant) {
-            (Some(event), _) => {
-                event_ui(ui, state, analysis, event, actions);
-                ui.add_space(14.0);
+    ScrollArea::vertical()
+        .id_salt((state.selected.is_some(), state.course.as_ref().map(|course| course.position)))
+        .auto_shrink(false)
+        .show(ui, |ui| {
+            if let Some((run, offset)) = state.shown_run().filter(|_| {
+                state.selected.is_none() && !state.course.as_ref().is_some_and(|course| course.points_at("Findings"))
+            }) {
+                pointed_ui(ui, state, "SM map", |ui| sm_map_ui(ui, state, run, offset, actions));
+                if state.tab != Tab::Playground || !state.shows_tabs() {
+                    pointed_ui(ui, state, "Throughput", |ui| paces_ui(ui, state, run));
+                }
             }
-            (None, Some(time)) => instant_ui(ui, state, analysis, time, actions),
-            (None, None) => {}
-        }
-        findings_ui(ui, state, actions);
-        if state.selected.is_none() {
-            guide_ui(ui, state, analysis);
-        }
-    });
+            // In a lesson, or while it plays, the instant is there for the map.
+            let is_listed = state.course.is_none() && !state.playground.is_playing;
+            match (state.selected, state.instant.filter(|_| is_listed)) {
+                (Some(event), _) => {
+                    event_ui(ui, state, analysis, event, actions);
+                    ui.add_space(14.0);
+                }
+                (None, Some(time)) => instant_ui(ui, state, analysis, time, actions),
+                (None, None) => {}
+            }
+            // They would give away a lesson's answers.
+            if state.course.as_ref().is_none_or(|course| course.points_at("Findings")) {
+                pointed_ui(ui, state, "Findings", |ui| findings_ui(ui, state, actions));
+            }
+            if state.selected.is_none() && state.course.is_none() {
+                guide_ui(ui, state, analysis);
+            }
+        });
 }
 
 fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef, actions: &mut Vec<Action>) {

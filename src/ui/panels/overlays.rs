@@ -182,7 +182,7 @@ fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
     let pointer = POINTER_HELP.map(|(name, keys)| (name, keys.to_owned())).to_vec();
     let columns = [
         [("Timeline", pointer), ("Files and recording", of_groups(&[Group::File, Group::Record]))],
-        [("Go", of_groups(&[Group::Go])), ("Select", of_groups(&[Group::Select]))],
+        [("Go and select", of_groups(&[Group::Go, Group::Select])), ("Learn", of_groups(&[Group::Learn]))],
         [("View", of_groups(&[Group::View])), ("Help", of_groups(&[Group::Help]))],
     ];
     ui.label(strong("Keys and pointer", 17.0));

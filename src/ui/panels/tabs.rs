@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Ui};
 
-use super::{compare, events, kernels, neighbours, notes, sharing, sources};
+use super::{compare, events, kernels, neighbours, notes, playground, sharing, sources};
 use crate::analysis::Analysis;
 use crate::model::text::{duration, exact_duration};
 use crate::ui::action::{Action, Selection, Tab};
@@ -14,7 +14,7 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
     ui.take_available_space();
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
-        ui.spacing_mut().item_spacing.x = if ui.available_width() > 700.0 { 24.0 } else { 10.0 };
+        ui.spacing_mut().item_spacing.x = if ui.available_width() > 780.0 { 24.0 } else { 10.0 };
         for (tab, name) in [
             (Tab::Sharing, "Sharing"),
             (Tab::Kernels, "Kernels"),
@@ -23,7 +23,10 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
             (Tab::Notes, "Notes"),
             (Tab::Neighbours, "Neighbours"),
             (Tab::Compare, "Compare"),
-        ] {
+        ]
+        .into_iter()
+        .chain(state.playground.scenario.is_some().then_some((Tab::Playground, "Playground")))
+        {
             let response = ui.add(
                 Button::new(if tab == state.tab { strong(name, 13.0) } else { strong(name, 13.0).weak() }).frame(false),
             );
@@ -43,6 +46,7 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
     });
     ui.add_space(4.0);
     match state.tab {
+        Tab::Playground => playground::playground_ui(ui, state, actions),
         Tab::Sharing => sharing::sharing_ui(ui, state, actions),
         Tab::Kernels => kernels::kernels_ui(ui, state, actions),
         Tab::Events => events::events_ui(ui, state, actions),
@@ -56,7 +60,7 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
 /// Says what the tab's figures are of.
 fn scope_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     match state.range {
-        _ if matches!(state.tab, Tab::Sources | Tab::Notes) => return,
+        _ if matches!(state.tab, Tab::Sources | Tab::Notes | Tab::Playground) => return,
         Some(range) => {
             actions.extend(ui.link("Clear").clicked().then_some(Action::Select(Selection::Range(None))));
             let exact = format!(

@@ -2,6 +2,7 @@
 
 use eframe::egui::{Button, Id, Key, Margin, MenuBar, TextEdit, Ui};
 
+use super::offers::{lesson_offers, sample_offers};
 use crate::model::text::{count, counted};
 use crate::ui::action::{Action, Overlay, Preference, Selection, Tab};
 use crate::ui::commands::{Group, commands};
@@ -23,6 +24,7 @@ pub fn top_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             (Group::Go, "Go"),
             (Group::Select, "Select"),
             (Group::View, "View"),
+            (Group::Learn, "Learn"),
             (Group::Help, "Help"),
         ] {
             ui.menu_button(title, |ui| menu_ui(ui, state, group, actions));
@@ -50,6 +52,16 @@ pub fn top_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
 fn menu_ui(ui: &mut Ui, state: &State, group: Group, actions: &mut Vec<Action>) {
     ui.set_min_width(290.0);
+    if group == Group::Learn {
+        for (title, offers) in [("Lessons", lesson_offers()), ("Sample traces", sample_offers())] {
+            ui.menu_button(title, |ui| {
+                ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
+                actions.extend(
+                    offers.iter().filter(|offer| ui.button(&offer.name).clicked()).map(|offer| offer.action.clone()),
+                );
+            });
+        }
+    }
     for command in commands().into_iter().filter(|command| command.group == group) {
         if command.name == "Close all" {
             ui.add_enabled_ui(!state.settings.recent.is_empty(), |ui| {

@@ -2,12 +2,13 @@
 
 use eframe::egui::{Button, Grid, Image, Label, ScrollArea, TextureHandle, Ui, vec2};
 
-use crate::ui::action::{Action, FileAction, Overlay, RecordAction};
+use super::offers::{lesson_offers, sample_offers};
+use crate::ui::action::{Action, FileAction, Overlay, RecordAction, Tab};
 use crate::ui::state::State;
 
 use crate::ui::widgets::{main_button, plain, strong, weak};
 
-const WIDTH: f32 = 680.0;
+const WIDTH: f32 = 720.0;
 
 const RECIPES: [(&str, &str); 5] = [
     ("Its own recordings", "gpulanes record -o run.gpulanes -- ./run.sh"),
@@ -20,7 +21,7 @@ const RECIPES: [(&str, &str); 5] = [
 pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let size = ui.available_size();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.add_space(((size.y - 620.0) / 2.5).max(20.0));
+        ui.add_space(((size.y - 800.0) / 2.5).max(20.0));
         ui.horizontal(|ui| {
             ui.add_space(((size.x - WIDTH) / 2.0).max(16.0));
             ui.vertical(|ui| {
@@ -60,7 +61,8 @@ fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         }
         ui.label(weak("on this machine or through ssh. A command gets kernel lanes."));
     });
-    ui.add_space(22.0);
+    learning_ui(ui, actions);
+    ui.add_space(18.0);
     ui.label(strong("What it opens, plain or gzipped", 14.0));
     Grid::new("recipes").spacing([20.0, 4.0]).show(ui, |ui| {
         for (tool, recipe) in RECIPES {
@@ -79,6 +81,37 @@ fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 actions.push(Action::Open { paths: vec![path.clone()], replaces: true });
             }
             ui.add(Label::new(weak(&path.parent().unwrap_or(path).to_string_lossy()).small()).truncate());
+        });
+    }
+}
+
+fn learning_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        let first = |offers: &[super::offers::Offer]| offers.first().map(|offer| offer.action.clone());
+        for (name, action) in
+            [("Playground", Some(Action::ShowTab(Tab::Playground))), ("First lesson", first(lesson_offers()))]
+        {
+            let button = Button::new(plain(name).size(14.0)).min_size(vec2(144.0, 34.0));
+            actions.extend(action.filter(|_| ui.add(button).clicked()));
+        }
+        ui.label(weak("need no GPU: they run on a simulated one."));
+    });
+    let width = ui.available_width();
+    for (title, offers, columns) in [("Sample traces, simulated", sample_offers(), 4), ("Lessons", lesson_offers(), 2)]
+    {
+        ui.add_space(18.0);
+        ui.label(strong(title, 14.0));
+        let rows = offers.len().div_ceil(columns);
+        Grid::new(title).spacing([0.0, 0.0]).min_col_width(width / columns as f32).show(ui, |ui| {
+            for row in 0..rows {
+                let clicked = offers
+                    .iter()
+                    .skip(row)
+                    .step_by(rows)
+                    .filter(|offer| ui.link(&offer.name).on_hover_text(&offer.hint).clicked());
+                actions.extend(clicked.map(|offer| offer.action.clone()));
+                ui.end_row();
+            }
         });
     }
 }

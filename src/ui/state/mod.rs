@@ -3,7 +3,9 @@
 mod recording;
 mod saving;
 mod selection;
+mod simulating;
 mod sources;
+mod teaching;
 mod view;
 
 use std::collections::BTreeSet;
@@ -13,8 +15,9 @@ use std::sync::mpsc::Receiver;
 
 use eframe::egui::Context;
 
-use super::action::{Action, KernelOrder, Notice, Overlay, Preference, Sort, Tab};
+use super::action::{Action, KernelOrder, Notice, Overlay, Preference, Sort, Tab, TeachAction};
 use super::derived::Derived;
+use super::lesson::Material;
 use super::live::Live;
 use super::loader::{Loader, Purpose, Request};
 use super::navigation::Navigation;
@@ -24,12 +27,17 @@ use crate::analysis::{Analysis, EventOrder};
 use crate::model::{EventRef, LaneSettings, Note, Ns, Options, Span};
 use crate::record::Check;
 use crate::scene::Lanes;
+use crate::simulate::sample;
 pub use recording::{Outcome, new_recording_path};
 pub use saving::with_extension;
+pub use simulating::{Playground, Run};
 pub use sources::Document;
+pub use teaching::Course;
 
 /// The file and the notes that are in it, or why there is none.
 type Saved = Result<(PathBuf, Vec<Note>), String>;
+
+type Reading = Result<(PathBuf, Material), String>;
 
 pub struct State {
     pub settings: Settings,
@@ -67,6 +75,13 @@ pub struct State {
     /// An action that waits for a confirmation, the end of the recording or a save.
     pub pending: Option<Action>,
     pub is_quitting: bool,
+    pub playground: Playground,
+    pub course: Option<Course>,
+    pub is_presenting: bool,
+    /// Whether the user has taken over from a lesson or the playground in choosing the lanes.
+    shows_all_lanes: bool,
+    /// A scenario or lesson that is being read.
+    material: Option<Receiver<Reading>>,
 }
 
 impl State {
@@ -101,6 +116,11 @@ impl State {
             saving: None,
             pending: None,
             is_quitting: false,
+            playground: Playground::default(),
+            course: None,
+            is_presenting: false,
+            shows_all_lanes: false,
+            material: None,
         }
     }
 
@@ -110,11 +130,16 @@ impl State {
             self.apply(ctx, action);
         }
         if let Some((request, opened)) = self.loader.poll(ctx) {
-            self.take_in(request, opened);
+            self.take_in(ctx, request, opened);
         }
         self.take_saved(ctx);
         self.take_live_updates(ctx);
+        self.follow_teaching(ctx);
         self.follow_document(ctx);
+        self.stage_step();
+        if self.tab == Tab::Playground && self.playground.scenario.is_none() {
+            self.tab = Tab::Sharing;
+        }
         self.follow_live_edge(ctx);
         let mut derived = std::mem::take(&mut self.derived);
         derived.follow(ctx, self);
@@ -128,9 +153,17 @@ impl State {
             || self.derived.is_running()
             || self.checks.is_running()
             || self.saving.is_some()
+            || self.material.is_some()
+            || self.playground.is_working()
     }
 
     pub fn apply(&mut self, ctx: &Context, action: Action) {
+        let action = match action {
+            // With no simulation open, the playground starts from a sample.
+            Action::ShowTab(Tab::Playground) if self.playground.scenario.is_none() => sample("mps-70-30")
+                .map_or(action, |scenario| Action::Teach(TeachAction::Simulate(scenario.into(), Tab::Playground))),
+            _ => action,
+        };
         if !self.is_held_back(&action) {
             self.carry_out(ctx, action);
         }
@@ -141,6 +174,7 @@ impl State {
         match action {
             Action::Record(action) => self.control_recording(ctx, action),
             Action::Note(action) => self.edit_notes(action),
+            Action::Teach(action) => self.teach(ctx, action),
             Action::SaveTo(path) => self.save(ctx, path),
             Action::Proceed(action) => self.confirm(ctx, *action),
             Action::File(action) => self.apply_file_action(ctx, action),
@@ -158,7 +192,10 @@ impl State {
                 self.pending.take_if(|_| self.overlay == Some(Overlay::Confirm));
                 self.overlay = overlay;
             }
-            Action::ShowTab(tab) => (self.tab, self.settings.shows_tables) = (tab, true),
+            Action::ShowTab(tab) => {
+                (self.tab, self.settings.shows_tables) = (tab, true);
+                self.course.iter_mut().for_each(|course| course.shows_tabs = true);
+            }
             Action::SortKernels(sort) => self.kernel_sort = sort,
             Action::SortEvents(sort) => self.event_sort = sort,
             Action::ListGpuEventsOnly(only) => self.lists_gpu_events_only = only,
@@ -179,7 +216,9 @@ impl State {
             Preference::ResetScale => settings.set_scale(1.0),
             Preference::ToggleWallClock => settings.shows_wall_clock ^= true,
             Preference::ToggleInspector => settings.shows_inspector ^= true,
-            Preference::ToggleTables => settings.shows_tables ^= true,
+            Preference::ToggleTables => {
+                *self.course.as_mut().map_or(&mut settings.shows_tables, |course| &mut course.shows_tabs) ^= true
+            }
             Preference::LabelWidth(width) => settings.set_label_width(width),
             Preference::ForgetRecent => settings.recent.clear(),
         }

@@ -9,7 +9,7 @@ use eframe::egui::Context;
 use super::{Outcome, State};
 use crate::model::{Arrangement, Note, SavedView, SourceId, Span, WarningKind};
 use crate::store::{self, EXTENSION};
-use crate::ui::action::{Action, FileAction, NoteAction, Overlay, RecordAction};
+use crate::ui::action::{Action, FileAction, NoteAction, Overlay, RecordAction, TeachAction};
 use crate::ui::task::spawn;
 
 pub fn with_extension(path: PathBuf) -> PathBuf {
@@ -110,7 +110,11 @@ impl State {
         match action {
             Action::File(FileAction::Close(id)) => *id == source,
             Action::File(FileAction::CloseAll | FileAction::Quit) | Action::Open { replaces: true, .. } => true,
-            Action::Record(RecordAction::Start(..)) => true,
+            Action::Record(RecordAction::Start(..))
+            | Action::Teach(TeachAction::Simulate(..) | TeachAction::Begin(_)) => true,
+            Action::Teach(TeachAction::Step { is_next }) => {
+                self.course.as_ref().is_some_and(|course| course.changes_subject(*is_next))
+            }
             Action::Record(RecordAction::Toggle) => self.live.is_none(),
             _ => false,
         }

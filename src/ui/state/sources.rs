@@ -10,7 +10,7 @@ use crate::analysis::Analysis;
 use crate::harmonize::{Placed, Sources, declare, name_runs};
 use crate::import::Opened;
 use crate::model::text::counted;
-use crate::model::{Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Viewport};
+use crate::model::{Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Span, Viewport};
 use crate::ui::action::{Declaration, FileAction};
 use crate::ui::derived::Derived;
 use crate::ui::loader::{Purpose, Request};
@@ -37,6 +37,8 @@ pub struct Document {
     pub saved_notes: Vec<Note>,
     /// A recording that is open as its live view, which may lack parts of its file.
     live_view: Option<SourceId>,
+    /// The revision from which on the sources are all new. What was shown stays until then, so that nothing flickers.
+    renewed_at: Option<u64>,
 }
 
 impl Document {
@@ -62,6 +64,26 @@ impl Document {
         self.sources.insert(id, Arc::new(source));
         self.live_view = Some(id);
         self.changed(None);
+    }
+
+    /// In place of an earlier run, or with no id in place of everything.
+    pub(super) fn put_simulation(&mut self, id: Option<SourceId>, source: Arc<Source>, visible: Span) -> SourceId {
+        if id.is_none() {
+            let saved_view = Some(SavedView { visible, range: None, scroll: 0.0 });
+            *self = Self { renewed_at: Some(self.revision + 1), saved_view, ..self.emptied() };
+        }
+        let own = id.unwrap_or_else(|| self.new_id());
+        self.sources.insert(own, source);
+        self.changed(id.is_none().then(Options::default));
+        own
+    }
+
+    fn emptied(&self) -> Self {
+        Self { next_id: self.next_id, revision: self.revision, ..Self::default() }
+    }
+
+    pub(super) fn is_shown_by(&self, revision: u64) -> bool {
+        self.revision == revision
     }
 
     pub fn is_analysing(&self) -> bool {
@@ -100,16 +122,27 @@ impl State {
     }
 
     pub(super) fn close_all(&mut self) {
-        self.document =
-            Document { next_id: self.document.next_id, revision: self.document.revision, ..Document::default() };
+        (self.document, self.playground, self.course) = (self.document.emptied(), Default::default(), None);
         (self.analysis, self.selected, self.range, self.scroll) = (None, None, None, 0.0);
         (self.derived, self.lane_settings) = (Derived::default(), LaneSettings::default());
         self.query.clear();
         self.instant = None;
     }
 
-    pub(super) fn take_in(&mut self, request: Request, opened: Opened) {
+    pub(super) fn take_in(&mut self, ctx: &Context, request: Request, opened: Opened) {
+        if let ([path], [failure]) = (&request.paths[..], &opened.failures[..])
+            && failure.is_teaching_material()
+            && failure.path() == path
+        {
+            return self.open_material(ctx, path.clone());
+        }
         match request.purpose {
+            Purpose::Lesson if self.course.is_none() => return,
+            Purpose::Lesson => {
+                let course = self.course.take();
+                self.close_all();
+                self.course = course;
+            }
             Purpose::Complete { source, refits } => return self.complete_recording(source, refits, opened),
             // What is open stays if nothing comes to take its place, and so does a recording begun meanwhile.
             Purpose::Replace if !opened.sources.is_empty() && self.live.is_none() => {
@@ -189,6 +222,10 @@ impl State {
             return;
         };
         let timeline = &analysis.timeline;
+        if document.renewed_at.take_if(|renewed| *renewed <= revision).is_some() {
+            (self.lane_settings, self.selected, self.scroll) = (LaneSettings::default(), None, 0.0);
+            self.query.clear();
+        }
         let refit = document.refit.take_if(|(wanted, _)| *wanted <= revision);
         let mut first_shown = timeline
             .first_cluster()
@@ -223,6 +260,7 @@ impl State {
         )));
         (self.analysis, self.revision) = (Some(analysis), revision);
         self.rebuild_lanes();
+        self.hide_secondary_lanes();
         first_shown.into_iter().for_each(|source| self.scroll_to(source));
     }
 

@@ -66,6 +66,7 @@ impl State {
     }
 
     pub(super) fn arrange_lanes(&mut self, action: LaneAction) {
+        self.shows_all_lanes |= matches!(action, LaneAction::Hide(_) | LaneAction::ShowHidden);
         let settings = &mut self.lane_settings;
         match action {
             LaneAction::Collapse(lane, is_collapsed) => drop(settings.collapsed.insert(lane, is_collapsed)),

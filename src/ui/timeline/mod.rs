@@ -4,13 +4,14 @@ mod gestures;
 mod headers;
 mod tooltips;
 
-use eframe::egui::{Role, Sense, Ui, WidgetInfo};
+use eframe::egui::{Event, Role, Sense, Ui, WidgetInfo};
 
-use super::action::{Action, Move};
+use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
 use super::state::State;
 use super::style;
 use crate::analysis::Analysis;
+use crate::model::Span;
 use crate::model::text::exact_duration;
 use crate::scene::{Marks, Rect, Regions, Scene};
 
@@ -50,12 +51,22 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
             selected: state.selected,
             links: state.derived.details_of(state.selected).map(|(links, _)| links),
             matches: state.derived.latest_matches(),
+            pointed: state.course.as_ref().and_then(|course| {
+                Some((course.pointed_lane?, course.step().mark.map_or(Span::ALL, |mark| mark.span())))
+            }),
         },
     };
     scene.scroll = resting_scroll(&scene, state);
     if scene.scroll != state.scroll || state.is_revealing {
         actions.push(Action::Move(Move::Scrolled(scene.scroll)));
     }
+    let hovered = scene.marks.cursor.filter(|_| state.shown_run().is_some()).map(|[x, _]| scene.time_at(x));
+    // A pointer that only rests here must not take the map away from a lesson's instant.
+    let is_meant = state.playground.hovered.is_some()
+        || ui.input(|input| input.events.iter().any(|event| matches!(event, Event::PointerMoved(_))));
+    actions.extend(
+        (is_meant && hovered != state.playground.hovered).then_some(Action::Teach(TeachAction::Hover(hovered))),
+    );
     paint(ui.painter(), scene.draw());
     headers::headers_ui(ui, &scene, actions);
     gestures::plot_gestures(ui, &plot, &scene, actions);
@@ -71,6 +82,12 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
 fn resting_scroll(scene: &Scene, state: &State) -> f32 {
     let body = scene.regions.body;
     let row = state.selected.filter(|_| state.is_revealing).and_then(|event| scene.row_of(event));
+    let pointed = scene.marks.pointed.filter(|_| state.is_revealing && state.selected.is_none());
+    if let Some(lane) = pointed.and_then(|(key, _)| state.lanes.scrolled.iter().find(|lane| lane.key == key)) {
+        return (lane.top + lane.height + 4.0 - body.height())
+            .min(state.lanes.scrolled_height() - body.height())
+            .max(0.0);
+    }
     let correction = match row {
         Some((row, clip)) if clip == body && (row.top < body.top || row.bottom > body.bottom) => {
             row.middle() - body.middle()
