@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::{Analysis, Summary};
 use crate::harmonize::Sources;
-use crate::import::{self, Error, Progress};
+use crate::import::{Error, Opener};
 use crate::model::{Arrangement, Declarations, LaneSettings, Source, SourceId, Span};
 
 /// Traces and logs on one timeline.
@@ -20,7 +20,7 @@ impl Trace {
     /// The first path that cannot be read. Damage that leaves a file usable is a warning in the summary instead.
     pub fn open(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        let opened = import::open(&paths, &Progress::default());
+        let opened = Opener::default().open(&paths);
         if let Some(failure) = opened.failures.into_iter().next() {
             return Err(failure);
         }

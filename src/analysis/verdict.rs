@@ -114,7 +114,7 @@ pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, wind
             Verdict::Unknown,
             Evidence::None,
             "The file does not tell its processes apart.",
-            "Open one trace per process to settle it.",
+            "Open the profiler's own report, or one trace per process, to settle it.",
         ),
         [(only, _)] => {
             let reason = "Processes that were not traced do not show here.";

@@ -3,7 +3,7 @@
 use super::distribution::percentile;
 use super::{GpuActivity, Launches};
 use crate::harmonize::{Process, Timeline};
-use crate::model::{Intervals, MILLISECOND, Ns, Span};
+use crate::model::{Intervals, MILLISECOND, Ns, Span, WarningKind};
 
 /// A longer gap is a pause or another phase of the program.
 pub const LONGEST_STARVATION: Ns = 100 * MILLISECOND;
@@ -32,6 +32,9 @@ pub(super) fn waits(
     window: Span,
 ) -> Option<Waits> {
     let (launches, busy): (&Launches, _) = (&activity.launches[index], &activity.processes[index]);
+    if timeline.source(process.source()).warnings.has(WarningKind::ClocksDisagree) {
+        return None;
+    }
     let bursts = busy.touching(window);
     // For each stretch of busy time, when the first call for a kernel that opens it returned.
     let (mut waits, mut launched) = (Vec::new(), vec![Ns::MAX; if launches.is_empty() { 0 } else { bursts.len() }]);

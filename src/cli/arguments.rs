@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
-use crate::model::{Ns, Options, Zone, parse_cap, parse_duration};
+use crate::export::FileKind;
+use crate::import::parse_start;
+use crate::model::{Ns, Options, Start, Zone, parse_cap, parse_duration};
 use crate::record::{DEFAULT_INTERVAL, Plan, Remote, expand_output_name, parse_interval};
 
 /// See how processes share a GPU: kernel lanes, utilization and MPS on one timeline.
@@ -75,6 +77,20 @@ pub enum Command {
         inputs: Inputs,
         #[command(flatten)]
         picture: Picture,
+    },
+    /// Write all the sources, or a range of them, as one file to send or to analyse elsewhere
+    Export {
+        /// The file to write, ending in .gpulanes, .json (Chrome trace), .csv or .parquet
+        #[arg(short, long, value_name = "FILE", value_parser = parse_export)]
+        output: PathBuf,
+        /// Leave out host names, user names, paths and command lines
+        #[arg(long)]
+        anonymize: bool,
+        /// Replace the file if it exists
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        inputs: Inputs,
     },
     /// Record the GPUs to a file, with the kernels of a command if one is given
     Record(Recording),
@@ -196,6 +212,15 @@ pub struct Reading {
     /// Declare a process an MPS client with this cap
     #[arg(long, value_name = "PID=PERCENT", value_parser = parse_mps_cap)]
     mps_cap: Vec<(u32, f64)>,
+    /// The time between the rows of logs without times, or of the named one [default: 1s]
+    #[arg(long, value_name = "[FILE=]TIME", value_parser = |text: &str| for_file(text, parse_step))]
+    interval: Vec<(Option<PathBuf>, Ns)>,
+    /// When they began, such as 2026-03-20T14:00:00Z
+    #[arg(long, value_name = "[FILE=]DATE", value_parser = |text: &str| for_file(text, parse_start))]
+    start: Vec<(Option<PathBuf>, Start)>,
+    /// The nsys to export .nsys-rep files with [default: $GPULANES_NSYS, or any that is found]
+    #[arg(long, value_name = "PATH")]
+    nsys: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -243,6 +268,9 @@ impl Reading {
             zone: self.timezone,
             mps_caps: self.mps_cap,
             comparison: None,
+            intervals: self.interval,
+            starts: self.start,
+            nsys: self.nsys,
         })
     }
 }
@@ -250,6 +278,15 @@ impl Reading {
 fn parse_length(text: &str) -> Result<Duration, String> {
     let length = u64::try_from(parse_duration(text)?).ok().filter(|&length| length > 0);
     length.map(Duration::from_nanos).ok_or_else(|| "it must be above zero".into())
+}
+
+fn parse_step(text: &str) -> Result<Ns, String> {
+    parse_length(text).map(|length| length.as_nanos() as Ns)
+}
+
+fn for_file<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<(Option<PathBuf>, T), String> {
+    let (file, value) = text.rsplit_once('=').map_or((None, text), |(file, value)| (Some(file.into()), value));
+    Ok((file, parse(value)?))
 }
 
 fn parse_offset(text: &str) -> Result<(PathBuf, Ns), String> {
@@ -267,6 +304,12 @@ fn parse_mps_cap(text: &str) -> Result<(u32, f64), String> {
 }
 
 fn parse_output(text: &str) -> Result<PathBuf, String> {
-    let is_picture = [".svg", ".png"].iter().any(|ending| text.to_lowercase().ends_with(ending));
+    let is_picture = FileKind::of(text.as_ref()).is_some_and(FileKind::is_picture);
     if is_picture { Ok(text.into()) } else { Err("the name must end in .svg or .png".into()) }
+}
+
+fn parse_export(text: &str) -> Result<PathBuf, String> {
+    let kind = FileKind::of(text.as_ref()).filter(|kind| !kind.is_picture());
+    kind.map(|_| text.into())
+        .ok_or_else(|| "the name must end in .gpulanes, .json, .csv or .parquet; `render` makes pictures".into())
 }

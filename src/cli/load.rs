@@ -7,27 +7,30 @@ use std::time::Duration;
 
 use super::{Failure, report};
 use crate::analysis::Analysis;
+use crate::export::Parcel;
 use crate::harmonize::{declare, name_runs};
-use crate::import::{self, Opened, Progress};
+use crate::import::{Opened, Opener};
+use crate::model::Options;
 use crate::model::text::printable;
-use crate::model::{LaneSettings, Options};
 use crate::trace::arranged;
 
 pub struct Loaded {
     pub analysis: Analysis,
-    /// As they were saved with the sources.
-    pub lanes: LaneSettings,
+    /// With what was saved beside the sources.
+    pub parcel: Parcel,
     /// Whether every path opened.
     pub is_complete: bool,
 }
 
 pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
-    let opened = open_with_progress(paths);
+    let opened = open_with_progress(paths, &Opener::with_nsys(options.nsys.clone()));
     opened.skipped.iter().for_each(|skipped| report("skipped", skipped));
     opened.failures.iter().for_each(|failure| report("error", failure));
     if opened.sources.is_empty() {
         return Err(Failure::Reported);
     }
+    let view =
+        opened.arrangements.first().and_then(|saved| saved.view).filter(|_| paths.len() == 1 && paths[0].is_file());
     let (sources, mut declarations, lanes) = arranged(opened.sources, opened.arrangements);
     name_runs(paths, &sources, &mut declarations.runs);
     if let Some(complaint) = declare(options, &sources, &mut declarations).into_iter().next() {
@@ -45,11 +48,15 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
         }
         placed.warnings().for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
     }
-    Ok(Loaded { analysis, lanes, is_complete: opened.failures.is_empty() })
+    Ok(Loaded {
+        analysis,
+        parcel: Parcel { sources, declarations, lanes, view },
+        is_complete: opened.failures.is_empty(),
+    })
 }
 
-fn open_with_progress(paths: &[PathBuf]) -> Opened {
-    let (progress, (running, finished)) = (&Progress::default(), channel::<()>());
+fn open_with_progress(paths: &[PathBuf], opener: &Opener) -> Opened {
+    let (progress, (running, finished)) = (&opener.progress, channel::<()>());
     std::thread::scope(|scope| {
         scope.spawn(move || {
             let mut is_shown = false;
@@ -62,7 +69,7 @@ fn open_with_progress(paths: &[PathBuf]) -> Opened {
                 let _ = write!(stderr(), "\r{:16}\r", "");
             }
         });
-        let opened = import::open(paths, progress);
+        let opened = opener.open(paths);
         drop(running);
         opened
     })

@@ -9,7 +9,7 @@ mod tables;
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, anyhow};
@@ -83,6 +83,12 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, Failure> {
                 output.map_or(Ok(()), |path| render(loaded, options, &picture, &path))
             })
         }
+        Some(Command::Export { output, force: false, .. }) if output.exists() => {
+            Err(anyhow!("{} exists. Choose another name, or use --force", output.display()).into())
+        }
+        Some(Command::Export { inputs, output, anonymize, .. }) => {
+            with_analysis(inputs, None, |loaded, options| send(loaded, options, &output, anonymize))
+        }
         Some(Command::Render { inputs, picture, output }) => {
             with_analysis(inputs, None, |loaded, options| render(loaded, options, &picture, &output))
         }
@@ -120,18 +126,13 @@ fn as_json(summary: &Summary) -> serde_json::Result<String> {
 }
 
 fn render(
-    Loaded { analysis, lanes, .. }: &Loaded,
+    Loaded { analysis, parcel, .. }: &Loaded,
     options: &Options,
     picture: &Picture,
     path: &Path,
 ) -> anyhow::Result<()> {
     let timeline = &analysis.timeline;
-    let is_input = |target: PathBuf| {
-        timeline.sources.values().any(|placed| placed.source.file().canonicalize().is_ok_and(|input| input == target))
-    };
-    if path.canonicalize().is_ok_and(is_input) {
-        return Err(anyhow!("{} is one of the inputs. Choose another name for the picture", path.display()));
-    }
+    export::refuse_input(path, &parcel.sources)?;
     let figure = Figure::new(
         analysis,
         FigureOptions {
@@ -145,13 +146,14 @@ fn render(
             height: picture.height.map(f32::from),
             pixels_per_point: picture.scale.into(),
             shows_wall_clock: picture.wall_clock,
+            scroll: 0.0,
             settings: match picture.expand || picture.collapse {
                 true => LaneSettings {
                     all_collapsed: Some(picture.collapse),
                     collapsed: Default::default(),
-                    ..lanes.clone()
+                    ..parcel.lanes.clone()
                 },
-                false => lanes.clone(),
+                false => parcel.lanes.clone(),
             },
         },
     );
@@ -164,19 +166,35 @@ fn render(
             ),
         );
     }
-    let svg = export::svg(&figure);
-    let is_png = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"));
-    let bytes = if is_png { export::png(&svg, picture.scale.into())? } else { svg.into_bytes() };
-    export::write_atomically(path, &bytes).map_err(|error| {
-        anyhow!("{}: cannot be written: {}. Check that its folder exists and has room", path.display(), error.kind())
-    })
+    export::write_figure(path, &figure, picture.scale.into())
+}
+
+fn send(
+    Loaded { analysis, parcel, .. }: &Loaded,
+    options: &Options,
+    path: &Path,
+    anonymizes: bool,
+) -> anyhow::Result<()> {
+    export::refuse_input(path, &parcel.sources)?;
+    let mut parcel = parcel.clone();
+    if options.has_window() {
+        parcel.cut_to(options.window(analysis.timeline.bounds), &analysis.timeline);
+    }
+    if anonymizes {
+        parcel.anonymize();
+    }
+    parcel.write(path, export::FileKind::of(path).unwrap_or(export::FileKind::Gpulanes))
 }
 
 #[cfg(feature = "gui")]
 use crate::ui::open_window;
 
 #[cfg(not(feature = "gui"))]
-fn open_window(_paths: Vec<PathBuf>, _options: Options, _remote: Option<crate::record::Remote>) -> anyhow::Result<()> {
+fn open_window(
+    _paths: Vec<std::path::PathBuf>,
+    _options: Options,
+    _remote: Option<crate::record::Remote>,
+) -> anyhow::Result<()> {
     Err(anyhow!(
         "this build has no window. Use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`, or build with the `gui` feature"
     ))

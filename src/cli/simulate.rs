@@ -6,7 +6,7 @@ use anyhow::{anyhow, bail};
 
 use super::print;
 use crate::export::paces_text;
-use crate::import::{self, Progress};
+use crate::import::Opener;
 use crate::model::{Arrangement, SourceId};
 use crate::simulate::{Scenario, Simulation, parse, read_text};
 use crate::store;
@@ -26,7 +26,7 @@ pub fn simulate(input: &Path, output: &Path, force: bool) -> anyhow::Result<()> 
 }
 
 fn is_untouched_simulation(path: &Path) -> bool {
-    let opened = path.is_file().then(|| import::open(&[path.to_owned()], &Progress::default())).unwrap_or_default();
+    let opened = path.is_file().then(|| Opener::default().open(&[path.to_owned()])).unwrap_or_default();
     matches!(&opened.sources[..], [only] if only.is_simulated())
         && opened.arrangements.iter().all(|saved| *saved == Arrangement::default())
 }

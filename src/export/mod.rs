@@ -1,39 +1,77 @@
 //! Files and text out.
 
+mod anonymize;
+mod chrome;
 mod compare;
+mod extract;
 mod instant;
 mod kernels;
 mod neighbours;
 mod paces;
+mod parquet;
 mod png;
+mod records;
+mod send;
 mod summary;
 mod svg;
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use comfy_table::{CellAlignment, Table, presets};
 
 pub use compare::{compare_csv, compare_text, compared_cells, run_facts};
+pub use extract::Parcel;
 pub use instant::{instant_csv, instant_text};
 pub use kernels::{kernels_csv, kernels_text};
 pub use neighbours::{neighbour_cells, neighbours_csv, neighbours_text, placed_costs};
 pub use paces::paces_text;
-pub use png::png;
+pub use png::pixels;
+pub use send::{FileKind, refuse_input};
 pub use summary::summary_text;
 pub use svg::svg;
 
 use crate::model::LaunchShape;
 use crate::model::text::printable;
+use crate::scene::Figure;
 
-/// Either all of `bytes` appears at `path`, or what was there stays.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_figure(path: &Path, figure: &Figure, scale: f32) -> anyhow::Result<()> {
+    let svg = svg(figure);
+    let bytes =
+        if FileKind::of(path) == Some(FileKind::Png) { pixels(&svg, scale)?.encode_png()? } else { svg.into_bytes() };
+    write_atomically_with(path, |out| out.write_all(&bytes)).map_err(|error| send::unwritable(path, &error))
+}
+
+/// Either all that is written appears at `path`, or what was there stays.
+fn write_atomically_with(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened the ordinary way, so that it gets ordinary permissions and not a temporary file's.
-    let mut file = tempfile::Builder::new().make_in(folder, |name| std::fs::File::create_new(name))?;
-    file.write_all(bytes)?;
+    let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    let mut out = BufWriter::new(file.as_file());
+    write(&mut out).and_then(|()| out.flush())?;
+    drop(out);
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// CSV with tabs in place of commas, which a spreadsheet takes from the clipboard as cells.
+pub fn tab_separated(csv: &[u8]) -> String {
+    let records = csv::ReaderBuilder::new().has_headers(false).from_reader(csv).into_records().flatten();
+    records.map(|record| record.iter().collect::<Vec<_>>().join("\t") + "\n").collect()
+}
+
+/// For rows that the window lays out itself.
+pub fn rows_tab_separated(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let line = |cells: Vec<String>| {
+        cells
+            .iter()
+            .map(|cell| if cell.parse::<f64>().is_ok() { cell.clone() } else { text_cell(cell) })
+            .collect::<Vec<_>>()
+            .join("\t")
+            + "\n"
+    };
+    header.join("\t") + "\n" + &rows.into_iter().map(line).collect::<String>()
 }
 
 /// Indented columns without rules. Those in `numeric` are aligned right.

@@ -7,7 +7,7 @@ use crate::scene::font;
 
 const MOST_PIXELS: f32 = 250e6;
 
-pub fn png(svg: &str, scale: f32) -> Result<Vec<u8>> {
+pub fn pixels(svg: &str, scale: f32) -> Result<tiny_skia::Pixmap> {
     let mut fonts = usvg::fontdb::Database::new();
     fonts.load_font_data(font::DATA.to_vec());
     let fonts = usvg::FontdbResolver::new(|| fonts);
@@ -23,5 +23,5 @@ pub fn png(svg: &str, scale: f32) -> Result<Vec<u8>> {
     );
     let mut pixels = tiny_skia::Pixmap::new(width as u32, height as u32).context("the picture would be empty")?;
     resvg::render(&tree, tiny_skia::Transform::from_scale(scale, scale), &mut pixels.as_mut());
-    Ok(pixels.encode_png()?)
+    Ok(pixels)
 }

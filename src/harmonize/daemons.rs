@@ -37,7 +37,7 @@ pub(super) fn group_logs(sources: &PlacedSources) -> Vec<Vec<SourceId>> {
 }
 
 /// `n1-control.log`, `n1-server.log` and `n1-server.log.2.gz` have the same one.
-fn family_name(source: &Source) -> PathBuf {
+pub fn family_name(source: &Source) -> PathBuf {
     let name = source.file_name().to_lowercase();
     let stem = name.rsplit_once(".log").map_or(&*name, |(stem, _rotation)| stem);
     source.path.with_file_name(format!("{}.", stem.replace("control", "").replace("server", "")))

@@ -1,9 +1,11 @@
 //! Resolves options, which name files and pids, against the sources that opened.
 
+use std::path::Path;
+
 use super::Sources;
 use super::gpus::same_gpu_pairs;
 use crate::model::text::printable;
-use crate::model::{Declarations, MpsDeclaration, Options, ProcessKey, Source};
+use crate::model::{Declarations, MpsDeclaration, Options, ProcessKey, Source, SourceId};
 
 /// Adds to `declarations`, and returns a complaint for each option that matches nothing.
 pub fn declare(options: &Options, sources: &Sources, declarations: &mut Declarations) -> Vec<String> {
@@ -19,25 +21,23 @@ pub fn declare(options: &Options, sources: &Sources, declarations: &mut Declarat
             declarations.same_gpus.extend(same_gpu_pairs(&members.collect()));
         }
     }
+    let mut named = |option: &str, file: Option<&Path>, is_fit: fn(&Source) -> bool| {
+        sources_named(file, sources, is_fit).unwrap_or_else(|complaint| {
+            complaints.push(format!("{option} {complaint}"));
+            Vec::new()
+        })
+    };
     for (file, shift) in &options.offsets {
-        let real_path = file.canonicalize().ok();
-        let is_under = |source: &Source| {
-            real_path.as_ref().zip(source.path.canonicalize().ok()).is_some_and(|(named, path)| path.starts_with(named))
-        };
-        let named: Vec<_> = sources
-            .iter()
-            .filter(|(_, source)| source.path.ends_with(file) || is_under(source))
-            .map(|(&id, _)| id)
-            .collect();
-        let name = printable(&file.to_string_lossy()).into_owned();
-        match named.len() {
-            0 => complaints.push(format!(
-                "--offset names {name}, which is not among the open files. Give its path or its file name"
-            )),
-            2.. if !file.is_dir() => complaints
-                .push(format!("--offset names {name}, and so are several open files called. Give more of its path")),
-            _ => declarations.shifts.extend(named.into_iter().map(|id| (id, *shift))),
-        }
+        declarations.shifts.extend(named("--offset", Some(file), |_| true).into_iter().map(|id| (id, *shift)));
+    }
+    for (file, interval) in &options.intervals {
+        let logs = named("--interval", file.as_deref(), |source| source.assumed_interval.is_some());
+        logs.into_iter().for_each(|id| declarations.timings.entry(id).or_default().interval = Some(*interval));
+    }
+    for (file, start) in &options.starts {
+        named("--start", file.as_deref(), Source::takes_timing)
+            .into_iter()
+            .for_each(|id| declarations.timings.entry(id).or_default().start = Some(*start));
     }
     for &(pid, cap) in &options.mps_caps {
         let keys = processes_with(pid, sources);
@@ -48,6 +48,33 @@ pub fn declare(options: &Options, sources: &Sources, declarations: &mut Declarat
         declarations.mps.extend(keys.into_iter().map(|key| (key, MpsDeclaration::Client { cap_percent: Some(cap) })));
     }
     complaints
+}
+
+/// Those of a file or under a folder, or without either all, that an option can apply to.
+fn sources_named(file: Option<&Path>, sources: &Sources, is_fit: fn(&Source) -> bool) -> Result<Vec<SourceId>, String> {
+    let real_path = file.and_then(|file| file.canonicalize().ok());
+    let is_under = |source: &Source| {
+        real_path.as_ref().zip(source.file().canonicalize().ok()).is_some_and(|(named, path)| path.starts_with(named))
+    };
+    let named: Vec<_> = sources
+        .iter()
+        .filter(|(_, source)| file.is_none_or(|file| source.path.ends_with(file) || is_under(source)))
+        .collect();
+    let (name, is_ambiguous) = (
+        printable(&file.unwrap_or(Path::new("")).to_string_lossy()).into_owned(),
+        file.is_some() && !named.iter().all(|(_, source)| is_under(source)),
+    );
+    let fitting: Vec<_> = named.iter().filter(|(_, source)| is_fit(source)).map(|(id, _)| **id).collect();
+    match named.len() {
+        0 => Err(format!("names {name}, which is not among the open files. Give its path or its file name")),
+        2.. if is_ambiguous => {
+            Err(format!("names {name}, and so are several open files called. Give more of its path"))
+        }
+        _ if fitting.is_empty() => {
+            Err("is only for logs without times of their own, and applies to none here. Leave it out".into())
+        }
+        _ => Ok(fitting),
+    }
 }
 
 fn processes_with(pid: u32, sources: &Sources) -> Vec<ProcessKey> {

@@ -39,6 +39,8 @@ fn is_used(source: &Source, gpu: usize) -> bool {
     source.tracks.iter().any(|track| track.key.gpu == Some(gpu))
         || source.counters.iter().any(|counter| counter.info.gpu == gpu)
         || source.processes.iter().flat_map(|process| &process.seen).any(|seen| seen.gpus.contains(&gpu))
+        || source.observed.servers.values().any(|server| server.gpus.contains(&gpu))
+        || source.observed.partitions.values().any(|partition| partition.gpu == gpu)
         || source.mps_records.iter().any(|record| record.event == MpsEvent::ServesGpu(gpu))
 }
 
@@ -86,8 +88,14 @@ pub fn could_be_same(a: &Gpu, b: &Gpu) -> bool {
         && a.key().is_some()
         && b.key().is_some()
         && a.info.uuid.as_ref().zip(b.info.uuid.as_ref()).is_none_or(|(a, b)| a == b)
+        && same_uuid_start(&a.info, &b.info) != Some(false)
         && (!both_named || a.info.mig_profile() == b.info.mig_profile())
         && a.members.iter().all(|ours| b.members.iter().all(|theirs| ours.source != theirs.source))
+}
+
+fn same_uuid_start(a: &GpuInfo, b: &GpuInfo) -> Option<bool> {
+    let [a, b] = [a, b].map(|gpu| gpu.uuid.as_ref().or(gpu.uuid_start.as_ref()));
+    Some(a?.starts_with(b?) || b?.starts_with(a?))
 }
 
 fn same_bus(a: &GpuInfo, b: &GpuInfo) -> Option<bool> {
@@ -115,7 +123,8 @@ fn sole_fit(log: usize, gpus: &[Gpu], sources: &PlacedSources, declarations: &De
     if !is_log(ours) || is_kept_apart(ours) {
         return None;
     }
-    let clients = client_pids(ours, sources);
+    let mut clients = client_pids(ours, sources);
+    clients.extend(pids_on(ours, sources));
     let is_compatible = |a: &Gpu, b: &Gpu| {
         could_be_same(a, b) && same_bus(&a.info, &b.info) != Some(false) && same_name(&a.info, &b.info) != Some(false)
     };
@@ -124,7 +133,7 @@ fn sole_fit(log: usize, gpus: &[Gpu], sources: &PlacedSources, declarations: &De
     let name_is_shared =
         gpus.iter().filter(|gpu| own_source(gpu) && same_name(&gpu.info, &ours.info) == Some(true)).count() > 1;
     let tests: [&dyn Fn(&Gpu) -> bool; 4] = [
-        &|gpu| same_bus(&ours.info, &gpu.info) == Some(true),
+        &|gpu| [same_bus, same_uuid_start].iter().any(|same| same(&ours.info, &gpu.info) == Some(true)),
         &|gpu| !clients.is_empty() && pids_on(gpu, sources).any(|pid| clients.contains(&pid)),
         &|gpu| ours.info.index.is_some() && ours.info.index == gpu.info.index,
         &|gpu| !name_is_shared && same_name(&ours.info, &gpu.info) == Some(true),
@@ -166,6 +175,13 @@ fn pids_on<'a>(gpu: &'a Gpu, sources: &'a PlacedSources) -> impl Iterator<Item =
             .iter()
             .filter(|track| track.key.gpu == Some(member.gpu))
             .filter_map(|track| source.processes[track.key.process?].pid)
+            .chain(
+                source
+                    .processes
+                    .iter()
+                    .filter(|process| process.seen.as_ref().is_some_and(|seen| seen.gpus.contains(&member.gpu)))
+                    .filter_map(|process| process.pid),
+            )
     })
 }
 
@@ -173,6 +189,9 @@ fn give_titles(gpus: &mut [Gpu], sources: &PlacedSources) {
     let plain = |gpu: &Gpu| {
         let instance = gpu.info.instance.map_or(String::new(), |number| format!(" MIG {number}"));
         let noun = if gpu.info.is_simulated { "Simulated GPU" } else { "GPU" };
+        if gpu.info.index.is_none() && gpu.info.instance.is_some() {
+            return format!("{noun}{instance}");
+        }
         format!("{noun} {}{instance}", gpu.info.index.map_or(gpu.members[0].gpu, |index| index as usize))
     };
     let plain_titles: Vec<_> = gpus.iter().map(plain).collect();

@@ -5,7 +5,7 @@ use super::observed::place_observed;
 use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Process, Server, Stay};
 use crate::model::text::{duration, quantity};
-use crate::model::{Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, WarningKind, sms_under_cap};
+use crate::model::{Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, SECOND, WarningKind, sms_under_cap};
 
 #[derive(Clone, Debug)]
 pub enum Membership {
@@ -35,6 +35,7 @@ impl Client {
         (self.evidence == Evidence::Recorded).then(|| match self.stay.exit {
             Exit::Logged => format!("connected for {sure}"),
             Exit::Unattributed => format!("connected for at least {sure}, until one of the unnamed exits"),
+            Exit::NotLogged if self.stay.sure.duration() <= SECOND => "no exit logged".into(),
             Exit::NotLogged => format!("connected for at least {sure}, with no exit logged"),
         })
     }
@@ -189,6 +190,7 @@ fn unlogged_membership(
                 reason: "You declared it not to be an MPS client.".into(),
             };
         }
+        (None, _) if gpu.processes[process].is_graphics_only => return Membership::Unknown,
         (Some(MpsDeclaration::Client { .. }), _) => (Evidence::Declared, DECLARED_CLIENT.to_owned()),
         (None, Some(server)) => {
             let reason =

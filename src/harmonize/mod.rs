@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 pub use clock::{Alignment, Method};
 pub use clusters::Cluster;
+pub use daemons::family_name;
 pub use declare::declare;
 pub use gpus::could_be_same;
 pub use membership::Membership;
@@ -35,6 +36,11 @@ use crate::model::{Declarations, Ns, Source, SourceId, Span};
 pub type Sources = BTreeMap<SourceId, Arc<Source>>;
 
 pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
+    let timed = |(id, source): (&SourceId, &Arc<Source>)| {
+        let timing = declarations.timings.get(id).filter(|_| source.takes_timing());
+        (*id, timing.map_or_else(|| source.clone(), |&timing| Arc::new(source.retimed(timing))))
+    };
+    let sources = &sources.iter().map(timed).collect();
     match &declarations.comparison {
         Some(comparison) => runs::stack(sources, declarations, comparison),
         None => merge(sources, declarations, 0),

@@ -27,11 +27,15 @@ pub(super) fn place_observed(sources: &PlacedSources, gpus: &mut [Gpu], servers:
             let mut served: Vec<_> = seen.gpus.iter().filter_map(|&gpu| position(gpus, gpu)).collect();
             let is_on_host = |gpu: &Gpu| gpu.members.iter().any(|member| member.source == id);
             let is_same = |&index: &usize| {
-                servers[index].pid == Some(seen.pid) && servers[index].lifetime.meets(seen.lifetime.shifted(offset))
+                servers[index].pid == Some(seen.pid)
+                    && placed.could_meet(seen.lifetime.shifted(offset), servers[index].lifetime)
             };
             let known =
                 gpus.iter().filter(|gpu| is_on_host(gpu)).flat_map(|gpu| gpu.servers.iter().copied()).find(is_same);
-            let index = add_server(servers, known, seen, offset);
+            let is_elsewhen = placed.is_monitor() && placed.alignment.is_guess();
+            let index = known
+                .filter(|_| is_elsewhen && seen.caps.is_empty())
+                .unwrap_or_else(|| add_server(servers, known, seen, offset));
             if served.is_empty() && placed.source.gpus.len() == 1 {
                 served.extend(position(gpus, 0));
             }
@@ -43,10 +47,16 @@ pub(super) fn place_observed(sources: &PlacedSources, gpus: &mut [Gpu], servers:
                 let Some(seen) = sighting(sources, id, gpu, &gpu.processes[process]) else { continue };
                 gpu.processes[process].membership = match (&seen.mps, &gpu.processes[process].membership) {
                     (Some(MpsStanding::Client(client)), known) if is_better(client, known) => {
-                        let (stay, named) =
-                            (seen.lifetime.shifted(offset), client.server.and_then(|key| indexes.get(&key).copied()));
+                        // A monitor's word covers the process that it was joined to.
+                        let own = gpu.processes[process].presence().filter(|_| placed.is_monitor());
+                        let (stay, named) = (
+                            own.unwrap_or(seen.lifetime.shifted(offset)),
+                            client.server.and_then(|key| indexes.get(&key).copied()),
+                        );
                         let server = named.unwrap_or_else(|| server_during(stay, gpu, servers));
                         serve(gpu, server);
+                        servers[server].lifetime =
+                            servers[server].lifetime.hull(own.unwrap_or(servers[server].lifetime));
                         Membership::Client(to_client(client, (server, &servers[server]), gpu, stay, seen.has_ended))
                     }
                     (Some(MpsStanding::Outside { evidence, reason }), Membership::Unknown) => {
@@ -76,7 +86,9 @@ fn sighting<'a>(
             let mut sightings = same_pid.filter_map(|other| other.seen.as_ref());
             // A process's own recording has read its environment from inside.
             let has_own_word = process.lifetime.is_some() && process.membership.client().is_some();
-            sightings.find(|seen| !has_own_word && seen.gpus.contains(&own_gpu) && seen.lifetime.meets(presence))
+            sightings.find(|seen| {
+                !has_own_word && seen.gpus.contains(&own_gpu) && placed.could_meet(seen.lifetime, presence)
+            })
         }
     }
 }

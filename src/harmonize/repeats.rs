@@ -1,7 +1,7 @@
-//! Every recorder on a host samples all of it, so the files of a job's tasks repeat one another.
+//! Every recorder and monitor on a host samples all of it, so their files repeat one another.
 
 use super::timeline::PlacedSources;
-use super::{Gpu, Process};
+use super::{Gpu, Method, Process};
 use crate::model::{SECOND, Span};
 
 /// Tasks start and end about this far apart.
@@ -12,20 +12,33 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
         return;
     }
     let extent = |process: &Process| process.lifetime.map_or(0, Span::duration);
+    let is_placed = |process: &Process| sources[&process.source()].alignment.method != Method::Start;
     let mut order: Vec<_> = (0..gpu.processes.len()).collect();
-    order.sort_by_key(|&index| (gpu.processes[index].tracks.is_empty(), -extent(&gpu.processes[index])));
+    order.sort_by_key(|&index| {
+        (gpu.processes[index].tracks.is_empty(), !is_placed(&gpu.processes[index]), -extent(&gpu.processes[index]))
+    });
     let mut kept: Vec<usize> = Vec::new();
     for index in order {
         let process = &gpu.processes[index];
         let is_same = |&&other: &&usize| {
             let other = &gpu.processes[other];
-            let lifetimes = other.lifetime.zip(process.lifetime);
-            other.pid == process.pid && other.source() != process.source() && lifetimes.is_some_and(|(a, b)| a.meets(b))
+            let is_then = other
+                .presence()
+                .zip(process.lifetime)
+                .is_some_and(|(a, b)| sources[&process.source()].could_meet(b, a));
+            // A pid alone proves little for a log, whose time is loose.
+            let is_namesake = !sources[&process.source()].is_monitor() || names_agree(other, process);
+            other.pid == process.pid && other.source() != process.source() && is_then && is_namesake
         };
         match kept.iter().find(is_same).filter(|_| process.tracks.is_empty()) {
             Some(&same) => {
-                gpu.processes[same].lifetime =
-                    Span::hull_of(gpu.processes[same].lifetime.into_iter().chain(process.lifetime))
+                let (lifetime, counters) = (process.lifetime.filter(|_| is_placed(process)), process.counters.clone());
+                let (is_new, same) = (
+                    sources[&process.source()].is_monitor() || gpu.processes[same].counters.is_empty(),
+                    &mut gpu.processes[same],
+                );
+                same.lifetime = Span::hull_of(same.lifetime.or(same.gpu_bounds).into_iter().chain(lifetime));
+                same.counters.extend(counters.into_iter().filter(|_| is_new));
             }
             None => kept.push(index),
         }
@@ -50,4 +63,10 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
                 && span.clipped(other_span.padded(SLACK)) == span
         })
     });
+}
+
+/// Tools cut names at either end, and a script may go by its interpreter's.
+fn names_agree(a: &Process, b: &Process) -> bool {
+    let names = a.short_name().zip(b.short_name()).map(|(a, b)| (a.trim_matches('.'), b.trim_matches('.')));
+    !a.tracks.is_empty() || names.is_none_or(|(a, b)| a.contains(b) || b.contains(a))
 }

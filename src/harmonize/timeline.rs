@@ -34,7 +34,20 @@ pub struct Placed {
 
 impl Placed {
     pub fn bounds(&self) -> Span {
-        self.source.bounds.shifted(self.alignment.offset)
+        self.source.kept.unwrap_or(self.source.bounds).shifted(self.alignment.offset)
+    }
+
+    /// Whether it is a log that another tool sampled.
+    pub(super) fn is_monitor(&self) -> bool {
+        self.source.is_log() && !self.source.is_recording()
+    }
+
+    /// Whether something that it saw during `own` may have been there during `other`. A snapshot is often taken
+    /// minutes before or after a run, or has no time at all.
+    pub(super) fn could_meet(&self, own: Span, other: Span) -> bool {
+        let is_snapshot = self.is_monitor() && self.source.bounds.duration() <= 2 * crate::model::SECOND;
+        (self.is_monitor() && self.alignment.is_guess())
+            || own.padded(if is_snapshot { 10 * crate::model::MINUTE } else { 0 }).meets(other)
     }
 
     /// Where the time that its own tool calls zero lies.
@@ -252,7 +265,11 @@ impl Timeline {
         let traces = gpu.members.iter().filter(|member| !self.source(member.source).is_log());
         let mut spans = Vec::new();
         for (id, placed) in traces.map(|member| (member.source, &self.sources[&member.source])) {
-            let forgotten = placed.source.forgotten_before.map(|time| time + placed.alignment.offset);
+            let forgotten = placed
+                .source
+                .forgotten_before
+                .or(placed.source.kept.map(|kept| kept.start))
+                .map(|time| time + placed.alignment.offset);
             let (mut start, end) =
                 (forgotten.unwrap_or(placed.bounds().start.min(placed.start())), placed.bounds().end);
             let own = gpu.processes.iter().filter(|process| process.source() == id);

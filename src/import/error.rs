@@ -17,6 +17,14 @@ impl Error {
         Self { path: path.to_owned(), cause }
     }
 
+    pub(super) fn is_empty_folder(&self) -> bool {
+        matches!(self.cause, Cause::NothingInFolder)
+    }
+
+    pub(super) fn move_to(&mut self, path: PathBuf) {
+        self.path = path;
+    }
+
     /// The file or folder at fault.
     pub fn path(&self) -> &Path {
         &self.path
@@ -29,8 +37,8 @@ impl Error {
     }
 }
 
-const READABLE: &str = "gpulanes reads its own files, Nsight Systems SQLite exports, PyTorch profiler JSON, MPS logs and \
-    `nvidia-smi --query-gpu` CSV with its header line, each also gzipped";
+const READABLE: &str = "gpulanes reads its own files, traces of Nsight Systems, nvprof, PyTorch and rocprof, Chrome JSON, and logs of \
+    MPS, nvidia-smi, dcgmi and tegrastats";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
@@ -59,37 +67,7 @@ pub enum Cause {
     Cancelled,
 }
 
-/// Files that people mistake for readable ones, by their first bytes.
-const LOOK_ALIKES: [(&[u8], &str, &str); 5] = [
-    (
-        b"NVIDIA Tegra Profiler Report",
-        "an Nsight Systems report",
-        "Run `nsys export --type sqlite` on it and open the result",
-    ),
-    (b"version https://git-lfs", "a Git LFS pointer, not the file itself", "Fetch the file with `git lfs pull`"),
-    (b"PK\x03\x04", "a zip archive", "Unpack it and open the folder"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd", "Unpack it with `zstd -d`"),
-    (b"\x1f\x8b", "gzipped twice", "Unpack it with `gunzip`"),
-];
-
 impl Cause {
-    pub(super) fn for_unread(head: &[u8]) -> Self {
-        match LOOK_ALIKES.iter().find(|(magic, ..)| head.starts_with(magic)) {
-            Some(&(_, what, remedy)) => Self::Unsupported { what, remedy },
-            None if head.get(257..262) == Some(b"ustar") => {
-                Self::Unsupported { what: "a tar archive", remedy: "Unpack it and open the folder" }
-            }
-            None if head
-                .split(|&byte| byte == b'\n')
-                .any(|line| [&b"[[process]]"[..], b"[[step]]"].contains(&line.trim_ascii())) =>
-            {
-                Self::Teaching
-            }
-            None if head.trim_ascii().is_empty() => Self::Empty,
-            None => Self::Unrecognised,
-        }
-    }
-
     /// Whether the file is simply something else, as most folders have.
     pub(super) fn is_other_file(&self) -> bool {
         matches!(self, Self::Empty | Self::Unrecognised | Self::Teaching | Self::Unsupported { .. })

@@ -1,4 +1,4 @@
-//! A file as a stream of bytes: gunzipped, decoded where it has a byte-order mark, and with its head on view.
+//! A file as a stream of bytes: unpacked, decoded where it has a byte-order mark, and with its head on view.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -29,22 +29,24 @@ impl Input {
         share.check()?;
         let mut file = Metered { file: File::open(path)?, share: share.clone(), offset: 0 };
         let mut magic = Vec::new();
-        (&mut file).take(2).read_to_end(&mut magic)?;
-        let is_gzip = magic == b"\x1f\x8b";
+        (&mut file).take(4).read_to_end(&mut magic)?;
+        let (is_gzip, is_zstd) = (magic.starts_with(b"\x1f\x8b"), magic == b"\x28\xb5\x2f\xfd");
         let (raw, damage) = (Cursor::new(magic).chain(file), Rc::default());
         let unpacked: Box<dyn Read> = if is_gzip {
-            Box::new(Gunzip { decoder: MultiGzDecoder::new(raw), damage: Rc::clone(&damage) })
+            Box::new(Unpacking { decoder: MultiGzDecoder::new(raw), damage: Rc::clone(&damage) })
+        } else if is_zstd {
+            Box::new(Unpacking { decoder: zstd::Decoder::new(raw)?, damage: Rc::clone(&damage) })
         } else {
             Box::new(raw)
         };
         let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
         let mut head = Vec::new();
         (&mut rest).take(HEAD_BYTES).read_to_end(&mut head)?;
-        let plain_path = (!is_gzip && path.is_file()).then(|| path.to_owned());
+        let plain_path = (!is_gzip && !is_zstd && path.is_file()).then(|| path.to_owned());
         let input = Self { plain_path, share, head: Cursor::new(head), rest: Box::new(rest), damage };
         match input.damage() {
             Some(damage) if input.head().is_empty() => {
-                Err(Cause::Damaged(format!("its gzip data is unreadable ({damage})")))
+                Err(Cause::Damaged(format!("its compressed data is unreadable ({damage})")))
             }
             _ => Ok(input),
         }
@@ -85,12 +87,12 @@ impl Read for Metered {
 }
 
 /// Ends at the first damage, so that readers keep all that came before.
-struct Gunzip<R> {
-    decoder: MultiGzDecoder<R>,
+struct Unpacking<R> {
+    decoder: R,
     damage: Rc<RefCell<Option<String>>>,
 }
 
-impl<R: Read> Read for Gunzip<R> {
+impl<R: Read> Read for Unpacking<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.damage.borrow().is_some() {
             return Ok(0);

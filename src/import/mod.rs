@@ -1,16 +1,27 @@
 //! Turns files into sources. A format is recognised by content, never by name.
 
+mod amd;
+mod bundle;
+mod csv_trace;
+mod databases;
 mod error;
+mod gpu_trace_csv;
 mod input;
 mod kineto;
 mod lines;
+mod look_alikes;
+mod monitors;
 mod mps_log;
 mod nsys;
+mod nvprof;
+mod oddities;
 mod progress;
-mod smi;
+mod report;
+mod scratch;
 mod sqlite;
 mod stamp;
 mod stored;
+mod work;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -19,6 +30,7 @@ use rayon::prelude::*;
 
 pub use error::{Cause, Error};
 pub use progress::Progress;
+pub use stamp::parse_start;
 
 use crate::model::{Arrangement, Source, SourceBuilder, SourceId, WarningKind};
 use crate::store::{self, Contents};
@@ -33,7 +45,21 @@ struct Format {
 }
 
 /// The first that recognises a file reads it.
-const FORMATS: [Format; 4] = [nsys::FORMAT, kineto::FORMAT, mps_log::FORMAT, smi::FORMAT];
+static FORMATS: [Format; 13] = [
+    databases::FORMAT,
+    kineto::FORMAT,
+    mps_log::FORMAT,
+    gpu_trace_csv::NSYS,
+    gpu_trace_csv::NVPROF,
+    amd::rocprofv3::FORMAT,
+    amd::rocprof::FORMAT,
+    monitors::dmon::FORMAT,
+    monitors::dcgm::FORMAT,
+    monitors::tegra::FORMAT,
+    monitors::table::FORMAT,
+    monitors::mps_replies::FORMAT,
+    monitors::query::FORMAT,
+];
 
 /// What came of opening some paths. One bad file does not keep the others from opening.
 #[derive(Default)]
@@ -46,39 +72,114 @@ pub struct Opened {
     pub skipped: Vec<Error>,
 }
 
-/// Reads files, and folders with all that they hold, in parallel.
-pub fn open(paths: &[PathBuf], progress: &Progress) -> Opened {
-    let mut opened = Opened::default();
-    let mut seen = HashSet::new();
-    let mut files = Vec::new();
-    for path in paths {
-        files.extend(files_under(path, progress, &mut opened.failures));
+impl Opened {
+    fn absorb(&mut self, other: Self) {
+        let first = self.sources.len() as u32;
+        self.arrangements
+            .extend(other.arrangements.into_iter().map(|saved| saved.renumbered(|id| Some(SourceId(first + id.0)))));
+        self.sources.extend(other.sources);
+        self.failures.extend(other.failures);
+        self.skipped.extend(other.skipped);
     }
-    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    let shares: Vec<_> = files.iter().map(|file| progress.share_for(file)).collect();
-    let results: Vec<_> = files.par_iter().zip(shares).map(|(file, share)| read_file(file, share)).collect();
-    for (file, result) in files.iter().zip(results) {
-        match result {
-            Ok(Contents { sources, arrangement }) => {
-                let first = opened.sources.len() as u32;
-                opened
-                    .arrangements
-                    .extend(arrangement.map(|saved| saved.renumbered(|id| Some(SourceId(first + id.0)))));
-                opened.sources.extend(sources);
-            }
-            Err(cause) if cause.is_other_file() && !paths.contains(file) => {
-                opened.skipped.push(Error::new(file, cause))
-            }
-            Err(cause) => opened.failures.push(Error::new(file, cause)),
+}
+
+#[derive(Clone, Default)]
+pub struct Opener {
+    pub progress: Progress,
+    /// The `nsys` that the user chose.
+    pub nsys: Option<PathBuf>,
+    /// How many archives the files are within.
+    depth: u8,
+}
+
+impl Opener {
+    pub fn with_nsys(nsys: Option<PathBuf>) -> Self {
+        Self { nsys, ..Self::default() }
+    }
+
+    /// Reads files, and folders with all that they hold, in parallel.
+    pub fn open(&self, paths: &[PathBuf]) -> Opened {
+        let (mut opened, mut seen, mut files) = (Opened::default(), HashSet::new(), Vec::new());
+        for path in paths {
+            files.extend(files_under(path, &self.progress, &mut opened.failures));
         }
-    }
-    for folder in paths.iter().filter(|path| path.is_dir()) {
-        let outcomes = opened.sources.iter().map(|source| &*source.path).chain(opened.failures.iter().map(Error::path));
-        if !outcomes.into_iter().any(|file| file.starts_with(folder)) && seen.insert(folder.join(".")) {
-            opened.failures.push(Error::new(folder, Cause::NothingInFolder));
+        let real = |file: &PathBuf| file.canonicalize().unwrap_or_else(|_| file.clone());
+        files.retain(|file| seen.insert(real(file)));
+        files.retain(|file| amd::rocprofv3::main_file_of(file).is_none_or(|main| !seen.contains(&real(&main))));
+        let shares: Vec<_> = files.iter().map(|file| self.progress.share_for(file)).collect();
+        let results: Vec<_> = files.par_iter().zip(shares).map(|(file, share)| self.read_file(file, share)).collect();
+        for (file, result) in files.iter().zip(results) {
+            match result {
+                Ok(mut contents) => {
+                    // A bundle of other things is as harmless in a folder as they are.
+                    if !paths.contains(file) {
+                        contents.skipped.extend(contents.failures.extract_if(.., |failure| failure.is_empty_folder()));
+                    }
+                    opened.absorb(contents);
+                }
+                Err(cause) if cause.is_other_file() && !paths.contains(file) => {
+                    opened.skipped.push(Error::new(file, cause))
+                }
+                Err(cause) => opened.failures.push(Error::new(file, cause)),
+            }
         }
+        for folder in paths.iter().filter(|path| path.is_dir()) {
+            let outcomes =
+                opened.sources.iter().map(|source| &*source.path).chain(opened.failures.iter().map(Error::path));
+            if !outcomes.into_iter().any(|file| file.starts_with(folder)) && seen.insert(folder.join(".")) {
+                opened.failures.push(Error::new(folder, Cause::NothingInFolder));
+            }
+        }
+        opened
     }
-    opened
+
+    fn read_file(&self, path: &Path, share: progress::Share) -> Result<Opened, Cause> {
+        let mut input = Input::open(path, share.clone())?;
+        if let Some(version) = store::version_of(input.head()) {
+            let Contents { sources, arrangement } = stored::read(path, &mut input, version)?;
+            return Ok(Opened { sources, arrangements: Vec::from_iter(arrangement), ..Opened::default() });
+        } else if bundle::is_bundle(input.head()) {
+            return bundle::read(path, &mut input, self);
+        }
+        let mut builder = SourceBuilder::default();
+        builder.source.path = path.to_owned();
+        let outcome = if report::start_in(input.head()).is_some() {
+            builder.source.format = report::KEY.into();
+            report::read(&mut input, &mut builder, self.nsys.as_deref())
+        } else {
+            let format = format_of(path, input.head())?;
+            builder.source.format = format.key.into();
+            (format.read)(&mut input, &mut builder)
+        };
+        // A cancelled read looks like a file that ends early, and must not pass for one.
+        share.check()?;
+        outcome.and_then(|()| check_limits(&builder))?;
+        if let Some(damage) = input.damage() {
+            builder.warn(WarningKind::Truncated, || {
+                format!("The compressed data is cut off or damaged ({damage}); what came before is kept")
+            });
+        }
+        let mut source = builder.finish().ok_or(Cause::NoRecords)?;
+        oddities::point_out(&mut source);
+        Ok(Opened { sources: vec![source], ..Opened::default() })
+    }
+}
+
+fn format_of(path: &Path, head: &[u8]) -> Result<&'static Format, Cause> {
+    let format = FORMATS.iter().find(|format| (format.recognise)(head));
+    // The last of them takes any header that looks like a GPU's.
+    if format.is_none_or(|format| format.key == monitors::query::FORMAT.key)
+        && let Some(cause) = look_alikes::name_table(head)
+    {
+        return Err(cause);
+    }
+    format.ok_or_else(|| look_alikes::name_file(path, head))
+}
+
+fn check_limits(builder: &SourceBuilder) -> Result<(), Cause> {
+    builder.excess().map_or(Ok(()), |excess| {
+        Err(Cause::Other(format!("has over {excess}, which is likely damage. If not, record less at a time")))
+    })
 }
 
 fn files_under(path: &Path, progress: &Progress, failures: &mut Vec<Error>) -> Vec<PathBuf> {
@@ -103,30 +204,6 @@ fn files_under(path: &Path, progress: &Progress, failures: &mut Vec<Error>) -> V
     files
 }
 
-fn read_file(path: &Path, share: progress::Share) -> Result<Contents, Cause> {
-    let mut input = Input::open(path, share.clone())?;
-    if let Some(version) = store::version_of(input.head()) {
-        return stored::read(path, &mut input, version);
-    }
-    let format = FORMATS
-        .iter()
-        .find(|format| (format.recognise)(input.head()))
-        .ok_or_else(|| Cause::for_unread(input.head()))?;
-    let mut builder = SourceBuilder::default();
-    builder.source.path = path.to_owned();
-    builder.source.format = format.key.into();
-    let outcome = (format.read)(&mut input, &mut builder);
-    // A cancelled read looks like a file that ends early, and must not pass for one.
-    share.check()?;
-    outcome?;
-    if let Some(damage) = input.damage() {
-        builder.warn(WarningKind::Truncated, || {
-            format!("The gzip data is cut off or damaged ({damage}); what came before is kept")
-        });
-    }
-    Ok(Contents { sources: vec![builder.finish().ok_or(Cause::NoRecords)?], arrangement: None })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -135,9 +212,9 @@ mod tests {
     fn progress_reaches_the_end_and_a_cancelled_load_gives_nothing() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, r#"[{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1}]"#).unwrap();
-        let (paths, progress) = ([file.path().to_owned()], Progress::default());
-        assert_eq!((open(&paths, &progress).sources.len(), progress.fraction()), (1, 1.0));
-        progress.cancel();
-        assert!(open(&paths, &progress).sources.is_empty());
+        let (paths, opener) = ([file.path().to_owned()], Opener::default());
+        assert_eq!((opener.open(&paths).sources.len(), opener.progress.fraction()), (1, 1.0));
+        opener.progress.cancel();
+        assert!(opener.open(&paths).sources.is_empty());
     }
 }

@@ -31,7 +31,10 @@ impl Progress {
     }
 
     pub(super) fn share_for(&self, file: &Path) -> Share {
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
+        self.share_of(file.metadata().map_or(0, |metadata| metadata.len()))
+    }
+
+    pub(super) fn share_of(&self, size: u64) -> Share {
         self.0.total_bytes.fetch_add(size, Relaxed);
         Share { progress: self.clone(), size, done: Arc::default() }
     }
@@ -40,8 +43,8 @@ impl Progress {
 /// One file's part of the whole, weighted by its size.
 #[derive(Clone)]
 pub(super) struct Share {
-    progress: Progress,
-    size: u64,
+    pub progress: Progress,
+    pub size: u64,
     done: Arc<AtomicU64>,
 }
 

@@ -1,7 +1,7 @@
 //! Reads an untrusted SQLite file without changing it or anything beside it.
 
 use std::cell::Cell;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig;
@@ -10,10 +10,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use tempfile::NamedTempFile;
 
 use super::progress::Share;
+use super::scratch::{Allowance, no_room};
 use super::{Cause, Input};
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
-const LARGEST_UNPACKED: u64 = 64 << 30;
 
 pub struct Database {
     connection: Connection,
@@ -71,6 +71,12 @@ impl Database {
         self.tables.iter().filter(|name| name.strip_prefix(table).is_some_and(is_version)).max()
     }
 
+    /// What follows `table` in the names of the tables that are it, or it with a GUID.
+    pub fn suffixes_of(&self, table: &str) -> Vec<String> {
+        let suffixes = self.tables.iter().filter_map(|name| name.strip_prefix(table));
+        suffixes.filter(|suffix| suffix.chars().all(|c| c.is_ascii_hexdigit() || c == '_')).map(str::to_owned).collect()
+    }
+
     pub fn has_table(&self, table: &str) -> bool {
         self.find(table).is_some()
     }
@@ -99,6 +105,7 @@ impl Database {
         mut visit: impl FnMut([Value; N]),
     ) -> Result<(), Cause> {
         let Some(table) = self.find(table) else { return Ok(()) };
+        // This leaves out generated columns, which would run the file's own expressions.
         let mut describe = self.connection.prepare("SELECT name FROM pragma_table_info(?)")?;
         let present: Vec<String> = describe.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
         let selected =
@@ -121,14 +128,8 @@ impl Database {
 }
 
 fn unpack(input: &mut Input) -> Result<NamedTempFile, Cause> {
-    let no_room = |error| {
-        Cause::Other(format!("could not be unpacked ({error}). Set TMPDIR to a folder with room, or gunzip it first"))
-    };
     let mut file = NamedTempFile::new().map_err(no_room)?;
-    if io::copy(&mut input.take(LARGEST_UNPACKED), &mut file).map_err(no_room)? == LARGEST_UNPACKED {
-        return Err(Cause::Unsupported { what: "over 64 GiB when unpacked", remedy: "Unpack it with `gunzip`" });
-    }
-    Ok(file)
+    Allowance::for_share(&input.share).copy(input, &mut file)?.map_or(Ok(file), |error| Err(error.into()))
 }
 
 /// An immutable database takes no locks and gets no journal, so read-only and network folders work.

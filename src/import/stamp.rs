@@ -6,7 +6,7 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use regex::Regex;
 
-use crate::model::{MILLISECOND, MINUTE, Ns, SECOND, Zone, parse_scaled};
+use crate::model::{Clock, MILLISECOND, MINUTE, Ns, SECOND, Start, TIME_LIMIT, Zone, parse_scaled};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
@@ -14,6 +14,12 @@ pub struct Stamp {
     pub time: Ns,
     pub is_utc: bool,
     pub resolution: Ns,
+}
+
+impl Stamp {
+    pub fn clock(self) -> Clock {
+        if self.is_utc { Clock::Utc { anchor: 0 } } else { Clock::Local }
+    }
 }
 
 /// How to read `03/04/2026`.
@@ -36,7 +42,7 @@ static DATE_TIME: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn parse(text: &str, order: DateOrder) -> Option<Stamp> {
-    let Some(parts) = DATE_TIME.captures(text) else { return parse_unix(text) };
+    let Some(parts) = DATE_TIME.captures(text) else { return parse_unix(text).or_else(|| parse_worded(text)) };
     let number = |group: usize| parts.get(group).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
     let (year, month, day) = match (parts[1].len(), parts[4].len()) {
         (4, _) => (&parts[1], number(3)?, number(4)?),
@@ -65,6 +71,21 @@ pub fn parse(text: &str, order: DateOrder) -> Option<Stamp> {
     Some(Stamp { time: wall.checked_sub(ahead.unwrap_or(0))?, is_utc: ahead.is_some(), resolution })
 }
 
+/// `Tue Oct 29 19:00:23 2024`, as nvidia-smi and `date` write it. Of the names of zones, only UTC's are unambiguous.
+fn parse_worded(text: &str) -> Option<Stamp> {
+    static WORDED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^[A-Z][a-z]{2}\s+([A-Z][a-z]{2})\s+([0-9]+)\s+([0-9:]{8}(?: [AP]M)?)\s+(?:(UTC|GMT)\s+|[-+A-Z0-9]{3,5}\s+)?([0-9]{4})$",
+        )
+    });
+    let parts = WORDED.captures(text)?;
+    let month = 1 + "JanFebMarAprMayJunJulAugSepOctNovDec".find(&parts[1])? / 3;
+    parse(
+        &format!("{}-{month}-{} {}{}", &parts[5], &parts[2], &parts[3], parts.get(4).map_or("", |_| "Z")),
+        DateOrder::DayFirst,
+    )
+}
+
 /// Seconds, milliseconds, microseconds or nanoseconds since 1970, told apart by their number of digits.
 fn parse_unix(text: &str) -> Option<Stamp> {
     let text = text.replace(',', ".");
@@ -72,6 +93,17 @@ fn parse_unix(text: &str) -> Option<Stamp> {
     let scale = [(10, 9), (13, 6), (16, 3), (19, 0)].iter().find(|entry| entry.0 == whole.len())?.1;
     let resolution = if scale == 9 && fraction.is_empty() { SECOND } else { MILLISECOND };
     Some(Stamp { time: parse_scaled(text.as_bytes(), scale)?, is_utc: true, resolution })
+}
+
+/// When the user says that a log began.
+pub fn parse_start(text: &str) -> Result<Start, String> {
+    let [a, b] = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| parse(text.trim(), order));
+    let stamp = a.filter(|stamp| a == b && (0..TIME_LIMIT).contains(&stamp.time));
+    stamp.map(|stamp| Start { time: stamp.time, is_utc: stamp.is_utc }).ok_or_else(|| {
+        format!(
+            "{text:?} is not a start; write it as 2026-03-20 14:00:00, with Z or +02:00 after it if you know the zone"
+        )
+    })
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Clock, Comparison, Declarations, GpuRef, HOUR, LaneKey, LaneSettings, MpsDeclaration, Note, Ns, ProcessKey, Source,
-    SourceId, Span, Zone, is_plausible,
+    SourceId, Span, Timing, Zone, is_plausible,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Arrangement {
     mps: Vec<(ProcessKey, MpsDeclaration)>,
     runs: Vec<(SourceId, String)>,
     comparison: Option<Comparison>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    timings: Vec<(SourceId, Timing)>,
     collapsed: Vec<(LaneKey, bool)>,
     all_collapsed: Option<bool>,
     hidden: Vec<LaneKey>,
@@ -44,6 +46,10 @@ impl Arrangement {
         view: Option<SavedView>,
     ) -> Self {
         let zone = |(id, source): (SourceId, &Source)| {
+            let source = &declarations
+                .timings
+                .get(&id)
+                .map_or(std::borrow::Cow::Borrowed(source), |&timing| std::borrow::Cow::Owned(source.retimed(timing)));
             let zone = declarations.zones.get(&id).or(declarations.default_zone.as_ref())?;
             (source.clock == Clock::Local).then(|| (id, zone.offset_at(source.bounds.start)))
         };
@@ -55,6 +61,7 @@ impl Arrangement {
             mps: declarations.mps.clone().into_iter().collect(),
             runs: declarations.runs.clone().into_iter().filter(|_| declarations.comparison.is_some()).collect(),
             comparison: declarations.comparison.clone(),
+            timings: declarations.timings.clone().into_iter().collect(),
             collapsed: lanes.collapsed.clone().into_iter().collect(),
             all_collapsed: lanes.all_collapsed,
             hidden: lanes.hidden.iter().copied().collect(),
@@ -89,6 +96,7 @@ impl Arrangement {
         };
         self.shifts.retain_mut(|(id, _)| source(id));
         self.zones.retain_mut(|(id, _)| source(id));
+        self.timings.retain_mut(|(id, _)| source(id));
         self.runs.retain_mut(|(id, _)| source(id));
         self.same_gpus.retain_mut(|(a, b)| source(&mut a.source) && source(&mut b.source));
         self.separate_gpus.retain_mut(|gpu| source(&mut gpu.source));
@@ -110,6 +118,7 @@ impl Arrangement {
         declarations.same_gpus.extend(self.same_gpus);
         declarations.separate_gpus.extend(self.separate_gpus);
         declarations.mps.extend(self.mps);
+        declarations.timings.extend(self.timings);
         declarations.runs.extend(self.runs);
         declarations.comparison = declarations.comparison.take().or(self.comparison);
         lanes.collapsed.extend(self.collapsed);

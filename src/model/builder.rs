@@ -13,6 +13,9 @@ use super::{
 /// Captures begin near zero or later, so an earlier time is a zero with an epoch subtracted.
 const EARLIEST_TIME: Ns = -1_000 * HOUR;
 
+pub const MOST_GPUS: usize = 1_024;
+const MOST_LANES: usize = 200_000;
+
 #[derive(Clone, Copy)]
 pub struct TrackHandle(usize);
 
@@ -37,6 +40,18 @@ pub struct SourceBuilder {
 impl SourceBuilder {
     pub fn warn(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
         self.source.warnings.add(kind, message);
+    }
+
+    /// What it has more of than any real trace, and than the later steps can bear.
+    pub fn excess(&self) -> Option<&'static str> {
+        let lanes = self.events.len() + self.series.len() + self.source.processes.len();
+        (self.source.gpus.len() > MOST_GPUS).then_some("1,024 GPUs").or((lanes > MOST_LANES).then_some("200,000 lanes"))
+    }
+
+    /// Returns how many events that drops.
+    pub fn clear_tracks(&mut self, is_dropped: impl Fn(TrackKey) -> bool) -> usize {
+        let dropped = self.source.tracks.iter().zip(&mut self.events).filter(|(track, _)| is_dropped(track.key));
+        dropped.map(|(_, events)| std::mem::take(events).len()).sum()
     }
 
     pub fn add_gpu(&mut self, gpu: GpuInfo) -> usize {

@@ -81,7 +81,7 @@ impl Counter {
     }
 
     /// From values whose holds are already known. One that reaches into the next is cut there.
-    pub(super) fn with_holds(info: CounterInfo, mut samples: Vec<(Span, f64)>) -> Self {
+    pub fn with_holds(info: CounterInfo, mut samples: Vec<(Span, f64)>) -> Self {
         samples.sort_by_key(|(hold, _)| hold.start);
         let mut holds = Intervals::default();
         for (index, (hold, _)) in samples.iter().enumerate() {

@@ -22,6 +22,22 @@ pub struct Declarations {
     /// The run that each source belongs to, by name. It matters only in a comparison.
     pub runs: BTreeMap<SourceId, String>,
     pub comparison: Option<Comparison>,
+    pub timings: BTreeMap<SourceId, Timing>,
+}
+
+/// For a log that lacks times, or their date.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timing {
+    pub interval: Option<Ns>,
+    pub start: Option<Start>,
+}
+
+/// Nanoseconds since 1970, in UTC or else on the wall clock.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub time: Ns,
+    pub is_utc: bool,
 }
 
 /// The sources are separate runs, shown one above another.

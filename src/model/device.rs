@@ -1,5 +1,7 @@
 //! What one source knows about a GPU or a process.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::SeenProcess;
@@ -11,6 +13,9 @@ pub struct GpuInfo {
     pub name: Option<String>,
     /// As [`normalize_uuid`] writes it.
     pub uuid: Option<String>,
+    /// Where a tool shortens it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub uuid_start: Option<String>,
     pub bus: Option<BusAddress>,
     pub sm_count: Option<u32>,
     /// The compute capability, as major and minor.
@@ -37,6 +42,7 @@ impl GpuInfo {
         self.index = self.index.or(other.index);
         self.name = self.name.take().or_else(|| other.name.clone());
         self.uuid = self.uuid.take().or_else(|| other.uuid.clone());
+        self.uuid_start = self.uuid_start.take().or_else(|| other.uuid_start.clone());
         self.bus = self.bus.or(other.bus);
         self.sm_count = self.sm_count.or(other.sm_count);
         self.capability = self.capability.or(other.capability);
@@ -86,8 +92,10 @@ pub struct ProcessInfo {
     pub rank: Option<u32>,
     /// Stands for several processes that the file does not tell apart.
     pub is_mixed: bool,
-    /// Present in a recording.
+    /// Present in a recording or a monitor's log.
     pub seen: Option<SeenProcess>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub thread_names: BTreeMap<i64, String>,
 }
 
 #[cfg(test)]

@@ -18,6 +18,22 @@ pub enum EventKind {
 }
 
 impl EventKind {
+    pub const ALL: [Self; 7] =
+        [Self::Kernel, Self::Graph, Self::Copy, Self::Memset, Self::Call, Self::Range, Self::Residency];
+
+    /// The name in exports.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Kernel => "kernel",
+            Self::Graph => "graph",
+            Self::Copy => "copy",
+            Self::Memset => "memset",
+            Self::Call => "call",
+            Self::Range => "range",
+            Self::Residency => "turn",
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Kernel => "Kernel",

@@ -11,7 +11,9 @@ mod mps;
 mod names;
 mod observed;
 mod options;
+mod outline;
 mod resources;
+mod retime;
 mod source;
 pub mod text;
 mod time;
@@ -20,9 +22,9 @@ mod view;
 mod warning;
 
 pub use arrangement::{Arrangement, SavedView};
-pub use builder::{SourceBuilder, is_plausible};
+pub use builder::{MOST_GPUS, SourceBuilder, is_plausible};
 pub use counter::{Counter, CounterInfo, CounterKind};
-pub use declarations::{Comparison, Declarations, MpsDeclaration, Zone};
+pub use declarations::{Comparison, Declarations, MpsDeclaration, Start, Timing, Zone};
 pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape, copy_name};
 pub use intervals::Intervals;
@@ -30,6 +32,7 @@ pub use mps::{Evidence, MpsClues, MpsEvent, MpsRecord, MpsRole, sms_under_cap};
 pub use names::{NameId, Names, template_arguments};
 pub use observed::{MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness};
 pub use options::{Options, parse_cap};
+pub use outline::Outline;
 pub use resources::SmResources;
 pub use source::{
     Clock, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, SIMULATION_FORMAT, Source, SourceId, TrackRef,

@@ -36,6 +36,16 @@ impl Names {
         id
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.full.iter().map(|name| &**name)
+    }
+
+    /// Under the same ids.
+    pub fn rewritten(&self, rewrite: impl Fn(&str) -> String) -> Self {
+        let all = |names: &[Arc<str>]| names.iter().map(|name| rewrite(name).into()).collect();
+        Self { full: all(&self.full), short: all(&self.short), ids: FxHashMap::default() }
+    }
+
     /// The name exactly as the trace has it.
     pub fn full(&self, id: NameId) -> &str {
         &self.full[id.0 as usize]

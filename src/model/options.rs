@@ -1,6 +1,6 @@
 //! Declarations as the command line and the library take them: by file name and pid, before anything is loaded.
 
-use super::{Comparison, Ns, Span, Zone};
+use super::{Comparison, Ns, Span, Start, Zone};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -11,6 +11,10 @@ pub struct Options {
     pub zone: Option<Zone>,
     pub mps_caps: Vec<(u32, f64)>,
     pub comparison: Option<Comparison>,
+    /// For logs without times: the named ones, or with no name all.
+    pub intervals: Vec<(Option<std::path::PathBuf>, Ns)>,
+    pub starts: Vec<(Option<std::path::PathBuf>, Start)>,
+    pub nsys: Option<std::path::PathBuf>,
 }
 
 impl Options {

@@ -92,6 +92,10 @@ pub struct Source {
     pub scenario: Option<String>,
     /// In the view of a running recording, what came before this is in its file only.
     pub forgotten_before: Option<Ns>,
+    /// For a log without times, the step that its rows were given.
+    pub assumed_interval: Option<Ns>,
+    /// For an extract, the only stretch that it has events and samples of.
+    pub kept: Option<Span>,
     pub warnings: Warnings,
 }
 
@@ -140,12 +144,34 @@ impl Source {
             && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
     }
 
+    /// A copy with other events and samples, which spares copying its own.
+    pub fn with_lanes(&self, tracks: Vec<Track>, counters: Vec<Counter>) -> Self {
+        Self {
+            path: self.path.clone(),
+            saved_in: self.saved_in.clone(),
+            format: self.format.clone(),
+            host: self.host.clone(),
+            gpus: self.gpus.clone(),
+            processes: self.processes.clone(),
+            names: self.names.clone(),
+            event_types: self.event_types.clone(),
+            tracks,
+            counters,
+            mps_clues: self.mps_clues.clone(),
+            mps_records: self.mps_records.clone(),
+            observed: self.observed.clone(),
+            scenario: None,
+            warnings: self.warnings.clone(),
+            ..*self
+        }
+    }
+
     pub fn is_recording(&self) -> bool {
         self.format == RECORDING_FORMAT
     }
 
     pub fn is_simulated(&self) -> bool {
-        self.format == SIMULATION_FORMAT
+        self.gpus.iter().any(|gpu| gpu.is_simulated)
     }
 
     /// Whether it has samples or MPS lines alone.

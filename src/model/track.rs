@@ -23,6 +23,8 @@ pub enum RangeKind {
     Annotation,
     Operator,
     Python,
+    /// From a Chrome trace of no known profiler.
+    Other,
 }
 
 /// Lanes of a process appear by stream, and then in this order.

@@ -46,6 +46,16 @@ pub struct LaneSettings {
     pub notes: Vec<Note>,
 }
 
+impl LaneSettings {
+    /// Drops what is set for a lane that gets no key.
+    pub fn rename(&mut self, new_key: impl Fn(LaneKey) -> Option<LaneKey>) {
+        self.collapsed = self.collapsed.iter().filter_map(|(&key, &value)| Some((new_key(key)?, value))).collect();
+        self.heights = self.heights.iter().filter_map(|(&key, &value)| Some((new_key(key)?, value))).collect();
+        self.hidden = self.hidden.iter().copied().filter_map(&new_key).collect();
+        self.pinned = self.pinned.iter().copied().filter_map(&new_key).collect();
+    }
+}
+
 /// The visible time, in fixed point with 32 fractional bits: whole nanoseconds would jerk at the deepest zoom, and
 /// floats would jitter far from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -36,6 +36,9 @@ pub enum WarningKind {
     MpsUnreachable,
     CooperativeLaunch,
     LinkLost,
+    GuessedColumns,
+    ClocksDisagree,
+    Overlong,
 }
 
 impl WarningKind {
@@ -73,6 +76,9 @@ impl WarningKind {
             Self::MpsUnreachable => "mps-unreachable",
             Self::CooperativeLaunch => "cooperative-launch",
             Self::LinkLost => "link-lost",
+            Self::GuessedColumns => "guessed-columns",
+            Self::ClocksDisagree => "clocks-disagree",
+            Self::Overlong => "overlong",
         }
     }
 }
@@ -106,6 +112,14 @@ impl Warnings {
             None if count > 0 => self.0.push(Warning { kind, count, message: message() }),
             None => {}
         }
+    }
+
+    pub fn remove(&mut self, kind: WarningKind) {
+        self.0.retain(|warning| warning.kind != kind);
+    }
+
+    pub fn messages_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().map(|warning| &mut warning.message)
     }
 
     pub fn has(&self, kind: WarningKind) -> bool {

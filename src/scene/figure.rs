@@ -1,11 +1,14 @@
 //! The timeline as a picture of its own, with a caption that says what it shows.
 
 use super::lanes::height_of;
-use super::{DrawList, Lanes, Marks, PINNED_SHARE, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme, font};
+use super::{Color, DrawList, Lanes, Marks, PINNED_SHARE, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme, font};
 use crate::analysis::{Analysis, Verdict};
 use crate::model::{LaneSettings, Viewport};
 
 const LABEL_WIDTH: f32 = 250.0;
+const SWATCH: f32 = 14.0;
+/// Colours repeat after that, and lanes are labelled anyway.
+const MOST_LEGEND_ENTRIES: usize = 20;
 const CAPTION_LINE: f32 = 20.0;
 const MOST_CAPTION_LINES: usize = 8;
 
@@ -18,6 +21,7 @@ pub struct FigureOptions {
     pub pixels_per_point: f32,
     pub shows_wall_clock: bool,
     pub settings: LaneSettings,
+    pub scroll: f32,
 }
 
 pub struct Figure {
@@ -38,7 +42,9 @@ impl Figure {
         let (statements, key) = caption(analysis);
         let caption: Vec<_> =
             statements.into_iter().map(|line| (line, theme.text)).chain([(key, theme.weak)]).flat_map(styled).collect();
-        let caption_height = caption.len() as f32 * CAPTION_LINE + 14.0;
+        let legend = legend(analysis, &options.settings, theme, width);
+        let legend_lines = legend.last().map_or(0, |entry| entry.line + 1);
+        let caption_height = (legend_lines + caption.len()) as f32 * CAPTION_LINE + 14.0;
         // Pinned lanes get at most part of the height.
         let pinned_height = height_of(&lanes.pinned);
         let lanes_height = (pinned_height + lanes.scrolled_height()).max(pinned_height / PINNED_SHARE);
@@ -53,7 +59,7 @@ impl Figure {
             viewport: options.viewport,
             regions: Regions::new(timeline, LABEL_WIDTH, &lanes, false),
             pixels_per_point: options.pixels_per_point,
-            scroll: 0.0,
+            scroll: options.scroll,
             shows_wall_clock: options.shows_wall_clock,
             marks: Marks::default(),
         };
@@ -61,13 +67,55 @@ impl Figure {
         list.clip(whole);
         list.fill(footer, theme.panel);
         list.fill(footer.split_top(1.0).0, theme.rule);
-        for (index, (line, style)) in caption.iter().enumerate() {
-            list.text([14.0, footer.top + 7.0 + (index as f32 + 0.5) * CAPTION_LINE], line, *style, width - 20.0);
+        let middle = |line: usize| footer.top + 7.0 + (line as f32 + 0.5) * CAPTION_LINE;
+        for LegendEntry { text, color, left, line } in &legend {
+            list.fill(Rect::sized(*left, middle(*line) - 5.0, SWATCH, 10.0), *color);
+            list.text(
+                [left + SWATCH + 5.0, middle(*line)],
+                text,
+                TextStyle::new(12.0, theme.text),
+                width - left - 30.0,
+            );
+        }
+        for (index, (line, style)) in (legend_lines..).zip(&caption) {
+            list.text([14.0, middle(index)], line, *style, width - 20.0);
         }
         let lanes_cut =
             lanes.scrolled.iter().filter(|lane| lane.top + lane.height > scene.regions.body.height()).count();
         Self { list, width, height, lanes_cut }
     }
+}
+
+struct LegendEntry {
+    text: String,
+    color: Color,
+    left: f32,
+    line: usize,
+}
+
+/// The colours of the processes and of overlap, wrapped to the width.
+fn legend(analysis: &Analysis, settings: &LaneSettings, theme: &Theme, width: f32) -> Vec<LegendEntry> {
+    let processes =
+        analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes).filter(|process| process.gpu_bounds.is_some());
+    let shared = analysis
+        .sharing
+        .iter()
+        .filter(|sharing| !sharing.pairs.is_empty())
+        .map(|sharing| (sharing.overlap_noun().to_owned(), theme.overlap(sharing)));
+    let (mut entries, mut left, mut line) = (Vec::<LegendEntry>::new(), 14.0, 0);
+    for (text, color) in
+        shared.chain(processes.map(|process| (process.title.clone(), theme.process(settings, process.key))))
+    {
+        let length = SWATCH + 22.0 + font::width(&text, TextStyle::new(12.0, theme.text));
+        if entries.len() < MOST_LEGEND_ENTRIES
+            && entries.iter().all(|entry| (&entry.text, entry.color) != (&text, color))
+        {
+            (left, line) = if left > 14.0 && left + length > width { (14.0, line + 1) } else { (left, line) };
+            entries.push(LegendEntry { text, color, left, line });
+            left += length;
+        }
+    }
+    entries
 }
 
 /// What the figure shows, and its key.

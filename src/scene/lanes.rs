@@ -291,6 +291,12 @@ impl Builder<'_> {
             collapsed,
             ..self.lane(key, Content::Track(reference), &track_title(track), &track_subtitle(track, names_context), 0.0)
         };
+        if let (TrackKind::Ranges { thread, .. }, Some(process)) = (track.key.kind, track.key.process)
+            && let Some(name) =
+                self.analysis.timeline.source(reference.source).processes[process].thread_names.get(&thread)
+        {
+            (lane.title, lane.subtitle) = (name.clone(), String::new());
+        }
         let usual_row = if track.is_work() { 24.0 } else { 19.0 };
         let row_height =
             if is_nested { usual_row } else { (8.0 * usual_row / rows as f32).clamp(THINNEST_ROW, usual_row).floor() };
@@ -341,6 +347,7 @@ pub fn track_title(track: &Track) -> String {
             RangeKind::Annotation => "Annotations",
             RangeKind::Operator => "Operators",
             RangeKind::Python => "Python stack",
+            RangeKind::Other => "Events",
         }
         .into(),
     }

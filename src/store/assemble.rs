@@ -69,6 +69,7 @@ impl Assembler {
         (source.resolution, source.utc_offset) = (facts.resolution, facts.utc_offset);
         (source.counts_from_start, source.mps_clues) = (facts.counts_from_start, facts.mps_clues);
         (source.warnings, source.scenario) = (facts.warnings, facts.scenario);
+        (source.assumed_interval, source.kept) = (facts.assumed_interval, facts.kept);
         source.observed.update(facts.observed);
         let known = facts.gpus.len().min(source.gpus.len());
         source.gpus.splice(..known, facts.gpus);

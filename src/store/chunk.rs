@@ -50,6 +50,10 @@ pub struct Facts {
     pub observed: Observed,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scenario: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assumed_interval: Option<Ns>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Span>,
     pub warnings: Warnings,
 }
 
@@ -113,6 +117,7 @@ impl Chunk {
         let mut spans = (seen().flat_map(|seen| [Some(seen.lifetime), seen.incomplete]).flatten())
             .chain(observed.servers.values().map(|server| server.lifetime))
             .chain(observed.partitions.values().map(|partition| partition.span))
+            .chain(facts.kept)
             .chain([self.span]);
         let mut gpus = (seen().flat_map(|seen| &seen.gpus))
             .chain(observed.servers.values().flat_map(|server| &server.gpus))

@@ -58,6 +58,8 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         mps_clues: source.mps_clues.clone(),
         observed: source.observed.clone(),
         scenario: source.scenario.clone(),
+        assumed_interval: source.assumed_interval,
+        kept: source.kept,
         warnings: source.warnings.clone(),
     };
     let processes = source.processes.iter().cloned().enumerate().collect();

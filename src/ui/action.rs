@@ -6,7 +6,10 @@ use std::sync::Arc;
 use super::lesson::Lesson;
 use super::settings::ThemeChoice;
 use crate::analysis::EventOrder;
-use crate::model::{Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Zone};
+use crate::export::FileKind;
+use crate::model::{
+    Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Timing, Zone,
+};
 use crate::record::Plan;
 use crate::simulate::Scenario;
 
@@ -22,6 +25,8 @@ pub enum Action {
     Note(NoteAction),
     Teach(TeachAction),
     SaveTo(PathBuf),
+    UseNsys(Option<PathBuf>),
+    Send(SendAction),
     /// Goes on with the action that would close a recording or unsaved notes.
     Proceed(Box<Action>),
     Move(Move),
@@ -66,6 +71,37 @@ pub enum NoteAction {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+pub enum SendAction {
+    Plan(ExportPlan),
+    ChoosePath,
+    Export,
+    CopyPicture,
+    /// That of the open tab.
+    CopyTable,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ExportPlan {
+    pub kind: FileKind,
+    /// As typed.
+    pub path: String,
+    pub extent: Extent,
+    pub anonymizes: bool,
+    pub is_light: bool,
+    /// In points. Without a height, a figure is as tall as its lanes.
+    pub width: u16,
+    pub height: Option<u16>,
+    pub scale: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    Everything,
+    Selection,
+    View,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum TeachAction {
     /// In place of what is open, and with this tab.
     Simulate(Arc<Scenario>, Tab),
@@ -89,6 +125,7 @@ pub enum TeachAction {
 pub enum Declaration {
     Shift(SourceId, Ns),
     AlignStarts,
+    Timing(SourceId, Timing),
     Zone(Vec<SourceId>, Option<Zone>),
     SameGpu(GpuRef, GpuRef),
     /// Undoes every declared or inferred link between these.
@@ -176,6 +213,8 @@ pub enum Overlay {
         replaces: bool,
     },
     TypeSavePath,
+    TypeNsysPath,
+    Export,
     RecordSetup,
     Doctor,
     Confirm,

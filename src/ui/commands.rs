@@ -3,8 +3,8 @@
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::action::{
-    Action, Declaration, FileAction, LaneAction, Move, NoteAction, Overlay, Preference, RecordAction, Selection, Tab,
-    TeachAction,
+    Action, Declaration, FileAction, LaneAction, Move, NoteAction, Overlay, Preference, RecordAction, Selection,
+    SendAction, Tab, TeachAction,
 };
 use super::settings::ThemeChoice;
 use super::state::State;
@@ -34,6 +34,7 @@ impl Command {
             Action::Record(RecordAction::ToggleFollow) => state.live.is_some(),
             Action::Record(RecordAction::EndCommand) => state.live.as_ref().is_some_and(|live| live.has_command),
             Action::File(FileAction::ChooseSavePath) => state.analysis.is_some() && state.live.is_none(),
+            Action::Show(Some(Overlay::Export)) => state.analysis.is_some(),
             Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => state.course.is_some(),
             Action::Teach(TeachAction::TogglePlaying | TeachAction::StepMap { .. }) => state.shown_run().is_some(),
             Action::ShowTab(Tab::Playground)
@@ -72,6 +73,10 @@ pub fn commands() -> Vec<Command> {
         ),
         (Group::File, "Add by typing a path…", ctrl(Key::L), Show(Some(Overlay::TypePath { replaces: false }))),
         (Group::File, "Save as…", ctrl(Key::S), File(FileAction::ChooseSavePath)),
+        (Group::File, "Export…", ctrl(Key::E), Show(Some(Overlay::Export))),
+        (Group::File, "Copy the picture", shift(Key::P), Action::Send(SendAction::CopyPicture)),
+        (Group::File, "Copy the tab's table", shift(Key::T), Action::Send(SendAction::CopyTable)),
+        (Group::File, "Choose the nsys that opens reports…", None, Show(Some(Overlay::TypeNsysPath))),
         (Group::File, "Close all", ctrl(Key::W), File(FileAction::CloseAll)),
         (Group::File, "Quit", ctrl(Key::Q), File(FileAction::Quit)),
         (Group::Record, "Start or stop recording", ctrl(Key::R), Record(RecordAction::Toggle)),

@@ -3,8 +3,12 @@
 use eframe::egui::IconData;
 
 pub fn icon() -> IconData {
-    let png = crate::export::png(include_str!("../../assets/icon.svg"), 1.0).unwrap_or_default();
-    eframe::icon_data::from_png_bytes(&png).unwrap_or_default()
+    let pixels = crate::export::pixels(include_str!("../../assets/icon.svg"), 1.0);
+    pixels.map_or(IconData::default(), |pixels| IconData {
+        width: pixels.width(),
+        height: pixels.height(),
+        rgba: pixels.take_demultiplied(),
+    })
 }
 
 #[cfg(test)]

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::Context;
 
-use super::action::{Action, Overlay};
+use super::action::{Action, ExportPlan, Overlay, SendAction};
 use super::state::with_extension;
 use super::task::spawn;
-use crate::import::{self, Opened, Progress};
+use crate::import::{Opened, Opener, Progress};
 use crate::model::{Options, SourceId};
 use crate::store::EXTENSION;
 
@@ -62,21 +62,22 @@ impl Loader {
         self.current.is_some() || !self.waiting.is_empty()
     }
 
-    pub fn poll(&mut self, ctx: &Context) -> Option<(Request, Opened)> {
+    pub fn poll(&mut self, ctx: &Context, nsys: Option<&PathBuf>) -> Option<(Request, Opened)> {
         let finished = match self.current.as_ref().map(|load| load.result.try_recv()) {
             Some(Err(TryRecvError::Empty)) => return None,
             Some(result) => self.current.take().map(|load| load.request).zip(result.ok()),
             None => None,
         };
         self.current = self.waiting.pop_front().map(|request| {
-            let (paths, progress) = (request.paths.clone(), Progress::default());
-            Load { request, progress: progress.clone(), result: spawn(ctx, move || import::open(&paths, &progress)) }
+            let (paths, opener) =
+                (request.paths.clone(), Opener::with_nsys(request.options.nsys.as_ref().or(nsys).cloned()));
+            Load { request, progress: opener.progress.clone(), result: spawn(ctx, move || opener.open(&paths)) }
         });
         finished
     }
 
     pub fn show_dialog(&mut self, ctx: &Context, picks_folders: bool, replaces: bool) {
-        self.ask(ctx, Overlay::TypePath { replaces }, move || {
+        self.ask(ctx, Some(Overlay::TypePath { replaces }), move || {
             let dialog = rfd::FileDialog::new().set_title("Open traces and logs");
             let paths = if picks_folders { dialog.pick_folders() } else { dialog.pick_files() }?;
             Some(Action::Open { paths, replaces })
@@ -84,7 +85,7 @@ impl Loader {
     }
 
     pub fn show_save_dialog(&mut self, ctx: &Context, suggested: PathBuf) {
-        self.ask(ctx, Overlay::TypeSavePath, move || {
+        self.ask(ctx, Some(Overlay::TypeSavePath), move || {
             let dialog =
                 rfd::FileDialog::new().set_title("Save everything in one file").add_filter("gpulanes", &[EXTENSION]);
             let name = suggested.file_name().unwrap_or_default().to_string_lossy();
@@ -100,12 +101,30 @@ impl Loader {
         });
     }
 
-    fn ask(&mut self, ctx: &Context, fallback: Overlay, dialog: impl FnOnce() -> Option<Action> + Send + 'static) {
+    pub fn show_export_dialog(&mut self, ctx: &Context, plan: ExportPlan) {
+        self.ask(ctx, None, move || {
+            let (suggested, dialog) = (plan.file().unwrap_or_default(), rfd::FileDialog::new().set_title("Export"));
+            let name = suggested.file_name().unwrap_or_default().to_string_lossy();
+            let chosen =
+                dialog.set_directory(suggested.parent().unwrap_or(&suggested)).set_file_name(name).save_file()?;
+            Some(Action::Send(SendAction::Plan(ExportPlan { path: chosen.to_string_lossy().into_owned(), ..plan })))
+        });
+    }
+
+    fn ask(
+        &mut self,
+        ctx: &Context,
+        fallback: Option<Overlay>,
+        dialog: impl FnOnce() -> Option<Action> + Send + 'static,
+    ) {
         let choose = move || {
             let shown_at = Instant::now();
             // With no desktop portal the dialog never appears, which looks like an instant cancel.
-            dialog()
-                .or_else(|| (shown_at.elapsed() < Duration::from_millis(700)).then_some(Action::Show(Some(fallback))))
+            dialog().or_else(|| {
+                fallback
+                    .filter(|_| shown_at.elapsed() < Duration::from_millis(700))
+                    .map(|overlay| Action::Show(Some(overlay)))
+            })
         };
         self.dialog.get_or_insert_with(|| spawn(ctx, choose));
     }

@@ -2,6 +2,7 @@
 
 mod action;
 mod app;
+mod clipboard;
 mod commands;
 mod derived;
 mod icon;

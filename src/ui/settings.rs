@@ -26,6 +26,8 @@ pub struct Settings {
     pub label_width: f32,
     /// Newest first.
     pub recent: Vec<PathBuf>,
+    /// The one to export reports with, in place of any that would be found.
+    pub nsys: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -38,6 +40,7 @@ impl Default for Settings {
             shows_tables: true,
             label_width: 250.0,
             recent: Vec::new(),
+            nsys: None,
         }
     }
 }
@@ -91,6 +94,7 @@ mod tests {
             shows_tables: false,
             label_width: 300.0,
             recent: vec!["/a.json".into()],
+            nsys: None,
         };
         assert_eq!(Settings::from_stored(Some(stored)), expected);
         assert_eq!(Settings::from_stored(Some(&expected.to_stored())), expected);

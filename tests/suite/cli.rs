@@ -43,9 +43,7 @@ fn bad_files_are_named_with_a_remedy_and_the_others_still_open() {
         .write("report", "NVIDIA Tegra Profiler Report 1.")
         .write("prose", "hello")
         .write("cut", &database[..3_000]);
-    folder
-        .write("other/readme", "hello")
-        .write("chrome", r#"[{"ph": "X", "cat": "v8", "name": "gc", "ts": 1, "dur": 1}]"#);
+    folder.write("other/readme", "hello");
     for (file, says) in [
         ("absent", "Check the path"),
         ("empty", "is empty"),
@@ -53,7 +51,6 @@ fn bad_files_are_named_with_a_remedy_and_the_others_still_open() {
         ("prose", "not in a known format"),
         ("cut", "cut off or corrupt"),
         ("other", "holds no trace or log"),
-        ("chrome", "the PyTorch profiler did not write"),
     ] {
         let complaint = folder.complaint(&format!("summary {file} good"), 1);
         assert!(complaint.contains(&format!("error: {file}: ")) && complaint.contains(says), "{complaint}");

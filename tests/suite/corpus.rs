@@ -8,8 +8,13 @@ use crate::fixtures::*;
 
 const MPS_CAPTURE: &str = "nsys-sqlite/mps-2procs-50pct-a10g/mps_profile.sqlite";
 
+pub const KERNEL_FORMATS: [&str; 8] =
+    ["nsys-sqlite", "kineto", "nsys-csv", "nvprof-csv", "nvprof-sqlite", "rocpd", "rocprof-v1", "rocprofv3"];
+/// For a `-` or an empty cell.
+const UNKNOWABLE: i64 = -1;
+
 /// A scratch folder in which `corpus` leads to the corpus.
-fn corpus() -> Folder {
+pub fn corpus() -> Folder {
     let root = PathBuf::from(std::env::var_os("GPULANES_CORPUS").expect("set GPULANES_CORPUS to the corpus folder"));
     let folder = Folder::new();
     std::os::unix::fs::symlink(root.canonicalize().unwrap(), folder.path("corpus")).unwrap();
@@ -17,13 +22,13 @@ fn corpus() -> Folder {
 }
 
 /// The rows of a table of expected values whose file is in one of `formats`.
-fn expected(folder: &Folder, table: &str, formats: &[&str]) -> Vec<(String, Vec<i64>)> {
+pub fn expected(folder: &Folder, table: &str, formats: &[&str]) -> Vec<(String, Vec<i64>)> {
     let text = std::fs::read_to_string(folder.path(&format!("corpus/{table}"))).unwrap();
     let rows = text.lines().filter(|line| formats.iter().any(|format| line.starts_with(&format!("{format}/"))));
     let rows: Vec<_> = rows
         .map(|row| row.split_once('\t').unwrap())
         .map(|(file, values)| {
-            (format!("corpus/{file}"), values.split('\t').map(|value| value.parse().unwrap()).collect())
+            (format!("corpus/{file}"), values.split('\t').map(|value| value.parse().unwrap_or(UNKNOWABLE)).collect())
         })
         .collect();
     assert!(formats.iter().all(|format| rows.iter().any(|row| row.0.contains(format))));
@@ -38,7 +43,7 @@ fn list(value: &Value) -> &Vec<Value> {
 #[ignore = "needs the corpus in GPULANES_CORPUS"]
 fn kernel_totals_match_exactly_and_every_file_draws() {
     let folder = corpus();
-    for (file, values) in expected(&folder, "expected.tsv", &["nsys-sqlite", "kineto"]) {
+    for (file, values) in expected(&folder, "expected.tsv", &KERNEL_FORMATS) {
         let summary = folder.summary(&file);
         let gpus = list(&summary["gpus"]);
         let mut found = vec![gpus.len() as i64, gpus.iter().map(|gpu| list(&gpu["processes"]).len() as i64).sum()];
@@ -46,6 +51,10 @@ fn kernel_totals_match_exactly_and_every_file_draws() {
             ["kernel_count", "kernel_sum_ns", "busy_ns", "overlap_ns"]
                 .map(|key| gpus.iter().map(|gpu| gpu[key].as_i64().unwrap_or(0)).sum::<i64>()),
         );
+        if values.contains(&UNKNOWABLE) {
+            assert_eq!((sharing(&summary).0, &gpus[0]["overlap_ns"]), ("unknown", &Value::Null), "{file}");
+            (found[1], found[5]) = (UNKNOWABLE, UNKNOWABLE);
+        }
         assert_eq!(found, values, "{file}");
         let mut texts = folder.figure_texts(&format!("{file} --expand"));
         assert_has(&texts, &["Stream ", "Time busy"]);
@@ -58,7 +67,8 @@ fn kernel_totals_match_exactly_and_every_file_draws() {
 #[ignore = "needs the corpus in GPULANES_CORPUS"]
 fn utilization_samples_match_exactly() {
     let folder = corpus();
-    for (file, values) in expected(&folder, "expected-logs.tsv", &["nvidia-smi-query"]) {
+    for (file, values) in expected(&folder, "expected-logs.tsv", &["nvidia-smi-query", "nvidia-smi-dmon", "tegrastats"])
+    {
         let summary = folder.summary(&file);
         let counters = || {
             list(&summary["gpus"])
@@ -68,7 +78,7 @@ fn utilization_samples_match_exactly() {
         };
         let of = |key: &'static str| counters().map(move |counter| counter[key].as_i64().unwrap());
         assert_eq!(
-            vec![list(&summary["gpus"]).len() as i64, of("samples").sum(), of("max").max().unwrap()],
+            vec![list(&summary["gpus"]).len() as i64, of("samples").sum(), of("max").max().unwrap_or(UNKNOWABLE)],
             values,
             "{file}"
         );
@@ -146,7 +156,7 @@ fn the_other_mps_logs_are_understood() {
 #[ignore = "needs the corpus in GPULANES_CORPUS"]
 fn findings_are_few_and_as_reviewed() {
     let folder = corpus();
-    let traces = expected(&folder, "expected.tsv", &["nsys-sqlite", "kineto"]).into_iter().map(|(file, _)| file);
+    let traces = expected(&folder, "expected.tsv", &KERNEL_FORMATS).into_iter().map(|(file, _)| file);
     let logs = ["2014-prevolta", "2021-rtx3080-forum", "r580-t4-vllm"].map(|name| format!("corpus/mps/{name}"));
     let mut found = Vec::new();
     for path in traces.chain(logs) {
@@ -156,11 +166,13 @@ fn findings_are_few_and_as_reviewed() {
         found.extend(kinds.iter().map(|kind| format!("{name} {}", kind.as_str().unwrap())));
     }
     found.sort();
+    found.dedup();
     let reviewed = [
         "2014-prevolta missing-evidence",
         "2014-prevolta mps-logs-healthy",
         "2021-rtx3080-forum missing-evidence",
         "2021-rtx3080-forum mps-logs-healthy",
+        "2021.5-gputrace-mpi-2ranks missing-evidence",
         "2024-fractional-epoch-us no-room",
         "2024-nccl-baseTime launch-bound",
         "2024.5-cloverleaf-a100 no-room",
@@ -168,8 +180,75 @@ fn findings_are_few_and_as_reviewed() {
         "2025.5-rtx3090 launch-bound",
         "gpu-ctx-switch-2080ti no-room",
         "mps-2procs-50pct-a10g missing-evidence",
+        "mps-2procs-reexported missing-evidence",
         "r580-t4-vllm mps-logs-healthy",
         "unversioned-oldest-schema no-room",
     ];
     assert_eq!(found, reviewed);
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn every_file_opens_or_is_named_for_what_it_is() {
+    let output = corpus().run("summary --json corpus/");
+    let (stderr, summary) =
+        (String::from_utf8_lossy(&output.stderr), serde_json::from_slice::<Value>(&output.stdout).unwrap());
+    let skipped: Vec<_> = stderr
+        .lines()
+        .filter(|line| line.starts_with("skipped: ") && line.split(": ").nth(1).unwrap().matches('/').count() > 1)
+        .collect();
+    assert!(
+        output.status.success() && matches!(skipped[..], [only] if only.contains("Intel's xpu-smi")),
+        "{skipped:?}"
+    );
+    for source in list(&summary["sources"]) {
+        let (format, folder) =
+            (source["format"].as_str().unwrap(), source["path"].as_str().unwrap().split('/').nth(1).unwrap());
+        let renamed = [
+            ("mps", "mps-log"),
+            ("mps-commands", "mps-replies"),
+            ("other-csv", "nvidia-smi-query"),
+            ("rocprofv3", "rocprofv3-csv"),
+        ];
+        assert!(format == folder || renamed.contains(&(folder, format)), "{source}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn four_files_of_one_run_show_two_t4s_and_their_mps_clients_once() {
+    let paths = ["mps", "other-csv", "nvidia-smi-apps", "nvidia-smi-table"]
+        .map(|format| format!("corpus/{format}/r580-t4-vllm"));
+    for paths in [paths.join(" "), paths.iter().rev().cloned().collect::<Vec<_>>().join(" ")] {
+        let (folder, pids) = (corpus(), |gpu: &Value| column(&gpu["processes"], "pid"));
+        let summary = folder.summary(&paths);
+        assert_eq!(column(&summary["gpus"], "name"), json!(["Tesla T4", "Tesla T4"]));
+        assert_eq!([pids(&summary["gpus"][0]), pids(&summary["gpus"][1])], [json!([306, 552]), json!([])]);
+        assert_eq!(
+            [column(&summary["mps_servers"], "pid"), column(&summary["mps_servers"], "clients")],
+            [json!([328]), json!([[306, 552]])]
+        );
+        assert!(
+            list(&summary["gpus"][0]["counters"])
+                .iter()
+                .any(|counter| counter["kind"] == "gpu_util" && counter["samples"] == 37)
+        );
+        assert!(
+            folder
+                .stdout(&format!("summary {paths}"))
+                .lines()
+                .any(|line| line.contains("control-tail") && line.contains("likely UTC "))
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn the_csv_and_the_database_of_one_run_agree() {
+    let totals = |path: &str| {
+        ["kernel_count", "kernel_sum_ns", "busy_ns", "copy_count", "copy_sum_ns"]
+            .map(|key| column(&corpus().summary(&format!("corpus/{path}"))["gpus"], key))
+    };
+    assert_eq!(totals("nsys-csv/mps-2procs-reexported"), totals(MPS_CAPTURE));
+    assert_eq!(totals("nsys-csv/2021.5-gputrace-mpi-2ranks"), totals("nsys-sqlite/2021.5-mpi-2ranks"));
 }

@@ -1,8 +1,13 @@
 //! Damaged files of every format are read or refused, and what is read can be drawn.
 
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
+use proptest::sample::Index;
 
 use crate::fixtures::*;
+
+static ORIGINALS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(originals);
 
 fn originals() -> Vec<Vec<u8>> {
     let folder = Folder::new();
@@ -13,28 +18,42 @@ fn originals() -> Vec<Vec<u8>> {
         .copy(101, 5, 9)
         .range(101, "step", 1, 9);
     let json = kineto_trace(1, &[kineto_kernel("a", "1.5", "2"), kineto_kernel("b", "1700000000000000", "1e3")]);
-    vec![
-        std::fs::read(folder.path("a")).unwrap(),
+    folder.write("log", others::PMON).stdout("export a log -o out.json");
+    let members = [("a", json.as_bytes()), ("b", others::DMON.as_bytes())];
+    let texts = others::LOGS.into_iter().chain(others::TEXT_TRACES).chain([others::CHROME]).map(Vec::from);
+    let [nsys, exported] = ["a", "out.json"].map(|name| std::fs::read(folder.path(name)).unwrap());
+    [
+        nsys,
+        exported,
         gzip(&json),
+        zstd::encode_all(json.as_bytes(), 1).unwrap(),
+        others::zip(&members),
+        others::tar(&members),
+        others::nvprof_database(),
+        others::rocpd_database(),
+        crate::stored::VERSION_1.into(),
         json.into(),
         mps_log(crate::mps_logs::CONTROL).into(),
-        crate::smi::LOG.into(),
     ]
+    .into_iter()
+    .chain(texts)
+    .collect()
 }
 
 proptest! {
-    #![proptest_config(seeded(60))]
+    #![proptest_config(seeded(24))]
 
     #[test]
-    fn mutated_files_never_crash(edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(b"09-e.,\"{}[]\\\n\0\xff".to_vec())), 1..12)) {
+    fn cut_and_mutated_files_never_crash(edits in prop::collection::vec((any::<Index>(), prop::sample::select(b"09-e., \"{}[]|@#\\\n\0\xff".to_vec())), 0..12), cut in any::<Option<Index>>()) {
         let folder = Folder::new();
-        for mut bytes in originals() {
+        for mut bytes in ORIGINALS.clone() {
             for (place, byte) in &edits {
                 *place.get_mut(&mut bytes) = *byte;
             }
+            bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
             let output = folder.write("file", bytes).run("render file -o out.svg --wall-clock --width 400");
             let stderr = String::from_utf8_lossy(&output.stderr);
-            prop_assert!(output.status.success() || stderr.starts_with("error: file: "), "{}", stderr);
+            prop_assert!(output.status.success() || (output.status.code() == Some(1) && stderr.contains("error: file")), "{}", stderr);
         }
     }
 }

@@ -4,12 +4,14 @@
 
 mod alignment;
 mod brute_force;
+mod bundles;
 mod calibration;
 mod cli;
 mod compare;
 #[cfg(unix)]
 mod corpus;
 mod damage;
+mod export;
 #[cfg(target_os = "linux")]
 #[path = "../fakes/mod.rs"]
 mod fakes;
@@ -17,8 +19,12 @@ mod findings;
 mod fixtures;
 mod identity;
 mod kineto;
+mod monitors;
 mod mps_logs;
 mod nsys;
+#[cfg(target_os = "linux")]
+mod peers;
+mod profilers;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod real_window;
 #[cfg(target_os = "linux")]

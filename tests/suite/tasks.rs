@@ -1,6 +1,6 @@
 //! Whole questions, answered in the window.
 
-use eframe::egui::{Key, PointerButton};
+use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton};
 
 use crate::findings::periodic;
 use crate::fixtures::window::Window;
@@ -108,4 +108,96 @@ fn why_mps_improved_nothing() {
         );
         window.click("End the command").wait_for("Recorded ");
     });
+}
+
+#[test]
+fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
+    let folder = Folder::new();
+    for rank in 0..8 {
+        let name = |step| {
+            if (rank, step) == (5, 30) {
+                "late_all_reduce"
+            } else if rank == 2 {
+                r"bad\qname"
+            } else {
+                "gemm"
+            }
+        };
+        let kernels: Vec<_> =
+            (0..50).map(|step| kineto_kernel(name(step), &format!("{}", 1 + step * 100_000), "60000")).collect();
+        let header = format!(
+            r#"{{"host_name": "secret-node", "distributedInfo": {{"rank": {rank}}}, "baseTimeNanoseconds": {}, "#,
+            nsys::SESSION_START
+        );
+        let text = kineto_trace(100 + rank, &kernels)
+            .replacen('{', &header, 1)
+            .replace("\"device\": 0", &format!("\"device\": {rank}"));
+        folder.write(
+            &format!("ranks/rank-{rank}.json.gz"),
+            gzip(&text[..if rank == 7 { text.find("4000001").unwrap() } else { text.len() }]),
+        );
+    }
+    let mut window = Window::open(&folder, &["ranks"]);
+    assert!(window.key(Key::Num4).shows("is cut off at byte") && window.shows("unknown escapes"));
+    window
+        .press(Modifiers::COMMAND, Key::F)
+        .enter("late")
+        .key(Key::Escape)
+        .lane_menu("Stream 7 lane of rank-5", "Pin to the top");
+    window.press(Modifiers::SHIFT, Key::M).enter("Late on secret-node").key(Key::Home);
+    let (from, to) = (window.point("Notes lane", 2.05), window.point("Notes lane", 4.03));
+    window
+        .drag(PointerButton::Primary, from, to)
+        .key(Key::F)
+        .press(Modifiers::COMMAND, Key::E)
+        .click("Leave out host names");
+    assert!(window.click("Write the file").shows("Exported to"));
+
+    let name = "ranks/rank-0.json-extract.gpulanes";
+    assert_eq!(
+        column(&folder.summary(name)["gpus"], "kernel_count"),
+        serde_json::json!([21, 21, 21, 21, 21, 21, 21, 20])
+    );
+    assert!(!crate::export::plain_text(&folder, name).contains("secret-node"));
+    let mut reopened = Window::open(&folder, &[name]);
+    assert!(
+        reopened.view() == window.view()
+            && reopened.shows("source-6 · Stream 7")
+            && reopened.key(Key::Num5).shows("Late on host-1")
+    );
+}
+
+#[test]
+fn the_view_becomes_a_figure_and_tables_and_the_picture_are_copied() {
+    let (folder, mut window) = Window::with_pair();
+    window.press(Modifiers::COMMAND, Key::E).click("As SVG").click("All lanes").click("Write the file");
+    let figure = std::fs::read_to_string(folder.path("pair-export.svg")).unwrap();
+    assert_has(&[figure], &["width=\"1200\"", "height=\"600\"", ">several in flight<", "#ffffff"]);
+    assert!(window.press(Modifiers::COMMAND, Key::E).shows("Replace the file"));
+    window.click("Cancel").key(Key::Num2);
+    let copied = [Key::T, Key::P].map(|key| {
+        window.0.event(Event::Key {
+            key,
+            physical_key: None,
+            pressed: true,
+            repeat: false,
+            modifiers: Modifiers::SHIFT,
+        });
+        eventually("it is copied", || {
+            window.0.step();
+            window.0.output().platform_output.commands.first().cloned()
+        })
+    });
+    assert!(
+        matches!(&copied, [OutputCommand::CopyText(text), OutputCommand::CopyImage(image)] if text.contains("\tconv2d\t2\t") && image.resolution() == [2_400, 1_200])
+    );
+}
+
+#[test]
+fn a_log_without_times_is_given_them_in_the_window() {
+    let folder = Folder::new();
+    let mut window = Window::open(folder.write("log", others::DCGM), &["log"]);
+    window.key(Key::Num4).click("Interval of log").enter("10s");
+    assert!(window.view().end > 10 * SECOND && !window.shows("taken as 1 s apart"));
+    assert!(window.click("Start of log").enter("2025-06-15 15:06:43Z").shows("by its wall-clock anchor"));
 }

@@ -81,6 +81,8 @@ pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
             |index: usize| activity.processes[index].without(&filling(index)).without(&activity.switched_out[index]);
         full = full.without(&union((0..activity.processes.len()).map(smaller).collect()));
     }
+    let most = fillers.iter().map(|(.., totals)| fill_time(totals)).max()?;
+    let fillers: Vec<_> = fillers.into_iter().filter(|(.., totals)| fill_time(totals) >= most / 10).collect();
     let (title, whose, process) = match fillers[..] {
         [(index, only, _)] => (format!("{} already fills the GPU", only.title), "its", Some(index)),
         [(_, a, _), (_, b, _)] => (format!("{} and {} each fill the GPU alone", a.title, b.title), "their", None),

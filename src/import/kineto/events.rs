@@ -4,137 +4,18 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::json::{Scanner, Stop, unescape};
-use crate::import::Cause;
+use super::event::{Event, integer};
+use super::exported::Exported;
+use super::json::unescape;
+use super::plain::PlainLanes;
+use crate::import::work::warn_if_no_kernels;
 use crate::model::{
-    Detail, EventKind, EventType, GpuInfo, LaunchShape, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder,
-    Span, Stream, TrackKey, TrackKind, WarningKind, parse_scaled,
+    Detail, EventKind, EventType, GpuInfo, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder, Span, TrackKey,
+    TrackKind, WarningKind,
 };
 
 /// September 2001. Clocks that count from boot or from a base never come near it.
 const EARLIEST_EPOCH: Ns = 1_000_000_000 * SECOND;
-
-/// The raw text of the fields that matter; empty where absent.
-#[derive(Default)]
-pub struct Event<'a> {
-    phase: &'a [u8],
-    category: &'a [u8],
-    name: &'a [u8],
-    pid: &'a [u8],
-    tid: &'a [u8],
-    start: &'a [u8],
-    duration: &'a [u8],
-    device: &'a [u8],
-    context: &'a [u8],
-    stream: &'a [u8],
-    correlation: &'a [u8],
-    grid: &'a [u8],
-    block: &'a [u8],
-    registers: &'a [u8],
-    shared_bytes: &'a [u8],
-    bytes: &'a [u8],
-    /// The value of a metadata event.
-    label: &'a [u8],
-}
-
-impl<'a> Event<'a> {
-    pub fn scan(scanner: &mut Scanner<'a>) -> Result<Self, Stop> {
-        let mut event = Self::default();
-        scanner.object(|scanner, key| {
-            if key == b"args" && scanner.peek()? == b'{' {
-                return scanner.object(|scanner, key| scanner.value().map(|value| event.set_argument(key, value)));
-            }
-            scanner.value().map(|value| event.set_field(key, value))
-        })?;
-        Ok(event)
-    }
-
-    fn set_field(&mut self, key: &[u8], value: &'a [u8]) {
-        match key {
-            b"ph" => self.phase = value,
-            b"cat" => self.category = value,
-            b"name" => self.name = value,
-            b"pid" => self.pid = value,
-            b"tid" => self.tid = value,
-            b"ts" => self.start = value,
-            b"dur" => self.duration = value,
-            _ => {}
-        }
-    }
-
-    fn set_argument(&mut self, key: &[u8], value: &'a [u8]) {
-        match key {
-            b"device" => self.device = value,
-            b"context" => self.context = value,
-            b"stream" => self.stream = value,
-            b"correlation" => self.correlation = value,
-            b"grid" => self.grid = value,
-            b"block" => self.block = value,
-            b"registers per thread" => self.registers = value,
-            b"shared memory" => self.shared_bytes = value,
-            b"bytes" => self.bytes = value,
-            b"name" | b"labels" => self.label = value,
-            _ => {}
-        }
-    }
-
-    /// Times are microseconds, whatever `displayTimeUnit` says.
-    fn span(&self) -> Option<Span> {
-        let start = parse_scaled(self.start, 3)?;
-        Some(Span::new(start, start.checked_add(parse_scaled(self.duration, 3)?)?))
-    }
-
-    fn thread(&self) -> i64 {
-        integer(self.tid.strip_prefix(b"stream ").unwrap_or(self.tid)).unwrap_or(0)
-    }
-
-    fn stream(&self) -> Stream {
-        let id = integer(self.stream).unwrap_or_else(|| self.thread());
-        Stream { id, context: integer(self.context).unwrap_or(0), green_context: None }
-    }
-
-    fn detail(&self) -> Detail {
-        match (triple(self.grid).zip(triple(self.block)), integer(self.bytes)) {
-            (_, Some(bytes)) => Detail::Bytes(bytes),
-            (Some((grid, block)), None) => Detail::Launch(LaunchShape {
-                grid,
-                block,
-                registers: integer(self.registers),
-                shared_bytes: integer(self.shared_bytes),
-            }),
-            (None, None) => Detail::None,
-        }
-    }
-
-    /// What it is and in which lane it goes, for the categories that are drawn.
-    fn classify(&self) -> Option<(EventKind, TrackKind)> {
-        let range = |kind| (EventKind::Range, TrackKind::Ranges { kind, thread: self.thread() });
-        Some(match self.category {
-            b"kernel" | b"Kernel" => (EventKind::Kernel, TrackKind::Work(self.stream())),
-            b"gpu_memcpy" | b"Memcpy" => (EventKind::Copy, TrackKind::Transfers(self.stream())),
-            b"gpu_memset" | b"Memset" => (EventKind::Memset, TrackKind::Transfers(self.stream())),
-            b"cuda_runtime" | b"cuda_driver" | b"Runtime" => {
-                (EventKind::Call, TrackKind::Calls { thread: self.thread() })
-            }
-            b"gpu_user_annotation" => range(RangeKind::GpuAnnotation),
-            b"cuda_sync" => (EventKind::Range, TrackKind::Ranges { kind: RangeKind::GpuSync, thread: 0 }),
-            b"user_annotation" => range(RangeKind::Annotation),
-            b"cpu_op" | b"Operator" => range(RangeKind::Operator),
-            b"python_function" => range(RangeKind::Python),
-            _ => return None,
-        })
-    }
-}
-
-pub fn integer<T: TryFrom<i64>>(text: &[u8]) -> Option<T> {
-    parse_scaled(text, 0)?.try_into().ok()
-}
-
-fn triple(array: &[u8]) -> Option<[u32; 3]> {
-    let mut numbers =
-        array.strip_prefix(b"[")?.strip_suffix(b"]")?.split(|&byte| byte == b',').map(|n| integer(n.trim_ascii()));
-    Some([numbers.next()??, numbers.next()??, numbers.next()??])
-}
 
 pub struct Events<'a> {
     pub builder: &'a mut SourceBuilder,
@@ -150,7 +31,10 @@ pub struct Events<'a> {
     callers: BTreeSet<u32>,
     labelled_cpu: BTreeSet<u32>,
     has_fractions: bool,
-    not_drawn: u64,
+    /// Whether any event was of one of Kineto's categories.
+    is_kineto: bool,
+    plain: PlainLanes,
+    pub exported: Option<Exported>,
 }
 
 impl<'a> Events<'a> {
@@ -166,7 +50,9 @@ impl<'a> Events<'a> {
             callers: BTreeSet::new(),
             labelled_cpu: BTreeSet::new(),
             has_fractions: false,
-            not_drawn: 0,
+            is_kineto: false,
+            plain: PlainLanes::default(),
+            exported: None,
         }
     }
 
@@ -176,20 +62,45 @@ impl<'a> Events<'a> {
 
     pub fn add(&mut self, event: &Event) {
         match (event.phase, event.category) {
+            (b"X" | b"C", _) if self.exported.is_some() => self.add_exported(event),
             (b"M", _) => self.add_metadata(event),
             // Flows repeat the correlation ids, and the rest marks where the profiler started and stopped.
-            (b"s" | b"t" | b"f", _) | (b"" | b"i" | b"I", b"") | (_, b"Trace") => {}
+            (b"s" | b"t" | b"f", _) | (b"", b"") | (_, b"Trace") => {}
+            (b"i" | b"I", b"") if self.is_kineto => {}
             (b"X", _) if let Some((kind, lane)) = event.classify() => self.add_span(event, kind, lane),
-            _ => {
-                self.not_drawn += 1;
-                self.builder.warn(WarningKind::NotDrawn, || {
-                    format!("Events of other kinds, such as \"{}\", are not drawn", unescape(event.category).0)
-                });
-            }
+            (b"X" | b"B" | b"E" | b"b" | b"e" | b"i" | b"I" | b"n", _) if !self.is_kineto => self.add_plain(event),
+            _ => self.builder.warn(WarningKind::NotDrawn, || {
+                format!(
+                    "Events of other kinds, such as \"{}\", are not drawn",
+                    unescape(if event.category.is_empty() { event.name } else { event.category }).0
+                )
+            }),
         }
     }
 
+    fn add_plain(&mut self, event: &Event) {
+        let name = self.name(event.name, EventKind::Range);
+        if let Some(span) = self.plain.add(event, name, self.builder) {
+            self.note_span(span);
+        }
+    }
+
+    fn add_exported(&mut self, event: &Event) {
+        let kind = EventKind::ALL.into_iter().find(|kind| kind.key().as_bytes() == event.category);
+        let event_type = kind.map(|kind| EventType { kind, name: self.name(event.name, kind), detail: event.detail() });
+        if self.exported.as_ref().and_then(|exported| exported.add(event, event_type, self.builder)).is_none() {
+            self.builder
+                .warn(WarningKind::Malformed, || "Events that fit none of the export's lanes are left out".into());
+        }
+    }
+
+    fn note_span(&mut self, span: Span) {
+        self.epoch_majority += if span.start >= EARLIEST_EPOCH { 1 } else { -i64::from(span.start > 0) };
+        self.has_fractions |= span.start % 1_000 != 0;
+    }
+
     fn add_metadata(&mut self, event: &Event) {
+        self.plain.note_name(event);
         match (event.name, integer(event.pid)) {
             (b"process_name", Some(pid)) => drop(self.process_names.insert(pid, unescape(event.label).0.into_owned())),
             (b"process_labels", Some(pid)) if event.label == b"CPU" => drop(self.labelled_cpu.insert(pid)),
@@ -199,8 +110,8 @@ impl<'a> Events<'a> {
 
     fn add_span(&mut self, event: &Event, kind: EventKind, lane: TrackKind) {
         let Some(span) = event.span() else { return self.builder.count_untimed(1) };
-        self.epoch_majority += if span.start >= EARLIEST_EPOCH { 1 } else { -i64::from(span.start > 0) };
-        self.has_fractions |= span.start % 1_000 != 0;
+        self.note_span(span);
+        self.is_kineto = true;
         let pid = integer(event.pid);
         let key = if kind.runs_on_gpu()
             || matches!(lane, TrackKind::Ranges { kind: RangeKind::GpuAnnotation | RangeKind::GpuSync, .. })
@@ -246,11 +157,26 @@ impl<'a> Events<'a> {
         name
     }
 
-    pub fn finish(self, rank: Option<u32>) -> Result<(), Cause> {
-        if self.is_empty() && self.not_drawn > 0 {
-            let remedy = "Export one with `torch.profiler`'s `export_chrome_trace`";
-            return Err(Cause::Unsupported { what: "a Chrome trace that the PyTorch profiler did not write", remedy });
+    pub fn finish(self, rank: Option<u32>) {
+        if self.exported.is_some() {
+            (self.builder.source.format, self.builder.source.resolution) = ("chrome-json".into(), 1);
+            return;
         }
+        self.builder.source.resolution = if self.has_fractions { 1 } else { 1_000 };
+        if !self.is_kineto {
+            self.builder.source.format = "chrome-json".into();
+            self.plain.finish(self.builder);
+            return warn_if_no_kernels(
+                self.builder,
+                "It is a Chrome trace of no known profiler, so its events are plain lanes",
+            );
+        }
+        let others =
+            self.builder.clear_tracks(|key| matches!(key.kind, TrackKind::Ranges { kind: RangeKind::Other, .. }));
+        self.builder
+            .source
+            .warnings
+            .add_many(WarningKind::NotDrawn, others as u64, || "Events of other kinds are not drawn".into());
         let all_pids = self.processes.keys().flatten().copied().collect();
         let owners =
             [self.callers, self.labelled_cpu, all_pids].into_iter().find(|pids| !pids.is_empty()).unwrap_or_default();
@@ -272,10 +198,6 @@ impl<'a> Events<'a> {
         for process in &mut builder.source.processes {
             process.name = process.name.take().or_else(|| self.process_names.get(&process.pid?).cloned());
         }
-        builder.source.resolution = if self.has_fractions { 1 } else { 1_000 };
-        if !builder.source.tracks.iter().any(|track| track.is_work()) {
-            builder.warn(WarningKind::NoKernels, || "It has no kernels. Profile with `ProfilerActivity.CUDA`".into());
-        }
-        Ok(())
+        warn_if_no_kernels(builder, "Profile with `ProfilerActivity.CUDA`");
     }
 }

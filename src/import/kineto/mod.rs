@@ -1,7 +1,10 @@
-//! PyTorch profiler (Kineto) traces, CUDA and ROCm, streamed.
+//! Chrome trace JSON, streamed: that of the PyTorch profiler (Kineto), our own exports, and any other.
 
+mod event;
 mod events;
+mod exported;
 mod json;
+mod plain;
 mod window;
 
 use std::sync::LazyLock;
@@ -11,7 +14,8 @@ use regex::Regex;
 use super::stamp::pattern;
 use super::{Cause, Format, Input};
 use crate::model::{Clock, GpuInfo, Ns, SourceBuilder, WarningKind, parse_scaled};
-use events::{Event, Events};
+use event::Event;
+use events::Events;
 use json::{Scanner, Stop, unescape};
 use window::Window;
 
@@ -61,7 +65,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         });
     }
     let counts_from_epoch = events.epoch_majority > 0;
-    events.finish(header.rank)?;
+    events.finish(header.rank);
     let source = &mut builder.source;
     source.host = header.host;
     source.clock = match header.base_time {
@@ -94,6 +98,10 @@ fn read_object(window: &mut Window, header: &mut Header, events: &mut Events) ->
             }
             match scanner.key()? {
                 b"traceEvents" => scanner.expect(b'[').map(|()| Member::Events),
+                b"gpulanes" => {
+                    events.exported = exported::Exported::new(scanner.value()?, events.builder);
+                    Ok(Member::Other)
+                }
                 key => scanner.value().map(|value| header.note(key, value)).map(|()| Member::Other),
             }
         })?;
@@ -133,6 +141,7 @@ fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), St
         if next != Ok(false) {
             return Ok(next.map(drop));
         }
+        super::check_limits(events.builder)?;
         let offset = window.offset();
         let Err(stop) = window.parse(|scanner| Event::scan(scanner).map(|event| events.add(&event)))? else { continue };
         let is_last = stop == Stop::Incomplete && !window.has_next_event();
@@ -157,7 +166,7 @@ impl Header {
                 let _ = Scanner::new(value).object(|scanner, key| {
                     let value = scanner.value()?;
                     if key == b"rank" {
-                        self.rank = events::integer(value);
+                        self.rank = event::integer(value);
                     }
                     Ok(())
                 });
@@ -172,7 +181,7 @@ impl Header {
 }
 
 fn describe_gpu(device: &serde_json::Value) -> GpuInfo {
-    let number = |key: &str| events::integer(device[key].to_string().trim_matches('"').as_bytes());
+    let number = |key: &str| event::integer(device[key].to_string().trim_matches('"').as_bytes());
     GpuInfo {
         index: number("id"),
         name: device["name"].as_str().filter(|name| !name.is_empty()).map(str::to_owned),

@@ -10,12 +10,11 @@ mod switches;
 use jiff::civil::DateTime;
 use rustc_hash::FxHashMap;
 
-use super::sqlite::{self, Database, Value};
-use super::{Cause, Format, Input};
-use crate::model::{Clock, MINUTE, NameId, Ns, ProcessInfo, SourceBuilder, Span, TrackKind, WarningKind};
+use super::Cause;
+use super::sqlite::{Database, Value};
+use super::work::warn_if_no_kernels;
+use crate::model::{Clock, MINUTE, NameId, Ns, ProcessInfo, SourceBuilder, Span, TrackKind};
 use devices::Devices;
-
-pub const FORMAT: Format = Format { key: "nsys-sqlite", recognise: |head| head.starts_with(sqlite::MAGIC), read };
 
 struct Reader<'a> {
     db: &'a Database,
@@ -28,16 +27,7 @@ struct Reader<'a> {
     processes: FxHashMap<i64, usize>,
 }
 
-fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    let db = &Database::open(input)?;
-    if !db.has_table("StringIds") {
-        let what = if db.has_table("StringTable") {
-            "an nvprof database"
-        } else {
-            "a SQLite database that Nsight Systems did not write"
-        };
-        return Err(Cause::Unsupported { what, remedy: "Record with `nsys profile --export sqlite`" });
-    }
+pub fn read(db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
     read_clock(db, builder)?;
     let mut strings = FxHashMap::default();
     db.scan("StringIds", ["id", "value"], |[id, value]| strings.extend(id.int().zip(value.text())))?;
@@ -59,9 +49,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     reader.describe_streams()?;
     reader.describe_processes()?;
     builder.source.mps_clues = clues::read(db)?;
-    if !builder.source.tracks.iter().any(|track| track.is_work()) {
-        builder.warn(WarningKind::NoKernels, || "It has no kernels. Record with `nsys profile --trace cuda`".into());
-    }
+    warn_if_no_kernels(builder, "Record with `nsys profile --trace cuda`");
     Ok(())
 }
 

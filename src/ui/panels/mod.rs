@@ -4,6 +4,7 @@ mod compare;
 mod confirm;
 mod doctor;
 mod events;
+mod export;
 mod findings;
 mod guide;
 mod histogram;

@@ -23,8 +23,8 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     if state.loader.is_busy() || (state.analysis.is_none() && state.document.is_analysing()) {
         strip(ui, "loading", theme.accent, |ui| loading_ui(ui, state, actions));
     }
-    if state.saving.is_some() {
-        strip(ui, "saving", theme.accent, |ui| drop(ui.label("Saving…")));
+    if state.saving.is_some() || !state.sending.is_empty() {
+        strip(ui, "saving", theme.accent, |ui| drop(ui.label("Writing…")));
     }
     if let Some(outcome) = &state.outcome {
         dismissible_strip(

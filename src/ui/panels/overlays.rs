@@ -4,7 +4,7 @@ use eframe::egui::{
     Align2, Button, Frame, Grid, Id, Key, LayerId, Margin, Modal, Modifiers, Order, ScrollArea, TextEdit, Ui, vec2,
 };
 
-use super::{confirm, doctor, record_setup};
+use super::{confirm, doctor, export, record_setup};
 use crate::ui::action::{Action, NoteAction, Overlay, Selection};
 use crate::ui::commands::{Group, commands};
 use crate::ui::state::{State, with_extension};
@@ -56,6 +56,8 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         Overlay::Keys => keys_ui(ui),
         Overlay::TypePath { replaces } => path_ui(ui, &mut entry.text, replaces),
         Overlay::TypeSavePath => save_path_ui(ui, &mut entry.text),
+        Overlay::Export => export::export_ui(ui, state, actions),
+        Overlay::TypeNsysPath => nsys_path_ui(ui, &mut entry.text),
         Overlay::Note(index) => note_ui(ui, &mut entry.text, index),
         Overlay::RecordSetup => record_setup::record_setup_ui(ui),
         Overlay::Doctor => doctor::doctor_ui(ui, state),
@@ -73,6 +75,9 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 fn first_text(state: &State, overlay: Overlay) -> String {
     match overlay {
         Overlay::TypeSavePath => state.suggested_save_path().to_string_lossy().into_owned(),
+        Overlay::TypeNsysPath => {
+            state.settings.nsys.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
+        }
         Overlay::Note(Some(index)) => {
             state.lane_settings.notes.get(index).map(|note| note.text.clone()).unwrap_or_default()
         }
@@ -148,6 +153,17 @@ fn path_ui(ui: &mut Ui, text: &mut String, replaces: bool) -> Option<Vec<Action>
     prompt_ui(ui, text, "Type or paste its path, then press Enter");
     let path = typed_path(text).filter(|_| is_entered(ui))?;
     Some(vec![Action::Open { paths: vec![path], replaces }])
+}
+
+fn nsys_path_ui(ui: &mut Ui, text: &mut String) -> Option<Vec<Action>> {
+    ui.label(strong("The nsys that opens .nsys-rep files", 15.0));
+    prompt_ui(ui, text, "Type its path, or nothing to have it looked for; then press Enter");
+    let path = typed_path(text);
+    if path.as_ref().is_some_and(|path| !path.is_file()) {
+        ui.label(weak("There is no such file."));
+        return None;
+    }
+    is_entered(ui).then(|| vec![Action::UseNsys(path)])
 }
 
 fn is_entered(ui: &Ui) -> bool {

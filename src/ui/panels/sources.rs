@@ -4,8 +4,9 @@ use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Grid, ScrollArea, Text
 
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Method, Placed, Process, Timeline, could_be_same};
+use crate::import::parse_start;
 use crate::model::text::{counted, duration, exact_duration};
-use crate::model::{Evidence, MpsDeclaration, Ns, SourceId, TIME_LIMIT, Zone, parse_duration};
+use crate::model::{Evidence, MpsDeclaration, Ns, Source, SourceId, TIME_LIMIT, Timing, Zone, parse_duration};
 use crate::ui::action::{Action, Declaration, FileAction, Move};
 use crate::ui::state::State;
 use crate::ui::style::theme;
@@ -66,9 +67,14 @@ fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions:
     ui.horizontal_wrapped(|ui| {
         offset_ui(ui, state, id, &name, actions);
         if matches!(alignment.method, Method::Zoned { .. }) {
-            zone_ui(ui, id, &name, actions);
+            let zone = |text: &str| (!text.is_empty()).then(|| Zone::parse(text)).transpose();
+            let entered = entry_ui(ui, ["Time zone", &name, "+02:00, Asia/Tokyo"], zone);
+            actions.extend(entered.map(|zone| Action::Declare(Declaration::Zone(vec![id], zone))));
         }
     });
+    if let Some(original) = state.document.sources().get(&id).filter(|source| source.takes_timing()) {
+        ui.horizontal_wrapped(|ui| timing_ui(ui, state, id, original, actions));
+    }
     let observed = &source.observed;
     let clock = observed.remote_clock.as_ref().map(|clock| {
         format!(
@@ -118,25 +124,41 @@ fn offset_ui(ui: &mut Ui, state: &State, id: SourceId, name: &str, actions: &mut
     }
 }
 
-fn zone_ui(ui: &mut Ui, id: SourceId, name: &str, actions: &mut Vec<Action>) {
-    let key = ui.scope_id().with("zone");
+fn timing_ui(ui: &mut Ui, state: &State, id: SourceId, log: &Source, actions: &mut Vec<Action>) {
+    let (timing, name) = (state.document.declarations.timings.get(&id).copied().unwrap_or_default(), log.file_name());
+    let declare = |timing| Action::Declare(Declaration::Timing(id, timing));
+    if log.assumed_interval.is_some() {
+        let positive = |text: &str| {
+            parse_duration(text).and_then(|step| if step > 0 { Ok(step) } else { Err("it must be above zero".into()) })
+        };
+        let hint = exact_duration(timing.interval.or(log.assumed_interval).unwrap_or(0));
+        let entered =
+            entry_ui(ui, ["Interval", &name, &hint], |text| (!text.is_empty()).then(|| positive(text)).transpose());
+        actions.extend(entered.map(|interval| declare(Timing { interval, ..timing })));
+    }
+    let entered = entry_ui(ui, ["Start", &name, "2026-03-20 14:00:00"], |text| {
+        (!text.is_empty()).then(|| parse_start(text)).transpose()
+    });
+    actions.extend(entered.map(|start| declare(Timing { start, ..timing })));
+}
+
+/// A field whose value counts once Enter is pressed.
+fn entry_ui<T>(ui: &mut Ui, [label, file, hint]: [&str; 3], parse: impl Fn(&str) -> Result<T, String>) -> Option<T> {
+    let key = ui.scope_id().with(label);
     let mut text: String = ui.data(|data| data.get_temp(key)).unwrap_or_default();
-    ui.label("Time zone");
-    let response = ui
-        .add(TextEdit::singleline(&mut text).hint_text("+02:00, Asia/Tokyo").desired_width(150.0))
-        .accessible_name(format!("Time zone of {name}"));
-    let zone = (!text.trim().is_empty()).then(|| Zone::parse(&text)).transpose();
-    match zone {
-        Ok(zone) if response.lost_focus() && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter)) => {
-            actions.push(Action::Declare(Declaration::Zone(vec![id], zone)))
-        }
-        Ok(Some(_)) if response.has_focus() => drop(ui.label(weak("Enter applies it"))),
+    ui.label(label);
+    let field =
+        TextEdit::singleline(&mut text).hint_text(hint).desired_width(if hint.len() > 10 { 150.0 } else { 70.0 });
+    let (response, value) = (ui.add(field).accessible_name(format!("{label} of {file}")), parse(text.trim()));
+    match &value {
+        Ok(_) if response.has_focus() && !text.is_empty() => drop(ui.label(weak("Enter applies it"))),
         Err(complaint) if !response.has_focus() => {
-            drop(ui.colored_label(ui.visuals().error_fg_color, plain(&complaint)))
+            drop(ui.colored_label(ui.visuals().error_fg_color, plain(complaint)))
         }
         _ => {}
     }
     ui.data_mut(|data| data.insert_temp(key, text));
+    value.ok().filter(|_| response.lost_focus() && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter)))
 }
 
 fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {

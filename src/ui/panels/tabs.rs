@@ -5,7 +5,7 @@ use eframe::egui::{Button, Ui};
 use super::{compare, events, kernels, neighbours, notes, playground, sharing, sources};
 use crate::analysis::Analysis;
 use crate::model::text::{duration, exact_duration};
-use crate::ui::action::{Action, Selection, Tab};
+use crate::ui::action::{Action, Selection, SendAction, Tab};
 use crate::ui::state::State;
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{right_aligned, strong, weak};
@@ -41,7 +41,16 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
         }
         ui.spacing_mut().item_spacing.x = 10.0;
         if ui.available_width() > 90.0 {
-            right_aligned(ui, |ui| scope_ui(ui, state, actions));
+            right_aligned(ui, |ui| {
+                let copy = ui
+                    .link("Copy")
+                    .on_hover_text("Copy this tab's figures (Shift+T)")
+                    .accessible_name("Copy the table");
+                actions.extend(copy.clicked().then_some(Action::Send(SendAction::CopyTable)));
+                if ui.available_width() > 90.0 {
+                    scope_ui(ui, state, actions);
+                }
+            });
         }
     });
     ui.add_space(4.0);

@@ -10,12 +10,13 @@ use crate::ui::widgets::{main_button, plain, strong, weak};
 
 const WIDTH: f32 = 720.0;
 
-const RECIPES: [(&str, &str); 5] = [
+const RECIPES: [(&str, &str); 6] = [
     ("Its own recordings", "gpulanes record -o run.gpulanes -- ./run.sh"),
     ("Nsight Systems", "nsys profile --export sqlite --gpuctxsw=true ./run.sh"),
     ("PyTorch profiler", "prof.export_chrome_trace(\"trace.json\")"),
     ("MPS logs", "/var/log/nvidia-mps, or $CUDA_MPS_LOG_DIRECTORY"),
     ("nvidia-smi", "nvidia-smi --query-gpu=timestamp,uuid,utilization.gpu --format=csv -l 1"),
+    ("And more", "nvprof, rocprof, Chrome JSON, dmon, pmon, dcgmi, tegrastats"),
 ];
 
 pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
@@ -63,7 +64,7 @@ fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
     learning_ui(ui, actions);
     ui.add_space(18.0);
-    ui.label(strong("What it opens, plain or gzipped", 14.0));
+    ui.label(strong("What it opens, plain, compressed or in a zip or tar", 14.0));
     Grid::new("recipes").spacing([20.0, 4.0]).show(ui, |ui| {
         for (tool, recipe) in RECIPES {
             ui.label(tool);

@@ -3,6 +3,7 @@
 mod recording;
 mod saving;
 mod selection;
+mod sending;
 mod simulating;
 mod sources;
 mod teaching;
@@ -15,7 +16,7 @@ use std::sync::mpsc::Receiver;
 
 use eframe::egui::Context;
 
-use super::action::{Action, KernelOrder, Notice, Overlay, Preference, Sort, Tab, TeachAction};
+use super::action::{Action, ExportPlan, KernelOrder, Notice, Overlay, Preference, Sort, Tab, TeachAction};
 use super::derived::Derived;
 use super::lesson::Material;
 use super::live::Live;
@@ -74,6 +75,9 @@ pub struct State {
     pub saving: Option<Receiver<Saved>>,
     /// An action that waits for a confirmation, the end of the recording or a save.
     pub pending: Option<Action>,
+    pub export: ExportPlan,
+    /// Exports and copies that are under way, each with what to say when it is done.
+    pub sending: Vec<Receiver<anyhow::Result<String>>>,
     pub is_quitting: bool,
     pub playground: Playground,
     pub course: Option<Course>,
@@ -115,6 +119,8 @@ impl State {
             checks: Task::default(),
             saving: None,
             pending: None,
+            export: ExportPlan::default(),
+            sending: Vec::new(),
             is_quitting: false,
             playground: Playground::default(),
             course: None,
@@ -129,10 +135,11 @@ impl State {
         if let Some(action) = self.loader.poll_dialog() {
             self.apply(ctx, action);
         }
-        if let Some((request, opened)) = self.loader.poll(ctx) {
+        if let Some((request, opened)) = self.loader.poll(ctx, self.settings.nsys.as_ref()) {
             self.take_in(ctx, request, opened);
         }
         self.take_saved(ctx);
+        self.take_sent(ctx);
         self.take_live_updates(ctx);
         self.follow_teaching(ctx);
         self.follow_document(ctx);
@@ -153,6 +160,7 @@ impl State {
             || self.derived.is_running()
             || self.checks.is_running()
             || self.saving.is_some()
+            || !self.sending.is_empty()
             || self.material.is_some()
             || self.playground.is_working()
     }
@@ -175,6 +183,8 @@ impl State {
             Action::Record(action) => self.control_recording(ctx, action),
             Action::Note(action) => self.edit_notes(action),
             Action::Teach(action) => self.teach(ctx, action),
+            Action::UseNsys(path) => self.settings.nsys = path,
+            Action::Send(action) => self.send(ctx, action),
             Action::SaveTo(path) => self.save(ctx, path),
             Action::Proceed(action) => self.confirm(ctx, *action),
             Action::File(action) => self.apply_file_action(ctx, action),
@@ -187,7 +197,12 @@ impl State {
             Action::Lane(action) => self.arrange_lanes(action),
             Action::Select(selection) => self.select(ctx, selection),
             Action::Prefer(preference) => self.prefer(ctx, preference),
+            Action::Show(Some(Overlay::Export)) if self.analysis.is_none() => {}
             Action::Show(overlay) => {
+                if overlay == Some(Overlay::Export) {
+                    self.begin_export();
+                }
+
                 // Closing the question withdraws the action. Its answers bring it back.
                 self.pending.take_if(|_| self.overlay == Some(Overlay::Confirm));
                 self.overlay = overlay;

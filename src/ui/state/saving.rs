@@ -7,7 +7,8 @@ use std::sync::mpsc::TryRecvError;
 use eframe::egui::Context;
 
 use super::{Outcome, State};
-use crate::model::{Arrangement, Note, SavedView, SourceId, Span, WarningKind};
+use crate::export::FileKind;
+use crate::model::{Note, SourceId, Span, WarningKind};
 use crate::store::{self, EXTENSION};
 use crate::ui::action::{Action, FileAction, NoteAction, Overlay, RecordAction, TeachAction};
 use crate::ui::task::spawn;
@@ -54,14 +55,12 @@ impl State {
             return self.outcome =
                 Some(Outcome { text: format!("Not saved: {obstacle}."), output: String::new(), is_bad: true });
         }
-        let sources = self.document.sources().clone();
-        let view = SavedView { visible: self.navigation.viewport.span(), range: self.range, scroll: self.scroll };
-        let listed = sources.iter().map(|(&id, source)| (id, &**source));
-        let arrangement = Arrangement::capture(listed, &self.document.declarations, &self.lane_settings, Some(view));
-        let notes = self.lane_settings.notes.clone();
+        let parcel = self.parcel();
         self.saving = Some(spawn(ctx, move || {
-            let listed: Vec<_> = sources.iter().map(|(&id, source)| (id, &**source)).collect();
-            store::save(&path, &listed, arrangement).map(|()| (path, notes)).map_err(|error| error.to_string())
+            parcel
+                .write(&path, FileKind::Gpulanes)
+                .map(|()| (path, parcel.lanes.notes))
+                .map_err(|error| error.to_string())
         }));
     }
 
@@ -129,7 +128,9 @@ impl State {
         let is_closed = |source| self.closes(action, source);
         let is_unsaved = |note: &&Note| self.document.has(note.source) && !self.document.saved_notes.contains(note);
         let loses_notes = self.lane_settings.notes.iter().filter(is_unsaved).any(|note| is_closed(note.source));
-        let is_saving = self.saving.is_some() && self.document.sources().keys().any(|&source| is_closed(source));
+        let cuts_export = !self.sending.is_empty() && *action == Action::File(FileAction::Quit);
+        let is_saving =
+            cuts_export || (self.saving.is_some() && self.document.sources().keys().any(|&source| is_closed(source)));
         let is_held = is_saving || loses_notes || self.closes_recording(action);
         if is_held {
             (self.pending, self.overlay) = (Some(action.clone()), (!is_saving).then_some(Overlay::Confirm));

@@ -268,7 +268,11 @@ impl State {
         let declared = &mut self.document.declarations;
         let moves_zero = matches!(
             declaration,
-            Declaration::AlignStarts | Declaration::Zone(..) | Declaration::Compare(_) | Declaration::Run(..)
+            Declaration::AlignStarts
+                | Declaration::Timing(..)
+                | Declaration::Zone(..)
+                | Declaration::Compare(_)
+                | Declaration::Run(..)
         );
         match declaration {
             Declaration::Shift(source, shift) => drop(declared.shifts.insert(source, shift)),
@@ -299,6 +303,7 @@ impl State {
                 }
                 declared.comparison = comparison;
             }
+            Declaration::Timing(source, timing) => drop(declared.timings.insert(source, timing)),
             Declaration::Run(source, name) => drop(declared.runs.insert(source, name)),
             Declaration::SameGpu(a, b) => declared.same_gpus.push((a, b)),
             Declaration::SeparateGpus(members) => {

@@ -168,7 +168,7 @@ fn describe(device: &Device, slot: Slot) -> GpuInfo {
         sm_count: sm_count.filter(|&count| count > 0),
         capability,
         instance: slot.instance,
-        is_simulated: false,
+        ..GpuInfo::default()
     }
 }
 

@@ -213,6 +213,7 @@ impl Roster {
                     name: identity.name.clone(),
                     rank: identity.environment.as_ref().and_then(|environment| environment.rank),
                     is_mixed: false,
+                    thread_names: Default::default(),
                     seen: Some(seen),
                 };
                 ledger.draft.chunk.processes.insert(index, info);

@@ -1,0 +1,76 @@
+//! Writes a parcel in the format that a file's name asks for.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::{Parcel, chrome, parquet, records, write_atomically_with};
+use crate::harmonize::{Sources, harmonize};
+use crate::model::Arrangement;
+use crate::store;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileKind {
+    Gpulanes,
+    Json,
+    Csv,
+    Parquet,
+    Svg,
+    Png,
+}
+
+impl FileKind {
+    pub const ALL: [Self; 6] = [Self::Gpulanes, Self::Json, Self::Csv, Self::Parquet, Self::Svg, Self::Png];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Gpulanes => store::EXTENSION,
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Parquet => "parquet",
+            Self::Svg => "svg",
+            Self::Png => "png",
+        }
+    }
+
+    pub fn of(path: &Path) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|kind| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(kind.extension())))
+    }
+
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::Svg | Self::Png)
+    }
+}
+
+pub fn refuse_input(path: &Path, sources: &Sources) -> Result<()> {
+    let is_same =
+        |file: &Path| file.is_file() && path.is_file() && same_file::is_same_file(file, path).unwrap_or(false);
+    if sources.values().any(|source| is_same(source.file())) {
+        bail!("{} is one of the inputs. Choose another name", path.display());
+    }
+    Ok(())
+}
+
+pub fn unwritable(path: &Path, error: &std::io::Error) -> anyhow::Error {
+    anyhow!("{}: cannot be written: {}. Check that its folder exists and has room", path.display(), error.kind())
+}
+
+impl Parcel {
+    /// A picture is no kind for this.
+    pub fn write(&self, path: &Path, kind: FileKind) -> Result<()> {
+        if kind == FileKind::Gpulanes {
+            let listed: Vec<_> = self.sources.iter().map(|(&id, source)| (id, &**source)).collect();
+            let arrangement = Arrangement::capture(listed.iter().copied(), &self.declarations, &self.lanes, self.view);
+            return Ok(store::save(path, &listed, arrangement)?);
+        }
+        let timeline = &harmonize(&self.sources, &self.declarations);
+        let written = write_atomically_with(path, |out| match kind {
+            FileKind::Json => chrome::write(timeline, out),
+            FileKind::Parquet => parquet::write(timeline, out),
+            _ => records::write_csv(timeline, out),
+        });
+        written.map_err(|error| unwritable(path, &error))
+    }
+}

@@ -1,0 +1,46 @@
+//! Chrome JSON that gpulanes wrote.
+
+use super::event::{Event, integer};
+use crate::model::{EventType, Outline, ProcessInfo, SourceBuilder, TrackKey};
+
+pub struct Exported {
+    lanes: Vec<(TrackKey, Option<i32>)>,
+    counters: Vec<usize>,
+}
+
+impl Exported {
+    /// Gives nothing for an outline that points at what it does not have.
+    pub fn new(json: &[u8], builder: &mut SourceBuilder) -> Option<Self> {
+        let Outline { gpus, processes, mut lanes, mut counters } = serde_json::from_slice(json).ok()?;
+        let mut places = lanes
+            .iter()
+            .map(|(key, _)| (key.gpu, key.process))
+            .chain(counters.iter().map(|info| (Some(info.gpu), info.process)));
+        let is_sound = places.all(|(gpu, process)| gpu < Some(gpus.len()) && process < Some(processes.len()));
+        let (first_gpu, first) = (builder.source.gpus.len(), builder.source.processes.len());
+        (is_sound && first_gpu == 0).then_some(())?;
+        let owners =
+            lanes.iter_mut().map(|(key, _)| &mut key.process).chain(counters.iter_mut().map(|info| &mut info.process));
+        owners.flatten().for_each(|process| *process += first);
+        builder.source.gpus = gpus;
+        builder.source.processes.extend(processes.into_iter().map(|process| ProcessInfo { seen: None, ..process }));
+        Some(Self { lanes, counters: counters.into_iter().map(|info| builder.add_counter(info)).collect() })
+    }
+
+    pub fn add(&self, event: &Event, event_type: Option<EventType>, builder: &mut SourceBuilder) -> Option<()> {
+        let (lane, span) = (integer::<usize>(event.lane)?, event.span()?);
+        if event.phase == b"C" {
+            builder.add_held_value(
+                *self.counters.get(lane)?,
+                span,
+                std::str::from_utf8(event.value).ok()?.parse().ok()?,
+            );
+            return Some(());
+        }
+        let &(key, priority) = self.lanes.get(lane)?;
+        let (track, type_id) = (builder.track(key), builder.event_type(event_type?));
+        builder.describe_track(track, priority, None);
+        builder.add_event(track, span, type_id, integer(event.correlation).unwrap_or(0));
+        Some(())
+    }
+}

@@ -1,0 +1,15 @@
+//! What Chrome JSON has no place for. Our exports carry it under the key `gpulanes`, which other viewers ignore.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CounterInfo, GpuInfo, ProcessInfo, TrackKey};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outline {
+    pub gpus: Vec<GpuInfo>,
+    pub processes: Vec<ProcessInfo>,
+    /// Each with its stream's priority. An event's `lane` is an index into these, and a sample's into the counters.
+    pub lanes: Vec<(TrackKey, Option<i32>)>,
+    pub counters: Vec<CounterInfo>,
+}
