@@ -247,8 +247,15 @@ impl Builder<'_> {
 
     fn add_counter(&mut self, id: (SourceId, usize), is_shown: bool) {
         let name = &self.analysis.timeline.counter(id).info.name;
+        let (timeline, gpu) = (&self.analysis.timeline, &self.analysis.timeline.gpus[self.gpu]);
+        let siblings = self.process.map_or(&gpu.counters, |process| &gpu.processes[process].counters);
+        let origin = if siblings.iter().all(|other| other.0 == id.0) {
+            String::new()
+        } else {
+            timeline.source(id.0).file_name()
+        };
         let height = if self.process.is_some() { 30.0 } else { 42.0 };
-        self.add(self.lane(LaneKey::Counter(id.0, id.1), Content::Counter(id), name, "", height), is_shown);
+        self.add(self.lane(LaneKey::Counter(id.0, id.1), Content::Counter(id), name, &origin, height), is_shown);
     }
 
     fn add_process(&mut self, gpu: &Gpu, process: &Process, is_shown: bool) {

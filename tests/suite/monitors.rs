@@ -68,6 +68,17 @@ fn a_pasted_table_or_reply_settles_a_traces_verdict() {
 }
 
 #[test]
+fn a_snapshots_values_show_for_a_second() {
+    let folder = Folder::new();
+    folder.write("table", TABLE).stdout("export table -o out.csv");
+    assert!(
+        csv_rows(&std::fs::read_to_string(folder.path("out.csv")).unwrap())
+            .iter()
+            .all(|row| row["duration_ns"] == "1000000000")
+    );
+}
+
+#[test]
 fn a_reused_pid_is_another_process_and_an_impossible_one_is_none() {
     let summary = summary_of(APPS);
     let processes = &summary["gpus"][0]["processes"];

@@ -7,7 +7,7 @@ use super::rounds;
 use crate::import::Cause;
 use crate::import::stamp::Stamp;
 use crate::model::{
-    Clock, CounterInfo, CounterKind, GpuInfo, MINUTE, MOST_GPUS, Ns, SECOND, SourceBuilder, WarningKind,
+    Clock, CounterInfo, CounterKind, GpuInfo, MINUTE, MOST_GPUS, Ns, SECOND, SourceBuilder, Span, WarningKind,
 };
 
 const MOST_MEASURES: usize = 1_024;
@@ -115,8 +115,15 @@ impl Log {
                 let (Measure { kind, name, unit }, process) = (&self.measures[measure], process.flatten());
                 let info = || CounterInfo { gpu, process, kind: *kind, name: name.clone(), unit: unit.clone() };
                 let counter = *counters.entry((gpu, process, measure)).or_insert_with(|| builder.add_counter(info()));
-                builder.add_sample(counter, time, value);
+                match value.filter(|_| roster.is_snapshot()) {
+                    // A lone sample has no next one to be shown until.
+                    Some(value) => builder.add_held_value(counter, Span::new(time, time + SECOND), value),
+                    None => builder.add_sample(counter, time, value),
+                }
             }
+        }
+        if roster.is_snapshot() {
+            times.first().into_iter().for_each(|time| _ = builder.note_time(time.saturating_add(SECOND)));
         }
         roster.finish(builder);
         Ok(())

@@ -70,6 +70,10 @@ impl Roster {
         Self { rounds, latest: BTreeMap::new(), roles: Vec::new() }
     }
 
+    pub fn is_snapshot(&self) -> bool {
+        self.rounds.len() == 1
+    }
+
     /// Gives the index of the process, or nothing for a server.
     pub fn see(&mut self, sighting: &Sighting, gpu: usize, time: Ns, source: &mut Source) -> Option<usize> {
         let round = self.rounds.partition_point(|&start| start <= time);
