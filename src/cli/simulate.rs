@@ -26,7 +26,10 @@ pub fn simulate(input: &Path, output: &Path, force: bool) -> anyhow::Result<()> 
 }
 
 fn is_untouched_simulation(path: &Path) -> bool {
-    let opened = path.is_file().then(|| Opener::default().open(&[path.to_owned()])).unwrap_or_default();
+    if !path.is_file() {
+        return false;
+    }
+    let opened = Opener::default().open(&[path.to_owned()]);
     matches!(&opened.sources[..], [only] if only.is_simulated())
         && opened.arrangements.iter().all(|saved| *saved == Arrangement::default())
 }

@@ -18,7 +18,7 @@ static HOME: LazyLock<Regex> = LazyLock::new(|| literal(r"(?:/home|/users|[/\\]U
 /// The folders of a path that starts at a root, or ends in a file with an extension. `H2D/D2H` is no path.
 static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
     literal(
-        r#"(?:(?:\b[A-Za-z]:|~|\B)[/\\](?:[^\s/\\"'<>|,;]+(?: [^\s/\\"'<>|]+)?[/\\])+)|(?:[^\s/\\"'<>|=(]+[/\\])+(?<file>[\w-]+\.[A-Za-z]\w{0,9}\b)"#,
+        r#"(?:(?:\b[A-Za-z]:|~|\B\.{1,3}|\B)[/\\](?:[^\s/\\"'<>|,;]+(?: [^\s/\\"'<>|,;]+){0,3}[/\\])+)|(?:[^\s/\\"'<>|=(]+[/\\])+(?<file>[\w-]+\.[A-Za-z]\w{0,9}\b)"#,
     )
 });
 
@@ -26,6 +26,16 @@ struct Scrubber {
     /// What each host and user is called instead.
     aliases: BTreeMap<String, String>,
     names: Option<Regex>,
+    /// For each scrubbed event name, the names that became it.
+    origins: BTreeMap<String, BTreeMap<String, usize>>,
+}
+
+/// A process may have made its command line its name, and nvidia-smi cuts paths at their start.
+fn program_of(command: &str) -> Option<&str> {
+    let (mut words, slashes) = (command.split_whitespace(), ['/', '\\']);
+    let first = words.next()?;
+    let more = words.take_while(|word| first.contains(slashes) && !word.starts_with(['-', '/', '~', '.']));
+    more.filter(|word| word.contains(slashes)).last().unwrap_or(first).rsplit(slashes).next()
 }
 
 /// Gives equal things equal numbers, from 1.
@@ -36,7 +46,7 @@ fn number_of<T: Ord>(numbers: &mut BTreeMap<T, usize>, thing: T) -> usize {
 
 impl Parcel {
     pub fn anonymize(&mut self) {
-        let scrubber = Scrubber::new(self.sources.values().map(|source| &**source));
+        let mut scrubber = Scrubber::new(self.sources.values().map(|source| &**source));
         let (mut families, mut folders, mut users, mut runs) = Default::default();
         for (number, shared) in (1..).zip(self.sources.values_mut()) {
             let source = Arc::make_mut(shared);
@@ -92,7 +102,7 @@ impl Scrubber {
         let names = (!known.is_empty())
             .then(|| regex::RegexBuilder::new(&known.join("|")).size_limit(1 << 30).build().ok())
             .flatten();
-        Self { aliases, names }
+        Self { aliases, names, origins: BTreeMap::new() }
     }
 
     fn scrubbed(&self, text: &str) -> String {
@@ -112,7 +122,16 @@ impl Scrubber {
         *text = self.scrubbed(text);
     }
 
-    fn scrub_source(&self, source: &mut Source) {
+    /// Events whose names differ only in their folders must not be counted as one.
+    fn distinct(&mut self, name: &str) -> String {
+        let scrubbed = self.scrubbed(name);
+        match number_of(self.origins.entry(scrubbed.clone()).or_default(), name.to_owned()) {
+            1 => scrubbed,
+            number => format!("{scrubbed} #{number}"),
+        }
+    }
+
+    fn scrub_source(&mut self, source: &mut Source) {
         let observed = &mut source.observed;
         (observed.command, source.scenario) = (None, None);
         observed.series_off = observed.series_off.iter().map(|line| self.scrubbed(line)).collect();
@@ -122,9 +141,7 @@ impl Scrubber {
         // Warnings quote lines and commands.
         source.warnings.messages_mut().for_each(|message| *message = "The details were removed for anonymity".into());
         for process in &mut source.processes {
-            // A process may have made its command line its name.
-            process.name =
-                process.name.as_ref().and_then(|name| Some(self.scrubbed(name).split_whitespace().next()?.to_owned()));
+            process.name = process.name.as_deref().and_then(program_of).map(|name| self.scrubbed(name));
             process.thread_names.values_mut().for_each(|name| self.scrub(name));
         }
         let servers = observed
@@ -137,13 +154,34 @@ impl Scrubber {
             .chain(partitions)
             .chain(source.counters.iter_mut().map(|counter| &mut counter.info.name))
             .for_each(|text| self.scrub(text));
-        source.names = source.names.rewritten(|name| self.scrubbed(name));
+        source.names = source.names.rewritten(|name| self.distinct(name));
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_process_keeps_only_its_programs_name() {
+        for command in [
+            "...me/someone/env/run",
+            "build/run",
+            r"C:\My Big Project\run",
+            "run data/secret",
+            "/bin/run --in a/b",
+            "/bin/run /a/b",
+        ] {
+            assert_eq!(program_of(command), Some("run"), "{command}");
+        }
+    }
+
+    #[test]
+    fn events_that_differ_only_in_their_folders_stay_apart() {
+        let mut scrubber = Scrubber::new([].into_iter());
+        let names = ["/encoder/0/MatMul", "/encoder/1/MatMul", "/encoder/0/MatMul"].map(|name| scrubber.distinct(name));
+        assert_eq!(names, ["MatMul", "MatMul #2", "MatMul"]);
+    }
 
     #[test]
     fn paths_lose_their_folders_and_other_slashes_stay() {
@@ -155,6 +193,7 @@ mod tests {
             (r"C:\Users\other\net.py(1): f", "net.py(1): f"),
             ("load /data/set/part, torch/nn/module.py(3)", "load part, module.py(3)"),
             ("someone_run on node7 and node7.example.org, not node77", "user-1_run on host-1 and host-1, not node77"),
+            ("read ../runs/data in /mnt/My Big Project/net.py", "read data in net.py"),
             ("H2D/D2H at 5 MB/s, operator/(a, b)", "H2D/D2H at 5 MB/s, operator/(a, b)"),
         ] {
             assert_eq!(scrubber.scrubbed(text), expected);

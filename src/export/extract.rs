@@ -87,6 +87,9 @@ fn cut(source: &Source, window: Span) -> Source {
     let mut part =
         source.with_lanes(source.tracks.iter().map(track).collect(), source.counters.iter().map(counter).collect());
     part.kept = Some(Span::new(start, end));
-    part.processes.iter_mut().for_each(|process| _ = process.seen.take_if(|seen| !seen.lifetime.meets(window)));
+    // A monitor's sighting of an MPS client is evidence for traces at other times too.
+    if source.is_recording() || !source.is_log() {
+        part.processes.iter_mut().for_each(|process| _ = process.seen.take_if(|seen| !seen.lifetime.meets(window)));
+    }
     part
 }

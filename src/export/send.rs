@@ -65,6 +65,12 @@ impl Parcel {
             let arrangement = Arrangement::capture(listed.iter().copied(), &self.declarations, &self.lanes, self.view);
             return Ok(store::save(path, &listed, arrangement)?);
         }
+        if self.sources.values().all(|source| source.tracks.is_empty() && source.counters.is_empty()) {
+            bail!(
+                "{} would be empty: there are no events or samples to write. Choose a wider range, or a .gpulanes file, which also holds MPS logs and lists of processes",
+                path.display()
+            );
+        }
         let timeline = &harmonize(&self.sources, &self.declarations);
         let written = write_atomically_with(path, |out| match kind {
             FileKind::Json => chrome::write(timeline, out),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::lines::{Line, delimiter_of, first_lines, for_each_line, split};
 use super::{Cause, Input};
-use crate::model::{SourceBuilder, WarningKind, parse_scaled};
+use crate::model::{SourceBuilder, parse_scaled};
 
 pub struct Columns {
     delimiter: u8,
@@ -102,9 +102,7 @@ pub fn for_each_entry(
             columns.as_mut().filter(|_| cells.len() == width && cells.iter().any(|cell| !cell.is_empty()))
         {
             if !line.is_terminated && !line.text.ends_with(['"', ')', ']']) {
-                builder.warn(WarningKind::Truncated, || {
-                    format!("Line {}, the last, has no line break, so its last value may be cut", line.number)
-                });
+                line.warn_of_possible_cut(builder);
             }
             visit(Entry::Row(Row { columns, cells }), builder)?;
         } else {

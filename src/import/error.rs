@@ -63,6 +63,10 @@ pub enum Cause {
     Other(String),
     #[error("holds no timed events or samples. Record it again with GPU tracing on, and check that the copy is whole.")]
     NoRecords,
+    #[error(
+        "holds no timed events or samples that can be read. {0}. Check that the copy is whole, and as its tool wrote it."
+    )]
+    NothingReadable(String),
     #[error("was not read, because loading was cancelled.")]
     Cancelled,
 }

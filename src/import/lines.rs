@@ -2,7 +2,11 @@
 
 use std::borrow::Cow;
 use std::io::{BufRead, BufReader, Read};
+use std::sync::LazyLock;
 
+use regex::Regex;
+
+use super::stamp::pattern;
 use super::{Cause, Input};
 use crate::model::{SourceBuilder, WarningKind};
 
@@ -27,19 +31,29 @@ impl Line<'_> {
         }
     }
 
+    pub fn warn_of_possible_cut(&self, builder: &mut SourceBuilder) {
+        builder.warn(WarningKind::Truncated, || {
+            format!("Line {}, the last, has no line break, so its last value may be cut", self.number)
+        });
+    }
+
     pub fn skip_as_cut(&self, builder: &mut SourceBuilder) {
         builder.warn(WarningKind::Truncated, || format!("Line {}, the last, is cut off and is skipped", self.number));
     }
+}
+
+/// Without the colour and cursor codes that a captured terminal leaves.
+fn plain_text(bytes: &[u8]) -> String {
+    static CODES: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)"));
+    let text = String::from_utf8_lossy(bytes).replace('\u{a0}', " ");
+    if text.contains('\x1b') { CODES.replace_all(&text, "").into_owned() } else { text }
 }
 
 /// Those in which a format shows itself, trimmed.
 pub fn first_lines(head: &[u8]) -> Vec<String> {
     let lines =
         head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty() && line.len() < 1 << 16);
-    lines
-        .take(1_000)
-        .map(|line| String::from_utf8_lossy(line).replace(['\u{a0}', '\u{feff}'], " ").trim().to_owned())
-        .collect()
+    lines.take(1_000).map(|line| plain_text(line).replace('\u{feff}', " ").trim().to_owned()).collect()
 }
 
 /// The mark that a header line has most of.
@@ -88,7 +102,7 @@ pub fn for_each_line(
             builder.warn(WarningKind::UnknownLine, || format!("Line {number} is over 1 MiB long and is skipped"));
             continue;
         }
-        let text = String::from_utf8_lossy(&bytes).replace('\u{a0}', " ");
+        let text = plain_text(&bytes);
         let text = text.trim_matches(|c: char| c.is_whitespace() && c != '\t' || c == '\u{feff}');
         if !text.trim().is_empty() {
             visit(Line { number, text, is_terminated }, builder)?;

@@ -61,6 +61,9 @@ static FORMATS: [Format; 13] = [
     monitors::query::FORMAT,
 ];
 
+/// The warnings that say why a file gave nothing.
+const LOSSES: [WarningKind; 3] = [WarningKind::UnknownLine, WarningKind::Malformed, WarningKind::Truncated];
+
 /// What came of opening some paths. One bad file does not keep the others from opening.
 #[derive(Default)]
 pub struct Opened {
@@ -159,7 +162,14 @@ impl Opener {
                 format!("The compressed data is cut off or damaged ({damage}); what came before is kept")
             });
         }
-        let mut source = builder.finish().ok_or(Cause::NoRecords)?;
+        let first_loss = builder
+            .source
+            .warnings
+            .all()
+            .iter()
+            .find(|warning| LOSSES.contains(&warning.kind))
+            .map(ToString::to_string);
+        let mut source = builder.finish().ok_or(first_loss.map_or(Cause::NoRecords, Cause::NothingReadable))?;
         oddities::point_out(&mut source);
         Ok(Opened { sources: vec![source], ..Opened::default() })
     }

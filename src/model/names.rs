@@ -41,9 +41,16 @@ impl Names {
     }
 
     /// Under the same ids.
-    pub fn rewritten(&self, rewrite: impl Fn(&str) -> String) -> Self {
-        let all = |names: &[Arc<str>]| names.iter().map(|name| rewrite(name).into()).collect();
-        Self { full: all(&self.full), short: all(&self.short), ids: FxHashMap::default() }
+    pub fn rewritten(&self, mut rewrite: impl FnMut(&str) -> String) -> Self {
+        let both = |(full, short): (&Arc<str>, &Arc<str>)| {
+            let new = Arc::<str>::from(rewrite(full));
+            match new == *full {
+                true => (new, short.clone()),
+                false => (new.clone(), shorten_kernel(&new).filter(|_| short != full).map_or(new, Arc::from)),
+            }
+        };
+        let (full, short) = self.full.iter().zip(&self.short).map(both).unzip();
+        Self { full, short, ids: FxHashMap::default() }
     }
 
     /// The name exactly as the trace has it.

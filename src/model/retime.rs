@@ -41,6 +41,7 @@ impl Source {
         }
         if steps.is_some() || (timing.start.is_some() && self.assumed_interval >= Some(self.bounds.duration())) {
             source.resolution = steps.map_or(self.resolution, |(_, new)| new.min(super::HOUR));
+            source.assumed_interval = steps.map(|(_, new)| new).or(self.assumed_interval);
             source.warnings.remove(WarningKind::AssumedInterval);
         }
         source

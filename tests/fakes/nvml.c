@@ -37,7 +37,7 @@ static int is_alive(int pid) {
     FILE *file = fopen(path, "r");
     if (file && fscanf(file, "%*d (%*[^)]) %c", &state) != 1) state = 'Z';
     if (file) fclose(file);
-    return pid >= FIRST_FOREIGN_PID || state != 'Z';
+    return (unsigned)pid >= FIRST_FOREIGN_PID || state != 'Z';
 }
 
 static int read_entry(int pid, int *gpu, char *type, int *mebibytes, char name[64]) {

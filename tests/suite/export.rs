@@ -148,3 +148,34 @@ fn an_export_replaces_nothing_unasked_and_never_an_input() {
     folder.stdout("export log.csv -o old.csv --force");
     assert!(folder.complaint("summary old.csv", 1).contains("a table that gpulanes exported"));
 }
+
+#[test]
+fn an_extract_keeps_the_evidence_of_a_table_from_another_time() {
+    let folder = Folder::new();
+    folder.write("table", others::TABLE.replace("15:06:42", "15:06:40")).nsys("a").overlapping_pair();
+    folder.stdout("export a table --from 2.2s --to 13s -o part.gpulanes");
+    let [part, whole] =
+        ["part.gpulanes", "a table"].map(|files| folder.summary(&format!("{files} --from 2.2s --to 13s")));
+    assert_eq!((sharing(&part), &part["mps_servers"]), (sharing(&whole), &whole["mps_servers"]));
+}
+
+#[test]
+fn times_stay_what_they_were() {
+    let folder = Folder::new();
+    folder.write("log", others::DCGM).nsys("a").overlapping_pair();
+    folder.stdout("export a -o a.json");
+    let [copy, original] = ["a.json", "a"].map(|file| folder.summary(file)["gpus"][0]["longest_overlap"].clone());
+    assert!(copy.is_object() && copy == original, "{copy} {original}");
+    folder.stdout("export log --interval 250ms --from 0s --to 1s -o part.gpulanes");
+    folder.stdout("export part.gpulanes --interval 250ms -o part.csv");
+    assert_eq!(csv_rows(&plain_text(&folder, "part.csv"))[1]["start_ns"], "250000000");
+}
+
+#[test]
+fn an_export_that_would_be_empty_is_refused() {
+    let folder = Folder::new();
+    folder.write("log", mps_log(crate::mps_logs::CONTROL));
+    for ending in &ENDINGS[1..] {
+        assert!(folder.complaint(&format!("export log -o out.{ending}"), 1).contains("would be empty"));
+    }
+}

@@ -184,3 +184,62 @@ fn a_last_line_that_is_cut_anywhere_gives_no_wrong_value() {
         }
     }
 }
+
+#[test]
+fn a_last_line_without_a_break_is_kept_only_if_it_may_be_whole_and_says_so() {
+    let bare = "index, utilization.gpu [%]\n0, 40\n0, 80\n0, ";
+    for (ending, expected) in [("9", json!([2, 40, 80])), ("90", json!([3, 40, 90]))] {
+        let summary = summary_of(format!("{bare}{ending}"));
+        assert_eq!(series(&summary["gpus"][0], "gpu_util"), expected);
+        assert!(warnings(&summary, 0).contains(&("truncated", 1)));
+    }
+    let apps = "used_gpu_memory [MiB], pid, process_name\n5 MiB, 7, trainer\n6 MiB, 8, x";
+    let pmon = "# gpu pid type sm command\n0 7 C 50 trainer\n0 7 C 60 trainer\n0 7 C 7";
+    for (log, names) in
+        [(apps, json!(["trainer", "x"])), (pmon, json!(["trainer"])), (&format!("{pmon}0 tra"), json!(["trainer"]))]
+    {
+        let summary = summary_of(log);
+        assert_eq!(column(&summary["gpus"][0]["processes"], "name"), names);
+        assert!(warnings(&summary, 0).contains(&("truncated", 1)), "{log}");
+    }
+    assert_eq!(series(&summary_of(pmon)["gpus"][0]["processes"][0], "time_share"), json!([2, 50, 60]));
+}
+
+#[test]
+fn a_process_ends_where_a_list_of_processes_falls_silent() {
+    let rows = ["00", "01", "02", "50", "51"].map(|second| format!("2025/06/15 15:06:{second}.000, 7, train, 5 MiB\n"));
+    let summary = summary_of(format!("timestamp, pid, process_name, used_gpu_memory [MiB]\n{}", rows.concat()));
+    assert_eq!(column(&summary["gpus"][0]["processes"], "last_seen_ns"), json!([3 * SECOND, 52 * SECOND]));
+}
+
+#[test]
+fn a_table_takes_no_date_but_its_own_and_a_wordy_memory_cell_is_no_name() {
+    let undated = TABLE.replace("Sun Jun 15", "dim. juin 15").replace("60%", "90%");
+    let summary = summary_of(format!("{}{undated}", TABLE.replace("      N/A |", " Not Supported |")));
+    assert_eq!(series(&summary["gpus"][0], "gpu_util"), json!([1, 60, 60]));
+    assert_eq!(summary["gpus"][0]["processes"][1]["name"], "serve");
+    assert!(warnings(&summary, 0).contains(&("untimed", 5)));
+}
+
+#[test]
+fn dmon_reads_from_a_spreadsheet_and_a_coloured_terminal() {
+    for log in [
+        "#gpu;pwr;gtemp;sm\n0;60,5;;40\n0;70,5;50;80\n",
+        "\x1b[1m# gpu pwr sm\x1b[0m\n0 \x1b[32m60.5\x1b[0m 40\n0 70.5 80\n",
+    ] {
+        assert_eq!(series(&summary_of(log)["gpus"][0], "power"), json!([2, 60.5, 70.5]), "{log}");
+    }
+}
+
+#[test]
+fn a_log_with_no_readable_row_names_the_first_line_at_fault() {
+    assert!(
+        Folder::new().write("log", "# gpu pwr sm\n0 60\n").complaint("summary log", 1).contains("Line 2 is no row")
+    );
+}
+
+#[test]
+fn a_row_of_totals_is_no_kernel() {
+    let summary = summary_of(format!("{ROCPROF}2,Total,,,,,,,250000000010000,250000000025001,\n"));
+    assert_eq!((column(&summary["gpus"], "kernel_count"), warnings(&summary, 0)[0]), (json!([2]), ("unknown-line", 1)));
+}

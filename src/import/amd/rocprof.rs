@@ -3,7 +3,7 @@
 use crate::import::csv_trace::{Entry, for_each_entry, has_header};
 use crate::import::work::{Activity, Work, amd_shape};
 use crate::import::{Cause, Format, Input};
-use crate::model::{EventKind, SourceBuilder};
+use crate::model::{EventKind, SourceBuilder, WarningKind};
 
 const COLUMNS: [&str; 2] = ["kernelname", "gpuid"];
 
@@ -21,6 +21,9 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     for_each_entry(input, builder, &COLUMNS, |entry, builder| {
         match entry {
             Entry::Other(line) => line.skip(builder),
+            Entry::Row(row) if row.int("gpuid").is_none() => {
+                builder.warn(WarningKind::UnknownLine, || "Rows that name no GPU, such as totals, are skipped".into())
+            }
             Entry::Row(row) => {
                 let place = (
                     work.process(builder, row.small("pid")),

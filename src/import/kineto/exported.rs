@@ -22,7 +22,7 @@ impl Exported {
         let owners =
             lanes.iter_mut().map(|(key, _)| &mut key.process).chain(counters.iter_mut().map(|info| &mut info.process));
         owners.flatten().for_each(|process| *process += first);
-        builder.source.gpus = gpus;
+        (builder.source.gpus, builder.source.counts_from_start) = (gpus, true);
         builder.source.processes.extend(processes.into_iter().map(|process| ProcessInfo { seen: None, ..process }));
         Some(Self { lanes, counters: counters.into_iter().map(|info| builder.add_counter(info)).collect() })
     }

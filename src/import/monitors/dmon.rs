@@ -73,7 +73,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     for_each_line(input, builder, |line, builder| {
         if let Some(names) = names_in(line.text) {
             reader.names = names;
-        } else if !line.is_terminated && line.text.len() < reader.previous_length && !reader.has("pid") {
+        } else if !line.is_terminated && reader.is_short(line.text) {
             line.skip_as_cut(builder);
         } else if let Some(reading) = reader.parse_row(&line, builder) {
             reader.previous_length = line.text.len();
@@ -91,8 +91,24 @@ impl Reader {
         self.names.iter().any(|name| name == column)
     }
 
+    /// Only the commands of pmon make whole rows differ in length.
+    fn is_short(&self, row: &str) -> bool {
+        if self.has("pid") { words(row).len() < self.names.len() } else { row.len() < self.previous_length }
+    }
+
+    /// A spreadsheet's cells may be empty, or hold a decimal comma.
+    fn cells<'a>(&self, row: &'a str) -> Vec<&'a str> {
+        let cells: Vec<_> =
+            row.split(if row.contains(';') { ';' } else { ',' }).map(|cell| cell.trim_matches([' ', '"'])).collect();
+        if cells.len() == self.names.len() && !cells[0].is_empty() && !cells[0].contains(' ') {
+            cells
+        } else {
+            words(row)
+        }
+    }
+
     fn parse_row(&mut self, line: &Line, builder: &mut SourceBuilder) -> Option<Reading> {
-        let (cells, is_of_process) = (words(line.text), self.has("pid"));
+        let (cells, is_of_process) = (self.cells(line.text), self.has("pid"));
         let position = |column: &str| self.names.iter().position(|name| name == column);
         let cell = |column: &str| cells.get(position(column)?).copied();
         // A command may be missing, or hold blanks.
@@ -119,7 +135,11 @@ impl Reader {
                 return Some(reading);
             }
             let command = position("command").and_then(|first| cells.get(first..)).map(|words| words.join(" "));
-            reading.process = Some(Sighting::listed(pid, command.as_deref(), cell("type").unwrap_or(""))?);
+            let sighting = Sighting::listed(pid, command.as_deref(), cell("type").unwrap_or(""))?;
+            reading.process = Some(Sighting { name_may_be_cut: !line.is_terminated, ..sighting });
+            if !line.is_terminated {
+                line.warn_of_possible_cut(builder);
+            }
         }
         let is_value =
             |(name, _): &(&String, &&str)| !["date", "time", "gpu", "pid", "type", "command"].contains(&name.as_str());

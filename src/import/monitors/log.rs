@@ -95,7 +95,8 @@ impl Log {
             Some(times) => self.spread(times, &gpus, builder),
             None => self.assumed_times(builder),
         };
-        let (mut counters, mut roster) = (FxHashMap::default(), Roster::new(&times));
+        let mut roster = Roster::new(&times, self.rows.iter().all(|row| row.process.is_some()));
+        let mut counters = FxHashMap::default();
         for ((row, gpu), &time) in self.rows.iter().zip(gpus).zip(&times) {
             let Some(gpu) = gpu else {
                 builder.warn(WarningKind::UnknownGpu, || {

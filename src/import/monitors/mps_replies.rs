@@ -96,9 +96,10 @@ impl Replies {
             [value] => self.processes.extend(match (self.command.0.as_str(), self.command.1) {
                 ("get_server_list", _) => Some((None, with_role(value, None, Role::Server { cap: None })?)),
                 ("get_client_list", server @ Some(_)) => Some((None, with_role(value, None, Role::Client(server))?)),
-                ("get_active_thread_percentage", Some(pid)) => {
-                    Some((None, Sighting { pid, name: None, role: Role::Server { cap: Some(parse_cap(value).ok()?) } }))
-                }
+                ("get_active_thread_percentage", Some(pid)) => Some((
+                    None,
+                    Sighting { pid, role: Role::Server { cap: Some(parse_cap(value).ok()?) }, ..Sighting::default() },
+                )),
                 // It holds only for servers yet to start.
                 ("get_default_active_thread_percentage", _) => None,
                 _ => return None,

@@ -14,6 +14,7 @@ const LONGEST_ABSENCE: usize = 3;
 pub struct Sighting {
     pub pid: u32,
     pub name: Option<String>,
+    pub name_may_be_cut: bool,
     pub role: Role,
 }
 
@@ -48,6 +49,7 @@ impl Sighting {
         Some(Self {
             pid: pid.parse().ok().filter(|pid| (1..1 << 31).contains(pid))?,
             name: name.map(str::to_owned),
+            name_may_be_cut: false,
             role,
         })
     }
@@ -62,11 +64,23 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn new(times: &[Ns]) -> Self {
+    /// A list of processes alone prints nothing while there is none, so a long pause in it stands for empty rounds.
+    pub fn new(times: &[Ns], lists_only_processes: bool) -> Self {
         let mut rounds = times.to_vec();
         rounds.sort_unstable();
         // The rows of one round may be stamped a few milliseconds apart.
         rounds.dedup_by(|later, first| later.saturating_sub(*first) < SECOND / 25);
+        let mut steps: Vec<Ns> = rounds.windows(2).map(|pair| pair[1].saturating_sub(pair[0])).collect();
+        steps.sort_unstable();
+        if let Some(&usual) = steps.get(steps.len().saturating_sub(1) / 2).filter(|_| lists_only_processes) {
+            let is_pause = |pair: &&[Ns]| pair[1].saturating_sub(pair[0]) / (LONGEST_ABSENCE as Ns + 1) > usual;
+            let empty_rounds = |pair: &[Ns]| {
+                let last = pair[0];
+                (1..=LONGEST_ABSENCE as Ns).map(move |count| last + count * usual)
+            };
+            rounds.extend(rounds.windows(2).filter(is_pause).flat_map(empty_rounds).collect::<Vec<_>>());
+            rounds.sort_unstable();
+        }
         Self { rounds, latest: BTreeMap::new(), roles: Vec::new() }
     }
 
@@ -103,7 +117,9 @@ impl Roster {
         }
         let is_same = |&&(index, last): &&(usize, usize)| {
             let names = source.processes[index].name.as_ref().zip(sighting.name.as_ref());
-            round.abs_diff(last) <= LONGEST_ABSENCE && names.is_none_or(|(a, b)| a == b)
+            round.abs_diff(last) <= LONGEST_ABSENCE
+                && names
+                    .is_none_or(|(known, name)| known == name || (sighting.name_may_be_cut && known.starts_with(name)))
         };
         let index = self.latest.get(&sighting.pid).filter(is_same).map_or(source.processes.len(), |known| known.0);
         if index == source.processes.len() {

@@ -3,7 +3,7 @@
 use super::header::{Column, Header};
 use super::log::{Log, Reading, warn_of_gap};
 use super::processes::Sighting;
-use super::value::parse_value;
+use super::value::parse_cell;
 use crate::import::lines::{Line, first_lines, for_each_line, split};
 use crate::import::stamp::{self, DateOrder};
 use crate::import::{Cause, Format, Input};
@@ -69,7 +69,11 @@ impl Reader {
         while cells.len() > header.columns.len() && cells.pop_if(|cell| cell.is_empty()).is_some() {}
         let ending = cells.last().cloned().unwrap_or_default();
         let unit_of = |cell: &str| cell.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.').len();
-        let is_cut = !line.is_terminated && !ending.contains(']') && unit_of(&ending) < unit_of(&self.previous_ending);
+        let (previous, last) = (&self.previous_ending, header.columns.last());
+        let is_open = !line.is_terminated && !ending.contains(']');
+        let is_shorter =
+            unit_of(&ending) < unit_of(previous) || (unit_of(previous) == 0 && ending.len() < previous.len());
+        let is_cut = is_open && is_shorter && last != Some(&Column::ProcessName);
         let has_data = cells.iter().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit() || c == '['));
         if cells.len() != header.columns.len() || is_cut || !has_data {
             return None;
@@ -85,7 +89,11 @@ impl Reader {
             }
         }
         if let Some(pid) = cell_of(Column::Pid) {
-            reading.process = Some(Sighting::listed(pid.trim_end_matches(".0"), cell_of(Column::ProcessName), "")?);
+            let sighting = Sighting::listed(pid.trim_end_matches(".0"), cell_of(Column::ProcessName), "")?;
+            reading.process = Some(Sighting { name_may_be_cut: is_open, ..sighting });
+        }
+        if is_open && (unit_of(&ending) == 0 || last == Some(&Column::ProcessName)) {
+            line.warn_of_possible_cut(builder);
         }
         for (column, cell) in header.columns.iter().zip(&cells) {
             match column {
@@ -95,7 +103,7 @@ impl Reader {
                 Column::Uuid => reading.gpu.uuid = normalize_uuid(cell),
                 Column::Bus => reading.gpu.bus = BusAddress::parse(cell),
                 Column::Measure { measure, is_known } => {
-                    let value = parse_value(cell, measure.unit == "MiB" && header.delimiter == b';')
+                    let value = parse_cell(cell, &measure.unit, header.delimiter)
                         .filter(|&value| measure.kind != CounterKind::GpuUtil || (0.0..=100.0).contains(&value));
                     if value.is_none() && (*is_known || cell.starts_with('[')) {
                         warn_of_gap(builder, &measure.name, cell, line.number);

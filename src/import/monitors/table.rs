@@ -28,13 +28,17 @@ static VALUES: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 static PROCESS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^\|\s*([0-9]+)\s+(?:\S+\s+\S+\s+)?([0-9]+)\s+([CGMO](?:\+[CGMO])*)\s+(.*?)\s*(\S+)\s*\|$")
+    pattern(
+        r"^\|\s*([0-9]+)\s+(?:\S+\s+\S+\s+)?([0-9]+)\s+([CGMO](?:\+[CGMO])*)\s+(.*?)\s*(Not Supported|Insufficient Permissions|\S+)\s*\|$",
+    )
 });
 
 #[derive(Default)]
 struct Reader {
     log: Log,
     date: Option<Stamp>,
+    /// Whether a table has begun under that date already.
+    is_date_taken: bool,
     gpus: FxHashMap<u32, GpuInfo>,
     /// The GPU whose values are in the next line.
     awaited: Option<u32>,
@@ -52,7 +56,7 @@ impl Reader {
     fn parse(&mut self, line: &Line, builder: &mut SourceBuilder) -> Option<Reading> {
         let (text, awaited) = (line.text.trim(), self.awaited.take());
         let mut value = |kind, name, unit, text: &str| {
-            let value = parse_value(text.trim_end_matches('%'), false);
+            let value = parse_value(text.trim_end_matches('%'), &[',']);
             // Most data centre GPUs have no fan.
             if value.is_none() && kind != CounterKind::Other {
                 warn_of_gap(builder, name, text, line.number);
@@ -93,7 +97,10 @@ impl Reader {
             );
             self.awaited = Some(index);
         } else if let Some(date) = stamp::parse(text, DateOrder::MonthFirst) {
-            self.date = Some(date);
+            (self.date, self.is_date_taken) = (Some(date), false);
+        } else if text.starts_with('|') && text.contains("NVIDIA-SMI") {
+            self.date = self.date.filter(|_| !self.is_date_taken);
+            self.is_date_taken = true;
         } else if !text.starts_with(['|', '+']) {
             line.skip(builder);
         } else if !line.is_terminated && !text.ends_with(['|', '+']) {

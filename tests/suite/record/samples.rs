@@ -124,3 +124,15 @@ fn processes_have_names_lifetimes_memory_and_time_shares() {
     assert!(all[0]["first_seen_ns"].as_i64() > all[1]["first_seen_ns"].as_i64());
     assert!(all[3]["first_seen_ns"].as_i64() > all[2]["last_seen_ns"].as_i64());
 }
+
+#[test]
+fn a_process_with_an_impossible_pid_is_left_out_with_a_warning() {
+    let machine = Machine::new();
+    machine.folder.write(".processes/-1", "0 C 1 garbled").write(".processes/5000008", "0 C 64 whole");
+    let is_listed =
+        |s: &Value| s["gpus"][0]["processes"][0].is_object() && warning(s, "malformed").contains("impossible pid");
+    assert_eq!(
+        column(&machine.sample_until("both are seen", is_listed)["gpus"][0]["processes"], "name"),
+        json!(["whole"])
+    );
+}

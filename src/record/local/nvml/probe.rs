@@ -76,6 +76,12 @@ impl<'a> Probe<'a> {
         None
     }
 
+    pub fn warn_once(&mut self, about: &'static str, kind: WarningKind, text: &str) {
+        if self.failing.insert(about) {
+            self.reporter.send(Report::Warning(kind, format!("{}: {text}", self.title())));
+        }
+    }
+
     pub fn put(&mut self, series: Series, time: Ns, value: f64) {
         self.readings.push((series, time, value));
     }

@@ -10,6 +10,7 @@ use nvml_wrapper::struct_wrappers::device::ProcessInfo;
 
 use super::probe::Probe;
 use crate::model::Ns;
+use crate::model::WarningKind;
 use crate::record::local::identity::{Identity, name_in, start_of};
 use crate::record::local::report::{Listed, Listing, Report};
 
@@ -40,6 +41,14 @@ impl Lists {
                 None => return,
             };
             for process in list {
+                if !(1..1 << 31).contains(&process.pid) {
+                    probe.warn_once(
+                        "pids",
+                        WarningKind::Malformed,
+                        "the driver lists a process with an impossible pid, which is left out",
+                    );
+                    continue;
+                }
                 let entry = listed.entry(process.pid).or_insert_with(|| Listed {
                     identity: self.identify(process.pid, device),
                     memory_bytes: None,
