@@ -47,5 +47,6 @@ pub mod summary {
 #[doc(hidden)]
 #[cfg(feature = "gui")]
 pub mod internal {
+    pub use crate::simulate::bulk::{BulkKernel, write_kernels, write_samples};
     pub use crate::ui::App;
 }

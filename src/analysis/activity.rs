@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::sweep::sweep;
+use super::pairs::{Overlap, overlaps};
+use super::sweep::{Edge, for_each_edge};
 use super::{Demand, Launches};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{Evidence, Intervals, Span, TrackKind, TrackRef};
@@ -16,6 +17,8 @@ pub struct GpuActivity {
     pub busy: Arc<Intervals>,
     /// Two or more processes.
     pub overlap: Intervals,
+    /// Over the whole timeline.
+    pub(super) pairs: Vec<Overlap>,
     /// Exactly one process.
     pub alone: Arc<Intervals>,
     /// Whose each interval of `alone` is. One entry stands for all where only one process has work.
@@ -51,18 +54,27 @@ impl GpuActivity {
             let busy = processes[only].clone();
             return Self { processes, alone: busy.clone(), busy, owners: vec![only as u32], ..Self::default() };
         }
-        let union = || Intervals::union(&processes.iter().map(|busy| (&**busy, 0)).collect::<Vec<_>>());
-        let (mut overlap, mut alone, mut owners) = (Intervals::default(), Intervals::default(), Vec::new());
-        let (busy, ()) = rayon::join(union, || {
-            sweep(&processes, Span::ALL, |span, active| match *active {
-                [only] => {
-                    alone.push(span);
-                    owners.push(only as u32);
-                }
-                _ => overlap.cover(span),
-            });
+        let sets: Vec<_> = processes.iter().map(AsRef::as_ref).collect();
+        let (shared, (pairs, _)) = rayon::join(|| Self::shared_by(&sets), || overlaps(&sets, Span::ALL));
+        Self { processes, pairs, ..shared }
+    }
+
+    fn shared_by(processes: &[&Intervals]) -> Self {
+        let ([mut busy, mut overlap, mut alone], mut owners) = (<[Intervals; 3]>::default(), Vec::new());
+        // Where one process is in flight, the XOR of those in flight names it.
+        let (mut in_flight, mut owner, mut since) = (0, 0, 0);
+        for_each_edge(processes, Span::ALL, |Edge { time, set, is_start, .. }| {
+            let stretch = Span::new(if in_flight > 0 { since } else { time }, time);
+            busy.cover(stretch);
+            if stretch.duration() > 0 && in_flight == 1 {
+                alone.push(stretch);
+                owners.push(owner as u32);
+            } else if stretch.duration() > 0 {
+                overlap.cover(stretch);
+            }
+            (in_flight, owner, since) = (if is_start { in_flight + 1 } else { in_flight - 1 }, owner ^ set, time);
         });
-        Self { processes, busy: Arc::new(busy), overlap, alone: Arc::new(alone), owners, ..Self::default() }
+        Self { busy: Arc::new(busy), overlap, alone: Arc::new(alone), owners, ..Self::default() }
     }
 
     /// The process that ran in an interval of `alone`.

@@ -1,10 +1,9 @@
 //! A process's estimated SM demand through time: the sum over its kernels in flight, up to the whole GPU.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::SmDemand;
+use super::sweep::{Edge, for_each_edge};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::percent;
 use crate::model::{Intervals, Ns, Span};
@@ -60,14 +59,10 @@ impl Demand {
             types.iter().map(|event_type| SmDemand::of(event_type.detail.shape()?, &gpu.info)).collect();
         let tracks = process.tracks.iter().map(|&track| timeline.track(track)).filter(|track| track.is_work());
         let rows: Vec<_> = tracks.flat_map(|track| &track.rows).collect();
-        // Each row has one edge waiting: the start or the end of one of its events.
-        let start = |row: usize, index: usize| {
-            (index < rows[row].spans.len()).then(|| Reverse((rows[row].spans.get(index).start, row, index, true)))
-        };
-        let mut edges: BinaryHeap<_> = (0..rows.len()).filter_map(|row| start(row, 0)).collect();
+        let sets: Vec<_> = rows.iter().map(|row| &row.spans).collect();
         let (mut packed, mut spread, mut since) = (0_i64, 0_i64, 0);
         let (ceiling, mut running) = (process.sm_ceiling(&gpu.info), [0.0; 2]);
-        while let Some(Reverse((time, row, index, is_start))) = edges.pop() {
+        for_each_edge(&sets, Span::ALL, |Edge { time, set: row, index, is_start }| {
             if spread > 0 && time > since {
                 let [packed, spread] = [packed, spread].map(|sms| sms.min(sm_count.into()) as u16);
                 demand.push(Span::new(since, time).shifted(offset), SmDemand { packed, spread }, ceiling, &mut running);
@@ -76,12 +71,7 @@ impl Demand {
                 (of_type[rows[row].types[index].0 as usize].unwrap_or_default(), if is_start { 1 } else { -1 });
             (packed, spread, since) =
                 (packed + sign * i64::from(own.packed), spread + sign * i64::from(own.spread), time);
-            edges.extend(if is_start {
-                Some(Reverse((rows[row].spans.get(index).end, row, index, false)))
-            } else {
-                start(row, index + 1)
-            });
-        }
+        });
         demand.steps.shrink_to_fit();
         demand
     }

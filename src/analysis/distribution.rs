@@ -12,15 +12,16 @@ pub fn percentile(durations: &mut [Ns], percent: usize) -> Option<Ns> {
     (!durations.is_empty()).then(|| *durations.select_nth_unstable(rank).1)
 }
 
-/// Bins are of equal ratio, since durations spread over orders of magnitude.
-pub fn bin_of(duration: Ns, (shortest, longest): (Ns, Ns)) -> usize {
-    let log = |duration: Ns| (duration as f64).ln_1p();
-    (((log(duration) - log(shortest)) / (log(longest) - log(shortest)) * BINS as f64) as usize).min(BINS - 1)
+/// Gives the bin of a duration. Bins are of equal ratio, since durations spread over orders of magnitude.
+pub fn binning((shortest, longest): (Ns, Ns)) -> impl Fn(Ns) -> usize {
+    let log = |duration: Ns| (duration as f64 + 1.0).ln();
+    let (first, width) = (log(shortest), log(longest) - log(shortest));
+    move |duration| (((log(duration) - first) / width * BINS as f64) as usize).min(BINS - 1)
 }
 
 pub fn histogram(durations: &[Ns], extent: (Ns, Ns)) -> [u32; BINS] {
-    let mut bins = [0; BINS];
-    durations.iter().for_each(|&duration| bins[bin_of(duration, extent)] += 1);
+    let (mut bins, bin_of) = ([0; BINS], binning(extent));
+    durations.iter().for_each(|&duration| bins[bin_of(duration)] += 1);
     bins
 }
 

@@ -37,7 +37,7 @@ pub fn in_flight_at(analysis: &Analysis, time: Ns) -> Vec<InFlight> {
         for (process, tracks) in described.processes.iter().map(|process| &process.tracks).enumerate() {
             for &track in tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
                 timeline.for_each_event(track, instant, |event, row, span| {
-                    let call = activity.launches[process].call(timeline, row.correlations[event.index as usize]);
+                    let call = activity.launches[process].finder(timeline)(row.correlations[event.index as usize]);
                     let launch_and_wait = call.map(|call| (call.duration(), wait_after(call, span)));
                     let is_switched_out = activity.switched_out[process].covered(instant) > 0;
                     found.extend(span.contains(time).then_some(InFlight {

@@ -1,7 +1,7 @@
 //! Ties GPU work to the call that launched it. A graph launch starts many kernels, and a kernel needs no launch.
 
 use crate::harmonize::{Process, Timeline};
-use crate::model::{EventKind, EventRef, ProcessKey, Span, TrackKind, TrackRef};
+use crate::model::{EventKind, EventRef, ProcessKey, Span, TrackKind, TrackRef, search_from};
 
 /// Finds a process's calls by correlation. A thread's calls come in that order as a rule, and then need no index.
 #[derive(Default)]
@@ -37,19 +37,27 @@ impl Launches {
         self.0.is_empty()
     }
 
-    /// Of nested calls with one correlation, the outermost.
-    pub fn call(&self, timeline: &Timeline, correlation: u32) -> Option<Span> {
-        self.0.iter().filter(|_| correlation != 0).find_map(|calls| {
-            let row = &timeline.track(calls.track).rows[calls.row];
-            let index = match &calls.order {
-                Some(order) => {
-                    *order.get(order.partition_point(|&call| row.correlations[call as usize] < correlation))? as usize
-                }
-                None => row.correlations.partition_point(|&other| other < correlation),
-            };
-            (row.correlations.get(index) == Some(&correlation))
-                .then(|| row.spans.get(index).shifted(timeline.offset(calls.track.source)))
-        })
+    /// Gives the call for a correlation, and of nested calls the outermost. It is quickest for ascending ones.
+    pub fn finder<'a>(&'a self, timeline: &'a Timeline) -> impl FnMut(u32) -> Option<Span> + 'a {
+        let place = |calls: &'a CallRow| {
+            (
+                &timeline.track(calls.track).rows[calls.row],
+                calls.order.as_deref(),
+                timeline.offset(calls.track.source),
+                0,
+            )
+        };
+        let mut rows: Vec<_> = self.0.iter().map(place).collect();
+        move |correlation| {
+            rows.iter_mut().filter(|_| correlation != 0).find_map(|(row, order, offset, rank)| {
+                let (count, index_of) =
+                    (row.correlations.len(), |rank: usize| order.map_or(rank, |order| order[rank] as usize));
+                *rank = search_from(*rank, count, |rank| row.correlations[index_of(rank)] < correlation);
+                let index =
+                    (*rank < count).then(|| index_of(*rank)).filter(|&index| row.correlations[index] == correlation)?;
+                Some(row.spans.get(index).shifted(*offset))
+            })
+        }
     }
 }
 

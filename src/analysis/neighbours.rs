@@ -67,21 +67,27 @@ pub(super) fn neighbour_costs(
     let source = timeline.source(process.source());
     let others = || (0..gpu.processes.len()).filter(|&other| other != index);
     let unknown: Vec<_> = others().filter_map(|other| gpu.processes[other].incomplete).collect();
-    let rivals: Vec<_> = others().filter(|&other| !activity.processes[other].is_empty()).collect();
+    let working = others().filter(|&other| !activity.processes[other].is_empty());
+    let mut rivals: Vec<_> = working.map(|other| (other, activity.processes[other].cursor())).collect();
+    let (mut overlap, mut company) = (activity.overlap.cursor(), Vec::new());
     for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
         timeline.for_each_event(track, window, |event, row, span| {
             let (type_id, length) = (row.types[event.index as usize], span.duration());
             if length == 0 || source.event_type(type_id).kind != EventKind::Kernel {
                 return;
             }
-            let (runs, shared) = (by_type.entry(type_id).or_default(), activity.overlap.covered(span));
+            let (runs, shared) = (by_type.entry(type_id).or_default(), overlap.covered(span));
             if shared == 0 && unknown.iter().all(|hole| hole.clipped(span).duration() == 0) {
                 runs.alone.push(length);
             }
-            let is_beside = |&&other: &&usize| activity.processes[other].covered(span) >= length - length / 2;
-            let company: Vec<_> =
-                rivals.iter().take_while(|_| shared >= length - length / 2).filter(is_beside).collect();
-            for &&other in &company {
+            let half = length - length / 2;
+            company.clear();
+            if shared >= half {
+                company.extend(
+                    rivals.iter_mut().filter_map(|(other, busy)| (busy.covered(span) >= half).then_some(*other)),
+                );
+            }
+            for &other in &company {
                 let beside = &mut runs.beside.entry(other).or_default()[usize::from(company.len() > 1)];
                 beside.durations.push(length);
                 beside.longest = beside.longest.max(Some((length, event)));

@@ -1,6 +1,6 @@
 //! How one event compares with all the others of its name in its process.
 
-use super::distribution::{BINS, bin_of, histogram, percentile};
+use super::distribution::{BINS, binning, histogram, percentile};
 use crate::harmonize::Timeline;
 use crate::model::{EventRef, Ns, Span};
 
@@ -31,5 +31,5 @@ pub fn runs_like(timeline: &Timeline, selected: EventRef) -> Runs {
     let extent = durations.iter().fold((own, own), |(min, max), &duration| (min.min(duration), max.max(duration)));
     let (count, bins, median) =
         (durations.len(), histogram(&durations, extent), percentile(&mut durations, 50).unwrap_or(own));
-    Runs { count, median, extent, bins, own_bin: bin_of(own, extent) }
+    Runs { count, median, extent, bins, own_bin: binning(extent)(own) }
 }

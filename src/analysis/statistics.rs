@@ -196,20 +196,29 @@ fn process_statistics(
     let (timeline, activity, gpu) = (&analysis.timeline, &analysis.activity[gpu], &analysis.timeline.gpus[gpu]);
     let (process, busy) = (&gpu.processes[index], &activity.processes[index]);
     let elsewhere = with_work_on_other_gpus(analysis, busy, process, copies);
+    let (streams, (waits, neighbours)) = rayon::join(
+        || stream_statistics(timeline, process, window),
+        || {
+            (
+                waits(timeline, (process, index), activity, elsewhere.as_ref().unwrap_or(copies), window),
+                neighbour_costs(timeline, gpu, activity, index, window),
+            )
+        },
+    );
     let mut totals = ProcessStatistics {
         busy: busy.covered(window),
         counters: of_counters(timeline, &process.counters, window),
         copying: copies.covered(window),
         copy_overlap: shared_time(copies, busy, window),
         switched_out: (!activity.resident[index].is_empty()).then(|| activity.switched_out[index].covered(window)),
-        streams: stream_statistics(timeline, process, window),
+        streams,
         demand: activity.demand[index].statistics(
             window,
             gpu.info.sm_count.unwrap_or(0),
             process.sm_ceiling(&gpu.info),
         ),
-        waits: waits(timeline, (process, index), activity, elsewhere.as_ref().unwrap_or(copies), window),
-        neighbours: neighbour_costs(timeline, gpu, activity, index, window),
+        waits,
+        neighbours,
         ..ProcessStatistics::default()
     };
     for &track in process.tracks.iter().filter(|&&track| timeline.track(track).key.gpu.is_some()) {

@@ -1,12 +1,10 @@
 //! Overlap between the streams of one process.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
-use super::activity::union_of;
 use super::pairs::{Overlap, overlaps};
-use super::sweep::sweep;
 use crate::harmonize::{Process, Timeline};
-use crate::model::{Ns, Span, TrackRef};
+use crate::model::{Intervals, Ns, Span, TrackRef};
 
 #[derive(Clone, Debug, Default)]
 pub struct StreamStatistics {
@@ -23,12 +21,17 @@ pub(super) fn stream_statistics(timeline: &Timeline, process: &Process, window: 
     if tracks.len() < 2 {
         return StreamStatistics::default();
     }
-    let busy: Vec<_> = tracks.iter().map(|&track| Arc::new(union_of(timeline, &[track], |_| true))).collect();
-    let mut overlap = 0;
-    sweep(&busy, window, |span, active| overlap += if active.len() > 1 { span.duration() } else { 0 });
+    let offset = timeline.offset(process.source());
+    let merged = |&track: &TrackRef| match &timeline.track(track).rows[..] {
+        [only] => Cow::Borrowed(&only.spans),
+        rows => Cow::Owned(Intervals::union(&rows.iter().map(|row| (&row.spans, 0)).collect::<Vec<_>>())),
+    };
+    let (busy, window) = (tracks.iter().map(merged).collect::<Vec<_>>(), window.shifted(-offset));
+    let (mut pairs, overlap) = overlaps(&busy.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window);
+    pairs.iter_mut().for_each(|pair| pair.longest = pair.longest.shifted(offset));
     StreamStatistics {
         streams: tracks.into_iter().zip(busy.iter().map(|busy| busy.covered(window))).collect(),
         overlap,
-        pairs: if overlap > 0 { overlaps(&busy, window) } else { Vec::new() },
+        pairs,
     }
 }

@@ -1,31 +1,32 @@
-//! Walks through time over the busy intervals of several processes.
+//! Walks through time over several sets of intervals.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::sync::Arc;
+use crate::model::{Earliest, Intervals, Ns, Span};
 
-use crate::model::{Intervals, Ns, Span};
+pub struct Edge {
+    pub time: Ns,
+    pub set: usize,
+    /// The interval's index in its set.
+    pub index: usize,
+    pub is_start: bool,
+}
 
-/// Calls `visit` with each stretch of `window` in which the same processes, at least one, are busy.
-pub fn sweep(busy: &[Arc<Intervals>], window: Span, mut visit: impl FnMut(Span, &[usize])) {
-    let mut remaining: Vec<_> = busy.iter().map(|set| set.clipped(window).filter(|span| span.duration() > 0)).collect();
-    // Each process has one edge waiting: a start, which carries its end, or an end.
-    let mut edges: BinaryHeap<Reverse<(Ns, usize, Option<Ns>)>> = BinaryHeap::new();
-    let mut next_start =
-        |process: usize| remaining[process].next().map(|span| Reverse((span.start, process, Some(span.end))));
-    edges.extend((0..busy.len()).filter_map(&mut next_start));
-    let (mut active, mut since) = (Vec::new(), 0);
-    while let Some(Reverse((time, process, end))) = edges.pop() {
-        if !active.is_empty() && time > since {
-            visit(Span::new(since, time), &active);
-        }
-        since = time;
-        if let Some(end) = end {
-            active.push(process);
-            edges.push(Reverse((end, process, None)));
+/// Visits in order of time the starts and ends of the intervals' parts in `window`.
+#[inline]
+pub fn for_each_edge(sets: &[&Intervals], window: Span, mut visit: impl FnMut(Edge)) {
+    let mut remaining: Vec<_> = sets.iter().map(|set| (set.touching(window), false)).collect();
+    let start_of = |set: usize, indexes: &std::ops::Range<usize>| {
+        (!indexes.is_empty()).then(|| sets[set].start(indexes.start).max(window.start))
+    };
+    let mut edges = Earliest::new(remaining.iter().enumerate().map(|(set, (indexes, _))| start_of(set, indexes)));
+    while let Some((time, set)) = edges.first() {
+        let (indexes, is_open) = &mut remaining[set];
+        *is_open = !*is_open;
+        visit(Edge { time, set, index: indexes.start, is_start: *is_open });
+        if *is_open {
+            edges.set(set, Some(sets[set].get(indexes.start).end.min(window.end)));
         } else {
-            active.retain(|&other| other != process);
-            edges.extend(next_start(process));
+            indexes.start += 1;
+            edges.set(set, start_of(set, indexes));
         }
     }
 }

@@ -145,7 +145,12 @@ fn judge_pairs(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: S
         let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, activity, overlap);
         Pair { overlap, verdict, evidence, reason }
     };
-    let pairs: Vec<_> = overlaps(&activity.processes, window).into_iter().map(judged).collect();
+    let overlapping = if window == Span::ALL {
+        activity.pairs.clone()
+    } else {
+        overlaps(&activity.processes.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window).0
+    };
+    let pairs: Vec<_> = overlapping.into_iter().map(judged).collect();
     let Pair { overlap, verdict, evidence, mut reason } = pairs.first()?.clone();
     let [a, b] = overlap.pair.map(|process| &gpu.processes[process]);
     if verdict != Verdict::Unknown

@@ -35,19 +35,22 @@ pub(super) fn waits(
     if timeline.source(process.source()).warnings.has(WarningKind::ClocksDisagree) {
         return None;
     }
-    let bursts = busy.touching(window);
+    let (bursts, mut call_of) = (busy.touching(window), launches.finder(timeline));
+    let (mut in_busy, mut other_work) = (busy.cursor(), other_work.cursor());
     // For each stretch of busy time, when the first call for a kernel that opens it returned.
     let (mut waits, mut launched) = (Vec::new(), vec![Ns::MAX; if launches.is_empty() { 0 } else { bursts.len() }]);
     for &track in process.tracks.iter().filter(|&&track| !launches.is_empty() && timeline.track(track).is_work()) {
         timeline.for_each_event(track, window, |event, row, span| {
-            let Some(call) = launches.call(timeline, row.correlations[event.index as usize]) else { return };
+            let Some(call) = call_of(row.correlations[event.index as usize]) else { return };
             waits.push(wait_after(call, span));
-            let burst = busy.count_before(span.start);
-            if bursts.contains(&burst) && busy.get(burst).start == span.start {
+            let burst = in_busy.count_before(span.start);
+            if bursts.contains(&burst) && busy.start(burst) == span.start {
                 launched[burst - bursts.start] = launched[burst - bursts.start].min(call.end);
             }
         });
     }
+    let median_wait = percentile(&mut waits, 50)?;
+    drop(waits);
     let (mut gaps, mut longest_gap) = (Vec::new(), None::<(Ns, Span)>);
     for (burst, launched) in bursts.zip(launched).filter(|&(burst, launched)| burst > 0 && launched < Ns::MAX) {
         let gap = Span::new(busy.get(burst - 1).end, busy.get(burst).start);
@@ -59,7 +62,7 @@ pub(super) fn waits(
         }
     }
     Some(Waits {
-        median_wait: percentile(&mut waits, 50)?,
+        median_wait,
         starved: gaps.iter().sum(),
         starved_gaps: gaps.len() as u64,
         median_gap: percentile(&mut gaps, 50).unwrap_or(0),

@@ -112,6 +112,20 @@ pub enum Command {
         #[arg(long, value_name = "LIB")]
         cupti: Option<PathBuf>,
     },
+    /// Install the desktop entry, file association, man pages and shell completions
+    Setup {
+        /// The data folder, such as /usr/local/share [default: ~/.local/share]
+        #[arg(long, value_name = "FOLDER")]
+        into: Option<PathBuf>,
+        /// Remove them instead
+        #[arg(long)]
+        remove: bool,
+    },
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

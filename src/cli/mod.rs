@@ -3,6 +3,7 @@
 mod arguments;
 mod load;
 mod record;
+mod setup;
 mod signals;
 mod simulate;
 mod tables;
@@ -59,6 +60,8 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, Failure> {
         }
         Some(Command::Record(recording)) => return record::record(recording),
         Some(Command::Simulate { scenario, output, force }) => Ok(simulate::simulate(&scenario, &output, force)?),
+        Some(Command::Setup { into, remove }) => Ok(setup::setup(into, remove)?),
+        Some(Command::Completions { shell }) => Ok(print(&setup::completions(shell))?),
         Some(Command::Doctor { cupti }) => record::doctor(cupti.as_deref()),
         Some(Command::Summary { inputs, json }) => with_analysis(inputs, None, |Loaded { analysis, .. }, options| {
             let window = options.window(Span::ALL);

@@ -28,7 +28,7 @@ pub use kernels::{kernels_csv, kernels_text};
 pub use neighbours::{neighbour_cells, neighbours_csv, neighbours_text, placed_costs};
 pub use paces::paces_text;
 pub use png::pixels;
-pub use send::{FileKind, refuse_input};
+pub use send::{FileKind, refuse_input, unwritable};
 pub use summary::summary_text;
 pub use svg::svg;
 
@@ -40,11 +40,14 @@ pub fn write_figure(path: &Path, figure: &Figure, scale: f32) -> anyhow::Result<
     let svg = svg(figure);
     let bytes =
         if FileKind::of(path) == Some(FileKind::Png) { pixels(&svg, scale)?.encode_png()? } else { svg.into_bytes() };
-    write_atomically_with(path, |out| out.write_all(&bytes)).map_err(|error| send::unwritable(path, &error))
+    write_atomically_with(path, |out| out.write_all(&bytes)).map_err(|error| unwritable(path, &error))
 }
 
 /// Either all that is written appears at `path`, or what was there stays.
-fn write_atomically_with(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+pub fn write_atomically_with(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Opened the ordinary way, so that it gets ordinary permissions and not a temporary file's.
     let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;

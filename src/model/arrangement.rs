@@ -90,7 +90,8 @@ impl Arrangement {
             | LaneKey::Caps(of)
             | LaneKey::Counters(of) => gpu(of),
             LaneKey::Counter(id, _) => source(id),
-            LaneKey::Process(of, key) | LaneKey::Demand(of, key) => gpu(of) && process(key),
+            LaneKey::Process(of, key) => gpu(of) && process(key),
+            LaneKey::Plot(_, of, key) => gpu(of) && key.as_mut().is_none_or(process),
             LaneKey::Track(track) => source(&mut track.source),
             LaneKey::Notes => true,
         };

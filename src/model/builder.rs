@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::counter::Sample;
-use super::track::{RawEvent, pack};
+use super::pending::{Pending, RawEvent};
 use super::{
     Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source, Span, TIME_LIMIT,
     Track, TrackKey, WarningKind,
@@ -32,7 +32,7 @@ pub struct SourceBuilder {
     pub source: Source,
     type_ids: FxHashMap<EventType, EventTypeId>,
     track_handles: FxHashMap<TrackKey, TrackHandle>,
-    events: Vec<Vec<RawEvent>>,
+    events: Vec<Pending>,
     series: Vec<Series>,
     noted: Option<Span>,
 }
@@ -51,7 +51,7 @@ impl SourceBuilder {
     /// Returns how many events that drops.
     pub fn clear_tracks(&mut self, is_dropped: impl Fn(TrackKey) -> bool) -> usize {
         let dropped = self.source.tracks.iter().zip(&mut self.events).filter(|(track, _)| is_dropped(track.key));
-        dropped.map(|(_, events)| std::mem::take(events).len()).sum()
+        dropped.map(|(_, events)| std::mem::take(events).count()).sum()
     }
 
     pub fn add_gpu(&mut self, gpu: GpuInfo) -> usize {
@@ -74,7 +74,7 @@ impl SourceBuilder {
     pub fn track(&mut self, key: TrackKey) -> TrackHandle {
         *self.track_handles.entry(key).or_insert_with(|| {
             self.source.tracks.push(Track { key, priority: None, green_sms: None, rows: Vec::new() });
-            self.events.push(Vec::new());
+            self.events.push(Pending::default());
             TrackHandle(self.events.len() - 1)
         })
     }
@@ -84,6 +84,7 @@ impl SourceBuilder {
         (track.priority, track.green_sms) = (priority.or(track.priority), green_sms.or(track.green_sms));
     }
 
+    #[inline]
     pub fn add_event(&mut self, track: TrackHandle, span: Span, type_id: EventTypeId, correlation: u32) {
         if span.start <= span.end && is_plausible(span.start) && is_plausible(span.end) {
             self.events[track.0].push(RawEvent { span, type_id, correlation });
@@ -106,7 +107,7 @@ impl SourceBuilder {
 
     pub fn add_sample(&mut self, counter: usize, time: Ns, value: Option<f64>) {
         if self.note_time(time) {
-            self.series[counter].samples.push((time, value.filter(|value| value.is_finite())));
+            self.series[counter].samples.push((time, value.unwrap_or(f64::NAN)));
         }
     }
 
@@ -129,7 +130,7 @@ impl SourceBuilder {
 
     /// Drops the events and samples that ended before `time`, which bounds the view of a running recording.
     pub fn forget_before(&mut self, time: Ns) {
-        self.events.iter_mut().for_each(|events| events.retain(|event| event.span.end >= time));
+        self.events.iter_mut().for_each(|events| events.retain(|span| span.end >= time));
         self.series.iter_mut().for_each(|series| series.samples.retain(|sample| sample.0 >= time));
         self.noted = self.noted.map(|noted| Span::new(time.min(noted.end), noted.end));
         self.source.forgotten_before = Some(time);
@@ -151,7 +152,7 @@ impl SourceBuilder {
 
     fn index(self) -> Option<Source> {
         let mut source = self.source;
-        source.tracks.par_iter_mut().zip(self.events).for_each(|(track, events)| track.rows = pack(events));
+        source.tracks.par_iter_mut().zip(self.events).for_each(|(track, events)| track.rows = events.into_rows());
         let counter = |Series { info, samples, held }| {
             if held.is_empty() { Counter::new(info, samples) } else { Counter::with_holds(info, held) }
         };
@@ -169,12 +170,12 @@ impl SourceBuilder {
 
     /// CUPTI writes zero for a time it missed. A true zero has other events near it.
     fn drop_events_at_false_zero(&mut self) {
-        let first_positive =
-            self.events.iter().flatten().map(|event| event.span.start).filter(|&start| start > 0).min();
-        if first_positive.is_some_and(|start| start > 24 * HOUR) {
-            let count = |events: &[Vec<RawEvent>]| events.iter().map(Vec::len).sum::<usize>() as u64;
+        let starts =
+            || self.events.iter().flat_map(Pending::iter).map(|event| event.span.start).filter(|&start| start > 0);
+        if starts().next().is_some() && starts().all(|start| start > 24 * HOUR) {
+            let count = |events: &[Pending]| events.iter().map(Pending::count).sum::<usize>() as u64;
             let before = count(&self.events);
-            self.events.iter_mut().for_each(|events| events.retain(|event| event.span.start > 0));
+            self.events.iter_mut().for_each(|events| events.retain(|span| span.start > 0));
             self.count_untimed(before - count(&self.events));
         }
     }

@@ -58,7 +58,8 @@ pub struct Counter {
     levels: Vec<Vec<(f64, f64)>>,
 }
 
-pub(super) type Sample = (Ns, Option<f64>);
+/// A value that is not finite is a query that failed.
+pub(super) type Sample = (Ns, f64);
 
 const FAN_OUT: usize = 8;
 /// A pause of this many usual periods is a gap.
@@ -69,12 +70,9 @@ impl Counter {
     pub(super) fn new(info: CounterInfo, mut samples: Vec<Sample>) -> Self {
         samples.sort_by_key(|sample| sample.0);
         let steps: Vec<Ns> = samples.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
-        let (mut holds, mut values) = (Intervals::default(), Vec::new());
-        for (index, &(time, value)) in samples.iter().enumerate() {
-            let Some(value) = value else { continue };
-            let usual = usual_step(&steps, index);
-            let hold = steps.get(index).copied().filter(|&step| step <= usual.saturating_mul(GAP_PERIODS));
-            holds.push(Span::new(time, time + hold.unwrap_or(usual)));
+        let (mut holds, mut values) = (Intervals::default(), Vec::with_capacity(samples.len()));
+        for (index, &(time, value)) in samples.iter().enumerate().filter(|(_, sample)| sample.1.is_finite()) {
+            holds.push(Span::new(time, time + hold(&steps, index)));
             values.push(value);
         }
         Self::indexed(info, holds, values)
@@ -130,16 +128,17 @@ fn extremes(entries: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
     entries.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
-/// The median of the nearby steps, since a log can change its rate. Repeated stamps do not count.
-fn usual_step(steps: &[Ns], index: usize) -> Ns {
-    let mut near = [0; 9];
-    let mut count = 0;
-    for &step in steps[index.saturating_sub(4)..steps.len().min(index + 5)].iter().filter(|&&step| step > 0) {
-        near[count] = step;
-        count += 1;
-    }
-    near[..count].sort_unstable();
-    near[count.saturating_sub(1) / 2]
+/// The usual step is the median of those nearby, since a log can change its rate. Repeated stamps do not count.
+fn hold(steps: &[Ns], index: usize) -> Ns {
+    let (step, nearby) = (steps.get(index).copied(), &steps[index.saturating_sub(4)..steps.len().min(index + 5)]);
+    let step_within = |usual: Ns| step.filter(|&step| step <= usual.saturating_mul(GAP_PERIODS));
+    // The shortest is quicker to find, and nearly always settles it.
+    step_within(nearby.iter().copied().min().unwrap_or(0)).unwrap_or_else(|| {
+        let mut sorted: Vec<_> = nearby.iter().copied().filter(|&step| step > 0).collect();
+        sorted.sort_unstable();
+        let usual = sorted.get(sorted.len().saturating_sub(1) / 2).copied().unwrap_or(0);
+        step_within(usual).unwrap_or(usual)
+    })
 }
 
 #[cfg(test)]
@@ -148,7 +147,7 @@ mod tests {
     use crate::testing::seeded;
     use proptest::prelude::*;
 
-    fn counter(samples: Vec<(Ns, Option<f64>)>) -> Counter {
+    fn counter(samples: Vec<Sample>) -> Counter {
         Counter::new(
             CounterInfo { gpu: 0, process: None, kind: CounterKind::Other, name: String::new(), unit: String::new() },
             samples,
@@ -157,7 +156,8 @@ mod tests {
 
     #[test]
     fn holes_and_missing_values_are_gaps() {
-        let counter = counter([0, 10, 20, 30, 500, 510, 520].map(|t| (t, (t != 10).then_some(t as f64))).to_vec());
+        let counter =
+            counter([0, 10, 20, 30, 500, 510, 520].map(|t| (t, if t == 10 { f64::NAN } else { t as f64 })).to_vec());
         let at = [5, 15, 25, 39, 40, 499, 500, 529, 530]
             .map(|time| counter.holds.nearest(time, 0).map(|index| counter.values[index]));
         assert_eq!(at, [Some(0.0), None, Some(20.0), Some(30.0), None, None, Some(500.0), Some(520.0), None]);
@@ -168,7 +168,7 @@ mod tests {
 
         #[test]
         fn extremes_match_a_scan(values in prop::collection::vec(-1e3..1e3_f64, 1..900), a in 0..900_usize, b in 0..900_usize) {
-            let counter = counter(values.iter().enumerate().map(|(t, &v)| (t as Ns, Some(v))).collect());
+            let counter = counter(values.iter().enumerate().map(|(t, &v)| (t as Ns, v)).collect());
             let range = a.min(b).min(values.len())..a.max(b).min(values.len());
             prop_assert_eq!(counter.extremes(range.clone()), values[range].iter().map(|&v| (v, v)).reduce(widen));
         }

@@ -67,7 +67,28 @@ impl Span {
 }
 
 /// Reads a decimal number times `10^scale`, rounded to the nearest integer.
+#[inline]
 pub fn parse_scaled(text: &[u8], scale: i32) -> Option<i64> {
+    parse_plain(text, scale).or_else(|| parse_any(text, scale))
+}
+
+/// Nearly every number has no sign or exponent and needs no rounding, which 64 bits can do.
+#[inline]
+fn parse_plain(text: &[u8], scale: i32) -> Option<i64> {
+    let (mut digits, mut point) = (0_u64, None);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits.wrapping_mul(10).wrapping_add((byte - b'0').into()),
+            b'.' if point.is_none() => point = Some(at),
+            _ => return None,
+        }
+    }
+    let has_room = (1..=19).contains(&(text.len() - usize::from(point.is_some())));
+    let exponent = u32::try_from(scale - point.map_or(0, |at| text.len() - 1 - at) as i32).ok().filter(|_| has_room)?;
+    digits.checked_mul(10_u64.checked_pow(exponent)?)?.try_into().ok()
+}
+
+fn parse_any(text: &[u8], scale: i32) -> Option<i64> {
     let (negative, text) = match text {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),
@@ -141,6 +162,19 @@ fn sum_of_terms(mut text: &str) -> Option<Ns> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    proptest::proptest! {
+        #![proptest_config(crate::testing::seeded(2_000))]
+
+        #[test]
+        fn plain_numbers_read_as_any_other(whole in 0..u64::MAX, shift in 0..64_u32, point in 0..25_usize, scale in 0..10) {
+            let mut text = (whole >> shift).to_string();
+            if point <= text.len() {
+                text.insert(point, '.');
+            }
+            proptest::prop_assert_eq!(parse_scaled(text.as_bytes(), scale), parse_any(text.as_bytes(), scale));
+        }
+    }
 
     #[test]
     fn microseconds_keep_every_digit() {

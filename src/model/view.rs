@@ -21,7 +21,8 @@ pub enum LaneKey {
     Process(Option<GpuRef>, ProcessKey),
     Track(TrackRef),
     Notes,
-    Demand(Option<GpuRef>, ProcessKey),
+    /// Any plot without a name above, by its number.
+    Plot(u16, Option<GpuRef>, Option<ProcessKey>),
 }
 
 /// The user's words on a moment or a range. It is on a source's clock, and so moves with that source.
@@ -38,6 +39,8 @@ pub struct LaneSettings {
     pub collapsed: BTreeMap<LaneKey, bool>,
     /// Overrides the default of lanes that are not in `collapsed`.
     pub all_collapsed: Option<bool>,
+    /// In a short window, plots make room for the processes.
+    pub is_compact: bool,
     pub hidden: BTreeSet<LaneKey>,
     pub pinned: Vec<LaneKey>,
     pub heights: BTreeMap<LaneKey, f32>,

@@ -1,5 +1,6 @@
 //! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
 
+use super::plots::{Heading, PLOTS, Plot};
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::counted;
@@ -8,18 +9,19 @@ use crate::model::{CounterKind, LaneKey, LaneSettings, RangeKind, SourceId, Trac
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
     Gpu,
-    Sharing,
-    Busy,
-    Partition,
-    Servers,
-    Caps,
+    Plot(&'static Plot),
     /// The heading of the sampled counters, with the one that it previews while collapsed.
     Counters(Option<(SourceId, usize)>),
     Counter((SourceId, usize)),
     Process,
-    Demand,
     Track(TrackRef),
     Notes,
+}
+
+impl PartialEq for Plot {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -178,37 +180,9 @@ impl Builder<'_> {
             true,
         );
         let has_samples = gpu.counters.iter().any(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil);
-        let busy_origin = match (activity.has_work(), has_samples) {
-            (true, true) => "from kernels; line: driver samples",
-            (true, false) => "from kernels",
-            _ => "from driver samples",
-        };
-        let caps = &self.analysis.caps[index];
-        let caps_height = (0.7 * caps.peak as f32).clamp(70.0, 140.0).round();
-        let partition_count = super::partitions::rows_of(timeline, gpu).len();
-        let partition_title = if gpu.partitions.is_empty() { "MIG partition" } else { "SM partitions" };
-        let partition_height = 8.0 + 22.0 * partition_count as f32;
-        let overview = [
-            (activity.has_work(), self.lane(LaneKey::Sharing(key), Content::Sharing, "Sharing", "", 28.0)),
-            (
-                activity.has_work() || has_samples,
-                self.lane(LaneKey::Busy(key), Content::Busy, "Time busy", busy_origin, 56.0),
-            ),
-            (
-                partition_count > 0,
-                self.lane(LaneKey::Partition(key), Content::Partition, partition_title, "", partition_height),
-            ),
-            (!gpu.servers.is_empty(), self.lane(LaneKey::Servers(key), Content::Servers, "MPS server", "", 30.0)),
-            (
-                !caps.blocks.is_empty(),
-                self.lane(LaneKey::Caps(key), Content::Caps, "MPS caps", "ceilings, not reservations", caps_height),
-            ),
-        ];
         // Several runs have to fit on a screen.
         let is_brief = !timeline.runs.is_empty() && activity.has_work() && self.settings.all_collapsed != Some(false);
-        for (_, lane) in
-            overview.into_iter().filter(|(applies, lane)| *applies && (!is_brief || lane.content == Content::Sharing))
-        {
+        for lane in self.plots().into_iter().filter(|lane| !is_brief || lane.key == LaneKey::Sharing(key)) {
             self.add(lane, is_open);
         }
         self.add_counters(gpu, has_samples, is_open && !is_brief);
@@ -219,6 +193,22 @@ impl Builder<'_> {
             self.process = Some(index);
             self.add_process(gpu, process, is_open);
         }
+    }
+
+    /// Those of the current process, or else of the current GPU.
+    fn plots(&self) -> Vec<Lane> {
+        let gpu = &self.analysis.timeline.gpus[self.gpu];
+        let lane = |plot: &'static Plot| {
+            let Heading { title, subtitle, height } = (plot.heading)(self.analysis, self.gpu, self.process)?;
+            let height = if self.settings.is_compact && !subtitle.is_empty() {
+                (0.6 * height).clamp(38.0, 56.0).round()
+            } else {
+                height
+            };
+            let key = (plot.key)(gpu.key(), self.process.map(|process| gpu.processes[process].key));
+            Some(self.lane(key, Content::Plot(plot), title, subtitle, height))
+        };
+        PLOTS.iter().filter_map(lane).collect()
     }
 
     fn add_counters(&mut self, gpu: &Gpu, has_samples: bool, is_shown: bool) {
@@ -278,10 +268,7 @@ impl Builder<'_> {
         let mut contexts =
             tracks().filter_map(|kind| if let TrackKind::Work(stream) = kind { Some(stream.context) } else { None });
         let has_several_contexts = contexts.next().is_some_and(|first| contexts.any(|context| context != first));
-        if self.process.is_some_and(|index| !self.analysis.activity[self.gpu].demand[index].steps.is_empty()) {
-            let key = LaneKey::Demand(gpu.key(), process.key);
-            self.add(self.lane(key, Content::Demand, "SM demand", "estimated from launch shapes", 44.0), is_open);
-        }
+        self.plots().into_iter().for_each(|lane| _ = self.add(lane, is_open));
         process.tracks.iter().for_each(|&track| self.add_track(track, has_several_contexts, is_open));
         process.counters.iter().for_each(|&id| self.add_counter(id, is_open));
     }

@@ -4,17 +4,17 @@
 
 mod axis;
 mod bars;
-mod demand;
+mod counters;
 mod draw;
 mod figure;
 pub mod font;
+mod hatching;
 mod labels;
 mod lanes;
 mod marks;
-mod mps;
+mod membership;
 mod notes;
 mod overview;
-mod partitions;
 mod plots;
 mod presence;
 mod ruler;
@@ -23,7 +23,7 @@ mod theme;
 pub use draw::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle};
 pub use figure::{Figure, FigureOptions};
 pub use lanes::{Content, Lane, Lanes, track_title};
-pub use mps::server_text;
+pub use plots::server_text;
 pub use ruler::time_text;
 pub use theme::Theme;
 
@@ -150,20 +150,32 @@ impl<'a> Scene<'a> {
         self.draw_presence(list, axis, lane, plot);
         match lane.content {
             Content::Gpu | Content::Process => self.draw_merged_activity(list, axis, lane, plot),
-            Content::Sharing => self.draw_ribbon(list, axis, lane.gpu, plot),
-            Content::Busy => self.draw_time_busy(list, axis, lane.gpu, plot),
-            Content::Partition => self.draw_partitions(list, axis, lane.gpu, plot),
-            Content::Servers => self.draw_servers(list, axis, lane.gpu, plot),
-            Content::Caps => self.draw_caps(list, axis, lane.gpu, plot),
+            Content::Plot(kind) => (kind.draw)(self, list, axis, lane, plot),
             Content::Counters(preview) => {
                 preview.into_iter().for_each(|counter| self.draw_sparkline(list, axis, counter, plot))
             }
             Content::Counter(counter) => self.draw_counter(list, axis, counter, plot),
             Content::Track(track) => self.draw_track(list, axis, lane, track, plot),
-            Content::Demand => self.draw_demand(list, axis, lane, plot),
             Content::Notes => self.draw_notes(list, axis, plot),
         }
         self.draw_incomplete(list, axis, lane, plot);
+    }
+
+    fn scale_text(&self, lane: &Lane) -> Option<plots::Scale> {
+        match lane.content {
+            Content::Plot(kind) => (kind.scale)(self, lane),
+            Content::Counter(id) | Content::Counters(Some(id)) => Some(self.counter_scale(id)),
+            _ => None,
+        }
+    }
+
+    /// A lane's value in one pixel column.
+    pub fn reading(&self, lane: &Lane, column: Span) -> Option<String> {
+        match lane.content {
+            Content::Plot(kind) => (kind.reading)(self, lane, column),
+            Content::Counter(id) | Content::Counters(Some(id)) => Some(self.sample_reading(id, column)),
+            _ => None,
+        }
     }
 
     fn place(&self, lane: &'a Lane) -> Placement<'a> {

@@ -24,7 +24,7 @@ impl Scene<'_> {
     /// An empty lane would read as idle where CUPTI still withholds kernels.
     pub(super) fn draw_incomplete(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
         let has_events =
-            matches!(lane.content, Content::Track(_) | Content::Demand) || self.shows_merged_activity(lane);
+            matches!(lane.content, Content::Track(_) | Content::Plot(_)) || self.shows_merged_activity(lane);
         let incomplete = self.process_of(lane).and_then(|process| process.incomplete);
         let Some(span) = incomplete.filter(|&span| has_events && axis.is_visible(span)) else { return };
         let band = axis.bar(span, plot).within(plot);

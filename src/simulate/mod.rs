@@ -1,5 +1,6 @@
 //! A teaching model of a shared GPU, at the level of thread blocks and SMs. docs/simulator.md gives its rules.
 
+pub mod bulk;
 mod counters;
 mod document;
 mod engine;

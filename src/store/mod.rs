@@ -6,6 +6,7 @@ mod assemble;
 mod chunk;
 mod codec;
 mod draft;
+pub mod pages;
 mod salvage;
 mod save;
 mod writer;

@@ -2,17 +2,15 @@
 //!
 //! A write that is cut short leaves the table's tree inconsistent, but never moves a row that is already there. So this
 //! ignores the tree, looks at every leaf page, and trusts whatever passes its checksum.
-//! The page layout is in <https://www.sqlite.org/fileformat.html>.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::Path;
 
 use super::Sealed;
 use super::codec::MAGIC;
+use super::pages::{Cell, Pages, cells};
 
-const TABLE_LEAF: u8 = 0x0d;
 /// A row's header and its other columns come before the chunk, and take less than this.
 const LONGEST_PREFIX: usize = 64;
 
@@ -20,11 +18,11 @@ const LONGEST_PREFIX: usize = 64;
 pub fn salvage(path: &Path, chunks: &mut BTreeMap<u64, Sealed>, should_go_on: impl Fn() -> bool) -> io::Result<()> {
     let mut pages = Pages::open(path)?;
     for number in (2..=pages.count).take_while(|_| should_go_on()) {
-        let Some(page) = pages.read(number).filter(|page| page[0] == TABLE_LEAF) else { continue };
-        let cell_count = usize::from(u16::from_be_bytes([page[3], page[4]]));
-        for pointer in page[8..].as_chunks().0.iter().take(cell_count) {
-            let cell = page.get(usize::from(u16::from_be_bytes(*pointer))..).unwrap_or_default();
-            if let Some(sealed) = pages.chunk_in(cell, |row| !chunks.contains_key(&row)) {
+        let Some(page) = pages.read(number).map(<[u8]>::to_vec) else { continue };
+        for cell in cells(&page).into_iter().flatten().flatten() {
+            if !chunks.contains_key(&cell.rowid)
+                && let Some(sealed) = chunk_in(&cell, &mut pages)
+            {
                 chunks.insert(sealed.sequence(), sealed);
             }
         }
@@ -32,68 +30,9 @@ pub fn salvage(path: &Path, chunks: &mut BTreeMap<u64, Sealed>, should_go_on: im
     Ok(())
 }
 
-struct Pages {
-    file: File,
-    size: usize,
-    count: u64,
-}
-
-impl Pages {
-    fn open(path: &Path) -> io::Result<Self> {
-        let (mut file, mut header) = (File::open(path)?, [0; 18]);
-        file.read_exact(&mut header)?;
-        let size = match u16::from_be_bytes([header[16], header[17]]) {
-            1 => 65_536,
-            size if size >= 512 && size.is_power_of_two() => size.into(),
-            _ => super::writer::PAGE_BYTES,
-        };
-        Ok(Self { count: file.metadata()?.len().div_ceil(size as u64), file, size })
-    }
-
-    /// A page that is cut off is filled up with zeros.
-    fn read(&mut self, number: u64) -> Option<Vec<u8>> {
-        let mut page = Vec::with_capacity(self.size);
-        self.file.seek(SeekFrom::Start(number.checked_sub(1)? * self.size as u64)).ok()?;
-        (&mut self.file).take(self.size as u64).read_to_end(&mut page).ok()?;
-        page.resize(self.size, 0);
-        Some(page)
-    }
-
-    fn chunk_in(&mut self, mut cell: &[u8], is_wanted: impl Fn(u64) -> bool) -> Option<Sealed> {
-        let length = varint(&mut cell).filter(|&length| length <= self.count * self.size as u64)? as usize;
-        varint(&mut cell).filter(|&row| is_wanted(row))?;
-        let mut row = cell.split_off(..self.bytes_in_leaf(length))?.to_vec();
-        let start = memchr::memmem::find(&row[..row.len().min(LONGEST_PREFIX)], MAGIC)?;
-        let mut next = cell.first_chunk().copied();
-        while row.len() < length {
-            let overflow = self.read(u32::from_be_bytes(next?).into())?;
-            next = overflow.first_chunk().copied();
-            row.extend(overflow[4..].iter().take(length - row.len()));
-        }
-        Sealed::check(row.split_off(start))
-    }
-
-    /// The rest of a row lies in a chain of overflow pages.
-    fn bytes_in_leaf(&self, length: usize) -> usize {
-        let (least, most) = ((self.size - 12) * 32 / 255 - 23, self.size - 35);
-        if length <= most {
-            return length;
-        }
-        Some(least + (length - least) % (self.size - 4)).filter(|&bytes| bytes <= most).unwrap_or(least)
-    }
-}
-
-/// SQLite's: big-endian, with all eight bits of a ninth byte.
-fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    let mut number = 0;
-    for _ in 0..8 {
-        let byte = *bytes.split_off_first()?;
-        number = number << 7 | u64::from(byte & 0x7f);
-        if byte < 0x80 {
-            return Some(number);
-        }
-    }
-    Some(number << 8 | u64::from(*bytes.split_off_first()?))
+fn chunk_in(cell: &Cell, pages: &mut Pages) -> Option<Sealed> {
+    let start = memchr::memmem::find(&cell.bytes[..cell.bytes.len().min(LONGEST_PREFIX)], MAGIC)?;
+    Sealed::check(pages.row(cell, &mut Vec::new())?[start..].to_vec())
 }
 
 #[cfg(test)]

@@ -183,6 +183,8 @@ pub enum Selection {
     /// The one whose kernels the inspector lists.
     Instant(Option<Ns>),
     RangeOfEvent,
+    RangeOfView,
+    MiddleOfView,
     Search(String),
     FocusSearch,
     Match {

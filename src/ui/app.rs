@@ -1,15 +1,16 @@
 //! One frame: refresh the state, lay out the panels, apply their actions.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use eframe::egui::{CentralPanel, Context, Frame, Margin, Panel, Ui, ViewportCommand};
 
-use super::action::{Action, FileAction, RecordAction};
+use super::action::{Action, FileAction, RecordAction, Selection};
 use super::loader::{Purpose, Request};
 use super::settings::{STORAGE_KEY, Settings};
 use super::state::State;
 use super::{commands, panels, style, timeline};
-use crate::model::Options;
+use crate::model::{Options, Span};
 use crate::record::{Plan, Remote};
 
 /// The whole window.
@@ -39,6 +40,21 @@ impl App {
         Ok(())
     }
 
+    /// Types into the search field.
+    pub fn search(&mut self, ctx: &Context, query: &str) {
+        self.state.apply(ctx, Action::Select(Selection::Search(query.into())));
+    }
+
+    /// Selects a range, in nanoseconds on the timeline.
+    pub fn select_range(&mut self, ctx: &Context, range: Range<i64>) {
+        self.state.apply(ctx, Action::Select(Selection::Range(Some(Span::new(range.start, range.end)))));
+    }
+
+    /// Whether the timeline is drawn.
+    pub fn shows_trace(&self) -> bool {
+        self.state.analysis.is_some()
+    }
+
     pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
         self.state.loader.load(Request { paths, options, purpose: Purpose::Replace });
     }
@@ -56,7 +72,7 @@ impl App {
     }
 
     /// The visible time, in nanoseconds on the timeline.
-    pub fn visible_time(&self) -> std::ops::Range<i64> {
+    pub fn visible_time(&self) -> Range<i64> {
         let span = self.state.navigation.viewport.span();
         span.start..span.end
     }

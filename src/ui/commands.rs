@@ -109,6 +109,8 @@ pub fn commands() -> Vec<Command> {
         ),
         (Group::Select, "Add a note…", shift(Key::M), Action::Note(NoteAction::Begin)),
         (Group::Select, "Make the event the range", key(Key::M), Select(Selection::RangeOfEvent)),
+        (Group::Select, "Make the view the range", key(Key::V), Select(Selection::RangeOfView)),
+        (Group::Select, "List what ran in mid-view", key(Key::X), Select(Selection::MiddleOfView)),
         (Group::Select, "Clear the event, range or search", key(Key::Escape), Select(Selection::Escape)),
         (Group::View, "Sharing tab", key(Key::Num1), ShowTab(Tab::Sharing)),
         (Group::View, "Kernels tab", key(Key::Num2), ShowTab(Tab::Kernels)),

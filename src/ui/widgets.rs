@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, FontSelection, Frame, Label, Layout, Margin, Response, RichText, Role, Sense, Ui, WidgetInfo,
+    Align, Button, FontSelection, Frame, Label, Layout, Margin, Response, RichText, Role, Sense, TextStyle, Ui,
+    WidgetInfo,
 };
 use egui_extras::{Column, Table, TableBuilder};
 
@@ -33,6 +34,12 @@ pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
         let part = if index % 2 == 1 { plain(part).monospace().size(0.92 * size) } else { plain(part).size(size) };
         part.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
     }
+    job
+}
+
+pub fn weak_with_code(ui: &Ui, text: &str) -> LayoutJob {
+    let mut job = with_code(ui, text, TextStyle::Body.resolve(ui.style()).size);
+    job.sections.iter_mut().for_each(|section| section.format.color = ui.visuals().weak_text_color());
     job
 }
 

@@ -19,6 +19,7 @@ mod findings;
 mod fixtures;
 mod identity;
 mod kineto;
+mod layers;
 mod monitors;
 mod mps_logs;
 mod nsys;
@@ -31,6 +32,8 @@ mod real_window;
 mod record;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod saving;
+#[cfg(target_os = "linux")]
+mod setup;
 mod sharing;
 mod simulate;
 mod smi;

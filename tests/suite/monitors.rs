@@ -157,7 +157,7 @@ fn the_way_a_text_file_was_saved_changes_nothing() {
             assert_eq!(figures(variant), figures(text.into()), "variant {index} of\n{text}");
         }
     }
-    let german = NSYS_CSV.replace("(int, f", "(int& f").replace(',', ";").replace('.', ",").replace('&', ",");
+    let german = NSYS_CSV.replace("(int, f", "(int& f").replace(',', ";").replace(['.', '&'], ",");
     assert_eq!(
         [figures(german.into()), figures(DCGM.replace('.', ",").into())],
         [NSYS_CSV, DCGM].map(|text| figures(text.into()))
@@ -217,7 +217,7 @@ fn a_table_takes_no_date_but_its_own_and_a_wordy_memory_cell_is_no_name() {
     let undated = TABLE.replace("Sun Jun 15", "dim. juin 15").replace("60%", "90%");
     let summary = summary_of(format!("{}{undated}", TABLE.replace("      N/A |", " Not Supported |")));
     assert_eq!(series(&summary["gpus"][0], "gpu_util"), json!([1, 60, 60]));
-    assert_eq!(summary["gpus"][0]["processes"][1]["name"], "serve");
+    assert_eq!(summary["gpus"][0]["processes"][2]["name"], "serve");
     assert!(warnings(&summary, 0).contains(&("untimed", 5)));
 }
 

@@ -99,7 +99,7 @@ fn the_window_draws_zooms_and_remembers_its_theme() {
 fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
     let screen = Screen::start();
     let machine = crate::record::Machine::new().with("DISPLAY", &screen.display);
-    let mut app = Running(machine.command(env!("CARGO_BIN_EXE_gpulanes")).spawn().unwrap());
+    let mut app = Running(machine.command(program_path()).spawn().unwrap());
     let shows_open_button = || screen.tool("import -window root -crop 1x1+386+240 -depth 8 rgb:-") == DARK_ACCENT;
     eventually("the first page is drawn", || shows_open_button().then_some(()));
     screen.focus("^gpulanes");
@@ -117,5 +117,62 @@ fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
     let summary = eventually("the recording is closed", || open(&recordings).ok().filter(is_closed));
     assert_eq!(summary.gpus[0].work.kernel_count, Some(summary.gpus[0].processes.len() as u64));
     screen.tool("xdotool sleep 1 key ctrl+q");
+    assert!(eventually("the window quits", || app.0.try_wait().unwrap()).success());
+}
+
+/// From the palette.
+fn teach(screen: &Screen, mut app: Running) {
+    screen.focus("^gpulanes");
+    for (search, title) in [("at.70.and.70", "^MPS.at.70.and.70"), ("Launch.time", "^Launch")] {
+        screen.tool("xdotool sleep 2 key ctrl+k sleep 1");
+        Command::new("xdotool")
+            .args(["type", &search.replace('.', " ")])
+            .env("DISPLAY", &screen.display)
+            .status()
+            .unwrap();
+        screen.tool("xdotool sleep 1 key Return");
+        screen.focus(title);
+    }
+    screen.tool("xdotool sleep 1 key Right sleep 1 key ctrl+q");
+    assert!(eventually("the window quits", || app.0.try_wait().unwrap()).success());
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and Mesa"]
+fn a_sample_and_a_lesson_open_in_an_empty_folder() {
+    let (folder, screen) = (Folder::new(), Screen::start());
+    let mut command = program();
+    command.current_dir(folder.path("")).env("DISPLAY", &screen.display).env("XDG_DATA_HOME", folder.path("data"));
+    teach(&screen, Running(command.spawn().unwrap()));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick, Mesa, xauth, and OpenSSH's client and server"]
+fn the_window_opens_through_ssh_x_forwarding() {
+    let (machine, screen) = (crate::record::Machine::new(), Screen::start());
+    let here = machine.folder.path("");
+    // The wrapper keeps sshd out of the user's own .Xauthority.
+    let xauth = machine
+        .folder
+        .write("xauth", format!("#!/bin/sh\nexec xauth -f {}/authority \"$@\"\n", here.display()))
+        .path("xauth");
+    std::fs::set_permissions(&xauth, std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    let _server = crate::record::remote::start_sshd(
+        &machine,
+        &format!("AddressFamily inet\nX11Forwarding yes\nXAuthLocation {}\n", xauth.display()),
+    );
+    machine.folder.nsys("pair").overlapping_pair().mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50");
+    let mut ssh = machine.command("ssh");
+    ssh.env("DISPLAY", &screen.display).args([
+        "-Y",
+        "-F",
+        "config",
+        "server",
+        &format!("XAUTHORITY=authority '{}' pair", program_path()),
+    ]);
+    let mut app = Running(ssh.spawn().unwrap());
+    screen.focus("^pair");
+    eventually("the overlap is drawn", || screen.ribbon(DARK_TOGETHER));
+    screen.tool("xdotool key ctrl+q");
     assert!(eventually("the window quits", || app.0.try_wait().unwrap()).success());
 }

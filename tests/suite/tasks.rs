@@ -167,6 +167,59 @@ fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
     );
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn what_slowed_a_gpu_shows_in_a_killed_recording_with_a_capture_laid_over_it() {
+    let machine = crate::record::Machine::new().with("FAKE_NVML", "throttled");
+    let recorder = machine.start("", "");
+    let has_samples =
+        |count| move |summary: &serde_json::Value| crate::record::sample_count(&summary["gpus"][0], "Power") > count;
+    machine.folder.write(".processes/5000007", "0 C 900 steady");
+    machine.until("the first has run alone", has_samples(15));
+    machine.folder.write(".processes/5000008", "0 C 64 intruder");
+    machine.until("both have run", has_samples(40));
+    drop(recorder);
+    let (folder, now) = (&machine.folder, jiff::Timestamp::now().as_nanosecond());
+    let capture = folder.nsys("capture");
+    capture.process(5_000_008, "intruder").kernel(5_000_008, 7, "hog", 100 * MS, 400 * MS).sql(&format!(
+        "UPDATE TARGET_INFO_SESSION_START_TIME SET utcEpochNs = {now} - 1500000000;
+         UPDATE TARGET_INFO_GPU SET uuid = 'a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0'"
+    ));
+    drop(capture);
+
+    let mut window = Window::open(folder, &[crate::record::FILE]);
+    assert!(window.shows("Process intruder") && window.shows("clocks were held down"));
+    assert!(window.key(Key::R).key(Key::Num4).shows("its recorder was killed"));
+    window.press(Modifiers::COMMAND, Key::L).enter(folder.path("capture").to_str().unwrap());
+    assert!(window.shows("2 sources on one clock") && window.shows("Stream 7 lane of intruder"));
+    assert!(window.key(Key::Num1).shows("Only intruder ran kernels") && !window.shows("GPU 1"));
+}
+
+#[test]
+fn a_class_measures_the_overlap_of_each_sample_and_takes_a_figure_home() {
+    let (folder, mut window) = (Folder::new(), Window::open(&Folder::new(), &[]));
+    for (sample, answer) in [
+        ("Time slicing", "took turns"),
+        ("MPS without caps", "ran together"),
+        ("MPS at 70 and 30", "held back by its cap"),
+        ("MPS at 70 and 70", "caps total 140"),
+        ("MPS with no gain", "each fill the GPU"),
+    ] {
+        assert!(window.click(sample).key(Key::Num1).shows(answer) && window.shows("Simulated"), "{sample}");
+        assert!(window.key(Key::V).shows("several in flight"), "{sample}");
+        window
+            .press(Modifiers::COMMAND, Key::E)
+            .click("As SVG")
+            .click("File to export to")
+            .press(Modifiers::COMMAND, Key::A);
+        window
+            .send(Event::Text(folder.path(&format!("{answer}.svg")).to_string_lossy().into()))
+            .click("Write the file");
+        assert!(std::fs::read_to_string(folder.path(&format!("{answer}.svg"))).unwrap().contains("Simulated"));
+        window.press(Modifiers::COMMAND, Key::W);
+    }
+}
+
 #[test]
 fn the_view_becomes_a_figure_and_tables_and_the_picture_are_copied() {
     let (folder, mut window) = Window::with_pair();

@@ -269,3 +269,13 @@ fn random_use_at_any_size_breaks_nothing() {
         }
     }
 }
+
+#[test]
+fn ranges_instants_and_lane_menus_need_no_pointer() {
+    let (_folder, mut window) = Window::with_pair();
+    assert!(window.key(Key::V).shows("4.12 s selected: busy 3.50 s (85 %), several in flight 1.00 s (24 %)"));
+    assert!(window.key(Key::X).shows("1 traced kernel in flight"));
+    window.0.get_by_label("Stream 7 lane of serve").focus();
+    window.settle().press(Modifiers::SHIFT, Key::F10).key(Key::Enter);
+    assert!(window.shows("serve · Stream 7") && !window.shows("Make taller"));
+}

@@ -31,8 +31,48 @@ pub struct Event<'a> {
     pub label: &'a [u8],
 }
 
+/// An event of one of Kineto's categories, with its numbers read.
+pub struct Bar<'a> {
+    pub kind: EventKind,
+    pub lane: TrackKind,
+    pub name: &'a [u8],
+    pub span: Option<Span>,
+    pub pid: Option<u32>,
+    pub device: Option<u32>,
+    pub detail: Detail,
+    pub correlation: u32,
+}
+
+/// As much of an event as can be worked out without the events before it.
+pub enum Scanned<'a> {
+    Bar(Bar<'a>),
+    Other(Box<Event<'a>>),
+}
+
+impl<'a> Scanned<'a> {
+    /// Gives nothing for a flow, which only repeats a correlation id.
+    pub fn scan(scanner: &mut Scanner<'a>, is_exported: bool) -> Result<Option<Self>, Stop> {
+        let event = Event::scan(scanner)?;
+        Ok(match event.phase {
+            b"s" | b"t" | b"f" => None,
+            b"X" if !is_exported && let Some((kind, lane)) = event.classify() => Some(Self::Bar(Bar {
+                kind,
+                lane,
+                name: event.name,
+                span: event.span(),
+                pid: integer(event.pid),
+                device: integer(event.device),
+                detail: if kind.runs_on_gpu() { event.detail() } else { Detail::None },
+                correlation: integer::<i64>(event.correlation).unwrap_or(0) as u32,
+            })),
+            _ => Some(Self::Other(event.into())),
+        })
+    }
+}
+
 impl<'a> Event<'a> {
-    pub fn scan(scanner: &mut Scanner<'a>) -> Result<Self, Stop> {
+    #[inline(always)]
+    fn scan(scanner: &mut Scanner<'a>) -> Result<Self, Stop> {
         let mut event = Self::default();
         scanner.object(|scanner, key| {
             if key == b"args" && scanner.peek()? == b'{' {
@@ -104,7 +144,7 @@ impl<'a> Event<'a> {
     }
 
     /// What it is and in which lane it goes, for the categories that are drawn.
-    pub fn classify(&self) -> Option<(EventKind, TrackKind)> {
+    fn classify(&self) -> Option<(EventKind, TrackKind)> {
         let range = |kind| (EventKind::Range, TrackKind::Ranges { kind, thread: self.thread() });
         Some(match self.category {
             b"kernel" | b"Kernel" => (EventKind::Kernel, TrackKind::Work(self.stream())),
@@ -124,7 +164,7 @@ impl<'a> Event<'a> {
 }
 
 pub fn integer<T: TryFrom<i64>>(text: &[u8]) -> Option<T> {
-    parse_scaled(text, 0)?.try_into().ok()
+    (!text.is_empty()).then(|| parse_scaled(text, 0)?.try_into().ok())?
 }
 
 fn triple(array: &[u8]) -> Option<[u32; 3]> {

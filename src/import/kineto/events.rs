@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::event::{Event, integer};
+use super::event::{Bar, Event, Scanned, integer};
 use super::exported::Exported;
 use super::json::unescape;
 use super::plain::PlainLanes;
 use crate::import::work::warn_if_no_kernels;
 use crate::model::{
-    Detail, EventKind, EventType, GpuInfo, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder, Span, TrackKey,
+    EventKind, EventType, GpuInfo, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder, Span, TrackKey,
     TrackKind, WarningKind,
 };
 
@@ -60,14 +60,20 @@ impl<'a> Events<'a> {
         self.builder.source.tracks.is_empty()
     }
 
-    pub fn add(&mut self, event: &Event) {
+    pub fn add(&mut self, scanned: &Scanned) {
+        match scanned {
+            Scanned::Bar(bar) => self.add_bar(bar),
+            Scanned::Other(event) => self.add_other(event),
+        }
+    }
+
+    fn add_other(&mut self, event: &Event) {
         match (event.phase, event.category) {
             (b"X" | b"C", _) if self.exported.is_some() => self.add_exported(event),
             (b"M", _) => self.add_metadata(event),
-            // Flows repeat the correlation ids, and the rest marks where the profiler started and stopped.
-            (b"s" | b"t" | b"f", _) | (b"", b"") | (_, b"Trace") => {}
+            // These mark where the profiler started and stopped.
+            (b"", b"") | (_, b"Trace") => {}
             (b"i" | b"I", b"") if self.is_kineto => {}
-            (b"X", _) if let Some((kind, lane)) = event.classify() => self.add_span(event, kind, lane),
             (b"X" | b"B" | b"E" | b"b" | b"e" | b"i" | b"I" | b"n", _) if !self.is_kineto => self.add_plain(event),
             _ => self.builder.warn(WarningKind::NotDrawn, || {
                 format!(
@@ -108,15 +114,14 @@ impl<'a> Events<'a> {
         }
     }
 
-    fn add_span(&mut self, event: &Event, kind: EventKind, lane: TrackKind) {
-        let Some(span) = event.span() else { return self.builder.count_untimed(1) };
+    fn add_bar(&mut self, &Bar { kind, lane, name, span, pid, device, detail, correlation }: &Bar) {
+        let Some(span) = span else { return self.builder.count_untimed(1) };
         self.note_span(span);
         self.is_kineto = true;
-        let pid = integer(event.pid);
         let key = if kind.runs_on_gpu()
             || matches!(lane, TrackKind::Ranges { kind: RangeKind::GpuAnnotation | RangeKind::GpuSync, .. })
         {
-            let index = integer(event.device).or(pid);
+            let index = device.or(pid);
             let gpu = *self
                 .gpus
                 .entry(index)
@@ -136,10 +141,9 @@ impl<'a> Events<'a> {
         if kind == EventKind::Call {
             self.callers.extend(pid.filter(|&pid| pid > 0));
         }
-        let detail = if kind.runs_on_gpu() { event.detail() } else { Detail::None };
-        let event_type = EventType { kind, name: self.name(event.name, kind), detail };
+        let event_type = EventType { kind, name: self.name(name, kind), detail };
         let (track, type_id) = (self.builder.track(key), self.builder.event_type(event_type));
-        self.builder.add_event(track, span, type_id, integer::<i64>(event.correlation).unwrap_or(0) as u32);
+        self.builder.add_event(track, span, type_id, correlation);
     }
 
     fn name(&mut self, raw: &[u8], kind: EventKind) -> NameId {

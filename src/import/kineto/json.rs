@@ -21,21 +21,25 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next byte that is not white space.
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<u8, Stop> {
         loop {
             match self.bytes.get(self.position) {
+                Some(&byte) if byte > b' ' => return Ok(byte),
                 Some(b' ' | b'\n' | b'\r' | b'\t') => self.position += 1,
                 byte => return byte.copied().ok_or(Stop::Incomplete),
             }
         }
     }
 
+    #[inline(always)]
     pub fn take_if(&mut self, byte: u8) -> Result<bool, Stop> {
         let is_next = self.peek()? == byte;
         self.position += usize::from(is_next);
         Ok(is_next)
     }
 
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<(), Stop> {
         if self.take_if(byte)? { Ok(()) } else { Err(Stop::Malformed) }
     }
@@ -46,8 +50,20 @@ impl<'a> Scanner<'a> {
     }
 
     /// The bytes between the quotes, with escapes left in.
+    #[inline(always)]
     fn string(&mut self) -> Result<&'a [u8], Stop> {
         self.expect(b'"')?;
+        let rest = &self.bytes[self.position..];
+        match find_near(rest, |byte| (byte == b'"') | (byte == b'\\')).filter(|&length| rest[length] == b'"') {
+            Some(length) => {
+                self.position += length + 1;
+                Ok(&rest[..length])
+            }
+            None => self.long_string(),
+        }
+    }
+
+    fn long_string(&mut self) -> Result<&'a [u8], Stop> {
         let start = self.position;
         loop {
             let rest = self.bytes.get(self.position..).ok_or(Stop::Incomplete)?;
@@ -59,12 +75,14 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn key(&mut self) -> Result<&'a [u8], Stop> {
         let key = self.string()?;
         self.expect(b':').map(|()| key)
     }
 
     /// Any value as raw text: a string without its quotes, an array or object with its brackets.
+    #[inline(always)]
     pub fn value(&mut self) -> Result<&'a [u8], Stop> {
         let first = self.peek()?;
         let start = self.position;
@@ -72,8 +90,13 @@ impl<'a> Scanner<'a> {
             b'"' => return self.string(),
             b'{' | b'[' => self.skip_nested()?,
             _ => {
-                let is_end = |byte: &u8| !(byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+'));
-                match self.bytes[start..].iter().position(is_end).ok_or(Stop::Incomplete)? {
+                let is_end =
+                    |byte: u8| !(byte.is_ascii_alphanumeric() | (byte == b'.') | (byte == b'-') | (byte == b'+'));
+                let rest = &self.bytes[start..];
+                match find_near(rest, is_end)
+                    .or_else(|| rest.iter().position(|&byte| is_end(byte)))
+                    .ok_or(Stop::Incomplete)?
+                {
                     0 => return Err(Stop::Malformed),
                     length => self.position += length,
                 }
@@ -106,6 +129,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Calls `member` with each key; it must consume the value.
+    #[inline(always)]
     pub fn object(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Result<(), Stop>) -> Result<(), Stop> {
         self.expect(b'{')?;
         while !self.take_if(b'}')? {
@@ -117,6 +141,16 @@ impl<'a> Scanner<'a> {
         }
         Ok(())
     }
+}
+
+/// Looks at the first 16 bytes at once, in vector instructions. Most keys and numbers end within them.
+#[inline(always)]
+fn find_near(bytes: &[u8], is_sought: impl Fn(u8) -> bool) -> Option<usize> {
+    let (near, mut marks) = (bytes.first_chunk::<16>()?, [0; 16]);
+    for (mark, &byte) in marks.iter_mut().zip(near) {
+        *mark = if is_sought(byte) { 0xff } else { 0 };
+    }
+    Some(u128::from_le_bytes(marks).trailing_zeros() as usize / 8).filter(|&at| at < 16)
 }
 
 /// The text of a raw string, and whether it needed repair. An unknown escape stays as it is written.

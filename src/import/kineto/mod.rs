@@ -4,6 +4,7 @@ mod event;
 mod events;
 mod exported;
 mod json;
+mod pieces;
 mod plain;
 mod window;
 
@@ -14,7 +15,7 @@ use regex::Regex;
 use super::stamp::pattern;
 use super::{Cause, Format, Input};
 use crate::model::{Clock, GpuInfo, Ns, SourceBuilder, WarningKind, parse_scaled};
-use event::Event;
+use event::Scanned;
 use events::Events;
 use json::{Scanner, Stop, unescape};
 use window::Window;
@@ -39,7 +40,12 @@ struct Header {
 }
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    let (mut window, mut header, mut events) = (Window::new(input), Header::default(), Events::new(builder));
+    read_in_pieces(input, builder, 64 << 10)
+}
+
+fn read_in_pieces(input: &mut Input, builder: &mut SourceBuilder, piece_length: usize) -> Result<(), Cause> {
+    let (mut window, mut header, mut events) =
+        (Window::new(input, piece_length), Header::default(), Events::new(builder));
     let is_bare_array = window.parse(|scanner| scanner.take_if(b'['))? == Ok(true);
     let outcome = if is_bare_array {
         read_events(&mut window, &mut events)?
@@ -133,7 +139,11 @@ fn skip_to_events(window: &mut Window) -> Result<bool, Cause> {
 
 /// Reads to the end of the array. A bad event costs only itself.
 fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), Stop>, Cause> {
+    let is_exported = events.exported.is_some();
     loop {
+        while window.scan_pieces(is_exported, |event| events.add(event))? {
+            super::check_limits(events.builder)?;
+        }
         let next = window.parse(|scanner| {
             while scanner.take_if(b',')? {}
             scanner.take_if(b']')
@@ -143,7 +153,12 @@ fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), St
         }
         super::check_limits(events.builder)?;
         let offset = window.offset();
-        let Err(stop) = window.parse(|scanner| Event::scan(scanner).map(|event| events.add(&event)))? else { continue };
+        let Err(stop) = window.parse(|scanner| {
+            Scanned::scan(scanner, is_exported).map(|event| event.iter().for_each(|event| events.add(event)))
+        })?
+        else {
+            continue;
+        };
         let is_last = stop == Stop::Incomplete && !window.has_next_event();
         if !is_last {
             events.builder.warn(WarningKind::Malformed, || {

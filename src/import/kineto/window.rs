@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::event::Scanned;
 use super::json::{Scanner, Stop};
+use super::pieces;
 use crate::import::{Cause, Input};
 
-const CHUNK: usize = 1 << 20;
+const CHUNK: usize = 2 << 20;
 /// A longer value is taken for a string that was never closed.
 const LONGEST_VALUE: usize = 64 << 20;
 
@@ -17,16 +19,25 @@ static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"\}\s*,\s*(\{)\s*"(?:ph|name|cat|pid|ts|args)"\s*:"#).expect("the pattern is a valid literal")
 });
 
+pub fn next_event_in(bytes: &[u8]) -> Option<usize> {
+    Some(BOUNDARY.captures(bytes)?.get(1)?.start())
+}
+
 pub struct Window<'a> {
     input: &'a mut Input,
     bytes: Vec<u8>,
     position: usize,
     discarded: u64,
+    /// Is filled while the pieces of `bytes` are scanned.
+    spare: Vec<u8>,
+    piece_length: usize,
+    /// The offset up to which pieces have been tried.
+    tried_until: u64,
 }
 
 impl<'a> Window<'a> {
-    pub fn new(input: &'a mut Input) -> Self {
-        Self { input, bytes: Vec::new(), position: 0, discarded: 0 }
+    pub fn new(input: &'a mut Input, piece_length: usize) -> Self {
+        Self { input, bytes: Vec::new(), position: 0, discarded: 0, spare: Vec::new(), piece_length, tried_until: 0 }
     }
 
     /// Of the next byte, in the unpacked file.
@@ -54,6 +65,38 @@ impl<'a> Window<'a> {
         }
     }
 
+    /// Moves past as many whole events as the bytes at hand have, and reads on meanwhile. False if it did not try.
+    pub fn scan_pieces(&mut self, is_exported: bool, mut add: impl FnMut(&Scanned)) -> Result<bool, Cause> {
+        if self.offset() < self.tried_until {
+            return Ok(false);
+        }
+        let (mut pieces, tail) = pieces::cut(&self.bytes[self.position..], self.piece_length);
+        let tail_length = tail.len();
+        if pieces.is_empty() {
+            self.tried_until = self.discarded + self.bytes.len() as u64 + 1;
+            return Ok(false);
+        }
+        tail.clone_into(&mut self.spare);
+        rayon::in_place_scope(|scope| {
+            pieces.iter_mut().for_each(|piece| scope.spawn(move |_| piece.scan(is_exported)));
+            self.input.take(CHUNK as u64).read_to_end(&mut self.spare)
+        })?;
+        let broken = pieces.iter().position(|piece| !piece.is_whole());
+        for piece in &pieces[..broken.map_or(pieces.len(), |broken| broken + 1)] {
+            piece.events.iter().for_each(&mut add);
+            self.position += piece.length;
+        }
+        drop(pieces);
+        if broken.is_some() {
+            self.bytes.extend_from_slice(&self.spare[tail_length..]);
+            self.tried_until = self.discarded + self.bytes.len() as u64 + 1;
+        } else {
+            std::mem::swap(&mut self.bytes, &mut self.spare);
+            self.discarded += std::mem::take(&mut self.position) as u64;
+        }
+        Ok(true)
+    }
+
     /// Whether another event starts in the bytes at hand.
     pub fn has_next_event(&self) -> bool {
         BOUNDARY.is_match(self.remainder())
@@ -62,8 +105,8 @@ impl<'a> Window<'a> {
     /// Moves to the start of the event after a bad one. False if there is none.
     pub fn skip_to_next_event(&mut self) -> Result<bool, Cause> {
         loop {
-            if let Some(brace) = BOUNDARY.captures(&self.bytes[self.position..]).and_then(|found| found.get(1)) {
-                self.position += brace.start();
+            if let Some(start) = next_event_in(self.remainder()) {
+                self.position += start;
                 return Ok(true);
             }
             // The boundary may straddle the window's end.

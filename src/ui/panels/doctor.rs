@@ -6,7 +6,7 @@ use crate::record::Health;
 use crate::ui::action::{Action, Overlay};
 use crate::ui::state::State;
 use crate::ui::style::theme;
-use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak};
+use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak, weak_with_code};
 
 pub fn doctor_ui(ui: &mut Ui, state: &State) -> Option<Vec<Action>> {
     let (screen, theme) = (ui.ctx().content_rect().size(), theme(ui.ctx()));
@@ -41,7 +41,7 @@ pub fn doctor_ui(ui: &mut Ui, state: &State) -> Option<Vec<Action>> {
                     ui.spacing_mut().item_spacing.y = 1.0;
                     ui.add(Label::new(plain(&check.finding)).selectable(true));
                     if !check.remedy.is_empty() {
-                        ui.add(Label::new(weak(&check.remedy)).selectable(true));
+                        ui.add(Label::new(weak_with_code(ui, &check.remedy)).selectable(true));
                     }
                 });
             });

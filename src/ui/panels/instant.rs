@@ -28,7 +28,9 @@ pub fn instant_ui(ui: &mut Ui, state: &State, analysis: &Analysis, time: Ns, act
             ui.add(Label::new(
                 weak(&format!("{} · {}", timeline.title_of(gpu, process), track_title(event.track))).size(12.0),
             ));
-            ui.label(plain(&kernel.times_text()).size(12.0));
+            // A line breaks only between the times.
+            let times = kernel.times_text().replace(' ', "\u{a0}").replace("·\u{a0}", "· ");
+            ui.label(plain(&times).size(12.0)).accessible_name(kernel.times_text());
         });
     }
     ui.add_space(14.0);

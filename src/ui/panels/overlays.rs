@@ -20,7 +20,7 @@ const POINTER_HELP: [(&str, &str); 11] = [
     ("Zoom to an event", "Double-click"),
     ("Select a range", "Drag"),
     ("Collapse a lane", "Click its name"),
-    ("Pin or hide a lane", "Right-click its name"),
+    ("Pin or hide a lane", "Right-click its name, Shift+F10"),
     ("Resize a lane", "Drag below its name"),
     ("Step through a search", "Enter, Shift+Enter"),
 ];
@@ -119,9 +119,17 @@ fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Actio
             vec![Action::Open { paths: vec![path.clone()], replaces: true }],
         )
     });
+    let offers = [("Sample", super::offers::sample_offers()), ("Lesson", super::offers::lesson_offers())]
+        .into_iter()
+        .flat_map(|(kind, offers)| {
+            offers
+                .iter()
+                .map(move |offer| (format!("{kind}: {}", offer.name), String::new(), vec![offer.action.clone()]))
+        });
     let mut items: Vec<_> = usable
         .map(|command| (command.name.to_owned(), command.keys(ui.ctx()), vec![command.action]))
         .chain(recent)
+        .chain(offers)
         .collect();
     let typed = entry.text.trim();
     items.retain(|(name, ..)| typed.to_lowercase().split_whitespace().all(|word| name.to_lowercase().contains(word)));
@@ -210,7 +218,7 @@ fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
         .show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 for sections in columns {
-                    Grid::new(sections[0].0).spacing([18.0, 1.0]).show(ui, |ui| {
+                    Grid::new(sections[0].0).spacing([18.0, 1.0]).min_row_height(0.0).show(ui, |ui| {
                         for (title, rows) in sections {
                             ui.end_row();
                             ui.label(strong(title, 13.0));

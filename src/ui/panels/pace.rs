@@ -10,6 +10,9 @@ use crate::ui::state::{Run, State};
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak};
 
+/// More processes than this would push the findings out of sight.
+pub const MOST_LISTED: usize = 6;
+
 pub fn process_color(ui: &Ui, state: &State, process: usize) -> Color {
     let theme = theme(ui.ctx());
     state
@@ -19,6 +22,15 @@ pub fn process_color(ui: &Ui, state: &State, process: usize) -> Color {
 }
 
 pub fn paces_ui(ui: &mut Ui, state: &State, run: &Run) {
+    if run.scenario.processes.len() > MOST_LISTED {
+        ui.collapsing("Throughput of each process", |ui| pace_list_ui(ui, state, run));
+        ui.add_space(12.0);
+    } else {
+        pace_list_ui(ui, state, run);
+    }
+}
+
+fn pace_list_ui(ui: &mut Ui, state: &State, run: &Run) {
     ui.horizontal(|ui| {
         ui.label(strong("Throughput", 15.0));
         ui.add(Label::new(weak("grey: time-sliced").small()).truncate());

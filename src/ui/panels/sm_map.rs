@@ -2,7 +2,7 @@
 
 use eframe::egui::{Button, Label, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
-use super::pace::process_color;
+use super::pace::{MOST_LISTED, process_color};
 use crate::model::Ns;
 use crate::model::text::{counted, duration};
 use crate::simulate::SmUse;
@@ -40,8 +40,13 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
         Label::new(weak(&format!("Simulated, at {}: {idle} of {} idle", duration(time), counted(sms.len(), "SM"))))
             .truncate(),
     );
-    for (index, process) in run.scenario.processes.iter().enumerate() {
-        let own = || sms.iter().flat_map(|sm| &sm.users).filter(|user| user.0 == index);
+    let mut listed: Vec<_> = run.scenario.processes.iter().enumerate().collect();
+    let users = |index: usize| sms.iter().flat_map(|sm| &sm.users).filter(move |user| user.0 == index);
+    if listed.len() > MOST_LISTED {
+        listed.sort_by_key(|&(index, _)| std::cmp::Reverse(users(index).count()));
+    }
+    for &(index, process) in listed.iter().take(MOST_LISTED) {
+        let own = || users(index);
         let text = format!(
             "{}: {} on {}",
             process.name,
@@ -49,6 +54,9 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
             counted(own().count(), "SM")
         );
         ui.add(Label::new(tinted(ui, &text, process_color(ui, state, index))).truncate());
+    }
+    if listed.len() > MOST_LISTED {
+        ui.label(weak(&format!("and {} more, on as many SMs or fewer", listed.len() - MOST_LISTED)));
     }
     ui.add_space(10.0);
 }

@@ -2,7 +2,9 @@
 
 use eframe::egui::{Label, Ui};
 
-use crate::model::text::{counted, duration};
+use crate::analysis::{Analysis, GpuActivity};
+use crate::model::text::{counted, duration, percent};
+use crate::model::{Ns, Span};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::State;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
@@ -13,6 +15,11 @@ pub fn status_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             ui.label(
                 weak(&format!("{} in view", duration(state.navigation.viewport.length_ns().round() as i64))).small(),
             );
+            if let Some((analysis, range)) = state.analysis.as_ref().zip(state.range) {
+ui.separator();
+ui.label(plain(&range_text(analysis, range, state.derived.statistics.is_running())).small());
+ui.separator();
+}
             let hidden = state.lane_settings.hidden.len();
             if hidden > 0 && ui.link(plain(&format!("Show {}", counted(hidden, "hidden lane"))).small()).clicked() {
                 actions.push(Action::Lane(LaneAction::ShowHidden));
@@ -28,4 +35,22 @@ false => "W/S or wheel: zoom     A/D or Shift+drag: pan     drag: select a range
             });
         });
     });
+}
+
+/// What the indexes answer at once, however long the tabs take over the rest.
+fn range_text(analysis: &Analysis, range: Span, is_counting: bool) -> String {
+    let working: Vec<_> = analysis.activity.iter().filter(|activity| activity.has_work()).collect();
+    let mean = |of: &dyn Fn(&GpuActivity) -> Ns| {
+        let time = working.iter().map(|gpu| of(gpu) / working.len() as Ns).sum();
+        format!("{} ({})", duration(time), percent(time, range.duration()))
+    };
+    let mut text = format!("{} selected", duration(range.duration()));
+    if !working.is_empty() {
+        let whose = if working.len() > 1 { format!(", mean of {} GPUs", working.len()) } else { String::new() };
+        text += &format!("{whose}: busy {}", mean(&|gpu| gpu.busy.covered(range)));
+    }
+    if working.iter().any(|gpu| !gpu.overlap.is_empty()) {
+        text += &format!(", several in flight {}", mean(&|gpu| gpu.overlap.covered(range)));
+    }
+    if is_counting { format!("Counting… {text}") } else { text }
 }

@@ -121,7 +121,7 @@ fn search_ui(ui: &mut Ui, state: &State, width: f32, actions: &mut Vec<Action>) 
     if let Some((matches, analysis)) = state.derived.current_matches(state).zip(state.analysis.as_ref()) {
         let position =
             state.selected.and_then(|event| matches.position(analysis.timeline.event(event).span.start, event));
-        ui.label(weak(&match (position, matches.events.len()) {
+        ui.label(weak(&match (position, matches.count) {
             (Some(position), total) => format!("{} of {}", count(position + 1), count(total)),
             (None, 0) => "No matches".into(),
             (None, 1) => "1 match".into(),

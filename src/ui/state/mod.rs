@@ -35,6 +35,9 @@ pub use simulating::{Playground, Run};
 pub use sources::Document;
 pub use teaching::Course;
 
+/// In points.
+const SHORT_WINDOW: f32 = 800.0;
+
 /// The file and the notes that are in it, or why there is none.
 type Saved = Result<(PathBuf, Vec<Note>), String>;
 
@@ -143,6 +146,10 @@ impl State {
         self.take_live_updates(ctx);
         self.follow_teaching(ctx);
         self.follow_document(ctx);
+        let is_compact = ctx.content_rect().height() < SHORT_WINDOW && self.course.is_none();
+        if std::mem::replace(&mut self.lane_settings.is_compact, is_compact) != is_compact {
+            self.rebuild_lanes();
+        }
         self.stage_step();
         if self.tab == Tab::Playground && self.playground.scenario.is_none() {
             self.tab = Tab::Sharing;

@@ -10,7 +10,7 @@ use crate::ui::panels::search_field_id;
 impl State {
     pub(super) fn select(&mut self, ctx: &Context, selection: Selection) {
         let Some(analysis) = self.analysis.clone() else { return };
-        let timeline = &analysis.timeline;
+        let (timeline, view) = (&analysis.timeline, self.navigation.viewport.span());
         match selection {
             Selection::Event(event) => self.selected = event,
             Selection::Reveal(event) => self.reveal(event),
@@ -31,6 +31,8 @@ impl State {
                     .filter(|span| span.duration() > 0)
                     .or(self.range)
             }
+            Selection::RangeOfView => self.range = Some(view),
+            Selection::MiddleOfView => (self.selected, self.instant) = (None, Some(view.start.midpoint(view.end))),
             Selection::Search(query) => (self.query, self.pending_match) = (query, None),
             Selection::FocusSearch => ctx.memory_mut(|memory| memory.request_focus(search_field_id())),
             Selection::Match { is_next } => self.pending_match = (!self.query.trim().is_empty()).then_some(is_next),
@@ -48,16 +50,10 @@ impl State {
         else {
             return;
         };
-        let count = matches.events.len().max(1);
-        let selected =
-            self.selected.and_then(|event| matches.position(analysis.timeline.event(event).span.start, event));
-        let first_in_view = matches.events.partition_point(|&(start, _)| start < self.navigation.viewport.span().start);
-        let position = if is_next {
-            selected.map_or(first_in_view, |at| at + 1)
-        } else {
-            selected.unwrap_or(first_in_view) + count - 1
-        };
-        if let Some(&(_, event)) = matches.events.get(position % count) {
+        let selected = self.selected.map(|event| (analysis.timeline.event(event).span.start, event));
+        let from = selected.filter(|&(start, event)| matches.position(start, event).is_some());
+        let from = from.map_or((self.navigation.viewport.span().start, None), |(start, event)| (start, Some(event)));
+        if let Some(event) = matches.step(from, is_next) {
             self.reveal(event);
         }
         self.pending_match = None;

@@ -31,7 +31,7 @@ pub fn plot_gestures(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<
         actions.push(Action::Select(Selection::Event(event)));
         let is_overview = scene
             .lane_at(pointer.into())
-            .is_some_and(|placed| matches!(placed.lane.content, Content::Sharing | Content::Busy | Content::Demand));
+            .is_some_and(|placed| matches!(placed.lane.content, Content::Plot(plot) if plot.is_of_kernels));
         actions.push(Action::Select(Selection::Instant(is_overview.then(|| scene.time_at(pointer.x)))));
         match event {
             Some(event) if plot.double_clicked() => {

@@ -1,6 +1,6 @@
 //! The lanes' names as widgets: to collapse, pin, hide and resize, and for screen readers.
 
-use eframe::egui::{CursorIcon, Role, Sense, StrokeKind, Ui, WidgetInfo};
+use eframe::egui::{CursorIcon, Key, Modifiers, Popup, Role, Sense, SetOpenCommand, StrokeKind, Ui, WidgetInfo};
 
 use super::tooltips::lane_tooltip_ui;
 use crate::scene::{Lane, Placement, Rect, Scene};
@@ -24,7 +24,13 @@ pub fn headers_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
         if let Some(is_collapsed) = lane.collapsed.filter(|_| response.clicked()) {
             actions.push(Action::Lane(LaneAction::Collapse(lane.key, !is_collapsed)));
         }
-        response.context_menu(|ui| actions.extend(menu_ui(ui, scene, lane).map(Action::Lane)));
+        response.context_menu(|ui| actions.extend(menu_ui(ui, scene, lane, false).map(Action::Lane)));
+        let is_asked = response.has_focus() && ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::F10));
+        Popup::menu(&response).id(id.with("menu")).open_memory(is_asked.then_some(SetOpenCommand::Bool(true))).show(
+            |ui| {
+                actions.extend(menu_ui(ui, scene, lane, is_asked).map(Action::Lane));
+            },
+        );
         response.on_hover_ui(|ui| lane_tooltip_ui(ui, scene, lane));
 
         let edge = Rect { top: rect.bottom - 4.0, ..regions.labels_of(rect) }.within(clip);
@@ -46,7 +52,7 @@ pub fn headers_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
     }
 }
 
-fn menu_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) -> Option<LaneAction> {
+fn menu_ui(ui: &mut Ui, scene: &Scene, lane: &Lane, takes_focus: bool) -> Option<LaneAction> {
     let is_pinned = scene.settings.pinned.contains(&lane.key);
     let entries = [
         lane.collapsed.map(|is_collapsed| {
@@ -57,8 +63,16 @@ fn menu_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) -> Option<LaneAction> {
         Some(("Make taller", LaneAction::Resize(lane.key, Some(1.6 * lane.height)))),
         scene.settings.heights.contains_key(&lane.key).then_some(("Reset height", LaneAction::Resize(lane.key, None))),
     ];
-    entries
-        .into_iter()
-        .flatten()
-        .fold(None, |chosen, (name, action)| ui.button(name).clicked().then_some(action).or(chosen))
+    let mut chosen = None;
+    for (index, (name, action)) in entries.into_iter().flatten().enumerate() {
+        let button = ui.button(name);
+        if takes_focus && index == 0 {
+            button.request_focus();
+        }
+        if button.clicked() {
+            chosen = Some(action);
+            ui.close();
+        }
+    }
+    chosen
 }

@@ -5,7 +5,7 @@ use eframe::egui::{PopupAnchor, Response, Tooltip, Ui};
 use crate::analysis::{InFlight, in_flight_at};
 use crate::harmonize::Server;
 use crate::model::text::{counted, duration, percent};
-use crate::model::{CounterKind, EventRef, Evidence, Ns, Span, TrackKind};
+use crate::model::{CounterKind, EventRef, Evidence, LaneKey, Ns, Span, TrackKind};
 use crate::scene::{Content, Lane, Scene, server_text};
 use crate::ui::widgets::{plain, strong, weak};
 
@@ -21,12 +21,12 @@ pub fn plot_tooltip(plot: &Response, scene: &Scene) {
     let (lane, column) = (placed.lane, scene.column_at(cursor[0]));
     let lines = match scene.event_at(cursor) {
         Some(event) => event_lines(scene, event, column),
-        None => match lane.content {
-            Content::Sharing => sharing_lines(scene, lane, column)
+        None => match lane.key {
+            LaneKey::Sharing(_) => sharing_lines(scene, lane, column)
                 .into_iter()
                 .chain(instant_lines(scene, lane, scene.time_at(cursor[0])))
                 .collect(),
-            Content::Servers => {
+            LaneKey::Servers(_) => {
                 let servers =
                     scene.gpu(lane.gpu).servers.iter().map(|&server| &scene.analysis.timeline.servers[server]);
                 let near = column.padded(column.duration().saturating_mul(6));
@@ -36,7 +36,7 @@ pub fn plot_tooltip(plot: &Response, scene: &Scene) {
                     .flat_map(|server| server_lines(server, near))
                     .collect()
             }
-            Content::Process => membership_lines(scene, lane),
+            LaneKey::Process(..) => membership_lines(scene, lane),
             _ => Vec::new(),
         },
     };
@@ -146,36 +146,62 @@ fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
 pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     let (timeline, gpu) = (&scene.analysis.timeline, scene.gpu(lane.gpu));
     let lines: Vec<String> = match lane.content {
-        Content::Gpu => gpu.info.uuid.iter().map(|uuid| format!("UUID {uuid}")).chain([scene.analysis.sharing[lane.gpu].headline.clone()]).collect(),
-        Content::Sharing => vec!["Thin, in a process's colour: it alone had a kernel in flight. Thick: several had; green only with evidence that they ran together.".into()],
-        Content::Busy => vec!["The share of time with any kernel running. One block reads 100 %, so this is not a share of the SMs.".into()],
-        Content::Partition => vec!["A MIG instance or a static MPS partition has its SMs to itself, even while they idle.".into()],
-        Content::Demand => vec!["An estimate of the SMs that its kernels could use. Solid: with every SM packed full. Faint: with one block on each, as the hardware prefers. Hatched: above its cap, which then holds it back.".into()],
+        Content::Gpu => gpu
+            .info
+            .uuid
+            .iter()
+            .map(|uuid| format!("UUID {uuid}"))
+            .chain([scene.analysis.sharing[lane.gpu].headline.clone()])
+            .collect(),
+        Content::Plot(plot) => vec![plot.explanation.into()],
         Content::Notes => vec!["The Notes tab lists and edits them.".into()],
-        Content::Servers => vec!["Clients of one MPS server can run kernels at the same time. Other processes take turns.".into()],
-        Content::Caps => vec!["The most of the GPU that each client may use. A cap reserves nothing, so caps may total over 100 %.".into()],
-        Content::Counters(_) => vec!["Series that a monitor or profiler sampled. Gaps are times without a sample.".into()],
+        Content::Counters(_) => {
+            vec!["Series that a monitor or profiler sampled. Gaps are times without a sample.".into()]
+        }
         Content::Counter(id) => {
             let counter = timeline.counter(id);
             let meaning = match counter.info.kind {
                 CounterKind::SmActive => Some("The share of cycles in which an SM had work, averaged over all SMs."),
-                CounterKind::TimeShare => Some("The share of the driver's samples in which it held the GPU. This is no share of the SMs."),
+                CounterKind::TimeShare => {
+                    Some("The share of the driver's samples in which it held the GPU. This is no share of the SMs.")
+                }
                 CounterKind::Throttle => Some("100 % while the clocks are held down."),
                 _ => None,
             };
             let meaning = meaning.map(str::to_owned);
-            meaning.into_iter().chain([format!("{} from {}", counted(counter.values.len(), "sample"), timeline.source(id.0).file_name())]).collect()
+            meaning
+                .into_iter()
+                .chain([format!(
+                    "{} from {}",
+                    counted(counter.values.len(), "sample"),
+                    timeline.source(id.0).file_name()
+                )])
+                .collect()
         }
-        Content::Process => scene.process_of(lane).map(|process| format!("From {}", timeline.source(process.source()).file_name())).into_iter().chain(membership_lines(scene, lane)).collect(),
+        Content::Process => scene
+            .process_of(lane)
+            .map(|process| format!("From {}", timeline.source(process.source()).file_name()))
+            .into_iter()
+            .chain(membership_lines(scene, lane))
+            .collect(),
         Content::Track(track) => {
             let track = timeline.track(track);
             let note = match track.key.kind {
-                TrackKind::Residency { .. } => Some("When this context held the GPU, from context switches. In a container, the host's pid differs from the process's own."),
-                TrackKind::Work(_) if track.green_sms.is_some() => Some("A green context has its own SMs within its process."),
-                TrackKind::Work(_) if track.priority.is_some_and(|priority| priority != 0) => Some("A lower priority number goes first."),
+                TrackKind::Residency { .. } => Some(
+                    "When this context held the GPU, from context switches. In a container, the host's pid differs from the process's own.",
+                ),
+                TrackKind::Work(_) if track.green_sms.is_some() => {
+                    Some("A green context has its own SMs within its process.")
+                }
+                TrackKind::Work(_) if track.priority.is_some_and(|priority| priority != 0) => {
+                    Some("A lower priority number goes first.")
+                }
                 _ => None,
             };
-            [format!("{} in {}", counted(track.event_count(), "event"), counted(track.rows.len(), "row"))].into_iter().chain(note.map(str::to_owned)).collect()
+            [format!("{} in {}", counted(track.event_count(), "event"), counted(track.rows.len(), "row"))]
+                .into_iter()
+                .chain(note.map(str::to_owned))
+                .collect()
         }
     };
     ui.set_max_width(360.0);
@@ -183,5 +209,5 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     for line in &lines {
         ui.label(plain(line));
     }
-    ui.label(weak("Right-click to pin or hide. Drag the lower edge to resize.").small());
+    ui.label(weak("Right-click or Shift+F10 to pin or hide. Drag the lower edge to resize.").small());
 }

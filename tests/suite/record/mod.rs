@@ -8,7 +8,7 @@ mod kernels;
 mod live;
 mod mps;
 mod nvidia;
-mod remote;
+pub mod remote;
 mod samples;
 
 use std::process::{Command, Output, Stdio};
@@ -39,7 +39,7 @@ impl Machine {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.variables.clone()).env("GPULANES", env!("CARGO_BIN_EXE_gpulanes"));
+        command.env_clear().envs(self.variables.clone()).env("GPULANES", program_path());
         command.current_dir(self.folder.path("")).stdin(Stdio::null());
         command
     }
@@ -67,7 +67,7 @@ impl Machine {
 
     /// An empty script records no command.
     pub fn recorder(&self, options: &str, script: &str) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_gpulanes"));
+        let mut command = self.command(program_path());
         command.args(["record", "-o", FILE]).args(options.split_whitespace());
         command.args(["--", "sh", "-c", script].iter().filter(|_| !script.is_empty()));
         command

@@ -74,10 +74,8 @@ fn what_goes_wrong_on_the_far_side_is_told_here() {
     }
 }
 
-#[test]
-#[ignore = "needs OpenSSH's client and server"]
-fn it_works_through_a_real_sshd_on_loopback() {
-    let machine = Machine::new().with("GPULANES_SSH", r#"sh -c 'echo $$ >ssh-pid; exec ssh -F config "$@"' ssh"#);
+/// On loopback, as the host `server` of the file `config`.
+pub fn start_sshd(machine: &Machine, settings: &str) -> Running {
     let (here, port) =
         (machine.folder.path(""), std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
     assert!(machine.shell("for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done").status.success());
@@ -85,7 +83,7 @@ fn it_works_through_a_real_sshd_on_loopback() {
         fakes::environment(&here).iter().map(|(name, value)| format!("export {name}={value:?}\n")).collect();
     let here = here.display();
     let server = format!(
-        "ListenAddress 127.0.0.1:{port}\nHostKey {here}/host\nAuthorizedKeysFile {here}/user.pub\nStrictModes no\nPidFile none\n\
+        "{settings}ListenAddress 127.0.0.1:{port}\nHostKey {here}/host\nAuthorizedKeysFile {here}/user.pub\nStrictModes no\nPidFile none\n\
         PasswordAuthentication no\nForceCommand sh {here}/login\n"
     );
     let client = format!(
@@ -94,9 +92,17 @@ fn it_works_through_a_real_sshd_on_loopback() {
     );
     machine.folder.write("sshd", server).write("config", client);
     machine.folder.write("login", format!("{exports}cd {here}\nexec sh -c \"$SSH_ORIGINAL_COMMAND\"\n"));
-    let _server =
+    let server =
         Running(machine.command("/usr/sbin/sshd").args(["-D", "-f", &format!("{here}/sshd")]).spawn().unwrap());
     eventually("sshd listens", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
+    server
+}
+
+#[test]
+#[ignore = "needs OpenSSH's client and server"]
+fn it_works_through_a_real_sshd_on_loopback() {
+    let machine = Machine::new().with("GPULANES_SSH", r#"sh -c 'echo $$ >ssh-pid; exec ssh -F config "$@"' ssh"#);
+    let _server = start_sshd(&machine, "");
     check_link(&machine, OPTIONS);
     check_dropped_link(&machine, OPTIONS);
 }

@@ -13,7 +13,7 @@ use crate::scene::{Color, TextStyle, font};
 use crate::ui::action::{Action, Move, Tab};
 use crate::ui::state::State;
 use crate::ui::style::{bold, color, theme};
-use crate::ui::widgets::{plain, strong, weak, with_code};
+use crate::ui::widgets::{plain, strong, weak, weak_with_code};
 
 pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some((_, computed)) = state.derived.statistics.latest() else { return drop(ui.label(weak("Counting…"))) };
@@ -39,9 +39,7 @@ fn gpu_ui(
     let prefix = if timeline.gpus.len() > 1 { format!("{}: ", gpu.title) } else { String::new() };
     ui.label(strong(&format!("{prefix}{}", sharing.headline), 16.0));
     ui.horizontal_wrapped(|ui| {
-        let mut reason = with_code(ui, &sharing.reason, eframe::egui::TextStyle::Body.resolve(ui.style()).size);
-        reason.sections.iter_mut().for_each(|section| section.format.color = ui.visuals().weak_text_color());
-        ui.label(reason);
+        ui.label(weak_with_code(ui, &sharing.reason));
         if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
             actions.push(Action::ShowTab(Tab::Sources));
         }

@@ -1,40 +1,31 @@
 //! The index behind every lane: ordered, disjoint intervals with a running total of their lengths.
 //!
 //! Busy time in any window is two searches and a subtraction, so drawing costs a search per pixel column however
-//! many events there are. Ends are derived from the totals, which keeps the index at about 16 bytes an interval.
+//! many events there are.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
+mod cursor;
+mod packed;
+
 use std::ops::Range;
 
-use super::{Ns, Span};
+pub use cursor::search_from;
+use packed::BLOCK;
+pub use packed::Intervals;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Intervals {
-    starts: Vec<Ns>,
-    /// Summed length of the intervals up to and including each one.
-    totals: Vec<Ns>,
-    /// Every `BLOCK`th start: small enough to stay in the cache, so that a search touches one block of `starts`.
-    fences: Vec<Ns>,
-}
-
-const BLOCK: usize = 32;
+use super::{Earliest, Ns, Span};
 
 impl Intervals {
     /// The union of several sets, each moved by its own offset.
     pub fn union(parts: &[(&Self, Ns)]) -> Self {
-        let mut union = Self::default();
-        let start_of = |part: usize, index: usize| parts[part].0.starts.get(index).map(|start| start + parts[part].1);
-        let mut heads: BinaryHeap<_> =
-            (0..parts.len()).filter_map(|part| Some(Reverse((start_of(part, 0)?, part, 0)))).collect();
-        while let Some(mut head) = heads.peek_mut() {
-            let Reverse((_, part, index)) = *head;
-            union.cover(parts[part].0.get(index).shifted(parts[part].1));
-            match start_of(part, index + 1) {
-                Some(start) => *head = Reverse((start, part, index + 1)),
-                None => drop(PeekMut::pop(head)),
-            }
+        let (mut union, mut taken) = (Self::default(), vec![0; parts.len()]);
+        let start_of = |part: usize, index: usize| {
+            (index < parts[part].0.len()).then(|| parts[part].0.start(index) + parts[part].1)
+        };
+        let mut heads = Earliest::new((0..parts.len()).map(|part| start_of(part, 0)));
+        while let Some((_, part)) = heads.first() {
+            union.cover(parts[part].0.get(taken[part]).shifted(parts[part].1));
+            taken[part] += 1;
+            heads.set(part, start_of(part, taken[part]));
         }
         union.shrink_to_fit();
         union
@@ -57,24 +48,6 @@ impl Intervals {
         self.clipped(window).filter(|span| span.duration() > 0).min_by_key(|span| -span.duration())
     }
 
-    /// Appends an interval that starts at or after the last one's end.
-    pub fn push(&mut self, span: Span) {
-        debug_assert!(span.start <= span.end && self.bounds().is_none_or(|bounds| bounds.end <= span.start));
-        if self.len().is_multiple_of(BLOCK) {
-            self.fences.push(span.start);
-        }
-        self.totals.push(self.total() + span.duration());
-        self.starts.push(span.start);
-    }
-
-    /// Appends an interval that starts no earlier than the last one, joining the two where they meet.
-    pub fn cover(&mut self, span: Span) {
-        match (self.bounds(), self.totals.last_mut()) {
-            (Some(bounds), Some(total)) if span.start <= bounds.end => *total += (span.end - bounds.end).max(0),
-            _ => self.push(span),
-        }
-    }
-
     pub fn without(&self, other: &Self) -> Self {
         let mut rest = Self::default();
         for span in self.iter() {
@@ -89,61 +62,36 @@ impl Intervals {
         rest
     }
 
-    pub fn shrink_to_fit(&mut self) {
-        self.starts.shrink_to_fit();
-        self.totals.shrink_to_fit();
-    }
-
-    pub fn len(&self) -> usize {
-        self.starts.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.starts.is_empty()
-    }
-
-    pub fn get(&self, index: usize) -> Span {
-        let start = self.starts[index];
-        Span::new(start, start + (self.totals[index] - self.total_before(index)))
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = Span> + '_ {
         (0..self.len()).map(|index| self.get(index))
     }
 
-    pub fn total(&self) -> Ns {
-        self.total_before(self.len())
-    }
-
-    pub fn bounds(&self) -> Option<Span> {
-        Some(Span::new(*self.starts.first()?, self.get(self.len() - 1).end))
-    }
-
-    fn total_before(&self, index: usize) -> Ns {
-        index.checked_sub(1).map_or(0, |previous| self.totals[previous])
-    }
-
     /// How many intervals start before `time`.
     pub fn count_before(&self, time: Ns) -> usize {
-        self.starts.partition_point(|&start| start < time)
+        let first = before_block(self.fences.partition_point(|&start| start < time));
+        search_from(first, self.len().min(first + BLOCK), |index| self.start(index) < time)
     }
 
     /// [`Self::count_before`] for ascending times.
     pub fn counts_before(&self, times: &[Ns]) -> Vec<usize> {
         let Some((&first, &last)) = times.first().zip(times.last()) else { return Vec::new() };
         let (low, high) = (self.count_before(first), self.count_before(last));
-        if high - low <= 2 * BLOCK {
-            return search_in_step(&self.starts, vec![low; times.len()], high - low, times);
+        if high - low <= times.len() {
+            let mut cursor = self.cursor();
+            return times.iter().map(|&time| cursor.count_before(time)).collect();
         }
         let (low, high) = (low.div_ceil(BLOCK), high.div_ceil(BLOCK));
-        let mut counts = search_in_step(&self.fences, vec![low; times.len()], high - low, times);
-        counts.iter_mut().for_each(|blocks| *blocks = (*blocks * BLOCK).saturating_sub(BLOCK - 1));
-        search_in_step(&self.starts, counts, BLOCK - 1, times)
+        let mut counts = vec![low; times.len()];
+        search_in_step(self.fences.len(), |block| self.fences[block], &mut counts, high - low, times);
+        counts.iter_mut().for_each(|count| *count = before_block(*count));
+        search_in_step(self.len(), |index| self.start(index), &mut counts, BLOCK - 1, times);
+        counts
     }
 
     /// Covered time before `time`, where `count` is [`Self::count_before`] of it.
+    #[inline]
     pub fn covered_before(&self, count: usize, time: Ns) -> Ns {
-        count.checked_sub(1).map_or(0, |last| self.totals[last] - self.get(last).end.saturating_sub(time).max(0))
+        count.checked_sub(1).map_or(0, |last| self.total_through(last) - self.get(last).end.saturating_sub(time).max(0))
     }
 
     pub fn covered(&self, window: Span) -> Ns {
@@ -177,19 +125,23 @@ impl Intervals {
     }
 }
 
-/// How many of `sorted` are below each time, given that it is at most `range` more than in `counts`.
+/// How many intervals are surely before a time that this many fences are before.
+fn before_block(fences: usize) -> usize {
+    (fences * BLOCK).saturating_sub(BLOCK - 1)
+}
+
+/// Raises each of `counts` by at most `range`, to how many of `length` sorted starts are below its time.
 ///
 /// Taking one step of every search before the next lets the processor wait for many cache misses at once.
-fn search_in_step(sorted: &[Ns], mut counts: Vec<usize>, mut range: usize, times: &[Ns]) -> Vec<usize> {
+fn search_in_step(length: usize, start: impl Fn(usize) -> Ns, counts: &mut [usize], mut range: usize, times: &[Ns]) {
     while range > 0 {
         let half = range.div_ceil(2);
         for (count, &time) in counts.iter_mut().zip(times) {
-            let probe = (*count + half).min(sorted.len());
-            *count = std::hint::select_unpredictable(sorted[probe - 1] < time, probe, *count);
+            let probe = (*count + half).min(length);
+            *count = std::hint::select_unpredictable(start(probe - 1) < time, probe, *count);
         }
         range -= half;
     }
-    counts
 }
 
 #[cfg(test)]
@@ -214,7 +166,7 @@ mod tests {
         fn queries_match_a_scan(steps in prop::collection::vec((0..5_i64, 0..8_i64), 0..40), start in -30..200_i64, length in 1..90_i64) {
             let (intervals, window) = (disjoint(&steps), Span::new(start, start + length));
             let busy = (window.start..window.end).filter(|&t| intervals.iter().any(|span| span.contains(t))).count();
-            prop_assert_eq!(intervals.covered(window), busy as Ns);
+            prop_assert_eq!([intervals.covered(window), intervals.cursor().covered(window)], [busy as Ns; 2]);
             let touching: Vec<_> = (0..intervals.len())
                 .filter(|&i| window.contains(intervals.get(i).start) || intervals.get(i).clipped(window).duration() > 0)
                 .collect();
@@ -238,6 +190,9 @@ mod tests {
             let intervals = disjoint(&steps);
             times.sort_unstable();
             prop_assert_eq!(intervals.counts_before(&times), times.iter().map(|&time| intervals.count_before(time)).collect::<Vec<_>>());
+            for time in times {
+                prop_assert_eq!(intervals.count_before(time), intervals.iter().filter(|span| span.start < time).count());
+            }
         }
 
         #[test]

@@ -1,36 +1,32 @@
-//! The estimated SM demand of a process against its cap, and the parts of its kernels that were switched out.
+//! The estimated SM demand of a process against its cap.
 
-use super::axis::Axis;
-use super::{Color, DrawList, Lane, Rect, Scene, Stroke};
-use crate::analysis::Demand;
+use super::{Heading, Plot, Scale, plot_area};
+use crate::analysis::{Analysis, Demand};
 use crate::model::text::quantity;
-use crate::model::{Intervals, Ns, Span};
+use crate::model::{LaneKey, Span};
+use crate::scene::axis::Axis;
+use crate::scene::hatching::{hatch_columns, shares};
+use crate::scene::{DrawList, Lane, Rect, Scene, Stroke};
 
 /// So that demand just over the cap still shows.
 const LOWEST_HATCH: f32 = 4.0;
 
-/// Joins neighbouring columns of one height, since lines need some width to be lines.
-fn hatch_columns(list: &mut DrawList, columns: impl IntoIterator<Item = Rect>, plate: Color, lines: Color) {
-    let mut runs: Vec<Rect> = Vec::new();
-    for column in columns {
-        match runs.last_mut().filter(|run| (run.right, run.top) == (column.left, column.top)) {
-            Some(run) => run.right = column.right,
-            None => runs.push(column),
-        }
-    }
-    for run in runs {
-        list.fill(run, plate);
-        list.hatch(run, lines);
-    }
-}
+pub const PLOT: Plot = Plot {
+    key: |gpu, process| LaneKey::Plot(1, gpu, process),
+    heading,
+    draw: |scene, list, axis, lane, plot| scene.draw_demand(list, axis, lane, plot),
+    scale: |scene, lane| scene.demand_scale(lane),
+    reading: |scene, lane, column| scene.demand_reading(lane, column),
+    explanation: "An estimate of the SMs that its kernels could use. Solid: with every SM packed full. Faint: with one block on each, as the hardware prefers. Hatched: above its cap, which then holds it back.",
+    is_of_kernels: true,
+};
 
-/// The share of each column that `intervals` cover.
-fn shares(axis: &Axis, intervals: &Intervals, offset: Ns) -> Vec<f32> {
-    let mut shares = vec![0.0; axis.column_count()];
-    if !intervals.is_empty() {
-        axis.for_each_column(intervals, offset, |column| shares[column.index] = column.fraction());
-    }
-    shares
+fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+    (!analysis.activity[gpu].demand[process?].steps.is_empty()).then_some(Heading {
+        title: "SM demand",
+        subtitle: "estimated from launch shapes",
+        height: 44.0,
+    })
 }
 
 impl Scene<'_> {
@@ -39,20 +35,20 @@ impl Scene<'_> {
     }
 
     /// The SMs at the cap's line or else at the top, and how high up that is.
-    pub(super) fn demand_scale(&self, lane: &Lane) -> Option<(String, f32)> {
+    fn demand_scale(&self, lane: &Lane) -> Option<Scale> {
         let info = &self.gpu(lane.gpu).info;
         let (total, ceiling) = (info.sm_count?, self.process_of(lane)?.sm_ceiling(info));
         Some((format!("{} SMs", ceiling.unwrap_or(total)), ceiling.unwrap_or(total) as f32 / total as f32))
     }
 
     /// Solid up to packed demand, and faint from there to spread. A column has the mean over its time with kernels.
-    pub(super) fn draw_demand(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
+    fn draw_demand(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
         let (Some(process), Some(demand), info) =
             (self.process_of(lane), self.demand_of(lane), &self.gpu(lane.gpu).info)
         else {
             return;
         };
-        let (area, color) = (super::plots::plot_area(plot), self.color_of(process));
+        let (area, color) = (plot_area(plot), self.color_of(process));
         let y = |sms: f64| area.y_at((sms / f64::from(info.sm_count.unwrap_or(1))) as f32).min(area.bottom - 1.0);
         let cap_y = process.sm_ceiling(info).map(|sms| axis.snap(y(sms.into())));
         let (held, mut columns) = (shares(axis, &demand.held, 0), Vec::new());
@@ -79,29 +75,12 @@ impl Scene<'_> {
         list.line([plot.left, cap_y + 0.5], [plot.right, cap_y + 0.5], Stroke::dashed(1.0, self.theme.text.faded(0.8)));
     }
 
-    pub(super) fn demand_reading(&self, lane: &Lane, column: Span) -> Option<String> {
+    fn demand_reading(&self, lane: &Lane, column: Span) -> Option<String> {
         let demand = self.demand_of(lane)?;
         let time = Some(demand.steps.covered(column)).filter(|&time| time > 0)?;
         let [packed, spread] =
             demand.sums(column, demand.steps.touching(column)).map(|sum| (sum / time as f64).round());
         let from = if packed < spread { format!("{} to ", quantity(packed, "")) } else { String::new() };
         Some(format!("an estimated {from}{}", quantity(spread, "SMs")))
-    }
-
-    /// Over a row of kernels, where another context held the GPU for most of a column.
-    pub(super) fn draw_switched_out(
-        &self,
-        list: &mut DrawList,
-        axis: &Axis,
-        lane: &Lane,
-        (kernels, offset): (&Intervals, Ns),
-        row: Rect,
-    ) {
-        let switched_out = lane.process.map(|process| &self.analysis.activity[lane.gpu].switched_out[process]);
-        let Some(switched_out) = switched_out.filter(|intervals| !intervals.is_empty()) else { return };
-        let both = shares(axis, switched_out, 0).into_iter().zip(shares(axis, kernels, offset)).enumerate();
-        let columns = both.filter(|&(_, (out, in_flight))| out > 0.5 && in_flight > 0.5);
-        let columns = columns.map(|(column, _)| axis.column_rect(column, row.top, row.bottom));
-        hatch_columns(list, columns, self.theme.canvas.faded(0.7), self.theme.weak);
     }
 }

@@ -1,7 +1,9 @@
 //! Reads an untrusted SQLite file without changing it or anything beside it.
 
+mod direct;
+
 use std::cell::Cell;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rusqlite::config::DbConfig;
@@ -9,9 +11,11 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 use tempfile::NamedTempFile;
 
+use self::direct::Layout;
 use super::progress::Share;
 use super::scratch::{Allowance, no_room};
 use super::{Cause, Input};
+use crate::store::pages::Pages;
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -19,6 +23,8 @@ pub struct Database {
     connection: Connection,
     /// Real tables only: a view or a virtual table could run forever.
     tables: Vec<String>,
+    /// Where its text is UTF-8 and its pages have no reserved bytes, as in nearly every file.
+    plain_file: Option<PathBuf>,
     share: Share,
     rows_expected: Cell<u64>,
     rows_read: Cell<u64>,
@@ -61,7 +67,19 @@ impl Database {
             .query_map([], |row| row.get(0))?
             .collect::<Result<_, _>>()?;
         let (rows_expected, rows_read) = Default::default();
-        Ok(Self { connection, tables, share, rows_expected, rows_read, _file: None })
+        let mut header = [0; 100];
+        let is_plain = std::fs::File::open(path)?.read_exact(&mut header).is_ok()
+            && header[20] == 0
+            && header[56..60] == [0, 0, 0, 1];
+        Ok(Self {
+            connection,
+            tables,
+            plain_file: is_plain.then(|| path.to_owned()),
+            share,
+            rows_expected,
+            rows_read,
+            _file: None,
+        })
     }
 
     /// Finds a table under its own name or with a version suffix such as `_V2`.
@@ -105,6 +123,13 @@ impl Database {
         mut visit: impl FnMut([Value; N]),
     ) -> Result<(), Cause> {
         let Some(table) = self.find(table) else { return Ok(()) };
+        let mut visit = |row: [Value; N]| {
+            visit(row);
+            self.count_row()
+        };
+        if let Some((path, layout)) = self.plain_file.as_ref().zip(self.layout(table, &columns)?) {
+            return direct::scan(&mut Pages::open(path)?, &layout, visit);
+        }
         // This leaves out generated columns, which would run the file's own expressions.
         let mut describe = self.connection.prepare("SELECT name FROM pragma_table_info(?)")?;
         let present: Vec<String> = describe.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
@@ -113,18 +138,45 @@ impl Database {
         let mut statement = self.connection.prepare(&format!("SELECT {} FROM \"{table}\"", selected.join(", ")))?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            visit(std::array::from_fn(|column| Value(row.get_ref(column).unwrap_or(ValueRef::Null))));
-            let read = self.rows_read.get() + 1;
-            self.rows_read.set(read);
-            if read.is_multiple_of(4096) {
-                self.share.check()?;
-                if self.rows_expected.get() > 0 {
-                    self.share.reach_fraction(read as f64 / self.rows_expected.get() as f64);
-                }
+            visit(std::array::from_fn(|column| Value(row.get_ref(column).unwrap_or(ValueRef::Null))))?;
+        }
+        Ok(())
+    }
+
+    /// Only for a table whose rows hold just what a query for `wanted` would give.
+    fn layout(&self, table: &str, wanted: &[&str]) -> Result<Option<Layout>, Cause> {
+        let query = "SELECT name, hidden > 0, pk > 0 OR dflt_value NOT NULL OR type LIKE '%REAL%' OR type LIKE '%FLOA%' OR type LIKE '%DOUB%' FROM pragma_table_xinfo(?)";
+        let (mut describe, mut slots) = (self.connection.prepare(query)?, Vec::new());
+        let mut is_plain = self.plain_file.is_some();
+        for column in describe.query_map([table], |row| <(String, bool, bool)>::try_from(row))? {
+            let (name, is_generated, is_derived) = column?;
+            let slot = wanted.iter().position(|&wanted| wanted == name);
+            is_plain &= !(is_generated || slot.is_some_and(|slot| is_derived || wanted[slot + 1..].contains(&&*name)));
+            slots.push(slot);
+        }
+        while slots.pop_if(|slot| slot.is_none()).is_some() {}
+        let query = "SELECT rootpage, (SELECT count(*) FROM pragma_index_info(?1)) FROM sqlite_master WHERE type = 'table' AND name = ?1";
+        // Only a table without rowids is an index too.
+        let (root, is_index) = self.connection.query_row(query, [table], |row| <(u32, bool)>::try_from(row))?;
+        Ok((is_plain && !is_index).then_some(Layout { root: root.into(), slots }))
+    }
+
+    #[inline]
+    fn count_row(&self) -> Result<(), Cause> {
+        let read = self.rows_read.get() + 1;
+        self.rows_read.set(read);
+        if read.is_multiple_of(4096) {
+            self.share.check()?;
+            if self.rows_expected.get() > 0 {
+                self.share.reach_fraction(read as f64 / self.rows_expected.get() as f64);
             }
         }
         Ok(())
     }
+}
+
+fn corrupt() -> Cause {
+    Cause::Damaged("the database is cut off or corrupt".into())
 }
 
 fn unpack(input: &mut Input) -> Result<NamedTempFile, Cause> {
@@ -146,10 +198,10 @@ fn immutable_uri(path: &Path) -> io::Result<String> {
 
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Damaged(match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => "the database is cut off or corrupt".into(),
-            _ => format!("SQLite cannot read it ({error})"),
-        })
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => corrupt(),
+            _ => Self::Damaged(format!("SQLite cannot read it ({error})")),
+        }
     }
 }
 

@@ -1,12 +1,31 @@
 //! MIG instances and static MPS partitions. They are solid, since their SMs are exclusive.
 
-use super::axis::Axis;
-use super::{DrawList, Rect, Scene, Stroke, TextStyle};
+use super::{Heading, Plot};
+use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Timeline};
-use crate::model::Span;
+use crate::model::{LaneKey, Span};
+use crate::scene::axis::Axis;
+use crate::scene::{DrawList, Rect, Scene, Stroke, TextStyle};
+
+pub const PLOT: Plot = Plot {
+    key: |gpu, _| LaneKey::Partition(gpu),
+    heading,
+    draw: |scene, list, axis, lane, plot| scene.draw_partitions(list, axis, lane.gpu, plot),
+    scale: |_, _| None,
+    reading: |_, _, _| None,
+    explanation: "A MIG instance or a static MPS partition has its SMs to itself, even while they idle.",
+    is_of_kernels: false,
+};
+
+fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+    let gpu = &analysis.timeline.gpus[gpu];
+    let rows = if process.is_none() { rows_of(&analysis.timeline, gpu).len() } else { 0 };
+    let title = if gpu.partitions.is_empty() { "MIG partition" } else { "SM partitions" };
+    (rows > 0).then_some(Heading { title, subtitle: "", height: 8.0 + 22.0 * rows as f32 })
+}
 
 /// Each row's partitions with their labels. One that is made after another has gone takes its row.
-pub(super) fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>> {
+fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>> {
     let mut rows = Vec::new();
     if let Some(profile) = gpu.info.mig_profile() {
         let sms = gpu.info.sm_count.map_or(String::new(), |count| format!(" · {count} SMs"));
@@ -25,7 +44,7 @@ pub(super) fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>
 }
 
 impl Scene<'_> {
-    pub(super) fn draw_partitions(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
+    fn draw_partitions(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
         let (rows, color, area) =
             (rows_of(&self.analysis.timeline, self.gpu(gpu)), self.theme.accent, plot.inset(0.0, 4.0));
         let height = area.height() / rows.len() as f32;

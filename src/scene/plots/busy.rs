@@ -1,0 +1,83 @@
+//! The share of time with a kernel in flight, from kernels and from the driver's samples.
+
+use super::{Heading, Plot, plot_area};
+use crate::analysis::Analysis;
+use crate::model::text::percent;
+use crate::model::{CounterKind, LaneKey, Span};
+use crate::scene::axis::Axis;
+use crate::scene::counters::CounterId;
+use crate::scene::{DrawList, Lane, Rect, Scene};
+
+pub const PLOT: Plot = Plot {
+    key: |gpu, _| LaneKey::Busy(gpu),
+    heading,
+    draw: |scene, list, axis, lane, plot| scene.draw_time_busy(list, axis, lane.gpu, plot),
+    scale: |_, _| Some(("100 %".into(), 1.0)),
+    reading: |scene, lane, column| Some(scene.busy_reading(lane, column)),
+    explanation: "The share of time with any kernel running. One block reads 100 %, so this is not a share of the SMs.",
+    is_of_kernels: true,
+};
+
+fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+    let subtitle = match (analysis.activity[gpu].has_work(), driver_samples(analysis, gpu).next().is_some()) {
+        (true, true) => "from kernels; line: driver samples",
+        (true, false) => "from kernels",
+        (false, true) => "from driver samples",
+        (false, false) => return None,
+    };
+    process.is_none().then_some(Heading { title: "Time busy", subtitle, height: 56.0 })
+}
+
+fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = CounterId> + '_ {
+    let timeline = &analysis.timeline;
+    timeline.gpus[gpu].counters.iter().copied().filter(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil)
+}
+
+impl Scene<'_> {
+    fn draw_time_busy(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
+        let (area, activity) = (plot_area(plot), &self.analysis.activity[gpu]);
+        axis.for_each_column(&activity.busy, 0, |column| {
+            list.column(
+                axis.column_rect(column.index, area.y_at(column.fraction()).min(area.bottom - 1.0), area.bottom),
+                self.theme.busy,
+            );
+        });
+        for counter in driver_samples(self.analysis, gpu) {
+            self.draw_samples(
+                list,
+                axis,
+                counter,
+                area,
+                self.theme.text,
+                (!activity.has_work()).then_some(self.theme.busy),
+            );
+        }
+        if activity.has_work() {
+            self.draw_untraced(list, axis, gpu, area);
+        }
+    }
+
+    /// Outside every trace an empty lane would read as an idle GPU.
+    fn draw_untraced(&self, list: &mut DrawList, axis: &Axis, gpu: usize, area: Rect) {
+        let traced = self.analysis.timeline.traced_time(self.gpu(gpu));
+        let mut left = area.left;
+        for bar in traced.iter().map(|span| axis.bar(span, area)).chain([Rect { left: area.right, ..area }]) {
+            list.hatch(Rect { left, right: bar.left, ..area }, self.theme.rule);
+            left = left.max(bar.right);
+        }
+    }
+
+    fn busy_reading(&self, lane: &Lane, column: Span) -> String {
+        let (timeline, activity) = (&self.analysis.timeline, &self.analysis.activity[lane.gpu]);
+        let is_traced = timeline.traced_time(self.gpu(lane.gpu)).covered(column) > 0;
+        let kernels = activity.has_work().then(|| match (is_traced, activity.busy.covered(column)) {
+            (true, busy) => percent(busy, column.duration()),
+            (false, 0) => "not traced".into(),
+            (false, busy) => format!("at least {}", percent(busy, column.duration())),
+        });
+        let origin = if activity.has_work() { "driver: " } else { "" };
+        let driver =
+            driver_samples(self.analysis, lane.gpu).map(|id| format!("{origin}{}", self.sample_reading(id, column)));
+        kernels.into_iter().chain(driver).collect::<Vec<_>>().join(" · ")
+    }
+}
