@@ -37,7 +37,7 @@ pub use findings::{Insight, findings};
 pub use instant::{InFlight, in_flight_at};
 pub use kernels::{KernelRow, kernel_rows};
 pub use launches::{Launches, Links, links_of};
-pub use neighbours::{NeighbourCost, worst_slowdown};
+pub use neighbours::NeighbourCost;
 pub use occupancy::SmDemand;
 pub use runs::{Runs, runs_like};
 pub use search::{Matches, NameFilter};

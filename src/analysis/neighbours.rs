@@ -117,7 +117,7 @@ pub(super) fn neighbour_costs(
 }
 
 /// The neighbour that costs most, and the ratio of the medians over the kernels with enough runs, weighted by time.
-pub fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(usize, f64)> {
+pub(super) fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(usize, f64)> {
     let mut times = BTreeMap::<usize, (f64, f64)>::new();
     for (cost, slowdown) in costs.iter().filter_map(|cost| Some((cost, cost.slowdown()?))) {
         let (beside, (in_all, if_alone)) =

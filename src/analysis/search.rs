@@ -39,7 +39,7 @@ impl NameFilter {
         }
     }
 
-    pub(super) fn for_source(&self, source: SourceId) -> impl Fn(EventTypeId) -> bool + '_ {
+    pub fn for_source(&self, source: SourceId) -> impl Fn(EventTypeId) -> bool + '_ {
         let types = &self.types[&source];
         |id| types[id.0 as usize]
     }

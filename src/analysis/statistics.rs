@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::activity::union_of;
 use super::demand::DemandStatistics;
-use super::neighbours::{NeighbourCost, neighbour_costs};
+use super::neighbours::{NeighbourCost, neighbour_costs, worst_slowdown};
 use super::streams::{StreamStatistics, stream_statistics};
 use super::verdict::judge;
 use super::waits::{Waits, waits};
@@ -46,6 +46,8 @@ pub struct ProcessStatistics {
     pub demand: Option<DemandStatistics>,
     pub waits: Option<Waits>,
     pub neighbours: Vec<NeighbourCost>,
+    /// The neighbour that costs most, and by what ratio.
+    pub slowdown: Option<(usize, f64)>,
 }
 
 /// A process's turns on the GPU, from context switches.
@@ -218,6 +220,7 @@ fn process_statistics(
             process.sm_ceiling(&gpu.info),
         ),
         waits,
+        slowdown: worst_slowdown(&neighbours),
         neighbours,
         ..ProcessStatistics::default()
     };

@@ -2,7 +2,7 @@
 
 use super::statistics::{CounterStatistics, Tally};
 use super::summary::*;
-use super::{Analysis, GpuStatistics, Insight, ProcessStatistics, findings, statistics, worst_slowdown};
+use super::{Analysis, GpuStatistics, Insight, ProcessStatistics, findings, statistics};
 use crate::harmonize::{Membership, Placed, Process, Server, Timeline};
 use crate::model::{Evidence, SourceId, Span, TrackRef, sms_under_cap};
 
@@ -167,6 +167,6 @@ fn use_summary(timeline: &Timeline, totals: &ProcessStatistics, has_ceiling: boo
         held_by_cap_ns: capped.map(|demand| demand.held),
         maybe_held_by_cap_ns: capped.map(|demand| demand.maybe_held),
         fills_gpu_ns: totals.demand.map(|demand| demand.filling),
-        slowdown: worst_slowdown(&totals.neighbours).map(|(_, ratio)| ratio),
+        slowdown: totals.slowdown.map(|(_, ratio)| ratio),
     }
 }

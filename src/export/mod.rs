@@ -25,7 +25,7 @@ pub use compare::{compare_csv, compare_text, compared_cells, run_facts};
 pub use extract::Parcel;
 pub use instant::{instant_csv, instant_text};
 pub use kernels::{kernels_csv, kernels_text};
-pub use neighbours::{neighbour_cells, neighbours_csv, neighbours_text, placed_costs};
+pub use neighbours::{neighbour_cells, neighbours_csv, neighbours_text};
 pub use paces::paces_text;
 pub use png::pixels;
 pub use send::{FileKind, refuse_input, unwritable};

@@ -7,7 +7,7 @@ use crate::harmonize::Timeline;
 use crate::model::text::{count, duration};
 
 /// With the indexes of their GPU and process.
-pub fn placed_costs(statistics: &[GpuStatistics]) -> impl Iterator<Item = ((usize, usize), &NeighbourCost)> {
+fn placed_costs(statistics: &[GpuStatistics]) -> impl Iterator<Item = ((usize, usize), &NeighbourCost)> {
     let processes = statistics.iter().enumerate().flat_map(|(gpu, totals)| {
         totals.processes.iter().enumerate().map(move |(process, totals)| ((gpu, process), totals))
     });

@@ -1,7 +1,7 @@
 //! The summary for a terminal.
 
 use super::table;
-use crate::analysis::{Analysis, GpuStatistics, Insight, Verdict, findings, statistics, worst_slowdown};
+use crate::analysis::{Analysis, GpuStatistics, Insight, Verdict, findings, statistics};
 use crate::harmonize::{Gpu, Timeline};
 use crate::model::Span;
 use crate::model::text::{count, counted, duration, exact_duration, percent, printable, quantity};
@@ -92,8 +92,7 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
                 .demand
                 .filter(|_| process.sm_ceiling(&gpu.info).is_some())
                 .map(|demand| format!("held by its cap for an estimated {}", demand.held_text(totals.busy))),
-            worst_slowdown(&totals.neighbours)
-                .map(|(other, ratio)| format!("{ratio:.2}× as slow beside {}", gpu.processes[other].title)),
+            totals.slowdown.map(|(other, ratio)| format!("{ratio:.2}× as slow beside {}", gpu.processes[other].title)),
         ];
         lines.extend(
             parts

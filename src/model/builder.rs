@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::counter::Sample;
+use super::counter::Samples;
 use super::pending::{Pending, RawEvent};
 use super::{
     Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source, Span, TIME_LIMIT,
@@ -22,7 +22,7 @@ pub struct TrackHandle(usize);
 #[derive(Clone)]
 struct Series {
     info: CounterInfo,
-    samples: Vec<Sample>,
+    samples: Samples,
     held: Vec<(Span, f64)>,
 }
 
@@ -101,13 +101,14 @@ impl SourceBuilder {
 
     /// Returns the number to give to [`Self::add_sample`].
     pub fn add_counter(&mut self, info: CounterInfo) -> usize {
-        self.series.push(Series { info, samples: Vec::new(), held: Vec::new() });
+        self.series.push(Series { info, samples: Samples::default(), held: Vec::new() });
         self.series.len() - 1
     }
 
+    #[inline]
     pub fn add_sample(&mut self, counter: usize, time: Ns, value: Option<f64>) {
         if self.note_time(time) {
-            self.series[counter].samples.push((time, value.unwrap_or(f64::NAN)));
+            self.series[counter].samples.push(time, value.unwrap_or(f64::NAN));
         }
     }
 
@@ -119,9 +120,11 @@ impl SourceBuilder {
     }
 
     /// Widens the source's bounds to a time, unless it is impossible.
+    #[inline]
     pub fn note_time(&mut self, time: Ns) -> bool {
         if is_plausible(time) {
-            self.noted = Span::hull_of(self.noted.into_iter().chain([Span::new(time, time)]));
+            let instant = Span::new(time, time);
+            self.noted = Some(self.noted.map_or(instant, |noted| noted.hull(instant)));
         } else {
             self.count_untimed(1);
         }
@@ -131,7 +134,7 @@ impl SourceBuilder {
     /// Drops the events and samples that ended before `time`, which bounds the view of a running recording.
     pub fn forget_before(&mut self, time: Ns) {
         self.events.iter_mut().for_each(|events| events.retain(|span| span.end >= time));
-        self.series.iter_mut().for_each(|series| series.samples.retain(|sample| sample.0 >= time));
+        self.series.iter_mut().for_each(|series| series.samples.forget_before(time));
         self.noted = self.noted.map(|noted| Span::new(time.min(noted.end), noted.end));
         self.source.forgotten_before = Some(time);
     }

@@ -58,23 +58,55 @@ pub struct Counter {
     levels: Vec<Vec<(f64, f64)>>,
 }
 
-/// A value that is not finite is a query that failed.
-pub(super) type Sample = (Ns, f64);
+/// As they arrive. A value that is not finite is a query that failed.
+#[derive(Clone, Default)]
+pub(super) struct Samples {
+    times: Vec<Ns>,
+    values: Vec<f64>,
+}
+
+impl Samples {
+    #[inline]
+    pub fn push(&mut self, time: Ns, value: f64) {
+        self.times.push(time);
+        self.values.push(value);
+    }
+
+    pub fn forget_before(&mut self, time: Ns) {
+        let mut times = self.times.iter();
+        self.values.retain(|_| times.next().is_some_and(|&taken| taken >= time));
+        self.times.retain(|&taken| taken >= time);
+    }
+
+    fn sort(&mut self) {
+        if !self.times.is_sorted() {
+            let mut pairs: Vec<_> = self.times.drain(..).zip(self.values.drain(..)).collect();
+            pairs.sort_by_key(|&(time, _)| time);
+            (self.times, self.values) = pairs.into_iter().unzip();
+        }
+    }
+}
 
 const FAN_OUT: usize = 8;
 /// A pause of this many usual periods is a gap.
 const GAP_PERIODS: Ns = 3;
+/// Samples that are checked for gaps together.
+const RUN: usize = 32;
 
 impl Counter {
     /// A sample without a value ends the one before it.
-    pub(super) fn new(info: CounterInfo, mut samples: Vec<Sample>) -> Self {
-        samples.sort_by_key(|sample| sample.0);
-        let steps: Vec<Ns> = samples.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
-        let (mut holds, mut values) = (Intervals::default(), Vec::with_capacity(samples.len()));
-        for (index, &(time, value)) in samples.iter().enumerate().filter(|(_, sample)| sample.1.is_finite()) {
-            holds.push(Span::new(time, time + hold(&steps, index)));
-            values.push(value);
+    pub(super) fn new(info: CounterInfo, mut samples: Samples) -> Self {
+        samples.sort();
+        let (Samples { times, mut values }, mut holds) = (samples, Intervals::default());
+        for first in (0..times.len()).step_by(RUN) {
+            // The usual step is no shorter than the shortest nearby, which settles nearly every sample without sorting.
+            let surely_no_gap = steps_near(&times, first..first + RUN).min().unwrap_or(0).saturating_mul(GAP_PERIODS);
+            for index in (first..times.len().min(first + RUN)).filter(|&index| values[index].is_finite()) {
+                let next = times.get(index + 1).copied().filter(|next| next - times[index] <= surely_no_gap);
+                holds.push(Span::new(times[index], next.unwrap_or_else(|| times[index] + hold(&times, index))));
+            }
         }
+        values.retain(|value| value.is_finite());
         Self::indexed(info, holds, values)
     }
 
@@ -128,17 +160,18 @@ fn extremes(entries: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
     entries.fold((f64::INFINITY, f64::NEG_INFINITY), widen)
 }
 
+/// Those that follow some samples, and four more on each side.
+fn steps_near(times: &[Ns], samples: Range<usize>) -> impl Iterator<Item = Ns> {
+    times[samples.start.saturating_sub(4)..times.len().min(samples.end + 5)].windows(2).map(|pair| pair[1] - pair[0])
+}
+
 /// The usual step is the median of those nearby, since a log can change its rate. Repeated stamps do not count.
-fn hold(steps: &[Ns], index: usize) -> Ns {
-    let (step, nearby) = (steps.get(index).copied(), &steps[index.saturating_sub(4)..steps.len().min(index + 5)]);
-    let step_within = |usual: Ns| step.filter(|&step| step <= usual.saturating_mul(GAP_PERIODS));
-    // The shortest is quicker to find, and nearly always settles it.
-    step_within(nearby.iter().copied().min().unwrap_or(0)).unwrap_or_else(|| {
-        let mut sorted: Vec<_> = nearby.iter().copied().filter(|&step| step > 0).collect();
-        sorted.sort_unstable();
-        let usual = sorted.get(sorted.len().saturating_sub(1) / 2).copied().unwrap_or(0);
-        step_within(usual).unwrap_or(usual)
-    })
+fn hold(times: &[Ns], index: usize) -> Ns {
+    let mut nearby: Vec<_> = steps_near(times, index..index + 1).filter(|&step| step > 0).collect();
+    nearby.sort_unstable();
+    let usual = nearby.get(nearby.len().saturating_sub(1) / 2).copied().unwrap_or(0);
+    let step = times.get(index + 1).map(|next| next - times[index]);
+    step.filter(|&step| step <= usual.saturating_mul(GAP_PERIODS)).unwrap_or(usual)
 }
 
 #[cfg(test)]
@@ -147,10 +180,11 @@ mod tests {
     use crate::testing::seeded;
     use proptest::prelude::*;
 
-    fn counter(samples: Vec<Sample>) -> Counter {
+    fn counter(samples: Vec<(Ns, f64)>) -> Counter {
+        let (times, values) = samples.into_iter().unzip();
         Counter::new(
             CounterInfo { gpu: 0, process: None, kind: CounterKind::Other, name: String::new(), unit: String::new() },
-            samples,
+            Samples { times, values },
         )
     }
 
@@ -165,6 +199,14 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(128))]
+
+        #[test]
+        fn holds_match_those_found_one_by_one(steps in prop::collection::vec(prop_oneof![30 => 10..14_i64, 1 => 0..90_i64], 1..200)) {
+            let times: Vec<_> = steps.iter().scan(0, |now, step| Some(std::mem::replace(now, *now + step))).collect();
+            let counter = counter(times.iter().rev().map(|&time| (time, 1.0)).collect());
+            let expected = times.iter().enumerate().map(|(index, &time)| Span::new(time, time + hold(&times, index)));
+            prop_assert_eq!(counter.holds.iter().collect::<Vec<_>>(), expected.collect::<Vec<_>>());
+        }
 
         #[test]
         fn extremes_match_a_scan(values in prop::collection::vec(-1e3..1e3_f64, 1..900), a in 0..900_usize, b in 0..900_usize) {

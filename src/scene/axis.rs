@@ -43,7 +43,9 @@ impl Axis {
     }
 
     pub fn snap(&self, position: f32) -> f32 {
-        (position * self.pixels_per_point).round() / self.pixels_per_point
+        // `round` is a library call on baseline x86-64, and this runs for every column.
+        let pixels = position * self.pixels_per_point;
+        (pixels + 0.5_f32.copysign(pixels)) as i32 as f32 / self.pixels_per_point
     }
 
     pub fn x(&self, time: Ns) -> f32 {
@@ -80,6 +82,9 @@ impl Axis {
 
     /// Visits the columns in which any of `intervals`, moved by `offset`, is in flight.
     pub fn for_each_column(&self, intervals: &Intervals, offset: Ns, mut visit: impl FnMut(Column)) {
+        if intervals.is_empty() {
+            return;
+        }
         let edges: Vec<_> = self.edges.iter().map(|edge| edge.saturating_sub(offset)).collect();
         let counts = intervals.counts_before(&edges);
         let covered: Vec<_> =

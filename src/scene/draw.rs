@@ -15,7 +15,7 @@ impl Color {
 
     pub fn faded(self, opacity: f32) -> Self {
         let [red, green, blue, alpha] = self.0;
-        Self([red, green, blue, (f32::from(alpha) * opacity).round() as u8])
+        Self([red, green, blue, (f32::from(alpha) * opacity + 0.5) as u8])
     }
 
     pub fn mixed(self, other: Self, share: f32) -> Self {

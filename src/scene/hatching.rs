@@ -22,9 +22,7 @@ pub(super) fn hatch_columns(list: &mut DrawList, columns: impl IntoIterator<Item
 /// The share of each column that `intervals` cover.
 pub(super) fn shares(axis: &Axis, intervals: &Intervals, offset: Ns) -> Vec<f32> {
     let mut shares = vec![0.0; axis.column_count()];
-    if !intervals.is_empty() {
-        axis.for_each_column(intervals, offset, |column| shares[column.index] = column.fraction());
-    }
+    axis.for_each_column(intervals, offset, |column| shares[column.index] = column.fraction());
     shares
 }
 

@@ -12,8 +12,8 @@ use crate::model::{
     Arrangement, EventKind, EventType, MpsEvent, ProcessInfo, Source, SourceBuilder, SourceId, WarningKind,
 };
 
-/// Chunks are decoded in parallel, about this many unpacked bytes at a time.
-const BATCH_BYTES: usize = 16 << 20;
+/// Chunks are decoded in parallel, about this many unpacked bytes at a time, while those before are added.
+const BATCH_BYTES: usize = 8 << 20;
 
 /// Builds one source from its chunks, in their order. Any of them may be missing.
 pub struct Assembler {
@@ -102,8 +102,8 @@ pub fn assemble<E>(
     let (total, is_closed) = (chunks.len(), chunks.values().any(Sealed::is_last));
     let mut lost = chunks.last_key_value().map_or(0, |(last, _)| last - (total as u64 - 1));
     let (mut assemblers, mut arrangement) = (BTreeMap::new(), None);
-    let mut rest = chunks.into_values();
-    while rest.len() > 0 {
+    let (mut rest, mut decoded) = (chunks.into_values(), Vec::<Option<Chunk>>::new());
+    while rest.len() + decoded.len() > 0 {
         proceed(1.0 - rest.len() as f64 / total as f64)?;
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < BATCH_BYTES
@@ -112,14 +112,17 @@ pub fn assemble<E>(
             bytes += sealed.unpacked_size();
             batch.push(sealed);
         }
-        for chunk in batch.par_iter().map(decode).collect::<Vec<_>>() {
-            let Some(mut chunk) = chunk else {
-                lost = lost.saturating_add(1);
-                continue;
-            };
-            arrangement = chunk.arrangement.take().or(arrangement);
-            assemblers.entry(chunk.source).or_insert_with(|| Assembler::new(file)).add(chunk);
-        }
+        let add_previous = || {
+            for chunk in decoded {
+                let Some(mut chunk) = chunk else {
+                    lost = lost.saturating_add(1);
+                    continue;
+                };
+                arrangement = chunk.arrangement.take().or(arrangement.take());
+                assemblers.entry(chunk.source).or_insert_with(|| Assembler::new(file)).add(chunk);
+            }
+        };
+        ((), decoded) = rayon::join(add_previous, || batch.par_iter().map(decode).collect());
     }
     let finish = |(number, assembler): (u32, Assembler)| Some((number, assembler.builder.finish()?));
     let (numbers, mut sources): (Vec<_>, Vec<_>) = assemblers.into_iter().filter_map(finish).unzip();

@@ -123,6 +123,7 @@ fn put_spans(out: &mut Vec<u8>, spans: impl Iterator<Item = Span> + Clone) {
 struct Columns<'a>(&'a [u8]);
 
 impl Columns<'_> {
+    #[inline]
     fn number(&mut self) -> Option<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {

@@ -10,6 +10,7 @@ mod lesson;
 mod live;
 mod loader;
 mod navigation;
+mod offscreen;
 mod paint;
 mod panels;
 mod settings;

@@ -3,7 +3,7 @@
 use eframe::egui::{self, Align2, FontId, Mesh, Painter, Pos2, StrokeKind, pos2};
 
 use super::style::{bold, color};
-use crate::scene::{Align, DrawList, Rect, Shape, Stroke};
+use crate::scene::{Align, Color, DrawList, Rect, Shape, Stroke};
 
 pub fn to_egui(rect: Rect) -> egui::Rect {
     egui::Rect::from_min_max(pos2(rect.left, rect.top), pos2(rect.right, rect.bottom))
@@ -14,16 +14,20 @@ pub fn from_egui(rect: egui::Rect) -> Rect {
 }
 
 pub fn paint(whole: &Painter, list: DrawList) {
-    // Plain rectangles are most shapes by far, and go into one mesh for as long as nothing comes between them.
-    let (mut painter, mut mesh) = (whole.clone(), Mesh::default());
-    for shape in list.shapes {
-        if let Shape::Fill { rect, radius: 0.0, color: fill } = shape {
-            mesh.add_colored_rect(to_egui(rect), color(fill));
-            continue;
+    let (mut painter, mut shapes) = (whole.clone(), list.shapes.into_iter());
+    loop {
+        // Plain rectangles are most shapes by far, and go into one mesh for as long as nothing comes between them.
+        let count = shapes.as_slice().iter().map_while(as_plain_rectangle).count();
+        if count > 0 {
+            let mut mesh = Mesh::default();
+            mesh.reserve_vertices(4 * count);
+            mesh.reserve_triangles(2 * count);
+            for (rect, fill) in shapes.as_slice().iter().map_while(as_plain_rectangle) {
+                mesh.add_colored_rect(to_egui(rect), color(fill));
+            }
+            painter.add(mesh);
         }
-        if !mesh.is_empty() {
-            painter.add(std::mem::take(&mut mesh));
-        }
+        let Some(shape) = shapes.nth(count) else { return };
         match shape {
             Shape::Clip(rect) => painter = whole.with_clip_rect(to_egui(rect)),
             Shape::Fill { rect, radius, color: fill } => drop(painter.rect_filled(to_egui(rect), radius, color(fill))),
@@ -58,7 +62,10 @@ pub fn paint(whole: &Painter, list: DrawList) {
             }
         }
     }
-    painter.add(mesh);
+}
+
+fn as_plain_rectangle(shape: &Shape) -> Option<(Rect, Color)> {
+    if let Shape::Fill { rect, radius: 0.0, color } = *shape { Some((rect, color)) } else { None }
 }
 
 fn line(painter: &Painter, points: &[Pos2], stroke: Stroke) {

@@ -1,7 +1,7 @@
 //! Findings from kernels, their launches and the GPU's clocks.
 
 use super::{Insight, Subject};
-use crate::analysis::{ProcessStatistics, Verdict, worst_slowdown};
+use crate::analysis::{ProcessStatistics, Verdict};
 use crate::harmonize::Process;
 use crate::model::text::{counted, duration, percent, quantity};
 use crate::model::{CounterKind, Evidence, Intervals, Ns, Span};
@@ -162,16 +162,15 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
         Some(([a, b], counted(turns(a) + turns(b), "time"), span))
     };
     let insight = overlapping.or_else(alternating).map(|([a, b], extent, span)| {
-let slowdown = [a, b].into_iter().filter_map(|index| worst_slowdown(&totals[index].neighbours)).map(|(_, ratio)| ratio).reduce(f64::max);
-let cost = slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
-let (a, b) = (&processes[a].title, &processes[b].title);
-let texts = [
-"MPS could let small kernels run together".into(),
-format!("{a} and {b} take turns {extent}, though by an estimate their kernels mostly need at most half of the SMs.{cost}"),
-"Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.".into(),
-];
-subject.insight("mps-could-help", None, span, texts)
-});
+        let slowdown = [a, b].into_iter().filter_map(|index| Some(totals[index].slowdown?.1)).reduce(f64::max);
+        let cost = slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
+        let (a, b) = (&processes[a].title, &processes[b].title);
+        let detail = format!(
+            "{a} and {b} take turns {extent}, though by an estimate their kernels mostly need at most half of the SMs.{cost}"
+        );
+        let next_step = "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.";
+        subject.insight("mps-could-help", None, span, ["MPS could let small kernels run together".into(), detail, next_step.into()])
+    });
     insight.into_iter().collect()
 }
 

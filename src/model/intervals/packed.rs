@@ -41,12 +41,12 @@ impl Intervals {
         Some(Span::new(*self.fences.first()?, self.end))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start(&self, index: usize) -> Ns {
         self.fences[index / BLOCK].wrapping_add(self.offsets(index)[0])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, index: usize) -> Span {
         let (start, before) =
             (self.start(index), if index.is_multiple_of(BLOCK) { 0 } else { self.offsets(index - 1)[1] });
@@ -54,12 +54,12 @@ impl Intervals {
     }
 
     /// The summed length of the intervals up to and including this one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn total_through(&self, index: usize) -> Ns {
         self.blocks[index / BLOCK].total_before + self.offsets(index)[1]
     }
 
-    #[inline]
+    #[inline(always)]
     fn offsets(&self, index: usize) -> [Ns; 2] {
         let low = self.lows[index];
         let Some(first) = self.blocks[index / BLOCK].first_high else { return low.map(Ns::from) };
@@ -68,7 +68,7 @@ impl Intervals {
     }
 
     /// Appends an interval that starts at or after the last one's end.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, span: Span) {
         debug_assert!(span.start <= span.end && (self.is_empty() || self.end <= span.start));
         if self.len().is_multiple_of(BLOCK) {
@@ -91,7 +91,7 @@ impl Intervals {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn store_last(&mut self, start: Ns) {
         let index = self.len() - 1;
         let block = &mut self.blocks[index / BLOCK];

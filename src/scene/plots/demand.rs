@@ -56,7 +56,7 @@ impl Scene<'_> {
             let [packed, spread] =
                 demand.sums(column.span, column.touching.clone()).map(|sum| y(sum / column.covered.max(1) as f64));
             // Paler where kernels fill little of the column's time.
-            let strength = 0.4 + 0.2 * (column.fraction() * 3.0).round();
+            let strength = 0.4 + 0.2 * f32::from((column.fraction() * 3.0 + 0.5) as u8);
             columns.push((column.index, packed, spread, strength, held[column.index] >= column.fraction() / 2.0));
         });
         for &(column, packed, spread, strength, _) in columns.iter().filter(|(_, packed, spread, ..)| spread < packed) {

@@ -10,7 +10,7 @@ use super::pace::paces_ui;
 use super::pointed_ui;
 use super::sm_map::sm_map_ui;
 use crate::analysis::{Analysis, Distribution, Links, NeighbourCost, Runs, SmDemand};
-use crate::export::placed_costs;
+
 use crate::harmonize::{Event, Timeline};
 use crate::model::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Detail, EventKind, EventRef};
@@ -206,14 +206,23 @@ fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
 fn costs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, selected: EventRef) {
     let Some((_, computed)) = state.derived.statistics.latest() else { return };
     let (timeline, event) = (&computed.analysis.timeline, analysis.timeline.event(selected));
-    let is_same = |(_, cost): &(_, &NeighbourCost)| {
-        let other = timeline.event(cost.longest);
+    let is_same_process = |cost: &NeighbourCost| {
+        let other = timeline.track(cost.longest.track).key;
         cost.longest.track.source == selected.track.source
-            && (other.track.key.process, other.track.key.gpu) == (event.track.key.process, event.track.key.gpu)
-            && (other.event_type.detail, other.full_name()) == (event.event_type.detail, event.full_name())
+            && (other.process, other.gpu) == (event.track.key.process, event.track.key.gpu)
     };
-    for ((gpu, _), cost) in placed_costs(&computed.value.gpus).filter(is_same).take(3) {
-        let neighbour = &timeline.gpus[gpu].processes[cost.neighbour];
+    let is_same_kernel = |cost: &&NeighbourCost| {
+        let other = timeline.event(cost.longest);
+        (other.event_type.detail, other.full_name()) == (event.event_type.detail, event.full_name())
+    };
+    let mut processes = timeline
+        .gpus
+        .iter()
+        .zip(&computed.value.gpus)
+        .flat_map(|(gpu, totals)| totals.processes.iter().map(move |totals| (gpu, &totals.neighbours)));
+    let Some((gpu, costs)) = processes.find(|(_, costs)| costs.first().is_some_and(is_same_process)) else { return };
+    for cost in costs.iter().filter(is_same_kernel).take(3) {
+        let neighbour = &gpu.processes[cost.neighbour];
         let tint = theme(ui.ctx()).process(&state.lane_settings, neighbour.key);
         let slowdown = cost.slowdown().map_or("too few runs to say".into(), |ratio| format!("{ratio:.2}× as long"));
         ui.add_space(12.0);

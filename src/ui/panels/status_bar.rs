@@ -1,6 +1,6 @@
 //! The bottom line: the main keys, and what is out of sight.
 
-use eframe::egui::{Label, Ui};
+use eframe::egui::{Align, Label, Layout, Ui};
 
 use crate::analysis::{Analysis, GpuActivity};
 use crate::model::text::{counted, duration, percent};
@@ -16,25 +16,29 @@ pub fn status_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 weak(&format!("{} in view", duration(state.navigation.viewport.length_ns().round() as i64))).small(),
             );
             if let Some((analysis, range)) = state.analysis.as_ref().zip(state.range) {
-ui.separator();
-ui.label(plain(&range_text(analysis, range, state.derived.statistics.is_running())).small());
-ui.separator();
-}
+                ui.separator();
+                ui.label(plain(&range_text(analysis, range, state.derived.statistics.is_running())).small());
+                ui.separator();
+            }
             let hidden = state.lane_settings.hidden.len();
             if hidden > 0 && ui.link(plain(&format!("Show {}", counted(hidden, "hidden lane"))).small()).clicked() {
                 actions.push(Action::Lane(LaneAction::ShowHidden));
             }
-            ui.with_layout(eframe::egui::Layout::left_to_right(eframe::egui::Align::Center), |ui| {
-                if let Some(notice) = state.analysis.as_ref().and_then(|analysis| analysis.timeline.simulation_notice()) {
-ui.label(strong("Simulated", 12.0).color(ui.visuals().warn_fg_color)).on_hover_text(notice);
-}
-let keys = match state.is_presenting {
-true => "← →: steps     1 to 4: predict     P: play the SM map     T: theme     Esc: stop presenting",
-false => "W/S or wheel: zoom     A/D or Shift+drag: pan     drag: select a range     F: fit     ?: all keys" };
-                ui.add(Label::new(weak(keys).small()).truncate());
-            });
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| keys_ui(ui, state));
         });
     });
+}
+
+fn keys_ui(ui: &mut Ui, state: &State) {
+    if let Some(notice) = state.analysis.as_ref().and_then(|analysis| analysis.timeline.simulation_notice()) {
+        ui.label(strong("Simulated", 12.0).color(ui.visuals().warn_fg_color)).on_hover_text(notice);
+    }
+    let keys = if state.is_presenting {
+        "← →: steps     1 to 4: predict     P: play the SM map     T: theme     Esc: stop presenting"
+    } else {
+        "W/S or wheel: zoom     A/D or Shift+drag: pan     drag: select a range     F: fit     ?: all keys"
+    };
+    ui.add(Label::new(weak(keys).small()).truncate());
 }
 
 /// What the indexes answer at once, however long the tabs take over the rest.

@@ -11,6 +11,7 @@ use crate::model::text::{duration, exact_duration, percent};
 use crate::model::{LaneKey, Ns};
 use crate::scene::{Color, TextStyle, font};
 use crate::ui::action::{Action, Move, Tab};
+use crate::ui::offscreen::if_in_sight;
 use crate::ui::state::State;
 use crate::ui::style::{bold, color, theme};
 use crate::ui::widgets::{plain, strong, weak, weak_with_code};
@@ -19,7 +20,7 @@ pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some((_, computed)) = state.derived.statistics.latest() else { return drop(ui.label(weak("Counting…"))) };
     ScrollArea::vertical().id_salt("sharing").auto_shrink(false).show(ui, |ui| {
         for (index, statistics) in computed.value.gpus.iter().enumerate() {
-            ui.push_id(index, |ui| gpu_ui(ui, state, &computed.analysis, index, statistics, actions));
+            if_in_sight(ui, index, |ui| gpu_ui(ui, state, &computed.analysis, index, statistics, actions));
             ui.add_space(14.0);
         }
     });
@@ -31,7 +32,6 @@ fn gpu_ui(
     analysis: &Analysis,
     index: usize,
     statistics: &GpuStatistics,
-
     actions: &mut Vec<Action>,
 ) {
     let (timeline, sharing) = (&analysis.timeline, &statistics.sharing);
@@ -49,13 +49,13 @@ fn gpu_ui(
         time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics, whole), whole);
         jumps_ui(ui, gpu, statistics, actions);
         tables::processes_ui(ui, state, gpu, statistics, whole);
-        matrix::matrix_ui(ui, state, gpu, statistics, actions);
+        if_in_sight(ui, "matrix", |ui| matrix::matrix_ui(ui, state, gpu, statistics, actions));
         if !statistics.holders.is_empty() {
             ui.add_space(6.0);
             tables::holders_ui(ui, gpu, statistics);
         }
         for (index, (process, totals)) in gpu.processes.iter().zip(&statistics.processes).enumerate() {
-            ui.push_id(index, |ui| tables::streams_ui(ui, timeline, process, totals));
+            if_in_sight(ui, index, |ui| tables::streams_ui(ui, timeline, process, totals));
         }
     }
     if !gpu.counters.is_empty() {

@@ -1,23 +1,25 @@
 //! The tables of the Sharing tab.
 
-use eframe::egui::{Grid, Ui};
+use eframe::egui::{Grid, Label, TextWrapMode, Ui};
 
-use crate::analysis::{GpuStatistics, ProcessStatistics, worst_slowdown};
+use crate::analysis::{GpuStatistics, ProcessStatistics};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::{count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Evidence, Ns};
 use crate::scene::track_title;
+use crate::ui::offscreen::skipped;
 use crate::ui::state::State;
 use crate::ui::style::theme;
 use crate::ui::widgets::{number_cell, plain, right_aligned, tinted, weak};
 
 const MOST_STREAMS: usize = 8;
+const ROW_HEIGHT: f32 = 19.0;
 
 /// A table whose first column is a name and whose others are numbers.
 fn table_ui(ui: &mut Ui, columns: &[(&str, &str)], rows: impl FnOnce(&mut Ui)) {
     let width = (ui.available_width() - 12.0) / columns.len() as f32 - 8.0;
-    Grid::new(columns[0].0).min_col_width(width).max_col_width(width).min_row_height(19.0).show(ui, |ui| {
-        ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
+    Grid::new(columns[0].0).min_col_width(width).max_col_width(width).min_row_height(ROW_HEIGHT).show(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         ui.label(weak(columns[0].0).small());
         for &(title, meaning) in &columns[1..] {
             right_aligned(ui, |ui| ui.label(weak(title).small()).on_hover_text(meaning));
@@ -47,6 +49,10 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
         for (process, totals) in
             gpu.processes.iter().zip(&statistics.processes).filter(|(process, _)| process.gpu_bounds.is_some())
         {
+            if skipped(ui, ROW_HEIGHT) {
+                ui.end_row();
+                continue;
+            }
             ui.label(tinted(ui, &process.title, theme(ui.ctx()).process(&state.lane_settings, process.key)));
             let time_cell = |ui: &mut Ui, time| {
                 drop(right_aligned(ui, |ui| ui.label(duration(time)).on_hover_text(exact_duration(time))))
@@ -69,7 +75,7 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
             );
             let held = totals.demand.filter(|_| process.sm_ceiling(&gpu.info).is_some());
             let text = held.map_or("–".into(), |demand| format!("≈ {}", demand.held_text(totals.busy)));
-            crate::ui::widgets::right_aligned(ui, |ui| ui.add(eframe::egui::Label::new(text).truncate()));
+            right_aligned(ui, |ui| ui.add(Label::new(text).truncate()));
             number_cell(ui, &totals.waits.map_or("–".into(), |waits| duration(waits.median_wait)));
             slowdown_cell(ui, gpu, totals);
             ui.end_row();
@@ -87,6 +93,10 @@ pub fn counters_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &Gpu
     ];
     table_ui(ui, &columns, |ui| {
         for (&id, totals) in gpu.counters.iter().zip(&statistics.counters) {
+            if skipped(ui, ROW_HEIGHT) {
+                ui.end_row();
+                continue;
+            }
             let info = &timeline.counter(id).info;
             ui.label(plain(&info.name));
             number_cell(ui, &count(totals.map_or(0, |totals| totals.samples)));
@@ -99,7 +109,7 @@ pub fn counters_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &Gpu
 }
 
 fn slowdown_cell(ui: &mut Ui, gpu: &Gpu, totals: &ProcessStatistics) {
-    match worst_slowdown(&totals.neighbours) {
+    match totals.slowdown {
         Some((other, ratio)) => drop(right_aligned(ui, |ui| {
             ui.label(format!("{ratio:.2}×")).on_hover_text(plain(&format!(
                 "Beside {}. The Neighbours tab has each kernel.",
