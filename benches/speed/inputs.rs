@@ -18,7 +18,7 @@ const NAMES: usize = 200;
 type Layout = [usize; 3];
 
 pub struct Input {
-    pub path: PathBuf,
+    path: PathBuf,
     count: usize,
     layout: Layout,
 }
@@ -32,9 +32,13 @@ impl Input {
             write(&folder.path().join(name));
             std::fs::rename(folder.path().join(name), &path).unwrap();
         }
-        // Into the page cache.
-        std::io::copy(&mut File::open(&path).unwrap(), &mut std::io::sink()).unwrap();
         Self { path, count, layout }
+    }
+
+    /// Its path, once it is in the page cache. A virtual machine may empty that between two runs.
+    pub fn cached(&self) -> &Path {
+        std::io::copy(&mut File::open(&self.path).unwrap(), &mut std::io::sink()).unwrap();
+        &self.path
     }
 
     pub fn nsys(count: usize) -> Self {

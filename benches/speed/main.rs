@@ -63,7 +63,7 @@ fn sqlite() {
 fn json() {
     let plain = Input::pytorch(MILLION);
     let packed = plain.gzipped();
-    let gunzip = || measure(Command::new("sh").args(["-c", r#"exec gzip -dc "$0" >/dev/null"#]).arg(&packed.path)).0;
+    let gunzip = || measure(Command::new("sh").args(["-c", r#"exec gzip -dc "$0" >/dev/null"#]).arg(packed.cached())).0;
     let [ours, perfetto, unpacking, gzip] = in_turns([
         &|| programs::summary(&plain),
         &|| programs::perfetto(&plain),
@@ -77,7 +77,7 @@ fn json() {
 fn stored() {
     let original = Input::nsys(10 * MILLION);
     let saved = original.saved();
-    let [ours, sqlite] = in_turns([&|| window::opening(&saved.path), &|| window::opening(&original.path)]);
+    let [ours, sqlite] = in_turns([&|| window::opening(saved.cached()), &|| window::opening(original.cached())]);
     row(&format!("Opening 10 M kernels as `.gpulanes` ({})", saved.size()), against(ours, "SQLite", sqlite));
 }
 
@@ -87,7 +87,7 @@ fn frames() {
         ("10 M kernels", Input::nsys(10 * MILLION)),
         ("8 GPUs with 48 processes each, 10 M kernels", Input::recorded(10 * MILLION, 8, 48)),
     ];
-    let mut windows = inputs.each_ref().map(|(_, input)| window::Window::open(&input.path).settled());
+    let mut windows = inputs.each_ref().map(|(_, input)| window::Window::open(input.cached()).settled());
     // In turns, so that a busy machine slows all alike.
     for dive in 0..12 {
         windows.iter_mut().for_each(|window| window.dive(dive));
@@ -98,7 +98,7 @@ fn frames() {
 }
 
 fn answers() {
-    let mut window = window::Window::open(&Input::nsys(10 * MILLION).path).settled();
+    let mut window = window::Window::open(Input::nsys(10 * MILLION).cached()).settled();
     row("Statistics of a range with 8 M kernels", window.range_times());
     for (query, share) in [("attention", "a quarter"), ("void", "most"), ("e", "all")] {
         row(&format!("A search that matches {share} of 10 M kernels"), window.search_times(query));
@@ -107,13 +107,13 @@ fn answers() {
 
 fn huge() {
     let input = Input::recorded(100 * MILLION, 1, 4);
-    let (cost, frames) = window::opening_and_panning(&input.path);
+    let (cost, frames) = window::opening_and_panning(input.cached());
     row(&format!("Opening 100 M kernels as `.gpulanes` ({})", input.size()), format!("{cost}; frames {frames}"));
 }
 
 fn samples() {
     let input = Input::sampled(8, 12 * 3_600);
-    let [cost] = in_turns([&|| window::opening(&input.path)]);
+    let [cost] = in_turns([&|| window::opening(input.cached())]);
     row(
         &format!("Opening 12 hours of 8 GPUs at 10 Hz, {} series each ({})", inputs::SERIES, input.size()),
         cost.to_string(),

@@ -123,8 +123,20 @@ fn put_spans(out: &mut Vec<u8>, spans: impl Iterator<Item = Span> + Clone) {
 struct Columns<'a>(&'a [u8]);
 
 impl Columns<'_> {
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Option<u64> {
+        // Lengths vary at random, so a branch for each byte would be mispredicted.
+        let word = self.0.first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
+        let length = (!word & 0x8080_8080_8080_8080).trailing_zeros() as usize / 8 + 1;
+        if length > 5 {
+            return self.long_number();
+        }
+        self.0 = &self.0[length..];
+        let bits = (0..5).fold(0, |bits, byte| bits | (word >> byte & 0x7f << (7 * byte)));
+        Some(bits & !(u64::MAX << (7 * length)))
+    }
+
+    fn long_number(&mut self) -> Option<u64> {
         let mut number = 0;
         for shift in (0..64).step_by(7) {
             let byte = *self.0.split_off_first()?;
@@ -141,6 +153,7 @@ impl Columns<'_> {
         usize::try_from(self.number()?).ok().filter(|&count| count <= self.0.len())
     }
 
+    #[inline(always)]
     fn step(&mut self, value: &mut i64) -> Option<i64> {
         let zigzag = self.number()?;
         *value = value.wrapping_add((zigzag >> 1) as i64 ^ -((zigzag & 1) as i64));
@@ -210,6 +223,14 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded(128))]
+
+        #[test]
+        fn numbers_of_every_length_come_back(numbers in prop::collection::vec((any::<u64>(), 0..64).prop_map(|(number, shift)| number >> shift), 0..40)) {
+            let mut bytes = Vec::new();
+            numbers.iter().for_each(|&number| put(&mut bytes, number));
+            let mut columns = Columns(&bytes);
+            prop_assert_eq!(std::iter::from_fn(|| columns.number()).collect::<Vec<_>>(), numbers);
+        }
 
         #[test]
         fn any_events_come_back(events in prop::collection::vec(any::<(Ns, Ns, u32)>(), 0..50)) {

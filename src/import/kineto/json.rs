@@ -34,14 +34,27 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     pub fn take_if(&mut self, byte: u8) -> Result<bool, Stop> {
-        let is_next = self.peek()? == byte;
-        self.position += usize::from(is_next);
-        Ok(is_next)
+        // A branch, so that the next read need not wait for this one.
+        if self.peek()? != byte {
+            return Ok(false);
+        }
+        self.position += 1;
+        Ok(true)
     }
 
     #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<(), Stop> {
         if self.take_if(byte)? { Ok(()) } else { Err(Stop::Malformed) }
+    }
+
+    /// A short cut for the usual spacing.
+    #[inline(always)]
+    fn take_exactly<const N: usize>(&mut self, text: &[u8; N]) -> bool {
+        let is_next = self.bytes.get(self.position..).and_then(<[u8]>::first_chunk) == Some(text);
+        if is_next {
+            self.position += N;
+        }
+        is_next
     }
 
     pub fn skip_past(&mut self, text: &[u8]) -> Result<(), Stop> {
@@ -54,7 +67,7 @@ impl<'a> Scanner<'a> {
     fn string(&mut self) -> Result<&'a [u8], Stop> {
         self.expect(b'"')?;
         let rest = &self.bytes[self.position..];
-        match find_near(rest, |byte| (byte == b'"') | (byte == b'\\')).filter(|&length| rest[length] == b'"') {
+        match near_quote_or_escape(rest).filter(|&length| rest[length] == b'"') {
             Some(length) => {
                 self.position += length + 1;
                 Ok(&rest[..length])
@@ -78,7 +91,10 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn key(&mut self) -> Result<&'a [u8], Stop> {
         let key = self.string()?;
-        self.expect(b':').map(|()| key)
+        if !self.take_exactly(b": ") {
+            self.expect(b':')?;
+        }
+        Ok(key)
     }
 
     /// Any value as raw text: a string without its quotes, an array or object with its brackets.
@@ -90,15 +106,13 @@ impl<'a> Scanner<'a> {
             b'"' => return self.string(),
             b'{' | b'[' => self.skip_nested()?,
             _ => {
-                let is_end =
-                    |byte: u8| !(byte.is_ascii_alphanumeric() | (byte == b'.') | (byte == b'-') | (byte == b'+'));
-                let rest = &self.bytes[start..];
-                match find_near(rest, is_end)
-                    .or_else(|| rest.iter().position(|&byte| is_end(byte)))
-                    .ok_or(Stop::Incomplete)?
+                while let b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'-' | b'+' =
+                    self.bytes.get(self.position).ok_or(Stop::Incomplete)?
                 {
-                    0 => return Err(Stop::Malformed),
-                    length => self.position += length,
+                    self.position += 1;
+                }
+                if self.position == start {
+                    return Err(Stop::Malformed);
                 }
             }
         }
@@ -135,7 +149,7 @@ impl<'a> Scanner<'a> {
         while !self.take_if(b'}')? {
             let key = self.key()?;
             member(self, key)?;
-            if !self.take_if(b',')? && self.peek()? != b'}' {
+            if !self.take_exactly(b", ") && !self.take_if(b',')? && self.peek()? != b'}' {
                 return Err(Stop::Malformed);
             }
         }
@@ -143,14 +157,16 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// Looks at the first 16 bytes at once, in vector instructions. Most keys and numbers end within them.
+/// The first quote or backslash within the length of most keys, sought eight bytes at a time.
 #[inline(always)]
-fn find_near(bytes: &[u8], is_sought: impl Fn(u8) -> bool) -> Option<usize> {
-    let (near, mut marks) = (bytes.first_chunk::<16>()?, [0; 16]);
-    for (mark, &byte) in marks.iter_mut().zip(near) {
-        *mark = if is_sought(byte) { 0xff } else { 0 };
-    }
-    Some(u128::from_le_bytes(marks).trailing_zeros() as usize / 8).filter(|&at| at < 16)
+fn near_quote_or_escape(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    // The lowest bit that this sets is in the first zero byte.
+    let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
+    bytes.first_chunk::<24>()?.as_chunks().0.iter().enumerate().find_map(|(number, &word)| {
+        let [quotes, escapes] = [b'"', b'\\'].map(|byte| zeros(u64::from_le_bytes(word) ^ (ONES * u64::from(byte))));
+        (quotes | escapes != 0).then(|| 8 * number + (quotes | escapes).trailing_zeros() as usize / 8)
+    })
 }
 
 /// The text of a raw string, and whether it needed repair. An unknown escape stays as it is written.

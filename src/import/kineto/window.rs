@@ -7,10 +7,12 @@ use regex::bytes::Regex;
 
 use super::event::Scanned;
 use super::json::{Scanner, Stop};
-use super::pieces;
+use super::pieces::{self, Piece};
 use crate::import::{Cause, Input};
 
-const CHUNK: usize = 2 << 20;
+const CHUNK: usize = 4 << 20;
+/// Pieces that are scanned at once.
+const GROUP: usize = 16;
 /// A longer value is taken for a string that was never closed.
 const LONGEST_VALUE: usize = 64 << 20;
 
@@ -77,17 +79,26 @@ impl<'a> Window<'a> {
             return Ok(false);
         }
         tail.clone_into(&mut self.spare);
-        rayon::in_place_scope(|scope| {
-            pieces.iter_mut().for_each(|piece| scope.spawn(move |_| piece.scan(is_exported)));
-            self.input.take(CHUNK as u64).read_to_end(&mut self.spare)
-        })?;
-        let broken = pieces.iter().position(|piece| !piece.is_whole());
-        for piece in &pieces[..broken.map_or(pieces.len(), |broken| broken + 1)] {
-            piece.events.iter().for_each(&mut add);
-            self.position += piece.length;
+        // This thread reads on while the first group is scanned, and then adds each group while the next one is.
+        let (mut scanned, mut is_broken) = (&[] as &[Piece], false);
+        for group in pieces.chunks_mut(GROUP).chain([&mut [][..]]) {
+            rayon::in_place_scope(|scope| {
+                group.iter_mut().for_each(|piece| scope.spawn(move |_| piece.scan(is_exported)));
+                if scanned.is_empty() {
+                    self.input.take(CHUNK as u64).read_to_end(&mut self.spare)?;
+                }
+                for piece in scanned {
+                    if !is_broken {
+                        piece.events.iter().for_each(&mut add);
+                        (self.position, is_broken) = (self.position + piece.length, !piece.is_whole());
+                    }
+                }
+                std::io::Result::Ok(())
+            })?;
+            scanned = group;
         }
         drop(pieces);
-        if broken.is_some() {
+        if is_broken {
             self.bytes.extend_from_slice(&self.spare[tail_length..]);
             self.tried_until = self.discarded + self.bytes.len() as u64 + 1;
         } else {

@@ -89,9 +89,10 @@ impl Intervals {
     }
 
     /// Covered time before `time`, where `count` is [`Self::count_before`] of it.
-    #[inline]
+    #[inline(always)]
     pub fn covered_before(&self, count: usize, time: Ns) -> Ns {
-        count.checked_sub(1).map_or(0, |last| self.total_through(last) - self.get(last).end.saturating_sub(time).max(0))
+        let Some(last) = count.checked_sub(1) else { return 0 };
+        self.total_through(last) - self.get(last).end.saturating_sub(time).max(0)
     }
 
     pub fn covered(&self, window: Span) -> Ns {
