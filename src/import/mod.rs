@@ -157,7 +157,8 @@ impl Opener {
         // A cancelled read looks like a file that ends early, and must not pass for one.
         share.check()?;
         outcome.and_then(|()| check_limits(&builder))?;
-        if let Some(damage) = input.damage() {
+        // The reader may have met the same cut.
+        if let Some(damage) = input.damage().filter(|_| !builder.source.warnings.has(WarningKind::Truncated)) {
             builder.warn(WarningKind::Truncated, || {
                 format!("The compressed data is cut off or damaged ({damage}); what came before is kept")
             });

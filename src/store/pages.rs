@@ -63,7 +63,7 @@ impl Pages {
     }
 
     /// The whole row, which for a long one is put together in `joined`.
-    #[inline]
+    #[inline(always)]
     pub fn row<'a>(&mut self, cell: &Cell<'a>, joined: &'a mut Vec<u8>) -> Option<&'a [u8]> {
         let Some(mut next) = cell.overflow else { return Some(cell.bytes) };
         (cell.length as u64 <= self.count * self.size as u64).then_some(())?;
@@ -95,7 +95,7 @@ fn cell_starts(page: &[u8], header_bytes: usize) -> impl Iterator<Item = &[u8]> 
 }
 
 impl<'a> Cell<'a> {
-    #[inline]
+    #[inline(always)]
     fn parse(mut rest: &'a [u8], page_size: usize) -> Option<Self> {
         let (length, rowid) = (usize::try_from(varint(&mut rest)?).ok()?, varint(&mut rest)?);
         let (least, most) = ((page_size - 12) * 32 / 255 - 23, page_size - 35);
@@ -109,7 +109,7 @@ impl<'a> Cell<'a> {
 }
 
 /// SQLite's: big-endian, with all eight bits of a ninth byte.
-#[inline]
+#[inline(always)]
 pub fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut number = 0;
     for _ in 0..8 {

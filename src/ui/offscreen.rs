@@ -20,7 +20,7 @@ pub fn skipped(ui: &mut Ui, height: f32) -> bool {
 
 /// Out of sight, the contents only take the height that they last had. All stay while the keyboard is in use.
 pub fn if_in_sight(ui: &mut Ui, name: impl std::hash::Hash + std::fmt::Debug, contents: impl FnOnce(&mut Ui)) {
-    let id = ui.scope_id().with(&name);
+    let id = ui.scope_id().with(("in sight", name));
     let focus = ui.memory(|memory| memory.focused()).filter(|_| !ui.ctx().text_edit_focused());
     let height = ui.data(|data| data.get_temp::<f32>(id)).filter(|&height| height > 0.0 && focus.is_none());
     if !height.is_some_and(|height| skipped(ui, height)) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, FontSelection, Frame, Label, Layout, Margin, Response, RichText, Role, Sense, TextStyle, Ui,
+    Align, Button, FontSelection, Frame, Key, Label, Layout, Margin, Response, RichText, Role, Sense, TextStyle, Ui,
     WidgetInfo,
 };
 use egui_extras::{Column, Table, TableBuilder};
@@ -51,6 +51,12 @@ pub fn tinted(ui: &Ui, text: &str, tint: Color) -> RichText {
 pub fn main_button(ui: &Ui, text: &str, size: f32) -> Button<'static> {
     let accent = theme(ui.ctx()).accent;
     Button::new(strong(text, size).color(color(accent.ink()))).fill(color(accent))
+}
+
+/// Whether Enter was pressed in a dialog, and no button or choice has the focus to take it.
+pub fn is_submitted(ui: &Ui) -> bool {
+    let is_free = ui.ctx().text_edit_focused() || ui.memory(|memory| memory.focused().is_none());
+    is_free && ui.input(|input| input.key_pressed(Key::Enter))
 }
 
 /// A typed path, which may be quoted or start with `~/`.
@@ -109,9 +115,9 @@ pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], names: usize) -> Table
         for (index, title) in titles.iter().enumerate() {
             header.col(|ui| {
                 if index < names {
-                    text_cell(ui, weak(title))
+                    text_cell(ui, weak(title).small())
                 } else {
-                    right_aligned(ui, |ui| text_cell(ui, weak(title)))
+                    right_aligned(ui, |ui| text_cell(ui, weak(title).small()))
                 }
             });
         }

@@ -108,12 +108,12 @@ fn a_file_cut_at_any_byte_keeps_its_whole_events() {
 
 #[test]
 fn events_straddle_the_read_window_and_a_cut_gzip_keeps_the_rest() {
-    let events: Vec<_> = (1..=30_000).map(|start| kineto_kernel("k", &start.to_string(), "1")).collect();
+    let events: Vec<_> = (1..=60_000).map(|start| kineto_kernel("k", &start.to_string(), "1")).collect();
     let packed = gzip(kineto_trace(1, &events));
     let (whole, cut) = (summary_of(&packed), summary_of(&packed[..packed.len() / 2]));
-    assert_eq!((&whole["gpus"][0]["busy_ns"], warnings(&whole, 0)), (&json!(30_000_000), vec![]));
-    assert!((14_000..16_000).contains(&cut["gpus"][0]["kernel_count"].as_i64().unwrap()));
-    assert_eq!(warnings(&cut, 0)[0].0, "truncated");
+    assert_eq!((&whole["gpus"][0]["busy_ns"], warnings(&whole, 0)), (&json!(60_000_000), vec![]));
+    assert!((28_000..32_000).contains(&cut["gpus"][0]["kernel_count"].as_i64().unwrap()));
+    assert_eq!(warnings(&cut, 0), [("truncated", 1)]);
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
         .key(Key::F)
         .press(Modifiers::COMMAND, Key::E)
         .click("Leave out host names");
-    assert!(window.click("Write the file").shows("Exported to"));
+    assert!(window.key(Key::Enter).shows("Exported to"));
 
     let name = "ranks/rank-0.json-extract.gpulanes";
     assert_eq!(

@@ -47,10 +47,13 @@ fn decode<'a>(row: &'a [u8], slots: &[Option<usize>], values: &mut [Value<'a>]) 
         }
         let code = usize::try_from(varint(&mut codes)?).ok()?;
         let length = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0].get(code).copied().unwrap_or_else(|| (code - 12) / 2);
-        let bytes = body.split_off(..length)?;
+        let (whole, bytes) = (body, body.split_off(..length)?);
         let Some(slot) = *slot else { continue };
-        let integer =
-            || bytes[1..].iter().fold(i64::from(bytes[0] as i8), |number, &byte| number << 8 | i64::from(byte));
+        // One load where the row has eight bytes left, in place of a loop whose length varies.
+        let integer = || match whole.first_chunk() {
+            Some(&word) => i64::from_be_bytes(word) >> (64 - 8 * length),
+            None => bytes[1..].iter().fold(i64::from(bytes[0] as i8), |number, &byte| number << 8 | i64::from(byte)),
+        };
         values[slot].0 = match code {
             1..=6 => ValueRef::Integer(integer()),
             7 => Some(f64::from_bits(integer() as u64))

@@ -24,8 +24,13 @@ impl Cursor<'_> {
     #[inline]
     pub fn covered(&mut self, window: Span) -> Ns {
         let intervals = self.intervals;
-        let before = intervals.covered_before(self.count_before(window.start), window.start);
-        intervals.covered_before(self.count_before(window.end), window.end) - before
+        let first = self.count_before(window.start);
+        // Windows are mostly short, and then only the interval before can reach into them.
+        if first == intervals.len() || intervals.start(first) >= window.end {
+            return if first == 0 { 0 } else { intervals.get(first - 1).clipped(window).duration() };
+        }
+        intervals.covered_before(self.count_before(window.end), window.end)
+            - intervals.covered_before(first, window.start)
     }
 }
 

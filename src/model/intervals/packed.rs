@@ -81,7 +81,7 @@ impl Intervals {
     }
 
     /// Appends an interval that starts no earlier than the last one, joining the two where they meet.
-    #[inline]
+    #[inline(always)]
     pub fn cover(&mut self, span: Span) {
         if self.is_empty() || span.start > self.end {
             self.push(span);

@@ -1,12 +1,12 @@
 //! The Export dialog.
 
-use eframe::egui::{Button, DragValue, Grid, Key, TextEdit, Ui};
+use eframe::egui::{Button, DragValue, Grid, TextEdit, Ui};
 
 use crate::export::FileKind;
 use crate::model::text::duration;
 use crate::ui::action::{Action, ExportPlan, Extent, SendAction};
 use crate::ui::state::State;
-use crate::ui::widgets::{main_button, right_aligned, strong, weak};
+use crate::ui::widgets::{is_submitted, main_button, right_aligned, strong, weak};
 
 fn describe(kind: FileKind) -> (&'static str, &'static str) {
     match kind {
@@ -47,8 +47,7 @@ pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Optio
         });
     });
     ui.add_space(8.0);
-    let (file, is_entered) =
-        (plan.file(), ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(Key::Enter)));
+    let (file, is_entered) = (plan.file(), is_submitted(ui));
     let exists = file.as_ref().is_some_and(|file| file.exists());
     actions.extend((plan != state.export).then_some(Action::Send(SendAction::Plan(plan))));
     let buttons_ui = |ui: &mut Ui| {

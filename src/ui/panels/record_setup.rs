@@ -1,11 +1,11 @@
 //! The dialog that records a command, another host, or both.
 
-use eframe::egui::{Grid, Id, Key, Margin, TextEdit, Ui};
+use eframe::egui::{Grid, Id, Margin, TextEdit, Ui};
 
 use crate::record::{Plan, Remote, parse_interval};
 use crate::ui::action::{Action, RecordAction};
 use crate::ui::state::{new_recording_path, with_extension};
-use crate::ui::widgets::{main_button, plain, right_aligned, strong, typed_path, weak};
+use crate::ui::widgets::{is_submitted, main_button, plain, right_aligned, strong, typed_path, weak};
 
 /// It lasts as long as the window, so that a run is easy to repeat.
 #[derive(Clone, Default)]
@@ -79,7 +79,7 @@ pub fn record_setup_ui(ui: &mut Ui) -> Option<Vec<Action>> {
         ui.colored_label(ui.visuals().error_fg_color, plain(&format!("{complaint}.")));
     }
     let buttons_ui = |ui: &mut Ui| {
-        let is_entered = ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(Key::Enter));
+        let is_entered = is_submitted(ui);
         let starts = ui.add_enabled(action.is_ok(), main_button(ui, "Start recording", 13.0)).clicked() || is_entered;
         ui.button("Cancel").clicked().then(Vec::new).or(action.ok().filter(|_| starts).map(|action| vec![action]))
     };

@@ -37,8 +37,10 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
     ui.spacing_mut().item_spacing.y = 2.0;
     let idle = sms.iter().filter(|sm| sm.users.is_empty()).count();
     ui.add(
-        Label::new(weak(&format!("Simulated, at {}: {idle} of {} idle", duration(time), counted(sms.len(), "SM"))))
-            .truncate(),
+        Label::new(
+            weak(&format!("Simulated, {}: {idle} of {} idle", duration(time), counted(sms.len(), "SM"))).size(12.0),
+        )
+        .truncate(),
     );
     let mut listed: Vec<_> = run.scenario.processes.iter().enumerate().collect();
     let users = |index: usize| sms.iter().flat_map(|sm| &sm.users).filter(move |user| user.0 == index);

@@ -164,7 +164,9 @@ fn entry_ui<T>(ui: &mut Ui, [label, file, hint]: [&str; 3], parse: impl Fn(&str)
 fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| {
         ui.label(strong(&gpu.title, 13.0));
-        ui.label(weak(gpu.info.name.as_deref().unwrap_or("")));
+        if let Some(name) = &gpu.info.name {
+            ui.label(weak(name));
+        }
         let others: Vec<_> = timeline.gpus.iter().filter(|other| could_be_same(gpu, other)).collect();
         if !others.is_empty() {
             ui.menu_button("Same GPU as…", |ui| {
