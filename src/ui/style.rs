@@ -44,6 +44,8 @@ pub fn install(ctx: &Context, settings: &Settings) {
         style.spacing.item_spacing = vec2(8.0, 5.0);
         style.spacing.button_padding = vec2(9.0, 3.0);
         style.spacing.interact_size.y = 22.0;
+        // Or the bar would lie on the last digit of right-aligned numbers.
+        style.spacing.scroll.floating_allocated_width = 6.0;
         style.interaction.selectable_labels = false;
     });
     // The scale is a setting, so its keys are ours.

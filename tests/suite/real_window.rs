@@ -100,7 +100,10 @@ fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
     let screen = Screen::start();
     let machine = crate::record::Machine::new().with("DISPLAY", &screen.display);
     let mut app = Running(machine.command(program_path()).spawn().unwrap());
-    let shows_open_button = || screen.tool("import -window root -crop 1x1+386+240 -depth 8 rgb:-") == DARK_ACCENT;
+    let shows_open_button = || {
+        let pixels = screen.tool("import -window root -crop 640x400+0+0 -depth 8 rgb:-");
+        pixels.chunks(3).filter(|&pixel| pixel == DARK_ACCENT).count() > 3_000
+    };
     eventually("the first page is drawn", || shows_open_button().then_some(()));
     screen.focus("^gpulanes");
     screen.tool("xdotool sleep 0.5 key ctrl+shift+r");

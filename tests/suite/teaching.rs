@@ -61,7 +61,7 @@ fn a_whole_lecture_runs_from_the_welcome_screen() {
         assert_eq!(answers, 1, "{lesson}");
         window.click(if lesson < CLAIMS.len() { "Next lesson" } else { "Finish" });
     }
-    assert!(!window.shows("Step ") && window.shows("SM demand lane") && !window.shows("hidden lane"));
+    assert!(!window.shows("← Back") && window.shows("SM demand lane") && !window.shows("hidden lane"));
 }
 
 #[test]

@@ -133,6 +133,7 @@ fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Actio
         .collect();
     let typed = entry.text.trim();
     items.retain(|(name, ..)| typed.to_lowercase().split_whitespace().all(|word| name.to_lowercase().contains(word)));
+    items.sort_by_key(|(name, ..)| !name.to_lowercase().contains(&typed.to_lowercase()));
     if state.analysis.is_some() && !typed.is_empty() {
         let search = [Selection::Search(typed.to_owned()), Selection::Match { is_next: true }].map(Action::Select);
         items.push((format!("Search for “{typed}”"), String::new(), search.to_vec()));

@@ -77,7 +77,7 @@ fn when_recording_cannot_start_the_checks_are_shown_and_the_open_trace_stays() {
         folder.nsys("pair").overlapping_pair();
         let mut window = Window::open(folder, &["pair"]);
         window.click("Record button").wait_for("Recording cannot start").wait_for("the NVIDIA driver is not loaded");
-        assert!(window.shows("Check that `nvidia-smi` works") && window.key(Key::Escape).shows("Stream 7"));
+        assert!(window.shows("Check that nvidia-smi works") && window.key(Key::Escape).shows("Stream 7"));
     });
 }
 
