@@ -89,7 +89,7 @@ fn frames() {
     ];
     let mut windows = inputs.each_ref().map(|(_, input)| window::Window::open(input.cached()).settled());
     // In turns, so that a busy machine slows all alike.
-    for dive in 0..12 {
+    for dive in 0..window::DIVES {
         windows.iter_mut().for_each(|window| window.dive(dive));
     }
     for ((title, _), window) in inputs.iter().zip(windows) {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Context, Event, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2};
+use eframe::egui::{Context, Event, Key, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2};
 use gpulanes::internal::App;
 
 use crate::inputs::LAUNCH_PERIOD;
@@ -12,6 +12,7 @@ use crate::programs::{Cost, measure};
 
 /// About what holding W does in one frame at 60 Hz.
 const ZOOM_STEP: f32 = 1.05;
+pub const DIVES: usize = 12;
 const FRAME_PERIOD: Duration = Duration::from_millis(16);
 
 pub struct Window {
@@ -41,7 +42,7 @@ pub fn run_alone(path: &Path, pans: bool) {
     println!("{}", start.elapsed().as_secs_f64());
     let mut window = window.settled();
     if pans {
-        (0..4).for_each(|dive| window.dive(dive));
+        (0..DIVES).for_each(|dive| window.dive(dive));
         println!("{}", window.frame_times());
     }
 }
@@ -87,8 +88,24 @@ impl Window {
         }
     }
 
+    /// A dive ends a little aside, and later ones would miss the kernels. These frames do not count.
+    fn fit(&mut self) {
+        let counted = self.frames.len();
+        let home = |pressed| Event::Key {
+            key: Key::Home,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        };
+        self.frame(vec![home(true), home(false)]);
+        (0..30).for_each(|_| self.frame(Vec::new()));
+        self.frames.truncate(counted);
+    }
+
     /// From the whole trace in to about ten kernels and out again, panning to and fro.
     pub fn dive(&mut self, number: usize) {
+        self.fit();
         let (view, pointer) = (self.app.visible_time(), pos2(400.0 + (number * 137 % 1_000) as f32, 300.0));
         let steps = ((view.end - view.start) as f32 / (10 * LAUNCH_PERIOD) as f32).log(ZOOM_STEP) as usize;
         for step in 0..2 * steps {
@@ -108,10 +125,16 @@ impl Window {
         }
     }
 
-    pub fn frame_times(mut self) -> String {
-        self.frames.sort_unstable();
-        let [median, p99] = [50, 99].map(|percent| milliseconds(self.frames[self.frames.len() * percent / 100]));
-        format!("median {median}, p99 {p99}")
+    /// The quickest of each step over the dives leaves out what other users of the machine cost.
+    pub fn frame_times(self) -> String {
+        let steps = self.frames.len() / DIVES;
+        let quickest = (0..steps).filter_map(|step| self.frames[step..].iter().step_by(steps).min().copied()).collect();
+        let [all, quickest] = [self.frames, quickest].map(|mut times: Vec<_>| {
+            times.sort_unstable();
+            let [median, p99] = [50, 99].map(|percent| milliseconds(times[times.len() * percent / 100]));
+            format!("median {median}, p99 {p99}")
+        });
+        format!("{all}; at each step's quickest, {quickest}")
     }
 
     pub fn range_times(&mut self) -> String {
