@@ -4,20 +4,22 @@ use eframe::egui::{Align2, FontId, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo
 
 use crate::analysis::{GpuStatistics, Pair, Verdict};
 use crate::harmonize::Gpu;
-use crate::model::LaneKey;
 use crate::model::text::{duration, percent, printable};
+use crate::model::{Evidence, LaneKey};
 use crate::scene::{TextStyle, font};
 use crate::ui::action::{Action, Move};
 use crate::ui::state::State;
 use crate::ui::style::{color, theme};
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{strong, weak, with_code};
 
 const NAME_WIDTH: f32 = 170.0;
 const HEADER_HEIGHT: f32 = 16.0;
 
 fn describe(gpu: &Gpu, pair: &Pair) -> String {
     let [a, b] = pair.overlap.pair.map(|process| &gpu.processes[process].title);
-    format!("{a} and {b}: {}, {} ({})", duration(pair.overlap.total), pair.verdict.label(), pair.evidence.label())
+    let evidence =
+        if pair.evidence == Evidence::None { String::new() } else { format!(" ({})", pair.evidence.label()) };
+    format!("{a} and {b}: {}, {}{evidence}", duration(pair.overlap.total), pair.verdict.label())
 }
 
 pub fn matrix_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Vec<Action>) {
@@ -103,7 +105,7 @@ pub fn matrix_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStatisti
         .extend(response.clicked().then_some(Action::Move(Move::Show(pair.overlap.longest, LaneKey::Gpu(gpu.key())))));
     response.on_hover_ui_at_pointer(|ui| {
         ui.label(strong(&describe(gpu, pair), 13.0));
-        ui.label(plain(&pair.reason));
+        ui.label(with_code(ui, &pair.reason, 13.0));
         ui.label(weak("Click to go to their longest overlap.").small());
     });
 }
