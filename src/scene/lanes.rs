@@ -1,6 +1,6 @@
 //! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
 
-use super::plots::{Heading, PLOTS, Plot};
+use super::plots::{Heading, PLOTS, Plot, driver_samples};
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::counted;
@@ -16,12 +16,6 @@ pub enum Content {
     Process,
     Track(TrackRef),
     Notes,
-}
-
-impl PartialEq for Plot {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -179,13 +173,12 @@ impl Builder<'_> {
             Lane { collapsed, ..self.lane(LaneKey::Gpu(key), Content::Gpu, &gpu.title, &gpu.description(), 28.0) },
             true,
         );
-        let has_samples = gpu.counters.iter().any(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil);
         // Several runs have to fit on a screen.
         let is_brief = !timeline.runs.is_empty() && activity.has_work() && self.settings.all_collapsed != Some(false);
         for lane in self.plots().into_iter().filter(|lane| !is_brief || lane.key == LaneKey::Sharing(key)) {
             self.add(lane, is_open);
         }
-        self.add_counters(gpu, has_samples, is_open && !is_brief);
+        self.add_counters(gpu, is_open && !is_brief);
         for &track in &gpu.residencies {
             self.add_track(track, false, is_open);
         }
@@ -211,7 +204,7 @@ impl Builder<'_> {
         PLOTS.iter().filter_map(lane).collect()
     }
 
-    fn add_counters(&mut self, gpu: &Gpu, has_samples: bool, is_shown: bool) {
+    fn add_counters(&mut self, gpu: &Gpu, is_shown: bool) {
         let timeline = &self.analysis.timeline;
         let kind = |id| timeline.counter(id).info.kind;
         let others = gpu.counters.iter().copied().filter(|&id| kind(id) != CounterKind::GpuUtil);
@@ -221,6 +214,7 @@ impl Builder<'_> {
         let key = LaneKey::Counters(gpu.key());
         // A recording has a dozen of these, which would push its processes out of sight.
         let has_more_to_show = self.analysis.activity[self.gpu].has_work() || timeline.source(first.0).is_recording();
+        let has_samples = driver_samples(self.analysis, self.gpu).next().is_some();
         let is_collapsed = self.is_collapsed(key, has_more_to_show || (has_samples && timeline.gpus.len() > 4));
         let shown = if is_collapsed { format!("showing {}", timeline.counter(first).info.name) } else { String::new() };
         let height = if is_collapsed { 38.0 } else { 22.0 };

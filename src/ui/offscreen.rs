@@ -2,10 +2,12 @@
 
 use eframe::egui::{Key, Rangef, Ui, UiBuilder, accesskit_root_id, vec2};
 
-/// A screen reader and the Tab key reach what the eye does not.
+/// A screen reader and the keyboard reach what the eye does not.
 fn may_skip(ui: &Ui) -> bool {
     let is_read_aloud = ui.ctx().has_accesskit_node(accesskit_root_id());
-    !is_read_aloud && !ui.input(|input| input.key_down(Key::Tab) || input.key_pressed(Key::Tab))
+    let is_tabbing = ui.input(|input| input.key_down(Key::Tab) || input.key_pressed(Key::Tab));
+    let has_focus = ui.memory(|memory| memory.focused().is_some()) && !ui.ctx().text_edit_focused();
+    !(is_read_aloud || is_tabbing || has_focus)
 }
 
 /// Leaves a blank of this height if it would not be seen, and says so.
@@ -18,11 +20,10 @@ pub fn skipped(ui: &mut Ui, height: f32) -> bool {
     is_skipped
 }
 
-/// Out of sight, the contents only take the height that they last had. All stay while the keyboard is in use.
+/// Out of sight, the contents only take the height that they last had.
 pub fn if_in_sight(ui: &mut Ui, name: impl std::hash::Hash + std::fmt::Debug, contents: impl FnOnce(&mut Ui)) {
     let id = ui.scope_id().with(("in sight", name));
-    let focus = ui.memory(|memory| memory.focused()).filter(|_| !ui.ctx().text_edit_focused());
-    let height = ui.data(|data| data.get_temp::<f32>(id)).filter(|&height| height > 0.0 && focus.is_none());
+    let height = ui.data(|data| data.get_temp::<f32>(id)).filter(|&height| height > 0.0);
     if !height.is_some_and(|height| skipped(ui, height)) {
         let height = ui.scope_builder(UiBuilder::new().scope_id(id), contents).response.rect.height();
         ui.data_mut(|data| data.insert_temp(id, height));

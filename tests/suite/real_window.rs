@@ -36,6 +36,10 @@ impl Screen {
             .stdout
     }
 
+    fn type_text(&self, text: &str) {
+        Command::new("xdotool").args(["type", text]).env("DISPLAY", &self.display).status().unwrap();
+    }
+
     fn launch(&self, folder: &Folder) -> Running {
         let app = Running(
             program()
@@ -111,7 +115,7 @@ fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
     let client = "program init length=2000000000 kernels=1 sync";
     let clients = &format!("nvidia-cuda-mps-control -d; until [ -e go ]; do {client} & {client}; wait; done");
     screen.tool("xdotool sleep 1");
-    Command::new("xdotool").args(["type", clients]).env("DISPLAY", &screen.display).status().unwrap();
+    screen.type_text(clients);
     screen.tool("xdotool sleep 1 key Return");
     eventually("the overlap is drawn while the command runs", || screen.ribbon(DARK_TOGETHER));
     machine.folder.write("go", "");
@@ -126,13 +130,9 @@ fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
 /// From the palette.
 fn teach(screen: &Screen, mut app: Running) {
     screen.focus("^gpulanes");
-    for (search, title) in [("at.70.and.70", "^MPS.at.70.and.70"), ("Launch.time", "^Launch")] {
+    for (search, title) in [("at 70 and 70", "^MPS.at.70.and.70"), ("Launch time", "^Launch")] {
         screen.tool("xdotool sleep 2 key ctrl+k sleep 1");
-        Command::new("xdotool")
-            .args(["type", &search.replace('.', " ")])
-            .env("DISPLAY", &screen.display)
-            .status()
-            .unwrap();
+        screen.type_text(search);
         screen.tool("xdotool sleep 1 key Return");
         screen.focus(title);
     }

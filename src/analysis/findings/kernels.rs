@@ -161,17 +161,17 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
         let (b, span) = keen.find_map(|b| Some((b, both(b).filter(|span| span.duration() > 0)?)))?;
         Some(([a, b], counted(turns(a) + turns(b), "time"), span))
     };
-    let insight = overlapping.or_else(alternating).map(|([a, b], extent, span)| {
-        let slowdown = [a, b].into_iter().filter_map(|index| Some(totals[index].slowdown?.1)).reduce(f64::max);
-        let cost = slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
-        let (a, b) = (&processes[a].title, &processes[b].title);
-        let detail = format!(
-            "{a} and {b} take turns {extent}, though by an estimate their kernels mostly need at most half of the SMs.{cost}"
-        );
-        let next_step = "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.";
-        subject.insight("mps-could-help", None, span, ["MPS could let small kernels run together".into(), detail, next_step.into()])
-    });
-    insight.into_iter().collect()
+    let Some(([a, b], extent, span)) = overlapping.or_else(alternating) else { return Vec::new() };
+    let slowdown = [a, b].into_iter().filter_map(|index| Some(totals[index].slowdown?.1)).reduce(f64::max);
+    let cost =
+        slowdown.map_or(String::new(), |ratio| format!(" Kernels take up to {ratio:.2} times as long meanwhile."));
+    let (a, b) = (&processes[a].title, &processes[b].title);
+    let detail = format!(
+        "{a} and {b} take turns {extent}, though by an estimate their kernels mostly need at most half of the SMs.{cost}"
+    );
+    let next_step = "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.";
+    let texts = ["MPS could let small kernels run together".into(), detail, next_step.into()];
+    vec![subject.insight("mps-could-help", None, span, texts)]
 }
 
 pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {

@@ -88,13 +88,17 @@ impl<'a> Window<'a> {
                     self.input.take(CHUNK as u64).read_to_end(&mut self.spare)?;
                 }
                 for piece in scanned {
-                    if !is_broken {
-                        piece.events.iter().for_each(&mut add);
-                        (self.position, is_broken) = (self.position + piece.length, !piece.is_whole());
+                    piece.events.iter().for_each(&mut add);
+                    (self.position, is_broken) = (self.position + piece.length, !piece.is_whole());
+                    if is_broken {
+                        break;
                     }
                 }
                 std::io::Result::Ok(())
             })?;
+            if is_broken {
+                break;
+            }
             scanned = group;
         }
         drop(pieces);

@@ -28,7 +28,7 @@ fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<He
     process.is_none().then_some(Heading { title: "Time busy", subtitle, height: 56.0 })
 }
 
-fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = CounterId> + '_ {
+pub fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = CounterId> + '_ {
     let timeline = &analysis.timeline;
     timeline.gpus[gpu].counters.iter().copied().filter(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil)
 }

@@ -7,6 +7,7 @@ mod partitions;
 mod servers;
 mod sharing;
 
+pub(super) use busy::driver_samples;
 pub use servers::server_text;
 
 use super::axis::Axis;
@@ -35,6 +36,12 @@ pub struct Plot {
     pub explanation: &'static str,
     /// Whether it follows from kernels, so that a click lists those in flight.
     pub is_of_kernels: bool,
+}
+
+impl PartialEq for Plot {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 pub(super) struct Heading {

@@ -17,7 +17,6 @@ pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     else {
         return;
     };
-
     ui.label(strong(if scope.range.is_some() { "Findings in the selection" } else { "Findings" }, 15.0));
     for (index, finding) in computed.value.findings.iter().enumerate() {
         if_in_sight(ui, index, |ui| finding_ui(ui, state, &computed.analysis.timeline, finding, actions));

@@ -10,7 +10,6 @@ use super::pace::paces_ui;
 use super::pointed_ui;
 use super::sm_map::sm_map_ui;
 use crate::analysis::{Analysis, Distribution, Links, NeighbourCost, Runs, SmDemand};
-
 use crate::harmonize::{Event, Timeline};
 use crate::model::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Detail, EventKind, EventRef};
