@@ -232,7 +232,7 @@ pub struct Reading {
     /// When they began, such as 2026-03-20T14:00:00Z
     #[arg(long, value_name = "[FILE=]DATE", value_parser = |text: &str| for_file(text, parse_start))]
     start: Vec<(Option<PathBuf>, Start)>,
-    /// The nsys to export .nsys-rep files with [default: $GPULANES_NSYS, or any that is found]
+    /// The nsys to export a report that cannot be read directly [default: $GPULANES_NSYS, or any that is found]
     #[arg(long, value_name = "PATH")]
     nsys: Option<PathBuf>,
 }

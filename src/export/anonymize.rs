@@ -88,6 +88,7 @@ impl Scrubber {
                 .processes
                 .iter()
                 .flat_map(|process| &process.name)
+                .chain(source.holder_names.values())
                 .chain(&source.observed.command)
                 .map(String::as_str);
             for home in source.names.all().chain(named).chain([&*path]).flat_map(|text| HOME.captures_iter(text)) {
@@ -143,6 +144,9 @@ impl Scrubber {
         for process in &mut source.processes {
             process.name = process.name.as_deref().and_then(program_of).map(|name| self.scrubbed(name));
             process.thread_names.values_mut().for_each(|name| self.scrub(name));
+        }
+        for name in source.holder_names.values_mut() {
+            *name = self.scrubbed(program_of(name).unwrap_or_default());
         }
         let servers = observed
             .servers

@@ -10,7 +10,7 @@ pub const FORMAT: Format = Format { key: "nsys-sqlite", recognise: |head| head.s
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     let db = &Database::open(input)?;
     if db.has_table("StringIds") {
-        nsys::read(db, builder)
+        nsys::export::read(db, builder)
     } else if db.has_table("StringTable") {
         builder.source.format = "nvprof-sqlite".into();
         nvprof::read(db, builder)

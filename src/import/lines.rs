@@ -106,7 +106,7 @@ pub fn for_each_line(
         let text = text.trim_matches(|c: char| c.is_whitespace() && c != '\t' || c == '\u{feff}');
         if !text.trim().is_empty() {
             visit(Line { number, text, is_terminated }, builder)?;
-            super::check_limits(builder)?;
+            super::finish::check_limits(builder)?;
         }
     }
     Ok(())

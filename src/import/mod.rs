@@ -5,6 +5,7 @@ mod bundle;
 mod csv_trace;
 mod databases;
 mod error;
+mod finish;
 mod gpu_trace_csv;
 mod input;
 mod kineto;
@@ -16,7 +17,7 @@ mod nsys;
 mod nvprof;
 mod oddities;
 mod progress;
-mod report;
+mod reports;
 mod scratch;
 mod sqlite;
 mod stamp;
@@ -32,7 +33,7 @@ pub use error::{Cause, Error};
 pub use progress::Progress;
 pub use stamp::parse_start;
 
-use crate::model::{Arrangement, Source, SourceBuilder, SourceId, WarningKind};
+use crate::model::{Arrangement, Source, SourceBuilder, SourceId};
 use crate::store::{self, Contents};
 use input::Input;
 
@@ -60,9 +61,6 @@ static FORMATS: [Format; 13] = [
     monitors::mps_replies::FORMAT,
     monitors::query::FORMAT,
 ];
-
-/// The warnings that say why a file gave nothing.
-const LOSSES: [WarningKind; 3] = [WarningKind::UnknownLine, WarningKind::Malformed, WarningKind::Truncated];
 
 /// What came of opening some paths. One bad file does not keep the others from opening.
 #[derive(Default)]
@@ -144,36 +142,26 @@ impl Opener {
         } else if bundle::is_bundle(input.head()) {
             return bundle::read(path, &mut input, self);
         }
-        let mut builder = SourceBuilder::default();
-        builder.source.path = path.to_owned();
-        let outcome = if report::start_in(input.head()).is_some() {
-            builder.source.format = report::KEY.into();
-            report::read(&mut input, &mut builder, self.nsys.as_deref())
-        } else {
-            let format = format_of(path, input.head())?;
-            builder.source.format = format.key.into();
-            (format.read)(&mut input, &mut builder)
+
+        let outcome = match nsys::report::Header::find(input.head()) {
+            Some(header) => reports::read(path, &mut input, header, self.nsys.as_deref()),
+            None => read_listed_format(path, &mut input),
         };
         // A cancelled read looks like a file that ends early, and must not pass for one.
         share.check()?;
-        outcome.and_then(|()| check_limits(&builder))?;
-        // The reader may have met the same cut.
-        if let Some(damage) = input.damage().filter(|_| !builder.source.warnings.has(WarningKind::Truncated)) {
-            builder.warn(WarningKind::Truncated, || {
-                format!("The compressed data is cut off or damaged ({damage}); what came before is kept")
-            });
-        }
-        let first_loss = builder
-            .source
-            .warnings
-            .all()
-            .iter()
-            .find(|warning| LOSSES.contains(&warning.kind))
-            .map(ToString::to_string);
-        let mut source = builder.finish().ok_or(first_loss.map_or(Cause::NoRecords, Cause::NothingReadable))?;
-        oddities::point_out(&mut source);
-        Ok(Opened { sources: vec![source], ..Opened::default() })
+        Ok(Opened { sources: vec![outcome?], ..Opened::default() })
     }
+}
+
+fn read_listed_format(path: &Path, input: &mut Input) -> Result<Source, Cause> {
+    let format = format_of(path, input.head())?;
+    let mut builder = SourceBuilder::default();
+    builder.source.path = path.to_owned();
+    builder.source.format = format.key.into();
+
+    (format.read)(input, &mut builder)?;
+    input.share.check()?;
+    finish::finish(builder, input)
 }
 
 fn format_of(path: &Path, head: &[u8]) -> Result<&'static Format, Cause> {
@@ -185,12 +173,6 @@ fn format_of(path: &Path, head: &[u8]) -> Result<&'static Format, Cause> {
         return Err(cause);
     }
     format.ok_or_else(|| look_alikes::name_file(path, head))
-}
-
-fn check_limits(builder: &SourceBuilder) -> Result<(), Cause> {
-    builder.excess().map_or(Ok(()), |excess| {
-        Err(Cause::Other(format!("has over {excess}, which is likely damage. If not, record less at a time")))
-    })
 }
 
 fn files_under(path: &Path, progress: &Progress, failures: &mut Vec<Error>) -> Vec<PathBuf> {

@@ -31,7 +31,7 @@ pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use earliest::Earliest;
 pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape, copy_name};
 pub use intervals::{Intervals, search_from};
-pub use mps::{Evidence, MpsClues, MpsEvent, MpsRecord, MpsRole, sms_under_cap};
+pub use mps::{Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, sms_under_cap};
 pub use names::{NameId, Names, template_arguments};
 pub use observed::{MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness};
 pub use options::{Options, parse_cap};

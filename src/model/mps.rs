@@ -1,5 +1,7 @@
 //! What sources say about MPS, before the harmonizer joins it into servers and clients.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Ns;
@@ -30,6 +32,9 @@ impl Evidence {
     }
 }
 
+/// The names of the daemon and of its servers both start so, and Linux cuts them there.
+pub const MPS_PROCESS_NAME: &str = "nvidia-cuda-mps";
+
 /// Hints about MPS that are no record of a server or client.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,6 +43,12 @@ pub struct MpsClues {
     pub mps_processes: usize,
     /// The distinct values given to `CUDA_MPS_ACTIVE_THREAD_PERCENTAGE`.
     pub cap_values: Vec<f64>,
+    /// By pid, that variable in the environment of each traced process. Empty unless one of them has it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub own_caps: BTreeMap<u32, Option<f64>>,
+    /// By pid, the traced processes that see fewer SMs than their GPU has.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub reduced_sms: BTreeMap<u32, ReducedSms>,
     /// In an MPS log, the routine lines that read like failures.
     pub alarming_lines: usize,
 }
@@ -46,6 +57,20 @@ impl MpsClues {
     /// One such process is only the daemon.
     pub fn shows_server(&self) -> bool {
         self.mps_processes >= 2
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ReducedSms {
+    pub seen: u32,
+    pub total: u32,
+}
+
+impl ReducedSms {
+    /// The roundest whole percentage under which a client would see that many.
+    pub fn likely_cap(self) -> Option<f64> {
+        let fitting = (1..100_u32).filter(|&percent| sms_under_cap(self.total, percent.into()) == self.seen);
+        fitting.min_by_key(|percent| (percent % 10 != 0, percent % 5 != 0)).map(f64::from)
     }
 }
 

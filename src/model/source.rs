@@ -1,5 +1,6 @@
 //! Everything read from one file, on that file's own clock, and the ids that point into it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,8 @@ pub struct Source {
     pub bounds: Span,
     pub gpus: Vec<GpuInfo>,
     pub processes: Vec<ProcessInfo>,
+    /// By pid, the names of the processes that its context switches show, traced or not.
+    pub holder_names: BTreeMap<u32, String>,
     pub names: Names,
     pub event_types: Vec<EventType>,
     pub tracks: Vec<Track>,
@@ -153,6 +156,7 @@ impl Source {
             host: self.host.clone(),
             gpus: self.gpus.clone(),
             processes: self.processes.clone(),
+            holder_names: self.holder_names.clone(),
             names: self.names.clone(),
             event_types: self.event_types.clone(),
             tracks,

@@ -39,6 +39,7 @@ pub enum WarningKind {
     GuessedColumns,
     ClocksDisagree,
     Overlong,
+    Unverified,
 }
 
 impl WarningKind {
@@ -79,7 +80,12 @@ impl WarningKind {
             Self::GuessedColumns => "guessed-columns",
             Self::ClocksDisagree => "clocks-disagree",
             Self::Overlong => "overlong",
+            Self::Unverified => "unverified",
         }
+    }
+
+    pub fn is_after_first_release(self) -> bool {
+        self == Self::Unverified
     }
 }
 
@@ -112,6 +118,20 @@ impl Warnings {
             None if count > 0 => self.0.push(Warning { kind, count, message: message() }),
             None => {}
         }
+    }
+
+    pub fn append(&mut self, mut later: Self) {
+        self.0.append(&mut later.0);
+    }
+
+    /// Those of the chosen kinds, and the others.
+    pub fn split(&self, is_chosen: impl Fn(WarningKind) -> bool) -> (Self, Self) {
+        let (chosen, others) = self.0.iter().cloned().partition(|warning| is_chosen(warning.kind));
+        (Self(chosen), Self(others))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn remove(&mut self, kind: WarningKind) {

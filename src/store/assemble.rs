@@ -70,6 +70,8 @@ impl Assembler {
         (source.counts_from_start, source.mps_clues) = (facts.counts_from_start, facts.mps_clues);
         (source.warnings, source.scenario) = (facts.warnings, facts.scenario);
         (source.assumed_interval, source.kept) = (facts.assumed_interval, facts.kept);
+        source.warnings.append(facts.newer_warnings);
+        source.holder_names = facts.holder_names;
         source.observed.update(facts.observed);
         let known = facts.gpus.len().min(source.gpus.len());
         source.gpus.splice(..known, facts.gpus);

@@ -46,6 +46,8 @@ pub struct Facts {
     pub counts_from_start: bool,
     pub utc_offset: Option<Ns>,
     pub gpus: Vec<GpuInfo>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub holder_names: BTreeMap<u32, String>,
     pub mps_clues: MpsClues,
     pub observed: Observed,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,6 +57,9 @@ pub struct Facts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept: Option<Span>,
     pub warnings: Warnings,
+    /// Those of kinds that the first release lacks. It would refuse a chunk that had them in `warnings`.
+    #[serde(skip_serializing_if = "Warnings::is_empty")]
+    pub newer_warnings: Warnings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::writer::{Unpublished, WriteCause};
 use super::{Chunk, Draft, Facts, StoredEvent, StoredType, WriteError};
-use crate::model::{Arrangement, Source, SourceId};
+use crate::model::{Arrangement, Source, SourceId, WarningKind};
 
 /// All of it appears at `path`, in place of what was there, or nothing changes.
 pub fn save(path: &Path, sources: &[(SourceId, &Source)], arrangement: Arrangement) -> Result<(), WriteError> {
@@ -46,6 +46,7 @@ fn names_of(sources: &[&Source]) -> Vec<Vec<String>> {
 }
 
 fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
+    let (newer_warnings, warnings) = source.warnings.split(WarningKind::is_after_first_release);
     let facts = Facts {
         name,
         format: source.format.clone(),
@@ -55,12 +56,14 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         counts_from_start: source.counts_from_start,
         utc_offset: source.utc_offset,
         gpus: source.gpus.clone(),
+        holder_names: source.holder_names.clone(),
         mps_clues: source.mps_clues.clone(),
         observed: source.observed.clone(),
         scenario: source.scenario.clone(),
         assumed_interval: source.assumed_interval,
         kept: source.kept,
-        warnings: source.warnings.clone(),
+        warnings,
+        newer_warnings,
     };
     let processes = source.processes.iter().cloned().enumerate().collect();
     Chunk { source: number, facts, span: source.bounds, processes, ..Chunk::default() }

@@ -76,7 +76,7 @@ pub fn commands() -> Vec<Command> {
         (Group::File, "Export…", ctrl(Key::E), Show(Some(Overlay::Export))),
         (Group::File, "Copy the picture", shift(Key::P), Action::Send(SendAction::CopyPicture)),
         (Group::File, "Copy the tab's table", shift(Key::T), Action::Send(SendAction::CopyTable)),
-        (Group::File, "Choose the nsys that opens reports…", None, Show(Some(Overlay::TypeNsysPath))),
+        (Group::File, "Choose the nsys for unreadable reports…", None, Show(Some(Overlay::TypeNsysPath))),
         (Group::File, "Close all", ctrl(Key::W), File(FileAction::CloseAll)),
         (Group::File, "Quit", ctrl(Key::Q), File(FileAction::Quit)),
         (Group::Record, "Start or stop recording", ctrl(Key::R), Record(RecordAction::Toggle)),

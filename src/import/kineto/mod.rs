@@ -142,7 +142,7 @@ fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), St
     let is_exported = events.exported.is_some();
     loop {
         while window.scan_pieces(is_exported, |event| events.add(event))? {
-            super::check_limits(events.builder)?;
+            super::finish::check_limits(events.builder)?;
         }
         let next = window.parse(|scanner| {
             while scanner.take_if(b',')? {}
@@ -151,7 +151,7 @@ fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), St
         if next != Ok(false) {
             return Ok(next.map(drop));
         }
-        super::check_limits(events.builder)?;
+        super::finish::check_limits(events.builder)?;
         let offset = window.offset();
         let Err(stop) = window.parse(|scanner| {
             Scanned::scan(scanner, is_exported).map(|event| event.iter().for_each(|event| events.add(event)))

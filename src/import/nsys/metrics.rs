@@ -1,53 +1,34 @@
 //! Hardware counters from `--gpu-metrics-devices`.
 
-use rustc_hash::FxHashMap;
+use super::capture::Capture;
+use crate::model::{CounterInfo, CounterKind, Ns, WarningKind};
 
-use super::Reader;
-use crate::import::Cause;
-use crate::model::{CounterInfo, CounterKind, WarningKind};
-
-pub const SAMPLES: &str = "GPU_METRICS";
-
-struct Metric {
+#[derive(Clone, Copy)]
+pub struct Metric {
     counter: usize,
     gpu: usize,
     is_clock: bool,
 }
 
-impl Reader<'_> {
-    pub(super) fn read_metrics(&mut self) -> Result<(), Cause> {
-        let (db, mut metrics) = (self.db, FxHashMap::default());
-        db.scan("TARGET_INFO_GPU_METRICS", ["typeId", "metricId", "metricName"], |[type_id, metric_id, name]| {
-            let gpu = self.devices.with_id((type_id.int().unwrap_or(0) & 0xFF) as u32, self.builder);
-            let info = describe(gpu, &name.text().unwrap_or_default());
-            let is_clock = info.kind == CounterKind::Clock;
-            metrics.insert(
-                (type_id.int(), metric_id.int()),
-                Metric { counter: self.builder.add_counter(info), gpu, is_clock },
-            );
-        })?;
-        db.scan(SAMPLES, ["timestamp", "typeId", "metricId", "value"], |[time, type_id, metric_id, value]| {
-            let Some((metric, time)) = metrics.get(&(type_id.int(), metric_id.int())).zip(time.int()) else {
-                return self
-                    .builder
-                    .warn(WarningKind::Malformed, || "Metric samples without a name or a time are left out".into());
-            };
-            let value = if metric.is_clock {
-                value.number().and_then(|hertz| self.megahertz(hertz, metric.gpu))
-            } else {
-                value.number()
-            };
-            self.builder.add_sample(metric.counter, time, value);
-        })?;
-        if metrics.is_empty() {
-            self.builder.source.warnings.add_many(WarningKind::NotDrawn, db.estimated_rows("GENERIC_EVENTS"), || {
-                "Its generic events are not read. If they are GPU metrics, export the report again with a current nsys".into()
-            });
-        }
-        Ok(())
+impl Capture<'_> {
+    /// The low byte of `type_id` is the GPU's id.
+    pub fn add_metric(&mut self, type_id: i64, name: &str) -> Metric {
+        let gpu = self.devices.with_id((type_id & 0xFF) as u32, self.builder);
+        let info = describe(gpu, name);
+        let is_clock = info.kind == CounterKind::Clock;
+        Metric { counter: self.builder.add_counter(info), gpu, is_clock }
     }
 
-    /// Clocks are stored in hertz as signed 32-bit numbers, which wrap above 2,147 MHz.
+    #[inline]
+    pub fn add_metric_sample(&mut self, metric: Metric, time: Ns, value: Option<f64>) {
+        let value = match value {
+            Some(hertz) if metric.is_clock => self.megahertz(hertz, metric.gpu),
+            other => other,
+        };
+        self.builder.add_sample(metric.counter, time, value);
+    }
+
+    /// An export has clocks in hertz as signed 32-bit numbers, which wrap above 2,147 MHz.
     fn megahertz(&mut self, hertz: f64, gpu: usize) -> Option<f64> {
         let unwrapped = hertz + 2_f64.powi(32);
         if hertz >= 0.0 {

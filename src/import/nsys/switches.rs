@@ -1,43 +1,71 @@
-//! Context switches from `--gpuctxsw`, paired into the stretches in which each context held the GPU.
+//! Context switches from `--gpuctxsw`, paired into the turns in which each context held the GPU.
 
-use super::{Reader, pid_of};
-use crate::import::Cause;
-use crate::model::{Detail, EventKind, EventType, Span, TrackKey, TrackKind, WarningKind};
+use super::capture::Capture;
+use super::records::{GlobalId, Switch};
+use crate::model::{Detail, EventKind, EventType, Ns, Span, TrackKey, TrackKind, WarningKind};
 
-pub const SWITCHES: &str = "GPU_CONTEXT_SWITCH_EVENTS";
 const SAVE_END: i64 = 7;
 const RESTORE_START: i64 = 8;
 
-impl Reader<'_> {
-    pub(super) fn read_switches(&mut self) -> Result<(), Cause> {
-        let mut switches = Vec::new();
-        let columns = ["tag", "gpuId", "globalPid", "contextId", "timestamp", "seqNo"];
-        self.db.scan(SWITCHES, columns, |[tag, gpu, global_pid, context, time, sequence]| {
-            if let (Some(tag @ (SAVE_END | RESTORE_START)), Some(time)) = (tag.int(), time.int()) {
-                let holder = (gpu.small().unwrap_or(0), global_pid.int().map_or(0, pid_of), context.int().unwrap_or(0));
-                switches.push((holder, time, sequence.int(), tag));
-            }
-        })?;
-        switches.sort_unstable();
-        let mut paired = 0;
-        for pair in switches.windows(2) {
-            let [(holder, start, _, RESTORE_START), (next_holder, end, _, SAVE_END)] = *pair else { continue };
-            if holder == next_holder {
-                self.add_residency(holder, Span::new(start, end));
-                paired += 2;
-            }
-        }
-        self.builder.source.warnings.add_many(WarningKind::NotDrawn, switches.len() as u64 - paired, || {
-            "Context switches whose counterpart lies outside the capture are left out".into()
-        });
-        Ok(())
+#[derive(Default)]
+pub struct Switches(Vec<Edge>);
+
+/// The order of the fields sorts each context's switches by time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Edge {
+    holder: Holder,
+    time: Ns,
+    sequence: Option<i64>,
+    is_start: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Holder {
+    gpu_id: u32,
+    pid: u32,
+    context: i64,
+}
+
+impl Capture<'_> {
+    pub fn add_switch(&mut self, switch: &Switch) {
+        let (Some(tag @ (SAVE_END | RESTORE_START)), Some(time)) = (switch.tag, switch.time) else { return };
+
+        let holder = Holder {
+            gpu_id: switch.gpu_id.unwrap_or(0),
+            pid: switch.process.map_or(0, GlobalId::pid),
+            context: switch.context.unwrap_or(0),
+        };
+        self.switches.0.push(Edge { holder, time, sequence: switch.sequence, is_start: tag == RESTORE_START });
     }
 
-    fn add_residency(&mut self, (gpu, pid, context): (u32, u32, i64), span: Span) {
-        let gpu = Some(self.devices.with_id(gpu, self.builder));
+    pub(super) fn add_turns(&mut self) {
+        let mut edges = std::mem::take(&mut self.switches.0);
+        edges.sort_unstable();
+
+        let mut unpaired = edges.len() as u64;
+        for [first, second] in edges.array_windows() {
+            if first.holder == second.holder && first.is_start && !second.is_start {
+                self.add_turn(first.holder, Span::new(first.time, second.time));
+                unpaired -= 2;
+            }
+        }
+        self.builder.source.warnings.add_many(WarningKind::NotDrawn, unpaired, || {
+            "Context switches whose counterpart lies outside the capture are left out".into()
+        });
+    }
+
+    fn add_turn(&mut self, Holder { gpu_id, pid, context }: Holder, span: Span) {
+        let gpu = Some(self.devices.with_id(gpu_id, self.builder));
         let track = self.builder.track(TrackKey { kind: TrackKind::Residency { pid, context }, process: None, gpu });
         let name = self.builder.source.names.intern(&format!("context {context}"));
         let type_id = self.builder.event_type(EventType { kind: EventKind::Residency, name, detail: Detail::None });
         self.builder.add_event(track, span, type_id, 0);
+
+        // Pid 0 stands for any other user's process.
+        if pid != 0
+            && let Some(name) = self.processes.name_of(pid)
+        {
+            self.builder.source.holder_names.entry(pid).or_insert_with(|| name.clone());
+        }
     }
 }

@@ -165,7 +165,7 @@ fn path_ui(ui: &mut Ui, text: &mut String, replaces: bool) -> Option<Vec<Action>
 }
 
 fn nsys_path_ui(ui: &mut Ui, text: &mut String) -> Option<Vec<Action>> {
-    ui.label(strong("The nsys that opens .nsys-rep files", 15.0));
+    ui.label(strong("The nsys for reports that cannot be read directly", 15.0));
     prompt_ui(ui, text, "Type its path, or nothing to have it looked for; then press Enter");
     let path = typed_path(text);
     if path.as_ref().is_some_and(|path| !path.is_file()) {

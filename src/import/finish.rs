@@ -1,0 +1,37 @@
+//! The last steps for a file of any format, once its reader is done.
+
+use super::{Cause, Input, oddities};
+use crate::model::{Source, SourceBuilder, WarningKind};
+
+/// The warnings that say why a file gave nothing.
+const LOSSES: [WarningKind; 3] = [WarningKind::UnknownLine, WarningKind::Malformed, WarningKind::Truncated];
+
+pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause> {
+    check_limits(&builder)?;
+
+    // The reader may have met the same cut.
+    if let Some(damage) = input.damage()
+        && !builder.source.warnings.has(WarningKind::Truncated)
+    {
+        builder.warn(WarningKind::Truncated, || {
+            format!("The compressed data is cut off or damaged ({damage}); what came before is kept")
+        });
+    }
+
+    let first_loss = builder.source.warnings.all().iter().find(|warning| LOSSES.contains(&warning.kind));
+    let why_empty = first_loss.map_or(Cause::NoRecords, |warning| Cause::NothingReadable(warning.to_string()));
+    let mut source = builder.finish().ok_or(why_empty)?;
+
+    oddities::point_out(&mut source);
+    Ok(source)
+}
+
+/// A reader of many records may ask along the way, so that a hopeless file is refused quickly.
+pub fn check_limits(builder: &SourceBuilder) -> Result<(), Cause> {
+    match builder.excess() {
+        Some(excess) => {
+            Err(Cause::Other(format!("has over {excess}, which is likely damage. If not, record less at a time")))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,205 @@
+//! The protobuf messages of a report's events, with only the fields that are read.
+//!
+//! Times are nanoseconds from the start of the capture. Names are ids of strings, and processes and threads are
+//! global ids.
+
+use prost::bytes::Bytes;
+use prost::{Message, Oneof};
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Batch {
+    /// Left as bytes, so that each one's fields can be counted.
+    #[prost(bytes = "bytes", repeated, tag = "1")]
+    pub events: Vec<Bytes>,
+    #[prost(message, repeated, tag = "2")]
+    pub generic_events: Vec<GenericEvent>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Event {
+    #[prost(uint32, optional, tag = "1")]
+    pub event_type: Option<u32>,
+    /// Absent for the kinds that are not read, such as CPU samples.
+    #[prost(oneof = "Payload", tags = "102, 107, 108, 110, 113, 114")]
+    pub payload: Option<Payload>,
+}
+
+#[derive(Clone, PartialEq, Oneof)]
+#[expect(clippy::large_enum_variant, reason = "one exists at a time, and a box would cost an allocation a kernel")]
+pub enum Payload {
+    #[prost(message, tag = "102")]
+    Nvtx(Nvtx),
+    #[prost(message, tag = "107")]
+    Activity(Activity),
+    #[prost(message, tag = "108")]
+    Call(Call),
+    #[prost(message, tag = "110")]
+    Diagnostic(Diagnostic),
+    #[prost(message, tag = "113")]
+    Process(Process),
+    #[prost(message, tag = "114")]
+    Switch(Switch),
+}
+
+/// It has one of the parts from `kernel` on, which `kind` names again.
+#[derive(Clone, PartialEq, Message)]
+pub struct Activity {
+    #[prost(int64, optional, tag = "1")]
+    pub start: Option<i64>,
+    #[prost(int64, optional, tag = "2")]
+    pub end: Option<i64>,
+    #[prost(int64, optional, tag = "3")]
+    pub correlation: Option<i64>,
+    #[prost(uint32, optional, tag = "4")]
+    pub ordinal: Option<u32>,
+    #[prost(int64, optional, tag = "5")]
+    pub context: Option<i64>,
+    #[prost(int64, optional, tag = "6")]
+    pub stream: Option<i64>,
+    #[prost(uint32, tag = "7")]
+    pub kind: u32,
+    #[prost(int64, optional, tag = "8")]
+    pub process: Option<i64>,
+    #[prost(int64, optional, tag = "9")]
+    pub green_context: Option<i64>,
+    #[prost(message, optional, tag = "101")]
+    pub kernel: Option<Kernel>,
+    #[prost(message, optional, tag = "102")]
+    pub copy: Option<Transfer>,
+    #[prost(message, optional, tag = "103")]
+    pub memset: Option<Memset>,
+    #[prost(message, optional, tag = "105")]
+    pub synchronization: Option<Unread>,
+    #[prost(message, optional, tag = "106")]
+    pub event_record: Option<Unread>,
+    #[prost(message, optional, tag = "107")]
+    pub graph: Option<Graph>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Kernel {
+    #[prost(int64, optional, tag = "1")]
+    pub name: Option<i64>,
+    #[prost(int64, optional, tag = "2")]
+    pub short_name: Option<i64>,
+    #[prost(uint32, optional, tag = "10")]
+    pub grid_x: Option<u32>,
+    #[prost(uint32, optional, tag = "11")]
+    pub grid_y: Option<u32>,
+    #[prost(uint32, optional, tag = "12")]
+    pub grid_z: Option<u32>,
+    #[prost(uint32, optional, tag = "13")]
+    pub block_x: Option<u32>,
+    #[prost(uint32, optional, tag = "14")]
+    pub block_y: Option<u32>,
+    #[prost(uint32, optional, tag = "15")]
+    pub block_z: Option<u32>,
+    #[prost(uint32, optional, tag = "16")]
+    pub static_shared_bytes: Option<u32>,
+    #[prost(uint32, optional, tag = "17")]
+    pub dynamic_shared_bytes: Option<u32>,
+    #[prost(uint32, optional, tag = "21")]
+    pub registers: Option<u32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Transfer {
+    #[prost(int64, optional, tag = "1")]
+    pub bytes: Option<i64>,
+    #[prost(uint32, optional, tag = "2")]
+    pub direction: Option<u32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Memset {
+    #[prost(int64, optional, tag = "1")]
+    pub bytes: Option<i64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Graph {
+    #[prost(int64, optional, tag = "1")]
+    pub id: Option<i64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Unread {}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Call {
+    #[prost(int64, optional, tag = "1")]
+    pub start: Option<i64>,
+    #[prost(int64, optional, tag = "2")]
+    pub end: Option<i64>,
+    #[prost(int64, optional, tag = "3")]
+    pub correlation: Option<i64>,
+    #[prost(int64, optional, tag = "6")]
+    pub class: Option<i64>,
+    #[prost(int64, optional, tag = "7")]
+    pub name: Option<i64>,
+    #[prost(int64, optional, tag = "13")]
+    pub thread: Option<i64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Nvtx {
+    #[prost(int64, optional, tag = "1")]
+    pub event_type: Option<i64>,
+    #[prost(int64, optional, tag = "2")]
+    pub start: Option<i64>,
+    #[prost(bytes = "bytes", tag = "7")]
+    pub text: Bytes,
+    #[prost(int64, optional, tag = "9")]
+    pub thread: Option<i64>,
+    #[prost(int64, optional, tag = "10")]
+    pub end: Option<i64>,
+    #[prost(int64, optional, tag = "12")]
+    pub registered_text: Option<i64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Switch {
+    #[prost(int64, optional, tag = "1")]
+    pub tag: Option<i64>,
+    #[prost(int64, optional, tag = "3")]
+    pub sequence: Option<i64>,
+    #[prost(int64, optional, tag = "4")]
+    pub context: Option<i64>,
+    #[prost(int64, optional, tag = "6")]
+    pub time: Option<i64>,
+    #[prost(int64, optional, tag = "7")]
+    pub process: Option<i64>,
+    #[prost(uint32, optional, tag = "8")]
+    pub gpu_id: Option<u32>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Process {
+    #[prost(int64, optional, tag = "2")]
+    pub id: Option<i64>,
+    #[prost(bytes = "bytes", tag = "5")]
+    pub program: Bytes,
+    #[prost(bytes = "bytes", tag = "6")]
+    pub name: Bytes,
+    #[prost(int64, optional, tag = "13")]
+    pub environment: Option<i64>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Diagnostic {
+    #[prost(bytes = "bytes", tag = "4")]
+    pub text: Bytes,
+    #[prost(int64, tag = "5")]
+    pub process: i64,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct GenericEvent {
+    #[prost(int64, tag = "1")]
+    pub type_id: i64,
+    #[prost(int64, optional, tag = "2")]
+    pub time: Option<i64>,
+    /// Little-endian numbers, at the offsets of its type's columns.
+    #[prost(bytes = "bytes", tag = "3")]
+    pub row: Bytes,
+}

@@ -1,0 +1,81 @@
+//! GPU metrics, which a report holds as generic events: packed rows, whose columns the counts frame describes.
+
+use rustc_hash::FxHashMap;
+
+use super::event_messages::GenericEvent;
+use super::failure::{Failure, require};
+use super::messages::Counts;
+use crate::import::nsys::capture::Capture;
+use crate::import::nsys::metrics::Metric;
+use crate::model::WarningKind;
+
+const SOURCE_NAME: &str = "GpuMetrics";
+/// Clearing these bits of a type's id gives its source's.
+const TYPE_BITS: i64 = 0xFFFF_FFFF;
+
+const BYTE_CODE: u32 = 1;
+const UNSIGNED_32_CODE: u32 = 4;
+
+/// By the id of their type. Generic events of other sources have an entry without columns.
+pub struct MetricColumns(FxHashMap<i64, Vec<Column>>);
+
+struct Column {
+    metric: Metric,
+    offset: usize,
+    size: usize,
+}
+
+impl MetricColumns {
+    pub fn new(counts: &Counts, capture: &mut Capture) -> Self {
+        let strings = capture.strings;
+        let name_of = |id: i64| strings.get(&id).map_or("", String::as_str);
+        let is_of_metrics = |type_id: i64| {
+            let source = counts.generic_sources.iter().find(|source| source.id == type_id & !TYPE_BITS);
+            source.is_some_and(|source| name_of(source.name) == SOURCE_NAME)
+        };
+
+        let mut by_type = FxHashMap::<_, Vec<_>>::default();
+        for generic_type in &counts.generic_types {
+            let columns = by_type.entry(generic_type.id).or_default();
+            if !is_of_metrics(generic_type.id) {
+                continue;
+            }
+
+            for column in &generic_type.columns {
+                let name = name_of(column.name);
+                let size = match column.type_code {
+                    BYTE_CODE => 1,
+                    UNSIGNED_32_CODE => 4,
+                    _ => {
+                        warn_of_unknown_code(capture);
+                        continue;
+                    }
+                };
+                let metric = capture.add_metric(generic_type.id, name);
+                columns.push(Column { metric, offset: column.offset as usize, size });
+            }
+        }
+        Self(by_type)
+    }
+
+    pub fn add_samples(&self, event: &GenericEvent, capture: &mut Capture) -> Result<(), Failure> {
+        let columns = self.0.get(&event.type_id).ok_or_else(|| Failure::layout("a sample is of no listed type"))?;
+
+        for column in columns {
+            let end = column.offset + column.size;
+            require(event.time.is_some() && end <= event.row.len(), "a sample of GPU metrics is not whole")?;
+
+            let mut bytes = [0; 4];
+            bytes[..column.size].copy_from_slice(&event.row[column.offset..end]);
+            capture.add_metric_sample(column.metric, event.time.unwrap_or(0), Some(u32::from_le_bytes(bytes).into()));
+        }
+        Ok(())
+    }
+}
+
+fn warn_of_unknown_code(capture: &mut Capture) {
+    capture.builder.warn(WarningKind::NotDrawn, || {
+        "GPU metrics whose numbers are of an unknown type are left out. The result of `nsys export --type sqlite` has them"
+            .into()
+    });
+}
