@@ -5,7 +5,9 @@ use super::observed::place_observed;
 use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Process, Server, Stay};
 use crate::model::text::{duration, quantity};
-use crate::model::{Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, SECOND, WarningKind, sms_under_cap};
+use crate::model::{
+    Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, ReducedSms, SECOND, WarningKind, sms_under_cap,
+};
 
 #[derive(Clone, Debug)]
 pub enum Membership {
@@ -29,6 +31,13 @@ pub struct Client {
 }
 
 impl Client {
+    fn limit_to(&mut self, cap: Cap, reason: String) {
+        self.reasons.push(reason);
+        if self.cap.is_none_or(|known| cap.percent < known.percent) {
+            self.cap = Some(cap);
+        }
+    }
+
     /// How long it was one, where a log says.
     pub fn stay_text(&self) -> Option<String> {
         let sure = duration(self.stay.sure.duration());
@@ -95,6 +104,7 @@ impl Membership {
     }
 }
 
+const CAP_VARIABLE: &str = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
 const DECLARED_CLIENT: &str = "You declared it an MPS client.";
 
 /// The last of `gpus` takes the servers and clients whose GPU no log names.
@@ -125,7 +135,7 @@ pub(super) fn assign(
             }
             let process = &mut gpu.processes[process];
             if let Membership::Client(client) = &mut process.membership {
-                lower_cap(client, declared, clues);
+                lower_cap(client, process.pid, declared, clues);
                 servers[client.server].client_pids.extend(process.pid);
             }
             if let Some((outcome, placed)) = overruling(&process.membership, declared).zip(sources.get_mut(&source)) {
@@ -215,6 +225,10 @@ fn unlogged_membership(
                 ),
             )
         }
+        (None, None) if let Some(reduced) = reduced_sms(gpu.processes[process].pid, clues) => (
+            Evidence::Inferred,
+            format!("It sees {} of the GPU's {} SMs, as an MPS client under a cap does.", reduced.seen, reduced.total),
+        ),
         (None, None) => return Membership::Unknown,
     };
     let server = running
@@ -244,28 +258,44 @@ fn unlogged_membership(
     })
 }
 
+/// Only a count that some cap would give is a clue.
+fn reduced_sms(pid: Option<u32>, clues: &MpsClues) -> Option<ReducedSms> {
+    clues.reduced_sms.get(&pid?).copied().filter(|reduced| reduced.likely_cap().is_some())
+}
+
 /// A client's own setting can only lower its server's cap.
-fn lower_cap(client: &mut Client, declared: Option<MpsDeclaration>, clues: &MpsClues) {
-    const VARIABLE: &str = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
-    let (own, reason) = match (declared, &clues.cap_values[..]) {
-        (Some(MpsDeclaration::Client { cap_percent: Some(percent) }), _) => (
-            Some(Cap { percent, evidence: Evidence::Declared }),
-            format!("You declared a cap of {}.", quantity(percent, "%")),
-        ),
-        (_, &[percent]) => (
-            Some(Cap { percent, evidence: Evidence::Inferred }),
-            format!("The traced command or its environment sets {VARIABLE} to {percent}."),
-        ),
-        (_, []) => return,
-        (_, values) => (
-            None,
-            format!(
-                "The traced command sets {VARIABLE} to each of {values:?}; declare in Sources which is this one's."
-            ),
-        ),
-    };
-    client.reasons.push(reason);
-    if own.is_some_and(|own| client.cap.is_none_or(|server| own.percent < server.percent)) {
-        client.cap = own;
+fn lower_cap(client: &mut Client, pid: Option<u32>, declared: Option<MpsDeclaration>, clues: &MpsClues) {
+    if let Some(MpsDeclaration::Client { cap_percent: Some(percent) }) = declared {
+        let reason = format!("You declared a cap of {}.", quantity(percent, "%"));
+        client.limit_to(Cap { percent, evidence: Evidence::Declared }, reason);
+        return;
+    }
+
+    let own_environment = pid.and_then(|pid| clues.own_caps.get(&pid).copied());
+    match (own_environment, &clues.cap_values[..]) {
+        (Some(Some(percent)), _) => {
+            // It is the cap for certain only if the server's is known not to be lower.
+            let evidence = client.cap.map_or(Evidence::Inferred, |server| server.evidence);
+            client
+                .limit_to(Cap { percent, evidence }, format!("Its own environment sets {CAP_VARIABLE} to {percent}."));
+        }
+        (Some(None), _) => client.reasons.push(format!("Its own environment does not set {CAP_VARIABLE}.")),
+        (None, &[percent]) => {
+            let reason = format!("The traced command or its environment sets {CAP_VARIABLE} to {percent}.");
+            client.limit_to(Cap { percent, evidence: Evidence::Inferred }, reason);
+        }
+        (None, []) => {}
+        (None, values) => client.reasons.push(format!(
+            "The traced command sets {CAP_VARIABLE} to each of {values:?}; declare in Sources which is this one's."
+        )),
+    }
+
+    if let Some(reduced) = reduced_sms(pid, clues)
+        && let Some(percent) = reduced.likely_cap()
+        && client.cap.is_none_or(|known| sms_under_cap(reduced.total, known.percent) > reduced.seen)
+    {
+        let reason =
+            format!("A cap of about {} would give the {} SMs that it sees.", quantity(percent, "%"), reduced.seen);
+        client.limit_to(Cap { percent, evidence: Evidence::Inferred }, reason);
     }
 }
