@@ -34,14 +34,35 @@ fn source_summary(placed: &Placed) -> SourceSummary {
             offset_ns: placed.start(),
             uncertainty_ns: alignment.uncertainty,
         },
-        warnings: placed
-            .warnings()
-            .map(|w| WarningSummary { kind: w.kind.key().into(), count: w.count, message: w.message.clone() })
-            .collect(),
+        warnings: warning_summaries(placed),
         series_off: source.observed.series_off.iter().cloned().collect(),
         remote_clock_ahead_ns: source.observed.remote_clock.as_ref().map(|clock| clock.ahead),
         remote_clock_error_ns: source.observed.remote_clock.as_ref().map(|clock| clock.error),
     }
+}
+
+/// One for each kind.
+fn warning_summaries(placed: &Placed) -> Vec<WarningSummary> {
+    let mut summaries: Vec<WarningSummary> = Vec::new();
+    for warning in placed.warnings() {
+        let kind = warning.kind.key();
+        let cause = CauseSummary { count: warning.count, message: warning.message.clone() };
+
+        match summaries.iter_mut().find(|summary| summary.kind == kind) {
+            Some(summary) => {
+                summary.count = summary.count.saturating_add(cause.count);
+                summary.message = format!("{}. {}", summary.message, cause.message);
+                summary.causes.push(cause);
+            }
+            None => summaries.push(WarningSummary {
+                kind: kind.into(),
+                count: cause.count,
+                message: cause.message.clone(),
+                causes: vec![cause],
+            }),
+        }
+    }
+    summaries
 }
 
 fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) -> Option<GpuSummary> {

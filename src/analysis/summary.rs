@@ -63,6 +63,18 @@ pub struct WarningSummary {
     pub kind: String,
     /// The number of cases.
     pub count: u64,
+    /// Describes the first case of each cause, for people.
+    pub message: String,
+    /// The same cases, by what caused them.
+    pub causes: Vec<CauseSummary>,
+}
+
+/// The cases of a warning that have one cause.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CauseSummary {
+    /// The number of cases.
+    pub count: u64,
     /// Describes the first case, for people.
     pub message: String,
 }

@@ -139,9 +139,8 @@ pub(super) fn assign(
                 servers[client.server].client_pids.extend(process.pid);
             }
             if let Some((outcome, placed)) = overruling(&process.membership, declared).zip(sources.get_mut(&source)) {
-                placed
-                    .placement_warnings
-                    .add(WarningKind::DeclarationIgnored, || format!("Pid {} {outcome}", process.pid.unwrap_or(0)));
+                let message = format!("Pid {} {outcome}", process.pid.unwrap_or(0));
+                placed.placement_warnings.add_by_wording(WarningKind::DeclarationIgnored, 1, message);
             }
         }
     }

@@ -38,6 +38,7 @@ pub struct SourceBuilder {
 }
 
 impl SourceBuilder {
+    #[track_caller]
     pub fn warn(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
         self.source.warnings.add(kind, message);
     }

@@ -1,6 +1,12 @@
 //! Counts of everything that was skipped, repaired or assumed.
 
+use std::panic::Location;
+
 use serde::{Deserialize, Serialize};
+
+/// Of those that are told apart by their words. A failing driver could otherwise fill a recording with them.
+const MOST_WORDINGS_OF_A_KIND: usize = 12;
+const FURTHER_WORDINGS: &str = "Further warnings of the same kind have other causes, which are not listed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -89,12 +95,16 @@ impl WarningKind {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// All the cases of one cause. A kind may have several, so that none hides behind an earlier one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Warning {
     pub kind: WarningKind,
     pub count: u64,
     /// Describes the first case.
     pub message: String,
+    /// The line of code that reported it, which stands for its cause.
+    #[serde(skip)]
+    reporter: Option<&'static Location<'static>>,
 }
 
 impl std::fmt::Display for Warning {
@@ -108,16 +118,53 @@ impl std::fmt::Display for Warning {
 pub struct Warnings(Vec<Warning>);
 
 impl Warnings {
+    #[track_caller]
     pub fn add(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
         self.add_many(kind, 1, message);
     }
 
+    /// Each line of code that calls this is one cause. Only its first case is worded, so a million cost little.
+    #[track_caller]
     pub fn add_many(&mut self, kind: WarningKind, count: u64, message: impl FnOnce() -> String) {
-        match self.0.iter_mut().find(|warning| warning.kind == kind) {
-            Some(warning) => warning.count = warning.count.saturating_add(count),
-            None if count > 0 => self.0.push(Warning { kind, count, message: message() }),
-            None => {}
+        if count == 0 {
+            return;
         }
+
+        let reporter = Some(Location::caller());
+        if let Some(known) = self.0.iter_mut().find(|known| known.kind == kind && known.reporter == reporter) {
+            known.count = known.count.saturating_add(count);
+            return;
+        }
+
+        // The same cause may have been read from a saved file.
+        let message = message();
+        match self.0.iter_mut().find(|known| known.kind == kind && known.message == message) {
+            Some(known) => known.count = known.count.saturating_add(count),
+            None => self.0.push(Warning { kind, count, message, reporter }),
+        }
+    }
+
+    /// For a line of code that passes on several causes. Messages that differ only in numbers are one cause.
+    ///
+    /// Returns whether the cause is new.
+    pub fn add_by_wording(&mut self, kind: WarningKind, count: u64, mut message: String) -> bool {
+        let causes = self.0.iter().filter(|known| known.kind == kind).count();
+        if causes >= MOST_WORDINGS_OF_A_KIND && self.worded_like(kind, &message).is_none() {
+            message = FURTHER_WORDINGS.into();
+        }
+
+        if let Some(known) = self.worded_like(kind, &message) {
+            known.count = known.count.saturating_add(count);
+            return false;
+        }
+        self.0.push(Warning { kind, count, message, reporter: None });
+        true
+    }
+
+    fn worded_like(&mut self, kind: WarningKind, message: &str) -> Option<&mut Warning> {
+        let words = |text: &str| text.replace(|letter: char| !letter.is_alphabetic(), "");
+        let wanted = words(message);
+        self.0.iter_mut().find(|known| known.kind == kind && words(&known.message) == wanted)
     }
 
     pub fn append(&mut self, mut later: Self) {

@@ -44,8 +44,8 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let Some(file) = sibling(&path, KERNEL_FILE, name).filter(|file| file.is_file()) else { return };
         let read = if name == AGENT_FILE { read_agents } else { read_events };
         if let Err(cause) = Input::open(&file, share.clone()).and_then(|mut input| read(&mut input, work, builder)) {
-            builder
-                .warn(WarningKind::Malformed, || format!("The {name} beside it {cause}").trim_end_matches('.').into());
+            let message = format!("The {name} beside it {cause}");
+            builder.source.warnings.add_by_wording(WarningKind::Malformed, 1, message.trim_end_matches('.').into());
         }
     };
     read_companion(AGENT_FILE, &mut work, builder);

@@ -23,7 +23,7 @@ pub struct Ledger {
     counters: FxHashMap<(usize, Option<usize>, Series), (usize, CounterInfo)>,
     counter_count: usize,
     chunk_start: Ns,
-    /// The first of each kind, not yet passed on.
+    /// The first of each cause, not yet passed on.
     pub untold_warnings: Vec<String>,
 }
 
@@ -53,11 +53,14 @@ impl Ledger {
     }
 
     pub fn warn(&mut self, kind: WarningKind, count: u64, message: impl FnOnce() -> String) {
-        self.facts.warnings.add_many(kind, count, || {
-            let message = message();
-            self.untold_warnings.push(message.clone());
-            message
-        });
+        if count == 0 {
+            return;
+        }
+
+        let message = message();
+        if self.facts.warnings.add_by_wording(kind, count, message.clone()) {
+            self.untold_warnings.push(message);
+        }
     }
 
     pub fn warn_once(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
