@@ -15,10 +15,7 @@ impl Summary {
             sources: timeline.sources.values().map(source_summary).collect(),
             gpus: gpus.collect(),
             mps_servers: timeline.servers.iter().map(server_summary).collect(),
-            findings: findings(analysis, &statistics, window)
-                .into_iter()
-                .map(|insight| finding(timeline, insight))
-                .collect(),
+            findings: findings(analysis, &statistics, window).into_iter().map(finding).collect(),
         }
     }
 }
@@ -160,12 +157,12 @@ fn stretch(span: Span) -> Stretch {
     Stretch { start_ns: span.start, end_ns: span.end }
 }
 
-fn finding(timeline: &Timeline, insight: Insight) -> Finding {
+fn finding(insight: Insight) -> Finding {
     Finding {
         kind: insight.kind.into(),
         message: format!("{}. {}", insight.title, insight.detail),
         next_step: insight.next_step,
-        pid: insight.gpu.zip(insight.process).and_then(|(gpu, process)| timeline.gpus[gpu].processes[process].pid),
+        pid: insight.pid,
         at: stretch(insight.span),
     }
 }

@@ -28,10 +28,11 @@ pub use declare::declare;
 pub use gpus::could_be_same;
 pub use membership::Membership;
 pub use runs::name_runs;
-pub use server::{Exit, Server, Stay};
+pub use server::{Exit, Obstacle, Server, Stay, WaitingClient};
 pub use timeline::{Event, Gpu, Placed, Process, Timeline};
 
 use crate::model::{Declarations, Ns, Source, SourceId, Span};
+use replay::Replay;
 
 pub type Sources = BTreeMap<SourceId, Arc<Source>>;
 
@@ -53,12 +54,12 @@ fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
     let mut gpus = gpus::identify(&mut sources, declarations);
     processes::assign(&sources, &mut gpus);
     gpus.iter_mut().for_each(|gpu| repeats::drop_repeats(&sources, gpu));
-    let mut servers = replay::servers(&sources);
+    let Replay { mut servers, waiting_clients } = replay::replay(&sources);
     membership::assign(&mut sources, &mut gpus, &mut servers, declarations);
     gpus.retain(|gpu| gpu.key().is_some() || !gpu.processes.is_empty() || !gpu.servers.is_empty());
     gpus.iter_mut().for_each(|gpu| processes::give_titles(&sources, gpu));
     clock::bound_uncertainty(&mut sources, &gpus, &servers);
     let clusters = clusters::find(&mut sources);
     let bounds = Span::hull_of(sources.values().map(Placed::bounds)).unwrap_or_default();
-    Timeline { sources, wall_clock, gpus, servers, clusters, bounds, runs: Vec::new() }
+    Timeline { sources, wall_clock, gpus, servers, waiting_clients, clusters, bounds, runs: Vec::new() }
 }

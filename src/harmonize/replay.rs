@@ -1,21 +1,27 @@
 //! Replays MPS logs into servers and their clients. control.log knows who came and server.log when someone left,
 //! so the two are read as one.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Server;
 use super::daemons::group_logs;
 use super::server_run::{Entry, Run};
 use super::timeline::PlacedSources;
-use crate::model::{MpsEvent, MpsRole, Ns, SECOND};
+use super::{Obstacle, Server, WaitingClient};
+use crate::model::{MpsEvent, MpsRole, Ns, SECOND, Span};
 
 /// Both logs note a server's start, moments apart. A later start is a new server with a reused pid.
 const SAME_START: Ns = 5 * SECOND;
 /// A daemon with clients waiting starts another server at once, so after this long none was still waiting.
 const LONGEST_RESPAWN: Ns = 10 * SECOND;
 
-pub(super) fn servers(sources: &PlacedSources) -> Vec<Server> {
+pub(super) struct Replay {
+    pub servers: Vec<Server>,
+    pub waiting_clients: Vec<WaitingClient>,
+}
+
+pub(super) fn replay(sources: &PlacedSources) -> Replay {
     let mut servers = Vec::new();
+    let mut waiting_clients = Vec::new();
     for logs in group_logs(sources) {
         let mut entries = Vec::new();
         for source in logs {
@@ -31,10 +37,11 @@ pub(super) fn servers(sources: &PlacedSources) -> Vec<Server> {
         entries.sort_by_key(|entry| (entry.time, entry.record.role == MpsRole::Server));
         let mut daemon = Daemon::default();
         entries.iter().for_each(|entry| daemon.apply(entry));
+        waiting_clients.extend(daemon.still_waiting());
         servers.extend(daemon.runs.into_iter().map(Run::finish));
     }
     servers.sort_by_key(|server| server.lifetime.start);
-    servers
+    Replay { servers, waiting_clients }
 }
 
 #[derive(Default)]
@@ -51,6 +58,10 @@ struct Daemon<'a> {
 
 impl<'a> Daemon<'a> {
     fn apply(&mut self, entry: &'a Entry) {
+        if let MpsEvent::ClientArrived { pid: Some(pid), is_waiting: false, .. } = entry.record.event {
+            self.waiting.retain(|waiting| !is_arrival_of(waiting, pid));
+        }
+
         let run = match (&entry.record.event, entry.record.server) {
             (MpsEvent::DaemonStarted | MpsEvent::DaemonExited, _) => {
                 self.live.drain(..).for_each(|run| self.runs[run].abandon(entry));
@@ -116,6 +127,34 @@ impl<'a> Daemon<'a> {
         run
     }
 
+    /// After the last line.
+    fn still_waiting(&self) -> Vec<WaitingClient> {
+        let mut clients = Vec::new();
+        let mut listed_pids = FxHashSet::default();
+        for entry in &self.waiting {
+            let MpsEvent::ClientArrived { pid, user, .. } = entry.record.event else { continue };
+
+            // A server ended and no other followed, so those who came before were turned away.
+            let was_turned_away = self.idle_since.is_some_and(|since| entry.time <= since);
+            let is_repeat = pid.is_some_and(|pid| !listed_pids.insert(pid));
+            if was_turned_away || is_repeat {
+                continue;
+            }
+
+            let wait = Span::new(entry.time, entry.log_end);
+            clients.push(WaitingClient { pid, wait, obstacle: self.obstacle_to(user) });
+        }
+        clients
+    }
+
+    fn obstacle_to(&self, user: Option<u64>) -> Obstacle {
+        let Some(run) = self.live.last().map(|&run| &self.runs[run]) else { return Obstacle::NotLogged };
+        match (user, run.user) {
+            (Some(user), Some(owner)) if user != owner => Obstacle::OtherUsersServer { pid: run.server.pid },
+            _ => Obstacle::NotLogged,
+        }
+    }
+
     /// A client of another user goes on waiting.
     fn admit_waiting(&mut self, run: usize, ready: &Entry) {
         let owner = self.runs[run].user;
@@ -124,4 +163,8 @@ impl<'a> Daemon<'a> {
             self.runs[run].apply(&Entry { time: ready.time, ..*waiting });
         }
     }
+}
+
+fn is_arrival_of(entry: &Entry, wanted: u32) -> bool {
+    matches!(entry.record.event, MpsEvent::ClientArrived { pid: Some(pid), .. } if pid == wanted)
 }

@@ -60,6 +60,7 @@ pub(super) fn stack(sources: &Sources, declarations: &Declarations, comparison: 
         stacked.sources.extend(run.sources);
         stacked.gpus.extend(run.gpus);
         stacked.servers.extend(run.servers);
+        stacked.waiting_clients.extend(run.waiting_clients);
         stacked.runs.push(name);
     }
     stacked.bounds = Span::hull_of(stacked.sources.values().map(|placed| placed.bounds())).unwrap_or_default();

@@ -87,3 +87,19 @@ pub enum Exit {
     Unattributed,
     NotLogged,
 }
+
+/// A process that is still on the daemon's pending list where the log ends.
+#[derive(Clone, Copy, Debug)]
+pub struct WaitingClient {
+    pub pid: Option<u32>,
+    /// From its arrival to the log's last line.
+    pub wait: Span,
+    pub obstacle: Obstacle,
+}
+
+/// What keeps a client waiting.
+#[derive(Clone, Copy, Debug)]
+pub enum Obstacle {
+    OtherUsersServer { pid: Option<u32> },
+    NotLogged,
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::clock::WallClock;
-use super::{Alignment, Cluster, Membership, Server};
+use super::{Alignment, Cluster, Membership, Server, WaitingClient};
 use crate::model::text::counted;
 use crate::model::{
     Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, ProcessKey, Row, SmPartition, Source,
@@ -18,6 +18,7 @@ pub struct Timeline {
     pub wall_clock: Option<WallClock>,
     pub gpus: Vec<Gpu>,
     pub servers: Vec<Server>,
+    pub waiting_clients: Vec<WaitingClient>,
     /// Where the data lies. Several only if the gaps between them would leave each a sliver.
     pub clusters: Vec<Cluster>,
     pub bounds: Span,

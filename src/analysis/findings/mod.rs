@@ -21,6 +21,8 @@ pub struct Insight {
     /// Indexes into the timeline's GPUs and that GPU's processes.
     pub gpu: Option<usize>,
     pub process: Option<usize>,
+    /// A process that is on no GPU has only this.
+    pub pid: Option<u32>,
 }
 
 /// What the rules know of one GPU in the range.
@@ -63,7 +65,8 @@ impl<'a> Subject<'a> {
         } else {
             title
         };
-        Insight { kind, title, detail, next_step, span, gpu: Some(self.index), process }
+        let pid = process.and_then(|process| self.gpu.processes[process].pid);
+        Insight { kind, title, detail, next_step, span, gpu: Some(self.index), process, pid }
     }
 }
 
@@ -93,6 +96,13 @@ pub fn findings(analysis: &Analysis, statistics: &[GpuStatistics], window: Span)
         window,
     };
     let subjects: Vec<_> = statistics.iter().enumerate().map(subject).collect();
-    let of_gpus = RULES.iter().flat_map(|rule| subjects.iter().flat_map(rule));
-    mps::faults(timeline, window).into_iter().chain(of_gpus).chain(mps::healthy_logs(timeline, window)).collect()
+
+    let mut insights = Vec::new();
+    insights.extend(mps::faults(timeline, window));
+    insights.extend(mps::waiting_clients(timeline, window));
+    for rule in RULES {
+        insights.extend(subjects.iter().flat_map(rule));
+    }
+    insights.extend(mps::healthy_logs(timeline, window));
+    insights
 }

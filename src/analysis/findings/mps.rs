@@ -1,8 +1,8 @@
 //! Findings about MPS servers, clients and logs.
 
 use super::{Insight, Subject};
-use crate::harmonize::{Membership, Process, Timeline};
-use crate::model::text::{counted, quantity};
+use crate::harmonize::{Membership, Obstacle, Process, Timeline};
+use crate::model::text::{counted, duration, quantity};
 use crate::model::{Evidence, MpsEvent, Span, WarningKind};
 
 pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
@@ -91,11 +91,57 @@ pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Insight> {
         span: Span::new(*time, *time),
         gpu: timeline.gpus.iter().position(|gpu| gpu.servers.contains(&server)),
         process: None,
+        pid: None,
+    })
+}
+
+/// One finding for all of them, about the one that has waited longest.
+pub(super) fn waiting_clients(timeline: &Timeline, window: Span) -> Option<Insight> {
+    let waiting: Vec<_> = timeline.waiting_clients.iter().filter(|client| client.wait.meets(window)).collect();
+    let first = waiting.iter().min_by_key(|client| client.wait.start)?;
+
+    let who = first.pid.map_or("A client".into(), |pid| format!("Pid {pid}"));
+    let mut detail = match first.wait.duration() {
+        0 => "The log's last line puts it on the daemon's pending list.".to_owned(),
+        wait => format!("It is still on the daemon's pending list where the log ends, {} later.", duration(wait)),
+    };
+    if waiting.len() > 1 {
+        detail += &format!(" The list has {} too.", counted(waiting.len() - 1, "other client"));
+    }
+
+    let (title, next_step) = match first.obstacle {
+        Obstacle::OtherUsersServer { pid } => {
+            let server = pid.map_or("the running server".into(), |pid| format!("server {pid}"));
+            detail += &format!(" A server serves one user, so it hangs until every client of {server} has left.");
+            (
+                format!("{who} waits for another user's MPS server"),
+                "Run all clients as the same user, or let the other user's clients finish first.",
+            )
+        }
+        Obstacle::NotLogged => (
+            format!("{who} waits for an MPS server"),
+            "Look at the end of server.log for why no server became ready, or copy control.log again if it is cut off.",
+        ),
+    };
+
+    Some(Insight {
+        kind: "mps-client-waiting",
+        title,
+        detail,
+        next_step: next_step.into(),
+        span: first.wait.clipped(window),
+        gpu: timeline.gpus.iter().position(|gpu| !gpu.servers.is_empty()),
+        process: None,
+        pid: first.pid,
     })
 }
 
 /// A line that is not understood could be a fault, so then nothing is claimed.
 pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight> {
+    if !timeline.waiting_clients.is_empty() {
+        return None;
+    }
+
     let logs: Vec<_> = timeline.sources.values().filter(|placed| !placed.source.mps_records.is_empty()).collect();
     let is_doubtful = logs.iter().any(|placed| {
         [WarningKind::MpsFault, WarningKind::UnknownLine].iter().any(|&kind| placed.source.warnings.has(kind))
@@ -124,5 +170,6 @@ pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight>
         span: span.clipped(window),
         gpu: timeline.gpus.iter().position(|gpu| !gpu.servers.is_empty()),
         process: None,
+        pid: None,
     })
 }
