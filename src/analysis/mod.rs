@@ -3,6 +3,7 @@
 mod activity;
 mod caps;
 mod compare;
+mod counters;
 mod demand;
 mod distribution;
 mod events;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::activity::union_of;
+use super::counters::{CounterStatistics, counter_statistics};
 use super::demand::DemandStatistics;
 use super::neighbours::{NeighbourCost, neighbour_costs, worst_slowdown};
 use super::streams::{StreamStatistics, stream_statistics};
@@ -12,7 +13,7 @@ use super::verdict::judge;
 use super::waits::{Waits, waits};
 use super::{Analysis, Sharing};
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::{Counter, EventKind, Intervals, Ns, SourceId, Span, TrackKind};
+use crate::model::{EventKind, Intervals, Ns, Span, TrackKind};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
@@ -36,7 +37,7 @@ pub struct ProcessStatistics {
     /// With no other process in flight.
     pub alone: Ns,
     /// Parallel to the process's counters.
-    pub counters: Vec<Option<CounterStatistics>>,
+    pub counters: Vec<CounterStatistics>,
     /// Time with a copy or memset in flight, and the part of it in which its own kernels were too.
     pub copying: Ns,
     pub copy_overlap: Ns,
@@ -58,20 +59,12 @@ pub struct Holder {
     pub turns: Tally,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct CounterStatistics {
-    pub samples: u64,
-    pub min: f64,
-    pub mean: f64,
-    pub max: f64,
-}
-
 #[derive(Debug)]
 pub struct GpuStatistics {
     /// Parallel to the GPU's processes.
     pub processes: Vec<ProcessStatistics>,
-    /// Parallel to the GPU's counters; absent for one with no sample in the range.
-    pub counters: Vec<Option<CounterStatistics>>,
+    /// Parallel to the GPU's counters.
+    pub counters: Vec<CounterStatistics>,
     pub busy: Ns,
     /// Absent where a file does not tell its processes apart.
     pub overlap: Option<Ns>,
@@ -144,7 +137,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         copy_overlap: shared_time(&copies, &activity.busy, window),
         holders: holders(timeline, gpu, window),
         processes,
-        counters: of_counters(timeline, &gpu.counters, window),
+        counters: counter_statistics(timeline, &gpu.counters, window),
         busy: activity.busy.covered(window),
         overlap: (!is_mixed).then(|| activity.overlap.covered(window)),
         span,
@@ -209,7 +202,7 @@ fn process_statistics(
     );
     let mut totals = ProcessStatistics {
         busy: busy.covered(window),
-        counters: of_counters(timeline, &process.counters, window),
+        counters: counter_statistics(timeline, &process.counters, window),
         copying: copies.covered(window),
         copy_overlap: shared_time(copies, busy, window),
         switched_out: (!activity.resident[index].is_empty()).then(|| activity.switched_out[index].covered(window)),
@@ -252,16 +245,4 @@ fn with_work_on_other_gpus(
     let others = all.filter(|(other, busy)| other.key == process.key && !std::ptr::eq(&***busy, own));
     let parts: Vec<_> = others.map(|(_, busy)| (&**busy, 0)).chain([(copies, 0)]).collect();
     (parts.len() > 1).then(|| Intervals::union(&parts))
-}
-
-fn of_counters(timeline: &Timeline, ids: &[(SourceId, usize)], window: Span) -> Vec<Option<CounterStatistics>> {
-    ids.iter().map(|&id| counter_statistics(timeline.counter(id), window.shifted(-timeline.offset(id.0)))).collect()
-}
-
-/// Over the samples taken in the window, each with the same weight.
-fn counter_statistics(counter: &Counter, window: Span) -> Option<CounterStatistics> {
-    let samples = counter.holds.count_before(window.start)..counter.holds.count_before(window.end);
-    let (min, max) = counter.extremes(samples.clone())?;
-    let mean = counter.values[samples.clone()].iter().sum::<f64>() / samples.len() as f64;
-    Some(CounterStatistics { samples: samples.len() as u64, min, mean: mean.clamp(min, max), max })
 }

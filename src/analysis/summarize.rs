@@ -1,6 +1,7 @@
 //! Fills in the public summary.
 
-use super::statistics::{CounterStatistics, Tally};
+use super::counters::CounterStatistics;
+use super::statistics::Tally;
 use super::summary::*;
 use super::{Analysis, GpuStatistics, Insight, ProcessStatistics, findings, statistics};
 use crate::harmonize::{Membership, Placed, Process, Server, Timeline};
@@ -114,15 +115,23 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
 fn counter_summaries(
     timeline: &Timeline,
     ids: &[(SourceId, usize)],
-    totals: &[Option<CounterStatistics>],
+    totals: &[CounterStatistics],
 ) -> Vec<CounterSummary> {
-    let summary = |(&id, totals): (_, &Option<CounterStatistics>)| {
+    let mut summaries = Vec::new();
+    for (&id, CounterStatistics { taken, shown }) in ids.iter().zip(totals) {
         let info = timeline.counter(id).info.clone();
-        let (samples, [min, mean, max]) =
-            totals.map_or((0, [None; 3]), |t| (t.samples, [t.min, t.mean, t.max].map(Some)));
-        CounterSummary { kind: info.kind, name: info.name, unit: info.unit, samples, min, mean, max }
-    };
-    ids.iter().zip(totals).map(summary).collect()
+        summaries.push(CounterSummary {
+            kind: info.kind,
+            name: info.name,
+            unit: info.unit,
+            samples: taken.map_or(0, |taken| taken.samples),
+            min: taken.map(|taken| taken.min),
+            mean: taken.map(|taken| taken.mean),
+            max: taken.map(|taken| taken.max),
+            time_weighted_mean: shown.map(|shown| shown.mean),
+        });
+    }
+    summaries
 }
 
 fn work_summary(is_traced: bool, busy: i64, total: impl Fn(fn(&ProcessStatistics) -> Tally) -> Tally) -> WorkSummary {

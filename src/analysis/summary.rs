@@ -210,6 +210,9 @@ pub struct CounterSummary {
     /// The largest.
     #[serde(serialize_with = "shortest")]
     pub max: Option<f64>,
+    /// The mean with each sample weighted by how long it is shown.
+    #[serde(serialize_with = "shortest")]
+    pub time_weighted_mean: Option<f64>,
 }
 
 /// One MPS server.

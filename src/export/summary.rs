@@ -140,12 +140,13 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
     if !gpu.counters.is_empty() {
         let rows = gpu.counters.iter().zip(&statistics.counters).map(|(&id, totals)| {
             let info = &timeline.counter(id).info;
+            let totals = totals.shown;
             let figures = totals.map_or(["-"; 3].map(String::from), |totals| {
                 [totals.min, totals.mean, totals.max].map(|value| quantity(value, &info.unit))
             });
             [info.name.clone(), count(totals.map_or(0, |totals| totals.samples))].into_iter().chain(figures).collect()
         });
-        text += &format!("\n{}", table(&["Counter", "Samples", "Min", "Mean", "Max"], 1..5, rows));
+        text += &format!("\n{}", table(&["Counter", "Samples", "Min", "Mean over time", "Max"], 1..5, rows));
     }
     text
 }

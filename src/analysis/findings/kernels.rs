@@ -177,7 +177,7 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
 pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {
     let all = subject.gpu.counters.iter().zip(&subject.statistics.counters);
     let mut series: Vec<_> = all
-        .filter_map(|(&id, totals)| Some((id, subject.timeline.counter(id), (*totals)?)))
+        .filter_map(|(&id, totals)| Some((id, subject.timeline.counter(id), totals.taken?)))
         .filter(|(_, counter, totals)| counter.info.kind == CounterKind::Throttle && totals.max > 0.0)
         .collect();
     let reasons: Vec<_> = series

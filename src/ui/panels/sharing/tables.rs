@@ -86,9 +86,9 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
 pub fn counters_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) {
     let columns = [
         ("Counter", ""),
-        ("Samples", "Real values taken in the range."),
+        ("Samples", "Real values that its lane shows in the range."),
         ("Min", "The lowest sample."),
-        ("Mean", "Each sample weighs the same."),
+        ("Mean over time", "Each sample weighs as much as the time for which it is shown."),
         ("Max", "The highest sample."),
     ];
     table_ui(ui, &columns, |ui| {
@@ -98,6 +98,7 @@ pub fn counters_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &Gpu
                 continue;
             }
             let info = &timeline.counter(id).info;
+            let totals = totals.shown;
             ui.label(plain(&info.name));
             number_cell(ui, &count(totals.map_or(0, |totals| totals.samples)));
             for value in totals.map_or([None; 3], |totals| [totals.min, totals.mean, totals.max].map(Some)) {

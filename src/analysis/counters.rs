@@ -1,0 +1,67 @@
+//! Figures of a sampled series over a range of time.
+
+use std::ops::Range;
+
+use crate::harmonize::Timeline;
+use crate::model::{Counter, Ns, SourceId, Span};
+
+#[derive(Clone, Copy, Debug)]
+pub struct CounterStatistics {
+    /// Of the samples that were taken in the range, each with the same weight.
+    pub taken: Option<SampleFigures>,
+    /// Of what the lane draws in the range, each sample weighted by how long it is shown there.
+    pub shown: Option<SampleFigures>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SampleFigures {
+    pub samples: u64,
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+}
+
+pub(super) fn counter_statistics(
+    timeline: &Timeline,
+    ids: &[(SourceId, usize)],
+    window: Span,
+) -> Vec<CounterStatistics> {
+    let mut statistics = Vec::new();
+    for &id in ids {
+        let counter = timeline.counter(id);
+        let window = window.shifted(-timeline.offset(id.0));
+        statistics.push(CounterStatistics { taken: taken_in(counter, window), shown: shown_in(counter, window) });
+    }
+    statistics
+}
+
+fn taken_in(counter: &Counter, window: Span) -> Option<SampleFigures> {
+    let samples = counter.holds.count_before(window.start)..counter.holds.count_before(window.end);
+    evenly_weighted(counter, samples)
+}
+
+fn shown_in(counter: &Counter, window: Span) -> Option<SampleFigures> {
+    let samples = counter.holds.touching(window);
+    let mut figures = evenly_weighted(counter, samples.clone())?;
+
+    let mut area = 0.0;
+    let mut time: Ns = 0;
+    for sample in samples {
+        let shown_for = counter.holds.get(sample).clipped(window).duration();
+        area += counter.values[sample] * shown_for as f64;
+        time += shown_for;
+    }
+
+    // A lone snapshot is shown for no time at all.
+    if time > 0 {
+        figures.mean = (area / time as f64).clamp(figures.min, figures.max);
+    }
+    Some(figures)
+}
+
+fn evenly_weighted(counter: &Counter, samples: Range<usize>) -> Option<SampleFigures> {
+    let (min, max) = counter.extremes(samples.clone())?;
+    let sum: f64 = counter.values[samples.clone()].iter().sum();
+    let mean = sum / samples.len() as f64;
+    Some(SampleFigures { samples: samples.len() as u64, min, mean: mean.clamp(min, max), max })
+}
