@@ -9,6 +9,7 @@ mod distribution;
 mod events;
 mod evidence;
 mod findings;
+mod idle;
 mod instant;
 mod kernels;
 mod launches;

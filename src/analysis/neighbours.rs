@@ -66,7 +66,7 @@ pub(super) fn neighbour_costs(
     let (process, mut by_type) = (&gpu.processes[index], FxHashMap::<_, Runs>::default());
     let source = timeline.source(process.source());
     let others = || (0..gpu.processes.len()).filter(|&other| other != index);
-    let unknown: Vec<_> = others().filter_map(|other| gpu.processes[other].incomplete).collect();
+    let unknown = gpu.lost_by_others(index);
     let working = others().filter(|&other| !activity.processes[other].is_empty());
     let mut rivals: Vec<_> = working.map(|other| (other, activity.processes[other].cursor())).collect();
     let (mut overlap, mut company) = (activity.overlap.cursor(), Vec::new());
@@ -77,7 +77,7 @@ pub(super) fn neighbour_costs(
                 return;
             }
             let (runs, shared) = (by_type.entry(type_id).or_default(), overlap.covered(span));
-            if shared == 0 && unknown.iter().all(|hole| hole.clipped(span).duration() == 0) {
+            if shared == 0 && unknown.covered(span) == 0 {
                 runs.alone.push(length);
             }
             let half = length - length / 2;

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 use super::activity::union_of;
 use super::counters::{CounterStatistics, counter_statistics};
 use super::demand::DemandStatistics;
+use super::idle::{IdleTime, idle_time};
 use super::neighbours::{NeighbourCost, neighbour_costs, worst_slowdown};
 use super::streams::{StreamStatistics, stream_statistics};
 use super::verdict::judge;
 use super::waits::{Waits, waits};
-use super::{Analysis, Sharing};
+use super::{Analysis, GpuActivity, Sharing};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{EventKind, Intervals, Ns, Span, TrackKind};
 
@@ -73,9 +74,11 @@ pub struct GpuStatistics {
     pub sharing: Sharing,
     /// The range, or without one the span. Shares are of this.
     pub whole: Span,
-    /// Time in it that was traced and had no work in flight.
-    pub idle: Ns,
-    pub longest_idle: Option<Span>,
+    pub idle: IdleTime,
+    /// Time from which work is known to be missing. It may lie outside the span.
+    pub lost: Ns,
+    /// The part of `whole` for which that leaves it open who ran, or whether alone.
+    pub lost_of_whole: Ns,
     pub longest_overlap: Option<Span>,
     /// Time with any process's copy or memset in flight, and the part of it in which any kernel was too.
     pub copying: Ns,
@@ -87,7 +90,7 @@ pub struct GpuStatistics {
 impl GpuStatistics {
     /// The part of `whole` that a trace covers.
     pub fn traced(&self) -> Ns {
-        self.busy + self.idle
+        self.busy + self.idle.total
     }
 
     pub fn total(&self, of: impl Fn(&ProcessStatistics) -> Tally) -> Tally {
@@ -127,11 +130,18 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
             if window.end == Ns::MAX { span.map_or(0, |span| span.end).max(window.start) } else { window.end },
         ),
     };
-    let idle = idle_time(&activity.busy, &timeline.traced_time(gpu), whole);
+    let mut lost_of_whole = gpu.lost.covered(whole) - shared_time(&gpu.lost, &activity.busy, whole);
+    for (process, totals) in processes.iter_mut().enumerate() {
+        let doubtful = alone_while_others_are_lost(gpu, activity, process, window);
+        totals.alone -= doubtful;
+        lost_of_whole += doubtful;
+    }
+
     GpuStatistics {
         whole,
-        idle: idle.0,
-        longest_idle: idle.1,
+        idle: idle_time(&gpu.traced, &activity.busy, &copies, whole),
+        lost: gpu.lost.covered(window),
+        lost_of_whole,
         longest_overlap: activity.overlap.longest(window).filter(|_| !is_mixed),
         copying: copies.covered(window),
         copy_overlap: shared_time(&copies, &activity.busy, window),
@@ -149,24 +159,24 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     }
 }
 
-fn shared_time(few: &Intervals, many: &Intervals, window: Span) -> Ns {
-    few.clipped(window).map(|span| many.covered(span)).sum()
-}
+fn alone_while_others_are_lost(gpu: &Gpu, activity: &GpuActivity, process: usize, window: Span) -> Ns {
+    if gpu.lost.is_empty() || activity.processes[process].is_empty() {
+        return 0;
+    }
 
-/// In all, and the longest stretch. Time outside the traces is not known to be idle.
-fn idle_time(busy: &Intervals, traced: &Intervals, whole: Span) -> (Ns, Option<Span>) {
-    let (mut total, mut longest) = (0, None::<Span>);
-    for part in traced.clipped(whole) {
-        let mut since = part.start;
-        for work in busy.clipped(part).filter(|work| work.duration() > 0).chain([Span::new(part.end, part.end)]) {
-            let gap = Span::new(std::mem::replace(&mut since, work.end), work.start);
-            total += gap.duration();
-            if gap.duration() > longest.map_or(0, Span::duration) {
-                longest = Some(gap);
+    let mut time = 0;
+    for lost in gpu.lost_by_others(process).clipped(window) {
+        for interval in activity.alone.touching(lost) {
+            if activity.owner(interval) == process {
+                time += activity.alone.get(interval).clipped(lost).duration();
             }
         }
     }
-    (total, longest)
+    time
+}
+
+fn shared_time(few: &Intervals, many: &Intervals, window: Span) -> Ns {
+    few.clipped(window).map(|span| many.covered(span)).sum()
 }
 
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
@@ -190,12 +200,12 @@ fn process_statistics(
 ) -> ProcessStatistics {
     let (timeline, activity, gpu) = (&analysis.timeline, &analysis.activity[gpu], &analysis.timeline.gpus[gpu]);
     let (process, busy) = (&gpu.processes[index], &activity.processes[index]);
-    let elsewhere = with_work_on_other_gpus(analysis, busy, process, copies);
+    let excuses = time_not_starved(analysis, busy, process, copies);
     let (streams, (waits, neighbours)) = rayon::join(
         || stream_statistics(timeline, process, window),
         || {
             (
-                waits(timeline, (process, index), activity, elsewhere.as_ref().unwrap_or(copies), window),
+                waits(timeline, (process, index), activity, &excuses, window),
                 neighbour_costs(timeline, gpu, activity, index, window),
             )
         },
@@ -233,16 +243,17 @@ fn process_statistics(
     totals
 }
 
-/// A process that waits for its own work on another GPU is not waiting for its CPU.
-fn with_work_on_other_gpus(
-    analysis: &Analysis,
-    own: &Intervals,
-    process: &Process,
-    copies: &Intervals,
-) -> Option<Intervals> {
-    let gpus = analysis.timeline.gpus.iter().zip(&analysis.activity).filter(|_| analysis.activity.len() > 1);
-    let all = gpus.flat_map(|(gpu, activity)| gpu.processes.iter().zip(&activity.processes));
-    let others = all.filter(|(other, busy)| other.key == process.key && !std::ptr::eq(&***busy, own));
-    let parts: Vec<_> = others.map(|(_, busy)| (&**busy, 0)).chain([(copies, 0)]).collect();
-    (parts.len() > 1).then(|| Intervals::union(&parts))
+/// A process that copies, or waits for its own work on another GPU, is not waiting for its CPU. Nor is it known to be
+/// where its data is lost.
+fn time_not_starved(analysis: &Analysis, own: &Intervals, process: &Process, copies: &Intervals) -> Intervals {
+    let mut parts = vec![copies, &process.lost];
+    for (gpu, activity) in analysis.timeline.gpus.iter().zip(&analysis.activity) {
+        for (other, busy) in gpu.processes.iter().zip(&activity.processes) {
+            if other.key == process.key && !std::ptr::eq(&**busy, own) {
+                parts.push(busy);
+                parts.push(&other.lost);
+            }
+        }
+    }
+    Intervals::any_of(parts)
 }

@@ -103,10 +103,11 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
                 sharing: SharingSummary { verdict: pair.verdict, evidence: pair.evidence },
             })
             .collect(),
-        idle_ns: is_traced.then_some(statistics.idle),
+        idle_ns: is_traced.then_some(statistics.idle.total),
+        lost_ns: statistics.lost,
         copy_overlap_ns: is_traced.then_some(statistics.copy_overlap),
         longest_overlap: statistics.longest_overlap.map(stretch),
-        longest_idle: statistics.longest_idle.filter(|_| is_traced).map(stretch),
+        longest_idle: statistics.idle.longest.filter(|_| is_traced).map(stretch),
         processes: gpu.processes.iter().zip(&statistics.processes).map(process_summary).collect(),
         counters: counter_summaries(timeline, &gpu.counters, &statistics.counters),
     })

@@ -100,13 +100,15 @@ pub struct GpuSummary {
     pub sharing: SharingSummary,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<PairSummary>,
-    /// Traced time with no work in flight, within the range or else the span.
+    /// Traced time with no kernel or graph in flight, within the range or else the span.
     pub idle_ns: Option<i64>,
+    /// Time for which data is known to be lost. It is in no idle figure.
+    pub lost_ns: i64,
     /// Time in which a copy or memset and a kernel were both in flight.
     pub copy_overlap_ns: Option<i64>,
     /// The longest unbroken overlap.
     pub longest_overlap: Option<Stretch>,
-    /// The longest idle gap.
+    /// The longest idle gap that has no copy or memset in flight either.
     pub longest_idle: Option<Stretch>,
     /// The processes seen on it.
     pub processes: Vec<ProcessSummary>,

@@ -82,11 +82,11 @@ fn cut(source: &Source, window: Span) -> Source {
         let samples = counter.holds.touching(window).map(|index| (counter.holds.get(index), counter.values[index]));
         Counter::with_holds(counter.info.clone(), samples.collect())
     };
-    let whole = source.kept.unwrap_or(source.bounds.hull(Span::new(source.zero(), source.zero())));
+    let whole = source.covered_span();
     let [start, end] = [window.start, window.end].map(|time| time.clamp(whole.start, whole.end));
     let mut part =
         source.with_lanes(source.tracks.iter().map(track).collect(), source.counters.iter().map(counter).collect());
-    part.kept = Some(Span::new(start, end));
+    part.coverage.kept = Some(Span::new(start, end));
     // A monitor's sighting of an MPS client is evidence for traces at other times too.
     if source.is_recording() || !source.is_log() {
         part.processes.iter_mut().for_each(|process| _ = process.seen.take_if(|seen| !seen.lifetime.meets(window)));

@@ -60,15 +60,18 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
     }
     let longest = [
         ("overlap", statistics.longest_overlap),
-        ("idle gap", statistics.longest_idle.filter(|_| statistics.span.is_some())),
+        ("idle gap", statistics.idle.longest.filter(|_| statistics.span.is_some())),
     ];
     let longest = longest.into_iter().filter_map(|(name, span)| {
         Some(format!("The longest {name} is {}, at {}.", duration(span?.duration()), exact_duration(span?.start)))
     });
     lines.push(format!("  {}", longest.collect::<Vec<_>>().join(" ")));
+    if statistics.lost > 0 {
+        lines.push(format!("  Data is lost for {}, which is in no idle figure.", duration(statistics.lost)));
+    }
     if statistics.copying > 0 && statistics.busy > 0 {
         lines.push(format!(
-            "  Kernels ran during {} of the {} with a copy in flight.",
+            "  Kernels ran during {} of the {} with a copy or memset in flight.",
             percent(statistics.copy_overlap, statistics.copying),
             duration(statistics.copying)
         ));

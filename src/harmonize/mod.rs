@@ -4,6 +4,7 @@
 
 mod clock;
 mod clusters;
+mod coverage;
 mod daemons;
 mod declare;
 mod gpus;
@@ -57,7 +58,10 @@ fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
     let Replay { mut servers, waiting_clients } = replay::replay(&sources);
     membership::assign(&mut sources, &mut gpus, &mut servers, declarations);
     gpus.retain(|gpu| gpu.key().is_some() || !gpu.processes.is_empty() || !gpu.servers.is_empty());
-    gpus.iter_mut().for_each(|gpu| processes::give_titles(&sources, gpu));
+    for gpu in &mut gpus {
+        coverage::assign(&sources, gpu);
+        processes::give_titles(&sources, gpu);
+    }
     clock::bound_uncertainty(&mut sources, &gpus, &servers);
     let clusters = clusters::find(&mut sources);
     let bounds = Span::hull_of(sources.values().map(Placed::bounds)).unwrap_or_default();

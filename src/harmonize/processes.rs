@@ -51,7 +51,7 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
         for (process, seen) in
             source.processes.iter().enumerate().filter_map(|(index, info)| Some((index, info.seen.as_ref()?)))
         {
-            if source.forgotten_before.is_none_or(|time| seen.lifetime.end >= time) {
+            if source.coverage.forgotten_before.is_none_or(|time| seen.lifetime.end >= time) {
                 for &gpu in &seen.gpus {
                     lanes.entry(place(process, positions[gpu])).or_default();
                 }

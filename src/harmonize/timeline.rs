@@ -35,7 +35,7 @@ pub struct Placed {
 
 impl Placed {
     pub fn bounds(&self) -> Span {
-        self.source.kept.unwrap_or(self.source.bounds).shifted(self.alignment.offset)
+        self.source.coverage.kept.unwrap_or(self.source.bounds).shifted(self.alignment.offset)
     }
 
     /// Whether it is a log that another tool sampled.
@@ -80,6 +80,10 @@ pub struct Gpu {
     pub servers: Vec<usize>,
     /// Static MPS partitions, on the timeline's clock.
     pub partitions: Vec<SmPartition>,
+    /// When a kernel trace of it was running and lost nothing. Outside that, no kernels does not mean idle.
+    pub traced: Intervals,
+    /// When work on it is known to be missing.
+    pub lost: Intervals,
 }
 
 impl Gpu {
@@ -110,8 +114,10 @@ pub struct Process {
     pub gpu_bounds: Option<Span>,
     /// When a recording saw it on a GPU.
     pub lifetime: Option<Span>,
-    /// The stretch from which its kernels may be missing.
+    /// The stretch whose kernels CUPTI had yet to hand to a recorder.
     pub incomplete: Option<Span>,
+    /// When its work on this GPU may be missing, for that or any other reason.
+    pub lost: Intervals,
     pub counters: Vec<(SourceId, usize)>,
     pub membership: Membership,
 }
@@ -130,6 +136,7 @@ impl Process {
             gpu_bounds: None,
             lifetime: None,
             incomplete: None,
+            lost: Intervals::default(),
             counters: Vec::new(),
             membership: Membership::Unknown,
         }
@@ -261,35 +268,9 @@ impl Timeline {
         if self.gpus.len() > 1 { format!("{}, {}", process.title, gpu.title) } else { process.title.clone() }
     }
 
-    /// When a kernel trace of this GPU was running. Outside it, no kernels does not mean idle.
-    pub fn traced_time(&self, gpu: &Gpu) -> Intervals {
-        let traces = gpu.members.iter().filter(|member| !self.source(member.source).is_log());
-        let mut spans = Vec::new();
-        for (id, placed) in traces.map(|member| (member.source, &self.sources[&member.source])) {
-            let forgotten = placed
-                .source
-                .forgotten_before
-                .or(placed.source.kept.map(|kept| kept.start))
-                .map(|time| time + placed.alignment.offset);
-            let (mut start, end) =
-                (forgotten.unwrap_or(placed.bounds().start.min(placed.start())), placed.bounds().end);
-            let own = gpu.processes.iter().filter(|process| process.source() == id);
-            let mut holes: Vec<_> = own.filter_map(|process| process.incomplete).collect();
-            holes.sort_by_key(|hole| hole.start);
-            for hole in holes.into_iter().chain([Span::new(end, end)]) {
-                spans.extend((start <= hole.start).then_some(Span::new(start, hole.start)));
-                start = start.max(hole.end);
-            }
-        }
-        spans.sort_by_key(|span| span.start);
-        let mut traced = Intervals::default();
-        spans.into_iter().for_each(|span| traced.cover(span));
-        traced
-    }
-
     /// Whether a running recording has more in its file than is shown.
     pub fn is_partial(&self) -> bool {
-        self.sources.values().any(|placed| placed.source.forgotten_before.is_some())
+        self.sources.values().any(|placed| placed.source.coverage.forgotten_before.is_some())
     }
 
     /// The first stretch of GPU work, or else of any data.

@@ -1,10 +1,11 @@
 //! The last steps for a file of any format, once its reader is done.
 
 use super::{Cause, Input, oddities};
-use crate::model::{Source, SourceBuilder, WarningKind};
+use crate::model::{Loss, LossScope, Source, SourceBuilder, Span, WarningKind};
 
 /// The warnings that say why a file gave nothing.
-const LOSSES: [WarningKind; 3] = [WarningKind::UnknownLine, WarningKind::Malformed, WarningKind::Truncated];
+const REASONS_FOR_NOTHING: [WarningKind; 3] =
+    [WarningKind::UnknownLine, WarningKind::Malformed, WarningKind::Truncated];
 
 pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause> {
     check_limits(&builder)?;
@@ -18,12 +19,24 @@ pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause
         });
     }
 
-    let first_loss = builder.source.warnings.all().iter().find(|warning| LOSSES.contains(&warning.kind));
+    let first_loss = builder.source.warnings.all().iter().find(|warning| REASONS_FOR_NOTHING.contains(&warning.kind));
     let why_empty = first_loss.map_or(Cause::NoRecords, |warning| Cause::NothingReadable(warning.to_string()));
     let mut source = builder.finish().ok_or(why_empty)?;
 
     oddities::point_out(&mut source);
+    if source.warnings.has(WarningKind::Truncated) && !source.is_log() {
+        lose_time_after_last_work(&mut source);
+    }
     Ok(source)
+}
+
+/// Profilers write the CPU's events before the GPU's, so a cut trace can go on long after the last kernel that it has.
+fn lose_time_after_last_work(source: &mut Source) {
+    let work_end = source.work_bounds().map_or(source.bounds.start, |work| work.end);
+    if work_end < source.bounds.end {
+        let span = Span::new(work_end, source.bounds.end);
+        source.coverage.losses.push(Loss { span, scope: LossScope::Everything });
+    }
 }
 
 /// A reader of many records may ask along the way, so that a hopeless file is refused quickly.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::sqlite::{Database, OnDisk};
 use super::{Cause, Input};
-use crate::store::{self, Contents, Sealed, VERSION};
+use crate::store::{self, Contents, FoundChunks, Sealed, VERSION};
 
 /// Of the progress, the rest being decoding.
 const READING_SHARE: f64 = 0.1;
@@ -16,18 +16,27 @@ pub(super) fn read(path: &Path, input: &mut Input, version: u32) -> Result<Conte
             "is in format version {version}, and this gpulanes reads up to version {VERSION}. Install a newer gpulanes"
         )));
     }
-    let (file, share, mut chunks) = (OnDisk::of(input)?, input.share.clone(), BTreeMap::new());
+    let file = OnDisk::of(input)?;
+    let share = input.share.clone();
+
+    let mut chunks = BTreeMap::new();
+    let mut other_rows = 0;
     let outcome = Database::open_file(file.path(), share.clone()).and_then(|database| {
-        database.scan("chunks", ["data"], |[data]| {
-            chunks.extend(data.blob().and_then(Sealed::check).map(|sealed| (sealed.sequence(), sealed)));
+        database.scan("chunks", ["data"], |[data]| match data.blob().and_then(Sealed::check) {
+            Some(sealed) => {
+                chunks.insert(sealed.sequence(), sealed);
+            }
+            None => other_rows += 1,
         })
     });
+    let has_damage = outcome.is_err() || other_rows > store::PADDING_ROWS;
+
     let is_whole =
         chunks.last_key_value().is_some_and(|(&number, last)| last.is_last() && number < chunks.len() as u64);
     if outcome.is_err() || !is_whole {
         store::salvage(file.path(), &mut chunks, || share.check().is_ok())?;
     }
-    let contents = store::assemble(path, chunks, |done| {
+    let contents = store::assemble(path, FoundChunks { chunks, has_damage }, |done| {
         share.reach_fraction(READING_SHARE + (1.0 - READING_SHARE) * done);
         share.check()
     })?;

@@ -137,7 +137,7 @@ impl SourceBuilder {
         self.events.iter_mut().for_each(|events| events.retain(|span| span.end >= time));
         self.series.iter_mut().for_each(|series| series.samples.forget_before(time));
         self.noted = self.noted.map(|noted| Span::new(time.min(noted.end), noted.end));
-        self.source.forgotten_before = Some(time);
+        self.source.coverage.forgotten_before = Some(time);
     }
 
     /// The source so far. Tracks and counters keep their indexes from one snapshot to the next, so some may be empty.

@@ -3,6 +3,7 @@
 mod arrangement;
 mod builder;
 mod counter;
+mod coverage;
 mod declarations;
 mod device;
 mod earliest;
@@ -26,6 +27,7 @@ mod warning;
 pub use arrangement::{Arrangement, SavedView};
 pub use builder::{MOST_GPUS, SourceBuilder, is_plausible};
 pub use counter::{Counter, CounterInfo, CounterKind};
+pub use coverage::{Coverage, Loss, LossScope};
 pub use declarations::{Comparison, Declarations, MpsDeclaration, Start, Timing, Zone};
 pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use earliest::Earliest;

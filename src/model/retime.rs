@@ -23,8 +23,9 @@ impl Source {
                 counter.holds.iter().map(span).zip(counter.values.iter().copied()).collect(),
             )
         };
-        (source.counters, source.bounds, source.kept) =
-            (self.counters.iter().map(counter).collect(), span(self.bounds), self.kept.map(span));
+        source.counters = self.counters.iter().map(counter).collect();
+        source.bounds = span(self.bounds);
+        source.coverage.kept = self.coverage.kept.map(span);
         source
             .processes
             .iter_mut()

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Counter, EventType, EventTypeId, GpuInfo, MpsClues, MpsRecord, Names, Ns, Observed, ProcessInfo, Span, Track,
-    Warnings,
+    Counter, Coverage, EventType, EventTypeId, GpuInfo, Loss, LossScope, MpsClues, MpsRecord, Names, Ns, Observed,
+    ProcessInfo, Span, Track, Warnings,
 };
 
 /// The format of what gpulanes recorded itself, in `summary --json`.
@@ -93,12 +93,9 @@ pub struct Source {
     pub observed: Observed,
     /// For a simulation, what it was made from, as TOML.
     pub scenario: Option<String>,
-    /// In the view of a running recording, what came before this is in its file only.
-    pub forgotten_before: Option<Ns>,
     /// For a log without times, the step that its rows were given.
     pub assumed_interval: Option<Ns>,
-    /// For an extract, the only stretch that it has events and samples of.
-    pub kept: Option<Span>,
+    pub coverage: Coverage,
     pub warnings: Warnings,
 }
 
@@ -124,6 +121,22 @@ impl Source {
     /// From the first kernel or graph to the last.
     pub fn work_bounds(&self) -> Option<Span> {
         Span::hull_of(self.tracks.iter().filter(|track| track.is_work()).filter_map(Track::bounds))
+    }
+
+    /// The time that it has kept, whether or not data is lost within it.
+    pub fn covered_span(&self) -> Span {
+        let whole = self.bounds.hull(Span::new(self.zero(), self.zero()));
+        let kept = self.coverage.kept.unwrap_or(whole);
+        Span::new(self.coverage.forgotten_before.unwrap_or(kept.start).min(kept.end), kept.end)
+    }
+
+    /// All that is known to be missing, with the kernels that CUPTI had yet to hand to a recorder.
+    pub fn losses(&self) -> impl Iterator<Item = Loss> + '_ {
+        let undelivered = self.processes.iter().enumerate().filter_map(|(index, process)| {
+            let span = process.seen.as_ref()?.incomplete?;
+            Some(Loss { span, scope: LossScope::Process(index) })
+        });
+        self.coverage.losses.iter().copied().chain(undelivered)
     }
 
     /// The event of this source that is `event` of an earlier state of it, which may have had other indexes.
@@ -165,6 +178,7 @@ impl Source {
             mps_records: self.mps_records.clone(),
             observed: self.observed.clone(),
             scenario: None,
+            coverage: self.coverage.clone(),
             warnings: self.warnings.clone(),
             ..*self
         }

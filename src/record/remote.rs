@@ -11,7 +11,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::link::{self, Frame, Line};
 use super::{CommandIo, Control, Ending, News, Plan, Sink, host_name, relay, wall_clock};
-use crate::model::{Ns, RemoteClock, Span, WarningKind};
+use crate::model::{Loss, LossScope, Ns, RemoteClock, Span, WarningKind};
 use crate::store::{Chunk, VERSION, decode};
 
 /// Replaces `ssh`, as `GIT_SSH_COMMAND` does for git.
@@ -44,7 +44,7 @@ pub(super) fn run(plan: &Plan, remote: &Remote, controls: Receiver<Control>, sin
     let complaints = read_stderr(&mut ssh, &plan.command_io, !plan.command.is_empty());
     read_frames(&mut ssh, arrivals.clone());
     relay(controls, move |control| arrivals.send(Arrival::Control(control)).is_ok());
-    let mut watcher = Watcher { remote, sink, clock: None, latest: None, is_cancelled: false };
+    let mut watcher = Watcher { remote, sink, clock: None, latest: None, gaps: Vec::new(), is_cancelled: false };
     let outcome = watcher.follow(&mut ssh, &arrived);
     // The last output may still be on its way.
     drop(ssh.stdin.take());
@@ -120,6 +120,7 @@ struct Watcher<'a, 'b> {
     clock: Option<RemoteClock>,
     /// The last chunk, less its events and samples.
     latest: Option<Chunk>,
+    gaps: Vec<Loss>,
     is_cancelled: bool,
 }
 
@@ -179,6 +180,7 @@ impl Watcher<'_, '_> {
                         .map(|()| None);
                 };
                 chunk.facts.observed.remote_clock = self.clock.clone();
+                self.note_unreadable_chunks(&mut chunk);
                 let (facts, span) = (chunk.facts.clone(), Span::new(chunk.span.end, chunk.span.end));
                 self.latest = Some(Chunk { facts, span, is_last: chunk.is_last, ..Chunk::default() });
                 (self.sink)(News::Chunk(Box::new(chunk)))?;
@@ -194,6 +196,19 @@ impl Watcher<'_, '_> {
             Frame::Line(_) => {}
         }
         Ok(None)
+    }
+
+    /// One that was left out shows as a gap before the next.
+    fn note_unreadable_chunks(&mut self, chunk: &mut Chunk) {
+        let read_until = self.latest.as_ref().map_or(0, |latest| latest.span.end);
+        if read_until < chunk.span.start {
+            self.gaps.push(Loss { span: Span::new(read_until, chunk.span.start), scope: LossScope::Everything });
+        }
+
+        chunk.facts.losses.extend(&self.gaps);
+        chunk.facts.warnings.add_many(WarningKind::Malformed, self.gaps.len() as u64, || {
+            "Chunks from the server could not be read, so their time is lost. Use one version on both machines".into()
+        });
     }
 
     fn end_early(self, complaint: &str) -> Result<Ending> {

@@ -11,6 +11,7 @@ pub mod font;
 mod hatching;
 mod labels;
 mod lanes;
+mod losses;
 mod marks;
 mod membership;
 mod notes;
@@ -158,7 +159,7 @@ impl<'a> Scene<'a> {
             Content::Track(track) => self.draw_track(list, axis, lane, track, plot),
             Content::Notes => self.draw_notes(list, axis, plot),
         }
-        self.draw_incomplete(list, axis, lane, plot);
+        self.draw_losses(list, axis, lane, plot);
     }
 
     fn scale_text(&self, lane: &Lane) -> Option<plots::Scale> {

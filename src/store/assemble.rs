@@ -1,15 +1,17 @@
 //! Chunks back into sources.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::losses::Survivors;
 use super::{Chunk, Sealed, decode};
 use crate::model::text::{counted, duration};
 use crate::model::{
-    Arrangement, EventKind, EventType, MpsEvent, ProcessInfo, Source, SourceBuilder, SourceId, WarningKind,
+    Arrangement, EventKind, EventType, Intervals, MpsEvent, Ns, ProcessInfo, Source, SourceBuilder, SourceId,
+    WarningKind,
 };
 
 /// Chunks are decoded in parallel, about this many unpacked bytes at a time, while those before are added.
@@ -69,7 +71,9 @@ impl Assembler {
         (source.resolution, source.utc_offset) = (facts.resolution, facts.utc_offset);
         (source.counts_from_start, source.mps_clues) = (facts.counts_from_start, facts.mps_clues);
         (source.warnings, source.scenario) = (facts.warnings, facts.scenario);
-        (source.assumed_interval, source.kept) = (facts.assumed_interval, facts.kept);
+        source.assumed_interval = facts.assumed_interval;
+        source.coverage.kept = facts.kept;
+        source.coverage.losses = facts.losses;
         source.warnings.append(facts.newer_warnings);
         source.holder_names = facts.holder_names;
         source.observed.update(facts.observed);
@@ -95,54 +99,139 @@ pub struct Contents {
     pub arrangement: Option<Arrangement>,
 }
 
+/// What a reader found in a file.
+pub struct FoundChunks {
+    /// By their numbers.
+    pub chunks: BTreeMap<u64, Sealed>,
+    /// Whether its table was broken, or a row failed its checksum.
+    pub has_damage: bool,
+}
+
 /// `proceed` is told how far the work is, from 0 to 1, and can stop it.
 pub fn assemble<E>(
     file: &Path,
-    chunks: BTreeMap<u64, Sealed>,
+    found: FoundChunks,
     mut proceed: impl FnMut(f64) -> Result<(), E>,
 ) -> Result<Contents, E> {
-    let (total, is_closed) = (chunks.len(), chunks.values().any(Sealed::is_last));
-    let mut lost = chunks.last_key_value().map_or(0, |(last, _)| last - (total as u64 - 1));
-    let (mut assemblers, mut arrangement) = (BTreeMap::new(), None);
-    let (mut rest, mut decoded) = (chunks.into_values(), Vec::<Option<Chunk>>::new());
+    let total = found.chunks.len();
+    let mut assembly = Assembly {
+        file,
+        last_sequence: found.chunks.keys().next_back().copied(),
+        is_closed: found.chunks.values().any(Sealed::is_last),
+        has_damage: found.has_damage,
+        read: BTreeSet::new(),
+        parts: BTreeMap::new(),
+        arrangement: None,
+    };
+
+    let mut rest = found.chunks.into_values();
+    let mut decoded = Vec::new();
     while rest.len() + decoded.len() > 0 {
         proceed(1.0 - rest.len() as f64 / total as f64)?;
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while bytes < BATCH_BYTES
-            && let Some(sealed) = rest.next()
-        {
-            bytes += sealed.unpacked_size();
-            batch.push(sealed);
-        }
-        let add_previous = || {
-            for chunk in decoded {
-                let Some(mut chunk) = chunk else {
-                    lost = lost.saturating_add(1);
-                    continue;
-                };
-                arrangement = chunk.arrangement.take().or(arrangement.take());
-                assemblers.entry(chunk.source).or_insert_with(|| Assembler::new(file)).add(chunk);
-            }
-        };
-        ((), decoded) = rayon::join(add_previous, || batch.par_iter().map(decode).collect());
+
+        let batch = take_batch(&mut rest);
+        let decode_batch = || batch.par_iter().map(|sealed| (sealed.sequence(), decode(sealed))).collect();
+        ((), decoded) = rayon::join(|| assembly.add_all(decoded), decode_batch);
     }
-    let finish = |(number, assembler): (u32, Assembler)| Some((number, assembler.builder.finish()?));
-    let (numbers, mut sources): (Vec<_>, Vec<_>) = assemblers.into_iter().filter_map(finish).unzip();
-    for source in &mut sources {
-        warn_of_losses(source, lost, is_closed);
-    }
-    let index_of = |id: SourceId| Some(SourceId(numbers.iter().position(|&number| number == id.0)? as u32));
-    Ok(Contents { sources, arrangement: arrangement.map(|arrangement| arrangement.renumbered(index_of)) })
+    Ok(assembly.finish())
 }
 
-fn warn_of_losses(source: &mut Source, lost: u64, is_closed: bool) {
-    source.warnings.add_many(WarningKind::Malformed, lost, || {
-        format!(
-            "The file has {} damaged or missing, so parts of it are absent. Copy it again if the original is whole",
-            counted(lost, "chunk")
-        )
-    });
-    if !is_closed {
+fn take_batch(rest: &mut impl Iterator<Item = Sealed>) -> Vec<Sealed> {
+    let mut batch = Vec::new();
+    let mut bytes = 0;
+    while bytes < BATCH_BYTES
+        && let Some(sealed) = rest.next()
+    {
+        bytes += sealed.unpacked_size();
+        batch.push(sealed);
+    }
+    batch
+}
+
+/// All the sources of one file, while they are built.
+struct Assembly<'a> {
+    file: &'a Path,
+    last_sequence: Option<u64>,
+    is_closed: bool,
+    has_damage: bool,
+    /// The numbers of the chunks that could be decoded.
+    read: BTreeSet<u64>,
+    /// By the source's number in the file.
+    parts: BTreeMap<u32, Part>,
+    arrangement: Option<Arrangement>,
+}
+
+struct Part {
+    assembler: Assembler,
+    survivors: Survivors,
+}
+
+impl Assembly<'_> {
+    fn add_all(&mut self, decoded: Vec<(u64, Option<Chunk>)>) {
+        for (sequence, chunk) in decoded {
+            let Some(mut chunk) = chunk else {
+                self.has_damage = true;
+                continue;
+            };
+            self.read.insert(sequence);
+            self.arrangement = chunk.arrangement.take().or(self.arrangement.take());
+
+            let new_part = || Part { assembler: Assembler::new(self.file), survivors: Survivors::default() };
+            let part = self.parts.entry(chunk.source).or_insert_with(new_part);
+            part.survivors.add(sequence, &mut chunk);
+            part.assembler.add(chunk);
+        }
+    }
+
+    fn finish(mut self) -> Contents {
+        let mut numbers = Vec::new();
+        let mut sources = Vec::new();
+        for (number, Part { assembler, survivors }) in std::mem::take(&mut self.parts) {
+            let Some(mut source) = assembler.builder.finish() else { continue };
+
+            let losses = survivors.losses(&source, &self.read);
+            let lost_time = Intervals::covering(losses.iter().map(|loss| loss.span)).total();
+            source.coverage.losses.extend(losses);
+
+            let is_from_recorder = survivors.are_from_recorder(&source);
+            self.warn_of_missing_chunks(&mut source, lost_time, is_from_recorder);
+            self.warn_if_unclosed(&mut source);
+
+            numbers.push(number);
+            sources.push(source);
+        }
+
+        let index_of = |id: SourceId| Some(SourceId(numbers.iter().position(|&number| number == id.0)? as u32));
+        Contents { sources, arrangement: self.arrangement.map(|arrangement| arrangement.renumbered(index_of)) }
+    }
+
+    fn warn_of_missing_chunks(&self, source: &mut Source, lost_time: Ns, is_from_recorder: bool) {
+        let numbered = self.last_sequence.map_or(0, |last| last.saturating_add(1));
+        let missing = numbered.saturating_sub(self.read.len() as u64);
+
+        source.warnings.add_many(WarningKind::Malformed, missing, || {
+            let chunks = counted(missing, "chunk");
+            let effect = match lost_time {
+                0 => "parts of it are absent".to_owned(),
+                _ => format!("events are lost from {}, which is not counted as idle", duration(lost_time)),
+            };
+
+            // Damage leaves broken rows or pages behind. A write that failed leaves only its number unused.
+            if is_from_recorder && !self.has_damage {
+                format!(
+                    "The recorder could not write {chunks}, as on a full disk, so {effect}. They are missing from every copy"
+                )
+            } else {
+                format!("The file has {chunks} damaged or missing, so {effect}. Copy it again if the original is whole")
+            }
+        });
+    }
+
+    fn warn_if_unclosed(&self, source: &mut Source) {
+        if self.is_closed {
+            return;
+        }
+
         let length = duration(source.bounds.duration());
         source.warnings.add(WarningKind::Truncated, || {
             format!(

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Arrangement, Clock, CounterInfo, Detail, EventKind, GpuInfo, MpsClues, MpsRecord, Ns, Observed, ProcessInfo, Span,
-    TIME_LIMIT, TrackKey, Warnings, is_plausible,
+    Arrangement, Clock, CounterInfo, Detail, EventKind, GpuInfo, Loss, MpsClues, MpsRecord, Ns, Observed, ProcessInfo,
+    Span, TIME_LIMIT, TrackKey, Warnings, is_plausible,
 };
 
 /// Process numbers index a list, which a bad number must not be able to blow up.
@@ -28,9 +28,20 @@ pub struct Chunk {
     pub tracks: Vec<StoredTrack>,
     pub counters: Vec<StoredCounter>,
     pub arrangement: Option<Arrangement>,
+    /// In the first and the last chunk of a saved source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub index: Vec<IndexEntry>,
     /// Whether the file or stream ends with it, as it should. It is in the chunk's header.
     #[serde(skip)]
     pub is_last: bool,
+}
+
+/// The part of one track that a chunk holds. It tells a reader what is lost with that chunk.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct IndexEntry {
+    pub sequence: u64,
+    pub track: TrackKey,
+    pub span: Span,
 }
 
 /// What holds for the whole source. Every chunk repeats it, and the latest counts.
@@ -56,6 +67,8 @@ pub struct Facts {
     pub assumed_interval: Option<Ns>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept: Option<Span>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub losses: Vec<Loss>,
     pub warnings: Warnings,
     /// Those of kinds that the first release lacks. It would refuse a chunk that had them in `warnings`.
     #[serde(skip_serializing_if = "Warnings::is_empty")]
@@ -123,6 +136,8 @@ impl Chunk {
             .chain(observed.servers.values().map(|server| server.lifetime))
             .chain(observed.partitions.values().map(|partition| partition.span))
             .chain(facts.kept)
+            .chain(facts.losses.iter().map(|loss| loss.span))
+            .chain(self.index.iter().map(|entry| entry.span))
             .chain([self.span]);
         let mut gpus = (seen().flat_map(|seen| &seen.gpus))
             .chain(observed.servers.values().flat_map(|server| &server.gpus))

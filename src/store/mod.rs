@@ -6,12 +6,13 @@ mod assemble;
 mod chunk;
 mod codec;
 mod draft;
+mod losses;
 pub mod pages;
 mod salvage;
 mod save;
 mod writer;
 
-pub use assemble::{Assembler, Contents, assemble};
+pub use assemble::{Assembler, Contents, FoundChunks, assemble};
 pub use chunk::{Chunk, Facts, StoredEvent, StoredType};
 pub use codec::{Sealed, decode, encode};
 pub use draft::Draft;
@@ -22,6 +23,8 @@ pub use writer::{WriteError, Writer};
 pub const EXTENSION: &str = "gpulanes";
 /// Raise it with any change that an older reader would misread, and keep reading the older ones.
 pub const VERSION: u32 = 1;
+/// The rows of the table that hold no chunk.
+pub const PADDING_ROWS: usize = 2;
 const APPLICATION_ID: [u8; 4] = *b"GPUL";
 
 /// The format version, if these are the first bytes of a `.gpulanes` file.

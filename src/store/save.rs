@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::chunk::IndexEntry;
 use super::writer::{Unpublished, WriteCause};
 use super::{Chunk, Draft, Facts, StoredEvent, StoredType, WriteError};
 use crate::model::{Arrangement, Source, SourceId, WarningKind};
@@ -61,7 +62,8 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         observed: source.observed.clone(),
         scenario: source.scenario.clone(),
         assumed_interval: source.assumed_interval,
-        kept: source.kept,
+        kept: source.coverage.kept,
+        losses: source.coverage.losses.clone(),
         warnings,
         newer_warnings,
     };
@@ -76,7 +78,10 @@ fn write_all_but_last_chunk(file: &mut Unpublished, source: &Source, empty: Chun
         draft.chunk = empty.clone();
         (draft, vec![None; source.event_types.len()])
     };
+    let index = index_of(source, file.next_sequence());
     let (mut draft, mut types) = fresh();
+    draft.chunk.index = index.clone();
+
     for (track, row) in source.tracks.iter().flat_map(|track| track.rows.iter().map(move |row| (track, row))) {
         for ((span, &type_id), &correlation) in row.spans.iter().zip(&row.types).zip(&row.correlations) {
             if draft.is_full() {
@@ -101,5 +106,31 @@ fn write_all_but_last_chunk(file: &mut Unpublished, source: &Source, empty: Chun
             draft.add_sample(id, &counter.info, true, sample);
         }
     }
+
+    draft.chunk.index = index;
     Ok(draft.chunk)
+}
+
+/// Where [`write_all_but_last_chunk`] will put each track's events.
+fn index_of(source: &Source, first_sequence: u64) -> Vec<IndexEntry> {
+    let mut index: Vec<IndexEntry> = Vec::new();
+    let mut written = 0;
+
+    for (track, row) in source.tracks.iter().flat_map(|track| track.rows.iter().map(move |row| (track, row))) {
+        let mut first = 0;
+        while first < row.spans.len() {
+            let room = Draft::FULL - written % Draft::FULL;
+            let end = row.spans.len().min(first + room);
+            let sequence = first_sequence + (written / Draft::FULL) as u64;
+            let span = row.spans.get(first).hull(row.spans.get(end - 1));
+
+            match index.last_mut().filter(|entry| entry.sequence == sequence && entry.track == track.key) {
+                Some(entry) => entry.span = entry.span.hull(span),
+                None => index.push(IndexEntry { sequence, track: track.key, span }),
+            }
+            written += end - first;
+            first = end;
+        }
+    }
+    index
 }

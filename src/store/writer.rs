@@ -124,6 +124,10 @@ impl Unpublished {
         self.table.append(chunk)
     }
 
+    pub fn next_sequence(&self) -> u64 {
+        self.table.next_sequence
+    }
+
     pub fn publish(self, replaces: bool) -> Result<(), WriteCause> {
         self.table.connection.close().map_err(|(_, error)| error)?;
         File::options().write(true).open(&self.temporary)?.sync_all()?;

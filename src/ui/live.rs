@@ -174,7 +174,7 @@ mod tests {
         (45..47).for_each(|number| view.add(chunk(number)));
         let later = view.assembler.builder.snapshot().unwrap();
         assert_eq!(later.tracks.iter().map(|track| track.event_count()).collect::<Vec<_>>(), [0, 0, 0, 0, 50]);
-        assert_eq!((later.forgotten_before, later.bounds), (Some(4_200), Span::new(4_200, 4_700)));
+        assert_eq!((later.coverage.forgotten_before, later.bounds), (Some(4_200), Span::new(4_200, 4_700)));
         let event = |index| EventRef { track: TrackRef { source: SourceId(0), track: 4 }, row: 0, index };
         assert_eq!([0, 33].map(|index| later.find_again(&earlier, event(index))), [None, Some(event(13))]);
     }

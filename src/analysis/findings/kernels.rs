@@ -112,7 +112,7 @@ pub(super) fn launch_bound(subject: &Subject) -> Vec<Insight> {
             "Look at what its CPU does between launches, such as loading data or waiting for input."
         };
         let texts = [
-            match 2 * subject.statistics.idle >= waits.starved {
+            match 2 * subject.statistics.idle.total >= waits.starved {
                 true => format!("The GPU waits for the CPU of {}", process.title),
                 false => format!("{} waits for its own CPU, while others use the GPU", process.title),
             },

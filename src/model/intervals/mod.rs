@@ -31,6 +31,24 @@ impl Intervals {
         union
     }
 
+    /// The time that any of the spans covers. They may come in any order.
+    pub fn covering(spans: impl IntoIterator<Item = Span>) -> Self {
+        let mut spans: Vec<_> = spans.into_iter().filter(|span| span.duration() > 0).collect();
+        spans.sort_unstable_by_key(|span| span.start);
+
+        let mut union = Self::default();
+        for span in spans {
+            union.cover(span);
+        }
+        union
+    }
+
+    /// The union of several sets on one clock.
+    pub fn any_of<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
+        let parts: Vec<_> = sets.into_iter().map(|set| (set, 0)).collect();
+        Self::union(&parts)
+    }
+
     /// The time that both cover.
     pub fn intersection(&self, other: &Self) -> Self {
         let (fewer, more) = if self.len() <= other.len() { (self, other) } else { (other, self) };

@@ -5,9 +5,14 @@ use rustc_hash::FxHashMap;
 use super::epoch::Epoch;
 use super::report::{Reading, Series, Slot};
 use crate::model::text::duration;
-use crate::model::{Clock, CounterInfo, GpuInfo, Ns, Observed, RECORDING_FORMAT, SECOND, Span, WarningKind};
+use crate::model::{
+    Clock, CounterInfo, GpuInfo, Loss, LossScope, Ns, Observed, RECORDING_FORMAT, SECOND, Span, WarningKind,
+};
 use crate::record::{Plan, host_name};
 use crate::store::{Chunk, Draft, Facts};
+
+/// Every chunk repeats the losses. Past this many, a process's last one grows to take in its next.
+const MOST_SEPARATE_LOSSES: usize = 256;
 
 struct Sampled {
     gpu: usize,
@@ -65,6 +70,17 @@ impl Ledger {
 
     pub fn warn_once(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
         self.warn(kind, (!self.facts.warnings.has(kind)).into(), message);
+    }
+
+    /// Records of that process from some time in `span` were dropped.
+    pub fn note_dropped(&mut self, process: usize, span: Span) {
+        let scope = LossScope::Process(process);
+        let has_many = self.facts.losses.len() >= MOST_SEPARATE_LOSSES;
+
+        match self.facts.losses.iter_mut().rfind(|loss| loss.scope == scope) {
+            Some(last) if has_many || last.span.meets(span) => last.span = last.span.hull(span),
+            _ => self.facts.losses.push(Loss { span, scope }),
+        }
     }
 
     pub fn turn_off(&mut self, series_and_reason: String) {

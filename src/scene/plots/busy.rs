@@ -59,7 +59,7 @@ impl Scene<'_> {
 
     /// Outside every trace an empty lane would read as an idle GPU.
     fn draw_untraced(&self, list: &mut DrawList, axis: &Axis, gpu: usize, area: Rect) {
-        let traced = self.analysis.timeline.traced_time(self.gpu(gpu));
+        let traced = &self.gpu(gpu).traced;
         let mut left = area.left;
         for bar in traced.iter().map(|span| axis.bar(span, area)).chain([Rect { left: area.right, ..area }]) {
             list.hatch(Rect { left, right: bar.left, ..area }, self.theme.rule);
@@ -68,12 +68,16 @@ impl Scene<'_> {
     }
 
     fn busy_reading(&self, lane: &Lane, column: Span) -> String {
-        let (timeline, activity) = (&self.analysis.timeline, &self.analysis.activity[lane.gpu]);
-        let is_traced = timeline.traced_time(self.gpu(lane.gpu)).covered(column) > 0;
-        let kernels = activity.has_work().then(|| match (is_traced, activity.busy.covered(column)) {
-            (true, busy) => percent(busy, column.duration()),
-            (false, 0) => "not traced".into(),
-            (false, busy) => format!("at least {}", percent(busy, column.duration())),
+        let gpu = self.gpu(lane.gpu);
+        let activity = &self.analysis.activity[lane.gpu];
+
+        let is_lost = gpu.lost.covered(column) > 0;
+        let is_traced = !is_lost && gpu.traced.covered(column) > 0;
+        let kernels = activity.has_work().then(|| match activity.busy.covered(column) {
+            busy if is_traced => percent(busy, column.duration()),
+            0 if is_lost => "data lost".into(),
+            0 => "not traced".into(),
+            busy => format!("at least {}", percent(busy, column.duration())),
         });
         let origin = if activity.has_work() { "driver: " } else { "" };
         let driver =

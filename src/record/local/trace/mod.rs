@@ -57,6 +57,9 @@ impl Trace {
             wire::PROGRESS if let Some(progress) = Progress::parse(&payload) => {
                 member.seen.is_traced = true;
                 decoder.clock.compare(ledger, &progress);
+                if progress.dropped > 0 {
+                    ledger.note_dropped(decoder.process, Span::new(self.complete_until, now));
+                }
                 if self.waiting.is_empty() {
                     self.complete_until = self.complete_until.max(progress.complete_until - ledger.epoch.boot).min(now);
                 }

@@ -67,14 +67,14 @@ fn gpu_ui(
 fn jumps_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 16.0;
-        for (name, longest) in [("overlap", statistics.longest_overlap), ("idle gap", statistics.longest_idle)] {
+        for (name, longest) in [("overlap", statistics.longest_overlap), ("idle gap", statistics.idle.longest)] {
             let chosen =
                 longest.filter(|span| ui.link(format!("Longest {name}, {}", duration(span.duration()))).clicked());
             actions.extend(chosen.map(|span| Action::Move(Move::Show(span, LaneKey::Gpu(gpu.key())))));
         }
         if statistics.copying > 0 {
             let (share, time) = (percent(statistics.copy_overlap, statistics.copying), duration(statistics.copying));
-            ui.label(weak(&format!("Kernels ran during {share} of the {time} with a copy in flight.")));
+            ui.label(weak(&format!("Kernels ran during {share} of the {time} with a copy or memset in flight.")));
         }
     });
 }
@@ -87,9 +87,13 @@ fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics, 
     let alone = gpu.processes.iter().zip(&statistics.processes).map(|(process, totals)| {
         (format!("{}{ending}", process.title), totals.alone, theme.process(&state.lane_settings, process.key))
     });
+    let idle = statistics.idle;
+    let untraced = whole - gpu.traced.covered(statistics.whole) - gpu.lost.covered(statistics.whole);
     let rest = [
-        ("no kernel".to_owned(), statistics.idle, theme.idle),
-        ("not traced".to_owned(), whole - statistics.busy - statistics.idle, theme.header),
+        ("copies only".to_owned(), idle.copies_only, theme.busy),
+        ("no kernel".to_owned(), idle.total - idle.copies_only, theme.idle),
+        ("data lost".to_owned(), statistics.lost_of_whole, theme.header.mixed(theme.warning, 0.3)),
+        ("not traced".to_owned(), untraced, theme.header),
     ];
     [overlap].into_iter().chain(alone).chain(rest).filter(|part| part.1 > 0).collect()
 }

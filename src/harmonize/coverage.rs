@@ -1,0 +1,79 @@
+//! What the sources' records of coverage mean for each GPU, process and lane, on the timeline's clock.
+
+use super::timeline::PlacedSources;
+use super::{Gpu, Placed, Process, Timeline};
+use crate::model::{GpuRef, Intervals, LossScope, ProcessKey, Span, TrackRef};
+
+/// Sets the lost time of the GPU and of its processes, and its traced time.
+pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
+    for process in &mut gpu.processes {
+        process.lost = lost_by_process(sources, &gpu.members, process);
+    }
+
+    let traces: Vec<_> = gpu.members.iter().filter(|member| !sources[&member.source].source.is_log()).collect();
+    let mut lost: Vec<_> = gpu.processes.iter().flat_map(|process| process.lost.iter()).collect();
+    for member in &gpu.members {
+        let placed = &sources[&member.source];
+        // A gap in a monitor's samples takes nothing from a kernel trace beside it.
+        let speaks_for_gpu = traces.is_empty() || !placed.source.is_log();
+
+        // A process whose every lane is lost is not among the GPU's.
+        lost.extend(lost_spans(placed, |scope| match scope {
+            LossScope::Everything => speaks_for_gpu,
+            LossScope::Process(_) => false,
+            LossScope::Track(key) => key.gpu == Some(member.gpu) && key.kind.stream().is_some(),
+        }));
+    }
+    gpu.lost = Intervals::covering(lost);
+
+    let covered = traces.iter().map(|member| {
+        let placed = &sources[&member.source];
+        placed.source.covered_span().shifted(placed.alignment.offset)
+    });
+    gpu.traced = Intervals::covering(covered).without(&gpu.lost);
+}
+
+fn lost_by_process(sources: &PlacedSources, members: &[GpuRef], process: &Process) -> Intervals {
+    let ProcessKey::Traced { source, process: index } = process.key else { return Intervals::default() };
+    if process.tracks.is_empty() && process.incomplete.is_none() {
+        return Intervals::default();
+    }
+
+    let is_on_gpu = |gpu| members.contains(&GpuRef { source, gpu });
+    Intervals::covering(lost_spans(&sources[&source], |scope| scope.includes_work_of(index, is_on_gpu)))
+}
+
+fn lost_spans(placed: &Placed, is_chosen: impl Fn(LossScope) -> bool) -> Vec<Span> {
+    let covered = placed.source.covered_span();
+    let mut spans = Vec::new();
+    for loss in placed.source.losses() {
+        if is_chosen(loss.scope) {
+            spans.push(loss.span.clipped(covered).shifted(placed.alignment.offset));
+        }
+    }
+    spans
+}
+
+impl Timeline {
+    /// When events of that track may be missing.
+    pub fn lost_on(&self, track: TrackRef) -> Intervals {
+        let key = self.track(track).key;
+        Intervals::covering(lost_spans(&self.sources[&track.source], |scope| scope.includes_track(key)))
+    }
+}
+
+impl Gpu {
+    /// When work of any other process may be missing, so that this one is not known to have been alone.
+    pub fn lost_by_others(&self, process: usize) -> Intervals {
+        let mut lost = Vec::new();
+        for (index, other) in self.processes.iter().enumerate() {
+            if index != process {
+                lost.extend(other.lost.iter());
+            }
+        }
+
+        // What no listed process has lost is of one that is missing altogether.
+        lost.extend(self.lost.without(&self.processes[process].lost).iter());
+        Intervals::covering(lost)
+    }
+}

@@ -1,0 +1,59 @@
+//! The time for which a source speaks. Outside it, no events does not mean that nothing ran.
+//!
+//! ```text
+//! bounds    |------------------------------------------------|
+//! kept             |-----------------------------------|          an extract, or the view of a running recording
+//! losses                  |----|            |--|                  damage, a full disk, dropped records
+//! covered          |------|    |------------|  |-------|
+//! ```
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ns, Span, TrackKey, TrackKind};
+
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    /// For an extract, the only stretch that it has events and samples of.
+    pub kept: Option<Span>,
+    /// In the view of a running recording, what came before this is in its file only.
+    pub forgotten_before: Option<Ns>,
+    /// In no order. They may overlap, and some events within them may have survived.
+    pub losses: Vec<Loss>,
+}
+
+/// A stretch from which events are known to be missing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Loss {
+    pub span: Span,
+    pub scope: LossScope,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LossScope {
+    Everything,
+    /// An index into the source's processes.
+    Process(usize),
+    Track(TrackKey),
+}
+
+impl LossScope {
+    pub fn includes_track(self, track: TrackKey) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Process(process) => track.process == Some(process),
+            Self::Track(key) => key == track,
+        }
+    }
+
+    /// Whether kernels or copies of that process may be missing, on a GPU for which `is_on_gpu` holds.
+    pub fn includes_work_of(self, process: usize, is_on_gpu: impl Fn(usize) -> bool) -> bool {
+        match self {
+            Self::Everything => true,
+            Self::Process(loser) => loser == process,
+            Self::Track(key) => {
+                let is_work = matches!(key.kind, TrackKind::Work(_) | TrackKind::Transfers(_));
+                is_work && key.process == Some(process) && key.gpu.is_some_and(is_on_gpu)
+            }
+        }
+    }
+}
