@@ -36,7 +36,7 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
         ("Summed", "Their durations added up. Kernels that overlap count twice."),
         ("Busy", "Time with any of its kernels or graphs in flight."),
         ("Share", "Busy time over the range, or over the GPU's work from first start to last end."),
-        ("Copies", "The summed duration of copies and memsets, which busy time leaves out."),
+        ("Copy time", "The summed duration of its copies, without memsets. Busy time leaves out both."),
         ("MPS cap", "The most of the GPU that it may use."),
         (
             "Held by cap",
@@ -61,7 +61,7 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
             time_cell(ui, totals.kernels.sum);
             time_cell(ui, totals.busy);
             number_cell(ui, &percent(totals.busy, whole));
-            time_cell(ui, totals.copies.sum.saturating_add(totals.memsets.sum));
+            time_cell(ui, totals.copies.sum);
             let cap = process.membership.client().and_then(|client| client.cap);
             number_cell(
                 ui,
