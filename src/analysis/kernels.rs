@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::distribution::percentile;
 use crate::harmonize::Timeline;
+use crate::model::text::duration;
 use crate::model::{EventKind, EventRef, NameId, Ns, SourceId, Span};
 
 /// `total` counts the parts inside the range. The other figures are of whole durations.
@@ -17,12 +18,25 @@ pub struct KernelRow {
     pub name: NameId,
     pub count: u64,
     pub total: Ns,
+    /// Whether an end of the range cuts one of its runs.
+    pub is_clipped: bool,
     pub mean: Ns,
     pub min: Ns,
     pub median: Ns,
     pub p99: Ns,
     pub max: Ns,
     pub longest: EventRef,
+}
+
+impl KernelRow {
+    /// What a table says if the total of any row has the mark.
+    pub const CLIPPED_NOTE: &str =
+        "* The range cuts a run. The total counts only the part inside; the other figures are of whole runs.";
+
+    pub fn total_text(&self) -> String {
+        let mark = if self.is_clipped { "*" } else { "" };
+        format!("{}{mark}", duration(self.total))
+    }
 }
 
 struct Runs {
@@ -76,6 +90,7 @@ fn rows_of(timeline: &Timeline, gpu: usize, index: usize, window: Span) -> impl 
             name,
             count: count as u64,
             total: inside,
+            is_clipped: i128::from(inside) < sum && inside < Ns::MAX,
             mean,
             min,
             median,

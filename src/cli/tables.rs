@@ -13,6 +13,12 @@ pub fn kernels(analysis: &Analysis, options: &Options, csv: bool) -> anyhow::Res
             if options.has_window() { "no kernel ran in that range" } else { "these files hold no kernels" },
         );
     }
+    if csv && rows.iter().any(|row| row.is_clipped) {
+        report(
+            "note",
+            "the range cuts some runs. total_ns counts only the parts inside; the other columns are of whole runs",
+        );
+    }
     print(&if csv { export::kernels_csv(timeline, &rows)? } else { export::kernels_text(timeline, &rows).into_bytes() })
 }
 

@@ -9,7 +9,7 @@ pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
     let sum = rows.iter().map(|row| row.total).fold(0, i64::saturating_add);
     let cells = rows.iter().map(|row| {
         let gpu = &timeline.gpus[row.gpu];
-        let mut cells = vec![duration(row.total), percent(row.total, sum), count(row.count)];
+        let mut cells = vec![row.total_text(), percent(row.total, sum), count(row.count)];
         cells.extend([row.mean, row.min, row.median, row.p99, row.max].map(duration));
         let names = &timeline.source(row.source).names;
         let arguments = template_arguments(names.full(row.name));
@@ -18,11 +18,16 @@ pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
         cells.extend([gpu.title.clone(), gpu.processes[row.process].title.clone(), name]);
         cells
     });
-    super::table(
+    let mut text = super::table(
         &["Total", "Share", "Count", "Mean", "Min", "Median", "p99", "Max", "GPU", "Process", "Kernel"],
         0..8,
         cells,
-    )
+    );
+
+    if rows.iter().any(|row| row.is_clipped) {
+        text += &format!("\n{}\n", KernelRow::CLIPPED_NOTE);
+    }
+    text
 }
 
 pub fn kernels_csv(timeline: &Timeline, rows: &[KernelRow]) -> csv::Result<Vec<u8>> {

@@ -3,6 +3,7 @@
 use eframe::egui::{Align, Layout, Sense, Ui};
 use egui_extras::{Column, TableBuilder};
 
+use crate::analysis::KernelRow;
 use crate::model::template_arguments;
 use crate::model::text::{count, duration, percent};
 use crate::ui::action::{Action, KernelOrder, Selection};
@@ -27,6 +28,10 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     if list.rows.is_empty() {
         return drop(ui.label(weak("No kernels here.")));
     }
+    if list.rows.iter().any(|row| row.is_clipped) {
+        ui.label(weak(KernelRow::CLIPPED_NOTE).small());
+    }
+
     let selected = state.selected.and_then(|event| timeline.find_again(&state.analysis.as_ref()?.timeline, event));
     let selected =
         selected.and_then(|event| Some((timeline.owner_of(event.track)?.1.key, timeline.event(event).event_type.name)));
@@ -72,7 +77,7 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     ),
                 )
             });
-            let total = format!("{} · {}", duration(row.total), percent(row.total, list.total));
+            let total = format!("{} · {}", row.total_text(), percent(row.total, list.total));
             for text in
                 [count(row.count), total].into_iter().chain([row.min, row.median, row.p99, row.max].map(duration))
             {
