@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::pairs::{Overlap, overlaps};
 use super::sweep::{Edge, for_each_edge};
-use super::{Demand, Launches};
+use super::{Demand, Launches, Together};
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::{Evidence, Intervals, Span, TrackKind, TrackRef};
+use crate::model::{Evidence, Intervals, Ns, Span, TrackKind, TrackRef};
 
 #[derive(Default)]
 pub struct GpuActivity {
@@ -16,10 +16,16 @@ pub struct GpuActivity {
     pub processes: Vec<Arc<Intervals>>,
     pub busy: Arc<Intervals>,
     /// Two or more processes.
-    pub overlap: Intervals,
+    pub overlap: Arc<Intervals>,
+    /// The part of that in which they ran at once. It follows from the verdicts, so it is set after them.
+    pub together: Together,
     /// Over the whole timeline.
     pub(super) pairs: Vec<Overlap>,
-    /// Exactly one process.
+    /// When an untraced neighbour held the GPU.
+    pub neighbour_turns: Intervals,
+    /// That, or a kernel in flight.
+    pub occupied: Arc<Intervals>,
+    /// Exactly one process had the GPU: an untraced neighbour in its turn, or else the only one with work in flight.
     pub alone: Arc<Intervals>,
     /// Whose each interval of `alone` is. One entry stands for all where only one process has work.
     owners: Vec<u32>,
@@ -34,15 +40,19 @@ pub struct GpuActivity {
 impl GpuActivity {
     pub(super) fn new(timeline: &Timeline, gpu: &Gpu) -> Self {
         let indexes = |process| (Demand::new(timeline, gpu, process), Launches::new(timeline, process));
-        let (activity, (demand, launches)) =
+        let (mut activity, (demand, launches)) =
             rayon::join(|| Self::in_flight(timeline, gpu), || gpu.processes.par_iter().map(indexes).unzip());
-        let (resident, switched_out) = gpu
-            .processes
-            .iter()
-            .zip(&activity.processes)
-            .map(|(process, busy)| residency(timeline, gpu, process, busy))
-            .unzip();
-        Self { resident, switched_out, demand, launches, ..activity }
+        activity.demand = demand;
+        activity.launches = launches;
+
+        for (process, busy) in gpu.processes.iter().zip(&activity.processes) {
+            activity.resident.push(union_of(timeline, &process.turns.tracks, |_| true));
+            activity.switched_out.push(switched_out(timeline, gpu, process, busy));
+        }
+
+        activity.occupied = activity.busy.clone();
+        activity.add_neighbour_turns(gpu);
+        activity
     }
 
     fn in_flight(timeline: &Timeline, gpu: &Gpu) -> Self {
@@ -74,7 +84,56 @@ impl GpuActivity {
             }
             (in_flight, owner, since) = (if is_start { in_flight + 1 } else { in_flight - 1 }, owner ^ set, time);
         });
-        Self { busy: Arc::new(busy), overlap, alone: Arc::new(alone), owners, ..Self::default() }
+        Self { busy: Arc::new(busy), overlap: Arc::new(overlap), alone: Arc::new(alone), owners, ..Self::default() }
+    }
+
+    /// A traced process is not alone while a neighbour holds the GPU, although its kernel may be the only one in flight.
+    fn add_neighbour_turns(&mut self, gpu: &Gpu) {
+        let mut stretches = Vec::new();
+        for index in (0..gpu.processes.len()).filter(|&index| gpu.processes[index].is_untraced_neighbour) {
+            let turns = self.resident[index].without(&self.neighbour_turns);
+            stretches.extend(turns.without(&self.overlap).iter().map(|span| (span, index)));
+            self.neighbour_turns = Intervals::any_of([&self.neighbour_turns, &turns]);
+        }
+        if self.neighbour_turns.is_empty() {
+            return;
+        }
+
+        for (interval, span) in self.alone.iter().enumerate() {
+            self.neighbour_turns.for_each_gap(span, |part| stretches.push((part, self.owner(interval))));
+        }
+        stretches.sort_unstable_by_key(|(span, _)| span.start);
+
+        let mut alone = Intervals::default();
+        self.owners.clear();
+        for (span, owner) in stretches {
+            alone.push(span);
+            self.owners.push(owner as u32);
+        }
+        self.alone = Arc::new(alone);
+        self.occupied = Arc::new(Intervals::any_of([&*self.busy, &self.neighbour_turns]));
+    }
+
+    /// When a process had work in flight. For an untraced neighbour, its turns stand for that.
+    pub fn presence(&self, gpu: &Gpu, process: usize) -> &Intervals {
+        if gpu.processes[process].is_untraced_neighbour { &self.resident[process] } else { &self.processes[process] }
+    }
+
+    /// From the first start of work in the window to its last end.
+    pub fn span_in(&self, window: Span) -> Option<Span> {
+        let touching = self.busy.touching(window);
+        if touching.is_empty() {
+            return None;
+        }
+        Some(self.busy.get(touching.start).hull(self.busy.get(touching.end - 1)).clipped(window))
+    }
+
+    /// The time that shares are of: the window, with an end that is left open stopping at the work.
+    pub fn whole_of(&self, window: Span) -> Span {
+        let work = self.span_in(window).unwrap_or_default();
+        let start = if window.start == Ns::MIN { work.start.min(window.end) } else { window.start };
+        let end = if window.end == Ns::MAX { work.end.max(window.start) } else { window.end };
+        Span::new(start, end)
     }
 
     /// The process that ran in an interval of `alone`.
@@ -87,26 +146,25 @@ impl GpuActivity {
     }
 }
 
-/// When a process held the GPU, and when it was switched out with kernels in flight.
-fn residency(timeline: &Timeline, gpu: &Gpu, process: &Process, busy: &Intervals) -> (Intervals, Intervals) {
-    let held_by = |is_holder: &dyn Fn(u32) -> bool| {
-        union_of(timeline, &gpu.residencies, |kind| matches!(kind, TrackKind::Residency { pid, .. } if is_holder(pid)))
-    };
-    let server_of = |process: &Process| {
-        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
-    };
-    // A client's work runs in its server's context.
-    let server_pid = server_of(process).and_then(|server| timeline.servers[server].pid);
-    let own = held_by(&|pid| [process.pid, server_pid].contains(&Some(pid)));
-    // Without a context under its own pid, as in a container, any of the others could be its own.
-    if own.is_empty() {
-        return Default::default();
+fn switched_out(timeline: &Timeline, gpu: &Gpu, process: &Process, busy: &Intervals) -> Intervals {
+    // Without turns of its own, any of the others' could be its own.
+    if process.turns.tracks.is_empty() || busy.is_empty() {
+        return Intervals::default();
     }
-    let is_ally = |other: &&Process| {
-        other.key == process.key || (server_of(other).is_some() && server_of(other) == server_of(process))
-    };
-    let allies: Vec<_> = gpu.processes.iter().filter(is_ally).filter_map(|ally| ally.pid).chain(server_pid).collect();
-    (own, busy.intersection(&held_by(&|pid| !allies.contains(&pid))))
+
+    let mut other_turns = gpu.residencies.clone();
+    for ally in &gpu.processes {
+        if ally.key == process.key || are_recorded_clients_of_one_server(ally, process) {
+            other_turns.retain(|track| !ally.turns.tracks.contains(track));
+        }
+    }
+    busy.intersection(&union_of(timeline, &other_turns, |_| true))
+}
+
+/// Such processes are switched in and out together, whenever an outsider has its turn.
+pub(super) fn are_recorded_clients_of_one_server(a: &Process, b: &Process) -> bool {
+    let (Some(a), Some(b)) = (a.membership.client(), b.membership.client()) else { return false };
+    a.server == b.server && a.evidence.min(b.evidence) == Evidence::Recorded
 }
 
 /// The time in which any of the chosen tracks has an event, on the timeline's clock.

@@ -46,3 +46,7 @@ impl Distribution {
         (self.count.min(base.count) >= FEWEST_RUNS && base.median > 0).then(|| self.median as f64 / base.median as f64)
     }
 }
+
+pub fn is_at_least(part: Ns, percent: Ns, whole: Ns) -> bool {
+    whole > 0 && i128::from(part) * 100 >= i128::from(percent) * i128::from(whole)
+}

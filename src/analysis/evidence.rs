@@ -1,5 +1,6 @@
 //! What says that two processes whose kernels overlap ran together, or took turns.
 
+use super::activity::are_recorded_clients_of_one_server;
 use super::pairs::Overlap;
 use super::{GpuActivity, Verdict};
 use crate::harmonize::{Gpu, Membership, Method, Process, Timeline};
@@ -56,15 +57,11 @@ pub(super) fn weigh_evidence(
         let mut stays = activity.resident[process].iter();
         stays.any(|stay| first.clipped(stay).any(|span| second.covered(span) > 0))
     };
-    // Clients of one server are switched in and out together, whenever an outsider has its turn.
-    let server_of = |process: &Process| {
-        process.membership.client().filter(|client| client.evidence == Evidence::Recorded).map(|client| client.server)
-    };
-    let share_a_server = server_of(a).is_some() && server_of(a) == server_of(b);
-    if a.pid != b.pid && !share_a_server && has_turns && overlap.pair.into_iter().any(held_gpu_meanwhile) {
+    let share_turns = are_recorded_clients_of_one_server(a, b) || a.turns.share_a_context_with(&b.turns);
+    if !share_turns && has_turns && overlap.pair.into_iter().any(held_gpu_meanwhile) {
         let reason =
             "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
-        return (Verdict::TimeSliced, Evidence::Recorded, reason.into());
+        return (Verdict::TimeSliced, a.turns.evidence.min(b.turns.evidence), reason.into());
     }
     let outside = [a, b].into_iter().filter_map(|process| match process.membership {
         Membership::Outside { evidence, .. } => Some((evidence, process)),

@@ -9,6 +9,7 @@ mod distribution;
 mod events;
 mod evidence;
 mod findings;
+mod headline;
 mod idle;
 mod instant;
 mod kernels;
@@ -24,6 +25,8 @@ mod streams;
 mod summarize;
 mod summary;
 mod sweep;
+mod together;
+mod untraced;
 mod verdict;
 mod waits;
 
@@ -43,11 +46,13 @@ pub use neighbours::NeighbourCost;
 pub use occupancy::SmDemand;
 pub use runs::{Runs, runs_like};
 pub use search::{Matches, NameFilter};
-pub use statistics::{GpuStatistics, ProcessStatistics, statistics};
+pub use statistics::{GpuStatistics, Holder, ProcessStatistics, statistics};
 pub use summary::*;
+pub use together::Together;
+pub use untraced::Untraced;
 pub use verdict::{Pair, Sharing, Verdict};
 
-use crate::harmonize::{Sources, Timeline, harmonize};
+use crate::harmonize::{Gpu, Sources, Timeline, harmonize};
 use crate::model::{Declarations, Span};
 
 /// A timeline with the indexes that drawing it needs.
@@ -65,11 +70,18 @@ pub struct Analysis {
 impl Analysis {
     pub fn new(sources: &Sources, declarations: &Declarations) -> Self {
         let timeline = harmonize(sources, declarations);
-        let activity: Vec<_> = timeline.gpus.par_iter().map(|gpu| GpuActivity::new(&timeline, gpu)).collect();
+        let activity: Vec<_> = timeline.gpus.par_iter().map(|gpu| activity_of(&timeline, gpu)).collect();
         let caps = timeline.gpus.iter().map(CapStack::new).collect();
         let judge = |(gpu, activity)| verdict::judge(&timeline, gpu, activity, Span::ALL);
         let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
         let roles = if timeline.runs.is_empty() { Vec::new() } else { roles::role_names(&timeline) };
         Self { timeline, activity, caps, sharing, roles }
     }
+}
+
+fn activity_of(timeline: &Timeline, gpu: &Gpu) -> GpuActivity {
+    let mut activity = GpuActivity::new(timeline, gpu);
+    let pairs = verdict::judge_pairs(timeline, gpu, &activity, Span::ALL);
+    activity.together = Together::new(timeline, gpu, &activity, &pairs);
+    activity
 }

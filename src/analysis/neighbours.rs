@@ -52,7 +52,8 @@ struct Beside {
 }
 
 /// A run is alone if no other process has work in flight during it, and beside one that has for at least half of it.
-/// Others count for neither. The most time beside comes first.
+/// An untraced process's turns stand for its work. Other runs, and those that the window cuts, count for neither.
+/// The most time beside comes first.
 pub(super) fn neighbour_costs(
     timeline: &Timeline,
     gpu: &Gpu,
@@ -60,23 +61,33 @@ pub(super) fn neighbour_costs(
     index: usize,
     window: Span,
 ) -> Vec<NeighbourCost> {
-    if activity.overlap.covered(window) == 0 {
+    if activity.overlap.covered(window) == 0 && activity.neighbour_turns.covered(window) == 0 {
         return Vec::new();
     }
     let (process, mut by_type) = (&gpu.processes[index], FxHashMap::<_, Runs>::default());
     let source = timeline.source(process.source());
     let others = || (0..gpu.processes.len()).filter(|&other| other != index);
     let unknown = gpu.lost_by_others(index);
-    let working = others().filter(|&other| !activity.processes[other].is_empty());
-    let mut rivals: Vec<_> = working.map(|other| (other, activity.processes[other].cursor())).collect();
-    let (mut overlap, mut company) = (activity.overlap.cursor(), Vec::new());
+
+    let mut rivals = Vec::new();
+    for other in others() {
+        let presence = activity.presence(gpu, other);
+        if !presence.is_empty() {
+            rivals.push((other, presence.cursor()));
+        }
+    }
+
+    let mut overlap = activity.overlap.cursor();
+    let mut neighbour_turns = activity.neighbour_turns.cursor();
+    let mut company = Vec::new();
     for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
         timeline.for_each_event(track, window, |event, row, span| {
             let (type_id, length) = (row.types[event.index as usize], span.duration());
-            if length == 0 || source.event_type(type_id).kind != EventKind::Kernel {
+            if length == 0 || span.clipped(window) != span || source.event_type(type_id).kind != EventKind::Kernel {
                 return;
             }
-            let (runs, shared) = (by_type.entry(type_id).or_default(), overlap.covered(span));
+            let runs = by_type.entry(type_id).or_default();
+            let shared = overlap.covered(span).saturating_add(neighbour_turns.covered(span));
             if shared == 0 && unknown.covered(span) == 0 {
                 runs.alone.push(length);
             }

@@ -35,14 +35,14 @@ pub struct ProcessStatistics {
     pub copies: Tally,
     pub memsets: Tally,
     pub busy: Ns,
-    /// With no other process in flight.
+    /// With no other process in flight, and no untraced one on the GPU.
     pub alone: Ns,
     /// Parallel to the process's counters.
     pub counters: Vec<CounterStatistics>,
     /// Time with a copy or memset in flight, and the part of it in which its own kernels were too.
     pub copying: Ns,
     pub copy_overlap: Ns,
-    /// Absent without context switches under its pid.
+    /// Absent where no context switch is its own.
     pub switched_out: Option<Ns>,
     pub streams: StreamStatistics,
     pub demand: Option<DemandStatistics>,
@@ -57,6 +57,8 @@ pub struct ProcessStatistics {
 pub struct Holder {
     /// The host's, or 0 for another user.
     pub pid: u32,
+    /// An index into the GPU's processes, where the turns are those of just one.
+    pub process: Option<usize>,
     pub turns: Tally,
 }
 
@@ -67,6 +69,8 @@ pub struct GpuStatistics {
     /// Parallel to the GPU's counters.
     pub counters: Vec<CounterStatistics>,
     pub busy: Ns,
+    /// That, or an untraced neighbour's turn.
+    pub occupied: Ns,
     /// Absent where a file does not tell its processes apart.
     pub overlap: Option<Ns>,
     /// From the first start of work to its last end.
@@ -90,7 +94,7 @@ pub struct GpuStatistics {
 impl GpuStatistics {
     /// The part of `whole` that a trace covers.
     pub fn traced(&self) -> Ns {
-        self.busy + self.idle.total
+        self.occupied + self.idle.total
     }
 
     pub fn total(&self, of: impl Fn(&ProcessStatistics) -> Tally) -> Tally {
@@ -114,23 +118,16 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     let of_process = |(process, copies)| process_statistics(analysis, (index, process), copies, window);
     let mut processes: Vec<_> = copies.par_iter().enumerate().map(of_process).collect();
     let copies = Intervals::union(&copies.iter().map(|copies| (copies, 0)).collect::<Vec<_>>());
-    for interval in activity.alone.touching(window) {
-        processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(window).duration();
-    }
-    let touching = activity.busy.touching(window);
     let is_mixed =
         gpu.processes.iter().zip(&activity.processes).any(|(process, busy)| process.is_mixed && !busy.is_empty());
-    let span = (!touching.is_empty())
-        .then(|| activity.busy.get(touching.start).hull(activity.busy.get(touching.end - 1)).clipped(window));
-    let whole = match span {
-        Some(span) if window == Span::ALL => span,
-        // An end that is left open stops at the data.
-        _ => Span::new(
-            if window.start == Ns::MIN { span.map_or(0, |span| span.start).min(window.end) } else { window.start },
-            if window.end == Ns::MAX { span.map_or(0, |span| span.end).max(window.start) } else { window.end },
-        ),
-    };
-    let mut lost_of_whole = gpu.lost.covered(whole) - shared_time(&gpu.lost, &activity.busy, whole);
+    let span = activity.span_in(window);
+    let whole = activity.whole_of(window);
+
+    for interval in activity.alone.touching(whole) {
+        processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(whole).duration();
+    }
+
+    let mut lost_of_whole = gpu.lost.covered(whole) - shared_time(&gpu.lost, &activity.occupied, whole);
     for (process, totals) in processes.iter_mut().enumerate() {
         let doubtful = alone_while_others_are_lost(gpu, activity, process, window);
         totals.alone -= doubtful;
@@ -139,16 +136,17 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
 
     GpuStatistics {
         whole,
-        idle: idle_time(&gpu.traced, &activity.busy, &copies, whole),
+        idle: idle_time(&gpu.traced, &activity.occupied, &copies, whole),
         lost: gpu.lost.covered(window),
         lost_of_whole,
         longest_overlap: activity.overlap.longest(window).filter(|_| !is_mixed),
         copying: copies.covered(window),
         copy_overlap: shared_time(&copies, &activity.busy, window),
-        holders: holders(timeline, gpu, window),
+        holders: holders(timeline, gpu, whole),
         processes,
         counters: counter_statistics(timeline, &gpu.counters, window),
         busy: activity.busy.covered(window),
+        occupied: activity.occupied.covered(whole),
         overlap: (!is_mixed).then(|| activity.overlap.covered(window)),
         span,
         sharing: if window == Span::ALL {
@@ -180,14 +178,16 @@ fn shared_time(few: &Intervals, many: &Intervals, window: Span) -> Ns {
 }
 
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
-    let mut turns = BTreeMap::<u32, Tally>::new();
+    let mut turns = BTreeMap::<_, Tally>::new();
     for &track in &gpu.residencies {
         let TrackKind::Residency { pid, .. } = timeline.track(track).key.kind else { continue };
+        let process = gpu.holder_of(track);
         timeline.for_each_event(track, window, |_, _, span| {
-            turns.entry(pid).or_default().add(Tally { count: 1, sum: span.clipped(window).duration() })
+            turns.entry((pid, process)).or_default().add(Tally { count: 1, sum: span.clipped(window).duration() })
         });
     }
-    let mut holders: Vec<_> = turns.into_iter().map(|(pid, turns)| Holder { pid, turns }).collect();
+
+    let mut holders: Vec<_> = turns.into_iter().map(|((pid, process), turns)| Holder { pid, process, turns }).collect();
     holders.sort_by_key(|holder| -holder.turns.sum);
     holders
 }
@@ -210,12 +210,13 @@ fn process_statistics(
             )
         },
     );
+    let has_own_turns = !activity.resident[index].is_empty() && !process.is_untraced_neighbour;
     let mut totals = ProcessStatistics {
         busy: busy.covered(window),
         counters: counter_statistics(timeline, &process.counters, window),
         copying: copies.covered(window),
         copy_overlap: shared_time(copies, busy, window),
-        switched_out: (!activity.resident[index].is_empty()).then(|| activity.switched_out[index].covered(window)),
+        switched_out: has_own_turns.then(|| activity.switched_out[index].covered(window)),
         streams,
         demand: activity.demand[index].statistics(
             window,

@@ -88,6 +88,17 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
         last_seen_ns: process.lifetime.map(|lifetime| lifetime.end),
         counters: counter_summaries(timeline, &process.counters, &totals.counters),
     };
+
+    let mut untraced = Vec::new();
+    for neighbour in &statistics.sharing.untraced.neighbours {
+        let process = &gpu.processes[neighbour.process];
+        untraced.push(UntracedSummary { pid: process.pid, name: process.name.clone(), held_ns: neighbour.held });
+    }
+
+    // Such processes come last, so leaving them out moves no index in `pairs`.
+    let listed = gpu.processes.iter().zip(&statistics.processes);
+    let listed = listed.filter(|(process, _)| !process.is_known_only_from_switches());
+
     Some(GpuSummary {
         name: gpu.info.name.clone(),
         uuid: gpu.info.uuid.clone(),
@@ -96,6 +107,9 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
         span_ns: is_traced.then(|| statistics.span.map_or(0, |span| span.duration())),
         overlap_ns: statistics.overlap.filter(|_| is_traced),
         sharing: SharingSummary { verdict: statistics.sharing.verdict, evidence: statistics.sharing.evidence },
+        together_ns: statistics.sharing.together.filter(|_| is_traced),
+        is_mixed: statistics.sharing.is_mixed,
+        untraced,
         pairs: (statistics.sharing.pairs.iter())
             .map(|pair| PairSummary {
                 processes: pair.overlap.pair,
@@ -108,7 +122,7 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
         copy_overlap_ns: is_traced.then_some(statistics.copy_overlap),
         longest_overlap: statistics.longest_overlap.map(stretch),
         longest_idle: statistics.idle.longest.filter(|_| is_traced).map(stretch),
-        processes: gpu.processes.iter().zip(&statistics.processes).map(process_summary).collect(),
+        processes: listed.map(process_summary).collect(),
         counters: counter_summaries(timeline, &gpu.counters, &statistics.counters),
     })
 }

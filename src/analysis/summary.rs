@@ -96,11 +96,17 @@ pub struct GpuSummary {
     pub span_ns: Option<i64>,
     /// Time in which two or more processes had a kernel or graph in flight.
     pub overlap_ns: Option<i64>,
+    /// The part of that in which they really ran at once. `None` where the verdict is unknown.
+    pub together_ns: Option<i64>,
     /// Whether that overlap is concurrency.
     pub sharing: SharingSummary,
+    /// Whether some processes ran together, and others took turns with them.
+    pub is_mixed: bool,
+    /// The processes that only context switches show, the one that held the GPU longest first.
+    pub untraced: Vec<UntracedSummary>,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<PairSummary>,
-    /// Traced time with no kernel or graph in flight, within the range or else the span.
+    /// Traced time with no kernel or graph in flight and no untraced process's turn, within the range or else the span.
     pub idle_ns: Option<i64>,
     /// Time for which data is known to be lost. It is in no idle figure.
     pub lost_ns: i64,
@@ -114,6 +120,18 @@ pub struct GpuSummary {
     pub processes: Vec<ProcessSummary>,
     /// Its sampled series.
     pub counters: Vec<CounterSummary>,
+}
+
+/// A process that held the GPU, while no trace has its work.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct UntracedSummary {
+    /// On the host. The driver hides that of another user's process.
+    pub pid: Option<u32>,
+    /// The program's name.
+    pub name: Option<String>,
+    /// The length of its turns, within the range or else the span.
+    pub held_ns: i64,
 }
 
 /// Totals of GPU work, all `None` without a kernel trace.
@@ -275,7 +293,7 @@ pub struct PairSummary {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct UseSummary {
-    /// Busy time with no other process's work in flight.
+    /// Busy time with no other process's work in flight, and no untraced process on the GPU.
     pub alone_ns: Option<i64>,
     /// Time in which its copies or memsets and its kernels were both in flight.
     pub copy_overlap_ns: Option<i64>,

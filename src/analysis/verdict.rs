@@ -1,11 +1,11 @@
 //! Did the processes run together? Overlapping bars alone never say: a kernel's duration includes time switched out.
 
-use super::GpuActivity;
 use super::evidence::{NO_COMMON_CLOCK, is_misplaced, weigh_evidence};
+use super::headline::{Situation, Wording};
 use super::pairs::{Overlap, overlaps};
-use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::text::duration;
-use crate::model::{Evidence, Span};
+use super::{GpuActivity, Untraced};
+use crate::harmonize::{Gpu, Timeline};
+use crate::model::{Evidence, Ns, Span};
 
 /// How the processes on a GPU shared it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -20,7 +20,7 @@ pub enum Verdict {
     Sequential,
     /// They overlap, and are clients of one MPS server.
     Concurrent,
-    /// They overlap, and evidence says that they took turns.
+    /// They overlap, and evidence says that they took turns; or an untraced process took turns with them.
     TimeSliced,
     /// They overlap, with no evidence either way.
     Unknown,
@@ -41,16 +41,20 @@ impl Verdict {
 
 #[derive(Clone, Debug)]
 pub struct Sharing {
+    /// That of the pair with the most overlap, if there is one.
     pub verdict: Verdict,
     pub evidence: Evidence,
+    /// Whether some processes ran together, and others took turns with them.
+    pub is_mixed: bool,
     /// The answer in a sentence.
     pub headline: String,
     /// Why, or what would settle it.
     pub reason: String,
-    /// Whether the verdict, which is one pair's, holds for all the overlap on the GPU.
-    covers_all_overlap: bool,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<Pair>,
+    /// Time in which processes really ran at once, unless the verdict leaves that open.
+    pub together: Option<Ns>,
+    pub untraced: Untraced,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +69,11 @@ pub struct Pair {
 impl Sharing {
     /// `likely concurrent`
     pub fn text(&self) -> String {
+        if self.is_mixed {
+            let is_guess = self.pairs.iter().any(|pair| pair.evidence == Evidence::Inferred);
+            return format!("{}partly concurrent, partly time-sliced", if is_guess { "likely " } else { "" });
+        }
+
         match (self.verdict, self.evidence) {
             (Verdict::None, _) => "no kernel data".into(),
             (Verdict::Single, _) => "single process".into(),
@@ -77,112 +86,93 @@ impl Sharing {
 
     /// Whether all time with several processes in flight is concurrency.
     pub fn is_all_together(&self) -> bool {
-        self.verdict == Verdict::Concurrent && self.covers_all_overlap
+        !self.pairs.is_empty() && self.pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent)
     }
 
-    /// What that time may be called.
-    pub fn overlap_noun(&self) -> &'static str {
-        match (self.verdict, self.evidence) {
-            _ if !self.covers_all_overlap => "several in flight",
-            (Verdict::Concurrent, Evidence::Inferred) => "likely together",
-            (Verdict::Concurrent, _) => "together",
-            (Verdict::TimeSliced, _) => "taking turns",
-            _ => "several in flight",
+    /// What the time in which processes ran at once may be called.
+    pub fn together_noun(&self) -> &'static str {
+        let is_guess = |pair: &Pair| pair.verdict == Verdict::Concurrent && pair.evidence == Evidence::Inferred;
+        if self.pairs.iter().any(is_guess) { "likely together" } else { "together" }
+    }
+
+    /// What the rest of the overlap may be called.
+    pub fn contended_noun(&self) -> &'static str {
+        if has_verdict(&self.pairs, Verdict::Unknown) || self.pairs.is_empty() {
+            "several in flight"
+        } else if has_verdict(&self.pairs, Verdict::TimeSliced) {
+            "taking turns"
+        } else {
+            "switched out"
         }
     }
 }
 
-/// A GPU's verdict is that of the pair of processes with the most overlap.
-pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Sharing {
-    let sharing = |verdict, evidence, headline: &str, reason: &str| Sharing {
-        verdict,
-        evidence,
-        headline: headline.into(),
-        reason: reason.into(),
-        covers_all_overlap: true,
-        pairs: Vec::new(),
-    };
-    let working: Vec<_> =
-        gpu.processes.iter().zip(&activity.processes).filter(|(_, busy)| !busy.touching(window).is_empty()).collect();
-    match working[..] {
-        [] if activity.has_work() => sharing(Verdict::None, Evidence::None, "No kernel ran in this range.", ""),
-        [] => {
-            let reason = "Samples and MPS logs cannot show whether kernels ran together. `gpulanes record -- COMMAND`, or an Nsight Systems or PyTorch trace, can.";
-            sharing(Verdict::None, Evidence::None, "There is no kernel data for this GPU.", reason)
-        }
-        _ if working.iter().any(|(process, _)| process.is_mixed) => sharing(
-            Verdict::Unknown,
-            Evidence::None,
-            "The file does not tell its processes apart.",
-            "Open the profiler's own report, or one trace per process, to settle it.",
-        ),
-        [(only, _)] => {
-            let reason = "Processes that were not traced do not show here.";
-            sharing(Verdict::Single, Evidence::Recorded, &format!("Only {} ran kernels.", only.title), reason)
-        }
-        _ => match judge_pairs(timeline, gpu, activity, window) {
-            Some(sharing) => sharing,
-            None if working.iter().any(|(process, _)| is_misplaced(timeline, working[0].0, process)) => sharing(
-                Verdict::Unknown,
-                Evidence::None,
-                "The kernels do not overlap as the files are placed.",
-                NO_COMMON_CLOCK,
-            ),
-            None => {
-                let headline = format!("The {} processes never had kernels in flight at once.", working.len());
-                sharing(Verdict::Sequential, Evidence::Recorded, &headline, "")
-            }
-        },
-    }
+pub(super) fn has_verdict(pairs: &[Pair], verdict: Verdict) -> bool {
+    pairs.iter().any(|pair| pair.verdict == verdict)
 }
 
-/// Gives nothing if no two overlap.
-fn judge_pairs(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Option<Sharing> {
-    if activity.overlap.covered(window) == 0 {
-        return None;
-    }
-    let judged = |overlap| {
-        let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, activity, overlap);
-        Pair { overlap, verdict, evidence, reason }
-    };
+/// Every two processes that overlap in the window, the most first.
+pub(super) fn judge_pairs(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Vec<Pair> {
     let overlapping = if window == Span::ALL {
         activity.pairs.clone()
+    } else if activity.overlap.covered(window) == 0 {
+        Vec::new()
     } else {
-        overlaps(&activity.processes.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window).0
+        let sets: Vec<_> = activity.processes.iter().map(AsRef::as_ref).collect();
+        overlaps(&sets, window).0
     };
-    let pairs: Vec<_> = overlapping.into_iter().map(judged).collect();
-    let Pair { overlap, verdict, evidence, mut reason } = pairs.first()?.clone();
-    let [a, b] = overlap.pair.map(|process| &gpu.processes[process]);
-    if verdict != Verdict::Unknown
-        && timeline.sources[&a.source()].alignment.shift != timeline.sources[&b.source()].alignment.shift
-    {
-        reason += " The overlap rests on your offset.";
+
+    let mut pairs = Vec::new();
+    for overlap in overlapping {
+        let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, activity, overlap);
+        pairs.push(Pair { overlap, verdict, evidence, reason });
     }
-    let in_all = activity.overlap.covered(window);
-    if in_all > overlap.total {
-        reason += &format!(
-            " No other pair overlaps more; two or more processes were in flight for {} in all.",
-            duration(in_all)
-        );
-    }
-    let server_of = |process: &Process| process.membership.client().map(|client| client.server);
-    let mut overlapping = pairs.iter().flat_map(|pair| pair.overlap.pair).map(|process| &gpu.processes[process]);
-    let outsider = overlapping
-        .find(|process| verdict == Verdict::Concurrent && server_of(process) != server_of(a) && process.key != b.key);
-    if let Some(process) = outsider {
-        reason += &format!(" {} overlaps too, but is not known to share their server.", process.title);
-    }
-    let covers_all_overlap = if verdict == Verdict::Concurrent {
-        outsider.is_none()
-    } else {
-        pairs.iter().all(|pair| pair.verdict == verdict)
+    pairs
+}
+
+pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Sharing {
+    let has_work = |&process: &usize| !activity.processes[process].touching(window).is_empty();
+    let working: Vec<_> = (0..gpu.processes.len()).filter(has_work).collect();
+
+    let hides_processes = working.iter().any(|&process| gpu.processes[process].is_mixed);
+    let pairs = if hides_processes { Vec::new() } else { judge_pairs(timeline, gpu, activity, window) };
+    let untraced = Untraced::new(gpu, activity, activity.whole_of(window));
+
+    let situation =
+        Situation { timeline, gpu, activity, window, working: &working, pairs: &pairs, untraced: &untraced };
+    let (verdict, evidence, wording) = decide(&situation, hides_processes);
+    let Wording { headline, reason } = situation.with_caveats(wording, verdict);
+
+    let is_mixed = situation.is_mixed();
+    let together = (verdict != Verdict::Unknown).then(|| activity.together.time.covered(window));
+    Sharing { verdict, evidence, is_mixed, headline, reason, pairs, together, untraced }
+}
+
+/// The first case that applies counts, as in the table in docs/method.md.
+fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, Wording) {
+    let Situation { timeline, gpu, working, .. } = *situation;
+
+    let Some(&first) = working.first() else {
+        return (Verdict::None, Evidence::None, situation.no_work());
     };
-    let (names, time) = (format!("{} and {}", a.title, b.title), duration(overlap.total));
-    let likely = if evidence == Evidence::Inferred { "likely " } else { "" };
-    let headline = match verdict {
-        Verdict::Concurrent => format!("{names} {likely}ran together for {time}."),
-        Verdict::TimeSliced => format!("{names} {likely}took turns, though their kernels overlap for {time}."),
-        _ => format!("{names} both had kernels in flight for {time}."),
-    };
-    Some(Sharing { verdict, evidence, headline, reason, covers_all_overlap, pairs })
+    if hides_processes {
+        let remedy = "Open the profiler's own report, or one trace per process, to settle it.";
+        return (Verdict::Unknown, Evidence::None, Wording::new("The file does not tell its processes apart.", remedy));
+    }
+    if let Some(most) = situation.pairs.first() {
+        return (most.verdict, most.evidence, situation.overlapping(most));
+    }
+    if working.iter().any(|&other| is_misplaced(timeline, &gpu.processes[first], &gpu.processes[other])) {
+        let wording = Wording::new("The kernels do not overlap as the files are placed.", NO_COMMON_CLOCK);
+        return (Verdict::Unknown, Evidence::None, wording);
+    }
+    if situation.untraced.is_notable {
+        // One pid that the switches and the trace agree on shows that the others are not the traced process's own.
+        let is_sure = working.iter().any(|&process| gpu.processes[process].turns.evidence == Evidence::Recorded);
+        let evidence = if is_sure { Evidence::Recorded } else { Evidence::Inferred };
+        return (Verdict::TimeSliced, evidence, situation.turns_with_untraced(evidence));
+    }
+
+    let verdict = if working.len() == 1 { Verdict::Single } else { Verdict::Sequential };
+    (verdict, Evidence::Recorded, situation.no_overlap())
 }

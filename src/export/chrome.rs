@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::{
-    CounterInfo, Detail, EventType, Ns, Outline, ProcessInfo, ProcessKey, Source, SourceId, Span, TrackKey, TrackRef,
+    CounterInfo, Detail, EventType, Loss, LossScope, Ns, Outline, ProcessInfo, ProcessKey, Source, SourceId, Span,
+    TrackKey, TrackRef,
 };
 use crate::scene::track_title;
 
@@ -29,10 +30,14 @@ impl std::fmt::Display for Microseconds {
 }
 
 pub fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
-    let (outline, groups) = arrange(timeline);
+    let (mut outline, groups) = arrange(timeline);
     // Perfetto also drops what lies before zero.
     let zero =
         timeline.sources.values().map(|placed| placed.source.bounds.start + placed.alignment.offset).fold(0, Ns::min);
+    for loss in &mut outline.losses {
+        loss.span = loss.span.shifted(-zero);
+    }
+
     write!(out, "{{\"displayTimeUnit\": \"ns\", ")?;
     if let Some(utc) = timeline
         .wall_clock
@@ -109,7 +114,12 @@ fn arrange(timeline: &Timeline) -> (Outline, Vec<Group>) {
     let (mut outline, mut groups, mut numbers) = (Outline::default(), Vec::new(), BTreeMap::new());
     for (index, gpu) in timeline.gpus.iter().enumerate() {
         outline.gpus.push(gpu.info.clone());
-        for owner in [None].into_iter().chain(gpu.processes.iter().map(Some)) {
+        for &track in &gpu.residencies {
+            outline.holder_names.extend(timeline.source(track.source).holder_names.clone());
+        }
+
+        let listed = gpu.processes.iter().filter(|process| !process.is_known_only_from_switches());
+        for owner in [None].into_iter().chain(listed.map(Some)) {
             let (tracks, counters) =
                 owner.map_or((&gpu.residencies, &gpu.counters), |process| (&process.tracks, &process.counters));
             let process = owner.map(|process| {
@@ -128,7 +138,13 @@ fn arrange(timeline: &Timeline) -> (Outline, Vec<Group>) {
             let lane = |track: &crate::model::Track| {
                 (TrackKey { process, gpu: track.key.gpu.and(Some(index)), ..track.key }, track.priority)
             };
-            outline.lanes.extend(tracks.iter().map(|&track| lane(timeline.track(track))));
+            for &track in tracks {
+                let (key, priority) = lane(timeline.track(track));
+                outline.lanes.push((key, priority));
+
+                let scope = LossScope::Track(key);
+                outline.losses.extend(timeline.lost_on(track).iter().map(|span| Loss { span, scope }));
+            }
             outline.counters.extend(counters.iter().map(|&id| CounterInfo {
                 gpu: index,
                 process,

@@ -66,9 +66,6 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
         Some(format!("The longest {name} is {}, at {}.", duration(span?.duration()), exact_duration(span?.start)))
     });
     lines.push(format!("  {}", longest.collect::<Vec<_>>().join(" ")));
-    if statistics.lost > 0 {
-        lines.push(format!("  Data is lost for {}, which is in no idle figure.", duration(statistics.lost)));
-    }
     if statistics.copying > 0 && statistics.busy > 0 {
         lines.push(format!(
             "  Kernels ran during {} of the {} with a copy or memset in flight.",
@@ -85,10 +82,13 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
             pair.evidence.label()
         ));
     }
-    for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
+    for (index, (process, totals)) in gpu.processes.iter().zip(&statistics.processes).enumerate() {
         let parts = [
             (totals.streams.overlap > 0)
                 .then(|| format!("its streams overlap for {}", duration(totals.streams.overlap))),
+            Some(sharing.untraced.held_by(index))
+                .filter(|&held| held > 0)
+                .map(|held| format!("not traced; held the GPU for {}", duration(held))),
             totals.switched_out.map(|time| format!("switched out for {}", duration(time))),
             totals.waits.map(|waits| format!("median launch wait {}", duration(waits.median_wait))),
             totals

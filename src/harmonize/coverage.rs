@@ -35,7 +35,7 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
 
 fn lost_by_process(sources: &PlacedSources, members: &[GpuRef], process: &Process) -> Intervals {
     let ProcessKey::Traced { source, process: index } = process.key else { return Intervals::default() };
-    if process.tracks.is_empty() && process.incomplete.is_none() {
+    if !process.is_traced() {
         return Intervals::default();
     }
 

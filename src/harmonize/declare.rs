@@ -84,7 +84,7 @@ fn processes_with(pid: u32, sources: &Sources) -> Vec<ProcessKey> {
         .gpus
         .iter()
         .flat_map(|gpu| &gpu.processes)
-        .filter(|process| process.pid == Some(pid))
+        .filter(|process| process.pid == Some(pid) && !process.is_known_only_from_switches())
         .map(|process| process.key)
         .collect()
 }

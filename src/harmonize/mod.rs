@@ -18,6 +18,7 @@ mod runs;
 mod server;
 mod server_run;
 mod timeline;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,6 +32,7 @@ pub use membership::Membership;
 pub use runs::name_runs;
 pub use server::{Exit, Obstacle, Server, Stay, WaitingClient};
 pub use timeline::{Event, Gpu, Placed, Process, Timeline};
+pub use turns::Turns;
 
 use crate::model::{Declarations, Ns, Source, SourceId, Span};
 use replay::Replay;
@@ -59,6 +61,7 @@ fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
     membership::assign(&mut sources, &mut gpus, &mut servers, declarations);
     gpus.retain(|gpu| gpu.key().is_some() || !gpu.processes.is_empty() || !gpu.servers.is_empty());
     for gpu in &mut gpus {
+        turns::assign(&sources, gpu, &servers);
         coverage::assign(&sources, gpu);
         processes::give_titles(&sources, gpu);
     }

@@ -91,6 +91,7 @@ pub(super) fn give_titles(sources: &PlacedSources, gpu: &mut Gpu) {
     let title = |process: &Process| {
         let is_unique = |pid| counts[&(process.short_name(), pid)] == 1;
         match (process.short_name(), process.pid) {
+            (None, None) if process.is_untraced_neighbour => "another user's process".into(),
             (None, pid) => format!("pid {}", pid.unwrap_or(0)),
             (Some(name), _) if is_unique(None) => name.to_owned(),
             (Some(name), Some(pid)) if is_unique(Some(Some(pid))) => format!("{name} {pid}"),

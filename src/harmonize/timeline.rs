@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::clock::WallClock;
-use super::{Alignment, Cluster, Membership, Server, WaitingClient};
+use super::{Alignment, Cluster, Membership, Server, Turns, WaitingClient};
 use crate::model::text::counted;
 use crate::model::{
     Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, ProcessKey, Row, SmPartition, Source,
@@ -120,6 +120,9 @@ pub struct Process {
     pub lost: Intervals,
     pub counters: Vec<(SourceId, usize)>,
     pub membership: Membership,
+    pub turns: Turns,
+    /// Whether context switches show it holding the GPU, while no trace has its work.
+    pub is_untraced_neighbour: bool,
 }
 
 impl Process {
@@ -139,7 +142,24 @@ impl Process {
             lost: Intervals::default(),
             counters: Vec::new(),
             membership: Membership::Unknown,
+            turns: Turns::NONE,
+            is_untraced_neighbour: false,
         }
+    }
+
+    /// Whether a profiler or the recorder's agent watched it from inside.
+    pub fn is_traced(&self) -> bool {
+        !self.tracks.is_empty() || self.gpu_bounds.is_some() || self.incomplete.is_some()
+    }
+
+    /// Whether it has lanes of events. An untraced neighbour's are its turns.
+    pub fn has_events(&self) -> bool {
+        !self.tracks.is_empty() || self.is_untraced_neighbour
+    }
+
+    /// Whether no source lists it as a process.
+    pub fn is_known_only_from_switches(&self) -> bool {
+        self.is_untraced_neighbour && self.lifetime.is_none()
     }
 
     /// The most SMs that MPS lets it use, where that is fewer than the GPU has.

@@ -1,8 +1,10 @@
 //! What Chrome JSON has no place for. Our exports carry it under the key `gpulanes`, which other viewers ignore.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{CounterInfo, GpuInfo, ProcessInfo, TrackKey};
+use super::{CounterInfo, GpuInfo, Loss, ProcessInfo, TrackKey};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -12,4 +14,7 @@ pub struct Outline {
     /// Each with its stream's priority. An event's `lane` is an index into these, and a sample's into the counters.
     pub lanes: Vec<(TrackKey, Option<i32>)>,
     pub counters: Vec<CounterInfo>,
+    /// By pid, the names of the processes that context switches show.
+    pub holder_names: BTreeMap<u32, String>,
+    pub losses: Vec<Loss>,
 }

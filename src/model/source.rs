@@ -30,7 +30,7 @@ pub enum ProcessKey {
         source: SourceId,
         process: usize,
     },
-    /// Known only from an MPS log. `joined` is on that log's clock, and tells reused pids apart.
+    /// Known only from an MPS log or from context switches. `joined` is on the log's clock, and tells reused pids apart.
     Logged {
         source: SourceId,
         pid: u32,

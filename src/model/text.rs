@@ -43,6 +43,15 @@ pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
+/// `a`, `a and b`, `a, b and c`
+pub fn listed(names: &[&str]) -> String {
+    match names {
+        [] => String::new(),
+        [only] => (*only).to_owned(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
+    }
+}
+
 /// Three significant digits, or all that stand before the point.
 fn significant(value: f64) -> String {
     let decimals = if value.abs() >= 99.95 {

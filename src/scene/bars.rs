@@ -3,6 +3,7 @@
 use super::axis::Axis;
 use super::lanes::TRACK_PADDING;
 use super::{Color, Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle};
+use crate::harmonize::Process;
 use crate::model::{EventKind, EventRef, Intervals, Ns, Span, Track, TrackKind, TrackRef};
 
 /// In points. A bar this wide has room for the gap that parts it from the next.
@@ -67,18 +68,17 @@ impl Scene<'_> {
         Rect { top: top.round(), bottom: (top + height).round() - 1.0, ..plot }
     }
 
-    fn track_color(&self, lane: &Lane, track: &Track) -> Color {
+    fn track_color(&self, lane: &Lane, reference: TrackRef) -> Color {
+        let track = self.analysis.timeline.track(reference);
         let (theme, own) = (self.theme, self.process_of(lane).map(|process| self.color_of(process)));
         match (track.key.kind, own) {
             (TrackKind::Work(_), Some(own)) => own,
             (TrackKind::Transfers(_), Some(own)) => own.mixed(theme.weak, 0.6),
             (TrackKind::Calls { .. }, Some(own)) => theme.range.mixed(own, 0.22),
-            (TrackKind::Residency { pid, .. }, _) => self
-                .gpu(lane.gpu)
-                .processes
-                .iter()
-                .find(|process| process.pid == Some(pid))
-                .map_or(theme.busy, |process| self.color_of(process)),
+            (TrackKind::Residency { .. }, _) => {
+                let gpu = self.gpu(lane.gpu);
+                gpu.holder_of(reference).map_or(theme.busy, |holder| self.color_of(&gpu.processes[holder]))
+            }
             _ => theme.range,
         }
     }
@@ -86,7 +86,7 @@ impl Scene<'_> {
     pub(super) fn draw_track(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, reference: TrackRef, plot: Rect) {
         let timeline = &self.analysis.timeline;
         let (track, offset) = (timeline.track(reference), timeline.offset(reference.source));
-        let color = self.track_color(lane, track);
+        let color = self.track_color(lane, reference);
         // Thin columns of a muted bar colour would vanish.
         let column_color = if track.is_work() { color } else { color.mixed(self.theme.weak, 0.5) };
         if let Some(bounds) = track.bounds().filter(|_| track.green_sms.is_some()) {
@@ -145,7 +145,7 @@ impl Scene<'_> {
     pub(super) fn shows_merged_activity(&self, lane: &Lane) -> bool {
         matches!(lane.content, Content::Gpu | Content::Process)
             && (lane.collapsed == Some(true) || lane.is_pinned)
-            && self.process_of(lane).is_none_or(|process| !process.tracks.is_empty())
+            && self.process_of(lane).is_none_or(Process::has_events)
     }
 
     pub(super) fn draw_merged_activity(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
@@ -155,15 +155,9 @@ impl Scene<'_> {
         let (Some(index), Some(process)) = (lane.process, self.process_of(lane)) else {
             return self.draw_ribbon(list, axis, lane.gpu, plot);
         };
+        let work = self.analysis.activity[lane.gpu].presence(self.gpu(lane.gpu), index);
         let color = self.color_of(process);
-        draw_intervals(
-            list,
-            axis,
-            (&self.analysis.activity[lane.gpu].processes[index], 0),
-            plot.inset(0.0, 4.0),
-            color,
-            |list, _, bar| list.fill(bar, color),
-        );
+        draw_intervals(list, axis, (work, 0), plot.inset(0.0, 4.0), color, |list, _, bar| list.fill(bar, color));
     }
 
     fn row_at(&self, lane: &Lane, track: &Track, plot: Rect, y: f32) -> usize {

@@ -95,16 +95,23 @@ struct LegendEntry {
 
 /// The colours of the processes and of overlap, wrapped to the width.
 fn legend(analysis: &Analysis, settings: &LaneSettings, theme: &Theme, width: f32) -> Vec<LegendEntry> {
-    let processes =
-        analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes).filter(|process| process.gpu_bounds.is_some());
-    let shared = analysis
-        .sharing
-        .iter()
-        .filter(|sharing| !sharing.pairs.is_empty())
-        .map(|sharing| (sharing.overlap_noun().to_owned(), theme.overlap(sharing)));
+    let processes = analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
+    let processes = processes.filter(|process| process.gpu_bounds.is_some() || process.is_untraced_neighbour);
+
+    let mut shared = Vec::new();
+    for (sharing, activity) in analysis.sharing.iter().zip(&analysis.activity) {
+        let together = activity.together.time.total();
+        if together > 0 {
+            shared.push((sharing.together_noun().to_owned(), theme.together));
+        }
+        if activity.overlap.total() > together || !activity.together.disputed.is_empty() {
+            shared.push((sharing.contended_noun().to_owned(), theme.contended));
+        }
+    }
+
     let (mut entries, mut left, mut line) = (Vec::<LegendEntry>::new(), 14.0, 0);
     for (text, color) in
-        shared.chain(processes.map(|process| (process.title.clone(), theme.process(settings, process.key))))
+        shared.into_iter().chain(processes.map(|process| (process.title.clone(), theme.process(settings, process.key))))
     {
         let length = SWATCH + 22.0 + font::width(&text, TextStyle::new(12.0, theme.text));
         if entries.len() < MOST_LEGEND_ENTRIES

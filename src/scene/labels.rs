@@ -4,7 +4,7 @@ use super::draw::pill_width;
 use super::ruler::Ticks;
 use super::{Align, Color, Content, DrawList, Lane, Rect, Scene, Stroke, TextStyle, font};
 use crate::analysis::Verdict;
-use crate::model::text::quantity;
+use crate::model::text::{duration, quantity};
 
 impl Scene<'_> {
     pub(super) fn draw_backdrop(&self, list: &mut DrawList, lane: &Lane, rect: Rect, ticks: &Ticks) {
@@ -100,6 +100,10 @@ impl Scene<'_> {
     fn draw_badges(&self, list: &mut DrawList, lane: &Lane, [mut x, y]: [f32; 2], right: f32) {
         let (gpu, theme) = (self.gpu(lane.gpu), self.theme);
         if let Some(process) = self.process_of(lane) {
+            if process.is_untraced_neighbour {
+                let text = self.untraced_text(lane);
+                self.draw_badge(list, [x, y], &text, self.color_of(process), right - x);
+            }
             // A client known only from a log has its badge on its band.
             if let Some(text) = process.membership.text(&gpu.info).filter(|_| !process.tracks.is_empty()) {
                 self.draw_badge(list, [x, y], &text, self.color_of(process), right - x);
@@ -108,6 +112,7 @@ impl Scene<'_> {
         }
         let sharing = &self.analysis.sharing[lane.gpu];
         let color = match sharing.verdict {
+            _ if sharing.is_mixed => theme.warning,
             Verdict::Concurrent => theme.together,
             Verdict::TimeSliced | Verdict::Unknown => theme.warning,
             _ => theme.weak,
@@ -116,6 +121,15 @@ impl Scene<'_> {
         if let Some(profile) = gpu.info.mig_profile() {
             let plate = self.draw_badge(list, [x, y], &format!("MIG {profile}"), theme.accent, right - x);
             list.outline(plate, 9.0, Stroke::solid(1.0, theme.accent));
+        }
+    }
+
+    /// For the lane of an untraced neighbour.
+    pub fn untraced_text(&self, lane: &Lane) -> String {
+        let untraced = &self.analysis.sharing[lane.gpu].untraced;
+        match lane.process.map_or(0, |process| untraced.held_by(process)) {
+            0 => "not traced · no turn during the traced work".into(),
+            held => format!("not traced · held the GPU for {}", duration(held)),
         }
     }
 

@@ -179,13 +179,25 @@ impl Builder<'_> {
             self.add(lane, is_open);
         }
         self.add_counters(gpu, is_open && !is_brief);
+
         for &track in &gpu.residencies {
-            self.add_track(track, false, is_open);
+            if gpu.holder_of(track).is_none_or(|holder| !gpu.processes[holder].is_untraced_neighbour) {
+                self.add_track(track, false, is_open);
+            }
         }
-        for (index, process) in gpu.processes.iter().enumerate() {
-            self.process = Some(index);
-            self.add_process(gpu, process, is_open);
+
+        // Neighbours have few lanes, which would be out of sight below those of a traced process.
+        let mut order: Vec<_> = (0..gpu.processes.len()).collect();
+        order.sort_by_key(|&process| !self.is_notable_neighbour(process));
+        for process in order {
+            self.process = Some(process);
+            self.add_process(gpu, &gpu.processes[process], is_open);
         }
+    }
+
+    fn is_notable_neighbour(&self, process: usize) -> bool {
+        let untraced = &self.analysis.sharing[self.gpu].untraced;
+        untraced.is_notable && untraced.main_neighbours().iter().any(|neighbour| neighbour.process == process)
     }
 
     /// Those of the current process, or else of the current GPU.
@@ -245,15 +257,16 @@ impl Builder<'_> {
     fn add_process(&mut self, gpu: &Gpu, process: &Process, is_shown: bool) {
         let key = LaneKey::Process(gpu.key(), process.key);
         let pid = process.pid.filter(|_| process.name.is_some()).map(|pid| format!("pid {pid}"));
-        let subtitle = [process.rank.map(|rank| format!("rank {rank}")), pid]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" · ");
+        let rank = process.rank.map(|rank| format!("rank {rank}"));
+        let is_notable = self.process.is_some_and(|process| self.is_notable_neighbour(process));
+        let untraced = (process.is_untraced_neighbour && !is_notable).then(|| "not traced".to_owned());
+        let subtitle = [rank, pid, untraced].into_iter().flatten().collect::<Vec<_>>().join(" · ");
+
         // Beside kernel lanes, or on a busy desktop, a process that was only sampled needs just its band.
-        let is_minor =
-            process.tracks.is_empty() && (self.analysis.activity[self.gpu].has_work() || gpu.processes.len() > 4);
-        let has_lanes = !process.tracks.is_empty() || !process.counters.is_empty();
+        let is_minor = process.tracks.is_empty()
+            && !is_notable
+            && (self.analysis.activity[self.gpu].has_work() || gpu.processes.len() > 4);
+        let has_lanes = process.has_events() || !process.counters.is_empty();
         let collapsed = has_lanes.then(|| self.is_collapsed(key, self.is_crowded || is_minor));
         let title = process.short_name().unwrap_or(&process.title);
         let is_open =
@@ -264,6 +277,9 @@ impl Builder<'_> {
         let has_several_contexts = contexts.next().is_some_and(|first| contexts.any(|context| context != first));
         self.plots().into_iter().for_each(|lane| _ = self.add(lane, is_open));
         process.tracks.iter().for_each(|&track| self.add_track(track, has_several_contexts, is_open));
+        if process.is_untraced_neighbour {
+            process.turns.tracks.iter().for_each(|&track| self.add_track(track, false, is_open));
+        }
         process.counters.iter().for_each(|&id| self.add_counter(id, is_open));
     }
 
@@ -308,7 +324,8 @@ impl Lane {
         match (self.content, self.process.map(|process| &gpu.processes[process])) {
             (Content::Gpu, _) => format!("{}, {}", self.title, self.subtitle),
             (Content::Process, Some(process)) => {
-                [Some(format!("Process {}", process.title)), process.membership.text(&gpu.info)]
+                let untraced = process.is_untraced_neighbour.then(|| "not traced".to_owned());
+                [Some(format!("Process {}", process.title)), untraced, process.membership.text(&gpu.info)]
                     .into_iter()
                     .flatten()
                     .collect::<Vec<_>>()

@@ -86,13 +86,19 @@ impl Scene<'_> {
         let mut totals = vec![(0.0, 0.0, self.theme.busy); axis.column_count()];
         for &gpu in &working {
             let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
-            for ((total, largest, color), (alone, owner, several)) in
-                totals.iter_mut().zip(self.sharing_columns(axis, gpu))
-            {
-                *total += alone + several;
-                if alone.max(several) > *largest {
-                    (*largest, *color) =
-                        if several > alone { (several, self.overlap_color(gpu)) } else { (alone, colors[owner]) };
+            for ((total, largest, color), column) in totals.iter_mut().zip(self.sharing_columns(axis, gpu)) {
+                *total += column.alone + column.several;
+
+                let parts = [
+                    (column.alone, colors[column.owner]),
+                    (column.together, self.theme.together),
+                    (column.several - column.together, self.theme.contended),
+                ];
+                for (share, part_color) in parts {
+                    if share > *largest {
+                        *largest = share;
+                        *color = part_color;
+                    }
                 }
             }
         }

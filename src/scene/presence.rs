@@ -7,7 +7,7 @@ impl Scene<'_> {
     /// The band of a process without kernel lanes. That of an MPS client is its membership's.
     pub(super) fn draw_presence(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
         let Some(process) = self.process_of(lane).filter(|process| {
-            lane.content == Content::Process && process.tracks.is_empty() && process.membership.client().is_none()
+            lane.content == Content::Process && !process.has_events() && process.membership.client().is_none()
         }) else {
             return;
         };

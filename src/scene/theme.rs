@@ -1,7 +1,6 @@
 //! Colours. Processes start with Okabe and Ito's colour-blind-safe set, less its green, which means "together".
 
 use super::Color;
-use crate::analysis::Sharing;
 use crate::model::{LaneSettings, ProcessKey};
 
 pub struct Theme {
@@ -16,6 +15,7 @@ pub struct Theme {
     pub accent: Color,
     pub warning: Color,
     pub error: Color,
+    /// It says that processes ran at once, so overlap gets it only with evidence.
     pub together: Color,
     /// Overlap that is not known to be concurrency.
     pub contended: Color,
@@ -89,11 +89,6 @@ impl Theme {
             1 => color.mixed(Color::hex(0xffffff), 0.4),
             _ => color.mixed(Color::hex(0x000000), 0.28),
         }
-    }
-
-    /// Green says that processes ran together, so overlap gets it only with evidence.
-    pub fn overlap(&self, sharing: &Sharing) -> Color {
-        if sharing.is_all_together() { self.together } else { self.contended }
     }
 
     /// A bar's colour, made fit for text on the background.

@@ -1,6 +1,7 @@
 //! Findings from kernels, their launches and the GPU's clocks.
 
 use super::{Insight, Subject};
+use crate::analysis::distribution::is_at_least;
 use crate::analysis::{ProcessStatistics, Verdict};
 use crate::harmonize::Process;
 use crate::model::text::{counted, duration, percent, quantity};
@@ -17,10 +18,6 @@ const FEWEST_TURNS: usize = 20;
 const SMALL_PERCENT: Ns = 50;
 const THROTTLED_PERCENT: f64 = 5.0;
 const FEWEST_THROTTLED_SAMPLES: f64 = 3.0;
-
-fn is_at_least(part: Ns, percent: Ns, whole: Ns) -> bool {
-    whole > 0 && i128::from(part) * 100 >= i128::from(percent) * i128::from(whole)
-}
 
 pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
     let rule = |(index, process, totals): (usize, &Process, &ProcessStatistics)| {
@@ -71,7 +68,7 @@ pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
     ) {
         return None;
     }
-    let union = |parts: Vec<Intervals>| Intervals::union(&parts.iter().map(|part| (part, 0)).collect::<Vec<_>>());
+    let union = |parts: Vec<Intervals>| Intervals::any_of(&parts);
     let filling = |index: usize| activity.demand[index].filling(subject.window, sm_count);
     let mut full =
         union(fillers.iter().map(|&(index, ..)| filling(index).without(&activity.switched_out[index])).collect());

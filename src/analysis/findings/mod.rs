@@ -3,6 +3,7 @@
 mod evidence;
 mod kernels;
 mod mps;
+mod untraced;
 
 use super::{Analysis, GpuActivity, GpuStatistics, ProcessStatistics};
 use crate::harmonize::{Gpu, Process, Timeline};
@@ -71,8 +72,9 @@ impl<'a> Subject<'a> {
 }
 
 /// The most pressing kinds come first.
-const RULES: [fn(&Subject) -> Vec<Insight>; 9] = [
+const RULES: [fn(&Subject) -> Vec<Insight>; 10] = [
     mps::not_mps_client,
+    untraced::untraced_neighbour,
     kernels::held_by_cap,
     |subject| Vec::from_iter(kernels::no_room(subject)),
     kernels::launch_bound,

@@ -1,7 +1,7 @@
 //! Chrome JSON that gpulanes wrote.
 
 use super::event::{Event, integer};
-use crate::model::{EventType, Outline, ProcessInfo, SourceBuilder, TrackKey};
+use crate::model::{EventType, Loss, LossScope, Outline, ProcessInfo, SourceBuilder, TrackKey, is_plausible};
 
 pub struct Exported {
     lanes: Vec<(TrackKey, Option<i32>)>,
@@ -11,7 +11,8 @@ pub struct Exported {
 impl Exported {
     /// Gives nothing for an outline that points at what it does not have.
     pub fn new(json: &[u8], builder: &mut SourceBuilder) -> Option<Self> {
-        let Outline { gpus, processes, mut lanes, mut counters } = serde_json::from_slice(json).ok()?;
+        let Outline { gpus, processes, mut lanes, mut counters, holder_names, losses } =
+            serde_json::from_slice(json).ok()?;
         let mut places = lanes
             .iter()
             .map(|(key, _)| (key.gpu, key.process))
@@ -24,6 +25,17 @@ impl Exported {
         owners.flatten().for_each(|process| *process += first);
         (builder.source.gpus, builder.source.counts_from_start) = (gpus, true);
         builder.source.processes.extend(processes.into_iter().map(|process| ProcessInfo { seen: None, ..process }));
+        builder.source.holder_names = holder_names;
+
+        for Loss { span, scope } in losses {
+            if let LossScope::Track(mut key) = scope
+                && is_plausible(span.start)
+                && is_plausible(span.end)
+            {
+                key.process = key.process.map(|process| process.saturating_add(first));
+                builder.source.coverage.losses.push(Loss { span, scope: LossScope::Track(key) });
+            }
+        }
         Some(Self { lanes, counters: counters.into_iter().map(|info| builder.add_counter(info)).collect() })
     }
 

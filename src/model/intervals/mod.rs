@@ -69,15 +69,24 @@ impl Intervals {
     pub fn without(&self, other: &Self) -> Self {
         let mut rest = Self::default();
         for span in self.iter() {
-            let mut since = span.start;
-            for hole in other.clipped(span).chain([Span::new(span.end, span.end)]) {
-                if hole.start > since {
-                    rest.cover(Span::new(since, hole.start));
-                }
-                since = hole.end;
-            }
+            other.for_each_gap(span, |gap| rest.cover(gap));
         }
         rest
+    }
+
+    /// Visits the parts of `window` that no interval covers. An empty interval does not divide one.
+    #[inline]
+    pub fn for_each_gap(&self, window: Span, mut visit: impl FnMut(Span)) {
+        let mut since = window.start;
+        for span in self.clipped(window).filter(|span| span.duration() > 0) {
+            if span.start > since {
+                visit(Span::new(since, span.start));
+            }
+            since = span.end;
+        }
+        if window.end > since {
+            visit(Span::new(since, window.end));
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Span> + '_ {

@@ -3,7 +3,7 @@
 use super::{Heading, Plot, plot_area};
 use crate::analysis::Analysis;
 use crate::model::text::percent;
-use crate::model::{CounterKind, LaneKey, Span};
+use crate::model::{CounterKind, Intervals, LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::counters::CounterId;
 use crate::scene::{DrawList, Lane, Rect, Scene};
@@ -21,6 +21,7 @@ pub const PLOT: Plot = Plot {
 fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
     let subtitle = match (analysis.activity[gpu].has_work(), driver_samples(analysis, gpu).next().is_some()) {
         (true, true) => "from kernels; line: driver samples",
+        (true, false) if !analysis.activity[gpu].neighbour_turns.is_empty() => "from kernels; pale: untraced turns",
         (true, false) => "from kernels",
         (false, true) => "from driver samples",
         (false, false) => return None,
@@ -36,12 +37,17 @@ pub fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = C
 impl Scene<'_> {
     fn draw_time_busy(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
         let (area, activity) = (plot_area(plot), &self.analysis.activity[gpu]);
-        axis.for_each_column(&activity.busy, 0, |column| {
-            list.column(
-                axis.column_rect(column.index, area.y_at(column.fraction()).min(area.bottom - 1.0), area.bottom),
-                self.theme.busy,
-            );
-        });
+        let mut draw_share = |time: &Intervals, color| {
+            axis.for_each_column(time, 0, |column| {
+                let top = area.y_at(column.fraction()).min(area.bottom - 1.0);
+                list.column(axis.column_rect(column.index, top, area.bottom), color);
+            });
+        };
+        if !activity.neighbour_turns.is_empty() {
+            draw_share(&activity.occupied, self.theme.busy.mixed(self.theme.canvas, 0.55));
+        }
+        draw_share(&activity.busy, self.theme.busy);
+
         for counter in driver_samples(self.analysis, gpu) {
             self.draw_samples(
                 list,
@@ -79,9 +85,14 @@ impl Scene<'_> {
             0 => "not traced".into(),
             busy => format!("at least {}", percent(busy, column.duration())),
         });
+        let neighbours = match activity.neighbour_turns.covered(column) {
+            0 => None,
+            held => Some(format!("untraced turns: {}", percent(held, column.duration()))),
+        };
+
         let origin = if activity.has_work() { "driver: " } else { "" };
         let driver =
             driver_samples(self.analysis, lane.gpu).map(|id| format!("{origin}{}", self.sample_reading(id, column)));
-        kernels.into_iter().chain(driver).collect::<Vec<_>>().join(" · ")
+        kernels.into_iter().chain(neighbours).chain(driver).collect::<Vec<_>>().join(" · ")
     }
 }

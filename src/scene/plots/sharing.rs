@@ -1,10 +1,12 @@
 //! The ribbon of who had kernels in flight.
 
+use std::sync::Arc;
+
 use super::{Heading, Plot};
 use crate::analysis::Analysis;
 use crate::model::LaneKey;
 use crate::scene::axis::Axis;
-use crate::scene::{Color, DrawList, Rect, Scene};
+use crate::scene::{DrawList, Rect, Scene};
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Sharing(gpu),
@@ -12,7 +14,7 @@ pub const PLOT: Plot = Plot {
     draw: |scene, list, axis, lane, plot| scene.draw_ribbon(list, axis, lane.gpu, plot),
     scale: |_, _| None,
     reading: |_, _, _| None,
-    explanation: "Thin, in a process's colour: it alone had a kernel in flight. Thick: several had; green only with evidence that they ran together.",
+    explanation: "Thin, in a process's colour: it alone had a kernel in flight, or it was not traced and held the GPU. Thick: several had kernels in flight; green only while they are known to have run together.",
     is_of_kernels: true,
 };
 
@@ -24,36 +26,64 @@ fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<He
     })
 }
 
-impl Scene<'_> {
-    pub(in crate::scene) fn overlap_color(&self, gpu: usize) -> Color {
-        self.theme.overlap(&self.analysis.sharing[gpu])
-    }
+/// How the time of one pixel column divides. Each share is from 0 to 1.
+#[derive(Clone, Copy, Default)]
+pub(in crate::scene) struct SharingColumn {
+    pub alone: f32,
+    /// One of the processes that had the GPU alone.
+    pub owner: usize,
+    pub several: f32,
+    /// The part of `several` in which they ran at once.
+    pub together: f32,
+}
 
-    /// For each column, the share of its time with one process in flight, one such process, and the share with several.
-    pub(in crate::scene) fn sharing_columns(&self, axis: &Axis, gpu: usize) -> Vec<(f32, usize, f32)> {
-        let (activity, mut columns) = (&self.analysis.activity[gpu], vec![(0.0, 0, 0.0); axis.column_count()]);
+impl Scene<'_> {
+    pub(in crate::scene) fn sharing_columns(&self, axis: &Axis, gpu: usize) -> Vec<SharingColumn> {
+        let activity = &self.analysis.activity[gpu];
+        let mut columns = vec![SharingColumn::default(); axis.column_count()];
+
         // Whoever ran at the column's middle, so that over many columns each process gets its share of the colour.
         let before_middles = activity.alone.counts_before(&axis.column_middles());
         axis.for_each_column(&activity.alone, 0, |column| {
             let interval = before_middles[column.index].saturating_sub(1).max(column.touching.start);
-            columns[column.index] = (column.fraction().max(f32::MIN_POSITIVE), activity.owner(interval), 0.0);
+            columns[column.index].alone = column.fraction().max(f32::MIN_POSITIVE);
+            columns[column.index].owner = activity.owner(interval);
         });
-        axis.for_each_column(&activity.overlap, 0, |column| columns[column.index].2 = column.fraction());
+
+        axis.for_each_column(&activity.overlap, 0, |column| columns[column.index].several = column.fraction());
+        if Arc::ptr_eq(&activity.together.time, &activity.overlap) {
+            for column in &mut columns {
+                column.together = column.several;
+            }
+            return columns;
+        }
+
+        axis.for_each_column(&activity.together.time, 0, |column| columns[column.index].together = column.fraction());
+        // Where it is not known when the outsider had its turns, the ribbon shows both colours.
+        axis.for_each_column(&activity.together.disputed, 0, |column| {
+            columns[column.index].together -= column.fraction() / 2.0;
+        });
         columns
     }
 
-    /// Thin in a process's colour where it ran alone, and thick where several were in flight.
+    /// Thin in a process's colour where it had the GPU alone, and thick where several were in flight.
     pub(in crate::scene) fn draw_ribbon(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
-        let (columns, middle, full) = (self.sharing_columns(axis, gpu), plot.middle().round(), plot.height() - 10.0);
-        let band = |column, height: f32| {
-            axis.column_rect(column, middle - height.max(1.0) / 2.0, middle + height.max(1.0) / 2.0)
+        let columns = self.sharing_columns(axis, gpu);
+        let middle = plot.middle().round();
+        let band = |column, share: f32| {
+            let height = (share * (plot.height() - 10.0)).max(1.0);
+            axis.column_rect(column, middle - height / 2.0, middle + height / 2.0)
         };
+
         let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
-        for (column, &(alone, owner, several)) in columns.iter().enumerate().filter(|(_, shares)| shares.0 > 0.0) {
-            list.column(band(column, (several + alone / 3.0) * full), colors[owner]);
+        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.alone > 0.0) {
+            list.column(band(index, column.several + column.alone / 3.0), colors[column.owner]);
         }
-        for (column, &(.., several)) in columns.iter().enumerate().filter(|(_, shares)| shares.2 > 0.0) {
-            list.column(band(column, several * full), self.overlap_color(gpu));
+        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.several > column.together) {
+            list.column(band(index, column.several), self.theme.contended);
+        }
+        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.together > 0.0) {
+            list.column(band(index, column.together), self.theme.together);
         }
     }
 }

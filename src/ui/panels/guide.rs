@@ -59,7 +59,10 @@ type Swatch = fn(&mut DrawList, scene::Rect, &Theme);
 const LEGEND: [(Swatch, &str); 7] = [
     (|list, rect, theme| list.fill(rect, theme.together), "Several processes ran together, as MPS clients can."),
     (|list, rect, theme| list.fill(rect, theme.contended), "Several had kernels in flight, but may have taken turns."),
-    (|list, rect, theme| list.fill(rect.inset(0.0, 4.0), theme.accent), "One process alone, in its colour."),
+    (
+        |list, rect, theme| list.fill(rect.inset(0.0, 4.0), theme.accent),
+        "One process alone, or an untraced one's turn, in its colour.",
+    ),
     (
         |list, rect, theme| {
             for (column, share) in [0.2, 0.3, 0.9, 1.0, 0.6, 0.25, 0.15, 0.5].into_iter().enumerate() {
@@ -78,7 +81,7 @@ const LEGEND: [(Swatch, &str); 7] = [
     (|list, rect, theme| list.outline(rect, 0.0, Stroke::solid(1.5, theme.accent)), "An exclusive partition."),
     (
         |list, rect, theme| list.hatch(rect, theme.weak),
-        "Not known, which is not the same as idle. In a kernel: switched out. Above a cap: held back.",
+        "Lost or not known, which is not the same as idle. In a kernel: switched out. Above a cap: held back.",
     ),
 ];
 

@@ -165,15 +165,13 @@ fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &
     for (gpu, activity) in gpus.filter(|(gpu, _)| {
         event.track.is_work() && gpu.processes.iter().any(|process| process.tracks.contains(&reference.track))
     }) {
-        let others = gpu
-            .processes
-            .iter()
-            .zip(&activity.processes)
-            .filter(|(process, _)| !process.tracks.contains(&reference.track));
-        let mut overlaps: Vec<_> = others
-            .map(|(process, busy)| (busy.covered(event.span), &process.title))
-            .filter(|overlap| overlap.0 > 0)
-            .collect();
+        let mut overlaps = Vec::new();
+        for (index, process) in gpu.processes.iter().enumerate() {
+            let time = activity.presence(gpu, index).covered(event.span);
+            if time > 0 && !process.tracks.contains(&reference.track) {
+                overlaps.push((time, &process.title));
+            }
+        }
         overlaps.sort_by_key(|overlap| -overlap.0);
         for (position, (time, title)) in overlaps.iter().take(4).enumerate() {
             fact(

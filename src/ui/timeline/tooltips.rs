@@ -82,23 +82,40 @@ fn event_lines(scene: &Scene, reference: EventRef, column: Span) -> Vec<String> 
 }
 
 fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
-    let (activity, sharing) = (&scene.analysis.activity[lane.gpu], &scene.analysis.sharing[lane.gpu]);
-    let busy =
-        scene.gpu(lane.gpu).processes.iter().zip(&activity.processes).filter(|(_, busy)| busy.covered(column) > 0);
-    let names: Vec<_> = busy.map(|(process, _)| process.title.as_str()).collect();
-    let share = |part| percent(part, column.duration());
-    match names.len() {
-        0 => vec!["No traced kernel in flight".into()],
-        count => vec![
-            if count > 6 { counted(count, "process") } else { names.join(", ") },
-            format!(
-                "{} {}, {} alone in this pixel",
-                share(activity.overlap.covered(column)),
-                sharing.overlap_noun(),
-                share(activity.alone.covered(column))
-            ),
-        ],
+    let gpu = scene.gpu(lane.gpu);
+    let activity = &scene.analysis.activity[lane.gpu];
+    let sharing = &scene.analysis.sharing[lane.gpu];
+
+    let mut names = Vec::new();
+    for (index, process) in gpu.processes.iter().enumerate() {
+        if activity.presence(gpu, index).covered(column) > 0 {
+            names.push(process.title.as_str());
+        }
     }
+    let title = match names.len() {
+        0 if gpu.lost.covered(column) > 0 => return vec!["Data is lost here".into()],
+        0 => return vec!["No traced kernel in flight".into()],
+        1..=6 => names.join(", "),
+        count => counted(count, "process"),
+    };
+
+    let overlap = activity.overlap.covered(column);
+    let together = activity.together.time.covered(column);
+    let traced_alone = activity.occupied.covered(column) - overlap - activity.neighbour_turns.covered(column);
+    let parts = [
+        (together, sharing.together_noun()),
+        (overlap - together, sharing.contended_noun()),
+        (activity.neighbour_turns.covered(column), "held by an untraced process"),
+        (traced_alone, "alone"),
+    ];
+
+    let mut shares = Vec::new();
+    for (time, noun) in parts {
+        if time > 0 {
+            shares.push(format!("{} {noun}", percent(time, column.duration())));
+        }
+    }
+    vec![title, format!("{} in this pixel", shares.join(", "))]
 }
 
 fn instant_lines(scene: &Scene, lane: &Lane, time: Ns) -> Vec<String> {
@@ -132,7 +149,15 @@ fn server_lines(server: &Server, near: Span) -> Vec<String> {
 }
 
 fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
-    let Some(membership) = scene.process_of(lane).map(|process| &process.membership) else { return Vec::new() };
+    let Some(process) = scene.process_of(lane) else { return Vec::new() };
+    if process.is_untraced_neighbour {
+        return vec![
+            scene.untraced_text(lane),
+            "Context switches show its turns on the GPU, but not what it ran.".into(),
+        ];
+    }
+
+    let membership = &process.membership;
     let stay = membership.client().and_then(|client| client.stay_text());
 
     membership

@@ -46,13 +46,13 @@ fn gpu_ui(
     });
     let whole = statistics.whole.duration();
     if whole > 0 && analysis.activity[index].has_work() {
-        time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics, whole), whole);
+        time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics), whole);
         jumps_ui(ui, gpu, statistics, actions);
         tables::processes_ui(ui, state, gpu, statistics, whole);
         if_in_sight(ui, "matrix", |ui| matrix::matrix_ui(ui, state, gpu, statistics, actions));
         if !statistics.holders.is_empty() {
             ui.add_space(6.0);
-            tables::holders_ui(ui, gpu, statistics);
+            tables::holders_ui(ui, timeline, gpu, statistics);
         }
         for (index, (process, totals)) in gpu.processes.iter().zip(&statistics.processes).enumerate() {
             if_in_sight(ui, index, |ui| tables::streams_ui(ui, timeline, process, totals));
@@ -79,23 +79,41 @@ fn jumps_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Ve
     });
 }
 
-fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics, whole: Ns) -> Vec<(String, Ns, Color)> {
-    let (theme, sharing) = (theme(ui.ctx()), &statistics.sharing);
-    let overlap = (sharing.overlap_noun().to_owned(), statistics.overlap.unwrap_or(0), theme.overlap(sharing));
-    let ending =
-        if gpu.processes.iter().filter(|process| process.gpu_bounds.is_some()).count() > 1 { " alone" } else { "" };
-    let alone = gpu.processes.iter().zip(&statistics.processes).map(|(process, totals)| {
-        (format!("{}{ending}", process.title), totals.alone, theme.process(&state.lane_settings, process.key))
-    });
+fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics) -> Vec<(String, Ns, Color)> {
+    let theme = theme(ui.ctx());
+    let sharing = &statistics.sharing;
+
+    let together = sharing.together.unwrap_or(0);
+    let mut parts = vec![
+        (sharing.together_noun().to_owned(), together, theme.together),
+        (sharing.contended_noun().to_owned(), statistics.overlap.unwrap_or(0) - together, theme.contended),
+    ];
+
+    let traced_count = gpu.processes.iter().filter(|process| process.gpu_bounds.is_some()).count();
+    let has_company = traced_count > 1 || !sharing.untraced.neighbours.is_empty();
+    for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
+        let ending = if process.is_untraced_neighbour {
+            ", not traced,"
+        } else if has_company {
+            " alone"
+        } else {
+            ""
+        };
+        let color = theme.process(&state.lane_settings, process.key);
+        parts.push((format!("{}{ending}", process.title), totals.alone, color));
+    }
+
     let idle = statistics.idle;
-    let untraced = whole - gpu.traced.covered(statistics.whole) - gpu.lost.covered(statistics.whole);
-    let rest = [
+    let known: Ns = parts.iter().map(|(_, time, _)| time).sum();
+    let uncovered = statistics.whole.duration() - known - idle.total - statistics.lost_of_whole;
+    parts.extend([
         ("copies only".to_owned(), idle.copies_only, theme.busy),
         ("no kernel".to_owned(), idle.total - idle.copies_only, theme.idle),
         ("data lost".to_owned(), statistics.lost_of_whole, theme.header.mixed(theme.warning, 0.3)),
-        ("not traced".to_owned(), untraced, theme.header),
-    ];
-    [overlap].into_iter().chain(alone).chain(rest).filter(|part| part.1 > 0).collect()
+        ("not traced".to_owned(), uncovered, theme.header),
+    ]);
+    parts.retain(|(_, time, _)| *time > 0);
+    parts
 }
 
 fn time_bar_ui(ui: &mut Ui, parts: &[(String, Ns, Color)], whole: Ns) {

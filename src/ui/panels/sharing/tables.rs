@@ -2,7 +2,7 @@
 
 use eframe::egui::{Grid, Label, TextWrapMode, Ui};
 
-use crate::analysis::{GpuStatistics, ProcessStatistics};
+use crate::analysis::{GpuStatistics, Holder, ProcessStatistics};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::text::{count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Evidence, Ns};
@@ -121,7 +121,7 @@ fn slowdown_cell(ui: &mut Ui, gpu: &Gpu, totals: &ProcessStatistics) {
     }
 }
 
-pub fn holders_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics) {
+pub fn holders_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) {
     let columns = [
         ("Who held the GPU", ""),
         ("Turns", "From context switches."),
@@ -133,16 +133,28 @@ pub fn holders_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics) {
     ];
     table_ui(ui, &columns, |ui| {
         for holder in &statistics.holders {
-            let own =
-                gpu.processes.iter().zip(&statistics.processes).find(|(process, _)| process.pid == Some(holder.pid));
-            let stranger = || if holder.pid == 0 { "another user".into() } else { format!("host pid {}", holder.pid) };
-            ui.label(plain(&own.map_or_else(stranger, |(process, _)| process.title.clone())));
+            ui.label(plain(&holder_title(timeline, gpu, holder)));
             number_cell(ui, &count(holder.turns.count));
             number_cell(ui, &duration(holder.turns.sum));
-            number_cell(ui, &own.and_then(|(_, totals)| totals.switched_out).map_or("–".into(), duration));
+            let switched_out = holder.process.and_then(|process| statistics.processes[process].switched_out);
+            number_cell(ui, &switched_out.map_or("–".into(), duration));
             ui.end_row();
         }
     });
+}
+
+fn holder_title(timeline: &Timeline, gpu: &Gpu, holder: &Holder) -> String {
+    let mut servers = gpu.servers.iter().map(|&server| &timeline.servers[server]);
+    if let Some(server) = servers.find(|server| server.pid == Some(holder.pid)) {
+        return server.title();
+    }
+
+    match holder.process.map(|process| &gpu.processes[process]) {
+        Some(process) if process.is_untraced_neighbour => format!("{}, not traced", process.title),
+        Some(process) => process.title.clone(),
+        None if holder.pid == 0 => "another user".into(),
+        None => format!("host pid {}", holder.pid),
+    }
 }
 
 /// The busiest of a process's streams, each with the one that it overlaps most.

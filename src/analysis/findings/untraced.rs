@@ -1,0 +1,38 @@
+//! A process that nobody traced took a notable share of the GPU.
+
+use super::{Insight, Subject};
+use crate::model::text::{counted, duration, percent};
+
+/// At most one for a GPU, about the neighbour that held it longest.
+pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
+    let untraced = &subject.statistics.sharing.untraced;
+    let [first, others @ ..] = &untraced.neighbours[..] else { return Vec::new() };
+    if !untraced.is_notable {
+        return Vec::new();
+    }
+
+    let process = &subject.gpu.processes[first.process];
+    let title = format!("{} shared the GPU, but was not traced", process.title);
+
+    let whole = subject.statistics.whole;
+    let mut detail = format!(
+        "Context switches show that it held the GPU for {}, {} of the time.",
+        duration(first.held),
+        percent(first.held, whole.duration())
+    );
+    if first.held_during_kernels > 0 {
+        detail += &format!(
+            " Traced kernels stood still for {} of that, which their durations include.",
+            duration(first.held_during_kernels)
+        );
+    } else if subject.statistics.busy > 0 {
+        detail += " Its turns fell between the traced kernels, which may have had to wait for them.";
+    }
+    if !others.is_empty() {
+        detail += &format!(" {} had turns too.", counted(others.len(), "other untraced process"));
+    }
+
+    let next_step = "To time the traced program, run it on a GPU of its own. To see what the other runs, start both under one `nsys profile` or `gpulanes record`.";
+    let longest_turn = subject.activity.resident[first.process].longest(whole).unwrap_or(whole);
+    vec![subject.insight("untraced-neighbour", Some(first.process), longest_turn, [title, detail, next_step.into()])]
+}

@@ -1,0 +1,96 @@
+//! How much the processes that only context switches show held the GPU, and whether that makes it shared.
+
+use super::GpuActivity;
+use super::distribution::is_at_least;
+use crate::harmonize::{Gpu, Process};
+use crate::model::{Ns, Span};
+
+/// Of the whole time, or of the traced processes' busy time.
+const NOTABLE_PERCENT: Ns = 10;
+/// A neighbour with less than this of the first one's time is left out of sentences.
+const MENTIONED_PERCENT: Ns = 10;
+
+/// Display servers and compositors, in lower case. They take a turn for every frame, on any workstation.
+const DESKTOP_PROGRAMS: [&str; 18] = [
+    "x",
+    "xorg",
+    "xwayland",
+    "gnome-shell",
+    "mutter",
+    "kwin_x11",
+    "kwin_wayland",
+    "plasmashell",
+    "cinnamon",
+    "compiz",
+    "picom",
+    "xfwm4",
+    "sway",
+    "hyprland",
+    "weston",
+    "dwm.exe",
+    "csrss.exe",
+    "explorer.exe",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Untraced {
+    /// Those that held the GPU in the time asked about, the longest first.
+    pub neighbours: Vec<UntracedNeighbour>,
+    /// Whether they held it for long enough to count in the verdict.
+    pub is_notable: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct UntracedNeighbour {
+    /// An index into the GPU's processes.
+    pub process: usize,
+    pub held: Ns,
+    /// The part of that in which a traced kernel was in flight, and so stood still.
+    pub held_during_kernels: Ns,
+}
+
+impl Untraced {
+    pub(super) fn new(gpu: &Gpu, activity: &GpuActivity, whole: Span) -> Self {
+        let mut neighbours = Vec::new();
+        for (process, turns) in activity.resident.iter().enumerate() {
+            let held = turns.covered(whole);
+            if gpu.processes[process].is_untraced_neighbour && held > 0 {
+                let held_during_kernels = turns.clipped(whole).map(|turn| activity.busy.covered(turn)).sum();
+                neighbours.push(UntracedNeighbour { process, held, held_during_kernels });
+            }
+        }
+        neighbours.sort_by_key(|neighbour| -neighbour.held);
+
+        // A desktop counts only by the time that it takes from kernels, and only against the whole time.
+        let mut against_whole: Ns = 0;
+        let mut against_busy: Ns = 0;
+        for neighbour in &neighbours {
+            if is_desktop(&gpu.processes[neighbour.process]) {
+                against_whole = against_whole.saturating_add(neighbour.held_during_kernels);
+            } else {
+                against_whole = against_whole.saturating_add(neighbour.held);
+                against_busy = against_busy.saturating_add(neighbour.held_during_kernels);
+            }
+        }
+
+        let is_notable = is_at_least(against_whole, NOTABLE_PERCENT, whole.duration())
+            || is_at_least(against_busy, NOTABLE_PERCENT, activity.busy.covered(whole));
+        Self { neighbours, is_notable }
+    }
+
+    /// Those worth naming.
+    pub fn main_neighbours(&self) -> &[UntracedNeighbour] {
+        let most = self.neighbours.first().map_or(0, |first| first.held);
+        let count = self.neighbours.partition_point(|other| is_at_least(other.held, MENTIONED_PERCENT, most));
+        &self.neighbours[..count]
+    }
+
+    pub fn held_by(&self, process: usize) -> Ns {
+        self.neighbours.iter().find(|neighbour| neighbour.process == process).map_or(0, |neighbour| neighbour.held)
+    }
+}
+
+fn is_desktop(process: &Process) -> bool {
+    let program = process.short_name().and_then(|name| name.rsplit('\\').next()?.split(' ').next());
+    process.is_graphics_only || program.is_some_and(|name| DESKTOP_PROGRAMS.contains(&&*name.to_lowercase()))
+}
