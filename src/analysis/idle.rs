@@ -1,13 +1,16 @@
 //! Time in which a trace shows that no kernel ran and no neighbour held the GPU. Time that is lost or was not traced is never idle.
 
+use super::distribution::is_at_least;
 use crate::model::{Intervals, Ns, Span};
+
+/// Copies that fill this much of a gap divide it. A pause with a brief copy in it is still one pause.
+const DIVIDING_COPY_PERCENT: Ns = 10;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IdleTime {
     pub total: Ns,
     /// The part of that with a copy or memset in flight.
     pub copies_only: Ns,
-    /// The longest stretch without those either.
     pub longest: Option<Span>,
 }
 
@@ -18,20 +21,23 @@ pub(super) fn idle_time(traced: &Intervals, occupied: &Intervals, copies: &Inter
     for stretch in traced.clipped(window) {
         occupied.for_each_gap(stretch, |gap| {
             idle.total += gap.duration();
-            idle.copies_only += copy_cursor.covered(gap);
+            let copying = copy_cursor.covered(gap);
+            idle.copies_only += copying;
 
-            if is_longer(gap, idle.longest) {
-                copies.for_each_gap(gap, |empty| {
-                    if is_longer(empty, idle.longest) {
-                        idle.longest = Some(empty);
-                    }
-                });
+            if !is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration()) {
+                idle.consider_as_longest(gap);
+            } else if gap.duration() > idle.longest.map_or(0, Span::duration) {
+                copies.for_each_gap(gap, |part| idle.consider_as_longest(part));
             }
         });
     }
     idle
 }
 
-fn is_longer(gap: Span, longest: Option<Span>) -> bool {
-    gap.duration() > longest.map_or(0, Span::duration)
+impl IdleTime {
+    fn consider_as_longest(&mut self, gap: Span) {
+        if gap.duration() > self.longest.map_or(0, Span::duration) {
+            self.longest = Some(gap);
+        }
+    }
 }
