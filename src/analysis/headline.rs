@@ -68,17 +68,28 @@ impl Situation<'_> {
     }
 
     pub fn no_overlap(&self) -> Wording {
-        if let [only] = *self.working {
-            let title = &self.gpu.processes[only].title;
-            return match self.untraced.neighbours.is_empty() {
-                true => Wording::new(
-                    format!("Only {title} ran kernels."),
-                    "Processes that were not traced do not show here.",
-                ),
-                false => Wording::new(format!("Only {title} ran traced kernels."), ""),
-            };
+        let [only] = *self.working else {
+            return Wording::new(
+                format!("The {} processes never had kernels in flight at once.", self.working.len()),
+                "",
+            );
+        };
+
+        let process = &self.gpu.processes[only];
+        if !self.untraced.neighbours.is_empty() {
+            return Wording::new(format!("Only {} ran traced kernels.", process.title), "");
         }
-        Wording::new(format!("The {} processes never had kernels in flight at once.", self.working.len()), "")
+
+        // A recorder sees the switches of its traced processes only, and an MPS server's turns hide its other clients.
+        let switches_show_all = !self.timeline.source(process.source()).is_recording()
+            && process.membership.client().is_none()
+            && !self.gpu.residencies.is_empty()
+            && self.gpu.residencies.iter().all(|track| process.turns.tracks.contains(track));
+        let reason = match switches_show_all {
+            true => "Context switches show no other process on the GPU.",
+            false => "Processes that were not traced do not show here.",
+        };
+        Wording::new(format!("Only {} ran kernels.", process.title), reason)
     }
 
     pub fn turns_with_untraced(&self, evidence: Evidence) -> Wording {

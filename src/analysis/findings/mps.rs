@@ -50,6 +50,11 @@ pub(super) fn caps_oversubscribed(subject: &Subject) -> Vec<Insight> {
 
 /// Only where the evidence shows that there was no other client, traced or not.
 pub(super) fn single_process(subject: &Subject) -> Vec<Insight> {
+    // The others are there, and `mps-client-waiting` says why they are not clients.
+    if !subject.timeline.waiting_clients.is_empty() {
+        return Vec::new();
+    }
+
     let rule = |(index, process, _): (usize, &Process, _)| {
         let client = process.membership.client().filter(|client| client.evidence == Evidence::Recorded)?;
         let server = &subject.timeline.servers[client.server];

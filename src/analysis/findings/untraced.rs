@@ -12,7 +12,7 @@ pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
     }
 
     let process = &subject.gpu.processes[first.process];
-    let title = format!("{} shared the GPU, but was not traced", process.title);
+    let title = format!("{} took turns on the GPU, but was not traced", process.title);
 
     let whole = subject.statistics.whole;
     let mut detail = format!(
