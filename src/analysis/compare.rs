@@ -95,6 +95,7 @@ pub fn compare(analysis: &Analysis, window: Span) -> Vec<ComparedRow> {
 }
 
 fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, window: Span) -> Vec<ComparedRow> {
+    let window = timeline.within_extract_of(&timeline.gpus[gpu], window);
     let process = &timeline.gpus[gpu].processes[index];
     let (source, mut by_type, mut extent) = (timeline.source(process.source()), BTreeMap::new(), None::<Span>);
     for &track in &process.tracks {

@@ -60,6 +60,7 @@ pub fn kernel_rows(timeline: &Timeline, window: Span) -> Vec<KernelRow> {
 }
 
 fn rows_of(timeline: &Timeline, gpu: usize, index: usize, window: Span) -> impl Iterator<Item = KernelRow> {
+    let window = timeline.within_extract_of(&timeline.gpus[gpu], window);
     let process = &timeline.gpus[gpu].processes[index];
     let (id, source) = (process.source(), timeline.source(process.source()));
     let mut by_name = FxHashMap::default();

@@ -72,7 +72,8 @@ impl Analysis {
         let timeline = harmonize(sources, declarations);
         let activity: Vec<_> = timeline.gpus.par_iter().map(|gpu| activity_of(&timeline, gpu)).collect();
         let caps = timeline.gpus.iter().map(CapStack::new).collect();
-        let judge = |(gpu, activity)| verdict::judge(&timeline, gpu, activity, Span::ALL);
+        let judge =
+            |(gpu, activity)| verdict::judge(&timeline, gpu, activity, timeline.within_extract_of(gpu, Span::ALL));
         let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
         let roles = if timeline.runs.is_empty() { Vec::new() } else { roles::role_names(&timeline) };
         Self { timeline, activity, caps, sharing, roles }

@@ -112,6 +112,8 @@ pub fn statistics(analysis: &Analysis, window: Span) -> Vec<GpuStatistics> {
 fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatistics {
     let (timeline, activity) = (&analysis.timeline, &analysis.activity[index]);
     let gpu = &timeline.gpus[index];
+    let window = timeline.within_extract_of(gpu, window);
+
     let transfers =
         |process: &Process| union_of(timeline, &process.tracks, |kind| matches!(kind, TrackKind::Transfers(_)));
     let copies: Vec<_> = gpu.processes.par_iter().map(transfers).collect();

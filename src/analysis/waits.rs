@@ -52,8 +52,13 @@ pub(super) fn waits(
     let median_wait = percentile(&mut waits, 50)?;
     drop(waits);
     let (mut gaps, mut longest_gap) = (Vec::new(), None::<(Ns, Span)>);
-    for (burst, launched) in bursts.zip(launched).filter(|&(burst, launched)| burst > 0 && launched < Ns::MAX) {
-        let gap = Span::new(busy.get(burst - 1).end, busy.get(burst).start);
+    let work_end_before_extract = process.original.as_ref().and_then(|original| original.earlier_work_end);
+    let work_end_before_extract = work_end_before_extract.map(|end| end + timeline.offset(process.source()));
+    for (burst, launched) in bursts.zip(launched).filter(|&(_, launched)| launched < Ns::MAX) {
+        let previous_end = if burst > 0 { Some(busy.get(burst - 1).end) } else { work_end_before_extract };
+        let Some(previous_end) = previous_end else { continue };
+
+        let gap = Span::new(previous_end, busy.get(burst).start);
         let starved = gap.clipped(Span::new(Ns::MIN, launched)).clipped(window);
         let time = starved.duration() - other_work.covered(starved);
         if time > 0 && gap.duration() <= LONGEST_STARVATION {

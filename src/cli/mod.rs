@@ -179,14 +179,16 @@ fn send(
     anonymizes: bool,
 ) -> anyhow::Result<()> {
     export::refuse_input(path, &parcel.sources)?;
+    let kind = export::FileKind::of(path).unwrap_or(export::FileKind::Gpulanes);
+
     let mut parcel = parcel.clone();
     if options.has_window() {
-        parcel.cut_to(options.window(analysis.timeline.bounds), &analysis.timeline);
+        parcel.cut_to(options.window(analysis.timeline.bounds), &analysis.timeline, kind);
     }
     if anonymizes {
         parcel.anonymize();
     }
-    parcel.write(path, export::FileKind::of(path).unwrap_or(export::FileKind::Gpulanes))
+    parcel.write(path, kind)
 }
 
 #[cfg(feature = "gui")]

@@ -3,6 +3,7 @@
 mod anonymize;
 mod chrome;
 mod compare;
+mod cut;
 mod extract;
 mod instant;
 mod kernels;

@@ -55,11 +55,34 @@ fn lost_spans(placed: &Placed, is_chosen: impl Fn(LossScope) -> bool) -> Vec<Spa
 }
 
 impl Timeline {
+    /// An extract keeps events whole and adds some context, but its figures are of its range alone.
+    pub fn within_extract(&self, window: Span) -> Span {
+        window.clipped(extract_range(self.sources.values()))
+    }
+
+    /// [`Self::within_extract`] for the sources of one GPU, since others may be whole or cut elsewhere.
+    pub fn within_extract_of(&self, gpu: &Gpu, window: Span) -> Span {
+        if gpu.members.is_empty() {
+            return self.within_extract(window);
+        }
+        window.clipped(extract_range(gpu.members.iter().map(|member| &self.sources[&member.source])))
+    }
+
     /// When events of that track may be missing.
     pub fn lost_on(&self, track: TrackRef) -> Intervals {
         let key = self.track(track).key;
         Intervals::covering(lost_spans(&self.sources[&track.source], |scope| scope.includes_track(key)))
     }
+}
+
+/// The hull of the sources' ranges, if all are extracts. Otherwise nothing bounds what they speak of.
+fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
+    let mut ranges = Vec::new();
+    for placed in sources {
+        let Some(extract) = &placed.source.coverage.extract else { return Span::ALL };
+        ranges.push(extract.range.shifted(placed.alignment.offset));
+    }
+    Span::hull_of(ranges).unwrap_or(Span::ALL)
 }
 
 impl Gpu {

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Process};
-use crate::model::{CounterKind, GpuRef, ProcessKey, SourceId, Span, TrackRef};
+use crate::model::{CounterKind, GpuRef, OriginalProcess, ProcessKey, SourceId, Span, TrackRef};
 
 /// What one process has on one GPU.
 #[derive(Default)]
 struct Lanes {
     tracks: Vec<TrackRef>,
     counters: Vec<(SourceId, usize)>,
+    original: Option<OriginalProcess>,
 }
 
 /// The last of `gpus` takes the processes that never used one.
@@ -38,6 +39,11 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
         tracks.sort_by_key(|(_, track)| (track.key.kind.stream().is_none(), track.key.kind.stream(), track.key));
         // GPU tracks sort first, so a process's CPU lanes follow its first GPU.
         let mut homes = BTreeMap::new();
+        for original in source.original_processes() {
+            let gpu = positions[original.gpu];
+            homes.entry(original.process).or_insert(gpu);
+            lanes.entry(place(original.process, gpu)).or_default().original = Some(original.clone());
+        }
         for (index, track) in tracks {
             let (reference, gpu) = (TrackRef { source: id, track: index }, track.key.gpu.map(|gpu| positions[gpu]));
             let Some(process) = track.key.process else {
@@ -63,20 +69,24 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
     }
 }
 
-fn traced(id: SourceId, placed: &Placed, process: usize, Lanes { tracks, counters }: Lanes) -> Process {
+fn traced(id: SourceId, placed: &Placed, process: usize, Lanes { tracks, counters, original }: Lanes) -> Process {
     let (info, offset) = (&placed.source.processes[process], placed.alignment.offset);
     let on_gpu =
         tracks.iter().map(|track| &placed.source.tracks[track.track as usize]).filter(|track| track.key.gpu.is_some());
+    let event_bounds = Span::hull_of(on_gpu.filter_map(|track| track.bounds()));
+    let gpu_bounds = original.as_ref().map(|original| original.bounds).or(event_bounds);
+
     Process {
         name: info.name.clone().or_else(|| info.seen.is_none().then(|| placed.source.file_name())),
         rank: info.rank,
         is_mixed: info.is_mixed,
         is_graphics_only: info.seen.as_ref().is_some_and(|seen| seen.is_graphics_only),
-        gpu_bounds: Span::hull_of(on_gpu.filter_map(|track| track.bounds())).map(|bounds| bounds.shifted(offset)),
+        gpu_bounds: gpu_bounds.map(|bounds| bounds.shifted(offset)),
         lifetime: info.seen.as_ref().map(|seen| seen.lifetime.shifted(offset)),
         incomplete: info.seen.as_ref().and_then(|seen| Some(seen.incomplete?.shifted(offset))),
         tracks,
         counters,
+        original,
         ..Process::new(ProcessKey::Traced { source: id, process }, info.pid)
     }
 }

@@ -7,8 +7,8 @@ use super::clock::WallClock;
 use super::{Alignment, Cluster, Membership, Server, Turns, WaitingClient};
 use crate::model::text::counted;
 use crate::model::{
-    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, ProcessKey, Row, SmPartition, Source,
-    SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning, Warnings, sms_under_cap,
+    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, OriginalProcess, ProcessKey, Row,
+    SmPartition, Source, SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning, Warnings, sms_under_cap,
 };
 
 pub type PlacedSources = BTreeMap<SourceId, Placed>;
@@ -121,6 +121,8 @@ pub struct Process {
     pub counters: Vec<(SourceId, usize)>,
     pub membership: Membership,
     pub turns: Turns,
+    /// What an extract remembers of it, on that source's own clock.
+    pub original: Option<OriginalProcess>,
     /// Whether context switches show it holding the GPU, while no trace has its work.
     pub is_untraced_neighbour: bool,
 }
@@ -143,6 +145,7 @@ impl Process {
             counters: Vec::new(),
             membership: Membership::Unknown,
             turns: Turns::NONE,
+            original: None,
             is_untraced_neighbour: false,
         }
     }

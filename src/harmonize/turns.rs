@@ -44,6 +44,13 @@ struct Holder {
     tracks: Vec<TrackRef>,
 }
 
+impl Holder {
+    fn has_any_of(&self, contexts: &[TrackKind], sources: &PlacedSources) -> bool {
+        let kind_of = |track: &TrackRef| sources[&track.source].source.tracks[track.track as usize].key.kind;
+        self.tracks.iter().any(|track| contexts.contains(&kind_of(track)))
+    }
+}
+
 pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu, servers: &[Server]) {
     let mut holders = holders_of(sources, gpu);
 
@@ -115,8 +122,9 @@ fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server]) -> bool {
 /// A program may open a context on a GPU that it gives no work to.
 fn is_traced_elsewhere(holder: &Holder, sources: &PlacedSources) -> bool {
     let source = &sources[&holder.source].source;
-    let mut owners = source.tracks.iter().filter_map(|track| track.key.process);
-    owners.any(|process| source.processes[process].pid == Some(holder.pid))
+    let with_events = source.tracks.iter().filter_map(|track| track.key.process);
+    let mut traced = with_events.chain(source.original_processes().iter().map(|original| original.process));
+    traced.any(|process| source.processes[process].pid == Some(holder.pid))
 }
 
 /// A kernel can start and end only in a turn of its own context. So a process in a container, whose pid no switch
@@ -127,7 +135,11 @@ fn give_by_timing(holders: &mut Vec<Holder>, gpu: &mut Gpu, sources: &PlacedSour
 
     let mut is_taken = vec![false; holders.len()];
     for process in gpu.processes.iter_mut().filter(|process| process.turns.tracks.is_empty()) {
-        if let Some(own) = best_fit(&probe_times(process, sources, watched), &turns) {
+        let own = match &process.original {
+            Some(original) => holders.iter().position(|holder| holder.has_any_of(&original.contexts, sources)),
+            None => best_fit(&probe_times(process, sources, watched), &turns),
+        };
+        if let Some(own) = own {
             process.turns.add(&holders[own], Evidence::Inferred);
             is_taken[own] = true;
         }

@@ -11,7 +11,7 @@ use super::{
 };
 
 /// Captures begin near zero or later, so an earlier time is a zero with an epoch subtracted.
-const EARLIEST_TIME: Ns = -1_000 * HOUR;
+pub const EARLIEST_TIME: Ns = -1_000 * HOUR;
 
 pub const MOST_GPUS: usize = 1_024;
 const MOST_LANES: usize = 200_000;

@@ -15,10 +15,36 @@ use super::{Ns, Span, TrackKey, TrackKind};
 pub struct Coverage {
     /// For an extract, the only stretch that it has events and samples of.
     pub kept: Option<Span>,
+    /// For an extract, unless it is from the first release.
+    pub extract: Option<Extract>,
     /// In the view of a running recording, what came before this is in its file only.
     pub forgotten_before: Option<Ns>,
     /// In no order. They may overlap, and some events within them may have survived.
     pub losses: Vec<Loss>,
+}
+
+/// What an extract remembers of its original, so that it gives the original's figures over its range.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Extract {
+    /// As it was chosen, which may reach past the data.
+    pub range: Span,
+    pub processes: Vec<OriginalProcess>,
+}
+
+/// A traced process on one GPU, which may have no event in the range.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OriginalProcess {
+    /// Indexes into the source's lists.
+    pub process: usize,
+    pub gpu: usize,
+    /// From its first event on that GPU to its last.
+    pub bounds: Span,
+    /// The end of its last kernel before the range.
+    pub earlier_work_end: Option<Ns>,
+    /// The contexts that only its kernels' timing showed to be its own.
+    pub contexts: Vec<TrackKind>,
 }
 
 /// A stretch from which events are known to be missing.

@@ -25,9 +25,9 @@ mod view;
 mod warning;
 
 pub use arrangement::{Arrangement, SavedView};
-pub use builder::{MOST_GPUS, SourceBuilder, is_plausible};
+pub use builder::{EARLIEST_TIME, MOST_GPUS, SourceBuilder, is_plausible};
 pub use counter::{Counter, CounterInfo, CounterKind};
-pub use coverage::{Coverage, Loss, LossScope};
+pub use coverage::{Coverage, Extract, Loss, LossScope, OriginalProcess};
 pub use declarations::{Comparison, Declarations, MpsDeclaration, Start, Timing, Zone};
 pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use earliest::Earliest;

@@ -26,6 +26,9 @@ impl Source {
         source.counters = self.counters.iter().map(counter).collect();
         source.bounds = span(self.bounds);
         source.coverage.kept = self.coverage.kept.map(span);
+        if let Some(extract) = &mut source.coverage.extract {
+            extract.range = span(extract.range);
+        }
         source
             .processes
             .iter_mut()

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Counter, Coverage, EventType, EventTypeId, GpuInfo, Loss, LossScope, MpsClues, MpsRecord, Names, Ns, Observed,
-    ProcessInfo, Span, Track, Warnings,
+    OriginalProcess, ProcessInfo, Span, Track, Warnings,
 };
 
 /// The format of what gpulanes recorded itself, in `summary --json`.
@@ -194,6 +194,11 @@ impl Source {
 
     /// Whether it has samples or MPS lines alone.
     pub fn is_log(&self) -> bool {
-        self.tracks.is_empty()
+        self.tracks.is_empty() && self.original_processes().is_empty()
+    }
+
+    /// Empty unless it is an extract.
+    pub fn original_processes(&self) -> &[OriginalProcess] {
+        self.coverage.extract.as_ref().map_or(&[], |extract| &extract.processes)
     }
 }

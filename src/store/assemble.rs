@@ -73,6 +73,7 @@ impl Assembler {
         (source.warnings, source.scenario) = (facts.warnings, facts.scenario);
         source.assumed_interval = facts.assumed_interval;
         source.coverage.kept = facts.kept;
+        source.coverage.extract = facts.extract;
         source.coverage.losses = facts.losses;
         source.warnings.append(facts.newer_warnings);
         source.holder_names = facts.holder_names;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Arrangement, Clock, CounterInfo, Detail, EventKind, GpuInfo, Loss, MpsClues, MpsRecord, Ns, Observed, ProcessInfo,
-    Span, TIME_LIMIT, TrackKey, Warnings, is_plausible,
+    Arrangement, Clock, CounterInfo, Detail, EventKind, Extract, GpuInfo, Loss, MpsClues, MpsRecord, Ns, Observed,
+    ProcessInfo, Span, TIME_LIMIT, TrackKey, Warnings, is_plausible,
 };
 
 /// Process numbers index a list, which a bad number must not be able to blow up.
@@ -67,6 +67,8 @@ pub struct Facts {
     pub assumed_interval: Option<Ns>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept: Option<Span>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extract: Option<Extract>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub losses: Vec<Loss>,
     pub warnings: Warnings,
@@ -148,9 +150,10 @@ impl Chunk {
             .into_iter()
             .flatten()
             .chain(observed.remote_clock.iter().flat_map(|clock| [clock.ahead, clock.error]));
-        spans.all(|span| span.start <= span.end && is_plausible(span.start) && is_plausible(span.end))
+        spans.all(is_possible)
             && gpus.all(has_gpu)
             && offsets.all(|offset| (-TIME_LIMIT / 2..TIME_LIMIT / 2).contains(&offset))
+            && facts.extract.as_ref().is_none_or(|extract| self.fits(extract))
             && self.mps_records.iter().all(|record| is_plausible(record.time))
             && self.processes.keys().all(|&process| process < MOST_PROCESSES)
             && self.counters.iter().all(|counter| has_process(counter.info.process))
@@ -160,4 +163,18 @@ impl Chunk {
                     && track.events.iter().all(|event| (event.type_index as usize) < self.types.len())
             })
     }
+
+    fn fits(&self, extract: &Extract) -> bool {
+        is_possible(extract.range)
+            && extract.processes.iter().all(|original| {
+                self.processes.contains_key(&original.process)
+                    && original.gpu < self.facts.gpus.len()
+                    && is_possible(original.bounds)
+                    && original.earlier_work_end.is_none_or(is_plausible)
+            })
+    }
+}
+
+fn is_possible(span: Span) -> bool {
+    span.start <= span.end && is_plausible(span.start) && is_plausible(span.end)
 }

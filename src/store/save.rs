@@ -63,6 +63,7 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         scenario: source.scenario.clone(),
         assumed_interval: source.assumed_interval,
         kept: source.coverage.kept,
+        extract: source.coverage.extract.clone(),
         losses: source.coverage.losses.clone(),
         warnings,
         newer_warnings,

@@ -95,10 +95,11 @@ pub fn findings(analysis: &Analysis, statistics: &[GpuStatistics], window: Span)
         gpu: &timeline.gpus[index],
         activity: &analysis.activity[index],
         statistics,
-        window,
+        window: timeline.within_extract_of(&timeline.gpus[index], window),
     };
     let subjects: Vec<_> = statistics.iter().enumerate().map(subject).collect();
 
+    let window = timeline.within_extract(window);
     let mut insights = Vec::new();
     insights.extend(mps::faults(timeline, window));
     insights.extend(mps::waiting_clients(timeline, window));

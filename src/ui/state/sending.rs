@@ -103,7 +103,7 @@ impl State {
                     );
                     if let Some(range) = range.filter(|_| plan.extent != Extent::Everything && !plan.kind.is_picture())
                     {
-                        parcel.cut_to(range, &analysis.timeline);
+                        parcel.cut_to(range, &analysis.timeline, plan.kind);
                     }
                     write(parcel, analysis, options, &plan, &path).map(|()| format!("Exported to {}.", path.display()))
                 })
