@@ -25,7 +25,7 @@ pub struct GpuActivity {
     pub neighbour_turns: Intervals,
     /// That, or a kernel in flight.
     pub occupied: Arc<Intervals>,
-    /// Exactly one process had the GPU: an untraced neighbour in its turn, or else the only one with work in flight.
+    /// Exactly one process had work in flight, and no untraced neighbour held the GPU.
     pub alone: Arc<Intervals>,
     /// Whose each interval of `alone` is. One entry stands for all where only one process has work.
     owners: Vec<u32>,
@@ -89,28 +89,23 @@ impl GpuActivity {
 
     /// A traced process is not alone while a neighbour holds the GPU, although its kernel may be the only one in flight.
     fn add_neighbour_turns(&mut self, gpu: &Gpu) {
-        let mut stretches = Vec::new();
-        for index in (0..gpu.processes.len()).filter(|&index| gpu.processes[index].is_untraced_neighbour) {
-            let turns = self.resident[index].without(&self.neighbour_turns);
-            stretches.extend(turns.without(&self.overlap).iter().map(|span| (span, index)));
-            self.neighbour_turns = Intervals::any_of([&self.neighbour_turns, &turns]);
-        }
+        let neighbours = (0..gpu.processes.len()).filter(|&index| gpu.processes[index].is_untraced_neighbour);
+        self.neighbour_turns = Intervals::any_of(neighbours.map(|index| &self.resident[index]));
         if self.neighbour_turns.is_empty() {
             return;
         }
 
-        for (interval, span) in self.alone.iter().enumerate() {
-            self.neighbour_turns.for_each_gap(span, |part| stretches.push((part, self.owner(interval))));
-        }
-        stretches.sort_unstable_by_key(|(span, _)| span.start);
-
         let mut alone = Intervals::default();
-        self.owners.clear();
-        for (span, owner) in stretches {
-            alone.push(span);
-            self.owners.push(owner as u32);
+        let mut owners = Vec::new();
+        for (interval, span) in self.alone.iter().enumerate() {
+            self.neighbour_turns.for_each_gap(span, |part| {
+                alone.push(part);
+                owners.push(self.owner(interval) as u32);
+            });
         }
+
         self.alone = Arc::new(alone);
+        self.owners = owners;
         self.occupied = Arc::new(Intervals::any_of([&*self.busy, &self.neighbour_turns]));
     }
 

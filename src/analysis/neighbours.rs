@@ -52,7 +52,7 @@ struct Beside {
 }
 
 /// A run is alone if no other process has work in flight during it, and beside one that has for at least half of it.
-/// An untraced process's turns stand for its work. Other runs, and those that the window cuts, count for neither.
+/// An untraced process's turns stand for its work. Other runs count for neither.
 /// The most time beside comes first.
 pub(super) fn neighbour_costs(
     timeline: &Timeline,
@@ -83,7 +83,7 @@ pub(super) fn neighbour_costs(
     for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
         timeline.for_each_event(track, window, |event, row, span| {
             let (type_id, length) = (row.types[event.index as usize], span.duration());
-            if length == 0 || span.clipped(window) != span || source.event_type(type_id).kind != EventKind::Kernel {
+            if length == 0 || source.event_type(type_id).kind != EventKind::Kernel {
                 return;
             }
             let runs = by_type.entry(type_id).or_default();

@@ -129,7 +129,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(whole).duration();
     }
 
-    let mut lost_of_whole = gpu.lost.covered(whole) - shared_time(&gpu.lost, &activity.occupied, whole);
+    let mut lost_of_whole = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
     for (process, totals) in processes.iter_mut().enumerate() {
         let doubtful = alone_while_others_are_lost(gpu, activity, process, window);
         totals.alone -= doubtful;
@@ -143,7 +143,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         lost_of_whole,
         longest_overlap: activity.overlap.longest(window).filter(|_| !is_mixed),
         copying: copies.covered(window),
-        copy_overlap: shared_time(&copies, &activity.busy, window),
+        copy_overlap: copies.shared_time(&activity.busy, window),
         holders: holders(timeline, gpu, whole),
         processes,
         counters: counter_statistics(timeline, &gpu.counters, window),
@@ -173,10 +173,6 @@ fn alone_while_others_are_lost(gpu: &Gpu, activity: &GpuActivity, process: usize
         }
     }
     time
-}
-
-fn shared_time(few: &Intervals, many: &Intervals, window: Span) -> Ns {
-    few.clipped(window).map(|span| many.covered(span)).sum()
 }
 
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
@@ -217,7 +213,7 @@ fn process_statistics(
         busy: busy.covered(window),
         counters: counter_statistics(timeline, &process.counters, window),
         copying: copies.covered(window),
-        copy_overlap: shared_time(copies, busy, window),
+        copy_overlap: copies.shared_time(busy, window),
         switched_out: has_own_turns.then(|| activity.switched_out[index].covered(window)),
         streams,
         demand: activity.demand[index].statistics(

@@ -47,6 +47,8 @@ pub struct UntracedNeighbour {
     pub held: Ns,
     /// The part of that in which a traced kernel was in flight, and so stood still.
     pub held_during_kernels: Ns,
+    /// The part in which those of several processes were.
+    pub held_during_overlap: Ns,
 }
 
 impl Untraced {
@@ -55,8 +57,12 @@ impl Untraced {
         for (process, turns) in activity.resident.iter().enumerate() {
             let held = turns.covered(whole);
             if gpu.processes[process].is_untraced_neighbour && held > 0 {
-                let held_during_kernels = turns.clipped(whole).map(|turn| activity.busy.covered(turn)).sum();
-                neighbours.push(UntracedNeighbour { process, held, held_during_kernels });
+                neighbours.push(UntracedNeighbour {
+                    process,
+                    held,
+                    held_during_kernels: turns.shared_time(&activity.busy, whole),
+                    held_during_overlap: turns.shared_time(&activity.overlap, whole),
+                });
             }
         }
         neighbours.sort_by_key(|neighbour| -neighbour.held);

@@ -1,6 +1,7 @@
 //! Events as bars. Those too narrow to draw are shown by how much of each pixel column they fill, as height.
 
 use super::axis::Axis;
+use super::draw::pill_width;
 use super::lanes::TRACK_PADDING;
 use super::{Color, Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle};
 use crate::harmonize::Process;
@@ -97,6 +98,7 @@ impl Scene<'_> {
         for index in rows {
             let (row, rect) = (&track.rows[index], self.row_rect(lane, track, plot, index));
             let event = |position: u32| EventRef { track: reference, row: index as u32, index: position };
+            let mut wide_bars = Vec::new();
             let dimming = if self.marks.matches.is_some() { 0.75 } else { 0.0 };
             draw_intervals(
                 list,
@@ -106,10 +108,14 @@ impl Scene<'_> {
                 column_color.mixed(self.theme.canvas, dimming),
                 |list, position, bar| {
                     self.draw_event(list, event(position as u32), bar, color, dimming);
+                    wide_bars.push((event(position as u32), bar));
                 },
             );
-            if track.is_work() {
-                self.draw_switched_out(list, axis, lane, (&row.spans, offset), rect);
+            if let Some(switched_out) = self.switched_out_in(lane).filter(|_| track.is_work()) {
+                self.draw_switched_out(list, axis, switched_out, (&row.spans, offset), rect);
+                for (event, bar) in wide_bars {
+                    self.draw_name_over_hatching(list, event, bar, switched_out);
+                }
             }
             if let Some(matched) = self.marks.matches.and_then(|matches| matches.in_row(reference, index as u32)) {
                 let color = if track.is_work() { color } else { color.mixed(self.theme.text, 0.35) };
@@ -139,6 +145,18 @@ impl Scene<'_> {
             };
             let left = bar.left.max(self.regions.plot_left) + 5.0;
             list.text([left, bar.middle()], name, style, bar.right.min(self.regions.whole.right) - left - 3.0);
+        }
+    }
+
+    fn draw_name_over_hatching(&self, list: &mut DrawList, event: EventRef, bar: Rect, switched_out: &Intervals) {
+        let event = self.analysis.timeline.event(event);
+        let left = bar.left.max(self.regions.plot_left);
+        let room = bar.right.min(self.regions.whole.right) - left;
+
+        let style = TextStyle::new(11.5, self.theme.text).bold();
+        let leaves_bar_visible = 2.0 * pill_width(event.short_name(), style) < room;
+        if leaves_bar_visible && bar.height() >= 20.0 && switched_out.covered(event.span) > 0 {
+            list.pill([left + 1.0, bar.middle()], event.short_name(), style, self.theme.header, room);
         }
     }
 

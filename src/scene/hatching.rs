@@ -4,6 +4,8 @@ use super::axis::Axis;
 use super::{Color, DrawList, Lane, Rect, Scene};
 use crate::model::{Intervals, Ns};
 
+const HEIGHT_STEPS: f32 = 4.0;
+
 /// Joins neighbouring columns of one height, since lines need some width to be lines.
 pub(super) fn hatch_columns(list: &mut DrawList, columns: impl IntoIterator<Item = Rect>, plate: Color, lines: Color) {
     let mut runs: Vec<Rect> = Vec::new();
@@ -27,20 +29,31 @@ pub(super) fn shares(axis: &Axis, intervals: &Intervals, offset: Ns) -> Vec<f32>
 }
 
 impl Scene<'_> {
-    /// Over a row of kernels, where another context held the GPU for most of a column.
+    /// The time in which a lane's kernels stood still, if there is any.
+    pub(super) fn switched_out_in(&self, lane: &Lane) -> Option<&Intervals> {
+        let switched_out = &self.analysis.activity[lane.gpu].switched_out[lane.process?];
+        (!switched_out.is_empty()).then_some(switched_out)
+    }
+
+    /// Over a row of kernels. Where turns are too narrow to draw, the height is the share of the time switched out.
     pub(super) fn draw_switched_out(
         &self,
         list: &mut DrawList,
         axis: &Axis,
-        lane: &Lane,
+        switched_out: &Intervals,
         (kernels, offset): (&Intervals, Ns),
         row: Rect,
     ) {
-        let switched_out = lane.process.map(|process| &self.analysis.activity[lane.gpu].switched_out[process]);
-        let Some(switched_out) = switched_out.filter(|intervals| !intervals.is_empty()) else { return };
-        let both = shares(axis, switched_out, 0).into_iter().zip(shares(axis, kernels, offset)).enumerate();
-        let columns = both.filter(|&(_, (out, in_flight))| out > 0.5 && in_flight > 0.5);
-        let columns = columns.map(|(column, _)| axis.column_rect(column, row.top, row.bottom));
+        let in_flight = shares(axis, kernels, offset);
+
+        let mut columns = Vec::new();
+        for (column, share) in shares(axis, switched_out, 0).into_iter().enumerate() {
+            // Equal heights can be joined, and lines need some width.
+            let share = (share.min(in_flight[column]) * HEIGHT_STEPS).round() / HEIGHT_STEPS;
+            if share > 0.0 && in_flight[column] > 0.5 {
+                columns.push(axis.column_rect(column, row.y_at(share), row.bottom));
+            }
+        }
         hatch_columns(list, columns, self.theme.canvas.faded(0.7), self.theme.weak);
     }
 }

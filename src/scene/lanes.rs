@@ -301,6 +301,9 @@ impl Builder<'_> {
         {
             (lane.title, lane.subtitle) = (name.clone(), String::new());
         }
+        if let Some(subtitle) = self.context_subtitle(reference) {
+            lane.subtitle = subtitle;
+        }
         let usual_row = if track.is_work() { 24.0 } else { 19.0 };
         let row_height =
             if is_nested { usual_row } else { (8.0 * usual_row / rows as f32).clamp(THINNEST_ROW, usual_row).floor() };
@@ -309,6 +312,21 @@ impl Builder<'_> {
             lane.height = lane.height.max(38.0);
         }
         self.add(lane, is_shown);
+    }
+
+    /// For a lane of turns whose pid has several.
+    fn context_subtitle(&self, reference: TrackRef) -> Option<String> {
+        let timeline = &self.analysis.timeline;
+        let pid_of = |track: TrackRef| match timeline.track(track).key.kind {
+            TrackKind::Residency { pid, .. } => Some(pid),
+            _ => None,
+        };
+        let pid = pid_of(reference).filter(|&pid| pid != 0)?;
+
+        let contexts: Vec<_> =
+            timeline.gpus[self.gpu].residencies.iter().filter(|&&track| pid_of(track) == Some(pid)).collect();
+        let position = contexts.iter().position(|&&track| track == reference)?;
+        (contexts.len() > 1).then(|| format!("pid {pid}, context {}", position + 1))
     }
 }
 

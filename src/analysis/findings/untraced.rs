@@ -32,7 +32,7 @@ pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
         detail += &format!(" {} had turns too.", counted(others.len(), "other untraced process"));
     }
 
-    let next_step = "To time the traced program, run it on a GPU of its own. To see what the other runs, start both under one `nsys profile` or `gpulanes record`.";
+    let next_step = "To time the traced program, run it on a GPU of its own. To see what the other runs, trace both at once: `nsys profile --gpuctxsw=true ./both.sh`.";
     let longest_turn = subject.activity.resident[first.process].longest(whole).unwrap_or(whole);
     vec![subject.insight("untraced-neighbour", Some(first.process), longest_turn, [title, detail, next_step.into()])]
 }

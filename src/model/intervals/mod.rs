@@ -61,6 +61,11 @@ impl Intervals {
         both
     }
 
+    /// How much of `window` both cover. It is quickest if `self` has the fewer intervals.
+    pub fn shared_time(&self, other: &Self, window: Span) -> Ns {
+        self.clipped(window).map(|span| other.covered(span)).sum()
+    }
+
     /// The longest part in `window`, and of equal ones the first.
     pub fn longest(&self, window: Span) -> Option<Span> {
         self.clipped(window).filter(|span| span.duration() > 0).min_by_key(|span| -span.duration())

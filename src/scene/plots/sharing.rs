@@ -32,6 +32,10 @@ pub(in crate::scene) struct SharingColumn {
     pub alone: f32,
     /// One of the processes that had the GPU alone.
     pub owner: usize,
+    /// In the turns of untraced neighbours.
+    pub held: f32,
+    /// One of those neighbours.
+    pub holder: usize,
     pub several: f32,
     /// The part of `several` in which they ran at once.
     pub together: f32,
@@ -49,6 +53,18 @@ impl Scene<'_> {
             columns[column.index].alone = column.fraction().max(f32::MIN_POSITIVE);
             columns[column.index].owner = activity.owner(interval);
         });
+
+        // The longest holder comes last, and so names the columns that it shares with others.
+        let neighbours =
+            (0..activity.resident.len()).filter(|&process| self.gpu(gpu).processes[process].is_untraced_neighbour);
+        let mut neighbours: Vec<_> = neighbours.collect();
+        neighbours.sort_by_key(|&process| activity.resident[process].total());
+        for process in neighbours {
+            axis.for_each_column(&activity.resident[process], 0, |column| {
+                columns[column.index].held += column.fraction();
+                columns[column.index].holder = process;
+            });
+        }
 
         axis.for_each_column(&activity.overlap, 0, |column| columns[column.index].several = column.fraction());
         if Arc::ptr_eq(&activity.together.time, &activity.overlap) {
@@ -76,8 +92,18 @@ impl Scene<'_> {
         };
 
         let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
+        let thin_band = |index, column: &SharingColumn| {
+            band(index, column.several + (column.alone + column.held).min(1.0 - column.several) / 3.0)
+        };
         for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.alone > 0.0) {
-            list.column(band(index, column.several + column.alone / 3.0), colors[column.owner]);
+            list.column(thin_band(index, column), colors[column.owner]);
+        }
+
+        // Turns are too regular to be sampled: that would draw slow false ones. So they get their share of the band.
+        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.held > 0.0) {
+            let whole = thin_band(index, column);
+            let top = axis.snap(whole.y_at(column.held / (column.held + column.alone)));
+            list.column(Rect { top: top.min(whole.bottom - 1.0), ..whole }, colors[column.holder]);
         }
         for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.several > column.together) {
             list.column(band(index, column.several), self.theme.contended);

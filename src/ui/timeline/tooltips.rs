@@ -101,12 +101,11 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
 
     let overlap = activity.overlap.covered(column);
     let together = activity.together.time.covered(column);
-    let traced_alone = activity.occupied.covered(column) - overlap - activity.neighbour_turns.covered(column);
     let parts = [
         (together, sharing.together_noun()),
         (overlap - together, sharing.contended_noun()),
         (activity.neighbour_turns.covered(column), "held by an untraced process"),
-        (traced_alone, "alone"),
+        (activity.alone.covered(column), "alone"),
     ];
 
     let mut shares = Vec::new();

@@ -6,7 +6,7 @@ mod tables;
 use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::analysis::{Analysis, GpuStatistics, Verdict};
-use crate::harmonize::Gpu;
+use crate::harmonize::{Gpu, Process};
 use crate::model::text::{duration, exact_duration, percent};
 use crate::model::{LaneKey, Ns};
 use crate::scene::{Color, TextStyle, font};
@@ -91,16 +91,15 @@ fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics) 
 
     let traced_count = gpu.processes.iter().filter(|process| process.gpu_bounds.is_some()).count();
     let has_company = traced_count > 1 || !sharing.untraced.neighbours.is_empty();
+    let ending = if has_company { " alone" } else { "" };
+    let color_of = |process: &Process| theme.process(&state.lane_settings, process.key);
     for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
-        let ending = if process.is_untraced_neighbour {
-            ", not traced,"
-        } else if has_company {
-            " alone"
-        } else {
-            ""
-        };
-        let color = theme.process(&state.lane_settings, process.key);
-        parts.push((format!("{}{ending}", process.title), totals.alone, color));
+        parts.push((format!("{}{ending}", process.title), totals.alone, color_of(process)));
+    }
+    for neighbour in &sharing.untraced.neighbours {
+        let process = &gpu.processes[neighbour.process];
+        let outside_overlap = neighbour.held - neighbour.held_during_overlap;
+        parts.push((format!("{}, not traced,", process.title), outside_overlap, color_of(process)));
     }
 
     let idle = statistics.idle;
