@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::axis::Axis;
-use super::{DrawList, Rect, Scene, Stroke, TextStyle};
+use super::{Color, DrawList, Rect, Scene, Stroke, TextStyle};
 use crate::model::text::duration;
 use crate::model::{Span, Viewport};
 
@@ -78,36 +78,53 @@ impl Scene<'_> {
         list.clip(self.regions.whole);
     }
 
-    /// Time busy, averaged over the GPUs, in the colour of what filled most of each column.
+    /// Time busy, averaged over the GPUs, in the colour of what filled most of each column. Untraced turns lie on top.
     fn work_overview(&self, axis: &Axis, area: Rect) -> DrawList {
-        let mut list = DrawList::default();
-        let working: Vec<_> =
-            (0..self.analysis.activity.len()).filter(|&gpu| self.analysis.activity[gpu].has_work()).collect();
-        let mut totals = vec![(0.0, 0.0, self.theme.busy); axis.column_count()];
+        let activity = &self.analysis.activity;
+        let working: Vec<_> = (0..activity.len()).filter(|&gpu| activity[gpu].has_work()).collect();
+
+        let empty = Layer { total: 0.0, largest: 0.0, color: self.theme.busy };
+        let mut traced = vec![empty; axis.column_count()];
+        let mut untraced = traced.clone();
         for &gpu in &working {
             let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
-            for ((total, largest, color), column) in totals.iter_mut().zip(self.sharing_columns(axis, gpu)) {
-                *total += column.alone + column.several;
-
-                let parts = [
-                    (column.alone, colors[column.owner]),
-                    (column.together, self.theme.together),
-                    (column.several - column.together, self.theme.contended),
-                ];
-                for (share, part_color) in parts {
-                    if share > *largest {
-                        *largest = share;
-                        *color = part_color;
-                    }
-                }
+            for (index, column) in self.sharing_columns(axis, gpu).into_iter().enumerate() {
+                traced[index].add(column.alone, colors[column.owner]);
+                traced[index].add(column.together, self.theme.together);
+                traced[index].add(column.several - column.together, self.theme.contended);
+                untraced[index].add(column.held.min(1.0 - column.several), colors[column.holder]);
             }
         }
-        for (column, &(total, _, color)) in totals.iter().enumerate().filter(|(_, total)| total.0 > 0.0) {
-            list.column(
-                axis.column_rect(column, area.y_at(total / working.len() as f32).min(area.bottom - 2.0), area.bottom),
-                color,
-            );
+
+        let mut list = DrawList::default();
+        let mut draw = |index: usize, total: f32, color: Color| {
+            let top = area.y_at(total / working.len() as f32).min(area.bottom - 2.0);
+            list.column(axis.column_rect(index, top, area.bottom), color);
+        };
+        for (index, layer) in untraced.iter().enumerate().filter(|(_, layer)| layer.total > 0.0) {
+            draw(index, layer.total + traced[index].total, layer.color);
+        }
+        for (index, layer) in traced.iter().enumerate().filter(|(_, layer)| layer.total > 0.0) {
+            draw(index, layer.total, layer.color);
         }
         list
+    }
+}
+
+/// Shares of one column's time, with the colour of the largest.
+#[derive(Clone, Copy)]
+struct Layer {
+    total: f32,
+    largest: f32,
+    color: Color,
+}
+
+impl Layer {
+    fn add(&mut self, share: f32, color: Color) {
+        self.total += share;
+        if share > self.largest {
+            self.largest = share;
+            self.color = color;
+        }
     }
 }

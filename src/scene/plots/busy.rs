@@ -21,7 +21,7 @@ pub const PLOT: Plot = Plot {
 fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
     let subtitle = match (analysis.activity[gpu].has_work(), driver_samples(analysis, gpu).next().is_some()) {
         (true, true) => "from kernels; line: driver samples",
-        (true, false) if !analysis.activity[gpu].neighbour_turns.is_empty() => "from kernels; pale: untraced turns",
+        (true, false) if !analysis.activity[gpu].neighbour_turns.is_empty() => "from kernels; faint: untraced turns",
         (true, false) => "from kernels",
         (false, true) => "from driver samples",
         (false, false) => return None,

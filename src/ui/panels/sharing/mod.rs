@@ -37,7 +37,8 @@ fn gpu_ui(
     let (timeline, sharing) = (&analysis.timeline, &statistics.sharing);
     let gpu = &timeline.gpus[index];
     let prefix = if timeline.gpus.len() > 1 { format!("{}: ", gpu.title) } else { String::new() };
-    ui.label(strong(&format!("{prefix}{}", sharing.headline), 16.0));
+    let mixed = if sharing.is_mixed { "Partly concurrent, partly time-sliced: " } else { "" };
+    ui.label(strong(&format!("{prefix}{mixed}{}", sharing.headline), 16.0));
     ui.horizontal_wrapped(|ui| {
         ui.label(weak_with_code(ui, &sharing.reason));
         if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
