@@ -4,7 +4,7 @@ use super::activity::are_recorded_clients_of_one_server;
 use super::pairs::Overlap;
 use super::{GpuActivity, Verdict};
 use crate::harmonize::{Gpu, Membership, Method, Process, Timeline};
-use crate::model::{Evidence, MINUTE};
+use crate::model::{Evidence, Intervals, MINUTE};
 
 pub(super) const NO_COMMON_CLOCK: &str =
     "One file has no wall-clock anchor. Give its offset in Sources or with --offset.";
@@ -23,6 +23,23 @@ fn is_moved_from_another_run(timeline: &Timeline, a: &Process, b: &Process) -> b
             .map(|work| work.shifted(alignment.shift.saturating_neg()))
     };
     unmoved(a).zip(unmoved(b)).is_some_and(|(a, b)| !a.padded(MINUTE).meets(b))
+}
+
+/// Turns alone prove nothing, since an MPS client may have some while it starts. They must fall within its kernels.
+///
+/// This looks at the whole trace, since a range may lie within one turn.
+fn run_in_own_turns(activity: &GpuActivity, pair: [usize; 2]) -> bool {
+    let has_turn_during =
+        |process: usize, time: &Intervals| activity.resident[process].iter().any(|turn| time.covered(turn) > 0);
+    if pair.iter().any(|&process| activity.resident[process].is_empty()) {
+        return false;
+    }
+    if pair.iter().all(|&process| has_turn_during(process, &activity.processes[process])) {
+        return true;
+    }
+
+    let both = activity.processes[pair[0]].intersection(&activity.processes[pair[1]]);
+    pair.iter().any(|&process| has_turn_during(process, &both))
 }
 
 pub(super) fn weigh_evidence(
@@ -50,19 +67,14 @@ pub(super) fn weigh_evidence(
             "No overlap is longer than the clock error between their files. Trace both in one capture to settle it.",
         );
     }
-    // Over the whole trace, since a range may lie within one turn.
-    let has_turns = overlap.pair.iter().all(|&process| !activity.resident[process].is_empty());
-    let held_gpu_meanwhile = |process: usize| {
-        let [first, second] = overlap.pair.map(|process| &activity.processes[process]);
-        let mut stays = activity.resident[process].iter();
-        stays.any(|stay| first.clipped(stay).any(|span| second.covered(span) > 0))
-    };
+
     let share_turns = are_recorded_clients_of_one_server(a, b) || a.turns.share_a_context_with(&b.turns);
-    if !share_turns && has_turns && overlap.pair.into_iter().any(held_gpu_meanwhile) {
+    if !share_turns && run_in_own_turns(activity, overlap.pair) {
         let reason =
             "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
         return (Verdict::TimeSliced, a.turns.evidence.min(b.turns.evidence), reason.into());
     }
+
     let outside = [a, b].into_iter().filter_map(|process| match process.membership {
         Membership::Outside { evidence, .. } => Some((evidence, process)),
         _ => None,
