@@ -21,6 +21,15 @@ struct Kernel {
     call: Range<i64>,
 }
 
+impl Kernel {
+    /// As on a real GPU, where no kernel starts while its process is switched out.
+    fn delay_into_own_turn(&mut self) {
+        while Case::holder(self.span.start) != Some(self.pid) {
+            self.span = self.span.start + 1..self.span.end + 1;
+        }
+    }
+}
+
 fn spans(most: usize) -> impl Strategy<Value = Vec<Range<i64>>> {
     prop::collection::vec((30..END - 40, 1..30_i64).prop_map(|(start, length)| start..start + length), 0..most)
 }
@@ -82,6 +91,32 @@ impl Case {
         (time % 10 != 9).then_some(1 + time / 10 % 3)
     }
 
+    /// A holder without kernels is an untraced neighbour.
+    fn untraced_holder(&self, time: i64) -> Option<i64> {
+        Self::holder(time).filter(|&pid| self.kernels.iter().all(|kernel| kernel.pid != pid))
+    }
+
+    fn is_alone(&self, time: i64) -> bool {
+        self.busy_count(time) == 1 && self.untraced_holder(time).is_none()
+    }
+
+    fn is_idle(&self, time: i64) -> bool {
+        self.busy_count(time) == 0 && self.untraced_holder(time).is_none()
+    }
+
+    /// Copies divide a gap if they fill a tenth of it.
+    fn is_in_idle_gap(&self, time: i64) -> bool {
+        if !self.is_idle(time) {
+            return false;
+        }
+
+        let before = (self.window.start..time).rev().take_while(|&time| self.is_idle(time));
+        let after = (time..self.window.end).take_while(|&time| self.is_idle(time));
+        let gap: Vec<_> = before.chain(after).collect();
+        let copying = gap.iter().filter(|&&time| self.is_copying(time)).count();
+        10 * copying < gap.len() || !self.is_copying(time)
+    }
+
     fn count(&self, holds: impl Fn(i64) -> bool) -> usize {
         self.window.clone().filter(|&time| holds(time)).count()
     }
@@ -112,7 +147,7 @@ impl Case {
             |time| (1..=3).filter(|&stream| self.at(time, pid).any(|kernel| kernel.stream == stream)).count();
         let working = |holds: &dyn Fn(i64) -> bool| self.in_window(pid).next().map(|_| self.count(holds));
         json!({
-            "alone_ns": self.count(|time| self.is_busy(time, pid) && self.busy_count(time) == 1),
+            "alone_ns": self.count(|time| self.is_busy(time, pid) && self.is_alone(time)),
             "copy_overlap_ns": self.count(|time| pid == 1 && self.is_busy(time, pid) && self.is_copying(time)),
             "stream_overlap_ns": self.count(|time| stream_count(time) > 1),
             "switched_out_ns": self.count(|time| self.is_busy(time, pid) && Self::holder(time).is_some_and(|holder| holder != pid)),
@@ -140,16 +175,17 @@ impl Case {
                 });
                 format!("{} {median} {p99}", durations.len())
             };
-            let alone = figures(&|kernel| kernel.span.clone().all(|time| self.busy_count(time) == 1));
+            let alone = figures(&|kernel| kernel.span.clone().all(|time| self.is_alone(time)));
             let beside = figures(&|kernel| {
-                2 * kernel.span.clone().filter(|&time| self.is_busy(time, other)).count() >= kernel.span.clone().count()
+                let is_there = |&time: &i64| self.is_busy(time, other) || self.untraced_holder(time) == Some(other);
+                2 * kernel.span.clone().filter(is_there).count() >= kernel.span.clone().count()
             });
             rows.extend(
                 (other != pid && !beside.starts_with("0 "))
                     .then(|| format!("{pid} {blocks}x1x1 {other} {alone} {beside}")),
             );
         }
-        rows.retain(|_| self.count(|time| self.busy_count(time) > 1) > 0);
+        rows.retain(|_| self.count(|time| self.busy_count(time) > 1 || self.untraced_holder(time).is_some()) > 0);
         rows.sort();
         rows
     }
@@ -190,10 +226,13 @@ proptest! {
         let arguments = format!("a --mps-cap 1=50 --from {from}ns --to {}ns", from + length);
         let summary = folder.summary(&arguments);
         let (gpu, processes) = (&summary["gpus"][0], summary["gpus"][0]["processes"].as_array().unwrap());
-        prop_assert_eq!(&gpu["idle_ns"], &json!(case.count(|time| case.busy_count(time) == 0)));
+        prop_assert_eq!(&gpu["idle_ns"], &json!(case.count(|time| case.is_idle(time))));
         prop_assert_eq!(&gpu["copy_overlap_ns"], &json!(case.count(|time| case.busy_count(time) > 0 && case.is_copying(time))));
-        prop_assert_eq!(&gpu["longest_idle"], &longest(case.window.clone(), |time| case.busy_count(time) == 0));
+        prop_assert_eq!(&gpu["longest_idle"], &longest(case.window.clone(), |time| case.is_in_idle_gap(time)));
         prop_assert_eq!(&gpu["longest_overlap"], &longest(case.window.clone(), |time| case.busy_count(time) > 1));
+        for neighbour in gpu["untraced"].as_array().unwrap() {
+            prop_assert_eq!(&neighbour["held_ns"], &json!(case.count(|time| case.untraced_holder(time) == neighbour["pid"].as_i64())));
+        }
         let pid = |index: usize| processes[index]["pid"].as_i64().unwrap();
         for (a, process) in processes.iter().enumerate() {
             for (key, expected) in case.process_figures(pid(a)).as_object().unwrap() {
@@ -216,6 +255,30 @@ proptest! {
         let mut expected: Vec<_> = in_flight.map(times).collect();
         expected.sort();
         prop_assert_eq!(joined(&folder.stdout(&format!("kernels a --csv --at {from}ns")), "pid launch_ns wait_ns run_ns"), expected);
+    }
+
+    #[test]
+    fn an_extract_gives_the_figures_of_its_range(mut kernels in kernels(), copies in spans(5), from in 0..300_i64, length in 1..100_i64) {
+        kernels[0].pid = 1;
+        for kernel in &mut kernels {
+            kernel.delay_into_own_turn();
+        }
+        let folder = Folder::new();
+        Case { kernels, copies, window: 0..0 }.write(&folder);
+        let original = format!("a --mps-cap 1=50 --from {from}ns --to {}ns", from + length);
+        folder.stdout(&format!("export {original} -o part.gpulanes"));
+
+        // An extract has no lane for a stream without work in the range.
+        let figures = |arguments: &str| {
+            let mut summary = folder.summary(arguments);
+            for process in summary["gpus"][0]["processes"].as_array_mut().unwrap() {
+                process["streams"].take();
+            }
+            summary["sources"].take();
+            summary
+        };
+        prop_assert_eq!(figures("part.gpulanes"), figures(&original));
+        prop_assert_eq!(folder.stdout("kernels --csv part.gpulanes"), folder.stdout(&format!("kernels --csv {original}")));
     }
 
     #[test]

@@ -13,20 +13,22 @@ fn the_json_keys_are_as_promised() {
         object
     };
     let client = json!({"cap_percent": 25, "cap_sms": 20, "evidence": "declared", "cap_evidence": "declared"});
+    let process = with_work(json!({"pid": 5, "name": "solver", "mps": client, "counters": [],
+        "alone_ns": 20, "copy_overlap_ns": 0, "stream_overlap_ns": 0, "streams": [],
+        "switched_out_ns": null, "launch_wait_median_ns": null, "starved_ns": null,
+        "demand_estimated_ns": null, "held_by_cap_ns": null, "maybe_held_by_cap_ns": null,
+        "fills_gpu_ns": null, "slowdown": null,
+        "outside_mps": null, "first_seen_ns": null, "last_seen_ns": null}));
     let expected = json!({
         "schema": 1,
         "sources": [{"path": "a", "format": "nsys-sqlite", "simulated": false, "warnings": [],
                      "series_off": [], "remote_clock_ahead_ns": null, "remote_clock_error_ns": null,
                      "alignment": {"method": "wall-clock", "offset_ns": 0, "uncertainty_ns": 1}}],
         "gpus": [with_work(json!({"name": "Synthetic GPU", "uuid": nsys::UUID, "sm_count": 80, "span_ns": 20, "overlap_ns": 0,
+                                  "together_ns": 0, "is_mixed": false, "untraced": [], "lost_ns": 0,
                                   "pairs": [], "idle_ns": 0, "copy_overlap_ns": 0, "longest_overlap": null, "longest_idle": null,
                                   "sharing": {"verdict": "single", "evidence": "recorded"}, "counters": [],
-                                  "processes": [with_work(json!({"pid": 5, "name": "solver", "mps": client, "counters": [],
-                                      "alone_ns": 20, "copy_overlap_ns": 0, "stream_overlap_ns": 0, "streams": [],
-                                      "switched_out_ns": null, "launch_wait_median_ns": null, "starved_ns": null,
-                                      "demand_estimated_ns": null, "held_by_cap_ns": null, "maybe_held_by_cap_ns": null,
-                                      "fills_gpu_ns": null, "slowdown": null,
-                                      "outside_mps": null, "first_seen_ns": null, "last_seen_ns": null}))]}))],
+                                  "processes": [process]}))],
         "mps_servers": [{"pid": null, "cap_percent": null, "clients": [5], "evidence": "declared"}],
         "findings": [],
     });

@@ -252,3 +252,37 @@ fn the_csv_and_the_database_of_one_run_agree() {
     assert_eq!(totals("nsys-csv/mps-2procs-reexported"), totals(MPS_CAPTURE));
     assert_eq!(totals("nsys-csv/2021.5-gputrace-mpi-2ranks"), totals("nsys-sqlite/2021.5-mpi-2ranks"));
 }
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn real_context_switches_name_the_neighbour_and_never_the_process_itself() {
+    let folder = corpus();
+    for (file, pid, held_ns) in [
+        ("more-corpus/nsys-rep/2024.4-context-switches-2procs", 30_398, 1_231_690_394),
+        ("more-corpus/nsys-rep/2024.4-unified-memory-copies", 23_727, 21_303_812),
+        ("cases/untraced-neighbour.sqlite", 200, 8_000_000),
+    ] {
+        let summary = folder.summary(&format!("corpus/../{file}"));
+        let untraced = &summary["gpus"][0]["untraced"];
+        assert_eq!(sharing(&summary), ("time-sliced", "recorded"), "{file}");
+        assert_eq!([column(untraced, "pid"), column(untraced, "held_ns")], [json!([pid]), json!([held_ns])]);
+        assert_eq!(column(&summary["findings"], "kind"), json!(["untraced-neighbour"]));
+    }
+
+    let in_container = folder.summary("corpus/nsys-sqlite/gpu-ctx-switch-2080ti");
+    assert_eq!(sharing(&in_container).0, "single");
+    assert_eq!(in_container["gpus"][0]["untraced"], json!([]));
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn a_second_user_waits_and_an_uneven_log_has_its_mean_over_time() {
+    let folder = corpus();
+    let findings = &folder.summary("corpus/../cases/mps-second-user-waits.log")["findings"];
+    assert_eq!([column(findings, "kind"), column(findings, "pid")], [json!(["mps-client-waiting"]), json!([811])]);
+
+    let summary = folder.summary("corpus/nvidia-smi-table/r550-loop-l40s");
+    let counters = list(&summary["gpus"][0]["counters"]);
+    let utilization = counters.iter().find(|counter| counter["kind"] == "gpu_util").unwrap();
+    assert_eq!(format!("{:.1}", utilization["time_weighted_mean"].as_f64().unwrap()), "24.9");
+}

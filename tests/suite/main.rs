@@ -15,11 +15,13 @@ mod export;
 #[cfg(target_os = "linux")]
 #[path = "../fakes/mod.rs"]
 mod fakes;
+mod figures;
 mod findings;
 mod fixtures;
 mod identity;
 mod kineto;
 mod layers;
+mod losses;
 mod monitors;
 mod mps_logs;
 mod nsys;
@@ -42,5 +44,6 @@ mod stored;
 mod tasks;
 #[cfg(feature = "gui")]
 mod teaching;
+mod turns;
 #[cfg(feature = "gui")]
 mod window;

@@ -190,3 +190,24 @@ fn a_bare_number_answers_the_command_before_it() {
         04.000 Control 9 1";
     assert_eq!(servers(&mps_log(log)), server(25, &[5]));
 }
+
+#[test]
+fn a_client_that_is_still_on_the_pending_list_is_a_finding() {
+    let first_user = "
+        10.000 Control 5 NEW CLIENT 21 from user 1000: Server is not ready, push client to pending list
+        10.000 Control 30 Starting new server 30 for user 1000
+        10.100 Control 5 NEW SERVER 30: Ready
+        12.000 Control 5 NEW CLIENT 22 from user 1001: Server is not ready, push client to pending list
+        15.000 Control 5 Accepting connection...";
+    let summary = summary_of(mps_log(first_user));
+    assert_eq!(column(&summary["findings"], "kind"), json!(["mps-client-waiting"]));
+    assert_eq!(summary["findings"][0]["pid"], 22);
+    assert_has(&[summary["findings"][0]["message"].to_string()], &["another user's MPS server", "3.00 s later"]);
+
+    let second_user = "
+        20.000 Control 5 Server 30 exited with status 0
+        20.000 Control 31 Starting new server 31 for user 1001
+        20.100 Control 5 NEW SERVER 31: Ready";
+    let kinds = column(&summary_of(mps_log(&format!("{first_user}{second_user}")))["findings"], "kind").to_string();
+    assert!(kinds.contains("mps-logs-healthy") && !kinds.contains("waiting"), "{kinds}");
+}

@@ -66,9 +66,12 @@ fn metrics_go_to_their_gpu_with_units() {
     assert_eq!(
         summary["gpus"][1]["counters"],
         json!([
-            {"kind": "sm_active", "name": "SMs Active", "unit": "%", "samples": 1, "min": 75, "mean": 75, "max": 75},
-            {"kind": "clock", "name": "GPC Clock Frequency", "unit": "MHz", "samples": 2, "min": 1500, "mean": 2050, "max": 2600},
-            {"kind": "nvlink", "name": "NVLink RX Responses User Data", "unit": "%", "samples": 2, "min": 10, "mean": 20, "max": 30},
+            {"kind": "sm_active", "name": "SMs Active", "unit": "%", "samples": 1, "min": 75, "mean": 75, "max": 75,
+             "time_weighted_mean": 75},
+            {"kind": "clock", "name": "GPC Clock Frequency", "unit": "MHz", "samples": 2, "min": 1500, "mean": 2050, "max": 2600,
+             "time_weighted_mean": 2050},
+            {"kind": "nvlink", "name": "NVLink RX Responses User Data", "unit": "%", "samples": 2, "min": 10, "mean": 20, "max": 30,
+             "time_weighted_mean": 20},
         ])
     );
     assert_eq!(summary["gpus"][1]["kernel_count"], json!(null));

@@ -9,7 +9,7 @@ use crate::fixtures::*;
 /// Saved by the first release that could, from invented data. It must open like this for good, so never remake it.
 pub const VERSION_1: &[u8] = include_bytes!("../compatibility/version-1.gpulanes");
 /// As the recorder leaves a file when it is killed.
-const VERSION_1_KILLED: &[u8] = include_bytes!("../compatibility/version-1-killed.gpulanes");
+pub const VERSION_1_KILLED: &[u8] = include_bytes!("../compatibility/version-1-killed.gpulanes");
 
 /// Each chunk's unpacked body, read as docs/file-format.md says and not with the program's code.
 pub fn bodies(path: &Path) -> Vec<Vec<u8>> {

@@ -279,3 +279,16 @@ fn ranges_instants_and_lane_menus_need_no_pointer() {
     window.settle().press(Modifiers::SHIFT, Key::F10).key(Key::Enter);
     assert!(window.shows("serve · Stream 7") && !window.shows("Make taller"));
 }
+
+#[test]
+fn an_untraced_neighbour_is_a_process_with_its_share_of_the_time() {
+    let folder = Folder::new();
+    crate::turns::alternate(folder.nsys("a").process(200, "theirs"), 100, 200);
+
+    let window = Window::open(&folder, &["a"]);
+    for text in
+        ["Process theirs, not traced", "held the GPU for 8.00 ms", "mine alone 56 %", "theirs, not traced, 44 %"]
+    {
+        assert!(window.shows(text), "{text}");
+    }
+}

@@ -111,6 +111,7 @@ fn dropped_and_unfinished_records_are_counted() {
     let summary = machine.record("", "program init kernels=4 sync length=60000000000 kernels=2");
     assert_eq!(kernel_count(&summary), 4);
     assert!(warnings(&summary, 0).contains(&("dropped", 7)) && warnings(&summary, 0).contains(&("untimed", 2)));
+    assert!(summary["gpus"][0]["lost_ns"].as_i64().unwrap() > 0);
 }
 
 #[test]

@@ -1,0 +1,148 @@
+//! Lost data is never idle time.
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+
+use crate::fixtures::*;
+use crate::stored::{VERSION_1_KILLED, tables};
+
+/// The events in a full chunk.
+const FULL: i64 = 1 << 18;
+const KERNELS: i64 = 2 * FULL + 1_000;
+/// A kernel of 6 ns starts this often.
+const PERIOD: i64 = 10;
+
+/// Three chunks of one stream, in `whole.gpulanes`.
+fn saved_in_three_chunks() -> Folder {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    let name = trace.string("k");
+    trace.sql(&format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {KERNELS})
+         INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, streamId, globalPid, demangledName)
+         SELECT n * {PERIOD}, n * {PERIOD} + 6, 0, 7, {}, {name} FROM numbers",
+        nsys::global_id(1)
+    ));
+    drop(trace);
+
+    folder.stdout("export a -o whole.gpulanes");
+    folder
+}
+
+/// Makes `changed` from a copy of `bytes`.
+fn change(folder: &Folder, bytes: &[u8], edit: impl FnOnce(&Connection)) -> Value {
+    folder.write("changed", bytes);
+    edit(&Connection::open(folder.path("changed")).unwrap());
+    folder.summary("changed")
+}
+
+fn damage(database: &Connection, sequence: i64) {
+    database.execute("UPDATE chunks SET data = substr(data, 1, 100) WHERE sequence = ?", [sequence]).unwrap();
+}
+
+/// As the first release wrote its files.
+fn remove_index(database: &Connection) {
+    for sequence in [0, 2] {
+        let query = "SELECT data FROM chunks WHERE sequence = ?";
+        let mut data: Vec<u8> = database.query_row(query, [sequence], |row| row.get(0)).unwrap();
+
+        let mut body = zstd::decode_all(&data[21..]).unwrap();
+        let key = memchr::memmem::find(&body, br#""index":[{"#).unwrap();
+        body[key + 1] = b'_';
+
+        data.truncate(21);
+        data.extend(zstd::encode_all(&body[..], 1).unwrap());
+        let checksum = crc32fast::hash(&data[8..]);
+        data[4..8].copy_from_slice(&checksum.to_le_bytes());
+        database.execute("UPDATE chunks SET data = ? WHERE sequence = ?", (data, sequence)).unwrap();
+    }
+}
+
+fn longest_idle_ns(gpu: &Value) -> i64 {
+    let gap = &gpu["longest_idle"];
+    gap["end_ns"].as_i64().unwrap_or(0) - gap["start_ns"].as_i64().unwrap_or(0)
+}
+
+#[test]
+fn a_damaged_chunk_of_a_saved_file_is_lost_time() {
+    let folder = saved_in_three_chunks();
+    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
+
+    for (sequence, lost_kernels) in [(0, FULL), (2, KERNELS - 2 * FULL), (1, FULL)] {
+        let summary = change(&folder, &whole, |database| damage(database, sequence));
+        let gpu = &summary["gpus"][0];
+        assert_eq!(gpu["kernel_count"], KERNELS - lost_kernels);
+        assert_eq!(gpu["lost_ns"], lost_kernels * PERIOD - 4, "chunk {sequence}");
+        assert_eq!(longest_idle_ns(gpu), 4);
+    }
+
+    // The middle chunk is the damaged one now.
+    assert_has(&folder.figure_texts("changed"), &["data lost"]);
+    assert_has(&[folder.stdout("summary changed --from 3ms --to 4ms")], &["No kernel is known", "lost for 1.00 ms"]);
+    folder.stdout("export changed -o mended.gpulanes");
+    assert_eq!(folder.summary("mended.gpulanes")["gpus"][0]["lost_ns"], FULL * PERIOD - 4);
+
+    let without_index = |sequence| {
+        change(&folder, &whole, |database| {
+            remove_index(database);
+            damage(database, sequence);
+        })
+    };
+    assert_eq!(without_index(1)["gpus"][0]["lost_ns"], FULL * PERIOD + 4);
+    // Other streams may have been in the first chunk, at any time.
+    assert_eq!(without_index(0)["gpus"][0]["idle_ns"], 0);
+}
+
+#[test]
+fn chunks_that_a_recorder_could_not_write_are_lost_time_and_the_copy_is_not_blamed() {
+    let folder = Folder::new();
+    let whole = folder.write("whole", VERSION_1_KILLED).summary("whole");
+    let chunks = tables(&folder.path("whole"));
+    let gap = format!("--from {}ns --to {}ns", chunks[1]["span"]["start"], chunks[2]["span"]["end"]);
+    let length = chunks[2]["span"]["end"].as_i64().unwrap() - chunks[1]["span"]["start"].as_i64().unwrap();
+
+    let summary = change(&folder, VERSION_1_KILLED, |database| {
+        database.execute("DELETE FROM chunks WHERE sequence IN (1, 2)", []).unwrap();
+    });
+    let warnings = summary["sources"][0]["warnings"].to_string();
+    assert!(warnings.contains("The recorder could not write 2 chunks") && !warnings.contains("Copy it again"));
+    assert!(summary["gpus"][0]["lost_ns"].as_i64() > whole["gpus"][0]["lost_ns"].as_i64());
+
+    let gpu = &folder.summary(&format!("changed {gap}"))["gpus"][0];
+    assert_eq!(gpu["lost_ns"], length);
+    assert_eq!([&gpu["idle_ns"], &gpu["longest_idle"]], [&Value::Null; 2], "all its kernels were in those chunks");
+
+    let damaged = change(&folder, VERSION_1_KILLED, |database| damage(database, 1));
+    assert!(damaged["sources"][0]["warnings"].to_string().contains("Copy it again"));
+}
+
+#[test]
+fn a_cut_trace_is_not_idle_after_its_last_kernel() {
+    let operator = r#"{"ph": "X", "cat": "cpu_op", "name": "step", "pid": 1, "tid": 1, "ts": 0, "dur": 100}"#;
+    let trace = kineto_trace(1, &[operator.into(), kineto_kernel("a", "10", "10"), kineto_kernel("b", "80", "10")]);
+    let cut = &trace[..trace.find(r#""name": "b""#).unwrap()];
+
+    let folder = Folder::new();
+    folder.write("cut", cut).stdout("export cut -o again.json");
+    for file in ["cut", "again.json"] {
+        let gpu = &folder.summary(&format!("{file} --from 0us --to 100us"))["gpus"][0];
+        assert_eq!([&gpu["lost_ns"], &gpu["idle_ns"]], [80_000, 10_000], "{file}");
+    }
+}
+
+#[test]
+fn a_warning_does_not_hide_behind_an_earlier_one_of_its_kind() {
+    let broken = r#"{"ph": "X", "cat": "kernel", "name": "broken" "ts": 1}"#;
+    let trace = kineto_trace(1, &[kineto_kernel("a", "10", "10"), broken.into(), kineto_kernel("b", "80", "10")]);
+    let folder = Folder::new();
+    folder.write("first", &trace).write("second", &trace).stdout("export first second -o both.gpulanes");
+
+    let bytes = std::fs::read(folder.path("both.gpulanes")).unwrap();
+    let summary = change(&folder, &bytes, |database| damage(database, 0));
+    assert_eq!(warnings(&summary, 0), [("malformed", 2)]);
+    assert_eq!(column(&summary["sources"][0]["warnings"][0]["causes"], "count"), json!([1, 1]));
+
+    let stderr = folder.complaint("summary changed", 0);
+    let lines: Vec<_> = stderr.lines().collect();
+    assert!(matches!(lines[..], [a, b] if a.contains("not valid JSON") && b.contains("1 chunk damaged")), "{stderr}");
+}

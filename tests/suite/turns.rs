@@ -1,0 +1,193 @@
+//! Who had the GPU, by its context switches.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::findings::finding;
+use crate::fixtures::*;
+
+const MS: i64 = 1_000_000;
+
+/// Process 100 runs one kernel from 10 to 28 ms. Turns of 2 ms go to `own_pid` and to `other_pid` in turn.
+pub fn alternate(trace: &Nsys, own_pid: i64, other_pid: i64) {
+    trace.process(100, "mine").kernel(100, 7, "k", 10 * MS, 28 * MS);
+    for turn in 0..12 {
+        let holder = if turn % 2 == 1 { own_pid } else { other_pid };
+        trace.turn(holder, (8 + 2 * turn) * MS, (10 + 2 * turn) * MS);
+    }
+}
+
+fn summary_with(arguments: &str, write: impl FnOnce(&Nsys)) -> Value {
+    let folder = Folder::new();
+    write(&folder.nsys("a"));
+    folder.summary(&format!("a {arguments}"))
+}
+
+#[test]
+fn an_untraced_neighbour_counts_everywhere() {
+    let folder = Folder::new();
+    alternate(folder.nsys("a").process(200, "theirs"), 100, 200);
+    folder.stdout("export a -o saved.gpulanes");
+    folder.stdout("export a -o exported.json");
+
+    for file in ["a", "saved.gpulanes", "exported.json"] {
+        let summary = folder.summary(file);
+        let gpu = &summary["gpus"][0];
+        assert_eq!(sharing(&summary), ("time-sliced", "recorded"), "{file}");
+        assert_eq!(gpu["untraced"], json!([{"pid": 200, "name": "theirs", "held_ns": 8 * MS}]));
+        assert_eq!(column(&gpu["processes"], "alone_ns"), json!([10 * MS]));
+        assert_eq!(column(&summary["findings"], "pid"), json!([200]));
+        assert!(finding(&summary, "untraced-neighbour").contains("8.00 ms, 44 % of the time"));
+    }
+
+    let shown = ["time-sliced", "theirs", "not traced · held the GPU for 8.00 ms", "mine took turns with theirs"];
+    assert_has(&folder.figure_texts("a"), &shown);
+    assert_eq!(sharing(&folder.summary("a --from 10ms --to 12ms")), ("single", "recorded"));
+}
+
+/// Ten kernels of 1 ms, 2 ms apart, with a turn of `program` after each.
+fn turns_between_kernels(program: &str, length: i64) -> Value {
+    summary_with("", |trace| {
+        trace.process(200, program);
+        for start in (0..10).map(|index| (10 + 2 * index) * MS) {
+            trace.kernel(100, 7, "k", start, start + MS).turn(100, start, start + MS);
+            trace.turn(200, start + MS, start + MS + length);
+        }
+    })
+}
+
+#[test]
+fn turns_between_kernels_are_not_idle_time() {
+    let summary = turns_between_kernels("theirs", 900_000);
+    let gpu = &summary["gpus"][0];
+    assert_eq!(sharing(&summary).0, "time-sliced");
+    assert_eq!(gpu["untraced"][0]["held_ns"], 9 * 900_000);
+    assert_eq!(gpu["idle_ns"], 9 * 100_000);
+    assert_eq!(gpu["longest_idle"], json!({"start_ns": 11_900_000, "end_ns": 12 * MS}));
+}
+
+#[test]
+fn a_desktop_or_a_brief_holder_is_listed_but_leaves_the_verdict() {
+    for (program, length) in [("/usr/lib/xorg/Xorg", 900_000), ("dwm.exe", 900_000), ("theirs", 100_000)] {
+        let summary = turns_between_kernels(program, length);
+        assert_eq!(sharing(&summary).0, "single", "{program}");
+        assert_eq!(summary["gpus"][0]["untraced"][0]["held_ns"], 9 * length);
+        assert_eq!(finding(&summary, "untraced-neighbour"), "");
+    }
+
+    let halved = summary_with("", |trace| alternate(trace.process(200, "Xorg"), 100, 200));
+    assert_eq!(sharing(&halved).0, "time-sliced");
+}
+
+#[test]
+fn a_process_in_a_container_is_not_its_own_neighbour() {
+    let alone = summary_with("", |trace| alternate(trace, 54_321, 54_321));
+    assert_eq!(sharing(&alone), ("single", "recorded"));
+    assert_eq!(alone["gpus"][0]["untraced"], json!([]));
+
+    let folder = Folder::new();
+    alternate(&folder.nsys("a"), 54_321, 200);
+    let summary = folder.summary("a");
+    assert_eq!(sharing(&summary), ("time-sliced", "inferred"));
+    assert_eq!(summary["gpus"][0]["untraced"], json!([{"pid": 200, "name": null, "held_ns": 8 * MS}]));
+
+    // This range lies within one of the neighbour's turns, where timing would point at the wrong holder.
+    folder.stdout("export a --from 12.5ms --to 13.5ms -o part.gpulanes");
+    assert_eq!(column(&folder.summary("part.gpulanes")["gpus"][0]["untraced"], "pid"), json!([200]));
+}
+
+#[test]
+fn another_users_process_has_no_pid() {
+    let folder = Folder::new();
+    alternate(&folder.nsys("a"), 100, 0);
+    assert_eq!(folder.summary("a")["gpus"][0]["untraced"], json!([{"pid": null, "name": null, "held_ns": 8 * MS}]));
+    assert!(folder.stdout("summary a").contains("mine took turns with another user's process"));
+}
+
+#[test]
+fn an_mps_servers_turns_are_its_clients() {
+    let summary = summary_with("", |trace| {
+        alternate(trace.mps_clues("").process(200, "theirs"), 91, 200);
+        trace.kernel(101, 7, "k", 10 * MS, 28 * MS);
+    });
+    let gpu = &summary["gpus"][0];
+    assert_eq!(sharing(&summary), ("concurrent", "inferred"));
+    assert_eq!(column(&gpu["untraced"], "pid"), json!([200]));
+    assert_eq!([&gpu["overlap_ns"], &gpu["together_ns"]], [18 * MS, 10 * MS]);
+    assert_eq!(gpu["is_mixed"], true);
+}
+
+#[test]
+fn two_clients_and_an_outsider_read_alike_whichever_pair_overlaps_most() {
+    for (outsider_start, verdict) in [(SECOND, "time-sliced"), (2 * SECOND + 500 * MS, "concurrent")] {
+        let folder = Folder::new();
+        folder.nsys("a").overlapping_pair().process(103, "stray").kernel(103, 7, "k", outsider_start, 3 * SECOND);
+        folder.write("log", mps_log(crate::mps_logs::CONTROL));
+
+        let summary = folder.summary("a log");
+        assert_eq!(sharing(&summary).0, verdict);
+        assert_eq!(summary["gpus"][0]["is_mixed"], true);
+        assert_eq!(summary["gpus"][0]["together_ns"], SECOND);
+
+        let groups = "train and serve ran together for up to 1.00 s, and stray likely took turns with them.";
+        assert_has(&[folder.stdout("summary a log")], &["partly concurrent, partly time-sliced", groups]);
+    }
+}
+
+#[test]
+fn the_headline_speaks_of_all_processes() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    for pid in 1..=6 {
+        trace.kernel(pid, 7, "k", pid * MS, (pid + 2) * MS);
+    }
+    trace.kernel(7, 7, "k", 20 * MS, 21 * MS);
+    drop(trace);
+
+    let caps: String = (1..=7).map(|pid| format!(" --mps-cap {pid}=10")).collect();
+    for (arguments, headline) in [
+        (format!("--to 10ms{caps}"), "All 6 processes ran together, two or more at once for 5.00 ms."),
+        (caps.clone(), "6 of 7 processes ran together, two or more at once for 5.00 ms."),
+        (String::new(), "6 of 7 processes had kernels in flight, two or more at once for 5.00 ms."),
+    ] {
+        assert_has(&[folder.stdout(&format!("summary a {arguments}"))], &[headline]);
+    }
+    assert_eq!(folder.summary("a")["gpus"][0]["together_ns"], Value::Null);
+}
+
+proptest! {
+    #![proptest_config(seeded(32))]
+
+    #[test]
+    fn time_together_matches_a_count(
+        kernels in prop::collection::vec((1..=4_i64, 10..300_i64, 1..60_i64), 8..30),
+        from in 0..200_i64,
+        length in 1..200_i64,
+    ) {
+        const OUTSIDER: i64 = 4;
+        const SERVER: i64 = 91;
+        // Turns of 9 ns, with a nanosecond between them. The server has two of every three.
+        let holder = |time: i64| if time / 10 % 3 == 2 { OUTSIDER } else { SERVER };
+
+        let folder = Folder::new();
+        let trace = folder.nsys("a");
+        trace.mps_clues("");
+        for &(pid, start, length) in &kernels {
+            trace.kernel(pid, 7, "k", start, start + length);
+        }
+        for start in (0..410).step_by(10) {
+            trace.turn(holder(start), start, start + 9);
+        }
+        drop(trace);
+
+        let is_in_flight = |pid: i64, time: i64| {
+            kernels.iter().any(|&(owner, start, length)| owner == pid && (start..start + length).contains(&time))
+        };
+        let is_together = |&time: &i64| {
+            let clients = (1..OUTSIDER).filter(|&pid| is_in_flight(pid, time)).count();
+            clients > 1 && holder(time) == SERVER && time % 10 != 9
+        };
+        let summary = folder.summary(&format!("a --from {from}ns --to {}ns", from + length));
+        prop_assert_eq!(&summary["gpus"][0]["together_ns"], (from..from + length).filter(is_together).count());
+    }
+}
