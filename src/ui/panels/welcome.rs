@@ -12,7 +12,7 @@ const WIDTH: f32 = 720.0;
 
 const RECIPES: [(&str, &str); 6] = [
     ("Its own recordings", "gpulanes record -o run.gpulanes -- ./run.sh"),
-    ("Nsight Systems", "nsys profile --export sqlite --gpuctxsw=true ./run.sh"),
+    ("Nsight Systems", "nsys profile --gpuctxsw=true ./run.sh"),
     ("PyTorch profiler", "prof.export_chrome_trace(\"trace.json\")"),
     ("MPS logs", "/var/log/nvidia-mps, or $CUDA_MPS_LOG_DIRECTORY"),
     ("nvidia-smi", "nvidia-smi --query-gpu=timestamp,uuid,utilization.gpu --format=csv -l 1"),
