@@ -1,14 +1,18 @@
 //! The summary for a terminal.
 
+use std::collections::BTreeMap;
+
 use super::table;
 use crate::analysis::{Analysis, GpuStatistics, Insight, Verdict, findings, statistics};
 use crate::harmonize::{Gpu, Timeline};
-use crate::model::Span;
-use crate::model::text::{count, counted, duration, exact_duration, percent, printable, quantity};
+use crate::model::text::{count, counted, duration, exact_duration, listed, percent, printable, quantity};
+use crate::model::{Evidence, Span};
 use crate::scene::server_text;
 
 /// `--json` has them all.
 const MOST_PAIRS: usize = 10;
+/// The window has them all.
+const MOST_CLUES: usize = 6;
 
 pub fn summary_text(analysis: &Analysis, window: Span) -> String {
     let (timeline, statistics) = (&analysis.timeline, &statistics(analysis, window));
@@ -109,6 +113,8 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
         let pids: Vec<_> = server.client_pids.iter().map(u32::to_string).collect();
         lines.push(format!("  {}{}{}", server_text(server), if pids.is_empty() { "" } else { ": " }, pids.join(", ")));
     }
+    lines.extend(mps_clues(gpu).into_iter().take(MOST_CLUES).map(|clue| format!("  {clue}")));
+
     let mut text: String = lines
         .iter()
         .map(|line| line.trim_end())
@@ -152,4 +158,20 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
         text += &format!("\n{}", table(&["Counter", "Samples", "Min", "Mean over time", "Max"], 1..5, rows));
     }
     text
+}
+
+/// Why processes are taken for MPS clients, where no file says so. Those with the same clues share a line.
+fn mps_clues(gpu: &Gpu) -> Vec<String> {
+    let mut titles_by_clues = BTreeMap::<_, Vec<&str>>::new();
+    for process in &gpu.processes {
+        if let Some(client) = process.membership.client().filter(|client| client.evidence == Evidence::Inferred) {
+            titles_by_clues.entry(&client.reasons).or_default().push(&process.title);
+        }
+    }
+
+    let mut lines = Vec::new();
+    for (clues, titles) in titles_by_clues {
+        lines.push(format!("Clues to MPS for {}: {}", listed(&titles), clues.join(" ")));
+    }
+    lines
 }

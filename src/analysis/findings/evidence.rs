@@ -25,8 +25,7 @@ pub(super) fn missing_evidence(subject: &Subject) -> Vec<Insight> {
         .collect();
     let overlap = sharing.pairs.first().map_or(subject.statistics.whole, |pair| pair.overlap.longest);
     let (span, texts) = if sharing.verdict == Verdict::Unknown {
-        let step =
-            format!("Record them together: {RECORD_ALL}, or `nsys profile --gpuctxsw=true ./both.sh`.");
+        let step = format!("Record them together: {RECORD_ALL}, or `nsys profile --gpuctxsw=true ./both.sh`.");
         (overlap, ["Whether they ran together is not known".into(), sharing.headline.clone(), step])
     } else if let Some(&&(_, first, stay)) = untraced.first() {
         let who = if untraced.len() == 1 { first.title.clone() } else { counted(untraced.len(), "process") };
