@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::clues::Clues;
 use super::devices::Devices;
 use super::processes::Processes;
-use super::records::{Context, ListedStream, Setup, StringId, Strings, Times};
+use super::records::{Context, ListedStream, Setup, StringId, Strings, Times, name_in};
 use super::switches::Switches;
 use crate::import::work::warn_if_no_kernels;
 use crate::model::{Clock, MINUTE, NameId, SourceBuilder, Span, TrackKind};
@@ -118,7 +118,7 @@ impl<'a> Capture<'a> {
 }
 
 fn text_of(strings: &Strings, id: Option<StringId>) -> &str {
-    id.and_then(|id| strings.get(&id)).map_or("(unnamed)", String::as_str)
+    id.and_then(|id| name_in(strings, id)).unwrap_or("(unnamed)")
 }
 
 /// `cudaLaunchKernel_v7000` is how CUPTI spells `cudaLaunchKernel`.

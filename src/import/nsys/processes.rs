@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::capture::Capture;
-use super::records::{GlobalId, ListedProcess, StringId};
+use super::records::{GlobalId, ListedProcess, StringId, name_in};
 use crate::model::ProcessInfo;
 
 #[derive(Default)]
@@ -36,9 +36,9 @@ impl Capture<'_> {
 
     pub fn add_thread_name(&mut self, thread: GlobalId, name: StringId) {
         if thread.thread() == i64::from(thread.pid())
-            && let Some(name) = self.strings.get(&name)
+            && let Some(name) = name_in(self.strings, name)
         {
-            self.processes.main_thread_names.insert(thread.pid(), name.clone());
+            self.processes.main_thread_names.insert(thread.pid(), name.to_owned());
         }
     }
 

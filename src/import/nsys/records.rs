@@ -8,6 +8,12 @@ use crate::model::{LaunchShape, Ns};
 pub type Strings = FxHashMap<StringId, String>;
 pub type StringId = i64;
 
+/// The string with that id, unless it is an environment, to which damage can make a name lead.
+pub fn name_in(strings: &Strings, id: StringId) -> Option<&str> {
+    // Each variable ends with a zero byte, which no name has.
+    strings.get(&id).map(String::as_str).filter(|string| !string.contains('\0'))
+}
+
 /// From the top: 16 bits for the machine, 24 for the pid and 24 for the thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(pub i64);

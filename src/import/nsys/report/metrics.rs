@@ -7,6 +7,7 @@ use super::failure::{Failure, require};
 use super::messages::Counts;
 use crate::import::nsys::capture::Capture;
 use crate::import::nsys::metrics::Metric;
+use crate::import::nsys::records::name_in;
 use crate::model::WarningKind;
 
 const SOURCE_NAME: &str = "GpuMetrics";
@@ -28,7 +29,7 @@ struct Column {
 impl MetricColumns {
     pub fn new(counts: &Counts, capture: &mut Capture) -> Self {
         let strings = capture.strings;
-        let name_of = |id: i64| strings.get(&id).map_or("", String::as_str);
+        let name_of = |id: i64| name_in(strings, id).unwrap_or("");
         let is_of_metrics = |type_id: i64| {
             let source = counts.generic_sources.iter().find(|source| source.id == type_id & !TYPE_BITS);
             source.is_some_and(|source| name_of(source.name) == SOURCE_NAME)
