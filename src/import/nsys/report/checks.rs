@@ -47,7 +47,8 @@ struct ContextKey {
 #[derive(Default)]
 struct ProcessTally {
     found: u64,
-    stated: Option<u64>,
+    /// Each count that the profiler gave.
+    stated: Vec<u64>,
     kernels: Vec<Start>,
     launches: Vec<Start>,
 }
@@ -88,10 +89,7 @@ impl<'a> Checks<'a> {
             Record::GpuWork(placement, work) => self.see_gpu_work(placement, work)?,
             Record::Call(call) if call.class != Some(BACKTRACE_CLASS) => self.see_call(call)?,
             Record::Process(process) => self.environments.extend(process.environment),
-            Record::StatedCount { process, count } => {
-                let stated = self.processes.entry(*process).or_default().stated.get_or_insert(0);
-                *stated = stated.saturating_add(*count);
-            }
+            Record::StatedCount { process, count } => self.processes.entry(*process).or_default().stated.push(*count),
             _ => {}
         }
         Ok(())
@@ -111,7 +109,10 @@ impl<'a> Checks<'a> {
         }
 
         if let GpuWork::Kernel(kernel) = work {
-            tally.kernels.push(Start { correlation: placement.correlation.unwrap_or(0) as u32, time: span.start });
+            // CUPTI writes zeros where it could not time a kernel. Those are left out with a warning.
+            if span != Span::new(0, 0) {
+                tally.kernels.push(Start { correlation: placement.correlation.unwrap_or(0) as u32, time: span.start });
+            }
             *self.kernels_by_names.entry([kernel.name, kernel.short_name]).or_default() += 1;
 
             let context = ContextKey { pid: Some(process.pid()), id: placement.context, ordinal: placement.ordinal };
@@ -143,7 +144,7 @@ impl<'a> Checks<'a> {
 
     /// Whether some process has CUDA events, and no count by the profiler to hold them against.
     pub fn has_uncounted_process(&self) -> bool {
-        self.processes.values().any(|tally| tally.found > 0 && tally.stated.is_none())
+        self.processes.values().any(|tally| tally.found > 0 && tally.stated.is_empty())
     }
 
     /// The checks that need every record.
@@ -157,14 +158,7 @@ impl<'a> Checks<'a> {
         let mut processes: Vec<_> = self.processes.into_iter().collect();
         processes.sort_by_key(|(process, _)| *process);
         for (process, tally) in processes {
-            if let Some(stated) = tally.stated.filter(|&stated| stated != tally.found) {
-                return Err(Failure::Contents(format!(
-                    "the profiler counted {} CUDA events of pid {}, and {} were found",
-                    count(stated),
-                    process.pid(),
-                    count(tally.found)
-                )));
-            }
+            check_count(process, &tally)?;
             check_launches(&tally.kernels, tally.launches)?;
         }
         Ok(())
@@ -209,6 +203,22 @@ fn has_possible_shape(kernel: &Kernel) -> bool {
         && (1..=MOST_BLOCK_THREADS).contains(&shape.threads())
         && shape.block[2] <= MOST_BLOCK_Z
         && shape.registers.is_none_or(|registers| registers <= MOST_REGISTERS)
+}
+
+/// No report has shown whether several counts of one process are parts or running totals, so either will do.
+fn check_count(process: GlobalId, tally: &ProcessTally) -> Result<(), Failure> {
+    let Some(&largest) = tally.stated.iter().max() else { return Ok(()) };
+    let sum = tally.stated.iter().copied().fold(0, u64::saturating_add);
+    if tally.found == sum || tally.found == largest {
+        return Ok(());
+    }
+
+    Err(Failure::Contents(format!(
+        "the profiler counted {} CUDA events of pid {}, and {} were found",
+        count(sum),
+        process.pid(),
+        count(tally.found)
+    )))
 }
 
 /// Each kernel has a launch call, unless that came before a capture which began in mid-run.

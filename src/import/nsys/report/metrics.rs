@@ -60,7 +60,12 @@ impl MetricColumns {
     }
 
     pub fn add_samples(&self, event: &GenericEvent, capture: &mut Capture) -> Result<(), Failure> {
-        let columns = self.0.get(&event.type_id).ok_or_else(|| Failure::layout("a sample is of no listed type"))?;
+        let Some(columns) = self.0.get(&event.type_id) else {
+            capture.builder.warn(WarningKind::Malformed, || {
+                "Samples of a type that the report does not describe are left out".into()
+            });
+            return Ok(());
+        };
 
         for column in columns {
             let end = column.offset + column.size;
