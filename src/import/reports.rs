@@ -28,13 +28,22 @@ pub fn read(path: &Path, input: &mut Input, header: Header, nsys: Option<&Path>)
 
     input.share.reach_fraction(1.0);
     match outcome {
-        Err(Cause::NoRecords) => Err(Cause::Other(
-            "is a whole Nsight Systems report, but holds no GPU work: it has no kernels, copies, CUDA calls, ranges or \
-             GPU metrics. Record with `nsys profile --trace cuda,nvtx`"
-                .into(),
-        )),
+        Err(Cause::NoRecords) => Err(no_gpu_work(&report)),
         other => other,
     }
+}
+
+fn no_gpu_work(report: &Report) -> Cause {
+    let mut sentences = String::from(
+        "is a whole Nsight Systems report, but holds no GPU work: it has no kernels, copies, CUDA calls, ranges or \
+         GPU metrics. Record with `nsys profile --trace cuda,nvtx`",
+    );
+    if !report.is_of_verified_version() {
+        sentences.push_str(
+            ". Its version is unverified, so if it should hold some, open the result of `nsys export --type sqlite`",
+        );
+    }
+    Cause::Other(sentences)
 }
 
 fn new_builder(path: &Path, header: Header) -> SourceBuilder {
@@ -65,7 +74,7 @@ fn read_through_nsys(
     export::read(&database, &mut builder)?;
 
     // A report has no checksum, so nsys exports damaged values as they are.
-    if matches!(failure, Failure::Contents(_)) && report.is_of_verified_version() {
+    if report.is_of_verified_version() {
         builder.warn(WarningKind::Malformed, || {
             format!("It {failure}, so it is likely damaged. Your nsys exported it, but its figures may be wrong. Copy it again")
         });
