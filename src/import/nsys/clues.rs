@@ -2,7 +2,7 @@
 //!
 //! This is the only code that looks into environments and command lines, and it keeps nothing but that variable.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -54,7 +54,7 @@ impl Capture<'_> {
     pub(super) fn add_mps_clues(&mut self) {
         let clues = std::mem::take(&mut self.clues);
         let source = &mut self.builder.source;
-        let is_traced = |pid: u32| source.processes.iter().any(|process| process.pid == Some(pid));
+        let traced_pids: BTreeSet<u32> = source.processes.iter().filter_map(|process| process.pid).collect();
 
         let mut cap_values = if clues.has_computed_cap { Vec::new() } else { clues.command_caps };
         cap_values.retain(|&cap| is_cap(cap));
@@ -62,14 +62,14 @@ impl Capture<'_> {
         cap_values.dedup();
 
         let mut own_caps = clues.own_caps;
-        own_caps.retain(|&pid, _| is_traced(pid));
+        own_caps.retain(|pid, _| traced_pids.contains(pid));
         // Environments without any cap may be from before the command set one, and then the command is the better guide.
         if own_caps.values().all(Option::is_none) {
             own_caps.clear();
         }
 
         let mut reduced_sms = std::mem::take(&mut self.devices.reduced_sms);
-        reduced_sms.retain(|&pid, _| is_traced(pid));
+        reduced_sms.retain(|pid, _| traced_pids.contains(pid));
 
         source.mps_clues =
             MpsClues { mps_processes: clues.mps_processes, cap_values, own_caps, reduced_sms, alarming_lines: 0 };

@@ -29,11 +29,18 @@ impl Devices {
         let mut old_views: Vec<_> = setup.old_gpu_views.iter().collect();
         // The first view of a GPU may have to give its SM count, and the largest is the least capped.
         old_views.sort_by_key(|view| std::cmp::Reverse(view.sm_count));
+        // Each view searches the GPUs, and a file with too many of those is refused anyway.
         for view in old_views {
+            if builder.excess().is_some() {
+                return devices;
+            }
             devices.add_old_view(view, builder);
         }
 
         for view in &setup.gpu_views {
+            if builder.excess().is_some() {
+                return devices;
+            }
             devices.add_view(view, builder);
         }
         devices

@@ -1,9 +1,8 @@
 //! One compressed batch of events, to records. Batches do not depend on each other, so this runs on every core.
 
 use prost::Message;
-use prost::encoding::{DecodeContext, decode_key, skip_field};
 
-use super::container::unpack;
+use super::container::{field_count, unpack};
 use super::event_messages::{self as message, Activity, Batch, Event, GenericEvent, Payload};
 use super::failure::{Failure, require};
 use super::messages::text;
@@ -63,17 +62,6 @@ pub fn decode(stored: &[u8], unpacked_size: u64) -> Result<DecodedBatch, Failure
         records.extend(record_of(event)?);
     }
     Ok(DecodedBatch { records, event_count: batch.events.len(), generic_events: batch.generic_events })
-}
-
-/// Decoding passes over unknown fields, so they are counted apart.
-fn field_count(mut message: &[u8]) -> Result<usize, Failure> {
-    let mut count = 0;
-    while !message.is_empty() {
-        let (number, wire_type) = decode_key(&mut message)?;
-        skip_field(wire_type, number, &mut message, DecodeContext::default())?;
-        count += 1;
-    }
-    Ok(count)
 }
 
 fn record_of(event: Event) -> Result<Option<Record>, Failure> {

@@ -15,6 +15,7 @@ use std::path::Path;
 
 use prost::Message;
 use prost::bytes::Bytes;
+use prost::encoding::{DecodeContext, decode_key, skip_field};
 
 use super::failure::{Failure, require};
 use super::messages::{Contents, Counts, FrameOffsets};
@@ -30,6 +31,8 @@ const MOST_LZ4_RATIO: u64 = 255;
 /// Real batches unpack to a few megabytes.
 const MOST_BATCH_BYTES: u64 = 256 << 20;
 const MOST_FRAME_BYTES: u64 = 2 << 30;
+/// A record that differs from the others takes over a byte when packed. Repeats take far less, but as much memory.
+const MOST_REPEATED_RECORDS: usize = 1 << 16;
 
 /// Offsets are from the start of the file, with any stray bytes before the header.
 pub struct Container {
@@ -175,5 +178,19 @@ pub fn unpack(stored: &[u8], unpacked_size: u64) -> Result<Bytes, Failure> {
     let mut frame = Bytes::from(buffer);
     let size = prost::decode_length_delimiter(&mut frame)?;
     require(size == frame.len(), "a compressed block does not hold exactly one frame")?;
+
+    let has_room = field_count(&frame)? <= stored.len() + MOST_REPEATED_RECORDS;
+    require(has_room, "a compressed block holds more records than it has room for")?;
     Ok(frame)
+}
+
+/// With the unknown fields, which decoding passes over.
+pub fn field_count(mut message: &[u8]) -> Result<usize, Failure> {
+    let mut count = 0;
+    while !message.is_empty() {
+        let (number, wire_type) = decode_key(&mut message)?;
+        skip_field(wire_type, number, &mut message, DecodeContext::default())?;
+        count += 1;
+    }
+    Ok(count)
 }

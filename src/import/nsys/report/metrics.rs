@@ -1,6 +1,6 @@
 //! GPU metrics, which a report holds as generic events: packed rows, whose columns the counts frame describes.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::event_messages::GenericEvent;
 use super::failure::{Failure, require};
@@ -30,15 +30,18 @@ impl MetricColumns {
     pub fn new(counts: &Counts, capture: &mut Capture) -> Self {
         let strings = capture.strings;
         let name_of = |id: i64| name_in(strings, id).unwrap_or("");
-        let is_of_metrics = |type_id: i64| {
-            let source = counts.generic_sources.iter().find(|source| source.id == type_id & !TYPE_BITS);
-            source.is_some_and(|source| name_of(source.name) == SOURCE_NAME)
-        };
+
+        let mut metric_sources = FxHashSet::default();
+        for source in &counts.generic_sources {
+            if name_of(source.name) == SOURCE_NAME {
+                metric_sources.insert(source.id);
+            }
+        }
 
         let mut by_type = FxHashMap::<_, Vec<_>>::default();
         for generic_type in &counts.generic_types {
             let columns = by_type.entry(generic_type.id).or_default();
-            if !is_of_metrics(generic_type.id) {
+            if !metric_sources.contains(&(generic_type.id & !TYPE_BITS)) {
                 continue;
             }
 
@@ -66,6 +69,9 @@ impl MetricColumns {
             });
             return Ok(());
         };
+
+        // Columns that share bytes could make any number of samples of a small file.
+        require(columns.len() <= event.row.len(), "a sample of GPU metrics is not whole")?;
 
         for column in columns {
             let end = column.offset + column.size;
