@@ -3,6 +3,9 @@
 use super::capture::Capture;
 use crate::model::{CounterInfo, CounterKind, Ns, WarningKind};
 
+/// How far above its rated clock a GPU may run.
+const MOST_BOOST: f64 = 1.3;
+
 #[derive(Clone, Copy)]
 pub struct Metric {
     counter: usize,
@@ -28,20 +31,27 @@ impl Capture<'_> {
         self.builder.add_sample(metric.counter, time, value);
     }
 
-    /// An export has clocks in hertz as signed 32-bit numbers, which wrap above 2,147 MHz.
-    fn megahertz(&mut self, hertz: f64, gpu: usize) -> Option<f64> {
-        let unwrapped = hertz + 2_f64.powi(32);
-        if hertz >= 0.0 {
-            Some(hertz / 1e6)
-        } else if self.devices.rated_hertz(gpu).is_some_and(|rated| unwrapped <= 1.3 * rated) {
-            self.builder
-                .warn(WarningKind::RepairedValue, || "Clock samples that overflowed 32 bits are restored".into());
-            Some(unwrapped / 1e6)
-        } else {
+    /// An export has clocks in hertz as signed 32-bit numbers, which wrap above 2,147 MHz. A report's do not wrap,
+    /// but both can hold a value that is far above what the GPU can do.
+    fn megahertz(&mut self, stored: f64, gpu: usize) -> Option<f64> {
+        let has_wrapped = stored < 0.0;
+        let hertz = if has_wrapped { stored + 2_f64.powi(32) } else { stored };
+
+        let is_possible = match self.devices.rated_hertz(gpu) {
+            Some(rated) => hertz <= f64::max(MOST_BOOST * rated, i32::MAX.into()),
+            None => !has_wrapped,
+        };
+        if !is_possible {
             self.builder
                 .warn(WarningKind::MissingValue, || "Clock samples with an impossible value are left as gaps".into());
-            None
+            return None;
         }
+
+        if has_wrapped {
+            self.builder
+                .warn(WarningKind::RepairedValue, || "Clock samples that overflowed 32 bits are restored".into());
+        }
+        Some(hertz / 1e6)
     }
 }
 
