@@ -6,7 +6,7 @@ mod tools;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -57,40 +57,60 @@ impl ScratchCopy {
 }
 
 fn run(tool: &Path, report: &Path, share: &Share) -> Result<PathBuf, String> {
-    let (export, log) = (report.with_file_name("export.sqlite"), report.with_file_name("nsys.log"));
-    let spawn = || {
-        let output = File::create(&log)?;
-        let mut command = Command::new(tool);
-        command.args(["export", "--type", "sqlite", "--force-overwrite", "true", "--output"]).args([&export, report]);
-        command.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output).spawn()
-    };
-    // Exporting takes far longer than the copy did.
-    let (mut child, part) =
-        (spawn().map_err(|error| error.kind().to_string())?, share.progress.share_of(20 * share.size));
-    let status = loop {
-        if share.check().is_err() {
-            let _ = child.kill();
-        }
-        match child.try_wait().map_err(|error| error.to_string())? {
-            Some(status) => break status,
-            None => std::thread::sleep(Duration::from_millis(40)),
-        }
-        let said = ending_of(&log);
-        let digits = said.rsplit_once('%').and_then(|(before, _)| before.rsplit(|c: char| !c.is_ascii_digit()).next());
-        digits
-            .and_then(|digits| digits.parse::<f64>().ok())
-            .into_iter()
-            .for_each(|percent| part.reach_fraction(percent / 100.0));
-    };
-    part.reach_fraction(1.0);
+    let export = report.with_file_name("export.sqlite");
+    let log = report.with_file_name("nsys.log");
+
+    let child = spawn(tool, report, &export, &log).map_err(|error| error.kind().to_string())?;
+    let status = wait_for(child, &log, share).map_err(|error| error.to_string())?;
     if status.success() && export.metadata().is_ok_and(|file| file.len() > 0) {
         return Ok(export);
     }
+
     let said = ending_of(&log).replace(&*report.to_string_lossy(), "the report");
+    Err(telling_line(&said).unwrap_or_else(|| status.to_string()))
+}
+
+fn spawn(tool: &Path, report: &Path, export: &Path, log: &Path) -> std::io::Result<Child> {
+    let output = File::create(log)?;
+    let mut command = Command::new(tool);
+    command.args(["export", "--type", "sqlite", "--force-overwrite", "true", "--output"]).args([export, report]);
+    command.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output).spawn()
+}
+
+/// Passes on the progress in the log, and ends the child if loading is cancelled.
+fn wait_for(mut child: Child, log: &Path, share: &Share) -> std::io::Result<ExitStatus> {
+    // Exporting takes far longer than the copy did.
+    let part = share.progress.share_of(20 * share.size);
+    loop {
+        if share.check().is_err() {
+            let _ = child.kill();
+        }
+        if let Some(status) = child.try_wait()? {
+            part.reach_fraction(1.0);
+            return Ok(status);
+        }
+
+        std::thread::sleep(Duration::from_millis(40));
+        if let Some(percent) = last_percentage(&ending_of(log)) {
+            part.reach_fraction(percent / 100.0);
+        }
+    }
+}
+
+fn last_percentage(said: &str) -> Option<f64> {
+    let (before, _) = said.rsplit_once('%')?;
+    before.rsplit(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+/// The line that most likely says why nsys failed.
+fn telling_line(said: &str) -> Option<String> {
+    let is_progress_bar = |line: &str| line.ends_with(']');
     let lines: Vec<_> =
-        said.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !line.ends_with(']')).collect();
-    let telling = lines.iter().find(|line| ["version", "rror"].iter().any(|word| line.contains(word))).or(lines.last());
-    Err(telling.map_or(status.to_string(), |line| line.trim_end_matches('.').chars().take(240).collect()))
+        said.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_progress_bar(line)).collect();
+
+    let complaint = lines.iter().find(|line| line.contains("version") || line.contains("rror"));
+    let line = complaint.or(lines.last())?;
+    Some(line.trim_end_matches('.').chars().take(240).collect())
 }
 
 fn ending_of(log: &Path) -> String {

@@ -17,42 +17,67 @@ const PLACES_IN_INSTALL: [&str; 3] = ["bin", "target-*", "host/target-*"];
 
 /// The one that the user chose, or else all that can be found: on the PATH first, and then the newest first.
 pub fn candidates(chosen: Option<&Path>) -> Vec<PathBuf> {
-    if let Some(chosen) = chosen
-        .map(Path::to_owned)
-        .or_else(|| std::env::var_os("GPULANES_NSYS").filter(|path| !path.is_empty()).map(PathBuf::from))
-    {
+    let from_variable = std::env::var_os("GPULANES_NSYS").filter(|path| !path.is_empty()).map(PathBuf::from);
+    if let Some(chosen) = chosen.map(Path::to_owned).or(from_variable) {
         return vec![chosen];
     }
-    let on_path: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .filter(|folder| folder.is_absolute())
-        .collect();
-    // Nsight Compute carries an nsys, and conda or a toolkit puts it beside the `bin` that is on the PATH.
-    let beside = on_path.iter().flat_map(|folder| [folder.clone(), folder.with_file_name("nsight-*")]);
-    let installs = beside.chain(INSTALL_FOLDERS.map(PathBuf::from)).filter(|pattern| pattern.is_absolute());
-    let inside = installs
-        .flat_map(|install| PLACES_IN_INSTALL.map(|place| install.join(place)))
-        .flat_map(|pattern| expand(&pattern));
+
+    let file_name = format!("nsys{}", std::env::consts::EXE_SUFFIX);
     let mut found = Vec::new();
-    for tool in
-        on_path.iter().cloned().chain(inside).map(|folder| folder.join(format!("nsys{}", std::env::consts::EXE_SUFFIX)))
-    {
-        let real = tool.canonicalize().ok().filter(|real| real.is_file() && !found.contains(real));
-        found.extend(real);
+    for folder in folders_to_search() {
+        if let Ok(tool) = folder.join(&file_name).canonicalize()
+            && tool.is_file()
+            && !found.contains(&tool)
+        {
+            found.push(tool);
+        }
     }
     found
 }
 
+fn folders_to_search() -> Vec<PathBuf> {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    let mut folders: Vec<_> = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute()).collect();
+
+    // Nsight Compute carries an nsys, and conda or a toolkit puts it beside the `bin` that is on the PATH.
+    let mut installs = Vec::new();
+    for folder in &folders {
+        installs.push(folder.clone());
+        installs.push(folder.with_file_name("nsight-*"));
+    }
+    installs.extend(INSTALL_FOLDERS.map(PathBuf::from));
+
+    for install in installs.iter().filter(|pattern| pattern.is_absolute()) {
+        for place in PLACES_IN_INSTALL {
+            folders.extend(expand(&install.join(place)));
+        }
+    }
+    folders
+}
+
 fn expand(pattern: &Path) -> Vec<PathBuf> {
-    pattern.iter().fold(vec![PathBuf::new()], |folders, part| {
-        let Some(start) = part.to_str().and_then(|part| part.strip_suffix('*')) else {
-            return folders.into_iter().map(|folder| folder.join(part)).collect();
+    let mut paths = vec![PathBuf::new()];
+    for part in pattern {
+        paths = match part.to_str().and_then(|part| part.strip_suffix('*')) {
+            Some(start) => entries_starting_with(start, &paths),
+            None => paths.iter().map(|path| path.join(part)).collect(),
         };
-        let entries = folders.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-        let mut matching: Vec<_> = entries
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with(start))
-            .map(|entry| entry.path())
-            .collect();
-        matching.sort_by(|a, b| b.cmp(a));
-        matching
-    })
+    }
+    paths
+}
+
+/// Last name first, which is the newest version.
+fn entries_starting_with(start: &str, folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut matching = Vec::new();
+    for folder in folders {
+        let Ok(entries) = folder.read_dir() else { continue };
+        for entry in entries.flatten() {
+            if entry.file_name().to_string_lossy().starts_with(start) {
+                matching.push(entry.path());
+            }
+        }
+    }
+
+    matching.sort_by(|a, b| b.cmp(a));
+    matching
 }
