@@ -32,6 +32,7 @@ mod profilers;
 mod real_window;
 #[cfg(target_os = "linux")]
 mod record;
+mod reports;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod saving;
 #[cfg(target_os = "linux")]
