@@ -28,6 +28,8 @@ mod nsys;
 #[cfg(target_os = "linux")]
 mod peers;
 mod profilers;
+#[cfg(unix)]
+mod real_reports;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod real_window;
 #[cfg(target_os = "linux")]
