@@ -8,6 +8,8 @@ use serde_json::Value;
 use crate::corpus::{KERNEL_FORMATS, corpus, expected};
 use crate::export::{ENDINGS, plain_text, totals};
 use crate::fixtures::*;
+use crate::real_reports::Reports;
+use crate::reports::rows_without_source;
 
 fn peer(path: &str) -> PathBuf {
     let folder = PathBuf::from(std::env::var_os("GPULANES_PEERS").expect("set GPULANES_PEERS"));
@@ -62,39 +64,100 @@ fn every_real_trace_exports_whole_and_duckdb_and_perfetto_agree() {
     }
 }
 
+fn nsys() -> PathBuf {
+    peer("nsys/nsight-compute-2026.1.0/host/target-linux-x64/nsys")
+}
+
+fn run_nsys(folder: &Folder, arguments: &str) {
+    let mut command = Command::new(nsys());
+    output_of(command.current_dir(folder.path("")).env("HOME", folder.path("")).args(arguments.split(' ')));
+}
+
 #[test]
-#[ignore = "needs nsys in GPULANES_PEERS"]
-fn a_real_report_is_exported_by_the_nsys_inside_nsight_compute() {
-    let (folder, nsys) = (Folder::new(), peer("nsys/nsight-compute-2026.1.0/host/target-linux-x64/nsys"));
+#[ignore = "needs the corpus in GPULANES_CORPUS, and nsys in GPULANES_PEERS"]
+fn every_real_report_gives_the_events_of_its_export_one_by_one() {
+    let reports = Reports::new();
+    let folder = &reports.folder;
+    for file in reports.with_gpu_work() {
+        let name = file.rsplit('/').next().unwrap();
+        // nsys may write beside its input, so it gets a copy.
+        folder.write(name, std::fs::read(folder.path(&file)).unwrap());
+        run_nsys(folder, &format!("export --type sqlite --output export.sqlite {name}"));
+        // A process with no name gets its file's, so the export takes the name of the report.
+        std::fs::rename(folder.path("export.sqlite"), folder.path(name)).unwrap();
+
+        let direct = rows_without_source(&reports.written("export --force", "out.csv", &file));
+        let exported = rows_without_source(&reports.written("export --force", "out.csv", name));
+        assert!(!direct.is_empty(), "{file}");
+        assert_eq!(direct.len(), exported.len(), "{file}");
+        for (direct_row, exported_row) in direct.iter().zip(&exported) {
+            assert_eq!(direct_row, exported_row, "{file}");
+        }
+
+        // The one allowed difference: nsys 2026.1.0 loses the anchor of a 2026.1.1 report.
+        let expected_anchor = if file.contains("2026.1-new-clock-section") { None } else { reports.anchor(&file) };
+        assert_eq!(reports.anchor(name), expected_anchor, "{file}");
+    }
+}
+
+/// Changes the number of strings that a report says it has, which nsys does not go by.
+fn with_wrong_string_count(report: &[u8]) -> Vec<u8> {
+    let frames_start = memchr::memmem::find(report, b"QDTEXT00").unwrap() + 8;
+    let mut rest = &report[frames_start..];
+    let capture_size = prost::decode_length_delimiter(&mut rest).unwrap();
+    rest = &rest[capture_size..];
+    prost::decode_length_delimiter(&mut rest).unwrap();
+
+    // The counts are numbers, and that of the strings is field 3.
+    while prost::encoding::decode_key(&mut rest).unwrap().0 != 3 {
+        prost::encoding::decode_varint(&mut rest).unwrap();
+    }
+
+    let mut changed = report.to_vec();
+    changed[report.len() - rest.len()] ^= 1;
+    changed
+}
+
+/// Profiles a program that marks one range, with a secret in its environment.
+fn fresh_report(folder: &Folder) -> Vec<u8> {
     folder.write(
         "mark.c",
         "#include <nvtx3/nvToolsExt.h>\nint main(void) { nvtxRangePushA(\"marked by a test\"); nvtxRangePop(); }\n",
     );
-    output_of(
-        Command::new("cc")
-            .current_dir(folder.path(""))
-            .arg("-I")
-            .arg(nsys.with_file_name("nvtx/include"))
-            .args(["mark.c", "-o", "mark", "-ldl"]),
-    );
-    let options = "profile -t nvtx -s none --cpuctxsw=none -o run ./mark";
-    output_of(Command::new(&nsys).current_dir(folder.path("")).env("HOME", folder.path("")).args(options.split(' ')));
-    let report = std::fs::read(folder.path("run.nsys-rep")).unwrap();
-    folder.write("shifted", [b"\n", &report[..]].concat()).write("cut", &report[..report.len() / 2]);
-    let export = |name: &str| {
+    let mut compiler = Command::new("cc");
+    compiler.current_dir(folder.path("")).arg("-I").arg(nsys().with_file_name("nvtx/include"));
+    output_of(compiler.args(["mark.c", "-o", "mark", "-ldl"]));
+
+    run_nsys(folder, "profile -t nvtx -s none --cpuctxsw=none -e TOKEN=hush -o run ./mark");
+    std::fs::read(folder.path("run.nsys-rep")).unwrap()
+}
+
+#[test]
+#[ignore = "needs nsys in GPULANES_PEERS"]
+fn a_fresh_report_is_read_directly_and_a_failing_one_by_the_nsys_inside_nsight_compute() {
+    let folder = Folder::new();
+    let report = fresh_report(&folder);
+    let cache_of = |name: &str| folder.path(&format!("{name}-cache"));
+    let export = |name: &str, bytes: &[u8]| {
         let mut command = program();
-        command
-            .env("PATH", peer("nsys/bin"))
-            .env("HOME", folder.path(""))
-            .env("XDG_CACHE_HOME", folder.path(&format!("{name}-cache")));
-        command.current_dir(folder.path("")).args(["export", name, "--force", "-o", "out.csv"]).output().unwrap()
+        command.env("PATH", peer("nsys/bin")).env("HOME", folder.path("")).env("XDG_CACHE_HOME", cache_of(name));
+        command.current_dir(folder.write(name, bytes).path(""));
+        command.args(["export", name, "--force", "-o", "out.csv"]).output().unwrap()
     };
-    for name in ["run.nsys-rep", "shifted"] {
-        let output = export(name);
-        assert!(output.status.success() && plain_text(&folder, "out.csv").contains("marked by a test"), "{output:?}");
+
+    for (name, bytes, needs_nsys) in [
+        ("whole", report.clone(), false),
+        ("shifted", [b"\n", &report[..]].concat(), false),
+        ("failing", with_wrong_string_count(&report), true),
+    ] {
+        let output = export(name, &bytes);
+        assert!(output.status.success(), "{output:?}");
+        assert_eq!(cache_of(name).exists(), needs_nsys, "{name}");
+
+        let rows = plain_text(&folder, "out.csv");
+        assert!(rows.contains("marked by a test") && !rows.contains("hush"), "{name}");
     }
-    assert_has(
-        &[String::from_utf8(export("cut").stderr).unwrap()],
-        &["could not export it", "`nsys export --type sqlite cut`"],
-    );
+
+    let said = String::from_utf8(export("cut", &report[..report.len() / 2]).stderr).unwrap();
+    assert_has(&[said], &["is cut off", "could not export it", "`nsys export --type sqlite cut`"]);
 }
