@@ -25,7 +25,6 @@ pub struct Event {
 }
 
 #[derive(Clone, PartialEq, Oneof)]
-#[expect(clippy::large_enum_variant, reason = "one exists at a time, and a box would cost an allocation a kernel")]
 pub enum Payload {
     #[prost(message, tag = "102")]
     Nvtx(Nvtx),
