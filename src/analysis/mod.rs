@@ -12,6 +12,7 @@ mod findings;
 mod headline;
 mod idle;
 mod instant;
+mod judge;
 mod kernels;
 mod launches;
 mod neighbours;
@@ -73,7 +74,7 @@ impl Analysis {
         let activity: Vec<_> = timeline.gpus.par_iter().map(|gpu| activity_of(&timeline, gpu)).collect();
         let caps = timeline.gpus.iter().map(CapStack::new).collect();
         let judge =
-            |(gpu, activity)| verdict::judge(&timeline, gpu, activity, timeline.within_extract_of(gpu, Span::ALL));
+            |(gpu, activity)| judge::judge(&timeline, gpu, activity, timeline.within_extract_of(gpu, Span::ALL));
         let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
         let roles = if timeline.runs.is_empty() { Vec::new() } else { roles::role_names(&timeline) };
         Self { timeline, activity, caps, sharing, roles }
@@ -82,7 +83,7 @@ impl Analysis {
 
 fn activity_of(timeline: &Timeline, gpu: &Gpu) -> GpuActivity {
     let mut activity = GpuActivity::new(timeline, gpu);
-    let pairs = verdict::judge_pairs(timeline, gpu, &activity, Span::ALL);
+    let pairs = judge::judge_pairs(timeline, gpu, &activity, Span::ALL);
     activity.together = Together::new(timeline, gpu, &activity, &pairs);
     activity
 }

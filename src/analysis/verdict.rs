@@ -1,11 +1,8 @@
 //! Did the processes run together? Overlapping bars alone never say: a kernel's duration includes time switched out.
 
-use super::evidence::{NO_COMMON_CLOCK, is_misplaced, weigh_evidence};
-use super::headline::{Situation, Wording};
-use super::pairs::{Overlap, overlaps};
-use super::{GpuActivity, Untraced};
-use crate::harmonize::{Gpu, Timeline};
-use crate::model::{Evidence, Ns, Span};
+use super::Untraced;
+use super::pairs::Overlap;
+use crate::model::{Evidence, Ns};
 
 /// How the processes on a GPU shared it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -109,70 +106,4 @@ impl Sharing {
 
 pub(super) fn has_verdict(pairs: &[Pair], verdict: Verdict) -> bool {
     pairs.iter().any(|pair| pair.verdict == verdict)
-}
-
-/// Every two processes that overlap in the window, the most first.
-pub(super) fn judge_pairs(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Vec<Pair> {
-    let overlapping = if window == Span::ALL {
-        activity.pairs.clone()
-    } else if activity.overlap.covered(window) == 0 {
-        Vec::new()
-    } else {
-        let sets: Vec<_> = activity.processes.iter().map(AsRef::as_ref).collect();
-        overlaps(&sets, window).0
-    };
-
-    let mut pairs = Vec::new();
-    for overlap in overlapping {
-        let (verdict, evidence, reason) = weigh_evidence(timeline, gpu, activity, overlap);
-        pairs.push(Pair { overlap, verdict, evidence, reason });
-    }
-    pairs
-}
-
-pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Sharing {
-    let has_work = |&process: &usize| !activity.processes[process].touching(window).is_empty();
-    let working: Vec<_> = (0..gpu.processes.len()).filter(has_work).collect();
-
-    let hides_processes = working.iter().any(|&process| gpu.processes[process].is_mixed);
-    let pairs = if hides_processes { Vec::new() } else { judge_pairs(timeline, gpu, activity, window) };
-    let untraced = Untraced::new(gpu, activity, activity.whole_of(window));
-
-    let situation =
-        Situation { timeline, gpu, activity, window, working: &working, pairs: &pairs, untraced: &untraced };
-    let (verdict, evidence, wording) = decide(&situation, hides_processes);
-    let Wording { headline, reason } = situation.with_caveats(wording, verdict);
-
-    let is_mixed = situation.is_mixed();
-    let together = (verdict != Verdict::Unknown).then(|| activity.together.time.covered(window));
-    Sharing { verdict, evidence, is_mixed, headline, reason, pairs, together, untraced }
-}
-
-/// The first case that applies counts, as in the table in docs/method.md.
-fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, Wording) {
-    let Situation { timeline, gpu, working, .. } = *situation;
-
-    let Some(&first) = working.first() else {
-        return (Verdict::None, Evidence::None, situation.no_work());
-    };
-    if hides_processes {
-        let remedy = "Open the profiler's own report, or one trace per process, to settle it.";
-        return (Verdict::Unknown, Evidence::None, Wording::new("The file does not tell its processes apart.", remedy));
-    }
-    if let Some(most) = situation.pairs.first() {
-        return (most.verdict, most.evidence, situation.overlapping(most));
-    }
-    if working.iter().any(|&other| is_misplaced(timeline, &gpu.processes[first], &gpu.processes[other])) {
-        let wording = Wording::new("The kernels do not overlap as the files are placed.", NO_COMMON_CLOCK);
-        return (Verdict::Unknown, Evidence::None, wording);
-    }
-    if situation.untraced.is_notable {
-        // One pid that the switches and the trace agree on shows that the others are not the traced process's own.
-        let is_sure = working.iter().any(|&process| gpu.processes[process].turns.evidence == Evidence::Recorded);
-        let evidence = if is_sure { Evidence::Recorded } else { Evidence::Inferred };
-        return (Verdict::TimeSliced, evidence, situation.turns_with_untraced(evidence));
-    }
-
-    let verdict = if working.len() == 1 { Verdict::Single } else { Verdict::Sequential };
-    (verdict, Evidence::Recorded, situation.no_overlap())
 }
