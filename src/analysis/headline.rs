@@ -219,7 +219,9 @@ impl Situation<'_> {
 
         let lost = self.gpu.lost.covered(self.window);
         if lost > 0 {
-            wording.add_reason(&format!("Data is lost for {}, which is not counted as idle.", duration(lost)));
+            let has_survivors = self.gpu.lost.shared_time(&self.activity.busy, self.window) > 0;
+            let extent = if has_survivors { "partly lost" } else { "lost" };
+            wording.add_reason(&format!("Data is {extent} for {}, which is not counted as idle.", duration(lost)));
         }
         wording
     }

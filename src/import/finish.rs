@@ -30,7 +30,7 @@ pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause
     Ok(source)
 }
 
-/// Profilers write the CPU's events before the GPU's, so a cut trace can go on long after the last kernel that it has.
+/// The CPU's events of a cut trace can go on long after the last kernel that it has.
 fn lose_time_after_last_work(source: &mut Source) {
     let work_end = source.work_bounds().map_or(source.bounds.start, |work| work.end);
     if work_end < source.bounds.end {

@@ -9,7 +9,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ns, Span, TrackKey, TrackKind};
+use super::{EARLIEST_TIME, Ns, Span, TIME_LIMIT, TrackKey, TrackKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
@@ -52,6 +52,11 @@ pub struct OriginalProcess {
 pub struct Loss {
     pub span: Span,
     pub scope: LossScope,
+}
+
+impl Loss {
+    /// For a source that cannot say when its missing events ran.
+    pub const ANYWHERE: Self = Self { span: Span::new(EARLIEST_TIME, TIME_LIMIT), scope: LossScope::Everything };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -191,7 +191,7 @@ impl Assembly<'_> {
             let Some(mut source) = assembler.builder.finish() else { continue };
 
             let losses = survivors.losses(&source, &self.read);
-            let lost_time = Intervals::covering(losses.iter().map(|loss| loss.span)).total();
+            let lost_time = Intervals::covering(losses.iter().map(|loss| loss.span)).covered(source.bounds);
             source.coverage.losses.extend(losses);
 
             let is_from_recorder = survivors.are_from_recorder(&source);

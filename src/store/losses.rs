@@ -67,7 +67,7 @@ impl Survivors {
         if self.are_from_recorder(source) {
             self.gaps_in_time()
         } else if self.index.is_empty() {
-            self.gaps_in_tracks(source.bounds, read)
+            self.gaps_in_tracks(read)
         } else {
             let missing = self.index.iter().filter(|entry| !read.contains(&entry.sequence));
             missing.map(|entry| Loss { span: entry.span, scope: LossScope::Track(entry.track) }).collect()
@@ -90,8 +90,8 @@ impl Survivors {
     }
 
     /// For a saved source without an index. Unless a gap lies within one track, whole tracks may have been in it.
-    fn gaps_in_tracks(&self, bounds: Span, read: &BTreeSet<u64>) -> Vec<Loss> {
-        let anything = vec![Loss { span: bounds, scope: LossScope::Everything }];
+    fn gaps_in_tracks(&self, read: &BTreeSet<u64>) -> Vec<Loss> {
+        let anything = vec![Loss::ANYWHERE];
         let Some(first) = self.chunks.first() else { return anything };
         if first.sequence > 0 && !read.contains(&(first.sequence - 1)) && first.first_event.is_some() {
             return anything;

@@ -117,17 +117,28 @@ fn chunks_that_a_recorder_could_not_write_are_lost_time_and_the_copy_is_not_blam
 }
 
 #[test]
-fn a_cut_trace_is_not_idle_after_its_last_kernel() {
+fn a_cut_trace_may_lack_kernels_from_any_of_its_gaps() {
     let operator = r#"{"ph": "X", "cat": "cpu_op", "name": "step", "pid": 1, "tid": 1, "ts": 0, "dur": 100}"#;
-    let trace = kineto_trace(1, &[operator.into(), kineto_kernel("a", "10", "10"), kineto_kernel("b", "80", "10")]);
+    let trace = kineto_trace(
+        1,
+        &[
+            operator.into(),
+            kineto_kernel("a", "10", "10"),
+            kineto_kernel("a", "80", "10"),
+            kineto_kernel("b", "40", "10"),
+        ],
+    );
     let cut = &trace[..trace.find(r#""name": "b""#).unwrap()];
 
     let folder = Folder::new();
     folder.write("cut", cut).stdout("export cut -o again.json");
     for file in ["cut", "again.json"] {
         let gpu = &folder.summary(&format!("{file} --from 0us --to 100us"))["gpus"][0];
-        assert_eq!([&gpu["lost_ns"], &gpu["idle_ns"]], [80_000, 10_000], "{file}");
+        assert_eq!([&gpu["lost_ns"], &gpu["idle_ns"]], [100_000, 0], "{file}");
     }
+
+    let cut_after_events = &trace[..trace.find("baseTime").unwrap()];
+    assert_eq!(summary_of(cut_after_events)["gpus"][0]["idle_ns"], 50_000);
 }
 
 #[test]

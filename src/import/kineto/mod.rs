@@ -14,7 +14,7 @@ use regex::Regex;
 
 use super::stamp::pattern;
 use super::{Cause, Format, Input};
-use crate::model::{Clock, GpuInfo, Ns, SourceBuilder, WarningKind, parse_scaled};
+use crate::model::{Clock, GpuInfo, Loss, Ns, SourceBuilder, WarningKind, parse_scaled};
 use event::Scanned;
 use events::Events;
 use json::{Scanner, Stop, unescape};
@@ -37,6 +37,8 @@ struct Header {
     host: Option<String>,
     rank: Option<u32>,
     gpus: Vec<GpuInfo>,
+    /// Whether the list of events was read to its end.
+    has_all_events: bool,
 }
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
@@ -61,6 +63,11 @@ fn read_in_pieces(input: &mut Input, builder: &mut SourceBuilder, piece_length: 
         events.builder.warn(WarningKind::Truncated, || {
             format!("The file {how} at byte {offset}; every whole event before that is kept")
         });
+        if !header.has_all_events {
+            // PyTorch writes its GPU events buffer by buffer and not by time, so those that are missing may lie anywhere.
+            events.builder.source.coverage.losses.push(Loss::ANYWHERE);
+        }
+
         let tail = String::from_utf8_lossy(window.remainder());
         header.base_time = header.base_time.or_else(|| BASE_TIME.captures(&tail)?[1].parse().ok());
     }
@@ -126,6 +133,7 @@ fn read_object(window: &mut Window, header: &mut Header, events: &mut Events) ->
         if reached_events && let Err(stop) = read_events(window, events)? {
             return Ok(Err(stop));
         }
+        header.has_all_events |= reached_events;
     }
 }
 
