@@ -69,8 +69,8 @@ pub struct GpuStatistics {
     /// Parallel to the GPU's counters.
     pub counters: Vec<CounterStatistics>,
     pub busy: Ns,
-    /// That, or an untraced neighbour's turn.
-    pub occupied: Ns,
+    /// That, with the turns of untraced neighbours and the lost time.
+    occupied_or_lost: Ns,
     /// Absent where a file does not tell its processes apart.
     pub overlap: Option<Ns>,
     /// From the first start of work to its last end.
@@ -92,9 +92,14 @@ pub struct GpuStatistics {
 }
 
 impl GpuStatistics {
-    /// The part of `whole` that a trace covers.
+    /// The part of `whole` in which a trace was running. Where data is lost, a share of this is only a lower bound.
     pub fn traced(&self) -> Ns {
-        self.occupied + self.idle.total
+        self.occupied_or_lost + self.idle.total
+    }
+
+    /// What goes before a time busy, or its share.
+    pub fn bound(&self) -> &'static str {
+        if self.lost_of_whole > 0 { "at least " } else { "" }
     }
 
     pub fn total(&self, of: impl Fn(&ProcessStatistics) -> Tally) -> Tally {
@@ -129,7 +134,8 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(whole).duration();
     }
 
-    let mut lost_of_whole = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
+    let lost_and_empty = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
+    let mut lost_of_whole = lost_and_empty;
     for (process, totals) in processes.iter_mut().enumerate() {
         let doubtful = alone_while_others_are_lost(gpu, activity, process, window);
         totals.alone -= doubtful;
@@ -148,7 +154,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         processes,
         counters: counter_statistics(timeline, &gpu.counters, window),
         busy: activity.busy.covered(window),
-        occupied: activity.occupied.covered(whole),
+        occupied_or_lost: activity.occupied.covered(whole) + lost_and_empty,
         overlap: (!is_mixed).then(|| activity.overlap.covered(window)),
         span,
         sharing: if window == Span::ALL {

@@ -52,14 +52,17 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
     let verdict =
         if sharing.verdict == Verdict::None { String::new() } else { format!("Sharing: {}. ", sharing.text()) };
     lines.extend([format!("  {verdict}{}", sharing.headline), format!("  {}", sharing.reason)]);
-    if let Some(span) = statistics.span.map(|span| span.duration()) {
-        let (kernels, busy) = (statistics.total(|process| process.kernels), statistics.busy);
-        let (number, sum) = (counted(kernels.count, "kernel"), duration(kernels.sum));
+    if statistics.span.is_some() {
+        let kernels = statistics.total(|process| process.kernels);
+        let whole = statistics.whole.duration();
         lines.push(format!(
-            "  Busy for {} of {} ({}); {number}, whose durations sum to {sum}.",
-            duration(busy),
-            duration(span),
-            percent(busy, span)
+            "  Busy for {}{} of {} ({}); {}, whose durations sum to {}.",
+            statistics.bound(),
+            duration(statistics.busy),
+            duration(whole),
+            percent(statistics.busy, whole),
+            counted(kernels.count, "kernel"),
+            duration(kernels.sum)
         ));
     }
     let longest = [

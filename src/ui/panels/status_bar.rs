@@ -51,7 +51,9 @@ fn range_text(analysis: &Analysis, range: Span, is_counting: bool) -> String {
     let mut text = format!("{} selected", duration(range.duration()));
     if !working.is_empty() {
         let whose = if working.len() > 1 { format!(", mean of {} GPUs", working.len()) } else { String::new() };
-        text += &format!("{whose}: busy {}", mean(&|gpu| gpu.busy.covered(range)));
+        let is_lost = analysis.timeline.gpus.iter().any(|gpu| gpu.lost.covered(range) > 0);
+        let bound = if is_lost { "at least " } else { "" };
+        text += &format!("{whose}: busy {bound}{}", mean(&|gpu| gpu.busy.covered(range)));
     }
     if working.iter().any(|gpu| !gpu.overlap.is_empty()) {
         text += &format!(", several in flight {}", mean(&|gpu| gpu.overlap.covered(range)));

@@ -35,7 +35,10 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
         ("Kernels", "Those in flight at some time in the range."),
         ("Summed", "Their durations added up. Kernels that overlap count twice."),
         ("Busy", "Time with any of its kernels or graphs in flight."),
-        ("Share", "Busy time over the range, or over the GPU's work from first start to last end."),
+        (
+            "Time busy",
+            "Busy time, with any time switched out, over the range or else the GPU's work from first start to last end.",
+        ),
         ("Copy time", "The summed duration of its copies, without memsets. Busy time leaves out both."),
         ("MPS cap", "The most of the GPU that it may use."),
         (
