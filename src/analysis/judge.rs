@@ -1,11 +1,15 @@
 //! Reaches the verdict on each pair of processes, and from those the verdict on their GPU.
 
+use super::distribution::is_at_least;
 use super::evidence::{NO_COMMON_CLOCK, is_misplaced, weigh_evidence};
 use super::headline::{Situation, Wording};
 use super::pairs::overlaps;
 use super::{GpuActivity, Pair, Sharing, Untraced, Verdict};
 use crate::harmonize::{Gpu, Timeline};
-use crate::model::{Evidence, Span};
+use crate::model::{Evidence, Ns, Span};
+
+/// Of the busy time. A shorter loss, such as the last moments of a killed process, leaves the verdict alone.
+const DOUBTFUL_PERCENT: Ns = 10;
 
 /// Every two processes that overlap in the window, the most first.
 pub(super) fn judge_pairs(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, window: Span) -> Vec<Pair> {
@@ -62,6 +66,11 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
         let wording = Wording::new("The kernels do not overlap as the files are placed.", NO_COMMON_CLOCK);
         return (Verdict::Unknown, Evidence::None, wording);
     }
+    if let Some(lost) = process_lost_beside_work(situation) {
+        let headline =
+            format!("Kernels of {} are lost, and may have overlapped the others.", gpu.processes[lost].title);
+        return (Verdict::Unknown, Evidence::None, Wording::new(headline, ""));
+    }
     if situation.untraced.is_notable {
         // One pid that the switches and the trace agree on shows that the others are not the traced process's own.
         let is_sure = working.iter().any(|&process| gpu.processes[process].turns.evidence == Evidence::Recorded);
@@ -71,4 +80,17 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
 
     let verdict = if working.len() == 1 { Verdict::Single } else { Verdict::Sequential };
     (verdict, Evidence::Recorded, situation.no_overlap())
+}
+
+/// One whose data is lost for much of the time in which others worked.
+fn process_lost_beside_work(situation: &Situation) -> Option<usize> {
+    let Situation { gpu, activity, window, .. } = *situation;
+    let busy = activity.busy.covered(window);
+
+    (0..gpu.processes.len()).find(|&process| {
+        let lost = &gpu.processes[process].lost;
+        let beside_others =
+            lost.shared_time(&activity.busy, window) - lost.shared_time(&activity.processes[process], window);
+        is_at_least(beside_others, DOUBTFUL_PERCENT, busy)
+    })
 }

@@ -66,7 +66,11 @@ fn warning_summaries(placed: &Placed) -> Vec<WarningSummary> {
 fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) -> Option<GpuSummary> {
     let (timeline, gpu) = (&analysis.timeline, &analysis.timeline.gpus[index]);
     let is_traced = gpu.processes.iter().any(|process| process.gpu_bounds.is_some());
-    if !is_traced && gpu.counters.is_empty() && gpu.processes.iter().all(|process| process.lifetime.is_none()) {
+    if !is_traced
+        && gpu.lost.is_empty()
+        && gpu.counters.is_empty()
+        && gpu.processes.iter().all(|process| process.lifetime.is_none())
+    {
         return None;
     }
     let process_summary = |(process, totals): (&Process, &ProcessStatistics)| ProcessSummary {

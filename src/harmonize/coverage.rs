@@ -17,12 +17,9 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
         // A gap in a monitor's samples takes nothing from a kernel trace beside it.
         let speaks_for_gpu = traces.is_empty() || !placed.source.is_log();
 
-        // A process whose every lane is lost is not among the GPU's.
-        lost.extend(lost_spans(placed, |scope| match scope {
-            LossScope::Everything => speaks_for_gpu,
-            LossScope::Process(_) => false,
-            LossScope::Track(key) => key.gpu == Some(member.gpu) && key.kind.stream().is_some(),
-        }));
+        if speaks_for_gpu {
+            lost.extend(lost_spans(placed, |scope| scope == LossScope::Everything));
+        }
     }
     gpu.lost = Intervals::covering(lost);
 
@@ -35,7 +32,7 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
 
 fn lost_by_process(sources: &PlacedSources, members: &[GpuRef], process: &Process) -> Intervals {
     let ProcessKey::Traced { source, process: index } = process.key else { return Intervals::default() };
-    if !process.is_traced() {
+    if !process.is_traced {
         return Intervals::default();
     }
 
@@ -94,9 +91,6 @@ impl Gpu {
                 lost.extend(other.lost.iter());
             }
         }
-
-        // What no listed process has lost is of one that is missing altogether.
-        lost.extend(self.lost.without(&self.processes[process].lost).iter());
         Intervals::covering(lost)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Process};
-use crate::model::{CounterKind, GpuRef, OriginalProcess, ProcessKey, SourceId, Span, TrackRef};
+use crate::model::{CounterKind, GpuRef, LossScope, OriginalProcess, ProcessKey, SourceId, Span, TrackKey, TrackRef};
 
 /// What one process has on one GPU.
 #[derive(Default)]
@@ -12,6 +12,7 @@ struct Lanes {
     tracks: Vec<TrackRef>,
     counters: Vec<(SourceId, usize)>,
     original: Option<OriginalProcess>,
+    has_lost_lane: bool,
 }
 
 /// The last of `gpus` takes the processes that never used one.
@@ -63,27 +64,44 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
                 }
             }
         }
+        for loss in &source.coverage.losses {
+            // A process stays on its GPU, even if all its lanes there are lost.
+            if let LossScope::Track(TrackKey { process: Some(process), gpu: Some(gpu), .. }) = loss.scope
+                && process < source.processes.len()
+                && let Some(&gpu) = positions.get(gpu)
+            {
+                lanes.entry(place(process, gpu)).or_default().has_lost_lane = true;
+            }
+        }
         for ((_, process, gpu), lanes) in lanes {
             gpus[gpu].processes.push(traced(id, placed, process, lanes));
         }
     }
 }
 
-fn traced(id: SourceId, placed: &Placed, process: usize, Lanes { tracks, counters, original }: Lanes) -> Process {
+fn traced(
+    id: SourceId,
+    placed: &Placed,
+    process: usize,
+    Lanes { tracks, counters, original, has_lost_lane }: Lanes,
+) -> Process {
     let (info, offset) = (&placed.source.processes[process], placed.alignment.offset);
     let on_gpu =
         tracks.iter().map(|track| &placed.source.tracks[track.track as usize]).filter(|track| track.key.gpu.is_some());
     let event_bounds = Span::hull_of(on_gpu.filter_map(|track| track.bounds()));
     let gpu_bounds = original.as_ref().map(|original| original.bounds).or(event_bounds);
 
+    let incomplete = info.seen.as_ref().and_then(|seen| seen.incomplete);
+
     Process {
+        is_traced: !tracks.is_empty() || original.is_some() || incomplete.is_some() || has_lost_lane,
         name: info.name.clone().or_else(|| info.seen.is_none().then(|| placed.source.file_name())),
         rank: info.rank,
         is_mixed: info.is_mixed,
         is_graphics_only: info.seen.as_ref().is_some_and(|seen| seen.is_graphics_only),
         gpu_bounds: gpu_bounds.map(|bounds| bounds.shifted(offset)),
         lifetime: info.seen.as_ref().map(|seen| seen.lifetime.shifted(offset)),
-        incomplete: info.seen.as_ref().and_then(|seen| Some(seen.incomplete?.shifted(offset))),
+        incomplete: incomplete.map(|span| span.shifted(offset)),
         tracks,
         counters,
         original,

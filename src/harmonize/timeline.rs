@@ -109,6 +109,8 @@ pub struct Process {
     pub is_mixed: bool,
     /// Such a process cannot be an MPS client.
     pub is_graphics_only: bool,
+    /// Whether a profiler or the recorder's agent watched it from inside, even if no event of it is left.
+    pub is_traced: bool,
     pub tracks: Vec<TrackRef>,
     /// From its first event on the GPU to its last.
     pub gpu_bounds: Option<Span>,
@@ -137,6 +139,7 @@ impl Process {
             rank: None,
             is_mixed: false,
             is_graphics_only: false,
+            is_traced: false,
             tracks: Vec::new(),
             gpu_bounds: None,
             lifetime: None,
@@ -148,11 +151,6 @@ impl Process {
             original: None,
             is_untraced_neighbour: false,
         }
-    }
-
-    /// Whether a profiler or the recorder's agent watched it from inside.
-    pub fn is_traced(&self) -> bool {
-        !self.tracks.is_empty() || self.gpu_bounds.is_some() || self.incomplete.is_some()
     }
 
     /// Whether it has lanes of events. An untraced neighbour's are its turns.

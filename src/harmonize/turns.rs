@@ -88,7 +88,7 @@ fn holders_of(sources: &PlacedSources, gpu: &Gpu) -> Vec<Holder> {
 fn give_by_pid(holder: &Holder, gpu: &mut Gpu) -> bool {
     let mut is_taken = false;
     for process in &mut gpu.processes {
-        let is_known_from_inside = process.is_traced() || process.membership.client().is_some();
+        let is_known_from_inside = process.is_traced || process.membership.client().is_some();
         if process.pid == Some(holder.pid) && is_known_from_inside {
             process.turns.add(holder, Evidence::Recorded);
             is_taken = true;
@@ -101,7 +101,7 @@ fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server]) -> bool {
     let is_named_as_server = holder.name.as_ref().is_some_and(|name| name.contains(MPS_PROCESS_NAME));
 
     let mut is_taken = false;
-    for process in gpu.processes.iter_mut().filter(|process| process.is_traced()) {
+    for process in gpu.processes.iter_mut().filter(|process| process.is_traced) {
         // One with turns under its own pid is no client, whatever the clues say.
         let may_be_client = process.turns.evidence != Evidence::Recorded;
 

@@ -29,7 +29,10 @@ impl Scene<'_> {
             return Some(self.analysis.timeline.lost_on(track));
         }
 
+        let is_only_lane =
+            lane.content == Content::Process && self.process_of(lane).is_some_and(|process| !process.has_events());
         let shows_work = self.shows_merged_activity(lane)
+            || is_only_lane
             || matches!(lane.key, LaneKey::Sharing(_))
             || (matches!(lane.content, Content::Plot(_)) && lane.process.is_some());
         if !shows_work {

@@ -179,6 +179,8 @@ impl Assembly<'_> {
 
             let new_part = || Part { assembler: Assembler::new(self.file), survivors: Survivors::default() };
             let part = self.parts.entry(chunk.source).or_insert_with(new_part);
+            // An index knows of chunks after the last one that is left.
+            self.last_sequence = self.last_sequence.max(chunk.index.last().map(|entry| entry.sequence));
             part.survivors.add(sequence, &mut chunk);
             part.assembler.add(chunk);
         }
@@ -214,7 +216,7 @@ impl Assembly<'_> {
             let chunks = counted(missing, "chunk");
             let effect = match lost_time {
                 0 => "parts of it are absent".to_owned(),
-                _ => format!("events are lost from {}, which is not counted as idle", duration(lost_time)),
+                _ => format!("a stretch of {} in all lacks events, and is not counted as idle", duration(lost_time)),
             };
 
             // Damage leaves broken rows or pages behind. A write that failed leaves only its number unused.

@@ -8,25 +8,19 @@ use crate::stored::{VERSION_1_KILLED, tables};
 
 /// The events in a full chunk.
 const FULL: i64 = 1 << 18;
+/// Enough for three chunks.
 const KERNELS: i64 = 2 * FULL + 1_000;
 /// A kernel of 6 ns starts this often.
 const PERIOD: i64 = 10;
 
-/// Three chunks of one stream, in `whole.gpulanes`.
-fn saved_in_three_chunks() -> Folder {
-    let folder = Folder::new();
-    let trace = folder.nsys("a");
+fn add_kernels(trace: &Nsys, pid: i64, count: i64) {
     let name = trace.string("k");
     trace.sql(&format!(
-        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {KERNELS})
+        "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
          INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, streamId, globalPid, demangledName)
          SELECT n * {PERIOD}, n * {PERIOD} + 6, 0, 7, {}, {name} FROM numbers",
-        nsys::global_id(1)
+        nsys::global_id(pid)
     ));
-    drop(trace);
-
-    folder.stdout("export a -o whole.gpulanes");
-    folder
 }
 
 /// Makes `changed` from a copy of `bytes`.
@@ -65,7 +59,9 @@ fn longest_idle_ns(gpu: &Value) -> i64 {
 
 #[test]
 fn a_damaged_chunk_of_a_saved_file_is_lost_time() {
-    let folder = saved_in_three_chunks();
+    let folder = Folder::new();
+    add_kernels(&folder.nsys("a"), 1, KERNELS);
+    folder.stdout("export a -o whole.gpulanes");
     let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
 
     for (sequence, lost_kernels) in [(0, FULL), (2, KERNELS - 2 * FULL), (1, FULL)] {
@@ -156,4 +152,21 @@ fn a_warning_does_not_hide_behind_an_earlier_one_of_its_kind() {
     let stderr = folder.complaint("summary changed", 0);
     let lines: Vec<_> = stderr.lines().collect();
     assert!(matches!(lines[..], [a, b] if a.contains("not valid JSON") && b.contains("1 chunk damaged")), "{stderr}");
+}
+
+#[test]
+fn a_process_whose_kernels_are_all_lost_leaves_the_verdict_open() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    add_kernels(trace.process(1, "first").process(2, "second"), 1, FULL);
+    trace.kernel(2, 7, "k", PERIOD, FULL * PERIOD);
+    drop(trace);
+    folder.stdout("export a -o whole.gpulanes");
+
+    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
+    let summary = change(&folder, &whole, |database| damage(database, 1));
+    assert_eq!(sharing(&summary), ("unknown", "none"));
+    assert_eq!(column(&summary["gpus"][0]["processes"], "alone_ns"), json!([6, null]));
+    assert_eq!(warnings(&summary, 0), [("malformed", 1), ("truncated", 1)]);
+    assert_has(&[folder.stdout("summary changed")], &["Kernels of second are lost"]);
 }

@@ -20,7 +20,7 @@ pub(super) fn missing_evidence(subject: &Subject) -> Vec<Insight> {
     let untraced: Vec<_> = present
         .iter()
         .filter(|&&(index, process, stay)| {
-            process.gpu_bounds.is_none() && process.incomplete.is_none() && is_beside_another(index, stay)
+            process.gpu_bounds.is_none() && process.lost.is_empty() && is_beside_another(index, stay)
         })
         .collect();
     let overlap = sharing.pairs.first().map_or(subject.statistics.whole, |pair| pair.overlap.longest);
