@@ -1,10 +1,11 @@
 //! Time in which a trace shows that no kernel ran and no neighbour held the GPU. Time that is lost or was not traced is never idle.
 
 use super::distribution::is_at_least;
-use crate::model::{Intervals, Ns, Span};
+use crate::model::{Intervals, MILLISECOND, Ns, Span};
 
-/// Copies that fill this much of a gap divide it. A pause with a brief copy in it is still one pause.
+/// Copies that fill this much of a gap, or last this long, divide it. A pause with a brief copy in it is still one pause.
 const DIVIDING_COPY_PERCENT: Ns = 10;
+const DIVIDING_COPY_TIME: Ns = 10 * MILLISECOND;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct IdleTime {
@@ -24,7 +25,7 @@ pub(super) fn idle_time(traced: &Intervals, occupied: &Intervals, copies: &Inter
             let copying = copy_cursor.covered(gap);
             idle.copies_only += copying;
 
-            if !is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration()) {
+            if copying < DIVIDING_COPY_TIME && !is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration()) {
                 idle.consider_as_longest(gap);
             } else if gap.duration() > idle.longest.map_or(0, Span::duration) {
                 copies.for_each_gap(gap, |part| idle.consider_as_longest(part));

@@ -114,7 +114,7 @@ pub struct GpuSummary {
     pub copy_overlap_ns: Option<i64>,
     /// The longest unbroken overlap.
     pub longest_overlap: Option<Stretch>,
-    /// The longest idle gap. Copies and memsets that fill a tenth of a gap or more divide it.
+    /// The longest idle gap. Copies and memsets that fill a tenth or 10 ms of a gap divide it.
     pub longest_idle: Option<Stretch>,
     /// The processes seen on it.
     pub processes: Vec<ProcessSummary>,

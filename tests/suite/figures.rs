@@ -34,6 +34,9 @@ fn a_long_copy_is_no_idle_gap() {
 
     let gpu = &folder.summary("a")["gpus"][0];
     assert_eq!(gpu["longest_idle"], json!({"start_ns": 152 * MS, "end_ns": 157 * MS}));
+
+    folder.nsys("b").kernel(1, 7, "k", MS, 2 * MS).copy(1, 900 * MS, 920 * MS).kernel(1, 7, "k", SECOND, 2 * SECOND);
+    assert_eq!(folder.summary("b")["gpus"][0]["longest_idle"], json!({"start_ns": 2 * MS, "end_ns": 900 * MS}));
 }
 
 #[test]
