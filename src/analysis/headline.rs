@@ -124,6 +124,9 @@ impl Situation<'_> {
             wording.add_reason("The overlap rests on your offset.");
         }
 
+        if has_verdict(self.pairs, Verdict::Concurrent) && !self.gpu.residencies.is_empty() {
+            wording.add_reason("Overlap while the server was switched out is not time together.");
+        }
         if let Some(doubtful) = self.doubtful_process(most) {
             let doubt = match has_verdict(self.pairs, Verdict::Concurrent) {
                 true => "is not known to share their server",

@@ -35,7 +35,11 @@ pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, wind
     let working: Vec<_> = (0..gpu.processes.len()).filter(has_work).collect();
 
     let hides_processes = working.iter().any(|&process| gpu.processes[process].is_mixed);
-    let pairs = if hides_processes { Vec::new() } else { judge_pairs(timeline, gpu, activity, window) };
+    let mut pairs = if hides_processes { Vec::new() } else { judge_pairs(timeline, gpu, activity, window) };
+    let together = activity.together.time.covered(window);
+    if together == 0 {
+        mark_as_switched_out(&mut pairs);
+    }
     let untraced = Untraced::new(gpu, activity, activity.whole_of(window));
 
     let situation =
@@ -44,8 +48,16 @@ pub(super) fn judge(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, wind
     let Wording { headline, reason } = situation.with_caveats(wording, verdict);
 
     let is_mixed = situation.is_mixed();
-    let together = (verdict != Verdict::Unknown).then(|| activity.together.time.covered(window));
+    let together = (verdict != Verdict::Unknown).then_some(together);
     Sharing { verdict, evidence, is_mixed, headline, reason, pairs, together, untraced }
+}
+
+/// For a window in which the clients' server never held the GPU while they overlapped.
+fn mark_as_switched_out(pairs: &mut [Pair]) {
+    for pair in pairs.iter_mut().filter(|pair| pair.verdict == Verdict::Concurrent) {
+        pair.verdict = Verdict::TimeSliced;
+        pair.reason = "They are clients of one MPS server, but it was switched out whenever they overlapped.".into();
+    }
 }
 
 /// The first case that applies counts, as in the table in docs/method.md.

@@ -106,10 +106,13 @@ fn another_users_process_has_no_pid() {
 
 #[test]
 fn an_mps_servers_turns_are_its_clients() {
-    let summary = summary_with("", |trace| {
+    let write = |trace: &Nsys| {
         alternate(trace.mps_clues("").process(200, "theirs"), 91, 200);
         trace.kernel(101, 7, "k", 10 * MS, 28 * MS);
-    });
+    };
+    assert_eq!(sharing(&summary_with("--from 12ms --to 14ms", write)).0, "time-sliced");
+
+    let summary = summary_with("", write);
     let gpu = &summary["gpus"][0];
     assert_eq!(sharing(&summary), ("concurrent", "inferred"));
     assert_eq!(column(&gpu["untraced"], "pid"), json!([200]));
