@@ -28,6 +28,22 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
         placed.source.covered_span().shifted(placed.alignment.offset)
     });
     gpu.traced = Intervals::covering(covered).without(&gpu.lost);
+
+    // Switches are recorded for less time than kernels are. Before and after them, the neighbour may well have run.
+    if gpu.processes.iter().any(|process| process.is_untraced_neighbour) {
+        gpu.traced = gpu.traced.intersection(&Intervals::covering(watched_span(sources, gpu)));
+    }
+}
+
+/// From the first turn or work to the last.
+fn watched_span(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
+    let mut spans: Vec<_> = gpu.processes.iter().filter_map(|process| process.gpu_bounds).collect();
+    for track in &gpu.residencies {
+        let placed = &sources[&track.source];
+        let turns = placed.source.tracks[track.track as usize].bounds();
+        spans.extend(turns.map(|turns| turns.shifted(placed.alignment.offset)));
+    }
+    Span::hull_of(spans)
 }
 
 fn lost_by_process(sources: &PlacedSources, members: &[GpuRef], process: &Process) -> Intervals {

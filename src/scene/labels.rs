@@ -127,8 +127,12 @@ impl Scene<'_> {
     /// For the lane of an untraced neighbour.
     pub fn untraced_text(&self, lane: &Lane) -> String {
         let untraced = &self.analysis.sharing[lane.gpu].untraced;
-        match lane.process.map_or(0, |process| untraced.held_by(process)) {
+        let Some(process) = lane.process else { return String::new() };
+        let in_all = self.analysis.activity[lane.gpu].resident[process].total();
+
+        match untraced.held_by(process) {
             0 => "not traced · no turn during the traced work".into(),
+            held if held < in_all => format!("not traced · held the GPU for {} during the traced work", duration(held)),
             held => format!("not traced · held the GPU for {}", duration(held)),
         }
     }

@@ -42,6 +42,7 @@ fn an_untraced_neighbour_counts_everywhere() {
 
     let shown = ["time-sliced", "theirs", "not traced · held the GPU for 8.00 ms", "mine took turns with theirs"];
     assert_has(&folder.figure_texts("a"), &shown);
+    assert_eq!(folder.summary("a --from 0ms --to 8ms")["gpus"][0]["idle_ns"], 0, "no switch is recorded before 8 ms");
     assert_eq!(sharing(&folder.summary("a --from 10ms --to 12ms")), ("single", "recorded"));
 }
 
