@@ -132,6 +132,7 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
     // With a server there, `not-mps-client` says it better.
     let is_small_outsider = |index: usize| {
         processes[index].membership.client().is_none()
+            && !runs_beside_server(subject, &processes[index])
             && totals[index].demand.is_some_and(|demand| is_at_least(demand.small, SMALL_PERCENT, totals[index].busy))
     };
     let pair = subject.statistics.sharing.pairs.iter().find(|pair| {
@@ -169,6 +170,11 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
     let next_step = "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two runs.";
     let texts = ["MPS could let small kernels run together".into(), detail, next_step.into()];
     vec![subject.insight("mps-could-help", None, span, texts)]
+}
+
+fn runs_beside_server(subject: &Subject, process: &Process) -> bool {
+    let Some(stay) = subject.stay_of(process) else { return false };
+    subject.gpu.servers.iter().any(|&server| subject.timeline.servers[server].lifetime.clipped(stay).duration() > 0)
 }
 
 pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {
