@@ -4,7 +4,7 @@
 //! or is an MPS client, whose kernels run in its server's turns. What is left after those belongs to processes that
 //! nobody traced, which join the GPU as neighbours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Membership, Process, Server};
@@ -14,6 +14,8 @@ use crate::model::{Evidence, Intervals, MPS_PROCESS_NAME, Ns, ProcessKey, Source
 const HIDDEN_PID: u32 = 0;
 /// The most kernels of one row that are compared with the turns.
 const MOST_PROBED_KERNELS: usize = 500;
+/// So few edges of kernels in a context's turns may be an error of the clocks.
+const STRAY_EDGES_ONE_IN: usize = 20;
 
 /// The turns in which a process's work could run.
 #[derive(Clone, Debug)]
@@ -44,23 +46,29 @@ struct Holder {
     tracks: Vec<TrackRef>,
 }
 
-impl Holder {
-    fn has_any_of(&self, contexts: &[TrackKind], sources: &PlacedSources) -> bool {
-        let kind_of = |track: &TrackRef| sources[&track.source].source.tracks[track.track as usize].key.kind;
-        self.tracks.iter().any(|track| contexts.contains(&kind_of(track)))
-    }
-}
-
 pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu, servers: &[Server]) {
-    let mut holders = holders_of(sources, gpu);
+    let mut not_by_pid = Vec::new();
+    for holder in holders_of(sources, gpu) {
+        if !give_by_pid(&holder, gpu) {
+            not_by_pid.push(holder);
+        }
+    }
 
-    holders.retain(|holder| !give_by_pid(holder, gpu));
-    holders.retain(|holder| !give_to_clients(holder, gpu, servers));
-    holders.retain(|holder| !is_traced_elsewhere(holder, sources));
-    give_by_timing(&mut holders, gpu, sources);
+    let mut strangers = Vec::new();
+    for holder in not_by_pid {
+        if !give_to_clients(&holder, gpu, servers, sources) && !is_traced_elsewhere(&holder, sources) {
+            strangers.push(holder);
+        }
+    }
 
-    for holder in holders {
-        add_neighbour(holder, gpu);
+    let pids_agree = gpu.processes.iter().any(|process| process.turns.evidence == Evidence::Recorded);
+    let timing = give_by_timing(&strangers, gpu, sources);
+    for (index, holder) in strangers.into_iter().enumerate() {
+        // A holder with a name is in the trace's own list of processes, and so is not in disguise.
+        let may_be_traced = timing.is_undecided && !pids_agree && holder.name.is_none();
+        if !timing.taken.contains(&index) && !may_be_traced {
+            add_neighbour(holder, gpu);
+        }
     }
 }
 
@@ -83,8 +91,7 @@ fn holders_of(sources: &PlacedSources, gpu: &Gpu) -> Vec<Holder> {
     holders.into_values().collect()
 }
 
-// Each of the following returns whether a process took the turns.
-
+/// Returns whether a process took the turns.
 fn give_by_pid(holder: &Holder, gpu: &mut Gpu) -> bool {
     let mut is_taken = false;
     for process in &mut gpu.processes {
@@ -97,21 +104,21 @@ fn give_by_pid(holder: &Holder, gpu: &mut Gpu) -> bool {
     is_taken
 }
 
-fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server]) -> bool {
+/// Returns whether a process took the turns.
+fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server], sources: &PlacedSources) -> bool {
     let is_named_as_server = holder.name.as_ref().is_some_and(|name| name.contains(MPS_PROCESS_NAME));
 
     let mut is_taken = false;
     for process in gpu.processes.iter_mut().filter(|process| process.is_traced) {
-        // One with turns under its own pid is no client, whatever the clues say.
-        let may_be_client = process.turns.evidence != Evidence::Recorded;
-
         let evidence = match &process.membership {
             Membership::Outside { .. } => continue,
             Membership::Client(client) if servers[client.server].pid == Some(holder.pid) => client.evidence,
             _ if is_named_as_server => Evidence::Inferred,
             _ => continue,
         };
-        if evidence == Evidence::Recorded || may_be_client {
+
+        // A client may have turns under its own pid while it starts. One whose kernels run in such turns is none.
+        if evidence == Evidence::Recorded || !runs_in_own_turns(process, sources) {
             process.turns.add(holder, evidence);
             is_taken = true;
         }
@@ -127,31 +134,80 @@ fn is_traced_elsewhere(holder: &Holder, sources: &PlacedSources) -> bool {
     traced.any(|process| source.processes[process].pid == Some(holder.pid))
 }
 
+fn runs_in_own_turns(process: &Process, sources: &PlacedSources) -> bool {
+    let turns = turns_in(&process.turns.tracks, sources);
+    let Some(watched) = turns.bounds() else { return false };
+    hits(&kernel_edges(process, sources, watched), &turns) > 0
+}
+
+#[derive(Default)]
+struct Timing {
+    /// Indexes of the holders that turned out to be traced processes.
+    taken: BTreeSet<usize>,
+    /// Whether a process has work on the GPU, but no turns and no kernel to tell them by.
+    is_undecided: bool,
+}
+
 /// A kernel can start and end only in a turn of its own context. So a process in a container, whose pid no switch
 /// names, is the holder whose turns its kernels keep to.
-fn give_by_timing(holders: &mut Vec<Holder>, gpu: &mut Gpu, sources: &PlacedSources) {
-    let turns: Vec<_> = holders.iter().map(|holder| turns_of(holder, sources)).collect();
-    let Some(watched) = Span::hull_of(turns.iter().filter_map(Intervals::bounds)) else { return };
+fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) -> Timing {
+    let mut timing = Timing::default();
+    let turns: Vec<_> = holders.iter().map(|holder| turns_in(&holder.tracks, sources)).collect();
+    let Some(watched) = Span::hull_of(turns.iter().filter_map(Intervals::bounds)) else { return timing };
 
-    let mut is_taken = vec![false; holders.len()];
-    for process in gpu.processes.iter_mut().filter(|process| process.turns.tracks.is_empty()) {
+    for process in &mut gpu.processes {
+        if process.gpu_bounds.is_none() || !process.turns.tracks.is_empty() {
+            continue;
+        }
+
+        let edges = kernel_edges(process, sources, watched);
         let own = match &process.original {
-            Some(original) => holders.iter().position(|holder| holder.has_any_of(&original.contexts, sources)),
-            None => best_fit(&probe_times(process, sources, watched), &turns),
+            Some(original) => remembered_holders(holders, &original.contexts, sources),
+            None => fitting_holders(holders, &turns, &edges),
         };
-        if let Some(own) = own {
-            process.turns.add(&holders[own], Evidence::Inferred);
-            is_taken[own] = true;
+        timing.is_undecided |= own.is_empty() && edges.is_empty();
+
+        for index in own {
+            process.turns.add(&holders[index], Evidence::Inferred);
+            timing.taken.insert(index);
+        }
+    }
+    timing
+}
+
+/// An extract may have too few kernels left to tell by.
+fn remembered_holders(holders: &[Holder], contexts: &[TrackKind], sources: &PlacedSources) -> Vec<usize> {
+    let kind_of = |track: &TrackRef| sources[&track.source].source.tracks[track.track as usize].key.kind;
+    let is_remembered = |holder: &Holder| holder.tracks.iter().any(|track| contexts.contains(&kind_of(track)));
+    (0..holders.len()).filter(|&index| is_remembered(&holders[index])).collect()
+}
+
+/// The holder whose turns have the most edges, if that is over a third of them. Contexts with hidden pids are holders
+/// of their own, so those count together.
+fn fitting_holders(holders: &[Holder], turns: &[Intervals], edges: &[Ns]) -> Vec<usize> {
+    let mut by_pid = BTreeMap::<u32, (usize, Vec<usize>)>::new();
+    for (index, holder) in holders.iter().enumerate() {
+        let count = hits(edges, &turns[index]);
+        if count > edges.len() / STRAY_EDGES_ONE_IN {
+            let (total, members) = by_pid.entry(holder.pid).or_default();
+            *total += count;
+            members.push(index);
         }
     }
 
-    let mut is_taken = is_taken.into_iter();
-    holders.retain(|_| is_taken.next() == Some(false));
+    match by_pid.into_values().max() {
+        Some((total, members)) if total > edges.len() / 3 => members,
+        _ => Vec::new(),
+    }
 }
 
-fn turns_of(holder: &Holder, sources: &PlacedSources) -> Intervals {
+fn hits(edges: &[Ns], turns: &Intervals) -> usize {
+    edges.iter().filter(|&&time| turns.covered(Span::new(time, time + 1)) > 0).count()
+}
+
+fn turns_in(tracks: &[TrackRef], sources: &PlacedSources) -> Intervals {
     let mut rows = Vec::new();
-    for track in &holder.tracks {
+    for track in tracks {
         let placed = &sources[&track.source];
         for row in &placed.source.tracks[track.track as usize].rows {
             rows.push((&row.spans, placed.alignment.offset));
@@ -160,37 +216,23 @@ fn turns_of(holder: &Holder, sources: &PlacedSources) -> Intervals {
     Intervals::union(&rows)
 }
 
-/// The first, middle and last nanosecond of some of its kernels. The middle helps where the two clocks are a little off.
-fn probe_times(process: &Process, sources: &PlacedSources, watched: Span) -> Vec<Ns> {
+/// The first and last nanoseconds of some of its kernels, where they lie in `watched`.
+fn kernel_edges(process: &Process, sources: &PlacedSources, watched: Span) -> Vec<Ns> {
     let placed = &sources[&process.source()];
     let offset = placed.alignment.offset;
     let tracks = process.tracks.iter().map(|track| &placed.source.tracks[track.track as usize]);
 
-    let mut times = Vec::new();
+    let mut edges = Vec::new();
     for row in tracks.filter(|track| track.is_work()).flat_map(|track| &track.rows) {
         let kernels = row.spans.touching(watched.shifted(-offset));
         let step = kernels.len().div_ceil(MOST_PROBED_KERNELS).max(1);
         for index in kernels.step_by(step) {
             let kernel = row.spans.get(index).shifted(offset);
-            times.extend([kernel.start, kernel.start.midpoint(kernel.end), (kernel.end - 1).max(kernel.start)]);
+            edges.extend([kernel.start, (kernel.end - 1).max(kernel.start)]);
         }
     }
-    times.retain(|&time| watched.contains(time));
-    times
-}
-
-/// The holder whose turns have the most of the times, if that is over a third of them.
-fn best_fit(times: &[Ns], turns: &[Intervals]) -> Option<usize> {
-    let mut best = None;
-    let mut most_hits = times.len() / 3;
-    for (holder, turns) in turns.iter().enumerate() {
-        let hits = times.iter().filter(|&&time| turns.covered(Span::new(time, time + 1)) > 0).count();
-        if hits > most_hits {
-            most_hits = hits;
-            best = Some(holder);
-        }
-    }
-    best
+    edges.retain(|&time| watched.contains(time));
+    edges
 }
 
 fn add_neighbour(holder: Holder, gpu: &mut Gpu) {

@@ -98,6 +98,30 @@ fn a_process_in_a_container_is_not_its_own_neighbour() {
 }
 
 #[test]
+fn a_process_is_not_its_own_neighbour_with_only_copies_or_with_hidden_contexts() {
+    let copies_only = summary_with("", |trace| {
+        trace.copy(100, 10 * MS, 20 * MS).turn(54_321, 9 * MS, 12 * MS);
+    });
+    let two_hidden_contexts = summary_with("", |trace| {
+        trace.kernel(100, 7, "k", 10 * MS, 11 * MS).turn(0, 10 * MS, 11 * MS);
+        trace.sql("UPDATE GPU_CONTEXT_SWITCH_EVENTS SET contextId = 5");
+        trace.kernel(100, 8, "k", 12 * MS, 13 * MS).turn(0, 12 * MS, 13 * MS);
+    });
+
+    for summary in [copies_only, two_hidden_contexts] {
+        assert_eq!(summary["gpus"][0]["untraced"], json!([]));
+    }
+}
+
+#[test]
+fn a_neighbour_within_one_long_kernel_is_not_taken_for_the_process_itself() {
+    let summary = summary_with("", |trace| {
+        trace.kernel(100, 7, "k", 10 * MS, 100 * MS).process(200, "theirs").turn(200, 11 * MS, 99 * MS);
+    });
+    assert_eq!(sharing(&summary), ("time-sliced", "inferred"));
+}
+
+#[test]
 fn another_users_process_has_no_pid() {
     let folder = Folder::new();
     alternate(&folder.nsys("a"), 100, 0);
@@ -110,6 +134,8 @@ fn an_mps_servers_turns_are_its_clients() {
     let write = |trace: &Nsys| {
         alternate(trace.mps_clues("").process(200, "theirs"), 91, 200);
         trace.kernel(101, 7, "k", 10 * MS, 28 * MS);
+        // While they start.
+        trace.turn(100, MS, 2 * MS).turn(101, 3 * MS, 4 * MS);
     };
     assert_eq!(sharing(&summary_with("--from 12ms --to 14ms", write)).0, "time-sliced");
 
