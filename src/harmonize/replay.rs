@@ -52,6 +52,8 @@ struct Daemon<'a> {
     live: Vec<usize>,
     default_cap: Option<f64>,
     waiting: Vec<&'a Entry<'a>>,
+    /// By pid, when a client last came to a running server.
+    served_at: FxHashMap<u32, Ns>,
     /// When a server ended, if no other has started since.
     idle_since: Option<Ns>,
 }
@@ -59,7 +61,7 @@ struct Daemon<'a> {
 impl<'a> Daemon<'a> {
     fn apply(&mut self, entry: &'a Entry) {
         if let MpsEvent::ClientArrived { pid: Some(pid), is_waiting: false, .. } = entry.record.event {
-            self.waiting.retain(|waiting| !is_arrival_of(waiting, pid));
+            self.served_at.insert(pid, entry.time);
         }
 
         let run = match (&entry.record.event, entry.record.server) {
@@ -134,10 +136,12 @@ impl<'a> Daemon<'a> {
         for entry in &self.waiting {
             let MpsEvent::ClientArrived { pid, user, .. } = entry.record.event else { continue };
 
-            // A server ended and no other followed, so those who came before were turned away.
-            let was_turned_away = self.idle_since.is_some_and(|since| entry.time <= since);
+            let was_served = pid.and_then(|pid| self.served_at.get(&pid)).is_some_and(|&time| time >= entry.time);
+            if was_served || self.has_turned_away(entry, user) {
+                continue;
+            }
             let is_repeat = pid.is_some_and(|pid| !listed_pids.insert(pid));
-            if was_turned_away || is_repeat {
+            if is_repeat {
                 continue;
             }
 
@@ -145,6 +149,13 @@ impl<'a> Daemon<'a> {
             clients.push(WaitingClient { pid, wait, obstacle: self.obstacle_to(user) });
         }
         clients
+    }
+
+    /// A server ended after the client came, and none followed although it was the client's own or there was time.
+    fn has_turned_away(&self, arrival: &Entry, user: Option<u64>) -> bool {
+        let Some(since) = self.idle_since.filter(|&since| arrival.time <= since) else { return false };
+        let was_its_own = self.runs.last().is_some_and(|run| run.user == user);
+        was_its_own || arrival.log_end - since > LONGEST_RESPAWN
     }
 
     fn obstacle_to(&self, user: Option<u64>) -> Obstacle {
@@ -163,8 +174,4 @@ impl<'a> Daemon<'a> {
             self.runs[run].apply(&Entry { time: ready.time, ..*waiting });
         }
     }
-}
-
-fn is_arrival_of(entry: &Entry, wanted: u32) -> bool {
-    matches!(entry.record.event, MpsEvent::ClientArrived { pid: Some(pid), .. } if pid == wanted)
 }

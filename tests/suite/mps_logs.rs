@@ -204,8 +204,10 @@ fn a_client_that_is_still_on_the_pending_list_is_a_finding() {
     assert_eq!(summary["findings"][0]["pid"], 22);
     assert_has(&[summary["findings"][0]["message"].to_string()], &["another user's MPS server", "3.00 s later"]);
 
+    let first_user = format!("{first_user}\n20.000 Control 5 Server 30 exited with status 0");
+    assert_eq!(summary_of(mps_log(&first_user))["findings"][0]["kind"], "mps-client-waiting");
+
     let second_user = "
-        20.000 Control 5 Server 30 exited with status 0
         20.000 Control 31 Starting new server 31 for user 1001
         20.100 Control 5 NEW SERVER 31: Ready";
     let kinds = column(&summary_of(mps_log(&format!("{first_user}{second_user}")))["findings"], "kind").to_string();
