@@ -62,7 +62,7 @@ fn mark_as_switched_out(pairs: &mut [Pair]) {
 
 /// The first case that applies counts, as in the table in docs/method.md.
 fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, Wording) {
-    let Situation { timeline, gpu, working, .. } = *situation;
+    let Situation { timeline, gpu, activity, window, working, .. } = *situation;
 
     let Some(&first) = working.first() else {
         return (Verdict::None, Evidence::None, situation.no_work());
@@ -83,6 +83,11 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
             format!("Kernels of {} are lost, and may have overlapped the others.", gpu.processes[lost].title);
         return (Verdict::Unknown, Evidence::None, Wording::new(headline, ""));
     }
+    if !situation.untraced.is_notable
+        && is_much_of_busy(situation, gpu.lost_by_strangers.shared_time(&activity.busy, window))
+    {
+        return (Verdict::Unknown, Evidence::None, Wording::new("What else ran on this GPU is lost.", ""));
+    }
     if situation.untraced.is_notable {
         // One pid that the switches and the trace agree on shows that the others are not the traced process's own.
         let is_sure = working.iter().any(|&process| gpu.processes[process].turns.evidence == Evidence::Recorded);
@@ -97,12 +102,15 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
 /// One whose data is lost for much of the time in which others worked.
 fn process_lost_beside_work(situation: &Situation) -> Option<usize> {
     let Situation { gpu, activity, window, .. } = *situation;
-    let busy = activity.busy.covered(window);
 
     (0..gpu.processes.len()).find(|&process| {
         let lost = &gpu.processes[process].lost;
         let beside_others =
             lost.shared_time(&activity.busy, window) - lost.shared_time(&activity.processes[process], window);
-        is_at_least(beside_others, DOUBTFUL_PERCENT, busy)
+        is_much_of_busy(situation, beside_others)
     })
+}
+
+fn is_much_of_busy(situation: &Situation, lost: Ns) -> bool {
+    is_at_least(lost, DOUBTFUL_PERCENT, situation.activity.busy.covered(situation.window))
 }

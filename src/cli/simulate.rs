@@ -21,7 +21,7 @@ pub fn simulate(input: &Path, output: &Path, force: bool) -> anyhow::Result<()> 
     } else if !force && output.exists() && !is_untouched_simulation(output) {
         bail!("{} exists, and is not as `simulate` left it. Choose another name, or use --force", output.display());
     }
-    store::save(output, &[(SourceId(0), &simulation.source())], Arrangement::default())?;
+    store::save(output, &[(SourceId(0), &simulation.source())], &[], Arrangement::default())?;
     print(paces_text(&scenario, &simulation.paces()).as_bytes())
 }
 

@@ -1,13 +1,14 @@
 //! Writes a parcel in the format that a file's name asks for.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
 
 use super::{Parcel, chrome, parquet, records, write_atomically_with};
-use crate::harmonize::{Sources, harmonize};
-use crate::model::Arrangement;
-use crate::store;
+use crate::harmonize::{Sources, Timeline, harmonize};
+use crate::model::{Arrangement, Loss, LossScope, Span};
+use crate::store::{self, SharedGpu};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileKind {
@@ -63,7 +64,8 @@ impl Parcel {
         if kind == FileKind::Gpulanes {
             let listed: Vec<_> = self.sources.iter().map(|(&id, source)| (id, &**source)).collect();
             let arrangement = Arrangement::capture(listed.iter().copied(), &self.declarations, &self.lanes, self.view);
-            return Ok(store::save(path, &listed, arrangement)?);
+            let shared_gpus = shared_gpus(&harmonize(&self.sources, &self.declarations));
+            return Ok(store::save(path, &listed, &shared_gpus, arrangement)?);
         }
         if self.sources.values().all(|source| source.tracks.is_empty() && source.counters.is_empty()) {
             bail!(
@@ -79,4 +81,30 @@ impl Parcel {
         });
         written.map_err(|error| unwritable(path, &error))
     }
+}
+
+/// A file that loses one source whole must not show the others as alone on their GPU.
+fn shared_gpus(timeline: &Timeline) -> Vec<SharedGpu> {
+    let mut shared = Vec::new();
+    for gpu in &timeline.gpus {
+        let mut work_by_source = BTreeMap::<_, Span>::new();
+        for process in &gpu.processes {
+            if let Some(work) = process.gpu_bounds {
+                let known = work_by_source.entry(process.source()).or_insert(work);
+                *known = known.hull(work);
+            }
+        }
+
+        for member in &gpu.members {
+            let covered = timeline.source(member.source).covered_span();
+            for (&other, work) in work_by_source.iter().filter(|(other, _)| **other != member.source) {
+                let span = work.shifted(-timeline.offset(member.source)).clipped(covered);
+                if span.duration() > 0 {
+                    let loss = Loss { span, scope: LossScope::OtherSourceOn(member.gpu) };
+                    shared.push(SharedGpu { source: member.source, other, loss });
+                }
+            }
+        }
+    }
+    shared
 }

@@ -12,8 +12,11 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
 
     let traces: Vec<_> = gpu.members.iter().filter(|member| !sources[&member.source].source.is_log()).collect();
     let mut lost: Vec<_> = gpu.processes.iter().flat_map(|process| process.lost.iter()).collect();
+    let mut lost_by_strangers = Vec::new();
     for member in &gpu.members {
         let placed = &sources[&member.source];
+        lost_by_strangers.extend(lost_spans(placed, |scope| scope.includes_strangers_on(member.gpu)));
+
         // A gap in a monitor's samples takes nothing from a kernel trace beside it.
         let speaks_for_gpu = traces.is_empty() || !placed.source.is_log();
 
@@ -21,7 +24,8 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
             lost.extend(lost_spans(placed, |scope| scope == LossScope::Everything));
         }
     }
-    gpu.lost = Intervals::covering(lost);
+    gpu.lost_by_strangers = Intervals::covering(lost_by_strangers);
+    gpu.lost = Intervals::any_of([&Intervals::covering(lost), &gpu.lost_by_strangers]);
 
     let covered = traces.iter().map(|member| {
         let placed = &sources[&member.source];
@@ -101,7 +105,7 @@ fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
 impl Gpu {
     /// When work of any other process may be missing, so that this one is not known to have been alone.
     pub fn lost_by_others(&self, process: usize) -> Intervals {
-        let mut lost = Vec::new();
+        let mut lost: Vec<_> = self.lost_by_strangers.iter().collect();
         for (index, other) in self.processes.iter().enumerate() {
             if index != process {
                 lost.extend(other.lost.iter());

@@ -84,6 +84,8 @@ pub struct Gpu {
     pub traced: Intervals,
     /// When work on it is known to be missing.
     pub lost: Intervals,
+    /// The part of that which is of turns, or of a source that is lost whole.
+    pub lost_by_strangers: Intervals,
 }
 
 impl Gpu {

@@ -65,6 +65,8 @@ pub enum LossScope {
     /// An index into the source's processes.
     Process(usize),
     Track(TrackKey),
+    /// The work of another source, which was saved with this one and is lost whole. The index is of this source's GPU.
+    OtherSourceOn(usize),
 }
 
 impl LossScope {
@@ -73,6 +75,7 @@ impl LossScope {
             Self::Everything => true,
             Self::Process(process) => track.process == Some(process),
             Self::Track(key) => key == track,
+            Self::OtherSourceOn(_) => false,
         }
     }
 
@@ -85,6 +88,16 @@ impl LossScope {
                 let is_work = matches!(key.kind, TrackKind::Work(_) | TrackKind::Transfers(_));
                 is_work && key.process == Some(process) && key.gpu.is_some_and(is_on_gpu)
             }
+            Self::OtherSourceOn(_) => false,
+        }
+    }
+
+    /// Whether work or turns on that GPU may be missing, which are of no process that is still listed.
+    pub fn includes_strangers_on(self, gpu: usize) -> bool {
+        match self {
+            Self::Track(key) => key.gpu == Some(gpu) && matches!(key.kind, TrackKind::Residency { .. }),
+            Self::OtherSourceOn(shared) => shared == gpu,
+            Self::Everything | Self::Process(_) => false,
         }
     }
 }

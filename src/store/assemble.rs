@@ -187,12 +187,14 @@ impl Assembly<'_> {
     }
 
     fn finish(mut self) -> Contents {
+        let left: BTreeSet<_> = self.parts.keys().copied().collect();
         let mut numbers = Vec::new();
         let mut sources = Vec::new();
         for (number, Part { assembler, survivors }) in std::mem::take(&mut self.parts) {
             let Some(mut source) = assembler.builder.finish() else { continue };
 
-            let losses = survivors.losses(&source, &self.read);
+            let mut losses = survivors.losses(&source, &self.read);
+            losses.extend(survivors.lost_companions(&left));
             let lost_time = Intervals::covering(losses.iter().map(|loss| loss.span)).covered(source.bounds);
             source.coverage.losses.extend(losses);
 

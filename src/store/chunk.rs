@@ -31,6 +31,9 @@ pub struct Chunk {
     /// In the first and the last chunk of a saved source.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub index: Vec<IndexEntry>,
+    /// In every chunk of a saved source.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub companions: Vec<Companion>,
     /// Whether the file or stream ends with it, as it should. It is in the chunk's header.
     #[serde(skip)]
     pub is_last: bool,
@@ -42,6 +45,15 @@ pub struct IndexEntry {
     pub sequence: u64,
     pub track: TrackKey,
     pub span: Span,
+}
+
+/// Another source of the file that has work on one of this source's GPUs.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Companion {
+    /// Its number in the file.
+    pub source: u32,
+    /// What this source lacks if that one is lost whole.
+    pub loss: Loss,
 }
 
 /// What holds for the whole source. Every chunk repeats it, and the latest counts.
@@ -139,6 +151,7 @@ impl Chunk {
             .chain(observed.partitions.values().map(|partition| partition.span))
             .chain(facts.kept)
             .chain(facts.losses.iter().map(|loss| loss.span))
+            .chain(self.companions.iter().map(|companion| companion.loss.span))
             .chain(self.index.iter().map(|entry| entry.span))
             .chain([self.span]);
         let mut gpus = (seen().flat_map(|seen| &seen.gpus))

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::chunk::IndexEntry;
+use super::chunk::{Companion, IndexEntry};
 use super::{Chunk, Draft};
 use crate::model::{Loss, LossScope, Ns, Source, Span, TrackKey};
 
@@ -14,6 +14,7 @@ use crate::model::{Loss, LossScope, Ns, Source, Span, TrackKey};
 pub struct Survivors {
     chunks: Vec<Survivor>,
     index: Vec<IndexEntry>,
+    companions: Vec<Companion>,
 }
 
 struct Survivor {
@@ -38,6 +39,8 @@ impl Survivors {
             self.index = std::mem::take(&mut chunk.index);
         }
 
+        self.companions = std::mem::take(&mut chunk.companions);
+
         let mut complete_until = chunk.span.end;
         for seen in chunk.processes.values().filter_map(|process| process.seen.as_ref()) {
             if let Some(undelivered) = seen.incomplete
@@ -56,10 +59,17 @@ impl Survivors {
         self.chunks.push(Survivor { sequence, span: chunk.span, complete_until, first_event, continued_event });
     }
 
-    /// Every chunk of a saved source speaks for all of its time.
+    /// A recording that was saved again is cut by track, like any saved source.
     pub fn are_from_recorder(&self, source: &Source) -> bool {
-        let share_a_span = matches!(&self.chunks[..], [first, .., last] if first.span == last.span);
-        source.is_recording() && source.saved_in.is_none() && self.index.is_empty() && !share_a_span
+        // The first release saved without an index, but gave each chunk the source's whole time for its span.
+        let repeat_their_span = self.chunks.array_windows().any(|[a, b]| a.span == b.span && a.span.duration() > 0);
+        let is_saved = source.saved_in.is_some() || !self.index.is_empty() || repeat_their_span;
+        source.is_recording() && !is_saved
+    }
+
+    /// What is lost with the sources that are not among those `left`.
+    pub fn lost_companions(&self, left: &BTreeSet<u32>) -> impl Iterator<Item = Loss> {
+        self.companions.iter().filter(|companion| !left.contains(&companion.source)).map(|companion| companion.loss)
     }
 
     /// `read` has the numbers of the chunks of all the file's sources.
@@ -93,7 +103,9 @@ impl Survivors {
     fn gaps_in_tracks(&self, read: &BTreeSet<u64>) -> Vec<Loss> {
         let anything = vec![Loss::ANYWHERE];
         let Some(first) = self.chunks.first() else { return anything };
-        if first.sequence > 0 && !read.contains(&(first.sequence - 1)) && first.first_event.is_some() {
+        let follows_gap = first.sequence > 0 && !read.contains(&(first.sequence - 1));
+        let has_events = first.first_event.is_some();
+        if follows_gap && has_events {
             return anything;
         }
 

@@ -17,7 +17,7 @@ pub use chunk::{Chunk, Facts, StoredEvent, StoredType};
 pub use codec::{Sealed, decode, encode};
 pub use draft::Draft;
 pub use salvage::salvage;
-pub use save::save;
+pub use save::{SharedGpu, save};
 pub use writer::{WriteError, Writer};
 
 pub const EXTENSION: &str = "gpulanes";

@@ -2,23 +2,47 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::chunk::IndexEntry;
+use super::chunk::{Companion, IndexEntry};
 use super::writer::{Unpublished, WriteCause};
 use super::{Chunk, Draft, Facts, StoredEvent, StoredType, WriteError};
-use crate::model::{Arrangement, Source, SourceId, WarningKind};
+use crate::model::{Arrangement, Loss, Source, SourceId, WarningKind};
 
-/// All of it appears at `path`, in place of what was there, or nothing changes.
-pub fn save(path: &Path, sources: &[(SourceId, &Source)], arrangement: Arrangement) -> Result<(), WriteError> {
-    try_save(path, sources, arrangement).map_err(|cause| cause.at(path))
+/// That `other` has work on a GPU of `source`, which `loss` describes on the clock of `source`.
+pub struct SharedGpu {
+    pub source: SourceId,
+    pub other: SourceId,
+    pub loss: Loss,
 }
 
-fn try_save(path: &Path, sources: &[(SourceId, &Source)], arrangement: Arrangement) -> Result<(), WriteCause> {
+/// All of it appears at `path`, in place of what was there, or nothing changes.
+pub fn save(
+    path: &Path,
+    sources: &[(SourceId, &Source)],
+    shared_gpus: &[SharedGpu],
+    arrangement: Arrangement,
+) -> Result<(), WriteError> {
+    try_save(path, sources, shared_gpus, arrangement).map_err(|cause| cause.at(path))
+}
+
+fn try_save(
+    path: &Path,
+    sources: &[(SourceId, &Source)],
+    shared_gpus: &[SharedGpu],
+    arrangement: Arrangement,
+) -> Result<(), WriteCause> {
     let mut file = Unpublished::create(path)?;
     let number_of = |id| Some(SourceId(sources.iter().position(|(known, _)| *known == id)? as u32));
     let mut arrangement = Some(arrangement.renumbered(number_of));
     let names = names_of(&sources.iter().map(|(_, source)| *source).collect::<Vec<_>>());
-    for (number, ((_, source), name)) in sources.iter().zip(names).enumerate() {
-        let mut last = write_all_but_last_chunk(&mut file, source, empty_chunk(number as u32, source, name))?;
+    for (number, ((id, source), name)) in sources.iter().zip(names).enumerate() {
+        let mut empty = empty_chunk(number as u32, source, name);
+        for shared in shared_gpus.iter().filter(|shared| shared.source == *id) {
+            empty
+                .companions
+                .extend(number_of(shared.other).map(|other| Companion { source: other.0, loss: shared.loss }));
+        }
+
+        let mut last = write_all_but_last_chunk(&mut file, source, empty)?;
         last.mps_records = source.mps_records.clone();
         last.is_last = number + 1 == sources.len();
         last.arrangement = arrangement.take_if(|_| last.is_last);

@@ -170,3 +170,36 @@ fn a_process_whose_kernels_are_all_lost_leaves_the_verdict_open() {
     assert_eq!(warnings(&summary, 0), [("malformed", 1), ("truncated", 1)]);
     assert_has(&[folder.stdout("summary changed")], &["Kernels of second are lost"]);
 }
+
+#[test]
+fn a_source_that_is_lost_whole_is_missed_on_the_gpu_that_it_shared() {
+    let folder = Folder::new();
+    folder.nsys("a").kernel(1, 7, "k", 100, 200).kernel(1, 7, "k", 900, 1_000);
+    folder.nsys("b").kernel(2, 7, "k", 150, 800);
+    folder
+        .nsys("elsewhere")
+        .kernel(3, 7, "k", 100, 1_000)
+        .sql("UPDATE TARGET_INFO_GPU SET uuid = replace(uuid, '1', '7')");
+    folder.stdout("export a b elsewhere -o whole.gpulanes");
+
+    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
+    let summary = change(&folder, &whole, |database| damage(database, 1));
+    assert_eq!(column(&summary["gpus"], "lost_ns"), json!([650, 0]));
+    assert_eq!(summary["gpus"][0]["idle_ns"], 100);
+    assert_eq!(sharing(&summary).0, "unknown");
+}
+
+#[test]
+fn lost_turns_are_not_idle_time() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    add_kernels(&trace, 1, FULL);
+    trace.turn(1, PERIOD, PERIOD + 6).turn(2, PERIOD + 6, 2 * PERIOD).turn(2, 100 * PERIOD + 6, 101 * PERIOD);
+    drop(trace);
+    folder.stdout("export a -o whole.gpulanes");
+
+    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
+    let summary = change(&folder, &whole, |database| damage(database, 1));
+    assert_eq!(summary["gpus"][0]["lost_ns"], 100 * PERIOD);
+    assert_eq!(summary["gpus"][0]["idle_ns"], 4 * (FULL - 1 - 100));
+}

@@ -39,7 +39,7 @@ pub fn find(key: &str, share: &Share) -> Option<Source> {
 pub fn keep(key: &str, source: &Source) {
     let Some(folder) = folder() else { return };
     if create_privately(&folder).is_ok() {
-        let _ = store::save(&folder.join(file_name(key)), &[(SourceId(0), source)], Arrangement::default());
+        let _ = store::save(&folder.join(file_name(key)), &[(SourceId(0), source)], &[], Arrangement::default());
         let _ = tidy(&folder);
     }
 }
