@@ -50,10 +50,11 @@ impl Situation<'_> {
     }
 
     pub fn no_work(&self) -> Wording {
-        let is_lost = self.gpu.lost.covered(self.window) > 0;
-        let is_traced = self.gpu.processes.iter().any(|process| process.gpu_bounds.is_some());
+        let is_traced =
+            self.gpu.processes.iter().any(|process| process.gpu_bounds.is_some() || !process.lost.is_empty());
+        let is_known = self.gpu.lost.covered(self.window) == 0 && self.gpu.traced.covered(self.window) > 0;
 
-        if is_lost && (is_traced || !self.gpu.traced.is_empty()) {
+        if is_traced && !is_known {
             Wording::new("No kernel is known in this range.", "")
         } else if !self.untraced.neighbours.is_empty() {
             Wording::new("No traced kernel ran in this range.", "")

@@ -183,7 +183,7 @@ fn send(
 
     let mut parcel = parcel.clone();
     if options.has_window() {
-        parcel.cut_to(options.window(analysis.timeline.bounds), &analysis.timeline, kind);
+        parcel.cut_to(options.window(Span::ALL), &analysis.timeline, kind);
     }
     if anonymizes {
         parcel.anonymize();

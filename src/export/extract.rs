@@ -47,6 +47,7 @@ impl Parcel {
         self.lanes.rename(|key| moved.get(&key).copied().unwrap_or(Some(key)));
         self.lanes.notes.retain(|note| timeline.span_of(note).is_some_and(|span| span.meets(range)));
         if let Some(view) = &mut self.view {
+            let range = range.clipped(timeline.bounds);
             view.visible = if view.visible.meets(range) && view.visible.duration() <= range.duration().saturating_mul(2)
             {
                 view.visible

@@ -2,7 +2,7 @@
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Process, Timeline};
-use crate::model::{GpuRef, Intervals, LossScope, ProcessKey, Span, TrackRef};
+use crate::model::{GpuRef, Intervals, LossScope, Ns, ProcessKey, Span, TrackRef};
 
 /// Sets the lost time of the GPU and of its processes, and its traced time.
 pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
@@ -74,7 +74,7 @@ fn lost_spans(placed: &Placed, is_chosen: impl Fn(LossScope) -> bool) -> Vec<Spa
 impl Timeline {
     /// An extract keeps events whole and adds some context, but its figures are of its range alone.
     pub fn within_extract(&self, window: Span) -> Span {
-        window.clipped(extract_range(self.sources.values()))
+        limited(window, extract_range(self.sources.values()))
     }
 
     /// [`Self::within_extract`] for the sources of one GPU, since others may be whole or cut elsewhere.
@@ -82,7 +82,7 @@ impl Timeline {
         if gpu.members.is_empty() {
             return self.within_extract(window);
         }
-        window.clipped(extract_range(gpu.members.iter().map(|member| &self.sources[&member.source])))
+        limited(window, extract_range(gpu.members.iter().map(|member| &self.sources[&member.source])))
     }
 
     /// When events of that track may be missing.
@@ -92,12 +92,18 @@ impl Timeline {
     }
 }
 
+/// Where the two have no time in common, the result lies after every event. At an edge of the range, it would touch some.
+fn limited(window: Span, range: Span) -> Span {
+    let is_apart = window.end <= range.start || range.end <= window.start;
+    if is_apart { Span::new(Ns::MAX, Ns::MAX) } else { window.clipped(range) }
+}
+
 /// The hull of the sources' ranges, if all are extracts. Otherwise nothing bounds what they speak of.
 fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
     let mut ranges = Vec::new();
     for placed in sources {
         let Some(extract) = &placed.source.coverage.extract else { return Span::ALL };
-        ranges.push(extract.range.shifted(placed.alignment.offset));
+        ranges.push(extract.window(placed.alignment.offset));
     }
     Span::hull_of(ranges).unwrap_or(Span::ALL)
 }

@@ -27,9 +27,19 @@ pub struct Coverage {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Extract {
-    /// As it was chosen, which may reach past the data.
+    /// As it was chosen, which may reach past the data. An end that was left open is the furthest possible time.
     pub range: Span,
     pub processes: Vec<OriginalProcess>,
+}
+
+impl Extract {
+    /// Its range as a window for figures, moved by `offset`.
+    pub fn window(&self, offset: Ns) -> Span {
+        let moved = self.range.shifted(offset);
+        let start = if self.range.start == EARLIEST_TIME { Ns::MIN } else { moved.start };
+        let end = if self.range.end == TIME_LIMIT { Ns::MAX } else { moved.end };
+        Span::new(start, end)
+    }
 }
 
 /// A traced process on one GPU, which may have no event in the range.

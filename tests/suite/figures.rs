@@ -48,3 +48,18 @@ fn a_total_that_the_range_clips_says_so() {
     assert!(folder.complaint("kernels a --csv --from 2ms --to 3ms", 0).contains("the range cuts some runs"));
     assert!(!folder.stdout("kernels a --from 0ms --to 20ms").contains('*'));
 }
+
+#[test]
+fn an_extract_keeps_an_open_end_open_and_knows_nothing_outside_its_range() {
+    let folder = Folder::new();
+    folder.nsys("a").overlapping_pair().range(101, "all", 0, 9 * SECOND);
+
+    for range in ["--to 2.5s", "--from 2.5s"] {
+        folder.stdout(&format!("export a {range} -o part.gpulanes --force"));
+        assert_eq!(folder.summary("part.gpulanes")["gpus"], folder.summary(&format!("a {range}"))["gpus"], "{range}");
+    }
+
+    let before = "part.gpulanes --from 0s --to 0.5s";
+    assert_eq!(folder.summary(before)["gpus"][0]["kernel_count"], 0);
+    assert_has(&[folder.stdout(&format!("summary {before}"))], &["No kernel is known in this range."]);
+}
