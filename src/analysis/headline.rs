@@ -205,20 +205,15 @@ impl Situation<'_> {
 
     /// Adds what the headline leaves out, and what puts it in doubt.
     pub fn with_caveats(&self, mut wording: Wording, verdict: Verdict) -> Wording {
-        let is_in_headline = verdict == Verdict::TimeSliced && self.pairs.is_empty();
-        let named = if is_in_headline { self.untraced.main_neighbours().len() } else { 0 };
-        let unnamed = &self.untraced.neighbours[named..];
+        let headline_names_neighbours = verdict == Verdict::TimeSliced && self.pairs.is_empty();
+        let named_count = if headline_names_neighbours { self.untraced.main_neighbours().len() } else { 0 };
+        let unnamed = &self.untraced.neighbours[named_count..];
         if !unnamed.is_empty() {
-            wording.add_reason(&format!(
-                "{}, not traced, held the GPU for {}{}.",
-                self.neighbour_names(unnamed),
-                duration(held_by(unnamed)),
-                if self.untraced.is_notable || self.working.is_empty() {
-                    ""
-                } else {
-                    ", too little to count as sharing"
-                }
-            ));
+            let names = self.neighbour_names(unnamed);
+            let held = duration(held_by(unnamed));
+            let is_too_little = !self.untraced.is_notable && !self.working.is_empty();
+            let remark = if is_too_little { ", too little to count as sharing" } else { "" };
+            wording.add_reason(&format!("{names}, not traced, held the GPU for {held}{remark}."));
         }
 
         let lost = self.gpu.lost.covered(self.window);

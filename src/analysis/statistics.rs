@@ -125,7 +125,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     let of_process = |(process, copies)| process_statistics(analysis, (index, process), copies, window);
     let mut processes: Vec<_> = copies.par_iter().enumerate().map(of_process).collect();
     let copies = Intervals::union(&copies.iter().map(|copies| (copies, 0)).collect::<Vec<_>>());
-    let is_mixed =
+    let hides_processes =
         gpu.processes.iter().zip(&activity.processes).any(|(process, busy)| process.is_mixed && !busy.is_empty());
     let span = activity.span_in(window);
     let whole = activity.whole_of(window);
@@ -134,20 +134,21 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(whole).duration();
     }
 
+    // Lost time shows as such where nothing is known to have run, and where a process may not have been alone.
     let lost_and_empty = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
-    let mut lost_of_whole = lost_and_empty;
+    let mut maybe_alone = 0;
     for (process, totals) in processes.iter_mut().enumerate() {
         let doubtful = alone_while_others_are_lost(gpu, activity, process, window);
         totals.alone -= doubtful;
-        lost_of_whole += doubtful;
+        maybe_alone += doubtful;
     }
 
     GpuStatistics {
         whole,
         idle: idle_time(&gpu.traced, &activity.occupied, &copies, whole),
         lost: gpu.lost.covered(window),
-        lost_of_whole,
-        longest_overlap: activity.overlap.longest(window).filter(|_| !is_mixed),
+        lost_of_whole: lost_and_empty + maybe_alone,
+        longest_overlap: activity.overlap.longest(window).filter(|_| !hides_processes),
         copying: copies.covered(window),
         copy_overlap: copies.shared_time(&activity.busy, window),
         holders: holders(timeline, gpu, whole),
@@ -155,7 +156,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         counters: counter_statistics(timeline, &gpu.counters, window),
         busy: activity.busy.covered(window),
         occupied_or_lost: activity.occupied.covered(whole) + lost_and_empty,
-        overlap: (!is_mixed).then(|| activity.overlap.covered(window)),
+        overlap: (!hides_processes).then(|| activity.overlap.covered(window)),
         span,
         sharing: if window == Span::ALL {
             analysis.sharing[index].clone()

@@ -55,6 +55,10 @@ pub(super) fn concurrent_groups(pairs: &[Pair]) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for pair in pairs.iter().filter(|pair| pair.verdict == Verdict::Concurrent) {
         let [a, b] = pair.overlap.pair;
+        if groups.iter().any(|group| group.binary_search(&a).is_ok() && group.binary_search(&b).is_ok()) {
+            continue;
+        }
+
         let mut joined = vec![a, b];
         for group in groups.extract_if(.., |group| group.contains(&a) || group.contains(&b)) {
             joined.extend(group);
