@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::{
-    Counter, EARLIEST_TIME, Evidence, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source, SourceId,
-    Span, TIME_LIMIT, Track, TrackKind,
+    Counter, EARLIEST_TIME, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source, SourceId, Span,
+    TIME_LIMIT, Track, TrackKind,
 };
 
 /// What to keep from outside the range.
@@ -132,11 +132,7 @@ fn describe_process(timeline: &Timeline, process: &Process, window: Span) -> Opt
     let tracks = || process.tracks.iter().map(|&track| timeline.track(track));
     let earlier = process.original.as_ref();
 
-    let mut contexts = Vec::new();
-    if process.turns.evidence == Evidence::Inferred {
-        contexts.extend(process.turns.tracks.iter().map(|&track| timeline.track(track).key.kind));
-    }
-
+    let contexts = process.turns.tracks.iter().map(|&track| timeline.track(track).key.kind).collect();
     let work_rows = tracks().filter(|track| track.is_work()).flat_map(|track| &track.rows);
     let earlier_work_end = work_rows.filter_map(|row| last_end_before(row, window)).max();
 

@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Membership, Process, Server};
-use crate::model::{Evidence, Intervals, MPS_PROCESS_NAME, Ns, ProcessKey, SourceId, Span, TrackKind, TrackRef};
+use crate::model::{
+    Evidence, Intervals, MPS_PROCESS_NAME, Ns, OriginalProcess, ProcessKey, SourceId, Span, TrackKind, TrackRef,
+};
 
 /// Stands for any process of another user.
 const HIDDEN_PID: u32 = 0;
@@ -118,7 +120,11 @@ fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server], sources: 
         };
 
         // A client may have turns under its own pid while it starts. One whose kernels run in such turns is none.
-        if evidence == Evidence::Recorded || !runs_in_own_turns(process, sources) {
+        let is_client = match &process.original {
+            Some(original) => is_remembered(holder, original, sources),
+            None => !runs_in_own_turns(process, sources),
+        };
+        if evidence == Evidence::Recorded || is_client {
             process.turns.add(holder, evidence);
             is_taken = true;
         }
@@ -162,7 +168,9 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
 
         let edges = kernel_edges(process, sources, watched);
         let own = match &process.original {
-            Some(original) => remembered_holders(holders, &original.contexts, sources),
+            Some(original) => {
+                (0..holders.len()).filter(|&index| is_remembered(&holders[index], original, sources)).collect()
+            }
             None => fitting_holders(holders, &turns, &edges),
         };
         timing.is_undecided |= own.is_empty() && edges.is_empty();
@@ -176,10 +184,9 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
 }
 
 /// An extract may have too few kernels left to tell by.
-fn remembered_holders(holders: &[Holder], contexts: &[TrackKind], sources: &PlacedSources) -> Vec<usize> {
+fn is_remembered(holder: &Holder, original: &OriginalProcess, sources: &PlacedSources) -> bool {
     let kind_of = |track: &TrackRef| sources[&track.source].source.tracks[track.track as usize].key.kind;
-    let is_remembered = |holder: &Holder| holder.tracks.iter().any(|track| contexts.contains(&kind_of(track)));
-    (0..holders.len()).filter(|&index| is_remembered(&holders[index])).collect()
+    holder.tracks.iter().any(|track| original.contexts.contains(&kind_of(track)))
 }
 
 /// The holder whose turns have the most edges, if that is over a third of them. Contexts with hidden pids are holders

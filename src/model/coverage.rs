@@ -53,7 +53,7 @@ pub struct OriginalProcess {
     pub bounds: Span,
     /// The end of its last kernel before the range.
     pub earlier_work_end: Option<Ns>,
-    /// The contexts that only its kernels' timing showed to be its own.
+    /// The contexts in whose turns its work ran.
     pub contexts: Vec<TrackKind>,
 }
 

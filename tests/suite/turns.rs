@@ -201,7 +201,8 @@ proptest! {
 
         let folder = Folder::new();
         let trace = folder.nsys("a");
-        trace.mps_clues("");
+        // A kernel within its own turn tells the outsider from a client.
+        trace.mps_clues("").kernel(OUTSIDER, 7, "k", 381, 385);
         for &(pid, start, length) in &kernels {
             trace.kernel(pid, 7, "k", start, start + length);
         }
