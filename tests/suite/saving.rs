@@ -23,7 +23,8 @@ fn alignment_declarations_pins_notes_and_the_view_come_back() {
         window.click("Offset of smi").press(Modifiers::COMMAND, Key::A).enter("-30m");
         window.click("MPS membership of").click("Not an MPS client");
         window.key(Key::Home).key(Key::Num1);
-        let [from, to] = [1.0, 2.5].map(|after| window.point("Time busy", window.view().start as f64 / 1e9 + after));
+        let [from, to] =
+            [1.0, 2.5].map(|after| window.point("Time busy lane", window.view().start as f64 / 1e9 + after));
         window.drag(PointerButton::Primary, from, to);
         window.press(Modifiers::SHIFT, Key::M).enter("the <slow> part").key(Key::F);
         let name = window.rect("Stream 7 lane").center();
