@@ -45,6 +45,12 @@ mod tests {
         }
     }
 
+    #[test]
+    fn demand_reads_as_one_number_or_a_range() {
+        assert_eq!(SmDemand { packed: 1, spread: 1 }.text(), "1 SM");
+        assert_eq!(SmDemand { packed: 12, spread: 108 }.text(), "12 to 108 SMs");
+    }
+
     /// The values are those that NVIDIA's `cuda_occupancy.h` computes.
     #[test]
     fn blocks_per_sm_are_those_of_nvidias_calculator() {

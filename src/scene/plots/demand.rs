@@ -1,8 +1,7 @@
 //! The estimated SM demand of a process against its cap.
 
 use super::{Heading, Plot, Scale, plot_area};
-use crate::analysis::{Analysis, Demand};
-use crate::model::text::quantity;
+use crate::analysis::{Analysis, Demand, SmDemand};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::hatching::{hatch_columns, shares};
@@ -79,8 +78,7 @@ impl Scene<'_> {
         let demand = self.demand_of(lane)?;
         let time = Some(demand.steps.covered(column)).filter(|&time| time > 0)?;
         let [packed, spread] =
-            demand.sums(column, demand.steps.touching(column)).map(|sum| (sum / time as f64).round());
-        let from = if packed < spread { format!("{} to ", quantity(packed, "")) } else { String::new() };
-        Some(format!("an estimated {from}{}", quantity(spread, "SMs")))
+            demand.sums(column, demand.steps.touching(column)).map(|sum| (sum / time as f64).round() as u16);
+        Some(format!("an estimated {}", SmDemand { packed, spread }.text()))
     }
 }
