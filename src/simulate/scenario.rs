@@ -112,6 +112,7 @@ pub struct Kernel {
 /// Written with its unit, as in `"2.5ms"`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
+#[expect(unnameable_types, reason = "it is reachable only through its conversion to `String`")]
 pub struct Time(pub Ns);
 
 impl TryFrom<String> for Time {

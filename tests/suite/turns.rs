@@ -1,5 +1,6 @@
 //! Who had the GPU, by its context switches.
 
+use gpulanes::summary::UntracedSummary;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -44,6 +45,19 @@ fn an_untraced_neighbour_counts_everywhere() {
     assert_has(&folder.figure_texts("a"), &shown);
     assert_eq!(folder.summary("a --from 0ms --to 8ms")["gpus"][0]["idle_ns"], 0, "no switch is recorded before 8 ms");
     assert_eq!(sharing(&folder.summary("a --from 10ms --to 12ms")), ("single", "recorded"));
+}
+
+#[test]
+fn the_library_lists_an_untraced_neighbour() {
+    let folder = Folder::new();
+    alternate(folder.nsys("a").process(200, "theirs"), 100, 200);
+
+    let summary = open(&folder.path("a")).unwrap();
+    let neighbour: &UntracedSummary = &summary.gpus[0].untraced[0];
+
+    assert_eq!(neighbour.pid, Some(200));
+    assert_eq!(neighbour.name.as_deref(), Some("theirs"));
+    assert_eq!(neighbour.held_ns, 8 * MS);
 }
 
 /// Ten kernels of 1 ms, 2 ms apart, with a turn of `program` after each.
