@@ -28,7 +28,7 @@ fn is_moved_from_another_run(timeline: &Timeline, a: &Process, b: &Process) -> b
 /// Turns alone prove nothing, since an MPS client may have some while it starts. They must fall within its kernels.
 ///
 /// This looks at the whole trace, since a range may lie within one turn.
-fn run_in_own_turns(activity: &GpuActivity, pair: [usize; 2]) -> bool {
+fn pair_alternates(activity: &GpuActivity, pair: [usize; 2]) -> bool {
     let has_turn_during =
         |process: usize, time: &Intervals| activity.resident[process].iter().any(|turn| time.covered(turn) > 0);
     if pair.iter().any(|&process| activity.resident[process].is_empty()) {
@@ -69,7 +69,7 @@ pub(super) fn weigh_evidence(
     }
 
     let share_turns = are_recorded_clients_of_one_server(a, b) || a.turns.share_a_context_with(&b.turns);
-    if !share_turns && run_in_own_turns(activity, overlap.pair) {
+    if !share_turns && pair_alternates(activity, overlap.pair) {
         let reason =
             "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
         return (Verdict::TimeSliced, a.turns.evidence.min(b.turns.evidence), reason.into());

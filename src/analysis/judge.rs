@@ -84,7 +84,7 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
         return (Verdict::Unknown, Evidence::None, Wording::new(headline, ""));
     }
     if !situation.untraced.is_notable
-        && is_much_of_busy(situation, gpu.lost_by_strangers.shared_time(&activity.busy, window))
+        && is_much_of_busy(situation, gpu.lost_turns_or_sources.shared_time(&activity.busy, window))
     {
         return (Verdict::Unknown, Evidence::None, Wording::new("What else ran on this GPU is lost.", ""));
     }

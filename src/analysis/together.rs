@@ -94,5 +94,5 @@ fn time_off_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, group: &
     let first_to_last = Intervals::covering([own_turns.bounds()?]);
     let all_turns = union_of(timeline, &gpu.residencies, |_| true);
 
-    Some(Intervals::any_of([&first_to_last, &all_turns]).without(&own_turns).without(&gpu.lost_by_strangers))
+    Some(Intervals::any_of([&first_to_last, &all_turns]).without(&own_turns).without(&gpu.lost_turns_or_sources))
 }

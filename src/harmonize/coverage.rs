@@ -12,10 +12,10 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
 
     let traces: Vec<_> = gpu.members.iter().filter(|member| !sources[&member.source].source.is_log()).collect();
     let mut lost: Vec<_> = gpu.processes.iter().flat_map(|process| process.lost.iter()).collect();
-    let mut lost_by_strangers = Vec::new();
+    let mut lost_turns_or_sources = Vec::new();
     for member in &gpu.members {
         let placed = &sources[&member.source];
-        lost_by_strangers.extend(lost_spans(placed, |scope| scope.includes_strangers_on(member.gpu)));
+        lost_turns_or_sources.extend(lost_spans(placed, |scope| scope.includes_turns_or_source_on(member.gpu)));
 
         // A gap in a monitor's samples takes nothing from a kernel trace beside it.
         let speaks_for_gpu = traces.is_empty() || !placed.source.is_log();
@@ -24,8 +24,8 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
             lost.extend(lost_spans(placed, |scope| scope == LossScope::Everything));
         }
     }
-    gpu.lost_by_strangers = Intervals::covering(lost_by_strangers);
-    gpu.lost = Intervals::any_of([&Intervals::covering(lost), &gpu.lost_by_strangers]);
+    gpu.lost_turns_or_sources = Intervals::covering(lost_turns_or_sources);
+    gpu.lost = Intervals::any_of([&Intervals::covering(lost), &gpu.lost_turns_or_sources]);
 
     let covered = traces.iter().map(|member| {
         let placed = &sources[&member.source];
@@ -33,14 +33,13 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
     });
     gpu.traced = Intervals::covering(covered).without(&gpu.lost);
 
-    // Switches are recorded for less time than kernels are. Before and after them, the neighbour may well have run.
+    // A trace can outlast its record of switches. Before any turn or work, and after all, the neighbour may have run.
     if gpu.processes.iter().any(|process| process.is_untraced_neighbour) {
-        gpu.traced = gpu.traced.intersection(&Intervals::covering(watched_span(sources, gpu)));
+        gpu.traced = gpu.traced.intersection(&Intervals::covering(span_of_turns_and_work(sources, gpu)));
     }
 }
 
-/// From the first turn or work to the last.
-fn watched_span(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
+fn span_of_turns_and_work(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
     let mut spans: Vec<_> = gpu.processes.iter().filter_map(|process| process.gpu_bounds).collect();
     for track in &gpu.residencies {
         let placed = &sources[&track.source];
@@ -111,7 +110,7 @@ fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
 impl Gpu {
     /// When work of any other process may be missing, so that this one is not known to have been alone.
     pub fn lost_by_others(&self, process: usize) -> Intervals {
-        let mut lost: Vec<_> = self.lost_by_strangers.iter().collect();
+        let mut lost: Vec<_> = self.lost_turns_or_sources.iter().collect();
         for (index, other) in self.processes.iter().enumerate() {
             if index != process {
                 lost.extend(other.lost.iter());

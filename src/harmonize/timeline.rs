@@ -85,7 +85,7 @@ pub struct Gpu {
     /// When work on it is known to be missing.
     pub lost: Intervals,
     /// The part of that which is of turns, or of a source that is lost whole.
-    pub lost_by_strangers: Intervals,
+    pub lost_turns_or_sources: Intervals,
 }
 
 impl Gpu {

@@ -122,7 +122,7 @@ fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server], sources: 
         // A client may have turns under its own pid while it starts. One whose kernels run in such turns is none.
         let is_client = match &process.original {
             Some(original) => is_remembered(holder, original, sources),
-            None => !runs_in_own_turns(process, sources),
+            None => !has_kernel_edge_in_own_turn(process, sources),
         };
         if evidence == Evidence::Recorded || is_client {
             process.turns.add(holder, evidence);
@@ -140,7 +140,7 @@ fn is_traced_elsewhere(holder: &Holder, sources: &PlacedSources) -> bool {
     traced.any(|process| source.processes[process].pid == Some(holder.pid))
 }
 
-fn runs_in_own_turns(process: &Process, sources: &PlacedSources) -> bool {
+fn has_kernel_edge_in_own_turn(process: &Process, sources: &PlacedSources) -> bool {
     let turns = turns_in(&process.turns.tracks, sources);
     let Some(watched) = turns.bounds() else { return false };
     hits(&kernel_edges(process, sources, watched), &turns) > 0

@@ -102,8 +102,8 @@ impl LossScope {
         }
     }
 
-    /// Whether work or turns on that GPU may be missing, which are of no process that is still listed.
-    pub fn includes_strangers_on(self, gpu: usize) -> bool {
+    /// Whether turns on that GPU may be missing, or another source that shared it.
+    pub fn includes_turns_or_source_on(self, gpu: usize) -> bool {
         match self {
             Self::Track(key) => key.gpu == Some(gpu) && matches!(key.kind, TrackKind::Residency { .. }),
             Self::OtherSourceOn(shared) => shared == gpu,

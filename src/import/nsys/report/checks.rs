@@ -221,7 +221,8 @@ fn check_count(process: GlobalId, tally: &ProcessTally) -> Result<(), Failure> {
     )))
 }
 
-/// Each kernel has a launch call, unless that came before a capture which began in mid-run.
+/// Each kernel has a launch call, unless that came before a capture which began in mid-run. A process with both
+/// kernels and launch calls must have at least one pair, or else a misread id would excuse every kernel.
 fn check_launches(kernels: &[Start], mut launches: Vec<Start>) -> Result<(), Failure> {
     launches.sort_unstable();
     let Some(first_launch) = launches.first() else { return Ok(()) };
