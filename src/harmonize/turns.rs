@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::timeline::PlacedSources;
 use super::{Gpu, Membership, Process, Server};
 use crate::model::{
-    Evidence, Intervals, MPS_PROCESS_NAME, Ns, OriginalProcess, ProcessKey, SourceId, Span, TrackKind, TrackRef,
+    Evidence, Intervals, MPS_PROCESS_NAME, Ns, OriginalProcess, ProcessKey, Row, SourceId, Span, TrackKind, TrackRef,
 };
 
 /// Stands for any process of another user.
@@ -146,6 +146,25 @@ fn has_kernel_edge_in_own_turn(process: &Process, sources: &PlacedSources) -> bo
     hits(&kernel_edges(process, sources, watched), &turns) > 0
 }
 
+/// The turns that an MPS client has while it starts do not say in whose turns its kernels run.
+fn has_turn_during_kernel(process: &Process, sources: &PlacedSources) -> bool {
+    let offset = sources[&process.source()].alignment.offset;
+    let turns = turns_in(&process.turns.tracks, sources);
+
+    for row in work_rows(process, sources) {
+        if turns.iter().any(|turn| !row.spans.touching(turn.shifted(-offset)).is_empty()) {
+            return true;
+        }
+    }
+    false
+}
+
+fn work_rows<'a>(process: &'a Process, sources: &'a PlacedSources) -> impl Iterator<Item = &'a Row> {
+    let source = &sources[&process.source()].source;
+    let tracks = process.tracks.iter().map(|track| &source.tracks[track.track as usize]);
+    tracks.filter(|track| track.is_work()).flat_map(|track| &track.rows)
+}
+
 #[derive(Default)]
 struct Timing {
     /// Indexes of the holders that turned out to be traced processes.
@@ -162,7 +181,7 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
     let Some(watched) = Span::hull_of(turns.iter().filter_map(Intervals::bounds)) else { return timing };
 
     for process in &mut gpu.processes {
-        if process.gpu_bounds.is_none() || !process.turns.tracks.is_empty() {
+        if process.gpu_bounds.is_none() || has_turn_during_kernel(process, sources) {
             continue;
         }
 
@@ -173,7 +192,7 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
             }
             None => fitting_holders(holders, &turns, &edges),
         };
-        timing.is_undecided |= own.is_empty() && edges.is_empty();
+        timing.is_undecided |= own.is_empty() && edges.is_empty() && process.turns.tracks.is_empty();
 
         for index in own {
             process.turns.add(&holders[index], Evidence::Inferred);
@@ -225,12 +244,10 @@ fn turns_in(tracks: &[TrackRef], sources: &PlacedSources) -> Intervals {
 
 /// The first and last nanoseconds of some of its kernels, where they lie in `watched`.
 fn kernel_edges(process: &Process, sources: &PlacedSources, watched: Span) -> Vec<Ns> {
-    let placed = &sources[&process.source()];
-    let offset = placed.alignment.offset;
-    let tracks = process.tracks.iter().map(|track| &placed.source.tracks[track.track as usize]);
+    let offset = sources[&process.source()].alignment.offset;
 
     let mut edges = Vec::new();
-    for row in tracks.filter(|track| track.is_work()).flat_map(|track| &track.rows) {
+    for row in work_rows(process, sources) {
         let kernels = row.spans.touching(watched.shifted(-offset));
         let step = kernels.len().div_ceil(MOST_PROBED_KERNELS).max(1);
         for index in kernels.step_by(step) {
