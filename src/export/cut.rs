@@ -123,7 +123,7 @@ fn describe_original(timeline: &Timeline, id: SourceId, window: Span) -> Extract
     let all_processes = timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
     let own_processes = all_processes.filter(|process| process.source() == id);
     let processes = own_processes.filter_map(|process| describe_process(timeline, process, window)).collect();
-    Extract { range, processes }
+    Extract { range, processes, traced_pids: source.traced_pids() }
 }
 
 /// Gives nothing for a process with no event on a GPU.

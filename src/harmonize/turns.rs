@@ -134,10 +134,7 @@ fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server], sources: 
 
 /// A program may open a context on a GPU that it gives no work to.
 fn is_traced_elsewhere(holder: &Holder, sources: &PlacedSources) -> bool {
-    let source = &sources[&holder.source].source;
-    let with_events = source.tracks.iter().filter_map(|track| track.key.process);
-    let mut traced = with_events.chain(source.original_processes().iter().map(|original| original.process));
-    traced.any(|process| source.processes[process].pid == Some(holder.pid))
+    sources[&holder.source].source.traced_pids().contains(&holder.pid)
 }
 
 fn has_kernel_edge_in_own_turn(process: &Process, sources: &PlacedSources) -> bool {

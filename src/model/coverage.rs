@@ -7,6 +7,8 @@
 //! covered          |------|    |------------|  |-------|
 //! ```
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::{EARLIEST_TIME, Ns, Span, TIME_LIMIT, TrackKey, TrackKind};
@@ -30,6 +32,8 @@ pub struct Extract {
     /// As it was chosen, which may reach past the data. An end that was left open is the furthest possible time.
     pub range: Span,
     pub processes: Vec<OriginalProcess>,
+    /// Also of those that gave no GPU any work.
+    pub traced_pids: BTreeSet<u32>,
 }
 
 impl Extract {

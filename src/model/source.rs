@@ -1,6 +1,6 @@
 //! Everything read from one file, on that file's own clock, and the ids that point into it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -195,6 +195,19 @@ impl Source {
     /// Whether it has samples or MPS lines alone.
     pub fn is_log(&self) -> bool {
         self.tracks.is_empty() && self.original_processes().is_empty()
+    }
+
+    /// The pids of the processes that have events, or had some in the original of an extract.
+    pub fn traced_pids(&self) -> BTreeSet<u32> {
+        let mut pids = BTreeSet::new();
+        for process in self.tracks.iter().filter_map(|track| track.key.process) {
+            pids.extend(self.processes[process].pid);
+        }
+
+        if let Some(extract) = &self.coverage.extract {
+            pids.extend(&extract.traced_pids);
+        }
+        pids
     }
 
     /// Empty unless it is an extract.
