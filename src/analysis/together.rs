@@ -18,7 +18,8 @@ use crate::model::{Intervals, Span};
 #[derive(Default)]
 pub struct Together {
     pub time: Arc<Intervals>,
-    /// The part of that in which an outsider was in flight too, and no context switch says who had the GPU.
+    /// The part of that in which no context switch says who had the GPU, while an outsider was in flight too or what
+    /// else ran is lost.
     pub disputed: Intervals,
 }
 
@@ -27,24 +28,20 @@ impl Together {
     pub(super) fn new(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Self {
         let groups = concurrent_groups(pairs);
         let is_all_concurrent = pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent);
-        if is_all_concurrent && gpu.residencies.is_empty() {
+        if is_all_concurrent && gpu.residencies.is_empty() && gpu.lost_turns_or_sources.is_empty() {
             return Self { time: activity.overlap.clone(), disputed: Intervals::default() };
         }
 
         let mut times = Vec::new();
         let mut disputes = Vec::new();
         for group in &groups {
-            let in_flight = several_in_flight(activity, group);
-            match time_off_gpu(timeline, gpu, activity, group) {
-                Some(off_gpu) => times.push(in_flight.without(&off_gpu)),
-                None => {
-                    let outsiders = (0..gpu.processes.len()).filter(|process| !group.contains(process));
-                    let outsiders = Intervals::any_of(outsiders.map(|process| &*activity.processes[process]));
-                    let in_flight = in_flight.without(&activity.neighbour_turns);
-                    disputes.push(in_flight.intersection(&outsiders));
-                    times.push(in_flight);
-                }
-            }
+            let own_turns = Intervals::any_of(group.iter().map(|&process| &activity.resident[process]));
+            let off_gpu = time_off_gpu(timeline, gpu, activity, &own_turns);
+            let time = several_in_flight(activity, group).without(&off_gpu);
+
+            let unconfirmed = time.without(&own_turns);
+            disputes.push(unconfirmed.intersection(&time_open_to_others(gpu, activity, group)));
+            times.push(time);
         }
         Self { time: Arc::new(Intervals::any_of(&times)), disputed: Intervals::any_of(&disputes) }
     }
@@ -88,11 +85,23 @@ fn several_in_flight(activity: &GpuActivity, group: &[usize]) -> Intervals {
     several
 }
 
-/// Between the group's turns, and in anyone else's. Gives nothing where no context switch is the group's.
-fn time_off_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, group: &[usize]) -> Option<Intervals> {
-    let own_turns = Intervals::any_of(group.iter().map(|&process| &activity.resident[process]));
-    let first_to_last = Intervals::covering([own_turns.bounds()?]);
-    let all_turns = union_of(timeline, &gpu.residencies, |_| true);
+/// Between a group's turns, and in anyone else's.
+fn time_off_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, own_turns: &Intervals) -> Intervals {
+    // Without turns of its own, any but an untraced neighbour's could be the group's.
+    let Some(first_to_last) = own_turns.bounds() else { return activity.neighbour_turns.clone() };
 
-    Some(Intervals::any_of([&first_to_last, &all_turns]).without(&own_turns).without(&gpu.lost_turns_or_sources))
+    let watched = Intervals::covering([first_to_last]).without(&gpu.lost_turns_or_sources);
+    let all_turns = union_of(timeline, &gpu.residencies, |_| true);
+    Intervals::any_of([&watched, &all_turns]).without(own_turns)
+}
+
+/// When a process outside the group was in flight, or may have been.
+fn time_open_to_others(gpu: &Gpu, activity: &GpuActivity, group: &[usize]) -> Intervals {
+    let mut parts = vec![&gpu.lost_turns_or_sources];
+    for (process, in_flight) in activity.processes.iter().enumerate() {
+        if !group.contains(&process) {
+            parts.push(in_flight);
+        }
+    }
+    Intervals::any_of(parts)
 }
