@@ -211,8 +211,7 @@ impl Situation<'_> {
         if !unnamed.is_empty() {
             let names = self.neighbour_names(unnamed);
             let held = duration(held_by(unnamed));
-            let is_too_little = !self.untraced.is_notable && !self.working.is_empty();
-            let remark = if is_too_little { ", too little to count as sharing" } else { "" };
+            let remark = self.why_neighbours_do_not_count();
             wording.add_reason(&format!("{names}, not traced, held the GPU for {held}{remark}."));
         }
 
@@ -223,6 +222,17 @@ impl Situation<'_> {
             wording.add_reason(&format!("Data is {extent} for {}, which is not counted as idle.", duration(lost)));
         }
         wording
+    }
+
+    /// Continues a sentence about their time.
+    fn why_neighbours_do_not_count(&self) -> &'static str {
+        if self.untraced.is_notable || self.working.is_empty() {
+            ""
+        } else if self.untraced.has_uncounted_turns() {
+            ". Without the desktop's turns between kernels, that is too little to count as sharing"
+        } else {
+            ", too little to count as sharing"
+        }
     }
 
     /// With an outsider in flight and no context switches, the clients had the GPU for only some of the time.

@@ -34,7 +34,7 @@ const DESKTOP_PROGRAMS: [&str; 18] = [
 
 #[derive(Clone, Debug, Default)]
 pub struct Untraced {
-    /// Those that held the GPU in the time asked about, the longest first.
+    /// Those that held the GPU in the time asked about. The one whose turns count most is first.
     pub neighbours: Vec<UntracedNeighbour>,
     /// Whether they held it for long enough to count in the verdict.
     pub is_notable: bool,
@@ -45,10 +45,18 @@ pub struct UntracedNeighbour {
     /// An index into the GPU's processes.
     pub process: usize,
     pub held: Ns,
-    /// The part of that in which a traced kernel was in flight, and so stood still.
+    pub is_desktop: bool,
+    /// The part of `held` in which a traced kernel was in flight, and so stood still.
     pub held_during_kernels: Ns,
     /// The part in which those of several processes were.
     pub held_during_overlap: Ns,
+}
+
+impl UntracedNeighbour {
+    /// A desktop counts only by the time that it takes from kernels.
+    fn counted(&self) -> Ns {
+        if self.is_desktop { self.held_during_kernels } else { self.held }
+    }
 }
 
 impl Untraced {
@@ -60,21 +68,20 @@ impl Untraced {
                 neighbours.push(UntracedNeighbour {
                     process,
                     held,
+                    is_desktop: is_desktop(&gpu.processes[process]),
                     held_during_kernels: turns.shared_time(&activity.busy, whole),
                     held_during_overlap: turns.shared_time(&activity.overlap, whole),
                 });
             }
         }
-        neighbours.sort_by_key(|neighbour| -neighbour.held);
+        neighbours.sort_by_key(|neighbour| (-neighbour.counted(), -neighbour.held));
 
-        // A desktop counts only by the time that it takes from kernels, and only against the whole time.
+        // A desktop counts only against the whole time.
         let mut against_whole: Ns = 0;
         let mut against_busy: Ns = 0;
         for neighbour in &neighbours {
-            if is_desktop(&gpu.processes[neighbour.process]) {
-                against_whole = against_whole.saturating_add(neighbour.held_during_kernels);
-            } else {
-                against_whole = against_whole.saturating_add(neighbour.held);
+            against_whole = against_whole.saturating_add(neighbour.counted());
+            if !neighbour.is_desktop {
                 against_busy = against_busy.saturating_add(neighbour.held_during_kernels);
             }
         }
@@ -86,9 +93,13 @@ impl Untraced {
 
     /// Those worth naming.
     pub fn main_neighbours(&self) -> &[UntracedNeighbour] {
-        let most = self.neighbours.first().map_or(0, |first| first.held);
-        let count = self.neighbours.partition_point(|other| is_at_least(other.held, MENTIONED_PERCENT, most));
+        let most = self.neighbours.first().map_or(0, UntracedNeighbour::counted);
+        let count = self.neighbours.partition_point(|other| is_at_least(other.counted(), MENTIONED_PERCENT, most));
         &self.neighbours[..count]
+    }
+
+    pub fn has_uncounted_turns(&self) -> bool {
+        self.neighbours.iter().any(|neighbour| neighbour.counted() < neighbour.held)
     }
 
     pub fn held_by(&self, process: usize) -> Ns {

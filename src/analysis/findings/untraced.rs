@@ -3,7 +3,7 @@
 use super::{Insight, Subject};
 use crate::model::text::{counted, duration, percent};
 
-/// At most one for a GPU, about the neighbour that held it longest.
+/// At most one for a GPU, about the neighbour whose turns count most.
 pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
     let untraced = &subject.statistics.sharing.untraced;
     let [first, others @ ..] = &untraced.neighbours[..] else { return Vec::new() };
