@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::activity::union_of;
 use super::together::concurrent_groups;
 use super::untraced::UntracedNeighbour;
 use super::verdict::has_verdict;
 use super::{GpuActivity, Pair, Untraced, Verdict};
 use crate::harmonize::{Gpu, Timeline};
 use crate::model::text::{counted, duration, listed};
-use crate::model::{Evidence, Ns, Span};
+use crate::model::{Evidence, Intervals, Ns, Span};
 
 /// More processes than this are counted, and not named.
 const MOST_NAMES: usize = 3;
@@ -81,16 +82,32 @@ impl Situation<'_> {
             return Wording::new(format!("Only {} ran traced kernels.", process.title), "");
         }
 
+        Wording::new(format!("Only {} ran kernels.", process.title), self.what_switches_say_of(only))
+    }
+
+    /// For the only process with kernels, while no untraced one is known to have held the GPU.
+    fn what_switches_say_of(&self, only: usize) -> &'static str {
+        const NOTHING: &str = "Processes that were not traced do not show here.";
+
         // A recorder sees the switches of its traced processes only, and an MPS server's turns hide its other clients.
-        let switches_show_all = !self.timeline.source(process.source()).is_recording()
-            && process.membership.client().is_none()
-            && !self.gpu.residencies.is_empty()
-            && self.gpu.residencies.iter().all(|track| process.turns.tracks.contains(track));
-        let reason = match switches_show_all {
-            true => "Context switches show no other process on the GPU.",
-            false => "Processes that were not traced do not show here.",
-        };
-        Wording::new(format!("Only {} ran kernels.", process.title), reason)
+        let process = &self.gpu.processes[only];
+        if self.timeline.source(process.source()).is_recording() || process.membership.client().is_some() {
+            return NOTHING;
+        }
+
+        let work = self.activity.span_in(self.window).unwrap_or_default();
+        let own_time = self.activity.resident[only].covered(work);
+        let all_turns = union_of(self.timeline, &self.gpu.residencies, |_| true);
+        if own_time == 0 || all_turns.covered(work) > own_time {
+            return NOTHING;
+        }
+
+        let watched = Intervals::covering(all_turns.bounds()).without(&self.gpu.lost_turns_or_sources);
+        if watched.covered(work) == work.duration() {
+            "Context switches show no other process on the GPU."
+        } else {
+            "Context switches cover part of this time, and show no other process on the GPU."
+        }
     }
 
     pub fn turns_with_untraced(&self, evidence: Evidence) -> Wording {
