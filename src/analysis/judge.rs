@@ -95,6 +95,14 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
         return (Verdict::TimeSliced, evidence, situation.turns_with_untraced(evidence));
     }
 
+    if working.len() == 1
+        && let Some(lost) = other_process_with_much_lost(situation, first)
+    {
+        let [known, lost] = [first, lost].map(|process| &gpu.processes[process].title);
+        let headline = format!("Only {known} is known to have run kernels, but data of {lost} is lost.");
+        return (Verdict::Unknown, Evidence::None, Wording::new(headline, ""));
+    }
+
     let verdict = if working.len() == 1 { Verdict::Single } else { Verdict::Sequential };
     (verdict, Evidence::Recorded, situation.no_overlap())
 }
@@ -109,6 +117,13 @@ fn process_lost_beside_work(situation: &Situation) -> Option<usize> {
             lost.shared_time(&activity.busy, window) - lost.shared_time(&activity.processes[process], window);
         is_much_of_busy(situation, beside_others)
     })
+}
+
+fn other_process_with_much_lost(situation: &Situation, known: usize) -> Option<usize> {
+    let Situation { gpu, window, .. } = *situation;
+
+    let mut others = (0..gpu.processes.len()).filter(|&process| process != known);
+    others.find(|&process| is_much_of_busy(situation, gpu.processes[process].lost.covered(window)))
 }
 
 fn is_much_of_busy(situation: &Situation, lost: Ns) -> bool {

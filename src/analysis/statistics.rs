@@ -97,8 +97,13 @@ impl GpuStatistics {
         self.occupied_or_lost + self.idle.total
     }
 
-    /// What goes before a time busy, or its share.
-    pub fn bound(&self) -> &'static str {
+    /// What goes before the time busy.
+    pub fn bound_of_time(&self) -> &'static str {
+        if self.lost > 0 { "at least " } else { "" }
+    }
+
+    /// What goes before a share of `whole`.
+    pub fn bound_of_share(&self) -> &'static str {
         if self.lost_of_whole > 0 { "at least " } else { "" }
     }
 

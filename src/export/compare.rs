@@ -13,7 +13,7 @@ pub fn run_facts(timeline: &Timeline, statistics: &[GpuStatistics]) -> Vec<Vec<S
             let cap = process.membership.client()?.cap?;
             Some(format!("{} {} ({})", process.title, quantity(cap.percent, "%"), cap.evidence.label()))
         });
-        let share = |part| format!("{}{}", totals.bound(), percent(part, totals.traced()));
+        let share = |part| format!("{}{}", totals.bound_of_share(), percent(part, totals.traced()));
         let caps = caps.reduce(|a, b| format!("{a}, {b}")).unwrap_or_else(|| "–".into());
         vec![
             gpu.title.clone(),

@@ -57,7 +57,7 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
         let whole = statistics.whole.duration();
         lines.push(format!(
             "  Busy for {}{} of {} ({}); {}, whose durations sum to {}.",
-            statistics.bound(),
+            statistics.bound_of_time(),
             duration(statistics.busy),
             duration(whole),
             percent(statistics.busy, whole),
