@@ -5,12 +5,15 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use crate::harmonize::{Process, Timeline};
+use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{
     CounterInfo, Detail, EventType, Loss, LossScope, Ns, Outline, ProcessInfo, ProcessKey, Source, SourceId, Span,
-    TrackKey, TrackRef,
+    Stream, TrackKey, TrackKind, TrackRef,
 };
 use crate::scene::track_title;
+
+/// Stands for the streams of which no event is left.
+const UNKNOWN_STREAM: Stream = Stream { id: -1, context: 0, green_context: None };
 
 /// What Chrome calls a process: a GPU, or one process on it.
 struct Group {
@@ -145,6 +148,7 @@ fn arrange(timeline: &Timeline) -> (Outline, Vec<Group>) {
                 let scope = LossScope::Track(key);
                 outline.losses.extend(timeline.lost_on(track).iter().map(|span| Loss { span, scope }));
             }
+            outline.losses.extend(losses_without_lane(timeline, (gpu, index), owner.zip(process)));
             outline.counters.extend(counters.iter().map(|&id| CounterInfo {
                 gpu: index,
                 process,
@@ -153,6 +157,32 @@ fn arrange(timeline: &Timeline) -> (Outline, Vec<Group>) {
         }
     }
     (outline, groups)
+}
+
+/// What is lost of a process, or else of the GPU itself, beyond the losses of the lanes that are left.
+/// Each comes with its index in the outline.
+fn losses_without_lane(
+    timeline: &Timeline,
+    (gpu, gpu_index): (&Gpu, usize),
+    owner: Option<(&Process, usize)>,
+) -> Vec<Loss> {
+    let (lost, tracks, scope) = match owner {
+        Some((process, process_index)) => {
+            let kind = TrackKind::Work(UNKNOWN_STREAM);
+            let lane = TrackKey { process: Some(process_index), gpu: Some(gpu_index), kind };
+            (&process.lost, &process.tracks, LossScope::Track(lane))
+        }
+        None => (&gpu.lost_turns_or_sources, &gpu.residencies, LossScope::OtherSourceOn(gpu_index)),
+    };
+
+    let mut rest = lost.clone();
+    for &track in tracks {
+        let kind = timeline.track(track).key.kind;
+        if matches!(kind, TrackKind::Work(_) | TrackKind::Transfers(_) | TrackKind::Residency { .. }) {
+            rest = rest.without(&timeline.lost_on(track));
+        }
+    }
+    rest.iter().map(|span| Loss { span, scope }).collect()
 }
 
 fn describe(timeline: &Timeline, process: &Process) -> ProcessInfo {

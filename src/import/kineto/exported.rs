@@ -1,7 +1,7 @@
 //! Chrome JSON that gpulanes wrote.
 
 use super::event::{Event, integer};
-use crate::model::{EventType, Loss, LossScope, Outline, ProcessInfo, SourceBuilder, TrackKey, is_plausible};
+use crate::model::{EventType, LossScope, Outline, ProcessInfo, SourceBuilder, TrackKey, is_plausible};
 
 pub struct Exported {
     lanes: Vec<(TrackKey, Option<i32>)>,
@@ -27,13 +27,12 @@ impl Exported {
         builder.source.processes.extend(processes.into_iter().map(|process| ProcessInfo { seen: None, ..process }));
         builder.source.holder_names = holder_names;
 
-        for Loss { span, scope } in losses {
-            if let LossScope::Track(mut key) = scope
-                && is_plausible(span.start)
-                && is_plausible(span.end)
-            {
+        for mut loss in losses {
+            if let LossScope::Track(key) = &mut loss.scope {
                 key.process = key.process.map(|process| process.saturating_add(first));
-                builder.source.coverage.losses.push(Loss { span, scope: LossScope::Track(key) });
+            }
+            if is_plausible(loss.span.start) && is_plausible(loss.span.end) {
+                builder.source.coverage.losses.push(loss);
             }
         }
         Some(Self { lanes, counters: counters.into_iter().map(|info| builder.add_counter(info)).collect() })
