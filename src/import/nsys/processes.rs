@@ -38,7 +38,7 @@ impl Capture<'_> {
         if thread.thread() == i64::from(thread.pid())
             && let Some(name) = name_in(self.strings, name)
         {
-            self.processes.main_thread_names.insert(thread.pid(), name.to_owned());
+            self.processes.main_thread_names.insert(thread.pid(), without_options(name).to_owned());
         }
     }
 
@@ -65,7 +65,13 @@ impl Capture<'_> {
     }
 }
 
-/// A program may make its whole command line its name, and options can hold secrets.
+/// A program may make its whole command line its name, and options, settings and addresses can hold secrets.
 fn without_options(name: &str) -> &str {
-    name.split_once(" -").map_or(name, |(program, _)| program)
+    for (position, _) in name.match_indices(' ') {
+        let word = name[position + 1..].split(' ').next().unwrap_or_default();
+        if word.starts_with('-') || word.contains('=') || word.contains("://") {
+            return &name[..position];
+        }
+    }
+    name
 }
