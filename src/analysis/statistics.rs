@@ -188,18 +188,36 @@ fn alone_while_others_are_lost(gpu: &Gpu, activity: &GpuActivity, process: usize
 }
 
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
-    let mut turns = BTreeMap::<_, Tally>::new();
+    let mut turns = BTreeMap::<_, Vec<Span>>::new();
     for &track in &gpu.residencies {
         let TrackKind::Residency { pid, .. } = timeline.track(track).key.kind else { continue };
         let process = gpu.holder_of(track);
         timeline.for_each_event(track, window, |_, _, span| {
-            turns.entry((pid, process)).or_default().add(Tally { count: 1, sum: span.clipped(window).duration() })
+            turns.entry((pid, process)).or_default().push(span.clipped(window));
         });
     }
 
-    let mut holders: Vec<_> = turns.into_iter().map(|((pid, process), turns)| Holder { pid, process, turns }).collect();
+    let mut holders = Vec::new();
+    for ((pid, process), spans) in turns {
+        holders.push(Holder { pid, process, turns: tally_once(spans) });
+    }
     holders.sort_by_key(|holder| -holder.turns.sum);
     holders
+}
+
+/// Two captures of one GPU hold the same turns, so turns that overlap are one.
+fn tally_once(mut turns: Vec<Span>) -> Tally {
+    turns.sort_unstable_by_key(|turn| turn.start);
+
+    let mut tally = Tally::default();
+    let mut counted_until = Ns::MIN;
+    for turn in turns {
+        let is_new = turn.start >= counted_until;
+        let uncounted = (turn.end - turn.start.max(counted_until)).max(0);
+        tally.add(Tally { count: u64::from(is_new), sum: uncounted });
+        counted_until = counted_until.max(turn.end);
+    }
+    tally
 }
 
 fn process_statistics(
@@ -267,4 +285,18 @@ fn time_not_starved(analysis: &Analysis, own: &Intervals, process: &Process, cop
         }
     }
     Intervals::any_of(parts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_that_two_captures_saw_counts_once() {
+        let first_capture = [Span::new(0, 10), Span::new(10, 20), Span::new(40, 50)];
+        let second_capture = [Span::new(11, 21), Span::new(41, 49), Span::new(60, 70)];
+
+        let tally = tally_once([first_capture, second_capture].concat());
+        assert_eq!(tally, Tally { count: 4, sum: 41 });
+    }
 }
