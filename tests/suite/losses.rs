@@ -52,6 +52,18 @@ fn remove_index(database: &Connection) {
     }
 }
 
+/// `summary` is that of the file `changed`.
+#[track_caller]
+fn assert_json_keeps_what_is_lost(folder: &Folder, summary: &Value) {
+    folder.stdout("export changed -o again.json");
+    let again = folder.summary("again.json");
+
+    for key in ["lost_ns", "idle_ns"] {
+        assert_eq!(column(&again["gpus"], key), column(&summary["gpus"], key), "{key}");
+    }
+    assert_eq!(sharing(&again), sharing(summary));
+}
+
 fn longest_idle_ns(gpu: &Value) -> i64 {
     let gap = &gpu["longest_idle"];
     gap["end_ns"].as_i64().unwrap_or(0) - gap["start_ns"].as_i64().unwrap_or(0)
@@ -169,6 +181,24 @@ fn a_process_whose_kernels_are_all_lost_leaves_the_verdict_open() {
     assert_eq!(column(&summary["gpus"][0]["processes"], "alone_ns"), json!([6, null]));
     assert_eq!(warnings(&summary, 0), [("malformed", 1), ("truncated", 1)]);
     assert_has(&[folder.stdout("summary changed")], &["Kernels of second are lost"]);
+    assert_json_keeps_what_is_lost(&folder, &summary);
+}
+
+#[test]
+fn a_process_is_not_the_only_one_beside_kernels_that_are_lost_at_another_time() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    add_kernels(trace.process(1, "first").process(2, "second"), 1, FULL);
+    trace.kernel(2, 7, "k", 2 * FULL * PERIOD, 3 * FULL * PERIOD);
+    drop(trace);
+    folder.stdout("export a -o whole.gpulanes");
+
+    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
+    let summary = change(&folder, &whole, |database| damage(database, 1));
+    assert_eq!(sharing(&summary), ("unknown", "none"));
+
+    let wanted = ["Only first is known to have run kernels, but data of second is lost.", "Busy for at least"];
+    assert_has(&[folder.stdout("summary changed")], &wanted);
 }
 
 #[test]
@@ -187,6 +217,7 @@ fn a_source_that_is_lost_whole_is_missed_on_the_gpu_that_it_shared() {
     assert_eq!(column(&summary["gpus"], "lost_ns"), json!([650, 0]));
     assert_eq!(summary["gpus"][0]["idle_ns"], 100);
     assert_eq!(sharing(&summary).0, "unknown");
+    assert_json_keeps_what_is_lost(&folder, &summary);
 }
 
 #[test]
@@ -202,4 +233,5 @@ fn lost_turns_are_not_idle_time() {
     let summary = change(&folder, &whole, |database| damage(database, 1));
     assert_eq!(summary["gpus"][0]["lost_ns"], 100 * PERIOD);
     assert_eq!(summary["gpus"][0]["idle_ns"], 4 * (FULL - 1 - 100));
+    assert_json_keeps_what_is_lost(&folder, &summary);
 }

@@ -306,9 +306,11 @@ fn assert_no_output_has_the_secret(report: &Report) {
 
 #[test]
 fn environments_and_command_lines_appear_in_no_output() {
-    let mut report = busy_report();
-    report.process(101, "train --token hush");
-    assert_no_output_has_the_secret(&report);
+    for name in ["train --token hush", "python train.py wandb.key=hush", "worker redis://user:hush@host"] {
+        let mut report = busy_report();
+        report.process(101, name);
+        assert_no_output_has_the_secret(&report);
+    }
 }
 
 #[test]

@@ -162,6 +162,83 @@ fn an_mps_servers_turns_are_its_clients() {
 }
 
 #[test]
+fn turns_at_the_start_do_not_make_a_hidden_server_a_neighbour() {
+    let summary = summary_with("", |trace| {
+        alternate(trace.mps_clues("").process(200, "theirs"), 0, 200);
+        trace.kernel(101, 7, "k", 10 * MS, 28 * MS);
+        trace.turn(100, MS, 2 * MS).turn(101, 3 * MS, 4 * MS);
+    });
+
+    let gpu = &summary["gpus"][0];
+    assert_eq!(sharing(&summary), ("concurrent", "inferred"));
+    assert_eq!(column(&gpu["untraced"], "pid"), json!([200]));
+    assert_eq!(gpu["together_ns"], 10 * MS);
+}
+
+#[test]
+fn an_extract_knows_a_traced_process_that_gave_the_gpu_no_work() {
+    let folder = Folder::new();
+    alternate(folder.nsys("a").launch(200, MS, 2 * MS), 100, 200);
+    folder.stdout("export a --from 5ms --to 30ms -o part.gpulanes");
+    folder.stdout("export part.gpulanes --from 10ms --to 28ms -o smaller.gpulanes");
+
+    for file in ["a", "part.gpulanes", "smaller.gpulanes"] {
+        let summary = folder.summary(file);
+        assert_eq!(sharing(&summary).0, "single", "{file}");
+        assert_eq!(summary["gpus"][0]["untraced"], json!([]), "{file}");
+    }
+}
+
+#[test]
+fn time_together_is_a_bound_before_the_switches_begin() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    trace.mps_clues("").process(3, "stray");
+    for pid in 1..=3 {
+        trace.kernel(pid, 7, "k", 10 * MS, 100 * MS);
+    }
+    trace.turn(91, 80 * MS, 90 * MS).turn(3, 90 * MS, 100 * MS);
+    drop(trace);
+
+    assert_has(&[folder.stdout("summary a")], &["ran together for up to 80.0 ms"]);
+    assert_has(&[folder.stdout("summary a --from 80ms")], &["ran together for 10.0 ms"]);
+}
+
+#[test]
+fn a_desktop_neither_hides_the_real_neighbour_nor_is_called_brief() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    trace.process(100, "mine").process(200, "theirs").process(300, "Xorg");
+    trace.kernel(100, 7, "k", 10 * MS, 100 * MS).kernel(100, 7, "k", 990 * MS, 1_000 * MS);
+    trace.turn(100, 10 * MS, 40 * MS).turn(200, 40 * MS, 60 * MS).turn(100, 60 * MS, 100 * MS);
+    trace.turn(300, 200 * MS, 500 * MS).turn(100, 990 * MS, 1_000 * MS);
+    drop(trace);
+
+    assert_eq!(column(&folder.summary("a")["findings"], "pid"), json!([200]));
+    assert_has(&[folder.stdout("summary a")], &["mine took turns with theirs,", "Xorg, not traced, held the GPU"]);
+
+    let beside_desktop = folder.stdout("summary a --from 60ms");
+    assert!(beside_desktop.contains("for 300 ms. Without the desktop's turns between kernels,"), "{beside_desktop}");
+}
+
+#[test]
+fn switches_vouch_for_a_lone_process_only_where_they_were_recorded() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    trace.kernel(100, 7, "k", MS, 2 * MS).kernel(100, 7, "k", 10 * MS, 12 * MS);
+    trace.turn(100, 10 * MS, 12 * MS).turn(200, 20 * MS, 22 * MS);
+    drop(trace);
+
+    for (range, reason) in [
+        ("--from 0ms --to 5ms", "Processes that were not traced do not show here."),
+        ("--from 10ms --to 15ms", "Context switches show no other process on the GPU."),
+        ("", "Context switches cover part of this time, and show no other process on the GPU."),
+    ] {
+        assert_has(&[folder.stdout(&format!("summary a {range}"))], &[reason]);
+    }
+}
+
+#[test]
 fn two_clients_and_an_outsider_read_alike_whichever_pair_overlaps_most() {
     for (outsider_start, verdict) in [(SECOND, "time-sliced"), (2 * SECOND + 500 * MS, "concurrent")] {
         let folder = Folder::new();
