@@ -1,4 +1,4 @@
-//! Hatching where data is lost, since an empty lane would read as idle.
+//! Hatching where data is lost or was not exported, since an empty lane would read as idle.
 
 use super::axis::Axis;
 use super::draw::pill_width;
@@ -11,16 +11,43 @@ impl Scene<'_> {
 
         for index in lost.touching(self.viewport.span()) {
             let span = lost.get(index);
-            let band = axis.bar(span, plot).within(plot);
-            list.hatch(band, self.theme.weak.faded(0.45));
-
-            let style = TextStyle::new(11.0, self.theme.text);
-            if let Some(text) = self.loss_label(lane, span)
-                && band.width() > pill_width(text, style) + 12.0
-            {
-                list.pill([band.left + 6.0, band.middle()], text, style, self.theme.header, band.width());
-            }
+            self.draw_unknown(list, axis.bar(span, plot).within(plot), self.loss_label(lane, span));
         }
+
+        let label = matches!(lane.key, LaneKey::Sharing(_)).then_some("not exported");
+        for span in self.view_outside_extract(lane.gpu) {
+            self.draw_unknown(list, axis.bar(span, plot).within(plot), label);
+        }
+    }
+
+    fn draw_unknown(&self, list: &mut DrawList, band: Rect, label: Option<&str>) {
+        list.hatch(band, self.theme.weak.faded(0.45));
+
+        let style = TextStyle::new(11.0, self.theme.text);
+        if let Some(text) = label
+            && band.width() > pill_width(text, style) + 12.0
+        {
+            list.pill([band.left + 6.0, band.middle()], text, style, self.theme.header, band.width());
+        }
+    }
+
+    /// The time of which a GPU's sources speak. An extract's long events reach beyond it.
+    pub fn exported_range(&self, gpu: usize) -> Span {
+        self.analysis.timeline.within_extract_of(self.gpu(gpu), Span::ALL)
+    }
+
+    fn view_outside_extract(&self, gpu: usize) -> Vec<Span> {
+        let view = self.viewport.span();
+        let exported = self.exported_range(gpu);
+
+        let mut parts = Vec::new();
+        if view.start < exported.start {
+            parts.push(Span::new(view.start, exported.start.min(view.end)));
+        }
+        if exported.end < view.end {
+            parts.push(Span::new(exported.end.max(view.start), view.end));
+        }
+        parts
     }
 
     /// Gives nothing for a lane that draws no events.

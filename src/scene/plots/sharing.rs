@@ -84,7 +84,16 @@ impl Scene<'_> {
 
     /// Thin in a process's colour where it had the GPU alone, and thick where several were in flight.
     pub(in crate::scene) fn draw_ribbon(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
-        let columns = self.sharing_columns(axis, gpu);
+        let mut columns = self.sharing_columns(axis, gpu);
+
+        // Beyond an extract's range, nothing says who else was there.
+        let exported = self.exported_range(gpu);
+        for (column, time) in columns.iter_mut().zip(axis.column_middles()) {
+            if !exported.contains(time) {
+                *column = SharingColumn::default();
+            }
+        }
+
         let middle = plot.middle().round();
         let band = |column, share: f32| {
             let height = (share * (plot.height() - 10.0)).max(1.0);

@@ -49,14 +49,17 @@ fn range_text(analysis: &Analysis, range: Span, is_counting: bool) -> String {
         format!("{} ({})", duration(time), percent(time, range.duration()))
     };
     let mut text = format!("{} selected", duration(range.duration()));
-    if !working.is_empty() {
+    if analysis.timeline.within_extract(range) != range {
+        text += ", reaching outside the exported range";
+    } else if !working.is_empty() {
         let whose = if working.len() > 1 { format!(", mean of {} GPUs", working.len()) } else { String::new() };
         let is_lost = analysis.timeline.gpus.iter().any(|gpu| gpu.lost.covered(range) > 0);
         let bound = if is_lost { "at least " } else { "" };
         text += &format!("{whose}: busy {bound}{}", mean(&|gpu| gpu.busy.covered(range)));
-    }
-    if working.iter().any(|gpu| !gpu.overlap.is_empty()) {
-        text += &format!(", several in flight {}", mean(&|gpu| gpu.overlap.covered(range)));
+
+        if working.iter().any(|gpu| !gpu.overlap.is_empty()) {
+            text += &format!(", several in flight {}", mean(&|gpu| gpu.overlap.covered(range)));
+        }
     }
     if is_counting { format!("Counting… {text}") } else { text }
 }

@@ -86,6 +86,10 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
     let activity = &scene.analysis.activity[lane.gpu];
     let sharing = &scene.analysis.sharing[lane.gpu];
 
+    if !scene.exported_range(lane.gpu).meets(column) {
+        return vec!["Outside the exported range".into()];
+    }
+
     let mut names = Vec::new();
     for (index, process) in gpu.processes.iter().enumerate() {
         if activity.presence(gpu, index).covered(column) > 0 {
