@@ -136,6 +136,23 @@ impl GpuActivity {
         self.owners[interval.min(self.owners.len() - 1)] as usize
     }
 
+    /// The part of a process's time in `alone` in which others may have run.
+    pub fn alone_while_others_are_lost(&self, gpu: &Gpu, process: usize, window: Span) -> Ns {
+        if gpu.lost.is_empty() || self.processes[process].is_empty() {
+            return 0;
+        }
+
+        let mut time = 0;
+        for lost in gpu.lost_by_others(process).clipped(window) {
+            for interval in self.alone.touching(lost) {
+                if self.owner(interval) == process {
+                    time += self.alone.get(interval).clipped(lost).duration();
+                }
+            }
+        }
+        time
+    }
+
     pub fn has_work(&self) -> bool {
         !self.busy.is_empty()
     }

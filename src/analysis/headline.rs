@@ -252,10 +252,19 @@ impl Situation<'_> {
         }
     }
 
-    /// With an outsider in flight and no context switches, the clients had the GPU for only some of the time.
+    /// With an outsider in flight and no context switches, the clients had the GPU for only some of the time. With
+    /// kernels lost, they may have had it for longer.
     fn together_text(&self) -> String {
         let together = &self.activity.together;
-        let bound = if together.disputed.covered(self.window) > 0 { "up to " } else { "" };
+        let may_be_less = together.disputed.covered(self.window) > 0;
+        let may_be_more = self.gpu.processes.iter().any(|process| process.lost.covered(self.window) > 0);
+
+        let bound = match (may_be_less, may_be_more) {
+            (true, true) => "roughly ",
+            (true, false) => "up to ",
+            (false, true) => "at least ",
+            (false, false) => "",
+        };
         format!("{bound}{}", duration(together.time.covered(self.window)))
     }
 

@@ -12,7 +12,7 @@ use super::judge::judge;
 use super::neighbours::{NeighbourCost, neighbour_costs, worst_slowdown};
 use super::streams::{StreamStatistics, stream_statistics};
 use super::waits::{Waits, waits};
-use super::{Analysis, GpuActivity, Sharing};
+use super::{Analysis, Sharing};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{EventKind, Intervals, Ns, Span, TrackKind};
 
@@ -143,7 +143,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     let lost_and_empty = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
     let mut maybe_alone = 0;
     for (process, totals) in processes.iter_mut().enumerate() {
-        let doubtful = alone_while_others_are_lost(gpu, activity, process, window);
+        let doubtful = activity.alone_while_others_are_lost(gpu, process, window);
         totals.alone -= doubtful;
         maybe_alone += doubtful;
     }
@@ -169,22 +169,6 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
             judge(timeline, gpu, activity, window)
         },
     }
-}
-
-fn alone_while_others_are_lost(gpu: &Gpu, activity: &GpuActivity, process: usize, window: Span) -> Ns {
-    if gpu.lost.is_empty() || activity.processes[process].is_empty() {
-        return 0;
-    }
-
-    let mut time = 0;
-    for lost in gpu.lost_by_others(process).clipped(window) {
-        for interval in activity.alone.touching(lost) {
-            if activity.owner(interval) == process {
-                time += activity.alone.get(interval).clipped(lost).duration();
-            }
-        }
-    }
-    time
 }
 
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {

@@ -107,6 +107,12 @@ impl Scene<'_> {
         for (index, layer) in traced.iter().enumerate().filter(|(_, layer)| layer.total > 0.0) {
             draw(index, layer.total, layer.color);
         }
+
+        for gpu in &self.analysis.timeline.gpus {
+            for lost in gpu.lost.iter() {
+                list.hatch(axis.bar(lost, area).within(area), self.theme.weak);
+            }
+        }
         list
     }
 }

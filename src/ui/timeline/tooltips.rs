@@ -105,11 +105,17 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
 
     let overlap = activity.overlap.covered(column);
     let together = activity.together.time.covered(column);
+    let mut maybe_alone = 0;
+    for process in 0..gpu.processes.len() {
+        maybe_alone += activity.alone_while_others_are_lost(gpu, process, column);
+    }
+
     let parts = [
         (together, sharing.together_noun()),
         (overlap - together, sharing.contended_noun()),
         (activity.neighbour_turns.covered(column), "held by an untraced process"),
-        (activity.alone.covered(column), "alone"),
+        (activity.alone.covered(column) - maybe_alone, "alone"),
+        (maybe_alone, "beside lost data"),
     ];
 
     let mut shares = Vec::new();
