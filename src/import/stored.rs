@@ -42,8 +42,11 @@ pub(super) fn read(path: &Path, input: &mut Input, version: u32) -> Result<Conte
     })?;
     share.check()?;
     if contents.sources.is_empty() {
-        let cause =
-            "holds no whole chunk: its recorder ended within moments, or the copy is cut off. Copy or record it again";
+        let cause = if has_damage {
+            "holds no whole chunk: the file is damaged or cut off. Copy, save or record it again"
+        } else {
+            "holds no whole chunk: its recorder ended within moments, or the copy is cut off. Copy or record it again"
+        };
         return Err(Cause::Other(cause.into()));
     }
     Ok(contents)

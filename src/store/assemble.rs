@@ -199,8 +199,9 @@ impl Assembly<'_> {
             source.coverage.losses.extend(losses);
 
             let is_from_recorder = survivors.are_from_recorder(&source);
-            self.warn_of_missing_chunks(&mut source, lost_time, is_from_recorder);
-            self.warn_if_unclosed(&mut source);
+            let effect = effect_of_missing_chunks(&source, lost_time, &left);
+            self.warn_of_missing_chunks(&mut source, &effect, is_from_recorder);
+            self.warn_if_unclosed(&mut source, is_from_recorder);
 
             numbers.push(number);
             sources.push(source);
@@ -210,16 +211,12 @@ impl Assembly<'_> {
         Contents { sources, arrangement: self.arrangement.map(|arrangement| arrangement.renumbered(index_of)) }
     }
 
-    fn warn_of_missing_chunks(&self, source: &mut Source, lost_time: Ns, is_from_recorder: bool) {
+    fn warn_of_missing_chunks(&self, source: &mut Source, effect: &str, is_from_recorder: bool) {
         let numbered = self.last_sequence.map_or(0, |last| last.saturating_add(1));
         let missing = numbered.saturating_sub(self.read.len() as u64);
 
         source.warnings.add_many(WarningKind::Malformed, missing, || {
             let chunks = counted(missing, "chunk");
-            let effect = match lost_time {
-                0 => "parts of it are absent".to_owned(),
-                _ => format!("a stretch of {} in all lacks events, and is not counted as idle", duration(lost_time)),
-            };
 
             // Damage leaves broken rows or pages behind. A write that failed leaves only its number unused.
             if is_from_recorder && !self.has_damage {
@@ -232,16 +229,42 @@ impl Assembly<'_> {
         });
     }
 
-    fn warn_if_unclosed(&self, source: &mut Source) {
+    fn warn_if_unclosed(&self, source: &mut Source, is_from_recorder: bool) {
         if self.is_closed {
             return;
         }
 
-        let length = duration(source.bounds.duration());
-        source.warnings.add(WarningKind::Truncated, || {
+        let message = if is_from_recorder {
             format!(
-                "The file ends early: its recorder was killed, ran out of disk or still runs, or the copy is cut off. Its whole chunks, {length}, are kept"
+                "The file ends early: its recorder was killed, ran out of disk or still runs, or the copy is cut off. Its whole chunks, {}, are kept",
+                duration(source.bounds.duration())
             )
-        });
+        } else {
+            "The saved file's end is damaged or cut off, so events or whole sources that were saved there are absent. Copy it again if the original is whole".to_owned()
+        };
+        source.warnings.add(WarningKind::Truncated, || message);
+    }
+}
+
+/// `left` has the numbers of the file's sources of which a chunk could be read.
+fn effect_of_missing_chunks(source: &Source, lost_time: Ns, left: &BTreeSet<u32>) -> String {
+    let numbered = left.last().map_or(0, |&last| u64::from(last) + 1);
+    let lost_sources = numbered - left.len() as u64;
+
+    let mut effects = Vec::new();
+    if lost_sources > 0 {
+        effects.push(format!("it has lost {} that it held beside this one", counted(lost_sources, "whole source")));
+    }
+    if lost_time > 0 {
+        effects
+            .push(format!("one or more lanes lack events for {}, which is not counted as idle", duration(lost_time)));
+    }
+
+    if !effects.is_empty() {
+        effects.join(", and ")
+    } else if source.saved_in.is_some() {
+        "parts of this source or of another in it are absent".to_owned()
+    } else {
+        "parts of it are absent".to_owned()
     }
 }
