@@ -108,14 +108,15 @@ pub(super) fn weigh_evidence(
             "They are clients of different MPS servers, which take turns on the GPU.".into(),
         );
     }
+
+    let meaning = if gpu.residencies.is_empty() {
+        "overlapping bars mean true concurrency here"
+    } else {
+        "their kernels can run at once in the server's turns"
+    };
     let reason = match evidence {
-        Evidence::Recorded => format!(
-            "Both are recorded as clients of {}, so overlapping bars mean true concurrency here.",
-            server.title()
-        ),
-        Evidence::Declared => {
-            "Both are MPS clients by your declaration, so overlapping bars mean true concurrency here.".into()
-        }
+        Evidence::Recorded => format!("Both are recorded as clients of {}, so {meaning}.", server.title()),
+        Evidence::Declared => format!("Both are MPS clients by your declaration, so {meaning}."),
         _ => "An MPS server ran on the host, so both were likely its clients. Its logs would confirm that.".into(),
     };
     (Verdict::Concurrent, evidence, reason)

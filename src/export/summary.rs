@@ -54,6 +54,7 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
     lines.extend([format!("  {verdict}{}", sharing.headline), format!("  {}", sharing.reason)]);
     if statistics.span.is_some() {
         let kernels = statistics.total(|process| process.kernels);
+        let graphs = statistics.total(|process| process.graphs);
         let whole = statistics.whole.duration();
         lines.push(format!(
             "  Busy for {}{} of {} ({}); {}, whose durations sum to {}.",
@@ -64,6 +65,10 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
             counted(kernels.count, "kernel"),
             duration(kernels.sum)
         ));
+        if graphs.count > 0 {
+            let count = counted(graphs.count, "whole graph");
+            lines.push(format!("  Time busy also covers {count}, whose durations sum to {}.", duration(graphs.sum)));
+        }
     }
     let longest = [
         ("overlap", statistics.longest_overlap),
@@ -82,8 +87,10 @@ fn gpu_text(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Strin
     }
     for pair in sharing.pairs.iter().take(MOST_PAIRS).filter(|_| sharing.pairs.len() > 1) {
         let [a, b] = pair.overlap.pair.map(|process| &gpu.processes[process].title);
+        let has_switched_server = pair.verdict == Verdict::Concurrent && !gpu.residencies.is_empty();
+        let condition = if has_switched_server { " only in their server's turns" } else { "" };
         lines.push(format!(
-            "  {a} and {b}: {} of overlap, {} ({})",
+            "  {a} and {b}: {} of overlap, {} ({}){condition}",
             duration(pair.overlap.total),
             pair.verdict.label(),
             pair.evidence.label()

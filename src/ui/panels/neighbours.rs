@@ -29,7 +29,15 @@ pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let rows = known.map_or_else(|| matching_places(computed, &state.query), |(_, rows)| rows);
     ui.data_mut(|data| data.insert_temp(id, (key, rows.clone())));
     if rows.is_empty() {
-        return drop(ui.label(weak("No kernel here had another process's work in flight for half of its time.")));
+        ui.label(weak("No kernel here spent half of its time beside another process's work or turns."));
+
+        let mut processes = computed.value.gpus.iter().flat_map(|gpu| &gpu.processes);
+        if processes.any(|process| process.switched_out.is_some_and(|time| time > 0)) {
+            ui.label(weak(
+                "Kernels were switched out for less than that. The Sharing tab says who held the GPU, and how long.",
+            ));
+        }
+        return;
     }
     figures_table(ui, &TITLES, 3).body(|body| {
         body.rows(22.0, rows.len(), |mut cells| {
