@@ -218,6 +218,24 @@ fn a_source_that_is_lost_whole_is_missed_on_the_gpu_that_it_shared() {
     assert_eq!(summary["gpus"][0]["idle_ns"], 100);
     assert_eq!(sharing(&summary).0, "unknown");
     assert_json_keeps_what_is_lost(&folder, &summary);
+    assert_has(&[summary["sources"][0]["warnings"].to_string()], &["lost 1 whole source that it held beside this one"]);
+
+    let without_last = change(&folder, &whole, |database| damage(database, 2));
+    assert_has(&[without_last["sources"][0]["warnings"].to_string()], &["The saved file's end is damaged or cut off"]);
+}
+
+#[test]
+fn time_together_is_a_lower_bound_where_kernels_are_lost() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    add_kernels(trace.mps_clues(""), 1, KERNELS);
+    trace.kernel(2, 7, "k", 0, KERNELS * PERIOD);
+    drop(trace);
+    folder.stdout("export a -o whole.gpulanes");
+
+    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
+    change(&folder, &whole, |database| damage(database, 1));
+    assert_has(&[folder.stdout("summary changed")], &["ran together for at least 1.58 ms"]);
 }
 
 #[test]

@@ -190,6 +190,19 @@ fn an_extract_knows_a_traced_process_that_gave_the_gpu_no_work() {
 }
 
 #[test]
+fn an_extract_marks_the_time_into_which_only_its_long_kernel_reaches() {
+    let folder = Folder::new();
+    alternate(folder.nsys("a").process(200, "theirs"), 100, 200);
+    folder.stdout("export a --from 16ms --to 20ms -o part.gpulanes");
+
+    for (file, marks) in [("a", 0), ("part.gpulanes", 2)] {
+        folder.stdout(&format!("render {file} --from 10ms --to 28ms -o {file}.svg"));
+        let figure = std::fs::read_to_string(folder.path(&format!("{file}.svg"))).unwrap();
+        assert_eq!(figure.matches("not exported").count(), marks, "{file}");
+    }
+}
+
+#[test]
 fn time_together_is_a_bound_before_the_switches_begin() {
     let folder = Folder::new();
     let trace = folder.nsys("a");
@@ -200,7 +213,7 @@ fn time_together_is_a_bound_before_the_switches_begin() {
     trace.turn(91, 80 * MS, 90 * MS).turn(3, 90 * MS, 100 * MS);
     drop(trace);
 
-    assert_has(&[folder.stdout("summary a")], &["ran together for up to 80.0 ms"]);
+    assert_has(&[folder.stdout("summary a")], &["ran together for up to 80.0 ms", "only in their server's turns"]);
     assert_has(&[folder.stdout("summary a --from 80ms")], &["ran together for 10.0 ms"]);
 }
 
