@@ -15,9 +15,9 @@ impl Scene<'_> {
         }
 
         let label = matches!(lane.key, LaneKey::Sharing(_)).then_some("not exported");
-        for span in self.view_outside_extract(lane.gpu) {
-            self.draw_unknown(list, axis.bar(span, plot).within(plot), label);
-        }
+        let view = self.viewport.span();
+        let exported = Intervals::covering([self.exported_range(lane.gpu).clipped(view)]);
+        exported.for_each_gap(view, |span| self.draw_unknown(list, axis.bar(span, plot).within(plot), label));
     }
 
     fn draw_unknown(&self, list: &mut DrawList, band: Rect, label: Option<&str>) {
@@ -34,20 +34,6 @@ impl Scene<'_> {
     /// The time of which a GPU's sources speak. An extract's long events reach beyond it.
     pub fn exported_range(&self, gpu: usize) -> Span {
         self.analysis.timeline.within_extract_of(self.gpu(gpu), Span::ALL)
-    }
-
-    fn view_outside_extract(&self, gpu: usize) -> Vec<Span> {
-        let view = self.viewport.span();
-        let exported = self.exported_range(gpu);
-
-        let mut parts = Vec::new();
-        if view.start < exported.start {
-            parts.push(Span::new(view.start, exported.start.min(view.end)));
-        }
-        if exported.end < view.end {
-            parts.push(Span::new(exported.end.max(view.start), view.end));
-        }
-        parts
     }
 
     /// Gives nothing for a lane that draws no events.
