@@ -21,6 +21,8 @@ pub struct GpuActivity {
     pub together: Together,
     /// Over the whole timeline.
     pub(super) pairs: Vec<Overlap>,
+    /// When any context held the GPU.
+    pub(super) all_turns: Intervals,
     /// When an untraced neighbour held the GPU.
     pub neighbour_turns: Intervals,
     /// That, or a kernel in flight.
@@ -50,6 +52,7 @@ impl GpuActivity {
             activity.switched_out.push(switched_out(timeline, gpu, process, busy));
         }
 
+        activity.all_turns = union_of(timeline, &gpu.residencies, |_| true);
         activity.occupied = activity.busy.clone();
         activity.add_neighbour_turns(gpu);
         activity

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::activity::union_of;
 use super::together::concurrent_groups;
 use super::untraced::UntracedNeighbour;
 use super::verdict::has_verdict;
@@ -97,7 +96,7 @@ impl Situation<'_> {
 
         let work = self.activity.span_in(self.window).unwrap_or_default();
         let own_time = self.activity.resident[only].covered(work);
-        let all_turns = union_of(self.timeline, &self.gpu.residencies, |_| true);
+        let all_turns = &self.activity.all_turns;
         if own_time == 0 || all_turns.covered(work) > own_time {
             return NOTHING;
         }

@@ -84,6 +84,6 @@ impl Analysis {
 fn activity_of(timeline: &Timeline, gpu: &Gpu) -> GpuActivity {
     let mut activity = GpuActivity::new(timeline, gpu);
     let pairs = judge::judge_pairs(timeline, gpu, &activity, Span::ALL);
-    activity.together = Together::new(timeline, gpu, &activity, &pairs);
+    activity.together = Together::new(gpu, &activity, &pairs);
     activity
 }

@@ -9,10 +9,9 @@
 
 use std::sync::Arc;
 
-use super::activity::union_of;
 use super::sweep::{Edge, for_each_edge};
 use super::{GpuActivity, Pair, Verdict};
-use crate::harmonize::{Gpu, Timeline};
+use crate::harmonize::Gpu;
 use crate::model::{Intervals, Span};
 
 #[derive(Default)]
@@ -25,7 +24,7 @@ pub struct Together {
 
 impl Together {
     /// `pairs` are those of the whole timeline.
-    pub(super) fn new(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Self {
+    pub(super) fn new(gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Self {
         let groups = concurrent_groups(pairs);
         let is_all_concurrent = pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent);
         if is_all_concurrent && gpu.residencies.is_empty() && gpu.lost_turns_or_sources.is_empty() {
@@ -36,7 +35,7 @@ impl Together {
         let mut disputes = Vec::new();
         for group in &groups {
             let own_turns = Intervals::any_of(group.iter().map(|&process| &activity.resident[process]));
-            let off_gpu = time_off_gpu(timeline, gpu, activity, &own_turns);
+            let off_gpu = time_off_gpu(gpu, activity, &own_turns);
             let time = several_in_flight(activity, group).without(&off_gpu);
 
             let unconfirmed = time.without(&own_turns);
@@ -86,13 +85,12 @@ fn several_in_flight(activity: &GpuActivity, group: &[usize]) -> Intervals {
 }
 
 /// Between a group's turns, and in anyone else's.
-fn time_off_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, own_turns: &Intervals) -> Intervals {
+fn time_off_gpu(gpu: &Gpu, activity: &GpuActivity, own_turns: &Intervals) -> Intervals {
     // Without turns of its own, any but an untraced neighbour's could be the group's.
     let Some(first_to_last) = own_turns.bounds() else { return activity.neighbour_turns.clone() };
 
     let watched = Intervals::covering([first_to_last]).without(&gpu.lost_turns_or_sources);
-    let all_turns = union_of(timeline, &gpu.residencies, |_| true);
-    Intervals::any_of([&watched, &all_turns]).without(own_turns)
+    Intervals::any_of([&watched, &activity.all_turns]).without(own_turns)
 }
 
 /// When a process outside the group was in flight, or may have been.
