@@ -28,8 +28,11 @@ impl Exported {
         builder.source.holder_names = holder_names;
 
         for mut loss in losses {
-            if let LossScope::Track(key) = &mut loss.scope {
-                key.process = key.process.map(|process| process.saturating_add(first));
+            match &mut loss.scope {
+                LossScope::Track(key) => key.process = key.process.map(|process| process.saturating_add(first)),
+                LossScope::OtherSourceOn(_) => {}
+                // No export has these.
+                LossScope::Everything | LossScope::Process(_) => continue,
             }
             if is_plausible(loss.span.start) && is_plausible(loss.span.end) {
                 builder.source.coverage.losses.push(loss);
