@@ -42,16 +42,18 @@ fn keys_ui(ui: &mut Ui, state: &State) {
 }
 
 /// What the indexes answer at once, however long the tabs take over the rest.
-fn range_text(analysis: &Analysis, range: Span, is_counting: bool) -> String {
+fn range_text(analysis: &Analysis, selection: Span, is_counting: bool) -> String {
+    let range = analysis.timeline.within_extract(selection);
     let working: Vec<_> = analysis.activity.iter().filter(|activity| activity.has_work()).collect();
     let mean = |of: &dyn Fn(&GpuActivity) -> Ns| {
         let time = working.iter().map(|gpu| of(gpu) / working.len() as Ns).sum();
         format!("{} ({})", duration(time), percent(time, range.duration()))
     };
-    let mut text = format!("{} selected", duration(range.duration()));
-    if analysis.timeline.within_extract(range) != range {
-        text += ", reaching outside the exported range";
-    } else if !working.is_empty() {
+    let mut text = format!("{} selected", duration(selection.duration()));
+    if range != selection {
+        text += &format!(", {} of it exported", duration(range.duration()));
+    }
+    if !working.is_empty() && range.duration() > 0 {
         let whose = if working.len() > 1 { format!(", mean of {} GPUs", working.len()) } else { String::new() };
         let is_lost = analysis.timeline.gpus.iter().any(|gpu| gpu.lost.covered(range) > 0);
         let bound = if is_lost { "at least " } else { "" };
