@@ -28,14 +28,16 @@ pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let known = ui.data(|data| data.get_temp::<((Scope, String), Arc<[Place]>)>(id)).filter(|(known, _)| *known == key);
     let rows = known.map_or_else(|| matching_places(computed, &state.query), |(_, rows)| rows);
     ui.data_mut(|data| data.insert_temp(id, (key, rows.clone())));
+    let processes = || computed.value.gpus.iter().flat_map(|gpu| &gpu.processes);
+    if rows.is_empty() && processes().any(|process| !process.neighbours.is_empty()) {
+        ui.label(weak("No kernel with a neighbour matches the search."));
+        return;
+    }
     if rows.is_empty() {
         ui.label(weak("No kernel here spent half of its time beside another process's work or turns."));
 
-        let mut processes = computed.value.gpus.iter().flat_map(|gpu| &gpu.processes);
-        if processes.any(|process| process.switched_out.is_some_and(|time| time > 0)) {
-            ui.label(weak(
-                "Kernels were switched out for less than that. The Sharing tab says who held the GPU, and how long.",
-            ));
+        if processes().any(|process| process.switched_out.is_some_and(|time| time > 0)) {
+            ui.label(weak("The Sharing tab says how long kernels were switched out, and who held the GPU."));
         }
         return;
     }
