@@ -42,6 +42,7 @@ mod setup;
 mod sharing;
 mod simulate;
 mod smi;
+mod snapshots;
 mod stored;
 #[cfg(feature = "gui")]
 mod tasks;

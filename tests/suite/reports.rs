@@ -18,7 +18,7 @@ const NEWER_VERSION: [u32; 3] = [2027, 1, 1];
 const NO_NSYS: &str = "--nsys nowhere";
 
 /// Two processes whose kernels overlap, and some of every other kind of record.
-fn busy_report() -> Report {
+pub fn busy_report() -> Report {
     let mut report = Report::new();
     report.events_per_batch = 8;
     report.mps_clues(&format!("{SECRET} ./run")).launch_variable(SECRET);
