@@ -14,11 +14,32 @@ fn main() {
         return;
     }
     let mut rustc = Command::new(variable("RUSTC"));
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "--crate-name=gpulanes_agent", "--cfg=agent"]);
-    rustc.args(["--target", &variable("TARGET"), "-Copt-level=2", "-Clto", "-Cstrip=symbols"]);
+    rustc.args([
+        "--edition=2024",
+        "--crate-type=cdylib",
+        "--crate-name=gpulanes_agent",
+        "--cfg=agent",
+    ]);
+    rustc.args([
+        "--target",
+        &variable("TARGET"),
+        "-Copt-level=2",
+        "-Clto",
+        "-Cstrip=symbols",
+    ]);
     // A panic must be caught and not abort the traced program, and the agent's threads outlive any dlclose.
-    rustc.args(["-Cpanic=unwind", "-Clink-arg=-Wl,-z,nodelete", "-Ctarget-feature=-crt-static"]);
+    rustc.args([
+        "-Cpanic=unwind",
+        "-Clink-arg=-Wl,-z,nodelete",
+        "-Ctarget-feature=-crt-static",
+    ]);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    rustc.arg(Path::new(AGENT).join("mod.rs")).arg("-o").arg(Path::new(&variable("OUT_DIR")).join("agent.so"));
-    assert!(rustc.status().is_ok_and(|status| status.success()), "the CUPTI agent does not compile");
+    rustc
+        .arg(Path::new(AGENT).join("mod.rs"))
+        .arg("-o")
+        .arg(Path::new(&variable("OUT_DIR")).join("agent.so"));
+    assert!(
+        rustc.status().is_ok_and(|status| status.success()),
+        "the CUPTI agent does not compile"
+    );
 }

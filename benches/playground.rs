@@ -12,11 +12,16 @@ fn main() -> Result<(), String> {
         let mut times = Vec::new();
         for share in 1..=100 {
             let mut scenario = format!("gpu = '{gpu}'\nmode = 'mps-caps'\nduration = '120ms'\n");
-            for (index, workload) in
-                ["training", "inference", "small-kernels", "large-kernels"].iter().cycle().take(count).enumerate()
+            for (index, workload) in ["training", "inference", "small-kernels", "large-kernels"]
+                .iter()
+                .cycle()
+                .take(count)
+                .enumerate()
             {
                 let share = if index == 0 { share } else { 30 };
-                scenario += &format!("[[process]]\nname = 'job-{index}'\nworkload = '{workload}'\nshare = {share}\n");
+                scenario += &format!(
+                    "[[process]]\nname = 'job-{index}'\nworkload = '{workload}'\nshare = {share}\n"
+                );
             }
             let start = Instant::now();
             app.edit_scenario(&scenario)?;
@@ -36,7 +41,10 @@ fn main() -> Result<(), String> {
             times.push(start.elapsed().as_secs_f64() * 1e3);
         }
         times.sort_by(f64::total_cmp);
-        println!("{gpu}, {count} processes: median {:.0} ms, p99 {:.0} ms", times[49], times[98]);
+        println!(
+            "{gpu}, {count} processes: median {:.0} ms, p99 {:.0} ms",
+            times[49], times[98]
+        );
     }
     Ok(())
 }

@@ -36,9 +36,9 @@ pub use trace::Trace;
 /// The parts of a [`Trace`]'s summary.
 pub mod summary {
     pub use crate::analysis::{
-        AlignmentSummary, CauseSummary, ClientSummary, CounterSummary, Finding, GpuSummary, PairSummary,
-        ProcessSummary, ServerSummary, SharingSummary, SourceSummary, StreamSummary, Stretch, Summary, UntracedSummary,
-        UseSummary, Verdict, WarningSummary, WorkSummary,
+        AlignmentSummary, CauseSummary, ClientSummary, CounterSummary, Finding, GpuSummary,
+        PairSummary, ProcessSummary, ServerSummary, SharingSummary, SourceSummary, StreamSummary,
+        Stretch, Summary, UntracedSummary, UseSummary, Verdict, WarningSummary, WorkSummary,
     };
     pub use crate::model::{CounterKind, Evidence};
 }

@@ -32,7 +32,11 @@ impl Input {
             write(&folder.path().join(name));
             std::fs::rename(folder.path().join(name), &path).unwrap();
         }
-        Self { path, count, layout }
+        Self {
+            path,
+            count,
+            layout,
+        }
     }
 
     /// Its path, once it is in the page cache. A virtual machine may empty that between two runs.
@@ -42,16 +46,27 @@ impl Input {
     }
 
     pub fn nsys(count: usize) -> Self {
-        Self::new("nsys.sqlite", count, [1, 4, 2], |path| write_nsys(path, || kernels(count, [1, 4, 2])))
+        Self::new("nsys.sqlite", count, [1, 4, 2], |path| {
+            write_nsys(path, || kernels(count, [1, 4, 2]))
+        })
     }
 
     pub fn pytorch(count: usize) -> Self {
-        Self::new("pytorch.json", count, [1, 1, 4], |path| write_pytorch(path, kernels(count, [1, 1, 4])).unwrap())
+        Self::new("pytorch.json", count, [1, 1, 4], |path| {
+            write_pytorch(path, kernels(count, [1, 1, 4])).unwrap()
+        })
     }
 
     pub fn recorded(count: usize, gpus: usize, processes: usize) -> Self {
-        let write = |path: &Path| write_kernels(path, gpus, &names(), kernels(count, [gpus, processes, 2])).unwrap();
-        Self::new(&format!("{gpus}x{processes}.gpulanes"), count, [gpus, processes, 2], write)
+        let write = |path: &Path| {
+            write_kernels(path, gpus, &names(), kernels(count, [gpus, processes, 2])).unwrap()
+        };
+        Self::new(
+            &format!("{gpus}x{processes}.gpulanes"),
+            count,
+            [gpus, processes, 2],
+            write,
+        )
     }
 
     pub fn sampled(gpus: usize, seconds: i64) -> Self {
@@ -79,7 +94,9 @@ impl Input {
 
     pub fn saved(&self) -> Self {
         Self::new("saved.gpulanes", self.count, self.layout, |path| {
-            drop(measure(gpulanes().arg("export").arg(&self.path).arg("-o").arg(path)))
+            drop(measure(
+                gpulanes().arg("export").arg(&self.path).arg("-o").arg(path),
+            ))
         })
     }
 
@@ -89,7 +106,12 @@ impl Input {
 
     /// The true number and summed duration of its kernels.
     pub fn totals(&self) -> [i64; 2] {
-        [self.count as i64, kernels(self.count, self.layout).map(|kernel| kernel.run[1] - kernel.run[0]).sum()]
+        [
+            self.count as i64,
+            kernels(self.count, self.layout)
+                .map(|kernel| kernel.run[1] - kernel.run[0])
+                .sum(),
+        ]
     }
 }
 
@@ -97,7 +119,9 @@ impl Input {
 fn random() -> impl FnMut() -> f64 {
     let mut state = 1_u64;
     move || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (state >> 11) as f64 / (1_u64 << 53) as f64
     }
 }
@@ -125,13 +149,18 @@ fn names() -> Vec<String> {
 }
 
 fn kernels(count: usize, [gpus, processes, streams]: Layout) -> impl Iterator<Item = BulkKernel> {
-    let (mut random, mut now, mut free_at) = (random(), 1_000_000, vec![0; gpus * processes * streams]);
+    let (mut random, mut now, mut free_at) =
+        (random(), 1_000_000, vec![0; gpus * processes * streams]);
     (1..=count as u32).map(move |correlation| {
-        let (lane, name) = ((random() * free_at.len() as f64) as usize, (random().powi(2) * NAMES as f64) as usize);
+        let (lane, name) = (
+            (random() * free_at.len() as f64) as usize,
+            (random().powi(2) * NAMES as f64) as usize,
+        );
         now += (LAUNCH_PERIOD as f64 * (0.4 + 1.2 * random())) as i64;
         let start = (now + 7_000).max(free_at[lane] + 800);
         // A sum of three is near enough to normal.
-        free_at[lane] = start + (12_000.0 * (2.0 * (random() + random() + random()) - 3.0).exp()) as i64;
+        free_at[lane] =
+            start + (12_000.0 * (2.0 * (random() + random() + random()) - 3.0).exp()) as i64;
         let process = lane / streams;
         BulkKernel {
             gpu: process / processes,
@@ -149,16 +178,37 @@ fn kernels(count: usize, [gpus, processes, streams]: Layout) -> impl Iterator<It
 /// nsys itself makes the empty tables, so that its own reports run on the file.
 fn write_nsys<K: Iterator<Item = BulkKernel>>(path: &Path, kernels: impl Fn() -> K) {
     let report = path.with_extension("nsys-rep");
-    measure(nsys().args(["profile", "-t", "nvtx", "-s", "none", "--cpuctxsw=none", "-o"]).arg(&report).arg("true"));
-    measure(nsys().args(["export", "--type", "sqlite", "--lazy=false", "-o"]).arg(path).arg(&report));
+    measure(
+        nsys()
+            .args([
+                "profile",
+                "-t",
+                "nvtx",
+                "-s",
+                "none",
+                "--cpuctxsw=none",
+                "-o",
+            ])
+            .arg(&report)
+            .arg("true"),
+    );
+    measure(
+        nsys()
+            .args(["export", "--type", "sqlite", "--lazy=false", "-o"])
+            .arg(path)
+            .arg(&report),
+    );
     let db = rusqlite::Connection::open(path).unwrap();
     db.execute_batch(
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF; BEGIN; DELETE FROM TARGET_INFO_GPU;
          INSERT INTO TARGET_INFO_GPU (vmId, id, cuDevice, name, smCount, computeMajor, computeMinor) VALUES (0, 0, 0, 'Synthetic GPU', 108, 8, 0)",
     ).unwrap();
     const FIRST_NAME: i64 = 500_000;
-    for (id, name) in (FIRST_NAME..).zip(names().into_iter().chain(["cudaLaunchKernel_v7000".into()])) {
-        db.execute("INSERT INTO StringIds VALUES (?, ?)", (id, name)).unwrap();
+    for (id, name) in
+        (FIRST_NAME..).zip(names().into_iter().chain(["cudaLaunchKernel_v7000".into()]))
+    {
+        db.execute("INSERT INTO StringIds VALUES (?, ?)", (id, name))
+            .unwrap();
     }
     let global_pid = |kernel: BulkKernel| 1 << 48 | (1_000 + kernel.process as i64) << 24;
     let mut insert = db.prepare(
@@ -167,14 +217,45 @@ fn write_nsys<K: Iterator<Item = BulkKernel>>(path: &Path, kernels: impl Fn() ->
              dynamicSharedMemory, localMemoryPerThread, localMemoryTotal)
          VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?6, ?7, 1, 1, 256, 1, 1, 0, 1, 32, 0, 4096, 0, 0)",
     ).unwrap();
-    for kernel @ BulkKernel { run: [start, end], stream, correlation, name, blocks, .. } in kernels() {
+    for kernel @ BulkKernel {
+        run: [start, end],
+        stream,
+        correlation,
+        name,
+        blocks,
+        ..
+    } in kernels()
+    {
         insert
-            .execute((start, end, stream, correlation, global_pid(kernel), FIRST_NAME + name as i64, blocks))
+            .execute((
+                start,
+                end,
+                stream,
+                correlation,
+                global_pid(kernel),
+                FIRST_NAME + name as i64,
+                blocks,
+            ))
             .unwrap();
     }
-    let mut insert = db.prepare("INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (?, ?, 1, ?, ?, ?, 0, NULL)").unwrap();
-    for kernel @ BulkKernel { call: [start, end], correlation, .. } in kernels() {
-        insert.execute((start, end, global_pid(kernel) | 77, correlation, FIRST_NAME + NAMES as i64)).unwrap();
+    let mut insert = db
+        .prepare("INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (?, ?, 1, ?, ?, ?, 0, NULL)")
+        .unwrap();
+    for kernel @ BulkKernel {
+        call: [start, end],
+        correlation,
+        ..
+    } in kernels()
+    {
+        insert
+            .execute((
+                start,
+                end,
+                global_pid(kernel) | 77,
+                correlation,
+                FIRST_NAME + NAMES as i64,
+            ))
+            .unwrap();
     }
     db.execute_batch("COMMIT").unwrap();
 }
@@ -184,18 +265,49 @@ fn write_pytorch(path: &Path, kernels: impl Iterator<Item = BulkKernel>) -> std:
     let (mut out, names) = (BufWriter::new(File::create(path)?), names());
     let micros = |time: i64| format!("{}.{:03}", time / 1_000, time % 1_000);
     let gpu = r#"{"id": 0, "name": "Synthetic GPU", "computeMajor": 8, "computeMinor": 0, "numSms": 108}"#;
-    write!(out, "{{\n  \"deviceProperties\": [{gpu}],\n  \"traceEvents\": [")?;
-    for BulkKernel { stream, name, blocks, correlation: id, call, run, .. } in kernels {
+    write!(
+        out,
+        "{{\n  \"deviceProperties\": [{gpu}],\n  \"traceEvents\": ["
+    )?;
+    for BulkKernel {
+        stream,
+        name,
+        blocks,
+        correlation: id,
+        call,
+        run,
+        ..
+    } in kernels
+    {
         let launch = format!(
             "\"queued\": 0, \"device\": 0, \"context\": 1,\n      \"stream\": {stream},\n      \"registers per thread\": 32,\n      \
              \"shared memory\": 4096,\n      \"grid\": [{blocks}, 1, 1],\n      \"block\": [256, 1, 1]"
         );
         for (category, name, (pid, tid), [start, end], arguments, flow) in [
-            ("cuda_runtime", "cudaLaunchKernel", (1_000, 1_000), call, "\"cbid\": 211", "\"ph\": \"s\""),
-            ("kernel", &names[name], (0, stream), run, &launch, "\"ph\": \"f\", \"bp\": \"e\""),
+            (
+                "cuda_runtime",
+                "cudaLaunchKernel",
+                (1_000, 1_000),
+                call,
+                "\"cbid\": 211",
+                "\"ph\": \"s\"",
+            ),
+            (
+                "kernel",
+                &names[name],
+                (0, stream),
+                run,
+                &launch,
+                "\"ph\": \"f\", \"bp\": \"e\"",
+            ),
         ] {
-            let (place, length) =
-                (format!("\"pid\": {pid}, \"tid\": {tid},\n    \"ts\": {}", micros(start)), micros(end - start));
+            let (place, length) = (
+                format!(
+                    "\"pid\": {pid}, \"tid\": {tid},\n    \"ts\": {}",
+                    micros(start)
+                ),
+                micros(end - start),
+            );
             write!(
                 out,
                 "\n  {{\n    \"ph\": \"X\", \"cat\": \"{category}\", \"name\": \"{name}\", {place}, \"dur\": {length},"

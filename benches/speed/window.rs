@@ -4,7 +4,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Context, Event, Key, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2};
+use eframe::egui::{
+    Context, Event, Key, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2,
+};
 use gpulanes::internal::App;
 
 use crate::inputs::LAUNCH_PERIOD;
@@ -31,9 +33,20 @@ pub fn opening_and_panning(path: &Path) -> (Cost, String) {
 }
 
 fn alone(path: &Path, more: &[&str]) -> (Cost, String) {
-    let (cost, text) = measure(Command::new(std::env::current_exe().unwrap()).arg("--window").arg(path).args(more));
+    let (cost, text) = measure(
+        Command::new(std::env::current_exe().unwrap())
+            .arg("--window")
+            .arg(path)
+            .args(more),
+    );
     let (seconds, frames) = text.split_once('\n').unwrap();
-    (Cost { seconds: seconds.parse().unwrap(), ..cost }, frames.trim().into())
+    (
+        Cost {
+            seconds: seconds.parse().unwrap(),
+            ..cost
+        },
+        frames.trim().into(),
+    )
 }
 
 pub fn run_alone(path: &Path, pans: bool) {
@@ -54,7 +67,11 @@ fn milliseconds(time: Duration) -> String {
 impl Window {
     pub fn open(path: &Path) -> Self {
         let ctx = Context::default();
-        let mut window = Self { app: App::new(&ctx, None), ctx, frames: Vec::new() };
+        let mut window = Self {
+            app: App::new(&ctx, None),
+            ctx,
+            frames: Vec::new(),
+        };
         window.app.open(vec![path.into()]);
         window.run_while(|app| app.is_working() && !app.shows_trace());
         assert!(window.app.shows_trace(), "{} opens", path.display());
@@ -75,7 +92,10 @@ impl Window {
         };
         let start = Instant::now();
         let mut output = self.ctx.run_ui(input, |ui| self.app.show(ui));
-        std::hint::black_box(self.ctx.tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point));
+        std::hint::black_box(
+            self.ctx
+                .tessellate(std::mem::take(&mut output.shapes), output.pixels_per_point),
+        );
         output.textures_delta.clear();
         self.frames.push(start.elapsed());
     }
@@ -106,8 +126,12 @@ impl Window {
     /// From the whole trace in to about ten kernels and out again, panning to and fro.
     pub fn dive(&mut self, number: usize) {
         self.fit();
-        let (view, pointer) = (self.app.visible_time(), pos2(400.0 + (number * 137 % 1_000) as f32, 300.0));
-        let steps = ((view.end - view.start) as f32 / (10 * LAUNCH_PERIOD) as f32).log(ZOOM_STEP) as usize;
+        let (view, pointer) = (
+            self.app.visible_time(),
+            pos2(400.0 + (number * 137 % 1_000) as f32, 300.0),
+        );
+        let steps =
+            ((view.end - view.start) as f32 / (10 * LAUNCH_PERIOD) as f32).log(ZOOM_STEP) as usize;
         for step in 0..2 * steps {
             let delta = vec2(if step / 8 % 2 == 0 { 6.0 } else { -6.0 }, 0.0);
             let pan = Event::MouseWheel {
@@ -119,7 +143,11 @@ impl Window {
             };
             self.frame(vec![
                 Event::PointerMoved(pointer),
-                Event::Zoom(if step < steps { ZOOM_STEP } else { 1.0 / ZOOM_STEP }),
+                Event::Zoom(if step < steps {
+                    ZOOM_STEP
+                } else {
+                    1.0 / ZOOM_STEP
+                }),
                 pan,
             ]);
         }
@@ -128,10 +156,13 @@ impl Window {
     /// The quickest of each step over the dives leaves out what other users of the machine cost.
     pub fn frame_times(self) -> String {
         let steps = self.frames.len() / DIVES;
-        let quickest = (0..steps).filter_map(|step| self.frames[step..].iter().step_by(steps).min().copied()).collect();
+        let quickest = (0..steps)
+            .filter_map(|step| self.frames[step..].iter().step_by(steps).min().copied())
+            .collect();
         let [all, quickest] = [self.frames, quickest].map(|mut times: Vec<_>| {
             times.sort_unstable();
-            let [median, p99] = [50, 99].map(|percent| milliseconds(times[times.len() * percent / 100]));
+            let [median, p99] =
+                [50, 99].map(|percent| milliseconds(times[times.len() * percent / 100]));
             format!("median {median}, p99 {p99}")
         });
         format!("{all}; at each step's quickest, {quickest}")
@@ -140,9 +171,13 @@ impl Window {
     pub fn range_times(&mut self) -> String {
         let view = self.app.visible_time();
         let margin = (view.end - view.start) / 10;
-        self.app.select_range(&self.ctx, view.start + margin..view.end - margin);
+        self.app
+            .select_range(&self.ctx, view.start + margin..view.end - margin);
         let all = self.answer_times();
-        format!("time busy and overlap in {}, all in {all}", milliseconds(self.frames[0]))
+        format!(
+            "time busy and overlap in {}, all in {all}",
+            milliseconds(self.frames[0])
+        )
     }
 
     pub fn search_times(&mut self, query: &str) -> String {

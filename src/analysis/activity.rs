@@ -41,15 +41,26 @@ pub struct GpuActivity {
 
 impl GpuActivity {
     pub(super) fn new(timeline: &Timeline, gpu: &Gpu) -> Self {
-        let indexes = |process| (Demand::new(timeline, gpu, process), Launches::new(timeline, process));
-        let (mut activity, (demand, launches)) =
-            rayon::join(|| Self::in_flight(timeline, gpu), || gpu.processes.par_iter().map(indexes).unzip());
+        let indexes = |process| {
+            (
+                Demand::new(timeline, gpu, process),
+                Launches::new(timeline, process),
+            )
+        };
+        let (mut activity, (demand, launches)) = rayon::join(
+            || Self::in_flight(timeline, gpu),
+            || gpu.processes.par_iter().map(indexes).unzip(),
+        );
         activity.demand = demand;
         activity.launches = launches;
 
         for (process, busy) in gpu.processes.iter().zip(&activity.processes) {
-            activity.resident.push(union_of(timeline, &process.turns.tracks, |_| true));
-            activity.switched_out.push(switched_out(timeline, gpu, process, busy));
+            activity
+                .resident
+                .push(union_of(timeline, &process.turns.tracks, |_| true));
+            activity
+                .switched_out
+                .push(switched_out(timeline, gpu, process, busy));
         }
 
         activity.all_turns = union_of(timeline, &gpu.residencies, |_| true);
@@ -60,39 +71,80 @@ impl GpuActivity {
 
     fn in_flight(timeline: &Timeline, gpu: &Gpu) -> Self {
         let is_work = |kind| matches!(kind, TrackKind::Work(_));
-        let processes: Vec<_> =
-            gpu.processes.par_iter().map(|process| Arc::new(union_of(timeline, &process.tracks, is_work))).collect();
-        let working: Vec<_> = (0..processes.len()).filter(|&process| !processes[process].is_empty()).collect();
+        let processes: Vec<_> = gpu
+            .processes
+            .par_iter()
+            .map(|process| Arc::new(union_of(timeline, &process.tracks, is_work)))
+            .collect();
+        let working: Vec<_> = (0..processes.len())
+            .filter(|&process| !processes[process].is_empty())
+            .collect();
         if let [only] = working[..] {
             let busy = processes[only].clone();
-            return Self { processes, alone: busy.clone(), busy, owners: vec![only as u32], ..Self::default() };
+            return Self {
+                processes,
+                alone: busy.clone(),
+                busy,
+                owners: vec![only as u32],
+                ..Self::default()
+            };
         }
         let sets: Vec<_> = processes.iter().map(AsRef::as_ref).collect();
-        let (shared, (pairs, _)) = rayon::join(|| Self::shared_by(&sets), || overlaps(&sets, Span::ALL));
-        Self { processes, pairs, ..shared }
+        let (shared, (pairs, _)) =
+            rayon::join(|| Self::shared_by(&sets), || overlaps(&sets, Span::ALL));
+        Self {
+            processes,
+            pairs,
+            ..shared
+        }
     }
 
     fn shared_by(processes: &[&Intervals]) -> Self {
-        let ([mut busy, mut overlap, mut alone], mut owners) = (<[Intervals; 3]>::default(), Vec::new());
+        let ([mut busy, mut overlap, mut alone], mut owners) =
+            (<[Intervals; 3]>::default(), Vec::new());
         // Where one process is in flight, the XOR of those in flight names it.
         let (mut in_flight, mut owner, mut since) = (0, 0, 0);
-        for_each_edge(processes, Span::ALL, |Edge { time, set, is_start, .. }| {
-            let stretch = Span::new(if in_flight > 0 { since } else { time }, time);
-            busy.cover(stretch);
-            if stretch.duration() > 0 && in_flight == 1 {
-                alone.push(stretch);
-                owners.push(owner as u32);
-            } else if stretch.duration() > 0 {
-                overlap.cover(stretch);
-            }
-            (in_flight, owner, since) = (if is_start { in_flight + 1 } else { in_flight - 1 }, owner ^ set, time);
-        });
-        Self { busy: Arc::new(busy), overlap: Arc::new(overlap), alone: Arc::new(alone), owners, ..Self::default() }
+        for_each_edge(
+            processes,
+            Span::ALL,
+            |Edge {
+                 time,
+                 set,
+                 is_start,
+                 ..
+             }| {
+                let stretch = Span::new(if in_flight > 0 { since } else { time }, time);
+                busy.cover(stretch);
+                if stretch.duration() > 0 && in_flight == 1 {
+                    alone.push(stretch);
+                    owners.push(owner as u32);
+                } else if stretch.duration() > 0 {
+                    overlap.cover(stretch);
+                }
+                (in_flight, owner, since) = (
+                    if is_start {
+                        in_flight + 1
+                    } else {
+                        in_flight - 1
+                    },
+                    owner ^ set,
+                    time,
+                );
+            },
+        );
+        Self {
+            busy: Arc::new(busy),
+            overlap: Arc::new(overlap),
+            alone: Arc::new(alone),
+            owners,
+            ..Self::default()
+        }
     }
 
     /// A traced process is not alone while a neighbour holds the GPU, although its kernel may be the only one in flight.
     fn add_neighbour_turns(&mut self, gpu: &Gpu) {
-        let neighbours = (0..gpu.processes.len()).filter(|&index| gpu.processes[index].is_untraced_neighbour);
+        let neighbours =
+            (0..gpu.processes.len()).filter(|&index| gpu.processes[index].is_untraced_neighbour);
         self.neighbour_turns = Intervals::any_of(neighbours.map(|index| &self.resident[index]));
         if self.neighbour_turns.is_empty() {
             return;
@@ -114,7 +166,11 @@ impl GpuActivity {
 
     /// When a process had work in flight. For an untraced neighbour, its turns stand for that.
     pub fn presence(&self, gpu: &Gpu, process: usize) -> &Intervals {
-        if gpu.processes[process].is_untraced_neighbour { &self.resident[process] } else { &self.processes[process] }
+        if gpu.processes[process].is_untraced_neighbour {
+            &self.resident[process]
+        } else {
+            &self.processes[process]
+        }
     }
 
     /// From the first start of work in the window to its last end.
@@ -123,14 +179,27 @@ impl GpuActivity {
         if touching.is_empty() {
             return None;
         }
-        Some(self.busy.get(touching.start).hull(self.busy.get(touching.end - 1)).clipped(window))
+        Some(
+            self.busy
+                .get(touching.start)
+                .hull(self.busy.get(touching.end - 1))
+                .clipped(window),
+        )
     }
 
     /// The time that shares are of: the window, with an end that is left open stopping at the work.
     pub fn whole_of(&self, window: Span) -> Span {
         let work = self.span_in(window).unwrap_or_default();
-        let start = if window.start == Ns::MIN { work.start.min(window.end) } else { window.start };
-        let end = if window.end == Ns::MAX { work.end.max(window.start) } else { window.end };
+        let start = if window.start == Ns::MIN {
+            work.start.min(window.end)
+        } else {
+            window.start
+        };
+        let end = if window.end == Ns::MAX {
+            work.end.max(window.start)
+        } else {
+            window.end
+        };
         Span::new(start, end)
     }
 
@@ -178,15 +247,27 @@ fn switched_out(timeline: &Timeline, gpu: &Gpu, process: &Process, busy: &Interv
 
 /// Such processes are switched in and out together, whenever an outsider has its turn.
 pub(super) fn are_recorded_clients_of_one_server(a: &Process, b: &Process) -> bool {
-    let (Some(a), Some(b)) = (a.membership.client(), b.membership.client()) else { return false };
+    let (Some(a), Some(b)) = (a.membership.client(), b.membership.client()) else {
+        return false;
+    };
     a.server == b.server && a.evidence.min(b.evidence) == Evidence::Recorded
 }
 
 /// The time in which any of the chosen tracks has an event, on the timeline's clock.
-pub(super) fn union_of(timeline: &Timeline, tracks: &[TrackRef], is_chosen: impl Fn(TrackKind) -> bool) -> Intervals {
-    let chosen = tracks.iter().filter(|&&track| is_chosen(timeline.track(track).key.kind));
+pub(super) fn union_of(
+    timeline: &Timeline,
+    tracks: &[TrackRef],
+    is_chosen: impl Fn(TrackKind) -> bool,
+) -> Intervals {
+    let chosen = tracks
+        .iter()
+        .filter(|&&track| is_chosen(timeline.track(track).key.kind));
     let rows = chosen.flat_map(|&track| {
-        timeline.track(track).rows.iter().map(move |row| (&row.spans, timeline.offset(track.source)))
+        timeline
+            .track(track)
+            .rows
+            .iter()
+            .map(move |row| (&row.spans, timeline.offset(track.source)))
     });
     Intervals::union(&rows.collect::<Vec<_>>())
 }

@@ -23,13 +23,19 @@ pub struct CapBlock {
 impl CapStack {
     pub(super) fn new(gpu: &Gpu) -> Self {
         // A client that may have left is not stacked, or runs in a row would look oversubscribed.
-        let capped = gpu.processes.iter().enumerate().filter_map(|(index, process)| {
-            let client = process.membership.client()?;
-            Some((index, client.stay.sure, client.cap?.percent))
-        });
+        let capped = gpu
+            .processes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, process)| {
+                let client = process.membership.client()?;
+                Some((index, client.stay.sure, client.cap?.percent))
+            });
         let mut edges: Vec<(Ns, usize, Option<f64>)> = capped
             .filter(|(_, stay, _)| stay.duration() > 0)
-            .flat_map(|(process, stay, cap)| [(stay.start, process, Some(cap)), (stay.end, process, None)])
+            .flat_map(|(process, stay, cap)| {
+                [(stay.start, process, Some(cap)), (stay.end, process, None)]
+            })
             .collect();
         edges.sort_by_key(|&(time, process, _)| (time, process));
         let (mut stack, mut present) = (Self::default(), Vec::<(usize, f64, Option<usize>)>::new());
@@ -38,10 +44,19 @@ impl CapStack {
                 Some(cap) => present.push((process, cap, None)),
                 None => present.retain(|client| client.0 != process),
             }
-            let Some(until) = edges.get(position + 1).map(|edge| edge.0).filter(|&next| next > time) else { continue };
+            let Some(until) = edges
+                .get(position + 1)
+                .map(|edge| edge.0)
+                .filter(|&next| next > time)
+            else {
+                continue;
+            };
             let mut base = 0.0;
             for (process, percent, block) in &mut present {
-                match block.map(|block| &mut stack.blocks[block]).filter(|block| block.base == base) {
+                match block
+                    .map(|block| &mut stack.blocks[block])
+                    .filter(|block| block.base == base)
+                {
                     Some(block) => block.span.end = until,
                     None => {
                         *block = Some(stack.blocks.len());

@@ -67,12 +67,16 @@ pub fn compare(analysis: &Analysis, window: Span) -> Vec<ComparedRow> {
         }
     }
     let mut by_item = FxHashMap::<_, Vec<_>>::default();
-    rows.iter().enumerate().for_each(|(index, row)| by_item.entry(row.item.clone()).or_default().push(index));
+    rows.iter()
+        .enumerate()
+        .for_each(|(index, row)| by_item.entry(row.item.clone()).or_default().push(index));
     let mut weights = FxHashMap::default();
     for (item, members) in by_item {
         let mut first_of_label = FxHashMap::default();
         for &index in &members {
-            let own = *first_of_label.entry(rows[index].label.clone()).or_insert(index);
+            let own = *first_of_label
+                .entry(rows[index].label.clone())
+                .or_insert(index);
             // An equal kernel of a process with another name is the next best thing.
             let Some(base) = [own, members[0]]
                 .into_iter()
@@ -84,23 +88,59 @@ pub fn compare(analysis: &Analysis, window: Span) -> Vec<ComparedRow> {
             };
             let row = &mut rows[index];
             row.median_ratio = row.durations.ratio_to(base.durations);
-            (row.baseline, row.rate_ratio) =
-                (Some(base.run), row.median_ratio.map(|_| row.per_second / base.per_second));
+            (row.baseline, row.rate_ratio) = (
+                Some(base.run),
+                row.median_ratio.map(|_| row.per_second / base.per_second),
+            );
         }
-        let time = |&index: &usize| rows[index].durations.median.saturating_mul(rows[index].durations.count as Ns);
-        weights.insert(item, (members.iter().map(time).max().map(std::cmp::Reverse), members[0]));
+        let time = |&index: &usize| {
+            rows[index]
+                .durations
+                .median
+                .saturating_mul(rows[index].durations.count as Ns)
+        };
+        weights.insert(
+            item,
+            (
+                members.iter().map(time).max().map(std::cmp::Reverse),
+                members[0],
+            ),
+        );
     }
-    rows.sort_by_cached_key(|row| (row.item.level, weights[&row.item], row.label.clone(), row.run, row.gpu));
+    rows.sort_by_cached_key(|row| {
+        (
+            row.item.level,
+            weights[&row.item],
+            row.label.clone(),
+            row.run,
+            row.gpu,
+        )
+    });
     rows
 }
 
-fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, window: Span) -> Vec<ComparedRow> {
+fn rows_of(
+    timeline: &Timeline,
+    (gpu, index): (usize, usize),
+    label: &str,
+    window: Span,
+) -> Vec<ComparedRow> {
     let window = timeline.within_extract_of(&timeline.gpus[gpu], window);
     let process = &timeline.gpus[gpu].processes[index];
-    let (source, mut by_type, mut extent) = (timeline.source(process.source()), BTreeMap::new(), None::<Span>);
+    let (source, mut by_type, mut extent) = (
+        timeline.source(process.source()),
+        BTreeMap::new(),
+        None::<Span>,
+    );
     for &track in &process.tracks {
         let kind = timeline.track(track).key.kind;
-        let has_ranges = matches!(kind, TrackKind::Ranges { kind: RangeKind::Nvtx | RangeKind::Annotation, .. });
+        let has_ranges = matches!(
+            kind,
+            TrackKind::Ranges {
+                kind: RangeKind::Nvtx | RangeKind::Annotation,
+                ..
+            }
+        );
         if !has_ranges && !timeline.track(track).is_work() {
             continue;
         }
@@ -111,7 +151,10 @@ fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, windo
             }
             // A range that the window cuts would count as a whole one in the rate.
             if !has_ranges || (span.duration() > 0 && span.clipped(window) == span) {
-                by_type.entry(type_id.0).or_insert_with(Vec::new).push((span.duration(), event));
+                by_type
+                    .entry(type_id.0)
+                    .or_insert_with(Vec::new)
+                    .push((span.duration(), event));
             }
         });
     }
@@ -119,19 +162,38 @@ fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, windo
     let mut positions = FxHashMap::default();
     for (type_id, runs) in by_type {
         let event_type = &source.event_types[type_id as usize];
-        let (name, short_name) = (source.names.full(event_type.name), source.names.short(event_type.name));
-        let plain = |level, name: &str| Item { level, name: name.into(), short_name: name.into(), shape: None };
+        let (name, short_name) = (
+            source.names.full(event_type.name),
+            source.names.short(event_type.name),
+        );
+        let plain = |level, name: &str| Item {
+            level,
+            name: name.into(),
+            short_name: name.into(),
+            shape: None,
+        };
         let own = if event_type.kind != EventKind::Range {
-            let shape =
-                event_type.detail.shape().map(|shape| LaunchShape { registers: None, shared_bytes: None, ..shape });
+            let shape = event_type.detail.shape().map(|shape| LaunchShape {
+                registers: None,
+                shared_bytes: None,
+                ..shape
+            });
             vec![
                 plain(Level::Process, label),
-                Item { level: Level::Kernel, name: name.into(), short_name: short_name.into(), shape },
+                Item {
+                    level: Level::Kernel,
+                    name: name.into(),
+                    short_name: short_name.into(),
+                    shape,
+                },
             ]
         } else {
             vec![plain(Level::Range, without_number(name))]
         };
-        for (item, longest) in own.into_iter().zip(std::iter::repeat(runs.iter().copied().max()).flatten()) {
+        for (item, longest) in own
+            .into_iter()
+            .zip(std::iter::repeat(runs.iter().copied().max()).flatten())
+        {
             let position = *positions.entry(item.clone()).or_insert_with(|| {
                 items.push((item, Vec::new(), longest));
                 items.len() - 1
@@ -140,7 +202,9 @@ fn rows_of(timeline: &Timeline, (gpu, index): (usize, usize), label: &str, windo
             items[position].2 = items[position].2.max(longest);
         }
     }
-    let Some(seconds) = extent.map(|extent| extent.duration().max(1) as f64 / SECOND as f64) else { return Vec::new() };
+    let Some(seconds) = extent.map(|extent| extent.duration().max(1) as f64 / SECOND as f64) else {
+        return Vec::new();
+    };
     let row = |(item, mut durations, (_, longest)): (Item, Vec<Ns>, (Ns, EventRef))| {
         let (durations, run) = (Distribution::of(&mut durations)?, timeline.gpus[gpu].run);
         let (label, per_second) = (label.to_owned(), durations.count as f64 / seconds);

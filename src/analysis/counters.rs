@@ -30,7 +30,10 @@ pub(super) fn counter_statistics(
     for &id in ids {
         let counter = timeline.counter(id);
         let window = window.shifted(-timeline.offset(id.0));
-        statistics.push(CounterStatistics { taken: taken_in(counter, window), shown: shown_in(counter, window) });
+        statistics.push(CounterStatistics {
+            taken: taken_in(counter, window),
+            shown: shown_in(counter, window),
+        });
     }
     statistics
 }
@@ -63,5 +66,10 @@ fn evenly_weighted(counter: &Counter, samples: Range<usize>) -> Option<SampleFig
     let (min, max) = counter.extremes(samples.clone())?;
     let sum: f64 = counter.values[samples.clone()].iter().sum();
     let mean = sum / samples.len() as f64;
-    Some(SampleFigures { samples: samples.len() as u64, min, mean: mean.clamp(min, max), max })
+    Some(SampleFigures {
+        samples: samples.len() as u64,
+        min,
+        mean: mean.clamp(min, max),
+        max,
+    })
 }

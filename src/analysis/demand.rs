@@ -41,7 +41,10 @@ impl DemandStatistics {
     pub fn held_text(&self, busy: Ns) -> String {
         let held = percent(self.held, self.estimated);
         if self.estimated < busy - busy / 20 {
-            format!("{held} of the {} with an estimate", percent(self.estimated, busy))
+            format!(
+                "{held} of the {} with an estimate",
+                percent(self.estimated, busy)
+            )
         } else {
             held
         }
@@ -51,27 +54,57 @@ impl DemandStatistics {
 impl Demand {
     pub(super) fn new(timeline: &Timeline, gpu: &Gpu, process: &Process) -> Self {
         let (mut demand, offset) = (Self::default(), timeline.offset(process.source()));
-        let Some(sm_count) = gpu.info.sm_count.filter(|_| gpu.info.capability.is_some() && !process.is_mixed) else {
+        let Some(sm_count) = gpu
+            .info
+            .sm_count
+            .filter(|_| gpu.info.capability.is_some() && !process.is_mixed)
+        else {
             return demand;
         };
         let types = &timeline.source(process.source()).event_types;
-        let of_type: Vec<_> =
-            types.iter().map(|event_type| SmDemand::of(event_type.detail.shape()?, &gpu.info)).collect();
-        let tracks = process.tracks.iter().map(|&track| timeline.track(track)).filter(|track| track.is_work());
+        let of_type: Vec<_> = types
+            .iter()
+            .map(|event_type| SmDemand::of(event_type.detail.shape()?, &gpu.info))
+            .collect();
+        let tracks = process
+            .tracks
+            .iter()
+            .map(|&track| timeline.track(track))
+            .filter(|track| track.is_work());
         let rows: Vec<_> = tracks.flat_map(|track| &track.rows).collect();
         let sets: Vec<_> = rows.iter().map(|row| &row.spans).collect();
         let (mut packed, mut spread, mut since) = (0_i64, 0_i64, 0);
         let (ceiling, mut running) = (process.sm_ceiling(&gpu.info), [0.0; 2]);
-        for_each_edge(&sets, Span::ALL, |Edge { time, set: row, index, is_start }| {
-            if spread > 0 && time > since {
-                let [packed, spread] = [packed, spread].map(|sms| sms.min(sm_count.into()) as u16);
-                demand.push(Span::new(since, time).shifted(offset), SmDemand { packed, spread }, ceiling, &mut running);
-            }
-            let (own, sign) =
-                (of_type[rows[row].types[index].0 as usize].unwrap_or_default(), if is_start { 1 } else { -1 });
-            (packed, spread, since) =
-                (packed + sign * i64::from(own.packed), spread + sign * i64::from(own.spread), time);
-        });
+        for_each_edge(
+            &sets,
+            Span::ALL,
+            |Edge {
+                 time,
+                 set: row,
+                 index,
+                 is_start,
+             }| {
+                if spread > 0 && time > since {
+                    let [packed, spread] =
+                        [packed, spread].map(|sms| sms.min(sm_count.into()) as u16);
+                    demand.push(
+                        Span::new(since, time).shifted(offset),
+                        SmDemand { packed, spread },
+                        ceiling,
+                        &mut running,
+                    );
+                }
+                let (own, sign) = (
+                    of_type[rows[row].types[index].0 as usize].unwrap_or_default(),
+                    if is_start { 1 } else { -1 },
+                );
+                (packed, spread, since) = (
+                    packed + sign * i64::from(own.packed),
+                    spread + sign * i64::from(own.spread),
+                    time,
+                );
+            },
+        );
         demand.steps.shrink_to_fit();
         demand
     }
@@ -91,30 +124,51 @@ impl Demand {
     /// Packed and spread SM-nanoseconds in `window`, whose steps are `touching`.
     pub fn sums(&self, window: Span, touching: Range<usize>) -> [f64; 2] {
         let direct = |steps: Range<usize>, from| {
-            steps.fold(from, |sum, step| add(sum, self.values[step], self.steps.get(step).clipped(window).duration()))
+            steps.fold(from, |sum, step| {
+                add(
+                    sum,
+                    self.values[step],
+                    self.steps.get(step).clipped(window).duration(),
+                )
+            })
         };
         // The first and last step may reach outside the window, so neither is taken from the totals.
-        let (first, last) = (touching.start / BLOCK + 1, touching.end.saturating_sub(1) / BLOCK);
+        let (first, last) = (
+            touching.start / BLOCK + 1,
+            touching.end.saturating_sub(1) / BLOCK,
+        );
         if first >= last {
             return direct(touching, [0.0; 2]);
         }
         let inner = [0, 1].map(|side| self.totals[last][side] - self.totals[first][side]);
-        direct(touching.start..first * BLOCK, direct(last * BLOCK..touching.end, inner))
+        direct(
+            touching.start..first * BLOCK,
+            direct(last * BLOCK..touching.end, inner),
+        )
     }
 
     /// When packed demand is the whole GPU.
     pub(super) fn filling(&self, window: Span, sm_count: u32) -> Intervals {
         let mut filling = Intervals::default();
-        let steps = self.steps.touching(window).filter(|&step| u32::from(self.values[step].packed) >= sm_count);
+        let steps = self
+            .steps
+            .touching(window)
+            .filter(|&step| u32::from(self.values[step].packed) >= sm_count);
         steps.for_each(|step| filling.cover(self.steps.get(step).clipped(window)));
         filling
     }
 
-    pub(super) fn statistics(&self, window: Span, sm_count: u32, ceiling: Option<u32>) -> Option<DemandStatistics> {
+    pub(super) fn statistics(
+        &self,
+        window: Span,
+        sm_count: u32,
+        ceiling: Option<u32>,
+    ) -> Option<DemandStatistics> {
         let (mut totals, ceiling) = (DemandStatistics::default(), ceiling.unwrap_or(u32::MAX));
         for step in self.steps.touching(window) {
             let span = self.steps.get(step).clipped(window);
-            let [packed, spread] = [self.values[step].packed, self.values[step].spread].map(u32::from);
+            let [packed, spread] =
+                [self.values[step].packed, self.values[step].spread].map(u32::from);
             let time_if = |holds: bool| if holds { span.duration() } else { 0 };
             totals.estimated += span.duration();
             totals.held += time_if(packed > ceiling);
@@ -127,7 +181,10 @@ impl Demand {
 }
 
 fn add([packed, spread]: [f64; 2], value: SmDemand, time: Ns) -> [f64; 2] {
-    [packed + f64::from(value.packed) * time as f64, spread + f64::from(value.spread) * time as f64]
+    [
+        packed + f64::from(value.packed) * time as f64,
+        spread + f64::from(value.spread) * time as f64,
+    ]
 }
 
 #[cfg(test)]

@@ -21,7 +21,9 @@ pub fn binning((shortest, longest): (Ns, Ns)) -> impl Fn(Ns) -> usize {
 
 pub fn histogram(durations: &[Ns], extent: (Ns, Ns)) -> [u32; BINS] {
     let (mut bins, bin_of) = ([0; BINS], binning(extent));
-    durations.iter().for_each(|&duration| bins[bin_of(duration)] += 1);
+    durations
+        .iter()
+        .for_each(|&duration| bins[bin_of(duration)] += 1);
     bins
 }
 
@@ -43,7 +45,8 @@ impl Distribution {
 
     /// The ratio of the medians, if both have enough runs.
     pub fn ratio_to(self, base: Self) -> Option<f64> {
-        (self.count.min(base.count) >= FEWEST_RUNS && base.median > 0).then(|| self.median as f64 / base.median as f64)
+        (self.count.min(base.count) >= FEWEST_RUNS && base.median > 0)
+            .then(|| self.median as f64 / base.median as f64)
     }
 }
 

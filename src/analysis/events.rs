@@ -17,16 +17,31 @@ pub enum EventOrder {
 }
 
 /// Ascending, and by start within equal keys.
-pub fn list_events(timeline: &Timeline, window: Span, query: &str, order: EventOrder, gpu_only: bool) -> Vec<EventRef> {
+pub fn list_events(
+    timeline: &Timeline,
+    window: Span,
+    query: &str,
+    order: EventOrder,
+    gpu_only: bool,
+) -> Vec<EventRef> {
     let filter = NameFilter::new(timeline, query);
-    let name_ranks = if order == EventOrder::Name { rank_names(timeline) } else { FxHashMap::default() };
-    let of_processes = timeline
-        .gpus
-        .iter()
-        .flat_map(|gpu| gpu.processes.iter().flat_map(|process| &process.tracks).chain(&gpu.residencies));
+    let name_ranks = if order == EventOrder::Name {
+        rank_names(timeline)
+    } else {
+        FxHashMap::default()
+    };
+    let of_processes = timeline.gpus.iter().flat_map(|gpu| {
+        gpu.processes
+            .iter()
+            .flat_map(|process| &process.tracks)
+            .chain(&gpu.residencies)
+    });
     let mut keyed = Vec::new();
     for (lane, &track) in of_processes.enumerate() {
-        let (source, accepts) = (timeline.source(track.source), filter.for_source(track.source));
+        let (source, accepts) = (
+            timeline.source(track.source),
+            filter.for_source(track.source),
+        );
         timeline.for_each_event(track, window, |event, row, span| {
             let type_id = row.types[event.index as usize];
             let event_type = source.event_type(type_id);
@@ -49,7 +64,12 @@ pub fn list_events(timeline: &Timeline, window: Span, query: &str, order: EventO
 fn rank_names(timeline: &Timeline) -> FxHashMap<&str, i64> {
     let sources = timeline.sources.values().map(|placed| &placed.source);
     let mut names: Vec<_> = sources
-        .flat_map(|source| source.event_types.iter().map(|event_type| source.names.short(event_type.name)))
+        .flat_map(|source| {
+            source
+                .event_types
+                .iter()
+                .map(|event_type| source.names.short(event_type.name))
+        })
         .collect();
     names.sort_by_cached_key(|name| name.to_lowercase());
     names.into_iter().zip(0..).collect()

@@ -10,7 +10,10 @@ pub(super) const NO_COMMON_CLOCK: &str =
     "One file has no wall-clock anchor. Give its offset in Sources or with --offset.";
 
 pub(super) fn is_misplaced(timeline: &Timeline, a: &Process, b: &Process) -> bool {
-    a.source() != b.source() && [a, b].iter().any(|process| timeline.sources[&process.source()].alignment.is_guess())
+    a.source() != b.source()
+        && [a, b]
+            .iter()
+            .any(|process| timeline.sources[&process.source()].alignment.is_guess())
 }
 
 /// A small move corrects a clock. A large one between two anchored traces of one GPU only lines up two runs.
@@ -22,19 +25,30 @@ fn is_moved_from_another_run(timeline: &Timeline, a: &Process, b: &Process) -> b
             .filter(|_| alignment.method == Method::WallClock)
             .map(|work| work.shifted(alignment.shift.saturating_neg()))
     };
-    unmoved(a).zip(unmoved(b)).is_some_and(|(a, b)| !a.padded(MINUTE).meets(b))
+    unmoved(a)
+        .zip(unmoved(b))
+        .is_some_and(|(a, b)| !a.padded(MINUTE).meets(b))
 }
 
 /// Turns alone prove nothing, since an MPS client may have some while it starts. They must fall within its kernels.
 ///
 /// This looks at the whole trace, since a range may lie within one turn.
 fn pair_alternates(activity: &GpuActivity, pair: [usize; 2]) -> bool {
-    let has_turn_during =
-        |process: usize, time: &Intervals| activity.resident[process].iter().any(|turn| time.covered(turn) > 0);
-    if pair.iter().any(|&process| activity.resident[process].is_empty()) {
+    let has_turn_during = |process: usize, time: &Intervals| {
+        activity.resident[process]
+            .iter()
+            .any(|turn| time.covered(turn) > 0)
+    };
+    if pair
+        .iter()
+        .any(|&process| activity.resident[process].is_empty())
+    {
         return false;
     }
-    if pair.iter().all(|&process| has_turn_during(process, &activity.processes[process])) {
+    if pair
+        .iter()
+        .all(|&process| has_turn_during(process, &activity.processes[process]))
+    {
         return true;
     }
 
@@ -68,17 +82,23 @@ pub(super) fn weigh_evidence(
         );
     }
 
-    let share_turns = are_recorded_clients_of_one_server(a, b) || a.turns.share_a_context_with(&b.turns);
+    let share_turns =
+        are_recorded_clients_of_one_server(a, b) || a.turns.share_a_context_with(&b.turns);
     if !share_turns && pair_alternates(activity, overlap.pair) {
-        let reason =
-            "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
-        return (Verdict::TimeSliced, a.turns.evidence.min(b.turns.evidence), reason.into());
+        let reason = "Context switches show the GPU passing between them. A kernel's bar includes the time it was switched out.";
+        return (
+            Verdict::TimeSliced,
+            a.turns.evidence.min(b.turns.evidence),
+            reason.into(),
+        );
     }
 
-    let outside = [a, b].into_iter().filter_map(|process| match process.membership {
-        Membership::Outside { evidence, .. } => Some((evidence, process)),
-        _ => None,
-    });
+    let outside = [a, b]
+        .into_iter()
+        .filter_map(|process| match process.membership {
+            Membership::Outside { evidence, .. } => Some((evidence, process)),
+            _ => None,
+        });
     if let Some((evidence, process)) = outside.max_by_key(|(evidence, _)| *evidence) {
         let how = match evidence {
             Evidence::Recorded => "not",
@@ -88,19 +108,35 @@ pub(super) fn weigh_evidence(
         return (
             Verdict::TimeSliced,
             evidence,
-            format!("{} is {how} an MPS client, and without MPS the GPU runs one process at a time.", process.title),
+            format!(
+                "{} is {how} an MPS client, and without MPS the GPU runs one process at a time.",
+                process.title
+            ),
         );
     }
     let Some((ours, theirs)) = a.membership.client().zip(b.membership.client()) else {
-        let has_logs = timeline.servers.iter().any(|server| server.evidence == Evidence::Recorded);
-        let logs = if has_logs { "open MPS logs that name them (these do not)" } else { "open the MPS logs" };
+        let has_logs = timeline
+            .servers
+            .iter()
+            .any(|server| server.evidence == Evidence::Recorded);
+        let logs = if has_logs {
+            "open MPS logs that name them (these do not)"
+        } else {
+            "open the MPS logs"
+        };
         return unknown(&format!(
             "Overlapping bars do not prove that they ran at once. To settle it, {logs}, declare the clients, or record with `nsys profile --gpuctxsw=true`."
         ));
     };
-    let (evidence, server) = (ours.evidence.min(theirs.evidence), &timeline.servers[ours.server]);
+    let (evidence, server) = (
+        ours.evidence.min(theirs.evidence),
+        &timeline.servers[ours.server],
+    );
     if evidence == Evidence::Recorded
-        && server.pid.zip(timeline.servers[theirs.server].pid).is_some_and(|(a, b)| a != b)
+        && server
+            .pid
+            .zip(timeline.servers[theirs.server].pid)
+            .is_some_and(|(a, b)| a != b)
     {
         return (
             Verdict::TimeSliced,

@@ -20,7 +20,10 @@ pub(super) struct Wording {
 
 impl Wording {
     pub fn new(headline: impl Into<String>, reason: impl Into<String>) -> Self {
-        Self { headline: headline.into(), reason: reason.into() }
+        Self {
+            headline: headline.into(),
+            reason: reason.into(),
+        }
     }
 
     fn add_reason(&mut self, sentence: &str) {
@@ -45,14 +48,19 @@ pub(super) struct Situation<'a> {
 
 impl Situation<'_> {
     pub fn is_mixed(&self) -> bool {
-        let some_take_turns = has_verdict(self.pairs, Verdict::TimeSliced) || self.untraced.is_notable;
+        let some_take_turns =
+            has_verdict(self.pairs, Verdict::TimeSliced) || self.untraced.is_notable;
         has_verdict(self.pairs, Verdict::Concurrent) && some_take_turns
     }
 
     pub fn no_work(&self) -> Wording {
-        let is_traced =
-            self.gpu.processes.iter().any(|process| process.gpu_bounds.is_some() || !process.lost.is_empty());
-        let is_known = self.gpu.lost.covered(self.window) == 0 && self.gpu.traced.covered(self.window) > 0;
+        let is_traced = self
+            .gpu
+            .processes
+            .iter()
+            .any(|process| process.gpu_bounds.is_some() || !process.lost.is_empty());
+        let is_known =
+            self.gpu.lost.covered(self.window) == 0 && self.gpu.traced.covered(self.window) > 0;
 
         if is_traced && !is_known {
             Wording::new("No kernel is known in this range.", "")
@@ -71,7 +79,10 @@ impl Situation<'_> {
     pub fn no_overlap(&self) -> Wording {
         let [only] = *self.working else {
             return Wording::new(
-                format!("The {} processes never had kernels in flight at once.", self.working.len()),
+                format!(
+                    "The {} processes never had kernels in flight at once.",
+                    self.working.len()
+                ),
                 "",
             );
         };
@@ -81,7 +92,10 @@ impl Situation<'_> {
             return Wording::new(format!("Only {} ran traced kernels.", process.title), "");
         }
 
-        Wording::new(format!("Only {} ran kernels.", process.title), self.what_switches_say_of(only))
+        Wording::new(
+            format!("Only {} ran kernels.", process.title),
+            self.what_switches_say_of(only),
+        )
     }
 
     /// For the only process with kernels, while no untraced one is known to have held the GPU.
@@ -90,7 +104,9 @@ impl Situation<'_> {
 
         // A recorder sees the switches of its traced processes only, and an MPS server's turns hide its other clients.
         let process = &self.gpu.processes[only];
-        if self.timeline.source(process.source()).is_recording() || process.membership.client().is_some() {
+        if self.timeline.source(process.source()).is_recording()
+            || process.membership.client().is_some()
+        {
             return NOTHING;
         }
 
@@ -101,7 +117,8 @@ impl Situation<'_> {
             return NOTHING;
         }
 
-        let watched = Intervals::covering(all_turns.bounds()).without(&self.gpu.lost_turns_or_sources);
+        let watched =
+            Intervals::covering(all_turns.bounds()).without(&self.gpu.lost_turns_or_sources);
         if watched.covered(work) == work.duration() {
             "Context switches show no other process on the GPU."
         } else {
@@ -120,10 +137,21 @@ impl Situation<'_> {
             duration(held_by(neighbours))
         );
 
-        let mut wording = Wording::new(headline, "Context switches show the GPU passing between them.");
-        match neighbours.iter().map(|neighbour| neighbour.held_during_kernels).fold(0, Ns::saturating_add) {
-            0 => wording.add_reason("Those turns fell between the traced kernels, and are not idle time."),
-            time => wording.add_reason(&format!("The traced kernels' bars include {} of those turns.", duration(time))),
+        let mut wording = Wording::new(
+            headline,
+            "Context switches show the GPU passing between them.",
+        );
+        match neighbours
+            .iter()
+            .map(|neighbour| neighbour.held_during_kernels)
+            .fold(0, Ns::saturating_add)
+        {
+            0 => wording
+                .add_reason("Those turns fell between the traced kernels, and are not idle time."),
+            time => wording.add_reason(&format!(
+                "The traced kernels' bars include {} of those turns.",
+                duration(time)
+            )),
         }
         if evidence == Evidence::Inferred {
             wording.add_reason("The switches name other pids than the trace, so they were matched by their timing.");
@@ -133,10 +161,18 @@ impl Situation<'_> {
 
     /// `most` is the pair with the most overlap.
     pub fn overlapping(&self, most: &Pair) -> Wording {
-        let mut wording = if self.is_mixed() { self.mixed() } else { self.alike(most) };
+        let mut wording = if self.is_mixed() {
+            self.mixed()
+        } else {
+            self.alike(most)
+        };
 
-        let [a, b] = most.overlap.pair.map(|process| &self.gpu.processes[process]);
-        let [shift_of_a, shift_of_b] = [a, b].map(|process| self.timeline.sources[&process.source()].alignment.shift);
+        let [a, b] = most
+            .overlap
+            .pair
+            .map(|process| &self.gpu.processes[process]);
+        let [shift_of_a, shift_of_b] =
+            [a, b].map(|process| self.timeline.sources[&process.source()].alignment.shift);
         if most.verdict != Verdict::Unknown && shift_of_a != shift_of_b {
             wording.add_reason("The overlap rests on your offset.");
         }
@@ -149,7 +185,10 @@ impl Situation<'_> {
                 true => "is not known to share their server",
                 false => "nothing says how",
             };
-            wording.add_reason(&format!("{} overlaps too, but {doubt}.", self.gpu.processes[doubtful].title));
+            wording.add_reason(&format!(
+                "{} overlaps too, but {doubt}.",
+                self.gpu.processes[doubtful].title
+            ));
         }
         wording
     }
@@ -161,14 +200,26 @@ impl Situation<'_> {
         let likely = likely(self.weakest_evidence(most.verdict));
 
         let is_pair = processes.len() == 2;
-        let overlap = if is_pair { most.overlap.total } else { self.activity.overlap.covered(self.window) };
+        let overlap = if is_pair {
+            most.overlap.total
+        } else {
+            self.activity.overlap.covered(self.window)
+        };
         let overlap = duration(overlap);
         let headline = match most.verdict {
-            Verdict::Concurrent if is_pair => format!("{subject} {likely}ran together for {}.", self.together_text()),
+            Verdict::Concurrent if is_pair => format!(
+                "{subject} {likely}ran together for {}.",
+                self.together_text()
+            ),
             Verdict::Concurrent => {
-                format!("{subject} {likely}ran together, two or more at once for {}.", self.together_text())
+                format!(
+                    "{subject} {likely}ran together, two or more at once for {}.",
+                    self.together_text()
+                )
             }
-            Verdict::TimeSliced => format!("{subject} {likely}took turns, though their kernels overlap for {overlap}."),
+            Verdict::TimeSliced => {
+                format!("{subject} {likely}took turns, though their kernels overlap for {overlap}.")
+            }
             _ if is_pair => format!("{subject} both had kernels in flight for {overlap}."),
             _ => format!("{subject} had kernels in flight, two or more at once for {overlap}."),
         };
@@ -176,7 +227,10 @@ impl Situation<'_> {
         let mut wording = Wording::new(headline, "");
         if !is_pair {
             let names = self.names(&most.overlap.pair);
-            wording.add_reason(&format!("{names} overlap most, both in flight for {}.", duration(most.overlap.total)));
+            wording.add_reason(&format!(
+                "{names} overlap most, both in flight for {}.",
+                duration(most.overlap.total)
+            ));
         }
         wording.add_reason(&most.reason);
         wording
@@ -187,13 +241,21 @@ impl Situation<'_> {
         let mut outsiders = self.processes_with(Verdict::TimeSliced);
         outsiders.retain(|process| groups.iter().all(|group| !group.contains(process)));
         if self.untraced.is_notable {
-            outsiders.extend(self.untraced.main_neighbours().iter().map(|neighbour| neighbour.process));
+            outsiders.extend(
+                self.untraced
+                    .main_neighbours()
+                    .iter()
+                    .map(|neighbour| neighbour.process),
+            );
         }
 
         let likely_together = likely(self.weakest_evidence(Verdict::Concurrent));
         let time = self.together_text();
         let together = match &groups[..] {
-            [only] => format!("{} {likely_together}ran together for {time}", self.names(only)),
+            [only] => format!(
+                "{} {likely_together}ran together for {time}",
+                self.names(only)
+            ),
             _ => {
                 let names: Vec<_> = groups.iter().map(|group| self.names(group)).collect();
                 format!(
@@ -207,13 +269,20 @@ impl Situation<'_> {
         let likely_in_turns = likely(self.weakest_evidence(Verdict::TimeSliced));
         let in_turns = match outsiders.is_empty() {
             true => format!("the groups {likely_in_turns}took turns"),
-            false => format!("{} {likely_in_turns}took turns with them", self.names(&outsiders)),
+            false => format!(
+                "{} {likely_in_turns}took turns with them",
+                self.names(&outsiders)
+            ),
         };
 
         let mut wording = Wording::new(format!("{together}, and {in_turns}."), "");
         for verdict in [Verdict::Concurrent, Verdict::TimeSliced] {
             if let Some(pair) = self.pairs.iter().find(|pair| pair.verdict == verdict) {
-                wording.add_reason(&format!("{}: {}", self.names(&pair.overlap.pair), pair.reason));
+                wording.add_reason(&format!(
+                    "{}: {}",
+                    self.names(&pair.overlap.pair),
+                    pair.reason
+                ));
             }
         }
         wording
@@ -222,20 +291,29 @@ impl Situation<'_> {
     /// Adds what the headline leaves out, and what puts it in doubt.
     pub fn with_caveats(&self, mut wording: Wording, verdict: Verdict) -> Wording {
         let headline_names_neighbours = verdict == Verdict::TimeSliced && self.pairs.is_empty();
-        let named_count = if headline_names_neighbours { self.untraced.main_neighbours().len() } else { 0 };
+        let named_count = if headline_names_neighbours {
+            self.untraced.main_neighbours().len()
+        } else {
+            0
+        };
         let unnamed = &self.untraced.neighbours[named_count..];
         if !unnamed.is_empty() {
             let names = self.neighbour_names(unnamed);
             let held = duration(held_by(unnamed));
             let remark = self.why_neighbours_do_not_count();
-            wording.add_reason(&format!("{names}, not traced, held the GPU for {held}{remark}."));
+            wording.add_reason(&format!(
+                "{names}, not traced, held the GPU for {held}{remark}."
+            ));
         }
 
         let lost = self.gpu.lost.covered(self.window);
         if lost > 0 {
             let has_survivors = self.gpu.lost.shared_time(&self.activity.busy, self.window) > 0;
             let extent = if has_survivors { "partly lost" } else { "lost" };
-            wording.add_reason(&format!("Data is {extent} for {}, which is not counted as idle.", duration(lost)));
+            wording.add_reason(&format!(
+                "Data is {extent} for {}, which is not counted as idle.",
+                duration(lost)
+            ));
         }
         wording
     }
@@ -256,7 +334,11 @@ impl Situation<'_> {
     fn together_text(&self) -> String {
         let together = &self.activity.together;
         let may_be_less = together.disputed.covered(self.window) > 0;
-        let may_be_more = self.gpu.processes.iter().any(|process| process.lost.covered(self.window) > 0);
+        let may_be_more = self
+            .gpu
+            .processes
+            .iter()
+            .any(|process| process.lost.covered(self.window) > 0);
 
         let bound = match (may_be_less, may_be_more) {
             (true, true) => "roughly ",
@@ -273,7 +355,9 @@ impl Situation<'_> {
             return None;
         }
         let explained = self.processes_with(most.verdict);
-        self.processes_with(Verdict::Unknown).into_iter().find(|process| !explained.contains(process))
+        self.processes_with(Verdict::Unknown)
+            .into_iter()
+            .find(|process| !explained.contains(process))
     }
 
     fn processes_with(&self, verdict: Verdict) -> Vec<usize> {
@@ -284,7 +368,10 @@ impl Situation<'_> {
 
     fn weakest_evidence(&self, verdict: Verdict) -> Evidence {
         let pairs = self.pairs.iter().filter(|pair| pair.verdict == verdict);
-        pairs.map(|pair| pair.evidence).min().unwrap_or(Evidence::Recorded)
+        pairs
+            .map(|pair| pair.evidence)
+            .min()
+            .unwrap_or(Evidence::Recorded)
     }
 
     /// `a and b`, `Of 5 processes, a and b`, `All 16 processes`, `9 of 16 processes`
@@ -302,20 +389,33 @@ impl Situation<'_> {
         if processes.len() > MOST_NAMES {
             return counted(processes.len(), "process");
         }
-        let titles: Vec<_> = processes.iter().map(|&process| self.gpu.processes[process].title.as_str()).collect();
+        let titles: Vec<_> = processes
+            .iter()
+            .map(|&process| self.gpu.processes[process].title.as_str())
+            .collect();
         listed(&titles)
     }
 
     fn neighbour_names(&self, neighbours: &[UntracedNeighbour]) -> String {
-        let processes: Vec<_> = neighbours.iter().map(|neighbour| neighbour.process).collect();
+        let processes: Vec<_> = neighbours
+            .iter()
+            .map(|neighbour| neighbour.process)
+            .collect();
         self.names(&processes)
     }
 }
 
 fn held_by(neighbours: &[UntracedNeighbour]) -> Ns {
-    neighbours.iter().map(|neighbour| neighbour.held).fold(0, Ns::saturating_add)
+    neighbours
+        .iter()
+        .map(|neighbour| neighbour.held)
+        .fold(0, Ns::saturating_add)
 }
 
 fn likely(evidence: Evidence) -> &'static str {
-    if evidence == Evidence::Inferred { "likely " } else { "" }
+    if evidence == Evidence::Inferred {
+        "likely "
+    } else {
+        ""
+    }
 }

@@ -15,7 +15,12 @@ pub struct IdleTime {
     pub longest: Option<Span>,
 }
 
-pub(super) fn idle_time(traced: &Intervals, occupied: &Intervals, copies: &Intervals, window: Span) -> IdleTime {
+pub(super) fn idle_time(
+    traced: &Intervals,
+    occupied: &Intervals,
+    copies: &Intervals,
+    window: Span,
+) -> IdleTime {
     let mut idle = IdleTime::default();
     let mut copy_cursor = copies.cursor();
 
@@ -25,7 +30,9 @@ pub(super) fn idle_time(traced: &Intervals, occupied: &Intervals, copies: &Inter
             let copying = copy_cursor.covered(gap);
             idle.copies_only += copying;
 
-            if copying < DIVIDING_COPY_TIME && !is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration()) {
+            if copying < DIVIDING_COPY_TIME
+                && !is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration())
+            {
                 idle.consider_as_longest(gap);
             } else if gap.duration() > idle.longest.map_or(0, Span::duration) {
                 copies.for_each_gap(gap, |part| idle.consider_as_longest(part));

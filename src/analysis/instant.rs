@@ -19,26 +19,47 @@ pub struct InFlight {
 impl InFlight {
     /// `launch 5.00 µs · wait 1.20 ms · run 13.6 ms`
     pub fn times_text(&self) -> String {
-        let before = self.launch_and_wait.map_or("launch not recorded".into(), |(launch, wait)| {
-            format!("launch {} · wait {}", duration(launch), duration(wait))
-        });
+        let before = self
+            .launch_and_wait
+            .map_or("launch not recorded".into(), |(launch, wait)| {
+                format!("launch {} · wait {}", duration(launch), duration(wait))
+            });
         format!(
             "{before} · run {}{}",
             duration(self.span.duration()),
-            if self.is_switched_out { " · switched out now" } else { "" }
+            if self.is_switched_out {
+                " · switched out now"
+            } else {
+                ""
+            }
         )
     }
 }
 
 /// Every kernel and whole graph in flight, by GPU, process and stream. It takes a search for each row.
 pub fn in_flight_at(analysis: &Analysis, time: Ns) -> Vec<InFlight> {
-    let (timeline, instant, mut found) = (&analysis.timeline, Span::new(time, time.saturating_add(1)), Vec::new());
+    let (timeline, instant, mut found) = (
+        &analysis.timeline,
+        Span::new(time, time.saturating_add(1)),
+        Vec::new(),
+    );
     for (gpu, (described, activity)) in timeline.gpus.iter().zip(&analysis.activity).enumerate() {
-        for (process, tracks) in described.processes.iter().map(|process| &process.tracks).enumerate() {
-            for &track in tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
+        for (process, tracks) in described
+            .processes
+            .iter()
+            .map(|process| &process.tracks)
+            .enumerate()
+        {
+            for &track in tracks
+                .iter()
+                .filter(|&&track| timeline.track(track).is_work())
+            {
                 timeline.for_each_event(track, instant, |event, row, span| {
-                    let call = activity.launches[process].finder(timeline)(row.correlations[event.index as usize]);
-                    let launch_and_wait = call.map(|call| (call.duration(), wait_after(call, span)));
+                    let call = activity.launches[process].finder(timeline)(
+                        row.correlations[event.index as usize],
+                    );
+                    let launch_and_wait =
+                        call.map(|call| (call.duration(), wait_after(call, span)));
                     let is_switched_out = activity.switched_out[process].covered(instant) > 0;
                     found.extend(span.contains(time).then_some(InFlight {
                         gpu,

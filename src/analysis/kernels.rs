@@ -30,8 +30,7 @@ pub struct KernelRow {
 
 impl KernelRow {
     /// What a table says if the total of any row has the mark.
-    pub const CLIPPED_NOTE: &str =
-        "* The range cuts a run. The total counts only the part inside; the other figures are of whole runs.";
+    pub const CLIPPED_NOTE: &str = "* The range cuts a run. The total counts only the part inside; the other figures are of whole runs.";
 
     pub fn total_text(&self) -> String {
         let mark = if self.is_clipped { "*" } else { "" };
@@ -53,18 +52,29 @@ pub fn kernel_rows(timeline: &Timeline, window: Span) -> Vec<KernelRow> {
         .enumerate()
         .flat_map(|(index, gpu)| (0..gpu.processes.len()).map(move |process| (index, process)))
         .collect();
-    let mut rows: Vec<_> =
-        places.into_par_iter().flat_map_iter(|(gpu, process)| rows_of(timeline, gpu, process, window)).collect();
+    let mut rows: Vec<_> = places
+        .into_par_iter()
+        .flat_map_iter(|(gpu, process)| rows_of(timeline, gpu, process, window))
+        .collect();
     rows.sort_by_key(|row| (std::cmp::Reverse(row.total), row.longest));
     rows
 }
 
-fn rows_of(timeline: &Timeline, gpu: usize, index: usize, window: Span) -> impl Iterator<Item = KernelRow> {
+fn rows_of(
+    timeline: &Timeline,
+    gpu: usize,
+    index: usize,
+    window: Span,
+) -> impl Iterator<Item = KernelRow> {
     let window = timeline.within_extract_of(&timeline.gpus[gpu], window);
     let process = &timeline.gpus[gpu].processes[index];
     let (id, source) = (process.source(), timeline.source(process.source()));
     let mut by_name = FxHashMap::default();
-    for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
+    for &track in process
+        .tracks
+        .iter()
+        .filter(|&&track| timeline.track(track).is_work())
+    {
         timeline.for_each_event(track, window, |event, row, span| {
             let event_type = source.event_type(row.types[event.index as usize]);
             if event_type.kind == EventKind::Kernel {
@@ -79,25 +89,35 @@ fn rows_of(timeline: &Timeline, gpu: usize, index: usize, window: Span) -> impl 
             }
         });
     }
-    by_name.into_iter().map(move |(name, Runs { mut durations, inside, longest })| {
-        let count = durations.len();
-        let sum: i128 = durations.iter().map(|&duration| i128::from(duration)).sum();
-        let [min, median, p99] = [0, 50, 99].map(|percent| percentile(&mut durations, percent).unwrap_or(0));
-        let mean = ((sum + count as i128 / 2) / count as i128) as Ns;
-        KernelRow {
-            gpu,
-            process: index,
-            source: id,
+    by_name.into_iter().map(
+        move |(
             name,
-            count: count as u64,
-            total: inside,
-            is_clipped: i128::from(inside) < sum && inside < Ns::MAX,
-            mean,
-            min,
-            median,
-            p99,
-            max: longest.0,
-            longest: longest.1,
-        }
-    })
+            Runs {
+                mut durations,
+                inside,
+                longest,
+            },
+        )| {
+            let count = durations.len();
+            let sum: i128 = durations.iter().map(|&duration| i128::from(duration)).sum();
+            let [min, median, p99] =
+                [0, 50, 99].map(|percent| percentile(&mut durations, percent).unwrap_or(0));
+            let mean = ((sum + count as i128 / 2) / count as i128) as Ns;
+            KernelRow {
+                gpu,
+                process: index,
+                source: id,
+                name,
+                count: count as u64,
+                total: inside,
+                is_clipped: i128::from(inside) < sum && inside < Ns::MAX,
+                mean,
+                min,
+                median,
+                p99,
+                max: longest.0,
+                longest: longest.1,
+            }
+        },
+    )
 }

@@ -16,18 +16,34 @@ struct CallRow {
 
 impl Launches {
     pub(super) fn new(timeline: &Timeline, process: &Process) -> Self {
-        let ProcessKey::Traced { source, process } = process.key else { return Self::default() };
+        let ProcessKey::Traced { source, process } = process.key else {
+            return Self::default();
+        };
         let mut rows = Vec::new();
         // Its CPU lanes are under one of its GPUs only, and launch for all.
         for (index, track) in (0..).zip(&timeline.source(source).tracks) {
-            let is_ours = track.key.process == Some(process) && matches!(track.key.kind, TrackKind::Calls { .. });
-            for (row, correlations) in track.rows.iter().map(|row| &row.correlations).enumerate().filter(|_| is_ours) {
+            let is_ours = track.key.process == Some(process)
+                && matches!(track.key.kind, TrackKind::Calls { .. });
+            for (row, correlations) in track
+                .rows
+                .iter()
+                .map(|row| &row.correlations)
+                .enumerate()
+                .filter(|_| is_ours)
+            {
                 let order = (!correlations.is_sorted()).then(|| {
                     let mut order: Vec<_> = (0..correlations.len() as u32).collect();
                     order.sort_by_key(|&call| correlations[call as usize]);
                     order
                 });
-                rows.push(CallRow { track: TrackRef { source, track: index }, row, order });
+                rows.push(CallRow {
+                    track: TrackRef {
+                        source,
+                        track: index,
+                    },
+                    row,
+                    order,
+                });
             }
         }
         Self(rows)
@@ -49,14 +65,20 @@ impl Launches {
         };
         let mut rows: Vec<_> = self.0.iter().map(place).collect();
         move |correlation| {
-            rows.iter_mut().filter(|_| correlation != 0).find_map(|(row, order, offset, rank)| {
-                let (count, index_of) =
-                    (row.correlations.len(), |rank: usize| order.map_or(rank, |order| order[rank] as usize));
-                *rank = search_from(*rank, count, |rank| row.correlations[index_of(rank)] < correlation);
-                let index =
-                    (*rank < count).then(|| index_of(*rank)).filter(|&index| row.correlations[index] == correlation)?;
-                Some(row.spans.get(index).shifted(*offset))
-            })
+            rows.iter_mut()
+                .filter(|_| correlation != 0)
+                .find_map(|(row, order, offset, rank)| {
+                    let (count, index_of) = (row.correlations.len(), |rank: usize| {
+                        order.map_or(rank, |order| order[rank] as usize)
+                    });
+                    *rank = search_from(*rank, count, |rank| {
+                        row.correlations[index_of(rank)] < correlation
+                    });
+                    let index = (*rank < count)
+                        .then(|| index_of(*rank))
+                        .filter(|&index| row.correlations[index] == correlation)?;
+                    Some(row.spans.get(index).shifted(*offset))
+                })
         }
     }
 }
@@ -76,18 +98,28 @@ pub fn links_of(timeline: &Timeline, selected: EventRef) -> Links {
         return Links::default();
     }
     let mut found = Vec::new();
-    for (index, track) in
-        event.source.tracks.iter().enumerate().filter(|(_, track)| track.key.process == event.track.key.process)
+    for (index, track) in event
+        .source
+        .tracks
+        .iter()
+        .enumerate()
+        .filter(|(_, track)| track.key.process == event.track.key.process)
     {
         let is_other_side = match track.key.kind {
             TrackKind::Calls { .. } => !is_call,
             TrackKind::Work(_) | TrackKind::Transfers(_) => is_call,
             _ => false,
         };
-        let reference = TrackRef { source: selected.track.source, track: index as u32 };
+        let reference = TrackRef {
+            source: selected.track.source,
+            track: index as u32,
+        };
         for (row_index, row) in track.rows.iter().enumerate().filter(|_| is_other_side) {
-            let same =
-                row.correlations.iter().enumerate().filter(|&(_, &correlation)| correlation == event.correlation);
+            let same = row
+                .correlations
+                .iter()
+                .enumerate()
+                .filter(|&(_, &correlation)| correlation == event.correlation);
             found.extend(same.map(|(index, _)| EventRef {
                 track: reference,
                 row: row_index as u32,
@@ -97,8 +129,14 @@ pub fn links_of(timeline: &Timeline, selected: EventRef) -> Links {
     }
     found.sort_by_key(|&other| timeline.event(other).span.start);
     if is_call {
-        Links { call: Some(selected), launched: found }
+        Links {
+            call: Some(selected),
+            launched: found,
+        }
     } else {
-        Links { call: found.first().copied(), launched: vec![selected] }
+        Links {
+            call: found.first().copied(),
+            launched: vec![selected],
+        }
     }
 }

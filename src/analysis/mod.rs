@@ -71,13 +71,33 @@ pub struct Analysis {
 impl Analysis {
     pub fn new(sources: &Sources, declarations: &Declarations) -> Self {
         let timeline = harmonize(sources, declarations);
-        let activity: Vec<_> = timeline.gpus.par_iter().map(|gpu| activity_of(&timeline, gpu)).collect();
+        let activity: Vec<_> = timeline
+            .gpus
+            .par_iter()
+            .map(|gpu| activity_of(&timeline, gpu))
+            .collect();
         let caps = timeline.gpus.iter().map(CapStack::new).collect();
-        let judge =
-            |(gpu, activity)| judge::judge(&timeline, gpu, activity, timeline.within_extract_of(gpu, Span::ALL));
+        let judge = |(gpu, activity)| {
+            judge::judge(
+                &timeline,
+                gpu,
+                activity,
+                timeline.within_extract_of(gpu, Span::ALL),
+            )
+        };
         let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
-        let roles = if timeline.runs.is_empty() { Vec::new() } else { roles::role_names(&timeline) };
-        Self { timeline, activity, caps, sharing, roles }
+        let roles = if timeline.runs.is_empty() {
+            Vec::new()
+        } else {
+            roles::role_names(&timeline)
+        };
+        Self {
+            timeline,
+            activity,
+            caps,
+            sharing,
+            roles,
+        }
     }
 }
 

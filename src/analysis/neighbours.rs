@@ -29,7 +29,11 @@ pub struct NeighbourCost {
 impl NeighbourCost {
     /// Says so where the cost may be a third process's.
     pub fn neighbour_text(&self, gpu: &Gpu) -> String {
-        let others = if 2 * self.with_others >= self.beside.count { " and others" } else { "" };
+        let others = if 2 * self.with_others >= self.beside.count {
+            " and others"
+        } else {
+            ""
+        };
         format!("{}{others}", gpu.processes[self.neighbour].title)
     }
 
@@ -80,14 +84,20 @@ pub(super) fn neighbour_costs(
     let mut overlap = activity.overlap.cursor();
     let mut neighbour_turns = activity.neighbour_turns.cursor();
     let mut company = Vec::new();
-    for &track in process.tracks.iter().filter(|&&track| timeline.track(track).is_work()) {
+    for &track in process
+        .tracks
+        .iter()
+        .filter(|&&track| timeline.track(track).is_work())
+    {
         timeline.for_each_event(track, window, |event, row, span| {
             let (type_id, length) = (row.types[event.index as usize], span.duration());
             if length == 0 || source.event_type(type_id).kind != EventKind::Kernel {
                 return;
             }
             let runs = by_type.entry(type_id).or_default();
-            let shared = overlap.covered(span).saturating_add(neighbour_turns.covered(span));
+            let shared = overlap
+                .covered(span)
+                .saturating_add(neighbour_turns.covered(span));
             if shared == 0 && unknown.covered(span) == 0 {
                 runs.alone.push(length);
             }
@@ -95,11 +105,14 @@ pub(super) fn neighbour_costs(
             company.clear();
             if shared >= half {
                 company.extend(
-                    rivals.iter_mut().filter_map(|(other, busy)| (busy.covered(span) >= half).then_some(*other)),
+                    rivals
+                        .iter_mut()
+                        .filter_map(|(other, busy)| (busy.covered(span) >= half).then_some(*other)),
                 );
             }
             for &other in &company {
-                let beside = &mut runs.beside.entry(other).or_default()[usize::from(company.len() > 1)];
+                let beside =
+                    &mut runs.beside.entry(other).or_default()[usize::from(company.len() > 1)];
                 beside.durations.push(length);
                 beside.longest = beside.longest.max(Some((length, event)));
             }
@@ -108,21 +121,55 @@ pub(super) fn neighbour_costs(
     let mut costs = Vec::new();
     for (type_id, mut runs) in by_type {
         let alone = Distribution::of(&mut runs.alone);
-        for (neighbour, [Beside { mut durations, longest }, crowded]) in runs.beside {
-            let crowded = if (durations.len() as u64) < FEWEST_RUNS { crowded } else { Beside::default() };
-            let Some((most, longest)) = longest.max(crowded.longest) else { continue };
+        for (
+            neighbour,
+            [
+                Beside {
+                    mut durations,
+                    longest,
+                },
+                crowded,
+            ],
+        ) in runs.beside
+        {
+            let crowded = if (durations.len() as u64) < FEWEST_RUNS {
+                crowded
+            } else {
+                Beside::default()
+            };
+            let Some((most, longest)) = longest.max(crowded.longest) else {
+                continue;
+            };
             let with_others = crowded.durations.len() as u64;
             durations.extend(crowded.durations);
-            let extent =
-                runs.alone.iter().chain(&durations).fold((most, most), |(min, max), &run| (min.min(run), max.max(run)));
-            let histograms = [&runs.alone, &durations].map(|durations| histogram(durations, extent));
-            let cost =
-                |beside| NeighbourCost { type_id, neighbour, alone, beside, with_others, histograms, extent, longest };
+            let extent = runs
+                .alone
+                .iter()
+                .chain(&durations)
+                .fold((most, most), |(min, max), &run| {
+                    (min.min(run), max.max(run))
+                });
+            let histograms =
+                [&runs.alone, &durations].map(|durations| histogram(durations, extent));
+            let cost = |beside| NeighbourCost {
+                type_id,
+                neighbour,
+                alone,
+                beside,
+                with_others,
+                histograms,
+                extent,
+                longest,
+            };
             costs.extend(Distribution::of(&mut durations).map(cost));
         }
     }
     costs.sort_by_key(|cost| {
-        (-cost.beside.median.saturating_mul(cost.beside.count as Ns), cost.type_id.0, cost.neighbour)
+        (
+            -cost.beside.median.saturating_mul(cost.beside.count as Ns),
+            cost.type_id.0,
+            cost.neighbour,
+        )
     });
     costs
 }
@@ -130,10 +177,18 @@ pub(super) fn neighbour_costs(
 /// The neighbour that costs most, and the ratio of the medians over the kernels with enough runs, weighted by time.
 pub(super) fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(usize, f64)> {
     let mut times = BTreeMap::<usize, (f64, f64)>::new();
-    for (cost, slowdown) in costs.iter().filter_map(|cost| Some((cost, cost.slowdown()?))) {
-        let (beside, (in_all, if_alone)) =
-            (cost.beside.count as f64 * cost.beside.median as f64, times.entry(cost.neighbour).or_default());
+    for (cost, slowdown) in costs
+        .iter()
+        .filter_map(|cost| Some((cost, cost.slowdown()?)))
+    {
+        let (beside, (in_all, if_alone)) = (
+            cost.beside.count as f64 * cost.beside.median as f64,
+            times.entry(cost.neighbour).or_default(),
+        );
         (*in_all, *if_alone) = (*in_all + beside, *if_alone + beside / slowdown);
     }
-    times.into_iter().map(|(neighbour, (beside, alone))| (neighbour, beside / alone)).max_by(|a, b| a.1.total_cmp(&b.1))
+    times
+        .into_iter()
+        .map(|(neighbour, (beside, alone))| (neighbour, beside / alone))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }

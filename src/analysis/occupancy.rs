@@ -12,22 +12,31 @@ pub struct SmDemand {
 impl SmDemand {
     /// Absent where the shape, the GPU's size or its generation's limits are not known.
     pub fn of(shape: LaunchShape, gpu: &GpuInfo) -> Option<Self> {
-        let sm_count = u16::try_from(gpu.sm_count?).ok().filter(|_| gpu.sm_noun() == "SMs")?;
+        let sm_count = u16::try_from(gpu.sm_count?)
+            .ok()
+            .filter(|_| gpu.sm_noun() == "SMs")?;
         let at_most_all = |sms: u64| sms.min(sm_count.into()) as u16;
         let per_sm = blocks_per_sm(shape, gpu.capability?)?;
-        (shape.blocks() > 0)
-            .then(|| Self { packed: at_most_all(shape.blocks().div_ceil(per_sm)), spread: at_most_all(shape.blocks()) })
+        (shape.blocks() > 0).then(|| Self {
+            packed: at_most_all(shape.blocks().div_ceil(per_sm)),
+            spread: at_most_all(shape.blocks()),
+        })
     }
 
     /// `12 to 108 SMs`
     pub fn text(self) -> String {
         let Self { packed, spread } = self;
-        if packed == spread { crate::model::text::counted(packed, "SM") } else { format!("{packed} to {spread} SMs") }
+        if packed == spread {
+            crate::model::text::counted(packed, "SM")
+        } else {
+            format!("{packed} to {spread} SMs")
+        }
     }
 }
 
 fn blocks_per_sm(shape: LaunchShape, capability: (u32, u32)) -> Option<u64> {
-    let blocks = SmResources::of_sm(capability)?.room_for(SmResources::of_block(shape, capability)?);
+    let blocks =
+        SmResources::of_sm(capability)?.room_for(SmResources::of_block(shape, capability)?);
     // A block that cannot fit did not run, so its numbers are wrong.
     (blocks > 0).then_some(blocks.into())
 }
@@ -47,8 +56,22 @@ mod tests {
 
     #[test]
     fn demand_reads_as_one_number_or_a_range() {
-        assert_eq!(SmDemand { packed: 1, spread: 1 }.text(), "1 SM");
-        assert_eq!(SmDemand { packed: 12, spread: 108 }.text(), "12 to 108 SMs");
+        assert_eq!(
+            SmDemand {
+                packed: 1,
+                spread: 1
+            }
+            .text(),
+            "1 SM"
+        );
+        assert_eq!(
+            SmDemand {
+                packed: 12,
+                spread: 108
+            }
+            .text(),
+            "12 to 108 SMs"
+        );
     }
 
     /// The values are those that NVIDIA's `cuda_occupancy.h` computes.
@@ -77,27 +100,59 @@ mod tests {
 
     #[test]
     fn registers_limit_whole_warps_in_each_quarter_of_an_sm() {
-        for (warps, registers) in (1..=32_u32).flat_map(|warps| (1..=255_u32).map(move |registers| (warps, registers)))
+        for (warps, registers) in
+            (1..=32_u32).flat_map(|warps| (1..=255_u32).map(move |registers| (warps, registers)))
         {
             let in_quarter = 16_384 / (32 * registers).next_multiple_of(256);
             let expected = (4 * in_quarter / warps).min(64 / warps).min(32);
-            assert_eq!(blocks_per_sm(shape(1, (32 * warps, registers, 0)), (8, 0)).unwrap_or(0), u64::from(expected));
+            assert_eq!(
+                blocks_per_sm(shape(1, (32 * warps, registers, 0)), (8, 0)).unwrap_or(0),
+                u64::from(expected)
+            );
         }
     }
 
     #[test]
     fn demand_is_a_range_within_the_gpu_and_absent_without_its_inputs() {
-        let gpu = GpuInfo { sm_count: Some(108), capability: Some((8, 0)), ..GpuInfo::default() };
-        let demand =
-            |blocks| SmDemand::of(shape(blocks, (256, 32, 0)), &gpu).map(|demand| (demand.packed, demand.spread));
+        let gpu = GpuInfo {
+            sm_count: Some(108),
+            capability: Some((8, 0)),
+            ..GpuInfo::default()
+        };
+        let demand = |blocks| {
+            SmDemand::of(shape(blocks, (256, 32, 0)), &gpu)
+                .map(|demand| (demand.packed, demand.spread))
+        };
         assert_eq!(
             [0, 4, 100, 865, u32::MAX].map(demand),
-            [None, Some((1, 4)), Some((13, 100)), Some((108, 108)), Some((108, 108))]
+            [
+                None,
+                Some((1, 4)),
+                Some((13, 100)),
+                Some((108, 108)),
+                Some((108, 108))
+            ]
         );
         let plain = shape(4, (256, 32, 0));
-        for shape in [LaunchShape { registers: None, ..plain }, shape(4, (0, 32, 0)), shape(4, (256, 32, 1 << 20))] {
+        for shape in [
+            LaunchShape {
+                registers: None,
+                ..plain
+            },
+            shape(4, (0, 32, 0)),
+            shape(4, (256, 32, 1 << 20)),
+        ] {
             assert_eq!(SmDemand::of(shape, &gpu), None);
         }
-        assert_eq!(SmDemand::of(plain, &GpuInfo { capability: Some((6, 1)), ..gpu }), None);
+        assert_eq!(
+            SmDemand::of(
+                plain,
+                &GpuInfo {
+                    capability: Some((6, 1)),
+                    ..gpu
+                }
+            ),
+            None
+        );
     }
 }

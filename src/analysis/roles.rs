@@ -19,26 +19,57 @@ pub(super) fn role_names(timeline: &Timeline) -> Vec<Vec<String>> {
     let mut names: Vec<Vec<_>> = timeline
         .gpus
         .iter()
-        .map(|gpu| gpu.processes.iter().map(|process| name_of(timeline, process)).collect())
+        .map(|gpu| {
+            gpu.processes
+                .iter()
+                .map(|process| name_of(timeline, process))
+                .collect()
+        })
         .collect();
     let mut working = vec![0; timeline.runs.len()];
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (index, gpu) in timeline.gpus.iter().enumerate().filter(|(_, gpu)| gpu.processes.iter().any(has_work)) {
+    for (index, gpu) in timeline
+        .gpus
+        .iter()
+        .enumerate()
+        .filter(|(_, gpu)| gpu.processes.iter().any(has_work))
+    {
         working[gpu.run] += 1;
-        for (process, own) in gpu.processes.iter().enumerate().filter(|(_, process)| has_work(process)) {
+        for (process, own) in gpu
+            .processes
+            .iter()
+            .enumerate()
+            .filter(|(_, process)| has_work(process))
+        {
             let key = (names[index][process].clone(), working[gpu.run] - 1);
-            groups.entry(key).or_default().push((gpu.run, own.rank, own.pid, index, process));
+            groups
+                .entry(key)
+                .or_default()
+                .push((gpu.run, own.rank, own.pid, index, process));
         }
     }
     for ((name, position), mut members) in groups {
         members.sort_unstable();
-        let (mut roles, place) =
-            (Vec::new(), working.iter().any(|&gpus| gpus > 1).then(|| format!(", GPU {position}")));
+        let (mut roles, place) = (
+            Vec::new(),
+            working
+                .iter()
+                .any(|&gpus| gpus > 1)
+                .then(|| format!(", GPU {position}")),
+        );
         for run in members.chunk_by(|a, b| a.0 == b.0) {
-            let kernels =
-                run.iter().map(|&(.., gpu, process)| kernel_names(timeline, &timeline.gpus[gpu].processes[process]));
-            for (&(.., gpu, process), role) in run.iter().zip(cast(&mut roles, run[0].0, kernels.collect())) {
-                let number = if role == 0 { String::new() } else { format!(" #{}", role + 1) };
+            let kernels = run.iter().map(|&(.., gpu, process)| {
+                kernel_names(timeline, &timeline.gpus[gpu].processes[process])
+            });
+            for (&(.., gpu, process), role) in
+                run.iter()
+                    .zip(cast(&mut roles, run[0].0, kernels.collect()))
+            {
+                let number = if role == 0 {
+                    String::new()
+                } else {
+                    format!(" #{}", role + 1)
+                };
                 names[gpu][process] = format!("{name}{number}{}", place.as_deref().unwrap_or(""));
             }
         }
@@ -56,19 +87,34 @@ fn name_of(timeline: &Timeline, process: &Process) -> String {
 }
 
 fn kernel_names<'a>(timeline: &'a Timeline, process: &Process) -> BTreeSet<&'a str> {
-    let tracks = process.tracks.iter().map(|&track| timeline.track(track)).filter(|track| track.is_work());
-    let types: rustc_hash::FxHashSet<_> = tracks.flat_map(|track| &track.rows).flat_map(|row| &row.types).collect();
+    let tracks = process
+        .tracks
+        .iter()
+        .map(|&track| timeline.track(track))
+        .filter(|track| track.is_work());
+    let types: rustc_hash::FxHashSet<_> = tracks
+        .flat_map(|track| &track.rows)
+        .flat_map(|row| &row.types)
+        .collect();
     let source = timeline.source(process.source());
-    types.into_iter().map(|&id| source.names.full(source.event_type(id).name)).collect()
+    types
+        .into_iter()
+        .map(|&id| source.names.full(source.event_type(id).name))
+        .collect()
 }
 
 /// Gives each process of a run the free role whose kernels are most like its own, or else a new one.
-fn cast<'a>(roles: &mut Vec<Role<'a>>, run: usize, processes: Vec<BTreeSet<&'a str>>) -> Vec<usize> {
+fn cast<'a>(
+    roles: &mut Vec<Role<'a>>,
+    run: usize,
+    processes: Vec<BTreeSet<&'a str>>,
+) -> Vec<usize> {
     let mut pairs = Vec::new();
     for (process, own) in processes.iter().enumerate() {
         let first = process.saturating_sub(MOST_CANDIDATES / 2);
         for (role, known) in roles.iter().enumerate().skip(first).take(MOST_CANDIDATES) {
-            let likeness = 1_000 * own.intersection(&known.kernels).count() / own.union(&known.kernels).count().max(1);
+            let likeness = 1_000 * own.intersection(&known.kernels).count()
+                / own.union(&known.kernels).count().max(1);
             pairs.push((std::cmp::Reverse(likeness), process, role));
         }
     }

@@ -18,7 +18,8 @@ pub fn runs_like(timeline: &Timeline, selected: EventRef) -> Runs {
     let event = timeline.event(selected);
     let mut durations = Vec::new();
     for track in timeline.tracks().filter(|&track| {
-        track.source == selected.track.source && timeline.track(track).key.process == event.track.key.process
+        track.source == selected.track.source
+            && timeline.track(track).key.process == event.track.key.process
     }) {
         timeline.for_each_event(track, Span::ALL, |other, row, span| {
             let other = event.source.event_type(row.types[other.index as usize]);
@@ -28,8 +29,19 @@ pub fn runs_like(timeline: &Timeline, selected: EventRef) -> Runs {
         });
     }
     let own = event.span.duration();
-    let extent = durations.iter().fold((own, own), |(min, max), &duration| (min.min(duration), max.max(duration)));
-    let (count, bins, median) =
-        (durations.len(), histogram(&durations, extent), percentile(&mut durations, 50).unwrap_or(own));
-    Runs { count, median, extent, bins, own_bin: binning(extent)(own) }
+    let extent = durations.iter().fold((own, own), |(min, max), &duration| {
+        (min.min(duration), max.max(duration))
+    });
+    let (count, bins, median) = (
+        durations.len(),
+        histogram(&durations, extent),
+        percentile(&mut durations, 50).unwrap_or(own),
+    );
+    Runs {
+        count,
+        median,
+        extent,
+        bins,
+        own_bin: binning(extent)(own),
+    }
 }

@@ -19,16 +19,33 @@ impl NameFilter {
         let test = Self::test_for(query);
         let of_source = |source: &crate::model::Source| {
             let mut known = FxHashMap::default();
-            let accepts =
-                |name| *known.entry(name).or_insert_with(|| test(source.names.full(name), source.names.short(name)));
-            source.event_types.iter().map(|event_type| event_type.name).map(accepts).collect()
+            let accepts = |name| {
+                *known
+                    .entry(name)
+                    .or_insert_with(|| test(source.names.full(name), source.names.short(name)))
+            };
+            source
+                .event_types
+                .iter()
+                .map(|event_type| event_type.name)
+                .map(accepts)
+                .collect()
         };
-        Self { types: timeline.sources.iter().map(|(&id, placed)| (id, of_source(&placed.source))).collect() }
+        Self {
+            types: timeline
+                .sources
+                .iter()
+                .map(|(&id, placed)| (id, of_source(&placed.source)))
+                .collect(),
+        }
     }
 
     /// Judges a full name and its short form.
     pub fn test_for(query: &str) -> impl Fn(&str, &str) -> bool + '_ {
-        let exact = query.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let exact = query
+            .trim()
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
         let words: Vec<_> = query.split_whitespace().map(str::to_lowercase).collect();
         move |full, short| match exact {
             Some(name) => name == full || name == short,
@@ -63,20 +80,39 @@ pub struct Matches {
 impl Matches {
     pub fn find(timeline: &Timeline, query: &str) -> Self {
         let filter = NameFilter::new(timeline, query);
-        let places = timeline
-            .tracks()
-            .flat_map(|track| (0..timeline.track(track).rows.len() as u32).map(move |row| (track, row)));
+        let places = timeline.tracks().flat_map(|track| {
+            (0..timeline.track(track).rows.len() as u32).map(move |row| (track, row))
+        });
         let search = |(track, number): (TrackRef, u32)| {
-            let (row, accepts) = (&timeline.track(track).rows[number as usize], filter.for_source(track.source));
+            let (row, accepts) = (
+                &timeline.track(track).rows[number as usize],
+                filter.for_source(track.source),
+            );
             let mut matched = MatchedRow::default();
-            for (index, _) in row.types.iter().enumerate().filter(|&(_, &type_id)| accepts(type_id)) {
+            for (index, _) in row
+                .types
+                .iter()
+                .enumerate()
+                .filter(|&(_, &type_id)| accepts(type_id))
+            {
                 matched.spans.push(row.spans.get(index));
                 matched.indexes.push(index as u32);
             }
-            (!matched.indexes.is_empty()).then(|| ((track, number), (matched, timeline.offset(track.source))))
+            (!matched.indexes.is_empty())
+                .then(|| ((track, number), (matched, timeline.offset(track.source))))
         };
-        let rows: FxHashMap<_, _> = places.collect::<Vec<_>>().into_par_iter().filter_map(search).collect();
-        Self { count: rows.values().map(|(matched, _)| matched.indexes.len()).sum(), rows }
+        let rows: FxHashMap<_, _> = places
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .filter_map(search)
+            .collect();
+        Self {
+            count: rows
+                .values()
+                .map(|(matched, _)| matched.indexes.len())
+                .sum(),
+            rows,
+        }
     }
 
     pub fn in_row(&self, track: TrackRef, row: u32) -> Option<&MatchedRow> {
@@ -85,28 +121,61 @@ impl Matches {
 
     /// Its place among the matches, if it is one.
     pub fn position(&self, start: Ns, event: EventRef) -> Option<usize> {
-        self.in_row(event.track, event.row)?.indexes.binary_search(&event.index).ok()?;
-        Some(self.around(|key| key < (start, Some(event))).map(|(before, _)| before).sum())
+        self.in_row(event.track, event.row)?
+            .indexes
+            .binary_search(&event.index)
+            .ok()?;
+        Some(
+            self.around(|key| key < (start, Some(event)))
+                .map(|(before, _)| before)
+                .sum(),
+        )
     }
 
     /// The match after or before `from`, going round at the ends. A time alone lies before the events that start then.
     pub fn step(&self, from: Key, is_next: bool) -> Option<EventRef> {
         let nearest = |from: Key| match is_next {
-            true => self.around(|key| key <= from).filter_map(|(_, [_, after])| after).min(),
-            false => self.around(|key| key < from).filter_map(|(_, [before, _])| before).max(),
+            true => self
+                .around(|key| key <= from)
+                .filter_map(|(_, [_, after])| after)
+                .min(),
+            false => self
+                .around(|key| key < from)
+                .filter_map(|(_, [before, _])| before)
+                .max(),
         };
-        nearest(from).or_else(|| nearest((if is_next { Ns::MIN } else { Ns::MAX }, None)))?.1
+        nearest(from)
+            .or_else(|| nearest((if is_next { Ns::MIN } else { Ns::MAX }, None)))?
+            .1
     }
 
     /// For each row, how many of its matches are before a place, and those on either side of that.
-    fn around(&self, is_before: impl Fn(Key) -> bool) -> impl Iterator<Item = (usize, [Option<Key>; 2])> {
-        self.rows.iter().map(move |(&(track, row), (matched, offset))| {
-            let key = |at: usize| {
-                (matched.spans.start(at) + offset, Some(EventRef { track, row, index: matched.indexes[at] }))
-            };
-            let count = search_from(0, matched.indexes.len(), |at| is_before(key(at)));
-            (count, [count.checked_sub(1).map(key), (count < matched.indexes.len()).then(|| key(count))])
-        })
+    fn around(
+        &self,
+        is_before: impl Fn(Key) -> bool,
+    ) -> impl Iterator<Item = (usize, [Option<Key>; 2])> {
+        self.rows
+            .iter()
+            .map(move |(&(track, row), (matched, offset))| {
+                let key = |at: usize| {
+                    (
+                        matched.spans.start(at) + offset,
+                        Some(EventRef {
+                            track,
+                            row,
+                            index: matched.indexes[at],
+                        }),
+                    )
+                };
+                let count = search_from(0, matched.indexes.len(), |at| is_before(key(at)));
+                (
+                    count,
+                    [
+                        count.checked_sub(1).map(key),
+                        (count < matched.indexes.len()).then(|| key(count)),
+                    ],
+                )
+            })
     }
 }
 
@@ -116,7 +185,9 @@ type Key = (Ns, Option<EventRef>);
 mod tests {
     use super::*;
     use crate::harmonize::harmonize;
-    use crate::model::{Detail, EventKind, EventType, ProcessInfo, SourceBuilder, TrackKey, TrackKind};
+    use crate::model::{
+        Detail, EventKind, EventType, ProcessInfo, SourceBuilder, TrackKey, TrackKind,
+    };
     use crate::testing::{seeded, spans};
     use proptest::prelude::*;
 

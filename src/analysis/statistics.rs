@@ -24,7 +24,10 @@ pub struct Tally {
 
 impl Tally {
     fn add(&mut self, other: Self) {
-        *self = Self { count: self.count + other.count, sum: self.sum.saturating_add(other.sum) };
+        *self = Self {
+            count: self.count + other.count,
+            sum: self.sum.saturating_add(other.sum),
+        };
     }
 }
 
@@ -104,19 +107,28 @@ impl GpuStatistics {
 
     /// What goes before a share of `whole`.
     pub fn bound_of_share(&self) -> &'static str {
-        if self.lost_of_whole > 0 { "at least " } else { "" }
+        if self.lost_of_whole > 0 {
+            "at least "
+        } else {
+            ""
+        }
     }
 
     pub fn total(&self, of: impl Fn(&ProcessStatistics) -> Tally) -> Tally {
         let mut total = Tally::default();
-        self.processes.iter().for_each(|process| total.add(of(process)));
+        self.processes
+            .iter()
+            .for_each(|process| total.add(of(process)));
         total
     }
 }
 
 /// Parallel to the timeline's GPUs.
 pub fn statistics(analysis: &Analysis, window: Span) -> Vec<GpuStatistics> {
-    (0..analysis.activity.len()).into_par_iter().map(|gpu| gpu_statistics(analysis, gpu, window)).collect()
+    (0..analysis.activity.len())
+        .into_par_iter()
+        .map(|gpu| gpu_statistics(analysis, gpu, window))
+        .collect()
 }
 
 fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatistics {
@@ -124,19 +136,27 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     let gpu = &timeline.gpus[index];
     let window = timeline.within_extract_of(gpu, window);
 
-    let transfers =
-        |process: &Process| union_of(timeline, &process.tracks, |kind| matches!(kind, TrackKind::Transfers(_)));
+    let transfers = |process: &Process| {
+        union_of(timeline, &process.tracks, |kind| {
+            matches!(kind, TrackKind::Transfers(_))
+        })
+    };
     let copies: Vec<_> = gpu.processes.par_iter().map(transfers).collect();
-    let of_process = |(process, copies)| process_statistics(analysis, (index, process), copies, window);
+    let of_process =
+        |(process, copies)| process_statistics(analysis, (index, process), copies, window);
     let mut processes: Vec<_> = copies.par_iter().enumerate().map(of_process).collect();
     let copies = Intervals::union(&copies.iter().map(|copies| (copies, 0)).collect::<Vec<_>>());
-    let hides_processes =
-        gpu.processes.iter().zip(&activity.processes).any(|(process, busy)| process.is_mixed && !busy.is_empty());
+    let hides_processes = gpu
+        .processes
+        .iter()
+        .zip(&activity.processes)
+        .any(|(process, busy)| process.is_mixed && !busy.is_empty());
     let span = activity.span_in(window);
     let whole = activity.whole_of(window);
 
     for interval in activity.alone.touching(whole) {
-        processes[activity.owner(interval)].alone += activity.alone.get(interval).clipped(whole).duration();
+        processes[activity.owner(interval)].alone +=
+            activity.alone.get(interval).clipped(whole).duration();
     }
 
     // Lost time shows as such where nothing is known to have run, and where a process may not have been alone.
@@ -153,7 +173,10 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
         idle: idle_time(&gpu.traced, &activity.occupied, &copies, whole),
         lost: gpu.lost.covered(window),
         lost_of_whole: lost_and_empty + maybe_alone,
-        longest_overlap: activity.overlap.longest(window).filter(|_| !hides_processes),
+        longest_overlap: activity
+            .overlap
+            .longest(window)
+            .filter(|_| !hides_processes),
         copying: copies.covered(window),
         copy_overlap: copies.shared_time(&activity.busy, window),
         holders: holders(timeline, gpu, whole),
@@ -174,16 +197,25 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
     let mut turns = BTreeMap::<_, Vec<Span>>::new();
     for &track in &gpu.residencies {
-        let TrackKind::Residency { pid, .. } = timeline.track(track).key.kind else { continue };
+        let TrackKind::Residency { pid, .. } = timeline.track(track).key.kind else {
+            continue;
+        };
         let process = gpu.holder_of(track);
         timeline.for_each_event(track, window, |_, _, span| {
-            turns.entry((pid, process)).or_default().push(span.clipped(window));
+            turns
+                .entry((pid, process))
+                .or_default()
+                .push(span.clipped(window));
         });
     }
 
     let mut holders = Vec::new();
     for ((pid, process), spans) in turns {
-        holders.push(Holder { pid, process, turns: tally_once(spans) });
+        holders.push(Holder {
+            pid,
+            process,
+            turns: tally_once(spans),
+        });
     }
     holders.sort_by_key(|holder| -holder.turns.sum);
     holders
@@ -198,7 +230,10 @@ fn tally_once(mut turns: Vec<Span>) -> Tally {
     for turn in turns {
         let is_new = turn.start >= counted_until;
         let uncounted = (turn.end - turn.start.max(counted_until)).max(0);
-        tally.add(Tally { count: u64::from(is_new), sum: uncounted });
+        tally.add(Tally {
+            count: u64::from(is_new),
+            sum: uncounted,
+        });
         counted_until = counted_until.max(turn.end);
     }
     tally
@@ -210,7 +245,11 @@ fn process_statistics(
     copies: &Intervals,
     window: Span,
 ) -> ProcessStatistics {
-    let (timeline, activity, gpu) = (&analysis.timeline, &analysis.activity[gpu], &analysis.timeline.gpus[gpu]);
+    let (timeline, activity, gpu) = (
+        &analysis.timeline,
+        &analysis.activity[gpu],
+        &analysis.timeline.gpus[gpu],
+    );
     let (process, busy) = (&gpu.processes[index], &activity.processes[index]);
     let excuses = time_not_starved(analysis, busy, process, copies);
     let (streams, (waits, neighbours)) = rayon::join(
@@ -240,7 +279,11 @@ fn process_statistics(
         neighbours,
         ..ProcessStatistics::default()
     };
-    for &track in process.tracks.iter().filter(|&&track| timeline.track(track).key.gpu.is_some()) {
+    for &track in process
+        .tracks
+        .iter()
+        .filter(|&&track| timeline.track(track).key.gpu.is_some())
+    {
         let source = timeline.source(track.source);
         timeline.for_each_event(track, window, |event, row, span| {
             let tally = match source.event_type(row.types[event.index as usize]).kind {
@@ -250,7 +293,10 @@ fn process_statistics(
                 EventKind::Memset => &mut totals.memsets,
                 EventKind::Call | EventKind::Range | EventKind::Residency => return,
             };
-            tally.add(Tally { count: 1, sum: span.clipped(window).duration() });
+            tally.add(Tally {
+                count: 1,
+                sum: span.clipped(window).duration(),
+            });
         });
     }
     totals
@@ -258,7 +304,12 @@ fn process_statistics(
 
 /// A process that copies, or waits for its own work on another GPU, is not waiting for its CPU. Nor is it known to be
 /// where its data is lost.
-fn time_not_starved(analysis: &Analysis, own: &Intervals, process: &Process, copies: &Intervals) -> Intervals {
+fn time_not_starved(
+    analysis: &Analysis,
+    own: &Intervals,
+    process: &Process,
+    copies: &Intervals,
+) -> Intervals {
     let mut parts = vec![copies, &process.lost];
     for (gpu, activity) in analysis.timeline.gpus.iter().zip(&analysis.activity) {
         for (other, busy) in gpu.processes.iter().zip(&activity.processes) {

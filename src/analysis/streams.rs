@@ -16,21 +16,41 @@ pub struct StreamStatistics {
     pub pairs: Vec<Overlap>,
 }
 
-pub(super) fn stream_statistics(timeline: &Timeline, process: &Process, window: Span) -> StreamStatistics {
-    let tracks: Vec<_> = process.tracks.iter().copied().filter(|&track| timeline.track(track).is_work()).collect();
+pub(super) fn stream_statistics(
+    timeline: &Timeline,
+    process: &Process,
+    window: Span,
+) -> StreamStatistics {
+    let tracks: Vec<_> = process
+        .tracks
+        .iter()
+        .copied()
+        .filter(|&track| timeline.track(track).is_work())
+        .collect();
     if tracks.len() < 2 {
         return StreamStatistics::default();
     }
     let offset = timeline.offset(process.source());
     let merged = |&track: &TrackRef| match &timeline.track(track).rows[..] {
         [only] => Cow::Borrowed(&only.spans),
-        rows => Cow::Owned(Intervals::union(&rows.iter().map(|row| (&row.spans, 0)).collect::<Vec<_>>())),
+        rows => Cow::Owned(Intervals::union(
+            &rows.iter().map(|row| (&row.spans, 0)).collect::<Vec<_>>(),
+        )),
     };
-    let (busy, window) = (tracks.iter().map(merged).collect::<Vec<_>>(), window.shifted(-offset));
-    let (mut pairs, overlap) = overlaps(&busy.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window);
-    pairs.iter_mut().for_each(|pair| pair.longest = pair.longest.shifted(offset));
+    let (busy, window) = (
+        tracks.iter().map(merged).collect::<Vec<_>>(),
+        window.shifted(-offset),
+    );
+    let (mut pairs, overlap) =
+        overlaps(&busy.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window);
+    pairs
+        .iter_mut()
+        .for_each(|pair| pair.longest = pair.longest.shifted(offset));
     StreamStatistics {
-        streams: tracks.into_iter().zip(busy.iter().map(|busy| busy.covered(window))).collect(),
+        streams: tracks
+            .into_iter()
+            .zip(busy.iter().map(|busy| busy.covered(window)))
+            .collect(),
         overlap,
         pairs,
     }

@@ -10,13 +10,19 @@ use crate::model::{Evidence, SourceId, Span, TrackRef, sms_under_cap};
 impl Summary {
     pub(crate) fn new(analysis: &Analysis, window: Span) -> Self {
         let (timeline, statistics) = (&analysis.timeline, statistics(analysis, window));
-        let gpus = statistics.iter().enumerate().filter_map(|(gpu, statistics)| gpu_summary(analysis, gpu, statistics));
+        let gpus = statistics
+            .iter()
+            .enumerate()
+            .filter_map(|(gpu, statistics)| gpu_summary(analysis, gpu, statistics));
         Self {
             schema: 1,
             sources: timeline.sources.values().map(source_summary).collect(),
             gpus: gpus.collect(),
             mps_servers: timeline.servers.iter().map(server_summary).collect(),
-            findings: findings(analysis, &statistics, window).into_iter().map(finding).collect(),
+            findings: findings(analysis, &statistics, window)
+                .into_iter()
+                .map(finding)
+                .collect(),
         }
     }
 }
@@ -34,8 +40,16 @@ fn source_summary(placed: &Placed) -> SourceSummary {
         },
         warnings: warning_summaries(placed),
         series_off: source.observed.series_off.iter().cloned().collect(),
-        remote_clock_ahead_ns: source.observed.remote_clock.as_ref().map(|clock| clock.ahead),
-        remote_clock_error_ns: source.observed.remote_clock.as_ref().map(|clock| clock.error),
+        remote_clock_ahead_ns: source
+            .observed
+            .remote_clock
+            .as_ref()
+            .map(|clock| clock.ahead),
+        remote_clock_error_ns: source
+            .observed
+            .remote_clock
+            .as_ref()
+            .map(|clock| clock.error),
     }
 }
 
@@ -44,7 +58,10 @@ fn warning_summaries(placed: &Placed) -> Vec<WarningSummary> {
     let mut summaries: Vec<WarningSummary> = Vec::new();
     for warning in placed.warnings() {
         let kind = warning.kind.key();
-        let cause = CauseSummary { count: warning.count, message: warning.message.clone() };
+        let cause = CauseSummary {
+            count: warning.count,
+            message: warning.message.clone(),
+        };
 
         match summaries.iter_mut().find(|summary| summary.kind == kind) {
             Some(summary) => {
@@ -63,13 +80,23 @@ fn warning_summaries(placed: &Placed) -> Vec<WarningSummary> {
     summaries
 }
 
-fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) -> Option<GpuSummary> {
+fn gpu_summary(
+    analysis: &Analysis,
+    index: usize,
+    statistics: &GpuStatistics,
+) -> Option<GpuSummary> {
     let (timeline, gpu) = (&analysis.timeline, &analysis.timeline.gpus[index]);
-    let is_traced = gpu.processes.iter().any(|process| process.gpu_bounds.is_some());
+    let is_traced = gpu
+        .processes
+        .iter()
+        .any(|process| process.gpu_bounds.is_some());
     if !is_traced
         && gpu.lost.is_empty()
         && gpu.counters.is_empty()
-        && gpu.processes.iter().all(|process| process.lifetime.is_none())
+        && gpu
+            .processes
+            .iter()
+            .all(|process| process.lifetime.is_none())
     {
         return None;
     }
@@ -83,11 +110,19 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
         },
         mps: process.membership.client().map(|client| ClientSummary {
             cap_percent: client.cap.map(|cap| cap.percent),
-            cap_sms: gpu.info.sm_count.zip(client.cap).map(|(total, cap)| sms_under_cap(total, cap.percent)),
+            cap_sms: gpu
+                .info
+                .sm_count
+                .zip(client.cap)
+                .map(|(total, cap)| sms_under_cap(total, cap.percent)),
             evidence: client.evidence,
             cap_evidence: client.cap.map_or(Evidence::None, |cap| cap.evidence),
         }),
-        outside_mps: if let Membership::Outside { evidence, .. } = process.membership { Some(evidence) } else { None },
+        outside_mps: if let Membership::Outside { evidence, .. } = process.membership {
+            Some(evidence)
+        } else {
+            None
+        },
         first_seen_ns: process.lifetime.map(|lifetime| lifetime.start),
         last_seen_ns: process.lifetime.map(|lifetime| lifetime.end),
         counters: counter_summaries(timeline, &process.counters, &totals.counters),
@@ -96,7 +131,11 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
     let mut untraced = Vec::new();
     for neighbour in &statistics.sharing.untraced.neighbours {
         let process = &gpu.processes[neighbour.process];
-        untraced.push(UntracedSummary { pid: process.pid, name: process.name.clone(), held_ns: neighbour.held });
+        untraced.push(UntracedSummary {
+            pid: process.pid,
+            name: process.name.clone(),
+            held_ns: neighbour.held,
+        });
     }
 
     // Such processes come last, so leaving them out moves no index in `pairs`.
@@ -110,7 +149,10 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
         work: work_summary(is_traced, statistics.busy, |of| statistics.total(of)),
         span_ns: is_traced.then(|| statistics.span.map_or(0, |span| span.duration())),
         overlap_ns: statistics.overlap.filter(|_| is_traced),
-        sharing: SharingSummary { verdict: statistics.sharing.verdict, evidence: statistics.sharing.evidence },
+        sharing: SharingSummary {
+            verdict: statistics.sharing.verdict,
+            evidence: statistics.sharing.evidence,
+        },
         together_ns: statistics.sharing.together.filter(|_| is_traced),
         is_mixed: statistics.sharing.is_mixed,
         untraced,
@@ -118,7 +160,10 @@ fn gpu_summary(analysis: &Analysis, index: usize, statistics: &GpuStatistics) ->
             .map(|pair| PairSummary {
                 processes: pair.overlap.pair,
                 overlap_ns: pair.overlap.total,
-                sharing: SharingSummary { verdict: pair.verdict, evidence: pair.evidence },
+                sharing: SharingSummary {
+                    verdict: pair.verdict,
+                    evidence: pair.evidence,
+                },
             })
             .collect(),
         idle_ns: is_traced.then_some(statistics.idle.total),
@@ -153,12 +198,20 @@ fn counter_summaries(
     summaries
 }
 
-fn work_summary(is_traced: bool, busy: i64, total: impl Fn(fn(&ProcessStatistics) -> Tally) -> Tally) -> WorkSummary {
+fn work_summary(
+    is_traced: bool,
+    busy: i64,
+    total: impl Fn(fn(&ProcessStatistics) -> Tally) -> Tally,
+) -> WorkSummary {
     if !is_traced {
         return WorkSummary::default();
     }
-    let [kernels, graphs, copies, memsets] =
-        [total(|p| p.kernels), total(|p| p.graphs), total(|p| p.copies), total(|p| p.memsets)];
+    let [kernels, graphs, copies, memsets] = [
+        total(|p| p.kernels),
+        total(|p| p.graphs),
+        total(|p| p.copies),
+        total(|p| p.memsets),
+    ];
     WorkSummary {
         kernel_count: Some(kernels.count),
         kernel_sum_ns: Some(kernels.sum),
@@ -182,7 +235,10 @@ fn server_summary(server: &Server) -> ServerSummary {
 }
 
 fn stretch(span: Span) -> Stretch {
-    Stretch { start_ns: span.start, end_ns: span.end }
+    Stretch {
+        start_ns: span.start,
+        end_ns: span.end,
+    }
 }
 
 fn finding(insight: Insight) -> Finding {
@@ -198,7 +254,11 @@ fn finding(insight: Insight) -> Finding {
 fn use_summary(timeline: &Timeline, totals: &ProcessStatistics, has_ceiling: bool) -> UseSummary {
     let stream = |&(track, busy_ns): &(TrackRef, i64)| {
         let track = timeline.track(track);
-        Some(StreamSummary { id: track.key.kind.stream()?.id, priority: track.priority, busy_ns })
+        Some(StreamSummary {
+            id: track.key.kind.stream()?.id,
+            priority: track.priority,
+            busy_ns,
+        })
     };
     let capped = totals.demand.filter(|_| has_ceiling);
     UseSummary {

@@ -334,7 +334,9 @@ pub struct StreamSummary {
 /// Writes 50 rather than 50.0.
 fn shortest<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
     match *value {
-        Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e15 => serializer.serialize_i64(whole as i64),
+        Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e15 => {
+            serializer.serialize_i64(whole as i64)
+        }
         other => other.serialize(serializer),
     }
 }

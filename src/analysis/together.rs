@@ -28,13 +28,17 @@ impl Together {
         let groups = concurrent_groups(pairs);
         let is_all_concurrent = pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent);
         if is_all_concurrent && gpu.residencies.is_empty() && gpu.lost_turns_or_sources.is_empty() {
-            return Self { time: activity.overlap.clone(), disputed: Intervals::default() };
+            return Self {
+                time: activity.overlap.clone(),
+                disputed: Intervals::default(),
+            };
         }
 
         let mut times = Vec::new();
         let mut disputes = Vec::new();
         for group in &groups {
-            let own_turns = Intervals::any_of(group.iter().map(|&process| &activity.resident[process]));
+            let own_turns =
+                Intervals::any_of(group.iter().map(|&process| &activity.resident[process]));
             let off_gpu = time_off_gpu(gpu, activity, &own_turns);
             let time = several_in_flight(activity, group).without(&off_gpu);
 
@@ -42,16 +46,25 @@ impl Together {
             disputes.push(unconfirmed.intersection(&time_open_to_others(gpu, activity, group)));
             times.push(time);
         }
-        Self { time: Arc::new(Intervals::any_of(&times)), disputed: Intervals::any_of(&disputes) }
+        Self {
+            time: Arc::new(Intervals::any_of(&times)),
+            disputed: Intervals::any_of(&disputes),
+        }
     }
 }
 
 /// The processes that concurrent pairs join, each group in ascending order.
 pub(super) fn concurrent_groups(pairs: &[Pair]) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    for pair in pairs.iter().filter(|pair| pair.verdict == Verdict::Concurrent) {
+    for pair in pairs
+        .iter()
+        .filter(|pair| pair.verdict == Verdict::Concurrent)
+    {
         let [a, b] = pair.overlap.pair;
-        if groups.iter().any(|group| group.binary_search(&a).is_ok() && group.binary_search(&b).is_ok()) {
+        if groups
+            .iter()
+            .any(|group| group.binary_search(&a).is_ok() && group.binary_search(&b).is_ok())
+        {
             continue;
         }
 
@@ -69,7 +82,10 @@ pub(super) fn concurrent_groups(pairs: &[Pair]) -> Vec<Vec<usize>> {
 }
 
 fn several_in_flight(activity: &GpuActivity, group: &[usize]) -> Intervals {
-    let sets: Vec<_> = group.iter().map(|&process| &*activity.processes[process]).collect();
+    let sets: Vec<_> = group
+        .iter()
+        .map(|&process| &*activity.processes[process])
+        .collect();
 
     let mut several = Intervals::default();
     let mut in_flight = 0;
@@ -87,7 +103,9 @@ fn several_in_flight(activity: &GpuActivity, group: &[usize]) -> Intervals {
 /// Between a group's turns, and in anyone else's.
 fn time_off_gpu(gpu: &Gpu, activity: &GpuActivity, own_turns: &Intervals) -> Intervals {
     // Without turns of its own, any but an untraced neighbour's could be the group's.
-    let Some(first_to_last) = own_turns.bounds() else { return activity.neighbour_turns.clone() };
+    let Some(first_to_last) = own_turns.bounds() else {
+        return activity.neighbour_turns.clone();
+    };
 
     let watched = Intervals::covering([first_to_last]).without(&gpu.lost_turns_or_sources);
     Intervals::any_of([&watched, &activity.all_turns]).without(own_turns)

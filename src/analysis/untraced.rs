@@ -55,7 +55,11 @@ pub struct UntracedNeighbour {
 impl UntracedNeighbour {
     /// A desktop counts only by the time that it takes from kernels.
     fn counted(&self) -> Ns {
-        if self.is_desktop { self.held_during_kernels } else { self.held }
+        if self.is_desktop {
+            self.held_during_kernels
+        } else {
+            self.held
+        }
     }
 }
 
@@ -88,26 +92,42 @@ impl Untraced {
 
         let is_notable = is_at_least(against_whole, NOTABLE_PERCENT, whole.duration())
             || is_at_least(against_busy, NOTABLE_PERCENT, activity.busy.covered(whole));
-        Self { neighbours, is_notable }
+        Self {
+            neighbours,
+            is_notable,
+        }
     }
 
     /// Those worth naming.
     pub fn main_neighbours(&self) -> &[UntracedNeighbour] {
-        let most = self.neighbours.first().map_or(0, UntracedNeighbour::counted);
-        let count = self.neighbours.partition_point(|other| is_at_least(other.counted(), MENTIONED_PERCENT, most));
+        let most = self
+            .neighbours
+            .first()
+            .map_or(0, UntracedNeighbour::counted);
+        let count = self
+            .neighbours
+            .partition_point(|other| is_at_least(other.counted(), MENTIONED_PERCENT, most));
         &self.neighbours[..count]
     }
 
     pub fn has_uncounted_turns(&self) -> bool {
-        self.neighbours.iter().any(|neighbour| neighbour.counted() < neighbour.held)
+        self.neighbours
+            .iter()
+            .any(|neighbour| neighbour.counted() < neighbour.held)
     }
 
     pub fn held_by(&self, process: usize) -> Ns {
-        self.neighbours.iter().find(|neighbour| neighbour.process == process).map_or(0, |neighbour| neighbour.held)
+        self.neighbours
+            .iter()
+            .find(|neighbour| neighbour.process == process)
+            .map_or(0, |neighbour| neighbour.held)
     }
 }
 
 fn is_desktop(process: &Process) -> bool {
-    let program = process.short_name().and_then(|name| name.rsplit('\\').next()?.split(' ').next());
-    process.is_graphics_only || program.is_some_and(|name| DESKTOP_PROGRAMS.contains(&&*name.to_lowercase()))
+    let program = process
+        .short_name()
+        .and_then(|name| name.rsplit('\\').next()?.split(' ').next());
+    process.is_graphics_only
+        || program.is_some_and(|name| DESKTOP_PROGRAMS.contains(&&*name.to_lowercase()))
 }

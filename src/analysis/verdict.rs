@@ -67,8 +67,14 @@ impl Sharing {
     /// `likely concurrent`
     pub fn text(&self) -> String {
         if self.is_mixed {
-            let is_guess = self.pairs.iter().any(|pair| pair.evidence == Evidence::Inferred);
-            return format!("{}partly concurrent, partly time-sliced", if is_guess { "likely " } else { "" });
+            let is_guess = self
+                .pairs
+                .iter()
+                .any(|pair| pair.evidence == Evidence::Inferred);
+            return format!(
+                "{}partly concurrent, partly time-sliced",
+                if is_guess { "likely " } else { "" }
+            );
         }
 
         match (self.verdict, self.evidence) {
@@ -83,13 +89,23 @@ impl Sharing {
 
     /// Whether all time with several processes in flight is concurrency.
     pub fn is_all_together(&self) -> bool {
-        !self.pairs.is_empty() && self.pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent)
+        !self.pairs.is_empty()
+            && self
+                .pairs
+                .iter()
+                .all(|pair| pair.verdict == Verdict::Concurrent)
     }
 
     /// What the time in which processes ran at once may be called.
     pub fn together_noun(&self) -> &'static str {
-        let is_guess = |pair: &Pair| pair.verdict == Verdict::Concurrent && pair.evidence == Evidence::Inferred;
-        if self.pairs.iter().any(is_guess) { "likely together" } else { "together" }
+        let is_guess = |pair: &Pair| {
+            pair.verdict == Verdict::Concurrent && pair.evidence == Evidence::Inferred
+        };
+        if self.pairs.iter().any(is_guess) {
+            "likely together"
+        } else {
+            "together"
+        }
     }
 
     /// What the rest of the overlap may be called.

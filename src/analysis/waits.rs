@@ -32,16 +32,29 @@ pub(super) fn waits(
     window: Span,
 ) -> Option<Waits> {
     let (launches, busy): (&Launches, _) = (&activity.launches[index], &activity.processes[index]);
-    if timeline.source(process.source()).warnings.has(WarningKind::ClocksDisagree) {
+    if timeline
+        .source(process.source())
+        .warnings
+        .has(WarningKind::ClocksDisagree)
+    {
         return None;
     }
     let (bursts, mut call_of) = (busy.touching(window), launches.finder(timeline));
     let (mut in_busy, mut other_work) = (busy.cursor(), other_work.cursor());
     // For each stretch of busy time, when the first call for a kernel that opens it returned.
-    let (mut waits, mut launched) = (Vec::new(), vec![Ns::MAX; if launches.is_empty() { 0 } else { bursts.len() }]);
-    for &track in process.tracks.iter().filter(|&&track| !launches.is_empty() && timeline.track(track).is_work()) {
+    let (mut waits, mut launched) = (
+        Vec::new(),
+        vec![Ns::MAX; if launches.is_empty() { 0 } else { bursts.len() }],
+    );
+    for &track in process
+        .tracks
+        .iter()
+        .filter(|&&track| !launches.is_empty() && timeline.track(track).is_work())
+    {
         timeline.for_each_event(track, window, |event, row, span| {
-            let Some(call) = call_of(row.correlations[event.index as usize]) else { return };
+            let Some(call) = call_of(row.correlations[event.index as usize]) else {
+                return;
+            };
             waits.push(wait_after(call, span));
             let burst = in_busy.count_before(span.start);
             if bursts.contains(&burst) && busy.start(burst) == span.start {
@@ -52,18 +65,33 @@ pub(super) fn waits(
     let median_wait = percentile(&mut waits, 50)?;
     drop(waits);
     let (mut gaps, mut longest_gap) = (Vec::new(), None::<(Ns, Span)>);
-    let work_end_before_extract = process.original.as_ref().and_then(|original| original.earlier_work_end);
-    let work_end_before_extract = work_end_before_extract.map(|end| end + timeline.offset(process.source()));
-    for (burst, launched) in bursts.zip(launched).filter(|&(_, launched)| launched < Ns::MAX) {
-        let previous_end = if burst > 0 { Some(busy.get(burst - 1).end) } else { work_end_before_extract };
-        let Some(previous_end) = previous_end else { continue };
+    let work_end_before_extract = process
+        .original
+        .as_ref()
+        .and_then(|original| original.earlier_work_end);
+    let work_end_before_extract =
+        work_end_before_extract.map(|end| end + timeline.offset(process.source()));
+    for (burst, launched) in bursts
+        .zip(launched)
+        .filter(|&(_, launched)| launched < Ns::MAX)
+    {
+        let previous_end = if burst > 0 {
+            Some(busy.get(burst - 1).end)
+        } else {
+            work_end_before_extract
+        };
+        let Some(previous_end) = previous_end else {
+            continue;
+        };
 
         let gap = Span::new(previous_end, busy.get(burst).start);
         let starved = gap.clipped(Span::new(Ns::MIN, launched)).clipped(window);
         let time = starved.duration() - other_work.covered(starved);
         if time > 0 && gap.duration() <= LONGEST_STARVATION {
             gaps.push(time);
-            longest_gap = longest_gap.filter(|(longest, _)| *longest >= time).or(Some((time, starved)));
+            longest_gap = longest_gap
+                .filter(|(longest, _)| *longest >= time)
+                .or(Some((time, starved)));
         }
     }
     Some(Waits {

@@ -140,7 +140,10 @@ pub struct Server {
 
 impl Server {
     pub fn into_remote(self) -> Option<Remote> {
-        Some(Remote { host: self.remote?, program: self.remote_program })
+        Some(Remote {
+            host: self.remote?,
+            program: self.remote_program,
+        })
     }
 }
 
@@ -290,16 +293,25 @@ impl Reading {
 }
 
 fn parse_length(text: &str) -> Result<Duration, String> {
-    let length = u64::try_from(parse_duration(text)?).ok().filter(|&length| length > 0);
-    length.map(Duration::from_nanos).ok_or_else(|| "it must be above zero".into())
+    let length = u64::try_from(parse_duration(text)?)
+        .ok()
+        .filter(|&length| length > 0);
+    length
+        .map(Duration::from_nanos)
+        .ok_or_else(|| "it must be above zero".into())
 }
 
 fn parse_step(text: &str) -> Result<Ns, String> {
     parse_length(text).map(|length| length.as_nanos() as Ns)
 }
 
-fn for_file<T>(text: &str, parse: fn(&str) -> Result<T, String>) -> Result<(Option<PathBuf>, T), String> {
-    let (file, value) = text.rsplit_once('=').map_or((None, text), |(file, value)| (Some(file.into()), value));
+fn for_file<T>(
+    text: &str,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<(Option<PathBuf>, T), String> {
+    let (file, value) = text
+        .rsplit_once('=')
+        .map_or((None, text), |(file, value)| (Some(file.into()), value));
     Ok((file, parse(value)?))
 }
 
@@ -319,11 +331,16 @@ fn parse_mps_cap(text: &str) -> Result<(u32, f64), String> {
 
 fn parse_output(text: &str) -> Result<PathBuf, String> {
     let is_picture = FileKind::of(text.as_ref()).is_some_and(FileKind::is_picture);
-    if is_picture { Ok(text.into()) } else { Err("the name must end in .svg or .png".into()) }
+    if is_picture {
+        Ok(text.into())
+    } else {
+        Err("the name must end in .svg or .png".into())
+    }
 }
 
 fn parse_export(text: &str) -> Result<PathBuf, String> {
     let kind = FileKind::of(text.as_ref()).filter(|kind| !kind.is_picture());
-    kind.map(|_| text.into())
-        .ok_or_else(|| "the name must end in .gpulanes, .json, .csv or .parquet; `render` makes pictures".into())
+    kind.map(|_| text.into()).ok_or_else(|| {
+        "the name must end in .gpulanes, .json, .csv or .parquet; `render` makes pictures".into()
+    })
 }

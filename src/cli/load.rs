@@ -24,16 +24,28 @@ pub struct Loaded {
 
 pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
     let opened = open_with_progress(paths, &Opener::with_nsys(options.nsys.clone()));
-    opened.skipped.iter().for_each(|skipped| report("skipped", skipped));
-    opened.failures.iter().for_each(|failure| report("error", failure));
+    opened
+        .skipped
+        .iter()
+        .for_each(|skipped| report("skipped", skipped));
+    opened
+        .failures
+        .iter()
+        .for_each(|failure| report("error", failure));
     if opened.sources.is_empty() {
         return Err(Failure::Reported);
     }
-    let view =
-        opened.arrangements.first().and_then(|saved| saved.view).filter(|_| paths.len() == 1 && paths[0].is_file());
+    let view = opened
+        .arrangements
+        .first()
+        .and_then(|saved| saved.view)
+        .filter(|_| paths.len() == 1 && paths[0].is_file());
     let (sources, mut declarations, lanes) = arranged(opened.sources, opened.arrangements);
     name_runs(paths, &sources, &mut declarations.runs);
-    if let Some(complaint) = declare(options, &sources, &mut declarations).into_iter().next() {
+    if let Some(complaint) = declare(options, &sources, &mut declarations)
+        .into_iter()
+        .next()
+    {
         return Err(if opened.failures.is_empty() {
             Failure::Usage(complaint)
         } else {
@@ -44,13 +56,23 @@ pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
     for placed in analysis.timeline.sources.values() {
         let path = placed.source.path.to_string_lossy();
         if placed.source.is_simulated() {
-            report("note", format_args!("{} is simulated, not measured", printable(&path)));
+            report(
+                "note",
+                format_args!("{} is simulated, not measured", printable(&path)),
+            );
         }
-        placed.warnings().for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
+        placed
+            .warnings()
+            .for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
     }
     Ok(Loaded {
         analysis,
-        parcel: Parcel { sources, declarations, lanes, view },
+        parcel: Parcel {
+            sources,
+            declarations,
+            lanes,
+            view,
+        },
         is_complete: opened.failures.is_empty(),
     })
 }
@@ -61,9 +83,11 @@ fn open_with_progress(paths: &[PathBuf], opener: &Opener) -> Opened {
         scope.spawn(move || {
             let mut is_shown = false;
             while stderr().is_terminal()
-                && finished.recv_timeout(Duration::from_millis(300)) == Err(RecvTimeoutError::Timeout)
+                && finished.recv_timeout(Duration::from_millis(300))
+                    == Err(RecvTimeoutError::Timeout)
             {
-                is_shown = write!(stderr(), "\rReading… {:3.0} %", 100.0 * progress.fraction()).is_ok();
+                is_shown =
+                    write!(stderr(), "\rReading… {:3.0} %", 100.0 * progress.fraction()).is_ok();
             }
             if is_shown {
                 let _ = write!(stderr(), "\r{:16}\r", "");

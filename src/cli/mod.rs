@@ -56,45 +56,85 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, Failure> {
     let outcome = match arguments.command {
         None => {
             let options = arguments.reading.into_options().map_err(Failure::Usage)?;
-            Ok(open_window(arguments.paths, options, arguments.server.into_remote())?)
+            Ok(open_window(
+                arguments.paths,
+                options,
+                arguments.server.into_remote(),
+            )?)
         }
         Some(Command::Record(recording)) => return record::record(recording),
-        Some(Command::Simulate { scenario, output, force }) => Ok(simulate::simulate(&scenario, &output, force)?),
+        Some(Command::Simulate {
+            scenario,
+            output,
+            force,
+        }) => Ok(simulate::simulate(&scenario, &output, force)?),
         Some(Command::Setup { into, remove }) => Ok(setup::setup(into, remove)?),
         Some(Command::Completions { shell }) => Ok(print(&setup::completions(shell))?),
         Some(Command::Doctor { cupti }) => record::doctor(cupti.as_deref()),
-        Some(Command::Summary { inputs, json }) => with_analysis(inputs, None, |Loaded { analysis, .. }, options| {
-            let window = options.window(Span::ALL);
-            print(
-                if json { as_json(&Summary::new(analysis, window))? } else { export::summary_text(analysis, window) }
+        Some(Command::Summary { inputs, json }) => {
+            with_analysis(inputs, None, |Loaded { analysis, .. }, options| {
+                let window = options.window(Span::ALL);
+                print(
+                    if json {
+                        as_json(&Summary::new(analysis, window))?
+                    } else {
+                        export::summary_text(analysis, window)
+                    }
                     .as_bytes(),
-            )
-        }),
-        Some(Command::Kernels { inputs, csv, neighbours, at }) => {
-            with_analysis(inputs, None, |Loaded { analysis, .. }, options| match at {
-                Some(time) => tables::instant(analysis, time, csv),
-                None if neighbours => tables::neighbours(analysis, options, csv),
-                None => tables::kernels(analysis, options, csv),
+                )
             })
         }
-        Some(Command::Compare { inputs, .. }) if inputs.paths.len() < 2 => {
-            Err(Failure::Usage("compare needs two or more runs, each a file or a folder".into()))
-        }
-        Some(Command::Compare { inputs, align_at, csv, output, picture }) => {
-            with_analysis(inputs, Some(Comparison { marker: align_at }), |loaded, options| {
+        Some(Command::Kernels {
+            inputs,
+            csv,
+            neighbours,
+            at,
+        }) => with_analysis(inputs, None, |Loaded { analysis, .. }, options| match at {
+            Some(time) => tables::instant(analysis, time, csv),
+            None if neighbours => tables::neighbours(analysis, options, csv),
+            None => tables::kernels(analysis, options, csv),
+        }),
+        Some(Command::Compare { inputs, .. }) if inputs.paths.len() < 2 => Err(Failure::Usage(
+            "compare needs two or more runs, each a file or a folder".into(),
+        )),
+        Some(Command::Compare {
+            inputs,
+            align_at,
+            csv,
+            output,
+            picture,
+        }) => with_analysis(
+            inputs,
+            Some(Comparison { marker: align_at }),
+            |loaded, options| {
                 tables::comparison(&loaded.analysis, options, csv)?;
                 output.map_or(Ok(()), |path| render(loaded, options, &picture, &path))
-            })
-        }
-        Some(Command::Export { output, force: false, .. }) if output.exists() => {
-            Err(anyhow!("{} exists. Choose another name, or use --force", output.display()).into())
-        }
-        Some(Command::Export { inputs, output, anonymize, .. }) => {
-            with_analysis(inputs, None, |loaded, options| send(loaded, options, &output, anonymize))
-        }
-        Some(Command::Render { inputs, picture, output }) => {
-            with_analysis(inputs, None, |loaded, options| render(loaded, options, &picture, &output))
-        }
+            },
+        ),
+        Some(Command::Export {
+            output,
+            force: false,
+            ..
+        }) if output.exists() => Err(anyhow!(
+            "{} exists. Choose another name, or use --force",
+            output.display()
+        )
+        .into()),
+        Some(Command::Export {
+            inputs,
+            output,
+            anonymize,
+            ..
+        }) => with_analysis(inputs, None, |loaded, options| {
+            send(loaded, options, &output, anonymize)
+        }),
+        Some(Command::Render {
+            inputs,
+            picture,
+            output,
+        }) => with_analysis(inputs, None, |loaded, options| {
+            render(loaded, options, &picture, &output)
+        }),
     };
     outcome.map(|()| ExitCode::SUCCESS)
 }
@@ -105,7 +145,10 @@ fn with_analysis(
     comparison: Option<Comparison>,
     command: impl FnOnce(&Loaded, &Options) -> anyhow::Result<()>,
 ) -> Result<(), Failure> {
-    let options = Options { comparison, ..inputs.reading.into_options().map_err(Failure::Usage)? };
+    let options = Options {
+        comparison,
+        ..inputs.reading.into_options().map_err(Failure::Usage)?
+    };
     let loaded = load::load(&inputs.paths, &options)?;
     let bounds = loaded.analysis.timeline.bounds;
     if !options.window(Span::ALL).meets(bounds) {
@@ -119,17 +162,33 @@ fn with_analysis(
         );
     }
     command(&loaded, &options)?;
-    if loaded.is_complete { Ok(()) } else { Err(Failure::Reported) }
+    if loaded.is_complete {
+        Ok(())
+    } else {
+        Err(Failure::Reported)
+    }
 }
 
 /// JSON lets some control characters through that a terminal would obey.
 fn as_json(summary: &Summary) -> serde_json::Result<String> {
-    let escape = |c: char| if c.is_control() && c != '\n' { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
-    Ok(serde_json::to_string_pretty(summary)?.chars().map(escape).collect::<String>() + "\n")
+    let escape = |c: char| {
+        if c.is_control() && c != '\n' {
+            format!("\\u{:04x}", u32::from(c))
+        } else {
+            c.to_string()
+        }
+    };
+    Ok(serde_json::to_string_pretty(summary)?
+        .chars()
+        .map(escape)
+        .collect::<String>()
+        + "\n")
 }
 
 fn render(
-    Loaded { analysis, parcel, .. }: &Loaded,
+    Loaded {
+        analysis, parcel, ..
+    }: &Loaded,
     options: &Options,
     picture: &Picture,
     path: &Path,
@@ -144,7 +203,11 @@ fn render(
             } else {
                 Viewport::fitted(timeline.first_view())
             },
-            theme: if picture.theme == ThemeName::Dark { &Theme::DARK } else { &Theme::LIGHT },
+            theme: if picture.theme == ThemeName::Dark {
+                &Theme::DARK
+            } else {
+                &Theme::LIGHT
+            },
             width: picture.width.into(),
             height: picture.height.map(f32::from),
             pixels_per_point: picture.scale.into(),
@@ -173,7 +236,9 @@ fn render(
 }
 
 fn send(
-    Loaded { analysis, parcel, .. }: &Loaded,
+    Loaded {
+        analysis, parcel, ..
+    }: &Loaded,
     options: &Options,
     path: &Path,
     anonymizes: bool,
@@ -207,7 +272,10 @@ fn open_window(
 
 /// A reader that stops early, as `head` does, is no failure.
 fn print(bytes: &[u8]) -> anyhow::Result<()> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+    match io::stdout()
+        .write_all(bytes)
+        .and_then(|()| io::stdout().flush())
+    {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("the result cannot be written"),
     }

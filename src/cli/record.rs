@@ -35,29 +35,55 @@ pub fn record(mut arguments: Recording) -> Result<ExitCode, Failure> {
         record::serve(plan).context("the link is down")?;
         return Ok(ExitCode::SUCCESS);
     };
-    if let Some(cupti) = plan.cupti.as_ref().filter(|cupti| plan.remote.is_none() && !cupti.is_file()) {
+    if let Some(cupti) = plan
+        .cupti
+        .as_ref()
+        .filter(|cupti| plan.remote.is_none() && !cupti.is_file())
+    {
         let name = printable(&cupti.to_string_lossy()).into_owned();
-        return Err(Failure::Usage(format!("--cupti names {name}, which is no file. Give the path of libcupti.so")));
+        return Err(Failure::Usage(format!(
+            "--cupti names {name}, which is no file. Give the path of libcupti.so"
+        )));
     }
     let (controls, received) = channel();
-    signals::forward(controls.clone(), plan.remote.is_none()).context("signals cannot be handled")?;
-    let (name, mut tally) = (printable(&path.to_string_lossy()).into_owned(), None::<Tally>);
+    signals::forward(controls.clone(), plan.remote.is_none())
+        .context("signals cannot be handled")?;
+    let (name, mut tally) = (
+        printable(&path.to_string_lossy()).into_owned(),
+        None::<Tally>,
+    );
     let ending = record::record(&plan, (&path, replaces), received, |news| match news {
         News::Warning(text) => report("gpulanes: warning", printable(&text)),
         News::Status(text) => report("gpulanes", printable(&text)),
         News::Chunk(chunk) => {
             if tally.is_none() && plan.command.is_empty() {
-                report("gpulanes", format_args!("Recording to {name}. Ctrl+C stops it"));
+                report(
+                    "gpulanes",
+                    format_args!("Recording to {name}. Ctrl+C stops it"),
+                );
             }
             tally.get_or_insert_default().add(&chunk);
         }
     })?;
     match (&ending.failure, tally.unwrap_or_default()) {
         (Some(failure), _) => report("error", printable(failure)),
-        (None, Tally { length, kernels, samples }) => {
+        (
+            None,
+            Tally {
+                length,
+                kernels,
+                samples,
+            },
+        ) => {
             let (kernels, samples) = (counted(kernels, "kernel"), counted(samples, "sample"));
             let size = bytes(path.metadata().map_or(0, |metadata| metadata.len()));
-            report("gpulanes", format_args!("Wrote {name}: {}, {kernels}, {samples}, {size}", duration(length)));
+            report(
+                "gpulanes",
+                format_args!(
+                    "Wrote {name}: {}, {kernels}, {samples}, {size}",
+                    duration(length)
+                ),
+            );
         }
     }
     Ok(match ending.exit {
@@ -72,11 +98,20 @@ pub fn record(mut arguments: Recording) -> Result<ExitCode, Failure> {
 pub fn doctor(cupti: Option<&Path>) -> Result<(), Failure> {
     let (checks, mut text) = (record::examine(cupti), String::new());
     for check in &checks {
-        text += &format!("{:8} {:12} {}\n", check.health.label(), check.subject, printable(&check.finding));
+        text += &format!(
+            "{:8} {:12} {}\n",
+            check.health.label(),
+            check.subject,
+            printable(&check.finding)
+        );
         if !check.remedy.is_empty() {
             text += &format!("{:21} {}\n", "", printable(&check.remedy));
         }
     }
     print(text.as_bytes())?;
-    if checks.iter().any(|check| check.health == Health::Broken) { Err(Failure::Reported) } else { Ok(()) }
+    if checks.iter().any(|check| check.health == Health::Broken) {
+        Err(Failure::Reported)
+    } else {
+        Ok(())
+    }
 }

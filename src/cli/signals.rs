@@ -9,7 +9,9 @@ mod platform {
     use std::sync::mpsc::Sender;
 
     use rustix::process::{DumpableBehavior, set_dumpable_behavior};
-    use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};
+    use signal_hook::consts::{
+        SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ,
+    };
     use signal_hook::iterator::SignalsInfo;
     use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
@@ -19,14 +21,21 @@ mod platform {
     pub fn forward(controls: Sender<Control>, shares_terminal: bool) -> io::Result<()> {
         // One that is ignored, as under nohup, must stay so for the command too.
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let mask = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+        let mask = status
+            .lines()
+            .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
         let is_heeded = |signal: &i32| mask.unwrap_or(0) >> (signal - 1) & 1 == 0;
         // Catching SIGXFSZ turns a file size limit into an error that can be reported. With SIGCHLD ignored, the
         // command's status would be lost.
         let wanted = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ];
-        let mut signals = SignalsInfo::<WithRawSiginfo>::new(wanted.into_iter().filter(is_heeded).chain([SIGCHLD]))?;
+        let mut signals = SignalsInfo::<WithRawSiginfo>::new(
+            wanted.into_iter().filter(is_heeded).chain([SIGCHLD]),
+        )?;
         std::thread::spawn(move || {
-            for signal in signals.forever().filter(|signal| ![SIGXFSZ, SIGCHLD].contains(&signal.si_signo)) {
+            for signal in signals
+                .forever()
+                .filter(|signal| ![SIGXFSZ, SIGCHLD].contains(&signal.si_signo))
+            {
                 let (number, is_from_kernel) = (signal.si_signo, signal.si_code > 0);
                 let has_reached_command = shares_terminal && is_from_kernel && number != SIGHUP;
                 let _ = controls.send(Control::Signal {
@@ -53,7 +62,10 @@ mod platform {
 mod platform {
     use std::process::ExitCode;
 
-    pub fn forward(_: std::sync::mpsc::Sender<crate::record::Control>, _: bool) -> std::io::Result<()> {
+    pub fn forward(
+        _: std::sync::mpsc::Sender<crate::record::Control>,
+        _: bool,
+    ) -> std::io::Result<()> {
         Ok(())
     }
 

@@ -15,13 +15,25 @@ pub fn simulate(input: &Path, output: &Path, force: bool) -> anyhow::Result<()> 
     let complain = |cause: String| anyhow!("{}: {cause}", input.display());
     let text = read_text(input).map_err(complain)?;
     let scenario: Scenario = parse(&text).map_err(complain)?;
-    let simulation = Simulation::run(&scenario).map_err(|fault| complain(fault.located_in(&text)))?;
+    let simulation =
+        Simulation::run(&scenario).map_err(|fault| complain(fault.located_in(&text)))?;
     if same_file::is_same_file(input, output).unwrap_or(false) {
-        bail!("{} is the scenario itself. Choose another name for the trace", output.display());
+        bail!(
+            "{} is the scenario itself. Choose another name for the trace",
+            output.display()
+        );
     } else if !force && output.exists() && !is_untouched_simulation(output) {
-        bail!("{} exists, and is not as `simulate` left it. Choose another name, or use --force", output.display());
+        bail!(
+            "{} exists, and is not as `simulate` left it. Choose another name, or use --force",
+            output.display()
+        );
     }
-    store::save(output, &[(SourceId(0), &simulation.source())], &[], Arrangement::default())?;
+    store::save(
+        output,
+        &[(SourceId(0), &simulation.source())],
+        &[],
+        Arrangement::default(),
+    )?;
     print(paces_text(&scenario, &simulation.paces()).as_bytes())
 }
 
@@ -31,5 +43,8 @@ fn is_untouched_simulation(path: &Path) -> bool {
     }
     let opened = Opener::default().open(&[path.to_owned()]);
     matches!(&opened.sources[..], [only] if only.is_simulated())
-        && opened.arrangements.iter().all(|saved| *saved == Arrangement::default())
+        && opened
+            .arrangements
+            .iter()
+            .all(|saved| *saved == Arrangement::default())
 }

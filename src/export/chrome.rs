@@ -7,13 +7,17 @@ use serde_json::json;
 
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{
-    CounterInfo, Detail, EventType, Loss, LossScope, Ns, Outline, ProcessInfo, ProcessKey, Source, SourceId, Span,
-    Stream, TrackKey, TrackKind, TrackRef,
+    CounterInfo, Detail, EventType, Loss, LossScope, Ns, Outline, ProcessInfo, ProcessKey, Source,
+    SourceId, Span, Stream, TrackKey, TrackKind, TrackRef,
 };
 use crate::scene::track_title;
 
 /// Stands for the streams of which no event is left.
-const UNKNOWN_STREAM: Stream = Stream { id: -1, context: 0, green_context: None };
+const UNKNOWN_STREAM: Stream = Stream {
+    id: -1,
+    context: 0,
+    green_context: None,
+};
 
 /// What Chrome calls a process: a GPU, or one process on it.
 struct Group {
@@ -35,8 +39,11 @@ impl std::fmt::Display for Microseconds {
 pub fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
     let (mut outline, groups) = arrange(timeline);
     // Perfetto also drops what lies before zero.
-    let zero =
-        timeline.sources.values().map(|placed| placed.source.bounds.start + placed.alignment.offset).fold(0, Ns::min);
+    let zero = timeline
+        .sources
+        .values()
+        .map(|placed| placed.source.bounds.start + placed.alignment.offset)
+        .fold(0, Ns::min);
     for loss in &mut outline.losses {
         loss.span = loss.span.shifted(-zero);
     }
@@ -47,26 +54,44 @@ pub fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
         .filter(|_| timeline.runs.is_empty())
         .and_then(|clock| Some(clock.at_zero - clock.ahead_of_utc?))
     {
-        write!(out, "\"baseTimeNanoseconds\": {}, ", utc.saturating_add(zero))?;
+        write!(
+            out,
+            "\"baseTimeNanoseconds\": {}, ",
+            utc.saturating_add(zero)
+        )?;
     }
     write!(out, "\"gpulanes\": {},\n\"traceEvents\": [", json!(outline))?;
     let mut threads = groups.len()..;
     for (pid, group) in (1..).zip(&groups) {
-        let name = json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": group.title}});
+        let name =
+            json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": group.title}});
         write!(out, "{}\n{name}", if pid == 1 { "" } else { "," })?;
         for &(lane, reference) in &group.tracks {
-            let (track, offset) = (timeline.track(reference), timeline.offset(reference.source) - zero);
+            let (track, offset) = (
+                timeline.track(reference),
+                timeline.offset(reference.source) - zero,
+            );
             let (source, mut texts) = (timeline.source(reference.source), BTreeMap::new());
-            for ((number, row), tid) in (1..).zip(&track.rows).zip(threads.by_ref().map(|thread| thread + 1)) {
-                let title =
-                    if number == 1 { track_title(track) } else { format!("{}, row {number}", track_title(track)) };
+            for ((number, row), tid) in (1..)
+                .zip(&track.rows)
+                .zip(threads.by_ref().map(|thread| thread + 1))
+            {
+                let title = if number == 1 {
+                    track_title(track)
+                } else {
+                    format!("{}, row {number}", track_title(track))
+                };
                 write!(
                     out,
                     ",\n{}",
                     json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": title}})
                 )?;
-                for ((span, type_id), correlation) in row.spans.iter().zip(&row.types).zip(&row.correlations) {
-                    let text = texts.entry(type_id.0).or_insert_with(|| type_text(source, source.event_type(*type_id)));
+                for ((span, type_id), correlation) in
+                    row.spans.iter().zip(&row.types).zip(&row.correlations)
+                {
+                    let text = texts
+                        .entry(type_id.0)
+                        .or_insert_with(|| type_text(source, source.event_type(*type_id)));
                     write!(
                         out,
                         ",\n{{\"ph\":\"X\",\"pid\":{pid},\"tid\":{tid},\"lane\":{lane},{},{text}\"correlation\":{correlation}}}}}",
@@ -91,19 +116,30 @@ pub fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn times(span: Span, offset: Ns) -> String {
-    format!("\"ts\":{},\"dur\":{}", Microseconds(span.start + offset), Microseconds(span.duration()))
+    format!(
+        "\"ts\":{},\"dur\":{}",
+        Microseconds(span.start + offset),
+        Microseconds(span.duration())
+    )
 }
 
 /// From the category to within the arguments, which are named as PyTorch names them.
 fn type_text(source: &Source, event_type: &EventType) -> String {
-    let optional = |key, value: Option<u32>| value.map_or(String::new(), |value| format!("\"{key}\":{value},"));
+    let optional = |key, value: Option<u32>| {
+        value.map_or(String::new(), |value| format!("\"{key}\":{value},"))
+    };
     let arguments = match event_type.detail {
         Detail::None => String::new(),
         Detail::Bytes(bytes) => format!("\"bytes\":{bytes},"),
         Detail::Launch(shape) => {
-            let (registers, shared) =
-                (optional("registers per thread", shape.registers), optional("shared memory", shape.shared_bytes));
-            format!("\"grid\":{:?},\"block\":{:?},{registers}{shared}", shape.grid, shape.block)
+            let (registers, shared) = (
+                optional("registers per thread", shape.registers),
+                optional("shared memory", shape.shared_bytes),
+            );
+            format!(
+                "\"grid\":{:?},\"block\":{:?},{registers}{shared}",
+                shape.grid, shape.block
+            )
         }
     };
     format!(
@@ -118,42 +154,74 @@ fn arrange(timeline: &Timeline) -> (Outline, Vec<Group>) {
     for (index, gpu) in timeline.gpus.iter().enumerate() {
         outline.gpus.push(gpu.info.clone());
         for &track in &gpu.residencies {
-            outline.holder_names.extend(timeline.source(track.source).holder_names.clone());
+            outline
+                .holder_names
+                .extend(timeline.source(track.source).holder_names.clone());
         }
 
-        let listed = gpu.processes.iter().filter(|process| !process.is_known_only_from_switches());
+        let listed = gpu
+            .processes
+            .iter()
+            .filter(|process| !process.is_known_only_from_switches());
         for owner in [None].into_iter().chain(listed.map(Some)) {
-            let (tracks, counters) =
-                owner.map_or((&gpu.residencies, &gpu.counters), |process| (&process.tracks, &process.counters));
+            let (tracks, counters) = owner.map_or((&gpu.residencies, &gpu.counters), |process| {
+                (&process.tracks, &process.counters)
+            });
             let process = owner.map(|process| {
                 *numbers.entry(process.key).or_insert_with(|| {
                     outline.processes.push(describe(timeline, process));
                     outline.processes.len() - 1
                 })
             });
-            let pid = owner.and_then(|process| process.pid).map_or(String::new(), |pid| format!(" (pid {pid})"));
-            let title = owner.map_or(gpu.title.clone(), |process| format!("{}{pid} · {}", process.title, gpu.title));
+            let pid = owner
+                .and_then(|process| process.pid)
+                .map_or(String::new(), |pid| format!(" (pid {pid})"));
+            let title = owner.map_or(gpu.title.clone(), |process| {
+                format!("{}{pid} · {}", process.title, gpu.title)
+            });
             groups.push(Group {
                 title,
-                tracks: (outline.lanes.len()..).zip(tracks.iter().copied()).collect(),
-                counters: (outline.counters.len()..).zip(counters.iter().copied()).collect(),
+                tracks: (outline.lanes.len()..)
+                    .zip(tracks.iter().copied())
+                    .collect(),
+                counters: (outline.counters.len()..)
+                    .zip(counters.iter().copied())
+                    .collect(),
             });
             let lane = |track: &crate::model::Track| {
-                (TrackKey { process, gpu: track.key.gpu.and(Some(index)), ..track.key }, track.priority)
+                (
+                    TrackKey {
+                        process,
+                        gpu: track.key.gpu.and(Some(index)),
+                        ..track.key
+                    },
+                    track.priority,
+                )
             };
             for &track in tracks {
                 let (key, priority) = lane(timeline.track(track));
                 outline.lanes.push((key, priority));
 
                 let scope = LossScope::Track(key);
-                outline.losses.extend(timeline.lost_on(track).iter().map(|span| Loss { span, scope }));
+                outline.losses.extend(
+                    timeline
+                        .lost_on(track)
+                        .iter()
+                        .map(|span| Loss { span, scope }),
+                );
             }
-            outline.losses.extend(losses_without_lane(timeline, (gpu, index), owner.zip(process)));
-            outline.counters.extend(counters.iter().map(|&id| CounterInfo {
-                gpu: index,
-                process,
-                ..timeline.counter(id).info.clone()
-            }));
+            outline.losses.extend(losses_without_lane(
+                timeline,
+                (gpu, index),
+                owner.zip(process),
+            ));
+            outline
+                .counters
+                .extend(counters.iter().map(|&id| CounterInfo {
+                    gpu: index,
+                    process,
+                    ..timeline.counter(id).info.clone()
+                }));
         }
     }
     (outline, groups)
@@ -169,16 +237,27 @@ fn losses_without_lane(
     let (lost, tracks, scope) = match owner {
         Some((process, process_index)) => {
             let kind = TrackKind::Work(UNKNOWN_STREAM);
-            let lane = TrackKey { process: Some(process_index), gpu: Some(gpu_index), kind };
+            let lane = TrackKey {
+                process: Some(process_index),
+                gpu: Some(gpu_index),
+                kind,
+            };
             (&process.lost, &process.tracks, LossScope::Track(lane))
         }
-        None => (&gpu.lost_turns_or_sources, &gpu.residencies, LossScope::OtherSourceOn(gpu_index)),
+        None => (
+            &gpu.lost_turns_or_sources,
+            &gpu.residencies,
+            LossScope::OtherSourceOn(gpu_index),
+        ),
     };
 
     let mut rest = lost.clone();
     for &track in tracks {
         let kind = timeline.track(track).key.kind;
-        if matches!(kind, TrackKind::Work(_) | TrackKind::Transfers(_) | TrackKind::Residency { .. }) {
+        if matches!(
+            kind,
+            TrackKind::Work(_) | TrackKind::Transfers(_) | TrackKind::Residency { .. }
+        ) {
             rest = rest.without(&timeline.lost_on(track));
         }
     }
@@ -187,7 +266,9 @@ fn losses_without_lane(
 
 fn describe(timeline: &Timeline, process: &Process) -> ProcessInfo {
     let thread_names = match process.key {
-        ProcessKey::Traced { source, process } => timeline.source(source).processes[process].thread_names.clone(),
+        ProcessKey::Traced { source, process } => timeline.source(source).processes[process]
+            .thread_names
+            .clone(),
         ProcessKey::Logged { .. } => BTreeMap::new(),
     };
     ProcessInfo {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::{
-    Counter, EARLIEST_TIME, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source, SourceId, Span,
-    TIME_LIMIT, Track, TrackKind,
+    Counter, EARLIEST_TIME, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source,
+    SourceId, Span, TIME_LIMIT, Track, TrackKind,
 };
 
 /// What to keep from outside the range.
@@ -34,9 +34,21 @@ pub fn cut(timeline: &Timeline, id: SourceId, range: Span, context: Context) -> 
         return whole;
     }
 
-    let launches = if context == Context::ForReopening { launches_in(source, window) } else { FxHashSet::default() };
-    let tracks = source.tracks.iter().map(|track| cut_track(track, window, context, &launches)).collect();
-    let counters = source.counters.iter().map(|counter| cut_counter(counter, window)).collect();
+    let launches = if context == Context::ForReopening {
+        launches_in(source, window)
+    } else {
+        FxHashSet::default()
+    };
+    let tracks = source
+        .tracks
+        .iter()
+        .map(|track| cut_track(track, window, context, &launches))
+        .collect();
+    let counters = source
+        .counters
+        .iter()
+        .map(|counter| cut_counter(counter, window))
+        .collect();
 
     let mut part = source.with_lanes(tracks, counters);
     part.coverage.kept = Some(clamped(window, source.covered_span()));
@@ -50,12 +62,19 @@ pub fn cut(timeline: &Timeline, id: SourceId, range: Span, context: Context) -> 
 }
 
 fn clamped(span: Span, to: Span) -> Span {
-    Span::new(span.start.clamp(to.start, to.end), span.end.clamp(to.start, to.end))
+    Span::new(
+        span.start.clamp(to.start, to.end),
+        span.end.clamp(to.start, to.end),
+    )
 }
 
 fn launches_in(source: &Source, window: Span) -> FxHashSet<Launch> {
     let mut launches = FxHashSet::default();
-    for track in source.tracks.iter().filter(|track| track.key.kind.stream().is_some()) {
+    for track in source
+        .tracks
+        .iter()
+        .filter(|track| track.key.kind.stream().is_some())
+    {
         for row in &track.rows {
             for &correlation in &row.correlations[row.spans.touching(window)] {
                 if correlation != 0 {
@@ -75,12 +94,17 @@ fn cut_track(track: &Track, window: Span, context: Context, launches: &FxHashSet
 
         let part = match (track.key.kind, context) {
             (TrackKind::Calls { .. }, Context::ForReopening) => {
-                let is_launch = |index: usize| launches.contains(&(track.key.process, row.correlations[index]));
-                part_of(row, (0..count).filter(|&index| inside.contains(&index) || is_launch(index)))
+                let is_launch =
+                    |index: usize| launches.contains(&(track.key.process, row.correlations[index]));
+                part_of(
+                    row,
+                    (0..count).filter(|&index| inside.contains(&index) || is_launch(index)),
+                )
             }
-            (TrackKind::Residency { .. }, Context::ForReopening) => {
-                part_of(row, inside.start.saturating_sub(1)..count.min(inside.end + 1))
-            }
+            (TrackKind::Residency { .. }, Context::ForReopening) => part_of(
+                row,
+                inside.start.saturating_sub(1)..count.min(inside.end + 1),
+            ),
             _ => part_of(row, inside),
         };
         if !part.spans.is_empty() {
@@ -101,7 +125,10 @@ fn part_of(row: &Row, indexes: impl Iterator<Item = usize>) -> Row {
 }
 
 fn cut_counter(counter: &Counter, window: Span) -> Counter {
-    let samples = counter.holds.touching(window).map(|index| (counter.holds.get(index), counter.values[index]));
+    let samples = counter
+        .holds
+        .touching(window)
+        .map(|index| (counter.holds.get(index), counter.values[index]));
     Counter::with_holds(counter.info.clone(), samples.collect())
 }
 
@@ -117,28 +144,62 @@ fn forget_bystanders(source: &mut Source, window: Span) {
 
 fn describe_original(timeline: &Timeline, id: SourceId, window: Span) -> Extract {
     let source = timeline.source(id);
-    let earlier_range = source.coverage.extract.as_ref().map(|extract| extract.range);
-    let range = clamped(window, earlier_range.unwrap_or(Span::new(EARLIEST_TIME, TIME_LIMIT)));
+    let earlier_range = source
+        .coverage
+        .extract
+        .as_ref()
+        .map(|extract| extract.range);
+    let range = clamped(
+        window,
+        earlier_range.unwrap_or(Span::new(EARLIEST_TIME, TIME_LIMIT)),
+    );
 
     let all_processes = timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
     let own_processes = all_processes.filter(|process| process.source() == id);
-    let processes = own_processes.filter_map(|process| describe_process(timeline, process, window)).collect();
-    Extract { range, processes, traced_pids: source.traced_pids() }
+    let processes = own_processes
+        .filter_map(|process| describe_process(timeline, process, window))
+        .collect();
+    Extract {
+        range,
+        processes,
+        traced_pids: source.traced_pids(),
+    }
 }
 
 /// Gives nothing for a process with no event on a GPU.
-fn describe_process(timeline: &Timeline, process: &Process, window: Span) -> Option<OriginalProcess> {
-    let ProcessKey::Traced { source, process: index } = process.key else { return None };
+fn describe_process(
+    timeline: &Timeline,
+    process: &Process,
+    window: Span,
+) -> Option<OriginalProcess> {
+    let ProcessKey::Traced {
+        source,
+        process: index,
+    } = process.key
+    else {
+        return None;
+    };
     let tracks = || process.tracks.iter().map(|&track| timeline.track(track));
     let earlier = process.original.as_ref();
 
-    let contexts = process.turns.tracks.iter().map(|&track| timeline.track(track).key.kind).collect();
-    let work_rows = tracks().filter(|track| track.is_work()).flat_map(|track| &track.rows);
-    let earlier_work_end = work_rows.filter_map(|row| last_end_before(row, window)).max();
+    let contexts = process
+        .turns
+        .tracks
+        .iter()
+        .map(|&track| timeline.track(track).key.kind)
+        .collect();
+    let work_rows = tracks()
+        .filter(|track| track.is_work())
+        .flat_map(|track| &track.rows);
+    let earlier_work_end = work_rows
+        .filter_map(|row| last_end_before(row, window))
+        .max();
 
     Some(OriginalProcess {
         process: index,
-        gpu: tracks().find_map(|track| track.key.gpu).or(earlier.map(|earlier| earlier.gpu))?,
+        gpu: tracks()
+            .find_map(|track| track.key.gpu)
+            .or(earlier.map(|earlier| earlier.gpu))?,
         bounds: process.gpu_bounds?.shifted(-timeline.offset(source)),
         earlier_work_end: earlier_work_end.or(earlier.and_then(|earlier| earlier.earlier_work_end)),
         contexts,

@@ -20,35 +20,55 @@ pub struct Parcel {
 impl Parcel {
     /// Events that reach into `range` are kept whole, so that their durations hold. Times stay what they were.
     pub fn cut_to(&mut self, range: Span, timeline: &Timeline, kind: FileKind) {
-        let context =
-            if matches!(kind, FileKind::Gpulanes | FileKind::Json) { Context::ForReopening } else { Context::None };
+        let context = if matches!(kind, FileKind::Gpulanes | FileKind::Json) {
+            Context::ForReopening
+        } else {
+            Context::None
+        };
 
         // The timeline's sources have their declared times already.
         self.declarations.timings.clear();
 
         let mut moved = FxHashMap::default();
-        for (&id, source) in self.sources.iter_mut().filter(|(id, _)| timeline.sources.contains_key(id)) {
+        for (&id, source) in self
+            .sources
+            .iter_mut()
+            .filter(|(id, _)| timeline.sources.contains_key(id))
+        {
             let mut part = cut(timeline, id, range, context);
 
-            let track = |index: usize| LaneKey::Track(TrackRef { source: id, track: index as u32 });
-            for (old, new) in drop_empty(&mut part.tracks, |track| track.rows.is_empty()).into_iter().enumerate() {
+            let track = |index: usize| {
+                LaneKey::Track(TrackRef {
+                    source: id,
+                    track: index as u32,
+                })
+            };
+            for (old, new) in drop_empty(&mut part.tracks, |track| track.rows.is_empty())
+                .into_iter()
+                .enumerate()
+            {
                 moved.insert(track(old), new.map(track));
             }
 
             let counter = |index| LaneKey::Counter(id, index);
-            for (old, new) in
-                drop_empty(&mut part.counters, |counter| counter.values.is_empty()).into_iter().enumerate()
+            for (old, new) in drop_empty(&mut part.counters, |counter| counter.values.is_empty())
+                .into_iter()
+                .enumerate()
             {
                 moved.insert(counter(old), new.map(counter));
             }
             *source = Arc::new(part);
         }
 
-        self.lanes.rename(|key| moved.get(&key).copied().unwrap_or(Some(key)));
-        self.lanes.notes.retain(|note| timeline.span_of(note).is_some_and(|span| span.meets(range)));
+        self.lanes
+            .rename(|key| moved.get(&key).copied().unwrap_or(Some(key)));
+        self.lanes
+            .notes
+            .retain(|note| timeline.span_of(note).is_some_and(|span| span.meets(range)));
         if let Some(view) = &mut self.view {
             let range = range.clipped(timeline.bounds);
-            view.visible = if view.visible.meets(range) && view.visible.duration() <= range.duration().saturating_mul(2)
+            view.visible = if view.visible.meets(range)
+                && view.visible.duration() <= range.duration().saturating_mul(2)
             {
                 view.visible
             } else {

@@ -9,25 +9,44 @@ use crate::model::text::{duration, exact_duration};
 pub fn instant_text(timeline: &Timeline, kernels: &[InFlight]) -> String {
     let cells = |kernel: &InFlight| {
         let (gpu, (launch, wait)) = (&timeline.gpus[kernel.gpu], kernel.launch_and_wait.unzip());
-        let times = [launch, wait, Some(kernel.span.duration())].map(|time| time.map_or("-".into(), duration));
+        let times = [launch, wait, Some(kernel.span.duration())]
+            .map(|time| time.map_or("-".into(), duration));
         let name = format!(
             "{}{}",
             timeline.event(kernel.event).short_name(),
-            if kernel.is_switched_out { " (switched out)" } else { "" }
+            if kernel.is_switched_out {
+                " (switched out)"
+            } else {
+                ""
+            }
         );
         [exact_duration(kernel.span.start)]
             .into_iter()
             .chain(times)
-            .chain([gpu.title.clone(), gpu.processes[kernel.process].title.clone(), name])
+            .chain([
+                gpu.title.clone(),
+                gpu.processes[kernel.process].title.clone(),
+                name,
+            ])
             .collect()
     };
-    table(&["Start", "Launch", "Wait", "Run", "GPU", "Process", "Kernel"], 0..4, kernels.iter().map(cells))
+    table(
+        &["Start", "Launch", "Wait", "Run", "GPU", "Process", "Kernel"],
+        0..4,
+        kernels.iter().map(cells),
+    )
 }
 
 pub fn instant_csv(timeline: &Timeline, kernels: &[InFlight]) -> csv::Result<Vec<u8>> {
     let cells = |kernel: &InFlight| {
         let (launch, wait) = kernel.launch_and_wait.unzip();
-        let times = [Some(kernel.span.start), launch, wait, Some(kernel.span.duration())].map(number_cell);
+        let times = [
+            Some(kernel.span.start),
+            launch,
+            wait,
+            Some(kernel.span.duration()),
+        ]
+        .map(number_cell);
         identity_cells(timeline, (kernel.gpu, kernel.process), kernel.event)
             .into_iter()
             .chain(times)

@@ -7,9 +7,15 @@ use crate::harmonize::Timeline;
 use crate::model::text::{count, duration};
 
 /// With the indexes of their GPU and process.
-fn placed_costs(statistics: &[GpuStatistics]) -> impl Iterator<Item = ((usize, usize), &NeighbourCost)> {
+fn placed_costs(
+    statistics: &[GpuStatistics],
+) -> impl Iterator<Item = ((usize, usize), &NeighbourCost)> {
     let processes = statistics.iter().enumerate().flat_map(|(gpu, totals)| {
-        totals.processes.iter().enumerate().map(move |(process, totals)| ((gpu, process), totals))
+        totals
+            .processes
+            .iter()
+            .enumerate()
+            .map(move |(process, totals)| ((gpu, process), totals))
     });
     processes.flat_map(|(place, totals)| totals.neighbours.iter().map(move |cost| (place, cost)))
 }
@@ -21,13 +27,21 @@ pub fn neighbour_cells(cost: &NeighbourCost) -> Vec<String> {
             [count(runs.count), duration(runs.median), duration(runs.p99)]
         })
     };
-    cells(cost.alone).into_iter().chain(cells(Some(cost.beside))).chain([ratio_text(cost.slowdown())]).collect()
+    cells(cost.alone)
+        .into_iter()
+        .chain(cells(Some(cost.beside)))
+        .chain([ratio_text(cost.slowdown())])
+        .collect()
 }
 
 pub fn neighbours_text(timeline: &Timeline, statistics: &[GpuStatistics]) -> String {
     let rows = placed_costs(statistics).map(|((gpu, process), cost)| {
         let (gpu, event) = (&timeline.gpus[gpu], timeline.event(cost.longest));
-        let shape = event.event_type.detail.shape().map_or(String::new(), |shape| format!(", {}", shape.text()));
+        let shape = event
+            .event_type
+            .detail
+            .shape()
+            .map_or(String::new(), |shape| format!(", {}", shape.text()));
         let names = [
             timeline.title_of(gpu, &gpu.processes[process]),
             cost.neighbour_text(gpu),
@@ -36,7 +50,18 @@ pub fn neighbours_text(timeline: &Timeline, statistics: &[GpuStatistics]) -> Str
         neighbour_cells(cost).into_iter().chain(names).collect()
     });
     table(
-        &["Alone", "Median", "p99", "Beside", "Median", "p99", "Slowdown", "Process", "Neighbour", "Kernel"],
+        &[
+            "Alone",
+            "Median",
+            "p99",
+            "Beside",
+            "Median",
+            "p99",
+            "Slowdown",
+            "Process",
+            "Neighbour",
+            "Kernel",
+        ],
         0..7,
         rows,
     )
@@ -46,13 +71,22 @@ pub fn neighbours_csv(timeline: &Timeline, statistics: &[GpuStatistics]) -> csv:
     let rows = placed_costs(statistics).map(|(place, cost)| {
         let neighbour = &timeline.gpus[place.0].processes[cost.neighbour];
         let mut cells = Vec::from(identity_cells(timeline, place, cost.longest));
-        cells.extend(shape_cells(timeline.event(cost.longest).event_type.detail.shape()));
-        cells.extend([number_cell(neighbour.pid), text_cell(neighbour.name.as_deref().unwrap_or(""))]);
+        cells.extend(shape_cells(
+            timeline.event(cost.longest).event_type.detail.shape(),
+        ));
+        cells.extend([
+            number_cell(neighbour.pid),
+            text_cell(neighbour.name.as_deref().unwrap_or("")),
+        ]);
         for runs in [cost.alone, Some(cost.beside)] {
             cells.push(runs.map_or(0, |runs| runs.count).to_string());
-            cells.extend([runs.map(|runs| runs.median), runs.map(|runs| runs.p99)].map(number_cell));
+            cells
+                .extend([runs.map(|runs| runs.median), runs.map(|runs| runs.p99)].map(number_cell));
         }
-        cells.into_iter().chain([number_cell(cost.slowdown()), cost.with_others.to_string()]).collect()
+        cells
+            .into_iter()
+            .chain([number_cell(cost.slowdown()), cost.with_others.to_string()])
+            .collect()
     });
     let header = "gpu,pid,process,name,short_name,grid,block,neighbour_pid,neighbour,\
         alone_count,alone_median_ns,alone_p99_ns,beside_count,beside_median_ns,beside_p99_ns,slowdown,with_others_count";

@@ -31,11 +31,18 @@ pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<(
         Column::Integer => format!("optional int64 {name};"),
         Column::Real => format!("optional double {name};"),
     };
-    let schema = Arc::new(parse_message_type(&format!("message records {{ {} }}", COLUMNS.map(field).concat()))?);
-    let properties = WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default())).build();
+    let schema = Arc::new(parse_message_type(&format!(
+        "message records {{ {} }}",
+        COLUMNS.map(field).concat()
+    ))?);
+    let properties = WriterProperties::builder()
+        .set_compression(Compression::ZSTD(ZstdLevel::default()))
+        .build();
     let mut writer = SerializedFileWriter::new(out, schema, Arc::new(properties))?;
-    let (mut group, mut texts) =
-        (COLUMNS.map(|_| Values::default()), rustc_hash::FxHashMap::<String, ByteArray>::default());
+    let (mut group, mut texts) = (
+        COLUMNS.map(|_| Values::default()),
+        rustc_hash::FxHashMap::<String, ByteArray>::default(),
+    );
     for_each_record(timeline, |record| {
         for (values, cell) in group.iter_mut().zip(record) {
             values.levels.push(i16::from(!matches!(cell, Cell::Empty)));
@@ -43,13 +50,20 @@ pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<(
                 Cell::Empty => {}
                 // Long names repeat, and their copies share one buffer.
                 Cell::Text(text) => values.texts.push(
-                    texts.get(text).cloned().unwrap_or_else(|| texts.entry(text.into()).or_insert(text.into()).clone()),
+                    texts
+                        .get(text)
+                        .cloned()
+                        .unwrap_or_else(|| texts.entry(text.into()).or_insert(text.into()).clone()),
                 ),
                 Cell::Integer(number) => values.integers.push(number),
                 Cell::Real(number) => values.reals.push(number),
             }
         }
-        Ok(if group[0].levels.len() == ROWS_IN_GROUP { flush(&mut writer, &mut group) } else { Ok(()) }?)
+        Ok(if group[0].levels.len() == ROWS_IN_GROUP {
+            flush(&mut writer, &mut group)
+        } else {
+            Ok(())
+        }?)
     })?;
     if !group[0].levels.is_empty() {
         flush(&mut writer, &mut group)?;
@@ -57,15 +71,30 @@ pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<(
     Ok(writer.close().map(drop)?)
 }
 
-fn flush<W: Write + Send>(writer: &mut SerializedFileWriter<W>, group: &mut [Values]) -> Result<()> {
+fn flush<W: Write + Send>(
+    writer: &mut SerializedFileWriter<W>,
+    group: &mut [Values],
+) -> Result<()> {
     let mut rows = writer.next_row_group()?;
     for (values, (_, kind)) in group.iter_mut().map(std::mem::take).zip(COLUMNS) {
-        let Some(mut column) = rows.next_column()? else { break };
+        let Some(mut column) = rows.next_column()? else {
+            break;
+        };
         let levels = Some(&values.levels[..]);
         match kind {
-            Column::Text => column.typed::<ByteArrayType>().write_batch(&values.texts, levels, None),
-            Column::Integer => column.typed::<Int64Type>().write_batch(&values.integers, levels, None),
-            Column::Real => column.typed::<DoubleType>().write_batch(&values.reals, levels, None),
+            Column::Text => {
+                column
+                    .typed::<ByteArrayType>()
+                    .write_batch(&values.texts, levels, None)
+            }
+            Column::Integer => {
+                column
+                    .typed::<Int64Type>()
+                    .write_batch(&values.integers, levels, None)
+            }
+            Column::Real => column
+                .typed::<DoubleType>()
+                .write_batch(&values.reals, levels, None),
         }?;
         column.close()?;
     }

@@ -6,8 +6,8 @@ use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Server, Sources};
 use crate::model::text::{duration, utc_offset};
 use crate::model::{
-    Clock, Declarations, Evidence, HOUR, MINUTE, Ns, RemoteClock, Source, SourceId, Span, TIME_LIMIT, WarningKind,
-    Warnings,
+    Clock, Declarations, Evidence, HOUR, MINUTE, Ns, RemoteClock, Source, SourceId, Span,
+    TIME_LIMIT, WarningKind, Warnings,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,8 +42,14 @@ impl Alignment {
         match self.method {
             _ if self.shift != 0 => "manual",
             Method::WallClock => "wall-clock",
-            Method::Zoned { evidence: Evidence::None, .. } => "assumed-timezone",
-            Method::Zoned { evidence: Evidence::Inferred, .. } => "inferred-timezone",
+            Method::Zoned {
+                evidence: Evidence::None,
+                ..
+            } => "assumed-timezone",
+            Method::Zoned {
+                evidence: Evidence::Inferred,
+                ..
+            } => "inferred-timezone",
             Method::Zoned { .. } => "declared-timezone",
             Method::Start => "start",
         }
@@ -52,9 +58,15 @@ impl Alignment {
     pub fn description(&self) -> String {
         let method = match self.method {
             Method::WallClock => "by its wall-clock anchor".into(),
-            Method::Zoned { ahead_of_utc, evidence, .. } => match (utc_offset(ahead_of_utc), evidence) {
+            Method::Zoned {
+                ahead_of_utc,
+                evidence,
+                ..
+            } => match (utc_offset(ahead_of_utc), evidence) {
                 (zone, Evidence::None) => format!("by its clock, assumed to be {zone}"),
-                (zone, Evidence::Inferred) => format!("by its clock, likely {zone} (from the other sources)"),
+                (zone, Evidence::Inferred) => {
+                    format!("by its clock, likely {zone} (from the other sources)")
+                }
                 (zone, _) => format!("by its clock, declared as {zone}"),
             },
             Method::Start => "by its start, as it has no wall-clock anchor".to_owned(),
@@ -67,12 +79,24 @@ impl Alignment {
             ),
             None => method,
         };
-        if self.shift == 0 { method } else { format!("{method}, then moved by hand") }
+        if self.shift == 0 {
+            method
+        } else {
+            format!("{method}, then moved by hand")
+        }
     }
 
     /// Whether its place rests on nothing but a default.
     pub fn is_guess(&self) -> bool {
-        self.shift == 0 && matches!(self.method, Method::Start | Method::Zoned { evidence: Evidence::None, .. })
+        self.shift == 0
+            && matches!(
+                self.method,
+                Method::Start
+                    | Method::Zoned {
+                        evidence: Evidence::None,
+                        ..
+                    }
+            )
     }
 }
 
@@ -84,19 +108,29 @@ pub struct WallClock {
     pub ahead_of_utc: Option<Ns>,
 }
 
-pub(super) fn align(sources: &Sources, declarations: &Declarations, zero: Ns) -> (PlacedSources, Option<WallClock>) {
+pub(super) fn align(
+    sources: &Sources,
+    declarations: &Declarations,
+    zero: Ns,
+) -> (PlacedSources, Option<WallClock>) {
     let methods = choose_methods(sources, declarations);
     let correction = |id: &SourceId| clock_correction(sources, &sources[id]);
-    let anchor =
-        |id: &SourceId| Some(anchor_of(&sources[id], &methods[id])? - correction(id).map_or(0, |clock| clock.ahead));
-    let origin = sources.iter().filter_map(|(id, source)| Some(anchor(id)? + source.zero())).min();
+    let anchor = |id: &SourceId| {
+        Some(anchor_of(&sources[id], &methods[id])? - correction(id).map_or(0, |clock| clock.ahead))
+    };
+    let origin = sources
+        .iter()
+        .filter_map(|(id, source)| Some(anchor(id)? + source.zero()))
+        .min();
     let place = |(id, source): (&SourceId, &std::sync::Arc<Source>)| {
-        let automatic = anchor(id).zip(origin).map_or(-source.zero(), |(anchor, origin)| anchor - origin);
+        let automatic = anchor(id)
+            .zip(origin)
+            .map_or(-source.zero(), |(anchor, origin)| anchor - origin);
         let shift = declarations.shifts.get(id).copied().unwrap_or(0);
-        let offset = automatic
-            .saturating_add(shift)
-            .saturating_sub(zero)
-            .clamp(-TIME_LIMIT - source.bounds.start, TIME_LIMIT - source.bounds.end);
+        let offset = automatic.saturating_add(shift).saturating_sub(zero).clamp(
+            -TIME_LIMIT - source.bounds.start,
+            TIME_LIMIT - source.bounds.end,
+        );
         let alignment = Alignment {
             method: methods[id].clone(),
             offset,
@@ -105,10 +139,21 @@ pub(super) fn align(sources: &Sources, declarations: &Declarations, zero: Ns) ->
             uncertainty: None,
         };
         let placement_warnings = warnings_for(*id, &alignment, sources, declarations);
-        (*id, Placed { source: source.clone(), alignment, placement_warnings })
+        (
+            *id,
+            Placed {
+                source: source.clone(),
+                alignment,
+                placement_warnings,
+            },
+        )
     };
-    let zone_shown = sources.iter().find_map(|(id, source)| known_zone(source, &methods[id]));
-    let has_utc = sources.values().any(|source| matches!(source.clock, Clock::Utc { .. }));
+    let zone_shown = sources
+        .iter()
+        .find_map(|(id, source)| known_zone(source, &methods[id]));
+    let has_utc = sources
+        .values()
+        .any(|source| matches!(source.clock, Clock::Utc { .. }));
     let wall_clock = origin.map(|origin| WallClock {
         at_zero: origin + zone_shown.unwrap_or(0),
         ahead_of_utc: zone_shown.or(has_utc.then_some(0)),
@@ -119,9 +164,15 @@ pub(super) fn align(sources: &Sources, declarations: &Declarations, zero: Ns) ->
 /// A remote recording measures its host's clock. That holds for all the host's sources, and matters only beside others.
 fn clock_correction<'a>(sources: &'a Sources, source: &Source) -> Option<&'a RemoteClock> {
     let host = source.host.as_ref()?;
-    let of_host = sources.values().filter(|other| other.host.as_ref() == Some(host));
-    let has_other_host = sources.values().any(|other| other.host.as_ref().is_some_and(|other| other != host));
-    of_host.filter(|_| has_other_host).find_map(|other| other.observed.remote_clock.as_ref())
+    let of_host = sources
+        .values()
+        .filter(|other| other.host.as_ref() == Some(host));
+    let has_other_host = sources
+        .values()
+        .any(|other| other.host.as_ref().is_some_and(|other| other != host));
+    of_host
+        .filter(|_| has_other_host)
+        .find_map(|other| other.observed.remote_clock.as_ref())
 }
 
 /// What turns the source's times into UTC.
@@ -135,22 +186,40 @@ fn anchor_of(source: &Source, method: &Method) -> Option<Ns> {
 
 fn known_zone(source: &Source, method: &Method) -> Option<Ns> {
     match method {
-        Method::Zoned { ahead_of_utc, evidence, .. } => (*evidence != Evidence::None).then_some(*ahead_of_utc),
+        Method::Zoned {
+            ahead_of_utc,
+            evidence,
+            ..
+        } => (*evidence != Evidence::None).then_some(*ahead_of_utc),
         _ => source.utc_offset,
     }
 }
 
 fn choose_methods(sources: &Sources, declarations: &Declarations) -> BTreeMap<SourceId, Method> {
-    let zoned = |ahead_of_utc, evidence, candidates| Method::Zoned { ahead_of_utc, evidence, candidates };
+    let zoned = |ahead_of_utc, evidence, candidates| Method::Zoned {
+        ahead_of_utc,
+        evidence,
+        candidates,
+    };
     let mut methods = BTreeMap::new();
     for (&id, source) in sources {
-        let declared = declarations.zones.get(&id).or(declarations.default_zone.as_ref());
+        let declared = declarations
+            .zones
+            .get(&id)
+            .or(declarations.default_zone.as_ref());
         methods.extend(match source.clock {
             Clock::Utc { .. } => Some((id, Method::WallClock)),
             Clock::Unanchored => Some((id, Method::Start)),
-            Clock::Local => {
-                declared.map(|zone| (id, zoned(zone.offset_at(source.bounds.start), Evidence::Declared, Vec::new())))
-            }
+            Clock::Local => declared.map(|zone| {
+                (
+                    id,
+                    zoned(
+                        zone.offset_at(source.bounds.start),
+                        Evidence::Declared,
+                        Vec::new(),
+                    ),
+                )
+            }),
         });
     }
     // A log that gets its zone can give another one its own: server.log may cover a trace that control.log does not.
@@ -158,15 +227,25 @@ fn choose_methods(sources: &Sources, declarations: &Declarations) -> BTreeMap<So
         let anchored: Vec<_> = methods
             .iter()
             .filter_map(|(id, method)| {
-                Some((sources[id].bounds.shifted(anchor_of(&sources[id], method)?), known_zone(&sources[id], method)))
+                Some((
+                    sources[id].bounds.shifted(anchor_of(&sources[id], method)?),
+                    known_zone(&sources[id], method),
+                ))
             })
             .collect();
         let open = sources.iter().filter(|(id, _)| !methods.contains_key(id));
-        let fits: Vec<_> = open.map(|(&id, source)| (id, fitting_zones(source, &anchored))).collect();
+        let fits: Vec<_> = open
+            .map(|(&id, source)| (id, fitting_zones(source, &anchored)))
+            .collect();
         match fits.iter().find(|(_, zones)| zones.len() == 1) {
-            Some((id, zones)) => drop(methods.insert(*id, zoned(zones[0], Evidence::Inferred, Vec::new()))),
+            Some((id, zones)) => {
+                drop(methods.insert(*id, zoned(zones[0], Evidence::Inferred, Vec::new())))
+            }
             None => {
-                methods.extend(fits.into_iter().map(|(id, zones)| (id, zoned(0, Evidence::None, zones))));
+                methods.extend(
+                    fits.into_iter()
+                        .map(|(id, zones)| (id, zoned(0, Evidence::None, zones))),
+                );
                 return methods;
             }
         }
@@ -174,28 +253,47 @@ fn choose_methods(sources: &Sources, declarations: &Declarations) -> BTreeMap<So
 }
 
 /// Offsets in use that are not whole hours, in minutes.
-const ODD_ZONES: [Ns; 13] = [-570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825];
+const ODD_ZONES: [Ns; 13] = [
+    -570, -210, -150, 210, 270, 330, 345, 390, 525, 570, 630, 765, 825,
+];
 
 /// The zones in which a log meets a source whose UTC times are known. That source's own zone wins if it is among them.
 fn fitting_zones(log: &Source, anchored: &[(Span, Option<Ns>)]) -> Vec<Ns> {
     // A monitor is often started just before or after the run, and control.log falls silent while clients work.
     let meets = |zone: Ns, span: Span| log.bounds.shifted(-zone).padded(2 * MINUTE).meets(span);
-    let mut zones: Vec<Ns> =
-        anchored.iter().filter_map(|&(span, zone)| zone.filter(|&zone| meets(zone, span))).collect();
+    let mut zones: Vec<Ns> = anchored
+        .iter()
+        .filter_map(|&(span, zone)| zone.filter(|&zone| meets(zone, span)))
+        .collect();
     if zones.is_empty() {
-        let all = (-12..=14).map(|hours| hours * HOUR).chain(ODD_ZONES.map(|minutes| minutes * MINUTE));
-        zones = all.filter(|&zone| anchored.iter().any(|&(span, _)| meets(zone, span))).collect();
+        let all = (-12..=14)
+            .map(|hours| hours * HOUR)
+            .chain(ODD_ZONES.map(|minutes| minutes * MINUTE));
+        zones = all
+            .filter(|&zone| anchored.iter().any(|&(span, _)| meets(zone, span)))
+            .collect();
     }
     zones.sort_unstable();
     zones.dedup();
     zones
 }
 
-fn warnings_for(id: SourceId, alignment: &Alignment, sources: &Sources, declarations: &Declarations) -> Warnings {
+fn warnings_for(
+    id: SourceId,
+    alignment: &Alignment,
+    sources: &Sources,
+    declarations: &Declarations,
+) -> Warnings {
     let (mut warnings, bounds) = (Warnings::default(), sources[&id].bounds);
-    if let Some((_, original)) = sources.range(..id).find(|(_, earlier)| sources[&id].looks_like_copy_of(earlier)) {
+    if let Some((_, original)) = sources
+        .range(..id)
+        .find(|(_, earlier)| sources[&id].looks_like_copy_of(earlier))
+    {
         warnings.add(WarningKind::Duplicate, || {
-            format!("It looks like a copy of {}, so the same run counts twice. Open only one", original.file_name())
+            format!(
+                "It looks like a copy of {}, so the same run counts twice. Open only one",
+                original.file_name()
+            )
         });
     }
     match &alignment.method {
@@ -242,22 +340,52 @@ fn warnings_for(id: SourceId, alignment: &Alignment, sources: &Sources, declarat
 /// On one host only the stamps' resolution separates two sources. No file says how far the clocks of two hosts differ.
 pub(super) fn bound_uncertainty(sources: &mut PlacedSources, gpus: &[Gpu], servers: &[Server]) {
     let on_gpu = |gpu: &Gpu| {
-        let logs = gpu.servers.iter().flat_map(|&server| servers[server].logs.iter().copied());
-        gpu.members.iter().map(|member| member.source).chain(logs).collect()
+        let logs = gpu
+            .servers
+            .iter()
+            .flat_map(|&server| servers[server].logs.iter().copied());
+        gpu.members
+            .iter()
+            .map(|member| member.source)
+            .chain(logs)
+            .collect()
     };
     let mut by_host = BTreeMap::<_, Vec<_>>::new();
     for (&id, placed) in sources.iter() {
-        placed.source.host.iter().for_each(|host| by_host.entry(host).or_default().push(id));
+        placed
+            .source
+            .host
+            .iter()
+            .for_each(|host| by_host.entry(host).or_default().push(id));
     }
-    let mut groups: Vec<Vec<SourceId>> = gpus.iter().filter(|gpu| gpu.key().is_some()).map(on_gpu).collect();
-    groups.extend(servers.iter().map(|server| server.logs.clone()).chain(by_host.into_values()));
+    let mut groups: Vec<Vec<SourceId>> = gpus
+        .iter()
+        .filter(|gpu| gpu.key().is_some())
+        .map(on_gpu)
+        .collect();
+    groups.extend(
+        servers
+            .iter()
+            .map(|server| server.logs.clone())
+            .chain(by_host.into_values()),
+    );
     let mut first_host: BTreeSet<_> = sources.keys().take(1).copied().collect();
-    while let Some(group) = groups.iter().position(|group| group.iter().any(|id| first_host.contains(id))) {
+    while let Some(group) = groups
+        .iter()
+        .position(|group| group.iter().any(|id| first_host.contains(id)))
+    {
         first_host.extend(groups.swap_remove(group));
     }
     // Logs that all lack a zone are off by the same amount, which does not part them.
-    let lacks_zone =
-        |placed: &Placed| matches!(placed.alignment.method, Method::Zoned { evidence: Evidence::None, .. });
+    let lacks_zone = |placed: &Placed| {
+        matches!(
+            placed.alignment.method,
+            Method::Zoned {
+                evidence: Evidence::None,
+                ..
+            }
+        )
+    };
     let are_guesses_harmless = sources.len() == 1 || sources.values().all(lacks_zone);
     // The host whose clock it is set by, and how well.
     let reference = |placed: &Placed| match &placed.alignment.correction {
@@ -266,10 +394,18 @@ pub(super) fn bound_uncertainty(sources: &mut PlacedSources, gpus: &[Gpu], serve
     };
     let first_reference = sources.values().next().and_then(reference);
     for (id, placed) in sources {
-        let measured = reference(placed).zip(first_reference.as_ref()).filter(|(own, first)| own.0 == first.0);
-        let error = first_host.contains(id).then_some(0).or(measured.map(|(own, first)| own.1 + first.1));
-        let is_placed = placed.alignment.shift == 0 && (are_guesses_harmless || !placed.alignment.is_guess());
-        placed.alignment.uncertainty = error.filter(|_| is_placed).map(|error| error + placed.source.resolution);
+        let measured = reference(placed)
+            .zip(first_reference.as_ref())
+            .filter(|(own, first)| own.0 == first.0);
+        let error = first_host
+            .contains(id)
+            .then_some(0)
+            .or(measured.map(|(own, first)| own.1 + first.1));
+        let is_placed =
+            placed.alignment.shift == 0 && (are_guesses_harmless || !placed.alignment.is_guess());
+        placed.alignment.uncertainty = error
+            .filter(|_| is_placed)
+            .map(|error| error + placed.source.resolution);
     }
 }
 
@@ -281,12 +417,20 @@ mod tests {
     #[test]
     fn a_measured_clock_corrects_all_of_its_hosts_sources_beside_another_hosts() {
         let source = |host: &str, anchor, remote_clock| {
-            let mut source =
-                Source { host: Some(host.into()), clock: Clock::Utc { anchor }, resolution: 1, ..Source::default() };
+            let mut source = Source {
+                host: Some(host.into()),
+                clock: Clock::Utc { anchor },
+                resolution: 1,
+                ..Source::default()
+            };
             source.observed.remote_clock = remote_clock;
             std::sync::Arc::new(source)
         };
-        let clock = RemoteClock { watcher: "laptop".into(), ahead: 7 * SECOND, error: 300 };
+        let clock = RemoteClock {
+            watcher: "laptop".into(),
+            ahead: 7 * SECOND,
+            error: 300,
+        };
         let all = [
             source("laptop", HOUR, None),
             source("server", HOUR + 8 * SECOND, Some(clock)),
@@ -297,9 +441,16 @@ mod tests {
                 &(0..).map(SourceId).zip(sources.to_vec()).collect(),
                 &Declarations::default(),
             );
-            timeline.sources.values().map(|placed| (placed.start(), placed.alignment.uncertainty)).collect::<Vec<_>>()
+            timeline
+                .sources
+                .values()
+                .map(|placed| (placed.start(), placed.alignment.uncertainty))
+                .collect::<Vec<_>>()
         };
-        assert_eq!(placed(&all), [(0, Some(1)), (SECOND, Some(301)), (2 * SECOND, Some(301))]);
+        assert_eq!(
+            placed(&all),
+            [(0, Some(1)), (SECOND, Some(301)), (2 * SECOND, Some(301))]
+        );
         assert_eq!(placed(&all[1..]), [(0, Some(1)), (SECOND, Some(1))]);
     }
 }

@@ -19,7 +19,14 @@ pub(super) fn find(sources: &mut PlacedSources) -> Vec<Cluster> {
     let (mut clusters, mut others) = (Vec::new(), Vec::new());
     for (&id, placed) in sources.iter() {
         let transfers = || {
-            Span::hull_of(placed.source.tracks.iter().filter(|track| track.key.gpu.is_some()).filter_map(Track::bounds))
+            Span::hull_of(
+                placed
+                    .source
+                    .tracks
+                    .iter()
+                    .filter(|track| track.key.gpu.is_some())
+                    .filter_map(Track::bounds),
+            )
         };
         match placed.source.work_bounds().or_else(transfers) {
             Some(work) => clusters.push(Cluster {
@@ -27,17 +34,27 @@ pub(super) fn find(sources: &mut PlacedSources) -> Vec<Cluster> {
                 has_work: true,
                 sources: vec![id],
             }),
-            None => others.push(Cluster { span: placed.bounds(), has_work: false, sources: vec![id] }),
+            None => others.push(Cluster {
+                span: placed.bounds(),
+                has_work: false,
+                sources: vec![id],
+            }),
         }
     }
     for other in others {
-        match clusters.iter_mut().find(|cluster| cluster.has_work && is_near(cluster.span, other.span)) {
+        match clusters
+            .iter_mut()
+            .find(|cluster| cluster.has_work && is_near(cluster.span, other.span))
+        {
             Some(cluster) => cluster.sources.extend(other.sources),
             None => clusters.push(other),
         }
     }
     clusters.sort_by_key(|cluster| cluster.span.start);
-    while let Some(left) = clusters.windows(2).position(|pair| is_near(pair[0].span, pair[1].span)) {
+    while let Some(left) = clusters
+        .windows(2)
+        .position(|pair| is_near(pair[0].span, pair[1].span))
+    {
         let right = clusters.remove(left + 1);
         let left = &mut clusters[left];
         left.span = match (left.has_work, right.has_work) {
@@ -62,5 +79,9 @@ pub(super) fn find(sources: &mut PlacedSources) -> Vec<Cluster> {
 
 fn is_near(a: Span, b: Span) -> bool {
     let gap = a.start.max(b.start) - a.end.min(b.end);
-    gap <= a.duration().saturating_add(b.duration()).saturating_mul(GAP_RATIO).max(SECOND)
+    gap <= a
+        .duration()
+        .saturating_add(b.duration())
+        .saturating_mul(GAP_RATIO)
+        .max(SECOND)
 }

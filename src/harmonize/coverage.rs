@@ -10,12 +10,22 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
         process.lost = lost_by_process(sources, &gpu.members, process);
     }
 
-    let traces: Vec<_> = gpu.members.iter().filter(|member| !sources[&member.source].source.is_log()).collect();
-    let mut lost: Vec<_> = gpu.processes.iter().flat_map(|process| process.lost.iter()).collect();
+    let traces: Vec<_> = gpu
+        .members
+        .iter()
+        .filter(|member| !sources[&member.source].source.is_log())
+        .collect();
+    let mut lost: Vec<_> = gpu
+        .processes
+        .iter()
+        .flat_map(|process| process.lost.iter())
+        .collect();
     let mut lost_turns_or_sources = Vec::new();
     for member in &gpu.members {
         let placed = &sources[&member.source];
-        lost_turns_or_sources.extend(lost_spans(placed, |scope| scope.includes_turns_or_source_on(member.gpu)));
+        lost_turns_or_sources.extend(lost_spans(placed, |scope| {
+            scope.includes_turns_or_source_on(member.gpu)
+        }));
 
         // A gap in a monitor's samples takes nothing from a kernel trace beside it.
         let speaks_for_gpu = traces.is_empty() || !placed.source.is_log();
@@ -29,18 +39,31 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
 
     let covered = traces.iter().map(|member| {
         let placed = &sources[&member.source];
-        placed.source.covered_span().shifted(placed.alignment.offset)
+        placed
+            .source
+            .covered_span()
+            .shifted(placed.alignment.offset)
     });
     gpu.traced = Intervals::covering(covered).without(&gpu.lost);
 
     // A trace can outlast its record of switches. Before any turn or work, and after all, the neighbour may have run.
-    if gpu.processes.iter().any(|process| process.is_untraced_neighbour) {
-        gpu.traced = gpu.traced.intersection(&Intervals::covering(span_of_turns_and_work(sources, gpu)));
+    if gpu
+        .processes
+        .iter()
+        .any(|process| process.is_untraced_neighbour)
+    {
+        gpu.traced = gpu
+            .traced
+            .intersection(&Intervals::covering(span_of_turns_and_work(sources, gpu)));
     }
 }
 
 fn span_of_turns_and_work(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
-    let mut spans: Vec<_> = gpu.processes.iter().filter_map(|process| process.gpu_bounds).collect();
+    let mut spans: Vec<_> = gpu
+        .processes
+        .iter()
+        .filter_map(|process| process.gpu_bounds)
+        .collect();
     for track in &gpu.residencies {
         let placed = &sources[&track.source];
         let turns = placed.source.tracks[track.track as usize].bounds();
@@ -50,13 +73,21 @@ fn span_of_turns_and_work(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
 }
 
 fn lost_by_process(sources: &PlacedSources, members: &[GpuRef], process: &Process) -> Intervals {
-    let ProcessKey::Traced { source, process: index } = process.key else { return Intervals::default() };
+    let ProcessKey::Traced {
+        source,
+        process: index,
+    } = process.key
+    else {
+        return Intervals::default();
+    };
     if !process.is_traced {
         return Intervals::default();
     }
 
     let is_on_gpu = |gpu| members.contains(&GpuRef { source, gpu });
-    Intervals::covering(lost_spans(&sources[&source], |scope| scope.includes_work_of(index, is_on_gpu)))
+    Intervals::covering(lost_spans(&sources[&source], |scope| {
+        scope.includes_work_of(index, is_on_gpu)
+    }))
 }
 
 fn lost_spans(placed: &Placed, is_chosen: impl Fn(LossScope) -> bool) -> Vec<Span> {
@@ -81,27 +112,42 @@ impl Timeline {
         if gpu.members.is_empty() {
             return self.within_extract(window);
         }
-        limited(window, extract_range(gpu.members.iter().map(|member| &self.sources[&member.source])))
+        limited(
+            window,
+            extract_range(
+                gpu.members
+                    .iter()
+                    .map(|member| &self.sources[&member.source]),
+            ),
+        )
     }
 
     /// When events of that track may be missing.
     pub fn lost_on(&self, track: TrackRef) -> Intervals {
         let key = self.track(track).key;
-        Intervals::covering(lost_spans(&self.sources[&track.source], |scope| scope.includes_track(key)))
+        Intervals::covering(lost_spans(&self.sources[&track.source], |scope| {
+            scope.includes_track(key)
+        }))
     }
 }
 
 /// Where the two have no time in common, the result lies after every event. At an edge of the range, it would touch some.
 fn limited(window: Span, range: Span) -> Span {
     let is_apart = window.end <= range.start || range.end <= window.start;
-    if is_apart { Span::new(Ns::MAX, Ns::MAX) } else { window.clipped(range) }
+    if is_apart {
+        Span::new(Ns::MAX, Ns::MAX)
+    } else {
+        window.clipped(range)
+    }
 }
 
 /// The hull of the sources' ranges, if all are extracts. Otherwise nothing bounds what they speak of.
 fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
     let mut ranges = Vec::new();
     for placed in sources {
-        let Some(extract) = &placed.source.coverage.extract else { return Span::ALL };
+        let Some(extract) = &placed.source.coverage.extract else {
+            return Span::ALL;
+        };
         ranges.push(extract.window(placed.alignment.offset));
     }
     Span::hull_of(ranges).unwrap_or(Span::ALL)

@@ -16,19 +16,32 @@ struct Family {
 
 pub(super) fn group_logs(sources: &PlacedSources) -> Vec<Vec<SourceId>> {
     let mut by_name = BTreeMap::<_, Vec<_>>::new();
-    for (&id, placed) in sources.iter().filter(|(_, placed)| !placed.source.mps_records.is_empty()) {
-        by_name.entry(family_name(&placed.source)).or_default().push(id);
+    for (&id, placed) in sources
+        .iter()
+        .filter(|(_, placed)| !placed.source.mps_records.is_empty())
+    {
+        by_name
+            .entry(family_name(&placed.source))
+            .or_default()
+            .push(id);
     }
-    let (mut groups, lone_servers): (Vec<_>, Vec<_>) =
-        by_name.into_values().map(|logs| Family::new(logs, sources)).partition(|family| family.has_control);
+    let (mut groups, lone_servers): (Vec<_>, Vec<_>) = by_name
+        .into_values()
+        .map(|logs| Family::new(logs, sources))
+        .partition(|family| family.has_control);
     // Logs that were renamed or filed apart pair up where only one control log can be the other half.
     for server in lone_servers {
         let fits = |control: &Family| {
-            let shares_a_server =
-                control.server_pids.is_empty() || !control.server_pids.is_disjoint(&server.server_pids);
-            !control.has_server && shares_a_server && control.bounds.padded(MINUTE).meets(server.bounds)
+            let shares_a_server = control.server_pids.is_empty()
+                || !control.server_pids.is_disjoint(&server.server_pids);
+            !control.has_server
+                && shares_a_server
+                && control.bounds.padded(MINUTE).meets(server.bounds)
         };
-        match (0..groups.len()).filter(|&group| fits(&groups[group])).collect::<Vec<_>>()[..] {
+        match (0..groups.len())
+            .filter(|&group| fits(&groups[group]))
+            .collect::<Vec<_>>()[..]
+        {
             [only] => groups[only].logs.extend(server.logs),
             _ => groups.push(server),
         }
@@ -39,8 +52,13 @@ pub(super) fn group_logs(sources: &PlacedSources) -> Vec<Vec<SourceId>> {
 /// `n1-control.log`, `n1-server.log` and `n1-server.log.2.gz` have the same one.
 pub fn family_name(source: &Source) -> PathBuf {
     let name = source.file_name().to_lowercase();
-    let stem = name.rsplit_once(".log").map_or(&*name, |(stem, _rotation)| stem);
-    source.path.with_file_name(format!("{}.", stem.replace("control", "").replace("server", "")))
+    let stem = name
+        .rsplit_once(".log")
+        .map_or(&*name, |(stem, _rotation)| stem);
+    source.path.with_file_name(format!(
+        "{}.",
+        stem.replace("control", "").replace("server", "")
+    ))
 }
 
 impl Family {

@@ -6,7 +6,8 @@ use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Process, Server, Stay};
 use crate::model::text::{duration, quantity};
 use crate::model::{
-    Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, ReducedSms, SECOND, WarningKind, sms_under_cap,
+    Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, ReducedSms, SECOND, WarningKind,
+    sms_under_cap,
 };
 
 #[derive(Clone, Debug)]
@@ -43,7 +44,9 @@ impl Client {
         let sure = duration(self.stay.sure.duration());
         (self.evidence == Evidence::Recorded).then(|| match self.stay.exit {
             Exit::Logged => format!("connected for {sure}"),
-            Exit::Unattributed => format!("connected for at least {sure}, until one of the unnamed exits"),
+            Exit::Unattributed => {
+                format!("connected for at least {sure}, until one of the unnamed exits")
+            }
             Exit::NotLogged if self.stay.sure.duration() <= SECOND => "no exit logged".into(),
             Exit::NotLogged => format!("connected for at least {sure}, with no exit logged"),
         })
@@ -59,14 +62,20 @@ pub struct Cap {
 impl Cap {
     /// `50 % ≈ 40 SMs`
     pub fn text(self, gpu: &GpuInfo) -> String {
-        let sms = gpu.sm_count.map_or(String::new(), |total| format!(" ≈ {} SMs", sms_under_cap(total, self.percent)));
+        let sms = gpu.sm_count.map_or(String::new(), |total| {
+            format!(" ≈ {} SMs", sms_under_cap(total, self.percent))
+        });
         format!("{}{sms}", quantity(self.percent, "%"))
     }
 }
 
 impl Membership {
     pub fn client(&self) -> Option<&Client> {
-        if let Self::Client(client) = self { Some(client) } else { None }
+        if let Self::Client(client) = self {
+            Some(client)
+        } else {
+            None
+        }
     }
 
     /// `likely MPS client · cap 50 % ≈ 40 SMs`
@@ -78,18 +87,30 @@ impl Membership {
         };
         match self {
             Self::Unknown => None,
-            Self::Outside { evidence: Evidence::Declared, .. } => Some("declared not an MPS client".into()),
-            Self::Outside { evidence, .. } => Some(format!("{}not an MPS client", qualifier(*evidence))),
+            Self::Outside {
+                evidence: Evidence::Declared,
+                ..
+            } => Some("declared not an MPS client".into()),
+            Self::Outside { evidence, .. } => {
+                Some(format!("{}not an MPS client", qualifier(*evidence)))
+            }
             Self::Client(client) => Some(format!(
                 "{}MPS client · {}",
                 qualifier(client.evidence),
                 match client.cap {
                     Some(cap) => format!(
                         "{}cap {}",
-                        if cap.evidence == client.evidence { "" } else { qualifier(cap.evidence) },
+                        if cap.evidence == client.evidence {
+                            ""
+                        } else {
+                            qualifier(cap.evidence)
+                        },
                         cap.text(gpu)
                     ),
-                    None => client.partition.clone().unwrap_or_else(|| "cap not known".into()),
+                    None => client
+                        .partition
+                        .clone()
+                        .unwrap_or_else(|| "cap not known".into()),
                 }
             )),
         }
@@ -125,22 +146,37 @@ pub(super) fn assign(
             let clues = &sources[&source].source.mps_clues;
             match (&mut gpu.processes[process].membership, declared) {
                 (Membership::Client(client), _) if client.evidence == Evidence::Recorded => {}
-                (Membership::Outside { evidence: Evidence::Recorded, .. }, _) => {}
+                (
+                    Membership::Outside {
+                        evidence: Evidence::Recorded,
+                        ..
+                    },
+                    _,
+                ) => {}
                 (Membership::Client(_) | Membership::Outside { .. }, None) => {}
                 (Membership::Client(client), Some(MpsDeclaration::Client { .. })) => {
                     client.evidence = Evidence::Declared;
                     client.reasons.push(DECLARED_CLIENT.into());
                 }
-                _ => gpu.processes[process].membership = unlogged_membership(gpu, process, declared, clues, servers),
+                _ => {
+                    gpu.processes[process].membership =
+                        unlogged_membership(gpu, process, declared, clues, servers)
+                }
             }
             let process = &mut gpu.processes[process];
             if let Membership::Client(client) = &mut process.membership {
                 lower_cap(client, process.pid, declared, clues);
                 servers[client.server].client_pids.extend(process.pid);
             }
-            if let Some((outcome, placed)) = overruling(&process.membership, declared).zip(sources.get_mut(&source)) {
+            if let Some((outcome, placed)) =
+                overruling(&process.membership, declared).zip(sources.get_mut(&source))
+            {
                 let message = format!("Pid {} {outcome}", process.pid.unwrap_or(0));
-                placed.placement_warnings.add_by_wording(WarningKind::DeclarationIgnored, 1, message);
+                placed.placement_warnings.add_by_wording(
+                    WarningKind::DeclarationIgnored,
+                    1,
+                    message,
+                );
             }
         }
     }
@@ -159,11 +195,15 @@ fn overruling(membership: &Membership, declared: Option<MpsDeclaration>) -> Opti
         (Membership::Outside { .. }, MpsDeclaration::Client { .. }) => {
             Some("stays outside MPS, because the recording shows that it was no client".into())
         }
-        (Membership::Client(Client { cap: Some(cap), .. }), MpsDeclaration::Client { cap_percent: Some(own) })
-            if cap.percent < own =>
-        {
-            Some(format!("keeps its server's cap of {}, which a client can only lower", quantity(cap.percent, "%")))
-        }
+        (
+            Membership::Client(Client { cap: Some(cap), .. }),
+            MpsDeclaration::Client {
+                cap_percent: Some(own),
+            },
+        ) if cap.percent < own => Some(format!(
+            "keeps its server's cap of {}, which a client can only lower",
+            quantity(cap.percent, "%")
+        )),
         _ => None,
     }
 }
@@ -175,20 +215,19 @@ fn unlogged_membership(
     clues: &MpsClues,
     servers: &mut Vec<Server>,
 ) -> Membership {
-    let Some(work) = gpu.processes[process].presence() else { return Membership::Unknown };
-    let running = gpu
-        .servers
-        .iter()
-        .copied()
-        .find(|&server| servers[server].evidence == Evidence::Recorded && servers[server].lifetime.meets(work));
+    let Some(work) = gpu.processes[process].presence() else {
+        return Membership::Unknown;
+    };
+    let running = gpu.servers.iter().copied().find(|&server| {
+        servers[server].evidence == Evidence::Recorded && servers[server].lifetime.meets(work)
+    });
     // A log speaks for a process that it omits only if it is whole and its pids are the trace's.
     let omitted_by = running.filter(|&server| {
         let names_a_neighbour = |other: &Process| {
             other.gpu_bounds.is_some()
-                && other
-                    .membership
-                    .client()
-                    .is_some_and(|client| client.server == server && client.evidence == Evidence::Recorded)
+                && other.membership.client().is_some_and(|client| {
+                    client.server == server && client.evidence == Evidence::Recorded
+                })
         };
         servers[server].names_every_client() && gpu.processes.iter().any(names_a_neighbour)
     });
@@ -200,19 +239,30 @@ fn unlogged_membership(
             };
         }
         (None, _) if gpu.processes[process].is_graphics_only => return Membership::Unknown,
-        (Some(MpsDeclaration::Client { .. }), _) => (Evidence::Declared, DECLARED_CLIENT.to_owned()),
+        (Some(MpsDeclaration::Client { .. }), _) => {
+            (Evidence::Declared, DECLARED_CLIENT.to_owned())
+        }
         (None, Some(server)) => {
-            let reason =
-                format!("The logs of {} name other traced processes, but not this one.", servers[server].title());
-            return Membership::Outside { evidence: Evidence::Inferred, reason };
+            let reason = format!(
+                "The logs of {} name other traced processes, but not this one.",
+                servers[server].title()
+            );
+            return Membership::Outside {
+                evidence: Evidence::Inferred,
+                reason,
+            };
         }
         (None, None)
-            if let Some(server) =
-                running.map(|server| &servers[server]).filter(|server| !server.names_every_client()) =>
+            if let Some(server) = running
+                .map(|server| &servers[server])
+                .filter(|server| !server.names_every_client()) =>
         {
             (
                 Evidence::Inferred,
-                format!("{} ran on this GPU at the time, and its logs do not name every client.", server.title()),
+                format!(
+                    "{} ran on this GPU at the time, and its logs do not name every client.",
+                    server.title()
+                ),
             )
         }
         (None, None) if clues.shows_server() => {
@@ -226,12 +276,20 @@ fn unlogged_membership(
         }
         (None, None) if let Some(reduced) = reduced_sms(gpu.processes[process].pid, clues) => (
             Evidence::Inferred,
-            format!("It sees {} of the GPU's {} SMs, as an MPS client under a cap does.", reduced.seen, reduced.total),
+            format!(
+                "It sees {} of the GPU's {} SMs, as an MPS client under a cap does.",
+                reduced.seen, reduced.total
+            ),
         ),
         (None, None) => return Membership::Unknown,
     };
     let server = running
-        .or_else(|| gpu.servers.iter().copied().find(|&server| servers[server].evidence != Evidence::Recorded))
+        .or_else(|| {
+            gpu.servers
+                .iter()
+                .copied()
+                .find(|&server| servers[server].evidence != Evidence::Recorded)
+        })
         .unwrap_or_else(|| {
             servers.push(Server::new(None, evidence, work));
             gpu.servers.push(servers.len() - 1);
@@ -241,7 +299,10 @@ fn unlogged_membership(
         servers[server].lifetime = servers[server].lifetime.hull(work);
         servers[server].evidence = servers[server].evidence.max(evidence);
     }
-    let cap = servers[server].cap_percent.map(|percent| Cap { percent, evidence: Evidence::Inferred });
+    let cap = servers[server].cap_percent.map(|percent| Cap {
+        percent,
+        evidence: Evidence::Inferred,
+    });
     let reasons = [reason]
         .into_iter()
         .chain(cap.map(|cap| format!("The server's cap is {}.", quantity(cap.percent, "%"))))
@@ -252,21 +313,43 @@ fn unlogged_membership(
         cap,
         partition: None,
         partition_sms: None,
-        stay: Stay { sure: work, latest_end: work.end, exit: Exit::NotLogged },
+        stay: Stay {
+            sure: work,
+            latest_end: work.end,
+            exit: Exit::NotLogged,
+        },
         reasons,
     })
 }
 
 /// Only a count that some cap would give is a clue.
 fn reduced_sms(pid: Option<u32>, clues: &MpsClues) -> Option<ReducedSms> {
-    clues.reduced_sms.get(&pid?).copied().filter(|reduced| reduced.likely_cap().is_some())
+    clues
+        .reduced_sms
+        .get(&pid?)
+        .copied()
+        .filter(|reduced| reduced.likely_cap().is_some())
 }
 
 /// A client's own setting can only lower its server's cap.
-fn lower_cap(client: &mut Client, pid: Option<u32>, declared: Option<MpsDeclaration>, clues: &MpsClues) {
-    if let Some(MpsDeclaration::Client { cap_percent: Some(percent) }) = declared {
+fn lower_cap(
+    client: &mut Client,
+    pid: Option<u32>,
+    declared: Option<MpsDeclaration>,
+    clues: &MpsClues,
+) {
+    if let Some(MpsDeclaration::Client {
+        cap_percent: Some(percent),
+    }) = declared
+    {
         let reason = format!("You declared a cap of {}.", quantity(percent, "%"));
-        client.limit_to(Cap { percent, evidence: Evidence::Declared }, reason);
+        client.limit_to(
+            Cap {
+                percent,
+                evidence: Evidence::Declared,
+            },
+            reason,
+        );
         return;
     }
 
@@ -291,10 +374,21 @@ fn lower_cap(client: &mut Client, pid: Option<u32>, declared: Option<MpsDeclarat
 
     if let Some(reduced) = reduced_sms(pid, clues)
         && let Some(percent) = reduced.likely_cap()
-        && client.cap.is_none_or(|known| sms_under_cap(reduced.total, known.percent) > reduced.seen)
+        && client
+            .cap
+            .is_none_or(|known| sms_under_cap(reduced.total, known.percent) > reduced.seen)
     {
-        let reason =
-            format!("A cap of about {} would give the {} SMs that it sees.", quantity(percent, "%"), reduced.seen);
-        client.limit_to(Cap { percent, evidence: Evidence::Inferred }, reason);
+        let reason = format!(
+            "A cap of about {} would give the {} SMs that it sees.",
+            quantity(percent, "%"),
+            reduced.seen
+        );
+        client.limit_to(
+            Cap {
+                percent,
+                evidence: Evidence::Inferred,
+            },
+            reason,
+        );
     }
 }

@@ -41,8 +41,17 @@ pub type Sources = BTreeMap<SourceId, Arc<Source>>;
 
 pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
     let timed = |(id, source): (&SourceId, &Arc<Source>)| {
-        let timing = declarations.timings.get(id).filter(|_| source.takes_timing());
-        (*id, timing.map_or_else(|| source.clone(), |&timing| Arc::new(source.retimed(timing))))
+        let timing = declarations
+            .timings
+            .get(id)
+            .filter(|_| source.takes_timing());
+        (
+            *id,
+            timing.map_or_else(
+                || source.clone(),
+                |&timing| Arc::new(source.retimed(timing)),
+            ),
+        )
     };
     let sources = &sources.iter().map(timed).collect();
     match &declarations.comparison {
@@ -56,8 +65,12 @@ fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
     let (mut sources, wall_clock) = clock::align(sources, declarations, zero);
     let mut gpus = gpus::identify(&mut sources, declarations);
     processes::assign(&sources, &mut gpus);
-    gpus.iter_mut().for_each(|gpu| repeats::drop_repeats(&sources, gpu));
-    let Replay { mut servers, waiting_clients } = replay::replay(&sources);
+    gpus.iter_mut()
+        .for_each(|gpu| repeats::drop_repeats(&sources, gpu));
+    let Replay {
+        mut servers,
+        waiting_clients,
+    } = replay::replay(&sources);
     membership::assign(&mut sources, &mut gpus, &mut servers, declarations);
     gpus.retain(|gpu| gpu.key().is_some() || !gpu.processes.is_empty() || !gpu.servers.is_empty());
     for gpu in &mut gpus {
@@ -68,5 +81,14 @@ fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
     clock::bound_uncertainty(&mut sources, &gpus, &servers);
     let clusters = clusters::find(&mut sources);
     let bounds = Span::hull_of(sources.values().map(Placed::bounds)).unwrap_or_default();
-    Timeline { sources, wall_clock, gpus, servers, waiting_clients, clusters, bounds, runs: Vec::new() }
+    Timeline {
+        sources,
+        wall_clock,
+        gpus,
+        servers,
+        waiting_clients,
+        clusters,
+        bounds,
+        runs: Vec::new(),
+    }
 }

@@ -12,10 +12,15 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
         return;
     }
     let extent = |process: &Process| process.lifetime.map_or(0, Span::duration);
-    let is_placed = |process: &Process| sources[&process.source()].alignment.method != Method::Start;
+    let is_placed =
+        |process: &Process| sources[&process.source()].alignment.method != Method::Start;
     let mut order: Vec<_> = (0..gpu.processes.len()).collect();
     order.sort_by_key(|&index| {
-        (gpu.processes[index].tracks.is_empty(), !is_placed(&gpu.processes[index]), -extent(&gpu.processes[index]))
+        (
+            gpu.processes[index].tracks.is_empty(),
+            !is_placed(&gpu.processes[index]),
+            -extent(&gpu.processes[index]),
+        )
     });
     let mut kept: Vec<usize> = Vec::new();
     for index in order {
@@ -27,29 +32,49 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
                 .zip(process.lifetime)
                 .is_some_and(|(a, b)| sources[&process.source()].could_meet(b, a));
             // A pid alone proves little for a log, whose time is loose.
-            let is_namesake = !sources[&process.source()].is_monitor() || names_agree(other, process);
+            let is_namesake =
+                !sources[&process.source()].is_monitor() || names_agree(other, process);
             other.pid == process.pid && other.source() != process.source() && is_then && is_namesake
         };
-        match kept.iter().find(is_same).filter(|_| process.tracks.is_empty()) {
+        match kept
+            .iter()
+            .find(is_same)
+            .filter(|_| process.tracks.is_empty())
+        {
             Some(&same) => {
-                let (lifetime, counters) = (process.lifetime.filter(|_| is_placed(process)), process.counters.clone());
+                let (lifetime, counters) = (
+                    process.lifetime.filter(|_| is_placed(process)),
+                    process.counters.clone(),
+                );
                 let (is_new, same) = (
-                    sources[&process.source()].is_monitor() || gpu.processes[same].counters.is_empty(),
+                    sources[&process.source()].is_monitor()
+                        || gpu.processes[same].counters.is_empty(),
                     &mut gpu.processes[same],
                 );
-                same.lifetime = Span::hull_of(same.lifetime.or(same.gpu_bounds).into_iter().chain(lifetime));
-                same.counters.extend(counters.into_iter().filter(|_| is_new));
+                same.lifetime = Span::hull_of(
+                    same.lifetime
+                        .or(same.gpu_bounds)
+                        .into_iter()
+                        .chain(lifetime),
+                );
+                same.counters
+                    .extend(counters.into_iter().filter(|_| is_new));
             }
             None => kept.push(index),
         }
     }
     let mut indexes = 0..;
-    gpu.processes.retain(|_| indexes.next().is_some_and(|index| kept.contains(&index)));
+    gpu.processes
+        .retain(|_| indexes.next().is_some_and(|index| kept.contains(&index)));
 
     let describe = |&(id, counter): &(_, usize)| {
         let placed = &sources[&id];
         let is_recording = placed.source.is_recording();
-        (id, placed.bounds(), is_recording.then_some(&placed.source.counters[counter].info.name))
+        (
+            id,
+            placed.bounds(),
+            is_recording.then_some(&placed.source.counters[counter].info.name),
+        )
     };
     let all: Vec<_> = gpu.counters.iter().map(describe).collect();
     gpu.counters.retain(|counter| {
@@ -67,6 +92,9 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
 
 /// Tools cut names at either end, and a script may go by its interpreter's.
 fn names_agree(a: &Process, b: &Process) -> bool {
-    let names = a.short_name().zip(b.short_name()).map(|(a, b)| (a.trim_matches('.'), b.trim_matches('.')));
+    let names = a
+        .short_name()
+        .zip(b.short_name())
+        .map(|(a, b)| (a.trim_matches('.'), b.trim_matches('.')));
     !a.tracks.is_empty() || names.is_none_or(|(a, b)| a.contains(b) || b.contains(a))
 }

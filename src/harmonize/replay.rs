@@ -41,7 +41,10 @@ pub(super) fn replay(sources: &PlacedSources) -> Replay {
         servers.extend(daemon.runs.into_iter().map(Run::finish));
     }
     servers.sort_by_key(|server| server.lifetime.start);
-    Replay { servers, waiting_clients }
+    Replay {
+        servers,
+        waiting_clients,
+    }
 }
 
 #[derive(Default)]
@@ -60,32 +63,51 @@ struct Daemon<'a> {
 
 impl<'a> Daemon<'a> {
     fn apply(&mut self, entry: &'a Entry) {
-        if let MpsEvent::ClientArrived { pid: Some(pid), is_waiting: false, .. } = entry.record.event {
+        if let MpsEvent::ClientArrived {
+            pid: Some(pid),
+            is_waiting: false,
+            ..
+        } = entry.record.event
+        {
             self.served_at.insert(pid, entry.time);
         }
 
         let run = match (&entry.record.event, entry.record.server) {
             (MpsEvent::DaemonStarted | MpsEvent::DaemonExited, _) => {
-                self.live.drain(..).for_each(|run| self.runs[run].abandon(entry));
+                self.live
+                    .drain(..)
+                    .for_each(|run| self.runs[run].abandon(entry));
                 (self.default_cap, self.waiting) = (None, Vec::new());
                 return;
             }
             (MpsEvent::DefaultCap(cap), _) => return self.default_cap = Some(*cap),
-            (MpsEvent::ClientArrived { is_waiting: true, .. }, _) => return self.waiting.push(entry),
-            (MpsEvent::ClientArrived { user, .. }, None) => {
-                self.current_run(*user).unwrap_or_else(|| self.start_run(None, entry))
-            }
+            (
+                MpsEvent::ClientArrived {
+                    is_waiting: true, ..
+                },
+                _,
+            ) => return self.waiting.push(entry),
+            (MpsEvent::ClientArrived { user, .. }, None) => self
+                .current_run(*user)
+                .unwrap_or_else(|| self.start_run(None, entry)),
             (_, Some(pid)) => self.run_with(pid, entry),
             (_, None) => {
-                let Some(run) = self.current_run(None) else { return };
+                let Some(run) = self.current_run(None) else {
+                    return;
+                };
                 run
             }
         };
         self.runs[run].apply(entry);
         match entry.record.event {
             MpsEvent::ServerStarted => {
-                self.runs[run].server.cap_percent = self.runs[run].server.cap_percent.or(self.default_cap);
-                if let Some(since) = self.idle_since.take().filter(|since| entry.time - since > LONGEST_RESPAWN) {
+                self.runs[run].server.cap_percent =
+                    self.runs[run].server.cap_percent.or(self.default_cap);
+                if let Some(since) = self
+                    .idle_since
+                    .take()
+                    .filter(|since| entry.time - since > LONGEST_RESPAWN)
+                {
                     self.waiting.retain(|waiting| waiting.time > since);
                 }
             }
@@ -110,18 +132,27 @@ impl<'a> Daemon<'a> {
 
     /// The server that a line without a server's pid is about.
     fn current_run(&self, user: Option<u64>) -> Option<usize> {
-        let of_user = self.live.iter().rfind(|&&run| user.is_some() && self.runs[run].user == user);
+        let of_user = self
+            .live
+            .iter()
+            .rfind(|&&run| user.is_some() && self.runs[run].user == user);
         of_user.or(self.live.last()).copied()
     }
 
     fn run_with(&mut self, pid: u32, entry: &Entry) -> usize {
         let is_start = entry.record.event == MpsEvent::ServerStarted;
-        let is_same = |run: &&usize| !is_start || entry.time - self.runs[**run].server.lifetime.start < SAME_START;
+        let is_same = |run: &&usize| {
+            !is_start || entry.time - self.runs[**run].server.lifetime.start < SAME_START
+        };
         if let Some(&run) = self.by_pid.get(&Some(pid)).filter(is_same) {
             return run;
         }
         // The tail of a log shows a server at work before any line names it.
-        let Some(run) = self.by_pid.remove(&None).filter(|&run| !is_start && !self.runs[run].is_over) else {
+        let Some(run) = self
+            .by_pid
+            .remove(&None)
+            .filter(|&run| !is_start && !self.runs[run].is_over)
+        else {
             return self.start_run(Some(pid), entry);
         };
         self.runs[run].server.pid = Some(pid);
@@ -134,9 +165,13 @@ impl<'a> Daemon<'a> {
         let mut clients = Vec::new();
         let mut listed_pids = FxHashSet::default();
         for entry in &self.waiting {
-            let MpsEvent::ClientArrived { pid, user, .. } = entry.record.event else { continue };
+            let MpsEvent::ClientArrived { pid, user, .. } = entry.record.event else {
+                continue;
+            };
 
-            let was_served = pid.and_then(|pid| self.served_at.get(&pid)).is_some_and(|&time| time >= entry.time);
+            let was_served = pid
+                .and_then(|pid| self.served_at.get(&pid))
+                .is_some_and(|&time| time >= entry.time);
             if was_served || self.has_turned_away(entry, user) {
                 continue;
             }
@@ -146,22 +181,32 @@ impl<'a> Daemon<'a> {
             }
 
             let wait = Span::new(entry.time, entry.log_end);
-            clients.push(WaitingClient { pid, wait, obstacle: self.obstacle_to(user) });
+            clients.push(WaitingClient {
+                pid,
+                wait,
+                obstacle: self.obstacle_to(user),
+            });
         }
         clients
     }
 
     /// A server ended after the client came, and none followed although it was the client's own or there was time.
     fn has_turned_away(&self, arrival: &Entry, user: Option<u64>) -> bool {
-        let Some(since) = self.idle_since.filter(|&since| arrival.time <= since) else { return false };
+        let Some(since) = self.idle_since.filter(|&since| arrival.time <= since) else {
+            return false;
+        };
         let was_its_own = self.runs.last().is_some_and(|run| run.user == user);
         was_its_own || arrival.log_end - since > LONGEST_RESPAWN
     }
 
     fn obstacle_to(&self, user: Option<u64>) -> Obstacle {
-        let Some(run) = self.live.last().map(|&run| &self.runs[run]) else { return Obstacle::NotLogged };
+        let Some(run) = self.live.last().map(|&run| &self.runs[run]) else {
+            return Obstacle::NotLogged;
+        };
         match (user, run.user) {
-            (Some(user), Some(owner)) if user != owner => Obstacle::OtherUsersServer { pid: run.server.pid },
+            (Some(user), Some(owner)) if user != owner => Obstacle::OtherUsersServer {
+                pid: run.server.pid,
+            },
             _ => Obstacle::NotLogged,
         }
     }
@@ -171,7 +216,10 @@ impl<'a> Daemon<'a> {
         let owner = self.runs[run].user;
         let is_admitted = |waiting: &mut &Entry| matches!(waiting.record.event, MpsEvent::ClientArrived { user, .. } if owner.is_none() || user == owner);
         for waiting in self.waiting.extract_if(.., is_admitted) {
-            self.runs[run].apply(&Entry { time: ready.time, ..*waiting });
+            self.runs[run].apply(&Entry {
+                time: ready.time,
+                ..*waiting
+            });
         }
     }
 }

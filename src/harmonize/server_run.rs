@@ -2,7 +2,9 @@
 
 use super::server::LoggedClient;
 use super::{Exit, Server, Stay};
-use crate::model::{Evidence, GpuRef, MpsEvent, MpsRecord, MpsRole, Ns, ProcessKey, SECOND, SourceId, Span};
+use crate::model::{
+    Evidence, GpuRef, MpsEvent, MpsRecord, MpsRole, Ns, ProcessKey, SECOND, SourceId, Span,
+};
 
 /// A record on the timeline's clock.
 pub struct Entry<'a> {
@@ -59,7 +61,10 @@ impl Run {
             MpsEvent::ServerSpawnedFor { user } => self.user = Some(*user),
             MpsEvent::ServerCap(cap) => self.set_cap(*cap, entry),
             MpsEvent::ServesGpu(gpu) => {
-                let gpu = GpuRef { source: entry.source, gpu: *gpu };
+                let gpu = GpuRef {
+                    source: entry.source,
+                    gpu: *gpu,
+                };
                 if !self.server.gpus.contains(&gpu) {
                     self.server.gpus.push(gpu);
                 }
@@ -69,10 +74,14 @@ impl Run {
             MpsEvent::ClientArrived { pid: Some(pid), .. } => drop(self.see_client(*pid, entry)),
             MpsEvent::ClientLeft(Some(pid)) => self.see_named_exit(*pid, entry),
             MpsEvent::ClientLeft(None) => self.see_unnamed_exit(time),
-            MpsEvent::ContextOpened => self
-                .server
-                .contexts
-                .push((time, self.server.contexts.last().map_or(0, |last| last.1).saturating_add(1))),
+            MpsEvent::ContextOpened => self.server.contexts.push((
+                time,
+                self.server
+                    .contexts
+                    .last()
+                    .map_or(0, |last| last.1)
+                    .saturating_add(1),
+            )),
             MpsEvent::ContextCount(count) => self.server.contexts.push((time, *count)),
             MpsEvent::Fault(text) => self.server.faults.push((time, text.clone())),
             MpsEvent::DaemonStarted
@@ -104,20 +113,40 @@ impl Run {
     /// A client is announced several times. Returns its place among those present.
     fn see_client(&mut self, pid: u32, entry: &Entry) -> usize {
         let clients = &mut self.server.logged_clients;
-        let place = self.present.iter().position(|&client| clients[client].pid == pid).unwrap_or_else(|| {
-            let stay = Stay { sure: Span::new(entry.time, entry.time), latest_end: entry.time, exit: Exit::NotLogged };
-            let key = ProcessKey::Logged { source: entry.source, pid, joined: entry.record.time };
-            clients.push(LoggedClient { key, pid, cap_percent: self.server.cap_percent, stay });
-            self.present.push(clients.len() - 1);
-            self.present.len() - 1
-        });
+        let place = self
+            .present
+            .iter()
+            .position(|&client| clients[client].pid == pid)
+            .unwrap_or_else(|| {
+                let stay = Stay {
+                    sure: Span::new(entry.time, entry.time),
+                    latest_end: entry.time,
+                    exit: Exit::NotLogged,
+                };
+                let key = ProcessKey::Logged {
+                    source: entry.source,
+                    pid,
+                    joined: entry.record.time,
+                };
+                clients.push(LoggedClient {
+                    key,
+                    pid,
+                    cap_percent: self.server.cap_percent,
+                    stay,
+                });
+                self.present.push(clients.len() - 1);
+                self.present.len() - 1
+            });
         clients[self.present[place]].stay.sure.end = entry.time;
         place
     }
 
     fn see_named_exit(&mut self, pid: u32, entry: &Entry) {
         let clients = &self.server.logged_clients;
-        let is_present = self.present.iter().any(|&client| clients[client].pid == pid);
+        let is_present = self
+            .present
+            .iter()
+            .any(|&client| clients[client].pid == pid);
         // Some drivers log one exit twice.
         if is_present || clients.iter().all(|client| client.pid != pid) {
             let place = self.see_client(pid, entry);
@@ -131,18 +160,36 @@ impl Run {
         self.exits.push(time);
         let knows_everyone = self.server.is_start_logged && !self.server.has_unnamed_clients;
         if knows_everyone && self.exits.len() >= self.present.len() {
-            self.close_present(time, if self.exits.len() == 1 { Exit::Logged } else { Exit::Unattributed });
+            self.close_present(
+                time,
+                if self.exits.len() == 1 {
+                    Exit::Logged
+                } else {
+                    Exit::Unattributed
+                },
+            );
         }
     }
 
     fn close_present(&mut self, latest_end: Ns, exit: Exit) {
         for client in self.present.drain(..) {
             let stay = &mut self.server.logged_clients[client].stay;
-            let first_exit = self.exits.iter().copied().find(|&exit| exit >= stay.sure.end);
+            let first_exit = self
+                .exits
+                .iter()
+                .copied()
+                .find(|&exit| exit >= stay.sure.end);
             let unseen_until = self.server_log_end.map(|end| end.min(latest_end));
-            stay.sure.end = first_exit.or(unseen_until).unwrap_or(stay.sure.end).max(stay.sure.end);
+            stay.sure.end = first_exit
+                .or(unseen_until)
+                .unwrap_or(stay.sure.end)
+                .max(stay.sure.end);
             stay.latest_end = latest_end.max(stay.sure.end);
-            stay.exit = if first_exit.is_some() && exit == Exit::NotLogged { Exit::Unattributed } else { exit };
+            stay.exit = if first_exit.is_some() && exit == Exit::NotLogged {
+                Exit::Unattributed
+            } else {
+                exit
+            };
         }
         self.exits.clear();
     }

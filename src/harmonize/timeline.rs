@@ -7,8 +7,9 @@ use super::clock::WallClock;
 use super::{Alignment, Cluster, Membership, Server, Turns, WaitingClient};
 use crate::model::text::counted;
 use crate::model::{
-    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, OriginalProcess, ProcessKey, Row,
-    SmPartition, Source, SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning, Warnings, sms_under_cap,
+    Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, OriginalProcess,
+    ProcessKey, Row, SmPartition, Source, SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning,
+    Warnings, sms_under_cap,
 };
 
 pub type PlacedSources = BTreeMap<SourceId, Placed>;
@@ -35,7 +36,11 @@ pub struct Placed {
 
 impl Placed {
     pub fn bounds(&self) -> Span {
-        self.source.coverage.kept.unwrap_or(self.source.bounds).shifted(self.alignment.offset)
+        self.source
+            .coverage
+            .kept
+            .unwrap_or(self.source.bounds)
+            .shifted(self.alignment.offset)
     }
 
     /// Whether it is a log that another tool sampled.
@@ -46,18 +51,32 @@ impl Placed {
     /// Whether something that it saw during `own` may have been there during `other`. A snapshot is often taken
     /// minutes before or after a run, or has no time at all.
     pub(super) fn could_meet(&self, own: Span, other: Span) -> bool {
-        let is_snapshot = self.is_monitor() && self.source.bounds.duration() <= 2 * crate::model::SECOND;
+        let is_snapshot =
+            self.is_monitor() && self.source.bounds.duration() <= 2 * crate::model::SECOND;
         (self.is_monitor() && self.alignment.is_guess())
-            || own.padded(if is_snapshot { 10 * crate::model::MINUTE } else { 0 }).meets(other)
+            || own
+                .padded(if is_snapshot {
+                    10 * crate::model::MINUTE
+                } else {
+                    0
+                })
+                .meets(other)
     }
 
     /// Where the time that its own tool calls zero lies.
     pub fn start(&self) -> Ns {
-        self.source.zero().saturating_add(self.alignment.offset).max(-TIME_LIMIT)
+        self.source
+            .zero()
+            .saturating_add(self.alignment.offset)
+            .max(-TIME_LIMIT)
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
-        self.source.warnings.all().iter().chain(self.placement_warnings.all())
+        self.source
+            .warnings
+            .all()
+            .iter()
+            .chain(self.placement_warnings.all())
     }
 }
 
@@ -95,8 +114,15 @@ impl Gpu {
 
     /// `NVIDIA A10G · 80 SMs · node01`
     pub fn description(&self) -> String {
-        let sms = self.info.sm_count.map(|count| format!("{count} {}", self.info.sm_noun()));
-        [self.info.name.clone(), sms, self.host.clone()].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+        let sms = self
+            .info
+            .sm_count
+            .map(|count| format!("{count} {}", self.info.sm_noun()));
+        [self.info.name.clone(), sms, self.host.clone()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 }
 
@@ -168,7 +194,10 @@ impl Process {
     /// The most SMs that MPS lets it use, where that is fewer than the GPU has.
     pub fn sm_ceiling(&self, gpu: &GpuInfo) -> Option<u32> {
         let (client, total) = (self.membership.client()?, gpu.sm_count?);
-        client.partition_sms.or(client.cap.map(|cap| sms_under_cap(total, cap.percent))).filter(|&sms| sms < total)
+        client
+            .partition_sms
+            .or(client.cap.map(|cap| sms_under_cap(total, cap.percent)))
+            .filter(|&sms| sms < total)
     }
 
     /// When it is known to have used the GPU.
@@ -178,7 +207,11 @@ impl Process {
 
     /// Without the folders of a program that was started by its path.
     pub fn short_name(&self) -> Option<&str> {
-        self.name.as_deref().map(|name| name.rsplit('/').find(|part| !part.is_empty()).unwrap_or(name))
+        self.name.as_deref().map(|name| {
+            name.rsplit('/')
+                .find(|part| !part.is_empty())
+                .unwrap_or(name)
+        })
     }
 
     pub fn source(&self) -> SourceId {
@@ -222,12 +255,19 @@ impl Timeline {
 
     /// What has to be said wherever simulated data shows.
     pub fn simulation_notice(&self) -> Option<&'static str> {
-        match self.sources.values().filter(|placed| placed.source.is_simulated()).count() {
+        match self
+            .sources
+            .values()
+            .filter(|placed| placed.source.is_simulated())
+            .count()
+        {
             0 => None,
             count if count == self.sources.len() => {
                 Some("Simulated: this comes from a teaching model, and was not measured.")
             }
-            _ => Some("Simulated in part: the GPUs called so come from a teaching model, and were not measured."),
+            _ => Some(
+                "Simulated in part: the GPUs called so come from a teaching model, and were not measured.",
+            ),
         }
     }
 
@@ -256,23 +296,43 @@ impl Timeline {
 
     /// The event that is `event` of another timeline, where a running recording may have had other indexes.
     pub fn find_again(&self, other: &Self, event: EventRef) -> Option<EventRef> {
-        let [ours, theirs] =
-            [self, other].map(|timeline| timeline.sources.get(&event.track.source).map(|placed| &placed.source));
-        if Arc::ptr_eq(ours?, theirs?) { Some(event) } else { ours?.find_again(theirs?, event) }
+        let [ours, theirs] = [self, other].map(|timeline| {
+            timeline
+                .sources
+                .get(&event.track.source)
+                .map(|placed| &placed.source)
+        });
+        if Arc::ptr_eq(ours?, theirs?) {
+            Some(event)
+        } else {
+            ours?.find_again(theirs?, event)
+        }
     }
 
     /// Where a note is, unless its source is closed.
     pub fn span_of(&self, note: &Note) -> Option<Span> {
-        Some(note.span.shifted(self.sources.get(&note.source)?.alignment.offset))
+        Some(
+            note.span
+                .shifted(self.sources.get(&note.source)?.alignment.offset),
+        )
     }
 
     /// Visits each event of a track that is in flight at some time in `window`.
-    pub fn for_each_event(&self, track: TrackRef, window: Span, mut visit: impl FnMut(EventRef, &Row, Span)) {
+    pub fn for_each_event(
+        &self,
+        track: TrackRef,
+        window: Span,
+        mut visit: impl FnMut(EventRef, &Row, Span),
+    ) {
         let offset = self.offset(track.source);
         for (row_index, row) in self.track(track).rows.iter().enumerate() {
             for index in row.spans.touching(window.shifted(-offset)) {
                 visit(
-                    EventRef { track, row: row_index as u32, index: index as u32 },
+                    EventRef {
+                        track,
+                        row: row_index as u32,
+                        index: index as u32,
+                    },
                     row,
                     row.spans.get(index).shifted(offset),
                 );
@@ -281,36 +341,58 @@ impl Timeline {
     }
 
     pub fn owner_of(&self, track: TrackRef) -> Option<(&Gpu, &Process)> {
-        self.gpus
-            .iter()
-            .find_map(|gpu| Some((gpu, gpu.processes.iter().find(|process| process.tracks.contains(&track))?)))
+        self.gpus.iter().find_map(|gpu| {
+            Some((
+                gpu,
+                gpu.processes
+                    .iter()
+                    .find(|process| process.tracks.contains(&track))?,
+            ))
+        })
     }
 
     /// A process's title, with its GPU where there are several.
     pub fn title_of(&self, gpu: &Gpu, process: &Process) -> String {
-        if self.gpus.len() > 1 { format!("{}, {}", process.title, gpu.title) } else { process.title.clone() }
+        if self.gpus.len() > 1 {
+            format!("{}, {}", process.title, gpu.title)
+        } else {
+            process.title.clone()
+        }
     }
 
     /// Whether a running recording has more in its file than is shown.
     pub fn is_partial(&self) -> bool {
-        self.sources.values().any(|placed| placed.source.coverage.forgotten_before.is_some())
+        self.sources
+            .values()
+            .any(|placed| placed.source.coverage.forgotten_before.is_some())
     }
 
     /// The first stretch of GPU work, or else of any data.
     pub fn first_cluster(&self) -> Option<&Cluster> {
-        self.clusters.iter().find(|cluster| cluster.has_work).or(self.clusters.first())
+        self.clusters
+            .iter()
+            .find(|cluster| cluster.has_work)
+            .or(self.clusters.first())
     }
 
     /// What the window first shows.
     pub fn first_view(&self) -> Span {
-        self.first_cluster().map_or(self.bounds, |cluster| cluster.span)
+        self.first_cluster()
+            .map_or(self.bounds, |cluster| cluster.span)
     }
 
     /// `3 sources on one clock, ±1.00 ms`
     pub fn alignment_text(&self) -> String {
         let sources = counted(self.sources.len(), "source");
-        match self.sources.values().map(|placed| placed.alignment.uncertainty).collect::<Option<Vec<_>>>() {
-            _ if !self.runs.is_empty() => format!("{} side by side", counted(self.runs.len(), "run")),
+        match self
+            .sources
+            .values()
+            .map(|placed| placed.alignment.uncertainty)
+            .collect::<Option<Vec<_>>>()
+        {
+            _ if !self.runs.is_empty() => {
+                format!("{} side by side", counted(self.runs.len(), "run"))
+            }
             _ if self.sources.len() == 1 => sources,
             Some(errors) => format!(
                 "{sources} on one clock, ±{}",

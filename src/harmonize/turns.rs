@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::timeline::PlacedSources;
 use super::{Gpu, Membership, Process, Server};
 use crate::model::{
-    Evidence, Intervals, MPS_PROCESS_NAME, Ns, OriginalProcess, ProcessKey, Row, SourceId, Span, TrackKind, TrackRef,
+    Evidence, Intervals, MPS_PROCESS_NAME, Ns, OriginalProcess, ProcessKey, Row, SourceId, Span,
+    TrackKind, TrackRef,
 };
 
 /// Stands for any process of another user.
@@ -28,7 +29,10 @@ pub struct Turns {
 }
 
 impl Turns {
-    pub(super) const NONE: Self = Self { tracks: Vec::new(), evidence: Evidence::None };
+    pub(super) const NONE: Self = Self {
+        tracks: Vec::new(),
+        evidence: Evidence::None,
+    };
 
     fn add(&mut self, holder: &Holder, evidence: Evidence) {
         self.tracks.extend(&holder.tracks);
@@ -58,12 +62,17 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu, servers: &[Server])
 
     let mut strangers = Vec::new();
     for holder in not_by_pid {
-        if !give_to_clients(&holder, gpu, servers, sources) && !is_traced_elsewhere(&holder, sources) {
+        if !give_to_clients(&holder, gpu, servers, sources)
+            && !is_traced_elsewhere(&holder, sources)
+        {
             strangers.push(holder);
         }
     }
 
-    let pids_agree = gpu.processes.iter().any(|process| process.turns.evidence == Evidence::Recorded);
+    let pids_agree = gpu
+        .processes
+        .iter()
+        .any(|process| process.turns.evidence == Evidence::Recorded);
     let timing = give_by_timing(&strangers, gpu, sources);
     for (index, holder) in strangers.into_iter().enumerate() {
         // A holder with a name is in the trace's own list of processes, and so is not in disguise.
@@ -78,12 +87,22 @@ fn holders_of(sources: &PlacedSources, gpu: &Gpu) -> Vec<Holder> {
     let mut holders = BTreeMap::new();
     for &track in &gpu.residencies {
         let source = &sources[&track.source].source;
-        let TrackKind::Residency { pid, context } = source.tracks[track.track as usize].key.kind else { continue };
+        let TrackKind::Residency { pid, context } = source.tracks[track.track as usize].key.kind
+        else {
+            continue;
+        };
 
         // Hidden pids may be those of several processes, one of which is the traced one.
         let hidden_context = (pid == HIDDEN_PID).then_some(context);
-        let new_holder = || Holder { source: track.source, pid, name: None, tracks: Vec::new() };
-        let holder = holders.entry((pid, hidden_context)).or_insert_with(new_holder);
+        let new_holder = || Holder {
+            source: track.source,
+            pid,
+            name: None,
+            tracks: Vec::new(),
+        };
+        let holder = holders
+            .entry((pid, hidden_context))
+            .or_insert_with(new_holder);
 
         holder.tracks.push(track);
         if holder.name.is_none() {
@@ -107,14 +126,24 @@ fn give_by_pid(holder: &Holder, gpu: &mut Gpu) -> bool {
 }
 
 /// Returns whether a process took the turns.
-fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server], sources: &PlacedSources) -> bool {
-    let is_named_as_server = holder.name.as_ref().is_some_and(|name| name.contains(MPS_PROCESS_NAME));
+fn give_to_clients(
+    holder: &Holder,
+    gpu: &mut Gpu,
+    servers: &[Server],
+    sources: &PlacedSources,
+) -> bool {
+    let is_named_as_server = holder
+        .name
+        .as_ref()
+        .is_some_and(|name| name.contains(MPS_PROCESS_NAME));
 
     let mut is_taken = false;
     for process in gpu.processes.iter_mut().filter(|process| process.is_traced) {
         let evidence = match &process.membership {
             Membership::Outside { .. } => continue,
-            Membership::Client(client) if servers[client.server].pid == Some(holder.pid) => client.evidence,
+            Membership::Client(client) if servers[client.server].pid == Some(holder.pid) => {
+                client.evidence
+            }
             _ if is_named_as_server => Evidence::Inferred,
             _ => continue,
         };
@@ -134,12 +163,17 @@ fn give_to_clients(holder: &Holder, gpu: &mut Gpu, servers: &[Server], sources: 
 
 /// A program may open a context on a GPU that it gives no work to.
 fn is_traced_elsewhere(holder: &Holder, sources: &PlacedSources) -> bool {
-    sources[&holder.source].source.traced_pids().contains(&holder.pid)
+    sources[&holder.source]
+        .source
+        .traced_pids()
+        .contains(&holder.pid)
 }
 
 fn has_kernel_edge_in_own_turn(process: &Process, sources: &PlacedSources) -> bool {
     let turns = turns_in(&process.turns.tracks, sources);
-    let Some(watched) = turns.bounds() else { return false };
+    let Some(watched) = turns.bounds() else {
+        return false;
+    };
     hits(&kernel_edges(process, sources, watched), &turns) > 0
 }
 
@@ -149,17 +183,28 @@ fn has_turn_during_kernel(process: &Process, sources: &PlacedSources) -> bool {
     let turns = turns_in(&process.turns.tracks, sources);
 
     for row in work_rows(process, sources) {
-        if turns.iter().any(|turn| !row.spans.touching(turn.shifted(-offset)).is_empty()) {
+        if turns
+            .iter()
+            .any(|turn| !row.spans.touching(turn.shifted(-offset)).is_empty())
+        {
             return true;
         }
     }
     false
 }
 
-fn work_rows<'a>(process: &'a Process, sources: &'a PlacedSources) -> impl Iterator<Item = &'a Row> {
+fn work_rows<'a>(
+    process: &'a Process,
+    sources: &'a PlacedSources,
+) -> impl Iterator<Item = &'a Row> {
     let source = &sources[&process.source()].source;
-    let tracks = process.tracks.iter().map(|track| &source.tracks[track.track as usize]);
-    tracks.filter(|track| track.is_work()).flat_map(|track| &track.rows)
+    let tracks = process
+        .tracks
+        .iter()
+        .map(|track| &source.tracks[track.track as usize]);
+    tracks
+        .filter(|track| track.is_work())
+        .flat_map(|track| &track.rows)
 }
 
 #[derive(Default)]
@@ -174,8 +219,13 @@ struct Timing {
 /// names, is the holder whose turns its kernels keep to.
 fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) -> Timing {
     let mut timing = Timing::default();
-    let turns: Vec<_> = holders.iter().map(|holder| turns_in(&holder.tracks, sources)).collect();
-    let Some(watched) = Span::hull_of(turns.iter().filter_map(Intervals::bounds)) else { return timing };
+    let turns: Vec<_> = holders
+        .iter()
+        .map(|holder| turns_in(&holder.tracks, sources))
+        .collect();
+    let Some(watched) = Span::hull_of(turns.iter().filter_map(Intervals::bounds)) else {
+        return timing;
+    };
 
     for process in &mut gpu.processes {
         if process.gpu_bounds.is_none() || has_turn_during_kernel(process, sources) {
@@ -184,12 +234,13 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
 
         let edges = kernel_edges(process, sources, watched);
         let own = match &process.original {
-            Some(original) => {
-                (0..holders.len()).filter(|&index| is_remembered(&holders[index], original, sources)).collect()
-            }
+            Some(original) => (0..holders.len())
+                .filter(|&index| is_remembered(&holders[index], original, sources))
+                .collect(),
             None => fitting_holders(holders, &turns, &edges),
         };
-        timing.is_undecided |= own.is_empty() && edges.is_empty() && process.turns.tracks.is_empty();
+        timing.is_undecided |=
+            own.is_empty() && edges.is_empty() && process.turns.tracks.is_empty();
 
         for index in own {
             process.turns.add(&holders[index], Evidence::Inferred);
@@ -201,8 +252,15 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
 
 /// An extract may have too few kernels left to tell by.
 fn is_remembered(holder: &Holder, original: &OriginalProcess, sources: &PlacedSources) -> bool {
-    let kind_of = |track: &TrackRef| sources[&track.source].source.tracks[track.track as usize].key.kind;
-    holder.tracks.iter().any(|track| original.contexts.contains(&kind_of(track)))
+    let kind_of = |track: &TrackRef| {
+        sources[&track.source].source.tracks[track.track as usize]
+            .key
+            .kind
+    };
+    holder
+        .tracks
+        .iter()
+        .any(|track| original.contexts.contains(&kind_of(track)))
 }
 
 /// The holder whose turns have the most edges, if that is over a third of them. Contexts with hidden pids are holders
@@ -225,7 +283,10 @@ fn fitting_holders(holders: &[Holder], turns: &[Intervals], edges: &[Ns]) -> Vec
 }
 
 fn hits(edges: &[Ns], turns: &Intervals) -> usize {
-    edges.iter().filter(|&&time| turns.covered(Span::new(time, time + 1)) > 0).count()
+    edges
+        .iter()
+        .filter(|&&time| turns.covered(Span::new(time, time + 1)) > 0)
+        .count()
 }
 
 fn turns_in(tracks: &[TrackRef], sources: &PlacedSources) -> Intervals {
@@ -260,9 +321,14 @@ fn add_neighbour(holder: Holder, gpu: &mut Gpu) {
     let pid = Some(holder.pid).filter(|&pid| pid != HIDDEN_PID);
 
     // A monitor may have listed it, and the contexts with hidden pids are shown as one process.
-    let is_same = |process: &Process| process.pid == pid && (pid.is_some() || process.is_untraced_neighbour);
+    let is_same =
+        |process: &Process| process.pid == pid && (pid.is_some() || process.is_untraced_neighbour);
     let index = gpu.processes.iter().position(is_same).unwrap_or_else(|| {
-        let key = ProcessKey::Logged { source: holder.source, pid: holder.pid, joined: 0 };
+        let key = ProcessKey::Logged {
+            source: holder.source,
+            pid: holder.pid,
+            joined: 0,
+        };
         gpu.processes.push(Process::new(key, pid));
         gpu.processes.len() - 1
     });
@@ -276,7 +342,8 @@ fn add_neighbour(holder: Holder, gpu: &mut Gpu) {
 impl Gpu {
     /// The index of the process that a track of turns belongs to, unless it has none or several.
     pub fn holder_of(&self, track: TrackRef) -> Option<usize> {
-        let mut owners = (0..self.processes.len()).filter(|&index| self.processes[index].turns.tracks.contains(&track));
+        let mut owners = (0..self.processes.len())
+            .filter(|&index| self.processes[index].turns.tracks.contains(&track));
         let first = owners.next()?;
         owners.next().is_none().then_some(first)
     }

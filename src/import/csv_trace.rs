@@ -20,17 +20,29 @@ impl Columns {
         let name_and_unit = |cell: &Cow<str>| {
             let (name, unit) = cell.split_once(['(', ':']).unwrap_or((cell, ""));
             (
-                name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase(),
+                name.chars()
+                    .filter(char::is_ascii_alphanumeric)
+                    .collect::<String>()
+                    .to_lowercase(),
                 unit.trim_end_matches(')').to_owned(),
             )
         };
         let (names, units): (Vec<_>, _) = split(line, delimiter).iter().map(name_and_unit).unzip();
-        needed.iter().all(|name| names.iter().any(|own| own == name)).then_some(Self { delimiter, names, units })
+        needed
+            .iter()
+            .all(|name| names.iter().any(|own| own == name))
+            .then_some(Self {
+                delimiter,
+                names,
+                units,
+            })
     }
 }
 
 pub fn has_header(head: &[u8], needed: &[&str]) -> bool {
-    first_lines(head).iter().any(|line| Columns::parse(line, needed).is_some())
+    first_lines(head)
+        .iter()
+        .any(|line| Columns::parse(line, needed).is_some())
 }
 
 pub struct Row<'a> {
@@ -41,7 +53,9 @@ pub struct Row<'a> {
 impl Row<'_> {
     /// `names` are other spellings of one column, parted by blanks.
     fn position(&self, names: &str) -> Option<usize> {
-        names.split(' ').find_map(|name| self.columns.names.iter().position(|own| own == name))
+        names
+            .split(' ')
+            .find_map(|name| self.columns.names.iter().position(|own| own == name))
     }
 
     pub fn text(&self, names: &str) -> Option<&str> {
@@ -49,22 +63,34 @@ impl Row<'_> {
     }
 
     pub fn unit(&self, names: &str) -> &str {
-        self.position(names).map_or("", |column| &self.columns.units[column])
+        self.position(names)
+            .map_or("", |column| &self.columns.units[column])
     }
 
     /// Times `10^scale`. A mark that comes several times, or before another, groups digits.
     pub fn scaled(&self, names: &str, scale: i32) -> Option<i64> {
         let text = self.text(names)?;
-        if let Some(number) = parse_scaled(text.as_bytes(), scale).filter(|_| scale > 0 || !text.contains(['.', 'E'])) {
+        if let Some(number) =
+            parse_scaled(text.as_bytes(), scale).filter(|_| scale > 0 || !text.contains(['.', 'E']))
+        {
             return Some(number);
         }
         // A spreadsheet that shows 2.5585E+14 has thrown digits away.
-        let digits = Some(text.replace([' ', '\'', '\u{202f}'], "")).filter(|digits| !digits.contains("E+"))?;
-        let last = digits
-            .rfind([',', '.'])
-            .filter(|&at| digits.matches(&digits[at..=at]).count() == 1 && (scale > 0 || digits.len() - at != 4));
+        let digits = Some(text.replace([' ', '\'', '\u{202f}'], ""))
+            .filter(|digits| !digits.contains("E+"))?;
+        let last = digits.rfind([',', '.']).filter(|&at| {
+            digits.matches(&digits[at..=at]).count() == 1 && (scale > 0 || digits.len() - at != 4)
+        });
         let (whole, fraction) = digits.split_at(last.unwrap_or(digits.len()));
-        parse_scaled(format!("{}{}", whole.replace([',', '.'], ""), fraction.replace(',', ".")).as_bytes(), scale)
+        parse_scaled(
+            format!(
+                "{}{}",
+                whole.replace([',', '.'], ""),
+                fraction.replace(',', ".")
+            )
+            .as_bytes(),
+            scale,
+        )
     }
 
     pub fn int(&self, names: &str) -> Option<i64> {
@@ -90,16 +116,27 @@ pub fn for_each_entry(
 ) -> Result<(), Cause> {
     let mut columns = None::<Columns>;
     for_each_line(input, builder, |line, builder| {
-        let mut cells = columns.as_ref().map_or(Vec::new(), |columns| split(line.text, columns.delimiter));
+        let mut cells = columns
+            .as_ref()
+            .map_or(Vec::new(), |columns| split(line.text, columns.delimiter));
         let width = columns.as_ref().map_or(0, |columns| columns.names.len());
         while cells.len() > width && cells.pop_if(|cell| cell.is_empty()).is_some() {}
-        let has_number = cells.iter().any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
-        if let Some(header) = (!has_number).then(|| Columns::parse(line.text, needed)).flatten() {
+        let has_number = cells
+            .iter()
+            .any(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
+        if let Some(header) = (!has_number)
+            .then(|| Columns::parse(line.text, needed))
+            .flatten()
+        {
             columns = Some(header);
-        } else if !line.is_terminated && width > 0 && (cells.len() < width || line.text.matches('"').count() % 2 == 1) {
+        } else if !line.is_terminated
+            && width > 0
+            && (cells.len() < width || line.text.matches('"').count() % 2 == 1)
+        {
             line.skip_as_cut(builder);
-        } else if let Some(columns) =
-            columns.as_mut().filter(|_| cells.len() == width && cells.iter().any(|cell| !cell.is_empty()))
+        } else if let Some(columns) = columns
+            .as_mut()
+            .filter(|_| cells.len() == width && cells.iter().any(|cell| !cell.is_empty()))
         {
             if !line.is_terminated && !line.text.ends_with(['"', ')', ']']) {
                 line.warn_of_possible_cut(builder);

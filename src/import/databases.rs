@@ -5,7 +5,11 @@ use super::sqlite::{Database, MAGIC};
 use super::{Cause, Format, Input, nsys, nvprof};
 use crate::model::SourceBuilder;
 
-pub const FORMAT: Format = Format { key: "nsys-sqlite", recognise: |head| head.starts_with(MAGIC), read };
+pub const FORMAT: Format = Format {
+    key: "nsys-sqlite",
+    recognise: |head| head.starts_with(MAGIC),
+    read,
+};
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     let db = &Database::open(input)?;

@@ -14,7 +14,10 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(path: &Path, cause: Cause) -> Self {
-        Self { path: path.to_owned(), cause }
+        Self {
+            path: path.to_owned(),
+            cause,
+        }
     }
 
     pub(super) fn is_empty_folder(&self) -> bool {
@@ -33,7 +36,8 @@ impl Error {
     /// Whether it is no trace, but seems to be a scenario or a lesson.
     pub(crate) fn is_teaching_material(&self) -> bool {
         matches!(self.cause, Cause::Teaching)
-            || (self.cause.is_other_file() && self.path.extension().is_some_and(|ending| ending == "toml"))
+            || (self.cause.is_other_file()
+                && self.path.extension().is_some_and(|ending| ending == "toml"))
     }
 }
 
@@ -51,7 +55,10 @@ pub enum Cause {
     #[error("holds no trace or log. {READABLE}.")]
     NothingInFolder,
     #[error("is {what}. {remedy}.")]
-    Unsupported { what: &'static str, remedy: &'static str },
+    Unsupported {
+        what: &'static str,
+        remedy: &'static str,
+    },
     #[error(
         "is a scenario or a lesson, not a trace. Open it alone in the window, or give a scenario to `gpulanes simulate`."
     )]
@@ -61,7 +68,9 @@ pub enum Cause {
     /// With its own remedy.
     #[error("{0}.")]
     Other(String),
-    #[error("holds no timed events or samples. Record it again with GPU tracing on, and check that the copy is whole.")]
+    #[error(
+        "holds no timed events or samples. Record it again with GPU tracing on, and check that the copy is whole."
+    )]
     NoRecords,
     #[error(
         "holds no timed events or samples that can be read. {0}. Check that the copy is whole, and as its tool wrote it."
@@ -74,6 +83,9 @@ pub enum Cause {
 impl Cause {
     /// Whether the file is simply something else, as most folders have.
     pub(super) fn is_other_file(&self) -> bool {
-        matches!(self, Self::Empty | Self::Unrecognised | Self::Teaching | Self::Unsupported { .. })
+        matches!(
+            self,
+            Self::Empty | Self::Unrecognised | Self::Teaching | Self::Unsupported { .. }
+        )
     }
 }

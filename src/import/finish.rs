@@ -4,8 +4,11 @@ use super::{Cause, Input, oddities};
 use crate::model::{Loss, LossScope, Source, SourceBuilder, Span, WarningKind};
 
 /// The warnings that say why a file gave nothing.
-const REASONS_FOR_NOTHING: [WarningKind; 3] =
-    [WarningKind::UnknownLine, WarningKind::Malformed, WarningKind::Truncated];
+const REASONS_FOR_NOTHING: [WarningKind; 3] = [
+    WarningKind::UnknownLine,
+    WarningKind::Malformed,
+    WarningKind::Truncated,
+];
 
 pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause> {
     check_limits(&builder)?;
@@ -15,12 +18,21 @@ pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause
         && !builder.source.warnings.has(WarningKind::Truncated)
     {
         builder.warn(WarningKind::Truncated, || {
-            format!("The compressed data is cut off or damaged ({damage}); what came before is kept")
+            format!(
+                "The compressed data is cut off or damaged ({damage}); what came before is kept"
+            )
         });
     }
 
-    let first_loss = builder.source.warnings.all().iter().find(|warning| REASONS_FOR_NOTHING.contains(&warning.kind));
-    let why_empty = first_loss.map_or(Cause::NoRecords, |warning| Cause::NothingReadable(warning.to_string()));
+    let first_loss = builder
+        .source
+        .warnings
+        .all()
+        .iter()
+        .find(|warning| REASONS_FOR_NOTHING.contains(&warning.kind));
+    let why_empty = first_loss.map_or(Cause::NoRecords, |warning| {
+        Cause::NothingReadable(warning.to_string())
+    });
     let mut source = builder.finish().ok_or(why_empty)?;
 
     oddities::point_out(&mut source);
@@ -32,19 +44,24 @@ pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause
 
 /// The CPU's events of a cut trace can go on long after the last kernel that it has.
 fn lose_time_after_last_work(source: &mut Source) {
-    let work_end = source.work_bounds().map_or(source.bounds.start, |work| work.end);
+    let work_end = source
+        .work_bounds()
+        .map_or(source.bounds.start, |work| work.end);
     if work_end < source.bounds.end {
         let span = Span::new(work_end, source.bounds.end);
-        source.coverage.losses.push(Loss { span, scope: LossScope::Everything });
+        source.coverage.losses.push(Loss {
+            span,
+            scope: LossScope::Everything,
+        });
     }
 }
 
 /// A reader of many records may ask along the way, so that a hopeless file is refused quickly.
 pub fn check_limits(builder: &SourceBuilder) -> Result<(), Cause> {
     match builder.excess() {
-        Some(excess) => {
-            Err(Cause::Other(format!("has over {excess}, which is likely damage. If not, record less at a time")))
-        }
+        Some(excess) => Err(Cause::Other(format!(
+            "has over {excess}, which is likely damage. If not, record less at a time"
+        ))),
         None => Ok(()),
     }
 }

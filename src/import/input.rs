@@ -27,27 +27,46 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path, share: Share) -> Result<Self, Cause> {
         share.check()?;
-        let mut file = Metered { file: File::open(path)?, share: share.clone(), offset: 0 };
+        let mut file = Metered {
+            file: File::open(path)?,
+            share: share.clone(),
+            offset: 0,
+        };
         let mut magic = Vec::new();
         (&mut file).take(4).read_to_end(&mut magic)?;
         let (is_gzip, is_zstd) = (magic.starts_with(b"\x1f\x8b"), magic == b"\x28\xb5\x2f\xfd");
         let (raw, damage) = (Cursor::new(magic).chain(file), Rc::default());
         let unpacked: Box<dyn Read> = if is_gzip {
-            Box::new(Unpacking { decoder: MultiGzDecoder::new(raw), damage: Rc::clone(&damage) })
+            Box::new(Unpacking {
+                decoder: MultiGzDecoder::new(raw),
+                damage: Rc::clone(&damage),
+            })
         } else if is_zstd {
-            Box::new(Unpacking { decoder: zstd::Decoder::new(raw)?, damage: Rc::clone(&damage) })
+            Box::new(Unpacking {
+                decoder: zstd::Decoder::new(raw)?,
+                damage: Rc::clone(&damage),
+            })
         } else {
             Box::new(raw)
         };
-        let mut rest = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
+        let mut rest = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(unpacked);
         let mut head = Vec::new();
         (&mut rest).take(HEAD_BYTES).read_to_end(&mut head)?;
         let plain_path = (!is_gzip && !is_zstd && path.is_file()).then(|| path.to_owned());
-        let input = Self { plain_path, share, head: Cursor::new(head), rest: Box::new(rest), damage };
+        let input = Self {
+            plain_path,
+            share,
+            head: Cursor::new(head),
+            rest: Box::new(rest),
+            damage,
+        };
         match input.damage() {
-            Some(damage) if input.head().is_empty() => {
-                Err(Cause::Damaged(format!("its compressed data is unreadable ({damage})")))
-            }
+            Some(damage) if input.head().is_empty() => Err(Cause::Damaged(format!(
+                "its compressed data is unreadable ({damage})"
+            ))),
             _ => Ok(input),
         }
     }

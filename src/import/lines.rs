@@ -33,12 +33,17 @@ impl Line<'_> {
 
     pub fn warn_of_possible_cut(&self, builder: &mut SourceBuilder) {
         builder.warn(WarningKind::Truncated, || {
-            format!("Line {}, the last, has no line break, so its last value may be cut", self.number)
+            format!(
+                "Line {}, the last, has no line break, so its last value may be cut",
+                self.number
+            )
         });
     }
 
     pub fn skip_as_cut(&self, builder: &mut SourceBuilder) {
-        builder.warn(WarningKind::Truncated, || format!("Line {}, the last, is cut off and is skipped", self.number));
+        builder.warn(WarningKind::Truncated, || {
+            format!("Line {}, the last, is cut off and is skipped", self.number)
+        });
     }
 }
 
@@ -46,14 +51,22 @@ impl Line<'_> {
 fn plain_text(bytes: &[u8]) -> String {
     static CODES: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)"));
     let text = String::from_utf8_lossy(bytes).replace('\u{a0}', " ");
-    if text.contains('\x1b') { CODES.replace_all(&text, "").into_owned() } else { text }
+    if text.contains('\x1b') {
+        CODES.replace_all(&text, "").into_owned()
+    } else {
+        text
+    }
 }
 
 /// Those in which a format shows itself, trimmed.
 pub fn first_lines(head: &[u8]) -> Vec<String> {
-    let lines =
-        head.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.trim_ascii().is_empty() && line.len() < 1 << 16);
-    lines.take(1_000).map(|line| plain_text(line).replace('\u{feff}', " ").trim().to_owned()).collect()
+    let lines = head
+        .split(|byte| b"\r\n".contains(byte))
+        .filter(|line| !line.trim_ascii().is_empty() && line.len() < 1 << 16);
+    lines
+        .take(1_000)
+        .map(|line| plain_text(line).replace('\u{feff}', " ").trim().to_owned())
+        .collect()
 }
 
 /// The mark that a header line has most of.
@@ -72,11 +85,16 @@ pub fn split(line: &str, delimiter: u8) -> Vec<Cow<'_, str>> {
         if line.as_bytes().get(at) == Some(&b'"') {
             is_quoted = !is_quoted && (cell.is_empty() || cell.starts_with('"'));
         } else if !is_quoted || at == line.len() {
-            let inner = cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map(str::trim);
+            let inner = cell
+                .strip_prefix('"')
+                .and_then(|cell| cell.strip_suffix('"'))
+                .map(str::trim);
             cells.push(
                 inner
                     .filter(|inner| inner.contains('"'))
-                    .map_or(inner.unwrap_or(cell).into(), |inner| inner.replace("\"\"", "\"").into()),
+                    .map_or(inner.unwrap_or(cell).into(), |inner| {
+                        inner.replace("\"\"", "\"").into()
+                    }),
             );
             start = at + 1;
         }
@@ -89,23 +107,40 @@ pub fn for_each_line(
     builder: &mut SourceBuilder,
     mut visit: impl FnMut(Line, &mut SourceBuilder) -> Result<(), Cause>,
 ) -> Result<(), Cause> {
-    let line_break = if input.head().contains(&b'\n') { b'\n' } else { b'\r' };
+    let line_break = if input.head().contains(&b'\n') {
+        b'\n'
+    } else {
+        b'\r'
+    };
     let (mut reader, mut bytes) = (BufReader::new(input), Vec::new());
     for number in 1.. {
         bytes.clear();
-        if (&mut reader).take(LONGEST_LINE as u64).read_until(line_break, &mut bytes)? == 0 {
+        if (&mut reader)
+            .take(LONGEST_LINE as u64)
+            .read_until(line_break, &mut bytes)?
+            == 0
+        {
             break;
         }
         let is_terminated = bytes.last() == Some(&line_break);
         if !is_terminated && bytes.len() == LONGEST_LINE {
             reader.skip_until(line_break)?;
-            builder.warn(WarningKind::UnknownLine, || format!("Line {number} is over 1 MiB long and is skipped"));
+            builder.warn(WarningKind::UnknownLine, || {
+                format!("Line {number} is over 1 MiB long and is skipped")
+            });
             continue;
         }
         let text = plain_text(&bytes);
         let text = text.trim_matches(|c: char| c.is_whitespace() && c != '\t' || c == '\u{feff}');
         if !text.trim().is_empty() {
-            visit(Line { number, text, is_terminated }, builder)?;
+            visit(
+                Line {
+                    number,
+                    text,
+                    is_terminated,
+                },
+                builder,
+            )?;
             super::finish::check_limits(builder)?;
         }
     }

@@ -76,8 +76,12 @@ pub struct Opened {
 impl Opened {
     fn absorb(&mut self, other: Self) {
         let first = self.sources.len() as u32;
-        self.arrangements
-            .extend(other.arrangements.into_iter().map(|saved| saved.renumbered(|id| Some(SourceId(first + id.0)))));
+        self.arrangements.extend(
+            other
+                .arrangements
+                .into_iter()
+                .map(|saved| saved.renumbered(|id| Some(SourceId(first + id.0)))),
+        );
         self.sources.extend(other.sources);
         self.failures.extend(other.failures);
         self.skipped.extend(other.skipped);
@@ -95,7 +99,10 @@ pub struct Opener {
 
 impl Opener {
     pub fn with_nsys(nsys: Option<PathBuf>) -> Self {
-        Self { nsys, ..Self::default() }
+        Self {
+            nsys,
+            ..Self::default()
+        }
     }
 
     /// Reads files, and folders with all that they hold, in parallel.
@@ -106,15 +113,28 @@ impl Opener {
         }
         let real = |file: &PathBuf| file.canonicalize().unwrap_or_else(|_| file.clone());
         files.retain(|file| seen.insert(real(file)));
-        files.retain(|file| amd::rocprofv3::main_file_of(file).is_none_or(|main| !seen.contains(&real(&main))));
-        let shares: Vec<_> = files.iter().map(|file| self.progress.share_for(file)).collect();
-        let results: Vec<_> = files.par_iter().zip(shares).map(|(file, share)| self.read_file(file, share)).collect();
+        files.retain(|file| {
+            amd::rocprofv3::main_file_of(file).is_none_or(|main| !seen.contains(&real(&main)))
+        });
+        let shares: Vec<_> = files
+            .iter()
+            .map(|file| self.progress.share_for(file))
+            .collect();
+        let results: Vec<_> = files
+            .par_iter()
+            .zip(shares)
+            .map(|(file, share)| self.read_file(file, share))
+            .collect();
         for (file, result) in files.iter().zip(results) {
             match result {
                 Ok(mut contents) => {
                     // A bundle of other things is as harmless in a folder as they are.
                     if !paths.contains(file) {
-                        contents.skipped.extend(contents.failures.extract_if(.., |failure| failure.is_empty_folder()));
+                        contents.skipped.extend(
+                            contents
+                                .failures
+                                .extract_if(.., |failure| failure.is_empty_folder()),
+                        );
                     }
                     opened.absorb(contents);
                 }
@@ -125,10 +145,17 @@ impl Opener {
             }
         }
         for folder in paths.iter().filter(|path| path.is_dir()) {
-            let outcomes =
-                opened.sources.iter().map(|source| &*source.path).chain(opened.failures.iter().map(Error::path));
-            if !outcomes.into_iter().any(|file| file.starts_with(folder)) && seen.insert(folder.join(".")) {
-                opened.failures.push(Error::new(folder, Cause::NothingInFolder));
+            let outcomes = opened
+                .sources
+                .iter()
+                .map(|source| &*source.path)
+                .chain(opened.failures.iter().map(Error::path));
+            if !outcomes.into_iter().any(|file| file.starts_with(folder))
+                && seen.insert(folder.join("."))
+            {
+                opened
+                    .failures
+                    .push(Error::new(folder, Cause::NothingInFolder));
             }
         }
         opened
@@ -137,8 +164,15 @@ impl Opener {
     fn read_file(&self, path: &Path, share: progress::Share) -> Result<Opened, Cause> {
         let mut input = Input::open(path, share.clone())?;
         if let Some(version) = store::version_of(input.head()) {
-            let Contents { sources, arrangement } = stored::read(path, &mut input, version)?;
-            return Ok(Opened { sources, arrangements: Vec::from_iter(arrangement), ..Opened::default() });
+            let Contents {
+                sources,
+                arrangement,
+            } = stored::read(path, &mut input, version)?;
+            return Ok(Opened {
+                sources,
+                arrangements: Vec::from_iter(arrangement),
+                ..Opened::default()
+            });
         } else if bundle::is_bundle(input.head()) {
             return bundle::read(path, &mut input, self);
         }
@@ -149,7 +183,10 @@ impl Opener {
         };
         // A cancelled read looks like a file that ends early, and must not pass for one.
         share.check()?;
-        Ok(Opened { sources: vec![outcome?], ..Opened::default() })
+        Ok(Opened {
+            sources: vec![outcome?],
+            ..Opened::default()
+        })
     }
 }
 
@@ -179,9 +216,13 @@ fn files_under(path: &Path, progress: &Progress, failures: &mut Vec<Error>) -> V
     if !path.is_dir() {
         return vec![path.to_owned()];
     }
-    let is_visible =
-        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let walk = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visible);
+    let is_visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let walk = walkdir::WalkDir::new(path)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_visible);
     let mut files = Vec::new();
     for entry in walk.take_while(|_| !progress.is_cancelled()) {
         match entry {
@@ -204,9 +245,19 @@ mod tests {
     #[test]
     fn progress_reaches_the_end_and_a_cancelled_load_gives_nothing() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, r#"[{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1}]"#).unwrap();
+        std::fs::write(
+            &file,
+            r#"[{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1}]"#,
+        )
+        .unwrap();
         let (paths, opener) = ([file.path().to_owned()], Opener::default());
-        assert_eq!((opener.open(&paths).sources.len(), opener.progress.fraction()), (1, 1.0));
+        assert_eq!(
+            (
+                opener.open(&paths).sources.len(),
+                opener.progress.fraction()
+            ),
+            (1, 1.0)
+        );
         opener.progress.cancel();
         assert!(opener.open(&paths).sources.is_empty());
     }

@@ -10,14 +10,20 @@ use super::lines::for_each_line;
 use super::stamp::{self, DateOrder, pattern};
 use super::{Cause, Format, Input};
 use crate::model::{
-    Clock, GpuInfo, MILLISECOND, MpsEvent, MpsRecord, MpsRole, SourceBuilder, WarningKind, normalize_uuid,
+    Clock, GpuInfo, MILLISECOND, MpsEvent, MpsRecord, MpsRole, SourceBuilder, WarningKind,
+    normalize_uuid,
 };
 
-pub const FORMAT: Format =
-    Format { key: "mps-log", recognise: |head| LINE.is_match(&String::from_utf8_lossy(head)), read };
+pub const FORMAT: Format = Format {
+    key: "mps-log",
+    recognise: |head| LINE.is_match(&String::from_utf8_lossy(head)),
+    read,
+};
 
 static LINE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"\[([0-9][-0-9/.]+[ T][0-9:.,]+)\s+(Control|Server|Other|Legacy Server)\s+([0-9]+)\]\s*(.*)")
+    pattern(
+        r"\[([0-9][-0-9/.]+[ T][0-9:.,]+)\s+(Control|Server|Other|Legacy Server)\s+([0-9]+)\]\s*(.*)",
+    )
 });
 
 #[derive(Clone, Copy)]
@@ -50,18 +56,45 @@ const SHAPES: [(&str, Shape); 21] = [
     (r"^NEW CLIENT <N> from user <N>:(.*)", Shape::NewClient),
     (r"^Starting new server <N> for user <N>", Shape::Spawn),
     (r"^NEW SERVER <N>: Ready", Shape::Ready),
-    (r"^Server <N> exited with status (-?[0-9]+)", Shape::ServerExit),
-    (r"^Cmd: ?set_default_active_thread_percentage <P>", Shape::DefaultCap),
-    (r"^Cmd: ?set_active_thread_percentage <N> <P>", Shape::CapOfServer),
-    (r"(?i)^active ?Threads ?Percentage set to <P>", Shape::OwnCap),
+    (
+        r"^Server <N> exited with status (-?[0-9]+)",
+        Shape::ServerExit,
+    ),
+    (
+        r"^Cmd: ?set_default_active_thread_percentage <P>",
+        Shape::DefaultCap,
+    ),
+    (
+        r"^Cmd: ?set_active_thread_percentage <N> <P>",
+        Shape::CapOfServer,
+    ),
+    (
+        r"(?i)^active ?Threads ?Percentage set to <P>",
+        Shape::OwnCap,
+    ),
     (r"^Exit(?:ing)?$", Shape::OwnExit),
-    (r"Creating server context on device <N>(?: \((.*)\))?", Shape::GpuByIndex),
+    (
+        r"Creating server context on device <N>(?: \((.*)\))?",
+        Shape::GpuByIndex,
+    ),
     (r"Device (.*) \(uuid (.*)\) is associated", Shape::GpuByUuid),
     (r"^New client <N> connected", Shape::Connected),
-    (r"^Client \{PID: <N>, Context ID: [0-9]+\} connected", Shape::Connected),
-    (r"^Status of client \{<N>, [0-9]+\} is ACTIVE", Shape::Connected),
-    (r"Client (?:process )?<N> disconnected|Client process disconnected", Shape::Left),
-    (r"Number of active client contexts is <N>", Shape::ContextCount),
+    (
+        r"^Client \{PID: <N>, Context ID: [0-9]+\} connected",
+        Shape::Connected,
+    ),
+    (
+        r"^Status of client \{<N>, [0-9]+\} is ACTIVE",
+        Shape::Connected,
+    ),
+    (
+        r"Client (?:process )?<N> disconnected|Client process disconnected",
+        Shape::Left,
+    ),
+    (
+        r"Number of active client contexts is <N>",
+        Shape::ContextCount,
+    ),
     (
         concat!(
             r"encountered a fatal|^Failed to start|^MPS server failed to start|^Forcefully terminating|will be torn down",
@@ -87,8 +120,17 @@ const SHAPES: [(&str, Shape); 21] = [
 ];
 
 static PATTERNS: LazyLock<Vec<(Regex, Shape)>> = LazyLock::new(|| {
-    let expand = |text: &str| pattern(&text.replace("<N>", "([0-9]+)").replace("<P>", r"([0-9]+(?:\.[0-9]+)?)"));
-    SHAPES.iter().map(|&(text, shape)| (expand(text), shape)).collect()
+    let expand = |text: &str| {
+        pattern(
+            &text
+                .replace("<N>", "([0-9]+)")
+                .replace("<P>", r"([0-9]+(?:\.[0-9]+)?)"),
+        )
+    };
+    SHAPES
+        .iter()
+        .map(|&(text, shape)| (expand(text), shape))
+        .collect()
 });
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
@@ -97,45 +139,80 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     let mut command = String::new();
     for_each_line(input, builder, |line, builder| {
         let parts = LINE.captures(line.text);
-        let stamp = parts.as_ref().and_then(|parts| stamp::parse(&parts[1], DateOrder::DayFirst));
+        let stamp = parts
+            .as_ref()
+            .and_then(|parts| stamp::parse(&parts[1], DateOrder::DayFirst));
         let (Some(parts), Some(stamp)) = (parts, stamp) else {
-            builder
-                .warn(WarningKind::NotDrawn, || format!("Line {} is not an MPS log line and is skipped", line.number));
+            builder.warn(WarningKind::NotDrawn, || {
+                format!("Line {} is not an MPS log line and is skipped", line.number)
+            });
             return Ok(());
         };
         let message = parts[4].split_whitespace().collect::<Vec<_>>().join(" ");
-        let role = if &parts[2] == "Control" { MpsRole::Control } else { MpsRole::Server };
+        let role = if &parts[2] == "Control" {
+            MpsRole::Control
+        } else {
+            MpsRole::Server
+        };
         let writer = parts[3].parse().ok().filter(|_| role == MpsRole::Server);
         if !builder.note_time(stamp.time) {
             return Ok(());
         }
         if role == MpsRole::Control {
-            if let Some((server, event)) = reply(&command, &message).filter(|_| line.is_terminated) {
-                builder.source.mps_records.push(MpsRecord { time: stamp.time, role, server, event });
+            if let Some((server, event)) = reply(&command, &message).filter(|_| line.is_terminated)
+            {
+                builder.source.mps_records.push(MpsRecord {
+                    time: stamp.time,
+                    role,
+                    server,
+                    event,
+                });
                 return Ok(());
             }
-            command = message.strip_prefix("Cmd:").unwrap_or_default().trim().to_owned();
+            command = message
+                .strip_prefix("Cmd:")
+                .unwrap_or_default()
+                .trim()
+                .to_owned();
         }
-        let matched = PATTERNS.iter().find_map(|(pattern, shape)| Some((pattern.captures(&message)?, *shape)));
+        let matched = PATTERNS
+            .iter()
+            .find_map(|(pattern, shape)| Some((pattern.captures(&message)?, *shape)));
         let Some((found, shape)) = matched else {
             builder.warn(WarningKind::UnknownLine, || {
-                format!("Line {} has a wording that is not known and is skipped", line.number)
+                format!(
+                    "Line {} has a wording that is not known and is skipped",
+                    line.number
+                )
             });
             return Ok(());
         };
-        let sounds_bad = ["credentials", "failed"].iter().any(|word| message.contains(word));
-        builder.source.mps_clues.alarming_lines += usize::from(sounds_bad && matches!(shape, Shape::Routine));
+        let sounds_bad = ["credentials", "failed"]
+            .iter()
+            .any(|word| message.contains(word));
+        builder.source.mps_clues.alarming_lines +=
+            usize::from(sounds_bad && matches!(shape, Shape::Routine));
         if !line.is_terminated && ends_in_its_number(shape, &found, &message) {
             builder.warn(WarningKind::Truncated, || {
-                format!("Line {} may be cut off inside a number and is skipped", line.number)
+                format!(
+                    "Line {} may be cut off inside a number and is skipped",
+                    line.number
+                )
             });
             return Ok(());
         }
         for (subject, event) in events_of(shape, &found, role, &message, builder) {
             if let MpsEvent::Fault(text) = &event {
-                builder.warn(WarningKind::MpsFault, || format!("Line {} reports a fault: {text}", line.number));
+                builder.warn(WarningKind::MpsFault, || {
+                    format!("Line {} reports a fault: {text}", line.number)
+                });
             }
-            builder.source.mps_records.push(MpsRecord { time: stamp.time, role, server: subject.or(writer), event });
+            builder.source.mps_records.push(MpsRecord {
+                time: stamp.time,
+                role,
+                server: subject.or(writer),
+                event,
+            });
         }
         Ok(())
     })?;
@@ -145,19 +222,32 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
 
 /// A bare number is a pid or a percentage, by the command before it.
 fn reply(command: &str, message: &str) -> Option<(Option<u32>, MpsEvent)> {
-    let cap = || message.parse().ok().filter(|&cap| cap > 0.0 && cap <= 100.0);
+    let cap = || {
+        message
+            .parse()
+            .ok()
+            .filter(|&cap| cap > 0.0 && cap <= 100.0)
+    };
     match command.split_once(' ').unwrap_or((command, "")) {
         ("get_server_list", _) => Some((Some(message.parse().ok()?), MpsEvent::ServerSeen)),
         ("get_default_active_thread_percentage", _) => Some((None, MpsEvent::DefaultCap(cap()?))),
-        ("get_active_thread_percentage", server) => Some((Some(server.parse().ok()?), MpsEvent::ServerCap(cap()?))),
+        ("get_active_thread_percentage", server) => {
+            Some((Some(server.parse().ok()?), MpsEvent::ServerCap(cap()?)))
+        }
         _ => None,
     }
 }
 
 /// A cap of 50 cut after its first digit would read as 5.
 fn ends_in_its_number(shape: Shape, found: &Captures, message: &str) -> bool {
-    matches!(shape, Shape::DefaultCap | Shape::CapOfServer | Shape::OwnCap)
-        && found.iter().flatten().last().is_some_and(|cap| cap.end() == message.len() && !cap.as_str().contains('.'))
+    matches!(
+        shape,
+        Shape::DefaultCap | Shape::CapOfServer | Shape::OwnCap
+    ) && found
+        .iter()
+        .flatten()
+        .last()
+        .is_some_and(|cap| cap.end() == message.len() && !cap.as_str().contains('.'))
 }
 
 /// What a line says, each with the server that its text names.
@@ -172,7 +262,13 @@ fn events_of(
     let number = |group: usize| text(group)?.parse::<u32>().ok();
     let user = |group: usize| text(group)?.parse::<u64>().ok();
     let pid = |group: usize| number(group).filter(|&pid| pid > 0);
-    let percent = |group: usize| text(group)?.parse::<f64>().ok().filter(|&cap| cap > 0.0).map(|cap| cap.min(100.0));
+    let percent = |group: usize| {
+        text(group)?
+            .parse::<f64>()
+            .ok()
+            .filter(|&cap| cap > 0.0)
+            .map(|cap| cap.min(100.0))
+    };
     let own = |event: Option<MpsEvent>| event.into_iter().map(|event| (None, event)).collect();
     let fault = || MpsEvent::Fault(message.to_owned());
     match shape {
@@ -184,7 +280,11 @@ fn events_of(
             user: user(2),
             is_waiting: !found[3].contains("already exists"),
         })),
-        Shape::Connected => own(Some(MpsEvent::ClientArrived { pid: pid(1), user: None, is_waiting: false })),
+        Shape::Connected => own(Some(MpsEvent::ClientArrived {
+            pid: pid(1),
+            user: None,
+            is_waiting: false,
+        })),
         Shape::Spawn => [MpsEvent::ServerStarted]
             .into_iter()
             .chain(user(2).map(|user| MpsEvent::ServerSpawnedFor { user }))
@@ -198,19 +298,34 @@ fn events_of(
             .map(|event| (pid(1), event))
             .collect(),
         Shape::DefaultCap => own(percent(1).map(MpsEvent::DefaultCap)),
-        Shape::CapOfServer => percent(2).into_iter().map(|cap| (pid(1), MpsEvent::ServerCap(cap))).collect(),
+        Shape::CapOfServer => percent(2)
+            .into_iter()
+            .map(|cap| (pid(1), MpsEvent::ServerCap(cap)))
+            .collect(),
         Shape::OwnCap => own(percent(1).map(MpsEvent::ServerCap)),
-        Shape::OwnExit => {
-            own(Some(if role == MpsRole::Server { MpsEvent::ServerExited } else { MpsEvent::DaemonExited }))
-        }
+        Shape::OwnExit => own(Some(if role == MpsRole::Server {
+            MpsEvent::ServerExited
+        } else {
+            MpsEvent::DaemonExited
+        })),
         Shape::GpuByIndex => own(Some(serves(
-            GpuInfo { index: number(1), name: text(2).map(str::to_owned), ..GpuInfo::default() },
+            GpuInfo {
+                index: number(1),
+                name: text(2).map(str::to_owned),
+                ..GpuInfo::default()
+            },
             builder,
         ))),
         Shape::GpuByUuid => {
-            let gpu =
-                GpuInfo { name: text(1).map(str::to_owned), uuid: normalize_uuid(&found[2]), ..GpuInfo::default() };
-            vec![(None, serves(gpu, builder)), (None, MpsEvent::ContextOpened)]
+            let gpu = GpuInfo {
+                name: text(1).map(str::to_owned),
+                uuid: normalize_uuid(&found[2]),
+                ..GpuInfo::default()
+            };
+            vec![
+                (None, serves(gpu, builder)),
+                (None, MpsEvent::ContextOpened),
+            ]
         }
         Shape::Left => own(Some(MpsEvent::ClientLeft(pid(1)))),
         Shape::ContextCount => own(number(1).map(MpsEvent::ContextCount)),
@@ -234,8 +349,8 @@ fn join_gpu_descriptions(builder: &mut SourceBuilder) {
         source.gpus[*identified].index = source.gpus[*numbered].index;
     }
     if !identified.is_empty() {
-        source
-            .mps_records
-            .retain(|record| !matches!(record.event, MpsEvent::ServesGpu(gpu) if numbered.contains(&gpu)));
+        source.mps_records.retain(
+            |record| !matches!(record.event, MpsEvent::ServesGpu(gpu) if numbered.contains(&gpu)),
+        );
     }
 }

@@ -6,11 +6,14 @@ use super::Cause;
 use super::sqlite::{Database, Value};
 use super::work::{Activity, Work, bytes_detail, triple, warn_if_no_kernels};
 use crate::model::{
-    Clock, Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder, TrackKind, WarningKind, copy_name,
-    normalize_uuid,
+    Clock, Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder, TrackKind, WarningKind,
+    copy_name, normalize_uuid,
 };
 
-const KERNELS: [&str; 2] = ["CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL", "CUPTI_ACTIVITY_KIND_KERNEL"];
+const KERNELS: [&str; 2] = [
+    "CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL",
+    "CUPTI_ACTIVITY_KIND_KERNEL",
+];
 const RUNTIME: &str = "CUPTI_ACTIVITY_KIND_RUNTIME";
 const DRIVER: &str = "CUPTI_ACTIVITY_KIND_DRIVER";
 
@@ -52,55 +55,102 @@ struct Reader<'a> {
 pub fn read(db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
     (builder.source.clock, builder.source.resolution) = (Clock::Utc { anchor: 0 }, 1);
     let (mut strings, mut work) = (FxHashMap::default(), Work::default());
-    db.scan("StringTable", ["_id_", "value"], |[id, value]| strings.extend(id.int().zip(value.text())))?;
+    db.scan("StringTable", ["_id_", "value"], |[id, value]| {
+        strings.extend(id.int().zip(value.text()))
+    })?;
     db.expect(&[KERNELS[0], RUNTIME, DRIVER]);
-    let mut reader = Reader { db, process: work.process(builder, None), builder, strings, work };
+    let mut reader = Reader {
+        db,
+        process: work.process(builder, None),
+        builder,
+        strings,
+        work,
+    };
     reader.read_devices()?;
     reader.read_gpu_events()?;
     reader.read_calls()?;
     reader.read_markers()?;
     let mut priorities = FxHashMap::default();
-    db.scan("CUPTI_ACTIVITY_KIND_STREAM", ["streamId", "priority"], |[stream, priority]| {
-        priorities.extend(stream.int().zip(priority.int()))
-    })?;
+    db.scan(
+        "CUPTI_ACTIVITY_KIND_STREAM",
+        ["streamId", "priority"],
+        |[stream, priority]| priorities.extend(stream.int().zip(priority.int())),
+    )?;
     for track in &mut builder.source.tracks {
         if let TrackKind::Work(stream) = track.key.kind {
             track.priority = priorities.get(&stream.id).map(|&priority| priority as i32);
         }
     }
-    warn_if_no_kernels(builder, "Record with `nvprof -o`, without metrics or events");
+    warn_if_no_kernels(
+        builder,
+        "Record with `nvprof -o`, without metrics or events",
+    );
     Ok(())
 }
 
 fn text_of<'a>(strings: &'a FxHashMap<i64, String>, id: Value) -> &'a str {
-    id.int().and_then(|id| strings.get(&id)).map_or("(unnamed)", String::as_str)
+    id.int()
+        .and_then(|id| strings.get(&id))
+        .map_or("(unnamed)", String::as_str)
 }
 
 impl Reader<'_> {
     fn read_devices(&mut self) -> Result<(), Cause> {
-        let columns = ["id", "name", "uuid", "numMultiprocessors", "computeCapabilityMajor", "computeCapabilityMinor"];
-        self.db.scan("CUPTI_ACTIVITY_KIND_DEVICE", columns, |[id, name, uuid, sms, major, minor]| {
-            let hex: String = uuid.blob().unwrap_or_default().iter().map(|byte| format!("{byte:02x}")).collect();
-            self.work.gpu(self.builder, id.int().unwrap_or(0), || GpuInfo {
-                index: id.small(),
-                name: name.int().and_then(|id| self.strings.get(&id).cloned()),
-                uuid: normalize_uuid(&hex),
-                sm_count: sms.small().filter(|&sms| sms > 0),
-                capability: major.small().zip(minor.small()),
-                ..GpuInfo::default()
-            });
-        })
+        let columns = [
+            "id",
+            "name",
+            "uuid",
+            "numMultiprocessors",
+            "computeCapabilityMajor",
+            "computeCapabilityMinor",
+        ];
+        self.db.scan(
+            "CUPTI_ACTIVITY_KIND_DEVICE",
+            columns,
+            |[id, name, uuid, sms, major, minor]| {
+                let hex: String = uuid
+                    .blob()
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect();
+                self.work
+                    .gpu(self.builder, id.int().unwrap_or(0), || GpuInfo {
+                        index: id.small(),
+                        name: name.int().and_then(|id| self.strings.get(&id).cloned()),
+                        uuid: normalize_uuid(&hex),
+                        sm_count: sms.small().filter(|&sms| sms > 0),
+                        capability: major.small().zip(minor.small()),
+                        ..GpuInfo::default()
+                    });
+            },
+        )
     }
 
     fn read_gpu_events(&mut self) -> Result<(), Cause> {
         macro_rules! placed {
             ($($column:literal),*) => { ["start", "end", "deviceId", "contextId", "streamId", "correlationId", $($column),*] };
         }
-        let mut add = |[start, end, device, context, stream, correlation]: [Value; 6], kind, name: &str, detail| {
-            let gpu = self.work.numbered_gpu(self.builder, device.int().unwrap_or(0));
-            let activity =
-                Activity { kind, name, detail, times: start.int().zip(end.int()), correlation: correlation.int() };
-            activity.add_on_gpu(self.builder, (self.process, gpu), context.int(), stream.int());
+        let mut add = |[start, end, device, context, stream, correlation]: [Value; 6],
+                       kind,
+                       name: &str,
+                       detail| {
+            let gpu = self
+                .work
+                .numbered_gpu(self.builder, device.int().unwrap_or(0));
+            let activity = Activity {
+                kind,
+                name,
+                detail,
+                times: start.int().zip(end.int()),
+                correlation: correlation.int(),
+            };
+            activity.add_on_gpu(
+                self.builder,
+                (self.process, gpu),
+                context.int(),
+                stream.int(),
+            );
         };
         let columns = placed!(
             "name",
@@ -115,34 +165,91 @@ impl Reader<'_> {
             "dynamicSharedMemory"
         );
         for table in KERNELS {
-            self.db.scan(table, columns, |[place @ .., name, gx, gy, gz, bx, by, bz, registers, fixed, dynamic]| {
-                let shared_bytes =
-                    fixed.small().zip(dynamic.small()).map(|(fixed, dynamic)| fixed.saturating_add(dynamic));
-                let sizes = triple([gx, gy, gz].map(Value::small)).zip(triple([bx, by, bz].map(Value::small)));
-                let shape =
-                    sizes.map(|(grid, block)| LaunchShape { grid, block, registers: registers.small(), shared_bytes });
-                add(place, EventKind::Kernel, text_of(&self.strings, name), shape.map_or(Detail::None, Detail::Launch));
-            })?;
+            self.db.scan(
+                table,
+                columns,
+                |[
+                    place @ ..,
+                    name,
+                    gx,
+                    gy,
+                    gz,
+                    bx,
+                    by,
+                    bz,
+                    registers,
+                    fixed,
+                    dynamic,
+                ]| {
+                    let shared_bytes = fixed
+                        .small()
+                        .zip(dynamic.small())
+                        .map(|(fixed, dynamic)| fixed.saturating_add(dynamic));
+                    let sizes = triple([gx, gy, gz].map(Value::small))
+                        .zip(triple([bx, by, bz].map(Value::small)));
+                    let shape = sizes.map(|(grid, block)| LaunchShape {
+                        grid,
+                        block,
+                        registers: registers.small(),
+                        shared_bytes,
+                    });
+                    add(
+                        place,
+                        EventKind::Kernel,
+                        text_of(&self.strings, name),
+                        shape.map_or(Detail::None, Detail::Launch),
+                    );
+                },
+            )?;
         }
         for table in ["CUPTI_ACTIVITY_KIND_MEMCPY", "CUPTI_ACTIVITY_KIND_MEMCPY2"] {
-            self.db.scan(table, placed!("copyKind", "bytes"), |[place @ .., direction, bytes]| {
-                add(place, EventKind::Copy, copy_name(direction.small().unwrap_or(0)), bytes_detail(bytes.int()));
-            })?;
+            self.db.scan(
+                table,
+                placed!("copyKind", "bytes"),
+                |[place @ .., direction, bytes]| {
+                    add(
+                        place,
+                        EventKind::Copy,
+                        copy_name(direction.small().unwrap_or(0)),
+                        bytes_detail(bytes.int()),
+                    );
+                },
+            )?;
         }
-        self.db.scan("CUPTI_ACTIVITY_KIND_MEMSET", placed!("bytes"), |[place @ .., bytes]| {
-            add(place, EventKind::Memset, "Memset", bytes_detail(bytes.int()))
-        })
+        self.db.scan(
+            "CUPTI_ACTIVITY_KIND_MEMSET",
+            placed!("bytes"),
+            |[place @ .., bytes]| {
+                add(
+                    place,
+                    EventKind::Memset,
+                    "Memset",
+                    bytes_detail(bytes.int()),
+                )
+            },
+        )
     }
 
     fn read_calls(&mut self) -> Result<(), Cause> {
         for (table, api) in [(RUNTIME, "Runtime"), (DRIVER, "Driver")] {
             self.db.scan(
                 table,
-                ["start", "end", "cbid", "processId", "threadId", "correlationId"],
+                [
+                    "start",
+                    "end",
+                    "cbid",
+                    "processId",
+                    "threadId",
+                    "correlationId",
+                ],
                 |[start, end, id, pid, thread, correlation]| {
-                    let (process, id) = (&mut self.builder.source.processes[self.process], id.int().unwrap_or(0));
+                    let (process, id) = (
+                        &mut self.builder.source.processes[self.process],
+                        id.int().unwrap_or(0),
+                    );
                     process.pid = process.pid.or(pid.small());
-                    let name = &call_name(table, id).map_or_else(|| format!("{api} call {id}"), str::to_owned);
+                    let name = &call_name(table, id)
+                        .map_or_else(|| format!("{api} call {id}"), str::to_owned);
                     let call = Activity {
                         kind: EventKind::Call,
                         name,
@@ -150,7 +257,11 @@ impl Reader<'_> {
                         times: start.int().zip(end.int()),
                         correlation: correlation.int(),
                     };
-                    call.add_on_cpu(self.builder, self.process, thread.int().map(|thread| i64::from(thread as u32)));
+                    call.add_on_cpu(
+                        self.builder,
+                        self.process,
+                        thread.int().map(|thread| i64::from(thread as u32)),
+                    );
                 },
             )?;
         }
@@ -167,20 +278,29 @@ impl Reader<'_> {
             ["flags", "timestamp", "id", "objectId", "name"],
             |[flags, time, id, object, name]| {
                 // The object is a pid and a thread, of four bytes each.
-                let thread =
-                    object.blob().and_then(|bytes| Some(u32::from_le_bytes(bytes.get(4..8)?.try_into().ok()?).into()));
+                let thread = object.blob().and_then(|bytes| {
+                    Some(u32::from_le_bytes(bytes.get(4..8)?.try_into().ok()?).into())
+                });
                 match flags.int().unwrap_or(0) {
-                    flags if flags & END != 0 => ends.extend(time.int().map(|time| (id.int(), time))),
-                    flags => {
-                        starts.push((flags & START != 0, id.int(), time.int(), thread, text_of(&self.strings, name)))
+                    flags if flags & END != 0 => {
+                        ends.extend(time.int().map(|time| (id.int(), time)))
                     }
+                    flags => starts.push((
+                        flags & START != 0,
+                        id.int(),
+                        time.int(),
+                        thread,
+                        text_of(&self.strings, name),
+                    )),
                 }
             },
         )?;
         for (is_range, id, start, thread, name) in starts {
             let end = ends.get(&id).copied().filter(|_| is_range);
             if is_range && end.is_none() {
-                self.builder.warn(WarningKind::Unfinished, || "NVTX ranges that never ended are drawn as marks".into());
+                self.builder.warn(WarningKind::Unfinished, || {
+                    "NVTX ranges that never ended are drawn as marks".into()
+                });
             }
             let range = Activity {
                 kind: EventKind::Range,

@@ -17,7 +17,12 @@ pub fn point_out(source: &mut Source) {
     {
         source.warnings.add_many(WarningKind::ClocksDisagree, count as u64, || format!("Kernels start {how} their launch, so its GPU and CPU clocks disagree, and no launch waits are summed up"));
     }
-    let overlong = source.tracks.iter().filter(|track| track.is_work()).map(overlong_in).sum::<usize>();
+    let overlong = source
+        .tracks
+        .iter()
+        .filter(|track| track.is_work())
+        .map(overlong_in)
+        .sum::<usize>();
     source.warnings.add_many(WarningKind::Overlong, overlong as u64, || {
         format!("A kernel covers over {FEWEST_COVERED} later ones of its own stream. Its end may be stamped late, which inflates sums and time busy")
     });
@@ -30,15 +35,25 @@ fn disagreement(waits: &[Ns]) -> Option<(usize, String)> {
             waits.iter().filter(|&&wait| wait < -CLOCK_SLACK).count(),
             format!("up to {} before", duration(-least)),
         )),
-        least if least > 10 * MINUTE => Some((waits.len(), format!("at least {} after", duration(least)))),
+        least if least > 10 * MINUTE => {
+            Some((waits.len(), format!("at least {} after", duration(least))))
+        }
         _ => None,
     }
 }
 
 /// From the start of each call to that of its kernel, for about `most` of each row.
 fn waits(source: &Source, most: usize) -> Vec<Ns> {
-    let (mut starts, mut calls) = (FxHashMap::<_, Vec<Ns>>::default(), FxHashMap::<_, Ns>::default());
-    let is_one_process = |track: &&Track| track.key.process.is_some_and(|process| !source.processes[process].is_mixed);
+    let (mut starts, mut calls) = (
+        FxHashMap::<_, Vec<Ns>>::default(),
+        FxHashMap::<_, Ns>::default(),
+    );
+    let is_one_process = |track: &&Track| {
+        track
+            .key
+            .process
+            .is_some_and(|process| !source.processes[process].is_mixed)
+    };
     let rows = |is_chosen: fn(&&Track) -> bool| {
         source
             .tracks
@@ -48,20 +63,34 @@ fn waits(source: &Source, most: usize) -> Vec<Ns> {
             .flat_map(|track| track.rows.iter().map(|row| (track.key.process, row)))
     };
     for (process, row) in rows(|track| track.is_work()) {
-        for index in
-            (0..row.spans.len()).step_by(row.spans.len() / most + 1).filter(|&index| row.correlations[index] != 0)
+        for index in (0..row.spans.len())
+            .step_by(row.spans.len() / most + 1)
+            .filter(|&index| row.correlations[index] != 0)
         {
-            starts.entry((process, row.correlations[index])).or_default().push(row.spans.get(index).start);
+            starts
+                .entry((process, row.correlations[index]))
+                .or_default()
+                .push(row.spans.get(index).start);
         }
     }
     for (process, row) in rows(|track| matches!(track.key.kind, TrackKind::Calls { .. })) {
-        for (index, &id) in row.correlations.iter().enumerate().filter(|&(_, &id)| starts.contains_key(&(process, id)))
+        for (index, &id) in row
+            .correlations
+            .iter()
+            .enumerate()
+            .filter(|&(_, &id)| starts.contains_key(&(process, id)))
         {
             let start = row.spans.get(index).start;
-            calls.entry((process, id)).and_modify(|first| *first = start.min(*first)).or_insert(start);
+            calls
+                .entry((process, id))
+                .and_modify(|first| *first = start.min(*first))
+                .or_insert(start);
         }
     }
-    calls.iter().flat_map(|(key, call)| starts[key].iter().map(move |start| start - call)).collect()
+    calls
+        .iter()
+        .flat_map(|(key, call)| starts[key].iter().map(move |start| start - call))
+        .collect()
 }
 
 fn overlong_in(track: &Track) -> usize {
@@ -73,6 +102,11 @@ fn overlong_in(track: &Track) -> usize {
         .flat_map(|row| row.spans.iter())
         .filter(|span| span.duration() > MILLISECOND);
     spans
-        .filter(|&span| rows.iter().map(|row| row.spans.touching(span).len()).sum::<usize>() > 1 + FEWEST_COVERED)
+        .filter(|&span| {
+            rows.iter()
+                .map(|row| row.spans.touching(span).len())
+                .sum::<usize>()
+                > 1 + FEWEST_COVERED
+        })
         .count()
 }

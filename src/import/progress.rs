@@ -19,7 +19,8 @@ struct Counts {
 
 impl Progress {
     pub fn fraction(&self) -> f32 {
-        (self.0.done_bytes.load(Relaxed) as f64 / self.0.total_bytes.load(Relaxed).max(1) as f64) as f32
+        (self.0.done_bytes.load(Relaxed) as f64 / self.0.total_bytes.load(Relaxed).max(1) as f64)
+            as f32
     }
 
     pub fn cancel(&self) {
@@ -36,7 +37,11 @@ impl Progress {
 
     pub(super) fn share_of(&self, size: u64) -> Share {
         self.0.total_bytes.fetch_add(size, Relaxed);
-        Share { progress: self.clone(), size, done: Arc::default() }
+        Share {
+            progress: self.clone(),
+            size,
+            done: Arc::default(),
+        }
     }
 }
 
@@ -51,7 +56,10 @@ pub(super) struct Share {
 impl Share {
     pub fn reach_byte(&self, offset: u64) {
         let offset = offset.min(self.size);
-        self.progress.0.done_bytes.fetch_add(offset.saturating_sub(self.done.fetch_max(offset, Relaxed)), Relaxed);
+        self.progress.0.done_bytes.fetch_add(
+            offset.saturating_sub(self.done.fetch_max(offset, Relaxed)),
+            Relaxed,
+        );
     }
 
     pub fn reach_fraction(&self, fraction: f64) {
@@ -59,6 +67,10 @@ impl Share {
     }
 
     pub fn check(&self) -> Result<(), Cause> {
-        if self.progress.is_cancelled() { Err(Cause::Cancelled) } else { Ok(()) }
+        if self.progress.is_cancelled() {
+            Err(Cause::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 }

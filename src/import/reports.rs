@@ -12,7 +12,12 @@ use crate::model::{Source, SourceBuilder, WarningKind};
 /// The name in `summary --json`.
 const FORMAT: &str = "nsys-rep";
 
-pub fn read(path: &Path, input: &mut Input, header: Header, nsys: Option<&Path>) -> Result<Source, Cause> {
+pub fn read(
+    path: &Path,
+    input: &mut Input,
+    header: Header,
+    nsys: Option<&Path>,
+) -> Result<Source, Cause> {
     let file = OnDisk::of(input)?;
     let report = Report::new(file.path(), header);
 
@@ -51,7 +56,9 @@ fn new_builder(path: &Path, header: Header) -> SourceBuilder {
     builder.source.path = path.to_owned();
     builder.source.format = FORMAT.into();
     if header.stray_bytes > 0 {
-        builder.warn(WarningKind::RepairedValue, || "Stray bytes before the report's first line are left out".into());
+        builder.warn(WarningKind::RepairedValue, || {
+            "Stray bytes before the report's first line are left out".into()
+        });
     }
     builder
 }
@@ -65,10 +72,16 @@ fn read_through_nsys(
 ) -> Result<Source, Cause> {
     let copy = fallback::ScratchCopy::of(report, &input.share)?;
     if let Some(source) = fallback::cache::find(&copy.key, &input.share) {
-        return Ok(Source { path: path.to_owned(), saved_in: None, ..source });
+        return Ok(Source {
+            path: path.to_owned(),
+            saved_in: None,
+            ..source
+        });
     }
 
-    let exported = copy.export(nsys, &input.share).map_err(|why| refusal(path, report, failure, &why))?;
+    let exported = copy
+        .export(nsys, &input.share)
+        .map_err(|why| refusal(path, report, failure, &why))?;
     let database = Database::open_file(&exported, input.share.progress.share_for(&exported))?;
     let mut builder = new_builder(path, report.header);
     export::read(&database, &mut builder)?;
@@ -87,14 +100,18 @@ fn read_through_nsys(
 
 fn refusal(path: &Path, report: &Report, failure: &Failure, why_no_export: &str) -> Cause {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let release = report.version.map_or(String::new(), |version| format!(" {} or later", version.release()));
+    let release = report.version.map_or(String::new(), |version| {
+        format!(" {} or later", version.release())
+    });
     let remedy = format!(
         "Nsight Systems{release}, name its nsys with --nsys or in the File menu, or ask the sender for the result of \
          `nsys export --type sqlite {}`",
         shell_words::quote(&name)
     );
 
-    let is_newer = report.version.is_some_and(|version| version > Version::NEWEST_VERIFIED);
+    let is_newer = report
+        .version
+        .is_some_and(|version| version > Version::NEWEST_VERIFIED);
     Cause::Other(match (report.version, failure) {
         (Some(version), Failure::Layout(_) | Failure::Contents(_)) if is_newer => format!(
             "is a report of Nsight Systems {version} that {failure}, and {why_no_export}. Its format may have changed since {}, \

@@ -18,7 +18,9 @@ pub struct Allowance {
 }
 
 pub fn no_room(error: io::Error) -> Cause {
-    Cause::Other(format!("could not be unpacked ({error}). Set TMPDIR to a folder with room, or unpack it yourself"))
+    Cause::Other(format!(
+        "could not be unpacked ({error}). Set TMPDIR to a folder with room, or unpack it yourself"
+    ))
 }
 
 impl Allowance {
@@ -27,9 +29,16 @@ impl Allowance {
         let limit = if share.size == 0 {
             MOST_LIMIT
         } else {
-            share.size.saturating_mul(MOST_RATIO).clamp(LEAST_LIMIT, MOST_LIMIT)
+            share
+                .size
+                .saturating_mul(MOST_RATIO)
+                .clamp(LEAST_LIMIT, MOST_LIMIT)
         };
-        Self { limit, used: 0, share: share.clone() }
+        Self {
+            limit,
+            used: 0,
+            share: share.clone(),
+        }
     }
 
     pub fn expect(&self, size: u64) -> Result<(), Cause> {
@@ -43,7 +52,11 @@ impl Allowance {
     }
 
     /// Gives the error that ended the reading early, if one did.
-    pub fn copy(&mut self, from: &mut impl Read, to: &mut impl Write) -> Result<Option<io::Error>, Cause> {
+    pub fn copy(
+        &mut self,
+        from: &mut impl Read,
+        to: &mut impl Write,
+    ) -> Result<Option<io::Error>, Cause> {
         let mut buffer = vec![0; 1 << 16];
         loop {
             let count = match from.read(&mut buffer) {

@@ -18,7 +18,11 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn clock(self) -> Clock {
-        if self.is_utc { Clock::Utc { anchor: 0 } } else { Clock::Local }
+        if self.is_utc {
+            Clock::Utc { anchor: 0 }
+        } else {
+            Clock::Local
+        }
     }
 }
 
@@ -42,16 +46,31 @@ static DATE_TIME: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn parse(text: &str, order: DateOrder) -> Option<Stamp> {
-    let Some(parts) = DATE_TIME.captures(text) else { return parse_unix(text).or_else(|| parse_worded(text)) };
-    let number = |group: usize| parts.get(group).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
+    let Some(parts) = DATE_TIME.captures(text) else {
+        return parse_unix(text).or_else(|| parse_worded(text));
+    };
+    let number = |group: usize| {
+        parts
+            .get(group)
+            .map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok())
+    };
     let (year, month, day) = match (parts[1].len(), parts[4].len()) {
         (4, _) => (&parts[1], number(3)?, number(4)?),
-        (_, 4) if order == DateOrder::DayFirst || &parts[2] == "." => (&parts[4], number(3)?, number(1)?),
+        (_, 4) if order == DateOrder::DayFirst || &parts[2] == "." => {
+            (&parts[4], number(3)?, number(1)?)
+        }
         (_, 4) => (&parts[4], number(1)?, number(3)?),
         _ => return None,
     };
     let hour = match parts.get(9) {
-        Some(half) => number(5)? % 12 + if half.as_str().starts_with(['P', 'p']) { 12 } else { 0 },
+        Some(half) => {
+            number(5)? % 12
+                + if half.as_str().starts_with(['P', 'p']) {
+                    12
+                } else {
+                    0
+                }
+        }
         None => number(5)?,
     };
     let fraction = parts.get(8).map_or("", |digits| digits.as_str());
@@ -65,10 +84,29 @@ pub fn parse(text: &str, order: DateOrder) -> Option<Stamp> {
         number(7)?,
         fraction.parse().unwrap_or(0) * step,
     );
-    let wall = Ns::try_from(TimeZone::UTC.to_timestamp(civil.ok()?).ok()?.as_nanosecond()).ok()?;
-    let ahead = parts.get(10).map(|zone| Zone::parse(zone.as_str())).transpose().ok()?.map(|zone| zone.offset_at(wall));
-    let resolution = if parts.get(7).is_some() { step.into() } else { MINUTE };
-    Some(Stamp { time: wall.checked_sub(ahead.unwrap_or(0))?, is_utc: ahead.is_some(), resolution })
+    let wall = Ns::try_from(
+        TimeZone::UTC
+            .to_timestamp(civil.ok()?)
+            .ok()?
+            .as_nanosecond(),
+    )
+    .ok()?;
+    let ahead = parts
+        .get(10)
+        .map(|zone| Zone::parse(zone.as_str()))
+        .transpose()
+        .ok()?
+        .map(|zone| zone.offset_at(wall));
+    let resolution = if parts.get(7).is_some() {
+        step.into()
+    } else {
+        MINUTE
+    };
+    Some(Stamp {
+        time: wall.checked_sub(ahead.unwrap_or(0))?,
+        is_utc: ahead.is_some(),
+        resolution,
+    })
 }
 
 /// `Tue Oct 29 19:00:23 2024`, as nvidia-smi and `date` write it. Of the names of zones, only UTC's are unambiguous.
@@ -81,7 +119,13 @@ fn parse_worded(text: &str) -> Option<Stamp> {
     let parts = WORDED.captures(text)?;
     let month = 1 + "JanFebMarAprMayJunJulAugSepOctNovDec".find(&parts[1])? / 3;
     parse(
-        &format!("{}-{month}-{} {}{}", &parts[5], &parts[2], &parts[3], parts.get(4).map_or("", |_| "Z")),
+        &format!(
+            "{}-{month}-{} {}{}",
+            &parts[5],
+            &parts[2],
+            &parts[3],
+            parts.get(4).map_or("", |_| "Z")
+        ),
         DateOrder::DayFirst,
     )
 }
@@ -90,14 +134,26 @@ fn parse_worded(text: &str) -> Option<Stamp> {
 fn parse_unix(text: &str) -> Option<Stamp> {
     let text = text.replace(',', ".");
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-    let scale = [(10, 9), (13, 6), (16, 3), (19, 0)].iter().find(|entry| entry.0 == whole.len())?.1;
-    let resolution = if scale == 9 && fraction.is_empty() { SECOND } else { MILLISECOND };
-    Some(Stamp { time: parse_scaled(text.as_bytes(), scale)?, is_utc: true, resolution })
+    let scale = [(10, 9), (13, 6), (16, 3), (19, 0)]
+        .iter()
+        .find(|entry| entry.0 == whole.len())?
+        .1;
+    let resolution = if scale == 9 && fraction.is_empty() {
+        SECOND
+    } else {
+        MILLISECOND
+    };
+    Some(Stamp {
+        time: parse_scaled(text.as_bytes(), scale)?,
+        is_utc: true,
+        resolution,
+    })
 }
 
 /// When the user says that a log began.
 pub fn parse_start(text: &str) -> Result<Start, String> {
-    let [a, b] = [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| parse(text.trim(), order));
+    let [a, b] =
+        [DateOrder::DayFirst, DateOrder::MonthFirst].map(|order| parse(text.trim(), order));
     let stamp = a.filter(|stamp| a == b && (0..TIME_LIMIT).contains(&stamp.time));
     stamp.map(|stamp| Start { time: stamp.time, is_utc: stamp.is_utc }).ok_or_else(|| {
         format!(
@@ -121,7 +177,11 @@ mod tests {
             ("1710943200250", true),
         ] {
             let stamp = parse(text, DateOrder::MonthFirst).unwrap();
-            assert_eq!((stamp.time, stamp.is_utc), (1_710_943_200_250_000_000, is_utc), "{text}");
+            assert_eq!(
+                (stamp.time, stamp.is_utc),
+                (1_710_943_200_250_000_000, is_utc),
+                "{text}"
+            );
         }
         assert_eq!(parse("2024/13/01 00:00:00", DateOrder::DayFirst), None);
     }

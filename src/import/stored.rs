@@ -22,17 +22,20 @@ pub(super) fn read(path: &Path, input: &mut Input, version: u32) -> Result<Conte
     let mut chunks = BTreeMap::new();
     let mut other_rows = 0;
     let outcome = Database::open_file(file.path(), share.clone()).and_then(|database| {
-        database.scan("chunks", ["data"], |[data]| match data.blob().and_then(Sealed::check) {
-            Some(sealed) => {
-                chunks.insert(sealed.sequence(), sealed);
+        database.scan("chunks", ["data"], |[data]| {
+            match data.blob().and_then(Sealed::check) {
+                Some(sealed) => {
+                    chunks.insert(sealed.sequence(), sealed);
+                }
+                None => other_rows += 1,
             }
-            None => other_rows += 1,
         })
     });
     let has_damage = outcome.is_err() || other_rows > store::PADDING_ROWS;
 
-    let is_whole =
-        chunks.last_key_value().is_some_and(|(&number, last)| last.is_last() && number < chunks.len() as u64);
+    let is_whole = chunks
+        .last_key_value()
+        .is_some_and(|(&number, last)| last.is_last() && number < chunks.len() as u64);
     if outcome.is_err() || !is_whole {
         store::salvage(file.path(), &mut chunks, || share.check().is_ok())?;
     }

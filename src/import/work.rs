@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Detail, EventKind, EventType, GpuInfo, LaunchShape, Ns, ProcessInfo, RangeKind, SourceBuilder, Span, Stream,
-    TrackKey, TrackKind, WarningKind,
+    Detail, EventKind, EventType, GpuInfo, LaunchShape, Ns, ProcessInfo, RangeKind, SourceBuilder,
+    Span, Stream, TrackKey, TrackKind, WarningKind,
 };
 
 pub struct Activity<'a> {
@@ -24,16 +24,32 @@ pub struct Work {
 
 impl Work {
     pub fn process(&mut self, builder: &mut SourceBuilder, pid: Option<u32>) -> usize {
-        *self.processes.entry(pid).or_insert_with(|| builder.add_process(ProcessInfo { pid, ..ProcessInfo::default() }))
+        *self.processes.entry(pid).or_insert_with(|| {
+            builder.add_process(ProcessInfo {
+                pid,
+                ..ProcessInfo::default()
+            })
+        })
     }
 
     /// By the file's own number for it.
-    pub fn gpu(&mut self, builder: &mut SourceBuilder, id: i64, describe: impl FnOnce() -> GpuInfo) -> usize {
-        *self.gpus.entry(id).or_insert_with(|| builder.add_gpu(describe()))
+    pub fn gpu(
+        &mut self,
+        builder: &mut SourceBuilder,
+        id: i64,
+        describe: impl FnOnce() -> GpuInfo,
+    ) -> usize {
+        *self
+            .gpus
+            .entry(id)
+            .or_insert_with(|| builder.add_gpu(describe()))
     }
 
     pub fn numbered_gpu(&mut self, builder: &mut SourceBuilder, id: i64) -> usize {
-        self.gpu(builder, id, || GpuInfo { index: id.try_into().ok(), ..GpuInfo::default() })
+        self.gpu(builder, id, || GpuInfo {
+            index: id.try_into().ok(),
+            ..GpuInfo::default()
+        })
     }
 }
 
@@ -45,9 +61,24 @@ impl Activity<'_> {
         context: Option<i64>,
         stream: Option<i64>,
     ) {
-        let stream = Stream { id: stream.unwrap_or(0), context: context.unwrap_or(0), green_context: None };
-        let kind = if self.kind == EventKind::Kernel { TrackKind::Work(stream) } else { TrackKind::Transfers(stream) };
-        self.add(builder, TrackKey { kind, process: Some(process), gpu: Some(gpu) });
+        let stream = Stream {
+            id: stream.unwrap_or(0),
+            context: context.unwrap_or(0),
+            green_context: None,
+        };
+        let kind = if self.kind == EventKind::Kernel {
+            TrackKind::Work(stream)
+        } else {
+            TrackKind::Transfers(stream)
+        };
+        self.add(
+            builder,
+            TrackKey {
+                kind,
+                process: Some(process),
+                gpu: Some(gpu),
+            },
+        );
     }
 
     pub fn add_on_cpu(self, builder: &mut SourceBuilder, process: usize, thread: Option<i64>) {
@@ -55,19 +86,45 @@ impl Activity<'_> {
         let kind = if self.kind == EventKind::Call {
             TrackKind::Calls { thread }
         } else {
-            TrackKind::Ranges { kind: RangeKind::Nvtx, thread }
+            TrackKind::Ranges {
+                kind: RangeKind::Nvtx,
+                thread,
+            }
         };
-        self.add(builder, TrackKey { kind, process: Some(process), gpu: None });
+        self.add(
+            builder,
+            TrackKey {
+                kind,
+                process: Some(process),
+                gpu: None,
+            },
+        );
     }
 
     fn add(self, builder: &mut SourceBuilder, key: TrackKey) {
-        let Some((start, end)) = self.times.filter(|&times| times != (0, 0)) else { return builder.count_untimed(1) };
+        let Some((start, end)) = self.times.filter(|&times| times != (0, 0)) else {
+            return builder.count_untimed(1);
+        };
         let names = &mut builder.source.names;
-        let name =
-            if self.kind == EventKind::Kernel { names.intern_kernel(self.name) } else { names.intern(self.name) };
-        let (track, type_id) =
-            (builder.track(key), builder.event_type(EventType { kind: self.kind, name, detail: self.detail }));
-        builder.add_event(track, Span::new(start, end), type_id, self.correlation.unwrap_or(0) as u32);
+        let name = if self.kind == EventKind::Kernel {
+            names.intern_kernel(self.name)
+        } else {
+            names.intern(self.name)
+        };
+        let (track, type_id) = (
+            builder.track(key),
+            builder.event_type(EventType {
+                kind: self.kind,
+                name,
+                detail: self.detail,
+            }),
+        );
+        builder.add_event(
+            track,
+            Span::new(start, end),
+            type_id,
+            self.correlation.unwrap_or(0) as u32,
+        );
     }
 }
 
@@ -76,11 +133,17 @@ pub fn triple([x, y, z]: [Option<u32>; 3]) -> Option<[u32; 3]> {
 }
 
 pub fn bytes_detail(bytes: Option<i64>) -> Detail {
-    bytes.and_then(|bytes| bytes.try_into().ok()).map_or(Detail::None, Detail::Bytes)
+    bytes
+        .and_then(|bytes| bytes.try_into().ok())
+        .map_or(Detail::None, Detail::Bytes)
 }
 
 /// AMD's grids count work-items, not blocks.
-pub fn amd_shape(items: [Option<u32>; 3], group: [Option<u32>; 3], shared_bytes: Option<u32>) -> Detail {
+pub fn amd_shape(
+    items: [Option<u32>; 3],
+    group: [Option<u32>; 3],
+    shared_bytes: Option<u32>,
+) -> Detail {
     let sizes = triple(items).zip(triple(group).filter(|group| !group.contains(&0)));
     sizes.map_or(Detail::None, |(items, block)| {
         Detail::Launch(LaunchShape {
@@ -94,6 +157,8 @@ pub fn amd_shape(items: [Option<u32>; 3], group: [Option<u32>; 3], shared_bytes:
 
 pub fn warn_if_no_kernels(builder: &mut SourceBuilder, remedy: &str) {
     if !builder.source.tracks.iter().any(|track| track.is_work()) {
-        builder.warn(WarningKind::NoKernels, || format!("It has no kernels. {remedy}"));
+        builder.warn(WarningKind::NoKernels, || {
+            format!("It has no kernels. {remedy}")
+        });
     }
 }

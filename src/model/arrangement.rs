@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Clock, Comparison, Declarations, GpuRef, HOUR, LaneKey, LaneSettings, MpsDeclaration, Note, Ns, ProcessKey, Source,
-    SourceId, Span, Timing, Zone, is_plausible,
+    Clock, Comparison, Declarations, GpuRef, HOUR, LaneKey, LaneSettings, MpsDeclaration, Note, Ns,
+    ProcessKey, Source, SourceId, Span, Timing, Zone, is_plausible,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,8 +49,13 @@ impl Arrangement {
             let source = &declarations
                 .timings
                 .get(&id)
-                .map_or(std::borrow::Cow::Borrowed(source), |&timing| std::borrow::Cow::Owned(source.retimed(timing)));
-            let zone = declarations.zones.get(&id).or(declarations.default_zone.as_ref())?;
+                .map_or(std::borrow::Cow::Borrowed(source), |&timing| {
+                    std::borrow::Cow::Owned(source.retimed(timing))
+                });
+            let zone = declarations
+                .zones
+                .get(&id)
+                .or(declarations.default_zone.as_ref())?;
             (source.clock == Clock::Local).then(|| (id, zone.offset_at(source.bounds.start)))
         };
         Self {
@@ -59,7 +64,12 @@ impl Arrangement {
             same_gpus: declarations.same_gpus.clone(),
             separate_gpus: declarations.separate_gpus.iter().copied().collect(),
             mps: declarations.mps.clone().into_iter().collect(),
-            runs: declarations.runs.clone().into_iter().filter(|_| declarations.comparison.is_some()).collect(),
+            runs: declarations
+                .runs
+                .clone()
+                .into_iter()
+                .filter(|_| declarations.comparison.is_some())
+                .collect(),
             comparison: declarations.comparison.clone(),
             timings: declarations.timings.clone().into_iter().collect(),
             collapsed: lanes.collapsed.clone().into_iter().collect(),
@@ -77,7 +87,8 @@ impl Arrangement {
     pub fn renumbered(mut self, new_id: impl Fn(SourceId) -> Option<SourceId>) -> Self {
         let source = |id: &mut SourceId| new_id(*id).map(|new| *id = new).is_some();
         let process = |key: &mut ProcessKey| {
-            let (ProcessKey::Traced { source: id, .. } | ProcessKey::Logged { source: id, .. }) = key;
+            let (ProcessKey::Traced { source: id, .. } | ProcessKey::Logged { source: id, .. }) =
+                key;
             source(id)
         };
         let gpu = |gpu: &mut Option<GpuRef>| gpu.as_mut().is_none_or(|gpu| source(&mut gpu.source));
@@ -99,7 +110,8 @@ impl Arrangement {
         self.zones.retain_mut(|(id, _)| source(id));
         self.timings.retain_mut(|(id, _)| source(id));
         self.runs.retain_mut(|(id, _)| source(id));
-        self.same_gpus.retain_mut(|(a, b)| source(&mut a.source) && source(&mut b.source));
+        self.same_gpus
+            .retain_mut(|(a, b)| source(&mut a.source) && source(&mut b.source));
         self.separate_gpus.retain_mut(|gpu| source(&mut gpu.source));
         self.mps.retain_mut(|(key, _)| process(key));
         self.collapsed.retain_mut(|(key, _)| lane(key));
@@ -114,7 +126,8 @@ impl Arrangement {
     /// Adds to what is already set.
     pub fn apply(self, declarations: &mut Declarations, lanes: &mut LaneSettings) {
         declarations.shifts.extend(self.shifts);
-        let zone = |(id, ahead): (SourceId, Ns)| (id, Zone::fixed(ahead.clamp(-24 * HOUR, 24 * HOUR)));
+        let zone =
+            |(id, ahead): (SourceId, Ns)| (id, Zone::fixed(ahead.clamp(-24 * HOUR, 24 * HOUR)));
         declarations.zones.extend(self.zones.into_iter().map(zone));
         declarations.same_gpus.extend(self.same_gpus);
         declarations.separate_gpus.extend(self.separate_gpus);
@@ -126,12 +139,19 @@ impl Arrangement {
         lanes.all_collapsed = lanes.all_collapsed.or(self.all_collapsed);
         lanes.hidden.extend(self.hidden);
         lanes.pinned.extend(self.pinned);
-        lanes.heights.extend(self.heights.into_iter().map(|(lane, height)| (lane, height.clamp(0.0, 2_000.0))));
+        lanes.heights.extend(
+            self.heights
+                .into_iter()
+                .map(|(lane, height)| (lane, height.clamp(0.0, 2_000.0))),
+        );
         // Beside other processes, the saved colours would be taken.
         if lanes.color_slots.is_empty() {
             lanes.color_slots.extend(self.color_slots);
         }
-        let is_placeable = |note: &Note| is_plausible(note.span.start) && is_plausible(note.span.end);
-        lanes.notes.extend(self.notes.into_iter().filter(is_placeable));
+        let is_placeable =
+            |note: &Note| is_plausible(note.span.start) && is_plausible(note.span.end);
+        lanes
+            .notes
+            .extend(self.notes.into_iter().filter(is_placeable));
     }
 }

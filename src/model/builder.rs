@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::counter::Samples;
 use super::pending::{Pending, RawEvent};
 use super::{
-    Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source, Span, TIME_LIMIT,
-    Track, TrackKey, WarningKind,
+    Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source,
+    Span, TIME_LIMIT, Track, TrackKey, WarningKind,
 };
 
 /// Captures begin near zero or later, so an earlier time is a zero with an epoch subtracted.
@@ -46,13 +46,22 @@ impl SourceBuilder {
     /// What it has more of than any real trace, and than the later steps can bear.
     pub fn excess(&self) -> Option<&'static str> {
         let lanes = self.events.len() + self.series.len() + self.source.processes.len();
-        (self.source.gpus.len() > MOST_GPUS).then_some("1,024 GPUs").or((lanes > MOST_LANES).then_some("200,000 lanes"))
+        (self.source.gpus.len() > MOST_GPUS)
+            .then_some("1,024 GPUs")
+            .or((lanes > MOST_LANES).then_some("200,000 lanes"))
     }
 
     /// Returns how many events that drops.
     pub fn clear_tracks(&mut self, is_dropped: impl Fn(TrackKey) -> bool) -> usize {
-        let dropped = self.source.tracks.iter().zip(&mut self.events).filter(|(track, _)| is_dropped(track.key));
-        dropped.map(|(_, events)| std::mem::take(events).count()).sum()
+        let dropped = self
+            .source
+            .tracks
+            .iter()
+            .zip(&mut self.events)
+            .filter(|(track, _)| is_dropped(track.key));
+        dropped
+            .map(|(_, events)| std::mem::take(events).count())
+            .sum()
     }
 
     pub fn add_gpu(&mut self, gpu: GpuInfo) -> usize {
@@ -74,21 +83,42 @@ impl SourceBuilder {
 
     pub fn track(&mut self, key: TrackKey) -> TrackHandle {
         *self.track_handles.entry(key).or_insert_with(|| {
-            self.source.tracks.push(Track { key, priority: None, green_sms: None, rows: Vec::new() });
+            self.source.tracks.push(Track {
+                key,
+                priority: None,
+                green_sms: None,
+                rows: Vec::new(),
+            });
             self.events.push(Pending::default());
             TrackHandle(self.events.len() - 1)
         })
     }
 
-    pub fn describe_track(&mut self, track: TrackHandle, priority: Option<i32>, green_sms: Option<u32>) {
+    pub fn describe_track(
+        &mut self,
+        track: TrackHandle,
+        priority: Option<i32>,
+        green_sms: Option<u32>,
+    ) {
         let track = &mut self.source.tracks[track.0];
-        (track.priority, track.green_sms) = (priority.or(track.priority), green_sms.or(track.green_sms));
+        (track.priority, track.green_sms) =
+            (priority.or(track.priority), green_sms.or(track.green_sms));
     }
 
     #[inline]
-    pub fn add_event(&mut self, track: TrackHandle, span: Span, type_id: EventTypeId, correlation: u32) {
+    pub fn add_event(
+        &mut self,
+        track: TrackHandle,
+        span: Span,
+        type_id: EventTypeId,
+        correlation: u32,
+    ) {
         if span.start <= span.end && is_plausible(span.start) && is_plausible(span.end) {
-            self.events[track.0].push(RawEvent { span, type_id, correlation });
+            self.events[track.0].push(RawEvent {
+                span,
+                type_id,
+                correlation,
+            });
         } else {
             self.count_untimed(1);
         }
@@ -102,14 +132,20 @@ impl SourceBuilder {
 
     /// Returns the number to give to [`Self::add_sample`].
     pub fn add_counter(&mut self, info: CounterInfo) -> usize {
-        self.series.push(Series { info, samples: Samples::default(), held: Vec::new() });
+        self.series.push(Series {
+            info,
+            samples: Samples::default(),
+            held: Vec::new(),
+        });
         self.series.len() - 1
     }
 
     #[inline]
     pub fn add_sample(&mut self, counter: usize, time: Ns, value: Option<f64>) {
         if self.note_time(time) {
-            self.series[counter].samples.push(time, value.unwrap_or(f64::NAN));
+            self.series[counter]
+                .samples
+                .push(time, value.unwrap_or(f64::NAN));
         }
     }
 
@@ -134,9 +170,15 @@ impl SourceBuilder {
 
     /// Drops the events and samples that ended before `time`, which bounds the view of a running recording.
     pub fn forget_before(&mut self, time: Ns) {
-        self.events.iter_mut().for_each(|events| events.retain(|span| span.end >= time));
-        self.series.iter_mut().for_each(|series| series.samples.forget_before(time));
-        self.noted = self.noted.map(|noted| Span::new(time.min(noted.end), noted.end));
+        self.events
+            .iter_mut()
+            .for_each(|events| events.retain(|span| span.end >= time));
+        self.series
+            .iter_mut()
+            .for_each(|series| series.samples.forget_before(time));
+        self.noted = self
+            .noted
+            .map(|noted| Span::new(time.min(noted.end), noted.end));
         self.source.coverage.forgotten_before = Some(time);
     }
 
@@ -156,30 +198,58 @@ impl SourceBuilder {
 
     fn index(self) -> Option<Source> {
         let mut source = self.source;
-        source.tracks.par_iter_mut().zip(self.events).for_each(|(track, events)| track.rows = events.into_rows());
-        let counter = |Series { info, samples, held }| {
-            if held.is_empty() { Counter::new(info, samples) } else { Counter::with_holds(info, held) }
+        source
+            .tracks
+            .par_iter_mut()
+            .zip(self.events)
+            .for_each(|(track, events)| track.rows = events.into_rows());
+        let counter = |Series {
+                           info,
+                           samples,
+                           held,
+                       }| {
+            if held.is_empty() {
+                Counter::new(info, samples)
+            } else {
+                Counter::with_holds(info, held)
+            }
         };
         source.counters = self.series.into_par_iter().map(counter).collect();
         source.mps_records.sort_by_key(|record| record.time);
-        source.bounds = Span::hull_of(source.tracks.iter().filter_map(Track::bounds).chain(self.noted))?;
+        source.bounds = Span::hull_of(
+            source
+                .tracks
+                .iter()
+                .filter_map(Track::bounds)
+                .chain(self.noted),
+        )?;
         if let Clock::Utc { anchor } = source.clock
             && (anchor < 0 || anchor.saturating_add(source.bounds.end.max(0)) > TIME_LIMIT)
         {
             source.clock = Clock::Unanchored;
-            source.warnings.add(WarningKind::Malformed, || "Its wall-clock anchor is impossible and is ignored".into());
+            source.warnings.add(WarningKind::Malformed, || {
+                "Its wall-clock anchor is impossible and is ignored".into()
+            });
         }
         Some(source)
     }
 
     /// CUPTI writes zero for a time it missed. A true zero has other events near it.
     fn drop_events_at_false_zero(&mut self) {
-        let starts =
-            || self.events.iter().flat_map(Pending::iter).map(|event| event.span.start).filter(|&start| start > 0);
+        let starts = || {
+            self.events
+                .iter()
+                .flat_map(Pending::iter)
+                .map(|event| event.span.start)
+                .filter(|&start| start > 0)
+        };
         if starts().next().is_some() && starts().all(|start| start > 24 * HOUR) {
-            let count = |events: &[Pending]| events.iter().map(Pending::count).sum::<usize>() as u64;
+            let count =
+                |events: &[Pending]| events.iter().map(Pending::count).sum::<usize>() as u64;
             let before = count(&self.events);
-            self.events.iter_mut().for_each(|events| events.retain(|span| span.start > 0));
+            self.events
+                .iter_mut()
+                .for_each(|events| events.retain(|span| span.start > 0));
             self.count_untimed(before - count(&self.events));
         }
     }

@@ -74,7 +74,8 @@ impl Samples {
 
     pub fn forget_before(&mut self, time: Ns) {
         let mut times = self.times.iter();
-        self.values.retain(|_| times.next().is_some_and(|&taken| taken >= time));
+        self.values
+            .retain(|_| times.next().is_some_and(|&taken| taken >= time));
         self.times.retain(|&taken| taken >= time);
     }
 
@@ -100,10 +101,21 @@ impl Counter {
         let (Samples { times, mut values }, mut holds) = (samples, Intervals::default());
         for first in (0..times.len()).step_by(RUN) {
             // The usual step is no shorter than the shortest nearby, which settles nearly every sample without sorting.
-            let surely_no_gap = steps_near(&times, first..first + RUN).min().unwrap_or(0).saturating_mul(GAP_PERIODS);
-            for index in (first..times.len().min(first + RUN)).filter(|&index| values[index].is_finite()) {
-                let next = times.get(index + 1).copied().filter(|next| next - times[index] <= surely_no_gap);
-                holds.push(Span::new(times[index], next.unwrap_or_else(|| times[index] + hold(&times, index))));
+            let surely_no_gap = steps_near(&times, first..first + RUN)
+                .min()
+                .unwrap_or(0)
+                .saturating_mul(GAP_PERIODS);
+            for index in
+                (first..times.len().min(first + RUN)).filter(|&index| values[index].is_finite())
+            {
+                let next = times
+                    .get(index + 1)
+                    .copied()
+                    .filter(|next| next - times[index] <= surely_no_gap);
+                holds.push(Span::new(
+                    times[index],
+                    next.unwrap_or_else(|| times[index] + hold(&times, index)),
+                ));
             }
         }
         values.retain(|value| value.is_finite());
@@ -115,19 +127,38 @@ impl Counter {
         samples.sort_by_key(|(hold, _)| hold.start);
         let mut holds = Intervals::default();
         for (index, (hold, _)) in samples.iter().enumerate() {
-            let next = samples.get(index + 1).map_or(Ns::MAX, |(next, _)| next.start);
+            let next = samples
+                .get(index + 1)
+                .map_or(Ns::MAX, |(next, _)| next.start);
             holds.push(Span::new(hold.start, hold.end.clamp(hold.start, next)));
         }
-        Self::indexed(info, holds, samples.into_iter().map(|(_, value)| value).collect())
+        Self::indexed(
+            info,
+            holds,
+            samples.into_iter().map(|(_, value)| value).collect(),
+        )
     }
 
     fn indexed(info: CounterInfo, holds: Intervals, values: Vec<f64>) -> Self {
-        let mut levels: Vec<Vec<_>> =
-            vec![values.chunks(FAN_OUT).map(|run| extremes(run.iter().map(|&v| (v, v)))).collect()];
+        let mut levels: Vec<Vec<_>> = vec![
+            values
+                .chunks(FAN_OUT)
+                .map(|run| extremes(run.iter().map(|&v| (v, v))))
+                .collect(),
+        ];
         while let Some(top) = levels.last().filter(|top| top.len() > FAN_OUT) {
-            levels.push(top.chunks(FAN_OUT).map(|run| extremes(run.iter().copied())).collect());
+            levels.push(
+                top.chunks(FAN_OUT)
+                    .map(|run| extremes(run.iter().copied()))
+                    .collect(),
+            );
         }
-        Self { info, holds, values, levels }
+        Self {
+            info,
+            holds,
+            values,
+            levels,
+        }
     }
 
     /// The minimum and maximum of some samples.
@@ -140,9 +171,17 @@ impl Counter {
         for level in 0..=self.levels.len() {
             let (inner_start, inner_end) = (start.div_ceil(FAN_OUT), end / FAN_OUT);
             let is_last = level == self.levels.len() || inner_start >= inner_end;
-            let rims =
-                if is_last { [start..end, 0..0] } else { [start..inner_start * FAN_OUT, inner_end * FAN_OUT..end] };
-            found = rims.into_iter().flatten().map(|index| entry(level, index)).chain(found).reduce(widen);
+            let rims = if is_last {
+                [start..end, 0..0]
+            } else {
+                [start..inner_start * FAN_OUT, inner_end * FAN_OUT..end]
+            };
+            found = rims
+                .into_iter()
+                .flatten()
+                .map(|index| entry(level, index))
+                .chain(found)
+                .reduce(widen);
             if is_last {
                 break;
             }
@@ -162,16 +201,24 @@ fn extremes(entries: impl Iterator<Item = (f64, f64)>) -> (f64, f64) {
 
 /// Those that follow some samples, and four more on each side.
 fn steps_near(times: &[Ns], samples: Range<usize>) -> impl Iterator<Item = Ns> {
-    times[samples.start.saturating_sub(4)..times.len().min(samples.end + 5)].windows(2).map(|pair| pair[1] - pair[0])
+    times[samples.start.saturating_sub(4)..times.len().min(samples.end + 5)]
+        .windows(2)
+        .map(|pair| pair[1] - pair[0])
 }
 
 /// The usual step is the median of those nearby, since a log can change its rate. Repeated stamps do not count.
 fn hold(times: &[Ns], index: usize) -> Ns {
-    let mut nearby: Vec<_> = steps_near(times, index..index + 1).filter(|&step| step > 0).collect();
+    let mut nearby: Vec<_> = steps_near(times, index..index + 1)
+        .filter(|&step| step > 0)
+        .collect();
     nearby.sort_unstable();
-    let usual = nearby.get(nearby.len().saturating_sub(1) / 2).copied().unwrap_or(0);
+    let usual = nearby
+        .get(nearby.len().saturating_sub(1) / 2)
+        .copied()
+        .unwrap_or(0);
     let step = times.get(index + 1).map(|next| next - times[index]);
-    step.filter(|&step| step <= usual.saturating_mul(GAP_PERIODS)).unwrap_or(usual)
+    step.filter(|&step| step <= usual.saturating_mul(GAP_PERIODS))
+        .unwrap_or(usual)
 }
 
 #[cfg(test)]
@@ -183,18 +230,44 @@ mod tests {
     fn counter(samples: Vec<(Ns, f64)>) -> Counter {
         let (times, values) = samples.into_iter().unzip();
         Counter::new(
-            CounterInfo { gpu: 0, process: None, kind: CounterKind::Other, name: String::new(), unit: String::new() },
+            CounterInfo {
+                gpu: 0,
+                process: None,
+                kind: CounterKind::Other,
+                name: String::new(),
+                unit: String::new(),
+            },
             Samples { times, values },
         )
     }
 
     #[test]
     fn holes_and_missing_values_are_gaps() {
-        let counter =
-            counter([0, 10, 20, 30, 500, 510, 520].map(|t| (t, if t == 10 { f64::NAN } else { t as f64 })).to_vec());
-        let at = [5, 15, 25, 39, 40, 499, 500, 529, 530]
-            .map(|time| counter.holds.nearest(time, 0).map(|index| counter.values[index]));
-        assert_eq!(at, [Some(0.0), None, Some(20.0), Some(30.0), None, None, Some(500.0), Some(520.0), None]);
+        let counter = counter(
+            [0, 10, 20, 30, 500, 510, 520]
+                .map(|t| (t, if t == 10 { f64::NAN } else { t as f64 }))
+                .to_vec(),
+        );
+        let at = [5, 15, 25, 39, 40, 499, 500, 529, 530].map(|time| {
+            counter
+                .holds
+                .nearest(time, 0)
+                .map(|index| counter.values[index])
+        });
+        assert_eq!(
+            at,
+            [
+                Some(0.0),
+                None,
+                Some(20.0),
+                Some(30.0),
+                None,
+                None,
+                Some(500.0),
+                Some(520.0),
+                None
+            ]
+        );
     }
 
     proptest! {

@@ -40,8 +40,16 @@ impl Extract {
     /// Its range as a window for figures, moved by `offset`.
     pub fn window(&self, offset: Ns) -> Span {
         let moved = self.range.shifted(offset);
-        let start = if self.range.start == EARLIEST_TIME { Ns::MIN } else { moved.start };
-        let end = if self.range.end == TIME_LIMIT { Ns::MAX } else { moved.end };
+        let start = if self.range.start == EARLIEST_TIME {
+            Ns::MIN
+        } else {
+            moved.start
+        };
+        let end = if self.range.end == TIME_LIMIT {
+            Ns::MAX
+        } else {
+            moved.end
+        };
         Span::new(start, end)
     }
 }
@@ -70,7 +78,10 @@ pub struct Loss {
 
 impl Loss {
     /// For a source that cannot say when its missing events ran.
-    pub const ANYWHERE: Self = Self { span: Span::new(EARLIEST_TIME, TIME_LIMIT), scope: LossScope::Everything };
+    pub const ANYWHERE: Self = Self {
+        span: Span::new(EARLIEST_TIME, TIME_LIMIT),
+        scope: LossScope::Everything,
+    };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,7 +120,9 @@ impl LossScope {
     /// Whether turns on that GPU may be missing, or another source that shared it.
     pub fn includes_turns_or_source_on(self, gpu: usize) -> bool {
         match self {
-            Self::Track(key) => key.gpu == Some(gpu) && matches!(key.kind, TrackKind::Residency { .. }),
+            Self::Track(key) => {
+                key.gpu == Some(gpu) && matches!(key.kind, TrackKind::Residency { .. })
+            }
             Self::OtherSourceOn(shared) => shared == gpu,
             Self::Everything | Self::Process(_) => false,
         }

@@ -59,13 +59,18 @@ pub struct Zone(TimeZone);
 
 impl Zone {
     pub fn fixed(ahead_of_utc: Ns) -> Self {
-        Self(TimeZone::fixed(Offset::from_seconds((ahead_of_utc / SECOND) as i32).unwrap_or(Offset::UTC)))
+        Self(TimeZone::fixed(
+            Offset::from_seconds((ahead_of_utc / SECOND) as i32).unwrap_or(Offset::UTC),
+        ))
     }
 
     /// Reads `UTC`, `local`, `+02:00`, `UTC-8` or `Europe/Berlin`.
     pub fn parse(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let offset = ["UTC", "utc", "GMT", "Z"].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
+        let offset = ["UTC", "utc", "GMT", "Z"]
+            .iter()
+            .find_map(|prefix| text.strip_prefix(prefix))
+            .unwrap_or(text);
         match offset {
             "" if !text.is_empty() => Some(Self::fixed(0)),
             "local" => Some(Self(TimeZone::system())),
@@ -76,8 +81,11 @@ impl Zone {
 
     /// How far the zone was ahead of UTC when its wall clocks showed `local`.
     pub fn offset_at(&self, local: Ns) -> Ns {
-        let civil = TimeZone::UTC.to_datetime(Timestamp::from_nanosecond(local.into()).unwrap_or_default());
-        self.0.to_zoned_datetime(civil).map_or(0, |zoned| Ns::from(zoned.offset().seconds()) * SECOND)
+        let civil =
+            TimeZone::UTC.to_datetime(Timestamp::from_nanosecond(local.into()).unwrap_or_default());
+        self.0
+            .to_zoned_datetime(civil)
+            .map_or(0, |zoned| Ns::from(zoned.offset().seconds()) * SECOND)
     }
 }
 
@@ -88,8 +96,10 @@ fn parse_offset(text: &str) -> Option<Ns> {
         None if digits.len() == 4 => digits.split_at_checked(2)?,
         None => (digits, "0"),
     };
-    let (hours, minutes) =
-        (hours.parse::<u8>().ok().filter(|&h| h <= 14)?, minutes.parse::<u8>().ok().filter(|&m| m < 60)?);
+    let (hours, minutes) = (
+        hours.parse::<u8>().ok().filter(|&h| h <= 14)?,
+        minutes.parse::<u8>().ok().filter(|&m| m < 60)?,
+    );
     let sign = if text.starts_with('+') { 1 } else { -1 };
     Some(sign * (Ns::from(hours) * 60 + Ns::from(minutes)) * 60 * SECOND)
 }
@@ -101,8 +111,18 @@ mod tests {
 
     #[test]
     fn offsets_read_in_their_usual_spellings() {
-        for (text, minutes) in [("UTC", 0), ("Z", 0), ("+02:00", 120), ("UTC-8", -480), ("+0545", 345)] {
-            assert_eq!(Zone::parse(text).unwrap().offset_at(0), minutes * MINUTE, "{text}");
+        for (text, minutes) in [
+            ("UTC", 0),
+            ("Z", 0),
+            ("+02:00", 120),
+            ("UTC-8", -480),
+            ("+0545", 345),
+        ] {
+            assert_eq!(
+                Zone::parse(text).unwrap().offset_at(0),
+                minutes * MINUTE,
+                "{text}"
+            );
         }
         for bad in ["", "+25", "Mars/Olympus"] {
             assert!(Zone::parse(bad).is_err(), "{bad}");

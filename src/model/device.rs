@@ -29,12 +29,23 @@ pub struct GpuInfo {
 impl GpuInfo {
     /// Such as `2g.12gb`. Only the name shows that a device is a MIG instance.
     pub fn mig_profile(&self) -> Option<&str> {
-        self.name.as_deref()?.split_once(" MIG ").map(|(_, profile)| profile)
+        self.name
+            .as_deref()?
+            .split_once(" MIG ")
+            .map(|(_, profile)| profile)
     }
 
     /// What the vendor calls its multiprocessors.
     pub fn sm_noun(&self) -> &'static str {
-        if self.name.as_deref().is_some_and(|name| name.starts_with("AMD")) { "CUs" } else { "SMs" }
+        if self
+            .name
+            .as_deref()
+            .is_some_and(|name| name.starts_with("AMD"))
+        {
+            "CUs"
+        } else {
+            "SMs"
+        }
     }
 
     /// Takes over whatever `other` knows and this does not.
@@ -52,12 +63,32 @@ impl GpuInfo {
 
 /// Writes any spelling of a UUID as lower-case `8-4-4-4-12`. All zeros identifies nothing.
 pub fn normalize_uuid(text: &str) -> Option<String> {
-    let text = text.trim().trim_start_matches("GPU-").trim_start_matches("MIG-").to_ascii_lowercase();
+    let text = text
+        .trim()
+        .trim_start_matches("GPU-")
+        .trim_start_matches("MIG-")
+        .to_ascii_lowercase();
     // MPS logs print four words and drop their leading zeros.
-    let hex: String =
-        text.split('-').map(|part| part.strip_prefix("0x").map_or(part.to_owned(), |w| format!("{w:0>8}"))).collect();
-    let is_valid = hex.len() == 32 && hex.bytes().all(|b| b.is_ascii_hexdigit()) && hex.bytes().any(|b| b != b'0');
-    is_valid.then(|| format!("{}-{}-{}-{}-{}", &hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]))
+    let hex: String = text
+        .split('-')
+        .map(|part| {
+            part.strip_prefix("0x")
+                .map_or(part.to_owned(), |w| format!("{w:0>8}"))
+        })
+        .collect();
+    let is_valid = hex.len() == 32
+        && hex.bytes().all(|b| b.is_ascii_hexdigit())
+        && hex.bytes().any(|b| b != b'0');
+    is_valid.then(|| {
+        format!(
+            "{}-{}-{}-{}-{}",
+            &hex[..8],
+            &hex[8..12],
+            &hex[12..16],
+            &hex[16..20],
+            &hex[20..]
+        )
+    })
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,16 +103,24 @@ impl BusAddress {
     pub fn parse(text: &str) -> Option<Self> {
         let hex = |part: &str| u32::from_str_radix(part.trim_start_matches("0x"), 16).ok();
         match text.trim().split([':', '.']).collect::<Vec<_>>()[..] {
-            [bus] => Some(Self { bus: hex(bus)?, domain_and_device: None }),
-            [domain, bus, device, ..] => {
-                Some(Self { bus: hex(bus)?, domain_and_device: Some((hex(domain)?, hex(device)?)) })
-            }
+            [bus] => Some(Self {
+                bus: hex(bus)?,
+                domain_and_device: None,
+            }),
+            [domain, bus, device, ..] => Some(Self {
+                bus: hex(bus)?,
+                domain_and_device: Some((hex(domain)?, hex(device)?)),
+            }),
             _ => None,
         }
     }
 
     pub fn agrees_with(self, other: Self) -> bool {
-        self.bus == other.bus && self.domain_and_device.zip(other.domain_and_device).is_none_or(|(a, b)| a == b)
+        self.bus == other.bus
+            && self
+                .domain_and_device
+                .zip(other.domain_and_device)
+                .is_none_or(|(a, b)| a == b)
     }
 }
 
@@ -105,8 +144,14 @@ mod tests {
     #[test]
     fn spellings_of_one_uuid_agree() {
         let plain = Some("0a1b2c3d-0000-0fff-8000-123456789abc".to_owned());
-        assert_eq!(normalize_uuid("GPU-0A1B2C3D-0000-0FFF-8000-123456789ABC"), plain);
-        assert_eq!(normalize_uuid("0xa1b2c3d-0xfff-0x80001234-0x56789abc"), plain);
+        assert_eq!(
+            normalize_uuid("GPU-0A1B2C3D-0000-0FFF-8000-123456789ABC"),
+            plain
+        );
+        assert_eq!(
+            normalize_uuid("0xa1b2c3d-0xfff-0x80001234-0x56789abc"),
+            plain
+        );
         assert_eq!(normalize_uuid("00000000-0000-0000-0000-000000000000"), None);
     }
 }

@@ -12,15 +12,21 @@ const ENDED: i128 = i128::MAX;
 impl Earliest {
     /// From each sequence's first time, if it has any.
     pub fn new(times: impl ExactSizeIterator<Item = Option<Ns>>) -> Self {
-        let mut tree = Self { nodes: vec![ENDED; 2 * times.len().next_power_of_two()] };
-        times.enumerate().for_each(|(sequence, time)| tree.set(sequence, time));
+        let mut tree = Self {
+            nodes: vec![ENDED; 2 * times.len().next_power_of_two()],
+        };
+        times
+            .enumerate()
+            .for_each(|(sequence, time)| tree.set(sequence, time));
         tree
     }
 
     /// The time and its sequence, which of equal times is the lowest.
     #[inline]
     pub fn first(&self) -> Option<(Ns, usize)> {
-        Some(self.nodes[1]).filter(|&key| key != ENDED).map(|key| ((key >> 64) as Ns, key as u64 as usize))
+        Some(self.nodes[1])
+            .filter(|&key| key != ENDED)
+            .map(|key| ((key >> 64) as Ns, key as u64 as usize))
     }
 
     #[inline]

@@ -18,8 +18,15 @@ pub enum EventKind {
 }
 
 impl EventKind {
-    pub const ALL: [Self; 7] =
-        [Self::Kernel, Self::Graph, Self::Copy, Self::Memset, Self::Call, Self::Range, Self::Residency];
+    pub const ALL: [Self; 7] = [
+        Self::Kernel,
+        Self::Graph,
+        Self::Copy,
+        Self::Memset,
+        Self::Call,
+        Self::Range,
+        Self::Residency,
+    ];
 
     /// The name in exports.
     pub fn key(self) -> &'static str {
@@ -83,26 +90,43 @@ pub struct LaunchShape {
 
 impl LaunchShape {
     pub fn blocks(self) -> u64 {
-        self.grid.iter().fold(1, |product, &length| product.saturating_mul(length.into()))
+        self.grid
+            .iter()
+            .fold(1, |product, &length| product.saturating_mul(length.into()))
     }
 
     pub fn threads(self) -> u64 {
-        self.block.iter().fold(1, |product, &length| product.saturating_mul(length.into()))
+        self.block
+            .iter()
+            .fold(1, |product, &length| product.saturating_mul(length.into()))
     }
 
     /// `64×2 blocks of 256`
     pub fn text(self) -> String {
         let size = |size: [u32; 3]| {
             let used = size.iter().rposition(|&length| length != 1).unwrap_or(0) + 1;
-            size[..used].iter().map(u32::to_string).collect::<Vec<_>>().join("×")
+            size[..used]
+                .iter()
+                .map(u32::to_string)
+                .collect::<Vec<_>>()
+                .join("×")
         };
-        format!("{} block{} of {}", size(self.grid), if self.blocks() == 1 { "" } else { "s" }, size(self.block))
+        format!(
+            "{} block{} of {}",
+            size(self.grid),
+            if self.blocks() == 1 { "" } else { "s" },
+            size(self.block)
+        )
     }
 }
 
 impl Detail {
     pub fn shape(self) -> Option<LaunchShape> {
-        if let Self::Launch(shape) = self { Some(shape) } else { None }
+        if let Self::Launch(shape) = self {
+            Some(shape)
+        } else {
+            None
+        }
     }
 }
 

@@ -33,16 +33,23 @@ pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
 pub use earliest::Earliest;
 pub use event::{Detail, EventKind, EventType, EventTypeId, LaunchShape, copy_name};
 pub use intervals::{Intervals, search_from};
-pub use mps::{Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, sms_under_cap};
+pub use mps::{
+    Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, sms_under_cap,
+};
 pub use names::{NameId, Names, template_arguments};
-pub use observed::{MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness};
+pub use observed::{
+    MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness,
+};
 pub use options::{Options, parse_cap};
 pub use outline::Outline;
 pub use resources::SmResources;
 pub use source::{
-    Clock, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, SIMULATION_FORMAT, Source, SourceId, TrackRef,
+    Clock, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, SIMULATION_FORMAT, Source, SourceId,
+    TrackRef,
 };
-pub use time::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled};
+pub use time::{
+    HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled,
+};
 pub use track::{RangeKind, Row, Stream, Track, TrackKey, TrackKind};
 pub use view::{LaneKey, LaneSettings, Note, Viewport};
 pub use warning::{Warning, WarningKind, Warnings};

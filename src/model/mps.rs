@@ -69,8 +69,11 @@ pub struct ReducedSms {
 impl ReducedSms {
     /// The roundest whole percentage under which a client would see that many.
     pub fn likely_cap(self) -> Option<f64> {
-        let fitting = (1..100_u32).filter(|&percent| sms_under_cap(self.total, percent.into()) == self.seen);
-        fitting.min_by_key(|percent| (percent % 10 != 0, percent % 5 != 0)).map(f64::from)
+        let fitting =
+            (1..100_u32).filter(|&percent| sms_under_cap(self.total, percent.into()) == self.seen);
+        fitting
+            .min_by_key(|percent| (percent % 10 != 0, percent % 5 != 0))
+            .map(f64::from)
     }
 }
 
@@ -120,15 +123,26 @@ pub enum MpsEvent {
 
 /// The SMs that a client sees under a cap. The driver rounds down to whole pairs.
 pub fn sms_under_cap(sm_count: u32, percent: f64) -> u32 {
-    if percent >= 100.0 { sm_count } else { (2 * (f64::from(sm_count) * percent / 200.0) as u32).max(2).min(sm_count) }
+    if percent >= 100.0 {
+        sm_count
+    } else {
+        (2 * (f64::from(sm_count) * percent / 200.0) as u32)
+            .max(2)
+            .min(sm_count)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn caps_round_as_published_measurements_do() {
-        for (total, percent, sms) in [(188, 25.0, 46), (188, 75.0, 140), (82, 50.0, 40), (80, 10.0, 8), (80, 50.0, 40)]
-        {
+        for (total, percent, sms) in [
+            (188, 25.0, 46),
+            (188, 75.0, 140),
+            (82, 50.0, 40),
+            (80, 10.0, 8),
+            (80, 50.0, 40),
+        ] {
             assert_eq!(super::sms_under_cap(total, percent), sms);
         }
     }

@@ -23,7 +23,8 @@ impl Observed {
     pub fn update(&mut self, mut later: Self) {
         self.servers.append(&mut later.servers);
         self.partitions.append(&mut later.partitions);
-        (self.command, self.series_off, self.remote_clock) = (later.command, later.series_off, later.remote_clock);
+        (self.command, self.series_off, self.remote_clock) =
+            (later.command, later.series_off, later.remote_clock);
     }
 }
 

@@ -20,7 +20,9 @@ pub struct Options {
 impl Options {
     /// The chosen range, with `default` for an end that is not given.
     pub fn window(&self, default: Span) -> Span {
-        let start = self.from.unwrap_or(default.start.min(self.to.map_or(Ns::MAX, |to| to - 1)));
+        let start = self
+            .from
+            .unwrap_or(default.start.min(self.to.map_or(Ns::MAX, |to| to - 1)));
         Span::new(start, self.to.unwrap_or(default.end.max(start + 1)))
     }
 
@@ -31,7 +33,12 @@ impl Options {
 
 /// Reads `50` or `33.3%`.
 pub fn parse_cap(text: &str) -> Result<f64, String> {
-    let cap = text.trim().trim_end_matches('%').trim_end().parse::<f64>().ok();
+    let cap = text
+        .trim()
+        .trim_end_matches('%')
+        .trim_end()
+        .parse::<f64>()
+        .ok();
     cap.filter(|&cap| cap > 0.0 && cap <= 100.0)
         .ok_or_else(|| format!("{text:?} is not a cap; give a percentage above 0 and up to 100"))
 }

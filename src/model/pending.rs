@@ -15,7 +15,12 @@ pub(super) struct RawEvent {
 impl RawEvent {
     /// An empty event goes ahead of one that starts with it, so that it needs no row of its own.
     fn order(&self) -> (Ns, bool, Reverse<Ns>, u32) {
-        (self.span.start, self.span.duration() > 0, Reverse(self.span.end), self.correlation)
+        (
+            self.span.start,
+            self.span.duration() > 0,
+            Reverse(self.span.end),
+            self.correlation,
+        )
     }
 }
 
@@ -31,7 +36,9 @@ impl Pending {
     #[inline]
     pub fn push(&mut self, event: RawEvent) {
         if self.rest.is_empty()
-            && self.last.is_none_or(|last| last.span.end <= event.span.start && last.order() <= event.order())
+            && self.last.is_none_or(|last| {
+                last.span.end <= event.span.start && last.order() <= event.order()
+            })
         {
             append(&mut self.orderly, event);
             self.last = Some(event);
@@ -41,9 +48,22 @@ impl Pending {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = RawEvent> {
-        let Row { spans, types, correlations } = &self.orderly;
-        let event = |((span, &type_id), &correlation)| RawEvent { span, type_id, correlation };
-        spans.iter().zip(types).zip(correlations).map(event).chain(self.rest.iter().copied())
+        let Row {
+            spans,
+            types,
+            correlations,
+        } = &self.orderly;
+        let event = |((span, &type_id), &correlation)| RawEvent {
+            span,
+            type_id,
+            correlation,
+        };
+        spans
+            .iter()
+            .zip(types)
+            .zip(correlations)
+            .map(event)
+            .chain(self.rest.iter().copied())
     }
 
     pub fn count(&self) -> usize {
@@ -52,7 +72,10 @@ impl Pending {
 
     pub fn retain(&mut self, is_kept: impl Fn(Span) -> bool) {
         if !self.iter().all(|event| is_kept(event.span)) {
-            std::mem::take(self).iter().filter(|event| is_kept(event.span)).for_each(|event| self.push(event));
+            std::mem::take(self)
+                .iter()
+                .filter(|event| is_kept(event.span))
+                .for_each(|event| self.push(event));
         }
     }
 
@@ -111,9 +134,20 @@ mod tests {
 
     fn packed(spans: &[Span]) -> Vec<Row> {
         let mut pending = Pending::default();
-        spans.iter().for_each(|&span| pending.push(RawEvent { span, type_id: EventTypeId(0), correlation: 0 }));
+        spans.iter().for_each(|&span| {
+            pending.push(RawEvent {
+                span,
+                type_id: EventTypeId(0),
+                correlation: 0,
+            })
+        });
         let (sorted, rows) = (pack(pending.iter().collect()), pending.into_rows());
-        assert!(sorted.iter().map(|row| &row.spans).eq(rows.iter().map(|row| &row.spans)));
+        assert!(
+            sorted
+                .iter()
+                .map(|row| &row.spans)
+                .eq(rows.iter().map(|row| &row.spans))
+        );
         rows
     }
 
@@ -124,7 +158,12 @@ mod tests {
 
     #[test]
     fn events_in_order_make_one_row() {
-        assert_eq!(packed(&[Span::new(1, 5), Span::new(5, 5), Span::new(5, 9)])[0].spans.len(), 3);
+        assert_eq!(
+            packed(&[Span::new(1, 5), Span::new(5, 5), Span::new(5, 9)])[0]
+                .spans
+                .len(),
+            3
+        );
     }
 
     proptest! {

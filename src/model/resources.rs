@@ -30,17 +30,42 @@ impl SmResources {
             _ => return None,
         };
         let registers = REGISTER_PARTS * REGISTERS_IN_PART;
-        Some(Self { blocks, warps: threads / WARP_THREADS, registers, shared_bytes: shared_kib * 1_024 })
+        Some(Self {
+            blocks,
+            warps: threads / WARP_THREADS,
+            registers,
+            shared_bytes: shared_kib * 1_024,
+        })
     }
 
     pub fn of_block(shape: LaunchShape, capability: (u32, u32)) -> Option<Self> {
-        let (shared_unit, reserved) = if capability.0 >= 8 { (128, 1_024) } else { (256, 0) };
-        let warps = u32::try_from(shape.threads()).ok().filter(|&threads| threads > 0)?.div_ceil(WARP_THREADS);
-        let asked = shape.registers?.checked_mul(WARP_THREADS)?.checked_next_multiple_of(REGISTER_UNIT)?;
+        let (shared_unit, reserved) = if capability.0 >= 8 {
+            (128, 1_024)
+        } else {
+            (256, 0)
+        };
+        let warps = u32::try_from(shape.threads())
+            .ok()
+            .filter(|&threads| threads > 0)?
+            .div_ceil(WARP_THREADS);
+        let asked = shape
+            .registers?
+            .checked_mul(WARP_THREADS)?
+            .checked_next_multiple_of(REGISTER_UNIT)?;
         // The rest of a part, too small for another warp, is shared out among the warps that fit.
-        let taken = REGISTERS_IN_PART.checked_div(asked).map_or(Some(0), |fit| REGISTERS_IN_PART.checked_div(fit))?;
-        let shared_bytes = shape.shared_bytes?.checked_add(reserved)?.checked_next_multiple_of(shared_unit)?;
-        Some(Self { blocks: 1, warps, registers: taken.checked_mul(warps)?, shared_bytes })
+        let taken = REGISTERS_IN_PART
+            .checked_div(asked)
+            .map_or(Some(0), |fit| REGISTERS_IN_PART.checked_div(fit))?;
+        let shared_bytes = shape
+            .shared_bytes?
+            .checked_add(reserved)?
+            .checked_next_multiple_of(shared_unit)?;
+        Some(Self {
+            blocks: 1,
+            warps,
+            registers: taken.checked_mul(warps)?,
+            shared_bytes,
+        })
     }
 
     /// How many such blocks fit in these resources.
@@ -49,7 +74,8 @@ impl SmResources {
             return 0;
         }
         let fit = |free: u32, need| free.checked_div(need).unwrap_or(u32::MAX);
-        let by_memory = fit(self.registers, block.registers).min(fit(self.shared_bytes, block.shared_bytes));
+        let by_memory =
+            fit(self.registers, block.registers).min(fit(self.shared_bytes, block.shared_bytes));
         self.blocks.min(fit(self.warps, block.warps)).min(by_memory)
     }
 

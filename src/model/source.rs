@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Counter, Coverage, EventType, EventTypeId, GpuInfo, Loss, LossScope, MpsClues, MpsRecord, Names, Ns, Observed,
-    OriginalProcess, ProcessInfo, Span, Track, Warnings,
+    Counter, Coverage, EventType, EventTypeId, GpuInfo, Loss, LossScope, MpsClues, MpsRecord,
+    Names, Ns, Observed, OriginalProcess, ProcessInfo, Span, Track, Warnings,
 };
 
 /// The format of what gpulanes recorded itself, in `summary --json`.
@@ -106,7 +106,11 @@ impl Source {
     }
 
     pub fn file_name(&self) -> String {
-        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+        self.path
+            .file_name()
+            .unwrap_or(self.path.as_os_str())
+            .to_string_lossy()
+            .into_owned()
     }
 
     pub fn event_type(&self, id: EventTypeId) -> &EventType {
@@ -115,27 +119,49 @@ impl Source {
 
     /// The time that this source's own tool shows as zero.
     pub fn zero(&self) -> Ns {
-        if self.counts_from_start { 0 } else { self.bounds.start }
+        if self.counts_from_start {
+            0
+        } else {
+            self.bounds.start
+        }
     }
 
     /// From the first kernel or graph to the last.
     pub fn work_bounds(&self) -> Option<Span> {
-        Span::hull_of(self.tracks.iter().filter(|track| track.is_work()).filter_map(Track::bounds))
+        Span::hull_of(
+            self.tracks
+                .iter()
+                .filter(|track| track.is_work())
+                .filter_map(Track::bounds),
+        )
     }
 
     /// The time that it has kept, whether or not data is lost within it.
     pub fn covered_span(&self) -> Span {
         let whole = self.bounds.hull(Span::new(self.zero(), self.zero()));
         let kept = self.coverage.kept.unwrap_or(whole);
-        Span::new(self.coverage.forgotten_before.unwrap_or(kept.start).min(kept.end), kept.end)
+        Span::new(
+            self.coverage
+                .forgotten_before
+                .unwrap_or(kept.start)
+                .min(kept.end),
+            kept.end,
+        )
     }
 
     /// All that is known to be missing, with the kernels that CUPTI had yet to hand to a recorder.
     pub fn losses(&self) -> impl Iterator<Item = Loss> + '_ {
-        let undelivered = self.processes.iter().enumerate().filter_map(|(index, process)| {
-            let span = process.seen.as_ref()?.incomplete?;
-            Some(Loss { span, scope: LossScope::Process(index) })
-        });
+        let undelivered = self
+            .processes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, process)| {
+                let span = process.seen.as_ref()?.incomplete?;
+                Some(Loss {
+                    span,
+                    scope: LossScope::Process(index),
+                })
+            });
         self.coverage.losses.iter().copied().chain(undelivered)
     }
 
@@ -143,21 +169,47 @@ impl Source {
     pub fn find_again(&self, earlier: &Self, event: EventRef) -> Option<EventRef> {
         let old = earlier.tracks.get(event.track.track as usize)?;
         let row = old.rows.get(event.row as usize)?;
-        let (span, correlation) = (row.spans.get(event.index as usize), row.correlations[event.index as usize]);
-        let (track, new) = self.tracks.iter().enumerate().find(|(_, track)| track.key == old.key)?;
+        let (span, correlation) = (
+            row.spans.get(event.index as usize),
+            row.correlations[event.index as usize],
+        );
+        let (track, new) = self
+            .tracks
+            .iter()
+            .enumerate()
+            .find(|(_, track)| track.key == old.key)?;
         new.rows.iter().enumerate().find_map(|(row_index, row)| {
             let mut near = row.spans.touching(Span::new(span.start, span.start + 1));
-            let index = near.find(|&index| row.spans.get(index) == span && row.correlations[index] == correlation)?;
-            let track = TrackRef { track: track as u32, ..event.track };
-            Some(EventRef { track, row: row_index as u32, index: index as u32 })
+            let index = near.find(|&index| {
+                row.spans.get(index) == span && row.correlations[index] == correlation
+            })?;
+            let track = TrackRef {
+                track: track as u32,
+                ..event.track
+            };
+            Some(EventRef {
+                track,
+                row: row_index as u32,
+                index: index as u32,
+            })
         })
     }
 
     /// Whether both have the same processes on the same identified GPUs over exactly the same time.
     pub fn looks_like_copy_of(&self, other: &Self) -> bool {
-        (self.clock, self.bounds, &self.host, &self.gpus, &self.processes)
-            == (other.clock, other.bounds, &other.host, &other.gpus, &other.processes)
-            && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
+        (
+            self.clock,
+            self.bounds,
+            &self.host,
+            &self.gpus,
+            &self.processes,
+        ) == (
+            other.clock,
+            other.bounds,
+            &other.host,
+            &other.gpus,
+            &other.processes,
+        ) && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
     }
 
     /// A copy with other events and samples, which spares copying its own.
@@ -212,6 +264,9 @@ impl Source {
 
     /// Empty unless it is an extract.
     pub fn original_processes(&self) -> &[OriginalProcess] {
-        self.coverage.extract.as_ref().map_or(&[], |extract| &extract.processes)
+        self.coverage
+            .extract
+            .as_ref()
+            .map_or(&[], |extract| &extract.processes)
     }
 }

@@ -9,12 +9,21 @@ use super::{HOUR, MILLISECOND, MINUTE, Ns, SECOND};
 /// Escapes what could move a terminal's cursor, reorder a line or break XML.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
-        c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
     };
     if !text.contains(is_unsafe) {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if is_unsafe(c) {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// `1,204`
@@ -91,10 +100,18 @@ pub fn duration(length: Ns) -> String {
 pub fn exact_duration(length: Ns) -> String {
     let (sign, size) = (if length < 0 { "−" } else { "" }, length.saturating_abs());
     if size >= MINUTE {
-        let parts =
-            [(size / HOUR, "h"), (size % HOUR / MINUTE, "min")].map(|(n, unit)| (n > 0).then(|| format!("{n} {unit}")));
+        let parts = [(size / HOUR, "h"), (size % HOUR / MINUTE, "min")]
+            .map(|(n, unit)| (n > 0).then(|| format!("{n} {unit}")));
         let seconds = (size % MINUTE > 0).then(|| format!("{} s", decimal(size % MINUTE, 9)));
-        return format!("{sign}{}", parts.into_iter().chain([seconds]).flatten().collect::<Vec<_>>().join(" "));
+        return format!(
+            "{sign}{}",
+            parts
+                .into_iter()
+                .chain([seconds])
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" ")
+        );
     }
     let (digits, unit) = match size {
         0 | SECOND.. => (9, "s"),
@@ -107,7 +124,10 @@ pub fn exact_duration(length: Ns) -> String {
 
 fn decimal(value: Ns, digits: usize) -> String {
     let unit = 10_i64.pow(digits as u32);
-    format!("{}.{:0digits$}", value / unit, value % unit).trim_end_matches('0').trim_end_matches('.').to_owned()
+    format!("{}.{:0digits$}", value / unit, value % unit)
+        .trim_end_matches('0')
+        .trim_end_matches('.')
+        .to_owned()
 }
 
 /// A share that never rounds to none or all unless it is.
@@ -130,30 +150,48 @@ pub fn quantity(value: f64, unit: &str) -> String {
         _ if value.fract() == 0.0 => format!("{value:.0}"),
         _ => significant(value),
     };
-    format!("{number} {}", printable(unit)).trim_end().to_owned()
+    format!("{number} {}", printable(unit))
+        .trim_end()
+        .to_owned()
 }
 
 pub fn bytes(size: u64) -> String {
     let power = (size.max(1).ilog2() / 10).min(4);
-    quantity(size as f64 / (1_u64 << (10 * power)) as f64, ["B", "KiB", "MiB", "GiB", "TiB"][power as usize])
+    quantity(
+        size as f64 / (1_u64 << (10 * power)) as f64,
+        ["B", "KiB", "MiB", "GiB", "TiB"][power as usize],
+    )
 }
 
 /// `UTC`, `UTC+05:30`
 pub fn utc_offset(ahead: Ns) -> String {
     let minutes = ahead.abs() / MINUTE;
     let sign = if ahead < 0 { '−' } else { '+' };
-    if ahead == 0 { "UTC".into() } else { format!("UTC{sign}{:02}:{:02}", minutes / 60, minutes % 60) }
+    if ahead == 0 {
+        "UTC".into()
+    } else {
+        format!("UTC{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+    }
 }
 
 /// `2024-11-04`, for nanoseconds since 1970 on some wall clock.
 pub fn date(wall: Ns) -> String {
-    Timestamp::from_nanosecond(wall.into()).unwrap_or_default().strftime("%Y-%m-%d").to_string()
+    Timestamp::from_nanosecond(wall.into())
+        .unwrap_or_default()
+        .strftime("%Y-%m-%d")
+        .to_string()
 }
 
 /// `14:02:17.200`, with the decimals that `precision` needs.
 pub fn time_of_day(wall: Ns, precision: Ns) -> String {
     let time = wall.rem_euclid(24 * HOUR);
-    let clock = format!("{:02}:{:02}:{:02}.{:09}", time / HOUR, time / MINUTE % 60, time / SECOND % 60, time % SECOND);
+    let clock = format!(
+        "{:02}:{:02}:{:02}.{:09}",
+        time / HOUR,
+        time / MINUTE % 60,
+        time / SECOND % 60,
+        time % SECOND
+    );
     let length = match precision {
         SECOND.. => 8,
         MILLISECOND.. => 12,
@@ -165,7 +203,9 @@ pub fn time_of_day(wall: Ns, precision: Ns) -> String {
 
 /// `step` for `step 7`.
 pub fn without_number(name: &str) -> &str {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches([' ', '#', '_', '-', ':']);
+    let stem = name
+        .trim_end_matches(|c: char| c.is_ascii_digit())
+        .trim_end_matches([' ', '#', '_', '-', ':']);
     if stem.is_empty() { name } else { stem }
 }
 
@@ -176,13 +216,40 @@ mod tests {
 
     #[test]
     fn durations_round_to_three_digits() {
-        let shown = [999, 999_700, 5_840_275_599, 2_207 * SECOND, 3 * HOUR, -1_500].map(duration);
-        assert_eq!(shown, ["999 ns", "1.00 ms", "5.84 s", "36 min 47 s", "3 h", "−1.50 µs"]);
+        let shown = [
+            999,
+            999_700,
+            5_840_275_599,
+            2_207 * SECOND,
+            3 * HOUR,
+            -1_500,
+        ]
+        .map(duration);
+        assert_eq!(
+            shown,
+            [
+                "999 ns",
+                "1.00 ms",
+                "5.84 s",
+                "36 min 47 s",
+                "3 h",
+                "−1.50 µs"
+            ]
+        );
     }
 
     #[test]
     fn exact_durations_read_back() {
-        for length in [0, 10, 1_000, -13_713_102, 100 * SECOND, 5_840_275_599, 7 * HOUR + 1, -90 * MINUTE] {
+        for length in [
+            0,
+            10,
+            1_000,
+            -13_713_102,
+            100 * SECOND,
+            5_840_275_599,
+            7 * HOUR + 1,
+            -90 * MINUTE,
+        ] {
             assert_eq!(parse_duration(&exact_duration(length)), Ok(length));
         }
     }

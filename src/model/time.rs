@@ -84,8 +84,13 @@ fn parse_plain(text: &[u8], scale: i32) -> Option<i64> {
         }
     }
     let has_room = (1..=19).contains(&(text.len() - usize::from(point.is_some())));
-    let exponent = u32::try_from(scale - point.map_or(0, |at| text.len() - 1 - at) as i32).ok().filter(|_| has_room)?;
-    digits.checked_mul(10_u64.checked_pow(exponent)?)?.try_into().ok()
+    let exponent = u32::try_from(scale - point.map_or(0, |at| text.len() - 1 - at) as i32)
+        .ok()
+        .filter(|_| has_room)?;
+    digits
+        .checked_mul(10_u64.checked_pow(exponent)?)?
+        .try_into()
+        .ok()
 }
 
 fn parse_any(text: &[u8], scale: i32) -> Option<i64> {
@@ -108,7 +113,8 @@ fn parse_any(text: &[u8], scale: i32) -> Option<i64> {
             }
             b'.' if !in_fraction => in_fraction = true,
             b'e' | b'E' => {
-                exponent = exponent.checked_add(std::str::from_utf8(&text[at + 1..]).ok()?.parse().ok()?)?;
+                exponent = exponent
+                    .checked_add(std::str::from_utf8(&text[at + 1..]).ok()?.parse().ok()?)?;
                 break;
             }
             _ => return None,
@@ -119,13 +125,19 @@ fn parse_any(text: &[u8], scale: i32) -> Option<i64> {
         (_, Some(power)) => (digits + power / 2) / power,
         (_, None) => 0,
     };
-    i64::try_from(if negative { -magnitude } else { magnitude }).ok().filter(|_| seen_digit)
+    i64::try_from(if negative { -magnitude } else { magnitude })
+        .ok()
+        .filter(|_| seen_digit)
 }
 
 /// Reads `1.5s`, `-20 ms` or `1h30m`. Only zero may go without a unit.
 pub fn parse_duration(text: &str) -> Result<Ns, String> {
     let compact: String = text.chars().filter(|c| !c.is_whitespace()).collect();
-    let sign = if compact.starts_with(['-', '−']) { -1 } else { 1 };
+    let sign = if compact.starts_with(['-', '−']) {
+        -1
+    } else {
+        1
+    };
     let unsigned = compact.strip_prefix(['-', '−', '+']).unwrap_or(&compact);
     sum_of_terms(unsigned).filter(|&total| total <= TIME_LIMIT).map(|total| sign * total).ok_or_else(|| {
         format!("{text:?} is not a duration; write it as 250us, 1.5s or 2h30m (units: ns, us, ms, s, m, h, d)")
@@ -178,7 +190,10 @@ mod tests {
 
     #[test]
     fn microseconds_keep_every_digit() {
-        assert_eq!(parse_scaled(b"1712195495519689.047", 3), Some(1_712_195_495_519_689_047));
+        assert_eq!(
+            parse_scaled(b"1712195495519689.047", 3),
+            Some(1_712_195_495_519_689_047)
+        );
         assert_eq!(parse_scaled(b"1.7e15", 3), Some(1_700_000_000_000_000_000));
         assert_eq!(parse_scaled(b"-0.0015", 3), Some(-2));
         assert_eq!(parse_scaled(b"1e-99", 3), Some(0));

@@ -52,8 +52,16 @@ pub struct LaneSettings {
 impl LaneSettings {
     /// Drops what is set for a lane that gets no key.
     pub fn rename(&mut self, new_key: impl Fn(LaneKey) -> Option<LaneKey>) {
-        self.collapsed = self.collapsed.iter().filter_map(|(&key, &value)| Some((new_key(key)?, value))).collect();
-        self.heights = self.heights.iter().filter_map(|(&key, &value)| Some((new_key(key)?, value))).collect();
+        self.collapsed = self
+            .collapsed
+            .iter()
+            .filter_map(|(&key, &value)| Some((new_key(key)?, value)))
+            .collect();
+        self.heights = self
+            .heights
+            .iter()
+            .filter_map(|(&key, &value)| Some((new_key(key)?, value)))
+            .collect();
         self.hidden = self.hidden.iter().copied().filter_map(&new_key).collect();
         self.pinned = self.pinned.iter().copied().filter_map(&new_key).collect();
     }
@@ -73,7 +81,10 @@ const REACH: i128 = TIME_LIMIT as i128 * ONE_NS;
 
 impl Viewport {
     pub fn new(span: Span) -> Self {
-        Self::checked(i128::from(span.start) * ONE_NS, i128::from(span.duration()) * ONE_NS)
+        Self::checked(
+            i128::from(span.start) * ONE_NS,
+            i128::from(span.duration()) * ONE_NS,
+        )
     }
 
     /// Shows `span` in the middle, with `margin` times its length on each side.
@@ -88,12 +99,18 @@ impl Viewport {
 
     fn checked(start: i128, length: i128) -> Self {
         let length = length.clamp(SHORTEST, 2 * REACH);
-        Self { start: start.clamp(-REACH, REACH - length), length }
+        Self {
+            start: start.clamp(-REACH, REACH - length),
+            length,
+        }
     }
 
     /// The whole nanoseconds that are at least partly visible.
     pub fn span(self) -> Span {
-        Span::new(whole_ns(self.start), whole_ns(self.start + self.length + ONE_NS - 1))
+        Span::new(
+            whole_ns(self.start),
+            whole_ns(self.start + self.length + ONE_NS - 1),
+        )
     }
 
     pub fn length_ns(self) -> f64 {
@@ -116,7 +133,10 @@ impl Viewport {
     /// Magnifies by `factor`, keeping the time at `fraction` in place.
     pub fn zoomed(self, factor: f64, fraction: f64) -> Self {
         let resized = Self::checked(0, self.part(1.0 / factor));
-        Self::checked(self.start + self.part(fraction) - resized.part(fraction), resized.length)
+        Self::checked(
+            self.start + self.part(fraction) - resized.part(fraction),
+            resized.length,
+        )
     }
 
     pub fn panned(self, fraction: f64) -> Self {
@@ -136,7 +156,11 @@ impl Viewport {
         let bounds = Self::new(bounds);
         let length = self.length.min(4 * bounds.length);
         let earliest = bounds.start - length + length / 20;
-        Self::checked(self.start.clamp(earliest, bounds.start + bounds.length - length / 20), length)
+        Self::checked(
+            self.start
+                .clamp(earliest, bounds.start + bounds.length - length / 20),
+            length,
+        )
     }
 
     /// The time that a column covers in a view `pixels` wide: the power of two that makes it one to two pixels.
@@ -150,7 +174,9 @@ impl Viewport {
     /// The edges of the columns that cover the view.
     pub fn column_edges(self, pixels: f32) -> Vec<Ns> {
         let (step, span) = (self.column_length(pixels), self.span());
-        (span.start.div_euclid(step)..=(span.end - 1).div_euclid(step) + 1).map(|column| column * step).collect()
+        (span.start.div_euclid(step)..=(span.end - 1).div_euclid(step) + 1)
+            .map(|column| column * step)
+            .collect()
     }
 }
 
@@ -177,8 +203,15 @@ mod tests {
     #[test]
     fn panning_and_zooming_keep_the_column_grid() {
         let view = Viewport::new(Span::new(-1_234, 98_765_432));
-        let (before, after) = (view.column_edges(500.0), view.zoomed(1.2, 0.5).panned(0.0137).column_edges(500.0));
-        assert!((251..=502).contains(&before.len()) && before[0] <= -1_234 && before[before.len() - 1] >= 98_765_432);
+        let (before, after) = (
+            view.column_edges(500.0),
+            view.zoomed(1.2, 0.5).panned(0.0137).column_edges(500.0),
+        );
+        assert!(
+            (251..=502).contains(&before.len())
+                && before[0] <= -1_234
+                && before[before.len() - 1] >= 98_765_432
+        );
         assert!(before.windows(after.len()).any(|edges| edges == after));
     }
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 /// Of those that are told apart by their words. A failing driver could otherwise fill a recording with them.
 const MOST_WORDINGS_OF_A_KIND: usize = 12;
-const FURTHER_WORDINGS: &str = "Further warnings of the same kind have other causes, which are not listed";
+const FURTHER_WORDINGS: &str =
+    "Further warnings of the same kind have other causes, which are not listed";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -110,7 +111,11 @@ pub struct Warning {
 impl std::fmt::Display for Warning {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&super::text::printable(&self.message))?;
-        if self.count > 1 { write!(f, " ({} cases)", super::text::count(self.count)) } else { Ok(()) }
+        if self.count > 1 {
+            write!(f, " ({} cases)", super::text::count(self.count))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -131,16 +136,29 @@ impl Warnings {
         }
 
         let reporter = Some(Location::caller());
-        if let Some(known) = self.0.iter_mut().find(|known| known.kind == kind && known.reporter == reporter) {
+        if let Some(known) = self
+            .0
+            .iter_mut()
+            .find(|known| known.kind == kind && known.reporter == reporter)
+        {
             known.count = known.count.saturating_add(count);
             return;
         }
 
         // The same cause may have been read from a saved file.
         let message = message();
-        match self.0.iter_mut().find(|known| known.kind == kind && known.message == message) {
+        match self
+            .0
+            .iter_mut()
+            .find(|known| known.kind == kind && known.message == message)
+        {
             Some(known) => known.count = known.count.saturating_add(count),
-            None => self.0.push(Warning { kind, count, message, reporter }),
+            None => self.0.push(Warning {
+                kind,
+                count,
+                message,
+                reporter,
+            }),
         }
     }
 
@@ -157,14 +175,21 @@ impl Warnings {
             known.count = known.count.saturating_add(count);
             return false;
         }
-        self.0.push(Warning { kind, count, message, reporter: None });
+        self.0.push(Warning {
+            kind,
+            count,
+            message,
+            reporter: None,
+        });
         true
     }
 
     fn worded_like(&mut self, kind: WarningKind, message: &str) -> Option<&mut Warning> {
         let words = |text: &str| text.replace(|letter: char| !letter.is_alphabetic(), "");
         let wanted = words(message);
-        self.0.iter_mut().find(|known| known.kind == kind && words(&known.message) == wanted)
+        self.0
+            .iter_mut()
+            .find(|known| known.kind == kind && words(&known.message) == wanted)
     }
 
     pub fn append(&mut self, mut later: Self) {
@@ -173,7 +198,11 @@ impl Warnings {
 
     /// Those of the chosen kinds, and the others.
     pub fn split(&self, is_chosen: impl Fn(WarningKind) -> bool) -> (Self, Self) {
-        let (chosen, others) = self.0.iter().cloned().partition(|warning| is_chosen(warning.kind));
+        let (chosen, others) = self
+            .0
+            .iter()
+            .cloned()
+            .partition(|warning| is_chosen(warning.kind));
         (Self(chosen), Self(others))
     }
 

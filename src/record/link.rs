@@ -47,8 +47,17 @@ pub fn greet(out: &mut impl Write) -> io::Result<()> {
 
 /// Gives the other end's format version.
 pub fn await_greeting(input: &mut impl BufRead) -> Option<u32> {
-    let mut lines = input.take(LONGEST_BANNER).split(b'\n').map_while(Result::ok);
-    lines.find_map(|line| String::from_utf8_lossy(&line).strip_prefix(GREETING)?.trim().parse().ok())
+    let mut lines = input
+        .take(LONGEST_BANNER)
+        .split(b'\n')
+        .map_while(Result::ok);
+    lines.find_map(|line| {
+        String::from_utf8_lossy(&line)
+            .strip_prefix(GREETING)?
+            .trim()
+            .parse()
+            .ok()
+    })
 }
 
 pub fn send(out: &mut impl Write, frame: &Frame) -> io::Result<()> {
@@ -65,10 +74,18 @@ pub fn receive(input: &mut impl Read) -> io::Result<Frame> {
         let (mut header, mut payload) = ([0; 5], Vec::new());
         input.read_exact(&mut header)?;
         let [tag, length @ ..] = header;
-        input.take(u32::from_le_bytes(length).min(LONGEST_FRAME).into()).read_to_end(&mut payload)?;
+        input
+            .take(u32::from_le_bytes(length).min(LONGEST_FRAME).into())
+            .read_to_end(&mut payload)?;
         match tag {
-            CHUNK => return Sealed::check(payload).map(Frame::Chunk).ok_or(io::ErrorKind::InvalidData.into()),
-            JSON if let Ok(line) = serde_json::from_slice(&payload) => return Ok(Frame::Line(line)),
+            CHUNK => {
+                return Sealed::check(payload)
+                    .map(Frame::Chunk)
+                    .ok_or(io::ErrorKind::InvalidData.into());
+            }
+            JSON if let Ok(line) = serde_json::from_slice(&payload) => {
+                return Ok(Frame::Line(line));
+            }
             _ => {}
         }
     }

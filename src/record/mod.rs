@@ -78,7 +78,11 @@ pub enum Control {
     /// Ends the recording, and leaves a command running.
     Stop,
     /// A running command gets it, unless it `has_reached_command` already. With none, one that `asks_to_end` stops.
-    Signal { number: i32, has_reached_command: bool, asks_to_end: bool },
+    Signal {
+        number: i32,
+        has_reached_command: bool,
+        asks_to_end: bool,
+    },
 }
 
 pub enum News {
@@ -102,8 +106,11 @@ pub struct Ending {
 }
 
 pub fn parse_interval(text: &str) -> Result<Duration, String> {
-    let interval = Some(parse_duration(text)?).filter(|interval| (10 * MILLISECOND..=HOUR).contains(interval));
-    interval.map(|interval| Duration::from_nanos(interval as u64)).ok_or_else(|| "it must be from 10ms to 1h".into())
+    let interval =
+        Some(parse_duration(text)?).filter(|interval| (10 * MILLISECOND..=HOUR).contains(interval));
+    interval
+        .map(|interval| Duration::from_nanos(interval as u64))
+        .ok_or_else(|| "it must be from 10ms to 1h".into())
 }
 
 /// Takes a recorder's news. An error stops the recorder.
@@ -120,27 +127,47 @@ pub fn record(
     let (mut writer, mut first_failure) = (None::<Writer>, None::<String>);
     let mut write = |chunk: &Chunk| -> Result<(), WriteError> {
         // Only now, so that --force costs nothing when recording or the command cannot start.
-        let mut open = writer.take().map_or_else(|| Writer::create(path, replaces), Ok)?;
+        let mut open = writer
+            .take()
+            .map_or_else(|| Writer::create(path, replaces), Ok)?;
         let appended = open.append(chunk);
         writer = Some(open);
-        appended.and(writer.take_if(|_| chunk.is_last).map_or(Ok(()), Writer::close))
+        appended.and(
+            writer
+                .take_if(|_| chunk.is_last)
+                .map_or(Ok(()), Writer::close),
+        )
     };
     let outcome = produce(plan, controls, &mut |news| {
         let is_last = matches!(&news, News::Chunk(chunk) if chunk.is_last);
-        let failure = if let News::Chunk(chunk) = &news { write(chunk).err() } else { None };
+        let failure = if let News::Chunk(chunk) = &news {
+            write(chunk).err()
+        } else {
+            None
+        };
         watch(news);
-        let Some(failure) = failure.filter(|_| first_failure.is_none()) else { return Ok(()) };
+        let Some(failure) = failure.filter(|_| first_failure.is_none()) else {
+            return Ok(());
+        };
         let failure = first_failure.insert(failure.to_string());
         // With a command to wait for, it may as well go on trying.
         anyhow::ensure!(!plan.command.is_empty(), "{failure}");
         if !is_last {
-            watch(News::Warning(format!("{failure}. The recording goes on when there is room again")));
+            watch(News::Warning(format!(
+                "{failure}. The recording goes on when there is room again"
+            )));
         }
         Ok(())
     });
     match outcome {
-        Ok(ending) => Ok(Ending { failure: ending.failure.or(first_failure), ..ending }),
-        Err(_) if first_failure.is_some() => Ok(Ending { exit: None, failure: first_failure }),
+        Ok(ending) => Ok(Ending {
+            failure: ending.failure.or(first_failure),
+            ..ending
+        }),
+        Err(_) if first_failure.is_some() => Ok(Ending {
+            exit: None,
+            failure: first_failure,
+        }),
         Err(error) => Err(error),
     }
 }
@@ -151,7 +178,9 @@ fn produce(plan: &Plan, controls: Receiver<Control>, sink: Sink) -> Result<Endin
         #[cfg(target_os = "linux")]
         None => local::run(plan, controls, sink),
         #[cfg(not(target_os = "linux"))]
-        None => anyhow::bail!("recording needs Linux. `gpulanes --remote HOST` shows a Linux server's GPU from here"),
+        None => anyhow::bail!(
+            "recording needs Linux. `gpulanes --remote HOST` shows a Linux server's GPU from here"
+        ),
     }
 }
 

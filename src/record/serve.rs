@@ -16,10 +16,21 @@ pub fn serve(plan: Plan) -> io::Result<()> {
         while let Ok(Frame::Line(line)) = link::receive(&mut stdin().lock()) {
             let order = match line {
                 Line::Stop => Control::Stop,
-                Line::Signal { number, asks_to_end } => {
-                    Control::Signal { number, has_reached_command: false, asks_to_end }
-                }
-                Line::Ping(sent) if send(Frame::Line(Line::Pong { sent, remote: wall_clock() })).is_err() => {
+                Line::Signal {
+                    number,
+                    asks_to_end,
+                } => Control::Signal {
+                    number,
+                    has_reached_command: false,
+                    asks_to_end,
+                },
+                Line::Ping(sent)
+                    if send(Frame::Line(Line::Pong {
+                        sent,
+                        remote: wall_clock(),
+                    }))
+                    .is_err() =>
+                {
                     Control::Stop
                 }
                 _ => continue,
@@ -27,7 +38,11 @@ pub fn serve(plan: Plan) -> io::Result<()> {
             let _ = orders.send(order);
         }
     });
-    let plan = Plan { command_io: CommandIo::Stderr, is_watched: true, ..plan };
+    let plan = Plan {
+        command_io: CommandIo::Stderr,
+        is_watched: true,
+        ..plan
+    };
     let outcome = produce(&plan, controls, &mut |news| {
         Ok(send(match news {
             News::Chunk(chunk) => Frame::Chunk(encode(&chunk, 0)?),
@@ -35,7 +50,8 @@ pub fn serve(plan: Plan) -> io::Result<()> {
             News::Status(text) => Frame::Line(Line::Status(text)),
         })?)
     });
-    send(Frame::Line(
-        outcome.map_or_else(|error| Line::Failed(format!("{error:#}")), |ending| Line::Ended(ending.exit)),
-    ))
+    send(Frame::Line(outcome.map_or_else(
+        |error| Line::Failed(format!("{error:#}")),
+        |ending| Line::Ended(ending.exit),
+    )))
 }

@@ -38,8 +38,17 @@ pub fn x_in(viewport: Viewport, plot: Rect, time: Ns) -> f32 {
 impl Axis {
     pub fn new(viewport: Viewport, plot: Rect, pixels_per_point: f32) -> Self {
         let edges = viewport.column_edges(plot.width() * pixels_per_point);
-        let axis = Self { viewport, plot, pixels_per_point, edges, edge_xs: Vec::new() };
-        Self { edge_xs: axis.edges.iter().map(|&edge| axis.x(edge)).collect(), ..axis }
+        let axis = Self {
+            viewport,
+            plot,
+            pixels_per_point,
+            edges,
+            edge_xs: Vec::new(),
+        };
+        Self {
+            edge_xs: axis.edges.iter().map(|&edge| axis.x(edge)).collect(),
+            ..axis
+        }
     }
 
     pub fn snap(&self, position: f32) -> f32 {
@@ -66,9 +75,15 @@ impl Axis {
 
     /// `row` narrowed to a span: at least a point wide, and cut just outside the plot.
     pub fn bar(&self, span: Span, row: Rect) -> Rect {
-        let [left, right] =
-            [span.start, span.end].map(|time| self.x(time).clamp(self.plot.left - 8.0, self.plot.right + 8.0));
-        Rect { left, right: right.max(left + 1.0), ..row }
+        let [left, right] = [span.start, span.end].map(|time| {
+            self.x(time)
+                .clamp(self.plot.left - 8.0, self.plot.right + 8.0)
+        });
+        Rect {
+            left,
+            right: right.max(left + 1.0),
+            ..row
+        }
     }
 
     pub fn column_rect(&self, column: usize, top: f32, bottom: f32) -> Rect {
@@ -81,26 +96,49 @@ impl Axis {
     }
 
     /// Visits the columns in which any of `intervals`, moved by `offset`, is in flight.
-    pub fn for_each_column(&self, intervals: &Intervals, offset: Ns, mut visit: impl FnMut(Column)) {
+    pub fn for_each_column(
+        &self,
+        intervals: &Intervals,
+        offset: Ns,
+        mut visit: impl FnMut(Column),
+    ) {
         if intervals.is_empty() {
             return;
         }
-        let edges: Vec<_> = self.edges.iter().map(|edge| edge.saturating_sub(offset)).collect();
+        let edges: Vec<_> = self
+            .edges
+            .iter()
+            .map(|edge| edge.saturating_sub(offset))
+            .collect();
         let counts = intervals.counts_before(&edges);
-        let covered: Vec<_> =
-            counts.iter().zip(&edges).map(|(&count, &edge)| intervals.covered_before(count, edge)).collect();
+        let covered: Vec<_> = counts
+            .iter()
+            .zip(&edges)
+            .map(|(&count, &edge)| intervals.covered_before(count, edge))
+            .collect();
         for index in 0..self.column_count() {
-            let (span, covered) = (Span::new(edges[index], edges[index + 1]), covered[index + 1] - covered[index]);
+            let (span, covered) = (
+                Span::new(edges[index], edges[index + 1]),
+                covered[index + 1] - covered[index],
+            );
             let (before, through) = (counts[index], counts[index + 1]);
             if covered > 0 || through > before {
                 let enters = before > 0 && intervals.get(before - 1).end > span.start;
-                visit(Column { index, span, touching: before - usize::from(enters)..through, covered });
+                visit(Column {
+                    index,
+                    span,
+                    touching: before - usize::from(enters)..through,
+                    covered,
+                });
             }
         }
     }
 
     pub fn column_middles(&self) -> Vec<Ns> {
-        self.edges.windows(2).map(|edges| edges[0].midpoint(edges[1])).collect()
+        self.edges
+            .windows(2)
+            .map(|edges| edges[0].midpoint(edges[1]))
+            .collect()
     }
 }
 

@@ -10,7 +10,9 @@ pub(super) type CounterId = (SourceId, usize);
 
 /// The values at the bottom and top of a counter's plot, which stay put while the view moves.
 fn scale_of(counter: &Counter) -> (f64, f64) {
-    let (min, max) = counter.extremes(0..counter.values.len()).unwrap_or_default();
+    let (min, max) = counter
+        .extremes(0..counter.values.len())
+        .unwrap_or_default();
     (
         min.min(0.0),
         if counter.info.unit == "%" {
@@ -24,11 +26,30 @@ fn scale_of(counter: &Counter) -> (f64, f64) {
 }
 
 impl Scene<'_> {
-    pub(super) fn draw_counter(&self, list: &mut DrawList, axis: &Axis, counter: CounterId, plot: Rect) {
-        self.draw_samples(list, axis, counter, plot_area(plot), self.theme.contended, Some(self.theme.busy.faded(0.4)));
+    pub(super) fn draw_counter(
+        &self,
+        list: &mut DrawList,
+        axis: &Axis,
+        counter: CounterId,
+        plot: Rect,
+    ) {
+        self.draw_samples(
+            list,
+            axis,
+            counter,
+            plot_area(plot),
+            self.theme.contended,
+            Some(self.theme.busy.faded(0.4)),
+        );
     }
 
-    pub(super) fn draw_sparkline(&self, list: &mut DrawList, axis: &Axis, counter: CounterId, plot: Rect) {
+    pub(super) fn draw_sparkline(
+        &self,
+        list: &mut DrawList,
+        axis: &Axis,
+        counter: CounterId,
+        plot: Rect,
+    ) {
         self.draw_samples(list, axis, counter, plot_area(plot), self.theme.weak, None);
     }
 
@@ -46,17 +67,35 @@ impl Scene<'_> {
         let (low, high) = scale_of(counter);
         let y = |value: f64| area.y_at(((value - low) / (high - low)) as f32);
         let mut columns = Vec::new();
-        axis.for_each_column(&counter.holds, self.analysis.timeline.offset(id.0), |column| {
-            columns.extend(counter.extremes(column.touching).map(|(min, max)| (column.index, y(max), y(min))));
-        });
+        axis.for_each_column(
+            &counter.holds,
+            self.analysis.timeline.offset(id.0),
+            |column| {
+                columns.extend(
+                    counter
+                        .extremes(column.touching)
+                        .map(|(min, max)| (column.index, y(max), y(min))),
+                );
+            },
+        );
         for &(column, top, _) in columns.iter().filter(|_| fill.is_some()) {
-            list.column(axis.column_rect(column, top, area.bottom), fill.unwrap_or(line));
+            list.column(
+                axis.column_rect(column, top, area.bottom),
+                fill.unwrap_or(line),
+            );
         }
         for &(column, top, bottom) in &columns {
-            list.column(axis.column_rect(column, axis.snap(top) - 1.0, axis.snap(bottom) + 0.4), line);
+            list.column(
+                axis.column_rect(column, axis.snap(top) - 1.0, axis.snap(bottom) + 0.4),
+                line,
+            );
         }
         if low < 0.0 {
-            list.line([area.left, y(0.0)], [area.right, y(0.0)], Stroke::solid(1.0, self.theme.rule));
+            list.line(
+                [area.left, y(0.0)],
+                [area.right, y(0.0)],
+                Stroke::solid(1.0, self.theme.rule),
+            );
         }
     }
 
@@ -68,9 +107,17 @@ impl Scene<'_> {
     pub(super) fn sample_reading(&self, id: CounterId, column: Span) -> String {
         let timeline = &self.analysis.timeline;
         let counter = timeline.counter(id);
-        match counter.extremes(counter.holds.touching(column.shifted(-timeline.offset(id.0)))) {
+        match counter.extremes(
+            counter
+                .holds
+                .touching(column.shifted(-timeline.offset(id.0))),
+        ) {
             Some((min, max)) if quantity(min, "") != quantity(max, "") => {
-                format!("{} to {}", quantity(min, ""), quantity(max, &counter.info.unit))
+                format!(
+                    "{} to {}",
+                    quantity(min, ""),
+                    quantity(max, &counter.info.unit)
+                )
             }
             Some((value, _)) => quantity(value, &counter.info.unit),
             None => "no sample".into(),

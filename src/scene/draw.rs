@@ -42,7 +42,12 @@ pub struct Rect {
 
 impl Rect {
     pub fn sized(left: f32, top: f32, width: f32, height: f32) -> Self {
-        Self { left, top, right: left + width, bottom: top + height }
+        Self {
+            left,
+            top,
+            right: left + width,
+            bottom: top + height,
+        }
     }
 
     pub fn width(self) -> f32 {
@@ -64,16 +69,32 @@ impl Rect {
     /// The part inside `outer`, which may be empty.
     pub fn within(self, outer: Self) -> Self {
         let (left, top) = (self.left.max(outer.left), self.top.max(outer.top));
-        Self { left, top, right: self.right.min(outer.right).max(left), bottom: self.bottom.min(outer.bottom).max(top) }
+        Self {
+            left,
+            top,
+            right: self.right.min(outer.right).max(left),
+            bottom: self.bottom.min(outer.bottom).max(top),
+        }
     }
 
     pub fn inset(self, x: f32, y: f32) -> Self {
-        Self { left: self.left + x, top: self.top + y, right: self.right - x, bottom: self.bottom - y }
+        Self {
+            left: self.left + x,
+            top: self.top + y,
+            right: self.right - x,
+            bottom: self.bottom - y,
+        }
     }
 
     pub fn split_top(self, height: f32) -> (Self, Self) {
         let cut = (self.top + height).min(self.bottom);
-        (Self { bottom: cut, ..self }, Self { top: cut, ..self })
+        (
+            Self {
+                bottom: cut,
+                ..self
+            },
+            Self { top: cut, ..self },
+        )
     }
 
     /// The height at which a plot from 0 at the bottom to 1 at the top has `fraction`.
@@ -94,11 +115,19 @@ impl Stroke {
     pub const DASHES: [f32; 2] = [5.0, 3.0];
 
     pub fn solid(width: f32, color: Color) -> Self {
-        Self { width, color, is_dashed: false }
+        Self {
+            width,
+            color,
+            is_dashed: false,
+        }
     }
 
     pub fn dashed(width: f32, color: Color) -> Self {
-        Self { width, color, is_dashed: true }
+        Self {
+            width,
+            color,
+            is_dashed: true,
+        }
     }
 }
 
@@ -119,11 +148,19 @@ pub struct TextStyle {
 
 impl TextStyle {
     pub fn new(size: f32, color: Color) -> Self {
-        Self { size, color, is_bold: false, align: Align::Left }
+        Self {
+            size,
+            color,
+            is_bold: false,
+            align: Align::Left,
+        }
     }
 
     pub fn bold(self) -> Self {
-        Self { is_bold: true, ..self }
+        Self {
+            is_bold: true,
+            ..self
+        }
     }
 
     pub fn aligned(self, align: Align) -> Self {
@@ -177,14 +214,23 @@ impl DrawList {
 
     pub fn rounded(&mut self, rect: Rect, radius: f32, color: Color) {
         if rect.width() > 0.0 && rect.height() > 0.0 {
-            self.shapes.push(Shape::Fill { rect, radius, color });
+            self.shapes.push(Shape::Fill {
+                rect,
+                radius,
+                color,
+            });
         }
     }
 
     /// Fills one pixel column, widening the shape before it where that looks the same.
     pub fn column(&mut self, rect: Rect, color: Color) {
-        if let Some(Shape::Fill { rect: last, radius: 0.0, color: last_color }) = self.shapes.last_mut()
-            && (last.right, last.top, last.bottom, *last_color) == (rect.left, rect.top, rect.bottom, color)
+        if let Some(Shape::Fill {
+            rect: last,
+            radius: 0.0,
+            color: last_color,
+        }) = self.shapes.last_mut()
+            && (last.right, last.top, last.bottom, *last_color)
+                == (rect.left, rect.top, rect.bottom, color)
         {
             last.right = rect.right;
         } else {
@@ -193,11 +239,18 @@ impl DrawList {
     }
 
     pub fn outline(&mut self, rect: Rect, radius: f32, stroke: Stroke) {
-        self.shapes.push(Shape::Outline { rect, radius, stroke });
+        self.shapes.push(Shape::Outline {
+            rect,
+            radius,
+            stroke,
+        });
     }
 
     pub fn line(&mut self, from: Point, to: Point, stroke: Stroke) {
-        self.shapes.push(Shape::Line { points: [from, to], stroke });
+        self.shapes.push(Shape::Line {
+            points: [from, to],
+            stroke,
+        });
     }
 
     pub fn triangle(&mut self, points: [Point; 3], color: Color) {
@@ -208,29 +261,52 @@ impl DrawList {
     pub fn hatch(&mut self, rect: Rect, color: Color) {
         const SPACING: f32 = 9.0;
         // Lines keep x + y at multiples of the spacing, so that they run on through neighbouring lanes.
-        let lines =
-            ((rect.left + rect.top) / SPACING).ceil() as i32..((rect.right + rect.bottom) / SPACING).ceil() as i32;
-        for sum in lines.filter(|_| rect.width() > 0.0).map(|line| line as f32 * SPACING) {
-            let (from, to) = ((sum - rect.bottom).max(rect.left), (sum - rect.top).min(rect.right));
-            self.line([from, sum - from], [to, sum - to], Stroke::solid(1.0, color));
+        let lines = ((rect.left + rect.top) / SPACING).ceil() as i32
+            ..((rect.right + rect.bottom) / SPACING).ceil() as i32;
+        for sum in lines
+            .filter(|_| rect.width() > 0.0)
+            .map(|line| line as f32 * SPACING)
+        {
+            let (from, to) = (
+                (sum - rect.bottom).max(rect.left),
+                (sum - rect.top).min(rect.right),
+            );
+            self.line(
+                [from, sum - from],
+                [to, sum - to],
+                Stroke::solid(1.0, color),
+            );
         }
     }
 
     /// Draws as much of `text` as fits in `room`, and returns the width used.
     pub fn text(&mut self, at: Point, text: &str, style: TextStyle, room: f32) -> f32 {
-        let Some((text, width)) = font::fit(text, style, room) else { return 0.0 };
+        let Some((text, width)) = font::fit(text, style, room) else {
+            return 0.0;
+        };
         self.shapes.push(Shape::Text { at, text, style });
         width
     }
 
     /// Text on a rounded plate that starts at `at`. Returns the plate.
-    pub fn pill(&mut self, [x, y]: Point, text: &str, style: TextStyle, plate: Color, room: f32) -> Rect {
+    pub fn pill(
+        &mut self,
+        [x, y]: Point,
+        text: &str,
+        style: TextStyle,
+        plate: Color,
+        room: f32,
+    ) -> Rect {
         let Some((text, width)) = font::fit(text, style, room - 2.0 * PILL_PADDING) else {
             return Rect::sized(x, y, 0.0, 0.0);
         };
         let rect = Rect::sized(x, y - 9.0, width + 2.0 * PILL_PADDING, 18.0);
         self.rounded(rect, 9.0, plate);
-        self.shapes.push(Shape::Text { at: [x + rect.width() / 2.0, y], text, style: style.aligned(Align::Center) });
+        self.shapes.push(Shape::Text {
+            at: [x + rect.width() / 2.0, y],
+            text,
+            style: style.aligned(Align::Center),
+        });
         rect
     }
 }

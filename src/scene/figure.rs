@@ -1,7 +1,10 @@
 //! The timeline as a picture of its own, with a caption that says what it shows.
 
 use super::lanes::height_of;
-use super::{Color, DrawList, Lanes, Marks, PINNED_SHARE, RULER_HEIGHT, Rect, Regions, Scene, TextStyle, Theme, font};
+use super::{
+    Color, DrawList, Lanes, Marks, PINNED_SHARE, RULER_HEIGHT, Rect, Regions, Scene, TextStyle,
+    Theme, font,
+};
 use crate::analysis::{Analysis, Verdict};
 use crate::model::{LaneSettings, Viewport};
 
@@ -34,21 +37,36 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(analysis: &Analysis, mut options: FigureOptions) -> Self {
-        let (lanes, theme, width) = (Lanes::new(analysis, &mut options.settings), options.theme, options.width);
+        let (lanes, theme, width) = (
+            Lanes::new(analysis, &mut options.settings),
+            options.theme,
+            options.width,
+        );
         let styled = |(line, color): (String, _)| {
             let style = TextStyle::new(12.0, color);
-            font::wrap(&line, style, width - 28.0).into_iter().take(4).map(move |line| (line, style))
+            font::wrap(&line, style, width - 28.0)
+                .into_iter()
+                .take(4)
+                .map(move |line| (line, style))
         };
         let (statements, key) = caption(analysis);
-        let caption: Vec<_> =
-            statements.into_iter().map(|line| (line, theme.text)).chain([(key, theme.weak)]).flat_map(styled).collect();
+        let caption: Vec<_> = statements
+            .into_iter()
+            .map(|line| (line, theme.text))
+            .chain([(key, theme.weak)])
+            .flat_map(styled)
+            .collect();
         let legend = legend(analysis, &options.settings, theme, width);
         let legend_lines = legend.last().map_or(0, |entry| entry.line + 1);
         let caption_height = (legend_lines + caption.len()) as f32 * CAPTION_LINE + 14.0;
         // Pinned lanes get at most part of the height.
         let pinned_height = height_of(&lanes.pinned);
-        let lanes_height = (pinned_height + lanes.scrolled_height()).max(pinned_height / PINNED_SHARE);
-        let height = options.height.unwrap_or(RULER_HEIGHT + lanes_height + caption_height + 4.0).ceil();
+        let lanes_height =
+            (pinned_height + lanes.scrolled_height()).max(pinned_height / PINNED_SHARE);
+        let height = options
+            .height
+            .unwrap_or(RULER_HEIGHT + lanes_height + caption_height + 4.0)
+            .ceil();
         let whole = Rect::sized(0.0, 0.0, width, height);
         let (timeline, footer) = whole.split_top((height - caption_height).max(RULER_HEIGHT));
         let scene = Scene {
@@ -68,8 +86,17 @@ impl Figure {
         list.fill(footer, theme.panel);
         list.fill(footer.split_top(1.0).0, theme.rule);
         let middle = |line: usize| footer.top + 7.0 + (line as f32 + 0.5) * CAPTION_LINE;
-        for LegendEntry { text, color, left, line } in &legend {
-            list.fill(Rect::sized(*left, middle(*line) - 5.0, SWATCH, 10.0), *color);
+        for LegendEntry {
+            text,
+            color,
+            left,
+            line,
+        } in &legend
+        {
+            list.fill(
+                Rect::sized(*left, middle(*line) - 5.0, SWATCH, 10.0),
+                *color,
+            );
             list.text(
                 [left + SWATCH + 5.0, middle(*line)],
                 text,
@@ -80,9 +107,17 @@ impl Figure {
         for (index, (line, style)) in (legend_lines..).zip(&caption) {
             list.text([14.0, middle(index)], line, *style, width - 20.0);
         }
-        let lanes_cut =
-            lanes.scrolled.iter().filter(|lane| lane.top + lane.height > scene.regions.body.height()).count();
-        Self { list, width, height, lanes_cut }
+        let lanes_cut = lanes
+            .scrolled
+            .iter()
+            .filter(|lane| lane.top + lane.height > scene.regions.body.height())
+            .count();
+        Self {
+            list,
+            width,
+            height,
+            lanes_cut,
+        }
     }
 }
 
@@ -94,9 +129,15 @@ struct LegendEntry {
 }
 
 /// The colours of the processes and of overlap, wrapped to the width.
-fn legend(analysis: &Analysis, settings: &LaneSettings, theme: &Theme, width: f32) -> Vec<LegendEntry> {
+fn legend(
+    analysis: &Analysis,
+    settings: &LaneSettings,
+    theme: &Theme,
+    width: f32,
+) -> Vec<LegendEntry> {
     let processes = analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
-    let processes = processes.filter(|process| process.gpu_bounds.is_some() || process.is_untraced_neighbour);
+    let processes =
+        processes.filter(|process| process.gpu_bounds.is_some() || process.is_untraced_neighbour);
 
     let mut shared = Vec::new();
     for (sharing, activity) in analysis.sharing.iter().zip(&analysis.activity) {
@@ -110,15 +151,26 @@ fn legend(analysis: &Analysis, settings: &LaneSettings, theme: &Theme, width: f3
     }
 
     let (mut entries, mut left, mut line) = (Vec::<LegendEntry>::new(), 14.0, 0);
-    for (text, color) in
-        shared.into_iter().chain(processes.map(|process| (process.title.clone(), theme.process(settings, process.key))))
-    {
+    for (text, color) in shared.into_iter().chain(
+        processes.map(|process| (process.title.clone(), theme.process(settings, process.key))),
+    ) {
         let length = SWATCH + 22.0 + font::width(&text, TextStyle::new(12.0, theme.text));
         if entries.len() < MOST_LEGEND_ENTRIES
-            && entries.iter().all(|entry| (&entry.text, entry.color) != (&text, color))
+            && entries
+                .iter()
+                .all(|entry| (&entry.text, entry.color) != (&text, color))
         {
-            (left, line) = if left > 14.0 && left + length > width { (14.0, line + 1) } else { (left, line) };
-            entries.push(LegendEntry { text, color, left, line });
+            (left, line) = if left > 14.0 && left + length > width {
+                (14.0, line + 1)
+            } else {
+                (left, line)
+            };
+            entries.push(LegendEntry {
+                text,
+                color,
+                left,
+                line,
+            });
             left += length;
         }
     }
@@ -134,7 +186,12 @@ fn caption(analysis: &Analysis) -> (Vec<String>, String) {
         .zip(&analysis.sharing)
         .filter(|(_, sharing)| !matches!(sharing.verdict, Verdict::None | Verdict::Single));
     let mut lines: Vec<_> = shared
-        .map(|(gpu, sharing)| format!("{}, whole trace: {} {}", gpu.title, sharing.headline, sharing.reason))
+        .map(|(gpu, sharing)| {
+            format!(
+                "{}, whole trace: {} {}",
+                gpu.title, sharing.headline, sharing.reason
+            )
+        })
         .take(MOST_CAPTION_LINES)
         .collect();
     if !timeline.runs.is_empty() {
@@ -151,6 +208,10 @@ fn caption(analysis: &Analysis) -> (Vec<String>, String) {
         ));
     }
     let key = "Too narrow to draw: height is the share of time busy. Dashed: a ceiling. Hatched: not known, over a cap, or switched out.";
-    let files: Vec<_> = timeline.sources.values().map(|placed| placed.source.file_name()).collect();
+    let files: Vec<_> = timeline
+        .sources
+        .values()
+        .map(|placed| placed.source.file_name())
+        .collect();
     (lines, format!("{key} From {}.", files.join(", ")))
 }

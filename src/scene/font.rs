@@ -23,17 +23,27 @@ static WIDTHS: LazyLock<[Vec<f32>; 2]> = LazyLock::new(|| {
         let location = font.axes().location([("wght", weight)]);
         let metrics = font.glyph_metrics(Size::new(1_000.0), &location);
         ('\0'..=MEASURED)
-            .map(|c| characters.map(c).and_then(|glyph| metrics.advance_width(glyph)).map_or(1.0, |w| w / 1_000.0))
+            .map(|c| {
+                characters
+                    .map(c)
+                    .and_then(|glyph| metrics.advance_width(glyph))
+                    .map_or(1.0, |w| w / 1_000.0)
+            })
             .collect()
     })
 });
 
 fn advance(character: char, style: TextStyle) -> f32 {
-    WIDTHS[usize::from(style.is_bold)].get(character as usize).unwrap_or(&1.0) * style.size
+    WIDTHS[usize::from(style.is_bold)]
+        .get(character as usize)
+        .unwrap_or(&1.0)
+        * style.size
 }
 
 pub fn width(text: &str, style: TextStyle) -> f32 {
-    text.chars().map(|character| advance(character, style)).sum()
+    text.chars()
+        .map(|character| advance(character, style))
+        .sum()
 }
 
 /// The printable text, cut with an ellipsis to fit, and its width. Nothing if too little would be left to read.
@@ -58,7 +68,10 @@ pub fn fit(text: &str, style: TextStyle, room: f32) -> Option<(String, f32)> {
 pub fn wrap(text: &str, style: TextStyle, room: f32) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
-        match lines.last_mut().filter(|line| width(line, style) + advance(' ', style) + width(word, style) <= room) {
+        match lines
+            .last_mut()
+            .filter(|line| width(line, style) + advance(' ', style) + width(word, style) <= room)
+        {
             Some(line) => *line += &format!(" {word}"),
             None => lines.push(word.to_owned()),
         }

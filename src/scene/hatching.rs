@@ -7,10 +7,18 @@ use crate::model::{Intervals, Ns};
 const HEIGHT_STEPS: f32 = 4.0;
 
 /// Joins neighbouring columns of one height, since lines need some width to be lines.
-pub(super) fn hatch_columns(list: &mut DrawList, columns: impl IntoIterator<Item = Rect>, plate: Color, lines: Color) {
+pub(super) fn hatch_columns(
+    list: &mut DrawList,
+    columns: impl IntoIterator<Item = Rect>,
+    plate: Color,
+    lines: Color,
+) {
     let mut runs: Vec<Rect> = Vec::new();
     for column in columns {
-        match runs.last_mut().filter(|run| (run.right, run.top) == (column.left, column.top)) {
+        match runs
+            .last_mut()
+            .filter(|run| (run.right, run.top) == (column.left, column.top))
+        {
             Some(run) => run.right = column.right,
             None => runs.push(column),
         }
@@ -24,7 +32,9 @@ pub(super) fn hatch_columns(list: &mut DrawList, columns: impl IntoIterator<Item
 /// The share of each column that `intervals` cover.
 pub(super) fn shares(axis: &Axis, intervals: &Intervals, offset: Ns) -> Vec<f32> {
     let mut shares = vec![0.0; axis.column_count()];
-    axis.for_each_column(intervals, offset, |column| shares[column.index] = column.fraction());
+    axis.for_each_column(intervals, offset, |column| {
+        shares[column.index] = column.fraction()
+    });
     shares
 }
 

@@ -80,7 +80,8 @@ impl Regions {
     pub fn new(whole: Rect, label_width: f32, lanes: &Lanes, has_overview: bool) -> Self {
         let (overview, rest) = whole.split_top(if has_overview { OVERVIEW_HEIGHT } else { 0.0 });
         let (ruler, rest) = rest.split_top(RULER_HEIGHT);
-        let (pinned, body) = rest.split_top(lanes::height_of(&lanes.pinned).min(PINNED_SHARE * rest.height()));
+        let (pinned, body) =
+            rest.split_top(lanes::height_of(&lanes.pinned).min(PINNED_SHARE * rest.height()));
         Self {
             whole,
             overview,
@@ -92,21 +93,33 @@ impl Regions {
     }
 
     pub fn plot_of(&self, rect: Rect) -> Rect {
-        Rect { left: self.plot_left, ..rect }
+        Rect {
+            left: self.plot_left,
+            ..rect
+        }
     }
 
     pub fn labels_of(&self, rect: Rect) -> Rect {
-        Rect { right: self.plot_left, ..rect }
+        Rect {
+            right: self.plot_left,
+            ..rect
+        }
     }
 
     /// Both the pinned lanes and the others.
     pub fn lanes(&self) -> Rect {
-        Rect { top: self.pinned.top, ..self.body }
+        Rect {
+            top: self.pinned.top,
+            ..self.body
+        }
     }
 
     /// Where the pointer stands for a time: the ruler and the lanes, less their names.
     pub fn time_area(&self) -> Rect {
-        self.plot_of(Rect { top: self.ruler.top, ..self.body })
+        self.plot_of(Rect {
+            top: self.ruler.top,
+            ..self.body
+        })
     }
 
     /// From 0 at the plot's left edge to 1 at its right.
@@ -127,7 +140,11 @@ pub struct Placement<'a> {
 impl<'a> Scene<'a> {
     pub fn draw(&self) -> DrawList {
         let (mut list, regions) = (DrawList::default(), &self.regions);
-        let axis = Axis::new(self.viewport, regions.plot_of(regions.whole), self.pixels_per_point);
+        let axis = Axis::new(
+            self.viewport,
+            regions.plot_of(regions.whole),
+            self.pixels_per_point,
+        );
         let ticks = self.ticks(&axis);
         list.clip(regions.whole);
         list.fill(regions.whole, self.theme.canvas);
@@ -152,9 +169,9 @@ impl<'a> Scene<'a> {
         match lane.content {
             Content::Gpu | Content::Process => self.draw_merged_activity(list, axis, lane, plot),
             Content::Plot(kind) => (kind.draw)(self, list, axis, lane, plot),
-            Content::Counters(preview) => {
-                preview.into_iter().for_each(|counter| self.draw_sparkline(list, axis, counter, plot))
-            }
+            Content::Counters(preview) => preview
+                .into_iter()
+                .for_each(|counter| self.draw_sparkline(list, axis, counter, plot)),
             Content::Counter(counter) => self.draw_counter(list, axis, counter, plot),
             Content::Track(track) => self.draw_track(list, axis, lane, track, plot),
             Content::Notes => self.draw_notes(list, axis, plot),
@@ -174,27 +191,49 @@ impl<'a> Scene<'a> {
     pub fn reading(&self, lane: &Lane, column: Span) -> Option<String> {
         match lane.content {
             Content::Plot(kind) => (kind.reading)(self, lane, column),
-            Content::Counter(id) | Content::Counters(Some(id)) => Some(self.sample_reading(id, column)),
+            Content::Counter(id) | Content::Counters(Some(id)) => {
+                Some(self.sample_reading(id, column))
+            }
             _ => None,
         }
     }
 
     fn place(&self, lane: &'a Lane) -> Placement<'a> {
-        let (clip, scroll) = if lane.is_pinned { (self.regions.pinned, 0.0) } else { (self.regions.body, self.scroll) };
-        let top = ((clip.top + lane.top - scroll) * self.pixels_per_point).round() / self.pixels_per_point;
-        Placement { lane, rect: Rect { top, bottom: top + lane.height, ..clip }, clip }
+        let (clip, scroll) = if lane.is_pinned {
+            (self.regions.pinned, 0.0)
+        } else {
+            (self.regions.body, self.scroll)
+        };
+        let top = ((clip.top + lane.top - scroll) * self.pixels_per_point).round()
+            / self.pixels_per_point;
+        Placement {
+            lane,
+            rect: Rect {
+                top,
+                bottom: top + lane.height,
+                ..clip
+            },
+            clip,
+        }
     }
 
     pub fn visible_lanes(&self) -> impl Iterator<Item = Placement<'a>> + '_ {
-        let first = self.lanes.scrolled.partition_point(|lane| lane.top + lane.height <= self.scroll);
+        let first = self
+            .lanes
+            .scrolled
+            .partition_point(|lane| lane.top + lane.height <= self.scroll);
         let in_view = |lanes: &'a [Lane]| {
-            lanes.iter().map(|lane| self.place(lane)).take_while(|placed| placed.rect.top < placed.clip.bottom)
+            lanes
+                .iter()
+                .map(|lane| self.place(lane))
+                .take_while(|placed| placed.rect.top < placed.clip.bottom)
         };
         in_view(&self.lanes.pinned).chain(in_view(&self.lanes.scrolled[first..]))
     }
 
     pub fn lane_at(&self, point: Point) -> Option<Placement<'a>> {
-        self.visible_lanes().find(|placed| placed.rect.within(placed.clip).contains(point))
+        self.visible_lanes()
+            .find(|placed| placed.rect.within(placed.clip).contains(point))
     }
 
     pub fn time_at(&self, x: f32) -> Ns {
@@ -202,13 +241,18 @@ impl<'a> Scene<'a> {
     }
 
     pub fn x_of(&self, time: Ns) -> f32 {
-        axis::x_in(self.viewport, self.regions.plot_of(self.regions.whole), time)
+        axis::x_in(
+            self.viewport,
+            self.regions.plot_of(self.regions.whole),
+            time,
+        )
     }
 
     /// The time that one pixel column at `x` covers.
     pub fn column_at(&self, x: f32) -> Span {
-        let length =
-            self.viewport.column_length(self.regions.plot_of(self.regions.whole).width() * self.pixels_per_point);
+        let length = self.viewport.column_length(
+            self.regions.plot_of(self.regions.whole).width() * self.pixels_per_point,
+        );
         let start = self.time_at(x).div_euclid(length) * length;
         Span::new(start, start.saturating_add(length))
     }

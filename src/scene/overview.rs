@@ -18,7 +18,8 @@ impl Scene<'_> {
     /// What the strip covers. Of sources far apart it shows those in view, with their place among all.
     pub fn overview_span(&self) -> (Span, Option<usize>) {
         let timeline = &self.analysis.timeline;
-        let extent = |sources: &[_]| Span::hull_of(sources.iter().map(|id| timeline.sources[id].bounds()));
+        let extent =
+            |sources: &[_]| Span::hull_of(sources.iter().map(|id| timeline.sources[id].bounds()));
         let mut in_view = timeline
             .clusters
             .iter()
@@ -37,9 +38,15 @@ impl Scene<'_> {
             return;
         }
         let (span, part) = self.overview_span();
-        let name = part.map_or(if timeline.is_partial() { "Latest part" } else { "Whole trace" }.into(), |index| {
-            format!("Part {} of {}", index + 1, timeline.clusters.len())
-        });
+        let name = part.map_or(
+            if timeline.is_partial() {
+                "Latest part"
+            } else {
+                "Whole trace"
+            }
+            .into(),
+            |index| format!("Part {} of {}", index + 1, timeline.clusters.len()),
+        );
         let room = self.regions.plot_left - rect.left - 20.0;
         list.text(
             [rect.left + 14.0, rect.middle()],
@@ -47,31 +54,75 @@ impl Scene<'_> {
             TextStyle::new(11.5, theme.weak),
             room,
         );
-        let (plot, area) = (self.regions.plot_of(rect), self.regions.plot_of(rect).inset(0.0, 5.0));
+        let (plot, area) = (
+            self.regions.plot_of(rect),
+            self.regions.plot_of(rect).inset(0.0, 5.0),
+        );
         let axis = Axis::new(Viewport::new(span), plot, self.pixels_per_point);
         list.clip(plot);
         for placed in timeline.sources.values() {
             list.fill(
-                axis.bar(placed.bounds(), Rect { top: area.bottom, bottom: area.bottom + 2.0, ..area }),
+                axis.bar(
+                    placed.bounds(),
+                    Rect {
+                        top: area.bottom,
+                        bottom: area.bottom + 2.0,
+                        ..area
+                    },
+                ),
                 theme.busy,
             );
         }
-        if self.analysis.activity.iter().any(|activity| activity.has_work()) {
-            let (key, mut cached) =
-                ((span, area, self.pixels_per_point, theme.is_dark), self.lanes.overview.0.borrow_mut());
+        if self
+            .analysis
+            .activity
+            .iter()
+            .any(|activity| activity.has_work())
+        {
+            let (key, mut cached) = (
+                (span, area, self.pixels_per_point, theme.is_dark),
+                self.lanes.overview.0.borrow_mut(),
+            );
             cached.take_if(|(known, _)| *known != key);
-            list.shapes
-                .extend_from_slice(&cached.get_or_insert_with(|| (key, self.work_overview(&axis, area))).1.shapes);
+            list.shapes.extend_from_slice(
+                &cached
+                    .get_or_insert_with(|| (key, self.work_overview(&axis, area)))
+                    .1
+                    .shapes,
+            );
         } else if let Some(&counter) = timeline.gpus.iter().flat_map(|gpu| &gpu.counters).next() {
-            self.draw_counter(list, &axis, counter, Rect { top: area.top - 7.0, bottom: area.bottom + 3.0, ..area });
+            self.draw_counter(
+                list,
+                &axis,
+                counter,
+                Rect {
+                    top: area.top - 7.0,
+                    bottom: area.bottom + 3.0,
+                    ..area
+                },
+            );
         } else {
             timeline.servers.iter().for_each(|server| {
-                list.fill(axis.bar(server.lifetime, area.inset(0.0, 6.0)), theme.together.faded(0.5))
+                list.fill(
+                    axis.bar(server.lifetime, area.inset(0.0, 6.0)),
+                    theme.together.faded(0.5),
+                )
             });
         }
         let window = axis.bar(self.viewport.span().clipped(span), plot.inset(0.0, 2.5));
-        let window = window.inset(-((6.0 - window.width()) / 2.0).max(0.0), 0.0).within(plot.inset(0.5, 0.0));
-        for outside in [Rect { right: window.left, ..plot }, Rect { left: window.right, ..plot }] {
+        let window = window
+            .inset(-((6.0 - window.width()) / 2.0).max(0.0), 0.0)
+            .within(plot.inset(0.5, 0.0));
+        for outside in [
+            Rect {
+                right: window.left,
+                ..plot
+            },
+            Rect {
+                left: window.right,
+                ..plot
+            },
+        ] {
             list.fill(outside, theme.canvas.faded(0.45));
         }
         list.outline(window, 3.0, Stroke::solid(1.0, theme.text.faded(0.8)));
@@ -81,13 +132,24 @@ impl Scene<'_> {
     /// Time busy, averaged over the GPUs, in the colour of what filled most of each column. Untraced turns lie on top.
     fn work_overview(&self, axis: &Axis, area: Rect) -> DrawList {
         let activity = &self.analysis.activity;
-        let working: Vec<_> = (0..activity.len()).filter(|&gpu| activity[gpu].has_work()).collect();
+        let working: Vec<_> = (0..activity.len())
+            .filter(|&gpu| activity[gpu].has_work())
+            .collect();
 
-        let empty = Layer { total: 0.0, largest: 0.0, color: self.theme.busy };
+        let empty = Layer {
+            total: 0.0,
+            largest: 0.0,
+            color: self.theme.busy,
+        };
         let mut traced = vec![empty; axis.column_count()];
         let mut untraced = traced.clone();
         for &gpu in &working {
-            let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
+            let colors: Vec<_> = self
+                .gpu(gpu)
+                .processes
+                .iter()
+                .map(|process| self.color_of(process))
+                .collect();
             for (index, column) in self.sharing_columns(axis, gpu).into_iter().enumerate() {
                 traced[index].add(column.alone, colors[column.owner]);
                 traced[index].add(column.together, self.theme.together);
@@ -98,13 +160,23 @@ impl Scene<'_> {
 
         let mut list = DrawList::default();
         let mut draw = |index: usize, total: f32, color: Color| {
-            let top = area.y_at(total / working.len() as f32).min(area.bottom - 2.0);
+            let top = area
+                .y_at(total / working.len() as f32)
+                .min(area.bottom - 2.0);
             list.column(axis.column_rect(index, top, area.bottom), color);
         };
-        for (index, layer) in untraced.iter().enumerate().filter(|(_, layer)| layer.total > 0.0) {
+        for (index, layer) in untraced
+            .iter()
+            .enumerate()
+            .filter(|(_, layer)| layer.total > 0.0)
+        {
             draw(index, layer.total + traced[index].total, layer.color);
         }
-        for (index, layer) in traced.iter().enumerate().filter(|(_, layer)| layer.total > 0.0) {
+        for (index, layer) in traced
+            .iter()
+            .enumerate()
+            .filter(|(_, layer)| layer.total > 0.0)
+        {
             draw(index, layer.total, layer.color);
         }
 

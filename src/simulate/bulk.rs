@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::model::{
-    CounterInfo, CounterKind, Detail, EventKind, GpuInfo, LaunchShape, Ns, ProcessInfo, RECORDING_FORMAT, SECOND, Span,
-    Stream, TrackKey, TrackKind,
+    CounterInfo, CounterKind, Detail, EventKind, GpuInfo, LaunchShape, Ns, ProcessInfo,
+    RECORDING_FORMAT, SECOND, Span, Stream, TrackKey, TrackKind,
 };
 use crate::store::{Draft, Facts, StoredEvent, StoredType, Writer};
 
@@ -53,10 +53,21 @@ pub fn write_kernels(
     while kernels.peek().is_some() {
         let mut draft = draft(gpus);
         let names: Vec<_> = names.iter().map(|name| draft.name(name)).collect();
-        let launch = StoredType { kind: EventKind::Call, name: draft.name("cudaLaunchKernel"), detail: Detail::None };
+        let launch = StoredType {
+            kind: EventKind::Call,
+            name: draft.name("cudaLaunchKernel"),
+            detail: Detail::None,
+        };
         for kernel in kernels.by_ref().take(Draft::FULL / 2) {
-            let BulkKernel { process, correlation, .. } = kernel;
-            let info = || ProcessInfo { pid: Some(1_000 + process as u32), ..ProcessInfo::default() };
+            let BulkKernel {
+                process,
+                correlation,
+                ..
+            } = kernel;
+            let info = || ProcessInfo {
+                pid: Some(1_000 + process as u32),
+                ..ProcessInfo::default()
+            };
             draft.chunk.processes.entry(process).or_insert_with(info);
             let shape = LaunchShape {
                 grid: [kernel.blocks, 1, 1],
@@ -64,15 +75,40 @@ pub fn write_kernels(
                 registers: Some(32),
                 shared_bytes: Some(0),
             };
-            let work = StoredType { kind: EventKind::Kernel, name: names[kernel.name], detail: Detail::Launch(shape) };
-            let stream = TrackKind::Work(Stream { id: kernel.stream, context: 1, green_context: None });
+            let work = StoredType {
+                kind: EventKind::Kernel,
+                name: names[kernel.name],
+                detail: Detail::Launch(shape),
+            };
+            let stream = TrackKind::Work(Stream {
+                id: kernel.stream,
+                context: 1,
+                green_context: None,
+            });
             for (kind, gpu, stored, [start, end]) in [
                 (stream, Some(kernel.gpu), work, kernel.run),
                 (TrackKind::Calls { thread: 1 }, None, launch, kernel.call),
             ] {
-                let (track, type_index) =
-                    (draft.track(TrackKey { kind, process: Some(process), gpu }, None, None), draft.event_type(stored));
-                draft.add_event(track, StoredEvent { span: Span::new(start, end), type_index, correlation });
+                let (track, type_index) = (
+                    draft.track(
+                        TrackKey {
+                            kind,
+                            process: Some(process),
+                            gpu,
+                        },
+                        None,
+                        None,
+                    ),
+                    draft.event_type(stored),
+                );
+                draft.add_event(
+                    track,
+                    StoredEvent {
+                        span: Span::new(start, end),
+                        type_index,
+                        correlation,
+                    },
+                );
             }
         }
         draft.chunk.is_last = kernels.peek().is_none();
@@ -91,10 +127,16 @@ pub fn write_samples(
     let mut file = Writer::create(path, true)?;
     for second in 0..seconds {
         let mut draft = draft(gpus);
-        (draft.chunk.span, draft.chunk.is_last) =
-            (Span::new(second * SECOND, (second + 1) * SECOND), second + 1 == seconds);
+        (draft.chunk.span, draft.chunk.is_last) = (
+            Span::new(second * SECOND, (second + 1) * SECOND),
+            second + 1 == seconds,
+        );
         for id in 0..gpus * series {
-            let kind = if id % series == 0 { CounterKind::GpuUtil } else { CounterKind::Other };
+            let kind = if id % series == 0 {
+                CounterKind::GpuUtil
+            } else {
+                CounterKind::Other
+            };
             let info = CounterInfo {
                 gpu: id / series,
                 process: None,

@@ -71,10 +71,22 @@ impl KernelRun {
 impl History {
     /// Of the steps that end within the scenario's duration, since later ones may have the GPU to themselves.
     pub fn pace(&self, plan: &Plan, job: usize) -> Pace {
-        let mut steps: Vec<_> = self.steps.iter().filter(|step| step.job == job).map(|step| step.span).collect();
-        steps.truncate(steps.partition_point(|step| step.end <= plan.scenario.duration.0).max(1));
+        let mut steps: Vec<_> = self
+            .steps
+            .iter()
+            .filter(|step| step.job == job)
+            .map(|step| step.span)
+            .collect();
+        steps.truncate(
+            steps
+                .partition_point(|step| step.end <= plan.scenario.duration.0)
+                .max(1),
+        );
         let program = &plan.jobs[job].program;
-        let length = Span::hull_of(steps.iter().copied()).unwrap_or_default().duration() + program.pause;
+        let length = Span::hull_of(steps.iter().copied())
+            .unwrap_or_default()
+            .duration()
+            + program.pause;
         steps.sort_by_key(|step| step.duration());
         Pace {
             step_name: program.step_name.clone(),
@@ -85,13 +97,19 @@ impl History {
 
     pub fn sms_at(&self, plan: &Plan, time: Ns) -> Vec<SmUse> {
         let mut sms = vec![SmUse::default(); plan.sm_count as usize];
-        let holder = self.turns.iter().find(|(_, turn)| turn.contains(time)).map(|&(context, _)| context);
+        let holder = self
+            .turns
+            .iter()
+            .find(|(_, turn)| turn.contains(time))
+            .map(|&(context, _)| context);
         let mut taken = vec![Vec::new(); sms.len()];
         for wave in self.waves.iter().filter(|wave| wave.span.contains(time)) {
             let kernel = &self.kernels[wave.kernel];
             if self.turns.is_empty() || holder == Some(plan.context_of(kernel.job)) {
                 let block = kernel.launch(plan).block;
-                wave.places.iter().for_each(|&(sm, count)| taken[usize::from(sm)].push((kernel.job, block, count)));
+                wave.places.iter().for_each(|&(sm, count)| {
+                    taken[usize::from(sm)].push((kernel.job, block, count))
+                });
             }
         }
         for (sm, mut blocks) in sms.iter_mut().zip(taken) {
@@ -103,26 +121,45 @@ impl History {
                 |of: SmResources| of.shared_bytes,
             ];
             let share = |blocks: &[(usize, SmResources, u8)], part: fn(SmResources) -> u32| {
-                blocks.iter().map(|&(_, block, count)| part(block) * u32::from(count)).sum::<u32>() as f32
+                blocks
+                    .iter()
+                    .map(|&(_, block, count)| part(block) * u32::from(count))
+                    .sum::<u32>() as f32
                     / part(plan.sm) as f32
             };
-            let scarcest =
-                parts.into_iter().max_by(|&a, &b| share(&blocks, a).total_cmp(&share(&blocks, b))).unwrap_or(parts[0]);
+            let scarcest = parts
+                .into_iter()
+                .max_by(|&a, &b| share(&blocks, a).total_cmp(&share(&blocks, b)))
+                .unwrap_or(parts[0]);
             for own in blocks.chunk_by(|a, b| a.0 == b.0) {
-                sm.users.push((own[0].0, own.iter().map(|block| u32::from(block.2)).sum(), share(own, scarcest)));
+                sm.users.push((
+                    own[0].0,
+                    own.iter().map(|block| u32::from(block.2)).sum(),
+                    share(own, scarcest),
+                ));
             }
         }
-        let has_own_sms = |job: &super::plan::Job| job.is_client || plan.devices[job.device].mig_slices.is_some();
-        for (index, job) in
-            plan.jobs.iter().enumerate().filter(|(_, job)| plan.scenario.mode.is_exclusive() && has_own_sms(job))
+        let has_own_sms =
+            |job: &super::plan::Job| job.is_client || plan.devices[job.device].mig_slices.is_some();
+        for (index, job) in plan
+            .jobs
+            .iter()
+            .enumerate()
+            .filter(|(_, job)| plan.scenario.mode.is_exclusive() && has_own_sms(job))
         {
-            sms[job.sms.clone()].iter_mut().for_each(|sm| sm.owner = Some(index));
+            sms[job.sms.clone()]
+                .iter_mut()
+                .for_each(|sm| sm.owner = Some(index));
         }
         sms
     }
 
     pub fn edges(&self) -> impl Iterator<Item = Ns> + '_ {
-        let spans = self.waves.iter().map(|wave| wave.span).chain(self.turns.iter().map(|turn| turn.1));
+        let spans = self
+            .waves
+            .iter()
+            .map(|wave| wave.span)
+            .chain(self.turns.iter().map(|turn| turn.1));
         spans.flat_map(|span| [span.start, span.end])
     }
 }

@@ -35,7 +35,10 @@ pub struct Simulation {
 impl Simulation {
     pub fn run(scenario: &Scenario) -> Result<Self, Fault> {
         let plan = Plan::new(scenario)?;
-        Ok(Self { history: engine::run(&plan)?, plan })
+        Ok(Self {
+            history: engine::run(&plan)?,
+            plan,
+        })
     }
 
     /// As a profiler would have recorded it.
@@ -45,7 +48,9 @@ impl Simulation {
 
     /// Parallel to the scenario's processes.
     pub fn paces(&self) -> Vec<Pace> {
-        (0..self.plan.jobs.len()).map(|job| self.history.pace(&self.plan, job)).collect()
+        (0..self.plan.jobs.len())
+            .map(|job| self.history.pace(&self.plan, job))
+            .collect()
     }
 
     /// For each SM, whose blocks run on it.
@@ -56,6 +61,10 @@ impl Simulation {
     /// The nearest time after or before at which blocks start, end or are switched.
     pub fn change_from(&self, time: Ns, is_next: bool) -> Option<Ns> {
         let edges = self.history.edges();
-        if is_next { edges.filter(|&edge| edge > time).min() } else { edges.filter(|&edge| edge < time).max() }
+        if is_next {
+            edges.filter(|&edge| edge > time).min()
+        } else {
+            edges.filter(|&edge| edge < time).max()
+        }
     }
 }

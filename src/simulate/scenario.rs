@@ -37,7 +37,13 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub const ALL: [Self; 5] = [Self::TimeSliced, Self::Mps, Self::MpsCaps, Self::Partitions, Self::Mig];
+    pub const ALL: [Self; 5] = [
+        Self::TimeSliced,
+        Self::Mps,
+        Self::MpsCaps,
+        Self::Partitions,
+        Self::Mig,
+    ];
 
     pub fn label(self) -> &'static str {
         match self {
@@ -112,7 +118,10 @@ pub struct Kernel {
 /// Written with its unit, as in `"2.5ms"`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
-#[expect(unnameable_types, reason = "it is reachable only through its conversion to `String`")]
+#[expect(
+    unnameable_types,
+    reason = "it is reachable only through its conversion to `String`"
+)]
 pub struct Time(pub Ns);
 
 impl TryFrom<String> for Time {
@@ -136,10 +145,22 @@ impl Scenario {
 
     /// Without one of its own, a process has no cap, or an equal part of what the others leave.
     pub fn share_of(&self, process: &Process) -> f64 {
-        let members = || self.processes.iter().filter(|other| self.mode == Mode::Mig || !other.missed_daemon);
+        let members = || {
+            self.processes
+                .iter()
+                .filter(|other| self.mode == Mode::Mig || !other.missed_daemon)
+        };
         let left = 100.0 - members().filter_map(|other| other.share).sum::<f64>();
-        let equal_part = left / members().filter(|other| other.share.is_none()).count().max(1) as f64;
-        process.share.unwrap_or(if self.mode.is_exclusive() { equal_part.max(1.0) } else { 100.0 })
+        let equal_part = left
+            / members()
+                .filter(|other| other.share.is_none())
+                .count()
+                .max(1) as f64;
+        process.share.unwrap_or(if self.mode.is_exclusive() {
+            equal_part.max(1.0)
+        } else {
+            100.0
+        })
     }
 }
 
@@ -150,7 +171,8 @@ pub fn workloads() -> &'static [Process] {
         process: Vec<Process>,
     }
     static ALL: LazyLock<Vec<Process>> = LazyLock::new(|| {
-        super::parse::<File>(include_str!("../../assets/workloads.toml")).map_or(Vec::new(), |file| file.process)
+        super::parse::<File>(include_str!("../../assets/workloads.toml"))
+            .map_or(Vec::new(), |file| file.process)
     });
     &ALL
 }

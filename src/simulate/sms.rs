@@ -33,17 +33,37 @@ impl Sms {
         wanted: u32,
         claimed: &[bool],
     ) -> Vec<(u8, u8)> {
-        let room = |sm: usize| (sm, if claimed[sm] { 0 } else { self.free[sm].room_for(block) });
-        let mut rooms: Vec<_> = job.sms.clone().map(room).filter(|&(_, room)| room > 0).collect();
+        let room = |sm: usize| {
+            (
+                sm,
+                if claimed[sm] {
+                    0
+                } else {
+                    self.free[sm].room_for(block)
+                },
+            )
+        };
+        let mut rooms: Vec<_> = job
+            .sms
+            .clone()
+            .map(room)
+            .filter(|&(_, room)| room > 0)
+            .collect();
         if job.most_sms < job.sms.len() {
             let mut spare = job.most_sms - self.held_counts[index];
             rooms.sort_by_key(|&(_, room)| std::cmp::Reverse(room));
-            rooms
-                .retain(|&(sm, _)| self.held[index][sm] > 0 || spare.checked_sub(1).map(|left| spare = left).is_some());
+            rooms.retain(|&(sm, _)| {
+                self.held[index][sm] > 0 || spare.checked_sub(1).map(|left| spare = left).is_some()
+            });
             rooms.sort_unstable();
         }
         // Placing one at a time levels the rooms down. This finds that level, and who gets a block below it.
-        let above = |level| rooms.iter().map(|&(_, room)| room.saturating_sub(level)).sum::<u32>();
+        let above = |level| {
+            rooms
+                .iter()
+                .map(|&(_, room)| room.saturating_sub(level))
+                .sum::<u32>()
+        };
         let level = (0..).find(|&level| above(level) <= wanted).unwrap_or(0);
         let mut rest = if level > 0 { wanted - above(level) } else { 0 };
         let share_out = |&(sm, room): &(usize, u32)| {
@@ -51,7 +71,11 @@ impl Sms {
             rest -= extra;
             (sm as u8, (room.saturating_sub(level) + extra) as u8)
         };
-        let places: Vec<_> = rooms.iter().map(share_out).filter(|&(_, count)| count > 0).collect();
+        let places: Vec<_> = rooms
+            .iter()
+            .map(share_out)
+            .filter(|&(_, count)| count > 0)
+            .collect();
         self.change(index, block, &places, 1);
         places
     }
@@ -62,18 +86,27 @@ impl Sms {
 
     fn change(&mut self, job: usize, block: SmResources, places: &[(u8, u8)], sign: i8) {
         for &(sm, count) in places {
-            let (free, held) = (&mut self.free[usize::from(sm)], &mut self.held[job][usize::from(sm)]);
+            let (free, held) = (
+                &mut self.free[usize::from(sm)],
+                &mut self.held[job][usize::from(sm)],
+            );
             let (was_busy, was_held) = (free.blocks < self.whole.blocks, *held > 0);
-            (*free, *held) =
-                (free.plus(block, -i32::from(sign) * i32::from(count)), held.saturating_add_signed(sign * count as i8));
-            self.busy_count = self.busy_count + usize::from(free.blocks < self.whole.blocks) - usize::from(was_busy);
-            self.held_counts[job] = self.held_counts[job] + usize::from(*held > 0) - usize::from(was_held);
+            (*free, *held) = (
+                free.plus(block, -i32::from(sign) * i32::from(count)),
+                held.saturating_add_signed(sign * count as i8),
+            );
+            self.busy_count = self.busy_count + usize::from(free.blocks < self.whole.blocks)
+                - usize::from(was_busy);
+            self.held_counts[job] =
+                self.held_counts[job] + usize::from(*held > 0) - usize::from(was_held);
         }
     }
 
     /// A kernel with blocks left to place keeps later ones off every SM that it could use.
     pub fn claim(&self, (index, job): (usize, &Job), claimed: &mut [bool]) {
         let is_at_cap = self.held_counts[index] >= job.most_sms;
-        job.sms.clone().for_each(|sm| claimed[sm] |= !is_at_cap || self.held[index][sm] > 0);
+        job.sms
+            .clone()
+            .for_each(|sm| claimed[sm] |= !is_at_cap || self.held[index][sm] > 0);
     }
 }

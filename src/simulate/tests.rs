@@ -7,8 +7,11 @@ use crate::model::{SmResources, Span, sms_under_cap};
 use crate::testing::seeded;
 
 fn kernel() -> impl Strategy<Value = String> {
-    let shape =
-        (prop::sample::select(&[32, 96, 256, 1024][..]), 16..64_u32, prop::sample::select(&[0, 9_000, 40_000][..]));
+    let shape = (
+        prop::sample::select(&[32, 96, 256, 1024][..]),
+        16..64_u32,
+        prop::sample::select(&[0, 9_000, 40_000][..]),
+    );
     (1..150_u32, shape, 5..300_u32, 0..3_000_000_u32, 0..3_i32).prop_map(
         |(blocks, (threads, registers, shared), time, bytes, stream)| {
             format!(
@@ -21,7 +24,12 @@ fn kernel() -> impl Strategy<Value = String> {
 }
 
 fn scenario() -> impl Strategy<Value = Scenario> {
-    let process = (prop::collection::vec(kernel(), 1..4), 5..100_u32, prop::bool::weighted(0.2), 0..500_u32);
+    let process = (
+        prop::collection::vec(kernel(), 1..4),
+        5..100_u32,
+        prop::bool::weighted(0.2),
+        0..500_u32,
+    );
     (prop::collection::vec(process, 1..4), prop::sample::select(&Mode::ALL[..]), 50..900_u32, 0..40_u32).prop_map(
         |(processes, mode, quantum, cost)| {
             let mut text = format!(
@@ -119,11 +127,17 @@ proptest! {
 #[test]
 fn every_workload_runs_on_every_gpu() {
     assert_eq!(workloads().len(), 7);
-    for (gpu, workload) in GPUS.iter().flat_map(|gpu| workloads().iter().map(move |workload| (gpu, workload))) {
+    for (gpu, workload) in GPUS
+        .iter()
+        .flat_map(|gpu| workloads().iter().map(move |workload| (gpu, workload)))
+    {
         let text = format!(
             "gpu = '{}'\nmode = 'mps'\nduration = '1ms'\n[[process]]\nname = 'p'\nworkload = '{}'",
             gpu.key, workload.name
         );
-        assert!(Simulation::run(&parse(&text).unwrap()).unwrap().paces()[0].steps_per_second > 10.0, "{text}");
+        assert!(
+            Simulation::run(&parse(&text).unwrap()).unwrap().paces()[0].steps_per_second > 10.0,
+            "{text}"
+        );
     }
 }

@@ -10,8 +10,8 @@ use super::losses::Survivors;
 use super::{Chunk, Sealed, decode};
 use crate::model::text::{counted, duration};
 use crate::model::{
-    Arrangement, EventKind, EventType, Intervals, MpsEvent, Ns, ProcessInfo, Source, SourceBuilder, SourceId,
-    WarningKind,
+    Arrangement, EventKind, EventType, Intervals, MpsEvent, Ns, ProcessInfo, Source, SourceBuilder,
+    SourceId, WarningKind,
 };
 
 /// Chunks are decoded in parallel, about this many unpacked bytes at a time, while those before are added.
@@ -27,7 +27,10 @@ impl Assembler {
     pub fn new(file: &Path) -> Self {
         let mut builder = SourceBuilder::default();
         builder.source.path = file.to_owned();
-        Self { builder, counters: FxHashMap::default() }
+        Self {
+            builder,
+            counters: FxHashMap::default(),
+        }
     }
 
     pub fn add(&mut self, mut chunk: Chunk) {
@@ -37,19 +40,38 @@ impl Assembler {
         builder.note_time(chunk.span.end);
         let mut types = Vec::new();
         for stored in &chunk.types {
-            let (names, text) = (&mut builder.source.names, &chunk.names[stored.name as usize]);
-            let name = if stored.kind == EventKind::Kernel { names.intern_kernel(text) } else { names.intern(text) };
-            types.push(builder.event_type(EventType { kind: stored.kind, name, detail: stored.detail }));
+            let (names, text) = (
+                &mut builder.source.names,
+                &chunk.names[stored.name as usize],
+            );
+            let name = if stored.kind == EventKind::Kernel {
+                names.intern_kernel(text)
+            } else {
+                names.intern(text)
+            };
+            types.push(builder.event_type(EventType {
+                kind: stored.kind,
+                name,
+                detail: stored.detail,
+            }));
         }
         for stored in &chunk.tracks {
             let track = builder.track(stored.key);
             builder.describe_track(track, stored.priority, stored.green_sms);
             for event in &stored.events {
-                builder.add_event(track, event.span, types[event.type_index as usize], event.correlation);
+                builder.add_event(
+                    track,
+                    event.span,
+                    types[event.type_index as usize],
+                    event.correlation,
+                );
             }
         }
         for stored in chunk.counters {
-            let counter = *self.counters.entry(stored.id).or_insert_with(|| builder.add_counter(stored.info));
+            let counter = *self
+                .counters
+                .entry(stored.id)
+                .or_insert_with(|| builder.add_counter(stored.info));
             for (span, value) in stored.samples {
                 if stored.has_holds {
                     builder.add_held_value(counter, span, value);
@@ -64,8 +86,13 @@ impl Assembler {
         let (source, facts) = (&mut self.builder.source, std::mem::take(&mut chunk.facts));
         if !facts.name.is_empty() && source.saved_in.is_none() {
             source.saved_in = Some(source.path.clone());
-            let parts = facts.name.iter().flat_map(|part| Path::new(part).components());
-            source.path.extend(parts.filter(|part| matches!(part, Component::Normal(_))));
+            let parts = facts
+                .name
+                .iter()
+                .flat_map(|part| Path::new(part).components());
+            source
+                .path
+                .extend(parts.filter(|part| matches!(part, Component::Normal(_))));
         }
         (source.format, source.host, source.clock) = (facts.format, facts.host, facts.clock);
         (source.resolution, source.utc_offset) = (facts.resolution, facts.utc_offset);
@@ -86,9 +113,9 @@ impl Assembler {
             }
             source.processes[index] = process;
         }
-        chunk
-            .mps_records
-            .retain(|record| !matches!(record.event, MpsEvent::ServesGpu(gpu) if gpu >= source.gpus.len()));
+        chunk.mps_records.retain(
+            |record| !matches!(record.event, MpsEvent::ServesGpu(gpu) if gpu >= source.gpus.len()),
+        );
         source.mps_records.append(&mut chunk.mps_records);
     }
 }
@@ -131,7 +158,12 @@ pub fn assemble<E>(
         proceed(1.0 - rest.len() as f64 / total as f64)?;
 
         let batch = take_batch(&mut rest);
-        let decode_batch = || batch.par_iter().map(|sealed| (sealed.sequence(), decode(sealed))).collect();
+        let decode_batch = || {
+            batch
+                .par_iter()
+                .map(|sealed| (sealed.sequence(), decode(sealed)))
+                .collect()
+        };
         ((), decoded) = rayon::join(|| assembly.add_all(decoded), decode_batch);
     }
     Ok(assembly.finish())
@@ -177,10 +209,15 @@ impl Assembly<'_> {
             self.read.insert(sequence);
             self.arrangement = chunk.arrangement.take().or(self.arrangement.take());
 
-            let new_part = || Part { assembler: Assembler::new(self.file), survivors: Survivors::default() };
+            let new_part = || Part {
+                assembler: Assembler::new(self.file),
+                survivors: Survivors::default(),
+            };
             let part = self.parts.entry(chunk.source).or_insert_with(new_part);
             // An index knows of chunks after the last one that is left.
-            self.last_sequence = self.last_sequence.max(chunk.index.last().map(|entry| entry.sequence));
+            self.last_sequence = self
+                .last_sequence
+                .max(chunk.index.last().map(|entry| entry.sequence));
             part.survivors.add(sequence, &mut chunk);
             part.assembler.add(chunk);
         }
@@ -190,12 +227,22 @@ impl Assembly<'_> {
         let left: BTreeSet<_> = self.parts.keys().copied().collect();
         let mut numbers = Vec::new();
         let mut sources = Vec::new();
-        for (number, Part { assembler, survivors }) in std::mem::take(&mut self.parts) {
-            let Some(mut source) = assembler.builder.finish() else { continue };
+        for (
+            number,
+            Part {
+                assembler,
+                survivors,
+            },
+        ) in std::mem::take(&mut self.parts)
+        {
+            let Some(mut source) = assembler.builder.finish() else {
+                continue;
+            };
 
             let mut losses = survivors.losses(&source, &self.read);
             losses.extend(survivors.lost_companions(&left));
-            let lost_time = Intervals::covering(losses.iter().map(|loss| loss.span)).covered(source.bounds);
+            let lost_time =
+                Intervals::covering(losses.iter().map(|loss| loss.span)).covered(source.bounds);
             source.coverage.losses.extend(losses);
 
             let is_from_recorder = survivors.are_from_recorder(&source);
@@ -207,8 +254,17 @@ impl Assembly<'_> {
             sources.push(source);
         }
 
-        let index_of = |id: SourceId| Some(SourceId(numbers.iter().position(|&number| number == id.0)? as u32));
-        Contents { sources, arrangement: self.arrangement.map(|arrangement| arrangement.renumbered(index_of)) }
+        let index_of = |id: SourceId| {
+            Some(SourceId(
+                numbers.iter().position(|&number| number == id.0)? as u32
+            ))
+        };
+        Contents {
+            sources,
+            arrangement: self
+                .arrangement
+                .map(|arrangement| arrangement.renumbered(index_of)),
+        }
     }
 
     fn warn_of_missing_chunks(&self, source: &mut Source, effect: &str, is_from_recorder: bool) {
@@ -253,11 +309,16 @@ fn effect_of_missing_chunks(source: &Source, lost_time: Ns, left: &BTreeSet<u32>
 
     let mut effects = Vec::new();
     if lost_sources > 0 {
-        effects.push(format!("it has lost {} that it held beside this one", counted(lost_sources, "whole source")));
+        effects.push(format!(
+            "it has lost {} that it held beside this one",
+            counted(lost_sources, "whole source")
+        ));
     }
     if lost_time > 0 {
-        effects
-            .push(format!("one or more lanes lack events for {}, which is not counted as idle", duration(lost_time)));
+        effects.push(format!(
+            "one or more lanes lack events for {}, which is not counted as idle",
+            duration(lost_time)
+        ));
     }
 
     if !effects.is_empty() {

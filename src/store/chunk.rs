@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Arrangement, Clock, CounterInfo, Detail, EventKind, Extract, GpuInfo, Loss, MpsClues, MpsRecord, Ns, Observed,
-    ProcessInfo, Span, TIME_LIMIT, TrackKey, Warnings, is_plausible,
+    Arrangement, Clock, CounterInfo, Detail, EventKind, Extract, GpuInfo, Loss, MpsClues,
+    MpsRecord, Ns, Observed, ProcessInfo, Span, TIME_LIMIT, TrackKey, Warnings, is_plausible,
 };
 
 /// Process numbers index a list, which a bad number must not be able to blow up.
@@ -132,28 +132,45 @@ impl Chunk {
     }
 
     pub fn kernel_count(&self) -> usize {
-        let events = self.tracks.iter().filter(|track| track.key.gpu.is_some()).flat_map(|track| &track.events);
-        events.filter(|event| self.types[event.type_index as usize].kind == EventKind::Kernel).count()
+        let events = self
+            .tracks
+            .iter()
+            .filter(|track| track.key.gpu.is_some())
+            .flat_map(|track| &track.events);
+        events
+            .filter(|event| self.types[event.type_index as usize].kind == EventKind::Kernel)
+            .count()
     }
 
     pub fn sample_count(&self) -> usize {
-        self.counters.iter().map(|counter| counter.samples.len()).sum()
+        self.counters
+            .iter()
+            .map(|counter| counter.samples.len())
+            .sum()
     }
 
     /// Whether every index points at something, and every time can be computed with.
     pub(super) fn is_sound(&self) -> bool {
         let (facts, observed) = (&self.facts, &self.facts.observed);
         let has_gpu = |gpu: &usize| *gpu < facts.gpus.len();
-        let has_process = |process: Option<usize>| process.is_none_or(|process| self.processes.contains_key(&process));
-        let seen = || self.processes.values().filter_map(|process| process.seen.as_ref());
-        let mut spans = (seen().flat_map(|seen| [Some(seen.lifetime), seen.incomplete]).flatten())
-            .chain(observed.servers.values().map(|server| server.lifetime))
-            .chain(observed.partitions.values().map(|partition| partition.span))
-            .chain(facts.kept)
-            .chain(facts.losses.iter().map(|loss| loss.span))
-            .chain(self.companions.iter().map(|companion| companion.loss.span))
-            .chain(self.index.iter().map(|entry| entry.span))
-            .chain([self.span]);
+        let has_process = |process: Option<usize>| {
+            process.is_none_or(|process| self.processes.contains_key(&process))
+        };
+        let seen = || {
+            self.processes
+                .values()
+                .filter_map(|process| process.seen.as_ref())
+        };
+        let mut spans = (seen()
+            .flat_map(|seen| [Some(seen.lifetime), seen.incomplete])
+            .flatten())
+        .chain(observed.servers.values().map(|server| server.lifetime))
+        .chain(observed.partitions.values().map(|partition| partition.span))
+        .chain(facts.kept)
+        .chain(facts.losses.iter().map(|loss| loss.span))
+        .chain(self.companions.iter().map(|companion| companion.loss.span))
+        .chain(self.index.iter().map(|entry| entry.span))
+        .chain([self.span]);
         let mut gpus = (seen().flat_map(|seen| &seen.gpus))
             .chain(observed.servers.values().flat_map(|server| &server.gpus))
             .chain(observed.partitions.values().map(|partition| &partition.gpu))
@@ -162,18 +179,41 @@ impl Chunk {
         let mut offsets = [Some(facts.resolution), facts.utc_offset]
             .into_iter()
             .flatten()
-            .chain(observed.remote_clock.iter().flat_map(|clock| [clock.ahead, clock.error]));
+            .chain(
+                observed
+                    .remote_clock
+                    .iter()
+                    .flat_map(|clock| [clock.ahead, clock.error]),
+            );
         spans.all(is_possible)
             && gpus.all(has_gpu)
             && offsets.all(|offset| (-TIME_LIMIT / 2..TIME_LIMIT / 2).contains(&offset))
-            && facts.extract.as_ref().is_none_or(|extract| self.fits(extract))
-            && self.mps_records.iter().all(|record| is_plausible(record.time))
-            && self.processes.keys().all(|&process| process < MOST_PROCESSES)
-            && self.counters.iter().all(|counter| has_process(counter.info.process))
-            && self.types.iter().all(|stored| (stored.name as usize) < self.names.len())
+            && facts
+                .extract
+                .as_ref()
+                .is_none_or(|extract| self.fits(extract))
+            && self
+                .mps_records
+                .iter()
+                .all(|record| is_plausible(record.time))
+            && self
+                .processes
+                .keys()
+                .all(|&process| process < MOST_PROCESSES)
+            && self
+                .counters
+                .iter()
+                .all(|counter| has_process(counter.info.process))
+            && self
+                .types
+                .iter()
+                .all(|stored| (stored.name as usize) < self.names.len())
             && self.tracks.iter().all(|track| {
                 has_process(track.key.process)
-                    && track.events.iter().all(|event| (event.type_index as usize) < self.types.len())
+                    && track
+                        .events
+                        .iter()
+                        .all(|event| (event.type_index as usize) < self.types.len())
             })
     }
 

@@ -55,8 +55,13 @@ pub fn encode(chunk: &Chunk, sequence: u64) -> io::Result<Sealed> {
     for events in chunk.tracks.iter().map(|track| &track.events) {
         put(&mut body, events.len() as u64);
         put_spans(&mut body, events.iter().map(|event| event.span));
-        events.iter().for_each(|event| put(&mut body, event.type_index.into()));
-        put_steps(&mut body, events.iter().map(|event| event.correlation.into()));
+        events
+            .iter()
+            .for_each(|event| put(&mut body, event.type_index.into()));
+        put_steps(
+            &mut body,
+            events.iter().map(|event| event.correlation.into()),
+        );
     }
     for samples in chunk.counters.iter().map(|counter| &counter.samples) {
         put(&mut body, samples.len() as u64);
@@ -66,20 +71,36 @@ pub fn encode(chunk: &Chunk, sequence: u64) -> io::Result<Sealed> {
     if body.len() > LARGEST_UNPACKED {
         return Err(io::Error::other("a chunk is over 1 GiB"));
     }
-    let mut bytes = [&MAGIC[..], &[0; 12], &(body.len() as u32).to_le_bytes(), &[chunk.is_last.into()]].concat();
+    let mut bytes = [
+        &MAGIC[..],
+        &[0; 12],
+        &(body.len() as u32).to_le_bytes(),
+        &[chunk.is_last.into()],
+    ]
+    .concat();
     bytes.extend(zstd::bulk::compress(&body, ZSTD_LEVEL)?);
     Ok(Sealed(bytes).renumbered(sequence))
 }
 
 /// Gives nothing for a chunk that contradicts itself.
 pub fn decode(sealed: &Sealed) -> Option<Chunk> {
-    let body = zstd::bulk::decompress(&sealed.0[HEADER_BYTES..], sealed.unpacked_size().min(LARGEST_UNPACKED)).ok()?;
+    let body = zstd::bulk::decompress(
+        &sealed.0[HEADER_BYTES..],
+        sealed.unpacked_size().min(LARGEST_UNPACKED),
+    )
+    .ok()?;
     let mut columns = Columns(&body);
     let length = columns.count()?;
     let mut chunk: Chunk = serde_json::from_slice(columns.0.split_off(..length)?).ok()?;
     for track in &mut chunk.tracks {
         let spans = columns.spans()?;
-        track.events = spans.into_iter().map(|span| StoredEvent { span, ..StoredEvent::default() }).collect();
+        track.events = spans
+            .into_iter()
+            .map(|span| StoredEvent {
+                span,
+                ..StoredEvent::default()
+            })
+            .collect();
         for event in &mut track.events {
             event.type_index = columns.number()?.try_into().ok()?;
         }
@@ -91,7 +112,10 @@ pub fn decode(sealed: &Sealed) -> Option<Chunk> {
     for counter in &mut chunk.counters {
         let spans = columns.spans()?;
         let values = columns.0.split_off(..spans.len() * 8)?.as_chunks().0;
-        counter.samples = spans.into_iter().zip(values.iter().map(|&bytes| f64::from_le_bytes(bytes))).collect();
+        counter.samples = spans
+            .into_iter()
+            .zip(values.iter().map(|&bytes| f64::from_le_bytes(bytes)))
+            .collect();
     }
     chunk.is_last = sealed.is_last();
     chunk.is_sound().then_some(chunk)
@@ -126,7 +150,10 @@ impl Columns<'_> {
     #[inline(always)]
     fn number(&mut self) -> Option<u64> {
         // Lengths vary at random, so a branch for each byte would be mispredicted.
-        let word = self.0.first_chunk().map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
+        let word = self
+            .0
+            .first_chunk()
+            .map_or(u64::MAX, |&bytes| u64::from_le_bytes(bytes));
         let length = (!word & 0x8080_8080_8080_8080).trailing_zeros() as usize / 8 + 1;
         if length > 5 {
             return self.long_number();
@@ -150,7 +177,9 @@ impl Columns<'_> {
 
     /// Of things that take at least a byte each.
     fn count(&mut self) -> Option<usize> {
-        usize::try_from(self.number()?).ok().filter(|&count| count <= self.0.len())
+        usize::try_from(self.number()?)
+            .ok()
+            .filter(|&count| count <= self.0.len())
     }
 
     #[inline(always)]
@@ -185,11 +214,29 @@ mod tests {
     fn chunk_of(events: &[(Ns, Ns, u32)]) -> Chunk {
         let mut draft = Draft::default();
         let name = draft.name("call");
-        let type_index = draft.event_type(StoredType { kind: EventKind::Call, name, detail: Detail::None });
-        let track =
-            draft.track(TrackKey { kind: TrackKind::Calls { thread: 1 }, process: None, gpu: None }, None, None);
+        let type_index = draft.event_type(StoredType {
+            kind: EventKind::Call,
+            name,
+            detail: Detail::None,
+        });
+        let track = draft.track(
+            TrackKey {
+                kind: TrackKind::Calls { thread: 1 },
+                process: None,
+                gpu: None,
+            },
+            None,
+            None,
+        );
         for &(start, end, correlation) in events {
-            draft.add_event(track, StoredEvent { span: Span::new(start, end), type_index, correlation });
+            draft.add_event(
+                track,
+                StoredEvent {
+                    span: Span::new(start, end),
+                    type_index,
+                    correlation,
+                },
+            );
         }
         draft.chunk
     }

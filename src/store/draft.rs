@@ -45,13 +45,24 @@ impl Draft {
         })
     }
 
-    pub fn track(&mut self, key: TrackKey, priority: Option<i32>, green_sms: Option<u32>) -> TrackSlot {
+    pub fn track(
+        &mut self,
+        key: TrackKey,
+        priority: Option<i32>,
+        green_sms: Option<u32>,
+    ) -> TrackSlot {
         let slot = *self.tracks.entry(key).or_insert_with(|| {
-            self.chunk.tracks.push(StoredTrack { key, priority, green_sms, events: Vec::new() });
+            self.chunk.tracks.push(StoredTrack {
+                key,
+                priority,
+                green_sms,
+                events: Vec::new(),
+            });
             TrackSlot(self.chunk.tracks.len() - 1)
         });
         let track = &mut self.chunk.tracks[slot.0];
-        (track.priority, track.green_sms) = (priority.or(track.priority), green_sms.or(track.green_sms));
+        (track.priority, track.green_sms) =
+            (priority.or(track.priority), green_sms.or(track.green_sms));
         slot
     }
 
@@ -60,9 +71,20 @@ impl Draft {
         self.items += 1;
     }
 
-    pub fn add_sample(&mut self, id: usize, info: &CounterInfo, has_holds: bool, sample: (Span, f64)) {
+    pub fn add_sample(
+        &mut self,
+        id: usize,
+        info: &CounterInfo,
+        has_holds: bool,
+        sample: (Span, f64),
+    ) {
         let index = *self.counters.entry(id).or_insert_with(|| {
-            self.chunk.counters.push(StoredCounter { id, info: info.clone(), has_holds, samples: Vec::new() });
+            self.chunk.counters.push(StoredCounter {
+                id,
+                info: info.clone(),
+                has_holds,
+                samples: Vec::new(),
+            });
             self.chunk.counters.len() - 1
         });
         self.chunk.counters[index].samples.push(sample);
@@ -72,12 +94,25 @@ impl Draft {
     /// Adds the next chunk of the same source.
     pub fn absorb(&mut self, mut later: Chunk) {
         let names: Vec<_> = later.names.iter().map(|name| self.name(name)).collect();
-        let rename = |stored: &StoredType| StoredType { name: names[stored.name as usize], ..*stored };
-        let types: Vec<_> = later.types.iter().map(|stored| self.event_type(rename(stored))).collect();
+        let rename = |stored: &StoredType| StoredType {
+            name: names[stored.name as usize],
+            ..*stored
+        };
+        let types: Vec<_> = later
+            .types
+            .iter()
+            .map(|stored| self.event_type(rename(stored)))
+            .collect();
         for track in &later.tracks {
             let slot = self.track(track.key, track.priority, track.green_sms);
             for event in &track.events {
-                self.add_event(slot, StoredEvent { type_index: types[event.type_index as usize], ..*event });
+                self.add_event(
+                    slot,
+                    StoredEvent {
+                        type_index: types[event.type_index as usize],
+                        ..*event
+                    },
+                );
             }
         }
         for counter in &later.counters {
@@ -87,7 +122,11 @@ impl Draft {
         }
         let chunk = &mut self.chunk;
         let is_first = chunk.facts.format.is_empty();
-        chunk.span = if is_first { later.span } else { chunk.span.hull(later.span) };
+        chunk.span = if is_first {
+            later.span
+        } else {
+            chunk.span.hull(later.span)
+        };
         let mut observed = std::mem::take(&mut chunk.facts.observed);
         observed.update(std::mem::take(&mut later.facts.observed));
         (chunk.source, chunk.facts, chunk.is_last) = (later.source, later.facts, later.is_last);

@@ -31,15 +31,27 @@ fn try_save(
     arrangement: Arrangement,
 ) -> Result<(), WriteCause> {
     let mut file = Unpublished::create(path)?;
-    let number_of = |id| Some(SourceId(sources.iter().position(|(known, _)| *known == id)? as u32));
+    let number_of = |id| {
+        Some(SourceId(
+            sources.iter().position(|(known, _)| *known == id)? as u32,
+        ))
+    };
     let mut arrangement = Some(arrangement.renumbered(number_of));
-    let names = names_of(&sources.iter().map(|(_, source)| *source).collect::<Vec<_>>());
+    let names = names_of(
+        &sources
+            .iter()
+            .map(|(_, source)| *source)
+            .collect::<Vec<_>>(),
+    );
     for (number, ((id, source), name)) in sources.iter().zip(names).enumerate() {
         let mut empty = empty_chunk(number as u32, source, name);
         for shared in shared_gpus.iter().filter(|shared| shared.source == *id) {
             empty
                 .companions
-                .extend(number_of(shared.other).map(|other| Companion { source: other.0, loss: shared.loss }));
+                .extend(number_of(shared.other).map(|other| Companion {
+                    source: other.0,
+                    loss: shared.loss,
+                }));
         }
 
         let mut last = write_all_but_last_chunk(&mut file, source, empty)?;
@@ -58,14 +70,23 @@ fn names_of(sources: &[&Source]) -> Vec<Vec<String>> {
     {
         return vec![Vec::new()];
     }
-    let absolute = |source: &&Source| std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone());
+    let absolute = |source: &&Source| {
+        std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone())
+    };
     let paths: Vec<PathBuf> = sources.iter().map(absolute).collect();
-    let mut folders = paths.iter().take(1).flat_map(|first| first.ancestors().skip(1));
-    let common = folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""));
+    let mut folders = paths
+        .iter()
+        .take(1)
+        .flat_map(|first| first.ancestors().skip(1));
+    let common = folders
+        .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
+        .unwrap_or(Path::new(""));
     let parts = |path: &PathBuf| {
         let below = path.strip_prefix(common).unwrap_or(path).components();
         let names = below.filter(|part| matches!(part, Component::Normal(_)));
-        names.map(|part| part.as_os_str().to_string_lossy().into_owned()).collect()
+        names
+            .map(|part| part.as_os_str().to_string_lossy().into_owned())
+            .collect()
     };
     paths.iter().map(parts).collect()
 }
@@ -93,11 +114,21 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         newer_warnings,
     };
     let processes = source.processes.iter().cloned().enumerate().collect();
-    Chunk { source: number, facts, span: source.bounds, processes, ..Chunk::default() }
+    Chunk {
+        source: number,
+        facts,
+        span: source.bounds,
+        processes,
+        ..Chunk::default()
+    }
 }
 
 /// Tracks and counters go in their order, which is how a reader numbers them and the arrangement names them.
-fn write_all_but_last_chunk(file: &mut Unpublished, source: &Source, empty: Chunk) -> Result<Chunk, WriteCause> {
+fn write_all_but_last_chunk(
+    file: &mut Unpublished,
+    source: &Source,
+    empty: Chunk,
+) -> Result<Chunk, WriteCause> {
     let fresh = || {
         let mut draft = Draft::default();
         draft.chunk = empty.clone();
@@ -107,8 +138,14 @@ fn write_all_but_last_chunk(file: &mut Unpublished, source: &Source, empty: Chun
     let (mut draft, mut types) = fresh();
     draft.chunk.index = index.clone();
 
-    for (track, row) in source.tracks.iter().flat_map(|track| track.rows.iter().map(move |row| (track, row))) {
-        for ((span, &type_id), &correlation) in row.spans.iter().zip(&row.types).zip(&row.correlations) {
+    for (track, row) in source
+        .tracks
+        .iter()
+        .flat_map(|track| track.rows.iter().map(move |row| (track, row)))
+    {
+        for ((span, &type_id), &correlation) in
+            row.spans.iter().zip(&row.types).zip(&row.correlations)
+        {
             if draft.is_full() {
                 file.append(&draft.chunk)?;
                 (draft, types) = fresh();
@@ -116,10 +153,21 @@ fn write_all_but_last_chunk(file: &mut Unpublished, source: &Source, empty: Chun
             let type_index = *types[type_id.0 as usize].get_or_insert_with(|| {
                 let event_type = source.event_type(type_id);
                 let name = draft.name(source.names.full(event_type.name));
-                draft.event_type(StoredType { kind: event_type.kind, name, detail: event_type.detail })
+                draft.event_type(StoredType {
+                    kind: event_type.kind,
+                    name,
+                    detail: event_type.detail,
+                })
             });
             let slot = draft.track(track.key, track.priority, track.green_sms);
-            draft.add_event(slot, StoredEvent { span, type_index, correlation });
+            draft.add_event(
+                slot,
+                StoredEvent {
+                    span,
+                    type_index,
+                    correlation,
+                },
+            );
         }
     }
     for (id, counter) in source.counters.iter().enumerate() {
@@ -141,7 +189,11 @@ fn index_of(source: &Source, first_sequence: u64) -> Vec<IndexEntry> {
     let mut index: Vec<IndexEntry> = Vec::new();
     let mut written = 0;
 
-    for (track, row) in source.tracks.iter().flat_map(|track| track.rows.iter().map(move |row| (track, row))) {
+    for (track, row) in source
+        .tracks
+        .iter()
+        .flat_map(|track| track.rows.iter().map(move |row| (track, row)))
+    {
         let mut first = 0;
         while first < row.spans.len() {
             let room = Draft::FULL - written % Draft::FULL;
@@ -149,9 +201,16 @@ fn index_of(source: &Source, first_sequence: u64) -> Vec<IndexEntry> {
             let sequence = first_sequence + (written / Draft::FULL) as u64;
             let span = row.spans.get(first).hull(row.spans.get(end - 1));
 
-            match index.last_mut().filter(|entry| entry.sequence == sequence && entry.track == track.key) {
+            match index
+                .last_mut()
+                .filter(|entry| entry.sequence == sequence && entry.track == track.key)
+            {
                 Some(entry) => entry.span = entry.span.hull(span),
-                None => index.push(IndexEntry { sequence, track: track.key, span }),
+                None => index.push(IndexEntry {
+                    sequence,
+                    track: track.key,
+                    span,
+                }),
             }
             written += end - first;
             first = end;

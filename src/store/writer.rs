@@ -32,7 +32,9 @@ pub(super) enum WriteCause {
     Exists,
     #[error("is a folder or a device, not a file. Choose another name")]
     NoFile,
-    #[error("was moved or deleted while it was being recorded. If it was moved, it is whole in its new place")]
+    #[error(
+        "was moved or deleted while it was being recorded. If it was moved, it is whole in its new place"
+    )]
     Moved,
     #[error("cannot be written: {0}. Check that its folder exists, can be written to and has room")]
     Other(String),
@@ -40,7 +42,11 @@ pub(super) enum WriteCause {
 
 impl From<io::Error> for WriteCause {
     fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::AlreadyExists { Self::Exists } else { Self::Other(error.kind().to_string()) }
+        if error.kind() == io::ErrorKind::AlreadyExists {
+            Self::Exists
+        } else {
+            Self::Other(error.kind().to_string())
+        }
     }
 }
 
@@ -48,7 +54,9 @@ impl From<rusqlite::Error> for WriteCause {
     fn from(error: rusqlite::Error) -> Self {
         Self::Other(match error.sqlite_error_code() {
             Some(ErrorCode::DiskFull) => "the disk is full".into(),
-            Some(ErrorCode::SystemIoFailure) => "the disk failed, or a quota or size limit is reached".into(),
+            Some(ErrorCode::SystemIoFailure) => {
+                "the disk failed, or a quota or size limit is reached".into()
+            }
             _ => error.to_string(),
         })
     }
@@ -56,7 +64,10 @@ impl From<rusqlite::Error> for WriteCause {
 
 impl WriteCause {
     pub(super) fn at(self, path: &Path) -> WriteError {
-        WriteError { path: path.to_owned(), cause: self }
+        WriteError {
+            path: path.to_owned(),
+            cause: self,
+        }
     }
 }
 
@@ -69,13 +80,21 @@ impl Table {
     /// With no locks and no journal beside it, so that it works on NFS and is always the one file.
     fn open(path: &Path) -> Result<Self, WriteCause> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let vfs = if cfg!(windows) { "win32-none" } else { "unix-none" };
+        let vfs = if cfg!(windows) {
+            "win32-none"
+        } else {
+            "unix-none"
+        };
         // A relative name could start with `file:`, and be taken for a URI.
-        let connection = Connection::open_with_flags_and_vfs(std::path::absolute(path)?, flags, vfs)?;
+        let connection =
+            Connection::open_with_flags_and_vfs(std::path::absolute(path)?, flags, vfs)?;
         connection.execute_batch(&format!(
             "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;"
         ))?;
-        Ok(Self { connection, next_sequence: 0 })
+        Ok(Self {
+            connection,
+            next_sequence: 0,
+        })
     }
 
     /// A chunk that fails still takes its number, so that readers see the gap.
@@ -83,8 +102,16 @@ impl Table {
         let sequence = self.next_sequence;
         self.next_sequence += 1;
         let sealed = sealed.renumbered(sequence);
-        let mut statement = self.connection.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)")?;
-        statement.execute((sequence as i64, source, span.start, span.end, sealed.bytes()))?;
+        let mut statement = self
+            .connection
+            .prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)")?;
+        statement.execute((
+            sequence as i64,
+            source,
+            span.start,
+            span.end,
+            sealed.bytes(),
+        ))?;
         Ok(())
     }
 
@@ -107,8 +134,13 @@ impl Unpublished {
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return Err(WriteCause::NoFile);
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let temporary = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?.into_temp_path();
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
+        let temporary = tempfile::Builder::new()
+            .make_in(folder, |name| File::create_new(name))?
+            .into_temp_path();
         let table = Table::open(&temporary)?;
         // The two padding rows split the root page now. Later, a split cut short could lose the rows that it moves.
         table.connection.execute_batch(&format!(
@@ -117,7 +149,11 @@ impl Unpublished {
              INSERT INTO chunks (sequence, data) VALUES (-2, zeroblob(4040)), (-1, zeroblob(100));",
             i32::from_be_bytes(APPLICATION_ID)
         ))?;
-        Ok(Self { table, temporary, path: path.to_owned() })
+        Ok(Self {
+            table,
+            temporary,
+            path: path.to_owned(),
+        })
     }
 
     pub fn append(&mut self, chunk: &Chunk) -> Result<(), WriteCause> {
@@ -130,9 +166,15 @@ impl Unpublished {
 
     pub fn publish(self, replaces: bool) -> Result<(), WriteCause> {
         self.table.connection.close().map_err(|(_, error)| error)?;
-        File::options().write(true).open(&self.temporary)?.sync_all()?;
-        let outcome =
-            if replaces { self.temporary.persist(self.path) } else { self.temporary.persist_noclobber(self.path) };
+        File::options()
+            .write(true)
+            .open(&self.temporary)?
+            .sync_all()?;
+        let outcome = if replaces {
+            self.temporary.persist(self.path)
+        } else {
+            self.temporary.persist_noclobber(self.path)
+        };
         Ok(outcome.map_err(|failure| failure.error)?)
     }
 }
@@ -154,7 +196,9 @@ impl Writer {
     /// Fails as [`Self::create`] would, but leaves nothing behind.
     pub fn check(path: &Path, replaces: bool) -> Result<(), WriteError> {
         match Unpublished::create(path) {
-            Ok(_) if !replaces && path.symlink_metadata().is_ok() => Err(WriteCause::Exists.at(path)),
+            Ok(_) if !replaces && path.symlink_metadata().is_ok() => {
+                Err(WriteCause::Exists.at(path))
+            }
             outcome => outcome.map(drop).map_err(|cause| cause.at(path)),
         }
     }
@@ -165,9 +209,13 @@ impl Writer {
 
     fn try_create(path: &Path, replaces: bool) -> Result<Self, WriteCause> {
         Unpublished::create(path)?.publish(replaces)?;
-        let (file, (requests, requested)) = (File::options().write(true).open(path)?, sync_channel(1));
+        let (file, (requests, requested)) =
+            (File::options().write(true).open(path)?, sync_channel(1));
         let syncer = std::thread::spawn(move || {
-            let earlier = requested.iter().map(|()| file.sync_data()).fold(Ok(()), Result::and);
+            let earlier = requested
+                .iter()
+                .map(|()| file.sync_data())
+                .fold(Ok(()), Result::and);
             earlier.and(file.sync_all())
         });
         Ok(Self {
@@ -184,11 +232,17 @@ impl Writer {
 
     /// After a failure the file is as it was, and a later chunk may fit again.
     pub fn append(&mut self, chunk: &Chunk) -> Result<(), WriteError> {
-        let outcome = encode(chunk, 0).map_err(WriteCause::from).and_then(|sealed| {
-            self.all_bytes += sealed.bytes().len();
-            self.small_bytes += if sealed.unpacked_size() < SMALL_CHUNK_BYTES { sealed.bytes().len() } else { 0 };
-            self.table.insert(chunk.source, chunk.span, sealed)
-        });
+        let outcome = encode(chunk, 0)
+            .map_err(WriteCause::from)
+            .and_then(|sealed| {
+                self.all_bytes += sealed.bytes().len();
+                self.small_bytes += if sealed.unpacked_size() < SMALL_CHUNK_BYTES {
+                    sealed.bytes().len()
+                } else {
+                    0
+                };
+                self.table.insert(chunk.source, chunk.span, sealed)
+            });
         self.is_whole &= outcome.is_ok();
         if self.synced_at.elapsed() > SYNC_PERIOD && self.syncer.0.try_send(()).is_ok() {
             self.synced_at = Instant::now();
@@ -200,7 +254,10 @@ impl Writer {
     pub fn close(self) -> Result<(), WriteError> {
         let (requests, syncer) = self.syncer;
         drop(requests);
-        syncer.join().unwrap_or(Ok(())).map_err(|error| WriteCause::from(error).at(&self.path))?;
+        syncer
+            .join()
+            .unwrap_or(Ok(()))
+            .map_err(|error| WriteCause::from(error).at(&self.path))?;
         if !same_file::Handle::from_path(&self.path).is_ok_and(|there| there == self.file) {
             return Err(WriteCause::Moved.at(&self.path));
         }
@@ -229,9 +286,12 @@ fn compact(old: Table, path: &Path) -> Result<(), WriteCause> {
                 new.append(&draft.chunk)?;
             }
             if is_small {
-                merged.get_or_insert_default().absorb(decode(&sealed).ok_or_else(unreadable)?);
+                merged
+                    .get_or_insert_default()
+                    .absorb(decode(&sealed).ok_or_else(unreadable)?);
             } else {
-                new.table.insert(row.get(0)?, Span::new(row.get(1)?, row.get(2)?), sealed)?;
+                new.table
+                    .insert(row.get(0)?, Span::new(row.get(1)?, row.get(2)?), sealed)?;
             }
         }
     }

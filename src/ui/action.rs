@@ -8,7 +8,8 @@ use super::settings::ThemeChoice;
 use crate::analysis::EventOrder;
 use crate::export::FileKind;
 use crate::model::{
-    Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Timing, Zone,
+    Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Timing,
+    Zone,
 };
 use crate::record::Plan;
 use crate::simulate::Scenario;

@@ -26,7 +26,11 @@ impl App {
     pub fn new(ctx: &Context, stored: Option<&str>) -> Self {
         let settings = Settings::from_stored(stored);
         style::install(ctx, &settings);
-        Self { saved: settings.clone(), state: State::new(settings), was_typing: false }
+        Self {
+            saved: settings.clone(),
+            state: State::new(settings),
+            was_typing: false,
+        }
     }
 
     /// Starts loading, as if the paths were on the command line.
@@ -42,12 +46,16 @@ impl App {
 
     /// Types into the search field.
     pub fn search(&mut self, ctx: &Context, query: &str) {
-        self.state.apply(ctx, Action::Select(Selection::Search(query.into())));
+        self.state
+            .apply(ctx, Action::Select(Selection::Search(query.into())));
     }
 
     /// Selects a range, in nanoseconds on the timeline.
     pub fn select_range(&mut self, ctx: &Context, range: Range<i64>) {
-        self.state.apply(ctx, Action::Select(Selection::Range(Some(Span::new(range.start, range.end)))));
+        self.state.apply(
+            ctx,
+            Action::Select(Selection::Range(Some(Span::new(range.start, range.end)))),
+        );
     }
 
     /// Whether the timeline is drawn.
@@ -56,14 +64,27 @@ impl App {
     }
 
     pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
-        self.state.loader.load(Request { paths, options, purpose: Purpose::Replace });
+        self.state.loader.load(Request {
+            paths,
+            options,
+            purpose: Purpose::Replace,
+        });
     }
 
     pub(super) fn watch(&mut self, ctx: &Context, remote: Remote) {
-        let plan = Plan { remote: Some(remote), ..Plan::default() };
-        self.state.apply(ctx, Action::Record(RecordAction::Start(Box::new(plan), None)));
+        let plan = Plan {
+            remote: Some(remote),
+            ..Plan::default()
+        };
+        self.state.apply(
+            ctx,
+            Action::Record(RecordAction::Start(Box::new(plan), None)),
+        );
         // The paths on the command line go on the same timeline.
-        self.state.live.iter_mut().for_each(|live| live.replaces = false);
+        self.state
+            .live
+            .iter_mut()
+            .for_each(|live| live.replaces = false);
     }
 
     /// Whether a load or another computation has yet to finish.
@@ -85,42 +106,69 @@ impl App {
         } else {
             Vec::new()
         };
-        let paths: Vec<_> =
-            ctx.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
-        actions.extend((!paths.is_empty()).then_some(Action::Open { paths, replaces: false }));
+        let paths: Vec<_> = ctx.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .iter()
+                .map(|file| file.path().to_owned())
+                .collect()
+        });
+        actions.extend((!paths.is_empty()).then_some(Action::Open {
+            paths,
+            replaces: false,
+        }));
         if ctx.input(|input| input.viewport().close_requested()) && !self.state.is_quitting {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             actions.push(Action::File(FileAction::Quit));
         }
-        actions.drain(..).for_each(|action| self.state.apply(&ctx, action));
+        actions
+            .drain(..)
+            .for_each(|action| self.state.apply(&ctx, action));
         self.state.refresh(&ctx);
         panels_ui(ui, &self.state, &mut actions);
         self.was_typing = ctx.text_edit_focused();
         if !actions.is_empty() {
             ctx.request_repaint();
         }
-        actions.into_iter().for_each(|action| self.state.apply(&ctx, action));
+        actions
+            .into_iter()
+            .for_each(|action| self.state.apply(&ctx, action));
     }
 }
 
 fn panels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = style::theme(ui.ctx());
-    let padded = |x, y| Frame::new().fill(style::color(theme.panel)).inner_margin(Margin::symmetric(x, y));
+    let padded = |x, y| {
+        Frame::new()
+            .fill(style::color(theme.panel))
+            .inner_margin(Margin::symmetric(x, y))
+    };
     let size = ui.available_size();
     if !state.is_presenting {
-        Panel::top("top bar").frame(padded(8, 7)).show(ui, |ui| panels::top_bar_ui(ui, state, actions));
+        Panel::top("top bar")
+            .frame(padded(8, 7))
+            .show(ui, |ui| panels::top_bar_ui(ui, state, actions));
     }
     panels::live_bar_ui(ui, state, actions);
     panels::notices_ui(ui, state, actions);
     if let Some(course) = &state.course {
-        Panel::top("lesson").frame(padded(16, 8)).show(ui, |ui| panels::lesson_ui(ui, state, course, actions));
+        Panel::top("lesson")
+            .frame(padded(16, 8))
+            .show(ui, |ui| panels::lesson_ui(ui, state, course, actions));
     }
     let canvas = CentralPanel::default().frame(Frame::new().fill(style::color(theme.canvas)));
     if let Some(analysis) = &state.analysis {
-        Panel::bottom("status bar").frame(padded(14, 2)).show(ui, |ui| panels::status_bar_ui(ui, state, actions));
+        Panel::bottom("status bar")
+            .frame(padded(14, 2))
+            .show(ui, |ui| panels::status_bar_ui(ui, state, actions));
         if state.settings.shows_inspector || state.course.is_some() {
-            let panel = Panel::right("inspector").default_size(320.0).size_range(230.0..=(0.3 * size.x).max(230.0));
-            panel.frame(padded(16, 12)).show(ui, |ui| panels::inspector_ui(ui, state, analysis, actions));
+            let panel = Panel::right("inspector")
+                .default_size(320.0)
+                .size_range(230.0..=(0.3 * size.x).max(230.0));
+            panel
+                .frame(padded(16, 12))
+                .show(ui, |ui| panels::inspector_ui(ui, state, analysis, actions));
         }
         if state.shows_tabs() {
             let panel = Panel::bottom("tabs")
@@ -128,7 +176,9 @@ fn panels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .default_size((0.3 * size.y).max(200.0))
                 .size_range(110.0..=(0.65 * size.y).max(110.0));
             panel.frame(padded(14, 4)).show(ui, |ui| {
-                panels::pointed_ui(ui, state, "Tab", |ui| panels::tabs_ui(ui, state, analysis, actions))
+                panels::pointed_ui(ui, state, "Tab", |ui| {
+                    panels::tabs_ui(ui, state, analysis, actions)
+                })
             });
         }
         canvas.show(ui, |ui| timeline::timeline_ui(ui, state, analysis, actions));
@@ -145,7 +195,10 @@ impl eframe::App for App {
         self.show(ui);
         // Written at once, since a window that is killed gets no last word.
         let is_settled = !ui.input(|input| input.pointer.any_down());
-        if let Some(storage) = frame.storage_mut().filter(|_| is_settled && self.saved != self.state.settings) {
+        if let Some(storage) = frame
+            .storage_mut()
+            .filter(|_| is_settled && self.saved != self.state.settings)
+        {
             self.saved = self.state.settings.clone();
             storage.set_string(STORAGE_KEY, self.saved.to_stored());
             storage.flush();

@@ -15,23 +15,40 @@ use crate::scene::track_title;
 const MOST_EVENTS: usize = 1_000_000;
 
 /// The slow part is left to the caller's thread.
-pub fn table_text(state: &State, analysis: Arc<Analysis>) -> impl FnOnce() -> Result<String> + Send + use<> {
-    let (tab, window, query) = (state.tab, state.range.unwrap_or(Span::ALL), state.query.trim().to_owned());
-    let (order, gpu_only, notes) = (state.event_sort, state.lists_gpu_events_only, state.lane_settings.notes.clone());
-    let paces = state.shown_run().map(|(run, _)| (run.scenario.clone(), run.paces.clone()));
+pub fn table_text(
+    state: &State,
+    analysis: Arc<Analysis>,
+) -> impl FnOnce() -> Result<String> + Send + use<> {
+    let (tab, window, query) = (
+        state.tab,
+        state.range.unwrap_or(Span::ALL),
+        state.query.trim().to_owned(),
+    );
+    let (order, gpu_only, notes) = (
+        state.event_sort,
+        state.lists_gpu_events_only,
+        state.lane_settings.notes.clone(),
+    );
+    let paces = state
+        .shown_run()
+        .map(|(run, _)| (run.scenario.clone(), run.paces.clone()));
     move || {
         let timeline = &analysis.timeline;
         let numbers = |span: Span| [span.start, span.duration()].map(|time| time.to_string());
         Ok(match tab {
             Tab::Kernels => {
-                let (mut rows, accepts) = (kernel_rows(timeline, window), NameFilter::test_for(&query));
+                let (mut rows, accepts) =
+                    (kernel_rows(timeline, window), NameFilter::test_for(&query));
                 rows.retain(|row| {
                     let names = &timeline.source(row.source).names;
                     accepts(names.full(row.name), names.short(row.name))
                 });
                 tab_separated(&export::kernels_csv(timeline, &rows)?)
             }
-            Tab::Neighbours => tab_separated(&export::neighbours_csv(timeline, &statistics(&analysis, window))?),
+            Tab::Neighbours => tab_separated(&export::neighbours_csv(
+                timeline,
+                &statistics(&analysis, window),
+            )?),
             Tab::Compare => tab_separated(&export::compare_csv(
                 timeline,
                 &statistics(&analysis, window),
@@ -47,7 +64,10 @@ pub fn table_text(state: &State, analysis: Arc<Analysis>) -> impl FnOnce() -> Re
                     events.reverse();
                 }
                 let row = |reference: crate::model::EventRef| {
-                    let (event, owner) = (timeline.event(reference), timeline.owner_of(reference.track));
+                    let (event, owner) = (
+                        timeline.event(reference),
+                        timeline.owner_of(reference.track),
+                    );
                     let owner = owner.map_or([const { String::new() }; 2], |(gpu, process)| {
                         [gpu.title.clone(), process.title.clone()]
                     });
@@ -64,12 +84,24 @@ pub fn table_text(state: &State, analysis: Arc<Analysis>) -> impl FnOnce() -> Re
             }
             Tab::Notes => {
                 let row = |note: &crate::model::Note| {
-                    Some(numbers(timeline.span_of(note)?).into_iter().chain([note.text.clone()]).collect())
+                    Some(
+                        numbers(timeline.span_of(note)?)
+                            .into_iter()
+                            .chain([note.text.clone()])
+                            .collect(),
+                    )
                 };
-                rows_tab_separated(&["start_ns", "duration_ns", "note"], notes.iter().filter_map(row))
+                rows_tab_separated(
+                    &["start_ns", "duration_ns", "note"],
+                    notes.iter().filter_map(row),
+                )
             }
-            Tab::Playground if let Some((scenario, paces)) = paces => export::paces_text(&scenario, &paces),
-            Tab::Sharing | Tab::Sources | Tab::Playground => export::summary_text(&analysis, window),
+            Tab::Playground if let Some((scenario, paces)) = paces => {
+                export::paces_text(&scenario, &paces)
+            }
+            Tab::Sharing | Tab::Sources | Tab::Playground => {
+                export::summary_text(&analysis, window)
+            }
         })
     }
 }

@@ -87,28 +87,43 @@ impl Stretch {
 
 pub fn bundled() -> &'static [Arc<Lesson>] {
     static ALL: LazyLock<Vec<Arc<Lesson>>> = LazyLock::new(|| {
-        BUNDLED.iter().filter_map(|text| Lesson::parse(text, Path::new("")).ok()).map(Arc::new).collect()
+        BUNDLED
+            .iter()
+            .filter_map(|text| Lesson::parse(text, Path::new("")).ok())
+            .map(Arc::new)
+            .collect()
     });
     &ALL
 }
 
 pub fn read_material(path: &Path) -> Result<Material, String> {
-    let read = |text: String| match text.lines().any(|line| line.replace(' ', "").starts_with("[[step]]")) {
-        true => Lesson::parse(&text, path.parent().unwrap_or(path)).map(|lesson| Material::Lesson(lesson.into())),
+    let read = |text: String| match text
+        .lines()
+        .any(|line| line.replace(' ', "").starts_with("[[step]]"))
+    {
+        true => Lesson::parse(&text, path.parent().unwrap_or(path))
+            .map(|lesson| Material::Lesson(lesson.into())),
         false => checked_scenario(&text).map(Material::Scenario),
     };
-    read_text(path).and_then(read).map_err(|cause| format!("{}: {cause}", path.display()))
+    read_text(path)
+        .and_then(read)
+        .map_err(|cause| format!("{}: {cause}", path.display()))
 }
 
 fn checked_scenario(text: &str) -> Result<Scenario, String> {
     let scenario = parse(text)?;
-    Simulation::run(&scenario).map(|_| scenario).map_err(|fault| fault.located_in(text))
+    Simulation::run(&scenario)
+        .map(|_| scenario)
+        .map_err(|fault| fault.located_in(text))
 }
 
 impl Lesson {
     fn parse(text: &str, folder: &Path) -> Result<Self, String> {
         let mut lesson: Self = parse(text)?;
-        lesson.resolve(folder).map(|()| lesson).map_err(|fault| fault.located_in(text))
+        lesson
+            .resolve(folder)
+            .map(|()| lesson)
+            .map_err(|fault| fault.located_in(text))
     }
 
     fn resolve(&mut self, folder: &Path) -> Result<(), Fault> {
@@ -116,9 +131,16 @@ impl Lesson {
         Place::default().require("step", count > 0, "at least one table")?;
         for (index, step) in self.steps.iter_mut().enumerate() {
             let place = Place::default().item("step", index);
-            for (key, stretch) in [("view", step.view), ("select", step.select), ("mark", step.mark)] {
+            for (key, stretch) in [
+                ("view", step.view),
+                ("select", step.select),
+                ("mark", step.mark),
+            ] {
                 let is_sound = |span: Span| {
-                    span.start < span.end && [span.start, span.end].into_iter().all(crate::model::is_plausible)
+                    span.start < span.end
+                        && [span.start, span.end]
+                            .into_iter()
+                            .all(crate::model::is_plausible)
                 };
                 place.require(
                     key,
@@ -126,23 +148,37 @@ impl Lesson {
                     "a start and a later end",
                 )?;
             }
-            let is_answered =
-                step.answer.map_or(step.choices.is_empty(), |answer| (1..=step.choices.len()).contains(&answer));
-            place.require("answer", is_answered, "the number of one of the `choices`, counting from 1")?;
+            let is_answered = step.answer.map_or(step.choices.is_empty(), |answer| {
+                (1..=step.choices.len()).contains(&answer)
+            });
+            place.require(
+                "answer",
+                is_answered,
+                "the number of one of the `choices`, counting from 1",
+            )?;
             place.require(
                 "choices",
                 step.choices.is_empty() || index + 1 < count,
                 "followed by a step that shows the answer",
             )?;
             if let Some(name) = &step.show {
-                shown = Some(subject_named(name, folder).map_err(|cause| place.fault("show", cause))?);
+                shown =
+                    Some(subject_named(name, folder).map_err(|cause| place.fault("show", cause))?);
             }
             if let Some(mode) = step.mode {
                 let Some(Subject::Simulation(scenario)) = &shown else {
-                    return Err(place.fault("mode", "only a scenario or a sample has a `mode`. Leave it out"));
+                    return Err(place.fault(
+                        "mode",
+                        "only a scenario or a sample has a `mode`. Leave it out",
+                    ));
                 };
                 shown = Some(Subject::Simulation(
-                    Scenario { mode, title: Some(mode.label().into()), ..(**scenario).clone() }.into(),
+                    Scenario {
+                        mode,
+                        title: Some(mode.label().into()),
+                        ..(**scenario).clone()
+                    }
+                    .into(),
                 ));
             }
             place.require("show", shown.is_some(), "given in the first step")?;
@@ -152,8 +188,14 @@ impl Lesson {
     }
 
     pub fn shows_lane(&self, step: &Step, title: &str) -> bool {
-        let mut beginnings = step.lanes.as_ref().or(self.lanes.as_ref()).map(|lanes| lanes.iter().chain(&step.point));
-        beginnings.as_mut().is_none_or(|all| all.any(|beginning| title.starts_with(beginning)))
+        let mut beginnings = step
+            .lanes
+            .as_ref()
+            .or(self.lanes.as_ref())
+            .map(|lanes| lanes.iter().chain(&step.point));
+        beginnings
+            .as_mut()
+            .is_none_or(|all| all.any(|beginning| title.starts_with(beginning)))
     }
 }
 
@@ -161,9 +203,9 @@ fn subject_named(name: &str, folder: &Path) -> Result<Subject, String> {
     let path = folder.join(name);
     match sample(name) {
         Some(scenario) => Ok(Subject::Simulation(scenario.into())),
-        None if !path.exists() => {
-            Err(format!("{name:?} is neither a sample's name nor a file beside the lesson. Check its spelling"))
-        }
+        None if !path.exists() => Err(format!(
+            "{name:?} is neither a sample's name nor a file beside the lesson. Check its spelling"
+        )),
         None if name.ends_with(".toml") => {
             let scenario = read_text(&path)
                 .and_then(|text| checked_scenario(&text))
@@ -182,8 +224,19 @@ mod tests {
     fn every_bundled_lesson_is_sound_and_asks_for_a_prediction() {
         for text in BUNDLED {
             let lesson = Lesson::parse(text, Path::new("")).unwrap();
-            assert!(lesson.steps.iter().any(|step| step.answer.is_some()), "{}", lesson.title);
-            assert!(lesson.steps.iter().all(|step| step.point.is_some() && step.view.is_some()), "{}", lesson.title);
+            assert!(
+                lesson.steps.iter().any(|step| step.answer.is_some()),
+                "{}",
+                lesson.title
+            );
+            assert!(
+                lesson
+                    .steps
+                    .iter()
+                    .all(|step| step.point.is_some() && step.view.is_some()),
+                "{}",
+                lesson.title
+            );
         }
     }
 }

@@ -47,8 +47,13 @@ pub struct Live {
 impl Live {
     pub fn start(ctx: &Context, plan: Plan, path: PathBuf, source: SourceId) -> Self {
         let log = path.with_added_extension("log");
-        let plan = Plan { command_io: CommandIo::Logged(log.clone()), is_watched: true, ..plan };
-        let ((controls, orders), (sender, updates), (chunks, arriving)) = (channel(), channel(), channel());
+        let plan = Plan {
+            command_io: CommandIo::Logged(log.clone()),
+            is_watched: true,
+            ..plan
+        };
+        let ((controls, orders), (sender, updates), (chunks, arriving)) =
+            (channel(), channel(), channel());
         let ctx = ctx.clone();
         let tell = move |update| {
             let _ = sender.send(update);
@@ -70,12 +75,17 @@ impl Live {
             controls,
             wants_snapshot: Arc::new(AtomicBool::new(true)),
         };
-        let (view_path, wants_snapshot, show) = (path.clone(), live.wants_snapshot.clone(), tell.clone());
+        let (view_path, wants_snapshot, show) =
+            (path.clone(), live.wants_snapshot.clone(), tell.clone());
         std::thread::spawn(move || keep_view(&view_path, &arriving, &wants_snapshot, show));
         std::thread::spawn(move || {
             let outcome = record::record(&plan, (&path, false), orders, |news| match news {
                 News::Chunk(chunk) => {
-                    tell(Update::Progress(Instant::now(), chunk.span.end, chunk.kernel_count()));
+                    tell(Update::Progress(
+                        Instant::now(),
+                        chunk.span.end,
+                        chunk.kernel_count(),
+                    ));
                     let _ = chunks.send(chunk);
                 }
                 News::Warning(text) | News::Status(text) => tell(Update::Status(text)),
@@ -105,16 +115,30 @@ impl Live {
 
     /// The recording's time, which runs on for a moment between chunks.
     pub fn now(&self) -> Ns {
-        self.clock.map_or(0, |(at, length)| length + at.elapsed().as_nanos().min(1_000_000_000) as Ns)
+        self.clock.map_or(0, |(at, length)| {
+            length + at.elapsed().as_nanos().min(1_000_000_000) as Ns
+        })
     }
 }
 
-fn keep_view(path: &Path, arriving: &Receiver<Box<Chunk>>, wants_snapshot: &AtomicBool, show: impl Fn(Update)) {
+fn keep_view(
+    path: &Path,
+    arriving: &Receiver<Box<Chunk>>,
+    wants_snapshot: &AtomicBool,
+    show: impl Fn(Update),
+) {
     let mut view = LatestPart::new(path, MOST_ITEMS);
     while let Ok(first) = arriving.recv() {
-        [first].into_iter().chain(arriving.try_iter()).for_each(|chunk| view.add(*chunk));
+        [first]
+            .into_iter()
+            .chain(arriving.try_iter())
+            .for_each(|chunk| view.add(*chunk));
         if wants_snapshot.swap(false, Ordering::Relaxed) {
-            view.assembler.builder.snapshot().into_iter().for_each(|source| show(Update::Snapshot(Box::new(source))));
+            view.assembler
+                .builder
+                .snapshot()
+                .into_iter()
+                .for_each(|source| show(Update::Snapshot(Box::new(source))));
         }
     }
 }
@@ -129,7 +153,12 @@ struct LatestPart {
 
 impl LatestPart {
     fn new(path: &Path, most_items: usize) -> Self {
-        Self { assembler: Assembler::new(path), chunks: VecDeque::new(), items: 0, most_items }
+        Self {
+            assembler: Assembler::new(path),
+            chunks: VecDeque::new(),
+            items: 0,
+            most_items,
+        }
     }
 
     fn add(&mut self, chunk: Chunk) {
@@ -157,13 +186,33 @@ mod tests {
     fn chunk(number: Ns) -> Chunk {
         let mut draft = Draft::default();
         let name = draft.name("call");
-        let type_index = draft.event_type(StoredType { kind: EventKind::Call, name, detail: Detail::None });
-        let key = TrackKey { kind: TrackKind::Calls { thread: -number / 10 }, process: None, gpu: None };
+        let type_index = draft.event_type(StoredType {
+            kind: EventKind::Call,
+            name,
+            detail: Detail::None,
+        });
+        let key = TrackKey {
+            kind: TrackKind::Calls {
+                thread: -number / 10,
+            },
+            process: None,
+            gpu: None,
+        };
         let track = draft.track(key, None, None);
         for start in (number * 100..).step_by(10).take(10) {
-            draft.add_event(track, StoredEvent { span: Span::new(start + 1, start + 5), type_index, correlation: 0 });
+            draft.add_event(
+                track,
+                StoredEvent {
+                    span: Span::new(start + 1, start + 5),
+                    type_index,
+                    correlation: 0,
+                },
+            );
         }
-        Chunk { span: Span::new(number * 100, number * 100 + 100), ..draft.chunk }
+        Chunk {
+            span: Span::new(number * 100, number * 100 + 100),
+            ..draft.chunk
+        }
     }
 
     #[test]
@@ -173,9 +222,29 @@ mod tests {
         let earlier = view.assembler.builder.snapshot().unwrap();
         (45..47).for_each(|number| view.add(chunk(number)));
         let later = view.assembler.builder.snapshot().unwrap();
-        assert_eq!(later.tracks.iter().map(|track| track.event_count()).collect::<Vec<_>>(), [0, 0, 0, 0, 50]);
-        assert_eq!((later.coverage.forgotten_before, later.bounds), (Some(4_200), Span::new(4_200, 4_700)));
-        let event = |index| EventRef { track: TrackRef { source: SourceId(0), track: 4 }, row: 0, index };
-        assert_eq!([0, 33].map(|index| later.find_again(&earlier, event(index))), [None, Some(event(13))]);
+        assert_eq!(
+            later
+                .tracks
+                .iter()
+                .map(|track| track.event_count())
+                .collect::<Vec<_>>(),
+            [0, 0, 0, 0, 50]
+        );
+        assert_eq!(
+            (later.coverage.forgotten_before, later.bounds),
+            (Some(4_200), Span::new(4_200, 4_700))
+        );
+        let event = |index| EventRef {
+            track: TrackRef {
+                source: SourceId(0),
+                track: 4,
+            },
+            row: 0,
+            index,
+        };
+        assert_eq!(
+            [0, 33].map(|index| later.find_again(&earlier, event(index))),
+            [None, Some(event(13))]
+        );
     }
 }

@@ -55,7 +55,10 @@ impl Loader {
 
     pub fn cancel(&mut self) {
         self.waiting.clear();
-        self.current.take().into_iter().for_each(|load| load.progress.cancel());
+        self.current
+            .take()
+            .into_iter()
+            .for_each(|load| load.progress.cancel());
     }
 
     pub fn is_busy(&self) -> bool {
@@ -65,13 +68,23 @@ impl Loader {
     pub fn poll(&mut self, ctx: &Context, nsys: Option<&PathBuf>) -> Option<(Request, Opened)> {
         let finished = match self.current.as_ref().map(|load| load.result.try_recv()) {
             Some(Err(TryRecvError::Empty)) => return None,
-            Some(result) => self.current.take().map(|load| load.request).zip(result.ok()),
+            Some(result) => self
+                .current
+                .take()
+                .map(|load| load.request)
+                .zip(result.ok()),
             None => None,
         };
         self.current = self.waiting.pop_front().map(|request| {
-            let (paths, opener) =
-                (request.paths.clone(), Opener::with_nsys(request.options.nsys.as_ref().or(nsys).cloned()));
-            Load { request, progress: opener.progress.clone(), result: spawn(ctx, move || opener.open(&paths)) }
+            let (paths, opener) = (
+                request.paths.clone(),
+                Opener::with_nsys(request.options.nsys.as_ref().or(nsys).cloned()),
+            );
+            Load {
+                request,
+                progress: opener.progress.clone(),
+                result: spawn(ctx, move || opener.open(&paths)),
+            }
         });
         finished
     }
@@ -79,18 +92,25 @@ impl Loader {
     pub fn show_dialog(&mut self, ctx: &Context, picks_folders: bool, replaces: bool) {
         self.ask(ctx, Some(Overlay::TypePath { replaces }), move || {
             let dialog = rfd::FileDialog::new().set_title("Open traces and logs");
-            let paths = if picks_folders { dialog.pick_folders() } else { dialog.pick_files() }?;
+            let paths = if picks_folders {
+                dialog.pick_folders()
+            } else {
+                dialog.pick_files()
+            }?;
             Some(Action::Open { paths, replaces })
         });
     }
 
     pub fn show_save_dialog(&mut self, ctx: &Context, suggested: PathBuf) {
         self.ask(ctx, Some(Overlay::TypeSavePath), move || {
-            let dialog =
-                rfd::FileDialog::new().set_title("Save everything in one file").add_filter("gpulanes", &[EXTENSION]);
+            let dialog = rfd::FileDialog::new()
+                .set_title("Save everything in one file")
+                .add_filter("gpulanes", &[EXTENSION]);
             let name = suggested.file_name().unwrap_or_default().to_string_lossy();
-            let chosen =
-                dialog.set_directory(suggested.parent().unwrap_or(&suggested)).set_file_name(name).save_file()?;
+            let chosen = dialog
+                .set_directory(suggested.parent().unwrap_or(&suggested))
+                .set_file_name(name)
+                .save_file()?;
             let path = with_extension(chosen.clone());
             // The dialog has asked about replacing only the name as it was typed.
             Some(if path != chosen && path.exists() {
@@ -103,11 +123,19 @@ impl Loader {
 
     pub fn show_export_dialog(&mut self, ctx: &Context, plan: ExportPlan) {
         self.ask(ctx, None, move || {
-            let (suggested, dialog) = (plan.file().unwrap_or_default(), rfd::FileDialog::new().set_title("Export"));
+            let (suggested, dialog) = (
+                plan.file().unwrap_or_default(),
+                rfd::FileDialog::new().set_title("Export"),
+            );
             let name = suggested.file_name().unwrap_or_default().to_string_lossy();
-            let chosen =
-                dialog.set_directory(suggested.parent().unwrap_or(&suggested)).set_file_name(name).save_file()?;
-            Some(Action::Send(SendAction::Plan(ExportPlan { path: chosen.to_string_lossy().into_owned(), ..plan })))
+            let chosen = dialog
+                .set_directory(suggested.parent().unwrap_or(&suggested))
+                .set_file_name(name)
+                .save_file()?;
+            Some(Action::Send(SendAction::Plan(ExportPlan {
+                path: chosen.to_string_lossy().into_owned(),
+                ..plan
+            })))
         });
     }
 

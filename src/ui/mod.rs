@@ -30,12 +30,15 @@ pub use app::App;
 use crate::model::Options;
 use crate::record::Remote;
 
-const WITHOUT_WINDOW: &str = "Without a window, use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`";
+const WITHOUT_WINDOW: &str =
+    "Without a window, use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`";
 
 pub fn open_window(paths: Vec<PathBuf>, options: Options, remote: Option<Remote>) -> Result<()> {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     if cfg!(all(unix, not(target_os = "macos")))
-        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .into_iter()
+            .any(is_set)
     {
         bail!("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. {WITHOUT_WINDOW}");
     }
@@ -47,13 +50,26 @@ pub fn open_window(paths: Vec<PathBuf>, options: Options, remote: Option<Remote>
     let create: eframe::AppCreator = Box::new(|creation| {
         let mut app = App::new(
             &creation.egui_ctx,
-            creation.storage.and_then(|storage| storage.get_string(settings::STORAGE_KEY)).as_deref(),
+            creation
+                .storage
+                .and_then(|storage| storage.get_string(settings::STORAGE_KEY))
+                .as_deref(),
         );
         app.open_with(paths, options);
-        remote.into_iter().for_each(|remote| app.watch(&creation.egui_ctx, remote));
+        remote
+            .into_iter()
+            .for_each(|remote| app.watch(&creation.egui_ctx, remote));
         Ok(Box::new(app))
     });
-    eframe::run_native("gpulanes", eframe::NativeOptions { viewport, ..Default::default() }, create).map_err(|error| {
+    eframe::run_native(
+        "gpulanes",
+        eframe::NativeOptions {
+            viewport,
+            ..Default::default()
+        },
+        create,
+    )
+    .map_err(|error| {
         // winit puts its own source file before the cause.
         let error = error.to_string();
         anyhow!(

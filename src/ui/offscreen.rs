@@ -13,7 +13,11 @@ fn may_skip(ui: &Ui) -> bool {
 /// Leaves a blank of this height if it would not be seen, and says so.
 pub fn skipped(ui: &mut Ui, height: f32) -> bool {
     let top = ui.cursor().top();
-    let is_skipped = !ui.clip_rect().y_range().intersects(Rangef::new(top, top + height)) && may_skip(ui);
+    let is_skipped = !ui
+        .clip_rect()
+        .y_range()
+        .intersects(Rangef::new(top, top + height))
+        && may_skip(ui);
     if is_skipped {
         ui.allocate_space(vec2(0.0, height));
     }
@@ -21,11 +25,21 @@ pub fn skipped(ui: &mut Ui, height: f32) -> bool {
 }
 
 /// Out of sight, the contents only take the height that they last had.
-pub fn if_in_sight(ui: &mut Ui, name: impl std::hash::Hash + std::fmt::Debug, contents: impl FnOnce(&mut Ui)) {
+pub fn if_in_sight(
+    ui: &mut Ui,
+    name: impl std::hash::Hash + std::fmt::Debug,
+    contents: impl FnOnce(&mut Ui),
+) {
     let id = ui.scope_id().with(("in sight", name));
-    let height = ui.data(|data| data.get_temp::<f32>(id)).filter(|&height| height > 0.0);
+    let height = ui
+        .data(|data| data.get_temp::<f32>(id))
+        .filter(|&height| height > 0.0);
     if !height.is_some_and(|height| skipped(ui, height)) {
-        let height = ui.scope_builder(UiBuilder::new().scope_id(id), contents).response.rect.height();
+        let height = ui
+            .scope_builder(UiBuilder::new().scope_id(id), contents)
+            .response
+            .rect
+            .height();
         ui.data_mut(|data| data.insert_temp(id, height));
     }
 }
@@ -48,7 +62,11 @@ mod tests {
                         });
                     }
                 };
-                height = ScrollArea::vertical().max_height(140.0).show(ui, parts).content_size.y;
+                height = ScrollArea::vertical()
+                    .max_height(140.0)
+                    .show(ui, parts)
+                    .content_size
+                    .y;
             });
             output.textures_delta.clear();
             (drawn, height)

@@ -47,7 +47,9 @@ impl Default for Settings {
 
 impl Settings {
     pub fn from_stored(stored: Option<&str>) -> Self {
-        let mut settings: Self = stored.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let mut settings: Self = stored
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_default();
         settings.set_scale(settings.scale);
         settings.set_label_width(settings.label_width);
         settings

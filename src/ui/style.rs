@@ -4,15 +4,19 @@ use std::sync::Arc;
 
 use eframe::egui::epaint::text::VariationCoords;
 use eframe::egui::{
-    self, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak, Stroke, TextStyle,
-    ThemePreference, Visuals, vec2,
+    self, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak,
+    Stroke, TextStyle, ThemePreference, Visuals, vec2,
 };
 
 use super::settings::{Settings, ThemeChoice};
 use crate::scene::{Color, Theme, font};
 
 pub fn theme(ctx: &Context) -> &'static Theme {
-    if ctx.theme() == egui::Theme::Dark { &Theme::DARK } else { &Theme::LIGHT }
+    if ctx.theme() == egui::Theme::Dark {
+        &Theme::DARK
+    } else {
+        &Theme::LIGHT
+    }
 }
 
 pub fn color(Color([red, green, blue, alpha]): Color) -> Color32 {
@@ -26,20 +30,37 @@ pub fn bold(size: f32) -> FontId {
 pub fn install(ctx: &Context, settings: &Settings) {
     let mut fonts = FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
-    for (name, family, weight) in
-        [("regular", FontFamily::Proportional, 400.0), ("bold", bold(1.0).family, font::BOLD_WEIGHT)]
-    {
-        let tweak = FontTweak { coords: VariationCoords::new([(b"wght", weight)]), ..FontTweak::default() };
-        fonts.font_data.insert(name.into(), Arc::new(FontData::from_static(font::DATA).tweak(tweak)));
-        fonts.families.insert(family, [name.to_owned()].into_iter().chain(fallbacks.clone()).collect());
+    for (name, family, weight) in [
+        ("regular", FontFamily::Proportional, 400.0),
+        ("bold", bold(1.0).family, font::BOLD_WEIGHT),
+    ] {
+        let tweak = FontTweak {
+            coords: VariationCoords::new([(b"wght", weight)]),
+            ..FontTweak::default()
+        };
+        fonts.font_data.insert(
+            name.into(),
+            Arc::new(FontData::from_static(font::DATA).tweak(tweak)),
+        );
+        fonts.families.insert(
+            family,
+            [name.to_owned()]
+                .into_iter()
+                .chain(fallbacks.clone())
+                .collect(),
+        );
     }
     ctx.set_fonts(fonts);
     ctx.set_visuals_of(egui::Theme::Dark, visuals(Visuals::dark(), &Theme::DARK));
     ctx.set_visuals_of(egui::Theme::Light, visuals(Visuals::light(), &Theme::LIGHT));
     ctx.all_styles_mut(|style| {
         style.text_styles.extend(
-            [(TextStyle::Body, 13.0), (TextStyle::Button, 13.0), (TextStyle::Small, 11.5)]
-                .map(|(kind, size)| (kind, FontId::proportional(size))),
+            [
+                (TextStyle::Body, 13.0),
+                (TextStyle::Button, 13.0),
+                (TextStyle::Small, 11.5),
+            ]
+            .map(|(kind, size)| (kind, FontId::proportional(size))),
         );
         style.spacing.item_spacing = vec2(8.0, 5.0);
         style.spacing.button_padding = vec2(9.0, 3.0);
@@ -63,11 +84,24 @@ pub fn apply_settings(ctx: &Context, settings: &Settings) {
 }
 
 fn visuals(mut visuals: Visuals, theme: &Theme) -> Visuals {
-    (visuals.panel_fill, visuals.window_fill) =
-        (color(theme.panel), color(if theme.is_dark { theme.header } else { theme.canvas }));
+    (visuals.panel_fill, visuals.window_fill) = (
+        color(theme.panel),
+        color(if theme.is_dark {
+            theme.header
+        } else {
+            theme.canvas
+        }),
+    );
     (visuals.extreme_bg_color, visuals.faint_bg_color) = (color(theme.canvas), color(theme.header));
-    (visuals.hyperlink_color, visuals.warn_fg_color, visuals.error_fg_color) =
-        (color(theme.accent), color(theme.warning), color(theme.error));
+    (
+        visuals.hyperlink_color,
+        visuals.warn_fg_color,
+        visuals.error_fg_color,
+    ) = (
+        color(theme.accent),
+        color(theme.warning),
+        color(theme.error),
+    );
     visuals.weak_text_color = Some(color(theme.weak));
     visuals.window_stroke = Stroke::new(1.0, color(theme.rule.mixed(theme.weak, 0.15)));
     visuals.selection.bg_fill = color(theme.panel.mixed(theme.accent, 0.3));
@@ -83,8 +117,10 @@ fn visuals(mut visuals: Visuals, theme: &Theme) -> Visuals {
         (&mut widgets.hovered, 0.18),
         (&mut widgets.active, 0.3),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill) =
-            (color(theme.idle.mixed(theme.weak, lift)), color(theme.idle.mixed(theme.weak, lift)));
+        (widget.bg_fill, widget.weak_bg_fill) = (
+            color(theme.idle.mixed(theme.weak, lift)),
+            color(theme.idle.mixed(theme.weak, lift)),
+        );
         widget.fg_stroke.color = color(theme.text);
         widget.corner_radius = CornerRadius::same(5);
     }

@@ -5,7 +5,10 @@ use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use eframe::egui::Context;
 
 /// Runs `work` on a thread of its own, and wakes the window when it is done.
-pub fn spawn<V: Send + 'static>(ctx: &Context, work: impl FnOnce() -> V + Send + 'static) -> Receiver<V> {
+pub fn spawn<V: Send + 'static>(
+    ctx: &Context,
+    work: impl FnOnce() -> V + Send + 'static,
+) -> Receiver<V> {
     let (ctx, (sender, receiver)) = (ctx.clone(), channel());
     std::thread::spawn(move || {
         // Nobody may be waiting any more, which is fine.
@@ -25,16 +28,27 @@ pub struct Task<K, V> {
 
 impl<K, V> Default for Task<K, V> {
     fn default() -> Self {
-        Self { requested: None, running: None, done: None }
+        Self {
+            requested: None,
+            running: None,
+            done: None,
+        }
     }
 }
 
 impl<K: Clone + PartialEq + Send + 'static, V: Send + 'static> Task<K, V> {
     /// Call every frame. `prepare` runs only if a computation starts.
-    pub fn follow<W: FnOnce() -> V + Send + 'static>(&mut self, ctx: &Context, key: K, prepare: impl FnOnce(K) -> W) {
+    pub fn follow<W: FnOnce() -> V + Send + 'static>(
+        &mut self,
+        ctx: &Context,
+        key: K,
+        prepare: impl FnOnce(K) -> W,
+    ) {
         match self.running.as_ref().map(Receiver::try_recv) {
             Some(Err(TryRecvError::Empty)) => return,
-            Some(result) => (self.running, self.done) = (None, self.requested.clone().zip(result.ok())),
+            Some(result) => {
+                (self.running, self.done) = (None, self.requested.clone().zip(result.ok()))
+            }
             None => {}
         }
         if self.requested.as_ref() != Some(&key) {

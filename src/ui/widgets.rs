@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use eframe::egui::text::LayoutJob;
 use eframe::egui::{
-    Align, Button, FontSelection, Frame, Key, Label, Layout, Margin, Response, RichText, Role, Sense, TextStyle, Ui,
-    WidgetInfo,
+    Align, Button, FontSelection, Frame, Key, Label, Layout, Margin, Response, RichText, Role,
+    Sense, TextStyle, Ui, WidgetInfo,
 };
 use egui_extras::{Column, Table, TableBuilder};
 
@@ -31,7 +31,11 @@ pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
     let mut job = LayoutJob::default();
     // A number stays on one line with its percent sign.
     for (index, part) in text.replace(" %", "\u{a0}%").split('`').enumerate() {
-        let part = if index % 2 == 1 { plain(part).monospace().size(0.92 * size) } else { plain(part).size(size) };
+        let part = if index % 2 == 1 {
+            plain(part).monospace().size(0.92 * size)
+        } else {
+            plain(part).size(size)
+        };
         part.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
     }
     job
@@ -39,7 +43,9 @@ pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
 
 pub fn weak_with_code(ui: &Ui, text: &str) -> LayoutJob {
     let mut job = with_code(ui, text, TextStyle::Body.resolve(ui.style()).size);
-    job.sections.iter_mut().for_each(|section| section.format.color = ui.visuals().weak_text_color());
+    job.sections
+        .iter_mut()
+        .for_each(|section| section.format.color = ui.visuals().weak_text_color());
     job
 }
 
@@ -62,22 +68,42 @@ pub fn is_submitted(ui: &Ui) -> bool {
 /// A typed path, which may be quoted or start with `~/`.
 pub fn typed_path(text: &str) -> Option<PathBuf> {
     let typed = text.trim().trim_matches(['"', '\'']);
-    let in_home = typed.strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    let in_home = typed
+        .strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map(|(rest, home)| home.join(rest));
     (!typed.is_empty()).then(|| in_home.unwrap_or_else(|| typed.into()))
 }
 
 pub fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.with_layout(Layout::right_to_left(Align::Center), contents).inner
+    ui.with_layout(Layout::right_to_left(Align::Center), contents)
+        .inner
 }
 
 /// A box with a coloured edge.
 pub fn card(ui: &mut Ui, edge: Color, contents: impl FnOnce(&mut Ui)) {
-    let frame = Frame::new().fill(color(theme(ui.ctx()).canvas)).corner_radius(5);
-    let shown = frame.inner_margin(Margin { left: 14, right: 10, top: 9, bottom: 9 }).show(ui, |ui| {
-        ui.take_available_width();
-        contents(ui);
-    });
-    ui.painter().rect_filled(shown.response.rect.with_max_x(shown.response.rect.left() + 3.0), 1.5, color(edge));
+    let frame = Frame::new()
+        .fill(color(theme(ui.ctx()).canvas))
+        .corner_radius(5);
+    let shown = frame
+        .inner_margin(Margin {
+            left: 14,
+            right: 10,
+            top: 9,
+            bottom: 9,
+        })
+        .show(ui, |ui| {
+            ui.take_available_width();
+            contents(ui);
+        });
+    ui.painter().rect_filled(
+        shown
+            .response
+            .rect
+            .with_max_x(shown.response.rect.left() + 3.0),
+        1.5,
+        color(edge),
+    );
 }
 
 /// A name at the left and its value at the right.
@@ -106,8 +132,9 @@ pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], names: usize) -> Table
         .sense(Sense::click())
         .auto_shrink(false)
         .min_scrolled_height(0.0);
-    let table =
-        table.cell_layout(Layout::left_to_right(Align::Center)).column(Column::remainder().at_least(40.0).clip(true));
+    let table = table
+        .cell_layout(Layout::left_to_right(Align::Center))
+        .column(Column::remainder().at_least(40.0).clip(true));
     let table = table
         .columns(Column::exact(1.6 * unit).clip(true), names - 1)
         .columns(Column::exact(unit).clip(true), titles.len() - names);
@@ -144,9 +171,21 @@ pub fn sort_header<T: Copy + PartialEq>(
         (true, false) => plain(&format!("{title} ↑")),
         (false, _) => weak(title),
     };
-    let button = |ui: &mut Ui| ui.add(Button::new(text).frame(false)).accessible_name(format!("Sort by {title}"));
-    let response = if is_numeric { right_aligned(ui, button) } else { button(ui) };
-    response
-        .clicked()
-        .then_some(Sort { by, is_descending: if current.by == by { !current.is_descending } else { is_numeric } })
+    let button = |ui: &mut Ui| {
+        ui.add(Button::new(text).frame(false))
+            .accessible_name(format!("Sort by {title}"))
+    };
+    let response = if is_numeric {
+        right_aligned(ui, button)
+    } else {
+        button(ui)
+    };
+    response.clicked().then_some(Sort {
+        by,
+        is_descending: if current.by == by {
+            !current.is_descending
+        } else {
+            is_numeric
+        },
+    })
 }

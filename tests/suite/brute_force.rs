@@ -31,12 +31,22 @@ impl Kernel {
 }
 
 fn spans(most: usize) -> impl Strategy<Value = Vec<Range<i64>>> {
-    prop::collection::vec((30..END - 40, 1..30_i64).prop_map(|(start, length)| start..start + length), 0..most)
+    prop::collection::vec(
+        (30..END - 40, 1..30_i64).prop_map(|(start, length)| start..start + length),
+        0..most,
+    )
 }
 
 fn kernels() -> impl Strategy<Value = Vec<Kernel>> {
-    let kernel =
-        (1..=3_i64, 1..=3_i64, prop::sample::select(vec![4, 100, 700]), 30..END - 40, 1..30_i64, 1..20_i64, 1..9_i64);
+    let kernel = (
+        1..=3_i64,
+        1..=3_i64,
+        prop::sample::select(vec![4, 100, 700]),
+        30..END - 40,
+        1..30_i64,
+        1..20_i64,
+        1..9_i64,
+    );
     let build = |(pid, stream, blocks, start, length, lead, call)| Kernel {
         pid,
         stream,
@@ -49,17 +59,23 @@ fn kernels() -> impl Strategy<Value = Vec<Kernel>> {
 
 fn percentile(mut values: Vec<i64>, percent: usize) -> Option<i64> {
     values.sort_unstable();
-    values.get((values.len() * percent).div_ceil(100).max(1) - 1).copied()
+    values
+        .get((values.len() * percent).div_ceil(100).max(1) - 1)
+        .copied()
 }
 
 /// The first of the longest runs of nanoseconds.
 fn longest(window: Range<i64>, holds: impl Fn(i64) -> bool) -> Value {
-    let runs = window
-        .clone()
-        .filter(|&time| holds(time))
-        .map(|start| start..(start..window.end).find(|&time| !holds(time)).unwrap_or(window.end));
-    runs.min_by_key(|run| run.start - run.end)
-        .map_or(Value::Null, |run| json!({"start_ns": run.start, "end_ns": run.end}))
+    let runs = window.clone().filter(|&time| holds(time)).map(|start| {
+        start
+            ..(start..window.end)
+                .find(|&time| !holds(time))
+                .unwrap_or(window.end)
+    });
+    runs.min_by_key(|run| run.start - run.end).map_or(
+        Value::Null,
+        |run| json!({"start_ns": run.start, "end_ns": run.end}),
+    )
 }
 
 struct Case {
@@ -71,7 +87,9 @@ struct Case {
 
 impl Case {
     fn at(&self, time: i64, pid: i64) -> impl Iterator<Item = &Kernel> {
-        self.kernels.iter().filter(move |kernel| kernel.pid == pid && kernel.span.contains(&time))
+        self.kernels
+            .iter()
+            .filter(move |kernel| kernel.pid == pid && kernel.span.contains(&time))
     }
 
     fn is_busy(&self, time: i64, pid: i64) -> bool {
@@ -110,7 +128,9 @@ impl Case {
             return false;
         }
 
-        let before = (self.window.start..time).rev().take_while(|&time| self.is_idle(time));
+        let before = (self.window.start..time)
+            .rev()
+            .take_while(|&time| self.is_idle(time));
         let after = (time..self.window.end).take_while(|&time| self.is_idle(time));
         let gap: Vec<_> = before.chain(after).collect();
         let copying = gap.iter().filter(|&&time| self.is_copying(time)).count();
@@ -123,7 +143,9 @@ impl Case {
 
     fn in_window(&self, pid: i64) -> impl Iterator<Item = &Kernel> {
         self.kernels.iter().filter(move |kernel| {
-            kernel.pid == pid && kernel.span.start < self.window.end && kernel.span.end > self.window.start
+            kernel.pid == pid
+                && kernel.span.start < self.window.end
+                && kernel.span.end > self.window.start
         })
     }
 
@@ -135,17 +157,36 @@ impl Case {
             .filter(|&start| start > time)
             .min()
             .filter(|&start| start < self.window.end);
-        let launched = own().filter(|kernel| Some(kernel.span.start) == next).map(|kernel| kernel.call.end).min();
+        let launched = own()
+            .filter(|kernel| Some(kernel.span.start) == next)
+            .map(|kernel| kernel.call.end)
+            .min();
         let is_between = !self.is_busy(time, pid) && own().any(|kernel| kernel.span.end <= time);
-        is_between && launched.is_some_and(|launched| time < launched) && !(pid == 1 && self.is_copying(time))
+        is_between
+            && launched.is_some_and(|launched| time < launched)
+            && !(pid == 1 && self.is_copying(time))
     }
 
     fn process_figures(&self, pid: i64) -> Value {
-        let packed = |time| self.at(time, pid).map(|kernel| (kernel.blocks + 7) / 8).sum::<i64>().min(SMS);
-        let spread = |time| self.at(time, pid).map(|kernel| kernel.blocks).sum::<i64>().min(SMS);
-        let stream_count =
-            |time| (1..=3).filter(|&stream| self.at(time, pid).any(|kernel| kernel.stream == stream)).count();
-        let working = |holds: &dyn Fn(i64) -> bool| self.in_window(pid).next().map(|_| self.count(holds));
+        let packed = |time| {
+            self.at(time, pid)
+                .map(|kernel| (kernel.blocks + 7) / 8)
+                .sum::<i64>()
+                .min(SMS)
+        };
+        let spread = |time| {
+            self.at(time, pid)
+                .map(|kernel| kernel.blocks)
+                .sum::<i64>()
+                .min(SMS)
+        };
+        let stream_count = |time| {
+            (1..=3)
+                .filter(|&stream| self.at(time, pid).any(|kernel| kernel.stream == stream))
+                .count()
+        };
+        let working =
+            |holds: &dyn Fn(i64) -> bool| self.in_window(pid).next().map(|_| self.count(holds));
         json!({
             "alone_ns": self.count(|time| self.is_busy(time, pid) && self.is_alone(time)),
             "copy_overlap_ns": self.count(|time| pid == 1 && self.is_busy(time, pid) && self.is_copying(time)),
@@ -168,16 +209,23 @@ impl Case {
             .flat_map(|(pid, blocks)| (1..=3).map(move |other| (pid, blocks, other)))
         {
             let figures = |is_counted: &dyn Fn(&Kernel) -> bool| {
-                let runs = self.in_window(pid).filter(|kernel| kernel.blocks == blocks && is_counted(kernel));
-                let durations: Vec<_> = runs.map(|kernel| kernel.span.end - kernel.span.start).collect();
+                let runs = self
+                    .in_window(pid)
+                    .filter(|kernel| kernel.blocks == blocks && is_counted(kernel));
+                let durations: Vec<_> = runs
+                    .map(|kernel| kernel.span.end - kernel.span.start)
+                    .collect();
                 let [median, p99] = [50, 99].map(|percent| {
-                    percentile(durations.clone(), percent).map_or(String::new(), |value| value.to_string())
+                    percentile(durations.clone(), percent)
+                        .map_or(String::new(), |value| value.to_string())
                 });
                 format!("{} {median} {p99}", durations.len())
             };
             let alone = figures(&|kernel| kernel.span.clone().all(|time| self.is_alone(time)));
             let beside = figures(&|kernel| {
-                let is_there = |&time: &i64| self.is_busy(time, other) || self.untraced_holder(time) == Some(other);
+                let is_there = |&time: &i64| {
+                    self.is_busy(time, other) || self.untraced_holder(time) == Some(other)
+                };
                 2 * kernel.span.clone().filter(is_there).count() >= kernel.span.clone().count()
             });
             rows.extend(
@@ -185,7 +233,9 @@ impl Case {
                     .then(|| format!("{pid} {blocks}x1x1 {other} {alone} {beside}")),
             );
         }
-        rows.retain(|_| self.count(|time| self.busy_count(time) > 1 || self.untraced_holder(time).is_some()) > 0);
+        rows.retain(|_| {
+            self.count(|time| self.busy_count(time) > 1 || self.untraced_holder(time).is_some()) > 0
+        });
         rows.sort();
         rows
     }
@@ -194,7 +244,15 @@ impl Case {
         let trace = folder.nsys("a");
         trace.ampere();
         for kernel in &self.kernels {
-            trace.kernel(kernel.pid, kernel.stream, "k", kernel.span.start, kernel.span.end).blocks(kernel.blocks);
+            trace
+                .kernel(
+                    kernel.pid,
+                    kernel.stream,
+                    "k",
+                    kernel.span.start,
+                    kernel.span.end,
+                )
+                .blocks(kernel.blocks);
             trace.launch(kernel.pid, kernel.call.start, kernel.call.end);
         }
         for copy in &self.copies {
@@ -208,7 +266,11 @@ impl Case {
 
 fn joined(csv: &str, columns: &str) -> Vec<String> {
     let line = |row: &std::collections::HashMap<_, String>| {
-        columns.split(' ').map(|column| &*row[column]).collect::<Vec<_>>().join(" ")
+        columns
+            .split(' ')
+            .map(|column| &*row[column])
+            .collect::<Vec<_>>()
+            .join(" ")
     };
     let mut lines: Vec<_> = csv_rows(csv).iter().map(line).collect();
     lines.sort();

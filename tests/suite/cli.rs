@@ -5,20 +5,28 @@ use crate::fixtures::*;
 #[test]
 fn the_json_keys_are_as_promised() {
     let folder = Folder::new();
-    folder.nsys("a").kernel(5, 7, "k", 10, 30).process(5, "solver");
+    folder
+        .nsys("a")
+        .kernel(5, 7, "k", 10, 30)
+        .process(5, "solver");
     let work = json!({"kernel_count": 1, "kernel_sum_ns": 20, "busy_ns": 20, "graph_count": 0, "graph_sum_ns": 0,
                       "copy_count": 0, "copy_sum_ns": 0, "memset_count": 0, "memset_sum_ns": 0});
     let with_work = |mut object: serde_json::Value| {
-        object.as_object_mut().unwrap().extend(work.as_object().unwrap().clone());
+        object
+            .as_object_mut()
+            .unwrap()
+            .extend(work.as_object().unwrap().clone());
         object
     };
     let client = json!({"cap_percent": 25, "cap_sms": 20, "evidence": "declared", "cap_evidence": "declared"});
-    let process = with_work(json!({"pid": 5, "name": "solver", "mps": client, "counters": [],
+    let process = with_work(
+        json!({"pid": 5, "name": "solver", "mps": client, "counters": [],
         "alone_ns": 20, "copy_overlap_ns": 0, "stream_overlap_ns": 0, "streams": [],
         "switched_out_ns": null, "launch_wait_median_ns": null, "starved_ns": null,
         "demand_estimated_ns": null, "held_by_cap_ns": null, "maybe_held_by_cap_ns": null,
         "fills_gpu_ns": null, "slowdown": null,
-        "outside_mps": null, "first_seen_ns": null, "last_seen_ns": null}));
+        "outside_mps": null, "first_seen_ns": null, "last_seen_ns": null}),
+    );
     let expected = json!({
         "schema": 1,
         "sources": [{"path": "a", "format": "nsys-sqlite", "simulated": false, "warnings": [],
@@ -55,9 +63,13 @@ fn bad_files_are_named_with_a_remedy_and_the_others_still_open() {
         ("other", "holds no trace or log"),
     ] {
         let complaint = folder.complaint(&format!("summary {file} good"), 1);
-        assert!(complaint.contains(&format!("error: {file}: ")) && complaint.contains(says), "{complaint}");
         assert!(
-            String::from_utf8_lossy(&folder.run(&format!("summary {file} good")).stdout).contains("train and serve")
+            complaint.contains(&format!("error: {file}: ")) && complaint.contains(says),
+            "{complaint}"
+        );
+        assert!(
+            String::from_utf8_lossy(&folder.run(&format!("summary {file} good")).stdout)
+                .contains("train and serve")
         );
     }
 }
@@ -65,9 +77,19 @@ fn bad_files_are_named_with_a_remedy_and_the_others_still_open() {
 #[test]
 fn a_folder_skips_what_is_no_trace_and_opens_nothing_twice() {
     let folder = Folder::new();
-    folder.write("run/notes.txt", "hello").write("run/deep/b", kineto_trace(1, &[kineto_kernel("k", "1", "1")]));
-    assert_eq!(column(&folder.summary("run run/deep/b")["sources"], "path"), json!(["run/deep/b"]));
-    assert!(folder.complaint("summary run", 0).contains("skipped: run/notes.txt"));
+    folder.write("run/notes.txt", "hello").write(
+        "run/deep/b",
+        kineto_trace(1, &[kineto_kernel("k", "1", "1")]),
+    );
+    assert_eq!(
+        column(&folder.summary("run run/deep/b")["sources"], "path"),
+        json!(["run/deep/b"])
+    );
+    assert!(
+        folder
+            .complaint("summary run", 0)
+            .contains("skipped: run/notes.txt")
+    );
 }
 
 #[test]
@@ -91,18 +113,40 @@ fn bad_usage_exits_with_two() {
 #[test]
 fn with_no_display_it_points_to_the_commands() {
     let complaint = Folder::new().complaint("", 1);
-    assert!(complaint.contains("gpulanes summary") && complaint.contains("gpulanes render"), "{complaint}");
+    assert!(
+        complaint.contains("gpulanes summary") && complaint.contains("gpulanes render"),
+        "{complaint}"
+    );
 }
 
 #[test]
 fn text_from_traces_stays_text() {
     let folder = Folder::new();
     let name = "=cmd|\"x\",</text> & \u{1b}[2J\u{9b}";
-    folder.nsys("a").process(5, name).kernel(5, 7, name, 10, 30).range(5, &format!("{name}!"), 10, 30);
-    assert_has(&folder.figure_texts("a"), &["=cmd|\"x\",</text> & \\u{1b}[2J"]);
-    assert!(folder.stdout("kernels --csv a").contains(",\"'=cmd|\"\"x\"\",</text>"));
-    for command in ["summary a", "summary --json a", "kernels a", "kernels --csv a"] {
-        assert!(!folder.stdout(command).contains(['\u{1b}', '\u{9b}']), "{command}");
+    folder
+        .nsys("a")
+        .process(5, name)
+        .kernel(5, 7, name, 10, 30)
+        .range(5, &format!("{name}!"), 10, 30);
+    assert_has(
+        &folder.figure_texts("a"),
+        &["=cmd|\"x\",</text> & \\u{1b}[2J"],
+    );
+    assert!(
+        folder
+            .stdout("kernels --csv a")
+            .contains(",\"'=cmd|\"\"x\"\",</text>")
+    );
+    for command in [
+        "summary a",
+        "summary --json a",
+        "kernels a",
+        "kernels --csv a",
+    ] {
+        assert!(
+            !folder.stdout(command).contains(['\u{1b}', '\u{9b}']),
+            "{command}"
+        );
     }
     assert_eq!(folder.summary("a")["gpus"][0]["processes"][0]["name"], name);
 }
@@ -116,8 +160,16 @@ fn pictures_have_the_chosen_size_and_never_replace_an_input() {
     assert_eq!((picture.width(), picture.height()), (1_200, 1_000));
     // Text in the lane names shows that the bundled font was found.
     assert!((0..400).any(|y| (60..200).any(|x| picture.pixel(x, y).unwrap().red() < 60)));
-    assert!(folder.complaint("render trace.png -o trace.png", 1).contains("one of the inputs"));
-    assert!(folder.complaint("render trace.png -o absent/out.svg", 1).contains("absent/out.svg: cannot be written"));
+    assert!(
+        folder
+            .complaint("render trace.png -o trace.png", 1)
+            .contains("one of the inputs")
+    );
+    assert!(
+        folder
+            .complaint("render trace.png -o absent/out.svg", 1)
+            .contains("absent/out.svg: cannot be written")
+    );
 }
 
 #[test]
@@ -135,6 +187,12 @@ fn overlapping_kernels_of_one_stream_are_all_drawn() {
 fn the_ruler_reads_at_any_depth() {
     let folder = Folder::new();
     folder.nsys("a").overlapping_pair();
-    assert_has(&folder.figure_texts("a --from 2.0000001s --to 2.00000012s"), &["2 s +", "110 ns"]);
-    assert_has(&folder.figure_texts("a --wall-clock --to 20s"), &["2025-06-15 UTC", "15:06:50"]);
+    assert_has(
+        &folder.figure_texts("a --from 2.0000001s --to 2.00000012s"),
+        &["2 s +", "110 ns"],
+    );
+    assert_has(
+        &folder.figure_texts("a --wall-clock --to 20s"),
+        &["2025-06-15 UTC", "15:06:50"],
+    );
 }

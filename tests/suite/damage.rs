@@ -17,10 +17,22 @@ fn originals() -> Vec<Vec<u8>> {
         .mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50")
         .copy(101, 5, 9)
         .range(101, "step", 1, 9);
-    let json = kineto_trace(1, &[kineto_kernel("a", "1.5", "2"), kineto_kernel("b", "1700000000000000", "1e3")]);
-    folder.write("log", others::PMON).stdout("export a log -o out.json");
+    let json = kineto_trace(
+        1,
+        &[
+            kineto_kernel("a", "1.5", "2"),
+            kineto_kernel("b", "1700000000000000", "1e3"),
+        ],
+    );
+    folder
+        .write("log", others::PMON)
+        .stdout("export a log -o out.json");
     let members = [("a", json.as_bytes()), ("b", others::DMON.as_bytes())];
-    let texts = others::LOGS.into_iter().chain(others::TEXT_TRACES).chain([others::CHROME]).map(Vec::from);
+    let texts = others::LOGS
+        .into_iter()
+        .chain(others::TEXT_TRACES)
+        .chain([others::CHROME])
+        .map(Vec::from);
     let [nsys, exported] = ["a", "out.json"].map(|name| std::fs::read(folder.path(name)).unwrap());
     [
         nsys,
@@ -62,16 +74,18 @@ proptest! {
 fn extreme_times_and_offsets_do_not_overflow() {
     let folder = Folder::new();
     let far = 3_999_999_999 * SECOND;
-    folder.nsys("a").kernel(1, 7, "k", 1, far).kernel(1, 7, "k", 2, far).kernel(2, 7, "k", 3, far).kernel(
-        2,
-        7,
-        "k",
-        i64::MIN,
-        i64::MAX,
-    );
+    folder
+        .nsys("a")
+        .kernel(1, 7, "k", 1, far)
+        .kernel(1, 7, "k", 2, far)
+        .kernel(2, 7, "k", 3, far)
+        .kernel(2, 7, "k", i64::MIN, i64::MAX);
     folder.nsys("b").overlapping_pair().mps_clues("");
     folder
-        .write("log", mps_log(crate::mps_logs::CONTROL).replace("2025", "2095"))
+        .write(
+            "log",
+            mps_log(crate::mps_logs::CONTROL).replace("2025", "2095"),
+        )
         .write("csv", crate::smi::LOG.replacen("2025", "1970", 1));
     for options in [
         "",
@@ -79,9 +93,18 @@ fn extreme_times_and_offsets_do_not_overflow() {
         "--from -46000d --to 46000d",
         "--from 46000d",
     ] {
-        for command in ["summary", "summary --json", "kernels", "render -o out.svg", "render -o out.svg --wall-clock"] {
+        for command in [
+            "summary",
+            "summary --json",
+            "kernels",
+            "render -o out.svg",
+            "render -o out.svg --wall-clock",
+        ] {
             assert_eq!(
-                folder.run(&format!("{command} a b log csv {options}")).status.code(),
+                folder
+                    .run(&format!("{command} a b log csv {options}"))
+                    .status
+                    .code(),
                 Some(0),
                 "{command} {options}"
             );

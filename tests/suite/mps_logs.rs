@@ -49,15 +49,20 @@ fn server(cap: impl serde::Serialize, clients: &[u32]) -> serde_json::Value {
 
 #[test]
 fn each_dialect_gives_its_server_and_clients_without_complaint() {
-    let oldest =
-        "40.000 Server 20 Start\n41.000 Server 20 New client 7 connected\n42.000 Server 20 Client 7 disconnected";
+    let oldest = "40.000 Server 20 Start\n41.000 Server 20 New client 7 connected\n42.000 Server 20 Client 7 disconnected";
     for (log, expected) in [
         (mps_log(CONTROL), server(70, &[101, 102])),
         (mps_log(SERVER_2021), server(70, &[])),
         (mps_log(SERVER_2025), server(33.5, &[101, 102])),
         (mps_log(oldest), server(json!(null), &[7])),
-        (mps_log(oldest).replace(" Server ", " Legacy Server "), server(json!(null), &[7])),
-        (mps_log(SERVER_2021) + &mps_log(CONTROL), server(70, &[101, 102])),
+        (
+            mps_log(oldest).replace(" Server ", " Legacy Server "),
+            server(json!(null), &[7]),
+        ),
+        (
+            mps_log(SERVER_2021) + &mps_log(CONTROL),
+            server(70, &[101, 102]),
+        ),
     ] {
         let summary = summary_of(&log);
         assert_eq!(
@@ -80,21 +85,46 @@ fn prefixes_and_foreign_lines_change_nothing() {
 #[test]
 fn exits_without_a_pid_are_given_to_nobody() {
     let folder = Folder::new();
-    folder.write("logs/control.log", mps_log(CONTROL)).write("logs/server.log", mps_log(SERVER_2021));
+    folder
+        .write("logs/control.log", mps_log(CONTROL))
+        .write("logs/server.log", mps_log(SERVER_2021));
     // The logs start at 30 s. Both clients are certain until the first exit at 45.6 s, and neither after it.
     let is_stacked = |range| {
-        folder.figure_texts(&format!("logs {range}")).iter().filter(|text| text.ends_with("70 % · recorded")).count()
+        folder
+            .figure_texts(&format!("logs {range}"))
+            .iter()
+            .filter(|text| text.ends_with("70 % · recorded"))
+            .count()
     };
-    assert_eq!((is_stacked("--from 15s --to 15.5s"), is_stacked("--from 15.7s --to 16.9s")), (2, 0));
-    assert_has(&folder.figure_texts("logs"), &["140 %", "100 % of the GPU", "MPS server 20 · cap 70 % · 2 clients"]);
+    assert_eq!(
+        (
+            is_stacked("--from 15s --to 15.5s"),
+            is_stacked("--from 15.7s --to 16.9s")
+        ),
+        (2, 0)
+    );
+    assert_has(
+        &folder.figure_texts("logs"),
+        &[
+            "140 %",
+            "100 % of the GPU",
+            "MPS server 20 · cap 70 % · 2 clients",
+        ],
+    );
 }
 
 #[test]
 fn clients_in_another_container_are_only_counted() {
     let folder = Folder::new();
-    folder.write("log", mps_log(&CONTROL.replace("101", "0").replace("102", "0")) + &mps_log(SERVER_2021));
+    folder.write(
+        "log",
+        mps_log(&CONTROL.replace("101", "0").replace("102", "0")) + &mps_log(SERVER_2021),
+    );
     assert_eq!(folder.summary("log")["mps_servers"], server(70, &[]));
-    assert_has(&folder.figure_texts("log"), &["up to 2 client contexts, unnamed"]);
+    assert_has(
+        &folder.figure_texts("log"),
+        &["up to 2 client contexts, unnamed"],
+    );
 }
 
 #[test]
@@ -105,13 +135,19 @@ fn a_client_of_another_user_waits_for_its_own_server() {
          51.000 Control 9 Starting new server 21 for user 5
          51.200 Control 9 NEW SERVER 21: Ready"
     );
-    assert_eq!(column(&servers(&mps_log(&log)), "clients"), json!([[101, 102], [300]]));
+    assert_eq!(
+        column(&servers(&mps_log(&log)), "clients"),
+        json!([[101, 102], [300]])
+    );
 }
 
 #[test]
 fn a_tail_learns_its_server_from_the_exit() {
     let tail: Vec<_> = CONTROL.lines().skip(8).collect();
-    assert_eq!(servers(&mps_log(&tail.join("\n"))), server(json!(null), &[101, 102]));
+    assert_eq!(
+        servers(&mps_log(&tail.join("\n"))),
+        server(json!(null), &[101, 102])
+    );
 }
 
 #[test]
@@ -120,7 +156,13 @@ fn a_changed_cap_holds_for_later_clients_only() {
     folder.nsys("trace").overlapping_pair();
     folder.write("log", mps_log(&format!("{CONTROL}\n40.900 Control 9 Cmd:set_active_thread_percentage 20 30\n42.000 Control 9 Cmd:set_default_active_thread_percentage 5")));
     let summary = folder.summary("trace log");
-    assert_eq!(column(&column(&summary["gpus"][0]["processes"], "mps"), "cap_percent"), json!([70, 30]));
+    assert_eq!(
+        column(
+            &column(&summary["gpus"][0]["processes"], "mps"),
+            "cap_percent"
+        ),
+        json!([70, 30])
+    );
     assert_eq!(sharing(&summary), ("concurrent", "recorded"));
 }
 
@@ -134,12 +176,27 @@ fn faults_are_reported() {
 fn rotated_and_renamed_logs_are_one_daemon_and_other_nodes_are_not() {
     let (folder, control) = (Folder::new(), mps_log(CONTROL));
     let (older, newer) = control.split_at(control.find("[2025-06-15 15:06:41").unwrap());
-    folder.write("rotated/control.log.1", older).write("rotated/control.log", newer);
-    folder.write("renamed/a.txt", &control).write("renamed/b.txt", mps_log(SERVER_2021));
-    folder.write("nodes/n1-control.log", &control).write("nodes/n2-control.log", control.replace("70", "30"));
-    assert_eq!(folder.summary("rotated")["mps_servers"], server(70, &[101, 102]));
-    assert_eq!(folder.summary("renamed")["mps_servers"], server(70, &[101, 102]));
-    assert_eq!(column(&folder.summary("nodes")["mps_servers"], "cap_percent"), json!([70, 30]));
+    folder
+        .write("rotated/control.log.1", older)
+        .write("rotated/control.log", newer);
+    folder
+        .write("renamed/a.txt", &control)
+        .write("renamed/b.txt", mps_log(SERVER_2021));
+    folder
+        .write("nodes/n1-control.log", &control)
+        .write("nodes/n2-control.log", control.replace("70", "30"));
+    assert_eq!(
+        folder.summary("rotated")["mps_servers"],
+        server(70, &[101, 102])
+    );
+    assert_eq!(
+        folder.summary("renamed")["mps_servers"],
+        server(70, &[101, 102])
+    );
+    assert_eq!(
+        column(&folder.summary("nodes")["mps_servers"], "cap_percent"),
+        json!([70, 30])
+    );
 }
 
 #[test]
@@ -147,21 +204,36 @@ fn clients_that_joined_before_the_capture_likely_still_are() {
     let folder = Folder::new();
     folder.nsys("trace").overlapping_pair();
     let still_running = CONTROL.rsplit_once('\n').unwrap().0;
-    let summary =
-        folder.write("log", mps_log(still_running).replace("15:06", "14:56")).summary("trace log --timezone UTC");
-    assert_eq!((sharing(&summary), &summary["mps_servers"]), (("concurrent", "inferred"), &server(70, &[101, 102])));
-    assert_eq!(column(&summary["gpus"][0]["processes"], "pid"), json!([101, 102]));
+    let summary = folder
+        .write("log", mps_log(still_running).replace("15:06", "14:56"))
+        .summary("trace log --timezone UTC");
+    assert_eq!(
+        (sharing(&summary), &summary["mps_servers"]),
+        (("concurrent", "inferred"), &server(70, &[101, 102]))
+    );
+    assert_eq!(
+        column(&summary["gpus"][0]["processes"], "pid"),
+        json!([101, 102])
+    );
     let declared = folder.summary("trace log --timezone UTC --mps-cap 101=20 --mps-cap 102=20");
-    assert_eq!((sharing(&declared), &declared["mps_servers"]), (("concurrent", "declared"), &server(70, &[101, 102])));
+    assert_eq!(
+        (sharing(&declared), &declared["mps_servers"]),
+        (("concurrent", "declared"), &server(70, &[101, 102]))
+    );
 }
 
 #[test]
 fn a_logged_server_that_names_nobody_makes_membership_likely() {
     let folder = Folder::new();
     folder.nsys("trace").overlapping_pair();
-    let summary = folder.write("log", mps_log(SERVER_2021)).summary("trace log");
+    let summary = folder
+        .write("log", mps_log(SERVER_2021))
+        .summary("trace log");
     assert_eq!(
-        (sharing(&summary), &summary["gpus"][0]["processes"][0]["mps"]["cap_percent"]),
+        (
+            sharing(&summary),
+            &summary["gpus"][0]["processes"][0]["mps"]["cap_percent"]
+        ),
         (("concurrent", "inferred"), &json!(70))
     );
 }
@@ -175,7 +247,10 @@ fn a_client_whose_server_failed_joins_no_later_one() {
         50.000 Control 9 NEW CLIENT 77 from user 0: Server is not ready, push client to pending list
         50.000 Control 9 Starting new server 90 for user 0
         50.200 Control 9 NEW SERVER 90: Ready";
-    assert_eq!(column(&servers(&mps_log(log)), "clients"), json!([[], [77]]));
+    assert_eq!(
+        column(&servers(&mps_log(log)), "clients"),
+        json!([[], [77]])
+    );
 }
 
 #[test]
@@ -200,16 +275,32 @@ fn a_client_that_is_still_on_the_pending_list_is_a_finding() {
         12.000 Control 5 NEW CLIENT 22 from user 1001: Server is not ready, push client to pending list
         15.000 Control 5 Accepting connection...";
     let summary = summary_of(mps_log(first_user));
-    assert_eq!(column(&summary["findings"], "kind"), json!(["mps-client-waiting"]));
+    assert_eq!(
+        column(&summary["findings"], "kind"),
+        json!(["mps-client-waiting"])
+    );
     assert_eq!(summary["findings"][0]["pid"], 22);
-    assert_has(&[summary["findings"][0]["message"].to_string()], &["another user's MPS server", "3.00 s later"]);
+    assert_has(
+        &[summary["findings"][0]["message"].to_string()],
+        &["another user's MPS server", "3.00 s later"],
+    );
 
     let first_user = format!("{first_user}\n20.000 Control 5 Server 30 exited with status 0");
-    assert_eq!(summary_of(mps_log(&first_user))["findings"][0]["kind"], "mps-client-waiting");
+    assert_eq!(
+        summary_of(mps_log(&first_user))["findings"][0]["kind"],
+        "mps-client-waiting"
+    );
 
     let second_user = "
         20.000 Control 31 Starting new server 31 for user 1001
         20.100 Control 5 NEW SERVER 31: Ready";
-    let kinds = column(&summary_of(mps_log(&format!("{first_user}{second_user}")))["findings"], "kind").to_string();
-    assert!(kinds.contains("mps-logs-healthy") && !kinds.contains("waiting"), "{kinds}");
+    let kinds = column(
+        &summary_of(mps_log(&format!("{first_user}{second_user}")))["findings"],
+        "kind",
+    )
+    .to_string();
+    assert!(
+        kinds.contains("mps-logs-healthy") && !kinds.contains("waiting"),
+        "{kinds}"
+    );
 }

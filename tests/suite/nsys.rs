@@ -12,9 +12,19 @@ fn kernels_graphs_and_copies_are_totalled_apart() {
         global_id(5)
     ));
     let summary = folder.summary("a");
-    let totals =
-        ["kernel_count", "kernel_sum_ns", "busy_ns", "span_ns", "graph_sum_ns", "copy_sum_ns", "memset_sum_ns"];
-    assert_eq!(totals.map(|key| summary["gpus"][0][key].as_i64().unwrap()), [2, 17, 115, 200, 100, 30, 4]);
+    let totals = [
+        "kernel_count",
+        "kernel_sum_ns",
+        "busy_ns",
+        "span_ns",
+        "graph_sum_ns",
+        "copy_sum_ns",
+        "memset_sum_ns",
+    ];
+    assert_eq!(
+        totals.map(|key| summary["gpus"][0][key].as_i64().unwrap()),
+        [2, 17, 115, 200, 100, 30, 4]
+    );
     assert_eq!(warnings(&summary, 0), [("untimed", 2), ("graphs-only", 1)]);
 }
 
@@ -28,7 +38,10 @@ fn a_device_number_is_the_processes_own_ordinal() {
     );
     let gpus = &folder.summary("a")["gpus"];
     assert_eq!(column(gpus, "name"), json!(["Synthetic GPU", "Other GPU"]));
-    assert_eq!((column(gpus, "kernel_count"), column(gpus, "overlap_ns")), (json!([1, 2]), json!([0, 0])));
+    assert_eq!(
+        (column(gpus, "kernel_count"), column(gpus, "overlap_ns")),
+        (json!([1, 2]), json!([0, 0]))
+    );
 }
 
 #[test]
@@ -42,7 +55,10 @@ fn the_oldest_schema_has_other_tables_and_no_anchor() {
     ));
     let summary = folder.summary("a");
     assert_eq!(
-        (&summary["gpus"][0]["sm_count"], &summary["gpus"][0]["processes"][0]["name"]),
+        (
+            &summary["gpus"][0]["sm_count"],
+            &summary["gpus"][0]["processes"][0]["name"]
+        ),
         (&json!(56), &json!("solver"))
     );
     assert_eq!(summary["sources"][0]["alignment"]["method"], "start");
@@ -75,7 +91,10 @@ fn metrics_go_to_their_gpu_with_units() {
         ])
     );
     assert_eq!(summary["gpus"][1]["kernel_count"], json!(null));
-    assert_eq!(warnings(&summary, 0), [("repaired-value", 1), ("missing-value", 1)]);
+    assert_eq!(
+        warnings(&summary, 0),
+        [("repaired-value", 1), ("missing-value", 1)]
+    );
 }
 
 #[test]
@@ -83,7 +102,9 @@ fn lanes_show_priorities_green_contexts_mig_nvtx_and_mpi() {
     let folder = Folder::new();
     let nsys = folder.nsys("a");
     let thread = global_id(5) | 5;
-    nsys.kernel(5, 7, "plain", 10, 1_000).kernel(5, 13, "green", 10, 1_000).range(5, "forward", 10, 500);
+    nsys.kernel(5, 7, "plain", 10, 1_000)
+        .kernel(5, 13, "green", 10, 1_000)
+        .range(5, "forward", 10, 500);
     for (table, call, start) in [
         ("P2P", "MPI_Send", 0),
         ("COLLECTIVES", "MPI_Bcast", 250),
@@ -106,7 +127,14 @@ fn lanes_show_priorities_green_contexts_mig_nvtx_and_mpi() {
     let texts = folder.figure_texts("a");
     assert_has(
         &texts,
-        &["priority -5", "green context, 16 SMs", "2g.10gb · 28 SMs · exclusive", "forward", "backward", "rank 3"],
+        &[
+            "priority -5",
+            "green context, 16 SMs",
+            "2g.10gb · 28 SMs · exclusive",
+            "forward",
+            "backward",
+            "rank 3",
+        ],
     );
     assert_has(&texts, &["MPI_Send", "MPI_Bcast", "MPI_Wait", "MPI_Init"]);
     assert_eq!(warnings(&folder.summary("a"), 0), []);
@@ -117,11 +145,14 @@ fn mps_is_inferred_only_where_a_server_ran() {
     let folder = Folder::new();
     let capped = "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50; ./a & ./b";
     folder.nsys("server").overlapping_pair().mps_clues(capped);
-    folder.nsys("daemon").overlapping_pair().mps_clues(capped).sql("DELETE FROM PROCESSES WHERE pid = 91");
     folder
-        .nsys("two-caps")
+        .nsys("daemon")
         .overlapping_pair()
-        .mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=70 ./a & CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=30 ./b");
+        .mps_clues(capped)
+        .sql("DELETE FROM PROCESSES WHERE pid = 91");
+    folder.nsys("two-caps").overlapping_pair().mps_clues(
+        "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=70 ./a & CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=30 ./b",
+    );
     let mps = |file| folder.summary(file)["gpus"][0]["processes"][0]["mps"].clone();
     assert_eq!(
         mps("server"),
@@ -129,7 +160,10 @@ fn mps_is_inferred_only_where_a_server_ran() {
     );
     assert_eq!(mps("daemon"), json!(null));
     assert_eq!(mps("two-caps")["cap_percent"], json!(null));
-    assert_eq!(sharing(&folder.summary("server")), ("concurrent", "inferred"));
+    assert_eq!(
+        sharing(&folder.summary("server")),
+        ("concurrent", "inferred")
+    );
     assert_eq!(sharing(&folder.summary("daemon")), ("unknown", "none"));
 }
 
@@ -139,9 +173,19 @@ fn environments_appear_in_no_output() {
     folder.nsys("a").overlapping_pair().mps_clues("TOKEN=hush CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50 ./a").sql(
         "INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', 'TOKEN=hush'); INSERT INTO StringIds (value) VALUES ('TOKEN=hush')",
     );
-    let outputs =
-        ["summary a", "summary --json a", "kernels a", "kernels --csv a"].map(|command| folder.stdout(command));
-    assert!(outputs.into_iter().chain(folder.figure_texts("a --expand")).all(|text| !text.contains("hush")));
+    let outputs = [
+        "summary a",
+        "summary --json a",
+        "kernels a",
+        "kernels --csv a",
+    ]
+    .map(|command| folder.stdout(command));
+    assert!(
+        outputs
+            .into_iter()
+            .chain(folder.figure_texts("a --expand"))
+            .all(|text| !text.contains("hush"))
+    );
 }
 
 #[test]
@@ -150,7 +194,10 @@ fn a_gzipped_database_with_an_odd_name_opens_and_stays_as_it_was() {
     folder.nsys("a%20?#.json").overlapping_pair();
     let before = std::fs::read(folder.path("a%20?#.json")).unwrap();
     folder.write("packed", gzip(&before));
-    assert_eq!(folder.summary("packed")["gpus"], folder.summary("a%20?#.json")["gpus"]);
+    assert_eq!(
+        folder.summary("packed")["gpus"],
+        folder.summary("a%20?#.json")["gpus"]
+    );
     assert_eq!(std::fs::read(folder.path("a%20?#.json")).unwrap(), before);
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 2);
 }

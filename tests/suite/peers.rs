@@ -18,13 +18,23 @@ fn peer(path: &str) -> PathBuf {
 
 fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{command:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
 fn kernel_totals(summary: &Value) -> String {
-    let sum =
-        |key: &str| summary["gpus"].as_array().unwrap().iter().map(|gpu| gpu[key].as_i64().unwrap_or(0)).sum::<i64>();
+    let sum = |key: &str| {
+        summary["gpus"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|gpu| gpu[key].as_i64().unwrap_or(0))
+            .sum::<i64>()
+    };
     format!("{}\t{}", sum("kernel_count"), sum("kernel_sum_ns"))
 }
 
@@ -36,19 +46,32 @@ fn every_real_trace_exports_whole_and_duckdb_and_perfetto_agree() {
         let summary = folder.summary(&file);
         for ending in ENDINGS {
             folder.stdout(&format!("export {file} -o out.{ending} --force"));
-            assert!(!plain_text(&folder, &format!("out.{ending}")).contains("canary-must-never"), "{file} as {ending}");
+            assert!(
+                !plain_text(&folder, &format!("out.{ending}")).contains("canary-must-never"),
+                "{file} as {ending}"
+            );
         }
-        assert_eq!(totals(&folder.summary("out.json")), totals(&summary), "{file}");
+        assert_eq!(
+            totals(&folder.summary("out.json")),
+            totals(&summary),
+            "{file}"
+        );
 
         let query = "import duckdb\nfor file in ['out.parquet', 'out.csv']:\n    \
             print(*duckdb.sql(f\"select count(*) filter (kind = 'kernel'), sum(duration_ns) filter (kind = 'kernel'), count(*) filter (kind != 'sample') from '{file}'\").fetchall()[0], sep='\\t')";
         let answers = output_of(
-            Command::new("python3").env("PYTHONPATH", peer("python")).current_dir(folder.path("")).args(["-c", query]),
+            Command::new("python3")
+                .env("PYTHONPATH", peer("python"))
+                .current_dir(folder.path(""))
+                .args(["-c", query]),
         );
         let (kernels, events) = answers.lines().next().unwrap().rsplit_once('\t').unwrap();
         assert_eq!(
             (kernels, &answers),
-            (&*kernel_totals(&summary), &format!("{kernels}\t{events}\n").repeat(2)),
+            (
+                &*kernel_totals(&summary),
+                &format!("{kernels}\t{events}\n").repeat(2)
+            ),
             "{file}"
         );
 
@@ -60,7 +83,10 @@ fn every_real_trace_exports_whole_and_duckdb_and_perfetto_agree() {
         let query = "select format('%d\t%d\t%d\t%d', sum(category = 'kernel'), sum(iif(category = 'kernel', dur, 0)), count(*), \
             (select total(value) > 0 from stats where severity in ('error', 'data_loss'))) from slice";
         let answer = output_of(perfetto.arg(query));
-        assert!(answer.contains(&format!("{kernels}\t{events}\t0")), "{file}: {answer} for {kernels} {events}");
+        assert!(
+            answer.contains(&format!("{kernels}\t{events}\t0")),
+            "{file}: {answer} for {kernels} {events}"
+        );
     }
 }
 
@@ -70,7 +96,12 @@ fn nsys() -> PathBuf {
 
 fn run_nsys(folder: &Folder, arguments: &str) {
     let mut command = Command::new(nsys());
-    output_of(command.current_dir(folder.path("")).env("HOME", folder.path("")).args(arguments.split(' ')));
+    output_of(
+        command
+            .current_dir(folder.path(""))
+            .env("HOME", folder.path(""))
+            .args(arguments.split(' ')),
+    );
 }
 
 #[test]
@@ -82,7 +113,10 @@ fn every_real_report_gives_the_events_of_its_export_one_by_one() {
         let name = file.rsplit('/').next().unwrap();
         // nsys may write beside its input, so it gets a copy.
         folder.write(name, std::fs::read(folder.path(&file)).unwrap());
-        run_nsys(folder, &format!("export --type sqlite --output export.sqlite {name}"));
+        run_nsys(
+            folder,
+            &format!("export --type sqlite --output export.sqlite {name}"),
+        );
         // A process with no name gets its file's, so the export takes the name of the report.
         std::fs::rename(folder.path("export.sqlite"), folder.path(name)).unwrap();
 
@@ -95,7 +129,11 @@ fn every_real_report_gives_the_events_of_its_export_one_by_one() {
         }
 
         // The one allowed difference: nsys 2026.1.0 loses the anchor of a 2026.1.1 report.
-        let expected_anchor = if file.contains("2026.1-new-clock-section") { None } else { reports.anchor(&file) };
+        let expected_anchor = if file.contains("2026.1-new-clock-section") {
+            None
+        } else {
+            reports.anchor(&file)
+        };
         assert_eq!(reports.anchor(name), expected_anchor, "{file}");
     }
 }
@@ -125,10 +163,16 @@ fn fresh_report(folder: &Folder) -> Vec<u8> {
         "#include <nvtx3/nvToolsExt.h>\nint main(void) { nvtxRangePushA(\"marked by a test\"); nvtxRangePop(); }\n",
     );
     let mut compiler = Command::new("cc");
-    compiler.current_dir(folder.path("")).arg("-I").arg(nsys().with_file_name("nvtx/include"));
+    compiler
+        .current_dir(folder.path(""))
+        .arg("-I")
+        .arg(nsys().with_file_name("nvtx/include"));
     output_of(compiler.args(["mark.c", "-o", "mark", "-ldl"]));
 
-    run_nsys(folder, "profile -t nvtx -s none --cpuctxsw=none -e TOKEN=hush -o run ./mark");
+    run_nsys(
+        folder,
+        "profile -t nvtx -s none --cpuctxsw=none -e TOKEN=hush -o run ./mark",
+    );
     std::fs::read(folder.path("run.nsys-rep")).unwrap()
 }
 
@@ -140,9 +184,15 @@ fn a_fresh_report_is_read_directly_and_a_failing_one_by_the_nsys_inside_nsight_c
     let cache_of = |name: &str| folder.path(&format!("{name}-cache"));
     let export = |name: &str, bytes: &[u8]| {
         let mut command = program();
-        command.env("PATH", peer("nsys/bin")).env("HOME", folder.path("")).env("XDG_CACHE_HOME", cache_of(name));
+        command
+            .env("PATH", peer("nsys/bin"))
+            .env("HOME", folder.path(""))
+            .env("XDG_CACHE_HOME", cache_of(name));
         command.current_dir(folder.write(name, bytes).path(""));
-        command.args(["export", name, "--force", "-o", "out.csv"]).output().unwrap()
+        command
+            .args(["export", name, "--force", "-o", "out.csv"])
+            .output()
+            .unwrap()
     };
 
     for (name, bytes, needs_nsys) in [
@@ -155,9 +205,19 @@ fn a_fresh_report_is_read_directly_and_a_failing_one_by_the_nsys_inside_nsight_c
         assert_eq!(cache_of(name).exists(), needs_nsys, "{name}");
 
         let rows = plain_text(&folder, "out.csv");
-        assert!(rows.contains("marked by a test") && !rows.contains("hush"), "{name}");
+        assert!(
+            rows.contains("marked by a test") && !rows.contains("hush"),
+            "{name}"
+        );
     }
 
     let said = String::from_utf8(export("cut", &report[..report.len() / 2]).stderr).unwrap();
-    assert_has(&[said], &["is cut off", "could not export it", "`nsys export --type sqlite cut`"]);
+    assert_has(
+        &[said],
+        &[
+            "is cut off",
+            "could not export it",
+            "`nsys export --type sqlite cut`",
+        ],
+    );
 }

@@ -21,7 +21,11 @@ pub struct Reports {
 impl Reports {
     pub fn new() -> Self {
         let folder = corpus();
-        let more_corpus = folder.path("corpus").canonicalize().unwrap().with_file_name("more-corpus");
+        let more_corpus = folder
+            .path("corpus")
+            .canonicalize()
+            .unwrap()
+            .with_file_name("more-corpus");
         std::os::unix::fs::symlink(more_corpus, folder.path("more-corpus")).unwrap();
         Self { folder }
     }
@@ -30,8 +34,17 @@ impl Reports {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(self.folder.path("more-corpus")).sort_by_file_name() {
             let path = entry.unwrap().into_path();
-            if path.extension().is_some_and(|ending| ending == "nsys-rep" || ending == "qdrep") {
-                files.push(path.strip_prefix(self.folder.path("")).unwrap().to_str().unwrap().to_owned());
+            if path
+                .extension()
+                .is_some_and(|ending| ending == "nsys-rep" || ending == "qdrep")
+            {
+                files.push(
+                    path.strip_prefix(self.folder.path(""))
+                        .unwrap()
+                        .to_str()
+                        .unwrap()
+                        .to_owned(),
+                );
             }
         }
         files
@@ -46,7 +59,10 @@ impl Reports {
 
     /// The report in the folder of that name.
     fn named(&self, name: &str) -> String {
-        self.all().into_iter().find(|file| file.contains(name)).unwrap()
+        self.all()
+            .into_iter()
+            .find(|file| file.contains(name))
+            .unwrap()
     }
 
     /// `arguments` are split at spaces, which a file's name may have too.
@@ -55,19 +71,41 @@ impl Reports {
         std::fs::create_dir_all(&home).unwrap();
 
         let mut command = program();
-        command.env_clear().env("PATH", "").env("HOME", &home).current_dir(self.folder.path(""));
-        let output = command.args(arguments.split(' ')).arg(file).output().unwrap();
+        command
+            .env_clear()
+            .env("PATH", "")
+            .env("HOME", &home)
+            .current_dir(self.folder.path(""));
+        let output = command
+            .args(arguments.split(' '))
+            .arg(file)
+            .output()
+            .unwrap();
 
         // An nsys in a usual install folder would still be found, but its result would be cached.
-        assert_eq!(home.read_dir().unwrap().count(), 0, "{file} went through an nsys");
-        assert!(!String::from_utf8_lossy(&output.stdout).contains(CANARY), "{arguments} {file}");
-        assert!(!String::from_utf8_lossy(&output.stderr).contains(CANARY), "{arguments} {file}");
+        assert_eq!(
+            home.read_dir().unwrap().count(),
+            0,
+            "{file} went through an nsys"
+        );
+        assert!(
+            !String::from_utf8_lossy(&output.stdout).contains(CANARY),
+            "{arguments} {file}"
+        );
+        assert!(
+            !String::from_utf8_lossy(&output.stderr).contains(CANARY),
+            "{arguments} {file}"
+        );
         output
     }
 
     pub fn stdout(&self, arguments: &str, file: &str) -> String {
         let output = self.run(arguments, file);
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -92,7 +130,10 @@ impl Reports {
 /// The columns of `expected.tsv`.
 fn totals(summary: &Value) -> Vec<i64> {
     let gpus = summary["gpus"].as_array().unwrap();
-    let process_count: usize = gpus.iter().map(|gpu| gpu["processes"].as_array().unwrap().len()).sum();
+    let process_count: usize = gpus
+        .iter()
+        .map(|gpu| gpu["processes"].as_array().unwrap().len())
+        .sum();
 
     let mut totals = vec![gpus.len() as i64, process_count as i64];
     for key in ["kernel_count", "kernel_sum_ns", "busy_ns", "overlap_ns"] {
@@ -106,13 +147,23 @@ fn totals(summary: &Value) -> Vec<i64> {
 fn totals_match_exactly() {
     let reports = Reports::new();
     let table = std::fs::read_to_string(reports.folder.path("more-corpus/expected.tsv")).unwrap();
-    let rows: Vec<_> = table.lines().filter(|row| row.starts_with("nsys-rep/")).collect();
+    let rows: Vec<_> = table
+        .lines()
+        .filter(|row| row.starts_with("nsys-rep/"))
+        .collect();
     assert!(rows.len() >= 17);
 
     for row in rows {
         let (file, cells) = row.split_once('\t').unwrap();
-        let expected: Vec<i64> = cells.split('\t').map(|cell| cell.parse().unwrap()).collect();
-        assert_eq!(totals(&reports.summary(&format!("more-corpus/{file}"))), expected, "{file}");
+        let expected: Vec<i64> = cells
+            .split('\t')
+            .map(|cell| cell.parse().unwrap())
+            .collect();
+        assert_eq!(
+            totals(&reports.summary(&format!("more-corpus/{file}"))),
+            expected,
+            "{file}"
+        );
     }
 }
 
@@ -123,11 +174,20 @@ fn every_report_is_verified_and_draws_and_no_output_has_an_environment() {
     for file in reports.with_gpu_work() {
         let summary = reports.summary(&file);
         let doubts = ["unverified", "malformed", "untimed", "unknown-gpu"];
-        assert!(warnings(&summary, 0).iter().all(|(kind, _)| !doubts.contains(kind)), "{}", summary["sources"]);
+        assert!(
+            warnings(&summary, 0)
+                .iter()
+                .all(|(kind, _)| !doubts.contains(kind)),
+            "{}",
+            summary["sources"]
+        );
         assert_eq!(summary["sources"][0]["format"], "nsys-rep");
 
         let figure = reports.written("render --expand", "out.svg", &file);
-        assert!(figure.contains(summary["gpus"][0]["name"].as_str().unwrap()), "{file}");
+        assert!(
+            figure.contains(summary["gpus"][0]["name"].as_str().unwrap()),
+            "{file}"
+        );
         assert!(!figure.contains(CANARY), "{file}");
 
         // Every run is searched for the canary.
@@ -148,7 +208,13 @@ fn reports_without_gpu_work_say_so() {
         let output = reports.run("summary", &reports.named(name));
         let said = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{said}");
-        assert_has(&[said], &[name, "is a whole Nsight Systems report, but holds no GPU work"]);
+        assert_has(
+            &[said],
+            &[
+                name,
+                "is a whole Nsight Systems report, but holds no GPU work",
+            ],
+        );
     }
 }
 
@@ -177,7 +243,11 @@ fn each_mps_client_has_its_cap_from_its_own_environment() {
     for file in [&original, "edited"] {
         let clients = &reports.summary(file)["gpus"][0]["processes"];
         assert_eq!(column(clients, "pid"), json!([42157, 42158]));
-        assert_eq!(column(&column(clients, "mps"), "cap_percent"), json!([50, 50]), "{file}");
+        assert_eq!(
+            column(&column(clients, "mps"), "cap_percent"),
+            json!([50, 50]),
+            "{file}"
+        );
     }
 }
 
@@ -193,7 +263,10 @@ fn a_process_that_sees_16_of_80_sms_is_likely_capped() {
         gpu["processes"][0]["mps"],
         json!({"cap_percent": 20, "cap_sms": 16, "evidence": "inferred", "cap_evidence": "inferred"})
     );
-    assert_has(&[reports.stdout("summary", &file)], &["80 SMs", "likely MPS client · cap 20 % ≈ 16 SMs"]);
+    assert_has(
+        &[reports.stdout("summary", &file)],
+        &["80 SMs", "likely MPS client · cap 20 % ≈ 16 SMs"],
+    );
 }
 
 #[test]
@@ -202,5 +275,8 @@ fn the_new_clock_section_gives_the_anchor_of_its_own_versions_export() {
     let reports = Reports::new();
     let anchor = reports.anchor(&reports.named("2026.1-new-clock-section"));
     assert!(anchor.is_some());
-    assert_eq!(anchor, reports.anchor("corpus/nsys-sqlite/2026.1-four-streams"));
+    assert_eq!(
+        anchor,
+        reports.anchor("corpus/nsys-sqlite/2026.1-four-streams")
+    );
 }

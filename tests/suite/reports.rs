@@ -21,37 +21,54 @@ const NO_NSYS: &str = "--nsys nowhere";
 pub fn busy_report() -> Report {
     let mut report = Report::new();
     report.events_per_batch = 8;
-    report.mps_clues(&format!("{SECRET} ./run")).launch_variable(SECRET);
+    report
+        .mps_clues(&format!("{SECRET} ./run"))
+        .launch_variable(SECRET);
     report.process_with_environment(55, "bystander", &[SECRET]);
 
-    for (pid, name, kernel) in [(101, "train", "void gemm<float>(float*)"), (102, "serve", "conv2d(int)")] {
+    for (pid, name, kernel) in [
+        (101, "train", "void gemm<float>(float*)"),
+        (102, "serve", "conv2d(int)"),
+    ] {
         report.process_with_environment(pid, name, &[SECRET, "HOME=/home/someone"]);
         let thread_name = report.string(name);
         report.main_thread(pid, thread_name);
 
         for start in [20 * MS, 40 * MS, 60 * MS] {
-            report.kernel(pid, 70, kernel, start, start + 15 * MS).launch(pid, start - 9_000, start - 4_000);
+            report
+                .kernel(pid, 70, kernel, start, start + 15 * MS)
+                .launch(pid, start - 9_000, start - 4_000);
         }
         report.copy(pid, MS, 2 * MS).range(pid, "step", MS, 80 * MS);
     }
 
-    report.turn(101, MS, 2 * MS).sample(MS, 40, 1_500_000_000).sample(2 * MS, 60, 2_600_000_000);
+    report
+        .turn(101, MS, 2 * MS)
+        .sample(MS, 40, 1_500_000_000)
+        .sample(2 * MS, 60, 2_600_000_000);
     report
 }
 
 fn summary_of_report(report: &Report) -> Value {
-    Folder::new().write("run", report.bytes()).summary(&format!("run {NO_NSYS}"))
+    Folder::new()
+        .write("run", report.bytes())
+        .summary(&format!("run {NO_NSYS}"))
 }
 
 fn refusal_of(bytes: &[u8]) -> String {
-    Folder::new().write("run", bytes).complaint(&format!("summary run {NO_NSYS}"), 1)
+    Folder::new()
+        .write("run", bytes)
+        .complaint(&format!("summary run {NO_NSYS}"), 1)
 }
 
 fn only_warning(summary: &Value) -> (&str, &str) {
     let [warning] = &summary["sources"][0]["warnings"].as_array().unwrap()[..] else {
         panic!("{}", summary["sources"])
     };
-    (warning["kind"].as_str().unwrap(), warning["message"].as_str().unwrap())
+    (
+        warning["kind"].as_str().unwrap(),
+        warning["message"].as_str().unwrap(),
+    )
 }
 
 fn exported_rows(folder: &Folder, file: &str) -> Vec<String> {
@@ -63,7 +80,14 @@ fn exported_rows(folder: &Folder, file: &str) -> Vec<String> {
 pub fn rows_without_source(csv: &str) -> Vec<String> {
     let mut rows = Vec::new();
     for record in csv::Reader::from_reader(csv.as_bytes()).records() {
-        rows.push(record.unwrap().iter().skip(1).collect::<Vec<_>>().join("\t"));
+        rows.push(
+            record
+                .unwrap()
+                .iter()
+                .skip(1)
+                .collect::<Vec<_>>()
+                .join("\t"),
+        );
     }
     rows.sort();
     rows
@@ -80,7 +104,14 @@ enum Item {
 }
 
 fn any_item() -> impl Strategy<Value = Item> {
-    let name = || prop::sample::select(vec!["void gemm<float>(float*)", "conv2d", "k\"é", "MPI_Send"]);
+    let name = || {
+        prop::sample::select(vec![
+            "void gemm<float>(float*)",
+            "conv2d",
+            "k\"é",
+            "MPI_Send",
+        ])
+    };
     prop_oneof![
         4 => (1..4_i64, name()).prop_map(|(stream, name)| Item::Kernel { stream, name }),
         1 => Just(Item::Copy),
@@ -145,8 +176,14 @@ fn a_report_opens_packed_bundled_or_with_stray_bytes_around_it() {
     assert_eq!(warnings(&plain, 0), []);
 
     let with_stray_bytes = [b"\r\n", &bytes[..], b"\r\n"].concat();
-    for sent in [gzip(&bytes), others::zip(&[("run.nsys-rep", &bytes)]), with_stray_bytes] {
-        let summary = Folder::new().write("sent", sent).summary(&format!("sent {NO_NSYS}"));
+    for sent in [
+        gzip(&bytes),
+        others::zip(&[("run.nsys-rep", &bytes)]),
+        with_stray_bytes,
+    ] {
+        let summary = Folder::new()
+            .write("sent", sent)
+            .summary(&format!("sent {NO_NSYS}"));
         assert_eq!(summary["gpus"], plain["gpus"]);
     }
 }
@@ -157,8 +194,16 @@ fn memsets_whole_graphs_and_retyped_copies_are_work_and_synchronization_is_not()
     report.copy_type = 142;
     report.copy(5, 100, 130);
     let place = report.copies[0];
-    report.event(80, 107, activity(&place, 2).bytes(103, Message::new().number(1, 16)));
-    report.event(130, 107, activity(&place, 7).bytes(107, Message::new().number(1, 4)));
+    report.event(
+        80,
+        107,
+        activity(&place, 2).bytes(103, Message::new().number(1, 16)),
+    );
+    report.event(
+        130,
+        107,
+        activity(&place, 7).bytes(107, Message::new().number(1, 4)),
+    );
     report.event(106, 107, activity(&place, 5).bytes(105, Message::new()));
     report.stated_counts.insert(5, vec![2]);
 
@@ -184,13 +229,18 @@ fn clock_metrics_do_not_wrap_and_an_impossible_one_is_a_gap() {
 fn a_range_that_never_ended_is_a_tick() {
     let mut report = busy_report();
     report.range(101, "endless", MS, i64::MAX - 5);
-    assert_eq!(warnings(&summary_of_report(&report), 0), [("unfinished", 1)]);
+    assert_eq!(
+        warnings(&summary_of_report(&report), 0),
+        [("unfinished", 1)]
+    );
 }
 
 #[test]
 fn a_kernel_without_times_is_left_out_with_a_warning() {
     let mut report = busy_report();
-    report.kernel(101, 70, "k", 0, 0).launch(101, 70 * MS, 71 * MS);
+    report
+        .kernel(101, 70, "k", 0, 0)
+        .launch(101, 70 * MS, 71 * MS);
     assert_eq!(warnings(&summary_of_report(&report), 0), [("untimed", 1)]);
 }
 
@@ -215,10 +265,19 @@ fn a_report_without_gpu_work_says_so() {
     let mut report = Report::new();
     let said = refusal_of(&report.process(5, "job").bytes());
     assert!(!said.contains("unverified"), "{said}");
-    assert_has(&[said], &["run: is a whole Nsight Systems report, but holds no GPU work", "--trace cuda"]);
+    assert_has(
+        &[said],
+        &[
+            "run: is a whole Nsight Systems report, but holds no GPU work",
+            "--trace cuda",
+        ],
+    );
 
     report.version = NEWER_VERSION;
-    assert_has(&[refusal_of(&report.bytes())], &["holds no GPU work", "Its version is unverified"]);
+    assert_has(
+        &[refusal_of(&report.bytes())],
+        &["holds no GPU work", "Its version is unverified"],
+    );
 }
 
 #[test]
@@ -233,7 +292,10 @@ fn each_style_of_clock_gives_the_anchor_and_the_zone() {
         folder.stdout(&format!("export run -o out.json {NO_NSYS}"));
         let trace: Value = serde_json::from_str(&plain_text(&folder, "out.json")).unwrap();
         assert_eq!(trace["baseTimeNanoseconds"], SESSION_START, "{clock:?}");
-        assert_has(&folder.figure_texts("run --wall-clock"), &["UTC+05:30", "20:36:"]);
+        assert_has(
+            &folder.figure_texts("run --wall-clock"),
+            &["UTC+05:30", "20:36:"],
+        );
     }
 }
 
@@ -252,7 +314,10 @@ fn the_oldest_reports_have_no_anchor_and_no_version_in_their_header() {
 
 fn caps_of(report: &Report) -> Value {
     let summary = summary_of_report(report);
-    column(&column(&summary["gpus"][0]["processes"], "mps"), "cap_percent")
+    column(
+        &column(&summary["gpus"][0]["processes"], "mps"),
+        "cap_percent",
+    )
 }
 
 #[test]
@@ -272,13 +337,18 @@ fn each_client_has_the_cap_of_its_own_environment() {
 
 #[test]
 fn without_a_cap_in_any_environment_the_launch_gives_it() {
-    assert_eq!(caps_of(busy_report().launch_variable(&format!("{CAP}=40"))), json!([40, 40]));
+    assert_eq!(
+        caps_of(busy_report().launch_variable(&format!("{CAP}=40"))),
+        json!([40, 40])
+    );
 }
 
 #[test]
 fn a_process_that_sees_fewer_sms_is_likely_capped() {
     let mut report = Report::new();
-    report.kernel(101, 7, "k", MS, 9 * MS).kernel(102, 7, "k", MS, 9 * MS);
+    report
+        .kernel(101, 7, "k", MS, 9 * MS)
+        .kernel(102, 7, "k", MS, 9 * MS);
     report.seen_sms = [(101, 16), (102, 80)].into();
     assert_eq!(caps_of(&report), json!([20, null]));
 }
@@ -306,7 +376,11 @@ fn assert_no_output_has_the_secret(report: &Report) {
 
 #[test]
 fn environments_and_command_lines_appear_in_no_output() {
-    for name in ["train --token hush", "python train.py wandb.key=hush", "worker redis://user:hush@host"] {
+    for name in [
+        "train --token hush",
+        "python train.py wandb.key=hush",
+        "worker redis://user:hush@host",
+    ] {
         let mut report = busy_report();
         report.process(101, name);
         assert_no_output_has_the_secret(&report);
@@ -317,10 +391,16 @@ fn environments_and_command_lines_appear_in_no_output() {
 fn a_name_that_leads_to_an_environment_does_not_show_it() {
     let mut report = busy_report();
     let environment = report.string(&format!("{SECRET}\0USER=someone\0"));
-    report.kernel(103, 7, "k", MS, 2 * MS).main_thread(103, environment);
+    report
+        .kernel(103, 7, "k", MS, 2 * MS)
+        .main_thread(103, environment);
     report.kernels[0].name = environment;
 
-    let range = Message::new().number(1, 59).number(2, MS).number(10, 2 * MS).number(12, environment);
+    let range = Message::new()
+        .number(1, 59)
+        .number(2, MS)
+        .number(10, 2 * MS)
+        .number(12, environment);
     report.event(59, 102, range.number(9, global_id(101) | 101));
     assert_no_output_has_the_secret(&report);
 }
@@ -346,9 +426,18 @@ fn a_newer_version_that_passes_the_checks_is_unverified() {
 fn what_cannot_be_checked_or_understood_gets_a_warning() {
     type Change = fn(&mut Report);
     let changes: [(Change, &str); 4] = [
-        (|report| report.stated_counts = [(101, Vec::new())].into(), "the profiler's own count"),
-        (|report| report.clock_metric_code = 9, "GPU metrics whose numbers are of an unknown type"),
-        (|report| report.sample_type += 1, "Samples of a type that the report does not describe"),
+        (
+            |report| report.stated_counts = [(101, Vec::new())].into(),
+            "the profiler's own count",
+        ),
+        (
+            |report| report.clock_metric_code = 9,
+            "GPU metrics whose numbers are of an unknown type",
+        ),
+        (
+            |report| report.sample_type += 1,
+            "Samples of a type that the report does not describe",
+        ),
         (add_unknown_activity, "GPU activity of an unknown kind"),
     ];
 
@@ -356,7 +445,11 @@ fn what_cannot_be_checked_or_understood_gets_a_warning() {
         let mut report = busy_report();
         change(&mut report);
         let summary = summary_of_report(&report);
-        assert!(only_warning(&summary).1.contains(wanted), "{}", summary["sources"]);
+        assert!(
+            only_warning(&summary).1.contains(wanted),
+            "{}",
+            summary["sources"]
+        );
     }
 }
 
@@ -371,17 +464,50 @@ fn changes_that_a_version_might_make_to_kernels_are_caught() {
 
     type Change = fn(&mut Kernel);
     let changes: [(Change, &str); 11] = [
-        (|kernel| kernel.payload_field = 140, "the profiler counted 7 CUDA events of pid 101, and 4 were found"),
-        (|kernel| swap(&mut kernel.place.start, &mut kernel.place.end), "ends before it starts"),
-        (|kernel| kernel.place.end -= kernel.place.start, "ends before it starts"),
-        (|kernel| retime(kernel, |time| time * 1_000), "lies outside the capture"),
-        (|kernel| retime(kernel, |time| time + SESSION_START), "lies outside the capture"),
-        (|kernel| retime(kernel, |time| time / 1_000), "starts before its launch call"),
-        (|kernel| retime(kernel, |time| time - 10 * MS), "starts before its launch call"),
-        (|kernel| swap(&mut kernel.place.context, &mut kernel.place.device), "a context that is not listed"),
-        (|kernel| swap(&mut kernel.place.context, &mut kernel.place.stream), "a context that is not listed"),
-        (|kernel| swap(&mut kernel.place.stream, &mut kernel.place.correlation), "has no launch call"),
-        (|kernel| swap(&mut kernel.registers, &mut kernel.static_shared_bytes), "launch shape"),
+        (
+            |kernel| kernel.payload_field = 140,
+            "the profiler counted 7 CUDA events of pid 101, and 4 were found",
+        ),
+        (
+            |kernel| swap(&mut kernel.place.start, &mut kernel.place.end),
+            "ends before it starts",
+        ),
+        (
+            |kernel| kernel.place.end -= kernel.place.start,
+            "ends before it starts",
+        ),
+        (
+            |kernel| retime(kernel, |time| time * 1_000),
+            "lies outside the capture",
+        ),
+        (
+            |kernel| retime(kernel, |time| time + SESSION_START),
+            "lies outside the capture",
+        ),
+        (
+            |kernel| retime(kernel, |time| time / 1_000),
+            "starts before its launch call",
+        ),
+        (
+            |kernel| retime(kernel, |time| time - 10 * MS),
+            "starts before its launch call",
+        ),
+        (
+            |kernel| swap(&mut kernel.place.context, &mut kernel.place.device),
+            "a context that is not listed",
+        ),
+        (
+            |kernel| swap(&mut kernel.place.context, &mut kernel.place.stream),
+            "a context that is not listed",
+        ),
+        (
+            |kernel| swap(&mut kernel.place.stream, &mut kernel.place.correlation),
+            "has no launch call",
+        ),
+        (
+            |kernel| swap(&mut kernel.registers, &mut kernel.static_shared_bytes),
+            "launch shape",
+        ),
     ];
 
     for (change, wanted) in changes {
@@ -425,8 +551,14 @@ fn retime(kernel: &mut Kernel, change: fn(i64) -> i64) {
 fn assert_newer_version_is_refused(mut report: Report, cause: &str) {
     report.version = NEWER_VERSION;
     let file = "error: run: is a report of Nsight Systems 2027.1.1 that fails a self-check";
-    let remedies = ["Install Nsight Systems 2027.1 or later", "`nsys export --type sqlite run`"];
-    assert_has(&[refusal_of(&report.bytes())], &[file, cause, remedies[0], remedies[1]]);
+    let remedies = [
+        "Install Nsight Systems 2027.1 or later",
+        "`nsys export --type sqlite run`",
+    ];
+    assert_has(
+        &[refusal_of(&report.bytes())],
+        &[file, cause, remedies[0], remedies[1]],
+    );
 }
 
 // Damage.
@@ -445,8 +577,13 @@ fn every_cut_is_refused_as_one() {
 
     let output = folder.run(&format!("summary cuts {NO_NSYS}"));
     let said = String::from_utf8(output.stderr).unwrap();
-    let is_clear = |line: &&str| line.contains("report that is cut off") && line.contains("copy it again");
-    assert_eq!(said.lines().filter(is_clear).count(), lengths.len(), "{said}");
+    let is_clear =
+        |line: &&str| line.contains("report that is cut off") && line.contains("copy it again");
+    assert_eq!(
+        said.lines().filter(is_clear).count(),
+        lengths.len(),
+        "{said}"
+    );
     assert_eq!(output.status.code(), Some(1));
     assert!(output.stdout.is_empty());
 }
@@ -455,19 +592,40 @@ fn every_cut_is_refused_as_one() {
 fn frames_that_contradict_the_counts_are_refused() {
     type Damage = fn(&mut Parts);
     let damages: [(Damage, &str); 7] = [
-        (|parts| parts.batches.truncate(2), "as many events as it says"),
-        (|parts| parts.batches.truncate(parts.batches.len() - 1), "as many events as it says"),
-        (|parts| parts.strings = parts.strings.clone().bytes(1, "extra"), "as many strings as it says"),
-        (|parts| parts.thread_names = Some(Message::new()), "as many thread names as it says"),
-        (|parts| parts.batches[0] = Message::new().bytes(1, Message::new().number(1, 79)), "one type and one payload"),
-        (|parts| parts.counts = parts.counts.clone().number(5, 0), "data after its last known frame"),
+        (
+            |parts| parts.batches.truncate(2),
+            "as many events as it says",
+        ),
+        (
+            |parts| parts.batches.truncate(parts.batches.len() - 1),
+            "as many events as it says",
+        ),
+        (
+            |parts| parts.strings = parts.strings.clone().bytes(1, "extra"),
+            "as many strings as it says",
+        ),
+        (
+            |parts| parts.thread_names = Some(Message::new()),
+            "as many thread names as it says",
+        ),
+        (
+            |parts| parts.batches[0] = Message::new().bytes(1, Message::new().number(1, 79)),
+            "one type and one payload",
+        ),
+        (
+            |parts| parts.counts = parts.counts.clone().number(5, 0),
+            "data after its last known frame",
+        ),
         (|parts| parts.compression = "zstd", "not LZ4"),
     ];
 
     for (damage, cause) in damages {
         let mut parts = busy_report().parts();
         damage(&mut parts);
-        assert_has(&[refusal_of(&parts.pack())], &[cause, "It is likely damaged, so copy it again"]);
+        assert_has(
+            &[refusal_of(&parts.pack())],
+            &[cause, "It is likely damaged, so copy it again"],
+        );
     }
 }
 
@@ -476,11 +634,19 @@ fn a_small_file_cannot_claim_millions_of_records() {
     let mut many_strings = busy_report().parts();
     many_strings.strings = Message::new().repeated(1, std::iter::repeat_n("x", 1 << 20));
     many_strings.counts = many_strings.counts.number(3, 1 << 20);
-    assert_has(&[refusal_of(&many_strings.pack())], &["more records than it has room for"]);
+    assert_has(
+        &[refusal_of(&many_strings.pack())],
+        &["more records than it has room for"],
+    );
 
     let mut many_events = busy_report().parts();
-    many_events.batches.push(Message::new().repeated(2, std::iter::repeat_n("", 1 << 20)));
-    assert_has(&[refusal_of(&many_events.pack())], &["more records than it has room for"]);
+    many_events
+        .batches
+        .push(Message::new().repeated(2, std::iter::repeat_n("", 1 << 20)));
+    assert_has(
+        &[refusal_of(&many_events.pack())],
+        &["more records than it has room for"],
+    );
 }
 
 fn flip_bit(bytes: &mut [u8], place: Index) {
@@ -539,7 +705,10 @@ fn only_a_report_that_fails_a_check_goes_to_nsys_and_no_environment_is_cached() 
     report.kernels[0].payload_field = 140;
     folder.write("fails", report.bytes());
 
-    assert_eq!(folder.summary("passes --nsys ./fake-nsys")["gpus"][0]["kernel_count"], 6);
+    assert_eq!(
+        folder.summary("passes --nsys ./fake-nsys")["gpus"][0]["kernel_count"],
+        6
+    );
     assert!(!folder.path("runs").exists());
 
     let summary = folder.summary("fails --nsys ./fake-nsys");
@@ -547,7 +716,12 @@ fn only_a_report_that_fails_a_check_goes_to_nsys_and_no_environment_is_cached() 
     assert_eq!(warnings(&summary, 0), []);
 
     let cached = folder.path(".cache/gpulanes/reports").read_dir().unwrap();
-    let [cached] = &cached.map(|entry| entry.unwrap().path()).collect::<Vec<_>>()[..] else { panic!("not one file") };
+    let [cached] = &cached
+        .map(|entry| entry.unwrap().path())
+        .collect::<Vec<_>>()[..]
+    else {
+        panic!("not one file")
+    };
     let contents = plain_text(&folder, cached.to_str().unwrap());
     assert!(contents.contains("gemm") && !contents.contains("hush"));
 }
@@ -561,7 +735,9 @@ fn a_verified_version_that_only_nsys_can_read_is_called_damaged() {
     wrong_layout.batches.remove(1);
 
     for bytes in [wrong_contents.bytes(), wrong_layout.pack()] {
-        let summary = folder_with_fake_nsys().write("run", bytes).summary("run --nsys ./fake-nsys");
+        let summary = folder_with_fake_nsys()
+            .write("run", bytes)
+            .summary("run --nsys ./fake-nsys");
         let (kind, message) = only_warning(&summary);
         assert_eq!(kind, "malformed");
         assert!(message.contains("its figures may be wrong"), "{message}");

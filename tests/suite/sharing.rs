@@ -14,7 +14,10 @@ fn context_switches_beat_the_clues_to_mps() {
     }
     drop(trace);
     assert_eq!(sharing(&folder.summary("a")), ("time-sliced", "recorded"));
-    assert_has(&folder.figure_texts("a"), &["On the GPU", "host pid 101", "host pid 102"]);
+    assert_has(
+        &folder.figure_texts("a"),
+        &["On the GPU", "host pid 101", "host pid 102"],
+    );
 }
 
 #[test]
@@ -24,11 +27,18 @@ fn the_verdict_follows_the_range_and_the_declarations() {
     for (arguments, expected) in [
         ("", ("unknown", "none")),
         ("--mps-cap 101=70", ("unknown", "none")),
-        ("--mps-cap 101=70 --mps-cap 102=30", ("concurrent", "declared")),
+        (
+            "--mps-cap 101=70 --mps-cap 102=30",
+            ("concurrent", "declared"),
+        ),
         ("--to 2s", ("single", "recorded")),
         ("--from 4s --to 4.5s", ("none", "none")),
     ] {
-        assert_eq!(sharing(&folder.summary(&format!("a {arguments}"))), expected, "{arguments}");
+        assert_eq!(
+            sharing(&folder.summary(&format!("a {arguments}"))),
+            expected,
+            "{arguments}"
+        );
     }
 }
 
@@ -36,7 +46,9 @@ fn the_verdict_follows_the_range_and_the_declarations() {
 fn a_process_that_the_whole_log_omits_likely_took_turns() {
     let folder = Folder::new();
     folder.nsys("a").overlapping_pair().mps_clues("");
-    let summary = folder.write("log", mps_log(&CONTROL.replace("CLIENT 102", "CLIENT 555"))).summary("a log");
+    let summary = folder
+        .write("log", mps_log(&CONTROL.replace("CLIENT 102", "CLIENT 555")))
+        .summary("a log");
     assert_eq!(sharing(&summary), ("time-sliced", "inferred"));
     assert_eq!(summary["gpus"][0]["processes"][1]["mps"], json!(null));
 }
@@ -45,10 +57,15 @@ fn a_process_that_the_whole_log_omits_likely_took_turns() {
 fn a_declared_cap_can_only_lower_the_servers() {
     let folder = Folder::new();
     folder.nsys("a").overlapping_pair();
-    let summary = folder.write("log", mps_log(CONTROL)).summary("a log --mps-cap 101=90 --mps-cap 102=30");
+    let summary = folder
+        .write("log", mps_log(CONTROL))
+        .summary("a log --mps-cap 101=90 --mps-cap 102=30");
     let clients = column(&summary["gpus"][0]["processes"], "mps");
     assert_eq!(
-        (column(&clients, "cap_percent"), column(&clients, "cap_evidence")),
+        (
+            column(&clients, "cap_percent"),
+            column(&clients, "cap_evidence")
+        ),
         (json!([70, 30]), json!(["recorded", "declared"]))
     );
     assert_eq!(warnings(&summary, 0), [("declaration-ignored", 1)]);
@@ -60,21 +77,37 @@ fn an_overlap_within_the_clock_error_is_undecided() {
     folder
         .write("a", kineto_trace(1, &[kineto_kernel("k", "10", "11")]))
         .write("b", kineto_trace(2, &[kineto_kernel("k", "20", "10")]));
-    assert_eq!(sharing(&folder.summary("a b --same-gpu --mps-cap 1=50 --mps-cap 2=50")), ("unknown", "none"));
+    assert_eq!(
+        sharing(&folder.summary("a b --same-gpu --mps-cap 1=50 --mps-cap 2=50")),
+        ("unknown", "none")
+    );
 }
 
 #[test]
 fn overlap_is_green_only_if_everyone_in_it_is_a_client() {
     let folder = Folder::new();
-    folder.nsys("a").overlapping_pair().process(103, "stray").kernel(103, 7, "k", SECOND, SECOND + SECOND / 2);
+    folder
+        .nsys("a")
+        .overlapping_pair()
+        .process(103, "stray")
+        .kernel(103, 7, "k", SECOND, SECOND + SECOND / 2);
     let is_ribbon_green = |caps: &str| {
-        folder.stdout(&format!("render a -o out.png --mps-cap 101=50 --mps-cap 102=50 {caps}"));
+        folder.stdout(&format!(
+            "render a -o out.png --mps-cap 101=50 --mps-cap 102=50 {caps}"
+        ));
         let picture = resvg::tiny_skia::Pixmap::load_png(folder.path("out.png")).unwrap();
         let pixel = picture.pixel(330, 68).unwrap();
         [pixel.red(), pixel.green(), pixel.blue()] == [0x00, 0x9e, 0x73]
     };
-    assert_eq!((is_ribbon_green(""), is_ribbon_green("--mps-cap 103=50")), (false, true));
-    assert!(folder.stdout("summary a --mps-cap 101=50 --mps-cap 102=50").contains("stray overlaps too"));
+    assert_eq!(
+        (is_ribbon_green(""), is_ribbon_green("--mps-cap 103=50")),
+        (false, true)
+    );
+    assert!(
+        folder
+            .stdout("summary a --mps-cap 101=50 --mps-cap 102=50")
+            .contains("stray overlaps too")
+    );
 }
 
 proptest! {

@@ -13,9 +13,15 @@ timestamp, name, utilization.gpu [%], power.draw [W], memory.used [MiB]
 fn missing_values_are_not_zeros() {
     let summary = summary_of(LOG);
     let gpu = &summary["gpus"][0];
-    assert_eq!(column(&gpu["counters"], "kind"), json!(["gpu_util", "power", "memory_used"]));
     assert_eq!(
-        (column(&gpu["counters"], "samples"), column(&gpu["counters"], "mean")),
+        column(&gpu["counters"], "kind"),
+        json!(["gpu_util", "power", "memory_used"])
+    );
+    assert_eq!(
+        (
+            column(&gpu["counters"], "samples"),
+            column(&gpu["counters"], "mean")
+        ),
         (json!([2, 2, 3]), json!([50, 65.5, 2048]))
     );
     assert_eq!(
@@ -51,24 +57,46 @@ fn the_way_it_was_saved_changes_nothing() {
 
 #[test]
 fn gpus_of_one_name_are_told_apart_by_row_order() {
-    let rows = (0..4)
-        .flat_map(|second| (0..3).map(move |gpu| format!("2025/06/15 15:06:4{second}.00{}, Same, {gpu} %\n", 3 * gpu)));
-    let summary = summary_of(format!("timestamp, name, utilization.gpu [%]\n{}", rows.collect::<String>()));
-    let firsts: serde_json::Value =
-        summary["gpus"].as_array().unwrap().iter().map(|gpu| gpu["counters"][0].clone()).collect();
-    assert_eq!((column(&firsts, "mean"), column(&firsts, "samples")), (json!([0, 1, 2]), json!([4, 4, 4])));
+    let rows = (0..4).flat_map(|second| {
+        (0..3).map(move |gpu| format!("2025/06/15 15:06:4{second}.00{}, Same, {gpu} %\n", 3 * gpu))
+    });
+    let summary = summary_of(format!(
+        "timestamp, name, utilization.gpu [%]\n{}",
+        rows.collect::<String>()
+    ));
+    let firsts: serde_json::Value = summary["gpus"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|gpu| gpu["counters"][0].clone())
+        .collect();
+    assert_eq!(
+        (column(&firsts, "mean"), column(&firsts, "samples")),
+        (json!([0, 1, 2]), json!([4, 4, 4]))
+    );
 }
 
 #[test]
 fn a_log_without_times_says_what_it_assumes() {
     let summary = summary_of("index, utilization.gpu [%]\n0, 5 %\n1, 6 %\n0, 7 %\n1, 8 %\n");
-    assert_eq!((summary["gpus"].as_array().unwrap().len(), warnings(&summary, 0)), (2, vec![("assumed-interval", 1)]));
+    assert_eq!(
+        (
+            summary["gpus"].as_array().unwrap().len(),
+            warnings(&summary, 0)
+        ),
+        (2, vec![("assumed-interval", 1)])
+    );
 }
 
 #[test]
 fn an_ambiguous_date_is_refused_with_its_line() {
-    let complaint = Folder::new().write("log", LOG.replace("2025/06/15", "03/04/2025")).complaint("summary log", 1);
-    assert!(complaint.contains("line 2 could be day first or month first"), "{complaint}");
+    let complaint = Folder::new()
+        .write("log", LOG.replace("2025/06/15", "03/04/2025"))
+        .complaint("summary log", 1);
+    assert!(
+        complaint.contains("line 2 could be day first or month first"),
+        "{complaint}"
+    );
 }
 
 #[test]
@@ -82,6 +110,12 @@ fn labels_are_no_counters_and_split_no_gpu() {
 
 #[test]
 fn a_damaged_stamp_costs_its_row_and_a_clock_change_is_noticed() {
-    assert_eq!(summary_of(LOG.replacen("2025/06/15 15", "", 1))["gpus"][0]["counters"][2]["samples"], 2);
-    assert!(warnings(&summary_of(LOG.replace("15:06:42", "14:06:42")), 0).contains(&("clock-change", 1)));
+    assert_eq!(
+        summary_of(LOG.replacen("2025/06/15 15", "", 1))["gpus"][0]["counters"][2]["samples"],
+        2
+    );
+    assert!(
+        warnings(&summary_of(LOG.replace("15:06:42", "14:06:42")), 0)
+            .contains(&("clock-change", 1))
+    );
 }

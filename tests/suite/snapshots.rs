@@ -26,7 +26,9 @@ fn transcript(folder: &Folder, arguments: &str) -> String {
 
 /// The scene's shapes in the order of painting, which an SVG figure has one to a line.
 fn draw_list(folder: &Folder, inputs: &str) -> String {
-    folder.stdout(&format!("render -o figure.svg --width 640 --expand {inputs}"));
+    folder.stdout(&format!(
+        "render -o figure.svg --width 640 --expand {inputs}"
+    ));
     let svg = std::fs::read_to_string(folder.path("figure.svg")).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();
 
@@ -72,7 +74,10 @@ fn folder_with_sample(name: &str) -> Folder {
 }
 
 fn copy_sample(folder: &Folder, name: &str) {
-    let path = format!("{}/sample-traces/{name}.gpulanes", env!("CARGO_MANIFEST_DIR"));
+    let path = format!(
+        "{}/sample-traces/{name}.gpulanes",
+        env!("CARGO_MANIFEST_DIR")
+    );
     folder.write(name, std::fs::read(path).unwrap());
 }
 
@@ -96,22 +101,37 @@ fn overlap_with_no_evidence() {
 
     assert_summary_and_draw_list("no_evidence", &folder, "pair");
     assert_summary("range", &folder, "pair --from 1.5s --to 2.5s");
-    assert_summary("declared_caps", &folder, "pair --mps-cap 101=70 --mps-cap 102=50");
+    assert_summary(
+        "declared_caps",
+        &folder,
+        "pair --mps-cap 101=70 --mps-cap 102=50",
+    );
 }
 
 #[test]
 fn clients_in_mps_logs() {
     let folder = folder_with_mps_logs();
 
-    assert_summary_and_draw_list("mps_logs", &folder, "pair control.log server.log --timezone UTC");
-    assert_summary("mps_logs_with_no_zone", &folder, "pair control.log server.log");
+    assert_summary_and_draw_list(
+        "mps_logs",
+        &folder,
+        "pair control.log server.log --timezone UTC",
+    );
+    assert_summary(
+        "mps_logs_with_no_zone",
+        &folder,
+        "pair control.log server.log",
+    );
     assert_summary("mps_logs_alone", &folder, "control.log server.log");
 }
 
 #[test]
 fn clients_inferred_from_clues() {
     let folder = Folder::new();
-    folder.nsys("pair").overlapping_pair().mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50 ./run");
+    folder
+        .nsys("pair")
+        .overlapping_pair()
+        .mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50 ./run");
 
     assert_summary_and_draw_list("mps_clues", &folder, "pair");
 }
@@ -145,7 +165,10 @@ fn a_report_and_an_anonymous_extract_of_it() {
 
 #[test]
 fn traces_of_other_profilers() {
-    let kernels = [kineto_kernel("gemm", "10.5", "20"), kineto_kernel("relu", "40", "2.25")];
+    let kernels = [
+        kineto_kernel("gemm", "10.5", "20"),
+        kineto_kernel("relu", "40", "2.25"),
+    ];
     let folder = Folder::new();
     folder.write("pytorch", kineto_trace(101, &kernels));
     folder.write("chrome", others::CHROME);
@@ -159,7 +182,14 @@ fn traces_of_other_profilers() {
     for name in ["pytorch", "chrome"] {
         assert_summary_and_draw_list(name, &folder, name);
     }
-    for name in ["nsys_csv", "nvprof_csv", "nvprof", "rocprof", "rocprofv3", "rocpd"] {
+    for name in [
+        "nsys_csv",
+        "nvprof_csv",
+        "nvprof",
+        "rocprof",
+        "rocprofv3",
+        "rocpd",
+    ] {
         assert_summary(name, &folder, name);
     }
 }
@@ -216,8 +246,21 @@ fn every_tab_of_the_window() {
     let mut window = window::Window::open(&folder, &["pair", "control.log", "server.log"]);
 
     let mut text = String::new();
-    for tab in ["Sharing", "Kernels", "Events", "Sources", "Notes", "Neighbours", "Compare"] {
-        window.0.get_all_by_role_and_label(egui::Role::Button, tab).next().unwrap().click();
+    for tab in [
+        "Sharing",
+        "Kernels",
+        "Events",
+        "Sources",
+        "Notes",
+        "Neighbours",
+        "Compare",
+    ] {
+        window
+            .0
+            .get_all_by_role_and_label(egui::Role::Button, tab)
+            .next()
+            .unwrap()
+            .click();
         window.settle();
 
         writeln!(text, "\n# {tab}").unwrap();

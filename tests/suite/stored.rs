@@ -14,20 +14,32 @@ pub const VERSION_1_KILLED: &[u8] = include_bytes!("../compatibility/version-1-k
 /// Each chunk's unpacked body, read as docs/file-format.md says and not with the program's code.
 pub fn bodies(path: &Path) -> Vec<Vec<u8>> {
     let database = rusqlite::Connection::open(path).unwrap();
-    let mut query = database.prepare("SELECT data FROM chunks WHERE sequence >= 0 ORDER BY sequence").unwrap();
+    let mut query = database
+        .prepare("SELECT data FROM chunks WHERE sequence >= 0 ORDER BY sequence")
+        .unwrap();
     let parse = |data: rusqlite::Result<Vec<u8>>| {
         let data = data.unwrap();
-        assert_eq!((&data[..4], &data[4..8]), (&b"GLCK"[..], &crc32fast::hash(&data[8..]).to_le_bytes()[..]));
+        assert_eq!(
+            (&data[..4], &data[4..8]),
+            (&b"GLCK"[..], &crc32fast::hash(&data[8..]).to_le_bytes()[..])
+        );
         zstd::decode_all(&data[21..]).unwrap()
     };
-    query.query_map([], |row| row.get(0)).unwrap().map(parse).collect()
+    query
+        .query_map([], |row| row.get(0))
+        .unwrap()
+        .map(parse)
+        .collect()
 }
 
 /// Each chunk's JSON.
 pub fn tables(path: &Path) -> Vec<Value> {
     let parse = |body: Vec<u8>| {
         let digits = body.iter().position(|&byte| byte < 0x80).unwrap() + 1;
-        let length = body[..digits].iter().rev().fold(0, |length, &byte| length << 7 | usize::from(byte & 0x7f));
+        let length = body[..digits]
+            .iter()
+            .rev()
+            .fold(0, |length, &byte| length << 7 | usize::from(byte & 0x7f));
         serde_json::from_slice(&body[digits..digits + length]).unwrap()
     };
     bodies(path).into_iter().map(parse).collect()
@@ -39,13 +51,17 @@ fn assert_contains(actual: &Value, expected: &Value, path: &str) {
     match (actual, expected) {
         (Value::Object(actual), Value::Object(expected)) => {
             // Messages may be reworded, and rules for findings added.
-            for (key, value) in expected.iter().filter(|(key, _)| !["message", "findings"].contains(&key.as_str())) {
+            for (key, value) in expected
+                .iter()
+                .filter(|(key, _)| !["message", "findings"].contains(&key.as_str()))
+            {
                 assert_contains(&actual[key], value, &format!("{path}.{key}"));
             }
         }
-        (Value::Array(actual), Value::Array(expected)) if actual.len() == expected.len() => {
-            actual.iter().zip(expected).for_each(|(actual, expected)| assert_contains(actual, expected, path))
-        }
+        (Value::Array(actual), Value::Array(expected)) if actual.len() == expected.len() => actual
+            .iter()
+            .zip(expected)
+            .for_each(|(actual, expected)| assert_contains(actual, expected, path)),
         _ => assert_eq!(actual, expected, "{path}"),
     }
 }
@@ -53,14 +69,27 @@ fn assert_contains(actual: &Value, expected: &Value, path: &str) {
 #[test]
 fn version_1_files_open_whole() {
     let folder = Folder::new();
-    folder.write("saved", VERSION_1).write("killed", VERSION_1_KILLED).write("packed/saved", gzip(VERSION_1));
+    folder
+        .write("saved", VERSION_1)
+        .write("killed", VERSION_1_KILLED)
+        .write("packed/saved", gzip(VERSION_1));
     for (name, expected) in [
         ("saved", include_str!("../compatibility/version-1.json")),
-        ("killed", include_str!("../compatibility/version-1-killed.json")),
+        (
+            "killed",
+            include_str!("../compatibility/version-1-killed.json"),
+        ),
     ] {
-        assert_contains(&folder.summary(name), &serde_json::from_str(expected).unwrap(), name);
+        assert_contains(
+            &folder.summary(name),
+            &serde_json::from_str(expected).unwrap(),
+            name,
+        );
     }
-    assert_eq!(folder.summary("packed")["gpus"], folder.summary("saved")["gpus"]);
+    assert_eq!(
+        folder.summary("packed")["gpus"],
+        folder.summary("saved")["gpus"]
+    );
     let shown = [
         "Both ranks start here",
         "56 SMs · exclusive",
@@ -75,9 +104,12 @@ fn version_1_files_open_whole() {
 fn a_newer_version_is_refused_clearly() {
     let mut newer = VERSION_1.to_vec();
     newer[63] = 200;
-    let complaint = Folder::new().write("new", newer).complaint("summary new", 1);
+    let complaint = Folder::new()
+        .write("new", newer)
+        .complaint("summary new", 1);
     assert!(
-        complaint.contains("new: is in format version 200") && complaint.contains("Install a newer gpulanes"),
+        complaint.contains("new: is in format version 200")
+            && complaint.contains("Install a newer gpulanes"),
         "{complaint}"
     );
 }
@@ -91,9 +123,18 @@ fn a_file_cut_anywhere_gives_its_whole_chunks_with_a_warning() {
             assert_eq!(most_samples, 0, "a shorter cut than {length} opened");
             continue;
         };
-        let samples: u64 = summary.gpus.iter().flat_map(|gpu| &gpu.counters).map(|counter| counter.samples).sum();
+        let samples: u64 = summary
+            .gpus
+            .iter()
+            .flat_map(|gpu| &gpu.counters)
+            .map(|counter| counter.samples)
+            .sum();
         assert!(
-            samples >= most_samples && summary.sources[0].warnings.iter().any(|warning| warning.kind == "truncated")
+            samples >= most_samples
+                && summary.sources[0]
+                    .warnings
+                    .iter()
+                    .any(|warning| warning.kind == "truncated")
         );
         (most_samples, opened_count) = (samples, opened_count + 1);
     }
@@ -109,8 +150,10 @@ fn a_damaged_page_loses_at_most_its_own_chunks_and_says_so() {
         let mut bytes = VERSION_1_KILLED.to_vec();
         bytes[(page * 4_096).max(100)..(page + 1) * 4_096].fill(0xa5);
         let summary = folder.write("damaged", bytes).summary("damaged");
-        let is_warned =
-            column(&summary["sources"][0]["warnings"], "kind").as_array().unwrap().contains(&json!("malformed"));
+        let is_warned = column(&summary["sources"][0]["warnings"], "kind")
+            .as_array()
+            .unwrap()
+            .contains(&json!("malformed"));
         assert_eq!(is_warned, summary["gpus"] != whole["gpus"], "page {page}");
         losses += usize::from(is_warned);
     }

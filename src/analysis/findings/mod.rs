@@ -49,9 +49,12 @@ impl<'a> Subject<'a> {
 
     /// When a process was on the GPU or a client, if that was in the range.
     fn stay_of(&self, process: &Process) -> Option<Span> {
-        let stay =
-            process.lifetime.or(process.gpu_bounds).or(process.membership.client().map(|client| client.stay.sure));
-        stay.filter(|stay| stay.meets(self.window)).map(|stay| stay.clipped(self.window))
+        let stay = process
+            .lifetime
+            .or(process.gpu_bounds)
+            .or(process.membership.client().map(|client| client.stay.sure));
+        stay.filter(|stay| stay.meets(self.window))
+            .map(|stay| stay.clipped(self.window))
     }
 
     fn insight(
@@ -67,7 +70,16 @@ impl<'a> Subject<'a> {
             title
         };
         let pid = process.and_then(|process| self.gpu.processes[process].pid);
-        Insight { kind, title, detail, next_step, span, gpu: Some(self.index), process, pid }
+        Insight {
+            kind,
+            title,
+            detail,
+            next_step,
+            span,
+            gpu: Some(self.index),
+            process,
+            pid,
+        }
     }
 }
 

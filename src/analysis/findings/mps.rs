@@ -7,9 +7,17 @@ use crate::model::{Evidence, MpsEvent, Span, WarningKind};
 
 pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
     let rule = |(index, process, _): (usize, &Process, _)| {
-        let Membership::Outside { evidence, reason } = &process.membership else { return None };
-        let stay = subject.stay_of(process).filter(|_| !process.is_graphics_only)?;
-        let mut servers = subject.gpu.servers.iter().map(|&server| &subject.timeline.servers[server]);
+        let Membership::Outside { evidence, reason } = &process.membership else {
+            return None;
+        };
+        let stay = subject
+            .stay_of(process)
+            .filter(|_| !process.is_graphics_only)?;
+        let mut servers = subject
+            .gpu
+            .servers
+            .iter()
+            .map(|&server| &subject.timeline.servers[server]);
         let server = servers.find(|server| server.lifetime.clipped(stay).duration() > 0)?;
         let texts = [
             format!(
@@ -25,7 +33,12 @@ pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
             "Start it after the daemon, with the same CUDA_MPS_PIPE_DIRECTORY, and in a container with `--ipc=host`."
                 .into(),
         ];
-        Some(subject.insight("not-mps-client", Some(index), server.lifetime.clipped(stay), texts))
+        Some(subject.insight(
+            "not-mps-client",
+            Some(index),
+            server.lifetime.clipped(stay),
+            texts,
+        ))
     };
     subject.processes().filter_map(rule).collect()
 }
@@ -33,10 +46,16 @@ pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
 /// Clients that are all at 100 % have no caps, and so nothing to add up.
 pub(super) fn caps_oversubscribed(subject: &Subject) -> Vec<Insight> {
     let blocks = &subject.analysis.caps[subject.index].blocks;
-    let in_range = || blocks.iter().filter(|block| block.span.clipped(subject.window).duration() > 0);
-    let has_real_cap =
-        |span: Span| in_range().any(|block| block.percent < 100.0 && block.span.clipped(span).duration() > 0);
-    let over = in_range().filter(|block| block.base + block.percent > 100.5 && has_real_cap(block.span));
+    let in_range = || {
+        blocks
+            .iter()
+            .filter(|block| block.span.clipped(subject.window).duration() > 0)
+    };
+    let has_real_cap = |span: Span| {
+        in_range().any(|block| block.percent < 100.0 && block.span.clipped(span).duration() > 0)
+    };
+    let over =
+        in_range().filter(|block| block.base + block.percent > 100.5 && has_real_cap(block.span));
     let insight = over.max_by(|a, b| (a.base + a.percent).total_cmp(&(b.base + b.percent))).map(|top| {
         let texts = [
             format!("The MPS caps total {}", quantity(top.base + top.percent, "%")),
@@ -56,10 +75,16 @@ pub(super) fn single_process(subject: &Subject) -> Vec<Insight> {
     }
 
     let rule = |(index, process, _): (usize, &Process, _)| {
-        let client = process.membership.client().filter(|client| client.evidence == Evidence::Recorded)?;
+        let client = process
+            .membership
+            .client()
+            .filter(|client| client.evidence == Evidence::Recorded)?;
         let server = &subject.timeline.servers[client.server];
-        let is_all_known = !server.has_unnamed_clients && (server.is_start_logged || process.lifetime.is_some());
-        let stay = subject.stay_of(process).filter(|_| is_all_known && server.client_pids.len() == 1)?;
+        let is_all_known =
+            !server.has_unnamed_clients && (server.is_start_logged || process.lifetime.is_some());
+        let stay = subject
+            .stay_of(process)
+            .filter(|_| is_all_known && server.client_pids.len() == 1)?;
         let texts = [
             "MPS does little for one process".into(),
             format!(
@@ -72,7 +97,11 @@ pub(super) fn single_process(subject: &Subject) -> Vec<Insight> {
         Some(subject.insight("single-process", Some(index), stay, texts))
     };
     // A daemon that served one job after another would say this of each.
-    subject.processes().filter(|_| subject.gpu.servers.len() == 1).filter_map(rule).collect()
+    subject
+        .processes()
+        .filter(|_| subject.gpu.servers.len() == 1)
+        .filter_map(rule)
+        .collect()
 }
 
 pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Insight> {
@@ -81,7 +110,9 @@ pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Insight> {
         .iter()
         .enumerate()
         .flat_map(|(index, server)| server.faults.iter().map(move |fault| (fault, index)));
-    let in_range: Vec<_> = all.filter(|((time, _), _)| window.contains(*time)).collect();
+    let in_range: Vec<_> = all
+        .filter(|((time, _), _)| window.contains(*time))
+        .collect();
     let &((time, text), server) = in_range.iter().min()?;
     Some(Insight {
         kind: "mps-fault",
@@ -102,22 +133,36 @@ pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Insight> {
 
 /// One finding for all of them, about the one that has waited longest.
 pub(super) fn waiting_clients(timeline: &Timeline, window: Span) -> Option<Insight> {
-    let waiting: Vec<_> = timeline.waiting_clients.iter().filter(|client| client.wait.meets(window)).collect();
+    let waiting: Vec<_> = timeline
+        .waiting_clients
+        .iter()
+        .filter(|client| client.wait.meets(window))
+        .collect();
     let first = waiting.iter().min_by_key(|client| client.wait.start)?;
 
-    let who = first.pid.map_or("A client".into(), |pid| format!("Pid {pid}"));
+    let who = first
+        .pid
+        .map_or("A client".into(), |pid| format!("Pid {pid}"));
     let mut detail = match first.wait.duration() {
         0 => "The log's last line puts it on the daemon's pending list.".to_owned(),
-        wait => format!("It is still on the daemon's pending list where the log ends, {} later.", duration(wait)),
+        wait => format!(
+            "It is still on the daemon's pending list where the log ends, {} later.",
+            duration(wait)
+        ),
     };
     if waiting.len() > 1 {
-        detail += &format!(" The list has {} too.", counted(waiting.len() - 1, "other client"));
+        detail += &format!(
+            " The list has {} too.",
+            counted(waiting.len() - 1, "other client")
+        );
     }
 
     let (title, next_step) = match first.obstacle {
         Obstacle::OtherUsersServer { pid } => {
             let server = pid.map_or("the running server".into(), |pid| format!("server {pid}"));
-            detail += &format!(" A server serves one user, so it hangs until every client of {server} has left.");
+            detail += &format!(
+                " A server serves one user, so it hangs until every client of {server} has left."
+            );
             (
                 format!("{who} waits for another user's MPS server"),
                 "Run all clients as the same user, or let the other user's clients finish first.",
@@ -147,14 +192,32 @@ pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight>
         return None;
     }
 
-    let logs: Vec<_> = timeline.sources.values().filter(|placed| !placed.source.mps_records.is_empty()).collect();
+    let logs: Vec<_> = timeline
+        .sources
+        .values()
+        .filter(|placed| !placed.source.mps_records.is_empty())
+        .collect();
     let is_doubtful = logs.iter().any(|placed| {
-        [WarningKind::MpsFault, WarningKind::UnknownLine].iter().any(|&kind| placed.source.warnings.has(kind))
+        [WarningKind::MpsFault, WarningKind::UnknownLine]
+            .iter()
+            .any(|&kind| placed.source.warnings.has(kind))
     });
-    let is_arrival = |event: &MpsEvent| matches!(event, MpsEvent::ClientArrived { .. } | MpsEvent::ContextOpened);
-    let has_client = logs.iter().flat_map(|placed| &placed.source.mps_records).any(|record| is_arrival(&record.event));
-    let span = Span::hull_of(logs.iter().map(|placed| placed.bounds())).filter(|span| span.meets(window))?;
-    let alarming: usize = logs.iter().map(|placed| placed.source.mps_clues.alarming_lines).sum();
+    let is_arrival = |event: &MpsEvent| {
+        matches!(
+            event,
+            MpsEvent::ClientArrived { .. } | MpsEvent::ContextOpened
+        )
+    };
+    let has_client = logs
+        .iter()
+        .flat_map(|placed| &placed.source.mps_records)
+        .any(|record| is_arrival(&record.event));
+    let span = Span::hull_of(logs.iter().map(|placed| placed.bounds()))
+        .filter(|span| span.meets(window))?;
+    let alarming: usize = logs
+        .iter()
+        .map(|placed| placed.source.mps_clues.alarming_lines)
+        .sum();
     let routine = if alarming == 0 {
         String::new()
     } else {
@@ -169,7 +232,15 @@ pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight>
         title: "The MPS logs are healthy".into(),
         detail: format!(
             "Clients came to {}, and no line reports a fault.{routine}",
-            counted(timeline.servers.iter().filter(|server| server.pid.is_some()).count().max(1), "server")
+            counted(
+                timeline
+                    .servers
+                    .iter()
+                    .filter(|server| server.pid.is_some())
+                    .count()
+                    .max(1),
+                "server"
+            )
         ),
         next_step: "Nothing needs mending here. Whether MPS helped shows only in kernels.".into(),
         span: span.clipped(window),

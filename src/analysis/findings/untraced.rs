@@ -6,13 +6,18 @@ use crate::model::text::{counted, duration, percent};
 /// At most one for a GPU, about the neighbour whose turns count most.
 pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
     let untraced = &subject.statistics.sharing.untraced;
-    let [first, others @ ..] = &untraced.neighbours[..] else { return Vec::new() };
+    let [first, others @ ..] = &untraced.neighbours[..] else {
+        return Vec::new();
+    };
     if !untraced.is_notable {
         return Vec::new();
     }
 
     let process = &subject.gpu.processes[first.process];
-    let title = format!("{} took turns on the GPU, but was not traced", process.title);
+    let title = format!(
+        "{} took turns on the GPU, but was not traced",
+        process.title
+    );
 
     let whole = subject.statistics.whole;
     let mut detail = format!(
@@ -26,13 +31,24 @@ pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
             duration(first.held_during_kernels)
         );
     } else if subject.statistics.busy > 0 {
-        detail += " Its turns fell between the traced kernels, which may have had to wait for them.";
+        detail +=
+            " Its turns fell between the traced kernels, which may have had to wait for them.";
     }
     if !others.is_empty() {
-        detail += &format!(" {} had turns too.", counted(others.len(), "other untraced process"));
+        detail += &format!(
+            " {} had turns too.",
+            counted(others.len(), "other untraced process")
+        );
     }
 
     let next_step = "To time the traced program, run it on a GPU of its own. To see what the other runs, trace both at once: `nsys profile --gpuctxsw=true ./both.sh`.";
-    let longest_turn = subject.activity.resident[first.process].longest(whole).unwrap_or(whole);
-    vec![subject.insight("untraced-neighbour", Some(first.process), longest_turn, [title, detail, next_step.into()])]
+    let longest_turn = subject.activity.resident[first.process]
+        .longest(whole)
+        .unwrap_or(whole);
+    vec![subject.insight(
+        "untraced-neighbour",
+        Some(first.process),
+        longest_turn,
+        [title, detail, next_step.into()],
+    )]
 }

@@ -15,7 +15,9 @@ pub fn read(db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
     let (suffixes, mut work) = (db.suffixes_of(KERNELS), Work::default());
     let large: Vec<_> = suffixes
         .iter()
-        .flat_map(|suffix| [KERNELS, "rocpd_event", "rocpd_region"].map(|table| format!("{table}{suffix}")))
+        .flat_map(|suffix| {
+            [KERNELS, "rocpd_event", "rocpd_region"].map(|table| format!("{table}{suffix}"))
+        })
         .collect();
     db.expect(&large.iter().map(String::as_str).collect::<Vec<_>>());
     for suffix in suffixes {
@@ -35,11 +37,19 @@ struct Run<'a> {
 }
 
 fn json_in(value: Value) -> serde_json::Value {
-    value.text().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
+    value
+        .text()
+        .and_then(|text| serde_json::from_str(&text).ok())
+        .unwrap_or_default()
 }
 
 impl<'a> Run<'a> {
-    fn new(db: &'a Database, suffix: &'a str, work: &mut Work, builder: &mut SourceBuilder) -> Result<Self, Cause> {
+    fn new(
+        db: &'a Database,
+        suffix: &'a str,
+        work: &mut Work,
+        builder: &mut SourceBuilder,
+    ) -> Result<Self, Cause> {
         let mut run = Self {
             db,
             suffix,
@@ -47,18 +57,35 @@ impl<'a> Run<'a> {
             gpus: FxHashMap::default(),
             processes: FxHashMap::default(),
         };
-        db.scan(&run.table("string"), ["id", "string"], |[id, text]| run.strings.extend(id.int().zip(text.text())))?;
-        db.scan(&run.table("info_node"), ["hostname"], |[host]| builder.source.host = host.text())?;
-        // The same row holds the environment, which is not read.
-        db.scan(&run.table("info_process"), ["id", "pid", "command"], |[id, pid, command]| {
-            let name = command
-                .text()
-                .and_then(|command| Some(command.split(' ').find(|word| !word.contains('='))?.to_owned()));
-            run.processes.insert(
-                id.int(),
-                builder.add_process(ProcessInfo { pid: pid.small(), name, ..ProcessInfo::default() }),
-            );
+        db.scan(&run.table("string"), ["id", "string"], |[id, text]| {
+            run.strings.extend(id.int().zip(text.text()))
         })?;
+        db.scan(&run.table("info_node"), ["hostname"], |[host]| {
+            builder.source.host = host.text()
+        })?;
+        // The same row holds the environment, which is not read.
+        db.scan(
+            &run.table("info_process"),
+            ["id", "pid", "command"],
+            |[id, pid, command]| {
+                let name = command.text().and_then(|command| {
+                    Some(
+                        command
+                            .split(' ')
+                            .find(|word| !word.contains('='))?
+                            .to_owned(),
+                    )
+                });
+                run.processes.insert(
+                    id.int(),
+                    builder.add_process(ProcessInfo {
+                        pid: pid.small(),
+                        name,
+                        ..ProcessInfo::default()
+                    }),
+                );
+            },
+        )?;
         // Its `uuid` is the same for every GPU of a host, so they go by host and number.
         db.scan(
             &run.table("info_agent"),
@@ -69,9 +96,16 @@ impl<'a> Run<'a> {
                         .as_u64()
                         .and_then(|units| units.try_into().ok())
                         .filter(|&units| units > 0);
-                    let describe =
-                        || GpuInfo { index: index.small(), name: name.text(), sm_count, ..GpuInfo::default() };
-                    run.gpus.insert(id, work.gpu(builder, host.int().unwrap_or(0) << 16 ^ id, describe));
+                    let describe = || GpuInfo {
+                        index: index.small(),
+                        name: name.text(),
+                        sm_count,
+                        ..GpuInfo::default()
+                    };
+                    run.gpus.insert(
+                        id,
+                        work.gpu(builder, host.int().unwrap_or(0) << 16 ^ id, describe),
+                    );
                 }
             },
         )?;
@@ -83,12 +117,25 @@ impl<'a> Run<'a> {
     }
 
     fn text(&self, id: Option<i64>) -> &str {
-        id.and_then(|id| self.strings.get(&id)).map_or("(unnamed)", String::as_str)
+        id.and_then(|id| self.strings.get(&id))
+            .map_or("(unnamed)", String::as_str)
     }
 
-    fn place(&self, pid: Value, agents: &[Value], builder: &mut SourceBuilder) -> Option<(usize, usize)> {
-        let gpu = agents.iter().find_map(|agent| self.gpus.get(&agent.int()?)).copied();
-        let place = self.processes.get(&pid.int()).copied().zip(gpu.or(agents.is_empty().then_some(0)));
+    fn place(
+        &self,
+        pid: Value,
+        agents: &[Value],
+        builder: &mut SourceBuilder,
+    ) -> Option<(usize, usize)> {
+        let gpu = agents
+            .iter()
+            .find_map(|agent| self.gpus.get(&agent.int()?))
+            .copied();
+        let place = self
+            .processes
+            .get(&pid.int())
+            .copied()
+            .zip(gpu.or(agents.is_empty().then_some(0)));
         if place.is_none() {
             builder.warn(crate::model::WarningKind::NotDrawn, || {
                 "Records of no listed process or GPU are not drawn".into()
@@ -138,10 +185,33 @@ impl<'a> Run<'a> {
         self.db.scan(
             &self.table("kernel_dispatch"),
             columns,
-            |[start, end, pid, agent, stream, kernel, event, shared, gx, gy, gz, wx, wy, wz]| {
-                let Some(place) = self.place(pid, &[agent], builder) else { return };
-                let name = symbols.get(&kernel.int()).map_or("(unnamed)", String::as_str);
-                let detail = amd_shape([gx, gy, gz].map(Value::small), [wx, wy, wz].map(Value::small), shared.small());
+            |[
+                start,
+                end,
+                pid,
+                agent,
+                stream,
+                kernel,
+                event,
+                shared,
+                gx,
+                gy,
+                gz,
+                wx,
+                wy,
+                wz,
+            ]| {
+                let Some(place) = self.place(pid, &[agent], builder) else {
+                    return;
+                };
+                let name = symbols
+                    .get(&kernel.int())
+                    .map_or("(unnamed)", String::as_str);
+                let detail = amd_shape(
+                    [gx, gy, gz].map(Value::small),
+                    [wx, wy, wz].map(Value::small),
+                    shared.small(),
+                );
                 let kernel = Activity {
                     kind: EventKind::Kernel,
                     name,
@@ -152,13 +222,24 @@ impl<'a> Run<'a> {
                 kernel.add_on_gpu(builder, place, None, stream.int());
             },
         )?;
-        let columns =
-            ["start", "end", "pid", "dst_agent_id", "src_agent_id", "stream_id", "name_id", "size", "event_id"];
+        let columns = [
+            "start",
+            "end",
+            "pid",
+            "dst_agent_id",
+            "src_agent_id",
+            "stream_id",
+            "name_id",
+            "size",
+            "event_id",
+        ];
         self.db.scan(
             &self.table("memory_copy"),
             columns,
             |[start, end, pid, to, from, stream, name, size, event]| {
-                let Some(place) = self.place(pid, &[to, from], builder) else { return };
+                let Some(place) = self.place(pid, &[to, from], builder) else {
+                    return;
+                };
                 let (name, detail) = (&copy_name(self.text(name.int())), bytes_detail(size.int()));
                 let copy = Activity {
                     kind: EventKind::Copy,
@@ -174,11 +255,16 @@ impl<'a> Run<'a> {
             &self.table("region"),
             ["start", "end", "pid", "tid", "name_id", "event_id"],
             |[start, end, pid, thread, name, event]| {
-                let Some((process, _)) = self.place(pid, &[], builder) else { return };
-                let (marker, name) =
-                    (events.get(&event.int()).and_then(|event| event.1.as_ref()), self.text(name.int()));
-                let (kind, name) = marker
-                    .map_or((EventKind::Call, name), |message| (EventKind::Range, message.as_deref().unwrap_or(name)));
+                let Some((process, _)) = self.place(pid, &[], builder) else {
+                    return;
+                };
+                let (marker, name) = (
+                    events.get(&event.int()).and_then(|event| event.1.as_ref()),
+                    self.text(name.int()),
+                );
+                let (kind, name) = marker.map_or((EventKind::Call, name), |message| {
+                    (EventKind::Range, message.as_deref().unwrap_or(name))
+                });
                 let region = Activity {
                     kind,
                     name,

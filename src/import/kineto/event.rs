@@ -1,7 +1,9 @@
 //! One event of a Chrome trace, as text that is parsed only where it is needed.
 
 use super::json::{Scanner, Stop};
-use crate::model::{Detail, EventKind, LaunchShape, RangeKind, Span, Stream, TrackKind, parse_scaled};
+use crate::model::{
+    Detail, EventKind, LaunchShape, RangeKind, Span, Stream, TrackKind, parse_scaled,
+};
 
 /// The raw text of the fields that matter; empty where absent.
 #[derive(Default)]
@@ -55,16 +57,22 @@ impl<'a> Scanned<'a> {
         let event = Event::scan(scanner)?;
         Ok(match event.phase {
             b"s" | b"t" | b"f" => None,
-            b"X" if !is_exported && let Some((kind, lane)) = event.classify() => Some(Self::Bar(Bar {
-                kind,
-                lane,
-                name: event.name,
-                span: event.span(),
-                pid: integer(event.pid),
-                device: integer(event.device),
-                detail: if kind.runs_on_gpu() { event.detail() } else { Detail::None },
-                correlation: integer::<i64>(event.correlation).unwrap_or(0) as u32,
-            })),
+            b"X" if !is_exported && let Some((kind, lane)) = event.classify() => {
+                Some(Self::Bar(Bar {
+                    kind,
+                    lane,
+                    name: event.name,
+                    span: event.span(),
+                    pid: integer(event.pid),
+                    device: integer(event.device),
+                    detail: if kind.runs_on_gpu() {
+                        event.detail()
+                    } else {
+                        Detail::None
+                    },
+                    correlation: integer::<i64>(event.correlation).unwrap_or(0) as u32,
+                }))
+            }
             _ => Some(Self::Other(event.into())),
         })
     }
@@ -76,7 +84,9 @@ impl<'a> Event<'a> {
         let mut event = Self::default();
         scanner.object(|scanner, key| {
             if key == b"args" && scanner.peek()? == b'{' {
-                return scanner.object(|scanner, key| scanner.value().map(|value| event.set_argument(key, value)));
+                return scanner.object(|scanner, key| {
+                    scanner.value().map(|value| event.set_argument(key, value))
+                });
             }
             scanner.value().map(|value| event.set_field(key, value))
         })?;
@@ -118,7 +128,10 @@ impl<'a> Event<'a> {
     /// Times are microseconds, whatever `displayTimeUnit` says.
     pub fn span(&self) -> Option<Span> {
         let start = parse_scaled(self.start, 3)?;
-        Some(Span::new(start, start.checked_add(parse_scaled(self.duration, 3)?)?))
+        Some(Span::new(
+            start,
+            start.checked_add(parse_scaled(self.duration, 3)?)?,
+        ))
     }
 
     pub fn thread(&self) -> i64 {
@@ -127,11 +140,18 @@ impl<'a> Event<'a> {
 
     fn stream(&self) -> Stream {
         let id = integer(self.stream).unwrap_or_else(|| self.thread());
-        Stream { id, context: integer(self.context).unwrap_or(0), green_context: None }
+        Stream {
+            id,
+            context: integer(self.context).unwrap_or(0),
+            green_context: None,
+        }
     }
 
     pub fn detail(&self) -> Detail {
-        match (triple(self.grid).zip(triple(self.block)), integer(self.bytes)) {
+        match (
+            triple(self.grid).zip(triple(self.block)),
+            integer(self.bytes),
+        ) {
             (_, Some(bytes)) => Detail::Bytes(bytes),
             (Some((grid, block)), None) => Detail::Launch(LaunchShape {
                 grid,
@@ -145,16 +165,33 @@ impl<'a> Event<'a> {
 
     /// What it is and in which lane it goes, for the categories that are drawn.
     fn classify(&self) -> Option<(EventKind, TrackKind)> {
-        let range = |kind| (EventKind::Range, TrackKind::Ranges { kind, thread: self.thread() });
+        let range = |kind| {
+            (
+                EventKind::Range,
+                TrackKind::Ranges {
+                    kind,
+                    thread: self.thread(),
+                },
+            )
+        };
         Some(match self.category {
             b"kernel" | b"Kernel" => (EventKind::Kernel, TrackKind::Work(self.stream())),
             b"gpu_memcpy" | b"Memcpy" => (EventKind::Copy, TrackKind::Transfers(self.stream())),
             b"gpu_memset" | b"Memset" => (EventKind::Memset, TrackKind::Transfers(self.stream())),
-            b"cuda_runtime" | b"cuda_driver" | b"Runtime" => {
-                (EventKind::Call, TrackKind::Calls { thread: self.thread() })
-            }
+            b"cuda_runtime" | b"cuda_driver" | b"Runtime" => (
+                EventKind::Call,
+                TrackKind::Calls {
+                    thread: self.thread(),
+                },
+            ),
             b"gpu_user_annotation" => range(RangeKind::GpuAnnotation),
-            b"cuda_sync" => (EventKind::Range, TrackKind::Ranges { kind: RangeKind::GpuSync, thread: 0 }),
+            b"cuda_sync" => (
+                EventKind::Range,
+                TrackKind::Ranges {
+                    kind: RangeKind::GpuSync,
+                    thread: 0,
+                },
+            ),
             b"user_annotation" => range(RangeKind::Annotation),
             b"cpu_op" | b"Operator" => range(RangeKind::Operator),
             b"python_function" => range(RangeKind::Python),
@@ -168,7 +205,10 @@ pub fn integer<T: TryFrom<i64>>(text: &[u8]) -> Option<T> {
 }
 
 fn triple(array: &[u8]) -> Option<[u32; 3]> {
-    let mut numbers =
-        array.strip_prefix(b"[")?.strip_suffix(b"]")?.split(|&byte| byte == b',').map(|n| integer(n.trim_ascii()));
+    let mut numbers = array
+        .strip_prefix(b"[")?
+        .strip_suffix(b"]")?
+        .split(|&byte| byte == b',')
+        .map(|n| integer(n.trim_ascii()));
     Some([numbers.next()??, numbers.next()??, numbers.next()??])
 }

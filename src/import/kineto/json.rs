@@ -44,13 +44,21 @@ impl<'a> Scanner<'a> {
 
     #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Result<(), Stop> {
-        if self.take_if(byte)? { Ok(()) } else { Err(Stop::Malformed) }
+        if self.take_if(byte)? {
+            Ok(())
+        } else {
+            Err(Stop::Malformed)
+        }
     }
 
     /// A short cut for the usual spacing.
     #[inline(always)]
     fn take_exactly<const N: usize>(&mut self, text: &[u8; N]) -> bool {
-        let is_next = self.bytes.get(self.position..).and_then(<[u8]>::first_chunk) == Some(text);
+        let is_next = self
+            .bytes
+            .get(self.position..)
+            .and_then(<[u8]>::first_chunk)
+            == Some(text);
         if is_next {
             self.position += N;
         }
@@ -58,7 +66,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn skip_past(&mut self, text: &[u8]) -> Result<(), Stop> {
-        self.position += memchr::memmem::find(&self.bytes[self.position..], text).ok_or(Stop::Incomplete)? + text.len();
+        self.position += memchr::memmem::find(&self.bytes[self.position..], text)
+            .ok_or(Stop::Incomplete)?
+            + text.len();
         Ok(())
     }
 
@@ -144,7 +154,10 @@ impl<'a> Scanner<'a> {
 
     /// Calls `member` with each key; it must consume the value.
     #[inline(always)]
-    pub fn object(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Result<(), Stop>) -> Result<(), Stop> {
+    pub fn object(
+        &mut self,
+        mut member: impl FnMut(&mut Self, &'a [u8]) -> Result<(), Stop>,
+    ) -> Result<(), Stop> {
         self.expect(b'{')?;
         while !self.take_if(b'}')? {
             let key = self.key()?;
@@ -163,10 +176,18 @@ fn near_quote_or_escape(bytes: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     // The lowest bit that this sets is in the first zero byte.
     let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
-    bytes.first_chunk::<24>()?.as_chunks().0.iter().enumerate().find_map(|(number, &word)| {
-        let [quotes, escapes] = [b'"', b'\\'].map(|byte| zeros(u64::from_le_bytes(word) ^ (ONES * u64::from(byte))));
-        (quotes | escapes != 0).then(|| 8 * number + (quotes | escapes).trailing_zeros() as usize / 8)
-    })
+    bytes
+        .first_chunk::<24>()?
+        .as_chunks()
+        .0
+        .iter()
+        .enumerate()
+        .find_map(|(number, &word)| {
+            let [quotes, escapes] = [b'"', b'\\']
+                .map(|byte| zeros(u64::from_le_bytes(word) ^ (ONES * u64::from(byte))));
+            (quotes | escapes != 0)
+                .then(|| 8 * number + (quotes | escapes).trailing_zeros() as usize / 8)
+        })
 }
 
 /// The text of a raw string, and whether it needed repair. An unknown escape stays as it is written.
@@ -182,7 +203,10 @@ pub fn unescape(raw: &[u8]) -> (Cow<'_, str>, bool) {
         rest = &rest[at..];
         // Two bytes, one code unit, or a surrogate pair.
         let decode = |length: usize| {
-            Some((serde_json::from_str::<String>(&format!("\"{}\"", rest.get(..length)?)).ok()?, length))
+            Some((
+                serde_json::from_str::<String>(&format!("\"{}\"", rest.get(..length)?)).ok()?,
+                length,
+            ))
         };
         let (decoded, length) = [2, 6, 12].into_iter().find_map(decode).unwrap_or_else(|| {
             is_repaired = true;
@@ -198,8 +222,14 @@ pub fn unescape(raw: &[u8]) -> (Cow<'_, str>, bool) {
 mod tests {
     #[test]
     fn escapes_are_decoded_or_kept() {
-        assert_eq!(super::unescape(br#"a\"\u00e9\ud83d\ude00\\"#), ("a\"é😀\\".into(), false));
-        assert_eq!(super::unescape(br"pkg\core\util.py"), (r"pkg\core\util.py".into(), true));
+        assert_eq!(
+            super::unescape(br#"a\"\u00e9\ud83d\ude00\\"#),
+            ("a\"é😀\\".into(), false)
+        );
+        assert_eq!(
+            super::unescape(br"pkg\core\util.py"),
+            (r"pkg\core\util.py".into(), true)
+        );
         assert_eq!(super::unescape(b"a\xb9b"), ("a\u{fffd}b".into(), true));
     }
 }

@@ -20,11 +20,17 @@ use events::Events;
 use json::{Scanner, Stop, unescape};
 use window::Window;
 
-pub const FORMAT: Format = Format { key: "kineto", recognise, read };
+pub const FORMAT: Format = Format {
+    key: "kineto",
+    recognise,
+    read,
+};
 
-static OPENING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?s)^\s*(?:\[\s*\{.*?"ph"\s*:|\{.*?"(?:traceEvents|deviceProperties)"\s*:)"#));
-static BASE_TIME: LazyLock<Regex> = LazyLock::new(|| pattern(r#""baseTimeNanoseconds"\s*:\s*([0-9]+)[\s,}]"#));
+static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?s)^\s*(?:\[\s*\{.*?"ph"\s*:|\{.*?"(?:traceEvents|deviceProperties)"\s*:)"#)
+});
+static BASE_TIME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""baseTimeNanoseconds"\s*:\s*([0-9]+)[\s,}]"#));
 
 fn recognise(head: &[u8]) -> bool {
     OPENING.is_match(&String::from_utf8_lossy(head))
@@ -45,9 +51,16 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     read_in_pieces(input, builder, 64 << 10)
 }
 
-fn read_in_pieces(input: &mut Input, builder: &mut SourceBuilder, piece_length: usize) -> Result<(), Cause> {
-    let (mut window, mut header, mut events) =
-        (Window::new(input, piece_length), Header::default(), Events::new(builder));
+fn read_in_pieces(
+    input: &mut Input,
+    builder: &mut SourceBuilder,
+    piece_length: usize,
+) -> Result<(), Cause> {
+    let (mut window, mut header, mut events) = (
+        Window::new(input, piece_length),
+        Header::default(),
+        Events::new(builder),
+    );
     let is_bare_array = window.parse(|scanner| scanner.take_if(b'['))? == Ok(true);
     let outcome = if is_bare_array {
         read_events(&mut window, &mut events)?
@@ -59,7 +72,14 @@ fn read_in_pieces(input: &mut Input, builder: &mut SourceBuilder, piece_length: 
     if let Err(stop) = outcome
         && !is_open_array
     {
-        let (offset, how) = (window.offset(), if stop == Stop::Incomplete { "is cut off" } else { "stops being JSON" });
+        let (offset, how) = (
+            window.offset(),
+            if stop == Stop::Incomplete {
+                "is cut off"
+            } else {
+                "stops being JSON"
+            },
+        );
         events.builder.warn(WarningKind::Truncated, || {
             format!("The file {how} at byte {offset}; every whole event before that is kept")
         });
@@ -69,7 +89,9 @@ fn read_in_pieces(input: &mut Input, builder: &mut SourceBuilder, piece_length: 
         }
 
         let tail = String::from_utf8_lossy(window.remainder());
-        header.base_time = header.base_time.or_else(|| BASE_TIME.captures(&tail)?[1].parse().ok());
+        header.base_time = header
+            .base_time
+            .or_else(|| BASE_TIME.captures(&tail)?[1].parse().ok());
     }
     if outcome.is_ok() && window.parse(|scanner| scanner.peek())?.is_ok() {
         let offset = window.offset();
@@ -87,14 +109,22 @@ fn read_in_pieces(input: &mut Input, builder: &mut SourceBuilder, piece_length: 
         None => Clock::Unanchored,
     };
     for gpu in &mut source.gpus {
-        if let Some(described) = header.gpus.iter().find(|described| described.index == gpu.index) {
+        if let Some(described) = header
+            .gpus
+            .iter()
+            .find(|described| described.index == gpu.index)
+        {
             gpu.complete_from(described);
         }
     }
     Ok(())
 }
 
-fn read_object(window: &mut Window, header: &mut Header, events: &mut Events) -> Result<Result<(), Stop>, Cause> {
+fn read_object(
+    window: &mut Window,
+    header: &mut Header,
+    events: &mut Events,
+) -> Result<Result<(), Stop>, Cause> {
     enum Member {
         Events,
         Other,
@@ -115,7 +145,10 @@ fn read_object(window: &mut Window, header: &mut Header, events: &mut Events) ->
                     events.exported = exported::Exported::new(scanner.value()?, events.builder);
                     Ok(Member::Other)
                 }
-                key => scanner.value().map(|value| header.note(key, value)).map(|()| Member::Other),
+                key => scanner
+                    .value()
+                    .map(|value| header.note(key, value))
+                    .map(|()| Member::Other),
             }
         })?;
         let reached_events = match member {
@@ -162,7 +195,8 @@ fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), St
         super::finish::check_limits(events.builder)?;
         let offset = window.offset();
         let Err(stop) = window.parse(|scanner| {
-            Scanned::scan(scanner, is_exported).map(|event| event.iter().for_each(|event| events.add(event)))
+            Scanned::scan(scanner, is_exported)
+                .map(|event| event.iter().for_each(|event| events.add(event)))
         })?
         else {
             continue;
@@ -195,7 +229,8 @@ impl Header {
                 });
             }
             b"deviceProperties" | b"computeProperties" => {
-                let devices: Vec<serde_json::Value> = serde_json::from_slice(value).unwrap_or_default();
+                let devices: Vec<serde_json::Value> =
+                    serde_json::from_slice(value).unwrap_or_default();
                 self.gpus = devices.iter().map(describe_gpu).collect();
             }
             _ => {}
@@ -207,9 +242,16 @@ fn describe_gpu(device: &serde_json::Value) -> GpuInfo {
     let number = |key: &str| event::integer(device[key].to_string().trim_matches('"').as_bytes());
     GpuInfo {
         index: number("id"),
-        name: device["name"].as_str().filter(|name| !name.is_empty()).map(str::to_owned),
-        sm_count: number("numSms").or_else(|| number("multiProcessorCount")).filter(|&sms| sms > 0),
-        capability: number("computeMajor").zip(number("computeMinor")).or(number("major").zip(number("minor"))),
+        name: device["name"]
+            .as_str()
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned),
+        sm_count: number("numSms")
+            .or_else(|| number("multiProcessorCount"))
+            .filter(|&sms| sms > 0),
+        capability: number("computeMajor")
+            .zip(number("computeMinor"))
+            .or(number("major").zip(number("minor"))),
         ..GpuInfo::default()
     }
 }

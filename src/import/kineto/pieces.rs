@@ -20,7 +20,10 @@ pub fn cut(mut bytes: &[u8], least_length: usize) -> (Vec<Piece<'_>>, &[u8]) {
     let mut pieces = Vec::new();
     while let Some(start) = bytes.get(least_length..).and_then(next_event_in) {
         let (piece, rest) = bytes.split_at(least_length + start);
-        pieces.push(Piece { bytes: piece, ..Piece::default() });
+        pieces.push(Piece {
+            bytes: piece,
+            ..Piece::default()
+        });
         bytes = rest;
     }
     (pieces, bytes)
@@ -35,7 +38,9 @@ impl Piece<'_> {
                 Ok(true) => {}
                 Err(Stop::Incomplete) => return self.length = self.bytes.len(),
                 _ => {
-                    let Ok(event) = Scanned::scan(&mut scanner, is_exported) else { return };
+                    let Ok(event) = Scanned::scan(&mut scanner, is_exported) else {
+                        return;
+                    };
                     self.events.extend(event);
                     self.length = scanner.position;
                 }

@@ -18,7 +18,8 @@ const LONGEST_VALUE: usize = 64 << 20;
 
 /// The end of one event and the start of the next. Braces within a name are not followed by these keys.
 static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\}\s*,\s*(\{)\s*"(?:ph|name|cat|pid|ts|args)"\s*:"#).expect("the pattern is a valid literal")
+    Regex::new(r#"\}\s*,\s*(\{)\s*"(?:ph|name|cat|pid|ts|args)"\s*:"#)
+        .expect("the pattern is a valid literal")
 });
 
 pub fn next_event_in(bytes: &[u8]) -> Option<usize> {
@@ -39,7 +40,15 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn new(input: &'a mut Input, piece_length: usize) -> Self {
-        Self { input, bytes: Vec::new(), position: 0, discarded: 0, spare: Vec::new(), piece_length, tried_until: 0 }
+        Self {
+            input,
+            bytes: Vec::new(),
+            position: 0,
+            discarded: 0,
+            spare: Vec::new(),
+            piece_length,
+            tried_until: 0,
+        }
     }
 
     /// Of the next byte, in the unpacked file.
@@ -68,7 +77,11 @@ impl<'a> Window<'a> {
     }
 
     /// Moves past as many whole events as the bytes at hand have, and reads on meanwhile. False if it did not try.
-    pub fn scan_pieces(&mut self, is_exported: bool, mut add: impl FnMut(&Scanned)) -> Result<bool, Cause> {
+    pub fn scan_pieces(
+        &mut self,
+        is_exported: bool,
+        mut add: impl FnMut(&Scanned),
+    ) -> Result<bool, Cause> {
         if self.offset() < self.tried_until {
             return Ok(false);
         }
@@ -83,7 +96,9 @@ impl<'a> Window<'a> {
         let (mut scanned, mut is_broken) = (&[] as &[Piece], false);
         for group in pieces.chunks_mut(GROUP).chain([&mut [][..]]) {
             rayon::in_place_scope(|scope| {
-                group.iter_mut().for_each(|piece| scope.spawn(move |_| piece.scan(is_exported)));
+                group
+                    .iter_mut()
+                    .for_each(|piece| scope.spawn(move |_| piece.scan(is_exported)));
                 if scanned.is_empty() {
                     self.input.take(CHUNK as u64).read_to_end(&mut self.spare)?;
                 }
@@ -141,6 +156,10 @@ impl<'a> Window<'a> {
         self.bytes.drain(..self.position);
         self.discarded += std::mem::take(&mut self.position) as u64;
         let wanted = CHUNK.max(self.bytes.len());
-        Ok(self.input.take(wanted as u64).read_to_end(&mut self.bytes)? > 0)
+        Ok(self
+            .input
+            .take(wanted as u64)
+            .read_to_end(&mut self.bytes)?
+            > 0)
     }
 }

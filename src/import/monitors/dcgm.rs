@@ -6,10 +6,18 @@ use crate::import::lines::{first_lines, for_each_line};
 use crate::import::{Cause, Format, Input};
 use crate::model::{CounterKind, SourceBuilder};
 
-pub const FORMAT: Format = Format { key: "dcgmi-dmon", recognise: |head| first_header(head).is_some(), read };
+pub const FORMAT: Format = Format {
+    key: "dcgmi-dmon",
+    recognise: |head| first_header(head).is_some(),
+    read,
+};
 
 fn fields_in(line: &str) -> Option<Vec<String>> {
-    let rest = line.strip_prefix('#')?.trim_start().strip_prefix("Entity ").or(line.strip_prefix("#Entity\t"))?;
+    let rest = line
+        .strip_prefix('#')?
+        .trim_start()
+        .strip_prefix("Entity ")
+        .or(line.strip_prefix("#Entity\t"))?;
     Some(rest.split_whitespace().map(str::to_owned).collect())
 }
 
@@ -48,11 +56,19 @@ fn measure(field: &str) -> (Measure, f64) {
 }
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    let (mut fields, mut log, mut previous_length) =
-        (first_header(input.head()).unwrap_or_default(), Log::default(), 0);
+    let (mut fields, mut log, mut previous_length) = (
+        first_header(input.head()).unwrap_or_default(),
+        Log::default(),
+        0,
+    );
     for_each_line(input, builder, |line, builder| {
-        let (cells, mut reading) =
-            (line.text.split_whitespace().collect::<Vec<_>>(), Reading { line: line.number, ..Reading::default() });
+        let (cells, mut reading) = (
+            line.text.split_whitespace().collect::<Vec<_>>(),
+            Reading {
+                line: line.number,
+                ..Reading::default()
+            },
+        );
         let is_cut = !line.is_terminated && line.text.len() < previous_length;
         match cells[..] {
             _ if let Some(named) = fields_in(line.text) => fields = named,
@@ -62,9 +78,16 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
                 if values.len() == fields.len()
                     && let Ok(id) = id.parse() =>
             {
-                *if entity == "GPU" { &mut reading.gpu.index } else { &mut reading.gpu.instance } = Some(id);
-                for ((measure, factor), text) in fields.iter().map(|field| measure(field)).zip(values) {
-                    let value = plain_number(text).map(|value| (value * factor * 1e9).round() / 1e9);
+                *if entity == "GPU" {
+                    &mut reading.gpu.index
+                } else {
+                    &mut reading.gpu.instance
+                } = Some(id);
+                for ((measure, factor), text) in
+                    fields.iter().map(|field| measure(field)).zip(values)
+                {
+                    let value =
+                        plain_number(text).map(|value| (value * factor * 1e9).round() / 1e9);
                     if value.is_none() {
                         warn_of_gap(builder, &measure.name, text, line.number);
                     }

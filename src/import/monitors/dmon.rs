@@ -8,18 +8,29 @@ use crate::import::stamp::{self, DateOrder};
 use crate::import::{Cause, Format, Input};
 use crate::model::{CounterKind, HOUR, Ns, SourceBuilder};
 
-pub const FORMAT: Format = Format { key: "nvidia-smi-dmon", recognise: |head| first_header(head).is_some(), read };
+pub const FORMAT: Format = Format {
+    key: "nvidia-smi-dmon",
+    recognise: |head| first_header(head).is_some(),
+    read,
+};
 
 fn words(line: &str) -> Vec<&str> {
-    line.split(|c: char| c.is_whitespace() || ",;\"".contains(c)).filter(|word| !word.is_empty()).collect()
+    line.split(|c: char| c.is_whitespace() || ",;\"".contains(c))
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 fn names_in(line: &str) -> Option<Vec<String>> {
-    let names: Vec<_> =
-        words(line.trim_start_matches('"').strip_prefix('#')?).iter().map(|name| name.to_lowercase()).collect();
-    let gpu = names.iter().position(|name| name != "date" && name != "time")?;
-    let has_known =
-        names.iter().any(|name| measure(name, false).kind != CounterKind::Other || name == "pid" || name == "pviol");
+    let names: Vec<_> = words(line.trim_start_matches('"').strip_prefix('#')?)
+        .iter()
+        .map(|name| name.to_lowercase())
+        .collect();
+    let gpu = names
+        .iter()
+        .position(|name| name != "date" && name != "time")?;
+    let has_known = names.iter().any(|name| {
+        measure(name, false).kind != CounterKind::Other || name == "pid" || name == "pviol"
+    });
     (names[gpu] == "gpu" && has_known).then_some(names)
 }
 
@@ -69,7 +80,12 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     if names.iter().any(|name| name == "pid") {
         builder.source.format = "nvidia-smi-pmon".into();
     }
-    let mut reader = Reader { names, log: Log::default(), previous_length: 0, clock: 0 };
+    let mut reader = Reader {
+        names,
+        log: Log::default(),
+        previous_length: 0,
+        clock: 0,
+    };
     for_each_line(input, builder, |line, builder| {
         if let Some(names) = names_in(line.text) {
             reader.names = names;
@@ -93,13 +109,19 @@ impl Reader {
 
     /// Only the commands of pmon make whole rows differ in length.
     fn is_short(&self, row: &str) -> bool {
-        if self.has("pid") { words(row).len() < self.names.len() } else { row.len() < self.previous_length }
+        if self.has("pid") {
+            words(row).len() < self.names.len()
+        } else {
+            row.len() < self.previous_length
+        }
     }
 
     /// A spreadsheet's cells may be empty, or hold a decimal comma.
     fn cells<'a>(&self, row: &'a str) -> Vec<&'a str> {
-        let cells: Vec<_> =
-            row.split(if row.contains(';') { ';' } else { ',' }).map(|cell| cell.trim_matches([' ', '"'])).collect();
+        let cells: Vec<_> = row
+            .split(if row.contains(';') { ';' } else { ',' })
+            .map(|cell| cell.trim_matches([' ', '"']))
+            .collect();
         if cells.len() == self.names.len() && !cells[0].is_empty() && !cells[0].contains(' ') {
             cells
         } else {
@@ -112,8 +134,15 @@ impl Reader {
         let position = |column: &str| self.names.iter().position(|name| name == column);
         let cell = |column: &str| cells.get(position(column)?).copied();
         // A command may be missing, or hold blanks.
-        let has_all = if is_of_process { cells.len() + 1 >= self.names.len() } else { cells.len() == self.names.len() };
-        let mut reading = Reading { line: line.number, ..Reading::default() };
+        let has_all = if is_of_process {
+            cells.len() + 1 >= self.names.len()
+        } else {
+            cells.len() == self.names.len()
+        };
+        let mut reading = Reading {
+            line: line.number,
+            ..Reading::default()
+        };
         reading.gpu.index = Some(cell("gpu").filter(|_| has_all)?.parse().ok()?);
         if let Some(time) = cell("time") {
             let date = cell("date").unwrap_or("19700101");
@@ -121,28 +150,39 @@ impl Reader {
                 .get(..4)
                 .zip(date.get(4..6))
                 .filter(|_| date.len() == 8)
-                .map_or(date.into(), |(year, month)| format!("{year}-{month}-{}", &date[6..]));
+                .map_or(date.into(), |(year, month)| {
+                    format!("{year}-{month}-{}", &date[6..])
+                });
             let stamps = [DateOrder::DayFirst, DateOrder::MonthFirst]
                 .map(|order| stamp::parse(&format!("{date} {time}"), order));
             reading.stamps = Some(stamps).filter(|stamps| *stamps != [None; 2])?;
             if let Some(stamp) = stamps[0].filter(|_| position("date").is_none()) {
                 self.clock += (stamp.time - self.clock + HOUR).rem_euclid(24 * HOUR) - HOUR;
-                reading.stamps = [Some(stamp::Stamp { time: self.clock, ..stamp }); 2];
+                reading.stamps = [Some(stamp::Stamp {
+                    time: self.clock,
+                    ..stamp
+                }); 2];
             }
         }
         if let Some(pid) = cell("pid") {
             if pid == "-" {
                 return Some(reading);
             }
-            let command = position("command").and_then(|first| cells.get(first..)).map(|words| words.join(" "));
+            let command = position("command")
+                .and_then(|first| cells.get(first..))
+                .map(|words| words.join(" "));
             let sighting = Sighting::listed(pid, command.as_deref(), cell("type").unwrap_or(""))?;
-            reading.process = Some(Sighting { name_may_be_cut: !line.is_terminated, ..sighting });
+            reading.process = Some(Sighting {
+                name_may_be_cut: !line.is_terminated,
+                ..sighting
+            });
             if !line.is_terminated {
                 line.warn_of_possible_cut(builder);
             }
         }
-        let is_value =
-            |(name, _): &(&String, &&str)| !["date", "time", "gpu", "pid", "type", "command"].contains(&name.as_str());
+        let is_value = |(name, _): &(&String, &&str)| {
+            !["date", "time", "gpu", "pid", "type", "command"].contains(&name.as_str())
+        };
         for (name, text) in self.names.iter().zip(&cells).filter(is_value) {
             let (measure, value) = (measure(name, is_of_process), plain_number(text));
             if value.is_none() {

@@ -34,17 +34,33 @@ impl Header {
         let delimiter = delimiter_of(line);
         let cells = split(line, delimiter);
         // A shell command that lists the fields is no header.
-        if cells.iter().any(|cell| cell.contains('=') || cell.len() > 80) || cells.len() > 1_024 {
+        if cells
+            .iter()
+            .any(|cell| cell.contains('=') || cell.len() > 80)
+            || cells.len() > 1_024
+        {
             return None;
         }
         let header = Self::new(delimiter, cells.iter().map(|cell| column(cell)).collect());
-        let is_known = |column: &&Column| !matches!(column, Column::Measure { is_known: false, .. });
-        let has_data = header
-            .columns
-            .iter()
-            .any(|column| matches!(column, Column::Measure { is_known: true, .. } | Column::ProcessName));
+        let is_known = |column: &&Column| {
+            !matches!(
+                column,
+                Column::Measure {
+                    is_known: false,
+                    ..
+                }
+            )
+        };
+        let has_data = header.columns.iter().any(|column| {
+            matches!(
+                column,
+                Column::Measure { is_known: true, .. } | Column::ProcessName
+            )
+        });
         let is_enough = header.columns.iter().filter(is_known).count() >= 2
-            || cells.iter().all(|cell| cell.contains('.') && cell.ends_with(']'));
+            || cells
+                .iter()
+                .all(|cell| cell.contains('.') && cell.ends_with(']'));
         (has_data && is_enough).then_some(header)
     }
 
@@ -61,8 +77,12 @@ impl Header {
 
     /// From the command that a pasted log begins with.
     pub fn of_command(line: &str) -> Option<Self> {
-        let (_, rest) = line.split_once("--query-gpu").or_else(|| line.split_once("--query-compute-apps"))?;
-        let fields = rest.split(['=', ' ', '"', '\'']).find(|word| !word.is_empty())?;
+        let (_, rest) = line
+            .split_once("--query-gpu")
+            .or_else(|| line.split_once("--query-compute-apps"))?;
+        let fields = rest
+            .split(['=', ' ', '"', '\''])
+            .find(|word| !word.is_empty())?;
         Some(Self::new(b',', fields.split(',').map(column).collect()))
     }
 
@@ -76,14 +96,16 @@ impl Header {
                 && !cell.contains("Active")
         };
         let is_gpu_name = |cell: &str| {
-            ["NVIDIA ", "Tesla ", "GeForce ", "Quadro ", "TITAN "].iter().any(|brand| cell.starts_with(brand))
+            ["NVIDIA ", "Tesla ", "GeForce ", "Quadro ", "TITAN "]
+                .iter()
+                .any(|brand| cell.starts_with(brand))
         };
         let names_process = |index: usize| {
             index > 0
                 && is_whole(cells[index - 1])
-                && cells
-                    .get(index)
-                    .is_some_and(|cell| is_word(cell) && !is_gpu_name(cell) && normalize_uuid(cell).is_none())
+                && cells.get(index).is_some_and(|cell| {
+                    is_word(cell) && !is_gpu_name(cell) && normalize_uuid(cell).is_none()
+                })
         };
         let guess = |(index, &cell): (usize, &&str)| {
             let (number, unit) = cell.split_once(' ').unwrap_or((cell, ""));
@@ -92,22 +114,34 @@ impl Header {
                 is_known: false,
             };
             match cell {
-                _ if cell.len() == 23 && cell.contains('/') && stamp::parse(cell, DateOrder::DayFirst).is_some() => {
+                _ if cell.len() == 23
+                    && cell.contains('/')
+                    && stamp::parse(cell, DateOrder::DayFirst).is_some() =>
+                {
                     Column::Time
                 }
                 _ if cell.starts_with("GPU-") && normalize_uuid(cell).is_some() => Column::Uuid,
-                _ if cell.len() == 16 && cell.starts_with("0000") && BusAddress::parse(cell).is_some() => Column::Bus,
+                _ if cell.len() == 16
+                    && cell.starts_with("0000")
+                    && BusAddress::parse(cell).is_some() =>
+                {
+                    Column::Bus
+                }
                 _ if is_gpu_name(cell) => Column::Name,
                 _ if names_process(index + 1) => Column::Pid,
                 _ if names_process(index) => Column::ProcessName,
                 "0" if index < 2
-                    && cells.iter().any(|cell| cell.ends_with(" %") || cell.ends_with(" MiB") || is_gpu_name(cell)) =>
+                    && cells.iter().any(|cell| {
+                        cell.ends_with(" %") || cell.ends_with(" MiB") || is_gpu_name(cell)
+                    }) =>
                 {
                     Column::Index
                 }
                 _ if number.parse::<f64>().is_err() && !cell.starts_with('[') => Column::Label,
                 _ if unit == "W" => numbered(CounterKind::Power),
-                _ if unit == "MiB" && index > 0 && names_process(index - 1) => column("memory.used"),
+                _ if unit == "MiB" && index > 0 && names_process(index - 1) => {
+                    column("memory.used")
+                }
                 _ if ["", "%", "MiB", "MHz"].contains(&unit) => numbered(CounterKind::Other),
                 _ => Column::Label,
             }
@@ -115,12 +149,27 @@ impl Header {
         let columns: Vec<_> = cells.iter().enumerate().map(guess).collect();
         let is_telling = |column: &&Column| match column {
             Column::Measure { measure, .. } => !measure.unit.is_empty(),
-            _ => matches!(column, Column::Time | Column::Uuid | Column::Bus | Column::Name),
+            _ => matches!(
+                column,
+                Column::Time | Column::Uuid | Column::Bus | Column::Name
+            ),
         };
-        let has_measure = columns.iter().any(|column| matches!(column, Column::Measure { .. }));
-        let is_prose = 2 * columns.iter().filter(|column| **column == Column::Label).count() >= columns.len();
-        (has_measure && !is_prose && columns.len() > 1 && columns.iter().any(|column| is_telling(&column)))
-            .then_some(Self { delimiter: b',', columns })
+        let has_measure = columns
+            .iter()
+            .any(|column| matches!(column, Column::Measure { .. }));
+        let is_prose = 2 * columns
+            .iter()
+            .filter(|column| **column == Column::Label)
+            .count()
+            >= columns.len();
+        (has_measure
+            && !is_prose
+            && columns.len() > 1
+            && columns.iter().any(|column| is_telling(&column)))
+        .then_some(Self {
+            delimiter: b',',
+            columns,
+        })
     }
 }
 
@@ -141,11 +190,23 @@ const UNITS: [(&str, &str); 11] = [
 fn column(cell: &str) -> Column {
     let (title, bracketed) = cell
         .split_once(['[', '('])
-        .map_or((cell, ""), |(title, unit)| (title.trim(), unit.trim_end_matches([']', ')'])));
+        .map_or((cell, ""), |(title, unit)| {
+            (title.trim(), unit.trim_end_matches([']', ')']))
+        });
     let lowered = title.to_lowercase();
-    let mut words: Vec<_> = lowered.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let unit_named = |word: &str| UNITS.iter().find(|unit| unit.0.eq_ignore_ascii_case(word)).map(|unit| unit.1);
-    let suffix = words.pop_if(|word| unit_named(word).is_some()).and_then(unit_named);
+    let mut words: Vec<_> = lowered
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let unit_named = |word: &str| {
+        UNITS
+            .iter()
+            .find(|unit| unit.0.eq_ignore_ascii_case(word))
+            .map(|unit| unit.1)
+    };
+    let suffix = words
+        .pop_if(|word| unit_named(word).is_some())
+        .and_then(unit_named);
     for word in &mut words {
         *word = match *word {
             "utilization" | "utilisation" => "util",
@@ -159,7 +220,8 @@ fn column(cell: &str) -> Column {
     words.retain(|word| *word != "current");
     words.sort_unstable();
     let (kind, name, usual_unit) = match words.join(" ").as_str() {
-        "timestamp" | "time" | "datetime" | "date time" | "ts" | "t unix" | "time unix" | "epoch" => {
+        "timestamp" | "time" | "datetime" | "date time" | "ts" | "t unix" | "time unix"
+        | "epoch" => {
             return Column::Time;
         }
         "index" | "gpu" | "gpu index" | "gpu id" | "gpu idx" => return Column::Index,
@@ -168,7 +230,8 @@ fn column(cell: &str) -> Column {
         "name process" | "process" | "command" => return Column::ProcessName,
         "uuid" | "gpu uuid" => return Column::Uuid,
         "bus id pci" | "bus gpu id" | "bus id" | "bus pci" => return Column::Bus,
-        "driver version" | "serial" | "gpu serial" | "count" | "cap compute" | "domain pci" | "device pci" => {
+        "driver version" | "serial" | "gpu serial" | "count" | "cap compute" | "domain pci"
+        | "device pci" => {
             return Column::Label;
         }
         "gpu util" | "util" => (CounterKind::GpuUtil, "GPU-Util", "%"),
@@ -191,8 +254,11 @@ fn column(cell: &str) -> Column {
         "pstate" => (CounterKind::Other, "P-state (0 is fastest)", ""),
         _ => (CounterKind::Other, "", ""),
     };
-    let unit =
-        if bracketed.is_empty() { suffix.unwrap_or(usual_unit) } else { unit_named(bracketed).unwrap_or(bracketed) };
+    let unit = if bracketed.is_empty() {
+        suffix.unwrap_or(usual_unit)
+    } else {
+        unit_named(bracketed).unwrap_or(bracketed)
+    };
     Column::Measure {
         measure: Measure::new(kind, if name.is_empty() { title } else { name }, unit),
         is_known: !name.is_empty(),

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::model::{
-    Evidence, MpsStanding, Ns, ProcessInfo, SECOND, SeenClient, SeenProcess, SeenServer, Source, SourceBuilder, Span,
-    Witness,
+    Evidence, MpsStanding, Ns, ProcessInfo, SECOND, SeenClient, SeenProcess, SeenServer, Source,
+    SourceBuilder, Span, Witness,
 };
 
 /// A pid that stays away for this many rounds is another process when it comes back.
@@ -35,10 +35,21 @@ pub enum Role {
 impl Sighting {
     /// `kind` is nvidia-smi's `C`, `G`, `C+G` or `M+C`. Its tables cut names at either end.
     pub fn listed(pid: &str, name: Option<&str>, kind: &str) -> Option<Self> {
-        let name =
-            name.filter(|name| !["", "-", "[Not Found]", "[N/A]", "N/A", "[Insufficient Permissions]"].contains(name));
+        let name = name.filter(|name| {
+            ![
+                "",
+                "-",
+                "[Not Found]",
+                "[N/A]",
+                "N/A",
+                "[Insufficient Permissions]",
+            ]
+            .contains(name)
+        });
         let role = match kind {
-            _ if name.is_some_and(|name| name.ends_with("mps-server") || name == "nvidia-cuda-mps") => {
+            _ if name
+                .is_some_and(|name| name.ends_with("mps-server") || name == "nvidia-cuda-mps") =>
+            {
                 Role::Server { cap: None }
             }
             "" => Role::Unknown,
@@ -70,18 +81,36 @@ impl Roster {
         rounds.sort_unstable();
         // The rows of one round may be stamped a few milliseconds apart.
         rounds.dedup_by(|later, first| later.saturating_sub(*first) < SECOND / 25);
-        let mut steps: Vec<Ns> = rounds.windows(2).map(|pair| pair[1].saturating_sub(pair[0])).collect();
+        let mut steps: Vec<Ns> = rounds
+            .windows(2)
+            .map(|pair| pair[1].saturating_sub(pair[0]))
+            .collect();
         steps.sort_unstable();
-        if let Some(&usual) = steps.get(steps.len().saturating_sub(1) / 2).filter(|_| lists_only_processes) {
-            let is_pause = |pair: &&[Ns]| pair[1].saturating_sub(pair[0]) / (LONGEST_ABSENCE as Ns + 1) > usual;
+        if let Some(&usual) = steps
+            .get(steps.len().saturating_sub(1) / 2)
+            .filter(|_| lists_only_processes)
+        {
+            let is_pause = |pair: &&[Ns]| {
+                pair[1].saturating_sub(pair[0]) / (LONGEST_ABSENCE as Ns + 1) > usual
+            };
             let empty_rounds = |pair: &[Ns]| {
                 let last = pair[0];
                 (1..=LONGEST_ABSENCE as Ns).map(move |count| last + count * usual)
             };
-            rounds.extend(rounds.windows(2).filter(is_pause).flat_map(empty_rounds).collect::<Vec<_>>());
+            rounds.extend(
+                rounds
+                    .windows(2)
+                    .filter(is_pause)
+                    .flat_map(empty_rounds)
+                    .collect::<Vec<_>>(),
+            );
             rounds.sort_unstable();
         }
-        Self { rounds, latest: BTreeMap::new(), roles: Vec::new() }
+        Self {
+            rounds,
+            latest: BTreeMap::new(),
+            roles: Vec::new(),
+        }
     }
 
     pub fn is_snapshot(&self) -> bool {
@@ -89,20 +118,36 @@ impl Roster {
     }
 
     /// Gives the index of the process, or nothing for a server.
-    pub fn see(&mut self, sighting: &Sighting, gpu: usize, time: Ns, source: &mut Source) -> Option<usize> {
+    pub fn see(
+        &mut self,
+        sighting: &Sighting,
+        gpu: usize,
+        time: Ns,
+        source: &mut Source,
+    ) -> Option<usize> {
         let round = self.rounds.partition_point(|&start| start <= time);
-        let usual =
-            self.rounds.get(round.wrapping_sub(2)).map_or(SECOND, |earlier| time.saturating_sub(*earlier).min(SECOND));
+        let usual = self
+            .rounds
+            .get(round.wrapping_sub(2))
+            .map_or(SECOND, |earlier| time.saturating_sub(*earlier).min(SECOND));
         let stay = Span::new(
             time,
-            self.rounds.get(round).copied().filter(|&next| crate::model::is_plausible(next)).unwrap_or(time + usual),
+            self.rounds
+                .get(round)
+                .copied()
+                .filter(|&next| crate::model::is_plausible(next))
+                .unwrap_or(time + usual),
         );
         let mut see_server = |pid: u32, cap: Option<f64>| {
-            let server = source.observed.servers.entry(pid as usize).or_insert(SeenServer {
-                pid,
-                lifetime: stay,
-                ..SeenServer::default()
-            });
+            let server = source
+                .observed
+                .servers
+                .entry(pid as usize)
+                .or_insert(SeenServer {
+                    pid,
+                    lifetime: stay,
+                    ..SeenServer::default()
+                });
             server.lifetime = server.lifetime.hull(stay);
             server.gpus.insert(gpu);
             server.caps.extend(cap.map(|cap| (time, cap)));
@@ -116,14 +161,25 @@ impl Roster {
             _ => {}
         }
         let is_same = |&&(index, last): &&(usize, usize)| {
-            let names = source.processes[index].name.as_ref().zip(sighting.name.as_ref());
+            let names = source.processes[index]
+                .name
+                .as_ref()
+                .zip(sighting.name.as_ref());
             round.abs_diff(last) <= LONGEST_ABSENCE
-                && names
-                    .is_none_or(|(known, name)| known == name || (sighting.name_may_be_cut && known.starts_with(name)))
+                && names.is_none_or(|(known, name)| {
+                    known == name || (sighting.name_may_be_cut && known.starts_with(name))
+                })
         };
-        let index = self.latest.get(&sighting.pid).filter(is_same).map_or(source.processes.len(), |known| known.0);
+        let index = self
+            .latest
+            .get(&sighting.pid)
+            .filter(is_same)
+            .map_or(source.processes.len(), |known| known.0);
         if index == source.processes.len() {
-            source.processes.push(ProcessInfo { pid: Some(sighting.pid), ..ProcessInfo::default() });
+            source.processes.push(ProcessInfo {
+                pid: Some(sighting.pid),
+                ..ProcessInfo::default()
+            });
             self.roles.push(sighting.role);
         } else if matches!(sighting.role, Role::Client(_) | Role::Compute)
             && !matches!(self.roles[index], Role::Client(_))
@@ -133,7 +189,10 @@ impl Roster {
         self.latest.insert(sighting.pid, (index, round));
         let process = &mut source.processes[index];
         process.name = process.name.take().or_else(|| sighting.name.clone());
-        let seen = process.seen.get_or_insert(SeenProcess { lifetime: stay, ..SeenProcess::default() });
+        let seen = process.seen.get_or_insert(SeenProcess {
+            lifetime: stay,
+            ..SeenProcess::default()
+        });
         (seen.lifetime, seen.has_ended) = (seen.lifetime.hull(stay), round < self.rounds.len());
         seen.gpus.insert(gpu);
         Some(index)
@@ -143,12 +202,22 @@ impl Roster {
         // Only a tool that marks some as clients says anything by leaving others unmarked.
         let marks_clients = self.roles.contains(&Role::Client(None));
         let (source, mut end) = (&mut builder.source, None);
-        for (seen, role) in source.processes.iter_mut().filter_map(|process| process.seen.as_mut()).zip(self.roles) {
+        for (seen, role) in source
+            .processes
+            .iter_mut()
+            .filter_map(|process| process.seen.as_mut())
+            .zip(self.roles)
+        {
             let mut servers = source.observed.servers.iter();
-            let beside = servers
-                .find(|(_, server)| server.lifetime.meets(seen.lifetime) && !server.gpus.is_disjoint(&seen.gpus));
+            let beside = servers.find(|(_, server)| {
+                server.lifetime.meets(seen.lifetime) && !server.gpus.is_disjoint(&seen.gpus)
+            });
             let client = |witness, server| {
-                Some(MpsStanding::Client(SeenClient { witnesses: [witness].into(), server, ..SeenClient::default() }))
+                Some(MpsStanding::Client(SeenClient {
+                    witnesses: [witness].into(),
+                    server,
+                    ..SeenClient::default()
+                }))
             };
             seen.mps = match role {
                 Role::Client(None) => client(Witness::Driver, beside.map(|(&key, _)| key)),
@@ -159,9 +228,17 @@ impl Roster {
                 }),
                 _ => None,
             };
-            (seen.is_graphics_only, end) = (role == Role::Graphics, end.max(Some(seen.lifetime.end)));
+            (seen.is_graphics_only, end) =
+                (role == Role::Graphics, end.max(Some(seen.lifetime.end)));
         }
-        let ends = source.observed.servers.values().map(|server| server.lifetime.end).chain(end);
-        ends.max().into_iter().for_each(|end| _ = builder.note_time(end));
+        let ends = source
+            .observed
+            .servers
+            .values()
+            .map(|server| server.lifetime.end)
+            .chain(end);
+        ends.max()
+            .into_iter()
+            .for_each(|end| _ = builder.note_time(end));
     }
 }

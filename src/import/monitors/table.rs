@@ -13,10 +13,14 @@ use crate::import::stamp::{self, DateOrder, Stamp, pattern};
 use crate::import::{Cause, Format, Input};
 use crate::model::{BusAddress, CounterKind, GpuInfo, SourceBuilder, WarningKind};
 
-pub const FORMAT: Format =
-    Format { key: "nvidia-smi-table", recognise: |head| TITLE.is_match(&String::from_utf8_lossy(head)), read };
+pub const FORMAT: Format = Format {
+    key: "nvidia-smi-table",
+    recognise: |head| TITLE.is_match(&String::from_utf8_lossy(head)),
+    read,
+};
 
-static TITLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\|\s*(?:NVIDIA-SMI\s[0-9]|Processes:\s|GPU\s+Name\s)"));
+static TITLE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\|\s*(?:NVIDIA-SMI\s[0-9]|Processes:\s|GPU\s+Name\s)"));
 static GPU: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^\|\s*([0-9]+)\s+(.+?)\s+(?:On|Off|N/A|WDDM|TCC|MCDM)\s*\|\s*([0-9A-Fa-f]+:[0-9A-Fa-f]+:[0-9A-Fa-f]+\.[0-9])",
@@ -47,7 +51,9 @@ struct Reader {
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     let mut reader = Reader::default();
     for_each_line(input, builder, |line, builder| {
-        reader.parse(&line, builder).map_or(Ok(()), |reading| reader.log.add(reading))
+        reader
+            .parse(&line, builder)
+            .map_or(Ok(()), |reading| reader.log.add(reading))
     })?;
     reader.log.finish(builder)
 }
@@ -63,37 +69,65 @@ impl Reader {
             }
             (Measure::new(kind, name, unit), value)
         };
-        let (index, process, values) = if let Some((index, cells)) = awaited.zip(VALUES.captures(text)) {
-            let values = vec![
-                value(CounterKind::Other, "Fan speed", "%", &cells[1]),
-                value(CounterKind::Temperature, "Temperature", "°C", &cells[2]),
-                value(CounterKind::Power, "Power", "W", &cells[3]),
-                value(CounterKind::MemoryUsed, "Memory used", "MiB", &cells[4]),
-                value(CounterKind::GpuUtil, "GPU-Util", "%", &cells[5]),
-            ];
-            (index, None, values)
-        } else if let Some(cells) = PROCESS.captures(text)
-            && let Some((index, process)) =
-                cells[1].parse().ok().zip(Sighting::listed(&cells[2], Some(&cells[4]), &cells[3]))
-        {
-            (index, Some(process), vec![value(CounterKind::MemoryUsed, "Memory used", "MiB", &cells[5])])
-        } else {
-            self.note(line, text, builder);
-            return None;
-        };
-        let gpu = self.gpus.get(&index).cloned().unwrap_or(GpuInfo { index: Some(index), ..GpuInfo::default() });
-        Some(Reading { line: line.number, stamps: [self.date; 2], gpu, process, values })
+        let (index, process, values) =
+            if let Some((index, cells)) = awaited.zip(VALUES.captures(text)) {
+                let values = vec![
+                    value(CounterKind::Other, "Fan speed", "%", &cells[1]),
+                    value(CounterKind::Temperature, "Temperature", "°C", &cells[2]),
+                    value(CounterKind::Power, "Power", "W", &cells[3]),
+                    value(CounterKind::MemoryUsed, "Memory used", "MiB", &cells[4]),
+                    value(CounterKind::GpuUtil, "GPU-Util", "%", &cells[5]),
+                ];
+                (index, None, values)
+            } else if let Some(cells) = PROCESS.captures(text)
+                && let Some((index, process)) = cells[1].parse().ok().zip(Sighting::listed(
+                    &cells[2],
+                    Some(&cells[4]),
+                    &cells[3],
+                ))
+            {
+                (
+                    index,
+                    Some(process),
+                    vec![value(
+                        CounterKind::MemoryUsed,
+                        "Memory used",
+                        "MiB",
+                        &cells[5],
+                    )],
+                )
+            } else {
+                self.note(line, text, builder);
+                return None;
+            };
+        let gpu = self.gpus.get(&index).cloned().unwrap_or(GpuInfo {
+            index: Some(index),
+            ..GpuInfo::default()
+        });
+        Some(Reading {
+            line: line.number,
+            stamps: [self.date; 2],
+            gpu,
+            process,
+            values,
+        })
     }
 
     fn note(&mut self, line: &Line, text: &str, builder: &mut SourceBuilder) {
-        if let Some((cells, index)) =
-            GPU.captures(text).and_then(|cells| cells[1].parse().ok().map(|index| (cells, index)))
+        if let Some((cells, index)) = GPU
+            .captures(text)
+            .and_then(|cells| cells[1].parse().ok().map(|index| (cells, index)))
         {
             // A name that is cut would keep this GPU from joining another source's.
             let name = Some(cells[2].to_owned()).filter(|name| !name.ends_with("..."));
             self.gpus.insert(
                 index,
-                GpuInfo { index: Some(index), name, bus: BusAddress::parse(&cells[3]), ..GpuInfo::default() },
+                GpuInfo {
+                    index: Some(index),
+                    name,
+                    bus: BusAddress::parse(&cells[3]),
+                    ..GpuInfo::default()
+                },
             );
             self.awaited = Some(index);
         } else if let Some(date) = stamp::parse(text, DateOrder::MonthFirst) {
@@ -105,9 +139,15 @@ impl Reader {
             line.skip(builder);
         } else if !line.is_terminated && !text.ends_with(['|', '+']) {
             line.skip_as_cut(builder);
-        } else if text[1..].trim_start().starts_with(|c: char| c.is_ascii_digit()) {
+        } else if text[1..]
+            .trim_start()
+            .starts_with(|c: char| c.is_ascii_digit())
+        {
             builder.warn(WarningKind::NotDrawn, || {
-                format!("Line {} is a row of another kind, such as a MIG device's, and is skipped", line.number)
+                format!(
+                    "Line {} is a row of another kind, such as a MIG device's, and is skipped",
+                    line.number
+                )
             });
         }
     }

@@ -13,18 +13,31 @@ pub fn parse_value(cell: &str, grouping: &[char]) -> Option<f64> {
         .trim_start_matches(['P', '\''])
         .trim_end_matches(|c: char| c.is_alphabetic() || " %°".contains(c))
         .replace([' ', '\u{202f}', '\''], "");
-    let last_mark = digits.rfind([',', '.']).map_or(0, |mark| digits.len() - mark);
-    let is_grouping = last_mark == 4 && digits[digits.len() - 4..].starts_with(grouping) && !digits.starts_with('0');
+    let last_mark = digits
+        .rfind([',', '.'])
+        .map_or(0, |mark| digits.len() - mark);
+    let is_grouping = last_mark == 4
+        && digits[digits.len() - 4..].starts_with(grouping)
+        && !digits.starts_with('0');
     let (whole, fraction) = digits.split_at(digits.len() - if is_grouping { 0 } else { last_mark });
     let groups: Vec<_> = whole.split([',', '.']).collect();
     let is_number = groups[1..].iter().all(|group| group.len() == 3);
-    format!("{}{}", groups.concat(), fraction.replace(',', ".")).parse().ok().filter(|_| is_number)
+    format!("{}{}", groups.concat(), fraction.replace(',', "."))
+        .parse()
+        .ok()
+        .filter(|_| is_number)
 }
 
 /// As [`parse_value`], for a CSV column in `unit`. A cell that names another unit is converted.
 pub fn parse_cell(cell: &str, unit: &str, delimiter: u8) -> Option<f64> {
-    let named = cell.rsplit_once(|c: char| c.is_ascii_digit()).map_or("", |(_, named)| named.trim());
-    let own = if scale_of(named).is_some() { named } else { unit };
+    let named = cell
+        .rsplit_once(|c: char| c.is_ascii_digit())
+        .map_or("", |(_, named)| named.trim());
+    let own = if scale_of(named).is_some() {
+        named
+    } else {
+        unit
+    };
     // nvidia-smi never prints three decimals. A spreadsheet that parts cells with semicolons may, and may group with either mark.
     let grouping: &[char] = match (delimiter, own) {
         (b';', "MiB" | "MB" | "KiB" | "MHz" | "mW") => &[',', '.'],
@@ -33,7 +46,9 @@ pub fn parse_cell(cell: &str, unit: &str, delimiter: u8) -> Option<f64> {
     };
     let value = parse_value(cell, grouping)?;
     match scale_of(own).zip(scale_of(unit)) {
-        Some(((quantity, scale), (wanted, base))) => (quantity == wanted).then(|| value * (scale / base)),
+        Some(((quantity, scale), (wanted, base))) => {
+            (quantity == wanted).then(|| value * (scale / base))
+        }
         None => Some(value),
     }
 }
@@ -57,7 +72,10 @@ fn scale_of(unit: &str) -> Option<(&'static str, f64)> {
 
 /// For tools that never group digits, so that a comma is a decimal mark.
 pub fn plain_number(text: &str) -> Option<f64> {
-    text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    text.replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 #[cfg(test)]
@@ -78,9 +96,20 @@ mod tests {
 
     #[test]
     fn values_read_with_either_decimal_mark() {
-        let read =
-            ["22.89 W", "22,89", "1,410 MHz", "1.410,5", "1,410.5", "812.125", "P2", "-3", "[N/A]", "", "550.54.15"]
-                .map(|cell| super::parse_value(cell, &[',']));
+        let read = [
+            "22.89 W",
+            "22,89",
+            "1,410 MHz",
+            "1.410,5",
+            "1,410.5",
+            "812.125",
+            "P2",
+            "-3",
+            "[N/A]",
+            "",
+            "550.54.15",
+        ]
+        .map(|cell| super::parse_value(cell, &[',']));
         assert_eq!(
             read,
             [

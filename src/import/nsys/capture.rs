@@ -36,7 +36,10 @@ impl<'a> Capture<'a> {
         if let Some(anchor) = setup.anchor.filter(|&anchor| anchor > 0) {
             source.clock = Clock::Utc { anchor };
         }
-        if let Some(minutes) = setup.zone_minutes.filter(|minutes| minutes.abs() <= MOST_ZONE_MINUTES) {
+        if let Some(minutes) = setup
+            .zone_minutes
+            .filter(|minutes| minutes.abs() <= MOST_ZONE_MINUTES)
+        {
             source.utc_offset = Some(minutes * MINUTE);
         }
 
@@ -65,12 +68,18 @@ impl<'a> Capture<'a> {
 
     pub(super) fn kernel_name(&mut self, id: Option<StringId>) -> NameId {
         let names = &mut self.builder.source.names;
-        *self.kernel_names.entry(id).or_insert_with(|| names.intern_kernel(text_of(self.strings, id)))
+        *self
+            .kernel_names
+            .entry(id)
+            .or_insert_with(|| names.intern_kernel(text_of(self.strings, id)))
     }
 
     pub(super) fn name(&mut self, id: Option<StringId>) -> NameId {
         let names = &mut self.builder.source.names;
-        *self.other_names.entry(id).or_insert_with(|| names.intern(without_api_version(text_of(self.strings, id))))
+        *self
+            .other_names
+            .entry(id)
+            .or_insert_with(|| names.intern(without_api_version(text_of(self.strings, id))))
     }
 
     /// Whether some event has that string for its name.
@@ -118,13 +127,16 @@ impl<'a> Capture<'a> {
 }
 
 fn text_of(strings: &Strings, id: Option<StringId>) -> &str {
-    id.and_then(|id| name_in(strings, id)).unwrap_or("(unnamed)")
+    id.and_then(|id| name_in(strings, id))
+        .unwrap_or("(unnamed)")
 }
 
 /// `cudaLaunchKernel_v7000` is how CUPTI spells `cudaLaunchKernel`.
 fn without_api_version(name: &str) -> &str {
     match name.rsplit_once("_v") {
-        Some((call, version)) if name.starts_with("cuda") && version.len() >= 4 && version.parse::<u32>().is_ok() => {
+        Some((call, version))
+            if name.starts_with("cuda") && version.len() >= 4 && version.parse::<u32>().is_ok() =>
+        {
             call
         }
         _ => name,

@@ -29,13 +29,18 @@ pub struct Clues {
 
 impl Clues {
     pub fn see_process(&mut self, process: &ListedProcess, strings: &Strings) {
-        if process.name.as_ref().is_some_and(|name| name.starts_with(MPS_PROCESS_NAME)) {
+        if process
+            .name
+            .as_ref()
+            .is_some_and(|name| name.starts_with(MPS_PROCESS_NAME))
+        {
             self.mps_processes += 1;
         }
 
         let environment = process.environment.and_then(|id| strings.get(&id));
         if let (Some(id), Some(environment)) = (process.id, environment) {
-            self.own_caps.insert(id.pid(), cap_in_environment(environment));
+            self.own_caps
+                .insert(id.pid(), cap_in_environment(environment));
         }
     }
 }
@@ -54,9 +59,17 @@ impl Capture<'_> {
     pub(super) fn add_mps_clues(&mut self) {
         let clues = std::mem::take(&mut self.clues);
         let source = &mut self.builder.source;
-        let traced_pids: BTreeSet<u32> = source.processes.iter().filter_map(|process| process.pid).collect();
+        let traced_pids: BTreeSet<u32> = source
+            .processes
+            .iter()
+            .filter_map(|process| process.pid)
+            .collect();
 
-        let mut cap_values = if clues.has_computed_cap { Vec::new() } else { clues.command_caps };
+        let mut cap_values = if clues.has_computed_cap {
+            Vec::new()
+        } else {
+            clues.command_caps
+        };
         cap_values.retain(|&cap| is_cap(cap));
         cap_values.sort_by(f64::total_cmp);
         cap_values.dedup();
@@ -71,14 +84,21 @@ impl Capture<'_> {
         let mut reduced_sms = std::mem::take(&mut self.devices.reduced_sms);
         reduced_sms.retain(|pid, _| traced_pids.contains(pid));
 
-        source.mps_clues =
-            MpsClues { mps_processes: clues.mps_processes, cap_values, own_caps, reduced_sms, alarming_lines: 0 };
+        source.mps_clues = MpsClues {
+            mps_processes: clues.mps_processes,
+            cap_values,
+            own_caps,
+            reduced_sms,
+            alarming_lines: 0,
+        };
     }
 }
 
 /// Its entries end with a zero byte, as in `/proc/PID/environ`.
 fn cap_in_environment(environment: &str) -> Option<f64> {
-    let value = environment.split('\0').find_map(|entry| entry.strip_prefix(CAP_ENTRY))?;
+    let value = environment
+        .split('\0')
+        .find_map(|entry| entry.strip_prefix(CAP_ENTRY))?;
     value.trim().parse().ok().filter(|&cap| is_cap(cap))
 }
 

@@ -74,7 +74,11 @@ impl Devices {
             index: view.ordinal,
             name: view.name.clone(),
             bus: view.bus.as_deref().and_then(BusAddress::parse),
-            sm_count: view.name.as_deref().and_then(sm_count_of).max(view.sm_count),
+            sm_count: view
+                .name
+                .as_deref()
+                .and_then(sm_count_of)
+                .max(view.sm_count),
             capability: view.capability,
             ..GpuInfo::default()
         };
@@ -116,18 +120,30 @@ impl Devices {
     }
 
     #[inline]
-    pub fn of_event(&mut self, pid: Option<u32>, ordinal: u32, builder: &mut SourceBuilder) -> usize {
-        let known =
-            pid.and_then(|pid| self.by_pid_and_ordinal.get(&(pid, ordinal))).or_else(|| self.by_ordinal.get(&ordinal));
-        known.copied().unwrap_or_else(|| self.with_id(ordinal, builder))
+    pub fn of_event(
+        &mut self,
+        pid: Option<u32>,
+        ordinal: u32,
+        builder: &mut SourceBuilder,
+    ) -> usize {
+        let known = pid
+            .and_then(|pid| self.by_pid_and_ordinal.get(&(pid, ordinal)))
+            .or_else(|| self.by_ordinal.get(&ordinal));
+        known
+            .copied()
+            .unwrap_or_else(|| self.with_id(ordinal, builder))
     }
 
     pub fn with_id(&mut self, id: u32, builder: &mut SourceBuilder) -> usize {
         *self.by_id.entry(id).or_insert_with(|| {
             builder.warn(WarningKind::UnknownGpu, || {
-                "It does not describe its GPUs, so they are told apart by device number alone".into()
+                "It does not describe its GPUs, so they are told apart by device number alone"
+                    .into()
             });
-            builder.add_gpu(GpuInfo { index: Some(id), ..GpuInfo::default() })
+            builder.add_gpu(GpuInfo {
+                index: Some(id),
+                ..GpuInfo::default()
+            })
         })
     }
 
@@ -143,21 +159,33 @@ fn find_viewed(gpus: &[GpuInfo], view: &GpuInfo) -> Option<usize> {
     }
 
     let has_its_name = |gpu: &GpuInfo| gpu.name == view.name;
-    let listed: Vec<_> = (0..gpus.len()).filter(|&gpu| gpus[gpu].bus.is_some() && has_its_name(&gpus[gpu])).collect();
+    let listed: Vec<_> = (0..gpus.len())
+        .filter(|&gpu| gpus[gpu].bus.is_some() && has_its_name(&gpus[gpu]))
+        .collect();
     if let [only] = listed[..] {
         return Some(only);
     }
-    gpus.iter().position(|gpu| gpu.bus.is_none() && has_its_name(gpu) && gpu.index == view.index)
+    gpus.iter()
+        .position(|gpu| gpu.bus.is_none() && has_its_name(gpu) && gpu.index == view.index)
 }
 
 /// A UUID that the list of GPUs lacks is a MIG instance of the listed GPU.
-fn gpu_with_uuid(uuid: String, view: &GpuView, listed: Option<usize>, builder: &mut SourceBuilder) -> usize {
+fn gpu_with_uuid(
+    uuid: String,
+    view: &GpuView,
+    listed: Option<usize>,
+    builder: &mut SourceBuilder,
+) -> usize {
     let uuid = Some(uuid);
     if let Some(known) = builder.source.gpus.iter().position(|gpu| gpu.uuid == uuid) {
         return known;
     }
 
-    let mut instance = GpuInfo { uuid, sm_count: view.sm_count, ..GpuInfo::default() };
+    let mut instance = GpuInfo {
+        uuid,
+        sm_count: view.sm_count,
+        ..GpuInfo::default()
+    };
     if let Some(card) = listed {
         instance.complete_from(&builder.source.gpus[card]);
     }

@@ -3,13 +3,17 @@
 use super::capture::Capture;
 use super::records::{GlobalId, GpuWork, Placement};
 use crate::import::work::bytes_detail;
-use crate::model::{Detail, EventKind, EventType, Stream, TrackKey, TrackKind, WarningKind, copy_name};
+use crate::model::{
+    Detail, EventKind, EventType, Stream, TrackKey, TrackKind, WarningKind, copy_name,
+};
 
 impl Capture<'_> {
     #[inline]
     pub fn add_gpu_work(&mut self, placement: &Placement, work: &GpuWork) {
         let event_type = self.type_of(work);
-        let Some(span) = self.span(placement.times) else { return };
+        let Some(span) = self.span(placement.times) else {
+            return;
+        };
 
         let stream = Stream {
             id: placement.stream.unwrap_or(0),
@@ -23,11 +27,22 @@ impl Capture<'_> {
         };
         let process = self.traced_process(placement.process);
         let pid = placement.process.map(GlobalId::pid);
-        let gpu = self.devices.of_event(pid, placement.ordinal.unwrap_or(0), self.builder);
+        let gpu = self
+            .devices
+            .of_event(pid, placement.ordinal.unwrap_or(0), self.builder);
 
-        let track = self.builder.track(TrackKey { kind, process: Some(process), gpu: Some(gpu) });
+        let track = self.builder.track(TrackKey {
+            kind,
+            process: Some(process),
+            gpu: Some(gpu),
+        });
         let type_id = self.builder.event_type(event_type);
-        self.builder.add_event(track, span, type_id, placement.correlation.unwrap_or(0) as u32);
+        self.builder.add_event(
+            track,
+            span,
+            type_id,
+            placement.correlation.unwrap_or(0) as u32,
+        );
     }
 
     #[inline]
@@ -35,23 +50,47 @@ impl Capture<'_> {
         match *work {
             GpuWork::Kernel(kernel) => {
                 let name = self.kernel_name(kernel.name.or(kernel.short_name));
-                EventType { kind: EventKind::Kernel, name, detail: kernel.shape().map_or(Detail::None, Detail::Launch) }
+                EventType {
+                    kind: EventKind::Kernel,
+                    name,
+                    detail: kernel.shape().map_or(Detail::None, Detail::Launch),
+                }
             }
             GpuWork::Graph { id } => {
                 self.builder.warn(WarningKind::GraphsOnly, || {
                     "CUDA graphs are traced as wholes. Record with `--cuda-graph-trace=node` to see their kernels"
                         .into()
                 });
-                let name = self.builder.source.names.intern(&format!("CUDA graph {}", id.unwrap_or(0)));
-                EventType { kind: EventKind::Graph, name, detail: Detail::None }
+                let name = self
+                    .builder
+                    .source
+                    .names
+                    .intern(&format!("CUDA graph {}", id.unwrap_or(0)));
+                EventType {
+                    kind: EventKind::Graph,
+                    name,
+                    detail: Detail::None,
+                }
             }
             GpuWork::Copy { bytes, direction } => {
-                let name = self.builder.source.names.intern(copy_name(direction.unwrap_or(0)));
-                EventType { kind: EventKind::Copy, name, detail: bytes_detail(bytes) }
+                let name = self
+                    .builder
+                    .source
+                    .names
+                    .intern(copy_name(direction.unwrap_or(0)));
+                EventType {
+                    kind: EventKind::Copy,
+                    name,
+                    detail: bytes_detail(bytes),
+                }
             }
             GpuWork::Memset { bytes } => {
                 let name = self.builder.source.names.intern("Memset");
-                EventType { kind: EventKind::Memset, name, detail: bytes_detail(bytes) }
+                EventType {
+                    kind: EventKind::Memset,
+                    name,
+                    detail: bytes_detail(bytes),
+                }
             }
         }
     }

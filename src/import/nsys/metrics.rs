@@ -19,7 +19,11 @@ impl Capture<'_> {
         let gpu = self.devices.with_id((type_id & 0xFF) as u32, self.builder);
         let info = describe(gpu, name);
         let is_clock = info.kind == CounterKind::Clock;
-        Metric { counter: self.builder.add_counter(info), gpu, is_clock }
+        Metric {
+            counter: self.builder.add_counter(info),
+            gpu,
+            is_clock,
+        }
     }
 
     #[inline]
@@ -35,21 +39,27 @@ impl Capture<'_> {
     /// but both can hold a value that is far above what the GPU can do.
     fn megahertz(&mut self, stored: f64, gpu: usize) -> Option<f64> {
         let has_wrapped = stored < 0.0;
-        let hertz = if has_wrapped { stored + 2_f64.powi(32) } else { stored };
+        let hertz = if has_wrapped {
+            stored + 2_f64.powi(32)
+        } else {
+            stored
+        };
 
         let is_possible = match self.devices.rated_hertz(gpu) {
             Some(rated) => hertz <= f64::max(MOST_BOOST * rated, i32::MAX.into()),
             None => !has_wrapped,
         };
         if !is_possible {
-            self.builder
-                .warn(WarningKind::MissingValue, || "Clock samples with an impossible value are left as gaps".into());
+            self.builder.warn(WarningKind::MissingValue, || {
+                "Clock samples with an impossible value are left as gaps".into()
+            });
             return None;
         }
 
         if has_wrapped {
-            self.builder
-                .warn(WarningKind::RepairedValue, || "Clock samples that overflowed 32 bits are restored".into());
+            self.builder.warn(WarningKind::RepairedValue, || {
+                "Clock samples that overflowed 32 bits are restored".into()
+            });
         }
         Some(hertz / 1e6)
     }
@@ -57,7 +67,10 @@ impl Capture<'_> {
 
 /// Newer names end in a unit, as `SMs Active [Throughput %]`. Without one, all but clocks are percent of peak.
 fn describe(gpu: usize, metric: &str) -> CounterInfo {
-    let (name, unit) = metric.strip_suffix(']').and_then(|rest| rest.rsplit_once(" [")).unwrap_or((metric, "%"));
+    let (name, unit) = metric
+        .strip_suffix(']')
+        .and_then(|rest| rest.rsplit_once(" ["))
+        .unwrap_or((metric, "%"));
     let kind = match name {
         "SM Active" | "SMs Active" => CounterKind::SmActive,
         _ if name.contains("Clock Frequency") => CounterKind::Clock,
@@ -72,5 +85,11 @@ fn describe(gpu: usize, metric: &str) -> CounterInfo {
     } else {
         unit
     };
-    CounterInfo { gpu, process: None, kind, name: name.to_owned(), unit: unit.to_owned() }
+    CounterInfo {
+        gpu,
+        process: None,
+        kind,
+        name: name.to_owned(),
+        unit: unit.to_owned(),
+    }
 }

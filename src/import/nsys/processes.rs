@@ -18,7 +18,9 @@ pub struct Processes {
 impl Processes {
     /// Old exports have no process table, but a main thread bears its process's name.
     pub fn name_of(&self, pid: u32) -> Option<&String> {
-        self.listed_names.get(&pid).or(self.main_thread_names.get(&pid))
+        self.listed_names
+            .get(&pid)
+            .or(self.main_thread_names.get(&pid))
     }
 }
 
@@ -30,7 +32,9 @@ impl Capture<'_> {
         if let (Some(id), Some(name)) = (process.id, process.name)
             && name != "nsys-launcher"
         {
-            self.processes.listed_names.insert(id.pid(), without_options(&name).to_owned());
+            self.processes
+                .listed_names
+                .insert(id.pid(), without_options(&name).to_owned());
         }
     }
 
@@ -38,7 +42,9 @@ impl Capture<'_> {
         if thread.thread() == i64::from(thread.pid())
             && let Some(name) = name_in(self.strings, name)
         {
-            self.processes.main_thread_names.insert(thread.pid(), without_options(name).to_owned());
+            self.processes
+                .main_thread_names
+                .insert(thread.pid(), without_options(name).to_owned());
         }
     }
 
@@ -49,10 +55,18 @@ impl Capture<'_> {
     /// The index of the process that an event belongs to.
     #[inline]
     pub(super) fn traced_process(&mut self, id: Option<GlobalId>) -> usize {
-        *self.processes.traced.entry(id.map(GlobalId::process)).or_insert_with(|| {
-            let info = ProcessInfo { pid: id.map(GlobalId::pid), is_mixed: id.is_none(), ..ProcessInfo::default() };
-            self.builder.add_process(info)
-        })
+        *self
+            .processes
+            .traced
+            .entry(id.map(GlobalId::process))
+            .or_insert_with(|| {
+                let info = ProcessInfo {
+                    pid: id.map(GlobalId::pid),
+                    is_mixed: id.is_none(),
+                    ..ProcessInfo::default()
+                };
+                self.builder.add_process(info)
+            })
     }
 
     pub(super) fn describe_processes(&mut self) {

@@ -11,7 +11,10 @@ pub type StringId = i64;
 /// The string with that id, unless it is an environment, to which damage can make a name lead.
 pub fn name_in(strings: &Strings, id: StringId) -> Option<&str> {
     // Each variable ends with a zero byte, which no name has.
-    strings.get(&id).map(String::as_str).filter(|string| !string.contains('\0'))
+    strings
+        .get(&id)
+        .map(String::as_str)
+        .filter(|string| !string.contains('\0'))
 }
 
 /// From the top: 16 bits for the machine, 24 for the pid and 24 for the thread.
@@ -117,9 +120,16 @@ pub struct Placement {
 #[derive(Clone, Copy)]
 pub enum GpuWork {
     Kernel(Kernel),
-    Graph { id: Option<i64> },
-    Copy { bytes: Option<i64>, direction: Option<u32> },
-    Memset { bytes: Option<i64> },
+    Graph {
+        id: Option<i64>,
+    },
+    Copy {
+        bytes: Option<i64>,
+        direction: Option<u32>,
+    },
+    Memset {
+        bytes: Option<i64>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -137,7 +147,12 @@ impl Kernel {
     pub fn shape(&self) -> Option<LaunchShape> {
         let both_shared = self.static_shared_bytes.zip(self.dynamic_shared_bytes);
         let shared_bytes = both_shared.map(|(fixed, dynamic)| fixed.saturating_add(dynamic));
-        Some(LaunchShape { grid: self.grid?, block: self.block?, registers: self.registers, shared_bytes })
+        Some(LaunchShape {
+            grid: self.grid?,
+            block: self.block?,
+            registers: self.registers,
+            shared_bytes,
+        })
     }
 }
 

@@ -29,7 +29,10 @@ pub fn sm_count_of(gpu_name: &str) -> Option<u32> {
 
     let name = gpu_name.trim_start_matches("NVIDIA ");
     let model = name.split_once('-').map_or(name, |(model, _)| model);
-    SM_COUNTS.iter().find(|(known, _)| *known == model).map(|(_, count)| *count)
+    SM_COUNTS
+        .iter()
+        .find(|(known, _)| *known == model)
+        .map(|(_, count)| *count)
 }
 
 #[cfg(test)]

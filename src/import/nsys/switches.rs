@@ -28,14 +28,21 @@ struct Holder {
 
 impl Capture<'_> {
     pub fn add_switch(&mut self, switch: &Switch) {
-        let (Some(tag @ (SAVE_END | RESTORE_START)), Some(time)) = (switch.tag, switch.time) else { return };
+        let (Some(tag @ (SAVE_END | RESTORE_START)), Some(time)) = (switch.tag, switch.time) else {
+            return;
+        };
 
         let holder = Holder {
             gpu_id: switch.gpu_id.unwrap_or(0),
             pid: switch.process.map_or(0, GlobalId::pid),
             context: switch.context.unwrap_or(0),
         };
-        self.switches.0.push(Edge { holder, time, sequence: switch.sequence, is_start: tag == RESTORE_START });
+        self.switches.0.push(Edge {
+            holder,
+            time,
+            sequence: switch.sequence,
+            is_start: tag == RESTORE_START,
+        });
     }
 
     pub(super) fn add_turns(&mut self) {
@@ -49,23 +56,50 @@ impl Capture<'_> {
                 unpaired -= 2;
             }
         }
-        self.builder.source.warnings.add_many(WarningKind::NotDrawn, unpaired, || {
-            "Context switches whose counterpart lies outside the capture are left out".into()
-        });
+        self.builder
+            .source
+            .warnings
+            .add_many(WarningKind::NotDrawn, unpaired, || {
+                "Context switches whose counterpart lies outside the capture are left out".into()
+            });
     }
 
-    fn add_turn(&mut self, Holder { gpu_id, pid, context }: Holder, span: Span) {
+    fn add_turn(
+        &mut self,
+        Holder {
+            gpu_id,
+            pid,
+            context,
+        }: Holder,
+        span: Span,
+    ) {
         let gpu = Some(self.devices.with_id(gpu_id, self.builder));
-        let track = self.builder.track(TrackKey { kind: TrackKind::Residency { pid, context }, process: None, gpu });
-        let name = self.builder.source.names.intern(&format!("context {context}"));
-        let type_id = self.builder.event_type(EventType { kind: EventKind::Residency, name, detail: Detail::None });
+        let track = self.builder.track(TrackKey {
+            kind: TrackKind::Residency { pid, context },
+            process: None,
+            gpu,
+        });
+        let name = self
+            .builder
+            .source
+            .names
+            .intern(&format!("context {context}"));
+        let type_id = self.builder.event_type(EventType {
+            kind: EventKind::Residency,
+            name,
+            detail: Detail::None,
+        });
         self.builder.add_event(track, span, type_id, 0);
 
         // Pid 0 stands for any other user's process.
         if pid != 0
             && let Some(name) = self.processes.name_of(pid)
         {
-            self.builder.source.holder_names.entry(pid).or_insert_with(|| name.clone());
+            self.builder
+                .source
+                .holder_names
+                .entry(pid)
+                .or_insert_with(|| name.clone());
         }
     }
 }

@@ -19,16 +19,24 @@ pub fn scan<const N: usize>(
 ) -> Result<(), Cause> {
     let (mut ahead, mut page, mut joined) = (vec![*root], Vec::new(), Vec::new());
     while let Some(number) = ahead.pop() {
-        pages.read(number).ok_or_else(corrupt)?.clone_into(&mut page);
+        pages
+            .read(number)
+            .ok_or_else(corrupt)?
+            .clone_into(&mut page);
         let Some(cells) = cells(&page) else {
             ahead.extend(children(&page).ok_or_else(corrupt)?.into_iter().rev());
-            (pages.reads + ahead.len() as u64 <= pages.count).then_some(()).ok_or_else(corrupt)?;
+            (pages.reads + ahead.len() as u64 <= pages.count)
+                .then_some(())
+                .ok_or_else(corrupt)?;
             continue;
         };
         for cell in cells {
             let mut values = [Value(ValueRef::Null); N];
-            let row = cell.and_then(|cell| pages.row(&cell, &mut joined)).filter(|_| pages.reads <= pages.count);
-            row.and_then(|row| decode(row, slots, &mut values)).ok_or_else(corrupt)?;
+            let row = cell
+                .and_then(|cell| pages.row(&cell, &mut joined))
+                .filter(|_| pages.reads <= pages.count);
+            row.and_then(|row| decode(row, slots, &mut values))
+                .ok_or_else(corrupt)?;
             visit(values)?;
         }
     }
@@ -40,19 +48,29 @@ pub fn scan<const N: usize>(
 fn decode<'a>(row: &'a [u8], slots: &[Option<usize>], values: &mut [Value<'a>]) -> Option<()> {
     let mut rest = row;
     let header_bytes = usize::try_from(varint(&mut rest)?).ok()?;
-    let (mut codes, mut body) = (row.get(row.len() - rest.len()..header_bytes)?, row.get(header_bytes..)?);
+    let (mut codes, mut body) = (
+        row.get(row.len() - rest.len()..header_bytes)?,
+        row.get(header_bytes..)?,
+    );
     for slot in slots {
         if codes.is_empty() {
             break;
         }
         let code = usize::try_from(varint(&mut codes)?).ok()?;
-        let length = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0].get(code).copied().unwrap_or_else(|| (code - 12) / 2);
+        let length = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0]
+            .get(code)
+            .copied()
+            .unwrap_or_else(|| (code - 12) / 2);
         let (whole, bytes) = (body, body.split_off(..length)?);
         let Some(slot) = *slot else { continue };
         // One load where the row has eight bytes left, in place of a loop whose length varies.
         let integer = || match whole.first_chunk() {
             Some(&word) => i64::from_be_bytes(word) >> (64 - 8 * length),
-            None => bytes[1..].iter().fold(i64::from(bytes[0] as i8), |number, &byte| number << 8 | i64::from(byte)),
+            None => bytes[1..]
+                .iter()
+                .fold(i64::from(bytes[0] as i8), |number, &byte| {
+                    number << 8 | i64::from(byte)
+                }),
         };
         values[slot].0 = match code {
             1..=6 => ValueRef::Integer(integer()),

@@ -39,7 +39,10 @@ pub enum OnDisk {
 
 impl OnDisk {
     pub fn of(input: &mut Input) -> Result<Self, Cause> {
-        input.plain_path.clone().map_or_else(|| unpack(input).map(Self::Unpacked), |path| Ok(Self::Plain(path)))
+        input.plain_path.clone().map_or_else(
+            || unpack(input).map(Self::Unpacked),
+            |path| Ok(Self::Plain(path)),
+        )
     }
 
     pub fn path(&self) -> &Path {
@@ -54,11 +57,16 @@ impl Database {
     pub fn open(input: &mut Input) -> Result<Self, Cause> {
         let file = OnDisk::of(input)?;
         let database = Self::open_file(file.path(), input.share.clone())?;
-        Ok(Self { _file: Some(file), ..database })
+        Ok(Self {
+            _file: Some(file),
+            ..database
+        })
     }
 
     pub fn open_file(path: &Path, share: Share) -> Result<Self, Cause> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(immutable_uri(path)?, flags)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
@@ -84,15 +92,28 @@ impl Database {
 
     /// Finds a table under its own name or with a version suffix such as `_V2`.
     fn find(&self, table: &str) -> Option<&String> {
-        let is_version =
-            |suffix: &str| suffix.is_empty() || suffix.strip_prefix("_V").is_some_and(|n| n.parse::<u8>().is_ok());
-        self.tables.iter().filter(|name| name.strip_prefix(table).is_some_and(is_version)).max()
+        let is_version = |suffix: &str| {
+            suffix.is_empty()
+                || suffix
+                    .strip_prefix("_V")
+                    .is_some_and(|n| n.parse::<u8>().is_ok())
+        };
+        self.tables
+            .iter()
+            .filter(|name| name.strip_prefix(table).is_some_and(is_version))
+            .max()
     }
 
     /// What follows `table` in the names of the tables that are it, or it with a GUID.
     pub fn suffixes_of(&self, table: &str) -> Vec<String> {
-        let suffixes = self.tables.iter().filter_map(|name| name.strip_prefix(table));
-        suffixes.filter(|suffix| suffix.chars().all(|c| c.is_ascii_hexdigit() || c == '_')).map(str::to_owned).collect()
+        let suffixes = self
+            .tables
+            .iter()
+            .filter_map(|name| name.strip_prefix(table));
+        suffixes
+            .filter(|suffix| suffix.chars().all(|c| c.is_ascii_hexdigit() || c == '_'))
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn has_table(&self, table: &str) -> bool {
@@ -103,15 +124,24 @@ impl Database {
     pub fn estimated_rows(&self, table: &str) -> u64 {
         let last_row = |name| {
             self.connection
-                .query_row(&format!("SELECT max(rowid) FROM \"{name}\""), [], |row| row.get::<_, i64>(0))
+                .query_row(&format!("SELECT max(rowid) FROM \"{name}\""), [], |row| {
+                    row.get::<_, i64>(0)
+                })
                 .ok()
         };
-        self.find(table).and_then(last_row).map_or(0, |rows| rows.max(0) as u64)
+        self.find(table)
+            .and_then(last_row)
+            .map_or(0, |rows| rows.max(0) as u64)
     }
 
     /// Names the large tables to come, by which progress is measured.
     pub fn expect(&self, tables: &[&str]) {
-        self.rows_expected.set(tables.iter().map(|table| self.estimated_rows(table)).fold(1, u64::saturating_add));
+        self.rows_expected.set(
+            tables
+                .iter()
+                .map(|table| self.estimated_rows(table))
+                .fold(1, u64::saturating_add),
+        );
         self.rows_read.set(0);
     }
 
@@ -122,7 +152,9 @@ impl Database {
         columns: [&str; N],
         mut visit: impl FnMut([Value; N]),
     ) -> Result<(), Cause> {
-        let Some(table) = self.find(table) else { return Ok(()) };
+        let Some(table) = self.find(table) else {
+            return Ok(());
+        };
         let mut visit = |row: [Value; N]| {
             visit(row);
             self.count_row()
@@ -131,14 +163,27 @@ impl Database {
             return direct::scan(&mut Pages::open(path)?, &layout, visit);
         }
         // This leaves out generated columns, which would run the file's own expressions.
-        let mut describe = self.connection.prepare("SELECT name FROM pragma_table_info(?)")?;
-        let present: Vec<String> = describe.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let selected =
-            columns.map(|name| if present.iter().any(|p| p == name) { format!("\"{name}\"") } else { "NULL".into() });
-        let mut statement = self.connection.prepare(&format!("SELECT {} FROM \"{table}\"", selected.join(", ")))?;
+        let mut describe = self
+            .connection
+            .prepare("SELECT name FROM pragma_table_info(?)")?;
+        let present: Vec<String> = describe
+            .query_map([table], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
+        let selected = columns.map(|name| {
+            if present.iter().any(|p| p == name) {
+                format!("\"{name}\"")
+            } else {
+                "NULL".into()
+            }
+        });
+        let mut statement = self
+            .connection
+            .prepare(&format!("SELECT {} FROM \"{table}\"", selected.join(", ")))?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            visit(std::array::from_fn(|column| Value(row.get_ref(column).unwrap_or(ValueRef::Null))))?;
+            visit(std::array::from_fn(|column| {
+                Value(row.get_ref(column).unwrap_or(ValueRef::Null))
+            }))?;
         }
         Ok(())
     }
@@ -151,14 +196,20 @@ impl Database {
         for column in describe.query_map([table], |row| <(String, bool, bool)>::try_from(row))? {
             let (name, is_generated, is_derived) = column?;
             let slot = wanted.iter().position(|&wanted| wanted == name);
-            is_plain &= !(is_generated || slot.is_some_and(|slot| is_derived || wanted[slot + 1..].contains(&&*name)));
+            is_plain &= !(is_generated
+                || slot.is_some_and(|slot| is_derived || wanted[slot + 1..].contains(&&*name)));
             slots.push(slot);
         }
         while slots.pop_if(|slot| slot.is_none()).is_some() {}
         let query = "SELECT rootpage, (SELECT count(*) FROM pragma_index_info(?1)) FROM sqlite_master WHERE type = 'table' AND name = ?1";
         // Only a table without rowids is an index too.
-        let (root, is_index) = self.connection.query_row(query, [table], |row| <(u32, bool)>::try_from(row))?;
-        Ok((is_plain && !is_index).then_some(Layout { root: root.into(), slots }))
+        let (root, is_index) = self
+            .connection
+            .query_row(query, [table], |row| <(u32, bool)>::try_from(row))?;
+        Ok((is_plain && !is_index).then_some(Layout {
+            root: root.into(),
+            slots,
+        }))
     }
 
     #[inline]
@@ -168,7 +219,8 @@ impl Database {
         if read.is_multiple_of(4096) {
             self.share.check()?;
             if self.rows_expected.get() > 0 {
-                self.share.reach_fraction(read as f64 / self.rows_expected.get() as f64);
+                self.share
+                    .reach_fraction(read as f64 / self.rows_expected.get() as f64);
             }
         }
         Ok(())
@@ -181,7 +233,9 @@ fn corrupt() -> Cause {
 
 fn unpack(input: &mut Input) -> Result<NamedTempFile, Cause> {
     let mut file = NamedTempFile::new().map_err(no_room)?;
-    Allowance::for_share(&input.share).copy(input, &mut file)?.map_or(Ok(file), |error| Err(error.into()))
+    Allowance::for_share(&input.share)
+        .copy(input, &mut file)?
+        .map_or(Ok(file), |error| Err(error.into()))
 }
 
 /// An immutable database takes no locks and gets no journal, so read-only and network folders work.
@@ -192,7 +246,12 @@ fn immutable_uri(path: &Path) -> io::Result<String> {
     };
     Ok(format!(
         "file:{}?immutable=1",
-        path.canonicalize()?.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>()
+        path.canonicalize()?
+            .as_os_str()
+            .as_encoded_bytes()
+            .iter()
+            .map(escape)
+            .collect::<String>()
     ))
 }
 
@@ -234,7 +293,9 @@ impl Value<'_> {
 
     pub fn text(self) -> Option<String> {
         match self.0 {
-            ValueRef::Text(bytes) if !bytes.is_empty() => Some(String::from_utf8_lossy(bytes).into_owned()),
+            ValueRef::Text(bytes) if !bytes.is_empty() => {
+                Some(String::from_utf8_lossy(bytes).into_owned())
+            }
             _ => None,
         }
     }

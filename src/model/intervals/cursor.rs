@@ -10,14 +10,19 @@ pub struct Cursor<'a> {
 
 impl Intervals {
     pub fn cursor(&self) -> Cursor<'_> {
-        Cursor { intervals: self, count: 0 }
+        Cursor {
+            intervals: self,
+            count: 0,
+        }
     }
 }
 
 impl Cursor<'_> {
     #[inline]
     pub fn count_before(&mut self, time: Ns) -> usize {
-        self.count = search_from(self.count, self.intervals.len(), |index| self.intervals.start(index) < time);
+        self.count = search_from(self.count, self.intervals.len(), |index| {
+            self.intervals.start(index) < time
+        });
         self.count
     }
 
@@ -27,7 +32,11 @@ impl Cursor<'_> {
         let first = self.count_before(window.start);
         // Windows are mostly short, and then only the interval before can reach into them.
         if first == intervals.len() || intervals.start(first) >= window.end {
-            return if first == 0 { 0 } else { intervals.get(first - 1).clipped(window).duration() };
+            return if first == 0 {
+                0
+            } else {
+                intervals.get(first - 1).clipped(window).duration()
+            };
         }
         intervals.covered_before(self.count_before(window.end), window.end)
             - intervals.covered_before(first, window.start)
@@ -46,7 +55,11 @@ pub fn search_from(hint: usize, length: usize, is_below: impl Fn(usize) -> bool)
     }
     while low < high {
         let middle = low.midpoint(high);
-        (low, high) = if is_below(middle) { (middle + 1, high) } else { (low, middle) };
+        (low, high) = if is_below(middle) {
+            (middle + 1, high)
+        } else {
+            (low, middle)
+        };
     }
     low
 }

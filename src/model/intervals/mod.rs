@@ -33,7 +33,10 @@ impl Intervals {
 
     /// The time that any of the spans covers. They may come in any order.
     pub fn covering(spans: impl IntoIterator<Item = Span>) -> Self {
-        let mut spans: Vec<_> = spans.into_iter().filter(|span| span.duration() > 0).collect();
+        let mut spans: Vec<_> = spans
+            .into_iter()
+            .filter(|span| span.duration() > 0)
+            .collect();
         spans.sort_unstable_by_key(|span| span.start);
 
         let mut union = Self::default();
@@ -51,7 +54,11 @@ impl Intervals {
 
     /// The time that both cover.
     pub fn intersection(&self, other: &Self) -> Self {
-        let (fewer, more) = if self.len() <= other.len() { (self, other) } else { (other, self) };
+        let (fewer, more) = if self.len() <= other.len() {
+            (self, other)
+        } else {
+            (other, self)
+        };
         let mut both = Self::default();
         fewer
             .iter()
@@ -68,7 +75,9 @@ impl Intervals {
 
     /// The longest part in `window`, and of equal ones the first.
     pub fn longest(&self, window: Span) -> Option<Span> {
-        self.clipped(window).filter(|span| span.duration() > 0).min_by_key(|span| -span.duration())
+        self.clipped(window)
+            .filter(|span| span.duration() > 0)
+            .min_by_key(|span| -span.duration())
     }
 
     pub fn without(&self, other: &Self) -> Self {
@@ -101,29 +110,52 @@ impl Intervals {
     /// How many intervals start before `time`.
     pub fn count_before(&self, time: Ns) -> usize {
         let first = before_block(self.fences.partition_point(|&start| start < time));
-        search_from(first, self.len().min(first + BLOCK), |index| self.start(index) < time)
+        search_from(first, self.len().min(first + BLOCK), |index| {
+            self.start(index) < time
+        })
     }
 
     /// [`Self::count_before`] for ascending times.
     pub fn counts_before(&self, times: &[Ns]) -> Vec<usize> {
-        let Some((&first, &last)) = times.first().zip(times.last()) else { return Vec::new() };
+        let Some((&first, &last)) = times.first().zip(times.last()) else {
+            return Vec::new();
+        };
         let (low, high) = (self.count_before(first), self.count_before(last));
         if high - low <= times.len() {
             let mut cursor = self.cursor();
-            return times.iter().map(|&time| cursor.count_before(time)).collect();
+            return times
+                .iter()
+                .map(|&time| cursor.count_before(time))
+                .collect();
         }
         let (low, high) = (low.div_ceil(BLOCK), high.div_ceil(BLOCK));
         let mut counts = vec![low; times.len()];
-        search_in_step(self.fences.len(), |block| self.fences[block], &mut counts, high - low, times);
-        counts.iter_mut().for_each(|count| *count = before_block(*count));
-        search_in_step(self.len(), |index| self.start(index), &mut counts, BLOCK - 1, times);
+        search_in_step(
+            self.fences.len(),
+            |block| self.fences[block],
+            &mut counts,
+            high - low,
+            times,
+        );
+        counts
+            .iter_mut()
+            .for_each(|count| *count = before_block(*count));
+        search_in_step(
+            self.len(),
+            |index| self.start(index),
+            &mut counts,
+            BLOCK - 1,
+            times,
+        );
         counts
     }
 
     /// Covered time before `time`, where `count` is [`Self::count_before`] of it.
     #[inline(always)]
     pub fn covered_before(&self, count: usize, time: Ns) -> Ns {
-        let Some(last) = count.checked_sub(1) else { return 0 };
+        let Some(last) = count.checked_sub(1) else {
+            return 0;
+        };
         self.total_through(last) - self.get(last).end.saturating_sub(time).max(0)
     }
 
@@ -141,7 +173,8 @@ impl Intervals {
 
     /// The parts of the intervals that lie in `window`.
     pub fn clipped(&self, window: Span) -> impl Iterator<Item = Span> + '_ {
-        self.touching(window).map(move |index| self.get(index).clipped(window))
+        self.touching(window)
+            .map(move |index| self.get(index).clipped(window))
     }
 
     /// The interval at `time`, or else the closest one within `reach`.
@@ -150,7 +183,10 @@ impl Intervals {
         let distance = |index: usize| {
             let span = self.get(index);
             let last = (span.end - 1).max(span.start);
-            span.start.saturating_sub(time).max(time.saturating_sub(last)).max(0)
+            span.start
+                .saturating_sub(time)
+                .max(time.saturating_sub(last))
+                .max(0)
         };
         (after.saturating_sub(1)..self.len().min(after + 1))
             .min_by_key(|&index| distance(index))
@@ -166,7 +202,13 @@ fn before_block(fences: usize) -> usize {
 /// Raises each of `counts` by at most `range`, to how many of `length` sorted starts are below its time.
 ///
 /// Taking one step of every search before the next lets the processor wait for many cache misses at once.
-fn search_in_step(length: usize, start: impl Fn(usize) -> Ns, counts: &mut [usize], mut range: usize, times: &[Ns]) {
+fn search_in_step(
+    length: usize,
+    start: impl Fn(usize) -> Ns,
+    counts: &mut [usize],
+    mut range: usize,
+    times: &[Ns],
+) {
     while range > 0 {
         let half = range.div_ceil(2);
         for (count, &time) in counts.iter_mut().zip(times) {

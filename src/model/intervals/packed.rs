@@ -48,8 +48,14 @@ impl Intervals {
 
     #[inline(always)]
     pub fn get(&self, index: usize) -> Span {
-        let (start, before) =
-            (self.start(index), if index.is_multiple_of(BLOCK) { 0 } else { self.offsets(index - 1)[1] });
+        let (start, before) = (
+            self.start(index),
+            if index.is_multiple_of(BLOCK) {
+                0
+            } else {
+                self.offsets(index - 1)[1]
+            },
+        );
         Span::new(start, start + (self.offsets(index)[1] - before))
     }
 
@@ -62,7 +68,9 @@ impl Intervals {
     #[inline(always)]
     fn offsets(&self, index: usize) -> [Ns; 2] {
         let low = self.lows[index];
-        let Some(first) = self.blocks[index / BLOCK].first_high else { return low.map(Ns::from) };
+        let Some(first) = self.blocks[index / BLOCK].first_high else {
+            return low.map(Ns::from);
+        };
         let high = self.highs[first as usize + index % BLOCK];
         [0, 1].map(|side| Ns::from(high[side]) << 32 | Ns::from(low[side]))
     }
@@ -73,7 +81,10 @@ impl Intervals {
         debug_assert!(span.start <= span.end && (self.is_empty() || self.end <= span.start));
         if self.len().is_multiple_of(BLOCK) {
             self.fences.push(span.start);
-            self.blocks.push(Block { total_before: self.total, first_high: None });
+            self.blocks.push(Block {
+                total_before: self.total,
+                first_high: None,
+            });
         }
         (self.end, self.total) = (span.end, self.total + span.duration());
         self.lows.push([0; 2]);
@@ -95,7 +106,10 @@ impl Intervals {
     fn store_last(&mut self, start: Ns) {
         let index = self.len() - 1;
         let block = &mut self.blocks[index / BLOCK];
-        let offsets = [start.wrapping_sub(self.fences[index / BLOCK]), self.total - block.total_before];
+        let offsets = [
+            start.wrapping_sub(self.fences[index / BLOCK]),
+            self.total - block.total_before,
+        ];
         self.lows[index] = offsets.map(|offset| offset as u32);
         // Offsets only grow within a block, so the rest of it needs upper halves too.
         if (offsets[0] | offsets[1]) >> 32 != 0 {

@@ -11,7 +11,12 @@ use crate::model::text::{counted, quantity};
 use crate::record::{Check, Health};
 
 fn check(subject: &'static str, health: Health, finding: impl Into<String>, remedy: &str) -> Check {
-    Check { subject, health, finding: finding.into(), remedy: remedy.into() }
+    Check {
+        subject,
+        health,
+        finding: finding.into(),
+        remedy: remedy.into(),
+    }
 }
 
 fn text_of(path: &str) -> String {
@@ -19,24 +24,44 @@ fn text_of(path: &str) -> String {
 }
 
 pub fn examine(cupti: Option<&Path>) -> Vec<Check> {
-    let (opened, is_jetson) = (nvml::open(), tegra::find(Path::new(tegra::DEVFREQ)).is_some());
+    let (opened, is_jetson) = (
+        nvml::open(),
+        tegra::find(Path::new(tegra::DEVFREQ)).is_some(),
+    );
     let nvml = opened.as_ref().ok().copied();
     let mut checks = vec![driver(&opened, is_jetson)];
     checks.extend(nvml.map(gpus));
     checks.extend([self::cupti(cupti, nvml.and_then(nvml::cuda_major)), agent()]);
-    checks.extend(daemons(nvml.and_then(|nvml| nvml.device_count().ok()).unwrap_or(1) as usize));
-    checks.extend([permissions(is_jetson), container(), wsl(&text_of("/proc/sys/kernel/osrelease"))]);
+    checks.extend(daemons(
+        nvml.and_then(|nvml| nvml.device_count().ok()).unwrap_or(1) as usize,
+    ));
+    checks.extend([
+        permissions(is_jetson),
+        container(),
+        wsl(&text_of("/proc/sys/kernel/osrelease")),
+    ]);
     checks
 }
 
 fn driver(opened: &Result<&Nvml, nvml::Unavailable>, is_jetson: bool) -> Check {
     match opened {
         Ok(nvml) => {
-            let cuda = nvml
-                .sys_cuda_driver_version()
-                .map(|version| format!(", for CUDA up to {}.{}", version / 1_000, version % 1_000 / 10));
-            let version = nvml.sys_driver_version().unwrap_or_else(|_| "not known".into());
-            check("Driver", Health::Fine, format!("Version {version}{}.", cuda.unwrap_or_default()), "")
+            let cuda = nvml.sys_cuda_driver_version().map(|version| {
+                format!(
+                    ", for CUDA up to {}.{}",
+                    version / 1_000,
+                    version % 1_000 / 10
+                )
+            });
+            let version = nvml
+                .sys_driver_version()
+                .unwrap_or_else(|_| "not known".into());
+            check(
+                "Driver",
+                Health::Fine,
+                format!("Version {version}{}.", cuda.unwrap_or_default()),
+                "",
+            )
         }
         Err(_) if is_jetson => check(
             "Driver",
@@ -44,9 +69,12 @@ fn driver(opened: &Result<&Nvml, nvml::Unavailable>, is_jetson: bool) -> Check {
             "This Jetson has no NVML, so only its GPU load is sampled.",
             "JetPack 7 adds more series.",
         ),
-        Err(nvml::Unavailable { cause, remedy }) => {
-            check("Driver", Health::Broken, format!("Nothing can be recorded: {cause}."), &format!("{remedy}."))
-        }
+        Err(nvml::Unavailable { cause, remedy }) => check(
+            "Driver",
+            Health::Broken,
+            format!("Nothing can be recorded: {cause}."),
+            &format!("{remedy}."),
+        ),
     }
 }
 
@@ -54,7 +82,9 @@ fn gpus(nvml: &'static Nvml) -> Check {
     let (mut names, mut is_limited) = (Vec::new(), false);
     for index in 0..nvml.device_count().unwrap_or(0) {
         names.push(
-            match nvml.device_by_index(index).and_then(|device| Ok((device.name()?, nvml::instances_of(&device).len())))
+            match nvml
+                .device_by_index(index)
+                .and_then(|device| Ok((device.name()?, nvml::instances_of(&device).len())))
             {
                 Ok((name, 0)) => format!("GPU {index} is {name}."),
                 Ok((name, instances)) => {
@@ -92,42 +122,73 @@ fn cupti(chosen: Option<&Path>, driver_major: Option<u32>) -> Check {
         Some(major @ ..=12) => format!("nvidia-cuda-cupti-cu{major}"),
         _ => "nvidia-cuda-cupti".into(),
     };
-    let remedy = format!("Run `pip install {package}`, install the CUDA toolkit, or name the library with --cupti.");
+    let remedy = format!(
+        "Run `pip install {package}`, install the CUDA toolkit, or name the library with --cupti."
+    );
     let limited = |finding: String| check("CUPTI", Health::Limited, finding, &remedy);
-    let found = || find::candidates(&[], |name| std::env::var_os(name), driver_major).into_iter().next();
+    let found = || {
+        find::candidates(&[], |name| std::env::var_os(name), driver_major)
+            .into_iter()
+            .next()
+    };
     let Some(library): Option<PathBuf> = chosen.map(Path::to_owned).or_else(found) else {
         return limited(
             "No libcupti was found, so a command gets kernel lanes only if it brings its own, as PyTorch does.".into(),
         );
     };
-    let (shown, bytes) = (library.display(), std::fs::read(&library).unwrap_or_default());
+    let (shown, bytes) = (
+        library.display(),
+        std::fs::read(&library).unwrap_or_default(),
+    );
     // It is read and not loaded, since some versions crash without a driver.
-    if !bytes.starts_with(b"\x7fELF") || memchr::memmem::find(&bytes, b"cuptiActivityGetNextRecord").is_none() {
+    if !bytes.starts_with(b"\x7fELF")
+        || memchr::memmem::find(&bytes, b"cuptiActivityGetNextRecord").is_none()
+    {
         return limited(format!("{shown} cannot be read, or is not libcupti."));
     }
     match find::major_of(&library).zip(driver_major) {
-        Some((own, driver)) if own > driver => {
-            limited(format!("{shown} is for CUDA {own}, and the driver runs only up to {driver}."))
-        }
-        _ => check("CUPTI", Health::Fine, format!("{shown}, unless a program has loaded its own."), ""),
+        Some((own, driver)) if own > driver => limited(format!(
+            "{shown} is for CUDA {own}, and the driver runs only up to {driver}."
+        )),
+        _ => check(
+            "CUPTI",
+            Health::Fine,
+            format!("{shown}, unless a program has loaded its own."),
+            "",
+        ),
     }
 }
 
 fn agent() -> Check {
     match (injection::other_profiler(), injection::unpack()) {
         (Some(other), _) => {
-            let remedy = format!("Run gpulanes outside that profiler, or unset {}.", injection::CUDA_VARIABLE);
+            let remedy = format!(
+                "Run gpulanes outside that profiler, or unset {}.",
+                injection::CUDA_VARIABLE
+            );
             check(
                 "Agent",
                 Health::Limited,
-                format!("CUDA is set to load another profiler, {other}, so there will be no kernels."),
+                format!(
+                    "CUDA is set to load another profiler, {other}, so there will be no kernels."
+                ),
                 &remedy,
             )
         }
-        (_, Err(cause)) => check("Agent", Health::Limited, "There will be no kernels.", &format!("Here {cause}.")),
+        (_, Err(cause)) => check(
+            "Agent",
+            Health::Limited,
+            "There will be no kernels.",
+            &format!("Here {cause}."),
+        ),
         (_, Ok((folder, _))) => {
             let place = folder.path().parent().unwrap_or(folder.path()).display();
-            check("Agent", Health::Fine, format!("It can be unpacked in {place}."), "")
+            check(
+                "Agent",
+                Health::Fine,
+                format!("It can be unpacked in {place}."),
+                "",
+            )
         }
     }
 }
@@ -145,11 +206,13 @@ fn daemons(gpu_count: usize) -> Vec<Check> {
                 "Put the driver's nvidia-cuda-mps-control on PATH, and check that `echo get_server_list | nvidia-cuda-mps-control` answers.",
             )),
             Ok(state) => {
-                let (version, servers) =
-                    (if daemon.has_named_servers { 3 } else { 2 }, counted(state.servers.len(), "server"));
-                let cap = state
-                    .default_cap
-                    .map_or(String::new(), |cap| format!(" and a default cap of {}", quantity(cap, "%")));
+                let (version, servers) = (
+                    if daemon.has_named_servers { 3 } else { 2 },
+                    counted(state.servers.len(), "server"),
+                );
+                let cap = state.default_cap.map_or(String::new(), |cap| {
+                    format!(" and a default cap of {}", quantity(cap, "%"))
+                });
                 Some(check(
                     "MPS",
                     Health::Fine,
@@ -161,8 +224,14 @@ fn daemons(gpu_count: usize) -> Vec<Check> {
     };
     let mut checks: Vec<_> = directories.iter().filter_map(examine).collect();
     if checks.is_empty() {
-        let places: Vec<_> = directories.iter().map(|directory| directory.to_string_lossy()).collect();
-        let finding = format!("No daemon answers in {}, so processes take turns on the GPU.", places.join(" or "));
+        let places: Vec<_> = directories
+            .iter()
+            .map(|directory| directory.to_string_lossy())
+            .collect();
+        let finding = format!(
+            "No daemon answers in {}, so processes take turns on the GPU.",
+            places.join(" or ")
+        );
         let remedy = "To use MPS, start it with `nvidia-cuda-mps-control -d`. If it runs elsewhere, set CUDA_MPS_PIPE_DIRECTORY.";
         checks.push(check("MPS", Health::Fine, finding, remedy));
     }
@@ -171,7 +240,8 @@ fn daemons(gpu_count: usize) -> Vec<Check> {
 
 fn permissions(is_jetson: bool) -> Check {
     let (is_root, subject) = (rustix::process::geteuid().is_root(), "Permissions");
-    let hides_processes = |mount: &str| mount.starts_with("proc /proc ") && mount.contains("hidepid=");
+    let hides_processes =
+        |mount: &str| mount.starts_with("proc /proc ") && mount.contains("hidepid=");
     if access("/dev/nvidiactl", Access::READ_OK | Access::WRITE_OK)
         .is_err_and(|error| error != rustix::io::Errno::NOENT)
     {
@@ -182,9 +252,19 @@ fn permissions(is_jetson: bool) -> Check {
             "Join the group that owns it, and log in again.",
         )
     } else if is_root {
-        check(subject, Health::Fine, "This is root, which recording does not need.", "")
+        check(
+            subject,
+            Health::Fine,
+            "This is root, which recording does not need.",
+            "",
+        )
     } else if is_jetson {
-        check(subject, Health::Limited, "On Jetson, CUPTI traces kernels only for root.", "Record commands with sudo.")
+        check(
+            subject,
+            Health::Limited,
+            "On Jetson, CUPTI traces kernels only for root.",
+            "Record commands with sudo.",
+        )
     } else if text_of("/proc/mounts").lines().any(hides_processes) {
         check(
             subject,
@@ -203,9 +283,14 @@ fn permissions(is_jetson: bool) -> Check {
 }
 
 fn container() -> Check {
-    let is_marked =
-        ["/.dockerenv", "/run/.containerenv", "/.singularity.d"].iter().any(|marker| Path::new(marker).exists());
-    if !is_marked && ["container", "KUBERNETES_SERVICE_HOST"].iter().all(|name| std::env::var_os(name).is_none()) {
+    let is_marked = ["/.dockerenv", "/run/.containerenv", "/.singularity.d"]
+        .iter()
+        .any(|marker| Path::new(marker).exists());
+    if !is_marked
+        && ["container", "KUBERNETES_SERVICE_HOST"]
+            .iter()
+            .all(|name| std::env::var_os(name).is_none())
+    {
         return check("Container", Health::Fine, "None was detected.", "");
     }
     check(
@@ -234,7 +319,10 @@ mod tests {
 
     #[test]
     fn wsl_is_known_by_its_kernel() {
-        assert_eq!(wsl("5.15.167.4-microsoft-standard-WSL2\n").health, Health::Limited);
+        assert_eq!(
+            wsl("5.15.167.4-microsoft-standard-WSL2\n").health,
+            Health::Limited
+        );
         assert_eq!(wsl("6.1.0-37-amd64\n").health, Health::Fine);
     }
 }

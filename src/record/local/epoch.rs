@@ -18,7 +18,10 @@ fn read(clock: ClockId) -> Ns {
 
 impl Epoch {
     pub fn now() -> Self {
-        Self { boot: read(ClockId::Boottime), wall: read(ClockId::Realtime) }
+        Self {
+            boot: read(ClockId::Boottime),
+            wall: read(ClockId::Realtime),
+        }
     }
 
     pub fn elapsed(self) -> Ns {
@@ -29,10 +32,17 @@ impl Epoch {
     ///
     /// NVML does not say which clock stamps its samples, and drivers differ.
     pub fn offset_for(self, recent: Ns) -> Option<Ns> {
-        let clocks = [ClockId::Realtime, ClockId::Monotonic, ClockId::Boottime, ClockId::MonotonicRaw];
+        let clocks = [
+            ClockId::Realtime,
+            ClockId::Monotonic,
+            ClockId::Boottime,
+            ClockId::MonotonicRaw,
+        ];
         let readings = clocks.map(|clock| (read(clock), self.elapsed()));
-        let fits =
-            readings.into_iter().filter(|(now, _)| (-SECOND / 100..MINUTE).contains(&now.saturating_sub(recent)));
-        fits.min_by_key(|(now, _)| now - recent).map(|(now, elapsed)| elapsed - now)
+        let fits = readings
+            .into_iter()
+            .filter(|(now, _)| (-SECOND / 100..MINUTE).contains(&now.saturating_sub(recent)));
+        fits.min_by_key(|(now, _)| now - recent)
+            .map(|(now, elapsed)| elapsed - now)
     }
 }

@@ -38,7 +38,8 @@ pub fn session_of(pid: u32) -> Option<u32> {
 }
 
 pub fn is_running(pid: u32) -> bool {
-    proc_file(pid, "stat").is_some_and(|stat| stat_field(&stat, 3).is_some_and(|state| state != "Z"))
+    proc_file(pid, "stat")
+        .is_some_and(|stat| stat_field(&stat, 3).is_some_and(|state| state != "Z"))
 }
 
 fn start_in(stat: &[u8]) -> Option<u64> {
@@ -48,18 +49,34 @@ fn start_in(stat: &[u8]) -> Option<u64> {
 /// The second field is a name in brackets, which may hold anything.
 fn stat_field(stat: &[u8], number: usize) -> Option<&str> {
     let after_name = &stat[memchr::memrchr(b')', stat)? + 1..];
-    std::str::from_utf8(after_name).ok()?.split_whitespace().nth(number - 3)
+    std::str::from_utf8(after_name)
+        .ok()?
+        .split_whitespace()
+        .nth(number - 3)
 }
 
 impl Identity {
     pub fn read(pid: u32) -> Self {
-        let [stat, command] = ["stat", "cmdline"].map(|name| proc_file(pid, name).unwrap_or_default());
+        let [stat, command] =
+            ["stat", "cmdline"].map(|name| proc_file(pid, name).unwrap_or_default());
         // A process that is ending has an empty one.
-        Self::parse(pid, &stat, &command, proc_file(pid, "environ").filter(|bytes| !bytes.is_empty()).as_deref())
+        Self::parse(
+            pid,
+            &stat,
+            &command,
+            proc_file(pid, "environ")
+                .filter(|bytes| !bytes.is_empty())
+                .as_deref(),
+        )
     }
 
     pub fn parse(pid: u32, stat: &[u8], command: &[u8], environment: Option<&[u8]>) -> Self {
-        Self { pid, started: start_in(stat), name: name_in(command), environment: environment.map(Environment::parse) }
+        Self {
+            pid,
+            started: start_in(stat),
+            name: name_in(command),
+            environment: environment.map(Environment::parse),
+        }
     }
 
     pub fn is_mps_server(&self) -> bool {
@@ -71,7 +88,14 @@ impl Identity {
 pub fn name_in(command: &[u8]) -> Option<String> {
     let command = String::from_utf8_lossy(command);
     let mut words = command.split('\0').filter(|word| !word.is_empty());
-    let last_part = |word: &str| word.rsplit('/').next().unwrap_or(word).chars().take(80).collect::<String>();
+    let last_part = |word: &str| {
+        word.rsplit('/')
+            .next()
+            .unwrap_or(word)
+            .chars()
+            .take(80)
+            .collect::<String>()
+    };
     // Some programs rewrite their arguments as one text.
     let program = last_part(words.next()?.split(" -").next()?);
     if program.starts_with("python") {
@@ -90,7 +114,8 @@ impl Environment {
     fn parse(bytes: &[u8]) -> Self {
         let value = |name: &str| {
             let mut entries = bytes.split(|&byte| byte == 0);
-            let value = entries.find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
+            let value = entries
+                .find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;
             Some(String::from_utf8_lossy(value).into_owned()).filter(|value| !value.is_empty())
         };
         let [cap, priority, memory_limit, partition, pipe_directory] = MPS_VARIABLES.map(value);
@@ -99,9 +124,12 @@ impl Environment {
             priority,
             memory_limit,
             // It is written `GPU-…/id`, and ids may hold slashes.
-            partition: partition.map(|text| text.split_once('/').map_or(&*text, |(_, id)| id).to_owned()),
+            partition: partition
+                .map(|text| text.split_once('/').map_or(&*text, |(_, id)| id).to_owned()),
             pipe_directory: pipe_directory.map(PathBuf::from),
-            rank: RANK_VARIABLES.into_iter().find_map(|name| value(name)?.parse().ok()),
+            rank: RANK_VARIABLES
+                .into_iter()
+                .find_map(|name| value(name)?.parse().ok()),
         }
     }
 }
@@ -113,7 +141,10 @@ mod tests {
     #[test]
     fn names_say_what_runs_and_leave_out_arguments() {
         for (command, name) in [
-            ("/usr/bin/python3\0-u\0-W\0ignore\0/work/train.py\0--token\0secret", "python3 train.py"),
+            (
+                "/usr/bin/python3\0-u\0-W\0ignore\0/work/train.py\0--token\0secret",
+                "python3 train.py",
+            ),
             ("python\0-m\0serve.api\0", "python serve.api"),
             ("python\0-c\0print('secret')\0", "python"),
             ("/opt/a b/browser --type=gpu --dir=/tmp/x", "browser"),
@@ -125,6 +156,9 @@ mod tests {
 
     #[test]
     fn a_name_with_brackets_does_not_shift_the_start_time() {
-        assert_eq!(start_in(b"7 (a) b (c) S 1 7 7 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 4242 9 9"), Some(4242));
+        assert_eq!(
+            start_in(b"7 (a) b (c) S 1 7 7 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 4242 9 9"),
+            Some(4242)
+        );
     }
 }

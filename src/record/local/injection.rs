@@ -35,7 +35,9 @@ pub struct Injection {
 
 /// The profiler that CUDA would already load.
 pub fn other_profiler() -> Option<String> {
-    std::env::var_os(CUDA_VARIABLE).filter(|path| !path.is_empty()).map(|path| path.to_string_lossy().into_owned())
+    std::env::var_os(CUDA_VARIABLE)
+        .filter(|path| !path.is_empty())
+        .map(|path| path.to_string_lossy().into_owned())
 }
 
 /// In the first usable place. A library cannot be loaded from a `noexec` mount, and a socket's path must be short.
@@ -50,7 +52,11 @@ pub fn unpack() -> Result<(TempDir, UnixListener), String> {
         variable("HOME"),
     ];
     let mut causes = Vec::new();
-    for place in places.into_iter().flatten().filter(|place| place.is_absolute()) {
+    for place in places
+        .into_iter()
+        .flatten()
+        .filter(|place| place.is_absolute())
+    {
         match unpack_in(&place) {
             Ok(unpacked) => return Ok(unpacked),
             Err(error) => causes.push(format!("{}: {error}", place.display())),
@@ -66,15 +72,21 @@ fn unpack_in(place: &Path) -> io::Result<(TempDir, UnixListener)> {
     if statvfs(place)?.f_flag.contains(StatVfsMountFlags::NOEXEC) {
         return Err(io::Error::other("mounted noexec"));
     }
-    let folder =
-        tempfile::Builder::new().prefix("gpulanes-").permissions(Permissions::from_mode(0o700)).tempdir_in(place)?;
+    let folder = tempfile::Builder::new()
+        .prefix("gpulanes-")
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir_in(place)?;
     fs::write(folder.path().join(AGENT_NAME), AGENT)?;
     let listener = UnixListener::bind(folder.path().join(SOCKET_NAME))?;
     Ok((folder, listener))
 }
 
 impl Injection {
-    pub fn prepare(plan: &Plan, cuda_major: Option<u32>, reporter: &Reporter) -> Result<Self, String> {
+    pub fn prepare(
+        plan: &Plan,
+        cuda_major: Option<u32>,
+        reporter: &Reporter,
+    ) -> Result<Self, String> {
         if let Some(other) = other_profiler() {
             return Err(format!(
                 "another profiler is set to load ({CUDA_VARIABLE} is {other}). Run gpulanes outside it"
@@ -83,21 +95,36 @@ impl Injection {
         let (folder, listener) = unpack()?;
         let agent = OsString::from(folder.path().join(AGENT_NAME));
         let extras = [(plan.traces_calls, "calls "), (plan.traces_nvtx, "nvtx")];
-        let extras: String = extras.into_iter().filter_map(|(is_on, name)| is_on.then_some(name)).collect();
+        let extras: String = extras
+            .into_iter()
+            .filter_map(|(is_on, name)| is_on.then_some(name))
+            .collect();
         let mut variables = vec![
             (CUDA_VARIABLE, agent.clone()),
-            (wire::SOCKET_VARIABLE, folder.path().join(SOCKET_NAME).into()),
+            (
+                wire::SOCKET_VARIABLE,
+                folder.path().join(SOCKET_NAME).into(),
+            ),
             (wire::EXTRAS_VARIABLE, extras.into()),
         ];
-        variables
-            .extend((plan.traces_nvtx && std::env::var_os(NVTX_VARIABLE).is_none()).then_some((NVTX_VARIABLE, agent)));
+        variables.extend(
+            (plan.traces_nvtx && std::env::var_os(NVTX_VARIABLE).is_none())
+                .then_some((NVTX_VARIABLE, agent)),
+        );
         variables.extend(cuda_major.map(|major| (wire::DRIVER_VARIABLE, major.to_string().into())));
         // The command may change its working folder.
-        let cupti = plan.cupti.as_ref().and_then(|path| std::path::absolute(path).ok());
+        let cupti = plan
+            .cupti
+            .as_ref()
+            .and_then(|path| std::path::absolute(path).ok());
         variables.extend(cupti.map(|path| (wire::CUPTI_VARIABLE, path.into())));
         let accepting = reporter.clone();
         std::thread::spawn(move || accept(&listener, &accepting));
-        Ok(Self { variables, folder, reporter: reporter.clone() })
+        Ok(Self {
+            variables,
+            folder,
+            reporter: reporter.clone(),
+        })
     }
 
     /// For a script that starts programs in the background and ends. Brings a [`Report::LatecomersIn`].
@@ -112,7 +139,9 @@ impl Injection {
                     );
                     reporter.send(Report::Warning(WarningKind::NotTraced, text));
                     break;
-                } else if began.elapsed() > Duration::from_secs(1) && !std::mem::replace(&mut is_told, true) {
+                } else if began.elapsed() > Duration::from_secs(1)
+                    && !std::mem::replace(&mut is_told, true)
+                {
                     let seconds = LONGEST_LATECOMER.as_secs();
                     reporter.send(Report::Status(format!(
                         "The command has ended. Its descendant {pid} gets {seconds} s to start CUDA"
@@ -126,7 +155,9 @@ impl Injection {
 
     /// Queues up behind the agents that have connected, which brings a [`Report::AllConnected`] if it succeeds.
     pub fn call_roll(&self) -> bool {
-        use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, connect, socket_with};
+        use rustix::net::{
+            AddressFamily, SocketAddrUnix, SocketFlags, SocketType, connect, socket_with,
+        };
         let attempt = || {
             let socket = socket_with(
                 AddressFamily::UNIX,
@@ -134,7 +165,10 @@ impl Injection {
                 SocketFlags::NONBLOCK | SocketFlags::CLOEXEC,
                 None,
             )?;
-            connect(socket, &SocketAddrUnix::new(self.folder.path().join(SOCKET_NAME))?)
+            connect(
+                socket,
+                &SocketAddrUnix::new(self.folder.path().join(SOCKET_NAME))?,
+            )
         };
         attempt().is_ok()
     }
@@ -151,9 +185,13 @@ impl Drop for Injection {
 /// A descendant, known by its environment, that has yet to load the agent. Daemons have left the session.
 fn latecomer(socket: &Path) -> Option<u32> {
     let has = |pid, file, text: &[u8]| {
-        fs::read(format!("/proc/{pid}/{file}")).is_ok_and(|bytes| memchr::memmem::find(&bytes, text).is_some())
+        fs::read(format!("/proc/{pid}/{file}"))
+            .is_ok_and(|bytes| memchr::memmem::find(&bytes, text).is_some())
     };
-    let mut pids = fs::read_dir("/proc").ok()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let mut pids = fs::read_dir("/proc")
+        .ok()?
+        .flatten()
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let session = session_of(std::process::id());
     pids.find(|&pid| {
         session_of(pid) == session
@@ -164,7 +202,10 @@ fn latecomer(socket: &Path) -> Option<u32> {
 }
 
 fn accept(listener: &UnixListener, reporter: &Reporter) {
-    for (agent, stream) in (0..).zip(listener.incoming()).take_while(|_| !reporter.is_stopped()) {
+    for (agent, stream) in (0..)
+        .zip(listener.incoming())
+        .take_while(|_| !reporter.is_stopped())
+    {
         let stream = match stream {
             Ok(stream) => stream,
             // Out of descriptors. The agent queues its records until one is free.
@@ -187,7 +228,11 @@ fn accept(listener: &UnixListener, reporter: &Reporter) {
 fn listen(agent: u64, stream: UnixStream, reporter: &Reporter) {
     let mut stream = BufReader::new(stream);
     while let Ok((tag, payload)) = wire::receive(&mut stream)
-        && reporter.send(Report::Message { agent, tag, payload })
+        && reporter.send(Report::Message {
+            agent,
+            tag,
+            payload,
+        })
     {}
     reporter.send(Report::Disconnected(agent));
 }

@@ -6,7 +6,8 @@ use super::epoch::Epoch;
 use super::report::{Reading, Series, Slot};
 use crate::model::text::duration;
 use crate::model::{
-    Clock, CounterInfo, GpuInfo, Loss, LossScope, Ns, Observed, RECORDING_FORMAT, SECOND, Span, WarningKind,
+    Clock, CounterInfo, GpuInfo, Loss, LossScope, Ns, Observed, RECORDING_FORMAT, SECOND, Span,
+    WarningKind,
 };
 use crate::record::{Plan, host_name};
 use crate::store::{Chunk, Draft, Facts};
@@ -42,7 +43,10 @@ impl Ledger {
             resolution: 1,
             counts_from_start: true,
             utc_offset: Some(Ns::from(jiff::ZonedDateTime::now().offset().seconds()) * SECOND),
-            observed: Observed { command: (words.len() > 0).then(|| shell_words::join(words)), ..Observed::default() },
+            observed: Observed {
+                command: (words.len() > 0).then(|| shell_words::join(words)),
+                ..Observed::default()
+            },
             ..Facts::default()
         };
         Self {
@@ -63,7 +67,11 @@ impl Ledger {
         }
 
         let message = message();
-        if self.facts.warnings.add_by_wording(kind, count, message.clone()) {
+        if self
+            .facts
+            .warnings
+            .add_by_wording(kind, count, message.clone())
+        {
             self.untold_warnings.push(message);
         }
     }
@@ -77,7 +85,12 @@ impl Ledger {
         let scope = LossScope::Process(process);
         let has_many = self.facts.losses.len() >= MOST_SEPARATE_LOSSES;
 
-        match self.facts.losses.iter_mut().rfind(|loss| loss.scope == scope) {
+        match self
+            .facts
+            .losses
+            .iter_mut()
+            .rfind(|loss| loss.scope == scope)
+        {
             Some(last) if has_many || last.span.meets(span) => last.span = last.span.hull(span),
             _ => self.facts.losses.push(Loss { span, scope }),
         }
@@ -88,9 +101,17 @@ impl Ledger {
     }
 
     pub fn describe(&mut self, slot: Slot, info: GpuInfo) {
-        let known = self.slots.get(&slot).map(|sampled| sampled.gpu).or_else(|| self.with_uuid(&info));
+        let known = self
+            .slots
+            .get(&slot)
+            .map(|sampled| sampled.gpu)
+            .or_else(|| self.with_uuid(&info));
         let gpu = self.complete(known, info);
-        self.slots.entry(slot).or_insert(Sampled { gpu, heard_at: None, is_silent: false });
+        self.slots.entry(slot).or_insert(Sampled {
+            gpu,
+            heard_at: None,
+            is_silent: false,
+        });
     }
 
     pub fn gpu_in(&self, slot: Slot) -> Option<usize> {
@@ -100,7 +121,10 @@ impl Ledger {
     /// The GPU that CUPTI describes so. Device numbers are local to a process, so only the UUID counts.
     pub fn traced_gpu(&mut self, info: GpuInfo) -> usize {
         let is_sole_unidentified = matches!(&self.facts.gpus[..], [only] if only.uuid.is_none());
-        self.complete(self.with_uuid(&info).or(is_sole_unidentified.then_some(0)), info)
+        self.complete(
+            self.with_uuid(&info).or(is_sole_unidentified.then_some(0)),
+            info,
+        )
     }
 
     /// For events whose device CUPTI never described.
@@ -111,12 +135,19 @@ impl Ledger {
         self.warn_once(WarningKind::UnknownGpu, || {
             "CUPTI did not say which GPU some events ran on. Join that GPU to the right one in Sources".into()
         });
-        let unknown = self.facts.gpus.iter().position(|gpu| *gpu == GpuInfo::default());
+        let unknown = self
+            .facts
+            .gpus
+            .iter()
+            .position(|gpu| *gpu == GpuInfo::default());
         self.complete(unknown, GpuInfo::default())
     }
 
     fn with_uuid(&self, info: &GpuInfo) -> Option<usize> {
-        self.facts.gpus.iter().position(|gpu| gpu.uuid.is_some() && gpu.uuid == info.uuid)
+        self.facts
+            .gpus
+            .iter()
+            .position(|gpu| gpu.uuid.is_some() && gpu.uuid == info.uuid)
     }
 
     fn complete(&mut self, known: Option<usize>, info: GpuInfo) -> usize {
@@ -132,12 +163,18 @@ impl Ledger {
     }
 
     pub fn has_heard_from(&self, gpu_count: usize) -> bool {
-        self.slots.iter().filter(|(slot, sampled)| slot.instance.is_none() && sampled.heard_at.is_some()).count()
+        self.slots
+            .iter()
+            .filter(|(slot, sampled)| slot.instance.is_none() && sampled.heard_at.is_some())
+            .count()
             >= gpu_count
     }
 
     pub fn has_gpu_before_hopper(&self) -> bool {
-        self.facts.gpus.iter().any(|gpu| gpu.capability.is_some_and(|(major, _)| major < 9))
+        self.facts
+            .gpus
+            .iter()
+            .any(|gpu| gpu.capability.is_some_and(|(major, _)| major < 9))
     }
 
     pub fn hear_from(&mut self, slot: Slot) {
@@ -148,20 +185,40 @@ impl Ledger {
 
     pub fn add_readings(&mut self, slot: Slot, readings: &[Reading]) {
         let Some(gpu) = self.gpu_in(slot) else { return };
-        readings.iter().for_each(|&reading| self.add_reading(gpu, None, reading));
+        readings
+            .iter()
+            .for_each(|&reading| self.add_reading(gpu, None, reading));
     }
 
-    pub fn add_reading(&mut self, gpu: usize, process: Option<usize>, (series, time, value): Reading) {
+    pub fn add_reading(
+        &mut self,
+        gpu: usize,
+        process: Option<usize>,
+        (series, time, value): Reading,
+    ) {
         // A series begins with its first value.
         if value.is_nan() && !self.counters.contains_key(&(gpu, process, series)) {
             return;
         }
-        let (id, info) = self.counters.entry((gpu, process, series)).or_insert_with(|| {
-            self.counter_count += 1;
-            let (name, unit) = (series.name.into(), series.unit.into());
-            (self.counter_count - 1, CounterInfo { gpu, process, kind: series.kind, name, unit })
-        });
-        self.draft.add_sample(*id, info, false, (Span::new(time, time), value));
+        let (id, info) = self
+            .counters
+            .entry((gpu, process, series))
+            .or_insert_with(|| {
+                self.counter_count += 1;
+                let (name, unit) = (series.name.into(), series.unit.into());
+                (
+                    self.counter_count - 1,
+                    CounterInfo {
+                        gpu,
+                        process,
+                        kind: series.kind,
+                        name,
+                        unit,
+                    },
+                )
+            });
+        self.draft
+            .add_sample(*id, info, false, (Span::new(time, time), value));
     }
 
     pub fn forget_counters_of(&mut self, process: usize) {
@@ -172,13 +229,18 @@ impl Ledger {
         let now = self.epoch.elapsed();
         let mut silent = Vec::new();
         for (slot, sampled) in &mut self.slots {
-            if now - sampled.heard_at.unwrap_or(0) > patience && !std::mem::replace(&mut sampled.is_silent, true) {
+            if now - sampled.heard_at.unwrap_or(0) > patience
+                && !std::mem::replace(&mut sampled.is_silent, true)
+            {
                 silent.push(slot.index);
             }
         }
         for index in silent {
             self.warn(WarningKind::QueryFailed, 1, || {
-                format!("GPU {index} gave no answer for over {}, so its samples have a gap", duration(patience))
+                format!(
+                    "GPU {index} gave no answer for over {}, so its samples have a gap",
+                    duration(patience)
+                )
             });
         }
     }
@@ -186,6 +248,11 @@ impl Ledger {
     pub fn cut(&mut self, is_last: bool) -> Chunk {
         let now = self.epoch.elapsed();
         let span = Span::new(std::mem::replace(&mut self.chunk_start, now), now);
-        Chunk { facts: self.facts.clone(), span, is_last, ..std::mem::take(&mut self.draft).chunk }
+        Chunk {
+            facts: self.facts.clone(),
+            span,
+            is_last,
+            ..std::mem::take(&mut self.draft).chunk
+        }
     }
 }

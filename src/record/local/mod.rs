@@ -55,27 +55,47 @@ pub(super) fn run(plan: &Plan, controls: Receiver<Control>, sink: Sink) -> Resul
         injection: None,
         command: None,
         reporter,
-        deadline: plan.duration.and_then(|duration| Instant::now().checked_add(duration)),
+        deadline: plan
+            .duration
+            .and_then(|duration| Instant::now().checked_add(duration)),
         has_had_agent: false,
         is_awaiting_descendants: false,
         was_interrupted: false,
         is_dismissed: false,
     };
     let began = Instant::now();
-    while !(recorder.ledger.has_heard_from(hardware.gpu_count) && recorder.roster.has_asked_daemon())
+    while !(recorder.ledger.has_heard_from(hardware.gpu_count)
+        && recorder.roster.has_asked_daemon())
         && let Ok(report) = reports.recv_timeout(LONGEST_START.saturating_sub(began.elapsed()))
     {
         recorder.take(report);
     }
     if !plan.command.is_empty() {
         // A key that was pressed before the command exists cannot have reached it.
-        let ends = |control| !matches!(control, Control::Signal { asks_to_end: false, .. });
-        anyhow::ensure!(!controls.try_iter().any(ends), "interrupted before the command started");
+        let ends = |control| {
+            !matches!(
+                control,
+                Control::Signal {
+                    asks_to_end: false,
+                    ..
+                }
+            )
+        };
+        anyhow::ensure!(
+            !controls.try_iter().any(ends),
+            "interrupted before the command started"
+        );
         recorder.prepare_tracing(hardware.cuda_major);
         recorder.tell_warnings()?;
-        recorder.command = Some(Running::start(plan, recorder.injection.as_ref(), &recorder.reporter)?);
+        recorder.command = Some(Running::start(
+            plan,
+            recorder.injection.as_ref(),
+            &recorder.reporter,
+        )?);
     }
-    relay(controls, move |control| sender.send(Report::Control(control)).is_ok());
+    relay(controls, move |control| {
+        sender.send(Report::Control(control)).is_ok()
+    });
     recorder.cut_chunk(false)?;
     recorder.run(&reports)?;
     recorder.finish(&reports)
@@ -106,18 +126,29 @@ impl Recorder<'_, '_> {
         }
         match Injection::prepare(self.plan, cuda_major, &self.reporter) {
             Ok(injection) => self.injection = Some(injection),
-            Err(cause) => self.ledger.warn(WarningKind::NotTraced, 1, || format!("There will be no kernels: {cause}")),
+            Err(cause) => self.ledger.warn(WarningKind::NotTraced, 1, || {
+                format!("There will be no kernels: {cause}")
+            }),
         }
     }
 
     fn run(&mut self, reports: &Receiver<Report>) -> Result<()> {
-        let period = if self.plan.is_watched { WATCHED_CHUNK_PERIOD } else { CHUNK_PERIOD };
+        let period = if self.plan.is_watched {
+            WATCHED_CHUNK_PERIOD
+        } else {
+            CHUNK_PERIOD
+        };
         let mut next_chunk = Instant::now() + period;
-        while self.deadline.is_none_or(|deadline| Instant::now() < deadline)
+        while self
+            .deadline
+            .is_none_or(|deadline| Instant::now() < deadline)
             && !(self.is_awaiting_descendants && self.traces.is_empty())
         {
-            let wake = self.deadline.map_or(next_chunk, |deadline| deadline.min(next_chunk));
-            if let Ok(report) = reports.recv_timeout(wake.saturating_duration_since(Instant::now())) {
+            let wake = self
+                .deadline
+                .map_or(next_chunk, |deadline| deadline.min(next_chunk));
+            if let Ok(report) = reports.recv_timeout(wake.saturating_duration_since(Instant::now()))
+            {
                 self.take(report);
             }
             if Instant::now() >= next_chunk || self.ledger.draft.is_full() {
@@ -140,20 +171,28 @@ impl Recorder<'_, '_> {
             Report::SeriesOff(text) => ledger.turn_off(text),
             Report::Warning(kind, text) => ledger.warn(kind, 1, || text),
             Report::Processes(slot, listing) => roster.take_listing(ledger, slot, &listing),
-            Report::TimeShares(slot, time, shares) => roster.take_time_shares(ledger, slot, time, &shares),
+            Report::TimeShares(slot, time, shares) => {
+                roster.take_time_shares(ledger, slot, time, &shares)
+            }
             Report::Mps(poll) => roster.take_poll(ledger, poll),
             Report::Connected { agent, pid } => {
                 self.has_had_agent = true;
                 self.traces.insert(agent, Trace::new(pid));
             }
-            Report::Message { agent, tag, payload } => {
+            Report::Message {
+                agent,
+                tag,
+                payload,
+            } => {
                 if let Some(trace) = self.traces.get_mut(&agent) {
                     trace.take(ledger, roster, tag, payload);
                 }
             }
-            Report::Disconnected(agent) => {
-                self.traces.remove(&agent).into_iter().for_each(|trace| trace.end(ledger, roster, true))
-            }
+            Report::Disconnected(agent) => self
+                .traces
+                .remove(&agent)
+                .into_iter()
+                .for_each(|trace| trace.end(ledger, roster, true)),
             Report::CommandEnded => self.see_command_end(),
             Report::Status(text) => drop((self.sink)(News::Status(text))),
             Report::LatecomersIn => self.call_roll(),
@@ -181,7 +220,12 @@ impl Recorder<'_, '_> {
         self.is_awaiting_descendants = true;
         if self.was_interrupted {
             self.end_within(LONGEST_FAREWELL);
-        } else if let Some(pid) = self.traces.values().map(Trace::pid).find(|&pid| identity::is_running(pid)) {
+        } else if let Some(pid) = self
+            .traces
+            .values()
+            .map(Trace::pid)
+            .find(|&pid| identity::is_running(pid))
+        {
             let status = format!(
                 "The command has ended, but its descendant {pid} runs on. Recording until that ends, or you stop it"
             );
@@ -190,17 +234,34 @@ impl Recorder<'_, '_> {
     }
 
     fn obey(&mut self, control: Control) {
-        let running = self.command.as_ref().filter(|command| command.exit.is_none());
+        let running = self
+            .command
+            .as_ref()
+            .filter(|command| command.exit.is_none());
         match (control, running) {
-            (Control::Signal { number, has_reached_command, asks_to_end }, Some(command)) => {
+            (
+                Control::Signal {
+                    number,
+                    has_reached_command,
+                    asks_to_end,
+                },
+                Some(command),
+            ) => {
                 self.was_interrupted |= asks_to_end;
                 if !has_reached_command {
                     command.signal(number);
                 }
             }
-            (Control::Signal { asks_to_end: false, .. }, None) => {}
+            (
+                Control::Signal {
+                    asks_to_end: false, ..
+                },
+                None,
+            ) => {}
             // The signal may have ended the command a moment ago, and its last kernels are still on their way.
-            (Control::Signal { .. }, None) if !self.traces.is_empty() => self.end_within(LONGEST_FAREWELL),
+            (Control::Signal { .. }, None) if !self.traces.is_empty() => {
+                self.end_within(LONGEST_FAREWELL)
+            }
             _ => {
                 self.is_dismissed |= control == Control::Stop;
                 self.end_within(Duration::ZERO);
@@ -209,12 +270,18 @@ impl Recorder<'_, '_> {
     }
 
     fn end_within(&mut self, time: Duration) {
-        self.deadline = self.deadline.into_iter().chain([Instant::now() + time]).min();
+        self.deadline = self
+            .deadline
+            .into_iter()
+            .chain([Instant::now() + time])
+            .min();
     }
 
     fn cut_chunk(&mut self, is_last: bool) -> Result<()> {
         let (ledger, roster) = (&mut self.ledger, &mut self.roster);
-        self.traces.values_mut().for_each(|trace| trace.tidy(ledger, roster));
+        self.traces
+            .values_mut()
+            .for_each(|trace| trace.tidy(ledger, roster));
         ledger.notice_silent_gpus((5 * self.plan.interval.as_nanos() as Ns).max(3 * SECOND));
         roster.write_into(ledger);
         self.tell_warnings()?;
@@ -223,19 +290,32 @@ impl Recorder<'_, '_> {
     }
 
     fn tell_warnings(&mut self) -> Result<()> {
-        if self.injection.is_some() && self.roster.has_mps() && self.ledger.has_gpu_before_hopper() {
+        if self.injection.is_some() && self.roster.has_mps() && self.ledger.has_gpu_before_hopper()
+        {
             self.ledger.warn_once(WarningKind::CooperativeLaunch, || {
                 "Under MPS on a GPU before Hopper, CUPTI can hang a program that makes cooperative launches. If it hangs, record with --no-kernels".into()
             });
         }
-        self.ledger.untold_warnings.drain(..).map(News::Warning).try_for_each(&mut self.sink)
+        self.ledger
+            .untold_warnings
+            .drain(..)
+            .map(News::Warning)
+            .try_for_each(&mut self.sink)
     }
 
     fn finish(mut self, reports: &Receiver<Report>) -> Result<Ending> {
-        reports.try_iter().take(WAITING_REPORTS).for_each(|report| self.take(report));
+        reports
+            .try_iter()
+            .take(WAITING_REPORTS)
+            .for_each(|report| self.take(report));
         self.reporter.stop();
-        self.traces.drain().for_each(|(_, trace)| trace.end(&mut self.ledger, &mut self.roster, false));
-        let has_command_ended = self.command.as_ref().is_some_and(|command| command.exit.is_some());
+        self.traces
+            .drain()
+            .for_each(|(_, trace)| trace.end(&mut self.ledger, &mut self.roster, false));
+        let has_command_ended = self
+            .command
+            .as_ref()
+            .is_some_and(|command| command.exit.is_some());
         if self.injection.take().is_some() && !self.has_had_agent && has_command_ended {
             self.ledger.warn(WarningKind::NoKernels, 1, || {
                 "The command started no CUDA program that the agent reached. For a container or another node, run `gpulanes record` inside it".into()
@@ -243,10 +323,16 @@ impl Recorder<'_, '_> {
         }
         self.cut_chunk(true)?;
         let is_running = |recorder: &Self| {
-            !recorder.is_dismissed && recorder.command.as_ref().is_some_and(|command| command.exit.is_none())
+            !recorder.is_dismissed
+                && recorder
+                    .command
+                    .as_ref()
+                    .is_some_and(|command| command.exit.is_none())
         };
         if is_running(&self) {
-            (self.sink)(News::Status("The recording has ended. The command runs on".into()))?;
+            (self.sink)(News::Status(
+                "The recording has ended. The command runs on".into(),
+            ))?;
             while is_running(&self)
                 && let Ok(report) = reports.recv()
             {
@@ -255,6 +341,9 @@ impl Recorder<'_, '_> {
                 }
             }
         }
-        Ok(Ending { exit: self.command.and_then(Running::leave), failure: None })
+        Ok(Ending {
+            exit: self.command.and_then(Running::leave),
+            failure: None,
+        })
     }
 }

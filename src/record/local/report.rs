@@ -87,7 +87,11 @@ pub struct Reporter {
 
 impl Reporter {
     pub fn new(epoch: Epoch, sender: SyncSender<Report>) -> Self {
-        Self { epoch, sender, is_stopped: Arc::default() }
+        Self {
+            epoch,
+            sender,
+            is_stopped: Arc::default(),
+        }
     }
 
     /// Returns whether the recording goes on.

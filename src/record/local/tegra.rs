@@ -14,8 +14,14 @@ const GPU_NAMES: [&str; 6] = ["gpu", "gm20b", "gp10b", "gv11b", "ga10b", "gb10b"
 /// The file with the load.
 pub fn find(devfreq: &Path) -> Option<PathBuf> {
     let is_gpu = |name: &str| name.split(['.', '-']).any(|part| GPU_NAMES.contains(&part));
-    let gpus = devfreq.read_dir().ok()?.flatten().filter(|entry| is_gpu(&entry.file_name().to_string_lossy()));
-    gpus.map(|entry| entry.path().join("device/load")).filter(|load| read_percent(load).is_some()).min()
+    let gpus = devfreq
+        .read_dir()
+        .ok()?
+        .flatten()
+        .filter(|entry| is_gpu(&entry.file_name().to_string_lossy()));
+    gpus.map(|entry| entry.path().join("device/load"))
+        .filter(|load| read_percent(load).is_some())
+        .min()
 }
 
 /// The file counts in tenths of a percent.
@@ -26,9 +32,20 @@ fn read_percent(load: &Path) -> Option<f64> {
 
 pub fn sample(load: &Path, slot: Slot, interval: Duration, reporter: &Reporter) {
     let name = Some("NVIDIA Jetson".into());
-    reporter.send(Report::Gpu(slot, GpuInfo { index: Some(slot.index), name, ..GpuInfo::default() }));
+    reporter.send(Report::Gpu(
+        slot,
+        GpuInfo {
+            index: Some(slot.index),
+            name,
+            ..GpuInfo::default()
+        },
+    ));
     reporter.repeat(interval, || {
-        let reading = (TIME_BUSY, reporter.epoch.elapsed(), read_percent(load).unwrap_or(f64::NAN));
+        let reading = (
+            TIME_BUSY,
+            reporter.epoch.elapsed(),
+            read_percent(load).unwrap_or(f64::NAN),
+        );
         reporter.send(Report::Samples(slot, vec![reading]));
     });
 }
@@ -47,10 +64,25 @@ mod tests {
             std::fs::create_dir_all(&folder).unwrap();
             std::fs::write(folder.join("load"), load).unwrap();
         }
-        let (load, (sender, reports)) = (find(devfreq.path()).unwrap(), std::sync::mpsc::sync_channel(0));
-        let slot = Slot { index: 0, instance: None };
-        std::thread::spawn(move || sample(&load, slot, Duration::ZERO, &Reporter::new(Epoch::now(), sender)));
-        let Some(Report::Samples(_, readings)) = reports.iter().nth(1) else { panic!("no samples") };
+        let (load, (sender, reports)) = (
+            find(devfreq.path()).unwrap(),
+            std::sync::mpsc::sync_channel(0),
+        );
+        let slot = Slot {
+            index: 0,
+            instance: None,
+        };
+        std::thread::spawn(move || {
+            sample(
+                &load,
+                slot,
+                Duration::ZERO,
+                &Reporter::new(Epoch::now(), sender),
+            )
+        });
+        let Some(Report::Samples(_, readings)) = reports.iter().nth(1) else {
+            panic!("no samples")
+        };
         assert_eq!((readings[0].0, readings[0].2), (TIME_BUSY, 42.5));
     }
 }

@@ -19,19 +19,32 @@ pub const PLOT: Plot = Plot {
 };
 
 fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
-    let subtitle = match (analysis.activity[gpu].has_work(), driver_samples(analysis, gpu).next().is_some()) {
+    let subtitle = match (
+        analysis.activity[gpu].has_work(),
+        driver_samples(analysis, gpu).next().is_some(),
+    ) {
         (true, true) => "from kernels; line: driver samples",
-        (true, false) if !analysis.activity[gpu].neighbour_turns.is_empty() => "from kernels; faint: untraced turns",
+        (true, false) if !analysis.activity[gpu].neighbour_turns.is_empty() => {
+            "from kernels; faint: untraced turns"
+        }
         (true, false) => "from kernels",
         (false, true) => "from driver samples",
         (false, false) => return None,
     };
-    process.is_none().then_some(Heading { title: "Time busy", subtitle, height: 56.0 })
+    process.is_none().then_some(Heading {
+        title: "Time busy",
+        subtitle,
+        height: 56.0,
+    })
 }
 
 pub fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = CounterId> + '_ {
     let timeline = &analysis.timeline;
-    timeline.gpus[gpu].counters.iter().copied().filter(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil)
+    timeline.gpus[gpu]
+        .counters
+        .iter()
+        .copied()
+        .filter(|&id| timeline.counter(id).info.kind == CounterKind::GpuUtil)
 }
 
 impl Scene<'_> {
@@ -44,7 +57,10 @@ impl Scene<'_> {
             });
         };
         if !activity.neighbour_turns.is_empty() {
-            draw_share(&activity.occupied, self.theme.busy.mixed(self.theme.canvas, 0.55));
+            draw_share(
+                &activity.occupied,
+                self.theme.busy.mixed(self.theme.canvas, 0.55),
+            );
         }
         draw_share(&activity.busy, self.theme.busy);
 
@@ -67,8 +83,18 @@ impl Scene<'_> {
     fn draw_untraced(&self, list: &mut DrawList, axis: &Axis, gpu: usize, area: Rect) {
         let traced = &self.gpu(gpu).traced;
         let mut left = area.left;
-        for bar in traced.iter().map(|span| axis.bar(span, area)).chain([Rect { left: area.right, ..area }]) {
-            list.hatch(Rect { left, right: bar.left, ..area }, self.theme.rule);
+        for bar in traced.iter().map(|span| axis.bar(span, area)).chain([Rect {
+            left: area.right,
+            ..area
+        }]) {
+            list.hatch(
+                Rect {
+                    left,
+                    right: bar.left,
+                    ..area
+                },
+                self.theme.rule,
+            );
             left = left.max(bar.right);
         }
     }
@@ -79,20 +105,30 @@ impl Scene<'_> {
 
         let is_lost = gpu.lost.covered(column) > 0;
         let is_traced = !is_lost && gpu.traced.covered(column) > 0;
-        let kernels = activity.has_work().then(|| match activity.busy.covered(column) {
-            busy if is_traced => percent(busy, column.duration()),
-            0 if is_lost => "data lost".into(),
-            0 => "not traced".into(),
-            busy => format!("at least {}", percent(busy, column.duration())),
-        });
+        let kernels = activity
+            .has_work()
+            .then(|| match activity.busy.covered(column) {
+                busy if is_traced => percent(busy, column.duration()),
+                0 if is_lost => "data lost".into(),
+                0 => "not traced".into(),
+                busy => format!("at least {}", percent(busy, column.duration())),
+            });
         let neighbours = match activity.neighbour_turns.covered(column) {
             0 => None,
-            held => Some(format!("untraced turns: {}", percent(held, column.duration()))),
+            held => Some(format!(
+                "untraced turns: {}",
+                percent(held, column.duration())
+            )),
         };
 
         let origin = if activity.has_work() { "driver: " } else { "" };
-        let driver =
-            driver_samples(self.analysis, lane.gpu).map(|id| format!("{origin}{}", self.sample_reading(id, column)));
-        kernels.into_iter().chain(neighbours).chain(driver).collect::<Vec<_>>().join(" · ")
+        let driver = driver_samples(self.analysis, lane.gpu)
+            .map(|id| format!("{origin}{}", self.sample_reading(id, column)));
+        kernels
+            .into_iter()
+            .chain(neighbours)
+            .chain(driver)
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 }

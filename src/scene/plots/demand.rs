@@ -37,29 +37,50 @@ impl Scene<'_> {
     fn demand_scale(&self, lane: &Lane) -> Option<Scale> {
         let info = &self.gpu(lane.gpu).info;
         let (total, ceiling) = (info.sm_count?, self.process_of(lane)?.sm_ceiling(info));
-        Some((format!("{} SMs", ceiling.unwrap_or(total)), ceiling.unwrap_or(total) as f32 / total as f32))
+        Some((
+            format!("{} SMs", ceiling.unwrap_or(total)),
+            ceiling.unwrap_or(total) as f32 / total as f32,
+        ))
     }
 
     /// Solid up to packed demand, and faint from there to spread. A column has the mean over its time with kernels.
     fn draw_demand(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
-        let (Some(process), Some(demand), info) =
-            (self.process_of(lane), self.demand_of(lane), &self.gpu(lane.gpu).info)
-        else {
+        let (Some(process), Some(demand), info) = (
+            self.process_of(lane),
+            self.demand_of(lane),
+            &self.gpu(lane.gpu).info,
+        ) else {
             return;
         };
         let (area, color) = (plot_area(plot), self.color_of(process));
-        let y = |sms: f64| area.y_at((sms / f64::from(info.sm_count.unwrap_or(1))) as f32).min(area.bottom - 1.0);
+        let y = |sms: f64| {
+            area.y_at((sms / f64::from(info.sm_count.unwrap_or(1))) as f32)
+                .min(area.bottom - 1.0)
+        };
         let cap_y = process.sm_ceiling(info).map(|sms| axis.snap(y(sms.into())));
         let (held, mut columns) = (shares(axis, &demand.held, 0), Vec::new());
         axis.for_each_column(&demand.steps, 0, |column| {
-            let [packed, spread] =
-                demand.sums(column.span, column.touching.clone()).map(|sum| y(sum / column.covered.max(1) as f64));
+            let [packed, spread] = demand
+                .sums(column.span, column.touching.clone())
+                .map(|sum| y(sum / column.covered.max(1) as f64));
             // Paler where kernels fill little of the column's time.
             let strength = 0.4 + 0.2 * f32::from((column.fraction() * 3.0 + 0.5) as u8);
-            columns.push((column.index, packed, spread, strength, held[column.index] >= column.fraction() / 2.0));
+            columns.push((
+                column.index,
+                packed,
+                spread,
+                strength,
+                held[column.index] >= column.fraction() / 2.0,
+            ));
         });
-        for &(column, packed, spread, strength, _) in columns.iter().filter(|(_, packed, spread, ..)| spread < packed) {
-            list.column(axis.column_rect(column, spread, packed), color.faded(0.25 * strength));
+        for &(column, packed, spread, strength, _) in columns
+            .iter()
+            .filter(|(_, packed, spread, ..)| spread < packed)
+        {
+            list.column(
+                axis.column_rect(column, spread, packed),
+                color.faded(0.25 * strength),
+            );
         }
         for &(column, packed, _, strength, _) in &columns {
             list.column(
@@ -68,17 +89,29 @@ impl Scene<'_> {
             );
         }
         let Some(cap_y) = cap_y else { return };
-        let over = columns.iter().filter(|&&(_, packed, .., is_held)| is_held || packed < cap_y);
-        let over = over.map(|&(column, packed, ..)| axis.column_rect(column, packed.min(cap_y - LOWEST_HATCH), cap_y));
+        let over = columns
+            .iter()
+            .filter(|&&(_, packed, .., is_held)| is_held || packed < cap_y);
+        let over = over.map(|&(column, packed, ..)| {
+            axis.column_rect(column, packed.min(cap_y - LOWEST_HATCH), cap_y)
+        });
         hatch_columns(list, over, color.faded(0.18), color);
-        list.line([plot.left, cap_y + 0.5], [plot.right, cap_y + 0.5], Stroke::dashed(1.0, self.theme.text.faded(0.8)));
+        list.line(
+            [plot.left, cap_y + 0.5],
+            [plot.right, cap_y + 0.5],
+            Stroke::dashed(1.0, self.theme.text.faded(0.8)),
+        );
     }
 
     fn demand_reading(&self, lane: &Lane, column: Span) -> Option<String> {
         let demand = self.demand_of(lane)?;
         let time = Some(demand.steps.covered(column)).filter(|&time| time > 0)?;
-        let [packed, spread] =
-            demand.sums(column, demand.steps.touching(column)).map(|sum| (sum / time as f64).round() as u16);
-        Some(format!("an estimated {}", SmDemand { packed, spread }.text()))
+        let [packed, spread] = demand
+            .sums(column, demand.steps.touching(column))
+            .map(|sum| (sum / time as f64).round() as u16);
+        Some(format!(
+            "an estimated {}",
+            SmDemand { packed, spread }.text()
+        ))
     }
 }

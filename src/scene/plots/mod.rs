@@ -16,8 +16,14 @@ use crate::analysis::Analysis;
 use crate::model::{GpuRef, LaneKey, ProcessKey, Span};
 
 /// From top to bottom, under each GPU and under each process.
-pub(super) static PLOTS: [Plot; 6] =
-    [sharing::PLOT, busy::PLOT, partitions::PLOT, servers::PLOT, caps::PLOT, demand::PLOT];
+pub(super) static PLOTS: [Plot; 6] = [
+    sharing::PLOT,
+    busy::PLOT,
+    partitions::PLOT,
+    servers::PLOT,
+    caps::PLOT,
+    demand::PLOT,
+];
 
 /// The label of a scale, and how high up it belongs.
 pub(super) type Scale = (String, f32);
@@ -51,5 +57,9 @@ pub(super) struct Heading {
 }
 
 pub(super) fn plot_area(lane: Rect) -> Rect {
-    Rect { top: lane.top + 7.0, bottom: lane.bottom - 3.0, ..lane }
+    Rect {
+        top: lane.top + 7.0,
+        bottom: lane.bottom - 3.0,
+        ..lane
+    }
 }

@@ -19,23 +19,54 @@ pub const PLOT: Plot = Plot {
 
 fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
     let gpu = &analysis.timeline.gpus[gpu];
-    let rows = if process.is_none() { rows_of(&analysis.timeline, gpu).len() } else { 0 };
-    let title = if gpu.partitions.is_empty() { "MIG partition" } else { "SM partitions" };
-    (rows > 0).then_some(Heading { title, subtitle: "", height: 8.0 + 22.0 * rows as f32 })
+    let rows = if process.is_none() {
+        rows_of(&analysis.timeline, gpu).len()
+    } else {
+        0
+    };
+    let title = if gpu.partitions.is_empty() {
+        "MIG partition"
+    } else {
+        "SM partitions"
+    };
+    (rows > 0).then_some(Heading {
+        title,
+        subtitle: "",
+        height: 8.0 + 22.0 * rows as f32,
+    })
 }
 
 /// Each row's partitions with their labels. One that is made after another has gone takes its row.
 fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>> {
     let mut rows = Vec::new();
     if let Some(profile) = gpu.info.mig_profile() {
-        let sms = gpu.info.sm_count.map_or(String::new(), |count| format!(" · {count} SMs"));
-        let bounds = Span::hull_of(gpu.members.iter().map(|member| timeline.sources[&member.source].bounds()));
-        rows.push(vec![(bounds.unwrap_or_default(), format!("{profile}{sms} · exclusive"))]);
+        let sms = gpu
+            .info
+            .sm_count
+            .map_or(String::new(), |count| format!(" · {count} SMs"));
+        let bounds = Span::hull_of(
+            gpu.members
+                .iter()
+                .map(|member| timeline.sources[&member.source].bounds()),
+        );
+        rows.push(vec![(
+            bounds.unwrap_or_default(),
+            format!("{profile}{sms} · exclusive"),
+        )]);
     }
     for partition in &gpu.partitions {
-        let name = partition.name.clone().unwrap_or_else(|| partition.id.chars().take(6).collect());
-        let entry = (partition.span, format!("{name} · {} SMs · exclusive", partition.sm_count));
-        match rows.iter_mut().find(|row| row.iter().all(|(span, _)| !span.meets(partition.span))) {
+        let name = partition
+            .name
+            .clone()
+            .unwrap_or_else(|| partition.id.chars().take(6).collect());
+        let entry = (
+            partition.span,
+            format!("{name} · {} SMs · exclusive", partition.sm_count),
+        );
+        match rows
+            .iter_mut()
+            .find(|row| row.iter().all(|(span, _)| !span.meets(partition.span)))
+        {
             Some(row) => row.push(entry),
             None => rows.push(vec![entry]),
         }
@@ -45,17 +76,30 @@ fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>> {
 
 impl Scene<'_> {
     fn draw_partitions(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
-        let (rows, color, area) =
-            (rows_of(&self.analysis.timeline, self.gpu(gpu)), self.theme.accent, plot.inset(0.0, 4.0));
+        let (rows, color, area) = (
+            rows_of(&self.analysis.timeline, self.gpu(gpu)),
+            self.theme.accent,
+            plot.inset(0.0, 4.0),
+        );
         let height = area.height() / rows.len() as f32;
         for (index, row) in rows.iter().enumerate() {
             let top = area.top + index as f32 * height;
             for (span, text) in row.iter().filter(|(span, _)| axis.is_visible(*span)) {
-                let bar = axis.bar(*span, Rect { top, bottom: top + height, ..area }.inset(0.0, 1.0));
+                let bar = axis.bar(
+                    *span,
+                    Rect {
+                        top,
+                        bottom: top + height,
+                        ..area
+                    }
+                    .inset(0.0, 1.0),
+                );
                 list.fill(bar, color.faded(0.15));
                 list.outline(bar, 0.0, Stroke::solid(1.5, color));
-                let (left, style) =
-                    (bar.left.max(plot.left) + 7.0, TextStyle::new(11.0, self.theme.legible(color)).bold());
+                let (left, style) = (
+                    bar.left.max(plot.left) + 7.0,
+                    TextStyle::new(11.0, self.theme.legible(color)).bold(),
+                );
                 list.text([left, bar.middle()], text, style, bar.right - left);
             }
         }

@@ -49,14 +49,16 @@ impl Scene<'_> {
         // Whoever ran at the column's middle, so that over many columns each process gets its share of the colour.
         let before_middles = activity.alone.counts_before(&axis.column_middles());
         axis.for_each_column(&activity.alone, 0, |column| {
-            let interval = before_middles[column.index].saturating_sub(1).max(column.touching.start);
+            let interval = before_middles[column.index]
+                .saturating_sub(1)
+                .max(column.touching.start);
             columns[column.index].alone = column.fraction().max(f32::MIN_POSITIVE);
             columns[column.index].owner = activity.owner(interval);
         });
 
         // The longest holder comes last, and so names the columns that it shares with others.
-        let neighbours =
-            (0..activity.resident.len()).filter(|&process| self.gpu(gpu).processes[process].is_untraced_neighbour);
+        let neighbours = (0..activity.resident.len())
+            .filter(|&process| self.gpu(gpu).processes[process].is_untraced_neighbour);
         let mut neighbours: Vec<_> = neighbours.collect();
         neighbours.sort_by_key(|&process| activity.resident[process].total());
         for process in neighbours {
@@ -66,7 +68,9 @@ impl Scene<'_> {
             });
         }
 
-        axis.for_each_column(&activity.overlap, 0, |column| columns[column.index].several = column.fraction());
+        axis.for_each_column(&activity.overlap, 0, |column| {
+            columns[column.index].several = column.fraction()
+        });
         if Arc::ptr_eq(&activity.together.time, &activity.overlap) {
             for column in &mut columns {
                 column.together = column.several;
@@ -74,7 +78,9 @@ impl Scene<'_> {
             return columns;
         }
 
-        axis.for_each_column(&activity.together.time, 0, |column| columns[column.index].together = column.fraction());
+        axis.for_each_column(&activity.together.time, 0, |column| {
+            columns[column.index].together = column.fraction()
+        });
         // Where it is not known when the outsider had its turns, the ribbon shows both colours.
         axis.for_each_column(&activity.together.disputed, 0, |column| {
             columns[column.index].together -= column.fraction() / 2.0;
@@ -83,7 +89,13 @@ impl Scene<'_> {
     }
 
     /// Thin in a process's colour where it had the GPU alone, and thick where several were in flight.
-    pub(in crate::scene) fn draw_ribbon(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
+    pub(in crate::scene) fn draw_ribbon(
+        &self,
+        list: &mut DrawList,
+        axis: &Axis,
+        gpu: usize,
+        plot: Rect,
+    ) {
         let mut columns = self.sharing_columns(axis, gpu);
 
         // Beyond an extract's range, nothing says who else was there.
@@ -100,24 +112,54 @@ impl Scene<'_> {
             axis.column_rect(column, middle - height / 2.0, middle + height / 2.0)
         };
 
-        let colors: Vec<_> = self.gpu(gpu).processes.iter().map(|process| self.color_of(process)).collect();
+        let colors: Vec<_> = self
+            .gpu(gpu)
+            .processes
+            .iter()
+            .map(|process| self.color_of(process))
+            .collect();
         let thin_band = |index, column: &SharingColumn| {
-            band(index, column.several + (column.alone + column.held).min(1.0 - column.several) / 3.0)
+            band(
+                index,
+                column.several + (column.alone + column.held).min(1.0 - column.several) / 3.0,
+            )
         };
-        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.alone > 0.0) {
+        for (index, column) in columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.alone > 0.0)
+        {
             list.column(thin_band(index, column), colors[column.owner]);
         }
 
         // Turns are too regular to be sampled: that would draw slow false ones. So they get their share of the band.
-        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.held > 0.0) {
+        for (index, column) in columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.held > 0.0)
+        {
             let whole = thin_band(index, column);
             let top = axis.snap(whole.y_at(column.held / (column.held + column.alone)));
-            list.column(Rect { top: top.min(whole.bottom - 1.0), ..whole }, colors[column.holder]);
+            list.column(
+                Rect {
+                    top: top.min(whole.bottom - 1.0),
+                    ..whole
+                },
+                colors[column.holder],
+            );
         }
-        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.several > column.together) {
+        for (index, column) in columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.several > column.together)
+        {
             list.column(band(index, column.several), self.theme.contended);
         }
-        for (index, column) in columns.iter().enumerate().filter(|(_, column)| column.together > 0.0) {
+        for (index, column) in columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| column.together > 0.0)
+        {
             list.column(band(index, column.together), self.theme.together);
         }
     }

@@ -7,29 +7,49 @@ use crate::export::{compared_cells, run_facts};
 use crate::model::{Comparison, EventKind};
 use crate::ui::action::{Action, Declaration, FileAction};
 use crate::ui::state::State;
-use crate::ui::widgets::{figures_table, main_button, number_cell, plain, row_response, text_cell, weak};
+use crate::ui::widgets::{
+    figures_table, main_button, number_cell, plain, row_response, text_cell, weak,
+};
 
-const TITLES: [&str; 9] = ["What", "Process", "Run", "Count", "Per second", "Change", "Median", "Change", "p99"];
+const TITLES: [&str; 9] = [
+    "What",
+    "Process",
+    "Run",
+    "Count",
+    "Per second",
+    "Change",
+    "Median",
+    "Change",
+    "p99",
+];
 
 fn compare_at(marker: Option<String>) -> Action {
     Action::Declare(Declaration::Compare(Some(Comparison { marker })))
 }
 
 pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
-    let add_ui = |ui: &mut Ui, actions: &mut Vec<Action>| {
-        for (name, folders) in [("Add a run…", false), ("Add a run's folder…", true)] {
-            actions.extend(
-                ui.button(name).clicked().then_some(Action::File(FileAction::Choose { folders, replaces: false })),
-            );
-        }
-    };
+    let add_ui =
+        |ui: &mut Ui, actions: &mut Vec<Action>| {
+            for (name, folders) in [("Add a run…", false), ("Add a run's folder…", true)] {
+                actions.extend(ui.button(name).clicked().then_some(Action::File(
+                    FileAction::Choose {
+                        folders,
+                        replaces: false,
+                    },
+                )));
+            }
+        };
     let Some(comparison) = &state.document.declarations.comparison else {
         ui.label("The open files are on one clock. To compare them as separate runs, they are stacked and lined up at their first kernels.");
-        ui.label(weak("Each file or folder that you opened is one run, and the first is the baseline."));
+        ui.label(weak(
+            "Each file or folder that you opened is one run, and the first is the baseline.",
+        ));
         ui.horizontal_wrapped(|ui| {
             let button = main_button(ui, "Compare as separate runs", 13.0);
             actions.extend(
-                ui.add_enabled(analysis.timeline.sources.len() > 1, button).clicked().then(|| compare_at(None)),
+                ui.add_enabled(analysis.timeline.sources.len() > 1, button)
+                    .clicked()
+                    .then(|| compare_at(None)),
             );
             add_ui(ui, actions);
         });
@@ -41,9 +61,15 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
             runs_ui(ui, state, analysis, actions);
             add_ui(ui, actions);
         });
-        actions.extend(ui.button("Back to one clock").clicked().then_some(Action::Declare(Declaration::Compare(None))));
+        actions.extend(
+            ui.button("Back to one clock")
+                .clicked()
+                .then_some(Action::Declare(Declaration::Compare(None))),
+        );
     });
-    let Some((_, computed)) = state.derived.comparison.latest() else { return drop(ui.label(weak("Counting…"))) };
+    let Some((_, computed)) = state.derived.comparison.latest() else {
+        return drop(ui.label(weak("Counting…")));
+    };
     let (timeline, rows) = (&computed.analysis.timeline, &computed.value);
     let facts = state
         .derived
@@ -63,32 +89,54 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                     _ => number_cell(ui, text),
                 });
             }
-            let response = row_response(&cells, &format!("{} in {}", texts[0], texts[2])).on_hover_ui(|ui| {
-                ui.add(Label::new(plain(&row.item.name)));
-                for facts in facts.iter().filter(|facts| facts[0] == timeline.gpus[row.gpu].title) {
-                    ui.label(weak(&format!(
-                        "{}: {}; busy {}, overlap {}; caps {}",
-                        facts[0], facts[1], facts[2], facts[3], facts[4]
-                    )));
-                }
-                row.baseline
-                    .into_iter()
-                    .for_each(|run| drop(ui.label(weak(&format!("Changes are against {}.", timeline.runs[run])))));
-            });
-            actions.extend(computed.reveal(state, row.longest).filter(|_| response.clicked()));
+            let response = row_response(&cells, &format!("{} in {}", texts[0], texts[2]))
+                .on_hover_ui(|ui| {
+                    ui.add(Label::new(plain(&row.item.name)));
+                    for facts in facts
+                        .iter()
+                        .filter(|facts| facts[0] == timeline.gpus[row.gpu].title)
+                    {
+                        ui.label(weak(&format!(
+                            "{}: {}; busy {}, overlap {}; caps {}",
+                            facts[0], facts[1], facts[2], facts[3], facts[4]
+                        )));
+                    }
+                    row.baseline.into_iter().for_each(|run| {
+                        drop(ui.label(weak(&format!(
+                            "Changes are against {}.",
+                            timeline.runs[run]
+                        ))))
+                    });
+                });
+            actions.extend(
+                computed
+                    .reveal(state, row.longest)
+                    .filter(|_| response.clicked()),
+            );
         });
     });
 }
 
-fn marker_ui(ui: &mut Ui, state: &State, analysis: &Analysis, comparison: &Comparison, actions: &mut Vec<Action>) {
+fn marker_ui(
+    ui: &mut Ui,
+    state: &State,
+    analysis: &Analysis,
+    comparison: &Comparison,
+    actions: &mut Vec<Action>,
+) {
     let key = ui.scope_id().with(&comparison.marker);
-    let mut text: String =
-        ui.data(|data| data.get_temp(key)).unwrap_or_else(|| comparison.marker.clone().unwrap_or_default());
+    let mut text: String = ui
+        .data(|data| data.get_temp(key))
+        .unwrap_or_else(|| comparison.marker.clone().unwrap_or_default());
     ui.label("Lined up at");
-    let field = TextEdit::singleline(&mut text).hint_text("the first kernel, or name a range").desired_width(210.0);
+    let field = TextEdit::singleline(&mut text)
+        .hint_text("the first kernel, or name a range")
+        .desired_width(210.0);
     let response = ui.add(field).accessible_name("Range to line up at");
     if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-        actions.push(compare_at(Some(text.trim().to_owned()).filter(|name| !name.is_empty())));
+        actions.push(compare_at(
+            Some(text.trim().to_owned()).filter(|name| !name.is_empty()),
+        ));
     }
     if response.has_focus() {
         ui.data_mut(|data| {
@@ -100,20 +148,33 @@ fn marker_ui(ui: &mut Ui, state: &State, analysis: &Analysis, comparison: &Compa
     let selected = state.selected.map(|event| analysis.timeline.event(event));
     if let Some(range) = selected.filter(|event| event.event_type.kind == EventKind::Range) {
         actions.extend(
-            ui.link("Use the selected range").clicked().then(|| compare_at(Some(range.full_name().to_owned()))),
+            ui.link("Use the selected range")
+                .clicked()
+                .then(|| compare_at(Some(range.full_name().to_owned()))),
         );
     }
 }
 
 fn runs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
     for (&id, placed) in &analysis.timeline.sources {
-        let (name, own) = (placed.source.file_name(), state.document.declarations.runs.get(&id));
-        ui.menu_button(plain(&format!("{name} is in {}", own.unwrap_or(&name))), |ui| {
-            let choices =
-                analysis.timeline.runs.iter().chain(Some(&name).filter(|name| !analysis.timeline.runs.contains(name)));
-            let chosen = choices.filter(|run| ui.selectable_label(Some(*run) == own, plain(run)).clicked());
-            actions.extend(chosen.map(|run| Action::Declare(Declaration::Run(id, run.clone()))));
-        });
+        let (name, own) = (
+            placed.source.file_name(),
+            state.document.declarations.runs.get(&id),
+        );
+        ui.menu_button(
+            plain(&format!("{name} is in {}", own.unwrap_or(&name))),
+            |ui| {
+                let choices = analysis
+                    .timeline
+                    .runs
+                    .iter()
+                    .chain(Some(&name).filter(|name| !analysis.timeline.runs.contains(name)));
+                let chosen = choices
+                    .filter(|run| ui.selectable_label(Some(*run) == own, plain(run)).clicked());
+                actions
+                    .extend(chosen.map(|run| Action::Declare(Declaration::Run(id, run.clone()))));
+            },
+        );
     }
     ui.separator();
 }

@@ -7,28 +7,53 @@ use crate::ui::state::State;
 use crate::ui::widgets::{main_button, plain, right_aligned, strong};
 
 pub fn confirm_ui(ui: &mut Ui, state: &State) -> Option<Vec<Action>> {
-    let Some(pending) = state.pending.clone() else { return Some(Vec::new()) };
-    let live = state.live.as_ref().filter(|_| state.closes_recording(&pending));
+    let Some(pending) = state.pending.clone() else {
+        return Some(Vec::new());
+    };
+    let live = state
+        .live
+        .as_ref()
+        .filter(|_| state.closes_recording(&pending));
     let proceed = Action::Proceed(Box::new(pending));
     ui.set_width(460.0_f32.min(ui.ctx().content_rect().width() - 60.0));
     let (title, text, main, other) = match live {
         Some(live) => {
-            let command = if live.has_command { " The command runs on." } else { "" };
+            let command = if live.has_command {
+                " The command runs on."
+            } else {
+                ""
+            };
             let text = format!("It is kept in {}.{command}", live.path.display());
-            ("Stop the recording?", text, ("Stop and keep it", proceed), None)
+            (
+                "Stop the recording?",
+                text,
+                ("Stop and keep it", proceed),
+                None,
+            )
         }
         None => {
             let text = "Notes are kept only in a .gpulanes file, which also holds the traces and the view.".into();
-            ("Some notes are not saved", text, ("Save as…", Action::File(FileAction::ChooseSavePath)), Some(proceed))
+            (
+                "Some notes are not saved",
+                text,
+                ("Save as…", Action::File(FileAction::ChooseSavePath)),
+                Some(proceed),
+            )
         }
     };
     ui.label(strong(title, 17.0));
     ui.label(plain(&text));
     ui.add_space(8.0);
     let buttons_ui = |ui: &mut Ui| {
-        let main = ui.add(main_button(ui, main.0, 13.0)).clicked().then(|| vec![main.1]);
-        let other = other.filter(|_| ui.button("Discard the notes").clicked()).map(|action| vec![action]);
-        main.or(other).or(ui.button("Cancel").clicked().then(Vec::new))
+        let main = ui
+            .add(main_button(ui, main.0, 13.0))
+            .clicked()
+            .then(|| vec![main.1]);
+        let other = other
+            .filter(|_| ui.button("Discard the notes").clicked())
+            .map(|action| vec![action]);
+        main.or(other)
+            .or(ui.button("Cancel").clicked().then(Vec::new))
     };
     ui.horizontal(|ui| right_aligned(ui, buttons_ui)).inner
 }

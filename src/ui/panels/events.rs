@@ -24,15 +24,30 @@ const COLUMNS: [(&str, EventOrder); 5] = [
 const PAGE: usize = 200_000;
 
 pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((_, computed)) = state.derived.events.latest() else { return drop(ui.label(weak("Listing…"))) };
-    let (timeline, events, theme) = (&computed.analysis.timeline, &computed.value, theme(ui.ctx()));
+    let Some((_, computed)) = state.derived.events.latest() else {
+        return drop(ui.label(weak("Listing…")));
+    };
+    let (timeline, events, theme) = (
+        &computed.analysis.timeline,
+        &computed.value,
+        theme(ui.ctx()),
+    );
     if events.is_empty() {
         return drop(ui.label(weak("No events here.")));
     }
-    let flipped = |row: usize| if state.event_sort.is_descending { events.len() - 1 - row } else { row };
+    let flipped = |row: usize| {
+        if state.event_sort.is_descending {
+            events.len() - 1 - row
+        } else {
+            row
+        }
+    };
     // The table follows the selection once, and is then free to scroll.
     let followed = ui.data_mut(|data| {
-        std::mem::replace(data.get_temp_mut_or_default::<Option<EventRef>>(ui.scope_id()), state.selected)
+        std::mem::replace(
+            data.get_temp_mut_or_default::<Option<EventRef>>(ui.scope_id()),
+            state.selected,
+        )
     });
     let new_row = state
         .selected
@@ -49,7 +64,9 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .min_scrolled_height(0.0)
         .cell_layout(Layout::left_to_right(Align::Center));
     if let Some(row) = new_row {
-        table = table.scroll_to_row(row - first, None).animate_scrolling(false);
+        table = table
+            .scroll_to_row(row - first, None)
+            .animate_scrolling(false);
     }
     let table = table
         .column(Column::remainder().at_least(100.0).clip(true))
@@ -60,14 +77,20 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let table = table.header(22.0, |mut header| {
         for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
             header.col(|ui| {
-                actions.extend(sort_header(ui, title, order, index >= 3, state.event_sort).map(Action::SortEvents))
+                actions.extend(
+                    sort_header(ui, title, order, index >= 3, state.event_sort)
+                        .map(Action::SortEvents),
+                )
             });
         }
     });
     table.body(|body| {
         body.rows(21.0, (events.len() - first).min(PAGE), |mut cells| {
             let reference = events[flipped(first + cells.index())];
-            let (event, owner) = (timeline.event(reference), timeline.owner_of(reference.track));
+            let (event, owner) = (
+                timeline.event(reference),
+                timeline.owner_of(reference.track),
+            );
             cells.set_selected(state.selected == Some(reference));
             cells.col(|ui| text_cell(ui, plain(event.short_name())));
             cells.col(|ui| text_cell(ui, weak(event.event_type.kind.label())));
@@ -82,9 +105,22 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 ),
                 (None, lane) => text_cell(ui, plain(&lane)),
             });
-            cells.col(|ui| number_cell(ui, &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1)));
+            cells.col(|ui| {
+                number_cell(
+                    ui,
+                    &time_text(
+                        timeline,
+                        state.settings.shows_wall_clock,
+                        event.span.start,
+                        1,
+                    ),
+                )
+            });
             cells.col(|ui| number_cell(ui, &duration(event.span.duration())));
-            if row_response(&cells, event.short_name()).on_hover_text(plain(event.full_name())).clicked() {
+            if row_response(&cells, event.short_name())
+                .on_hover_text(plain(event.full_name()))
+                .clicked()
+            {
                 actions.extend(computed.reveal(state, reference));
             }
         });
@@ -94,10 +130,15 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 /// Returns the page on show, which is that of `new_row` if there is one.
 fn page_ui(ui: &mut Ui, total: usize, new_row: Option<usize>) -> usize {
     let (id, last) = (ui.scope_id().with("page"), (total - 1) / PAGE);
-    let mut page = new_row.map(|row| row / PAGE).or(ui.data(|data| data.get_temp(id))).unwrap_or(0).min(last);
+    let mut page = new_row
+        .map(|row| row / PAGE)
+        .or(ui.data(|data| data.get_temp(id)))
+        .unwrap_or(0)
+        .min(last);
     if last > 0 {
         ui.horizontal(|ui| {
-            ui.add(eframe::egui::Slider::new(&mut page, 0..=last).show_value(false)).accessible_name("Page of events");
+            ui.add(eframe::egui::Slider::new(&mut page, 0..=last).show_value(false))
+                .accessible_name("Page of events");
             ui.label(weak(&format!(
                 "{} to {} of {}",
                 count(page * PAGE + 1),

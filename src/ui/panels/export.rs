@@ -10,11 +10,26 @@ use crate::ui::widgets::{is_submitted, main_button, right_aligned, strong, weak}
 
 fn describe(kind: FileKind) -> (&'static str, &'static str) {
     match kind {
-        FileKind::Gpulanes => ("gpulanes", "One file that opens here as it is now, with notes, pins and the view."),
-        FileKind::Json => ("Chrome JSON", "For Perfetto. It keeps events and counters, but no MPS evidence or notes."),
-        FileKind::Csv => ("CSV", "A row for each event and sample, safe to open in a spreadsheet."),
-        FileKind::Parquet => ("Parquet", "A row for each event and sample, for pandas, DuckDB or Spark."),
-        FileKind::Svg => ("SVG", "The lanes as a figure with a legend, in which text stays text."),
+        FileKind::Gpulanes => (
+            "gpulanes",
+            "One file that opens here as it is now, with notes, pins and the view.",
+        ),
+        FileKind::Json => (
+            "Chrome JSON",
+            "For Perfetto. It keeps events and counters, but no MPS evidence or notes.",
+        ),
+        FileKind::Csv => (
+            "CSV",
+            "A row for each event and sample, safe to open in a spreadsheet.",
+        ),
+        FileKind::Parquet => (
+            "Parquet",
+            "A row for each event and sample, for pandas, DuckDB or Spark.",
+        ),
+        FileKind::Svg => (
+            "SVG",
+            "The lanes as a figure with a legend, in which text stays text.",
+        ),
         FileKind::Png => ("PNG", "The lanes as a picture with a legend."),
     }
 }
@@ -24,28 +39,39 @@ pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Optio
     let mut plan = state.export.clone();
     ui.set_width(600.0_f32.min(ui.ctx().content_rect().width() - 60.0));
     ui.label(strong("Export", 17.0));
-    Grid::new("export").spacing([14.0, 8.0]).num_columns(2).show(ui, |ui| {
-        let mut row = |label: &str, contents: &mut dyn FnMut(&mut Ui)| {
-            ui.label(weak(label));
-            ui.horizontal(contents);
-            ui.end_row();
-        };
-        row("Format", &mut |ui| kinds_ui(ui, &mut plan));
-        row("", &mut |ui| drop(ui.label(weak(describe(plan.kind).1))));
-        row("Time", &mut |ui| extent_ui(ui, state, &mut plan));
-        if plan.kind.is_picture() {
-            row("Size", &mut |ui| size_ui(ui, &mut plan));
-        }
-        row("Privacy", &mut |ui| {
-            drop(ui.checkbox(&mut plan.anonymizes, "Leave out host names, user names, paths and command lines"))
+    Grid::new("export")
+        .spacing([14.0, 8.0])
+        .num_columns(2)
+        .show(ui, |ui| {
+            let mut row = |label: &str, contents: &mut dyn FnMut(&mut Ui)| {
+                ui.label(weak(label));
+                ui.horizontal(contents);
+                ui.end_row();
+            };
+            row("Format", &mut |ui| kinds_ui(ui, &mut plan));
+            row("", &mut |ui| drop(ui.label(weak(describe(plan.kind).1))));
+            row("Time", &mut |ui| extent_ui(ui, state, &mut plan));
+            if plan.kind.is_picture() {
+                row("Size", &mut |ui| size_ui(ui, &mut plan));
+            }
+            row("Privacy", &mut |ui| {
+                drop(ui.checkbox(
+                    &mut plan.anonymizes,
+                    "Leave out host names, user names, paths and command lines",
+                ))
+            });
+            row("File", &mut |ui| {
+                let field = TextEdit::singleline(&mut plan.path)
+                    .desired_width(ui.available_width() - 90.0)
+                    .return_key(None);
+                ui.add(field).accessible_name("File to export to");
+                actions.extend(
+                    ui.button("Browse…")
+                        .clicked()
+                        .then_some(Action::Send(SendAction::ChoosePath)),
+                );
+            });
         });
-        row("File", &mut |ui| {
-            let field =
-                TextEdit::singleline(&mut plan.path).desired_width(ui.available_width() - 90.0).return_key(None);
-            ui.add(field).accessible_name("File to export to");
-            actions.extend(ui.button("Browse…").clicked().then_some(Action::Send(SendAction::ChoosePath)));
-        });
-    });
     ui.add_space(8.0);
     let (file, is_entered) = (plan.file(), is_submitted(ui));
     let exists = file.as_ref().is_some_and(|file| file.exists());
@@ -53,7 +79,15 @@ pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Optio
     let buttons_ui = |ui: &mut Ui| {
         let main = ui.add_enabled(
             file.is_some(),
-            main_button(ui, if exists { "Replace the file" } else { "Write the file" }, 13.0),
+            main_button(
+                ui,
+                if exists {
+                    "Replace the file"
+                } else {
+                    "Write the file"
+                },
+                13.0,
+            ),
         );
         let cancel = ui.button("Cancel").clicked().then(Vec::new);
         (main.clicked() || (is_entered && file.is_some() && !exists))
@@ -70,7 +104,10 @@ fn kinds_ui(ui: &mut Ui, plan: &mut ExportPlan) {
             .accessible_name(format!("As {}", describe(kind).0))
             .clicked()
         {
-            if let Some(stem) = plan.path.strip_suffix(&format!(".{}", plan.kind.extension())) {
+            if let Some(stem) = plan
+                .path
+                .strip_suffix(&format!(".{}", plan.kind.extension()))
+            {
                 plan.path = format!("{stem}.{}", kind.extension());
             }
             plan.kind = kind;
@@ -80,31 +117,70 @@ fn kinds_ui(ui: &mut Ui, plan: &mut ExportPlan) {
 
 fn extent_ui(ui: &mut Ui, state: &State, plan: &mut ExportPlan) {
     // A picture is always of some view.
-    let is_view = plan.extent == Extent::View || (plan.kind.is_picture() && plan.extent == Extent::Everything);
+    let is_view = plan.extent == Extent::View
+        || (plan.kind.is_picture() && plan.extent == Extent::Everything);
     let choices = [
         (!plan.kind.is_picture()).then(|| (Extent::Everything, "Everything".to_owned())),
-        state.range.map(|range| (Extent::Selection, format!("The selection, {}", duration(range.duration())))),
-        Some((Extent::View, format!("What is in view, {}", duration(state.navigation.viewport.span().duration())))),
+        state.range.map(|range| {
+            (
+                Extent::Selection,
+                format!("The selection, {}", duration(range.duration())),
+            )
+        }),
+        Some((
+            Extent::View,
+            format!(
+                "What is in view, {}",
+                duration(state.navigation.viewport.span().duration())
+            ),
+        )),
     ];
     for (extent, name) in choices.into_iter().flatten() {
-        if ui.radio(if is_view { extent == Extent::View } else { extent == plan.extent }, name).clicked() {
+        if ui
+            .radio(
+                if is_view {
+                    extent == Extent::View
+                } else {
+                    extent == plan.extent
+                },
+                name,
+            )
+            .clicked()
+        {
             plan.extent = extent;
         }
     }
 }
 
 fn size_ui(ui: &mut Ui, plan: &mut ExportPlan) {
-    ui.add(DragValue::new(&mut plan.width).range(400..=16_000).speed(5.0).suffix(" wide")).accessible_name("Width");
+    ui.add(
+        DragValue::new(&mut plan.width)
+            .range(400..=16_000)
+            .speed(5.0)
+            .suffix(" wide"),
+    )
+    .accessible_name("Width");
     if let Some(height) = &mut plan.height {
-        ui.add(DragValue::new(height).range(200..=16_000).speed(5.0).suffix(" high")).accessible_name("Height");
+        ui.add(
+            DragValue::new(height)
+                .range(200..=16_000)
+                .speed(5.0)
+                .suffix(" high"),
+        )
+        .accessible_name("Height");
     }
     let mut fits = plan.height.is_none();
     if ui.checkbox(&mut fits, "All lanes").changed() {
         plan.height = (!fits).then_some(600);
     }
     if plan.kind == FileKind::Png {
-        ui.add(DragValue::new(&mut plan.scale).range(1..=8).speed(0.05).suffix("× pixels"))
-            .accessible_name("Pixels per point");
+        ui.add(
+            DragValue::new(&mut plan.scale)
+                .range(1..=8)
+                .speed(0.05)
+                .suffix("× pixels"),
+        )
+        .accessible_name("Pixels per point");
     }
     ui.checkbox(&mut plan.is_light, "Light theme");
 }

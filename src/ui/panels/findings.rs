@@ -12,39 +12,67 @@ use crate::ui::style::theme;
 use crate::ui::widgets::{card, plain, strong, weak, with_code};
 
 pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((scope, computed)) =
-        state.derived.statistics.latest().filter(|(_, computed)| !computed.value.findings.is_empty())
+    let Some((scope, computed)) = state
+        .derived
+        .statistics
+        .latest()
+        .filter(|(_, computed)| !computed.value.findings.is_empty())
     else {
         return;
     };
-    ui.label(strong(if scope.range.is_some() { "Findings in the selection" } else { "Findings" }, 15.0));
+    ui.label(strong(
+        if scope.range.is_some() {
+            "Findings in the selection"
+        } else {
+            "Findings"
+        },
+        15.0,
+    ));
     for (index, finding) in computed.value.findings.iter().enumerate() {
-        if_in_sight(ui, index, |ui| finding_ui(ui, state, &computed.analysis.timeline, finding, actions));
+        if_in_sight(ui, index, |ui| {
+            finding_ui(ui, state, &computed.analysis.timeline, finding, actions)
+        });
     }
     ui.add_space(14.0);
 }
 
-fn finding_ui(ui: &mut Ui, state: &State, timeline: &Timeline, finding: &Insight, actions: &mut Vec<Action>) {
+fn finding_ui(
+    ui: &mut Ui,
+    state: &State,
+    timeline: &Timeline,
+    finding: &Insight,
+    actions: &mut Vec<Action>,
+) {
     let theme = theme(ui.ctx());
     let gpu = finding.gpu.map(|gpu| &timeline.gpus[gpu]);
-    let process = gpu.zip(finding.process).map(|(gpu, process)| gpu.processes[process].key);
+    let process = gpu
+        .zip(finding.process)
+        .map(|(gpu, process)| gpu.processes[process].key);
     let edge = match finding.kind {
         "mps-fault" => theme.error,
         "mps-logs-healthy" => theme.together,
-        _ => process.map_or(theme.warning, |process| theme.process(&state.lane_settings, process)),
+        _ => process.map_or(theme.warning, |process| {
+            theme.process(&state.lane_settings, process)
+        }),
     };
     card(ui, edge, |ui| {
         ui.label(strong(&finding.title, 13.0));
         ui.label(weak(&finding.detail.replace(" %", "\u{a0}%")).size(12.0));
         ui.add(Label::new(with_code(ui, &finding.next_step, 12.0)).selectable(true));
-        if let Some(command) = finding.next_step.split('`').nth(1).filter(|code| code.contains(' '))
+        if let Some(command) = finding
+            .next_step
+            .split('`')
+            .nth(1)
+            .filter(|code| code.contains(' '))
             && ui.link(plain("Copy the command").size(12.0)).clicked()
         {
             ui.ctx().copy_text(command.into());
         }
         let gpu = gpu.and_then(|gpu| gpu.key());
-        let show =
-            Move::Show(finding.span, process.map_or(LaneKey::Gpu(gpu), |process| LaneKey::Process(gpu, process)));
+        let show = Move::Show(
+            finding.span,
+            process.map_or(LaneKey::Gpu(gpu), |process| LaneKey::Process(gpu, process)),
+        );
         let link = ui
             .link(plain("Show on timeline").size(12.0))
             .accessible_name(format!("Show on timeline: {}", finding.kind));

@@ -21,13 +21,22 @@ use crate::ui::widgets::{fact, right_aligned, strong, tinted, weak};
 
 pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
     ScrollArea::vertical()
-        .id_salt((state.selected.is_some(), state.course.as_ref().map(|course| course.position)))
+        .id_salt((
+            state.selected.is_some(),
+            state.course.as_ref().map(|course| course.position),
+        ))
         .auto_shrink(false)
         .show(ui, |ui| {
             if let Some((run, offset)) = state.shown_run().filter(|_| {
-                state.selected.is_none() && !state.course.as_ref().is_some_and(|course| course.points_at("Findings"))
+                state.selected.is_none()
+                    && !state
+                        .course
+                        .as_ref()
+                        .is_some_and(|course| course.points_at("Findings"))
             }) {
-                pointed_ui(ui, state, "SM map", |ui| sm_map_ui(ui, state, run, offset, actions));
+                pointed_ui(ui, state, "SM map", |ui| {
+                    sm_map_ui(ui, state, run, offset, actions)
+                });
                 if state.tab != Tab::Playground || !state.shows_tabs() {
                     pointed_ui(ui, state, "Throughput", |ui| paces_ui(ui, state, run));
                 }
@@ -43,7 +52,11 @@ pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &m
                 (None, None) => {}
             }
             // They would give away a lesson's answers.
-            if state.course.as_ref().is_none_or(|course| course.points_at("Findings")) {
+            if state
+                .course
+                .as_ref()
+                .is_none_or(|course| course.points_at("Findings"))
+            {
                 pointed_ui(ui, state, "Findings", |ui| findings_ui(ui, state, actions));
             }
             if state.selected.is_none() && state.course.is_none() {
@@ -52,38 +65,78 @@ pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &m
         });
 }
 
-fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef, actions: &mut Vec<Action>) {
+fn event_ui(
+    ui: &mut Ui,
+    state: &State,
+    analysis: &Analysis,
+    reference: EventRef,
+    actions: &mut Vec<Action>,
+) {
     let timeline = &analysis.timeline;
-    let (event, owner) = (timeline.event(reference), timeline.owner_of(reference.track).map(|(_, process)| process));
+    let (event, owner) = (
+        timeline.event(reference),
+        timeline
+            .owner_of(reference.track)
+            .map(|(_, process)| process),
+    );
     let details = state.derived.details_of(Some(reference));
-    ui.label(strong(&event.short_name()[..event.short_name().floor_char_boundary(120)], 16.0));
+    ui.label(strong(
+        &event.short_name()[..event.short_name().floor_char_boundary(120)],
+        16.0,
+    ));
     let place = [
         Some(event.event_type.kind.label().to_owned()),
         owner.map(|process| process.title.clone()),
         Some(track_title(event.track)),
     ];
-    ui.label(weak(&place.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
+    ui.label(weak(
+        &place.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+    ));
     ui.add_space(8.0);
     ui.spacing_mut().item_spacing.y = 1.0;
     fact(ui, "Duration", &exact_duration(event.span.duration()));
-    fact(ui, "Start", &time_text(timeline, state.settings.shows_wall_clock, event.span.start, 1));
+    fact(
+        ui,
+        "Start",
+        &time_text(
+            timeline,
+            state.settings.shows_wall_clock,
+            event.span.start,
+            1,
+        ),
+    );
     let launch = details.and_then(|(links, _)| launch_ui(ui, timeline, &event, links));
     detail_ui(ui, &event);
     if let Some((gpu, process)) = timeline.owner_of(reference.track)
-        && let Some(demand) = event.event_type.detail.shape().and_then(|shape| SmDemand::of(shape, &gpu.info))
+        && let Some(demand) = event
+            .event_type
+            .detail
+            .shape()
+            .and_then(|shape| SmDemand::of(shape, &gpu.info))
     {
-        let cap = process.sm_ceiling(&gpu.info).map_or(String::new(), |sms| format!("; capped at {sms}"));
-        fact(ui, "Could fill", &format!("≈ {}{cap}", demand.text()))
-            .on_hover_text("An estimate from its launch shape: from every SM packed full, to one block on each.");
+        let cap = process
+            .sm_ceiling(&gpu.info)
+            .map_or(String::new(), |sms| format!("; capped at {sms}"));
+        fact(ui, "Could fill", &format!("≈ {}{cap}", demand.text())).on_hover_text(
+            "An estimate from its launch shape: from every SM packed full, to one block on each.",
+        );
     }
     neighbours_ui(ui, analysis, reference, &event);
     ui.spacing_mut().item_spacing.y = 5.0;
     ui.add_space(8.0);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 14.0;
-        actions.extend(ui.link("Zoom to it").clicked().then_some(Action::Move(Move::To(event.span))));
+        actions.extend(
+            ui.link("Zoom to it")
+                .clicked()
+                .then_some(Action::Move(Move::To(event.span))),
+        );
         if let Some((name, other)) = launch {
-            actions.extend(ui.link(name).clicked().then_some(Action::Select(Selection::Reveal(other))));
+            actions.extend(
+                ui.link(name)
+                    .clicked()
+                    .then_some(Action::Select(Selection::Reveal(other))),
+            );
         }
         actions.extend(
             ui.link("Find all")
@@ -93,7 +146,13 @@ fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef
     });
     if let Some((_, runs)) = details.filter(|(_, runs)| runs.count > 1) {
         let theme = theme(ui.ctx());
-        runs_ui(ui, runs, owner.map_or(theme.busy, |process| theme.process(&state.lane_settings, process.key)));
+        runs_ui(
+            ui,
+            runs,
+            owner.map_or(theme.busy, |process| {
+                theme.process(&state.lane_settings, process.key)
+            }),
+        );
     }
     costs_ui(ui, state, analysis, reference);
     ui.add_space(12.0);
@@ -107,7 +166,12 @@ fn event_ui(ui: &mut Ui, state: &State, analysis: &Analysis, reference: EventRef
 }
 
 /// Returns the other end of the launch, and what to call going there.
-fn launch_ui(ui: &mut Ui, timeline: &Timeline, event: &Event, links: &Links) -> Option<(&'static str, EventRef)> {
+fn launch_ui(
+    ui: &mut Ui,
+    timeline: &Timeline,
+    event: &Event,
+    links: &Links,
+) -> Option<(&'static str, EventRef)> {
     let (call, &first) = (links.call?, links.launched.first()?);
     let wait = timeline.event(first).span.start - timeline.event(call).span.start;
     if event.event_type.kind == EventKind::Call {
@@ -120,7 +184,15 @@ fn launch_ui(ui: &mut Ui, timeline: &Timeline, event: &Event, links: &Links) -> 
                 counted(links.launched.len(), "GPU event")
             },
         );
-        fact(ui, "Which started", &format!("{} {}", duration(wait.abs()), if wait < 0 { "earlier" } else { "later" }));
+        fact(
+            ui,
+            "Which started",
+            &format!(
+                "{} {}",
+                duration(wait.abs()),
+                if wait < 0 { "earlier" } else { "later" }
+            ),
+        );
         return Some(("Go to its work", first));
     }
     let when = if wait < 0 {
@@ -128,7 +200,8 @@ fn launch_ui(ui: &mut Ui, timeline: &Timeline, event: &Event, links: &Links) -> 
     } else {
         format!("{} earlier", duration(wait))
     };
-    fact(ui, "Launched", &when).on_hover_text("From the start of the call on the CPU to the start on the GPU.");
+    fact(ui, "Launched", &when)
+        .on_hover_text("From the start of the call on the CPU to the start on the GPU.");
     fact(ui, "By", timeline.event(call).short_name());
     Some(("Go to its launch", call))
 }
@@ -138,15 +211,33 @@ fn detail_ui(ui: &mut Ui, event: &Event) {
         Detail::Launch(shape) => {
             for (name, size) in [("Grid", shape.grid), ("Block", shape.block)] {
                 let used = size.iter().rposition(|&length| length != 1).unwrap_or(0) + 1;
-                fact(ui, name, &size[..used].iter().map(|&length| count(length)).collect::<Vec<_>>().join(" × "));
+                fact(
+                    ui,
+                    name,
+                    &size[..used]
+                        .iter()
+                        .map(|&length| count(length))
+                        .collect::<Vec<_>>()
+                        .join(" × "),
+                );
             }
-            shape.registers.into_iter().for_each(|registers| drop(fact(ui, "Registers per thread", &count(registers))));
-            shape.shared_bytes.into_iter().for_each(|size| drop(fact(ui, "Shared memory", &bytes(size.into()))));
+            shape
+                .registers
+                .into_iter()
+                .for_each(|registers| drop(fact(ui, "Registers per thread", &count(registers))));
+            shape
+                .shared_bytes
+                .into_iter()
+                .for_each(|size| drop(fact(ui, "Shared memory", &bytes(size.into()))));
         }
         Detail::Bytes(size) => {
             fact(ui, "Size", &bytes(size));
             if event.span.duration() > 0 && event.event_type.kind == EventKind::Copy {
-                fact(ui, "Rate", &quantity(size as f64 / event.span.duration() as f64, "GB/s"));
+                fact(
+                    ui,
+                    "Rate",
+                    &quantity(size as f64 / event.span.duration() as f64, "GB/s"),
+                );
             }
         }
         Detail::None => {}
@@ -163,7 +254,11 @@ fn detail_ui(ui: &mut Ui, event: &Event) {
 fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &Event) {
     let gpus = analysis.timeline.gpus.iter().zip(&analysis.activity);
     for (gpu, activity) in gpus.filter(|(gpu, _)| {
-        event.track.is_work() && gpu.processes.iter().any(|process| process.tracks.contains(&reference.track))
+        event.track.is_work()
+            && gpu
+                .processes
+                .iter()
+                .any(|process| process.tracks.contains(&reference.track))
     }) {
         let mut overlaps = Vec::new();
         for (index, process) in gpu.processes.iter().enumerate() {
@@ -176,7 +271,11 @@ fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &
         for (position, (time, title)) in overlaps.iter().take(4).enumerate() {
             fact(
                 ui,
-                if position == 0 { "In flight beside" } else { "" },
+                if position == 0 {
+                    "In flight beside"
+                } else {
+                    ""
+                },
                 &format!("{title}, {}", percent(*time, event.span.duration())),
             );
         }
@@ -188,11 +287,26 @@ fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &
 
 fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
     ui.add_space(12.0);
-    ui.label(strong(&format!("{}, median {}", counted(runs.count, "run"), duration(runs.median)), 13.0));
+    ui.label(strong(
+        &format!(
+            "{}, median {}",
+            counted(runs.count, "run"),
+            duration(runs.median)
+        ),
+        13.0,
+    ));
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 60.0), Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Histogram of durations"));
-    response.on_hover_text("Durations on a logarithmic axis. The selected one is in the highlighted bar.");
-    paint_bins(ui, area, &runs.bins, |bin| if bin == runs.own_bin { theme(ui.ctx()).text } else { fill });
+    response.on_hover_text(
+        "Durations on a logarithmic axis. The selected one is in the highlighted bar.",
+    );
+    paint_bins(ui, area, &runs.bins, |bin| {
+        if bin == runs.own_bin {
+            theme(ui.ctx()).text
+        } else {
+            fill
+        }
+    });
     ui.horizontal(|ui| {
         ui.label(weak(&duration(runs.extent.0)).small());
         right_aligned(ui, |ui| ui.label(weak(&duration(runs.extent.1)).small()));
@@ -201,8 +315,13 @@ fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
 
 /// The kernel's runs with this launch shape, alone and beside its commonest neighbours.
 fn costs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, selected: EventRef) {
-    let Some((_, computed)) = state.derived.statistics.latest() else { return };
-    let (timeline, event) = (&computed.analysis.timeline, analysis.timeline.event(selected));
+    let Some((_, computed)) = state.derived.statistics.latest() else {
+        return;
+    };
+    let (timeline, event) = (
+        &computed.analysis.timeline,
+        analysis.timeline.event(selected),
+    );
     let is_same_process = |cost: &NeighbourCost| {
         let other = timeline.track(cost.longest.track).key;
         cost.longest.track.source == selected.track.source
@@ -216,20 +335,48 @@ fn costs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, selected: EventRef)
         .gpus
         .iter()
         .zip(&computed.value.gpus)
-        .flat_map(|(gpu, totals)| totals.processes.iter().map(move |totals| (gpu, &totals.neighbours)));
-    let Some((gpu, costs)) = processes.find(|(_, costs)| costs.first().is_some_and(is_same_process)) else { return };
+        .flat_map(|(gpu, totals)| {
+            totals
+                .processes
+                .iter()
+                .map(move |totals| (gpu, &totals.neighbours))
+        });
+    let Some((gpu, costs)) =
+        processes.find(|(_, costs)| costs.first().is_some_and(is_same_process))
+    else {
+        return;
+    };
     for cost in costs.iter().filter(is_same_kernel).take(3) {
         let neighbour = &gpu.processes[cost.neighbour];
         let tint = theme(ui.ctx()).process(&state.lane_settings, neighbour.key);
-        let slowdown = cost.slowdown().map_or("too few runs to say".into(), |ratio| format!("{ratio:.2}× as long"));
+        let slowdown = cost
+            .slowdown()
+            .map_or("too few runs to say".into(), |ratio| {
+                format!("{ratio:.2}× as long")
+            });
         ui.add_space(12.0);
-        ui.label(strong(&format!("Beside {}: {slowdown}", neighbour.title), 13.0));
+        ui.label(strong(
+            &format!("Beside {}: {slowdown}", neighbour.title),
+            13.0,
+        ));
         let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 44.0), Sense::hover());
         paint_alone_and_beside(ui, area, cost, tint);
-        let text =
-            |name, runs: Distribution| format!("{name} {} ({})", duration(runs.median), counted(runs.count, "run"));
+        let text = |name, runs: Distribution| {
+            format!(
+                "{name} {} ({})",
+                duration(runs.median),
+                counted(runs.count, "run")
+            )
+        };
         ui.horizontal_wrapped(|ui| {
-            ui.label(weak(&cost.alone.map_or("never alone".into(), |runs| text("alone", runs))).small());
+            ui.label(
+                weak(
+                    &cost
+                        .alone
+                        .map_or("never alone".into(), |runs| text("alone", runs)),
+                )
+                .small(),
+            );
             ui.label(tinted(ui, &text("beside", cost.beside), tint).small());
         });
     }

@@ -23,8 +23,14 @@ const COLUMNS: [(&str, KernelOrder); 8] = [
 ];
 
 pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((_, computed)) = state.derived.kernels.latest() else { return drop(ui.label(weak("Counting…"))) };
-    let (timeline, list, theme) = (&computed.analysis.timeline, &computed.value, theme(ui.ctx()));
+    let Some((_, computed)) = state.derived.kernels.latest() else {
+        return drop(ui.label(weak("Counting…")));
+    };
+    let (timeline, list, theme) = (
+        &computed.analysis.timeline,
+        &computed.value,
+        theme(ui.ctx()),
+    );
     if list.rows.is_empty() {
         return drop(ui.label(weak("No kernels here.")));
     }
@@ -32,9 +38,15 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.label(weak(KernelRow::CLIPPED_NOTE).small());
     }
 
-    let selected = state.selected.and_then(|event| timeline.find_again(&state.analysis.as_ref()?.timeline, event));
-    let selected =
-        selected.and_then(|event| Some((timeline.owner_of(event.track)?.1.key, timeline.event(event).event_type.name)));
+    let selected = state
+        .selected
+        .and_then(|event| timeline.find_again(&state.analysis.as_ref()?.timeline, event));
+    let selected = selected.and_then(|event| {
+        Some((
+            timeline.owner_of(event.track)?.1.key,
+            timeline.event(event).event_type.name,
+        ))
+    });
     let unit = (ui.available_width() / 15.0).min(74.0);
     let table = TableBuilder::new(ui)
         .id_salt("kernels")
@@ -52,14 +64,20 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let table = table.header(22.0, |mut header| {
         for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
             header.col(|ui| {
-                actions.extend(sort_header(ui, title, order, index >= 2, state.kernel_sort).map(Action::SortKernels))
+                actions.extend(
+                    sort_header(ui, title, order, index >= 2, state.kernel_sort)
+                        .map(Action::SortKernels),
+                )
             });
         }
     });
     table.body(|body| {
         body.rows(21.0, list.rows.len(), |mut cells| {
             let row = &list.rows[cells.index()];
-            let (names, process) = (&timeline.source(row.source).names, &timeline.gpus[row.gpu].processes[row.process]);
+            let (names, process) = (
+                &timeline.source(row.source).names,
+                &timeline.gpus[row.gpu].processes[row.process],
+            );
             cells.set_selected(selected == Some((process.key, row.name)));
             cells.col(|ui| {
                 text_cell(ui, plain(names.short(row.name)));
@@ -78,17 +96,23 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 )
             });
             let total = format!("{} · {}", row.total_text(), percent(row.total, list.total));
-            for text in
-                [count(row.count), total].into_iter().chain([row.min, row.median, row.p99, row.max].map(duration))
+            for text in [count(row.count), total]
+                .into_iter()
+                .chain([row.min, row.median, row.p99, row.max].map(duration))
             {
                 cells.col(|ui| number_cell(ui, &text));
             }
             let response = row_response(&cells, names.short(row.name)).on_hover_ui(|ui| {
                 ui.label(plain(names.full(row.name)));
-                ui.label(weak("Click to go to its longest run. Double-click to find all runs.").small());
+                ui.label(
+                    weak("Click to go to its longest run. Double-click to find all runs.").small(),
+                );
             });
             if response.double_clicked() {
-                actions.push(Action::Select(Selection::Search(format!("\"{}\"", names.full(row.name)))));
+                actions.push(Action::Select(Selection::Search(format!(
+                    "\"{}\"",
+                    names.full(row.name)
+                ))));
             } else if response.clicked() {
                 actions.extend(computed.reveal(state, row.longest));
             }

@@ -17,9 +17,10 @@ pub fn lesson_ui(ui: &mut Ui, state: &State, course: &Course, actions: &mut Vec<
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
             controls_ui(ui, state, course, actions);
-            ui.with_layout(eframe::egui::Layout::left_to_right(eframe::egui::Align::Center), |ui| {
-                ui.add(Label::new(strong(&course.lesson.title, 17.0)).truncate())
-            });
+            ui.with_layout(
+                eframe::egui::Layout::left_to_right(eframe::egui::Align::Center),
+                |ui| ui.add(Label::new(strong(&course.lesson.title, 17.0)).truncate()),
+            );
         });
     });
     let most = 0.4 * ui.ctx().content_rect().height();
@@ -52,38 +53,70 @@ pub fn lesson_ui(ui: &mut Ui, state: &State, course: &Course, actions: &mut Vec<
 /// From right to left.
 fn controls_ui(ui: &mut Ui, state: &State, course: &Course, actions: &mut Vec<Action>) {
     let (count, teach) = (course.lesson.steps.len(), Action::Teach);
-    let following =
-        bundled().iter().position(|lesson| *lesson == course.lesson).and_then(|index| lesson_offers().get(index + 1));
+    let following = bundled()
+        .iter()
+        .position(|lesson| *lesson == course.lesson)
+        .and_then(|index| lesson_offers().get(index + 1));
     let (name, onward) = match following {
-        _ if !course.step().choices.is_empty() => ("See →", teach(TeachAction::Step { is_next: true })),
+        _ if !course.step().choices.is_empty() => {
+            ("See →", teach(TeachAction::Step { is_next: true }))
+        }
         _ if course.position + 1 < count => ("Next →", teach(TeachAction::Step { is_next: true })),
         Some(offer) => ("Next lesson", offer.action.clone()),
         None => ("Finish", teach(TeachAction::Leave)),
     };
-    actions.extend(ui.add(main_button(ui, name, 13.0).min_size([96.0, 0.0].into())).clicked().then_some(onward));
+    actions.extend(
+        ui.add(main_button(ui, name, 13.0).min_size([96.0, 0.0].into()))
+            .clicked()
+            .then_some(onward),
+    );
     let back = ui.add_enabled(course.position > 0, Button::new("← Back"));
-    actions.extend(back.clicked().then_some(teach(TeachAction::Step { is_next: false })));
+    actions.extend(
+        back.clicked()
+            .then_some(teach(TeachAction::Step { is_next: false })),
+    );
     ui.label(weak(&format!("Step {} of {count}", course.position + 1)));
     ui.add_space(12.0);
-    actions.extend(ui.link("Leave").clicked().then_some(teach(TeachAction::Leave)));
+    actions.extend(
+        ui.link("Leave")
+            .clicked()
+            .then_some(teach(TeachAction::Leave)),
+    );
     let present = ui
-        .link(if state.is_presenting { "Stop presenting" } else { "Present" })
+        .link(if state.is_presenting {
+            "Stop presenting"
+        } else {
+            "Present"
+        })
         .on_hover_text("Large type, and steps by the arrow keys (F5)");
-    actions.extend(present.clicked().then_some(teach(TeachAction::TogglePresenting)));
+    actions.extend(
+        present
+            .clicked()
+            .then_some(teach(TeachAction::TogglePresenting)),
+    );
 }
 
 /// The answer to the question of the step before.
 fn reveal_ui(ui: &mut Ui, course: &Course) {
-    let Some(asked) = course.position.checked_sub(1) else { return };
+    let Some(asked) = course.position.checked_sub(1) else {
+        return;
+    };
     let (step, theme) = (&course.lesson.steps[asked], theme(ui.ctx()));
-    let Some(answer) = step.answer.map(|number| number - 1) else { return };
+    let Some(answer) = step.answer.map(|number| number - 1) else {
+        return;
+    };
     let (text, tint) = match course.predictions.get(&asked) {
-        Some(&choice) if choice == answer => {
-            (format!("As you predicted: {}.", step.choices[answer]), theme.legible(theme.together))
-        }
-        Some(&choice) => {
-            (format!("You predicted: {}. The answer: {}.", step.choices[choice], step.choices[answer]), theme.warning)
-        }
+        Some(&choice) if choice == answer => (
+            format!("As you predicted: {}.", step.choices[answer]),
+            theme.legible(theme.together),
+        ),
+        Some(&choice) => (
+            format!(
+                "You predicted: {}. The answer: {}.",
+                step.choices[choice], step.choices[answer]
+            ),
+            theme.warning,
+        ),
         None => (format!("The answer: {}.", step.choices[answer]), theme.text),
     };
     ui.label(strong(&text, TEXT_SIZE).color(color(tint)));
@@ -92,8 +125,15 @@ fn reveal_ui(ui: &mut Ui, course: &Course) {
 /// Frames the contents while a lesson points at `name`.
 pub fn pointed_ui(ui: &mut Ui, state: &State, name: &str, contents: impl FnOnce(&mut Ui)) {
     let rect = ui.scope(contents).response.rect;
-    if state.course.as_ref().is_some_and(|course| course.points_at(name)) {
-        let painter = ui.ctx().layer_painter(ui.layer_id()).with_clip_rect(ui.clip_rect().expand(10.0));
+    if state
+        .course
+        .as_ref()
+        .is_some_and(|course| course.points_at(name))
+    {
+        let painter = ui
+            .ctx()
+            .layer_painter(ui.layer_id())
+            .with_clip_rect(ui.clip_rect().expand(10.0));
         painter.rect_stroke(
             rect.expand2([6.0, 2.0].into()),
             6.0,

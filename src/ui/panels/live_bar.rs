@@ -14,14 +14,33 @@ use crate::ui::widgets::{plain, right_aligned, strong, weak};
 pub fn record_button_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let (name, hint) = match state.live {
         Some(_) => ("Stop", "Stop recording (Ctrl+R). A command runs on."),
-        None => ("Record", "Sample this machine's GPUs (Ctrl+R). For kernels, use Run a command."),
+        None => (
+            "Record",
+            "Sample this machine's GPUs (Ctrl+R). For kernels, use Run a command.",
+        ),
     };
     let theme = theme(ui.ctx());
-    let button = Button::new(format!("     {name}")).fill(color(theme.idle)).frame_when_inactive(true);
-    let response = ui.add(button).accessible_name(format!("{name} button")).on_hover_text(hint);
-    let mark = eframe::egui::Rect::from_center_size(response.rect.left_center() + vec2(14.0, 0.0), vec2(10.0, 10.0));
-    ui.painter().rect_filled(mark, if state.live.is_some() { 1.5 } else { 5.0 }, color(theme.error));
-    actions.extend(response.clicked().then_some(Action::Record(RecordAction::Toggle)));
+    let button = Button::new(format!("     {name}"))
+        .fill(color(theme.idle))
+        .frame_when_inactive(true);
+    let response = ui
+        .add(button)
+        .accessible_name(format!("{name} button"))
+        .on_hover_text(hint);
+    let mark = eframe::egui::Rect::from_center_size(
+        response.rect.left_center() + vec2(14.0, 0.0),
+        vec2(10.0, 10.0),
+    );
+    ui.painter().rect_filled(
+        mark,
+        if state.live.is_some() { 1.5 } else { 5.0 },
+        color(theme.error),
+    );
+    actions.extend(
+        response
+            .clicked()
+            .then_some(Action::Record(RecordAction::Toggle)),
+    );
 }
 
 pub fn live_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
@@ -29,34 +48,62 @@ pub fn live_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = theme(ui.ctx());
     strip(ui, "live", theme.error, |ui| {
         let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());
-        ui.painter().circle_filled(dot.center(), 4.5, color(theme.error));
-        ui.label(strong(&headline(live), 13.0)).on_hover_text(plain(&live.path.to_string_lossy()));
+        ui.painter()
+            .circle_filled(dot.center(), 4.5, color(theme.error));
+        ui.label(strong(&headline(live), 13.0))
+            .on_hover_text(plain(&live.path.to_string_lossy()));
         right_aligned(ui, |ui| {
-            let follow = if live.is_following { "Pause the view" } else { "Follow live" };
-            if ui.button(follow).on_hover_text("L. The recording goes on either way.").clicked() {
+            let follow = if live.is_following {
+                "Pause the view"
+            } else {
+                "Follow live"
+            };
+            if ui
+                .button(follow)
+                .on_hover_text("L. The recording goes on either way.")
+                .clicked()
+            {
                 actions.push(Action::Record(RecordAction::ToggleFollow));
             }
-            if live.has_command && ui.button("End the command").on_hover_text("Sends it SIGTERM.").clicked() {
+            if live.has_command
+                && ui
+                    .button("End the command")
+                    .on_hover_text("Sends it SIGTERM.")
+                    .clicked()
+            {
                 actions.push(Action::Record(RecordAction::EndCommand));
             }
-            ui.with_layout(eframe::egui::Layout::left_to_right(eframe::egui::Align::Center), |ui| {
-                ui.add(Label::new(weak(&details(state, live))).truncate());
-            });
+            ui.with_layout(
+                eframe::egui::Layout::left_to_right(eframe::egui::Align::Center),
+                |ui| {
+                    ui.add(Label::new(weak(&details(state, live))).truncate());
+                },
+            );
         });
     });
     if let Some(status) = &live.status {
-        strip(ui, "live status", theme.warning, |ui| drop(ui.add(Label::new(plain(&format!("{status}."))).wrap())));
+        strip(ui, "live status", theme.warning, |ui| {
+            drop(ui.add(Label::new(plain(&format!("{status}."))).wrap()))
+        });
     }
 }
 
 fn headline(live: &Live) -> String {
-    let place = live.remote_host.as_ref().map_or(String::new(), |host| format!(" {host}"));
+    let place = live
+        .remote_host
+        .as_ref()
+        .map_or(String::new(), |host| format!(" {host}"));
     let seconds = live.now() / SECOND;
     match live.clock {
         _ if live.is_stopping => "Closing the recording…".into(),
         None if live.remote_host.is_some() => format!("Connecting to{place}…"),
         None => "Starting…".into(),
-        Some(_) => format!("Recording{place} {}:{:02}:{:02}", seconds / 3_600, seconds / 60 % 60, seconds % 60),
+        Some(_) => format!(
+            "Recording{place} {}:{:02}:{:02}",
+            seconds / 3_600,
+            seconds / 60 % 60,
+            seconds % 60
+        ),
     }
 }
 
@@ -70,18 +117,30 @@ fn details(state: &State, live: &Live) -> String {
         return String::new();
     };
     let source = timeline.source(live.source);
-    let running = source.processes.iter().flat_map(|process| &process.seen).filter(|seen| !seen.has_ended);
-    let lag: Option<Ns> = running.filter_map(|seen| Some(live.now() - seen.incomplete?.start)).max();
+    let running = source
+        .processes
+        .iter()
+        .flat_map(|process| &process.seen)
+        .filter(|seen| !seen.has_ended);
+    let lag: Option<Ns> = running
+        .filter_map(|seen| Some(live.now() - seen.incomplete?.start))
+        .max();
     let parts = [
         Some(if live.has_command {
             counted(live.kernel_count, "kernel")
         } else {
             "samples only; Run a command adds kernels".into()
         }),
-        lag.filter(|_| live.is_following)
-            .map(|lag| format!("lanes complete to {:.1} s ago", (lag / MILLISECOND) as f64 / 1e3)),
+        lag.filter(|_| live.is_following).map(|lag| {
+            format!(
+                "lanes complete to {:.1} s ago",
+                (lag / MILLISECOND) as f64 / 1e3
+            )
+        }),
         (!live.is_following).then(|| format!("view paused at {}", duration(source.bounds.end))),
-        timeline.is_partial().then(|| "showing the latest part; all of it opens when you stop".into()),
+        timeline
+            .is_partial()
+            .then(|| "showing the latest part; all of it opens when you stop".into()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

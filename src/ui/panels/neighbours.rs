@@ -13,19 +13,39 @@ use crate::ui::action::Action;
 use crate::ui::derived::{Answers, Computed, Scope};
 use crate::ui::state::State;
 use crate::ui::style::theme;
-use crate::ui::widgets::{figures_table, number_cell, plain, row_response, text_cell, tinted, weak};
+use crate::ui::widgets::{
+    figures_table, number_cell, plain, row_response, text_cell, tinted, weak,
+};
 
-const TITLES: [&str; 11] =
-    ["Kernel", "Process", "Neighbour", "Alone", "Median", "p99", "Beside", "Median", "p99", "Slowdown", "Durations"];
+const TITLES: [&str; 11] = [
+    "Kernel",
+    "Process",
+    "Neighbour",
+    "Alone",
+    "Median",
+    "p99",
+    "Beside",
+    "Median",
+    "p99",
+    "Slowdown",
+    "Durations",
+];
 
 /// A GPU, a process and one of its costs.
 type Place = [usize; 3];
 
 pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((scope, computed)) = state.derived.statistics.latest() else { return drop(ui.label(weak("Counting…"))) };
+    let Some((scope, computed)) = state.derived.statistics.latest() else {
+        return drop(ui.label(weak("Counting…")));
+    };
     // Many processes give too many rows to list in every frame.
-    let (id, key) = (ui.scope_id().with("rows"), (scope.clone(), state.query.clone()));
-    let known = ui.data(|data| data.get_temp::<((Scope, String), Arc<[Place]>)>(id)).filter(|(known, _)| *known == key);
+    let (id, key) = (
+        ui.scope_id().with("rows"),
+        (scope.clone(), state.query.clone()),
+    );
+    let known = ui
+        .data(|data| data.get_temp::<((Scope, String), Arc<[Place]>)>(id))
+        .filter(|(known, _)| *known == key);
     let rows = known.map_or_else(|| matching_places(computed, &state.query), |(_, rows)| rows);
     ui.data_mut(|data| data.insert_temp(id, (key, rows.clone())));
     let processes = || computed.value.gpus.iter().flat_map(|gpu| &gpu.processes);
@@ -34,10 +54,14 @@ pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         return;
     }
     if rows.is_empty() {
-        ui.label(weak("No kernel here spent half of its time beside another process's work or turns."));
+        ui.label(weak(
+            "No kernel here spent half of its time beside another process's work or turns.",
+        ));
 
         if processes().any(|process| process.switched_out.is_some_and(|time| time > 0)) {
-            ui.label(weak("The Sharing tab says how long kernels were switched out, and who held the GPU."));
+            ui.label(weak(
+                "The Sharing tab says how long kernels were switched out, and who held the GPU.",
+            ));
         }
         return;
     }
@@ -55,7 +79,8 @@ fn matching_places(computed: &Computed<Answers>, query: &str) -> Arc<[Place]> {
     for (gpu, totals) in computed.value.gpus.iter().enumerate() {
         for (process, totals) in totals.processes.iter().enumerate() {
             let costs = totals.neighbours.iter().enumerate();
-            let accepted = costs.filter(|(_, cost)| filter.for_source(cost.longest.track.source)(cost.type_id));
+            let accepted = costs
+                .filter(|(_, cost)| filter.for_source(cost.longest.track.source)(cost.type_id));
             places.extend(accepted.map(|(cost, _)| [gpu, process, cost]));
         }
     }
@@ -68,22 +93,45 @@ fn row_ui(
     computed: &Computed<Answers>,
     [gpu, process, cost]: Place,
 ) -> Option<Action> {
-    let (timeline, cost) = (&computed.analysis.timeline, &computed.value.gpus[gpu].processes[process].neighbours[cost]);
+    let (timeline, cost) = (
+        &computed.analysis.timeline,
+        &computed.value.gpus[gpu].processes[process].neighbours[cost],
+    );
     let (gpu, event) = (&timeline.gpus[gpu], timeline.event(cost.longest));
-    let tint = |ui: &Ui, process: usize| theme(ui.ctx()).process(&state.lane_settings, gpu.processes[process].key);
+    let tint = |ui: &Ui, process: usize| {
+        theme(ui.ctx()).process(&state.lane_settings, gpu.processes[process].key)
+    };
     cells.col(|ui| {
         text_cell(ui, plain(event.short_name()));
-        event.event_type.detail.shape().into_iter().for_each(|shape| text_cell(ui, weak(&shape.text()).small()));
+        event
+            .event_type
+            .detail
+            .shape()
+            .into_iter()
+            .for_each(|shape| text_cell(ui, weak(&shape.text()).small()));
     });
-    let titles = [timeline.title_of(gpu, &gpu.processes[process]), cost.neighbour_text(gpu)];
+    let titles = [
+        timeline.title_of(gpu, &gpu.processes[process]),
+        cost.neighbour_text(gpu),
+    ];
     for (title, process) in titles.iter().zip([process, cost.neighbour]) {
         cells.col(|ui| text_cell(ui, tinted(ui, title, tint(ui, process))));
     }
     for text in &neighbour_cells(cost) {
         cells.col(|ui| number_cell(ui, text));
     }
-    cells.col(|ui| paint_alone_and_beside(ui, ui.max_rect().shrink(2.0), cost, tint(ui, cost.neighbour)));
-    let response = row_response(cells, &format!("{} beside {}", event.short_name(), titles[1]));
+    cells.col(|ui| {
+        paint_alone_and_beside(
+            ui,
+            ui.max_rect().shrink(2.0),
+            cost,
+            tint(ui, cost.neighbour),
+        )
+    });
+    let response = row_response(
+        cells,
+        &format!("{} beside {}", event.short_name(), titles[1]),
+    );
     let response = response.on_hover_ui(|ui| {
         let (shortest, longest) = (duration(cost.extent.0), duration(cost.extent.1));
         let help = format!(
@@ -92,5 +140,7 @@ fn row_ui(
         ui.label(plain(event.full_name()));
         ui.label(weak(&help).small());
     });
-    computed.reveal(state, cost.longest).filter(|_| response.clicked())
+    computed
+        .reveal(state, cost.longest)
+        .filter(|_| response.clicked())
 }

@@ -12,8 +12,9 @@ use crate::ui::widgets::{plain, weak};
 pub fn notes_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
     let timeline = &analysis.timeline;
     let notes = state.lane_settings.notes.iter().enumerate();
-    let mut placed: Vec<_> =
-        notes.filter_map(|(index, note)| Some((timeline.span_of(note)?, index, &note.text))).collect();
+    let mut placed: Vec<_> = notes
+        .filter_map(|(index, note)| Some((timeline.span_of(note)?, index, &note.text)))
+        .collect();
     placed.sort_by_key(|(span, ..)| span.start);
     ScrollArea::vertical().id_salt("notes").auto_shrink(false).show(ui, |ui| {
         for (span, index, text) in placed {

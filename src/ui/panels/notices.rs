@@ -21,7 +21,9 @@ type Question = (String, Vec<(String, Action)>);
 pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let theme = theme(ui.ctx());
     if state.loader.is_busy() || (state.analysis.is_none() && state.document.is_analysing()) {
-        strip(ui, "loading", theme.accent, |ui| loading_ui(ui, state, actions));
+        strip(ui, "loading", theme.accent, |ui| {
+            loading_ui(ui, state, actions)
+        });
     }
     if state.saving.is_some() || !state.sending.is_empty() {
         strip(ui, "saving", theme.accent, |ui| drop(ui.label("Writing…")));
@@ -30,16 +32,19 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         dismissible_strip(
             ui,
             Notice::Outcome,
-            if outcome.is_bad { theme.error } else { theme.accent },
+            if outcome.is_bad {
+                theme.error
+            } else {
+                theme.accent
+            },
             actions,
             |ui, _| {
                 ui.vertical(|ui| {
                     ui.add_space(3.0);
                     ui.add(Label::new(plain(&outcome.text)).selectable(true));
-                    outcome
-                        .output
-                        .lines()
-                        .for_each(|line| drop(ui.add(Label::new(plain(line).monospace()).truncate())));
+                    outcome.output.lines().for_each(|line| {
+                        drop(ui.add(Label::new(plain(line).monospace()).truncate()))
+                    });
                 });
             },
         );
@@ -48,28 +53,45 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         dismissible_strip(ui, Notice::Problems, theme.error, actions, |ui, _| {
             let problems = &state.document.problems;
             let list_ui = |ui: &mut Ui| {
-                drop(ui.vertical(|ui| problems.iter().for_each(|problem| drop(ui.label(plain(problem))))))
+                drop(ui.vertical(|ui| {
+                    problems
+                        .iter()
+                        .for_each(|problem| drop(ui.label(plain(problem))))
+                }))
             };
             if problems.len() > 3 {
-                ScrollArea::vertical().max_height(90.0).min_scrolled_height(90.0).show(ui, list_ui);
+                ScrollArea::vertical()
+                    .max_height(90.0)
+                    .min_scrolled_height(90.0)
+                    .show(ui, list_ui);
             } else {
                 list_ui(ui);
             }
         });
     }
-    let Some(timeline) = state.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
+    let Some(timeline) = state.analysis.as_ref().map(|analysis| &analysis.timeline) else {
+        return;
+    };
     let questions = [
         (Notice::Timezone, timezone(timeline)),
         (Notice::FarApart, far_apart(timeline)),
         (Notice::SameGpu, same_gpu(timeline)),
     ];
-    for (notice, question) in questions.into_iter().filter(|(notice, _)| !state.dismissed.contains(notice)) {
-        let Some((message, choices)) = question else { continue };
+    for (notice, question) in questions
+        .into_iter()
+        .filter(|(notice, _)| !state.dismissed.contains(notice))
+    {
+        let Some((message, choices)) = question else {
+            continue;
+        };
         dismissible_strip(ui, notice, theme.warning, actions, |ui, actions| {
             ui.horizontal_wrapped(|ui| {
                 ui.label(plain(&message));
                 actions.extend(
-                    choices.into_iter().filter(|(name, _)| ui.button(plain(name)).clicked()).map(|(_, action)| action),
+                    choices
+                        .into_iter()
+                        .filter(|(name, _)| ui.button(plain(name)).clicked())
+                        .map(|(_, action)| action),
                 );
             });
         });
@@ -77,9 +99,12 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 }
 
 pub(super) fn strip(ui: &mut Ui, name: &str, tint: Color, contents: impl FnOnce(&mut Ui)) {
-    let frame =
-        Frame::new().fill(color(theme(ui.ctx()).panel.mixed(tint, 0.13))).inner_margin(Margin::symmetric(14, 5));
-    Panel::top(name).frame(frame).show(ui, |ui| ui.horizontal(contents));
+    let frame = Frame::new()
+        .fill(color(theme(ui.ctx()).panel.mixed(tint, 0.13)))
+        .inner_margin(Margin::symmetric(14, 5));
+    Panel::top(name)
+        .frame(frame)
+        .show(ui, |ui| ui.horizontal(contents));
 }
 
 fn dismissible_strip(
@@ -94,83 +119,167 @@ fn dismissible_strip(
             if ui.link("Dismiss").clicked() {
                 actions.push(Action::Dismiss(notice));
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| contents(ui, actions));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                contents(ui, actions)
+            });
         });
     });
 }
 
 fn loading_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.ctx().request_repaint_after(Duration::from_millis(100));
-    let fraction = state.loader.current.as_ref().map_or(1.0, |load| load.progress.fraction());
-    ui.add(ProgressBar::new(fraction).desired_width(220.0).desired_height(8.0).fill(color(theme(ui.ctx()).accent)))
-        .accessible_name("Loading");
-    let Some(load) = &state.loader.current else { return drop(ui.label("Indexing…")) };
+    let fraction = state
+        .loader
+        .current
+        .as_ref()
+        .map_or(1.0, |load| load.progress.fraction());
+    ui.add(
+        ProgressBar::new(fraction)
+            .desired_width(220.0)
+            .desired_height(8.0)
+            .fill(color(theme(ui.ctx()).accent)),
+    )
+    .accessible_name("Loading");
+    let Some(load) = &state.loader.current else {
+        return drop(ui.label("Indexing…"));
+    };
     if ui.button("Cancel").clicked() {
         actions.push(Action::File(FileAction::CancelLoading));
     }
     let what = match &load.request.paths[..] {
-        [path] => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+        [path] => path
+            .file_name()
+            .unwrap_or(path.as_os_str())
+            .to_string_lossy()
+            .into_owned(),
         paths => counted(paths.len(), "path"),
     };
     ui.label(plain(&format!("Reading {what}… {:.0} %", 100.0 * fraction)));
 }
 
 fn timezone(timeline: &Timeline) -> Option<Question> {
-    let assumed = timeline.sources.iter().filter_map(|(&id, placed)| match &placed.alignment.method {
-        Method::Zoned { evidence: Evidence::None, candidates, .. } if placed.alignment.shift == 0 => {
-            Some((id, candidates))
-        }
-        _ => None,
-    });
+    let assumed =
+        timeline
+            .sources
+            .iter()
+            .filter_map(|(&id, placed)| match &placed.alignment.method {
+                Method::Zoned {
+                    evidence: Evidence::None,
+                    candidates,
+                    ..
+                } if placed.alignment.shift == 0 => Some((id, candidates)),
+                _ => None,
+            });
     let (sources, candidates): (Vec<_>, Vec<_>) = assumed.unzip();
     let subject = match sources[..] {
         [] => return None,
         [only] => format!("{} gives", timeline.source(only).file_name()),
         _ => format!("{} give", counted(sources.len(), "log")),
     };
-    let fitting = candidates.into_iter().find(|zones| (1..=MOST_CHOICES).contains(&zones.len()));
+    let fitting = candidates
+        .into_iter()
+        .find(|zones| (1..=MOST_CHOICES).contains(&zones.len()));
     let zones = match fitting {
-        Some(offsets) => offsets.iter().map(|&offset| (utc_offset(offset), Some(Zone::fixed(offset)))).collect(),
+        Some(offsets) => offsets
+            .iter()
+            .map(|&offset| (utc_offset(offset), Some(Zone::fixed(offset))))
+            .collect(),
         None => {
-            vec![("UTC".to_owned(), Some(Zone::fixed(0))), ("This computer's".to_owned(), Zone::parse("local").ok())]
+            vec![
+                ("UTC".to_owned(), Some(Zone::fixed(0))),
+                ("This computer's".to_owned(), Zone::parse("local").ok()),
+            ]
         }
     };
-    let choices =
-        zones.into_iter().map(|(name, zone)| (name, Action::Declare(Declaration::Zone(sources.clone(), zone))));
-    let choices = choices.chain([("Another…".to_owned(), Action::ShowTab(Tab::Sources))]).collect();
-    Some((format!("{subject} no time zone, so UTC is assumed. Which is it?"), choices))
+    let choices = zones.into_iter().map(|(name, zone)| {
+        (
+            name,
+            Action::Declare(Declaration::Zone(sources.clone(), zone)),
+        )
+    });
+    let choices = choices
+        .chain([("Another…".to_owned(), Action::ShowTab(Tab::Sources))])
+        .collect();
+    Some((
+        format!("{subject} no time zone, so UTC is assumed. Which is it?"),
+        choices,
+    ))
 }
 
 fn far_apart(timeline: &Timeline) -> Option<Question> {
-    let widest = timeline.clusters.windows(2).map(|pair| pair[1].span.start - pair[0].span.end).max()?;
-    let names: Vec<_> =
-        timeline.clusters.iter().map(|cluster| timeline.source(cluster.sources[0]).file_name()).collect();
-    let jumps =
-        timeline.clusters.iter().zip(&names).enumerate().take(4 * MOST_CHOICES).map(|(index, (cluster, name))| {
-            let is_telling = names.len() <= MOST_CHOICES && names.iter().filter(|other| *other == name).count() == 1;
+    let widest = timeline
+        .clusters
+        .windows(2)
+        .map(|pair| pair[1].span.start - pair[0].span.end)
+        .max()?;
+    let names: Vec<_> = timeline
+        .clusters
+        .iter()
+        .map(|cluster| timeline.source(cluster.sources[0]).file_name())
+        .collect();
+    let jumps = timeline
+        .clusters
+        .iter()
+        .zip(&names)
+        .enumerate()
+        .take(4 * MOST_CHOICES)
+        .map(|(index, (cluster, name))| {
+            let is_telling = names.len() <= MOST_CHOICES
+                && names.iter().filter(|other| *other == name).count() == 1;
             (
-                if is_telling { format!("Go to {name}") } else { format!("Part {}", index + 1) },
+                if is_telling {
+                    format!("Go to {name}")
+                } else {
+                    format!("Part {}", index + 1)
+                },
                 Action::Move(Move::ToSource(cluster.sources[0], cluster.span)),
             )
         });
-    let choices = [("Align their starts".to_owned(), Action::Declare(Declaration::AlignStarts))]
-        .into_iter()
-        .chain(jumps)
-        .collect();
+    let choices = [(
+        "Align their starts".to_owned(),
+        Action::Declare(Declaration::AlignStarts),
+    )]
+    .into_iter()
+    .chain(jumps)
+    .collect();
     Some((
-        format!("The sources lie {}{} apart.", if names.len() > 2 { "up to " } else { "" }, duration(widest)),
+        format!(
+            "The sources lie {}{} apart.",
+            if names.len() > 2 { "up to " } else { "" },
+            duration(widest)
+        ),
         choices,
     ))
 }
 
 /// Each process calls its GPU 0, so equal numbers in two traces of the same time are a question and not an answer.
 fn same_gpu(timeline: &Timeline) -> Option<Question> {
-    let work = |gpu: &Gpu| crate::model::Span::hull_of(gpu.processes.iter().filter_map(|process| process.gpu_bounds));
-    let mut pairs =
-        timeline.gpus.iter().enumerate().flat_map(|(index, a)| timeline.gpus[index + 1..].iter().map(move |b| (a, b)));
+    let work = |gpu: &Gpu| {
+        crate::model::Span::hull_of(
+            gpu.processes
+                .iter()
+                .filter_map(|process| process.gpu_bounds),
+        )
+    };
+    let mut pairs = timeline
+        .gpus
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| timeline.gpus[index + 1..].iter().map(move |b| (a, b)));
     let (a, b) = pairs.find(|(a, b)| {
-        a.info.index == b.info.index && could_be_same(a, b) && work(a).zip(work(b)).is_some_and(|(a, b)| a.meets(b))
+        a.info.index == b.info.index
+            && could_be_same(a, b)
+            && work(a).zip(work(b)).is_some_and(|(a, b)| a.meets(b))
     })?;
-    let choice = ("They are one GPU".to_owned(), Action::Declare(Declaration::SameGpu(a.key()?, b.key()?)));
-    Some((format!("Nothing in the files says whether {} and {} are the same card.", a.title, b.title), vec![choice]))
+    let choice = (
+        "They are one GPU".to_owned(),
+        Action::Declare(Declaration::SameGpu(a.key()?, b.key()?)),
+    );
+    Some((
+        format!(
+            "Nothing in the files says whether {} and {} are the same card.",
+            a.title, b.title
+        ),
+        vec![choice],
+    ))
 }

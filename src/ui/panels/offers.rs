@@ -27,7 +27,8 @@ pub fn lesson_offers() -> &'static [Offer] {
 pub fn sample_offers() -> &'static [Offer] {
     static ALL: LazyLock<Vec<Offer>> = LazyLock::new(|| {
         let offer = |&(name, text): &(&str, &str)| {
-            let (scenario, comment) = (sample(name)?, text.lines().next()?.trim_start_matches("# "));
+            let (scenario, comment) =
+                (sample(name)?, text.lines().next()?.trim_start_matches("# "));
             let name = scenario.title.clone()?;
             Some(Offer {
                 name,

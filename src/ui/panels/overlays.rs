@@ -1,7 +1,8 @@
 //! What opens over the window: the command palette, the list of keys, prompts and dialogs.
 
 use eframe::egui::{
-    Align2, Button, Frame, Grid, Id, Key, LayerId, Margin, Modal, Modifiers, Order, ScrollArea, TextEdit, Ui, vec2,
+    Align2, Button, Frame, Grid, Id, Key, LayerId, Margin, Modal, Modifiers, Order, ScrollArea,
+    TextEdit, Ui, vec2,
 };
 
 use super::{confirm, doctor, export, record_setup};
@@ -36,7 +37,10 @@ struct Entry {
 pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let (ctx, id) = (ui.ctx(), Id::unique("overlay"));
     if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
-        let (painter, theme) = (ctx.layer_painter(LayerId::new(Order::Foreground, id.with("drop"))), theme(ctx));
+        let (painter, theme) = (
+            ctx.layer_painter(LayerId::new(Order::Foreground, id.with("drop"))),
+            theme(ctx),
+        );
         painter.rect_filled(ctx.content_rect(), 0.0, color(theme.canvas.faded(0.85)));
         painter.text(
             ctx.content_rect().center(),
@@ -47,22 +51,34 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         );
     }
     let Some(overlay) = state.overlay else { return };
-    let stored = ctx.data(|data| data.get_temp::<Entry>(id)).filter(|entry| entry.overlay == overlay);
-    let mut entry = stored.unwrap_or_else(|| Entry { overlay, text: first_text(state, overlay), choice: 0 });
-    let area = Modal::default_area(id.with(format!("{overlay:?}"))).anchor(Align2::CENTER_TOP, vec2(0.0, 50.0));
-    let frame = Frame::popup(ui.style()).inner_margin(Margin::same(14)).corner_radius(8);
-    let modal = Modal::new(id).area(area).frame(frame).show(ctx, |ui| match overlay {
-        Overlay::Palette => palette_ui(ui, state, &mut entry),
-        Overlay::Keys => keys_ui(ui),
-        Overlay::TypePath { replaces } => path_ui(ui, &mut entry.text, replaces),
-        Overlay::TypeSavePath => save_path_ui(ui, &mut entry.text),
-        Overlay::Export => export::export_ui(ui, state, actions),
-        Overlay::TypeNsysPath => nsys_path_ui(ui, &mut entry.text),
-        Overlay::Note(index) => note_ui(ui, &mut entry.text, index),
-        Overlay::RecordSetup => record_setup::record_setup_ui(ui),
-        Overlay::Doctor => doctor::doctor_ui(ui, state),
-        Overlay::Confirm => confirm::confirm_ui(ui, state),
+    let stored = ctx
+        .data(|data| data.get_temp::<Entry>(id))
+        .filter(|entry| entry.overlay == overlay);
+    let mut entry = stored.unwrap_or_else(|| Entry {
+        overlay,
+        text: first_text(state, overlay),
+        choice: 0,
     });
+    let area = Modal::default_area(id.with(format!("{overlay:?}")))
+        .anchor(Align2::CENTER_TOP, vec2(0.0, 50.0));
+    let frame = Frame::popup(ui.style())
+        .inner_margin(Margin::same(14))
+        .corner_radius(8);
+    let modal = Modal::new(id)
+        .area(area)
+        .frame(frame)
+        .show(ctx, |ui| match overlay {
+            Overlay::Palette => palette_ui(ui, state, &mut entry),
+            Overlay::Keys => keys_ui(ui),
+            Overlay::TypePath { replaces } => path_ui(ui, &mut entry.text, replaces),
+            Overlay::TypeSavePath => save_path_ui(ui, &mut entry.text),
+            Overlay::Export => export::export_ui(ui, state, actions),
+            Overlay::TypeNsysPath => nsys_path_ui(ui, &mut entry.text),
+            Overlay::Note(index) => note_ui(ui, &mut entry.text, index),
+            Overlay::RecordSetup => record_setup::record_setup_ui(ui),
+            Overlay::Doctor => doctor::doctor_ui(ui, state),
+            Overlay::Confirm => confirm::confirm_ui(ui, state),
+        });
     if modal.should_close() || modal.inner.is_some() {
         ctx.data_mut(|data| data.remove::<Entry>(id));
         actions.push(Action::Show(None));
@@ -75,12 +91,18 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 fn first_text(state: &State, overlay: Overlay) -> String {
     match overlay {
         Overlay::TypeSavePath => state.suggested_save_path().to_string_lossy().into_owned(),
-        Overlay::TypeNsysPath => {
-            state.settings.nsys.as_ref().map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
-        }
-        Overlay::Note(Some(index)) => {
-            state.lane_settings.notes.get(index).map(|note| note.text.clone()).unwrap_or_default()
-        }
+        Overlay::TypeNsysPath => state
+            .settings
+            .nsys
+            .as_ref()
+            .map(|path| path.to_string_lossy().into_owned())
+            .unwrap_or_default(),
+        Overlay::Note(Some(index)) => state
+            .lane_settings
+            .notes
+            .get(index)
+            .map(|note| note.text.clone())
+            .unwrap_or_default(),
         _ => String::new(),
     }
 }
@@ -106,54 +128,92 @@ fn prompt_ui(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
 fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Action>> {
     let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
         .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
-    if prompt_ui(ui, &mut entry.text, "Type a command, or a name to search for") {
+    if prompt_ui(
+        ui,
+        &mut entry.text,
+        "Type a command, or a name to search for",
+    ) {
         entry.choice = 0;
     }
-    let usable = commands()
-        .into_iter()
-        .filter(|command| command.is_usable(state) && command.action != Action::Show(Some(Overlay::Palette)));
+    let usable = commands().into_iter().filter(|command| {
+        command.is_usable(state) && command.action != Action::Show(Some(Overlay::Palette))
+    });
     let recent = state.settings.recent.iter().map(|path| {
         (
             format!("Open {}", path.display()),
             String::new(),
-            vec![Action::Open { paths: vec![path.clone()], replaces: true }],
+            vec![Action::Open {
+                paths: vec![path.clone()],
+                replaces: true,
+            }],
         )
     });
-    let offers = [("Sample", super::offers::sample_offers()), ("Lesson", super::offers::lesson_offers())]
-        .into_iter()
-        .flat_map(|(kind, offers)| {
-            offers
-                .iter()
-                .map(move |offer| (format!("{kind}: {}", offer.name), String::new(), vec![offer.action.clone()]))
-        });
+    let offers = [
+        ("Sample", super::offers::sample_offers()),
+        ("Lesson", super::offers::lesson_offers()),
+    ]
+    .into_iter()
+    .flat_map(|(kind, offers)| {
+        offers.iter().map(move |offer| {
+            (
+                format!("{kind}: {}", offer.name),
+                String::new(),
+                vec![offer.action.clone()],
+            )
+        })
+    });
     let mut items: Vec<_> = usable
-        .map(|command| (command.name.to_owned(), command.keys(ui.ctx()), vec![command.action]))
+        .map(|command| {
+            (
+                command.name.to_owned(),
+                command.keys(ui.ctx()),
+                vec![command.action],
+            )
+        })
         .chain(recent)
         .chain(offers)
         .collect();
     let typed = entry.text.trim();
-    items.retain(|(name, ..)| typed.to_lowercase().split_whitespace().all(|word| name.to_lowercase().contains(word)));
+    items.retain(|(name, ..)| {
+        typed
+            .to_lowercase()
+            .split_whitespace()
+            .all(|word| name.to_lowercase().contains(word))
+    });
     items.sort_by_key(|(name, ..)| !name.to_lowercase().contains(&typed.to_lowercase()));
     if state.analysis.is_some() && !typed.is_empty() {
-        let search = [Selection::Search(typed.to_owned()), Selection::Match { is_next: true }].map(Action::Select);
-        items.push((format!("Search for “{typed}”"), String::new(), search.to_vec()));
+        let search = [
+            Selection::Search(typed.to_owned()),
+            Selection::Match { is_next: true },
+        ]
+        .map(Action::Select);
+        items.push((
+            format!("Search for “{typed}”"),
+            String::new(),
+            search.to_vec(),
+        ));
     }
-    entry.choice = (entry.choice + down).saturating_sub(up).min(items.len().saturating_sub(1));
+    entry.choice = (entry.choice + down)
+        .saturating_sub(up)
+        .min(items.len().saturating_sub(1));
     let mut chosen = (enter > 0).then_some(entry.choice);
-    ScrollArea::vertical().max_height(380.0).min_scrolled_height(380.0).show(ui, |ui| {
-        for (index, (name, keys, _)) in items.iter().enumerate() {
-            let response = ui.add(
-                Button::selectable(index == entry.choice, plain(name))
-                    .right_text(weak(keys))
-                    .truncate()
-                    .min_size(vec2(ui.available_width(), 24.0)),
-            );
-            if index == entry.choice && up + down > 0 {
-                response.scroll_to_me(None);
+    ScrollArea::vertical()
+        .max_height(380.0)
+        .min_scrolled_height(380.0)
+        .show(ui, |ui| {
+            for (index, (name, keys, _)) in items.iter().enumerate() {
+                let response = ui.add(
+                    Button::selectable(index == entry.choice, plain(name))
+                        .right_text(weak(keys))
+                        .truncate()
+                        .min_size(vec2(ui.available_width(), 24.0)),
+                );
+                if index == entry.choice && up + down > 0 {
+                    response.scroll_to_me(None);
+                }
+                chosen = chosen.or(response.clicked().then_some(index));
             }
-            chosen = chosen.or(response.clicked().then_some(index));
-        }
-    });
+        });
     items.into_iter().nth(chosen?).map(|(.., actions)| actions)
 }
 
@@ -161,12 +221,22 @@ fn path_ui(ui: &mut Ui, text: &mut String, replaces: bool) -> Option<Vec<Action>
     ui.label(strong("Open a file or folder", 15.0));
     prompt_ui(ui, text, "Type or paste its path, then press Enter");
     let path = typed_path(text).filter(|_| is_entered(ui))?;
-    Some(vec![Action::Open { paths: vec![path], replaces }])
+    Some(vec![Action::Open {
+        paths: vec![path],
+        replaces,
+    }])
 }
 
 fn nsys_path_ui(ui: &mut Ui, text: &mut String) -> Option<Vec<Action>> {
-    ui.label(strong("The nsys for reports that cannot be read directly", 15.0));
-    prompt_ui(ui, text, "Type its path, or nothing to have it looked for; then press Enter");
+    ui.label(strong(
+        "The nsys for reports that cannot be read directly",
+        15.0,
+    ));
+    prompt_ui(
+        ui,
+        text,
+        "Type its path, or nothing to have it looked for; then press Enter",
+    );
     let path = typed_path(text);
     if path.as_ref().is_some_and(|path| !path.is_file()) {
         ui.label(weak("There is no such file."));
@@ -184,14 +254,30 @@ fn save_path_ui(ui: &mut Ui, text: &mut String) -> Option<Vec<Action>> {
     prompt_ui(ui, text, "Type its path, then press Enter");
     let path = with_extension(typed_path(text)?);
     let is_chosen = match path.exists() {
-        true => ui.horizontal(|ui| (ui.label(weak("That file exists.")), ui.button("Replace it").clicked()).1).inner,
+        true => {
+            ui.horizontal(|ui| {
+                (
+                    ui.label(weak("That file exists.")),
+                    ui.button("Replace it").clicked(),
+                )
+                    .1
+            })
+            .inner
+        }
         false => is_entered(ui),
     };
     is_chosen.then(|| vec![Action::SaveTo(path)])
 }
 
 fn note_ui(ui: &mut Ui, text: &mut String, index: Option<usize>) -> Option<Vec<Action>> {
-    ui.label(strong(if index.is_some() { "Edit the note" } else { "Add a note" }, 15.0));
+    ui.label(strong(
+        if index.is_some() {
+            "Edit the note"
+        } else {
+            "Add a note"
+        },
+        15.0,
+    ));
     prompt_ui(ui, text, "Type it, then press Enter");
     (is_entered(ui) && !text.trim().is_empty())
         .then(|| vec![Action::Note(NoteAction::Write(index, text.trim().into()))])
@@ -200,15 +286,32 @@ fn note_ui(ui: &mut Ui, text: &mut String, index: Option<usize>) -> Option<Vec<A
 fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
     let (ctx, screen) = (ui.ctx().clone(), ui.ctx().content_rect().size());
     let of_groups = |groups: &[Group]| {
-        let bound =
-            commands().into_iter().filter(|command| groups.contains(&command.group) && command.shortcut.is_some());
-        bound.map(|command| (command.name, command.keys(&ctx))).collect::<Vec<_>>()
+        let bound = commands()
+            .into_iter()
+            .filter(|command| groups.contains(&command.group) && command.shortcut.is_some());
+        bound
+            .map(|command| (command.name, command.keys(&ctx)))
+            .collect::<Vec<_>>()
     };
-    let pointer = POINTER_HELP.map(|(name, keys)| (name, keys.to_owned())).to_vec();
+    let pointer = POINTER_HELP
+        .map(|(name, keys)| (name, keys.to_owned()))
+        .to_vec();
     let columns = [
-        [("Timeline", pointer), ("Files and recording", of_groups(&[Group::File, Group::Record]))],
-        [("Go and select", of_groups(&[Group::Go, Group::Select])), ("Learn", of_groups(&[Group::Learn]))],
-        [("View", of_groups(&[Group::View])), ("Help", of_groups(&[Group::Help]))],
+        [
+            ("Timeline", pointer),
+            (
+                "Files and recording",
+                of_groups(&[Group::File, Group::Record]),
+            ),
+        ],
+        [
+            ("Go and select", of_groups(&[Group::Go, Group::Select])),
+            ("Learn", of_groups(&[Group::Learn])),
+        ],
+        [
+            ("View", of_groups(&[Group::View])),
+            ("Help", of_groups(&[Group::Help])),
+        ],
     ];
     ui.label(strong("Keys and pointer", 17.0));
     ScrollArea::both()
@@ -219,21 +322,25 @@ fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
         .show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 for sections in columns {
-                    Grid::new(sections[0].0).spacing([18.0, 1.0]).min_row_height(0.0).show(ui, |ui| {
-                        for (title, rows) in sections {
-                            ui.end_row();
-                            ui.label(strong(title, 13.0));
-                            ui.end_row();
-                            for (name, keys) in rows {
-                                ui.label(name);
-                                ui.label(weak(&keys));
+                    Grid::new(sections[0].0)
+                        .spacing([18.0, 1.0])
+                        .min_row_height(0.0)
+                        .show(ui, |ui| {
+                            for (title, rows) in sections {
                                 ui.end_row();
+                                ui.label(strong(title, 13.0));
+                                ui.end_row();
+                                for (name, keys) in rows {
+                                    ui.label(name);
+                                    ui.label(weak(&keys));
+                                    ui.end_row();
+                                }
                             }
-                        }
-                    });
+                        });
                     ui.add_space(18.0);
                 }
             });
         });
-    ui.input(|input| input.key_pressed(Key::Questionmark)).then(Vec::new)
+    ui.input(|input| input.key_pressed(Key::Questionmark))
+        .then(Vec::new)
 }

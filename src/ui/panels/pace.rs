@@ -15,15 +15,16 @@ pub const MOST_LISTED: usize = 6;
 
 pub fn process_color(ui: &Ui, state: &State, process: usize) -> Color {
     let theme = theme(ui.ctx());
-    state
-        .playground
-        .source
-        .map_or(theme.weak, |source| theme.process(&state.lane_settings, ProcessKey::Traced { source, process }))
+    state.playground.source.map_or(theme.weak, |source| {
+        theme.process(&state.lane_settings, ProcessKey::Traced { source, process })
+    })
 }
 
 pub fn paces_ui(ui: &mut Ui, state: &State, run: &Run) {
     if run.scenario.processes.len() > MOST_LISTED {
-        ui.collapsing("Throughput of each process", |ui| pace_list_ui(ui, state, run));
+        ui.collapsing("Throughput of each process", |ui| {
+            pace_list_ui(ui, state, run)
+        });
         ui.add_space(12.0);
     } else {
         pace_list_ui(ui, state, run);
@@ -41,9 +42,10 @@ fn pace_list_ui(ui: &mut Ui, state: &State, run: &Run) {
         ui.horizontal(|ui| {
             right_aligned(ui, |ui| {
                 pace_label_ui(ui, run, index, false);
-                ui.with_layout(eframe::egui::Layout::left_to_right(eframe::egui::Align::Center), |ui| {
-                    ui.add(Label::new(tinted(ui, &process.name, tint)).truncate())
-                });
+                ui.with_layout(
+                    eframe::egui::Layout::left_to_right(eframe::egui::Align::Center),
+                    |ui| ui.add(Label::new(tinted(ui, &process.name, tint)).truncate()),
+                );
             });
         });
         pace_bars_ui(ui, run, index, tint, ui.available_width());
@@ -53,32 +55,57 @@ fn pace_list_ui(ui: &mut Ui, state: &State, run: &Run) {
 
 pub fn pace_bars_ui(ui: &mut Ui, run: &Run, process: usize, tint: Color, width: f32) {
     let (rect, _) = ui.allocate_exact_size(vec2(width, 13.0), Sense::hover());
-    let baseline = run.baseline.as_ref().map_or(0.0, |paces| paces[process].steps_per_second);
+    let baseline = run
+        .baseline
+        .as_ref()
+        .map_or(0.0, |paces| paces[process].steps_per_second);
     // The scale follows the baseline, which holds still while a slider moves.
     let full = run.paces[process].steps_per_second.max(2.0 * baseline);
-    for (rate, top, height, fill) in
-        [(run.paces[process].steps_per_second, 0.0, 8.0, tint), (baseline, 9.0, 4.0, theme(ui.ctx()).busy)]
-    {
-        let bar =
-            eframe::egui::Rect::from_min_size(rect.min + vec2(0.0, top), vec2(width * (rate / full) as f32, height));
+    for (rate, top, height, fill) in [
+        (run.paces[process].steps_per_second, 0.0, 8.0, tint),
+        (baseline, 9.0, 4.0, theme(ui.ctx()).busy),
+    ] {
+        let bar = eframe::egui::Rect::from_min_size(
+            rect.min + vec2(0.0, top),
+            vec2(width * (rate / full) as f32, height),
+        );
         ui.painter().rect_filled(bar, 1.5, color(fill));
     }
 }
 
 pub fn pace_label_ui(ui: &mut Ui, run: &Run, process: usize, is_wide: bool) {
-    let (pace, baseline) = (&run.paces[process], run.baseline.as_ref().map(|paces| &paces[process]));
+    let (pace, baseline) = (
+        &run.paces[process],
+        run.baseline.as_ref().map(|paces| &paces[process]),
+    );
     let mut text = format!("{}/s", quantity(pace.steps_per_second, "").trim());
-    let mut details = format!("A {} takes {} in the median", pace.step_name, duration(pace.median_step));
+    let mut details = format!(
+        "A {} takes {} in the median",
+        pace.step_name,
+        duration(pace.median_step)
+    );
     if let Some(baseline) = baseline.filter(|_| run.scenario.mode != Mode::TimeSliced) {
         let rate = format!("{}/s", quantity(baseline.steps_per_second, "").trim());
         let ratio = pace.steps_per_second / baseline.steps_per_second;
-        text += &if is_wide { format!(", {ratio:.2}× the time-sliced {rate}") } else { format!(" ({ratio:.2}×)") };
-        details += &format!(". Time-sliced: {rate}, and {}", duration(baseline.median_step));
+        text += &if is_wide {
+            format!(", {ratio:.2}× the time-sliced {rate}")
+        } else {
+            format!(" ({ratio:.2}×)")
+        };
+        details += &format!(
+            ". Time-sliced: {rate}, and {}",
+            duration(baseline.median_step)
+        );
     }
     let text = format!(
         "{text} · {}{}",
         duration(pace.median_step),
-        if is_wide { format!(" a {}", pace.step_name) } else { String::new() }
+        if is_wide {
+            format!(" a {}", pace.step_name)
+        } else {
+            String::new()
+        }
     );
-    ui.label(plain(&text)).on_hover_text(plain(&format!("{details}.")));
+    ui.label(plain(&text))
+        .on_hover_text(plain(&format!("{details}.")));
 }

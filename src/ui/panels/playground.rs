@@ -9,32 +9,54 @@ use crate::ui::state::State;
 use crate::ui::widgets::{plain, tinted, weak};
 
 pub fn playground_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some(original) = &state.playground.scenario else { return };
+    let Some(original) = &state.playground.scenario else {
+        return;
+    };
     let mut scenario = Scenario::clone(original);
     ScrollArea::both().auto_shrink(false).show(ui, |ui| {
         ui.horizontal(|ui| sharing_ui(ui, &mut scenario));
         match &state.playground.fault {
-            Some(cause) => ui.colored_label(ui.visuals().error_fg_color, plain(&format!("Not simulated: {cause}."))),
+            Some(cause) => ui.colored_label(
+                ui.visuals().error_fg_color,
+                plain(&format!("Not simulated: {cause}.")),
+            ),
             None => ui.label(weak(explanation(scenario.mode))),
         };
         let mut removed = None;
-        Grid::new("processes").spacing([10.0, 4.0]).min_col_width(0.0).show(ui, |ui| {
-            for index in 0..scenario.processes.len().min(MOST_PROCESSES) {
-                let remove = ui.add_enabled(scenario.processes.len() > 1, Button::new("×")).on_hover_text("Remove it");
-                removed = removed.or(remove
-                    .accessible_name(format!("Remove {}", scenario.processes[index].name))
-                    .clicked()
-                    .then_some(index));
-                process_ui(ui, state, &mut scenario, index);
-                ui.end_row();
-            }
-        });
-        removed.into_iter().for_each(|index| drop(scenario.processes.remove(index)));
+        Grid::new("processes")
+            .spacing([10.0, 4.0])
+            .min_col_width(0.0)
+            .show(ui, |ui| {
+                for index in 0..scenario.processes.len().min(MOST_PROCESSES) {
+                    let remove = ui
+                        .add_enabled(scenario.processes.len() > 1, Button::new("×"))
+                        .on_hover_text("Remove it");
+                    removed = removed.or(remove
+                        .accessible_name(format!("Remove {}", scenario.processes[index].name))
+                        .clicked()
+                        .then_some(index));
+                    process_ui(ui, state, &mut scenario, index);
+                    ui.end_row();
+                }
+            });
+        removed
+            .into_iter()
+            .for_each(|index| drop(scenario.processes.remove(index)));
         ui.horizontal(|ui| {
-            if ui.add_enabled(scenario.processes.len() < MOST_PROCESSES, Button::new("Add a process")).clicked() {
+            if ui
+                .add_enabled(
+                    scenario.processes.len() < MOST_PROCESSES,
+                    Button::new("Add a process"),
+                )
+                .clicked()
+            {
                 add_process(&mut scenario);
             }
-            if ui.button("Copy as TOML").on_hover_text("For `gpulanes simulate`, or a lesson").clicked() {
+            if ui
+                .button("Copy as TOML")
+                .on_hover_text("For `gpulanes simulate`, or a lesson")
+                .clicked()
+            {
                 ui.ctx().copy_text(scenario.to_toml());
             }
         });
@@ -67,17 +89,27 @@ fn sharing_ui(ui: &mut Ui, scenario: &mut Scenario) {
         .iter()
         .find(|gpu| gpu.key == scenario.gpu && scenario.sms.is_none())
         .map_or(scenario.gpu.clone(), describe);
-    let choice = ComboBox::from_id_salt("gpu").width(160.0).selected_text(plain(&chosen)).show_ui(ui, |ui| {
-        for gpu in &GPUS {
-            if ui.selectable_label(scenario.gpu == gpu.key, describe(gpu)).clicked() {
-                (scenario.gpu, scenario.sms) = (gpu.key.into(), None);
+    let choice = ComboBox::from_id_salt("gpu")
+        .width(160.0)
+        .selected_text(plain(&chosen))
+        .show_ui(ui, |ui| {
+            for gpu in &GPUS {
+                if ui
+                    .selectable_label(scenario.gpu == gpu.key, describe(gpu))
+                    .clicked()
+                {
+                    (scenario.gpu, scenario.sms) = (gpu.key.into(), None);
+                }
             }
-        }
-    });
+        });
     choice.response.accessible_name("Choose the GPU");
     for mode in Mode::ALL {
         let button = Button::new(mode.label()).selected(scenario.mode == mode);
-        if ui.add(button).on_hover_text(explanation(mode)).accessible_name(format!("Mode: {}.", mode.label())).clicked()
+        if ui
+            .add(button)
+            .on_hover_text(explanation(mode))
+            .accessible_name(format!("Mode: {}.", mode.label()))
+            .clicked()
         {
             scenario.mode = mode;
         }
@@ -90,21 +122,32 @@ fn process_ui(ui: &mut Ui, state: &State, scenario: &mut Scenario, index: usize)
     let process = &mut scenario.processes[index];
     ui.label(tinted(ui, &process.name, tint));
     let chosen = plain(process.workload.as_deref().unwrap_or("its own kernels"));
-    let choice = ComboBox::from_id_salt(index).width(125.0).selected_text(chosen).show_ui(ui, |ui| {
-        for workload in workloads() {
-            if ui.selectable_label(process.workload.as_ref() == Some(&workload.name), &workload.name).clicked() {
-                let (name, workload) = (process.name.clone(), Some(workload.name.clone()));
-                *process = Process {
-                    name,
-                    workload,
-                    share: process.share,
-                    missed_daemon: process.missed_daemon,
-                    ..Process::default()
-                };
+    let choice = ComboBox::from_id_salt(index)
+        .width(125.0)
+        .selected_text(chosen)
+        .show_ui(ui, |ui| {
+            for workload in workloads() {
+                if ui
+                    .selectable_label(
+                        process.workload.as_ref() == Some(&workload.name),
+                        &workload.name,
+                    )
+                    .clicked()
+                {
+                    let (name, workload) = (process.name.clone(), Some(workload.name.clone()));
+                    *process = Process {
+                        name,
+                        workload,
+                        share: process.share,
+                        missed_daemon: process.missed_daemon,
+                        ..Process::default()
+                    };
+                }
             }
-        }
-    });
-    choice.response.accessible_name(format!("Workload of {}", process.name));
+        });
+    choice
+        .response
+        .accessible_name(format!("Workload of {}", process.name));
     ui.horizontal(|ui| {
         ui.spacing_mut().slider_width = 130.0;
         let slider = Slider::new(&mut share, 1.0..=100.0)
@@ -114,17 +157,21 @@ fn process_ui(ui: &mut Ui, state: &State, scenario: &mut Scenario, index: usize)
             .suffix(" %")
             .trailing_fill(true);
         let is_limited = mode.has_shares() && (mode == Mode::Mig || !process.missed_daemon);
-        let response = ui
-            .add_enabled(is_limited, slider)
-            .on_disabled_hover_text("Shares apply to MPS clients with caps or partitions, and to MIG");
-        if response.accessible_name(format!("Share of {}", process.name)).changed() {
+        let response = ui.add_enabled(is_limited, slider).on_disabled_hover_text(
+            "Shares apply to MPS clients with caps or partitions, and to MIG",
+        );
+        if response
+            .accessible_name(format!("Share of {}", process.name))
+            .changed()
+        {
             process.share = Some(share);
         }
     });
     let checkbox = eframe::egui::Checkbox::new(&mut process.missed_daemon, "no daemon");
     ui.add_enabled(mode.has_server(), checkbox)
         .on_hover_text("It cannot reach the MPS daemon, and so runs outside MPS");
-    let is_current = |run: &crate::ui::state::Run| state.playground.fault.is_none() && index < run.paces.len();
+    let is_current =
+        |run: &crate::ui::state::Run| state.playground.fault.is_none() && index < run.paces.len();
     if let Some((run, _)) = state.shown_run().filter(|(run, _)| is_current(run)) {
         pace_bars_ui(ui, run, index, tint, 120.0);
         pace_label_ui(ui, run, index, true);
@@ -132,11 +179,26 @@ fn process_ui(ui: &mut Ui, state: &State, scenario: &mut Scenario, index: usize)
 }
 
 fn add_process(scenario: &mut Scenario) {
-    let is_free = |name: &String| scenario.processes.iter().all(|process| process.name != *name);
-    let name = (scenario.processes.len() + 1..).map(|number| format!("job-{number}")).find(is_free).unwrap_or_default();
+    let is_free = |name: &String| {
+        scenario
+            .processes
+            .iter()
+            .all(|process| process.name != *name)
+    };
+    let name = (scenario.processes.len() + 1..)
+        .map(|number| format!("job-{number}"))
+        .find(is_free)
+        .unwrap_or_default();
     // Exclusive shares have to make room, so they start over as equal ones.
     if scenario.mode.is_exclusive() {
-        scenario.processes.iter_mut().for_each(|process| process.share = None);
+        scenario
+            .processes
+            .iter_mut()
+            .for_each(|process| process.share = None);
     }
-    scenario.processes.push(Process { name, workload: Some("small-kernels".into()), ..Process::default() });
+    scenario.processes.push(Process {
+        name,
+        workload: Some("small-kernels".into()),
+        ..Process::default()
+    });
 }

@@ -21,14 +21,31 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
         right_aligned(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             let buttons = [
-                ("→", "Step the SM map forward", TeachAction::StepMap { is_next: true }),
-                (if is_playing { "Pause" } else { "Play" }, "Play or pause the SM map", TeachAction::TogglePlaying),
-                ("←", "Step the SM map back", TeachAction::StepMap { is_next: false }),
+                (
+                    "→",
+                    "Step the SM map forward",
+                    TeachAction::StepMap { is_next: true },
+                ),
+                (
+                    if is_playing { "Pause" } else { "Play" },
+                    "Play or pause the SM map",
+                    TeachAction::TogglePlaying,
+                ),
+                (
+                    "←",
+                    "Step the SM map back",
+                    TeachAction::StepMap { is_next: false },
+                ),
             ];
             for (text, name, action) in buttons {
-                let button = Button::new(text).min_size(vec2(if text.len() > 3 { 56.0 } else { 0.0 }, 0.0));
+                let button =
+                    Button::new(text).min_size(vec2(if text.len() > 3 { 56.0 } else { 0.0 }, 0.0));
                 actions.extend(
-                    ui.add(button).on_hover_text(name).accessible_name(name).clicked().then_some(Action::Teach(action)),
+                    ui.add(button)
+                        .on_hover_text(name)
+                        .accessible_name(name)
+                        .clicked()
+                        .then_some(Action::Teach(action)),
                 );
             }
         });
@@ -38,12 +55,21 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
     let idle = sms.iter().filter(|sm| sm.users.is_empty()).count();
     ui.add(
         Label::new(
-            weak(&format!("Simulated, {}: {idle} of {} idle", duration(time), counted(sms.len(), "SM"))).size(12.0),
+            weak(&format!(
+                "Simulated, {}: {idle} of {} idle",
+                duration(time),
+                counted(sms.len(), "SM")
+            ))
+            .size(12.0),
         )
         .truncate(),
     );
     let mut listed: Vec<_> = run.scenario.processes.iter().enumerate().collect();
-    let users = |index: usize| sms.iter().flat_map(|sm| &sm.users).filter(move |user| user.0 == index);
+    let users = |index: usize| {
+        sms.iter()
+            .flat_map(|sm| &sm.users)
+            .filter(move |user| user.0 == index)
+    };
     if listed.len() > MOST_LISTED {
         listed.sort_by_key(|&(index, _)| std::cmp::Reverse(users(index).count()));
     }
@@ -58,7 +84,10 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
         ui.add(Label::new(tinted(ui, &text, process_color(ui, state, index))).truncate());
     }
     if listed.len() > MOST_LISTED {
-        ui.label(weak(&format!("and {} more, on as many SMs or fewer", listed.len() - MOST_LISTED)));
+        ui.label(weak(&format!(
+            "and {} more, on as many SMs or fewer",
+            listed.len() - MOST_LISTED
+        )));
     }
     ui.add_space(10.0);
 }
@@ -71,18 +100,27 @@ fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
     } else {
         16
     };
-    let (theme, pitch) = (theme(ui.ctx()), (ui.available_width() / columns as f32).floor());
-    let (area, response) =
-        ui.allocate_exact_size(pitch * vec2(columns as f32, sms.len().div_ceil(columns) as f32), Sense::hover());
+    let (theme, pitch) = (
+        theme(ui.ctx()),
+        (ui.available_width() / columns as f32).floor(),
+    );
+    let (area, response) = ui.allocate_exact_size(
+        pitch * vec2(columns as f32, sms.len().div_ceil(columns) as f32),
+        Sense::hover(),
+    );
     response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Grid of SMs"));
     let cell = |sm: usize| {
-        Rect::from_min_size(area.min + pitch * vec2((sm % columns) as f32, (sm / columns) as f32), vec2(pitch, pitch))
+        Rect::from_min_size(
+            area.min + pitch * vec2((sm % columns) as f32, (sm / columns) as f32),
+            vec2(pitch, pitch),
+        )
     };
     for (index, sm) in sms.iter().enumerate() {
         let square = cell(index).shrink(1.0);
         // One small block is hard to see by its fill alone.
-        let ground =
-            sm.users.first().map_or(theme.idle, |user| theme.idle.mixed(process_color(ui, state, user.0), 0.35));
+        let ground = sm.users.first().map_or(theme.idle, |user| {
+            theme.idle.mixed(process_color(ui, state, user.0), 0.35)
+        });
         ui.painter().rect_filled(square, 2.0, color(ground));
         let mut bottom = square.bottom();
         for &(process, _, share) in &sm.users {
@@ -95,17 +133,26 @@ fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
             bottom = top;
         }
         if let Some(owner) = sm.owner {
-            ui.painter().rect_stroke(square, 2.0, (1.0, color(process_color(ui, state, owner))), StrokeKind::Inside);
+            ui.painter().rect_stroke(
+                square,
+                2.0,
+                (1.0, color(process_color(ui, state, owner))),
+                StrokeKind::Inside,
+            );
         }
     }
-    if let Some(index) = response.hover_pos().and_then(|pointer| (0..sms.len()).find(|&sm| cell(sm).contains(pointer)))
+    if let Some(index) = response
+        .hover_pos()
+        .and_then(|pointer| (0..sms.len()).find(|&sm| cell(sm).contains(pointer)))
     {
         let name = |process: usize| &run.scenario.processes[process].name;
         response.on_hover_ui_at_pointer(|ui| {
             ui.label(strong(
                 &format!(
                     "SM {index}{}",
-                    sms[index].owner.map_or(String::new(), |owner| format!(", only for {}", name(owner)))
+                    sms[index]
+                        .owner
+                        .map_or(String::new(), |owner| format!(", only for {}", name(owner)))
                 ),
                 13.0,
             ));

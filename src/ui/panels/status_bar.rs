@@ -13,25 +13,47 @@ pub fn status_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
             ui.label(
-                weak(&format!("{} in view", duration(state.navigation.viewport.length_ns().round() as i64))).small(),
+                weak(&format!(
+                    "{} in view",
+                    duration(state.navigation.viewport.length_ns().round() as i64)
+                ))
+                .small(),
             );
             if let Some((analysis, range)) = state.analysis.as_ref().zip(state.range) {
                 ui.separator();
-                ui.label(plain(&range_text(analysis, range, state.derived.statistics.is_running())).small());
+                ui.label(
+                    plain(&range_text(
+                        analysis,
+                        range,
+                        state.derived.statistics.is_running(),
+                    ))
+                    .small(),
+                );
                 ui.separator();
             }
             let hidden = state.lane_settings.hidden.len();
-            if hidden > 0 && ui.link(plain(&format!("Show {}", counted(hidden, "hidden lane"))).small()).clicked() {
+            if hidden > 0
+                && ui
+                    .link(plain(&format!("Show {}", counted(hidden, "hidden lane"))).small())
+                    .clicked()
+            {
                 actions.push(Action::Lane(LaneAction::ShowHidden));
             }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| keys_ui(ui, state));
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                keys_ui(ui, state)
+            });
         });
     });
 }
 
 fn keys_ui(ui: &mut Ui, state: &State) {
-    if let Some(notice) = state.analysis.as_ref().and_then(|analysis| analysis.timeline.simulation_notice()) {
-        ui.label(strong("Simulated", 12.0).color(ui.visuals().warn_fg_color)).on_hover_text(notice);
+    if let Some(notice) = state
+        .analysis
+        .as_ref()
+        .and_then(|analysis| analysis.timeline.simulation_notice())
+    {
+        ui.label(strong("Simulated", 12.0).color(ui.visuals().warn_fg_color))
+            .on_hover_text(notice);
     }
     let keys = if state.is_presenting {
         "← →: steps     1 to 4: predict     P: play the SM map     T: theme     Esc: stop presenting"
@@ -44,9 +66,16 @@ fn keys_ui(ui: &mut Ui, state: &State) {
 /// What the indexes answer at once, however long the tabs take over the rest.
 fn range_text(analysis: &Analysis, selection: Span, is_counting: bool) -> String {
     let range = analysis.timeline.within_extract(selection);
-    let working: Vec<_> = analysis.activity.iter().filter(|activity| activity.has_work()).collect();
+    let working: Vec<_> = analysis
+        .activity
+        .iter()
+        .filter(|activity| activity.has_work())
+        .collect();
     let mean = |of: &dyn Fn(&GpuActivity) -> Ns| {
-        let time = working.iter().map(|gpu| of(gpu) / working.len() as Ns).sum();
+        let time = working
+            .iter()
+            .map(|gpu| of(gpu) / working.len() as Ns)
+            .sum();
         format!("{} ({})", duration(time), percent(time, range.duration()))
     };
     let mut text = format!("{} selected", duration(selection.duration()));
@@ -54,14 +83,32 @@ fn range_text(analysis: &Analysis, selection: Span, is_counting: bool) -> String
         text += &format!(", {} of it exported", duration(range.duration()));
     }
     if !working.is_empty() && range.duration() > 0 {
-        let whose = if working.len() > 1 { format!(", mean of {} GPUs", working.len()) } else { String::new() };
-        let is_lost = analysis.timeline.gpus.iter().any(|gpu| gpu.lost.covered(range) > 0);
+        let whose = if working.len() > 1 {
+            format!(", mean of {} GPUs", working.len())
+        } else {
+            String::new()
+        };
+        let is_lost = analysis
+            .timeline
+            .gpus
+            .iter()
+            .any(|gpu| gpu.lost.covered(range) > 0);
         let bound = if is_lost { "at least " } else { "" };
-        text += &format!("{whose}: busy {bound}{}", mean(&|gpu| gpu.busy.covered(range)));
+        text += &format!(
+            "{whose}: busy {bound}{}",
+            mean(&|gpu| gpu.busy.covered(range))
+        );
 
         if working.iter().any(|gpu| !gpu.overlap.is_empty()) {
-            text += &format!(", several in flight {}", mean(&|gpu| gpu.overlap.covered(range)));
+            text += &format!(
+                ", several in flight {}",
+                mean(&|gpu| gpu.overlap.covered(range))
+            );
         }
     }
-    if is_counting { format!("Counting… {text}") } else { text }
+    if is_counting {
+        format!("Counting… {text}")
+    } else {
+        text
+    }
 }

@@ -14,7 +14,11 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
     ui.take_available_space();
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
-        ui.spacing_mut().item_spacing.x = if ui.available_width() > 780.0 { 24.0 } else { 10.0 };
+        ui.spacing_mut().item_spacing.x = if ui.available_width() > 780.0 {
+            24.0
+        } else {
+            10.0
+        };
         for (tab, name) in [
             (Tab::Sharing, "Sharing"),
             (Tab::Kernels, "Kernels"),
@@ -25,10 +29,20 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
             (Tab::Compare, "Compare"),
         ]
         .into_iter()
-        .chain(state.playground.scenario.is_some().then_some((Tab::Playground, "Playground")))
-        {
+        .chain(
+            state
+                .playground
+                .scenario
+                .is_some()
+                .then_some((Tab::Playground, "Playground")),
+        ) {
             let response = ui.add(
-                Button::new(if tab == state.tab { strong(name, 13.0) } else { strong(name, 13.0).weak() }).frame(false),
+                Button::new(if tab == state.tab {
+                    strong(name, 13.0)
+                } else {
+                    strong(name, 13.0).weak()
+                })
+                .frame(false),
             );
             if tab == state.tab {
                 ui.painter().hline(
@@ -46,7 +60,10 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
                     .link("Copy")
                     .on_hover_text("Copy this tab's figures (Shift+T)")
                     .accessible_name("Copy the table");
-                actions.extend(copy.clicked().then_some(Action::Send(SendAction::CopyTable)));
+                actions.extend(
+                    copy.clicked()
+                        .then_some(Action::Send(SendAction::CopyTable)),
+                );
                 if ui.available_width() > 90.0 {
                     scope_ui(ui, state, actions);
                 }
@@ -71,16 +88,25 @@ fn scope_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     match state.range {
         _ if matches!(state.tab, Tab::Sources | Tab::Notes | Tab::Playground) => return,
         Some(range) => {
-            actions.extend(ui.link("Clear").clicked().then_some(Action::Select(Selection::Range(None))));
+            actions.extend(
+                ui.link("Clear")
+                    .clicked()
+                    .then_some(Action::Select(Selection::Range(None))),
+            );
             let exact = format!(
                 "{} to {}, {}",
                 exact_duration(range.start),
                 exact_duration(range.end),
                 exact_duration(range.duration())
             );
-            ui.label(weak(&format!("Selection, {}", duration(range.duration())))).on_hover_text(exact);
+            ui.label(weak(&format!("Selection, {}", duration(range.duration()))))
+                .on_hover_text(exact);
         }
-        None if state.analysis.as_ref().is_some_and(|analysis| analysis.timeline.is_partial()) => {
+        None if state
+            .analysis
+            .as_ref()
+            .is_some_and(|analysis| analysis.timeline.is_partial()) =>
+        {
             drop(ui.label(weak("Latest part")))
         }
         None => drop(ui.label(weak("Whole trace"))),

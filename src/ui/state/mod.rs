@@ -16,7 +16,9 @@ use std::sync::mpsc::Receiver;
 
 use eframe::egui::Context;
 
-use super::action::{Action, ExportPlan, KernelOrder, Notice, Overlay, Preference, Sort, Tab, TeachAction};
+use super::action::{
+    Action, ExportPlan, KernelOrder, Notice, Overlay, Preference, Sort, Tab, TeachAction,
+};
 use super::derived::Derived;
 use super::lesson::Material;
 use super::live::Live;
@@ -112,8 +114,14 @@ impl State {
             pending_match: None,
             tab: Tab::default(),
             overlay: None,
-            kernel_sort: Sort { by: KernelOrder::Total, is_descending: true },
-            event_sort: Sort { by: EventOrder::Start, is_descending: false },
+            kernel_sort: Sort {
+                by: KernelOrder::Total,
+                is_descending: true,
+            },
+            event_sort: Sort {
+                by: EventOrder::Start,
+                is_descending: false,
+            },
             lists_gpu_events_only: true,
             dismissed: BTreeSet::new(),
             live: None,
@@ -175,8 +183,11 @@ impl State {
     pub fn apply(&mut self, ctx: &Context, action: Action) {
         let action = match action {
             // With no simulation open, the playground starts from a sample.
-            Action::ShowTab(Tab::Playground) if self.playground.scenario.is_none() => sample("mps-70-30")
-                .map_or(action, |scenario| Action::Teach(TeachAction::Simulate(scenario.into(), Tab::Playground))),
+            Action::ShowTab(Tab::Playground) if self.playground.scenario.is_none() => {
+                sample("mps-70-30").map_or(action, |scenario| {
+                    Action::Teach(TeachAction::Simulate(scenario.into(), Tab::Playground))
+                })
+            }
             _ => action,
         };
         if !self.is_held_back(&action) {
@@ -196,8 +207,16 @@ impl State {
             Action::Proceed(action) => self.confirm(ctx, *action),
             Action::File(action) => self.apply_file_action(ctx, action),
             Action::Open { paths, replaces } => {
-                let purpose = if replaces { Purpose::Replace } else { Purpose::Add };
-                self.loader.load(Request { paths, options: Options::default(), purpose })
+                let purpose = if replaces {
+                    Purpose::Replace
+                } else {
+                    Purpose::Add
+                };
+                self.loader.load(Request {
+                    paths,
+                    options: Options::default(),
+                    purpose,
+                })
             }
             Action::Declare(declaration) => self.declare(declaration),
             Action::Move(movement) => self.move_view(movement, ctx.input(|input| input.time)),
@@ -211,12 +230,15 @@ impl State {
                 }
 
                 // Closing the question withdraws the action. Its answers bring it back.
-                self.pending.take_if(|_| self.overlay == Some(Overlay::Confirm));
+                self.pending
+                    .take_if(|_| self.overlay == Some(Overlay::Confirm));
                 self.overlay = overlay;
             }
             Action::ShowTab(tab) => {
                 (self.tab, self.settings.shows_tables) = (tab, true);
-                self.course.iter_mut().for_each(|course| course.shows_tabs = true);
+                self.course
+                    .iter_mut()
+                    .for_each(|course| course.shows_tabs = true);
             }
             Action::SortKernels(sort) => self.kernel_sort = sort,
             Action::SortEvents(sort) => self.event_sort = sort,
@@ -232,14 +254,21 @@ impl State {
         match preference {
             Preference::Theme(theme) => settings.theme = theme,
             Preference::ToggleTheme => {
-                settings.theme = if super::style::theme(ctx).is_dark { ThemeChoice::Light } else { ThemeChoice::Dark }
+                settings.theme = if super::style::theme(ctx).is_dark {
+                    ThemeChoice::Light
+                } else {
+                    ThemeChoice::Dark
+                }
             }
             Preference::ScaleBy(step) => settings.set_scale(settings.scale + step),
             Preference::ResetScale => settings.set_scale(1.0),
             Preference::ToggleWallClock => settings.shows_wall_clock ^= true,
             Preference::ToggleInspector => settings.shows_inspector ^= true,
             Preference::ToggleTables => {
-                *self.course.as_mut().map_or(&mut settings.shows_tables, |course| &mut course.shows_tabs) ^= true
+                *self
+                    .course
+                    .as_mut()
+                    .map_or(&mut settings.shows_tables, |course| &mut course.shows_tabs) ^= true
             }
             Preference::LabelWidth(width) => settings.set_label_width(width),
             Preference::ForgetRecent => settings.recent.clear(),

@@ -32,11 +32,23 @@ pub struct Outcome {
 
 /// A recording is on disk from its first moment, so that nothing can discard it.
 pub fn new_recording_path() -> PathBuf {
-    let folder = eframe::storage_dir("gpulanes").unwrap_or_else(std::env::temp_dir).join("recordings");
-    let stem = jiff::ZonedDateTime::now().strftime("%Y-%m-%d_%H-%M-%S").to_string();
-    let name =
-        |attempt| if attempt == 1 { format!("{stem}.{EXTENSION}") } else { format!("{stem}_{attempt}.{EXTENSION}") };
-    (1..1_000).map(|attempt| folder.join(name(attempt))).find(|path| !path.exists()).unwrap_or(folder)
+    let folder = eframe::storage_dir("gpulanes")
+        .unwrap_or_else(std::env::temp_dir)
+        .join("recordings");
+    let stem = jiff::ZonedDateTime::now()
+        .strftime("%Y-%m-%d_%H-%M-%S")
+        .to_string();
+    let name = |attempt| {
+        if attempt == 1 {
+            format!("{stem}.{EXTENSION}")
+        } else {
+            format!("{stem}_{attempt}.{EXTENSION}")
+        }
+    };
+    (1..1_000)
+        .map(|attempt| folder.join(name(attempt)))
+        .find(|path| !path.exists())
+        .unwrap_or(folder)
 }
 
 impl State {
@@ -49,7 +61,8 @@ impl State {
             (RecordAction::ToggleFollow, Some(live)) => {
                 live.is_following ^= true;
                 if live.is_following {
-                    (self.selected, self.instant, self.range, self.query) = (None, None, None, String::new());
+                    (self.selected, self.instant, self.range, self.query) =
+                        (None, None, None, String::new());
                 }
             }
             (RecordAction::Examine, _) => self.examine(ctx, None),
@@ -88,7 +101,10 @@ impl State {
             Action::Move(_) | Action::Select(_) | Action::Note(_) => true,
             _ => false,
         };
-        self.live.iter_mut().filter(|live| live.clock.is_some()).for_each(|live| live.is_following &= !pauses);
+        self.live
+            .iter_mut()
+            .filter(|live| live.clock.is_some())
+            .for_each(|live| live.is_following &= !pauses);
     }
 
     pub fn is_following(&self) -> bool {
@@ -99,7 +115,9 @@ impl State {
         if self.checks.is_running() {
             self.checks.follow(ctx, (), |()| Vec::new);
         }
-        let Some(mut live) = self.live.take() else { return };
+        let Some(mut live) = self.live.take() else {
+            return;
+        };
         while let Ok(update) = live.updates.try_recv() {
             match update {
                 Update::Progress(at, length, kernels) => {
@@ -113,7 +131,9 @@ impl State {
                     }
                     live.kernel_count += kernels;
                 }
-                Update::Snapshot(source) if live.is_following || !self.document.has(live.source) => {
+                Update::Snapshot(source)
+                    if live.is_following || !self.document.has(live.source) =>
+                {
                     self.document.put(live.source, *source)
                 }
                 Update::Snapshot(_) => {}
@@ -128,18 +148,29 @@ impl State {
     pub(super) fn follow_live_edge(&mut self, ctx: &Context) {
         let Some(live) = &self.live else { return };
         live.want_snapshot(live.is_following && !self.document.is_analysing());
-        let placed = self.analysis.as_ref().and_then(|analysis| analysis.timeline.sources.get(&live.source));
-        let Some(placed) = placed.filter(|_| live.is_following) else { return };
+        let placed = self
+            .analysis
+            .as_ref()
+            .and_then(|analysis| analysis.timeline.sources.get(&live.source));
+        let Some(placed) = placed.filter(|_| live.is_following) else {
+            return;
+        };
         let (view, offset) = (self.navigation.viewport, placed.alignment.offset);
         let (length, latest) = (view.length_ns() as i64, placed.source.bounds.end);
         let edge = if view.length_ns() >= SHORTEST_CLOCK_VIEW {
             live.now().max(length - length / 50)
         } else {
-            let running =
-                placed.source.processes.iter().flat_map(|process| &process.seen).filter(|seen| !seen.has_ended);
+            let running = placed
+                .source
+                .processes
+                .iter()
+                .flat_map(|process| &process.seen)
+                .filter(|seen| !seen.has_ended);
             let complete = running.filter_map(|seen| Some(seen.incomplete?.start));
             let ends = complete.chain(placed.source.work_bounds().map(|work| work.end));
-            ends.filter(|end| latest - end < LONGEST_KERNEL_LAG).min().unwrap_or(latest)
+            ends.filter(|end| latest - end < LONGEST_KERNEL_LAG)
+                .min()
+                .unwrap_or(latest)
         };
         self.navigation.viewport = view.ending_at(edge + offset + length / 50);
         ctx.request_repaint_after(FRAME_PERIOD);
@@ -154,7 +185,9 @@ impl State {
                 return self.examine(ctx, Some(failure));
             }
             Err(failure) => {
-                self.document.problems.push(format!("Recording did not start: {failure}."));
+                self.document
+                    .problems
+                    .push(format!("Recording did not start: {failure}."));
                 return self.proceed(ctx);
             }
         };
@@ -162,21 +195,43 @@ impl State {
         let command = match ending.exit {
             Some(CommandExit::Code(0)) => " The command has ended.".into(),
             Some(CommandExit::Code(code)) => format!(" The command failed with status {code}."),
-            Some(CommandExit::Signal(number)) => format!(" The command was ended by signal {number}."),
+            Some(CommandExit::Signal(number)) => {
+                format!(" The command was ended by signal {number}.")
+            }
             None if live.has_command && live.remote_host.is_none() => {
-                format!(" The command runs on; its output goes to {}.", live.log.display())
+                format!(
+                    " The command runs on; its output goes to {}.",
+                    live.log.display()
+                )
             }
             None => String::new(),
         };
         let has_failed = matches!(ending.exit, Some(CommandExit::Code(1..)));
-        let failure = ending.failure.as_ref().map_or(String::new(), |failure| format!("{failure}. "));
+        let failure = ending
+            .failure
+            .as_ref()
+            .map_or(String::new(), |failure| format!("{failure}. "));
         self.outcome = Some(Outcome {
-            text: format!("{failure}Recorded {length} to {}.{command}", live.path.display()),
-            output: if has_failed { last_lines(&live.log) } else { String::new() },
+            text: format!(
+                "{failure}Recorded {length} to {}.{command}",
+                live.path.display()
+            ),
+            output: if has_failed {
+                last_lines(&live.log)
+            } else {
+                String::new()
+            },
             is_bad: has_failed || ending.failure.is_some(),
         });
-        let purpose = Purpose::Complete { source: live.source, refits: live.is_following };
-        self.loader.load(Request { paths: vec![live.path.clone()], options: Options::default(), purpose });
+        let purpose = Purpose::Complete {
+            source: live.source,
+            refits: live.is_following,
+        };
+        self.loader.load(Request {
+            paths: vec![live.path.clone()],
+            options: Options::default(),
+            purpose,
+        });
         self.proceed(ctx);
     }
 }

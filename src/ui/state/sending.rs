@@ -47,18 +47,33 @@ impl ExportPlan {
 impl State {
     /// Suggests what is likely meant: the selection, under a name beside the first source's.
     pub(super) fn begin_export(&mut self) {
-        let mut name = self.suggested_save_path().with_extension("").into_os_string();
+        let mut name = self
+            .suggested_save_path()
+            .with_extension("")
+            .into_os_string();
         name.push(format!(
             "-{}.{}",
-            if self.range.is_some() { "extract" } else { "export" },
+            if self.range.is_some() {
+                "extract"
+            } else {
+                "export"
+            },
             self.export.kind.extension()
         ));
         self.export.path = name.to_string_lossy().into_owned();
-        self.export.extent = if self.range.is_some() { Extent::Selection } else { Extent::Everything };
+        self.export.extent = if self.range.is_some() {
+            Extent::Selection
+        } else {
+            Extent::Everything
+        };
     }
 
     pub(super) fn parcel(&self) -> Parcel {
-        let view = Some(SavedView { visible: self.navigation.viewport.span(), range: self.range, scroll: self.scroll });
+        let view = Some(SavedView {
+            visible: self.navigation.viewport.span(),
+            range: self.range,
+            scroll: self.scroll,
+        });
         Parcel {
             sources: self.document.sources().clone(),
             declarations: self.document.declarations.clone(),
@@ -73,7 +88,11 @@ impl State {
                 .range
                 .filter(|_| plan.extent == Extent::Selection)
                 .map_or(self.navigation.viewport, Viewport::new),
-            theme: if plan.is_light { &Theme::LIGHT } else { theme(ctx) },
+            theme: if plan.is_light {
+                &Theme::LIGHT
+            } else {
+                theme(ctx)
+            },
             width: plan.width.into(),
             height: plan.height.map(f32::from),
             pixels_per_point: plan.scale.into(),
@@ -85,14 +104,19 @@ impl State {
 
     pub(super) fn send(&mut self, ctx: &Context, action: SendAction) {
         let (plan, own_ctx) = (self.export.clone(), ctx.clone());
-        let Some(analysis) = self.analysis.clone() else { return };
+        let Some(analysis) = self.analysis.clone() else {
+            return;
+        };
         let work: Box<dyn FnOnce() -> Result<String> + Send> = match action {
             SendAction::Plan(plan) => return self.export = plan,
             SendAction::ChoosePath => return self.loader.show_export_dialog(ctx, plan),
             SendAction::Export => {
                 let Some(path) = plan.file() else { return };
-                let range =
-                    if plan.extent == Extent::View { Some(self.navigation.viewport.span()) } else { self.range };
+                let range = if plan.extent == Extent::View {
+                    Some(self.navigation.viewport.span())
+                } else {
+                    self.range
+                };
                 let (mut parcel, options) = (self.parcel(), self.figure_options(ctx, &plan));
                 let is_partial = analysis.timeline.is_partial() && !plan.kind.is_picture();
                 Box::new(move || {
@@ -101,18 +125,27 @@ impl State {
                         !is_partial,
                         "only the latest part of the recording is in view. Stop it first, or run `gpulanes export` on its file"
                     );
-                    if let Some(range) = range.filter(|_| plan.extent != Extent::Everything && !plan.kind.is_picture())
+                    if let Some(range) = range
+                        .filter(|_| plan.extent != Extent::Everything && !plan.kind.is_picture())
                     {
                         parcel.cut_to(range, &analysis.timeline, plan.kind);
                     }
-                    write(parcel, analysis, options, &plan, &path).map(|()| format!("Exported to {}.", path.display()))
+                    write(parcel, analysis, options, &plan, &path)
+                        .map(|()| format!("Exported to {}.", path.display()))
                 })
             }
             SendAction::CopyPicture => {
-                let options = self.figure_options(ctx, &ExportPlan { extent: Extent::View, ..plan });
+                let options = self.figure_options(
+                    ctx,
+                    &ExportPlan {
+                        extent: Extent::View,
+                        ..plan
+                    },
+                );
                 Box::new(move || {
                     let scale = options.pixels_per_point;
-                    let pixels = export::pixels(&export::svg(&Figure::new(&analysis, options)), scale)?;
+                    let pixels =
+                        export::pixels(&export::svg(&Figure::new(&analysis, options)), scale)?;
                     own_ctx.copy_image(ColorImage::from_rgba_premultiplied(
                         [pixels.width() as usize, pixels.height() as usize],
                         pixels.data(),
@@ -147,8 +180,13 @@ impl State {
         });
         let has_failed = outcome.as_ref().is_some_and(|outcome| outcome.is_bad);
         self.outcome = outcome.or(self.outcome.take());
-        if was_sending && self.sending.is_empty() && self.overlay.is_none() && self.saving.is_none() {
-            if has_failed { self.pending = None } else { self.proceed(ctx) }
+        if was_sending && self.sending.is_empty() && self.overlay.is_none() && self.saving.is_none()
+        {
+            if has_failed {
+                self.pending = None
+            } else {
+                self.proceed(ctx)
+            }
         }
     }
 }
@@ -167,7 +205,10 @@ fn write(
         return parcel.write(path, plan.kind);
     }
     if plan.anonymizes {
-        (analysis, options.settings) = (Arc::new(Analysis::new(&parcel.sources, &parcel.declarations)), parcel.lanes);
+        (analysis, options.settings) = (
+            Arc::new(Analysis::new(&parcel.sources, &parcel.declarations)),
+            parcel.lanes,
+        );
     }
     export::write_figure(path, &Figure::new(&analysis, options), plan.scale.into())
 }

@@ -10,7 +10,9 @@ use crate::analysis::Analysis;
 use crate::harmonize::{Placed, Sources, declare, name_runs};
 use crate::import::Opened;
 use crate::model::text::counted;
-use crate::model::{Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Span, Viewport};
+use crate::model::{
+    Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Span, Viewport,
+};
 use crate::ui::action::{Declaration, FileAction};
 use crate::ui::derived::Derived;
 use crate::ui::loader::{Purpose, Request};
@@ -67,10 +69,23 @@ impl Document {
     }
 
     /// In place of an earlier run, or with no id in place of everything.
-    pub(super) fn put_simulation(&mut self, id: Option<SourceId>, source: Arc<Source>, visible: Span) -> SourceId {
+    pub(super) fn put_simulation(
+        &mut self,
+        id: Option<SourceId>,
+        source: Arc<Source>,
+        visible: Span,
+    ) -> SourceId {
         if id.is_none() {
-            let saved_view = Some(SavedView { visible, range: None, scroll: 0.0 });
-            *self = Self { renewed_at: Some(self.revision + 1), saved_view, ..self.emptied() };
+            let saved_view = Some(SavedView {
+                visible,
+                range: None,
+                scroll: 0.0,
+            });
+            *self = Self {
+                renewed_at: Some(self.revision + 1),
+                saved_view,
+                ..self.emptied()
+            };
         }
         let own = id.unwrap_or_else(|| self.new_id());
         self.sources.insert(own, source);
@@ -79,7 +94,11 @@ impl Document {
     }
 
     fn emptied(&self) -> Self {
-        Self { next_id: self.next_id, revision: self.revision, ..Self::default() }
+        Self {
+            next_id: self.next_id,
+            revision: self.revision,
+            ..Self::default()
+        }
     }
 
     pub(super) fn is_shown_by(&self, revision: u64) -> bool {
@@ -92,16 +111,22 @@ impl Document {
 
     fn changed(&mut self, refit: Option<Options>) {
         self.revision += 1;
-        self.refit = refit.map(|options| (self.revision, options)).or(self.refit.take());
+        self.refit = refit
+            .map(|options| (self.revision, options))
+            .or(self.refit.take());
     }
 }
 
 impl State {
     pub(super) fn apply_file_action(&mut self, ctx: &Context, action: FileAction) {
         match action {
-            FileAction::Choose { folders, replaces } => self.loader.show_dialog(ctx, folders, replaces),
+            FileAction::Choose { folders, replaces } => {
+                self.loader.show_dialog(ctx, folders, replaces)
+            }
             FileAction::ChooseSavePath if self.analysis.is_none() => {}
-            FileAction::ChooseSavePath => self.loader.show_save_dialog(ctx, self.suggested_save_path()),
+            FileAction::ChooseSavePath => self
+                .loader
+                .show_save_dialog(ctx, self.suggested_save_path()),
             FileAction::CancelLoading => self.loader.cancel(),
             // The panel lists a source until the analysis without it arrives.
             FileAction::Close(id) if !self.document.sources.contains_key(&id) => {}
@@ -122,7 +147,8 @@ impl State {
     }
 
     pub(super) fn close_all(&mut self) {
-        (self.document, self.playground, self.course) = (self.document.emptied(), Default::default(), None);
+        (self.document, self.playground, self.course) =
+            (self.document.emptied(), Default::default(), None);
         (self.analysis, self.selected, self.range, self.scroll) = (None, None, None, 0.0);
         (self.derived, self.lane_settings) = (Derived::default(), LaneSettings::default());
         self.query.clear();
@@ -143,7 +169,9 @@ impl State {
                 self.close_all();
                 self.course = course;
             }
-            Purpose::Complete { source, refits } => return self.complete_recording(source, refits, opened),
+            Purpose::Complete { source, refits } => {
+                return self.complete_recording(source, refits, opened);
+            }
             // What is open stays if nothing comes to take its place, and so does a recording begun meanwhile.
             Purpose::Replace if !opened.sources.is_empty() && self.live.is_none() => {
                 self.close_all();
@@ -153,17 +181,32 @@ impl State {
         }
         let document = &mut self.document;
         document.problems = opened.failures.iter().map(ToString::to_string).collect();
-        document.skipped.extend(opened.skipped.iter().map(ToString::to_string));
-        for path in
-            request.paths.iter().rev().filter(|path| opened.sources.iter().any(|source| source.path.starts_with(path)))
-        {
+        document
+            .skipped
+            .extend(opened.skipped.iter().map(ToString::to_string));
+        for path in request.paths.iter().rev().filter(|path| {
+            opened
+                .sources
+                .iter()
+                .any(|source| source.path.starts_with(path))
+        }) {
             self.settings.remember(path);
         }
-        let open_paths: Vec<_> =
-            document.sources.values().filter_map(|source| source.file().canonicalize().ok()).collect();
-        let is_open = |source: &Source| source.file().canonicalize().is_ok_and(|path| open_paths.contains(&path));
-        let (again, new): (Vec<_>, Vec<_>) =
-            (0..).map(SourceId).zip(opened.sources).partition(|(_, source)| is_open(source));
+        let open_paths: Vec<_> = document
+            .sources
+            .values()
+            .filter_map(|source| source.file().canonicalize().ok())
+            .collect();
+        let is_open = |source: &Source| {
+            source
+                .file()
+                .canonicalize()
+                .is_ok_and(|path| open_paths.contains(&path))
+        };
+        let (again, new): (Vec<_>, Vec<_>) = (0..)
+            .map(SourceId)
+            .zip(opened.sources)
+            .partition(|(_, source)| is_open(source));
         if !again.is_empty() {
             document.problems.push(format!(
                 "{} already open, such as {}. Close a source in Sources to read it anew.",
@@ -174,7 +217,10 @@ impl State {
         if new.is_empty() {
             return;
         }
-        let is_alone = document.sources.is_empty() && new.iter().all(|(_, source)| source.file() == new[0].1.file());
+        let is_alone = document.sources.is_empty()
+            && new
+                .iter()
+                .all(|(_, source)| source.file() == new[0].1.file());
         let mut ids = BTreeMap::new();
         for (position, source) in new {
             let id = *ids.entry(position).or_insert(document.new_id());
@@ -187,9 +233,19 @@ impl State {
                 .renumbered(|position| ids.get(&position).copied())
                 .apply(&mut document.declarations, &mut self.lane_settings);
         }
-        document.saved_notes.extend_from_slice(&self.lane_settings.notes[noted..]);
-        name_runs(&request.paths, &document.sources, &mut document.declarations.runs);
-        document.problems.extend(declare(&request.options, &document.sources, &mut document.declarations));
+        document
+            .saved_notes
+            .extend_from_slice(&self.lane_settings.notes[noted..]);
+        name_runs(
+            &request.paths,
+            &document.sources,
+            &mut document.declarations.runs,
+        );
+        document.problems.extend(declare(
+            &request.options,
+            &document.sources,
+            &mut document.declarations,
+        ));
         document.changed(Some(request.options));
         self.dismissed.clear();
     }
@@ -198,7 +254,9 @@ impl State {
         let document = &mut self.document;
         // Unless it has been closed meanwhile. One that ended at once never had a view.
         if document.has(id) || (document.sources.is_empty() && self.outcome.is_some()) {
-            document.problems.extend(opened.failures.iter().map(ToString::to_string));
+            document
+                .problems
+                .extend(opened.failures.iter().map(ToString::to_string));
             for source in opened.sources.into_iter().take(1) {
                 document.sources.insert(id, Arc::new(source));
                 document.live_view = None;
@@ -216,13 +274,20 @@ impl State {
             let (sources, declarations) = (document.sources.clone(), document.declarations.clone());
             move || Arc::new(Analysis::new(&sources, &declarations))
         });
-        let Some((revision, analysis)) =
-            document.analysis.latest().filter(|(revision, _)| *revision != self.revision).cloned()
+        let Some((revision, analysis)) = document
+            .analysis
+            .latest()
+            .filter(|(revision, _)| *revision != self.revision)
+            .cloned()
         else {
             return;
         };
         let timeline = &analysis.timeline;
-        if document.renewed_at.take_if(|renewed| *renewed <= revision).is_some() {
+        if document
+            .renewed_at
+            .take_if(|renewed| *renewed <= revision)
+            .is_some()
+        {
             (self.lane_settings, self.selected, self.scroll) = (LaneSettings::default(), None, 0.0);
             self.query.clear();
         }
@@ -233,27 +298,44 @@ impl State {
             .map(|cluster| cluster.sources[0]);
         if let Some((_, options)) = refit {
             self.instant = None;
-            self.range = options.has_window().then(|| options.window(timeline.first_view()));
-            self.navigation = Navigation::starting_at(Viewport::fitted(self.range.unwrap_or(timeline.first_view())));
+            self.range = options
+                .has_window()
+                .then(|| options.window(timeline.first_view()));
+            self.navigation = Navigation::starting_at(Viewport::fitted(
+                self.range.unwrap_or(timeline.first_view()),
+            ));
             if let Some(saved) = document.saved_view.take().filter(|_| self.range.is_none()) {
-                (self.navigation, first_shown) = (Navigation::starting_at(Viewport::new(saved.visible)), None);
-                (self.range, self.scroll) =
-                    (saved.range.filter(|range| range.duration() > 0), saved.scroll.clamp(0.0, 1e9));
+                (self.navigation, first_shown) =
+                    (Navigation::starting_at(Viewport::new(saved.visible)), None);
+                (self.range, self.scroll) = (
+                    saved.range.filter(|range| range.duration() > 0),
+                    saved.scroll.clamp(0.0, 1e9),
+                );
             }
         }
         if let Some(earlier) = self.analysis.as_ref().map(|earlier| &earlier.timeline) {
-            self.selected = self.selected.and_then(|event| timeline.find_again(earlier, event));
+            self.selected = self
+                .selected
+                .and_then(|event| timeline.find_again(earlier, event));
             if earlier.runs != timeline.runs {
                 self.lane_settings.color_slots.clear();
             }
             let is_replaced = |(id, placed): (_, &Placed)| {
-                earlier.sources.get(id).is_some_and(|old| !Arc::ptr_eq(&old.source, &placed.source))
+                earlier
+                    .sources
+                    .get(id)
+                    .is_some_and(|old| !Arc::ptr_eq(&old.source, &placed.source))
             };
             if timeline.sources.iter().any(is_replaced) {
                 self.derived.forget_events();
             }
         }
-        let names: Vec<_> = timeline.sources.values().take(3).map(|placed| placed.source.file_name()).collect();
+        let names: Vec<_> = timeline
+            .sources
+            .values()
+            .take(3)
+            .map(|placed| placed.source.file_name())
+            .collect();
         ctx.send_viewport_cmd(ViewportCommand::Title(format!(
             "{} – gpulanes",
             crate::model::text::printable(&names.join(", "))
@@ -261,7 +343,9 @@ impl State {
         (self.analysis, self.revision) = (Some(analysis), revision);
         self.rebuild_lanes();
         self.hide_secondary_lanes();
-        first_shown.into_iter().for_each(|source| self.scroll_to(source));
+        first_shown
+            .into_iter()
+            .for_each(|source| self.scroll_to(source));
     }
 
     pub(super) fn declare(&mut self, declaration: Declaration) {
@@ -277,26 +361,39 @@ impl State {
         match declaration {
             Declaration::Shift(source, shift) => drop(declared.shifts.insert(source, shift)),
             Declaration::AlignStarts => {
-                let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else { return };
+                let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline)
+                else {
+                    return;
+                };
                 for cluster in &timeline.clusters {
                     let by = timeline.clusters[0].span.start - cluster.span.start;
                     declared.shifts.extend(
-                        cluster.sources.iter().map(|id| (*id, timeline.sources[id].alignment.shift.saturating_add(by))),
+                        cluster.sources.iter().map(|id| {
+                            (*id, timeline.sources[id].alignment.shift.saturating_add(by))
+                        }),
                     );
                 }
             }
-            Declaration::Zone(sources, Some(zone)) => {
-                declared.zones.extend(sources.into_iter().map(|source| (source, zone.clone())))
+            Declaration::Zone(sources, Some(zone)) => declared
+                .zones
+                .extend(sources.into_iter().map(|source| (source, zone.clone()))),
+            Declaration::Zone(sources, None) => {
+                declared.zones.retain(|source, _| !sources.contains(source))
             }
-            Declaration::Zone(sources, None) => declared.zones.retain(|source, _| !sources.contains(source)),
             Declaration::Compare(comparison) => {
                 // One folder or one drop of several traces is no comparison yet, so each file becomes a run.
                 let sources = &self.document.sources;
                 let mut runs = sources.keys().map(|id| declared.runs.get(id));
-                if runs.next().is_some_and(|first| runs.all(|run| run == first)) {
+                if runs
+                    .next()
+                    .is_some_and(|first| runs.all(|run| run == first))
+                {
                     declared.runs.clear();
                     name_runs(
-                        &sources.values().map(|source| source.path.clone()).collect::<Vec<_>>(),
+                        &sources
+                            .values()
+                            .map(|source| source.path.clone())
+                            .collect::<Vec<_>>(),
                         sources,
                         &mut declared.runs,
                     );
@@ -308,10 +405,19 @@ impl State {
             Declaration::SameGpu(a, b) => declared.same_gpus.push((a, b)),
             Declaration::SeparateGpus(members) => {
                 declared.same_gpus.retain(|(a, _)| !members.contains(a));
-                let is_log = |source| self.document.sources.get(&source).is_some_and(|source| source.is_log());
-                declared.separate_gpus.extend(members.into_iter().filter(|member| is_log(member.source)));
+                let is_log = |source| {
+                    self.document
+                        .sources
+                        .get(&source)
+                        .is_some_and(|source| source.is_log())
+                };
+                declared
+                    .separate_gpus
+                    .extend(members.into_iter().filter(|member| is_log(member.source)));
             }
-            Declaration::Mps(process, Some(membership)) => drop(declared.mps.insert(process, membership)),
+            Declaration::Mps(process, Some(membership)) => {
+                drop(declared.mps.insert(process, membership))
+            }
             Declaration::Mps(process, None) => drop(declared.mps.remove(&process)),
         }
         self.document.changed(moves_zero.then(Options::default));

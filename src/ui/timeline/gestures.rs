@@ -1,6 +1,8 @@
 //! Zooming, panning and selecting with the pointer and held keys.
 
-use eframe::egui::{CursorIcon, Event, Key, PointerButton, Response, Role, Sense, Ui, Vec2, WidgetInfo};
+use eframe::egui::{
+    CursorIcon, Event, Key, PointerButton, Response, Role, Sense, Ui, Vec2, WidgetInfo,
+};
 
 use crate::model::{Ns, Span, Viewport};
 use crate::scene::{Content, Scene};
@@ -29,43 +31,74 @@ pub fn plot_gestures(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<
     if let Some(pointer) = plot.interact_pointer_pos().filter(|_| plot.clicked()) {
         let event = scene.event_at(pointer.into());
         actions.push(Action::Select(Selection::Event(event)));
-        let is_overview = scene
-            .lane_at(pointer.into())
-            .is_some_and(|placed| matches!(placed.lane.content, Content::Plot(plot) if plot.is_of_kernels));
-        actions.push(Action::Select(Selection::Instant(is_overview.then(|| scene.time_at(pointer.x)))));
+        let is_overview = scene.lane_at(pointer.into()).is_some_and(
+            |placed| matches!(placed.lane.content, Content::Plot(plot) if plot.is_of_kernels),
+        );
+        actions.push(Action::Select(Selection::Instant(
+            is_overview.then(|| scene.time_at(pointer.x)),
+        )));
         match event {
-            Some(event) if plot.double_clicked() => {
-                actions.push(Action::Move(Move::To(scene.analysis.timeline.event(event).span)))
-            }
+            Some(event) if plot.double_clicked() => actions.push(Action::Move(Move::To(
+                scene.analysis.timeline.event(event).span,
+            ))),
             Some(_) => {}
             None if is_overview => {}
             None => actions.push(Action::Select(Selection::Range(None))),
         }
     }
-    for (button, step) in [(PointerButton::Extra1, Move::Back), (PointerButton::Extra2, Move::Forward)] {
-        actions.extend(ui.input(|input| input.pointer.button_pressed(button)).then_some(Action::Move(step)));
+    for (button, step) in [
+        (PointerButton::Extra1, Move::Back),
+        (PointerButton::Extra2, Move::Forward),
+    ] {
+        actions.extend(
+            ui.input(|input| input.pointer.button_pressed(button))
+                .then_some(Action::Move(step)),
+        );
     }
 }
 
 /// Over the plot the wheel zooms, and over the names it scrolls.
 fn wheel(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
-    let Some(pointer) = ui.ctx().pointer_hover_pos().filter(|_| ui.rect_contains_pointer(ui.max_rect())) else {
+    let Some(pointer) = ui
+        .ctx()
+        .pointer_hover_pos()
+        .filter(|_| ui.rect_contains_pointer(ui.max_rect()))
+    else {
         return;
     };
-    let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta(), f64::from(input.zoom_delta())));
+    let (scroll, pinch) =
+        ui.input(|input| (input.smooth_scroll_delta(), f64::from(input.zoom_delta())));
     let at = scene.regions.fraction_at(pointer.x);
     let zooms = (0.0..=1.0).contains(&at) && !ui.input(|input| input.modifiers.alt);
     // A touchpad never moves along one axis only.
-    let scroll = if scroll.x.abs() > scroll.y.abs() { Vec2::new(scroll.x, 0.0) } else { Vec2::new(0.0, scroll.y) };
-    let factor = pinch * if zooms { (f64::from(scroll.y) * ZOOM_PER_WHEEL_POINT).exp() } else { 1.0 };
-    actions.extend((factor != 1.0).then_some(Action::Move(Move::Zoom { factor, at: at.clamp(0.0, 1.0) })));
-    pan(scene, Vec2::new(scroll.x, if zooms { 0.0 } else { scroll.y }), actions);
+    let scroll = if scroll.x.abs() > scroll.y.abs() {
+        Vec2::new(scroll.x, 0.0)
+    } else {
+        Vec2::new(0.0, scroll.y)
+    };
+    let factor = pinch
+        * if zooms {
+            (f64::from(scroll.y) * ZOOM_PER_WHEEL_POINT).exp()
+        } else {
+            1.0
+        };
+    actions.extend((factor != 1.0).then_some(Action::Move(Move::Zoom {
+        factor,
+        at: at.clamp(0.0, 1.0),
+    })));
+    pan(
+        scene,
+        Vec2::new(scroll.x, if zooms { 0.0 } else { scroll.y }),
+        actions,
+    );
 }
 
 fn pan(scene: &Scene, by: Vec2, actions: &mut Vec<Action>) {
-    actions.extend(
-        (by.x != 0.0).then(|| Action::Move(Move::Pan(-scene.regions.fraction_at(scene.regions.plot_left + by.x)))),
-    );
+    actions.extend((by.x != 0.0).then(|| {
+        Action::Move(Move::Pan(
+            -scene.regions.fraction_at(scene.regions.plot_left + by.x),
+        ))
+    }));
     actions.extend((by.y != 0.0).then_some(Action::Move(Move::ScrollBy(-by.y))));
 }
 
@@ -79,32 +112,69 @@ fn opposite_edge(scene: &Scene, x: f32) -> Option<Ns> {
 }
 
 fn drag(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<Action>) {
-    if let Some(origin) = ui.input(|input| input.pointer.press_origin()).filter(|_| plot.drag_started()) {
+    if let Some(origin) = ui
+        .input(|input| input.pointer.press_origin())
+        .filter(|_| plot.drag_started())
+    {
         let pans = !plot.dragged_by(PointerButton::Primary)
             || ui.input(|input| input.modifiers.shift || input.any_touches())
             || scene.regions.ruler.contains(origin.into());
         let anchor = opposite_edge(scene, origin.x).unwrap_or(scene.time_at(origin.x));
-        ui.data_mut(|data| data.insert_temp(plot.id, if pans { Drag::Pan } else { Drag::Range { anchor } }));
+        ui.data_mut(|data| {
+            data.insert_temp(
+                plot.id,
+                if pans {
+                    Drag::Pan
+                } else {
+                    Drag::Range { anchor }
+                },
+            )
+        });
     }
-    let current = ui.data(|data| data.get_temp::<Drag>(plot.id)).filter(|_| plot.dragged() || plot.drag_stopped());
+    let current = ui
+        .data(|data| data.get_temp::<Drag>(plot.id))
+        .filter(|_| plot.dragged() || plot.drag_stopped());
     // The pointer may have moved on within the frame in which it was released.
-    let released =
-        |event: &Event| if let Event::PointerButton { pos, pressed: false, .. } = event { Some(*pos) } else { None };
-    let release = ui.input(|input| input.events.iter().find_map(released)).filter(|_| plot.drag_stopped());
-    match (current, release.or(plot.interact_pointer_pos()).or(plot.hover_pos())) {
+    let released = |event: &Event| {
+        if let Event::PointerButton {
+            pos,
+            pressed: false,
+            ..
+        } = event
+        {
+            Some(*pos)
+        } else {
+            None
+        }
+    };
+    let release = ui
+        .input(|input| input.events.iter().find_map(released))
+        .filter(|_| plot.drag_stopped());
+    match (
+        current,
+        release.or(plot.interact_pointer_pos()).or(plot.hover_pos()),
+    ) {
         (Some(Drag::Pan), _) => {
             ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
             pan(
                 scene,
-                if plot.drag_started() { plot.total_drag_delta().unwrap_or_default() } else { plot.drag_delta() },
+                if plot.drag_started() {
+                    plot.total_drag_delta().unwrap_or_default()
+                } else {
+                    plot.drag_delta()
+                },
                 actions,
             );
         }
         (Some(Drag::Range { anchor }), Some(pointer)) => {
-            let range =
-                Some(Span::between(anchor, scene.time_at(pointer.x.clamp(plot.rect.left(), plot.rect.right()))))
-                    .filter(|range| range.duration() > 0);
-            actions.extend((range != scene.marks.range).then_some(Action::Select(Selection::Range(range))));
+            let range = Some(Span::between(
+                anchor,
+                scene.time_at(pointer.x.clamp(plot.rect.left(), plot.rect.right())),
+            ))
+            .filter(|range| range.duration() > 0);
+            actions.extend(
+                (range != scene.marks.range).then_some(Action::Select(Selection::Range(range))),
+            );
         }
         (None, Some(pointer)) if scene.regions.ruler.contains(pointer.into()) => {
             ui.ctx().set_cursor_icon(CursorIcon::Grab)
@@ -123,9 +193,11 @@ pub fn overview_gestures(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
         Sense::CLICK | Sense::DRAG,
     );
     response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Overview"));
-    let has_moved = ui.input(|input| input.pointer.any_pressed() || input.pointer.delta() != Vec2::ZERO);
+    let has_moved =
+        ui.input(|input| input.pointer.any_pressed() || input.pointer.delta() != Vec2::ZERO);
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| has_moved) {
-        let time = Viewport::new(scene.overview_span().0).time_at(scene.regions.fraction_at(pointer.x).clamp(0.0, 1.0));
+        let time = Viewport::new(scene.overview_span().0)
+            .time_at(scene.regions.fraction_at(pointer.x).clamp(0.0, 1.0));
         actions.push(Action::Move(Move::CenterOn(time)));
     }
     response.on_hover_cursor(CursorIcon::PointingHand);
@@ -133,7 +205,9 @@ pub fn overview_gestures(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
 
 /// W, A, S and D act for as long as they are held.
 pub fn held_keys(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
-    if ui.ctx().text_edit_focused() || ui.input(|input| input.modifiers.command || input.modifiers.alt) {
+    if ui.ctx().text_edit_focused()
+        || ui.input(|input| input.modifiers.command || input.modifiers.alt)
+    {
         return;
     }
     let seconds = |wanted: Key| {
@@ -145,14 +219,21 @@ pub fn held_keys(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
             }
         })
     };
-    let (zoom, pan) = (seconds(Key::W) - seconds(Key::S), seconds(Key::D) - seconds(Key::A));
+    let (zoom, pan) = (
+        seconds(Key::W) - seconds(Key::S),
+        seconds(Key::D) - seconds(Key::A),
+    );
     let at = ui
         .ctx()
         .pointer_hover_pos()
         .map(|pointer| scene.regions.fraction_at(pointer.x))
         .filter(|at| (0.0..=1.0).contains(at))
         .unwrap_or(0.5);
-    actions
-        .extend((zoom != 0.0).then(|| Action::Move(Move::Zoom { factor: (zoom * DOUBLINGS_PER_SECOND).exp2(), at })));
+    actions.extend((zoom != 0.0).then(|| {
+        Action::Move(Move::Zoom {
+            factor: (zoom * DOUBLINGS_PER_SECOND).exp2(),
+            at,
+        })
+    }));
     actions.extend((pan != 0.0).then_some(Action::Move(Move::Pan(pan * WIDTHS_PER_SECOND))));
 }

@@ -20,18 +20,29 @@ const SCROLL_BAR_WIDTH: f32 = 9.0;
 pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
     let area = from_egui(ui.available_rect_before_wrap());
     let regions = Regions::new(
-        Rect { right: area.right - SCROLL_BAR_WIDTH, ..area },
+        Rect {
+            right: area.right - SCROLL_BAR_WIDTH,
+            ..area
+        },
         state.settings.label_width,
         &state.lanes,
         true,
     );
-    let plot = ui.interact(to_egui(regions.time_area()), ui.scope_id().with("plot"), Sense::click_and_drag());
+    let plot = ui.interact(
+        to_egui(regions.time_area()),
+        ui.scope_id().with("plot"),
+        Sense::click_and_drag(),
+    );
     let (viewport, span) = (state.navigation.viewport, state.navigation.viewport.span());
     plot.widget_info(|| {
         WidgetInfo::labeled(
             Role::Canvas,
             true,
-            format!("Timeline, {} to {}", exact_duration(span.start), exact_duration(span.end)),
+            format!(
+                "Timeline, {} to {}",
+                exact_duration(span.start),
+                exact_duration(span.end)
+            ),
         )
     });
     let mut scene = Scene {
@@ -49,10 +60,16 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
             range: state.range,
             instant: state.instant.filter(|_| state.selected.is_none()),
             selected: state.selected,
-            links: state.derived.details_of(state.selected).map(|(links, _)| links),
+            links: state
+                .derived
+                .details_of(state.selected)
+                .map(|(links, _)| links),
             matches: state.derived.latest_matches(),
             pointed: state.course.as_ref().and_then(|course| {
-                Some((course.pointed_lane?, course.step().mark.map_or(Span::ALL, |mark| mark.span())))
+                Some((
+                    course.pointed_lane?,
+                    course.step().mark.map_or(Span::ALL, |mark| mark.span()),
+                ))
             }),
         },
     };
@@ -60,12 +77,22 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
     if scene.scroll != state.scroll || state.is_revealing {
         actions.push(Action::Move(Move::Scrolled(scene.scroll)));
     }
-    let hovered = scene.marks.cursor.filter(|_| state.shown_run().is_some()).map(|[x, _]| scene.time_at(x));
+    let hovered = scene
+        .marks
+        .cursor
+        .filter(|_| state.shown_run().is_some())
+        .map(|[x, _]| scene.time_at(x));
     // A pointer that only rests here must not take the map away from a lesson's instant.
     let is_meant = state.playground.hovered.is_some()
-        || ui.input(|input| input.events.iter().any(|event| matches!(event, Event::PointerMoved(_))));
+        || ui.input(|input| {
+            input
+                .events
+                .iter()
+                .any(|event| matches!(event, Event::PointerMoved(_)))
+        });
     actions.extend(
-        (is_meant && hovered != state.playground.hovered).then_some(Action::Teach(TeachAction::Hover(hovered))),
+        (is_meant && hovered != state.playground.hovered)
+            .then_some(Action::Teach(TeachAction::Hover(hovered))),
     );
     paint(ui.painter(), scene.draw());
     headers::headers_ui(ui, &scene, actions);
@@ -74,16 +101,33 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
     if state.overlay.is_none() {
         gestures::held_keys(ui, &scene, actions);
     }
-    scroll_bar_ui(ui, &scene, Rect { left: regions.whole.right, right: area.right, ..regions.body }, actions);
+    scroll_bar_ui(
+        ui,
+        &scene,
+        Rect {
+            left: regions.whole.right,
+            right: area.right,
+            ..regions.body
+        },
+        actions,
+    );
     tooltips::plot_tooltip(&plot, &scene);
 }
 
 /// Within the lanes, and with a newly revealed event in view.
 fn resting_scroll(scene: &Scene, state: &State) -> f32 {
     let body = scene.regions.body;
-    let row = state.selected.filter(|_| state.is_revealing).and_then(|event| scene.row_of(event));
-    let pointed = scene.marks.pointed.filter(|_| state.is_revealing && state.selected.is_none());
-    if let Some(lane) = pointed.and_then(|(key, _)| state.lanes.scrolled.iter().find(|lane| lane.key == key)) {
+    let row = state
+        .selected
+        .filter(|_| state.is_revealing)
+        .and_then(|event| scene.row_of(event));
+    let pointed = scene
+        .marks
+        .pointed
+        .filter(|_| state.is_revealing && state.selected.is_none());
+    if let Some(lane) =
+        pointed.and_then(|(key, _)| state.lanes.scrolled.iter().find(|lane| lane.key == key))
+    {
         return (lane.top + lane.height + 4.0 - body.height())
             .min(state.lanes.scrolled_height() - body.height())
             .max(0.0);
@@ -94,7 +138,9 @@ fn resting_scroll(scene: &Scene, state: &State) -> f32 {
         }
         _ => 0.0,
     };
-    (state.scroll + correction).min(state.lanes.scrolled_height() - body.height()).max(0.0)
+    (state.scroll + correction)
+        .min(state.lanes.scrolled_height() - body.height())
+        .max(0.0)
 }
 
 fn scroll_bar_ui(ui: &Ui, scene: &Scene, track: Rect, actions: &mut Vec<Action>) {
@@ -102,16 +148,40 @@ fn scroll_bar_ui(ui: &Ui, scene: &Scene, track: Rect, actions: &mut Vec<Action>)
     if hidden <= 0.0 {
         return;
     }
-    let response = ui.interact(to_egui(track), ui.scope_id().with("scroll bar"), Sense::DRAG);
+    let response = ui.interact(
+        to_egui(track),
+        ui.scope_id().with("scroll bar"),
+        Sense::DRAG,
+    );
     response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "Scroll lanes"));
     let length = (track.height() * track.height() / scene.lanes.scrolled_height()).max(24.0);
     let travel = (track.height() - length).max(1.0);
-    let thumb = Rect::sized(track.left + 2.0, track.top + travel * scene.scroll / hidden, track.width() - 4.0, length);
-    let strength = if response.hovered() || response.dragged() { 0.9 } else { 0.45 };
-    ui.painter().rect_filled(to_egui(thumb), 3.0, style::color(scene.theme.weak.faded(strength)));
+    let thumb = Rect::sized(
+        track.left + 2.0,
+        track.top + travel * scene.scroll / hidden,
+        track.width() - 4.0,
+        length,
+    );
+    let strength = if response.hovered() || response.dragged() {
+        0.9
+    } else {
+        0.45
+    };
+    ui.painter().rect_filled(
+        to_egui(thumb),
+        3.0,
+        style::color(scene.theme.weak.faded(strength)),
+    );
     if let Some(pointer) = response.interact_pointer_pos() {
-        let is_beside_thumb = response.drag_started() && !(thumb.top..thumb.bottom).contains(&pointer.y);
-        let moved = if is_beside_thumb { pointer.y - thumb.middle() } else { response.drag_delta().y };
-        actions.extend((moved != 0.0).then_some(Action::Move(Move::ScrollBy(moved / travel * hidden))));
+        let is_beside_thumb =
+            response.drag_started() && !(thumb.top..thumb.bottom).contains(&pointer.y);
+        let moved = if is_beside_thumb {
+            pointer.y - thumb.middle()
+        } else {
+            response.drag_delta().y
+        };
+        actions.extend(
+            (moved != 0.0).then_some(Action::Move(Move::ScrollBy(moved / travel * hidden))),
+        );
     }
 }

@@ -15,7 +15,11 @@ const MOST_KERNELS: usize = 8;
 const LONGEST_NAME: usize = 3_000;
 
 pub fn plot_tooltip(plot: &Response, scene: &Scene) {
-    let Some((cursor, placed)) = scene.marks.cursor.and_then(|cursor| Some((cursor, scene.lane_at(cursor)?))) else {
+    let Some((cursor, placed)) = scene
+        .marks
+        .cursor
+        .and_then(|cursor| Some((cursor, scene.lane_at(cursor)?)))
+    else {
         return;
     };
     let (lane, column) = (placed.lane, scene.column_at(cursor[0]));
@@ -27,8 +31,11 @@ pub fn plot_tooltip(plot: &Response, scene: &Scene) {
                 .chain(instant_lines(scene, lane, scene.time_at(cursor[0])))
                 .collect(),
             LaneKey::Servers(_) => {
-                let servers =
-                    scene.gpu(lane.gpu).servers.iter().map(|&server| &scene.analysis.timeline.servers[server]);
+                let servers = scene
+                    .gpu(lane.gpu)
+                    .servers
+                    .iter()
+                    .map(|&server| &scene.analysis.timeline.servers[server]);
                 let near = column.padded(column.duration().saturating_mul(6));
                 servers
                     .filter(|server| server.lifetime.meets(near))
@@ -41,16 +48,25 @@ pub fn plot_tooltip(plot: &Response, scene: &Scene) {
         },
     };
     if let Some((title, rest)) = lines.split_first() {
-        Tooltip::always_open(plot.ctx.clone(), plot.layer_id, plot.id, PopupAnchor::Pointer)
-            .gap(16.0)
-            .width(WIDTH)
-            .show(|ui| {
-                ui.set_max_width(WIDTH);
-                ui.label(strong(title, 13.0));
-                for (index, line) in rest.iter().enumerate() {
-                    ui.label(if index == 0 { plain(line) } else { weak(line).small() });
-                }
-            });
+        Tooltip::always_open(
+            plot.ctx.clone(),
+            plot.layer_id,
+            plot.id,
+            PopupAnchor::Pointer,
+        )
+        .gap(16.0)
+        .width(WIDTH)
+        .show(|ui| {
+            ui.set_max_width(WIDTH);
+            ui.label(strong(title, 13.0));
+            for (index, line) in rest.iter().enumerate() {
+                ui.label(if index == 0 {
+                    plain(line)
+                } else {
+                    weak(line).small()
+                });
+            }
+        });
     }
 }
 
@@ -60,7 +76,11 @@ fn event_lines(scene: &Scene, reference: EventRef, column: Span) -> Vec<String> 
     let (short, full) = (event.short_name(), event.full_name());
     let mut lines = vec![
         short[..short.floor_char_boundary(200)].to_owned(),
-        format!("{} · {}", event.event_type.kind.label(), duration(event.span.duration())),
+        format!(
+            "{} · {}",
+            event.event_type.kind.label(),
+            duration(event.span.duration())
+        ),
     ];
     if full != lines[0] {
         lines.push(if full.len() > LONGEST_NAME {
@@ -69,8 +89,10 @@ fn event_lines(scene: &Scene, reference: EventRef, column: Span) -> Vec<String> 
             full.to_owned()
         });
     }
-    let (row, local) =
-        (&event.track.rows[reference.row as usize].spans, column.shifted(-timeline.offset(reference.track.source)));
+    let (row, local) = (
+        &event.track.rows[reference.row as usize].spans,
+        column.shifted(-timeline.offset(reference.track.source)),
+    );
     if let count @ 2.. = row.touching(local).len() {
         lines.push(format!(
             "One of {} in this pixel, which fill {} of it.",
@@ -113,7 +135,10 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
     let parts = [
         (together, sharing.together_noun()),
         (overlap - together, sharing.contended_noun()),
-        (activity.neighbour_turns.covered(column), "held by an untraced process"),
+        (
+            activity.neighbour_turns.covered(column),
+            "held by an untraced process",
+        ),
         (activity.alone.covered(column) - maybe_alone, "alone"),
         (maybe_alone, "beside lost data"),
     ];
@@ -139,26 +164,57 @@ fn instant_lines(scene: &Scene, lane: &Lane, time: Ns) -> Vec<String> {
             kernel.times_text()
         )
     };
-    let more = (kernels.len() > MOST_KERNELS).then(|| format!("Click for all {} kernels in flight.", kernels.len()));
-    kernels.iter().take(MOST_KERNELS).map(line).chain(more).collect()
+    let more = (kernels.len() > MOST_KERNELS)
+        .then(|| format!("Click for all {} kernels in flight.", kernels.len()));
+    kernels
+        .iter()
+        .take(MOST_KERNELS)
+        .map(line)
+        .chain(more)
+        .collect()
 }
 
 fn server_lines(server: &Server, near: Span) -> Vec<String> {
-    let extent = match (server.evidence, server.is_start_logged, server.is_end_logged) {
-        (Evidence::Recorded, true, true) => format!("It ran for {}.", duration(server.lifetime.duration())),
-        (Evidence::Recorded, true, false) => "Its end is not in the files; it is drawn as far as they show it.".into(),
-        (Evidence::Recorded, false, _) => "Its start is not in the files; it is drawn as far as they show it.".into(),
+    let extent = match (
+        server.evidence,
+        server.is_start_logged,
+        server.is_end_logged,
+    ) {
+        (Evidence::Recorded, true, true) => {
+            format!("It ran for {}.", duration(server.lifetime.duration()))
+        }
+        (Evidence::Recorded, true, false) => {
+            "Its end is not in the files; it is drawn as far as they show it.".into()
+        }
+        (Evidence::Recorded, false, _) => {
+            "Its start is not in the files; it is drawn as far as they show it.".into()
+        }
         _ => "No log gives its lifetime, so it is drawn over its clients' work.".into(),
     };
-    let faults =
-        server.faults.iter().filter(|(time, _)| near.contains(*time)).take(4).map(|(_, text)| format!("Fault: {text}"));
-    let changes =
-        server.changes.iter().rev().take(6).rev().map(|(time, text)| format!("From {}: {text}", duration(*time)));
-    [server_text(server), extent].into_iter().chain(changes).chain(faults).collect()
+    let faults = server
+        .faults
+        .iter()
+        .filter(|(time, _)| near.contains(*time))
+        .take(4)
+        .map(|(_, text)| format!("Fault: {text}"));
+    let changes = server
+        .changes
+        .iter()
+        .rev()
+        .take(6)
+        .rev()
+        .map(|(time, text)| format!("From {}: {text}", duration(*time)));
+    [server_text(server), extent]
+        .into_iter()
+        .chain(changes)
+        .chain(faults)
+        .collect()
 }
 
 fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
-    let Some(process) = scene.process_of(lane) else { return Vec::new() };
+    let Some(process) = scene.process_of(lane) else {
+        return Vec::new();
+    };
     if process.is_untraced_neighbour {
         return vec![
             scene.untraced_text(lane),
@@ -190,15 +246,20 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
         Content::Plot(plot) => vec![plot.explanation.into()],
         Content::Notes => vec!["The Notes tab lists and edits them.".into()],
         Content::Counters(_) => {
-            vec!["Series that a monitor or profiler sampled. Gaps are times without a sample.".into()]
+            vec![
+                "Series that a monitor or profiler sampled. Gaps are times without a sample."
+                    .into(),
+            ]
         }
         Content::Counter(id) => {
             let counter = timeline.counter(id);
             let meaning = match counter.info.kind {
-                CounterKind::SmActive => Some("The share of cycles in which an SM had work, averaged over all SMs."),
-                CounterKind::TimeShare => {
-                    Some("The share of the driver's samples in which it held the GPU. This is no share of the SMs.")
+                CounterKind::SmActive => {
+                    Some("The share of cycles in which an SM had work, averaged over all SMs.")
                 }
+                CounterKind::TimeShare => Some(
+                    "The share of the driver's samples in which it held the GPU. This is no share of the SMs.",
+                ),
                 CounterKind::Throttle => Some("100 % while the clocks are held down."),
                 _ => None,
             };
@@ -232,16 +293,25 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
                 }
                 _ => None,
             };
-            [format!("{} in {}", counted(track.event_count(), "event"), counted(track.rows.len(), "row"))]
-                .into_iter()
-                .chain(note.map(str::to_owned))
-                .collect()
+            [format!(
+                "{} in {}",
+                counted(track.event_count(), "event"),
+                counted(track.rows.len(), "row")
+            )]
+            .into_iter()
+            .chain(note.map(str::to_owned))
+            .collect()
         }
     };
     ui.set_max_width(360.0);
-    ui.label(strong(format!("{}  {}", lane.title, lane.subtitle).trim_end(), 13.0));
+    ui.label(strong(
+        format!("{}  {}", lane.title, lane.subtitle).trim_end(),
+        13.0,
+    ));
     for line in &lines {
         ui.label(plain(line));
     }
-    ui.label(weak("Right-click or Shift+F10 to pin or hide. Drag the lower edge to resize.").small());
+    ui.label(
+        weak("Right-click or Shift+F10 to pin or hide. Drag the lower edge to resize.").small(),
+    );
 }

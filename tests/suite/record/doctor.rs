@@ -4,7 +4,13 @@ use super::*;
 
 fn doctor(machine: &Machine, options: &str) -> (String, Option<i32>) {
     let output = machine.shell(&format!(r#""$GPULANES" doctor {options}"#));
-    (text(&output.stdout).split_whitespace().collect::<Vec<_>>().join(" "), output.status.code())
+    (
+        text(&output.stdout)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" "),
+        output.status.code(),
+    )
 }
 
 #[test]
@@ -42,14 +48,32 @@ fn each_problem_comes_with_its_remedy() {
 #[test]
 fn without_a_driver_both_commands_exit_1_and_say_so() {
     let unloadable = Machine::new();
-    unloadable.folder.write("libnvidia-ml.so.1", "not a library, and found before any real one");
+    unloadable.folder.write(
+        "libnvidia-ml.so.1",
+        "not a library, and found before any real one",
+    );
     let place = unloadable.folder.path("");
     for (machine, cause, remedy) in [
-        (unloadable.with("LD_LIBRARY_PATH", place), "no NVIDIA driver was found", "Install the driver"),
-        (Machine::new().with("FAKE_NVML", "init=9"), "driver is not loaded", "nvidia-smi"),
-        (Machine::new().with("FAKE_NVML", "init=18"), "differ in version", "Reboot"),
+        (
+            unloadable.with("LD_LIBRARY_PATH", place),
+            "no NVIDIA driver was found",
+            "Install the driver",
+        ),
+        (
+            Machine::new().with("FAKE_NVML", "init=9"),
+            "driver is not loaded",
+            "nvidia-smi",
+        ),
+        (
+            Machine::new().with("FAKE_NVML", "init=18"),
+            "differ in version",
+            "Reboot",
+        ),
     ] {
-        let (recorded, (report, status)) = (machine.recorder("", "touch ran").output().unwrap(), doctor(&machine, ""));
+        let (recorded, (report, status)) = (
+            machine.recorder("", "touch ran").output().unwrap(),
+            doctor(&machine, ""),
+        );
         assert_eq!((recorded.status.code(), status), (Some(1), Some(1)));
         for said in [text(&recorded.stderr), report] {
             assert_has(&[said], &[cause, remedy]);

@@ -29,7 +29,10 @@ pub struct Machine {
 impl Machine {
     pub fn new() -> Self {
         let folder = Folder::new();
-        Self { variables: fakes::environment(&folder.path("")), folder }
+        Self {
+            variables: fakes::environment(&folder.path("")),
+            folder,
+        }
     }
 
     pub fn with(mut self, variable: &'static str, value: impl Into<std::ffi::OsString>) -> Self {
@@ -39,8 +42,13 @@ impl Machine {
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.variables.clone()).env("GPULANES", program_path());
-        command.current_dir(self.folder.path("")).stdin(Stdio::null());
+        command
+            .env_clear()
+            .envs(self.variables.clone())
+            .env("GPULANES", program_path());
+        command
+            .current_dir(self.folder.path(""))
+            .stdin(Stdio::null());
         command
     }
 
@@ -51,13 +59,28 @@ impl Machine {
         if std::env::var_os("FAKE_PROCESSES").is_some() {
             return test(&Folder::new());
         }
-        let (mut again, thread) = (self.command(std::env::current_exe().unwrap()), std::thread::current());
-        again.env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}", self.folder.path("no-bus").display()));
-        again.envs(
-            std::env::var_os("GPULANES_CORPUS").map(|corpus| ("GPULANES_CORPUS", std::path::absolute(corpus).unwrap())),
+        let (mut again, thread) = (
+            self.command(std::env::current_exe().unwrap()),
+            std::thread::current(),
         );
-        let output = again.args(["--exact", "--include-ignored", thread.name().unwrap()]).output().unwrap();
-        assert!(text(&output.stdout).contains("ok. 1 passed"), "{}{}", text(&output.stdout), text(&output.stderr));
+        again.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", self.folder.path("no-bus").display()),
+        );
+        again.envs(
+            std::env::var_os("GPULANES_CORPUS")
+                .map(|corpus| ("GPULANES_CORPUS", std::path::absolute(corpus).unwrap())),
+        );
+        let output = again
+            .args(["--exact", "--include-ignored", thread.name().unwrap()])
+            .output()
+            .unwrap();
+        assert!(
+            text(&output.stdout).contains("ok. 1 passed"),
+            "{}{}",
+            text(&output.stdout),
+            text(&output.stderr)
+        );
     }
 
     /// The script finds the program in `$GPULANES`.
@@ -68,8 +91,14 @@ impl Machine {
     /// An empty script records no command.
     pub fn recorder(&self, options: &str, script: &str) -> Command {
         let mut command = self.command(program_path());
-        command.args(["record", "-o", FILE]).args(options.split_whitespace());
-        command.args(["--", "sh", "-c", script].iter().filter(|_| !script.is_empty()));
+        command
+            .args(["record", "-o", FILE])
+            .args(options.split_whitespace());
+        command.args(
+            ["--", "sh", "-c", script]
+                .iter()
+                .filter(|_| !script.is_empty()),
+        );
         command
     }
 
@@ -81,7 +110,13 @@ impl Machine {
 
     pub fn start(&self, options: &str, script: &str) -> Running {
         let log = std::fs::File::create(self.folder.path("stderr")).unwrap();
-        Running(self.recorder(options, script).stdout(Stdio::null()).stderr(log).spawn().unwrap())
+        Running(
+            self.recorder(options, script)
+                .stdout(Stdio::null())
+                .stderr(log)
+                .spawn()
+                .unwrap(),
+        )
     }
 
     pub fn summary(&self) -> Value {
@@ -91,7 +126,11 @@ impl Machine {
     /// Reads the file while it is being written.
     #[track_caller]
     pub fn until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
-        eventually(what, || serde_json::to_value(open(&self.folder.path(FILE)).ok()?).ok().filter(&holds))
+        eventually(what, || {
+            serde_json::to_value(open(&self.folder.path(FILE)).ok()?)
+                .ok()
+                .filter(&holds)
+        })
     }
 
     /// Records samples until something holds, and then stops as Ctrl+C does.
@@ -125,7 +164,11 @@ impl Machine {
     /// Waits for the file to have something in it.
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
-        eventually(name, || std::fs::read_to_string(self.folder.path(name)).ok().filter(|text| !text.is_empty()))
+        eventually(name, || {
+            std::fs::read_to_string(self.folder.path(name))
+                .ok()
+                .filter(|text| !text.is_empty())
+        })
     }
 }
 
@@ -134,12 +177,23 @@ pub fn text(bytes: &[u8]) -> String {
 }
 
 pub fn signal(pid: impl std::fmt::Display, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -{name} {pid}")])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Null if a GPU or process has no such series.
 pub fn counter<'a>(owner: &'a Value, name: &str) -> &'a Value {
-    owner["counters"].as_array().into_iter().flatten().find(|counter| counter["name"] == name).unwrap_or(&Value::Null)
+    owner["counters"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|counter| counter["name"] == name)
+        .unwrap_or(&Value::Null)
 }
 
 pub fn sample_count(owner: &Value, name: &str) -> u64 {
@@ -147,11 +201,17 @@ pub fn sample_count(owner: &Value, name: &str) -> u64 {
 }
 
 pub fn kernel_count(summary: &Value) -> u64 {
-    summary["gpus"].as_array().unwrap().iter().filter_map(|gpu| gpu["kernel_count"].as_u64()).sum()
+    summary["gpus"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|gpu| gpu["kernel_count"].as_u64())
+        .sum()
 }
 
 /// The first source's warning of that kind, or an empty text.
 pub fn warning<'a>(summary: &'a Value, kind: &str) -> &'a str {
     let mut all = summary["sources"][0]["warnings"].as_array().unwrap().iter();
-    all.find(|warning| warning["kind"] == kind).map_or("", |warning| warning["message"].as_str().unwrap())
+    all.find(|warning| warning["kind"] == kind)
+        .map_or("", |warning| warning["message"].as_str().unwrap())
 }

@@ -14,7 +14,11 @@ use crate::store::{self, EXTENSION};
 const MOST_BYTES: u64 = 8 << 30;
 
 fn folder() -> Option<PathBuf> {
-    let named = |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    let named = |variable| {
+        std::env::var_os(variable)
+            .map(PathBuf::from)
+            .filter(|path| path.is_absolute())
+    };
     let base = named("XDG_CACHE_HOME")
         .or_else(|| named("LOCALAPPDATA"))
         .or_else(|| Some(std::env::home_dir()?.join(".cache")))?;
@@ -39,7 +43,12 @@ pub fn find(key: &str, share: &Share) -> Option<Source> {
 pub fn keep(key: &str, source: &Source) {
     let Some(folder) = folder() else { return };
     if create_privately(&folder).is_ok() {
-        let _ = store::save(&folder.join(file_name(key)), &[(SourceId(0), source)], &[], Arrangement::default());
+        let _ = store::save(
+            &folder.join(file_name(key)),
+            &[(SourceId(0), source)],
+            &[],
+            Arrangement::default(),
+        );
         let _ = tidy(&folder);
     }
 }

@@ -27,7 +27,11 @@ pub struct ScratchCopy {
 impl ScratchCopy {
     pub fn of(report: &Report, share: &Share) -> Result<Self, Cause> {
         let folder = tempfile::tempdir().map_err(no_room)?;
-        let name = if report.header.version.is_some() { "report.nsys-rep" } else { "report.qdrep" };
+        let name = if report.header.version.is_some() {
+            "report.nsys-rep"
+        } else {
+            "report.qdrep"
+        };
         let path = folder.path().join(name);
 
         let mut original = File::open(report.file)?;
@@ -38,17 +42,25 @@ impl ScratchCopy {
         }
 
         let key = format!("{}-{:08x}", path.metadata()?.len(), writer.crc().sum());
-        Ok(Self { path, key, _folder: folder })
+        Ok(Self {
+            path,
+            key,
+            _folder: folder,
+        })
     }
 
     /// Tries each nsys in turn, since an older one refuses a newer report. The error says why none would do.
     pub fn export(&self, chosen: Option<&Path>, share: &Share) -> Result<PathBuf, String> {
         let mut first_failure = None;
-        for tool in tools::candidates(chosen).into_iter().take_while(|_| share.check().is_ok()) {
+        for tool in tools::candidates(chosen)
+            .into_iter()
+            .take_while(|_| share.check().is_ok())
+        {
             match run(&tool, &self.path, share) {
                 Ok(export) => return Ok(export),
                 Err(said) => {
-                    first_failure.get_or_insert(format!("{} could not export it ({said})", tool.display()));
+                    first_failure
+                        .get_or_insert(format!("{} could not export it ({said})", tool.display()));
                 }
             }
         }
@@ -73,8 +85,21 @@ fn run(tool: &Path, report: &Path, share: &Share) -> Result<PathBuf, String> {
 fn spawn(tool: &Path, report: &Path, export: &Path, log: &Path) -> std::io::Result<Child> {
     let output = File::create(log)?;
     let mut command = Command::new(tool);
-    command.args(["export", "--type", "sqlite", "--force-overwrite", "true", "--output"]).args([export, report]);
-    command.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output).spawn()
+    command
+        .args([
+            "export",
+            "--type",
+            "sqlite",
+            "--force-overwrite",
+            "true",
+            "--output",
+        ])
+        .args([export, report]);
+    command
+        .stdin(Stdio::null())
+        .stderr(output.try_clone()?)
+        .stdout(output)
+        .spawn()
 }
 
 /// Passes on the progress in the log, and ends the child if loading is cancelled.
@@ -99,16 +124,25 @@ fn wait_for(mut child: Child, log: &Path, share: &Share) -> std::io::Result<Exit
 
 fn last_percentage(said: &str) -> Option<f64> {
     let (before, _) = said.rsplit_once('%')?;
-    before.rsplit(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    before
+        .rsplit(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
 }
 
 /// The line that most likely says why nsys failed.
 fn telling_line(said: &str) -> Option<String> {
     let is_progress_bar = |line: &str| line.ends_with(']');
-    let lines: Vec<_> =
-        said.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty() && !is_progress_bar(line)).collect();
+    let lines: Vec<_> = said
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !is_progress_bar(line))
+        .collect();
 
-    let complaint = lines.iter().find(|line| line.contains("version") || line.contains("rror"));
+    let complaint = lines
+        .iter()
+        .find(|line| line.contains("version") || line.contains("rror"));
     let line = complaint.or(lines.last())?;
     Some(line.trim_end_matches('.').chars().take(240).collect())
 }

@@ -17,7 +17,9 @@ const PLACES_IN_INSTALL: [&str; 3] = ["bin", "target-*", "host/target-*"];
 
 /// The one that the user chose, or else all that can be found: on the PATH first, and then the newest first.
 pub fn candidates(chosen: Option<&Path>) -> Vec<PathBuf> {
-    let from_variable = std::env::var_os("GPULANES_NSYS").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let from_variable = std::env::var_os("GPULANES_NSYS")
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from);
     if let Some(chosen) = chosen.map(Path::to_owned).or(from_variable) {
         return vec![chosen];
     }
@@ -37,7 +39,9 @@ pub fn candidates(chosen: Option<&Path>) -> Vec<PathBuf> {
 
 fn folders_to_search() -> Vec<PathBuf> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let mut folders: Vec<_> = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute()).collect();
+    let mut folders: Vec<_> = std::env::split_paths(&search_path)
+        .filter(|folder| folder.is_absolute())
+        .collect();
 
     // Nsight Compute carries an nsys, and conda or a toolkit puts it beside the `bin` that is on the PATH.
     let mut installs = Vec::new();
@@ -70,7 +74,9 @@ fn expand(pattern: &Path) -> Vec<PathBuf> {
 fn entries_starting_with(start: &str, folders: &[PathBuf]) -> Vec<PathBuf> {
     let mut matching = Vec::new();
     for folder in folders {
-        let Ok(entries) = folder.read_dir() else { continue };
+        let Ok(entries) = folder.read_dir() else {
+            continue;
+        };
         for entry in entries.flatten() {
             if entry.file_name().to_string_lossy().starts_with(start) {
                 matching.push(entry.path());

@@ -58,16 +58,25 @@ pub fn decode(stored: &[u8], unpacked_size: u64) -> Result<DecodedBatch, Failure
     let mut records = Vec::new();
     for bytes in &batch.events {
         let event = Event::decode(&bytes[..])?;
-        require(event.event_type.is_some() && field_count(bytes)? == 2, "an event is not one type and one payload")?;
+        require(
+            event.event_type.is_some() && field_count(bytes)? == 2,
+            "an event is not one type and one payload",
+        )?;
         records.extend(record_of(event)?);
     }
-    Ok(DecodedBatch { records, event_count: batch.events.len(), generic_events: batch.generic_events })
+    Ok(DecodedBatch {
+        records,
+        event_count: batch.events.len(),
+        generic_events: batch.generic_events,
+    })
 }
 
 fn record_of(event: Event) -> Result<Option<Record>, Failure> {
     Ok(match event.payload {
         Some(Payload::Activity(activity)) => return activity_record(&activity),
-        Some(Payload::Call(call)) if event.event_type == Some(CALL_TYPE) => cuda_call(&call).map(Record::Call),
+        Some(Payload::Call(call)) if event.event_type == Some(CALL_TYPE) => {
+            cuda_call(&call).map(Record::Call)
+        }
         Some(Payload::Nvtx(nvtx)) => Some(Record::Nvtx(nvtx_event(&nvtx))),
         Some(Payload::Switch(switch)) => Some(Record::Switch(context_switch(&switch))),
         Some(Payload::Process(process)) => Some(Record::Process(listed_process(&process))),
@@ -87,15 +96,23 @@ fn activity_record(activity: &Activity) -> Result<Option<Record>, Failure> {
         (EVENT_RECORD_KIND, activity.event_record.is_some()),
     ];
     for (kind, is_present) in parts {
-        require(is_present == (kind == activity.kind), "a GPU activity is not of the kind that it says")?;
+        require(
+            is_present == (kind == activity.kind),
+            "a GPU activity is not of the kind that it says",
+        )?;
     }
 
     let work = if let Some(kernel) = &activity.kernel {
         GpuWork::Kernel(kernel_of(kernel))
     } else if let Some(copy) = &activity.copy {
-        GpuWork::Copy { bytes: copy.bytes, direction: copy.direction }
+        GpuWork::Copy {
+            bytes: copy.bytes,
+            direction: copy.direction,
+        }
     } else if let Some(memset) = &activity.memset {
-        GpuWork::Memset { bytes: memset.bytes }
+        GpuWork::Memset {
+            bytes: memset.bytes,
+        }
     } else if let Some(graph) = &activity.graph {
         GpuWork::Graph { id: graph.id }
     } else if [SYNCHRONIZATION_KIND, EVENT_RECORD_KIND].contains(&activity.kind) {
@@ -105,7 +122,10 @@ fn activity_record(activity: &Activity) -> Result<Option<Record>, Failure> {
     };
 
     let placement = Placement {
-        times: Times { start: activity.start, end: activity.end },
+        times: Times {
+            start: activity.start,
+            end: activity.end,
+        },
         process: activity.process.map(GlobalId),
         ordinal: activity.ordinal,
         context: activity.context,
@@ -129,12 +149,18 @@ fn kernel_of(kernel: &message::Kernel) -> Kernel {
 }
 
 fn cuda_call(call: &message::Call) -> Option<Call> {
-    if !matches!(call.class, Some(RUNTIME_CLASS | DRIVER_CLASS | BACKTRACE_CLASS)) {
+    if !matches!(
+        call.class,
+        Some(RUNTIME_CLASS | DRIVER_CLASS | BACKTRACE_CLASS)
+    ) {
         return None;
     }
 
     Some(Call {
-        times: Times { start: call.start, end: call.end },
+        times: Times {
+            start: call.start,
+            end: call.end,
+        },
         thread: call.thread.map(GlobalId),
         name: call.name,
         correlation: call.correlation,
@@ -144,7 +170,10 @@ fn cuda_call(call: &message::Call) -> Option<Call> {
 
 fn nvtx_event(nvtx: &message::Nvtx) -> NvtxEvent {
     NvtxEvent {
-        times: Times { start: nvtx.start, end: nvtx.end.filter(|&end| end <= LATEST_REAL_END) },
+        times: Times {
+            start: nvtx.start,
+            end: nvtx.end.filter(|&end| end <= LATEST_REAL_END),
+        },
         thread: nvtx.thread.map(GlobalId),
         event_type: nvtx.event_type,
         text: text(&nvtx.text),
@@ -173,6 +202,12 @@ fn listed_process(process: &message::Process) -> ListedProcess {
 
 fn stated_count(diagnostic: &message::Diagnostic) -> Option<Record> {
     let sentence = str::from_utf8(&diagnostic.text).ok()?;
-    let number = sentence.strip_prefix(COUNT_DIAGNOSTIC)?.trim().trim_end_matches('.');
-    Some(Record::StatedCount { process: GlobalId(diagnostic.process).process(), count: number.parse().ok()? })
+    let number = sentence
+        .strip_prefix(COUNT_DIAGNOSTIC)?
+        .trim()
+        .trim_end_matches('.');
+    Some(Record::StatedCount {
+        process: GlobalId(diagnostic.process).process(),
+        count: number.parse().ok()?,
+    })
 }

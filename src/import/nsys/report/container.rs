@@ -62,15 +62,22 @@ impl Container {
     pub fn open(path: &Path, start: u64) -> Result<Self, Failure> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
-        let mut container = Self { file, sections: Vec::new() };
+        let mut container = Self {
+            file,
+            sections: Vec::new(),
+        };
 
         let tail_start = size.saturating_sub(CLOSING_SEARCH_BYTES);
         let tail = container.read(tail_start..size)?;
         let closing = memchr::memmem::rfind(&tail, CLOSING_BYTES).ok_or(Failure::CutOff)?;
         let (before, offset) = tail[..closing].split_last_chunk().ok_or(Failure::CutOff)?;
 
-        let contents = u64::from_le_bytes(*offset).saturating_add(start)..tail_start + before.len() as u64;
-        require(contents.start < contents.end, "its table of contents lies outside it")?;
+        let contents =
+            u64::from_le_bytes(*offset).saturating_add(start)..tail_start + before.len() as u64;
+        require(
+            contents.start < contents.end,
+            "its table of contents lies outside it",
+        )?;
 
         for section in Contents::decode(container.read(contents.clone())?)?.sections {
             let first = section.offset.saturating_add(start);
@@ -82,7 +89,9 @@ impl Container {
     }
 
     pub fn section<M: Message + Default>(&mut self, name: &str) -> Result<Option<M>, Failure> {
-        let Some(bytes) = self.place_of(name) else { return Ok(None) };
+        let Some(bytes) = self.place_of(name) else {
+            return Ok(None);
+        };
         Ok(Some(M::decode(self.read(bytes)?)?))
     }
 
@@ -94,7 +103,10 @@ impl Container {
         require(offsets.compression == "lz4", "its compression is not LZ4")?;
 
         let magic = take(&mut rest, FRAMES_MAGIC.len() as u64)?;
-        require(self.read(magic)? == FRAMES_MAGIC, "its events do not begin as expected")?;
+        require(
+            self.read(magic)? == FRAMES_MAGIC,
+            "its events do not begin as expected",
+        )?;
         let origin = rest.start;
 
         let capture = self.plain_frame(&mut rest)?;
@@ -104,19 +116,36 @@ impl Container {
         while rest.start - origin < offsets.strings {
             batches.push(self.block(&mut rest, MOST_BATCH_BYTES)?);
         }
-        require(rest.start - origin == offsets.strings, "its events do not end where its strings begin")?;
+        require(
+            rest.start - origin == offsets.strings,
+            "its events do not end where its strings begin",
+        )?;
 
         let strings = self.compressed_frame(&mut rest)?;
-        let thread_names = if counts.thread_names > 0 { self.plain_frame(&mut rest)? } else { Bytes::new() };
+        let thread_names = if counts.thread_names > 0 {
+            self.plain_frame(&mut rest)?
+        } else {
+            Bytes::new()
+        };
         let target = self.plain_frame(&mut rest)?;
 
         if let Some(payloads) = offsets.payloads {
-            require(rest.start - origin == payloads, "its NVTX payloads do not begin where it says")?;
+            require(
+                rest.start - origin == payloads,
+                "its NVTX payloads do not begin where it says",
+            )?;
             self.compressed_frame(&mut rest)?;
         }
         require(rest.is_empty(), "it has data after its last known frame")?;
 
-        Ok(Frames { capture, counts, batches, strings, thread_names, target })
+        Ok(Frames {
+            capture,
+            counts,
+            batches,
+            strings,
+            thread_names,
+            target,
+        })
     }
 
     pub fn read(&mut self, bytes: Range<u64>) -> Result<Bytes, Failure> {
@@ -130,7 +159,10 @@ impl Container {
     }
 
     fn place_of(&self, section: &str) -> Option<Range<u64>> {
-        self.sections.iter().find(|(name, _)| name == section).map(|(_, bytes)| bytes.clone())
+        self.sections
+            .iter()
+            .find(|(name, _)| name == section)
+            .map(|(_, bytes)| bytes.clone())
     }
 
     // Each of the following reads from the start of `rest`, and moves that start on.
@@ -151,10 +183,18 @@ impl Container {
     fn block(&mut self, rest: &mut Range<u64>, most_unpacked: u64) -> Result<Block, Failure> {
         let stored_size = self.varint(rest)?;
         let unpacked_size = self.varint(rest)?;
-        let limit = stored_size.saturating_mul(MOST_LZ4_RATIO).min(most_unpacked);
-        require((1..=limit).contains(&unpacked_size), "a compressed block claims an impossible size")?;
+        let limit = stored_size
+            .saturating_mul(MOST_LZ4_RATIO)
+            .min(most_unpacked);
+        require(
+            (1..=limit).contains(&unpacked_size),
+            "a compressed block claims an impossible size",
+        )?;
 
-        Ok(Block { bytes: take(rest, stored_size)?, unpacked_size })
+        Ok(Block {
+            bytes: take(rest, stored_size)?,
+            unpacked_size,
+        })
     }
 
     fn compressed_frame(&mut self, rest: &mut Range<u64>) -> Result<Bytes, Failure> {
@@ -164,7 +204,10 @@ impl Container {
 }
 
 fn take(rest: &mut Range<u64>, size: u64) -> Result<Range<u64>, Failure> {
-    require(size <= rest.end - rest.start, "a frame reaches past the end of its section")?;
+    require(
+        size <= rest.end - rest.start,
+        "a frame reaches past the end of its section",
+    )?;
     rest.start += size;
     Ok(rest.start - size..rest.start)
 }
@@ -173,14 +216,23 @@ fn take(rest: &mut Range<u64>, size: u64) -> Result<Range<u64>, Failure> {
 pub fn unpack(stored: &[u8], unpacked_size: u64) -> Result<Bytes, Failure> {
     let mut buffer = vec![0; unpacked_size as usize];
     let written = lz4_flex::block::decompress_into(stored, &mut buffer);
-    require(written.is_ok_and(|size| size == buffer.len()), "a compressed block does not unpack to its stated size")?;
+    require(
+        written.is_ok_and(|size| size == buffer.len()),
+        "a compressed block does not unpack to its stated size",
+    )?;
 
     let mut frame = Bytes::from(buffer);
     let size = prost::decode_length_delimiter(&mut frame)?;
-    require(size == frame.len(), "a compressed block does not hold exactly one frame")?;
+    require(
+        size == frame.len(),
+        "a compressed block does not hold exactly one frame",
+    )?;
 
     let has_room = field_count(&frame)? <= stored.len() + MOST_REPEATED_RECORDS;
-    require(has_room, "a compressed block holds more records than it has room for")?;
+    require(
+        has_room,
+        "a compressed block holds more records than it has room for",
+    )?;
     Ok(frame)
 }
 

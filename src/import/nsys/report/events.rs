@@ -26,7 +26,13 @@ pub fn read(
     share: &Share,
 ) -> Result<(), Failure> {
     let metrics = MetricColumns::new(&frames.counts, capture);
-    let mut adder = Adder { capture, checks, metrics, event_count: 0, generic_event_count: 0 };
+    let mut adder = Adder {
+        capture,
+        checks,
+        metrics,
+        event_count: 0,
+        generic_event_count: 0,
+    };
 
     let mut decoded = Vec::new();
     let mut rest = &frames.batches[..];
@@ -41,8 +47,8 @@ pub fn read(
         decoded = next?;
     }
 
-    let is_whole =
-        adder.event_count == frames.counts.events && adder.generic_event_count == frames.counts.generic_events;
+    let is_whole = adder.event_count == frames.counts.events
+        && adder.generic_event_count == frames.counts.generic_events;
     require(is_whole, "it does not hold as many events as it says")
 }
 
@@ -65,7 +71,10 @@ fn decode_all(container: &mut Container, blocks: &[Block]) -> Result<Vec<Decoded
     for block in blocks {
         stored.push((container.read(block.bytes.clone())?, block.unpacked_size));
     }
-    stored.par_iter().map(|(bytes, unpacked_size)| batch::decode(bytes, *unpacked_size)).collect()
+    stored
+        .par_iter()
+        .map(|(bytes, unpacked_size)| batch::decode(bytes, *unpacked_size))
+        .collect()
 }
 
 struct Adder<'a, 'c, 's> {

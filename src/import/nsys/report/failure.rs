@@ -26,7 +26,11 @@ impl Failure {
 
 #[inline]
 pub fn require(is_sound: bool, fault: &str) -> Result<(), Failure> {
-    if is_sound { Ok(()) } else { Err(Failure::layout(fault)) }
+    if is_sound {
+        Ok(())
+    } else {
+        Err(Failure::layout(fault))
+    }
 }
 
 impl From<std::io::Error> for Failure {

@@ -56,7 +56,11 @@ impl MetricColumns {
                     }
                 };
                 let metric = capture.add_metric(generic_type.id, name);
-                columns.push(Column { metric, offset: column.offset as usize, size });
+                columns.push(Column {
+                    metric,
+                    offset: column.offset as usize,
+                    size,
+                });
             }
         }
         Self(by_type)
@@ -71,15 +75,25 @@ impl MetricColumns {
         };
 
         // Columns that share bytes could make any number of samples of a small file.
-        require(columns.len() <= event.row.len(), "a sample of GPU metrics is not whole")?;
+        require(
+            columns.len() <= event.row.len(),
+            "a sample of GPU metrics is not whole",
+        )?;
 
         for column in columns {
             let end = column.offset + column.size;
-            require(event.time.is_some() && end <= event.row.len(), "a sample of GPU metrics is not whole")?;
+            require(
+                event.time.is_some() && end <= event.row.len(),
+                "a sample of GPU metrics is not whole",
+            )?;
 
             let mut bytes = [0; 4];
             bytes[..column.size].copy_from_slice(&event.row[column.offset..end]);
-            capture.add_metric_sample(column.metric, event.time.unwrap_or(0), Some(u32::from_le_bytes(bytes).into()));
+            capture.add_metric_sample(
+                column.metric,
+                event.time.unwrap_or(0),
+                Some(u32::from_le_bytes(bytes).into()),
+            );
         }
         Ok(())
     }

@@ -28,7 +28,9 @@ use crate::model::{SourceBuilder, WarningKind};
 use checks::Checks;
 use container::{Container, Frames};
 use failure::require;
-use messages::{CaptureFrame, StringFrame, TargetFrame, ThreadNames, TimeConversions, UiData, text};
+use messages::{
+    CaptureFrame, StringFrame, TargetFrame, ThreadNames, TimeConversions, UiData, text,
+};
 
 const MAGIC: &[u8] = b"NVIDIA Tegra Profiler Report";
 const MOST_STRAY_BYTES: usize = 16;
@@ -44,8 +46,14 @@ pub struct Header {
 
 impl Header {
     pub fn find(head: &[u8]) -> Option<Self> {
-        let start = memchr::memmem::find(&head[..head.len().min(MAGIC.len() + MOST_STRAY_BYTES)], MAGIC)?;
-        Some(Self { stray_bytes: start as u64, version: Version::parse(&head[start + MAGIC.len()..]) })
+        let start = memchr::memmem::find(
+            &head[..head.len().min(MAGIC.len() + MOST_STRAY_BYTES)],
+            MAGIC,
+        )?;
+        Some(Self {
+            stray_bytes: start as u64,
+            version: Version::parse(&head[start + MAGIC.len()..]),
+        })
     }
 }
 
@@ -64,7 +72,11 @@ impl<'a> Report<'a> {
             let section: UiData = container.section("UI Data").ok()??;
             Version::parse(&section.version)
         };
-        Self { file, header, version: header.version.or_else(version_in_section) }
+        Self {
+            file,
+            header,
+            version: header.version.or_else(version_in_section),
+        }
     }
 
     pub fn is_of_verified_version(&self) -> bool {
@@ -86,7 +98,12 @@ impl<'a> Report<'a> {
         setup::add_launch_texts(&capture_frame, &mut capture);
         add_thread_names(&frames, &mut capture)?;
 
-        let mut checks = Checks::new(&strings, frames.counts.strings, &capture_frame, &target_frame);
+        let mut checks = Checks::new(
+            &strings,
+            frames.counts.strings,
+            &capture_frame,
+            &target_frame,
+        );
         events::read(&mut container, &frames, &mut capture, &mut checks, share)?;
         if checks.has_uncounted_process() {
             capture.builder.warn(WarningKind::Unverified, || {
@@ -100,10 +117,15 @@ impl<'a> Report<'a> {
     }
 
     fn warn_if_unverified(&self, builder: &mut SourceBuilder, capture: &CaptureFrame) {
-        const ADVICE: &str = "If a figure matters, compare it with the result of `nsys export --type sqlite`";
+        const ADVICE: &str =
+            "If a figure matters, compare it with the result of `nsys export --type sqlite`";
 
         if !self.is_of_verified_version() {
-            let version = self.version.map_or("of an unknown version".into(), |version| version.to_string());
+            let version = self
+                .version
+                .map_or("of an unknown version".into(), |version| {
+                    version.to_string()
+                });
             builder.warn(WarningKind::Unverified, || {
                 format!(
                     "It passes every self-check, but Nsight Systems {version} is unverified: reading is known to be exact from {} to {}. {ADVICE}",
@@ -122,7 +144,10 @@ impl<'a> Report<'a> {
 
 fn take_strings(frames: &mut Frames) -> Result<Strings, Failure> {
     let list = StringFrame::decode(std::mem::take(&mut frames.strings))?.list;
-    require(list.len() as u64 == frames.counts.strings, "it does not hold as many strings as it says")?;
+    require(
+        list.len() as u64 == frames.counts.strings,
+        "it does not hold as many strings as it says",
+    )?;
 
     let mut strings = Strings::default();
     for (id, bytes) in (0..).zip(&list) {
@@ -135,7 +160,10 @@ fn take_strings(frames: &mut Frames) -> Result<Strings, Failure> {
 
 fn add_thread_names(frames: &Frames, capture: &mut Capture) -> Result<(), Failure> {
     let list = ThreadNames::decode(&frames.thread_names[..])?.list;
-    require(list.len() as u64 == frames.counts.thread_names, "it does not hold as many thread names as it says")?;
+    require(
+        list.len() as u64 == frames.counts.thread_names,
+        "it does not hold as many thread names as it says",
+    )?;
 
     for entry in list {
         if let (Some(thread), Some(name)) = (entry.thread, entry.name) {

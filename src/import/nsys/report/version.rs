@@ -11,7 +11,10 @@ impl Version {
     /// Reads the start of `2024@6@1@90-…` or of `2020.3.2.6-…`.
     pub fn parse(text: &[u8]) -> Option<Self> {
         let start = String::from_utf8_lossy(&text[..text.len().min(24)]);
-        let mut numbers = start.trim_start().split(['@', '.']).map(|number| number.parse().ok());
+        let mut numbers = start
+            .trim_start()
+            .split(['@', '.'])
+            .map(|number| number.parse().ok());
         Some(Self([numbers.next()??, numbers.next()??, numbers.next()??]))
     }
 

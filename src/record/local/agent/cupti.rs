@@ -51,11 +51,16 @@ impl Cupti {
             for path in candidates() {
                 match Self::load(&path) {
                     Ok(cupti) => return Ok(cupti),
-                    Err(cause) => first_failure = first_failure.or(Some(format!("libcupti does not load ({cause})"))),
+                    Err(cause) => {
+                        first_failure =
+                            first_failure.or(Some(format!("libcupti does not load ({cause})")))
+                    }
                 }
             }
             let cause = first_failure.unwrap_or_else(|| "no libcupti was found".into());
-            Err(format!("{cause}. `gpulanes doctor` says which to install; --cupti names one"))
+            Err(format!(
+                "{cause}. `gpulanes doctor` says which to install; --cupti names one"
+            ))
         })
     }
 
@@ -63,9 +68,9 @@ impl Cupti {
         let library = Library::open(path)?;
         macro_rules! required {
             ($name:literal) => {
-                library
-                    .function($name)
-                    .ok_or_else(|| format!("{} has no {}", path.display(), $name.to_string_lossy()))?
+                library.function($name).ok_or_else(|| {
+                    format!("{} has no {}", path.display(), $name.to_string_lossy())
+                })?
             };
         }
         // SAFETY: each field's type is that function's in cupti_activity.h, cupti_callbacks.h or nvtxInit.h.
@@ -118,7 +123,8 @@ impl Cupti {
         let mut name = null();
         // SAFETY: on success the name is a constant of the library, which is never unloaded.
         unsafe {
-            ((self.callback_name)(domain, function, &mut name) == 0 && !name.is_null()).then(|| CStr::from_ptr(name))
+            ((self.callback_name)(domain, function, &mut name) == 0 && !name.is_null())
+                .then(|| CStr::from_ptr(name))
         }
     }
 
@@ -136,8 +142,14 @@ impl Cupti {
             // SAFETY: `record` is null or what the last call gave for this buffer.
             let status = unsafe { (self.next_record)(buffer.as_ptr(), buffer.len(), &mut record) };
             // How many records follow one that CUPTI cannot walk is not known.
-            dropped.fetch_add(usize::from(![0, layout::END_OF_BUFFER].contains(&status)), Ordering::Relaxed);
-            record.addr().checked_sub(buffer.as_ptr().addr()).filter(|_| status == 0)
+            dropped.fetch_add(
+                usize::from(![0, layout::END_OF_BUFFER].contains(&status)),
+                Ordering::Relaxed,
+            );
+            record
+                .addr()
+                .checked_sub(buffer.as_ptr().addr())
+                .filter(|_| status == 0)
         };
         let mut start = next_offset();
         std::iter::from_fn(move || {
@@ -167,6 +179,12 @@ fn candidates() -> Vec<PathBuf> {
         return vec![chosen.into()];
     }
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
-    let driver = env::var(wire::DRIVER_VARIABLE).ok().and_then(|major| major.parse().ok());
-    find::candidates(&find::mapped_files(&String::from_utf8_lossy(&maps)), |name| env::var_os(name), driver)
+    let driver = env::var(wire::DRIVER_VARIABLE)
+        .ok()
+        .and_then(|major| major.parse().ok());
+    find::candidates(
+        &find::mapped_files(&String::from_utf8_lossy(&maps)),
+        |name| env::var_os(name),
+        driver,
+    )
 }

@@ -22,7 +22,10 @@ fn guarded<T: Default>(work: impl FnOnce() -> T) -> T {
 }
 
 fn own_outbox() -> Option<&'static Outbox> {
-    OUTBOX.get().filter(|(pid, _)| *pid == std::process::id()).map(|(_, outbox)| &**outbox)
+    OUTBOX
+        .get()
+        .filter(|(pid, _)| *pid == std::process::id())
+        .map(|(_, outbox)| &**outbox)
 }
 
 fn own_tracer() -> Option<&'static Tracer> {
@@ -41,8 +44,14 @@ extern "C" fn InitializeInjection() -> c_int {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn InitializeInjectionNvtx2(export_table: *mut c_void) -> c_int {
     // SAFETY: NVTX's argument is passed on to a function of the same name and type.
-    guarded(|| Cupti::get().as_ref().ok()?.initialize_nvtx.map(|initialize| unsafe { initialize(export_table) }))
-        .unwrap_or(0)
+    guarded(|| {
+        Cupti::get()
+            .as_ref()
+            .ok()?
+            .initialize_nvtx
+            .map(|initialize| unsafe { initialize(export_table) })
+    })
+    .unwrap_or(0)
 }
 
 fn attach() {
@@ -53,7 +62,11 @@ fn attach() {
     }
     // This `std` is the agent's own, and the program's stderr is not.
     std::panic::set_hook(Box::new(|_| {}));
-    let Some(outbox) = env::var_os(wire::SOCKET_VARIABLE).and_then(|path| Outbox::connect(path.into())) else { return };
+    let Some(outbox) =
+        env::var_os(wire::SOCKET_VARIABLE).and_then(|path| Outbox::connect(path.into()))
+    else {
+        return;
+    };
     OUTBOX.get_or_init(|| (std::process::id(), outbox.clone()));
     system::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_forked_child));
     let mut hello = Message::new(wire::HELLO, &[]);
@@ -71,18 +84,36 @@ fn attach() {
 
 /// As it is now. /proc shows it as it was at `exec`, before a script could set a cap.
 fn environment() -> Vec<u8> {
-    let entry = |name: &str| Some([name.as_bytes(), b"=", env::var_os(name)?.as_encoded_bytes(), b"\0"].concat());
-    wire::MPS_VARIABLES.into_iter().chain(wire::RANK_VARIABLES).filter_map(entry).flatten().collect()
+    let entry = |name: &str| {
+        Some(
+            [
+                name.as_bytes(),
+                b"=",
+                env::var_os(name)?.as_encoded_bytes(),
+                b"\0",
+            ]
+            .concat(),
+        )
+    };
+    wire::MPS_VARIABLES
+        .into_iter()
+        .chain(wire::RANK_VARIABLES)
+        .filter_map(entry)
+        .flatten()
+        .collect()
 }
 
 fn start_tracing(outbox: &Arc<Outbox>) -> Result<(), String> {
     let cupti = Cupti::get().as_ref()?;
     let extras = env::var(wire::EXTRAS_VARIABLE).unwrap_or_default();
-    let tracer =
-        Tracer::new(cupti, outbox.clone(), extras.contains("calls")).map_err(|status| cupti.explain(status))?;
+    let tracer = Tracer::new(cupti, outbox.clone(), extras.contains("calls"))
+        .map_err(|status| cupti.explain(status))?;
     let tracer = TRACER.get_or_init(|| tracer);
     tracer
-        .start((buffer_requested, buffer_completed), extras.contains("nvtx"))
+        .start(
+            (buffer_requested, buffer_completed),
+            extras.contains("nvtx"),
+        )
         .map_err(|status| cupti.explain(status))?;
     system::spawn(|| tracer.flush_periodically())
         .map_err(|error| format!("the agent cannot start a thread ({error}). Raise `ulimit -u`"))
@@ -108,7 +139,11 @@ extern "C" fn in_forked_child() {
     guarded(|| OUTBOX.get().map(|(_, outbox)| outbox.socket.close()));
 }
 
-unsafe extern "C" fn buffer_requested(buffer: *mut *mut u8, size: *mut usize, most_records: *mut usize) {
+unsafe extern "C" fn buffer_requested(
+    buffer: *mut *mut u8,
+    size: *mut usize,
+    most_records: *mut usize,
+) {
     let lent = guarded(|| own_tracer()?.lend_buffer()).unwrap_or((std::ptr::null_mut(), 0));
     // SAFETY: CUPTI passes three places to write to.
     unsafe { (*buffer, *size, *most_records) = (lent.0, lent.1, 0) };

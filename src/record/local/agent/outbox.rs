@@ -41,8 +41,14 @@ impl Outbox {
         let (sender, connected) = mpsc::channel();
         // Even connecting can block, if the recorder is stopped.
         system::spawn(move || {
-            let Some(socket) = Socket::connect(&path) else { return };
-            let outbox = Arc::new(Self { socket, queue: Mutex::default(), changed: Condvar::new() });
+            let Some(socket) = Socket::connect(&path) else {
+                return;
+            };
+            let outbox = Arc::new(Self {
+                socket,
+                queue: Mutex::default(),
+                changed: Condvar::new(),
+            });
             if sender.send(outbox.clone()).is_ok() {
                 outbox.deliver();
             }
@@ -56,15 +62,22 @@ impl Outbox {
         let mut queue = lock(&self.queue);
         while !queue.is_cut_off {
             let Some(message) = queue.messages.pop_front() else {
-                queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+                queue = self
+                    .changed
+                    .wait(queue)
+                    .unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
             drop(queue);
             let is_sent = self.socket.send_all(&message);
             queue = lock(&self.queue);
-            (queue.bytes, queue.sent_count) = (queue.bytes - message.capacity(), queue.sent_count + 1);
+            (queue.bytes, queue.sent_count) =
+                (queue.bytes - message.capacity(), queue.sent_count + 1);
             if !is_sent {
-                *queue = Queue { is_cut_off: true, ..Queue::default() };
+                *queue = Queue {
+                    is_cut_off: true,
+                    ..Queue::default()
+                };
             }
             self.changed.notify_all();
         }
@@ -98,7 +111,10 @@ impl Outbox {
         while queue.bytes > 0 && began.elapsed() < LONGEST_DRAIN {
             let sent_count = queue.sent_count;
             let is_stalled = |queue: &mut Queue| queue.bytes > 0 && queue.sent_count == sent_count;
-            match self.changed.wait_timeout_while(queue, LONGEST_STALL, is_stalled) {
+            match self
+                .changed
+                .wait_timeout_while(queue, LONGEST_STALL, is_stalled)
+            {
                 Ok((guard, wait)) if !wait.timed_out() => queue = guard,
                 _ => return,
             }

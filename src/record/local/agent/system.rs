@@ -30,8 +30,11 @@ unsafe extern "C" {
     fn sigfillset(set: &mut SignalSet) -> c_int;
     fn pthread_sigmask(how: c_int, new: &SignalSet, old: Option<&mut SignalSet>) -> c_int;
     pub safe fn atexit(handler: Handler) -> c_int;
-    pub safe fn pthread_atfork(before: Option<Handler>, in_parent: Option<Handler>, in_child: Option<Handler>)
-    -> c_int;
+    pub safe fn pthread_atfork(
+        before: Option<Handler>,
+        in_parent: Option<Handler>,
+        in_child: Option<Handler>,
+    ) -> c_int;
 }
 
 /// Nanoseconds of `CLOCK_BOOTTIME`.
@@ -51,7 +54,9 @@ pub fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
         sigfillset(&mut all);
         pthread_sigmask(SIG_SETMASK, &all, Some(&mut own));
     }
-    let thread = std::thread::Builder::new().name("gpulanes-agent".into()).spawn(work);
+    let thread = std::thread::Builder::new()
+        .name("gpulanes-agent".into())
+        .spawn(work);
     // SAFETY: `own` was filled in above.
     unsafe { pthread_sigmask(SIG_SETMASK, &own, None) };
     thread.map(drop)
@@ -62,13 +67,17 @@ pub struct Library(NonNull<c_void>);
 
 impl Library {
     pub fn open(path: &Path) -> Result<Self, String> {
-        let path = CString::new(path.as_os_str().as_encoded_bytes()).map_err(|error| error.to_string())?;
+        let path =
+            CString::new(path.as_os_str().as_encoded_bytes()).map_err(|error| error.to_string())?;
         // SAFETY: the path ends in a NUL, and `dlerror` gives null or a string that lasts until the next such call.
         unsafe {
-            NonNull::new(dlopen(path.as_ptr(), RTLD_LAZY)).map(Self).ok_or_else(|| {
-                NonNull::new(dlerror().cast_mut())
-                    .map_or_else(String::new, |text| CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned())
-            })
+            NonNull::new(dlopen(path.as_ptr(), RTLD_LAZY))
+                .map(Self)
+                .ok_or_else(|| {
+                    NonNull::new(dlerror().cast_mut()).map_or_else(String::new, |text| {
+                        CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned()
+                    })
+                })
         }
     }
 
@@ -76,7 +85,10 @@ impl Library {
     /// `F` must be the pointer type of the function with that name.
     pub unsafe fn function<F: Copy>(&self, name: &CStr) -> Option<F> {
         // SAFETY: the handle is open, and the caller vouches for the type.
-        unsafe { NonNull::new(dlsym(self.0.as_ptr(), name.as_ptr())).map(|address| std::mem::transmute_copy(&address)) }
+        unsafe {
+            NonNull::new(dlsym(self.0.as_ptr(), name.as_ptr()))
+                .map(|address| std::mem::transmute_copy(&address))
+        }
     }
 }
 
@@ -91,7 +103,10 @@ pub struct Socket {
 impl Socket {
     pub fn connect(path: &Path) -> Option<Self> {
         let descriptor = UnixStream::connect(path).ok()?.into_raw_fd();
-        Some(Self { descriptor, identity: identity_of(descriptor)? })
+        Some(Self {
+            descriptor,
+            identity: identity_of(descriptor)?,
+        })
     }
 
     fn is_ours(self) -> bool {
@@ -102,7 +117,14 @@ impl Socket {
     pub fn send_all(self, mut bytes: &[u8]) -> bool {
         while !bytes.is_empty() && self.is_ours() {
             // SAFETY: pointer and length are of one slice.
-            match usize::try_from(unsafe { send(self.descriptor, bytes.as_ptr().cast(), bytes.len(), MSG_NOSIGNAL) }) {
+            match usize::try_from(unsafe {
+                send(
+                    self.descriptor,
+                    bytes.as_ptr().cast(),
+                    bytes.len(),
+                    MSG_NOSIGNAL,
+                )
+            }) {
                 Ok(sent) => bytes = &bytes[sent..],
                 Err(_) if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
                 Err(_) => break,
@@ -123,5 +145,7 @@ impl Socket {
 fn identity_of(descriptor: c_int) -> Option<(u64, u64)> {
     // SAFETY: the file is only asked for its metadata, and is never closed.
     let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
-    file.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+    file.metadata()
+        .ok()
+        .map(|metadata| (metadata.dev(), metadata.ino()))
 }

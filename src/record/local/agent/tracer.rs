@@ -26,7 +26,11 @@ const LONGEST_NAME: usize = 1 << 16;
 /// More than the functions of either CUDA API.
 const FUNCTION_IDS: u32 = 2_000;
 
-const NEEDED_KINDS: [u32; 3] = [layout::device::KIND, layout::context::KIND, layout::kernel::KIND];
+const NEEDED_KINDS: [u32; 3] = [
+    layout::device::KIND,
+    layout::context::KIND,
+    layout::kernel::KIND,
+];
 /// Older versions, MIG and vGPU refuse some of these.
 const WANTED_KINDS: [u32; 5] = [
     layout::copy::KIND,
@@ -55,13 +59,20 @@ pub struct Tracer {
 }
 
 impl Tracer {
-    pub fn new(cupti: &'static Cupti, outbox: Arc<Outbox>, traces_calls: bool) -> Result<Self, Status> {
+    pub fn new(
+        cupti: &'static Cupti,
+        outbox: Arc<Outbox>,
+        traces_calls: bool,
+    ) -> Result<Self, Status> {
         let subscription = cupti.subscribe()?;
         let mut launch_calls = HashMap::new();
-        let apis =
-            [(layout::runtime_call::KIND, layout::RUNTIME_DOMAIN), (layout::driver_call::KIND, layout::DRIVER_DOMAIN)];
+        let apis = [
+            (layout::runtime_call::KIND, layout::RUNTIME_DOMAIN),
+            (layout::driver_call::KIND, layout::DRIVER_DOMAIN),
+        ];
         for (kind, domain) in apis.into_iter().filter(|_| traces_calls) {
-            let named = (1..FUNCTION_IDS).filter_map(|id| Some(((kind, id), cupti.call_name(domain, id)?)));
+            let named =
+                (1..FUNCTION_IDS).filter_map(|id| Some(((kind, id), cupti.call_name(domain, id)?)));
             launch_calls.extend(named.filter(|(_, name)| starts_gpu_work(&name.to_string_lossy())));
         }
         Ok(Self {
@@ -79,19 +90,39 @@ impl Tracer {
         })
     }
 
-    pub fn start(&self, callbacks: (BufferRequested, BufferCompleted), traces_nvtx: bool) -> Result<(), Status> {
-        let (cupti, check) = (self.cupti, |status| if status == 0 { Ok(()) } else { Err(status) });
+    pub fn start(
+        &self,
+        callbacks: (BufferRequested, BufferCompleted),
+        traces_nvtx: bool,
+    ) -> Result<(), Status> {
+        let (cupti, check) = (
+            self.cupti,
+            |status| if status == 0 { Ok(()) } else { Err(status) },
+        );
         // The recorder needs the clocks' offset before the first record.
         self.report_progress(now());
-        cupti.set_thread_id_type.map(|set| set(layout::SYSTEM_THREAD_IDS));
+        cupti
+            .set_thread_id_type
+            .map(|set| set(layout::SYSTEM_THREAD_IDS));
         check((cupti.register_callbacks)(callbacks.0, callbacks.1))?;
-        NEEDED_KINDS.into_iter().try_for_each(|kind| check((cupti.enable)(kind)))?;
-        for kind in WANTED_KINDS.into_iter().chain(traces_nvtx.then_some(layout::marker::KIND)) {
+        NEEDED_KINDS
+            .into_iter()
+            .try_for_each(|kind| check((cupti.enable)(kind)))?;
+        for kind in WANTED_KINDS
+            .into_iter()
+            .chain(traces_nvtx.then_some(layout::marker::KIND))
+        {
             (cupti.enable)(kind);
         }
         for (kind, enable_one) in self.call_switches() {
-            let functions: Vec<_> = self.launch_calls.keys().filter(|key| key.0 == kind).collect();
-            let accepted = enable_one.map_or(0, |enable| functions.iter().filter(|key| enable(key.1, 1) == 0).count());
+            let functions: Vec<_> = self
+                .launch_calls
+                .keys()
+                .filter(|key| key.0 == kind)
+                .collect();
+            let accepted = enable_one.map_or(0, |enable| {
+                functions.iter().filter(|key| enable(key.1, 1) == 0).count()
+            });
             // Tracing every call costs more, and the others are then left out here.
             if accepted == 0 && !functions.is_empty() {
                 (cupti.enable)(kind);
@@ -110,14 +141,20 @@ impl Tracer {
     /// Lets the program run on at full speed, and frees CUPTI for another profiler.
     pub fn stop(&self) {
         let mut subscription = lock(&self.subscription);
-        let Some(held) = subscription.take() else { return };
+        let Some(held) = subscription.take() else {
+            return;
+        };
         for (kind, enable_one) in self.call_switches() {
             for key in self.launch_calls.keys().filter(|key| key.0 == kind) {
                 enable_one.map(|enable| enable(key.1, 0));
             }
             (self.cupti.disable)(kind);
         }
-        for kind in NEEDED_KINDS.into_iter().chain(WANTED_KINDS).chain([layout::marker::KIND]) {
+        for kind in NEEDED_KINDS
+            .into_iter()
+            .chain(WANTED_KINDS)
+            .chain([layout::marker::KIND])
+        {
             (self.cupti.disable)(kind);
         }
         self.cupti.unsubscribe(held);
@@ -134,11 +171,21 @@ impl Tracer {
             }
             // Devices are announced when CUDA starts, which may have been too early.
             if self.has_seen_kernel.load(Relaxed) && !self.has_seen_device.swap(true, Relaxed) {
-                self.cupti.enable_and_dump.map(|dump| dump(layout::device::KIND));
+                self.cupti
+                    .enable_and_dump
+                    .map(|dump| dump(layout::device::KIND));
             }
             self.flush(0);
-            let wanted = self.recent_bytes.swap(0, Relaxed).max(self.buffer_bytes.load(Relaxed) / 2);
-            self.buffer_bytes.store(wanted.clamp(SMALLEST_BUFFER, LARGEST_BUFFER).next_multiple_of(8), Relaxed);
+            let wanted = self
+                .recent_bytes
+                .swap(0, Relaxed)
+                .max(self.buffer_bytes.load(Relaxed) / 2);
+            self.buffer_bytes.store(
+                wanted
+                    .clamp(SMALLEST_BUFFER, LARGEST_BUFFER)
+                    .next_multiple_of(8),
+                Relaxed,
+            );
         }
         self.stop();
     }
@@ -162,7 +209,10 @@ impl Tracer {
     fn flush(&self, flags: u32) -> bool {
         let began = now();
         (self.cupti.flush_all)(flags);
-        let oldest_withheld = lock(&self.lent).iter().map(|&(.., since)| since).fold(began, i64::min);
+        let oldest_withheld = lock(&self.lent)
+            .iter()
+            .map(|&(.., since)| since)
+            .fold(began, i64::min);
         self.report_progress(oldest_withheld);
         oldest_withheld == began
     }
@@ -177,7 +227,9 @@ impl Tracer {
     }
 
     pub fn end_fork(&self) {
-        let _ = self.forks.fetch_update(SeqCst, SeqCst, |forks| forks.checked_sub(1));
+        let _ = self
+            .forks
+            .fetch_update(SeqCst, SeqCst, |forks| forks.checked_sub(1));
     }
 
     fn report_progress(&self, complete_until: i64) {
@@ -189,10 +241,16 @@ impl Tracer {
         };
         let (cupti_error, now, cupti_now) = (0..5).map(read_both).min().unwrap_or_default();
         let dropped = self.dropped.swap(0, Relaxed) + self.cupti.dropped_records();
-        if !self
-            .outbox
-            .post(Progress { now, cupti_now, cupti_error, complete_until, dropped: dropped as i64 }.message())
-        {
+        if !self.outbox.post(
+            Progress {
+                now,
+                cupti_now,
+                cupti_error,
+                complete_until,
+                dropped: dropped as i64,
+            }
+            .message(),
+        ) {
             self.dropped.fetch_add(dropped, Relaxed);
         }
     }
@@ -212,13 +270,20 @@ impl Tracer {
     /// CUPTI must have completed `buffer`, with `valid` bytes of records in it.
     pub unsafe fn take_back(&self, buffer: *mut u8, valid: usize) {
         // One that another client lent is not ours to free.
-        let Some(&(_, size, _)) = lock(&self.lent).clone().iter().find(|lent| lent.0 == buffer.addr()) else { return };
+        let Some(&(_, size, _)) = lock(&self.lent)
+            .clone()
+            .iter()
+            .find(|lent| lent.0 == buffer.addr())
+        else {
+            return;
+        };
         // SAFETY: the buffer was allocated zeroed and with this size, and CUPTI is done with it.
         unsafe { self.forward(std::slice::from_raw_parts(buffer, valid.min(size))) };
         // Only now, so that no progress is reported ahead of these records.
         lock(&self.lent).retain(|lent| lent.0 != buffer.addr());
         if self.recent_bytes.fetch_add(valid, Relaxed) > 2 * size {
-            self.buffer_bytes.fetch_max((2 * size).min(LARGEST_BUFFER), Relaxed);
+            self.buffer_bytes
+                .fetch_max((2 * size).min(LARGEST_BUFFER), Relaxed);
         }
         // SAFETY: this is the layout that `lend_buffer` checked and used.
         unsafe { dealloc(buffer, Layout::from_size_align_unchecked(size, 8)) };
@@ -232,14 +297,17 @@ impl Tracer {
         let mut numbers = HashMap::new();
         // SAFETY: the caller's promise.
         for record in unsafe { self.cupti.records(buffer, &self.dropped) } {
-            let Some(name) = self.name_address(record) else { continue };
+            let Some(name) = self.name_address(record) else {
+                continue;
+            };
             let next_number = numbers.len() as u32;
             let label = if name == 0 {
                 wire::UNNAMED
             } else {
                 *numbers.entry(name).or_insert_with(|| {
                     // SAFETY: a record's name is a C string that lasts at least as long as its buffer.
-                    let text = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(name)) }.to_bytes();
+                    let text = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(name)) }
+                        .to_bytes();
                     is_whole &= batch.add_entry(wire::NAME, &text[..text.len().min(LONGEST_NAME)]);
                     next_number
                 })
@@ -264,7 +332,9 @@ impl Tracer {
                 self.has_seen_device.store(true, Relaxed);
                 pointer(layout::device::NAME)
             }
-            layout::marker::KIND if record.u32(layout::marker::FLAGS)? & layout::MARKER_END == 0 => {
+            layout::marker::KIND
+                if record.u32(layout::marker::FLAGS)? & layout::MARKER_END == 0 =>
+            {
                 pointer(layout::marker::NAME)
             }
             kind @ (layout::runtime_call::KIND | layout::driver_call::KIND) => self
@@ -279,8 +349,13 @@ impl Tracer {
 
 fn starts_gpu_work(function: &str) -> bool {
     let name = function.trim_start_matches('_');
-    let action = name.strip_prefix("cuda").or(name.strip_prefix("cu")).unwrap_or_default();
-    ["Launch", "GraphLaunch", "Memcpy", "Memset"].iter().any(|start| action.starts_with(start))
+    let action = name
+        .strip_prefix("cuda")
+        .or(name.strip_prefix("cu"))
+        .unwrap_or_default();
+    ["Launch", "GraphLaunch", "Memcpy", "Memset"]
+        .iter()
+        .any(|start| action.starts_with(start))
         && !action.starts_with("LaunchHostFunc")
 }
 
@@ -288,10 +363,20 @@ fn starts_gpu_work(function: &str) -> bool {
 mod tests {
     #[test]
     fn only_calls_that_start_gpu_work_are_traced() {
-        for name in ["cudaLaunchKernel_v7000", "__cudaLaunchKernel_v13000", "cuGraphLaunch", "cuMemcpyHtoDAsync_v2"] {
+        for name in [
+            "cudaLaunchKernel_v7000",
+            "__cudaLaunchKernel_v13000",
+            "cuGraphLaunch",
+            "cuMemcpyHtoDAsync_v2",
+        ] {
             assert!(super::starts_gpu_work(name), "{name}");
         }
-        for name in ["cudaGetDevice_v3020", "cuGraphAddMemcpyNode", "cuLaunchHostFunc", ""] {
+        for name in [
+            "cudaGetDevice_v3020",
+            "cuGraphAddMemcpyNode",
+            "cuLaunchHostFunc",
+            "",
+        ] {
             assert!(!super::starts_gpu_work(name), "{name}");
         }
     }

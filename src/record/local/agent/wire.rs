@@ -20,7 +20,13 @@ pub const MPS_VARIABLES: [&str; 5] = [
     "CUDA_MPS_PIPE_DIRECTORY",
 ];
 /// The first that is set counts.
-pub const RANK_VARIABLES: [&str; 5] = ["RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
+pub const RANK_VARIABLES: [&str; 5] = [
+    "RANK",
+    "OMPI_COMM_WORLD_RANK",
+    "PMIX_RANK",
+    "PMI_RANK",
+    "SLURM_PROCID",
+];
 
 /// Entries with the process's `stat`, `cmdline` and environment, each as /proc gives it.
 pub const HELLO: u8 = 1;
@@ -101,13 +107,25 @@ pub struct Progress {
 
 impl Progress {
     pub fn message(self) -> Message {
-        let fields = [self.now, self.cupti_now, self.cupti_error, self.complete_until, self.dropped];
+        let fields = [
+            self.now,
+            self.cupti_now,
+            self.cupti_error,
+            self.complete_until,
+            self.dropped,
+        ];
         Message::new(PROGRESS, fields.map(i64::to_ne_bytes).as_flattened())
     }
 
     pub fn parse(payload: &[u8]) -> Option<Self> {
         let fields: [[u8; 8]; 5] = payload.as_chunks().0.try_into().ok()?;
         let [now, cupti_now, cupti_error, complete_until, dropped] = fields.map(i64::from_ne_bytes);
-        Some(Self { now, cupti_now, cupti_error, complete_until, dropped })
+        Some(Self {
+            now,
+            cupti_now,
+            cupti_error,
+            complete_until,
+            dropped,
+        })
     }
 }

@@ -33,19 +33,27 @@ impl Query {
     fn spelled(self) -> (&'static [&'static str], String) {
         let line = |text: String| (&[][..], text + "\n");
         match self {
-            Self::DefaultCapAndServers => line("get_default_active_thread_percentage\nget_server_list".into()),
+            Self::DefaultCapAndServers => {
+                line("get_default_active_thread_percentage\nget_server_list".into())
+            }
             Self::DefaultPriority => line("get_default_client_priority".into()),
             Self::Clients(server) => line(format!("get_client_list {server}")),
             Self::Cap(server) => line(format!("get_active_thread_percentage {server}")),
             Self::Status(server) => line(format!("get_server_status {server}")),
-            Self::MemoryLimits { server, gpu_count } => {
-                (&[], (0..gpu_count).map(|gpu| format!("get_device_pinned_mem_limit {server} {gpu}\n")).collect())
-            }
+            Self::MemoryLimits { server, gpu_count } => (
+                &[],
+                (0..gpu_count)
+                    .map(|gpu| format!("get_device_pinned_mem_limit {server} {gpu}\n"))
+                    .collect(),
+            ),
             Self::Partitions => line("lspart".into()),
             Self::NamedServers => (&["server", "list", "--format=csv"], String::new()),
             Self::Namespaces => (&["namespace", "list", "--format=csv"], String::new()),
             Self::NamedClients => (&["client", "list", "--all", "--format=csv"], String::new()),
-            Self::NamedPartitions => (&["sm-partition", "list", "--all", "--format=csv"], String::new()),
+            Self::NamedPartitions => (
+                &["sm-partition", "list", "--all", "--format=csv"],
+                String::new(),
+            ),
         }
     }
 }
@@ -75,13 +83,22 @@ pub struct Control {
 
 impl Control {
     pub fn new(pipe_directory: &Path) -> Self {
-        Self { pipe_directory: pipe_directory.to_owned() }
+        Self {
+            pipe_directory: pipe_directory.to_owned(),
+        }
     }
 
     /// Errors come on stdout with status 0, so the caller has to judge the text.
     pub fn ask(&self, query: Query) -> Result<String, Failure> {
-        let reply = self.run(query).map_err(|error| Failure::NoProgram(error.kind()))?.ok_or(Failure::TimedOut)?;
-        if reply.contains("Cannot find MPS control daemon") { Err(Failure::Absent) } else { Ok(reply) }
+        let reply = self
+            .run(query)
+            .map_err(|error| Failure::NoProgram(error.kind()))?
+            .ok_or(Failure::TimedOut)?;
+        if reply.contains("Cannot find MPS control daemon") {
+            Err(Failure::Absent)
+        } else {
+            Ok(reply)
+        }
     }
 
     fn run(&self, query: Query) -> io::Result<Option<String>> {
@@ -95,7 +112,10 @@ impl Control {
             .stdout(writer.try_clone()?)
             .stderr(writer)
             .spawn()?;
-        child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+        child
+            .stdin
+            .take()
+            .map(|mut stdin| stdin.write_all(input.as_bytes()));
         let (sender, reply) = channel();
         std::thread::spawn(move || {
             let mut bytes = Vec::new();

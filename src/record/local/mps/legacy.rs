@@ -27,10 +27,21 @@ impl Memory {
         let default_cap = parse_cap(first).map_err(|_| Failure::not_understood(&reply))?;
         let servers = pids(rest);
         self.settings.retain(|server, _| servers.contains(server));
-        let servers = servers.into_iter().map(|pid| self.server(control, pid, gpu_count)).collect::<Result<_, _>>()?;
-        let listed = if self.lacks_partitions { String::new() } else { control.ask(Query::Partitions)? };
+        let servers = servers
+            .into_iter()
+            .map(|pid| self.server(control, pid, gpu_count))
+            .collect::<Result<_, _>>()?;
+        let listed = if self.lacks_partitions {
+            String::new()
+        } else {
+            control.ask(Query::Partitions)?
+        };
         self.lacks_partitions |= listed.contains("Unknown command");
-        Ok(DaemonState { default_cap: Some(default_cap), servers, partitions: partitions(&listed) })
+        Ok(DaemonState {
+            default_cap: Some(default_cap),
+            servers,
+            partitions: partitions(&listed),
+        })
     }
 
     fn server(&mut self, control: &Control, pid: u32, gpu_count: usize) -> Result<Server, Failure> {
@@ -40,15 +51,40 @@ impl Memory {
             at.elapsed() < SETTINGS_PERIOD && clients.iter().all(|client| known.contains(client))
         };
         if self.settings.get(&pid).filter(is_fresh).is_none() {
-            let priority =
-                control.ask(Query::DefaultPriority)?.trim().parse::<u8>().ok().map(|level| level.to_string());
-            let memory_limit = memory_limits(&control.ask(Query::MemoryLimits { server: pid, gpu_count })?);
-            self.settings.insert(pid, (Instant::now(), clients.clone(), Terms { cap: None, priority, memory_limit }));
+            let priority = control
+                .ask(Query::DefaultPriority)?
+                .trim()
+                .parse::<u8>()
+                .ok()
+                .map(|level| level.to_string());
+            let memory_limit = memory_limits(&control.ask(Query::MemoryLimits {
+                server: pid,
+                gpu_count,
+            })?);
+            self.settings.insert(
+                pid,
+                (
+                    Instant::now(),
+                    clients.clone(),
+                    Terms {
+                        cap: None,
+                        priority,
+                        memory_limit,
+                    },
+                ),
+            );
         }
         let with_namespace = |pid| (Arc::new(Identity::read(pid)), DEFAULT_NAMESPACE.to_owned());
         Ok(Server {
             pid,
-            terms: [(DEFAULT_NAMESPACE.into(), Terms { cap, ..self.settings[&pid].2.clone() })].into(),
+            terms: [(
+                DEFAULT_NAMESPACE.into(),
+                Terms {
+                    cap,
+                    ..self.settings[&pid].2.clone()
+                },
+            )]
+            .into(),
             is_faulty: control.ask(Query::Status(pid))?.contains("FAULT"),
             clients: clients.into_iter().map(with_namespace).collect(),
         })
@@ -57,7 +93,11 @@ impl Memory {
 
 /// Lines such as `Server 7 not found` are no pids, and 0 stands for one in another container.
 fn pids(reply: &str) -> Vec<u32> {
-    let mut pids: Vec<u32> = reply.lines().filter_map(|line| line.trim().parse().ok()).filter(|&pid| pid > 0).collect();
+    let mut pids: Vec<u32> = reply
+        .lines()
+        .filter_map(|line| line.trim().parse().ok())
+        .filter(|&pid| pid > 0)
+        .collect();
     pids.sort_unstable();
     pids.dedup();
     pids
@@ -65,8 +105,10 @@ fn pids(reply: &str) -> Vec<u32> {
 
 /// One line for each GPU, such as `8G`.
 fn memory_limits(reply: &str) -> Option<String> {
-    let is_limit =
-        |line: &&str| line.strip_suffix(['G', 'M']).is_some_and(|size| size.parse::<u64>().is_ok_and(|size| size > 0));
+    let is_limit = |line: &&str| {
+        line.strip_suffix(['G', 'M'])
+            .is_some_and(|size| size.parse::<u64>().is_ok_and(|size| size > 0))
+    };
     let mut limits: Vec<_> = reply.lines().map(str::trim).filter(is_limit).collect();
     limits.dedup();
     (!limits.is_empty()).then(|| limits.join(", "))
@@ -75,9 +117,12 @@ fn memory_limits(reply: &str) -> Option<String> {
 /// Columns: GPU, partition, free and used chunks, free and used SMs, clients. A GPU's own row has `-` as partition.
 fn partitions(reply: &str) -> Vec<Partition> {
     let partition = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [gpu, id, _, _, _, sms, ..] if id != "-" => {
-            Some(Partition { gpu: uuid_start(gpu), id: id.into(), name: None, sm_count: sms.parse().ok()? })
-        }
+        [gpu, id, _, _, _, sms, ..] if id != "-" => Some(Partition {
+            gpu: uuid_start(gpu),
+            id: id.into(),
+            name: None,
+            sm_count: sms.parse().ok()?,
+        }),
         _ => None,
     };
     reply.lines().filter_map(partition).collect()

@@ -80,11 +80,16 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn new(pipe_directory: &Path) -> Self {
-        Self { control: Control::new(pipe_directory), legacy: legacy::Memory::default(), has_named_servers: false }
+        Self {
+            control: Control::new(pipe_directory),
+            legacy: legacy::Memory::default(),
+            has_named_servers: false,
+        }
     }
 
     pub fn state(&mut self, gpu_count: usize) -> Result<DaemonState, Failure> {
-        if !self.control.pipe_directory.join("control").exists() && !self.control.pipe_directory.join(PID_FILE).exists()
+        if !self.control.pipe_directory.join("control").exists()
+            && !self.control.pipe_directory.join(PID_FILE).exists()
         {
             return Err(Failure::Absent);
         }
@@ -110,31 +115,48 @@ impl Daemon {
 pub fn usual_directories() -> Vec<PathBuf> {
     match std::env::var_os(PIPE_VARIABLE).filter(|path| !path.is_empty()) {
         Some(path) => vec![daemon_directory(Path::new(&path))],
-        None => ["/tmp/nvidia-mps", "/run/nvidia-mps"].map(PathBuf::from).into(),
+        None => ["/tmp/nvidia-mps", "/run/nvidia-mps"]
+            .map(PathBuf::from)
+            .into(),
     }
 }
 
 /// A client names a server and a namespace by folders below the daemon's.
 fn daemon_directory(named: &Path) -> PathBuf {
-    let directory = named.ancestors().take(3).find(|folder| folder.join(PID_FILE).exists()).unwrap_or(named);
-    directory.canonicalize().or_else(|_| std::path::absolute(directory)).unwrap_or_else(|_| directory.to_owned())
+    let directory = named
+        .ancestors()
+        .take(3)
+        .find(|folder| folder.join(PID_FILE).exists())
+        .unwrap_or(named);
+    directory
+        .canonicalize()
+        .or_else(|_| std::path::absolute(directory))
+        .unwrap_or_else(|_| directory.to_owned())
 }
 
 pub fn start(gpu_count: usize, reporter: &Reporter) -> Nudge {
     let (reporter, (nudge, nudges)) = (reporter.clone(), channel::<Option<PathBuf>>());
     std::thread::spawn(move || {
         let with_daemon = |directory: PathBuf| (directory.clone(), Daemon::new(&directory));
-        let mut daemons: BTreeMap<_, _> = usual_directories().into_iter().map(with_daemon).collect();
+        let mut daemons: BTreeMap<_, _> =
+            usual_directories().into_iter().map(with_daemon).collect();
         while reporter.send(Report::Mps(poll(&mut daemons, gpu_count, &reporter))) {
             std::thread::sleep(SHORTEST_PAUSE);
             let first = match nudges.recv_timeout(PERIOD) {
                 Err(RecvTimeoutError::Disconnected) => return,
                 first => first.ok(),
             };
-            for named in first.into_iter().chain(nudges.try_iter()).flatten().filter(|named| named.is_absolute()) {
+            for named in first
+                .into_iter()
+                .chain(nudges.try_iter())
+                .flatten()
+                .filter(|named| named.is_absolute())
+            {
                 let directory = daemon_directory(&named);
                 if daemons.len() < MOST_DAEMONS {
-                    daemons.entry(directory).or_insert_with_key(|directory| Daemon::new(directory));
+                    daemons
+                        .entry(directory)
+                        .or_insert_with_key(|directory| Daemon::new(directory));
                 }
             }
         }
@@ -143,14 +165,19 @@ pub fn start(gpu_count: usize, reporter: &Reporter) -> Nudge {
 }
 
 fn poll(daemons: &mut BTreeMap<PathBuf, Daemon>, gpu_count: usize, reporter: &Reporter) -> Poll {
-    let mut poll = Poll { time: reporter.epoch.elapsed(), daemons: BTreeMap::new() };
+    let mut poll = Poll {
+        time: reporter.epoch.elapsed(),
+        daemons: BTreeMap::new(),
+    };
     for (directory, daemon) in daemons {
         match daemon.state(gpu_count) {
             Err(Failure::Absent) => {}
             Ok(state) => drop(poll.daemons.insert(directory.clone(), Some(state))),
             Err(failure) => {
-                let text =
-                    format!("The MPS daemon in {} {failure}, so servers' caps are not known", directory.display());
+                let text = format!(
+                    "The MPS daemon in {} {failure}, so servers' caps are not known",
+                    directory.display()
+                );
                 reporter.send(Report::Warning(WarningKind::MpsUnreachable, text));
                 poll.daemons.insert(directory.clone(), None);
             }
@@ -161,5 +188,7 @@ fn poll(daemons: &mut BTreeMap<PathBuf, Daemon>, gpu_count: usize, reporter: &Re
 
 /// `GPU-74d43ed3` as `74d43ed3`.
 fn uuid_start(text: &str) -> String {
-    text.trim_start_matches("GPU-").trim_start_matches("MIG-").to_ascii_lowercase()
+    text.trim_start_matches("GPU-")
+        .trim_start_matches("MIG-")
+        .to_ascii_lowercase()
 }

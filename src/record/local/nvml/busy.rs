@@ -28,9 +28,18 @@ impl TimeBusy {
         if !self.has_no_buffer {
             self.read_buffer(probe, device);
         }
-        if self.buffered_at.is_none_or(|time| probe.now() - time > STALE_AFTER) {
-            probe.gauge(TIME_BUSY, || device.utilization_rates().map(|rates| rates.gpu.into()));
-            self.latest = if probe.is_off(TIME_BUSY.name) { self.latest } else { probe.now() };
+        if self
+            .buffered_at
+            .is_none_or(|time| probe.now() - time > STALE_AFTER)
+        {
+            probe.gauge(TIME_BUSY, || {
+                device.utilization_rates().map(|rates| rates.gpu.into())
+            });
+            self.latest = if probe.is_off(TIME_BUSY.name) {
+                self.latest
+            } else {
+                probe.now()
+            };
         }
     }
 
@@ -45,7 +54,13 @@ impl TimeBusy {
         let Some(newest) = samples.last() else { return };
         self.cursor = newest.timestamp;
         let nanoseconds = |stamp: u64| Ns::try_from(stamp).unwrap_or(Ns::MAX).saturating_mul(1_000);
-        let Some(offset) = probe.reporter.epoch.offset_for(nanoseconds(newest.timestamp)) else { return };
+        let Some(offset) = probe
+            .reporter
+            .epoch
+            .offset_for(nanoseconds(newest.timestamp))
+        else {
+            return;
+        };
         self.buffered_at = Some(nanoseconds(newest.timestamp) + offset);
         for sample in samples {
             let time = nanoseconds(sample.timestamp) + offset;

@@ -74,31 +74,61 @@ pub fn open() -> Result<&'static Nvml, Unavailable> {
 }
 
 pub fn cuda_major(nvml: &Nvml) -> Option<u32> {
-    nvml.sys_cuda_driver_version().ok().and_then(|version| u32::try_from(version / 1_000).ok())
+    nvml.sys_cuda_driver_version()
+        .ok()
+        .and_then(|version| u32::try_from(version / 1_000).ok())
 }
 
 pub fn start(interval: Duration, reporter: &Reporter) -> Result<Hardware> {
     let (nvml, jetson) = (open(), tegra::find(Path::new(tegra::DEVFREQ)));
-    let count = nvml.as_ref().map_or(0, |nvml| nvml.device_count().unwrap_or(0));
+    let count = nvml
+        .as_ref()
+        .map_or(0, |nvml| nvml.device_count().unwrap_or(0));
     match &nvml {
         _ if count > 0 || jetson.is_some() => {}
         Ok(_) => bail!(
             "the NVIDIA driver shows no GPU. On a cluster, ask the scheduler for one; `gpulanes doctor` has details"
         ),
-        Err(Unavailable { cause, remedy }) => bail!("{cause}. {remedy}; `gpulanes doctor` has details"),
+        Err(Unavailable { cause, remedy }) => {
+            bail!("{cause}. {remedy}; `gpulanes doctor` has details")
+        }
     }
     let nvml = nvml.ok();
     // Newer Jetsons have a partial NVML, whose last GPU is the integrated one.
     let jetson_index = jetson.is_some().then(|| count.saturating_sub(1));
-    for (nvml, index) in nvml.into_iter().flat_map(|nvml| (0..count).map(move |index| (nvml, index))) {
+    for (nvml, index) in nvml
+        .into_iter()
+        .flat_map(|nvml| (0..count).map(move |index| (nvml, index)))
+    {
         let reporter = reporter.clone();
-        thread::spawn(move || sample_card(nvml, index, interval, jetson_index != Some(index), &reporter));
+        thread::spawn(move || {
+            sample_card(
+                nvml,
+                index,
+                interval,
+                jetson_index != Some(index),
+                &reporter,
+            )
+        });
     }
     if let Some((load, index)) = jetson.zip(jetson_index) {
         let reporter = reporter.clone();
-        thread::spawn(move || tegra::sample(&load, Slot { index, instance: None }, interval, &reporter));
+        thread::spawn(move || {
+            tegra::sample(
+                &load,
+                Slot {
+                    index,
+                    instance: None,
+                },
+                interval,
+                &reporter,
+            )
+        });
     }
-    Ok(Hardware { gpu_count: count.max(1) as usize, cuda_major: nvml.and_then(cuda_major) })
+    Ok(Hardware {
+        gpu_count: count.max(1) as usize,
+        cuda_major: nvml.and_then(cuda_major),
+    })
 }
 
 /// A card, or a MIG instance with its card.
@@ -110,9 +140,24 @@ struct Target {
     is_split: bool,
 }
 
-fn sample_card(nvml: &'static Nvml, index: u32, interval: Duration, reads_busy: bool, reporter: &Reporter) {
-    let slot = Slot { index, instance: None };
-    reporter.send(Report::Gpu(slot, GpuInfo { index: Some(index), ..GpuInfo::default() }));
+fn sample_card(
+    nvml: &'static Nvml,
+    index: u32,
+    interval: Duration,
+    reads_busy: bool,
+    reporter: &Reporter,
+) {
+    let slot = Slot {
+        index,
+        instance: None,
+    };
+    reporter.send(Report::Gpu(
+        slot,
+        GpuInfo {
+            index: Some(index),
+            ..GpuInfo::default()
+        },
+    ));
     let device = match nvml.device_by_index(index) {
         Ok(device) => device,
         Err(error) => {
@@ -126,27 +171,60 @@ fn sample_card(nvml: &'static Nvml, index: u32, interval: Duration, reads_busy: 
     let instances = instances_of(&device);
     let is_split = !instances.is_empty();
     for (number, instance) in instances {
-        let (slot, reporter) = (Slot { index, instance: Some(number) }, reporter.clone());
+        let (slot, reporter) = (
+            Slot {
+                index,
+                instance: Some(number),
+            },
+            reporter.clone(),
+        );
         let mut info = describe(&instance, slot);
         info.capability = card.capability;
         if info.mig_profile().is_none() {
-            info.name = Some(format!("{} MIG instance", card.name.as_deref().unwrap_or("GPU")));
+            info.name = Some(format!(
+                "{} MIG instance",
+                card.name.as_deref().unwrap_or("GPU")
+            ));
         }
         reporter.send(Report::Gpu(slot, info));
-        let target = Target { slot, device: instance, card: nvml.device_by_index(index).ok(), is_split: false };
+        let target = Target {
+            slot,
+            device: instance,
+            card: nvml.device_by_index(index).ok(),
+            is_split: false,
+        };
         thread::spawn(move || sample(&target, interval, true, &reporter));
     }
-    sample(&Target { slot, device, card: None, is_split }, interval, reads_busy, reporter);
+    sample(
+        &Target {
+            slot,
+            device,
+            card: None,
+            is_split,
+        },
+        interval,
+        reads_busy,
+        reporter,
+    );
 }
 
 pub fn instances_of(card: &Device<'static>) -> Vec<(u32, Device<'static>)> {
     let is_split = card.mig_mode().is_ok_and(|mode| mode.current == 1);
-    let count = if is_split { card.mig_device_count().unwrap_or(0) } else { 0 };
-    (0..count).filter_map(|number| Some((number, card.mig_device_by_index(number).ok()?))).collect()
+    let count = if is_split {
+        card.mig_device_count().unwrap_or(0)
+    } else {
+        0
+    };
+    (0..count)
+        .filter_map(|number| Some((number, card.mig_device_by_index(number).ok()?)))
+        .collect()
 }
 
 fn describe(device: &Device, slot: Slot) -> GpuInfo {
-    let capability = device.cuda_compute_capability().ok().map(|found| (found.major as u32, found.minor as u32));
+    let capability = device
+        .cuda_compute_capability()
+        .ok()
+        .map(|found| (found.major as u32, found.minor as u32));
     // NVML counts the SMs of MIG instances only.
     let from_cores = || {
         let cores_per_sm = match capability? {
@@ -154,17 +232,27 @@ fn describe(device: &Device, slot: Slot) -> GpuInfo {
             (5..=12, _) => 128,
             _ => return None,
         };
-        device.num_cores().ok().filter(|cores| cores % cores_per_sm == 0).map(|cores| cores / cores_per_sm)
+        device
+            .num_cores()
+            .ok()
+            .filter(|cores| cores % cores_per_sm == 0)
+            .map(|cores| cores / cores_per_sm)
     };
     let sm_count = match slot.instance {
-        Some(_) => device.attributes().ok().map(|attributes| attributes.multiprocessor_count),
+        Some(_) => device
+            .attributes()
+            .ok()
+            .map(|attributes| attributes.multiprocessor_count),
         None => from_cores(),
     };
     GpuInfo {
         index: Some(slot.index),
         name: device.name().ok(),
         uuid: device.uuid().ok().and_then(|uuid| normalize_uuid(&uuid)),
-        bus: device.pci_info().ok().and_then(|pci| BusAddress::parse(&pci.bus_id)),
+        bus: device
+            .pci_info()
+            .ok()
+            .and_then(|pci| BusAddress::parse(&pci.bus_id)),
         sm_count: sm_count.filter(|&count| count > 0),
         capability,
         instance: slot.instance,
@@ -176,7 +264,10 @@ fn sample(target: &Target, interval: Duration, reads_busy: bool, reporter: &Repo
     thread::scope(|scope| {
         scope.spawn(|| {
             let mut probe = Probe::new(target.slot, reporter);
-            let (mut traffic, mut shares) = (traffic::Traffic::default(), processes::TimeShares::default());
+            let (mut traffic, mut shares) = (
+                traffic::Traffic::default(),
+                processes::TimeShares::default(),
+            );
             reporter.repeat(interval.max(SLOW_PERIOD), || {
                 shares.sample(&mut probe, &target.device);
                 if target.card.is_none() {
@@ -194,7 +285,9 @@ fn sample(target: &Target, interval: Duration, reads_busy: bool, reporter: &Repo
             }
             gauges.sample(&mut probe, target);
             // A split card's lists repeat those of its instances, and need root.
-            if !target.is_split && listed_at.is_none_or(|last| last.elapsed() + interval / 2 >= PROCESS_PERIOD) {
+            if !target.is_split
+                && listed_at.is_none_or(|last| last.elapsed() + interval / 2 >= PROCESS_PERIOD)
+            {
                 listed_at = Some(Instant::now());
                 lists.sample(&mut probe, &target.device);
             }

@@ -20,7 +20,9 @@ pub struct Probe<'a> {
 pub fn lasting_reason(error: &NvmlError) -> Option<&'static str> {
     match error {
         NvmlError::NotSupported | NvmlError::InvalidArg => Some("this GPU does not support it"),
-        NvmlError::FailedToLoadSymbol(_) | NvmlError::FunctionNotFound => Some("this driver lacks the function"),
+        NvmlError::FailedToLoadSymbol(_) | NvmlError::FunctionNotFound => {
+            Some("this driver lacks the function")
+        }
         NvmlError::NoPermission => Some("this user may not read it"),
         _ => None,
     }
@@ -29,7 +31,14 @@ pub fn lasting_reason(error: &NvmlError) -> Option<&'static str> {
 impl<'a> Probe<'a> {
     pub fn new(slot: Slot, reporter: &'a Reporter) -> Self {
         let (off, failing) = Default::default();
-        Self { slot, reporter, off, failing, is_lost: false, readings: Vec::new() }
+        Self {
+            slot,
+            reporter,
+            off,
+            failing,
+            is_lost: false,
+            readings: Vec::new(),
+        }
     }
 
     pub fn now(&self) -> Ns {
@@ -40,7 +49,9 @@ impl<'a> Probe<'a> {
         format!(
             "GPU {}{}",
             self.slot.index,
-            self.slot.instance.map_or(String::new(), |number| format!(" MIG {number}"))
+            self.slot
+                .instance
+                .map_or(String::new(), |number| format!(" MIG {number}"))
         )
     }
 
@@ -49,7 +60,11 @@ impl<'a> Probe<'a> {
     }
 
     /// Gives nothing if the query is off, has failed, or has no news.
-    pub fn ask<T>(&mut self, what: &'static str, query: impl FnOnce() -> Result<T, NvmlError>) -> Option<T> {
+    pub fn ask<T>(
+        &mut self,
+        what: &'static str,
+        query: impl FnOnce() -> Result<T, NvmlError>,
+    ) -> Option<T> {
         if self.is_off(what) {
             return None;
         }
@@ -78,7 +93,8 @@ impl<'a> Probe<'a> {
 
     pub fn warn_once(&mut self, about: &'static str, kind: WarningKind, text: &str) {
         if self.failing.insert(about) {
-            self.reporter.send(Report::Warning(kind, format!("{}: {text}", self.title())));
+            self.reporter
+                .send(Report::Warning(kind, format!("{}: {text}", self.title())));
         }
     }
 
@@ -96,11 +112,17 @@ impl<'a> Probe<'a> {
 
     /// Even without readings, as a sign of life.
     pub fn send(&mut self) {
-        self.reporter.send(Report::Samples(self.slot, std::mem::take(&mut self.readings)));
+        self.reporter.send(Report::Samples(
+            self.slot,
+            std::mem::take(&mut self.readings),
+        ));
     }
 
     /// From the slow thread, which says nothing about whether the quick one is stuck.
     pub fn send_aside(&mut self) {
-        self.reporter.send(Report::SlowSamples(self.slot, std::mem::take(&mut self.readings)));
+        self.reporter.send(Report::SlowSamples(
+            self.slot,
+            std::mem::take(&mut self.readings),
+        ));
     }
 }

@@ -20,7 +20,9 @@ const GRAPHICS_LIST: &str = "List of graphics processes";
 const MPS_LIST: &str = "List of MPS clients";
 /// The MPS list comes last, so that a client that starts meanwhile is not seen without it.
 const LISTS: [(&str, Query); 3] = [
-    ("List of compute processes", |device| device.running_compute_processes()),
+    ("List of compute processes", |device| {
+        device.running_compute_processes()
+    }),
     (GRAPHICS_LIST, |device| device.running_graphics_processes()),
     (MPS_LIST, |device| device.mps_running_compute_processes()),
 ];
@@ -62,20 +64,34 @@ impl Lists {
                 entry.computes |= name != GRAPHICS_LIST;
             }
         }
-        self.known = listed.iter().map(|(&pid, listed)| (pid, listed.identity.clone())).collect();
-        let listing = Listing { time, processes: listed.into_values().collect(), knows_mps: !probe.is_off(MPS_LIST) };
+        self.known = listed
+            .iter()
+            .map(|(&pid, listed)| (pid, listed.identity.clone()))
+            .collect();
+        let listing = Listing {
+            time,
+            processes: listed.into_values().collect(),
+            knows_mps: !probe.is_off(MPS_LIST),
+        };
         probe.reporter.send(Report::Processes(probe.slot, listing));
     }
 
     fn identify(&self, pid: u32, device: &Device) -> Arc<Identity> {
         // One that has just ended is gone from /proc before it is gone from the lists.
-        let is_same = |known: &&Arc<Identity>| start_of(pid).is_none_or(|started| Some(started) == known.started);
-        self.known.get(&pid).filter(is_same).cloned().unwrap_or_else(|| {
-            let mut identity = Identity::read(pid);
-            let from_driver = || name_in(device.nvml().sys_process_name(pid, 1_024).ok()?.as_bytes());
-            identity.name = identity.name.take().or_else(from_driver);
-            Arc::new(identity)
-        })
+        let is_same = |known: &&Arc<Identity>| {
+            start_of(pid).is_none_or(|started| Some(started) == known.started)
+        };
+        self.known
+            .get(&pid)
+            .filter(is_same)
+            .cloned()
+            .unwrap_or_else(|| {
+                let mut identity = Identity::read(pid);
+                let from_driver =
+                    || name_in(device.nvml().sys_process_name(pid, 1_024).ok()?.as_bytes());
+                identity.name = identity.name.take().or_else(from_driver);
+                Arc::new(identity)
+            })
     }
 }
 
@@ -97,16 +113,32 @@ pub struct TimeShares {
 
 impl TimeShares {
     pub fn sample(&mut self, probe: &mut Probe, device: &Device) {
-        let answer = probe.ask("Time share of processes", || device.process_utilization_stats(self.cursor));
-        let (since, mut samples) = (self.asked_at.replace(probe.now()), answer.unwrap_or_default());
-        samples.retain(|sample| sample.timestamp > self.cursor && sample.sm_util <= 100 && sample.pid != 0);
-        let Some(newest) = samples.iter().map(|sample| sample.timestamp).max() else { return };
+        let answer = probe.ask("Time share of processes", || {
+            device.process_utilization_stats(self.cursor)
+        });
+        let (since, mut samples) = (
+            self.asked_at.replace(probe.now()),
+            answer.unwrap_or_default(),
+        );
+        samples.retain(|sample| {
+            sample.timestamp > self.cursor && sample.sm_util <= 100 && sample.pid != 0
+        });
+        let Some(newest) = samples.iter().map(|sample| sample.timestamp).max() else {
+            return;
+        };
         self.cursor = newest;
         // The first answer is of the time before the recording.
         if let Some(since) = since {
             samples.sort_by_key(|sample| sample.timestamp);
-            let shares: BTreeMap<_, _> = samples.iter().map(|sample| (sample.pid, sample.sm_util.into())).collect();
-            probe.reporter.send(Report::TimeShares(probe.slot, since, shares.into_iter().collect()));
+            let shares: BTreeMap<_, _> = samples
+                .iter()
+                .map(|sample| (sample.pid, sample.sm_util.into()))
+                .collect();
+            probe.reporter.send(Report::TimeShares(
+                probe.slot,
+                since,
+                shares.into_iter().collect(),
+            ));
         }
     }
 }

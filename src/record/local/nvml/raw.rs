@@ -18,16 +18,32 @@ pub fn nvlink_kibibytes(device: &Device) -> Result<[u64; 2], NvmlError> {
     // SAFETY: the fields are plain numbers, so zeros are valid and any member of the union can be read. The array has
     // the length that is passed, and the handle lasts as long as `device`.
     unsafe {
-        let mut fields = [NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX]
-            .map(|id| nvmlFieldValue_t { fieldId: id, scopeId: ALL_LINKS, ..std::mem::zeroed() });
-        nvml_try(query(device.handle(), fields.len() as i32, fields.as_mut_ptr()))?;
-        fields.iter().try_for_each(|field| nvml_try(field.nvmlReturn))?;
+        let mut fields = [
+            NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX,
+            NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX,
+        ]
+        .map(|id| nvmlFieldValue_t {
+            fieldId: id,
+            scopeId: ALL_LINKS,
+            ..std::mem::zeroed()
+        });
+        nvml_try(query(
+            device.handle(),
+            fields.len() as i32,
+            fields.as_mut_ptr(),
+        ))?;
+        fields
+            .iter()
+            .try_for_each(|field| nvml_try(field.nvmlReturn))?;
         Ok(fields.map(|field| field.value.ullVal))
     }
 }
 
 pub fn gpu_instance_id(instance: &Device) -> Result<u32, NvmlError> {
-    let (query, mut id) = (nvml_sym(instance.nvml().lib().nvmlDeviceGetGpuInstanceId.as_ref())?, 0);
+    let (query, mut id) = (
+        nvml_sym(instance.nvml().lib().nvmlDeviceGetGpuInstanceId.as_ref())?,
+        0,
+    );
     // SAFETY: the handle lasts as long as `instance`, and the call writes one number.
     nvml_try(unsafe { query(instance.handle(), &mut id) })?;
     Ok(id)

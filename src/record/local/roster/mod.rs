@@ -15,7 +15,8 @@ use servers::Servers;
 
 const MEMORY: Series = Series::new(CounterKind::MemoryUsed, "Memory used", "MiB");
 const TIME_SHARE: Series = Series::new(CounterKind::TimeShare, "Time share", "%");
-const MPS_TIME_SHARE: Series = Series::new(CounterKind::TimeShare, "Time share, all MPS clients", "%");
+const MPS_TIME_SHARE: Series =
+    Series::new(CounterKind::TimeShare, "Time share, all MPS clients", "%");
 /// A process that has gone is kept for late news of it.
 const REMEMBERED_FOR: Ns = 10 * SECOND;
 /// Without start times, a pid that comes back after this long is another process.
@@ -39,12 +40,17 @@ pub struct Member {
 
 impl Member {
     fn is_present(&self) -> bool {
-        self.has_agent || !self.listed_on.is_empty() || (self.is_daemons_alone && self.is_daemon_listed)
+        self.has_agent
+            || !self.listed_on.is_empty()
+            || (self.is_daemons_alone && self.is_daemon_listed)
     }
 
     pub fn title(&self) -> String {
         let pid = self.identity.pid;
-        self.identity.name.as_ref().map_or(format!("Pid {pid}"), |name| format!("{name} (pid {pid})"))
+        self.identity
+            .name
+            .as_ref()
+            .map_or(format!("Pid {pid}"), |name| format!("{name} (pid {pid})"))
     }
 
     /// Its agent knows sooner than the driver's lists do.
@@ -72,7 +78,13 @@ pub struct Roster {
 impl Roster {
     pub fn new(nudge: Nudge) -> Self {
         let (members, servers, listed_gpus) = Default::default();
-        Self { members, member_count: 0, servers, listed_gpus, nudge }
+        Self {
+            members,
+            member_count: 0,
+            servers,
+            listed_gpus,
+            nudge,
+        }
     }
 
     /// One with an agent is never forgotten.
@@ -85,11 +97,19 @@ impl Roster {
             Some((known, started)) => known == started,
             None => member.is_present() || time - member.seen.lifetime.end < SAME_PID_WITHIN,
         };
-        let found = self.members.iter().rfind(|(_, member)| member.identity.pid == identity.pid && is_same(member));
+        let found = self
+            .members
+            .iter()
+            .rfind(|(_, member)| member.identity.pid == identity.pid && is_same(member));
         found.map(|(&index, _)| index)
     }
 
-    fn admit(&mut self, identity: &Arc<Identity>, time: Ns, is_newcomer: bool) -> (usize, &mut Member) {
+    fn admit(
+        &mut self,
+        identity: &Arc<Identity>,
+        time: Ns,
+        is_newcomer: bool,
+    ) -> (usize, &mut Member) {
         let index = self.find(identity, time).unwrap_or_else(|| {
             self.ask_daemon(identity);
             self.member_count += 1;
@@ -97,7 +117,10 @@ impl Roster {
         });
         let member = self.members.entry(index).or_insert_with(|| Member {
             identity: identity.clone(),
-            seen: SeenProcess { lifetime: Span::new(time, time), ..SeenProcess::default() },
+            seen: SeenProcess {
+                lifetime: Span::new(time, time),
+                ..SeenProcess::default()
+            },
             listed_on: BTreeSet::new(),
             has_agent: false,
             is_known_from_inside: false,
@@ -111,7 +134,12 @@ impl Roster {
     }
 
     fn ask_daemon(&self, about: &Identity) {
-        let _ = self.nudge.send(about.environment.as_ref().and_then(|environment| environment.pipe_directory.clone()));
+        let _ = self.nudge.send(
+            about
+                .environment
+                .as_ref()
+                .and_then(|environment| environment.pipe_directory.clone()),
+        );
     }
 
     /// The agent knows the environment best, since it reads it from inside.
@@ -125,18 +153,28 @@ impl Roster {
     }
 
     pub fn take_listing(&mut self, ledger: &mut Ledger, slot: Slot, listing: &Listing) {
-        let (Some(gpu), time) = (ledger.gpu_in(slot), listing.time) else { return };
+        let (Some(gpu), time) = (ledger.gpu_in(slot), listing.time) else {
+            return;
+        };
         let is_first = self.listed_gpus.insert(gpu);
-        let (servers, others): (Vec<_>, Vec<_>) =
-            listing.processes.iter().partition(|listed| listed.identity.is_mps_server());
+        let (servers, others): (Vec<_>, Vec<_>) = listing
+            .processes
+            .iter()
+            .partition(|listed| listed.identity.is_mps_server());
         for listed in &servers {
             if !self.servers.is_running(listed.identity.pid) {
                 self.ask_daemon(&listed.identity);
             }
         }
-        self.servers.see_listed(gpu, time, is_first, servers.iter().map(|listed| listed.identity.pid).collect());
+        self.servers.see_listed(
+            gpu,
+            time,
+            is_first,
+            servers.iter().map(|listed| listed.identity.pid).collect(),
+        );
         // Some containers get an empty list whatever runs.
-        let is_list_trusted = servers.is_empty() || others.iter().any(|listed| listed.is_mps_client);
+        let is_list_trusted =
+            servers.is_empty() || others.iter().any(|listed| listed.is_mps_client);
         let mut present = BTreeSet::new();
         for listed in others {
             let (index, member) = self.admit(&listed.identity, time, !is_first);
@@ -148,40 +186,76 @@ impl Roster {
             if listed.is_mps_client {
                 self.see_client(index, Witness::Driver);
             } else if listing.knows_mps && was_listed {
-                let evidence = if is_list_trusted { Evidence::Recorded } else { Evidence::Inferred };
-                member.see_outside(evidence, "The driver lists it on the GPU, but not among the MPS clients.");
+                let evidence = if is_list_trusted {
+                    Evidence::Recorded
+                } else {
+                    Evidence::Inferred
+                };
+                member.see_outside(
+                    evidence,
+                    "The driver lists it on the GPU, but not among the MPS clients.",
+                );
             }
             if let Some(bytes) = listed.memory_bytes {
                 ledger.add_reading(gpu, Some(index), (MEMORY, time, bytes as f64 / 1_048_576.0));
             }
             present.insert(index);
         }
-        for (&index, member) in self.members.iter_mut().filter(|(index, _)| !present.contains(index)) {
+        for (&index, member) in self
+            .members
+            .iter_mut()
+            .filter(|(index, _)| !present.contains(index))
+        {
             if member.listed_on.remove(&gpu) {
                 member.has_news = true;
-                [MEMORY, TIME_SHARE]
-                    .into_iter()
-                    .for_each(|series| ledger.add_reading(gpu, Some(index), (series, time, f64::NAN)));
+                [MEMORY, TIME_SHARE].into_iter().for_each(|series| {
+                    ledger.add_reading(gpu, Some(index), (series, time, f64::NAN))
+                });
             }
         }
     }
 
     /// Under MPS the driver charges one pid with the work of all, so no client gets a share of its own.
-    pub fn take_time_shares(&mut self, ledger: &mut Ledger, slot: Slot, since: Ns, shares: &[(u32, f64)]) {
-        let Some(gpu) = ledger.gpu_in(slot) else { return };
-        let share_of = |pid| shares.iter().find(|share| share.0 == pid).map_or(0.0, |share| share.1);
+    pub fn take_time_shares(
+        &mut self,
+        ledger: &mut Ledger,
+        slot: Slot,
+        since: Ns,
+        shares: &[(u32, f64)],
+    ) {
+        let Some(gpu) = ledger.gpu_in(slot) else {
+            return;
+        };
+        let share_of = |pid| {
+            shares
+                .iter()
+                .find(|share| share.0 == pid)
+                .map_or(0.0, |share| share.1)
+        };
         let mut pooled: Vec<_> = self.servers.pids_on(gpu).map(share_of).collect();
-        for (&index, member) in self.members.iter_mut().filter(|(_, member)| member.listed_on.contains(&gpu)) {
+        for (&index, member) in self
+            .members
+            .iter_mut()
+            .filter(|(_, member)| member.listed_on.contains(&gpu))
+        {
             let share = share_of(member.identity.pid);
             if member.is_client() {
                 pooled.push(share);
             } else if member.seen.mps.is_some() || !self.servers.has_any() {
                 member.has_news = true;
-                ledger.add_reading(gpu, Some(index), (TIME_SHARE, since.max(member.seen.lifetime.start), share));
+                ledger.add_reading(
+                    gpu,
+                    Some(index),
+                    (TIME_SHARE, since.max(member.seen.lifetime.start), share),
+                );
             }
         }
         if !pooled.is_empty() {
-            ledger.add_reading(gpu, None, (MPS_TIME_SHARE, since, pooled.iter().sum::<f64>().min(100.0)));
+            ledger.add_reading(
+                gpu,
+                None,
+                (MPS_TIME_SHARE, since, pooled.iter().sum::<f64>().min(100.0)),
+            );
         }
     }
 
@@ -211,7 +285,10 @@ impl Roster {
                 let info = ProcessInfo {
                     pid: Some(identity.pid),
                     name: identity.name.clone(),
-                    rank: identity.environment.as_ref().and_then(|environment| environment.rank),
+                    rank: identity
+                        .environment
+                        .as_ref()
+                        .and_then(|environment| environment.rank),
                     is_mixed: false,
                     thread_names: Default::default(),
                     seen: Some(seen),

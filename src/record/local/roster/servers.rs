@@ -32,7 +32,10 @@ impl Servers {
     }
 
     fn key_of(&self, pid: u32) -> Option<usize> {
-        self.servers.iter().find(|(_, server)| server.seen.pid == pid && !server.seen.is_end_seen).map(|(&key, _)| key)
+        self.servers
+            .iter()
+            .find(|(_, server)| server.seen.pid == pid && !server.seen.is_end_seen)
+            .map(|(&key, _)| key)
     }
 
     pub fn is_running(&self, pid: u32) -> bool {
@@ -40,18 +43,29 @@ impl Servers {
     }
 
     pub fn pids_on(&self, gpu: usize) -> impl Iterator<Item = u32> {
-        self.servers.values().filter(move |server| server.listed_on.contains(&gpu)).map(|server| server.seen.pid)
+        self.servers
+            .values()
+            .filter(move |server| server.listed_on.contains(&gpu))
+            .map(|server| server.seen.pid)
     }
 
     pub fn gpus_of(&self, key: usize) -> BTreeSet<usize> {
-        self.servers.get(&key).map(|server| server.seen.gpus.clone()).unwrap_or_default()
+        self.servers
+            .get(&key)
+            .map(|server| server.seen.gpus.clone())
+            .unwrap_or_default()
     }
 
     fn see(&mut self, pid: u32, time: Ns, is_start_seen: bool) -> (usize, &mut Running) {
         let key = self.key_of(pid).unwrap_or(self.key_count);
         self.key_count = self.key_count.max(key + 1);
         let server = self.servers.entry(key).or_insert_with(|| Running {
-            seen: SeenServer { pid, lifetime: Span::new(time, time), is_start_seen, ..SeenServer::default() },
+            seen: SeenServer {
+                pid,
+                lifetime: Span::new(time, time),
+                is_start_seen,
+                ..SeenServer::default()
+            },
             listed_on: BTreeSet::new(),
             daemon: None,
             is_faulty: false,
@@ -66,7 +80,11 @@ impl Servers {
             server.listed_on.insert(gpu);
             server.seen.gpus.insert(gpu);
         }
-        for server in self.servers.values_mut().filter(|server| !pids.contains(&server.seen.pid)) {
+        for server in self
+            .servers
+            .values_mut()
+            .filter(|server| !pids.contains(&server.seen.pid))
+        {
             server.seen.is_end_seen |= server.listed_on.remove(&gpu) && server.listed_on.is_empty();
         }
     }
@@ -74,17 +92,28 @@ impl Servers {
     /// Gives its key.
     pub fn see_served(&mut self, directory: &Path, served: &Server, time: Ns) -> usize {
         // The answer may be from before the driver showed its end.
-        let ended = self.servers.iter().find(|(_, known)| known.seen.pid == served.pid && known.seen.is_end_seen);
+        let ended = self
+            .servers
+            .iter()
+            .find(|(_, known)| known.seen.pid == served.pid && known.seen.is_end_seen);
         if let Some((&key, _)) = ended {
             return key;
         }
         let (key, server) = self.see(served.pid, time, self.has_polled);
         server.daemon = Some(directory.to_owned());
         let seen = &mut server.seen;
-        note_change(&mut seen.caps, time, served.terms.get(DEFAULT_NAMESPACE).and_then(|terms| terms.cap));
+        note_change(
+            &mut seen.caps,
+            time,
+            served
+                .terms
+                .get(DEFAULT_NAMESPACE)
+                .and_then(|terms| terms.cap),
+        );
         note_change(&mut seen.settings, time, settings_text(&served.terms));
         if !std::mem::replace(&mut server.is_faulty, served.is_faulty) && served.is_faulty {
-            seen.faults.push((time, "The daemon reports its status as FAULT".into()));
+            seen.faults
+                .push((time, "The daemon reports its status as FAULT".into()));
         }
         key
     }
@@ -98,37 +127,94 @@ impl Servers {
 
     pub fn finish_poll(&mut self, gpus: &[GpuInfo], poll: Poll) {
         self.has_polled = true;
-        self.earlier.retain(|directory, _| poll.daemons.contains_key(directory));
-        self.earlier.extend(poll.daemons.into_iter().filter_map(|(directory, state)| Some((directory, state?))));
+        self.earlier
+            .retain(|directory, _| poll.daemons.contains_key(directory));
+        self.earlier.extend(
+            poll.daemons
+                .into_iter()
+                .filter_map(|(directory, state)| Some((directory, state?))),
+        );
         for server in self.servers.values_mut() {
-            let lists_it = |state: &DaemonState| state.servers.iter().any(|served| served.pid == server.seen.pid);
-            let is_dropped = server.daemon.take_if(|daemon| !self.earlier.get(daemon).is_some_and(lists_it)).is_some();
+            let lists_it = |state: &DaemonState| {
+                state
+                    .servers
+                    .iter()
+                    .any(|served| served.pid == server.seen.pid)
+            };
+            let is_dropped = server
+                .daemon
+                .take_if(|daemon| !self.earlier.get(daemon).is_some_and(lists_it))
+                .is_some();
             server.seen.is_end_seen |= is_dropped && server.listed_on.is_empty();
         }
-        let mut listed: Vec<_> = self.earlier.values().flat_map(|state| &state.partitions).collect();
+        let mut listed: Vec<_> = self
+            .earlier
+            .values()
+            .flat_map(|state| &state.partitions)
+            .collect();
         for (partition, exists) in self.partitions.values_mut().filter(|(_, exists)| *exists) {
             let uuid = gpus[partition.gpu].uuid.as_deref().unwrap_or_default();
-            let position = listed.iter().position(|other| other.id == partition.id && uuid.starts_with(&other.gpu));
+            let position = listed
+                .iter()
+                .position(|other| other.id == partition.id && uuid.starts_with(&other.gpu));
             *exists = position.map(|position| listed.remove(position)).is_some();
         }
         for new in listed {
-            let has_uuid = |gpu: &GpuInfo| gpu.uuid.as_ref().is_some_and(|uuid| uuid.starts_with(&new.gpu));
-            let Some(gpu) = gpus.iter().position(has_uuid) else { continue };
-            let (id, name, span) = (new.id.clone(), new.name.clone(), Span::new(poll.time, poll.time));
-            self.partitions.insert(self.key_count, (SmPartition { gpu, id, name, sm_count: new.sm_count, span }, true));
+            let has_uuid = |gpu: &GpuInfo| {
+                gpu.uuid
+                    .as_ref()
+                    .is_some_and(|uuid| uuid.starts_with(&new.gpu))
+            };
+            let Some(gpu) = gpus.iter().position(has_uuid) else {
+                continue;
+            };
+            let (id, name, span) = (
+                new.id.clone(),
+                new.name.clone(),
+                Span::new(poll.time, poll.time),
+            );
+            self.partitions.insert(
+                self.key_count,
+                (
+                    SmPartition {
+                        gpu,
+                        id,
+                        name,
+                        sm_count: new.sm_count,
+                        span,
+                    },
+                    true,
+                ),
+            );
             self.key_count += 1;
         }
     }
 
     /// Those that last are drawn up to now. One that has ended is kept for one more poll, and then forgotten.
     pub fn write_into(&mut self, observed: &mut Observed, now: Ns) {
-        for server in self.servers.values_mut().filter(|server| !server.seen.is_end_seen) {
+        for server in self
+            .servers
+            .values_mut()
+            .filter(|server| !server.seen.is_end_seen)
+        {
             server.seen.lifetime.end = now;
         }
-        self.partitions.values_mut().filter(|(_, exists)| *exists).for_each(|(partition, _)| partition.span.end = now);
-        observed.servers = self.servers.iter().map(|(&key, server)| (key, server.seen.clone())).collect();
-        observed.partitions = self.partitions.iter().map(|(&key, (partition, _))| (key, partition.clone())).collect();
-        self.servers.retain(|_, server| !server.seen.is_end_seen || server.daemon.is_some());
+        self.partitions
+            .values_mut()
+            .filter(|(_, exists)| *exists)
+            .for_each(|(partition, _)| partition.span.end = now);
+        observed.servers = self
+            .servers
+            .iter()
+            .map(|(&key, server)| (key, server.seen.clone()))
+            .collect();
+        observed.partitions = self
+            .partitions
+            .iter()
+            .map(|(&key, (partition, _))| (key, partition.clone()))
+            .collect();
+        self.servers
+            .retain(|_, server| !server.seen.is_end_seen || server.daemon.is_some());
         self.partitions.retain(|_, (_, exists)| *exists);
     }
 }
@@ -143,12 +229,31 @@ fn settings_text(namespaces: &BTreeMap<String, Terms>) -> Option<String> {
     let describe = |(name, terms): (&String, &Terms)| {
         let is_default = name == DEFAULT_NAMESPACE;
         let parts = [
-            terms.cap.filter(|_| !is_default).map(|cap| format!("cap {cap} %")),
-            terms.priority.as_ref().map(|priority| format!("priority {priority}")),
-            terms.memory_limit.as_ref().map(|limit| format!("memory limit {limit}")),
+            terms
+                .cap
+                .filter(|_| !is_default)
+                .map(|cap| format!("cap {cap} %")),
+            terms
+                .priority
+                .as_ref()
+                .map(|priority| format!("priority {priority}")),
+            terms
+                .memory_limit
+                .as_ref()
+                .map(|limit| format!("memory limit {limit}")),
         ];
-        let text = parts.into_iter().flatten().reduce(|a, b| format!("{a}, {b}"))?;
-        Some(if is_default { text } else { format!("namespace {name}: {text}") })
+        let text = parts
+            .into_iter()
+            .flatten()
+            .reduce(|a, b| format!("{a}, {b}"))?;
+        Some(if is_default {
+            text
+        } else {
+            format!("namespace {name}: {text}")
+        })
     };
-    namespaces.iter().filter_map(describe).reduce(|a, b| format!("{a}; {b}"))
+    namespaces
+        .iter()
+        .filter_map(describe)
+        .reduce(|a, b| format!("{a}; {b}"))
 }

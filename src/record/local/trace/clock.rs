@@ -21,7 +21,11 @@ pub struct CuptiClock {
 impl CuptiClock {
     /// All processes start with the same offset, so that their order is exactly CUPTI's.
     pub fn new(epoch: Epoch) -> Self {
-        Self { offset: -epoch.wall, stepped: None, is_compared: false }
+        Self {
+            offset: -epoch.wall,
+            stepped: None,
+            is_compared: false,
+        }
     }
 
     pub fn compare(&mut self, ledger: &mut Ledger, progress: &Progress) {
@@ -34,14 +38,20 @@ impl CuptiClock {
 
     /// Returns whether the clock has jumped.
     fn adjust(&mut self, epoch: Epoch, progress: &Progress) -> bool {
-        self.stepped.take_if(|(_, at)| progress.complete_until > *at);
+        self.stepped
+            .take_if(|(_, at)| progress.complete_until > *at);
         let measured = (progress.now - epoch.boot).saturating_sub(progress.cupti_now);
-        let (change, was_compared) = (measured.abs_diff(self.offset), std::mem::replace(&mut self.is_compared, true));
+        let (change, was_compared) = (
+            measured.abs_diff(self.offset),
+            std::mem::replace(&mut self.is_compared, true),
+        );
         if progress.cupti_now <= 0 || change <= (progress.cupti_error + IGNORED_DRIFT) as u64 {
             return false;
         }
-        let (before, is_step) =
-            (std::mem::replace(&mut self.offset, measured), was_compared && change > SMALLEST_STEP as u64);
+        let (before, is_step) = (
+            std::mem::replace(&mut self.offset, measured),
+            was_compared && change > SMALLEST_STEP as u64,
+        );
         self.stepped = is_step.then_some((before, progress.now)).or(self.stepped);
         is_step
     }
@@ -50,10 +60,21 @@ impl CuptiClock {
     pub fn span(&self, start: u64, end: u64, now: Ns) -> Option<Span> {
         let span = Span::new(start.try_into().ok()?, end.try_into().ok()?);
         let is_possible = |span: &Span, leeway| span.start > -SECOND && span.end < now + leeway;
-        let before_step = self.stepped.map(|(offset, _)| span.shifted(offset)).filter(|span| is_possible(span, LEEWAY));
-        let leeway = if before_step.is_some() { LEEWAY } else { 10 * SECOND };
+        let before_step = self
+            .stepped
+            .map(|(offset, _)| span.shifted(offset))
+            .filter(|span| is_possible(span, LEEWAY));
+        let leeway = if before_step.is_some() {
+            LEEWAY
+        } else {
+            10 * SECOND
+        };
         let current = Some(span.shifted(self.offset)).filter(|span| is_possible(span, leeway));
-        current.into_iter().chain(before_step).max_by_key(|span| span.start).filter(|_| 0 < start && start <= end)
+        current
+            .into_iter()
+            .chain(before_step)
+            .max_by_key(|span| span.start)
+            .filter(|_| 0 < start && start <= end)
     }
 }
 
@@ -62,7 +83,10 @@ mod tests {
     use super::*;
     use crate::model::HOUR;
 
-    const EPOCH: Epoch = Epoch { boot: 500 * SECOND, wall: 400_000 * HOUR };
+    const EPOCH: Epoch = Epoch {
+        boot: 500 * SECOND,
+        wall: 400_000 * HOUR,
+    };
 
     fn at(time: Ns, cupti_ahead: Ns) -> Progress {
         let now = EPOCH.boot + time;
@@ -83,7 +107,11 @@ mod tests {
             assert!(clock.adjust(EPOCH, &at(now, step)));
             for (time, ahead) in [(now - SECOND, 0), (now - 7, step)] {
                 let stamp = (EPOCH.wall + time + ahead) as u64;
-                assert_eq!(clock.span(stamp, stamp + 5, now), Some(Span::new(time, time + 5)), "{step}");
+                assert_eq!(
+                    clock.span(stamp, stamp + 5, now),
+                    Some(Span::new(time, time + 5)),
+                    "{step}"
+                );
             }
             assert_eq!(clock.span(0, 0, now), None);
         }

@@ -28,7 +28,13 @@ pub struct Trace {
 
 impl Trace {
     pub fn new(pid: u32) -> Self {
-        Self { pid, decoder: None, waiting: Vec::new(), complete_until: 0, is_finished: false }
+        Self {
+            pid,
+            decoder: None,
+            waiting: Vec::new(),
+            complete_until: 0,
+            is_finished: false,
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -41,12 +47,18 @@ impl Trace {
             if let (wire::HELLO, [(_, stat), (_, command), (_, environment)]) =
                 (tag, &wire::entries(&payload).collect::<Vec<_>>()[..])
             {
-                let process = roster.admit_traced(Identity::parse(self.pid, stat, command, Some(environment)), now);
-                (self.decoder, self.complete_until) = (Some(Decoder::new(process, self.pid, ledger.epoch)), now);
+                let process = roster.admit_traced(
+                    Identity::parse(self.pid, stat, command, Some(environment)),
+                    now,
+                );
+                (self.decoder, self.complete_until) =
+                    (Some(Decoder::new(process, self.pid, ledger.epoch)), now);
             }
             return;
         };
-        let Some(member) = roster.member(decoder.process) else { return };
+        let Some(member) = roster.member(decoder.process) else {
+            return;
+        };
         member.see_at(now);
         match tag {
             wire::BATCH => {
@@ -61,7 +73,10 @@ impl Trace {
                     ledger.note_dropped(decoder.process, Span::new(self.complete_until, now));
                 }
                 if self.waiting.is_empty() {
-                    self.complete_until = self.complete_until.max(progress.complete_until - ledger.epoch.boot).min(now);
+                    self.complete_until = self
+                        .complete_until
+                        .max(progress.complete_until - ledger.epoch.boot)
+                        .min(now);
                 }
                 ledger.warn(WarningKind::Dropped, progress.dropped as u64, || {
                     format!("Records of {} were dropped, as they came faster than they could be taken. --no-calls halves their number", member.title())
@@ -80,9 +95,13 @@ impl Trace {
     }
 
     fn decode_waiting(&mut self, ledger: &mut Ledger, gives_up: bool) {
-        let (Some(decoder), now) = (&mut self.decoder, ledger.epoch.elapsed()) else { return };
+        let (Some(decoder), now) = (&mut self.decoder, ledger.epoch.elapsed()) else {
+            return;
+        };
         self.waiting.retain(|(since, batch)| {
-            let is_due = gives_up || now - since > LONGEST_WAIT_FOR_DEVICE || decoder.knows_devices_of(batch);
+            let is_due = gives_up
+                || now - since > LONGEST_WAIT_FOR_DEVICE
+                || decoder.knows_devices_of(batch);
             if is_due {
                 decoder.decode(ledger, batch);
             }
@@ -93,7 +112,11 @@ impl Trace {
     /// Before each chunk.
     pub fn tidy(&mut self, ledger: &mut Ledger, roster: &mut Roster) {
         self.decode_waiting(ledger, false);
-        if let Some(member) = self.decoder.as_ref().and_then(|decoder| roster.member(decoder.process)) {
+        if let Some(member) = self
+            .decoder
+            .as_ref()
+            .and_then(|decoder| roster.member(decoder.process))
+        {
             member.seen.incomplete =
                 (!self.is_finished).then(|| Span::new(self.complete_until, ledger.epoch.elapsed()));
         }
@@ -103,21 +126,33 @@ impl Trace {
     pub fn end(mut self, ledger: &mut Ledger, roster: &mut Roster, has_gone: bool) {
         self.decode_waiting(ledger, true);
         self.tidy(ledger, roster);
-        let Some(mut decoder) = self.decoder else { return };
+        let Some(mut decoder) = self.decoder else {
+            return;
+        };
         decoder.close_ranges(ledger);
-        let Some(member) = roster.member(decoder.process) else { return };
+        let Some(member) = roster.member(decoder.process) else {
+            return;
+        };
         member.see_at(ledger.epoch.elapsed());
         if has_gone {
             member.see_gone();
         }
-        if let Some(tail) = member.seen.incomplete.filter(|tail| has_gone || tail.duration() > SECOND) {
+        if let Some(tail) = member
+            .seen
+            .incomplete
+            .filter(|tail| has_gone || tail.duration() > SECOND)
+        {
             let how = if has_gone {
                 "was killed, left without its exit handlers or lost CUPTI to another profiler"
             } else {
                 "was still running"
             };
             ledger.warn(WarningKind::Incomplete, 1, || {
-                format!("{} {how}, so kernels of its last {} may be missing", member.title(), duration(tail.duration()))
+                format!(
+                    "{} {how}, so kernels of its last {} may be missing",
+                    member.title(),
+                    duration(tail.duration())
+                )
             });
         }
     }

@@ -28,7 +28,10 @@ impl Ranges {
     }
 
     pub fn add_end(&mut self, id: u32, end: Ns) -> Option<(RangeStart, Ns)> {
-        self.starts.remove(&id).map(|start| (start, end)).or_else(|| self.ends.insert(id, end).and(None))
+        self.starts
+            .remove(&id)
+            .map(|start| (start, end))
+            .or_else(|| self.ends.insert(id, end).and(None))
     }
 
     pub fn is_overfull(&self) -> bool {
@@ -49,7 +52,9 @@ impl Switches {
         let (mut stays, mut unpaired) = (Vec::new(), 0);
         for (time, enters, context) in switches {
             match (enters, self.entered.remove(&context)) {
-                (false, Some(since)) if since <= time => stays.push((context, Span::new(since, time))),
+                (false, Some(since)) if since <= time => {
+                    stays.push((context, Span::new(since, time)))
+                }
                 (_, lone) => {
                     unpaired += u64::from(lone.is_some()) + u64::from(!enters);
                     self.entered.extend(enters.then_some((context, time)));

@@ -17,13 +17,20 @@ use crate::ui::style::{bold, color, theme};
 use crate::ui::widgets::{plain, strong, weak, weak_with_code};
 
 pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((_, computed)) = state.derived.statistics.latest() else { return drop(ui.label(weak("Counting…"))) };
-    ScrollArea::vertical().id_salt("sharing").auto_shrink(false).show(ui, |ui| {
-        for (index, statistics) in computed.value.gpus.iter().enumerate() {
-            if_in_sight(ui, index, |ui| gpu_ui(ui, state, &computed.analysis, index, statistics, actions));
-            ui.add_space(14.0);
-        }
-    });
+    let Some((_, computed)) = state.derived.statistics.latest() else {
+        return drop(ui.label(weak("Counting…")));
+    };
+    ScrollArea::vertical()
+        .id_salt("sharing")
+        .auto_shrink(false)
+        .show(ui, |ui| {
+            for (index, statistics) in computed.value.gpus.iter().enumerate() {
+                if_in_sight(ui, index, |ui| {
+                    gpu_ui(ui, state, &computed.analysis, index, statistics, actions)
+                });
+                ui.add_space(14.0);
+            }
+        });
 }
 
 fn gpu_ui(
@@ -36,9 +43,20 @@ fn gpu_ui(
 ) {
     let (timeline, sharing) = (&analysis.timeline, &statistics.sharing);
     let gpu = &timeline.gpus[index];
-    let prefix = if timeline.gpus.len() > 1 { format!("{}: ", gpu.title) } else { String::new() };
-    let mixed = if sharing.is_mixed { "Partly concurrent, partly time-sliced: " } else { "" };
-    ui.label(strong(&format!("{prefix}{mixed}{}", sharing.headline), 16.0));
+    let prefix = if timeline.gpus.len() > 1 {
+        format!("{}: ", gpu.title)
+    } else {
+        String::new()
+    };
+    let mixed = if sharing.is_mixed {
+        "Partly concurrent, partly time-sliced: "
+    } else {
+        ""
+    };
+    ui.label(strong(
+        &format!("{prefix}{mixed}{}", sharing.headline),
+        16.0,
+    ));
     ui.horizontal_wrapped(|ui| {
         ui.label(weak_with_code(ui, &sharing.reason));
         if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
@@ -50,13 +68,19 @@ fn gpu_ui(
         time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics), whole);
         jumps_ui(ui, gpu, statistics, actions);
         tables::processes_ui(ui, state, gpu, statistics, whole);
-        if_in_sight(ui, "matrix", |ui| matrix::matrix_ui(ui, state, gpu, statistics, actions));
+        if_in_sight(ui, "matrix", |ui| {
+            matrix::matrix_ui(ui, state, gpu, statistics, actions)
+        });
         if !statistics.holders.is_empty() {
             ui.add_space(6.0);
             tables::holders_ui(ui, timeline, gpu, statistics);
         }
-        for (index, (process, totals)) in gpu.processes.iter().zip(&statistics.processes).enumerate() {
-            if_in_sight(ui, index, |ui| tables::streams_ui(ui, timeline, process, totals));
+        for (index, (process, totals)) in
+            gpu.processes.iter().zip(&statistics.processes).enumerate()
+        {
+            if_in_sight(ui, index, |ui| {
+                tables::streams_ui(ui, timeline, process, totals)
+            });
         }
     }
     if !gpu.counters.is_empty() {
@@ -68,39 +92,71 @@ fn gpu_ui(
 fn jumps_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 16.0;
-        for (name, longest) in [("overlap", statistics.longest_overlap), ("idle gap", statistics.idle.longest)] {
-            let chosen =
-                longest.filter(|span| ui.link(format!("Longest {name}, {}", duration(span.duration()))).clicked());
-            actions.extend(chosen.map(|span| Action::Move(Move::Show(span, LaneKey::Gpu(gpu.key())))));
+        for (name, longest) in [
+            ("overlap", statistics.longest_overlap),
+            ("idle gap", statistics.idle.longest),
+        ] {
+            let chosen = longest.filter(|span| {
+                ui.link(format!("Longest {name}, {}", duration(span.duration())))
+                    .clicked()
+            });
+            actions
+                .extend(chosen.map(|span| Action::Move(Move::Show(span, LaneKey::Gpu(gpu.key())))));
         }
         if statistics.copying > 0 {
-            let (share, time) = (percent(statistics.copy_overlap, statistics.copying), duration(statistics.copying));
-            ui.label(weak(&format!("Kernels ran during {share} of the {time} with a copy or memset in flight.")));
+            let (share, time) = (
+                percent(statistics.copy_overlap, statistics.copying),
+                duration(statistics.copying),
+            );
+            ui.label(weak(&format!(
+                "Kernels ran during {share} of the {time} with a copy or memset in flight."
+            )));
         }
     });
 }
 
-fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics) -> Vec<(String, Ns, Color)> {
+fn parts_of_time(
+    ui: &Ui,
+    state: &State,
+    gpu: &Gpu,
+    statistics: &GpuStatistics,
+) -> Vec<(String, Ns, Color)> {
     let theme = theme(ui.ctx());
     let sharing = &statistics.sharing;
 
     let together = sharing.together.unwrap_or(0);
     let mut parts = vec![
         (sharing.together_noun().to_owned(), together, theme.together),
-        (sharing.contended_noun().to_owned(), statistics.overlap.unwrap_or(0) - together, theme.contended),
+        (
+            sharing.contended_noun().to_owned(),
+            statistics.overlap.unwrap_or(0) - together,
+            theme.contended,
+        ),
     ];
 
-    let traced_count = gpu.processes.iter().filter(|process| process.gpu_bounds.is_some()).count();
+    let traced_count = gpu
+        .processes
+        .iter()
+        .filter(|process| process.gpu_bounds.is_some())
+        .count();
     let has_company = traced_count > 1 || !sharing.untraced.neighbours.is_empty();
     let ending = if has_company { " alone" } else { "" };
     let color_of = |process: &Process| theme.process(&state.lane_settings, process.key);
     for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
-        parts.push((format!("{}{ending}", process.title), totals.alone, color_of(process)));
+        parts.push((
+            format!("{}{ending}", process.title),
+            totals.alone,
+            color_of(process),
+        ));
     }
     for neighbour in &sharing.untraced.neighbours {
         let process = &gpu.processes[neighbour.process];
         let outside_overlap = neighbour.held - neighbour.held_during_overlap;
-        parts.push((format!("{}, not traced,", process.title), outside_overlap, color_of(process)));
+        parts.push((
+            format!("{}, not traced,", process.title),
+            outside_overlap,
+            color_of(process),
+        ));
     }
 
     let idle = statistics.idle;
@@ -108,8 +164,16 @@ fn parts_of_time(ui: &Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics) 
     let uncovered = statistics.whole.duration() - known - idle.total - statistics.lost_of_whole;
     parts.extend([
         ("copies only".to_owned(), idle.copies_only, theme.busy),
-        ("no kernel".to_owned(), idle.total - idle.copies_only, theme.idle),
-        ("data lost".to_owned(), statistics.lost_of_whole, theme.header.mixed(theme.warning, 0.3)),
+        (
+            "no kernel".to_owned(),
+            idle.total - idle.copies_only,
+            theme.idle,
+        ),
+        (
+            "data lost".to_owned(),
+            statistics.lost_of_whole,
+            theme.header.mixed(theme.warning, 0.3),
+        ),
         ("not traced".to_owned(), uncovered, theme.header),
     ]);
     parts.retain(|(_, time, _)| *time > 0);
@@ -122,9 +186,15 @@ fn time_bar_ui(ui: &mut Ui, parts: &[(String, Ns, Color)], whole: Ns) {
     for (index, (name, time, fill)) in parts.iter().enumerate() {
         let rect = Rect::from_min_size(
             [left, bar.top()].into(),
-            vec2(2.0 + room * (*time as f64 / whole as f64) as f32, bar.height()),
+            vec2(
+                2.0 + room * (*time as f64 / whole as f64) as f32,
+                bar.height(),
+            ),
         );
-        let (share, style) = (percent(*time, whole), TextStyle::new(12.0, fill.ink()).bold());
+        let (share, style) = (
+            percent(*time, whole),
+            TextStyle::new(12.0, fill.ink()).bold(),
+        );
         let label = format!("{name} {share}");
         ui.painter().rect_filled(rect, 3.0, color(*fill));
         if let Some((text, _)) = [&label, &share]
@@ -141,8 +211,18 @@ fn time_bar_ui(ui: &mut Ui, parts: &[(String, Ns, Color)], whole: Ns) {
             );
         }
         let response = ui.interact(rect, ui.scope_id().with(index), Sense::hover());
-        response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, format!("{label}, {}", exact_duration(*time))));
-        response.on_hover_text(plain(&format!("{label}: {} of {}", exact_duration(*time), exact_duration(whole))));
+        response.widget_info(|| {
+            WidgetInfo::labeled(
+                Role::Meter,
+                true,
+                format!("{label}, {}", exact_duration(*time)),
+            )
+        });
+        response.on_hover_text(plain(&format!(
+            "{label}: {} of {}",
+            exact_duration(*time),
+            exact_duration(whole)
+        )));
         left = rect.right() + 1.0;
     }
 }
