@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use eframe::egui::{Context, RawInput, Rect, pos2};
+use egui::{Context, RawInput, Rect, pos2};
 use gpulanes::internal::App;
 
 fn main() -> Result<(), String> {

@@ -18,30 +18,24 @@ mod cli;
 mod export;
 mod harmonize;
 mod import;
+mod library;
 mod model;
 mod record;
 mod scene;
 mod simulate;
 mod store;
+pub mod summary;
 #[cfg(test)]
 mod testing;
-mod trace;
+mod text;
 #[cfg(feature = "gui")]
 mod ui;
+mod wording;
+mod workspace;
 
 pub use cli::run;
 pub use import::Error;
-pub use trace::Trace;
-
-/// The parts of a [`Trace`]'s summary.
-pub mod summary {
-    pub use crate::analysis::{
-        AlignmentSummary, CauseSummary, ClientSummary, CounterSummary, Finding, GpuSummary,
-        PairSummary, ProcessSummary, ServerSummary, SharingSummary, SourceSummary, StreamSummary,
-        Stretch, Summary, UntracedSummary, UseSummary, Verdict, WarningSummary, WorkSummary,
-    };
-    pub use crate::model::{CounterKind, Evidence};
-}
+pub use library::{InvalidOption, OpenError, ReadOptions, Trace};
 
 /// For this package's tests and benchmarks only. It may change in any release.
 #[doc(hidden)]

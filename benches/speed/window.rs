@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{
+use egui::{
     Context, Event, Key, Modifiers, MouseWheelUnit, RawInput, Rect, TouchPhase, pos2, vec2,
 };
 use gpulanes::internal::App;
@@ -138,7 +138,7 @@ impl Window {
                 unit: MouseWheelUnit::Point,
                 delta,
                 phase: TouchPhase::Move,
-                source: eframe::egui::MouseWheelSource::Trackpad,
+                source: egui::MouseWheelSource::Trackpad,
                 modifiers: Modifiers::NONE,
             };
             self.frame(vec![

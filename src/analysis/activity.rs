@@ -1,6 +1,8 @@
 //! When each process and each GPU had kernels or graphs in flight. Rows overlap, so their totals cannot just be added.
 
+use crate::harmonize::ProcessId;
 use std::sync::Arc;
+use typed_index_collections::TiVec;
 
 use rayon::prelude::*;
 
@@ -13,14 +15,14 @@ use crate::model::{Evidence, Intervals, Ns, Span, TrackKind, TrackRef};
 #[derive(Default)]
 pub struct GpuActivity {
     /// Parallel to the GPU's processes.
-    pub processes: Vec<Arc<Intervals>>,
+    pub processes: TiVec<ProcessId, Arc<Intervals>>,
     pub busy: Arc<Intervals>,
     /// Two or more processes.
     pub overlap: Arc<Intervals>,
     /// The part of that in which they ran at once. It follows from the verdicts, so it is set after them.
     pub together: Together,
     /// Over the whole timeline.
-    pub(super) pairs: Vec<Overlap>,
+    pub(super) pairs: Vec<Overlap<ProcessId>>,
     /// When any context held the GPU.
     pub(super) all_turns: Intervals,
     /// When an untraced neighbour held the GPU.
@@ -32,11 +34,11 @@ pub struct GpuActivity {
     /// Whose each interval of `alone` is. One entry stands for all where only one process has work.
     owners: Vec<u32>,
     /// When each process's contexts held the GPU. This and the next three are parallel to the GPU's processes.
-    pub resident: Vec<Intervals>,
+    pub resident: TiVec<ProcessId, Intervals>,
     /// When its kernels were in flight while another's context held the GPU.
-    pub switched_out: Vec<Intervals>,
-    pub demand: Vec<Demand>,
-    pub launches: Vec<Launches>,
+    pub switched_out: TiVec<ProcessId, Intervals>,
+    pub demand: TiVec<ProcessId, Demand>,
+    pub launches: TiVec<ProcessId, Launches>,
 }
 
 impl GpuActivity {
@@ -49,10 +51,16 @@ impl GpuActivity {
         };
         let (mut activity, (demand, launches)) = rayon::join(
             || Self::in_flight(timeline, gpu),
-            || gpu.processes.par_iter().map(indexes).unzip(),
+            || {
+                gpu.processes
+                    .raw
+                    .par_iter()
+                    .map(indexes)
+                    .unzip::<_, _, Vec<_>, Vec<_>>()
+            },
         );
-        activity.demand = demand;
-        activity.launches = launches;
+        activity.demand = demand.into();
+        activity.launches = launches.into();
 
         for (process, busy) in gpu.processes.iter().zip(&activity.processes) {
             activity
@@ -63,7 +71,7 @@ impl GpuActivity {
                 .push(switched_out(timeline, gpu, process, busy));
         }
 
-        activity.all_turns = union_of(timeline, &gpu.residencies, |_| true);
+        activity.all_turns = union_of(timeline, &gpu.turn_tracks, |_| true);
         activity.occupied = activity.busy.clone();
         activity.add_neighbour_turns(gpu);
         activity
@@ -73,6 +81,7 @@ impl GpuActivity {
         let is_work = |kind| matches!(kind, TrackKind::Work(_));
         let processes: Vec<_> = gpu
             .processes
+            .raw
             .par_iter()
             .map(|process| Arc::new(union_of(timeline, &process.tracks, is_work)))
             .collect();
@@ -82,7 +91,7 @@ impl GpuActivity {
         if let [only] = working[..] {
             let busy = processes[only].clone();
             return Self {
-                processes,
+                processes: processes.into(),
                 alone: busy.clone(),
                 busy,
                 owners: vec![only as u32],
@@ -93,7 +102,7 @@ impl GpuActivity {
         let (shared, (pairs, _)) =
             rayon::join(|| Self::shared_by(&sets), || overlaps(&sets, Span::ALL));
         Self {
-            processes,
+            processes: processes.into(),
             pairs,
             ..shared
         }
@@ -143,8 +152,10 @@ impl GpuActivity {
 
     /// A traced process is not alone while a neighbour holds the GPU, although its kernel may be the only one in flight.
     fn add_neighbour_turns(&mut self, gpu: &Gpu) {
-        let neighbours =
-            (0..gpu.processes.len()).filter(|&index| gpu.processes[index].is_untraced_neighbour);
+        let neighbours = gpu
+            .processes
+            .keys()
+            .filter(|&index| gpu.processes[index].is_untraced_neighbour);
         self.neighbour_turns = Intervals::any_of(neighbours.map(|index| &self.resident[index]));
         if self.neighbour_turns.is_empty() {
             return;
@@ -155,7 +166,7 @@ impl GpuActivity {
         for (interval, span) in self.alone.iter().enumerate() {
             self.neighbour_turns.for_each_gap(span, |part| {
                 alone.push(part);
-                owners.push(self.owner(interval) as u32);
+                owners.push(self.owner(interval).index() as u32);
             });
         }
 
@@ -165,7 +176,7 @@ impl GpuActivity {
     }
 
     /// When a process had work in flight. For an untraced neighbour, its turns stand for that.
-    pub fn presence(&self, gpu: &Gpu, process: usize) -> &Intervals {
+    pub fn presence(&self, gpu: &Gpu, process: ProcessId) -> &Intervals {
         if gpu.processes[process].is_untraced_neighbour {
             &self.resident[process]
         } else {
@@ -204,12 +215,12 @@ impl GpuActivity {
     }
 
     /// The process that ran in an interval of `alone`.
-    pub fn owner(&self, interval: usize) -> usize {
-        self.owners[interval.min(self.owners.len() - 1)] as usize
+    pub fn owner(&self, interval: usize) -> ProcessId {
+        ProcessId::new(self.owners[interval.min(self.owners.len() - 1)] as usize)
     }
 
     /// The part of a process's time in `alone` in which others may have run.
-    pub fn alone_while_others_are_lost(&self, gpu: &Gpu, process: usize, window: Span) -> Ns {
+    pub fn alone_while_others_are_lost(&self, gpu: &Gpu, process: ProcessId, window: Span) -> Ns {
         if gpu.lost.is_empty() || self.processes[process].is_empty() {
             return 0;
         }
@@ -236,7 +247,7 @@ fn switched_out(timeline: &Timeline, gpu: &Gpu, process: &Process, busy: &Interv
         return Intervals::default();
     }
 
-    let mut other_turns = gpu.residencies.clone();
+    let mut other_turns = gpu.turn_tracks.clone();
     for ally in &gpu.processes {
         if ally.key == process.key || are_recorded_clients_of_one_server(ally, process) {
             other_turns.retain(|track| !ally.turns.tracks.contains(track));
@@ -265,9 +276,9 @@ pub(super) fn union_of(
     let rows = chosen.flat_map(|&track| {
         timeline
             .track(track)
-            .rows
+            .rows()
             .iter()
-            .map(move |row| (&row.spans, timeline.offset(track.source)))
+            .map(move |row| (row.spans(), timeline.offset(track.source)))
     });
     Intervals::union(&rows.collect::<Vec<_>>())
 }

@@ -1,6 +1,7 @@
 //! The caps of one GPU's MPS clients, stacked. They are ceilings, so the stack may pass 100 %.
 
 use crate::harmonize::Gpu;
+use crate::harmonize::ProcessId;
 use crate::model::{Ns, Span};
 
 #[derive(Debug, Default)]
@@ -15,7 +16,7 @@ pub struct CapStack {
 pub struct CapBlock {
     pub span: Span,
     /// An index into the GPU's processes.
-    pub process: usize,
+    pub process: ProcessId,
     pub base: f64,
     pub percent: f64,
 }
@@ -25,20 +26,22 @@ impl CapStack {
         // A client that may have left is not stacked, or runs in a row would look oversubscribed.
         let capped = gpu
             .processes
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter_map(|(index, process)| {
                 let client = process.membership.client()?;
-                Some((index, client.stay.sure, client.cap?.percent))
+                Some((index, client.connection.sure, client.cap?.percent))
             });
-        let mut edges: Vec<(Ns, usize, Option<f64>)> = capped
+        let mut edges: Vec<(Ns, ProcessId, Option<f64>)> = capped
             .filter(|(_, stay, _)| stay.duration() > 0)
             .flat_map(|(process, stay, cap)| {
                 [(stay.start, process, Some(cap)), (stay.end, process, None)]
             })
             .collect();
         edges.sort_by_key(|&(time, process, _)| (time, process));
-        let (mut stack, mut present) = (Self::default(), Vec::<(usize, f64, Option<usize>)>::new());
+        let (mut stack, mut present) = (
+            Self::default(),
+            Vec::<(ProcessId, f64, Option<usize>)>::new(),
+        );
         for (position, &(time, process, cap)) in edges.iter().enumerate() {
             match cap {
                 Some(cap) => present.push((process, cap, None)),

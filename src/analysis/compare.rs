@@ -1,13 +1,14 @@
 //! Runs side by side: throughput and latency of each process, range and kernel, against the first run that has it.
 
+use crate::harmonize::{GpuId, ProcessId, RunId};
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::{Analysis, Distribution};
 use crate::harmonize::Timeline;
-use crate::model::text::without_number;
 use crate::model::{EventKind, EventRef, LaunchShape, Ns, RangeKind, SECOND, Span, TrackKind};
+use crate::text::without_number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Level {
@@ -44,15 +45,15 @@ pub struct ComparedRow {
     /// What the process is called in every run.
     pub label: String,
     /// Indexes into the timeline's runs, its GPUs and that GPU's processes.
-    pub run: usize,
-    pub gpu: usize,
-    pub process: usize,
+    pub run: RunId,
+    pub gpu: GpuId,
+    pub process: ProcessId,
     pub durations: Distribution,
     /// Over the time from the process's first work in the range to its last.
     pub per_second: f64,
     pub longest: EventRef,
     /// The run that it is set against, unless it is the first to have this item.
-    pub baseline: Option<usize>,
+    pub baseline: Option<RunId>,
     /// Against the baseline, where both have enough runs.
     pub rate_ratio: Option<f64>,
     pub median_ratio: Option<f64>,
@@ -61,8 +62,8 @@ pub struct ComparedRow {
 /// Processes, then ranges, then kernels; within each the most time first, and an item's runs together.
 pub fn compare(analysis: &Analysis, window: Span) -> Vec<ComparedRow> {
     let (timeline, mut rows) = (&analysis.timeline, Vec::new());
-    for (gpu, labels) in analysis.roles.iter().enumerate() {
-        for (process, label) in labels.iter().enumerate() {
+    for (gpu, labels) in analysis.roles.iter_enumerated() {
+        for (process, label) in labels.iter_enumerated() {
             rows.extend(rows_of(timeline, (gpu, process), label, window));
         }
     }
@@ -121,7 +122,7 @@ pub fn compare(analysis: &Analysis, window: Span) -> Vec<ComparedRow> {
 
 fn rows_of(
     timeline: &Timeline,
-    (gpu, index): (usize, usize),
+    (gpu, index): (GpuId, ProcessId),
     label: &str,
     window: Span,
 ) -> Vec<ComparedRow> {
@@ -144,15 +145,16 @@ fn rows_of(
         if !has_ranges && !timeline.track(track).is_work() {
             continue;
         }
-        timeline.for_each_event(track, window, |event, row, span| {
-            let type_id = row.types[event.index as usize];
+        timeline.for_each_event(track, window, |found| {
+            let (event, span) = (found.reference, found.span);
+            let type_id = found.type_id();
             if !has_ranges {
                 extent = Span::hull_of(extent.into_iter().chain([span.clipped(window)]));
             }
             // A range that the window cuts would count as a whole one in the rate.
             if !has_ranges || (span.duration() > 0 && span.clipped(window) == span) {
                 by_type
-                    .entry(type_id.0)
+                    .entry(type_id)
                     .or_insert_with(Vec::new)
                     .push((span.duration(), event));
             }
@@ -161,7 +163,7 @@ fn rows_of(
     let mut items: Vec<(Item, Vec<Ns>, (Ns, EventRef))> = Vec::new();
     let mut positions = FxHashMap::default();
     for (type_id, runs) in by_type {
-        let event_type = &source.event_types[type_id as usize];
+        let event_type = &source.event_types[type_id];
         let (name, short_name) = (
             source.names.full(event_type.name),
             source.names.short(event_type.name),

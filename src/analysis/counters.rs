@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::harmonize::Timeline;
-use crate::model::{Counter, Ns, SourceId, Span};
+use crate::model::{Counter, CounterRef, Ns, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct CounterStatistics {
@@ -23,13 +23,13 @@ pub struct SampleFigures {
 
 pub(super) fn counter_statistics(
     timeline: &Timeline,
-    ids: &[(SourceId, usize)],
+    ids: &[CounterRef],
     window: Span,
 ) -> Vec<CounterStatistics> {
     let mut statistics = Vec::new();
     for &id in ids {
         let counter = timeline.counter(id);
-        let window = window.shifted(-timeline.offset(id.0));
+        let window = window.shifted(-timeline.offset(id.source));
         statistics.push(CounterStatistics {
             taken: taken_in(counter, window),
             shown: shown_in(counter, window),

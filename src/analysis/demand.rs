@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::SmDemand;
 use super::sweep::{Edge, for_each_edge};
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::text::percent;
 use crate::model::{Intervals, Ns, Span};
+use crate::text::percent;
 
 /// Running totals are kept for every so many steps.
 const BLOCK: usize = 16;
@@ -71,8 +71,8 @@ impl Demand {
             .iter()
             .map(|&track| timeline.track(track))
             .filter(|track| track.is_work());
-        let rows: Vec<_> = tracks.flat_map(|track| &track.rows).collect();
-        let sets: Vec<_> = rows.iter().map(|row| &row.spans).collect();
+        let rows: Vec<_> = tracks.flat_map(|track| track.rows()).collect();
+        let sets: Vec<_> = rows.iter().map(|row| row.spans()).collect();
         let (mut packed, mut spread, mut since) = (0_i64, 0_i64, 0);
         let (ceiling, mut running) = (process.sm_ceiling(&gpu.info), [0.0; 2]);
         for_each_edge(
@@ -95,7 +95,7 @@ impl Demand {
                     );
                 }
                 let (own, sign) = (
-                    of_type[rows[row].types[index].0 as usize].unwrap_or_default(),
+                    of_type[rows[row].type_id(index).index()].unwrap_or_default(),
                     if is_start { 1 } else { -1 },
                 );
                 (packed, spread, since) = (

@@ -34,7 +34,7 @@ pub fn list_events(
         gpu.processes
             .iter()
             .flat_map(|process| &process.tracks)
-            .chain(&gpu.residencies)
+            .chain(&gpu.turn_tracks)
     });
     let mut keyed = Vec::new();
     for (lane, &track) in of_processes.enumerate() {
@@ -42,8 +42,9 @@ pub fn list_events(
             timeline.source(track.source),
             filter.for_source(track.source),
         );
-        timeline.for_each_event(track, window, |event, row, span| {
-            let type_id = row.types[event.index as usize];
+        timeline.for_each_event(track, window, |found| {
+            let (event, span) = (found.reference, found.span);
+            let type_id = found.type_id();
             let event_type = source.event_type(type_id);
             if accepts(type_id) && (!gpu_only || event_type.kind.runs_on_gpu()) {
                 let key = match order {

@@ -3,6 +3,7 @@
 use super::activity::are_recorded_clients_of_one_server;
 use super::pairs::Overlap;
 use super::{GpuActivity, Verdict};
+use crate::harmonize::ProcessId;
 use crate::harmonize::{Gpu, Membership, Method, Process, Timeline};
 use crate::model::{Evidence, Intervals, MINUTE};
 
@@ -33,8 +34,8 @@ fn is_moved_from_another_run(timeline: &Timeline, a: &Process, b: &Process) -> b
 /// Turns alone prove nothing, since an MPS client may have some while it starts. They must fall within its kernels.
 ///
 /// This looks at the whole trace, since a range may lie within one turn.
-fn pair_alternates(activity: &GpuActivity, pair: [usize; 2]) -> bool {
-    let has_turn_during = |process: usize, time: &Intervals| {
+fn pair_alternates(activity: &GpuActivity, pair: [ProcessId; 2]) -> bool {
+    let has_turn_during = |process: ProcessId, time: &Intervals| {
         activity.resident[process]
             .iter()
             .any(|turn| time.covered(turn) > 0)
@@ -60,7 +61,7 @@ pub(super) fn weigh_evidence(
     timeline: &Timeline,
     gpu: &Gpu,
     activity: &GpuActivity,
-    overlap: Overlap,
+    overlap: Overlap<ProcessId>,
 ) -> (Verdict, Evidence, String) {
     let [a, b] = overlap.pair.map(|process| &gpu.processes[process]);
     let unknown = |reason: &str| (Verdict::Unknown, Evidence::None, reason.to_owned());
@@ -145,7 +146,7 @@ pub(super) fn weigh_evidence(
         );
     }
 
-    let meaning = if gpu.residencies.is_empty() {
+    let meaning = if gpu.turn_tracks.is_empty() {
         "overlapping bars mean true concurrency here"
     } else {
         "their kernels can run at once in the server's turns"

@@ -1,5 +1,6 @@
 //! A GPU's verdict in sentences. The headline speaks of all its processes, and the reason gives the evidence.
 
+use crate::harmonize::ProcessId;
 use std::collections::BTreeSet;
 
 use super::together::concurrent_groups;
@@ -7,8 +8,8 @@ use super::untraced::UntracedNeighbour;
 use super::verdict::has_verdict;
 use super::{GpuActivity, Pair, Untraced, Verdict};
 use crate::harmonize::{Gpu, Timeline};
-use crate::model::text::{counted, duration, listed};
 use crate::model::{Evidence, Intervals, Ns, Span};
+use crate::text::{counted, duration, listed};
 
 /// More processes than this are counted, and not named.
 const MOST_NAMES: usize = 3;
@@ -41,7 +42,7 @@ pub(super) struct Situation<'a> {
     pub activity: &'a GpuActivity,
     pub window: Span,
     /// Those with kernels in the window.
-    pub working: &'a [usize],
+    pub working: &'a [ProcessId],
     pub pairs: &'a [Pair],
     pub untraced: &'a Untraced,
 }
@@ -99,7 +100,7 @@ impl Situation<'_> {
     }
 
     /// For the only process with kernels, while no untraced one is known to have held the GPU.
-    fn what_switches_say_of(&self, only: usize) -> &'static str {
+    fn what_switches_say_of(&self, only: ProcessId) -> &'static str {
         const NOTHING: &str = "Processes that were not traced do not show here.";
 
         // A recorder sees the switches of its traced processes only, and an MPS server's turns hide its other clients.
@@ -177,7 +178,7 @@ impl Situation<'_> {
             wording.add_reason("The overlap rests on your offset.");
         }
 
-        if has_verdict(self.pairs, Verdict::Concurrent) && !self.gpu.residencies.is_empty() {
+        if has_verdict(self.pairs, Verdict::Concurrent) && !self.gpu.turn_tracks.is_empty() {
             wording.add_reason("Overlap while the server was switched out is not time together.");
         }
         if let Some(doubtful) = self.doubtful_process(most) {
@@ -350,7 +351,7 @@ impl Situation<'_> {
     }
 
     /// One that overlaps in a way that is not known, while the way of the pair with the most overlap is.
-    fn doubtful_process(&self, most: &Pair) -> Option<usize> {
+    fn doubtful_process(&self, most: &Pair) -> Option<ProcessId> {
         if most.verdict == Verdict::Unknown {
             return None;
         }
@@ -360,7 +361,7 @@ impl Situation<'_> {
             .find(|process| !explained.contains(process))
     }
 
-    fn processes_with(&self, verdict: Verdict) -> Vec<usize> {
+    fn processes_with(&self, verdict: Verdict) -> Vec<ProcessId> {
         let pairs = self.pairs.iter().filter(|pair| pair.verdict == verdict);
         let processes: BTreeSet<_> = pairs.flat_map(|pair| pair.overlap.pair).collect();
         processes.into_iter().collect()
@@ -375,7 +376,7 @@ impl Situation<'_> {
     }
 
     /// `a and b`, `Of 5 processes, a and b`, `All 16 processes`, `9 of 16 processes`
-    fn subject(&self, processes: &[usize]) -> String {
+    fn subject(&self, processes: &[ProcessId]) -> String {
         let all = self.working.len();
         match (processes.len() == all, processes.len() <= MOST_NAMES) {
             (true, true) => self.names(processes),
@@ -385,7 +386,7 @@ impl Situation<'_> {
         }
     }
 
-    fn names(&self, processes: &[usize]) -> String {
+    fn names(&self, processes: &[ProcessId]) -> String {
         if processes.len() > MOST_NAMES {
             return counted(processes.len(), "process");
         }

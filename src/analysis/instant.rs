@@ -2,13 +2,14 @@
 
 use super::Analysis;
 use super::waits::wait_after;
-use crate::model::text::duration;
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{EventRef, Ns, Span};
+use crate::text::duration;
 
 pub struct InFlight {
     /// Indexes into the timeline's GPUs and that GPU's processes.
-    pub gpu: usize,
-    pub process: usize,
+    pub gpu: GpuId,
+    pub process: ProcessId,
     pub event: EventRef,
     pub span: Span,
     /// How long its call took on the CPU, and how long it then waited for the GPU.
@@ -43,21 +44,23 @@ pub fn in_flight_at(analysis: &Analysis, time: Ns) -> Vec<InFlight> {
         Span::new(time, time.saturating_add(1)),
         Vec::new(),
     );
-    for (gpu, (described, activity)) in timeline.gpus.iter().zip(&analysis.activity).enumerate() {
+    for (gpu, (described, activity)) in timeline
+        .gpus
+        .keys()
+        .zip(timeline.gpus.iter().zip(&analysis.activity))
+    {
         for (process, tracks) in described
             .processes
-            .iter()
-            .map(|process| &process.tracks)
-            .enumerate()
+            .iter_enumerated()
+            .map(|(id, process)| (id, &process.tracks))
         {
             for &track in tracks
                 .iter()
                 .filter(|&&track| timeline.track(track).is_work())
             {
-                timeline.for_each_event(track, instant, |event, row, span| {
-                    let call = activity.launches[process].finder(timeline)(
-                        row.correlations[event.index as usize],
-                    );
+                timeline.for_each_event(track, instant, |seen| {
+                    let (event, span) = (seen.reference, seen.span);
+                    let call = activity.launches[process].finder(timeline)(seen.correlation());
                     let launch_and_wait =
                         call.map(|call| (call.duration(), wait_after(call, span)));
                     let is_switched_out = activity.switched_out[process].covered(instant) > 0;

@@ -5,6 +5,7 @@ use super::evidence::{NO_COMMON_CLOCK, is_misplaced, weigh_evidence};
 use super::headline::{Situation, Wording};
 use super::pairs::overlaps;
 use super::{GpuActivity, Pair, Sharing, Untraced, Verdict};
+use crate::harmonize::ProcessId;
 use crate::harmonize::{Gpu, Timeline};
 use crate::model::{Evidence, Ns, Span};
 
@@ -46,8 +47,8 @@ pub(super) fn judge(
     activity: &GpuActivity,
     window: Span,
 ) -> Sharing {
-    let has_work = |&process: &usize| !activity.processes[process].touching(window).is_empty();
-    let working: Vec<_> = (0..gpu.processes.len()).filter(has_work).collect();
+    let has_work = |&process: &ProcessId| !activity.processes[process].touching(window).is_empty();
+    let working: Vec<_> = gpu.processes.keys().filter(has_work).collect();
 
     let hides_processes = working
         .iter()
@@ -192,7 +193,7 @@ fn decide(situation: &Situation, hides_processes: bool) -> (Verdict, Evidence, W
 }
 
 /// One whose data is lost for much of the time in which others worked.
-fn process_lost_beside_work(situation: &Situation) -> Option<usize> {
+fn process_lost_beside_work(situation: &Situation) -> Option<ProcessId> {
     let Situation {
         gpu,
         activity,
@@ -200,7 +201,7 @@ fn process_lost_beside_work(situation: &Situation) -> Option<usize> {
         ..
     } = *situation;
 
-    (0..gpu.processes.len()).find(|&process| {
+    gpu.processes.keys().find(|&process| {
         let lost = &gpu.processes[process].lost;
         let beside_others = lost.shared_time(&activity.busy, window)
             - lost.shared_time(&activity.processes[process], window);
@@ -208,10 +209,10 @@ fn process_lost_beside_work(situation: &Situation) -> Option<usize> {
     })
 }
 
-fn other_process_with_much_lost(situation: &Situation, known: usize) -> Option<usize> {
+fn other_process_with_much_lost(situation: &Situation, known: ProcessId) -> Option<ProcessId> {
     let Situation { gpu, window, .. } = *situation;
 
-    let mut others = (0..gpu.processes.len()).filter(|&process| process != known);
+    let mut others = gpu.processes.keys().filter(|&process| process != known);
     others.find(|&process| is_much_of_busy(situation, gpu.processes[process].lost.covered(window)))
 }
 

@@ -1,19 +1,20 @@
 //! Statistics per kernel name and process.
 
+use crate::harmonize::{GpuId, ProcessId};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::distribution::percentile;
 use crate::harmonize::Timeline;
-use crate::model::text::duration;
 use crate::model::{EventKind, EventRef, NameId, Ns, SourceId, Span};
+use crate::text::duration;
 
 /// `total` counts the parts inside the range. The other figures are of whole durations.
 #[derive(Clone, Debug)]
 pub struct KernelRow {
     /// Indexes into the timeline's GPUs and that GPU's processes.
-    pub gpu: usize,
-    pub process: usize,
+    pub gpu: GpuId,
+    pub process: ProcessId,
     pub source: SourceId,
     pub name: NameId,
     pub count: u64,
@@ -48,9 +49,8 @@ struct Runs {
 pub fn kernel_rows(timeline: &Timeline, window: Span) -> Vec<KernelRow> {
     let places: Vec<_> = timeline
         .gpus
-        .iter()
-        .enumerate()
-        .flat_map(|(index, gpu)| (0..gpu.processes.len()).map(move |process| (index, process)))
+        .iter_enumerated()
+        .flat_map(|(index, gpu)| gpu.processes.keys().map(move |process| (index, process)))
         .collect();
     let mut rows: Vec<_> = places
         .into_par_iter()
@@ -62,8 +62,8 @@ pub fn kernel_rows(timeline: &Timeline, window: Span) -> Vec<KernelRow> {
 
 fn rows_of(
     timeline: &Timeline,
-    gpu: usize,
-    index: usize,
+    gpu: GpuId,
+    index: ProcessId,
     window: Span,
 ) -> impl Iterator<Item = KernelRow> {
     let window = timeline.within_extract_of(&timeline.gpus[gpu], window);
@@ -75,8 +75,9 @@ fn rows_of(
         .iter()
         .filter(|&&track| timeline.track(track).is_work())
     {
-        timeline.for_each_event(track, window, |event, row, span| {
-            let event_type = source.event_type(row.types[event.index as usize]);
+        timeline.for_each_event(track, window, |found| {
+            let (event, span) = (found.reference, found.span);
+            let event_type = source.event_type(found.type_id());
             if event_type.kind == EventKind::Kernel {
                 let runs = by_name.entry(event_type.name).or_insert_with(|| Runs {
                     durations: Vec::new(),

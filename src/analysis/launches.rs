@@ -21,19 +21,13 @@ impl Launches {
         };
         let mut rows = Vec::new();
         // Its CPU lanes are under one of its GPUs only, and launch for all.
-        for (index, track) in (0..).zip(&timeline.source(source).tracks) {
+        for (index, track) in timeline.source(source).tracks.iter_enumerated() {
             let is_ours = track.key.process == Some(process)
                 && matches!(track.key.kind, TrackKind::Calls { .. });
-            for (row, correlations) in track
-                .rows
-                .iter()
-                .map(|row| &row.correlations)
-                .enumerate()
-                .filter(|_| is_ours)
-            {
-                let order = (!correlations.is_sorted()).then(|| {
-                    let mut order: Vec<_> = (0..correlations.len() as u32).collect();
-                    order.sort_by_key(|&call| correlations[call as usize]);
+            for (row, calls) in track.rows().iter().enumerate().filter(|_| is_ours) {
+                let order = (!calls.correlations().is_sorted()).then(|| {
+                    let mut order: Vec<_> = (0..calls.len() as u32).collect();
+                    order.sort_by_key(|&call| calls.correlation(call as usize));
                     order
                 });
                 rows.push(CallRow {
@@ -57,7 +51,7 @@ impl Launches {
     pub fn finder<'a>(&'a self, timeline: &'a Timeline) -> impl FnMut(u32) -> Option<Span> + 'a {
         let place = |calls: &'a CallRow| {
             (
-                &timeline.track(calls.track).rows[calls.row],
+                &timeline.track(calls.track).rows()[calls.row],
                 calls.order.as_deref(),
                 timeline.offset(calls.track.source),
                 0,
@@ -68,16 +62,16 @@ impl Launches {
             rows.iter_mut()
                 .filter(|_| correlation != 0)
                 .find_map(|(row, order, offset, rank)| {
-                    let (count, index_of) = (row.correlations.len(), |rank: usize| {
+                    let (count, index_of) = (row.len(), |rank: usize| {
                         order.map_or(rank, |order| order[rank] as usize)
                     });
                     *rank = search_from(*rank, count, |rank| {
-                        row.correlations[index_of(rank)] < correlation
+                        row.correlation(index_of(rank)) < correlation
                     });
                     let index = (*rank < count)
                         .then(|| index_of(*rank))
-                        .filter(|&index| row.correlations[index] == correlation)?;
-                    Some(row.spans.get(index).shifted(*offset))
+                        .filter(|&index| row.correlation(index) == correlation)?;
+                    Some(row.span(index).shifted(*offset))
                 })
         }
     }
@@ -101,8 +95,7 @@ pub fn links_of(timeline: &Timeline, selected: EventRef) -> Links {
     for (index, track) in event
         .source
         .tracks
-        .iter()
-        .enumerate()
+        .iter_enumerated()
         .filter(|(_, track)| track.key.process == event.track.key.process)
     {
         let is_other_side = match track.key.kind {
@@ -112,14 +105,13 @@ pub fn links_of(timeline: &Timeline, selected: EventRef) -> Links {
         };
         let reference = TrackRef {
             source: selected.track.source,
-            track: index as u32,
+            track: index,
         };
-        for (row_index, row) in track.rows.iter().enumerate().filter(|_| is_other_side) {
+        for (row_index, row) in track.rows().iter().enumerate().filter(|_| is_other_side) {
             let same = row
-                .correlations
-                .iter()
+                .correlations()
                 .enumerate()
-                .filter(|&(_, &correlation)| correlation == event.correlation);
+                .filter(|&(_, correlation)| correlation == event.correlation);
             found.extend(same.map(|(index, _)| EventRef {
                 track: reference,
                 row: row_index as u32,

@@ -23,23 +23,24 @@ mod runs;
 mod search;
 mod statistics;
 mod streams;
-mod summarize;
-mod summary;
 mod sweep;
 mod together;
 mod untraced;
 mod verdict;
 mod waits;
 
+use crate::harmonize::{GpuId, ProcessId};
 use rayon::prelude::*;
+use typed_index_collections::TiVec;
 
 pub use activity::GpuActivity;
 pub use caps::CapStack;
 pub use compare::{ComparedRow, Level, compare};
+pub use counters::{CounterStatistics, SampleFigures};
 pub use demand::Demand;
 pub use distribution::{Distribution, FEWEST_RUNS};
 pub use events::{EventOrder, list_events};
-pub use findings::{Insight, findings};
+pub use findings::{Finding, findings};
 pub use instant::{InFlight, in_flight_at};
 pub use kernels::{KernelRow, kernel_rows};
 pub use launches::{Launches, Links, links_of};
@@ -47,8 +48,7 @@ pub use neighbours::NeighbourCost;
 pub use occupancy::SmDemand;
 pub use runs::{Runs, runs_like};
 pub use search::{Matches, NameFilter};
-pub use statistics::{GpuStatistics, Holder, ProcessStatistics, statistics};
-pub use summary::*;
+pub use statistics::{GpuStatistics, Holder, ProcessStatistics, Tally, statistics};
 pub use together::Together;
 pub use untraced::Untraced;
 pub use verdict::{Pair, Sharing, Verdict};
@@ -60,12 +60,12 @@ use crate::model::{Declarations, Span};
 pub struct Analysis {
     pub timeline: Timeline,
     /// Parallel to the timeline's GPUs, as are the next two.
-    pub activity: Vec<GpuActivity>,
-    pub caps: Vec<CapStack>,
+    pub activity: TiVec<GpuId, GpuActivity>,
+    pub caps: TiVec<GpuId, CapStack>,
     /// Over the whole timeline.
-    pub sharing: Vec<Sharing>,
+    pub sharing: TiVec<GpuId, Sharing>,
     /// In a comparison, what each GPU's processes are called in every run.
-    pub roles: Vec<Vec<String>>,
+    pub roles: TiVec<GpuId, TiVec<ProcessId, String>>,
 }
 
 impl Analysis {
@@ -73,6 +73,7 @@ impl Analysis {
         let timeline = harmonize(sources, declarations);
         let activity: Vec<_> = timeline
             .gpus
+            .raw
             .par_iter()
             .map(|gpu| activity_of(&timeline, gpu))
             .collect();
@@ -85,15 +86,22 @@ impl Analysis {
                 timeline.within_extract_of(gpu, Span::ALL),
             )
         };
-        let sharing = timeline.gpus.par_iter().zip(&activity).map(judge).collect();
+        let sharing = timeline
+            .gpus
+            .raw
+            .par_iter()
+            .zip(&activity)
+            .map(judge)
+            .collect::<Vec<_>>()
+            .into();
         let roles = if timeline.runs.is_empty() {
-            Vec::new()
+            TiVec::new()
         } else {
             roles::role_names(&timeline)
         };
         Self {
             timeline,
-            activity,
+            activity: activity.into(),
             caps,
             sharing,
             roles,

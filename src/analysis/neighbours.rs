@@ -1,5 +1,6 @@
 //! What a neighbour costs: each kernel's duration alone, against that beside each other process.
 
+use crate::harmonize::ProcessId;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
@@ -14,7 +15,7 @@ use crate::model::{EventKind, EventRef, EventTypeId, Ns, Span};
 pub struct NeighbourCost {
     pub type_id: EventTypeId,
     /// An index into the GPU's processes.
-    pub neighbour: usize,
+    pub neighbour: ProcessId,
     pub alone: Option<Distribution>,
     pub beside: Distribution,
     /// How many of those runs were beside a third process too.
@@ -46,7 +47,7 @@ impl NeighbourCost {
 struct Runs {
     alone: Vec<Ns>,
     /// By neighbour: the runs beside it only, and those beside others too.
-    beside: BTreeMap<usize, [Beside; 2]>,
+    beside: BTreeMap<ProcessId, [Beside; 2]>,
 }
 
 #[derive(Default)]
@@ -62,7 +63,7 @@ pub(super) fn neighbour_costs(
     timeline: &Timeline,
     gpu: &Gpu,
     activity: &GpuActivity,
-    index: usize,
+    index: ProcessId,
     window: Span,
 ) -> Vec<NeighbourCost> {
     if activity.overlap.covered(window) == 0 && activity.neighbour_turns.covered(window) == 0 {
@@ -70,7 +71,7 @@ pub(super) fn neighbour_costs(
     }
     let (process, mut by_type) = (&gpu.processes[index], FxHashMap::<_, Runs>::default());
     let source = timeline.source(process.source());
-    let others = || (0..gpu.processes.len()).filter(|&other| other != index);
+    let others = || gpu.processes.keys().filter(|&other| other != index);
     let unknown = gpu.lost_by_others(index);
 
     let mut rivals = Vec::new();
@@ -89,8 +90,9 @@ pub(super) fn neighbour_costs(
         .iter()
         .filter(|&&track| timeline.track(track).is_work())
     {
-        timeline.for_each_event(track, window, |event, row, span| {
-            let (type_id, length) = (row.types[event.index as usize], span.duration());
+        timeline.for_each_event(track, window, |found| {
+            let (event, span) = (found.reference, found.span);
+            let (type_id, length) = (found.type_id(), span.duration());
             if length == 0 || source.event_type(type_id).kind != EventKind::Kernel {
                 return;
             }
@@ -167,7 +169,7 @@ pub(super) fn neighbour_costs(
     costs.sort_by_key(|cost| {
         (
             -cost.beside.median.saturating_mul(cost.beside.count as Ns),
-            cost.type_id.0,
+            cost.type_id,
             cost.neighbour,
         )
     });
@@ -175,8 +177,8 @@ pub(super) fn neighbour_costs(
 }
 
 /// The neighbour that costs most, and the ratio of the medians over the kernels with enough runs, weighted by time.
-pub(super) fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(usize, f64)> {
-    let mut times = BTreeMap::<usize, (f64, f64)>::new();
+pub(super) fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(ProcessId, f64)> {
+    let mut times = BTreeMap::<ProcessId, (f64, f64)>::new();
     for (cost, slowdown) in costs
         .iter()
         .filter_map(|cost| Some((cost, cost.slowdown()?)))

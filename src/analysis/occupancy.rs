@@ -27,7 +27,7 @@ impl SmDemand {
     pub fn text(self) -> String {
         let Self { packed, spread } = self;
         if packed == spread {
-            crate::model::text::counted(packed, "SM")
+            crate::text::counted(packed, "SM")
         } else {
             format!("{packed} to {spread} SMs")
         }

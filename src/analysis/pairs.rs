@@ -6,17 +6,20 @@ use super::sweep::{Edge, for_each_edge};
 use crate::model::{Intervals, Ns, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Overlap {
+pub struct Overlap<Id> {
     /// Indexes of the sets, the lower first.
-    pub pair: [usize; 2],
+    pub pair: [Id; 2],
     pub total: Ns,
     /// The longest unbroken stretch.
     pub longest: Span,
 }
 
 /// The pairs that overlap, the most first, and the time in which any do.
-pub fn overlaps(sets: &[&Intervals], window: Span) -> (Vec<Overlap>, Ns) {
-    let mut found = FxHashMap::<(usize, usize), Overlap>::default();
+pub fn overlaps<Id: Copy + Ord + From<usize>>(
+    sets: &[&Intervals],
+    window: Span,
+) -> (Vec<Overlap<Id>>, Ns) {
+    let mut found = FxHashMap::<(usize, usize), Overlap<Id>>::default();
     // A pair's stretch is added when one of the two ends it, which costs a step per busy set and not per pair.
     let (mut open, mut goes_on) = (Vec::<(usize, Ns)>::new(), vec![false; sets.len()]);
     let (mut in_all, mut reached) = (0, 0);
@@ -55,7 +58,7 @@ pub fn overlaps(sets: &[&Intervals], window: Span) -> (Vec<Overlap>, Ns) {
                     Span::new(since.max(other_since), time),
                 );
                 let overlap = found.entry(pair).or_insert(Overlap {
-                    pair: pair.into(),
+                    pair: [pair.0.into(), pair.1.into()],
                     total: 0,
                     longest: stretch,
                 });

@@ -1,6 +1,8 @@
 //! Which process of one run is which of another. Pids differ between runs, and many programs are called `python`.
 
+use crate::harmonize::{GpuId, ProcessId, RunId};
 use std::collections::{BTreeMap, BTreeSet};
+use typed_index_collections::TiVec;
 
 use crate::harmonize::{Process, Timeline};
 
@@ -10,13 +12,13 @@ const MOST_CANDIDATES: usize = 64;
 struct Role<'a> {
     kernels: BTreeSet<&'a str>,
     /// The latest run in which a process has it.
-    run: usize,
+    run: RunId,
 }
 
 /// What each process is called in every run: `python`, `python #2`. Parallel to the GPUs and their processes.
-pub(super) fn role_names(timeline: &Timeline) -> Vec<Vec<String>> {
+pub(super) fn role_names(timeline: &Timeline) -> TiVec<GpuId, TiVec<ProcessId, String>> {
     let has_work = |process: &Process| process.gpu_bounds.is_some();
-    let mut names: Vec<Vec<_>> = timeline
+    let mut names: TiVec<GpuId, TiVec<ProcessId, _>> = timeline
         .gpus
         .iter()
         .map(|gpu| {
@@ -26,19 +28,17 @@ pub(super) fn role_names(timeline: &Timeline) -> Vec<Vec<String>> {
                 .collect()
         })
         .collect();
-    let mut working = vec![0; timeline.runs.len()];
+    let mut working: TiVec<RunId, _> = vec![0; timeline.runs.len()].into();
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (index, gpu) in timeline
         .gpus
-        .iter()
-        .enumerate()
+        .iter_enumerated()
         .filter(|(_, gpu)| gpu.processes.iter().any(has_work))
     {
         working[gpu.run] += 1;
         for (process, own) in gpu
             .processes
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(_, process)| has_work(process))
         {
             let key = (names[index][process].clone(), working[gpu.run] - 1);
@@ -93,20 +93,20 @@ fn kernel_names<'a>(timeline: &'a Timeline, process: &Process) -> BTreeSet<&'a s
         .map(|&track| timeline.track(track))
         .filter(|track| track.is_work());
     let types: rustc_hash::FxHashSet<_> = tracks
-        .flat_map(|track| &track.rows)
-        .flat_map(|row| &row.types)
+        .flat_map(|track| track.rows())
+        .flat_map(|row| row.type_ids())
         .collect();
     let source = timeline.source(process.source());
     types
         .into_iter()
-        .map(|&id| source.names.full(source.event_type(id).name))
+        .map(|id| source.names.full(source.event_type(id).name))
         .collect()
 }
 
 /// Gives each process of a run the free role whose kernels are most like its own, or else a new one.
 fn cast<'a>(
     roles: &mut Vec<Role<'a>>,
-    run: usize,
+    run: RunId,
     processes: Vec<BTreeSet<&'a str>>,
 ) -> Vec<usize> {
     let mut pairs = Vec::new();

@@ -21,8 +21,9 @@ pub fn runs_like(timeline: &Timeline, selected: EventRef) -> Runs {
         track.source == selected.track.source
             && timeline.track(track).key.process == event.track.key.process
     }) {
-        timeline.for_each_event(track, Span::ALL, |other, row, span| {
-            let other = event.source.event_type(row.types[other.index as usize]);
+        timeline.for_each_event(track, Span::ALL, |found| {
+            let span = found.span;
+            let other = event.source.event_type(found.type_id());
             if (other.name, other.kind) == (event.event_type.name, event.event_type.kind) {
                 durations.push(span.duration());
             }

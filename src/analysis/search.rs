@@ -58,7 +58,7 @@ impl NameFilter {
 
     pub fn for_source(&self, source: SourceId) -> impl Fn(EventTypeId) -> bool + '_ {
         let types = &self.types[&source];
-        |id| types[id.0 as usize]
+        |id| types[id.index()]
     }
 }
 
@@ -81,21 +81,20 @@ impl Matches {
     pub fn find(timeline: &Timeline, query: &str) -> Self {
         let filter = NameFilter::new(timeline, query);
         let places = timeline.tracks().flat_map(|track| {
-            (0..timeline.track(track).rows.len() as u32).map(move |row| (track, row))
+            (0..timeline.track(track).rows().len() as u32).map(move |row| (track, row))
         });
         let search = |(track, number): (TrackRef, u32)| {
             let (row, accepts) = (
-                &timeline.track(track).rows[number as usize],
+                &timeline.track(track).rows()[number as usize],
                 filter.for_source(track.source),
             );
             let mut matched = MatchedRow::default();
             for (index, _) in row
-                .types
-                .iter()
+                .type_ids()
                 .enumerate()
-                .filter(|&(_, &type_id)| accepts(type_id))
+                .filter(|&(_, type_id)| accepts(type_id))
             {
-                matched.spans.push(row.spans.get(index));
+                matched.spans.push(row.span(index));
                 matched.indexes.push(index as u32);
             }
             (!matched.indexes.is_empty())
@@ -208,7 +207,7 @@ mod tests {
             let timeline = harmonize(&[(SourceId(0), builder.finish().unwrap().into())].into(), &Default::default());
             let (matches, mut sorted) = (Matches::find(&timeline, "sought"), Vec::new());
             for track in timeline.tracks() {
-                timeline.for_each_event(track, crate::model::Span::ALL, |event, _, span| sorted.push((span.start, event)));
+                timeline.for_each_event(track, crate::model::Span::ALL, |found| sorted.push((found.span.start, found.reference)));
             }
             sorted.retain(|&(_, event)| timeline.event(event).short_name() == "sought");
             sorted.sort();

@@ -1,6 +1,8 @@
 //! Exact totals for a range of time. An event counts if it is in flight in the range, with the part that lies inside.
 
+use crate::harmonize::{GpuId, ProcessId};
 use std::collections::BTreeMap;
+use typed_index_collections::TiVec;
 
 use rayon::prelude::*;
 
@@ -52,7 +54,7 @@ pub struct ProcessStatistics {
     pub waits: Option<Waits>,
     pub neighbours: Vec<NeighbourCost>,
     /// The neighbour that costs most, and by what ratio.
-    pub slowdown: Option<(usize, f64)>,
+    pub slowdown: Option<(ProcessId, f64)>,
 }
 
 /// A process's turns on the GPU, from context switches.
@@ -61,14 +63,14 @@ pub struct Holder {
     /// The host's, or 0 for another user.
     pub pid: u32,
     /// An index into the GPU's processes, where the turns are those of just one.
-    pub process: Option<usize>,
+    pub process: Option<ProcessId>,
     pub turns: Tally,
 }
 
 #[derive(Debug)]
 pub struct GpuStatistics {
     /// Parallel to the GPU's processes.
-    pub processes: Vec<ProcessStatistics>,
+    pub processes: TiVec<ProcessId, ProcessStatistics>,
     /// Parallel to the GPU's counters.
     pub counters: Vec<CounterStatistics>,
     pub busy: Ns,
@@ -124,14 +126,15 @@ impl GpuStatistics {
 }
 
 /// Parallel to the timeline's GPUs.
-pub fn statistics(analysis: &Analysis, window: Span) -> Vec<GpuStatistics> {
+pub fn statistics(analysis: &Analysis, window: Span) -> TiVec<GpuId, GpuStatistics> {
     (0..analysis.activity.len())
         .into_par_iter()
-        .map(|gpu| gpu_statistics(analysis, gpu, window))
-        .collect()
+        .map(|gpu| gpu_statistics(analysis, GpuId::new(gpu), window))
+        .collect::<Vec<_>>()
+        .into()
 }
 
-fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatistics {
+fn gpu_statistics(analysis: &Analysis, index: GpuId, window: Span) -> GpuStatistics {
     let (timeline, activity) = (&analysis.timeline, &analysis.activity[index]);
     let gpu = &timeline.gpus[index];
     let window = timeline.within_extract_of(gpu, window);
@@ -141,10 +144,16 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
             matches!(kind, TrackKind::Transfers(_))
         })
     };
-    let copies: Vec<_> = gpu.processes.par_iter().map(transfers).collect();
-    let of_process =
-        |(process, copies)| process_statistics(analysis, (index, process), copies, window);
-    let mut processes: Vec<_> = copies.par_iter().enumerate().map(of_process).collect();
+    let copies: Vec<_> = gpu.processes.raw.par_iter().map(transfers).collect();
+    let of_process = |(process, copies)| {
+        process_statistics(analysis, (index, ProcessId::new(process)), copies, window)
+    };
+    let mut processes: TiVec<ProcessId, _> = copies
+        .par_iter()
+        .enumerate()
+        .map(of_process)
+        .collect::<Vec<_>>()
+        .into();
     let copies = Intervals::union(&copies.iter().map(|copies| (copies, 0)).collect::<Vec<_>>());
     let hides_processes = gpu
         .processes
@@ -162,7 +171,7 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
     // Lost time shows as such where nothing is known to have run, and where a process may not have been alone.
     let lost_and_empty = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
     let mut maybe_alone = 0;
-    for (process, totals) in processes.iter_mut().enumerate() {
+    for (process, totals) in processes.iter_mut_enumerated() {
         let doubtful = activity.alone_while_others_are_lost(gpu, process, window);
         totals.alone -= doubtful;
         maybe_alone += doubtful;
@@ -196,12 +205,13 @@ fn gpu_statistics(analysis: &Analysis, index: usize, window: Span) -> GpuStatist
 
 fn holders(timeline: &Timeline, gpu: &Gpu, window: Span) -> Vec<Holder> {
     let mut turns = BTreeMap::<_, Vec<Span>>::new();
-    for &track in &gpu.residencies {
-        let TrackKind::Residency { pid, .. } = timeline.track(track).key.kind else {
+    for &track in &gpu.turn_tracks {
+        let TrackKind::Turns { pid, .. } = timeline.track(track).key.kind else {
             continue;
         };
         let process = gpu.holder_of(track);
-        timeline.for_each_event(track, window, |_, _, span| {
+        timeline.for_each_event(track, window, |found| {
+            let span = found.span;
             turns
                 .entry((pid, process))
                 .or_default()
@@ -241,7 +251,7 @@ fn tally_once(mut turns: Vec<Span>) -> Tally {
 
 fn process_statistics(
     analysis: &Analysis,
-    (gpu, index): (usize, usize),
+    (gpu, index): (GpuId, ProcessId),
     copies: &Intervals,
     window: Span,
 ) -> ProcessStatistics {
@@ -285,13 +295,14 @@ fn process_statistics(
         .filter(|&&track| timeline.track(track).key.gpu.is_some())
     {
         let source = timeline.source(track.source);
-        timeline.for_each_event(track, window, |event, row, span| {
-            let tally = match source.event_type(row.types[event.index as usize]).kind {
+        timeline.for_each_event(track, window, |found| {
+            let span = found.span;
+            let tally = match source.event_type(found.type_id()).kind {
                 EventKind::Kernel => &mut totals.kernels,
                 EventKind::Graph => &mut totals.graphs,
                 EventKind::Copy => &mut totals.copies,
                 EventKind::Memset => &mut totals.memsets,
-                EventKind::Call | EventKind::Range | EventKind::Residency => return,
+                EventKind::Call | EventKind::Range | EventKind::Turn => return,
             };
             tally.add(Tally {
                 count: 1,

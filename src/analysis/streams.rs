@@ -13,7 +13,7 @@ pub struct StreamStatistics {
     /// Time with kernels of two or more in flight.
     pub overlap: Ns,
     /// Indexes are into `streams`.
-    pub pairs: Vec<Overlap>,
+    pub pairs: Vec<Overlap<usize>>,
 }
 
 pub(super) fn stream_statistics(
@@ -31,10 +31,10 @@ pub(super) fn stream_statistics(
         return StreamStatistics::default();
     }
     let offset = timeline.offset(process.source());
-    let merged = |&track: &TrackRef| match &timeline.track(track).rows[..] {
-        [only] => Cow::Borrowed(&only.spans),
+    let merged = |&track: &TrackRef| match &timeline.track(track).rows()[..] {
+        [only] => Cow::Borrowed(only.spans()),
         rows => Cow::Owned(Intervals::union(
-            &rows.iter().map(|row| (&row.spans, 0)).collect::<Vec<_>>(),
+            &rows.iter().map(|row| (row.spans(), 0)).collect::<Vec<_>>(),
         )),
     };
     let (busy, window) = (
@@ -42,7 +42,7 @@ pub(super) fn stream_statistics(
         window.shifted(-offset),
     );
     let (mut pairs, overlap) =
-        overlaps(&busy.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window);
+        overlaps::<usize>(&busy.iter().map(AsRef::as_ref).collect::<Vec<_>>(), window);
     pairs
         .iter_mut()
         .for_each(|pair| pair.longest = pair.longest.shifted(offset));

@@ -1,6 +1,6 @@
 //! Walks through time over several sets of intervals.
 
-use crate::model::{Earliest, Intervals, Ns, Span};
+use crate::model::{Intervals, Ns, Span, Tournament};
 
 pub struct Edge {
     pub time: Ns,
@@ -20,7 +20,7 @@ pub fn for_each_edge(sets: &[&Intervals], window: Span, mut visit: impl FnMut(Ed
     let start_of = |set: usize, indexes: &std::ops::Range<usize>| {
         (!indexes.is_empty()).then(|| sets[set].start(indexes.start).max(window.start))
     };
-    let mut edges = Earliest::new(
+    let mut edges = Tournament::new(
         remaining
             .iter()
             .enumerate()

@@ -7,6 +7,7 @@
 //! together         =    ======
 //! ```
 
+use crate::harmonize::ProcessId;
 use std::sync::Arc;
 
 use super::sweep::{Edge, for_each_edge};
@@ -27,7 +28,7 @@ impl Together {
     pub(super) fn new(gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Self {
         let groups = concurrent_groups(pairs);
         let is_all_concurrent = pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent);
-        if is_all_concurrent && gpu.residencies.is_empty() && gpu.lost_turns_or_sources.is_empty() {
+        if is_all_concurrent && gpu.turn_tracks.is_empty() && gpu.lost_turns_or_sources.is_empty() {
             return Self {
                 time: activity.overlap.clone(),
                 disputed: Intervals::default(),
@@ -54,8 +55,8 @@ impl Together {
 }
 
 /// The processes that concurrent pairs join, each group in ascending order.
-pub(super) fn concurrent_groups(pairs: &[Pair]) -> Vec<Vec<usize>> {
-    let mut groups: Vec<Vec<usize>> = Vec::new();
+pub(super) fn concurrent_groups(pairs: &[Pair]) -> Vec<Vec<ProcessId>> {
+    let mut groups: Vec<Vec<ProcessId>> = Vec::new();
     for pair in pairs
         .iter()
         .filter(|pair| pair.verdict == Verdict::Concurrent)
@@ -81,7 +82,7 @@ pub(super) fn concurrent_groups(pairs: &[Pair]) -> Vec<Vec<usize>> {
     groups
 }
 
-fn several_in_flight(activity: &GpuActivity, group: &[usize]) -> Intervals {
+fn several_in_flight(activity: &GpuActivity, group: &[ProcessId]) -> Intervals {
     let sets: Vec<_> = group
         .iter()
         .map(|&process| &*activity.processes[process])
@@ -112,9 +113,9 @@ fn time_off_gpu(gpu: &Gpu, activity: &GpuActivity, own_turns: &Intervals) -> Int
 }
 
 /// When a process outside the group was in flight, or may have been.
-fn time_open_to_others(gpu: &Gpu, activity: &GpuActivity, group: &[usize]) -> Intervals {
+fn time_open_to_others(gpu: &Gpu, activity: &GpuActivity, group: &[ProcessId]) -> Intervals {
     let mut parts = vec![&gpu.lost_turns_or_sources];
-    for (process, in_flight) in activity.processes.iter().enumerate() {
+    for (process, in_flight) in activity.processes.iter_enumerated() {
         if !group.contains(&process) {
             parts.push(in_flight);
         }

@@ -2,6 +2,7 @@
 
 use super::GpuActivity;
 use super::distribution::is_at_least;
+use crate::harmonize::ProcessId;
 use crate::harmonize::{Gpu, Process};
 use crate::model::{Ns, Span};
 
@@ -43,7 +44,7 @@ pub struct Untraced {
 #[derive(Clone, Copy, Debug)]
 pub struct UntracedNeighbour {
     /// An index into the GPU's processes.
-    pub process: usize,
+    pub process: ProcessId,
     pub held: Ns,
     pub is_desktop: bool,
     /// The part of `held` in which a traced kernel was in flight, and so stood still.
@@ -66,7 +67,7 @@ impl UntracedNeighbour {
 impl Untraced {
     pub(super) fn new(gpu: &Gpu, activity: &GpuActivity, whole: Span) -> Self {
         let mut neighbours = Vec::new();
-        for (process, turns) in activity.resident.iter().enumerate() {
+        for (process, turns) in activity.resident.iter_enumerated() {
             let held = turns.covered(whole);
             if gpu.processes[process].is_untraced_neighbour && held > 0 {
                 neighbours.push(UntracedNeighbour {
@@ -116,7 +117,7 @@ impl Untraced {
             .any(|neighbour| neighbour.counted() < neighbour.held)
     }
 
-    pub fn held_by(&self, process: usize) -> Ns {
+    pub fn held_by(&self, process: ProcessId) -> Ns {
         self.neighbours
             .iter()
             .find(|neighbour| neighbour.process == process)

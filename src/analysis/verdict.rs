@@ -2,6 +2,7 @@
 
 use super::Untraced;
 use super::pairs::Overlap;
+use crate::harmonize::ProcessId;
 use crate::model::{Evidence, Ns};
 
 /// How the processes on a GPU shared it.
@@ -56,8 +57,7 @@ pub struct Sharing {
 
 #[derive(Clone, Debug)]
 pub struct Pair {
-    /// Its indexes are into the GPU's processes.
-    pub overlap: Overlap,
+    pub overlap: Overlap<ProcessId>,
     pub verdict: Verdict,
     pub evidence: Evidence,
     pub reason: String,

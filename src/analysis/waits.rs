@@ -2,6 +2,7 @@
 
 use super::distribution::percentile;
 use super::{GpuActivity, Launches};
+use crate::harmonize::ProcessId;
 use crate::harmonize::{Process, Timeline};
 use crate::model::{Intervals, MILLISECOND, Ns, Span, WarningKind};
 
@@ -26,7 +27,7 @@ pub(super) fn wait_after(call: Span, work: Span) -> Ns {
 /// Absent where no kernel in the window has a known call.
 pub(super) fn waits(
     timeline: &Timeline,
-    (process, index): (&Process, usize),
+    (process, index): (&Process, ProcessId),
     activity: &GpuActivity,
     other_work: &Intervals,
     window: Span,
@@ -51,8 +52,9 @@ pub(super) fn waits(
         .iter()
         .filter(|&&track| !launches.is_empty() && timeline.track(track).is_work())
     {
-        timeline.for_each_event(track, window, |event, row, span| {
-            let Some(call) = call_of(row.correlations[event.index as usize]) else {
+        timeline.for_each_event(track, window, |found| {
+            let span = found.span;
+            let Some(call) = call_of(found.correlation()) else {
                 return;
             };
             waits.push(wait_after(call, span));

@@ -1,100 +1,145 @@
-//! Loads for a command, with progress and warnings on stderr.
+//! Opens a command's inputs, with progress and warnings on stderr.
 
 use std::io::{IsTerminal, Write, stderr};
 use std::path::PathBuf;
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
-use super::{Failure, report};
-use crate::analysis::Analysis;
-use crate::export::Parcel;
-use crate::harmonize::{declare, name_runs};
-use crate::import::{Opened, Opener};
-use crate::model::Options;
-use crate::model::text::printable;
-use crate::trace::arranged;
+use anyhow::anyhow;
 
+use super::failure::CommandFailure;
+use super::output::report;
+use super::reading::InputArguments;
+use crate::analysis::Analysis;
+use crate::harmonize::Timeline;
+use crate::import::{Opened, Opener, Progress};
+use crate::model::{LaneSettings, SavedView, Span};
+use crate::text::{duration, printable};
+use crate::workspace::{Options, Workspace};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(300);
+
+/// A command's inputs, open and analysed.
 pub struct Loaded {
+    pub workspace: Workspace,
     pub analysis: Analysis,
-    /// With what was saved beside the sources.
-    pub parcel: Parcel,
-    /// Whether every path opened.
-    pub is_complete: bool,
+    pub options: Options,
+    /// The notes and lane settings that were saved with the sources.
+    pub lanes: LaneSettings,
+    pub saved_view: Option<SavedView>,
+    is_every_path_open: bool,
 }
 
-pub fn load(paths: &[PathBuf], options: &Options) -> Result<Loaded, Failure> {
-    let opened = open_with_progress(paths, &Opener::with_nsys(options.nsys.clone()));
-    opened
-        .skipped
-        .iter()
-        .for_each(|skipped| report("skipped", skipped));
-    opened
-        .failures
-        .iter()
-        .for_each(|failure| report("error", failure));
-    if opened.sources.is_empty() {
-        return Err(Failure::Reported);
+impl Loaded {
+    /// What `--from` and `--to` chose, or all time.
+    pub fn range(&self) -> Span {
+        self.options.window(Span::ALL)
     }
-    let view = opened
-        .arrangements
-        .first()
-        .and_then(|saved| saved.view)
-        .filter(|_| paths.len() == 1 && paths[0].is_file());
-    let (sources, mut declarations, lanes) = arranged(opened.sources, opened.arrangements);
-    name_runs(paths, &sources, &mut declarations.runs);
-    if let Some(complaint) = declare(options, &sources, &mut declarations)
-        .into_iter()
-        .next()
-    {
-        return Err(if opened.failures.is_empty() {
-            Failure::Usage(complaint)
+
+    /// A command gives its result for the files that opened, and then fails here if any did not.
+    pub fn finish(&self) -> Result<(), CommandFailure> {
+        if self.is_every_path_open {
+            Ok(())
         } else {
-            anyhow::anyhow!(complaint).into()
-        });
-    }
-    let analysis = Analysis::new(&sources, &declarations);
-    for placed in analysis.timeline.sources.values() {
-        let path = placed.source.path.to_string_lossy();
-        if placed.source.is_simulated() {
-            report(
-                "note",
-                format_args!("{} is simulated, not measured", printable(&path)),
-            );
+            Err(CommandFailure::Reported)
         }
-        placed
-            .warnings()
-            .for_each(|warning| report("warning", format_args!("{}: {warning}", printable(&path))));
     }
+}
+
+pub fn load(inputs: InputArguments) -> Result<Loaded, CommandFailure> {
+    let options = inputs.reading.into_options()?;
+    load_with(&inputs.paths, options)
+}
+
+pub fn load_with(paths: &[PathBuf], options: Options) -> Result<Loaded, CommandFailure> {
+    let opened = open_with_progress(paths, &Opener::with_nsys(options.nsys.clone()));
+    for skipped in &opened.skipped {
+        report("skipped", skipped);
+    }
+    for failure in &opened.failures {
+        report("error", failure);
+    }
+    if opened.sources.is_empty() {
+        return Err(CommandFailure::Reported);
+    }
+
+    let is_every_path_open = opened.failures.is_empty();
+    let mut workspace = Workspace::default();
+    let mut lanes = LaneSettings::default();
+    let added = workspace.add(opened, paths, &options, &mut lanes);
+
+    if let Some(error) = added.option_errors.first() {
+        // The option may name a file that failed to open, and then the command line is not wrong.
+        if !is_every_path_open {
+            return Err(anyhow!("{error}").into());
+        }
+        return Err(CommandFailure::Usage(error.to_string()));
+    }
+
+    let analysis = workspace.analyse();
+    report_warnings(&analysis.timeline);
+    report_empty_range(&analysis.timeline, &options);
+
     Ok(Loaded {
+        workspace,
         analysis,
-        parcel: Parcel {
-            sources,
-            declarations,
-            lanes,
-            view,
-        },
-        is_complete: opened.failures.is_empty(),
+        options,
+        lanes,
+        saved_view: added.saved_view,
+        is_every_path_open,
     })
 }
 
+fn report_warnings(timeline: &Timeline) {
+    for placed in timeline.sources.values() {
+        let path = placed.source.path.to_string_lossy();
+        let path = printable(&path);
+
+        if placed.source.is_simulated() {
+            report("note", format!("{path} is simulated, not measured"));
+        }
+        for warning in placed.warnings() {
+            report("warning", format!("{path}: {warning}"));
+        }
+    }
+}
+
+fn report_empty_range(timeline: &Timeline, options: &Options) {
+    if options.window(Span::ALL).meets(timeline.bounds) {
+        return;
+    }
+
+    let start = duration(timeline.bounds.start);
+    let end = duration(timeline.bounds.end);
+    let message = format!("the range holds nothing: the data runs from {start} to {end}");
+    report("warning", message);
+}
+
 fn open_with_progress(paths: &[PathBuf], opener: &Opener) -> Opened {
-    let (progress, (running, finished)) = (&opener.progress, channel::<()>());
+    if !stderr().is_terminal() {
+        return opener.open(paths);
+    }
+
+    // Nothing is ever sent. Dropping the sender is what ends the display.
+    let (running, finished) = channel();
     std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let mut is_shown = false;
-            while stderr().is_terminal()
-                && finished.recv_timeout(Duration::from_millis(300))
-                    == Err(RecvTimeoutError::Timeout)
-            {
-                is_shown =
-                    write!(stderr(), "\rReading… {:3.0} %", 100.0 * progress.fraction()).is_ok();
-            }
-            if is_shown {
-                let _ = write!(stderr(), "\r{:16}\r", "");
-            }
-        });
+        scope.spawn(move || show_progress(&opener.progress, &finished));
+
         let opened = opener.open(paths);
         drop(running);
         opened
     })
+}
+
+fn show_progress(progress: &Progress, finished: &Receiver<()>) {
+    let mut is_shown = false;
+    while finished.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+        let percent = 100.0 * progress.fraction();
+        is_shown = write!(stderr(), "\rReading… {percent:3.0} %").is_ok();
+    }
+
+    if is_shown {
+        // Blanks the line. If that fails, the terminal is gone.
+        let _ = write!(stderr(), "\r{:16}\r", "");
+    }
 }

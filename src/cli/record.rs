@@ -1,4 +1,6 @@
-//! `gpulanes record` and `gpulanes doctor`.
+//! `gpulanes record`.
+//!
+//! The recorded command shares the terminal, so each message here starts with `gpulanes`.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -6,86 +8,40 @@ use std::sync::mpsc::channel;
 
 use anyhow::Context;
 
-use super::arguments::Recording;
-use super::{Failure, print, report, signals};
+use super::arguments::RecordArguments;
+use super::failure::CommandFailure;
+use super::output::report;
+use super::signals;
 use crate::model::Ns;
-use crate::model::text::{bytes, counted, duration, printable};
-use crate::record::{self, CommandExit, Health, News};
-use crate::store::Chunk;
+use crate::record::{self, CommandExit, News, Plan};
+use crate::text::{bytes, counted, duration, printable};
 
-#[derive(Default)]
-struct Tally {
-    length: Ns,
-    kernels: usize,
-    samples: usize,
-}
-
-impl Tally {
-    fn add(&mut self, chunk: &Chunk) {
-        self.kernels += chunk.kernel_count();
-        self.samples += chunk.sample_count();
-        self.length = chunk.span.end;
-    }
-}
-
-pub fn record(mut arguments: Recording) -> Result<ExitCode, Failure> {
-    let (output, replaces) = (arguments.output.take(), arguments.force);
+pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure> {
+    let output = arguments.output.take();
+    let replaces = arguments.force;
     let plan = arguments.into_plan();
+
+    // Only `--stream`, the far end of `--remote`, has no output file.
     let Some(path) = output else {
         record::serve(plan).context("the link is down")?;
         return Ok(ExitCode::SUCCESS);
     };
-    if let Some(cupti) = plan
-        .cupti
-        .as_ref()
-        .filter(|cupti| plan.remote.is_none() && !cupti.is_file())
-    {
-        let name = printable(&cupti.to_string_lossy()).into_owned();
-        return Err(Failure::Usage(format!(
-            "--cupti names {name}, which is no file. Give the path of libcupti.so"
-        )));
-    }
-    let (controls, received) = channel();
-    signals::forward(controls.clone(), plan.remote.is_none())
-        .context("signals cannot be handled")?;
-    let (name, mut tally) = (
-        printable(&path.to_string_lossy()).into_owned(),
-        None::<Tally>,
-    );
-    let ending = record::record(&plan, (&path, replaces), received, |news| match news {
-        News::Warning(text) => report("gpulanes: warning", printable(&text)),
-        News::Status(text) => report("gpulanes", printable(&text)),
-        News::Chunk(chunk) => {
-            if tally.is_none() && plan.command.is_empty() {
-                report(
-                    "gpulanes",
-                    format_args!("Recording to {name}. Ctrl+C stops it"),
-                );
-            }
-            tally.get_or_insert_default().add(&chunk);
-        }
+    check_cupti_path(&plan)?;
+
+    let (controls, received_controls) = channel();
+    let shares_terminal = plan.remote.is_none();
+    signals::forward(controls.clone(), shares_terminal).context("signals cannot be handled")?;
+
+    let mut progress = RecordingProgress::new(&path, &plan);
+    let ending = record::record(&plan, (&path, replaces), received_controls, |news| {
+        progress.hear(news)
     })?;
-    match (&ending.failure, tally.unwrap_or_default()) {
-        (Some(failure), _) => report("error", printable(failure)),
-        (
-            None,
-            Tally {
-                length,
-                kernels,
-                samples,
-            },
-        ) => {
-            let (kernels, samples) = (counted(kernels, "kernel"), counted(samples, "sample"));
-            let size = bytes(path.metadata().map_or(0, |metadata| metadata.len()));
-            report(
-                "gpulanes",
-                format_args!(
-                    "Wrote {name}: {}, {kernels}, {samples}, {size}",
-                    duration(length)
-                ),
-            );
-        }
+
+    match &ending.failure {
+        Some(failure) => report("error", printable(failure)),
+        None => progress.report_totals(&path),
     }
+
     Ok(match ending.exit {
         Some(CommandExit::Code(code)) => ExitCode::from(code as u8),
         Some(CommandExit::Signal(number)) => signals::die_of(number),
@@ -94,24 +50,66 @@ pub fn record(mut arguments: Recording) -> Result<ExitCode, Failure> {
     })
 }
 
-/// Fails if recording cannot start.
-pub fn doctor(cupti: Option<&Path>) -> Result<(), Failure> {
-    let (checks, mut text) = (record::examine(cupti), String::new());
-    for check in &checks {
-        text += &format!(
-            "{:8} {:12} {}\n",
-            check.health.label(),
-            check.subject,
-            printable(&check.finding)
-        );
-        if !check.remedy.is_empty() {
-            text += &format!("{:21} {}\n", "", printable(&check.remedy));
+/// With `--remote` the path is on the other host, which checks it.
+fn check_cupti_path(plan: &Plan) -> Result<(), CommandFailure> {
+    if let Some(cupti) = &plan.cupti
+        && plan.remote.is_none()
+        && !cupti.is_file()
+    {
+        let name = printable(&cupti.to_string_lossy()).into_owned();
+        let complaint =
+            format!("--cupti names {name}, which is no file. Give the path of libcupti.so");
+        return Err(CommandFailure::Usage(complaint));
+    }
+    Ok(())
+}
+
+/// Passes on what the recorder says, and counts what it writes.
+#[derive(Default)]
+struct RecordingProgress {
+    file_name: String,
+    /// A recording with no command has no end of its own, so its first chunk brings a hint.
+    is_hint_due: bool,
+    length: Ns,
+    kernel_count: usize,
+    sample_count: usize,
+}
+
+impl RecordingProgress {
+    fn new(path: &Path, plan: &Plan) -> Self {
+        Self {
+            file_name: printable(&path.to_string_lossy()).into_owned(),
+            is_hint_due: plan.command.is_empty(),
+            ..Self::default()
         }
     }
-    print(text.as_bytes())?;
-    if checks.iter().any(|check| check.health == Health::Broken) {
-        Err(Failure::Reported)
-    } else {
-        Ok(())
+
+    fn hear(&mut self, news: News) {
+        match news {
+            News::Warning(text) => report("gpulanes: warning", printable(&text)),
+            News::Status(text) => report("gpulanes", printable(&text)),
+            News::Chunk(chunk) => {
+                if self.is_hint_due {
+                    let hint = format!("Recording to {}. Ctrl+C stops it", self.file_name);
+                    report("gpulanes", hint);
+                    self.is_hint_due = false;
+                }
+
+                self.kernel_count += chunk.kernel_count();
+                self.sample_count += chunk.sample_count();
+                self.length = chunk.span.end;
+            }
+        }
+    }
+
+    fn report_totals(&self, path: &Path) {
+        let name = &self.file_name;
+        let length = duration(self.length);
+        let kernels = counted(self.kernel_count, "kernel");
+        let samples = counted(self.sample_count, "sample");
+        let size = bytes(path.metadata().map_or(0, |metadata| metadata.len()));
+
+        let totals = format!("Wrote {name}: {length}, {kernels}, {samples}, {size}");
+        report("gpulanes", totals);
     }
 }

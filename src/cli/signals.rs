@@ -1,6 +1,13 @@
-//! Signals on their way to a recorded command, and its death on the way back.
+//! Passes signals on to a recorded command, and dies the way that the command died.
+
+use std::process::ExitCode;
 
 pub use platform::{die_of, forward};
+
+/// The status that shells give to a process which a signal ended.
+fn status_of(signal: i32) -> ExitCode {
+    ExitCode::from(128_u8.wrapping_add(signal as u8))
+}
 
 #[cfg(target_os = "linux")]
 mod platform {
@@ -17,59 +24,86 @@ mod platform {
 
     use crate::record::Control;
 
-    /// `shares_terminal` says that a command gets what the keyboard sends without our help.
+    const FORWARDED: [i32; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
+
+    /// `shares_terminal` says that the command gets what the keyboard sends without our help.
     pub fn forward(controls: Sender<Control>, shares_terminal: bool) -> io::Result<()> {
-        // One that is ignored, as under nohup, must stay so for the command too.
-        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let mask = status
-            .lines()
-            .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-        let is_heeded = |signal: &i32| mask.unwrap_or(0) >> (signal - 1) & 1 == 0;
-        // Catching SIGXFSZ turns a file size limit into an error that can be reported. With SIGCHLD ignored, the
-        // command's status would be lost.
-        let wanted = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ];
-        let mut signals = SignalsInfo::<WithRawSiginfo>::new(
-            wanted.into_iter().filter(is_heeded).chain([SIGCHLD]),
-        )?;
+        let mut signals = SignalsInfo::<WithRawSiginfo>::new(signals_to_catch())?;
+
         std::thread::spawn(move || {
-            for signal in signals
-                .forever()
-                .filter(|signal| ![SIGXFSZ, SIGCHLD].contains(&signal.si_signo))
-            {
-                let (number, is_from_kernel) = (signal.si_signo, signal.si_code > 0);
-                let has_reached_command = shares_terminal && is_from_kernel && number != SIGHUP;
-                let _ = controls.send(Control::Signal {
+            for signal in signals.forever() {
+                let number = signal.si_signo;
+                if !FORWARDED.contains(&number) {
+                    continue;
+                }
+
+                // The kernel sends the keyboard's signals to the whole foreground group.
+                let is_from_kernel = signal.si_code > 0;
+                let control = Control::Signal {
                     number,
-                    has_reached_command,
-                    asks_to_end: ![SIGUSR1, SIGUSR2].contains(&number),
-                });
+                    has_reached_command: shares_terminal && is_from_kernel && number != SIGHUP,
+                    asks_to_end: number != SIGUSR1 && number != SIGUSR2,
+                };
+
+                // This fails only when the recording is over.
+                let _ = controls.send(control);
             }
         });
         Ok(())
     }
 
+    fn signals_to_catch() -> Vec<i32> {
+        let mut signals = FORWARDED.to_vec();
+        // Catching SIGXFSZ turns a file size limit into an error that can be reported.
+        signals.push(SIGXFSZ);
+
+        // A signal that is ignored, as under nohup, must stay so for the command too.
+        let ignored = ignored_signals_mask().unwrap_or(0);
+        signals.retain(|signal| (ignored >> (signal - 1)) & 1 == 0);
+
+        // With SIGCHLD ignored, the command's status would be lost.
+        signals.push(SIGCHLD);
+        signals
+    }
+
+    /// Bit 0 stands for signal 1.
+    fn ignored_signals_mask() -> Option<u64> {
+        let status = std::fs::read_to_string("/proc/self/status").ok()?;
+        let mask = status
+            .lines()
+            .find_map(|line| line.strip_prefix("SigIgn:"))?;
+
+        u64::from_str_radix(mask.trim(), 16).ok()
+    }
+
     /// A shell tells death by a signal from an exit status, and ends a loop only for the first.
     pub fn die_of(signal: i32) -> ExitCode {
         // The core dump of interest is the command's.
-        let _ = set_dumpable_behavior(DumpableBehavior::NotDumpable);
-        let _ = signal_hook::low_level::emulate_default_handler(signal);
-        ExitCode::from(128_u8.wrapping_add(signal as u8))
+        if let Err(error) = set_dumpable_behavior(DumpableBehavior::NotDumpable) {
+            log::debug!("core dumps cannot be turned off: {error}");
+        }
+        if let Err(error) = signal_hook::low_level::emulate_default_handler(signal) {
+            log::debug!("signal {signal} cannot be raised: {error}");
+        }
+
+        super::status_of(signal)
     }
 }
 
-/// Only `--remote` records here, and its file outlasts the end of this process.
+/// Only `--remote` records on other systems, and its file outlasts the end of this process.
 #[cfg(not(target_os = "linux"))]
 mod platform {
+    use std::io;
     use std::process::ExitCode;
+    use std::sync::mpsc::Sender;
 
-    pub fn forward(
-        _: std::sync::mpsc::Sender<crate::record::Control>,
-        _: bool,
-    ) -> std::io::Result<()> {
+    use crate::record::Control;
+
+    pub fn forward(_controls: Sender<Control>, _shares_terminal: bool) -> io::Result<()> {
         Ok(())
     }
 
     pub fn die_of(signal: i32) -> ExitCode {
-        ExitCode::from(128_u8.wrapping_add(signal as u8))
+        super::status_of(signal)
     }
 }

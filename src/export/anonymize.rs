@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
-use super::Parcel;
+use super::Export;
 use crate::harmonize::family_name;
 use crate::model::{MpsEvent, Source};
 
@@ -50,7 +50,7 @@ fn number_of<T: Ord>(numbers: &mut BTreeMap<T, usize>, thing: T) -> usize {
     *numbers.entry(thing).or_insert(next)
 }
 
-impl Parcel {
+impl Export {
     pub fn anonymize(&mut self) {
         let mut scrubber = Scrubber::new(self.sources.values().map(|source| &**source));
         let (mut families, mut folders, mut users, mut runs) = Default::default();

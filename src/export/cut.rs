@@ -19,7 +19,7 @@ pub enum Context {
 }
 
 /// A process's index in its source, and a correlation id.
-type Launch = (Option<usize>, u32);
+type Launch = (Option<crate::model::SourceProcessId>, u32);
 
 /// `range` is on the timeline's clock. Tracks and counters keep their indexes, so some come out empty.
 pub fn cut(timeline: &Timeline, id: SourceId, range: Span, context: Context) -> Source {
@@ -75,8 +75,9 @@ fn launches_in(source: &Source, window: Span) -> FxHashSet<Launch> {
         .iter()
         .filter(|track| track.key.kind.stream().is_some())
     {
-        for row in &track.rows {
-            for &correlation in &row.correlations[row.spans.touching(window)] {
+        for row in track.rows() {
+            for position in row.spans().touching(window) {
+                let correlation = row.correlation(position);
                 if correlation != 0 {
                     launches.insert((track.key.process, correlation));
                 }
@@ -88,38 +89,36 @@ fn launches_in(source: &Source, window: Span) -> FxHashSet<Launch> {
 
 fn cut_track(track: &Track, window: Span, context: Context, launches: &FxHashSet<Launch>) -> Track {
     let mut rows = Vec::new();
-    for row in &track.rows {
-        let inside = row.spans.touching(window);
-        let count = row.spans.len();
+    for row in track.rows() {
+        let inside = row.spans().touching(window);
+        let count = row.len();
 
         let part = match (track.key.kind, context) {
             (TrackKind::Calls { .. }, Context::ForReopening) => {
                 let is_launch =
-                    |index: usize| launches.contains(&(track.key.process, row.correlations[index]));
+                    |index: usize| launches.contains(&(track.key.process, row.correlation(index)));
                 part_of(
                     row,
                     (0..count).filter(|&index| inside.contains(&index) || is_launch(index)),
                 )
             }
-            (TrackKind::Residency { .. }, Context::ForReopening) => part_of(
+            (TrackKind::Turns { .. }, Context::ForReopening) => part_of(
                 row,
                 inside.start.saturating_sub(1)..count.min(inside.end + 1),
             ),
             _ => part_of(row, inside),
         };
-        if !part.spans.is_empty() {
+        if !part.is_empty() {
             rows.push(part);
         }
     }
-    Track { rows, ..*track }
+    track.with_rows(rows)
 }
 
 fn part_of(row: &Row, indexes: impl Iterator<Item = usize>) -> Row {
     let mut part = Row::default();
     for index in indexes {
-        part.spans.push(row.spans.get(index));
-        part.types.push(row.types[index]);
-        part.correlations.push(row.correlations[index]);
+        part.push(row.event(index));
     }
     part
 }
@@ -190,7 +189,7 @@ fn describe_process(
         .collect();
     let work_rows = tracks()
         .filter(|track| track.is_work())
-        .flat_map(|track| &track.rows);
+        .flat_map(|track| track.rows());
     let earlier_work_end = work_rows
         .filter_map(|row| last_end_before(row, window))
         .max();
@@ -207,6 +206,6 @@ fn describe_process(
 }
 
 fn last_end_before(row: &Row, window: Span) -> Option<Ns> {
-    let last = row.spans.touching(window).start.checked_sub(1)?;
-    Some(row.spans.get(last).end)
+    let last = row.spans().touching(window).start.checked_sub(1)?;
+    Some(row.span(last).end)
 }

@@ -10,14 +10,14 @@ use crate::harmonize::{Sources, Timeline};
 use crate::model::{Declarations, LaneKey, LaneSettings, SavedView, Span, TrackRef};
 
 #[derive(Clone)]
-pub struct Parcel {
+pub struct Export {
     pub sources: Sources,
     pub declarations: Declarations,
     pub lanes: LaneSettings,
     pub view: Option<SavedView>,
 }
 
-impl Parcel {
+impl Export {
     /// Events that reach into `range` are kept whole, so that their durations hold. Times stay what they were.
     pub fn cut_to(&mut self, range: Span, timeline: &Timeline, kind: FileKind) {
         let context = if matches!(kind, FileKind::Gpulanes | FileKind::Json) {
@@ -40,20 +40,21 @@ impl Parcel {
             let track = |index: usize| {
                 LaneKey::Track(TrackRef {
                     source: id,
-                    track: index as u32,
+                    track: index.into(),
                 })
             };
-            for (old, new) in drop_empty(&mut part.tracks, |track| track.rows.is_empty())
+            for (old, new) in drop_empty(&mut part.tracks.raw, |track| track.rows().is_empty())
                 .into_iter()
                 .enumerate()
             {
                 moved.insert(track(old), new.map(track));
             }
 
-            let counter = |index| LaneKey::Counter(id, index);
-            for (old, new) in drop_empty(&mut part.counters, |counter| counter.values.is_empty())
-                .into_iter()
-                .enumerate()
+            let counter = |index: usize| LaneKey::Counter(id, index.into());
+            for (old, new) in
+                drop_empty(&mut part.counters.raw, |counter| counter.values.is_empty())
+                    .into_iter()
+                    .enumerate()
             {
                 moved.insert(counter(old), new.map(counter));
             }

@@ -1,60 +1,77 @@
-//! The kernels in flight at an instant.
+//! The table of the kernels in flight at an instant, for a terminal or as CSV.
 
 use super::kernels::identity_cells;
-use super::{csv_table, number_cell, table};
+use super::table::{csv_table, number_cell, text_table};
 use crate::analysis::InFlight;
 use crate::harmonize::Timeline;
-use crate::model::text::{duration, exact_duration};
+use crate::model::Ns;
+use crate::text::{duration, exact_duration};
+
+const TEXT_HEADER: [&str; 7] = ["Start", "Launch", "Wait", "Run", "GPU", "Process", "Kernel"];
+
+const CSV_HEADER: [&str; 10] = [
+    "gpu",
+    "pid",
+    "process",
+    "name",
+    "short_name",
+    "start_ns",
+    "launch_ns",
+    "wait_ns",
+    "run_ns",
+    "switched_out",
+];
 
 pub fn instant_text(timeline: &Timeline, kernels: &[InFlight]) -> String {
-    let cells = |kernel: &InFlight| {
-        let (gpu, (launch, wait)) = (&timeline.gpus[kernel.gpu], kernel.launch_and_wait.unzip());
-        let times = [launch, wait, Some(kernel.span.duration())]
-            .map(|time| time.map_or("-".into(), duration));
-        let name = format!(
-            "{}{}",
-            timeline.event(kernel.event).short_name(),
-            if kernel.is_switched_out {
-                " (switched out)"
-            } else {
-                ""
-            }
-        );
-        [exact_duration(kernel.span.start)]
-            .into_iter()
-            .chain(times)
-            .chain([
-                gpu.title.clone(),
-                gpu.processes[kernel.process].title.clone(),
-                name,
-            ])
-            .collect()
-    };
-    table(
-        &["Start", "Launch", "Wait", "Run", "GPU", "Process", "Kernel"],
-        0..4,
-        kernels.iter().map(cells),
-    )
+    let mut rows = Vec::new();
+
+    for kernel in kernels {
+        let gpu = &timeline.gpus[kernel.gpu];
+        let (launch, wait) = kernel.launch_and_wait.unzip();
+
+        let mut name = timeline.event(kernel.event).short_name().to_owned();
+        if kernel.is_switched_out {
+            name += " (switched out)";
+        }
+
+        rows.push(vec![
+            exact_duration(kernel.span.start),
+            duration_or_dash(launch),
+            duration_or_dash(wait),
+            duration(kernel.span.duration()),
+            gpu.title.clone(),
+            gpu.processes[kernel.process].title.clone(),
+            name,
+        ]);
+    }
+
+    text_table(&TEXT_HEADER, 0..4, rows)
+}
+
+fn duration_or_dash(time: Option<Ns>) -> String {
+    match time {
+        Some(time) => duration(time),
+        None => "-".into(),
+    }
 }
 
 pub fn instant_csv(timeline: &Timeline, kernels: &[InFlight]) -> csv::Result<Vec<u8>> {
-    let cells = |kernel: &InFlight| {
+    let mut rows = Vec::new();
+
+    for kernel in kernels {
+        let gpu = &timeline.gpus[kernel.gpu];
         let (launch, wait) = kernel.launch_and_wait.unzip();
-        let times = [
-            Some(kernel.span.start),
-            launch,
-            wait,
-            Some(kernel.span.duration()),
-        ]
-        .map(number_cell);
-        identity_cells(timeline, (kernel.gpu, kernel.process), kernel.event)
-            .into_iter()
-            .chain(times)
-            .chain([kernel.is_switched_out.to_string()])
-            .collect()
-    };
-    csv_table(
-        "gpu,pid,process,name,short_name,start_ns,launch_ns,wait_ns,run_ns,switched_out",
-        kernels.iter().map(cells),
-    )
+
+        let mut cells = identity_cells(timeline, gpu, &gpu.processes[kernel.process], kernel.event);
+        cells.extend([
+            kernel.span.start.to_string(),
+            number_cell(launch),
+            number_cell(wait),
+            kernel.span.duration().to_string(),
+            kernel.is_switched_out.to_string(),
+        ]);
+        rows.push(cells);
+    }
+
+    csv_table(&CSV_HEADER, rows)
 }

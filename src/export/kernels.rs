@@ -1,94 +1,121 @@
-//! Statistics per kernel, for a terminal or a spreadsheet.
+//! The table of statistics for each kernel, for a terminal or as CSV.
 
+use super::table::{csv_table, number_cell, text_cell, text_table};
 use crate::analysis::KernelRow;
-use crate::harmonize::Timeline;
-use crate::model::text::{count, duration, percent};
-use crate::model::{EventRef, template_arguments};
+use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::{EventRef, Ns, template_arguments};
+use crate::text::{count, duration, percent};
 
-pub fn kernels_text(timeline: &Timeline, rows: &[KernelRow]) -> String {
-    let sum = rows
-        .iter()
-        .map(|row| row.total)
-        .fold(0, i64::saturating_add);
-    let cells = rows.iter().map(|row| {
-        let gpu = &timeline.gpus[row.gpu];
-        let mut cells = vec![row.total_text(), percent(row.total, sum), count(row.count)];
-        cells.extend([row.mean, row.min, row.median, row.p99, row.max].map(duration));
-        let names = &timeline.source(row.source).names;
-        let arguments = template_arguments(names.full(row.name));
-        let shown = &arguments[..arguments.floor_char_boundary(50)];
-        let name = format!(
-            "{} {shown}{}",
-            names.short(row.name),
-            if shown.len() < arguments.len() {
-                "…"
-            } else {
-                ""
-            }
-        );
-        cells.extend([
+const MOST_BYTES_OF_TEMPLATE_ARGUMENTS: usize = 50;
+
+const TEXT_HEADER: [&str; 11] = [
+    "Total", "Share", "Count", "Mean", "Min", "Median", "p99", "Max", "GPU", "Process", "Kernel",
+];
+
+const CSV_HEADER: [&str; 12] = [
+    "gpu",
+    "pid",
+    "process",
+    "name",
+    "short_name",
+    "count",
+    "total_ns",
+    "mean_ns",
+    "min_ns",
+    "median_ns",
+    "p99_ns",
+    "max_ns",
+];
+
+pub fn kernels_text(timeline: &Timeline, kernels: &[KernelRow]) -> String {
+    let mut total_of_all: Ns = 0;
+    for kernel in kernels {
+        total_of_all = total_of_all.saturating_add(kernel.total);
+    }
+
+    let mut rows = Vec::new();
+    for kernel in kernels {
+        let gpu = &timeline.gpus[kernel.gpu];
+        rows.push(vec![
+            kernel.total_text(),
+            percent(kernel.total, total_of_all),
+            count(kernel.count),
+            duration(kernel.mean),
+            duration(kernel.min),
+            duration(kernel.median),
+            duration(kernel.p99),
+            duration(kernel.max),
             gpu.title.clone(),
-            gpu.processes[row.process].title.clone(),
-            name,
+            gpu.processes[kernel.process].title.clone(),
+            name_with_arguments(timeline, kernel),
         ]);
-        cells
-    });
-    let mut text = super::table(
-        &[
-            "Total", "Share", "Count", "Mean", "Min", "Median", "p99", "Max", "GPU", "Process",
-            "Kernel",
-        ],
-        0..8,
-        cells,
-    );
+    }
 
-    if rows.iter().any(|row| row.is_clipped) {
+    let mut text = text_table(&TEXT_HEADER, 0..8, rows);
+    if kernels.iter().any(|kernel| kernel.is_clipped) {
         text += &format!("\n{}\n", KernelRow::CLIPPED_NOTE);
     }
     text
 }
 
-pub fn kernels_csv(timeline: &Timeline, rows: &[KernelRow]) -> csv::Result<Vec<u8>> {
-    let cells = |row: &KernelRow| {
-        let numbers = [
-            row.count as i64,
-            row.total,
-            row.mean,
-            row.min,
-            row.median,
-            row.p99,
-            row.max,
-        ];
-        let texts = identity_cells(timeline, (row.gpu, row.process), row.longest);
-        texts
-            .into_iter()
-            .chain(numbers.map(|number| number.to_string()))
-            .collect()
-    };
-    super::csv_table(
-        "gpu,pid,process,name,short_name,count,total_ns,mean_ns,min_ns,median_ns,p99_ns,max_ns",
-        rows.iter().map(cells),
-    )
+/// Kernels of one short name differ in their template arguments, so the start of those follows it.
+fn name_with_arguments(timeline: &Timeline, kernel: &KernelRow) -> String {
+    let names = &timeline.source(kernel.source).names;
+    let arguments = template_arguments(names.full(kernel.name));
+
+    let shown_length = arguments.floor_char_boundary(MOST_BYTES_OF_TEMPLATE_ARGUMENTS);
+    let mut name = format!(
+        "{} {}",
+        names.short(kernel.name),
+        &arguments[..shown_length]
+    );
+    if shown_length < arguments.len() {
+        name.push('…');
+    }
+    name
 }
 
-/// The CSV columns `gpu`, `pid`, `process`, `name` and `short_name`.
+pub fn kernels_csv(timeline: &Timeline, kernels: &[KernelRow]) -> csv::Result<Vec<u8>> {
+    let mut rows = Vec::new();
+
+    for kernel in kernels {
+        let gpu = &timeline.gpus[kernel.gpu];
+        let mut cells = identity_cells(
+            timeline,
+            gpu,
+            &gpu.processes[kernel.process],
+            kernel.longest,
+        );
+
+        cells.extend([
+            kernel.count.to_string(),
+            kernel.total.to_string(),
+            kernel.mean.to_string(),
+            kernel.min.to_string(),
+            kernel.median.to_string(),
+            kernel.p99.to_string(),
+            kernel.max.to_string(),
+        ]);
+        rows.push(cells);
+    }
+
+    csv_table(&CSV_HEADER, rows)
+}
+
+/// The CSV columns `gpu`, `pid`, `process`, `name` and `short_name`, which start several tables.
 pub(super) fn identity_cells(
     timeline: &Timeline,
-    (gpu, process): (usize, usize),
-    event: EventRef,
-) -> [String; 5] {
-    let (gpu, event) = (&timeline.gpus[gpu], timeline.event(event));
-    let process = &gpu.processes[process];
-    let (pid, name) = (
-        super::number_cell(process.pid),
-        process.name.as_deref().unwrap_or(""),
-    );
-    [
-        &gpu.title,
-        &pid,
-        name,
-        event.full_name(),
-        event.short_name(),
+    gpu: &Gpu,
+    process: &Process,
+    kernel: EventRef,
+) -> Vec<String> {
+    let kernel = timeline.event(kernel);
+
+    vec![
+        text_cell(&gpu.title),
+        number_cell(process.pid),
+        text_cell(process.name.as_deref().unwrap_or_default()),
+        text_cell(kernel.full_name()),
+        text_cell(kernel.short_name()),
     ]
-    .map(super::text_cell)
 }

@@ -1,94 +1,140 @@
-//! Each kernel's duration alone and beside each other process.
+//! The table of each kernel's duration alone and beside each other process.
+
+use typed_index_collections::TiSlice;
 
 use super::kernels::identity_cells;
-use super::{csv_table, number_cell, ratio_text, shape_cells, table, text_cell};
+use super::table::{
+    csv_table, name_with_shape, number_cell, ratio_text, shape_cells, text_cell, text_table,
+};
 use crate::analysis::{Distribution, GpuStatistics, NeighbourCost};
-use crate::harmonize::Timeline;
-use crate::model::text::{count, duration};
+use crate::harmonize::{Gpu, GpuId, Process, Timeline};
+use crate::text::{count, duration};
 
-/// With the indexes of their GPU and process.
-fn placed_costs(
-    statistics: &[GpuStatistics],
-) -> impl Iterator<Item = ((usize, usize), &NeighbourCost)> {
-    let processes = statistics.iter().enumerate().flat_map(|(gpu, totals)| {
-        totals
-            .processes
-            .iter()
-            .enumerate()
-            .map(move |(process, totals)| ((gpu, process), totals))
-    });
-    processes.flat_map(|(place, totals)| totals.neighbours.iter().map(move |cost| (place, cost)))
+const TEXT_HEADER: [&str; 10] = [
+    "Alone",
+    "Median",
+    "p99",
+    "Beside",
+    "Median",
+    "p99",
+    "Slowdown",
+    "Process",
+    "Neighbour",
+    "Kernel",
+];
+
+const CSV_HEADER: [&str; 17] = [
+    "gpu",
+    "pid",
+    "process",
+    "name",
+    "short_name",
+    "grid",
+    "block",
+    "neighbour_pid",
+    "neighbour",
+    "alone_count",
+    "alone_median_ns",
+    "alone_p99_ns",
+    "beside_count",
+    "beside_median_ns",
+    "beside_p99_ns",
+    "slowdown",
+    "with_others_count",
+];
+
+/// A cost, with the process that pays it.
+struct OwnedCost<'a> {
+    gpu: &'a Gpu,
+    process: &'a Process,
+    cost: &'a NeighbourCost,
 }
 
-/// Runs, median and p99 alone, the same beside, and the slowdown.
-pub fn neighbour_cells(cost: &NeighbourCost) -> Vec<String> {
-    let cells = |runs: Option<Distribution>| {
-        runs.map_or(["0", "–", "–"].map(String::from), |runs| {
-            [count(runs.count), duration(runs.median), duration(runs.p99)]
-        })
-    };
-    cells(cost.alone)
-        .into_iter()
-        .chain(cells(Some(cost.beside)))
-        .chain([ratio_text(cost.slowdown())])
-        .collect()
-}
-
-pub fn neighbours_text(timeline: &Timeline, statistics: &[GpuStatistics]) -> String {
-    let rows = placed_costs(statistics).map(|((gpu, process), cost)| {
-        let (gpu, event) = (&timeline.gpus[gpu], timeline.event(cost.longest));
-        let shape = event
-            .event_type
-            .detail
-            .shape()
-            .map_or(String::new(), |shape| format!(", {}", shape.text()));
-        let names = [
-            timeline.title_of(gpu, &gpu.processes[process]),
-            cost.neighbour_text(gpu),
-            format!("{}{shape}", event.short_name()),
-        ];
-        neighbour_cells(cost).into_iter().chain(names).collect()
-    });
-    table(
-        &[
-            "Alone",
-            "Median",
-            "p99",
-            "Beside",
-            "Median",
-            "p99",
-            "Slowdown",
-            "Process",
-            "Neighbour",
-            "Kernel",
-        ],
-        0..7,
-        rows,
-    )
-}
-
-pub fn neighbours_csv(timeline: &Timeline, statistics: &[GpuStatistics]) -> csv::Result<Vec<u8>> {
-    let rows = placed_costs(statistics).map(|(place, cost)| {
-        let neighbour = &timeline.gpus[place.0].processes[cost.neighbour];
-        let mut cells = Vec::from(identity_cells(timeline, place, cost.longest));
-        cells.extend(shape_cells(
-            timeline.event(cost.longest).event_type.detail.shape(),
-        ));
-        cells.extend([
-            number_cell(neighbour.pid),
-            text_cell(neighbour.name.as_deref().unwrap_or("")),
-        ]);
-        for runs in [cost.alone, Some(cost.beside)] {
-            cells.push(runs.map_or(0, |runs| runs.count).to_string());
-            cells
-                .extend([runs.map(|runs| runs.median), runs.map(|runs| runs.p99)].map(number_cell));
+fn all_costs<'a>(
+    timeline: &'a Timeline,
+    statistics: &'a TiSlice<GpuId, GpuStatistics>,
+) -> Vec<OwnedCost<'a>> {
+    let mut costs = Vec::new();
+    for (gpu, gpu_statistics) in timeline.gpus.iter().zip(statistics) {
+        for (process, totals) in gpu.processes.iter().zip(&gpu_statistics.processes) {
+            for cost in &totals.neighbours {
+                costs.push(OwnedCost { gpu, process, cost });
+            }
         }
-        cells
-            .into_iter()
-            .chain([number_cell(cost.slowdown()), cost.with_others.to_string()])
-            .collect()
-    });
-    let header = "gpu,pid,process,name,short_name,grid,block,neighbour_pid,neighbour,\
-        alone_count,alone_median_ns,alone_p99_ns,beside_count,beside_median_ns,beside_p99_ns,slowdown,with_others_count";
-    csv_table(header, rows)
+    }
+    costs
+}
+
+/// The count, median and p99 alone, the same three beside the neighbour, and the slowdown.
+pub fn neighbour_cells(cost: &NeighbourCost) -> Vec<String> {
+    let mut cells = Vec::new();
+    cells.extend(distribution_cells(cost.alone));
+    cells.extend(distribution_cells(Some(cost.beside)));
+    cells.push(ratio_text(cost.slowdown()));
+    cells
+}
+
+fn distribution_cells(durations: Option<Distribution>) -> [String; 3] {
+    match durations {
+        Some(durations) => [
+            count(durations.count),
+            duration(durations.median),
+            duration(durations.p99),
+        ],
+        None => ["0".into(), "–".into(), "–".into()],
+    }
+}
+
+pub fn neighbours_text(timeline: &Timeline, statistics: &TiSlice<GpuId, GpuStatistics>) -> String {
+    let mut rows = Vec::new();
+
+    for OwnedCost { gpu, process, cost } in all_costs(timeline, statistics) {
+        let kernel = timeline.event(cost.longest);
+
+        let mut cells = neighbour_cells(cost);
+        cells.push(timeline.title_of(gpu, process));
+        cells.push(cost.neighbour_text(gpu));
+        cells.push(name_with_shape(
+            kernel.short_name(),
+            kernel.event_type.detail.shape(),
+        ));
+        rows.push(cells);
+    }
+
+    text_table(&TEXT_HEADER, 0..7, rows)
+}
+
+pub fn neighbours_csv(
+    timeline: &Timeline,
+    statistics: &TiSlice<GpuId, GpuStatistics>,
+) -> csv::Result<Vec<u8>> {
+    let mut rows = Vec::new();
+
+    for OwnedCost { gpu, process, cost } in all_costs(timeline, statistics) {
+        let kernel = timeline.event(cost.longest);
+        let neighbour = &gpu.processes[cost.neighbour];
+
+        let mut cells = identity_cells(timeline, gpu, process, cost.longest);
+        cells.extend(shape_cells(kernel.event_type.detail.shape()));
+        cells.push(number_cell(neighbour.pid));
+        cells.push(text_cell(neighbour.name.as_deref().unwrap_or_default()));
+        cells.extend(distribution_csv_cells(cost.alone));
+        cells.extend(distribution_csv_cells(Some(cost.beside)));
+        cells.push(number_cell(cost.slowdown()));
+        cells.push(cost.with_others.to_string());
+        rows.push(cells);
+    }
+
+    csv_table(&CSV_HEADER, rows)
+}
+
+fn distribution_csv_cells(durations: Option<Distribution>) -> [String; 3] {
+    match durations {
+        Some(durations) => [
+            durations.count.to_string(),
+            durations.median.to_string(),
+            durations.p99.to_string(),
+        ],
+        None => ["0".into(), String::new(), String::new()],
+    }
 }

@@ -1,20 +1,19 @@
-//! How fast each simulated process went.
+//! The table of how fast each simulated process went.
 
-use super::table;
-use crate::model::text::{duration, quantity};
+use super::table::text_table;
 use crate::simulate::{Pace, Scenario};
+use crate::text::{duration, quantity};
 
 pub fn paces_text(scenario: &Scenario, paces: &[Pace]) -> String {
-    let rows = scenario.processes.iter().zip(paces).map(|(process, pace)| {
-        vec![
+    let mut rows = Vec::new();
+    for (process, pace) in scenario.processes.iter().zip(paces) {
+        rows.push(vec![
             process.name.clone(),
             quantity(pace.steps_per_second, ""),
             duration(pace.median_step),
-        ]
-    });
-    table(
-        &["Simulated process", "Steps per second", "Median step"],
-        1..3,
-        rows,
-    )
+        ]);
+    }
+
+    let header = ["Simulated process", "Steps per second", "Median step"];
+    text_table(&header, 1..3, rows)
 }

@@ -1,4 +1,4 @@
-//! The table of records as Parquet.
+//! The table of records as Parquet, which stores groups of rows column by column.
 
 use std::io::{self, Write};
 use std::sync::Arc;
@@ -7,17 +7,108 @@ use parquet::basic::{Compression, ZstdLevel};
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::errors::Result;
 use parquet::file::properties::WriterProperties;
-use parquet::file::writer::SerializedFileWriter;
+use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
+use parquet::schema::types::Type;
+use rustc_hash::FxHashMap;
 
-use super::records::{COLUMNS, Cell, Column, for_each_record};
+use super::records::{COLUMNS, ColumnType, RecordCells, TableCell, for_each_record};
 use crate::harmonize::Timeline;
 
 const ROWS_IN_GROUP: usize = 1 << 17;
 
-/// One column's part of a row group. Only the list of its type is used.
+pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<()> {
+    let compression = Compression::ZSTD(ZstdLevel::default());
+    let properties = WriterProperties::builder()
+        .set_compression(compression)
+        .build();
+    let mut writer = SerializedFileWriter::new(out, Arc::new(schema()?), Arc::new(properties))?;
+
+    let mut group = RowGroup::default();
+    for_each_record(timeline, |cells| {
+        group.push(cells);
+        if group.row_count == ROWS_IN_GROUP {
+            group.flush(&mut writer)?;
+        }
+        Ok(())
+    })?;
+
+    if group.row_count > 0 {
+        group.flush(&mut writer)?;
+    }
+    writer.close()?;
+    Ok(())
+}
+
+fn schema() -> Result<Type> {
+    let mut fields = String::new();
+    for (name, column_type) in COLUMNS {
+        fields += &match column_type {
+            ColumnType::Text => format!("optional binary {name} (UTF8);"),
+            ColumnType::Integer => format!("optional int64 {name};"),
+            ColumnType::Real => format!("optional double {name};"),
+        };
+    }
+
+    parse_message_type(&format!("message records {{ {fields} }}"))
+}
+
+/// The rows that have yet to be written.
 #[derive(Default)]
-struct Values {
+struct RowGroup {
+    columns: [ColumnValues; COLUMNS.len()],
+    row_count: usize,
+    /// Long names repeat, so all the copies of a text share one buffer.
+    buffers: FxHashMap<String, ByteArray>,
+}
+
+impl RowGroup {
+    fn push(&mut self, cells: &RecordCells) {
+        for (column, cell) in self.columns.iter_mut().zip(cells) {
+            let has_value = !matches!(cell, TableCell::Empty);
+            column.levels.push(i16::from(has_value));
+
+            match *cell {
+                TableCell::Empty => {}
+                TableCell::Text(text) => column.texts.push(shared_buffer(&mut self.buffers, text)),
+                TableCell::Integer(number) => column.integers.push(number),
+                TableCell::Real(number) => column.reals.push(number),
+            }
+        }
+        self.row_count += 1;
+    }
+
+    fn flush<W: Write + Send>(&mut self, writer: &mut SerializedFileWriter<W>) -> Result<()> {
+        let columns = std::mem::take(&mut self.columns);
+        self.row_count = 0;
+
+        let mut group_writer = writer.next_row_group()?;
+        for (values, (_, column_type)) in columns.iter().zip(COLUMNS) {
+            let Some(mut column_writer) = group_writer.next_column()? else {
+                break;
+            };
+            values.write(column_type, &mut column_writer)?;
+            column_writer.close()?;
+        }
+
+        group_writer.close()?;
+        Ok(())
+    }
+}
+
+fn shared_buffer(buffers: &mut FxHashMap<String, ByteArray>, text: &str) -> ByteArray {
+    if let Some(buffer) = buffers.get(text) {
+        return buffer.clone();
+    }
+
+    let buffer = ByteArray::from(text);
+    buffers.insert(text.to_owned(), buffer.clone());
+    buffer
+}
+
+/// One column's part of a row group. Only the list of the column's type is used.
+#[derive(Default)]
+struct ColumnValues {
     /// 1 for a row with a value, and 0 for a null.
     levels: Vec<i16>,
     texts: Vec<ByteArray>,
@@ -25,78 +116,24 @@ struct Values {
     reals: Vec<f64>,
 }
 
-pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<()> {
-    let field = |(name, column): (&str, Column)| match column {
-        Column::Text => format!("optional binary {name} (UTF8);"),
-        Column::Integer => format!("optional int64 {name};"),
-        Column::Real => format!("optional double {name};"),
-    };
-    let schema = Arc::new(parse_message_type(&format!(
-        "message records {{ {} }}",
-        COLUMNS.map(field).concat()
-    ))?);
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::ZSTD(ZstdLevel::default()))
-        .build();
-    let mut writer = SerializedFileWriter::new(out, schema, Arc::new(properties))?;
-    let (mut group, mut texts) = (
-        COLUMNS.map(|_| Values::default()),
-        rustc_hash::FxHashMap::<String, ByteArray>::default(),
-    );
-    for_each_record(timeline, |record| {
-        for (values, cell) in group.iter_mut().zip(record) {
-            values.levels.push(i16::from(!matches!(cell, Cell::Empty)));
-            match *cell {
-                Cell::Empty => {}
-                // Long names repeat, and their copies share one buffer.
-                Cell::Text(text) => values.texts.push(
-                    texts
-                        .get(text)
-                        .cloned()
-                        .unwrap_or_else(|| texts.entry(text.into()).or_insert(text.into()).clone()),
-                ),
-                Cell::Integer(number) => values.integers.push(number),
-                Cell::Real(number) => values.reals.push(number),
+impl ColumnValues {
+    fn write(&self, column_type: ColumnType, writer: &mut SerializedColumnWriter) -> Result<()> {
+        let levels = Some(self.levels.as_slice());
+
+        match column_type {
+            ColumnType::Text => {
+                let writer = writer.typed::<ByteArrayType>();
+                writer.write_batch(&self.texts, levels, None)?;
+            }
+            ColumnType::Integer => {
+                let writer = writer.typed::<Int64Type>();
+                writer.write_batch(&self.integers, levels, None)?;
+            }
+            ColumnType::Real => {
+                let writer = writer.typed::<DoubleType>();
+                writer.write_batch(&self.reals, levels, None)?;
             }
         }
-        Ok(if group[0].levels.len() == ROWS_IN_GROUP {
-            flush(&mut writer, &mut group)
-        } else {
-            Ok(())
-        }?)
-    })?;
-    if !group[0].levels.is_empty() {
-        flush(&mut writer, &mut group)?;
+        Ok(())
     }
-    Ok(writer.close().map(drop)?)
-}
-
-fn flush<W: Write + Send>(
-    writer: &mut SerializedFileWriter<W>,
-    group: &mut [Values],
-) -> Result<()> {
-    let mut rows = writer.next_row_group()?;
-    for (values, (_, kind)) in group.iter_mut().map(std::mem::take).zip(COLUMNS) {
-        let Some(mut column) = rows.next_column()? else {
-            break;
-        };
-        let levels = Some(&values.levels[..]);
-        match kind {
-            Column::Text => {
-                column
-                    .typed::<ByteArrayType>()
-                    .write_batch(&values.texts, levels, None)
-            }
-            Column::Integer => {
-                column
-                    .typed::<Int64Type>()
-                    .write_batch(&values.integers, levels, None)
-            }
-            Column::Real => column
-                .typed::<DoubleType>()
-                .write_batch(&values.reals, levels, None),
-        }?;
-        column.close()?;
-    }
-    rows.close().map(drop)
 }

@@ -1,182 +1,263 @@
-//! Every event and sample as a row of one table, for CSV and Parquet.
+//! Every event and sample as a record of one wide table, for CSV and Parquet.
 
 use std::io::{self, Write};
 
-use super::text_cell;
+use super::table::text_cell;
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::{Detail, EventRef, SourceId, Span, TrackKind};
+use crate::model::{CounterRef, Detail, Ns, RowEvent, Source, Span, TrackKind, TrackRef};
 use crate::scene::track_title;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Column {
+pub enum ColumnType {
     Text,
     Integer,
     Real,
 }
 
-/// Scripts rely on these, so they are only ever added to.
-#[rustfmt::skip]
-pub const COLUMNS: [(&str, Column); 24] = {
-    use Column::*;
-    [
-        ("source", Text), ("gpu", Text), ("pid", Integer), ("process", Text), ("kind", Text), ("lane", Text),
-        ("stream", Integer), ("thread", Integer), ("name", Text), ("start_ns", Integer), ("end_ns", Integer),
-        ("duration_ns", Integer), ("correlation", Integer), ("grid_x", Integer), ("grid_y", Integer),
-        ("grid_z", Integer), ("block_x", Integer), ("block_y", Integer), ("block_z", Integer),
-        ("registers", Integer), ("shared_bytes", Integer), ("bytes", Integer), ("value", Real), ("unit", Text),
-    ]
-};
+/// Scripts rely on these, so they are only ever added to. [`TableRecord::cells`] has their order.
+pub const COLUMNS: [(&str, ColumnType); 24] = [
+    ("source", ColumnType::Text),
+    ("gpu", ColumnType::Text),
+    ("pid", ColumnType::Integer),
+    ("process", ColumnType::Text),
+    ("kind", ColumnType::Text),
+    ("lane", ColumnType::Text),
+    ("stream", ColumnType::Integer),
+    ("thread", ColumnType::Integer),
+    ("name", ColumnType::Text),
+    ("start_ns", ColumnType::Integer),
+    ("end_ns", ColumnType::Integer),
+    ("duration_ns", ColumnType::Integer),
+    ("correlation", ColumnType::Integer),
+    ("grid_x", ColumnType::Integer),
+    ("grid_y", ColumnType::Integer),
+    ("grid_z", ColumnType::Integer),
+    ("block_x", ColumnType::Integer),
+    ("block_y", ColumnType::Integer),
+    ("block_z", ColumnType::Integer),
+    ("registers", ColumnType::Integer),
+    ("shared_bytes", ColumnType::Integer),
+    ("bytes", ColumnType::Integer),
+    ("value", ColumnType::Real),
+    ("unit", ColumnType::Text),
+];
 
 #[derive(Clone, Copy)]
-pub enum Cell<'a> {
+pub enum TableCell<'a> {
     Empty,
     Text(&'a str),
     Integer(i64),
     Real(f64),
 }
 
-pub type Record<'a> = [Cell<'a>; COLUMNS.len()];
+pub type RecordCells<'a> = [TableCell<'a>; COLUMNS.len()];
 
-fn integer(value: Option<impl TryInto<i64>>) -> Cell<'static> {
-    value
-        .and_then(|value| value.try_into().ok())
-        .map_or(Cell::Empty, Cell::Integer)
-}
-
-/// The cells up to `duration_ns` that events and samples have alike.
-fn record<'a>(
-    file: &'a str,
-    (gpu, process): (&'a Gpu, Option<&'a Process>),
-    [kind, lane, name]: [&'a str; 3],
+/// One event or sample. What does not apply to it is `None`, and becomes an empty cell.
+#[derive(Clone, Copy, Default)]
+struct TableRecord<'a> {
+    source: &'a str,
+    gpu: &'a str,
+    pid: Option<u32>,
+    process: Option<&'a str>,
+    kind: &'a str,
+    lane: &'a str,
+    stream: Option<i64>,
+    thread: Option<i64>,
+    name: &'a str,
     span: Span,
-) -> Record<'a> {
-    let mut cells = [Cell::Empty; COLUMNS.len()];
-    let (pid, program) = (
-        integer(process.and_then(|process| process.pid)),
-        process.and_then(|process| process.name.as_deref()),
-    );
-    cells[..6].copy_from_slice(&[
-        Cell::Text(file),
-        Cell::Text(&gpu.title),
-        pid,
-        program.map_or(Cell::Empty, Cell::Text),
-        Cell::Text(kind),
-        Cell::Text(lane),
-    ]);
-    cells[8..12].copy_from_slice(&[
-        Cell::Text(name),
-        Cell::Integer(span.start),
-        Cell::Integer(span.end),
-        Cell::Integer(span.duration()),
-    ]);
-    cells
+    correlation: Option<u32>,
+    grid: [Option<u32>; 3],
+    block: [Option<u32>; 3],
+    registers: Option<u32>,
+    shared_bytes: Option<u32>,
+    bytes: Option<u64>,
+    value: Option<f64>,
+    unit: Option<&'a str>,
 }
 
-fn event_record<'a>(
-    timeline: &'a Timeline,
-    reference: EventRef,
-    owner: (&'a Gpu, Option<&'a Process>),
-    [file, lane]: [&'a str; 2],
-) -> Record<'a> {
-    let event = timeline.event(reference);
-    let mut cells = record(
-        file,
-        owner,
-        [event.event_type.kind.key(), lane, event.full_name()],
-        event.span,
-    );
-    match event.track.key.kind {
-        TrackKind::Work(stream) | TrackKind::Transfers(stream) => {
-            cells[6] = Cell::Integer(stream.id)
+impl<'a> TableRecord<'a> {
+    /// What all the records of a process, or of a GPU itself, have in common.
+    fn owned_by(gpu: &'a Gpu, process: Option<&'a Process>) -> Self {
+        let mut record = Self {
+            gpu: &gpu.title,
+            ..Self::default()
+        };
+
+        if let Some(process) = process {
+            record.pid = process.pid;
+            record.process = process.name.as_deref();
         }
-        TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => {
-            cells[7] = Cell::Integer(thread)
-        }
-        TrackKind::Residency { pid, .. } => cells[2] = Cell::Integer(pid.into()),
+        record
     }
-    cells[12] = integer(
-        Some(event.track.rows[reference.row as usize].correlations[reference.index as usize])
-            .filter(|&id| id != 0),
-    );
-    match event.event_type.detail {
-        Detail::None => {}
-        Detail::Bytes(bytes) => cells[21] = integer(Some(bytes)),
-        Detail::Launch(shape) => {
-            let values = shape
-                .grid
-                .into_iter()
-                .chain(shape.block)
-                .map(Some)
-                .chain([shape.registers, shape.shared_bytes]);
-            cells[13..21]
-                .iter_mut()
-                .zip(values)
-                .for_each(|(cell, value)| *cell = integer(value));
+
+    fn with_event(mut self, event: RowEvent, source: &'a Source, offset: Ns) -> Self {
+        let event_type = source.event_type(event.type_id);
+        self.kind = event_type.kind.key();
+        self.name = source.names.full(event_type.name);
+        self.span = event.span.shifted(offset);
+
+        if event.correlation != 0 {
+            self.correlation = Some(event.correlation);
         }
+
+        match event_type.detail {
+            Detail::None => {}
+            Detail::Bytes(bytes) => self.bytes = Some(bytes),
+            Detail::Launch(shape) => {
+                self.grid = shape.grid.map(Some);
+                self.block = shape.block.map(Some);
+                self.registers = shape.registers;
+                self.shared_bytes = shape.shared_bytes;
+            }
+        }
+        self
     }
-    cells
+
+    fn cells(&self) -> RecordCells<'a> {
+        [
+            TableCell::Text(self.source),
+            TableCell::Text(self.gpu),
+            integer(self.pid),
+            self.process.map_or(TableCell::Empty, TableCell::Text),
+            TableCell::Text(self.kind),
+            TableCell::Text(self.lane),
+            integer(self.stream),
+            integer(self.thread),
+            TableCell::Text(self.name),
+            TableCell::Integer(self.span.start),
+            TableCell::Integer(self.span.end),
+            TableCell::Integer(self.span.duration()),
+            integer(self.correlation),
+            integer(self.grid[0]),
+            integer(self.grid[1]),
+            integer(self.grid[2]),
+            integer(self.block[0]),
+            integer(self.block[1]),
+            integer(self.block[2]),
+            integer(self.registers),
+            integer(self.shared_bytes),
+            integer(self.bytes),
+            self.value.map_or(TableCell::Empty, TableCell::Real),
+            self.unit.map_or(TableCell::Empty, TableCell::Text),
+        ]
+    }
 }
 
+/// Empty also for a number that the column cannot hold.
+fn integer(value: Option<impl TryInto<i64>>) -> TableCell<'static> {
+    match value.map(TryInto::try_into) {
+        Some(Ok(number)) => TableCell::Integer(number),
+        _ => TableCell::Empty,
+    }
+}
+
+/// For each GPU, visits its own turns and samples, and then the events and samples of each process.
 pub fn for_each_record(
     timeline: &Timeline,
-    mut visit: impl FnMut(&Record) -> io::Result<()>,
+    mut visit: impl FnMut(&RecordCells) -> io::Result<()>,
 ) -> io::Result<()> {
-    let file = |source: SourceId| timeline.source(source).file_name();
     for gpu in &timeline.gpus {
-        for process in [None].into_iter().chain(gpu.processes.iter().map(Some)) {
-            let (tracks, counters) = process.map_or((&gpu.residencies, &gpu.counters), |process| {
-                (&process.tracks, &process.counters)
-            });
-            for &track in tracks {
-                let (file, lane) = (file(track.source), track_title(timeline.track(track)));
-                for (row, own) in (0..).zip(&timeline.track(track).rows) {
-                    for index in 0..own.spans.len() as u32 {
-                        visit(&event_record(
-                            timeline,
-                            EventRef { track, row, index },
-                            (gpu, process),
-                            [&file, &lane],
-                        ))?;
-                    }
-                }
+        let of_gpu = TableRecord::owned_by(gpu, None);
+        for &track in &gpu.turn_tracks {
+            visit_events(timeline, track, of_gpu, &mut visit)?;
+        }
+        for &counter in &gpu.counters {
+            visit_samples(timeline, counter, of_gpu, &mut visit)?;
+        }
+
+        for process in &gpu.processes {
+            let of_process = TableRecord::owned_by(gpu, Some(process));
+            for &track in &process.tracks {
+                visit_events(timeline, track, of_process, &mut visit)?;
             }
-            for &id in counters {
-                let (file, counter) = (file(id.0), timeline.counter(id));
-                let kind = serde_json::to_value(counter.info.kind)?;
-                for (hold, &value) in counter.holds.iter().zip(&counter.values) {
-                    let texts = ["sample", kind.as_str().unwrap_or(""), &counter.info.name];
-                    let mut cells = record(
-                        &file,
-                        (gpu, process),
-                        texts,
-                        hold.shifted(timeline.offset(id.0)),
-                    );
-                    cells[22..]
-                        .copy_from_slice(&[Cell::Real(value), Cell::Text(&counter.info.unit)]);
-                    visit(&cells)?;
-                }
+            for &counter in &process.counters {
+                visit_samples(timeline, counter, of_process, &mut visit)?;
             }
         }
     }
     Ok(())
 }
 
+fn visit_events(
+    timeline: &Timeline,
+    reference: TrackRef,
+    owner: TableRecord,
+    visit: &mut impl FnMut(&RecordCells) -> io::Result<()>,
+) -> io::Result<()> {
+    let source = timeline.source(reference.source);
+    let offset = timeline.offset(reference.source);
+    let track = timeline.track(reference);
+    let file_name = source.file_name();
+    let lane = track_title(track);
+
+    let mut of_track = TableRecord {
+        source: &file_name,
+        lane: &lane,
+        ..owner
+    };
+    match track.key.kind {
+        TrackKind::Work(stream) | TrackKind::Transfers(stream) => of_track.stream = Some(stream.id),
+        TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => {
+            of_track.thread = Some(thread)
+        }
+        TrackKind::Turns { pid, .. } => of_track.pid = Some(pid),
+    }
+
+    for row in track.rows() {
+        for event in row.events() {
+            visit(&of_track.with_event(event, source, offset).cells())?;
+        }
+    }
+    Ok(())
+}
+
+fn visit_samples(
+    timeline: &Timeline,
+    reference: CounterRef,
+    owner: TableRecord,
+    visit: &mut impl FnMut(&RecordCells) -> io::Result<()>,
+) -> io::Result<()> {
+    let counter = timeline.counter(reference);
+    let offset = timeline.offset(reference.source);
+    let file_name = timeline.source(reference.source).file_name();
+    // The lane of a sample is its counter's kind, spelled as in `summary --json`.
+    let kind = serde_json::to_value(counter.info.kind)?;
+
+    let mut record = TableRecord {
+        source: &file_name,
+        kind: "sample",
+        lane: kind.as_str().unwrap_or_default(),
+        name: &counter.info.name,
+        unit: Some(&counter.info.unit),
+        ..owner
+    };
+
+    for (hold, &value) in counter.holds.iter().zip(&counter.values) {
+        record.span = hold.shifted(offset);
+        record.value = Some(value);
+        visit(&record.cells())?;
+    }
+    Ok(())
+}
+
 pub fn write_csv(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
     // Readers that guess the dialect from the first rows must see a quote there.
-    writeln!(
-        out,
-        "{}",
-        COLUMNS.map(|(name, _)| format!("\"{name}\"")).join(",")
-    )?;
+    let header = COLUMNS.map(|(name, _)| format!("\"{name}\""));
+    writeln!(out, "{}", header.join(","))?;
+
     let mut writer = csv::Writer::from_writer(out);
-    let text = |cell: &Cell| match *cell {
-        Cell::Empty => String::new(),
-        Cell::Text(text) => text_cell(text),
-        Cell::Integer(number) => number.to_string(),
-        Cell::Real(number) => number.to_string(),
-    };
-    for_each_record(timeline, |record| {
-        Ok(writer.write_record(record.iter().map(text))?)
+    for_each_record(timeline, |cells| {
+        writer.write_record(cells.iter().map(csv_text))?;
+        Ok(())
     })?;
     writer.flush()
+}
+
+fn csv_text(cell: &TableCell) -> String {
+    match *cell {
+        TableCell::Empty => String::new(),
+        TableCell::Text(text) => text_cell(text),
+        TableCell::Integer(number) => number.to_string(),
+        TableCell::Real(number) => number.to_string(),
+    }
 }

@@ -1,14 +1,16 @@
 //! Where each source lies on the timeline, how that is known, and how far it can be trusted.
 
+use super::ids::ServerId;
 use std::collections::{BTreeMap, BTreeSet};
+use typed_index_collections::TiSlice;
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Server, Sources};
-use crate::model::text::{duration, utc_offset};
 use crate::model::{
     Clock, Declarations, Evidence, HOUR, MINUTE, Ns, RemoteClock, Source, SourceId, Span,
     TIME_LIMIT, WarningKind, Warnings,
 };
+use crate::text::{duration, utc_offset};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alignment {
@@ -338,7 +340,11 @@ fn warnings_for(
 }
 
 /// On one host only the stamps' resolution separates two sources. No file says how far the clocks of two hosts differ.
-pub(super) fn bound_uncertainty(sources: &mut PlacedSources, gpus: &[Gpu], servers: &[Server]) {
+pub(super) fn bound_uncertainty(
+    sources: &mut PlacedSources,
+    gpus: &[Gpu],
+    servers: &TiSlice<ServerId, Server>,
+) {
     let on_gpu = |gpu: &Gpu| {
         let logs = gpu
             .servers

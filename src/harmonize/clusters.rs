@@ -1,8 +1,8 @@
 //! Notices sources that lie so far apart that one view would show each as a sliver.
 
 use super::timeline::PlacedSources;
-use crate::model::text::duration;
 use crate::model::{SECOND, SourceId, Span, Track, WarningKind};
+use crate::text::duration;
 
 /// Gaps this many times as long as the data on either side split it.
 const GAP_RATIO: i64 = 10;

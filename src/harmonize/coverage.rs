@@ -1,5 +1,6 @@
 //! What the sources' records of coverage mean for each GPU, process and lane, on the timeline's clock.
 
+use super::ids::ProcessId;
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Process, Timeline};
 use crate::model::{GpuRef, Intervals, LossScope, Ns, ProcessKey, Span, TrackRef};
@@ -64,9 +65,9 @@ fn span_of_turns_and_work(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
         .iter()
         .filter_map(|process| process.gpu_bounds)
         .collect();
-    for track in &gpu.residencies {
+    for track in &gpu.turn_tracks {
         let placed = &sources[&track.source];
-        let turns = placed.source.tracks[track.track as usize].bounds();
+        let turns = placed.source.tracks[track.track].bounds();
         spans.extend(turns.map(|turns| turns.shifted(placed.alignment.offset)));
     }
     Span::hull_of(spans)
@@ -155,9 +156,9 @@ fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
 
 impl Gpu {
     /// When work of any other process may be missing, so that this one is not known to have been alone.
-    pub fn lost_by_others(&self, process: usize) -> Intervals {
+    pub fn lost_by_others(&self, process: ProcessId) -> Intervals {
         let mut lost: Vec<_> = self.lost_turns_or_sources.iter().collect();
-        for (index, other) in self.processes.iter().enumerate() {
+        for (index, other) in self.processes.iter_enumerated() {
             if index != process {
                 lost.extend(other.lost.iter());
             }

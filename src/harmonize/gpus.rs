@@ -1,5 +1,6 @@
 //! Which GPUs of different sources are one. Joining two wrongly would report sharing that never happened.
 
+use crate::model::SourceGpuId;
 use std::collections::BTreeSet;
 
 use super::timeline::PlacedSources;
@@ -49,7 +50,7 @@ pub(super) fn identify(sources: &mut PlacedSources, declarations: &Declarations)
     gpus
 }
 
-fn is_used(source: &Source, gpu: usize) -> bool {
+fn is_used(source: &Source, gpu: SourceGpuId) -> bool {
     source.tracks.iter().any(|track| track.key.gpu == Some(gpu))
         || source
             .counters
@@ -87,8 +88,7 @@ fn join_recorded(sources: &PlacedSources) -> Vec<Gpu> {
         // A trace's idle GPUs stay for now: a log that fits one of them fits no other.
         for (index, info) in source
             .gpus
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(index, _)| !source.is_log() || is_used(source, *index))
         {
             let new = Gpu {
@@ -304,7 +304,7 @@ fn give_titles(gpus: &mut [Gpu], sources: &PlacedSources) {
             "{noun} {}{instance}",
             gpu.info
                 .index
-                .map_or(gpu.members[0].gpu, |index| index as usize)
+                .map_or(gpu.members[0].gpu.index(), |index| index as usize)
         )
     };
     let plain_titles: Vec<_> = gpus.iter().map(plain).collect();
@@ -337,7 +337,9 @@ fn give_titles(gpus: &mut [Gpu], sources: &PlacedSources) {
 /// What `--same-gpu` declares: sources with one GPU share it, and the others share those with equal numbers.
 pub fn same_gpu_pairs(sources: &Sources) -> Vec<(GpuRef, GpuRef)> {
     let used = |(&id, source): (&SourceId, &std::sync::Arc<Source>)| {
-        let gpus: Vec<_> = (0..source.gpus.len())
+        let gpus: Vec<_> = source
+            .gpus
+            .keys()
             .filter(|&gpu| is_used(source, gpu))
             .collect();
         let is_only = gpus.len() == 1;

@@ -1,17 +1,18 @@
 //! The clients that MPS logs name, among the processes.
 
+use super::ids::ServerId;
 use super::membership::{Cap, Client};
 use super::server::LoggedClient;
 use super::timeline::PlacedSources;
 use super::{Exit, Gpu, Membership, Process, Server};
-use crate::model::text::quantity;
 use crate::model::{Evidence, HOUR, Ns, SECOND, Span};
+use crate::text::quantity;
 
 const LONGEST_SILENCE: Ns = 7 * 24 * HOUR;
 
 /// Matches a logged server's clients with traced processes by pid and time, and gives the others lanes of their own.
 pub(super) fn place_logged(
-    index: usize,
+    index: ServerId,
     server: &mut Server,
     gpus: &mut [Gpu],
     sources: &PlacedSources,
@@ -30,9 +31,10 @@ pub(super) fn place_logged(
         .collect();
     let (mut untraced, mut worked_until) = (Vec::new(), server.lifetime.end);
     for logged in &server.logged_clients {
-        let stay = Span::new(logged.stay.sure.start, logged.stay.latest_end).padded(SECOND);
+        let stay =
+            Span::new(logged.connection.sure.start, logged.connection.latest_end).padded(SECOND);
         // Both logs are silent while clients work, so one that never left may be there long after the last line.
-        let is_open_ended = logged.stay.exit == Exit::NotLogged && !server.is_end_logged;
+        let is_open_ended = logged.connection.exit == Exit::NotLogged && !server.is_end_logged;
         let possible = Span::new(
             stay.start,
             stay.end
@@ -92,7 +94,7 @@ pub(super) fn place_logged(
     served
         .into_iter()
         .for_each(|gpu| gpus[gpu].servers.push(index));
-    untraced.sort_by_key(|logged| (logged.stay.sure.start / (5 * SECOND), logged.pid));
+    untraced.sort_by_key(|logged| (logged.connection.sure.start / (5 * SECOND), logged.pid));
     gpus[home]
         .processes
         .extend(untraced.into_iter().map(|logged| Process {
@@ -105,7 +107,7 @@ pub(super) fn place_logged(
 }
 
 fn logged_client(
-    index: usize,
+    index: ServerId,
     server: &Server,
     logged: &LoggedClient,
     work: Option<Span>,
@@ -120,7 +122,7 @@ fn logged_client(
             quantity(cap, "%")
         )
     }));
-    let mut stay = logged.stay;
+    let mut stay = logged.connection;
     match stay.exit {
         Exit::Logged => {}
         Exit::Unattributed => reasons.push(
@@ -144,7 +146,7 @@ fn logged_client(
         cap,
         partition: None,
         partition_sms: None,
-        stay,
+        connection: stay,
         reasons,
     }
 }

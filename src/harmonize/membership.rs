@@ -1,14 +1,17 @@
 //! Which processes are MPS clients, and under what cap. Recorded evidence beats declared, and declared beats inferred.
 
+use super::ids::ProcessId;
+use super::ids::ServerId;
 use super::logged::place_logged;
 use super::observed::place_observed;
 use super::timeline::PlacedSources;
-use super::{Exit, Gpu, Process, Server, Stay};
-use crate::model::text::{duration, quantity};
+use super::{Connection, Exit, Gpu, Process, Server};
 use crate::model::{
     Declarations, Evidence, GpuInfo, MpsClues, MpsDeclaration, ReducedSms, SECOND, WarningKind,
     sms_under_cap,
 };
+use crate::text::{duration, quantity};
+use typed_index_collections::TiVec;
 
 #[derive(Clone, Debug)]
 pub enum Membership {
@@ -19,14 +22,13 @@ pub enum Membership {
 
 #[derive(Clone, Debug)]
 pub struct Client {
-    /// An index into the timeline's servers.
-    pub server: usize,
+    pub server: ServerId,
     pub evidence: Evidence,
     pub cap: Option<Cap>,
     /// Its static SM partition, as text. It then has no cap.
     pub partition: Option<String>,
     pub partition_sms: Option<u32>,
-    pub stay: Stay,
+    pub connection: Connection,
     /// The evidence, in sentences.
     pub reasons: Vec<String>,
 }
@@ -40,14 +42,14 @@ impl Client {
     }
 
     /// How long it was one, where a log says.
-    pub fn stay_text(&self) -> Option<String> {
-        let sure = duration(self.stay.sure.duration());
-        (self.evidence == Evidence::Recorded).then(|| match self.stay.exit {
+    pub fn connection_text(&self) -> Option<String> {
+        let sure = duration(self.connection.sure.duration());
+        (self.evidence == Evidence::Recorded).then(|| match self.connection.exit {
             Exit::Logged => format!("connected for {sure}"),
             Exit::Unattributed => {
                 format!("connected for at least {sure}, until one of the unnamed exits")
             }
-            Exit::NotLogged if self.stay.sure.duration() <= SECOND => "no exit logged".into(),
+            Exit::NotLogged if self.connection.sure.duration() <= SECOND => "no exit logged".into(),
             Exit::NotLogged => format!("connected for at least {sure}, with no exit logged"),
         })
     }
@@ -132,15 +134,15 @@ const DECLARED_CLIENT: &str = "You declared it an MPS client.";
 pub(super) fn assign(
     sources: &mut PlacedSources,
     gpus: &mut [Gpu],
-    servers: &mut Vec<Server>,
+    servers: &mut TiVec<ServerId, Server>,
     declarations: &Declarations,
 ) {
-    for (index, server) in servers.iter_mut().enumerate() {
+    for (index, server) in servers.iter_mut_enumerated() {
         place_logged(index, server, gpus, sources);
     }
     place_observed(sources, gpus, servers);
     for gpu in gpus.iter_mut() {
-        for process in 0..gpu.processes.len() {
+        for process in gpu.processes.keys() {
             let source = gpu.processes[process].source();
             let declared = declarations.mps.get(&gpu.processes[process].key).copied();
             let clues = &sources[&source].source.mps_clues;
@@ -210,10 +212,10 @@ fn overruling(membership: &Membership, declared: Option<MpsDeclaration>) -> Opti
 
 fn unlogged_membership(
     gpu: &mut Gpu,
-    process: usize,
+    process: ProcessId,
     declared: Option<MpsDeclaration>,
     clues: &MpsClues,
-    servers: &mut Vec<Server>,
+    servers: &mut TiVec<ServerId, Server>,
 ) -> Membership {
     let Some(work) = gpu.processes[process].presence() else {
         return Membership::Unknown;
@@ -292,8 +294,8 @@ fn unlogged_membership(
         })
         .unwrap_or_else(|| {
             servers.push(Server::new(None, evidence, work));
-            gpu.servers.push(servers.len() - 1);
-            servers.len() - 1
+            gpu.servers.push(ServerId::new(servers.len() - 1));
+            ServerId::new(servers.len() - 1)
         });
     if running.is_none() {
         servers[server].lifetime = servers[server].lifetime.hull(work);
@@ -313,7 +315,7 @@ fn unlogged_membership(
         cap,
         partition: None,
         partition_sms: None,
-        stay: Stay {
+        connection: Connection {
             sure: work,
             latest_end: work.end,
             exit: Exit::NotLogged,

@@ -6,8 +6,8 @@ mod clock;
 mod clusters;
 mod coverage;
 mod daemons;
-mod declare;
 mod gpus;
+mod ids;
 mod logged;
 mod membership;
 mod observed;
@@ -26,12 +26,11 @@ use std::sync::Arc;
 pub use clock::{Alignment, Method};
 pub use clusters::Cluster;
 pub use daemons::family_name;
-pub use declare::declare;
-pub use gpus::could_be_same;
+pub use gpus::{could_be_same, same_gpu_pairs};
+pub use ids::{GpuId, ProcessId, RunId, ServerId};
 pub use membership::Membership;
-pub use runs::name_runs;
-pub use server::{Exit, Obstacle, Server, Stay, WaitingClient};
-pub use timeline::{Event, Gpu, Placed, Process, Timeline};
+pub use server::{Connection, Exit, Obstacle, Server, WaitingClient};
+pub use timeline::{Event, FoundEvent, Gpu, Placed, Process, Timeline};
 pub use turns::Turns;
 
 use crate::model::{Declarations, Ns, Source, SourceId, Span};
@@ -84,11 +83,11 @@ fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeline {
     Timeline {
         sources,
         wall_clock,
-        gpus,
+        gpus: gpus.into(),
         servers,
         waiting_clients,
         clusters,
         bounds,
-        runs: Vec::new(),
+        runs: Default::default(),
     }
 }

@@ -1,15 +1,21 @@
 //! The MPS servers, clients and partitions that recordings saw.
 
+use super::ids::ServerId;
 use super::membership::{Cap, Client};
 use super::timeline::PlacedSources;
-use super::{Exit, Gpu, Membership, Process, Server, Stay};
-use crate::model::text::quantity;
+use super::{Connection, Exit, Gpu, Membership, Process, Server};
 use crate::model::{
     Evidence, GpuRef, MpsStanding, Ns, ProcessKey, SeenClient, SeenProcess, SeenServer,
     SmPartition, SourceId, Span, Witness,
 };
+use crate::text::quantity;
+use typed_index_collections::TiVec;
 
-pub(super) fn place_observed(sources: &PlacedSources, gpus: &mut [Gpu], servers: &mut Vec<Server>) {
+pub(super) fn place_observed(
+    sources: &PlacedSources,
+    gpus: &mut [Gpu],
+    servers: &mut TiVec<ServerId, Server>,
+) {
     for (&id, placed) in sources {
         let (observed, offset) = (&placed.source.observed, placed.alignment.offset);
         let position = |gpus: &[Gpu], gpu| {
@@ -41,7 +47,7 @@ pub(super) fn place_observed(sources: &PlacedSources, gpus: &mut [Gpu], servers:
                 .filter_map(|&gpu| position(gpus, gpu))
                 .collect();
             let is_on_host = |gpu: &Gpu| gpu.members.iter().any(|member| member.source == id);
-            let is_same = |&index: &usize| {
+            let is_same = |&index: &ServerId| {
                 servers[index].pid == Some(seen.pid)
                     && placed.could_meet(seen.lifetime.shifted(offset), servers[index].lifetime)
             };
@@ -55,7 +61,7 @@ pub(super) fn place_observed(sources: &PlacedSources, gpus: &mut [Gpu], servers:
                 .filter(|_| is_elsewhen && seen.caps.is_empty())
                 .unwrap_or_else(|| add_server(servers, known, seen, offset));
             if served.is_empty() && placed.source.gpus.len() == 1 {
-                served.extend(position(gpus, 0));
+                served.extend(position(gpus, crate::model::SourceGpuId::FIRST));
             }
             served
                 .into_iter()
@@ -63,7 +69,7 @@ pub(super) fn place_observed(sources: &PlacedSources, gpus: &mut [Gpu], servers:
             indexes.insert(key, index);
         }
         for gpu in gpus.iter_mut() {
-            for process in 0..gpu.processes.len() {
+            for process in gpu.processes.keys() {
                 let Some(seen) = sighting(sources, id, gpu, &gpu.processes[process]) else {
                     continue;
                 };
@@ -147,7 +153,7 @@ fn is_better(client: &SeenClient, known: &Membership) -> bool {
         || known.client().is_none()
 }
 
-fn serve(gpu: &mut Gpu, server: usize) {
+fn serve(gpu: &mut Gpu, server: ServerId) {
     if !gpu.servers.contains(&server) {
         gpu.servers.push(server);
     }
@@ -155,15 +161,15 @@ fn serve(gpu: &mut Gpu, server: usize) {
 
 /// A log or another recording of the host may have shown it already.
 fn add_server(
-    servers: &mut Vec<Server>,
-    known: Option<usize>,
+    servers: &mut TiVec<ServerId, Server>,
+    known: Option<ServerId>,
     seen: &SeenServer,
     offset: Ns,
-) -> usize {
+) -> ServerId {
     let lifetime = seen.lifetime.shifted(offset);
     let index = known.unwrap_or_else(|| {
         servers.push(Server::new(Some(seen.pid), Evidence::Recorded, lifetime));
-        servers.len() - 1
+        ServerId::new(servers.len() - 1)
     });
     let server = &mut servers[index];
     server.is_start_logged |= seen.is_start_seen;
@@ -194,8 +200,8 @@ fn add_server(
 }
 
 /// For a client that no daemon named: a GPU runs one server at a time.
-fn server_during(stay: Span, gpu: &Gpu, servers: &mut Vec<Server>) -> usize {
-    let overlap = |&server: &usize| servers[server].lifetime.clipped(stay).duration();
+fn server_during(stay: Span, gpu: &Gpu, servers: &mut TiVec<ServerId, Server>) -> ServerId {
+    let overlap = |&server: &ServerId| servers[server].lifetime.clipped(stay).duration();
     let running = gpu
         .servers
         .iter()
@@ -204,7 +210,7 @@ fn server_during(stay: Span, gpu: &Gpu, servers: &mut Vec<Server>) -> usize {
         .max_by_key(overlap);
     let index = running.unwrap_or_else(|| {
         servers.push(Server::new(None, Evidence::Recorded, stay));
-        servers.len() - 1
+        ServerId::new(servers.len() - 1)
     });
     if servers[index].pid.is_none() {
         servers[index].lifetime = servers[index].lifetime.hull(stay);
@@ -214,7 +220,7 @@ fn server_during(stay: Span, gpu: &Gpu, servers: &mut Vec<Server>) -> usize {
 
 fn to_client(
     seen: &SeenClient,
-    (index, server): (usize, &Server),
+    (index, server): (ServerId, &Server),
     gpu: &Gpu,
     stay: Span,
     has_ended: bool,
@@ -263,7 +269,7 @@ fn to_client(
             .as_ref()
             .map(|limit| format!("Its memory limit is {limit}.")),
     );
-    let stay = Stay {
+    let stay = Connection {
         sure: stay,
         latest_end: stay.end,
         exit: if has_ended {
@@ -278,7 +284,7 @@ fn to_client(
         cap,
         partition,
         partition_sms,
-        stay,
+        connection: stay,
         reasons,
     }
 }

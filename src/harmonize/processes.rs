@@ -1,6 +1,8 @@
 //! Puts each source's processes, tracks and counters under their GPUs. Pids recur, so no two sources share a process.
 
+use crate::model::{CounterRef, SourceGpuId, SourceProcessId};
 use std::collections::BTreeMap;
+use typed_index_collections::TiVec;
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Placed, Process};
@@ -12,7 +14,7 @@ use crate::model::{
 #[derive(Default)]
 struct Lanes {
     tracks: Vec<TrackRef>,
-    counters: Vec<(SourceId, usize)>,
+    counters: Vec<CounterRef>,
     original: Option<OriginalProcess>,
     has_lost_lane: bool,
 }
@@ -25,15 +27,16 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
             gpus.iter()
                 .position(|known| known.members.contains(&GpuRef { source: id, gpu }))
         };
-        let positions: Vec<_> = (0..source.gpus.len())
+        let positions: TiVec<SourceGpuId, _> = source
+            .gpus
+            .keys()
             .map(|gpu| position(gpu).unwrap_or(nowhere))
             .collect();
         let mut lanes = BTreeMap::<_, Lanes>::new();
-        let place = |process: usize, gpu| (source.processes[process].pid, process, gpu);
+        let place = |process: SourceProcessId, gpu| (source.processes[process].pid, process, gpu);
         let mut counters: Vec<_> = source
             .counters
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter(|(_, counter)| !counter.values.is_empty())
             .collect();
         counters.sort_by_key(|(_, counter)| {
@@ -52,13 +55,20 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
                     .entry(place(process, positions[info.gpu]))
                     .or_default()
                     .counters
-                    .push((id, index)),
-                None => gpus[positions[info.gpu]].counters.push((id, index)),
+                    .push(CounterRef {
+                        source: id,
+                        counter: index,
+                    }),
+                None => gpus[positions[info.gpu]].counters.push(CounterRef {
+                    source: id,
+                    counter: index,
+                }),
             }
         }
-        let mut tracks: Vec<_> = (0..)
-            .zip(&source.tracks)
-            .filter(|(_, track)| !track.rows.is_empty())
+        let mut tracks: Vec<_> = source
+            .tracks
+            .iter_enumerated()
+            .filter(|(_, track)| !track.rows().is_empty())
             .collect();
         tracks.sort_by_key(|(_, track)| {
             (
@@ -87,7 +97,7 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
             );
             let Some(process) = track.key.process else {
                 gpu.into_iter()
-                    .for_each(|gpu| gpus[gpu].residencies.push(reference));
+                    .for_each(|gpu| gpus[gpu].turn_tracks.push(reference));
                 continue;
             };
             let listed_on =
@@ -103,8 +113,7 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
         }
         for (process, seen) in source
             .processes
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter_map(|(index, info)| Some((index, info.seen.as_ref()?)))
         {
             if source
@@ -124,7 +133,7 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
                 gpu: Some(gpu),
                 ..
             }) = loss.scope
-                && process < source.processes.len()
+                && process.index() < source.processes.len()
                 && let Some(&gpu) = positions.get(gpu)
             {
                 lanes.entry(place(process, gpu)).or_default().has_lost_lane = true;
@@ -139,7 +148,7 @@ pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
 fn traced(
     id: SourceId,
     placed: &Placed,
-    process: usize,
+    process: SourceProcessId,
     Lanes {
         tracks,
         counters,
@@ -150,7 +159,7 @@ fn traced(
     let (info, offset) = (&placed.source.processes[process], placed.alignment.offset);
     let on_gpu = tracks
         .iter()
-        .map(|track| &placed.source.tracks[track.track as usize])
+        .map(|track| &placed.source.tracks[track.track])
         .filter(|track| track.key.gpu.is_some());
     let event_bounds = Span::hull_of(on_gpu.filter_map(|track| track.bounds()));
     let gpu_bounds = original

@@ -1,7 +1,9 @@
 //! Every recorder and monitor on a host samples all of it, so their files repeat one another.
 
+use super::ids::ProcessId;
 use super::timeline::PlacedSources;
 use super::{Gpu, Method, Process};
+use crate::model::CounterRef;
 use crate::model::{SECOND, Span};
 
 /// Tasks start and end about this far apart.
@@ -14,7 +16,7 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
     let extent = |process: &Process| process.lifetime.map_or(0, Span::duration);
     let is_placed =
         |process: &Process| sources[&process.source()].alignment.method != Method::Start;
-    let mut order: Vec<_> = (0..gpu.processes.len()).collect();
+    let mut order: Vec<_> = gpu.processes.keys().collect();
     order.sort_by_key(|&index| {
         (
             gpu.processes[index].tracks.is_empty(),
@@ -22,10 +24,10 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
             -extent(&gpu.processes[index]),
         )
     });
-    let mut kept: Vec<usize> = Vec::new();
+    let mut kept: Vec<ProcessId> = Vec::new();
     for index in order {
         let process = &gpu.processes[index];
-        let is_same = |&&other: &&usize| {
+        let is_same = |&&other: &&ProcessId| {
             let other = &gpu.processes[other];
             let is_then = other
                 .presence()
@@ -63,11 +65,14 @@ pub(super) fn drop_repeats(sources: &PlacedSources, gpu: &mut Gpu) {
             None => kept.push(index),
         }
     }
-    let mut indexes = 0..;
+    let mut indexes = (0..).map(ProcessId::new);
     gpu.processes
         .retain(|_| indexes.next().is_some_and(|index| kept.contains(&index)));
 
-    let describe = |&(id, counter): &(_, usize)| {
+    let describe = |&CounterRef {
+                        source: id,
+                        counter,
+                    }: &CounterRef| {
         let placed = &sources[&id];
         let is_recording = placed.source.is_recording();
         (

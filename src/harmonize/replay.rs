@@ -1,7 +1,9 @@
 //! Replays MPS logs into servers and their clients. control.log knows who came and server.log when someone left,
 //! so the two are read as one.
 
+use super::ids::ServerId;
 use rustc_hash::{FxHashMap, FxHashSet};
+use typed_index_collections::TiVec;
 
 use super::daemons::group_logs;
 use super::server_run::{Entry, Run};
@@ -15,7 +17,7 @@ const SAME_START: Ns = 5 * SECOND;
 const LONGEST_RESPAWN: Ns = 10 * SECOND;
 
 pub(super) struct Replay {
-    pub servers: Vec<Server>,
+    pub servers: TiVec<ServerId, Server>,
     pub waiting_clients: Vec<WaitingClient>,
 }
 
@@ -42,7 +44,7 @@ pub(super) fn replay(sources: &PlacedSources) -> Replay {
     }
     servers.sort_by_key(|server| server.lifetime.start);
     Replay {
-        servers,
+        servers: servers.into(),
         waiting_clients,
     }
 }

@@ -1,59 +1,9 @@
 //! Comparing runs: each is harmonized alone and lined up at zero, and then they are stacked.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-
+use super::ids::ServerId;
 use super::{Cluster, Membership, Sources, Timeline, merge};
-use crate::model::text::without_number;
-use crate::model::{
-    Comparison, Declarations, EventKind, Ns, SourceId, Span, TrackKind, WarningKind,
-};
-
-/// Makes a run of each opened file or folder, for the sources that have none yet.
-pub fn name_runs(opened: &[PathBuf], sources: &Sources, runs: &mut BTreeMap<SourceId, String>) {
-    for path in opened {
-        let is_in_deeper = |file: &Path| {
-            opened
-                .iter()
-                .any(|other| other != path && other.starts_with(path) && file.starts_with(other))
-        };
-        let is_own = |file: &Path| file.starts_with(path) && !is_in_deeper(file);
-        let own: Vec<_> = sources
-            .iter()
-            .filter(|(id, source)| !runs.contains_key(id) && is_own(&source.path))
-            .collect();
-        let name = unused_name(path, runs);
-        runs.extend(own.into_iter().map(|(&id, _)| (id, name.clone())));
-    }
-}
-
-fn unused_name(path: &Path, runs: &BTreeMap<SourceId, String>) -> String {
-    let last = |path: &Path| {
-        path.file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy()
-            .into_owned()
-    };
-    let mut name = last(path);
-    for ending in [".gz", ".json", ".pt.trace", ".sqlite", ".gpulanes"] {
-        name.truncate(
-            name.strip_suffix(ending)
-                .filter(|stem| !stem.is_empty())
-                .map_or(name.len(), str::len),
-        );
-    }
-    let with_folder = path
-        .parent()
-        .filter(|folder| folder.file_name().is_some())
-        .map(|folder| format!("{}/{name}", last(folder)));
-    let mut candidates = [name.clone()]
-        .into_iter()
-        .chain(with_folder)
-        .chain((2..).map(|number| format!("{name} {number}")));
-    candidates
-        .find(|candidate| runs.values().all(|taken| taken != candidate))
-        .unwrap_or_default()
-}
+use crate::model::{Comparison, Declarations, EventKind, Ns, Span, TrackKind, WarningKind};
+use crate::text::without_number;
 
 pub(super) fn stack(
     sources: &Sources,
@@ -78,13 +28,13 @@ pub(super) fn stack(
         let mut run = lined_up(&members, declarations, comparison);
         first_views.push(run.first_view());
         for gpu in &mut run.gpus {
-            (gpu.title, gpu.run) = (format!("{name} · {}", gpu.title), stacked.runs.len());
+            (gpu.title, gpu.run) = (format!("{name} · {}", gpu.title), stacked.runs.next_key());
             gpu.servers
                 .iter_mut()
-                .for_each(|server| *server += stacked.servers.len());
+                .for_each(|server| *server = ServerId::new(server.index() + stacked.servers.len()));
             for process in &mut gpu.processes {
                 if let Membership::Client(client) = &mut process.membership {
-                    client.server += stacked.servers.len();
+                    client.server = ServerId::new(client.server.index() + stacked.servers.len());
                 }
             }
         }
@@ -143,12 +93,12 @@ fn first_range(timeline: &Timeline, name: &str) -> Option<Ns> {
         .filter(|&track| matches!(timeline.track(track).key.kind, TrackKind::Ranges { .. }))
     {
         let source = timeline.source(track.source);
-        timeline.for_each_event(track, Span::ALL, |event, row, span| {
-            let event_type = source.event_type(row.types[event.index as usize]);
+        timeline.for_each_event(track, Span::ALL, |event| {
+            let event_type = source.event_type(event.type_id());
             let full = source.names.full(event_type.name);
             if event_type.kind == EventKind::Range && (full == name || without_number(full) == name)
             {
-                first = first.into_iter().chain([span.start]).min();
+                first = first.into_iter().chain([event.span.start]).min();
             }
         });
     }

@@ -68,12 +68,12 @@ pub(super) struct LoggedClient {
     pub key: ProcessKey,
     pub pid: u32,
     pub cap_percent: Option<f64>,
-    pub stay: Stay,
+    pub connection: Connection,
 }
 
 /// When a process was a client.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stay {
+pub struct Connection {
     pub sure: Span,
     /// It left between the end of `sure` and this.
     pub latest_end: Ns,

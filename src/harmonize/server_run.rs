@@ -1,7 +1,7 @@
 //! Follows one server through its log lines, without guessing which client an unnamed exit belongs to.
 
 use super::server::LoggedClient;
-use super::{Exit, Server, Stay};
+use super::{Connection, Exit, Server};
 use crate::model::{
     Evidence, GpuRef, MpsEvent, MpsRecord, MpsRole, Ns, ProcessKey, SECOND, SourceId, Span,
 };
@@ -102,7 +102,7 @@ impl Run {
             server
                 .logged_clients
                 .iter_mut()
-                .filter(|client| entry.time - client.stay.sure.start < SECOND)
+                .filter(|client| entry.time - client.connection.sure.start < SECOND)
                 .for_each(|client| client.cap_percent = Some(cap));
         } else if server.cap_percent != Some(cap) {
             server.first_cap_percent = server.first_cap_percent.or(server.cap_percent);
@@ -118,7 +118,7 @@ impl Run {
             .iter()
             .position(|&client| clients[client].pid == pid)
             .unwrap_or_else(|| {
-                let stay = Stay {
+                let stay = Connection {
                     sure: Span::new(entry.time, entry.time),
                     latest_end: entry.time,
                     exit: Exit::NotLogged,
@@ -132,12 +132,12 @@ impl Run {
                     key,
                     pid,
                     cap_percent: self.server.cap_percent,
-                    stay,
+                    connection: stay,
                 });
                 self.present.push(clients.len() - 1);
                 self.present.len() - 1
             });
-        clients[self.present[place]].stay.sure.end = entry.time;
+        clients[self.present[place]].connection.sure.end = entry.time;
         place
     }
 
@@ -150,7 +150,7 @@ impl Run {
         // Some drivers log one exit twice.
         if is_present || clients.iter().all(|client| client.pid != pid) {
             let place = self.see_client(pid, entry);
-            let stay = &mut self.server.logged_clients[self.present.remove(place)].stay;
+            let stay = &mut self.server.logged_clients[self.present.remove(place)].connection;
             (stay.latest_end, stay.exit) = (entry.time, Exit::Logged);
         }
     }
@@ -173,7 +173,7 @@ impl Run {
 
     fn close_present(&mut self, latest_end: Ns, exit: Exit) {
         for client in self.present.drain(..) {
-            let stay = &mut self.server.logged_clients[client].stay;
+            let stay = &mut self.server.logged_clients[client].connection;
             let first_exit = self
                 .exits
                 .iter()

@@ -1,30 +1,33 @@
 //! The harmonized result. Its times are nanoseconds after the start of the earliest source.
 
+use super::ids::{GpuId, ProcessId, RunId, ServerId};
+use crate::model::{CounterRef, EventTypeId};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use typed_index_collections::TiVec;
 
 use super::clock::WallClock;
 use super::{Alignment, Cluster, Membership, Server, Turns, WaitingClient};
-use crate::model::text::counted;
 use crate::model::{
     Counter, EventRef, EventType, Evidence, GpuInfo, GpuRef, Intervals, Note, Ns, OriginalProcess,
     ProcessKey, Row, SmPartition, Source, SourceId, Span, TIME_LIMIT, Track, TrackRef, Warning,
     Warnings, sms_under_cap,
 };
+use crate::text::counted;
 
 pub type PlacedSources = BTreeMap<SourceId, Placed>;
 
 pub struct Timeline {
     pub sources: PlacedSources,
     pub wall_clock: Option<WallClock>,
-    pub gpus: Vec<Gpu>,
-    pub servers: Vec<Server>,
+    pub gpus: TiVec<GpuId, Gpu>,
+    pub servers: TiVec<ServerId, Server>,
     pub waiting_clients: Vec<WaitingClient>,
     /// Where the data lies. Several only if the gaps between them would leave each a sliver.
     pub clusters: Vec<Cluster>,
     pub bounds: Span,
     /// The names of the runs of a comparison. Each has its own GPUs, so no figure spans two.
-    pub runs: Vec<String>,
+    pub runs: TiVec<RunId, String>,
 }
 
 pub struct Placed {
@@ -84,19 +87,17 @@ impl Placed {
 #[derive(Default)]
 pub struct Gpu {
     pub title: String,
-    /// An index into the timeline's runs, or 0.
-    pub run: usize,
+    pub run: RunId,
     pub info: GpuInfo,
     pub host: Option<String>,
     /// Its description in each source, kernel traces first.
     pub members: Vec<GpuRef>,
     /// The weakest link between the members, where there are several.
     pub identity: Option<Evidence>,
-    pub processes: Vec<Process>,
-    pub counters: Vec<(SourceId, usize)>,
-    pub residencies: Vec<TrackRef>,
-    /// Indexes into the timeline's servers.
-    pub servers: Vec<usize>,
+    pub processes: TiVec<ProcessId, Process>,
+    pub counters: Vec<CounterRef>,
+    pub turn_tracks: Vec<TrackRef>,
+    pub servers: Vec<ServerId>,
     /// Static MPS partitions, on the timeline's clock.
     pub partitions: Vec<SmPartition>,
     /// When a kernel trace of it was running and lost nothing. Outside that, no kernels does not mean idle.
@@ -148,7 +149,7 @@ pub struct Process {
     pub incomplete: Option<Span>,
     /// When its work on this GPU may be missing, for that or any other reason.
     pub lost: Intervals,
-    pub counters: Vec<(SourceId, usize)>,
+    pub counters: Vec<CounterRef>,
     pub membership: Membership,
     pub turns: Turns,
     /// What an extract remembers of it, on that source's own clock.
@@ -239,6 +240,27 @@ impl<'a> Event<'a> {
     }
 }
 
+/// An event that a walk over a track came to. Its other facts are read only when asked for.
+#[derive(Clone, Copy)]
+pub struct FoundEvent<'a> {
+    pub reference: EventRef,
+    /// On the timeline's clock.
+    pub span: Span,
+    row: &'a Row,
+}
+
+impl FoundEvent<'_> {
+    #[inline]
+    pub fn type_id(self) -> EventTypeId {
+        self.row.type_id(self.reference.index as usize)
+    }
+
+    #[inline]
+    pub fn correlation(self) -> u32 {
+        self.row.correlation(self.reference.index as usize)
+    }
+}
+
 impl Timeline {
     pub fn source(&self, id: SourceId) -> &Source {
         &self.sources[&id].source
@@ -250,7 +272,7 @@ impl Timeline {
     }
 
     pub fn track(&self, track: TrackRef) -> &Track {
-        &self.source(track.source).tracks[track.track as usize]
+        &self.source(track.source).tracks[track.track]
     }
 
     /// What has to be said wherever simulated data shows.
@@ -273,22 +295,26 @@ impl Timeline {
 
     pub fn tracks(&self) -> impl Iterator<Item = TrackRef> + '_ {
         self.sources.iter().flat_map(|(&source, placed)| {
-            (0..placed.source.tracks.len() as u32).map(move |track| TrackRef { source, track })
+            placed
+                .source
+                .tracks
+                .keys()
+                .map(move |track| TrackRef { source, track })
         })
     }
 
-    pub fn counter(&self, (source, counter): (SourceId, usize)) -> &Counter {
-        &self.source(source).counters[counter]
+    pub fn counter(&self, counter: CounterRef) -> &Counter {
+        &self.source(counter.source).counters[counter.counter]
     }
 
     pub fn event(&self, event: EventRef) -> Event<'_> {
         let placed = &self.sources[&event.track.source];
-        let track = &placed.source.tracks[event.track.track as usize];
-        let (row, index) = (&track.rows[event.row as usize], event.index as usize);
+        let track = &placed.source.tracks[event.track.track];
+        let (row, index) = (&track.rows()[event.row as usize], event.index as usize);
         Event {
-            span: row.spans.get(index).shifted(placed.alignment.offset),
-            event_type: placed.source.event_type(row.types[index]),
-            correlation: row.correlations[index],
+            span: row.span(index).shifted(placed.alignment.offset),
+            event_type: placed.source.event_type(row.type_id(index)),
+            correlation: row.correlation(index),
             track,
             source: &placed.source,
         }
@@ -318,24 +344,20 @@ impl Timeline {
     }
 
     /// Visits each event of a track that is in flight at some time in `window`.
-    pub fn for_each_event(
-        &self,
-        track: TrackRef,
-        window: Span,
-        mut visit: impl FnMut(EventRef, &Row, Span),
-    ) {
+    pub fn for_each_event(&self, track: TrackRef, window: Span, mut visit: impl FnMut(FoundEvent)) {
         let offset = self.offset(track.source);
-        for (row_index, row) in self.track(track).rows.iter().enumerate() {
-            for index in row.spans.touching(window.shifted(-offset)) {
-                visit(
-                    EventRef {
+
+        for (row_number, row) in self.track(track).rows().iter().enumerate() {
+            for position in row.spans().touching(window.shifted(-offset)) {
+                visit(FoundEvent {
+                    reference: EventRef {
                         track,
-                        row: row_index as u32,
-                        index: index as u32,
+                        row: row_number as u32,
+                        index: position as u32,
                     },
+                    span: row.span(position).shifted(offset),
                     row,
-                    row.spans.get(index).shifted(offset),
-                );
+                });
             }
         }
     }
@@ -396,7 +418,7 @@ impl Timeline {
             _ if self.sources.len() == 1 => sources,
             Some(errors) => format!(
                 "{sources} on one clock, ±{}",
-                crate::model::text::duration(errors.into_iter().max().unwrap_or(0))
+                crate::text::duration(errors.into_iter().max().unwrap_or(0))
             ),
             None => format!("{sources}, clock error unknown"),
         }

@@ -4,7 +4,10 @@
 //! or is an MPS client, whose kernels run in its server's turns. What is left after those belongs to processes that
 //! nobody traced, which join the GPU as neighbours.
 
+use super::ids::ProcessId;
+use super::ids::ServerId;
 use std::collections::{BTreeMap, BTreeSet};
+use typed_index_collections::TiSlice;
 
 use super::timeline::PlacedSources;
 use super::{Gpu, Membership, Process, Server};
@@ -23,7 +26,7 @@ const STRAY_EDGES_ONE_IN: usize = 20;
 /// The turns in which a process's work could run.
 #[derive(Clone, Debug)]
 pub struct Turns {
-    /// Among its GPU's residencies. The clients of one server share the server's.
+    /// Among its GPU's turn_tracks. The clients of one server share the server's.
     pub tracks: Vec<TrackRef>,
     pub evidence: Evidence,
 }
@@ -52,7 +55,7 @@ struct Holder {
     tracks: Vec<TrackRef>,
 }
 
-pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu, servers: &[Server]) {
+pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu, servers: &TiSlice<ServerId, Server>) {
     let mut not_by_pid = Vec::new();
     for holder in holders_of(sources, gpu) {
         if !give_by_pid(&holder, gpu) {
@@ -85,10 +88,9 @@ pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu, servers: &[Server])
 
 fn holders_of(sources: &PlacedSources, gpu: &Gpu) -> Vec<Holder> {
     let mut holders = BTreeMap::new();
-    for &track in &gpu.residencies {
+    for &track in &gpu.turn_tracks {
         let source = &sources[&track.source].source;
-        let TrackKind::Residency { pid, context } = source.tracks[track.track as usize].key.kind
-        else {
+        let TrackKind::Turns { pid, context } = source.tracks[track.track].key.kind else {
             continue;
         };
 
@@ -129,7 +131,7 @@ fn give_by_pid(holder: &Holder, gpu: &mut Gpu) -> bool {
 fn give_to_clients(
     holder: &Holder,
     gpu: &mut Gpu,
-    servers: &[Server],
+    servers: &TiSlice<ServerId, Server>,
     sources: &PlacedSources,
 ) -> bool {
     let is_named_as_server = holder
@@ -185,7 +187,7 @@ fn has_turn_during_kernel(process: &Process, sources: &PlacedSources) -> bool {
     for row in work_rows(process, sources) {
         if turns
             .iter()
-            .any(|turn| !row.spans.touching(turn.shifted(-offset)).is_empty())
+            .any(|turn| !row.spans().touching(turn.shifted(-offset)).is_empty())
         {
             return true;
         }
@@ -201,10 +203,10 @@ fn work_rows<'a>(
     let tracks = process
         .tracks
         .iter()
-        .map(|track| &source.tracks[track.track as usize]);
+        .map(|track| &source.tracks[track.track]);
     tracks
         .filter(|track| track.is_work())
-        .flat_map(|track| &track.rows)
+        .flat_map(|track| track.rows())
 }
 
 #[derive(Default)]
@@ -252,11 +254,7 @@ fn give_by_timing(holders: &[Holder], gpu: &mut Gpu, sources: &PlacedSources) ->
 
 /// An extract may have too few kernels left to tell by.
 fn is_remembered(holder: &Holder, original: &OriginalProcess, sources: &PlacedSources) -> bool {
-    let kind_of = |track: &TrackRef| {
-        sources[&track.source].source.tracks[track.track as usize]
-            .key
-            .kind
-    };
+    let kind_of = |track: &TrackRef| sources[&track.source].source.tracks[track.track].key.kind;
     holder
         .tracks
         .iter()
@@ -293,8 +291,8 @@ fn turns_in(tracks: &[TrackRef], sources: &PlacedSources) -> Intervals {
     let mut rows = Vec::new();
     for track in tracks {
         let placed = &sources[&track.source];
-        for row in &placed.source.tracks[track.track as usize].rows {
-            rows.push((&row.spans, placed.alignment.offset));
+        for row in placed.source.tracks[track.track].rows() {
+            rows.push((row.spans(), placed.alignment.offset));
         }
     }
     Intervals::union(&rows)
@@ -306,10 +304,10 @@ fn kernel_edges(process: &Process, sources: &PlacedSources, watched: Span) -> Ve
 
     let mut edges = Vec::new();
     for row in work_rows(process, sources) {
-        let kernels = row.spans.touching(watched.shifted(-offset));
+        let kernels = row.spans().touching(watched.shifted(-offset));
         let step = kernels.len().div_ceil(MOST_PROBED_KERNELS).max(1);
         for index in kernels.step_by(step) {
-            let kernel = row.spans.get(index).shifted(offset);
+            let kernel = row.span(index).shifted(offset);
             edges.extend([kernel.start, (kernel.end - 1).max(kernel.start)]);
         }
     }
@@ -323,14 +321,14 @@ fn add_neighbour(holder: Holder, gpu: &mut Gpu) {
     // A monitor may have listed it, and the contexts with hidden pids are shown as one process.
     let is_same =
         |process: &Process| process.pid == pid && (pid.is_some() || process.is_untraced_neighbour);
-    let index = gpu.processes.iter().position(is_same).unwrap_or_else(|| {
+    let index = gpu.processes.position(is_same).unwrap_or_else(|| {
         let key = ProcessKey::Logged {
             source: holder.source,
             pid: holder.pid,
             joined: 0,
         };
         gpu.processes.push(Process::new(key, pid));
-        gpu.processes.len() - 1
+        ProcessId::new(gpu.processes.len() - 1)
     });
 
     let process = &mut gpu.processes[index];
@@ -341,8 +339,10 @@ fn add_neighbour(holder: Holder, gpu: &mut Gpu) {
 
 impl Gpu {
     /// The index of the process that a track of turns belongs to, unless it has none or several.
-    pub fn holder_of(&self, track: TrackRef) -> Option<usize> {
-        let mut owners = (0..self.processes.len())
+    pub fn holder_of(&self, track: TrackRef) -> Option<ProcessId> {
+        let mut owners = self
+            .processes
+            .keys()
             .filter(|&index| self.processes[index].turns.tracks.contains(&track));
         let first = owners.next()?;
         owners.next().is_none().then_some(first)

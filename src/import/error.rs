@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::text::printable;
+use crate::text::printable;
 
 /// A path that could not be read. Its message names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]

@@ -17,7 +17,7 @@ pub fn finish(mut builder: SourceBuilder, input: &Input) -> Result<Source, Cause
     if let Some(damage) = input.damage()
         && !builder.source.warnings.has(WarningKind::Truncated)
     {
-        builder.warn(WarningKind::Truncated, || {
+        builder.warn_in_words(WarningKind::Truncated, || {
             format!(
                 "The compressed data is cut off or damaged ({damage}); what came before is kept"
             )

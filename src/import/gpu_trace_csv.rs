@@ -4,7 +4,8 @@ use super::csv_trace::{Entry, Row, for_each_entry, has_header};
 use super::work::{Activity, Work, bytes_detail, triple, warn_if_no_kernels};
 use super::{Cause, Format, Input};
 use crate::model::{
-    Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder, WarningKind, copy_name,
+    Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder, SourceProcessId, WarningKind,
+    copy_name,
 };
 
 const NSYS_COLUMNS: [&str; 4] = ["start", "duration", "strm", "name"];
@@ -28,7 +29,7 @@ fn read_nsys(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause
         .processes
         .iter_mut()
         .for_each(|process| process.is_mixed = true);
-    builder.warn(WarningKind::MixedProcesses, || {
+    builder.warn_in_words(WarningKind::MixedProcesses, || {
         "This CSV does not tell processes apart, so it cannot show sharing. Ask for the report itself, or its `nsys export --type sqlite`".into()
     });
     Ok(())
@@ -113,12 +114,12 @@ fn size_in(row: &Row, column: &str, base: f64) -> Option<i64> {
 
 fn add_row(
     row: &Row,
-    process: usize,
+    process: SourceProcessId,
     work: &mut Work,
     builder: &mut SourceBuilder,
 ) -> Result<(), Cause> {
     let Some(device) = row.text("device") else {
-        builder.warn(WarningKind::NotDrawn, || {
+        builder.warn_in_words(WarningKind::NotDrawn, || {
             "Rows with no device, such as API calls, are not drawn".into()
         });
         return Ok(());

@@ -25,14 +25,14 @@ impl Line<'_> {
     /// Rules and other decoration are no loss.
     pub fn skip(&self, builder: &mut SourceBuilder) {
         if self.text.contains(char::is_alphanumeric) {
-            builder.warn(WarningKind::UnknownLine, || {
+            builder.warn_in_words(WarningKind::UnknownLine, || {
                 format!("Line {} is no row of the log, and is skipped", self.number)
             });
         }
     }
 
     pub fn warn_of_possible_cut(&self, builder: &mut SourceBuilder) {
-        builder.warn(WarningKind::Truncated, || {
+        builder.warn_in_words(WarningKind::Truncated, || {
             format!(
                 "Line {}, the last, has no line break, so its last value may be cut",
                 self.number
@@ -41,7 +41,7 @@ impl Line<'_> {
     }
 
     pub fn skip_as_cut(&self, builder: &mut SourceBuilder) {
-        builder.warn(WarningKind::Truncated, || {
+        builder.warn_in_words(WarningKind::Truncated, || {
             format!("Line {}, the last, is cut off and is skipped", self.number)
         });
     }
@@ -125,7 +125,7 @@ pub fn for_each_line(
         let is_terminated = bytes.last() == Some(&line_break);
         if !is_terminated && bytes.len() == LONGEST_LINE {
             reader.skip_until(line_break)?;
-            builder.warn(WarningKind::UnknownLine, || {
+            builder.warn_in_words(WarningKind::UnknownLine, || {
                 format!("Line {number} is over 1 MiB long and is skipped")
             });
             continue;

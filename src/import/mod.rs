@@ -2,13 +2,13 @@
 
 mod amd;
 mod bundle;
+mod chrome;
 mod csv_trace;
 mod databases;
 mod error;
 mod finish;
 mod gpu_trace_csv;
 mod input;
-mod kineto;
 mod lines;
 mod look_alikes;
 mod monitors;
@@ -48,7 +48,7 @@ struct Format {
 /// The first that recognises a file reads it.
 static FORMATS: [Format; 13] = [
     databases::FORMAT,
-    kineto::FORMAT,
+    chrome::FORMAT,
     mps_log::FORMAT,
     gpu_trace_csv::NSYS,
     gpu_trace_csv::NVPROF,

@@ -143,7 +143,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
             .as_ref()
             .and_then(|parts| stamp::parse(&parts[1], DateOrder::DayFirst));
         let (Some(parts), Some(stamp)) = (parts, stamp) else {
-            builder.warn(WarningKind::NotDrawn, || {
+            builder.warn_in_words(WarningKind::NotDrawn, || {
                 format!("Line {} is not an MPS log line and is skipped", line.number)
             });
             return Ok(());
@@ -179,7 +179,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
             .iter()
             .find_map(|(pattern, shape)| Some((pattern.captures(&message)?, *shape)));
         let Some((found, shape)) = matched else {
-            builder.warn(WarningKind::UnknownLine, || {
+            builder.warn_in_words(WarningKind::UnknownLine, || {
                 format!(
                     "Line {} has a wording that is not known and is skipped",
                     line.number
@@ -193,7 +193,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         builder.source.mps_clues.alarming_lines +=
             usize::from(sounds_bad && matches!(shape, Shape::Routine));
         if !line.is_terminated && ends_in_its_number(shape, &found, &message) {
-            builder.warn(WarningKind::Truncated, || {
+            builder.warn_in_words(WarningKind::Truncated, || {
                 format!(
                     "Line {} may be cut off inside a number and is skipped",
                     line.number
@@ -203,7 +203,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         }
         for (subject, event) in events_of(shape, &found, role, &message, builder) {
             if let MpsEvent::Fault(text) = &event {
-                builder.warn(WarningKind::MpsFault, || {
+                builder.warn_in_words(WarningKind::MpsFault, || {
                     format!("Line {} reports a fault: {text}", line.number)
                 });
             }
@@ -335,7 +335,7 @@ fn events_of(
 }
 
 fn serves(gpu: GpuInfo, builder: &mut SourceBuilder) -> MpsEvent {
-    let known = builder.source.gpus.iter().position(|known| *known == gpu);
+    let known = builder.source.gpus.position(|known| *known == gpu);
     MpsEvent::ServesGpu(known.unwrap_or_else(|| builder.add_gpu(gpu)))
 }
 
@@ -343,8 +343,10 @@ fn serves(gpu: GpuInfo, builder: &mut SourceBuilder) -> MpsEvent {
 /// Otherwise the UUIDs stand alone, since a numbered GPU may be any of them.
 fn join_gpu_descriptions(builder: &mut SourceBuilder) {
     let source = &mut builder.source;
-    let (numbered, identified): (Vec<_>, Vec<_>) =
-        (0..source.gpus.len()).partition(|&gpu| source.gpus[gpu].index.is_some());
+    let (numbered, identified): (Vec<_>, Vec<_>) = source
+        .gpus
+        .keys()
+        .partition(|&gpu| source.gpus[gpu].index.is_some());
     if let ([numbered], [identified]) = (&numbered[..], &identified[..]) {
         source.gpus[*identified].index = source.gpus[*numbered].index;
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Cause;
 use super::sqlite::{Database, Value};
 use super::work::{Activity, Work, bytes_detail, triple, warn_if_no_kernels};
+use crate::model::SourceProcessId;
 use crate::model::{
     Clock, Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder, TrackKind, WarningKind,
     copy_name, normalize_uuid,
@@ -49,7 +50,7 @@ struct Reader<'a> {
     builder: &'a mut SourceBuilder,
     strings: FxHashMap<i64, String>,
     work: Work,
-    process: usize,
+    process: SourceProcessId,
 }
 
 pub fn read(db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
@@ -298,7 +299,7 @@ impl Reader<'_> {
         for (is_range, id, start, thread, name) in starts {
             let end = ends.get(&id).copied().filter(|_| is_range);
             if is_range && end.is_none() {
-                self.builder.warn(WarningKind::Unfinished, || {
+                self.builder.warn_in_words(WarningKind::Unfinished, || {
                     "NVTX ranges that never ended are drawn as marks".into()
                 });
             }

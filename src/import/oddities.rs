@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::text::duration;
 use crate::model::{MILLISECOND, MINUTE, Ns, Source, Track, TrackKind, WarningKind};
+use crate::text::duration;
 
 /// Profilers map GPU time to the host's only to within microseconds.
 const CLOCK_SLACK: Ns = MILLISECOND;
@@ -60,27 +60,26 @@ fn waits(source: &Source, most: usize) -> Vec<Ns> {
             .iter()
             .filter(is_one_process)
             .filter(is_chosen)
-            .flat_map(|track| track.rows.iter().map(|row| (track.key.process, row)))
+            .flat_map(|track| track.rows().iter().map(|row| (track.key.process, row)))
     };
     for (process, row) in rows(|track| track.is_work()) {
-        for index in (0..row.spans.len())
-            .step_by(row.spans.len() / most + 1)
-            .filter(|&index| row.correlations[index] != 0)
+        for index in (0..row.len())
+            .step_by(row.len() / most + 1)
+            .filter(|&index| row.correlation(index) != 0)
         {
             starts
-                .entry((process, row.correlations[index]))
+                .entry((process, row.correlation(index)))
                 .or_default()
-                .push(row.spans.get(index).start);
+                .push(row.span(index).start);
         }
     }
     for (process, row) in rows(|track| matches!(track.key.kind, TrackKind::Calls { .. })) {
-        for (index, &id) in row
-            .correlations
-            .iter()
+        for (index, id) in row
+            .correlations()
             .enumerate()
-            .filter(|&(_, &id)| starts.contains_key(&(process, id)))
+            .filter(|&(_, id)| starts.contains_key(&(process, id)))
         {
-            let start = row.spans.get(index).start;
+            let start = row.span(index).start;
             calls
                 .entry((process, id))
                 .and_modify(|first| *first = start.min(*first))
@@ -95,16 +94,16 @@ fn waits(source: &Source, most: usize) -> Vec<Ns> {
 
 fn overlong_in(track: &Track) -> usize {
     // What such a kernel covers lands in the next few rows.
-    let rows = &track.rows[..track.rows.len().min(4)];
+    let rows = &track.rows()[..track.rows().len().min(4)];
     let spans = rows
         .iter()
         .filter(|_| rows.len() > 1)
-        .flat_map(|row| row.spans.iter())
+        .flat_map(|row| row.spans().iter())
         .filter(|span| span.duration() > MILLISECOND);
     spans
         .filter(|&span| {
             rows.iter()
-                .map(|row| row.spans.touching(span).len())
+                .map(|row| row.spans().touching(span).len())
                 .sum::<usize>()
                 > 1 + FEWEST_COVERED
         })

@@ -56,7 +56,7 @@ fn new_builder(path: &Path, header: Header) -> SourceBuilder {
     builder.source.path = path.to_owned();
     builder.source.format = FORMAT.into();
     if header.stray_bytes > 0 {
-        builder.warn(WarningKind::RepairedValue, || {
+        builder.warn_in_words(WarningKind::RepairedValue, || {
             "Stray bytes before the report's first line are left out".into()
         });
     }
@@ -88,7 +88,7 @@ fn read_through_nsys(
 
     // A report has no checksum, so nsys exports damaged values as they are.
     if report.is_of_verified_version() {
-        builder.warn(WarningKind::Malformed, || {
+        builder.warn_in_words(WarningKind::Malformed, || {
             format!("It {failure}, so it is likely damaged. Your nsys exported it, but its figures may be wrong. Copy it again")
         });
     }

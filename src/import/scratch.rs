@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 
 use super::Cause;
 use super::progress::Share;
-use crate::model::text::bytes;
+use crate::text::bytes;
 
 const LEAST_LIMIT: u64 = 1 << 30;
 const MOST_LIMIT: u64 = 64 << 30;

@@ -6,6 +6,7 @@ use crate::model::{
     Detail, EventKind, EventType, GpuInfo, LaunchShape, Ns, ProcessInfo, RangeKind, SourceBuilder,
     Span, Stream, TrackKey, TrackKind, WarningKind,
 };
+use crate::model::{SourceGpuId, SourceProcessId};
 
 pub struct Activity<'a> {
     pub kind: EventKind,
@@ -18,12 +19,12 @@ pub struct Activity<'a> {
 
 #[derive(Default)]
 pub struct Work {
-    processes: FxHashMap<Option<u32>, usize>,
-    gpus: FxHashMap<i64, usize>,
+    processes: FxHashMap<Option<u32>, SourceProcessId>,
+    gpus: FxHashMap<i64, SourceGpuId>,
 }
 
 impl Work {
-    pub fn process(&mut self, builder: &mut SourceBuilder, pid: Option<u32>) -> usize {
+    pub fn process(&mut self, builder: &mut SourceBuilder, pid: Option<u32>) -> SourceProcessId {
         *self.processes.entry(pid).or_insert_with(|| {
             builder.add_process(ProcessInfo {
                 pid,
@@ -38,14 +39,14 @@ impl Work {
         builder: &mut SourceBuilder,
         id: i64,
         describe: impl FnOnce() -> GpuInfo,
-    ) -> usize {
+    ) -> SourceGpuId {
         *self
             .gpus
             .entry(id)
             .or_insert_with(|| builder.add_gpu(describe()))
     }
 
-    pub fn numbered_gpu(&mut self, builder: &mut SourceBuilder, id: i64) -> usize {
+    pub fn numbered_gpu(&mut self, builder: &mut SourceBuilder, id: i64) -> SourceGpuId {
         self.gpu(builder, id, || GpuInfo {
             index: id.try_into().ok(),
             ..GpuInfo::default()
@@ -57,7 +58,7 @@ impl Activity<'_> {
     pub fn add_on_gpu(
         self,
         builder: &mut SourceBuilder,
-        (process, gpu): (usize, usize),
+        (process, gpu): (SourceProcessId, SourceGpuId),
         context: Option<i64>,
         stream: Option<i64>,
     ) {
@@ -81,7 +82,12 @@ impl Activity<'_> {
         );
     }
 
-    pub fn add_on_cpu(self, builder: &mut SourceBuilder, process: usize, thread: Option<i64>) {
+    pub fn add_on_cpu(
+        self,
+        builder: &mut SourceBuilder,
+        process: SourceProcessId,
+        thread: Option<i64>,
+    ) {
         let thread = thread.unwrap_or(0);
         let kind = if self.kind == EventKind::Call {
             TrackKind::Calls { thread }
@@ -157,7 +163,7 @@ pub fn amd_shape(
 
 pub fn warn_if_no_kernels(builder: &mut SourceBuilder, remedy: &str) {
     if !builder.source.tracks.iter().any(|track| track.is_work()) {
-        builder.warn(WarningKind::NoKernels, || {
+        builder.warn_in_words(WarningKind::NoKernels, || {
             format!("It has no kernels. {remedy}")
         });
     }

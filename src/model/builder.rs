@@ -1,10 +1,12 @@
 //! The one way into the model. Producers add records in any order; `finish` checks, sorts and indexes them.
 
+use super::{CounterId, RowEvent, SourceGpuId, SourceProcessId, TrackId, WarningCause};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use typed_index_collections::TiVec;
 
 use super::counter::Samples;
-use super::pending::{Pending, RawEvent};
+use super::row_packing::Pending;
 use super::{
     Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source,
     Span, TIME_LIMIT, Track, TrackKey, WarningKind,
@@ -15,9 +17,6 @@ pub const EARLIEST_TIME: Ns = -1_000 * HOUR;
 
 pub const MOST_GPUS: usize = 1_024;
 const MOST_LANES: usize = 200_000;
-
-#[derive(Clone, Copy)]
-pub struct TrackHandle(usize);
 
 #[derive(Clone)]
 struct Series {
@@ -31,15 +30,19 @@ pub struct SourceBuilder {
     /// Producers fill in the plain facts here directly. Events and samples go through the methods.
     pub source: Source,
     type_ids: FxHashMap<EventType, EventTypeId>,
-    track_handles: FxHashMap<TrackKey, TrackHandle>,
-    events: Vec<Pending>,
-    series: Vec<Series>,
+    track_handles: FxHashMap<TrackKey, TrackId>,
+    events: TiVec<TrackId, Pending>,
+    series: TiVec<CounterId, Series>,
     noted: Option<Span>,
 }
 
 impl SourceBuilder {
+    pub fn warn(&mut self, cause: impl WarningCause) {
+        self.source.warnings.warn(cause);
+    }
+
     #[track_caller]
-    pub fn warn(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
+    pub fn warn_in_words(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
         self.source.warnings.add(kind, message);
     }
 
@@ -64,43 +67,36 @@ impl SourceBuilder {
             .sum()
     }
 
-    pub fn add_gpu(&mut self, gpu: GpuInfo) -> usize {
-        self.source.gpus.push(gpu);
-        self.source.gpus.len() - 1
+    pub fn add_gpu(&mut self, gpu: GpuInfo) -> SourceGpuId {
+        self.source.gpus.push_and_get_key(gpu)
     }
 
-    pub fn add_process(&mut self, process: ProcessInfo) -> usize {
-        self.source.processes.push(process);
-        self.source.processes.len() - 1
+    pub fn add_process(&mut self, process: ProcessInfo) -> SourceProcessId {
+        self.source.processes.push_and_get_key(process)
     }
 
     pub fn event_type(&mut self, event_type: EventType) -> EventTypeId {
-        *self.type_ids.entry(event_type).or_insert_with(|| {
-            self.source.event_types.push(event_type);
-            EventTypeId(self.source.event_types.len() as u32 - 1)
-        })
+        *self
+            .type_ids
+            .entry(event_type)
+            .or_insert_with(|| self.source.event_types.push_and_get_key(event_type))
     }
 
-    pub fn track(&mut self, key: TrackKey) -> TrackHandle {
+    pub fn track(&mut self, key: TrackKey) -> TrackId {
         *self.track_handles.entry(key).or_insert_with(|| {
-            self.source.tracks.push(Track {
-                key,
-                priority: None,
-                green_sms: None,
-                rows: Vec::new(),
-            });
+            self.source.tracks.push(Track::new(key));
             self.events.push(Pending::default());
-            TrackHandle(self.events.len() - 1)
+            TrackId::new(self.events.len() - 1)
         })
     }
 
     pub fn describe_track(
         &mut self,
-        track: TrackHandle,
+        track: TrackId,
         priority: Option<i32>,
         green_sms: Option<u32>,
     ) {
-        let track = &mut self.source.tracks[track.0];
+        let track = &mut self.source.tracks[track];
         (track.priority, track.green_sms) =
             (priority.or(track.priority), green_sms.or(track.green_sms));
     }
@@ -108,13 +104,13 @@ impl SourceBuilder {
     #[inline]
     pub fn add_event(
         &mut self,
-        track: TrackHandle,
+        track: TrackId,
         span: Span,
         type_id: EventTypeId,
         correlation: u32,
     ) {
         if span.start <= span.end && is_plausible(span.start) && is_plausible(span.end) {
-            self.events[track.0].push(RawEvent {
+            self.events[track].push(RowEvent {
                 span,
                 type_id,
                 correlation,
@@ -131,17 +127,17 @@ impl SourceBuilder {
     }
 
     /// Returns the number to give to [`Self::add_sample`].
-    pub fn add_counter(&mut self, info: CounterInfo) -> usize {
+    pub fn add_counter(&mut self, info: CounterInfo) -> CounterId {
         self.series.push(Series {
             info,
             samples: Samples::default(),
             held: Vec::new(),
         });
-        self.series.len() - 1
+        CounterId::new(self.series.len() - 1)
     }
 
     #[inline]
-    pub fn add_sample(&mut self, counter: usize, time: Ns, value: Option<f64>) {
+    pub fn add_sample(&mut self, counter: CounterId, time: Ns, value: Option<f64>) {
         if self.note_time(time) {
             self.series[counter]
                 .samples
@@ -150,7 +146,7 @@ impl SourceBuilder {
     }
 
     /// For a counter that was saved with the time for which each value is shown.
-    pub fn add_held_value(&mut self, counter: usize, hold: Span, value: f64) {
+    pub fn add_held_value(&mut self, counter: CounterId, hold: Span, value: f64) {
         if is_plausible(hold.end) && value.is_finite() && self.note_time(hold.start) {
             self.series[counter].held.push((hold, value));
         }
@@ -191,7 +187,7 @@ impl SourceBuilder {
     pub fn finish(mut self) -> Option<Source> {
         self.drop_events_at_false_zero();
         let mut source = self.index()?;
-        source.tracks.retain(|track| !track.rows.is_empty());
+        source.tracks.retain(|track| !track.rows().is_empty());
         source.counters.retain(|counter| !counter.values.is_empty());
         Some(source)
     }
@@ -200,9 +196,10 @@ impl SourceBuilder {
         let mut source = self.source;
         source
             .tracks
+            .raw
             .par_iter_mut()
-            .zip(self.events)
-            .for_each(|(track, events)| track.rows = events.into_rows());
+            .zip(self.events.raw)
+            .for_each(|(track, events)| *track = track.with_rows(events.into_rows()));
         let counter = |Series {
                            info,
                            samples,
@@ -214,7 +211,13 @@ impl SourceBuilder {
                 Counter::with_holds(info, held)
             }
         };
-        source.counters = self.series.into_par_iter().map(counter).collect();
+        source.counters = self
+            .series
+            .raw
+            .into_par_iter()
+            .map(counter)
+            .collect::<Vec<_>>()
+            .into();
         source.mps_records.sort_by_key(|record| record.time);
         source.bounds = Span::hull_of(
             source
@@ -246,11 +249,11 @@ impl SourceBuilder {
         if starts().next().is_some() && starts().all(|start| start > 24 * HOUR) {
             let count =
                 |events: &[Pending]| events.iter().map(Pending::count).sum::<usize>() as u64;
-            let before = count(&self.events);
+            let before = count(&self.events.raw);
             self.events
                 .iter_mut()
                 .for_each(|events| events.retain(|span| span.start > 0));
-            self.count_untimed(before - count(&self.events));
+            self.count_untimed(before - count(&self.events.raw));
         }
     }
 }

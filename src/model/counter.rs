@@ -1,5 +1,6 @@
 //! A sampled series, indexed so that the extremes of any run of samples cost a few dozen steps.
 
+use super::{SourceGpuId, SourceProcessId};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -40,9 +41,9 @@ pub enum CounterKind {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CounterInfo {
     /// An index into the source's GPUs.
-    pub gpu: usize,
+    pub gpu: SourceGpuId,
     /// An index into its processes, for a series of one process.
-    pub process: Option<usize>,
+    pub process: Option<SourceProcessId>,
     pub kind: CounterKind,
     pub name: String,
     pub unit: String,
@@ -231,7 +232,7 @@ mod tests {
         let (times, values) = samples.into_iter().unzip();
         Counter::new(
             CounterInfo {
-                gpu: 0,
+                gpu: SourceGpuId::FIRST,
                 process: None,
                 kind: CounterKind::Other,
                 name: String::new(),

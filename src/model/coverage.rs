@@ -7,6 +7,7 @@
 //! covered          |------|    |------------|  |-------|
 //! ```
 
+use super::{SourceGpuId, SourceProcessId};
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
@@ -58,9 +59,8 @@ impl Extract {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OriginalProcess {
-    /// Indexes into the source's lists.
-    pub process: usize,
-    pub gpu: usize,
+    pub process: SourceProcessId,
+    pub gpu: SourceGpuId,
     /// From its first event on that GPU to its last.
     pub bounds: Span,
     /// The end of its last kernel before the range.
@@ -88,10 +88,10 @@ impl Loss {
 pub enum LossScope {
     Everything,
     /// An index into the source's processes.
-    Process(usize),
+    Process(SourceProcessId),
     Track(TrackKey),
     /// The work of another source, which was saved with this one and is lost whole. The index is of this source's GPU.
-    OtherSourceOn(usize),
+    OtherSourceOn(SourceGpuId),
 }
 
 impl LossScope {
@@ -105,7 +105,11 @@ impl LossScope {
     }
 
     /// Whether kernels or copies of that process may be missing, on a GPU for which `is_on_gpu` holds.
-    pub fn includes_work_of(self, process: usize, is_on_gpu: impl Fn(usize) -> bool) -> bool {
+    pub fn includes_work_of(
+        self,
+        process: SourceProcessId,
+        is_on_gpu: impl Fn(SourceGpuId) -> bool,
+    ) -> bool {
         match self {
             Self::Everything => true,
             Self::Process(loser) => loser == process,
@@ -118,11 +122,9 @@ impl LossScope {
     }
 
     /// Whether turns on that GPU may be missing, or another source that shared it.
-    pub fn includes_turns_or_source_on(self, gpu: usize) -> bool {
+    pub fn includes_turns_or_source_on(self, gpu: SourceGpuId) -> bool {
         match self {
-            Self::Track(key) => {
-                key.gpu == Some(gpu) && matches!(key.kind, TrackKind::Residency { .. })
-            }
+            Self::Track(key) => key.gpu == Some(gpu) && matches!(key.kind, TrackKind::Turns { .. }),
             Self::OtherSourceOn(shared) => shared == gpu,
             Self::Everything | Self::Process(_) => false,
         }

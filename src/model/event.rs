@@ -14,7 +14,8 @@ pub enum EventKind {
     Call,
     Range,
     /// A stretch in which one context held the GPU.
-    Residency,
+    #[serde(rename = "Residency")]
+    Turn,
 }
 
 impl EventKind {
@@ -25,7 +26,7 @@ impl EventKind {
         Self::Memset,
         Self::Call,
         Self::Range,
-        Self::Residency,
+        Self::Turn,
     ];
 
     /// The name in exports.
@@ -37,7 +38,7 @@ impl EventKind {
             Self::Memset => "memset",
             Self::Call => "call",
             Self::Range => "range",
-            Self::Residency => "turn",
+            Self::Turn => "turn",
         }
     }
 
@@ -49,7 +50,7 @@ impl EventKind {
             Self::Memset => "Memset",
             Self::Call => "API call",
             Self::Range => "Range",
-            Self::Residency => "Context on GPU",
+            Self::Turn => "Context on GPU",
         }
     }
 
@@ -143,7 +144,3 @@ pub struct EventType {
     pub name: NameId,
     pub detail: Detail,
 }
-
-/// An index into a source's event types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EventTypeId(pub u32);

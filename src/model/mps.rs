@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Ns;
+use super::{Ns, SourceGpuId};
 
 /// How well a claim is supported. Later variants beat earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -102,8 +102,7 @@ pub enum MpsEvent {
     ServerStarted,
     ServerSeen,
     ServerCap(f64),
-    /// An index into the source's GPUs.
-    ServesGpu(usize),
+    ServesGpu(SourceGpuId),
     ServerExited,
     /// A daemon in another container knows no pid. A waiting client belongs to the next server that is ready.
     ClientArrived {
@@ -130,6 +129,18 @@ pub fn sms_under_cap(sm_count: u32, percent: f64) -> u32 {
             .max(2)
             .min(sm_count)
     }
+}
+
+/// Reads `50` or `33.3%`.
+pub fn parse_cap(text: &str) -> Result<f64, String> {
+    let cap = text
+        .trim()
+        .trim_end_matches('%')
+        .trim_end()
+        .parse::<f64>()
+        .ok();
+    cap.filter(|&cap| cap > 0.0 && cap <= 100.0)
+        .ok_or_else(|| format!("{text:?} is not a cap; give a percentage above 0 and up to 100"))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! What a recorder sees as it happens, and no trace or log holds. Times are on the source's clock.
 
+use super::{PartitionId, SeenServerId, SourceGpuId};
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -14,8 +15,8 @@ pub struct Observed {
     /// Each series that could not be sampled, with the reason.
     pub series_off: BTreeSet<String>,
     pub remote_clock: Option<RemoteClock>,
-    pub servers: BTreeMap<usize, SeenServer>,
-    pub partitions: BTreeMap<usize, SmPartition>,
+    pub servers: BTreeMap<SeenServerId, SeenServer>,
+    pub partitions: BTreeMap<PartitionId, SmPartition>,
 }
 
 impl Observed {
@@ -43,8 +44,7 @@ pub struct SeenProcess {
     /// From when it was first seen on a GPU to when it last was.
     pub lifetime: Span,
     pub has_ended: bool,
-    /// Indexes into the source's GPUs.
-    pub gpus: BTreeSet<usize>,
+    pub gpus: BTreeSet<SourceGpuId>,
     pub is_traced: bool,
     /// Whether the driver has only ever listed it among the graphics processes.
     pub is_graphics_only: bool,
@@ -71,8 +71,7 @@ pub enum Witness {
 #[serde(default)]
 pub struct SeenClient {
     pub witnesses: BTreeSet<Witness>,
-    /// A key of the source's servers.
-    pub server: Option<usize>,
+    pub server: Option<SeenServerId>,
     /// The first value read after it appeared.
     pub server_cap: Option<f64>,
     /// Whether that is also the value from when it started.
@@ -92,7 +91,7 @@ pub struct SeenServer {
     pub lifetime: Span,
     pub is_start_seen: bool,
     pub is_end_seen: bool,
-    pub gpus: BTreeSet<usize>,
+    pub gpus: BTreeSet<SourceGpuId>,
     /// Each of these has an entry for every change.
     pub caps: Vec<(Ns, f64)>,
     pub settings: Vec<(Ns, String)>,
@@ -102,7 +101,7 @@ pub struct SeenServer {
 /// SMs that only the clients which name this partition may use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SmPartition {
-    pub gpu: usize,
+    pub gpu: SourceGpuId,
     pub id: String,
     pub name: Option<String>,
     pub sm_count: u32,

@@ -1,7 +1,9 @@
 //! Everything read from one file, on that file's own clock, and the ids that point into it.
 
+use super::{CounterId, SourceGpuId, SourceProcessId, TrackId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use typed_index_collections::TiVec;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,14 +23,14 @@ pub struct SourceId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct GpuRef {
     pub source: SourceId,
-    pub gpu: usize,
+    pub gpu: SourceGpuId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ProcessKey {
     Traced {
         source: SourceId,
-        process: usize,
+        process: SourceProcessId,
     },
     /// Known only from an MPS log or from context switches. `joined` is on the log's clock, and tells reused pids apart.
     Logged {
@@ -41,7 +43,13 @@ pub enum ProcessKey {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TrackRef {
     pub source: SourceId,
-    pub track: u32,
+    pub track: TrackId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct CounterRef {
+    pub source: SourceId,
+    pub counter: CounterId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -80,14 +88,14 @@ pub struct Source {
     pub utc_offset: Option<Ns>,
     /// From the first record to the last.
     pub bounds: Span,
-    pub gpus: Vec<GpuInfo>,
-    pub processes: Vec<ProcessInfo>,
+    pub gpus: TiVec<SourceGpuId, GpuInfo>,
+    pub processes: TiVec<SourceProcessId, ProcessInfo>,
     /// By pid, the names of the processes that its context switches show, traced or not.
     pub holder_names: BTreeMap<u32, String>,
     pub names: Names,
-    pub event_types: Vec<EventType>,
-    pub tracks: Vec<Track>,
-    pub counters: Vec<Counter>,
+    pub event_types: TiVec<EventTypeId, EventType>,
+    pub tracks: TiVec<TrackId, Track>,
+    pub counters: TiVec<CounterId, Counter>,
     pub mps_clues: MpsClues,
     pub mps_records: Vec<MpsRecord>,
     pub observed: Observed,
@@ -114,7 +122,7 @@ impl Source {
     }
 
     pub fn event_type(&self, id: EventTypeId) -> &EventType {
-        &self.event_types[id.0 as usize]
+        &self.event_types[id]
     }
 
     /// The time that this source's own tool shows as zero.
@@ -153,8 +161,7 @@ impl Source {
     pub fn losses(&self) -> impl Iterator<Item = Loss> + '_ {
         let undelivered = self
             .processes
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .filter_map(|(index, process)| {
                 let span = process.seen.as_ref()?.incomplete?;
                 Some(Loss {
@@ -167,24 +174,22 @@ impl Source {
 
     /// The event of this source that is `event` of an earlier state of it, which may have had other indexes.
     pub fn find_again(&self, earlier: &Self, event: EventRef) -> Option<EventRef> {
-        let old = earlier.tracks.get(event.track.track as usize)?;
-        let row = old.rows.get(event.row as usize)?;
+        let old = earlier.tracks.get(event.track.track)?;
+        let row = old.rows().get(event.row as usize)?;
         let (span, correlation) = (
-            row.spans.get(event.index as usize),
-            row.correlations[event.index as usize],
+            row.span(event.index as usize),
+            row.correlation(event.index as usize),
         );
         let (track, new) = self
             .tracks
-            .iter()
-            .enumerate()
+            .iter_enumerated()
             .find(|(_, track)| track.key == old.key)?;
-        new.rows.iter().enumerate().find_map(|(row_index, row)| {
-            let mut near = row.spans.touching(Span::new(span.start, span.start + 1));
-            let index = near.find(|&index| {
-                row.spans.get(index) == span && row.correlations[index] == correlation
-            })?;
+        new.rows().iter().enumerate().find_map(|(row_index, row)| {
+            let mut near = row.spans().touching(Span::new(span.start, span.start + 1));
+            let index = near
+                .find(|&index| row.span(index) == span && row.correlation(index) == correlation)?;
             let track = TrackRef {
-                track: track as u32,
+                track,
                 ..event.track
             };
             Some(EventRef {
@@ -213,7 +218,11 @@ impl Source {
     }
 
     /// A copy with other events and samples, which spares copying its own.
-    pub fn with_lanes(&self, tracks: Vec<Track>, counters: Vec<Counter>) -> Self {
+    pub fn with_lanes(
+        &self,
+        tracks: TiVec<TrackId, Track>,
+        counters: TiVec<CounterId, Counter>,
+    ) -> Self {
         Self {
             path: self.path.clone(),
             saved_in: self.saved_in.clone(),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EventTypeId, Intervals, Span};
+use super::{Row, SourceGpuId, SourceProcessId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stream {
@@ -40,7 +40,8 @@ pub enum TrackKind {
         thread: i64,
     },
     /// When a context held the GPU. The pid is the host's, or 0 for another user.
-    Residency {
+    #[serde(rename = "Residency")]
+    Turns {
         pid: u32,
         context: i64,
     },
@@ -55,12 +56,11 @@ impl TrackKind {
     }
 }
 
-/// `process` and `gpu` index the source's lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TrackKey {
     pub kind: TrackKind,
-    pub process: Option<usize>,
-    pub gpu: Option<usize>,
+    pub process: Option<SourceProcessId>,
+    pub gpu: Option<SourceGpuId>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,27 +70,42 @@ pub struct Track {
     pub priority: Option<i32>,
     /// The SMs set aside for the stream's green context.
     pub green_sms: Option<u32>,
-    pub rows: Vec<Row>,
+    rows: Vec<Row>,
 }
 
 impl Track {
+    /// A track with no events yet.
+    pub fn new(key: TrackKey) -> Self {
+        Self {
+            key,
+            priority: None,
+            green_sms: None,
+            rows: Vec::new(),
+        }
+    }
+
+    /// The same track with other events.
+    pub fn with_rows(&self, rows: Vec<Row>) -> Self {
+        Self { rows, ..*self }
+    }
+
+    pub fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
     pub fn bounds(&self) -> Option<Span> {
-        Span::hull_of(self.rows.iter().filter_map(|row| row.spans.bounds()))
+        Span::hull_of(self.rows.iter().filter_map(|row| row.spans().bounds()))
     }
 
     pub fn event_count(&self) -> usize {
-        self.rows.iter().map(|row| row.spans.len()).sum()
+        self.rows.iter().map(|row| row.len()).sum()
     }
 
     pub fn is_work(&self) -> bool {
         matches!(self.key.kind, TrackKind::Work(_))
     }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Row {
-    pub spans: Intervals,
-    pub types: Vec<EventTypeId>,
-    /// Ties GPU work to the call that launched it, within one process. Zero is none.
-    pub correlations: Vec<u32>,
 }

@@ -1,5 +1,6 @@
 //! What part of the timeline is shown, and how the user has arranged and annotated the lanes.
 
+use super::CounterId;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ pub enum LaneKey {
     Servers(Option<GpuRef>),
     Caps(Option<GpuRef>),
     Counters(Option<GpuRef>),
-    Counter(SourceId, usize),
+    Counter(SourceId, CounterId),
     Process(Option<GpuRef>, ProcessKey),
     Track(TrackRef),
     Notes,

@@ -96,6 +96,14 @@ impl WarningKind {
     }
 }
 
+/// Why a warning is raised: a variant of an enum that the raising part defines, and `wording/warnings/` displays.
+pub trait WarningCause: std::fmt::Display {
+    fn kind(&self) -> WarningKind;
+
+    /// The variant's name, which tells the causes of one kind apart.
+    fn name(&self) -> &'static str;
+}
+
 /// All the cases of one cause. A kind may have several, so that none hides behind an earlier one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Warning {
@@ -106,13 +114,16 @@ pub struct Warning {
     /// The line of code that reported it, which stands for its cause.
     #[serde(skip)]
     reporter: Option<&'static Location<'static>>,
+    /// Absent for one that was read from a file, which keeps only the words.
+    #[serde(skip)]
+    cause: Option<&'static str>,
 }
 
 impl std::fmt::Display for Warning {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&super::text::printable(&self.message))?;
+        f.write_str(&crate::text::printable(&self.message))?;
         if self.count > 1 {
-            write!(f, " ({} cases)", super::text::count(self.count))
+            write!(f, " ({} cases)", crate::text::count(self.count))
         } else {
             Ok(())
         }
@@ -123,6 +134,45 @@ impl std::fmt::Display for Warning {
 pub struct Warnings(Vec<Warning>);
 
 impl Warnings {
+    pub fn warn(&mut self, cause: impl WarningCause) {
+        self.warn_many(cause, 1);
+    }
+
+    /// Only the first case of a cause is worded, so a million cost little.
+    pub fn warn_many(&mut self, cause: impl WarningCause, count: u64) {
+        if count == 0 {
+            return;
+        }
+
+        let kind = cause.kind();
+        let name = Some(cause.name());
+        if let Some(known) = self
+            .0
+            .iter_mut()
+            .find(|known| known.kind == kind && known.cause == name)
+        {
+            known.count = known.count.saturating_add(count);
+            return;
+        }
+
+        // The same cause may have been read from a saved file.
+        let message = cause.to_string();
+        match self
+            .0
+            .iter_mut()
+            .find(|known| known.kind == kind && known.message == message)
+        {
+            Some(known) => known.count = known.count.saturating_add(count),
+            None => self.0.push(Warning {
+                kind,
+                count,
+                message,
+                reporter: None,
+                cause: name,
+            }),
+        }
+    }
+
     #[track_caller]
     pub fn add(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
         self.add_many(kind, 1, message);
@@ -158,6 +208,7 @@ impl Warnings {
                 count,
                 message,
                 reporter,
+                cause: None,
             }),
         }
     }
@@ -180,6 +231,7 @@ impl Warnings {
             count,
             message,
             reporter: None,
+            cause: None,
         });
         true
     }

@@ -92,7 +92,7 @@ impl Scene<'_> {
             (TrackKind::Work(_), Some(own)) => own,
             (TrackKind::Transfers(_), Some(own)) => own.mixed(theme.weak, 0.6),
             (TrackKind::Calls { .. }, Some(own)) => theme.range.mixed(own, 0.22),
-            (TrackKind::Residency { .. }, _) => {
+            (TrackKind::Turns { .. }, _) => {
                 let gpu = self.gpu(lane.gpu);
                 gpu.holder_of(reference)
                     .map_or(theme.busy, |holder| self.color_of(&gpu.processes[holder]))
@@ -129,7 +129,10 @@ impl Scene<'_> {
         let rows = self.row_at(lane, track, plot, shown.top)
             ..=self.row_at(lane, track, plot, shown.bottom);
         for index in rows {
-            let (row, rect) = (&track.rows[index], self.row_rect(lane, track, plot, index));
+            let (row, rect) = (
+                &track.rows()[index],
+                self.row_rect(lane, track, plot, index),
+            );
             let event = |position: u32| EventRef {
                 track: reference,
                 row: index as u32,
@@ -144,7 +147,7 @@ impl Scene<'_> {
             draw_intervals(
                 list,
                 axis,
-                (&row.spans, offset),
+                (row.spans(), offset),
                 rect,
                 column_color.mixed(self.theme.canvas, dimming),
                 |list, position, bar| {
@@ -153,7 +156,7 @@ impl Scene<'_> {
                 },
             );
             if let Some(switched_out) = self.switched_out_in(lane).filter(|_| track.is_work()) {
-                self.draw_switched_out(list, axis, switched_out, (&row.spans, offset), rect);
+                self.draw_switched_out(list, axis, switched_out, (row.spans(), offset), rect);
                 for (event, bar) in wide_bars {
                     self.draw_name_over_hatching(list, event, bar, switched_out);
                 }
@@ -316,7 +319,7 @@ impl Scene<'_> {
             .time_at(point[0])
             .saturating_sub(timeline.offset(reference.source));
         let reach = PICK_REACH * self.viewport.length_ns() / f64::from(plot.width());
-        let spans = &track.rows[row].spans;
+        let spans = track.rows()[row].spans();
         let index = spans.nearest(time, reach.ceil() as Ns)?;
         // An empty event at the start of another can be had by pointing at that start.
         let tick = index.checked_sub(1).filter(|&before| {

@@ -3,10 +3,8 @@
 use super::axis::Axis;
 use super::plots::{Scale, plot_area};
 use super::{Color, DrawList, Rect, Scene, Stroke};
-use crate::model::text::quantity;
-use crate::model::{Counter, SourceId, Span};
-
-pub(super) type CounterId = (SourceId, usize);
+use crate::model::{Counter, CounterRef, Span};
+use crate::text::quantity;
 
 /// The values at the bottom and top of a counter's plot, which stay put while the view moves.
 fn scale_of(counter: &Counter) -> (f64, f64) {
@@ -30,7 +28,7 @@ impl Scene<'_> {
         &self,
         list: &mut DrawList,
         axis: &Axis,
-        counter: CounterId,
+        counter: CounterRef,
         plot: Rect,
     ) {
         self.draw_samples(
@@ -47,7 +45,7 @@ impl Scene<'_> {
         &self,
         list: &mut DrawList,
         axis: &Axis,
-        counter: CounterId,
+        counter: CounterRef,
         plot: Rect,
     ) {
         self.draw_samples(list, axis, counter, plot_area(plot), self.theme.weak, None);
@@ -58,7 +56,7 @@ impl Scene<'_> {
         &self,
         list: &mut DrawList,
         axis: &Axis,
-        id: CounterId,
+        id: CounterRef,
         area: Rect,
         line: Color,
         fill: Option<Color>,
@@ -69,7 +67,7 @@ impl Scene<'_> {
         let mut columns = Vec::new();
         axis.for_each_column(
             &counter.holds,
-            self.analysis.timeline.offset(id.0),
+            self.analysis.timeline.offset(id.source),
             |column| {
                 columns.extend(
                     counter
@@ -99,18 +97,18 @@ impl Scene<'_> {
         }
     }
 
-    pub(super) fn counter_scale(&self, id: CounterId) -> Scale {
+    pub(super) fn counter_scale(&self, id: CounterRef) -> Scale {
         let counter = self.analysis.timeline.counter(id);
         (quantity(scale_of(counter).1, &counter.info.unit), 1.0)
     }
 
-    pub(super) fn sample_reading(&self, id: CounterId, column: Span) -> String {
+    pub(super) fn sample_reading(&self, id: CounterRef, column: Span) -> String {
         let timeline = &self.analysis.timeline;
         let counter = timeline.counter(id);
         match counter.extremes(
             counter
                 .holds
-                .touching(column.shifted(-timeline.offset(id.0))),
+                .touching(column.shifted(-timeline.offset(id.source))),
         ) {
             Some((min, max)) if quantity(min, "") != quantity(max, "") => {
                 format!(

@@ -6,7 +6,7 @@ use skrifa::instance::Size;
 use skrifa::{FontRef, MetadataProvider};
 
 use super::TextStyle;
-use crate::model::text::printable;
+use crate::text::printable;
 
 pub const FAMILY: &str = "Inter Variable";
 pub const BOLD_WEIGHT: f32 = 600.0;

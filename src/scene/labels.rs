@@ -4,7 +4,7 @@ use super::draw::pill_width;
 use super::ruler::Ticks;
 use super::{Align, Color, Content, DrawList, Lane, Rect, Scene, Stroke, TextStyle, font};
 use crate::analysis::Verdict;
-use crate::model::text::{duration, quantity};
+use crate::text::{duration, quantity};
 
 impl Scene<'_> {
     pub(super) fn draw_backdrop(

@@ -3,18 +3,18 @@
 use super::plots::{Heading, PLOTS, Plot, driver_samples};
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::text::counted;
-use crate::model::{
-    CounterKind, LaneKey, LaneSettings, RangeKind, SourceId, Track, TrackKind, TrackRef,
-};
+use crate::harmonize::{GpuId, ProcessId};
+use crate::model::CounterRef;
+use crate::model::{CounterKind, LaneKey, LaneSettings, RangeKind, Track, TrackKind, TrackRef};
+use crate::text::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
     Gpu,
     Plot(&'static Plot),
     /// The heading of the sampled counters, with the one that it previews while collapsed.
-    Counters(Option<(SourceId, usize)>),
-    Counter((SourceId, usize)),
+    Counters(Option<CounterRef>),
+    Counter(CounterRef),
     Process,
     Track(TrackRef),
     Notes,
@@ -25,8 +25,8 @@ pub struct Lane {
     pub key: LaneKey,
     pub content: Content,
     /// Indexes into the timeline's GPUs and that GPU's processes.
-    pub gpu: usize,
-    pub process: Option<usize>,
+    pub gpu: GpuId,
+    pub process: Option<ProcessId>,
     pub title: String,
     pub subtitle: String,
     pub top: f32,
@@ -59,7 +59,10 @@ impl Lanes {
     pub fn new(analysis: &Analysis, settings: &mut LaneSettings) -> Self {
         let processes = || analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
         // In a comparison, a program has one colour in every run.
-        let (labels, mut slots) = (analysis.roles.concat(), rustc_hash::FxHashMap::default());
+        let (labels, mut slots) = (
+            analysis.roles.iter().flatten().collect::<Vec<_>>(),
+            rustc_hash::FxHashMap::default(),
+        );
         for (index, process) in processes().enumerate() {
             let next = slots.len();
             let slot = labels
@@ -78,12 +81,16 @@ impl Lanes {
             analysis,
             settings,
             lanes: Self::default(),
-            gpu: 0,
+            gpu: GpuId::FIRST,
             process: None,
             is_crowded,
         };
         builder.add_notes();
-        (0..analysis.timeline.gpus.len()).for_each(|gpu| builder.add_gpu(gpu));
+        analysis
+            .timeline
+            .gpus
+            .keys()
+            .for_each(|gpu| builder.add_gpu(gpu));
         let mut lanes = builder.lanes;
         lanes
             .pinned
@@ -109,8 +116,8 @@ struct Builder<'a> {
     analysis: &'a Analysis,
     settings: &'a LaneSettings,
     lanes: Lanes,
-    gpu: usize,
-    process: Option<usize>,
+    gpu: GpuId,
+    process: Option<ProcessId>,
     is_crowded: bool,
 }
 
@@ -214,7 +221,7 @@ impl Builder<'_> {
         }
     }
 
-    fn add_gpu(&mut self, index: usize) {
+    fn add_gpu(&mut self, index: GpuId) {
         (self.gpu, self.process) = (index, None);
         let (timeline, activity) = (&self.analysis.timeline, &self.analysis.activity[index]);
         let (gpu, key) = (&timeline.gpus[index], timeline.gpus[index].key());
@@ -251,7 +258,7 @@ impl Builder<'_> {
         }
         self.add_counters(gpu, is_open && !is_brief);
 
-        for &track in &gpu.residencies {
+        for &track in &gpu.turn_tracks {
             if gpu
                 .holder_of(track)
                 .is_none_or(|holder| !gpu.processes[holder].is_untraced_neighbour)
@@ -261,7 +268,7 @@ impl Builder<'_> {
         }
 
         // Neighbours have few lanes, which would be out of sight below those of a traced process.
-        let mut order: Vec<_> = (0..gpu.processes.len()).collect();
+        let mut order: Vec<_> = gpu.processes.keys().collect();
         order.sort_by_key(|&process| !self.is_notable_neighbour(process));
         for process in order {
             self.process = Some(process);
@@ -269,7 +276,7 @@ impl Builder<'_> {
         }
     }
 
-    fn is_notable_neighbour(&self, process: usize) -> bool {
+    fn is_notable_neighbour(&self, process: ProcessId) -> bool {
         let untraced = &self.analysis.sharing[self.gpu].untraced;
         untraced.is_notable
             && untraced
@@ -319,8 +326,8 @@ impl Builder<'_> {
         };
         let key = LaneKey::Counters(gpu.key());
         // A recording has a dozen of these, which would push its processes out of sight.
-        let has_more_to_show =
-            self.analysis.activity[self.gpu].has_work() || timeline.source(first.0).is_recording();
+        let has_more_to_show = self.analysis.activity[self.gpu].has_work()
+            || timeline.source(first.source).is_recording();
         let has_samples = driver_samples(self.analysis, self.gpu).next().is_some();
         let is_collapsed = self.is_collapsed(
             key,
@@ -351,7 +358,7 @@ impl Builder<'_> {
             .for_each(|id| self.add_counter(id, is_open));
     }
 
-    fn add_counter(&mut self, id: (SourceId, usize), is_shown: bool) {
+    fn add_counter(&mut self, id: CounterRef, is_shown: bool) {
         let name = &self.analysis.timeline.counter(id).info.name;
         let (timeline, gpu) = (
             &self.analysis.timeline,
@@ -360,15 +367,15 @@ impl Builder<'_> {
         let siblings = self
             .process
             .map_or(&gpu.counters, |process| &gpu.processes[process].counters);
-        let origin = if siblings.iter().all(|other| other.0 == id.0) {
+        let origin = if siblings.iter().all(|other| other.source == id.source) {
             String::new()
         } else {
-            timeline.source(id.0).file_name()
+            timeline.source(id.source).file_name()
         };
         let height = if self.process.is_some() { 30.0 } else { 42.0 };
         self.add(
             self.lane(
-                LaneKey::Counter(id.0, id.1),
+                LaneKey::Counter(id.source, id.counter),
                 Content::Counter(id),
                 name,
                 &origin,
@@ -451,7 +458,7 @@ impl Builder<'_> {
             LaneKey::Track(reference),
             self.analysis.timeline.track(reference),
         );
-        let rows = track.rows.len();
+        let rows = track.rows().len();
         let is_nested = matches!(track.key.kind, TrackKind::Ranges { .. }) && rows > 1;
         // Ranges that a person wrote are few and telling; operators and stack frames are neither.
         let is_users = !matches!(
@@ -503,13 +510,13 @@ impl Builder<'_> {
     fn context_subtitle(&self, reference: TrackRef) -> Option<String> {
         let timeline = &self.analysis.timeline;
         let pid_of = |track: TrackRef| match timeline.track(track).key.kind {
-            TrackKind::Residency { pid, .. } => Some(pid),
+            TrackKind::Turns { pid, .. } => Some(pid),
             _ => None,
         };
         let pid = pid_of(reference).filter(|&pid| pid != 0)?;
 
         let contexts: Vec<_> = timeline.gpus[self.gpu]
-            .residencies
+            .turn_tracks
             .iter()
             .filter(|&&track| pid_of(track) == Some(pid))
             .collect();
@@ -524,7 +531,7 @@ impl Lane {
         if self.collapsed == Some(true) {
             1
         } else {
-            track.rows.len()
+            track.rows().len()
         }
     }
 
@@ -562,7 +569,7 @@ pub fn track_title(track: &Track) -> String {
         TrackKind::Work(stream) => format!("Stream {}", stream.id),
         TrackKind::Transfers(stream) => format!("Copies, stream {}", stream.id),
         TrackKind::Calls { .. } => "API calls".into(),
-        TrackKind::Residency { .. } => "On the GPU".into(),
+        TrackKind::Turns { .. } => "On the GPU".into(),
         TrackKind::Ranges { kind, .. } => match kind {
             RangeKind::GpuAnnotation => "GPU annotations",
             RangeKind::GpuSync => "Synchronization",
@@ -607,7 +614,7 @@ fn track_subtitle(track: &Track, names_context: bool) -> String {
         TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => {
             format!("thread {}", thread as u32)
         }
-        TrackKind::Residency { pid: 0, .. } => "another user".into(),
-        TrackKind::Residency { pid, .. } => format!("host pid {pid}"),
+        TrackKind::Turns { pid: 0, .. } => "another user".into(),
+        TrackKind::Turns { pid, .. } => format!("host pid {pid}"),
     }
 }

@@ -3,6 +3,7 @@
 use super::axis::Axis;
 use super::draw::pill_width;
 use super::{Content, DrawList, Lane, Rect, Scene, TextStyle};
+use crate::harmonize::GpuId;
 use crate::model::{Intervals, LaneKey, Span};
 
 impl Scene<'_> {
@@ -46,7 +47,7 @@ impl Scene<'_> {
     }
 
     /// The time of which a GPU's sources speak. An extract's long events reach beyond it.
-    pub fn exported_range(&self, gpu: usize) -> Span {
+    pub fn exported_range(&self, gpu: GpuId) -> Span {
         self.analysis
             .timeline
             .within_extract_of(self.gpu(gpu), Span::ALL)

@@ -20,7 +20,7 @@ impl Scene<'_> {
         else {
             return;
         };
-        let (stay, color) = (client.stay, self.color_of(process));
+        let (stay, color) = (client.connection, self.color_of(process));
         if !axis.is_visible(Span::new(stay.sure.start, stay.latest_end)) {
             return;
         }

@@ -29,6 +29,7 @@ pub use ruler::time_text;
 pub use theme::Theme;
 
 use crate::analysis::{Analysis, Links, Matches};
+use crate::harmonize::GpuId;
 use crate::harmonize::{Gpu, Process};
 use crate::model::{EventRef, LaneKey, LaneSettings, Ns, Span, Viewport};
 use axis::Axis;
@@ -257,7 +258,7 @@ impl<'a> Scene<'a> {
         Span::new(start, start.saturating_add(length))
     }
 
-    pub fn gpu(&self, index: usize) -> &'a Gpu {
+    pub fn gpu(&self, index: GpuId) -> &'a Gpu {
         &self.analysis.timeline.gpus[index]
     }
 

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 
 use super::axis::Axis;
 use super::{Color, DrawList, Rect, Scene, Stroke, TextStyle};
-use crate::model::text::duration;
 use crate::model::{Span, Viewport};
+use crate::text::duration;
 
 /// The span, place, pixel density and darkness that a strip was drawn for.
 type StripKey = (Span, Rect, f32, bool);
@@ -132,7 +132,8 @@ impl Scene<'_> {
     /// Time busy, averaged over the GPUs, in the colour of what filled most of each column. Untraced turns lie on top.
     fn work_overview(&self, axis: &Axis, area: Rect) -> DrawList {
         let activity = &self.analysis.activity;
-        let working: Vec<_> = (0..activity.len())
+        let working: Vec<_> = activity
+            .keys()
             .filter(|&gpu| activity[gpu].has_work())
             .collect();
 
@@ -144,7 +145,7 @@ impl Scene<'_> {
         let mut traced = vec![empty; axis.column_count()];
         let mut untraced = traced.clone();
         for &gpu in &working {
-            let colors: Vec<_> = self
+            let colors: typed_index_collections::TiVec<crate::harmonize::ProcessId, _> = self
                 .gpu(gpu)
                 .processes
                 .iter()

@@ -3,8 +3,8 @@
 use super::axis::Axis;
 use super::{DrawList, Rect, Scene, TextStyle};
 use crate::harmonize::Timeline;
-use crate::model::text::{date, duration, exact_duration, time_of_day, utc_offset};
 use crate::model::{HOUR, MINUTE, Ns, SECOND};
+use crate::text::{date, duration, exact_duration, time_of_day, utc_offset};
 
 const LEAST_SPACING: f64 = 92.0;
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::model::{
     CounterInfo, CounterKind, Detail, EventKind, GpuInfo, LaunchShape, Ns, ProcessInfo,
-    RECORDING_FORMAT, SECOND, Span, Stream, TrackKey, TrackKind,
+    RECORDING_FORMAT, SECOND, SourceGpuId, SourceProcessId, Span, Stream, TrackKey, TrackKind,
 };
 use crate::store::{Draft, Facts, StoredEvent, StoredType, Writer};
 
@@ -68,7 +68,11 @@ pub fn write_kernels(
                 pid: Some(1_000 + process as u32),
                 ..ProcessInfo::default()
             };
-            draft.chunk.processes.entry(process).or_insert_with(info);
+            draft
+                .chunk
+                .processes
+                .entry(SourceProcessId::new(process))
+                .or_insert_with(info);
             let shape = LaunchShape {
                 grid: [kernel.blocks, 1, 1],
                 block: [256, 1, 1],
@@ -86,14 +90,14 @@ pub fn write_kernels(
                 green_context: None,
             });
             for (kind, gpu, stored, [start, end]) in [
-                (stream, Some(kernel.gpu), work, kernel.run),
+                (stream, Some(SourceGpuId::new(kernel.gpu)), work, kernel.run),
                 (TrackKind::Calls { thread: 1 }, None, launch, kernel.call),
             ] {
                 let (track, type_index) = (
                     draft.track(
                         TrackKey {
                             kind,
-                            process: Some(process),
+                            process: Some(SourceProcessId::new(process)),
                             gpu,
                         },
                         None,
@@ -138,7 +142,7 @@ pub fn write_samples(
                 CounterKind::Other
             };
             let info = CounterInfo {
-                gpu: id / series,
+                gpu: SourceGpuId::new(id / series),
                 process: None,
                 kind,
                 name: format!("Series {}", id % series),
@@ -147,7 +151,7 @@ pub fn write_samples(
             for tenth in 0..10 {
                 let (value, delay) = sample();
                 let time = second * SECOND + tenth * SECOND / 10 + delay;
-                draft.add_sample(id, &info, false, (Span::new(time, time), value));
+                draft.add_sample(id.into(), &info, false, (Span::new(time, time), value));
             }
         }
         file.append(&draft.chunk)?;

@@ -25,7 +25,7 @@ pub fn add_counters(builder: &mut SourceBuilder, plan: &Plan, history: &History,
         }
         let mut add = |kind, name: &str, unit: &str, value: &dyn Fn([f64; 3]) -> f64| {
             let counter = builder.add_counter(CounterInfo {
-                gpu,
+                gpu: gpu.into(),
                 process: None,
                 kind,
                 name: name.into(),

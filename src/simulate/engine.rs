@@ -5,8 +5,8 @@ use super::host::Host;
 use super::plan::Plan;
 use super::sms::Sms;
 use super::{Fault, Place};
-use crate::model::text::duration;
 use crate::model::{HOUR, Ns, Span};
+use crate::text::duration;
 
 const MOST_KERNELS: usize = 300_000;
 /// In SMs, streams and waves looked at. It keeps a run to seconds and to some hundred megabytes.

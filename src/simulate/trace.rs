@@ -61,11 +61,11 @@ pub fn source(plan: &Plan, history: &History) -> Source {
             ),
         };
         let track = builder.track(TrackKey {
-            kind: TrackKind::Residency { pid, context: 1 },
+            kind: TrackKind::Turns { pid, context: 1 },
             process: None,
-            gpu: Some(0),
+            gpu: Some(0.into()),
         });
-        let type_id = named_type(&mut builder, EventKind::Residency, name);
+        let type_id = named_type(&mut builder, EventKind::Turn, name);
         builder.add_event(track, turn, type_id, 0);
     }
     add_counters(&mut builder, plan, history, end);
@@ -86,10 +86,10 @@ fn add_server(source: &mut Source, plan: &Plan, whole: Span) {
         let server = SeenServer {
             pid: SERVER_PID,
             lifetime: whole,
-            gpus: [0].into(),
+            gpus: [0.into()].into(),
             ..SeenServer::default()
         };
-        source.observed.servers.insert(0, server);
+        source.observed.servers.insert(0.into(), server);
     }
     for (index, job) in plan
         .jobs
@@ -99,13 +99,13 @@ fn add_server(source: &mut Source, plan: &Plan, whole: Span) {
     {
         let name = Some(plan.scenario.processes[index].name.clone());
         let partition = SmPartition {
-            gpu: 0,
+            gpu: 0.into(),
             id: index.to_string(),
             name,
             sm_count: job.sms.len() as u32,
             span: whole,
         };
-        source.observed.partitions.insert(index, partition);
+        source.observed.partitions.insert(index.into(), partition);
     }
 }
 
@@ -113,7 +113,7 @@ fn add_process(builder: &mut SourceBuilder, plan: &Plan, history: &History, inde
     let (job, mode) = (&plan.jobs[index], plan.scenario.mode);
     let client = SeenClient {
         witnesses: [Witness::Daemon].into(),
-        server: Some(0),
+        server: Some(0.into()),
         server_cap: Some(100.0),
         is_server_cap_sure: true,
         is_environment_read: true,
@@ -135,7 +135,7 @@ fn add_process(builder: &mut SourceBuilder, plan: &Plan, history: &History, inde
         )
         .unwrap_or_default(),
         has_ended: true,
-        gpus: [job.device].into(),
+        gpus: [job.device.into()].into(),
         is_traced: true,
         mps: mode.has_server().then_some(if job.is_client {
             MpsStanding::Client(client)
@@ -170,8 +170,8 @@ fn add_events(builder: &mut SourceBuilder, plan: &Plan, history: &History, job: 
         });
         let track = builder.track(TrackKey {
             kind,
-            process: Some(job),
-            gpu: Some(plan.jobs[job].device),
+            process: Some(job.into()),
+            gpu: Some(plan.jobs[job].device.into()),
         });
         builder.describe_track(track, Some(launch.priority), None);
         let name = builder.source.names.intern_kernel(&launch.name);
@@ -194,7 +194,7 @@ fn add_events(builder: &mut SourceBuilder, plan: &Plan, history: &History, job: 
     .map(|kind| {
         builder.track(TrackKey {
             kind,
-            process: Some(job),
+            process: Some(job.into()),
             gpu: None,
         })
     });

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::losses::Survivors;
 use super::{Chunk, Sealed, decode};
-use crate::model::text::{counted, duration};
 use crate::model::{
     Arrangement, EventKind, EventType, Intervals, MpsEvent, Ns, ProcessInfo, Source, SourceBuilder,
     SourceId, WarningKind,
 };
+use crate::text::{counted, duration};
 
 /// Chunks are decoded in parallel, about this many unpacked bytes at a time, while those before are added.
 const BATCH_BYTES: usize = 8 << 20;
@@ -20,7 +20,7 @@ const BATCH_BYTES: usize = 8 << 20;
 /// Builds one source from its chunks, in their order. Any of them may be missing.
 pub struct Assembler {
     pub builder: SourceBuilder,
-    counters: FxHashMap<usize, usize>,
+    counters: FxHashMap<crate::model::CounterId, crate::model::CounterId>,
 }
 
 impl Assembler {
@@ -106,15 +106,17 @@ impl Assembler {
         source.holder_names = facts.holder_names;
         source.observed.update(facts.observed);
         let known = facts.gpus.len().min(source.gpus.len());
-        source.gpus.splice(..known, facts.gpus);
+        source.gpus.raw.splice(..known, facts.gpus);
         for (index, process) in std::mem::take(&mut chunk.processes) {
-            if index >= source.processes.len() {
-                source.processes.resize(index + 1, ProcessInfo::default());
+            if index.index() >= source.processes.len() {
+                source
+                    .processes
+                    .resize(index.index() + 1, ProcessInfo::default());
             }
             source.processes[index] = process;
         }
         chunk.mps_records.retain(
-            |record| !matches!(record.event, MpsEvent::ServesGpu(gpu) if gpu >= source.gpus.len()),
+            |record| !matches!(record.event, MpsEvent::ServesGpu(gpu) if gpu.index() >= source.gpus.len()),
         );
         source.mps_records.append(&mut chunk.mps_records);
     }

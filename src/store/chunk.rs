@@ -1,6 +1,8 @@
 //! One chunk: some events and samples of one source, with everything that they refer to.
 
+use crate::model::{CounterId, SourceGpuId, SourceProcessId};
 use std::collections::BTreeMap;
+use typed_index_collections::TiVec;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +23,7 @@ pub struct Chunk {
     /// The time for which it speaks.
     pub span: Span,
     /// Those that it refers to or has news of, by their index in the source.
-    pub processes: BTreeMap<usize, ProcessInfo>,
+    pub processes: BTreeMap<SourceProcessId, ProcessInfo>,
     pub mps_records: Vec<MpsRecord>,
     pub names: Vec<String>,
     pub types: Vec<StoredType>,
@@ -68,7 +70,7 @@ pub struct Facts {
     pub resolution: Ns,
     pub counts_from_start: bool,
     pub utc_offset: Option<Ns>,
-    pub gpus: Vec<GpuInfo>,
+    pub gpus: TiVec<SourceGpuId, GpuInfo>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub holder_names: BTreeMap<u32, String>,
     pub mps_clues: MpsClues,
@@ -117,7 +119,7 @@ pub struct StoredEvent {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StoredCounter {
     /// The same in every chunk of the source.
-    pub id: usize,
+    pub id: CounterId,
     pub info: CounterInfo,
     /// Whether the samples say how long they are shown. A recorder cannot know that yet.
     pub has_holds: bool,
@@ -152,8 +154,8 @@ impl Chunk {
     /// Whether every index points at something, and every time can be computed with.
     pub(super) fn is_sound(&self) -> bool {
         let (facts, observed) = (&self.facts, &self.facts.observed);
-        let has_gpu = |gpu: &usize| *gpu < facts.gpus.len();
-        let has_process = |process: Option<usize>| {
+        let has_gpu = |gpu: &SourceGpuId| gpu.index() < facts.gpus.len();
+        let has_process = |process: Option<SourceProcessId>| {
             process.is_none_or(|process| self.processes.contains_key(&process))
         };
         let seen = || {
@@ -199,7 +201,7 @@ impl Chunk {
             && self
                 .processes
                 .keys()
-                .all(|&process| process < MOST_PROCESSES)
+                .all(|&process| process.index() < MOST_PROCESSES)
             && self
                 .counters
                 .iter()
@@ -221,7 +223,7 @@ impl Chunk {
         is_possible(extract.range)
             && extract.processes.iter().all(|original| {
                 self.processes.contains_key(&original.process)
-                    && original.gpu < self.facts.gpus.len()
+                    && original.gpu.index() < self.facts.gpus.len()
                     && is_possible(original.bounds)
                     && original.earlier_work_end.is_none_or(is_plausible)
             })

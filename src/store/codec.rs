@@ -257,8 +257,8 @@ mod tests {
         let damages: [fn(&mut Chunk); 5] = [
             |chunk| chunk.types[0].name = 1,
             |chunk| chunk.tracks[0].events[0].type_index = 1,
-            |chunk| chunk.tracks[0].key.gpu = Some(0),
-            |chunk| chunk.tracks[0].key.process = Some(0),
+            |chunk| chunk.tracks[0].key.gpu = Some(0.into()),
+            |chunk| chunk.tracks[0].key.process = Some(0.into()),
             |chunk| chunk.span.end = Ns::MAX,
         ];
         for damage in damages {

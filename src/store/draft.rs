@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::chunk::{StoredCounter, StoredTrack};
 use super::{Chunk, StoredEvent, StoredType};
-use crate::model::{CounterInfo, Span, TrackKey};
+use crate::model::{CounterId, CounterInfo, Span, TrackKey};
 
 #[derive(Clone, Copy)]
 pub struct TrackSlot(usize);
@@ -16,7 +16,7 @@ pub struct Draft {
     names: FxHashMap<String, u32>,
     types: FxHashMap<StoredType, u32>,
     tracks: FxHashMap<TrackKey, TrackSlot>,
-    counters: FxHashMap<usize, usize>,
+    counters: FxHashMap<CounterId, usize>,
     items: usize,
 }
 
@@ -73,7 +73,7 @@ impl Draft {
 
     pub fn add_sample(
         &mut self,
-        id: usize,
+        id: CounterId,
         info: &CounterInfo,
         has_holds: bool,
         sample: (Span, f64),

@@ -113,7 +113,7 @@ fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
         warnings,
         newer_warnings,
     };
-    let processes = source.processes.iter().cloned().enumerate().collect();
+    let processes = source.processes.clone().into_iter_enumerated().collect();
     Chunk {
         source: number,
         facts,
@@ -141,16 +141,19 @@ fn write_all_but_last_chunk(
     for (track, row) in source
         .tracks
         .iter()
-        .flat_map(|track| track.rows.iter().map(move |row| (track, row)))
+        .flat_map(|track| track.rows().iter().map(move |row| (track, row)))
     {
-        for ((span, &type_id), &correlation) in
-            row.spans.iter().zip(&row.types).zip(&row.correlations)
+        for crate::model::RowEvent {
+            span,
+            type_id,
+            correlation,
+        } in row.events()
         {
             if draft.is_full() {
                 file.append(&draft.chunk)?;
                 (draft, types) = fresh();
             }
-            let type_index = *types[type_id.0 as usize].get_or_insert_with(|| {
+            let type_index = *types[type_id.index()].get_or_insert_with(|| {
                 let event_type = source.event_type(type_id);
                 let name = draft.name(source.names.full(event_type.name));
                 draft.event_type(StoredType {
@@ -170,7 +173,7 @@ fn write_all_but_last_chunk(
             );
         }
     }
-    for (id, counter) in source.counters.iter().enumerate() {
+    for (id, counter) in source.counters.iter_enumerated() {
         for sample in counter.holds.iter().zip(counter.values.iter().copied()) {
             if draft.is_full() {
                 file.append(&draft.chunk)?;
@@ -192,14 +195,14 @@ fn index_of(source: &Source, first_sequence: u64) -> Vec<IndexEntry> {
     for (track, row) in source
         .tracks
         .iter()
-        .flat_map(|track| track.rows.iter().map(move |row| (track, row)))
+        .flat_map(|track| track.rows().iter().map(move |row| (track, row)))
     {
         let mut first = 0;
-        while first < row.spans.len() {
+        while first < row.len() {
             let room = Draft::FULL - written % Draft::FULL;
-            let end = row.spans.len().min(first + room);
+            let end = row.len().min(first + room);
             let sequence = first_sequence + (written / Draft::FULL) as u64;
-            let span = row.spans.get(first).hull(row.spans.get(end - 1));
+            let span = row.span(first).hull(row.span(end - 1));
 
             match index
                 .last_mut()

@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 use super::{APPLICATION_ID, Chunk, Draft, Sealed, VERSION, decode, encode};
 use crate::model::Span;
-use crate::model::text::printable;
+use crate::text::printable;
 
 pub(super) const PAGE_BYTES: usize = 4096;
 /// Chunks that unpack to less are merged at a clean close.

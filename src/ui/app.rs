@@ -3,15 +3,16 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use eframe::egui::{CentralPanel, Context, Frame, Margin, Panel, Ui, ViewportCommand};
+use egui::{CentralPanel, Context, Frame, Margin, Panel, Ui, ViewportCommand};
 
 use super::action::{Action, FileAction, RecordAction, Selection};
 use super::loader::{Purpose, Request};
 use super::settings::{STORAGE_KEY, Settings};
 use super::state::State;
 use super::{commands, panels, style, timeline};
-use crate::model::{Options, Span};
+use crate::model::Span;
 use crate::record::{Plan, Remote};
+use crate::workspace::Options;
 
 /// The whole window.
 pub struct App {

@@ -1,6 +1,6 @@
 //! The one list of commands, from which the menus, the palette, the keys and their help are made.
 
-use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::action::{
     Action, Declaration, FileAction, LaneAction, Move, NoteAction, Overlay, Preference,

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use eframe::egui::Context;
+use egui::Context;
+use typed_index_collections::TiVec;
 
 use super::action::{Action, KernelOrder, Selection, Sort, Tab};
 use super::state::State;
 use super::task::Task;
 use crate::analysis::{
-    Analysis, ComparedRow, EventOrder, GpuStatistics, Insight, KernelRow, Links, Matches,
+    Analysis, ComparedRow, EventOrder, Finding, GpuStatistics, KernelRow, Links, Matches,
     NameFilter, Runs, compare, findings, kernel_rows, links_of, list_events, runs_like, statistics,
 };
+use crate::harmonize::GpuId;
 use crate::model::{EventRef, Ns, Span};
 
 /// A result with the analysis that its indexes point into, which may be older than the state's.
@@ -32,9 +34,8 @@ impl<T> Computed<T> {
 }
 
 pub struct Answers {
-    /// Parallel to the timeline's GPUs.
-    pub gpus: Vec<GpuStatistics>,
-    pub findings: Vec<Insight>,
+    pub gpus: TiVec<GpuId, GpuStatistics>,
+    pub findings: Vec<Finding>,
 }
 
 pub struct KernelList {

@@ -1,6 +1,6 @@
 //! The application's icon.
 
-use eframe::egui::IconData;
+use egui::IconData;
 
 pub fn icon() -> IconData {
     let pixels = crate::export::pixels(include_str!("../../assets/icon.svg"), 1.0);

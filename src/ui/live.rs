@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
-use eframe::egui::Context;
+use egui::Context;
 
 use crate::model::{Ns, Source, SourceId};
 use crate::record::{self, CommandIo, Control, Ending, News, Plan};
@@ -237,7 +237,7 @@ mod tests {
         let event = |index| EventRef {
             track: TrackRef {
                 source: SourceId(0),
-                track: 4,
+                track: crate::model::TrackId::new(4),
             },
             row: 0,
             index,

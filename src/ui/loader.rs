@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
-use eframe::egui::Context;
+use egui::Context;
 
 use super::action::{Action, ExportPlan, Overlay, SendAction};
 use super::state::with_extension;
 use super::task::spawn;
 use crate::import::{Opened, Opener, Progress};
-use crate::model::{Options, SourceId};
+use crate::model::SourceId;
 use crate::store::EXTENSION;
+use crate::workspace::Options;
 
 pub struct Request {
     pub paths: Vec<PathBuf>,

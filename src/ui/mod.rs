@@ -23,12 +23,12 @@ mod widgets;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use eframe::egui::ViewportBuilder;
+use egui::ViewportBuilder;
 
 pub use app::App;
 
-use crate::model::Options;
 use crate::record::Remote;
+use crate::workspace::Options;
 
 const WITHOUT_WINDOW: &str =
     "Without a window, use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`";

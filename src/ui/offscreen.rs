@@ -1,6 +1,6 @@
 //! Spares the layout of what is scrolled out of sight, so that a panel's cost does not grow with the trace.
 
-use eframe::egui::{Key, Rangef, Ui, UiBuilder, accesskit_root_id, vec2};
+use egui::{Key, Rangef, Ui, UiBuilder, accesskit_root_id, vec2};
 
 /// A screen reader and the keyboard reach what the eye does not.
 fn may_skip(ui: &Ui) -> bool {
@@ -46,7 +46,7 @@ pub fn if_in_sight(
 
 #[cfg(test)]
 mod tests {
-    use eframe::egui::{Context, RawInput, ScrollArea};
+    use egui::{Context, RawInput, ScrollArea};
 
     #[test]
     fn only_parts_in_sight_are_laid_out_and_the_height_stays() {

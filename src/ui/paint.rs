@@ -1,6 +1,6 @@
 //! Paints a draw list with egui.
 
-use eframe::egui::{self, Align2, FontId, Mesh, Painter, Pos2, StrokeKind, pos2};
+use egui::{self, Align2, FontId, Mesh, Painter, Pos2, StrokeKind, pos2};
 
 use super::style::{bold, color};
 use crate::scene::{Align, Color, DrawList, Rect, Shape, Stroke};

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use eframe::egui::epaint::text::VariationCoords;
-use eframe::egui::{
+use egui::epaint::text::VariationCoords;
+use egui::{
     self, Color32, Context, CornerRadius, FontData, FontDefinitions, FontFamily, FontId, FontTweak,
     Stroke, TextStyle, ThemePreference, Visuals, vec2,
 };

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-use eframe::egui::Context;
+use egui::Context;
 
 /// Runs `work` on a thread of its own, and wakes the window when it is done.
 pub fn spawn<V: Send + 'static>(

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::text::LayoutJob;
-use eframe::egui::{
+use egui::text::LayoutJob;
+use egui::{
     Align, Button, FontSelection, Frame, Key, Label, Layout, Margin, Response, RichText, Role,
     Sense, TextStyle, Ui, WidgetInfo,
 };
@@ -11,8 +11,8 @@ use egui_extras::{Column, Table, TableBuilder};
 
 use super::action::Sort;
 use super::style::{bold, color, theme};
-use crate::model::text::printable;
 use crate::scene::Color;
+use crate::text::printable;
 
 pub fn plain(text: &str) -> RichText {
     RichText::new(printable(text))

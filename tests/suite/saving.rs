@@ -1,6 +1,6 @@
 //! Saving from the window, and opening the result.
 
-use eframe::egui::{Key, Modifiers, PointerButton};
+use egui::{Key, Modifiers, PointerButton};
 use serde_json::Value;
 
 use crate::fixtures::window::Window;

@@ -1,6 +1,6 @@
 //! Whole questions, answered in the window.
 
-use eframe::egui::{Event, Key, Modifiers, OutputCommand, PointerButton};
+use egui::{Event, Key, Modifiers, OutputCommand, PointerButton};
 
 use crate::findings::periodic;
 use crate::fixtures::window::Window;

@@ -1,6 +1,6 @@
 //! Samples, the playground and lessons, in the window.
 
-use eframe::egui::{Key, Modifiers, PointerButton, vec2};
+use egui::{Key, Modifiers, PointerButton, vec2};
 
 use crate::fixtures::window::Window;
 use crate::fixtures::*;
@@ -136,12 +136,12 @@ fn the_sm_map_follows_the_pointer_and_steps_and_is_only_for_simulations() {
     let at = window.point("Sharing lane", 0.000_5);
     assert!(
         window
-            .send(eframe::egui::Event::PointerMoved(at))
+            .send(egui::Event::PointerMoved(at))
             .shows("train.py: 0 blocks")
     );
     window
         .drag(PointerButton::Primary, at, at)
-        .send(eframe::egui::Event::PointerGone);
+        .send(egui::Event::PointerGone);
     assert!(
         window.key(Key::Period).shows("108 of 108 SMs idle")
             && window.key(Key::Period).shows("serve.py: 24 blocks")

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Role, pos2, vec2};
+use egui::{self, Event, Key, Modifiers, PointerButton, Role, pos2, vec2};
 use egui_kittest::kittest::Queryable;
 
 use crate::fixtures::window::Window;

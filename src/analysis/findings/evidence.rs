@@ -1,14 +1,14 @@
 //! What would have to be recorded to answer the question.
 
-use super::{Insight, Subject};
+use super::{Finding, Subject};
 use crate::analysis::Verdict;
 use crate::model::Evidence;
-use crate::model::text::counted;
+use crate::text::counted;
 
 const RECORD_ALL: &str = "`gpulanes record -o run.gpulanes -- sh -c 'FIRST & SECOND; wait'`";
 
 /// At most one for a GPU: the gap that matters most.
-pub(super) fn missing_evidence(subject: &Subject) -> Vec<Insight> {
+pub(super) fn missing_evidence(subject: &Subject) -> Vec<Finding> {
     let sharing = &subject.statistics.sharing;
     let present: Vec<_> = subject
         .processes()
@@ -98,5 +98,5 @@ pub(super) fn missing_evidence(subject: &Subject) -> Vec<Insight> {
             ],
         )
     };
-    vec![subject.insight("missing-evidence", None, span, texts)]
+    vec![subject.finding("missing-evidence", None, span, texts)]
 }

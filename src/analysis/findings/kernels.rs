@@ -1,11 +1,12 @@
 //! Findings from kernels, their launches and the GPU's clocks.
 
-use super::{Insight, Subject};
+use super::{Finding, Subject};
 use crate::analysis::distribution::is_at_least;
 use crate::analysis::{ProcessStatistics, Verdict};
 use crate::harmonize::Process;
-use crate::model::text::{counted, duration, percent, quantity};
+use crate::harmonize::ProcessId;
 use crate::model::{CounterKind, Evidence, Intervals, Ns, Span};
+use crate::text::{counted, duration, percent, quantity};
 
 const HELD_PERCENT: Ns = 20;
 const FILLED_PERCENT: Ns = 70;
@@ -19,8 +20,8 @@ const SMALL_PERCENT: Ns = 50;
 const THROTTLED_PERCENT: f64 = 5.0;
 const FEWEST_THROTTLED_SAMPLES: f64 = 3.0;
 
-pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
-    let rule = |(index, process, totals): (usize, &Process, &ProcessStatistics)| {
+pub(super) fn held_by_cap(subject: &Subject) -> Vec<Finding> {
+    let rule = |(index, process, totals): (ProcessId, &Process, &ProcessStatistics)| {
         let (ceiling, client) = (
             process.sm_ceiling(&subject.gpu.info)?,
             process.membership.client()?,
@@ -61,7 +62,7 @@ pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
             step.into(),
         ];
         Some(
-            subject.insight(
+            subject.finding(
                 "held-by-cap",
                 Some(index),
                 subject.activity.demand[index]
@@ -74,7 +75,7 @@ pub(super) fn held_by_cap(subject: &Subject) -> Vec<Insight> {
     subject.processes().filter_map(rule).collect()
 }
 
-pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
+pub(super) fn no_room(subject: &Subject) -> Option<Finding> {
     let (traced, sm_count, activity) = (
         subject.statistics.traced(),
         subject.gpu.info.sm_count?,
@@ -100,7 +101,7 @@ pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
         return None;
     }
     let union = |parts: Vec<Intervals>| Intervals::any_of(&parts);
-    let filling = |index: usize| activity.demand[index].filling(subject.window, sm_count);
+    let filling = |index: ProcessId| activity.demand[index].filling(subject.window, sm_count);
     let mut full = union(
         fillers
             .iter()
@@ -109,12 +110,12 @@ pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
     );
     if !subject.statistics.sharing.is_all_together() {
         // A bar fills nothing while it is switched out, which it may be whenever a smaller kernel is in flight.
-        let smaller = |index: usize| {
+        let smaller = |index: ProcessId| {
             activity.processes[index]
                 .without(&filling(index))
                 .without(&activity.switched_out[index])
         };
-        full = full.without(&union((0..activity.processes.len()).map(smaller).collect()));
+        full = full.without(&union(activity.processes.keys().map(smaller).collect()));
     }
     let most = fillers.iter().map(|(.., totals)| fill_time(totals)).max()?;
     let fillers: Vec<_> = fillers
@@ -146,11 +147,11 @@ pub(super) fn no_room(subject: &Subject) -> Option<Insight> {
     let span = full
         .longest(subject.window)
         .filter(|_| is_at_least(full.total(), FILLED_PERCENT, traced))?;
-    Some(subject.insight("no-room", process, span, [title, detail, step]))
+    Some(subject.finding("no-room", process, span, [title, detail, step]))
 }
 
-pub(super) fn launch_bound(subject: &Subject) -> Vec<Insight> {
-    let mut insights = Vec::new();
+pub(super) fn launch_bound(subject: &Subject) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for (index, process, totals) in subject
         .processes()
         .filter(|(_, process, _)| !process.is_mixed)
@@ -184,19 +185,19 @@ pub(super) fn launch_bound(subject: &Subject) -> Vec<Insight> {
             ),
             step.into(),
         ];
-        insights.extend(
+        findings.extend(
             waits
                 .longest_gap
-                .map(|gap| subject.insight("launch-bound", Some(index), gap, texts)),
+                .map(|gap| subject.finding("launch-bound", Some(index), gap, texts)),
         );
     }
-    insights
+    findings
 }
 
-pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
+pub(super) fn mps_could_help(subject: &Subject) -> Vec<Finding> {
     let (processes, totals) = (&subject.gpu.processes, &subject.statistics.processes);
     // With a server there, `not-mps-client` says it better.
-    let is_small_outsider = |index: usize| {
+    let is_small_outsider = |index: ProcessId| {
         processes[index].membership.client().is_none()
             && !runs_beside_server(subject, &processes[index])
             && totals[index]
@@ -223,12 +224,12 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
     });
     // Kernels much shorter than a turn are seldom cut by a switch, so their bars do not overlap.
     let alternating = || {
-        let turns = |index: usize| {
+        let turns = |index: ProcessId| {
             subject.activity.resident[index]
                 .touching(subject.window)
                 .len()
         };
-        let queues = |index: usize| {
+        let queues = |index: ProcessId| {
             totals[index].waits.is_none_or(|waits| {
                 waits
                     .median_wait
@@ -236,11 +237,11 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
                     > totals[index].busy
             })
         };
-        let mut keen = (0..processes.len()).filter(|&index| {
+        let mut keen = processes.keys().filter(|&index| {
             turns(index) >= FEWEST_TURNS && is_small_outsider(index) && queues(index)
         });
         let a = keen.next()?;
-        let both = |b: usize| {
+        let both = |b: ProcessId| {
             Some(
                 processes[a]
                     .gpu_bounds?
@@ -272,7 +273,7 @@ pub(super) fn mps_could_help(subject: &Subject) -> Vec<Insight> {
         detail,
         next_step.into(),
     ];
-    vec![subject.insight("mps-could-help", None, span, texts)]
+    vec![subject.finding("mps-could-help", None, span, texts)]
 }
 
 fn runs_beside_server(subject: &Subject, process: &Process) -> bool {
@@ -288,7 +289,7 @@ fn runs_beside_server(subject: &Subject, process: &Process) -> bool {
     })
 }
 
-pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {
+pub(super) fn throttled(subject: &Subject) -> Vec<Finding> {
     let all = subject
         .gpu
         .counters
@@ -310,8 +311,8 @@ pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {
             && totals.mean >= THROTTLED_PERCENT
             && (totals.mean / 100.0 * totals.samples as f64).round() >= FEWEST_THROTTLED_SAMPLES
     });
-    let insight = series.first().and_then(|&((source, _), counter, totals)| {
-        let offset = subject.timeline.offset(source);
+    let finding = series.first().and_then(|&(id, counter, totals)| {
+        let offset = subject.timeline.offset(id.source);
         let throttled = counter.holds.touching(subject.window.shifted(-offset)).filter(|&sample| counter.values[sample] > 0.0);
         let span = Span::hull_of(throttled.map(|sample| counter.holds.get(sample).shifted(offset)))?;
         let texts = [
@@ -319,7 +320,7 @@ pub(super) fn throttled(subject: &Subject) -> Vec<Insight> {
             format!("It was throttled in {} of {} ({}).", quantity(totals.mean, "%"), counted(totals.samples, "sample"), reasons.join("; ")),
             "A kernel that is slow then may be so from clocks and not from sharing. `nvidia-smi -q -d PERFORMANCE,POWER,TEMPERATURE` shows the limits.".into(),
         ];
-        Some(subject.insight("throttled", None, span, texts))
+        Some(subject.finding("throttled", None, span, texts))
     });
-    insight.into_iter().collect()
+    finding.into_iter().collect()
 }

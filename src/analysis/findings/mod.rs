@@ -7,30 +7,50 @@ mod untraced;
 
 use super::{Analysis, GpuActivity, GpuStatistics, ProcessStatistics};
 use crate::harmonize::{Gpu, Process, Timeline};
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::Span;
+use typed_index_collections::TiSlice;
 
 #[derive(Clone, Debug)]
-pub struct Insight {
+pub struct Finding {
     /// The name in `summary --json`.
-    pub kind: &'static str,
-    pub title: String,
+    kind: &'static str,
+    title: String,
     /// The numbers behind it.
-    pub detail: String,
-    pub next_step: String,
+    detail: String,
+    next_step: String,
     /// Where it shows best.
     pub span: Span,
     /// Indexes into the timeline's GPUs and that GPU's processes.
-    pub gpu: Option<usize>,
-    pub process: Option<usize>,
+    pub gpu: Option<GpuId>,
+    pub process: Option<ProcessId>,
     /// A process that is on no GPU has only this.
     pub pid: Option<u32>,
+}
+
+impl Finding {
+    pub fn kind(&self) -> &'static str {
+        self.kind
+    }
+
+    pub fn title(&self) -> String {
+        self.title.clone()
+    }
+
+    pub fn detail(&self) -> String {
+        self.detail.clone()
+    }
+
+    pub fn next_step(&self) -> String {
+        self.next_step.clone()
+    }
 }
 
 /// What the rules know of one GPU in the range.
 struct Subject<'a> {
     analysis: &'a Analysis,
     timeline: &'a Timeline,
-    index: usize,
+    index: GpuId,
     gpu: &'a Gpu,
     activity: &'a GpuActivity,
     statistics: &'a GpuStatistics,
@@ -38,39 +58,38 @@ struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    fn processes(&self) -> impl Iterator<Item = (usize, &'a Process, &'a ProcessStatistics)> {
+    fn processes(&self) -> impl Iterator<Item = (ProcessId, &'a Process, &'a ProcessStatistics)> {
         self.gpu
             .processes
-            .iter()
+            .iter_enumerated()
             .zip(&self.statistics.processes)
-            .enumerate()
-            .map(|(index, (process, totals))| (index, process, totals))
+            .map(|((index, process), totals)| (index, process, totals))
     }
 
     /// When a process was on the GPU or a client, if that was in the range.
     fn stay_of(&self, process: &Process) -> Option<Span> {
-        let stay = process
-            .lifetime
-            .or(process.gpu_bounds)
-            .or(process.membership.client().map(|client| client.stay.sure));
+        let stay = process.lifetime.or(process.gpu_bounds).or(process
+            .membership
+            .client()
+            .map(|client| client.connection.sure));
         stay.filter(|stay| stay.meets(self.window))
             .map(|stay| stay.clipped(self.window))
     }
 
-    fn insight(
+    fn finding(
         &self,
         kind: &'static str,
-        process: Option<usize>,
+        process: Option<ProcessId>,
         span: Span,
         [title, detail, next_step]: [String; 3],
-    ) -> Insight {
+    ) -> Finding {
         let title = if self.timeline.gpus.len() > 1 && self.gpu.key().is_some() {
             format!("{}: {title}", self.gpu.title)
         } else {
             title
         };
         let pid = process.and_then(|process| self.gpu.processes[process].pid);
-        Insight {
+        Finding {
             kind,
             title,
             detail,
@@ -84,7 +103,7 @@ impl<'a> Subject<'a> {
 }
 
 /// The most pressing kinds come first.
-const RULES: [fn(&Subject) -> Vec<Insight>; 10] = [
+const RULES: [fn(&Subject) -> Vec<Finding>; 10] = [
     mps::not_mps_client,
     untraced::untraced_neighbour,
     kernels::held_by_cap,
@@ -98,9 +117,13 @@ const RULES: [fn(&Subject) -> Vec<Insight>; 10] = [
 ];
 
 /// `statistics` are those of `window`.
-pub fn findings(analysis: &Analysis, statistics: &[GpuStatistics], window: Span) -> Vec<Insight> {
+pub fn findings(
+    analysis: &Analysis,
+    statistics: &TiSlice<GpuId, GpuStatistics>,
+    window: Span,
+) -> Vec<Finding> {
     let timeline = &analysis.timeline;
-    let subject = |(index, statistics): (usize, _)| Subject {
+    let subject = |(index, statistics): (GpuId, _)| Subject {
         analysis,
         timeline,
         index,
@@ -109,15 +132,15 @@ pub fn findings(analysis: &Analysis, statistics: &[GpuStatistics], window: Span)
         statistics,
         window: timeline.within_extract_of(&timeline.gpus[index], window),
     };
-    let subjects: Vec<_> = statistics.iter().enumerate().map(subject).collect();
+    let subjects: Vec<_> = statistics.iter_enumerated().map(subject).collect();
 
     let window = timeline.within_extract(window);
-    let mut insights = Vec::new();
-    insights.extend(mps::faults(timeline, window));
-    insights.extend(mps::waiting_clients(timeline, window));
+    let mut findings = Vec::new();
+    findings.extend(mps::faults(timeline, window));
+    findings.extend(mps::waiting_clients(timeline, window));
     for rule in RULES {
-        insights.extend(subjects.iter().flat_map(rule));
+        findings.extend(subjects.iter().flat_map(rule));
     }
-    insights.extend(mps::healthy_logs(timeline, window));
-    insights
+    findings.extend(mps::healthy_logs(timeline, window));
+    findings
 }

@@ -1,12 +1,13 @@
 //! Findings about MPS servers, clients and logs.
 
-use super::{Insight, Subject};
+use super::{Finding, Subject};
+use crate::harmonize::ProcessId;
 use crate::harmonize::{Membership, Obstacle, Process, Timeline};
-use crate::model::text::{counted, duration, quantity};
 use crate::model::{Evidence, MpsEvent, Span, WarningKind};
+use crate::text::{counted, duration, quantity};
 
-pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
-    let rule = |(index, process, _): (usize, &Process, _)| {
+pub(super) fn not_mps_client(subject: &Subject) -> Vec<Finding> {
+    let rule = |(index, process, _): (ProcessId, &Process, _)| {
         let Membership::Outside { evidence, reason } = &process.membership else {
             return None;
         };
@@ -33,7 +34,7 @@ pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
             "Start it after the daemon, with the same CUDA_MPS_PIPE_DIRECTORY, and in a container with `--ipc=host`."
                 .into(),
         ];
-        Some(subject.insight(
+        Some(subject.finding(
             "not-mps-client",
             Some(index),
             server.lifetime.clipped(stay),
@@ -44,7 +45,7 @@ pub(super) fn not_mps_client(subject: &Subject) -> Vec<Insight> {
 }
 
 /// Clients that are all at 100 % have no caps, and so nothing to add up.
-pub(super) fn caps_oversubscribed(subject: &Subject) -> Vec<Insight> {
+pub(super) fn caps_oversubscribed(subject: &Subject) -> Vec<Finding> {
     let blocks = &subject.analysis.caps[subject.index].blocks;
     let in_range = || {
         blocks
@@ -56,25 +57,25 @@ pub(super) fn caps_oversubscribed(subject: &Subject) -> Vec<Insight> {
     };
     let over =
         in_range().filter(|block| block.base + block.percent > 100.5 && has_real_cap(block.span));
-    let insight = over.max_by(|a, b| (a.base + a.percent).total_cmp(&(b.base + b.percent))).map(|top| {
+    let finding = over.max_by(|a, b| (a.base + a.percent).total_cmp(&(b.base + b.percent))).map(|top| {
         let texts = [
             format!("The MPS caps total {}", quantity(top.base + top.percent, "%")),
             "A cap is a ceiling and reserves nothing, so these clients can still compete for the same SMs. That often helps throughput.".into(),
             "For steadier latency, keep the total at 100 % or less. Only static SM partitions and MIG isolate.".into(),
         ];
-        subject.insight("caps-oversubscribed", None, top.span.clipped(subject.window), texts)
+        subject.finding("caps-oversubscribed", None, top.span.clipped(subject.window), texts)
     });
-    insight.into_iter().collect()
+    finding.into_iter().collect()
 }
 
 /// Only where the evidence shows that there was no other client, traced or not.
-pub(super) fn single_process(subject: &Subject) -> Vec<Insight> {
+pub(super) fn single_process(subject: &Subject) -> Vec<Finding> {
     // The others are there, and `mps-client-waiting` says why they are not clients.
     if !subject.timeline.waiting_clients.is_empty() {
         return Vec::new();
     }
 
-    let rule = |(index, process, _): (usize, &Process, _)| {
+    let rule = |(index, process, _): (ProcessId, &Process, _)| {
         let client = process
             .membership
             .client()
@@ -94,7 +95,7 @@ pub(super) fn single_process(subject: &Subject) -> Vec<Insight> {
             ),
             "Run several processes under it, or use more streams in this one.".into(),
         ];
-        Some(subject.insight("single-process", Some(index), stay, texts))
+        Some(subject.finding("single-process", Some(index), stay, texts))
     };
     // A daemon that served one job after another would say this of each.
     subject
@@ -104,17 +105,16 @@ pub(super) fn single_process(subject: &Subject) -> Vec<Insight> {
         .collect()
 }
 
-pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Insight> {
+pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Finding> {
     let all = timeline
         .servers
-        .iter()
-        .enumerate()
+        .iter_enumerated()
         .flat_map(|(index, server)| server.faults.iter().map(move |fault| (fault, index)));
     let in_range: Vec<_> = all
         .filter(|((time, _), _)| window.contains(*time))
         .collect();
     let &((time, text), server) = in_range.iter().min()?;
-    Some(Insight {
+    Some(Finding {
         kind: "mps-fault",
         title: format!("{} failed", timeline.servers[server].title()),
         detail: format!(
@@ -125,14 +125,14 @@ pub(super) fn faults(timeline: &Timeline, window: Span) -> Option<Insight> {
             "Read server.log and `dmesg` from that time, and run the clients one by one without MPS to find the cause."
                 .into(),
         span: Span::new(*time, *time),
-        gpu: timeline.gpus.iter().position(|gpu| gpu.servers.contains(&server)),
+        gpu: timeline.gpus.position(|gpu| gpu.servers.contains(&server)),
         process: None,
         pid: None,
     })
 }
 
 /// One finding for all of them, about the one that has waited longest.
-pub(super) fn waiting_clients(timeline: &Timeline, window: Span) -> Option<Insight> {
+pub(super) fn waiting_clients(timeline: &Timeline, window: Span) -> Option<Finding> {
     let waiting: Vec<_> = timeline
         .waiting_clients
         .iter()
@@ -174,20 +174,20 @@ pub(super) fn waiting_clients(timeline: &Timeline, window: Span) -> Option<Insig
         ),
     };
 
-    Some(Insight {
+    Some(Finding {
         kind: "mps-client-waiting",
         title,
         detail,
         next_step: next_step.into(),
         span: first.wait.clipped(window),
-        gpu: timeline.gpus.iter().position(|gpu| !gpu.servers.is_empty()),
+        gpu: timeline.gpus.position(|gpu| !gpu.servers.is_empty()),
         process: None,
         pid: first.pid,
     })
 }
 
 /// A line that is not understood could be a fault, so then nothing is claimed.
-pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight> {
+pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Finding> {
     if !timeline.waiting_clients.is_empty() {
         return None;
     }
@@ -227,7 +227,7 @@ pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight>
             if alarming == 1 { "is" } else { "are" }
         )
     };
-    (has_client && !is_doubtful && !timeline.servers.is_empty()).then(|| Insight {
+    (has_client && !is_doubtful && !timeline.servers.is_empty()).then(|| Finding {
         kind: "mps-logs-healthy",
         title: "The MPS logs are healthy".into(),
         detail: format!(
@@ -244,7 +244,7 @@ pub(super) fn healthy_logs(timeline: &Timeline, window: Span) -> Option<Insight>
         ),
         next_step: "Nothing needs mending here. Whether MPS helped shows only in kernels.".into(),
         span: span.clipped(window),
-        gpu: timeline.gpus.iter().position(|gpu| !gpu.servers.is_empty()),
+        gpu: timeline.gpus.position(|gpu| !gpu.servers.is_empty()),
         process: None,
         pid: None,
     })

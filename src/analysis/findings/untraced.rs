@@ -1,10 +1,10 @@
 //! A process that nobody traced took a notable share of the GPU.
 
-use super::{Insight, Subject};
-use crate::model::text::{counted, duration, percent};
+use super::{Finding, Subject};
+use crate::text::{counted, duration, percent};
 
 /// At most one for a GPU, about the neighbour whose turns count most.
-pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
+pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Finding> {
     let untraced = &subject.statistics.sharing.untraced;
     let [first, others @ ..] = &untraced.neighbours[..] else {
         return Vec::new();
@@ -45,7 +45,7 @@ pub(super) fn untraced_neighbour(subject: &Subject) -> Vec<Insight> {
     let longest_turn = subject.activity.resident[first.process]
         .longest(whole)
         .unwrap_or(whole);
-    vec![subject.insight(
+    vec![subject.finding(
         "untraced-neighbour",
         Some(first.process),
         longest_turn,

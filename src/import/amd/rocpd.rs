@@ -7,6 +7,7 @@ use crate::import::Cause;
 use crate::import::sqlite::{Database, Value};
 use crate::import::work::{Activity, Work, amd_shape, bytes_detail, warn_if_no_kernels};
 use crate::model::{Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder};
+use crate::model::{SourceGpuId, SourceProcessId};
 
 pub const KERNELS: &str = "rocpd_kernel_dispatch";
 
@@ -32,8 +33,8 @@ struct Run<'a> {
     suffix: &'a str,
     strings: FxHashMap<i64, String>,
     /// Indexes into the source's lists, by the run's ids.
-    gpus: FxHashMap<i64, usize>,
-    processes: FxHashMap<Option<i64>, usize>,
+    gpus: FxHashMap<i64, SourceGpuId>,
+    processes: FxHashMap<Option<i64>, SourceProcessId>,
 }
 
 fn json_in(value: Value) -> serde_json::Value {
@@ -126,7 +127,7 @@ impl<'a> Run<'a> {
         pid: Value,
         agents: &[Value],
         builder: &mut SourceBuilder,
-    ) -> Option<(usize, usize)> {
+    ) -> Option<(SourceProcessId, SourceGpuId)> {
         let gpu = agents
             .iter()
             .find_map(|agent| self.gpus.get(&agent.int()?))
@@ -135,9 +136,9 @@ impl<'a> Run<'a> {
             .processes
             .get(&pid.int())
             .copied()
-            .zip(gpu.or(agents.is_empty().then_some(0)));
+            .zip(gpu.or(agents.is_empty().then_some(SourceGpuId::FIRST)));
         if place.is_none() {
-            builder.warn(crate::model::WarningKind::NotDrawn, || {
+            builder.warn_in_words(crate::model::WarningKind::NotDrawn, || {
                 "Records of no listed process or GPU are not drawn".into()
             });
         }

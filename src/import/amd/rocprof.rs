@@ -26,7 +26,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         match entry {
             Entry::Other(line) => line.skip(builder),
             Entry::Row(row) if row.int("gpuid").is_none() => builder
-                .warn(WarningKind::UnknownLine, || {
+                .warn_in_words(WarningKind::UnknownLine, || {
                     "Rows that name no GPU, such as totals, are skipped".into()
                 }),
             Entry::Row(row) => {

@@ -195,7 +195,7 @@ fn add_row(row: &Row, work: &mut Work, builder: &mut SourceBuilder) {
         )
         .add_on_cpu(builder, process, row.int("threadid"));
     } else {
-        builder.warn(WarningKind::NotDrawn, || {
+        builder.warn_in_words(WarningKind::NotDrawn, || {
             "Rows that are no kernels, GPU copies, calls or markers are not drawn".into()
         });
     }

@@ -7,8 +7,8 @@ use super::rounds;
 use crate::import::Cause;
 use crate::import::stamp::Stamp;
 use crate::model::{
-    Clock, CounterInfo, CounterKind, GpuInfo, MINUTE, MOST_GPUS, Ns, SECOND, SourceBuilder, Span,
-    WarningKind,
+    Clock, CounterInfo, CounterKind, GpuInfo, MINUTE, MOST_GPUS, Ns, SECOND, SourceBuilder,
+    SourceGpuId, Span, WarningKind,
 };
 
 const MOST_MEASURES: usize = 1_024;
@@ -63,7 +63,7 @@ pub struct Log {
 
 /// Counts a value that a tool could not give.
 pub fn warn_of_gap(builder: &mut SourceBuilder, name: &str, text: &str, line: u64) {
-    builder.warn(WarningKind::MissingValue, || {
+    builder.warn_in_words(WarningKind::MissingValue, || {
         format!("{name} reads \"{text}\" in line {line}, and is left as a gap")
     });
 }
@@ -130,7 +130,7 @@ impl Log {
         let mut counters = FxHashMap::default();
         for ((row, gpu), &time) in self.rows.iter().zip(gpus).zip(&times) {
             let Some(gpu) = gpu else {
-                builder.warn(WarningKind::UnknownGpu, || {
+                builder.warn_in_words(WarningKind::UnknownGpu, || {
                     format!(
                         "Line {} is in a round with a row missing, so its GPU is not known and it is skipped",
                         row.line
@@ -196,7 +196,7 @@ impl Log {
         } else {
             ", and as one GPU's"
         };
-        builder.warn(WarningKind::AssumedInterval, || match round {
+        builder.warn_in_words(WarningKind::AssumedInterval, || match round {
             0 => "It is one snapshot with no time. Set its start in Sources, or with --start".into(),
             _ => format!("Its rows have no times, so they are taken as 1 s apart{unnumbered}. Set its interval and start in Sources, or with --interval and --start"),
         });
@@ -207,7 +207,7 @@ impl Log {
     fn spread(
         &self,
         mut times: Vec<Ns>,
-        gpus: &[Option<usize>],
+        gpus: &[Option<SourceGpuId>],
         builder: &mut SourceBuilder,
     ) -> Vec<Ns> {
         let (step, mut first) = (builder.source.resolution, 0);
@@ -215,7 +215,7 @@ impl Log {
             let mut counts = FxHashMap::<_, Ns>::default();
             let rank = |index: usize| {
                 let count = counts
-                    .entry(self.rows[index].subject(gpus[index].unwrap_or(usize::MAX)))
+                    .entry(self.rows[index].subject(gpus[index]))
                     .or_default();
                 std::mem::replace(count, *count + 1)
             };
@@ -268,7 +268,7 @@ impl Log {
         };
         if stamps().all(|stamp| stamp.time < EARLIEST_DATE) {
             builder.source.clock = Clock::Unanchored;
-            builder.warn(WarningKind::NoAnchor, || "Its times have no date, or are from a clock that was never set. Set its start in Sources, or with --start".into());
+            builder.warn_in_words(WarningKind::NoAnchor, || "Its times have no date, or are from a clock that was never set. Set its start in Sources, or with --start".into());
         }
         builder.source.resolution = stamps()
             .map(|stamp| stamp.resolution)
@@ -280,7 +280,7 @@ impl Log {
             .zip(&self.rows[1..])
             .filter(|(pair, _)| pair[1] < pair[0].saturating_sub(20 * MINUTE))
         {
-            builder.warn(WarningKind::ClockChange, || {
+            builder.warn_in_words(WarningKind::ClockChange, || {
                 format!(
                     "Its clock steps back at line {}, so samples from before and after are mixed. Split it there",
                     row.line
@@ -295,14 +295,14 @@ impl Log {
         &self,
         times: Option<&[Ns]>,
         builder: &mut SourceBuilder,
-    ) -> Vec<Option<usize>> {
+    ) -> Vec<Option<SourceGpuId>> {
         let is_identified = self.gpus.iter().any(is_identified)
             || self.rows.iter().any(|row| row.process.is_some());
         let places = times
             .filter(|_| !is_identified)
             .map_or_else(|| vec![Some(0); self.rows.len()], rounds::places);
         if let Some(last @ 1..) = places.iter().flatten().max() {
-            builder.warn(WarningKind::GpusByRowOrder, || {
+            builder.warn_in_words(WarningKind::GpusByRowOrder, || {
                 format!(
                     "Its {} GPUs are told apart by row order alone. Add `index,uuid` to the query",
                     last + 1
@@ -351,7 +351,7 @@ fn index_in<T: Clone>(list: &mut Vec<T>, item: &T, is_same: impl Fn(&T) -> bool)
 }
 
 impl Row {
-    fn subject(&self, gpu: usize) -> (usize, Option<u32>) {
+    fn subject<G>(&self, gpu: G) -> (G, Option<u32>) {
         (gpu, self.process.as_ref().map(|process| process.pid))
     }
 }

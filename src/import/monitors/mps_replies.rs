@@ -9,7 +9,7 @@ use super::processes::{Role, Sighting};
 use crate::import::lines::{first_lines, for_each_line};
 use crate::import::stamp::pattern;
 use crate::import::{Cause, Format, Input};
-use crate::model::{GpuInfo, SECOND, SmPartition, SourceBuilder, Span, parse_cap};
+use crate::model::{GpuInfo, PartitionId, SECOND, SmPartition, SourceBuilder, Span, parse_cap};
 
 pub const FORMAT: Format = Format {
     key: "mps-replies",
@@ -110,11 +110,10 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let gpu = builder
             .source
             .gpus
-            .iter()
             .position(|gpu| gpu.uuid_start.as_ref() == Some(&uuid));
         builder.source.observed.partitions.extend(gpu.map(|gpu| {
             (
-                key,
+                PartitionId::new(key),
                 SmPartition {
                     gpu,
                     id,

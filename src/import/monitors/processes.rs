@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use typed_index_collections::TiVec;
+
 use crate::model::{
-    Evidence, MpsStanding, Ns, ProcessInfo, SECOND, SeenClient, SeenProcess, SeenServer, Source,
-    SourceBuilder, Span, Witness,
+    Evidence, MpsStanding, Ns, ProcessInfo, SECOND, SeenClient, SeenProcess, SeenServer,
+    SeenServerId, Source, SourceBuilder, SourceGpuId, SourceProcessId, Span, Witness,
 };
 
 /// A pid that stays away for this many rounds is another process when it comes back.
@@ -70,8 +72,8 @@ pub struct Roster {
     /// The distinct times of the log.
     rounds: Vec<Ns>,
     /// By pid, the latest process to have it, and the round in which that was last seen.
-    latest: BTreeMap<u32, (usize, usize)>,
-    roles: Vec<Role>,
+    latest: BTreeMap<u32, (SourceProcessId, usize)>,
+    roles: TiVec<SourceProcessId, Role>,
 }
 
 impl Roster {
@@ -109,7 +111,7 @@ impl Roster {
         Self {
             rounds,
             latest: BTreeMap::new(),
-            roles: Vec::new(),
+            roles: TiVec::new(),
         }
     }
 
@@ -121,10 +123,10 @@ impl Roster {
     pub fn see(
         &mut self,
         sighting: &Sighting,
-        gpu: usize,
+        gpu: SourceGpuId,
         time: Ns,
         source: &mut Source,
-    ) -> Option<usize> {
+    ) -> Option<SourceProcessId> {
         let round = self.rounds.partition_point(|&start| start <= time);
         let usual = self
             .rounds
@@ -142,7 +144,7 @@ impl Roster {
             let server = source
                 .observed
                 .servers
-                .entry(pid as usize)
+                .entry(SeenServerId::new(pid as usize))
                 .or_insert(SeenServer {
                     pid,
                     lifetime: stay,
@@ -160,7 +162,7 @@ impl Roster {
             Role::Client(Some(server)) => see_server(server, None),
             _ => {}
         }
-        let is_same = |&&(index, last): &&(usize, usize)| {
+        let is_same = |&&(index, last): &&(SourceProcessId, usize)| {
             let names = source.processes[index]
                 .name
                 .as_ref()
@@ -174,8 +176,8 @@ impl Roster {
             .latest
             .get(&sighting.pid)
             .filter(is_same)
-            .map_or(source.processes.len(), |known| known.0);
-        if index == source.processes.len() {
+            .map_or(source.processes.next_key(), |known| known.0);
+        if index == source.processes.next_key() {
             source.processes.push(ProcessInfo {
                 pid: Some(sighting.pid),
                 ..ProcessInfo::default()
@@ -221,7 +223,9 @@ impl Roster {
             };
             seen.mps = match role {
                 Role::Client(None) => client(Witness::Driver, beside.map(|(&key, _)| key)),
-                Role::Client(Some(server)) => client(Witness::Daemon, Some(server as usize)),
+                Role::Client(Some(server)) => {
+                    client(Witness::Daemon, Some(SeenServerId::new(server as usize)))
+                }
                 Role::Compute if marks_clients && beside.is_some() => Some(MpsStanding::Outside {
                     evidence: Evidence::Recorded,
                     reason: "nvidia-smi lists it as C, and the MPS clients as M+C.".into(),

@@ -143,7 +143,7 @@ impl Reader {
             .trim_start()
             .starts_with(|c: char| c.is_ascii_digit())
         {
-            builder.warn(WarningKind::NotDrawn, || {
+            builder.warn_in_words(WarningKind::NotDrawn, || {
                 format!(
                     "Line {} is a row of another kind, such as a MIG device's, and is skipped",
                     line.number

@@ -15,7 +15,7 @@ impl Capture<'_> {
     #[inline]
     pub fn add_call(&mut self, call: &Call) {
         if call.class == Some(BACKTRACE_CLASS) {
-            self.builder.warn(WarningKind::NotDrawn, || {
+            self.builder.warn_in_words(WarningKind::NotDrawn, || {
                 "CUDA backtraces, which repeat their calls, are not drawn".into()
             });
             return;
@@ -89,7 +89,7 @@ impl Capture<'_> {
         event_type: EventType,
     ) {
         if times.end.is_none() {
-            self.builder.warn(WarningKind::Unfinished, || {
+            self.builder.warn_in_words(WarningKind::Unfinished, || {
                 "Ranges that never ended are drawn as ticks at their start".into()
             });
             times.end = times.start;

@@ -6,15 +6,16 @@ use rustc_hash::FxHashMap;
 
 use super::records::{GpuView, ListedGpu, OldGpuView, Setup};
 use super::sm_counts::sm_count_of;
+use crate::model::SourceGpuId;
 use crate::model::{BusAddress, GpuInfo, ReducedSms, SourceBuilder, WarningKind, normalize_uuid};
 
 /// Each hash map gives or takes an index into the source's GPUs.
 #[derive(Default)]
 pub struct Devices {
-    by_id: FxHashMap<u32, usize>,
-    by_ordinal: FxHashMap<u32, usize>,
-    by_pid_and_ordinal: FxHashMap<(u32, u32), usize>,
-    rated_hertz: FxHashMap<usize, f64>,
+    by_id: FxHashMap<u32, SourceGpuId>,
+    by_ordinal: FxHashMap<u32, SourceGpuId>,
+    by_pid_and_ordinal: FxHashMap<(u32, u32), SourceGpuId>,
+    rated_hertz: FxHashMap<SourceGpuId, f64>,
     /// By pid, the processes that see fewer SMs than their GPU has.
     pub reduced_sms: BTreeMap<u32, ReducedSms>,
 }
@@ -125,7 +126,7 @@ impl Devices {
         pid: Option<u32>,
         ordinal: u32,
         builder: &mut SourceBuilder,
-    ) -> usize {
+    ) -> SourceGpuId {
         let known = pid
             .and_then(|pid| self.by_pid_and_ordinal.get(&(pid, ordinal)))
             .or_else(|| self.by_ordinal.get(&ordinal));
@@ -134,9 +135,9 @@ impl Devices {
             .unwrap_or_else(|| self.with_id(ordinal, builder))
     }
 
-    pub fn with_id(&mut self, id: u32, builder: &mut SourceBuilder) -> usize {
+    pub fn with_id(&mut self, id: u32, builder: &mut SourceBuilder) -> SourceGpuId {
         *self.by_id.entry(id).or_insert_with(|| {
-            builder.warn(WarningKind::UnknownGpu, || {
+            builder.warn_in_words(WarningKind::UnknownGpu, || {
                 "It does not describe its GPUs, so they are told apart by device number alone"
                     .into()
             });
@@ -147,37 +148,40 @@ impl Devices {
         })
     }
 
-    pub fn rated_hertz(&self, gpu: usize) -> Option<f64> {
+    pub fn rated_hertz(&self, gpu: SourceGpuId) -> Option<f64> {
         self.rated_hertz.get(&gpu).copied()
     }
 }
 
 /// The GPU that an old view shows: by its bus, or else the only one of its name, or else one that a view added before.
-fn find_viewed(gpus: &[GpuInfo], view: &GpuInfo) -> Option<usize> {
+fn find_viewed(
+    gpus: &typed_index_collections::TiSlice<SourceGpuId, GpuInfo>,
+    view: &GpuInfo,
+) -> Option<SourceGpuId> {
     if view.bus.is_some() {
-        return gpus.iter().position(|gpu| gpu.bus == view.bus);
+        return gpus.position(|gpu| gpu.bus == view.bus);
     }
 
     let has_its_name = |gpu: &GpuInfo| gpu.name == view.name;
-    let listed: Vec<_> = (0..gpus.len())
+    let listed: Vec<_> = gpus
+        .keys()
         .filter(|&gpu| gpus[gpu].bus.is_some() && has_its_name(&gpus[gpu]))
         .collect();
     if let [only] = listed[..] {
         return Some(only);
     }
-    gpus.iter()
-        .position(|gpu| gpu.bus.is_none() && has_its_name(gpu) && gpu.index == view.index)
+    gpus.position(|gpu| gpu.bus.is_none() && has_its_name(gpu) && gpu.index == view.index)
 }
 
 /// A UUID that the list of GPUs lacks is a MIG instance of the listed GPU.
 fn gpu_with_uuid(
     uuid: String,
     view: &GpuView,
-    listed: Option<usize>,
+    listed: Option<SourceGpuId>,
     builder: &mut SourceBuilder,
-) -> usize {
+) -> SourceGpuId {
     let uuid = Some(uuid);
-    if let Some(known) = builder.source.gpus.iter().position(|gpu| gpu.uuid == uuid) {
+    if let Some(known) = builder.source.gpus.position(|gpu| gpu.uuid == uuid) {
         return known;
     }
 

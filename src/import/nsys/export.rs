@@ -335,7 +335,7 @@ fn read_metrics(db: &Database, capture: &mut Capture) -> Result<(), Cause> {
             {
                 capture.add_metric_sample(metric, time, value.number());
             } else {
-                capture.builder.warn(WarningKind::Malformed, || {
+                capture.builder.warn_in_words(WarningKind::Malformed, || {
                     "Metric samples without a name or a time are left out".into()
                 });
             }

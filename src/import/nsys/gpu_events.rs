@@ -57,7 +57,7 @@ impl Capture<'_> {
                 }
             }
             GpuWork::Graph { id } => {
-                self.builder.warn(WarningKind::GraphsOnly, || {
+                self.builder.warn_in_words(WarningKind::GraphsOnly, || {
                     "CUDA graphs are traced as wholes. Record with `--cuda-graph-trace=node` to see their kernels"
                         .into()
                 });

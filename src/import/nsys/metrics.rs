@@ -1,6 +1,7 @@
 //! Hardware counters from `--gpu-metrics-devices`.
 
 use super::capture::Capture;
+use crate::model::{CounterId, SourceGpuId};
 use crate::model::{CounterInfo, CounterKind, Ns, WarningKind};
 
 /// How far above its rated clock a GPU may run.
@@ -8,8 +9,8 @@ const MOST_BOOST: f64 = 1.3;
 
 #[derive(Clone, Copy)]
 pub struct Metric {
-    counter: usize,
-    gpu: usize,
+    counter: CounterId,
+    gpu: SourceGpuId,
     is_clock: bool,
 }
 
@@ -37,7 +38,7 @@ impl Capture<'_> {
 
     /// An export has clocks in hertz as signed 32-bit numbers, which wrap above 2,147 MHz. A report's do not wrap,
     /// but both can hold a value that is far above what the GPU can do.
-    fn megahertz(&mut self, stored: f64, gpu: usize) -> Option<f64> {
+    fn megahertz(&mut self, stored: f64, gpu: SourceGpuId) -> Option<f64> {
         let has_wrapped = stored < 0.0;
         let hertz = if has_wrapped {
             stored + 2_f64.powi(32)
@@ -50,14 +51,14 @@ impl Capture<'_> {
             None => !has_wrapped,
         };
         if !is_possible {
-            self.builder.warn(WarningKind::MissingValue, || {
+            self.builder.warn_in_words(WarningKind::MissingValue, || {
                 "Clock samples with an impossible value are left as gaps".into()
             });
             return None;
         }
 
         if has_wrapped {
-            self.builder.warn(WarningKind::RepairedValue, || {
+            self.builder.warn_in_words(WarningKind::RepairedValue, || {
                 "Clock samples that overflowed 32 bits are restored".into()
             });
         }
@@ -66,7 +67,7 @@ impl Capture<'_> {
 }
 
 /// Newer names end in a unit, as `SMs Active [Throughput %]`. Without one, all but clocks are percent of peak.
-fn describe(gpu: usize, metric: &str) -> CounterInfo {
+fn describe(gpu: SourceGpuId, metric: &str) -> CounterInfo {
     let (name, unit) = metric
         .strip_suffix(']')
         .and_then(|rest| rest.rsplit_once(" ["))

@@ -5,11 +5,12 @@ use rustc_hash::FxHashMap;
 use super::capture::Capture;
 use super::records::{GlobalId, ListedProcess, StringId, name_in};
 use crate::model::ProcessInfo;
+use crate::model::SourceProcessId;
 
 #[derive(Default)]
 pub struct Processes {
     /// Indexes into the source's processes. `None` stands for the events that name no process.
-    traced: FxHashMap<Option<GlobalId>, usize>,
+    traced: FxHashMap<Option<GlobalId>, SourceProcessId>,
     listed_names: FxHashMap<u32, String>,
     main_thread_names: FxHashMap<u32, String>,
     ranks: FxHashMap<u32, u32>,
@@ -54,7 +55,7 @@ impl Capture<'_> {
 
     /// The index of the process that an event belongs to.
     #[inline]
-    pub(super) fn traced_process(&mut self, id: Option<GlobalId>) -> usize {
+    pub(super) fn traced_process(&mut self, id: Option<GlobalId>) -> SourceProcessId {
         *self
             .processes
             .traced

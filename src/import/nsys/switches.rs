@@ -75,7 +75,7 @@ impl Capture<'_> {
     ) {
         let gpu = Some(self.devices.with_id(gpu_id, self.builder));
         let track = self.builder.track(TrackKey {
-            kind: TrackKind::Residency { pid, context },
+            kind: TrackKind::Turns { pid, context },
             process: None,
             gpu,
         });
@@ -85,7 +85,7 @@ impl Capture<'_> {
             .names
             .intern(&format!("context {context}"));
         let type_id = self.builder.event_type(EventType {
-            kind: EventKind::Residency,
+            kind: EventKind::Turn,
             name,
             detail: Detail::None,
         });

@@ -12,7 +12,7 @@ pub use cursor::search_from;
 use packed::BLOCK;
 pub use packed::Intervals;
 
-use super::{Earliest, Ns, Span};
+use super::{Ns, Span, Tournament};
 
 impl Intervals {
     /// The union of several sets, each moved by its own offset.
@@ -21,7 +21,7 @@ impl Intervals {
         let start_of = |part: usize, index: usize| {
             (index < parts[part].0.len()).then(|| parts[part].0.start(index) + parts[part].1)
         };
-        let mut heads = Earliest::new((0..parts.len()).map(|part| start_of(part, 0)));
+        let mut heads = Tournament::new((0..parts.len()).map(|part| start_of(part, 0)));
         while let Some((_, part)) = heads.first() {
             union.cover(parts[part].0.get(taken[part]).shifted(parts[part].1));
             taken[part] += 1;

@@ -7,8 +7,8 @@ use rustix::fs::{Access, access};
 
 use super::agent::find;
 use super::{injection, mps, nvml, tegra};
-use crate::model::text::{counted, quantity};
 use crate::record::{Check, Health};
+use crate::text::{counted, quantity};
 
 fn check(subject: &'static str, health: Health, finding: impl Into<String>, remedy: &str) -> Check {
     Check {

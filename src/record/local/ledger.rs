@@ -4,19 +4,20 @@ use rustc_hash::FxHashMap;
 
 use super::epoch::Epoch;
 use super::report::{Reading, Series, Slot};
-use crate::model::text::duration;
 use crate::model::{
     Clock, CounterInfo, GpuInfo, Loss, LossScope, Ns, Observed, RECORDING_FORMAT, SECOND, Span,
     WarningKind,
 };
+use crate::model::{CounterId, SourceGpuId, SourceProcessId};
 use crate::record::{Plan, host_name};
 use crate::store::{Chunk, Draft, Facts};
+use crate::text::duration;
 
 /// Every chunk repeats the losses. Past this many, a process's last one grows to take in its next.
 const MOST_SEPARATE_LOSSES: usize = 256;
 
 struct Sampled {
-    gpu: usize,
+    gpu: SourceGpuId,
     heard_at: Option<Ns>,
     is_silent: bool,
 }
@@ -26,7 +27,7 @@ pub struct Ledger {
     pub facts: Facts,
     pub draft: Draft,
     slots: FxHashMap<Slot, Sampled>,
-    counters: FxHashMap<(usize, Option<usize>, Series), (usize, CounterInfo)>,
+    counters: FxHashMap<(SourceGpuId, Option<SourceProcessId>, Series), (CounterId, CounterInfo)>,
     counter_count: usize,
     chunk_start: Ns,
     /// The first of each cause, not yet passed on.
@@ -81,7 +82,7 @@ impl Ledger {
     }
 
     /// Records of that process from some time in `span` were dropped.
-    pub fn note_dropped(&mut self, process: usize, span: Span) {
+    pub fn note_dropped(&mut self, process: SourceProcessId, span: Span) {
         let scope = LossScope::Process(process);
         let has_many = self.facts.losses.len() >= MOST_SEPARATE_LOSSES;
 
@@ -114,47 +115,44 @@ impl Ledger {
         });
     }
 
-    pub fn gpu_in(&self, slot: Slot) -> Option<usize> {
+    pub fn gpu_in(&self, slot: Slot) -> Option<SourceGpuId> {
         self.slots.get(&slot).map(|sampled| sampled.gpu)
     }
 
     /// The GPU that CUPTI describes so. Device numbers are local to a process, so only the UUID counts.
-    pub fn traced_gpu(&mut self, info: GpuInfo) -> usize {
-        let is_sole_unidentified = matches!(&self.facts.gpus[..], [only] if only.uuid.is_none());
+    pub fn traced_gpu(&mut self, info: GpuInfo) -> SourceGpuId {
+        let is_sole_unidentified =
+            matches!(&self.facts.gpus.raw[..], [only] if only.uuid.is_none());
         self.complete(
-            self.with_uuid(&info).or(is_sole_unidentified.then_some(0)),
+            self.with_uuid(&info)
+                .or(is_sole_unidentified.then_some(SourceGpuId::FIRST)),
             info,
         )
     }
 
     /// For events whose device CUPTI never described.
-    pub fn unknown_gpu(&mut self) -> usize {
+    pub fn unknown_gpu(&mut self) -> SourceGpuId {
         if self.facts.gpus.len() == 1 {
-            return 0;
+            return SourceGpuId::FIRST;
         }
         self.warn_once(WarningKind::UnknownGpu, || {
             "CUPTI did not say which GPU some events ran on. Join that GPU to the right one in Sources".into()
         });
-        let unknown = self
-            .facts
-            .gpus
-            .iter()
-            .position(|gpu| *gpu == GpuInfo::default());
+        let unknown = self.facts.gpus.position(|gpu| *gpu == GpuInfo::default());
         self.complete(unknown, GpuInfo::default())
     }
 
-    fn with_uuid(&self, info: &GpuInfo) -> Option<usize> {
+    fn with_uuid(&self, info: &GpuInfo) -> Option<SourceGpuId> {
         self.facts
             .gpus
-            .iter()
             .position(|gpu| gpu.uuid.is_some() && gpu.uuid == info.uuid)
     }
 
-    fn complete(&mut self, known: Option<usize>, info: GpuInfo) -> usize {
+    fn complete(&mut self, known: Option<SourceGpuId>, info: GpuInfo) -> SourceGpuId {
         let gpus = &mut self.facts.gpus;
         let gpu = known.unwrap_or_else(|| {
             gpus.push(GpuInfo::default());
-            gpus.len() - 1
+            SourceGpuId::new(gpus.len() - 1)
         });
         gpus[gpu].complete_from(&info);
         // An MPS client may see only as many as its cap allows.
@@ -192,8 +190,8 @@ impl Ledger {
 
     pub fn add_reading(
         &mut self,
-        gpu: usize,
-        process: Option<usize>,
+        gpu: SourceGpuId,
+        process: Option<SourceProcessId>,
         (series, time, value): Reading,
     ) {
         // A series begins with its first value.
@@ -207,7 +205,7 @@ impl Ledger {
                 self.counter_count += 1;
                 let (name, unit) = (series.name.into(), series.unit.into());
                 (
-                    self.counter_count - 1,
+                    CounterId::new(self.counter_count - 1),
                     CounterInfo {
                         gpu,
                         process,
@@ -221,7 +219,7 @@ impl Ledger {
             .add_sample(*id, info, false, (Span::new(time, time), value));
     }
 
-    pub fn forget_counters_of(&mut self, process: usize) {
+    pub fn forget_counters_of(&mut self, process: SourceProcessId) {
         self.counters.retain(|key, _| key.1 != Some(process));
     }
 

@@ -2,11 +2,12 @@
 
 use super::{Heading, Plot, plot_area};
 use crate::analysis::Analysis;
-use crate::model::text::percent;
+use crate::harmonize::{GpuId, ProcessId};
+use crate::model::CounterRef;
 use crate::model::{CounterKind, Intervals, LaneKey, Span};
 use crate::scene::axis::Axis;
-use crate::scene::counters::CounterId;
 use crate::scene::{DrawList, Lane, Rect, Scene};
+use crate::text::percent;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Busy(gpu),
@@ -18,7 +19,7 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: true,
 };
 
-fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
     let subtitle = match (
         analysis.activity[gpu].has_work(),
         driver_samples(analysis, gpu).next().is_some(),
@@ -38,7 +39,7 @@ fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<He
     })
 }
 
-pub fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = CounterId> + '_ {
+pub fn driver_samples(analysis: &Analysis, gpu: GpuId) -> impl Iterator<Item = CounterRef> + '_ {
     let timeline = &analysis.timeline;
     timeline.gpus[gpu]
         .counters
@@ -48,7 +49,7 @@ pub fn driver_samples(analysis: &Analysis, gpu: usize) -> impl Iterator<Item = C
 }
 
 impl Scene<'_> {
-    fn draw_time_busy(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
+    fn draw_time_busy(&self, list: &mut DrawList, axis: &Axis, gpu: GpuId, plot: Rect) {
         let (area, activity) = (plot_area(plot), &self.analysis.activity[gpu]);
         let mut draw_share = |time: &Intervals, color| {
             axis.for_each_column(time, 0, |column| {
@@ -80,7 +81,7 @@ impl Scene<'_> {
     }
 
     /// Outside every trace an empty lane would read as an idle GPU.
-    fn draw_untraced(&self, list: &mut DrawList, axis: &Axis, gpu: usize, area: Rect) {
+    fn draw_untraced(&self, list: &mut DrawList, axis: &Axis, gpu: GpuId, area: Rect) {
         let traced = &self.gpu(gpu).traced;
         let mut left = area.left;
         for bar in traced.iter().map(|span| axis.bar(span, area)).chain([Rect {

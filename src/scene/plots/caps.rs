@@ -2,10 +2,11 @@
 
 use super::{Heading, Plot, plot_area};
 use crate::analysis::Analysis;
-use crate::model::text::quantity;
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{Evidence, LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::{DrawList, Lane, Rect, Scene, Stroke, TextStyle};
+use crate::text::quantity;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Caps(gpu),
@@ -22,7 +23,7 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: false,
 };
 
-fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
     let caps = &analysis.caps[gpu];
     let height = (0.7 * caps.peak as f32).clamp(70.0, 140.0).round();
     (process.is_none() && !caps.blocks.is_empty()).then_some(Heading {
@@ -43,7 +44,7 @@ fn reading(scene: &Scene, lane: &Lane, column: Span) -> Option<String> {
 }
 
 impl Scene<'_> {
-    fn draw_caps(&self, list: &mut DrawList, axis: &Axis, index: usize, plot: Rect) {
+    fn draw_caps(&self, list: &mut DrawList, axis: &Axis, index: GpuId, plot: Rect) {
         let (gpu, stack, area) = (self.gpu(index), &self.analysis.caps[index], plot_area(plot));
         let y = |percent: f64| area.y_at((percent / stack.peak.max(100.0)) as f32).round() + 0.5;
         for block in stack

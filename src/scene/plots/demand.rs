@@ -2,6 +2,7 @@
 
 use super::{Heading, Plot, Scale, plot_area};
 use crate::analysis::{Analysis, Demand, SmDemand};
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::hatching::{hatch_columns, shares};
@@ -20,7 +21,7 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: true,
 };
 
-fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
     (!analysis.activity[gpu].demand[process?].steps.is_empty()).then_some(Heading {
         title: "SM demand",
         subtitle: "estimated from launch shapes",

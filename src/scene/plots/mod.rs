@@ -13,6 +13,7 @@ pub use servers::server_text;
 use super::axis::Axis;
 use super::{DrawList, Lane, Rect, Scene};
 use crate::analysis::Analysis;
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{GpuRef, LaneKey, ProcessKey, Span};
 
 /// From top to bottom, under each GPU and under each process.
@@ -33,7 +34,7 @@ pub struct Plot {
     /// Saved files name the lane by it, so it never changes. A new plot takes the next number of [`LaneKey::Plot`].
     pub(super) key: fn(Option<GpuRef>, Option<ProcessKey>) -> LaneKey,
     /// Given the indexes of a GPU and perhaps of a process on it. Nothing where there is no such lane.
-    pub(super) heading: fn(&Analysis, usize, Option<usize>) -> Option<Heading>,
+    pub(super) heading: fn(&Analysis, GpuId, Option<ProcessId>) -> Option<Heading>,
     pub(super) draw: fn(&Scene, &mut DrawList, &Axis, &Lane, Rect),
     pub(super) scale: fn(&Scene, &Lane) -> Option<Scale>,
     /// Its value in one pixel column.

@@ -3,6 +3,7 @@
 use super::{Heading, Plot};
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Timeline};
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::{DrawList, Rect, Scene, Stroke, TextStyle};
@@ -17,7 +18,7 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: false,
 };
 
-fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
     let gpu = &analysis.timeline.gpus[gpu];
     let rows = if process.is_none() {
         rows_of(&analysis.timeline, gpu).len()
@@ -75,7 +76,7 @@ fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>> {
 }
 
 impl Scene<'_> {
-    fn draw_partitions(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
+    fn draw_partitions(&self, list: &mut DrawList, axis: &Axis, gpu: GpuId, plot: Rect) {
         let (rows, color, area) = (
             rows_of(&self.analysis.timeline, self.gpu(gpu)),
             self.theme.accent,

@@ -3,10 +3,11 @@
 use super::{Heading, Plot};
 use crate::analysis::Analysis;
 use crate::harmonize::Server;
-use crate::model::text::{counted, quantity};
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::{DrawList, Rect, Scene};
+use crate::text::{counted, quantity};
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Servers(gpu),
@@ -18,7 +19,7 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: false,
 };
 
-fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
     (process.is_none() && !analysis.timeline.gpus[gpu].servers.is_empty()).then_some(Heading {
         title: "MPS server",
         subtitle: "",
@@ -27,7 +28,7 @@ fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<He
 }
 
 impl Scene<'_> {
-    fn draw_servers(&self, list: &mut DrawList, axis: &Axis, gpu: usize, plot: Rect) {
+    fn draw_servers(&self, list: &mut DrawList, axis: &Axis, gpu: GpuId, plot: Rect) {
         let (theme, row) = (self.theme, plot.inset(0.0, 5.0));
         let servers = self
             .gpu(gpu)

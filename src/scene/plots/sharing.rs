@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Heading, Plot};
 use crate::analysis::Analysis;
+use crate::harmonize::{GpuId, ProcessId};
 use crate::model::LaneKey;
 use crate::scene::axis::Axis;
 use crate::scene::{DrawList, Rect, Scene};
@@ -18,7 +19,7 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: true,
 };
 
-fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<Heading> {
+fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
     (process.is_none() && analysis.activity[gpu].has_work()).then_some(Heading {
         title: "Sharing",
         subtitle: "",
@@ -31,18 +32,18 @@ fn heading(analysis: &Analysis, gpu: usize, process: Option<usize>) -> Option<He
 pub(in crate::scene) struct SharingColumn {
     pub alone: f32,
     /// One of the processes that had the GPU alone.
-    pub owner: usize,
+    pub owner: ProcessId,
     /// In the turns of untraced neighbours.
     pub held: f32,
     /// One of those neighbours.
-    pub holder: usize,
+    pub holder: ProcessId,
     pub several: f32,
     /// The part of `several` in which they ran at once.
     pub together: f32,
 }
 
 impl Scene<'_> {
-    pub(in crate::scene) fn sharing_columns(&self, axis: &Axis, gpu: usize) -> Vec<SharingColumn> {
+    pub(in crate::scene) fn sharing_columns(&self, axis: &Axis, gpu: GpuId) -> Vec<SharingColumn> {
         let activity = &self.analysis.activity[gpu];
         let mut columns = vec![SharingColumn::default(); axis.column_count()];
 
@@ -57,7 +58,9 @@ impl Scene<'_> {
         });
 
         // The longest holder comes last, and so names the columns that it shares with others.
-        let neighbours = (0..activity.resident.len())
+        let neighbours = activity
+            .resident
+            .keys()
             .filter(|&process| self.gpu(gpu).processes[process].is_untraced_neighbour);
         let mut neighbours: Vec<_> = neighbours.collect();
         neighbours.sort_by_key(|&process| activity.resident[process].total());
@@ -93,7 +96,7 @@ impl Scene<'_> {
         &self,
         list: &mut DrawList,
         axis: &Axis,
-        gpu: usize,
+        gpu: GpuId,
         plot: Rect,
     ) {
         let mut columns = self.sharing_columns(axis, gpu);
@@ -112,7 +115,7 @@ impl Scene<'_> {
             axis.column_rect(column, middle - height / 2.0, middle + height / 2.0)
         };
 
-        let colors: Vec<_> = self
+        let colors: typed_index_collections::TiVec<ProcessId, _> = self
             .gpu(gpu)
             .processes
             .iter()

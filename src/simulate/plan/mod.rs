@@ -128,7 +128,7 @@ fn time_within(
     time: Option<Time>,
     least: Ns,
 ) -> Result<Option<Ns>, Fault> {
-    let rule = format!("from {} to 60 s", crate::model::text::duration(least));
+    let rule = format!("from {} to 60 s", crate::text::duration(least));
     place.require(
         key,
         time.is_none_or(|time| (least..=MINUTE).contains(&time.0)),

@@ -1,6 +1,6 @@
 //! The Compare tab: which sources are which run, where the runs are lined up, and their figures.
 
-use eframe::egui::{Key, Label, TextEdit, Ui};
+use egui::{Key, Label, TextEdit, Ui};
 
 use crate::analysis::Analysis;
 use crate::export::{compared_cells, run_facts};
@@ -39,7 +39,7 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                 )));
             }
         };
-    let Some(comparison) = &state.document.declarations.comparison else {
+    let Some(comparison) = &state.document.workspace.declarations.comparison else {
         ui.label("The open files are on one clock. To compare them as separate runs, they are stacked and lined up at their first kernels.");
         ui.label(weak(
             "Each file or folder that you opened is one run, and the first is the baseline.",
@@ -159,7 +159,7 @@ fn runs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Ac
     for (&id, placed) in &analysis.timeline.sources {
         let (name, own) = (
             placed.source.file_name(),
-            state.document.declarations.runs.get(&id),
+            state.document.workspace.declarations.runs.get(&id),
         );
         ui.menu_button(
             plain(&format!("{name} is in {}", own.unwrap_or(&name))),

@@ -1,6 +1,6 @@
 //! The question before a recording or unsaved notes are closed.
 
-use eframe::egui::Ui;
+use egui::Ui;
 
 use crate::ui::action::{Action, FileAction};
 use crate::ui::state::State;

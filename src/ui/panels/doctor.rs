@@ -1,6 +1,6 @@
 //! What `gpulanes doctor` prints, and why a recording did not start.
 
-use eframe::egui::{Label, ScrollArea, Ui};
+use egui::{Label, ScrollArea, Ui};
 
 use crate::record::Health;
 use crate::ui::action::{Action, Overlay};

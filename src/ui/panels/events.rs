@@ -1,12 +1,12 @@
 //! The Events tab: every event in the range that matches the search.
 
-use eframe::egui::{Align, Layout, Sense, Ui};
+use egui::{Align, Layout, Sense, Ui};
 use egui_extras::{Column, TableBuilder};
 
 use crate::analysis::EventOrder;
 use crate::model::EventRef;
-use crate::model::text::{count, duration};
 use crate::scene::{time_text, track_title};
+use crate::text::{count, duration};
 use crate::ui::action::Action;
 use crate::ui::state::State;
 use crate::ui::style::theme;
@@ -137,7 +137,7 @@ fn page_ui(ui: &mut Ui, total: usize, new_row: Option<usize>) -> usize {
         .min(last);
     if last > 0 {
         ui.horizontal(|ui| {
-            ui.add(eframe::egui::Slider::new(&mut page, 0..=last).show_value(false))
+            ui.add(egui::Slider::new(&mut page, 0..=last).show_value(false))
                 .accessible_name("Page of events");
             ui.label(weak(&format!(
                 "{} to {} of {}",

@@ -1,9 +1,9 @@
 //! The Export dialog.
 
-use eframe::egui::{Button, DragValue, Grid, TextEdit, Ui};
+use egui::{Button, DragValue, Grid, TextEdit, Ui};
 
 use crate::export::FileKind;
-use crate::model::text::duration;
+use crate::text::duration;
 use crate::ui::action::{Action, ExportPlan, Extent, SendAction};
 use crate::ui::state::State;
 use crate::ui::widgets::{is_submitted, main_button, right_aligned, strong, weak};

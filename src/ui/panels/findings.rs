@@ -1,8 +1,8 @@
 //! The findings for the whole trace or the range, as cards.
 
-use eframe::egui::{Label, Ui};
+use egui::{Label, Ui};
 
-use crate::analysis::Insight;
+use crate::analysis::Finding;
 use crate::harmonize::Timeline;
 use crate::model::LaneKey;
 use crate::ui::action::{Action, Move};
@@ -40,7 +40,7 @@ fn finding_ui(
     ui: &mut Ui,
     state: &State,
     timeline: &Timeline,
-    finding: &Insight,
+    finding: &Finding,
     actions: &mut Vec<Action>,
 ) {
     let theme = theme(ui.ctx());
@@ -48,7 +48,7 @@ fn finding_ui(
     let process = gpu
         .zip(finding.process)
         .map(|(gpu, process)| gpu.processes[process].key);
-    let edge = match finding.kind {
+    let edge = match finding.kind() {
         "mps-fault" => theme.error,
         "mps-logs-healthy" => theme.together,
         _ => process.map_or(theme.warning, |process| {
@@ -56,11 +56,11 @@ fn finding_ui(
         }),
     };
     card(ui, edge, |ui| {
-        ui.label(strong(&finding.title, 13.0));
-        ui.label(weak(&finding.detail.replace(" %", "\u{a0}%")).size(12.0));
-        ui.add(Label::new(with_code(ui, &finding.next_step, 12.0)).selectable(true));
-        if let Some(command) = finding
-            .next_step
+        ui.label(strong(&finding.title(), 13.0));
+        ui.label(weak(&finding.detail().replace(" %", "\u{a0}%")).size(12.0));
+        let next_step = finding.next_step();
+        ui.add(Label::new(with_code(ui, &next_step, 12.0)).selectable(true));
+        if let Some(command) = next_step
             .split('`')
             .nth(1)
             .filter(|code| code.contains(' '))
@@ -75,7 +75,7 @@ fn finding_ui(
         );
         let link = ui
             .link(plain("Show on timeline").size(12.0))
-            .accessible_name(format!("Show on timeline: {}", finding.kind));
+            .accessible_name(format!("Show on timeline: {}", finding.kind()));
         actions.extend(link.clicked().then_some(Action::Move(show)));
     });
 }

@@ -1,6 +1,6 @@
 //! With nothing selected: the evidence about MPS, and how to read the lanes.
 
-use eframe::egui::{Sense, Ui, vec2};
+use egui::{Sense, Ui, vec2};
 
 use crate::analysis::Analysis;
 use crate::harmonize::Process;
@@ -125,6 +125,8 @@ fn card_ui(ui: &mut Ui, edge: Color, text: &str, members: &[&Process]) {
     card(ui, edge, |ui| {
         ui.label(strong(&format!("{}{more}", names.join(", ")), 13.0));
         ui.label(plain(text).size(12.0));
-        ui.label(weak(&members[0].membership.reasons().join(" ")).size(12.0));
+        let reasons = members[0].membership.reasons();
+        let reasons: Vec<_> = reasons.iter().map(ToString::to_string).collect();
+        ui.label(weak(&reasons.join(" ")).size(12.0));
     });
 }

@@ -1,6 +1,6 @@
 //! Histograms of durations.
 
-use eframe::egui::{Rect, Ui, pos2};
+use egui::{Rect, Ui, pos2};
 
 use crate::analysis::NeighbourCost;
 use crate::scene::Color;

@@ -1,6 +1,6 @@
 //! The right-hand panel: the selected event or instant, the findings, and with no event a guide to the trace.
 
-use eframe::egui::{Label, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use egui::{Label, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::findings::findings_ui;
 use super::guide::guide_ui;
@@ -11,9 +11,9 @@ use super::pointed_ui;
 use super::sm_map::sm_map_ui;
 use crate::analysis::{Analysis, Distribution, Links, NeighbourCost, Runs, SmDemand};
 use crate::harmonize::{Event, Timeline};
-use crate::model::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Detail, EventKind, EventRef};
 use crate::scene::{Color, time_text, track_title};
+use crate::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
 use crate::ui::action::{Action, Move, Selection, Tab};
 use crate::ui::state::State;
 use crate::ui::style::theme;
@@ -261,7 +261,7 @@ fn neighbours_ui(ui: &mut Ui, analysis: &Analysis, reference: EventRef, event: &
                 .any(|process| process.tracks.contains(&reference.track))
     }) {
         let mut overlaps = Vec::new();
-        for (index, process) in gpu.processes.iter().enumerate() {
+        for (index, process) in gpu.processes.iter_enumerated() {
             let time = activity.presence(gpu, index).covered(event.span);
             if time > 0 && !process.tracks.contains(&reference.track) {
                 overlaps.push((time, &process.title));

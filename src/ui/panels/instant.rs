@@ -1,11 +1,11 @@
 //! Every kernel in flight at the chosen instant.
 
-use eframe::egui::{Label, Ui};
+use egui::{Label, Ui};
 
 use crate::analysis::{Analysis, in_flight_at};
 use crate::model::Ns;
-use crate::model::text::counted;
 use crate::scene::{time_text, track_title};
+use crate::text::counted;
 use crate::ui::action::{Action, Selection};
 use crate::ui::state::State;
 use crate::ui::style::theme;

@@ -1,11 +1,11 @@
 //! The Kernels tab: statistics per name and process.
 
-use eframe::egui::{Align, Layout, Sense, Ui};
+use egui::{Align, Layout, Sense, Ui};
 use egui_extras::{Column, TableBuilder};
 
 use crate::analysis::KernelRow;
 use crate::model::template_arguments;
-use crate::model::text::{count, duration, percent};
+use crate::text::{count, duration, percent};
 use crate::ui::action::{Action, KernelOrder, Selection};
 use crate::ui::state::State;
 use crate::ui::style::theme;

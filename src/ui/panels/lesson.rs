@@ -1,6 +1,6 @@
 //! A lesson's step, above the timeline.
 
-use eframe::egui::{Button, Label, ScrollArea, StrokeKind, Ui};
+use egui::{Button, Label, ScrollArea, StrokeKind, Ui};
 
 use super::offers::lesson_offers;
 use crate::ui::action::{Action, TeachAction};
@@ -17,10 +17,9 @@ pub fn lesson_ui(ui: &mut Ui, state: &State, course: &Course, actions: &mut Vec<
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
             controls_ui(ui, state, course, actions);
-            ui.with_layout(
-                eframe::egui::Layout::left_to_right(eframe::egui::Align::Center),
-                |ui| ui.add(Label::new(strong(&course.lesson.title, 17.0)).truncate()),
-            );
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(Label::new(strong(&course.lesson.title, 17.0)).truncate())
+            });
         });
     });
     let most = 0.4 * ui.ctx().content_rect().height();

@@ -1,10 +1,10 @@
 //! The Record button, and the strip that shows while a recording runs.
 
-use eframe::egui::{Button, Label, Sense, Ui, vec2};
+use egui::{Button, Label, Sense, Ui, vec2};
 
 use super::notices::strip;
-use crate::model::text::{counted, duration};
 use crate::model::{MILLISECOND, Ns, SECOND};
+use crate::text::{counted, duration};
 use crate::ui::action::{Action, RecordAction};
 use crate::ui::live::Live;
 use crate::ui::state::State;
@@ -27,7 +27,7 @@ pub fn record_button_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .add(button)
         .accessible_name(format!("{name} button"))
         .on_hover_text(hint);
-    let mark = eframe::egui::Rect::from_center_size(
+    let mark = egui::Rect::from_center_size(
         response.rect.left_center() + vec2(14.0, 0.0),
         vec2(10.0, 10.0),
     );
@@ -73,12 +73,9 @@ pub fn live_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             {
                 actions.push(Action::Record(RecordAction::EndCommand));
             }
-            ui.with_layout(
-                eframe::egui::Layout::left_to_right(eframe::egui::Align::Center),
-                |ui| {
-                    ui.add(Label::new(weak(&details(state, live))).truncate());
-                },
-            );
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.add(Label::new(weak(&details(state, live))).truncate());
+            });
         });
     });
     if let Some(status) = &live.status {

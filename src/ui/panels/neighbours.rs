@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use eframe::egui::Ui;
+use egui::Ui;
 use egui_extras::TableRow;
 
 use super::histogram::paint_alone_and_beside;
 use crate::analysis::{FEWEST_RUNS, NameFilter};
 use crate::export::neighbour_cells;
-use crate::model::text::duration;
+use crate::harmonize::{GpuId, ProcessId};
+use crate::text::duration;
 use crate::ui::action::Action;
 use crate::ui::derived::{Answers, Computed, Scope};
 use crate::ui::state::State;
@@ -32,7 +33,7 @@ const TITLES: [&str; 11] = [
 ];
 
 /// A GPU, a process and one of its costs.
-type Place = [usize; 3];
+type Place = (GpuId, ProcessId, usize);
 
 pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let Some((scope, computed)) = state.derived.statistics.latest() else {
@@ -76,12 +77,12 @@ pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 fn matching_places(computed: &Computed<Answers>, query: &str) -> Arc<[Place]> {
     let (timeline, mut places) = (&computed.analysis.timeline, Vec::new());
     let filter = NameFilter::new(timeline, query);
-    for (gpu, totals) in computed.value.gpus.iter().enumerate() {
-        for (process, totals) in totals.processes.iter().enumerate() {
+    for (gpu, totals) in computed.value.gpus.iter_enumerated() {
+        for (process, totals) in totals.processes.iter_enumerated() {
             let costs = totals.neighbours.iter().enumerate();
             let accepted = costs
                 .filter(|(_, cost)| filter.for_source(cost.longest.track.source)(cost.type_id));
-            places.extend(accepted.map(|(cost, _)| [gpu, process, cost]));
+            places.extend(accepted.map(|(cost, _)| (gpu, process, cost)));
         }
     }
     places.into()
@@ -91,14 +92,14 @@ fn row_ui(
     cells: &mut TableRow,
     state: &State,
     computed: &Computed<Answers>,
-    [gpu, process, cost]: Place,
+    (gpu, process, cost): Place,
 ) -> Option<Action> {
     let (timeline, cost) = (
         &computed.analysis.timeline,
         &computed.value.gpus[gpu].processes[process].neighbours[cost],
     );
     let (gpu, event) = (&timeline.gpus[gpu], timeline.event(cost.longest));
-    let tint = |ui: &Ui, process: usize| {
+    let tint = |ui: &Ui, process: ProcessId| {
         theme(ui.ctx()).process(&state.lane_settings, gpu.processes[process].key)
     };
     cells.col(|ui| {

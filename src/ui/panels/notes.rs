@@ -1,10 +1,10 @@
 //! The Notes tab.
 
-use eframe::egui::{ScrollArea, Ui};
+use egui::{ScrollArea, Ui};
 
 use crate::analysis::Analysis;
-use crate::model::text::duration;
 use crate::scene::time_text;
+use crate::text::duration;
 use crate::ui::action::{Action, Move, NoteAction, Overlay};
 use crate::ui::state::State;
 use crate::ui::widgets::{plain, weak};

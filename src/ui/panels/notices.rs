@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Align, Frame, Label, Layout, Margin, Panel, ProgressBar, ScrollArea, Ui};
+use egui::{Align, Frame, Label, Layout, Margin, Panel, ProgressBar, ScrollArea, Ui};
 
 use crate::harmonize::{Gpu, Method, Timeline, could_be_same};
-use crate::model::text::{counted, duration, utc_offset};
 use crate::model::{Evidence, Zone};
 use crate::scene::Color;
+use crate::text::{counted, duration, utc_offset};
 use crate::ui::action::{Action, Declaration, FileAction, Move, Notice, Tab};
 use crate::ui::state::State;
 use crate::ui::style::{color, theme};
@@ -265,7 +265,7 @@ fn same_gpu(timeline: &Timeline) -> Option<Question> {
         .gpus
         .iter()
         .enumerate()
-        .flat_map(|(index, a)| timeline.gpus[index + 1..].iter().map(move |b| (a, b)));
+        .flat_map(|(index, a)| timeline.gpus.iter().skip(index + 1).map(move |b| (a, b)));
     let (a, b) = pairs.find(|(a, b)| {
         a.info.index == b.info.index
             && could_be_same(a, b)

@@ -1,6 +1,6 @@
 //! What opens over the window: the command palette, the list of keys, prompts and dialogs.
 
-use eframe::egui::{
+use egui::{
     Align2, Button, Frame, Grid, Id, Key, LayerId, Margin, Modal, Modifiers, Order, ScrollArea,
     TextEdit, Ui, vec2,
 };

@@ -1,11 +1,11 @@
 //! A simulated process's throughput, beside what it would be under time slicing.
 
-use eframe::egui::{Label, Sense, Ui, vec2};
+use egui::{Label, Sense, Ui, vec2};
 
-use crate::model::ProcessKey;
-use crate::model::text::{duration, quantity};
+use crate::model::{ProcessKey, SourceProcessId};
 use crate::scene::Color;
 use crate::simulate::Mode;
+use crate::text::{duration, quantity};
 use crate::ui::state::{Run, State};
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak};
@@ -15,6 +15,7 @@ pub const MOST_LISTED: usize = 6;
 
 pub fn process_color(ui: &Ui, state: &State, process: usize) -> Color {
     let theme = theme(ui.ctx());
+    let process = SourceProcessId::new(process);
     state.playground.source.map_or(theme.weak, |source| {
         theme.process(&state.lane_settings, ProcessKey::Traced { source, process })
     })
@@ -42,10 +43,9 @@ fn pace_list_ui(ui: &mut Ui, state: &State, run: &Run) {
         ui.horizontal(|ui| {
             right_aligned(ui, |ui| {
                 pace_label_ui(ui, run, index, false);
-                ui.with_layout(
-                    eframe::egui::Layout::left_to_right(eframe::egui::Align::Center),
-                    |ui| ui.add(Label::new(tinted(ui, &process.name, tint)).truncate()),
-                );
+                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                    ui.add(Label::new(tinted(ui, &process.name, tint)).truncate())
+                });
             });
         });
         pace_bars_ui(ui, run, index, tint, ui.available_width());
@@ -65,7 +65,7 @@ pub fn pace_bars_ui(ui: &mut Ui, run: &Run, process: usize, tint: Color, width: 
         (run.paces[process].steps_per_second, 0.0, 8.0, tint),
         (baseline, 9.0, 4.0, theme(ui.ctx()).busy),
     ] {
-        let bar = eframe::egui::Rect::from_min_size(
+        let bar = egui::Rect::from_min_size(
             rect.min + vec2(0.0, top),
             vec2(width * (rate / full) as f32, height),
         );

@@ -1,6 +1,6 @@
 //! The Playground tab: a scenario's controls, each process beside its throughput.
 
-use eframe::egui::{Button, ComboBox, Grid, ScrollArea, Slider, SliderClamping, Ui};
+use egui::{Button, ComboBox, Grid, ScrollArea, Slider, SliderClamping, Ui};
 
 use super::pace::{pace_bars_ui, pace_label_ui, process_color};
 use crate::simulate::{GPUS, MOST_PROCESSES, Mode, Process, Scenario, workloads};
@@ -167,7 +167,7 @@ fn process_ui(ui: &mut Ui, state: &State, scenario: &mut Scenario, index: usize)
             process.share = Some(share);
         }
     });
-    let checkbox = eframe::egui::Checkbox::new(&mut process.missed_daemon, "no daemon");
+    let checkbox = egui::Checkbox::new(&mut process.missed_daemon, "no daemon");
     ui.add_enabled(mode.has_server(), checkbox)
         .on_hover_text("It cannot reach the MPS daemon, and so runs outside MPS");
     let is_current =

@@ -1,6 +1,6 @@
 //! The dialog that records a command, another host, or both.
 
-use eframe::egui::{Grid, Id, Margin, TextEdit, Ui};
+use egui::{Grid, Id, Margin, TextEdit, Ui};
 
 use crate::record::{Plan, Remote, parse_interval};
 use crate::ui::action::{Action, RecordAction};

@@ -1,11 +1,11 @@
 //! Which process's blocks are on which SM. No profiler records that, so it exists for simulations only.
 
-use eframe::egui::{Button, Label, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
+use egui::{Button, Label, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
 use super::pace::{MOST_LISTED, process_color};
 use crate::model::Ns;
-use crate::model::text::{counted, duration};
 use crate::simulate::SmUse;
+use crate::text::{counted, duration};
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::{Run, State};
 use crate::ui::style::{color, theme};

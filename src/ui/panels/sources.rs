@@ -1,14 +1,14 @@
 //! The Sources tab: how each file is placed, what was wrong with it, and what only the user can say.
 
-use eframe::egui::{CollapsingHeader, ComboBox, DragValue, Grid, ScrollArea, TextEdit, Ui};
+use egui::{CollapsingHeader, ComboBox, DragValue, Grid, ScrollArea, TextEdit, Ui};
 
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Method, Placed, Process, Timeline, could_be_same};
 use crate::import::parse_start;
-use crate::model::text::{counted, duration, exact_duration};
 use crate::model::{
     Evidence, MpsDeclaration, Ns, Source, SourceId, TIME_LIMIT, Timing, Zone, parse_duration,
 };
+use crate::text::{counted, duration, exact_duration};
 use crate::ui::action::{Action, Declaration, FileAction, Move};
 use crate::ui::state::State;
 use crate::ui::style::theme;
@@ -143,6 +143,7 @@ fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions:
 fn offset_ui(ui: &mut Ui, state: &State, id: SourceId, name: &str, actions: &mut Vec<Action>) {
     let before = state
         .document
+        .workspace
         .declarations
         .shifts
         .get(&id)
@@ -174,6 +175,7 @@ fn timing_ui(ui: &mut Ui, state: &State, id: SourceId, log: &Source, actions: &m
     let (timing, name) = (
         state
             .document
+            .workspace
             .declarations
             .timings
             .get(&id)
@@ -230,9 +232,9 @@ fn entry_ui<T>(
         _ => {}
     }
     ui.data_mut(|data| data.insert_temp(key, text));
-    value.ok().filter(|_| {
-        response.lost_focus() && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter))
-    })
+    value
+        .ok()
+        .filter(|_| response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
 }
 
 fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {
@@ -297,7 +299,13 @@ fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &
 }
 
 fn membership_ui(ui: &mut Ui, state: &State, process: &Process, actions: &mut Vec<Action>) {
-    let before = state.document.declarations.mps.get(&process.key).copied();
+    let before = state
+        .document
+        .workspace
+        .declarations
+        .mps
+        .get(&process.key)
+        .copied();
     let (mut declared, known_cap) = (
         before,
         process

@@ -1,10 +1,10 @@
 //! The bottom line: the main keys, and what is out of sight.
 
-use eframe::egui::{Align, Label, Layout, Ui};
+use egui::{Align, Label, Layout, Ui};
 
 use crate::analysis::{Analysis, GpuActivity};
-use crate::model::text::{counted, duration, percent};
 use crate::model::{Ns, Span};
+use crate::text::{counted, duration, percent};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::State;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};

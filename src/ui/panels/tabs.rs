@@ -1,10 +1,10 @@
 //! The tab strip under the timeline.
 
-use eframe::egui::{Button, Ui};
+use egui::{Button, Ui};
 
 use super::{compare, events, kernels, neighbours, notes, playground, sharing, sources};
 use crate::analysis::Analysis;
-use crate::model::text::{duration, exact_duration};
+use crate::text::{duration, exact_duration};
 use crate::ui::action::{Action, Selection, SendAction, Tab};
 use crate::ui::state::State;
 use crate::ui::style::{color, theme};

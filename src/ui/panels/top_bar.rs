@@ -1,9 +1,9 @@
 //! Menus, the search field, and the state of the sources.
 
-use eframe::egui::{Button, Id, Key, Margin, MenuBar, TextEdit, Ui};
+use egui::{Button, Id, Key, Margin, MenuBar, TextEdit, Ui};
 
 use super::offers::{lesson_offers, sample_offers};
-use crate::model::text::{count, counted};
+use crate::text::{count, counted};
 use crate::ui::action::{Action, Overlay, Preference, Selection, Tab};
 use crate::ui::commands::{Group, commands};
 use crate::ui::state::State;
@@ -71,7 +71,7 @@ fn menu_ui(ui: &mut Ui, state: &State, group: Group, actions: &mut Vec<Action>) 
             ("Sample traces", sample_offers()),
         ] {
             ui.menu_button(title, |ui| {
-                ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
                 actions.extend(
                     offers
                         .iter()
@@ -101,10 +101,7 @@ fn menu_ui(ui: &mut Ui, state: &State, group: Group, actions: &mut Vec<Action>) 
 fn recent_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     for path in &state.settings.recent {
         if ui
-            .add(
-                Button::new(plain(&path.to_string_lossy()))
-                    .wrap_mode(eframe::egui::TextWrapMode::Extend),
-            )
+            .add(Button::new(plain(&path.to_string_lossy())).wrap_mode(egui::TextWrapMode::Extend))
             .clicked()
         {
             actions.push(Action::Open {

@@ -1,6 +1,6 @@
 //! What the window shows with nothing open.
 
-use eframe::egui::{Button, Grid, Image, Label, ScrollArea, TextureHandle, Ui, vec2};
+use egui::{Button, Grid, Image, Label, ScrollArea, TextureHandle, Ui, vec2};
 
 use super::offers::{lesson_offers, sample_offers};
 use crate::ui::action::{Action, FileAction, Overlay, RecordAction, Tab};
@@ -175,7 +175,7 @@ fn icon_texture(ui: &Ui) -> TextureHandle {
     ui.data(|data| data.get_temp(id)).unwrap_or_else(|| {
         let texture = ui.ctx().load_texture(
             "icon",
-            eframe::egui::ColorImage::from(crate::ui::icon::icon()),
+            egui::ColorImage::from(crate::ui::icon::icon()),
             Default::default(),
         );
         ui.data_mut(|data| data.insert_temp(id, texture.clone()));

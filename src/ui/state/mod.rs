@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use eframe::egui::Context;
+use egui::Context;
 
 use super::action::{
     Action, ExportPlan, KernelOrder, Notice, Overlay, Preference, Sort, Tab, TeachAction,
@@ -27,10 +27,11 @@ use super::navigation::Navigation;
 use super::settings::{Settings, ThemeChoice};
 use super::task::Task;
 use crate::analysis::{Analysis, EventOrder};
-use crate::model::{EventRef, LaneSettings, Note, Ns, Options, Span};
+use crate::model::{EventRef, LaneSettings, Note, Ns, Span};
 use crate::record::Check;
 use crate::scene::Lanes;
 use crate::simulate::sample;
+use crate::workspace::Options;
 pub use recording::{Outcome, new_recording_path};
 pub use saving::with_extension;
 pub use simulating::{Playground, Run};

@@ -4,17 +4,18 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use eframe::egui::Context;
+use egui::Context;
 
 use super::State;
-use crate::model::text::duration;
-use crate::model::{Options, SECOND, Span, Viewport};
+use crate::model::{SECOND, Span, Viewport};
 use crate::record::{self, CommandExit, Ending, Plan};
 use crate::store::EXTENSION;
+use crate::text::duration;
 use crate::ui::action::{Action, Move, Overlay, RecordAction, Selection};
 use crate::ui::live::{Live, Update};
 use crate::ui::loader::{Purpose, Request};
 use crate::ui::navigation::Navigation;
+use crate::workspace::Options;
 
 const FIRST_VIEW: Span = Span::new(0, 10 * SECOND);
 const FRAME_PERIOD: Duration = Duration::from_millis(50);

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::TryRecvError;
 
-use eframe::egui::Context;
+use egui::Context;
 
 use super::{Outcome, State};
 use crate::export::FileKind;

@@ -1,6 +1,6 @@
 //! Selecting events and ranges, and stepping through matches.
 
-use eframe::egui::Context;
+use egui::Context;
 
 use super::State;
 use crate::model::{EventRef, LaneKey, Viewport};
@@ -22,9 +22,7 @@ impl State {
                         .index
                         .checked_add_signed(if is_next { 1 } else { -1 })?;
                     ((index as usize)
-                        < timeline.track(event.track).rows[event.row as usize]
-                            .spans
-                            .len())
+                        < timeline.track(event.track).rows()[event.row as usize].len())
                     .then_some(EventRef { index, ..event })
                 });
                 neighbour.into_iter().for_each(|event| self.reveal(event));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::mpsc::TryRecvError;
 
 use anyhow::Result;
-use eframe::egui::{ColorImage, Context};
+use egui::{ColorImage, Context};
 
 use super::{Outcome, State};
 use crate::analysis::Analysis;
-use crate::export::{self, FileKind, Parcel};
+use crate::export::{self, Export, FileKind};
 use crate::model::{SavedView, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::ui::action::{ExportPlan, Extent, SendAction};
@@ -68,15 +68,15 @@ impl State {
         };
     }
 
-    pub(super) fn parcel(&self) -> Parcel {
+    pub(super) fn parcel(&self) -> Export {
         let view = Some(SavedView {
             visible: self.navigation.viewport.span(),
             range: self.range,
             scroll: self.scroll,
         });
-        Parcel {
+        Export {
             sources: self.document.sources().clone(),
-            declarations: self.document.declarations.clone(),
+            declarations: self.document.workspace.declarations.clone(),
             lanes: self.lane_settings.clone(),
             view,
         }
@@ -192,7 +192,7 @@ impl State {
 }
 
 fn write(
-    mut parcel: Parcel,
+    mut parcel: Export,
     mut analysis: Arc<Analysis>,
     mut options: FigureOptions,
     plan: &ExportPlan,

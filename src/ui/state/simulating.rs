@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::Context;
+use egui::Context;
 
 use super::State;
 use crate::model::{Ns, Source, SourceId, Span, Viewport};
@@ -109,7 +109,7 @@ fn has_same_work(a: &Source, b: &Source) -> bool {
     let work = |source: &Source| -> Vec<_> {
         let tracks = source.tracks.iter().filter(|track| track.is_work());
         tracks
-            .flat_map(|track| track.rows.iter().flat_map(|row| row.spans.iter()))
+            .flat_map(|track| track.rows().iter().flat_map(|row| row.spans().iter()))
             .collect()
     };
     work(a) == work(b) && a.processes.len() == b.processes.len()

@@ -1,34 +1,30 @@
 //! Opening and closing sources, and declarations about them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use eframe::egui::{Context, ViewportCommand};
+use egui::{Context, ViewportCommand};
 
 use super::State;
 use crate::analysis::Analysis;
-use crate::harmonize::{Placed, Sources, declare, name_runs};
+use crate::harmonize::{Placed, Sources};
 use crate::import::Opened;
-use crate::model::text::counted;
-use crate::model::{
-    Declarations, LaneSettings, Note, Options, SavedView, Source, SourceId, Span, Viewport,
-};
+use crate::model::{LaneSettings, Note, SavedView, Source, SourceId, Span, Viewport};
+use crate::text::counted;
 use crate::ui::action::{Declaration, FileAction};
 use crate::ui::derived::Derived;
 use crate::ui::loader::{Purpose, Request};
 use crate::ui::navigation::Navigation;
 use crate::ui::task::Task;
+use crate::workspace::{Options, Workspace};
 
 /// The open sources and what the user says about them.
 #[derive(Default)]
 pub struct Document {
-    sources: Sources,
-    pub declarations: Declarations,
+    pub workspace: Workspace,
     /// Messages about the paths that did not open.
     pub problems: Vec<String>,
     /// The files in opened folders that are no traces or logs.
     pub skipped: Vec<String>,
-    next_id: u32,
     revision: u64,
     analysis: Task<u64, Arc<Analysis>>,
     /// The revision that moves time's zero and so needs a new view, with the range that the command line chose.
@@ -45,11 +41,11 @@ pub struct Document {
 
 impl Document {
     pub fn sources(&self) -> &Sources {
-        &self.sources
+        self.workspace.sources()
     }
 
     pub fn has(&self, source: SourceId) -> bool {
-        self.sources.contains_key(&source)
+        self.sources().contains_key(&source)
     }
 
     pub(super) fn has_live_view(&self) -> bool {
@@ -57,13 +53,12 @@ impl Document {
     }
 
     pub(super) fn new_id(&mut self) -> SourceId {
-        self.next_id += 1;
-        SourceId(self.next_id - 1)
+        self.workspace.new_id()
     }
 
     /// A newer state of a running recording.
     pub(super) fn put(&mut self, id: SourceId, source: Source) {
-        self.sources.insert(id, Arc::new(source));
+        self.workspace.put(id, Arc::new(source));
         self.live_view = Some(id);
         self.changed(None);
     }
@@ -88,14 +83,16 @@ impl Document {
             };
         }
         let own = id.unwrap_or_else(|| self.new_id());
-        self.sources.insert(own, source);
+        self.workspace.put(own, source);
         self.changed(id.is_none().then(Options::default));
         own
     }
 
     fn emptied(&self) -> Self {
+        let mut workspace = self.workspace.clone();
+        workspace.close_all();
         Self {
-            next_id: self.next_id,
+            workspace,
             revision: self.revision,
             ..Self::default()
         }
@@ -129,9 +126,9 @@ impl State {
                 .show_save_dialog(ctx, self.suggested_save_path()),
             FileAction::CancelLoading => self.loader.cancel(),
             // The panel lists a source until the analysis without it arrives.
-            FileAction::Close(id) if !self.document.sources.contains_key(&id) => {}
-            FileAction::Close(id) if self.document.sources.len() > 1 => {
-                self.document.sources.remove(&id);
+            FileAction::Close(id) if !self.document.sources().contains_key(&id) => {}
+            FileAction::Close(id) if self.document.sources().len() > 1 => {
+                self.document.workspace.close(id);
                 self.document.changed(Some(Options::default()));
             }
             FileAction::Close(_) | FileAction::CloseAll => {
@@ -192,60 +189,32 @@ impl State {
         }) {
             self.settings.remember(path);
         }
-        let open_paths: Vec<_> = document
-            .sources
-            .values()
-            .filter_map(|source| source.file().canonicalize().ok())
-            .collect();
-        let is_open = |source: &Source| {
-            source
-                .file()
-                .canonicalize()
-                .is_ok_and(|path| open_paths.contains(&path))
-        };
-        let (again, new): (Vec<_>, Vec<_>) = (0..)
-            .map(SourceId)
-            .zip(opened.sources)
-            .partition(|(_, source)| is_open(source));
-        if !again.is_empty() {
+        let noted = self.lane_settings.notes.len();
+        let has_arrangement = !opened.arrangements.is_empty();
+        let added = document.workspace.add(
+            opened,
+            &request.paths,
+            &request.options,
+            &mut self.lane_settings,
+        );
+        if let Some(name) = added.already_open.first() {
             document.problems.push(format!(
-                "{} already open, such as {}. Close a source in Sources to read it anew.",
-                counted(again.len(), "file"),
-                again[0].1.file_name()
+                "{} already open, such as {name}. Close a source in Sources to read it anew.",
+                counted(added.already_open.len(), "file"),
             ));
         }
-        if new.is_empty() {
+        if added.new_source_count == 0 {
             return;
         }
-        let is_alone = document.sources.is_empty()
-            && new
-                .iter()
-                .all(|(_, source)| source.file() == new[0].1.file());
-        let mut ids = BTreeMap::new();
-        for (position, source) in new {
-            let id = *ids.entry(position).or_insert(document.new_id());
-            document.sources.insert(id, Arc::new(source));
-        }
-        let noted = self.lane_settings.notes.len();
-        for saved in opened.arrangements {
-            document.saved_view = saved.view.filter(|_| is_alone);
-            saved
-                .renumbered(|position| ids.get(&position).copied())
-                .apply(&mut document.declarations, &mut self.lane_settings);
+        if has_arrangement {
+            document.saved_view = added.saved_view;
         }
         document
             .saved_notes
             .extend_from_slice(&self.lane_settings.notes[noted..]);
-        name_runs(
-            &request.paths,
-            &document.sources,
-            &mut document.declarations.runs,
-        );
-        document.problems.extend(declare(
-            &request.options,
-            &document.sources,
-            &mut document.declarations,
-        ));
+        document
+            .problems
+            .extend(added.option_errors.iter().map(ToString::to_string));
         document.changed(Some(request.options));
         self.dismissed.clear();
     }
@@ -253,12 +222,12 @@ impl State {
     fn complete_recording(&mut self, id: SourceId, refits: bool, opened: Opened) {
         let document = &mut self.document;
         // Unless it has been closed meanwhile. One that ended at once never had a view.
-        if document.has(id) || (document.sources.is_empty() && self.outcome.is_some()) {
+        if document.has(id) || (document.sources().is_empty() && self.outcome.is_some()) {
             document
                 .problems
                 .extend(opened.failures.iter().map(ToString::to_string));
             for source in opened.sources.into_iter().take(1) {
-                document.sources.insert(id, Arc::new(source));
+                document.workspace.put(id, Arc::new(source));
                 document.live_view = None;
                 document.changed(refits.then(Options::default));
             }
@@ -267,12 +236,12 @@ impl State {
 
     pub(super) fn follow_document(&mut self, ctx: &Context) {
         let document = &mut self.document;
-        if document.sources.is_empty() {
+        if document.sources().is_empty() {
             return;
         }
         document.analysis.follow(ctx, document.revision, |_| {
-            let (sources, declarations) = (document.sources.clone(), document.declarations.clone());
-            move || Arc::new(Analysis::new(&sources, &declarations))
+            let workspace = document.workspace.clone();
+            move || Arc::new(workspace.analyse())
         });
         let Some((revision, analysis)) = document
             .analysis
@@ -338,7 +307,7 @@ impl State {
             .collect();
         ctx.send_viewport_cmd(ViewportCommand::Title(format!(
             "{} – gpulanes",
-            crate::model::text::printable(&names.join(", "))
+            crate::text::printable(&names.join(", "))
         )));
         (self.analysis, self.revision) = (Some(analysis), revision);
         self.rebuild_lanes();
@@ -349,7 +318,19 @@ impl State {
     }
 
     pub(super) fn declare(&mut self, declaration: Declaration) {
-        let declared = &mut self.document.declarations;
+        let workspace = &mut self.document.workspace;
+        let sources = workspace.sources().clone();
+        if matches!(declaration, Declaration::Compare(_)) {
+            // One folder or one drop of several traces is no comparison yet, so each file becomes a run.
+            let mut runs = sources.keys().map(|id| workspace.declarations.runs.get(id));
+            if runs
+                .next()
+                .is_some_and(|first| runs.all(|run| run == first))
+            {
+                workspace.make_each_source_a_run();
+            }
+        }
+        let declared = &mut workspace.declarations;
         let moves_zero = matches!(
             declaration,
             Declaration::AlignStarts
@@ -381,23 +362,6 @@ impl State {
                 declared.zones.retain(|source, _| !sources.contains(source))
             }
             Declaration::Compare(comparison) => {
-                // One folder or one drop of several traces is no comparison yet, so each file becomes a run.
-                let sources = &self.document.sources;
-                let mut runs = sources.keys().map(|id| declared.runs.get(id));
-                if runs
-                    .next()
-                    .is_some_and(|first| runs.all(|run| run == first))
-                {
-                    declared.runs.clear();
-                    name_runs(
-                        &sources
-                            .values()
-                            .map(|source| source.path.clone())
-                            .collect::<Vec<_>>(),
-                        sources,
-                        &mut declared.runs,
-                    );
-                }
                 declared.comparison = comparison;
             }
             Declaration::Timing(source, timing) => drop(declared.timings.insert(source, timing)),
@@ -405,12 +369,7 @@ impl State {
             Declaration::SameGpu(a, b) => declared.same_gpus.push((a, b)),
             Declaration::SeparateGpus(members) => {
                 declared.same_gpus.retain(|(a, _)| !members.contains(a));
-                let is_log = |source| {
-                    self.document
-                        .sources
-                        .get(&source)
-                        .is_some_and(|source| source.is_log())
-                };
+                let is_log = |source| sources.get(&source).is_some_and(|source| source.is_log());
                 declared
                     .separate_gpus
                     .extend(members.into_iter().filter(|member| is_log(member.source)));

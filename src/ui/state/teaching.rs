@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::TryRecvError;
 
-use eframe::egui::{Context, ViewportCommand};
+use egui::{Context, ViewportCommand};
 
 use super::{Playground, State};
 use crate::harmonize::Gpu;
-use crate::model::{CounterInfo, CounterKind, LaneKey, Options, Viewport};
+use crate::model::{CounterInfo, CounterKind, LaneKey, Viewport};
 use crate::scene::{Content, Lane};
 use crate::ui::action::{Tab, TeachAction};
 use crate::ui::lesson::{Lesson, Material, PANELS, Step, Subject, read_material};
 use crate::ui::loader::{Purpose, Request};
 use crate::ui::task::spawn;
+use crate::workspace::Options;
 
 const SECONDARY_LANES: [&str; 3] = ["MPS server", "NVTX ranges", "API calls"];
 /// A lesson shows few lanes, and may be seen from the back of a room.

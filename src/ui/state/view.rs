@@ -89,7 +89,7 @@ impl State {
                     .iter()
                     .any(|process| process.source() == source)
         };
-        let gpu = timeline.gpus.iter().position(is_from_source);
+        let gpu = timeline.gpus.position(is_from_source);
         self.scroll = self
             .lanes
             .scrolled

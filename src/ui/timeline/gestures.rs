@@ -1,8 +1,6 @@
 //! Zooming, panning and selecting with the pointer and held keys.
 
-use eframe::egui::{
-    CursorIcon, Event, Key, PointerButton, Response, Role, Sense, Ui, Vec2, WidgetInfo,
-};
+use egui::{CursorIcon, Event, Key, PointerButton, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 
 use crate::model::{Ns, Span, Viewport};
 use crate::scene::{Content, Scene};

@@ -1,6 +1,6 @@
 //! The lanes' names as widgets: to collapse, pin, hide and resize, and for screen readers.
 
-use eframe::egui::{
+use egui::{
     CursorIcon, Key, Modifiers, Popup, Role, Sense, SetOpenCommand, StrokeKind, Ui, WidgetInfo,
 };
 

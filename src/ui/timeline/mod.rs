@@ -4,7 +4,7 @@ mod gestures;
 mod headers;
 mod tooltips;
 
-use eframe::egui::{Event, Role, Sense, Ui, WidgetInfo};
+use egui::{Event, Role, Sense, Ui, WidgetInfo};
 
 use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
@@ -12,8 +12,8 @@ use super::state::State;
 use super::style;
 use crate::analysis::Analysis;
 use crate::model::Span;
-use crate::model::text::exact_duration;
 use crate::scene::{Marks, Rect, Regions, Scene};
+use crate::text::exact_duration;
 
 const SCROLL_BAR_WIDTH: f32 = 9.0;
 

@@ -1,12 +1,12 @@
 //! What lanes and bars say about themselves under the pointer.
 
-use eframe::egui::{PopupAnchor, Response, Tooltip, Ui};
+use egui::{PopupAnchor, Response, Tooltip, Ui};
 
 use crate::analysis::{InFlight, in_flight_at};
 use crate::harmonize::Server;
-use crate::model::text::{counted, duration, percent};
 use crate::model::{CounterKind, EventRef, Evidence, LaneKey, Ns, Span, TrackKind};
 use crate::scene::{Content, Lane, Scene, server_text};
+use crate::text::{counted, duration, percent};
 use crate::ui::widgets::{plain, strong, weak};
 
 const WIDTH: f32 = 460.0;
@@ -90,7 +90,7 @@ fn event_lines(scene: &Scene, reference: EventRef, column: Span) -> Vec<String> 
         });
     }
     let (row, local) = (
-        &event.track.rows[reference.row as usize].spans,
+        event.track.rows()[reference.row as usize].spans(),
         column.shifted(-timeline.offset(reference.track.source)),
     );
     if let count @ 2.. = row.touching(local).len() {
@@ -113,7 +113,7 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
     }
 
     let mut names = Vec::new();
-    for (index, process) in gpu.processes.iter().enumerate() {
+    for (index, process) in gpu.processes.iter_enumerated() {
         if activity.presence(gpu, index).covered(column) > 0 {
             names.push(process.title.as_str());
         }
@@ -128,7 +128,7 @@ fn sharing_lines(scene: &Scene, lane: &Lane, column: Span) -> Vec<String> {
     let overlap = activity.overlap.covered(column);
     let together = activity.together.time.covered(column);
     let mut maybe_alone = 0;
-    for process in 0..gpu.processes.len() {
+    for process in gpu.processes.keys() {
         maybe_alone += activity.alone_while_others_are_lost(gpu, process, column);
     }
 
@@ -223,13 +223,15 @@ fn membership_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
     }
 
     let membership = &process.membership;
-    let stay = membership.client().and_then(|client| client.stay_text());
+    let stay = membership
+        .client()
+        .and_then(|client| client.connection_text());
 
     membership
         .text(&scene.gpu(lane.gpu).info)
         .into_iter()
         .chain(stay)
-        .chain(membership.reasons().iter().cloned())
+        .chain(membership.reasons().iter().map(ToString::to_string))
         .collect()
 }
 
@@ -241,7 +243,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
             .uuid
             .iter()
             .map(|uuid| format!("UUID {uuid}"))
-            .chain([scene.analysis.sharing[lane.gpu].headline.clone()])
+            .chain([scene.analysis.sharing[lane.gpu].headline.to_string()])
             .collect(),
         Content::Plot(plot) => vec![plot.explanation.into()],
         Content::Notes => vec!["The Notes tab lists and edits them.".into()],
@@ -269,7 +271,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
                 .chain([format!(
                     "{} from {}",
                     counted(counter.values.len(), "sample"),
-                    timeline.source(id.0).file_name()
+                    timeline.source(id.source).file_name()
                 )])
                 .collect()
         }
@@ -282,7 +284,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
         Content::Track(track) => {
             let track = timeline.track(track);
             let note = match track.key.kind {
-                TrackKind::Residency { .. } => Some(
+                TrackKind::Turns { .. } => Some(
                     "When this context held the GPU, from context switches. In a container, the host's pid differs from the process's own.",
                 ),
                 TrackKind::Work(_) if track.green_sms.is_some() => {
@@ -296,7 +298,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
             [format!(
                 "{} in {}",
                 counted(track.event_count(), "event"),
-                counted(track.rows.len(), "row")
+                counted(track.rows().len(), "row")
             )]
             .into_iter()
             .chain(note.map(str::to_owned))

@@ -1,6 +1,6 @@
 //! Recording from the window.
 
-use eframe::egui::{Key, Modifiers};
+use egui::{Key, Modifiers};
 
 use super::*;
 use crate::fixtures::window::Window;
@@ -34,7 +34,7 @@ fn the_view_follows_pauses_and_becomes_the_whole_file() {
             .wait_for("Stream 7 lane of program")
             .wait_for("lanes complete to");
         window.0.hover_at(window.point("Stream 7", 5.0));
-        window.send(eframe::egui::Event::Zoom(4.0));
+        window.send(egui::Event::Zoom(4.0));
         let zoomed = window.view();
         assert!(zoomed.end - zoomed.start < 3 * SECOND);
         eventually("the zoomed view moves on", || {

@@ -14,8 +14,8 @@ use crate::import::nsys::cpu_events::BACKTRACE_CLASS;
 use crate::import::nsys::records::{
     Call, GlobalId, GpuWork, Kernel, Placement, StringId, Strings, Times,
 };
-use crate::model::text::count;
 use crate::model::{MILLISECOND, Ns, SECOND, Span};
+use crate::text::count;
 
 /// GPU time is mapped to the host's only so well.
 const LATEST_LAUNCH: Ns = MILLISECOND;

@@ -112,7 +112,7 @@ impl Adder<'_, '_, '_> {
             Record::Switch(switch) => capture.add_switch(&switch),
             Record::Process(process) => capture.add_listed_process(process),
             Record::StatedCount { .. } => {}
-            Record::UnknownActivity => capture.builder.warn(WarningKind::NotDrawn, || {
+            Record::UnknownActivity => capture.builder.warn_in_words(WarningKind::NotDrawn, || {
                 "GPU activity of an unknown kind is left out. If it is work, the time busy is too low".into()
             }),
         }

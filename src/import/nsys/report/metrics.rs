@@ -68,7 +68,7 @@ impl MetricColumns {
 
     pub fn add_samples(&self, event: &GenericEvent, capture: &mut Capture) -> Result<(), Failure> {
         let Some(columns) = self.0.get(&event.type_id) else {
-            capture.builder.warn(WarningKind::Malformed, || {
+            capture.builder.warn_in_words(WarningKind::Malformed, || {
                 "Samples of a type that the report does not describe are left out".into()
             });
             return Ok(());
@@ -100,7 +100,7 @@ impl MetricColumns {
 }
 
 fn warn_of_unknown_code(capture: &mut Capture) {
-    capture.builder.warn(WarningKind::NotDrawn, || {
+    capture.builder.warn_in_words(WarningKind::NotDrawn, || {
         "GPU metrics whose numbers are of an unknown type are left out. The result of `nsys export --type sqlite` has them"
             .into()
     });

@@ -106,7 +106,7 @@ impl<'a> Report<'a> {
         );
         events::read(&mut container, &frames, &mut capture, &mut checks, share)?;
         if checks.has_uncounted_process() {
-            capture.builder.warn(WarningKind::Unverified, || {
+            capture.builder.warn_in_words(WarningKind::Unverified, || {
                 "It lacks the profiler's own count of a process's CUDA events, so it is unverified that all were read".into()
             });
         }
@@ -126,7 +126,7 @@ impl<'a> Report<'a> {
                 .map_or("of an unknown version".into(), |version| {
                     version.to_string()
                 });
-            builder.warn(WarningKind::Unverified, || {
+            builder.warn_in_words(WarningKind::Unverified, || {
                 format!(
                     "It passes every self-check, but Nsight Systems {version} is unverified: reading is known to be exact from {} to {}. {ADVICE}",
                     Version::OLDEST_VERIFIED.release(),
@@ -135,7 +135,7 @@ impl<'a> Report<'a> {
             });
         }
         if capture.hosts.len() > 1 {
-            builder.warn(WarningKind::Unverified, || {
+            builder.warn_in_words(WarningKind::Unverified, || {
                 format!("Reports of several machines are unverified, and their GPUs may be mixed up. {ADVICE}")
             });
         }

@@ -11,6 +11,7 @@ use super::ledger::Ledger;
 use super::mps::Nudge;
 use super::report::{Listing, Series, Slot};
 use crate::model::{CounterKind, Evidence, Ns, ProcessInfo, SECOND, SeenProcess, Span, Witness};
+use crate::model::{SourceGpuId, SourceProcessId};
 use servers::Servers;
 
 const MEMORY: Series = Series::new(CounterKind::MemoryUsed, "Memory used", "MiB");
@@ -26,7 +27,7 @@ pub struct Member {
     identity: Arc<Identity>,
     pub seen: SeenProcess,
     /// The GPUs whose lists have it now.
-    listed_on: BTreeSet<usize>,
+    listed_on: BTreeSet<SourceGpuId>,
     has_agent: bool,
     is_known_from_inside: bool,
     /// Only the daemon has named it, as before Volta.
@@ -67,11 +68,11 @@ impl Member {
 
 pub struct Roster {
     /// By their index in the source.
-    members: BTreeMap<usize, Member>,
+    members: BTreeMap<SourceProcessId, Member>,
     member_count: usize,
     servers: Servers,
     /// The GPUs that have been listed at least once.
-    listed_gpus: BTreeSet<usize>,
+    listed_gpus: BTreeSet<SourceGpuId>,
     nudge: Nudge,
 }
 
@@ -88,11 +89,11 @@ impl Roster {
     }
 
     /// One with an agent is never forgotten.
-    pub fn member(&mut self, index: usize) -> Option<&mut Member> {
+    pub fn member(&mut self, index: SourceProcessId) -> Option<&mut Member> {
         self.members.get_mut(&index)
     }
 
-    fn find(&self, identity: &Identity, time: Ns) -> Option<usize> {
+    fn find(&self, identity: &Identity, time: Ns) -> Option<SourceProcessId> {
         let is_same = |member: &Member| match member.identity.started.zip(identity.started) {
             Some((known, started)) => known == started,
             None => member.is_present() || time - member.seen.lifetime.end < SAME_PID_WITHIN,
@@ -109,11 +110,11 @@ impl Roster {
         identity: &Arc<Identity>,
         time: Ns,
         is_newcomer: bool,
-    ) -> (usize, &mut Member) {
+    ) -> (SourceProcessId, &mut Member) {
         let index = self.find(identity, time).unwrap_or_else(|| {
             self.ask_daemon(identity);
             self.member_count += 1;
-            self.member_count - 1
+            SourceProcessId::new(self.member_count - 1)
         });
         let member = self.members.entry(index).or_insert_with(|| Member {
             identity: identity.clone(),
@@ -143,7 +144,7 @@ impl Roster {
     }
 
     /// The agent knows the environment best, since it reads it from inside.
-    pub fn admit_traced(&mut self, identity: Identity, time: Ns) -> usize {
+    pub fn admit_traced(&mut self, identity: Identity, time: Ns) -> SourceProcessId {
         let identity = Arc::new(identity);
         self.ask_daemon(&identity);
         let (index, member) = self.admit(&identity, time, true);

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::model::{GpuInfo, Ns, Observed, SeenServer, SmPartition, Span};
+use crate::model::{PartitionId, SeenServerId, SourceGpuId};
 use crate::record::local::mps::{DEFAULT_NAMESPACE, DaemonState, Poll, Server, Terms};
 
 struct Running {
     seen: SeenServer,
-    listed_on: BTreeSet<usize>,
+    listed_on: BTreeSet<SourceGpuId>,
     /// The pipe directory of the daemon that lists it.
     daemon: Option<PathBuf>,
     is_faulty: bool,
@@ -17,9 +18,9 @@ struct Running {
 #[derive(Default)]
 pub struct Servers {
     /// By their key in the source. Those that have ended stay until they are written.
-    servers: BTreeMap<usize, Running>,
+    servers: BTreeMap<SeenServerId, Running>,
     /// With whether they still exist.
-    partitions: BTreeMap<usize, (SmPartition, bool)>,
+    partitions: BTreeMap<PartitionId, (SmPartition, bool)>,
     key_count: usize,
     /// The last answer of each daemon.
     earlier: BTreeMap<PathBuf, DaemonState>,
@@ -31,7 +32,7 @@ impl Servers {
         !self.servers.is_empty() || !self.earlier.is_empty()
     }
 
-    fn key_of(&self, pid: u32) -> Option<usize> {
+    fn key_of(&self, pid: u32) -> Option<SeenServerId> {
         self.servers
             .iter()
             .find(|(_, server)| server.seen.pid == pid && !server.seen.is_end_seen)
@@ -42,23 +43,25 @@ impl Servers {
         self.key_of(pid).is_some()
     }
 
-    pub fn pids_on(&self, gpu: usize) -> impl Iterator<Item = u32> {
+    pub fn pids_on(&self, gpu: SourceGpuId) -> impl Iterator<Item = u32> {
         self.servers
             .values()
             .filter(move |server| server.listed_on.contains(&gpu))
             .map(|server| server.seen.pid)
     }
 
-    pub fn gpus_of(&self, key: usize) -> BTreeSet<usize> {
+    pub fn gpus_of(&self, key: SeenServerId) -> BTreeSet<SourceGpuId> {
         self.servers
             .get(&key)
             .map(|server| server.seen.gpus.clone())
             .unwrap_or_default()
     }
 
-    fn see(&mut self, pid: u32, time: Ns, is_start_seen: bool) -> (usize, &mut Running) {
-        let key = self.key_of(pid).unwrap_or(self.key_count);
-        self.key_count = self.key_count.max(key + 1);
+    fn see(&mut self, pid: u32, time: Ns, is_start_seen: bool) -> (SeenServerId, &mut Running) {
+        let key = self
+            .key_of(pid)
+            .unwrap_or(SeenServerId::new(self.key_count));
+        self.key_count = self.key_count.max(key.index() + 1);
         let server = self.servers.entry(key).or_insert_with(|| Running {
             seen: SeenServer {
                 pid,
@@ -74,7 +77,7 @@ impl Servers {
         (key, server)
     }
 
-    pub fn see_listed(&mut self, gpu: usize, time: Ns, is_first: bool, pids: Vec<u32>) {
+    pub fn see_listed(&mut self, gpu: SourceGpuId, time: Ns, is_first: bool, pids: Vec<u32>) {
         for &pid in &pids {
             let (_, server) = self.see(pid, time, !is_first);
             server.listed_on.insert(gpu);
@@ -90,7 +93,7 @@ impl Servers {
     }
 
     /// Gives its key.
-    pub fn see_served(&mut self, directory: &Path, served: &Server, time: Ns) -> usize {
+    pub fn see_served(&mut self, directory: &Path, served: &Server, time: Ns) -> SeenServerId {
         // The answer may be from before the driver showed its end.
         let ended = self
             .servers
@@ -125,7 +128,11 @@ impl Servers {
         server.map_or(state.default_cap, |server| server.terms.get(namespace)?.cap)
     }
 
-    pub fn finish_poll(&mut self, gpus: &[GpuInfo], poll: Poll) {
+    pub fn finish_poll(
+        &mut self,
+        gpus: &typed_index_collections::TiSlice<SourceGpuId, GpuInfo>,
+        poll: Poll,
+    ) {
         self.has_polled = true;
         self.earlier
             .retain(|directory, _| poll.daemons.contains_key(directory));
@@ -165,7 +172,7 @@ impl Servers {
                     .as_ref()
                     .is_some_and(|uuid| uuid.starts_with(&new.gpu))
             };
-            let Some(gpu) = gpus.iter().position(has_uuid) else {
+            let Some(gpu) = gpus.position(has_uuid) else {
                 continue;
             };
             let (id, name, span) = (
@@ -174,7 +181,7 @@ impl Servers {
                 Span::new(poll.time, poll.time),
             );
             self.partitions.insert(
-                self.key_count,
+                PartitionId::new(self.key_count),
                 (
                     SmPartition {
                         gpu,

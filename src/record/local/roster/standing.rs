@@ -2,6 +2,7 @@
 
 use super::{Member, Roster};
 use crate::model::{Evidence, MpsStanding, Ns, SECOND, SeenClient, Witness};
+use crate::model::{SeenServerId, SourceGpuId, SourceProcessId};
 use crate::record::local::identity::Identity;
 use crate::record::local::ledger::Ledger;
 use crate::record::local::mps::{Poll, Server, Terms};
@@ -58,7 +59,7 @@ impl Member {
 }
 
 impl Roster {
-    pub fn see_client(&mut self, index: usize, witness: Witness) {
+    pub fn see_client(&mut self, index: SourceProcessId, witness: Witness) {
         let Some(member) = self.members.get_mut(&index) else {
             return;
         };
@@ -104,17 +105,17 @@ impl Roster {
         &mut self,
         ledger: &Ledger,
         identity: &std::sync::Arc<Identity>,
-        server: usize,
+        server: SeenServerId,
         time: Ns,
         is_first_poll: bool,
-    ) -> Option<usize> {
+    ) -> Option<SourceProcessId> {
         let known = self.find(identity, time);
         if known.is_some_and(|index| !self.members[&index].is_daemons_alone)
             || identity.started.is_none()
         {
             return known;
         }
-        let sole_gpu = (ledger.facts.gpus.len() == 1).then_some(0);
+        let sole_gpu = (ledger.facts.gpus.len() == 1).then_some(SourceGpuId::FIRST);
         let served = self.servers.gpus_of(server);
         let gpu = served
             .first()
@@ -130,8 +131,8 @@ impl Roster {
     /// The cap is fixed when a client starts, so only the first reading after that counts.
     fn see_served(
         &mut self,
-        index: usize,
-        (key, server, namespace): (usize, &Server, &str),
+        index: SourceProcessId,
+        (key, server, namespace): (SeenServerId, &Server, &str),
         earlier_cap: Option<f64>,
         time: Ns,
     ) {

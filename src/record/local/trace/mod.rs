@@ -8,8 +8,8 @@ use super::agent::wire::{self, Progress};
 use super::identity::Identity;
 use super::ledger::Ledger;
 use super::roster::Roster;
-use crate::model::text::duration;
 use crate::model::{Ns, SECOND, Span, WarningKind};
+use crate::text::duration;
 use records::Decoder;
 
 /// Buffers come in any order, so events can come before the record of their device.

@@ -10,6 +10,7 @@ use crate::model::{
     Detail, EventKind, Evidence, GpuInfo, LaunchShape, Ns, RangeKind, Span, Stream, TrackKey,
     TrackKind, WarningKind, Witness, copy_name, normalize_uuid,
 };
+use crate::model::{SourceGpuId, SourceProcessId};
 use crate::record::local::agent::layout::{
     self, Record, context, copy, device, driver_call, green_context, kernel, marker, memset,
     peer_copy, runtime_call, switch,
@@ -32,11 +33,11 @@ struct Name<'a>(Cow<'a, str>, Option<u32>);
 
 pub struct Decoder {
     /// Its index in the source.
-    pub process: usize,
+    pub process: SourceProcessId,
     pid: u32,
     pub clock: CuptiClock,
     /// The source's GPU for each of the process's device numbers.
-    gpus: FxHashMap<u32, usize>,
+    gpus: FxHashMap<u32, SourceGpuId>,
     contexts: FxHashMap<u32, Context>,
     ranges: Ranges,
     switches: Switches,
@@ -80,7 +81,7 @@ fn names(batch: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 impl Decoder {
-    pub fn new(process: usize, pid: u32, epoch: Epoch) -> Self {
+    pub fn new(process: SourceProcessId, pid: u32, epoch: Epoch) -> Self {
         let (gpus, contexts, ranges, switches) = Default::default();
         Self {
             process,
@@ -218,7 +219,7 @@ impl Decoder {
             .map(|span| span.start)
     }
 
-    fn gpu(&mut self, ledger: &mut Ledger, device: u32) -> usize {
+    fn gpu(&mut self, ledger: &mut Ledger, device: u32) -> SourceGpuId {
         *self
             .gpus
             .entry(device)
@@ -423,7 +424,7 @@ impl Decoder {
                 left_out += 2;
                 continue;
             };
-            let kind = TrackKind::Residency {
+            let kind = TrackKind::Turns {
                 pid: self.pid,
                 context: context.into(),
             };
@@ -435,7 +436,7 @@ impl Decoder {
                     process: None,
                     gpu: Some(gpu),
                 },
-                (EventKind::Residency, name),
+                (EventKind::Turn, name),
                 span,
                 0,
             );

@@ -1,12 +1,12 @@
 //! Overlap for each two processes. Cells shrink to squares with a tooltip, so 48 clients still fit.
 
-use eframe::egui::{Align2, FontId, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, FontId, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 
 use crate::analysis::{GpuStatistics, Pair, Verdict};
 use crate::harmonize::Gpu;
-use crate::model::text::{duration, percent, printable};
 use crate::model::{Evidence, LaneKey};
 use crate::scene::{TextStyle, font};
+use crate::text::{duration, percent, printable};
 use crate::ui::action::{Action, Move};
 use crate::ui::state::State;
 use crate::ui::style::{color, theme};
@@ -39,7 +39,9 @@ pub fn matrix_ui(
     statistics: &GpuStatistics,
     actions: &mut Vec<Action>,
 ) {
-    let working: Vec<_> = (0..gpu.processes.len())
+    let working: Vec<_> = gpu
+        .processes
+        .keys()
         .filter(|&process| statistics.processes[process].busy > 0)
         .collect();
     let (pairs, theme, count) = (
@@ -161,7 +163,7 @@ pub fn matrix_ui(
     ))));
     response.on_hover_ui_at_pointer(|ui| {
         ui.label(strong(&describe(gpu, pair), 13.0));
-        ui.label(with_code(ui, &pair.reason, 13.0));
+        ui.label(with_code(ui, &pair.reason.to_string(), 13.0));
         ui.label(weak("Click to go to their longest overlap.").small());
     });
 }

@@ -3,13 +3,13 @@
 mod matrix;
 mod tables;
 
-use eframe::egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::analysis::{Analysis, GpuStatistics, Verdict};
-use crate::harmonize::{Gpu, Process};
-use crate::model::text::{duration, exact_duration, percent};
+use crate::harmonize::{Gpu, GpuId, Process};
 use crate::model::{LaneKey, Ns};
 use crate::scene::{Color, TextStyle, font};
+use crate::text::{duration, exact_duration, percent};
 use crate::ui::action::{Action, Move, Tab};
 use crate::ui::offscreen::if_in_sight;
 use crate::ui::state::State;
@@ -24,7 +24,7 @@ pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .id_salt("sharing")
         .auto_shrink(false)
         .show(ui, |ui| {
-            for (index, statistics) in computed.value.gpus.iter().enumerate() {
+            for (index, statistics) in computed.value.gpus.iter_enumerated() {
                 if_in_sight(ui, index, |ui| {
                     gpu_ui(ui, state, &computed.analysis, index, statistics, actions)
                 });
@@ -37,7 +37,7 @@ fn gpu_ui(
     ui: &mut Ui,
     state: &State,
     analysis: &Analysis,
-    index: usize,
+    index: GpuId,
     statistics: &GpuStatistics,
     actions: &mut Vec<Action>,
 ) {
@@ -58,7 +58,7 @@ fn gpu_ui(
         16.0,
     ));
     ui.horizontal_wrapped(|ui| {
-        ui.label(weak_with_code(ui, &sharing.reason));
+        ui.label(weak_with_code(ui, &sharing.reason.to_string()));
         if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
             actions.push(Action::ShowTab(Tab::Sources));
         }

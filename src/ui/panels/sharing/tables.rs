@@ -1,12 +1,12 @@
 //! The tables of the Sharing tab.
 
-use eframe::egui::{Grid, Label, TextWrapMode, Ui};
+use egui::{Grid, Label, TextWrapMode, Ui};
 
 use crate::analysis::{GpuStatistics, Holder, ProcessStatistics};
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::text::{count, counted, duration, exact_duration, percent, quantity};
 use crate::model::{Evidence, Ns};
 use crate::scene::track_title;
+use crate::text::{count, counted, duration, exact_duration, percent, quantity};
 use crate::ui::offscreen::skipped;
 use crate::ui::state::State;
 use crate::ui::style::theme;

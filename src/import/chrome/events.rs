@@ -10,8 +10,8 @@ use super::json::unescape;
 use super::plain::PlainLanes;
 use crate::import::work::warn_if_no_kernels;
 use crate::model::{
-    EventKind, EventType, GpuInfo, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder, Span,
-    TrackKey, TrackKind, WarningKind,
+    EventKind, EventType, GpuInfo, NameId, Ns, ProcessInfo, RangeKind, SECOND, SourceBuilder,
+    SourceGpuId, SourceProcessId, Span, TrackKey, TrackKind, WarningKind,
 };
 
 /// September 2001. Clocks that count from boot or from a base never come near it.
@@ -24,9 +24,9 @@ pub struct Events<'a> {
     /// By their raw text, with whether it needed repair.
     names: FxHashMap<Box<[u8]>, (NameId, bool)>,
     /// Holds the GPU's events until the whole file says whose they are.
-    gpu_owner: usize,
-    processes: FxHashMap<Option<u32>, usize>,
-    gpus: FxHashMap<Option<u32>, usize>,
+    gpu_owner: SourceProcessId,
+    processes: FxHashMap<Option<u32>, SourceProcessId>,
+    gpus: FxHashMap<Option<u32>, SourceGpuId>,
     process_names: FxHashMap<u32, String>,
     callers: BTreeSet<u32>,
     labelled_cpu: BTreeSet<u32>,
@@ -77,7 +77,7 @@ impl<'a> Events<'a> {
             (b"X" | b"B" | b"E" | b"b" | b"e" | b"i" | b"I" | b"n", _) if !self.is_kineto => {
                 self.add_plain(event)
             }
-            _ => self.builder.warn(WarningKind::NotDrawn, || {
+            _ => self.builder.warn_in_words(WarningKind::NotDrawn, || {
                 format!(
                     "Events of other kinds, such as \"{}\", are not drawn",
                     unescape(if event.category.is_empty() {
@@ -113,7 +113,7 @@ impl<'a> Events<'a> {
             .and_then(|exported| exported.add(event, event_type, self.builder))
             .is_none()
         {
-            self.builder.warn(WarningKind::Malformed, || {
+            self.builder.warn_in_words(WarningKind::Malformed, || {
                 "Events that fit none of the export's lanes are left out".into()
             });
         }
@@ -221,7 +221,7 @@ impl<'a> Events<'a> {
             (name, is_repaired)
         });
         if is_repaired {
-            self.builder.warn(WarningKind::RepairedText, || {
+            self.builder.warn_in_words(WarningKind::RepairedText, || {
                 "Names with bytes that are not UTF-8, or with unknown escapes, are kept as well as can be".into()
             });
         }
@@ -270,7 +270,7 @@ impl<'a> Events<'a> {
                 is_mixed: true,
                 ..ProcessInfo::default()
             };
-            builder.warn(WarningKind::MixedProcesses, || {
+            builder.warn_in_words(WarningKind::MixedProcesses, || {
                 "Several processes were merged into it, and its GPU events do not say whose they are. Open their own files instead".into()
             });
         } else {

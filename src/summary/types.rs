@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::Verdict;
+use crate::analysis::Verdict;
 use crate::model::{CounterKind, Evidence};
 
 /// Who ran on each GPU, and how they shared it. Times are nanoseconds, and what is not known is `None`.
@@ -18,7 +18,7 @@ pub struct Summary {
     /// The MPS servers, by their start.
     pub mps_servers: Vec<ServerSummary>,
     /// The most pressing first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<FindingSummary>,
 }
 
 /// One file.
@@ -113,9 +113,9 @@ pub struct GpuSummary {
     /// Time in which a copy or memset and a kernel were both in flight.
     pub copy_overlap_ns: Option<i64>,
     /// The longest unbroken overlap.
-    pub longest_overlap: Option<Stretch>,
+    pub longest_overlap: Option<SpanSummary>,
     /// The longest idle gap. Copies and memsets that fill a tenth or 10 ms of a gap divide it.
-    pub longest_idle: Option<Stretch>,
+    pub longest_idle: Option<SpanSummary>,
     /// The processes seen on it.
     pub processes: Vec<ProcessSummary>,
     /// Its sampled series.
@@ -253,7 +253,7 @@ pub struct ServerSummary {
 /// Something worth the user's attention.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Finding {
+pub struct FindingSummary {
     /// A lasting name.
     pub kind: String,
     /// What was found and the numbers behind it, for people.
@@ -263,13 +263,13 @@ pub struct Finding {
     /// The process that it is about.
     pub pid: Option<u32>,
     /// Where on the timeline it shows best.
-    pub at: Stretch,
+    pub at: SpanSummary,
 }
 
 /// A part of the timeline.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Stretch {
+pub struct SpanSummary {
     /// Its first nanosecond.
     pub start_ns: i64,
     /// The one after its last.

@@ -2,14 +2,14 @@
 
 use super::Ns;
 
-pub struct Earliest {
+pub struct Tournament {
     /// A time above the index of its sequence. The leaves are the second half, and a node is the least of its two.
     nodes: Vec<i128>,
 }
 
 const ENDED: i128 = i128::MAX;
 
-impl Earliest {
+impl Tournament {
     /// From each sequence's first time, if it has any.
     pub fn new(times: impl ExactSizeIterator<Item = Option<Ns>>) -> Self {
         let mut tree = Self {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
-use super::{HOUR, MILLISECOND, MINUTE, Ns, SECOND};
+use crate::model::{HOUR, MILLISECOND, MINUTE, Ns, SECOND};
 
 /// Escapes what could move a terminal's cursor, reorder a line or break XML.
 pub fn printable(text: &str) -> Cow<'_, str> {

@@ -2,18 +2,19 @@
 
 use super::event::{Event, integer};
 use crate::model::{
-    EventType, LossScope, Outline, ProcessInfo, SourceBuilder, TrackKey, is_plausible,
+    ChromeMetadata, CounterId, EventType, LossScope, ProcessInfo, SourceBuilder, SourceProcessId,
+    TrackKey, is_plausible,
 };
 
 pub struct Exported {
     lanes: Vec<(TrackKey, Option<i32>)>,
-    counters: Vec<usize>,
+    counters: Vec<CounterId>,
 }
 
 impl Exported {
     /// Gives nothing for an outline that points at what it does not have.
     pub fn new(json: &[u8], builder: &mut SourceBuilder) -> Option<Self> {
-        let Outline {
+        let ChromeMetadata {
             gpus,
             processes,
             mut lanes,
@@ -25,15 +26,18 @@ impl Exported {
             .iter()
             .map(|(key, _)| (key.gpu, key.process))
             .chain(counters.iter().map(|info| (Some(info.gpu), info.process)));
-        let is_sound =
-            places.all(|(gpu, process)| gpu < Some(gpus.len()) && process < Some(processes.len()));
+        let is_sound = places.all(|(gpu, process)| {
+            gpu < Some(gpus.next_key()) && process < Some(processes.next_key())
+        });
         let (first_gpu, first) = (builder.source.gpus.len(), builder.source.processes.len());
         (is_sound && first_gpu == 0).then_some(())?;
         let owners = lanes
             .iter_mut()
             .map(|(key, _)| &mut key.process)
             .chain(counters.iter_mut().map(|info| &mut info.process));
-        owners.flatten().for_each(|process| *process += first);
+        owners
+            .flatten()
+            .for_each(|process| *process = SourceProcessId::new(process.index() + first));
         (builder.source.gpus, builder.source.counts_from_start) = (gpus, true);
         builder
             .source
@@ -47,7 +51,9 @@ impl Exported {
         for mut loss in losses {
             match &mut loss.scope {
                 LossScope::Track(key) => {
-                    key.process = key.process.map(|process| process.saturating_add(first))
+                    key.process = key
+                        .process
+                        .map(|process| SourceProcessId::new(process.index().saturating_add(first)))
                 }
                 LossScope::OtherSourceOn(_) => {}
                 // No export has these.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::event::{Event, integer};
 use super::json::unescape;
 use crate::model::{
-    Detail, EventKind, EventType, NameId, Ns, ProcessInfo, RangeKind, SourceBuilder, Span,
-    TrackKey, TrackKind, WarningKind, parse_scaled,
+    Detail, EventKind, EventType, NameId, Ns, ProcessInfo, RangeKind, SourceBuilder,
+    SourceProcessId, Span, TrackKey, TrackKind, WarningKind, parse_scaled,
 };
 
 /// Pids and tids may be any text.
@@ -14,12 +14,12 @@ type Id = Box<[u8]>;
 
 #[derive(Default)]
 pub struct PlainLanes {
-    processes: FxHashMap<Id, usize>,
-    threads: FxHashMap<(usize, Id), i64>,
+    processes: FxHashMap<Id, SourceProcessId>,
+    threads: FxHashMap<(SourceProcessId, Id), i64>,
     /// By pid, and for a thread also tid.
     names: FxHashMap<(Id, Option<Id>), String>,
     /// The events that have begun, by process and thread or id.
-    open: FxHashMap<(usize, Vec<u8>), Vec<Begun>>,
+    open: FxHashMap<(SourceProcessId, Vec<u8>), Vec<Begun>>,
     latest: Option<Ns>,
 }
 
@@ -108,7 +108,7 @@ impl PlainLanes {
 
     pub fn finish(self, builder: &mut SourceBuilder) {
         for begun in self.open.into_values().flatten() {
-            builder.warn(WarningKind::Unfinished, || {
+            builder.warn_in_words(WarningKind::Unfinished, || {
                 "Events that never ended are drawn to the end of the trace".into()
             });
             begun.add(self.latest.unwrap_or(0), builder);

@@ -80,7 +80,7 @@ fn read_in_pieces(
                 "stops being JSON"
             },
         );
-        events.builder.warn(WarningKind::Truncated, || {
+        events.builder.warn_in_words(WarningKind::Truncated, || {
             format!("The file {how} at byte {offset}; every whole event before that is kept")
         });
         if !header.has_all_events {
@@ -95,7 +95,7 @@ fn read_in_pieces(
     }
     if outcome.is_ok() && window.parse(|scanner| scanner.peek())?.is_ok() {
         let offset = window.offset();
-        events.builder.warn(WarningKind::NotDrawn, || {
+        events.builder.warn_in_words(WarningKind::NotDrawn, || {
             format!("The trace ends at byte {offset}, and what follows is not read. Keep each trace in its own file")
         });
     }
@@ -156,7 +156,7 @@ fn read_object(
             Ok(Member::Other) => false,
             Ok(Member::Events) => true,
             Err(Stop::Malformed) if events.is_empty() && skip_to_events(window)? => {
-                events.builder.warn(WarningKind::Malformed, || {
+                events.builder.warn_in_words(WarningKind::Malformed, || {
                     "The keys before its events are not valid JSON; some are skipped".into()
                 });
                 true
@@ -203,7 +203,7 @@ fn read_events(window: &mut Window, events: &mut Events) -> Result<Result<(), St
         };
         let is_last = stop == Stop::Incomplete && !window.has_next_event();
         if !is_last {
-            events.builder.warn(WarningKind::Malformed, || {
+            events.builder.warn_in_words(WarningKind::Malformed, || {
                 format!("The event at byte {offset} is not valid JSON and is skipped")
             });
         }

@@ -3,16 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{EventTypeId, Ns, Row, Span};
+use super::{Ns, Row, RowEvent, Span};
 
-#[derive(Clone, Copy)]
-pub(super) struct RawEvent {
-    pub span: Span,
-    pub type_id: EventTypeId,
-    pub correlation: u32,
-}
-
-impl RawEvent {
+impl RowEvent {
     /// An empty event goes ahead of one that starts with it, so that it needs no row of its own.
     fn order(&self) -> (Ns, bool, Reverse<Ns>, u32) {
         (
@@ -28,13 +21,13 @@ impl RawEvent {
 pub(super) struct Pending {
     /// Most lanes come in order and never overlap, and then this is all that they need.
     orderly: Row,
-    last: Option<RawEvent>,
-    rest: Vec<RawEvent>,
+    last: Option<RowEvent>,
+    rest: Vec<RowEvent>,
 }
 
 impl Pending {
     #[inline]
-    pub fn push(&mut self, event: RawEvent) {
+    pub fn push(&mut self, event: RowEvent) {
         if self.rest.is_empty()
             && self.last.is_none_or(|last| {
                 last.span.end <= event.span.start && last.order() <= event.order()
@@ -47,27 +40,12 @@ impl Pending {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = RawEvent> {
-        let Row {
-            spans,
-            types,
-            correlations,
-        } = &self.orderly;
-        let event = |((span, &type_id), &correlation)| RawEvent {
-            span,
-            type_id,
-            correlation,
-        };
-        spans
-            .iter()
-            .zip(types)
-            .zip(correlations)
-            .map(event)
-            .chain(self.rest.iter().copied())
+    pub fn iter(&self) -> impl Iterator<Item = RowEvent> {
+        self.orderly.events().chain(self.rest.iter().copied())
     }
 
     pub fn count(&self) -> usize {
-        self.orderly.spans.len() + self.rest.len()
+        self.orderly.len() + self.rest.len()
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(Span) -> bool) {
@@ -89,24 +67,20 @@ impl Pending {
             pack(events)
         };
         for row in &mut rows {
-            row.spans.shrink_to_fit();
-            row.types.shrink_to_fit();
-            row.correlations.shrink_to_fit();
+            row.shrink_to_fit();
         }
         rows
     }
 }
 
 #[inline]
-fn append(row: &mut Row, event: RawEvent) {
-    row.spans.push(event.span);
-    row.types.push(event.type_id);
-    row.correlations.push(event.correlation);
+fn append(row: &mut Row, event: RowEvent) {
+    row.push(event);
 }
 
 /// Puts each event in the first row that is free, which for nested ranges is their depth.
-fn pack(mut events: Vec<RawEvent>) -> Vec<Row> {
-    events.sort_unstable_by_key(RawEvent::order);
+fn pack(mut events: Vec<RowEvent>) -> Vec<Row> {
+    events.sort_unstable_by_key(RowEvent::order);
     let mut rows: Vec<Row> = Vec::new();
     let (mut taken, mut free) = (BinaryHeap::new(), BinaryHeap::new());
     for event in events {
@@ -135,9 +109,9 @@ mod tests {
     fn packed(spans: &[Span]) -> Vec<Row> {
         let mut pending = Pending::default();
         spans.iter().for_each(|&span| {
-            pending.push(RawEvent {
+            pending.push(RowEvent {
                 span,
-                type_id: EventTypeId(0),
+                type_id: crate::model::EventTypeId::FIRST,
                 correlation: 0,
             })
         });
@@ -145,8 +119,8 @@ mod tests {
         assert!(
             sorted
                 .iter()
-                .map(|row| &row.spans)
-                .eq(rows.iter().map(|row| &row.spans))
+                .map(|row| row.spans())
+                .eq(rows.iter().map(|row| row.spans()))
         );
         rows
     }
@@ -159,9 +133,7 @@ mod tests {
     #[test]
     fn events_in_order_make_one_row() {
         assert_eq!(
-            packed(&[Span::new(1, 5), Span::new(5, 5), Span::new(5, 9)])[0]
-                .spans
-                .len(),
+            packed(&[Span::new(1, 5), Span::new(5, 5), Span::new(5, 9)])[0].len(),
             3
         );
     }
@@ -172,7 +144,7 @@ mod tests {
         #[test]
         fn no_event_is_lost_and_no_row_is_spare(mut spans in spans(60)) {
             let rows = packed(&spans);
-            let mut kept: Vec<_> = rows.iter().flat_map(|row| row.spans.iter()).collect();
+            let mut kept: Vec<_> = rows.iter().flat_map(|row| row.spans().iter()).collect();
             kept.sort_by_key(|span| (span.start, span.end));
             spans.sort_by_key(|span| (span.start, span.end));
             prop_assert_eq!(&kept, &spans);

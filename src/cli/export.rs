@@ -1,0 +1,37 @@
+//! `gpulanes export`.
+
+use anyhow::anyhow;
+
+use super::arguments::ExportArguments;
+use super::failure::CommandFailure;
+use super::load::load;
+use crate::export::{Export, FileKind, refuse_input};
+
+pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
+    let path = &arguments.output;
+    if path.exists() && !arguments.force {
+        let path = path.display();
+        return Err(anyhow!("{path} exists. Choose another name, or use --force").into());
+    }
+
+    let loaded = load(arguments.inputs)?;
+    refuse_input(path, loaded.workspace.sources())?;
+
+    let kind = FileKind::of(path).unwrap_or(FileKind::Gpulanes);
+    let mut export = Export {
+        sources: loaded.workspace.sources().clone(),
+        declarations: loaded.workspace.declarations.clone(),
+        lanes: loaded.lanes.clone(),
+        view: loaded.saved_view,
+    };
+
+    if loaded.options.has_window() {
+        export.cut_to(loaded.range(), &loaded.analysis.timeline, kind);
+    }
+    if arguments.anonymize {
+        export.anonymize();
+    }
+
+    export.write(path, kind)?;
+    loaded.finish()
+}

@@ -1,0 +1,141 @@
+//! The paths and flags that say how to read them, which every command that opens traces shares.
+//!
+//! Like the rest of the grammar they are a promise, and their comments are the texts of `--help`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::failure::CommandFailure;
+use crate::import::parse_start;
+use crate::model::{Ns, Start, Zone, parse_cap, parse_duration};
+use crate::workspace::{FileOffset, ForLogs, Options, ProcessCap};
+
+#[derive(Args)]
+pub struct InputArguments {
+    /// Traces and logs, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub reading: ReadingArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading")]
+pub struct ReadingArguments {
+    /// Start of the range, after the start of the earliest source, such as 1.5s
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    from: Option<Ns>,
+    /// End of the range
+    #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true)]
+    to: Option<Ns>,
+    /// Treat the files' GPUs as one, unless their UUIDs differ
+    #[arg(long)]
+    same_gpu: bool,
+    /// Move a file or folder later on the timeline, or earlier if negative
+    #[arg(long, value_name = "FILE=DURATION", value_parser = parse_offset)]
+    offset: Vec<FileOffset>,
+    /// The zone of logs that give none: UTC, local, +02:00 or Europe/Berlin
+    #[arg(long, value_name = "ZONE", value_parser = Zone::parse, allow_hyphen_values = true)]
+    timezone: Option<Zone>,
+    /// Declare a process an MPS client with this cap
+    #[arg(long, value_name = "PID=PERCENT", value_parser = parse_mps_cap)]
+    mps_cap: Vec<ProcessCap>,
+    /// The time between the rows of logs without times, or of the named one [default: 1s]
+    #[arg(long, value_name = "[FILE=]TIME", value_parser = parse_log_interval)]
+    interval: Vec<ForLogs<Ns>>,
+    /// When they began, such as 2026-03-20T14:00:00Z
+    #[arg(long, value_name = "[FILE=]DATE", value_parser = parse_log_start)]
+    start: Vec<ForLogs<Start>>,
+    /// The nsys to export a report that cannot be read directly [default: $GPULANES_NSYS, or any that is found]
+    #[arg(long, value_name = "PATH")]
+    nsys: Option<PathBuf>,
+}
+
+impl ReadingArguments {
+    pub fn into_options(self) -> Result<Options, CommandFailure> {
+        if let (Some(from), Some(to)) = (self.from, self.to)
+            && from >= to
+        {
+            let complaint = "--from must be earlier than --to";
+            return Err(CommandFailure::Usage(complaint.into()));
+        }
+
+        Ok(Options {
+            from: self.from,
+            to: self.to,
+            same_gpu: self.same_gpu,
+            offsets: self.offset,
+            zone: self.timezone,
+            mps_caps: self.mps_cap,
+            comparison: None,
+            intervals: self.interval,
+            starts: self.start,
+            nsys: self.nsys,
+        })
+    }
+}
+
+/// Reads a duration that must be above zero.
+pub fn parse_length(text: &str) -> Result<Duration, String> {
+    let nanoseconds = parse_duration(text)?;
+    if nanoseconds <= 0 {
+        return Err("it must be above zero".into());
+    }
+
+    Ok(Duration::from_nanos(nanoseconds.unsigned_abs()))
+}
+
+fn parse_offset(text: &str) -> Result<FileOffset, String> {
+    match text.rsplit_once('=') {
+        Some((file, shift)) if !file.is_empty() => Ok(FileOffset {
+            file: file.into(),
+            shift: parse_duration(shift)?,
+        }),
+        _ => Err("write it as FILE=DURATION, such as rank1.json=-20ms".into()),
+    }
+}
+
+fn parse_mps_cap(text: &str) -> Result<ProcessCap, String> {
+    let usage = "write it as PID=PERCENT, such as 4120=70";
+    let (pid, percent) = text.split_once('=').ok_or(usage)?;
+
+    Ok(ProcessCap {
+        pid: pid.parse().map_err(|_| usage)?,
+        percent: parse_cap(percent)?,
+    })
+}
+
+fn parse_log_interval(text: &str) -> Result<ForLogs<Ns>, String> {
+    let ForLogs { file, value } = split_file_from_value(text);
+    let interval = parse_length(value)?;
+
+    Ok(ForLogs {
+        file,
+        value: interval.as_nanos() as Ns,
+    })
+}
+
+fn parse_log_start(text: &str) -> Result<ForLogs<Start>, String> {
+    let ForLogs { file, value } = split_file_from_value(text);
+
+    Ok(ForLogs {
+        file,
+        value: parse_start(value)?,
+    })
+}
+
+/// Reads `[FILE=]VALUE`. A file's name may have an equals sign, and a value may not.
+fn split_file_from_value(text: &str) -> ForLogs<&str> {
+    match text.rsplit_once('=') {
+        Some((file, value)) => ForLogs {
+            file: Some(file.into()),
+            value,
+        },
+        None => ForLogs {
+            file: None,
+            value: text,
+        },
+    }
+}

@@ -1,0 +1,219 @@
+//! Arranges a timeline as the processes of a Chrome trace, and notes what that format cannot hold.
+//!
+//! The notes are a [`ChromeMetadata`], which describes the whole timeline as if it were one source.
+//! Each event names its entry there by number, so that gpulanes can open the export again.
+
+use std::collections::BTreeMap;
+
+use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::{
+    ChromeMetadata, CounterInfo, CounterRef, Intervals, Loss, LossScope, ProcessInfo, ProcessKey,
+    SourceGpuId, SourceProcessId, Stream, TrackKey, TrackKind, TrackRef,
+};
+
+/// Stands for the streams of which no event is left.
+const UNKNOWN_STREAM: Stream = Stream {
+    id: -1,
+    context: 0,
+    green_context: None,
+};
+
+#[derive(Default)]
+pub struct ChromeLayout {
+    pub metadata: ChromeMetadata,
+    pub processes: Vec<ChromeProcess>,
+    /// A process on several GPUs has one entry in the metadata.
+    process_ids: BTreeMap<ProcessKey, SourceProcessId>,
+}
+
+/// What Chrome calls a process: a GPU itself, or one process on it.
+pub struct ChromeProcess {
+    pub title: String,
+    pub tracks: Vec<Numbered<TrackRef>>,
+    pub counters: Vec<Numbered<CounterRef>>,
+}
+
+/// A track or counter, with its position in the metadata's list of them.
+#[derive(Clone, Copy)]
+pub struct Numbered<T> {
+    pub number: usize,
+    pub reference: T,
+}
+
+/// Whose tracks and counters these are, by the ids in the metadata.
+#[derive(Clone, Copy)]
+struct TrackOwner {
+    gpu: SourceGpuId,
+    process: Option<SourceProcessId>,
+}
+
+impl ChromeLayout {
+    pub fn new(timeline: &Timeline) -> Self {
+        let mut layout = Self::default();
+
+        for gpu in &timeline.gpus {
+            let gpu_id = layout.add_gpu(timeline, gpu);
+
+            for process in &gpu.processes {
+                if !process.is_known_only_from_switches() {
+                    layout.add_process(timeline, gpu, gpu_id, process);
+                }
+            }
+        }
+        layout
+    }
+
+    fn add_gpu(&mut self, timeline: &Timeline, gpu: &Gpu) -> SourceGpuId {
+        let gpu_id = self.metadata.gpus.push_and_get_key(gpu.info.clone());
+        for track in &gpu.turn_tracks {
+            let names = &timeline.source(track.source).holder_names;
+            self.metadata.holder_names.extend(names.clone());
+        }
+
+        let owner = TrackOwner {
+            gpu: gpu_id,
+            process: None,
+        };
+        let tracks = self.add_tracks(timeline, owner, &gpu.turn_tracks);
+        let counters = self.add_counters(timeline, owner, &gpu.counters);
+        self.processes.push(ChromeProcess {
+            title: gpu.title.clone(),
+            tracks,
+            counters,
+        });
+
+        let lost = not_lost_on_tracks(timeline, &gpu.lost_turns_or_sources, &gpu.turn_tracks);
+        self.add_losses(&lost, LossScope::OtherSourceOn(gpu_id));
+
+        gpu_id
+    }
+
+    fn add_process(
+        &mut self,
+        timeline: &Timeline,
+        gpu: &Gpu,
+        gpu_id: SourceGpuId,
+        process: &Process,
+    ) {
+        let owner = TrackOwner {
+            gpu: gpu_id,
+            process: Some(self.id_of(timeline, process)),
+        };
+
+        let title = match process.pid {
+            Some(pid) => format!("{} (pid {pid}) · {}", process.title, gpu.title),
+            None => format!("{} · {}", process.title, gpu.title),
+        };
+        let tracks = self.add_tracks(timeline, owner, &process.tracks);
+        let counters = self.add_counters(timeline, owner, &process.counters);
+        self.processes.push(ChromeProcess {
+            title,
+            tracks,
+            counters,
+        });
+
+        let lost = not_lost_on_tracks(timeline, &process.lost, &process.tracks);
+        let missing_track = TrackKey {
+            kind: TrackKind::Work(UNKNOWN_STREAM),
+            process: owner.process,
+            gpu: Some(gpu_id),
+        };
+        self.add_losses(&lost, LossScope::Track(missing_track));
+    }
+
+    fn id_of(&mut self, timeline: &Timeline, process: &Process) -> SourceProcessId {
+        if let Some(&id) = self.process_ids.get(&process.key) {
+            return id;
+        }
+
+        let info = process_info(timeline, process);
+        let id = self.metadata.processes.push_and_get_key(info);
+        self.process_ids.insert(process.key, id);
+        id
+    }
+
+    fn add_tracks(
+        &mut self,
+        timeline: &Timeline,
+        owner: TrackOwner,
+        tracks: &[TrackRef],
+    ) -> Vec<Numbered<TrackRef>> {
+        let mut numbered = Vec::new();
+
+        for &reference in tracks {
+            let track = timeline.track(reference);
+            let is_on_gpu = track.key.gpu.is_some();
+            let key = TrackKey {
+                kind: track.key.kind,
+                process: owner.process,
+                gpu: if is_on_gpu { Some(owner.gpu) } else { None },
+            };
+
+            let number = self.metadata.lanes.len();
+            numbered.push(Numbered { number, reference });
+            self.metadata.lanes.push((key, track.priority));
+            self.add_losses(&timeline.lost_on(reference), LossScope::Track(key));
+        }
+        numbered
+    }
+
+    fn add_counters(
+        &mut self,
+        timeline: &Timeline,
+        owner: TrackOwner,
+        counters: &[CounterRef],
+    ) -> Vec<Numbered<CounterRef>> {
+        let mut numbered = Vec::new();
+
+        for &reference in counters {
+            let number = self.metadata.counters.len();
+            numbered.push(Numbered { number, reference });
+            self.metadata.counters.push(CounterInfo {
+                gpu: owner.gpu,
+                process: owner.process,
+                ..timeline.counter(reference).info.clone()
+            });
+        }
+        numbered
+    }
+
+    fn add_losses(&mut self, lost: &Intervals, scope: LossScope) {
+        for span in lost.iter() {
+            self.metadata.losses.push(Loss { span, scope });
+        }
+    }
+}
+
+/// The part of `lost` that the losses of the remaining GPU tracks do not account for.
+fn not_lost_on_tracks(timeline: &Timeline, lost: &Intervals, tracks: &[TrackRef]) -> Intervals {
+    let mut rest = lost.clone();
+
+    for &track in tracks {
+        let kind = timeline.track(track).key.kind;
+        if matches!(
+            kind,
+            TrackKind::Work(_) | TrackKind::Transfers(_) | TrackKind::Turns { .. }
+        ) {
+            rest = rest.without(&timeline.lost_on(track));
+        }
+    }
+    rest
+}
+
+fn process_info(timeline: &Timeline, process: &Process) -> ProcessInfo {
+    let thread_names = match process.key {
+        ProcessKey::Traced { source, process } => timeline.source(source).processes[process]
+            .thread_names
+            .clone(),
+        ProcessKey::Logged { .. } => BTreeMap::new(),
+    };
+
+    ProcessInfo {
+        pid: process.pid,
+        name: process.name.clone(),
+        rank: process.rank,
+        is_mixed: process.is_mixed,
+        seen: None,
+        thread_names,
+    }
+}

@@ -1,0 +1,49 @@
+//! The kinds of file that can be written. The ending of a file's name chooses one.
+
+use std::path::Path;
+
+use crate::store;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileKind {
+    Gpulanes,
+    Json,
+    Csv,
+    Parquet,
+    Svg,
+    Png,
+}
+
+impl FileKind {
+    pub const ALL: [Self; 6] = [
+        Self::Gpulanes,
+        Self::Json,
+        Self::Csv,
+        Self::Parquet,
+        Self::Svg,
+        Self::Png,
+    ];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Gpulanes => store::EXTENSION,
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Parquet => "parquet",
+            Self::Svg => "svg",
+            Self::Png => "png",
+        }
+    }
+
+    pub fn of(path: &Path) -> Option<Self> {
+        let ending = path.extension()?;
+
+        Self::ALL
+            .into_iter()
+            .find(|kind| ending.eq_ignore_ascii_case(kind.extension()))
+    }
+
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::Svg | Self::Png)
+    }
+}

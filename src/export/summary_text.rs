@@ -1,0 +1,78 @@
+//! The summary for a terminal: the sources, each GPU, the findings, and what was not sampled.
+
+use std::collections::BTreeSet;
+
+use super::gpu_text::gpu_text;
+use super::table::text_table;
+use crate::analysis::{Analysis, Finding, findings, statistics};
+use crate::harmonize::Timeline;
+use crate::model::Span;
+use crate::text::{exact_duration, printable};
+
+pub fn summary_text(analysis: &Analysis, range: Span) -> String {
+    let timeline = &analysis.timeline;
+    let statistics = statistics(analysis, range);
+
+    let mut blocks = Vec::new();
+    if let Some(notice) = timeline.simulation_notice() {
+        blocks.push(format!("{notice}\n"));
+    }
+    blocks.push(sources_block(timeline));
+
+    for (gpu, gpu_statistics) in timeline.gpus.iter().zip(&statistics) {
+        blocks.push(gpu_text(timeline, gpu, gpu_statistics));
+    }
+
+    let findings = findings(analysis, &statistics, range);
+    if !findings.is_empty() {
+        blocks.push(findings_block(&findings));
+    }
+    if let Some(block) = unsampled_block(timeline) {
+        blocks.push(block);
+    }
+
+    blocks.join("\n")
+}
+
+fn sources_block(timeline: &Timeline) -> String {
+    let mut rows = Vec::new();
+    for placed in timeline.sources.values() {
+        rows.push(vec![
+            placed.source.path.to_string_lossy().into_owned(),
+            placed.source.format.clone(),
+            exact_duration(placed.start()),
+            placed.alignment.description(),
+        ]);
+    }
+
+    let table = text_table(&["File", "Format", "Starts at", "Aligned"], 2..3, rows);
+    format!("{}\n{table}", timeline.alignment_text())
+}
+
+fn findings_block(findings: &[Finding]) -> String {
+    let mut text = String::from("Findings\n");
+    for finding in findings {
+        text += &format!("  {} [{}]\n", printable(&finding.title()), finding.kind());
+        text += &format!("    {}\n", printable(&finding.detail()));
+        text += &format!("    Next: {}\n", printable(&finding.next_step()));
+    }
+    text
+}
+
+/// The series that recordings could not sample, each with its reason.
+fn unsampled_block(timeline: &Timeline) -> Option<String> {
+    let mut lines = BTreeSet::new();
+    for placed in timeline.sources.values() {
+        for series in &placed.source.observed.series_off {
+            lines.insert(format!("  {}\n", printable(series)));
+        }
+    }
+
+    if lines.is_empty() {
+        return None;
+    }
+
+    let mut text = String::from("Not sampled\n");
+    text.extend(lines);
+    Some(text)
+}

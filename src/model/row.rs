@@ -1,0 +1,99 @@
+//! Events that never overlap, in the order of time. No other file knows how they lie in memory.
+
+use super::ids::EventTypeId;
+use super::intervals::Intervals;
+use super::time::Span;
+
+/// One event of a row, on its source's clock.
+#[derive(Clone, Copy, Debug)]
+pub struct RowEvent {
+    pub span: Span,
+    pub type_id: EventTypeId,
+    /// Ties GPU work to the call that launched it, within one process. Zero is none.
+    pub correlation: u32,
+}
+
+/// An event is named by its position, which is also its position in [`Row::spans`].
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    spans: Intervals,
+    types: Vec<EventTypeId>,
+    correlations: Vec<u32>,
+}
+
+impl Row {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.types.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.types.is_empty()
+    }
+
+    /// The times of all its events, for searches and sums.
+    #[inline]
+    pub fn spans(&self) -> &Intervals {
+        &self.spans
+    }
+
+    #[inline]
+    pub fn span(&self, position: usize) -> Span {
+        self.spans.get(position)
+    }
+
+    #[inline]
+    pub fn type_id(&self, position: usize) -> EventTypeId {
+        self.types[position]
+    }
+
+    #[inline]
+    pub fn correlation(&self, position: usize) -> u32 {
+        self.correlations[position]
+    }
+
+    #[inline]
+    pub fn event(&self, position: usize) -> RowEvent {
+        RowEvent {
+            span: self.span(position),
+            type_id: self.type_id(position),
+            correlation: self.correlation(position),
+        }
+    }
+
+    /// Faster than asking for each position.
+    pub fn events(&self) -> impl Iterator<Item = RowEvent> + '_ {
+        let details = self.type_ids().zip(self.correlations());
+
+        self.spans
+            .iter()
+            .zip(details)
+            .map(|(span, (type_id, correlation))| RowEvent {
+                span,
+                type_id,
+                correlation,
+            })
+    }
+
+    pub fn type_ids(&self) -> impl ExactSizeIterator<Item = EventTypeId> + '_ {
+        self.types.iter().copied()
+    }
+
+    pub fn correlations(&self) -> impl ExactSizeIterator<Item = u32> + '_ {
+        self.correlations.iter().copied()
+    }
+
+    /// The event must start at or after the end of the last one.
+    #[inline]
+    pub fn push(&mut self, event: RowEvent) {
+        self.spans.push(event.span);
+        self.types.push(event.type_id);
+        self.correlations.push(event.correlation);
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.spans.shrink_to_fit();
+        self.types.shrink_to_fit();
+        self.correlations.shrink_to_fit();
+    }
+}

@@ -1,0 +1,14 @@
+//! The parts of a [`Trace`](crate::Trace)'s summary.
+
+mod gpu;
+mod types;
+mod whole;
+
+pub use crate::analysis::Verdict;
+pub use crate::model::{CounterKind, Evidence};
+pub use types::{
+    AlignmentSummary, CauseSummary, ClientSummary, CounterSummary, FindingSummary as Finding,
+    GpuSummary, PairSummary, ProcessSummary, ServerSummary, SharingSummary, SourceSummary,
+    SpanSummary as Stretch, StreamSummary, Summary, UntracedSummary, UseSummary, WarningSummary,
+    WorkSummary,
+};

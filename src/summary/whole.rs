@@ -1,0 +1,101 @@
+//! Fills in the summary's top level: its sources, MPS servers and findings.
+
+use super::gpu::{gpu_summary, span_summary};
+use super::types::{
+    AlignmentSummary, CauseSummary, FindingSummary, ServerSummary, SourceSummary, Summary,
+    WarningSummary,
+};
+use crate::analysis::{Analysis, Finding, findings, statistics};
+use crate::harmonize::{Placed, Server};
+use crate::model::Span;
+
+impl Summary {
+    pub(crate) fn new(analysis: &Analysis, range: Span) -> Self {
+        let timeline = &analysis.timeline;
+        let statistics = statistics(analysis, range);
+        let findings = findings(analysis, &statistics, range);
+
+        let mut gpus = Vec::new();
+        for (gpu, gpu_statistics) in timeline.gpus.iter().zip(&statistics) {
+            if let Some(summary) = gpu_summary(timeline, gpu, gpu_statistics) {
+                gpus.push(summary);
+            }
+        }
+
+        Self {
+            schema: 1,
+            sources: timeline.sources.values().map(source_summary).collect(),
+            gpus,
+            mps_servers: timeline.servers.iter().map(server_summary).collect(),
+            findings: findings.iter().map(finding_summary).collect(),
+        }
+    }
+}
+
+fn source_summary(placed: &Placed) -> SourceSummary {
+    let source = &placed.source;
+    let remote_clock = source.observed.remote_clock.as_ref();
+
+    SourceSummary {
+        path: source.path.to_string_lossy().into_owned(),
+        format: source.format.clone(),
+        simulated: source.is_simulated(),
+        alignment: AlignmentSummary {
+            method: placed.alignment.key().into(),
+            offset_ns: placed.start(),
+            uncertainty_ns: placed.alignment.uncertainty,
+        },
+        warnings: warning_summaries(placed),
+        series_off: source.observed.series_off.iter().cloned().collect(),
+        remote_clock_ahead_ns: remote_clock.map(|clock| clock.ahead),
+        remote_clock_error_ns: remote_clock.map(|clock| clock.error),
+    }
+}
+
+/// A source has a warning for each cause, and its summary has one for each kind.
+fn warning_summaries(placed: &Placed) -> Vec<WarningSummary> {
+    let mut summaries: Vec<WarningSummary> = Vec::new();
+
+    for warning in placed.warnings() {
+        let kind = warning.kind.key();
+        let cause = CauseSummary {
+            count: warning.count,
+            message: warning.message.clone(),
+        };
+
+        match summaries.iter_mut().find(|summary| summary.kind == kind) {
+            Some(summary) => {
+                summary.count = summary.count.saturating_add(cause.count);
+                summary.message = format!("{}. {}", summary.message, cause.message);
+                summary.causes.push(cause);
+            }
+            None => summaries.push(WarningSummary {
+                kind: kind.into(),
+                count: cause.count,
+                message: cause.message.clone(),
+                causes: vec![cause],
+            }),
+        }
+    }
+
+    summaries
+}
+
+fn server_summary(server: &Server) -> ServerSummary {
+    ServerSummary {
+        pid: server.pid,
+        cap_percent: server.cap_percent,
+        clients: server.client_pids.clone(),
+        evidence: server.evidence,
+    }
+}
+
+fn finding_summary(finding: &Finding) -> FindingSummary {
+    FindingSummary {
+        kind: finding.kind().into(),
+        message: format!("{}. {}", finding.title(), finding.detail()),
+        next_step: finding.next_step(),
+        pid: finding.pid,
+        at: span_summary(finding.span),
+    }
+}

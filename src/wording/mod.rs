@@ -1,0 +1,6 @@
+//! The sentences for what the layers below found. They give typed values, and no logic reads these words.
+
+mod findings;
+mod sharing;
+mod timeline;
+mod warnings;

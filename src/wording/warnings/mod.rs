@@ -1,0 +1,8 @@
+//! The words for each cause of a warning, by the part of the program that raises it.
+
+mod harmonize;
+mod import;
+mod profilers;
+mod record;
+mod store;
+mod text_formats;

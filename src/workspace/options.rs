@@ -1,0 +1,62 @@
+//! What the user declares before anything is loaded, so files go by name and processes by pid.
+
+use std::path::PathBuf;
+
+use crate::model::{Comparison, Ns, Span, Start, Zone};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The start of the chosen range, on the timeline.
+    pub from: Option<Ns>,
+    /// The end of the chosen range.
+    pub to: Option<Ns>,
+    pub same_gpu: bool,
+    pub offsets: Vec<FileOffset>,
+    /// The zone of logs that give none.
+    pub zone: Option<Zone>,
+    pub mps_caps: Vec<ProcessCap>,
+    pub comparison: Option<Comparison>,
+    /// The time between the rows of logs without times.
+    pub intervals: Vec<ForLogs<Ns>>,
+    /// When logs without a date began.
+    pub starts: Vec<ForLogs<Start>>,
+    /// The program that exports a report which cannot be read directly.
+    pub nsys: Option<PathBuf>,
+}
+
+/// Moves a file, or all the files of a folder, later on the timeline.
+#[derive(Clone, Debug)]
+pub struct FileOffset {
+    pub file: PathBuf,
+    pub shift: Ns,
+}
+
+/// Declares a process an MPS client.
+#[derive(Clone, Copy, Debug)]
+pub struct ProcessCap {
+    pub pid: u32,
+    pub percent: f64,
+}
+
+/// A value for the named log, or with no name for every log that lacks it.
+#[derive(Clone, Debug)]
+pub struct ForLogs<T> {
+    pub file: Option<PathBuf>,
+    pub value: T,
+}
+
+impl Options {
+    /// The chosen range. An end that is not given comes from `default`, and never makes it empty.
+    pub fn window(&self, default: Span) -> Span {
+        match (self.from, self.to) {
+            (Some(from), Some(to)) => Span::new(from, to),
+            (Some(from), None) => Span::new(from, default.end.max(from + 1)),
+            (None, Some(to)) => Span::new(default.start.min(to - 1), to),
+            (None, None) => Span::new(default.start, default.end.max(default.start + 1)),
+        }
+    }
+
+    pub fn has_window(&self) -> bool {
+        self.from.is_some() || self.to.is_some()
+    }
+}
