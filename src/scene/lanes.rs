@@ -34,6 +34,7 @@ pub struct Lane {
     /// Absent for a lane that cannot collapse.
     pub collapsed: Option<bool>,
     pub is_pinned: bool,
+    is_secondary: bool,
 }
 
 #[derive(Default)]
@@ -142,6 +143,7 @@ impl Builder<'_> {
             height,
             collapsed: None,
             is_pinned: false,
+            is_secondary: matches!(key, LaneKey::Servers(_)),
         }
     }
 
@@ -480,6 +482,14 @@ impl Builder<'_> {
                 0.0,
             )
         };
+        lane.is_secondary = matches!(
+            track.key.kind,
+            TrackKind::Calls { .. }
+                | TrackKind::Ranges {
+                    kind: RangeKind::Nvtx,
+                    ..
+                }
+        );
         if let (TrackKind::Ranges { thread, .. }, Some(process)) =
             (track.key.kind, track.key.process)
             && let Some(name) = self.analysis.timeline.source(reference.source).processes[process]
@@ -487,6 +497,7 @@ impl Builder<'_> {
                 .get(&thread)
         {
             (lane.title, lane.subtitle) = (name.clone(), String::new());
+            lane.is_secondary = false;
         }
         if let Some(subtitle) = self.context_subtitle(reference) {
             lane.subtitle = subtitle;
@@ -526,6 +537,11 @@ impl Builder<'_> {
 }
 
 impl Lane {
+    /// Whether a view of how processes share the GPU can do without the lane.
+    pub fn is_secondary(&self) -> bool {
+        self.is_secondary && !self.is_pinned
+    }
+
     /// Collapsed ranges show their outermost level.
     pub(super) fn row_count(&self, track: &Track) -> usize {
         if self.collapsed == Some(true) {
