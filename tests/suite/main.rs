@@ -10,6 +10,8 @@ mod cli;
 mod compare;
 #[cfg(unix)]
 mod corpus;
+#[cfg(unix)]
+mod corpus_reports;
 mod damage;
 mod export;
 #[cfg(target_os = "linux")]
@@ -21,6 +23,7 @@ mod fixtures;
 mod identity;
 mod kineto;
 mod layers;
+mod library;
 mod losses;
 mod monitors;
 mod mps_logs;
@@ -28,8 +31,6 @@ mod nsys;
 #[cfg(target_os = "linux")]
 mod peers;
 mod profilers;
-#[cfg(unix)]
-mod real_reports;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod real_window;
 #[cfg(target_os = "linux")]

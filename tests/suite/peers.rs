@@ -6,9 +6,9 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::corpus::{KERNEL_FORMATS, corpus, expected};
+use crate::corpus_reports::Reports;
 use crate::export::{ENDINGS, plain_text, totals};
 use crate::fixtures::*;
-use crate::real_reports::Reports;
 use crate::reports::rows_without_source;
 
 fn peer(path: &str) -> PathBuf {
@@ -40,7 +40,7 @@ fn kernel_totals(summary: &Value) -> String {
 
 #[test]
 #[ignore = "needs the corpus in GPULANES_CORPUS, and DuckDB and Perfetto in GPULANES_PEERS"]
-fn every_real_trace_exports_whole_and_duckdb_and_perfetto_agree() {
+fn every_trace_of_the_corpus_exports_whole_and_duckdb_and_perfetto_agree() {
     let folder = corpus();
     for (file, _) in expected(&folder, "expected.tsv", &KERNEL_FORMATS) {
         let summary = folder.summary(&file);
@@ -106,7 +106,7 @@ fn run_nsys(folder: &Folder, arguments: &str) {
 
 #[test]
 #[ignore = "needs the corpus in GPULANES_CORPUS, and nsys in GPULANES_PEERS"]
-fn every_real_report_gives_the_events_of_its_export_one_by_one() {
+fn every_report_of_the_corpus_gives_the_events_of_its_export_one_by_one() {
     let reports = Reports::new();
     let folder = &reports.folder;
     for file in reports.with_gpu_work() {

@@ -134,8 +134,8 @@ fn no_file_is_replaced_unasked_and_no_file_of_another_kind_at_all() {
 }
 
 #[test]
-#[ignore = "needs the corpus"]
-fn every_real_trace_and_log_says_the_same_after_saving() {
+#[ignore = "needs the corpus in GPULANES_CORPUS"]
+fn every_trace_and_log_of_the_corpus_says_the_same_after_saving() {
     Machine::new().run_test_inside(|folder| {
         let corpus = std::path::PathBuf::from(std::env::var_os("GPULANES_CORPUS").unwrap());
         let entries = walkdir::WalkDir::new(corpus)
