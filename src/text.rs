@@ -4,34 +4,41 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
-use crate::model::{HOUR, MILLISECOND, MINUTE, Ns, SECOND};
+use crate::model::{HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND};
+
+const DAY: Ns = 24 * HOUR;
+const BYTE_UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 /// Escapes what could move a terminal's cursor, reorder a line or break XML.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if !text.contains(is_unsafe) {
+    if !text.contains(needs_escape) {
         return text.into();
     }
-    text.chars()
-        .map(|c| {
-            if is_unsafe(c) {
-                c.escape_default().to_string()
-            } else {
-                c.to_string()
-            }
-        })
-        .collect()
+
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        if needs_escape(letter) {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped.into()
 }
 
-/// `1,204`
+fn needs_escape(letter: char) -> bool {
+    let breaks_or_reorders = matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_illegal_in_xml = matches!(letter, '\u{fffe}' | '\u{ffff}');
+    letter.is_control() || breaks_or_reorders || is_illegal_in_xml
+}
+
+/// A whole number with its thousands marked, as in `1,204`.
 pub fn count(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or_default().to_string();
+
     let mut grouped = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+    for (position, digit) in digits.chars().enumerate() {
+        if position > 0 && (digits.len() - position).is_multiple_of(3) {
             grouped.push(',');
         }
         grouped.push(digit);
@@ -39,20 +46,18 @@ pub fn count(number: impl TryInto<u64>) -> String {
     grouped
 }
 
-/// `1 kernel`, `1,204 kernels`
+/// A number with its noun, as in `1 kernel` or `1,204 kernels`.
 pub fn counted(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = count(number);
-    let ending = if number == "1" {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
+    let number: u64 = number.try_into().unwrap_or_default();
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
     };
-    format!("{number} {noun}{ending}")
+    format!("{} {noun}{ending}", count(number))
 }
 
-/// `a`, `a and b`, `a, b and c`
+/// A list in a sentence, as in `a`, `a and b` or `a, b and c`.
 pub fn listed(names: &[&str]) -> String {
     match names {
         [] => String::new(),
@@ -73,58 +78,75 @@ fn significant(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
-/// `5.84 s`, `36 min 47 s`
+/// A rounded duration, as in `5.84 s` or `36 min 47 s`.
 pub fn duration(length: Ns) -> String {
     if length < 0 {
         return format!("−{}", duration(length.saturating_neg()));
     }
-    let two_units = |big: Ns, big_name: &str, small: Ns, small_name: &str| {
-        let rounded = length.saturating_add(small / 2);
-        match rounded % big / small {
-            0 => format!("{} {big_name}", count(rounded / big)),
-            rest => format!("{} {big_name} {rest} {small_name}", count(rounded / big)),
-        }
-    };
+
+    // A unit ends where three digits would round up to 1000.
     match length {
         0..1_000 => format!("{length} ns"),
         1_000..999_500 => format!("{} µs", significant(length as f64 / 1e3)),
         999_500..999_500_000 => format!("{} ms", significant(length as f64 / 1e6)),
         _ if length < 100 * SECOND => format!("{} s", significant(length as f64 / 1e9)),
-        _ if length < HOUR => two_units(MINUTE, "min", SECOND, "s"),
-        _ if length < 48 * HOUR => two_units(HOUR, "h", MINUTE, "min"),
-        _ => two_units(24 * HOUR, "d", HOUR, "h"),
+        _ if length < HOUR => in_two_units(length, MINUTE, "min", SECOND, "s"),
+        _ if length < 2 * DAY => in_two_units(length, HOUR, "h", MINUTE, "min"),
+        _ => in_two_units(length, DAY, "d", HOUR, "h"),
     }
 }
 
-/// `5.840275599 s`: every digit, in a form that [`super::parse_duration`] reads back.
+/// Rounds to the small unit, and leaves that out where its number is zero.
+fn in_two_units(length: Ns, big: Ns, big_name: &str, small: Ns, small_name: &str) -> String {
+    let rounded = length.saturating_add(small / 2);
+    let big_count = count(rounded / big);
+
+    match rounded % big / small {
+        0 => format!("{big_count} {big_name}"),
+        small_count => format!("{big_count} {big_name} {small_count} {small_name}"),
+    }
+}
+
+/// A duration with every digit, as in `5.840275599 s`. [`crate::model::parse_duration`] reads it
+/// back.
 pub fn exact_duration(length: Ns) -> String {
-    let (sign, size) = (if length < 0 { "−" } else { "" }, length.saturating_abs());
-    if size >= MINUTE {
-        let parts = [(size / HOUR, "h"), (size % HOUR / MINUTE, "min")]
-            .map(|(n, unit)| (n > 0).then(|| format!("{n} {unit}")));
-        let seconds = (size % MINUTE > 0).then(|| format!("{} s", decimal(size % MINUTE, 9)));
-        return format!(
-            "{sign}{}",
-            parts
-                .into_iter()
-                .chain([seconds])
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(" ")
-        );
+    if length < 0 {
+        return format!("−{}", exact_duration(length.saturating_neg()));
     }
-    let (digits, unit) = match size {
-        0 | SECOND.. => (9, "s"),
-        MILLISECOND.. => (6, "ms"),
-        1_000.. => (3, "µs"),
-        _ => (0, "ns"),
-    };
-    format!("{sign}{} {unit}", decimal(size, digits))
+
+    match length {
+        MINUTE.. => exact_long_duration(length),
+        0 | SECOND.. => format!("{} s", decimal(length, SECOND)),
+        MILLISECOND.. => format!("{} ms", decimal(length, MILLISECOND)),
+        MICROSECOND.. => format!("{} µs", decimal(length, MICROSECOND)),
+        _ => format!("{length} ns"),
+    }
 }
 
-fn decimal(value: Ns, digits: usize) -> String {
-    let unit = 10_i64.pow(digits as u32);
-    format!("{}.{:0digits$}", value / unit, value % unit)
+/// In hours, minutes and seconds, without the parts that are zero.
+fn exact_long_duration(length: Ns) -> String {
+    let hours = length / HOUR;
+    let minutes = length % HOUR / MINUTE;
+    let rest = length % MINUTE;
+
+    let mut parts = Vec::new();
+    if hours > 0 {
+        parts.push(format!("{hours} h"));
+    }
+    if minutes > 0 {
+        parts.push(format!("{minutes} min"));
+    }
+    if rest > 0 {
+        parts.push(format!("{} s", decimal(rest, SECOND)));
+    }
+    parts.join(" ")
+}
+
+/// Writes `length / unit` exactly, without trailing zeros. The unit is a power of ten.
+fn decimal(length: Ns, unit: Ns) -> String {
+    let decimals = unit.ilog10() as usize;
+    let padded = format!("{}.{:0decimals$}", length / unit, length % unit);
+    padded
         .trim_end_matches('0')
         .trim_end_matches('.')
         .to_owned()
@@ -132,17 +154,23 @@ fn decimal(value: Ns, digits: usize) -> String {
 
 /// A share that never rounds to none or all unless it is.
 pub fn percent(part: Ns, whole: Ns) -> String {
-    match 100.0 * part as f64 / whole.max(1) as f64 {
-        _ if part == 0 => "0 %".into(),
-        _ if part == whole => "100 %".into(),
+    if part == 0 {
+        return "0 %".into();
+    }
+    if part == whole {
+        return "100 %".into();
+    }
+
+    let share = 100.0 * part as f64 / whole.max(1) as f64;
+    match share {
         ..0.1 => "<0.1 %".into(),
         99.95..=100.0 => ">99.9 %".into(),
-        share @ (..9.95 | 99.0..) => format!("{share:.1} %"),
-        share => format!("{share:.0} %"),
+        ..9.95 | 99.0.. => format!("{share:.1} %"),
+        _ => format!("{share:.0} %"),
     }
 }
 
-/// `22.9 W`, `13,873 MiB`
+/// A measured value with its unit, as in `22.9 W` or `13,873 MiB`.
 pub fn quantity(value: f64, unit: &str) -> String {
     let number = match value {
         1e15.. | ..-1e15 => format!("{value:.2e}"),
@@ -150,62 +178,57 @@ pub fn quantity(value: f64, unit: &str) -> String {
         _ if value.fract() == 0.0 => format!("{value:.0}"),
         _ => significant(value),
     };
-    format!("{number} {}", printable(unit))
-        .trim_end()
-        .to_owned()
+
+    let text = format!("{number} {}", printable(unit));
+    text.trim_end().to_owned()
 }
 
+/// A size in the largest unit that it fills, as in `1.50 MiB`.
 pub fn bytes(size: u64) -> String {
-    let power = (size.max(1).ilog2() / 10).min(4);
-    quantity(
-        size as f64 / (1_u64 << (10 * power)) as f64,
-        ["B", "KiB", "MiB", "GiB", "TiB"][power as usize],
-    )
+    let power_of_1024 = size.max(1).ilog2() as usize / 10;
+    let unit = power_of_1024.min(BYTE_UNITS.len() - 1);
+    let unit_bytes = 1_u64 << (10 * unit);
+    quantity(size as f64 / unit_bytes as f64, BYTE_UNITS[unit])
 }
 
-/// `UTC`, `UTC+05:30`
+/// A time zone by its offset, as in `UTC` or `UTC+05:30`.
 pub fn utc_offset(ahead: Ns) -> String {
-    let minutes = ahead.abs() / MINUTE;
-    let sign = if ahead < 0 { '−' } else { '+' };
     if ahead == 0 {
-        "UTC".into()
-    } else {
-        format!("UTC{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+        return "UTC".into();
+    }
+
+    let sign = if ahead < 0 { '−' } else { '+' };
+    let minutes = ahead.abs() / MINUTE;
+    format!("UTC{sign}{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
+/// The date, as in `2024-11-04`, of nanoseconds since 1970 on some wall clock.
+pub fn date(wall: Ns) -> String {
+    let timestamp = Timestamp::from_nanosecond(wall.into()).unwrap_or_default();
+    timestamp.strftime("%Y-%m-%d").to_string()
+}
+
+/// The time of day, as in `14:02:17.200`, with the decimals that `precision` needs.
+pub fn time_of_day(wall: Ns, precision: Ns) -> String {
+    let time = wall.rem_euclid(DAY);
+    let hours = time / HOUR;
+    let minutes = time / MINUTE % 60;
+    let seconds = time / SECOND % 60;
+    let clock = format!("{hours:02}:{minutes:02}:{seconds:02}");
+
+    let fraction = time % SECOND;
+    match precision {
+        SECOND.. => clock,
+        MILLISECOND.. => format!("{clock}.{:03}", fraction / MILLISECOND),
+        MICROSECOND.. => format!("{clock}.{:06}", fraction / MICROSECOND),
+        _ => format!("{clock}.{fraction:09}"),
     }
 }
 
-/// `2024-11-04`, for nanoseconds since 1970 on some wall clock.
-pub fn date(wall: Ns) -> String {
-    Timestamp::from_nanosecond(wall.into())
-        .unwrap_or_default()
-        .strftime("%Y-%m-%d")
-        .to_string()
-}
-
-/// `14:02:17.200`, with the decimals that `precision` needs.
-pub fn time_of_day(wall: Ns, precision: Ns) -> String {
-    let time = wall.rem_euclid(24 * HOUR);
-    let clock = format!(
-        "{:02}:{:02}:{:02}.{:09}",
-        time / HOUR,
-        time / MINUTE % 60,
-        time / SECOND % 60,
-        time % SECOND
-    );
-    let length = match precision {
-        SECOND.. => 8,
-        MILLISECOND.. => 12,
-        1_000.. => 15,
-        _ => 18,
-    };
-    clock[..length].to_owned()
-}
-
-/// `step` for `step 7`.
+/// A name without the number at its end, as in `step` for `step 7`.
 pub fn without_number(name: &str) -> &str {
-    let stem = name
-        .trim_end_matches(|c: char| c.is_ascii_digit())
-        .trim_end_matches([' ', '#', '_', '-', ':']);
+    let without_digits = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+    let stem = without_digits.trim_end_matches([' ', '#', '_', '-', ':']);
     if stem.is_empty() { name } else { stem }
 }
 
@@ -216,50 +239,30 @@ mod tests {
 
     #[test]
     fn durations_round_to_three_digits() {
-        let shown = [
-            999,
-            999_700,
-            5_840_275_599,
-            2_207 * SECOND,
-            3 * HOUR,
-            -1_500,
-        ]
-        .map(duration);
-        assert_eq!(
-            shown,
-            [
-                "999 ns",
-                "1.00 ms",
-                "5.84 s",
-                "36 min 47 s",
-                "3 h",
-                "−1.50 µs"
-            ]
-        );
+        assert_eq!(duration(999), "999 ns");
+        assert_eq!(duration(999_700), "1.00 ms");
+        assert_eq!(duration(5_840_275_599), "5.84 s");
+        assert_eq!(duration(2_207 * SECOND), "36 min 47 s");
+        assert_eq!(duration(3 * HOUR), "3 h");
+        assert_eq!(duration(-1_500), "−1.50 µs");
     }
 
     #[test]
     fn exact_durations_read_back() {
-        for length in [
-            0,
-            10,
-            1_000,
-            -13_713_102,
-            100 * SECOND,
-            5_840_275_599,
-            7 * HOUR + 1,
-            -90 * MINUTE,
-        ] {
+        let short = [0, 10, 1_000, -13_713_102, 5_840_275_599];
+        let long = [100 * SECOND, 7 * HOUR + 1, -90 * MINUTE];
+
+        for length in short.into_iter().chain(long) {
             assert_eq!(parse_duration(&exact_duration(length)), Ok(length));
         }
     }
 
     #[test]
     fn shares_do_not_round_to_nothing_or_everything() {
-        assert_eq!(
-            [1, 410_000, 997_400, 999_999].map(|part| percent(part, 1_000_000)),
-            ["<0.1 %", "41 %", "99.7 %", ">99.9 %"]
-        );
+        assert_eq!(percent(1, 1_000_000), "<0.1 %");
+        assert_eq!(percent(410_000, 1_000_000), "41 %");
+        assert_eq!(percent(997_400, 1_000_000), "99.7 %");
+        assert_eq!(percent(999_999, 1_000_000), ">99.9 %");
     }
 
     #[test]

@@ -212,11 +212,7 @@ impl Scrubber {
         ) {
             *host = self.aliases[host].clone();
         }
-        // Warnings quote lines and commands.
-        source
-            .warnings
-            .messages_mut()
-            .for_each(|message| *message = "The details were removed for anonymity".into());
+        source.warnings = source.warnings.anonymized();
         for process in &mut source.processes {
             process.name = process
                 .name

@@ -50,7 +50,8 @@ pub fn cut(timeline: &Timeline, id: SourceId, range: Span, context: Context) -> 
         .map(|counter| cut_counter(counter, window))
         .collect();
 
-    let mut part = source.with_lanes(tracks, counters);
+    let mut part = source.with_tracks_and_counters(tracks, counters);
+    part.scenario = None;
     part.coverage.kept = Some(clamped(window, source.covered_span()));
     part.coverage.extract = Some(extract);
 

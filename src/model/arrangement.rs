@@ -1,12 +1,23 @@
-//! All that the user has said and set, as it is saved with the sources.
+//! All that the user has declared and set, in the form in which it is saved with the sources.
+//!
+//! Maps are kept as lists of pairs, since the keys of a JSON object can only be strings.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Clock, Comparison, Declarations, GpuRef, HOUR, LaneKey, LaneSettings, MpsDeclaration, Note, Ns,
-    ProcessKey, Source, SourceId, Span, Timing, Zone, is_plausible,
-};
+use super::declarations::{Comparison, Declarations, MpsDeclaration, Timing};
+use super::lane_settings::{LaneKey, LaneSettings, Note};
+use super::references::{GpuRef, ProcessKey, SourceId};
+use super::source::Source;
+use super::time::{Clock, HOUR, Ns, Span, is_plausible};
+use super::zone::Zone;
 
+// A file may hold any number, so what is read from one is kept within these.
+const LARGEST_ZONE_OFFSET: Ns = 24 * HOUR;
+const TALLEST_LANE: f32 = 2_000.0;
+
+/// The fields are those of [`Declarations`] and [`LaneSettings`], and the view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Arrangement {
@@ -20,6 +31,7 @@ pub struct Arrangement {
     comparison: Option<Comparison>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     timings: Vec<(SourceId, Timing)>,
+
     collapsed: Vec<(LaneKey, bool)>,
     all_collapsed: Option<bool>,
     hidden: Vec<LaneKey>,
@@ -27,13 +39,15 @@ pub struct Arrangement {
     heights: Vec<(LaneKey, f32)>,
     color_slots: Vec<(ProcessKey, usize)>,
     notes: Vec<Note>,
+
     pub view: Option<SavedView>,
 }
 
-/// On the timeline of the saved sources alone.
+/// Where the window stood. Its times are on the timeline of the saved sources alone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SavedView {
     pub visible: Span,
+    /// The range that the user had chosen.
     pub range: Option<Span>,
     pub scroll: f32,
 }
@@ -45,113 +59,157 @@ impl Arrangement {
         lanes: &LaneSettings,
         view: Option<SavedView>,
     ) -> Self {
-        let zone = |(id, source): (SourceId, &Source)| {
-            let source = &declarations
-                .timings
-                .get(&id)
-                .map_or(std::borrow::Cow::Borrowed(source), |&timing| {
-                    std::borrow::Cow::Owned(source.retimed(timing))
-                });
-            let zone = declarations
-                .zones
-                .get(&id)
-                .or(declarations.default_zone.as_ref())?;
-            (source.clock == Clock::Local).then(|| (id, zone.offset_at(source.bounds.start)))
+        let mut zones = Vec::new();
+        for (id, source) in sources {
+            if let Some(offset) = declared_utc_offset(id, source, declarations) {
+                zones.push((id, offset));
+            }
+        }
+
+        let runs = match declarations.comparison {
+            Some(_) => pairs(&declarations.runs),
+            None => Vec::new(),
         };
+
         Self {
-            shifts: declarations.shifts.clone().into_iter().collect(),
-            zones: sources.into_iter().filter_map(zone).collect(),
+            shifts: pairs(&declarations.shifts),
+            zones,
             same_gpus: declarations.same_gpus.clone(),
             separate_gpus: declarations.separate_gpus.iter().copied().collect(),
-            mps: declarations.mps.clone().into_iter().collect(),
-            runs: declarations
-                .runs
-                .clone()
-                .into_iter()
-                .filter(|_| declarations.comparison.is_some())
-                .collect(),
+            mps: pairs(&declarations.mps),
+            runs,
             comparison: declarations.comparison.clone(),
-            timings: declarations.timings.clone().into_iter().collect(),
-            collapsed: lanes.collapsed.clone().into_iter().collect(),
+            timings: pairs(&declarations.timings),
+            collapsed: pairs(&lanes.collapsed),
             all_collapsed: lanes.all_collapsed,
             hidden: lanes.hidden.iter().copied().collect(),
             pinned: lanes.pinned.clone(),
-            heights: lanes.heights.clone().into_iter().collect(),
-            color_slots: lanes.color_slots.clone().into_iter().collect(),
+            heights: pairs(&lanes.heights),
+            color_slots: pairs(&lanes.color_slots),
             notes: lanes.notes.clone(),
             view,
         }
     }
 
-    /// Gives the sources other ids, and drops what refers to one that gets none.
+    /// Gives the sources other ids, and drops whatever refers to a source that gets none.
     pub fn renumbered(mut self, new_id: impl Fn(SourceId) -> Option<SourceId>) -> Self {
-        let source = |id: &mut SourceId| new_id(*id).map(|new| *id = new).is_some();
-        let process = |key: &mut ProcessKey| {
-            let (ProcessKey::Traced { source: id, .. } | ProcessKey::Logged { source: id, .. }) =
-                key;
-            source(id)
-        };
-        let gpu = |gpu: &mut Option<GpuRef>| gpu.as_mut().is_none_or(|gpu| source(&mut gpu.source));
-        let lane = |key: &mut LaneKey| match key {
-            LaneKey::Gpu(of)
-            | LaneKey::Sharing(of)
-            | LaneKey::Busy(of)
-            | LaneKey::Partition(of)
-            | LaneKey::Servers(of)
-            | LaneKey::Caps(of)
-            | LaneKey::Counters(of) => gpu(of),
-            LaneKey::Counter(id, _) => source(id),
-            LaneKey::Process(of, key) => gpu(of) && process(key),
-            LaneKey::Plot(_, of, key) => gpu(of) && key.as_mut().is_none_or(process),
-            LaneKey::Track(track) => source(&mut track.source),
-            LaneKey::Notes => true,
-        };
-        self.shifts.retain_mut(|(id, _)| source(id));
-        self.zones.retain_mut(|(id, _)| source(id));
-        self.timings.retain_mut(|(id, _)| source(id));
-        self.runs.retain_mut(|(id, _)| source(id));
+        let renumber = Renumbering { new_id: &new_id };
+
+        self.shifts.retain_mut(|(id, _)| renumber.source(id));
+        self.zones.retain_mut(|(id, _)| renumber.source(id));
+        self.timings.retain_mut(|(id, _)| renumber.source(id));
+        self.runs.retain_mut(|(id, _)| renumber.source(id));
         self.same_gpus
-            .retain_mut(|(a, b)| source(&mut a.source) && source(&mut b.source));
-        self.separate_gpus.retain_mut(|gpu| source(&mut gpu.source));
-        self.mps.retain_mut(|(key, _)| process(key));
-        self.collapsed.retain_mut(|(key, _)| lane(key));
-        self.hidden.retain_mut(&lane);
-        self.pinned.retain_mut(&lane);
-        self.heights.retain_mut(|(key, _)| lane(key));
-        self.color_slots.retain_mut(|(key, _)| process(key));
-        self.notes.retain_mut(|note| source(&mut note.source));
+            .retain_mut(|(first, second)| renumber.gpu(first) && renumber.gpu(second));
+        self.separate_gpus.retain_mut(|gpu| renumber.gpu(gpu));
+        self.mps.retain_mut(|(key, _)| renumber.process(key));
+
+        self.collapsed.retain_mut(|(key, _)| renumber.lane(key));
+        self.hidden.retain_mut(|key| renumber.lane(key));
+        self.pinned.retain_mut(|key| renumber.lane(key));
+        self.heights.retain_mut(|(key, _)| renumber.lane(key));
+        self.color_slots
+            .retain_mut(|(key, _)| renumber.process(key));
+        self.notes
+            .retain_mut(|note| renumber.source(&mut note.source));
         self
     }
 
-    /// Adds to what is already set.
+    /// Adds it to what is already declared and set.
     pub fn apply(self, declarations: &mut Declarations, lanes: &mut LaneSettings) {
         declarations.shifts.extend(self.shifts);
-        let zone =
-            |(id, ahead): (SourceId, Ns)| (id, Zone::fixed(ahead.clamp(-24 * HOUR, 24 * HOUR)));
-        declarations.zones.extend(self.zones.into_iter().map(zone));
         declarations.same_gpus.extend(self.same_gpus);
         declarations.separate_gpus.extend(self.separate_gpus);
         declarations.mps.extend(self.mps);
         declarations.timings.extend(self.timings);
         declarations.runs.extend(self.runs);
         declarations.comparison = declarations.comparison.take().or(self.comparison);
+        for (id, offset) in self.zones {
+            let offset = offset.clamp(-LARGEST_ZONE_OFFSET, LARGEST_ZONE_OFFSET);
+            declarations.zones.insert(id, Zone::fixed(offset));
+        }
+
         lanes.collapsed.extend(self.collapsed);
         lanes.all_collapsed = lanes.all_collapsed.or(self.all_collapsed);
         lanes.hidden.extend(self.hidden);
         lanes.pinned.extend(self.pinned);
-        lanes.heights.extend(
-            self.heights
-                .into_iter()
-                .map(|(lane, height)| (lane, height.clamp(0.0, 2_000.0))),
-        );
-        // Beside other processes, the saved colours would be taken.
+        for (lane, height) in self.heights {
+            lanes.heights.insert(lane, height.clamp(0.0, TALLEST_LANE));
+        }
+
+        // Processes that are open already may have taken the saved colours.
         if lanes.color_slots.is_empty() {
             lanes.color_slots.extend(self.color_slots);
         }
-        let is_placeable =
-            |note: &Note| is_plausible(note.span.start) && is_plausible(note.span.end);
-        lanes
-            .notes
-            .extend(self.notes.into_iter().filter(is_placeable));
+
+        for note in self.notes {
+            if is_plausible(note.span.start) && is_plausible(note.span.end) {
+                lanes.notes.push(note);
+            }
+        }
+    }
+}
+
+fn pairs<K: Clone, V: Clone>(map: &BTreeMap<K, V>) -> Vec<(K, V)> {
+    map.clone().into_iter().collect()
+}
+
+/// How far the declared zone was ahead of UTC at the start of a source that is in local time.
+fn declared_utc_offset(id: SourceId, source: &Source, declarations: &Declarations) -> Option<Ns> {
+    let own_zone = declarations.zones.get(&id);
+    let zone = own_zone.or(declarations.default_zone.as_ref())?;
+
+    let source = match declarations.timings.get(&id) {
+        Some(&timing) => &source.retimed(timing),
+        None => source,
+    };
+    if source.clock != Clock::Local {
+        return None;
+    }
+    Some(zone.offset_at(source.bounds.start))
+}
+
+/// Each method changes the source ids in a value, and returns whether all of them got a new one.
+struct Renumbering<'a> {
+    new_id: &'a dyn Fn(SourceId) -> Option<SourceId>,
+}
+
+impl Renumbering<'_> {
+    fn source(&self, id: &mut SourceId) -> bool {
+        let Some(new_id) = (self.new_id)(*id) else {
+            return false;
+        };
+        *id = new_id;
+        true
+    }
+
+    fn gpu(&self, gpu: &mut GpuRef) -> bool {
+        self.source(&mut gpu.source)
+    }
+
+    fn process(&self, key: &mut ProcessKey) -> bool {
+        let (ProcessKey::Traced { source, .. } | ProcessKey::Logged { source, .. }) = key;
+        self.source(source)
+    }
+
+    fn lane(&self, key: &mut LaneKey) -> bool {
+        let group = |gpu: &mut Option<GpuRef>| gpu.as_mut().is_none_or(|gpu| self.gpu(gpu));
+
+        match key {
+            LaneKey::Gpu(gpu)
+            | LaneKey::Sharing(gpu)
+            | LaneKey::Busy(gpu)
+            | LaneKey::Partition(gpu)
+            | LaneKey::Servers(gpu)
+            | LaneKey::Caps(gpu)
+            | LaneKey::Counters(gpu)
+            | LaneKey::Plot(_, gpu, None) => group(gpu),
+            LaneKey::Process(gpu, process) | LaneKey::Plot(_, gpu, Some(process)) => {
+                group(gpu) && self.process(process)
+            }
+            LaneKey::Counter(id, _) => self.source(id),
+            LaneKey::Track(track) => self.source(&mut track.source),
+            LaneKey::Notes => true,
+        }
     }
 }

@@ -1,39 +1,62 @@
-//! The one way into the model. Producers add records in any order; `finish` checks, sorts and indexes them.
+//! The one way into the model, for importers, recordings and simulations alike.
+//!
+//! A producer adds records in any order. [`SourceBuilder::finish`] then checks, sorts and indexes
+//! them.
 
-use super::{CounterId, RowEvent, SourceGpuId, SourceProcessId, TrackId, WarningCause};
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 use typed_index_collections::TiVec;
 
-use super::counter::Samples;
-use super::row_packing::Pending;
-use super::{
-    Clock, Counter, CounterInfo, EventType, EventTypeId, GpuInfo, HOUR, Ns, ProcessInfo, Source,
-    Span, TIME_LIMIT, Track, TrackKey, WarningKind,
-};
-
-/// Captures begin near zero or later, so an earlier time is a zero with an epoch subtracted.
-pub const EARLIEST_TIME: Ns = -1_000 * HOUR;
+use super::counter::{Counter, CounterInfo};
+use super::event::EventType;
+use super::gpu::GpuInfo;
+use super::ids::{CounterId, EventTypeId, SourceGpuId, SourceProcessId, TrackId};
+use super::process::ProcessInfo;
+use super::row::RowEvent;
+use super::row_packing::PendingEvents;
+use super::samples::Samples;
+use super::source::Source;
+use super::time::{Clock, HOUR, Ns, Span, TIME_LIMIT, is_plausible};
+use super::track::{Track, TrackKey};
+use super::warning_cause::{ModelWarning, WarningCause};
+use super::warning_kind::WarningKind;
 
 pub const MOST_GPUS: usize = 1_024;
 const MOST_LANES: usize = 200_000;
 
-#[derive(Clone)]
-struct Series {
-    info: CounterInfo,
-    samples: Samples,
-    held: Vec<(Span, f64)>,
-}
+/// An event at zero is taken for a false one if all the others start later than this.
+const FALSE_ZERO_DISTANCE: Ns = 24 * HOUR;
 
 #[derive(Clone, Default)]
 pub struct SourceBuilder {
     /// Producers fill in the plain facts here directly. Events and samples go through the methods.
     pub source: Source,
-    type_ids: FxHashMap<EventType, EventTypeId>,
-    track_handles: FxHashMap<TrackKey, TrackId>,
-    events: TiVec<TrackId, Pending>,
-    series: TiVec<CounterId, Series>,
-    noted: Option<Span>,
+    /// In the order of `source.event_types`.
+    event_types: IndexSet<EventType, FxBuildHasher>,
+    /// In the order of `source.tracks`.
+    events: IndexMap<TrackKey, PendingEvents, FxBuildHasher>,
+    counters: TiVec<CounterId, PendingCounter>,
+    /// Spans the samples, and every other time that was noted. Events are not in it.
+    noted_bounds: Option<Span>,
+}
+
+/// A counter's samples as they arrive. A producer gives them either all with holds or all without.
+#[derive(Clone)]
+struct PendingCounter {
+    info: CounterInfo,
+    samples: Samples,
+    held_values: Vec<(Span, f64)>,
+}
+
+impl PendingCounter {
+    fn into_counter(self) -> Counter {
+        if self.held_values.is_empty() {
+            Counter::new(self.info, self.samples)
+        } else {
+            Counter::with_holds(self.info, self.held_values)
+        }
+    }
 }
 
 impl SourceBuilder {
@@ -46,25 +69,24 @@ impl SourceBuilder {
         self.source.warnings.add(kind, message);
     }
 
-    /// What it has more of than any real trace, and than the later steps can bear.
-    pub fn excess(&self) -> Option<&'static str> {
-        let lanes = self.events.len() + self.series.len() + self.source.processes.len();
-        (self.source.gpus.len() > MOST_GPUS)
-            .then_some("1,024 GPUs")
-            .or((lanes > MOST_LANES).then_some("200,000 lanes"))
+    /// Warns of records that are left out because they have no usable time.
+    pub fn count_untimed(&mut self, count: u64) {
+        let warnings = &mut self.source.warnings;
+        warnings.warn_many(ModelWarning::UntimedRecords, count);
     }
 
-    /// Returns how many events that drops.
-    pub fn clear_tracks(&mut self, is_dropped: impl Fn(TrackKey) -> bool) -> usize {
-        let dropped = self
-            .source
-            .tracks
-            .iter()
-            .zip(&mut self.events)
-            .filter(|(track, _)| is_dropped(track.key));
-        dropped
-            .map(|(_, events)| std::mem::take(events).count())
-            .sum()
+    /// The limit that it has passed, if any. No real trace comes near these limits, and the later
+    /// steps could not bear more.
+    pub fn excess(&self) -> Option<&'static str> {
+        let lane_count = self.events.len() + self.counters.len() + self.source.processes.len();
+
+        if self.source.gpus.len() > MOST_GPUS {
+            Some("1,024 GPUs")
+        } else if lane_count > MOST_LANES {
+            Some("200,000 lanes")
+        } else {
+            None
+        }
     }
 
     pub fn add_gpu(&mut self, gpu: GpuInfo) -> SourceGpuId {
@@ -75,21 +97,26 @@ impl SourceBuilder {
         self.source.processes.push_and_get_key(process)
     }
 
+    /// The id of an event type, which is added if it is new.
     pub fn event_type(&mut self, event_type: EventType) -> EventTypeId {
-        *self
-            .type_ids
-            .entry(event_type)
-            .or_insert_with(|| self.source.event_types.push_and_get_key(event_type))
+        let (position, is_new) = self.event_types.insert_full(event_type);
+        if is_new {
+            self.source.event_types.push(event_type);
+        }
+        EventTypeId::new(position)
     }
 
+    /// The id of a track, which is added if it is new.
     pub fn track(&mut self, key: TrackKey) -> TrackId {
-        *self.track_handles.entry(key).or_insert_with(|| {
-            self.source.tracks.push(Track::new(key));
-            self.events.push(Pending::default());
-            TrackId::new(self.events.len() - 1)
-        })
+        if let Some(position) = self.events.get_index_of(&key) {
+            return TrackId::new(position);
+        }
+
+        self.events.insert(key, PendingEvents::default());
+        self.source.tracks.push_and_get_key(Track::new(key))
     }
 
+    /// Sets what is given, and leaves the rest as it was.
     pub fn describe_track(
         &mut self,
         track: TrackId,
@@ -97,8 +124,20 @@ impl SourceBuilder {
         green_sms: Option<u32>,
     ) {
         let track = &mut self.source.tracks[track];
-        (track.priority, track.green_sms) =
-            (priority.or(track.priority), green_sms.or(track.green_sms));
+        track.priority = priority.or(track.priority);
+        track.green_sms = green_sms.or(track.green_sms);
+    }
+
+    /// Drops the events of the chosen tracks, and returns how many they were.
+    pub fn clear_tracks(&mut self, is_chosen: impl Fn(TrackKey) -> bool) -> usize {
+        let mut dropped_count = 0;
+        for (track, events) in self.source.tracks.iter().zip(self.events.values_mut()) {
+            if is_chosen(track.key) {
+                dropped_count += events.count();
+                *events = PendingEvents::default();
+            }
+        }
+        dropped_count
     }
 
     #[inline]
@@ -109,155 +148,146 @@ impl SourceBuilder {
         type_id: EventTypeId,
         correlation: u32,
     ) {
-        if span.start <= span.end && is_plausible(span.start) && is_plausible(span.end) {
-            self.events[track].push(RowEvent {
-                span,
-                type_id,
-                correlation,
-            });
-        } else {
+        if !span.is_plausible() {
             self.count_untimed(1);
+            return;
         }
-    }
 
-    pub fn count_untimed(&mut self, count: u64) {
-        self.source.warnings.add_many(WarningKind::Untimed, count, || {
-            "Records with no usable time (zero, impossible, or ending before the start) are left out".into()
+        self.events[track.index()].push(RowEvent {
+            span,
+            type_id,
+            correlation,
         });
     }
 
-    /// Returns the number to give to [`Self::add_sample`].
     pub fn add_counter(&mut self, info: CounterInfo) -> CounterId {
-        self.series.push(Series {
+        self.counters.push_and_get_key(PendingCounter {
             info,
             samples: Samples::default(),
-            held: Vec::new(),
-        });
-        CounterId::new(self.series.len() - 1)
+            held_values: Vec::new(),
+        })
     }
 
+    /// A sample without a value is a query that failed.
     #[inline]
     pub fn add_sample(&mut self, counter: CounterId, time: Ns, value: Option<f64>) {
         if self.note_time(time) {
-            self.series[counter]
-                .samples
-                .push(time, value.unwrap_or(f64::NAN));
+            let samples = &mut self.counters[counter].samples;
+            samples.push(time, value.unwrap_or(f64::NAN));
         }
     }
 
     /// For a counter that was saved with the time for which each value is shown.
     pub fn add_held_value(&mut self, counter: CounterId, hold: Span, value: f64) {
         if is_plausible(hold.end) && value.is_finite() && self.note_time(hold.start) {
-            self.series[counter].held.push((hold, value));
+            self.counters[counter].held_values.push((hold, value));
         }
     }
 
-    /// Widens the source's bounds to a time, unless it is impossible.
+    /// Widens the source's bounds to a time. An impossible time gives a warning and `false`.
     #[inline]
     pub fn note_time(&mut self, time: Ns) -> bool {
-        if is_plausible(time) {
-            let instant = Span::new(time, time);
-            self.noted = Some(self.noted.map_or(instant, |noted| noted.hull(instant)));
-        } else {
+        if !is_plausible(time) {
             self.count_untimed(1);
+            return false;
         }
-        is_plausible(time)
+
+        let instant = Span::new(time, time);
+        let bounds = self.noted_bounds.unwrap_or(instant);
+        self.noted_bounds = Some(bounds.hull(instant));
+        true
     }
 
-    /// Drops the events and samples that ended before `time`, which bounds the view of a running recording.
+    /// Drops the events and samples that ended before `time`, so that the view of a running
+    /// recording does not grow without limit.
     pub fn forget_before(&mut self, time: Ns) {
-        self.events
-            .iter_mut()
-            .for_each(|events| events.retain(|span| span.end >= time));
-        self.series
-            .iter_mut()
-            .for_each(|series| series.samples.forget_before(time));
-        self.noted = self
-            .noted
-            .map(|noted| Span::new(time.min(noted.end), noted.end));
+        for events in self.events.values_mut() {
+            events.retain(|span| span.end >= time);
+        }
+        for counter in &mut self.counters {
+            counter.samples.forget_before(time);
+        }
+
+        if let Some(bounds) = &mut self.noted_bounds {
+            bounds.start = time.min(bounds.end);
+        }
         self.source.coverage.forgotten_before = Some(time);
     }
 
-    /// The source so far. Tracks and counters keep their indexes from one snapshot to the next, so some may be empty.
+    /// The source so far. Tracks and counters keep their ids from one snapshot to the next, so
+    /// some may be empty.
     pub fn snapshot(&self) -> Option<Source> {
-        self.clone().index()
+        self.clone().into_indexed_source()
     }
 
     /// Gives nothing where no record had a time.
     pub fn finish(mut self) -> Option<Source> {
         self.drop_events_at_false_zero();
-        let mut source = self.index()?;
-        source.tracks.retain(|track| !track.rows().is_empty());
+
+        let mut source = self.into_indexed_source()?;
+        source.tracks.retain(|track| !track.is_empty());
         source.counters.retain(|counter| !counter.values.is_empty());
         Some(source)
     }
 
-    fn index(self) -> Option<Source> {
+    fn into_indexed_source(self) -> Option<Source> {
         let mut source = self.source;
-        source
-            .tracks
-            .raw
-            .par_iter_mut()
-            .zip(self.events.raw)
-            .for_each(|(track, events)| *track = track.with_rows(events.into_rows()));
-        let counter = |Series {
-                           info,
-                           samples,
-                           held,
-                       }| {
-            if held.is_empty() {
-                Counter::new(info, samples)
-            } else {
-                Counter::with_holds(info, held)
-            }
-        };
-        source.counters = self
-            .series
-            .raw
-            .into_par_iter()
-            .map(counter)
-            .collect::<Vec<_>>()
-            .into();
+
+        let events: Vec<PendingEvents> = self.events.into_values().collect();
+        let tracks = source.tracks.raw.par_iter().zip(events);
+        source.tracks.raw = tracks
+            .map(|(track, events)| track.with_rows(events.into_rows()))
+            .collect();
+
+        let counters = self.counters.raw.into_par_iter();
+        source.counters.raw = counters.map(PendingCounter::into_counter).collect();
+
         source.mps_records.sort_by_key(|record| record.time);
-        source.bounds = Span::hull_of(
-            source
-                .tracks
-                .iter()
-                .filter_map(Track::bounds)
-                .chain(self.noted),
-        )?;
-        if let Clock::Utc { anchor } = source.clock
-            && (anchor < 0 || anchor.saturating_add(source.bounds.end.max(0)) > TIME_LIMIT)
-        {
-            source.clock = Clock::Unanchored;
-            source.warnings.add(WarningKind::Malformed, || {
-                "Its wall-clock anchor is impossible and is ignored".into()
-            });
-        }
+
+        let track_bounds = source.tracks.iter().filter_map(Track::bounds);
+        source.bounds = Span::hull_of(track_bounds.chain(self.noted_bounds))?;
+
+        drop_impossible_anchor(&mut source);
         Some(source)
     }
 
-    /// CUPTI writes zero for a time it missed. A true zero has other events near it.
+    /// CUPTI writes zero for a time that it missed. A true zero has other events near it.
     fn drop_events_at_false_zero(&mut self) {
-        let starts = || {
-            self.events
-                .iter()
-                .flat_map(Pending::iter)
-                .map(|event| event.span.start)
-                .filter(|&start| start > 0)
-        };
-        if starts().next().is_some() && starts().all(|start| start > 24 * HOUR) {
-            let count =
-                |events: &[Pending]| events.iter().map(Pending::count).sum::<usize>() as u64;
-            let before = count(&self.events.raw);
-            self.events
-                .iter_mut()
-                .for_each(|events| events.retain(|span| span.start > 0));
-            self.count_untimed(before - count(&self.events.raw));
+        if !self.is_far_from_zero() {
+            return;
         }
+
+        let mut dropped_count = 0;
+        for events in self.events.values_mut() {
+            let count_before = events.count();
+            events.retain(|span| span.start > 0);
+            dropped_count += count_before - events.count();
+        }
+        self.count_untimed(dropped_count as u64);
+    }
+
+    /// Whether some events start after zero, and all of those long after it.
+    fn is_far_from_zero(&self) -> bool {
+        let mut has_later_event = false;
+        for event in self.events.values().flat_map(PendingEvents::iter) {
+            if event.span.start > FALSE_ZERO_DISTANCE {
+                has_later_event = true;
+            } else if event.span.start > 0 {
+                return false;
+            }
+        }
+        has_later_event
     }
 }
 
-pub fn is_plausible(time: Ns) -> bool {
-    (EARLIEST_TIME..=TIME_LIMIT).contains(&time)
+fn drop_impossible_anchor(source: &mut Source) {
+    let Clock::Utc { anchor } = source.clock else {
+        return;
+    };
+
+    let wall_end = anchor.saturating_add(source.bounds.end.max(0));
+    if anchor < 0 || wall_end > TIME_LIMIT {
+        source.clock = Clock::Unanchored;
+        source.warnings.warn(ModelWarning::ImpossibleAnchor);
+    }
 }

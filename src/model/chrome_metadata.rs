@@ -1,20 +1,28 @@
-//! What Chrome JSON has no place for. Our exports carry it under the key `gpulanes`, which other viewers ignore.
+//! What Chrome JSON has no place for.
+//!
+//! An export carries it under the key `gpulanes`, which other viewers ignore, so that gpulanes can
+//! open the export again without loss.
 
-use super::{SourceGpuId, SourceProcessId};
 use std::collections::BTreeMap;
-use typed_index_collections::TiVec;
 
 use serde::{Deserialize, Serialize};
+use typed_index_collections::TiVec;
 
-use super::{CounterInfo, GpuInfo, Loss, ProcessInfo, TrackKey};
+use super::counter::CounterInfo;
+use super::coverage::Loss;
+use super::gpu::GpuInfo;
+use super::ids::{SourceGpuId, SourceProcessId};
+use super::process::ProcessInfo;
+use super::track::TrackKey;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ChromeMetadata {
     pub gpus: TiVec<SourceGpuId, GpuInfo>,
     pub processes: TiVec<SourceProcessId, ProcessInfo>,
-    /// Each with its stream's priority. An event's `lane` is an index into these, and a sample's into the counters.
+    /// The tracks, each with its stream's priority. An event's `lane` is a position in this list.
     pub lanes: Vec<(TrackKey, Option<i32>)>,
+    /// A sample's `lane` is a position in this list.
     pub counters: Vec<CounterInfo>,
     /// By pid, the names of the processes that context switches show.
     pub holder_names: BTreeMap<u32, String>,

@@ -1,24 +1,25 @@
 //! The time for which a source speaks. Outside it, no events does not mean that nothing ran.
 //!
 //! ```text
-//! bounds    |------------------------------------------------|
-//! kept             |-----------------------------------|          an extract, or the view of a running recording
-//! losses                  |----|            |--|                  damage, a full disk, dropped records
-//! covered          |------|    |------------|  |-------|
+//! bounds    |------------------------------------------|
+//! kept          |-----------------------------------|     an extract, or a live view
+//! losses               |----|            |--|             damage, a full disk, dropped records
+//! covered       |------|    |------------|  |-------|
 //! ```
 
-use super::{SourceGpuId, SourceProcessId};
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EARLIEST_TIME, Ns, Span, TIME_LIMIT, TrackKey, TrackKind};
+use super::ids::{SourceGpuId, SourceProcessId};
+use super::time::{EARLIEST_TIME, Ns, Span, TIME_LIMIT};
+use super::track::{TrackKey, TrackKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Coverage {
-    /// For an extract, the only stretch that it has events and samples of.
+    /// For an extract, the only time of which it has events and samples.
     pub kept: Option<Span>,
-    /// For an extract, unless it is from the first release.
+    /// Present for an extract, unless the first release wrote it.
     pub extract: Option<Extract>,
     /// In the view of a running recording, what came before this is in its file only.
     pub forgotten_before: Option<Ns>,
@@ -26,32 +27,29 @@ pub struct Coverage {
     pub losses: Vec<Loss>,
 }
 
-/// What an extract remembers of its original, so that it gives the original's figures over its range.
+/// What an extract remembers of its original, so as to give the same figures over its range.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Extract {
-    /// As it was chosen, which may reach past the data. An end that was left open is the furthest possible time.
+    /// The range as it was chosen, which may reach past the data. An end that was left open is the
+    /// furthest possible time.
     pub range: Span,
     pub processes: Vec<OriginalProcess>,
-    /// Also of those that gave no GPU any work.
+    /// The pids of all traced processes, also of those that gave no GPU any work.
     pub traced_pids: BTreeSet<u32>,
 }
 
 impl Extract {
-    /// Its range as a window for figures, moved by `offset`.
+    /// The range over which figures are taken, moved by `offset`. An open end stays open.
     pub fn window(&self, offset: Ns) -> Span {
-        let moved = self.range.shifted(offset);
-        let start = if self.range.start == EARLIEST_TIME {
-            Ns::MIN
-        } else {
-            moved.start
-        };
-        let end = if self.range.end == TIME_LIMIT {
-            Ns::MAX
-        } else {
-            moved.end
-        };
-        Span::new(start, end)
+        let mut range = self.range.shifted(offset);
+        if self.range.start == EARLIEST_TIME {
+            range.start = Ns::MIN;
+        }
+        if self.range.end == TIME_LIMIT {
+            range.end = Ns::MAX;
+        }
+        range
     }
 }
 
@@ -69,7 +67,7 @@ pub struct OriginalProcess {
     pub contexts: Vec<TrackKind>,
 }
 
-/// A stretch from which events are known to be missing.
+/// A time from which events are known to be missing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Loss {
     pub span: Span,
@@ -79,18 +77,18 @@ pub struct Loss {
 impl Loss {
     /// For a source that cannot say when its missing events ran.
     pub const ANYWHERE: Self = Self {
-        span: Span::new(EARLIEST_TIME, TIME_LIMIT),
+        span: Span::PLAUSIBLE,
         scope: LossScope::Everything,
     };
 }
 
+/// Whose events are missing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum LossScope {
     Everything,
-    /// An index into the source's processes.
     Process(SourceProcessId),
     Track(TrackKey),
-    /// The work of another source, which was saved with this one and is lost whole. The index is of this source's GPU.
+    /// The work on this GPU of another source, which was saved with this one and is lost whole.
     OtherSourceOn(SourceGpuId),
 }
 
@@ -104,7 +102,7 @@ impl LossScope {
         }
     }
 
-    /// Whether kernels or copies of that process may be missing, on a GPU for which `is_on_gpu` holds.
+    /// Whether kernels or copies of `process` may be missing on a GPU for which `is_on_gpu` holds.
     pub fn includes_work_of(
         self,
         process: SourceProcessId,
@@ -112,7 +110,7 @@ impl LossScope {
     ) -> bool {
         match self {
             Self::Everything => true,
-            Self::Process(loser) => loser == process,
+            Self::Process(affected) => affected == process,
             Self::Track(key) => {
                 let is_work = matches!(key.kind, TrackKind::Work(_) | TrackKind::Transfers(_));
                 is_work && key.process == Some(process) && key.gpu.is_some_and(is_on_gpu)

@@ -1,57 +1,56 @@
-//! What an event is, apart from when it ran. Events that agree in all of it share one [`EventType`].
+//! What an event is, apart from when it ran.
+//!
+//! A trace repeats a few kernels millions of times, so all events that agree in kind, name and
+//! detail share one [`EventType`].
 
 use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
 
-use super::NameId;
+use super::names::NameId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EventType {
+    pub kind: EventKind,
+    pub name: NameId,
+    pub detail: Detail,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "lowercase")]
 pub enum EventKind {
     Kernel,
     /// A CUDA graph traced as a whole, without its kernels.
     Graph,
     Copy,
     Memset,
+    /// A call to CUDA or HIP on the host.
     Call,
+    /// A named range of time, such as an NVTX range.
     Range,
-    /// A stretch in which one context held the GPU.
+    /// A time for which one context held the GPU.
     #[serde(rename = "Residency")]
     Turn,
 }
 
 impl EventKind {
-    pub const ALL: [Self; 7] = [
-        Self::Kernel,
-        Self::Graph,
-        Self::Copy,
-        Self::Memset,
-        Self::Call,
-        Self::Range,
-        Self::Turn,
-    ];
+    pub const ALL: [Self; Self::VARIANTS.len()] = *Self::VARIANTS.first_chunk().unwrap();
 
-    /// The name in exports.
+    /// The name in exports, which scripts rely on.
     pub fn key(self) -> &'static str {
-        match self {
-            Self::Kernel => "kernel",
-            Self::Graph => "graph",
-            Self::Copy => "copy",
-            Self::Memset => "memset",
-            Self::Call => "call",
-            Self::Range => "range",
-            Self::Turn => "turn",
-        }
-    }
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Kernel => "Kernel",
-            Self::Graph => "Whole graph",
-            Self::Copy => "Copy",
-            Self::Memset => "Memset",
-            Self::Call => "API call",
-            Self::Range => "Range",
-            Self::Turn => "Context on GPU",
-        }
+        self.into()
     }
 
     pub fn runs_on_gpu(self) -> bool {
@@ -59,88 +58,69 @@ impl EventKind {
     }
 }
 
-const COPY_NAMES: [&str; 14] = [
-    "Copy",
-    "Host to device",
-    "Device to host",
-    "Host to array",
-    "Array to host",
-    "Array to array",
-    "Array to device",
-    "Device to array",
-    "Device to device",
-    "Host to host",
-    "Peer to peer",
-    "Unified memory, host to device",
-    "Unified memory, device to host",
-    "Unified memory, device to device",
-];
-
-/// Names a copy by CUPTI's number for its direction.
-pub fn copy_name(direction: u32) -> &'static str {
-    COPY_NAMES.get(direction as usize).unwrap_or(&COPY_NAMES[0])
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct LaunchShape {
-    pub grid: [u32; 3],
-    pub block: [u32; 3],
-    pub registers: Option<u32>,
-    pub shared_bytes: Option<u32>,
-}
-
-impl LaunchShape {
-    pub fn blocks(self) -> u64 {
-        self.grid
-            .iter()
-            .fold(1, |product, &length| product.saturating_mul(length.into()))
-    }
-
-    pub fn threads(self) -> u64 {
-        self.block
-            .iter()
-            .fold(1, |product, &length| product.saturating_mul(length.into()))
-    }
-
-    /// `64×2 blocks of 256`
-    pub fn text(self) -> String {
-        let size = |size: [u32; 3]| {
-            let used = size.iter().rposition(|&length| length != 1).unwrap_or(0) + 1;
-            size[..used]
-                .iter()
-                .map(u32::to_string)
-                .collect::<Vec<_>>()
-                .join("×")
-        };
-        format!(
-            "{} block{} of {}",
-            size(self.grid),
-            if self.blocks() == 1 { "" } else { "s" },
-            size(self.block)
-        )
-    }
-}
-
-impl Detail {
-    pub fn shape(self) -> Option<LaunchShape> {
-        if let Self::Launch(shape) = self {
-            Some(shape)
-        } else {
-            None
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Detail {
     None,
     Launch(LaunchShape),
+    /// The size of a copy or a memset.
     Bytes(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct EventType {
-    pub kind: EventKind,
-    pub name: NameId,
-    pub detail: Detail,
+impl Detail {
+    pub fn shape(self) -> Option<LaunchShape> {
+        match self {
+            Self::Launch(shape) => Some(shape),
+            Self::None | Self::Bytes(_) => None,
+        }
+    }
+}
+
+/// How a kernel was launched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LaunchShape {
+    /// The number of blocks along x, y and z.
+    pub grid: [u32; 3],
+    /// The number of threads in a block, along x, y and z.
+    pub block: [u32; 3],
+    /// For each thread.
+    pub registers: Option<u32>,
+    /// For each block.
+    pub shared_bytes: Option<u32>,
+}
+
+impl LaunchShape {
+    /// The number of blocks in the grid.
+    pub fn blocks(self) -> u64 {
+        volume(self.grid)
+    }
+
+    /// The number of threads in one block.
+    pub fn threads(self) -> u64 {
+        volume(self.block)
+    }
+}
+
+fn volume(lengths: [u32; 3]) -> u64 {
+    let [x, y, z] = lengths.map(u64::from);
+    x.saturating_mul(y).saturating_mul(z)
+}
+
+/// The event name of a copy, by CUPTI's number for its direction.
+pub fn copy_name(direction: u32) -> &'static str {
+    match direction {
+        1 => "Host to device",
+        2 => "Device to host",
+        3 => "Host to array",
+        4 => "Array to host",
+        5 => "Array to array",
+        6 => "Array to device",
+        7 => "Device to array",
+        8 => "Device to device",
+        9 => "Host to host",
+        10 => "Peer to peer",
+        11 => "Unified memory, host to device",
+        12 => "Unified memory, device to host",
+        13 => "Unified memory, device to device",
+        _ => "Copy",
+    }
 }

@@ -1,6 +1,6 @@
-//! Positions in lists, each with a type of its own, so that one list's position cannot index another.
+//! Positions in lists. Each has a type of its own, so that it cannot index the wrong list.
 //!
-//! The ids here count within one source. Those of the harmonized timeline are in `harmonize/ids.rs`.
+//! The ids here count within one source. Those of the timeline are in `harmonize/ids.rs`.
 
 /// Defines the key type of a `TiVec`. Files store it as a bare number.
 macro_rules! define_id {

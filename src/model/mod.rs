@@ -1,4 +1,11 @@
 //! Plain data that every other layer shares. It imports none of them.
+//!
+//! A [`Source`] is everything that one file or recording holds, and [`SourceBuilder`] is the one
+//! way to make it. A source has [`Track`]s of events and sampled [`Counter`]s, and both keep their
+//! times in [`Intervals`]. Sources never change: what the user adds is in [`Declarations`] and
+//! [`LaneSettings`].
+//!
+//! The serde names of these types are the keys of the `.gpulanes` file, so they must not change.
 
 mod arrangement;
 mod builder;
@@ -6,55 +13,71 @@ mod chrome_metadata;
 mod counter;
 mod coverage;
 mod declarations;
-mod device;
 mod event;
+mod gpu;
 mod ids;
 mod intervals;
+mod kernel_name;
+mod lane_settings;
+mod min_max_tree;
 mod mps;
 mod names;
 mod observed;
-mod resources;
+mod parse_time;
+mod process;
+mod references;
 mod retime;
 mod row;
 mod row_packing;
+mod samples;
+mod sm_resources;
 mod source;
 mod time;
 mod tournament;
 mod track;
-mod view;
+mod viewport;
 mod warning;
+mod warning_cause;
+mod warning_kind;
+mod zone;
 
 pub use arrangement::{Arrangement, SavedView};
-pub use builder::{EARLIEST_TIME, MOST_GPUS, SourceBuilder, is_plausible};
+pub use builder::{MOST_GPUS, SourceBuilder};
 pub use chrome_metadata::ChromeMetadata;
 pub use counter::{Counter, CounterInfo, CounterKind};
 pub use coverage::{Coverage, Extract, Loss, LossScope, OriginalProcess};
-pub use declarations::{Comparison, Declarations, MpsDeclaration, Start, Timing, Zone};
-pub use device::{BusAddress, GpuInfo, ProcessInfo, normalize_uuid};
+pub use declarations::{Comparison, Declarations, MpsDeclaration, Start, Timing};
 pub use event::{Detail, EventKind, EventType, LaunchShape, copy_name};
+pub use gpu::{BusAddress, GpuInfo, normalize_uuid};
 pub(crate) use ids::define_id;
 pub use ids::{
     CounterId, EventTypeId, PartitionId, SeenServerId, SourceGpuId, SourceProcessId, TrackId,
 };
 pub use intervals::{Intervals, search_from};
+pub use kernel_name::template_arguments;
+pub use lane_settings::{LaneKey, LaneSettings, Note};
 pub use mps::{
     Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, parse_cap,
     sms_under_cap,
 };
-pub use names::{NameId, Names, template_arguments};
+pub use names::{NameId, Names};
 pub use observed::{
     MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness,
 };
-pub use resources::SmResources;
+pub use parse_time::{parse_duration, parse_scaled};
+pub use process::ProcessInfo;
+pub use references::{CounterRef, EventRef, GpuRef, ProcessKey, SourceId, TrackRef};
 pub use row::{Row, RowEvent};
-pub use source::{
-    Clock, CounterRef, EventRef, GpuRef, ProcessKey, RECORDING_FORMAT, SIMULATION_FORMAT, Source,
-    SourceId, TrackRef,
-};
+pub use sm_resources::SmResources;
+pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
 pub use time::{
-    HOUR, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, parse_duration, parse_scaled,
+    Clock, EARLIEST_TIME, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT,
+    is_plausible,
 };
 pub use tournament::Tournament;
 pub use track::{RangeKind, Stream, Track, TrackKey, TrackKind};
-pub use view::{LaneKey, LaneSettings, Note, Viewport};
-pub use warning::{Warning, WarningCause, WarningKind, Warnings};
+pub use viewport::Viewport;
+pub use warning::{Warning, Warnings};
+pub use warning_cause::{ModelWarning, WarningCause};
+pub use warning_kind::WarningKind;
+pub use zone::Zone;

@@ -1,153 +1,103 @@
-//! Interned event names, each with a short form for bars and tables.
+//! A source's event names. Each is kept once, with a short form for bars and tables.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use typed_index_collections::TiVec;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NameId(u32);
+use super::ids::define_id;
+use super::kernel_name::shorten_kernel;
+
+define_id! {
+    /// One of a source's event names.
+    NameId(u32)
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Names {
-    full: Vec<Arc<str>>,
-    short: Vec<Arc<str>>,
+    /// It is apart from `ids` because rewriting may make two names equal, and both keep their ids.
+    names: TiVec<NameId, EventName>,
     ids: FxHashMap<Arc<str>, NameId>,
+}
+
+#[derive(Clone, Debug)]
+struct EventName {
+    full: Arc<str>,
+    short: Arc<str>,
+}
+
+impl EventName {
+    fn plain(text: &str) -> Self {
+        let full = Arc::<str>::from(text);
+        let short = full.clone();
+        Self { full, short }
+    }
+
+    fn of_kernel(text: &str) -> Self {
+        let mut name = Self::plain(text);
+        if let Some(short) = shorten_kernel(text) {
+            name.short = short.into();
+        }
+        name
+    }
+
+    /// Another text in this name's place, which is shortened if this name was.
+    fn replaced_by(&self, text: &str) -> Self {
+        if text == &*self.full {
+            self.clone()
+        } else if self.short == self.full {
+            Self::plain(text)
+        } else {
+            Self::of_kernel(text)
+        }
+    }
 }
 
 impl Names {
     /// Interns a name that reads well as it is.
-    pub fn intern(&mut self, name: &str) -> NameId {
-        self.intern_with(name, |_| None)
+    pub fn intern(&mut self, text: &str) -> NameId {
+        self.intern_with(text, EventName::plain)
     }
 
     /// Interns a C++ kernel name, mangled or not.
-    pub fn intern_kernel(&mut self, name: &str) -> NameId {
-        self.intern_with(name, shorten_kernel)
+    pub fn intern_kernel(&mut self, text: &str) -> NameId {
+        self.intern_with(text, EventName::of_kernel)
     }
 
-    fn intern_with(&mut self, name: &str, shorten: fn(&str) -> Option<String>) -> NameId {
-        if let Some(&id) = self.ids.get(name) {
+    fn intern_with(&mut self, text: &str, make_name: fn(&str) -> EventName) -> NameId {
+        if let Some(&id) = self.ids.get(text) {
             return id;
         }
-        let (id, full) = (NameId(self.full.len() as u32), Arc::<str>::from(name));
-        self.short
-            .push(shorten(name).map_or_else(|| full.clone(), Arc::from));
-        self.full.push(full.clone());
-        self.ids.insert(full, id);
+
+        let name = make_name(text);
+        let id = self.names.next_key();
+        self.ids.insert(name.full.clone(), id);
+        self.names.push(name);
         id
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = &str> {
-        self.full.iter().map(|name| &**name)
-    }
-
-    /// Under the same ids.
-    pub fn rewritten(&self, mut rewrite: impl FnMut(&str) -> String) -> Self {
-        let both = |(full, short): (&Arc<str>, &Arc<str>)| {
-            let new = Arc::<str>::from(rewrite(full));
-            match new == *full {
-                true => (new, short.clone()),
-                false => (
-                    new.clone(),
-                    shorten_kernel(&new)
-                        .filter(|_| short != full)
-                        .map_or(new, Arc::from),
-                ),
-            }
-        };
-        let (full, short) = self.full.iter().zip(&self.short).map(both).unzip();
-        Self {
-            full,
-            short,
-            ids: FxHashMap::default(),
-        }
     }
 
     /// The name exactly as the trace has it.
     pub fn full(&self, id: NameId) -> &str {
-        &self.full[id.0 as usize]
+        &self.names[id].full
     }
 
     pub fn short(&self, id: NameId) -> &str {
-        &self.short[id.0 as usize]
+        &self.names[id].short
     }
-}
 
-/// The template arguments of a kernel's name, which tell apart kernels with one short name.
-pub fn template_arguments(name: &str) -> &str {
-    let start = name
-        .match_indices('<')
-        .map(|(at, _)| at)
-        .find(|&at| !name[at..].starts_with("<unnamed>"));
-    let arguments = start.map_or("", |start| &name[start..]);
-    &arguments[..arguments.floor_char_boundary(200)]
-}
-
-/// Launchers shared by many operations, which only their template arguments tell apart.
-const WRAPPER_ENDINGS: [&str; 5] = [
-    "elementwise_kernel",
-    "reduce_kernel",
-    "multi_tensor_apply_kernel",
-    "device_kernel",
-    "::Kernel",
-];
-
-/// Template arguments of those launchers that say nothing about the operation.
-const PLUMBING: [&str; 12] = [
-    "gpu_kernel_impl",
-    "UnaryFunctor",
-    "BinaryFunctor",
-    "ReduceOp",
-    "func_wrapper",
-    "TensorListMetadata",
-    "TensorListScalarListMetadata",
-    "OffsetCalculator",
-    "TensorIterator",
-    "Array",
-    "Half",
-    "BFloat16",
-];
-
-fn shorten_kernel(name: &str) -> Option<String> {
-    let demangled = name
-        .starts_with("_Z")
-        .then(|| cpp_demangle::Symbol::new(name).ok()?.demangle().ok())
-        .flatten();
-    let name = demangled
-        .as_deref()
-        .unwrap_or(name)
-        .replace("(anonymous namespace)::", "")
-        .replace("<unnamed>::", "");
-    let (head, arguments) = name.split_at(name.find(['<', '(']).unwrap_or(name.len()));
-    // Text such as "my kernel (phase 2)" is no C++ signature.
-    if head.ends_with(' ') || (arguments.is_empty() && !head.contains("::")) {
-        return demangled;
+    /// The full names, in the order of their ids.
+    pub fn all(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|name| &*name.full)
     }
-    let base = head
-        .rsplit([' ', ':'])
-        .next()
-        .filter(|base| !base.is_empty())?;
-    let is_wrapper = WRAPPER_ENDINGS
-        .iter()
-        .any(|ending| head.trim_end_matches('2').ends_with(ending));
-    Some(match operation_in(arguments).filter(|_| is_wrapper) {
-        Some(operation) => format!("{operation} ({base})"),
-        None => base.to_owned(),
-    })
-}
 
-fn operation_in(arguments: &str) -> Option<&str> {
-    let paths = arguments
-        .strip_prefix('<')?
-        .split(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':'));
-    paths
-        .filter_map(|path| path.rsplit(':').next())
-        .find(|word| {
-            word.len() > 4
-                && word.contains(|c: char| c == '_' || c.is_uppercase())
-                && !word.ends_with("_t")
-                && !PLUMBING.iter().any(|plumbing| word.contains(plumbing))
-        })
+    /// Other names under the same ids. The result is for reading, not for interning more.
+    pub fn rewritten(&self, mut rewrite: impl FnMut(&str) -> String) -> Self {
+        let mut rewritten = Self::default();
+        for name in &self.names {
+            rewritten.names.push(name.replaced_by(&rewrite(&name.full)));
+        }
+        rewritten
+    }
 }
 
 #[cfg(test)]
@@ -177,7 +127,8 @@ mod tests {
             ("<<<", "<<<"),
         ] {
             let id = names.intern_kernel(full);
-            assert_eq!((names.full(id), names.short(id)), (full, short));
+            assert_eq!(names.full(id), full);
+            assert_eq!(names.short(id), short);
         }
     }
 }

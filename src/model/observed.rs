@@ -1,11 +1,13 @@
-//! What a recorder sees as it happens, and no trace or log holds. Times are on the source's clock.
+//! What a recorder or a monitor sees as it happens, and no trace holds: the processes on each GPU,
+//! the MPS servers, and their clients. Times are on the source's clock.
 
-use super::{PartitionId, SeenServerId, SourceGpuId};
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Ns, Span};
+use super::ids::{PartitionId, SeenServerId, SourceGpuId};
+use super::mps::Evidence;
+use super::time::{Ns, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -14,6 +16,7 @@ pub struct Observed {
     pub command: Option<String>,
     /// Each series that could not be sampled, with the reason.
     pub series_off: BTreeSet<String>,
+    /// Present in a recording that was made through ssh.
     pub remote_clock: Option<RemoteClock>,
     pub servers: BTreeMap<SeenServerId, SeenServer>,
     pub partitions: BTreeMap<PartitionId, SmPartition>,
@@ -21,20 +24,31 @@ pub struct Observed {
 
 impl Observed {
     /// Takes in a later state, which leaves out the servers and partitions that had ended by then.
-    pub fn update(&mut self, mut later: Self) {
-        self.servers.append(&mut later.servers);
-        self.partitions.append(&mut later.partitions);
-        (self.command, self.series_off, self.remote_clock) =
-            (later.command, later.series_off, later.remote_clock);
+    pub fn update(&mut self, later: Self) {
+        let Self {
+            command,
+            series_off,
+            remote_clock,
+            servers,
+            partitions,
+        } = later;
+
+        self.command = command;
+        self.series_off = series_off;
+        self.remote_clock = remote_clock;
+        self.servers.extend(servers);
+        self.partitions.extend(partitions);
     }
 }
 
 /// How the recorded host's wall clock stood against that of the host that watched it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RemoteClock {
+    /// The name of the watching host.
     pub watcher: String,
+    /// How far the recorded host was ahead.
     pub ahead: Ns,
-    /// Half of the shortest round trip.
+    /// How far `ahead` may be off, which is half of the shortest round trip.
     pub error: Ns,
 }
 
@@ -48,11 +62,12 @@ pub struct SeenProcess {
     pub is_traced: bool,
     /// Whether the driver has only ever listed it among the graphics processes.
     pub is_graphics_only: bool,
-    /// The stretch from which kernels may be missing, since CUPTI had not released them.
+    /// The time from which kernels may be missing, since CUPTI had not released them.
     pub incomplete: Option<Span>,
     pub mps: Option<MpsStanding>,
 }
 
+/// Whether a process was a client of MPS.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum MpsStanding {
     Client(SeenClient),
@@ -72,10 +87,11 @@ pub enum Witness {
 pub struct SeenClient {
     pub witnesses: BTreeSet<Witness>,
     pub server: Option<SeenServerId>,
-    /// The first value read after it appeared.
+    /// The server's cap, as first read after the client appeared.
     pub server_cap: Option<f64>,
-    /// Whether that is also the value from when it started.
+    /// Whether `server_cap` is surely the cap from when the client started.
     pub is_server_cap_sure: bool,
+    /// Whether the client's own settings could be read from its environment.
     pub is_environment_read: bool,
     pub own_cap: Option<f64>,
     pub priority: Option<String>,
@@ -92,9 +108,11 @@ pub struct SeenServer {
     pub is_start_seen: bool,
     pub is_end_seen: bool,
     pub gpus: BTreeSet<SourceGpuId>,
-    /// Each of these has an entry for every change.
+    /// Each change of its cap.
     pub caps: Vec<(Ns, f64)>,
+    /// Each change of its other settings.
     pub settings: Vec<(Ns, String)>,
+    /// Each fault that it reported.
     pub faults: Vec<(Ns, String)>,
 }
 

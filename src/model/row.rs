@@ -61,7 +61,15 @@ impl Row {
         }
     }
 
-    /// Faster than asking for each position.
+    /// The position of the event with exactly this time and correlation id.
+    pub fn find(&self, span: Span, correlation: u32) -> Option<usize> {
+        let mut candidates = self.spans.touching(Span::new(span.start, span.start + 1));
+        candidates.find(|&position| {
+            self.span(position) == span && self.correlation(position) == correlation
+        })
+    }
+
+    /// All its events, which is faster than asking for each position.
     pub fn events(&self) -> impl Iterator<Item = RowEvent> + '_ {
         let details = self.type_ids().zip(self.correlations());
 

@@ -1,128 +1,194 @@
-//! A lane's events as they arrive, and their packing into rows.
+//! Packs a track's events into rows.
+//!
+//! The events of a track may overlap, as nested ranges do, and may arrive in any order. But
+//! searching and drawing need events that are in order and never overlap. So the events are sorted
+//! by their starts, and each goes into the first row that is free by then. For nested ranges, the
+//! row is their depth.
+//!
+//! ```text
+//! events   A |--------------|   D |-----|
+//!             B |---| C |-----------|
+//!
+//! row 0      |------A-------|     |--D--|
+//! row 1         |-B-|   |-----C-----|
+//! ```
+//!
+//! Most tracks arrive in order and never overlap. Their events go straight into one row, which
+//! spares both the sorting and a second copy.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Ns, Row, RowEvent, Span};
+use super::row::{Row, RowEvent};
+use super::time::{Ns, Span};
 
-impl RowEvent {
-    /// An empty event goes ahead of one that starts with it, so that it needs no row of its own.
-    fn order(&self) -> (Ns, bool, Reverse<Ns>, u32) {
-        (
-            self.span.start,
-            self.span.duration() > 0,
-            Reverse(self.span.end),
-            self.correlation,
-        )
-    }
-}
-
+/// A track's events while they arrive.
 #[derive(Clone, Default)]
-pub(super) struct Pending {
-    /// Most lanes come in order and never overlap, and then this is all that they need.
-    orderly: Row,
-    last: Option<RowEvent>,
+pub(super) struct PendingEvents {
+    /// The events up to the first that was out of order or overlapped.
+    in_order: Row,
+    last_in_order: Option<RowEvent>,
+    /// That first event, and all that came after it.
     rest: Vec<RowEvent>,
 }
 
-impl Pending {
+impl PendingEvents {
     #[inline]
     pub fn push(&mut self, event: RowEvent) {
-        if self.rest.is_empty()
-            && self.last.is_none_or(|last| {
-                last.span.end <= event.span.start && last.order() <= event.order()
-            })
-        {
-            append(&mut self.orderly, event);
-            self.last = Some(event);
+        if self.rest.is_empty() && self.last_in_order.is_none_or(|last| follows(last, event)) {
+            self.in_order.push(event);
+            self.last_in_order = Some(event);
         } else {
             self.rest.push(event);
         }
     }
 
+    /// In the order of their arrival.
     pub fn iter(&self) -> impl Iterator<Item = RowEvent> {
-        self.orderly.events().chain(self.rest.iter().copied())
+        self.in_order.events().chain(self.rest.iter().copied())
     }
 
     pub fn count(&self) -> usize {
-        self.orderly.len() + self.rest.len()
+        self.in_order.len() + self.rest.len()
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(Span) -> bool) {
-        if !self.iter().all(|event| is_kept(event.span)) {
-            std::mem::take(self)
-                .iter()
-                .filter(|event| is_kept(event.span))
-                .for_each(|event| self.push(event));
+        if self.iter().all(|event| is_kept(event.span)) {
+            return;
+        }
+
+        let all = std::mem::take(self);
+        for event in all.iter() {
+            if is_kept(event.span) {
+                self.push(event);
+            }
         }
     }
 
-    pub fn into_rows(mut self) -> Vec<Row> {
-        let mut rows = if self.rest.is_empty() {
-            Vec::from_iter(self.last.map(|_| self.orderly))
+    pub fn into_rows(self) -> Vec<Row> {
+        let mut rows = if self.in_order.is_empty() {
+            Vec::new()
+        } else if self.rest.is_empty() {
+            vec![self.in_order]
         } else {
-            let mut events = std::mem::take(&mut self.rest);
-            events.splice(..0, self.iter());
-            drop(self);
-            pack(events)
+            pack(self.into_events())
         };
+
         for row in &mut rows {
             row.shrink_to_fit();
         }
         rows
     }
+
+    /// Reuses the memory of `rest`, which is usually much the larger part.
+    fn into_events(self) -> Vec<RowEvent> {
+        let mut events = self.rest;
+        events.splice(..0, self.in_order.events());
+        events
+    }
 }
 
+/// The order in which events are given rows. The fields are compared from first to last.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PackingOrder {
+    start: Ns,
+    /// An empty event goes ahead of one that starts with it, so that it needs no row of its own.
+    has_duration: bool,
+    /// Of two ranges that start together, the outer one goes first.
+    end: Reverse<Ns>,
+    correlation: u32,
+}
+
+impl PackingOrder {
+    #[inline]
+    fn of(event: &RowEvent) -> Self {
+        Self {
+            start: event.span.start,
+            has_duration: event.span.duration() > 0,
+            end: Reverse(event.span.end),
+            correlation: event.correlation,
+        }
+    }
+}
+
+/// Whether packing would put `next` behind `last` in the same row.
 #[inline]
-fn append(row: &mut Row, event: RowEvent) {
-    row.push(event);
+fn follows(last: RowEvent, next: RowEvent) -> bool {
+    last.span.end <= next.span.start && PackingOrder::of(&last) <= PackingOrder::of(&next)
 }
 
-/// Puts each event in the first row that is free, which for nested ranges is their depth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct BusyRow {
+    until: Ns,
+    position: usize,
+}
+
 fn pack(mut events: Vec<RowEvent>) -> Vec<Row> {
-    events.sort_unstable_by_key(RowEvent::order);
+    events.sort_unstable_by_key(PackingOrder::of);
+
     let mut rows: Vec<Row> = Vec::new();
-    let (mut taken, mut free) = (BinaryHeap::new(), BinaryHeap::new());
+    // `Reverse` makes each heap give its least entry first.
+    let mut busy_rows: BinaryHeap<Reverse<BusyRow>> = BinaryHeap::new();
+    let mut free_rows: BinaryHeap<Reverse<usize>> = BinaryHeap::new();
+
     for event in events {
-        while let Some(&Reverse((end, row))) = taken.peek()
-            && end <= event.span.start
+        while let Some(&Reverse(busy)) = busy_rows.peek()
+            && busy.until <= event.span.start
         {
-            taken.pop();
-            free.push(Reverse(row));
+            busy_rows.pop();
+            free_rows.push(Reverse(busy.position));
         }
-        let index = free.pop().map_or(rows.len(), |Reverse(row)| row);
-        if index == rows.len() {
-            rows.push(Row::default());
-        }
-        taken.push(Reverse((event.span.end, index)));
-        append(&mut rows[index], event);
+
+        let position = match free_rows.pop() {
+            Some(Reverse(position)) => position,
+            None => {
+                rows.push(Row::default());
+                rows.len() - 1
+            }
+        };
+
+        rows[position].push(event);
+        busy_rows.push(Reverse(BusyRow {
+            until: event.span.end,
+            position,
+        }));
     }
     rows
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::testing::{seeded, spans};
     use proptest::prelude::*;
 
+    use super::*;
+    use crate::model::ids::EventTypeId;
+    use crate::testing::{seeded, spans};
+
+    /// Also checks that the shortcut for events in order gives the rows that sorting gives.
     fn packed(spans: &[Span]) -> Vec<Row> {
-        let mut pending = Pending::default();
-        spans.iter().for_each(|&span| {
+        let mut pending = PendingEvents::default();
+        for &span in spans {
             pending.push(RowEvent {
                 span,
-                type_id: crate::model::EventTypeId::FIRST,
+                type_id: EventTypeId::FIRST,
                 correlation: 0,
-            })
-        });
-        let (sorted, rows) = (pack(pending.iter().collect()), pending.into_rows());
+            });
+        }
+
+        let by_sorting = pack(pending.iter().collect());
+        let rows = pending.into_rows();
         assert!(
-            sorted
+            by_sorting
                 .iter()
-                .map(|row| row.spans())
-                .eq(rows.iter().map(|row| row.spans()))
+                .map(Row::spans)
+                .eq(rows.iter().map(Row::spans))
         );
         rows
+    }
+
+    fn most_at_once(spans: &[Span]) -> usize {
+        let count_at = |time| spans.iter().filter(|span| span.contains(time)).count();
+        (0..260).map(count_at).max().unwrap()
     }
 
     #[test]
@@ -132,10 +198,8 @@ mod tests {
 
     #[test]
     fn events_in_order_make_one_row() {
-        assert_eq!(
-            packed(&[Span::new(1, 5), Span::new(5, 5), Span::new(5, 9)])[0].len(),
-            3
-        );
+        let rows = packed(&[Span::new(1, 5), Span::new(5, 5), Span::new(5, 9)]);
+        assert_eq!(rows[0].len(), 3);
     }
 
     proptest! {
@@ -144,12 +208,14 @@ mod tests {
         #[test]
         fn no_event_is_lost_and_no_row_is_spare(mut spans in spans(60)) {
             let rows = packed(&spans);
+
             let mut kept: Vec<_> = rows.iter().flat_map(|row| row.spans().iter()).collect();
             kept.sort_by_key(|span| (span.start, span.end));
             spans.sort_by_key(|span| (span.start, span.end));
             prop_assert_eq!(&kept, &spans);
-            let depth = (0..260).map(|t| spans.iter().filter(|span| span.contains(t)).count()).max().unwrap();
-            prop_assert!(rows.len() <= depth + usize::from(spans.iter().any(|span| span.duration() == 0)));
+
+            let has_empty_event = spans.iter().any(|span| span.duration() == 0);
+            prop_assert!(rows.len() <= most_at_once(&spans) + usize::from(has_empty_event));
         }
     }
 }

@@ -1,82 +1,40 @@
-//! Everything read from one file, on that file's own clock, and the ids that point into it.
+//! Everything that was read from one file or recorded in one go, on its own clock.
 
-use super::{CounterId, SourceGpuId, SourceProcessId, TrackId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
 use typed_index_collections::TiVec;
 
-use serde::{Deserialize, Serialize};
+use super::counter::Counter;
+use super::coverage::{Coverage, Loss, LossScope, OriginalProcess};
+use super::event::EventType;
+use super::gpu::GpuInfo;
+use super::ids::{CounterId, EventTypeId, SourceGpuId, SourceProcessId, TrackId};
+use super::mps::{MpsClues, MpsRecord};
+use super::names::Names;
+use super::observed::Observed;
+use super::process::ProcessInfo;
+use super::references::{EventRef, TrackRef};
+use super::time::{Clock, Ns, Span};
+use super::track::Track;
+use super::warning::Warnings;
 
-use super::{
-    Counter, Coverage, EventType, EventTypeId, GpuInfo, Loss, LossScope, MpsClues, MpsRecord,
-    Names, Ns, Observed, OriginalProcess, ProcessInfo, Span, Track, Warnings,
-};
-
-/// The format of what gpulanes recorded itself, in `summary --json`.
+/// The format of what gpulanes recorded itself.
 pub const RECORDING_FORMAT: &str = "gpulanes";
+/// The format of what gpulanes simulated.
 pub const SIMULATION_FORMAT: &str = "simulation";
-
-/// Stays with a source while others are opened and closed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct SourceId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct GpuRef {
-    pub source: SourceId,
-    pub gpu: SourceGpuId,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum ProcessKey {
-    Traced {
-        source: SourceId,
-        process: SourceProcessId,
-    },
-    /// Known only from an MPS log or from context switches. `joined` is on the log's clock, and tells reused pids apart.
-    Logged {
-        source: SourceId,
-        pid: u32,
-        joined: Ns,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct TrackRef {
-    pub source: SourceId,
-    pub track: TrackId,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct CounterRef {
-    pub source: SourceId,
-    pub counter: CounterId,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct EventRef {
-    pub track: TrackRef,
-    pub row: u32,
-    pub index: u32,
-}
-
-/// How a source's times relate to the wall clock.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Clock {
-    /// Adding `anchor` gives nanoseconds since 1970 in UTC.
-    Utc { anchor: Ns },
-    /// Nanoseconds since 1970 on a wall clock whose time zone is not given.
-    Local,
-    #[default]
-    Unanchored,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Source {
-    /// For a source that was saved with others, its name under the path of that file.
+    /// The path to show. A source that was saved with others has its own name below the path of
+    /// the saved file, as in `saved.gpulanes/report.sqlite`.
     pub path: PathBuf,
-    /// That file.
+    /// The saved file that holds it, where that differs from `path`.
     pub saved_in: Option<PathBuf>,
-    /// The name in `summary --json`.
+    /// From the first record to the last.
+    pub bounds: Span,
+
+    /// The name of its file format, as `summary --json` gives it.
     pub format: String,
     pub host: Option<String>,
     pub clock: Clock,
@@ -86,25 +44,26 @@ pub struct Source {
     pub counts_from_start: bool,
     /// How far the host's wall clock was ahead of UTC.
     pub utc_offset: Option<Ns>,
-    /// From the first record to the last.
-    pub bounds: Span,
     pub gpus: TiVec<SourceGpuId, GpuInfo>,
-    pub processes: TiVec<SourceProcessId, ProcessInfo>,
     /// By pid, the names of the processes that its context switches show, traced or not.
     pub holder_names: BTreeMap<u32, String>,
-    pub names: Names,
-    pub event_types: TiVec<EventTypeId, EventType>,
-    pub tracks: TiVec<TrackId, Track>,
-    pub counters: TiVec<CounterId, Counter>,
     pub mps_clues: MpsClues,
-    pub mps_records: Vec<MpsRecord>,
     pub observed: Observed,
     /// For a simulation, what it was made from, as TOML.
     pub scenario: Option<String>,
     /// For a log without times, the step that its rows were given.
     pub assumed_interval: Option<Ns>,
+
     pub coverage: Coverage,
     pub warnings: Warnings,
+
+    pub processes: TiVec<SourceProcessId, ProcessInfo>,
+    pub names: Names,
+    pub event_types: TiVec<EventTypeId, EventType>,
+    pub tracks: TiVec<TrackId, Track>,
+    pub counters: TiVec<CounterId, Counter>,
+    /// In the order of time.
+    pub mps_records: Vec<MpsRecord>,
 }
 
 impl Source {
@@ -114,15 +73,25 @@ impl Source {
     }
 
     pub fn file_name(&self) -> String {
-        self.path
-            .file_name()
-            .unwrap_or(self.path.as_os_str())
-            .to_string_lossy()
-            .into_owned()
+        let name = self.path.file_name().unwrap_or(self.path.as_os_str());
+        name.to_string_lossy().into_owned()
     }
 
     pub fn event_type(&self, id: EventTypeId) -> &EventType {
         &self.event_types[id]
+    }
+
+    pub fn is_recording(&self) -> bool {
+        self.format == RECORDING_FORMAT
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.gpus.iter().any(|gpu| gpu.is_simulated)
+    }
+
+    /// Whether it has only samples or MPS lines, and no events.
+    pub fn is_log(&self) -> bool {
+        self.tracks.is_empty() && self.original_processes().is_empty()
     }
 
     /// The time that this source's own tool shows as zero.
@@ -136,133 +105,39 @@ impl Source {
 
     /// From the first kernel or graph to the last.
     pub fn work_bounds(&self) -> Option<Span> {
-        Span::hull_of(
-            self.tracks
-                .iter()
-                .filter(|track| track.is_work())
-                .filter_map(Track::bounds),
-        )
+        let work = self.tracks.iter().filter(|track| track.is_work());
+        Span::hull_of(work.filter_map(Track::bounds))
     }
 
     /// The time that it has kept, whether or not data is lost within it.
     pub fn covered_span(&self) -> Span {
         let whole = self.bounds.hull(Span::new(self.zero(), self.zero()));
         let kept = self.coverage.kept.unwrap_or(whole);
-        Span::new(
-            self.coverage
-                .forgotten_before
-                .unwrap_or(kept.start)
-                .min(kept.end),
-            kept.end,
-        )
+        let start = self.coverage.forgotten_before.unwrap_or(kept.start);
+        Span::new(start.min(kept.end), kept.end)
     }
 
     /// All that is known to be missing, with the kernels that CUPTI had yet to hand to a recorder.
     pub fn losses(&self) -> impl Iterator<Item = Loss> + '_ {
-        let undelivered = self
-            .processes
-            .iter_enumerated()
-            .filter_map(|(index, process)| {
-                let span = process.seen.as_ref()?.incomplete?;
-                Some(Loss {
-                    span,
-                    scope: LossScope::Process(index),
-                })
-            });
-        self.coverage.losses.iter().copied().chain(undelivered)
-    }
-
-    /// The event of this source that is `event` of an earlier state of it, which may have had other indexes.
-    pub fn find_again(&self, earlier: &Self, event: EventRef) -> Option<EventRef> {
-        let old = earlier.tracks.get(event.track.track)?;
-        let row = old.rows().get(event.row as usize)?;
-        let (span, correlation) = (
-            row.span(event.index as usize),
-            row.correlation(event.index as usize),
-        );
-        let (track, new) = self
-            .tracks
-            .iter_enumerated()
-            .find(|(_, track)| track.key == old.key)?;
-        new.rows().iter().enumerate().find_map(|(row_index, row)| {
-            let mut near = row.spans().touching(Span::new(span.start, span.start + 1));
-            let index = near
-                .find(|&index| row.span(index) == span && row.correlation(index) == correlation)?;
-            let track = TrackRef {
-                track,
-                ..event.track
-            };
-            Some(EventRef {
-                track,
-                row: row_index as u32,
-                index: index as u32,
+        let processes = self.processes.iter_enumerated();
+        let undelivered = processes.filter_map(|(id, process)| {
+            Some(Loss {
+                span: process.seen.as_ref()?.incomplete?,
+                scope: LossScope::Process(id),
             })
-        })
-    }
-
-    /// Whether both have the same processes on the same identified GPUs over exactly the same time.
-    pub fn looks_like_copy_of(&self, other: &Self) -> bool {
-        (
-            self.clock,
-            self.bounds,
-            &self.host,
-            &self.gpus,
-            &self.processes,
-        ) == (
-            other.clock,
-            other.bounds,
-            &other.host,
-            &other.gpus,
-            &other.processes,
-        ) && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
-    }
-
-    /// A copy with other events and samples, which spares copying its own.
-    pub fn with_lanes(
-        &self,
-        tracks: TiVec<TrackId, Track>,
-        counters: TiVec<CounterId, Counter>,
-    ) -> Self {
-        Self {
-            path: self.path.clone(),
-            saved_in: self.saved_in.clone(),
-            format: self.format.clone(),
-            host: self.host.clone(),
-            gpus: self.gpus.clone(),
-            processes: self.processes.clone(),
-            holder_names: self.holder_names.clone(),
-            names: self.names.clone(),
-            event_types: self.event_types.clone(),
-            tracks,
-            counters,
-            mps_clues: self.mps_clues.clone(),
-            mps_records: self.mps_records.clone(),
-            observed: self.observed.clone(),
-            scenario: None,
-            coverage: self.coverage.clone(),
-            warnings: self.warnings.clone(),
-            ..*self
-        }
-    }
-
-    pub fn is_recording(&self) -> bool {
-        self.format == RECORDING_FORMAT
-    }
-
-    pub fn is_simulated(&self) -> bool {
-        self.gpus.iter().any(|gpu| gpu.is_simulated)
-    }
-
-    /// Whether it has samples or MPS lines alone.
-    pub fn is_log(&self) -> bool {
-        self.tracks.is_empty() && self.original_processes().is_empty()
+        });
+        self.coverage.losses.iter().copied().chain(undelivered)
     }
 
     /// The pids of the processes that have events, or had some in the original of an extract.
     pub fn traced_pids(&self) -> BTreeSet<u32> {
         let mut pids = BTreeSet::new();
-        for process in self.tracks.iter().filter_map(|track| track.key.process) {
-            pids.extend(self.processes[process].pid);
+        for track in &self.tracks {
+            if let Some(process) = track.key.process
+                && let Some(pid) = self.processes[process].pid
+            {
+                pids.insert(pid);
+            }
         }
 
         if let Some(extract) = &self.coverage.extract {
@@ -271,11 +146,80 @@ impl Source {
         pids
     }
 
-    /// Empty unless it is an extract.
+    /// The traced processes of the source that this one was cut from. Only an extract has any.
     pub fn original_processes(&self) -> &[OriginalProcess] {
-        self.coverage
-            .extract
-            .as_ref()
-            .map_or(&[], |extract| &extract.processes)
+        match &self.coverage.extract {
+            Some(extract) => &extract.processes,
+            None => &[],
+        }
+    }
+
+    /// Finds an event of an `earlier` snapshot of this source, in which its position may differ.
+    pub fn find_again(&self, earlier: &Self, event: EventRef) -> Option<EventRef> {
+        let earlier_track = earlier.tracks.get(event.track.track)?;
+        let earlier_row = earlier_track.rows().get(event.row as usize)?;
+        let wanted = earlier_row.event(event.index as usize);
+
+        let track_id = self
+            .tracks
+            .position(|track| track.key == earlier_track.key)?;
+        let track = TrackRef {
+            source: event.track.source,
+            track: track_id,
+        };
+
+        for (row_position, row) in self.tracks[track_id].rows().iter().enumerate() {
+            if let Some(position) = row.find(wanted.span, wanted.correlation) {
+                return Some(EventRef {
+                    track,
+                    row: row_position as u32,
+                    index: position as u32,
+                });
+            }
+        }
+        None
+    }
+
+    /// Whether both have the same processes on the same identified GPUs over exactly the same time.
+    pub fn looks_like_copy_of(&self, other: &Self) -> bool {
+        self.clock == other.clock
+            && self.bounds == other.bounds
+            && self.host == other.host
+            && self.gpus == other.gpus
+            && self.processes == other.processes
+            && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
+    }
+
+    /// A copy with other events and samples, which spares copying its own.
+    pub fn with_tracks_and_counters(
+        &self,
+        tracks: TiVec<TrackId, Track>,
+        counters: TiVec<CounterId, Counter>,
+    ) -> Self {
+        Self {
+            path: self.path.clone(),
+            saved_in: self.saved_in.clone(),
+            bounds: self.bounds,
+            format: self.format.clone(),
+            host: self.host.clone(),
+            clock: self.clock,
+            resolution: self.resolution,
+            counts_from_start: self.counts_from_start,
+            utc_offset: self.utc_offset,
+            gpus: self.gpus.clone(),
+            holder_names: self.holder_names.clone(),
+            mps_clues: self.mps_clues.clone(),
+            observed: self.observed.clone(),
+            scenario: self.scenario.clone(),
+            assumed_interval: self.assumed_interval,
+            coverage: self.coverage.clone(),
+            warnings: self.warnings.clone(),
+            processes: self.processes.clone(),
+            names: self.names.clone(),
+            event_types: self.event_types.clone(),
+            tracks,
+            counters,
+            mps_records: self.mps_records.clone(),
+        }
     }
 }

@@ -1,9 +1,12 @@
-//! The events of one lane, packed into rows within which nothing overlaps.
+//! A track: the events of one stream, thread or context, packed into rows in which none overlap.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Row, SourceGpuId, SourceProcessId, Span};
+use super::ids::{SourceGpuId, SourceProcessId};
+use super::row::Row;
+use super::time::Span;
 
+/// A CUDA stream, by the ids that its process gave it and its contexts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Stream {
     pub id: i64,
@@ -11,51 +14,51 @@ pub struct Stream {
     pub green_context: Option<i64>,
 }
 
+/// Where a track's named ranges come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum RangeKind {
+    /// The user's annotations, as PyTorch projects them onto a stream.
     GpuAnnotation,
+    /// Waits for a stream or an event.
     GpuSync,
     Nvtx,
     Mpi,
+    /// The user's annotations on a thread.
     Annotation,
+    /// A framework's operators, such as `aten::mm`.
     Operator,
+    /// Calls of Python functions.
     Python,
     /// From a Chrome trace of no known profiler.
     Other,
 }
 
-/// Lanes of a process appear by stream, and then in this order.
+/// What a track holds. The lanes of a process appear by stream, and then in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TrackKind {
     /// Kernels and whole graphs.
     Work(Stream),
     /// Copies and memsets.
     Transfers(Stream),
-    /// `thread` is a stream for the kinds that lie on the GPU.
-    Ranges {
-        kind: RangeKind,
-        thread: i64,
-    },
-    Calls {
-        thread: i64,
-    },
+    /// Named ranges. `thread` is a stream for the kinds that lie on the GPU.
+    Ranges { kind: RangeKind, thread: i64 },
+    /// API calls.
+    Calls { thread: i64 },
     /// When a context held the GPU. The pid is the host's, or 0 for another user.
     #[serde(rename = "Residency")]
-    Turns {
-        pid: u32,
-        context: i64,
-    },
+    Turns { pid: u32, context: i64 },
 }
 
 impl TrackKind {
     pub fn stream(self) -> Option<Stream> {
         match self {
             Self::Work(stream) | Self::Transfers(stream) => Some(stream),
-            _ => None,
+            Self::Ranges { .. } | Self::Calls { .. } | Self::Turns { .. } => None,
         }
     }
 }
 
+/// Tells a track from the others of its source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TrackKey {
     pub kind: TrackKind,
@@ -97,12 +100,13 @@ impl Track {
         self.rows.is_empty()
     }
 
+    /// From the start of its first event to the end of its last.
     pub fn bounds(&self) -> Option<Span> {
         Span::hull_of(self.rows.iter().filter_map(|row| row.spans().bounds()))
     }
 
     pub fn event_count(&self) -> usize {
-        self.rows.iter().map(|row| row.len()).sum()
+        self.rows.iter().map(Row::len).sum()
     }
 
     pub fn is_work(&self) -> bool {

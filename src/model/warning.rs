@@ -1,135 +1,45 @@
 //! Counts of everything that was skipped, repaired or assumed.
+//!
+//! A damaged file may raise the same warning a million times. So the cases are counted by their
+//! cause, and only the first case of each cause is put into words.
 
 use std::panic::Location;
 
 use serde::{Deserialize, Serialize};
 
-/// Of those that are told apart by their words. A failing driver could otherwise fill a recording with them.
+use super::warning_cause::{ModelWarning, WarningCause};
+use super::warning_kind::WarningKind;
+
+/// The limit for warnings that arrive as words. A failing driver could otherwise fill a recording
+/// with them.
 const MOST_WORDINGS_OF_A_KIND: usize = 12;
-const FURTHER_WORDINGS: &str =
-    "Further warnings of the same kind have other causes, which are not listed";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum WarningKind {
-    Untimed,
-    Unfinished,
-    Malformed,
-    RepairedText,
-    RepairedValue,
-    Truncated,
-    MissingValue,
-    NotDrawn,
-    UnknownLine,
-    NoKernels,
-    GraphsOnly,
-    UnknownGpu,
-    MixedProcesses,
-    GpusByRowOrder,
-    AssumedInterval,
-    AssumedTimezone,
-    ConflictingTimezone,
-    ClockChange,
-    NoAnchor,
-    Duplicate,
-    FarApart,
-    DeclarationIgnored,
-    MpsFault,
-    NotTraced,
-    Dropped,
-    Incomplete,
-    QueryFailed,
-    GpuLost,
-    MpsUnreachable,
-    CooperativeLaunch,
-    LinkLost,
-    GuessedColumns,
-    ClocksDisagree,
-    Overlong,
-    Unverified,
-}
-
-impl WarningKind {
-    /// The name in `summary --json`, which scripts rely on.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Untimed => "untimed",
-            Self::Unfinished => "unfinished",
-            Self::Malformed => "malformed",
-            Self::RepairedText => "repaired-text",
-            Self::RepairedValue => "repaired-value",
-            Self::Truncated => "truncated",
-            Self::MissingValue => "missing-value",
-            Self::NotDrawn => "not-drawn",
-            Self::UnknownLine => "unknown-line",
-            Self::NoKernels => "no-kernels",
-            Self::GraphsOnly => "graphs-only",
-            Self::UnknownGpu => "unknown-gpu",
-            Self::MixedProcesses => "mixed-processes",
-            Self::GpusByRowOrder => "gpus-by-row-order",
-            Self::AssumedInterval => "assumed-interval",
-            Self::AssumedTimezone => "assumed-timezone",
-            Self::ConflictingTimezone => "conflicting-timezone",
-            Self::Duplicate => "duplicate",
-            Self::ClockChange => "clock-change",
-            Self::NoAnchor => "no-anchor",
-            Self::FarApart => "far-apart",
-            Self::DeclarationIgnored => "declaration-ignored",
-            Self::MpsFault => "mps-fault",
-            Self::NotTraced => "not-traced",
-            Self::Dropped => "dropped",
-            Self::Incomplete => "incomplete",
-            Self::QueryFailed => "query-failed",
-            Self::GpuLost => "gpu-lost",
-            Self::MpsUnreachable => "mps-unreachable",
-            Self::CooperativeLaunch => "cooperative-launch",
-            Self::LinkLost => "link-lost",
-            Self::GuessedColumns => "guessed-columns",
-            Self::ClocksDisagree => "clocks-disagree",
-            Self::Overlong => "overlong",
-            Self::Unverified => "unverified",
-        }
-    }
-
-    pub fn is_after_first_release(self) -> bool {
-        self == Self::Unverified
-    }
-}
-
-/// Why a warning is raised: a variant of an enum that the raising part defines, and `wording/warnings/` displays.
-pub trait WarningCause: std::fmt::Display {
-    fn kind(&self) -> WarningKind;
-
-    /// The variant's name, which tells the causes of one kind apart.
-    fn name(&self) -> &'static str;
-}
-
-/// All the cases of one cause. A kind may have several, so that none hides behind an earlier one.
+/// All the cases of one cause. A kind may have several causes, so that none hides behind another.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Warning {
     pub kind: WarningKind,
     pub count: u64,
     /// Describes the first case.
     pub message: String,
-    /// The line of code that reported it, which stands for its cause.
+    /// Absent where only the words are known, as for a warning that was read from a file.
     #[serde(skip)]
-    reporter: Option<&'static Location<'static>>,
-    /// Absent for one that was read from a file, which keeps only the words.
-    #[serde(skip)]
-    cause: Option<&'static str>,
+    cause: Option<CauseKey>,
 }
 
-impl std::fmt::Display for Warning {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&crate::text::printable(&self.message))?;
-        if self.count > 1 {
-            write!(f, " ({} cases)", crate::text::count(self.count))
-        } else {
-            Ok(())
-        }
+/// What tells the causes of one kind apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum CauseKey {
+    Name(&'static str),
+    LineOfCode(&'static Location<'static>),
+}
+
+impl Warning {
+    fn count_more(&mut self, count: u64) {
+        self.count = self.count.saturating_add(count);
     }
 }
 
+/// A source's warnings, in the order of their first cases.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Warnings(Vec<Warning>);
 
@@ -138,39 +48,9 @@ impl Warnings {
         self.warn_many(cause, 1);
     }
 
-    /// Only the first case of a cause is worded, so a million cost little.
     pub fn warn_many(&mut self, cause: impl WarningCause, count: u64) {
-        if count == 0 {
-            return;
-        }
-
-        let kind = cause.kind();
-        let name = Some(cause.name());
-        if let Some(known) = self
-            .0
-            .iter_mut()
-            .find(|known| known.kind == kind && known.cause == name)
-        {
-            known.count = known.count.saturating_add(count);
-            return;
-        }
-
-        // The same cause may have been read from a saved file.
-        let message = cause.to_string();
-        match self
-            .0
-            .iter_mut()
-            .find(|known| known.kind == kind && known.message == message)
-        {
-            Some(known) => known.count = known.count.saturating_add(count),
-            None => self.0.push(Warning {
-                kind,
-                count,
-                message,
-                reporter: None,
-                cause: name,
-            }),
-        }
+        let key = CauseKey::Name(cause.name());
+        self.count_cases(cause.kind(), key, count, || cause.to_string());
     }
 
     #[track_caller]
@@ -178,103 +58,114 @@ impl Warnings {
         self.add_many(kind, 1, message);
     }
 
-    /// Each line of code that calls this is one cause. Only its first case is worded, so a million cost little.
+    /// Each line of code that calls this is one cause.
     #[track_caller]
     pub fn add_many(&mut self, kind: WarningKind, count: u64, message: impl FnOnce() -> String) {
+        let key = CauseKey::LineOfCode(Location::caller());
+        self.count_cases(kind, key, count, message);
+    }
+
+    fn count_cases(
+        &mut self,
+        kind: WarningKind,
+        cause: CauseKey,
+        count: u64,
+        message: impl FnOnce() -> String,
+    ) {
         if count == 0 {
             return;
         }
 
-        let reporter = Some(Location::caller());
-        if let Some(known) = self
-            .0
-            .iter_mut()
-            .find(|known| known.kind == kind && known.reporter == reporter)
-        {
-            known.count = known.count.saturating_add(count);
+        if let Some(known) = self.of_kind(kind).find(|known| known.cause == Some(cause)) {
+            known.count_more(count);
             return;
         }
 
-        // The same cause may have been read from a saved file.
+        // The same cause may have been read from a saved file, which keeps only its words.
         let message = message();
-        match self
-            .0
-            .iter_mut()
-            .find(|known| known.kind == kind && known.message == message)
-        {
-            Some(known) => known.count = known.count.saturating_add(count),
-            None => self.0.push(Warning {
-                kind,
-                count,
-                message,
-                reporter,
-                cause: None,
-            }),
-        }
-    }
-
-    /// For a line of code that passes on several causes. Messages that differ only in numbers are one cause.
-    ///
-    /// Returns whether the cause is new.
-    pub fn add_by_wording(&mut self, kind: WarningKind, count: u64, mut message: String) -> bool {
-        let causes = self.0.iter().filter(|known| known.kind == kind).count();
-        if causes >= MOST_WORDINGS_OF_A_KIND && self.worded_like(kind, &message).is_none() {
-            message = FURTHER_WORDINGS.into();
+        if let Some(known) = self.of_kind(kind).find(|known| known.message == message) {
+            known.count_more(count);
+            return;
         }
 
-        if let Some(known) = self.worded_like(kind, &message) {
-            known.count = known.count.saturating_add(count);
-            return false;
-        }
         self.0.push(Warning {
             kind,
             count,
             message,
-            reporter: None,
+            cause: Some(cause),
+        });
+    }
+
+    /// Counts a warning that arrives as words. Messages with the same letters are one cause,
+    /// whatever their numbers.
+    ///
+    /// Returns whether the cause is new.
+    pub fn add_by_wording(&mut self, kind: WarningKind, count: u64, mut message: String) -> bool {
+        let is_full = self.of_kind(kind).count() >= MOST_WORDINGS_OF_A_KIND;
+        if is_full && self.worded_like(kind, &message).is_none() {
+            message = ModelWarning::UnlistedCauses(kind).to_string();
+        }
+
+        if let Some(known) = self.worded_like(kind, &message) {
+            known.count_more(count);
+            return false;
+        }
+
+        self.0.push(Warning {
+            kind,
+            count,
+            message,
             cause: None,
         });
         true
     }
 
     fn worded_like(&mut self, kind: WarningKind, message: &str) -> Option<&mut Warning> {
-        let words = |text: &str| text.replace(|letter: char| !letter.is_alphabetic(), "");
-        let wanted = words(message);
-        self.0
-            .iter_mut()
-            .find(|known| known.kind == kind && words(&known.message) == wanted)
+        let letters = |text: &str| text.replace(|letter: char| !letter.is_alphabetic(), "");
+        let wanted = letters(message);
+        self.of_kind(kind)
+            .find(|known| letters(&known.message) == wanted)
     }
 
-    pub fn append(&mut self, mut later: Self) {
-        self.0.append(&mut later.0);
+    fn of_kind(&mut self, kind: WarningKind) -> impl Iterator<Item = &mut Warning> {
+        self.0.iter_mut().filter(move |known| known.kind == kind)
     }
 
-    /// Those of the chosen kinds, and the others.
-    pub fn split(&self, is_chosen: impl Fn(WarningKind) -> bool) -> (Self, Self) {
-        let (chosen, others) = self
-            .0
-            .iter()
-            .cloned()
-            .partition(|warning| is_chosen(warning.kind));
-        (Self(chosen), Self(others))
+    pub fn all(&self) -> &[Warning] {
+        &self.0
     }
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn remove(&mut self, kind: WarningKind) {
-        self.0.retain(|warning| warning.kind != kind);
-    }
-
-    pub fn messages_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.0.iter_mut().map(|warning| &mut warning.message)
-    }
-
     pub fn has(&self, kind: WarningKind) -> bool {
         self.0.iter().any(|warning| warning.kind == kind)
     }
 
-    pub fn all(&self) -> &[Warning] {
-        &self.0
+    /// Adds other warnings at the end, without joining equal causes.
+    pub fn append(&mut self, mut later: Self) {
+        self.0.append(&mut later.0);
+    }
+
+    pub fn remove(&mut self, kind: WarningKind) {
+        self.0.retain(|warning| warning.kind != kind);
+    }
+
+    /// A copy of the warnings of the chosen kinds.
+    pub fn of_kinds(&self, is_chosen: impl Fn(WarningKind) -> bool) -> Self {
+        let chosen = self.0.iter().filter(|warning| is_chosen(warning.kind));
+        Self(chosen.cloned().collect())
+    }
+
+    /// A copy with only the kinds and the counts, since messages quote lines and commands.
+    pub fn anonymized(&self) -> Self {
+        let anonymized = self.0.iter().map(|warning| Warning {
+            kind: warning.kind,
+            count: warning.count,
+            message: ModelWarning::Anonymized(warning.kind).to_string(),
+            cause: warning.cause,
+        });
+        Self(anonymized.collect())
     }
 }

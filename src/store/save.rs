@@ -92,7 +92,12 @@ fn names_of(sources: &[&Source]) -> Vec<Vec<String>> {
 }
 
 fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
-    let (newer_warnings, warnings) = source.warnings.split(WarningKind::is_after_first_release);
+    let newer_warnings = source
+        .warnings
+        .of_kinds(WarningKind::is_after_first_release);
+    let warnings = source
+        .warnings
+        .of_kinds(|kind| !kind.is_after_first_release());
     let facts = Facts {
         name,
         format: source.format.clone(),

@@ -1,75 +1,50 @@
-//! Searches that begin where the last one ended, and so take a step or two when times come in order.
+//! Queries that begin where the last one ended, and so take a step or two when times come in order.
 
-use super::Intervals;
-use crate::model::{Ns, Span};
+use super::packed::Intervals;
+use super::search::search_from;
+use crate::model::time::{Ns, Span};
 
-pub struct Cursor<'a> {
+pub struct IntervalCursor<'a> {
     intervals: &'a Intervals,
+    /// The answer to the last search.
     count: usize,
 }
 
 impl Intervals {
-    pub fn cursor(&self) -> Cursor<'_> {
-        Cursor {
+    pub fn cursor(&self) -> IntervalCursor<'_> {
+        IntervalCursor {
             intervals: self,
             count: 0,
         }
     }
 }
 
-impl Cursor<'_> {
+impl IntervalCursor<'_> {
+    /// How many intervals start before `time`.
     #[inline]
     pub fn count_before(&mut self, time: Ns) -> usize {
-        self.count = search_from(self.count, self.intervals.len(), |index| {
-            self.intervals.start(index) < time
-        });
+        let intervals = self.intervals;
+        let starts_before = |position| intervals.start(position) < time;
+        self.count = search_from(self.count, intervals.len(), starts_before);
         self.count
     }
 
+    /// How much of `range` the intervals cover.
     #[inline]
-    pub fn covered(&mut self, window: Span) -> Ns {
+    pub fn covered(&mut self, range: Span) -> Ns {
         let intervals = self.intervals;
-        let first = self.count_before(window.start);
-        // Windows are mostly short, and then only the interval before can reach into them.
-        if first == intervals.len() || intervals.start(first) >= window.end {
-            return if first == 0 {
-                0
-            } else {
-                intervals.get(first - 1).clipped(window).duration()
+        let first = self.count_before(range.start);
+
+        // Most ranges are short, and then only the interval before can reach into them.
+        let none_starts_inside = first == intervals.len() || intervals.start(first) >= range.end;
+        if none_starts_inside {
+            return match first.checked_sub(1) {
+                Some(before) => intervals.get(before).clipped(range).duration(),
+                None => 0,
             };
         }
-        intervals.covered_before(self.count_before(window.end), window.end)
-            - intervals.covered_before(first, window.start)
-    }
-}
 
-/// How many of `length` sorted things are below what is sought. Any `hint` up to `length` gives the right answer.
-#[inline]
-pub fn search_from(hint: usize, length: usize, is_below: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high, mut step) = (hint, hint, 1);
-    if hint > 0 && !is_below(hint - 1) {
-        (low, high) = (0, hint - 1);
-    }
-    while high < length && is_below(high) {
-        (low, high, step) = (high + 1, length.min(high + step), 2 * step);
-    }
-    while low < high {
-        let middle = low.midpoint(high);
-        (low, high) = if is_below(middle) {
-            (middle + 1, high)
-        } else {
-            (low, middle)
-        };
-    }
-    low
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_hint_finds_every_answer() {
-        for (hint, answer) in (0..=40).flat_map(|hint| (0..=40).map(move |answer| (hint, answer))) {
-            assert_eq!(super::search_from(hint, 40, |index| index < answer), answer);
-        }
+        let end = self.count_before(range.end);
+        intervals.covered_before(end, range.end) - intervals.covered_before(first, range.start)
     }
 }

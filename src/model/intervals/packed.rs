@@ -1,149 +1,232 @@
-//! How intervals are stored: in blocks, each start and running total as 32 bits from its block's first.
+//! How intervals lie in memory, at under 9 bytes each.
 //!
-//! That is under 9 bytes an interval. Only a block that spans over 4 s needs the upper halves too.
+//! An interval is kept as its start and the running total of lengths, so its own length is the
+//! difference of two totals. Both numbers need 64 bits. But the intervals come in blocks, and each
+//! keeps only its offsets from the beginning of its block, for which 32 bits are nearly always
+//! enough. Only a block that spans over 4 s keeps the upper halves of its offsets too.
+//!
+//! ```text
+//! intervals       |-3-|  |--5--|   ...    |-2-|   |--4--|   ...
+//! block_starts    1000                    9000
+//! start offset    0      6                0       7
+//! total offset    3      8                2       6
+//! ```
 
-use crate::model::{Ns, Span};
+use crate::model::time::{Ns, Span};
 
-pub(super) const BLOCK: usize = 32;
+/// The number of intervals in a block.
+pub(super) const BLOCK_LENGTH: usize = 32;
 
+/// Intervals of time that are in order and never overlap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Intervals {
-    /// Each block's first start. They are few enough to stay in the cache, so that a search touches one block.
-    pub(super) fences: Vec<Ns>,
-    blocks: Vec<Block>,
-    /// Each interval's start, and the summed length of its block up to and including it.
-    lows: Vec<[u32; 2]>,
-    highs: Vec<[u32; 2]>,
+    /// Each block's first start. They are few enough to stay in the processor's cache, so a search
+    /// goes through them first and then touches only one block.
+    block_starts: Vec<Ns>,
+    blocks: Vec<BlockHeader>,
+    /// One entry for each interval.
+    lower_halves: Vec<OffsetHalves>,
+    /// Entries only for the blocks that need them.
+    upper_halves: Vec<OffsetHalves>,
+    /// The end of the last interval.
     end: Ns,
+    /// The summed length of all intervals.
     total: Ns,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Block {
+struct BlockHeader {
+    /// The summed length of the intervals in all earlier blocks.
     total_before: Ns,
-    first_high: Option<u32>,
+    /// Where the block's entries begin in `upper_halves`, if it has any.
+    first_upper: Option<u32>,
+}
+
+/// An interval, measured from the beginning of its block.
+#[derive(Clone, Copy)]
+struct BlockOffsets {
+    start: Ns,
+    /// The summed length of the block's intervals, up to and including this one.
+    total: Ns,
+}
+
+/// The lower or the upper 32 bits of both [`BlockOffsets`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct OffsetHalves {
+    start: u32,
+    total: u32,
 }
 
 impl Intervals {
     pub fn len(&self) -> usize {
-        self.lows.len()
+        self.lower_halves.len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.lows.is_empty()
+        self.lower_halves.is_empty()
     }
 
+    /// The summed length of all intervals.
     pub fn total(&self) -> Ns {
         self.total
     }
 
+    /// From the first start to the last end.
     pub fn bounds(&self) -> Option<Span> {
-        Some(Span::new(*self.fences.first()?, self.end))
+        Some(Span::new(*self.block_starts.first()?, self.end))
     }
 
     #[inline(always)]
-    pub fn start(&self, index: usize) -> Ns {
-        self.fences[index / BLOCK].wrapping_add(self.offsets(index)[0])
+    pub fn start(&self, position: usize) -> Ns {
+        let block_start = self.block_starts[position / BLOCK_LENGTH];
+        block_start.wrapping_add(self.offsets(position).start)
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Span {
-        let (start, before) = (
-            self.start(index),
-            if index.is_multiple_of(BLOCK) {
-                0
-            } else {
-                self.offsets(index - 1)[1]
-            },
-        );
-        Span::new(start, start + (self.offsets(index)[1] - before))
+    pub fn get(&self, position: usize) -> Span {
+        let start = self.start(position);
+        let total_before = if position.is_multiple_of(BLOCK_LENGTH) {
+            0
+        } else {
+            self.offsets(position - 1).total
+        };
+
+        let length = self.offsets(position).total - total_before;
+        Span::new(start, start + length)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Span> + '_ {
+        (0..self.len()).map(|position| self.get(position))
+    }
+
+    #[inline(always)]
+    pub(super) fn block_starts(&self) -> &[Ns] {
+        &self.block_starts
     }
 
     /// The summed length of the intervals up to and including this one.
     #[inline(always)]
-    pub(super) fn total_through(&self, index: usize) -> Ns {
-        self.blocks[index / BLOCK].total_before + self.offsets(index)[1]
+    pub(super) fn total_through(&self, position: usize) -> Ns {
+        self.blocks[position / BLOCK_LENGTH].total_before + self.offsets(position).total
     }
 
     #[inline(always)]
-    fn offsets(&self, index: usize) -> [Ns; 2] {
-        let low = self.lows[index];
-        let Some(first) = self.blocks[index / BLOCK].first_high else {
-            return low.map(Ns::from);
+    fn offsets(&self, position: usize) -> BlockOffsets {
+        let lower = self.lower_halves[position];
+        let mut offsets = BlockOffsets {
+            start: Ns::from(lower.start),
+            total: Ns::from(lower.total),
         };
-        let high = self.highs[first as usize + index % BLOCK];
-        [0, 1].map(|side| Ns::from(high[side]) << 32 | Ns::from(low[side]))
+
+        if let Some(first_upper) = self.blocks[position / BLOCK_LENGTH].first_upper {
+            let upper = self.upper_halves[first_upper as usize + position % BLOCK_LENGTH];
+            offsets.start |= Ns::from(upper.start) << 32;
+            offsets.total |= Ns::from(upper.total) << 32;
+        }
+        offsets
     }
 
     /// Appends an interval that starts at or after the last one's end.
     #[inline(always)]
     pub fn push(&mut self, span: Span) {
-        debug_assert!(span.start <= span.end && (self.is_empty() || self.end <= span.start));
-        if self.len().is_multiple_of(BLOCK) {
-            self.fences.push(span.start);
-            self.blocks.push(Block {
+        debug_assert!(span.start <= span.end);
+        debug_assert!(self.is_empty() || self.end <= span.start);
+
+        if self.len().is_multiple_of(BLOCK_LENGTH) {
+            self.block_starts.push(span.start);
+            self.blocks.push(BlockHeader {
                 total_before: self.total,
-                first_high: None,
+                first_upper: None,
             });
         }
-        (self.end, self.total) = (span.end, self.total + span.duration());
-        self.lows.push([0; 2]);
+
+        self.end = span.end;
+        self.total += span.duration();
+        self.lower_halves.push(OffsetHalves::default());
         self.store_last(span.start);
     }
 
-    /// Appends an interval that starts no earlier than the last one, joining the two where they meet.
+    /// Appends an interval that starts no earlier than the last one. If the two meet, they become
+    /// one.
     #[inline(always)]
     pub fn cover(&mut self, span: Span) {
         if self.is_empty() || span.start > self.end {
             self.push(span);
         } else if span.end > self.end {
-            (self.end, self.total) = (span.end, self.total + (span.end - self.end));
+            self.total += span.end - self.end;
+            self.end = span.end;
             self.store_last(self.start(self.len() - 1));
         }
     }
 
+    /// Writes the offsets of the last interval, whose length is in `self.total` already.
     #[inline(always)]
     fn store_last(&mut self, start: Ns) {
-        let index = self.len() - 1;
-        let block = &mut self.blocks[index / BLOCK];
-        let offsets = [
-            start.wrapping_sub(self.fences[index / BLOCK]),
-            self.total - block.total_before,
-        ];
-        self.lows[index] = offsets.map(|offset| offset as u32);
-        // Offsets only grow within a block, so the rest of it needs upper halves too.
-        if (offsets[0] | offsets[1]) >> 32 != 0 {
-            let first = *block.first_high.get_or_insert(self.highs.len() as u32);
-            self.highs.resize(first as usize + index % BLOCK, [0; 2]);
-            self.highs.push(offsets.map(|offset| (offset >> 32) as u32));
+        let position = self.len() - 1;
+        let block = &mut self.blocks[position / BLOCK_LENGTH];
+        let start_offset = start.wrapping_sub(self.block_starts[position / BLOCK_LENGTH]);
+        let total_offset = self.total - block.total_before;
+
+        self.lower_halves[position] = OffsetHalves {
+            start: start_offset as u32,
+            total: total_offset as u32,
+        };
+
+        let needs_upper_halves = (start_offset | total_offset) >> 32 != 0;
+        if needs_upper_halves {
+            // The block's earlier intervals get zeros. Offsets only grow within a block, so each
+            // later interval comes here too and adds its own entry.
+            let next_upper = self.upper_halves.len() as u32;
+            let first_upper = *block.first_upper.get_or_insert(next_upper);
+            let own_upper = first_upper as usize + position % BLOCK_LENGTH;
+
+            self.upper_halves.resize(own_upper, OffsetHalves::default());
+            self.upper_halves.push(OffsetHalves {
+                start: (start_offset >> 32) as u32,
+                total: (total_offset >> 32) as u32,
+            });
         }
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.lows.shrink_to_fit();
-        self.highs.shrink_to_fit();
+        self.lower_halves.shrink_to_fit();
+        self.upper_halves.shrink_to_fit();
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use crate::testing::seeded;
-    use proptest::prelude::*;
+
+    /// A gap and the length of the interval after it. Now and then they need over 32 bits.
+    fn gap_and_length() -> impl Strategy<Value = (Ns, Ns)> {
+        let shift = prop_oneof![20 => 0..9_u32, 1 => 29..45_u32];
+        (0..3_i64, 0..3_i64, shift).prop_map(|(gap, length, shift)| (gap << shift, length << shift))
+    }
 
     proptest! {
         #![proptest_config(seeded(256))]
 
         #[test]
-        fn intervals_of_any_size_come_back(steps in prop::collection::vec((0..3_i64, 0..3_i64, prop_oneof![20 => 0..9_u32, 1 => 29..45_u32]), 0..150)) {
-            let (mut packed, mut plain) = (Intervals::default(), Vec::<Span>::new());
-            for (gap, length, scale) in steps {
-                let start = plain.last().map_or(-99, |last| last.end) + (gap << scale);
-                let span = Span::new(start, start + (length << scale));
+        fn intervals_of_any_size_come_back(steps in prop::collection::vec(gap_and_length(), 0..150)) {
+            let mut packed = Intervals::default();
+            let mut plain: Vec<Span> = Vec::new();
+
+            for (gap, length) in steps {
+                let start = plain.last().map_or(-99, |last| last.end) + gap;
+                let span = Span::new(start, start + length);
+
                 packed.cover(span);
-                let joined = plain.pop_if(|_| gap == 0).map_or(span, |last| last.hull(span));
-                plain.push(joined);
-                prop_assert_eq!(packed.total_through(packed.len() - 1), plain.iter().map(|span| span.duration()).sum::<Ns>());
+                match plain.last_mut() {
+                    Some(last) if gap == 0 => last.end = span.end,
+                    _ => plain.push(span),
+                }
+
+                let total: Ns = plain.iter().map(|span| span.duration()).sum();
+                prop_assert_eq!(packed.total_through(packed.len() - 1), total);
             }
             prop_assert_eq!(packed.iter().collect::<Vec<_>>(), plain);
         }

@@ -1,0 +1,74 @@
+//! Two variants of binary search, for times that come in order.
+
+use crate::model::time::Ns;
+
+/// How many of `length` sorted things are below what is sought.
+///
+/// Any `hint` up to `length` gives the right answer, and one at or just below the answer gives it
+/// in a step or two.
+#[inline]
+pub fn search_from(hint: usize, length: usize, is_below: impl Fn(usize) -> bool) -> usize {
+    let mut low = hint;
+    let mut high = hint;
+    let is_hint_too_high = hint > 0 && !is_below(hint - 1);
+    if is_hint_too_high {
+        low = 0;
+        high = hint - 1;
+    }
+
+    // Steps that double in length find a range that holds the answer.
+    let mut step = 1;
+    while high < length && is_below(high) {
+        low = high + 1;
+        high = length.min(high + step);
+        step *= 2;
+    }
+
+    while low < high {
+        let middle = low.midpoint(high);
+        if is_below(middle) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    low
+}
+
+/// Runs one search for each of `times`, among `length` sorted starts. Each entry of `counts` is
+/// raised, by at most `most_added`, to the number of starts below its time.
+///
+/// Every search takes one step before any takes the next, which lets the processor wait for many
+/// cache misses at once.
+pub(super) fn search_in_step(
+    length: usize,
+    start_at: impl Fn(usize) -> Ns,
+    counts: &mut [usize],
+    most_added: usize,
+    times: &[Ns],
+) {
+    let mut uncertainty = most_added;
+    while uncertainty > 0 {
+        let half = uncertainty.div_ceil(2);
+        for (count, &time) in counts.iter_mut().zip(times) {
+            let probe = (*count + half).min(length);
+            let is_below = start_at(probe - 1) < time;
+            *count = std::hint::select_unpredictable(is_below, probe, *count);
+        }
+        uncertainty -= half;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_hint_finds_every_answer() {
+        for hint in 0..=40 {
+            for answer in 0..=40 {
+                assert_eq!(search_from(hint, 40, |position| position < answer), answer);
+            }
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! What one source knows about a process.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::observed::SeenProcess;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ProcessInfo {
+    pub pid: Option<u32>,
+    pub name: Option<String>,
+    /// Its rank in an MPI or other distributed job.
+    pub rank: Option<u32>,
+    /// Whether it stands for several processes that the file does not tell apart.
+    #[serde(rename = "is_mixed")]
+    pub is_mixed: bool,
+    /// Present in a recording or a monitor's log.
+    pub seen: Option<SeenProcess>,
+    /// By thread id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub thread_names: BTreeMap<i64, String>,
+}

@@ -1,0 +1,60 @@
+//! The kinds of warning. They are stored in files and named in `summary --json`, so the list only
+//! ever grows. docs/formats.md explains each.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum WarningKind {
+    Untimed,
+    Unfinished,
+    Malformed,
+    RepairedText,
+    RepairedValue,
+    Truncated,
+    MissingValue,
+    NotDrawn,
+    UnknownLine,
+    NoKernels,
+    GraphsOnly,
+    UnknownGpu,
+    MixedProcesses,
+    GpusByRowOrder,
+    AssumedInterval,
+    AssumedTimezone,
+    ConflictingTimezone,
+    ClockChange,
+    NoAnchor,
+    Duplicate,
+    FarApart,
+    DeclarationIgnored,
+    MpsFault,
+    NotTraced,
+    Dropped,
+    Incomplete,
+    QueryFailed,
+    GpuLost,
+    MpsUnreachable,
+    CooperativeLaunch,
+    LinkLost,
+    GuessedColumns,
+    ClocksDisagree,
+    Overlong,
+    Unverified,
+    /// A file holds values that only a later release knows, such as a warning of another kind.
+    NewerRelease,
+}
+
+impl WarningKind {
+    /// The name in `summary --json`, which scripts rely on.
+    pub fn key(self) -> &'static str {
+        self.into()
+    }
+
+    /// The first release refuses a chunk with a kind that it lacks, so files keep these apart.
+    pub fn is_after_first_release(self) -> bool {
+        matches!(self, Self::Unverified | Self::NewerRelease)
+    }
+}
