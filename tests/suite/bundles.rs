@@ -27,11 +27,9 @@ fn a_bundle_opens_as_the_folder_that_it_holds() {
     ] {
         let summary = folder.write("sent", bytes).summary("sent");
         let last = summary["sources"][1]["path"].as_str().unwrap();
-        assert!(
-            sharing(&summary) == ("concurrent", "recorded")
-                && last.starts_with("sent/")
-                && last.ends_with("run/logs/control.log")
-        );
+        assert!(sharing(&summary) == ("concurrent", "recorded"));
+        assert!(last.starts_with("sent/"));
+        assert!(last.ends_with("run/logs/control.log"));
         assert!(
             folder
                 .complaint("summary sent", 0)

@@ -64,9 +64,10 @@ fn bad_files_are_named_with_a_remedy_and_the_others_still_open() {
     ] {
         let complaint = folder.complaint(&format!("summary {file} good"), 1);
         assert!(
-            complaint.contains(&format!("error: {file}: ")) && complaint.contains(says),
+            complaint.contains(&format!("error: {file}: ")),
             "{complaint}"
         );
+        assert!(complaint.contains(says), "{complaint}");
         assert!(
             String::from_utf8_lossy(&folder.run(&format!("summary {file} good")).stdout)
                 .contains("train and serve")
@@ -113,10 +114,8 @@ fn bad_usage_exits_with_two() {
 #[test]
 fn with_no_display_it_points_to_the_commands() {
     let complaint = Folder::new().complaint("", 1);
-    assert!(
-        complaint.contains("gpulanes summary") && complaint.contains("gpulanes render"),
-        "{complaint}"
-    );
+    assert!(complaint.contains("gpulanes summary"), "{complaint}");
+    assert!(complaint.contains("gpulanes render"), "{complaint}");
 }
 
 #[test]

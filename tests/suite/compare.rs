@@ -155,10 +155,8 @@ fn namesakes_are_matched_by_their_kernels_and_gpus_by_their_place() {
             .collect::<Vec<_>>(),
         [["python, GPU 0", "1"], ["python, GPU 1", "1"]]
     );
-    assert!(
-        rows.iter().any(|row| row["name"] == "step")
-            && rows.iter().all(|row| row["name"] != "epoch")
-    );
+    assert!(rows.iter().any(|row| row["name"] == "step"));
+    assert!(rows.iter().all(|row| row["name"] != "epoch"));
     assert!(
         folder
             .complaint("compare alone alone", 1)

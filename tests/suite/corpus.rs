@@ -307,9 +307,9 @@ fn every_file_opens_or_is_named_for_what_it_is() {
                 && line.split(": ").nth(1).unwrap().matches('/').count() > 1
         })
         .collect();
+    assert!(output.status.success(), "{skipped:?}");
     assert!(
-        output.status.success()
-            && matches!(skipped[..], [only] if only.contains("Intel's xpu-smi")),
+        matches!(skipped[..], [only] if only.contains("Intel's xpu-smi")),
         "{skipped:?}"
     );
     for source in list(&summary["sources"]) {

@@ -138,12 +138,9 @@ fn no_export_has_an_environment_and_an_anonymous_one_names_no_host_user_or_path(
         folder.stdout(&format!("export jdoe-runs -o hidden.{ending} --anonymize"));
         let [open, hidden] =
             ["open", "hidden"].map(|name| plain_text(&folder, &format!("{name}.{ending}")));
-        assert!(
-            open.contains("/home/jdoe")
-                && !open.contains("hunter2")
-                && hidden.contains("load x.bin on host-1"),
-            "{ending}"
-        );
+        assert!(open.contains("/home/jdoe"), "{ending}");
+        assert!(!open.contains("hunter2"), "{ending}");
+        assert!(hidden.contains("load x.bin on host-1"), "{ending}");
         for secret in ["jdoe", "gpu-node-7", "hunter2", "/usr/lib"] {
             assert!(!hidden.contains(secret), "{secret} in {ending}");
         }
@@ -178,7 +175,8 @@ fn csv_is_safe_in_a_spreadsheet_and_parquet_has_the_same_rows() {
         rows.iter()
             .any(|row| [&row["lane"], &row["value"], &row["unit"]] == ["gpu_util", "80", "%"])
     );
-    assert!(table.matches("{source").count() == rows.len() && table.contains("process: \"@evil\""));
+    assert!(table.matches("{source").count() == rows.len());
+    assert!(table.contains("process: \"@evil\""));
 }
 
 #[test]
@@ -236,7 +234,8 @@ fn times_stay_what_they_were() {
     folder.stdout("export a -o a.json");
     let [copy, original] =
         ["a.json", "a"].map(|file| folder.summary(file)["gpus"][0]["longest_overlap"].clone());
-    assert!(copy.is_object() && copy == original, "{copy} {original}");
+    assert!(copy.is_object(), "{copy} {original}");
+    assert!(copy == original, "{copy} {original}");
     folder.stdout("export log --interval 250ms --from 0s --to 1s -o part.gpulanes");
     folder.stdout("export part.gpulanes --interval 250ms -o part.csv");
     assert_eq!(

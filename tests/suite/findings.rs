@@ -149,10 +149,8 @@ fn with_log(log: &str) -> Value {
 #[test]
 fn a_process_that_the_server_never_had_is_pointed_out() {
     let summary = with_log(&CONTROL.replace("CLIENT 102", "CLIENT 555"));
-    assert!(
-        finding(&summary, "not-mps-client").contains("serve is likely not using MPS")
-            && summary["findings"][0]["pid"] == 102
-    );
+    assert!(finding(&summary, "not-mps-client").contains("serve is likely not using MPS"));
+    assert!(summary["findings"][0]["pid"] == 102);
     assert_eq!(finding(&with_log(CONTROL), "not-mps-client"), "");
 }
 
@@ -192,12 +190,11 @@ fn logs_are_healthy_despite_routine_failures_but_not_with_a_fault_or_an_unknown_
         .map(str::to_owned)
     };
     let [healthy, fault] = kinds("");
-    assert!(
-        healthy.contains("“credentials” or “failed”") && fault.is_empty(),
-        "{healthy}"
-    );
+    assert!(healthy.contains("“credentials” or “failed”"), "{healthy}");
+    assert!(fault.is_empty(), "{healthy}");
     let [healthy, fault] = kinds("51.000 Server 217 Client 101 encountered a fatal GPU error");
-    assert!(healthy.is_empty() && fault.contains("fatal GPU error"));
+    assert!(healthy.is_empty());
+    assert!(fault.contains("fatal GPU error"));
     assert_eq!(kinds("51.000 Server 217 Something new happened"), ["", ""]);
 }
 
@@ -214,8 +211,11 @@ fn missing_evidence_names_the_command_that_would_record_it() {
     ] {
         let summary = folder.summary(paths);
         assert!(
-            finding(&summary, "missing-evidence").contains(gap)
-                && summary["findings"].to_string().contains(command),
+            finding(&summary, "missing-evidence").contains(gap),
+            "{summary:#}"
+        );
+        assert!(
+            summary["findings"].to_string().contains(command),
             "{summary:#}"
         );
     }

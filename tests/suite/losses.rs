@@ -145,10 +145,8 @@ fn chunks_that_a_recorder_could_not_write_are_lost_time_and_the_copy_is_not_blam
             .unwrap();
     });
     let warnings = summary["sources"][0]["warnings"].to_string();
-    assert!(
-        warnings.contains("The recorder could not write 2 chunks")
-            && !warnings.contains("Copy it again")
-    );
+    assert!(warnings.contains("The recorder could not write 2 chunks"));
+    assert!(!warnings.contains("Copy it again"));
     assert!(summary["gpus"][0]["lost_ns"].as_i64() > whole["gpus"][0]["lost_ns"].as_i64());
 
     let gpu = &folder.summary(&format!("changed {gap}"))["gpus"][0];

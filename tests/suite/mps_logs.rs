@@ -299,8 +299,6 @@ fn a_client_that_is_still_on_the_pending_list_is_a_finding() {
         "kind",
     )
     .to_string();
-    assert!(
-        kinds.contains("mps-logs-healthy") && !kinds.contains("waiting"),
-        "{kinds}"
-    );
+    assert!(kinds.contains("mps-logs-healthy"), "{kinds}");
+    assert!(!kinds.contains("waiting"), "{kinds}");
 }

@@ -205,10 +205,8 @@ fn a_fresh_report_is_read_directly_and_a_failing_one_by_the_nsys_inside_nsight_c
         assert_eq!(cache_of(name).exists(), needs_nsys, "{name}");
 
         let rows = plain_text(&folder, "out.csv");
-        assert!(
-            rows.contains("marked by a test") && !rows.contains("hush"),
-            "{name}"
-        );
+        assert!(rows.contains("marked by a test"), "{name}");
+        assert!(!rows.contains("hush"), "{name}");
     }
 
     let said = String::from_utf8(export("cut", &report[..report.len() / 2]).stderr).unwrap();

@@ -62,10 +62,8 @@ fn databases_give_their_gpus_calls_and_ranges_and_no_environment() {
     );
     let texts = folder.figure_texts("rocpd --from 0s --to 30us");
     assert_has(&texts, &["304 CUs", "hipLaunchKernel", "step", "train"]);
-    assert!(
-        !texts.concat().contains("SECRET")
-            && warnings(&folder.summary("nvprof"), 0) == [("untimed", 1)]
-    );
+    assert!(!texts.concat().contains("SECRET"));
+    assert!(warnings(&folder.summary("nvprof"), 0) == [("untimed", 1)]);
     for file in ["nvprof", "rocpd"] {
         assert_eq!(
             folder.summary(file)["gpus"][0]["processes"][0]["launch_wait_median_ns"],

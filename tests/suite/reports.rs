@@ -674,10 +674,12 @@ proptest! {
 
         for command in ["render flipped -o out.svg --width 400", "export flipped -o out.csv"] {
             let said = folder.complaint(&format!("{command} {NO_NSYS}"), 1);
-            prop_assert!(said.contains("error: flipped/") && !said.contains("hush"), "{}", said);
+prop_assert!(said.contains("error: flipped/"), "{}", said);
+prop_assert!(!said.contains("hush"), "{}", said);
         }
         let rows = plain_text(&folder, "out.csv");
-        prop_assert!(rows.contains("gemm") && !rows.contains("hush"));
+prop_assert!(rows.contains("gemm"));
+prop_assert!(!rows.contains("hush"));
     }
 }
 
@@ -723,7 +725,8 @@ fn only_a_report_that_fails_a_check_goes_to_nsys_and_no_environment_is_cached() 
         panic!("not one file")
     };
     let contents = plain_text(&folder, cached.to_str().unwrap());
-    assert!(contents.contains("gemm") && !contents.contains("hush"));
+    assert!(contents.contains("gemm"));
+    assert!(!contents.contains("hush"));
 }
 
 #[cfg(unix)]

@@ -23,10 +23,8 @@ fn setup_writes_a_page_for_every_command_and_takes_all_back() {
         );
     }
     let removed = folder.stdout("setup --into share --remove");
-    assert!(
-        removed == written.replace("Wrote", "Removed")
-            && folder.path("share/man/man1/other.1").exists()
-    );
+    assert!(removed == written.replace("Wrote", "Removed"));
+    assert!(folder.path("share/man/man1/other.1").exists());
     assert_eq!(folder.stdout("setup --into share --remove"), "");
     assert!(
         folder

@@ -175,10 +175,8 @@ fn a_wrong_scenario_gets_its_line_and_the_cause() {
         let said = folder
             .write("s.toml", &text)
             .complaint("simulate s.toml -o out", 1);
-        assert!(
-            said.contains(&format!("s.toml: {complaint}")) && !folder.path("out").exists(),
-            "{said}"
-        );
+        assert!(said.contains(&format!("s.toml: {complaint}")), "{said}");
+        assert!(!folder.path("out").exists(), "{said}");
     }
     assert!(
         folder
@@ -213,9 +211,11 @@ fn only_an_earlier_simulation_is_replaced_without_force() {
         folder
             .complaint("simulate s -o kept", 1)
             .contains("--force")
-            && folder
-                .complaint("simulate s -o s --force", 1)
-                .contains("itself")
+    );
+    assert!(
+        folder
+            .complaint("simulate s -o s --force", 1)
+            .contains("itself")
     );
     assert_eq!(
         std::fs::read(folder.path("kept")).unwrap(),

@@ -108,8 +108,11 @@ fn a_newer_version_is_refused_clearly() {
         .write("new", newer)
         .complaint("summary new", 1);
     assert!(
-        complaint.contains("new: is in format version 200")
-            && complaint.contains("Install a newer gpulanes"),
+        complaint.contains("new: is in format version 200"),
+        "{complaint}"
+    );
+    assert!(
+        complaint.contains("Install a newer gpulanes"),
         "{complaint}"
     );
 }
@@ -129,16 +132,17 @@ fn a_file_cut_anywhere_gives_its_whole_chunks_with_a_warning() {
             .flat_map(|gpu| &gpu.counters)
             .map(|counter| counter.samples)
             .sum();
+        assert!(samples >= most_samples);
         assert!(
-            samples >= most_samples
-                && summary.sources[0]
-                    .warnings
-                    .iter()
-                    .any(|warning| warning.kind == "truncated")
+            summary.sources[0]
+                .warnings
+                .iter()
+                .any(|warning| warning.kind == "truncated")
         );
         (most_samples, opened_count) = (samples, opened_count + 1);
     }
-    assert!(opened_count > 5 && most_samples > 0);
+    assert!(opened_count > 5);
+    assert!(most_samples > 0);
 }
 
 #[test]

@@ -47,10 +47,8 @@ fn did_two_jobs_overlap_under_mps() {
         "Sharing lane",
         (zero + 2_500 * MS) as f64 / 1e9,
     );
-    assert!(
-        window.shows("2 traced kernels in flight")
-            && window.shows("launch 1.00 ms · wait 99.0 ms · run 2.00 s")
-    );
+    assert!(window.shows("2 traced kernels in flight"));
+    assert!(window.shows("launch 1.00 ms · wait 99.0 ms · run 2.00 s"));
     assert!(
         window
             .click("gemm")
@@ -65,17 +63,16 @@ fn which_split_suits_inference_beside_training() {
     crate::compare::write_runs(&folder);
     let mut window = Window::open(&folder, &["alone.sqlite", "shared.sqlite"]);
     window.key(Key::Num7).click("Compare as separate runs");
-    assert!(
-        window.shows("2 runs side by side")
-            && window.shows("1.50×")
-            && window.shows("Row of Range request in shared")
-    );
+    assert!(window.shows("2 runs side by side"));
+    assert!(window.shows("1.50×"));
+    assert!(window.shows("Row of Range request in shared"));
     assert!(
         window
             .key(Key::Num1)
             .shows("alone · GPU 0: Only serve ran kernels.")
     );
-    assert!(window.key(Key::Num6).shows("Row of conv beside train") && window.shows("too few"));
+    assert!(window.key(Key::Num6).shows("Row of conv beside train"));
+    assert!(window.shows("too few"));
     window
         .key(Key::Num7)
         .click("Range to line up at")
@@ -102,19 +99,15 @@ fn forty_eight_clients_get_a_matrix_and_findings_lead_to_their_place() {
     });
     drop(trace);
     let mut window = Window::open(&folder, &["a"]);
-    assert!(
-        window.shows("Most: a 47 and a 48: 141 ms, concurrent (inferred)")
-            && window.shows("a 48 is likely held back by its cap")
-    );
+    assert!(window.shows("Most: a 47 and a 48: 141 ms, concurrent (inferred)"));
+    assert!(window.shows("a 48 is likely held back by its cap"));
     let (matrix, view) = (
         window.rect("Overlap matrix"),
         window.click("Show on timeline: held-by-cap").view(),
     );
-    assert!(
-        matrix.width() < 1_100.0
-            && view.end - view.start == 96 * MS
-            && window.shows("Process a 48")
-    );
+    assert!(matrix.width() < 1_100.0);
+    assert!(view.end - view.start == 96 * MS);
+    assert!(window.shows("Process a 48"));
 }
 
 #[cfg(target_os = "linux")]
@@ -140,11 +133,9 @@ fn why_mps_improved_nothing() {
         ] {
             window.wait_for(text);
         }
-        assert!(
-            !window.shows("desktop is not using MPS")
-                && window.shows("SM demand lane")
-                && window.shows("SMs active lane")
-        );
+        assert!(!window.shows("desktop is not using MPS"));
+        assert!(window.shows("SM demand lane"));
+        assert!(window.shows("SMs active lane"));
         window.click("End the command").wait_for("Recorded ");
     });
 }
@@ -184,7 +175,8 @@ fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
         );
     }
     let mut window = Window::open(&folder, &["ranks"]);
-    assert!(window.key(Key::Num4).shows("is cut off at byte") && window.shows("unknown escapes"));
+    assert!(window.key(Key::Num4).shows("is cut off at byte"));
+    assert!(window.shows("unknown escapes"));
     window
         .press(Modifiers::COMMAND, Key::F)
         .enter("late")
@@ -212,11 +204,9 @@ fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
     );
     assert!(!crate::export::plain_text(&folder, name).contains("secret-node"));
     let mut reopened = Window::open(&folder, &[name]);
-    assert!(
-        reopened.view() == window.view()
-            && reopened.shows("source-6 · Stream 7")
-            && reopened.key(Key::Num5).shows("Late on host-1")
-    );
+    assert!(reopened.view() == window.view());
+    assert!(reopened.shows("source-6 · Stream 7"));
+    assert!(reopened.key(Key::Num5).shows("Late on host-1"));
 }
 
 #[cfg(target_os = "linux")]
@@ -248,7 +238,8 @@ fn what_slowed_a_gpu_shows_in_a_killed_recording_with_a_capture_laid_over_it() {
     drop(capture);
 
     let mut window = Window::open(folder, &[crate::record::FILE]);
-    assert!(window.shows("Process intruder") && window.shows("clocks were held down"));
+    assert!(window.shows("Process intruder"));
+    assert!(window.shows("clocks were held down"));
     assert!(
         window
             .key(Key::R)
@@ -258,8 +249,10 @@ fn what_slowed_a_gpu_shows_in_a_killed_recording_with_a_capture_laid_over_it() {
     window
         .press(Modifiers::COMMAND, Key::L)
         .enter(folder.path("capture").to_str().unwrap());
-    assert!(window.shows("2 sources on one clock") && window.shows("Stream 7 lane of intruder"));
-    assert!(window.key(Key::Num1).shows("Only intruder ran kernels") && !window.shows("GPU 1"));
+    assert!(window.shows("2 sources on one clock"));
+    assert!(window.shows("Stream 7 lane of intruder"));
+    assert!(window.key(Key::Num1).shows("Only intruder ran kernels"));
+    assert!(!window.shows("GPU 1"));
 }
 
 #[test]
@@ -273,9 +266,10 @@ fn a_class_measures_the_overlap_of_each_sample_and_takes_a_figure_home() {
         ("MPS with no gain", "each fill the GPU"),
     ] {
         assert!(
-            window.click(sample).key(Key::Num1).shows(answer) && window.shows("Simulated"),
+            window.click(sample).key(Key::Num1).shows(answer),
             "{sample}"
         );
+        assert!(window.shows("Simulated"), "{sample}");
         assert!(window.key(Key::V).shows("several in flight"), "{sample}");
         window
             .press(Modifiers::COMMAND, Key::E)
@@ -346,7 +340,8 @@ fn a_log_without_times_is_given_them_in_the_window() {
     let folder = Folder::new();
     let mut window = Window::open(folder.write("log", others::DCGM), &["log"]);
     window.key(Key::Num4).click("Interval of log").enter("10s");
-    assert!(window.view().end > 10 * SECOND && !window.shows("taken as 1 s apart"));
+    assert!(window.view().end > 10 * SECOND);
+    assert!(!window.shows("taken as 1 s apart"));
     assert!(
         window
             .click("Start of log")

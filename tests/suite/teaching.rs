@@ -55,12 +55,9 @@ fn a_whole_lecture_runs_from_the_welcome_screen() {
     for (lesson, claims) in (1..).zip(CLAIMS) {
         let mut answers = 0;
         for step in 1.. {
-            assert!(
-                window.shows(&format!("Step {step} of"))
-                    && window.shows("Simulated")
-                    && !window.shows("no such lane"),
-                "{lesson}.{step}"
-            );
+            assert!(window.shows(&format!("Step {step} of")), "{lesson}.{step}");
+            assert!(window.shows("Simulated"), "{lesson}.{step}");
+            assert!(!window.shows("no such lane"), "{lesson}.{step}");
             for (_, claim) in claims.iter().filter(|claim| claim.0 == step) {
                 assert!(window.shows(claim), "{lesson}.{step}: {claim}");
             }
@@ -84,9 +81,9 @@ fn a_whole_lecture_runs_from_the_welcome_screen() {
             "Finish"
         });
     }
-    assert!(
-        !window.shows("← Back") && window.shows("SM demand lane") && !window.shows("hidden lane")
-    );
+    assert!(!window.shows("← Back"));
+    assert!(window.shows("SM demand lane"));
+    assert!(!window.shows("hidden lane"));
 }
 
 #[test]
@@ -103,7 +100,8 @@ fn the_playground_follows_its_controls() {
         slider.left_center() + vec2(40.0, 0.0),
         slider.left_center() + vec2(300.0, 0.0),
     );
-    assert!(window.shows("The MPS caps total 170 %") && window.view() == view);
+    assert!(window.shows("The MPS caps total 170 %"));
+    assert!(window.view() == view);
     assert!(
         window
             .click("Mode: Static partitions.")
@@ -115,10 +113,8 @@ fn the_playground_follows_its_controls() {
             .shows("Process job-3, MPS client · exclusive partition of 36 SMs")
     );
     assert!(window.click("Mode: MIG.").shows("Simulated GPU 0 MIG 1"));
-    assert!(
-        !window.click("Remove train.py").shows("Process train.py")
-            && window.click("Mode: Time slicing.").shows("On the GPU lane")
-    );
+    assert!(!window.click("Remove train.py").shows("Process train.py"));
+    assert!(window.click("Mode: Time slicing.").shows("On the GPU lane"));
 }
 
 #[test]
@@ -142,10 +138,8 @@ fn the_sm_map_follows_the_pointer_and_steps_and_is_only_for_simulations() {
     window
         .drag(PointerButton::Primary, at, at)
         .send(egui::Event::PointerGone);
-    assert!(
-        window.key(Key::Period).shows("108 of 108 SMs idle")
-            && window.key(Key::Period).shows("serve.py: 24 blocks")
-    );
+    assert!(window.key(Key::Period).shows("108 of 108 SMs idle"));
+    assert!(window.key(Key::Period).shows("serve.py: 24 blocks"));
     window.0.key_press(Key::P);
     window.0.run_steps(12);
     assert!(!window.key(Key::P).shows(" µs: "));
@@ -168,17 +162,17 @@ fn a_teachers_own_lesson_shows_their_scenario_and_their_trace() {
     assert!(Window::open(&folder, &["bad"]).shows("bad: line 7: \"gone\" is neither"));
     assert!(Window::open(&folder, &["own.toml"]).shows("Share of mine"));
     let mut window = Window::open(&folder, &["lesson"]);
-    assert!(window.shows("Process mine") && window.shows("no such lane"));
-    assert!(!window.key(Key::F5).shows("Search") && window.0.ctx.zoom_factor() > 1.3);
-    assert!(
-        window.key(Key::ArrowRight).shows("Second") && window.view() == (2 * SECOND..3 * SECOND)
-    );
-    assert!(
-        !window.shows("Grid of SMs") && !window.shows("Simulated") && !window.shows("no such lane")
-    );
-    assert!(
-        window.key(Key::ArrowLeft).shows("Process mine") && window.key(Key::Escape).shows("Search")
-    );
+    assert!(window.shows("Process mine"));
+    assert!(window.shows("no such lane"));
+    assert!(!window.key(Key::F5).shows("Search"));
+    assert!(window.0.ctx.zoom_factor() > 1.3);
+    assert!(window.key(Key::ArrowRight).shows("Second"));
+    assert!(window.view() == (2 * SECOND..3 * SECOND));
+    assert!(!window.shows("Grid of SMs"));
+    assert!(!window.shows("Simulated"));
+    assert!(!window.shows("no such lane"));
+    assert!(window.key(Key::ArrowLeft).shows("Process mine"));
+    assert!(window.key(Key::Escape).shows("Search"));
     assert!(
         window
             .press(Modifiers::COMMAND, Key::W)

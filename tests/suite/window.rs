@@ -40,14 +40,13 @@ fn dropped_files_open_fitted_and_a_bad_one_is_explained() {
         .to_vec();
     window.settle();
     assert!(window.shows("bad: is not in a known format"));
-    assert!(
-        window.shows("Process train, likely MPS client · cap 50 % ≈ 40 SMs")
-            && window.shows("likely ran together for 1.00 s")
-    );
+    assert!(window.shows("Process train, likely MPS client · cap 50 % ≈ 40 SMs"));
+    assert!(window.shows("likely ran together for 1.00 s"));
     assert_eq!(window.view(), 940_000_000..5_060_000_000);
 
     window.press(Modifiers::COMMAND, Key::W);
-    assert!(window.shows("Recent") && !window.shows(TRAIN));
+    assert!(window.shows("Recent"));
+    assert!(!window.shows(TRAIN));
     assert!(window.click("pair").shows(TRAIN));
 }
 
@@ -71,7 +70,8 @@ fn zoom_holds_the_time_under_the_pointer_and_history_undoes_it() {
     for gesture in gestures {
         let before = window.view();
         gesture(&mut window);
-        assert!(window.view().start > before.start && window.view().end < before.end);
+        assert!(window.view().start > before.start);
+        assert!(window.view().end < before.end);
         assert!((window.point(TRAIN, 2.0).x - pointer.x).abs() < 0.1);
     }
     let zoomed = window.view();
@@ -112,7 +112,8 @@ fn a_click_inspects_and_leads_to_the_launch() {
         assert!(window.shows(text), "{text}");
     }
     assert!(window.click("Go to its launch").shows("API call · train"));
-    assert!(window.view().contains(&999_000_000) && window.view().end < SECOND);
+    assert!(window.view().contains(&999_000_000));
+    assert!(window.view().end < SECOND);
     assert!(window.key(Key::Escape).shows("Reading the timeline"));
 }
 
@@ -148,11 +149,12 @@ fn search_steps_through_matches_and_filters_the_tables() {
         .key(Key::W)
         .send(Event::Text("CONV".into()));
     assert_eq!(window.view(), fitted, "typing must not zoom");
-    assert!(
-        window.shows("2 matches") && window.shows("Row of conv2d") && !window.shows("Row of gemm")
-    );
+    assert!(window.shows("2 matches"));
+    assert!(window.shows("Row of conv2d"));
+    assert!(!window.shows("Row of gemm"));
     assert!(window.key(Key::Enter).shows("1 of 2"));
-    assert!(window.click("Next match").shows("2 of 2") && window.shows("500 ms"));
+    assert!(window.click("Next match").shows("2 of 2"));
+    assert!(window.shows("500 ms"));
     assert!(window.key(Key::N).shows("1 of 2"));
     assert!(window.press(Modifiers::SHIFT, Key::N).shows("2 of 2"));
     assert!(window.click("Clear the search").shows("Row of gemm"));
@@ -257,11 +259,12 @@ fn declarations_join_gpus_move_sources_and_settle_the_verdict() {
             .click("Sharing")
             .key(Key::Num1)
             .shows("a and b ran together for 750 µs.")
-            && window.shows("Process b, declared MPS client · cap 50 %")
     );
+    assert!(window.shows("Process b, declared MPS client · cap 50 %"));
     let offset = window.key(Key::Num4).rect("Offset of b").center();
     window.drag(PointerButton::Primary, offset, offset + vec2(300.0, 0.0));
-    assert!(!window.key(Key::Num1).shows("750 µs") && window.shows("ran together"));
+    assert!(!window.key(Key::Num1).shows("750 µs"));
+    assert!(window.shows("ran together"));
     assert!(
         window
             .key(Key::Num4)
@@ -279,14 +282,15 @@ fn far_apart_sources_offer_to_jump_or_align() {
         .nsys("late")
         .kernel(2, 7, "k", 7_201 * SECOND, 7_202 * SECOND);
     let mut window = Window::open(&folder, &["early", "late"]);
-    assert!(window.shows("The sources lie 2 h apart.") && window.view().end < 3 * SECOND);
+    assert!(window.shows("The sources lie 2 h apart."));
+    assert!(window.view().end < 3 * SECOND);
     assert!(window.click("Go to late").view().start > 7_200 * SECOND);
     assert!(
         window
             .click("Align their starts")
             .shows("only because a file was moved")
-            && !window.shows("apart.")
     );
+    assert!(!window.shows("apart."));
     assert!(window.view().end < 3 * SECOND);
 }
 
@@ -308,8 +312,8 @@ fn a_zone_that_cannot_be_inferred_is_asked_for() {
             .click("UTC+02:00")
             .key(Key::Num4)
             .shows("declared as UTC+02:00")
-            && !window.shows("gives no time zone")
     );
+    assert!(!window.shows("gives no time zone"));
     assert!(
         window
             .click("Time zone of log")
@@ -396,7 +400,8 @@ fn ranges_instants_and_lane_menus_need_no_pointer() {
         .settle()
         .press(Modifiers::SHIFT, Key::F10)
         .key(Key::Enter);
-    assert!(window.shows("serve · Stream 7") && !window.shows("Make taller"));
+    assert!(window.shows("serve · Stream 7"));
+    assert!(!window.shows("Make taller"));
 }
 
 #[test]

@@ -83,10 +83,8 @@ fn after_the_duration_the_file_is_closed_and_the_command_runs_on_untraced() {
 fn a_command_that_cannot_run_leaves_no_file() {
     let machine = Machine::new();
     let output = machine.shell(r#""$GPULANES" record -o run -- no-such-program"#);
-    assert!(
-        output.status.code() == Some(1)
-            && text(&output.stderr).contains("no-such-program cannot be run")
-    );
+    assert!(output.status.code() == Some(1));
+    assert!(text(&output.stderr).contains("no-such-program cannot be run"));
     assert!(!machine.folder.path("run").exists());
 }
 
@@ -167,9 +165,10 @@ fn an_interruption_during_start_up_keeps_the_command_from_running() {
     let output = machine
         .shell(r#"chmod +x bin/*; PATH=bin:$PATH exec env --default-signal "$GPULANES" record -o run -- touch ran"#);
     assert!(
-        text(&output.stderr).contains("interrupted before") && !machine.folder.path("ran").exists(),
+        text(&output.stderr).contains("interrupted before"),
         "{output:?}"
     );
+    assert!(!machine.folder.path("ran").exists(), "{output:?}");
 }
 
 #[test]

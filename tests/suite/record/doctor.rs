@@ -78,6 +78,7 @@ fn without_a_driver_both_commands_exit_1_and_say_so() {
         for said in [text(&recorded.stderr), report] {
             assert_has(&[said], &[cause, remedy]);
         }
-        assert!(!machine.folder.path(FILE).exists() && !machine.folder.path("ran").exists());
+        assert!(!machine.folder.path(FILE).exists());
+        assert!(!machine.folder.path("ran").exists());
     }
 }

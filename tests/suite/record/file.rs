@@ -12,7 +12,8 @@ fn a_file_is_replaced_only_with_force_and_only_once_recording_starts() {
     let machine = Machine::new();
     machine.folder.write(FILE, "precious");
     let refused = machine.recorder("", "touch ran").output().unwrap();
-    assert!(refused.status.code() == Some(1) && text(&refused.stderr).contains("exists already"));
+    assert!(refused.status.code() == Some(1));
+    assert!(text(&refused.stderr).contains("exists already"));
     assert!(
         !machine
             .recorder("--force", "touch ran")
@@ -28,7 +29,8 @@ fn a_file_is_replaced_only_with_force_and_only_once_recording_starts() {
             .status
             .success()
     );
-    assert!(machine.read(FILE) == "precious" && !machine.folder.path("ran").exists());
+    assert!(machine.read(FILE) == "precious");
+    assert!(!machine.folder.path("ran").exists());
     assert_eq!(
         machine.record("--force --duration 100ms", "")["sources"][0]["format"],
         "gpulanes"
@@ -118,10 +120,10 @@ fn a_kill_before_any_page_of_a_write_keeps_every_earlier_chunk() {
         let before = std::fs::read(machine.folder.path(FILE)).unwrap();
         let summary = machine.summary();
         assert!(
-            warning(&summary, "truncated").contains("whole chunks")
-                && warning(&summary, "malformed").is_empty(),
+            warning(&summary, "truncated").contains("whole chunks"),
             "{summary:#}"
         );
+        assert!(warning(&summary, "malformed").is_empty(), "{summary:#}");
         assert_eq!(std::fs::read(machine.folder.path(FILE)).unwrap(), before);
         let database = rusqlite::Connection::open(machine.folder.path(FILE)).unwrap();
         let verdict =
@@ -129,10 +131,8 @@ fn a_kill_before_any_page_of_a_write_keeps_every_earlier_chunk() {
         torn_count += usize::from(!verdict.is_ok_and(|verdict| verdict == "ok"));
         most_kernels = most_kernels.max(kernel_count(&summary));
     }
-    assert!(
-        torn_count > 0 && most_kernels > 0,
-        "{torn_count} {most_kernels}"
-    );
+    assert!(torn_count > 0, "{torn_count} {most_kernels}");
+    assert!(most_kernels > 0, "{torn_count} {most_kernels}");
 }
 
 #[test]
@@ -140,9 +140,9 @@ fn at_a_size_limit_the_recorder_says_so_and_keeps_what_it_wrote() {
     let machine = Machine::new();
     let output =
         machine.shell(r#"ulimit -f 48; "$GPULANES" record -o run.gpulanes --interval 10ms"#);
+    assert!(output.status.code() == Some(1), "{output:?}");
     assert!(
-        output.status.code() == Some(1)
-            && text(&output.stderr).contains("run.gpulanes: cannot be written"),
+        text(&output.stderr).contains("run.gpulanes: cannot be written"),
         "{output:?}"
     );
     assert!(sample_count(&machine.summary()["gpus"][0], "Power") > 10);
@@ -165,15 +165,11 @@ fn on_a_full_disk_the_command_runs_on_and_recording_resumes_when_there_is_room()
         ),
         "4\n"
     );
-    assert!(
-        machine.read("stderr").contains("the disk is full")
-            && warning(&machine.summary(), "malformed").contains("missing")
-    );
+    assert!(machine.read("stderr").contains("the disk is full"));
+    assert!(warning(&machine.summary(), "malformed").contains("missing"));
     let kernels = machine.folder.stdout("kernels run.gpulanes --csv");
-    assert!(
-        kernels.contains("after,7,") && kernel_count(&machine.summary()) >= 12,
-        "{kernels}"
-    );
+    assert!(kernels.contains("after,7,"), "{kernels}");
+    assert!(kernel_count(&machine.summary()) >= 12, "{kernels}");
 }
 
 #[test]
@@ -214,7 +210,9 @@ fn the_files_of_a_jobs_tasks_open_as_one_timeline_without_repeats() {
         &summary["gpus"][0],
         summary["sources"][1]["path"].as_str().unwrap(),
     );
-    assert!(path.contains("-1-") && !path.contains('%') && summary["gpus"][1].is_null());
+    assert!(path.contains("-1-"));
+    assert!(!path.contains('%'));
+    assert!(summary["gpus"][1].is_null());
     assert_eq!(
         (column(&gpu["processes"], "kernel_count"), sharing(&summary)),
         (json!([1, 1]), ("concurrent", "recorded"))
@@ -254,8 +252,6 @@ fn force_writes_through_a_link() {
     let machine = Machine::new();
     machine.shell("mkdir scratch; touch scratch/file; ln -s scratch/file run.gpulanes");
     machine.record("--force --duration 100ms", "");
-    assert!(
-        machine.folder.path(FILE).is_symlink()
-            && open(&machine.folder.path("scratch/file")).is_ok()
-    );
+    assert!(machine.folder.path(FILE).is_symlink());
+    assert!(open(&machine.folder.path("scratch/file")).is_ok());
 }

@@ -184,10 +184,10 @@ fn without_cupti_the_program_runs_on_and_the_user_is_told_why() {
         let summary = machine.summary();
         assert_eq!((output.status.code(), kernel_count(&summary)), (Some(3), 0));
         assert!(
-            warning(&summary, "not-traced").contains(reason)
-                && text(&output.stderr).contains(reason),
+            warning(&summary, "not-traced").contains(reason),
             "{summary:#}"
         );
+        assert!(text(&output.stderr).contains(reason), "{summary:#}");
         assert!(sample_count(&summary["gpus"][0], "Power") > 0);
     }
     assert!(
@@ -204,10 +204,8 @@ fn dropped_and_unfinished_records_are_counted() {
         "program init kernels=4 sync length=60000000000 kernels=2",
     );
     assert_eq!(kernel_count(&summary), 4);
-    assert!(
-        warnings(&summary, 0).contains(&("dropped", 7))
-            && warnings(&summary, 0).contains(&("untimed", 2))
-    );
+    assert!(warnings(&summary, 0).contains(&("dropped", 7)));
+    assert!(warnings(&summary, 0).contains(&("untimed", 2)));
     assert!(summary["gpus"][0]["lost_ns"].as_i64().unwrap() > 0);
 }
 
@@ -230,11 +228,9 @@ fn kernels_show_while_the_program_runs_and_a_withheld_stretch_is_marked() {
     eventually("the stretch is marked", || is_marked().then_some(()));
     signal(pid, "KILL");
     let summary = machine.finish(recorder);
-    assert!(
-        warning(&summary, "incomplete").contains("was killed")
-            && kernel_count(&summary) == 9
-            && is_marked()
-    );
+    assert!(warning(&summary, "incomplete").contains("was killed"));
+    assert!(kernel_count(&summary) == 9);
+    assert!(is_marked());
 }
 
 #[test]
@@ -290,10 +286,8 @@ fn when_the_recorder_dies_tracing_is_turned_off_and_the_program_ends_well() {
     machine.until("kernels arrive", |s| kernel_count(s) == 3);
     drop(recorder);
     assert_eq!(machine.read("status"), "0\n");
-    assert!(
-        warning(&machine.summary(), "truncated").contains("killed")
-            && kernel_count(&machine.summary()) == 3
-    );
+    assert!(warning(&machine.summary(), "truncated").contains("killed"));
+    assert!(kernel_count(&machine.summary()) == 3);
 }
 
 #[test]

@@ -74,9 +74,8 @@ fn closing_a_recording_asks_first_and_keeps_it() {
                 .press(Modifiers::COMMAND, Key::W)
                 .shows("Stop the recording?")
         );
-        assert!(
-            window.click("Cancel").shows("Stop button") && !window.shows("Stop the recording?")
-        );
+        assert!(window.click("Cancel").shows("Stop button"));
+        assert!(!window.shows("Stop the recording?"));
         window
             .press(Modifiers::COMMAND, Key::W)
             .click("Stop and keep it")
@@ -123,10 +122,8 @@ fn when_recording_cannot_start_the_checks_are_shown_and_the_open_trace_stays() {
                 .click("Record button")
                 .wait_for("Recording cannot start")
                 .wait_for("the NVIDIA driver is not loaded");
-            assert!(
-                window.shows("Check that nvidia-smi works")
-                    && window.key(Key::Escape).shows("Stream 7")
-            );
+            assert!(window.shows("Check that nvidia-smi works"));
+            assert!(window.key(Key::Escape).shows("Stream 7"));
         });
 }
 

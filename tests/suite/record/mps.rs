@@ -49,10 +49,8 @@ fn a_cap_is_the_lower_of_the_servers_and_the_clients_and_outsiders_are_marked() 
     );
     let server = json!([{"pid": 5_000_001, "cap_percent": 60, "clients": [all[0]["pid"], all[1]["pid"]], "evidence": "recorded"}]);
     assert_eq!(summary["mps_servers"], server);
-    assert!(
-        counter(&all[0], "Time share").is_null()
-            && sample_count(&summary["gpus"][0], "Time share, all MPS clients") > 0
-    );
+    assert!(counter(&all[0], "Time share").is_null());
+    assert!(sample_count(&summary["gpus"][0], "Time share, all MPS clients") > 0);
     assert!(
         machine
             .read(".pipe/commands")
@@ -63,10 +61,8 @@ fn a_cap_is_the_lower_of_the_servers_and_the_clients_and_outsiders_are_marked() 
     let declared = machine
         .folder
         .summary(&format!("run.gpulanes --mps-cap {}=20", all[2]["pid"]));
-    assert!(
-        warning(&declared, "declaration-ignored").contains("stays outside MPS")
-            && processes(&declared)[2]["mps"].is_null()
-    );
+    assert!(warning(&declared, "declaration-ignored").contains("stays outside MPS"));
+    assert!(processes(&declared)[2]["mps"].is_null());
 }
 
 #[test]
@@ -114,7 +110,8 @@ fn a_client_keeps_the_cap_it_started_with_and_one_from_before_has_only_a_likely_
         &["MPS server 5000001 · cap 70 %, later 25 % · 2 clients"],
     );
     let stored = json!(crate::stored::tables(&machine.folder.path(FILE))).to_string();
-    assert!(stored.contains("priority 0, memory limit 8G") && stored.contains("status as FAULT"));
+    assert!(stored.contains("priority 0, memory limit 8G"));
+    assert!(stored.contains("status as FAULT"));
 }
 
 #[test]
@@ -211,10 +208,12 @@ fn the_daemon_is_asked_far_less_often_than_the_gpu() {
         .as_i64()
         .unwrap()
         / SECOND;
-    assert!(
-        has_asked(&machine, "get_server_list", 1)
-            && !has_asked(&machine, "get_server_list", 4 + seconds as usize / 5)
-    );
+    assert!(has_asked(&machine, "get_server_list", 1));
+    assert!(!has_asked(
+        &machine,
+        "get_server_list",
+        4 + seconds as usize / 5
+    ));
 }
 
 #[test]

@@ -207,19 +207,18 @@ fn the_real_daemon_is_asked_and_left_as_it_was() {
         .lines()
         .filter_map(|line| Some(line.split_once("Cmd:")?.1))
         .collect();
+    assert!(commands.len() >= 4, "{commands:?}");
     assert!(
-        commands.len() >= 4
-            && commands
-                .iter()
-                .all(|command| command.starts_with("get_") || *command == "lspart"),
+        commands
+            .iter()
+            .all(|command| command.starts_with("get_") || *command == "lspart"),
         "{commands:?}"
     );
     machine.shell("echo quit | nvidia-cuda-mps-control");
     daemon.0.wait().unwrap();
     // Its socket is still there.
-    assert!(
-        machine.folder.path(".pipe/control").exists() && doctor().contains("No daemon answers")
-    );
+    assert!(machine.folder.path(".pipe/control").exists());
+    assert!(doctor().contains("No daemon answers"));
 }
 
 #[test]
@@ -232,7 +231,13 @@ fn the_hardware_check_passes_on_the_fakes_and_fails_when_kernels_are_missing() {
     );
     let output = Machine::new().shell(check);
     assert!(
-        output.status.success() && text(&output.stdout).contains("MPS: verdict"),
+        output.status.success(),
+        "{}{}",
+        text(&output.stdout),
+        text(&output.stderr)
+    );
+    assert!(
+        text(&output.stdout).contains("MPS: verdict"),
         "{}{}",
         text(&output.stdout),
         text(&output.stderr)

@@ -20,10 +20,8 @@ pub fn with_stand_in() -> Machine {
 fn check_link(machine: &Machine, options: &str) {
     let command = "echo \"it's here\"; program init kernels=12 sleep=1000 exit=6";
     let output = machine.recorder(options, command).output().unwrap();
-    assert!(
-        output.status.code() == Some(6) && text(&output.stderr).contains("it's here"),
-        "{output:?}"
-    );
+    assert!(output.status.code() == Some(6), "{output:?}");
+    assert!(text(&output.stderr).contains("it's here"), "{output:?}");
     let summary = machine.summary();
     assert_eq!(
         (kernel_count(&summary), warning(&summary, "truncated")),
@@ -47,11 +45,9 @@ fn check_dropped_link(machine: &Machine, options: &str) {
     signal(machine.read("ssh-pid").trim(), "KILL");
     assert_eq!(recorder.0.wait().unwrap().code(), Some(1));
     let summary = machine.summary();
-    assert!(
-        kernel_count(&summary) == 5
-            && warning(&summary, "link-lost").contains("kept")
-            && warning(&summary, "truncated").is_empty()
-    );
+    assert!(kernel_count(&summary) == 5);
+    assert!(warning(&summary, "link-lost").contains("kept"));
+    assert!(warning(&summary, "truncated").is_empty());
     eventually("the far recorder is gone", || {
         machine.folder.path("unsubscribed").exists().then_some(())
     });
@@ -104,10 +100,8 @@ fn what_goes_wrong_on_the_far_side_is_told_here() {
         ),
     ] {
         let output = machine.recorder(options, "").output().unwrap();
-        assert!(
-            output.status.code() == Some(1) && text(&output.stderr).contains(complaint),
-            "{output:?}"
-        );
+        assert!(output.status.code() == Some(1), "{output:?}");
+        assert!(text(&output.stderr).contains(complaint), "{output:?}");
         assert!(!machine.folder.path(FILE).exists());
     }
 }
@@ -184,10 +178,8 @@ fn a_remote_command_outlasts_both_the_recording_and_the_link() {
         )
         .output()
         .unwrap();
-    assert!(
-        output.status.code() == Some(7) && text(&output.stderr).contains("8\n"),
-        "{output:?}"
-    );
+    assert!(output.status.code() == Some(7), "{output:?}");
+    assert!(text(&output.stderr).contains("8\n"), "{output:?}");
     let recorder = machine.start(
         &format!("{OPTIONS} --force"),
         &format!("echo 1 >begun; program await=go; {chatty}; echo 1 >done"),

@@ -104,7 +104,8 @@ fn each_query_fails_alone_with_its_reason() {
     assert_eq!(summary["sources"][0]["series_off"], json!(expected));
     assert!(warning(&summary, "query-failed").contains("GPU 0, Temperature"));
     let gpu = &summary["gpus"][0];
-    assert!(counter(gpu, "Power").is_null() && counter(gpu, "Temperature").is_null());
+    assert!(counter(gpu, "Power").is_null());
+    assert!(counter(gpu, "Temperature").is_null());
     assert!(counter(gpu, "System memory used")["min"].as_f64().unwrap() > 0.0);
 }
 
@@ -115,10 +116,8 @@ fn a_lost_or_stuck_gpu_leaves_the_other_recording() {
             warning(s, kind).contains("GPU 1") && sample_count(&s["gpus"][0], "Power") > 20
         };
         let summary = machine(&format!("gpus=2 {fault}")).sample_until(fault, goes_on);
-        assert!(
-            sample_count(&summary["gpus"][1], "Power") < 10
-                && warning(&summary, "truncated").is_empty()
-        );
+        assert!(sample_count(&summary["gpus"][1], "Power") < 10);
+        assert!(warning(&summary, "truncated").is_empty());
     }
 }
 
