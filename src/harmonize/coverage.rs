@@ -1,148 +1,134 @@
-//! What the sources' records of coverage mean for each GPU, process and lane, on the timeline's clock.
+//! Which times the figures can speak for, on the timeline's clock.
+//!
+//! A source records where it lost data, and an extract the range that it was cut to. This file
+//! works out what those mean for each GPU, process and track.
 
-use super::ids::ProcessId;
-use super::timeline::PlacedSources;
-use super::{Gpu, Placed, Process, Timeline};
+use super::timeline::{Gpu, Placed, PlacedSources, Process, Timeline};
 use crate::model::{GpuRef, Intervals, LossScope, Ns, ProcessKey, Span, TrackRef};
 
 /// Sets the lost time of the GPU and of its processes, and its traced time.
-pub(super) fn assign(sources: &PlacedSources, gpu: &mut Gpu) {
+pub fn set_lost_and_traced_time(sources: &PlacedSources, gpu: &mut Gpu) {
     for process in &mut gpu.processes {
         process.lost = lost_by_process(sources, &gpu.members, process);
     }
 
-    let traces: Vec<_> = gpu
-        .members
-        .iter()
-        .filter(|member| !sources[&member.source].source.is_log())
-        .collect();
-    let mut lost: Vec<_> = gpu
-        .processes
-        .iter()
-        .flat_map(|process| process.lost.iter())
-        .collect();
-    let mut lost_turns_or_sources = Vec::new();
-    for member in &gpu.members {
-        let placed = &sources[&member.source];
-        lost_turns_or_sources.extend(lost_spans(placed, |scope| {
-            scope.includes_turns_or_source_on(member.gpu)
-        }));
-
-        // A gap in a monitor's samples takes nothing from a kernel trace beside it.
-        let speaks_for_gpu = traces.is_empty() || !placed.source.is_log();
-
-        if speaks_for_gpu {
-            lost.extend(lost_spans(placed, |scope| scope == LossScope::Everything));
-        }
-    }
-    gpu.lost_turns_or_sources = Intervals::covering(lost_turns_or_sources);
-    gpu.lost = Intervals::any_of([&Intervals::covering(lost), &gpu.lost_turns_or_sources]);
-
-    let covered = traces.iter().map(|member| {
-        let placed = &sources[&member.source];
-        placed
-            .source
-            .covered_span()
-            .shifted(placed.alignment.offset)
-    });
-    gpu.traced = Intervals::covering(covered).without(&gpu.lost);
-
-    // A trace can outlast its record of switches. Before any turn or work, and after all, the neighbour may have run.
-    if gpu
-        .processes
-        .iter()
-        .any(|process| process.is_untraced_neighbour)
-    {
-        gpu.traced = gpu
-            .traced
-            .intersection(&Intervals::covering(span_of_turns_and_work(sources, gpu)));
-    }
-}
-
-fn span_of_turns_and_work(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
-    let mut spans: Vec<_> = gpu
-        .processes
-        .iter()
-        .filter_map(|process| process.gpu_bounds)
-        .collect();
-    for track in &gpu.turn_tracks {
-        let placed = &sources[&track.source];
-        let turns = placed.source.tracks[track.track].bounds();
-        spans.extend(turns.map(|turns| turns.shifted(placed.alignment.offset)));
-    }
-    Span::hull_of(spans)
+    gpu.lost_turns_or_sources = lost_turns_or_sources(sources, gpu);
+    gpu.lost = Intervals::any_of([&lost_work(sources, gpu), &gpu.lost_turns_or_sources]);
+    gpu.traced = traced_time(sources, gpu);
 }
 
 fn lost_by_process(sources: &PlacedSources, members: &[GpuRef], process: &Process) -> Intervals {
-    let ProcessKey::Traced {
-        source,
-        process: index,
-    } = process.key
-    else {
-        return Intervals::default();
-    };
-    if !process.is_traced {
-        return Intervals::default();
+    match process.key {
+        ProcessKey::Traced {
+            source,
+            process: id,
+        } if process.is_traced => {
+            let is_on_gpu = |gpu| members.contains(&GpuRef { source, gpu });
+            let is_its_work = |scope: LossScope| scope.includes_work_of(id, is_on_gpu);
+            Intervals::covering(lost_spans(&sources[&source], is_its_work))
+        }
+        _ => Intervals::default(),
     }
-
-    let is_on_gpu = |gpu| members.contains(&GpuRef { source, gpu });
-    Intervals::covering(lost_spans(&sources[&source], |scope| {
-        scope.includes_work_of(index, is_on_gpu)
-    }))
 }
 
+fn lost_turns_or_sources(sources: &PlacedSources, gpu: &Gpu) -> Intervals {
+    let mut lost = Vec::new();
+    for member in &gpu.members {
+        let is_chosen = |scope: LossScope| scope.includes_turns_or_source_on(member.gpu);
+        lost.extend(lost_spans(&sources[&member.source], is_chosen));
+    }
+    Intervals::covering(lost)
+}
+
+/// When one of the GPU's processes lost work, or a source that speaks for the GPU lost everything.
+fn lost_work(sources: &PlacedSources, gpu: &Gpu) -> Intervals {
+    let mut lost = Vec::new();
+    for process in &gpu.processes {
+        lost.extend(process.lost.iter());
+    }
+
+    // A gap in a monitor's samples takes nothing from a kernel trace beside it.
+    let has_trace = sources_of(gpu, sources).any(|placed| !placed.source.is_log());
+    for placed in sources_of(gpu, sources) {
+        if !has_trace || !placed.source.is_log() {
+            lost.extend(lost_spans(placed, |scope| scope == LossScope::Everything));
+        }
+    }
+    Intervals::covering(lost)
+}
+
+/// When a kernel trace of the GPU was running, less the GPU's lost time.
+fn traced_time(sources: &PlacedSources, gpu: &Gpu) -> Intervals {
+    let covered = sources_of(gpu, sources)
+        .filter(|placed| !placed.source.is_log())
+        .map(|trace| trace.on_timeline(trace.source.covered_span()));
+    let traced = Intervals::covering(covered).without(&gpu.lost);
+
+    let mut processes = gpu.processes.iter();
+    if !processes.any(|process| process.is_untraced_neighbour) {
+        return traced;
+    }
+
+    // A trace can outlast its record of switches. The neighbour may have run unseen before the
+    // first turn or work, and after the last.
+    traced.intersection(&Intervals::covering(span_of_turns_and_work(sources, gpu)))
+}
+
+fn span_of_turns_and_work(sources: &PlacedSources, gpu: &Gpu) -> Option<Span> {
+    let work = gpu
+        .processes
+        .iter()
+        .filter_map(|process| process.gpu_bounds);
+    let turns = gpu.turn_tracks.iter().filter_map(|track| {
+        let placed = &sources[&track.source];
+        let bounds = placed.source.tracks[track.track].bounds()?;
+        Some(placed.on_timeline(bounds))
+    });
+    Span::hull_of(work.chain(turns))
+}
+
+fn sources_of<'a>(gpu: &'a Gpu, sources: &'a PlacedSources) -> impl Iterator<Item = &'a Placed> {
+    gpu.members.iter().map(|member| &sources[&member.source])
+}
+
+/// The source's losses with the chosen scopes, as far as they lie in the time that it has kept.
 fn lost_spans(placed: &Placed, is_chosen: impl Fn(LossScope) -> bool) -> Vec<Span> {
     let covered = placed.source.covered_span();
+
     let mut spans = Vec::new();
     for loss in placed.source.losses() {
         if is_chosen(loss.scope) {
-            spans.push(loss.span.clipped(covered).shifted(placed.alignment.offset));
+            spans.push(placed.on_timeline(loss.span.clipped(covered)));
         }
     }
     spans
 }
 
 impl Timeline {
-    /// An extract keeps events whole and adds some context, but its figures are of its range alone.
-    pub fn within_extract(&self, window: Span) -> Span {
-        limited(window, extract_range(self.sources.values()))
-    }
-
-    /// [`Self::within_extract`] for the sources of one GPU, since others may be whole or cut elsewhere.
-    pub fn within_extract_of(&self, gpu: &Gpu, window: Span) -> Span {
-        if gpu.members.is_empty() {
-            return self.within_extract(window);
-        }
-        limited(
-            window,
-            extract_range(
-                gpu.members
-                    .iter()
-                    .map(|member| &self.sources[&member.source]),
-            ),
-        )
-    }
-
     /// When events of that track may be missing.
     pub fn lost_on(&self, track: TrackRef) -> Intervals {
         let key = self.track(track).key;
-        Intervals::covering(lost_spans(&self.sources[&track.source], |scope| {
-            scope.includes_track(key)
-        }))
+        let placed = &self.sources[&track.source];
+        Intervals::covering(lost_spans(placed, |scope| scope.includes_track(key)))
+    }
+
+    /// The part of `span` that figures may be given for. An extract keeps events whole and adds
+    /// some context, but its figures are of its range alone.
+    pub fn within_extract(&self, span: Span) -> Span {
+        limited_to(span, extract_range(self.sources.values()))
+    }
+
+    /// [`Self::within_extract`] for the sources of one GPU, since other sources may be whole or cut
+    /// elsewhere.
+    pub fn within_extract_of(&self, gpu: &Gpu, span: Span) -> Span {
+        if gpu.members.is_empty() {
+            return self.within_extract(span);
+        }
+        limited_to(span, extract_range(sources_of(gpu, &self.sources)))
     }
 }
 
-/// Where the two have no time in common, the result lies after every event. At an edge of the range, it would touch some.
-fn limited(window: Span, range: Span) -> Span {
-    let is_apart = window.end <= range.start || range.end <= window.start;
-    if is_apart {
-        Span::new(Ns::MAX, Ns::MAX)
-    } else {
-        window.clipped(range)
-    }
-}
-
-/// The hull of the sources' ranges, if all are extracts. Otherwise nothing bounds what they speak of.
+/// The hull of the sources' ranges, if all are extracts. Otherwise it is all of time.
 fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
     let mut ranges = Vec::new();
     for placed in sources {
@@ -154,15 +140,13 @@ fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
     Span::hull_of(ranges).unwrap_or(Span::ALL)
 }
 
-impl Gpu {
-    /// When work of any other process may be missing, so that this one is not known to have been alone.
-    pub fn lost_by_others(&self, process: ProcessId) -> Intervals {
-        let mut lost: Vec<_> = self.lost_turns_or_sources.iter().collect();
-        for (index, other) in self.processes.iter_enumerated() {
-            if index != process {
-                lost.extend(other.lost.iter());
-            }
-        }
-        Intervals::covering(lost)
+/// Where the two have no time in common, the result lies after every event. An empty span at an
+/// edge of the range would still touch the events that cross that edge.
+fn limited_to(span: Span, range: Span) -> Span {
+    let is_apart = span.end <= range.start || range.end <= span.start;
+    if is_apart {
+        Span::new(Ns::MAX, Ns::MAX)
+    } else {
+        span.clipped(range)
     }
 }

@@ -1,4 +1,6 @@
-//! Positions in the lists of one timeline. They mean nothing in another, where `GpuRef` and `ProcessKey` serve.
+//! Positions in the lists of one timeline.
+//!
+//! They mean nothing in another timeline. `GpuRef` and `ProcessKey` outlast a rebuild.
 
 use crate::model::define_id;
 

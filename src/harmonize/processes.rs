@@ -1,227 +1,236 @@
-//! Puts each source's processes, tracks and counters under their GPUs. Pids recur, so no two sources share a process.
+//! Puts each source's processes, tracks and counters under the timeline's GPUs.
+//!
+//! A process appears on every GPU where it has something to show. Pids recur, so no two sources
+//! share a process here; `duplicates.rs` merges those that are known to be the same.
 
-use crate::model::{CounterRef, SourceGpuId, SourceProcessId};
 use std::collections::BTreeMap;
+
 use typed_index_collections::TiVec;
 
-use super::timeline::PlacedSources;
-use super::{Gpu, Placed, Process};
+use super::ids::GpuId;
+use super::timeline::{Gpus, Placed, PlacedSources, Process, gpu_with_member, unknown_gpu};
 use crate::model::{
-    CounterKind, GpuRef, LossScope, OriginalProcess, ProcessKey, SourceId, Span, TrackKey, TrackRef,
+    CounterKind, CounterRef, LossScope, OriginalProcess, ProcessKey, Source, SourceGpuId, SourceId,
+    SourceProcessId, Span, Track, TrackRef,
 };
+
+/// Processes that never used a GPU go to the group for things on no known GPU.
+pub fn assign_to_gpus(sources: &PlacedSources, gpus: &mut Gpus) {
+    for (&id, placed) in sources {
+        let mut sorter = SourceSorter::new(id, &placed.source, gpus);
+        sorter.add_counters(gpus);
+        sorter.add_processes_of_original();
+        sorter.add_tracks(gpus);
+        sorter.add_listed_processes();
+        sorter.add_processes_with_lost_tracks();
+
+        for (on_gpu, data) in sorter.data_by_process {
+            let process = make_process(id, on_gpu.process, placed, data);
+            gpus[on_gpu.gpu].processes.push(process);
+        }
+    }
+}
+
+/// One process of a source on one GPU. These sort by pid, which is the order they are shown in.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ProcessOnGpu {
+    pid: Option<u32>,
+    process: SourceProcessId,
+    gpu: GpuId,
+}
 
 /// What one process has on one GPU.
 #[derive(Default)]
-struct Lanes {
+struct ProcessData {
     tracks: Vec<TrackRef>,
     counters: Vec<CounterRef>,
     original: Option<OriginalProcess>,
-    has_lost_lane: bool,
+    has_lost_track: bool,
 }
 
-/// The last of `gpus` takes the processes that never used one.
-pub(super) fn assign(sources: &PlacedSources, gpus: &mut [Gpu]) {
-    for (&id, placed) in sources {
-        let (source, nowhere) = (&placed.source, gpus.len() - 1);
-        let position = |gpu| {
-            gpus.iter()
-                .position(|known| known.members.contains(&GpuRef { source: id, gpu }))
-        };
-        let positions: TiVec<SourceGpuId, _> = source
-            .gpus
-            .keys()
-            .map(|gpu| position(gpu).unwrap_or(nowhere))
-            .collect();
-        let mut lanes = BTreeMap::<_, Lanes>::new();
-        let place = |process: SourceProcessId, gpu| (source.processes[process].pid, process, gpu);
-        let mut counters: Vec<_> = source
-            .counters
-            .iter_enumerated()
-            .filter(|(_, counter)| !counter.values.is_empty())
-            .collect();
+/// Sorts the contents of one source by process and GPU.
+struct SourceSorter<'a> {
+    id: SourceId,
+    source: &'a Source,
+    /// The timeline's GPU for each of the source's.
+    gpu_ids: TiVec<SourceGpuId, GpuId>,
+    unknown_gpu: GpuId,
+    /// The GPU under which a process's CPU tracks are shown: the first that it was found on.
+    home_gpus: BTreeMap<SourceProcessId, GpuId>,
+    data_by_process: BTreeMap<ProcessOnGpu, ProcessData>,
+}
+
+impl<'a> SourceSorter<'a> {
+    fn new(id: SourceId, source: &'a Source, gpus: &Gpus) -> Self {
+        let unknown_gpu = unknown_gpu(gpus);
+        let on_timeline = |gpu| gpu_with_member(gpus, id, gpu).unwrap_or(unknown_gpu);
+
+        Self {
+            id,
+            source,
+            gpu_ids: source.gpus.keys().map(on_timeline).collect(),
+            unknown_gpu,
+            home_gpus: BTreeMap::new(),
+            data_by_process: BTreeMap::new(),
+        }
+    }
+
+    /// Makes the process appear on the GPU, if it does not yet, and gives what it has there.
+    fn enter(&mut self, process: SourceProcessId, gpu: GpuId) -> &mut ProcessData {
+        let pid = self.source.processes[process].pid;
+        let on_gpu = ProcessOnGpu { pid, process, gpu };
+        self.data_by_process.entry(on_gpu).or_default()
+    }
+
+    /// A counter of no process goes to its GPU.
+    fn add_counters(&mut self, gpus: &mut Gpus) {
+        let mut counters: Vec<_> = self.source.counters.iter_enumerated().collect();
+        counters.retain(|(_, counter)| !counter.values.is_empty());
         counters.sort_by_key(|(_, counter)| {
-            (
-                counter.info.kind == CounterKind::Other,
-                counter.info.kind,
-                &counter.info.name,
-            )
+            let info = &counter.info;
+            (info.kind == CounterKind::Other, info.kind, &info.name)
         });
-        for (index, info) in counters
-            .into_iter()
-            .map(|(index, counter)| (index, &counter.info))
-        {
-            match info.process {
-                Some(process) => lanes
-                    .entry(place(process, positions[info.gpu]))
-                    .or_default()
-                    .counters
-                    .push(CounterRef {
-                        source: id,
-                        counter: index,
-                    }),
-                None => gpus[positions[info.gpu]].counters.push(CounterRef {
-                    source: id,
-                    counter: index,
-                }),
+
+        for (id, counter) in counters {
+            let reference = CounterRef {
+                source: self.id,
+                counter: id,
+            };
+            let gpu = self.gpu_ids[counter.info.gpu];
+
+            match counter.info.process {
+                Some(process) => self.enter(process, gpu).counters.push(reference),
+                None => gpus[gpu].counters.push(reference),
             }
         }
-        let mut tracks: Vec<_> = source
-            .tracks
-            .iter_enumerated()
-            .filter(|(_, track)| !track.rows().is_empty())
-            .collect();
-        tracks.sort_by_key(|(_, track)| {
-            (
-                track.key.kind.stream().is_none(),
-                track.key.kind.stream(),
-                track.key,
-            )
-        });
-        // GPU tracks sort first, so a process's CPU lanes follow its first GPU.
-        let mut homes = BTreeMap::new();
-        for original in source.original_processes() {
-            let gpu = positions[original.gpu];
-            homes.entry(original.process).or_insert(gpu);
-            lanes
-                .entry(place(original.process, gpu))
-                .or_default()
-                .original = Some(original.clone());
+    }
+
+    /// An extract shows the processes of its original, even those with no event in its range.
+    fn add_processes_of_original(&mut self) {
+        for original in self.source.original_processes() {
+            let gpu = self.gpu_ids[original.gpu];
+            self.home_gpus.entry(original.process).or_insert(gpu);
+            self.enter(original.process, gpu).original = Some(original.clone());
         }
-        for (index, track) in tracks {
-            let (reference, gpu) = (
-                TrackRef {
-                    source: id,
-                    track: index,
-                },
-                track.key.gpu.map(|gpu| positions[gpu]),
-            );
-            let Some(process) = track.key.process else {
-                gpu.into_iter()
-                    .for_each(|gpu| gpus[gpu].turn_tracks.push(reference));
+    }
+
+    /// A track of no process holds turns, and goes to its GPU.
+    fn add_tracks(&mut self, gpus: &mut Gpus) {
+        let mut tracks: Vec<_> = self.source.tracks.iter_enumerated().collect();
+        tracks.retain(|(_, track)| !track.rows().is_empty());
+        // The tracks of streams come first, so that a process's CPU tracks follow its first GPU.
+        tracks.sort_by_key(|(_, track)| {
+            let stream = track.key.kind.stream();
+            (stream.is_none(), stream, track.key)
+        });
+
+        for (id, track) in tracks {
+            let reference = TrackRef {
+                source: self.id,
+                track: id,
+            };
+            let own_gpu = track.key.gpu.map(|gpu| self.gpu_ids[gpu]);
+
+            if let Some(process) = track.key.process {
+                let home_gpu = self.settle_home_gpu(process, own_gpu);
+                let gpu = own_gpu.unwrap_or(home_gpu);
+                self.enter(process, gpu).tracks.push(reference);
+            } else if let Some(gpu) = own_gpu {
+                gpus[gpu].turn_tracks.push(reference);
+            }
+        }
+    }
+
+    /// A process without a home gets the GPU of the track at hand, or else one that lists it.
+    fn settle_home_gpu(&mut self, process: SourceProcessId, gpu_of_track: Option<GpuId>) -> GpuId {
+        let gpu = gpu_of_track
+            .or_else(|| self.first_gpu_that_lists(process))
+            .unwrap_or(self.unknown_gpu);
+        *self.home_gpus.entry(process).or_insert(gpu)
+    }
+
+    fn first_gpu_that_lists(&self, process: SourceProcessId) -> Option<GpuId> {
+        let seen = self.source.processes[process].seen.as_ref()?;
+        Some(self.gpu_ids[*seen.gpus.first()?])
+    }
+
+    /// Adds what a recording or a monitor saw on each GPU, except for processes that ended before
+    /// the part of a running recording that is shown.
+    fn add_listed_processes(&mut self) {
+        let forgotten_before = self.source.coverage.forgotten_before;
+
+        for (process, info) in self.source.processes.iter_enumerated() {
+            let Some(seen) = &info.seen else {
                 continue;
             };
-            let listed_on =
-                || Some(positions[*source.processes[process].seen.as_ref()?.gpus.first()?]);
-            let home = *homes
-                .entry(process)
-                .or_insert(gpu.or_else(listed_on).unwrap_or(nowhere));
-            lanes
-                .entry(place(process, gpu.unwrap_or(home)))
-                .or_default()
-                .tracks
-                .push(reference);
-        }
-        for (process, seen) in source
-            .processes
-            .iter_enumerated()
-            .filter_map(|(index, info)| Some((index, info.seen.as_ref()?)))
-        {
-            if source
-                .coverage
-                .forgotten_before
-                .is_none_or(|time| seen.lifetime.end >= time)
-            {
-                for &gpu in &seen.gpus {
-                    lanes.entry(place(process, positions[gpu])).or_default();
-                }
+            if forgotten_before.is_some_and(|time| seen.lifetime.end < time) {
+                continue;
+            }
+
+            for &gpu in &seen.gpus {
+                self.enter(process, self.gpu_ids[gpu]);
             }
         }
-        for loss in &source.coverage.losses {
-            // A process stays on its GPU, even if all its lanes there are lost.
-            if let LossScope::Track(TrackKey {
-                process: Some(process),
-                gpu: Some(gpu),
-                ..
-            }) = loss.scope
-                && process.index() < source.processes.len()
-                && let Some(&gpu) = positions.get(gpu)
+    }
+
+    /// A process stays on its GPU, even if all its tracks there are lost.
+    fn add_processes_with_lost_tracks(&mut self) {
+        for loss in &self.source.coverage.losses {
+            // A damaged file may have lost the process or the GPU too.
+            if let LossScope::Track(track) = loss.scope
+                && let (Some(process), Some(gpu)) = (track.process, track.gpu)
+                && self.source.processes.get(process).is_some()
+                && let Some(&gpu) = self.gpu_ids.get(gpu)
             {
-                lanes.entry(place(process, gpu)).or_default().has_lost_lane = true;
+                self.enter(process, gpu).has_lost_track = true;
             }
-        }
-        for ((_, process, gpu), lanes) in lanes {
-            gpus[gpu].processes.push(traced(id, placed, process, lanes));
         }
     }
 }
 
-fn traced(
-    id: SourceId,
-    placed: &Placed,
+fn make_process(
+    source: SourceId,
     process: SourceProcessId,
-    Lanes {
-        tracks,
-        counters,
-        original,
-        has_lost_lane,
-    }: Lanes,
+    placed: &Placed,
+    data: ProcessData,
 ) -> Process {
-    let (info, offset) = (&placed.source.processes[process], placed.alignment.offset);
-    let on_gpu = tracks
-        .iter()
-        .map(|track| &placed.source.tracks[track.track])
-        .filter(|track| track.key.gpu.is_some());
-    let event_bounds = Span::hull_of(on_gpu.filter_map(|track| track.bounds()));
-    let gpu_bounds = original
-        .as_ref()
-        .map(|original| original.bounds)
-        .or(event_bounds);
+    let info = &placed.source.processes[process];
+    let seen = info.seen.as_ref();
 
-    let incomplete = info.seen.as_ref().and_then(|seen| seen.incomplete);
+    let name = match (&info.name, seen) {
+        // A profiler's file is often named after the program that it traced.
+        (None, None) => Some(placed.source.file_name()),
+        (name, _) => name.clone(),
+    };
+    let gpu_bounds = match &data.original {
+        Some(original) => Some(original.bounds),
+        None => bounds_on_gpu(&data.tracks, &placed.source),
+    };
+    let incomplete = seen.and_then(|seen| seen.incomplete);
+    let is_traced = !data.tracks.is_empty()
+        || data.original.is_some()
+        || data.has_lost_track
+        || incomplete.is_some();
 
     Process {
-        is_traced: !tracks.is_empty()
-            || original.is_some()
-            || incomplete.is_some()
-            || has_lost_lane,
-        name: info
-            .name
-            .clone()
-            .or_else(|| info.seen.is_none().then(|| placed.source.file_name())),
+        name,
         rank: info.rank,
         is_mixed: info.is_mixed,
-        is_graphics_only: info.seen.as_ref().is_some_and(|seen| seen.is_graphics_only),
-        gpu_bounds: gpu_bounds.map(|bounds| bounds.shifted(offset)),
-        lifetime: info.seen.as_ref().map(|seen| seen.lifetime.shifted(offset)),
-        incomplete: incomplete.map(|span| span.shifted(offset)),
-        tracks,
-        counters,
-        original,
-        ..Process::new(
-            ProcessKey::Traced {
-                source: id,
-                process,
-            },
-            info.pid,
-        )
+        is_graphics_only: seen.is_some_and(|seen| seen.is_graphics_only),
+        is_traced,
+        gpu_bounds: gpu_bounds.map(|bounds| placed.on_timeline(bounds)),
+        lifetime: seen.map(|seen| placed.on_timeline(seen.lifetime)),
+        incomplete: incomplete.map(|span| placed.on_timeline(span)),
+        tracks: data.tracks,
+        counters: data.counters,
+        original: data.original,
+        ..Process::new(ProcessKey::Traced { source, process }, info.pid)
     }
 }
 
-/// The name alone, or with the pid and then the file where that is needed to tell processes apart.
-pub(super) fn give_titles(sources: &PlacedSources, gpu: &mut Gpu) {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for process in &gpu.processes {
-        *counts.entry((process.short_name(), None)).or_default() += 1;
-        *counts
-            .entry((process.short_name(), Some(process.pid)))
-            .or_default() += 1;
-    }
-    let title = |process: &Process| {
-        let is_unique = |pid| counts[&(process.short_name(), pid)] == 1;
-        match (process.short_name(), process.pid) {
-            (None, None) if process.is_untraced_neighbour => "another user's process".into(),
-            (None, pid) => format!("pid {}", pid.unwrap_or(0)),
-            (Some(name), _) if is_unique(None) => name.to_owned(),
-            (Some(name), Some(pid)) if is_unique(Some(Some(pid))) => format!("{name} {pid}"),
-            (Some(name), _) => format!(
-                "{name} in {}",
-                sources[&process.source()].source.file_name()
-            ),
-        }
-    };
-    let titles: Vec<_> = gpu.processes.iter().map(title).collect();
-    gpu.processes
-        .iter_mut()
-        .zip(titles)
-        .for_each(|(process, title)| process.title = title);
+/// From the first event on a GPU in these tracks to the last, on the source's clock.
+fn bounds_on_gpu(tracks: &[TrackRef], source: &Source) -> Option<Span> {
+    let tracks = tracks.iter().map(|track| &source.tracks[track.track]);
+    let on_gpu = tracks.filter(|track| track.key.gpu.is_some());
+    Span::hull_of(on_gpu.filter_map(Track::bounds))
 }

@@ -2,6 +2,8 @@
 
 mod findings;
 mod labels;
+mod mps;
+mod mps_reasons;
 mod sharing;
 mod timeline;
 mod warnings;

@@ -1,15 +1,20 @@
-//! An MPS server and the stays of its clients.
+//! An MPS server, the connections of its clients, and the processes that wait for a server.
 
+use typed_index_collections::TiVec;
+
+use crate::harmonize::ids::ServerId;
 use crate::model::{Evidence, GpuRef, Ns, ProcessKey, SourceId, Span};
+
+pub type Servers = TiVec<ServerId, Server>;
 
 #[derive(Clone, Debug)]
 pub struct Server {
-    /// Absent for a server that is inferred or declared.
+    /// Absent where no file names it, as for a server that is inferred or declared.
     pub pid: Option<u32>,
     pub evidence: Evidence,
-    /// What it last gave to new clients.
+    /// The cap that it last gave to new clients.
     pub cap_percent: Option<f64>,
-    /// What it gave them at first, if a command changed that.
+    /// The cap that it gave them at first, if a command changed that.
     pub first_cap_percent: Option<f64>,
     /// As far as the sources show it.
     pub lifetime: Span,
@@ -17,14 +22,18 @@ pub struct Server {
     pub is_end_logged: bool,
     /// Every pid that is or is taken to be a client, ascending.
     pub client_pids: Vec<u32>,
+    /// Whether its logs show a client arriving without a pid.
     pub has_unnamed_clients: bool,
     /// The number of client contexts from each time on.
     pub contexts: Vec<(Ns, u32)>,
+    /// Each in the words of the log or recording that reports it.
     pub faults: Vec<(Ns, String)>,
     /// Its cap and other settings, each time that a recording saw them change.
-    pub changes: Vec<(Ns, String)>,
-    pub(super) gpus: Vec<GpuRef>,
-    pub(super) logs: Vec<SourceId>,
+    pub changes: Vec<(Ns, ServerChange)>,
+    /// The MPS logs that have lines about it.
+    pub(in crate::harmonize) logs: Vec<SourceId>,
+    /// The GPUs that those logs say it serves.
+    pub(super) logged_gpus: Vec<GpuRef>,
     pub(super) logged_clients: Vec<LoggedClient>,
 }
 
@@ -33,9 +42,9 @@ impl Server {
         Self {
             pid,
             evidence,
-            lifetime,
             cap_percent: None,
             first_cap_percent: None,
+            lifetime,
             is_start_logged: false,
             is_end_logged: false,
             client_pids: Vec::new(),
@@ -43,30 +52,54 @@ impl Server {
             contexts: Vec::new(),
             faults: Vec::new(),
             changes: Vec::new(),
-            gpus: Vec::new(),
             logs: Vec::new(),
+            logged_gpus: Vec::new(),
             logged_clients: Vec::new(),
         }
     }
 
+    pub fn name(&self) -> ServerName {
+        match (self.pid, self.evidence) {
+            (Some(pid), _) => ServerName::Pid(pid),
+            (None, Evidence::Inferred) => ServerName::Inferred,
+            (None, Evidence::Declared) => ServerName::Declared,
+            (None, _) => ServerName::Unnamed,
+        }
+    }
+
+    /// Whether its logs are whole, so that a pid which they omit was no client.
     pub(super) fn names_every_client(&self) -> bool {
         self.is_start_logged && !self.has_unnamed_clients && !self.logged_clients.is_empty()
     }
-
-    pub fn title(&self) -> String {
-        match (self.pid, self.evidence) {
-            (Some(pid), _) => format!("MPS server {pid}"),
-            (None, Evidence::Inferred) => "likely MPS server".into(),
-            (None, Evidence::Declared) => "declared MPS server".into(),
-            (None, _) => "MPS server".into(),
-        }
-    }
 }
 
+/// All that a sentence needs to speak of a server.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ServerName {
+    Pid(u32),
+    Inferred,
+    Declared,
+    /// A file records the server, but not its pid.
+    Unnamed,
+}
+
+/// A setting of a server, from the time when a recording saw it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ServerChange {
+    Cap {
+        percent: f64,
+    },
+    /// Any other setting, in the words that the recording stored.
+    Stored(String),
+}
+
+/// A client as the MPS logs show it, before it is matched with a process.
 #[derive(Clone, Debug)]
 pub(super) struct LoggedClient {
+    /// The key that it gets if no other source has its process.
     pub key: ProcessKey,
     pub pid: u32,
+    /// Its server's cap when it joined.
     pub cap_percent: Option<f64>,
     pub connection: Connection,
 }
@@ -74,12 +107,25 @@ pub(super) struct LoggedClient {
 /// When a process was a client.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Connection {
+    /// When it was connected for certain.
     pub sure: Span,
     /// It left between the end of `sure` and this.
     pub latest_end: Ns,
     pub exit: Exit,
 }
 
+impl Connection {
+    /// A connection that is not known to reach past `span`.
+    pub(super) fn during(span: Span, exit: Exit) -> Self {
+        Self {
+            sure: span,
+            latest_end: span.end,
+            exit,
+        }
+    }
+}
+
+/// What the files say about a client's leaving.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
     Logged,

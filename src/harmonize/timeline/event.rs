@@ -1,0 +1,42 @@
+//! Events as the timeline hands them out, with their times on its clock.
+
+use crate::model::{EventRef, EventType, EventTypeId, Row, Source, Span, Track};
+
+/// One event with all that it refers to.
+pub struct Event<'a> {
+    pub span: Span,
+    pub event_type: &'a EventType,
+    pub correlation: u32,
+    pub track: &'a Track,
+    pub source: &'a Source,
+}
+
+impl<'a> Event<'a> {
+    pub fn full_name(&self) -> &'a str {
+        self.source.names.full(self.event_type.name)
+    }
+
+    pub fn short_name(&self) -> &'a str {
+        self.source.names.short(self.event_type.name)
+    }
+}
+
+/// An event that a walk over a track came to. Its other facts are read only when asked for.
+#[derive(Clone, Copy)]
+pub struct FoundEvent<'a> {
+    pub reference: EventRef,
+    pub span: Span,
+    pub(super) row: &'a Row,
+}
+
+impl FoundEvent<'_> {
+    #[inline]
+    pub fn type_id(self) -> EventTypeId {
+        self.row.type_id(self.reference.index as usize)
+    }
+
+    #[inline]
+    pub fn correlation(self) -> u32 {
+        self.row.correlation(self.reference.index as usize)
+    }
+}

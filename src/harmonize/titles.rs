@@ -1,0 +1,98 @@
+//! Names each GPU and process, with no more detail than it takes to tell it from the others.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::timeline::{Gpu, PlacedSources, Process};
+
+pub const UNKNOWN_GPU_TITLE: &str = "GPU not known";
+
+/// `GPU 0`, or where two would be called so, `GPU 0 on node01` or `GPU 0 in a.json`.
+pub fn give_gpu_titles(sources: &PlacedSources, gpus: &mut [Gpu]) {
+    let plain_titles: Vec<String> = gpus.iter().map(plain_gpu_title).collect();
+
+    let hosts = gpus.iter().map(|gpu| &gpu.host);
+    let hosts_with_titles: BTreeSet<_> = hosts.zip(&plain_titles).collect();
+    let do_hosts_tell_apart = hosts_with_titles.len() == gpus.len();
+
+    for (gpu, title) in gpus.iter_mut().zip(&plain_titles) {
+        let is_unique = plain_titles.iter().filter(|other| *other == title).count() == 1;
+        let source = &sources[&gpu.members[0].source].source;
+
+        gpu.title = match &source.host {
+            _ if is_unique => title.clone(),
+            // A job's files on one host share their GPUs, so the host says more than any file.
+            Some(host) if source.is_recording() && do_hosts_tell_apart => {
+                format!("{title} on {host}")
+            }
+            _ => format!("{title} in {}", source.file_name()),
+        };
+    }
+}
+
+fn plain_gpu_title(gpu: &Gpu) -> String {
+    let noun = if gpu.info.is_simulated {
+        "Simulated GPU"
+    } else {
+        "GPU"
+    };
+
+    match (gpu.info.index, gpu.info.instance) {
+        (Some(index), Some(instance)) => format!("{noun} {index} MIG {instance}"),
+        (Some(index), None) => format!("{noun} {index}"),
+        (None, Some(instance)) => format!("{noun} MIG {instance}"),
+        (None, None) => format!("{noun} {}", gpu.members[0].gpu.index()),
+    }
+}
+
+/// How many of a GPU's processes have one name.
+#[derive(Default)]
+struct Namesakes {
+    count: usize,
+    count_by_pid: BTreeMap<Option<u32>, usize>,
+}
+
+/// The name alone, or with the pid, or with the file: the first that no other process shares.
+pub fn give_process_titles(sources: &PlacedSources, gpu: &mut Gpu) {
+    let mut by_name = BTreeMap::<String, Namesakes>::new();
+    for process in &gpu.processes {
+        if let Some(name) = process.short_name() {
+            let namesakes = by_name.entry(name.to_owned()).or_default();
+            namesakes.count += 1;
+            *namesakes.count_by_pid.entry(process.pid).or_default() += 1;
+        }
+    }
+
+    for process in &mut gpu.processes {
+        process.title = match process.short_name() {
+            Some(name) => title_with_name(process, name, &by_name[name], sources),
+            None => title_without_name(process),
+        };
+    }
+}
+
+fn title_with_name(
+    process: &Process,
+    name: &str,
+    namesakes: &Namesakes,
+    sources: &PlacedSources,
+) -> String {
+    if namesakes.count == 1 {
+        return name.to_owned();
+    }
+
+    if let Some(pid) = process.pid
+        && namesakes.count_by_pid[&process.pid] == 1
+    {
+        return format!("{name} {pid}");
+    }
+
+    let file_name = sources[&process.source()].source.file_name();
+    format!("{name} in {file_name}")
+}
+
+fn title_without_name(process: &Process) -> String {
+    match process.pid {
+        None if process.is_untraced_neighbour => "another user's process".into(),
+        pid => format!("pid {}", pid.unwrap_or(0)),
+    }
+}
