@@ -1,12 +1,14 @@
-//! Everything that the user can do.
+//! Everything that the user can do. Panels and keys make these values, and `update/` carries them
+//! out.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::export_plan::ExportPlan;
 use super::lesson::Lesson;
 use super::settings::ThemeChoice;
+use super::tab::{KernelOrder, Sort, Tab};
 use crate::analysis::EventOrder;
-use crate::export::FileKind;
 use crate::model::{
     Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Timing,
     Zone,
@@ -19,6 +21,7 @@ pub enum Action {
     File(FileAction),
     Open {
         paths: Vec<PathBuf>,
+        /// Whether the files take the place of what is open. Otherwise they are added to it.
         replaces: bool,
     },
     Declare(Declaration),
@@ -26,14 +29,16 @@ pub enum Action {
     Note(NoteAction),
     Teach(TeachAction),
     SaveTo(PathBuf),
+    /// Chooses the `nsys` program. Without a path, it is looked for.
     UseNsys(Option<PathBuf>),
-    Send(SendAction),
-    /// Goes on with the action that would close a recording or unsaved notes.
+    Export(ExportAction),
+    /// Goes on with an action although it closes a recording or unsaved notes.
     Proceed(Box<Action>),
     Move(Move),
     Lane(LaneAction),
-    Select(Selection),
+    Select(SelectAction),
     Prefer(Preference),
+    /// Opens an overlay, or with none closes the open one.
     Show(Option<Overlay>),
     ShowTab(Tab),
     SortKernels(Sort<KernelOrder>),
@@ -44,7 +49,11 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileAction {
-    Choose { folders: bool, replaces: bool },
+    /// Asks for files or folders to open, through the desktop's dialog.
+    Choose {
+        folders: bool,
+        replaces: bool,
+    },
     ChooseSavePath,
     CancelLoading,
     Close(SourceId),
@@ -54,67 +63,53 @@ pub enum FileAction {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum RecordAction {
-    /// To that file, or else to a new one in the folder of recordings.
+    /// Records to the given file, or else to a new one in the folder of recordings.
     Start(Box<Plan>, Option<PathBuf>),
     /// Starts sampling this machine, or stops the running recording.
     Toggle,
     EndCommand,
+    /// Pauses the view, or has it follow the recording again.
     ToggleFollow,
+    /// Checks what this machine can record.
     Examine,
 }
 
+/// A note is named by its position among the notes.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NoteAction {
-    /// On the range, else the selected event, else the middle of the view.
+    /// Asks for the text of a new note.
     Begin,
+    /// Rewrites the given note, or else adds one.
     Write(Option<usize>, String),
     Remove(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum SendAction {
+pub enum ExportAction {
+    /// Changes the choices of the Export dialog.
     Plan(ExportPlan),
     ChoosePath,
-    Export,
+    WriteFile,
     CopyPicture,
-    /// That of the open tab.
+    /// Copies the table of the open tab.
     CopyTable,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct ExportPlan {
-    pub kind: FileKind,
-    /// As typed.
-    pub path: String,
-    pub extent: Extent,
-    pub anonymizes: bool,
-    pub is_light: bool,
-    /// In points. Without a height, a figure is as tall as its lanes.
-    pub width: u16,
-    pub height: Option<u16>,
-    pub scale: u8,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Extent {
-    Everything,
-    Selection,
-    View,
-}
-
-#[derive(Clone, Debug, PartialEq)]
 pub enum TeachAction {
-    /// In place of what is open, and with this tab.
+    /// Simulates a scenario in place of what is open, and shows the tab.
     Simulate(Arc<Scenario>, Tab),
+    /// Changes the playground's scenario.
     Edit(Box<Scenario>),
     Begin(Arc<Lesson>),
     Step {
         is_next: bool,
     },
+    /// Picks one of the step's choices, counting from zero.
     Predict(usize),
     Leave,
     TogglePresenting,
-    /// The time under the pointer, for the SM map.
+    /// Tells the SM map the time under the pointer.
     Hover(Option<Ns>),
     TogglePlaying,
     StepMap {
@@ -122,6 +117,7 @@ pub enum TeachAction {
     },
 }
 
+/// Something that the user knows about the sources, and that the files do not say.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declaration {
     Shift(SourceId, Ns),
@@ -129,29 +125,32 @@ pub enum Declaration {
     Timing(SourceId, Timing),
     Zone(Vec<SourceId>, Option<Zone>),
     SameGpu(GpuRef, GpuRef),
-    /// Undoes every declared or inferred link between these.
+    /// Undoes every declared or inferred link between these GPUs.
     SeparateGpus(Vec<GpuRef>),
     Mps(ProcessKey, Option<MpsDeclaration>),
-    /// Without one, the sources are on one clock again.
+    /// Without a comparison, the sources are on one clock again.
     Compare(Option<Comparison>),
+    /// Puts a source into the run of this name.
     Run(SourceId, String),
 }
 
-/// Fractions are of the plot's width.
+/// A movement of the view, through time or through the lanes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
     Zoom {
         factor: f64,
+        /// The point that stays in place, as a fraction of the plot's width.
         at: f64,
     },
+    /// Pans by a fraction of the plot's width.
     Pan(f64),
     CenterOn(Ns),
     To(Span),
-    /// Also scrolls to the source's lanes.
+    /// Goes to the span, and scrolls to the source's lanes.
     ToSource(SourceId, Span),
-    /// Shows it with its surroundings, and scrolls to this lane.
+    /// Shows the span with its surroundings, and scrolls to the lane.
     Show(Span, LaneKey),
-    /// To the selection, or else the GPU work.
+    /// Fits the selection, or else the GPU work.
     Fit,
     FitWork,
     FitAll,
@@ -164,24 +163,27 @@ pub enum Move {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LaneAction {
+    /// Collapses the lane, or with `false` expands it.
     Collapse(LaneKey, bool),
     CollapseAll(bool),
     TogglePin(LaneKey),
     Hide(LaneKey),
     ShowHidden,
+    /// Without a height, the lane gets its usual one back.
     Resize(LaneKey, Option<f32>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Selection {
+pub enum SelectAction {
     Event(Option<EventRef>),
-    /// Selects it and brings it into view.
+    /// Selects the event and brings it into view.
     Reveal(EventRef),
+    /// Goes to the event beside the selected one, in its row.
     Neighbour {
         is_next: bool,
     },
     Range(Option<Span>),
-    /// The one whose kernels the inspector lists.
+    /// Chooses the instant whose kernels the inspector lists.
     Instant(Option<Ns>),
     RangeOfEvent,
     RangeOfView,
@@ -195,6 +197,7 @@ pub enum Selection {
     Escape,
 }
 
+/// A change to the settings that the window remembers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Preference {
     Theme(ThemeChoice),
@@ -203,11 +206,12 @@ pub enum Preference {
     ResetScale,
     ToggleWallClock,
     ToggleInspector,
-    ToggleTables,
+    ToggleTabs,
     LabelWidth(f32),
     ForgetRecent,
 }
 
+/// A dialog that lies over the window.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overlay {
     Palette,
@@ -220,48 +224,19 @@ pub enum Overlay {
     Export,
     RecordSetup,
     Doctor,
+    /// The question before a recording or unsaved notes are closed.
     Confirm,
-    /// A new note, or the one with this index.
+    /// Asks for the text of a new note, or of the note at this position.
     Note(Option<usize>),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tab {
-    #[default]
-    Sharing,
-    Kernels,
-    Events,
-    Sources,
-    Notes,
-    Neighbours,
-    Compare,
-    Playground,
-}
-
+/// A strip under the top bar that the user can dismiss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Notice {
     Problems,
+    Panics,
     Outcome,
     FarApart,
     Timezone,
     SameGpu,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sort<T> {
-    pub by: T,
-    pub is_descending: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum KernelOrder {
-    Name,
-    Process,
-    Count,
-    Total,
-    Min,
-    Median,
-    P99,
-    Max,
 }

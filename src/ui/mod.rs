@@ -1,23 +1,32 @@
-//! The window. Panels read the state and emit actions; only [`state::State::apply`] changes it.
+//! The window.
+//!
+//! ```text
+//!            state/ ──> layout ──> panels/, timeline/
+//!              ^                        │ actions
+//! background/ ──> update/ <─────────────┴── commands/
+//! ```
+//!
+//! Panels only read the parts of the state that they are given, and push actions. `update/` applies
+//! those, and takes in the results of background work. `app` runs this round once in each frame.
 
 mod action;
 mod app;
-mod clipboard;
+mod background;
 mod commands;
-mod derived;
+mod export_plan;
 mod icon;
+mod layout;
 mod lesson;
-mod live;
-mod loader;
-mod navigation;
 mod offscreen;
 mod paint;
 mod panels;
+mod paths;
 mod settings;
 mod state;
 mod style;
-mod task;
+mod tab;
 mod timeline;
+mod update;
 mod widgets;
 
 use std::path::PathBuf;

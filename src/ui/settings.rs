@@ -22,7 +22,8 @@ pub struct Settings {
     pub scale: f32,
     pub shows_wall_clock: bool,
     pub shows_inspector: bool,
-    pub shows_tables: bool,
+    #[serde(rename = "shows_tables")]
+    pub shows_tabs: bool,
     pub label_width: f32,
     /// Newest first.
     pub recent: Vec<PathBuf>,
@@ -37,7 +38,7 @@ impl Default for Settings {
             scale: 1.0,
             shows_wall_clock: false,
             shows_inspector: true,
-            shows_tables: true,
+            shows_tabs: true,
             label_width: 250.0,
             recent: Vec::new(),
             nsys: None,
@@ -93,7 +94,7 @@ mod tests {
             scale: 1.2,
             shows_wall_clock: true,
             shows_inspector: false,
-            shows_tables: false,
+            shows_tabs: false,
             label_width: 300.0,
             recent: vec!["/a.json".into()],
             nsys: None,

@@ -72,11 +72,11 @@ pub fn install(ctx: &Context, settings: &Settings) {
     // The scale is a setting, so its keys are ours.
     ctx.options_mut(|options| options.zoom_with_keyboard = false);
     ctx.set_zoom_factor(settings.scale);
-    apply_settings(ctx, settings);
+    set_theme(ctx, settings.theme);
 }
 
-pub fn apply_settings(ctx: &Context, settings: &Settings) {
-    ctx.set_theme(match settings.theme {
+pub fn set_theme(ctx: &Context, choice: ThemeChoice) {
+    ctx.set_theme(match choice {
         ThemeChoice::System => ThemePreference::System,
         ThemeChoice::Dark => ThemePreference::Dark,
         ThemeChoice::Light => ThemePreference::Light,

@@ -1,7 +1,5 @@
 //! Small pieces that several panels use. Text from traces passes through `printable` here.
 
-use std::path::PathBuf;
-
 use egui::text::LayoutJob;
 use egui::{
     Align, Button, FontSelection, Frame, Key, Label, Layout, Margin, Response, RichText, Role,
@@ -9,8 +7,8 @@ use egui::{
 };
 use egui_extras::{Column, Table, TableBuilder};
 
-use super::action::Sort;
 use super::style::{bold, color, theme};
+use super::tab::Sort;
 use crate::scene::Color;
 use crate::text::printable;
 
@@ -65,14 +63,8 @@ pub fn is_submitted(ui: &Ui) -> bool {
     is_free && ui.input(|input| input.key_pressed(Key::Enter))
 }
 
-/// A typed path, which may be quoted or start with `~/`.
-pub fn typed_path(text: &str) -> Option<PathBuf> {
-    let typed = text.trim().trim_matches(['"', '\'']);
-    let in_home = typed
-        .strip_prefix("~/")
-        .zip(std::env::home_dir())
-        .map(|(rest, home)| home.join(rest));
-    (!typed.is_empty()).then(|| in_home.unwrap_or_else(|| typed.into()))
+pub fn search_field_id() -> egui::Id {
+    egui::Id::unique("search field")
 }
 
 pub fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {

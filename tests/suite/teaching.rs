@@ -179,3 +179,21 @@ fn a_teachers_own_lesson_shows_their_scenario_and_their_trace() {
             .shows("Sample traces, simulated")
     );
 }
+
+#[test]
+fn a_lessons_tab_is_filled_although_the_user_has_hidden_the_tabs() {
+    let folder = Folder::new();
+    folder.write(
+        "lesson",
+        "title = 'Mine'\n[[step]]\nshow = 'mps-70-30'\ntext = 'Look'\ntab = 'kernels'\n",
+    );
+    let mut window = Window::open(&folder, &[]);
+    window.key(Key::B);
+
+    window.press(Modifiers::COMMAND, Key::L);
+    window.enter(folder.path("lesson").to_str().unwrap());
+
+    assert!(window.shows("Step 1 of 1"));
+    assert!(!window.shows("Counting…"));
+    assert!(window.shows("Sort by Kernel"));
+}

@@ -1,12 +1,17 @@
 //! The Compare tab: which sources are which run, where the runs are lined up, and their figures.
 
+use std::sync::Arc;
+
 use egui::{Key, Label, TextEdit, Ui};
 
 use crate::analysis::Analysis;
 use crate::export::{compared_cells, run_facts};
+use crate::harmonize::GpuId;
+use crate::model::Declarations;
 use crate::model::{Comparison, EventKind};
 use crate::ui::action::{Action, Declaration, FileAction};
-use crate::ui::state::State;
+use crate::ui::state::ShownTrace;
+use crate::ui::state::{Computed, RangeFigures};
 use crate::ui::widgets::{
     figures_table, main_button, number_cell, plain, row_response, text_cell, weak,
 };
@@ -27,7 +32,13 @@ fn compare_at(marker: Option<String>) -> Action {
     Action::Declare(Declaration::Compare(Some(Comparison { marker })))
 }
 
-pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+pub fn compare_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    declarations: &Declarations,
+    actions: &mut Vec<Action>,
+) {
+    let analysis = trace.analysis;
     let add_ui =
         |ui: &mut Ui, actions: &mut Vec<Action>| {
             for (name, folders) in [("Add a run…", false), ("Add a run's folder…", true)] {
@@ -39,7 +50,7 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                 )));
             }
         };
-    let Some(comparison) = &state.document.workspace.declarations.comparison else {
+    let Some(comparison) = &declarations.comparison else {
         ui.label("The open files are on one clock. To compare them as separate runs, they are stacked and lined up at their first kernels.");
         ui.label(weak(
             "Each file or folder that you opened is one run, and the first is the baseline.",
@@ -56,9 +67,9 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
         return;
     };
     ui.horizontal_wrapped(|ui| {
-        marker_ui(ui, state, analysis, comparison, actions);
+        marker_ui(ui, trace, comparison, actions);
         ui.menu_button("Runs…", |ui| {
-            runs_ui(ui, state, analysis, actions);
+            runs_ui(ui, declarations, analysis, actions);
             add_ui(ui, actions);
         });
         actions.extend(
@@ -67,16 +78,10 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                 .then_some(Action::Declare(Declaration::Compare(None))),
         );
     });
-    let Some((_, computed)) = state.derived.comparison.latest() else {
+    let Some(computed) = trace.derived.comparison() else {
         return drop(ui.label(weak("Counting…")));
     };
     let (timeline, rows) = (&computed.analysis.timeline, &computed.value);
-    let facts = state
-        .derived
-        .statistics
-        .latest()
-        .map(|(_, answers)| run_facts(&answers.analysis.timeline, &answers.value.gpus))
-        .unwrap_or_default();
     figures_table(ui, &TITLES, 3).body(|body| {
         body.rows(21.0, rows.len(), |mut cells| {
             let (index, row) = (cells.index(), &rows[cells.index()]);
@@ -92,9 +97,8 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
             let response = row_response(&cells, &format!("{} in {}", texts[0], texts[2]))
                 .on_hover_ui(|ui| {
                     ui.add(Label::new(plain(&row.item.name)));
-                    for facts in facts
-                        .iter()
-                        .filter(|facts| facts[0] == timeline.gpus[row.gpu].title)
+                    if let Some(facts) =
+                        facts_of(trace.derived.figures(), &computed.analysis, row.gpu)
                     {
                         ui.label(weak(&format!(
                             "{}: {}; busy {}, overlap {}; caps {}",
@@ -109,21 +113,33 @@ pub fn compare_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                     });
                 });
             actions.extend(
-                computed
-                    .reveal(state, row.longest)
+                trace
+                    .reveal(computed, row.longest)
                     .filter(|_| response.clicked()),
             );
         });
     });
 }
 
-fn marker_ui(
-    ui: &mut Ui,
-    state: &State,
-    analysis: &Analysis,
-    comparison: &Comparison,
-    actions: &mut Vec<Action>,
-) {
+/// An id holds only within one analysis, so there are no facts while the figures are of another.
+fn facts_of(
+    figures: Option<&Computed<RangeFigures>>,
+    analysis: &Arc<Analysis>,
+    wanted: GpuId,
+) -> Option<Vec<String>> {
+    let figures = figures.filter(|figures| Arc::ptr_eq(&figures.analysis, analysis))?;
+    let timeline = &analysis.timeline;
+
+    // There are facts only for the GPUs that have work.
+    let statistics = &figures.value.gpus;
+    let mut working = statistics
+        .keys()
+        .filter(|&id| statistics[id].span.is_some());
+    let position = working.position(|id| id == wanted)?;
+    run_facts(timeline, statistics).into_iter().nth(position)
+}
+
+fn marker_ui(ui: &mut Ui, trace: ShownTrace, comparison: &Comparison, actions: &mut Vec<Action>) {
     let key = ui.scope_id().with(&comparison.marker);
     let mut text: String = ui
         .data(|data| data.get_temp(key))
@@ -145,7 +161,10 @@ fn marker_ui(
     } else {
         ui.data_mut(|data| data.remove::<String>(key));
     }
-    let selected = state.selected.map(|event| analysis.timeline.event(event));
+    let selected = trace
+        .selection
+        .event
+        .map(|event| trace.analysis.timeline.event(event));
     if let Some(range) = selected.filter(|event| event.event_type.kind == EventKind::Range) {
         actions.extend(
             ui.link("Use the selected range")
@@ -155,12 +174,14 @@ fn marker_ui(
     }
 }
 
-fn runs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+fn runs_ui(
+    ui: &mut Ui,
+    declarations: &Declarations,
+    analysis: &Analysis,
+    actions: &mut Vec<Action>,
+) {
     for (&id, placed) in &analysis.timeline.sources {
-        let (name, own) = (
-            placed.source.file_name(),
-            state.document.workspace.declarations.runs.get(&id),
-        );
+        let (name, own) = (placed.source.file_name(), declarations.runs.get(&id));
         ui.menu_button(
             plain(&format!("{name} is in {}", own.unwrap_or(&name))),
             |ui| {

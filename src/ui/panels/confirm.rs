@@ -3,17 +3,18 @@
 use egui::Ui;
 
 use crate::ui::action::{Action, FileAction};
-use crate::ui::state::State;
+use crate::ui::state::LiveRecording;
 use crate::ui::widgets::{main_button, plain, right_aligned, strong};
 
-pub fn confirm_ui(ui: &mut Ui, state: &State) -> Option<Vec<Action>> {
-    let Some(pending) = state.pending.clone() else {
+/// `live` is the recording that the held action would close.
+pub fn confirm_ui(
+    ui: &mut Ui,
+    held_action: Option<&Action>,
+    live: Option<&LiveRecording>,
+) -> Option<Vec<Action>> {
+    let Some(pending) = held_action.cloned() else {
         return Some(Vec::new());
     };
-    let live = state
-        .live
-        .as_ref()
-        .filter(|_| state.closes_recording(&pending));
     let proceed = Action::Proceed(Box::new(pending));
     ui.set_width(460.0_f32.min(ui.ctx().content_rect().width() - 60.0));
     let (title, text, main, other) = match live {

@@ -4,26 +4,25 @@ use egui::{Label, ScrollArea, Ui};
 
 use crate::record::Health;
 use crate::ui::action::{Action, Overlay};
-use crate::ui::state::State;
+use crate::ui::state::Doctor;
 use crate::ui::style::theme;
 use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak, weak_with_code};
 
-pub fn doctor_ui(ui: &mut Ui, state: &State) -> Option<Vec<Action>> {
+pub fn doctor_ui(ui: &mut Ui, doctor: &Doctor) -> Option<Vec<Action>> {
     let (screen, theme) = (ui.ctx().content_rect().size(), theme(ui.ctx()));
     ui.set_width(720.0_f32.min(screen.x - 60.0));
     ui.label(strong(
-        if state.start_failure.is_some() {
+        if doctor.start_failure().is_some() {
             "Recording cannot start"
         } else {
             "What this machine can record"
         },
         17.0,
     ));
-    let checks = state.checks.latest().map_or(&[][..], |(_, checks)| checks);
+    let checks = doctor.checks();
     // A failed check says the same with more detail.
-    if let Some(failure) = state
-        .start_failure
-        .as_ref()
+    if let Some(failure) = doctor
+        .start_failure()
         .filter(|_| checks.iter().all(|check| check.health != Health::Broken))
     {
         ui.colored_label(ui.visuals().error_fg_color, plain(&format!("{failure}.")));

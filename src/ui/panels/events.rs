@@ -8,8 +8,9 @@ use crate::model::EventRef;
 use crate::scene::{time_text, track_title};
 use crate::text::{count, duration};
 use crate::ui::action::Action;
-use crate::ui::state::State;
+use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
+use crate::ui::tab::Sort;
 use crate::ui::widgets::{number_cell, plain, row_response, sort_header, text_cell, tinted, weak};
 
 const COLUMNS: [(&str, EventOrder); 5] = [
@@ -23,8 +24,13 @@ const COLUMNS: [(&str, EventOrder); 5] = [
 /// Scroll offsets are `f32`, which cannot tell rows apart much beyond this many.
 const PAGE: usize = 200_000;
 
-pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((_, computed)) = state.derived.events.latest() else {
+pub fn events_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    sort: Sort<EventOrder>,
+    actions: &mut Vec<Action>,
+) {
+    let Some(computed) = trace.derived.events() else {
         return drop(ui.label(weak("Listing…")));
     };
     let (timeline, events, theme) = (
@@ -36,24 +42,13 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         return drop(ui.label(weak("No events here.")));
     }
     let flipped = |row: usize| {
-        if state.event_sort.is_descending {
+        if sort.is_descending {
             events.len() - 1 - row
         } else {
             row
         }
     };
-    // The table follows the selection once, and is then free to scroll.
-    let followed = ui.data_mut(|data| {
-        std::mem::replace(
-            data.get_temp_mut_or_default::<Option<EventRef>>(ui.scope_id()),
-            state.selected,
-        )
-    });
-    let new_row = state
-        .selected
-        .filter(|_| followed != state.selected)
-        .and_then(|selected| events.iter().position(|&event| event == selected))
-        .map(flipped);
+    let new_row = newly_selected_position(ui, trace).map(flipped);
     let first = page_ui(ui, events.len(), new_row) * PAGE;
     let unit = (ui.available_width() / 10.0).min(100.0);
     let mut table = TableBuilder::new(ui)
@@ -77,10 +72,8 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     let table = table.header(22.0, |mut header| {
         for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
             header.col(|ui| {
-                actions.extend(
-                    sort_header(ui, title, order, index >= 3, state.event_sort)
-                        .map(Action::SortEvents),
-                )
+                actions
+                    .extend(sort_header(ui, title, order, index >= 3, sort).map(Action::SortEvents))
             });
         }
     });
@@ -91,7 +84,7 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 timeline.event(reference),
                 timeline.owner_of(reference.track),
             );
-            cells.set_selected(state.selected == Some(reference));
+            cells.set_selected(trace.selection.event == Some(reference));
             cells.col(|ui| text_cell(ui, plain(event.short_name())));
             cells.col(|ui| text_cell(ui, weak(event.event_type.kind.label())));
             cells.col(|ui| match (owner, track_title(event.track)) {
@@ -100,7 +93,7 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     tinted(
                         ui,
                         &format!("{} · {lane}", timeline.title_of(gpu, process)),
-                        theme.process(&state.lane_settings, process.key),
+                        theme.process(trace.lane_settings(), process.key),
                     ),
                 ),
                 (None, lane) => text_cell(ui, plain(&lane)),
@@ -110,7 +103,7 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     ui,
                     &time_text(
                         timeline,
-                        state.settings.shows_wall_clock,
+                        trace.settings.shows_wall_clock,
                         event.span.start,
                         1,
                     ),
@@ -121,10 +114,26 @@ pub fn events_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 .on_hover_text(plain(event.full_name()))
                 .clicked()
             {
-                actions.extend(computed.reveal(state, reference));
+                actions.extend(trace.reveal(computed, reference));
             }
         });
     });
+}
+
+/// The table follows the selection once, as soon as its position is known, and is then free to
+/// scroll.
+fn newly_selected_position(ui: &Ui, trace: ShownTrace) -> Option<usize> {
+    let selected = trace.selection.event;
+    let position = match selected {
+        Some(event) => trace.derived.place_in_events(event)?.position,
+        None => None,
+    };
+
+    let followed = ui.data_mut(|data| {
+        let followed = data.get_temp_mut_or_default::<Option<EventRef>>(ui.scope_id());
+        std::mem::replace(followed, selected)
+    });
+    if followed == selected { None } else { position }
 }
 
 /// Returns the page on show, which is that of `new_row` if there is one.

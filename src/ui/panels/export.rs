@@ -3,9 +3,10 @@
 use egui::{Button, DragValue, Grid, TextEdit, Ui};
 
 use crate::export::FileKind;
+use crate::model::Span;
 use crate::text::duration;
-use crate::ui::action::{Action, ExportPlan, Extent, SendAction};
-use crate::ui::state::State;
+use crate::ui::action::{Action, ExportAction};
+use crate::ui::export_plan::{ExportPlan, ExportRange};
 use crate::ui::widgets::{is_submitted, main_button, right_aligned, strong, weak};
 
 fn describe(kind: FileKind) -> (&'static str, &'static str) {
@@ -35,8 +36,14 @@ fn describe(kind: FileKind) -> (&'static str, &'static str) {
 }
 
 /// The plan is kept in the state, so its changes go to `actions` while the dialog stays open.
-pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Option<Vec<Action>> {
-    let mut plan = state.export.clone();
+pub fn export_ui(
+    ui: &mut Ui,
+    current: &ExportPlan,
+    selected: Option<Span>,
+    visible: Span,
+    actions: &mut Vec<Action>,
+) -> Option<Vec<Action>> {
+    let mut plan = current.clone();
     ui.set_width(600.0_f32.min(ui.ctx().content_rect().width() - 60.0));
     ui.label(strong("Export", 17.0));
     Grid::new("export")
@@ -50,7 +57,7 @@ pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Optio
             };
             row("Format", &mut |ui| kinds_ui(ui, &mut plan));
             row("", &mut |ui| drop(ui.label(weak(describe(plan.kind).1))));
-            row("Time", &mut |ui| extent_ui(ui, state, &mut plan));
+            row("Time", &mut |ui| range_ui(ui, selected, visible, &mut plan));
             if plan.kind.is_picture() {
                 row("Size", &mut |ui| size_ui(ui, &mut plan));
             }
@@ -68,14 +75,14 @@ pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Optio
                 actions.extend(
                     ui.button("Browse…")
                         .clicked()
-                        .then_some(Action::Send(SendAction::ChoosePath)),
+                        .then_some(Action::Export(ExportAction::ChoosePath)),
                 );
             });
         });
     ui.add_space(8.0);
     let (file, is_entered) = (plan.file(), is_submitted(ui));
     let exists = file.as_ref().is_some_and(|file| file.exists());
-    actions.extend((plan != state.export).then_some(Action::Send(SendAction::Plan(plan))));
+    actions.extend((plan != *current).then_some(Action::Export(ExportAction::Plan(plan))));
     let buttons_ui = |ui: &mut Ui| {
         let main = ui.add_enabled(
             file.is_some(),
@@ -91,7 +98,7 @@ pub fn export_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) -> Optio
         );
         let cancel = ui.button("Cancel").clicked().then(Vec::new);
         (main.clicked() || (is_entered && file.is_some() && !exists))
-            .then(|| vec![Action::Send(SendAction::Export)])
+            .then(|| vec![Action::Export(ExportAction::WriteFile)])
             .or(cancel)
     };
     ui.horizontal(|ui| right_aligned(ui, buttons_ui)).inner
@@ -115,39 +122,36 @@ fn kinds_ui(ui: &mut Ui, plan: &mut ExportPlan) {
     }
 }
 
-fn extent_ui(ui: &mut Ui, state: &State, plan: &mut ExportPlan) {
+fn range_ui(ui: &mut Ui, selected: Option<Span>, visible: Span, plan: &mut ExportPlan) {
     // A picture is always of some view.
-    let is_view = plan.extent == Extent::View
-        || (plan.kind.is_picture() && plan.extent == Extent::Everything);
+    let is_view = plan.range == ExportRange::View
+        || (plan.kind.is_picture() && plan.range == ExportRange::Everything);
     let choices = [
-        (!plan.kind.is_picture()).then(|| (Extent::Everything, "Everything".to_owned())),
-        state.range.map(|range| {
+        (!plan.kind.is_picture()).then(|| (ExportRange::Everything, "Everything".to_owned())),
+        selected.map(|range| {
             (
-                Extent::Selection,
+                ExportRange::Selection,
                 format!("The selection, {}", duration(range.duration())),
             )
         }),
         Some((
-            Extent::View,
-            format!(
-                "What is in view, {}",
-                duration(state.navigation.viewport.span().duration())
-            ),
+            ExportRange::View,
+            format!("What is in view, {}", duration(visible.duration())),
         )),
     ];
-    for (extent, name) in choices.into_iter().flatten() {
+    for (range, name) in choices.into_iter().flatten() {
         if ui
             .radio(
                 if is_view {
-                    extent == Extent::View
+                    range == ExportRange::View
                 } else {
-                    extent == plan.extent
+                    range == plan.range
                 },
                 name,
             )
             .clicked()
         {
-            plan.extent = extent;
+            plan.range = range;
         }
     }
 }

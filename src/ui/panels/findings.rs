@@ -5,23 +5,27 @@ use egui::{Label, Ui};
 use crate::analysis::Finding;
 use crate::harmonize::Timeline;
 use crate::model::LaneKey;
+use crate::model::LaneSettings;
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
-use crate::ui::state::State;
+use crate::ui::state::Derived;
 use crate::ui::style::theme;
 use crate::ui::widgets::{card, plain, strong, weak, with_code};
 
-pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((scope, computed)) = state
-        .derived
-        .statistics
-        .latest()
-        .filter(|(_, computed)| !computed.value.findings.is_empty())
+pub fn findings_ui(
+    ui: &mut Ui,
+    derived: &Derived,
+    lane_settings: &LaneSettings,
+    actions: &mut Vec<Action>,
+) {
+    let Some(computed) = derived
+        .figures()
+        .filter(|computed| !computed.value.findings.is_empty())
     else {
         return;
     };
     ui.label(strong(
-        if scope.range.is_some() {
+        if computed.value.range.is_some() {
             "Findings in the selection"
         } else {
             "Findings"
@@ -30,7 +34,13 @@ pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ));
     for (index, finding) in computed.value.findings.iter().enumerate() {
         if_in_sight(ui, index, |ui| {
-            finding_ui(ui, state, &computed.analysis.timeline, finding, actions)
+            finding_ui(
+                ui,
+                lane_settings,
+                &computed.analysis.timeline,
+                finding,
+                actions,
+            )
         });
     }
     ui.add_space(14.0);
@@ -38,7 +48,7 @@ pub fn findings_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
 fn finding_ui(
     ui: &mut Ui,
-    state: &State,
+    lane_settings: &LaneSettings,
     timeline: &Timeline,
     finding: &Finding,
     actions: &mut Vec<Action>,
@@ -52,7 +62,7 @@ fn finding_ui(
         "mps-fault" => theme.error,
         "mps-logs-healthy" => theme.together,
         _ => process.map_or(theme.warning, |process| {
-            theme.process(&state.lane_settings, process)
+            theme.process(lane_settings, process)
         }),
     };
     card(ui, edge, |ui| {

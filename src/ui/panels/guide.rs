@@ -4,15 +4,15 @@ use egui::{Sense, Ui, vec2};
 
 use crate::analysis::Analysis;
 use crate::harmonize::Process;
+use crate::model::LaneSettings;
 use crate::scene::{self, Color, DrawList, Stroke, Theme};
 use crate::ui::paint::{from_egui, paint};
-use crate::ui::state::State;
 use crate::ui::style::theme;
 use crate::ui::widgets::{card, plain, strong, weak};
 
 const MOST_CARDS: usize = 6;
 
-pub fn guide_ui(ui: &mut Ui, state: &State, analysis: &Analysis) {
+pub fn guide_ui(ui: &mut Ui, lane_settings: &LaneSettings, analysis: &Analysis) {
     let theme = theme(ui.ctx());
     // Processes with the same story share a card.
     let mut cards: Vec<(String, Vec<&Process>)> = Vec::new();
@@ -36,7 +36,7 @@ pub fn guide_ui(ui: &mut Ui, state: &State, analysis: &Analysis) {
         ui.label(strong("MPS evidence", 15.0));
         for (text, members) in cards.iter().take(MOST_CARDS) {
             let edge = if let [only] = members[..] {
-                theme.process(&state.lane_settings, only.key)
+                theme.process(lane_settings, only.key)
             } else {
                 theme.weak
             };

@@ -6,68 +6,98 @@ use super::findings::findings_ui;
 use super::guide::guide_ui;
 use super::histogram::{paint_alone_and_beside, paint_bins};
 use super::instant::instant_ui;
-use super::pace::paces_ui;
-use super::pointed_ui;
+use super::lesson::pointed_ui;
+use super::pace::{ScenarioColors, paces_ui};
 use super::sm_map::sm_map_ui;
 use crate::analysis::{Analysis, Distribution, Links, NeighbourCost, Runs, SmDemand};
 use crate::harmonize::{Event, Timeline};
 use crate::model::{Detail, EventKind, EventRef};
 use crate::scene::{Color, time_text, track_title};
 use crate::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
-use crate::ui::action::{Action, Move, Selection, Tab};
-use crate::ui::state::State;
+use crate::ui::action::{Action, Move, SelectAction};
+use crate::ui::lesson::PanelTarget;
+use crate::ui::state::ShownTrace;
+use crate::ui::state::{ActiveLesson, Playground};
+
 use crate::ui::style::theme;
 use crate::ui::widgets::{fact, right_aligned, strong, tinted, weak};
 
-pub fn inspector_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+/// What the inspector reads.
+#[derive(Clone, Copy)]
+pub struct InspectorParts<'a> {
+    pub trace: ShownTrace<'a>,
+    pub playground: &'a Playground,
+    pub lesson: Option<&'a ActiveLesson>,
+    /// That tab shows the throughput too.
+    pub shows_playground_tab: bool,
+}
+
+pub fn inspector_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
+    let InspectorParts {
+        trace,
+        playground,
+        lesson,
+        ..
+    } = parts;
+    let analysis = trace.analysis;
+    let selected = trace.selection.event;
+    let points_at_findings = lesson.is_some_and(|lesson| lesson.points_at(PanelTarget::Findings));
+
     ScrollArea::vertical()
-        .id_salt((
-            state.selected.is_some(),
-            state.course.as_ref().map(|course| course.position),
-        ))
+        .id_salt((selected.is_some(), lesson.map(ActiveLesson::position)))
         .auto_shrink(false)
         .show(ui, |ui| {
-            if let Some((run, offset)) = state.shown_run().filter(|_| {
-                state.selected.is_none()
-                    && !state
-                        .course
-                        .as_ref()
-                        .is_some_and(|course| course.points_at("Findings"))
-            }) {
-                pointed_ui(ui, state, "SM map", |ui| {
-                    sm_map_ui(ui, state, run, offset, actions)
-                });
-                if state.tab != Tab::Playground || !state.shows_tabs() {
-                    pointed_ui(ui, state, "Throughput", |ui| paces_ui(ui, state, run));
-                }
+            if selected.is_none() && !points_at_findings {
+                simulation_ui(ui, parts, actions);
             }
+
             // In a lesson, or while it plays, the instant is there for the map.
-            let is_listed = state.course.is_none() && !state.playground.is_playing;
-            match (state.selected, state.instant.filter(|_| is_listed)) {
-                (Some(event), _) => {
-                    event_ui(ui, state, analysis, event, actions);
-                    ui.add_space(14.0);
-                }
-                (None, Some(time)) => instant_ui(ui, state, analysis, time, actions),
-                (None, None) => {}
+            let lists_instant = lesson.is_none() && !playground.is_playing;
+            if let Some(event) = selected {
+                event_ui(ui, trace, analysis, event, actions);
+                ui.add_space(14.0);
+            } else if lists_instant && let Some(time) = trace.selection.instant {
+                instant_ui(ui, trace, time, actions);
             }
+
             // They would give away a lesson's answers.
-            if state
-                .course
-                .as_ref()
-                .is_none_or(|course| course.points_at("Findings"))
-            {
-                pointed_ui(ui, state, "Findings", |ui| findings_ui(ui, state, actions));
+            if lesson.is_none() || points_at_findings {
+                pointed_ui(ui, lesson, PanelTarget::Findings, |ui| {
+                    findings_ui(ui, trace.derived, trace.lane_settings(), actions);
+                });
             }
-            if state.selected.is_none() && state.course.is_none() {
-                guide_ui(ui, state, analysis);
+            if selected.is_none() && lesson.is_none() {
+                guide_ui(ui, trace.lane_settings(), analysis);
             }
         });
 }
 
+fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
+    let InspectorParts {
+        trace,
+        playground,
+        lesson,
+        ..
+    } = parts;
+    let Some(shown) = playground.shown_on(&trace.analysis.timeline) else {
+        return;
+    };
+    let colors = ScenarioColors::new(playground, trace.lane_settings());
+    let time = playground.map_time(trace.selection.instant, trace.view.viewport());
+
+    pointed_ui(ui, lesson, PanelTarget::SmMap, |ui| {
+        sm_map_ui(ui, colors, shown, time, playground.is_playing, actions);
+    });
+    if !parts.shows_playground_tab {
+        pointed_ui(ui, lesson, PanelTarget::Throughput, |ui| {
+            paces_ui(ui, colors, shown.simulated);
+        });
+    }
+}
+
 fn event_ui(
     ui: &mut Ui,
-    state: &State,
+    trace: ShownTrace,
     analysis: &Analysis,
     reference: EventRef,
     actions: &mut Vec<Action>,
@@ -79,7 +109,7 @@ fn event_ui(
             .owner_of(reference.track)
             .map(|(_, process)| process),
     );
-    let details = state.derived.details_of(Some(reference));
+    let details = trace.derived.details_of(reference);
     ui.label(strong(
         &event.short_name()[..event.short_name().floor_char_boundary(120)],
         16.0,
@@ -100,12 +130,12 @@ fn event_ui(
         "Start",
         &time_text(
             timeline,
-            state.settings.shows_wall_clock,
+            trace.settings.shows_wall_clock,
             event.span.start,
             1,
         ),
     );
-    let launch = details.and_then(|(links, _)| launch_ui(ui, timeline, &event, links));
+    let launch = details.and_then(|details| launch_ui(ui, timeline, &event, &details.links));
     detail_ui(ui, &event);
     if let Some((gpu, process)) = timeline.owner_of(reference.track)
         && let Some(demand) = event
@@ -135,26 +165,29 @@ fn event_ui(
             actions.extend(
                 ui.link(name)
                     .clicked()
-                    .then_some(Action::Select(Selection::Reveal(other))),
+                    .then_some(Action::Select(SelectAction::Reveal(other))),
             );
         }
         actions.extend(
-            ui.link("Find all")
-                .clicked()
-                .then(|| Action::Select(Selection::Search(format!("\"{}\"", event.full_name())))),
+            ui.link("Find all").clicked().then(|| {
+                Action::Select(SelectAction::Search(format!("\"{}\"", event.full_name())))
+            }),
         );
     });
-    if let Some((_, runs)) = details.filter(|(_, runs)| runs.count > 1) {
+    if let Some(runs) = details
+        .map(|details| &details.runs)
+        .filter(|runs| runs.count > 1)
+    {
         let theme = theme(ui.ctx());
         runs_ui(
             ui,
             runs,
             owner.map_or(theme.busy, |process| {
-                theme.process(&state.lane_settings, process.key)
+                theme.process(trace.lane_settings(), process.key)
             }),
         );
     }
-    costs_ui(ui, state, analysis, reference);
+    costs_ui(ui, trace, analysis, reference);
     ui.add_space(12.0);
     ui.horizontal(|ui| {
         ui.label(strong("Full name", 13.0));
@@ -314,8 +347,8 @@ fn runs_ui(ui: &mut Ui, runs: &Runs, fill: Color) {
 }
 
 /// The kernel's runs with this launch shape, alone and beside its commonest neighbours.
-fn costs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, selected: EventRef) {
-    let Some((_, computed)) = state.derived.statistics.latest() else {
+fn costs_ui(ui: &mut Ui, trace: ShownTrace, analysis: &Analysis, selected: EventRef) {
+    let Some(computed) = trace.derived.figures() else {
         return;
     };
     let (timeline, event) = (
@@ -348,7 +381,7 @@ fn costs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, selected: EventRef)
     };
     for cost in costs.iter().filter(is_same_kernel).take(3) {
         let neighbour = &gpu.processes[cost.neighbour];
-        let tint = theme(ui.ctx()).process(&state.lane_settings, neighbour.key);
+        let tint = theme(ui.ctx()).process(trace.lane_settings(), neighbour.key);
         let slowdown = cost
             .slowdown()
             .map_or("too few runs to say".into(), |ratio| {

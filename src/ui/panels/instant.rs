@@ -2,27 +2,22 @@
 
 use egui::{Label, Ui};
 
-use crate::analysis::{Analysis, in_flight_at};
+use crate::analysis::in_flight_at;
 use crate::model::Ns;
 use crate::scene::{time_text, track_title};
 use crate::text::counted;
-use crate::ui::action::{Action, Selection};
-use crate::ui::state::State;
+use crate::ui::action::{Action, SelectAction};
+use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
 use crate::ui::widgets::{card, plain, strong, weak};
 
-pub fn instant_ui(
-    ui: &mut Ui,
-    state: &State,
-    analysis: &Analysis,
-    time: Ns,
-    actions: &mut Vec<Action>,
-) {
+pub fn instant_ui(ui: &mut Ui, trace: ShownTrace, time: Ns, actions: &mut Vec<Action>) {
+    let analysis = trace.analysis;
     let (timeline, kernels) = (&analysis.timeline, in_flight_at(analysis, time));
     ui.label(strong(
         &format!(
             "At {}",
-            time_text(timeline, state.settings.shows_wall_clock, time, 1)
+            time_text(timeline, trace.settings.shows_wall_clock, time, 1)
         ),
         16.0,
     ));
@@ -34,13 +29,13 @@ pub fn instant_ui(
         let process = &gpu.processes[kernel.process];
         card(
             ui,
-            theme(ui.ctx()).process(&state.lane_settings, process.key),
+            theme(ui.ctx()).process(trace.lane_settings(), process.key),
             |ui| {
                 let name = &event.short_name()[..event.short_name().floor_char_boundary(120)];
                 actions.extend(
                     ui.link(strong(name, 13.0))
                         .clicked()
-                        .then_some(Action::Select(Selection::Reveal(kernel.event))),
+                        .then_some(Action::Select(SelectAction::Reveal(kernel.event))),
                 );
                 ui.add(Label::new(
                     weak(&format!(

@@ -6,9 +6,11 @@ use egui_extras::{Column, TableBuilder};
 use crate::analysis::KernelRow;
 use crate::model::template_arguments;
 use crate::text::{count, duration, percent};
-use crate::ui::action::{Action, KernelOrder, Selection};
-use crate::ui::state::State;
+use crate::ui::action::{Action, SelectAction};
+use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
+use crate::ui::tab::KernelOrder;
+use crate::ui::tab::Sort;
 use crate::ui::widgets::{number_cell, plain, row_response, sort_header, text_cell, tinted, weak};
 
 const COLUMNS: [(&str, KernelOrder); 8] = [
@@ -22,8 +24,13 @@ const COLUMNS: [(&str, KernelOrder); 8] = [
     ("Max", KernelOrder::Max),
 ];
 
-pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((_, computed)) = state.derived.kernels.latest() else {
+pub fn kernels_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    sort: Sort<KernelOrder>,
+    actions: &mut Vec<Action>,
+) {
+    let Some(computed) = trace.derived.kernels() else {
         return drop(ui.label(weak("Counting…")));
     };
     let (timeline, list, theme) = (
@@ -38,9 +45,10 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         ui.label(weak(KernelRow::CLIPPED_NOTE).small());
     }
 
-    let selected = state
-        .selected
-        .and_then(|event| timeline.find_again(&state.analysis.as_ref()?.timeline, event));
+    let selected = trace
+        .selection
+        .event
+        .and_then(|event| timeline.find_again(&trace.analysis.timeline, event));
     let selected = selected.and_then(|event| {
         Some((
             timeline.owner_of(event.track)?.1.key,
@@ -65,8 +73,7 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         for (index, (title, order)) in COLUMNS.into_iter().enumerate() {
             header.col(|ui| {
                 actions.extend(
-                    sort_header(ui, title, order, index >= 2, state.kernel_sort)
-                        .map(Action::SortKernels),
+                    sort_header(ui, title, order, index >= 2, sort).map(Action::SortKernels),
                 )
             });
         }
@@ -91,7 +98,7 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                     tinted(
                         ui,
                         &timeline.title_of(&timeline.gpus[row.gpu], process),
-                        theme.process(&state.lane_settings, process.key),
+                        theme.process(trace.lane_settings(), process.key),
                     ),
                 )
             });
@@ -109,12 +116,12 @@ pub fn kernels_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 );
             });
             if response.double_clicked() {
-                actions.push(Action::Select(Selection::Search(format!(
+                actions.push(Action::Select(SelectAction::Search(format!(
                     "\"{}\"",
                     names.full(row.name)
                 ))));
             } else if response.clicked() {
-                actions.extend(computed.reveal(state, row.longest));
+                actions.extend(trace.reveal(computed, row.longest));
             }
         });
     });

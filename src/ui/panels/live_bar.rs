@@ -3,21 +3,22 @@
 use egui::{Button, Label, Sense, Ui, vec2};
 
 use super::notices::strip;
+use crate::harmonize::Timeline;
 use crate::model::{MILLISECOND, Ns, SECOND};
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, RecordAction};
-use crate::ui::live::Live;
-use crate::ui::state::State;
+use crate::ui::state::LiveRecording;
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
 
-pub fn record_button_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let (name, hint) = match state.live {
-        Some(_) => ("Stop", "Stop recording (Ctrl+R). A command runs on."),
-        None => (
+pub fn record_button_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>) {
+    let (name, hint) = if is_recording {
+        ("Stop", "Stop recording (Ctrl+R). A command runs on.")
+    } else {
+        (
             "Record",
             "Sample this machine's GPUs (Ctrl+R). For kernels, use Run a command.",
-        ),
+        )
     };
     let theme = theme(ui.ctx());
     let button = Button::new(format!("     {name}"))
@@ -33,7 +34,7 @@ pub fn record_button_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     );
     ui.painter().rect_filled(
         mark,
-        if state.live.is_some() { 1.5 } else { 5.0 },
+        if is_recording { 1.5 } else { 5.0 },
         color(theme.error),
     );
     actions.extend(
@@ -43,8 +44,12 @@ pub fn record_button_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     );
 }
 
-pub fn live_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some(live) = &state.live else { return };
+pub fn live_bar_ui(
+    ui: &mut Ui,
+    live: &LiveRecording,
+    timeline: Option<&Timeline>,
+    actions: &mut Vec<Action>,
+) {
     let theme = theme(ui.ctx());
     strip(ui, "live", theme.error, |ui| {
         let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());
@@ -74,28 +79,28 @@ pub fn live_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 actions.push(Action::Record(RecordAction::EndCommand));
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.add(Label::new(weak(&details(state, live))).truncate());
+                ui.add(Label::new(weak(&details(timeline, live))).truncate());
             });
         });
     });
-    if let Some(status) = &live.status {
+    if let Some(status) = live.status() {
         strip(ui, "live status", theme.warning, |ui| {
             drop(ui.add(Label::new(plain(&format!("{status}."))).wrap()))
         });
     }
 }
 
-fn headline(live: &Live) -> String {
+fn headline(live: &LiveRecording) -> String {
     let place = live
         .remote_host
         .as_ref()
         .map_or(String::new(), |host| format!(" {host}"));
     let seconds = live.now() / SECOND;
-    match live.clock {
-        _ if live.is_stopping => "Closing the recording…".into(),
-        None if live.remote_host.is_some() => format!("Connecting to{place}…"),
-        None => "Starting…".into(),
-        Some(_) => format!(
+    match live.has_started() {
+        _ if live.is_stopping() => "Closing the recording…".into(),
+        false if live.remote_host.is_some() => format!("Connecting to{place}…"),
+        false => "Starting…".into(),
+        true => format!(
             "Recording{place} {}:{:02}:{:02}",
             seconds / 3_600,
             seconds / 60 % 60,
@@ -104,12 +109,8 @@ fn headline(live: &Live) -> String {
     }
 }
 
-fn details(state: &State, live: &Live) -> String {
-    let Some(timeline) = state
-        .analysis
-        .as_ref()
-        .map(|analysis| &analysis.timeline)
-        .filter(|timeline| timeline.sources.contains_key(&live.source))
+fn details(timeline: Option<&Timeline>, live: &LiveRecording) -> String {
+    let Some(timeline) = timeline.filter(|timeline| timeline.sources.contains_key(&live.source))
     else {
         return String::new();
     };
@@ -124,7 +125,7 @@ fn details(state: &State, live: &Live) -> String {
         .max();
     let parts = [
         Some(if live.has_command {
-            counted(live.kernel_count, "kernel")
+            counted(live.kernel_count(), "kernel")
         } else {
             "samples only; Run a command adds kernels".into()
         }),

@@ -1,4 +1,4 @@
-//! One file per panel. Each reads the state and pushes actions.
+//! One file per panel. Each reads the parts of the state that it is given, and pushes actions.
 
 mod compare;
 mod confirm;
@@ -29,12 +29,12 @@ mod tabs;
 mod top_bar;
 mod welcome;
 
-pub use inspector::inspector_ui;
+pub use inspector::{InspectorParts, inspector_ui};
 pub use lesson::{lesson_ui, pointed_ui};
 pub use live_bar::live_bar_ui;
-pub use notices::notices_ui;
-pub use overlays::overlay_ui;
+pub use notices::{NoticeParts, notices_ui};
+pub use overlays::{OverlayParts, overlay_ui};
 pub use status_bar::status_bar_ui;
-pub use tabs::tabs_ui;
-pub use top_bar::{search_field_id, top_bar_ui};
+pub use tabs::{TabParts, tabs_ui};
+pub use top_bar::{TopBarParts, top_bar_ui};
 pub use welcome::welcome_ui;

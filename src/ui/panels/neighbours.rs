@@ -1,18 +1,16 @@
 //! The Neighbours tab: each kernel's duration alone, and beside each other process.
 
-use std::sync::Arc;
-
 use egui::Ui;
 use egui_extras::TableRow;
 
 use super::histogram::paint_alone_and_beside;
-use crate::analysis::{FEWEST_RUNS, NameFilter};
+use crate::analysis::FEWEST_RUNS;
 use crate::export::neighbour_cells;
-use crate::harmonize::{GpuId, ProcessId};
+use crate::harmonize::ProcessId;
 use crate::text::duration;
 use crate::ui::action::Action;
-use crate::ui::derived::{Answers, Computed, Scope};
-use crate::ui::state::State;
+use crate::ui::state::ShownTrace;
+use crate::ui::state::{Computed, NeighbourPlace, RangeFigures};
 use crate::ui::style::theme;
 use crate::ui::widgets::{
     figures_table, number_cell, plain, row_response, text_cell, tinted, weak,
@@ -32,23 +30,12 @@ const TITLES: [&str; 11] = [
     "Durations",
 ];
 
-/// A GPU, a process and one of its costs.
-type Place = (GpuId, ProcessId, usize);
-
-pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((scope, computed)) = state.derived.statistics.latest() else {
+pub fn neighbours_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
+    let Some(list) = trace.derived.neighbours() else {
         return drop(ui.label(weak("Counting…")));
     };
-    // Many processes give too many rows to list in every frame.
-    let (id, key) = (
-        ui.scope_id().with("rows"),
-        (scope.clone(), state.query.clone()),
-    );
-    let known = ui
-        .data(|data| data.get_temp::<((Scope, String), Arc<[Place]>)>(id))
-        .filter(|(known, _)| *known == key);
-    let rows = known.map_or_else(|| matching_places(computed, &state.query), |(_, rows)| rows);
-    ui.data_mut(|data| data.insert_temp(id, (key, rows.clone())));
+    let computed = &list.figures;
+    let rows = &list.rows;
     let processes = || computed.value.gpus.iter().flat_map(|gpu| &gpu.processes);
     if rows.is_empty() && processes().any(|process| !process.neighbours.is_empty()) {
         ui.label(weak("No kernel with a neighbour matches the search."));
@@ -69,30 +56,16 @@ pub fn neighbours_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     figures_table(ui, &TITLES, 3).body(|body| {
         body.rows(22.0, rows.len(), |mut cells| {
             let place = rows[cells.index()];
-            actions.extend(row_ui(&mut cells, state, computed, place));
+            actions.extend(row_ui(&mut cells, trace, computed, place));
         });
     });
 }
 
-fn matching_places(computed: &Computed<Answers>, query: &str) -> Arc<[Place]> {
-    let (timeline, mut places) = (&computed.analysis.timeline, Vec::new());
-    let filter = NameFilter::new(timeline, query);
-    for (gpu, totals) in computed.value.gpus.iter_enumerated() {
-        for (process, totals) in totals.processes.iter_enumerated() {
-            let costs = totals.neighbours.iter().enumerate();
-            let accepted = costs
-                .filter(|(_, cost)| filter.for_source(cost.longest.track.source)(cost.type_id));
-            places.extend(accepted.map(|(cost, _)| (gpu, process, cost)));
-        }
-    }
-    places.into()
-}
-
 fn row_ui(
     cells: &mut TableRow,
-    state: &State,
-    computed: &Computed<Answers>,
-    (gpu, process, cost): Place,
+    trace: ShownTrace,
+    computed: &Computed<RangeFigures>,
+    NeighbourPlace { gpu, process, cost }: NeighbourPlace,
 ) -> Option<Action> {
     let (timeline, cost) = (
         &computed.analysis.timeline,
@@ -100,7 +73,7 @@ fn row_ui(
     );
     let (gpu, event) = (&timeline.gpus[gpu], timeline.event(cost.longest));
     let tint = |ui: &Ui, process: ProcessId| {
-        theme(ui.ctx()).process(&state.lane_settings, gpu.processes[process].key)
+        theme(ui.ctx()).process(trace.lane_settings(), gpu.processes[process].key)
     };
     cells.col(|ui| {
         text_cell(ui, plain(event.short_name()));
@@ -141,7 +114,7 @@ fn row_ui(
         ui.label(plain(event.full_name()));
         ui.label(weak(&help).small());
     });
-    computed
-        .reveal(state, cost.longest)
+    trace
+        .reveal(computed, cost.longest)
         .filter(|_| response.clicked())
 }

@@ -2,16 +2,15 @@
 
 use egui::{ScrollArea, Ui};
 
-use crate::analysis::Analysis;
 use crate::scene::time_text;
 use crate::text::duration;
 use crate::ui::action::{Action, Move, NoteAction, Overlay};
-use crate::ui::state::State;
+use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{plain, weak};
 
-pub fn notes_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
-    let timeline = &analysis.timeline;
-    let notes = state.lane_settings.notes.iter().enumerate();
+pub fn notes_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
+    let timeline = &trace.analysis.timeline;
+    let notes = trace.lane_settings().notes.iter().enumerate();
     let mut placed: Vec<_> = notes
         .filter_map(|(index, note)| Some((timeline.span_of(note)?, index, &note.text)))
         .collect();
@@ -19,7 +18,7 @@ pub fn notes_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut V
     ScrollArea::vertical().id_salt("notes").auto_shrink(false).show(ui, |ui| {
         for (span, index, text) in placed {
             ui.horizontal_wrapped(|ui| {
-                let start = time_text(timeline, state.settings.shows_wall_clock, span.start, 1_000);
+                let start = time_text(timeline, trace.settings.shows_wall_clock, span.start, 1_000);
                 let is_moment = span.duration() == 0;
                 let go = if is_moment { Move::CenterOn(span.start) } else { Move::To(span) };
                 let when = if is_moment { start } else { format!("{start}, for {}", duration(span.duration())) };

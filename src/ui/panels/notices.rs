@@ -8,9 +8,10 @@ use crate::harmonize::{Gpu, Method, Timeline, could_be_same};
 use crate::model::{Evidence, Zone};
 use crate::scene::Color;
 use crate::text::{counted, duration, utc_offset};
-use crate::ui::action::{Action, Declaration, FileAction, Move, Notice, Tab};
-use crate::ui::state::State;
+use crate::ui::action::{Action, Declaration, FileAction, Move, Notice};
+use crate::ui::state::{Document, Loader, Notices};
 use crate::ui::style::{color, theme};
+use crate::ui::tab::Tab;
 use crate::ui::widgets::{plain, right_aligned};
 
 const MOST_CHOICES: usize = 5;
@@ -18,17 +19,30 @@ const MOST_CHOICES: usize = 5;
 /// A message with buttons.
 type Question = (String, Vec<(String, Action)>);
 
-pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+/// What the notices read.
+#[derive(Clone, Copy)]
+pub struct NoticeParts<'a> {
+    pub notices: &'a Notices,
+    pub document: &'a Document,
+    pub loader: &'a Loader,
+    /// Whether a save, an export or a copy is under way.
+    pub is_writing: bool,
+}
+
+pub fn notices_ui(ui: &mut Ui, parts: NoticeParts, actions: &mut Vec<Action>) {
     let theme = theme(ui.ctx());
-    if state.loader.is_busy() || (state.analysis.is_none() && state.document.is_analysing()) {
+    if parts.loader.is_busy()
+        || (parts.document.analysis().is_none() && parts.document.is_analysing())
+    {
         strip(ui, "loading", theme.accent, |ui| {
-            loading_ui(ui, state, actions)
+            loading_ui(ui, parts.loader, actions)
         });
     }
-    if state.saving.is_some() || !state.sending.is_empty() {
+    if parts.is_writing {
         strip(ui, "saving", theme.accent, |ui| drop(ui.label("Writing…")));
     }
-    if let Some(outcome) = &state.outcome {
+    messages_ui(ui, Notice::Panics, parts.notices.panics(), actions);
+    if let Some(outcome) = &parts.notices.outcome {
         dismissible_strip(
             ui,
             Notice::Outcome,
@@ -49,27 +63,8 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             },
         );
     }
-    if !state.document.problems.is_empty() {
-        dismissible_strip(ui, Notice::Problems, theme.error, actions, |ui, _| {
-            let problems = &state.document.problems;
-            let list_ui = |ui: &mut Ui| {
-                drop(ui.vertical(|ui| {
-                    problems
-                        .iter()
-                        .for_each(|problem| drop(ui.label(plain(problem))))
-                }))
-            };
-            if problems.len() > 3 {
-                ScrollArea::vertical()
-                    .max_height(90.0)
-                    .min_scrolled_height(90.0)
-                    .show(ui, list_ui);
-            } else {
-                list_ui(ui);
-            }
-        });
-    }
-    let Some(timeline) = state.analysis.as_ref().map(|analysis| &analysis.timeline) else {
+    messages_ui(ui, Notice::Problems, &parts.document.problems, actions);
+    let Some(timeline) = parts.document.timeline() else {
         return;
     };
     let questions = [
@@ -79,7 +74,7 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     ];
     for (notice, question) in questions
         .into_iter()
-        .filter(|(notice, _)| !state.dismissed.contains(notice))
+        .filter(|(notice, _)| !parts.notices.is_dismissed(*notice))
     {
         let Some((message, choices)) = question else {
             continue;
@@ -96,6 +91,30 @@ pub fn notices_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             });
         });
     }
+}
+
+fn messages_ui(ui: &mut Ui, notice: Notice, messages: &[String], actions: &mut Vec<Action>) {
+    if messages.is_empty() {
+        return;
+    }
+
+    let list_ui = |ui: &mut Ui| {
+        ui.vertical(|ui| {
+            for message in messages {
+                ui.label(plain(message));
+            }
+        });
+    };
+    dismissible_strip(ui, notice, theme(ui.ctx()).error, actions, |ui, _| {
+        if messages.len() > 3 {
+            ScrollArea::vertical()
+                .max_height(90.0)
+                .min_scrolled_height(90.0)
+                .show(ui, list_ui);
+        } else {
+            list_ui(ui);
+        }
+    });
 }
 
 pub(super) fn strip(ui: &mut Ui, name: &str, tint: Color, contents: impl FnOnce(&mut Ui)) {
@@ -126,12 +145,10 @@ fn dismissible_strip(
     });
 }
 
-fn loading_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+fn loading_ui(ui: &mut Ui, loader: &Loader, actions: &mut Vec<Action>) {
     ui.ctx().request_repaint_after(Duration::from_millis(100));
-    let fraction = state
-        .loader
-        .current
-        .as_ref()
+    let fraction = loader
+        .running()
         .map_or(1.0, |load| load.progress.fraction());
     ui.add(
         ProgressBar::new(fraction)
@@ -140,7 +157,7 @@ fn loading_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             .fill(color(theme(ui.ctx()).accent)),
     )
     .accessible_name("Loading");
-    let Some(load) = &state.loader.current else {
+    let Some(load) = loader.running() else {
         return drop(ui.label("Indexing…"));
     };
     if ui.button("Cancel").clicked() {

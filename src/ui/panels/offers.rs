@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 
 use crate::simulate::{SAMPLES, sample};
-use crate::ui::action::{Action, Tab, TeachAction};
+use crate::ui::action::{Action, TeachAction};
 use crate::ui::lesson::bundled;
+use crate::ui::tab::Tab;
 
 pub struct Offer {
     pub name: String,

@@ -6,11 +6,15 @@ use egui::{
 };
 
 use super::{confirm, doctor, export, record_setup};
-use crate::ui::action::{Action, NoteAction, Overlay, Selection};
-use crate::ui::commands::{Group, commands};
-use crate::ui::state::{State, with_extension};
+use crate::model::Span;
+use crate::ui::action::{Action, NoteAction, Overlay, SelectAction};
+use crate::ui::commands::{CommandContext, CommandGroup, commands};
+use crate::ui::export_plan::ExportPlan;
+use crate::ui::paths::{typed_path, with_gpulanes_extension};
+use crate::ui::settings::Settings;
+use crate::ui::state::{Dialogs, Doctor, Document, LiveRecording, View};
 use crate::ui::style::{bold, color, theme};
-use crate::ui::widgets::{plain, strong, typed_path, weak};
+use crate::ui::widgets::{plain, strong, weak};
 
 const POINTER_HELP: [(&str, &str); 11] = [
     ("Zoom around the pointer", "W / S, wheel, pinch"),
@@ -34,7 +38,22 @@ struct Entry {
     choice: usize,
 }
 
-pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+/// What the overlays read.
+#[derive(Clone, Copy)]
+pub struct OverlayParts<'a> {
+    pub dialogs: &'a Dialogs,
+    /// The recording that the held action would close.
+    pub closed_recording: Option<&'a LiveRecording>,
+    pub commands: CommandContext,
+    pub settings: &'a Settings,
+    pub document: &'a Document,
+    pub view: &'a View,
+    pub selected_range: Option<Span>,
+    pub export_plan: &'a ExportPlan,
+    pub doctor: &'a Doctor,
+}
+
+pub fn overlay_ui(ui: &mut Ui, parts: OverlayParts, actions: &mut Vec<Action>) {
     let (ctx, id) = (ui.ctx(), Id::unique("overlay"));
     if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
         let (painter, theme) = (
@@ -50,13 +69,15 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             color(theme.text),
         );
     }
-    let Some(overlay) = state.overlay else { return };
+    let Some(overlay) = parts.dialogs.overlay else {
+        return;
+    };
     let stored = ctx
         .data(|data| data.get_temp::<Entry>(id))
         .filter(|entry| entry.overlay == overlay);
     let mut entry = stored.unwrap_or_else(|| Entry {
         overlay,
-        text: first_text(state, overlay),
+        text: first_text(parts, overlay),
         choice: 0,
     });
     let area = Modal::default_area(id.with(format!("{overlay:?}")))
@@ -68,16 +89,26 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .area(area)
         .frame(frame)
         .show(ctx, |ui| match overlay {
-            Overlay::Palette => palette_ui(ui, state, &mut entry),
+            Overlay::Palette => palette_ui(ui, parts.commands, parts.settings, &mut entry),
             Overlay::Keys => keys_ui(ui),
             Overlay::TypePath { replaces } => path_ui(ui, &mut entry.text, replaces),
             Overlay::TypeSavePath => save_path_ui(ui, &mut entry.text),
-            Overlay::Export => export::export_ui(ui, state, actions),
+            Overlay::Export => export::export_ui(
+                ui,
+                parts.export_plan,
+                parts.selected_range,
+                parts.view.viewport().span(),
+                actions,
+            ),
             Overlay::TypeNsysPath => nsys_path_ui(ui, &mut entry.text),
             Overlay::Note(index) => note_ui(ui, &mut entry.text, index),
             Overlay::RecordSetup => record_setup::record_setup_ui(ui),
-            Overlay::Doctor => doctor::doctor_ui(ui, state),
-            Overlay::Confirm => confirm::confirm_ui(ui, state),
+            Overlay::Doctor => doctor::doctor_ui(ui, parts.doctor),
+            Overlay::Confirm => confirm::confirm_ui(
+                ui,
+                parts.dialogs.held_action.as_ref(),
+                parts.closed_recording,
+            ),
         });
     if modal.should_close() || modal.inner.is_some() {
         ctx.data_mut(|data| data.remove::<Entry>(id));
@@ -88,17 +119,22 @@ pub fn overlay_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     actions.extend(modal.inner.into_iter().flatten());
 }
 
-fn first_text(state: &State, overlay: Overlay) -> String {
+fn first_text(parts: OverlayParts, overlay: Overlay) -> String {
     match overlay {
-        Overlay::TypeSavePath => state.suggested_save_path().to_string_lossy().into_owned(),
-        Overlay::TypeNsysPath => state
+        Overlay::TypeSavePath => parts
+            .document
+            .suggested_save_path()
+            .to_string_lossy()
+            .into_owned(),
+        Overlay::TypeNsysPath => parts
             .settings
             .nsys
             .as_ref()
             .map(|path| path.to_string_lossy().into_owned())
             .unwrap_or_default(),
-        Overlay::Note(Some(index)) => state
-            .lane_settings
+        Overlay::Note(Some(index)) => parts
+            .view
+            .lane_settings()
             .notes
             .get(index)
             .map(|note| note.text.clone())
@@ -125,7 +161,12 @@ fn prompt_ui(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
     response.changed()
 }
 
-fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Action>> {
+fn palette_ui(
+    ui: &mut Ui,
+    context: CommandContext,
+    settings: &Settings,
+    entry: &mut Entry,
+) -> Option<Vec<Action>> {
     let [up, down, enter] = [Key::ArrowUp, Key::ArrowDown, Key::Enter]
         .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
     if prompt_ui(
@@ -136,9 +177,9 @@ fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Actio
         entry.choice = 0;
     }
     let usable = commands().into_iter().filter(|command| {
-        command.is_usable(state) && command.action != Action::Show(Some(Overlay::Palette))
+        command.is_usable(context) && command.action != Action::Show(Some(Overlay::Palette))
     });
-    let recent = state.settings.recent.iter().map(|path| {
+    let recent = settings.recent.iter().map(|path| {
         (
             format!("Open {}", path.display()),
             String::new(),
@@ -181,10 +222,10 @@ fn palette_ui(ui: &mut Ui, state: &State, entry: &mut Entry) -> Option<Vec<Actio
             .all(|word| name.to_lowercase().contains(word))
     });
     items.sort_by_key(|(name, ..)| !name.to_lowercase().contains(&typed.to_lowercase()));
-    if state.analysis.is_some() && !typed.is_empty() {
+    if context.has_trace && !typed.is_empty() {
         let search = [
-            Selection::Search(typed.to_owned()),
-            Selection::Match { is_next: true },
+            SelectAction::Search(typed.to_owned()),
+            SelectAction::Match { is_next: true },
         ]
         .map(Action::Select);
         items.push((
@@ -252,7 +293,7 @@ fn is_entered(ui: &Ui) -> bool {
 fn save_path_ui(ui: &mut Ui, text: &mut String) -> Option<Vec<Action>> {
     ui.label(strong("Save everything in one file", 15.0));
     prompt_ui(ui, text, "Type its path, then press Enter");
-    let path = with_extension(typed_path(text)?);
+    let path = with_gpulanes_extension(typed_path(text)?);
     let is_chosen = match path.exists() {
         true => {
             ui.horizontal(|ui| {
@@ -285,7 +326,7 @@ fn note_ui(ui: &mut Ui, text: &mut String, index: Option<usize>) -> Option<Vec<A
 
 fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
     let (ctx, screen) = (ui.ctx().clone(), ui.ctx().content_rect().size());
-    let of_groups = |groups: &[Group]| {
+    let of_groups = |groups: &[CommandGroup]| {
         let bound = commands()
             .into_iter()
             .filter(|command| groups.contains(&command.group) && command.shortcut.is_some());
@@ -301,16 +342,19 @@ fn keys_ui(ui: &mut Ui) -> Option<Vec<Action>> {
             ("Timeline", pointer),
             (
                 "Files and recording",
-                of_groups(&[Group::File, Group::Record]),
+                of_groups(&[CommandGroup::File, CommandGroup::Record]),
             ),
         ],
         [
-            ("Go and select", of_groups(&[Group::Go, Group::Select])),
-            ("Learn", of_groups(&[Group::Learn])),
+            (
+                "Go and select",
+                of_groups(&[CommandGroup::Go, CommandGroup::Select]),
+            ),
+            ("Learn", of_groups(&[CommandGroup::Learn])),
         ],
         [
-            ("View", of_groups(&[Group::View])),
-            ("Help", of_groups(&[Group::Help])),
+            ("View", of_groups(&[CommandGroup::View])),
+            ("Help", of_groups(&[CommandGroup::Help])),
         ],
     ];
     ui.label(strong("Keys and pointer", 17.0));

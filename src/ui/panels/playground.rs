@@ -2,20 +2,26 @@
 
 use egui::{Button, ComboBox, Grid, ScrollArea, Slider, SliderClamping, Ui};
 
-use super::pace::{pace_bars_ui, pace_label_ui, process_color};
+use super::pace::{ScenarioColors, pace_bars_ui, pace_label_ui};
 use crate::simulate::{GPUS, MOST_PROCESSES, Mode, Process, Scenario, workloads};
 use crate::ui::action::{Action, TeachAction};
-use crate::ui::state::State;
+use crate::ui::state::Playground;
+use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{plain, tinted, weak};
 
-pub fn playground_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some(original) = &state.playground.scenario else {
+pub fn playground_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    playground: &Playground,
+    actions: &mut Vec<Action>,
+) {
+    let Some(original) = playground.scenario() else {
         return;
     };
     let mut scenario = Scenario::clone(original);
     ScrollArea::both().auto_shrink(false).show(ui, |ui| {
         ui.horizontal(|ui| sharing_ui(ui, &mut scenario));
-        match &state.playground.fault {
+        match playground.fault() {
             Some(cause) => ui.colored_label(
                 ui.visuals().error_fg_color,
                 plain(&format!("Not simulated: {cause}.")),
@@ -35,7 +41,7 @@ pub fn playground_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                         .accessible_name(format!("Remove {}", scenario.processes[index].name))
                         .clicked()
                         .then_some(index));
-                    process_ui(ui, state, &mut scenario, index);
+                    process_ui(ui, trace, playground, &mut scenario, index);
                     ui.end_row();
                 }
             });
@@ -62,7 +68,7 @@ pub fn playground_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         });
     });
     // A file may hold NaN, which differs from itself.
-    if scenario != **original && scenario.to_toml() != original.to_toml() {
+    if scenario != *original && scenario.to_toml() != original.to_toml() {
         actions.push(Action::Teach(TeachAction::Edit(scenario.into())));
     }
 }
@@ -116,8 +122,17 @@ fn sharing_ui(ui: &mut Ui, scenario: &mut Scenario) {
     }
 }
 
-fn process_ui(ui: &mut Ui, state: &State, scenario: &mut Scenario, index: usize) {
-    let (mode, tint) = (scenario.mode, process_color(ui, state, index));
+fn process_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    playground: &Playground,
+    scenario: &mut Scenario,
+    index: usize,
+) {
+    let (mode, tint) = (
+        scenario.mode,
+        ScenarioColors::new(playground, trace.lane_settings()).of(ui, index),
+    );
     let mut share = scenario.share_of(&scenario.processes[index]);
     let process = &mut scenario.processes[index];
     ui.label(tinted(ui, &process.name, tint));
@@ -170,11 +185,12 @@ fn process_ui(ui: &mut Ui, state: &State, scenario: &mut Scenario, index: usize)
     let checkbox = egui::Checkbox::new(&mut process.missed_daemon, "no daemon");
     ui.add_enabled(mode.has_server(), checkbox)
         .on_hover_text("It cannot reach the MPS daemon, and so runs outside MPS");
-    let is_current =
-        |run: &crate::ui::state::Run| state.playground.fault.is_none() && index < run.paces.len();
-    if let Some((run, _)) = state.shown_run().filter(|(run, _)| is_current(run)) {
-        pace_bars_ui(ui, run, index, tint, 120.0);
-        pace_label_ui(ui, run, index, true);
+    if let Some(shown) = playground.shown_on(&trace.analysis.timeline)
+        && playground.fault().is_none()
+        && index < shown.simulated.paces.len()
+    {
+        pace_bars_ui(ui, shown.simulated, index, tint, 120.0);
+        pace_label_ui(ui, shown.simulated, index, true);
     }
 }
 

@@ -4,10 +4,8 @@ use egui::{Grid, Id, Margin, TextEdit, Ui};
 
 use crate::record::{Plan, Remote, parse_interval};
 use crate::ui::action::{Action, RecordAction};
-use crate::ui::state::{new_recording_path, with_extension};
-use crate::ui::widgets::{
-    is_submitted, main_button, plain, right_aligned, strong, typed_path, weak,
-};
+use crate::ui::paths::{new_recording_path, typed_path, with_gpulanes_extension};
+use crate::ui::widgets::{is_submitted, main_button, plain, right_aligned, strong, weak};
 
 /// It lasts as long as the window, so that a run is easy to repeat.
 #[derive(Clone, Default)]
@@ -46,7 +44,7 @@ impl Form {
             }),
             ..defaults
         };
-        match typed_path(&self.file).map(with_extension) {
+        match typed_path(&self.file).map(with_gpulanes_extension) {
             Some(file) if file.exists() => Err(format!(
                 "{} exists already. Choose another name",
                 file.display()

@@ -2,20 +2,27 @@
 
 use egui::{Button, Label, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
-use super::pace::{MOST_LISTED, process_color};
+use super::pace::{MOST_LISTED, ScenarioColors};
 use crate::model::Ns;
 use crate::simulate::SmUse;
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, TeachAction};
-use crate::ui::state::{Run, State};
+use crate::ui::state::{ShownSimulation, Simulated};
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak};
 
 const EXPLANATION: &str = "Each square is an SM, filled as far as blocks take its scarcest resource. It follows the pointer over the lanes; click there to hold an instant.";
 
-pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mut Vec<Action>) {
-    let (time, is_playing) = (state.map_time(), state.playground.is_playing);
-    let sms = run.simulation.sms_at(time.saturating_sub(offset));
+pub fn sm_map_ui(
+    ui: &mut Ui,
+    colors: ScenarioColors,
+    shown: ShownSimulation,
+    time: Ns,
+    is_playing: bool,
+    actions: &mut Vec<Action>,
+) {
+    let ShownSimulation { simulated, offset } = shown;
+    let sms = simulated.simulation.sms_at(time.saturating_sub(offset));
     ui.horizontal(|ui| {
         ui.label(strong("SM map", 15.0)).on_hover_text(EXPLANATION);
         right_aligned(ui, |ui| {
@@ -50,7 +57,7 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
             }
         });
     });
-    grid_ui(ui, state, run, &sms);
+    grid_ui(ui, colors, simulated, &sms);
     ui.spacing_mut().item_spacing.y = 2.0;
     let idle = sms.iter().filter(|sm| sm.users.is_empty()).count();
     ui.add(
@@ -64,7 +71,7 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
         )
         .truncate(),
     );
-    let mut listed: Vec<_> = run.scenario.processes.iter().enumerate().collect();
+    let mut listed: Vec<_> = simulated.scenario.processes.iter().enumerate().collect();
     let users = |index: usize| {
         sms.iter()
             .flat_map(|sm| &sm.users)
@@ -81,7 +88,7 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
             counted(own().map(|user| user.1).sum::<u32>(), "block"),
             counted(own().count(), "SM")
         );
-        ui.add(Label::new(tinted(ui, &text, process_color(ui, state, index))).truncate());
+        ui.add(Label::new(tinted(ui, &text, colors.of(ui, index))).truncate());
     }
     if listed.len() > MOST_LISTED {
         ui.label(weak(&format!(
@@ -92,7 +99,7 @@ pub fn sm_map_ui(ui: &mut Ui, state: &State, run: &Run, offset: Ns, actions: &mu
     ui.add_space(10.0);
 }
 
-fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
+fn grid_ui(ui: &mut Ui, colors: ScenarioColors, simulated: &Simulated, sms: &[SmUse]) {
     let columns = if sms.len() <= 16 {
         sms.len().max(8)
     } else if sms.len().is_multiple_of(18) {
@@ -119,7 +126,7 @@ fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
         let square = cell(index).shrink(1.0);
         // One small block is hard to see by its fill alone.
         let ground = sm.users.first().map_or(theme.idle, |user| {
-            theme.idle.mixed(process_color(ui, state, user.0), 0.35)
+            theme.idle.mixed(colors.of(ui, user.0), 0.35)
         });
         ui.painter().rect_filled(square, 2.0, color(ground));
         let mut bottom = square.bottom();
@@ -128,7 +135,7 @@ fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
             ui.painter().rect_filled(
                 square.with_min_y(top).with_max_y(bottom),
                 1.0,
-                color(process_color(ui, state, process)),
+                color(colors.of(ui, process)),
             );
             bottom = top;
         }
@@ -136,7 +143,7 @@ fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
             ui.painter().rect_stroke(
                 square,
                 2.0,
-                (1.0, color(process_color(ui, state, owner))),
+                (1.0, color(colors.of(ui, owner))),
                 StrokeKind::Inside,
             );
         }
@@ -145,7 +152,7 @@ fn grid_ui(ui: &mut Ui, state: &State, run: &Run, sms: &[SmUse]) {
         .hover_pos()
         .and_then(|pointer| (0..sms.len()).find(|&sm| cell(sm).contains(pointer)))
     {
-        let name = |process: usize| &run.scenario.processes[process].name;
+        let name = |process: usize| &simulated.scenario.processes[process].name;
         response.on_hover_ui_at_pointer(|ui| {
             ui.label(strong(
                 &format!(

@@ -2,7 +2,6 @@
 
 use egui::{CollapsingHeader, ComboBox, DragValue, Grid, ScrollArea, TextEdit, Ui};
 
-use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Method, Placed, Process, Timeline, could_be_same};
 use crate::import::parse_start;
 use crate::model::{
@@ -10,12 +9,13 @@ use crate::model::{
 };
 use crate::text::{counted, duration, exact_duration};
 use crate::ui::action::{Action, Declaration, FileAction, Move};
-use crate::ui::state::State;
+use crate::ui::state::Document;
+use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
 use crate::ui::widgets::{plain, strong, tinted, weak};
 
-pub fn sources_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
-    let timeline = &analysis.timeline;
+pub fn sources_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: &mut Vec<Action>) {
+    let timeline = &trace.analysis.timeline;
     ScrollArea::vertical()
         .id_salt("sources")
         .auto_shrink(false)
@@ -23,7 +23,7 @@ pub fn sources_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
             ui.spacing_mut().item_spacing.y = 3.0;
             ui.columns_const(|[files, gpus]| {
                 for (&id, placed) in &timeline.sources {
-                    files.push_id(id, |ui| source_ui(ui, state, id, placed, actions));
+                    files.push_id(id, |ui| source_ui(ui, trace, document, id, placed, actions));
                     files.add_space(10.0);
                 }
                 if files
@@ -35,16 +35,15 @@ pub fn sources_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                         replaces: false,
                     }));
                 }
-                if !state.document.skipped.is_empty() {
+                if !document.skipped().is_empty() {
                     files.collapsing(
                         format!(
                             "Skipped in folders: {}",
-                            counted(state.document.skipped.len(), "file")
+                            counted(document.skipped().len(), "file")
                         ),
                         |ui| {
-                            state
-                                .document
-                                .skipped
+                            document
+                                .skipped()
                                 .iter()
                                 .take(200)
                                 .for_each(|message| drop(ui.label(weak(message).small())));
@@ -52,14 +51,23 @@ pub fn sources_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut
                     );
                 }
                 for (index, gpu) in timeline.gpus.iter().enumerate() {
-                    gpus.push_id(index, |ui| gpu_ui(ui, state, timeline, gpu, actions));
+                    gpus.push_id(index, |ui| {
+                        gpu_ui(ui, trace, document, timeline, gpu, actions)
+                    });
                     gpus.add_space(10.0);
                 }
             });
         });
 }
 
-fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions: &mut Vec<Action>) {
+fn source_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    document: &Document,
+    id: SourceId,
+    placed: &Placed,
+    actions: &mut Vec<Action>,
+) {
     let (source, alignment, name) = (&placed.source, &placed.alignment, placed.source.file_name());
     ui.horizontal_wrapped(|ui| {
         ui.label(strong(&name, 13.0))
@@ -91,20 +99,19 @@ fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions:
             .on_hover_text("On one host, the uncertainty is the step of the file's time stamps. No file says how far the clocks of two hosts differ.");
     });
     ui.horizontal_wrapped(|ui| {
-        offset_ui(ui, state, id, &name, actions);
+        offset_ui(ui, trace, document, id, &name, actions);
         if matches!(alignment.method, Method::Zoned { .. }) {
             let zone = |text: &str| (!text.is_empty()).then(|| Zone::parse(text)).transpose();
             let entered = entry_ui(ui, ["Time zone", &name, "+02:00, Asia/Tokyo"], zone);
             actions.extend(entered.map(|zone| Action::Declare(Declaration::Zone(vec![id], zone))));
         }
     });
-    if let Some(original) = state
-        .document
+    if let Some(original) = document
         .sources()
         .get(&id)
         .filter(|source| source.takes_timing())
     {
-        ui.horizontal_wrapped(|ui| timing_ui(ui, state, id, original, actions));
+        ui.horizontal_wrapped(|ui| timing_ui(ui, document, id, original, actions));
     }
     let observed = &source.observed;
     let clock = observed.remote_clock.as_ref().map(|clock| {
@@ -140,11 +147,16 @@ fn source_ui(ui: &mut Ui, state: &State, id: SourceId, placed: &Placed, actions:
     }
 }
 
-fn offset_ui(ui: &mut Ui, state: &State, id: SourceId, name: &str, actions: &mut Vec<Action>) {
-    let before = state
-        .document
-        .workspace
-        .declarations
+fn offset_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    document: &Document,
+    id: SourceId,
+    name: &str,
+    actions: &mut Vec<Action>,
+) {
+    let before = document
+        .declarations()
         .shifts
         .get(&id)
         .copied()
@@ -153,7 +165,7 @@ fn offset_ui(ui: &mut Ui, state: &State, id: SourceId, name: &str, actions: &mut
     ui.label("Offset");
     // Dragging moves the source about as far as the pointer.
     let field = DragValue::new(&mut shift)
-        .speed(state.navigation.viewport.length_ns() / 1_000.0)
+        .speed(trace.view.viewport().length_ns() / 1_000.0)
         .range(-TIME_LIMIT..=TIME_LIMIT)
         .update_while_editing(false);
     let field = field
@@ -171,12 +183,16 @@ fn offset_ui(ui: &mut Ui, state: &State, id: SourceId, name: &str, actions: &mut
     }
 }
 
-fn timing_ui(ui: &mut Ui, state: &State, id: SourceId, log: &Source, actions: &mut Vec<Action>) {
+fn timing_ui(
+    ui: &mut Ui,
+    document: &Document,
+    id: SourceId,
+    log: &Source,
+    actions: &mut Vec<Action>,
+) {
     let (timing, name) = (
-        state
-            .document
-            .workspace
-            .declarations
+        document
+            .declarations()
             .timings
             .get(&id)
             .copied()
@@ -237,7 +253,14 @@ fn entry_ui<T>(
         .filter(|_| response.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)))
 }
 
-fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {
+fn gpu_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    document: &Document,
+    timeline: &Timeline,
+    gpu: &Gpu,
+    actions: &mut Vec<Action>,
+) {
     ui.horizontal_wrapped(|ui| {
         ui.label(strong(&gpu.title, 13.0));
         if let Some(name) = &gpu.info.name {
@@ -288,24 +311,18 @@ fn gpu_ui(ui: &mut Ui, state: &State, timeline: &Timeline, gpu: &Gpu, actions: &
             ui.label(tinted(
                 ui,
                 &process.title,
-                theme(ui.ctx()).process(&state.lane_settings, process.key),
+                theme(ui.ctx()).process(trace.lane_settings(), process.key),
             ));
             ui.push_id(index, |ui| {
-                ui.horizontal(|ui| membership_ui(ui, state, process, actions))
+                ui.horizontal(|ui| membership_ui(ui, document, process, actions))
             });
             ui.end_row();
         }
     });
 }
 
-fn membership_ui(ui: &mut Ui, state: &State, process: &Process, actions: &mut Vec<Action>) {
-    let before = state
-        .document
-        .workspace
-        .declarations
-        .mps
-        .get(&process.key)
-        .copied();
+fn membership_ui(ui: &mut Ui, document: &Document, process: &Process, actions: &mut Vec<Action>) {
+    let before = document.declarations().mps.get(&process.key).copied();
     let (mut declared, known_cap) = (
         before,
         process

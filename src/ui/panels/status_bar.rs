@@ -6,32 +6,37 @@ use crate::analysis::{Analysis, GpuActivity};
 use crate::model::{Ns, Span};
 use crate::text::{counted, duration, percent};
 use crate::ui::action::{Action, LaneAction};
-use crate::ui::state::State;
+use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
 
-pub fn status_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+pub fn status_bar_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    is_presenting: bool,
+    actions: &mut Vec<Action>,
+) {
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
             ui.label(
                 weak(&format!(
                     "{} in view",
-                    duration(state.navigation.viewport.length_ns().round() as i64)
+                    duration(trace.view.viewport().length_ns().round() as i64)
                 ))
                 .small(),
             );
-            if let Some((analysis, range)) = state.analysis.as_ref().zip(state.range) {
+            if let Some(range) = trace.selection.range() {
                 ui.separator();
                 ui.label(
                     plain(&range_text(
-                        analysis,
+                        trace.analysis,
                         range,
-                        state.derived.statistics.is_running(),
+                        trace.derived.is_counting(),
                     ))
                     .small(),
                 );
                 ui.separator();
             }
-            let hidden = state.lane_settings.hidden.len();
+            let hidden = trace.lane_settings().hidden.len();
             if hidden > 0
                 && ui
                     .link(plain(&format!("Show {}", counted(hidden, "hidden lane"))).small())
@@ -40,22 +45,18 @@ pub fn status_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
                 actions.push(Action::Lane(LaneAction::ShowHidden));
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                keys_ui(ui, state)
+                keys_ui(ui, trace.analysis, is_presenting)
             });
         });
     });
 }
 
-fn keys_ui(ui: &mut Ui, state: &State) {
-    if let Some(notice) = state
-        .analysis
-        .as_ref()
-        .and_then(|analysis| analysis.timeline.simulation_notice())
-    {
+fn keys_ui(ui: &mut Ui, analysis: &Analysis, is_presenting: bool) {
+    if let Some(notice) = analysis.timeline.simulation_notice() {
         ui.label(strong("Simulated", 12.0).color(ui.visuals().warn_fg_color))
             .on_hover_text(notice);
     }
-    let keys = if state.is_presenting {
+    let keys = if is_presenting {
         "← →: steps     1 to 4: predict     P: play the SM map     T: theme     Esc: stop presenting"
     } else {
         "W/S or wheel: zoom     A/D or Shift+drag: pan     drag: select a range     F: fit     ?: all keys"

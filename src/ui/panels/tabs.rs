@@ -3,14 +3,31 @@
 use egui::{Button, Ui};
 
 use super::{compare, events, kernels, neighbours, notes, playground, sharing, sources};
-use crate::analysis::Analysis;
+
 use crate::text::{duration, exact_duration};
-use crate::ui::action::{Action, Selection, SendAction, Tab};
-use crate::ui::state::State;
+use crate::ui::action::{Action, ExportAction, SelectAction};
+use crate::ui::state::ShownTrace;
+use crate::ui::state::{Document, Playground, Tabs};
 use crate::ui::style::{color, theme};
+use crate::ui::tab::Tab;
 use crate::ui::widgets::{right_aligned, strong, weak};
 
-pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+/// What the tabs read.
+#[derive(Clone, Copy)]
+pub struct TabParts<'a> {
+    pub trace: ShownTrace<'a>,
+    pub tabs: &'a Tabs,
+    pub document: &'a Document,
+    pub playground: &'a Playground,
+}
+
+pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
+    let TabParts {
+        trace,
+        tabs,
+        document,
+        playground,
+    } = parts;
     ui.take_available_space();
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
@@ -30,21 +47,20 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
         ]
         .into_iter()
         .chain(
-            state
-                .playground
-                .scenario
+            playground
+                .scenario()
                 .is_some()
                 .then_some((Tab::Playground, "Playground")),
         ) {
             let response = ui.add(
-                Button::new(if tab == state.tab {
+                Button::new(if tab == tabs.open {
                     strong(name, 13.0)
                 } else {
                     strong(name, 13.0).weak()
                 })
                 .frame(false),
             );
-            if tab == state.tab {
+            if tab == tabs.open {
                 ui.painter().hline(
                     response.rect.x_range(),
                     response.rect.center().y + 15.0,
@@ -62,36 +78,36 @@ pub fn tabs_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Ve
                     .accessible_name("Copy the table");
                 actions.extend(
                     copy.clicked()
-                        .then_some(Action::Send(SendAction::CopyTable)),
+                        .then_some(Action::Export(ExportAction::CopyTable)),
                 );
                 if ui.available_width() > 90.0 {
-                    scope_ui(ui, state, actions);
+                    scope_ui(ui, trace, tabs, actions);
                 }
             });
         }
     });
     ui.add_space(4.0);
-    match state.tab {
-        Tab::Playground => playground::playground_ui(ui, state, actions),
-        Tab::Sharing => sharing::sharing_ui(ui, state, actions),
-        Tab::Kernels => kernels::kernels_ui(ui, state, actions),
-        Tab::Events => events::events_ui(ui, state, actions),
-        Tab::Neighbours => neighbours::neighbours_ui(ui, state, actions),
-        Tab::Compare => compare::compare_ui(ui, state, analysis, actions),
-        Tab::Notes => notes::notes_ui(ui, state, analysis, actions),
-        Tab::Sources => sources::sources_ui(ui, state, analysis, actions),
+    match tabs.open {
+        Tab::Playground => playground::playground_ui(ui, trace, playground, actions),
+        Tab::Sharing => sharing::sharing_ui(ui, trace.derived, trace.lane_settings(), actions),
+        Tab::Kernels => kernels::kernels_ui(ui, trace, tabs.kernel_sort, actions),
+        Tab::Events => events::events_ui(ui, trace, tabs.event_sort, actions),
+        Tab::Neighbours => neighbours::neighbours_ui(ui, trace, actions),
+        Tab::Compare => compare::compare_ui(ui, trace, document.declarations(), actions),
+        Tab::Notes => notes::notes_ui(ui, trace, actions),
+        Tab::Sources => sources::sources_ui(ui, trace, document, actions),
     }
 }
 
 /// Says what the tab's figures are of.
-fn scope_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    match state.range {
-        _ if matches!(state.tab, Tab::Sources | Tab::Notes | Tab::Playground) => return,
+fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Action>) {
+    match trace.selection.range() {
+        _ if matches!(tabs.open, Tab::Sources | Tab::Notes | Tab::Playground) => return,
         Some(range) => {
             actions.extend(
                 ui.link("Clear")
                     .clicked()
-                    .then_some(Action::Select(Selection::Range(None))),
+                    .then_some(Action::Select(SelectAction::Range(None))),
             );
             let exact = format!(
                 "{} to {}, {}",
@@ -102,20 +118,14 @@ fn scope_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             ui.label(weak(&format!("Selection, {}", duration(range.duration()))))
                 .on_hover_text(exact);
         }
-        None if state
-            .analysis
-            .as_ref()
-            .is_some_and(|analysis| analysis.timeline.is_partial()) =>
-        {
-            drop(ui.label(weak("Latest part")))
-        }
+        None if trace.analysis.timeline.is_partial() => drop(ui.label(weak("Latest part"))),
         None => drop(ui.label(weak("Whole trace"))),
     }
-    if state.tab != Tab::Sharing && !state.query.trim().is_empty() {
+    if tabs.open != Tab::Sharing && !trace.selection.query().is_empty() {
         ui.label(weak("Matches only ·"));
     }
-    let mut gpu_only = state.lists_gpu_events_only;
-    if state.tab == Tab::Events && ui.checkbox(&mut gpu_only, "GPU work only").changed() {
+    let mut gpu_only = tabs.lists_gpu_events_only;
+    if tabs.open == Tab::Events && ui.checkbox(&mut gpu_only, "GPU work only").changed() {
         actions.push(Action::ListGpuEventsOnly(gpu_only));
     }
 }

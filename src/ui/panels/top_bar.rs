@@ -1,42 +1,49 @@
 //! Menus, the search field, and the state of the sources.
 
-use egui::{Button, Id, Key, Margin, MenuBar, TextEdit, Ui};
+use egui::{Button, Key, Margin, MenuBar, TextEdit, Ui};
 
 use super::offers::{lesson_offers, sample_offers};
 use crate::text::{count, counted};
-use crate::ui::action::{Action, Overlay, Preference, Selection, Tab};
-use crate::ui::commands::{Group, commands};
-use crate::ui::state::State;
-use crate::ui::widgets::{plain, right_aligned, weak};
+use crate::ui::action::{Action, FileAction, Overlay, Preference, SelectAction};
+use crate::ui::commands::{CommandContext, CommandGroup, commands};
+use crate::ui::settings::Settings;
+use crate::ui::state::ShownTrace;
+use crate::ui::tab::Tab;
+use crate::ui::widgets::{plain, right_aligned, search_field_id, weak};
 
-pub fn search_field_id() -> Id {
-    Id::unique("search field")
+/// What the top bar reads.
+#[derive(Clone, Copy)]
+pub struct TopBarParts<'a> {
+    pub settings: &'a Settings,
+    pub commands: CommandContext,
+    pub trace: Option<ShownTrace<'a>>,
 }
 
-pub fn top_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+pub fn top_bar_ui(ui: &mut Ui, parts: TopBarParts, actions: &mut Vec<Action>) {
     let width = ui.available_width();
     MenuBar::new().ui(ui, |ui| {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.spacing_mut().item_spacing.x = 4.0;
         for (group, title) in [
-            (Group::File, "File"),
-            (Group::Record, "Live"),
-            (Group::Go, "Go"),
-            (Group::Select, "Select"),
-            (Group::View, "View"),
-            (Group::Learn, "Learn"),
-            (Group::Help, "Help"),
+            (CommandGroup::File, "File"),
+            (CommandGroup::Record, "Live"),
+            (CommandGroup::Go, "Go"),
+            (CommandGroup::Select, "Select"),
+            (CommandGroup::View, "View"),
+            (CommandGroup::Learn, "Learn"),
+            (CommandGroup::Help, "Help"),
         ] {
-            ui.menu_button(title, |ui| menu_ui(ui, state, group, actions));
+            ui.menu_button(title, |ui| menu_ui(ui, parts, group, actions));
         }
         ui.add_space(6.0);
-        super::live_bar::record_button_ui(ui, state, actions);
-        let Some(analysis) = &state.analysis else {
+        super::live_bar::record_button_ui(ui, parts.commands.is_recording, actions);
+        let Some(trace) = parts.trace else {
             return;
         };
+        let analysis = trace.analysis;
         let field_width = (0.27 * width).clamp(150.0, 420.0);
         ui.add_space(((width - field_width) / 2.0 - 80.0 - ui.cursor().left()).max(8.0));
-        search_ui(ui, state, field_width, actions);
+        search_ui(ui, trace, field_width, actions);
         right_aligned(ui, |ui| {
             let warnings = analysis
                 .timeline
@@ -63,9 +70,9 @@ pub fn top_bar_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     });
 }
 
-fn menu_ui(ui: &mut Ui, state: &State, group: Group, actions: &mut Vec<Action>) {
+fn menu_ui(ui: &mut Ui, parts: TopBarParts, group: CommandGroup, actions: &mut Vec<Action>) {
     ui.set_min_width(290.0);
-    if group == Group::Learn {
+    if group == CommandGroup::Learn {
         for (title, offers) in [
             ("Lessons", lesson_offers()),
             ("Sample traces", sample_offers()),
@@ -85,21 +92,24 @@ fn menu_ui(ui: &mut Ui, state: &State, group: Group, actions: &mut Vec<Action>) 
         .into_iter()
         .filter(|command| command.group == group)
     {
-        if command.name == "Close all" {
-            ui.add_enabled_ui(!state.settings.recent.is_empty(), |ui| {
-                ui.menu_button("Open recent", |ui| recent_ui(ui, state, actions))
+        if command.action == Action::File(FileAction::CloseAll) {
+            ui.add_enabled_ui(!parts.settings.recent.is_empty(), |ui| {
+                ui.menu_button("Open recent", |ui| recent_ui(ui, parts.settings, actions))
             });
             ui.separator();
         }
         let button = Button::new(command.name).shortcut_text(command.keys(ui.ctx()));
-        if ui.add_enabled(command.is_usable(state), button).clicked() {
+        if ui
+            .add_enabled(command.is_usable(parts.commands), button)
+            .clicked()
+        {
             actions.push(command.action);
         }
     }
 }
 
-fn recent_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    for path in &state.settings.recent {
+fn recent_ui(ui: &mut Ui, settings: &Settings, actions: &mut Vec<Action>) {
+    for path in &settings.recent {
         if ui
             .add(Button::new(plain(&path.to_string_lossy())).wrap_mode(egui::TextWrapMode::Extend))
             .clicked()
@@ -116,8 +126,8 @@ fn recent_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
     }
 }
 
-fn search_ui(ui: &mut Ui, state: &State, width: f32, actions: &mut Vec<Action>) {
-    let mut query = state.query.clone();
+fn search_ui(ui: &mut Ui, trace: ShownTrace, width: f32, actions: &mut Vec<Action>) {
+    let mut query = trace.selection.typed_query().to_owned();
     let field = TextEdit::singleline(&mut query)
         .id(search_field_id())
         .hint_text("Search kernels and ranges")
@@ -125,23 +135,27 @@ fn search_ui(ui: &mut Ui, state: &State, width: f32, actions: &mut Vec<Action>) 
         .margin(Margin::symmetric(10, 4));
     let response = ui.add(field.return_key(None)).accessible_name("Search");
     if response.changed() {
-        actions.push(Action::Select(Selection::Search(query)));
+        actions.push(Action::Select(SelectAction::Search(query)));
     }
     if response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-        actions.push(Action::Select(Selection::Match {
+        actions.push(Action::Select(SelectAction::Match {
             is_next: !ui.input(|input| input.modifiers.shift),
         }));
     }
-    if state.query.trim().is_empty() {
+    if trace.selection.query().is_empty() {
         if ui.button(weak("Commands  Ctrl+K")).clicked() {
             actions.push(Action::Show(Some(Overlay::Palette)));
         }
         return;
     }
     let buttons = [
-        ("↑", "Previous match", Selection::Match { is_next: false }),
-        ("↓", "Next match", Selection::Match { is_next: true }),
-        ("×", "Clear the search", Selection::Search(String::new())),
+        (
+            "↑",
+            "Previous match",
+            SelectAction::Match { is_next: false },
+        ),
+        ("↓", "Next match", SelectAction::Match { is_next: true }),
+        ("×", "Clear the search", SelectAction::Search(String::new())),
     ];
     for (symbol, name, selection) in buttons {
         if ui
@@ -153,13 +167,11 @@ fn search_ui(ui: &mut Ui, state: &State, width: f32, actions: &mut Vec<Action>) 
             actions.push(Action::Select(selection));
         }
     }
-    if let Some((matches, analysis)) = state
-        .derived
-        .current_matches(state)
-        .zip(state.analysis.as_ref())
-    {
-        let position = state
-            .selected
+    if let Some(matches) = trace.derived.matches_of(trace.selection.query()) {
+        let analysis = trace.analysis;
+        let position = trace
+            .selection
+            .event
             .and_then(|event| matches.position(analysis.timeline.event(event).span.start, event));
         ui.label(weak(&match (position, matches.count) {
             (Some(position), total) => format!("{} of {}", count(position + 1), count(total)),

@@ -1,10 +1,12 @@
 //! What the window shows with nothing open.
 
+use std::path::PathBuf;
+
 use egui::{Button, Grid, Image, Label, ScrollArea, TextureHandle, Ui, vec2};
 
 use super::offers::{lesson_offers, sample_offers};
-use crate::ui::action::{Action, FileAction, Overlay, RecordAction, Tab};
-use crate::ui::state::State;
+use crate::ui::action::{Action, FileAction, Overlay, RecordAction};
+use crate::ui::tab::Tab;
 
 use crate::ui::widgets::{main_button, plain, strong, weak};
 
@@ -34,7 +36,7 @@ const RECIPES: [(&str, &str); 6] = [
     ),
 ];
 
-pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+pub fn welcome_ui(ui: &mut Ui, recent: &[PathBuf], is_recording: bool, actions: &mut Vec<Action>) {
     let size = ui.available_size();
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         ui.add_space(((size.y - 800.0) / 2.5).max(20.0));
@@ -42,13 +44,13 @@ pub fn welcome_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             ui.add_space(((size.x - WIDTH) / 2.0).max(16.0));
             ui.vertical(|ui| {
                 ui.set_max_width(WIDTH.min(size.x - 32.0));
-                contents_ui(ui, state, actions);
+                contents_ui(ui, recent, is_recording, actions);
             });
         });
     });
 }
 
-fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
+fn contents_ui(ui: &mut Ui, recent: &[PathBuf], is_recording: bool, actions: &mut Vec<Action>) {
     ui.horizontal(|ui| {
         ui.add(
             Image::new(&icon_texture(ui))
@@ -86,7 +88,7 @@ fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         for (name, action) in choices {
             let button = Button::new(plain(name).size(14.0)).min_size(vec2(144.0, 34.0));
             actions.extend(
-                ui.add_enabled(state.live.is_none(), button)
+                ui.add_enabled(!is_recording, button)
                     .clicked()
                     .then_some(action),
             );
@@ -108,11 +110,11 @@ fn contents_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
             ui.end_row();
         }
     });
-    if !state.settings.recent.is_empty() {
+    if !recent.is_empty() {
         ui.add_space(22.0);
         ui.label(strong("Recent", 14.0));
     }
-    for path in &state.settings.recent {
+    for path in recent {
         ui.horizontal(|ui| {
             if ui
                 .link(plain(

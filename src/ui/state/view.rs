@@ -1,134 +1,160 @@
-//! Moving through time, and arranging lanes.
+//! What of the timeline is on screen: the time in view, the lanes, and how far they are scrolled.
 
-use super::State;
-use crate::harmonize::Gpu;
-use crate::model::{SECOND, SourceId, Span, Viewport};
-use crate::scene::Lanes;
-use crate::ui::action::{LaneAction, Move};
+use super::navigation::Navigation;
+use crate::analysis::Analysis;
+use crate::harmonize::{Gpu, Timeline};
+use crate::model::{EventRef, LaneKey, LaneSettings, SourceId, Viewport};
+use crate::scene::{Lane, Lanes};
+use crate::ui::action::LaneAction;
 
-impl State {
-    pub(super) fn move_view(&mut self, movement: Move, now: f64) {
-        let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else {
-            return;
+/// In points.
+const TALLEST_LANE: f32 = 2_000.0;
+
+#[derive(Default)]
+pub struct View {
+    pub navigation: Navigation,
+    /// How far the lanes are scrolled down, in points.
+    pub scroll: f32,
+    /// Whether the timeline has yet to scroll to the selected event, or to a lesson's lane.
+    pub is_revealing: bool,
+    /// Whether the user has taken over from a lesson or the playground in choosing the lanes.
+    pub user_chooses_lanes: bool,
+    lane_settings: LaneSettings,
+    /// Built from the analysis and `lane_settings`, and built anew when either changes.
+    lanes: Lanes,
+}
+
+impl View {
+    pub fn viewport(&self) -> Viewport {
+        self.navigation.viewport()
+    }
+
+    pub fn lanes(&self) -> &Lanes {
+        &self.lanes
+    }
+
+    pub fn lane_settings(&self) -> &LaneSettings {
+        &self.lane_settings
+    }
+
+    /// Changes the settings, and builds the lanes anew.
+    pub fn change_lanes(
+        &mut self,
+        analysis: Option<&Analysis>,
+        change: impl FnOnce(&mut LaneSettings),
+    ) {
+        change(&mut self.lane_settings);
+        self.rebuild_lanes(analysis);
+    }
+
+    /// For changes that belong with an analysis yet to be shown. The lanes stay until then.
+    pub fn settings_for_next_analysis(&mut self) -> &mut LaneSettings {
+        &mut self.lane_settings
+    }
+
+    pub fn rebuild_lanes(&mut self, analysis: Option<&Analysis>) {
+        self.lanes = match analysis {
+            Some(analysis) => Lanes::new(analysis, &mut self.lane_settings),
+            None => Lanes::default(),
         };
-        let is_following = self.is_following();
-        let (navigation, bounds) = (&mut self.navigation, timeline.bounds);
-        let view = navigation.viewport;
-        // A recording that has just begun would leave no room to zoom out in.
-        let bounds = if is_following {
-            bounds.hull(Span::new(bounds.start, bounds.start + 15 * SECOND))
-        } else {
-            bounds
-        };
-        let distance = |span: Span| {
-            (span.start - view.span().end)
-                .max(view.span().start - span.end)
-                .max(0)
-        };
-        let nearest_work = timeline
-            .clusters
-            .iter()
-            .map(|cluster| cluster.span)
-            .min_by_key(|&span| distance(span))
-            .unwrap_or(bounds);
-        match movement {
-            Move::Zoom { factor, at } => navigation.glide(
-                view.zoomed(
-                    factor.max(view.length_ns() / (3.9 * bounds.duration().max(10) as f64)),
-                    at,
-                )
-                .kept_near(bounds),
-                now,
-            ),
-            Move::Pan(fraction) => navigation.glide(view.panned(fraction).kept_near(bounds), now),
-            Move::CenterOn(time) => navigation.glide(view.centered_on(time), now),
-            Move::To(span) => navigation.jump(Viewport::fitted(span)),
-            Move::ToSource(source, span) => {
-                navigation.jump(Viewport::fitted(span));
-                self.scroll_to(source);
-            }
-            Move::Show(span, key) => {
-                let is_moment = span.duration() == 0;
-                navigation.jump(if is_moment {
-                    view.centered_on(span.start)
-                } else {
-                    Viewport::around(span, 0.5)
-                });
-                let lane = self.lanes.scrolled.iter().find(|lane| lane.key == key);
-                self.scroll = lane.map_or(self.scroll, |lane| lane.top);
-            }
-            Move::Fit => {
-                let chosen = self
-                    .range
-                    .or(self.selected.map(|event| timeline.event(event).span))
-                    .map(|span| Viewport::around(span, 0.08));
-                // Pressed again, it goes back out.
-                navigation.jump(
-                    chosen
-                        .filter(|&chosen| chosen != view)
-                        .unwrap_or(Viewport::fitted(nearest_work)),
-                );
-            }
-            Move::FitWork => navigation.jump(Viewport::fitted(nearest_work)),
-            Move::FitAll => navigation.jump(Viewport::fitted(bounds)),
-            Move::Back => navigation.step(false),
-            Move::Forward => navigation.step(true),
-            Move::ScrollBy(distance) => self.scroll += distance,
-            Move::Scrolled(scroll) => (self.scroll, self.is_revealing) = (scroll, false),
+    }
+
+    /// Forgets the notes and how the lanes were arranged, for when all sources are replaced.
+    pub fn forget_arrangement(&mut self) {
+        self.lane_settings = LaneSettings::default();
+        self.scroll = 0.0;
+    }
+
+    pub fn arrange_lanes(&mut self, analysis: Option<&Analysis>, action: LaneAction) {
+        if matches!(action, LaneAction::Hide(_) | LaneAction::ShowHidden) {
+            self.user_chooses_lanes = true;
         }
+        self.change_lanes(analysis, |settings| arrange(settings, action));
     }
 
-    pub(super) fn scroll_to(&mut self, source: SourceId) {
-        let Some(timeline) = self.analysis.as_ref().map(|analysis| &analysis.timeline) else {
-            return;
-        };
-        let is_from_source = |gpu: &Gpu| {
-            gpu.members.iter().any(|member| member.source == source)
-                || gpu
-                    .processes
-                    .iter()
-                    .any(|process| process.source() == source)
-        };
-        let gpu = timeline.gpus.position(is_from_source);
-        self.scroll = self
-            .lanes
-            .scrolled
-            .iter()
-            .find(|lane| Some(lane.gpu) == gpu)
-            .map_or(self.scroll, |lane| lane.top);
+    /// Hides the lanes that are not wanted, and shows all others.
+    pub fn show_only(&mut self, analysis: &Analysis, is_wanted: impl Fn(&Lane) -> bool) {
+        // A hidden lane is not built, so all must show before they can be judged.
+        self.change_lanes(Some(analysis), |settings| settings.hidden.clear());
+
+        let unwanted = self.lanes.scrolled.iter().filter(|lane| !is_wanted(lane));
+        self.lane_settings.hidden = unwanted.map(|lane| lane.key).collect();
+        self.rebuild_lanes(Some(analysis));
     }
 
-    pub(super) fn arrange_lanes(&mut self, action: LaneAction) {
-        self.shows_all_lanes |= matches!(action, LaneAction::Hide(_) | LaneAction::ShowHidden);
+    /// Shows and expands the lanes that an event lies in.
+    pub fn open_lanes_of(&mut self, analysis: &Analysis, event: EventRef) {
         let settings = &mut self.lane_settings;
-        match action {
-            LaneAction::Collapse(lane, is_collapsed) => {
-                drop(settings.collapsed.insert(lane, is_collapsed))
+
+        if let Some((gpu, process)) = analysis.timeline.owner_of(event.track) {
+            let gpu = gpu.key();
+            for parent in [LaneKey::Gpu(gpu), LaneKey::Process(gpu, process.key)] {
+                settings.hidden.remove(&parent);
+                settings.collapsed.insert(parent, false);
             }
-            LaneAction::CollapseAll(is_collapsed) => {
-                settings.collapsed.clear();
-                settings.all_collapsed = Some(is_collapsed);
-            }
-            LaneAction::TogglePin(lane) if settings.pinned.contains(&lane) => {
-                settings.pinned.retain(|&pinned| pinned != lane)
-            }
-            LaneAction::TogglePin(lane) => settings.pinned.push(lane),
-            LaneAction::Hide(lane) => drop(settings.hidden.insert(lane)),
-            LaneAction::ShowHidden => settings.hidden.clear(),
-            LaneAction::Resize(lane, Some(height)) => {
-                drop(settings.heights.insert(lane, height.min(2_000.0)))
-            }
-            LaneAction::Resize(lane, None) => drop(settings.heights.remove(&lane)),
         }
-        self.rebuild_lanes();
+
+        let own = LaneKey::Track(event.track);
+        settings.hidden.remove(&own);
+        // A collapsed lane still shows its first row.
+        if event.row > 0 {
+            settings.collapsed.insert(own, false);
+        }
+
+        self.rebuild_lanes(Some(analysis));
     }
 
-    pub(super) fn rebuild_lanes(&mut self) {
-        self.lanes = self
-            .analysis
-            .as_ref()
-            .map_or_else(Lanes::default, |analysis| {
-                Lanes::new(analysis, &mut self.lane_settings)
-            });
+    pub fn scroll_to_lane(&mut self, key: LaneKey) {
+        self.scroll_to_first(|lane| lane.key == key);
+    }
+
+    /// Scrolls to the first GPU that the source says anything about.
+    pub fn scroll_to_source(&mut self, timeline: &Timeline, source: SourceId) {
+        if let Some(gpu) = timeline.gpus.position(|gpu| is_in_source(gpu, source)) {
+            self.scroll_to_first(|lane| lane.gpu == gpu);
+        }
+    }
+
+    fn scroll_to_first(&mut self, is_wanted: impl Fn(&Lane) -> bool) {
+        if let Some(lane) = self.lanes.scrolled.iter().find(|lane| is_wanted(lane)) {
+            self.scroll = lane.top;
+        }
+    }
+}
+
+fn is_in_source(gpu: &Gpu, source: SourceId) -> bool {
+    let mut members = gpu.members.iter();
+    let mut processes = gpu.processes.iter();
+
+    members.any(|member| member.source == source)
+        || processes.any(|process| process.source() == source)
+}
+
+fn arrange(settings: &mut LaneSettings, action: LaneAction) {
+    match action {
+        LaneAction::Collapse(lane, is_collapsed) => {
+            settings.collapsed.insert(lane, is_collapsed);
+        }
+        LaneAction::CollapseAll(is_collapsed) => {
+            settings.collapsed.clear();
+            settings.all_collapsed = Some(is_collapsed);
+        }
+        LaneAction::TogglePin(lane) => {
+            if settings.pinned.contains(&lane) {
+                settings.pinned.retain(|&pinned| pinned != lane);
+            } else {
+                settings.pinned.push(lane);
+            }
+        }
+        LaneAction::Hide(lane) => {
+            settings.hidden.insert(lane);
+        }
+        LaneAction::ShowHidden => settings.hidden.clear(),
+        LaneAction::Resize(lane, Some(height)) => {
+            settings.heights.insert(lane, height.min(TALLEST_LANE));
+        }
+        LaneAction::Resize(lane, None) => {
+            settings.heights.remove(&lane);
+        }
     }
 }

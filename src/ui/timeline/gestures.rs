@@ -4,7 +4,7 @@ use egui::{CursorIcon, Event, Key, PointerButton, Response, Role, Sense, Ui, Vec
 
 use crate::model::{Ns, Span, Viewport};
 use crate::scene::{Content, Scene};
-use crate::ui::action::{Action, Move, Selection};
+use crate::ui::action::{Action, Move, SelectAction};
 use crate::ui::paint::to_egui;
 
 const ZOOM_PER_WHEEL_POINT: f64 = 0.004;
@@ -28,11 +28,11 @@ pub fn plot_gestures(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<
     drag(ui, plot, scene, actions);
     if let Some(pointer) = plot.interact_pointer_pos().filter(|_| plot.clicked()) {
         let event = scene.event_at(pointer.into());
-        actions.push(Action::Select(Selection::Event(event)));
+        actions.push(Action::Select(SelectAction::Event(event)));
         let is_overview = scene.lane_at(pointer.into()).is_some_and(
             |placed| matches!(placed.lane.content, Content::Plot(plot) if plot.is_of_kernels),
         );
-        actions.push(Action::Select(Selection::Instant(
+        actions.push(Action::Select(SelectAction::Instant(
             is_overview.then(|| scene.time_at(pointer.x)),
         )));
         match event {
@@ -41,7 +41,7 @@ pub fn plot_gestures(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<
             ))),
             Some(_) => {}
             None if is_overview => {}
-            None => actions.push(Action::Select(Selection::Range(None))),
+            None => actions.push(Action::Select(SelectAction::Range(None))),
         }
     }
     for (button, step) in [
@@ -171,7 +171,7 @@ fn drag(ui: &Ui, plot: &Response, scene: &Scene, actions: &mut Vec<Action>) {
             ))
             .filter(|range| range.duration() > 0);
             actions.extend(
-                (range != scene.marks.range).then_some(Action::Select(Selection::Range(range))),
+                (range != scene.marks.range).then_some(Action::Select(SelectAction::Range(range))),
             );
         }
         (None, Some(pointer)) if scene.regions.ruler.contains(pointer.into()) => {

@@ -8,24 +8,41 @@ use egui::{Event, Role, Sense, Ui, WidgetInfo};
 
 use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
-use super::state::State;
+use super::state::{ActiveLesson, Playground, ShownTrace};
 use super::style;
-use crate::analysis::Analysis;
+
 use crate::model::Span;
 use crate::scene::{Marks, Rect, Regions, Scene};
 use crate::text::exact_duration;
 
 const SCROLL_BAR_WIDTH: f32 = 9.0;
 
-pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mut Vec<Action>) {
+/// What the timeline reads.
+#[derive(Clone, Copy)]
+pub struct TimelineParts<'a> {
+    pub trace: ShownTrace<'a>,
+    pub playground: &'a Playground,
+    pub lesson: Option<&'a ActiveLesson>,
+    /// Whether held keys move the view. They do not while an overlay is open.
+    pub takes_keys: bool,
+}
+
+pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>) {
+    let TimelineParts {
+        trace,
+        playground,
+        lesson,
+        takes_keys,
+    } = parts;
+    let analysis = trace.analysis;
     let area = from_egui(ui.available_rect_before_wrap());
     let regions = Regions::new(
         Rect {
             right: area.right - SCROLL_BAR_WIDTH,
             ..area
         },
-        state.settings.label_width,
-        &state.lanes,
+        trace.settings.label_width,
+        trace.view.lanes(),
         true,
     );
     let plot = ui.interact(
@@ -33,7 +50,7 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
         ui.scope_id().with("plot"),
         Sense::click_and_drag(),
     );
-    let (viewport, span) = (state.navigation.viewport, state.navigation.viewport.span());
+    let (viewport, span) = (trace.view.viewport(), trace.view.viewport().span());
     plot.widget_info(|| {
         WidgetInfo::labeled(
             Role::Canvas,
@@ -47,43 +64,46 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
     });
     let mut scene = Scene {
         analysis,
-        lanes: &state.lanes,
-        settings: &state.lane_settings,
+        lanes: trace.view.lanes(),
+        settings: trace.lane_settings(),
         theme: style::theme(ui.ctx()),
         viewport,
         regions,
         pixels_per_point: ui.pixels_per_point(),
-        scroll: state.scroll,
-        shows_wall_clock: state.settings.shows_wall_clock,
+        scroll: trace.view.scroll,
+        shows_wall_clock: trace.settings.shows_wall_clock,
         marks: Marks {
             cursor: plot.hover_pos().filter(|_| !plot.dragged()).map(Into::into),
-            range: state.range,
-            instant: state.instant.filter(|_| state.selected.is_none()),
-            selected: state.selected,
-            links: state
-                .derived
-                .details_of(state.selected)
-                .map(|(links, _)| links),
-            matches: state.derived.latest_matches(),
-            pointed: state.course.as_ref().and_then(|course| {
+            range: trace.selection.range(),
+            instant: trace
+                .selection
+                .instant
+                .filter(|_| trace.selection.event.is_none()),
+            selected: trace.selection.event,
+            links: trace
+                .selection
+                .event
+                .and_then(|event| Some(&trace.derived.details_of(event)?.links)),
+            matches: trace.derived.latest_matches(),
+            pointed: lesson.and_then(|lesson| {
                 Some((
-                    course.pointed_lane?,
-                    course.step().mark.map_or(Span::ALL, |mark| mark.span()),
+                    lesson.pointed_lane()?,
+                    lesson.step().mark.map_or(Span::ALL, |mark| mark.span()),
                 ))
             }),
         },
     };
-    scene.scroll = resting_scroll(&scene, state);
-    if scene.scroll != state.scroll || state.is_revealing {
+    scene.scroll = resting_scroll(&scene, trace);
+    if scene.scroll != trace.view.scroll || trace.view.is_revealing {
         actions.push(Action::Move(Move::Scrolled(scene.scroll)));
     }
     let hovered = scene
         .marks
         .cursor
-        .filter(|_| state.shown_run().is_some())
+        .filter(|_| playground.shown_on(&analysis.timeline).is_some())
         .map(|[x, _]| scene.time_at(x));
     // A pointer that only rests here must not take the map away from a lesson's instant.
-    let is_meant = state.playground.hovered.is_some()
+    let is_meant = playground.hovered.is_some()
         || ui.input(|input| {
             input
                 .events
@@ -91,14 +111,14 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
                 .any(|event| matches!(event, Event::PointerMoved(_)))
         });
     actions.extend(
-        (is_meant && hovered != state.playground.hovered)
+        (is_meant && hovered != playground.hovered)
             .then_some(Action::Teach(TeachAction::Hover(hovered))),
     );
     paint(ui.painter(), scene.draw());
     headers::headers_ui(ui, &scene, actions);
     gestures::plot_gestures(ui, &plot, &scene, actions);
     gestures::overview_gestures(ui, &scene, actions);
-    if state.overlay.is_none() {
+    if takes_keys {
         gestures::held_keys(ui, &scene, actions);
     }
     scroll_bar_ui(
@@ -115,21 +135,27 @@ pub fn timeline_ui(ui: &mut Ui, state: &State, analysis: &Analysis, actions: &mu
 }
 
 /// Within the lanes, and with a newly revealed event in view.
-fn resting_scroll(scene: &Scene, state: &State) -> f32 {
+fn resting_scroll(scene: &Scene, trace: ShownTrace) -> f32 {
     let body = scene.regions.body;
-    let row = state
-        .selected
-        .filter(|_| state.is_revealing)
+    let row = trace
+        .selection
+        .event
+        .filter(|_| trace.view.is_revealing)
         .and_then(|event| scene.row_of(event));
     let pointed = scene
         .marks
         .pointed
-        .filter(|_| state.is_revealing && state.selected.is_none());
-    if let Some(lane) =
-        pointed.and_then(|(key, _)| state.lanes.scrolled.iter().find(|lane| lane.key == key))
-    {
+        .filter(|_| trace.view.is_revealing && trace.selection.event.is_none());
+    if let Some(lane) = pointed.and_then(|(key, _)| {
+        trace
+            .view
+            .lanes()
+            .scrolled
+            .iter()
+            .find(|lane| lane.key == key)
+    }) {
         return (lane.top + lane.height + 4.0 - body.height())
-            .min(state.lanes.scrolled_height() - body.height())
+            .min(trace.view.lanes().scrolled_height() - body.height())
             .max(0.0);
     }
     let correction = match row {
@@ -138,8 +164,8 @@ fn resting_scroll(scene: &Scene, state: &State) -> f32 {
         }
         _ => 0.0,
     };
-    (state.scroll + correction)
-        .min(state.lanes.scrolled_height() - body.height())
+    (trace.view.scroll + correction)
+        .min(trace.view.lanes().scrolled_height() - body.height())
         .max(0.0)
 }
 

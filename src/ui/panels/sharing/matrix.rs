@@ -4,11 +4,11 @@ use egui::{Align2, FontId, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, pos2, 
 
 use crate::analysis::{GpuStatistics, Pair, Verdict};
 use crate::harmonize::Gpu;
+use crate::model::LaneSettings;
 use crate::model::{Evidence, LaneKey};
 use crate::scene::{TextStyle, font};
 use crate::text::{duration, percent, printable};
 use crate::ui::action::{Action, Move};
-use crate::ui::state::State;
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{strong, weak, with_code};
 
@@ -34,7 +34,7 @@ fn describe(gpu: &Gpu, pair: &Pair) -> String {
 
 pub fn matrix_ui(
     ui: &mut Ui,
-    state: &State,
+    lane_settings: &LaneSettings,
     gpu: &Gpu,
     statistics: &GpuStatistics,
     actions: &mut Vec<Action>,
@@ -88,7 +88,7 @@ pub fn matrix_ui(
         .map(|&process| &gpu.processes[process])
         .enumerate()
     {
-        let own = theme.process(&state.lane_settings, process.key);
+        let own = theme.process(lane_settings, process.key);
         let name = format!("{}  {}", place + 1, printable(&process.title));
         let shown = font::fit(&name, TextStyle::new(10.5, own), NAME_WIDTH - 8.0)
             .map_or(String::new(), |(text, _)| text);

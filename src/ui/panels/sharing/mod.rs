@@ -7,17 +7,24 @@ use egui::{Align2, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use crate::analysis::{Analysis, GpuStatistics, Verdict};
 use crate::harmonize::{Gpu, GpuId, Process};
+use crate::model::LaneSettings;
 use crate::model::{LaneKey, Ns};
 use crate::scene::{Color, TextStyle, font};
 use crate::text::{duration, exact_duration, percent};
-use crate::ui::action::{Action, Move, Tab};
+use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
-use crate::ui::state::State;
+use crate::ui::state::Derived;
 use crate::ui::style::{bold, color, theme};
+use crate::ui::tab::Tab;
 use crate::ui::widgets::{plain, strong, weak, weak_with_code};
 
-pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
-    let Some((_, computed)) = state.derived.statistics.latest() else {
+pub fn sharing_ui(
+    ui: &mut Ui,
+    derived: &Derived,
+    lane_settings: &LaneSettings,
+    actions: &mut Vec<Action>,
+) {
+    let Some(computed) = derived.figures() else {
         return drop(ui.label(weak("Counting…")));
     };
     ScrollArea::vertical()
@@ -26,7 +33,14 @@ pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
         .show(ui, |ui| {
             for (index, statistics) in computed.value.gpus.iter_enumerated() {
                 if_in_sight(ui, index, |ui| {
-                    gpu_ui(ui, state, &computed.analysis, index, statistics, actions)
+                    gpu_ui(
+                        ui,
+                        lane_settings,
+                        &computed.analysis,
+                        index,
+                        statistics,
+                        actions,
+                    )
                 });
                 ui.add_space(14.0);
             }
@@ -35,7 +49,7 @@ pub fn sharing_ui(ui: &mut Ui, state: &State, actions: &mut Vec<Action>) {
 
 fn gpu_ui(
     ui: &mut Ui,
-    state: &State,
+    lane_settings: &LaneSettings,
     analysis: &Analysis,
     index: GpuId,
     statistics: &GpuStatistics,
@@ -65,11 +79,15 @@ fn gpu_ui(
     });
     let whole = statistics.whole.duration();
     if whole > 0 && analysis.activity[index].has_work() {
-        time_bar_ui(ui, &parts_of_time(ui, state, gpu, statistics), whole);
+        time_bar_ui(
+            ui,
+            &parts_of_time(ui, lane_settings, gpu, statistics),
+            whole,
+        );
         jumps_ui(ui, gpu, statistics, actions);
-        tables::processes_ui(ui, state, gpu, statistics, whole);
+        tables::processes_ui(ui, lane_settings, gpu, statistics, whole);
         if_in_sight(ui, "matrix", |ui| {
-            matrix::matrix_ui(ui, state, gpu, statistics, actions)
+            matrix::matrix_ui(ui, lane_settings, gpu, statistics, actions)
         });
         if !statistics.holders.is_empty() {
             ui.add_space(6.0);
@@ -117,7 +135,7 @@ fn jumps_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Ve
 
 fn parts_of_time(
     ui: &Ui,
-    state: &State,
+    lane_settings: &LaneSettings,
     gpu: &Gpu,
     statistics: &GpuStatistics,
 ) -> Vec<(String, Ns, Color)> {
@@ -141,7 +159,7 @@ fn parts_of_time(
         .count();
     let has_company = traced_count > 1 || !sharing.untraced.neighbours.is_empty();
     let ending = if has_company { " alone" } else { "" };
-    let color_of = |process: &Process| theme.process(&state.lane_settings, process.key);
+    let color_of = |process: &Process| theme.process(lane_settings, process.key);
     for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
         parts.push((
             format!("{}{ending}", process.title),

@@ -4,11 +4,11 @@ use egui::{Grid, Label, TextWrapMode, Ui};
 
 use crate::analysis::{GpuStatistics, Holder, ProcessStatistics};
 use crate::harmonize::{Gpu, Process, Timeline};
+use crate::model::LaneSettings;
 use crate::model::{Evidence, Ns};
 use crate::scene::track_title;
 use crate::text::{count, counted, duration, exact_duration, percent, quantity};
 use crate::ui::offscreen::skipped;
-use crate::ui::state::State;
 use crate::ui::style::theme;
 use crate::ui::widgets::{number_cell, plain, right_aligned, tinted, weak};
 
@@ -35,7 +35,13 @@ fn table_ui(ui: &mut Ui, columns: &[(&str, &str)], rows: impl FnOnce(&mut Ui)) {
         });
 }
 
-pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStatistics, whole: Ns) {
+pub fn processes_ui(
+    ui: &mut Ui,
+    lane_settings: &LaneSettings,
+    gpu: &Gpu,
+    statistics: &GpuStatistics,
+    whole: Ns,
+) {
     let columns = [
         ("Process", ""),
         ("Kernels", "Those in flight at some time in the range."),
@@ -80,7 +86,7 @@ pub fn processes_ui(ui: &mut Ui, state: &State, gpu: &Gpu, statistics: &GpuStati
             ui.label(tinted(
                 ui,
                 &process.title,
-                theme(ui.ctx()).process(&state.lane_settings, process.key),
+                theme(ui.ctx()).process(lane_settings, process.key),
             ));
             let time_cell = |ui: &mut Ui, time| {
                 drop(right_aligned(ui, |ui| {

@@ -1,0 +1,85 @@
+//! A command: an action with a name and perhaps a shortcut, and when it can be used.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use crate::ui::action::{Action, FileAction, Overlay, RecordAction, TeachAction};
+use crate::ui::state::WindowState;
+use crate::ui::tab::Tab;
+
+/// The menu that a command is in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CommandGroup {
+    File,
+    Record,
+    Go,
+    Select,
+    View,
+    Learn,
+    Help,
+}
+
+pub struct MenuCommand {
+    pub group: CommandGroup,
+    pub name: &'static str,
+    pub shortcut: Option<KeyboardShortcut>,
+    pub action: Action,
+}
+
+/// The facts that decide which commands can be used.
+#[derive(Clone, Copy)]
+pub struct CommandContext {
+    pub has_trace: bool,
+    pub is_recording: bool,
+    records_command: bool,
+    is_in_lesson: bool,
+    has_simulation: bool,
+}
+
+impl CommandContext {
+    pub fn of(state: &WindowState) -> Self {
+        let recording = state.recording.as_ref();
+
+        Self {
+            has_trace: state.document.analysis().is_some(),
+            is_recording: recording.is_some(),
+            records_command: recording.is_some_and(|recording| recording.has_command),
+            is_in_lesson: state.teaching.lesson.is_some(),
+            has_simulation: state.shown_simulation().is_some(),
+        }
+    }
+}
+
+impl MenuCommand {
+    /// Whether it means anything just now.
+    pub fn is_usable(&self, context: CommandContext) -> bool {
+        match &self.action {
+            Action::Record(RecordAction::ToggleFollow) => context.is_recording,
+            Action::Record(RecordAction::EndCommand) => context.records_command,
+            Action::File(FileAction::ChooseSavePath) => context.has_trace && !context.is_recording,
+            Action::Show(Some(Overlay::Export)) => context.has_trace,
+            Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => context.is_in_lesson,
+            Action::Teach(TeachAction::TogglePlaying | TeachAction::StepMap { .. }) => {
+                context.has_simulation
+            }
+            Action::ShowTab(Tab::Playground)
+            | Action::Prefer(_)
+            | Action::Show(_)
+            | Action::Record(_)
+            | Action::File(FileAction::Choose { .. } | FileAction::Quit) => true,
+            _ => context.has_trace,
+        }
+    }
+
+    /// Its shortcut as the menus write it, with signs where egui spells a key's name out.
+    pub fn keys(&self, ctx: &Context) -> String {
+        let Some(shortcut) = self.shortcut else {
+            return String::new();
+        };
+        if shortcut == KeyboardShortcut::new(Modifiers::NONE, Key::Questionmark) {
+            return "?".into();
+        }
+
+        let spelt_out = ctx.format_shortcut(&shortcut);
+        spelt_out.replace("Equals", "=").replace("Minus", "−")
+    }
+}

@@ -1,0 +1,109 @@
+//! Turns the keys that were pressed in a frame into actions.
+
+use egui::{Context, Key, KeyboardShortcut, Modifiers};
+
+use super::list::{SCALE_STEP, commands};
+use crate::ui::action::{Action, Preference, TeachAction};
+use crate::ui::state::WindowState;
+
+const PREDICTION_KEYS: [Key; 4] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4];
+
+struct KeyBinding {
+    shortcut: KeyboardShortcut,
+    action: Action,
+}
+
+impl KeyBinding {
+    fn new(modifiers: Modifiers, key: Key, action: Action) -> Self {
+        Self {
+            shortcut: KeyboardShortcut::new(modifiers, key),
+            action,
+        }
+    }
+
+    fn teaching(key: Key, action: TeachAction) -> Self {
+        Self::new(Modifiers::NONE, key, Action::Teach(action))
+    }
+}
+
+/// Consumes the pressed shortcuts. `was_typing` says if a text field had the focus a frame ago.
+pub fn pressed(ctx: &Context, state: &WindowState, was_typing: bool) -> Vec<Action> {
+    let is_typing = was_typing || ctx.text_edit_focused() || ctx.any_popup_open();
+    let has_focus = ctx.memory(|memory| memory.focused().is_some());
+    let arrows_move_focus = has_focus && !state.teaching.is_presenting;
+
+    let mut actions = Vec::new();
+    for KeyBinding { shortcut, action } in bindings(state) {
+        // Keys without Ctrl belong to the text field or the open menu.
+        if is_typing && !shortcut.modifiers.command {
+            continue;
+        }
+        if arrows_move_focus && is_plain_arrow(shortcut) {
+            continue;
+        }
+
+        let presses = ctx.input_mut(|input| {
+            input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key)
+        });
+        actions.extend(std::iter::repeat_n(action, presses));
+    }
+    actions
+}
+
+/// Of two bindings for one key, the earlier takes the press.
+fn bindings(state: &WindowState) -> Vec<KeyBinding> {
+    let mut bindings = teaching_bindings(state);
+    for command in commands() {
+        if let Some(shortcut) = command.shortcut {
+            let action = command.action;
+            bindings.push(KeyBinding { shortcut, action });
+        }
+    }
+
+    // The menu names Ctrl+=, and Ctrl++ does the same.
+    let enlarge = Action::Prefer(Preference::ScaleBy(SCALE_STEP));
+    bindings.push(KeyBinding::new(Modifiers::COMMAND, Key::Plus, enlarge));
+
+    // A shortcut also matches with Shift or Alt added, so those that name them go first.
+    bindings.sort_by_key(|binding| {
+        let modifiers = binding.shortcut.modifiers;
+        !(modifiers.shift || modifiers.alt)
+    });
+    bindings
+}
+
+/// The meanings that keys have in a lesson or a presentation, in place of their usual ones.
+fn teaching_bindings(state: &WindowState) -> Vec<KeyBinding> {
+    let is_presenting = state.teaching.is_presenting;
+
+    let mut bindings = Vec::new();
+    if is_presenting {
+        let stop = TeachAction::TogglePresenting;
+        bindings.push(KeyBinding::teaching(Key::Escape, stop));
+    }
+    let Some(lesson) = &state.teaching.lesson else {
+        return bindings;
+    };
+
+    // While an event is selected, the arrows go on to its neighbours.
+    if is_presenting || state.selection.event.is_none() {
+        let next = TeachAction::Step { is_next: true };
+        let previous = TeachAction::Step { is_next: false };
+        bindings.push(KeyBinding::teaching(Key::ArrowRight, next));
+        bindings.push(KeyBinding::teaching(Key::ArrowLeft, previous));
+    }
+
+    let choices = 0..lesson.step().choices.len();
+    for (choice, key) in choices.zip(PREDICTION_KEYS) {
+        bindings.push(KeyBinding::teaching(key, TeachAction::Predict(choice)));
+    }
+    bindings
+}
+
+fn is_plain_arrow(shortcut: KeyboardShortcut) -> bool {
+    let is_arrow = matches!(
+        shortcut.logical_key,
+        Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight
+    );
+    is_arrow && shortcut.modifiers.is_none()
+}

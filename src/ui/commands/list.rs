@@ -1,0 +1,211 @@
+//! Every command, menu by menu, in the order in which the menus show them.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+
+use super::command::{CommandGroup, MenuCommand};
+use crate::ui::action::{
+    Action, Declaration, ExportAction, FileAction, LaneAction, Move, NoteAction, Overlay,
+    Preference, RecordAction, SelectAction, TeachAction,
+};
+use crate::ui::settings::ThemeChoice;
+use crate::ui::tab::Tab;
+
+/// How much one press changes the interface's scale.
+pub(super) const SCALE_STEP: f32 = 0.1;
+
+/// How far one press scrolls the lanes, in points.
+const SCROLL_STEP: f32 = 80.0;
+
+const OPEN_FILES: Action = Action::File(FileAction::Choose {
+    folders: false,
+    replaces: true,
+});
+const OPEN_FOLDERS: Action = Action::File(FileAction::Choose {
+    folders: true,
+    replaces: true,
+});
+const ADD_FILES: Action = Action::File(FileAction::Choose {
+    folders: false,
+    replaces: false,
+});
+
+type Shortcut = Option<KeyboardShortcut>;
+
+/// A line of the tables below: a command's name, its shortcut and its action.
+type CommandLine = (&'static str, Shortcut, Action);
+
+pub fn commands() -> Vec<MenuCommand> {
+    let menus = [
+        (CommandGroup::File, file_commands()),
+        (CommandGroup::Record, record_commands()),
+        (CommandGroup::Go, go_commands()),
+        (CommandGroup::Select, select_commands()),
+        (CommandGroup::View, tab_commands()),
+        (CommandGroup::View, view_commands()),
+        (CommandGroup::Learn, learn_commands()),
+        (CommandGroup::Help, help_commands()),
+    ];
+
+    let mut commands = Vec::new();
+    for (group, lines) in menus {
+        for (name, shortcut, action) in lines {
+            commands.push(MenuCommand {
+                group,
+                name,
+                shortcut,
+                action,
+            });
+        }
+    }
+    commands
+}
+
+#[rustfmt::skip]
+fn file_commands() -> Vec<CommandLine> {
+    vec![
+        ("Open files…", ctrl(Key::O), OPEN_FILES),
+        ("Open folder…", ctrl_shift(Key::O), OPEN_FOLDERS),
+        ("Add files to the timeline…", ctrl_shift(Key::A), ADD_FILES),
+        ("Add by typing a path…", ctrl(Key::L),
+            Action::Show(Some(Overlay::TypePath { replaces: false }))),
+        ("Save as…", ctrl(Key::S), Action::File(FileAction::ChooseSavePath)),
+        ("Export…", ctrl(Key::E), Action::Show(Some(Overlay::Export))),
+        ("Copy the picture", shift(Key::P), Action::Export(ExportAction::CopyPicture)),
+        ("Copy the tab's table", shift(Key::T), Action::Export(ExportAction::CopyTable)),
+        ("Choose the nsys for unreadable reports…", NO_KEY,
+            Action::Show(Some(Overlay::TypeNsysPath))),
+        ("Close all", ctrl(Key::W), Action::File(FileAction::CloseAll)),
+        ("Quit", ctrl(Key::Q), Action::File(FileAction::Quit)),
+    ]
+}
+
+#[rustfmt::skip]
+fn record_commands() -> Vec<CommandLine> {
+    vec![
+        ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
+        ("Run a command, or record a server…", ctrl_shift(Key::R),
+            Action::Show(Some(Overlay::RecordSetup))),
+        ("Pause or follow the live edge", plain(Key::L),
+            Action::Record(RecordAction::ToggleFollow)),
+        ("End the command", NO_KEY, Action::Record(RecordAction::EndCommand)),
+        ("Check what this machine can record", NO_KEY, Action::Record(RecordAction::Examine)),
+    ]
+}
+
+#[rustfmt::skip]
+fn go_commands() -> Vec<CommandLine> {
+    vec![
+        ("Fit the selection, or the GPU work", plain(Key::F), Action::Move(Move::Fit)),
+        ("Fit the GPU work", plain(Key::Home), Action::Move(Move::FitWork)),
+        ("Fit everything", shift(Key::F), Action::Move(Move::FitAll)),
+        ("Back", alt(Key::ArrowLeft), Action::Move(Move::Back)),
+        ("Forward", alt(Key::ArrowRight), Action::Move(Move::Forward)),
+        ("Scroll lanes up", plain(Key::ArrowUp), Action::Move(Move::ScrollBy(-SCROLL_STEP))),
+        ("Scroll lanes down", plain(Key::ArrowDown), Action::Move(Move::ScrollBy(SCROLL_STEP))),
+        ("Align the starts of far-apart sources", NO_KEY,
+            Action::Declare(Declaration::AlignStarts)),
+    ]
+}
+
+#[rustfmt::skip]
+fn select_commands() -> Vec<CommandLine> {
+    vec![
+        ("Search", ctrl(Key::F), Action::Select(SelectAction::FocusSearch)),
+        ("Next match", plain(Key::N), Action::Select(SelectAction::Match { is_next: true })),
+        ("Previous match", shift(Key::N), Action::Select(SelectAction::Match { is_next: false })),
+        ("Next event in the row", plain(Key::ArrowRight),
+            Action::Select(SelectAction::Neighbour { is_next: true })),
+        ("Previous event in the row", plain(Key::ArrowLeft),
+            Action::Select(SelectAction::Neighbour { is_next: false })),
+        ("Add a note…", shift(Key::M), Action::Note(NoteAction::Begin)),
+        ("Make the event the range", plain(Key::M), Action::Select(SelectAction::RangeOfEvent)),
+        ("Make the view the range", plain(Key::V), Action::Select(SelectAction::RangeOfView)),
+        ("List what ran in mid-view", plain(Key::X), Action::Select(SelectAction::MiddleOfView)),
+        ("Clear the event, range or search", plain(Key::Escape),
+            Action::Select(SelectAction::Escape)),
+    ]
+}
+
+#[rustfmt::skip]
+fn tab_commands() -> Vec<CommandLine> {
+    vec![
+        ("Sharing tab", plain(Key::Num1), Action::ShowTab(Tab::Sharing)),
+        ("Kernels tab", plain(Key::Num2), Action::ShowTab(Tab::Kernels)),
+        ("Events tab", plain(Key::Num3), Action::ShowTab(Tab::Events)),
+        ("Sources tab", plain(Key::Num4), Action::ShowTab(Tab::Sources)),
+        ("Notes tab", plain(Key::Num5), Action::ShowTab(Tab::Notes)),
+        ("Neighbours tab", plain(Key::Num6), Action::ShowTab(Tab::Neighbours)),
+        ("Compare tab", plain(Key::Num7), Action::ShowTab(Tab::Compare)),
+    ]
+}
+
+#[rustfmt::skip]
+fn view_commands() -> Vec<CommandLine> {
+    vec![
+        ("Show or hide the tabs", plain(Key::B), Action::Prefer(Preference::ToggleTabs)),
+        ("Show or hide the inspector", plain(Key::I), Action::Prefer(Preference::ToggleInspector)),
+        ("Collapse all lanes", plain(Key::C), Action::Lane(LaneAction::CollapseAll(true))),
+        ("Expand all lanes", plain(Key::E), Action::Lane(LaneAction::CollapseAll(false))),
+        ("Show hidden lanes", plain(Key::H), Action::Lane(LaneAction::ShowHidden)),
+        ("Relative or wall-clock ruler", plain(Key::R),
+            Action::Prefer(Preference::ToggleWallClock)),
+        ("Dark or light theme", plain(Key::T), Action::Prefer(Preference::ToggleTheme)),
+        ("Follow the system's theme", NO_KEY,
+            Action::Prefer(Preference::Theme(ThemeChoice::System))),
+        ("Larger interface", ctrl(Key::Equals), Action::Prefer(Preference::ScaleBy(SCALE_STEP))),
+        ("Smaller interface", ctrl(Key::Minus), Action::Prefer(Preference::ScaleBy(-SCALE_STEP))),
+        ("Normal-sized interface", ctrl(Key::Num0), Action::Prefer(Preference::ResetScale)),
+    ]
+}
+
+#[rustfmt::skip]
+fn learn_commands() -> Vec<CommandLine> {
+    vec![
+        ("Playground", ctrl(Key::G), Action::ShowTab(Tab::Playground)),
+        ("Open a lesson or scenario…", NO_KEY, OPEN_FILES),
+        ("Next step of the lesson", plain(Key::PageDown),
+            Action::Teach(TeachAction::Step { is_next: true })),
+        ("Previous step of the lesson", plain(Key::PageUp),
+            Action::Teach(TeachAction::Step { is_next: false })),
+        ("Leave the lesson", NO_KEY, Action::Teach(TeachAction::Leave)),
+        ("Start or stop presenting", plain(Key::F5), Action::Teach(TeachAction::TogglePresenting)),
+        ("Play or pause the SM map", plain(Key::P), Action::Teach(TeachAction::TogglePlaying)),
+        ("Step the SM map forward", plain(Key::Period),
+            Action::Teach(TeachAction::StepMap { is_next: true })),
+        ("Step the SM map back", plain(Key::Comma),
+            Action::Teach(TeachAction::StepMap { is_next: false })),
+    ]
+}
+
+#[rustfmt::skip]
+fn help_commands() -> Vec<CommandLine> {
+    vec![
+        ("Command palette", ctrl(Key::K), Action::Show(Some(Overlay::Palette))),
+        ("All keys", plain(Key::Questionmark), Action::Show(Some(Overlay::Keys))),
+    ]
+}
+
+const NO_KEY: Shortcut = None;
+
+fn plain(key: Key) -> Shortcut {
+    Some(KeyboardShortcut::new(Modifiers::NONE, key))
+}
+
+fn shift(key: Key) -> Shortcut {
+    Some(KeyboardShortcut::new(Modifiers::SHIFT, key))
+}
+
+fn alt(key: Key) -> Shortcut {
+    Some(KeyboardShortcut::new(Modifiers::ALT, key))
+}
+
+fn ctrl(key: Key) -> Shortcut {
+    Some(KeyboardShortcut::new(Modifiers::COMMAND, key))
+}
+
+fn ctrl_shift(key: Key) -> Shortcut {
+    Some(KeyboardShortcut::new(
+        Modifiers::COMMAND | Modifiers::SHIFT,
+        key,
+    ))
+}

@@ -1,0 +1,316 @@
+//! Keeps the figures of the panels in step with the analysis, the selection and the open tab.
+//!
+//! Each figure is a [`Computation`] whose key holds all that the figure depends on. A tab's table
+//! is computed only while the tab is on screen.
+
+use std::sync::Arc;
+
+use super::document::Revision;
+use super::figures::{
+    Computed, EventDetails, KernelList, NeighbourList, RangeFigures, compared_rows,
+};
+use super::selection::Selection;
+use super::tabs::Tabs;
+use crate::analysis::{Analysis, ComparedRow, EventOrder, Matches, list_events};
+use crate::model::{EventRef, Span};
+use crate::ui::background::{Background, Computation};
+use crate::ui::tab::{KernelOrder, Sort, Tab};
+
+/// All that the figures depend on.
+pub struct DerivedInputs<'a> {
+    pub analysis: Arc<Analysis>,
+    pub revision: Revision,
+    pub selection: &'a Selection,
+    pub tabs: &'a Tabs,
+    pub shows_tabs: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct RangeKey {
+    revision: Revision,
+    range: Option<Span>,
+}
+
+#[derive(Clone, PartialEq)]
+struct TableKey {
+    range: RangeKey,
+    query: String,
+}
+
+#[derive(Clone, PartialEq)]
+struct EventListKey {
+    table: TableKey,
+    order: EventOrder,
+    gpu_only: bool,
+}
+
+#[derive(Clone, PartialEq)]
+struct SearchKey {
+    revision: Revision,
+    query: String,
+}
+
+/// Whether, and where, the selected event is in the list of the Events tab.
+#[derive(Clone, Copy)]
+pub struct PlaceInList {
+    pub position: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Derived {
+    /// The revision of the analysis on show.
+    revision: Revision,
+    figures: Computation<RangeKey, Arc<Computed<RangeFigures>>>,
+    neighbours: Computation<TableKey, NeighbourList>,
+    comparison: Computation<TableKey, Computed<Vec<ComparedRow>>>,
+    kernels: Computation<(TableKey, Sort<KernelOrder>), Computed<KernelList>>,
+    events: Computation<EventListKey, Arc<Computed<Vec<EventRef>>>>,
+    place_in_events: Computation<(EventListKey, EventRef), PlaceInList>,
+    matches: Computation<SearchKey, Matches>,
+    details: Computation<EventRef, EventDetails>,
+}
+
+impl DerivedInputs<'_> {
+    fn shows(&self, tab: Tab) -> bool {
+        self.shows_tabs && self.tabs.open == tab
+    }
+
+    fn range_key(&self) -> RangeKey {
+        RangeKey {
+            revision: self.revision,
+            range: self.selection.range(),
+        }
+    }
+
+    fn table_key(&self) -> TableKey {
+        TableKey {
+            range: self.range_key(),
+            query: self.selection.query().to_owned(),
+        }
+    }
+}
+
+impl Derived {
+    pub fn figures(&self) -> Option<&Computed<RangeFigures>> {
+        self.figures.value().map(Arc::as_ref)
+    }
+
+    /// Whether newer [`Derived::figures`] are on their way.
+    pub fn is_counting(&self) -> bool {
+        self.figures.is_running()
+    }
+
+    pub fn neighbours(&self) -> Option<&NeighbourList> {
+        self.neighbours.value()
+    }
+
+    pub fn comparison(&self) -> Option<&Computed<Vec<ComparedRow>>> {
+        self.comparison.value()
+    }
+
+    pub fn kernels(&self) -> Option<&Computed<KernelList>> {
+        self.kernels.value()
+    }
+
+    /// The list is always in ascending order.
+    pub fn events(&self) -> Option<&Computed<Vec<EventRef>>> {
+        self.events.value().map(Arc::as_ref)
+    }
+
+    /// Where the selected event is in [`Derived::events`], once it has been looked for.
+    pub fn place_in_events(&self, selected: EventRef) -> Option<PlaceInList> {
+        let (shown_list, _) = self.events.latest()?;
+        let ((searched_list, event), place) = self.place_in_events.latest()?;
+
+        (searched_list == shown_list && *event == selected).then_some(*place)
+    }
+
+    /// The matches of the last search that finished, so that dimming does not flicker in typing.
+    pub fn latest_matches(&self) -> Option<&Matches> {
+        self.matches.value()
+    }
+
+    /// The matches of this very query in the analysis on show, once they are found.
+    pub fn matches_of(&self, query: &str) -> Option<&Matches> {
+        let (key, matches) = self.matches.latest()?;
+        (key.revision == self.revision && key.query == query).then_some(matches)
+    }
+
+    pub fn details_of(&self, selected: EventRef) -> Option<&EventDetails> {
+        let (event, details) = self.details.latest()?;
+        (*event == selected).then_some(details)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.figures.is_running()
+            || self.neighbours.is_running()
+            || self.comparison.is_running()
+            || self.kernels.is_running()
+            || self.events.is_running()
+            || self.place_in_events.is_running()
+            || self.matches.is_running()
+            || self.details.is_running()
+    }
+
+    /// Drops what names events without carrying its analysis, for when a source is replaced.
+    pub fn forget_events(&mut self) {
+        self.matches.clear();
+        self.details.clear();
+    }
+
+    /// Takes in finished figures, and starts those that are out of date.
+    pub fn follow(&mut self, background: &Background, inputs: &DerivedInputs) {
+        self.revision = inputs.revision;
+
+        self.follow_figures(background, inputs);
+        self.follow_neighbours(background, inputs);
+        self.follow_comparison(background, inputs);
+        self.follow_kernels(background, inputs);
+        self.follow_events(background, inputs);
+        self.follow_place_in_events(background, inputs);
+        self.follow_matches(background, inputs);
+        self.follow_details(background, inputs);
+    }
+
+    fn follow_figures(&mut self, background: &Background, inputs: &DerivedInputs) {
+        let key = inputs.range_key();
+
+        self.figures.follow(background, "Counting", key, |key| {
+            let analysis = inputs.analysis.clone();
+            move || {
+                let value = RangeFigures::new(&analysis, key.range);
+                Arc::new(Computed { analysis, value })
+            }
+        });
+    }
+
+    fn follow_neighbours(&mut self, background: &Background, inputs: &DerivedInputs) {
+        if !inputs.shows(Tab::Neighbours) {
+            self.neighbours.clear();
+            return;
+        }
+        let Some((range, figures)) = self.figures.latest() else {
+            self.neighbours.clear();
+            return;
+        };
+
+        // The rows are of the figures on show, whose range may lag behind the selection.
+        let key = TableKey {
+            range: *range,
+            query: inputs.selection.query().to_owned(),
+        };
+        self.neighbours
+            .follow(background, "Listing neighbours", key, |key| {
+                let figures = figures.clone();
+                move || NeighbourList::new(figures, &key.query)
+            });
+    }
+
+    fn follow_comparison(&mut self, background: &Background, inputs: &DerivedInputs) {
+        if !inputs.shows(Tab::Compare) || inputs.analysis.timeline.runs.is_empty() {
+            self.comparison.clear();
+            return;
+        }
+
+        let key = inputs.table_key();
+        let span = inputs.selection.range_or_all();
+        self.comparison.follow(background, "Comparing", key, |key| {
+            let analysis = inputs.analysis.clone();
+            move || {
+                let value = compared_rows(&analysis, span, &key.query);
+                Computed { analysis, value }
+            }
+        });
+    }
+
+    fn follow_kernels(&mut self, background: &Background, inputs: &DerivedInputs) {
+        if !inputs.shows(Tab::Kernels) {
+            self.kernels.clear();
+            return;
+        }
+
+        let key = (inputs.table_key(), inputs.tabs.kernel_sort);
+        let span = inputs.selection.range_or_all();
+        self.kernels
+            .follow(background, "Listing kernels", key, |(table, sort)| {
+                let analysis = inputs.analysis.clone();
+                move || {
+                    let mut value = KernelList::new(&analysis.timeline, span, &table.query);
+                    value.sort(&analysis.timeline, sort);
+                    Computed { analysis, value }
+                }
+            });
+    }
+
+    fn follow_events(&mut self, background: &Background, inputs: &DerivedInputs) {
+        if !inputs.shows(Tab::Events) {
+            self.events.clear();
+            return;
+        }
+
+        let key = EventListKey {
+            table: inputs.table_key(),
+            order: inputs.tabs.event_sort.by,
+            gpu_only: inputs.tabs.lists_gpu_events_only,
+        };
+        let span = inputs.selection.range_or_all();
+        self.events
+            .follow(background, "Listing events", key, |key| {
+                let analysis = inputs.analysis.clone();
+                move || {
+                    let timeline = &analysis.timeline;
+                    let query = &key.table.query;
+                    let value = list_events(timeline, span, query, key.order, key.gpu_only);
+                    Arc::new(Computed { analysis, value })
+                }
+            });
+    }
+
+    fn follow_place_in_events(&mut self, background: &Background, inputs: &DerivedInputs) {
+        let (Some((list_key, list)), Some(selected)) =
+            (self.events.latest(), inputs.selection.event)
+        else {
+            self.place_in_events.clear();
+            return;
+        };
+
+        let key = (list_key.clone(), selected);
+        self.place_in_events
+            .follow(background, "Finding the selected event", key, |_| {
+                let list = list.clone();
+                move || PlaceInList {
+                    position: list.value.iter().position(|&event| event == selected),
+                }
+            });
+    }
+
+    fn follow_matches(&mut self, background: &Background, inputs: &DerivedInputs) {
+        let query = inputs.selection.query();
+        if query.is_empty() {
+            self.matches.clear();
+            return;
+        }
+
+        let key = SearchKey {
+            revision: inputs.revision,
+            query: query.to_owned(),
+        };
+        self.matches.follow(background, "Searching", key, |key| {
+            let analysis = inputs.analysis.clone();
+            move || Matches::find(&analysis.timeline, &key.query)
+        });
+    }
+
+    fn follow_details(&mut self, background: &Background, inputs: &DerivedInputs) {
+        let Some(selected) = inputs.selection.event else {
+            self.details.clear();
+            return;
+        };
+
+        self.details
+            .follow(background, "Inspecting the event", selected, |event| {
+                let analysis = inputs.analysis.clone();
+                move || EventDetails::new(&analysis.timeline, event)
+            });
+    }
+}

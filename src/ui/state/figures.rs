@@ -1,0 +1,151 @@
+//! The figures that the panels show and that take time to compute. Tasks call these functions.
+
+use std::sync::Arc;
+
+use typed_index_collections::TiVec;
+
+use crate::analysis::{
+    Analysis, ComparedRow, Finding, GpuStatistics, KernelRow, Links, NameFilter, Runs, compare,
+    findings, kernel_rows, links_of, runs_like, statistics,
+};
+use crate::harmonize::{GpuId, ProcessId, Timeline};
+use crate::model::{EventRef, Ns, Span};
+use crate::ui::tab::{KernelOrder, Sort};
+
+/// A result with the analysis that its ids belong to, which may be older than the one on show.
+pub struct Computed<T> {
+    pub analysis: Arc<Analysis>,
+    pub value: T,
+}
+
+/// The statistics and findings of the selected range, or of the whole trace.
+pub struct RangeFigures {
+    pub range: Option<Span>,
+    pub gpus: TiVec<GpuId, GpuStatistics>,
+    pub findings: Vec<Finding>,
+}
+
+/// The rows of the Kernels tab.
+pub struct KernelList {
+    pub rows: Vec<KernelRow>,
+    /// The time of all kernels in the range, also of those that the search leaves out.
+    pub total: Ns,
+}
+
+/// The rows of the Neighbours tab.
+pub struct NeighbourList {
+    pub figures: Arc<Computed<RangeFigures>>,
+    pub rows: Vec<NeighbourPlace>,
+}
+
+/// Where in a [`RangeFigures`] one kernel's cost beside one neighbour is.
+#[derive(Clone, Copy)]
+pub struct NeighbourPlace {
+    pub gpu: GpuId,
+    pub process: ProcessId,
+    /// A position in that process's `neighbours`.
+    pub cost: usize,
+}
+
+/// What the inspector adds about the selected event.
+pub struct EventDetails {
+    pub links: Links,
+    pub runs: Runs,
+}
+
+impl RangeFigures {
+    pub fn new(analysis: &Analysis, range: Option<Span>) -> Self {
+        let span = range.unwrap_or(Span::ALL);
+        let gpus = statistics(analysis, span);
+
+        Self {
+            range,
+            findings: findings(analysis, &gpus, span),
+            gpus,
+        }
+    }
+}
+
+impl KernelList {
+    /// Lists the kernels in `span` whose names match `query`.
+    pub fn new(timeline: &Timeline, span: Span, query: &str) -> Self {
+        let mut rows = kernel_rows(timeline, span);
+        let total = rows.iter().map(|row| row.total).fold(0, Ns::saturating_add);
+
+        let accepts = NameFilter::test_for(query);
+        rows.retain(|row| {
+            let names = &timeline.source(row.source).names;
+            accepts(names.full(row.name), names.short(row.name))
+        });
+
+        Self { rows, total }
+    }
+
+    pub fn sort(&mut self, timeline: &Timeline, sort: Sort<KernelOrder>) {
+        let rows = &mut self.rows;
+        match sort.by {
+            KernelOrder::Name => rows.sort_by_cached_key(|row| {
+                let names = &timeline.source(row.source).names;
+                names.short(row.name).to_lowercase()
+            }),
+            KernelOrder::Process => rows.sort_by_key(|row| (row.gpu, row.process)),
+            KernelOrder::Count => rows.sort_by_key(|row| row.count),
+            KernelOrder::Total => rows.sort_by_key(|row| row.total),
+            KernelOrder::Min => rows.sort_by_key(|row| row.min),
+            KernelOrder::Median => rows.sort_by_key(|row| row.median),
+            KernelOrder::P99 => rows.sort_by_key(|row| row.p99),
+            KernelOrder::Max => rows.sort_by_key(|row| row.max),
+        }
+
+        if sort.is_descending {
+            rows.reverse();
+        }
+    }
+}
+
+impl NeighbourList {
+    /// Lists the costs of the kernels whose names match `query`.
+    pub fn new(figures: Arc<Computed<RangeFigures>>, query: &str) -> Self {
+        let rows = matching_costs(&figures, query);
+        Self { figures, rows }
+    }
+}
+
+fn matching_costs(figures: &Computed<RangeFigures>, query: &str) -> Vec<NeighbourPlace> {
+    let filter = NameFilter::new(&figures.analysis.timeline, query);
+
+    let mut places = Vec::new();
+    for (gpu, gpu_statistics) in figures.value.gpus.iter_enumerated() {
+        for (process, process_statistics) in gpu_statistics.processes.iter_enumerated() {
+            for (position, cost) in process_statistics.neighbours.iter().enumerate() {
+                let accepts = filter.for_source(cost.longest.track.source);
+                if accepts(cost.type_id) {
+                    places.push(NeighbourPlace {
+                        gpu,
+                        process,
+                        cost: position,
+                    });
+                }
+            }
+        }
+    }
+    places
+}
+
+impl EventDetails {
+    pub fn new(timeline: &Timeline, event: EventRef) -> Self {
+        Self {
+            links: links_of(timeline, event),
+            runs: runs_like(timeline, event),
+        }
+    }
+}
+
+/// The rows of the Compare tab whose names match `query`.
+pub fn compared_rows(analysis: &Analysis, span: Span, query: &str) -> Vec<ComparedRow> {
+    let accepts = NameFilter::test_for(query);
+
+    let mut rows = compare(analysis, span);
+    rows.retain(|row| accepts(&row.item.name, &row.item.short_name));
+    rows
+}

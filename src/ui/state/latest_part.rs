@@ -1,0 +1,144 @@
+//! Keeps the latest part of a running recording in memory, for the live view.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use crate::model::{Ns, Source};
+use crate::store::{Assembler, Chunk};
+
+pub struct LatestPart {
+    assembler: Assembler,
+    kept: VecDeque<KeptChunk>,
+    /// The number of events and samples in the kept chunks.
+    item_count: usize,
+    most_items: usize,
+}
+
+struct KeptChunk {
+    start: Ns,
+    item_count: usize,
+}
+
+impl LatestPart {
+    pub fn new(path: &Path, most_items: usize) -> Self {
+        Self {
+            assembler: Assembler::new(path),
+            kept: VecDeque::new(),
+            item_count: 0,
+            most_items,
+        }
+    }
+
+    pub fn add(&mut self, chunk: Chunk) {
+        let item_count = chunk.event_count() + chunk.sample_count();
+        self.kept.push_back(KeptChunk {
+            start: chunk.span.start,
+            item_count,
+        });
+        self.item_count += item_count;
+        self.assembler.add(chunk);
+
+        if self.item_count > self.most_items {
+            self.forget_oldest();
+        }
+    }
+
+    /// There is none while the recording holds nothing to show.
+    pub fn snapshot(&mut self) -> Option<Source> {
+        self.assembler.builder.snapshot()
+    }
+
+    /// Forgetting goes through all that is kept, so it drops a fifth at a time.
+    fn forget_oldest(&mut self) {
+        let wanted_count = self.most_items / 5 * 4;
+
+        while self.item_count > wanted_count
+            && self.kept.len() > 1
+            && let Some(oldest) = self.kept.pop_front()
+        {
+            self.item_count -= oldest.item_count;
+        }
+        self.assembler.builder.forget_before(self.kept[0].start);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{
+        Detail, EventKind, EventRef, SourceId, Span, TrackId, TrackKey, TrackKind, TrackRef,
+    };
+    use crate::store::{Draft, StoredEvent, StoredType};
+
+    /// Ten calls in 100 ns, on a thread that changes with every tenth chunk.
+    fn chunk(number: Ns) -> Chunk {
+        let mut draft = Draft::default();
+        let name = draft.name("call");
+        let type_index = draft.event_type(StoredType {
+            kind: EventKind::Call,
+            name,
+            detail: Detail::None,
+        });
+        let key = TrackKey {
+            kind: TrackKind::Calls {
+                thread: -number / 10,
+            },
+            process: None,
+            gpu: None,
+        };
+        let track = draft.track(key, None, None);
+
+        let span = Span::new(number * 100, number * 100 + 100);
+        for start in (span.start..span.end).step_by(10) {
+            let call = StoredEvent {
+                span: Span::new(start + 1, start + 5),
+                type_index,
+                correlation: 0,
+            };
+            draft.add_event(track, call);
+        }
+
+        Chunk {
+            span,
+            ..draft.chunk
+        }
+    }
+
+    fn snapshot_after(part: &mut LatestPart, chunks: std::ops::Range<Ns>) -> Source {
+        for number in chunks {
+            part.add(chunk(number));
+        }
+        part.snapshot().unwrap()
+    }
+
+    fn call_on_last_thread(index: u32) -> EventRef {
+        let track = TrackRef {
+            source: SourceId(0),
+            track: TrackId::new(4),
+        };
+        EventRef {
+            track,
+            row: 0,
+            index,
+        }
+    }
+
+    #[test]
+    fn the_view_stays_bounded_and_events_are_found_again_in_it() {
+        let mut part = LatestPart::new(Path::new("live"), 50);
+        let earlier = snapshot_after(&mut part, 0..45);
+        let later = snapshot_after(&mut part, 45..47);
+
+        let tracks = later.tracks.iter();
+        let event_counts: Vec<_> = tracks.map(|track| track.event_count()).collect();
+        assert_eq!(event_counts, [0, 0, 0, 0, 50]);
+        assert_eq!(later.coverage.forgotten_before, Some(4_200));
+        assert_eq!(later.bounds, Span::new(4_200, 4_700));
+
+        assert_eq!(later.find_again(&earlier, call_on_last_thread(0)), None);
+        assert_eq!(
+            later.find_again(&earlier, call_on_last_thread(33)),
+            Some(call_on_last_thread(13))
+        );
+    }
+}

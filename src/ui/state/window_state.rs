@@ -1,0 +1,123 @@
+//! All the parts of the window's state. Only `update/`, the layout and the commands see it whole.
+
+use std::path::PathBuf;
+
+use egui::Context;
+
+use super::derived::Derived;
+use super::dialogs::Dialogs;
+use super::doctor::Doctor;
+use super::document::Document;
+use super::exports::Exports;
+use super::file_chooser::FileChooser;
+use super::live_recording::LiveRecording;
+use super::loader::Loader;
+use super::notices::Notices;
+use super::playground::{Playground, ShownSimulation};
+use super::selection::Selection;
+use super::shown_trace::ShownTrace;
+use super::tabs::Tabs;
+use super::teaching::Teaching;
+use super::view::View;
+use crate::model::Note;
+use crate::ui::background::{Background, Task};
+use crate::ui::settings::Settings;
+
+pub struct WindowState {
+    pub background: Background,
+    pub settings: Settings,
+
+    // What is open.
+    pub document: Document,
+    pub recording: Option<LiveRecording>,
+    pub playground: Playground,
+    pub teaching: Teaching,
+
+    // What the user looks at.
+    pub view: View,
+    pub selection: Selection,
+    pub tabs: Tabs,
+    pub derived: Derived,
+
+    // Files on their way in and out.
+    pub loader: Loader,
+    pub saving: Option<Task<anyhow::Result<SavedFile>>>,
+    pub exports: Exports,
+
+    // What the window asks and tells.
+    pub dialogs: Dialogs,
+    pub file_chooser: FileChooser,
+    pub notices: Notices,
+    pub doctor: Doctor,
+    pub is_quitting: bool,
+}
+
+/// What a finished save wrote.
+pub struct SavedFile {
+    pub path: PathBuf,
+    pub notes: Vec<Note>,
+}
+
+impl WindowState {
+    pub fn new(ctx: &Context, settings: Settings) -> Self {
+        Self {
+            background: Background::new(ctx),
+            settings,
+            document: Document::default(),
+            recording: None,
+            playground: Playground::default(),
+            teaching: Teaching::default(),
+            view: View::default(),
+            selection: Selection::default(),
+            tabs: Tabs::default(),
+            derived: Derived::default(),
+            loader: Loader::default(),
+            saving: None,
+            exports: Exports::default(),
+            dialogs: Dialogs::default(),
+            file_chooser: FileChooser::default(),
+            notices: Notices::default(),
+            doctor: Doctor::default(),
+            is_quitting: false,
+        }
+    }
+
+    /// There is none until the first analysis of what is open has arrived.
+    pub fn shown_trace(&self) -> Option<ShownTrace<'_>> {
+        Some(ShownTrace {
+            analysis: self.document.analysis()?,
+            view: &self.view,
+            selection: &self.selection,
+            derived: &self.derived,
+            settings: &self.settings,
+        })
+    }
+
+    pub fn shown_simulation(&self) -> Option<ShownSimulation<'_>> {
+        self.playground.shown_on(self.document.timeline()?)
+    }
+
+    /// A lesson's steps say for themselves whether the tabs show.
+    pub fn shows_tabs(&self) -> bool {
+        match &self.teaching.lesson {
+            Some(lesson) => lesson.shows_tabs,
+            None => self.settings.shows_tabs,
+        }
+    }
+
+    /// Whether a save, an export or a copy is under way.
+    pub fn is_writing(&self) -> bool {
+        self.saving.is_some() || self.exports.is_running()
+    }
+
+    /// Whether a task has yet to finish. A recording and a file dialog wait for the user instead.
+    pub fn is_working(&self) -> bool {
+        self.loader.is_busy()
+            || self.document.is_analysing()
+            || self.derived.is_running()
+            || self.doctor.is_checking()
+            || self.is_writing()
+            || self.teaching.is_reading()
+            || self.playground.is_working()
+    }
+}

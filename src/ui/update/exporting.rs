@@ -1,0 +1,223 @@
+//! Exporting to a file, and copying to the clipboard. The work is done in the background.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use egui::{ColorImage, Context};
+
+use super::tab_text::TabContents;
+use crate::analysis::Analysis;
+use crate::export::{self, Export};
+use crate::model::{SavedView, Span, Viewport};
+use crate::scene::{Figure, FigureOptions, Theme};
+use crate::ui::action::{ExportAction, Overlay};
+use crate::ui::export_plan::{ExportPlan, ExportRange};
+use crate::ui::state::WindowState;
+use crate::ui::style;
+
+/// All that writing an export's file needs, so that a task can own it.
+struct FileExport {
+    path: PathBuf,
+    plan: ExportPlan,
+    contents: Export,
+    analysis: Arc<Analysis>,
+    /// The time that data is cut to.
+    range: Option<Span>,
+    figure_options: FigureOptions,
+}
+
+impl WindowState {
+    pub(super) fn show_export_dialog(&mut self) {
+        if self.document.analysis().is_none() {
+            return;
+        }
+
+        let beside = self.document.suggested_save_path();
+        let has_selected_range = self.selection.range().is_some();
+        self.exports.suggest(&beside, has_selected_range);
+        self.dialogs.show(Some(Overlay::Export));
+    }
+
+    pub(super) fn export(&mut self, ctx: &Context, action: ExportAction) {
+        let Some(analysis) = self.document.shared_analysis() else {
+            return;
+        };
+
+        match action {
+            ExportAction::Plan(plan) => self.exports.plan = plan,
+            ExportAction::ChoosePath => {
+                let plan = self.exports.plan.clone();
+                self.file_chooser.choose_export_path(&self.background, plan);
+            }
+            ExportAction::WriteFile => self.write_file(ctx, analysis),
+            ExportAction::CopyPicture => self.copy_picture(ctx, analysis),
+            ExportAction::CopyTable => self.copy_table(ctx, analysis),
+        }
+    }
+
+    pub(super) fn take_finished_exports(&mut self, ctx: &Context) {
+        let Some(outcome) = self.exports.poll() else {
+            return;
+        };
+        let has_failed = outcome.is_bad;
+        self.notices.outcome = Some(outcome);
+
+        // Quitting may have waited for the exports.
+        if self.is_writing() || self.dialogs.overlay.is_some() {
+            return;
+        }
+        if has_failed {
+            self.dialogs.held_action = None;
+        } else {
+            self.retry_held_action(ctx);
+        }
+    }
+
+    pub(super) fn export_of_everything(&self) -> Export {
+        let view = SavedView {
+            visible: self.view.viewport().span(),
+            range: self.selection.range(),
+            scroll: self.view.scroll,
+        };
+
+        Export {
+            sources: self.document.sources().clone(),
+            declarations: self.document.declarations().clone(),
+            lanes: self.view.lane_settings().clone(),
+            view: Some(view),
+        }
+    }
+
+    fn write_file(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
+        let plan = self.exports.plan.clone();
+        let Some(path) = plan.file() else {
+            return;
+        };
+
+        let range = match plan.range {
+            ExportRange::Everything => None,
+            ExportRange::Selection => self.selection.range(),
+            ExportRange::View => Some(self.view.viewport().span()),
+        };
+        let file_export = FileExport {
+            path,
+            contents: self.export_of_everything(),
+            analysis,
+            range,
+            figure_options: self.figure_options(ctx, plan.range),
+            plan,
+        };
+        self.exports
+            .start(&self.background, move || file_export.write());
+    }
+
+    fn copy_picture(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
+        let options = self.figure_options(ctx, ExportRange::View);
+        let ctx = ctx.clone();
+
+        self.exports.start(&self.background, move || {
+            let scale = options.pixels_per_point;
+            let svg = export::svg(&Figure::new(&analysis, options));
+            let pixels = export::pixels(&svg, scale)?;
+
+            let size = [pixels.width() as usize, pixels.height() as usize];
+            ctx.copy_image(ColorImage::from_rgba_premultiplied(size, pixels.data()));
+            Ok("The picture is on the clipboard.".into())
+        });
+    }
+
+    fn copy_table(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
+        let simulation = self.shown_simulation();
+        let contents = TabContents {
+            tab: self.tabs.open,
+            analysis,
+            span: self.selection.range_or_all(),
+            query: self.selection.query().to_owned(),
+            event_sort: self.tabs.event_sort,
+            lists_gpu_events_only: self.tabs.lists_gpu_events_only,
+            notes: self.view.lane_settings().notes.clone(),
+            simulated: simulation.map(|shown| shown.simulated.clone()),
+        };
+        let ctx = ctx.clone();
+
+        self.exports.start(&self.background, move || {
+            ctx.copy_text(contents.text()?);
+            Ok("The table is on the clipboard.".into())
+        });
+    }
+
+    fn figure_options(&self, ctx: &Context, range: ExportRange) -> FigureOptions {
+        let plan = &self.exports.plan;
+
+        let viewport = match self.selection.range() {
+            Some(selected) if range == ExportRange::Selection => Viewport::new(selected),
+            _ => self.view.viewport(),
+        };
+        let theme = if plan.is_light {
+            &Theme::LIGHT
+        } else {
+            style::theme(ctx)
+        };
+        // A figure that is as tall as its lanes shows them from the top.
+        let scroll = match plan.height {
+            Some(_) => self.view.scroll,
+            None => 0.0,
+        };
+
+        FigureOptions {
+            viewport,
+            theme,
+            width: plan.width.into(),
+            height: plan.height.map(f32::from),
+            pixels_per_point: plan.scale.into(),
+            shows_wall_clock: self.settings.shows_wall_clock,
+            settings: self.view.lane_settings().clone(),
+            scroll,
+        }
+    }
+}
+
+impl FileExport {
+    /// Returns what to tell the user.
+    fn write(self) -> Result<String> {
+        export::refuse_input(&self.path, &self.contents.sources)?;
+        let success = format!("Exported to {}.", self.path.display());
+
+        if self.plan.kind.is_picture() {
+            self.write_picture()?;
+        } else {
+            self.write_data()?;
+        }
+        Ok(success)
+    }
+
+    fn write_data(mut self) -> Result<()> {
+        let timeline = &self.analysis.timeline;
+        ensure!(
+            !timeline.is_partial(),
+            "only the latest part of the recording is in view. Stop it first, or run `gpulanes export` on its file"
+        );
+
+        if let Some(range) = self.range {
+            self.contents.cut_to(range, timeline, self.plan.kind);
+        }
+        if self.plan.anonymizes {
+            self.contents.anonymize();
+        }
+        self.contents.write(&self.path, self.plan.kind)
+    }
+
+    fn write_picture(mut self) -> Result<()> {
+        // The analysis on show has names in its titles, so the picture needs one of its own.
+        if self.plan.anonymizes {
+            let mut contents = self.contents;
+            contents.anonymize();
+            self.analysis = Arc::new(Analysis::new(&contents.sources, &contents.declarations));
+            self.figure_options.settings = contents.lanes;
+        }
+
+        let figure = Figure::new(&self.analysis, self.figure_options);
+        export::write_figure(&self.path, &figure, self.plan.scale.into())
+    }
+}

@@ -1,0 +1,22 @@
+//! The one place where the window's state changes, and where its parts are coordinated.
+//!
+//! There are two ways in. `WindowState::apply` carries out what the user did, and
+//! `WindowState::refresh` takes in what background work has finished. Each file adds the methods
+//! for one subject.
+
+mod apply;
+mod confirming;
+mod exporting;
+mod lesson_view;
+mod live_edge;
+mod moving;
+mod new_analysis;
+mod notes;
+mod opening;
+mod recording;
+mod refresh;
+mod saving;
+mod selecting;
+mod sm_map;
+mod tab_text;
+mod teaching;

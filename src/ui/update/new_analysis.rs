@@ -1,0 +1,99 @@
+//! Carries the view and the selection over to an analysis that has just arrived.
+
+use std::sync::Arc;
+
+use egui::{Context, ViewportCommand};
+
+use crate::harmonize::Timeline;
+use crate::model::{SourceId, Viewport};
+use crate::text::printable;
+use crate::ui::state::{NewAnalysis, Refit, WindowState};
+
+const MOST_NAMES_IN_TITLE: usize = 3;
+
+/// A damaged file may give any scroll position. In points.
+const FARTHEST_SCROLL: f32 = 1e9;
+
+impl WindowState {
+    pub(super) fn show_new_analysis(&mut self, ctx: &Context, new: NewAnalysis) {
+        let timeline = &new.analysis.timeline;
+
+        if new.is_renewed {
+            self.view.forget_arrangement();
+            self.selection.event = None;
+            self.selection.clear_search();
+        }
+
+        let mut source_in_view = None;
+        if let Some(refit) = &new.refit {
+            source_in_view = self.refit_view(timeline, refit);
+        }
+        if let Some(earlier) = &new.earlier {
+            self.carry_over(&earlier.timeline, timeline);
+        }
+
+        self.view.rebuild_lanes(Some(&new.analysis));
+        self.hide_secondary_lanes();
+        if let Some(source) = source_in_view {
+            self.view.scroll_to_source(timeline, source);
+        }
+
+        ctx.send_viewport_cmd(ViewportCommand::Title(window_title(timeline)));
+    }
+
+    /// Returns the source to scroll to, if the sources lie so far apart that only some are in view.
+    fn refit_view(&mut self, timeline: &Timeline, refit: &Refit) -> Option<SourceId> {
+        self.selection.instant = None;
+
+        // A range on the command line comes before the view that a file was saved with.
+        if refit.range.is_none()
+            && let Some(saved) = &refit.saved_view
+        {
+            self.selection.set_range(saved.range);
+            self.view
+                .navigation
+                .restart_at(Viewport::new(saved.visible));
+            self.view.scroll = saved.scroll.clamp(0.0, FARTHEST_SCROLL);
+            return None;
+        }
+
+        let visible = refit.range.unwrap_or(timeline.first_view());
+        self.selection.set_range(refit.range);
+        self.view.navigation.restart_at(Viewport::fitted(visible));
+
+        if timeline.clusters.len() <= 1 {
+            return None;
+        }
+        timeline.first_cluster().map(|cluster| cluster.sources[0])
+    }
+
+    fn carry_over(&mut self, earlier: &Timeline, timeline: &Timeline) {
+        if let Some(event) = self.selection.event {
+            self.selection.event = timeline.find_again(earlier, event);
+        }
+
+        // In a comparison, a process has the same colour in all runs, so colours are dealt anew.
+        if earlier.runs != timeline.runs {
+            self.view.settings_for_next_analysis().color_slots.clear();
+        }
+
+        if has_replaced_source(earlier, timeline) {
+            self.derived.forget_events();
+        }
+    }
+}
+
+/// Whether a source has other data under the same id, as a live view or a simulation does.
+fn has_replaced_source(earlier: &Timeline, timeline: &Timeline) -> bool {
+    timeline.sources.iter().any(|(id, placed)| {
+        let old = earlier.sources.get(id);
+        old.is_some_and(|old| !Arc::ptr_eq(&old.source, &placed.source))
+    })
+}
+
+fn window_title(timeline: &Timeline) -> String {
+    let named = timeline.sources.values().take(MOST_NAMES_IN_TITLE);
+    let names: Vec<String> = named.map(|placed| placed.source.file_name()).collect();
+
+    format!("{} – gpulanes", printable(&names.join(", ")))
+}

@@ -1,0 +1,161 @@
+//! Opening and closing files.
+
+use std::path::PathBuf;
+
+use egui::{Context, ViewportCommand};
+
+use crate::import::Opened;
+use crate::model::SourceId;
+use crate::ui::action::FileAction;
+use crate::ui::state::{Derived, LoadPurpose, LoadRequest, Playground, Selection, WindowState};
+
+impl WindowState {
+    pub(super) fn open(&mut self, paths: Vec<PathBuf>, replaces: bool) {
+        let purpose = if replaces {
+            LoadPurpose::Replace
+        } else {
+            LoadPurpose::Add
+        };
+        self.loader.load(LoadRequest::new(paths, purpose));
+    }
+
+    pub(super) fn apply_file_action(&mut self, ctx: &Context, action: FileAction) {
+        match action {
+            FileAction::Choose { folders, replaces } => {
+                if folders {
+                    self.file_chooser.choose_folders(&self.background, replaces);
+                } else {
+                    self.file_chooser.choose_files(&self.background, replaces);
+                }
+            }
+            FileAction::ChooseSavePath => self.choose_save_path(),
+            FileAction::CancelLoading => self.loader.cancel(),
+            FileAction::Close(source) => self.close(ctx, source),
+            FileAction::CloseAll => self.return_to_welcome(ctx),
+            FileAction::Quit => {
+                self.is_quitting = true;
+                ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+    }
+
+    fn close(&mut self, ctx: &Context, source: SourceId) {
+        // The Sources tab lists a closed source until the analysis without it arrives.
+        if !self.document.has(source) {
+            return;
+        }
+
+        if self.document.sources().len() > 1 {
+            self.document.close(source);
+        } else {
+            self.return_to_welcome(ctx);
+        }
+    }
+
+    fn return_to_welcome(&mut self, ctx: &Context) {
+        self.close_all();
+        self.notices.outcome = None;
+        ctx.send_viewport_cmd(ViewportCommand::Title("gpulanes".into()));
+    }
+
+    pub(super) fn close_all(&mut self) {
+        self.close_sources();
+        self.teaching.lesson = None;
+    }
+
+    /// Closes the sources, and forgets all that refers to them.
+    fn close_sources(&mut self) {
+        self.document.close_all();
+        self.playground = Playground::default();
+        self.selection = Selection::default();
+        self.derived = Derived::default();
+        self.view.forget_arrangement();
+    }
+
+    pub(super) fn take_loaded_files(&mut self) {
+        let nsys = self.settings.nsys.as_ref();
+        let Some((request, opened)) = self.loader.poll(&self.background, nsys) else {
+            return;
+        };
+
+        if let Some(path) = teaching_material(&request, &opened) {
+            self.teaching.start_reading(&self.background, path);
+            return;
+        }
+
+        match request.purpose {
+            LoadPurpose::Add => self.add_sources(request, opened),
+            LoadPurpose::Replace => {
+                // What is open stays if nothing takes its place, as does a recording begun meanwhile.
+                if !opened.sources.is_empty() && self.recording.is_none() {
+                    self.close_all();
+                    self.notices.outcome = None;
+                }
+                self.add_sources(request, opened);
+            }
+            LoadPurpose::Lesson => {
+                // The user may have left the lesson while its trace was read.
+                if self.teaching.lesson.is_some() {
+                    self.close_sources();
+                    self.add_sources(request, opened);
+                }
+            }
+            LoadPurpose::CompleteRecording {
+                source,
+                refits_view,
+            } => self.complete_recording(source, refits_view, opened),
+        }
+    }
+
+    fn add_sources(&mut self, request: LoadRequest, opened: Opened) {
+        // In reverse, so that the first path comes first among the recent ones.
+        for path in request.paths.iter().rev() {
+            let mut sources = opened.sources.iter();
+            if sources.any(|source| source.path.starts_with(path)) {
+                self.settings.remember(path);
+            }
+        }
+
+        let lanes = self.view.settings_for_next_analysis();
+        let has_new_source = self
+            .document
+            .add(opened, &request.paths, request.options, lanes);
+        if has_new_source {
+            self.notices.ask_questions_again();
+        }
+    }
+
+    fn complete_recording(&mut self, id: SourceId, refits_view: bool, opened: Opened) {
+        let document = &mut self.document;
+
+        // A recording that ended at once never had a live view. One that the user has closed
+        // meanwhile has none either, but closing also took its outcome away.
+        let ended_at_once = document.sources().is_empty() && self.notices.outcome.is_some();
+        if !document.has(id) && !ended_at_once {
+            return;
+        }
+
+        let failures = opened.failures.iter().map(ToString::to_string);
+        document.problems.extend(failures);
+
+        if let Some(whole) = opened.sources.into_iter().next() {
+            document.complete_recording(id, whole);
+            if refits_view {
+                document.refit_view();
+            }
+        }
+    }
+}
+
+/// The path of a lesson or scenario that was opened by itself. The importers recognise one, and
+/// refuse it.
+fn teaching_material(request: &LoadRequest, opened: &Opened) -> Option<PathBuf> {
+    if let [path] = request.paths.as_slice()
+        && let [failure] = opened.failures.as_slice()
+        && failure.is_teaching_material()
+        && failure.path() == path
+    {
+        return Some(path.clone());
+    }
+    None
+}

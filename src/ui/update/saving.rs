@@ -1,0 +1,118 @@
+//! Saving all that is open, with the notes and the view, in one `.gpulanes` file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use egui::Context;
+
+use crate::export::FileKind;
+use crate::model::{Source, WarningKind};
+use crate::store;
+use crate::ui::background::{Panicked, take_finished};
+use crate::ui::state::{OutcomeNotice, SavedFile, WindowState};
+
+/// So many bytes of a file are enough to tell its kind and version.
+const HEAD_LENGTH: u64 = 100;
+
+impl WindowState {
+    pub(super) fn choose_save_path(&mut self) {
+        if self.document.analysis().is_some() {
+            let suggested = self.document.suggested_save_path();
+            self.file_chooser
+                .choose_save_path(&self.background, suggested);
+        }
+    }
+
+    pub(super) fn save(&mut self, path: PathBuf) {
+        if let Some(obstacle) = self.obstacle_to_saving(&path) {
+            self.fail_to_save(&obstacle);
+            return;
+        }
+
+        let export = self.export_of_everything();
+        self.saving = Some(self.background.start("Saving", move || {
+            export.write(&path, FileKind::Gpulanes)?;
+            let notes = export.lanes.notes;
+            Ok(SavedFile { path, notes })
+        }));
+    }
+
+    pub(super) fn take_finished_save(&mut self, ctx: &Context) {
+        match take_finished(&mut self.saving) {
+            None => {}
+            Some(Ok(Ok(saved))) => {
+                let text = format!("Saved to {}.", saved.path.display());
+                self.notices.outcome = Some(OutcomeNotice::success(text));
+                self.settings.remember(&saved.path);
+                self.document.set_saved_notes(saved.notes);
+                self.retry_held_action(ctx);
+            }
+            Some(Ok(Err(error))) => self.fail_to_save(&error.to_string()),
+            Some(Err(Panicked)) => self.fail_to_save("saving stopped unexpectedly"),
+        }
+    }
+
+    /// An action that waited for the save is withdrawn, since it would lose what was not saved.
+    fn fail_to_save(&mut self, cause: &str) {
+        self.notices.outcome = Some(OutcomeNotice::failure(format!("Not saved: {cause}.")));
+        self.dialogs.held_action = None;
+    }
+
+    fn obstacle_to_saving(&self, path: &Path) -> Option<String> {
+        let sources = self.document.sources();
+        let name = path.display();
+
+        let is_busy = self.recording.is_some() || self.saving.is_some() || self.loader.is_busy();
+        if is_busy || sources.is_empty() {
+            return Some(
+                "a recording, a load or another save is under way. Try again when it is done"
+                    .into(),
+            );
+        }
+        if self.document.has_live_view() {
+            return Some("the recording was not read in whole. Open its file first".into());
+        }
+        if is_foreign_file(path) {
+            return Some(format!(
+                "{name} is a file of another kind or a newer version. Choose another name"
+            ));
+        }
+        if sources.values().any(|source| is_damaged_at(source, path)) {
+            return Some(format!(
+                "{name} is damaged or still being recorded, and is left as it is. Choose another name"
+            ));
+        }
+        None
+    }
+}
+
+/// Whether there is a file at the path that this release cannot have written.
+fn is_foreign_file(path: &Path) -> bool {
+    if !path.is_file() {
+        return false;
+    }
+
+    let mut head = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(HEAD_LENGTH).read_to_end(&mut head));
+    if let Err(error) = read {
+        log::debug!("cannot tell the kind of {}: {error}", path.display());
+    }
+
+    !head.is_empty() && store::version_of(&head).is_none_or(|version| version > store::VERSION)
+}
+
+/// Whether the source is a damaged recording from this very path. Saving over it would lose the
+/// part that was not read.
+fn is_damaged_at(source: &Source, path: &Path) -> bool {
+    let warnings = &source.warnings;
+    let is_damaged = warnings.has(WarningKind::Truncated) || warnings.has(WarningKind::Malformed);
+    if !source.is_recording() || !is_damaged {
+        return false;
+    }
+
+    match (path.canonicalize(), source.file().canonicalize()) {
+        (Ok(target), Ok(original)) => target == original,
+        _ => false,
+    }
+}

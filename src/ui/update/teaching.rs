@@ -1,0 +1,133 @@
+//! Opening scenarios and lessons, stepping through a lesson, and presenting.
+
+use std::sync::Arc;
+
+use egui::{Context, ViewportCommand};
+
+use crate::simulate::Scenario;
+use crate::ui::action::{Action, TeachAction};
+use crate::ui::lesson::{Lesson, Material, StepSubject};
+use crate::ui::state::{ActiveLesson, LoadPurpose, LoadRequest, Playground, WindowState};
+use crate::ui::tab::Tab;
+
+/// How much larger than usual everything is in a presentation.
+const PRESENTATION_SCALE: f32 = 1.35;
+
+impl WindowState {
+    pub(super) fn teach(&mut self, ctx: &Context, action: TeachAction) {
+        match action {
+            TeachAction::Simulate(scenario, tab) => self.simulate(scenario, tab),
+            TeachAction::Edit(scenario) => {
+                // The lanes of a simulation that was opened as a file stay as they were.
+                if !self.playground.is_driving() {
+                    self.view.user_chooses_lanes = true;
+                }
+                self.playground.edit(*scenario);
+            }
+            TeachAction::Begin(lesson) => self.begin_lesson(lesson),
+            TeachAction::Step { is_next } => self.step_through_lesson(is_next),
+            TeachAction::Predict(choice) => {
+                if let Some(lesson) = &mut self.teaching.lesson {
+                    lesson.predict(choice);
+                }
+            }
+            TeachAction::Leave => self.leave_lesson(),
+            TeachAction::TogglePresenting => self.toggle_presenting(ctx),
+            TeachAction::Hover(time) => self.playground.hovered = time,
+            TeachAction::TogglePlaying => self.playground.is_playing = !self.playground.is_playing,
+            TeachAction::StepMap { is_next } => self.step_sm_map(is_next),
+        }
+    }
+
+    fn simulate(&mut self, scenario: Arc<Scenario>, tab: Tab) {
+        self.teaching.lesson = None;
+        self.notices.outcome = None;
+        self.playground = Playground::starting_with(scenario);
+        self.view.user_chooses_lanes = false;
+        self.show_tab(tab);
+    }
+
+    fn begin_lesson(&mut self, lesson: Arc<Lesson>) {
+        let lesson = ActiveLesson::new(lesson);
+        let subject = lesson.step().subject.clone();
+
+        self.teaching.lesson = Some(lesson);
+        self.notices.outcome = None;
+        self.open_subject(subject);
+    }
+
+    fn step_through_lesson(&mut self, is_next: bool) {
+        let Some(lesson) = &mut self.teaching.lesson else {
+            return;
+        };
+        let changes_subject = lesson.changes_subject(is_next);
+        if !lesson.take_step(is_next) {
+            return;
+        }
+
+        let subject = lesson.step().subject.clone();
+        if changes_subject {
+            self.open_subject(subject);
+        } else if let Some(StepSubject::Simulation(scenario)) = subject {
+            self.playground.restore(scenario);
+        }
+    }
+
+    fn open_subject(&mut self, subject: Option<StepSubject>) {
+        match subject {
+            Some(StepSubject::Simulation(scenario)) => {
+                self.playground = Playground::starting_with(scenario);
+            }
+            Some(StepSubject::Trace(path)) => {
+                self.loader
+                    .load(LoadRequest::new(vec![path], LoadPurpose::Lesson));
+            }
+            None => {}
+        }
+    }
+
+    /// The lesson's trace stays open, with all its lanes.
+    fn leave_lesson(&mut self) {
+        self.teaching.lesson = None;
+        self.view.user_chooses_lanes = true;
+        self.view
+            .change_lanes(self.document.analysis(), |settings| settings.hidden.clear());
+    }
+
+    /// Begins the lesson or the scenario whose file has just been read.
+    pub(super) fn take_read_material(&mut self, ctx: &Context) {
+        let Some(file) = self.teaching.poll_reading() else {
+            return;
+        };
+
+        let action = match file.material {
+            Ok(Material::Lesson(lesson)) => TeachAction::Begin(lesson),
+            Ok(Material::Scenario(scenario)) => TeachAction::Simulate(scenario, Tab::Playground),
+            Err(complaint) => {
+                self.document.problems = vec![format!("{complaint}.")];
+                return;
+            }
+        };
+        self.settings.remember(&file.path);
+        self.apply(ctx, Action::Teach(action));
+    }
+
+    fn toggle_presenting(&mut self, ctx: &Context) {
+        self.teaching.is_presenting = !self.teaching.is_presenting;
+        ctx.send_viewport_cmd(ViewportCommand::Fullscreen(self.teaching.is_presenting));
+    }
+
+    /// Ends a presentation that has nothing left to show, and sets the interface's scale.
+    pub(super) fn follow_presenting(&mut self, ctx: &Context) {
+        let is_empty = self.teaching.lesson.is_none() && self.document.analysis().is_none();
+        if self.teaching.is_presenting && is_empty {
+            self.toggle_presenting(ctx);
+        }
+
+        let mut scale = self.settings.scale;
+        if self.teaching.is_presenting {
+            scale *= PRESENTATION_SCALE;
+        }
+        ctx.set_zoom_factor(scale);
+    }
+}
