@@ -1,6 +1,8 @@
 //! The sentences for what the layers below found. They give typed values, and no logic reads these words.
 
+mod figures;
 mod findings;
+mod hedges;
 mod labels;
 mod mps;
 mod mps_reasons;

@@ -1,146 +1,82 @@
-//! Answers in a sentence, each with its numbers and a next step. docs/findings.md gives every rule and threshold.
+//! Findings: answers in a sentence, each with its numbers and a next step.
+//!
+//! To add a finding:
+//!
+//! 1. Give it a variant of `Facts` in `facts.rs`, with the names and numbers that it states.
+//! 2. Write its rule, a function that returns `Option<Finding>`, and list that in `RULES` below.
+//! 3. Give it its words in `wording/findings/`.
+//!
+//! docs/findings.md gives every rule and threshold.
 
-mod evidence;
-mod kernels;
-mod mps;
+pub mod facts;
+mod finding;
+mod in_range;
+mod launch_bound;
+mod missing_evidence;
+mod mps_clients;
+mod mps_could_help;
+mod mps_logs;
+mod sm_demand;
+mod throttled;
 mod untraced;
 
-use super::{Analysis, GpuActivity, GpuStatistics, ProcessStatistics};
-use crate::harmonize::{Gpu, Process, Timeline};
-use crate::harmonize::{GpuId, ProcessId};
-use crate::model::Span;
 use typed_index_collections::TiSlice;
 
-#[derive(Clone, Debug)]
-pub struct Finding {
-    /// The name in `summary --json`.
-    kind: &'static str,
-    title: String,
-    /// The numbers behind it.
-    detail: String,
-    next_step: String,
-    /// Where it shows best.
-    pub span: Span,
-    /// Indexes into the timeline's GPUs and that GPU's processes.
-    pub gpu: Option<GpuId>,
-    pub process: Option<ProcessId>,
-    /// A process that is on no GPU has only this.
-    pub pid: Option<u32>,
+pub use finding::Finding;
+
+use super::indexes::Analysis;
+use super::statistics::GpuStatistics;
+use crate::harmonize::{GpuId, Timeline};
+use crate::model::Span;
+use in_range::{GpuInRange, ProcessInRange};
+
+/// A rule is asked once for each thing of its scope, and gives at most one finding about it.
+enum Rule {
+    Timeline(fn(&Timeline, Span) -> Option<Finding>),
+    EachGpu(fn(&GpuInRange) -> Option<Finding>),
+    EachProcess(fn(&GpuInRange, ProcessInRange) -> Option<Finding>),
 }
 
-impl Finding {
-    pub fn kind(&self) -> &'static str {
-        self.kind
-    }
-
-    pub fn title(&self) -> String {
-        self.title.clone()
-    }
-
-    pub fn detail(&self) -> String {
-        self.detail.clone()
-    }
-
-    pub fn next_step(&self) -> String {
-        self.next_step.clone()
-    }
-}
-
-/// What the rules know of one GPU in the range.
-struct Subject<'a> {
-    analysis: &'a Analysis,
-    timeline: &'a Timeline,
-    index: GpuId,
-    gpu: &'a Gpu,
-    activity: &'a GpuActivity,
-    statistics: &'a GpuStatistics,
-    window: Span,
-}
-
-impl<'a> Subject<'a> {
-    fn processes(&self) -> impl Iterator<Item = (ProcessId, &'a Process, &'a ProcessStatistics)> {
-        self.gpu
-            .processes
-            .iter_enumerated()
-            .zip(&self.statistics.processes)
-            .map(|((index, process), totals)| (index, process, totals))
-    }
-
-    /// When a process was on the GPU or a client, if that was in the range.
-    fn stay_of(&self, process: &Process) -> Option<Span> {
-        let stay = process.lifetime.or(process.gpu_bounds).or(process
-            .membership
-            .client()
-            .map(|client| client.connection.sure));
-        stay.filter(|stay| stay.meets(self.window))
-            .map(|stay| stay.clipped(self.window))
-    }
-
-    fn finding(
-        &self,
-        kind: &'static str,
-        process: Option<ProcessId>,
-        span: Span,
-        [title, detail, next_step]: [String; 3],
-    ) -> Finding {
-        let title = if self.timeline.gpus.len() > 1 && self.gpu.key().is_some() {
-            format!("{}: {title}", self.gpu.title)
-        } else {
-            title
-        };
-        let pid = process.and_then(|process| self.gpu.processes[process].pid);
-        Finding {
-            kind,
-            title,
-            detail,
-            next_step,
-            span,
-            gpu: Some(self.index),
-            process,
-            pid,
-        }
-    }
-}
-
-/// The most pressing kinds come first.
-const RULES: [fn(&Subject) -> Vec<Finding>; 10] = [
-    mps::not_mps_client,
-    untraced::untraced_neighbour,
-    kernels::held_by_cap,
-    |subject| Vec::from_iter(kernels::no_room(subject)),
-    kernels::launch_bound,
-    kernels::mps_could_help,
-    kernels::throttled,
-    mps::caps_oversubscribed,
-    mps::single_process,
-    evidence::missing_evidence,
+/// Findings come in this order, the most pressing first.
+const RULES: &[Rule] = &[
+    Rule::Timeline(mps_logs::mps_fault),
+    Rule::Timeline(mps_logs::mps_client_waiting),
+    Rule::EachProcess(mps_clients::not_mps_client),
+    Rule::EachGpu(untraced::untraced_neighbour),
+    Rule::EachProcess(sm_demand::held_by_cap),
+    Rule::EachGpu(sm_demand::no_room),
+    Rule::EachProcess(launch_bound::launch_bound),
+    Rule::EachGpu(mps_could_help::mps_could_help),
+    Rule::EachGpu(throttled::throttled),
+    Rule::EachGpu(mps_clients::caps_oversubscribed),
+    Rule::EachProcess(mps_clients::single_process),
+    Rule::EachGpu(missing_evidence::missing_evidence),
+    Rule::Timeline(mps_logs::mps_logs_healthy),
 ];
 
-/// `statistics` are those of `window`.
+/// `statistics` must be those of `range`.
 pub fn findings(
     analysis: &Analysis,
     statistics: &TiSlice<GpuId, GpuStatistics>,
-    window: Span,
+    range: Span,
 ) -> Vec<Finding> {
     let timeline = &analysis.timeline;
-    let subject = |(index, statistics): (GpuId, _)| Subject {
-        analysis,
-        timeline,
-        index,
-        gpu: &timeline.gpus[index],
-        activity: &analysis.activity[index],
-        statistics,
-        window: timeline.within_extract_of(&timeline.gpus[index], window),
-    };
-    let subjects: Vec<_> = statistics.iter_enumerated().map(subject).collect();
+    let gpus: Vec<_> = statistics
+        .iter_enumerated()
+        .map(|(gpu, statistics)| GpuInRange::new(analysis, gpu, statistics, range))
+        .collect();
 
-    let window = timeline.within_extract(window);
-    let mut findings = Vec::new();
-    findings.extend(mps::faults(timeline, window));
-    findings.extend(mps::waiting_clients(timeline, window));
+    let mut answers = Vec::new();
     for rule in RULES {
-        findings.extend(subjects.iter().flat_map(rule));
+        match rule {
+            Rule::Timeline(rule) => answers.push(rule(timeline, timeline.within_extract(range))),
+            Rule::EachGpu(rule) => answers.extend(gpus.iter().map(rule)),
+            Rule::EachProcess(rule) => {
+                for gpu in &gpus {
+                    answers.extend(gpu.processes().map(|process| rule(gpu, process)));
+                }
+            }
+        }
     }
-    findings.extend(mps::healthy_logs(timeline, window));
-    findings
+    answers.into_iter().flatten().collect()
 }

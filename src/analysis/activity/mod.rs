@@ -1,0 +1,21 @@
+//! Indexes of what each GPU and process did through time, built once for a timeline.
+//!
+//! Work is "in flight" from the start of a kernel or graph to its end. That includes any time in
+//! which it was switched out, so work in flight is not always running.
+
+mod caps;
+mod demand;
+mod gpu;
+mod in_flight;
+mod launches;
+mod occupancy;
+mod switched_out;
+mod tracks;
+
+pub use caps::{CapBlock, CapStack};
+pub use demand::{Demand, DemandStatistics};
+pub use gpu::{GpuActivity, Together};
+pub use launches::wait_after;
+pub use occupancy::SmDemand;
+pub use switched_out::are_recorded_clients_of_one_server;
+pub use tracks::{time_covered, work_tracks};

@@ -1,0 +1,195 @@
+//! The kinds of finding, each with the names and numbers that it states.
+//!
+//! Processes and servers are given by name and not by id, so a finding is worded by itself.
+
+use crate::analysis::sharing::Headline;
+use crate::harmonize::{MembershipReason, Obstacle, ServerName};
+use crate::model::{Evidence, Ns};
+
+/// What a finding states. There is one variant for each rule.
+#[derive(Clone, Debug)]
+pub enum Facts {
+    MpsFault(MpsFault),
+    MpsClientWaiting(MpsClientWaiting),
+    NotMpsClient(NotMpsClient),
+    UntracedNeighbour(UntracedTurns),
+    HeldByCap(HeldByCap),
+    NoRoom(NoRoom),
+    LaunchBound(LaunchBound),
+    MpsCouldHelp(MpsCouldHelp),
+    Throttled(Throttled),
+    CapsOversubscribed(CapsOversubscribed),
+    SingleProcess(SingleProcess),
+    MissingEvidence(MissingEvidence),
+    MpsLogsHealthy(MpsLogsHealthy),
+}
+
+impl Facts {
+    /// The name in `summary --json`, which scripts rely on.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::MpsFault(_) => "mps-fault",
+            Self::MpsClientWaiting(_) => "mps-client-waiting",
+            Self::NotMpsClient(_) => "not-mps-client",
+            Self::UntracedNeighbour(_) => "untraced-neighbour",
+            Self::HeldByCap(_) => "held-by-cap",
+            Self::NoRoom(_) => "no-room",
+            Self::LaunchBound(_) => "launch-bound",
+            Self::MpsCouldHelp(_) => "mps-could-help",
+            Self::Throttled(_) => "throttled",
+            Self::CapsOversubscribed(_) => "caps-oversubscribed",
+            Self::SingleProcess(_) => "single-process",
+            Self::MissingEvidence(_) => "missing-evidence",
+            Self::MpsLogsHealthy(_) => "mps-logs-healthy",
+        }
+    }
+}
+
+/// MPS servers reported faults.
+#[derive(Clone, Debug)]
+pub struct MpsFault {
+    /// The server of the first fault.
+    pub server: ServerName,
+    pub first_fault: String,
+    pub fault_count: usize,
+}
+
+/// Clients are still on the daemon's pending list where its log ends.
+#[derive(Clone, Debug)]
+pub struct MpsClientWaiting {
+    /// The client that has waited longest.
+    pub pid: Option<u32>,
+    pub wait: Ns,
+    pub obstacle: Obstacle,
+    pub other_client_count: usize,
+}
+
+/// A process is outside MPS while a server runs on its GPU.
+#[derive(Clone, Debug)]
+pub struct NotMpsClient {
+    pub process: String,
+    pub evidence: Evidence,
+    pub reason: MembershipReason,
+    pub server: ServerName,
+    pub client_count: usize,
+}
+
+/// A process that nobody traced took a notable share of the GPU.
+#[derive(Clone, Debug)]
+pub struct UntracedTurns {
+    pub process: String,
+    pub held: Ns,
+    /// The part of `held` in which a traced kernel was in flight.
+    pub held_during_kernels: Ns,
+    /// The time that `held` is a share of.
+    pub whole: Ns,
+    pub has_traced_work: bool,
+    pub other_neighbour_count: usize,
+}
+
+/// A client's kernels could fill more SMs than MPS lets it use.
+#[derive(Clone, Debug)]
+pub struct HeldByCap {
+    pub process: String,
+    pub limit: SmLimit,
+    /// Whether its membership or its cap is only inferred.
+    pub is_inferred: bool,
+    pub allowed_sms: u32,
+    pub held: Ns,
+    pub busy: Ns,
+    /// Whether some of the busy time has no estimate of demand.
+    pub may_be_more: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum SmLimit {
+    Cap,
+    Partition,
+}
+
+/// Processes fill the whole GPU for most of the time, each by itself.
+#[derive(Clone, Debug)]
+pub struct NoRoom {
+    pub processes: Vec<String>,
+    pub sm_count: u32,
+    pub full: Ns,
+    /// The time that `full` is a share of.
+    pub traced: Ns,
+}
+
+/// A process spends more time waiting for its own launches than working.
+#[derive(Clone, Debug)]
+pub struct LaunchBound {
+    pub process: String,
+    pub gap_count: u64,
+    pub median_gap: Ns,
+    /// The total of the gaps.
+    pub starved: Ns,
+    /// The time with a kernel, copy or memset in flight.
+    pub working: Ns,
+    /// Whether the GPU stands idle in the gaps. Otherwise other processes use it.
+    pub leaves_gpu_idle: bool,
+    /// Whether the gaps are the cost of launching. Otherwise they are the program's own work.
+    pub has_launch_sized_gaps: bool,
+}
+
+/// Two processes with small kernels take turns, with no MPS server running.
+#[derive(Clone, Debug)]
+pub struct MpsCouldHelp {
+    pub processes: [String; 2],
+    pub turn_taking: TurnTaking,
+    /// The larger of their slowdowns beside a neighbour.
+    pub slowdown: Option<f64>,
+}
+
+/// How it shows that two processes take turns.
+#[derive(Clone, Copy, Debug)]
+pub enum TurnTaking {
+    /// Their kernels overlap for this long, and are time-sliced.
+    Overlap(Ns),
+    /// They have this many turns between them.
+    TurnCount(usize),
+}
+
+/// The GPU's clocks were held down.
+#[derive(Clone, Debug)]
+pub struct Throttled {
+    pub percent_of_samples: f64,
+    pub sample_count: u64,
+    /// As the recording names them.
+    pub reasons: Vec<String>,
+}
+
+/// The caps of clients that are present at once total over 100 %.
+#[derive(Clone, Debug)]
+pub struct CapsOversubscribed {
+    pub total_percent: f64,
+}
+
+/// An MPS server has just one client.
+#[derive(Clone, Debug)]
+pub struct SingleProcess {
+    pub process: String,
+    pub server: ServerName,
+}
+
+/// What would have to be recorded to tell how the GPU was shared.
+#[derive(Clone, Debug)]
+pub enum MissingEvidence {
+    /// The verdict is unknown.
+    Verdict { headline: Headline },
+    /// These processes were beside another, and have no kernels.
+    Kernels { processes: Vec<String> },
+    /// Concurrency rests on a membership that is only inferred.
+    Membership,
+    /// A mostly idle process has no launch calls.
+    LaunchCalls { process: String },
+}
+
+/// The MPS logs show clients, and nothing amiss.
+#[derive(Clone, Debug)]
+pub struct MpsLogsHealthy {
+    pub server_count: usize,
+    /// How many lines look like errors, but are routine.
+    pub alarming_line_count: usize,
+}

@@ -1,0 +1,37 @@
+//! One finding: what it states, and where on the timeline that shows.
+
+use super::facts::Facts;
+use crate::harmonize::{GpuId, ProcessId};
+use crate::model::Span;
+
+/// Its title, detail and next step are worded in `wording/findings/`.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub facts: Facts,
+    /// Where it shows best.
+    pub span: Span,
+    pub gpu: Option<GpuId>,
+    /// The GPU's title, where the finding has to tell that GPU from others.
+    pub gpu_title: Option<String>,
+    pub process: Option<ProcessId>,
+    /// A process that is on no GPU is known only by its pid.
+    pub pid: Option<u32>,
+}
+
+impl Finding {
+    /// A finding that names no GPU or process yet.
+    pub(super) fn new(facts: Facts, span: Span) -> Self {
+        Self {
+            facts,
+            span,
+            gpu: None,
+            gpu_title: None,
+            process: None,
+            pid: None,
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        self.facts.kind()
+    }
+}

@@ -1,0 +1,109 @@
+//! What a rule is given: one GPU or one process, with its totals in the range.
+
+use super::facts::Facts;
+use super::finding::Finding;
+use crate::analysis::activity::{CapStack, GpuActivity};
+use crate::analysis::indexes::Analysis;
+use crate::analysis::statistics::{GpuStatistics, ProcessStatistics};
+use crate::harmonize::{Gpu, GpuId, Process, ProcessId, Server, Timeline};
+use crate::model::Span;
+
+pub struct GpuInRange<'a> {
+    pub timeline: &'a Timeline,
+    id: GpuId,
+    pub gpu: &'a Gpu,
+    pub activity: &'a GpuActivity,
+    pub caps: &'a CapStack,
+    pub statistics: &'a GpuStatistics,
+    pub range: Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct ProcessInRange<'a> {
+    pub id: ProcessId,
+    pub process: &'a Process,
+    pub totals: &'a ProcessStatistics,
+}
+
+impl ProcessInRange<'_> {
+    pub fn title(self) -> String {
+        self.process.title.clone()
+    }
+}
+
+impl<'a> GpuInRange<'a> {
+    pub fn new(
+        analysis: &'a Analysis,
+        id: GpuId,
+        statistics: &'a GpuStatistics,
+        range: Span,
+    ) -> Self {
+        let timeline = &analysis.timeline;
+        let gpu = &timeline.gpus[id];
+
+        Self {
+            timeline,
+            id,
+            gpu,
+            activity: &analysis.activity[id],
+            caps: &analysis.caps[id],
+            statistics,
+            range: timeline.within_extract_of(gpu, range),
+        }
+    }
+
+    pub fn process(&self, id: ProcessId) -> ProcessInRange<'a> {
+        ProcessInRange {
+            id,
+            process: &self.gpu.processes[id],
+            totals: &self.statistics.processes[id],
+        }
+    }
+
+    pub fn processes(&self) -> impl Iterator<Item = ProcessInRange<'a>> {
+        self.gpu.processes.keys().map(|id| self.process(id))
+    }
+
+    /// The part of the range in which a process was on the GPU or a client, if there is any.
+    pub fn time_present(&self, process: &Process) -> Option<Span> {
+        let client = process.membership.client();
+        let connected = client.map(|client| client.connection.sure);
+        let present = process.lifetime.or(process.gpu_bounds).or(connected)?;
+
+        if !present.meets(self.range) {
+            return None;
+        }
+        Some(present.clipped(self.range))
+    }
+
+    /// The first MPS server that ran on this GPU at some time in `span`.
+    pub fn server_during(&self, span: Span) -> Option<&'a Server> {
+        let mut servers = self
+            .gpu
+            .servers
+            .iter()
+            .map(|&id| &self.timeline.servers[id]);
+        servers.find(|server| server.lifetime.clipped(span).duration() > 0)
+    }
+
+    /// A finding about the GPU as a whole.
+    pub fn finding(&self, facts: Facts, span: Span) -> Finding {
+        let mut finding = Finding::new(facts, span);
+        finding.gpu = Some(self.id);
+
+        // The group of things on no known GPU has no key, and is not named.
+        if self.timeline.gpus.len() > 1 && self.gpu.key().is_some() {
+            finding.gpu_title = Some(self.gpu.title.clone());
+        }
+        finding
+    }
+
+    /// A finding about one of the GPU's processes.
+    pub fn finding_about(&self, process: ProcessId, facts: Facts, span: Span) -> Finding {
+        Finding {
+            process: Some(process),
+            pid: self.gpu.processes[process].pid,
+            ..self.finding(facts, span)
+        }
+    }
+}

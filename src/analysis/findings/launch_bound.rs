@@ -1,0 +1,34 @@
+//! The rule for a process that spends more time waiting for its own launches than working.
+
+use super::facts::{Facts, LaunchBound};
+use super::finding::Finding;
+use super::in_range::{GpuInRange, ProcessInRange};
+use crate::model::{MICROSECOND, Ns};
+
+const FEWEST_STARVED_GAPS: u64 = 50;
+/// Shorter gaps are the cost of launching, and longer ones the program's own work.
+const LAUNCH_SIZED_GAP: Ns = 100 * MICROSECOND;
+
+pub fn launch_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Finding> {
+    if subject.process.is_mixed {
+        return None;
+    }
+
+    let totals = subject.totals;
+    let waits = totals.waits?;
+    let working = totals.busy + totals.copying - totals.copy_overlap;
+    if waits.starved_gaps < FEWEST_STARVED_GAPS || waits.starved <= working {
+        return None;
+    }
+
+    let facts = Facts::LaunchBound(LaunchBound {
+        process: subject.title(),
+        gap_count: waits.starved_gaps,
+        median_gap: waits.median_gap,
+        starved: waits.starved,
+        working,
+        leaves_gpu_idle: 2 * scope.statistics.idle.total >= waits.starved,
+        has_launch_sized_gaps: waits.median_gap < LAUNCH_SIZED_GAP,
+    });
+    Some(scope.finding_about(subject.id, facts, waits.longest_gap?))
+}

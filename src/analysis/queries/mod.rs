@@ -1,0 +1,21 @@
+//! Answers to the questions that a table, a search or a selection asks of the events.
+
+mod compare;
+mod compared_row;
+mod event_list;
+mod instant;
+mod kernel_table;
+mod links;
+mod name_filter;
+mod search;
+mod similar_events;
+
+pub use compare::compare;
+pub use compared_row::{ComparedRow, Level};
+pub use event_list::{EventOrder, list_events};
+pub use instant::{InFlight, in_flight_at};
+pub use kernel_table::{KernelRow, kernel_rows};
+pub use links::{Links, links_of};
+pub use name_filter::NameFilter;
+pub use search::Matches;
+pub use similar_events::{SimilarEvents, similar_events};

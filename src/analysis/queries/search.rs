@@ -1,0 +1,224 @@
+//! Finds events by name, and steps from one match to the next.
+//!
+//! There may be millions of matches, so they are never sorted into one list. Each row keeps its
+//! own, which are in order already, and a step takes one search in each row.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::name_filter::NameFilter;
+use crate::harmonize::Timeline;
+use crate::model::{EventRef, Intervals, Ns, TrackRef, search_from};
+
+/// A place in the order of matches: a start, and the event that breaks a tie. Without an event, it
+/// lies before all those that start at that time.
+type MatchPlace = (Ns, Option<EventRef>);
+
+/// The matching events of one row, indexed like the row itself so that drawing them costs no more.
+pub struct MatchedRow {
+    /// On the source's clock.
+    pub spans: Intervals,
+    /// The position of each match in the whole row.
+    pub indexes: Vec<u32>,
+    track: TrackRef,
+    row: u32,
+    /// What turns the source's times into the timeline's.
+    offset: Ns,
+}
+
+impl MatchedRow {
+    fn find(timeline: &Timeline, filter: &NameFilter, track: TrackRef, row: u32) -> Self {
+        let events = &timeline.track(track).rows()[row as usize];
+        let accepts = filter.for_source(track.source);
+
+        let mut spans = Intervals::default();
+        let mut indexes = Vec::new();
+        for (position, type_id) in events.type_ids().enumerate() {
+            if accepts(type_id) {
+                spans.push(events.span(position));
+                indexes.push(position as u32);
+            }
+        }
+
+        Self {
+            spans,
+            indexes,
+            track,
+            row,
+            offset: timeline.offset(track.source),
+        }
+    }
+
+    fn place_of(&self, number: usize) -> MatchPlace {
+        let event = EventRef {
+            track: self.track,
+            row: self.row,
+            index: self.indexes[number],
+        };
+        (self.spans.start(number) + self.offset, Some(event))
+    }
+
+    fn count_before(&self, place: MatchPlace) -> usize {
+        search_from(0, self.indexes.len(), |number| {
+            self.place_of(number) < place
+        })
+    }
+
+    fn last_before(&self, place: MatchPlace) -> Option<MatchPlace> {
+        let number = self.count_before(place).checked_sub(1)?;
+        Some(self.place_of(number))
+    }
+
+    fn first_after(&self, place: MatchPlace) -> Option<MatchPlace> {
+        let count = self.indexes.len();
+        let number = search_from(0, count, |number| self.place_of(number) <= place);
+        if number == count {
+            return None;
+        }
+        Some(self.place_of(number))
+    }
+}
+
+/// All the events that a query accepts.
+pub struct Matches {
+    /// The rows with a match, by track and row number.
+    rows: FxHashMap<(TrackRef, u32), MatchedRow>,
+    pub count: usize,
+}
+
+impl Matches {
+    pub fn find(timeline: &Timeline, query: &str) -> Self {
+        let filter = NameFilter::new(timeline, query);
+
+        let mut all_rows = Vec::new();
+        for track in timeline.tracks() {
+            for row in 0..timeline.track(track).rows().len() as u32 {
+                all_rows.push((track, row));
+            }
+        }
+
+        let rows: FxHashMap<_, _> = all_rows
+            .into_par_iter()
+            .map(|(track, row)| MatchedRow::find(timeline, &filter, track, row))
+            .filter(|matched| !matched.indexes.is_empty())
+            .map(|matched| ((matched.track, matched.row), matched))
+            .collect();
+        let count = rows.values().map(|matched| matched.indexes.len()).sum();
+        Self { rows, count }
+    }
+
+    pub fn in_row(&self, track: TrackRef, row: u32) -> Option<&MatchedRow> {
+        self.rows.get(&(track, row))
+    }
+
+    /// How many matches come before an event, if it is a match itself.
+    pub fn position(&self, start: Ns, event: EventRef) -> Option<usize> {
+        let own_row = self.in_row(event.track, event.row)?;
+        if own_row.indexes.binary_search(&event.index).is_err() {
+            return None;
+        }
+
+        let place = (start, Some(event));
+        Some(self.rows.values().map(|row| row.count_before(place)).sum())
+    }
+
+    /// The match after or before `from`, going round at the ends.
+    pub fn step(&self, from: MatchPlace, is_next: bool) -> Option<EventRef> {
+        let (_, event) = if is_next {
+            self.first_after(from)
+                .or_else(|| self.first_after((Ns::MIN, None)))?
+        } else {
+            self.last_before(from)
+                .or_else(|| self.last_before((Ns::MAX, None)))?
+        };
+        event
+    }
+
+    fn first_after(&self, place: MatchPlace) -> Option<MatchPlace> {
+        let rows = self.rows.values();
+        rows.filter_map(|row| row.first_after(place)).min()
+    }
+
+    fn last_before(&self, place: MatchPlace) -> Option<MatchPlace> {
+        let rows = self.rows.values();
+        rows.filter_map(|row| row.last_before(place)).max()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::harmonize::harmonize;
+    use crate::model::{
+        Declarations, Detail, EventKind, EventType, ProcessInfo, SourceBuilder, SourceId, Span,
+        TrackKey, TrackKind,
+    };
+    use crate::testing::{seeded, spans};
+
+    /// Calls on two threads, of which two in three are named `sought`.
+    fn timeline_of_calls(spans: &[Span]) -> Timeline {
+        let mut builder = SourceBuilder::default();
+        let process = builder.add_process(ProcessInfo::default());
+        builder.note_time(0);
+
+        for (number, &span) in spans.iter().enumerate() {
+            let name = if number % 3 == 0 { "other" } else { "sought" };
+            let name = builder.source.names.intern(name);
+            let type_id = builder.event_type(EventType {
+                kind: EventKind::Call,
+                name,
+                detail: Detail::None,
+            });
+
+            let thread = number as i64 % 2;
+            let track = builder.track(TrackKey {
+                kind: TrackKind::Calls { thread },
+                process: Some(process),
+                gpu: None,
+            });
+            builder.add_event(track, span, type_id, 0);
+        }
+
+        let sources = [(SourceId(0), builder.finish().unwrap().into())].into();
+        harmonize(&sources, &Declarations::default())
+    }
+
+    fn sorted_events_named(timeline: &Timeline, name: &str) -> Vec<(Ns, EventRef)> {
+        let mut events = Vec::new();
+        for track in timeline.tracks() {
+            timeline.for_each_event(track, Span::ALL, |found| {
+                if timeline.event(found.reference).short_name() == name {
+                    events.push((found.span.start, found.reference));
+                }
+            });
+        }
+        events.sort();
+        events
+    }
+
+    proptest! {
+        #![proptest_config(seeded(64))]
+
+        #[test]
+        fn stepping_follows_a_sorted_list_of_the_matches(spans in spans(40)) {
+            let timeline = timeline_of_calls(&spans);
+            let matches = Matches::find(&timeline, "sought");
+            let sorted = sorted_events_named(&timeline, "sought");
+
+            let count = spans.len() * 2 / 3;
+            prop_assert_eq!(matches.count, count);
+            prop_assert_eq!(sorted.len(), count);
+
+            for (position, &(start, event)) in sorted.iter().enumerate() {
+                let (_, previous) = sorted[(position + count - 1) % count];
+                let (_, next) = sorted[(position + 1) % count];
+
+                prop_assert_eq!(matches.position(start, event), Some(position));
+                prop_assert_eq!(matches.step((start, Some(event)), false), Some(previous));
+                prop_assert_eq!(matches.step((start, Some(event)), true), Some(next));
+            }
+        }
+    }
+}

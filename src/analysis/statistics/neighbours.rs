@@ -1,0 +1,230 @@
+//! What a neighbour costs: each kernel's duration alone, against that beside each other process.
+//!
+//! An execution of a kernel is *alone* if no other process has work in flight during it. It is
+//! *beside* a process that has work in flight for at least half of it. Other executions count for
+//! neither. An untraced process's turns stand for its work.
+//!
+//! ```text
+//! kernel       ======   ==========   ========
+//! neighbour               ==========        ====
+//!              alone    beside       neither
+//! ```
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::activity::{GpuActivity, work_tracks};
+use crate::analysis::durations::{Bins, Distribution, FEWEST_EXECUTIONS, Histogram, TimedEvent};
+use crate::harmonize::{Gpu, ProcessId, Timeline};
+use crate::model::{EventKind, EventRef, EventTypeId, Ns, Span};
+
+/// One kernel, by name and launch shape, beside one other process.
+#[derive(Clone, Debug)]
+pub struct NeighbourCost {
+    pub type_id: EventTypeId,
+    pub neighbour: ProcessId,
+    pub alone: Option<Distribution>,
+    pub beside: Distribution,
+    /// How many of the executions beside the neighbour were beside a third process too.
+    pub with_others: u64,
+    /// The durations alone and the durations beside the neighbour, in the same bins.
+    pub histograms: [Histogram; 2],
+    /// The shortest and the longest duration in the histograms.
+    pub extent: (Ns, Ns),
+    /// The longest execution beside the neighbour.
+    pub longest: EventRef,
+}
+
+impl NeighbourCost {
+    pub fn slowdown(&self) -> Option<f64> {
+        self.beside.ratio_to(self.alone?)
+    }
+
+    /// Whether a third process was there too in at least half of the executions.
+    pub fn may_be_due_to_others(&self) -> bool {
+        2 * self.with_others >= self.beside.count
+    }
+}
+
+/// The executions of one kernel, sorted by their company.
+#[derive(Default)]
+struct ExecutionsByCompany {
+    alone: Vec<Ns>,
+    beside: BTreeMap<ProcessId, BesideNeighbour>,
+}
+
+#[derive(Default)]
+struct BesideNeighbour {
+    /// With no third process there.
+    only: Executions,
+    with_others: Executions,
+}
+
+#[derive(Default)]
+struct Executions {
+    durations: Vec<Ns>,
+    longest: Option<TimedEvent>,
+}
+
+impl ExecutionsByCompany {
+    #[inline]
+    fn add_beside(&mut self, company: &[ProcessId], execution: TimedEvent) {
+        for &neighbour in company {
+            let beside = self.beside.entry(neighbour).or_default();
+            let executions = if company.len() == 1 {
+                &mut beside.only
+            } else {
+                &mut beside.with_others
+            };
+            executions.durations.push(execution.duration);
+            executions.longest = executions.longest.max(Some(execution));
+        }
+    }
+}
+
+/// The kernel and neighbour with the most time side by side come first.
+pub fn neighbour_costs(
+    timeline: &Timeline,
+    gpu: &Gpu,
+    activity: &GpuActivity,
+    process: ProcessId,
+    range: Span,
+) -> Vec<NeighbourCost> {
+    if activity.overlap.covered(range) == 0 && activity.neighbour_turns.covered(range) == 0 {
+        return Vec::new();
+    }
+
+    let mut costs = Vec::new();
+    for (type_id, mut executions) in sort_by_company(timeline, gpu, activity, process, range) {
+        let alone = Distribution::of(&mut executions.alone);
+        for (neighbour, beside) in executions.beside {
+            if let Some(cost) = cost_of(type_id, neighbour, &executions.alone, alone, beside) {
+                costs.push(cost);
+            }
+        }
+    }
+
+    costs.sort_by_key(|cost| (-cost.beside.typical_total(), cost.type_id, cost.neighbour));
+    costs
+}
+
+fn sort_by_company(
+    timeline: &Timeline,
+    gpu: &Gpu,
+    activity: &GpuActivity,
+    id: ProcessId,
+    range: Span,
+) -> FxHashMap<EventTypeId, ExecutionsByCompany> {
+    let process = &gpu.processes[id];
+    let source = timeline.source(process.source());
+    let lost_by_others = gpu.lost_by_others(id);
+    let mut overlap = activity.overlap.cursor();
+    let mut untraced_turns = activity.neighbour_turns.cursor();
+
+    let mut neighbours = Vec::new();
+    for other in gpu.processes.keys() {
+        let presence = activity.presence(gpu, other);
+        if other != id && !presence.is_empty() {
+            neighbours.push((other, presence.cursor()));
+        }
+    }
+
+    let mut by_type = FxHashMap::<_, ExecutionsByCompany>::default();
+    let mut company = Vec::new();
+    for track in work_tracks(timeline, process) {
+        timeline.for_each_event(track, range, |found| {
+            let span = found.span;
+            let duration = span.duration();
+            let type_id = found.type_id();
+            if duration == 0 || source.event_type(type_id).kind != EventKind::Kernel {
+                return;
+            }
+
+            let executions = by_type.entry(type_id).or_default();
+            let beside_untraced = untraced_turns.covered(span);
+            let shared = overlap.covered(span).saturating_add(beside_untraced);
+            if shared == 0 && lost_by_others.covered(span) == 0 {
+                executions.alone.push(duration);
+            }
+
+            let half = duration - duration / 2;
+            if shared < half {
+                return;
+            }
+
+            company.clear();
+            for (neighbour, presence) in &mut neighbours {
+                if presence.covered(span) >= half {
+                    company.push(*neighbour);
+                }
+            }
+            let event = found.reference;
+            executions.add_beside(&company, TimedEvent { duration, event });
+        });
+    }
+    by_type
+}
+
+fn cost_of(
+    type_id: EventTypeId,
+    neighbour: ProcessId,
+    durations_alone: &[Ns],
+    alone: Option<Distribution>,
+    beside: BesideNeighbour,
+) -> Option<NeighbourCost> {
+    // Executions beside several processes are used only if there are too few beside this one only.
+    let mut used = beside.only;
+    let mut with_others = 0;
+    if (used.durations.len() as u64) < FEWEST_EXECUTIONS {
+        with_others = beside.with_others.durations.len() as u64;
+        used.durations.extend(beside.with_others.durations);
+        used.longest = used.longest.max(beside.with_others.longest);
+    }
+
+    let longest = used.longest?;
+    let all_durations = durations_alone.iter().chain(&used.durations);
+    let bins = Bins::covering(longest.duration, all_durations);
+
+    Some(NeighbourCost {
+        type_id,
+        neighbour,
+        alone,
+        beside: Distribution::of(&mut used.durations)?,
+        with_others,
+        histograms: [
+            bins.histogram(durations_alone),
+            bins.histogram(&used.durations),
+        ],
+        extent: (bins.shortest, bins.longest),
+        longest: longest.event,
+    })
+}
+
+/// The time that a process's kernels took beside one neighbour, and would have taken alone.
+#[derive(Default)]
+struct TimeBeside {
+    taken: f64,
+    if_alone: f64,
+}
+
+/// The neighbour that costs most, and by what ratio. That is the ratio of the medians over the
+/// kernels with enough executions, weighted by time.
+pub fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(ProcessId, f64)> {
+    let mut by_neighbour = BTreeMap::<ProcessId, TimeBeside>::new();
+    for cost in costs {
+        let Some(slowdown) = cost.slowdown() else {
+            continue;
+        };
+
+        let taken = cost.beside.count as f64 * cost.beside.median as f64;
+        let time = by_neighbour.entry(cost.neighbour).or_default();
+        time.taken += taken;
+        time.if_alone += taken / slowdown;
+    }
+
+    by_neighbour
+        .into_iter()
+        .map(|(neighbour, time)| (neighbour, time.taken / time.if_alone))
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))
+}

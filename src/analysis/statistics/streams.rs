@@ -1,0 +1,56 @@
+//! The busy time of each stream of one process, and the overlap between its streams.
+
+use std::borrow::Cow;
+
+use crate::analysis::activity::work_tracks;
+use crate::analysis::overlaps::{Overlap, overlaps};
+use crate::harmonize::{Process, Timeline};
+use crate::model::{Intervals, Ns, Span, Track, TrackRef};
+
+/// Empty for a process with one stream.
+#[derive(Clone, Debug, Default)]
+pub struct StreamStatistics {
+    /// Each stream's track and busy time.
+    pub streams: Vec<(TrackRef, Ns)>,
+    /// The time with kernels of two or more streams in flight.
+    pub overlap: Ns,
+    /// A stream is named by its position in `streams`.
+    pub pairs: Vec<Overlap<usize>>,
+}
+
+pub fn stream_statistics(timeline: &Timeline, process: &Process, range: Span) -> StreamStatistics {
+    let tracks: Vec<_> = work_tracks(timeline, process).collect();
+    if tracks.len() < 2 {
+        return StreamStatistics::default();
+    }
+
+    // Working on the source's own clock lets a track's intervals be used without a copy.
+    let offset = timeline.offset(process.source());
+    let on_own_clock = range.shifted(-offset);
+    let busy_by_stream: Vec<_> = tracks
+        .iter()
+        .map(|&track| busy_time(timeline.track(track)))
+        .collect();
+
+    let sets: Vec<_> = busy_by_stream.iter().map(AsRef::as_ref).collect();
+    let mut overlaps = overlaps(&sets, on_own_clock);
+    for pair in &mut overlaps.pairs {
+        pair.longest = pair.longest.shifted(offset);
+    }
+
+    let totals = busy_by_stream.iter().map(|busy| busy.covered(on_own_clock));
+    StreamStatistics {
+        streams: tracks.into_iter().zip(totals).collect(),
+        overlap: overlaps.total,
+        pairs: overlaps.pairs,
+    }
+}
+
+fn busy_time(track: &Track) -> Cow<'_, Intervals> {
+    if let [only] = track.rows() {
+        return Cow::Borrowed(only.spans());
+    }
+
+    let unshifted: Vec<_> = track.rows().iter().map(|row| (row.spans(), 0)).collect();
+    Cow::Owned(Intervals::union(&unshifted))
+}

@@ -1,0 +1,23 @@
+//! A count of events with their total time.
+
+use crate::model::Ns;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub count: u64,
+    pub sum: Ns,
+}
+
+impl Tally {
+    pub(super) fn of_one(time: Ns) -> Self {
+        Self {
+            count: 1,
+            sum: time,
+        }
+    }
+
+    pub(super) fn add(&mut self, other: Self) {
+        self.count += other.count;
+        self.sum = self.sum.saturating_add(other.sum);
+    }
+}

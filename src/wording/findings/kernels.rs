@@ -1,0 +1,156 @@
+//! The words of the findings about what holds kernels back: neighbours, caps, launches and clocks.
+
+use super::words::FindingWords;
+use crate::analysis::facts::{
+    HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking, UntracedTurns,
+};
+use crate::text::{counted, duration, percent, quantity};
+use crate::wording::hedges::{at_least_if, likely_if};
+
+pub fn untraced_neighbour(facts: &UntracedTurns) -> FindingWords {
+    let held = duration(facts.held);
+    let share = percent(facts.held, facts.whole);
+    let mut detail =
+        format!("Context switches show that it held the GPU for {held}, {share} of the time.");
+
+    if facts.held_during_kernels > 0 {
+        let time = duration(facts.held_during_kernels);
+        detail += &format!(
+            " Traced kernels stood still for {time} of that, which their durations include."
+        );
+    } else if facts.has_traced_work {
+        detail +=
+            " Its turns fell between the traced kernels, which may have had to wait for them.";
+    }
+
+    if facts.other_neighbour_count > 0 {
+        let others = counted(facts.other_neighbour_count, "other untraced process");
+        detail += &format!(" {others} had turns too.");
+    }
+
+    FindingWords::new(
+        format!(
+            "{} took turns on the GPU, but was not traced",
+            facts.process
+        ),
+        detail,
+        "To time the traced program, run it on a GPU of its own. To see what the other runs, \
+         trace both at once: `nsys profile --gpuctxsw=true ./both.sh`.",
+    )
+}
+
+pub fn held_by_cap(facts: &HeldByCap) -> FindingWords {
+    let likely = likely_if(facts.is_inferred);
+    let limit = match facts.limit {
+        SmLimit::Cap => "cap",
+        SmLimit::Partition => "partition",
+    };
+    let title = format!("{} is {likely}held back by its {limit}", facts.process);
+
+    let sms = facts.allowed_sms;
+    let at_least = at_least_if(facts.may_be_more);
+    let share = percent(facts.held, facts.busy);
+    let detail = format!(
+        "By an estimate from launch shapes, its kernels could fill more than its {sms} SMs for \
+         {at_least}{share} of its busy time."
+    );
+
+    let next_step = match facts.limit {
+        SmLimit::Cap => {
+            "Raise its CUDA_MPS_ACTIVE_THREAD_PERCENTAGE, unless the cap is there to protect the \
+             others."
+        }
+        SmLimit::Partition => {
+            "Give it a larger partition, unless the limit is there to protect the others."
+        }
+    };
+    FindingWords::new(title, detail, next_step)
+}
+
+pub fn no_room(facts: &NoRoom) -> FindingWords {
+    let title = match &facts.processes[..] {
+        [only] => format!("{only} already fills the GPU"),
+        [a, b] => format!("{a} and {b} each fill the GPU alone"),
+        several => format!("{} processes each fill the GPU alone", several.len()),
+    };
+
+    let their = if facts.processes.len() == 1 {
+        "its"
+    } else {
+        "their"
+    };
+    let sms = facts.sm_count;
+    let share = percent(facts.full, facts.traced);
+
+    FindingWords::new(
+        title,
+        format!(
+            "By an estimate from launch shapes, {their} kernels can take all {sms} SMs for \
+             {share} of the time, so MPS has little room to run anything beside them."
+        ),
+        "Expect little more throughput from sharing this GPU. Use caps if a process needs low \
+         latency.",
+    )
+}
+
+pub fn launch_bound(facts: &LaunchBound) -> FindingWords {
+    let process = &facts.process;
+    let title = if facts.leaves_gpu_idle {
+        format!("The GPU waits for the CPU of {process}")
+    } else {
+        format!("{process} waits for its own CPU, while others use the GPU")
+    };
+
+    let gaps = counted(facts.gap_count, "gap");
+    let median = duration(facts.median_gap);
+    let starved = duration(facts.starved);
+    let working = duration(facts.working);
+    let detail = format!(
+        "In {gaps} of typically {median} it had launched nothing to run. That is {starved} in \
+         all, against {working} of work on the GPU."
+    );
+
+    let next_step = if facts.has_launch_sized_gaps {
+        "Launch less often: fuse kernels, raise the batch size or use CUDA graphs. Tracing itself \
+         slows launches."
+    } else {
+        "Look at what its CPU does between launches, such as loading data or waiting for input."
+    };
+    FindingWords::new(title, detail, next_step)
+}
+
+pub fn mps_could_help(facts: &MpsCouldHelp) -> FindingWords {
+    let [a, b] = &facts.processes;
+    let how_much = match facts.turn_taking {
+        TurnTaking::Overlap(time) => format!("for {}", duration(time)),
+        TurnTaking::TurnCount(count) => counted(count, "time"),
+    };
+
+    let mut detail = format!(
+        "{a} and {b} take turns {how_much}, though by an estimate their kernels mostly need at \
+         most half of the SMs."
+    );
+    if let Some(ratio) = facts.slowdown {
+        detail += &format!(" Kernels take up to {ratio:.2} times as long meanwhile.");
+    }
+
+    FindingWords::new(
+        "MPS could let small kernels run together",
+        detail,
+        "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two \
+         runs.",
+    )
+}
+
+pub fn throttled(facts: &Throttled) -> FindingWords {
+    let share = quantity(facts.percent_of_samples, "%");
+    let samples = counted(facts.sample_count, "sample");
+    let reasons = facts.reasons.join("; ");
+
+    FindingWords::new(
+        "The GPU's clocks were held down",
+        format!("It was throttled in {share} of {samples} ({reasons})."),
+        "A kernel that is slow then may be so from clocks and not from sharing. \
+         `nvidia-smi -q -d PERFORMANCE,POWER,TEMPERATURE` shows the limits.",
+    )
+}

@@ -1,0 +1,135 @@
+//! The words of the findings about MPS servers, their clients and their logs.
+
+use super::words::FindingWords;
+use crate::analysis::facts::{
+    CapsOversubscribed, MpsClientWaiting, MpsFault, MpsLogsHealthy, NotMpsClient, SingleProcess,
+};
+use crate::harmonize::Obstacle;
+use crate::text::{counted, duration, quantity};
+use crate::wording::hedges::likely;
+
+pub fn mps_fault(facts: &MpsFault) -> FindingWords {
+    let faults = counted(facts.fault_count, "fault");
+    let first = &facts.first_fault;
+
+    FindingWords::new(
+        format!("{} failed", facts.server),
+        format!(
+            "{faults} in all, the first being: {first}. A fatal fault ends every client on the \
+             same GPU."
+        ),
+        "Read server.log and `dmesg` from that time, and run the clients one by one without MPS \
+         to find the cause.",
+    )
+}
+
+pub fn mps_client_waiting(facts: &MpsClientWaiting) -> FindingWords {
+    let client = match facts.pid {
+        Some(pid) => format!("Pid {pid}"),
+        None => "A client".to_owned(),
+    };
+    let pending = pending_list(facts);
+
+    match facts.obstacle {
+        Obstacle::OtherUsersServer { pid } => {
+            let server = match pid {
+                Some(pid) => format!("server {pid}"),
+                None => "the running server".to_owned(),
+            };
+
+            FindingWords::new(
+                format!("{client} waits for another user's MPS server"),
+                format!(
+                    "{pending} A server serves one user, so it hangs until every client of \
+                     {server} has left."
+                ),
+                "Run all clients as the same user, or let the other user's clients finish first.",
+            )
+        }
+        Obstacle::NotLogged => FindingWords::new(
+            format!("{client} waits for an MPS server"),
+            pending,
+            "Look at the end of server.log for why no server became ready, or copy control.log \
+             again if it is cut off.",
+        ),
+    }
+}
+
+fn pending_list(facts: &MpsClientWaiting) -> String {
+    let mut text = if facts.wait == 0 {
+        "The log's last line puts it on the daemon's pending list.".to_owned()
+    } else {
+        let wait = duration(facts.wait);
+        format!("It is still on the daemon's pending list where the log ends, {wait} later.")
+    };
+
+    if facts.other_client_count > 0 {
+        let others = counted(facts.other_client_count, "other client");
+        text += &format!(" The list has {others} too.");
+    }
+    text
+}
+
+pub fn not_mps_client(facts: &NotMpsClient) -> FindingWords {
+    let NotMpsClient {
+        process,
+        reason,
+        server,
+        ..
+    } = facts;
+    let likely = likely(facts.evidence);
+    let clients = counted(facts.client_count, "client");
+
+    FindingWords::new(
+        format!("{process} is {likely}not using MPS"),
+        format!(
+            "{reason} So it takes turns with the {clients} of {server}, and no cap applies to it."
+        ),
+        "Start it after the daemon, with the same CUDA_MPS_PIPE_DIRECTORY, and in a container \
+         with `--ipc=host`.",
+    )
+}
+
+pub fn caps_oversubscribed(facts: &CapsOversubscribed) -> FindingWords {
+    FindingWords::new(
+        format!("The MPS caps total {}", quantity(facts.total_percent, "%")),
+        "A cap is a ceiling and reserves nothing, so these clients can still compete for the same \
+         SMs. That often helps throughput.",
+        "For steadier latency, keep the total at 100 % or less. Only static SM partitions and MIG \
+         isolate.",
+    )
+}
+
+pub fn single_process(facts: &SingleProcess) -> FindingWords {
+    let SingleProcess { process, server } = facts;
+
+    FindingWords::new(
+        "MPS does little for one process",
+        format!(
+            "{process} is the only client of {server}. MPS overlaps the kernels of different \
+             processes, and a process's own streams overlap without it."
+        ),
+        "Run several processes under it, or use more streams in this one.",
+    )
+}
+
+pub fn mps_logs_healthy(facts: &MpsLogsHealthy) -> FindingWords {
+    let servers = counted(facts.server_count, "server");
+    let mut detail = format!("Clients came to {servers}, and no line reports a fault.");
+
+    let line_count = facts.alarming_line_count;
+    if line_count > 0 {
+        let lines = counted(line_count, "line");
+        let are = if line_count == 1 { "is" } else { "are" };
+        detail += &format!(
+            " {lines} with “credentials” or “failed” {are} routine: the daemon writes the first \
+             as a client probes it, and the server the second as one disconnects."
+        );
+    }
+
+    FindingWords::new(
+        "The MPS logs are healthy",
+        detail,
+        "Nothing needs mending here. Whether MPS helped shows only in kernels.",
+    )
+}
