@@ -1,86 +1,97 @@
-//! Cuts a source down to a range.
+//! Cuts a source down to a range, which makes it an extract.
 //!
-//! Figures over a range rest on a little of what lies outside it: the calls that launched its kernels, the turns next
-//! to it, and who was traced at all. An extract that will be opened again keeps those.
+//! Figures over a range rest on a little of what lies outside it: the calls that launched its
+//! kernels, the turns next to it, and who was traced at all. An extract that will be opened again
+//! keeps those too, so that it gives the figures of its original.
+//!
+//! ```text
+//! range                    |--------------------|
+//! kernels      ....     ######   ####   ####  #####    ....         # is kept
+//! calls       .       #        #      #     #         .
+//! turns      ...  ####  ######   ####   ####  #####  ####  ....
+//! ```
 
 use rustc_hash::FxHashSet;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::{
-    Counter, EARLIEST_TIME, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source,
-    SourceId, Span, TIME_LIMIT, Track, TrackKind,
+    Counter, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source, SourceId,
+    SourceProcessId, Span, Track, TrackKind,
 };
 
 /// What to keep from outside the range.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Context {
-    None,
-    ForReopening,
+pub enum Surroundings {
+    Dropped,
+    KeptForReopening,
 }
 
-/// A process's index in its source, and a correlation id.
-type Launch = (Option<crate::model::SourceProcessId>, u32);
+/// Ties work on a GPU to the call that launched it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LaunchKey {
+    process: Option<SourceProcessId>,
+    correlation: u32,
+}
 
-/// `range` is on the timeline's clock. Tracks and counters keep their indexes, so some come out empty.
-pub fn cut(timeline: &Timeline, id: SourceId, range: Span, context: Context) -> Source {
+/// `range` is on the timeline's clock. Tracks and counters keep their ids, so some come out empty.
+pub fn cut(timeline: &Timeline, id: SourceId, range: Span, surroundings: Surroundings) -> Source {
     let source = timeline.source(id);
-    let window = range.shifted(-timeline.offset(id));
-    let extract = describe_original(timeline, id, window);
 
-    // Who was an MPS client in the range follows from the lines before it.
-    if !source.mps_records.is_empty() {
-        let mut whole = source.clone();
-        whole.coverage.extract = Some(extract);
-        return whole;
-    }
+    // From here on, times are on the source's own clock.
+    let range = range.shifted(-timeline.offset(id));
+    let extract = describe_original(timeline, id, range);
 
-    let launches = if context == Context::ForReopening {
-        launches_in(source, window)
+    // An MPS log stays whole: who was a client in the range follows from the lines before it.
+    let mut part = if source.mps_records.is_empty() {
+        part_in(source, range, surroundings)
     } else {
-        FxHashSet::default()
+        source.clone()
     };
-    let tracks = source
-        .tracks
-        .iter()
-        .map(|track| cut_track(track, window, context, &launches))
-        .collect();
-    let counters = source
-        .counters
-        .iter()
-        .map(|counter| cut_counter(counter, window))
-        .collect();
-
-    let mut part = source.with_tracks_and_counters(tracks, counters);
-    part.scenario = None;
-    part.coverage.kept = Some(clamped(window, source.covered_span()));
     part.coverage.extract = Some(extract);
 
     // A monitor's sighting of a process is evidence for traces at other times too.
-    if source.is_recording() || !source.is_log() {
-        forget_bystanders(&mut part, window);
+    let is_monitor_log = source.is_log() && !source.is_recording();
+    if source.mps_records.is_empty() && !is_monitor_log {
+        forget_bystanders(&mut part, range);
     }
     part
 }
 
-fn clamped(span: Span, to: Span) -> Span {
-    Span::new(
-        span.start.clamp(to.start, to.end),
-        span.end.clamp(to.start, to.end),
-    )
+fn part_in(source: &Source, range: Span, surroundings: Surroundings) -> Source {
+    let launches = match surroundings {
+        Surroundings::KeptForReopening => launches_in(source, range),
+        Surroundings::Dropped => FxHashSet::default(),
+    };
+
+    let tracks = source.tracks.iter();
+    let tracks = tracks.map(|track| cut_track(track, range, surroundings, &launches));
+    let counters = source.counters.iter();
+    let counters = counters.map(|counter| cut_counter(counter, range));
+
+    let mut part = source.with_tracks_and_counters(tracks.collect(), counters.collect());
+    part.coverage.kept = Some(clamped(range, source.covered_span()));
+    // A scenario describes the whole simulation, and not a part of it.
+    part.scenario = None;
+    part
 }
 
-fn launches_in(source: &Source, window: Span) -> FxHashSet<Launch> {
+/// Unlike [`Span::clipped`], the result lies within `limits` even where the two do not meet.
+fn clamped(span: Span, limits: Span) -> Span {
+    let clamp = |time: Ns| time.clamp(limits.start, limits.end);
+    Span::new(clamp(span.start), clamp(span.end))
+}
+
+/// The launches of the kernels and copies that reach into the range.
+fn launches_in(source: &Source, range: Span) -> FxHashSet<LaunchKey> {
     let mut launches = FxHashSet::default();
-    for track in source
-        .tracks
-        .iter()
-        .filter(|track| track.key.kind.stream().is_some())
-    {
+
+    let is_stream = |track: &&Track| track.key.kind.stream().is_some();
+    for track in source.tracks.iter().filter(is_stream) {
         for row in track.rows() {
-            for position in row.spans().touching(window) {
-                let correlation = row.correlation(position);
-                if correlation != 0 {
-                    launches.insert((track.key.process, correlation));
+            for position in row.spans().touching(range) {
+                let launch = launch_key(track, row, position);
+                if launch.correlation != 0 {
+                    launches.insert(launch);
                 }
             }
         }
@@ -88,27 +99,38 @@ fn launches_in(source: &Source, window: Span) -> FxHashSet<Launch> {
     launches
 }
 
-fn cut_track(track: &Track, window: Span, context: Context, launches: &FxHashSet<Launch>) -> Track {
-    let mut rows = Vec::new();
-    for row in track.rows() {
-        let inside = row.spans().touching(window);
-        let count = row.len();
+fn launch_key(track: &Track, row: &Row, position: usize) -> LaunchKey {
+    LaunchKey {
+        process: track.key.process,
+        correlation: row.correlation(position),
+    }
+}
 
-        let part = match (track.key.kind, context) {
-            (TrackKind::Calls { .. }, Context::ForReopening) => {
-                let is_launch =
-                    |index: usize| launches.contains(&(track.key.process, row.correlation(index)));
-                part_of(
-                    row,
-                    (0..count).filter(|&index| inside.contains(&index) || is_launch(index)),
-                )
+fn cut_track(
+    track: &Track,
+    range: Span,
+    surroundings: Surroundings,
+    launches: &FxHashSet<LaunchKey>,
+) -> Track {
+    let mut rows = Vec::new();
+
+    for row in track.rows() {
+        let inside = row.spans().touching(range);
+        let part = match (track.key.kind, surroundings) {
+            (TrackKind::Calls { .. }, Surroundings::KeptForReopening) => {
+                let is_kept = |&position: &usize| {
+                    inside.contains(&position)
+                        || launches.contains(&launch_key(track, row, position))
+                };
+                part_of(row, (0..row.len()).filter(is_kept))
             }
-            (TrackKind::Turns { .. }, Context::ForReopening) => part_of(
-                row,
-                inside.start.saturating_sub(1)..count.min(inside.end + 1),
-            ),
+            (TrackKind::Turns { .. }, Surroundings::KeptForReopening) => {
+                let with_neighbours = inside.start.saturating_sub(1)..row.len().min(inside.end + 1);
+                part_of(row, with_neighbours)
+            }
             _ => part_of(row, inside),
         };
+
         if !part.is_empty() {
             rows.push(part);
         }
@@ -116,51 +138,57 @@ fn cut_track(track: &Track, window: Span, context: Context, launches: &FxHashSet
     track.with_rows(rows)
 }
 
-fn part_of(row: &Row, indexes: impl Iterator<Item = usize>) -> Row {
+fn part_of(row: &Row, positions: impl Iterator<Item = usize>) -> Row {
     let mut part = Row::default();
-    for index in indexes {
-        part.push(row.event(index));
+    for position in positions {
+        part.push(row.event(position));
     }
     part
 }
 
-fn cut_counter(counter: &Counter, window: Span) -> Counter {
-    let samples = counter
-        .holds
-        .touching(window)
-        .map(|index| (counter.holds.get(index), counter.values[index]));
+fn cut_counter(counter: &Counter, range: Span) -> Counter {
+    let positions = counter.holds.touching(range);
+    let samples = positions.map(|position| (counter.holds.get(position), counter.values[position]));
     Counter::with_holds(counter.info.clone(), samples.collect())
 }
 
-/// Traced processes and MPS clients stay, since findings count them.
-fn forget_bystanders(source: &mut Source, window: Span) {
+/// Forgets the processes that were seen only outside the range. Traced processes and MPS clients
+/// stay, since findings count them.
+fn forget_bystanders(source: &mut Source, range: Span) {
     for process in &mut source.processes {
-        process.seen.take_if(|seen| {
-            let is_client = matches!(seen.mps, Some(MpsStanding::Client(_)));
-            !(seen.lifetime.meets(window) || seen.is_traced || is_client)
-        });
+        let Some(seen) = &process.seen else {
+            continue;
+        };
+
+        let is_client = matches!(seen.mps, Some(MpsStanding::Client(_)));
+        let is_kept = seen.lifetime.meets(range) || seen.is_traced || is_client;
+        if !is_kept {
+            process.seen = None;
+        }
     }
 }
 
-fn describe_original(timeline: &Timeline, id: SourceId, window: Span) -> Extract {
+/// What the extract has to remember of the source.
+fn describe_original(timeline: &Timeline, id: SourceId, range: Span) -> Extract {
     let source = timeline.source(id);
-    let earlier_range = source
-        .coverage
-        .extract
-        .as_ref()
-        .map(|extract| extract.range);
-    let range = clamped(
-        window,
-        earlier_range.unwrap_or(Span::new(EARLIEST_TIME, TIME_LIMIT)),
-    );
 
-    let all_processes = timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
-    let own_processes = all_processes.filter(|process| process.source() == id);
-    let processes = own_processes
-        .filter_map(|process| describe_process(timeline, process, window))
-        .collect();
+    // An extract of an extract cannot reach further than the first.
+    let limits = match &source.coverage.extract {
+        Some(earlier) => earlier.range,
+        None => Span::PLAUSIBLE,
+    };
+
+    let mut processes = Vec::new();
+    for process in timeline.gpus.iter().flat_map(|gpu| &gpu.processes) {
+        if process.source() == id
+            && let Some(original) = describe_process(timeline, process, range)
+        {
+            processes.push(original);
+        }
+    }
+
     Extract {
-        range,
+        range: clamped(range, limits),
         processes,
         traced_pids: source.traced_pids(),
     }
@@ -170,43 +198,50 @@ fn describe_original(timeline: &Timeline, id: SourceId, window: Span) -> Extract
 fn describe_process(
     timeline: &Timeline,
     process: &Process,
-    window: Span,
+    range: Span,
 ) -> Option<OriginalProcess> {
     let ProcessKey::Traced {
         source,
-        process: index,
+        process: id,
     } = process.key
     else {
         return None;
     };
-    let tracks = || process.tracks.iter().map(|&track| timeline.track(track));
-    let earlier = process.original.as_ref();
-
-    let contexts = process
-        .turns
+    let tracks: Vec<&Track> = process
         .tracks
         .iter()
-        .map(|&track| timeline.track(track).key.kind)
+        .map(|&track| timeline.track(track))
         .collect();
-    let work_rows = tracks()
-        .filter(|track| track.is_work())
-        .flat_map(|track| track.rows());
-    let earlier_work_end = work_rows
-        .filter_map(|row| last_end_before(row, window))
-        .max();
 
+    let mut gpu = tracks.iter().find_map(|track| track.key.gpu);
+    let mut earlier_work_end = work_end_before(&tracks, range);
+
+    // If the source is an extract already, it may only remember these.
+    if let Some(remembered) = &process.original {
+        gpu = gpu.or(Some(remembered.gpu));
+        earlier_work_end = earlier_work_end.or(remembered.earlier_work_end);
+    }
+
+    let turn_tracks = process.turns.tracks.iter();
+    let contexts = turn_tracks.map(|&track| timeline.track(track).key.kind);
     Some(OriginalProcess {
-        process: index,
-        gpu: tracks()
-            .find_map(|track| track.key.gpu)
-            .or(earlier.map(|earlier| earlier.gpu))?,
+        process: id,
+        gpu: gpu?,
         bounds: process.gpu_bounds?.shifted(-timeline.offset(source)),
-        earlier_work_end: earlier_work_end.or(earlier.and_then(|earlier| earlier.earlier_work_end)),
-        contexts,
+        earlier_work_end,
+        contexts: contexts.collect(),
     })
 }
 
-fn last_end_before(row: &Row, window: Span) -> Option<Ns> {
-    let last = row.spans().touching(window).start.checked_sub(1)?;
-    Some(row.span(last).end)
+/// When the last kernel or graph that lies wholly before the range ended.
+fn work_end_before(tracks: &[&Track], range: Span) -> Option<Ns> {
+    let last_end_before = |row: &Row| {
+        let last = row.spans().touching(range).start.checked_sub(1)?;
+        Some(row.span(last).end)
+    };
+
+    let work = tracks.iter().filter(|track| track.is_work());
+    work.flat_map(|track| track.rows())
+        .filter_map(last_end_before)
+        .max()
 }

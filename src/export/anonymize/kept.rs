@@ -1,0 +1,229 @@
+//! The list of what an anonymous export keeps of a source.
+//!
+//! Every type that holds text is built anew here, field by field and never with `..`. So a field
+//! that is added to one of them cannot leak: this file does not compile until it says whether the
+//! field is kept, scrubbed or dropped.
+
+use std::path::PathBuf;
+
+use super::numbering::Numbering;
+use super::scrubber::Scrubber;
+use crate::model::{
+    CounterInfo, GpuInfo, MpsEvent, MpsRecord, MpsStanding, Ns, Observed, ProcessInfo, RemoteClock,
+    SeenClient, SeenProcess, SeenServer, SmPartition, Source,
+};
+
+pub(super) fn anonymous_source(
+    mut source: Source,
+    path: PathBuf,
+    scrubber: &mut Scrubber,
+    user_ids: &mut Numbering<u64>,
+) -> Source {
+    for gpu in &mut source.gpus {
+        *gpu = anonymous_gpu(gpu.clone());
+    }
+    for process in &mut source.processes {
+        *process = anonymous_process(process.clone(), scrubber);
+    }
+    for name in source.holder_names.values_mut() {
+        *name = scrubber.program(name).unwrap_or_default();
+    }
+    for counter in &mut source.counters {
+        counter.info = anonymous_counter(counter.info.clone(), scrubber);
+    }
+    for record in &mut source.mps_records {
+        *record = anonymous_mps_record(record.clone(), scrubber, user_ids);
+    }
+
+    Source {
+        path,
+        saved_in: None,
+        scenario: None,
+        host: source.host.as_deref().map(|host| scrubber.host(host)),
+        observed: anonymous_observed(source.observed.clone(), scrubber),
+        names: source.names.rewritten(|name| scrubber.event_name(name)),
+        warnings: source.warnings.anonymized(),
+
+        // These were made anonymous above.
+        gpus: source.gpus,
+        processes: source.processes,
+        holder_names: source.holder_names,
+        counters: source.counters,
+        mps_records: source.mps_records,
+
+        // These hold only numbers, or words of gpulanes itself.
+        format: source.format,
+        bounds: source.bounds,
+        clock: source.clock,
+        resolution: source.resolution,
+        counts_from_start: source.counts_from_start,
+        utc_offset: source.utc_offset,
+        assumed_interval: source.assumed_interval,
+        mps_clues: source.mps_clues,
+        coverage: source.coverage,
+        event_types: source.event_types,
+        tracks: source.tracks,
+    }
+}
+
+/// All of it is kept. The UUID and the bus address say which sources shared a GPU.
+fn anonymous_gpu(gpu: GpuInfo) -> GpuInfo {
+    GpuInfo {
+        index: gpu.index,
+        name: gpu.name,
+        uuid: gpu.uuid,
+        uuid_start: gpu.uuid_start,
+        bus: gpu.bus,
+        sm_count: gpu.sm_count,
+        capability: gpu.capability,
+        instance: gpu.instance,
+        is_simulated: gpu.is_simulated,
+    }
+}
+
+fn anonymous_process(process: ProcessInfo, scrubber: &Scrubber) -> ProcessInfo {
+    let mut thread_names = process.thread_names;
+    for name in thread_names.values_mut() {
+        *name = scrubber.text(name);
+    }
+
+    ProcessInfo {
+        name: process.name.and_then(|name| scrubber.program(&name)),
+        thread_names,
+        seen: process.seen.map(anonymous_sighting),
+        pid: process.pid,
+        rank: process.rank,
+        is_mixed: process.is_mixed,
+    }
+}
+
+fn anonymous_sighting(seen: SeenProcess) -> SeenProcess {
+    SeenProcess {
+        mps: seen.mps.map(anonymous_standing),
+        lifetime: seen.lifetime,
+        has_ended: seen.has_ended,
+        gpus: seen.gpus,
+        is_traced: seen.is_traced,
+        is_graphics_only: seen.is_graphics_only,
+        incomplete: seen.incomplete,
+    }
+}
+
+/// All of it is kept. Its texts are MPS settings, or words of gpulanes itself.
+fn anonymous_standing(standing: MpsStanding) -> MpsStanding {
+    match standing {
+        MpsStanding::Outside { evidence, reason } => MpsStanding::Outside { evidence, reason },
+        MpsStanding::Client(client) => MpsStanding::Client(SeenClient {
+            witnesses: client.witnesses,
+            server: client.server,
+            server_cap: client.server_cap,
+            is_server_cap_sure: client.is_server_cap_sure,
+            is_environment_read: client.is_environment_read,
+            own_cap: client.own_cap,
+            priority: client.priority,
+            memory_limit: client.memory_limit,
+            partition: client.partition,
+        }),
+    }
+}
+
+fn anonymous_counter(info: CounterInfo, scrubber: &Scrubber) -> CounterInfo {
+    CounterInfo {
+        name: scrubber.text(&info.name),
+        gpu: info.gpu,
+        process: info.process,
+        kind: info.kind,
+        unit: info.unit,
+    }
+}
+
+fn anonymous_observed(observed: Observed, scrubber: &Scrubber) -> Observed {
+    let series_off = observed.series_off.iter().map(|line| scrubber.text(line));
+    let remote_clock = observed.remote_clock.map(|clock| RemoteClock {
+        watcher: scrubber.host(&clock.watcher),
+        ahead: clock.ahead,
+        error: clock.error,
+    });
+
+    let servers = observed.servers.into_iter();
+    let servers = servers.map(|(id, server)| (id, anonymous_server(server, scrubber)));
+    let partitions = observed.partitions.into_iter();
+    let partitions = partitions.map(|(id, part)| (id, anonymous_partition(part, scrubber)));
+
+    Observed {
+        command: None,
+        series_off: series_off.collect(),
+        remote_clock,
+        servers: servers.collect(),
+        partitions: partitions.collect(),
+    }
+}
+
+fn anonymous_server(server: SeenServer, scrubber: &Scrubber) -> SeenServer {
+    let scrub = |(time, text): (Ns, String)| (time, scrubber.text(&text));
+
+    SeenServer {
+        settings: server.settings.into_iter().map(scrub).collect(),
+        faults: server.faults.into_iter().map(scrub).collect(),
+        pid: server.pid,
+        lifetime: server.lifetime,
+        is_start_seen: server.is_start_seen,
+        is_end_seen: server.is_end_seen,
+        gpus: server.gpus,
+        caps: server.caps,
+    }
+}
+
+fn anonymous_partition(partition: SmPartition, scrubber: &Scrubber) -> SmPartition {
+    SmPartition {
+        name: partition.name.map(|name| scrubber.text(&name)),
+        gpu: partition.gpu,
+        id: partition.id,
+        sm_count: partition.sm_count,
+        span: partition.span,
+    }
+}
+
+fn anonymous_mps_record(
+    record: MpsRecord,
+    scrubber: &Scrubber,
+    user_ids: &mut Numbering<u64>,
+) -> MpsRecord {
+    let mut renumber = |user_id| user_ids.number_of(user_id) as u64;
+
+    let event = match record.event {
+        MpsEvent::ClientArrived {
+            pid,
+            user,
+            is_waiting,
+        } => MpsEvent::ClientArrived {
+            pid,
+            user: user.map(renumber),
+            is_waiting,
+        },
+        MpsEvent::ServerSpawnedFor { user } => MpsEvent::ServerSpawnedFor {
+            user: renumber(user),
+        },
+        MpsEvent::Fault(text) => MpsEvent::Fault(scrubber.text(&text)),
+
+        MpsEvent::DaemonStarted
+        | MpsEvent::DaemonExited
+        | MpsEvent::DefaultCap(_)
+        | MpsEvent::ServerStarted
+        | MpsEvent::ServerSeen
+        | MpsEvent::ServerCap(_)
+        | MpsEvent::ServesGpu(_)
+        | MpsEvent::ServerExited
+        | MpsEvent::ServerReady
+        | MpsEvent::ClientLeft(_)
+        | MpsEvent::ContextOpened
+        | MpsEvent::ContextCount(_) => record.event,
+    };
+
+    MpsRecord {
+        event,
+        time: record.time,
+        role: record.role,
+        server: record.server,
+    }
+}

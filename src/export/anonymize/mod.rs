@@ -1,0 +1,121 @@
+//! Takes host names, user names, paths and command lines out of an export.
+//!
+//! `kept` says what stays of a source, and `scrubber` cleans the free text that does.
+
+mod kept;
+mod numbering;
+mod scrubber;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::extract::Export;
+use crate::harmonize::family_name;
+use crate::model::{Comparison, Declarations, LaneSettings, Note, Source};
+use kept::anonymous_source;
+use numbering::Numbering;
+use scrubber::Scrubber;
+
+impl Export {
+    pub fn anonymize(&mut self) {
+        let Self {
+            sources,
+            declarations,
+            lanes,
+            view: _,
+        } = self;
+
+        let mut scrubber = Scrubber::new(sources.values().map(Arc::as_ref));
+        let mut paths = AnonymousPaths::default();
+        let mut user_ids = Numbering::default();
+
+        for shared in sources.values_mut() {
+            let source = Arc::unwrap_or_clone(std::mem::take(shared));
+            let path = paths.next_path(&source);
+            *shared = Arc::new(anonymous_source(source, path, &mut scrubber, &mut user_ids));
+        }
+
+        anonymize_declarations(declarations, &scrubber);
+        anonymize_lane_settings(lanes, &scrubber);
+    }
+}
+
+/// Makes up the sources' paths. Folders and the names of MPS logs say which logs belong together,
+/// so those that were equal stay equal.
+#[derive(Default)]
+struct AnonymousPaths {
+    source_count: usize,
+    folders: Numbering<Option<PathBuf>>,
+    log_families: Numbering<PathBuf>,
+}
+
+impl AnonymousPaths {
+    fn next_path(&mut self, source: &Source) -> PathBuf {
+        self.source_count += 1;
+        let number = self.source_count;
+
+        let name = if source.mps_records.is_empty() {
+            format!("source-{number}")
+        } else {
+            let family = self.log_families.number_of(family_name(source));
+            format!("mps-{family}.log.{number}")
+        };
+
+        let folder = self
+            .folders
+            .number_of(source.path.parent().map(PathBuf::from));
+        PathBuf::from(format!("folder-{folder}")).join(name)
+    }
+}
+
+/// It names every field, so that a new one does not compile until its fate is decided here.
+fn anonymize_declarations(declarations: &mut Declarations, scrubber: &Scrubber) {
+    let Declarations {
+        runs,
+        comparison,
+        // These hold only numbers, and are kept.
+        shifts: _,
+        zones: _,
+        default_zone: _,
+        same_gpus: _,
+        separate_gpus: _,
+        mps: _,
+        timings: _,
+    } = declarations;
+
+    let mut run_names = Numbering::default();
+    for name in runs.values_mut() {
+        *name = format!("run-{}", run_names.number_of(name.clone()));
+    }
+
+    if let Some(Comparison {
+        marker: Some(marker),
+    }) = comparison
+    {
+        *marker = scrubber.text(marker);
+    }
+}
+
+/// It names every field, so that a new one does not compile until its fate is decided here.
+fn anonymize_lane_settings(lanes: &mut LaneSettings, scrubber: &Scrubber) {
+    let LaneSettings {
+        notes,
+        // These hold only numbers, and are kept.
+        collapsed: _,
+        all_collapsed: _,
+        is_compact: _,
+        hidden: _,
+        pinned: _,
+        heights: _,
+        color_slots: _,
+    } = lanes;
+
+    for Note {
+        text,
+        source: _,
+        span: _,
+    } in notes
+    {
+        *text = scrubber.text(text);
+    }
+}
