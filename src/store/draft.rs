@@ -1,11 +1,12 @@
-//! A chunk that is being filled.
+//! A chunk that is being filled. It lists each name, event type, track and counter only once.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
-use super::chunk::{StoredCounter, StoredTrack};
-use super::{Chunk, StoredEvent, StoredType};
+use super::chunk::{Chunk, StoredCounter, StoredEvent, StoredTrack, StoredType};
 use crate::model::{CounterId, CounterInfo, Span, TrackKey};
 
+/// A track's position in one draft. It means nothing in the next.
 #[derive(Clone, Copy)]
 pub struct TrackSlot(usize);
 
@@ -13,11 +14,15 @@ pub struct TrackSlot(usize);
 pub struct Draft {
     /// Its facts, processes and span are filled in directly.
     pub chunk: Chunk,
-    names: FxHashMap<String, u32>,
-    types: FxHashMap<StoredType, u32>,
-    tracks: FxHashMap<TrackKey, TrackSlot>,
-    counters: FxHashMap<CounterId, usize>,
-    items: usize,
+
+    // Each of these finds positions in the chunk's list of the same name.
+    names: IndexSet<String, FxBuildHasher>,
+    types: IndexSet<StoredType, FxBuildHasher>,
+    tracks: IndexSet<TrackKey, FxBuildHasher>,
+    counters: IndexSet<CounterId, FxBuildHasher>,
+
+    /// Events and samples together.
+    item_count: usize,
 }
 
 impl Draft {
@@ -25,52 +30,58 @@ impl Draft {
     pub const FULL: usize = 1 << 18;
 
     pub fn is_full(&self) -> bool {
-        self.items >= Self::FULL
+        self.item_count >= Self::FULL
     }
 
+    /// The position of a name in the chunk, to which it is added if it is new.
     pub fn name(&mut self, name: &str) -> u32 {
-        if let Some(&index) = self.names.get(name) {
-            return index;
+        if let Some(position) = self.names.get_index_of(name) {
+            return position as u32;
         }
-        let index = self.chunk.names.len() as u32;
+
+        let (position, _) = self.names.insert_full(name.to_owned());
         self.chunk.names.push(name.to_owned());
-        self.names.insert(name.to_owned(), index);
-        index
+        position as u32
     }
 
+    /// The position of an event type in the chunk, to which it is added if it is new.
     pub fn event_type(&mut self, stored: StoredType) -> u32 {
-        *self.types.entry(stored).or_insert_with(|| {
+        let (position, is_new) = self.types.insert_full(stored);
+        if is_new {
             self.chunk.types.push(stored);
-            self.chunk.types.len() as u32 - 1
-        })
+        }
+        position as u32
     }
 
+    /// Finds or adds a track, and sets whichever of `priority` and `green_sms` is given.
     pub fn track(
         &mut self,
         key: TrackKey,
         priority: Option<i32>,
         green_sms: Option<u32>,
     ) -> TrackSlot {
-        let slot = *self.tracks.entry(key).or_insert_with(|| {
+        let (position, is_new) = self.tracks.insert_full(key);
+        if is_new {
             self.chunk.tracks.push(StoredTrack {
                 key,
                 priority,
                 green_sms,
                 events: Vec::new(),
             });
-            TrackSlot(self.chunk.tracks.len() - 1)
-        });
-        let track = &mut self.chunk.tracks[slot.0];
-        (track.priority, track.green_sms) =
-            (priority.or(track.priority), green_sms.or(track.green_sms));
-        slot
+        } else {
+            let track = &mut self.chunk.tracks[position];
+            track.priority = priority.or(track.priority);
+            track.green_sms = green_sms.or(track.green_sms);
+        }
+        TrackSlot(position)
     }
 
     pub fn add_event(&mut self, track: TrackSlot, event: StoredEvent) {
         self.chunk.tracks[track.0].events.push(event);
-        self.items += 1;
+        self.item_count += 1;
     }
 
+    /// The arguments are the fields of a [`StoredCounter`], with one of its samples.
     pub fn add_sample(
         &mut self,
         id: CounterId,
@@ -78,48 +89,29 @@ impl Draft {
         has_holds: bool,
         sample: (Span, f64),
     ) {
-        let index = *self.counters.entry(id).or_insert_with(|| {
+        let (position, is_new) = self.counters.insert_full(id);
+        if is_new {
             self.chunk.counters.push(StoredCounter {
                 id,
                 info: info.clone(),
                 has_holds,
                 samples: Vec::new(),
             });
-            self.chunk.counters.len() - 1
-        });
-        self.chunk.counters[index].samples.push(sample);
-        self.items += 1;
+        }
+
+        self.chunk.counters[position].samples.push(sample);
+        self.item_count += 1;
     }
 
-    /// Adds the next chunk of the same source.
-    pub fn absorb(&mut self, mut later: Chunk) {
-        let names: Vec<_> = later.names.iter().map(|name| self.name(name)).collect();
-        let rename = |stored: &StoredType| StoredType {
-            name: names[stored.name as usize],
-            ..*stored
-        };
-        let types: Vec<_> = later
-            .types
-            .iter()
-            .map(|stored| self.event_type(rename(stored)))
-            .collect();
-        for track in &later.tracks {
-            let slot = self.track(track.key, track.priority, track.green_sms);
-            for event in &track.events {
-                self.add_event(
-                    slot,
-                    StoredEvent {
-                        type_index: types[event.type_index as usize],
-                        ..*event
-                    },
-                );
-            }
-        }
+    /// Merges the next chunk of the same recording into this one.
+    pub fn absorb(&mut self, later: Chunk) {
+        self.absorb_events(&later);
         for counter in &later.counters {
             for &sample in &counter.samples {
                 self.add_sample(counter.id, &counter.info, counter.has_holds, sample);
             }
         }
+
         let chunk = &mut self.chunk;
         let is_first = chunk.facts.format.is_empty();
         chunk.span = if is_first {
@@ -127,11 +119,35 @@ impl Draft {
         } else {
             chunk.span.hull(later.span)
         };
-        let mut observed = std::mem::take(&mut chunk.facts.observed);
-        observed.update(std::mem::take(&mut later.facts.observed));
-        (chunk.source, chunk.facts, chunk.is_last) = (later.source, later.facts, later.is_last);
-        chunk.facts.observed = observed;
+
+        chunk.source = later.source;
+        chunk.is_last = later.is_last;
+        chunk.facts.update(later.facts);
         chunk.processes.extend(later.processes);
         chunk.mps_records.extend(later.mps_records);
+    }
+
+    fn absorb_events(&mut self, later: &Chunk) {
+        // These give the positions here, by the positions in the later chunk.
+        let names: Vec<u32> = later.names.iter().map(|name| self.name(name)).collect();
+        let mut types = Vec::new();
+        for &stored in &later.types {
+            let name = names[stored.name as usize];
+            types.push(self.event_type(StoredType { name, ..stored }));
+        }
+
+        for track in &later.tracks {
+            let slot = self.track(track.key, track.priority, track.green_sms);
+            for &event in &track.events {
+                let type_index = types[event.type_index as usize];
+                self.add_event(
+                    slot,
+                    StoredEvent {
+                        type_index,
+                        ..event
+                    },
+                );
+            }
+        }
     }
 }

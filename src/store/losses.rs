@@ -1,17 +1,24 @@
-//! Works out from the chunks that were read what time is lost with those that were not.
+//! Works out, from the chunks that were read, what time is lost with those that were not.
 //!
-//! A recorder cuts its chunks by time, so a missing one is a gap in everything. Saving cuts them by track, so a missing
-//! one is a stretch of one or a few tracks, which the source's index names.
+//! A recorder cuts its chunks by time, so a missing one is a gap in everything. Saving cuts them by
+//! track, so a missing one is a part of one or a few tracks, which the source's index names.
+//!
+//! ```text
+//!            recorded                   saved
+//! track A    | 0 | 1 |/2/| 3 |          |   0   |   1   |
+//! track B    | 0 | 1 |/2/| 3 |          |1|///2///|  3  |       chunk 2 is lost
+//! ```
 
 use std::collections::BTreeSet;
 
-use super::chunk::{Companion, IndexEntry};
-use super::{Chunk, Draft};
+use super::chunk::{Chunk, Companion, IndexEntry};
+use super::draft::Draft;
 use crate::model::{Loss, LossScope, Ns, Source, Span, TrackKey};
 
-/// The chunks of one source that were read, in their order.
+/// What is remembered of the chunks of one source that were read.
 #[derive(Default)]
 pub struct Survivors {
+    /// In their order in the file.
     chunks: Vec<Survivor>,
     index: Vec<IndexEntry>,
     companions: Vec<Companion>,
@@ -20,162 +27,159 @@ pub struct Survivors {
 struct Survivor {
     sequence: u64,
     span: Span,
-    /// CUPTI had handed over all kernels before this. Later ones came in a later chunk.
+    /// CUPTI had handed over all kernels before this time. Later ones came in a later chunk.
     complete_until: Ns,
-    first_event: Option<Mark>,
-    /// Absent where a saved source has no events after this chunk.
-    continued_event: Option<Mark>,
+    first_event: Option<EdgeEvent>,
+    /// Its last event, if the chunk is so full that more events may follow in the next.
+    event_before_cut: Option<EdgeEvent>,
 }
 
+/// The first or the last event of a chunk.
 #[derive(Clone, Copy)]
-struct Mark {
+struct EdgeEvent {
     track: TrackKey,
     span: Span,
 }
 
 impl Survivors {
+    /// Takes the index and the companions out of the chunk.
     pub fn add(&mut self, sequence: u64, chunk: &mut Chunk) {
         if !chunk.index.is_empty() {
             self.index = std::mem::take(&mut chunk.index);
         }
-
         self.companions = std::mem::take(&mut chunk.companions);
-
-        let mut complete_until = chunk.span.end;
-        for seen in chunk
-            .processes
-            .values()
-            .filter_map(|process| process.seen.as_ref())
-        {
-            if let Some(undelivered) = seen.incomplete
-                && !seen.has_ended
-            {
-                complete_until = complete_until.min(undelivered.start);
-            }
-        }
-
-        let first_event = chunk.tracks.first().and_then(|track| {
-            Some(Mark {
-                track: track.key,
-                span: track.events.first()?.span,
-            })
-        });
-        let last_event = chunk.tracks.last().and_then(|track| {
-            Some(Mark {
-                track: track.key,
-                span: track.events.last()?.span,
-            })
-        });
-        let continued_event = if chunk.event_count() >= Draft::FULL && !chunk.is_last {
-            last_event
-        } else {
-            None
-        };
 
         self.chunks.push(Survivor {
             sequence,
             span: chunk.span,
-            complete_until,
-            first_event,
-            continued_event,
+            complete_until: complete_until(chunk),
+            first_event: first_event(chunk),
+            event_before_cut: event_before_cut(chunk),
         });
     }
 
-    /// A recording that was saved again is cut by track, like any saved source.
+    /// Whether the chunks are cut by time. A recording that was saved again is cut by track, like
+    /// any saved source.
     pub fn are_from_recorder(&self, source: &Source) -> bool {
-        // The first release saved without an index, but gave each chunk the source's whole time for its span.
-        let repeat_their_span = self
-            .chunks
-            .array_windows()
-            .any(|[a, b]| a.span == b.span && a.span.duration() > 0);
+        // The first release saved without an index, but gave each chunk the source's whole span.
+        let mut neighbours = self.chunks.array_windows();
+        let repeat_their_span =
+            neighbours.any(|[first, next]| first.span == next.span && first.span.duration() > 0);
+
         let is_saved = source.saved_in.is_some() || !self.index.is_empty() || repeat_their_span;
         source.is_recording() && !is_saved
     }
 
-    /// What is lost with the sources that are not among those `left`.
-    pub fn lost_companions(&self, left: &BTreeSet<u32>) -> impl Iterator<Item = Loss> {
-        self.companions
-            .iter()
-            .filter(|companion| !left.contains(&companion.source))
-            .map(|companion| companion.loss)
+    /// What is lost with the other sources of the file of which no chunk was read.
+    pub fn lost_companions(&self, read_sources: &BTreeSet<u32>) -> impl Iterator<Item = Loss> {
+        let is_lost = |companion: &&Companion| !read_sources.contains(&companion.source);
+        self.companions.iter().filter(is_lost).map(|lost| lost.loss)
     }
 
-    /// `read` has the numbers of the chunks of all the file's sources.
-    pub fn losses(&self, source: &Source, read: &BTreeSet<u64>) -> Vec<Loss> {
+    /// What is lost with this source's own chunks. `read_chunks` has those of all the sources.
+    pub fn losses(&self, source: &Source, read_chunks: &BTreeSet<u64>) -> Vec<Loss> {
         if self.are_from_recorder(source) {
-            self.gaps_in_time()
-        } else if self.index.is_empty() {
-            self.gaps_in_tracks(read)
-        } else {
-            let missing = self
-                .index
-                .iter()
-                .filter(|entry| !read.contains(&entry.sequence));
-            missing
-                .map(|entry| Loss {
-                    span: entry.span,
-                    scope: LossScope::Track(entry.track),
-                })
-                .collect()
+            return self.gaps_in_time();
         }
+        if !self.index.is_empty() {
+            return self.gaps_in_index(read_chunks);
+        }
+
+        let gaps = self.gaps_within_tracks(read_chunks);
+        gaps.unwrap_or_else(|| vec![Loss::ANYWHERE])
     }
 
     fn gaps_in_time(&self) -> Vec<Loss> {
         let mut losses = Vec::new();
-        let mut expected = 0;
+        let mut expected_sequence = 0;
         let mut complete_until = 0;
 
         for chunk in &self.chunks {
-            if chunk.sequence != expected && complete_until < chunk.span.start {
+            if chunk.sequence != expected_sequence && complete_until < chunk.span.start {
                 losses.push(Loss {
                     span: Span::new(complete_until, chunk.span.start),
                     scope: LossScope::Everything,
                 });
             }
-            expected = chunk.sequence.saturating_add(1);
+            expected_sequence = chunk.sequence.saturating_add(1);
             complete_until = chunk.complete_until;
         }
         losses
     }
 
-    /// For a saved source without an index. Unless a gap lies within one track, whole tracks may have been in it.
-    fn gaps_in_tracks(&self, read: &BTreeSet<u64>) -> Vec<Loss> {
-        let anything = vec![Loss::ANYWHERE];
-        let Some(first) = self.chunks.first() else {
-            return anything;
-        };
-        let follows_gap = first.sequence > 0 && !read.contains(&(first.sequence - 1));
-        let has_events = first.first_event.is_some();
-        if follows_gap && has_events {
-            return anything;
-        }
-
+    fn gaps_in_index(&self, read_chunks: &BTreeSet<u64>) -> Vec<Loss> {
         let mut losses = Vec::new();
-        for (position, chunk) in self.chunks.iter().enumerate() {
-            let Some(before) = chunk.continued_event else {
-                continue;
-            };
-            if read.contains(&chunk.sequence.saturating_add(1)) {
-                continue;
-            }
-
-            match self
-                .chunks
-                .get(position + 1)
-                .and_then(|next| next.first_event)
-            {
-                Some(after)
-                    if after.track == before.track && before.span.end <= after.span.start =>
-                {
-                    let span = Span::new(before.span.end, after.span.start);
-                    losses.push(Loss {
-                        span,
-                        scope: LossScope::Track(before.track),
-                    });
-                }
-                _ => return anything,
+        for entry in &self.index {
+            if !read_chunks.contains(&entry.sequence) {
+                losses.push(Loss {
+                    span: entry.span,
+                    scope: LossScope::Track(entry.track),
+                });
             }
         }
         losses
     }
+
+    /// For a saved source without an index. Gives nothing unless each gap lies within one track,
+    /// since whole tracks may have been in any other gap.
+    fn gaps_within_tracks(&self, read_chunks: &BTreeSet<u64>) -> Option<Vec<Loss>> {
+        let first = self.chunks.first()?;
+        let follows_gap = first.sequence > 0 && !read_chunks.contains(&(first.sequence - 1));
+        if follows_gap && first.first_event.is_some() {
+            return None;
+        }
+
+        let mut losses = Vec::new();
+        for (position, chunk) in self.chunks.iter().enumerate() {
+            let Some(before) = chunk.event_before_cut else {
+                continue;
+            };
+            if read_chunks.contains(&chunk.sequence.saturating_add(1)) {
+                continue;
+            }
+
+            let after = self.chunks.get(position + 1)?.first_event?;
+            if after.track != before.track || before.span.end > after.span.start {
+                return None;
+            }
+            losses.push(Loss {
+                span: Span::new(before.span.end, after.span.start),
+                scope: LossScope::Track(before.track),
+            });
+        }
+        Some(losses)
+    }
+}
+
+fn complete_until(chunk: &Chunk) -> Ns {
+    let mut until = chunk.span.end;
+    for process in chunk.processes.values() {
+        if let Some(seen) = &process.seen
+            && let Some(undelivered) = seen.incomplete
+            && !seen.has_ended
+        {
+            until = until.min(undelivered.start);
+        }
+    }
+    until
+}
+
+fn first_event(chunk: &Chunk) -> Option<EdgeEvent> {
+    let track = chunk.tracks.first()?;
+    Some(EdgeEvent {
+        track: track.key,
+        span: track.events.first()?.span,
+    })
+}
+
+fn event_before_cut(chunk: &Chunk) -> Option<EdgeEvent> {
+    if chunk.is_last || chunk.event_count() < Draft::FULL {
+        return None;
+    }
+
+    let track = chunk.tracks.last()?;
+    Some(EdgeEvent {
+        track: track.key,
+        span: track.events.last()?.span,
+    })
 }

@@ -1,20 +1,29 @@
 //! Writes sources of any format, and the user's arrangement of them, as one file.
+//!
+//! Each source's tracks and then its counters are written in their order, and cut into chunks
+//! wherever one is full. That order is how a reader numbers them, and how the arrangement names
+//! them.
 
 use std::path::{Component, Path, PathBuf};
 
-use super::chunk::{Companion, IndexEntry};
-use super::writer::{Unpublished, WriteCause};
-use super::{Chunk, Draft, Facts, StoredEvent, StoredType, WriteError};
-use crate::model::{Arrangement, Loss, Source, SourceId, WarningKind};
+use typed_index_collections::{TiVec, ti_vec};
 
-/// That `other` has work on a GPU of `source`, which `loss` describes on the clock of `source`.
+use super::chunk::{Chunk, Companion, IndexEntry, StoredEvent, StoredType};
+use super::draft::Draft;
+use super::facts::Facts;
+use super::table::{IfExists, UnpublishedFile};
+use super::write_error::{WriteCause, WriteError};
+use crate::model::{Arrangement, EventTypeId, Loss, Source, SourceId, Span, TrackKey};
+
+/// Says that `other` has work on a GPU of `source`.
 pub struct SharedGpu {
     pub source: SourceId,
     pub other: SourceId,
+    /// What `source` lacks if `other` is lost, on the clock of `source`.
     pub loss: Loss,
 }
 
-/// All of it appears at `path`, in place of what was there, or nothing changes.
+/// Either all of it appears at `path`, in place of what was there, or nothing changes.
 pub fn save(
     path: &Path,
     sources: &[(SourceId, &Source)],
@@ -30,199 +39,222 @@ fn try_save(
     shared_gpus: &[SharedGpu],
     arrangement: Arrangement,
 ) -> Result<(), WriteCause> {
-    let mut file = Unpublished::create(path)?;
-    let number_of = |id| {
-        Some(SourceId(
-            sources.iter().position(|(known, _)| *known == id)? as u32,
-        ))
-    };
-    let mut arrangement = Some(arrangement.renumbered(number_of));
-    let names = names_of(
-        &sources
-            .iter()
-            .map(|(_, source)| *source)
-            .collect::<Vec<_>>(),
-    );
-    for (number, ((id, source), name)) in sources.iter().zip(names).enumerate() {
-        let mut empty = empty_chunk(number as u32, source, name);
-        for shared in shared_gpus.iter().filter(|shared| shared.source == *id) {
-            empty
-                .companions
-                .extend(number_of(shared.other).map(|other| Companion {
-                    source: other.0,
-                    loss: shared.loss,
-                }));
-        }
+    let mut file = UnpublishedFile::create(path)?;
+    let mut arrangement = Some(arrangement.renumbered(|id| number_in_file(id, sources)));
 
-        let mut last = write_all_but_last_chunk(&mut file, source, empty)?;
-        last.mps_records = source.mps_records.clone();
-        last.is_last = number + 1 == sources.len();
-        last.arrangement = arrangement.take_if(|_| last.is_last);
-        file.append(&last)?;
+    let names = names_in_file(sources);
+    for (number, (&(id, source), name)) in sources.iter().zip(names).enumerate() {
+        let template = Chunk {
+            source: number as u32,
+            facts: Facts::of(source, name),
+            span: source.bounds,
+            processes: source.processes.clone().into_iter_enumerated().collect(),
+            companions: companions_of(id, sources, shared_gpus),
+            ..Chunk::default()
+        };
+
+        let mut last_chunk = SourceWriter::new(&mut file, source, template).write_full_chunks()?;
+        last_chunk.mps_records = source.mps_records.clone();
+        if number + 1 == sources.len() {
+            last_chunk.is_last = true;
+            last_chunk.arrangement = arrangement.take();
+        }
+        file.table.append(&last_chunk)?;
     }
-    file.publish(true)
+    file.publish(IfExists::Replace)
 }
 
-/// Each path below the folder that all have in common. Folders matter, since they say which MPS logs belong together.
-fn names_of(sources: &[&Source]) -> Vec<Vec<String>> {
-    if let [only] = sources
+/// Within a file, a source's id is its position.
+fn number_in_file(id: SourceId, sources: &[(SourceId, &Source)]) -> Option<SourceId> {
+    let position = sources.iter().position(|&(saved, _)| saved == id)?;
+    Some(SourceId(position as u32))
+}
+
+fn companions_of(
+    id: SourceId,
+    sources: &[(SourceId, &Source)],
+    shared_gpus: &[SharedGpu],
+) -> Vec<Companion> {
+    let mut companions = Vec::new();
+    for shared in shared_gpus {
+        if shared.source == id
+            && let Some(SourceId(number)) = number_in_file(shared.other, sources)
+        {
+            companions.push(Companion {
+                source: number,
+                loss: shared.loss,
+            });
+        }
+    }
+    companions
+}
+
+/// The parts of each source's path below the folder that all have in common. Folders are kept
+/// because they say which MPS logs belong together.
+fn names_in_file(sources: &[(SourceId, &Source)]) -> Vec<Vec<String>> {
+    // A lone recording or simulation simply takes the name of the new file.
+    if let [(_, only)] = sources
         && (only.is_recording() || only.is_simulated())
     {
         return vec![Vec::new()];
     }
-    let absolute = |source: &&Source| {
-        std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone())
-    };
-    let paths: Vec<PathBuf> = sources.iter().map(absolute).collect();
-    let mut folders = paths
-        .iter()
-        .take(1)
-        .flat_map(|first| first.ancestors().skip(1));
-    let common = folders
-        .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
-        .unwrap_or(Path::new(""));
-    let parts = |path: &PathBuf| {
-        let below = path.strip_prefix(common).unwrap_or(path).components();
-        let names = below.filter(|part| matches!(part, Component::Normal(_)));
-        names
-            .map(|part| part.as_os_str().to_string_lossy().into_owned())
-            .collect()
-    };
-    paths.iter().map(parts).collect()
-}
 
-fn empty_chunk(number: u32, source: &Source, name: Vec<String>) -> Chunk {
-    let newer_warnings = source
-        .warnings
-        .of_kinds(WarningKind::is_after_first_release);
-    let warnings = source
-        .warnings
-        .of_kinds(|kind| !kind.is_after_first_release());
-    let facts = Facts {
-        name,
-        format: source.format.clone(),
-        host: source.host.clone(),
-        clock: source.clock,
-        resolution: source.resolution,
-        counts_from_start: source.counts_from_start,
-        utc_offset: source.utc_offset,
-        gpus: source.gpus.clone(),
-        holder_names: source.holder_names.clone(),
-        mps_clues: source.mps_clues.clone(),
-        observed: source.observed.clone(),
-        scenario: source.scenario.clone(),
-        assumed_interval: source.assumed_interval,
-        kept: source.coverage.kept,
-        extract: source.coverage.extract.clone(),
-        losses: source.coverage.losses.clone(),
-        warnings,
-        newer_warnings,
-    };
-    let processes = source.processes.clone().into_iter_enumerated().collect();
-    Chunk {
-        source: number,
-        facts,
-        span: source.bounds,
-        processes,
-        ..Chunk::default()
+    let mut paths = Vec::new();
+    for (_, source) in sources {
+        paths.push(std::path::absolute(&source.path).unwrap_or_else(|_| source.path.clone()));
     }
+
+    let folder = common_folder(&paths).unwrap_or(Path::new(""));
+    paths.iter().map(|path| parts_below(folder, path)).collect()
 }
 
-/// Tracks and counters go in their order, which is how a reader numbers them and the arrangement names them.
-fn write_all_but_last_chunk(
-    file: &mut Unpublished,
-    source: &Source,
-    empty: Chunk,
-) -> Result<Chunk, WriteCause> {
-    let fresh = || {
+fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
+    let mut folders = paths.first()?.parent()?.ancestors();
+    folders.find(|folder| paths.iter().all(|path| path.starts_with(folder)))
+}
+
+fn parts_below(folder: &Path, path: &Path) -> Vec<String> {
+    let mut parts = Vec::new();
+    for component in path.strip_prefix(folder).unwrap_or(path).components() {
+        if let Component::Normal(part) = component {
+            parts.push(part.to_string_lossy().into_owned());
+        }
+    }
+    parts
+}
+
+/// Cuts one source into chunks.
+struct SourceWriter<'a> {
+    file: &'a mut UnpublishedFile,
+    source: &'a Source,
+    /// What every chunk of the source repeats.
+    template: Chunk,
+    draft: Draft,
+    /// Where the draft has each event type, once it has been used there.
+    type_positions: TiVec<EventTypeId, Option<u32>>,
+}
+
+impl<'a> SourceWriter<'a> {
+    fn new(file: &'a mut UnpublishedFile, source: &'a Source, template: Chunk) -> Self {
         let mut draft = Draft::default();
-        draft.chunk = empty.clone();
-        (draft, vec![None; source.event_types.len()])
-    };
-    let index = index_of(source, file.next_sequence());
-    let (mut draft, mut types) = fresh();
-    draft.chunk.index = index.clone();
+        draft.chunk = template.clone();
 
-    for (track, row) in source
-        .tracks
-        .iter()
-        .flat_map(|track| track.rows().iter().map(move |row| (track, row)))
-    {
-        for crate::model::RowEvent {
-            span,
-            type_id,
-            correlation,
-        } in row.events()
-        {
-            if draft.is_full() {
-                file.append(&draft.chunk)?;
-                (draft, types) = fresh();
-            }
-            let type_index = *types[type_id.index()].get_or_insert_with(|| {
-                let event_type = source.event_type(type_id);
-                let name = draft.name(source.names.full(event_type.name));
-                draft.event_type(StoredType {
-                    kind: event_type.kind,
-                    name,
-                    detail: event_type.detail,
-                })
-            });
-            let slot = draft.track(track.key, track.priority, track.green_sms);
-            draft.add_event(
-                slot,
-                StoredEvent {
-                    span,
-                    type_index,
-                    correlation,
-                },
-            );
-        }
-    }
-    for (id, counter) in source.counters.iter_enumerated() {
-        for sample in counter.holds.iter().zip(counter.values.iter().copied()) {
-            if draft.is_full() {
-                file.append(&draft.chunk)?;
-                draft = fresh().0;
-            }
-            draft.add_sample(id, &counter.info, true, sample);
+        Self {
+            file,
+            source,
+            template,
+            draft,
+            type_positions: ti_vec![None; source.event_types.len()],
         }
     }
 
-    draft.chunk.index = index;
-    Ok(draft.chunk)
+    /// Returns the source's last chunk unwritten, so that the caller can add to it.
+    fn write_full_chunks(mut self) -> Result<Chunk, WriteCause> {
+        // The index goes into both the first chunk and the last, so that either may be lost.
+        let index = index_of(self.source, self.file.table.next_sequence());
+        self.draft.chunk.index = index.clone();
+
+        self.write_events()?;
+        self.write_samples()?;
+
+        self.draft.chunk.index = index;
+        Ok(self.draft.chunk)
+    }
+
+    fn write_events(&mut self) -> Result<(), WriteCause> {
+        for track in &self.source.tracks {
+            for event in track.rows().iter().flat_map(|row| row.events()) {
+                self.make_room()?;
+
+                let stored = StoredEvent {
+                    span: event.span,
+                    type_index: self.type_position(event.type_id),
+                    correlation: event.correlation,
+                };
+                let slot = self.draft.track(track.key, track.priority, track.green_sms);
+                self.draft.add_event(slot, stored);
+            }
+        }
+        Ok(())
+    }
+
+    fn write_samples(&mut self) -> Result<(), WriteCause> {
+        let has_holds = true;
+        for (id, counter) in self.source.counters.iter_enumerated() {
+            for sample in counter.held_values() {
+                self.make_room()?;
+                self.draft.add_sample(id, &counter.info, has_holds, sample);
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the draft if it is full, and begins another.
+    #[inline]
+    fn make_room(&mut self) -> Result<(), WriteCause> {
+        if self.draft.is_full() {
+            self.file.table.append(&self.draft.chunk)?;
+
+            self.draft = Draft::default();
+            self.draft.chunk = self.template.clone();
+            self.type_positions.fill(None);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn type_position(&mut self, id: EventTypeId) -> u32 {
+        if let Some(position) = self.type_positions[id] {
+            return position;
+        }
+
+        let event_type = self.source.event_type(id);
+        let name = self.draft.name(self.source.names.full(event_type.name));
+        let position = self.draft.event_type(StoredType {
+            kind: event_type.kind,
+            name,
+            detail: event_type.detail,
+        });
+
+        self.type_positions[id] = Some(position);
+        position
+    }
 }
 
-/// Where [`write_all_but_last_chunk`] will put each track's events.
+/// Foresees where [`SourceWriter`] will put each track's events, since the first chunk needs that.
 fn index_of(source: &Source, first_sequence: u64) -> Vec<IndexEntry> {
-    let mut index: Vec<IndexEntry> = Vec::new();
-    let mut written = 0;
+    let mut index = Vec::new();
+    let mut written_count = 0;
 
-    for (track, row) in source
-        .tracks
-        .iter()
-        .flat_map(|track| track.rows().iter().map(move |row| (track, row)))
-    {
-        let mut first = 0;
-        while first < row.len() {
-            let room = Draft::FULL - written % Draft::FULL;
-            let end = row.len().min(first + room);
-            let sequence = first_sequence + (written / Draft::FULL) as u64;
-            let span = row.span(first).hull(row.span(end - 1));
+    for track in &source.tracks {
+        for row in track.rows() {
+            let mut first = 0;
+            while first < row.len() {
+                let sequence = first_sequence + (written_count / Draft::FULL) as u64;
+                let room = Draft::FULL - written_count % Draft::FULL;
+                let end = row.len().min(first + room);
 
-            match index
-                .last_mut()
-                .filter(|entry| entry.sequence == sequence && entry.track == track.key)
-            {
-                Some(entry) => entry.span = entry.span.hull(span),
-                None => index.push(IndexEntry {
-                    sequence,
-                    track: track.key,
-                    span,
-                }),
+                let span = row.span(first).hull(row.span(end - 1));
+                add_to_index(&mut index, sequence, track.key, span);
+
+                written_count += end - first;
+                first = end;
             }
-            written += end - first;
-            first = end;
         }
     }
     index
+}
+
+/// All the rows of a track that lie in one chunk share an entry.
+fn add_to_index(index: &mut Vec<IndexEntry>, sequence: u64, track: TrackKey, span: Span) {
+    match index.last_mut() {
+        Some(last) if last.sequence == sequence && last.track == track => {
+            last.span = last.span.hull(span);
+        }
+        _ => index.push(IndexEntry {
+            sequence,
+            track,
+            span,
+        }),
+    }
 }

@@ -1,4 +1,4 @@
-//! Appends chunks to a file. Rows are never changed or deleted, which is what lets `salvage` work.
+//! The file of a running recording, which must be readable whenever the recorder is stopped.
 
 use std::fs::File;
 use std::io;
@@ -7,296 +7,153 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags};
-use tempfile::TempPath;
+use super::chunk::Chunk;
+use super::compact::{compact, is_small};
+pub(super) use super::format::PAGE_BYTES;
+use super::table::{ChunkRow, ChunkTable, IfExists, UnpublishedFile};
+use super::write_error::{WriteCause, WriteError};
 
-use super::{APPLICATION_ID, Chunk, Draft, Sealed, VERSION, decode, encode};
-use crate::model::Span;
-use crate::text::printable;
-
-pub(super) const PAGE_BYTES: usize = 4096;
-/// Chunks that unpack to less are merged at a clean close.
-const SMALL_CHUNK_BYTES: usize = 128 << 10;
 const SYNC_PERIOD: Duration = Duration::from_secs(5);
+/// Small chunks are merged if they make up more than one part in this many of the file.
+const MERGING_PARTS: usize = 10;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", printable(&.path.to_string_lossy()))]
-pub struct WriteError {
-    path: PathBuf,
-    cause: WriteCause,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(super) enum WriteCause {
-    #[error("exists already. Choose another name, or add --force to replace it")]
-    Exists,
-    #[error("is a folder or a device, not a file. Choose another name")]
-    NoFile,
-    #[error(
-        "was moved or deleted while it was being recorded. If it was moved, it is whole in its new place"
-    )]
-    Moved,
-    #[error("cannot be written: {0}. Check that its folder exists, can be written to and has room")]
-    Other(String),
-}
-
-impl From<io::Error> for WriteCause {
-    fn from(error: io::Error) -> Self {
-        if error.kind() == io::ErrorKind::AlreadyExists {
-            Self::Exists
-        } else {
-            Self::Other(error.kind().to_string())
-        }
-    }
-}
-
-impl From<rusqlite::Error> for WriteCause {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Other(match error.sqlite_error_code() {
-            Some(ErrorCode::DiskFull) => "the disk is full".into(),
-            Some(ErrorCode::SystemIoFailure) => {
-                "the disk failed, or a quota or size limit is reached".into()
-            }
-            _ => error.to_string(),
-        })
-    }
-}
-
-impl WriteCause {
-    pub(super) fn at(self, path: &Path) -> WriteError {
-        WriteError {
-            path: path.to_owned(),
-            cause: self,
-        }
-    }
-}
-
-struct Table {
-    connection: Connection,
-    next_sequence: u64,
-}
-
-impl Table {
-    /// With no locks and no journal beside it, so that it works on NFS and is always the one file.
-    fn open(path: &Path) -> Result<Self, WriteCause> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let vfs = if cfg!(windows) {
-            "win32-none"
-        } else {
-            "unix-none"
-        };
-        // A relative name could start with `file:`, and be taken for a URI.
-        let connection =
-            Connection::open_with_flags_and_vfs(std::path::absolute(path)?, flags, vfs)?;
-        connection.execute_batch(&format!(
-            "PRAGMA page_size = {PAGE_BYTES}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF;"
-        ))?;
-        Ok(Self {
-            connection,
-            next_sequence: 0,
-        })
-    }
-
-    /// A chunk that fails still takes its number, so that readers see the gap.
-    fn insert(&mut self, source: u32, span: Span, sealed: Sealed) -> Result<(), WriteCause> {
-        let sequence = self.next_sequence;
-        self.next_sequence += 1;
-        let sealed = sealed.renumbered(sequence);
-        let mut statement = self
-            .connection
-            .prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)")?;
-        statement.execute((
-            sequence as i64,
-            source,
-            span.start,
-            span.end,
-            sealed.bytes(),
-        ))?;
-        Ok(())
-    }
-
-    fn append(&mut self, chunk: &Chunk) -> Result<(), WriteCause> {
-        self.insert(chunk.source, chunk.span, encode(chunk, 0)?)
-    }
-}
-
-/// A file under a hidden name, which takes its real one whole or not at all.
-pub(super) struct Unpublished {
-    table: Table,
-    temporary: TempPath,
-    path: PathBuf,
-}
-
-impl Unpublished {
-    pub fn create(path: &Path) -> Result<Self, WriteCause> {
-        // A link is followed, since it may lead to the disk that has the room.
-        let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return Err(WriteCause::NoFile);
-        }
-        let folder = path
-            .parent()
-            .filter(|folder| !folder.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        let temporary = tempfile::Builder::new()
-            .make_in(folder, |name| File::create_new(name))?
-            .into_temp_path();
-        let table = Table::open(&temporary)?;
-        // The two padding rows split the root page now. Later, a split cut short could lose the rows that it moves.
-        table.connection.execute_batch(&format!(
-            "PRAGMA application_id = {}; PRAGMA user_version = {VERSION};
-             CREATE TABLE chunks (sequence INTEGER PRIMARY KEY, source INTEGER, start_ns INTEGER, end_ns INTEGER, data BLOB);
-             INSERT INTO chunks (sequence, data) VALUES (-2, zeroblob(4040)), (-1, zeroblob(100));",
-            i32::from_be_bytes(APPLICATION_ID)
-        ))?;
-        Ok(Self {
-            table,
-            temporary,
-            path: path.to_owned(),
-        })
-    }
-
-    pub fn append(&mut self, chunk: &Chunk) -> Result<(), WriteCause> {
-        self.table.append(chunk)
-    }
-
-    pub fn next_sequence(&self) -> u64 {
-        self.table.next_sequence
-    }
-
-    pub fn publish(self, replaces: bool) -> Result<(), WriteCause> {
-        self.table.connection.close().map_err(|(_, error)| error)?;
-        File::options()
-            .write(true)
-            .open(&self.temporary)?
-            .sync_all()?;
-        let outcome = if replaces {
-            self.temporary.persist(self.path)
-        } else {
-            self.temporary.persist_noclobber(self.path)
-        };
-        Ok(outcome.map_err(|failure| failure.error)?)
-    }
-}
-
-/// The file of a running recording.
 pub struct Writer {
-    table: Table,
+    table: ChunkTable,
     path: PathBuf,
-    /// Waiting for the disk would hold up the recorder, so a thread does.
-    syncer: (SyncSender<()>, JoinHandle<io::Result<()>>),
-    file: same_file::Handle,
-    synced_at: Instant,
-    is_whole: bool,
-    small_bytes: usize,
+    /// Tells at the end whether `path` still names this file.
+    identity: same_file::Handle,
+    syncer: DiskSyncer,
+    has_failed_chunk: bool,
+    /// The packed size of all chunks, and of the small ones among them.
     all_bytes: usize,
+    small_bytes: usize,
 }
 
 impl Writer {
     /// Fails as [`Self::create`] would, but leaves nothing behind.
     pub fn check(path: &Path, replaces: bool) -> Result<(), WriteError> {
-        match Unpublished::create(path) {
-            Ok(_) if !replaces && path.symlink_metadata().is_ok() => {
-                Err(WriteCause::Exists.at(path))
-            }
-            outcome => outcome.map(drop).map_err(|cause| cause.at(path)),
+        UnpublishedFile::create(path).map_err(|cause| cause.at(path))?;
+
+        if !replaces && path.symlink_metadata().is_ok() {
+            return Err(WriteCause::Exists.at(path));
         }
+        Ok(())
     }
 
+    /// Unless it `replaces`, a file that is at `path` already is an error.
     pub fn create(path: &Path, replaces: bool) -> Result<Self, WriteError> {
-        Self::try_create(path, replaces).map_err(|cause| cause.at(path))
+        let if_exists = if replaces {
+            IfExists::Replace
+        } else {
+            IfExists::Fail
+        };
+        Self::try_create(path, if_exists).map_err(|cause| cause.at(path))
     }
 
-    fn try_create(path: &Path, replaces: bool) -> Result<Self, WriteCause> {
-        Unpublished::create(path)?.publish(replaces)?;
-        let (file, (requests, requested)) =
-            (File::options().write(true).open(path)?, sync_channel(1));
-        let syncer = std::thread::spawn(move || {
-            let earlier = requested
-                .iter()
-                .map(|()| file.sync_data())
-                .fold(Ok(()), Result::and);
-            earlier.and(file.sync_all())
-        });
+    fn try_create(path: &Path, if_exists: IfExists) -> Result<Self, WriteCause> {
+        UnpublishedFile::create(path)?.publish(if_exists)?;
+
+        let syncer = DiskSyncer::start(File::options().write(true).open(path)?);
         Ok(Self {
-            table: Table::open(path)?,
+            table: ChunkTable::open(path)?,
             path: path.to_owned(),
-            syncer: (requests, syncer),
-            file: same_file::Handle::from_path(path)?,
-            synced_at: Instant::now(),
-            is_whole: true,
-            small_bytes: 0,
+            identity: same_file::Handle::from_path(path)?,
+            syncer,
+            has_failed_chunk: false,
             all_bytes: 0,
+            small_bytes: 0,
         })
     }
 
     /// After a failure the file is as it was, and a later chunk may fit again.
     pub fn append(&mut self, chunk: &Chunk) -> Result<(), WriteError> {
-        let outcome = encode(chunk, 0)
-            .map_err(WriteCause::from)
-            .and_then(|sealed| {
-                self.all_bytes += sealed.bytes().len();
-                self.small_bytes += if sealed.unpacked_size() < SMALL_CHUNK_BYTES {
-                    sealed.bytes().len()
-                } else {
-                    0
-                };
-                self.table.insert(chunk.source, chunk.span, sealed)
-            });
-        self.is_whole &= outcome.is_ok();
-        if self.synced_at.elapsed() > SYNC_PERIOD && self.syncer.0.try_send(()).is_ok() {
-            self.synced_at = Instant::now();
-        }
+        let outcome = self.try_append(chunk);
+        self.has_failed_chunk |= outcome.is_err();
+
+        self.syncer.sync_if_due();
         outcome.map_err(|cause| cause.at(&self.path))
     }
 
-    /// Waits for the disk, and merges small chunks where they make up a tenth of the file.
-    pub fn close(self) -> Result<(), WriteError> {
-        let (requests, syncer) = self.syncer;
-        drop(requests);
-        syncer
-            .join()
-            .unwrap_or(Ok(()))
-            .map_err(|error| WriteCause::from(error).at(&self.path))?;
-        if !same_file::Handle::from_path(&self.path).is_ok_and(|there| there == self.file) {
-            return Err(WriteCause::Moved.at(&self.path));
+    fn try_append(&mut self, chunk: &Chunk) -> Result<(), WriteCause> {
+        let row = ChunkRow::encode(chunk)?;
+
+        let packed_size = row.sealed.bytes().len();
+        self.all_bytes += packed_size;
+        if is_small(&row.sealed) {
+            self.small_bytes += packed_size;
         }
-        drop(self.file);
-        // Merging renumbers the chunks, which would hide a gap.
-        if self.is_whole && self.small_bytes * 10 > self.all_bytes {
-            // It needs room for a second copy. Without that, the file is just as good unmerged.
-            let _ = compact(self.table, &self.path);
+        self.table.insert(row)
+    }
+
+    /// Waits for the disk, and merges the small chunks if that is worth it.
+    pub fn close(self) -> Result<(), WriteError> {
+        let path = &self.path;
+        if let Err(error) = self.syncer.finish() {
+            return Err(WriteCause::from(error).at(path));
+        }
+        if !is_still_at(path, self.identity) {
+            return Err(WriteCause::Moved.at(path));
+        }
+
+        // Merging renumbers the chunks, which would hide the gap that a failed one leaves.
+        let is_worth_merging = self.small_bytes * MERGING_PARTS > self.all_bytes;
+        if self.has_failed_chunk || !is_worth_merging {
+            return Ok(());
+        }
+
+        // Merging needs room for a second copy. Without that, the file is just as good unmerged.
+        if let Err(cause) = compact(self.table, path) {
+            log::debug!("small chunks are left unmerged: {}", cause.at(path));
         }
         Ok(())
     }
 }
 
-fn compact(old: Table, path: &Path) -> Result<(), WriteCause> {
-    let permissions = path.metadata()?.permissions();
-    let (mut new, mut merged) = (Unpublished::create(path)?, None::<Draft>);
-    let unreadable = || WriteCause::Other("a chunk does not read back".into());
-    {
-        let query = "SELECT source, start_ns, end_ns, data FROM chunks WHERE sequence >= 0 ORDER BY sequence";
-        let mut statement = old.connection.prepare(query)?;
-        let mut rows = statement.query([])?;
-        while let Some(row) = rows.next()? {
-            let sealed = Sealed::check(row.get(3)?).ok_or_else(unreadable)?;
-            let is_small = sealed.unpacked_size() < SMALL_CHUNK_BYTES;
-            if let Some(draft) = merged.take_if(|draft| !is_small || draft.is_full()) {
-                new.append(&draft.chunk)?;
+fn is_still_at(path: &Path, file: same_file::Handle) -> bool {
+    same_file::Handle::from_path(path).is_ok_and(|there| there == file)
+}
+
+/// Flushes the file to the disk now and then. Waiting for the disk would hold up the recorder, so
+/// a thread does it.
+struct DiskSyncer {
+    requests: SyncSender<()>,
+    requested_at: Instant,
+    /// Ends with the first error that it met.
+    thread: JoinHandle<io::Result<()>>,
+}
+
+impl DiskSyncer {
+    fn start(file: File) -> Self {
+        let (requests, inbox) = sync_channel(1);
+        let thread = std::thread::spawn(move || {
+            let mut outcome = Ok(());
+            for () in inbox {
+                outcome = outcome.and(file.sync_data());
             }
-            if is_small {
-                merged
-                    .get_or_insert_default()
-                    .absorb(decode(&sealed).ok_or_else(unreadable)?);
-            } else {
-                new.table
-                    .insert(row.get(0)?, Span::new(row.get(1)?, row.get(2)?), sealed)?;
-            }
+            outcome.and(file.sync_all())
+        });
+
+        Self {
+            requests,
+            requested_at: Instant::now(),
+            thread,
         }
     }
-    merged.map_or(Ok(()), |draft| new.append(&draft.chunk))?;
-    drop(old);
-    std::fs::set_permissions(&new.temporary, permissions)?;
-    new.publish(true)
+
+    /// Does nothing while an earlier request is still waiting.
+    fn sync_if_due(&mut self) {
+        if self.requested_at.elapsed() > SYNC_PERIOD && self.requests.try_send(()).is_ok() {
+            self.requested_at = Instant::now();
+        }
+    }
+
+    fn finish(self) -> io::Result<()> {
+        // Closing the channel ends the thread's loop.
+        drop(self.requests);
+
+        self.thread.join().unwrap_or_else(|_| {
+            log::warn!("the thread that flushes the recording panicked");
+            Ok(())
+        })
+    }
 }

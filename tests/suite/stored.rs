@@ -163,3 +163,85 @@ fn a_damaged_page_loses_at_most_its_own_chunks_and_says_so() {
     }
     assert!(losses > 0);
 }
+
+/// Rewrites each chunk's JSON, as docs/file-format.md describes it, and leaves its columns.
+fn edit_tables(path: &Path, edit: impl Fn(&mut Value)) {
+    let database = rusqlite::Connection::open(path).unwrap();
+
+    for (sequence, (body, mut table)) in (0_i64..).zip(bodies(path).iter().zip(tables(path))) {
+        let digits = body.iter().position(|&byte| byte < 0x80).unwrap() + 1;
+        let mut values = serde_json::Deserializer::from_slice(&body[digits..]).into_iter::<Value>();
+        values.next();
+        let columns = &body[digits + values.byte_offset()..];
+
+        edit(&mut table);
+        let json = table.to_string().into_bytes();
+        let length = [0, 7, 14].map(|shift| (json.len() >> shift) as u8 | 0x80);
+        let body = [&length[..], &[0], &json, columns].concat();
+
+        let query = "SELECT data FROM chunks WHERE sequence = ?";
+        let mut data: Vec<u8> = database
+            .query_row(query, [sequence], |row| row.get(0))
+            .unwrap();
+        data.truncate(21);
+        data[16..20].copy_from_slice(&(body.len() as u32).to_le_bytes());
+        data.extend(zstd::bulk::compress(&body, 1).unwrap());
+        let checksum = crc32fast::hash(&data[8..]);
+        data[4..8].copy_from_slice(&checksum.to_le_bytes());
+
+        let update = "UPDATE chunks SET data = ? WHERE sequence = ?";
+        database.execute(update, (data, sequence)).unwrap();
+    }
+}
+
+#[test]
+fn a_warning_of_a_later_release_is_kept_and_costs_no_data() {
+    let folder = Folder::new();
+    let whole = folder.write("file", VERSION_1).summary("file");
+
+    edit_tables(&folder.path("file"), |table| {
+        let warning = json!({ "kind": "fan-stalled", "count": 3, "message": "The fan stalled" });
+        table["facts"]["newer_warnings"] = json!([warning]);
+    });
+    let summary = folder.summary("file");
+    assert_eq!(summary["gpus"], whole["gpus"]);
+
+    let warnings = summary["sources"][0]["warnings"].as_array().unwrap();
+    let newer = warnings
+        .iter()
+        .find(|warning| warning["kind"] == "newer-release");
+    let causes = &newer.unwrap()["causes"];
+    assert_eq!(
+        causes[0],
+        json!({ "count": 3, "message": "The fan stalled" })
+    );
+    assert!(
+        causes[1]["message"]
+            .as_str()
+            .unwrap()
+            .contains("Install a newer gpulanes")
+    );
+    assert!(
+        warnings
+            .iter()
+            .all(|warning| warning["kind"] != "malformed")
+    );
+}
+
+#[test]
+fn tracks_and_events_of_a_later_release_open_as_ranges() {
+    let folder = Folder::new();
+    folder.write("file", VERSION_1);
+
+    edit_tables(&folder.path("file"), |table| {
+        for stored_type in table["types"].as_array_mut().unwrap() {
+            stored_type["kind"] = json!("Fault");
+        }
+        for track in table["tracks"].as_array_mut().unwrap() {
+            track["key"]["kind"] = json!({ "Faults": track["key"]["kind"] });
+        }
+    });
+
+    assert!(folder.summary("file").to_string().contains("newer-release"));
+    assert_has(&folder.figure_texts("file"), &["Both ranks start here"]);
+}

@@ -1,0 +1,55 @@
+//! Merges the small chunks of a finished recording.
+//!
+//! A recorder writes often, so that a crash loses little. But each chunk repeats the source's
+//! facts and names, and in a quiet recording those make up most of the file.
+
+use std::path::Path;
+
+use super::codec::{Sealed, decode};
+use super::draft::Draft;
+use super::table::{ChunkTable, IfExists, UnpublishedFile};
+use super::write_error::WriteCause;
+
+/// A chunk that unpacks to less than this is worth merging.
+const SMALL_CHUNK_BYTES: usize = 128 << 10;
+
+pub(super) fn is_small(sealed: &Sealed) -> bool {
+    sealed.unpacked_size() < SMALL_CHUNK_BYTES
+}
+
+/// Replaces the file at `path`, whose table is `old`. After a failure the file is as it was.
+pub(super) fn compact(old: ChunkTable, path: &Path) -> Result<(), WriteCause> {
+    let permissions = path.metadata()?.permissions();
+    let mut new = UnpublishedFile::create(path)?;
+
+    copy_merging(&old, &mut new.table)?;
+
+    // The old file is closed before the new one takes its name.
+    drop(old);
+    new.set_permissions(permissions)?;
+    new.publish(IfExists::Replace)
+}
+
+/// Merges neighbouring small chunks, and copies the large ones without decoding them.
+fn copy_merging(old: &ChunkTable, new: &mut ChunkTable) -> Result<(), WriteCause> {
+    let mut merged: Option<Draft> = None;
+
+    old.visit_rows(|row| {
+        let is_large = !is_small(&row.sealed);
+        if let Some(finished) = merged.take_if(|draft| is_large || draft.is_full()) {
+            new.append(&finished.chunk)?;
+        }
+        if is_large {
+            return new.insert(row);
+        }
+
+        let chunk = decode(&row.sealed).ok_or(WriteCause::UnreadableChunk)?;
+        merged.get_or_insert_default().absorb(chunk);
+        Ok(())
+    })?;
+
+    if let Some(last) = merged {
+        new.append(&last.chunk)?;
+    }
+    Ok(())
+}

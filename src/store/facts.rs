@@ -1,0 +1,193 @@
+//! What holds for a whole source, in the form in which every chunk repeats it.
+//!
+//! This file alone turns a source's facts into stored ones and back. Both directions name every
+//! field, so a field that is added to either type does not compile until it is handled here.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path};
+
+use serde::{Deserialize, Serialize};
+use typed_index_collections::TiVec;
+
+use super::warning::StoreWarning;
+use crate::model::{
+    Clock, Coverage, Extract, GpuInfo, Loss, MpsClues, Ns, Observed, Source, SourceGpuId, Span,
+    WarningKind, Warnings,
+};
+
+/// The fields mean what they do in [`Source`] and its [`Coverage`]. The latest chunk's count.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    /// The parts of the path of a source that came from another file. Empty for a recording.
+    pub name: Vec<String>,
+
+    pub format: String,
+    pub host: Option<String>,
+    pub clock: Clock,
+    pub resolution: Ns,
+    pub counts_from_start: bool,
+    pub utc_offset: Option<Ns>,
+    pub gpus: TiVec<SourceGpuId, GpuInfo>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub holder_names: BTreeMap<u32, String>,
+    pub mps_clues: MpsClues,
+    pub observed: Observed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assumed_interval: Option<Ns>,
+
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Span>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extract: Option<Extract>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub losses: Vec<Loss>,
+
+    pub warnings: Warnings,
+    /// The warnings of kinds that the first release lacks. It would refuse a chunk that had them
+    /// in `warnings`.
+    #[serde(skip_serializing_if = "Warnings::is_empty")]
+    pub newer_warnings: Warnings,
+}
+
+impl Facts {
+    pub(super) fn of(source: &Source, name: Vec<String>) -> Self {
+        let Source {
+            format,
+            host,
+            clock,
+            resolution,
+            counts_from_start,
+            utc_offset,
+            gpus,
+            holder_names,
+            mps_clues,
+            observed,
+            scenario,
+            assumed_interval,
+            coverage,
+            warnings,
+            // `name` stands for these.
+            path: _,
+            saved_in: _,
+            // The rest of the chunk holds these.
+            bounds: _,
+            processes: _,
+            names: _,
+            event_types: _,
+            tracks: _,
+            counters: _,
+            mps_records: _,
+        } = source;
+        let Coverage {
+            kept,
+            extract,
+            losses,
+            // Only a live view forgets, and its file has everything.
+            forgotten_before: _,
+        } = coverage;
+
+        Self {
+            name,
+            format: format.clone(),
+            host: host.clone(),
+            clock: *clock,
+            resolution: *resolution,
+            counts_from_start: *counts_from_start,
+            utc_offset: *utc_offset,
+            gpus: gpus.clone(),
+            holder_names: holder_names.clone(),
+            mps_clues: mps_clues.clone(),
+            observed: observed.clone(),
+            scenario: scenario.clone(),
+            assumed_interval: *assumed_interval,
+            kept: *kept,
+            extract: extract.clone(),
+            losses: losses.clone(),
+            warnings: warnings.of_kinds(|kind| !kind.is_after_first_release()),
+            newer_warnings: warnings.of_kinds(WarningKind::is_after_first_release),
+        }
+    }
+
+    /// Replaces what earlier chunks said about `source`.
+    pub(super) fn apply_to(mut self, source: &mut Source) {
+        self.keep_notice_of_newer_release(&source.warnings);
+        let Self {
+            name,
+            format,
+            host,
+            clock,
+            resolution,
+            counts_from_start,
+            utc_offset,
+            gpus,
+            holder_names,
+            mps_clues,
+            observed,
+            scenario,
+            assumed_interval,
+            kept,
+            extract,
+            losses,
+            warnings,
+            newer_warnings,
+        } = self;
+
+        if !name.is_empty() && source.saved_in.is_none() {
+            name_below_its_file(source, &name);
+        }
+
+        source.format = format;
+        source.host = host;
+        source.clock = clock;
+        source.resolution = resolution;
+        source.counts_from_start = counts_from_start;
+        source.utc_offset = utc_offset;
+        source.holder_names = holder_names;
+        source.mps_clues = mps_clues;
+        source.scenario = scenario;
+        source.assumed_interval = assumed_interval;
+        source.observed.update(observed);
+
+        // The list never shrinks, since earlier events may refer to any GPU in it.
+        let replaced_count = gpus.len().min(source.gpus.len());
+        source.gpus.raw.splice(..replaced_count, gpus);
+
+        source.coverage.kept = kept;
+        source.coverage.extract = extract;
+        source.coverage.losses = losses;
+        source.warnings = warnings;
+        source.warnings.append(newer_warnings);
+    }
+
+    /// Takes in the facts of the next chunk, when the two chunks are merged.
+    pub(super) fn update(&mut self, mut later: Self) {
+        later.keep_notice_of_newer_release(&self.newer_warnings);
+
+        let mut observed = std::mem::take(&mut self.observed);
+        observed.update(later.observed);
+        *self = Self { observed, ..later };
+    }
+
+    /// A writer repeats its warnings in every chunk. This one comes from the reader, and only
+    /// with the chunks that had unknown values, so it has to be passed on.
+    fn keep_notice_of_newer_release(&mut self, earlier: &Warnings) {
+        let kind = WarningKind::NewerRelease;
+        if earlier.has(kind) && !self.newer_warnings.has(kind) {
+            self.newer_warnings.warn(StoreWarning::ValuesOfNewerRelease);
+        }
+    }
+}
+
+fn name_below_its_file(source: &mut Source, name: &[String]) {
+    source.saved_in = Some(source.path.clone());
+
+    // A root or a `..` would lead the path away from the file.
+    for component in name.iter().flat_map(|part| Path::new(part).components()) {
+        if let Component::Normal(part) = component {
+            source.path.push(part);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Checks that a decoded chunk is safe to use.
+//!
+//! A checksum shows only that a chunk is as it was written. The later layers index with its
+//! numbers and compute with its times unchecked, so here every position must point at something,
+//! and every time must be one that cannot overflow.
+
+use super::chunk::{Chunk, StoredCounter, StoredTrack};
+use crate::model::{
+    Extract, Ns, Observed, OriginalProcess, ProcessInfo, SourceGpuId, SourceProcessId, TIME_LIMIT,
+    is_plausible,
+};
+
+/// A process's id is its position in a list, which a bad id must not be able to blow up.
+const MOST_PROCESSES: usize = 1 << 21;
+
+impl Chunk {
+    pub(super) fn is_sound(&self) -> bool {
+        let has_name = |position: u32| (position as usize) < self.names.len();
+
+        self.has_plausible_times()
+            && self.has_sound_facts()
+            && self.processes.keys().all(|id| id.index() < MOST_PROCESSES)
+            && self
+                .processes
+                .values()
+                .all(|process| self.fits_process(process))
+            && self.types.iter().all(|stored| has_name(stored.name))
+            && self.tracks.iter().all(|track| self.fits_track(track))
+            && self
+                .counters
+                .iter()
+                .all(|counter| self.fits_counter(counter))
+    }
+
+    /// The times of events and samples are left to the builder, which drops bad ones one by one.
+    fn has_plausible_times(&self) -> bool {
+        self.span.is_plausible()
+            && self.index.iter().all(|entry| entry.span.is_plausible())
+            && self
+                .companions
+                .iter()
+                .all(|other| other.loss.span.is_plausible())
+            && self
+                .mps_records
+                .iter()
+                .all(|record| is_plausible(record.time))
+    }
+
+    fn has_sound_facts(&self) -> bool {
+        let facts = &self.facts;
+
+        is_small_offset(facts.resolution)
+            && facts.utc_offset.is_none_or(is_small_offset)
+            && facts.kept.is_none_or(|kept| kept.is_plausible())
+            && facts.losses.iter().all(|loss| loss.span.is_plausible())
+            && facts
+                .extract
+                .iter()
+                .all(|extract| self.fits_extract(extract))
+            && self.fits_observed(&facts.observed)
+    }
+
+    fn fits_observed(&self, observed: &Observed) -> bool {
+        for server in observed.servers.values() {
+            let has_gpus = server.gpus.iter().all(|&gpu| self.has_gpu(gpu));
+            if !has_gpus || !server.lifetime.is_plausible() {
+                return false;
+            }
+        }
+
+        for partition in observed.partitions.values() {
+            if !self.has_gpu(partition.gpu) || !partition.span.is_plausible() {
+                return false;
+            }
+        }
+
+        match &observed.remote_clock {
+            Some(clock) => is_small_offset(clock.ahead) && is_small_offset(clock.error),
+            None => true,
+        }
+    }
+
+    fn fits_extract(&self, extract: &Extract) -> bool {
+        let fits_original = |original: &OriginalProcess| {
+            self.has_process(original.process)
+                && self.has_gpu(original.gpu)
+                && original.bounds.is_plausible()
+                && original.earlier_work_end.is_none_or(is_plausible)
+        };
+
+        extract.range.is_plausible() && extract.processes.iter().all(fits_original)
+    }
+
+    fn fits_process(&self, process: &ProcessInfo) -> bool {
+        let Some(seen) = &process.seen else {
+            return true;
+        };
+
+        seen.lifetime.is_plausible()
+            && seen.incomplete.is_none_or(|span| span.is_plausible())
+            && seen.gpus.iter().all(|&gpu| self.has_gpu(gpu))
+    }
+
+    fn fits_track(&self, track: &StoredTrack) -> bool {
+        let has_type = |position: u32| (position as usize) < self.types.len();
+
+        track.key.gpu.is_none_or(|gpu| self.has_gpu(gpu))
+            && track.key.process.is_none_or(|id| self.has_process(id))
+            && track.events.iter().all(|event| has_type(event.type_index))
+    }
+
+    fn fits_counter(&self, counter: &StoredCounter) -> bool {
+        let info = &counter.info;
+        self.has_gpu(info.gpu) && info.process.is_none_or(|id| self.has_process(id))
+    }
+
+    fn has_gpu(&self, gpu: SourceGpuId) -> bool {
+        gpu.index() < self.facts.gpus.len()
+    }
+
+    fn has_process(&self, process: SourceProcessId) -> bool {
+        self.processes.contains_key(&process)
+    }
+}
+
+/// Whether it can be added to any plausible time without overflow.
+fn is_small_offset(offset: Ns) -> bool {
+    (-TIME_LIMIT / 2..TIME_LIMIT / 2).contains(&offset)
+}
