@@ -22,16 +22,12 @@ mod warning;
 use std::sync::Arc;
 
 pub use gpu_identity::{could_be_same, same_gpu_pairs};
-pub use ids::{GpuId, ProcessId, RunId, ServerId};
+pub use ids::{GpuId, ProcessId, RunId};
 pub use mps::log_groups::family_name;
 pub use mps::membership::{Cap, Client, ClientPartition, Membership};
 pub use mps::reason::{CapReason, MembershipReason};
-pub use mps::server::{
-    Connection, Exit, Obstacle, Server, ServerChange, ServerName, WaitingClient,
-};
-pub use timeline::{
-    Alignment, Cluster, Event, FoundEvent, Gpu, Method, Placed, Process, Sources, Timeline, Turns,
-};
+pub use mps::server::{Exit, Obstacle, Server, ServerChange, ServerName};
+pub use timeline::{Alignment, Event, FoundEvent, Gpu, Method, Placed, Process, Sources, Timeline};
 pub(crate) use warning::HarmonizeWarning;
 
 use crate::model::Declarations;

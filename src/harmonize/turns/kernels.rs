@@ -66,7 +66,7 @@ impl<'a> ProcessKernels<'a> {
         count_edges_in(turns, &self.sample_edges(watched)) > 0
     }
 
-    /// The first and last nanoseconds of an even sample of the kernels, where they lie in `watched`.
+    /// The first and last nanoseconds of an even sample of the kernels, if they lie in `watched`.
     pub fn sample_edges(&self, watched: Span) -> Vec<Ns> {
         let mut edges = Vec::new();
 
