@@ -31,8 +31,9 @@ const ADD_FILES: Action = Action::File(FileAction::Choose {
 
 type Shortcut = Option<KeyboardShortcut>;
 
-/// A line of the tables below: a command's name, its shortcut and its action.
-type CommandLine = (&'static str, Shortcut, Action);
+/// A row of the tables below: a name, a shortcut and an action. The tables are laid out by hand,
+/// since rustfmt would give most rows five lines.
+type CommandRow = (&'static str, Shortcut, Action);
 
 pub fn commands() -> Vec<MenuCommand> {
     let menus = [
@@ -47,8 +48,8 @@ pub fn commands() -> Vec<MenuCommand> {
     ];
 
     let mut commands = Vec::new();
-    for (group, lines) in menus {
-        for (name, shortcut, action) in lines {
+    for (group, rows) in menus {
+        for (name, shortcut, action) in rows {
             commands.push(MenuCommand {
                 group,
                 name,
@@ -61,7 +62,7 @@ pub fn commands() -> Vec<MenuCommand> {
 }
 
 #[rustfmt::skip]
-fn file_commands() -> Vec<CommandLine> {
+fn file_commands() -> Vec<CommandRow> {
     vec![
         ("Open files…", ctrl(Key::O), OPEN_FILES),
         ("Open folder…", ctrl_shift(Key::O), OPEN_FOLDERS),
@@ -80,7 +81,7 @@ fn file_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn record_commands() -> Vec<CommandLine> {
+fn record_commands() -> Vec<CommandRow> {
     vec![
         ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
         ("Run a command, or record a server…", ctrl_shift(Key::R),
@@ -93,7 +94,7 @@ fn record_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn go_commands() -> Vec<CommandLine> {
+fn go_commands() -> Vec<CommandRow> {
     vec![
         ("Fit the selection, or the GPU work", plain(Key::F), Action::Move(Move::Fit)),
         ("Fit the GPU work", plain(Key::Home), Action::Move(Move::FitWork)),
@@ -108,7 +109,7 @@ fn go_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn select_commands() -> Vec<CommandLine> {
+fn select_commands() -> Vec<CommandRow> {
     vec![
         ("Search", ctrl(Key::F), Action::Select(SelectAction::FocusSearch)),
         ("Next match", plain(Key::N), Action::Select(SelectAction::Match { is_next: true })),
@@ -127,7 +128,7 @@ fn select_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn tab_commands() -> Vec<CommandLine> {
+fn tab_commands() -> Vec<CommandRow> {
     vec![
         ("Sharing tab", plain(Key::Num1), Action::ShowTab(Tab::Sharing)),
         ("Kernels tab", plain(Key::Num2), Action::ShowTab(Tab::Kernels)),
@@ -140,7 +141,7 @@ fn tab_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn view_commands() -> Vec<CommandLine> {
+fn view_commands() -> Vec<CommandRow> {
     vec![
         ("Show or hide the tabs", plain(Key::B), Action::Prefer(Preference::ToggleTabs)),
         ("Show or hide the inspector", plain(Key::I), Action::Prefer(Preference::ToggleInspector)),
@@ -159,7 +160,7 @@ fn view_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn learn_commands() -> Vec<CommandLine> {
+fn learn_commands() -> Vec<CommandRow> {
     vec![
         ("Playground", ctrl(Key::G), Action::ShowTab(Tab::Playground)),
         ("Open a lesson or scenario…", NO_KEY, OPEN_FILES),
@@ -178,7 +179,7 @@ fn learn_commands() -> Vec<CommandLine> {
 }
 
 #[rustfmt::skip]
-fn help_commands() -> Vec<CommandLine> {
+fn help_commands() -> Vec<CommandRow> {
     vec![
         ("Command palette", ctrl(Key::K), Action::Show(Some(Overlay::Palette))),
         ("All keys", plain(Key::Questionmark), Action::Show(Some(Overlay::Keys))),

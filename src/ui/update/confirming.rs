@@ -1,4 +1,4 @@
-//! Holds back an action that would close a running recording, unsaved notes or a file being written.
+//! Holds back an action that would close a recording, unsaved notes or a file being written.
 //!
 //! The action waits in `Dialogs`, and is tried again when the recording has stopped or the file is
 //! written. It may then be held back once more, for another of these reasons.

@@ -86,7 +86,8 @@ impl WindowState {
         match request.purpose {
             LoadPurpose::Add => self.add_sources(request, opened),
             LoadPurpose::Replace => {
-                // What is open stays if nothing takes its place, as does a recording begun meanwhile.
+                // What is open stays if nothing comes to take its place, and so does a recording
+                // that has begun meanwhile.
                 if !opened.sources.is_empty() && self.recording.is_none() {
                     self.close_all();
                     self.notices.outcome = None;
