@@ -1,9 +1,34 @@
-//! Time as x, and as pixel columns.
+//! The time axis: time as x, and as a grid of pixel columns.
+//!
+//! A lane may have millions of events in view, and a frame has no time to visit them. So the view
+//! is cut into columns of one to two pixels, and a lane asks only what is in each column.
+//!
+//! A column's length is a power of two, and its edges are multiples of that length. Panning and
+//! zooming therefore do not move the edges in time, and a dense lane does not shimmer.
+//!
+//! For every edge, one search in [`Intervals`] gives the number of intervals that start before it,
+//! and a running total gives the time covered before it. A column is the difference of its edges:
+//!
+//! ```text
+//! edges            0       8       16      24      32
+//! intervals        | ██ █  |     █████████████     |
+//! started before   0       2       3       3       3
+//! covered before   0       3       5       13      16
+//!
+//! column               0       1       2       3
+//! touching           0..2    2..3    2..3    2..3
+//! covered              3       2       8       3
+//! ```
 
 use std::ops::Range;
 
-use super::Rect;
+use super::paint::Rect;
 use crate::model::{Intervals, Ns, Span, Viewport};
+
+/// In widths of the view. Far-off times are held here, short of where floats get coarse.
+const FARTHEST_OUTSIDE: f64 = 50.0;
+/// How far a bar may reach beyond the plot, so that its corners and outline are out of sight.
+const BAR_OVERHANG: f32 = 8.0;
 
 pub struct Axis {
     viewport: Viewport,
@@ -14,76 +39,76 @@ pub struct Axis {
     edge_xs: Vec<f32>,
 }
 
-/// One pixel column of a set of intervals.
-pub struct Column {
+/// What a set of intervals has in one pixel column.
+pub struct PixelColumn {
     pub index: usize,
-    /// On the intervals' own clock.
+    /// The column's time, on the intervals' own clock.
     pub span: Span,
-    /// The intervals in flight.
+    /// The positions of the intervals that are in flight in the column.
     pub touching: Range<usize>,
+    /// How much of the column's time they cover.
     pub covered: Ns,
 }
 
-impl Column {
+impl PixelColumn {
+    /// The share of the column's time that is covered.
     pub fn fraction(&self) -> f32 {
         self.covered as f32 / self.span.duration().max(1) as f32
     }
 }
 
-/// The view's origin is subtracted in integers first. Far-off times stop short of where floats get coarse.
-pub fn x_in(viewport: Viewport, plot: Rect, time: Ns) -> f32 {
-    plot.left + (viewport.fraction_of(time).clamp(-50.0, 50.0) * f64::from(plot.width())) as f32
+/// The x of a time, not snapped to a pixel. The view's origin is subtracted in integers first.
+pub fn exact_x(viewport: Viewport, plot: Rect, time: Ns) -> f32 {
+    let fraction = viewport.fraction_of(time);
+    let fraction = fraction.clamp(-FARTHEST_OUTSIDE, FARTHEST_OUTSIDE);
+    plot.left + (fraction * f64::from(plot.width())) as f32
 }
 
 impl Axis {
     pub fn new(viewport: Viewport, plot: Rect, pixels_per_point: f32) -> Self {
-        let edges = viewport.column_edges(plot.width() * pixels_per_point);
-        let axis = Self {
+        let mut axis = Self {
             viewport,
             plot,
             pixels_per_point,
-            edges,
+            edges: viewport.column_edges(plot.width() * pixels_per_point),
             edge_xs: Vec::new(),
         };
-        Self {
-            edge_xs: axis.edges.iter().map(|&edge| axis.x(edge)).collect(),
-            ..axis
-        }
+        axis.edge_xs = axis.edges.iter().map(|&edge| axis.x(edge)).collect();
+        axis
     }
 
+    /// Moves an x or a y to the nearest edge of a pixel.
     pub fn snap(&self, position: f32) -> f32 {
-        // `round` is a library call on baseline x86-64, and this runs for every column.
+        // `round` is a library call on baseline x86-64, and this is called for every column.
         let pixels = position * self.pixels_per_point;
-        (pixels + 0.5_f32.copysign(pixels)) as i32 as f32 / self.pixels_per_point
+        let whole_pixels = (pixels + 0.5_f32.copysign(pixels)) as i32;
+        whole_pixels as f32 / self.pixels_per_point
     }
 
     pub fn x(&self, time: Ns) -> f32 {
-        self.snap(x_in(self.viewport, self.plot, time))
+        self.snap(exact_x(self.viewport, self.plot, time))
     }
 
     pub fn ns_per_point(&self) -> f64 {
         self.viewport.length_ns() / f64::from(self.plot.width().max(1.0))
     }
 
-    pub fn column_count(&self) -> usize {
-        self.edges.len() - 1
-    }
-
     pub fn is_visible(&self, span: Span) -> bool {
         span.meets(self.viewport.span())
     }
 
-    /// `row` narrowed to a span: at least a point wide, and cut just outside the plot.
+    /// The part of `row` that a span takes: at least a point wide, and cut just outside the plot.
     pub fn bar(&self, span: Span, row: Rect) -> Rect {
-        let [left, right] = [span.start, span.end].map(|time| {
-            self.x(time)
-                .clamp(self.plot.left - 8.0, self.plot.right + 8.0)
-        });
-        Rect {
-            left,
-            right: right.max(left + 1.0),
-            ..row
-        }
+        let leftmost = self.plot.left - BAR_OVERHANG;
+        let rightmost = self.plot.right + BAR_OVERHANG;
+
+        let left = self.x(span.start).clamp(leftmost, rightmost);
+        let right = self.x(span.end).clamp(leftmost, rightmost);
+        row.with_left(left).with_right(right.max(left + 1.0))
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.edges.len() - 1
     }
 
     pub fn column_rect(&self, column: usize, top: f32, bottom: f32) -> Rect {
@@ -95,73 +120,100 @@ impl Axis {
         }
     }
 
+    /// The time in the middle of each column.
+    pub fn column_middles(&self) -> Vec<Ns> {
+        let columns = self.edges.windows(2);
+        columns.map(|edges| edges[0].midpoint(edges[1])).collect()
+    }
+
     /// Visits the columns in which any of `intervals`, moved by `offset`, is in flight.
     pub fn for_each_column(
         &self,
         intervals: &Intervals,
         offset: Ns,
-        mut visit: impl FnMut(Column),
+        mut visit: impl FnMut(PixelColumn),
     ) {
         if intervals.is_empty() {
             return;
         }
-        let edges: Vec<_> = self
-            .edges
-            .iter()
-            .map(|edge| edge.saturating_sub(offset))
-            .collect();
-        let counts = intervals.counts_before(&edges);
-        let covered: Vec<_> = counts
-            .iter()
-            .zip(&edges)
+
+        let on_own_clock = |edge: &Ns| edge.saturating_sub(offset);
+        let edges: Vec<Ns> = self.edges.iter().map(on_own_clock).collect();
+        let started_before = intervals.counts_before(&edges);
+        let covered_before: Vec<Ns> = std::iter::zip(&started_before, &edges)
             .map(|(&count, &edge)| intervals.covered_before(count, edge))
             .collect();
+
         for index in 0..self.column_count() {
-            let (span, covered) = (
-                Span::new(edges[index], edges[index + 1]),
-                covered[index + 1] - covered[index],
-            );
-            let (before, through) = (counts[index], counts[index + 1]);
-            if covered > 0 || through > before {
-                let enters = before > 0 && intervals.get(before - 1).end > span.start;
-                visit(Column {
-                    index,
-                    span,
-                    touching: before - usize::from(enters)..through,
-                    covered,
-                });
+            let span = Span::new(edges[index], edges[index + 1]);
+            let covered = covered_before[index + 1] - covered_before[index];
+            let starting = started_before[index]..started_before[index + 1];
+            if covered <= 0 && starting.is_empty() {
+                continue;
             }
+
+            // Intervals never overlap, so only the last earlier one can reach into the column.
+            let earlier_reaches_in =
+                starting.start > 0 && intervals.get(starting.start - 1).end > span.start;
+            let touching = starting.start - usize::from(earlier_reaches_in)..starting.end;
+            visit(PixelColumn {
+                index,
+                span,
+                touching,
+                covered,
+            });
         }
     }
 
-    pub fn column_middles(&self) -> Vec<Ns> {
-        self.edges
-            .windows(2)
-            .map(|edges| edges[0].midpoint(edges[1]))
-            .collect()
+    /// The share of each column that `intervals`, moved by `offset`, cover.
+    pub fn covered_shares(&self, intervals: &Intervals, offset: Ns) -> Vec<f32> {
+        let mut shares = vec![0.0; self.column_count()];
+        self.for_each_column(intervals, offset, |column| {
+            shares[column.index] = column.fraction();
+        });
+        shares
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
     use crate::testing::{seeded, spans};
-    use proptest::prelude::*;
 
     proptest! {
         #![proptest_config(seeded(256))]
 
         #[test]
-        fn columns_match_direct_queries(mut spans in spans(30), start in -50..200_i64, length in 10..400_i64, offset in -20..20_i64) {
+        fn columns_match_direct_queries(
+            mut spans in spans(30),
+            start in -50..200_i64,
+            length in 10..400_i64,
+            offset in -20..20_i64,
+        ) {
             spans.sort_by_key(|span| span.start);
             let mut intervals = Intervals::default();
-            spans.into_iter().for_each(|span| intervals.cover(span));
-            let axis = Axis::new(Viewport::new(Span::new(start, start + length)), Rect::sized(0.0, 0.0, 37.0, 1.0), 1.0);
-            let mut seen = Vec::new();
-            axis.for_each_column(&intervals, offset, |column| seen.push((column.index, column.touching, column.covered)));
-            let spans = axis.edges.windows(2).map(|pair| Span::new(pair[0], pair[1]).shifted(-offset));
-            let direct = spans.enumerate().map(|(index, span)| (index, intervals.touching(span), intervals.covered(span)));
-            prop_assert_eq!(seen, direct.filter(|column| !column.1.is_empty()).collect::<Vec<_>>());
+            for span in spans {
+                intervals.cover(span);
+            }
+            let viewport = Viewport::new(Span::new(start, start + length));
+            let axis = Axis::new(viewport, Rect::sized(0.0, 0.0, 37.0, 1.0), 1.0);
+
+            let mut visited = Vec::new();
+            axis.for_each_column(&intervals, offset, |column| {
+                visited.push((column.index, column.touching, column.covered));
+            });
+
+            let mut expected = Vec::new();
+            for (index, edges) in axis.edges.windows(2).enumerate() {
+                let span = Span::new(edges[0], edges[1]).shifted(-offset);
+                let touching = intervals.touching(span);
+                if !touching.is_empty() {
+                    expected.push((index, touching, intervals.covered(span)));
+                }
+            }
+            prop_assert_eq!(visited, expected);
         }
     }
 }

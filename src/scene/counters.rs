@@ -1,124 +1,131 @@
-//! Sampled counters.
+//! Sampled counters: their line, their scale, and their value under the cursor.
 
-use super::axis::Axis;
-use super::plots::{Scale, plot_area};
-use super::{Color, DrawList, Rect, Scene, Stroke};
+use super::canvas::Canvas;
+use super::paint::{Color, Rect, Stroke};
+use super::scale::{ScaleLabel, scaled_area};
+use crate::harmonize::Timeline;
 use crate::model::{Counter, CounterRef, Span};
 use crate::text::quantity;
 
-/// The values at the bottom and top of a counter's plot, which stay put while the view moves.
-fn scale_of(counter: &Counter) -> (f64, f64) {
-    let (min, max) = counter
-        .extremes(0..counter.values.len())
-        .unwrap_or_default();
-    (
-        min.min(0.0),
-        if counter.info.unit == "%" {
+pub struct SampleColors {
+    pub line: Color,
+    /// For the area under the line.
+    pub fill: Option<Color>,
+}
+
+/// The values at the bottom and the top of a counter's plot, which stay put while the view moves.
+struct CounterScale {
+    low: f64,
+    high: f64,
+}
+
+impl CounterScale {
+    fn of(counter: &Counter) -> Self {
+        let all_samples = 0..counter.values.len();
+        let (min, max) = counter.extremes(all_samples).unwrap_or_default();
+
+        let high = if counter.info.unit == "%" {
             max.max(100.0)
         } else if max > 0.0 {
             max
         } else {
             1.0
-        },
-    )
+        };
+        Self {
+            low: min.min(0.0),
+            high,
+        }
+    }
+
+    fn y(&self, value: f64, area: Rect) -> f32 {
+        area.y_at(((value - self.low) / (self.high - self.low)) as f32)
+    }
 }
 
-impl Scene<'_> {
-    pub(super) fn draw_counter(
-        &self,
-        list: &mut DrawList,
-        axis: &Axis,
-        counter: CounterRef,
-        plot: Rect,
-    ) {
-        self.draw_samples(
-            list,
-            axis,
-            counter,
-            plot_area(plot),
-            self.theme.contended,
-            Some(self.theme.busy.faded(0.4)),
-        );
-    }
+/// The heights of the highest and the lowest sample in one pixel column.
+struct SampleColumn {
+    index: usize,
+    top: f32,
+    bottom: f32,
+}
 
-    pub(super) fn draw_sparkline(
-        &self,
-        list: &mut DrawList,
-        axis: &Axis,
-        counter: CounterRef,
-        plot: Rect,
-    ) {
-        self.draw_samples(list, axis, counter, plot_area(plot), self.theme.weak, None);
-    }
+pub fn draw_counter(canvas: &mut Canvas, timeline: &Timeline, id: CounterRef, plot: Rect) {
+    let colors = SampleColors {
+        line: canvas.theme.contended,
+        fill: Some(canvas.theme.busy.faded(0.4)),
+    };
+    draw_samples(canvas, timeline, id, scaled_area(plot), colors);
+}
 
-    /// Each column spans the lowest to the highest value in it, so no spike is lost. Columns without one stay empty.
-    pub(super) fn draw_samples(
-        &self,
-        list: &mut DrawList,
-        axis: &Axis,
-        id: CounterRef,
-        area: Rect,
-        line: Color,
-        fill: Option<Color>,
-    ) {
-        let counter = self.analysis.timeline.counter(id);
-        let (low, high) = scale_of(counter);
-        let y = |value: f64| area.y_at(((value - low) / (high - low)) as f32);
-        let mut columns = Vec::new();
-        axis.for_each_column(
-            &counter.holds,
-            self.analysis.timeline.offset(id.source),
-            |column| {
-                columns.extend(
-                    counter
-                        .extremes(column.touching)
-                        .map(|(min, max)| (column.index, y(max), y(min))),
-                );
-            },
-        );
-        for &(column, top, _) in columns.iter().filter(|_| fill.is_some()) {
-            list.column(
-                axis.column_rect(column, top, area.bottom),
-                fill.unwrap_or(line),
-            );
+/// A faint line only, as the preview in a collapsed heading.
+pub fn draw_sparkline(canvas: &mut Canvas, timeline: &Timeline, id: CounterRef, plot: Rect) {
+    let colors = SampleColors {
+        line: canvas.theme.weak,
+        fill: None,
+    };
+    draw_samples(canvas, timeline, id, scaled_area(plot), colors);
+}
+
+/// In each column the line spans the lowest to the highest value, so no spike is lost. A column
+/// without a sample stays empty.
+pub fn draw_samples(
+    canvas: &mut Canvas,
+    timeline: &Timeline,
+    id: CounterRef,
+    area: Rect,
+    colors: SampleColors,
+) {
+    let axis = canvas.axis;
+    let counter = timeline.counter(id);
+    let scale = CounterScale::of(counter);
+
+    let mut columns = Vec::new();
+    axis.for_each_column(&counter.holds, timeline.offset(id.source), |column| {
+        if let Some((min, max)) = counter.extremes(column.touching) {
+            columns.push(SampleColumn {
+                index: column.index,
+                top: scale.y(max, area),
+                bottom: scale.y(min, area),
+            });
         }
-        for &(column, top, bottom) in &columns {
-            list.column(
-                axis.column_rect(column, axis.snap(top) - 1.0, axis.snap(bottom) + 0.4),
-                line,
-            );
-        }
-        if low < 0.0 {
-            list.line(
-                [area.left, y(0.0)],
-                [area.right, y(0.0)],
-                Stroke::solid(1.0, self.theme.rule),
-            );
+    });
+
+    // One pass for each colour lets the draw list join equal neighbours.
+    if let Some(fill) = colors.fill {
+        for column in &columns {
+            canvas.fill_column(column.index, column.top, area.bottom, fill);
         }
     }
-
-    pub(super) fn counter_scale(&self, id: CounterRef) -> Scale {
-        let counter = self.analysis.timeline.counter(id);
-        (quantity(scale_of(counter).1, &counter.info.unit), 1.0)
+    for column in &columns {
+        let top = axis.snap(column.top) - 1.0;
+        let bottom = axis.snap(column.bottom) + 0.4;
+        canvas.fill_column(column.index, top, bottom, colors.line);
     }
 
-    pub(super) fn sample_reading(&self, id: CounterRef, column: Span) -> String {
-        let timeline = &self.analysis.timeline;
-        let counter = timeline.counter(id);
-        match counter.extremes(
-            counter
-                .holds
-                .touching(column.shifted(-timeline.offset(id.source))),
-        ) {
-            Some((min, max)) if quantity(min, "") != quantity(max, "") => {
-                format!(
-                    "{} to {}",
-                    quantity(min, ""),
-                    quantity(max, &counter.info.unit)
-                )
-            }
-            Some((value, _)) => quantity(value, &counter.info.unit),
-            None => "no sample".into(),
-        }
+    if scale.low < 0.0 {
+        let stroke = Stroke::solid(1.0, canvas.theme.rule);
+        canvas.list.line_across(area, scale.y(0.0, area), stroke);
+    }
+}
+
+pub fn scale_label(counter: &Counter) -> ScaleLabel {
+    let high = CounterScale::of(counter).high;
+    ScaleLabel::at_top(quantity(high, &counter.info.unit))
+}
+
+/// The counter's value in one pixel column, or the range of its values there.
+pub fn sample_reading(timeline: &Timeline, id: CounterRef, column: Span) -> String {
+    let counter = timeline.counter(id);
+    let on_own_clock = column.shifted(-timeline.offset(id.source));
+    let Some((min, max)) = counter.extremes(counter.holds.touching(on_own_clock)) else {
+        return "no sample".into();
+    };
+
+    let unit = &counter.info.unit;
+    let lowest = quantity(min, "");
+    if lowest == quantity(max, "") {
+        quantity(min, unit)
+    } else {
+        format!("{lowest} to {}", quantity(max, unit))
     }
 }

@@ -1,238 +1,294 @@
-//! Each lane's background, its name, and the badges on headings.
+//! Each lane's background and label, and the badges on headings.
+//!
+//! ```text
+//! ▾ Title  subtitle       │ (badge) (badge)      a heading
+//!     Title         scale │                      a lane that is tall enough for two lines
+//!     subtitle            │
+//! ```
 
-use super::draw::pill_width;
-use super::ruler::Ticks;
-use super::{Align, Color, Content, DrawList, Lane, Rect, Scene, Stroke, TextStyle, font};
-use crate::analysis::Verdict;
+use super::canvas::Canvas;
+use super::content::scale_label;
+use super::data::Scene;
+use super::lanes::{Content, Lane};
+use super::owner::LaneOwner;
+use super::paint::{
+    Align, Color, PILL_RADIUS, Point, Rect, Stroke, TextStyle, Theme, font, pill_width,
+};
+use super::scale::scaled_area;
+use super::ticks::Ticks;
+use crate::analysis::{Sharing, Verdict};
 use crate::text::{duration, quantity};
 
-impl Scene<'_> {
-    pub(super) fn draw_backdrop(
-        &self,
-        list: &mut DrawList,
-        lane: &Lane,
-        rect: Rect,
-        ticks: &Ticks,
-    ) {
-        let theme = self.theme;
-        if matches!(lane.content, Content::Gpu | Content::Process) {
-            list.fill(
-                rect,
-                if lane.content == Content::Gpu {
-                    theme.header
-                } else {
-                    theme.panel
-                },
-            );
-            list.fill(rect.split_top(1.0).0, theme.rule);
-        } else {
-            ticks.marks.iter().for_each(|&(x, _)| {
-                list.fill(
-                    Rect {
-                        left: x,
-                        right: x + 1.0,
-                        ..rect
-                    },
-                    theme.grid,
-                )
-            });
-            if lane.process.is_none() {
-                list.fill(rect.split_top(1.0).0, theme.grid);
-            }
+const HEADING_INDENT: f32 = 26.0;
+const LANE_INDENT: f32 = 32.0;
+/// The space between things in a label, and between them and the plot.
+const GAP: f32 = 6.0;
+const PROCESS_STRIPE_WIDTH: f32 = 3.0;
+const LOWEST_LANE_WITH_SCALE: f32 = 30.0;
+const LOWEST_LANE_WITH_TWO_LINES: f32 = 36.0;
+/// In a lower lane the scale is on the line of the title.
+const LOWEST_LANE_WITH_SCALE_APART: f32 = 50.0;
+/// A taller track has its title at the top, and not in the middle.
+const TALLEST_CENTRED_TRACK: f32 = 48.0;
+const TITLE_LINE_HEIGHT: f32 = 26.0;
+
+pub fn draw_backdrop(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect, ticks: &Ticks) {
+    let theme = canvas.theme;
+    let is_gpu = lane.content == Content::Gpu;
+
+    if lane.is_heading() {
+        let background = if is_gpu { theme.header } else { theme.panel };
+        canvas.list.fill(rect, background);
+        canvas.list.fill(rect.top_part(1.0), theme.rule);
+    } else {
+        for tick in &ticks.marks {
+            canvas.list.fill(rect.strip_at(tick.x, 1.0), theme.grid);
         }
-        if lane.content != Content::Gpu {
-            list.fill(
-                Rect {
-                    left: self.regions.plot_left - 1.0,
-                    right: self.regions.plot_left,
-                    ..rect
-                },
-                theme.rule,
-            );
-        }
-        if let Some(process) = self.process_of(lane) {
-            list.fill(
-                Rect {
-                    right: rect.left + 3.0,
-                    ..rect
-                },
-                self.color_of(process),
-            );
+        if lane.process.is_none() {
+            canvas.list.fill(rect.top_part(1.0), theme.grid);
         }
     }
 
-    pub(super) fn draw_label(&self, list: &mut DrawList, lane: &Lane, rect: Rect) {
-        let theme = self.theme;
-        let is_heading = matches!(lane.content, Content::Gpu | Content::Process);
-        let is_stacked = !is_heading && !lane.subtitle.is_empty() && rect.height() >= 36.0;
-        let visible_top = rect
-            .top
-            .max(if lane.is_pinned {
-                rect.top
-            } else {
-                self.regions.body.top
-            })
-            .min(rect.bottom - 26.0)
+    if !is_gpu {
+        let labels = scene.regions.labels_of(rect);
+        canvas
+            .list
+            .fill(labels.with_left(labels.right - 1.0), theme.rule);
+    }
+    if let Some(process) = scene.process_of(lane) {
+        let stripe = rect.strip_at(rect.left, PROCESS_STRIPE_WIDTH);
+        canvas.list.fill(stripe, canvas.color_of(process));
+    }
+}
+
+pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
+    let owner = scene.owner_of(lane);
+    let indent = if lane.is_heading() {
+        HEADING_INDENT
+    } else {
+        LANE_INDENT
+    };
+    let left = rect.left + indent;
+    let y = title_y(scene, lane, rect);
+
+    if lane.collapsed.is_some() {
+        draw_disclosure_triangle(canvas, lane, [left - 11.0, y]);
+    }
+    let taken_by_scale = draw_scale(canvas, scene, lane, rect);
+
+    // The heading of a GPU has the whole width, unless work is drawn in it.
+    let shows_activity = lane.shows_merged_activity(scene.analysis);
+    let has_whole_width = lane.content == Content::Gpu && !shows_activity;
+    let edge = if has_whole_width {
+        rect.right
+    } else {
+        scene.regions.plot_left
+    };
+    let mut right = edge - GAP;
+    if shows_activity {
+        right = draw_client_badge(canvas, owner, [right, y]);
+    }
+
+    let title = title_style(scene, lane);
+    let subtitle = subtitle_style(scene.theme, lane);
+    let room = right - left;
+    if has_two_lines(lane, rect) {
+        canvas
+            .list
+            .text([left, y], &lane.title, title, room - taken_by_scale);
+        canvas
+            .list
+            .text([left, y + 15.0], &lane.subtitle, subtitle, room);
+        return;
+    }
+
+    // A pid tells processes apart better than the end of a long name does.
+    let kept_for_subtitle = if lane.content == Content::Process {
+        (font::width(&lane.subtitle, subtitle) + 9.0).min(0.6 * room)
+    } else {
+        0.0
+    };
+    let mut x = left;
+    x += canvas
+        .list
+        .text([x, y], &lane.title, title, room - kept_for_subtitle)
+        + 8.0;
+    x += canvas
+        .list
+        .text([x, y], &lane.subtitle, subtitle, right - x);
+
+    if lane.is_heading() && !shows_activity {
+        let x = (x + 2.0 * GAP).max(scene.regions.plot_left + GAP);
+        draw_badges(canvas, owner, [x, y], rect.right);
+    }
+}
+
+fn has_two_lines(lane: &Lane, rect: Rect) -> bool {
+    !lane.is_heading() && !lane.subtitle.is_empty() && rect.height() >= LOWEST_LANE_WITH_TWO_LINES
+}
+
+fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
+    let is_track = matches!(lane.content, Content::Track(_));
+    if is_track && rect.height() > TALLEST_CENTRED_TRACK {
+        // The title stays in sight while the top of the lane is scrolled away.
+        let visible_top = if lane.is_pinned {
+            rect.top
+        } else {
+            rect.top.max(scene.regions.body.top)
+        };
+        let top = visible_top
+            .min(rect.bottom - TITLE_LINE_HEIGHT)
             .max(rect.top);
-        let y = match lane.content {
-            Content::Track(_) if rect.height() > 48.0 => visible_top + 13.0,
-            _ if is_stacked => rect.middle() - 7.0,
-            _ => rect.middle(),
-        };
-        let mut x = rect.left + if is_heading { 26.0 } else { 32.0 };
-        if let Some(is_collapsed) = lane.collapsed {
-            let x = x - 11.0;
-            let points = if is_collapsed {
-                [[x - 2.5, y - 4.0], [x + 3.5, y], [x - 2.5, y + 4.0]]
-            } else {
-                [[x - 4.0, y - 2.5], [x + 4.0, y - 2.5], [x, y + 3.5]]
-            };
-            list.triangle(points, if is_heading { theme.text } else { theme.weak });
-        }
-        let scale = self.scale_text(lane).filter(|_| rect.height() >= 30.0);
-        let scale_style = TextStyle::new(10.5, theme.weak).aligned(Align::Right);
-        if let Some((text, fraction)) = &scale {
-            // Clear of the subtitle.
-            let y = super::plots::plot_area(rect)
-                .y_at(*fraction)
-                .min(rect.middle() - 5.0)
-                .max(rect.top + 8.0);
-            list.text([self.regions.plot_left - 6.0, y], text, scale_style, 90.0);
-        }
-        let shows_activity = self.shows_merged_activity(lane);
-        let mut right = if lane.content == Content::Gpu && !shows_activity {
-            rect.right
-        } else {
-            self.regions.plot_left
-        } - 6.0;
-        if shows_activity
-            && let Some((process, client)) = self
-                .process_of(lane)
-                .and_then(|p| Some((p, p.membership.client()?)))
-        {
-            let (text, color) = (
-                client
-                    .cap
-                    .map_or("MPS".into(), |cap| quantity(cap.percent, "%")),
-                self.color_of(process),
-            );
-            right -= pill_width(&text, self.badge_style(color));
-            self.draw_badge(list, [right, y], &text, color, 80.0);
-            right -= 4.0;
-        }
-        let is_minor = matches!(lane.content, Content::Counters(_))
-            || (lane.process.is_some() && matches!(lane.content, Content::Counter(_)))
-            || matches!(lane.content, Content::Track(track) if !self.analysis.timeline.track(track).is_work());
-        let title = TextStyle {
-            is_bold: is_heading,
-            ..TextStyle::new(
-                if is_heading { 13.0 } else { 12.5 },
-                if is_minor { theme.weak } else { theme.text },
-            )
-        };
-        let subtitle = TextStyle::new(if is_heading { 12.0 } else { 10.5 }, theme.weak);
-        if is_stacked {
-            let beside_scale = scale
-                .filter(|_| rect.height() < 50.0)
-                .map_or(0.0, |(text, _)| font::width(&text, scale_style) + 6.0);
-            list.text([x, y], &lane.title, title, right - x - beside_scale);
-            list.text([x, y + 15.0], &lane.subtitle, subtitle, right - x);
-            return;
-        }
-        // A pid tells processes apart better than the end of a long name does.
-        let kept = if lane.content == Content::Process {
-            (font::width(&lane.subtitle, subtitle) + 9.0).min(0.6 * (right - x))
-        } else {
-            0.0
-        };
-        x += list.text([x, y], &lane.title, title, right - x - kept) + 8.0;
-        x += list.text([x, y], &lane.subtitle, subtitle, right - x);
-        if is_heading && !shows_activity {
-            self.draw_badges(
-                list,
-                lane,
-                [(x + 12.0).max(self.regions.plot_left + 6.0), y],
-                rect.right,
-            );
-        }
+        return top + TITLE_LINE_HEIGHT / 2.0;
     }
 
-    fn draw_badges(&self, list: &mut DrawList, lane: &Lane, [mut x, y]: [f32; 2], right: f32) {
-        let (gpu, theme) = (self.gpu(lane.gpu), self.theme);
-        if let Some(process) = self.process_of(lane) {
-            if process.is_untraced_neighbour {
-                let text = self.untraced_text(lane);
-                self.draw_badge(list, [x, y], &text, self.color_of(process), right - x);
-            }
-            // A client known only from a log has its badge on its band.
-            if let Some(text) = process
-                .membership
-                .text(&gpu.info)
-                .filter(|_| !process.tracks.is_empty())
-            {
-                self.draw_badge(list, [x, y], &text, self.color_of(process), right - x);
-            }
-            return;
-        }
-        let sharing = &self.analysis.sharing[lane.gpu];
-        let color = match sharing.verdict {
-            _ if sharing.is_mixed => theme.warning,
-            Verdict::Concurrent => theme.together,
-            Verdict::TimeSliced | Verdict::Unknown => theme.warning,
-            _ => theme.weak,
-        };
-        x = self
-            .draw_badge(list, [x, y], &sharing.text(), color, right - x)
-            .right
-            + 6.0;
-        if let Some(profile) = gpu.info.mig_profile() {
-            let plate = self.draw_badge(
-                list,
-                [x, y],
-                &format!("MIG {profile}"),
-                theme.accent,
-                right - x,
-            );
-            list.outline(plate, 9.0, Stroke::solid(1.0, theme.accent));
-        }
+    if has_two_lines(lane, rect) {
+        rect.middle() - 7.0
+    } else {
+        rect.middle()
+    }
+}
+
+fn title_style(scene: &Scene, lane: &Lane) -> TextStyle {
+    let theme = scene.theme;
+    if lane.is_heading() {
+        return TextStyle::new(13.0, theme.text).bold();
     }
 
-    /// For the lane of an untraced neighbour.
-    pub fn untraced_text(&self, lane: &Lane) -> String {
-        let untraced = &self.analysis.sharing[lane.gpu].untraced;
-        let Some(process) = lane.process else {
-            return String::new();
-        };
-        let in_all = self.analysis.activity[lane.gpu].resident[process].total();
+    let is_minor = match lane.content {
+        Content::Counters(_) => true,
+        Content::Counter(_) => lane.process.is_some(),
+        Content::Track(track) => !scene.timeline().track(track).is_work(),
+        _ => false,
+    };
+    TextStyle::new(12.5, if is_minor { theme.weak } else { theme.text })
+}
 
-        match untraced.held_by(process) {
-            0 => "not traced · no turn during the traced work".into(),
-            held if held < in_all => format!(
-                "not traced · held the GPU for {} during the traced work",
-                duration(held)
-            ),
-            held => format!("not traced · held the GPU for {}", duration(held)),
-        }
+fn subtitle_style(theme: &Theme, lane: &Lane) -> TextStyle {
+    let size = if lane.is_heading() { 12.0 } else { 10.5 };
+    TextStyle::new(size, theme.weak)
+}
+
+fn draw_disclosure_triangle(canvas: &mut Canvas, lane: &Lane, [x, y]: Point) {
+    let corners = if lane.is_collapsed() {
+        [[x - 2.5, y - 4.0], [x + 3.5, y], [x - 2.5, y + 4.0]]
+    } else {
+        [[x - 4.0, y - 2.5], [x + 4.0, y - 2.5], [x, y + 3.5]]
+    };
+
+    let theme = canvas.theme;
+    let color = if lane.is_heading() {
+        theme.text
+    } else {
+        theme.weak
+    };
+    canvas.list.triangle(corners, color);
+}
+
+/// Returns the width that the scale takes from the line of the title.
+fn draw_scale(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
+    if rect.height() < LOWEST_LANE_WITH_SCALE {
+        return 0.0;
+    }
+    let Some(scale) = scale_label(scene, lane) else {
+        return 0.0;
+    };
+
+    // The scale stays in the upper half, clear of the subtitle.
+    let exact_y = scaled_area(rect).y_at(scale.fraction);
+    let y = exact_y.min(rect.middle() - 5.0).max(rect.top + 8.0);
+    let right = scene.regions.plot_left - GAP;
+    let style = TextStyle::new(10.5, canvas.theme.weak).aligned(Align::Right);
+    canvas.list.text([right, y], &scale.text, style, 90.0);
+
+    if rect.height() < LOWEST_LANE_WITH_SCALE_APART {
+        font::width(&scale.text, style) + GAP
+    } else {
+        0.0
+    }
+}
+
+/// Marks an MPS client with a short badge that ends at `right`. Returns where text has to end.
+fn draw_client_badge(canvas: &mut Canvas, owner: LaneOwner, [right, y]: Point) -> f32 {
+    let Some(process) = owner.process() else {
+        return right;
+    };
+    let Some(client) = process.membership.client() else {
+        return right;
+    };
+
+    let text = match client.cap {
+        Some(cap) => quantity(cap.percent, "%"),
+        None => "MPS".into(),
+    };
+    let color = canvas.color_of(process);
+    let left = right - pill_width(&text, canvas.label_style(color));
+    canvas.badge([left, y], &text, color, 80.0);
+    left - 4.0
+}
+
+fn draw_badges(canvas: &mut Canvas, owner: LaneOwner, [x, y]: Point, right: f32) {
+    let Some(process) = owner.process() else {
+        draw_gpu_badges(canvas, owner, [x, y], right);
+        return;
+    };
+
+    let color = canvas.color_of(process);
+    if process.is_untraced_neighbour {
+        canvas.badge([x, y], &untraced_text(owner), color, right - x);
     }
 
-    fn badge_style(&self, color: Color) -> TextStyle {
-        TextStyle::new(11.0, self.theme.legible(color)).bold()
+    // A client that is known only from a log has this text on its band instead.
+    if !process.tracks.is_empty()
+        && let Some(text) = process.membership.text(&owner.gpu().info)
+    {
+        canvas.badge([x, y], &text, color, right - x);
+    }
+}
+
+fn draw_gpu_badges(canvas: &mut Canvas, owner: LaneOwner, [x, y]: Point, right: f32) {
+    let theme = canvas.theme;
+    let sharing = owner.sharing();
+    let color = verdict_color(theme, sharing);
+    let verdict = canvas.badge([x, y], &sharing.text(), color, right - x);
+
+    if let Some(profile) = owner.gpu().info.mig_profile() {
+        let x = verdict.right + GAP;
+        let plate = canvas.badge([x, y], &format!("MIG {profile}"), theme.accent, right - x);
+        canvas
+            .list
+            .outline(plate, PILL_RADIUS, Stroke::solid(1.0, theme.accent));
+    }
+}
+
+fn verdict_color(theme: &Theme, sharing: &Sharing) -> Color {
+    if sharing.is_mixed {
+        return theme.warning;
     }
 
-    pub(super) fn draw_badge(
-        &self,
-        list: &mut DrawList,
-        at: [f32; 2],
-        text: &str,
-        color: Color,
-        room: f32,
-    ) -> Rect {
-        list.pill(
-            at,
-            text,
-            self.badge_style(color),
-            self.theme.panel.mixed(color, 0.2),
-            room,
-        )
+    match sharing.verdict {
+        Verdict::Concurrent => theme.together,
+        Verdict::TimeSliced | Verdict::Unknown => theme.warning,
+        _ => theme.weak,
+    }
+}
+
+/// The badge of an untraced neighbour, which says how long it held the GPU.
+pub fn untraced_text(owner: LaneOwner) -> String {
+    let Some(process) = owner.process_id else {
+        return String::new();
+    };
+
+    let during_traced_work = owner.sharing().untraced.held_by(process);
+    if during_traced_work == 0 {
+        return "not traced · no turn during the traced work".into();
+    }
+
+    let held = duration(during_traced_work);
+    let in_all = owner.activity().resident[process].total();
+    if during_traced_work < in_all {
+        format!("not traced · held the GPU for {held} during the traced work")
+    } else {
+        format!("not traced · held the GPU for {held}")
     }
 }

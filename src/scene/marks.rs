@@ -1,214 +1,95 @@
-//! What lies over the lanes: the range, the selected event with its launch arrow, and the cursor with its readings.
+//! What lies over the lanes: the selection, the range, a lesson's pointer and the cursor.
 
-use super::axis::Axis;
-use super::draw::pill_width;
-use super::{Content, DrawList, Lane, Placement, Point, Rect, Scene, Stroke, TextStyle};
-use crate::model::{EventRef, Span};
+use super::canvas::Canvas;
+use super::content::reading;
+use super::data::{Placement, Scene};
+use super::paint::{Rect, Stroke, TextStyle, pill_width};
+use super::selection::draw_selection;
+use crate::model::{LaneKey, Span};
 
-/// A graph launch can start thousands of kernels, whose arrows would hide them.
-const MOST_ARROWS: usize = 32;
+/// The space between the cursor's line and a reading.
+const READING_GAP: f32 = 6.0;
 
-impl<'a> Scene<'a> {
-    pub(super) fn draw_marks(&self, list: &mut DrawList, axis: &Axis) {
-        let lanes = self.regions.plot_of(self.regions.lanes());
-        list.clip(lanes);
-        self.draw_selection(list, axis);
-        list.clip(lanes);
-        if let Some(range) = self.marks.range.filter(|&range| axis.is_visible(range)) {
-            self.draw_range(list, axis, range, lanes);
-        }
-        if let Some(x) = self.marks.instant.map(|time| axis.x(time)) {
-            list.fill(
-                Rect {
-                    left: x,
-                    right: x + 1.0,
-                    ..lanes
-                },
-                self.theme.accent,
-            );
-        }
-        self.draw_pointer(list, axis);
-        list.clip(lanes);
-        if let Some(x) = self.cursor_x() {
-            self.draw_cursor(list, axis.snap(x), lanes);
-        }
+pub fn draw_marks(canvas: &mut Canvas, scene: &Scene) {
+    let lanes = scene.regions.plot_of(scene.regions.lanes());
+    canvas.list.clip(lanes);
+    draw_selection(canvas, scene);
+
+    canvas.list.clip(lanes);
+    if let Some(range) = scene.marks.range
+        && canvas.axis.is_visible(range)
+    {
+        draw_range(canvas, range, lanes);
+    }
+    if let Some(instant) = scene.marks.instant {
+        let line = lanes.strip_at(canvas.axis.x(instant), 1.0);
+        canvas.list.fill(line, canvas.theme.accent);
+    }
+    if let Some((key, span)) = scene.marks.pointed {
+        draw_lesson_pointer(canvas, scene, key, span);
     }
 
-    fn draw_pointer(&self, list: &mut DrawList, axis: &Axis) {
-        let Some((key, span)) = self.marks.pointed else {
-            return;
+    canvas.list.clip(lanes);
+    if let Some(x) = scene.cursor_x() {
+        let x = canvas.axis.snap(x);
+        canvas
+            .list
+            .fill(lanes.strip_at(x, 1.0), canvas.theme.text.faded(0.3));
+        draw_readings(canvas, scene, x);
+    }
+}
+
+fn draw_range(canvas: &mut Canvas, range: Span, lanes: Rect) {
+    let color = canvas.theme.text;
+    let band = canvas.axis.bar(range, lanes);
+
+    canvas.list.fill(band, color.faded(0.06));
+    for edge in [band.left, band.right] {
+        canvas.list.fill(band.strip_at(edge, 1.0), color.faded(0.7));
+    }
+}
+
+/// A frame round part of a lane, or for all of time round the whole lane with its label.
+fn draw_lesson_pointer(canvas: &mut Canvas, scene: &Scene, key: LaneKey, span: Span) {
+    let pointed = scene.visible_lanes().find(|placed| placed.lane.key == key);
+    let Some(Placement { rect, clip, .. }) = pointed else {
+        return;
+    };
+
+    let stroke = Stroke::solid(2.5, canvas.theme.error);
+    if span == Span::ALL {
+        canvas.list.clip(clip);
+        canvas.list.outline(rect.inset(3.0, 0.0), 6.0, stroke);
+    } else {
+        let bar = canvas.axis.bar(span, scene.regions.plot_of(rect));
+        canvas.list.clip(scene.regions.plot_of(clip));
+        canvas.list.outline(bar.inset(-3.0, -1.0), 6.0, stroke);
+    }
+}
+
+/// Each lane's value at the cursor, to its right if there is room.
+fn draw_readings(canvas: &mut Canvas, scene: &Scene, x: f32) {
+    let column = scene.column_at(x);
+    let style = TextStyle::new(11.0, canvas.theme.text);
+    let plate_color = canvas.theme.header.faded(0.94);
+
+    for Placement { lane, rect, clip } in scene.visible_lanes() {
+        let Some(text) = reading(scene, lane, column) else {
+            continue;
         };
-        if let Some(Placement { rect, clip, .. }) =
-            self.visible_lanes().find(|placed| placed.lane.key == key)
-        {
-            let frame = if span == Span::ALL {
-                rect.inset(3.0, 0.0)
-            } else {
-                axis.bar(span, self.regions.plot_of(rect)).inset(-3.0, -1.0)
-            };
-            list.clip(if span == Span::ALL {
-                clip
-            } else {
-                self.regions.plot_of(clip)
-            });
-            list.outline(frame, 6.0, Stroke::solid(2.5, self.theme.error));
-        }
-    }
 
-    pub(super) fn cursor_x(&self) -> Option<f32> {
-        self.marks
-            .cursor
-            .filter(|&cursor| self.regions.time_area().contains(cursor))
-            .map(|[x, _]| x)
-    }
-
-    fn draw_range(&self, list: &mut DrawList, axis: &Axis, range: Span, lanes: Rect) {
-        let (theme, band) = (self.theme, axis.bar(range, lanes));
-        list.fill(band, theme.text.faded(0.06));
-        for x in [band.left, band.right] {
-            list.fill(
-                Rect {
-                    left: x,
-                    right: x + 1.0,
-                    ..band
-                },
-                theme.text.faded(0.7),
-            );
-        }
-    }
-
-    fn draw_cursor(&self, list: &mut DrawList, x: f32, lanes: Rect) {
-        let (theme, column) = (self.theme, self.column_at(x));
-        list.fill(
-            Rect {
-                left: x,
-                right: x + 1.0,
-                ..lanes
-            },
-            theme.text.faded(0.3),
-        );
-        for Placement { lane, rect, clip } in self.visible_lanes() {
-            if let Some(text) = self.reading(lane, column) {
-                let style = TextStyle::new(11.0, theme.text);
-                let width = pill_width(&text, style);
-                list.clip(self.regions.plot_of(clip));
-                list.pill(
-                    [
-                        if x + width + 8.0 < rect.right {
-                            x + 6.0
-                        } else {
-                            x - width - 6.0
-                        },
-                        rect.middle(),
-                    ],
-                    &text,
-                    style,
-                    theme.header.faded(0.94),
-                    f32::INFINITY,
-                );
-            }
-        }
-    }
-
-    /// The lane that shows an event: its own, or else the collapsed heading above it.
-    pub fn lane_of(&self, event: EventRef) -> Option<&'a Lane> {
-        let own = self
-            .lanes
-            .all()
-            .find(|lane| lane.content == Content::Track(event.track));
-        own.or_else(|| {
-            self.lanes.all().find(|lane| {
-                self.shows_merged_activity(lane)
-                    && self
-                        .process_of(lane)
-                        .is_some_and(|process| process.tracks.contains(&event.track))
-            })
-        })
-    }
-
-    /// The event's row, and the region in which that is visible.
-    pub fn row_of(&self, event: EventRef) -> Option<(Rect, Rect)> {
-        let Placement { lane, rect, clip } = self.place(self.lane_of(event)?);
-        let (track, plot) = (
-            self.analysis.timeline.track(event.track),
-            self.regions.plot_of(rect),
-        );
-        let row = match lane.content {
-            Content::Track(_) => self.row_rect(
-                lane,
-                track,
-                plot,
-                (event.row as usize).min(lane.row_count(track) - 1),
-            ),
-            _ => plot.inset(0.0, 4.0),
+        let width = pill_width(&text, style);
+        let fits_on_right = x + width + 8.0 < rect.right;
+        let left = if fits_on_right {
+            x + READING_GAP
+        } else {
+            x - width - READING_GAP
         };
-        Some((row, clip))
-    }
 
-    fn draw_selection(&self, list: &mut DrawList, axis: &Axis) {
-        let timeline = &self.analysis.timeline;
-        let links = self.marks.links.and_then(|links| {
-            Some((
-                links.call?,
-                &links.launched[..links.launched.len().min(MOST_ARROWS)],
-            ))
-        });
-        if let Some((call, launched)) = links
-            && let Some((from, _)) = self.row_of(call)
-        {
-            for (&work, (to, _)) in launched
-                .iter()
-                .filter_map(|work| Some((work, self.row_of(*work)?)))
-            {
-                let (from_y, to_y) = if from.top > to.top {
-                    (from.top, to.bottom + 1.0)
-                } else {
-                    (from.bottom, to.top - 1.0)
-                };
-                self.draw_arrow(
-                    list,
-                    [axis.x(timeline.event(call).span.start), from_y],
-                    [axis.x(timeline.event(work).span.start), to_y],
-                );
-            }
-        }
-        let linked = links
-            .into_iter()
-            .flat_map(|(call, launched)| launched.iter().copied().chain([call]))
-            .map(|event| (event, 1.0));
-        let hovered = self
-            .marks
-            .cursor
-            .and_then(|cursor| self.event_at(cursor))
-            .map(|event| (event, 1.0));
-        for (event, width) in linked
-            .chain(hovered)
-            .chain(self.marks.selected.map(|event| (event, 2.0)))
-        {
-            let span = timeline.event(event).span;
-            if let Some((row, clip)) = self.row_of(event).filter(|_| axis.is_visible(span)) {
-                list.clip(self.regions.plot_of(clip));
-                list.outline(
-                    axis.bar(span, row).inset(-0.5, -0.5),
-                    2.0,
-                    Stroke::solid(width, self.theme.text),
-                );
-            }
-        }
-    }
-
-    fn draw_arrow(&self, list: &mut DrawList, from: Point, to: Point) {
-        let length = (to[0] - from[0]).hypot(to[1] - from[1]).max(1.0);
-        let [dx, dy] = [(to[0] - from[0]) / length, (to[1] - from[1]) / length];
-        let neck = [to[0] - 8.0 * dx, to[1] - 8.0 * dy];
-        list.line(from, neck, Stroke::solid(1.5, self.theme.text));
-        list.triangle(
-            [
-                to,
-                [neck[0] - 4.0 * dy, neck[1] + 4.0 * dx],
-                [neck[0] + 4.0 * dy, neck[1] - 4.0 * dx],
-            ],
-            self.theme.text,
-        );
+        let at = [left, rect.middle()];
+        canvas.list.clip(scene.regions.plot_of(clip));
+        canvas
+            .list
+            .pill(at, &text, style, plate_color, f32::INFINITY);
     }
 }

@@ -1,204 +1,208 @@
-//! The strip that shows the whole trace, and where the view is in it.
-
-use std::cell::RefCell;
+//! The strip above the ruler that shows the whole trace, and where the view is in it.
 
 use super::axis::Axis;
-use super::{Color, DrawList, Rect, Scene, Stroke, TextStyle};
+use super::canvas::Canvas;
+use super::counters::draw_counter;
+use super::data::Scene;
+use super::overview_cache::OverviewKey;
+use super::owner::LaneOwner;
+use super::paint::{Color, DrawList, Rect, Stroke, TextStyle};
+use super::ribbon::sharing_columns;
+use crate::analysis::GpuActivity;
+use crate::harmonize::Timeline;
 use crate::model::{Span, Viewport};
 use crate::text::duration;
 
-/// The span, place, pixel density and darkness that a strip was drawn for.
-type StripKey = (Span, Rect, f32, bool);
+const NARROWEST_VIEW_FRAME: f32 = 6.0;
+const LOWEST_COLUMN: f32 = 2.0;
 
-/// The strip searches all of every GPU's work, and does not change as the view moves.
-#[derive(Default)]
-pub(super) struct StripCache(RefCell<Option<(StripKey, DrawList)>>);
+/// The time that the overview covers.
+pub struct OverviewScope {
+    pub span: Span,
+    /// The position of the one cluster of sources that it is limited to.
+    pub cluster: Option<usize>,
+}
 
-impl Scene<'_> {
-    /// What the strip covers. Of sources far apart it shows those in view, with their place among all.
-    pub fn overview_span(&self) -> (Span, Option<usize>) {
-        let timeline = &self.analysis.timeline;
-        let extent =
-            |sources: &[_]| Span::hull_of(sources.iter().map(|id| timeline.sources[id].bounds()));
-        let mut in_view = timeline
-            .clusters
-            .iter()
-            .enumerate()
-            .filter_map(|(index, cluster)| Some((extent(&cluster.sources)?, index)))
-            .filter(|(span, _)| span.meets(self.viewport.span()));
-        match (in_view.next(), in_view.next()) {
-            (Some((span, index)), None) if timeline.clusters.len() > 1 => (span, Some(index)),
-            _ => (timeline.bounds, None),
-        }
-    }
+impl OverviewScope {
+    /// Sources that lie far apart would be specks, so only the cluster in view is shown.
+    pub fn of(scene: &Scene) -> Self {
+        let timeline = scene.timeline();
 
-    pub(super) fn draw_overview(&self, list: &mut DrawList) {
-        let (rect, theme, timeline) = (self.regions.overview, self.theme, &self.analysis.timeline);
-        if rect.height() <= 0.0 {
-            return;
-        }
-        let (span, part) = self.overview_span();
-        let name = part.map_or(
-            if timeline.is_partial() {
-                "Latest part"
-            } else {
-                "Whole trace"
-            }
-            .into(),
-            |index| format!("Part {} of {}", index + 1, timeline.clusters.len()),
-        );
-        let room = self.regions.plot_left - rect.left - 20.0;
-        list.text(
-            [rect.left + 14.0, rect.middle()],
-            &format!("{name}, {}", duration(span.duration())),
-            TextStyle::new(11.5, theme.weak),
-            room,
-        );
-        let (plot, area) = (
-            self.regions.plot_of(rect),
-            self.regions.plot_of(rect).inset(0.0, 5.0),
-        );
-        let axis = Axis::new(Viewport::new(span), plot, self.pixels_per_point);
-        list.clip(plot);
-        for placed in timeline.sources.values() {
-            list.fill(
-                axis.bar(
-                    placed.bounds(),
-                    Rect {
-                        top: area.bottom,
-                        bottom: area.bottom + 2.0,
-                        ..area
-                    },
-                ),
-                theme.busy,
-            );
-        }
-        if self
-            .analysis
-            .activity
-            .iter()
-            .any(|activity| activity.has_work())
-        {
-            let (key, mut cached) = (
-                (span, area, self.pixels_per_point, theme.is_dark),
-                self.lanes.overview.0.borrow_mut(),
-            );
-            cached.take_if(|(known, _)| *known != key);
-            list.shapes.extend_from_slice(
-                &cached
-                    .get_or_insert_with(|| (key, self.work_overview(&axis, area)))
-                    .1
-                    .shapes,
-            );
-        } else if let Some(&counter) = timeline.gpus.iter().flat_map(|gpu| &gpu.counters).next() {
-            self.draw_counter(
-                list,
-                &axis,
-                counter,
-                Rect {
-                    top: area.top - 7.0,
-                    bottom: area.bottom + 3.0,
-                    ..area
-                },
-            );
-        } else {
-            timeline.servers.iter().for_each(|server| {
-                list.fill(
-                    axis.bar(server.lifetime, area.inset(0.0, 6.0)),
-                    theme.together.faded(0.5),
-                )
-            });
-        }
-        let window = axis.bar(self.viewport.span().clipped(span), plot.inset(0.0, 2.5));
-        let window = window
-            .inset(-((6.0 - window.width()) / 2.0).max(0.0), 0.0)
-            .within(plot.inset(0.5, 0.0));
-        for outside in [
-            Rect {
-                right: window.left,
-                ..plot
-            },
-            Rect {
-                left: window.right,
-                ..plot
-            },
-        ] {
-            list.fill(outside, theme.canvas.faded(0.45));
-        }
-        list.outline(window, 3.0, Stroke::solid(1.0, theme.text.faded(0.8)));
-        list.clip(self.regions.whole);
-    }
-
-    /// Time busy, averaged over the GPUs, in the colour of what filled most of each column. Untraced turns lie on top.
-    fn work_overview(&self, axis: &Axis, area: Rect) -> DrawList {
-        let activity = &self.analysis.activity;
-        let working: Vec<_> = activity
-            .keys()
-            .filter(|&gpu| activity[gpu].has_work())
-            .collect();
-
-        let empty = Layer {
-            total: 0.0,
-            largest: 0.0,
-            color: self.theme.busy,
-        };
-        let mut traced = vec![empty; axis.column_count()];
-        let mut untraced = traced.clone();
-        for &gpu in &working {
-            let colors: typed_index_collections::TiVec<crate::harmonize::ProcessId, _> = self
-                .gpu(gpu)
-                .processes
+        let mut in_view = Vec::new();
+        for (position, cluster) in timeline.clusters.iter().enumerate() {
+            let bounds = cluster
+                .sources
                 .iter()
-                .map(|process| self.color_of(process))
-                .collect();
-            for (index, column) in self.sharing_columns(axis, gpu).into_iter().enumerate() {
-                traced[index].add(column.alone, colors[column.owner]);
-                traced[index].add(column.together, self.theme.together);
-                traced[index].add(column.several - column.together, self.theme.contended);
-                untraced[index].add(column.held.min(1.0 - column.several), colors[column.holder]);
+                .map(|id| timeline.sources[id].bounds());
+            if let Some(span) = Span::hull_of(bounds)
+                && span.meets(scene.viewport.span())
+            {
+                in_view.push(Self {
+                    span,
+                    cluster: Some(position),
+                });
             }
         }
 
-        let mut list = DrawList::default();
-        let mut draw = |index: usize, total: f32, color: Color| {
-            let top = area
-                .y_at(total / working.len() as f32)
-                .min(area.bottom - 2.0);
-            list.column(axis.column_rect(index, top, area.bottom), color);
+        if in_view.len() == 1 && timeline.clusters.len() > 1 {
+            return in_view.remove(0);
+        }
+        Self {
+            span: timeline.bounds,
+            cluster: None,
+        }
+    }
+
+    fn label(&self, timeline: &Timeline) -> String {
+        let name = match self.cluster {
+            Some(position) => format!("Part {} of {}", position + 1, timeline.clusters.len()),
+            None if timeline.is_partial() => "Latest part".into(),
+            None => "Whole trace".into(),
         };
-        for (index, layer) in untraced
-            .iter()
-            .enumerate()
-            .filter(|(_, layer)| layer.total > 0.0)
-        {
-            draw(index, layer.total + traced[index].total, layer.color);
-        }
-        for (index, layer) in traced
-            .iter()
-            .enumerate()
-            .filter(|(_, layer)| layer.total > 0.0)
-        {
-            draw(index, layer.total, layer.color);
-        }
-
-        for gpu in &self.analysis.timeline.gpus {
-            for lost in gpu.lost.iter() {
-                list.hatch(axis.bar(lost, area).within(area), self.theme.weak);
-            }
-        }
-        list
+        format!("{name}, {}", duration(self.span.duration()))
     }
 }
 
-/// Shares of one column's time, with the colour of the largest.
+pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
+    let rect = scene.regions.overview;
+    if rect.height() <= 0.0 {
+        return;
+    }
+
+    let scope = OverviewScope::of(scene);
+    let label = scope.label(scene.timeline());
+    let style = TextStyle::new(11.5, scene.theme.weak);
+    let room = scene.regions.labels_of(rect).width() - 20.0;
+    list.text([rect.left + 14.0, rect.middle()], &label, style, room);
+
+    let plot = scene.regions.plot_of(rect);
+    let area = plot.inset(0.0, 5.0);
+    let axis = Axis::new(Viewport::new(scope.span), plot, scene.pixels_per_point);
+    let canvas = &mut scene.canvas(list, &axis);
+
+    canvas.list.clip(plot);
+    underline_sources(canvas, scene.timeline(), area);
+    draw_data(canvas, scene, scope.span, area);
+    draw_view_frame(canvas, scene.viewport.span().clipped(scope.span), plot);
+    canvas.list.clip(scene.regions.whole);
+}
+
+fn underline_sources(canvas: &mut Canvas, timeline: &Timeline, area: Rect) {
+    let row = area.with_top(area.bottom).with_bottom(area.bottom + 2.0);
+    for source in timeline.sources.values() {
+        let line = canvas.axis.bar(source.bounds(), row);
+        canvas.list.fill(line, canvas.theme.busy);
+    }
+}
+
+/// Draws the best that the trace has: GPU work, or else a counter, or else its MPS servers.
+fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
+    let timeline = scene.timeline();
+
+    if scene.analysis.activity.iter().any(GpuActivity::has_work) {
+        let key = OverviewKey {
+            span,
+            area,
+            pixels_per_point: scene.pixels_per_point,
+            is_dark: scene.theme.is_dark,
+        };
+        scene.lanes.overview_cache.append_to(canvas.list, key, || {
+            let mut list = DrawList::default();
+            draw_work(&mut scene.canvas(&mut list, canvas.axis), scene, area);
+            list
+        });
+    } else if let Some(&counter) = timeline.gpus.iter().find_map(|gpu| gpu.counters.first()) {
+        // This makes up for the margins that a counter's lane has.
+        let lane = area.with_top(area.top - 7.0).with_bottom(area.bottom + 3.0);
+        draw_counter(canvas, timeline, counter, lane);
+    } else {
+        for server in &timeline.servers {
+            let bar = canvas.axis.bar(server.lifetime, area.inset(0.0, 6.0));
+            canvas.list.fill(bar, canvas.theme.together.faded(0.5));
+        }
+    }
+}
+
+/// Frames the time in view, and veils the rest.
+fn draw_view_frame(canvas: &mut Canvas, view: Span, plot: Rect) {
+    let theme = canvas.theme;
+    let exact = canvas.axis.bar(view, plot.inset(0.0, 2.5));
+    let widening = ((NARROWEST_VIEW_FRAME - exact.width()) / 2.0).max(0.0);
+    let frame = exact.inset(-widening, 0.0).within(plot.inset(0.5, 0.0));
+
+    let veil = theme.canvas.faded(0.45);
+    canvas.list.fill(plot.with_right(frame.left), veil);
+    canvas.list.fill(plot.with_left(frame.right), veil);
+
+    let stroke = Stroke::solid(1.0, theme.text.faded(0.8));
+    canvas.list.outline(frame, 3.0, stroke);
+}
+
+/// Draws the time busy, averaged over the GPUs, in the colour of what filled most of each column.
+/// The turns of untraced neighbours are stacked on top.
+fn draw_work(canvas: &mut Canvas, scene: &Scene, area: Rect) {
+    let theme = canvas.theme;
+    let mut traced = vec![ShareSum::empty(theme.busy); canvas.axis.column_count()];
+    let mut untraced = traced.clone();
+
+    let mut gpus_with_work = 0;
+    for gpu in scene.timeline().gpus.keys() {
+        let owner = LaneOwner::whole_gpu(scene.analysis, gpu);
+        if !owner.activity().has_work() {
+            continue;
+        }
+
+        gpus_with_work += 1;
+        let colors = canvas.process_colors(owner.gpu());
+        for (index, column) in sharing_columns(canvas.axis, owner).iter().enumerate() {
+            traced[index].add(column.alone, colors[column.owner]);
+            traced[index].add(column.together, theme.together);
+            traced[index].add(column.several - column.together, theme.contended);
+            untraced[index].add(column.held.min(1.0 - column.several), colors[column.holder]);
+        }
+    }
+
+    let top_for = |total: f32| {
+        let mean = total / gpus_with_work as f32;
+        area.y_at(mean).min(area.bottom - LOWEST_COLUMN)
+    };
+    for (index, sum) in untraced.iter().enumerate() {
+        if sum.total > 0.0 {
+            let top = top_for(sum.total + traced[index].total);
+            canvas.fill_column(index, top, area.bottom, sum.color);
+        }
+    }
+    for (index, sum) in traced.iter().enumerate() {
+        if sum.total > 0.0 {
+            canvas.fill_column(index, top_for(sum.total), area.bottom, sum.color);
+        }
+    }
+
+    for gpu in &scene.timeline().gpus {
+        for lost in gpu.lost.iter() {
+            let band = canvas.axis.bar(lost, area).within(area);
+            canvas.list.hatch(band, theme.weak);
+        }
+    }
+}
+
+/// A sum of shares of one column's time, with the colour of the largest share.
 #[derive(Clone, Copy)]
-struct Layer {
+struct ShareSum {
     total: f32,
     largest: f32,
     color: Color,
 }
 
-impl Layer {
+impl ShareSum {
+    fn empty(color: Color) -> Self {
+        Self {
+            total: 0.0,
+            largest: 0.0,
+            color,
+        }
+    }
+
     fn add(&mut self, share: f32, color: Color) {
         self.total += share;
         if share > self.largest {

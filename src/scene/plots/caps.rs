@@ -1,125 +1,149 @@
 //! The caps of MPS clients, stacked. They are dashed, since they are ceilings.
 
-use super::{Heading, Plot, plot_area};
-use crate::analysis::Analysis;
-use crate::harmonize::{GpuId, ProcessId};
+use super::plot::{Plot, PlotHeading};
+use crate::harmonize::{Gpu, Process};
 use crate::model::{Evidence, LaneKey, Span};
-use crate::scene::axis::Axis;
-use crate::scene::{DrawList, Lane, Rect, Scene, Stroke, TextStyle};
+use crate::scene::canvas::Canvas;
+use crate::scene::owner::LaneOwner;
+use crate::scene::paint::{Color, PILL_RADIUS, Rect, Stroke, TextStyle, pill_width};
+use crate::scene::scale::{ScaleLabel, scaled_area};
 use crate::text::quantity;
+
+/// In percent.
+const WHOLE_GPU: f64 = 100.0;
+const POINTS_PER_PERCENT: f32 = 0.7;
+const SMALLEST_DASHED_BLOCK: f32 = 4.0;
+const LOWEST_LABELLED_BLOCK: f32 = 12.0;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Caps(gpu),
     heading,
-    draw: |scene, list, axis, lane, plot| scene.draw_caps(list, axis, lane.gpu, plot),
-    scale: |scene, lane| {
-        Some((
-            quantity(scene.analysis.caps[lane.gpu].peak.max(100.0), "%"),
-            1.0,
-        ))
-    },
+    draw,
+    scale,
     reading,
-    explanation: "The most of the GPU that each client may use. A cap reserves nothing, so caps may total over 100 %.",
+    explanation: "The most of the GPU that each client may use. A cap reserves nothing, so caps \
+        may total over 100 %.",
     is_of_kernels: false,
 };
 
-fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
-    let caps = &analysis.caps[gpu];
-    let height = (0.7 * caps.peak as f32).clamp(70.0, 140.0).round();
-    (process.is_none() && !caps.blocks.is_empty()).then_some(Heading {
+/// The value at the top of the scale.
+fn highest_percent(owner: LaneOwner) -> f64 {
+    owner.analysis.caps[owner.gpu_id].peak.max(WHOLE_GPU)
+}
+
+fn heading(owner: LaneOwner) -> Option<PlotHeading> {
+    let stack = &owner.analysis.caps[owner.gpu_id];
+    if owner.is_process() || stack.blocks.is_empty() {
+        return None;
+    }
+
+    let height = POINTS_PER_PERCENT * stack.peak as f32;
+    Some(PlotHeading {
         title: "MPS caps",
         subtitle: "ceilings, not reservations",
-        height,
+        height: height.clamp(70.0, 140.0).round(),
     })
 }
 
-fn reading(scene: &Scene, lane: &Lane, column: Span) -> Option<String> {
-    let caps = scene.analysis.caps[lane.gpu]
-        .blocks
-        .iter()
-        .filter(|block| block.span.contains(column.start));
-    caps.map(|block| block.percent)
-        .reduce(|a, b| a + b)
-        .map(|total| format!("{} in all", quantity(total, "%")))
+fn scale(owner: LaneOwner) -> Option<ScaleLabel> {
+    let highest = highest_percent(owner);
+    Some(ScaleLabel::at_top(quantity(highest, "%")))
 }
 
-impl Scene<'_> {
-    fn draw_caps(&self, list: &mut DrawList, axis: &Axis, index: GpuId, plot: Rect) {
-        let (gpu, stack, area) = (self.gpu(index), &self.analysis.caps[index], plot_area(plot));
-        let y = |percent: f64| area.y_at((percent / stack.peak.max(100.0)) as f32).round() + 0.5;
-        for block in stack
-            .blocks
-            .iter()
-            .filter(|block| axis.is_visible(block.span))
-        {
-            let process = &gpu.processes[block.process];
-            let (bar, color) = (
-                axis.bar(
-                    block.span,
-                    Rect {
-                        top: y(block.base + block.percent),
-                        bottom: y(block.base) - 1.0,
-                        ..area
-                    },
-                ),
-                self.color_of(process),
-            );
-            let has_room_for_dashes = bar.width() >= 4.0 && bar.height() >= 4.0;
-            list.fill(
-                Rect {
-                    bottom: bar.bottom.max(bar.top + 1.0),
-                    ..bar
-                },
-                color.faded(if has_room_for_dashes { 0.18 } else { 0.6 }),
-            );
-            if has_room_for_dashes {
-                list.outline(bar, 0.0, Stroke::dashed(1.0, color));
-            }
-            if let Some(cap) = process
-                .membership
-                .client()
-                .and_then(|client| client.cap)
-                .filter(|_| bar.height() >= 12.0)
-            {
-                let text = format!(
-                    "{} · {} · {}",
-                    process.title,
-                    cap.text(&gpu.info),
-                    if cap.evidence == Evidence::Inferred {
-                        "likely"
-                    } else {
-                        cap.evidence.label()
-                    }
-                );
-                let left = bar.left.max(plot.left) + 7.0;
-                // Clear of the line at 100 %, on the side with more room.
-                let limit = y(100.0).clamp(bar.top, bar.bottom);
-                let middle = if limit < bar.middle() {
-                    (limit + bar.bottom) / 2.0
-                } else {
-                    (bar.top + limit) / 2.0
-                };
-                list.text(
-                    [left, middle],
-                    &text,
-                    TextStyle::new(11.0, self.theme.legible(color)).bold(),
-                    bar.right.min(plot.right) - left - 4.0,
-                );
-            }
+fn reading(owner: LaneOwner, column: Span) -> Option<String> {
+    let blocks = owner.analysis.caps[owner.gpu_id].blocks.iter();
+    let total = blocks
+        .filter(|block| block.span.contains(column.start))
+        .map(|block| block.percent)
+        .reduce(|sum, percent| sum + percent)?;
+
+    Some(format!("{} in all", quantity(total, "%")))
+}
+
+fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+    let gpu = owner.gpu();
+    let stack = &owner.analysis.caps[owner.gpu_id];
+    let highest = highest_percent(owner);
+    let area = scaled_area(plot);
+
+    // Half a point puts a thin line in the middle of a pixel.
+    let y_of = |percent: f64| area.y_at((percent / highest) as f32).round() + 0.5;
+    let whole_gpu_y = y_of(WHOLE_GPU);
+
+    for block in &stack.blocks {
+        if !canvas.axis.is_visible(block.span) {
+            continue;
         }
-        if stack.peak > 100.0 {
-            let (y, style) = (y(100.0), TextStyle::new(11.0, self.theme.canvas).bold());
-            list.line(
-                [plot.left, y],
-                [plot.right, y],
-                Stroke::solid(1.0, self.theme.text),
-            );
-            let text = "100 % of the GPU";
-            let at = [
-                plot.right - crate::scene::draw::pill_width(text, style) - 16.0,
-                y.clamp(plot.top + 9.0, plot.bottom.max(plot.top + 18.0) - 9.0),
-            ];
-            list.pill(at, text, style, self.theme.text, plot.width());
+
+        let process = &gpu.processes[block.process];
+        let color = canvas.color_of(process);
+        let top = y_of(block.base + block.percent);
+        let bottom = y_of(block.base) - 1.0;
+        let bar = canvas
+            .axis
+            .bar(block.span, area.with_top(top).with_bottom(bottom));
+        draw_block(canvas, bar, color);
+
+        if bar.height() >= LOWEST_LABELLED_BLOCK
+            && let Some(text) = cap_label(gpu, process)
+        {
+            let left = bar.left.max(plot.left) + 7.0;
+            let room = bar.right.min(plot.right) - left - 4.0;
+            let y = label_y(bar, whole_gpu_y);
+            canvas
+                .list
+                .text([left, y], &text, canvas.label_style(color), room);
         }
     }
+
+    if stack.peak > WHOLE_GPU {
+        draw_whole_gpu_line(canvas, plot, whole_gpu_y);
+    }
+}
+
+fn draw_block(canvas: &mut Canvas, bar: Rect, color: Color) {
+    let filled = bar.with_bottom(bar.bottom.max(bar.top + 1.0));
+
+    if bar.width() >= SMALLEST_DASHED_BLOCK && bar.height() >= SMALLEST_DASHED_BLOCK {
+        canvas.list.fill(filled, color.faded(0.18));
+        canvas.list.outline(bar, 0.0, Stroke::dashed(1.0, color));
+    } else {
+        canvas.list.fill(filled, color.faded(0.6));
+    }
+}
+
+fn cap_label(gpu: &Gpu, process: &Process) -> Option<String> {
+    let cap = process.membership.client()?.cap?;
+    let amount = cap.text(&gpu.info);
+    let evidence = match cap.evidence {
+        Evidence::Inferred => "likely",
+        other => other.label(),
+    };
+
+    Some(format!("{} · {amount} · {evidence}", process.title))
+}
+
+/// A label keeps clear of the line at 100 %, on the side with more room.
+fn label_y(bar: Rect, whole_gpu_y: f32) -> f32 {
+    let line_y = whole_gpu_y.clamp(bar.top, bar.bottom);
+    if line_y < bar.middle() {
+        bar.with_top(line_y).middle()
+    } else {
+        bar.with_bottom(line_y).middle()
+    }
+}
+
+fn draw_whole_gpu_line(canvas: &mut Canvas, plot: Rect, y: f32) {
+    let theme = canvas.theme;
+    canvas
+        .list
+        .line_across(plot, y, Stroke::solid(1.0, theme.text));
+
+    let text = "100 % of the GPU";
+    let style = TextStyle::new(11.0, theme.canvas).bold();
+    let left = plot.right - pill_width(text, style) - 16.0;
+    let highest = plot.top + PILL_RADIUS;
+    let lowest = plot.bottom.max(plot.top + 2.0 * PILL_RADIUS) - PILL_RADIUS;
+    let at = [left, y.clamp(highest, lowest)];
+    canvas.list.pill(at, text, style, theme.text, plot.width());
 }

@@ -1,118 +1,151 @@
-//! The estimated SM demand of a process against its cap.
+//! The estimated SM demand of a process, against its cap.
+//!
+//! ```text
+//!        ░░░░            faint: up to the SMs it would use with one block on each
+//!        ////  ░░░░      hatched: what the cap holds back
+//! - - - -████- ░░░░ - -  the cap
+//!  ████  ████  ████      solid: the SMs it needs with every SM packed full
+//! ```
 
-use super::{Heading, Plot, Scale, plot_area};
-use crate::analysis::{Analysis, Demand, SmDemand};
-use crate::harmonize::{GpuId, ProcessId};
+use super::plot::{Plot, PlotHeading};
+use crate::analysis::{Demand, SmDemand};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
-use crate::scene::hatching::{hatch_columns, shares};
-use crate::scene::{DrawList, Lane, Rect, Scene, Stroke};
+use crate::scene::canvas::Canvas;
+use crate::scene::hatching::hatch_columns;
+use crate::scene::owner::LaneOwner;
+use crate::scene::paint::{Color, Rect, Stroke};
+use crate::scene::scale::{ScaleLabel, scaled_area};
 
-/// So that demand just over the cap still shows.
+/// Hatching is at least this tall, so that demand just over the cap still shows.
 const LOWEST_HATCH: f32 = 4.0;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, process| LaneKey::Plot(1, gpu, process),
     heading,
-    draw: |scene, list, axis, lane, plot| scene.draw_demand(list, axis, lane, plot),
-    scale: |scene, lane| scene.demand_scale(lane),
-    reading: |scene, lane, column| scene.demand_reading(lane, column),
-    explanation: "An estimate of the SMs that its kernels could use. Solid: with every SM packed full. Faint: with one block on each, as the hardware prefers. Hatched: above its cap, which then holds it back.",
+    draw,
+    scale,
+    reading,
+    explanation: "An estimate of the SMs that its kernels could use. Solid: with every SM packed \
+        full. Faint: with one block on each, as the hardware prefers. Hatched: above its cap, \
+        which then holds it back.",
     is_of_kernels: true,
 };
 
-fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
-    (!analysis.activity[gpu].demand[process?].steps.is_empty()).then_some(Heading {
+/// The mean demand in one pixel column, over the part of its time with kernels.
+struct DemandColumn {
+    index: usize,
+    packed_y: f32,
+    spread_y: f32,
+    opacity: f32,
+    /// Whether the cap held the process back for at least half of that time.
+    is_held_back: bool,
+}
+
+fn demand_of(owner: LaneOwner<'_>) -> Option<&Demand> {
+    Some(&owner.activity().demand[owner.process_id?])
+}
+
+fn heading(owner: LaneOwner) -> Option<PlotHeading> {
+    if demand_of(owner)?.steps.is_empty() {
+        return None;
+    }
+
+    Some(PlotHeading {
         title: "SM demand",
         subtitle: "estimated from launch shapes",
         height: 44.0,
     })
 }
 
-impl Scene<'_> {
-    fn demand_of(&self, lane: &Lane) -> Option<&Demand> {
-        Some(&self.analysis.activity[lane.gpu].demand[lane.process?])
+/// Names the SMs at the cap's line, or else those at the top.
+fn scale(owner: LaneOwner) -> Option<ScaleLabel> {
+    let info = &owner.gpu().info;
+    let all_sms = info.sm_count?;
+    let sms = owner.process()?.sm_ceiling(info).unwrap_or(all_sms);
+
+    Some(ScaleLabel {
+        text: format!("{sms} SMs"),
+        fraction: sms as f32 / all_sms as f32,
+    })
+}
+
+fn reading(owner: LaneOwner, column: Span) -> Option<String> {
+    let demand = demand_of(owner)?;
+    let time = demand.steps.covered(column);
+    if time <= 0 {
+        return None;
     }
 
-    /// The SMs at the cap's line or else at the top, and how high up that is.
-    fn demand_scale(&self, lane: &Lane) -> Option<Scale> {
-        let info = &self.gpu(lane.gpu).info;
-        let (total, ceiling) = (info.sm_count?, self.process_of(lane)?.sm_ceiling(info));
-        Some((
-            format!("{} SMs", ceiling.unwrap_or(total)),
-            ceiling.unwrap_or(total) as f32 / total as f32,
-        ))
-    }
+    let sums = demand.sums(column, demand.steps.touching(column));
+    let [packed, spread] = sums.map(|sum| (sum / time as f64).round() as u16);
+    let mean = SmDemand { packed, spread };
+    Some(format!("an estimated {}", mean.text()))
+}
 
-    /// Solid up to packed demand, and faint from there to spread. A column has the mean over its time with kernels.
-    fn draw_demand(&self, list: &mut DrawList, axis: &Axis, lane: &Lane, plot: Rect) {
-        let (Some(process), Some(demand), info) = (
-            self.process_of(lane),
-            self.demand_of(lane),
-            &self.gpu(lane.gpu).info,
-        ) else {
-            return;
-        };
-        let (area, color) = (plot_area(plot), self.color_of(process));
-        let y = |sms: f64| {
-            area.y_at((sms / f64::from(info.sm_count.unwrap_or(1))) as f32)
-                .min(area.bottom - 1.0)
-        };
-        let cap_y = process.sm_ceiling(info).map(|sms| axis.snap(y(sms.into())));
-        let (held, mut columns) = (shares(axis, &demand.held, 0), Vec::new());
-        axis.for_each_column(&demand.steps, 0, |column| {
-            let [packed, spread] = demand
-                .sums(column.span, column.touching.clone())
-                .map(|sum| y(sum / column.covered.max(1) as f64));
-            // Paler where kernels fill little of the column's time.
-            let strength = 0.4 + 0.2 * f32::from((column.fraction() * 3.0 + 0.5) as u8);
-            columns.push((
-                column.index,
-                packed,
-                spread,
-                strength,
-                held[column.index] >= column.fraction() / 2.0,
-            ));
-        });
-        for &(column, packed, spread, strength, _) in columns
-            .iter()
-            .filter(|(_, packed, spread, ..)| spread < packed)
-        {
-            list.column(
-                axis.column_rect(column, spread, packed),
-                color.faded(0.25 * strength),
-            );
+fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+    let (Some(process), Some(demand)) = (owner.process(), demand_of(owner)) else {
+        return;
+    };
+    let info = &owner.gpu().info;
+    let color = canvas.color_of(process);
+    let area = scaled_area(plot);
+
+    let all_sms = f64::from(info.sm_count.unwrap_or(1));
+    let y_of = |sms: f64| area.y_at((sms / all_sms) as f32).min(area.bottom - 1.0);
+    let ceiling = process.sm_ceiling(info);
+    let cap_y = ceiling.map(|sms| canvas.axis.snap(y_of(sms.into())));
+    let columns = demand_columns(canvas.axis, demand, y_of);
+
+    // One pass for each layer lets the draw list join equal neighbours.
+    for column in &columns {
+        if column.spread_y < column.packed_y {
+            let faint = color.faded(0.25 * column.opacity);
+            canvas.fill_column(column.index, column.spread_y, column.packed_y, faint);
         }
-        for &(column, packed, _, strength, _) in &columns {
-            list.column(
-                axis.column_rect(column, packed.max(cap_y.unwrap_or(area.top)), area.bottom),
-                color.faded(0.7 * strength),
-            );
-        }
-        let Some(cap_y) = cap_y else { return };
-        let over = columns
-            .iter()
-            .filter(|&&(_, packed, .., is_held)| is_held || packed < cap_y);
-        let over = over.map(|&(column, packed, ..)| {
-            axis.column_rect(column, packed.min(cap_y - LOWEST_HATCH), cap_y)
-        });
-        hatch_columns(list, over, color.faded(0.18), color);
-        list.line(
-            [plot.left, cap_y + 0.5],
-            [plot.right, cap_y + 0.5],
-            Stroke::dashed(1.0, self.theme.text.faded(0.8)),
-        );
+    }
+    for column in &columns {
+        let top = column.packed_y.max(cap_y.unwrap_or(area.top));
+        let solid = color.faded(0.7 * column.opacity);
+        canvas.fill_column(column.index, top, area.bottom, solid);
     }
 
-    fn demand_reading(&self, lane: &Lane, column: Span) -> Option<String> {
-        let demand = self.demand_of(lane)?;
-        let time = Some(demand.steps.covered(column)).filter(|&time| time > 0)?;
-        let [packed, spread] = demand
-            .sums(column, demand.steps.touching(column))
-            .map(|sum| (sum / time as f64).round() as u16);
-        Some(format!(
-            "an estimated {}",
-            SmDemand { packed, spread }.text()
-        ))
+    if let Some(cap_y) = cap_y {
+        hatch_over_cap(canvas, &columns, cap_y, color);
+        let stroke = Stroke::dashed(1.0, canvas.theme.text.faded(0.8));
+        canvas.list.line_across(plot, cap_y + 0.5, stroke);
     }
+}
+
+fn demand_columns(axis: &Axis, demand: &Demand, y_of: impl Fn(f64) -> f32) -> Vec<DemandColumn> {
+    let held_shares = axis.covered_shares(&demand.held, 0);
+
+    let mut columns = Vec::new();
+    axis.for_each_column(&demand.steps, 0, |column| {
+        let time = column.covered.max(1) as f64;
+        let [packed, spread] = demand.sums(column.span, column.touching.clone());
+
+        // A column is paler, in four steps, where kernels fill little of its time.
+        let step = (column.fraction() * 3.0 + 0.5) as u8;
+        columns.push(DemandColumn {
+            index: column.index,
+            packed_y: y_of(packed / time),
+            spread_y: y_of(spread / time),
+            opacity: 0.4 + 0.2 * f32::from(step),
+            is_held_back: held_shares[column.index] >= column.fraction() / 2.0,
+        });
+    });
+    columns
+}
+
+fn hatch_over_cap(canvas: &mut Canvas, columns: &[DemandColumn], cap_y: f32, color: Color) {
+    let axis = canvas.axis;
+    let is_over_cap = |column: &&DemandColumn| column.is_held_back || column.packed_y < cap_y;
+    let part_over_cap = |column: &DemandColumn| {
+        let top = column.packed_y.min(cap_y - LOWEST_HATCH);
+        axis.column_rect(column.index, top, cap_y)
+    };
+
+    let parts = columns.iter().filter(is_over_cap).map(part_over_cap);
+    hatch_columns(canvas.list, parts, color.faded(0.18), color);
 }

@@ -1,108 +1,131 @@
 //! MIG instances and static MPS partitions. They are solid, since their SMs are exclusive.
 
-use super::{Heading, Plot};
-use crate::analysis::Analysis;
-use crate::harmonize::{Gpu, Timeline};
-use crate::harmonize::{GpuId, ProcessId};
-use crate::model::{LaneKey, Span};
-use crate::scene::axis::Axis;
-use crate::scene::{DrawList, Rect, Scene, Stroke, TextStyle};
+use super::plot::{Plot, PlotHeading};
+use crate::model::{LaneKey, SmPartition, Span};
+use crate::scene::canvas::Canvas;
+use crate::scene::owner::LaneOwner;
+use crate::scene::paint::{Rect, Stroke};
+
+const ROW_HEIGHT: f32 = 22.0;
+const PADDING: f32 = 4.0;
+/// A partition without a name goes by this many characters of its id.
+const SHORT_ID_LENGTH: usize = 6;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Partition(gpu),
     heading,
-    draw: |scene, list, axis, lane, plot| scene.draw_partitions(list, axis, lane.gpu, plot),
-    scale: |_, _| None,
-    reading: |_, _, _| None,
-    explanation: "A MIG instance or a static MPS partition has its SMs to itself, even while they idle.",
+    draw,
+    scale: |_| None,
+    reading: |_, _| None,
+    explanation: "A MIG instance or a static MPS partition has its SMs to itself, even while \
+        they idle.",
     is_of_kernels: false,
 };
 
-fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
-    let gpu = &analysis.timeline.gpus[gpu];
-    let rows = if process.is_none() {
-        rows_of(&analysis.timeline, gpu).len()
-    } else {
-        0
-    };
-    let title = if gpu.partitions.is_empty() {
+struct PartitionBar {
+    span: Span,
+    label: String,
+}
+
+fn heading(owner: LaneOwner) -> Option<PlotHeading> {
+    if owner.is_process() {
+        return None;
+    }
+    let rows = rows_of(owner);
+    if rows.is_empty() {
+        return None;
+    }
+
+    let title = if owner.gpu().partitions.is_empty() {
         "MIG partition"
     } else {
         "SM partitions"
     };
-    (rows > 0).then_some(Heading {
+    Some(PlotHeading {
         title,
         subtitle: "",
-        height: 8.0 + 22.0 * rows as f32,
+        height: 2.0 * PADDING + ROW_HEIGHT * rows.len() as f32,
     })
 }
 
-/// Each row's partitions with their labels. One that is made after another has gone takes its row.
-fn rows_of(timeline: &Timeline, gpu: &Gpu) -> Vec<Vec<(Span, String)>> {
-    let mut rows = Vec::new();
-    if let Some(profile) = gpu.info.mig_profile() {
-        let sms = gpu
-            .info
-            .sm_count
-            .map_or(String::new(), |count| format!(" · {count} SMs"));
-        let bounds = Span::hull_of(
-            gpu.members
-                .iter()
-                .map(|member| timeline.sources[&member.source].bounds()),
-        );
-        rows.push(vec![(
-            bounds.unwrap_or_default(),
-            format!("{profile}{sms} · exclusive"),
-        )]);
+fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+    let rows = rows_of(owner);
+    let area = plot.inset(0.0, PADDING);
+    let height = area.height() / rows.len() as f32;
+
+    for (index, partitions) in rows.iter().enumerate() {
+        let top = area.top + index as f32 * height;
+        let row = area.with_top(top).with_bottom(top + height).inset(0.0, 1.0);
+        for partition in partitions {
+            draw_partition(canvas, partition, row);
+        }
     }
-    for partition in &gpu.partitions {
-        let name = partition
-            .name
-            .clone()
-            .unwrap_or_else(|| partition.id.chars().take(6).collect());
-        let entry = (
-            partition.span,
-            format!("{name} · {} SMs · exclusive", partition.sm_count),
-        );
-        match rows
-            .iter_mut()
-            .find(|row| row.iter().all(|(span, _)| !span.meets(partition.span)))
-        {
-            Some(row) => row.push(entry),
-            None => rows.push(vec![entry]),
+}
+
+fn draw_partition(canvas: &mut Canvas, partition: &PartitionBar, row: Rect) {
+    if !canvas.axis.is_visible(partition.span) {
+        return;
+    }
+
+    let color = canvas.theme.accent;
+    let bar = canvas.axis.bar(partition.span, row);
+    canvas.list.fill(bar, color.faded(0.15));
+    canvas.list.outline(bar, 0.0, Stroke::solid(1.5, color));
+
+    let left = bar.left.max(row.left) + 7.0;
+    let style = canvas.label_style(color);
+    canvas.list.text(
+        [left, bar.middle()],
+        &partition.label,
+        style,
+        bar.right - left,
+    );
+}
+
+/// A partition that is made after another has gone takes that one's row.
+fn rows_of(owner: LaneOwner) -> Vec<Vec<PartitionBar>> {
+    let mut rows = Vec::new();
+    if let Some(instance) = mig_instance(owner) {
+        rows.push(vec![instance]);
+    }
+
+    for partition in &owner.gpu().partitions {
+        let bar = static_partition(partition);
+        let has_room = |row: &[PartitionBar]| row.iter().all(|other| !other.span.meets(bar.span));
+        match rows.iter_mut().find(|row| has_room(row)) {
+            Some(row) => row.push(bar),
+            None => rows.push(vec![bar]),
         }
     }
     rows
 }
 
-impl Scene<'_> {
-    fn draw_partitions(&self, list: &mut DrawList, axis: &Axis, gpu: GpuId, plot: Rect) {
-        let (rows, color, area) = (
-            rows_of(&self.analysis.timeline, self.gpu(gpu)),
-            self.theme.accent,
-            plot.inset(0.0, 4.0),
-        );
-        let height = area.height() / rows.len() as f32;
-        for (index, row) in rows.iter().enumerate() {
-            let top = area.top + index as f32 * height;
-            for (span, text) in row.iter().filter(|(span, _)| axis.is_visible(*span)) {
-                let bar = axis.bar(
-                    *span,
-                    Rect {
-                        top,
-                        bottom: top + height,
-                        ..area
-                    }
-                    .inset(0.0, 1.0),
-                );
-                list.fill(bar, color.faded(0.15));
-                list.outline(bar, 0.0, Stroke::solid(1.5, color));
-                let (left, style) = (
-                    bar.left.max(plot.left) + 7.0,
-                    TextStyle::new(11.0, self.theme.legible(color)).bold(),
-                );
-                list.text([left, bar.middle()], text, style, bar.right - left);
-            }
-        }
+/// A MIG instance lasts as long as the sources that describe it.
+fn mig_instance(owner: LaneOwner) -> Option<PartitionBar> {
+    let gpu = owner.gpu();
+    let profile = gpu.info.mig_profile()?;
+    let label = match gpu.info.sm_count {
+        Some(count) => format!("{profile} · {count} SMs · exclusive"),
+        None => format!("{profile} · exclusive"),
+    };
+
+    let sources = &owner.timeline().sources;
+    let bounds = gpu
+        .members
+        .iter()
+        .map(|member| sources[&member.source].bounds());
+    let span = Span::hull_of(bounds).unwrap_or_default();
+    Some(PartitionBar { span, label })
+}
+
+fn static_partition(partition: &SmPartition) -> PartitionBar {
+    let name = match &partition.name {
+        Some(name) => name.clone(),
+        None => partition.id.chars().take(SHORT_ID_LENGTH).collect(),
+    };
+
+    PartitionBar {
+        span: partition.span,
+        label: format!("{name} · {} SMs · exclusive", partition.sm_count),
     }
 }

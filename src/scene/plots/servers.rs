@@ -1,156 +1,160 @@
-//! The lifetimes of MPS servers.
+//! The lifetimes of MPS servers, with their faults.
 
-use super::{Heading, Plot};
-use crate::analysis::Analysis;
+use super::plot::{Plot, PlotHeading};
 use crate::harmonize::Server;
-use crate::harmonize::{GpuId, ProcessId};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
-use crate::scene::{DrawList, Rect, Scene};
+use crate::scene::canvas::Canvas;
+use crate::scene::owner::LaneOwner;
+use crate::scene::paint::Rect;
 use crate::text::{counted, quantity};
+
+/// The width of the mark at a start or an end that was logged.
+const EDGE_WIDTH: f32 = 2.0;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Servers(gpu),
     heading,
-    draw: |scene, list, axis, lane, plot| scene.draw_servers(list, axis, lane.gpu, plot),
-    scale: |_, _| None,
-    reading: |_, _, _| None,
-    explanation: "Clients of one MPS server can run kernels at the same time. Other processes take turns.",
+    draw,
+    scale: |_| None,
+    reading: |_, _| None,
+    explanation: "Clients of one MPS server can run kernels at the same time. Other processes \
+        take turns.",
     is_of_kernels: false,
 };
 
-fn heading(analysis: &Analysis, gpu: GpuId, process: Option<ProcessId>) -> Option<Heading> {
-    (process.is_none() && !analysis.timeline.gpus[gpu].servers.is_empty()).then_some(Heading {
+struct ServerBar<'a> {
+    server: &'a Server,
+    rect: Rect,
+}
+
+fn heading(owner: LaneOwner) -> Option<PlotHeading> {
+    if owner.is_process() || owner.gpu().servers.is_empty() {
+        return None;
+    }
+
+    Some(PlotHeading {
         title: "MPS server",
         subtitle: "",
         height: 30.0,
     })
 }
 
-impl Scene<'_> {
-    fn draw_servers(&self, list: &mut DrawList, axis: &Axis, gpu: GpuId, plot: Rect) {
-        let (theme, row) = (self.theme, plot.inset(0.0, 5.0));
-        let servers = self
-            .gpu(gpu)
-            .servers
-            .iter()
-            .map(|&server| &self.analysis.timeline.servers[server]);
-        let mut visible: Vec<_> = servers
-            .filter(|server| axis.is_visible(server.lifetime))
-            .map(|server| (server, axis.bar(server.lifetime, row)))
-            .collect();
-        // A server that fails to start is respawned twenty times a second. One a pixel will do.
-        visible.dedup_by(|(later, bar), (earlier, kept)| {
-            bar == kept && later.faults.len() <= earlier.faults.len()
-        });
-        for (index, &(server, bar)) in visible.iter().enumerate() {
-            list.fill(bar, theme.together.faded(0.16));
-            self.draw_context_counts(list, axis, server, row);
-            for (is_logged, x) in [
-                (server.is_start_logged, bar.left),
-                (server.is_end_logged, bar.right - 2.0),
-            ] {
-                if is_logged {
-                    list.fill(
-                        Rect {
-                            left: x,
-                            right: x + 2.0,
-                            ..bar
-                        },
-                        theme.together,
-                    );
-                }
-            }
-            // Each may use half of the gap to its neighbours.
-            let left = index.checked_sub(1).map_or(plot.left, |before| {
-                (visible[before].1.right + bar.left) / 2.0
-            });
-            let right = visible
-                .get(index + 1)
-                .map_or(plot.right, |after| (bar.right + after.1.left) / 2.0);
-            self.label_band(
-                list,
-                bar,
-                Rect { left, right, ..row },
-                &server_text(server),
-                theme.together,
-            );
-            for &(time, _) in server
-                .faults
-                .iter()
-                .filter(|(time, _)| axis.is_visible(Span::new(*time, *time)))
-            {
-                let x = axis.x(time);
-                list.triangle(
-                    [
-                        [x, row.top + 2.0],
-                        [x + 6.0, row.bottom - 2.0],
-                        [x - 6.0, row.bottom - 2.0],
-                    ],
-                    theme.error,
-                );
-            }
+fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+    let color = canvas.theme.together;
+    let row = plot.inset(0.0, 5.0);
+    let bars = visible_servers(canvas.axis, owner, row);
+
+    for (index, &ServerBar { server, rect }) in bars.iter().enumerate() {
+        canvas.list.fill(rect, color.faded(0.16));
+        draw_context_counts(canvas, server, row);
+
+        if server.is_start_logged {
+            canvas
+                .list
+                .fill(rect.strip_at(rect.left, EDGE_WIDTH), color);
+        }
+        if server.is_end_logged {
+            let edge = rect.strip_at(rect.right - EDGE_WIDTH, EDGE_WIDTH);
+            canvas.list.fill(edge, color);
+        }
+
+        let room = room_for_label(&bars, index, row);
+        canvas.label_band(rect, room, &server_text(server), color);
+        draw_faults(canvas, server, row);
+    }
+}
+
+fn visible_servers<'a>(axis: &Axis, owner: LaneOwner<'a>, row: Rect) -> Vec<ServerBar<'a>> {
+    let mut bars = Vec::new();
+    for &id in &owner.gpu().servers {
+        let server = &owner.timeline().servers[id];
+        if axis.is_visible(server.lifetime) {
+            let rect = axis.bar(server.lifetime, row);
+            bars.push(ServerBar { server, rect });
         }
     }
 
-    /// Where no line names a client, their number is all that can be drawn.
-    fn draw_context_counts(&self, list: &mut DrawList, axis: &Axis, server: &Server, row: Rect) {
-        if !server.client_pids.is_empty() && !server.has_unnamed_clients {
-            return;
-        }
-        let most = server
-            .contexts
-            .iter()
-            .map(|&(_, count)| count)
-            .max()
-            .unwrap_or(1)
-            .max(1);
-        let ends = server
-            .contexts
-            .iter()
-            .skip(1)
-            .map(|&(time, _)| time)
-            .chain([server.lifetime.end]);
-        for (span, count) in server
-            .contexts
-            .iter()
-            .zip(ends)
-            .map(|(&(start, count), end)| (Span::new(start, end), count))
-        {
-            if axis.is_visible(span) {
-                list.fill(
-                    axis.bar(
-                        span,
-                        Rect {
-                            top: row.y_at(count as f32 / most as f32),
-                            ..row
-                        },
-                    ),
-                    self.theme.together.faded(0.22),
-                );
-            }
+    // A server that fails to start is respawned twenty times a second. One to a pixel will do.
+    bars.dedup_by(|later, earlier| {
+        later.rect == earlier.rect && later.server.faults.len() <= earlier.server.faults.len()
+    });
+    bars
+}
+
+/// A server's label may use half of the gap to each of its neighbours.
+fn room_for_label(bars: &[ServerBar], index: usize, row: Rect) -> Rect {
+    let own = bars[index].rect;
+
+    let mut room = row;
+    if let Some(before) = bars[..index].last() {
+        room.left = (before.rect.right + own.left) / 2.0;
+    }
+    if let Some(after) = bars.get(index + 1) {
+        room.right = (own.right + after.rect.left) / 2.0;
+    }
+    room
+}
+
+/// Where no line of a log names a client, the number of clients is all that can be drawn.
+fn draw_context_counts(canvas: &mut Canvas, server: &Server, row: Rect) {
+    let are_all_named = !server.client_pids.is_empty() && !server.has_unnamed_clients;
+    if are_all_named {
+        return;
+    }
+
+    let color = canvas.theme.together.faded(0.22);
+    let most = most_contexts(server).unwrap_or(1).max(1);
+    for (index, &(start, count)) in server.contexts.iter().enumerate() {
+        let end = match server.contexts.get(index + 1) {
+            Some(&(next_change, _)) => next_change,
+            None => server.lifetime.end,
+        };
+
+        let span = Span::new(start, end);
+        if canvas.axis.is_visible(span) {
+            let top = row.y_at(count as f32 / most as f32);
+            let bar = canvas.axis.bar(span, row.with_top(top));
+            canvas.list.fill(bar, color);
         }
     }
 }
 
-/// `MPS server 217 · cap 100 % · 3 clients`
+fn draw_faults(canvas: &mut Canvas, server: &Server, row: Rect) {
+    let top = row.top + 2.0;
+    let bottom = row.bottom - 2.0;
+
+    for &(time, _) in &server.faults {
+        if canvas.axis.is_visible(Span::new(time, time)) {
+            let x = canvas.axis.x(time);
+            let corners = [[x, top], [x + 6.0, bottom], [x - 6.0, bottom]];
+            canvas.list.triangle(corners, canvas.theme.error);
+        }
+    }
+}
+
+fn most_contexts(server: &Server) -> Option<u32> {
+    server.contexts.iter().map(|&(_, count)| count).max()
+}
+
+/// A server's label, such as `MPS server 217 · cap 100 % · 3 clients`.
 pub fn server_text(server: &Server) -> String {
-    let first = server.first_cap_percent.map_or(String::new(), |cap| {
-        format!("{}, later ", quantity(cap, "%"))
-    });
-    let cap = server
-        .cap_percent
-        .map(|cap| format!("cap {first}{}", quantity(cap, "%")));
-    let clients = match server.contexts.iter().map(|&(_, count)| count).max() {
-        Some(most) if server.client_pids.is_empty() => Some(format!(
-            "up to {}, unnamed",
-            counted(most, "client context")
-        )),
-        _ => (!server.client_pids.is_empty()).then(|| counted(server.client_pids.len(), "client")),
-    };
-    [Some(server.title()), cap, clients]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" · ")
+    let mut parts = vec![server.title()];
+
+    if let Some(cap) = server.cap_percent {
+        let cap = quantity(cap, "%");
+        parts.push(match server.first_cap_percent {
+            Some(first) => format!("cap {}, later {cap}", quantity(first, "%")),
+            None => format!("cap {cap}"),
+        });
+    }
+
+    if !server.client_pids.is_empty() {
+        parts.push(counted(server.client_pids.len(), "client"));
+    } else if let Some(most) = most_contexts(server) {
+        let contexts = counted(most, "client context");
+        parts.push(format!("up to {contexts}, unnamed"));
+    }
+
+    parts.join(" · ")
 }

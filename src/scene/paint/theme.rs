@@ -1,25 +1,33 @@
-//! Colours. Processes start with Okabe and Ito's colour-blind-safe set, less its green, which means "together".
+//! The colours of the dark and the light theme.
+//!
+//! Processes start with Okabe and Ito's colour-blind-safe set, less its green, which is kept to
+//! mean "together".
 
-use super::Color;
+use super::color::Color;
 use crate::model::{LaneSettings, ProcessKey};
 
 pub struct Theme {
     pub is_dark: bool,
+    /// The background of the lanes.
     pub canvas: Color,
     pub panel: Color,
     pub header: Color,
+    /// The lines between parts of the picture.
     pub rule: Color,
     pub grid: Color,
     pub text: Color,
+    /// Text of less importance.
     pub weak: Color,
     pub accent: Color,
     pub warning: Color,
     pub error: Color,
-    /// It says that processes ran at once, so overlap gets it only with evidence.
+    /// This colour says that processes ran at once, so overlap gets it only with evidence.
     pub together: Color,
     /// Overlap that is not known to be concurrency.
     pub contended: Color,
+    /// Work that is not drawn in the colour of any one process.
     pub busy: Color,
+    /// The bars of NVTX ranges and other annotations.
     pub range: Color,
     pub idle: Color,
     processes: [Color; 6],
@@ -80,19 +88,22 @@ impl Theme {
         ],
     };
 
-    /// Later rounds through the palette are lighter and then darker.
+    /// A process's colour. Later rounds through the palette are lighter and then darker.
     pub fn process(&self, settings: &LaneSettings, process: ProcessKey) -> Color {
         let slot = settings.color_slots.get(&process).copied().unwrap_or(0);
         let color = self.processes[slot % self.processes.len()];
-        match slot / self.processes.len() % 3 {
+
+        let round = slot / self.processes.len();
+        match round % 3 {
             0 => color,
-            1 => color.mixed(Color::hex(0xffffff), 0.4),
-            _ => color.mixed(Color::hex(0x000000), 0.28),
+            1 => color.mixed(Color::WHITE, 0.4),
+            _ => color.mixed(Color::BLACK, 0.28),
         }
     }
 
     /// A bar's colour, made fit for text on the background.
     pub fn legible(&self, color: Color) -> Color {
-        color.mixed(self.text, if self.is_dark { 0.12 } else { 0.38 })
+        let share_of_text = if self.is_dark { 0.12 } else { 0.38 };
+        color.mixed(self.text, share_of_text)
     }
 }

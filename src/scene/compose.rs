@@ -1,0 +1,76 @@
+//! Draws a whole scene from its parts, and answers the window's questions about it.
+
+use super::axis::Axis;
+use super::canvas::Canvas;
+use super::data::{Placement, Scene};
+use super::lanes::Lane;
+use super::owner::LaneOwner;
+use super::paint::{DrawList, Point, Rect};
+use super::ticks::Ticks;
+use super::{content, labels, marks, overview, picking, ruler};
+use crate::harmonize::GpuId;
+use crate::model::{EventRef, Span};
+
+impl Scene<'_> {
+    pub fn draw(&self) -> DrawList {
+        let whole = self.regions.whole;
+        let axis = Axis::new(self.viewport, self.plot(), self.pixels_per_point);
+        let ticks = Ticks::new(self, &axis);
+
+        let mut list = DrawList::default();
+        let canvas = &mut self.canvas(&mut list, &axis);
+        canvas.list.clip(whole);
+        canvas.list.fill(whole, self.theme.canvas);
+
+        for placement in self.visible_lanes() {
+            self.draw_lane(canvas, placement, &ticks);
+        }
+
+        canvas.list.clip(whole);
+        overview::draw_overview(canvas.list, self);
+        ruler::draw_ruler(canvas.list, self, &ticks);
+        marks::draw_marks(canvas, self);
+        list
+    }
+
+    fn draw_lane(&self, canvas: &mut Canvas, placement: Placement, ticks: &Ticks) {
+        let Placement { lane, rect, clip } = placement;
+        let plot = self.regions.plot_of(rect);
+
+        canvas.list.clip(clip);
+        labels::draw_backdrop(canvas, self, lane, rect, ticks);
+
+        canvas.list.clip(plot.within(clip));
+        content::draw_content(canvas, self, lane, plot);
+
+        canvas.list.clip(rect.within(clip));
+        labels::draw_label(canvas, self, lane, rect);
+    }
+
+    /// The event under a point, or one too narrow to hit that is close by.
+    pub fn event_at(&self, point: Point) -> Option<EventRef> {
+        picking::event_at(self, point)
+    }
+
+    /// The row that shows an event, and the region in which that row is visible.
+    pub fn row_of(&self, event: EventRef) -> Option<(Rect, Rect)> {
+        let row = picking::row_of(self, event)?;
+        Some((row.rect, row.clip))
+    }
+
+    /// The time that the overview covers, and which cluster of sources that is, if it is only one.
+    pub fn overview_span(&self) -> (Span, Option<usize>) {
+        let scope = overview::OverviewScope::of(self);
+        (scope.span, scope.cluster)
+    }
+
+    /// The time of which a GPU's sources speak. An extract's long events reach beyond it.
+    pub fn exported_range(&self, gpu: GpuId) -> Span {
+        LaneOwner::whole_gpu(self.analysis, gpu).exported_range()
+    }
+
+    /// The badge of an untraced neighbour's lane.
+    pub fn untraced_text(&self, lane: &Lane) -> String {
+        labels::untraced_text(self.owner_of(lane))
+    }
+}

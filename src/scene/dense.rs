@@ -1,0 +1,137 @@
+//! Draws a row of intervals at any zoom, whether it has three in view or three million.
+//!
+//! If every short interval were widened to a pixel, a lane that is 5 % busy would look full. So
+//! only an interval of a few points or more becomes a bar. The others are summed in each pixel
+//! column, and the share of the column's time that they fill is shown as height:
+//!
+//! ```text
+//! columns    |       |       |       |       |       |       |       |
+//! intervals    █   █  ██ █ ██ █ █  ████████████████████████████     █
+//!
+//! drawn                           ┌────────────────────────────┐
+//!                     ███████     │ a bar                      │
+//!             ▄▄▄▄▄▄▄ ███████ ▄▄▄▄└────────────────────────────┘▁▁▁▁▁
+//! ```
+//!
+//! Intervals never overlap, so a wide one can only be the first or the last in a column. Those two
+//! are all that is looked at, and the work for a row follows its width.
+
+use super::canvas::Canvas;
+use super::paint::{Color, Rect};
+use crate::model::{Intervals, Ns};
+
+/// In points. A bar this wide has room for the gap that parts it from the next.
+const NARROWEST_BAR: f64 = 3.0;
+const LOWEST_COLUMN: f32 = 1.5;
+/// Activity after this many empty points gets a faint line of full height. Without it a lone
+/// short kernel would be a speck.
+const LONELY_AFTER: f32 = 8.0;
+
+/// Draws the narrow intervals as columns, and hands the position and place of each wide one to
+/// `draw_bar`. `offset` moves the intervals to the timeline's clock.
+pub fn draw_intervals(
+    canvas: &mut Canvas,
+    intervals: &Intervals,
+    offset: Ns,
+    row: Rect,
+    color: Color,
+    mut draw_bar: impl FnMut(&mut Canvas, usize, Rect),
+) {
+    let axis = canvas.axis;
+    let shortest_bar = ((NARROWEST_BAR * axis.ns_per_point()).ceil() as Ns).max(1);
+
+    let mut last_bar = None;
+    let mut last_column_x = None;
+    axis.for_each_column(intervals, offset, |mut column| {
+        let mut narrow_count = column.touching.len();
+        let first_and_last = [column.touching.start, column.touching.end - 1];
+        for position in first_and_last.into_iter().take(narrow_count) {
+            let span = intervals.get(position);
+            if span.duration() < shortest_bar {
+                continue;
+            }
+
+            column.covered -= span.clipped(column.span).duration();
+            narrow_count -= 1;
+
+            // A bar touches several columns, and is drawn in the first of them.
+            if last_bar < Some(position) {
+                last_bar = Some(position);
+                draw_bar(canvas, position, axis.bar(span.shifted(offset), row));
+            }
+        }
+        if narrow_count == 0 {
+            return;
+        }
+
+        let full = axis.column_rect(column.index, row.top, row.bottom);
+        let is_lonely = last_column_x.is_none_or(|x: f32| full.left - x > LONELY_AFTER);
+        last_column_x = Some(full.left);
+        if is_lonely && column.index > 0 {
+            let line = full.strip_at(full.left, 1.0 / axis.pixels_per_point);
+            canvas.list.fill(line, color.faded(0.55));
+        }
+
+        let height = (column.fraction() * row.height()).max(LOWEST_COLUMN.min(row.height()));
+        let top = axis.snap(row.bottom - height);
+        // A column is never under a nanosecond, which at the deepest zoom is too wide for a tick.
+        let right = full.right.min(full.left + NARROWEST_BAR as f32);
+        canvas
+            .list
+            .column(full.with_top(top).with_right(right), color);
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{LaneSettings, Span, Viewport};
+    use crate::scene::axis::Axis;
+    use crate::scene::paint::{DrawList, Shape, Theme};
+
+    const WIDTH: f32 = 500.0;
+    const HEIGHT: f32 = 40.0;
+
+    /// The shapes for `count` events that fill a twentieth of the time.
+    fn one_in_twenty(count: Ns) -> Vec<Shape> {
+        let mut intervals = Intervals::default();
+        for event in 0..count {
+            intervals.push(Span::new(event * 100, event * 100 + 5));
+        }
+
+        let row = Rect::sized(0.0, 0.0, WIDTH, HEIGHT);
+        let mut list = DrawList::default();
+        let mut canvas = Canvas {
+            list: &mut list,
+            axis: &Axis::new(Viewport::new(Span::new(0, count * 100)), row, 1.0),
+            theme: &Theme::LIGHT,
+            settings: &LaneSettings::default(),
+        };
+        let fill_bar = |canvas: &mut Canvas, _, bar| canvas.list.fill(bar, Color::BLACK);
+        draw_intervals(&mut canvas, &intervals, 0, row, Color::BLACK, fill_bar);
+        list.shapes
+    }
+
+    /// The area that a shape fills, weighted by its opacity.
+    fn ink(shape: &Shape) -> f32 {
+        let Shape::Fill { rect, color, .. } = shape else {
+            return 0.0;
+        };
+        let [.., alpha] = color.0;
+        rect.width() * rect.height() * f32::from(alpha) / 255.0
+    }
+
+    #[test]
+    fn a_lane_that_is_five_percent_busy_never_looks_full() {
+        for count in [10, 50, 200, 1_000, 200_000] {
+            let all_ink: f32 = one_in_twenty(count).iter().map(ink).sum();
+            let share = all_ink / (WIDTH * HEIGHT);
+            assert!((0.04..0.11).contains(&share), "{count} events fill {share}");
+        }
+    }
+
+    #[test]
+    fn shapes_follow_the_width_not_the_events() {
+        assert!(one_in_twenty(200_000).len() <= 501);
+    }
+}

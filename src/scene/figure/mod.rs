@@ -1,0 +1,81 @@
+//! The timeline as a picture of its own, above a legend and a caption that say what it shows.
+
+mod caption;
+mod footer;
+mod legend;
+
+use super::data::{Marks, Scene};
+use super::lanes::{Lane, Lanes};
+use super::paint::{DrawList, Rect, Theme};
+use super::regions::{MOST_PINNED_SHARE, RULER_HEIGHT, Regions};
+use crate::analysis::Analysis;
+use crate::model::{LaneSettings, Viewport};
+use footer::FigureFooter;
+
+const LABEL_WIDTH: f32 = 250.0;
+const SPACE_BELOW_LANES: f32 = 4.0;
+
+pub struct FigureOptions {
+    pub viewport: Viewport,
+    pub theme: &'static Theme,
+    pub width: f32,
+    /// Without a height, the figure is as tall as its lanes need.
+    pub height: Option<f32>,
+    pub pixels_per_point: f32,
+    pub shows_wall_clock: bool,
+    pub settings: LaneSettings,
+    pub scroll: f32,
+}
+
+pub struct Figure {
+    pub list: DrawList,
+    pub width: f32,
+    pub height: f32,
+    /// The number of lanes that the chosen height has no room for.
+    pub lanes_cut: usize,
+}
+
+impl Figure {
+    pub fn new(analysis: &Analysis, mut options: FigureOptions) -> Self {
+        let width = options.width;
+        let lanes = Lanes::new(analysis, &mut options.settings);
+        let footer = FigureFooter::new(analysis, &options.settings, options.theme, width);
+
+        let full_height = RULER_HEIGHT + room_for(&lanes) + footer.height() + SPACE_BELOW_LANES;
+        let height = options.height.unwrap_or(full_height).ceil();
+        let whole = Rect::sized(0.0, 0.0, width, height);
+        let timeline_height = (height - footer.height()).max(RULER_HEIGHT);
+        let (timeline_rect, footer_rect) = whole.split_top(timeline_height);
+
+        let scene = Scene {
+            analysis,
+            lanes: &lanes,
+            settings: &options.settings,
+            theme: options.theme,
+            viewport: options.viewport,
+            regions: Regions::new(timeline_rect, LABEL_WIDTH, &lanes, false),
+            pixels_per_point: options.pixels_per_point,
+            scroll: options.scroll,
+            shows_wall_clock: options.shows_wall_clock,
+            marks: Marks::default(),
+        };
+        let mut list = scene.draw();
+        list.clip(whole);
+        footer.draw(&mut list, options.theme, footer_rect);
+
+        let is_cut = |lane: &&Lane| lane.bottom() > scene.regions.body.height();
+        let lanes_cut = lanes.scrolled.iter().filter(is_cut).count();
+        Self {
+            list,
+            width,
+            height,
+            lanes_cut,
+        }
+    }
+}
+
+/// The height in which all lanes show, given that the pinned ones get only part of it.
+fn room_for(lanes: &Lanes) -> f32 {
+    let pinned = lanes.pinned_height();
+    (pinned + lanes.scrolled_height()).max(pinned / MOST_PINNED_SHARE)
+}

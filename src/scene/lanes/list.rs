@@ -1,0 +1,37 @@
+//! All the lanes on show: those pinned at the top, and those that scroll below them.
+
+use super::lane::Lane;
+use crate::scene::overview_cache::OverviewCache;
+
+#[derive(Default)]
+pub struct Lanes {
+    pub pinned: Vec<Lane>,
+    pub scrolled: Vec<Lane>,
+    /// The cache is kept here because lanes are made anew whenever the data changes.
+    pub(in crate::scene) overview_cache: OverviewCache,
+}
+
+impl Lanes {
+    pub fn all(&self) -> impl Iterator<Item = &Lane> {
+        self.pinned.iter().chain(&self.scrolled)
+    }
+
+    pub fn pinned_height(&self) -> f32 {
+        self.pinned.last().map_or(0.0, Lane::bottom)
+    }
+
+    pub fn scrolled_height(&self) -> f32 {
+        self.scrolled.last().map_or(0.0, Lane::bottom)
+    }
+
+    /// Puts each lane directly below the one before it in its list.
+    pub(super) fn stack(&mut self) {
+        for list in [&mut self.pinned, &mut self.scrolled] {
+            let mut top = 0.0;
+            for lane in list {
+                lane.top = top;
+                top += lane.height;
+            }
+        }
+    }
+}

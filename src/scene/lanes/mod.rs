@@ -1,0 +1,15 @@
+//! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
+
+mod builder;
+mod color_slots;
+mod defaults;
+mod lane;
+mod list;
+mod rows;
+mod titles;
+mod track_lane;
+
+pub use lane::{Content, Lane};
+pub use list::Lanes;
+pub use rows::TrackRows;
+pub use titles::track_title;

@@ -1,0 +1,69 @@
+//! The GPU, and perhaps the process, that a lane is about, with the way to their data.
+
+use crate::analysis::{Analysis, GpuActivity, Sharing};
+use crate::harmonize::{Gpu, GpuId, Process, ProcessId, Timeline};
+use crate::model::{CounterKind, CounterRef, Span};
+
+#[derive(Clone, Copy)]
+pub struct LaneOwner<'a> {
+    pub analysis: &'a Analysis,
+    pub gpu_id: GpuId,
+    /// Absent for a lane of the whole GPU.
+    pub process_id: Option<ProcessId>,
+}
+
+impl<'a> LaneOwner<'a> {
+    pub fn whole_gpu(analysis: &'a Analysis, gpu_id: GpuId) -> Self {
+        Self {
+            analysis,
+            gpu_id,
+            process_id: None,
+        }
+    }
+
+    pub fn with_process(self, process_id: ProcessId) -> Self {
+        Self {
+            process_id: Some(process_id),
+            ..self
+        }
+    }
+
+    pub fn is_process(self) -> bool {
+        self.process_id.is_some()
+    }
+
+    pub fn timeline(self) -> &'a Timeline {
+        &self.analysis.timeline
+    }
+
+    pub fn gpu(self) -> &'a Gpu {
+        &self.timeline().gpus[self.gpu_id]
+    }
+
+    pub fn process(self) -> Option<&'a Process> {
+        Some(&self.gpu().processes[self.process_id?])
+    }
+
+    pub fn activity(self) -> &'a GpuActivity {
+        &self.analysis.activity[self.gpu_id]
+    }
+
+    pub fn sharing(self) -> &'a Sharing {
+        &self.analysis.sharing[self.gpu_id]
+    }
+
+    /// The time of which the GPU's sources speak. An extract's long events reach beyond it.
+    pub fn exported_range(self) -> Span {
+        self.timeline().within_extract_of(self.gpu(), Span::ALL)
+    }
+
+    /// The counters in which the driver sampled how busy the GPU was.
+    pub fn driver_samples(self) -> impl Iterator<Item = CounterRef> + 'a {
+        let counters = self.gpu().counters.iter().copied();
+        counters.filter(move |&id| self.timeline().counter(id).info.kind == CounterKind::GpuUtil)
+    }
+
+    pub fn has_driver_samples(self) -> bool {
+        self.driver_samples().next().is_some()
+    }
+}

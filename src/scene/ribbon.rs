@@ -1,0 +1,161 @@
+//! The ribbon that shows who had kernels in flight on a GPU.
+//!
+//! It is thin and in a process's colour where that process had the GPU alone, and thick where
+//! several were in flight. A column with some of both gets a thickness in between.
+
+use std::sync::Arc;
+
+use super::axis::Axis;
+use super::canvas::Canvas;
+use super::owner::LaneOwner;
+use super::paint::Rect;
+use crate::analysis::GpuActivity;
+use crate::harmonize::ProcessId;
+
+/// The height of the lane that the thickest ribbon leaves free.
+const MARGINS: f32 = 10.0;
+/// How many times thicker the ribbon is for several processes than for one.
+const THICK_TO_THIN: f32 = 3.0;
+
+/// How the time of one pixel column divides. Each share is from 0 to 1.
+#[derive(Clone, Copy, Default)]
+pub struct SharingColumn {
+    /// The share in which exactly one process had kernels in flight.
+    pub alone: f32,
+    /// One of the processes that had the GPU alone.
+    pub owner: ProcessId,
+    /// The share in which untraced neighbours had their turns.
+    pub held: f32,
+    /// One of those neighbours.
+    pub holder: ProcessId,
+    /// The share in which several processes had kernels in flight.
+    pub several: f32,
+    /// The part of `several` in which they ran at once.
+    pub together: f32,
+}
+
+impl SharingColumn {
+    /// The ribbon's whole thickness, from 0 to 1.
+    fn thickness(&self) -> f32 {
+        let one_process = (self.alone + self.held).min(1.0 - self.several);
+        self.several + one_process / THICK_TO_THIN
+    }
+}
+
+pub fn sharing_columns(axis: &Axis, owner: LaneOwner) -> Vec<SharingColumn> {
+    let mut columns = vec![SharingColumn::default(); axis.column_count()];
+    add_time_alone(&mut columns, axis, owner.activity());
+    add_untraced_turns(&mut columns, axis, owner);
+    add_overlap(&mut columns, axis, owner.activity());
+    columns
+}
+
+fn add_time_alone(columns: &mut [SharingColumn], axis: &Axis, activity: &GpuActivity) {
+    // A column goes to whoever ran at its middle, so that over many columns each process gets its
+    // share of the colour.
+    let started_before_middle = activity.alone.counts_before(&axis.column_middles());
+
+    axis.for_each_column(&activity.alone, 0, |column| {
+        let at_middle = started_before_middle[column.index].saturating_sub(1);
+        let interval = at_middle.max(column.touching.start);
+
+        columns[column.index].alone = column.fraction().max(f32::MIN_POSITIVE);
+        columns[column.index].owner = activity.owner(interval);
+    });
+}
+
+fn add_untraced_turns(columns: &mut [SharingColumn], axis: &Axis, owner: LaneOwner) {
+    let turns = &owner.activity().resident;
+    let processes = &owner.gpu().processes;
+
+    // The longest holder comes last, and so names the columns that it shares with others.
+    let is_neighbour = |&id: &ProcessId| processes[id].is_untraced_neighbour;
+    let mut neighbours: Vec<ProcessId> = turns.keys().filter(is_neighbour).collect();
+    neighbours.sort_by_key(|&neighbour| turns[neighbour].total());
+
+    for neighbour in neighbours {
+        axis.for_each_column(&turns[neighbour], 0, |column| {
+            columns[column.index].held += column.fraction();
+            columns[column.index].holder = neighbour;
+        });
+    }
+}
+
+fn add_overlap(columns: &mut [SharingColumn], axis: &Axis, activity: &GpuActivity) {
+    axis.for_each_column(&activity.overlap, 0, |column| {
+        columns[column.index].several = column.fraction();
+    });
+
+    let is_all_together = Arc::ptr_eq(&activity.together.time, &activity.overlap);
+    if is_all_together {
+        for column in columns {
+            column.together = column.several;
+        }
+        return;
+    }
+
+    axis.for_each_column(&activity.together.time, 0, |column| {
+        columns[column.index].together = column.fraction();
+    });
+    // Where it is not known when an outsider had its turns, the ribbon shows both colours.
+    axis.for_each_column(&activity.together.disputed, 0, |column| {
+        columns[column.index].together -= column.fraction() / 2.0;
+    });
+}
+
+pub fn draw_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+    let axis = canvas.axis;
+    let theme = canvas.theme;
+    let colors = canvas.process_colors(owner.gpu());
+    let columns = exported_columns(axis, owner);
+
+    let middle = plot.middle().round();
+    let band = |index: usize, thickness: f32| {
+        let height = (thickness * (plot.height() - MARGINS)).max(1.0);
+        axis.column_rect(index, middle - height / 2.0, middle + height / 2.0)
+    };
+
+    // One pass for each layer lets the draw list join equal neighbours.
+    let list = &mut *canvas.list;
+    for (index, column) in columns.iter().enumerate() {
+        if column.alone > 0.0 {
+            list.column(band(index, column.thickness()), colors[column.owner]);
+        }
+    }
+
+    // Turns are too regular to be sampled at a column's middle, which would draw slow false ones.
+    // So they get their share of the band's height.
+    for (index, column) in columns.iter().enumerate() {
+        if column.held > 0.0 {
+            let whole = band(index, column.thickness());
+            let share = column.held / (column.held + column.alone);
+            let top = axis.snap(whole.y_at(share)).min(whole.bottom - 1.0);
+            list.column(whole.with_top(top), colors[column.holder]);
+        }
+    }
+
+    for (index, column) in columns.iter().enumerate() {
+        if column.several > column.together {
+            list.column(band(index, column.several), theme.contended);
+        }
+    }
+
+    for (index, column) in columns.iter().enumerate() {
+        if column.together > 0.0 {
+            list.column(band(index, column.together), theme.together);
+        }
+    }
+}
+
+/// Columns beyond an extract's range are left empty, since nothing says who else was there.
+fn exported_columns(axis: &Axis, owner: LaneOwner) -> Vec<SharingColumn> {
+    let exported = owner.exported_range();
+
+    let mut columns = sharing_columns(axis, owner);
+    for (column, middle) in columns.iter_mut().zip(axis.column_middles()) {
+        if !exported.contains(middle) {
+            *column = SharingColumn::default();
+        }
+    }
+    columns
+}

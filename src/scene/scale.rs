@@ -1,0 +1,24 @@
+//! The upright scale of a lane that shows a value as height.
+
+use super::paint::Rect;
+
+/// The one value that a scale names, beside the lane's title.
+pub struct ScaleLabel {
+    pub text: String,
+    /// How high up the value lies, from 0 to 1.
+    pub fraction: f32,
+}
+
+impl ScaleLabel {
+    pub fn at_top(text: String) -> Self {
+        Self {
+            text,
+            fraction: 1.0,
+        }
+    }
+}
+
+/// The part of a lane that its scale spans.
+pub fn scaled_area(lane: Rect) -> Rect {
+    lane.with_top(lane.top + 7.0).with_bottom(lane.bottom - 3.0)
+}
