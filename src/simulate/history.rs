@@ -1,165 +1,101 @@
-//! All that happened in a run, including what no profiler could see.
+//! All that happened in a simulation, including what no profiler could see.
 
-use super::plan::{Launch, Plan};
-use crate::model::{Ns, SECOND, SmResources, Span};
+use typed_index_collections::TiVec;
+
+use super::ids::{DeviceId, JobId, KernelId, LaunchId, SmId, StepId, WaveId};
+use super::plan::{KernelLaunch, Plan};
+use crate::model::{Ns, Span};
 
 #[derive(Default)]
 pub struct History {
-    /// Each job's are in the order of their launch.
-    pub kernels: Vec<KernelRun>,
-    pub steps: Vec<Step>,
-    pub waves: Vec<Wave>,
-    /// When each context held its device, where several took turns.
-    pub turns: Vec<(usize, Span)>,
-    pub loads: Vec<Load>,
+    /// The kernels of one step are together, in the order of their launch.
+    pub kernels: TiVec<KernelId, LaunchedKernel>,
+    pub steps: TiVec<StepId, JobStep>,
+    pub waves: TiVec<WaveId, Wave>,
+    /// Empty unless several contexts took turns.
+    pub turns: Vec<ContextTurn>,
+    pub loads: Vec<DeviceLoad>,
 }
 
-pub struct KernelRun {
-    pub job: usize,
-    pub launch: usize,
+pub struct LaunchedKernel {
+    pub job: JobId,
+    pub launch: LaunchId,
+    /// The call on the CPU that launched it.
     pub call: Span,
-    /// From its first block's start to its last one's end.
+    /// From its first block's start to its last block's end.
     pub span: Span,
+    /// The launch's time for one block, with this kernel's jitter.
     pub block_time: f64,
 }
 
-pub struct Step {
-    pub job: usize,
-    pub first_kernel: usize,
-    /// It ends as its synchronization returns.
+pub struct JobStep {
+    pub job: JobId,
+    pub first_kernel: KernelId,
+    /// A step ends as its synchronization returns.
     pub span: Span,
 }
 
 /// Blocks of one kernel that were placed together, and so end together.
 pub struct Wave {
-    pub kernel: usize,
+    pub kernel: KernelId,
     pub span: Span,
-    /// SMs, each with its number of blocks.
-    pub places: Vec<(u8, u8)>,
+    pub places: Vec<BlocksOnSm>,
 }
 
-/// A stretch in which blocks ran.
-pub struct Load {
-    pub device: usize,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BlocksOnSm {
+    pub sm: SmId,
+    pub count: u8,
+}
+
+/// A time in which one context held its device.
+pub struct ContextTurn {
+    /// See [`Plan::context_of`].
+    pub context: JobId,
     pub span: Span,
-    /// Shares of the device's SMs and bandwidth.
-    pub sms: f32,
-    pub bandwidth: f32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct SmUse {
-    /// Processes, each with its blocks and the share that they take of the SM's scarcest resource.
-    pub users: Vec<(usize, u32, f32)>,
-    /// The process whose partition or MIG instance it is in.
-    pub owner: Option<usize>,
+/// What a device was using between two events, while blocks ran.
+pub struct DeviceLoad {
+    pub device: DeviceId,
+    pub span: Span,
+    pub share_of_sms: f32,
+    pub share_of_bandwidth: f32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Pace {
-    pub step_name: String,
-    pub steps_per_second: f64,
-    pub median_step: Ns,
-}
-
-impl KernelRun {
-    pub fn launch<'a>(&self, plan: &'a Plan) -> &'a Launch {
+impl LaunchedKernel {
+    pub fn launch<'a>(&self, plan: &'a Plan) -> &'a KernelLaunch {
         &plan.jobs[self.job].program.launches[self.launch]
     }
 }
 
 impl History {
-    /// Of the steps that end within the scenario's duration, since later ones may have the GPU to themselves.
-    pub fn pace(&self, plan: &Plan, job: usize) -> Pace {
-        let mut steps: Vec<_> = self
-            .steps
-            .iter()
-            .filter(|step| step.job == job)
-            .map(|step| step.span)
-            .collect();
-        steps.truncate(
-            steps
-                .partition_point(|step| step.end <= plan.scenario.duration.0)
-                .max(1),
-        );
-        let program = &plan.jobs[job].program;
-        let length = Span::hull_of(steps.iter().copied())
-            .unwrap_or_default()
-            .duration()
-            + program.pause;
-        steps.sort_by_key(|step| step.duration());
-        Pace {
-            step_name: program.step_name.clone(),
-            steps_per_second: steps.len() as f64 * SECOND as f64 / length as f64,
-            median_step: steps[(steps.len() - 1) / 2].duration(),
-        }
+    pub fn steps_of(&self, job: JobId) -> impl Iterator<Item = &JobStep> {
+        self.steps.iter().filter(move |step| step.job == job)
     }
 
-    pub fn sms_at(&self, plan: &Plan, time: Ns) -> Vec<SmUse> {
-        let mut sms = vec![SmUse::default(); plan.sm_count as usize];
-        let holder = self
-            .turns
-            .iter()
-            .find(|(_, turn)| turn.contains(time))
-            .map(|&(context, _)| context);
-        let mut taken = vec![Vec::new(); sms.len()];
-        for wave in self.waves.iter().filter(|wave| wave.span.contains(time)) {
-            let kernel = &self.kernels[wave.kernel];
-            if self.turns.is_empty() || holder == Some(plan.context_of(kernel.job)) {
-                let block = kernel.launch(plan).block;
-                wave.places.iter().for_each(|&(sm, count)| {
-                    taken[usize::from(sm)].push((kernel.job, block, count))
-                });
-            }
-        }
-        for (sm, mut blocks) in sms.iter_mut().zip(taken) {
-            blocks.sort_by_key(|&(job, ..)| job);
-            let parts = [
-                |of: SmResources| of.blocks,
-                |of: SmResources| of.warps,
-                |of: SmResources| of.registers,
-                |of: SmResources| of.shared_bytes,
-            ];
-            let share = |blocks: &[(usize, SmResources, u8)], part: fn(SmResources) -> u32| {
-                blocks
-                    .iter()
-                    .map(|&(_, block, count)| part(block) * u32::from(count))
-                    .sum::<u32>() as f32
-                    / part(plan.sm) as f32
-            };
-            let scarcest = parts
-                .into_iter()
-                .max_by(|&a, &b| share(&blocks, a).total_cmp(&share(&blocks, b)))
-                .unwrap_or(parts[0]);
-            for own in blocks.chunk_by(|a, b| a.0 == b.0) {
-                sm.users.push((
-                    own[0].0,
-                    own.iter().map(|block| u32::from(block.2)).sum(),
-                    share(own, scarcest),
-                ));
-            }
-        }
-        let has_own_sms =
-            |job: &super::plan::Job| job.is_client || plan.devices[job.device].mig_slices.is_some();
-        for (index, job) in plan
-            .jobs
-            .iter()
-            .enumerate()
-            .filter(|(_, job)| plan.scenario.mode.is_exclusive() && has_own_sms(job))
-        {
-            sms[job.sms.clone()]
-                .iter_mut()
-                .for_each(|sm| sm.owner = Some(index));
-        }
-        sms
+    pub fn kernels_of(&self, step: &JobStep, plan: &Plan) -> &[LaunchedKernel] {
+        let count = plan.jobs[step.job].program.order.len();
+        &self.kernels[step.first_kernel..].raw[..count]
     }
 
-    pub fn edges(&self) -> impl Iterator<Item = Ns> + '_ {
-        let spans = self
-            .waves
+    /// The waves that have started and not ended, including those that are switched out.
+    pub fn waves_at(&self, time: Ns) -> impl Iterator<Item = &Wave> {
+        self.waves
             .iter()
-            .map(|wave| wave.span)
-            .chain(self.turns.iter().map(|turn| turn.1));
-        spans.flat_map(|span| [span.start, span.end])
+            .filter(move |wave| wave.span.contains(time))
+    }
+
+    /// When the last step ends.
+    pub fn end(&self) -> Ns {
+        let ends = self.steps.iter().map(|step| step.span.end);
+        ends.max().unwrap_or(1)
+    }
+
+    /// The starts and ends of all waves and turns, in no order.
+    pub fn times_of_change(&self) -> impl Iterator<Item = Ns> + '_ {
+        let waves = self.waves.iter().map(|wave| wave.span);
+        let turns = self.turns.iter().map(|turn| turn.span);
+        waves.chain(turns).flat_map(|span| [span.start, span.end])
     }
 }

@@ -1,6 +1,6 @@
 //! A scenario as it is written. People keep these files, so keys are only ever added.
-
-use std::sync::LazyLock;
+//!
+//! The names of the types here show in the messages about a wrong file.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,21 +11,25 @@ use crate::text::exact_duration;
 #[serde(deny_unknown_fields)]
 pub struct Scenario {
     pub title: Option<String>,
+    /// The key of one of the presets.
     pub gpu: String,
-    /// In place of the preset's number.
+    /// Replaces the preset's number of SMs.
     pub sms: Option<u32>,
     pub mode: Mode,
-    /// Steps begin until then.
+    /// Steps begin until this time, and all that began finish.
     pub duration: Time,
+    /// The longest turn under time slicing.
     pub quantum: Option<Time>,
+    /// The time between two turns.
     pub switch_cost: Option<Time>,
-    /// In percent.
+    /// By how many percent at most the times of launches, kernels and pauses vary.
     pub jitter: Option<f64>,
     pub seed: Option<u32>,
     #[serde(default, rename = "process")]
     pub processes: Vec<Process>,
 }
 
+/// How the processes share the GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
@@ -55,43 +59,53 @@ impl Mode {
         }
     }
 
+    /// Whether there is an MPS server.
     pub fn has_server(self) -> bool {
         matches!(self, Self::Mps | Self::MpsCaps | Self::Partitions)
     }
 
+    /// Whether a process's `share` has any effect.
     pub fn has_shares(self) -> bool {
         matches!(self, Self::MpsCaps | Self::Partitions | Self::Mig)
     }
 
+    /// Whether a share is a set of SMs that no other process may use.
     pub fn is_exclusive(self) -> bool {
         matches!(self, Self::Partitions | Self::Mig)
     }
 }
 
-/// What it leaves out comes from its workload.
+/// A program that repeats one step. What it leaves out comes from its workload.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Process {
     pub name: String,
+    /// The name of a built-in workload, in place of `phases`.
     pub workload: Option<String>,
     /// Its cap, partition or MIG instance, in percent of the GPU.
     pub share: Option<f64>,
+    /// Whether it runs outside MPS although there is a server.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub missed_daemon: bool,
     pub start: Option<Time>,
+    /// The most steps that it takes.
     pub steps: Option<u32>,
     pub step_name: Option<String>,
+    /// The CPU time of one launch.
     pub launch: Option<Time>,
+    /// The CPU time to return from synchronizing.
     pub sync: Option<Time>,
+    /// The CPU time between two steps.
     pub pause: Option<Time>,
     #[serde(default, rename = "phase", skip_serializing_if = "Vec::is_empty")]
     pub phases: Vec<Phase>,
 }
 
+/// A part of every step, which launches its kernels `repeat` times over.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Phase {
-    /// That of its NVTX range.
+    /// With a name, the phase gets an NVTX range.
     pub name: Option<String>,
     pub repeat: Option<u32>,
     pub kernels: Vec<Kernel>,
@@ -104,8 +118,11 @@ pub struct Kernel {
     pub blocks: u32,
     /// How long one block runs if memory keeps up.
     pub time: Time,
+    /// In each block.
     pub threads: Option<u32>,
+    /// For each thread.
     pub registers: Option<u32>,
+    /// Bytes of shared memory for each block.
     pub shared: Option<u32>,
     /// What one block reads and writes.
     pub bytes: Option<u32>,
@@ -115,7 +132,7 @@ pub struct Kernel {
     pub delay: Option<Time>,
 }
 
-/// Written with its unit, as in `"2.5ms"`.
+/// A length of time, written with its unit, as in `"2.5ms"`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[expect(
@@ -140,39 +157,35 @@ impl From<Time> for String {
 
 impl Scenario {
     pub fn to_toml(&self) -> String {
+        // Every field has a form in TOML, so this cannot fail.
         toml::to_string(self).unwrap_or_default()
     }
 
-    /// Without one of its own, a process has no cap, or an equal part of what the others leave.
+    /// A process's share in percent. If the scenario gives none, the process has no cap, or in an
+    /// exclusive mode an equal part of what the others leave.
     pub fn share_of(&self, process: &Process) -> f64 {
-        let members = || {
-            self.processes
-                .iter()
-                .filter(|other| self.mode == Mode::Mig || !other.missed_daemon)
-        };
-        let left = 100.0 - members().filter_map(|other| other.share).sum::<f64>();
-        let equal_part = left
-            / members()
-                .filter(|other| other.share.is_none())
-                .count()
-                .max(1) as f64;
-        process.share.unwrap_or(if self.mode.is_exclusive() {
-            equal_part.max(1.0)
-        } else {
-            100.0
-        })
+        match process.share {
+            Some(share) => share,
+            None if self.mode.is_exclusive() => self.equal_part().max(1.0),
+            None => 100.0,
+        }
     }
-}
 
-/// The built-in ones, each under its `name`.
-pub fn workloads() -> &'static [Process] {
-    #[derive(Deserialize)]
-    struct File {
-        process: Vec<Process>,
+    fn equal_part(&self) -> f64 {
+        let mut taken = 0.0;
+        let mut without_share = 0_u32;
+        for process in &self.processes {
+            // A process that missed the daemon gets no partition, but MIG needs no daemon.
+            if process.missed_daemon && self.mode != Mode::Mig {
+                continue;
+            }
+
+            match process.share {
+                Some(share) => taken += share,
+                None => without_share += 1,
+            }
+        }
+
+        (100.0 - taken) / f64::from(without_share.max(1))
     }
-    static ALL: LazyLock<Vec<Process>> = LazyLock::new(|| {
-        super::parse::<File>(include_str!("../../assets/workloads.toml"))
-            .map_or(Vec::new(), |file| file.process)
-    });
-    &ALL
 }

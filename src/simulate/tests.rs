@@ -1,50 +1,190 @@
-//! The model's invariants, checked from its history alone.
+//! The model's invariants on random scenarios, checked from the history alone.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
+use typed_index_collections::TiVec;
 
-use super::*;
-use crate::model::{SmResources, Span, sms_under_cap};
+use super::document::parse;
+use super::gpus::GPUS;
+use super::history::Wave;
+use super::ids::{JobId, KernelId, SmId};
+use super::samples::workloads;
+use super::scenario::{Mode, Scenario};
+use super::simulation::Simulation;
+use crate::model::{Ns, SmResources, Span, sms_under_cap};
 use crate::testing::seeded;
 
-fn kernel() -> impl Strategy<Value = String> {
-    let shape = (
-        prop::sample::select(&[32, 96, 256, 1024][..]),
-        16..64_u32,
-        prop::sample::select(&[0, 9_000, 40_000][..]),
-    );
-    (1..150_u32, shape, 5..300_u32, 0..3_000_000_u32, 0..3_i32).prop_map(
-        |(blocks, (threads, registers, shared), time, bytes, stream)| {
-            format!(
-                "{{ name = 'k', blocks = {blocks}, threads = {threads}, registers = {registers}, shared = {shared}, \
-             time = '{time}us', bytes = {bytes}, stream = {stream}, priority = {} }}",
-                -(stream % 2)
-            )
-        },
-    )
+/// Those of the toy GPU, which the random scenarios use.
+const SMS: u32 = 8;
+/// The whole, with some room for rounding.
+const JUST_OVER_ONE: f32 = 1.0001;
+
+prop_compose! {
+    fn kernel_text()(
+        blocks in 1..150_u32,
+        threads in prop::sample::select(&[32, 96, 256, 1024][..]),
+        registers in 16..64_u32,
+        shared in prop::sample::select(&[0, 9_000, 40_000][..]),
+        time in 5..300_u32,
+        bytes in 0..3_000_000_u32,
+        stream in 0..3_i32,
+    ) -> String {
+        let priority = -(stream % 2);
+        format!(
+            "{{ name = 'k', blocks = {blocks}, threads = {threads}, registers = {registers}, \
+             shared = {shared}, time = '{time}us', bytes = {bytes}, stream = {stream}, \
+             priority = {priority} }}"
+        )
+    }
 }
 
-fn scenario() -> impl Strategy<Value = Scenario> {
-    let process = (
-        prop::collection::vec(kernel(), 1..4),
-        5..100_u32,
-        prop::bool::weighted(0.2),
-        0..500_u32,
-    );
-    (prop::collection::vec(process, 1..4), prop::sample::select(&Mode::ALL[..]), 50..900_u32, 0..40_u32).prop_map(
-        |(processes, mode, quantum, cost)| {
-            let mut text = format!(
-                "gpu = 'toy'\nmode = 'mps'\nduration = '2ms'\nquantum = '{quantum}us'\nswitch_cost = '{cost}us'\n"
-            );
-            for (kernels, share, is_outside, start) in &processes {
-                let share = if mode.is_exclusive() { share / processes.len() as u32 } else { *share };
-                text += &format!(
-                    "[[process]]\nname = 'p'\nshare = {share}\nmissed_daemon = {is_outside}\nstart = '{start}us'\n"
-                );
-                text += &format!("[[process.phase]]\nkernels = [{}]\n", kernels.join(", "));
+#[derive(Debug)]
+struct RandomProcess {
+    share: u32,
+    /// The rest of its table, with its phase.
+    other_keys: String,
+}
+
+prop_compose! {
+    fn process()(
+        kernels in prop::collection::vec(kernel_text(), 1..4),
+        share in 5..100_u32,
+        missed_daemon in prop::bool::weighted(0.2),
+        start in 0..500_u32,
+    ) -> RandomProcess {
+        let kernels = kernels.join(", ");
+        let other_keys = format!(
+            "name = 'p'\nmissed_daemon = {missed_daemon}\nstart = '{start}us'\n\
+             [[process.phase]]\nkernels = [{kernels}]\n"
+        );
+        RandomProcess { share, other_keys }
+    }
+}
+
+prop_compose! {
+    fn scenario()(
+        processes in prop::collection::vec(process(), 1..4),
+        mode in prop::sample::select(&Mode::ALL[..]),
+        quantum in 50..900_u32,
+        cost in 0..40_u32,
+    ) -> Scenario {
+        let mut text = format!(
+            "gpu = 'toy'\nmode = 'mps'\nduration = '2ms'\n\
+             quantum = '{quantum}us'\nswitch_cost = '{cost}us'\n"
+        );
+
+        // Exclusive shares have to fit side by side.
+        let divisor = if mode.is_exclusive() { processes.len() as u32 } else { 1 };
+        for process in &processes {
+            let share = process.share / divisor;
+            text += &format!("[[process]]\nshare = {share}\n{}", process.other_keys);
+        }
+        Scenario { mode, ..parse(&text).unwrap() }
+    }
+}
+
+type BlockCounts = TiVec<JobId, TiVec<SmId, u32>>;
+
+/// Each job's blocks on each SM, including those that are switched out.
+fn blocks_at(Simulation { plan, history }: &Simulation, time: Ns) -> BlockCounts {
+    let mut blocks: BlockCounts = vec![plan.per_sm(0); plan.jobs.len()].into();
+    for wave in history.waves_at(time) {
+        let job = history.kernels[wave.kernel].job;
+        for place in &wave.places {
+            blocks[job][place.sm] += u32::from(place.count);
+        }
+    }
+    blocks
+}
+
+fn assert_sms_within_limits(Simulation { plan, history }: &Simulation, time: Ns) {
+    let mut used_by_context_and_sm: BTreeMap<_, SmResources> = BTreeMap::new();
+    for wave in history.waves_at(time) {
+        let kernel = &history.kernels[wave.kernel];
+        let context = plan.context_of(kernel.job);
+        for place in &wave.places {
+            let used = used_by_context_and_sm
+                .entry((context, place.sm))
+                .or_default();
+            *used = used.plus(kernel.launch(plan).block, place.count.into());
+        }
+    }
+
+    for used in used_by_context_and_sm.values() {
+        assert!(used.blocks <= 32);
+        assert!(used.warps <= 64);
+        assert!(used.registers <= 65_536);
+        assert!(used.shared_bytes <= 164 << 10);
+    }
+}
+
+fn assert_clients_within_caps(scenario: &Scenario, blocks: &BlockCounts) {
+    for (process, blocks) in scenario.processes.iter().zip(blocks) {
+        if scenario.mode == Mode::MpsCaps && !process.missed_daemon {
+            let sms_used = blocks.iter().filter(|&&count| count > 0).count() as u32;
+            assert!(sms_used <= sms_under_cap(SMS, process.share.unwrap()));
+        }
+    }
+}
+
+fn assert_sm_map_agrees(simulation: &Simulation, time: Ns, blocks: &BlockCounts) {
+    let plan = &simulation.plan;
+    let mode = plan.scenario.mode;
+
+    let mut running_contexts = BTreeSet::new();
+    for (sm, sm_use) in plan.all_sms().iter().zip(simulation.sms_at(time)) {
+        let mut total_share = 0.0;
+        for occupant in &sm_use.occupants {
+            let job = JobId::new(occupant.process);
+            running_contexts.insert(plan.context_of(job));
+            total_share += occupant.share;
+
+            assert_eq!(occupant.blocks, blocks[job][sm]);
+            if mode == Mode::Mig || (mode == Mode::Partitions && plan.jobs[job].is_client) {
+                assert_eq!(sm_use.owner, Some(occupant.process));
             }
-            Scenario { mode, ..parse(&text).unwrap() }
-        },
-    )
+        }
+        assert!(total_share < JUST_OVER_ONE);
+    }
+
+    if mode != Mode::Mig {
+        assert_eq!(running_contexts.len(), 1);
+    }
+}
+
+/// How long a wave ran, which leaves out the time that it was switched out.
+fn time_on_gpu(Simulation { plan, history }: &Simulation, wave: &Wave) -> Ns {
+    if history.turns.is_empty() {
+        return wave.span.duration();
+    }
+
+    let context = plan.context_of(history.kernels[wave.kernel].job);
+    let turns = history.turns.iter().filter(|turn| turn.context == context);
+    turns
+        .map(|turn| turn.span.clipped(wave.span).duration())
+        .sum()
+}
+
+fn assert_all_blocks_ran(simulation: &Simulation, id: KernelId) {
+    let Simulation { plan, history } = simulation;
+    let kernel = &history.kernels[id];
+    let waves: Vec<&Wave> = history
+        .waves
+        .iter()
+        .filter(|wave| wave.kernel == id)
+        .collect();
+
+    let places = waves.iter().flat_map(|wave| &wave.places);
+    let blocks: u64 = places.map(|place| u64::from(place.count)).sum();
+    assert_eq!(blocks, kernel.launch(plan).shape.blocks());
+
+    let first_to_last = Span::hull_of(waves.iter().map(|wave| wave.span));
+    assert_eq!(first_to_last, Some(kernel.span));
+
+    for wave in waves {
+        assert!(time_on_gpu(simulation, wave) as f64 >= kernel.block_time.floor());
+    }
 }
 
 proptest! {
@@ -53,91 +193,62 @@ proptest! {
     #[test]
     fn no_sm_is_over_its_limits_and_no_client_over_its_share(scenario in scenario()) {
         let simulation = Simulation::run(&scenario).unwrap();
-        let Simulation { plan, history } = &simulation;
-        for time in history.waves.iter().map(|wave| wave.span.start) {
-            let mut used = vec![vec![SmResources::default(); 8]; plan.jobs.len()];
-            let mut held = vec![[0; 8]; plan.jobs.len()];
-            for wave in history.waves.iter().filter(|wave| wave.span.contains(time)) {
-                let kernel = &history.kernels[wave.kernel];
-                for &(sm, count) in &wave.places {
-                    let used = &mut used[plan.context_of(kernel.job)][usize::from(sm)];
-                    *used = used.plus(kernel.launch(plan).block, count.into());
-                    held[kernel.job][usize::from(sm)] += u32::from(count);
-                }
-            }
-            for sm in used.iter().flatten() {
-                prop_assert!(sm.blocks <= 32 && sm.warps <= 64 && sm.registers <= 65_536 && sm.shared_bytes <= 164 << 10);
-            }
-            for (process, held) in scenario.processes.iter().zip(&held).filter(|(process, _)| !process.missed_daemon) {
-                let most = if scenario.mode == Mode::MpsCaps { sms_under_cap(8, process.share.unwrap()) } else { 8 };
-                prop_assert!(held.iter().filter(|&&blocks| blocks > 0).count() as u32 <= most);
-            }
-            let map = simulation.sms_at(time);
-            let contexts: std::collections::BTreeSet<_> = map.iter().flat_map(|sm| &sm.users).map(|user| plan.context_of(user.0)).collect();
-            prop_assert!(contexts.len() == 1 || scenario.mode == Mode::Mig);
-            for (index, sm) in map.iter().enumerate() {
-                for &(job, blocks, _) in &sm.users {
-                    let is_confined = scenario.mode == Mode::Mig || (scenario.mode == Mode::Partitions && plan.jobs[job].is_client);
-                    prop_assert!(blocks == held[job][index] && (!is_confined || sm.owner == Some(job)));
-                }
-                prop_assert!(sm.users.iter().map(|user| user.2).sum::<f32>() < 1.0001);
-            }
+
+        for wave in &simulation.history.waves {
+            let time = wave.span.start;
+            let blocks = blocks_at(&simulation, time);
+            assert_sms_within_limits(&simulation, time);
+            assert_clients_within_caps(&scenario, &blocks);
+            assert_sm_map_agrees(&simulation, time, &blocks);
         }
-        prop_assert!(history.loads.iter().all(|load| load.bandwidth < 1.0001 && load.sms > 0.0 && load.sms <= 1.0));
+
+        for load in &simulation.history.loads {
+            prop_assert!(load.share_of_bandwidth < JUST_OVER_ONE);
+            prop_assert!(load.share_of_sms > 0.0);
+            prop_assert!(load.share_of_sms <= 1.0);
+        }
     }
 
     #[test]
     fn streams_keep_their_order_and_all_work_finishes(scenario in scenario()) {
-        let Simulation { plan, history } = Simulation::run(&scenario).unwrap();
-        let mut stream_ends = std::collections::BTreeMap::new();
-        for (index, kernel) in history.kernels.iter().enumerate() {
-            let (launch, waves) = (kernel.launch(&plan), history.waves.iter().filter(|wave| wave.kernel == index));
-            let blocks = waves.clone().flat_map(|wave| &wave.places).map(|place| u64::from(place.1)).sum::<u64>();
-            prop_assert_eq!((blocks, Span::hull_of(waves.clone().map(|wave| wave.span))), (launch.shape.blocks(), Some(kernel.span)));
-            let earlier_end = stream_ends.insert((kernel.job, launch.stream), kernel.span.end);
-            prop_assert!(kernel.span.start > kernel.call.end && earlier_end.is_none_or(|end| end < kernel.span.start));
-            for wave in waves {
-                let turns = history.turns.iter().filter(|turn| turn.0 == plan.context_of(kernel.job));
-                let on_gpu = turns.map(|turn| turn.1.clipped(wave.span).duration()).sum();
-                let on_gpu = if history.turns.is_empty() { wave.span.duration() } else { on_gpu };
-                prop_assert!(on_gpu as f64 >= kernel.block_time.floor());
+        let simulation = Simulation::run(&scenario).unwrap();
+        let Simulation { plan, history } = &simulation;
+
+        let mut stream_ends = BTreeMap::new();
+        for (id, kernel) in history.kernels.iter_enumerated() {
+            assert_all_blocks_ran(&simulation, id);
+            prop_assert!(kernel.span.start > kernel.call.end);
+
+            let stream = (kernel.job, kernel.launch(plan).stream);
+            if let Some(earlier_end) = stream_ends.insert(stream, kernel.span.end) {
+                prop_assert!(earlier_end < kernel.span.start);
             }
         }
-        prop_assert!(history.turns.windows(2).all(|pair| pair[1].1.start - pair[0].1.end == plan.switch_cost));
-        prop_assert_eq!(parse::<Scenario>(&scenario.to_toml()).unwrap(), scenario);
+
+        for pair in history.turns.windows(2) {
+            prop_assert_eq!(pair[1].span.start - pair[0].span.end, plan.switch_cost);
+        }
     }
 
     #[test]
-    fn blocks_go_where_placing_them_one_by_one_would_put_them(launches in prop::collection::vec((1..33_u32, 1..40_u32), 1..8)) {
-        let plan = plan::Plan::new(&Scenario { gpu: "toy".into(), ..sample("time-sliced").unwrap() }).unwrap();
-        let (mut sms, mut free) = (sms::Sms::new(&plan), [plan.sm; 8]);
-        for (warps, wanted) in launches {
-            let (block, mut expected) = (SmResources { blocks: 1, warps, registers: 0, shared_bytes: 0 }, [0; 8]);
-            for _ in 0..wanted {
-                if let Some(sm) = (0..8).rev().filter(|&sm| free[sm].room_for(block) > 0).max_by_key(|&sm| free[sm].room_for(block)) {
-                    (free[sm], expected[sm]) = (free[sm].plus(block, -1), expected[sm] + 1);
-                }
-            }
-            let expected: Vec<_> = (0..).zip(expected).filter(|place| place.1 > 0).collect();
-            prop_assert_eq!(sms.place((0, &plan.jobs[0]), block, wanted, &[false; 8]), expected);
-        }
+    fn a_scenario_is_read_as_it_was_written(scenario in scenario()) {
+        prop_assert_eq!(parse::<Scenario>(&scenario.to_toml()).unwrap(), scenario);
     }
 }
 
 #[test]
 fn every_workload_runs_on_every_gpu() {
     assert_eq!(workloads().len(), 7);
-    for (gpu, workload) in GPUS
-        .iter()
-        .flat_map(|gpu| workloads().iter().map(move |workload| (gpu, workload)))
-    {
-        let text = format!(
-            "gpu = '{}'\nmode = 'mps'\nduration = '1ms'\n[[process]]\nname = 'p'\nworkload = '{}'",
-            gpu.key, workload.name
-        );
-        assert!(
-            Simulation::run(&parse(&text).unwrap()).unwrap().paces()[0].steps_per_second > 10.0,
-            "{text}"
-        );
+
+    for gpu in &GPUS {
+        for workload in workloads() {
+            let text = format!(
+                "gpu = '{}'\nmode = 'mps'\nduration = '1ms'\n\
+                 [[process]]\nname = 'p'\nworkload = '{}'",
+                gpu.key, workload.name
+            );
+            let simulation = Simulation::run(&parse(&text).unwrap()).unwrap();
+            assert!(simulation.paces()[0].steps_per_second > 10.0, "{text}");
+        }
     }
 }

@@ -1,299 +1,318 @@
-//! The event loop: whose turn it is, which blocks start, and how fast they run.
+//! The loop over one device's events: whose turn it is, which blocks start, and when they end.
+//!
+//! Only the context that holds the device runs. The waves of the others stand still, and go on in
+//! their context's next turn.
 
-use super::history::{History, Load, Wave};
-use super::host::Host;
-use super::plan::Plan;
-use super::sms::Sms;
-use super::{Fault, Place};
-use crate::model::{HOUR, Ns, Span};
+use typed_index_collections::{TiSlice, TiVec};
+
+use super::context::{GpuContext, RunningWave};
+use super::host::HostThread;
+use crate::model::{HOUR, Ns, Span, define_id};
+use crate::simulate::fault::{Fault, Place};
+use crate::simulate::history::{ContextTurn, DeviceLoad, History, Wave};
+use crate::simulate::ids::{DeviceId, HostId, KernelId, SmId, StreamId};
+use crate::simulate::plan::Plan;
 use crate::text::duration;
 
 const MOST_KERNELS: usize = 300_000;
-/// In SMs, streams and waves looked at. It keeps a run to seconds and to some hundred megabytes.
+/// Effort counts the SMs, streams and waves that were looked at. This limit keeps a simulation to
+/// seconds, and to some hundred megabytes.
 const MOST_EFFORT: usize = 120_000_000;
 const EFFORT_OF_EVENT: usize = 50;
 
-/// A wave that is on the SMs, or was when its context was switched out.
-struct Running {
-    /// An index into the history's waves.
-    wave: usize,
-    host: usize,
-    stream: usize,
-    blocks: u32,
-    /// The bytes per nanosecond that one block asks for.
-    appetite: f64,
-    time_left: f64,
-    speed: f64,
+define_id! {
+    /// One of a device's contexts, in the order in which they take turns.
+    GpuContextId(usize)
 }
 
-struct Context {
-    id: usize,
-    sms: Sms,
-    /// The smallest appetite first.
-    waves: Vec<Running>,
+/// A kernel with blocks that could start. The order of the fields is the order in which kernels
+/// get SMs: by their stream's priority, and then by how long they have been ready.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ReadyKernel {
+    priority: i32,
+    ready_at: Ns,
+    host: HostId,
+    stream: StreamId,
+    kernel: KernelId,
 }
 
-struct Engine<'a> {
+pub struct DeviceEngine<'a> {
     plan: &'a Plan,
+    device: DeviceId,
     history: &'a mut History,
-    device: usize,
-    hosts: Vec<Host>,
-    contexts: Vec<Context>,
-    /// An index into `contexts`.
-    holder: usize,
+    /// The effort spent on this device and those before it.
+    effort: &'a mut usize,
+    hosts: TiVec<HostId, HostThread>,
+    contexts: TiVec<GpuContextId, GpuContext>,
+    holder: GpuContextId,
     turn_start: Ns,
     quantum_end: Ns,
     now: Ns,
-    effort: usize,
 }
 
-/// MIG instances share nothing, so each device runs by itself.
-pub fn run(plan: &Plan) -> Result<History, Fault> {
-    let (mut history, mut effort) = (History::default(), 0);
-    for device in 0..plan.devices.len() {
-        let jobs = (0..plan.jobs.len()).filter(|&job| plan.jobs[job].device == device);
-        let hosts: Vec<_> = jobs
-            .map(|job| Host::start(job, plan, &mut history))
-            .collect();
-        let leaders = hosts.iter().filter(|host| host.context == host.job);
-        let contexts = leaders
-            .map(|host| Context {
-                id: host.context,
-                sms: Sms::new(plan),
-                waves: Vec::new(),
-            })
-            .collect();
-        let mut engine = Engine {
+impl<'a> DeviceEngine<'a> {
+    pub fn new(
+        plan: &'a Plan,
+        device: DeviceId,
+        history: &'a mut History,
+        effort: &'a mut usize,
+    ) -> Self {
+        let mut hosts = TiVec::new();
+        let mut contexts = TiVec::new();
+        for (id, job) in plan.jobs.iter_enumerated() {
+            if job.device != device {
+                continue;
+            }
+
+            hosts.push(HostThread::start(id, plan, history));
+            if plan.context_of(id) == id {
+                contexts.push(GpuContext::new(id, plan));
+            }
+        }
+
+        Self {
             plan,
-            history: &mut history,
             device,
+            history,
+            effort,
             hosts,
             contexts,
-            holder: 0,
+            holder: GpuContextId::FIRST,
             turn_start: 0,
             quantum_end: plan.quantum,
             now: 0,
-            effort,
-        };
-        engine.run()?;
-        effort = engine.effort;
+        }
     }
-    Ok(history)
-}
 
-impl Engine<'_> {
-    fn run(&mut self) -> Result<(), Fault> {
+    pub fn run(mut self) -> Result<(), Fault> {
+        let bandwidth = self.plan.devices[self.device].bandwidth;
+
         loop {
             self.pass_the_gpu_on();
             self.start_blocks();
-            let bandwidth = self.share_bandwidth();
+
+            let context = &mut self.contexts[self.holder];
+            let share_of_bandwidth = context.share_out_bandwidth(bandwidth);
+            *self.effort += EFFORT_OF_EVENT + context.waves.len();
+
             let Some(next) = self.next_event() else { break };
-            if self.history.kernels.len() > MOST_KERNELS || self.effort > MOST_EFFORT || next > HOUR
-            {
-                let cause = format!(
-                    "the scenario is too large: it passed the simulator's limits {} in. Shorten `duration`, or use fewer kernels and blocks",
-                    duration(self.now)
-                );
-                return Err(Place::default().fault("duration", cause));
-            }
-            self.advance(next, bandwidth);
+            self.check_limits(next)?;
+            self.record_load(next, share_of_bandwidth);
+            self.advance_to(next);
         }
-        self.end_turn();
+
+        self.record_turn();
         Ok(())
     }
 
-    fn has_work(&self, context: usize) -> bool {
-        let hosts = self
-            .hosts
-            .iter()
-            .filter(|host| host.context == self.contexts[context].id);
-        hosts
-            .flat_map(|host| &host.streams)
-            .any(|stream| stream.launched_at <= self.now)
+    fn takes_turns(&self) -> bool {
+        self.contexts.len() > 1
     }
 
-    /// Round robin, when the quantum ends or as soon as the holder has nothing launched.
+    fn has_work(&self, context: GpuContextId) -> bool {
+        let first_job = self.contexts[context].first_job;
+        let mut hosts = self.hosts.iter();
+        hosts.any(|host| host.context == first_job && host.has_launched_work(self.now))
+    }
+
+    /// Contexts go round robin. A turn ends with its quantum, or once nothing is launched.
     fn pass_the_gpu_on(&mut self) {
-        let (count, quantum) = (self.contexts.len(), self.plan.quantum);
-        if count == 1 || (self.now < self.quantum_end && self.has_work(self.holder)) {
+        if !self.takes_turns() || (self.now < self.quantum_end && self.has_work(self.holder)) {
             return;
         }
-        self.effort += count * count;
-        if let Some(next) = (1..count)
-            .map(|ahead| (self.holder + ahead) % count)
-            .find(|&other| self.has_work(other))
-        {
-            self.end_turn();
+
+        let quantum = self.plan.quantum;
+        *self.effort += self.contexts.len() * self.contexts.len();
+        if let Some(next) = self.next_context_with_work() {
+            self.record_turn();
             self.now += self.plan.switch_cost;
-            (self.holder, self.turn_start, self.quantum_end) = (next, self.now, self.now + quantum);
+            self.holder = next;
+            self.turn_start = self.now;
+            self.quantum_end = self.now + quantum;
         } else if self.now >= self.quantum_end {
-            self.quantum_end += ((self.now - self.quantum_end) / quantum + 1) * quantum;
+            // Nobody else wants the GPU, so the holder's quanta follow one another.
+            let quanta_over = (self.now - self.quantum_end) / quantum + 1;
+            self.quantum_end += quanta_over * quantum;
         }
     }
 
-    fn end_turn(&mut self) {
-        let turn = (
-            self.contexts[self.holder].id,
-            Span::new(self.turn_start, self.now),
-        );
-        self.history
-            .turns
-            .extend((self.contexts.len() > 1).then_some(turn));
+    fn next_context_with_work(&self) -> Option<GpuContextId> {
+        let count = self.contexts.len();
+        (1..count)
+            .map(|ahead| GpuContextId::new((self.holder.index() + ahead) % count))
+            .find(|&other| self.has_work(other))
     }
 
-    /// Kernels go by their stream's priority, and then by how long they have been ready.
-    fn start_blocks(&mut self) {
-        let (plan, context, mut ready) = (self.plan, &mut self.contexts[self.holder], Vec::new());
-        for (host, own) in self.hosts.iter().enumerate() {
-            self.effort += own.streams.len();
-            let streams = own.streams.iter().enumerate();
-            let due = streams.filter(|(_, queue)| {
-                own.context == context.id && queue.unplaced > 0 && queue.ready_at <= self.now
+    fn record_turn(&mut self) {
+        if self.takes_turns() {
+            self.history.turns.push(ContextTurn {
+                context: self.contexts[self.holder].first_job,
+                span: Span::new(self.turn_start, self.now),
             });
-            ready.extend(due.filter_map(|(stream, queue)| {
-                Some((
-                    queue.priority,
-                    queue.ready_at,
-                    host,
-                    stream,
-                    queue.kernel()?,
-                ))
-            }));
         }
-        ready.sort_unstable();
-        let mut claimed = vec![false; plan.sm_count as usize];
-        for (.., host, stream, kernel) in ready {
-            let (run, queue) = (
-                &mut self.history.kernels[kernel],
-                &mut self.hosts[host].streams[stream],
-            );
-            let (launch, job) = (run.launch(plan), (run.job, &plan.jobs[run.job]));
-            let places = context
-                .sms
-                .place(job, launch.block, queue.unplaced, &claimed);
-            let blocks: u32 = places.iter().map(|&(_, count)| u32::from(count)).sum();
-            (queue.unplaced, queue.running) = (queue.unplaced - blocks, queue.running + blocks);
-            self.effort += claimed.len();
-            if blocks > 0 {
-                run.span.start = run.span.start.min(self.now);
-                let (wave, appetite) = (
-                    self.history.waves.len(),
-                    f64::from(launch.bytes) / run.block_time,
-                );
-                let position = context
-                    .waves
-                    .partition_point(|other| other.appetite <= appetite);
-                context.waves.insert(
-                    position,
-                    Running {
-                        wave,
-                        host,
-                        stream,
-                        blocks,
-                        appetite,
-                        time_left: run.block_time,
-                        speed: 1.0,
-                    },
-                );
-                self.history.waves.push(Wave {
-                    kernel,
-                    span: Span::new(self.now, self.now),
-                    places,
-                });
+    }
+
+    /// Gives SMs to the holder's ready kernels, one after the other.
+    fn start_blocks(&mut self) {
+        let device_sms = self.plan.devices[self.device].sms;
+        let mut claimed = self.plan.per_sm(false);
+
+        for ready in self.ready_kernels() {
+            self.start_wave(&ready, &claimed);
+            *self.effort += claimed.len();
+
+            let host = &self.hosts[ready.host];
+            if host.streams[ready.stream].unplaced_blocks == 0 {
+                continue;
             }
-            if queue.unplaced > 0 {
-                context.sms.claim(job, &mut claimed);
-                if !claimed[plan.devices[self.device].sms.clone()].contains(&false) {
-                    break;
+
+            let sms = &self.contexts[self.holder].sms;
+            sms.claim(host.job, &mut claimed);
+            if device_sms.iter().all(|sm| claimed[sm]) {
+                break;
+            }
+        }
+    }
+
+    fn ready_kernels(&mut self) -> Vec<ReadyKernel> {
+        let holder = self.contexts[self.holder].first_job;
+
+        let mut ready = Vec::new();
+        for (host_id, host) in self.hosts.iter_enumerated() {
+            *self.effort += host.streams.len();
+            if host.context != holder {
+                continue;
+            }
+
+            for (stream_id, stream) in host.streams.iter_enumerated() {
+                if let Some(kernel) = stream.ready_kernel(self.now) {
+                    ready.push(ReadyKernel {
+                        priority: stream.priority,
+                        ready_at: stream.ready_at,
+                        host: host_id,
+                        stream: stream_id,
+                        kernel,
+                    });
                 }
             }
         }
+
+        ready.sort_unstable();
+        ready
     }
 
-    /// A block gets what it asks for, or else an equal part of what more modest ones leave. Returns the share used.
-    fn share_bandwidth(&mut self) -> f64 {
-        let (waves, whole) = (
-            &mut self.contexts[self.holder].waves,
-            self.plan.devices[self.device].bandwidth,
-        );
-        let (mut left, mut blocks) = (whole, waves.iter().map(|wave| wave.blocks).sum::<u32>());
-        self.effort += EFFORT_OF_EVENT + waves.len();
-        for wave in waves {
-            let granted = wave.appetite.min(left / f64::from(blocks));
-            wave.speed = if wave.appetite > 0.0 {
-                granted / wave.appetite
-            } else {
-                1.0
-            };
-            (left, blocks) = (
-                left - granted * f64::from(wave.blocks),
-                blocks - wave.blocks,
-            );
+    /// Starts as many of a kernel's blocks as there is room for, outside the `claimed` SMs.
+    fn start_wave(&mut self, ready: &ReadyKernel, claimed: &TiSlice<SmId, bool>) {
+        let context = &mut self.contexts[self.holder];
+        let stream = &mut self.hosts[ready.host].streams[ready.stream];
+        let kernel = &mut self.history.kernels[ready.kernel];
+        let launch = kernel.launch(self.plan);
+
+        let places = context
+            .sms
+            .place(kernel.job, launch.block, stream.unplaced_blocks, claimed);
+        let blocks: u32 = places.iter().map(|place| u32::from(place.count)).sum();
+        if blocks == 0 {
+            return;
         }
-        1.0 - left / whole
-    }
 
-    fn next_event(&self) -> Option<Ns> {
-        let waves = &self.contexts[self.holder].waves;
-        let ends = waves
-            .iter()
-            .map(|wave| self.now.saturating_add(wave.ends_in()));
-        let streams = self
-            .hosts
-            .iter()
-            .flat_map(|host| &host.streams)
-            .filter(|stream| stream.kernel().is_some());
-        let arrivals = streams
-            .flat_map(|stream| [stream.launched_at, stream.ready_at])
-            .filter(|&time| time > self.now);
-        ends.chain(arrivals)
-            .chain((self.contexts.len() > 1 && !waves.is_empty()).then_some(self.quantum_end))
-            .min()
-    }
+        stream.unplaced_blocks -= blocks;
+        stream.running_blocks += blocks;
+        kernel.span.start = kernel.span.start.min(self.now);
 
-    fn advance(&mut self, to: Ns, bandwidth: f64) {
-        let (plan, context, span) = (
-            self.plan,
-            &mut self.contexts[self.holder],
-            Span::new(self.now, to),
-        );
-        if !context.waves.is_empty() {
-            let sms = context.sms.busy_count as f32 / plan.devices[self.device].sms.len() as f32;
-            self.history.loads.push(Load {
-                device: self.device,
-                span,
-                sms,
-                bandwidth: bandwidth as f32,
-            });
-        }
-        self.now = to;
-        context.waves.retain_mut(|running| {
-            if running.ends_in() > span.duration() {
-                running.time_left -= span.duration() as f64 * running.speed;
-                return true;
-            }
-            let (wave, host) = (
-                &mut self.history.waves[running.wave],
-                &mut self.hosts[running.host],
-            );
-            wave.span.end = to;
-            context.sms.release(
-                host.job,
-                self.history.kernels[wave.kernel].launch(plan).block,
-                &wave.places,
-            );
-            let stream = &mut host.streams[running.stream];
-            stream.running -= running.blocks;
-            if stream.running + stream.unplaced == 0 {
-                host.end_kernel(running.stream, to, plan, self.history);
-            }
-            false
+        let wave = self.history.waves.push_and_get_key(Wave {
+            kernel: ready.kernel,
+            span: Span::new(self.now, self.now),
+            places,
+        });
+        context.add_wave(RunningWave {
+            wave,
+            host: ready.host,
+            stream: ready.stream,
+            blocks,
+            appetite: f64::from(launch.bytes) / kernel.block_time,
+            time_left: kernel.block_time,
+            speed: 1.0,
         });
     }
-}
 
-impl Running {
-    fn ends_in(&self) -> Ns {
-        ((self.time_left / self.speed).ceil() as Ns).max(1)
+    /// Nothing once all work is done.
+    fn next_event(&self) -> Option<Ns> {
+        let waves = &self.contexts[self.holder].waves;
+        let wave_ends = waves
+            .iter()
+            .map(|wave| self.now.saturating_add(wave.ends_in()));
+
+        let streams = self.hosts.iter().flat_map(|host| &host.streams);
+        let arrivals = streams.filter_map(|stream| stream.next_arrival(self.now));
+
+        let next = wave_ends.chain(arrivals).min()?;
+        let can_be_preempted = self.takes_turns() && !waves.is_empty();
+        Some(if can_be_preempted {
+            next.min(self.quantum_end)
+        } else {
+            next
+        })
+    }
+
+    fn check_limits(&self, next_event: Ns) -> Result<(), Fault> {
+        let is_within_limits = self.history.kernels.len() <= MOST_KERNELS
+            && *self.effort <= MOST_EFFORT
+            && next_event <= HOUR;
+        if is_within_limits {
+            return Ok(());
+        }
+
+        let reached = duration(self.now);
+        let cause = format!(
+            "the scenario is too large: it passed the simulator's limits {reached} in. Shorten \
+             `duration`, or use fewer kernels and blocks"
+        );
+        Err(Place::default().fault("duration", cause))
+    }
+
+    fn record_load(&mut self, until: Ns, share_of_bandwidth: f64) {
+        let context = &self.contexts[self.holder];
+        if context.waves.is_empty() {
+            return;
+        }
+
+        let device_sms = self.plan.devices[self.device].sms.count;
+        self.history.loads.push(DeviceLoad {
+            device: self.device,
+            span: Span::new(self.now, until),
+            share_of_sms: context.sms.busy_count() as f32 / device_sms as f32,
+            share_of_bandwidth: share_of_bandwidth as f32,
+        });
+    }
+
+    /// Lets the holder's waves run until `time`, and takes those that end then off their SMs.
+    fn advance_to(&mut self, time: Ns) {
+        let elapsed = Span::new(self.now, time).duration();
+        self.now = time;
+
+        let context = &mut self.contexts[self.holder];
+        context.waves.retain_mut(|running| {
+            if running.ends_in() > elapsed {
+                running.time_left -= elapsed as f64 * running.speed;
+                return true;
+            }
+
+            let wave = &mut self.history.waves[running.wave];
+            let kernel = &self.history.kernels[wave.kernel];
+            let block = kernel.launch(self.plan).block;
+            wave.span.end = time;
+            context.sms.release(kernel.job, block, &wave.places);
+
+            let host = &mut self.hosts[running.host];
+            host.end_blocks(
+                running.stream,
+                running.blocks,
+                time,
+                self.plan,
+                self.history,
+            );
+            false
+        });
     }
 }

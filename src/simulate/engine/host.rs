@@ -1,129 +1,141 @@
-//! A process's CPU side: it launches a step's kernels without waiting, synchronizes, pauses, and begins again.
+//! The CPU side of a process: it launches a step's kernels, synchronizes, pauses, and begins again.
+//!
+//! A launch never waits for the GPU, so the times of all of a step's launches are worked out as
+//! the step begins.
+//!
+//! ```text
+//! CPU   [launch][launch]  waits           [sync]  pause  [launch]
+//! GPU             [kernel    ][kernel    ]
+//!       └──────────────── one step ────────────┘
+//! ```
 
-use std::collections::VecDeque;
+use typed_index_collections::TiVec;
 
-use super::history::{History, KernelRun, Step};
-use super::plan::Plan;
+use super::jitter::Jitter;
+use super::stream::StreamQueue;
 use crate::model::{Ns, Span};
+use crate::simulate::history::{History, JobStep, LaunchedKernel};
+use crate::simulate::ids::{JobId, StepId, StreamId};
+use crate::simulate::plan::{Plan, StepProgram};
 
-/// From when a kernel is launched and its stream is free to when its blocks can start.
-const START_LATENCY: Ns = 2_000;
+/// The span of a kernel until its first block starts.
+const NOT_STARTED: Span = Span {
+    start: Ns::MAX,
+    end: Ns::MAX,
+};
 
-#[derive(Default)]
-pub struct Stream {
-    pub priority: i32,
-    /// Indexes into the history's kernels. The first is the one that runs, or is next to.
-    waiting: VecDeque<usize>,
-    /// These are of that first kernel.
-    pub launched_at: Ns,
-    pub ready_at: Ns,
-    pub unplaced: u32,
-    pub running: u32,
-}
-
-impl Stream {
-    pub fn kernel(&self) -> Option<usize> {
-        self.waiting.front().copied()
-    }
-
-    fn turn_to_next(&mut self, now: Ns, plan: &Plan, history: &History) {
-        let next = self.kernel().map(|kernel| &history.kernels[kernel]);
-        self.launched_at = next.map_or(Ns::MAX, |kernel| kernel.call.end);
-        self.ready_at = self.launched_at.max(now).saturating_add(START_LATENCY);
-        self.unplaced = next.map_or(0, |kernel| kernel.launch(plan).shape.grid[0]);
-    }
-}
-
-pub struct Host {
-    pub job: usize,
-    pub context: usize,
-    pub streams: Vec<Stream>,
+pub struct HostThread {
+    pub job: JobId,
+    /// See [`Plan::context_of`].
+    pub context: JobId,
+    pub streams: TiVec<StreamId, StreamQueue>,
     steps_begun: u32,
-    /// An index into the history's steps.
-    step: usize,
-    random: u64,
+    current_step: StepId,
+    jitter: Jitter,
 }
 
-impl Host {
-    pub fn start(job: usize, plan: &Plan, history: &mut History) -> Self {
-        let (program, mut streams) = (&plan.jobs[job].program, Vec::<Stream>::new());
-        for launch in &program.launches {
-            streams.resize_with(
-                streams.len().max(usize::from(launch.stream) + 1),
-                Stream::default,
-            );
-            streams[usize::from(launch.stream)].priority = launch.priority;
-        }
-        let random = u64::from(plan.scenario.seed.unwrap_or(1)) << 32 | job as u64;
+impl HostThread {
+    /// Also begins the job's first step.
+    pub fn start(job: JobId, plan: &Plan, history: &mut History) -> Self {
+        let program = &plan.jobs[job].program;
         let mut host = Self {
             job,
             context: plan.context_of(job),
-            streams,
+            streams: streams_of(program),
             steps_begun: 0,
-            step: 0,
-            random,
+            current_step: StepId::FIRST,
+            jitter: Jitter::new(job, plan),
         };
+
         host.begin_step(program.start, plan, history);
         host
     }
 
+    pub fn has_launched_work(&self, now: Ns) -> bool {
+        self.streams.iter().any(|stream| stream.launched_at <= now)
+    }
+
     fn begin_step(&mut self, start: Ns, plan: &Plan, history: &mut History) {
-        let (program, first_kernel, mut now) =
-            (&plan.jobs[self.job].program, history.kernels.len(), start);
-        for &index in &program.order {
-            let launch = &program.launches[index];
-            let begin = now + launch.delay;
-            now = begin + self.jittered(program.launch, plan).ceil() as Ns;
-            self.streams[usize::from(launch.stream)]
-                .waiting
-                .push_back(history.kernels.len());
-            let (call, block_time) = (Span::new(begin, now), self.jittered(launch.time, plan));
-            history.kernels.push(KernelRun {
+        let program = &plan.jobs[self.job].program;
+        let first_kernel = history.kernels.next_key();
+
+        let mut now = start;
+        for &launch_id in &program.order {
+            let launch = &program.launches[launch_id];
+            let call_start = now + launch.delay;
+            now = call_start + self.jitter.vary(program.launch_time).ceil() as Ns;
+
+            let kernel = history.kernels.push_and_get_key(LaunchedKernel {
                 job: self.job,
-                launch: index,
-                call,
-                span: Span::new(Ns::MAX, Ns::MAX),
-                block_time,
+                launch: launch_id,
+                call: Span::new(call_start, now),
+                span: NOT_STARTED,
+                block_time: self.jitter.vary(launch.block_time),
             });
+            self.streams[launch.stream].kernels.push_back(kernel);
         }
-        (self.step, self.steps_begun) = (history.steps.len(), self.steps_begun + 1);
-        history.steps.push(Step {
+
+        self.steps_begun += 1;
+        self.current_step = history.steps.push_and_get_key(JobStep {
             job: self.job,
             first_kernel,
             span: Span::new(start, now),
         });
-        self.streams
-            .iter_mut()
-            .for_each(|stream| stream.turn_to_next(start, plan, history));
-    }
 
-    pub fn end_kernel(&mut self, stream: usize, now: Ns, plan: &Plan, history: &mut History) {
-        let (program, ended) = (
-            &plan.jobs[self.job].program,
-            self.streams[stream].waiting.pop_front(),
-        );
-        ended
-            .into_iter()
-            .for_each(|kernel| history.kernels[kernel].span.end = now);
-        self.streams[stream].turn_to_next(now, plan, history);
-        if self.streams.iter().all(|stream| stream.waiting.is_empty()) {
-            history.steps[self.step].span.end = now + program.sync;
-            let next = now + program.sync + self.jittered(program.pause, plan) as Ns;
-            if next < plan.scenario.duration.0
-                && program.steps.is_none_or(|steps| self.steps_begun < steps)
-            {
-                self.begin_step(next, plan, history);
-            }
+        for stream in &mut self.streams {
+            stream.take_up_first(start, plan, history);
         }
     }
 
-    /// The generator is spelled out so that a seed means the same in every release.
-    fn jittered(&mut self, time: Ns, plan: &Plan) -> f64 {
-        self.random = self
-            .random
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        let uniform = (self.random >> 40) as f64 / f64::from(1 << 23) - 1.0;
-        time as f64 * (1.0 + plan.jitter * uniform)
+    /// Notes that blocks of a stream's first kernel have ended. That may end the kernel and the step.
+    pub fn end_blocks(
+        &mut self,
+        stream: StreamId,
+        blocks: u32,
+        now: Ns,
+        plan: &Plan,
+        history: &mut History,
+    ) {
+        let stream = &mut self.streams[stream];
+        stream.running_blocks -= blocks;
+        if stream.running_blocks > 0 || stream.unplaced_blocks > 0 {
+            return;
+        }
+
+        if let Some(kernel) = stream.kernels.pop_front() {
+            history.kernels[kernel].span.end = now;
+        }
+        stream.take_up_first(now, plan, history);
+
+        if self.streams.iter().all(|stream| stream.kernels.is_empty()) {
+            self.end_step(now, plan, history);
+        }
     }
+
+    /// Also begins the next step, if there is to be one.
+    fn end_step(&mut self, now: Ns, plan: &Plan, history: &mut History) {
+        let program = &plan.jobs[self.job].program;
+        let end = now + program.sync_time;
+        history.steps[self.current_step].span.end = end;
+
+        let next_start = end + self.jitter.vary(program.pause) as Ns;
+        let has_steps_left = program
+            .most_steps
+            .is_none_or(|most| self.steps_begun < most);
+        if has_steps_left && next_start < plan.scenario.duration.0 {
+            self.begin_step(next_start, plan, history);
+        }
+    }
+}
+
+/// An empty queue for each stream up to the highest that the program uses.
+fn streams_of(program: &StepProgram) -> TiVec<StreamId, StreamQueue> {
+    let mut streams: TiVec<StreamId, StreamQueue> = TiVec::new();
+    for launch in &program.launches {
+        while streams.next_key() <= launch.stream {
+            streams.push(StreamQueue::default());
+        }
+        streams[launch.stream].priority = launch.priority;
+    }
+    streams
 }

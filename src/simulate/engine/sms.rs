@@ -1,112 +1,253 @@
 //! The SMs as one context sees them, and where its next blocks go.
+//!
+//! The rule is that each block goes to the SM with room for the most further ones, and a tie to
+//! the lowest number. Placing blocks one at a time would be slow, and is not needed: the rule
+//! wears the largest rooms down to a common level. So it is enough to find the lowest level that
+//! the blocks can reach on all SMs, and to give those left over to the first SMs at that level.
+//!
+//! ```text
+//! room  5   a                 Six blocks for SMs with room for 5, 2, 4 and 3.
+//!       4   a       a         Reaching level 3 takes three blocks (a), and level 2 three more (b).
+//!       3   b       b   b     A seventh would go to SM 0 (c), and an eighth to SM 1.
+//!       2   c   .   .   .
+//!       1   .   .   .   .
+//! SM        0   1   2   3
+//! ```
+//!
+//! An MPS cap fixes no SMs. It limits how many a job has blocks on at once, so a capped job first
+//! chooses its SMs: those that it is on, and as many of the roomiest others as the cap allows.
 
-use super::plan::{Job, Plan};
+use std::cmp::Reverse;
+
+use typed_index_collections::{TiSlice, TiVec};
+
 use crate::model::SmResources;
+use crate::simulate::history::BlocksOnSm;
+use crate::simulate::ids::{JobId, SmId, SmRange};
+use crate::simulate::plan::{Job, Plan};
 
-pub struct Sms {
-    free: Vec<SmResources>,
-    /// For each job, its blocks on each SM.
-    held: Vec<Vec<u8>>,
-    /// For each job, the SMs that it has blocks on.
-    held_counts: Vec<usize>,
-    pub busy_count: usize,
-    whole: SmResources,
+pub struct SmAllocator {
+    /// What one empty SM has.
+    whole_sm: SmResources,
+    free: TiVec<SmId, SmResources>,
+    /// The number of SMs with any block.
+    busy_count: usize,
+    jobs: TiVec<JobId, JobOnSms>,
 }
 
-impl Sms {
+/// Where a job may have blocks, and where it has them.
+struct JobOnSms {
+    allowed: SmRange,
+    most_sms: usize,
+    blocks: TiVec<SmId, u8>,
+    /// The number of SMs that it has blocks on.
+    sm_count: usize,
+}
+
+/// An SM, and how many more blocks of one kernel fit on it.
+struct SmRoom {
+    sm: SmId,
+    blocks: u32,
+}
+
+impl SmAllocator {
     pub fn new(plan: &Plan) -> Self {
-        let (count, jobs) = (plan.sm_count as usize, plan.jobs.len());
+        let without_blocks = |job: &Job| JobOnSms {
+            allowed: job.sms,
+            most_sms: job.most_sms,
+            blocks: plan.per_sm(0),
+            sm_count: 0,
+        };
+
         Self {
-            free: vec![plan.sm; count],
-            held: vec![vec![0; count]; jobs],
-            held_counts: vec![0; jobs],
+            whole_sm: plan.sm,
+            free: plan.per_sm(plan.sm),
             busy_count: 0,
-            whole: plan.sm,
+            jobs: plan.jobs.iter().map(without_blocks).collect(),
         }
     }
 
-    /// Each block goes to the SM with room for the most further ones; a tie goes to the lowest number.
+    pub fn busy_count(&self) -> usize {
+        self.busy_count
+    }
+
+    /// Puts up to `wanted` blocks on SMs that are not `claimed`, and returns where they went.
     pub fn place(
         &mut self,
-        (index, job): (usize, &Job),
+        job: JobId,
         block: SmResources,
         wanted: u32,
-        claimed: &[bool],
-    ) -> Vec<(u8, u8)> {
-        let room = |sm: usize| {
-            (
-                sm,
-                if claimed[sm] {
-                    0
-                } else {
-                    self.free[sm].room_for(block)
-                },
-            )
-        };
-        let mut rooms: Vec<_> = job
-            .sms
-            .clone()
-            .map(room)
-            .filter(|&(_, room)| room > 0)
-            .collect();
-        if job.most_sms < job.sms.len() {
-            let mut spare = job.most_sms - self.held_counts[index];
-            rooms.sort_by_key(|&(_, room)| std::cmp::Reverse(room));
-            rooms.retain(|&(sm, _)| {
-                self.held[index][sm] > 0 || spare.checked_sub(1).map(|left| spare = left).is_some()
-            });
-            rooms.sort_unstable();
+        claimed: &TiSlice<SmId, bool>,
+    ) -> Vec<BlocksOnSm> {
+        let mut rooms = Vec::new();
+        for sm in self.jobs[job].allowed.iter().filter(|&sm| !claimed[sm]) {
+            let blocks = self.free[sm].room_for(block);
+            if blocks > 0 {
+                rooms.push(SmRoom { sm, blocks });
+            }
         }
-        // Placing one at a time levels the rooms down. This finds that level, and who gets a block below it.
-        let above = |level| {
-            rooms
-                .iter()
-                .map(|&(_, room)| room.saturating_sub(level))
-                .sum::<u32>()
-        };
-        let level = (0..).find(|&level| above(level) <= wanted).unwrap_or(0);
-        let mut rest = if level > 0 { wanted - above(level) } else { 0 };
-        let share_out = |&(sm, room): &(usize, u32)| {
-            let extra = u32::from(room >= level && rest > 0);
-            rest -= extra;
-            (sm as u8, (room.saturating_sub(level) + extra) as u8)
-        };
-        let places: Vec<_> = rooms
-            .iter()
-            .map(share_out)
-            .filter(|&(_, count)| count > 0)
-            .collect();
-        self.change(index, block, &places, 1);
+        self.jobs[job].keep_within_cap(&mut rooms);
+
+        let places = level_down(&rooms, wanted);
+        for &place in &places {
+            self.occupy(job, block, place);
+        }
         places
     }
 
-    pub fn release(&mut self, job: usize, block: SmResources, places: &[(u8, u8)]) {
-        self.change(job, block, places, -1);
+    fn occupy(&mut self, job: JobId, block: SmResources, BlocksOnSm { sm, count }: BlocksOnSm) {
+        if self.is_idle(sm) {
+            self.busy_count += 1;
+        }
+        self.free[sm] = self.free[sm].plus(block, -i32::from(count));
+
+        let job = &mut self.jobs[job];
+        if job.blocks[sm] == 0 {
+            job.sm_count += 1;
+        }
+        job.blocks[sm] += count;
     }
 
-    fn change(&mut self, job: usize, block: SmResources, places: &[(u8, u8)], sign: i8) {
-        for &(sm, count) in places {
-            let (free, held) = (
-                &mut self.free[usize::from(sm)],
-                &mut self.held[job][usize::from(sm)],
-            );
-            let (was_busy, was_held) = (free.blocks < self.whole.blocks, *held > 0);
-            (*free, *held) = (
-                free.plus(block, -i32::from(sign) * i32::from(count)),
-                held.saturating_add_signed(sign * count as i8),
-            );
-            self.busy_count = self.busy_count + usize::from(free.blocks < self.whole.blocks)
-                - usize::from(was_busy);
-            self.held_counts[job] =
-                self.held_counts[job] + usize::from(*held > 0) - usize::from(was_held);
+    pub fn release(&mut self, job: JobId, block: SmResources, places: &[BlocksOnSm]) {
+        for &BlocksOnSm { sm, count } in places {
+            self.free[sm] = self.free[sm].plus(block, i32::from(count));
+            if self.is_idle(sm) {
+                self.busy_count -= 1;
+            }
+
+            let job = &mut self.jobs[job];
+            job.blocks[sm] -= count;
+            if job.blocks[sm] == 0 {
+                job.sm_count -= 1;
+            }
         }
     }
 
-    /// A kernel with blocks left to place keeps later ones off every SM that it could use.
-    pub fn claim(&self, (index, job): (usize, &Job), claimed: &mut [bool]) {
-        let is_at_cap = self.held_counts[index] >= job.most_sms;
-        job.sms
-            .clone()
-            .for_each(|sm| claimed[sm] |= !is_at_cap || self.held[index][sm] > 0);
+    fn is_idle(&self, sm: SmId) -> bool {
+        self.free[sm].blocks == self.whole_sm.blocks
+    }
+
+    /// A kernel with blocks left to place keeps later kernels off every SM that it could use.
+    pub fn claim(&self, job: JobId, claimed: &mut TiSlice<SmId, bool>) {
+        let job = &self.jobs[job];
+        let is_at_cap = job.sm_count >= job.most_sms;
+
+        for sm in job.allowed.iter() {
+            let could_use = !is_at_cap || job.blocks[sm] > 0;
+            claimed[sm] |= could_use;
+        }
+    }
+}
+
+impl JobOnSms {
+    /// Keeps the SMs that the job is on, and as many of the roomiest others as its cap allows.
+    fn keep_within_cap(&self, rooms: &mut Vec<SmRoom>) {
+        if self.most_sms >= self.allowed.count {
+            return;
+        }
+
+        let mut spare_sms = self.most_sms - self.sm_count;
+        rooms.sort_by_key(|room| Reverse(room.blocks));
+        rooms.retain(|room| {
+            if self.blocks[room.sm] > 0 {
+                return true;
+            }
+            if spare_sms == 0 {
+                return false;
+            }
+            spare_sms -= 1;
+            true
+        });
+        rooms.sort_unstable_by_key(|room| room.sm);
+    }
+}
+
+/// Shares out up to `wanted` blocks as placing them one at a time would. `rooms` is in SM order.
+fn level_down(rooms: &[SmRoom], wanted: u32) -> Vec<BlocksOnSm> {
+    let blocks_to_reach = |level: u32| -> u32 {
+        let above_level = rooms.iter().map(|room| room.blocks.saturating_sub(level));
+        above_level.sum()
+    };
+
+    let mut level = 0;
+    while blocks_to_reach(level) > wanted {
+        level += 1;
+    }
+
+    // At level 0 every SM is full, and the remaining blocks have to wait.
+    let mut left_over = if level > 0 {
+        wanted - blocks_to_reach(level)
+    } else {
+        0
+    };
+
+    let mut places = Vec::new();
+    for room in rooms {
+        let mut count = room.blocks.saturating_sub(level);
+        if room.blocks >= level && left_over > 0 {
+            count += 1;
+            left_over -= 1;
+        }
+
+        if count > 0 {
+            places.push(BlocksOnSm {
+                sm: room.sm,
+                count: count as u8,
+            });
+        }
+    }
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::simulate::samples::sample;
+    use crate::testing::seeded;
+
+    /// The rule itself, which `SmAllocator::place` takes a short cut to.
+    fn place_one_by_one(
+        free: &mut TiVec<SmId, SmResources>,
+        block: SmResources,
+        wanted: u32,
+    ) -> Vec<BlocksOnSm> {
+        let mut counts: TiVec<SmId, u8> = vec![0; free.len()].into();
+        for _ in 0..wanted {
+            let most_room = |&sm: &SmId| Reverse(free[sm].room_for(block));
+            let roomiest = free.keys().min_by_key(most_room).unwrap();
+            if free[roomiest].room_for(block) > 0 {
+                free[roomiest] = free[roomiest].plus(block, -1);
+                counts[roomiest] += 1;
+            }
+        }
+
+        let used = counts
+            .into_iter_enumerated()
+            .filter(|&(_, count)| count > 0);
+        used.map(|(sm, count)| BlocksOnSm { sm, count }).collect()
+    }
+
+    proptest! {
+        #![proptest_config(seeded(200))]
+
+        #[test]
+        fn blocks_go_where_placing_them_one_by_one_would_put_them(
+            launches in prop::collection::vec((1..33_u32, 1..40_u32), 1..8),
+        ) {
+            let mut scenario = sample("time-sliced").unwrap();
+            scenario.gpu = "toy".into();
+            let plan = Plan::new(&scenario).unwrap();
+
+            let mut allocator = SmAllocator::new(&plan);
+            let mut free = plan.per_sm(plan.sm);
+            let claimed = plan.per_sm(false);
+            for (warps, wanted) in launches {
+                let block = SmResources { blocks: 1, warps, registers: 0, shared_bytes: 0 };
+                let placed = allocator.place(JobId::FIRST, block, wanted, &claimed);
+                prop_assert_eq!(placed, place_one_by_one(&mut free, block, wanted));
+            }
+        }
     }
 }

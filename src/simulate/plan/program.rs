@@ -1,195 +1,198 @@
-//! What a process does in each of its steps.
+//! Checks what a process does in each step: its own phases, or those of a built-in workload.
 
-use std::ops::Range;
+use typed_index_collections::TiVec;
 
-use super::{Plan, time_within};
+use super::data::{KernelLaunch, NamedPhase, Plan, StepProgram};
+use super::times::checked_time;
 use crate::model::{LaunchShape, Ns, SmResources};
-use crate::simulate::scenario::{Kernel, Phase};
-use crate::simulate::{Fault, Place, Process, workloads};
+use crate::simulate::fault::{Fault, Place};
+use crate::simulate::ids::StreamId;
+use crate::simulate::samples::workloads;
+use crate::simulate::scenario::{Kernel, Phase, Process, Time};
 
 const MOST_LAUNCHES_IN_STEP: usize = 10_000;
-const LAUNCH: Ns = 6_000;
-const SYNC: Ns = 6_000;
+const SHORTEST_BLOCK_TIME: Ns = 100;
 
-pub struct Program {
-    pub start: Ns,
-    pub steps: Option<u32>,
-    pub step_name: String,
-    pub launch: Ns,
-    pub sync: Ns,
-    pub pause: Ns,
-    pub launches: Vec<Launch>,
-    /// Indexes into `launches`, in the order of one step.
-    pub order: Vec<usize>,
-    /// The named parts of `order`.
-    pub phases: Vec<(String, Range<usize>)>,
+const NO_TIME: Time = Time(0);
+const DEFAULT_LAUNCH_TIME: Time = Time(6_000);
+const DEFAULT_SYNC_TIME: Time = Time(6_000);
+const DEFAULT_THREADS: u32 = 256;
+const DEFAULT_REGISTERS: u32 = 32;
+
+pub fn checked_program(
+    process: &Process,
+    place: &Place,
+    plan: &Plan,
+) -> Result<StepProgram, Fault> {
+    let workload = workload_of(process, place)?;
+    place.require("name", !process.name.trim().is_empty(), "a word or more")?;
+    place.require("steps", process.steps != Some(0), "at least 1")?;
+
+    let start = process.start.unwrap_or(NO_TIME);
+    let step_name = process.step_name.as_ref().or(workload.step_name.as_ref());
+    let launch_time = process
+        .launch
+        .or(workload.launch)
+        .unwrap_or(DEFAULT_LAUNCH_TIME);
+    let sync_time = process.sync.or(workload.sync).unwrap_or(DEFAULT_SYNC_TIME);
+    let pause = process.pause.or(workload.pause).unwrap_or(NO_TIME);
+    let mut program = StepProgram {
+        start: checked_time(place, "start", start, 0)?,
+        most_steps: process.steps,
+        step_name: step_name.map_or("step", String::as_str).to_owned(),
+        launch_time: checked_time(place, "launch", launch_time, 1)?,
+        sync_time: checked_time(place, "sync", sync_time, 1)?,
+        pause: checked_time(place, "pause", pause, 0)?,
+        launches: TiVec::new(),
+        order: Vec::new(),
+        phases: Vec::new(),
+    };
+    let starts_in_time = program.start < plan.scenario.duration.0;
+    place.require("start", starts_in_time, "less than `duration`")?;
+
+    let is_built_in = process.workload.is_some();
+    let shrink = if is_built_in { plan.gpu.shrink } else { 1 };
+    for (index, phase) in workload.phases.iter().enumerate() {
+        add_phase(
+            &mut program,
+            phase,
+            &place.item("phase", index),
+            plan,
+            shrink,
+        )?;
+    }
+    Ok(program)
 }
 
-pub struct Launch {
-    pub name: String,
-    pub shape: LaunchShape,
-    pub block: SmResources,
-    pub time: Ns,
-    pub bytes: u32,
-    pub stream: u8,
-    pub priority: i32,
-    pub delay: Ns,
-}
+/// The built-in workload that a process names, or else the process itself.
+fn workload_of<'a>(process: &'a Process, place: &Place) -> Result<&'a Process, Fault> {
+    let has_phases = !process.phases.is_empty();
 
-impl Program {
-    pub(super) fn new(process: &Process, place: &Place, plan: &Plan) -> Result<Self, Fault> {
-        let names = || {
-            workloads()
-                .iter()
-                .map(|known| known.name.as_str())
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let (base, shrink) = match (&process.workload, process.phases.is_empty()) {
-            (Some(name), true) => {
-                let unknown = || {
-                    place.fault(
-                        "workload",
-                        format!("there is no workload {name:?}. Use one of {}", names()),
-                    )
-                };
-                (
-                    workloads()
-                        .iter()
-                        .find(|known| known.name == *name)
-                        .ok_or_else(unknown)?,
-                    plan.gpu.shrink,
-                )
+    match &process.workload {
+        None if has_phases => Ok(process),
+        Some(name) if !has_phases => {
+            if let Some(workload) = workloads().iter().find(|known| known.name == *name) {
+                return Ok(workload);
             }
-            (None, false) => (process, 1),
-            _ => {
-                return Err(place.fault(
-                    "workload",
-                    format!(
-                        "give either `[[process.phase]]` tables or a `workload`: {}",
-                        names()
-                    ),
-                ));
-            }
-        };
-        place.require("name", !process.name.trim().is_empty(), "a word or more")?;
-        place.require("steps", process.steps != Some(0), "at least 1")?;
-        let mut program = Self {
-            start: time_within(place, "start", process.start, 0)?.unwrap_or(0),
-            steps: process.steps,
-            step_name: process
-                .step_name
-                .as_deref()
-                .or(base.step_name.as_deref())
-                .unwrap_or("step")
-                .into(),
-            launch: time_within(place, "launch", process.launch.or(base.launch), 1)?
-                .unwrap_or(LAUNCH),
-            sync: time_within(place, "sync", process.sync.or(base.sync), 1)?.unwrap_or(SYNC),
-            pause: time_within(place, "pause", process.pause.or(base.pause), 0)?.unwrap_or(0),
-            launches: Vec::new(),
-            order: Vec::new(),
-            phases: Vec::new(),
-        };
-        place.require(
-            "start",
-            program.start < plan.scenario.duration.0,
-            "less than `duration`",
-        )?;
-        for (index, phase) in base.phases.iter().enumerate() {
-            program.add_phase(phase, &place.item("phase", index), plan, shrink)?;
-        }
-        Ok(program)
-    }
 
-    fn add_phase(
-        &mut self,
-        phase: &Phase,
-        place: &Place,
-        plan: &Plan,
-        shrink: u32,
-    ) -> Result<(), Fault> {
-        let (repeat, first, before) = (
-            phase.repeat.unwrap_or(1) as usize,
-            self.launches.len(),
-            self.order.len(),
-        );
-        let count = repeat.saturating_mul(phase.kernels.len());
-        place.require(
-            "kernels",
-            !phase.kernels.is_empty(),
-            "a list of at least one kernel",
-        )?;
-        place.require(
-            "repeat",
-            repeat > 0 && count <= MOST_LAUNCHES_IN_STEP - before,
-            "at least 1, and leave a step at most 10,000 launches",
-        )?;
-        for (index, kernel) in phase.kernels.iter().enumerate() {
-            let place = place.item("kernels", index);
-            let launch = Launch::new(kernel, &place, plan, shrink)?;
-            let agrees = self
-                .launches
-                .iter()
-                .all(|other| other.stream != launch.stream || other.priority == launch.priority);
-            place.require("priority", agrees, "the same for all kernels of a stream")?;
-            self.launches.push(launch);
+            let known = workload_names();
+            let cause = format!("there is no workload {name:?}. Use one of {known}");
+            Err(place.fault("workload", cause))
         }
-        self.order
-            .extend((first..self.launches.len()).cycle().take(count));
-        self.phases.extend(
-            phase
-                .name
-                .clone()
-                .map(|name| (name, before..before + count)),
-        );
-        Ok(())
+        _ => {
+            let known = workload_names();
+            let cause = format!("give either `[[process.phase]]` tables or a `workload`: {known}");
+            Err(place.fault("workload", cause))
+        }
     }
 }
 
-impl Launch {
-    fn new(kernel: &Kernel, place: &Place, plan: &Plan, shrink: u32) -> Result<Self, Fault> {
-        let (threads, registers) = (
-            kernel.threads.unwrap_or(256),
-            kernel.registers.unwrap_or(32),
-        );
-        let (stream, priority) = (kernel.stream.unwrap_or(0), kernel.priority.unwrap_or(0));
-        place.require(
-            "blocks",
-            (1..=1_000_000).contains(&kernel.blocks),
-            "from 1 to 1,000,000",
-        )?;
-        place.require("threads", (1..=1_024).contains(&threads), "from 1 to 1,024")?;
-        place.require("registers", (1..=255).contains(&registers), "from 1 to 255")?;
-        place.require("stream", stream < 16, "from 0 to 15")?;
-        place.require(
-            "priority",
-            (-5..=0).contains(&priority),
-            "from 0 to -5, which runs first",
-        )?;
-        let shape = LaunchShape {
-            grid: [kernel.blocks.div_ceil(shrink), 1, 1],
-            block: [threads, 1, 1],
-            registers: Some(registers),
-            shared_bytes: Some(kernel.shared.unwrap_or(0)),
+fn workload_names() -> String {
+    let names: Vec<&str> = workloads().iter().map(|known| &*known.name).collect();
+    names.join(", ")
+}
+
+fn add_phase(
+    program: &mut StepProgram,
+    phase: &Phase,
+    place: &Place,
+    plan: &Plan,
+    shrink: u32,
+) -> Result<(), Fault> {
+    let has_kernels = !phase.kernels.is_empty();
+    place.require("kernels", has_kernels, "a list of at least one kernel")?;
+
+    let repeat = phase.repeat.unwrap_or(1) as usize;
+    let launch_count = repeat.saturating_mul(phase.kernels.len());
+    let fits = launch_count <= MOST_LAUNCHES_IN_STEP - program.order.len();
+    let rule = "at least 1, and leave a step at most 10,000 launches";
+    place.require("repeat", repeat > 0 && fits, rule)?;
+
+    let mut launches = Vec::new();
+    for (index, kernel) in phase.kernels.iter().enumerate() {
+        let place = place.item("kernels", index);
+        let launch = checked_launch(kernel, &place, plan, shrink)?;
+
+        let disagrees = |other: &KernelLaunch| {
+            other.stream == launch.stream && other.priority != launch.priority
         };
-        let block = SmResources::of_block(shape, plan.gpu.capability)
-            .filter(|&block| plan.sm.room_for(block) > 0);
-        let too_large = || {
-            format!(
-                "one block does not fit on an SM of the {}. Lower `threads`, `registers` or `shared`",
-                plan.gpu.name
-            )
-        };
-        Ok(Self {
-            name: kernel.name.clone(),
-            shape,
-            block: block.ok_or_else(|| place.fault("name", too_large()))?,
-            time: time_within(place, "time", Some(kernel.time), 100)?.unwrap_or_default(),
-            bytes: kernel.bytes.unwrap_or(0),
-            stream,
-            priority,
-            delay: time_within(place, "delay", kernel.delay, 0)?.unwrap_or(0),
-        })
+        let agrees = !program.launches.iter().any(disagrees);
+        place.require("priority", agrees, "the same for all kernels of a stream")?;
+
+        launches.push(program.launches.push_and_get_key(launch));
     }
+
+    let first_position = program.order.len();
+    program.order.extend(launches.repeat(repeat));
+    if let Some(name) = &phase.name {
+        program.phases.push(NamedPhase {
+            name: name.clone(),
+            positions: first_position..program.order.len(),
+        });
+    }
+    Ok(())
+}
+
+/// The kernel gets `shrink` times fewer blocks than it asks for.
+fn checked_launch(
+    kernel: &Kernel,
+    place: &Place,
+    plan: &Plan,
+    shrink: u32,
+) -> Result<KernelLaunch, Fault> {
+    let shape = checked_shape(kernel, place, shrink)?;
+
+    let stream = kernel.stream.unwrap_or(0);
+    place.require("stream", stream < 16, "from 0 to 15")?;
+
+    let priority = kernel.priority.unwrap_or(0);
+    let rule = "from 0 to -5, which runs first";
+    place.require("priority", (-5..=0).contains(&priority), rule)?;
+
+    Ok(KernelLaunch {
+        name: kernel.name.clone(),
+        shape,
+        block: checked_block(shape, place, plan)?,
+        block_time: checked_time(place, "time", kernel.time, SHORTEST_BLOCK_TIME)?,
+        bytes: kernel.bytes.unwrap_or(0),
+        stream: StreamId::new(stream.into()),
+        priority,
+        delay: checked_time(place, "delay", kernel.delay.unwrap_or(NO_TIME), 0)?,
+    })
+}
+
+fn checked_shape(kernel: &Kernel, place: &Place, shrink: u32) -> Result<LaunchShape, Fault> {
+    let blocks = kernel.blocks;
+    let threads = kernel.threads.unwrap_or(DEFAULT_THREADS);
+    let registers = kernel.registers.unwrap_or(DEFAULT_REGISTERS);
+
+    place.require(
+        "blocks",
+        (1..=1_000_000).contains(&blocks),
+        "from 1 to 1,000,000",
+    )?;
+    place.require("threads", (1..=1_024).contains(&threads), "from 1 to 1,024")?;
+    place.require("registers", (1..=255).contains(&registers), "from 1 to 255")?;
+
+    Ok(LaunchShape {
+        grid: [blocks.div_ceil(shrink), 1, 1],
+        block: [threads, 1, 1],
+        registers: Some(registers),
+        shared_bytes: Some(kernel.shared.unwrap_or(0)),
+    })
+}
+
+/// What one block takes of an SM, on which it must fit.
+fn checked_block(shape: LaunchShape, place: &Place, plan: &Plan) -> Result<SmResources, Fault> {
+    if let Some(block) = SmResources::of_block(shape, plan.gpu.capability)
+        && plan.sm.room_for(block) > 0
+    {
+        return Ok(block);
+    }
+
+    let gpu = plan.gpu.name;
+    let cause = format!(
+        "one block does not fit on an SM of the {gpu}. Lower `threads`, `registers` or `shared`"
+    );
+    Err(place.fault("name", cause))
 }

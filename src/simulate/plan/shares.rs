@@ -1,129 +1,126 @@
 //! Turns each process's share into the SMs that it may use.
 
-use super::{Device, Job, Plan, Program, gpu_keys};
+use super::data::{Device, Job, Plan, StepProgram};
 use crate::model::sms_under_cap;
-use crate::simulate::gpus::MIG_SIZES;
-use crate::simulate::{Fault, Mode, Place, Process};
+use crate::simulate::fault::{Fault, Place};
+use crate::simulate::gpus::{MIG_SIZES, MigSize, Preset, gpu_keys};
+use crate::simulate::ids::{DeviceId, SmRange};
+use crate::simulate::scenario::{Mode, Process};
 
-impl Plan {
-    pub(super) fn add_job(
-        &mut self,
-        process: &Process,
-        program: Program,
-        place: &Place,
-    ) -> Result<(), Fault> {
-        let (mode, share, all) = (
-            self.scenario.mode,
-            self.scenario.share_of(process),
-            0..self.sm_count as usize,
-        );
-        place.require(
-            "share",
-            share > 0.0 && share <= 100.0,
-            "a percentage above 0 and up to 100",
-        )?;
-        let is_client = mode.has_server() && !process.missed_daemon;
-        let mut job = Job {
-            program,
-            device: 0,
-            most_sms: all.len(),
-            sms: all.clone(),
-            is_client,
-            cap: None,
+/// Adds the job of a process, and its device if that is not in the plan yet.
+pub fn add_job(
+    plan: &mut Plan,
+    process: &Process,
+    program: StepProgram,
+    place: &Place,
+) -> Result<(), Fault> {
+    let mode = plan.scenario.mode;
+    let share = plan.scenario.share_of(process);
+    let rule = "a percentage above 0 and up to 100";
+    place.require("share", share > 0.0 && share <= 100.0, rule)?;
+
+    let mut job = Job {
+        name: process.name.clone(),
+        program,
+        device: DeviceId::FIRST,
+        sms: plan.all_sms(),
+        most_sms: plan.all_sms().count,
+        is_client: mode.has_server() && !process.missed_daemon,
+        cap: None,
+    };
+    match mode {
+        Mode::Mig => {
+            let instance = next_instance(plan, share, place)?;
+            job.sms = instance.sms;
+            job.device = plan.devices.push_and_get_key(instance);
+        }
+        Mode::Partitions if job.is_client => job.sms = next_partition(plan, share, place)?,
+        Mode::MpsCaps if job.is_client => {
+            job.cap = Some(share);
+            job.most_sms = sms_under_cap(plan.sm_count, share) as usize;
+        }
+        _ => {}
+    }
+    plan.jobs.push(job);
+
+    if plan.devices.is_empty() {
+        let whole_gpu = Device {
+            sms: plan.all_sms(),
+            bandwidth: plan.gpu.bandwidth,
+            mig_size: None,
         };
-        match mode {
-            Mode::Mig => {
-                let instance = self.next_instance(share, place)?;
-                (job.device, job.sms) = (self.devices.len(), instance.sms.clone());
-                self.devices.push(instance);
-            }
-            Mode::Partitions if is_client => job.sms = self.next_partition(share, place)?,
-            Mode::MpsCaps if is_client => {
-                (job.cap, job.most_sms) =
-                    (Some(share), sms_under_cap(self.sm_count, share) as usize)
-            }
-            _ => {}
-        }
-        if self.devices.is_empty() {
-            self.devices.push(Device {
-                sms: all,
-                bandwidth: self.gpu.bandwidth,
-                mig_slices: None,
-            });
-        }
-        self.jobs.push(job);
-        Ok(())
+        plan.devices.push(whole_gpu);
     }
+    Ok(())
+}
 
-    /// Whole chunks, rounded down, but at least one.
-    fn next_partition(&self, share: f64, place: &Place) -> Result<std::ops::Range<usize>, Fault> {
-        let chunk = self
-            .gpu
-            .chunk
-            .ok_or_else(|| self.lacks("static partitions", gpu_keys(|gpu| gpu.chunk.is_some())))?;
-        let size =
-            (((f64::from(self.sm_count) * share / 100.0) as u32 / chunk).max(1) * chunk) as usize;
-        let taken = self
-            .jobs
-            .iter()
-            .filter(|job| job.is_client)
-            .map(|job| job.sms.end)
-            .max()
-            .unwrap_or(0);
-        let left = self.sm_count as usize - taken;
-        if size > left {
-            let cause = format!(
-                "a partition of {size} SMs does not fit in the {left} that are left. Partitions are exclusive, so lower the shares"
-            );
-            return Err(place.fault("share", cause));
-        }
-        Ok(taken..taken + size)
-    }
+/// The SMs after those of the earlier partitions: whole chunks, rounded down, but at least one.
+fn next_partition(plan: &Plan, share: f64, place: &Place) -> Result<SmRange, Fault> {
+    let Some(chunk) = plan.gpu.chunk else {
+        return Err(lacks(plan, "static partitions", |gpu| gpu.chunk.is_some()));
+    };
+    let wanted = (f64::from(plan.sm_count) * share / 100.0) as u32;
+    let chunks = (wanted / chunk).max(1);
+    let count = (chunks * chunk) as usize;
 
-    /// The largest size within the share, but at least the smallest.
-    fn next_instance(&self, share: f64, place: &Place) -> Result<Device, Fault> {
-        let sms = self
-            .gpu
-            .mig_sms
-            .ok_or_else(|| self.lacks("MIG", gpu_keys(|gpu| gpu.mig_sms.is_some())))?;
-        // A seventh may be written as 14 %.
-        let size = MIG_SIZES
-            .iter()
-            .rposition(|&(slices, _)| f64::from(slices) <= (share + 1.0) * 0.07)
-            .unwrap_or(0);
-        let ((slices, memory), taken) = (
-            MIG_SIZES[size],
-            self.devices.last().map_or(0, |device| device.sms.end),
+    let last_client = plan.jobs.iter().rfind(|job| job.is_client);
+    let start = last_client.map_or(0, |job| job.sms.end());
+    let left = plan.all_sms().count - start;
+    if count > left {
+        let cause = format!(
+            "a partition of {count} SMs does not fit in the {left} that are left. Partitions are \
+             exclusive, so lower the shares"
         );
-        let earlier = self.devices.iter().filter_map(|device| {
-            MIG_SIZES
-                .iter()
-                .find(|size| Some(size.0) == device.mig_slices)
-        });
-        let (all_slices, all_memory) = earlier.fold((slices, memory), |sum, size| {
-            (sum.0 + size.0, sum.1 + size.1)
-        });
-        if all_slices > 7 || all_memory > 8 {
-            let cause = format!(
-                "a MIG instance of {slices}g does not fit beside the others in 7 slices of compute and 8 of memory. Lower the shares, or use fewer processes"
-            );
-            return Err(place.fault("share", cause));
-        }
-        let bandwidth = self.gpu.bandwidth * f64::from(memory) / 8.0;
-        Ok(Device {
-            sms: taken..taken + sms[size] as usize,
-            bandwidth,
-            mig_slices: Some(slices),
-        })
+        return Err(place.fault("share", cause));
     }
 
-    fn lacks(&self, feature: &str, others: String) -> Fault {
-        Place::default().fault(
-            "mode",
-            format!(
-                "the {} has no {feature}. Use another mode, or one of {others}",
-                self.gpu.name
-            ),
-        )
+    Ok(SmRange { start, count })
+}
+
+/// A MIG instance of the largest size within the share, but at least of the smallest.
+fn next_instance(plan: &Plan, share: f64, place: &Place) -> Result<Device, Fault> {
+    let Some(sms_by_size) = plan.gpu.mig_sms else {
+        return Err(lacks(plan, "MIG", |gpu| gpu.mig_sms.is_some()));
+    };
+
+    // One percent is added, since a seventh may be written as 14 %.
+    let sevenths = (share + 1.0) * 0.07;
+    let is_within_share = |size: &MigSize| f64::from(size.compute) <= sevenths;
+    let position = MIG_SIZES.iter().rposition(is_within_share).unwrap_or(0);
+    let size = MIG_SIZES[position];
+
+    if !fits_beside_earlier_instances(plan, size) {
+        let slices = size.compute;
+        let cause = format!(
+            "a MIG instance of {slices}g does not fit beside the others in 7 slices of compute \
+             and 8 of memory. Lower the shares, or use fewer processes"
+        );
+        return Err(place.fault("share", cause));
     }
+
+    let start = plan.devices.last().map_or(0, |device| device.sms.end());
+    let count = sms_by_size[position] as usize;
+    Ok(Device {
+        sms: SmRange { start, count },
+        bandwidth: plan.gpu.bandwidth * f64::from(size.memory) / f64::from(MigSize::WHOLE.memory),
+        mig_size: Some(size),
+    })
+}
+
+fn fits_beside_earlier_instances(plan: &Plan, size: MigSize) -> bool {
+    let mut total = size;
+    for earlier in plan.devices.iter().filter_map(|device| device.mig_size) {
+        total.compute += earlier.compute;
+        total.memory += earlier.memory;
+    }
+
+    total.compute <= MigSize::WHOLE.compute && total.memory <= MigSize::WHOLE.memory
+}
+
+/// The fault of a mode that needs a feature which the plan's GPU does not have.
+fn lacks(plan: &Plan, feature: &str, has_feature: fn(&Preset) -> bool) -> Fault {
+    let gpu = plan.gpu.name;
+    let others = gpu_keys(has_feature);
+    let cause = format!("the {gpu} has no {feature}. Use another mode, or one of {others}");
+    Place::default().fault("mode", cause)
 }

@@ -1,0 +1,50 @@
+//! A scenario that has been simulated to its end, and what can be asked of it.
+
+use super::fault::Fault;
+use super::history::History;
+use super::pace::Pace;
+use super::plan::Plan;
+use super::scenario::Scenario;
+use super::sm_map::{self, SmUse};
+use super::{engine, source};
+use crate::model::{Ns, Source};
+
+pub struct Simulation {
+    pub(super) plan: Plan,
+    pub(super) history: History,
+}
+
+impl Simulation {
+    pub fn run(scenario: &Scenario) -> Result<Self, Fault> {
+        let plan = Plan::new(scenario)?;
+        let history = engine::run(&plan)?;
+        Ok(Self { plan, history })
+    }
+
+    /// The simulation as a profiler would have recorded it.
+    pub fn source(&self) -> Source {
+        source::build_source(&self.plan, &self.history)
+    }
+
+    /// The pace of each of the scenario's processes, in their order.
+    pub fn paces(&self) -> Vec<Pace> {
+        let jobs = self.plan.jobs.keys();
+        jobs.map(|job| Pace::of(job, &self.plan, &self.history))
+            .collect()
+    }
+
+    /// For each SM, whose blocks run on it.
+    pub fn sms_at(&self, time: Ns) -> Vec<SmUse> {
+        sm_map::sms_at(&self.plan, &self.history, time).into()
+    }
+
+    /// The nearest time after or before `time` at which blocks start, end or are switched.
+    pub fn change_from(&self, time: Ns, is_next: bool) -> Option<Ns> {
+        let changes = self.history.times_of_change();
+        if is_next {
+            changes.filter(|&change| change > time).min()
+        } else {
+            changes.filter(|&change| change < time).max()
+        }
+    }
+}
