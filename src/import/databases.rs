@@ -1,35 +1,45 @@
-//! Tells the tools that write SQLite apart, by their tables.
+//! The one list of the profilers that write SQLite, which are told apart by their tables.
 
 use super::amd::rocpd;
-use super::sqlite::{Database, MAGIC};
-use super::{Cause, Format, Input, nsys, nvprof};
-use crate::model::SourceBuilder;
+use super::error::Cause;
+use super::final_checks::finish_source;
+use super::format::{BinaryFormat, FileContents, ReadContext, builder_for};
+use super::input::Input;
+use super::sqlite::{Database, SQLITE_MAGIC, Schema};
+use super::{nsys, nvprof};
 
-pub const FORMAT: Format = Format {
-    key: "nsys-sqlite",
-    recognise: |head| head.starts_with(MAGIC),
+pub const FORMAT: BinaryFormat = BinaryFormat {
+    recognise: |head| head.starts_with(SQLITE_MAGIC),
     read,
 };
 
-fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    let db = &Database::open(input)?;
-    if db.has_table("StringIds") {
-        nsys::export::read(db, builder)
-    } else if db.has_table("StringTable") {
-        builder.source.format = "nvprof-sqlite".into();
-        nvprof::read(db, builder)
-    } else if !db.suffixes_of(rocpd::KERNELS).is_empty() {
-        builder.source.format = "rocpd".into();
-        rocpd::read(db, builder)
-    } else if db.has_table("rocpd_op") {
-        Err(Cause::Unsupported {
+/// The first that recognises a database reads it.
+static SCHEMAS: &[Schema] = &[nsys::EXPORT_SCHEMA, nvprof::SCHEMA, rocpd::SCHEMA];
+
+fn read(input: &mut Input, _: ReadContext) -> Result<FileContents, Cause> {
+    let database = Database::open(input.seekable()?, input.progress().clone())?;
+    let Some(schema) = SCHEMAS.iter().find(|schema| (schema.recognise)(&database)) else {
+        return Err(name_unknown_database(&database));
+    };
+
+    let mut builder = builder_for(input, schema.key);
+    (schema.read)(&database, &mut builder)?;
+
+    // Building the indexes is when memory peaks.
+    drop(database);
+    Ok(finish_source(builder, input)?.into())
+}
+
+fn name_unknown_database(database: &Database) -> Cause {
+    if database.has_table("rocpd_op") {
+        return Cause::Unsupported {
             what: "an rpd database of AMD's rocmProfileData",
             remedy: "Record with `rocprofv3 --kernel-trace` instead",
-        })
-    } else {
-        Err(Cause::Unsupported {
-            what: "a SQLite database of no known profiler",
-            remedy: "Record with `nsys profile --export sqlite`",
-        })
+        };
+    }
+
+    Cause::Unsupported {
+        what: "a SQLite database of no known profiler",
+        remedy: "Record with `nsys profile --export sqlite`",
     }
 }

@@ -1,8 +1,10 @@
 //! Why a file did not open, and what to do about it.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::text::printable;
+use crate::store::VERSION;
+use crate::text::{bytes, count, printable};
 
 /// A path that could not be read. Its message names the file, the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -20,72 +22,157 @@ impl Error {
         }
     }
 
-    pub(super) fn is_empty_folder(&self) -> bool {
-        matches!(self.cause, Cause::NothingInFolder)
-    }
-
-    pub(super) fn move_to(&mut self, path: PathBuf) {
-        self.path = path;
-    }
-
     /// The file or folder at fault.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Whether it is a folder or an archive without any trace or log.
+    pub(super) fn is_empty_folder(&self) -> bool {
+        matches!(self.cause, Cause::NothingInFolder)
+    }
+
     /// Whether it is no trace, but seems to be a scenario or a lesson.
     pub(crate) fn is_teaching_material(&self) -> bool {
-        matches!(self.cause, Cause::Teaching)
-            || (self.cause.is_other_file()
-                && self.path.extension().is_some_and(|ending| ending == "toml"))
+        let is_toml = self.path.extension().is_some_and(|ending| ending == "toml");
+        matches!(self.cause, Cause::Teaching) || (is_toml && self.cause.is_other_file())
     }
 }
 
-const READABLE: &str = "gpulanes reads its own files, traces of Nsight Systems, nvprof, PyTorch and rocprof, Chrome JSON, and logs of \
-    MPS, nvidia-smi, dcgmi and tegrastats";
+const WHAT_IS_READ: &str = "gpulanes reads its own files, traces of Nsight Systems, nvprof, \
+    PyTorch and rocprof, Chrome JSON, and logs of MPS, nvidia-smi, dcgmi and tegrastats";
 
+/// Each message follows the name of the file.
 #[derive(Debug, thiserror::Error)]
 pub enum Cause {
     #[error("cannot be read: {0}. Check the path and its permissions.")]
-    Io(#[from] std::io::Error),
+    Io(#[from] io::Error),
+
+    #[error("was not read, because loading was cancelled.")]
+    Cancelled,
+
+    // The file is something else.
     #[error("is empty. Export or copy it again.")]
     Empty,
-    #[error("is not in a known format. {READABLE}.")]
+
+    #[error("is not in a known format. {WHAT_IS_READ}.")]
     Unrecognised,
-    #[error("holds no trace or log. {READABLE}.")]
-    NothingInFolder,
+
     #[error("is {what}. {remedy}.")]
     Unsupported {
         what: &'static str,
         remedy: &'static str,
     },
+
     #[error(
-        "is a scenario or a lesson, not a trace. Open it alone in the window, or give a scenario to `gpulanes simulate`."
+        "is a scenario or a lesson, not a trace. Open it alone in the window, or give a scenario \
+         to `gpulanes simulate`."
     )]
     Teaching,
+
+    #[error("holds no trace or log. {WHAT_IS_READ}.")]
+    NothingInFolder,
+
+    // The file is of a known format, but gives no source.
     #[error("is damaged: {0}. Copy or export it again.")]
-    Damaged(String),
-    /// With its own remedy.
-    #[error("{0}.")]
-    Other(String),
+    Damaged(#[from] Damage),
+
     #[error(
-        "holds no timed events or samples. Record it again with GPU tracing on, and check that the copy is whole."
+        "holds no timed events or samples. Record it again with GPU tracing on, and check that \
+         the copy is whole."
     )]
     NoRecords,
+
+    /// With the warning that tells why.
     #[error(
-        "holds no timed events or samples that can be read. {0}. Check that the copy is whole, and as its tool wrote it."
+        "holds no timed events or samples that can be read. {0}. Check that the copy is whole, \
+         and as its tool wrote it."
     )]
     NothingReadable(String),
-    #[error("was not read, because loading was cancelled.")]
-    Cancelled,
+
+    /// With what it has too many of.
+    #[error("has over {0}, which is likely damage. If not, record less at a time.")]
+    Excessive(String),
+
+    /// A reason that only one reader knows, with its own remedy.
+    #[error("{0}.")]
+    Other(String),
+
+    // Unpacking.
+    #[error(
+        "could not be unpacked ({0}). Set TMPDIR to a folder with room, or unpack it yourself."
+    )]
+    NoRoom(io::Error),
+
+    #[error(
+        "unpacks to over {}, the limit for its size. If that is right, unpack it yourself.",
+        bytes(*.limit)
+    )]
+    UnpacksTooLarge { limit: u64 },
+
+    #[error("holds over {} files. Unpack it, and open those that you need.", count(*.limit))]
+    TooManyMembers { limit: u64 },
+
+    /// With what the archive's library or the file system said.
+    #[error("cannot be unpacked ({0}). Unpack it yourself.")]
+    MemberNotUnpacked(String),
+
+    // `.gpulanes` files.
+    #[error(
+        "is in format version {0}, and this gpulanes reads up to version {VERSION}. Install a \
+         newer gpulanes."
+    )]
+    NewerVersion(u32),
+
+    #[error("holds no whole chunk: the file is damaged or cut off. Copy, save or record it again.")]
+    EveryChunkDamaged,
+
+    #[error(
+        "holds no whole chunk: its recorder ended within moments, or the copy is cut off. Copy or \
+         record it again."
+    )]
+    NoChunkWritten,
 }
 
 impl Cause {
-    /// Whether the file is simply something else, as most folders have.
+    /// Whether the file is simply something else, of which most folders have some.
     pub(super) fn is_other_file(&self) -> bool {
         matches!(
             self,
             Self::Empty | Self::Unrecognised | Self::Teaching | Self::Unsupported { .. }
         )
+    }
+}
+
+/// The part of a file that is damaged, with what the library that met the damage said.
+#[derive(Debug, thiserror::Error)]
+pub enum Damage {
+    #[error("its compressed data is unreadable ({0})")]
+    CompressedData(String),
+
+    #[error("the zip is cut off, so files may be missing")]
+    Zip,
+
+    #[error("the tar is cut off or corrupt ({0}), so files may be missing")]
+    Tar(String),
+
+    #[error("its packed data is cut off or corrupt ({0})")]
+    ArchiveMember(io::Error),
+
+    #[error("the database is cut off or corrupt")]
+    Database,
+
+    #[error("SQLite cannot read it ({0})")]
+    RefusedBySqlite(Box<rusqlite::Error>),
+}
+
+impl From<rusqlite::Error> for Cause {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+
+        Self::Damaged(match error.sqlite_error_code() {
+            Some(DatabaseCorrupt | NotADatabase) => Damage::Database,
+            _ => Damage::RefusedBySqlite(Box::new(error)),
+        })
     }
 }

@@ -1,124 +1,194 @@
-//! A file as a stream of bytes: unpacked, decoded where it has a byte-order mark, and with its head on view.
+//! What a reader reads: a file's bytes, unpacked, and decoded if they have a byte-order mark.
+//!
+//! The first bytes stay on view, so that a format can be recognised without reading anything twice,
+//! which a pipe would not allow.
 
-use std::cell::RefCell;
-use std::fs::File;
+use std::cell::OnceCell;
+use std::ffi::OsStr;
 use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::Cause;
-use super::progress::Share;
+use super::byte_source::{ByteReader, ByteSource};
+use super::error::{Cause, Damage};
+use super::progress::FileProgress;
+use super::scratch::{ScratchFolder, UnpackBudget, seekable_copy};
 
 /// Room for the program output that job logs have above their first record.
 const HEAD_BYTES: u64 = 1 << 20;
 
+const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
+const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+
+/// Where a decompressor leaves what it said about the data at which it stopped.
+type DamageSlot = Rc<OnceCell<String>>;
+
 pub struct Input {
-    /// The file itself, where its bytes are on disk as they are read.
-    pub plain_path: Option<PathBuf>,
-    pub share: Share,
+    origin: ByteSource,
+    is_compressed: bool,
+    progress: FileProgress,
     head: Cursor<Vec<u8>>,
     rest: Box<dyn Read>,
-    damage: Rc<RefCell<Option<String>>>,
+    damage: DamageSlot,
 }
 
 impl Input {
-    pub fn open(path: &Path, share: Share) -> Result<Self, Cause> {
-        share.check()?;
-        let mut file = Metered {
-            file: File::open(path)?,
-            share: share.clone(),
+    pub fn new(origin: ByteSource, progress: FileProgress) -> Result<Self, Cause> {
+        progress.check_cancelled()?;
+
+        let mut stored = ReportingReader {
+            reader: origin.reader()?,
+            progress: progress.clone(),
             offset: 0,
         };
-        let mut magic = Vec::new();
-        (&mut file).take(4).read_to_end(&mut magic)?;
-        let (is_gzip, is_zstd) = (magic.starts_with(b"\x1f\x8b"), magic == b"\x28\xb5\x2f\xfd");
-        let (raw, damage) = (Cursor::new(magic).chain(file), Rc::default());
-        let unpacked: Box<dyn Read> = if is_gzip {
-            Box::new(Unpacking {
-                decoder: MultiGzDecoder::new(raw),
-                damage: Rc::clone(&damage),
-            })
-        } else if is_zstd {
-            Box::new(Unpacking {
-                decoder: zstd::Decoder::new(raw)?,
-                damage: Rc::clone(&damage),
-            })
+        let magic = read_up_to(&mut stored, ZSTD_MAGIC.len() as u64)?;
+        let stored = Cursor::new(magic.clone()).chain(stored);
+
+        let damage = DamageSlot::default();
+        let (unpacked, is_compressed): (Box<dyn Read>, _) = if magic.starts_with(GZIP_MAGIC) {
+            (until_damage(MultiGzDecoder::new(stored), &damage), true)
+        } else if magic == ZSTD_MAGIC {
+            (until_damage(zstd::Decoder::new(stored)?, &damage), true)
         } else {
-            Box::new(raw)
+            (Box::new(stored), false)
         };
-        let mut rest = DecodeReaderBytesBuilder::new()
+
+        let mut decoded = DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
             .build(unpacked);
-        let mut head = Vec::new();
-        (&mut rest).take(HEAD_BYTES).read_to_end(&mut head)?;
-        let plain_path = (!is_gzip && !is_zstd && path.is_file()).then(|| path.to_owned());
-        let input = Self {
-            plain_path,
-            share,
-            head: Cursor::new(head),
-            rest: Box::new(rest),
-            damage,
-        };
-        match input.damage() {
-            Some(damage) if input.head().is_empty() => Err(Cause::Damaged(format!(
-                "its compressed data is unreadable ({damage})"
-            ))),
-            _ => Ok(input),
+        let head = read_up_to(&mut decoded, HEAD_BYTES)?;
+        if head.is_empty()
+            && let Some(damage) = damage.get()
+        {
+            return Err(Damage::CompressedData(damage.clone()).into());
         }
+
+        Ok(Self {
+            origin,
+            is_compressed,
+            progress,
+            head: Cursor::new(head),
+            rest: Box::new(decoded),
+            damage,
+        })
     }
 
+    #[cfg(test)]
+    pub fn of_bytes(bytes: &[u8]) -> Self {
+        let origin = ByteSource::in_memory("test".into(), bytes.to_vec());
+        let progress = super::progress::Progress::default().add_file(origin.size());
+        Self::new(origin, progress).unwrap()
+    }
+
+    #[cfg(test)]
+    pub fn open(path: &Path, progress: FileProgress) -> Result<Self, Cause> {
+        Self::new(ByteSource::on_disk(path), progress)
+    }
+
+    /// What the user calls the file.
+    pub fn name(&self) -> &Path {
+        self.origin.name()
+    }
+
+    pub fn progress(&self) -> &FileProgress {
+        &self.progress
+    }
+
+    /// The first bytes, however many have been read since.
     pub fn head(&self) -> &[u8] {
         self.head.get_ref()
     }
 
-    /// Why the stream ended early, if it did.
-    pub fn damage(&self) -> Option<String> {
-        self.damage.borrow().clone()
+    /// What the decompressor said, if damage ended the input early.
+    pub fn damage(&self) -> Option<&str> {
+        self.damage.get().map(String::as_str)
+    }
+
+    /// All the bytes, for a reader that jumps about in them. Nothing may have been read before.
+    pub fn seekable(&mut self) -> Result<ByteSource, Cause> {
+        let origin = self.origin.clone();
+        if !self.is_compressed && origin.is_seekable() {
+            return Ok(origin);
+        }
+
+        let budget = UnpackBudget::for_file(&self.progress);
+        seekable_copy(&origin, self, budget)
+    }
+
+    /// Opens the file of that name in the same folder, if there is one.
+    pub fn sibling(&self, file_name: &OsStr) -> Option<Result<Self, Cause>> {
+        let sibling = self.origin.sibling(file_name)?;
+        Some(Self::new(sibling, self.progress.clone()))
+    }
+
+    /// Room for the files that this one holds.
+    pub fn scratch_folder(&self) -> Result<ScratchFolder, Cause> {
+        ScratchFolder::for_members_of(&self.origin)
     }
 }
 
+/// Once loading is cancelled, the input seems to end.
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.head.read(buffer)? {
-            0 if self.share.check().is_ok() => self.rest.read(buffer),
-            count => Ok(count),
+        let from_head = self.head.read(buffer)?;
+        if from_head > 0 || self.progress.is_cancelled() {
+            return Ok(from_head);
         }
+        self.rest.read(buffer)
     }
 }
 
-struct Metered {
-    file: File,
-    share: Share,
+fn read_up_to(reader: &mut impl Read, most: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Moves the progress along as the stored bytes are read.
+struct ReportingReader {
+    reader: ByteReader,
+    progress: FileProgress,
     offset: u64,
 }
 
-impl Read for Metered {
+impl Read for ReportingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read(buffer)?;
+        let count = self.reader.read(buffer)?;
         self.offset += count as u64;
-        self.share.reach_byte(self.offset);
+        self.progress.reach_byte(self.offset);
         Ok(count)
     }
 }
 
-/// Ends at the first damage, so that readers keep all that came before.
-struct Unpacking<R> {
-    decoder: R,
-    damage: Rc<RefCell<Option<String>>>,
+/// Ends at the first damage in place of failing, so that readers keep all that came before.
+struct UntilDamage<R> {
+    decompressor: R,
+    damage: DamageSlot,
 }
 
-impl<R: Read> Read for Unpacking<R> {
+fn until_damage(decompressor: impl Read + 'static, damage: &DamageSlot) -> Box<dyn Read> {
+    Box::new(UntilDamage {
+        decompressor,
+        damage: Rc::clone(damage),
+    })
+}
+
+impl<R: Read> Read for UntilDamage<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.damage.borrow().is_some() {
+        if self.damage.get().is_some() {
             return Ok(0);
         }
-        self.decoder.read(buffer).or_else(|error| {
-            self.damage.replace(Some(error.to_string()));
-            Ok(0)
-        })
+
+        match self.decompressor.read(buffer) {
+            Ok(count) => Ok(count),
+            Err(error) => {
+                self.damage.get_or_init(|| error.to_string());
+                Ok(0)
+            }
+        }
     }
 }

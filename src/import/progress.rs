@@ -1,17 +1,17 @@
 //! How far loading has come, and the switch that stops it.
 
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use super::Cause;
+use super::error::Cause;
 
+/// The progress over all files. A clone shares it, so another thread can watch or cancel.
 #[derive(Clone, Default)]
-pub struct Progress(Arc<Counts>);
+pub struct Progress(Arc<SharedProgress>);
 
 #[derive(Default)]
-struct Counts {
+struct SharedProgress {
     done_bytes: AtomicU64,
     total_bytes: AtomicU64,
     is_cancelled: AtomicBool,
@@ -19,8 +19,9 @@ struct Counts {
 
 impl Progress {
     pub fn fraction(&self) -> f32 {
-        (self.0.done_bytes.load(Relaxed) as f64 / self.0.total_bytes.load(Relaxed).max(1) as f64)
-            as f32
+        let done = self.0.done_bytes.load(Relaxed);
+        let total = self.0.total_bytes.load(Relaxed).max(1);
+        (done as f64 / total as f64) as f32
     }
 
     pub fn cancel(&self) {
@@ -31,46 +32,58 @@ impl Progress {
         self.0.is_cancelled.load(Relaxed)
     }
 
-    pub(super) fn share_for(&self, file: &Path) -> Share {
-        self.share_of(file.metadata().map_or(0, |metadata| metadata.len()))
-    }
-
-    pub(super) fn share_of(&self, size: u64) -> Share {
+    /// Adds a file of `size` bytes to what is to be done.
+    pub(super) fn add_file(&self, size: u64) -> FileProgress {
         self.0.total_bytes.fetch_add(size, Relaxed);
-        Share {
-            progress: self.clone(),
+        FileProgress {
+            overall: self.clone(),
             size,
-            done: Arc::default(),
+            done_bytes: Arc::default(),
         }
     }
+
+    #[cfg(test)]
+    pub(super) fn share_of(&self, size: u64) -> FileProgress {
+        self.add_file(size)
+    }
 }
 
-/// One file's part of the whole, weighted by its size.
+/// One file's part of the whole, weighted by its size. It never moves back.
 #[derive(Clone)]
-pub(super) struct Share {
-    pub progress: Progress,
-    pub size: u64,
-    done: Arc<AtomicU64>,
+pub struct FileProgress {
+    overall: Progress,
+    size: u64,
+    done_bytes: Arc<AtomicU64>,
 }
 
-impl Share {
+impl FileProgress {
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn overall(&self) -> &Progress {
+        &self.overall
+    }
+
     pub fn reach_byte(&self, offset: u64) {
         let offset = offset.min(self.size);
-        self.progress.0.done_bytes.fetch_add(
-            offset.saturating_sub(self.done.fetch_max(offset, Relaxed)),
-            Relaxed,
-        );
+        let done_before = self.done_bytes.fetch_max(offset, Relaxed);
+        let gained = offset.saturating_sub(done_before);
+        self.overall.0.done_bytes.fetch_add(gained, Relaxed);
     }
 
     pub fn reach_fraction(&self, fraction: f64) {
         self.reach_byte((self.size as f64 * fraction) as u64);
     }
 
-    pub fn check(&self) -> Result<(), Cause> {
-        if self.progress.is_cancelled() {
-            Err(Cause::Cancelled)
-        } else {
-            Ok(())
+    pub fn is_cancelled(&self) -> bool {
+        self.overall.is_cancelled()
+    }
+
+    pub fn check_cancelled(&self) -> Result<(), Cause> {
+        if self.is_cancelled() {
+            return Err(Cause::Cancelled);
         }
+        Ok(())
     }
 }

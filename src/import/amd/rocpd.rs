@@ -1,172 +1,197 @@
-//! The databases of rocprofv3. Each run's tables end in its GUID; the views over them are never run.
+//! Reads the databases of rocprofv3.
+//!
+//! A database may hold several sessions, and the names of each one's tables end in its GUID. The
+//! views over those tables are never run, since a view could run forever.
 
 use rustc_hash::FxHashMap;
 
-use super::copy_name;
-use crate::import::Cause;
-use crate::import::sqlite::{Database, Value};
-use crate::import::work::{Activity, Work, amd_shape, bytes_detail, warn_if_no_kernels};
-use crate::model::{Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder};
-use crate::model::{SourceGpuId, SourceProcessId};
+use super::conventions::{launch_detail, name_of_copy};
+use crate::import::activity::{Activity, OwnerIds, StreamPlace, UNNAMED};
+use crate::import::error::Cause;
+use crate::import::event_detail::bytes_detail;
+use crate::import::final_checks::warn_if_no_kernels;
+use crate::import::profiler_warning::ProfilerWarning;
+use crate::import::sqlite::{Database, Schema, SqlValue};
+use crate::model::{
+    Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder, SourceGpuId, SourceProcessId,
+};
 
-pub const KERNELS: &str = "rocpd_kernel_dispatch";
+pub const SCHEMA: Schema = Schema {
+    key: "rocpd",
+    recognise: |database| !database.guid_suffixes_of(KERNELS).is_empty(),
+    read,
+};
 
-pub fn read(db: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
+const KERNELS: &str = "rocpd_kernel_dispatch";
+const EVENTS: &str = "rocpd_event";
+/// Calls and markers.
+const REGIONS: &str = "rocpd_region";
+
+/// Room for the ids of one host's agents, in a number that tells the GPUs of all hosts apart.
+const AGENT_ID_BITS: u32 = 16;
+
+fn read(database: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
     builder.source.resolution = 1;
-    let (suffixes, mut work) = (db.suffixes_of(KERNELS), Work::default());
-    let large: Vec<_> = suffixes
-        .iter()
-        .flat_map(|suffix| {
-            [KERNELS, "rocpd_event", "rocpd_region"].map(|table| format!("{table}{suffix}"))
-        })
-        .collect();
-    db.expect(&large.iter().map(String::as_str).collect::<Vec<_>>());
-    for suffix in suffixes {
-        Run::new(db, &suffix, &mut work, builder)?.read_events(builder)?;
+    let suffixes = database.guid_suffixes_of(KERNELS);
+
+    let mut large_tables = Vec::new();
+    for suffix in &suffixes {
+        large_tables.extend([KERNELS, EVENTS, REGIONS].map(|table| format!("{table}{suffix}")));
     }
+    database.measure_progress_by(&large_tables);
+
+    let mut owners = OwnerIds::default();
+    for suffix in suffixes {
+        let tables = SessionTables { database, suffix };
+        let session = RocpdSession::new(tables, &mut owners, builder)?;
+        session.read_kernels(builder)?;
+        session.read_copies(builder)?;
+        session.read_regions(builder)?;
+    }
+
     warn_if_no_kernels(builder, "Record with `rocprofv3 --kernel-trace`");
     Ok(())
 }
 
-struct Run<'a> {
-    db: &'a Database,
+/// The tables of one session.
+#[derive(Clone, Copy)]
+struct SessionTables<'a> {
+    database: &'a Database,
     suffix: &'a str,
+}
+
+impl SessionTables<'_> {
+    fn name_of(self, table: &str) -> String {
+        format!("{table}{}", self.suffix)
+    }
+
+    fn scan<const N: usize>(
+        self,
+        table: &str,
+        columns: [&str; N],
+        visit: impl FnMut([SqlValue; N]),
+    ) -> Result<(), Cause> {
+        self.database.scan(&self.name_of(table), columns, visit)
+    }
+}
+
+/// What the rows of one session's kernels, copies and regions refer to, each by its id.
+struct RocpdSession<'a> {
+    tables: SessionTables<'a>,
     strings: FxHashMap<i64, String>,
-    /// Indexes into the source's lists, by the run's ids.
-    gpus: FxHashMap<i64, SourceGpuId>,
     processes: FxHashMap<Option<i64>, SourceProcessId>,
+    gpus: FxHashMap<i64, SourceGpuId>,
+    kernel_names: FxHashMap<Option<i64>, String>,
+    events: FxHashMap<Option<i64>, RocpdEvent>,
 }
 
-fn json_in(value: Value) -> serde_json::Value {
-    value
-        .text()
-        .and_then(|text| serde_json::from_str(&text).ok())
-        .unwrap_or_default()
+/// Further facts about a kernel, a copy or a region.
+struct RocpdEvent {
+    /// A call and the work that it starts have the same one.
+    stack_id: Option<i64>,
+    is_marker: bool,
+    marker_message: Option<String>,
 }
 
-impl<'a> Run<'a> {
+impl<'a> RocpdSession<'a> {
+    /// Adds the session's host, processes and GPUs to the source.
     fn new(
-        db: &'a Database,
-        suffix: &'a str,
-        work: &mut Work,
+        tables: SessionTables<'a>,
+        owners: &mut OwnerIds,
         builder: &mut SourceBuilder,
     ) -> Result<Self, Cause> {
-        let mut run = Self {
-            db,
-            suffix,
-            strings: FxHashMap::default(),
-            gpus: FxHashMap::default(),
+        let string_table = tables.name_of("rocpd_string");
+        let mut session = Self {
+            tables,
+            strings: tables
+                .database
+                .texts_by_id(&string_table, ["id", "string"])?,
             processes: FxHashMap::default(),
+            gpus: FxHashMap::default(),
+            kernel_names: FxHashMap::default(),
+            events: FxHashMap::default(),
         };
-        db.scan(&run.table("string"), ["id", "string"], |[id, text]| {
-            run.strings.extend(id.int().zip(text.text()))
+
+        tables.scan("rocpd_info_node", ["hostname"], |[host]| {
+            builder.source.host = host.text();
         })?;
-        db.scan(&run.table("info_node"), ["hostname"], |[host]| {
-            builder.source.host = host.text()
-        })?;
+        session.read_processes(builder)?;
+        session.read_gpus(owners, builder)?;
+        session.read_kernel_names()?;
+        session.read_events()?;
+        Ok(session)
+    }
+
+    fn read_processes(&mut self, builder: &mut SourceBuilder) -> Result<(), Cause> {
         // The same row holds the environment, which is not read.
-        db.scan(
-            &run.table("info_process"),
-            ["id", "pid", "command"],
-            |[id, pid, command]| {
-                let name = command.text().and_then(|command| {
-                    Some(
-                        command
-                            .split(' ')
-                            .find(|word| !word.contains('='))?
-                            .to_owned(),
-                    )
-                });
-                run.processes.insert(
-                    id.int(),
-                    builder.add_process(ProcessInfo {
-                        pid: pid.small(),
-                        name,
-                        ..ProcessInfo::default()
-                    }),
-                );
-            },
-        )?;
-        // Its `uuid` is the same for every GPU of a host, so they go by host and number.
-        db.scan(
-            &run.table("info_agent"),
-            ["id", "nid", "type", "type_index", "product_name", "extdata"],
-            |[id, host, kind, index, name, more]| {
-                if let Some(id) = id.int().filter(|_| kind.text().as_deref() == Some("GPU")) {
-                    let sm_count = json_in(more)["cu_count"]
-                        .as_u64()
-                        .and_then(|units| units.try_into().ok())
-                        .filter(|&units| units > 0);
-                    let describe = || GpuInfo {
-                        index: index.small(),
-                        name: name.text(),
-                        sm_count,
-                        ..GpuInfo::default()
-                    };
-                    run.gpus.insert(
-                        id,
-                        work.gpu(builder, host.int().unwrap_or(0) << 16 ^ id, describe),
-                    );
-                }
-            },
-        )?;
-        Ok(run)
-    }
+        let columns = ["id", "pid", "command"];
 
-    fn table(&self, name: &str) -> String {
-        format!("rocpd_{name}{}", self.suffix)
-    }
-
-    fn text(&self, id: Option<i64>) -> &str {
-        id.and_then(|id| self.strings.get(&id))
-            .map_or("(unnamed)", String::as_str)
-    }
-
-    fn place(
-        &self,
-        pid: Value,
-        agents: &[Value],
-        builder: &mut SourceBuilder,
-    ) -> Option<(SourceProcessId, SourceGpuId)> {
-        let gpu = agents
-            .iter()
-            .find_map(|agent| self.gpus.get(&agent.int()?))
-            .copied();
-        let place = self
-            .processes
-            .get(&pid.int())
-            .copied()
-            .zip(gpu.or(agents.is_empty().then_some(SourceGpuId::FIRST)));
-        if place.is_none() {
-            builder.warn_in_words(crate::model::WarningKind::NotDrawn, || {
-                "Records of no listed process or GPU are not drawn".into()
+        self.tables.scan("rocpd_info_process", columns, |row| {
+            let [id, pid, command] = row;
+            let process = builder.add_process(ProcessInfo {
+                pid: pid.as_u32(),
+                name: program_in(command),
+                ..ProcessInfo::default()
             });
-        }
-        place
+            self.processes.insert(id.as_i64(), process);
+        })
     }
 
-    fn read_events(&self, builder: &mut SourceBuilder) -> Result<(), Cause> {
-        let (mut symbols, mut events) = (FxHashMap::default(), FxHashMap::default());
-        self.db.scan(
-            &self.table("info_kernel_symbol"),
-            ["id", "display_name", "kernel_name"],
-            |[id, shown, mangled]| {
-                symbols.extend(shown.text().or(mangled.text()).map(|name| (id.int(), name)));
-            },
-        )?;
-        // A call and the work that it starts have the same stack id.
-        self.db.scan(
-            &self.table("event"),
-            ["id", "stack_id", "category_id", "extdata"],
-            |[id, stack, category, more]| {
-                let marker = self
-                    .text(category.int())
-                    .starts_with("MARKER")
-                    .then(|| json_in(more)["message"].as_str().map(str::to_owned));
-                events.insert(id.int(), (stack.int(), marker));
-            },
-        )?;
-        let correlation = |event: Value| events.get(&event.int())?.0;
+    fn read_gpus(
+        &mut self,
+        owners: &mut OwnerIds,
+        builder: &mut SourceBuilder,
+    ) -> Result<(), Cause> {
+        let columns = ["id", "nid", "type", "type_index", "product_name", "extdata"];
+
+        self.tables.scan("rocpd_info_agent", columns, |row| {
+            let [id, host, kind, index, name, extra] = row;
+            if let Some(id) = id.as_i64()
+                && kind.text().as_deref() == Some("GPU")
+            {
+                // The table's `uuid` is the same for every GPU of a host, so it is no use.
+                let number = (host.as_i64().unwrap_or(0) << AGENT_ID_BITS) ^ id;
+                let gpu = owners.gpu(builder, number, || GpuInfo {
+                    index: index.as_u32(),
+                    name: name.text(),
+                    sm_count: compute_units_in(extra),
+                    ..GpuInfo::default()
+                });
+                self.gpus.insert(id, gpu);
+            }
+        })
+    }
+
+    fn read_kernel_names(&mut self) -> Result<(), Cause> {
+        let columns = ["id", "display_name", "kernel_name"];
+
+        self.tables
+            .scan("rocpd_info_kernel_symbol", columns, |row| {
+                let [id, demangled, mangled] = row;
+                if let Some(name) = demangled.text().or_else(|| mangled.text()) {
+                    self.kernel_names.insert(id.as_i64(), name);
+                }
+            })
+    }
+
+    fn read_events(&mut self) -> Result<(), Cause> {
+        let columns = ["id", "stack_id", "category_id", "extdata"];
+
+        self.tables
+            .scan(EVENTS, columns, |[id, stack, category, extra]| {
+                let mut event = RocpdEvent {
+                    stack_id: stack.as_i64(),
+                    is_marker: self.string(category).starts_with("MARKER"),
+                    marker_message: None,
+                };
+                if event.is_marker {
+                    event.marker_message = json_in(extra)["message"].as_str().map(str::to_owned);
+                }
+                self.events.insert(id.as_i64(), event);
+            })
+    }
+
+    fn read_kernels(&self, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let columns = [
             "start",
             "end",
@@ -183,46 +208,37 @@ impl<'a> Run<'a> {
             "workgroup_size_y",
             "workgroup_size_z",
         ];
-        self.db.scan(
-            &self.table("kernel_dispatch"),
-            columns,
-            |[
+
+        self.tables.scan(KERNELS, columns, |row| {
+            let [
                 start,
                 end,
-                pid,
+                process,
                 agent,
                 stream,
-                kernel,
+                symbol,
                 event,
-                shared,
-                gx,
-                gy,
-                gz,
-                wx,
-                wy,
-                wz,
-            ]| {
-                let Some(place) = self.place(pid, &[agent], builder) else {
-                    return;
-                };
-                let name = symbols
-                    .get(&kernel.int())
-                    .map_or("(unnamed)", String::as_str);
-                let detail = amd_shape(
-                    [gx, gy, gz].map(Value::small),
-                    [wx, wy, wz].map(Value::small),
-                    shared.small(),
-                );
-                let kernel = Activity {
-                    kind: EventKind::Kernel,
-                    name,
-                    detail,
-                    times: start.int().zip(end.int()),
-                    correlation: correlation(event),
-                };
-                kernel.add_on_gpu(builder, place, None, stream.int());
-            },
-        )?;
+                sizes @ ..,
+            ] = row;
+            let Some(place) = self.stream_place(process, self.gpu(agent), stream) else {
+                builder.warn(ProfilerWarning::RecordOfUnlistedOwner);
+                return;
+            };
+
+            let name = self.kernel_names.get(&symbol.as_i64());
+            let kernel = Activity {
+                kind: EventKind::Kernel,
+                name: name.map_or(UNNAMED, String::as_str),
+                detail: kernel_detail(sizes),
+                start: start.as_i64(),
+                end: end.as_i64(),
+                correlation: self.correlation(event),
+            };
+            kernel.add_to_stream(builder, place);
+        })
+    }
+
+    fn read_copies(&self, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let columns = [
             "start",
             "end",
@@ -234,47 +250,104 @@ impl<'a> Run<'a> {
             "size",
             "event_id",
         ];
-        self.db.scan(
-            &self.table("memory_copy"),
-            columns,
-            |[start, end, pid, to, from, stream, name, size, event]| {
-                let Some(place) = self.place(pid, &[to, from], builder) else {
-                    return;
-                };
-                let (name, detail) = (&copy_name(self.text(name.int())), bytes_detail(size.int()));
-                let copy = Activity {
-                    kind: EventKind::Copy,
-                    name,
-                    detail,
-                    times: start.int().zip(end.int()),
-                    correlation: correlation(event),
-                };
-                copy.add_on_gpu(builder, place, None, stream.int());
-            },
-        )?;
-        self.db.scan(
-            &self.table("region"),
-            ["start", "end", "pid", "tid", "name_id", "event_id"],
-            |[start, end, pid, thread, name, event]| {
-                let Some((process, _)) = self.place(pid, &[], builder) else {
-                    return;
-                };
-                let (marker, name) = (
-                    events.get(&event.int()).and_then(|event| event.1.as_ref()),
-                    self.text(name.int()),
-                );
-                let (kind, name) = marker.map_or((EventKind::Call, name), |message| {
-                    (EventKind::Range, message.as_deref().unwrap_or(name))
-                });
-                let region = Activity {
-                    kind,
-                    name,
-                    detail: Detail::None,
-                    times: start.int().zip(end.int()),
-                    correlation: correlation(event),
-                };
-                region.add_on_cpu(builder, process, thread.int());
-            },
-        )
+
+        self.tables.scan("rocpd_memory_copy", columns, |row| {
+            let [start, end, process, to, from, stream, name, size, event] = row;
+            let gpu = self.gpu(to).or_else(|| self.gpu(from));
+            let Some(place) = self.stream_place(process, gpu, stream) else {
+                builder.warn(ProfilerWarning::RecordOfUnlistedOwner);
+                return;
+            };
+
+            let copy = Activity {
+                kind: EventKind::Copy,
+                name: &name_of_copy(self.string(name)),
+                detail: bytes_detail(size.as_i64()),
+                start: start.as_i64(),
+                end: end.as_i64(),
+                correlation: self.correlation(event),
+            };
+            copy.add_to_stream(builder, place);
+        })
     }
+
+    fn read_regions(&self, builder: &mut SourceBuilder) -> Result<(), Cause> {
+        let columns = ["start", "end", "pid", "tid", "name_id", "event_id"];
+
+        self.tables.scan(REGIONS, columns, |row| {
+            let [start, end, process, thread, name, event] = row;
+            let Some(&process) = self.processes.get(&process.as_i64()) else {
+                builder.warn(ProfilerWarning::RecordOfUnlistedOwner);
+                return;
+            };
+
+            let mut region = Activity {
+                kind: EventKind::Call,
+                name: self.string(name),
+                detail: Detail::None,
+                start: start.as_i64(),
+                end: end.as_i64(),
+                correlation: self.correlation(event),
+            };
+            if let Some(event) = self.events.get(&event.as_i64())
+                && event.is_marker
+            {
+                region.kind = EventKind::Range;
+                region.name = event.marker_message.as_deref().unwrap_or(region.name);
+            }
+            region.add_to_thread(builder, process, thread.as_i64());
+        })
+    }
+
+    /// Gives nothing if the process or the GPU is not listed.
+    fn stream_place(
+        &self,
+        process: SqlValue,
+        gpu: Option<SourceGpuId>,
+        stream: SqlValue,
+    ) -> Option<StreamPlace> {
+        Some(StreamPlace {
+            process: *self.processes.get(&process.as_i64())?,
+            gpu: gpu?,
+            context: None,
+            stream: stream.as_i64(),
+        })
+    }
+
+    /// Gives nothing for an agent that is a CPU.
+    fn gpu(&self, agent: SqlValue) -> Option<SourceGpuId> {
+        self.gpus.get(&agent.as_i64()?).copied()
+    }
+
+    fn correlation(&self, event: SqlValue) -> Option<i64> {
+        self.events.get(&event.as_i64())?.stack_id
+    }
+
+    fn string(&self, id: SqlValue) -> &str {
+        let string = id.as_i64().and_then(|id| self.strings.get(&id));
+        string.map_or(UNNAMED, String::as_str)
+    }
+}
+
+fn kernel_detail(sizes: [SqlValue; 7]) -> Detail {
+    let [shared_bytes, grid_x, grid_y, grid_z, workgroup @ ..] = sizes.map(SqlValue::as_u32);
+    launch_detail([grid_x, grid_y, grid_z], workgroup, shared_bytes)
+}
+
+/// The first word of a command that does not set a variable.
+fn program_in(command: SqlValue) -> Option<String> {
+    let command = command.text()?;
+    let program = command.split(' ').find(|word| !word.contains('='))?;
+    Some(program.to_owned())
+}
+
+fn compute_units_in(extra: SqlValue) -> Option<u32> {
+    let units = json_in(extra)["cu_count"].as_u64()?;
+    u32::try_from(units).ok().filter(|&units| units > 0)
+}
+
+/// The JSON of an `extdata` column, or null if it holds none.
+fn json_in(extra: SqlValue) -> serde_json::Value {
+    let text = extra.text().unwrap_or_default();
+    serde_json::from_str(&text).unwrap_or_default()
 }

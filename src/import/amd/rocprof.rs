@@ -1,60 +1,71 @@
-//! The CSV of the first rocprof.
+//! Reads the CSV of the first rocprof, which has a row for each kernel.
 
-use crate::import::csv_trace::{Entry, for_each_entry, has_header};
-use crate::import::work::{Activity, Work, amd_shape};
-use crate::import::{Cause, Format, Input};
-use crate::model::{EventKind, SourceBuilder, WarningKind};
+use super::conventions::launch_detail;
+use crate::import::activity::{Activity, OwnerIds, StreamPlace, UNNAMED};
+use crate::import::csv_trace::{Entry as CsvEntry, Row as CsvRow, for_each_entry, has_header};
+use crate::import::error::Cause;
+use crate::import::format::Format;
+use crate::import::input::Input;
+use crate::import::profiler_warning::ProfilerWarning;
+use crate::model::{EventKind, SourceBuilder};
 
-const COLUMNS: [&str; 2] = ["kernelname", "gpuid"];
+const KERNEL_COLUMNS: [&str; 2] = ["kernelname", "gpuid"];
+const TIME_COLUMNS: [&str; 2] = ["beginns", "endns"];
 
 pub const FORMAT: Format = Format {
     key: "rocprof-v1",
-    recognise: |head| has_header(head, &COLUMNS),
+    recognise: |head| has_header(head, &KERNEL_COLUMNS),
     read,
 };
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    if !has_header(input.head(), &["beginns", "endns"]) {
+    if !has_header(input.head(), &TIME_COLUMNS) {
         return Err(Cause::Unsupported {
             what: "a rocprof counter run, which has no times",
             remedy: "Run rocprof with `--timestamp on`",
         });
     }
     builder.source.resolution = 1;
-    let mut work = Work::default();
-    for_each_entry(input, builder, &COLUMNS, |entry, builder| {
+
+    let mut owners = OwnerIds::default();
+    for_each_entry(input, builder, &KERNEL_COLUMNS, |entry, builder| {
         match entry {
-            Entry::Other(line) => line.skip(builder),
-            Entry::Row(row) if row.int("gpuid").is_none() => builder
-                .warn_in_words(WarningKind::UnknownLine, || {
-                    "Rows that name no GPU, such as totals, are skipped".into()
-                }),
-            Entry::Row(row) => {
-                let place = (
-                    work.process(builder, row.small("pid")),
-                    work.numbered_gpu(builder, row.int("gpuid").unwrap_or(0)),
-                );
-                let [items, group] =
-                    ["grd", "wgr"].map(|column| [row.small(column), Some(1), Some(1)]);
-                let name = row
-                    .text("kernelname")
-                    .unwrap_or("(unnamed)")
-                    .trim_end_matches(" [clone .kd]")
-                    .trim_end_matches(".kd");
-                let (detail, times) = (
-                    amd_shape(items, group, row.small("lds")),
-                    row.int("beginns").zip(row.int("endns")),
-                );
-                Activity {
-                    kind: EventKind::Kernel,
-                    name,
-                    detail,
-                    times,
-                    correlation: None,
-                }
-                .add_on_gpu(builder, place, None, row.int("queueid"));
-            }
+            CsvEntry::Row(row) => add_kernel(&row, &mut owners, builder),
+            CsvEntry::Other(line) => line.skip(builder),
         }
         Ok(())
     })
+}
+
+fn add_kernel(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
+    let Some(gpu_number) = row.int("gpuid") else {
+        builder.warn(ProfilerWarning::RowWithoutGpu);
+        return;
+    };
+    let place = StreamPlace {
+        process: owners.process(builder, row.small("pid")),
+        gpu: owners.numbered_gpu(builder, gpu_number),
+        context: None,
+        stream: row.int("queueid"),
+    };
+
+    // The file has only the product of the sizes along the three axes.
+    let work_items = [row.small("grd"), Some(1), Some(1)];
+    let workgroup = [row.small("wgr"), Some(1), Some(1)];
+
+    let kernel = Activity {
+        kind: EventKind::Kernel,
+        name: without_descriptor_suffix(row.text("kernelname").unwrap_or(UNNAMED)),
+        detail: launch_detail(work_items, workgroup, row.small("lds")),
+        start: row.int("beginns"),
+        end: row.int("endns"),
+        correlation: None,
+    };
+    kernel.add_to_stream(builder, place);
+}
+
+/// rocprof names a kernel by the symbol of its descriptor, which ends in `.kd`.
+fn without_descriptor_suffix(name: &str) -> &str {
+    let name = name.trim_end_matches(" [clone .kd]");
+    name.trim_end_matches(".kd")
 }

@@ -1,81 +1,70 @@
-//! CUDA calls, NVTX ranges and MPI calls.
+//! Adds a capture's CUDA calls, NVTX ranges and MPI calls to the source.
 
 use super::capture::Capture;
-use super::records::{Call, GlobalId, MpiCall, NvtxEvent, Times};
-use crate::import::work::bytes_detail;
-use crate::model::{Detail, EventKind, EventType, RangeKind, TrackKey, TrackKind, WarningKind};
+use super::records::{CudaCall, GlobalId, MpiCall, NvtxEvent, RecordTimes};
+use crate::import::event_detail::bytes_detail;
+use crate::import::profiler_warning::ProfilerWarning;
+use crate::model::{Detail, EventKind, EventType, RangeKind, TrackKey, TrackKind};
 
-pub const BACKTRACE_CLASS: i64 = 67;
+// Types of NVTX events. The others name threads, domains and the like.
+const NVTX_MARK_TYPES: [i64; 2] = [34, 65];
+const NVTX_RANGE_TYPES: [i64; 4] = [59, 60, 70, 71];
 
-/// NVTX event types. The others name threads, domains and the like.
-const NVTX_MARKS: [i64; 2] = [34, 65];
-const NVTX_RANGES: [i64; 4] = [59, 60, 70, 71];
+/// Ranges launch no GPU work.
+const NO_CORRELATION: u32 = 0;
 
 impl Capture<'_> {
     #[inline]
-    pub fn add_call(&mut self, call: &Call) {
-        if call.class == Some(BACKTRACE_CLASS) {
-            self.builder.warn_in_words(WarningKind::NotDrawn, || {
-                "CUDA backtraces, which repeat their calls, are not drawn".into()
-            });
+    pub fn add_cuda_call(&mut self, call: &CudaCall) {
+        if call.is_backtrace() {
+            self.builder.warn(ProfilerWarning::CudaBacktrace);
             return;
         }
 
-        let kind = TrackKind::Calls {
+        let track_kind = TrackKind::Calls {
             thread: call.thread.map_or(0, GlobalId::thread),
         };
         let event_type = EventType {
             kind: EventKind::Call,
-            name: self.name(call.name),
+            name: self.names.of_cpu_event(call.name, self.builder),
             detail: Detail::None,
         };
-        self.add_cpu_event(
-            call.thread,
-            kind,
-            call.times,
-            event_type,
-            call.correlation.unwrap_or(0) as u32,
-        );
+        let correlation = call.correlation.unwrap_or(0) as u32;
+        self.add_cpu_event(call.thread, track_kind, call.times, event_type, correlation);
     }
 
     pub fn add_nvtx_event(&mut self, event: &NvtxEvent) {
-        let times = match event.event_type {
-            Some(kind) if NVTX_MARKS.contains(&kind) => Times {
-                end: event.times.start,
-                ..event.times
-            },
-            Some(kind) if NVTX_RANGES.contains(&kind) => event.times,
+        let mut times = event.times;
+        match event.event_type {
+            Some(code) if NVTX_MARK_TYPES.contains(&code) => times.end = times.start,
+            Some(code) if NVTX_RANGE_TYPES.contains(&code) => {}
             _ => return,
-        };
+        }
+
         let name = match &event.text {
             Some(text) => self.builder.source.names.intern(text),
-            None => self.name(event.registered_text),
+            None => self.names.of_cpu_event(event.registered_text, self.builder),
         };
 
         // Reports and older exports have MPI calls as NVTX ranges.
-        let is_mpi = self.builder.source.names.full(name).starts_with("MPI_");
-        let kind = if is_mpi {
+        let range_kind = if self.builder.source.names.full(name).starts_with("MPI_") {
             RangeKind::Mpi
         } else {
             RangeKind::Nvtx
         };
-        self.add_range(
-            event.thread,
-            kind,
-            times,
-            EventType {
-                kind: EventKind::Range,
-                name,
-                detail: Detail::None,
-            },
-        );
-    }
 
-    pub fn add_mpi_call(&mut self, call: &MpiCall) {
-        let name = self.name(call.name);
         let event_type = EventType {
             kind: EventKind::Range,
             name,
+            detail: Detail::None,
+        };
+        self.add_range(event.thread, range_kind, times, event_type);
+    }
+
+    pub fn add_mpi_call(&mut self, call: &MpiCall) {
+        let event_type = EventType {
+            kind: EventKind::Range,
+            name: self.names.of_cpu_event(call.name, self.builder),
             detail: bytes_detail(call.bytes),
         };
         self.add_range(call.thread, RangeKind::Mpi, call.times, event_type);
@@ -84,38 +73,38 @@ impl Capture<'_> {
     fn add_range(
         &mut self,
         thread: Option<GlobalId>,
-        kind: RangeKind,
-        mut times: Times,
+        range_kind: RangeKind,
+        mut times: RecordTimes,
         event_type: EventType,
     ) {
         if times.end.is_none() {
-            self.builder.warn_in_words(WarningKind::Unfinished, || {
-                "Ranges that never ended are drawn as ticks at their start".into()
-            });
+            self.builder.warn(ProfilerWarning::RangeNeverEnded);
             times.end = times.start;
         }
 
-        let kind = TrackKind::Ranges {
-            kind,
+        let track_kind = TrackKind::Ranges {
+            kind: range_kind,
             thread: thread.map_or(0, GlobalId::thread),
         };
-        self.add_cpu_event(thread, kind, times, event_type, 0);
+        self.add_cpu_event(thread, track_kind, times, event_type, NO_CORRELATION);
     }
 
     #[inline]
     fn add_cpu_event(
         &mut self,
         thread: Option<GlobalId>,
-        kind: TrackKind,
-        times: Times,
+        track_kind: TrackKind,
+        times: RecordTimes,
         event_type: EventType,
         correlation: u32,
     ) {
-        let Some(span) = self.span(times) else { return };
+        let Some(span) = self.span_or_warn(times) else {
+            return;
+        };
 
-        let process = self.traced_process(thread);
+        let process = self.processes.of_event(thread, self.builder);
         let track = self.builder.track(TrackKey {
-            kind,
+            kind: track_kind,
             process: Some(process),
             gpu: None,
         });

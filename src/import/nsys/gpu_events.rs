@@ -1,97 +1,80 @@
-//! Kernels, whole graphs, copies and memsets.
+//! Adds a capture's kernels, whole graphs, copies and memsets to the source.
 
 use super::capture::Capture;
-use super::records::{GlobalId, GpuWork, Placement};
-use crate::import::work::bytes_detail;
-use crate::model::{
-    Detail, EventKind, EventType, Stream, TrackKey, TrackKind, WarningKind, copy_name,
-};
+use super::records::{GlobalId, GpuWork, WorkPlacement};
+use crate::import::event_detail::bytes_detail;
+use crate::import::profiler_warning::ProfilerWarning;
+use crate::model::{Detail, EventKind, EventType, Stream, TrackKey, TrackKind, copy_name};
 
 impl Capture<'_> {
     #[inline]
-    pub fn add_gpu_work(&mut self, placement: &Placement, work: &GpuWork) {
-        let event_type = self.type_of(work);
-        let Some(span) = self.span(placement.times) else {
+    pub fn add_gpu_work(&mut self, placement: &WorkPlacement, work: &GpuWork) {
+        let event_type = self.type_of_work(work);
+        let Some(span) = self.span_or_warn(placement.times) else {
             return;
         };
 
+        let key = self.track_of_work(placement, work);
+        let track = self.builder.track(key);
+        let type_id = self.builder.event_type(event_type);
+        let correlation = placement.correlation.unwrap_or(0) as u32;
+        self.builder.add_event(track, span, type_id, correlation);
+    }
+
+    #[inline]
+    fn track_of_work(&mut self, placement: &WorkPlacement, work: &GpuWork) -> TrackKey {
         let stream = Stream {
             id: placement.stream.unwrap_or(0),
             context: placement.context.unwrap_or(0),
-            // "None" is 0 in some files and absent in others.
+            // Without a green context, this is 0 in some files and absent in others.
             green_context: placement.green_context.filter(|&id| id != 0),
         };
         let kind = match work {
             GpuWork::Kernel(_) | GpuWork::Graph { .. } => TrackKind::Work(stream),
             GpuWork::Copy { .. } | GpuWork::Memset { .. } => TrackKind::Transfers(stream),
         };
-        let process = self.traced_process(placement.process);
-        let pid = placement.process.map(GlobalId::pid);
-        let gpu = self
-            .devices
-            .of_event(pid, placement.ordinal.unwrap_or(0), self.builder);
 
-        let track = self.builder.track(TrackKey {
+        let process = self.processes.of_event(placement.process, self.builder);
+        let pid = placement.process.map(GlobalId::pid);
+        let ordinal = placement.ordinal.unwrap_or(0);
+        let gpu = self.gpus.of_event(pid, ordinal, self.builder);
+
+        TrackKey {
             kind,
             process: Some(process),
             gpu: Some(gpu),
-        });
-        let type_id = self.builder.event_type(event_type);
-        self.builder.add_event(
-            track,
-            span,
-            type_id,
-            placement.correlation.unwrap_or(0) as u32,
-        );
+        }
     }
 
     #[inline]
-    fn type_of(&mut self, work: &GpuWork) -> EventType {
+    fn type_of_work(&mut self, work: &GpuWork) -> EventType {
         match *work {
             GpuWork::Kernel(kernel) => {
-                let name = self.kernel_name(kernel.name.or(kernel.short_name));
+                let name = kernel.name.or(kernel.short_name);
                 EventType {
                     kind: EventKind::Kernel,
-                    name,
-                    detail: kernel.shape().map_or(Detail::None, Detail::Launch),
+                    name: self.names.of_kernel(name, self.builder),
+                    detail: kernel.launch.detail(),
                 }
             }
             GpuWork::Graph { id } => {
-                self.builder.warn_in_words(WarningKind::GraphsOnly, || {
-                    "CUDA graphs are traced as wholes. Record with `--cuda-graph-trace=node` to see their kernels"
-                        .into()
-                });
-                let name = self
-                    .builder
-                    .source
-                    .names
-                    .intern(&format!("CUDA graph {}", id.unwrap_or(0)));
-                EventType {
-                    kind: EventKind::Graph,
-                    name,
-                    detail: Detail::None,
-                }
+                self.builder.warn(ProfilerWarning::GraphsTracedWhole);
+                let name = format!("CUDA graph {}", id.unwrap_or(0));
+                self.named_type(EventKind::Graph, &name, Detail::None)
             }
             GpuWork::Copy { bytes, direction } => {
-                let name = self
-                    .builder
-                    .source
-                    .names
-                    .intern(copy_name(direction.unwrap_or(0)));
-                EventType {
-                    kind: EventKind::Copy,
-                    name,
-                    detail: bytes_detail(bytes),
-                }
+                let name = copy_name(direction.unwrap_or(0));
+                self.named_type(EventKind::Copy, name, bytes_detail(bytes))
             }
             GpuWork::Memset { bytes } => {
-                let name = self.builder.source.names.intern("Memset");
-                EventType {
-                    kind: EventKind::Memset,
-                    name,
-                    detail: bytes_detail(bytes),
-                }
+                self.named_type(EventKind::Memset, "Memset", bytes_detail(bytes))
             }
         }
+    }
+
+    #[inline]
+    fn named_type(&mut self, kind: EventKind, name: &str, detail: Detail) -> EventType {
+        let name = self.builder.source.names.intern(name);
+        EventType { kind, name, detail }
     }
 }

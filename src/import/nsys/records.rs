@@ -1,46 +1,62 @@
 //! What a report and its export both hold, as they hold it. A value that the file lacks is `None`.
+//!
+//! Times count from the start of the capture. A GPU has two numbers: its *id* is nsys's own, and
+//! its *ordinal* is CUDA's, which differs from process to process.
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{LaunchShape, Ns};
+use crate::import::event_detail::CuptiLaunch;
+use crate::model::Ns;
 
-/// The file's strings include whole environments, so only those that name something may leave this table.
-pub type Strings = FxHashMap<StringId, String>;
 pub type StringId = i64;
 
-/// The string with that id, unless it is an environment, to which damage can make a name lead.
-pub fn name_in(strings: &Strings, id: StringId) -> Option<&str> {
-    // Each variable ends with a zero byte, which no name has.
-    strings
-        .get(&id)
-        .map(String::as_str)
-        .filter(|string| !string.contains('\0'))
+/// The file's strings. They include whole environments, which can hold secrets, so only those that
+/// name something may go into a source.
+pub struct StringTable(FxHashMap<StringId, String>);
+
+impl StringTable {
+    pub fn new(by_id: FxHashMap<StringId, String>) -> Self {
+        Self(by_id)
+    }
+
+    /// The string with that id, unless it is an environment, to which damage can make a name lead.
+    pub fn name(&self, id: StringId) -> Option<&str> {
+        // Each variable ends with a zero byte, which no name has.
+        self.get(id).filter(|string| !string.contains('\0'))
+    }
+
+    /// Any string, to be looked at but not kept.
+    pub fn get(&self, id: StringId) -> Option<&str> {
+        self.0.get(&id).map(String::as_str)
+    }
 }
 
-/// From the top: 16 bits for the machine, 24 for the pid and 24 for the thread.
+/// A thread or a process. From the top: 16 bits for the machine, 24 for the pid, 24 for the thread.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct GlobalId(pub i64);
 
 impl GlobalId {
-    const PART: i64 = 0xFF_FFFF;
+    const PART_BITS: u32 = 24;
+    const PART_MASK: i64 = (1 << Self::PART_BITS) - 1;
 
     pub fn pid(self) -> u32 {
-        (self.0 >> 24 & Self::PART) as u32
+        ((self.0 >> Self::PART_BITS) & Self::PART_MASK) as u32
     }
 
+    /// Zero in the id of a process.
     pub fn thread(self) -> i64 {
-        self.0 & Self::PART
+        self.0 & Self::PART_MASK
     }
 
     /// The id of the process that this thread belongs to.
     pub fn process(self) -> Self {
-        Self(self.0 & !Self::PART)
+        Self(self.0 & !Self::PART_MASK)
     }
 }
 
 /// What is known before any event is read.
 #[derive(Default)]
-pub struct Setup {
+pub struct CaptureSetup {
     /// The UTC time of the capture's start.
     pub anchor: Option<Ns>,
     /// How many minutes local time was ahead of UTC.
@@ -49,10 +65,11 @@ pub struct Setup {
     pub gpus: Vec<ListedGpu>,
     pub old_gpu_views: Vec<OldGpuView>,
     pub gpu_views: Vec<GpuView>,
-    pub contexts: Vec<Context>,
+    pub contexts: Vec<ListedContext>,
     pub streams: Vec<ListedStream>,
 }
 
+/// A GPU of the machine.
 pub struct ListedGpu {
     pub id: u32,
     /// CUDA's number for it, as nsys itself saw it.
@@ -61,6 +78,7 @@ pub struct ListedGpu {
     pub uuid: Option<String>,
     pub bus: Option<String>,
     pub sm_count: Option<u32>,
+    /// Its rated clock.
     pub hertz: Option<f64>,
     pub capability: Option<(u32, u32)>,
 }
@@ -84,7 +102,8 @@ pub struct GpuView {
     pub sm_count: Option<u32>,
 }
 
-pub struct Context {
+/// A CUDA context. A green one has only some of its GPU's SMs.
+pub struct ListedContext {
     pub pid: Option<u32>,
     pub id: Option<i64>,
     pub is_green: bool,
@@ -98,16 +117,24 @@ pub struct ListedStream {
     pub priority: Option<i64>,
 }
 
+/// Any process on the machine, traced or not.
+pub struct ListedProcess {
+    pub id: Option<GlobalId>,
+    pub name: Option<String>,
+    /// Only a report has it.
+    pub environment: Option<StringId>,
+}
+
 #[derive(Clone, Copy)]
-pub struct Times {
+pub struct RecordTimes {
     pub start: Option<Ns>,
     pub end: Option<Ns>,
 }
 
 /// When and where a piece of GPU work ran.
 #[derive(Clone, Copy)]
-pub struct Placement {
-    pub times: Times,
+pub struct WorkPlacement {
+    pub times: RecordTimes,
     pub process: Option<GlobalId>,
     /// CUDA's number for the GPU, within that process.
     pub ordinal: Option<u32>,
@@ -119,7 +146,8 @@ pub struct Placement {
 
 #[derive(Clone, Copy)]
 pub enum GpuWork {
-    Kernel(Kernel),
+    Kernel(KernelRecord),
+    /// A CUDA graph that was traced as a whole, without its kernels.
     Graph {
         id: Option<i64>,
     },
@@ -133,42 +161,37 @@ pub enum GpuWork {
 }
 
 #[derive(Clone, Copy)]
-pub struct Kernel {
+pub struct KernelRecord {
     pub name: Option<StringId>,
     pub short_name: Option<StringId>,
-    pub grid: Option<[u32; 3]>,
-    pub block: Option<[u32; 3]>,
-    pub registers: Option<u32>,
-    pub static_shared_bytes: Option<u32>,
-    pub dynamic_shared_bytes: Option<u32>,
-}
-
-impl Kernel {
-    pub fn shape(&self) -> Option<LaunchShape> {
-        let both_shared = self.static_shared_bytes.zip(self.dynamic_shared_bytes);
-        let shared_bytes = both_shared.map(|(fixed, dynamic)| fixed.saturating_add(dynamic));
-        Some(LaunchShape {
-            grid: self.grid?,
-            block: self.block?,
-            registers: self.registers,
-            shared_bytes,
-        })
-    }
+    pub launch: CuptiLaunch,
 }
 
 /// A call of the CUDA runtime or driver.
 #[derive(Clone, Copy)]
-pub struct Call {
-    pub times: Times,
+pub struct CudaCall {
+    pub times: RecordTimes,
     pub thread: Option<GlobalId>,
     pub name: Option<StringId>,
     pub correlation: Option<i64>,
     pub class: Option<i64>,
 }
 
+impl CudaCall {
+    // Other classes are the OS runtime, libraries and the profiler's overhead.
+    pub const RUNTIME_CLASS: i64 = 0;
+    pub const DRIVER_CLASS: i64 = 1;
+    pub const BACKTRACE_CLASS: i64 = 67;
+
+    /// A backtrace repeats a call that has a record of its own.
+    pub fn is_backtrace(&self) -> bool {
+        self.class == Some(Self::BACKTRACE_CLASS)
+    }
+}
+
 /// A range, a mark, or the naming of something. It has either a text or a registered string.
 pub struct NvtxEvent {
-    pub times: Times,
+    pub times: RecordTimes,
     pub thread: Option<GlobalId>,
     pub event_type: Option<i64>,
     pub text: Option<String>,
@@ -176,26 +199,20 @@ pub struct NvtxEvent {
 }
 
 pub struct MpiCall {
-    pub times: Times,
+    pub times: RecordTimes,
     pub thread: Option<GlobalId>,
     pub name: Option<StringId>,
     pub bytes: Option<i64>,
 }
 
+/// One step in the GPU's switch from one context to another.
 #[derive(Clone, Copy)]
-pub struct Switch {
+pub struct ContextSwitch {
+    /// Which step it is.
     pub tag: Option<i64>,
     pub time: Option<Ns>,
     pub sequence: Option<i64>,
     pub gpu_id: Option<u32>,
     pub process: Option<GlobalId>,
     pub context: Option<i64>,
-}
-
-/// Any process on the machine, traced or not.
-pub struct ListedProcess {
-    pub id: Option<GlobalId>,
-    pub name: Option<String>,
-    /// Only a report has it.
-    pub environment: Option<StringId>,
 }

@@ -1,7 +1,9 @@
-//! The SM counts that reports of up to nsys 2021.1 leave out. Those give only the count that each process sees,
-//! which an MPS cap lowers. So this lists the GPUs of that time that have caps.
+//! The SM counts that reports of up to nsys 2021.1 leave out.
+//!
+//! Those reports give only the count that each process sees, which an MPS cap lowers. So this lists
+//! the GPUs of that time that can have caps.
 
-/// Each is a whole name, or the part before a hyphen.
+/// Each model is a GPU's whole name, or the part before a hyphen.
 const SM_COUNTS: [(&str, u32); 17] = [
     ("Tesla V100", 80),
     ("Tesla V100S", 80),
@@ -22,6 +24,7 @@ const SM_COUNTS: [(&str, u32); 17] = [
     ("GeForce RTX 3090", 82),
 ];
 
+/// Gives nothing for a MIG instance, which has only some of its model's SMs.
 pub fn sm_count_of(gpu_name: &str) -> Option<u32> {
     if gpu_name.contains(" MIG ") {
         return None;
@@ -29,10 +32,8 @@ pub fn sm_count_of(gpu_name: &str) -> Option<u32> {
 
     let name = gpu_name.trim_start_matches("NVIDIA ");
     let model = name.split_once('-').map_or(name, |(model, _)| model);
-    SM_COUNTS
-        .iter()
-        .find(|(known, _)| *known == model)
-        .map(|(_, count)| *count)
+    let (_, sm_count) = SM_COUNTS.iter().find(|(known, _)| *known == model)?;
+    Some(*sm_count)
 }
 
 #[cfg(test)]

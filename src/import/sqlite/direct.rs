@@ -1,138 +1,133 @@
-//! Reads a plain table straight from its pages, which spares SQLite's virtual machine and a call for every cell.
+//! Reads a plain table straight from its pages, which spares SQLite's virtual machine and a call
+//! for every value.
+//!
+//! A table is a tree of pages, with its rows in the leaves. A row is laid out as in
+//! <https://www.sqlite.org/fileformat.html#record_format>:
+//!
+//! ```text
+//! header's length | type code | type code | ... | value | value | ...
+//! ```
 
 use rusqlite::types::ValueRef;
 
-use super::{Value, corrupt};
-use crate::import::Cause;
-use crate::store::pages::{Pages, cells, children, varint};
+use super::layout::TableLayout;
+use super::value::SqlValue;
+use crate::import::byte_source::ByteReader;
+use crate::import::error::{Cause, Damage};
+use crate::store::pages::{Pages, branch_children, leaf_cells, take_varint};
 
-pub struct Layout {
-    pub root: u64,
-    /// For each of the table's columns, up to the last one wanted, where its value goes.
-    pub slots: Vec<Option<usize>>,
-}
+/// The length of a value by its type code. Higher codes are of blobs and texts.
+const FIXED_LENGTHS: [usize; 12] = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0];
 
 pub fn scan<const N: usize>(
-    pages: &mut Pages,
-    Layout { root, slots }: &Layout,
-    mut visit: impl FnMut([Value; N]) -> Result<(), Cause>,
+    pages: &mut Pages<ByteReader>,
+    layout: &TableLayout,
+    mut visit: impl FnMut([SqlValue; N]) -> Result<(), Cause>,
 ) -> Result<(), Cause> {
-    let (mut ahead, mut page, mut joined) = (vec![*root], Vec::new(), Vec::new());
-    while let Some(number) = ahead.pop() {
+    // The next page to visit is the last of these.
+    let mut pages_to_visit = vec![layout.root_page];
+    let mut page = Vec::new();
+    let mut long_row = Vec::new();
+
+    while let Some(number) = pages_to_visit.pop() {
         pages
             .read(number)
             .ok_or_else(corrupt)?
             .clone_into(&mut page);
-        let Some(cells) = cells(&page) else {
-            ahead.extend(children(&page).ok_or_else(corrupt)?.into_iter().rev());
-            (pages.reads + ahead.len() as u64 <= pages.count)
-                .then_some(())
-                .ok_or_else(corrupt)?;
+
+        let Some(cells) = leaf_cells(&page) else {
+            let children = branch_children(&page).ok_or_else(corrupt)?;
+            pages_to_visit.extend(children.into_iter().rev());
+            if pages.would_repeat_a_page(pages_to_visit.len()) {
+                return Err(corrupt());
+            }
             continue;
         };
+
         for cell in cells {
-            let mut values = [Value(ValueRef::Null); N];
-            let row = cell
-                .and_then(|cell| pages.row(&cell, &mut joined))
-                .filter(|_| pages.reads <= pages.count);
-            row.and_then(|row| decode(row, slots, &mut values))
-                .ok_or_else(corrupt)?;
+            let cell = cell.ok_or_else(corrupt)?;
+            let row = pages.whole_row(&cell, &mut long_row).ok_or_else(corrupt)?;
+            if pages.would_repeat_a_page(0) {
+                return Err(corrupt());
+            }
+
+            let mut values = [SqlValue::NULL; N];
+            decode_row(row, &layout.slots, &mut values).ok_or_else(corrupt)?;
             visit(values)?;
         }
     }
     Ok(())
 }
 
-/// A row is a list of type codes, then the values. It lacks the columns that were added after it.
+fn corrupt() -> Cause {
+    Damage::Database.into()
+}
+
+/// Puts each wanted column's value into its slot. Gives `None` for a row that is malformed.
 #[inline]
-fn decode<'a>(row: &'a [u8], slots: &[Option<usize>], values: &mut [Value<'a>]) -> Option<()> {
-    let mut rest = row;
-    let header_bytes = usize::try_from(varint(&mut rest)?).ok()?;
-    let (mut codes, mut body) = (
-        row.get(row.len() - rest.len()..header_bytes)?,
-        row.get(header_bytes..)?,
-    );
+fn decode_row<'a>(
+    row: &'a [u8],
+    slots: &[Option<usize>],
+    values: &mut [SqlValue<'a>],
+) -> Option<()> {
+    let mut after_length = row;
+    let header_length = usize::try_from(take_varint(&mut after_length)?).ok()?;
+    let mut codes = row.get(row.len() - after_length.len()..header_length)?;
+    let mut body = row.get(header_length..)?;
+
     for slot in slots {
+        // A row lacks the columns that were added to the table after it.
         if codes.is_empty() {
             break;
         }
-        let code = usize::try_from(varint(&mut codes)?).ok()?;
-        let length = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0]
-            .get(code)
-            .copied()
-            .unwrap_or_else(|| (code - 12) / 2);
-        let (whole, bytes) = (body, body.split_off(..length)?);
-        let Some(slot) = *slot else { continue };
-        // One load where the row has eight bytes left, in place of a loop whose length varies.
-        let integer = || match whole.first_chunk() {
-            Some(&word) => i64::from_be_bytes(word) >> (64 - 8 * length),
-            None => bytes[1..]
-                .iter()
-                .fold(i64::from(bytes[0] as i8), |number, &byte| {
-                    number << 8 | i64::from(byte)
-                }),
+
+        let code = usize::try_from(take_varint(&mut codes)?).ok()?;
+        let length = match FIXED_LENGTHS.get(code) {
+            Some(&length) => length,
+            None => (code - FIXED_LENGTHS.len()) / 2,
         };
-        values[slot].0 = match code {
-            1..=6 => ValueRef::Integer(integer()),
-            7 => Some(f64::from_bits(integer() as u64))
-                .filter(|real| !real.is_nan())
-                .map_or(ValueRef::Null, ValueRef::Real),
-            8 | 9 => ValueRef::Integer(code as i64 - 8),
-            0 | 10 | 11 => ValueRef::Null,
-            _ if code.is_multiple_of(2) => ValueRef::Blob(bytes),
-            _ => ValueRef::Text(bytes),
-        };
+
+        let from_value_on = body;
+        let bytes = body.split_off(..length)?;
+        if let Some(slot) = *slot {
+            values[slot] = SqlValue(decode_value(code, bytes, from_value_on));
+        }
     }
     Some(())
 }
 
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use rusqlite::types::Value as Owned;
-
-    use super::super::Database;
-    use crate::import::Progress;
-    use crate::testing::seeded;
-
-    fn value() -> impl Strategy<Value = Owned> {
-        prop_oneof![
-            Just(Owned::Null),
-            (any::<i64>(), 0..64).prop_map(|(number, shift)| Owned::Integer(number >> shift)),
-            any::<f64>().prop_map(Owned::Real),
-            (0..1_500_usize).prop_map(|length| Owned::Text("é".repeat(length))),
-            prop::collection::vec(any::<u8>(), 0..20).prop_map(Owned::Blob),
-        ]
-    }
-
-    proptest! {
-        #![proptest_config(seeded(48))]
-
-        #[test]
-        fn pages_give_what_sqlite_gives(rows in prop::collection::vec([value(), value(), value()], 0..200), page_bits in 9..17, oddity in 0..7_usize) {
-            let file = tempfile::NamedTempFile::new().unwrap();
-            let writer = rusqlite::Connection::open(file.path()).unwrap();
-            let (setting, table, added) = [
-                ("", "(a, b INTEGER, c TEXT)", "d"),
-                ("", "(key INTEGER PRIMARY KEY, a INT NOT NULL, b, c)", "d"),
-                ("", "(a REAL, b, c)", "d"),
-                ("", "(a, b, c)", "d DEFAULT 7"),
-                ("", "(a, hidden AS (1), b, c)", "d"),
-                ("", "(a, b, c, key DEFAULT (random()), PRIMARY KEY (key)) WITHOUT ROWID", "d"),
-                ("PRAGMA encoding = 'UTF-16'", "(a, b, c)", "d"),
-            ][oddity];
-            writer.execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA page_size = {}; {setting}; BEGIN; CREATE TABLE t {table}", 1 << page_bits)).unwrap();
-            for row in &rows {
-                writer.execute("INSERT OR IGNORE INTO t (a, b, c) VALUES (?, ?, ?)", rusqlite::params_from_iter(row)).unwrap();
+/// `from_value_on` is `bytes` with the rest of the row.
+#[inline(always)]
+fn decode_value<'a>(code: usize, bytes: &'a [u8], from_value_on: &[u8]) -> ValueRef<'a> {
+    match code {
+        1..=6 => ValueRef::Integer(decode_integer(bytes, from_value_on)),
+        7 => {
+            let real = f64::from_bits(decode_integer(bytes, from_value_on) as u64);
+            if real.is_nan() {
+                ValueRef::Null
+            } else {
+                ValueRef::Real(real)
             }
-            writer.execute_batch(&format!("DELETE FROM t WHERE b % 3 = 0; ALTER TABLE t ADD {added}; COMMIT")).unwrap();
-            let mut query = writer.prepare("SELECT c, NULL, a, d FROM t").unwrap();
-            let expected = query.query_map([], |row| Ok(format!("{:?}", [0, 1, 2, 3].map(|column| row.get_ref_unwrap(column))))).unwrap();
-            let (database, mut found) = (Database::open_file(file.path(), Progress::default().share_of(0)).unwrap(), Vec::new());
-            let columns = ["c", "absent", "a", "d"];
-            database.scan("t", columns, |row| found.push(format!("{:?}", row.map(|value| value.0)))).unwrap();
-            prop_assert_eq!(found, expected.map(Result::unwrap).collect::<Vec<_>>());
-            prop_assert_eq!(database.layout("t", &columns).unwrap().is_some(), oddity < 2);
         }
+        8 => ValueRef::Integer(0),
+        9 => ValueRef::Integer(1),
+        0 | 10 | 11 => ValueRef::Null,
+        _ if code.is_multiple_of(2) => ValueRef::Blob(bytes),
+        _ => ValueRef::Text(bytes),
     }
+}
+
+/// Reads a signed, big-endian number of one to eight bytes.
+#[inline(always)]
+fn decode_integer(bytes: &[u8], from_value_on: &[u8]) -> i64 {
+    // One load where the row has eight bytes left, in place of a loop whose length varies.
+    if let Some(&word) = from_value_on.first_chunk() {
+        return i64::from_be_bytes(word) >> (64 - 8 * bytes.len());
+    }
+
+    let mut number = i64::from(bytes[0] as i8);
+    for &byte in &bytes[1..] {
+        number = number << 8 | i64::from(byte);
+    }
+    number
 }

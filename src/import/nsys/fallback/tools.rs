@@ -1,9 +1,9 @@
-//! Where `nsys` may be.
+//! Finds the copies of `nsys` on this machine.
 
 use std::path::{Path, PathBuf};
 
-/// Under each, `*` stands for the rest of a folder's name.
-const INSTALL_FOLDERS: [&str; 8] = [
+/// Glob patterns of where NVIDIA's installers put a product that has an nsys.
+const INSTALL_PATTERNS: [&str; 8] = [
     "/opt/nvidia/nsight-systems*/*",
     "/opt/nvidia/nsight-compute/*",
     "/opt/nvidia/hpc_sdk/*/*/profilers/Nsight_Systems",
@@ -13,77 +13,74 @@ const INSTALL_FOLDERS: [&str; 8] = [
     "/usr/lib/nsight-*",
     "C:/Program Files/NVIDIA Corporation/Nsight*",
 ];
-const PLACES_IN_INSTALL: [&str; 3] = ["bin", "target-*", "host/target-*"];
+/// Glob patterns of the folders with programs, within such a product.
+const PROGRAM_FOLDER_PATTERNS: [&str; 3] = ["bin", "target-*", "host/target-*"];
 
-/// The one that the user chose, or else all that can be found: on the PATH first, and then the newest first.
-pub fn candidates(chosen: Option<&Path>) -> Vec<PathBuf> {
-    let from_variable = std::env::var_os("GPULANES_NSYS")
-        .filter(|path| !path.is_empty())
-        .map(PathBuf::from);
-    if let Some(chosen) = chosen.map(Path::to_owned).or(from_variable) {
-        return vec![chosen];
+/// The one that the user chose. Otherwise all that are found: on the PATH, then the newest first.
+pub fn nsys_candidates(chosen: Option<&Path>) -> Vec<PathBuf> {
+    if let Some(chosen) = chosen {
+        return vec![chosen.to_owned()];
+    }
+    if let Some(from_variable) = std::env::var_os("GPULANES_NSYS")
+        && !from_variable.is_empty()
+    {
+        return vec![from_variable.into()];
     }
 
-    let file_name = format!("nsys{}", std::env::consts::EXE_SUFFIX);
     let mut found = Vec::new();
     for folder in folders_to_search() {
-        if let Ok(tool) = folder.join(&file_name).canonicalize()
-            && tool.is_file()
-            && !found.contains(&tool)
+        // Installers make several links to one program, which is worth only one try.
+        if let Ok(link) = which::which(folder.join("nsys"))
+            && let Ok(program) = link.canonicalize()
+            && !found.contains(&program)
         {
-            found.push(tool);
+            found.push(program);
         }
     }
     found
 }
 
 fn folders_to_search() -> Vec<PathBuf> {
+    // A relative folder on the PATH could run a program that came along with the report.
     let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let mut folders: Vec<_> = std::env::split_paths(&search_path)
+    let mut folders: Vec<PathBuf> = std::env::split_paths(&search_path)
         .filter(|folder| folder.is_absolute())
         .collect();
 
-    // Nsight Compute carries an nsys, and conda or a toolkit puts it beside the `bin` that is on the PATH.
-    let mut installs = Vec::new();
-    for folder in &folders {
-        installs.push(folder.clone());
-        installs.push(folder.with_file_name("nsight-*"));
-    }
-    installs.extend(INSTALL_FOLDERS.map(PathBuf::from));
-
-    for install in installs.iter().filter(|pattern| pattern.is_absolute()) {
-        for place in PLACES_IN_INSTALL {
-            folders.extend(expand(&install.join(place)));
+    for install in install_patterns(&folders) {
+        for program_folder in PROGRAM_FOLDER_PATTERNS {
+            folders.extend(matches_newest_first(&install.join(program_folder)));
         }
     }
     folders
 }
 
-fn expand(pattern: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![PathBuf::new()];
-    for part in pattern {
-        paths = match part.to_str().and_then(|part| part.strip_suffix('*')) {
-            Some(start) => entries_starting_with(start, &paths),
-            None => paths.iter().map(|path| path.join(part)).collect(),
-        };
+fn install_patterns(path_folders: &[PathBuf]) -> Vec<PathBuf> {
+    let mut patterns = Vec::new();
+    for folder in path_folders {
+        let folder = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
+
+        // Nsight Compute has an nsys too, and conda or a toolkit puts it beside its `bin`.
+        let beside_folder = folder.with_file_name("nsight-*");
+        patterns.push(folder);
+        patterns.push(beside_folder);
     }
-    paths
+    patterns.extend(INSTALL_PATTERNS.map(PathBuf::from));
+
+    // Those of other operating systems are not absolute here.
+    patterns.retain(|pattern| pattern.is_absolute());
+    patterns
 }
 
-/// Last name first, which is the newest version.
-fn entries_starting_with(start: &str, folders: &[PathBuf]) -> Vec<PathBuf> {
-    let mut matching = Vec::new();
-    for folder in folders {
-        let Ok(entries) = folder.read_dir() else {
-            continue;
-        };
-        for entry in entries.flatten() {
-            if entry.file_name().to_string_lossy().starts_with(start) {
-                matching.push(entry.path());
-            }
-        }
-    }
+/// Folders are named by version, so the last name is the newest.
+fn matches_newest_first(pattern: &Path) -> Vec<PathBuf> {
+    let Ok(matches) = glob::glob(&pattern.to_string_lossy()) else {
+        return Vec::new();
+    };
 
-    matching.sort_by(|a, b| b.cmp(a));
-    matching
+    // A folder that cannot be read holds no nsys that could be run.
+    let mut folders: Vec<PathBuf> = matches.filter_map(Result::ok).collect();
+    folders.sort();
+    folders.reverse();
+    folders
 }

@@ -1,24 +1,29 @@
-//! One compressed batch of events, to records. Batches do not depend on each other, so this runs on every core.
+//! Decodes one compressed batch of events into records.
+//!
+//! Batches do not depend on each other, so this runs on every core.
 
 use prost::Message;
 
-use super::container::{field_count, unpack};
-use super::event_messages::{self as message, Activity, Batch, Event, GenericEvent, Payload};
-use super::failure::{Failure, require};
-use super::messages::text;
-use crate::import::nsys::cpu_events::BACKTRACE_CLASS;
-use crate::import::nsys::records::{
-    Call, GlobalId, GpuWork, Kernel, ListedProcess, NvtxEvent, Placement, Switch, Times,
+use super::event_messages::{
+    ActivityMessage, BatchMessage, CallMessage, DiagnosticMessage, EventMessage, EventPayload,
+    GenericEvent, KernelMessage, NvtxMessage, ProcessMessage, SwitchMessage,
 };
-use crate::import::work::triple;
+use super::fault::{LayoutFault, ReportFault, require};
+use super::messages::text_of;
+use super::unpack::{PackedFrame, field_count};
+use crate::import::event_detail::{CuptiLaunch, triple};
+use crate::import::nsys::records::{
+    ContextSwitch, CudaCall, GlobalId, GpuWork, KernelRecord, ListedProcess, NvtxEvent,
+    RecordTimes, WorkPlacement,
+};
 use crate::model::Ns;
 
+/// An event has its type and one payload.
+const FIELDS_OF_EVENT: usize = 2;
 /// Other types with the payload of a call are tracing markers and the like.
 const CALL_TYPE: u32 = 48;
-/// Other classes are the OS runtime, libraries and the profiler's overhead.
-const RUNTIME_CLASS: i64 = 0;
-const DRIVER_CLASS: i64 = 1;
 
+// Kinds of GPU activity.
 const COPY_KIND: u32 = 1;
 const MEMSET_KIND: u32 = 2;
 const KERNEL_KIND: u32 = 3;
@@ -30,13 +35,13 @@ const GRAPH_KIND: u32 = 7;
 const LATEST_REAL_END: Ns = 1 << 62;
 const COUNT_DIAGNOSTIC: &str = "Number of CUDA events collected:";
 
-pub enum Record {
-    GpuWork(Placement, GpuWork),
+pub enum BatchRecord {
+    GpuWork(WorkPlacement, GpuWork),
     /// GPU activity of a kind that no verified version has.
     UnknownActivity,
-    Call(Call),
+    Call(CudaCall),
     Nvtx(NvtxEvent),
-    Switch(Switch),
+    Switch(ContextSwitch),
     Process(ListedProcess),
     /// The profiler's own count of a process's kernels, copies, memsets and calls.
     StatedCount {
@@ -46,24 +51,26 @@ pub enum Record {
 }
 
 pub struct DecodedBatch {
-    pub records: Vec<Record>,
+    pub records: Vec<BatchRecord>,
     /// With the events that give no record.
     pub event_count: usize,
     pub generic_events: Vec<GenericEvent>,
 }
 
-pub fn decode(stored: &[u8], unpacked_size: u64) -> Result<DecodedBatch, Failure> {
-    let batch = Batch::decode(unpack(stored, unpacked_size)?)?;
+pub fn decode(frame: &PackedFrame) -> Result<DecodedBatch, ReportFault> {
+    let batch = BatchMessage::decode(frame.unpack()?)?;
 
     let mut records = Vec::new();
     for bytes in &batch.events {
-        let event = Event::decode(&bytes[..])?;
-        require(
-            event.event_type.is_some() && field_count(bytes)? == 2,
-            "an event is not one type and one payload",
-        )?;
-        records.extend(record_of(event)?);
+        let event = EventMessage::decode(&bytes[..])?;
+        let is_well_formed = event.event_type.is_some() && field_count(bytes)? == FIELDS_OF_EVENT;
+        require(is_well_formed, LayoutFault::MalformedEvent)?;
+
+        if let Some(record) = record_of(&event)? {
+            records.push(record);
+        }
     }
+
     Ok(DecodedBatch {
         records,
         event_count: batch.events.len(),
@@ -71,22 +78,28 @@ pub fn decode(stored: &[u8], unpacked_size: u64) -> Result<DecodedBatch, Failure
     })
 }
 
-fn record_of(event: Event) -> Result<Option<Record>, Failure> {
-    Ok(match event.payload {
-        Some(Payload::Activity(activity)) => return activity_record(&activity),
-        Some(Payload::Call(call)) if event.event_type == Some(CALL_TYPE) => {
-            cuda_call(&call).map(Record::Call)
+fn record_of(event: &EventMessage) -> Result<Option<BatchRecord>, ReportFault> {
+    let Some(payload) = &event.payload else {
+        return Ok(None);
+    };
+
+    let record = match payload {
+        EventPayload::Activity(activity) => {
+            check_activity_kind(activity)?;
+            activity_record(activity)
         }
-        Some(Payload::Nvtx(nvtx)) => Some(Record::Nvtx(nvtx_event(&nvtx))),
-        Some(Payload::Switch(switch)) => Some(Record::Switch(context_switch(&switch))),
-        Some(Payload::Process(process)) => Some(Record::Process(listed_process(&process))),
-        Some(Payload::Diagnostic(diagnostic)) => stated_count(&diagnostic),
-        Some(Payload::Call(_)) | None => None,
-    })
+        EventPayload::Call(call) if event.event_type == Some(CALL_TYPE) => call_record(call),
+        EventPayload::Call(_) => None,
+        EventPayload::Nvtx(nvtx) => Some(BatchRecord::Nvtx(nvtx_event(nvtx))),
+        EventPayload::Switch(switch) => Some(BatchRecord::Switch(context_switch(switch))),
+        EventPayload::Process(process) => Some(BatchRecord::Process(listed_process(process))),
+        EventPayload::Diagnostic(diagnostic) => stated_count(diagnostic),
+    };
+    Ok(record)
 }
 
-/// Goes by the activity's part and not by the event's type, which has changed between versions.
-fn activity_record(activity: &Activity) -> Result<Option<Record>, Failure> {
+/// An activity must have the part that its kind names, and no other.
+fn check_activity_kind(activity: &ActivityMessage) -> Result<(), ReportFault> {
     let parts = [
         (KERNEL_KIND, activity.kernel.is_some()),
         (COPY_KIND, activity.copy.is_some()),
@@ -95,15 +108,18 @@ fn activity_record(activity: &Activity) -> Result<Option<Record>, Failure> {
         (SYNCHRONIZATION_KIND, activity.synchronization.is_some()),
         (EVENT_RECORD_KIND, activity.event_record.is_some()),
     ];
-    for (kind, is_present) in parts {
-        require(
-            is_present == (kind == activity.kind),
-            "a GPU activity is not of the kind that it says",
-        )?;
-    }
 
+    for (kind, is_present) in parts {
+        let is_named = kind == activity.kind;
+        require(is_present == is_named, LayoutFault::WrongActivityKind)?;
+    }
+    Ok(())
+}
+
+/// Goes by the activity's part and not by the event's type, which has changed between versions.
+fn activity_record(activity: &ActivityMessage) -> Option<BatchRecord> {
     let work = if let Some(kernel) = &activity.kernel {
-        GpuWork::Kernel(kernel_of(kernel))
+        GpuWork::Kernel(kernel_record(kernel))
     } else if let Some(copy) = &activity.copy {
         GpuWork::Copy {
             bytes: copy.bytes,
@@ -115,14 +131,14 @@ fn activity_record(activity: &Activity) -> Result<Option<Record>, Failure> {
         }
     } else if let Some(graph) = &activity.graph {
         GpuWork::Graph { id: graph.id }
-    } else if [SYNCHRONIZATION_KIND, EVENT_RECORD_KIND].contains(&activity.kind) {
-        return Ok(None);
+    } else if matches!(activity.kind, SYNCHRONIZATION_KIND | EVENT_RECORD_KIND) {
+        return None;
     } else {
-        return Ok(Some(Record::UnknownActivity));
+        return Some(BatchRecord::UnknownActivity);
     };
 
-    let placement = Placement {
-        times: Times {
+    let placement = WorkPlacement {
+        times: RecordTimes {
             start: activity.start,
             end: activity.end,
         },
@@ -133,31 +149,35 @@ fn activity_record(activity: &Activity) -> Result<Option<Record>, Failure> {
         stream: activity.stream,
         correlation: activity.correlation,
     };
-    Ok(Some(Record::GpuWork(placement, work)))
+    Some(BatchRecord::GpuWork(placement, work))
 }
 
-fn kernel_of(kernel: &message::Kernel) -> Kernel {
-    Kernel {
+fn kernel_record(kernel: &KernelMessage) -> KernelRecord {
+    KernelRecord {
         name: kernel.name,
         short_name: kernel.short_name,
-        grid: triple([kernel.grid_x, kernel.grid_y, kernel.grid_z]),
-        block: triple([kernel.block_x, kernel.block_y, kernel.block_z]),
-        registers: kernel.registers,
-        static_shared_bytes: kernel.static_shared_bytes,
-        dynamic_shared_bytes: kernel.dynamic_shared_bytes,
+        launch: CuptiLaunch {
+            grid: triple([kernel.grid_x, kernel.grid_y, kernel.grid_z]),
+            block: triple([kernel.block_x, kernel.block_y, kernel.block_z]),
+            registers: kernel.registers,
+            static_shared_bytes: kernel.static_shared_bytes,
+            dynamic_shared_bytes: kernel.dynamic_shared_bytes,
+        },
     }
 }
 
-fn cuda_call(call: &message::Call) -> Option<Call> {
-    if !matches!(
-        call.class,
-        Some(RUNTIME_CLASS | DRIVER_CLASS | BACKTRACE_CLASS)
-    ) {
+/// Gives nothing for a call of another library than CUDA.
+fn call_record(call: &CallMessage) -> Option<BatchRecord> {
+    let is_of_cuda = matches!(
+        call.class?,
+        CudaCall::RUNTIME_CLASS | CudaCall::DRIVER_CLASS | CudaCall::BACKTRACE_CLASS
+    );
+    if !is_of_cuda {
         return None;
     }
 
-    Some(Call {
-        times: Times {
+    Some(BatchRecord::Call(CudaCall {
+        times: RecordTimes {
             start: call.start,
             end: call.end,
         },
@@ -165,24 +185,24 @@ fn cuda_call(call: &message::Call) -> Option<Call> {
         name: call.name,
         correlation: call.correlation,
         class: call.class,
-    })
+    }))
 }
 
-fn nvtx_event(nvtx: &message::Nvtx) -> NvtxEvent {
+fn nvtx_event(nvtx: &NvtxMessage) -> NvtxEvent {
     NvtxEvent {
-        times: Times {
+        times: RecordTimes {
             start: nvtx.start,
             end: nvtx.end.filter(|&end| end <= LATEST_REAL_END),
         },
         thread: nvtx.thread.map(GlobalId),
         event_type: nvtx.event_type,
-        text: text(&nvtx.text),
+        text: text_of(&nvtx.text),
         registered_text: nvtx.registered_text,
     }
 }
 
-fn context_switch(switch: &message::Switch) -> Switch {
-    Switch {
+fn context_switch(switch: &SwitchMessage) -> ContextSwitch {
+    ContextSwitch {
         tag: switch.tag,
         time: switch.time,
         sequence: switch.sequence,
@@ -192,22 +212,21 @@ fn context_switch(switch: &message::Switch) -> Switch {
     }
 }
 
-fn listed_process(process: &message::Process) -> ListedProcess {
+fn listed_process(process: &ProcessMessage) -> ListedProcess {
     ListedProcess {
         id: process.id.map(GlobalId),
-        name: text(&process.name).or_else(|| text(&process.program)),
+        name: text_of(&process.name).or_else(|| text_of(&process.program)),
         environment: process.environment,
     }
 }
 
-fn stated_count(diagnostic: &message::Diagnostic) -> Option<Record> {
+/// Gives nothing for any other diagnostic than the count of a process's CUDA events.
+fn stated_count(diagnostic: &DiagnosticMessage) -> Option<BatchRecord> {
     let sentence = str::from_utf8(&diagnostic.text).ok()?;
-    let number = sentence
-        .strip_prefix(COUNT_DIAGNOSTIC)?
-        .trim()
-        .trim_end_matches('.');
-    Some(Record::StatedCount {
+    let number = sentence.strip_prefix(COUNT_DIAGNOSTIC)?;
+
+    Some(BatchRecord::StatedCount {
         process: GlobalId(diagnostic.process).process(),
-        count: number.parse().ok()?,
+        count: number.trim().trim_end_matches('.').parse().ok()?,
     })
 }

@@ -1,324 +1,262 @@
-//! Whether what was decoded can be true.
+//! Checks whether what was decoded can be true.
 //!
-//! A report has no checksum and no published layout. So damage, or a version that has moved a field, shows only as
-//! records that contradict each other or the rules of CUDA. Each check here holds for every verified version. They
-//! guard counts, durations and placement well and launch shapes partly. They cannot see a small change to one time,
-//! nor a fault in ranges, metrics or context switches.
+//! A report has no checksum and no published layout. So damage, or a version that has moved a
+//! field, shows only as records that contradict each other or the rules of CUDA. Each check here
+//! holds for every verified version. They guard counts, durations and placement well, and launch
+//! shapes partly. They cannot see a small change to one time, nor a fault in ranges, metrics or
+//! context switches.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::batch::Record;
-use super::failure::Failure;
+use super::batch::BatchRecord;
+use super::fault::{ContentFault, ReportFault, require};
 use super::messages::{CaptureFrame, TargetFrame};
-use crate::import::nsys::cpu_events::BACKTRACE_CLASS;
+use super::process_tally::ProcessTally;
+use crate::import::nsys::event_names::EventNames;
 use crate::import::nsys::records::{
-    Call, GlobalId, GpuWork, Kernel, Placement, StringId, Strings, Times,
+    CudaCall, GlobalId, GpuWork, KernelRecord, RecordTimes, StringId, StringTable, WorkPlacement,
 };
-use crate::model::{MILLISECOND, Ns, SECOND, Span};
-use crate::text::count;
+use crate::model::{SECOND, Span};
 
-/// GPU time is mapped to the host's only so well.
-const LATEST_LAUNCH: Ns = MILLISECOND;
-
+// CUDA's limits on a launch.
 const MOST_BLOCK_THREADS: u64 = 1_024;
 const MOST_BLOCK_Z: u32 = 64;
 const MOST_GRID_Y_AND_Z: u32 = 65_535;
 const MOST_REGISTERS: u32 = 255;
 
-pub struct Checks<'a> {
-    strings: &'a Strings,
+pub struct SelfChecks<'a> {
+    strings: &'a StringTable,
     /// With the empty ones, which `strings` leaves out.
     string_count: u64,
     /// The capture, with a second to spare at each end.
-    possible_time: Span,
-    contexts: FxHashSet<ContextKey>,
-    processes: FxHashMap<GlobalId, ProcessTally>,
-    /// Whether each name of a call is that of a launch.
-    is_launch: FxHashMap<Option<StringId>, bool>,
-    kernels_by_names: FxHashMap<[Option<StringId>; 2], u64>,
+    possible_span: Span,
+    listed_contexts: FxHashSet<ContextOnGpu>,
+    tallies: FxHashMap<GlobalId, ProcessTally>,
+    is_launch_by_call_name: FxHashMap<Option<StringId>, bool>,
+    kernel_count_by_names: FxHashMap<KernelNameIds, u64>,
     environments: Vec<StringId>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct ContextKey {
+struct ContextOnGpu {
     pid: Option<u32>,
     id: Option<i64>,
     ordinal: Option<u32>,
 }
 
-#[derive(Default)]
-struct ProcessTally {
-    found: u64,
-    /// Each count that the profiler gave.
-    stated: Vec<u64>,
-    kernels: Vec<Start>,
-    launches: Vec<Start>,
+#[derive(PartialEq, Eq, Hash)]
+struct KernelNameIds {
+    full: Option<StringId>,
+    short: Option<StringId>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Start {
-    correlation: u32,
-    time: Ns,
-}
-
-#[inline]
-fn check(holds: bool, fault: &str) -> Result<(), Failure> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Failure::Contents(fault.to_owned()))
-    }
-}
-
-impl<'a> Checks<'a> {
+impl<'a> SelfChecks<'a> {
     pub fn new(
-        strings: &'a Strings,
+        strings: &'a StringTable,
         string_count: u64,
         capture: &CaptureFrame,
         target: &TargetFrame,
     ) -> Self {
-        let mut contexts = FxHashSet::default();
+        let mut listed_contexts = FxHashSet::default();
         for context in &target.contexts {
-            contexts.insert(ContextKey {
+            listed_contexts.insert(ContextOnGpu {
                 pid: context.pid,
                 id: context.id,
                 ordinal: context.ordinal,
             });
         }
 
+        let duration = capture.end.saturating_sub(capture.start);
         Self {
             strings,
             string_count,
-            possible_time: Span::new(0, capture.end.saturating_sub(capture.start)).padded(SECOND),
-            contexts,
-            processes: FxHashMap::default(),
-            is_launch: FxHashMap::default(),
-            kernels_by_names: FxHashMap::default(),
+            possible_span: Span::new(0, duration).padded(SECOND),
+            listed_contexts,
+            tallies: FxHashMap::default(),
+            is_launch_by_call_name: FxHashMap::default(),
+            kernel_count_by_names: FxHashMap::default(),
             environments: Vec::new(),
         }
     }
 
+    /// Checks one record, and notes what the last checks need of it.
     #[inline]
-    pub fn see(&mut self, record: &Record) -> Result<(), Failure> {
+    pub fn see(&mut self, record: &BatchRecord) -> Result<(), ReportFault> {
         match record {
-            Record::GpuWork(placement, work) => self.see_gpu_work(placement, work)?,
-            Record::Call(call) if call.class != Some(BACKTRACE_CLASS) => self.see_call(call)?,
-            Record::Process(process) => self.environments.extend(process.environment),
-            Record::StatedCount { process, count } => self
-                .processes
-                .entry(*process)
-                .or_default()
-                .stated
-                .push(*count),
+            BatchRecord::GpuWork(placement, work) => self.see_gpu_work(placement, work)?,
+            BatchRecord::Call(call) if !call.is_backtrace() => self.see_call(call)?,
+            BatchRecord::Process(process) => {
+                if let Some(environment) = process.environment {
+                    self.environments.push(environment);
+                }
+            }
+            BatchRecord::StatedCount { process, count } => {
+                self.tally_of(*process).add_stated_count(*count);
+            }
             _ => {}
-        }
-        Ok(())
-    }
-
-    fn see_gpu_work(&mut self, placement: &Placement, work: &GpuWork) -> Result<(), Failure> {
-        let span = span_of(placement.times)?;
-        let is_in_capture =
-            self.possible_time.contains(span.start) && self.possible_time.contains(span.end);
-        check(is_in_capture, "GPU work lies outside the capture")?;
-
-        let process = placement.process.filter(|process| process.thread() == 0);
-        let process =
-            process.ok_or_else(|| Failure::Contents("GPU work names no process".into()))?;
-
-        let tally = self.processes.entry(process).or_default();
-        if !matches!(work, GpuWork::Graph { .. }) {
-            tally.found += 1;
-        }
-
-        if let GpuWork::Kernel(kernel) = work {
-            // CUPTI writes zeros where it could not time a kernel. Those are left out with a warning.
-            if span != Span::new(0, 0) {
-                tally.kernels.push(Start {
-                    correlation: placement.correlation.unwrap_or(0) as u32,
-                    time: span.start,
-                });
-            }
-            *self
-                .kernels_by_names
-                .entry([kernel.name, kernel.short_name])
-                .or_default() += 1;
-
-            let context = ContextKey {
-                pid: Some(process.pid()),
-                id: placement.context,
-                ordinal: placement.ordinal,
-            };
-            check(
-                self.contexts.contains(&context),
-                "a kernel ran in a context that is not listed",
-            )?;
-            check(
-                has_possible_shape(kernel),
-                "a kernel has a launch shape that CUDA does not allow",
-            )?;
-        }
-        Ok(())
-    }
-
-    fn see_call(&mut self, call: &Call) -> Result<(), Failure> {
-        let span = span_of(call.times)?;
-
-        let is_launch = match self.is_launch.get(&call.name) {
-            Some(&known) => known,
-            None => {
-                let name = self.text(call.name);
-                check(
-                    name.starts_with("cu"),
-                    "a CUDA call has the name of something else",
-                )?;
-                *self
-                    .is_launch
-                    .entry(call.name)
-                    .or_insert(name.contains("aunch"))
-            }
-        };
-
-        let tally = self
-            .processes
-            .entry(call.thread.unwrap_or(GlobalId(0)).process())
-            .or_default();
-        tally.found += 1;
-        if is_launch {
-            tally.launches.push(Start {
-                correlation: call.correlation.unwrap_or(0) as u32,
-                time: span.start,
-            });
         }
         Ok(())
     }
 
     /// Whether some process has CUDA events, and no count by the profiler to hold them against.
     pub fn has_uncounted_process(&self) -> bool {
-        self.processes
-            .values()
-            .any(|tally| tally.found > 0 && tally.stated.is_empty())
+        self.tallies.values().any(ProcessTally::is_uncounted)
     }
 
-    /// The checks that need every record.
-    pub fn finish(self, is_event_name: impl Fn(StringId) -> bool) -> Result<(), Failure> {
+    /// Makes the checks that need every record.
+    pub fn finish(self, event_names: &EventNames) -> Result<(), ReportFault> {
         self.check_kernel_names()?;
+
         for &environment in &self.environments {
-            let has_variables = self.text(Some(environment)).contains('=');
-            check(
-                !(has_variables && is_event_name(environment)),
-                "an event has an environment for its name",
-            )?;
+            let has_variables = self.string(Some(environment)).contains('=');
+            if has_variables && event_names.contains(environment) {
+                return Err(ContentFault::EnvironmentAsName.into());
+            }
         }
 
-        let mut processes: Vec<_> = self.processes.into_iter().collect();
-        processes.sort_by_key(|(process, _)| *process);
-        for (process, tally) in processes {
-            check_count(process, &tally)?;
-            check_launches(&tally.kernels, tally.launches)?;
+        // In order, so that a report always shows the same fault.
+        let mut tallies: Vec<_> = self.tallies.into_iter().collect();
+        tallies.sort_by_key(|(process, _)| *process);
+        for (process, tally) in tallies {
+            tally.check(process.pid())?;
         }
         Ok(())
     }
 
-    fn check_kernel_names(&self) -> Result<(), Failure> {
-        let mut agreeing = 0;
-        for (&[name, short_name], &kernels) in &self.kernels_by_names {
-            check(
-                name.is_some_and(|id| (id as u64) < self.string_count),
-                "a kernel's name is none of its strings",
-            )?;
-            let name = self.text(name);
+    fn see_gpu_work(
+        &mut self,
+        placement: &WorkPlacement,
+        work: &GpuWork,
+    ) -> Result<(), ReportFault> {
+        let span = span_of(placement.times)?;
+        let is_in_capture =
+            self.possible_span.contains(span.start) && self.possible_span.contains(span.end);
+        require(is_in_capture, ContentFault::WorkOutsideCapture)?;
 
-            // OpenMP offloading shortens some names with dots.
-            let short_name = self.text(short_name);
-            if name.contains(short_name.split('.').next().unwrap_or(short_name)) {
-                agreeing += kernels;
+        let process = match placement.process {
+            Some(process) if process.thread() == 0 => process,
+            _ => return Err(ContentFault::WorkWithoutProcess.into()),
+        };
+
+        let tally = self.tally_of(process);
+        match work {
+            GpuWork::Kernel(kernel) => {
+                tally.add_kernel(placement.correlation, span);
+                self.see_kernel(placement, kernel)?;
             }
+            GpuWork::Copy { .. } | GpuWork::Memset { .. } => tally.add_other_event(),
+            // The profiler's count leaves out whole graphs.
+            GpuWork::Graph { .. } => {}
         }
+        Ok(())
+    }
 
-        let all: u64 = self.kernels_by_names.values().sum();
-        check(
-            2 * agreeing >= all,
-            "the kernels' short names do not fit their full names",
+    fn see_kernel(
+        &mut self,
+        placement: &WorkPlacement,
+        kernel: &KernelRecord,
+    ) -> Result<(), ReportFault> {
+        let names = KernelNameIds {
+            full: kernel.name,
+            short: kernel.short_name,
+        };
+        *self.kernel_count_by_names.entry(names).or_default() += 1;
+
+        let context = ContextOnGpu {
+            pid: placement.process.map(GlobalId::pid),
+            id: placement.context,
+            ordinal: placement.ordinal,
+        };
+        require(
+            self.listed_contexts.contains(&context),
+            ContentFault::UnlistedContext,
+        )?;
+        require(
+            has_possible_shape(kernel),
+            ContentFault::ImpossibleLaunchShape,
         )
     }
 
-    fn text(&self, id: Option<StringId>) -> &'a str {
-        id.and_then(|id| self.strings.get(&id))
-            .map_or("", String::as_str)
+    fn see_call(&mut self, call: &CudaCall) -> Result<(), ReportFault> {
+        let span = span_of(call.times)?;
+        let is_launch = self.is_launch(call.name)?;
+
+        let tally = self.tally_of(call.thread.unwrap_or(GlobalId(0)).process());
+        if is_launch {
+            tally.add_launch(call.correlation, span);
+        } else {
+            tally.add_other_event();
+        }
+        Ok(())
+    }
+
+    /// Whether a call of that name launches kernels. Fails if it is not the name of a CUDA call.
+    fn is_launch(&mut self, name_id: Option<StringId>) -> Result<bool, ReportFault> {
+        if let Some(&is_launch) = self.is_launch_by_call_name.get(&name_id) {
+            return Ok(is_launch);
+        }
+
+        let name = self.string(name_id);
+        require(name.starts_with("cu"), ContentFault::MisnamedCall)?;
+
+        // This finds both "Launch" and "launch".
+        let is_launch = name.contains("aunch");
+        self.is_launch_by_call_name.insert(name_id, is_launch);
+        Ok(is_launch)
+    }
+
+    /// Each name must be a string, and at least half of the kernels' names contain their short ones.
+    fn check_kernel_names(&self) -> Result<(), ReportFault> {
+        let mut all_kernels = 0;
+        let mut fitting_kernels = 0;
+        for (names, &kernel_count) in &self.kernel_count_by_names {
+            let is_a_string = names.full.is_some_and(|id| (id as u64) < self.string_count);
+            require(is_a_string, ContentFault::KernelNameNotAString)?;
+
+            // OpenMP offloading shortens some names with dots.
+            let short_name = self.string(names.short);
+            let before_dots = short_name.split('.').next().unwrap_or(short_name);
+
+            all_kernels += kernel_count;
+            if self.string(names.full).contains(before_dots) {
+                fitting_kernels += kernel_count;
+            }
+        }
+
+        require(
+            2 * fitting_kernels >= all_kernels,
+            ContentFault::ShortNamesDoNotFit,
+        )
+    }
+
+    #[inline]
+    fn tally_of(&mut self, process: GlobalId) -> &mut ProcessTally {
+        self.tallies.entry(process).or_default()
+    }
+
+    fn string(&self, id: Option<StringId>) -> &'a str {
+        id.and_then(|id| self.strings.get(id)).unwrap_or_default()
     }
 }
 
 #[inline]
-fn span_of(times: Times) -> Result<Span, Failure> {
+fn span_of(times: RecordTimes) -> Result<Span, ContentFault> {
     match (times.start, times.end) {
         (Some(start), Some(end)) if start <= end => Ok(Span::new(start, end)),
-        _ => Err(Failure::Contents(
-            "an event has no time, or ends before it starts".into(),
-        )),
+        _ => Err(ContentFault::UntimedEvent),
     }
 }
 
-fn has_possible_shape(kernel: &Kernel) -> bool {
-    let Some(shape) = kernel.shape() else {
+fn has_possible_shape(kernel: &KernelRecord) -> bool {
+    let Some(shape) = kernel.launch.shape() else {
         return false;
     };
     let [_, grid_y, grid_z] = shape.grid;
+    let [_, _, block_z] = shape.block;
 
     shape.blocks() >= 1
         && grid_y.max(grid_z) <= MOST_GRID_Y_AND_Z
         && (1..=MOST_BLOCK_THREADS).contains(&shape.threads())
-        && shape.block[2] <= MOST_BLOCK_Z
-        && shape
-            .registers
-            .is_none_or(|registers| registers <= MOST_REGISTERS)
-}
-
-/// No report has shown whether several counts of one process are parts or running totals, so either will do.
-fn check_count(process: GlobalId, tally: &ProcessTally) -> Result<(), Failure> {
-    let Some(&largest) = tally.stated.iter().max() else {
-        return Ok(());
-    };
-    let sum = tally.stated.iter().copied().fold(0, u64::saturating_add);
-    if tally.found == sum || tally.found == largest {
-        return Ok(());
-    }
-
-    Err(Failure::Contents(format!(
-        "the profiler counted {} CUDA events of pid {}, and {} were found",
-        count(sum),
-        process.pid(),
-        count(tally.found)
-    )))
-}
-
-/// Each kernel has a launch call, unless that came before a capture which began in mid-run. A process with both
-/// kernels and launch calls must have at least one pair, or else a misread id would excuse every kernel.
-fn check_launches(kernels: &[Start], mut launches: Vec<Start>) -> Result<(), Failure> {
-    launches.sort_unstable();
-    let Some(first_launch) = launches.first() else {
-        return Ok(());
-    };
-
-    let mut has_launched_kernel = false;
-    for kernel in kernels
-        .iter()
-        .filter(|kernel| kernel.correlation >= first_launch.correlation)
-    {
-        let index = launches.partition_point(|launch| launch.correlation < kernel.correlation);
-        let launch = launches
-            .get(index)
-            .filter(|launch| launch.correlation == kernel.correlation);
-        let launch =
-            launch.ok_or_else(|| Failure::Contents("a kernel has no launch call".into()))?;
-
-        check(
-            launch.time <= kernel.time.saturating_add(LATEST_LAUNCH),
-            "a kernel starts before its launch call",
-        )?;
-        has_launched_kernel = true;
-    }
-    check(
-        has_launched_kernel || kernels.is_empty(),
-        "no kernel has a launch call",
-    )
+        && block_z <= MOST_BLOCK_Z
+        && shape.registers.unwrap_or(0) <= MOST_REGISTERS
 }

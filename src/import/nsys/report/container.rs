@@ -1,27 +1,28 @@
-//! A report's sections, and the frames within the largest of them.
+//! Finds a report's sections, and the frames within the largest of them.
 //!
 //! ```text
 //! file:   header | section | section | ... | table of contents | its offset | U3w[END]
-//! frames: QDTEXT00 | capture | counts | batch* ... | strings* | thread names | target | NVTX payloads*
+//! frames: QDTEXT00 | capture | counts | batch* ... | strings* | thread names | target | payloads*
 //! ```
 //!
-//! A frame is a length and a protobuf message. Those with a star are compressed as well. Only its position tells what
-//! a frame is. The batches are nearly all of a file, so they are only located here, and read a few at a time.
+//! A frame is a length and a protobuf message. Those with a star are compressed as well. Only its
+//! position tells what a frame is. The batches are nearly all of a file, so they are only located
+//! here, and read a few at a time.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::path::Path;
 
 use prost::Message;
 use prost::bytes::Bytes;
-use prost::encoding::{DecodeContext, decode_key, skip_field};
 
-use super::failure::{Failure, require};
-use super::messages::{Contents, Counts, FrameOffsets};
+use super::failure::ReportFailure;
+use super::fault::{LayoutFault, ReportFault, require};
+use super::messages::{CountsFrame, FrameOffsets, TableOfContents};
+use super::unpack::PackedFrame;
+use crate::import::byte_source::{ByteReader, ByteSource};
 
 const CLOSING_BYTES: &[u8] = b"U3w[END]";
-/// A download may have put a few bytes after those.
+/// A download may have put a few bytes after the closing ones.
 const CLOSING_SEARCH_BYTES: u64 = 64;
 const FRAMES_MAGIC: &[u8] = b"QDTEXT00";
 const LONGEST_VARINT: u64 = 10;
@@ -31,114 +32,111 @@ const MOST_LZ4_RATIO: u64 = 255;
 /// Real batches unpack to a few megabytes.
 const MOST_BATCH_BYTES: u64 = 256 << 20;
 const MOST_FRAME_BYTES: u64 = 2 << 30;
-/// A record that differs from the others takes over a byte when packed. Repeats take far less, but as much memory.
-const MOST_REPEATED_RECORDS: usize = 1 << 16;
 
-/// Offsets are from the start of the file, with any stray bytes before the header.
+/// Offsets from the start of the file, with any stray bytes before the header.
+type ByteRange = Range<u64>;
+
 pub struct Container {
-    file: File,
-    sections: Vec<(String, Range<u64>)>,
+    file: ByteReader,
+    sections: Vec<LocatedSection>,
 }
 
-/// Where a compressed frame's block is.
-#[derive(Clone)]
-pub struct Block {
-    pub bytes: Range<u64>,
+struct LocatedSection {
+    name: String,
+    bytes: ByteRange,
+}
+
+/// Where a compressed frame is.
+pub struct LocatedBlock {
+    bytes: ByteRange,
     pub unpacked_size: u64,
 }
 
-/// The messages of the frames that are read whole, and where the others are.
-pub struct Frames {
+/// The messages of the frames that are read whole, and where the batches are.
+pub struct ReportFrames {
     pub capture: Bytes,
-    pub counts: Counts,
-    pub batches: Vec<Block>,
+    pub counts: CountsFrame,
+    pub batches: Vec<LocatedBlock>,
     pub strings: Bytes,
     pub thread_names: Bytes,
     pub target: Bytes,
 }
 
 impl Container {
-    /// The report's own offsets count from its header, which is `start` bytes into the file.
-    pub fn open(path: &Path, start: u64) -> Result<Self, Failure> {
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
+    /// The report's own offsets count from its header, which is `header_at` bytes into the file.
+    pub fn open(file: &ByteSource, header_at: u64) -> Result<Self, ReportFailure> {
         let mut container = Self {
-            file,
+            file: file.reader()?,
             sections: Vec::new(),
         };
 
-        let tail_start = size.saturating_sub(CLOSING_SEARCH_BYTES);
-        let tail = container.read(tail_start..size)?;
-        let closing = memchr::memmem::rfind(&tail, CLOSING_BYTES).ok_or(Failure::CutOff)?;
-        let (before, offset) = tail[..closing].split_last_chunk().ok_or(Failure::CutOff)?;
+        let contents_range = container.find_table_of_contents(file.size(), header_at)?;
+        let sections_end = contents_range.start;
+        let contents = TableOfContents::decode(container.read(contents_range)?)?;
 
-        let contents =
-            u64::from_le_bytes(*offset).saturating_add(start)..tail_start + before.len() as u64;
-        require(
-            contents.start < contents.end,
-            "its table of contents lies outside it",
-        )?;
+        for section in contents.sections {
+            let start = section.offset.saturating_add(header_at);
+            let end = start.saturating_add(section.size);
+            require(end <= sections_end, LayoutFault::SectionOutsideFile)?;
 
-        for section in Contents::decode(container.read(contents.clone())?)?.sections {
-            let first = section.offset.saturating_add(start);
-            let bytes = first..first.saturating_add(section.size);
-            require(bytes.end <= contents.start, "a section lies outside it")?;
-            container.sections.push((section.name, bytes));
+            container.sections.push(LocatedSection {
+                name: section.name,
+                bytes: start..end,
+            });
         }
         Ok(container)
     }
 
-    pub fn section<M: Message + Default>(&mut self, name: &str) -> Result<Option<M>, Failure> {
-        let Some(bytes) = self.place_of(name) else {
+    /// The message in the section of that name, if there is such a section.
+    pub fn section<M: Message + Default>(
+        &mut self,
+        name: &str,
+    ) -> Result<Option<M>, ReportFailure> {
+        let Some(bytes) = self.range_of_section(name) else {
             return Ok(None);
         };
         Ok(Some(M::decode(self.read(bytes)?)?))
     }
 
-    pub fn frames(&mut self) -> Result<Frames, Failure> {
-        let offsets: Option<FrameOffsets> = self.section("Sampling Data Offsets")?;
-        let (Some(offsets), Some(mut rest)) = (offsets, self.place_of("Raw Sampling Data")) else {
-            return Err(Failure::layout("it lacks the sections that hold events"));
-        };
-        require(offsets.compression == "lz4", "its compression is not LZ4")?;
-
-        let magic = take(&mut rest, FRAMES_MAGIC.len() as u64)?;
+    pub fn frames(&mut self) -> Result<ReportFrames, ReportFailure> {
+        let no_sections = ReportFault::Layout(LayoutFault::NoEventSections);
+        let offsets: FrameOffsets = self.section("Sampling Data Offsets")?.ok_or(no_sections)?;
+        let rest = self
+            .range_of_section("Raw Sampling Data")
+            .ok_or(no_sections)?;
         require(
-            self.read(magic)? == FRAMES_MAGIC,
-            "its events do not begin as expected",
+            offsets.compression == "lz4",
+            LayoutFault::UnknownCompression,
         )?;
-        let origin = rest.start;
 
-        let capture = self.plain_frame(&mut rest)?;
-        let counts = Counts::decode(self.plain_frame(&mut rest)?)?;
+        let mut cursor = FrameCursor::after_magic(self, rest)?;
+        let capture = cursor.plain_frame()?;
+        let counts = CountsFrame::decode(cursor.plain_frame()?)?;
 
         let mut batches = Vec::new();
-        while rest.start - origin < offsets.strings {
-            batches.push(self.block(&mut rest, MOST_BATCH_BYTES)?);
+        while cursor.offset() < offsets.strings {
+            batches.push(cursor.locate_block(MOST_BATCH_BYTES)?);
         }
         require(
-            rest.start - origin == offsets.strings,
-            "its events do not end where its strings begin",
+            cursor.offset() == offsets.strings,
+            LayoutFault::StringsMisplaced,
         )?;
 
-        let strings = self.compressed_frame(&mut rest)?;
-        let thread_names = if counts.thread_names > 0 {
-            self.plain_frame(&mut rest)?
-        } else {
-            Bytes::new()
+        let strings = cursor.compressed_frame()?;
+        let thread_names = match counts.thread_names {
+            0 => Bytes::new(),
+            _ => cursor.plain_frame()?,
         };
-        let target = self.plain_frame(&mut rest)?;
+        let target = cursor.plain_frame()?;
 
+        // NVTX payloads are not used, but must be whole.
         if let Some(payloads) = offsets.payloads {
-            require(
-                rest.start - origin == payloads,
-                "its NVTX payloads do not begin where it says",
-            )?;
-            self.compressed_frame(&mut rest)?;
+            require(cursor.offset() == payloads, LayoutFault::PayloadsMisplaced)?;
+            cursor.compressed_frame()?;
         }
-        require(rest.is_empty(), "it has data after its last known frame")?;
+        require(cursor.rest.is_empty(), LayoutFault::DataAfterLastFrame)?;
 
-        Ok(Frames {
+        Ok(ReportFrames {
             capture,
             counts,
             batches,
@@ -148,101 +146,127 @@ impl Container {
         })
     }
 
-    pub fn read(&mut self, bytes: Range<u64>) -> Result<Bytes, Failure> {
+    pub fn read_block(&mut self, block: &LocatedBlock) -> Result<PackedFrame, ReportFailure> {
+        Ok(PackedFrame {
+            bytes: self.read(block.bytes.clone())?,
+            unpacked_size: block.unpacked_size,
+        })
+    }
+
+    fn find_table_of_contents(
+        &mut self,
+        file_size: u64,
+        header_at: u64,
+    ) -> Result<ByteRange, ReportFailure> {
+        let tail_start = file_size.saturating_sub(CLOSING_SEARCH_BYTES);
+        let tail = self.read(tail_start..file_size)?;
+
+        let closing = memchr::memmem::rfind(&tail, CLOSING_BYTES).ok_or(ReportFault::CutOff)?;
+        let before_closing = tail[..closing].split_last_chunk();
+        let (before_offset, offset) = before_closing.ok_or(ReportFault::CutOff)?;
+
+        let start = u64::from_le_bytes(*offset).saturating_add(header_at);
+        let end = tail_start + before_offset.len() as u64;
+        require(start < end, LayoutFault::ContentsOutsideFile)?;
+        Ok(start..end)
+    }
+
+    fn range_of_section(&self, name: &str) -> Option<ByteRange> {
+        let section = self.sections.iter().find(|section| section.name == name)?;
+        Some(section.bytes.clone())
+    }
+
+    fn read(&mut self, bytes: ByteRange) -> Result<Bytes, ReportFailure> {
         let size = bytes.end - bytes.start;
-        require(size <= MOST_FRAME_BYTES, "one part of it is over 2 GiB")?;
+        require(size <= MOST_FRAME_BYTES, LayoutFault::PartTooLarge)?;
 
         let mut buffer = vec![0; size as usize];
         self.file.seek(SeekFrom::Start(bytes.start))?;
         self.file.read_exact(&mut buffer)?;
         Ok(buffer.into())
     }
+}
 
-    fn place_of(&self, section: &str) -> Option<Range<u64>> {
-        self.sections
-            .iter()
-            .find(|(name, _)| name == section)
-            .map(|(_, bytes)| bytes.clone())
-    }
+/// Steps through the frames of a section.
+struct FrameCursor<'a> {
+    container: &'a mut Container,
+    first_frame_at: u64,
+    /// The part of the section that is still to come.
+    rest: ByteRange,
+}
 
-    // Each of the following reads from the start of `rest`, and moves that start on.
+impl<'a> FrameCursor<'a> {
+    fn after_magic(
+        container: &'a mut Container,
+        section: ByteRange,
+    ) -> Result<Self, ReportFailure> {
+        let magic_size = FRAMES_MAGIC.len() as u64;
+        let mut cursor = Self {
+            container,
+            first_frame_at: section.start + magic_size,
+            rest: section,
+        };
 
-    fn varint(&mut self, rest: &mut Range<u64>) -> Result<u64, Failure> {
-        let mut bytes = self.read(rest.start..rest.end.min(rest.start + LONGEST_VARINT))?;
-        let available = bytes.len();
-        let value = prost::decode_length_delimiter(&mut bytes)?;
-        rest.start += (available - bytes.len()) as u64;
-        Ok(value as u64)
-    }
-
-    fn plain_frame(&mut self, rest: &mut Range<u64>) -> Result<Bytes, Failure> {
-        let size = self.varint(rest)?;
-        self.read(take(rest, size)?)
-    }
-
-    fn block(&mut self, rest: &mut Range<u64>, most_unpacked: u64) -> Result<Block, Failure> {
-        let stored_size = self.varint(rest)?;
-        let unpacked_size = self.varint(rest)?;
-        let limit = stored_size
-            .saturating_mul(MOST_LZ4_RATIO)
-            .min(most_unpacked);
         require(
-            (1..=limit).contains(&unpacked_size),
-            "a compressed block claims an impossible size",
+            cursor.read(magic_size)? == FRAMES_MAGIC,
+            LayoutFault::NoFramesMagic,
+        )?;
+        Ok(cursor)
+    }
+
+    /// How far it is from the first frame.
+    fn offset(&self) -> u64 {
+        self.rest.start - self.first_frame_at
+    }
+
+    fn plain_frame(&mut self) -> Result<Bytes, ReportFailure> {
+        let size = self.varint()?;
+        self.read(size)
+    }
+
+    fn compressed_frame(&mut self) -> Result<Bytes, ReportFailure> {
+        let block = self.locate_block(MOST_FRAME_BYTES)?;
+        Ok(self.container.read_block(&block)?.unpack()?)
+    }
+
+    /// Steps over a compressed frame.
+    fn locate_block(&mut self, most_unpacked_bytes: u64) -> Result<LocatedBlock, ReportFailure> {
+        let stored_size = self.varint()?;
+        let unpacked_size = self.varint()?;
+
+        let most_possible = stored_size.saturating_mul(MOST_LZ4_RATIO);
+        let allowed_sizes = 1..=most_possible.min(most_unpacked_bytes);
+        require(
+            allowed_sizes.contains(&unpacked_size),
+            LayoutFault::ImpossibleBlockSize,
         )?;
 
-        Ok(Block {
-            bytes: take(rest, stored_size)?,
+        Ok(LocatedBlock {
+            bytes: self.step_over(stored_size)?,
             unpacked_size,
         })
     }
 
-    fn compressed_frame(&mut self, rest: &mut Range<u64>) -> Result<Bytes, Failure> {
-        let block = self.block(rest, MOST_FRAME_BYTES)?;
-        unpack(&self.read(block.bytes)?, block.unpacked_size)
+    fn varint(&mut self) -> Result<u64, ReportFailure> {
+        let end = self.rest.end.min(self.rest.start + LONGEST_VARINT);
+        let mut bytes = self.container.read(self.rest.start..end)?;
+
+        let available = bytes.len();
+        let value = prost::decode_length_delimiter(&mut bytes)?;
+        self.rest.start += (available - bytes.len()) as u64;
+        Ok(value as u64)
     }
-}
 
-fn take(rest: &mut Range<u64>, size: u64) -> Result<Range<u64>, Failure> {
-    require(
-        size <= rest.end - rest.start,
-        "a frame reaches past the end of its section",
-    )?;
-    rest.start += size;
-    Ok(rest.start - size..rest.start)
-}
-
-/// Gives the message of the one plain frame that a block holds.
-pub fn unpack(stored: &[u8], unpacked_size: u64) -> Result<Bytes, Failure> {
-    let mut buffer = vec![0; unpacked_size as usize];
-    let written = lz4_flex::block::decompress_into(stored, &mut buffer);
-    require(
-        written.is_ok_and(|size| size == buffer.len()),
-        "a compressed block does not unpack to its stated size",
-    )?;
-
-    let mut frame = Bytes::from(buffer);
-    let size = prost::decode_length_delimiter(&mut frame)?;
-    require(
-        size == frame.len(),
-        "a compressed block does not hold exactly one frame",
-    )?;
-
-    let has_room = field_count(&frame)? <= stored.len() + MOST_REPEATED_RECORDS;
-    require(
-        has_room,
-        "a compressed block holds more records than it has room for",
-    )?;
-    Ok(frame)
-}
-
-/// With the unknown fields, which decoding passes over.
-pub fn field_count(mut message: &[u8]) -> Result<usize, Failure> {
-    let mut count = 0;
-    while !message.is_empty() {
-        let (number, wire_type) = decode_key(&mut message)?;
-        skip_field(wire_type, number, &mut message, DecodeContext::default())?;
-        count += 1;
+    fn read(&mut self, size: u64) -> Result<Bytes, ReportFailure> {
+        let bytes = self.step_over(size)?;
+        self.container.read(bytes)
     }
-    Ok(count)
+
+    fn step_over(&mut self, size: u64) -> Result<ByteRange, ReportFault> {
+        let start = self.rest.start;
+        require(size <= self.rest.end - start, LayoutFault::FramePastSection)?;
+
+        self.rest.start += size;
+        Ok(start..self.rest.start)
+    }
 }

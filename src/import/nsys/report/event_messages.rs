@@ -1,13 +1,13 @@
 //! The protobuf messages of a report's events, with only the fields that are read.
 //!
-//! Times are nanoseconds from the start of the capture. Names are ids of strings, and processes and threads are
-//! global ids.
+//! Times are nanoseconds from the start of the capture. Names are ids of strings, and processes and
+//! threads are global ids.
 
 use prost::bytes::Bytes;
 use prost::{Message, Oneof};
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Batch {
+pub struct BatchMessage {
     /// Left as bytes, so that each one's fields can be counted.
     #[prost(bytes = "bytes", repeated, tag = "1")]
     pub events: Vec<Bytes>,
@@ -16,33 +16,33 @@ pub struct Batch {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Event {
+pub struct EventMessage {
     #[prost(uint32, optional, tag = "1")]
     pub event_type: Option<u32>,
     /// Absent for the kinds that are not read, such as CPU samples.
-    #[prost(oneof = "Payload", tags = "102, 107, 108, 110, 113, 114")]
-    pub payload: Option<Payload>,
+    #[prost(oneof = "EventPayload", tags = "102, 107, 108, 110, 113, 114")]
+    pub payload: Option<EventPayload>,
 }
 
 #[derive(Clone, PartialEq, Oneof)]
-pub enum Payload {
+pub enum EventPayload {
     #[prost(message, tag = "102")]
-    Nvtx(Nvtx),
+    Nvtx(NvtxMessage),
     #[prost(message, tag = "107")]
-    Activity(Activity),
+    Activity(ActivityMessage),
     #[prost(message, tag = "108")]
-    Call(Call),
+    Call(CallMessage),
     #[prost(message, tag = "110")]
-    Diagnostic(Diagnostic),
+    Diagnostic(DiagnosticMessage),
     #[prost(message, tag = "113")]
-    Process(Process),
+    Process(ProcessMessage),
     #[prost(message, tag = "114")]
-    Switch(Switch),
+    Switch(SwitchMessage),
 }
 
-/// It has one of the parts from `kernel` on, which `kind` names again.
+/// Something that a GPU did. It has one of the parts from `kernel` on, which `kind` names again.
 #[derive(Clone, PartialEq, Message)]
-pub struct Activity {
+pub struct ActivityMessage {
     #[prost(int64, optional, tag = "1")]
     pub start: Option<i64>,
     #[prost(int64, optional, tag = "2")]
@@ -62,21 +62,21 @@ pub struct Activity {
     #[prost(int64, optional, tag = "9")]
     pub green_context: Option<i64>,
     #[prost(message, optional, tag = "101")]
-    pub kernel: Option<Kernel>,
+    pub kernel: Option<KernelMessage>,
     #[prost(message, optional, tag = "102")]
-    pub copy: Option<Transfer>,
+    pub copy: Option<CopyMessage>,
     #[prost(message, optional, tag = "103")]
-    pub memset: Option<Memset>,
+    pub memset: Option<MemsetMessage>,
     #[prost(message, optional, tag = "105")]
-    pub synchronization: Option<Unread>,
+    pub synchronization: Option<UnreadMessage>,
     #[prost(message, optional, tag = "106")]
-    pub event_record: Option<Unread>,
+    pub event_record: Option<UnreadMessage>,
     #[prost(message, optional, tag = "107")]
-    pub graph: Option<Graph>,
+    pub graph: Option<GraphMessage>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Kernel {
+pub struct KernelMessage {
     #[prost(int64, optional, tag = "1")]
     pub name: Option<i64>,
     #[prost(int64, optional, tag = "2")]
@@ -102,7 +102,7 @@ pub struct Kernel {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Transfer {
+pub struct CopyMessage {
     #[prost(int64, optional, tag = "1")]
     pub bytes: Option<i64>,
     #[prost(uint32, optional, tag = "2")]
@@ -110,22 +110,24 @@ pub struct Transfer {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Memset {
+pub struct MemsetMessage {
     #[prost(int64, optional, tag = "1")]
     pub bytes: Option<i64>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Graph {
+pub struct GraphMessage {
     #[prost(int64, optional, tag = "1")]
     pub id: Option<i64>,
 }
 
+/// A part of which only the presence matters.
 #[derive(Clone, PartialEq, Message)]
-pub struct Unread {}
+pub struct UnreadMessage {}
 
+/// A call of any traced library, which `class` tells.
 #[derive(Clone, PartialEq, Message)]
-pub struct Call {
+pub struct CallMessage {
     #[prost(int64, optional, tag = "1")]
     pub start: Option<i64>,
     #[prost(int64, optional, tag = "2")]
@@ -141,7 +143,7 @@ pub struct Call {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Nvtx {
+pub struct NvtxMessage {
     #[prost(int64, optional, tag = "1")]
     pub event_type: Option<i64>,
     #[prost(int64, optional, tag = "2")]
@@ -157,7 +159,7 @@ pub struct Nvtx {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Switch {
+pub struct SwitchMessage {
     #[prost(int64, optional, tag = "1")]
     pub tag: Option<i64>,
     #[prost(int64, optional, tag = "3")]
@@ -173,7 +175,7 @@ pub struct Switch {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Process {
+pub struct ProcessMessage {
     #[prost(int64, optional, tag = "2")]
     pub id: Option<i64>,
     #[prost(bytes = "bytes", tag = "5")]
@@ -184,14 +186,16 @@ pub struct Process {
     pub environment: Option<i64>,
 }
 
+/// A line that the profiler logged about a process.
 #[derive(Clone, PartialEq, Message)]
-pub struct Diagnostic {
+pub struct DiagnosticMessage {
     #[prost(bytes = "bytes", tag = "4")]
     pub text: Bytes,
     #[prost(int64, tag = "5")]
     pub process: i64,
 }
 
+/// A row of numbers, such as one sample of all of a GPU's metrics.
 #[derive(Clone, PartialEq, Message)]
 pub struct GenericEvent {
     #[prost(int64, tag = "1")]

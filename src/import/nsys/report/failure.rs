@@ -1,46 +1,26 @@
-//! Why a report could not be read directly.
+//! Why reading a report directly ended early, and whether nsys is worth a try.
 
-use crate::import::Cause;
+use super::fault::ReportFault;
+use crate::import::error::Cause;
 
-/// Each sentence completes "The report ...".
 #[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    #[error("is cut off")]
-    CutOff,
-    /// It could not be taken apart.
-    #[error("is not laid out as expected ({0})")]
-    Layout(String),
-    /// It could, but what it holds cannot be true.
-    #[error("fails a self-check ({0})")]
-    Contents(String),
+pub enum ReportFailure {
+    /// The report is damaged or of an unknown layout, and nsys may still export it.
+    #[error(transparent)]
+    Fault(#[from] ReportFault),
     /// A reason that nsys could do nothing about.
     #[error(transparent)]
     Final(#[from] Cause),
 }
 
-impl Failure {
-    pub fn layout(fault: &str) -> Self {
-        Self::Layout(fault.to_owned())
-    }
-}
-
-#[inline]
-pub fn require(is_sound: bool, fault: &str) -> Result<(), Failure> {
-    if is_sound {
-        Ok(())
-    } else {
-        Err(Failure::layout(fault))
-    }
-}
-
-impl From<std::io::Error> for Failure {
+impl From<std::io::Error> for ReportFailure {
     fn from(error: std::io::Error) -> Self {
         Self::Final(error.into())
     }
 }
 
-impl From<prost::DecodeError> for Failure {
-    fn from(_: prost::DecodeError) -> Self {
-        Self::layout("a record cannot be decoded")
+impl From<prost::DecodeError> for ReportFailure {
+    fn from(error: prost::DecodeError) -> Self {
+        Self::Fault(error.into())
     }
 }

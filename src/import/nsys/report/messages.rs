@@ -1,25 +1,30 @@
 //! The protobuf messages of a report, other than events, with only the fields that are read.
 //!
-//! Text from the traced machine is taken as bytes, since it need not be UTF-8.
+//! Text from the traced machine is taken as bytes, since it need not be UTF-8. A name that is a
+//! number is the id of a string.
 
 use prost::Message;
 use prost::bytes::Bytes;
 
 /// Empty text is none, as in an export.
-pub fn text(bytes: &[u8]) -> Option<String> {
-    (!bytes.is_empty()).then(|| String::from_utf8_lossy(bytes).into_owned())
+pub fn text_of(bytes: &[u8]) -> Option<String> {
+    if bytes.is_empty() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(bytes).into_owned())
 }
 
 // The sections.
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Contents {
+pub struct TableOfContents {
     #[prost(message, repeated, tag = "1")]
-    pub sections: Vec<Section>,
+    pub sections: Vec<SectionEntry>,
 }
 
+/// Its offset counts from the report's header.
 #[derive(Clone, PartialEq, Message)]
-pub struct Section {
+pub struct SectionEntry {
     #[prost(string, tag = "1")]
     pub name: String,
     #[prost(uint64, tag = "2")]
@@ -28,7 +33,7 @@ pub struct Section {
     pub size: u64,
 }
 
-/// Offsets count from the first frame.
+/// Where some frames begin, counted from the first frame.
 #[derive(Clone, PartialEq, Message)]
 pub struct FrameOffsets {
     #[prost(string, tag = "1")]
@@ -39,6 +44,7 @@ pub struct FrameOffsets {
     pub payloads: Option<u64>,
 }
 
+/// The section that has the version, in a report whose header lacks it.
 #[derive(Clone, PartialEq, Message)]
 pub struct UiData {
     #[prost(bytes = "bytes", tag = "6")]
@@ -71,11 +77,12 @@ pub struct ListedClock {
 #[derive(Clone, PartialEq, Message)]
 pub struct RelationList {
     #[prost(message, repeated, tag = "1")]
-    pub list: Vec<Relation>,
+    pub list: Vec<ClockRelation>,
 }
 
+/// How two of the listed clocks stood to each other.
 #[derive(Clone, PartialEq, Message)]
-pub struct Relation {
+pub struct ClockRelation {
     #[prost(bytes = "bytes", tag = "1")]
     pub first_clock: Bytes,
     #[prost(bytes = "bytes", tag = "2")]
@@ -87,12 +94,12 @@ pub struct Relation {
 #[derive(Clone, PartialEq, Message)]
 pub struct RelationSample {
     #[prost(message, optional, tag = "1")]
-    pub readings: Option<Readings>,
+    pub readings: Option<ClockReadings>,
 }
 
 /// What two clocks showed at one moment.
 #[derive(Clone, PartialEq, Message)]
-pub struct Readings {
+pub struct ClockReadings {
     #[prost(int64, tag = "1")]
     pub first: i64,
     #[prost(int64, tag = "2")]
@@ -101,12 +108,13 @@ pub struct Readings {
 
 // The capture frame.
 
+/// What was recorded, where and when. Its start and end are on the host's clock.
 #[derive(Clone, PartialEq, Message)]
 pub struct CaptureFrame {
     #[prost(message, repeated, tag = "1")]
-    pub hosts: Vec<Host>,
+    pub hosts: Vec<HostMessage>,
     #[prost(message, optional, tag = "2")]
-    pub options: Option<Options>,
+    pub options: Option<CaptureOptions>,
     #[prost(message, optional, tag = "16")]
     pub clock_offsets: Option<ClockOffsets>,
     #[prost(int64, tag = "17")]
@@ -116,45 +124,46 @@ pub struct CaptureFrame {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Host {
+pub struct HostMessage {
     #[prost(message, optional, tag = "2")]
-    pub properties: Option<Properties>,
+    pub properties: Option<PropertyList>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Properties {
+pub struct PropertyList {
     #[prost(message, repeated, tag = "1")]
-    pub list: Vec<Property>,
+    pub list: Vec<HostProperty>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Property {
+pub struct HostProperty {
     #[prost(uint32, tag = "1")]
     pub key: u32,
     #[prost(bytes = "bytes", tag = "2")]
     pub value: Bytes,
 }
 
+/// What nsys was asked to do.
 #[derive(Clone, PartialEq, Message)]
-pub struct Options {
+pub struct CaptureOptions {
     #[prost(bytes = "bytes", tag = "9")]
     pub host_name: Bytes,
     #[prost(message, repeated, tag = "26")]
-    pub programs: Vec<Program>,
+    pub programs: Vec<LaunchedProgram>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Program {
+pub struct LaunchedProgram {
     #[prost(bytes = "bytes", tag = "10")]
     pub command: Bytes,
     #[prost(bytes = "bytes", repeated, tag = "11")]
     pub arguments: Vec<Bytes>,
     #[prost(message, repeated, tag = "30")]
-    pub variables: Vec<Variable>,
+    pub variables: Vec<LaunchVariable>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Variable {
+pub struct LaunchVariable {
     #[prost(bytes = "bytes", tag = "1")]
     pub name: Bytes,
     #[prost(bytes = "bytes", tag = "2")]
@@ -168,6 +177,7 @@ pub struct ClockOffsets {
     pub list: Vec<ClockOffset>,
 }
 
+/// The step from one kind of clock to another.
 #[derive(Clone, PartialEq, Message)]
 pub struct ClockOffset {
     #[prost(uint32, tag = "1")]
@@ -181,8 +191,9 @@ pub struct ClockOffset {
 
 // The counts frame.
 
+/// How many records the other frames hold, and how generic events are laid out.
 #[derive(Clone, PartialEq, Message)]
-pub struct Counts {
+pub struct CountsFrame {
     #[prost(uint64, tag = "1")]
     pub events: u64,
     #[prost(uint64, tag = "3")]
@@ -197,6 +208,7 @@ pub struct Counts {
     pub generic_events: u64,
 }
 
+/// Something that writes generic events, such as the sampler of GPU metrics.
 #[derive(Clone, PartialEq, Message)]
 pub struct GenericSource {
     #[prost(int64, tag = "1")]
@@ -205,16 +217,17 @@ pub struct GenericSource {
     pub name: i64,
 }
 
+/// The layout of one kind of generic event.
 #[derive(Clone, PartialEq, Message)]
 pub struct GenericType {
     #[prost(int64, tag = "1")]
     pub id: i64,
     #[prost(message, repeated, tag = "3")]
-    pub columns: Vec<Column>,
+    pub columns: Vec<GenericColumn>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Column {
+pub struct GenericColumn {
     #[prost(int64, tag = "1")]
     pub name: i64,
     #[prost(uint32, tag = "2")]
@@ -233,7 +246,7 @@ pub struct StringFrame {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct ThreadNames {
+pub struct ThreadNameFrame {
     #[prost(message, repeated, tag = "1")]
     pub list: Vec<ThreadName>,
 }
@@ -248,34 +261,35 @@ pub struct ThreadName {
 
 // The target frame.
 
+/// The GPUs, and the contexts and streams that were made on them.
 #[derive(Clone, PartialEq, Message)]
 pub struct TargetFrame {
     #[prost(message, repeated, tag = "1")]
-    pub machines: Vec<Machine>,
+    pub machines: Vec<MachineMessage>,
     #[prost(message, repeated, tag = "14")]
-    pub contexts: Vec<Context>,
+    pub contexts: Vec<ContextMessage>,
     #[prost(message, repeated, tag = "15")]
-    pub streams: Vec<Stream>,
+    pub streams: Vec<StreamMessage>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Machine {
+pub struct MachineMessage {
     #[prost(message, repeated, tag = "2")]
-    pub devices: Vec<Devices>,
+    pub devices: Vec<DeviceList>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Devices {
+pub struct DeviceList {
     #[prost(message, repeated, tag = "1")]
-    pub old_views: Vec<OldGpuView>,
+    pub old_views: Vec<OldGpuViewMessage>,
     #[prost(message, repeated, tag = "7")]
-    pub gpus: Vec<Gpu>,
+    pub gpus: Vec<GpuMessage>,
     #[prost(message, repeated, tag = "9")]
-    pub views: Vec<GpuView>,
+    pub views: Vec<GpuViewMessage>,
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Gpu {
+pub struct GpuMessage {
     #[prost(uint32, optional, tag = "1")]
     pub id: Option<u32>,
     #[prost(bytes = "bytes", tag = "2")]
@@ -297,7 +311,7 @@ pub struct Gpu {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct GpuView {
+pub struct GpuViewMessage {
     #[prost(uint32, optional, tag = "1")]
     pub gpu_id: Option<u32>,
     #[prost(uint32, optional, tag = "2")]
@@ -311,7 +325,7 @@ pub struct GpuView {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct OldGpuView {
+pub struct OldGpuViewMessage {
     #[prost(bytes = "bytes", tag = "1")]
     pub name: Bytes,
     #[prost(uint32, optional, tag = "9")]
@@ -329,7 +343,7 @@ pub struct OldGpuView {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Context {
+pub struct ContextMessage {
     #[prost(uint32, optional, tag = "4")]
     pub pid: Option<u32>,
     #[prost(uint32, optional, tag = "5")]
@@ -343,7 +357,7 @@ pub struct Context {
 }
 
 #[derive(Clone, PartialEq, Message)]
-pub struct Stream {
+pub struct StreamMessage {
     #[prost(int64, optional, tag = "1")]
     pub id: Option<i64>,
     #[prost(uint32, optional, tag = "4")]

@@ -1,0 +1,164 @@
+//! The bytes of one file, on disk or in memory. Readers take these in place of a path.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use prost::bytes::Bytes;
+
+/// A temporary file or folder, which is deleted when the last source within it is dropped.
+pub type ScratchGuard = Arc<dyn Send + Sync>;
+
+/// A named run of bytes. A clone shares them.
+#[derive(Clone)]
+pub struct ByteSource {
+    name: PathBuf,
+    storage: Storage,
+}
+
+#[derive(Clone)]
+enum Storage {
+    Disk {
+        path: PathBuf,
+        scratch: Option<ScratchGuard>,
+    },
+    Memory {
+        bytes: Bytes,
+        /// All the files that came together with this one, by name.
+        group: Arc<BTreeMap<PathBuf, Bytes>>,
+    },
+}
+
+impl ByteSource {
+    pub fn on_disk(path: &Path) -> Self {
+        Self {
+            name: path.to_owned(),
+            storage: Storage::Disk {
+                path: path.to_owned(),
+                scratch: None,
+            },
+        }
+    }
+
+    /// Bytes that were unpacked to `path`, and that the user knows as `name`.
+    pub fn in_scratch(name: PathBuf, path: PathBuf, guard: ScratchGuard) -> Self {
+        Self {
+            name,
+            storage: Storage::Disk {
+                path,
+                scratch: Some(guard),
+            },
+        }
+    }
+
+    pub fn in_memory(name: PathBuf, bytes: Vec<u8>) -> Self {
+        Self {
+            name,
+            storage: Storage::Memory {
+                bytes: bytes.into(),
+                group: Arc::default(),
+            },
+        }
+    }
+
+    /// Files in memory that can find each other, in the order of their names.
+    pub fn group_in_memory(files: BTreeMap<PathBuf, Vec<u8>>) -> Vec<Self> {
+        let files = files.into_iter().map(|(name, bytes)| (name, bytes.into()));
+        let group: Arc<BTreeMap<PathBuf, Bytes>> = Arc::new(files.collect());
+
+        let mut sources = Vec::new();
+        for (name, bytes) in group.iter() {
+            sources.push(Self {
+                name: name.clone(),
+                storage: Storage::Memory {
+                    bytes: bytes.clone(),
+                    group: Arc::clone(&group),
+                },
+            });
+        }
+        sources
+    }
+
+    /// What the user calls the file. It need not be a path that can be opened.
+    pub fn name(&self) -> &Path {
+        &self.name
+    }
+
+    /// Where the bytes lie on disk, for SQLite, which reads a file by itself.
+    pub fn disk_path(&self) -> Option<&Path> {
+        match &self.storage {
+            Storage::Disk { path, .. } => Some(path),
+            Storage::Memory { .. } => None,
+        }
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.disk_path().is_none()
+    }
+
+    /// Zero where the size is unknown, as for a pipe.
+    pub fn size(&self) -> u64 {
+        match &self.storage {
+            Storage::Disk { path, .. } => path.metadata().map_or(0, |metadata| metadata.len()),
+            Storage::Memory { bytes, .. } => bytes.len() as u64,
+        }
+    }
+
+    /// Whether it can be read at an offset, and more than once. A pipe cannot.
+    pub fn is_seekable(&self) -> bool {
+        self.disk_path().is_none_or(Path::is_file)
+    }
+
+    /// A reader at the first byte.
+    pub fn reader(&self) -> io::Result<ByteReader> {
+        match &self.storage {
+            Storage::Disk { path, .. } => Ok(ByteReader::Disk(File::open(path)?)),
+            Storage::Memory { bytes, .. } => Ok(ByteReader::Memory(Cursor::new(bytes.clone()))),
+        }
+    }
+
+    /// The file of that name in the same folder, if there is one.
+    pub fn sibling(&self, file_name: &OsStr) -> Option<Self> {
+        let name = self.name.with_file_name(file_name);
+        let storage = match &self.storage {
+            Storage::Disk { path, scratch } => Storage::Disk {
+                path: path.with_file_name(file_name),
+                scratch: scratch.clone(),
+            },
+            Storage::Memory { group, .. } => Storage::Memory {
+                bytes: group.get(&name)?.clone(),
+                group: Arc::clone(group),
+            },
+        };
+
+        let sibling = Self { name, storage };
+        sibling.is_seekable().then_some(sibling)
+    }
+}
+
+/// Reads a [`ByteSource`] in order, or at an offset.
+pub enum ByteReader {
+    Disk(File),
+    Memory(Cursor<Bytes>),
+}
+
+impl Read for ByteReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Disk(file) => file.read(buffer),
+            Self::Memory(cursor) => cursor.read(buffer),
+        }
+    }
+}
+
+impl Seek for ByteReader {
+    fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
+        match self {
+            Self::Disk(file) => file.seek(position),
+            Self::Memory(cursor) => cursor.seek(position),
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The one list of the formats that can be read, and the choice among them.
+
+use super::error::Cause;
+use super::final_checks::finish_source;
+use super::format::{BinaryFormat, FileContents, Format, ReadContext, builder_for};
+use super::input::Input;
+use super::{
+    amd, archive, chrome, databases, gpu_trace_csv, look_alikes, monitors, mps_log, nsys, saved,
+};
+
+enum KnownFormat {
+    Binary(BinaryFormat),
+    Text(Format),
+}
+
+/// The first that recognises a file reads it.
+static FORMATS: &[KnownFormat] = &[
+    // A `.gpulanes` file is a database too, so it comes before the others.
+    KnownFormat::Binary(saved::FORMAT),
+    KnownFormat::Binary(archive::FORMAT),
+    KnownFormat::Binary(nsys::REPORT_FORMAT),
+    KnownFormat::Binary(databases::FORMAT),
+    KnownFormat::Text(chrome::FORMAT),
+    KnownFormat::Text(mps_log::FORMAT),
+    KnownFormat::Text(gpu_trace_csv::NSYS),
+    KnownFormat::Text(gpu_trace_csv::NVPROF),
+    KnownFormat::Text(amd::rocprofv3::FORMAT),
+    KnownFormat::Text(amd::rocprof::FORMAT),
+    KnownFormat::Text(monitors::dmon::FORMAT),
+    KnownFormat::Text(monitors::dcgm::FORMAT),
+    KnownFormat::Text(monitors::tegra::FORMAT),
+    KnownFormat::Text(monitors::table::FORMAT),
+    KnownFormat::Text(monitors::mps_replies::FORMAT),
+    KnownFormat::Text(monitors::query::FORMAT),
+];
+
+/// Reads a file of any format.
+pub fn read(input: &mut Input, context: ReadContext) -> Result<FileContents, Cause> {
+    let outcome = format_of(input).and_then(|format| format.read(input, context));
+
+    // A cancelled read looks like a file that ends early, and must not pass for one.
+    input.progress().check_cancelled()?;
+    outcome
+}
+
+fn format_of(input: &Input) -> Result<&'static KnownFormat, Cause> {
+    let head = input.head();
+    let format = FORMATS.iter().find(|format| format.recognises(head));
+
+    if format.is_none_or(KnownFormat::takes_any_table)
+        && let Some(cause) = look_alikes::name_table(head)
+    {
+        return Err(cause);
+    }
+    format.ok_or_else(|| look_alikes::name_file(input.name(), head))
+}
+
+impl KnownFormat {
+    fn recognises(&self, head: &[u8]) -> bool {
+        match self {
+            Self::Binary(format) => (format.recognise)(head),
+            Self::Text(format) => (format.recognise)(head),
+        }
+    }
+
+    /// The last format takes any header that looks like a GPU's, even that of another vendor's tool.
+    fn takes_any_table(&self) -> bool {
+        matches!(self, Self::Text(format) if format.key == monitors::query::FORMAT.key)
+    }
+
+    fn read(&self, input: &mut Input, context: ReadContext) -> Result<FileContents, Cause> {
+        match self {
+            Self::Binary(format) => (format.read)(input, context),
+            Self::Text(format) => {
+                let mut builder = builder_for(input, format.key);
+                (format.read)(input, &mut builder)?;
+                Ok(finish_source(builder, input)?.into())
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The warnings about files of Nsight Systems, nvprof and AMD's profilers.
+//!
+//! Their words are in `wording/warnings/profilers.rs`.
+
+use super::error::Cause;
+use super::nsys::report::fault::ReportFault;
+use super::nsys::report::version::NsysVersion;
+use crate::model::{WarningCause, WarningKind};
+
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+pub enum ProfilerWarning<'a> {
+    // Nsight Systems, in a report or an export.
+    GpusNotDescribed,
+    GraphsTracedWhole,
+    CudaBacktrace,
+    RangeNeverEnded,
+    ImpossibleClockSample,
+    OverflowedClockSample,
+    UnpairedContextSwitch,
+
+    // Nsight Systems, in an export.
+    MetricSampleWithoutNameOrTime,
+    GenericEventsNotRead,
+
+    // Nsight Systems, in a report.
+    StrayBytesBeforeReport,
+    UnverifiedVersion(Option<NsysVersion>),
+    ReportOfSeveralMachines,
+    ProcessWithoutStatedCount,
+    UnknownGpuActivity,
+    MetricOfUnknownNumberType,
+    SampleOfUndescribedType,
+    ExportedDespiteFault(&'a ReportFault),
+
+    // nvprof.
+    MarkerNeverEnded,
+
+    // AMD's profilers.
+    RowWithoutGpu,
+    RowOfOtherKind,
+    RecordOfUnlistedOwner,
+    UnreadableCompanion { name: &'a str, cause: &'a Cause },
+}
+
+impl WarningCause for ProfilerWarning<'_> {
+    fn kind(&self) -> WarningKind {
+        match self {
+            Self::GpusNotDescribed => WarningKind::UnknownGpu,
+            Self::GraphsTracedWhole => WarningKind::GraphsOnly,
+            Self::ImpossibleClockSample => WarningKind::MissingValue,
+            Self::RowWithoutGpu => WarningKind::UnknownLine,
+
+            Self::RangeNeverEnded | Self::MarkerNeverEnded => WarningKind::Unfinished,
+
+            Self::OverflowedClockSample | Self::StrayBytesBeforeReport => {
+                WarningKind::RepairedValue
+            }
+
+            Self::UnverifiedVersion(_)
+            | Self::ReportOfSeveralMachines
+            | Self::ProcessWithoutStatedCount => WarningKind::Unverified,
+
+            Self::MetricSampleWithoutNameOrTime
+            | Self::SampleOfUndescribedType
+            | Self::ExportedDespiteFault(_)
+            | Self::UnreadableCompanion { .. } => WarningKind::Malformed,
+
+            Self::CudaBacktrace
+            | Self::UnpairedContextSwitch
+            | Self::GenericEventsNotRead
+            | Self::UnknownGpuActivity
+            | Self::MetricOfUnknownNumberType
+            | Self::RowOfOtherKind
+            | Self::RecordOfUnlistedOwner => WarningKind::NotDrawn,
+        }
+    }
+
+    fn name(&self) -> &'static str {
+        self.into()
+    }
+}

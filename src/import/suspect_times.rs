@@ -1,0 +1,183 @@
+//! Warns of times that are possible but suspect. The events themselves are kept as they are.
+//!
+//! A kernel starts soon after the call that launched it. If one starts before its call, or all
+//! start minutes after theirs, the GPU's and the CPU's clocks disagree.
+//!
+//! The kernels of one stream run one after another. If one covers many later ones, its end was
+//! probably stamped late:
+//!
+//! ```text
+//! row 0   [ overlong kernel                        ] [k] [k]
+//! row 1           [k] [k] [k] [k] [k] [k] [k] [k]
+//! ```
+
+use rustc_hash::FxHashMap;
+
+use super::warning::ImportWarning;
+use crate::model::{MILLISECOND, MINUTE, Ns, Source, SourceProcessId, Track, TrackKind};
+
+/// Profilers map GPU time to the host's only to within microseconds.
+const CLOCK_SLACK: Ns = MILLISECOND;
+/// Even under a long queue, some kernel starts within this time of its launch.
+const LONGEST_PLAUSIBLE_WAIT: Ns = 10 * MINUTE;
+const KERNELS_SAMPLED_PER_ROW: usize = 256;
+
+/// A kernel that covers more of its stream's kernels than this is overlong.
+const MOST_COVERED_KERNELS: usize = 100;
+const SHORTEST_OVERLONG_KERNEL: Ns = MILLISECOND;
+/// What an overlong kernel covers lands in the next few rows.
+const ROWS_SEARCHED: usize = 4;
+
+pub fn warn_of(source: &mut Source) {
+    // Joining every kernel to its call takes time and memory, so a sample decides whether to.
+    if clock_disagreement(source, KERNELS_SAMPLED_PER_ROW).is_some()
+        && let Some(disagreement) = clock_disagreement(source, usize::MAX)
+    {
+        let kernel_count = disagreement.kernel_count as u64;
+        source
+            .warnings
+            .warn_many(disagreement.warning, kernel_count);
+    }
+
+    let work_tracks = source.tracks.iter().filter(|track| track.is_work());
+    let overlong: usize = work_tracks.map(count_overlong_kernels).sum();
+    let warning = ImportWarning::OverlongKernel {
+        most_covered: MOST_COVERED_KERNELS,
+    };
+    source.warnings.warn_many(warning, overlong as u64);
+}
+
+struct ClockDisagreement {
+    warning: ImportWarning<'static>,
+    /// How many kernels show it.
+    kernel_count: usize,
+}
+
+/// Judges by about `most_per_row` kernels of each row.
+fn clock_disagreement(source: &Source, most_per_row: usize) -> Option<ClockDisagreement> {
+    let waits = launch_waits(source, most_per_row);
+    let shortest = *waits.iter().min()?;
+
+    if shortest < -CLOCK_SLACK {
+        Some(ClockDisagreement {
+            warning: ImportWarning::KernelsBeforeLaunch { up_to: -shortest },
+            kernel_count: waits.iter().filter(|&&wait| wait < -CLOCK_SLACK).count(),
+        })
+    } else if shortest > LONGEST_PLAUSIBLE_WAIT {
+        Some(ClockDisagreement {
+            warning: ImportWarning::KernelsLongAfterLaunch { at_least: shortest },
+            kernel_count: waits.len(),
+        })
+    } else {
+        None
+    }
+}
+
+/// What a call has in common with the kernels that it launched.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct LaunchKey {
+    process: SourceProcessId,
+    correlation: u32,
+}
+
+/// From the start of each call to the start of its kernel.
+fn launch_waits(source: &Source, most_per_row: usize) -> Vec<Ns> {
+    let kernel_starts = kernel_starts(source, most_per_row);
+    let call_starts = call_starts(source, &kernel_starts);
+
+    let mut waits = Vec::new();
+    for (key, call_start) in &call_starts {
+        for kernel_start in &kernel_starts[key] {
+            waits.push(kernel_start - call_start);
+        }
+    }
+    waits
+}
+
+fn kernel_starts(source: &Source, most_per_row: usize) -> FxHashMap<LaunchKey, Vec<Ns>> {
+    let mut starts = FxHashMap::<_, Vec<Ns>>::default();
+    for track in source.tracks.iter().filter(|track| track.is_work()) {
+        let Some(process) = sole_process(source, track) else {
+            continue;
+        };
+
+        for row in track.rows() {
+            let stride = row.len() / most_per_row + 1;
+            for position in (0..row.len()).step_by(stride) {
+                let correlation = row.correlation(position);
+                if correlation != 0 {
+                    let key = LaunchKey {
+                        process,
+                        correlation,
+                    };
+                    starts
+                        .entry(key)
+                        .or_default()
+                        .push(row.span(position).start);
+                }
+            }
+        }
+    }
+    starts
+}
+
+/// The start of the first call for each key of `kernels`.
+fn call_starts(
+    source: &Source,
+    kernels: &FxHashMap<LaunchKey, Vec<Ns>>,
+) -> FxHashMap<LaunchKey, Ns> {
+    let is_calls = |track: &&Track| matches!(track.key.kind, TrackKind::Calls { .. });
+
+    let mut starts = FxHashMap::default();
+    for track in source.tracks.iter().filter(is_calls) {
+        let Some(process) = sole_process(source, track) else {
+            continue;
+        };
+
+        for row in track.rows() {
+            for (position, correlation) in row.correlations().enumerate() {
+                let key = LaunchKey {
+                    process,
+                    correlation,
+                };
+                if kernels.contains_key(&key) {
+                    let start = row.span(position).start;
+                    let first = starts.entry(key).or_insert(start);
+                    *first = start.min(*first);
+                }
+            }
+        }
+    }
+    starts
+}
+
+/// Correlations count within one process, so they say nothing in a track that mixes several.
+fn sole_process(source: &Source, track: &Track) -> Option<SourceProcessId> {
+    let process = track.key.process?;
+    (!source.processes[process].is_mixed).then_some(process)
+}
+
+fn count_overlong_kernels(track: &Track) -> usize {
+    let rows = track.rows();
+    if rows.len() < 2 {
+        return 0;
+    }
+    let rows = &rows[..rows.len().min(ROWS_SEARCHED)];
+
+    let mut overlong = 0;
+    for span in rows.iter().flat_map(|row| row.spans().iter()) {
+        if span.duration() <= SHORTEST_OVERLONG_KERNEL {
+            continue;
+        }
+
+        // The kernel touches itself too.
+        let touched: usize = rows
+            .iter()
+            .map(|row| row.spans().touching(span).len())
+            .sum();
+        if touched > 1 + MOST_COVERED_KERNELS {
+            overlong += 1;
+        }
+    }
+    overlong
+}
