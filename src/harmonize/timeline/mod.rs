@@ -19,7 +19,7 @@ pub use cluster::Cluster;
 pub use event::{Event, FoundEvent};
 pub use gpu::{Gpu, Gpus, gpu_with_member, unknown_gpu};
 pub use placed::{Placed, PlacedSources, Sources};
-pub use process::{Process, Turns};
+pub use process::Process;
 
 use super::ids::{GpuId, RunId, ServerId};
 use super::mps::server::{Server, WaitingClient};
