@@ -1,45 +1,54 @@
-//! Compiles the CUPTI agent for the target, to be embedded. Cargo cannot depend on a cdylib, so this calls rustc.
+//! Compiles the CUPTI agent into a shared library, which the program embeds.
+//!
+//! Cargo cannot depend on a cdylib, so this calls rustc itself.
 
 use std::env;
 use std::path::Path;
 use std::process::Command;
 
-const AGENT: &str = "src/record/local/agent";
+const AGENT_FOLDER: &str = "src/record/local/agent";
+
+const RUSTC_FLAGS: &[&str] = &[
+    "--edition=2024",
+    "--crate-type=cdylib",
+    "--crate-name=gpulanes_agent",
+    "--cfg=agent",
+    "-Copt-level=2",
+    "-Clto",
+    "-Cstrip=symbols",
+    // A panic must be caught, and not abort the traced program.
+    "-Cpanic=unwind",
+    // The agent's threads outlive any `dlclose`.
+    "-Clink-arg=-Wl,-z,nodelete",
+    // A shared library cannot have a static C runtime, which some targets default to.
+    "-Ctarget-feature=-crt-static",
+];
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(agent)");
-    println!("cargo::rerun-if-changed={AGENT}");
-    let variable = |name| env::var(name).unwrap_or_else(|_| panic!("Cargo sets {name}"));
-    if variable("CARGO_CFG_TARGET_OS") != "linux" {
-        return;
+    println!("cargo::rerun-if-changed={AGENT_FOLDER}");
+
+    if cargo_variable("CARGO_CFG_TARGET_OS") == "linux" {
+        compile_agent();
     }
-    let mut rustc = Command::new(variable("RUSTC"));
-    rustc.args([
-        "--edition=2024",
-        "--crate-type=cdylib",
-        "--crate-name=gpulanes_agent",
-        "--cfg=agent",
-    ]);
-    rustc.args([
-        "--target",
-        &variable("TARGET"),
-        "-Copt-level=2",
-        "-Clto",
-        "-Cstrip=symbols",
-    ]);
-    // A panic must be caught and not abort the traced program, and the agent's threads outlive any dlclose.
-    rustc.args([
-        "-Cpanic=unwind",
-        "-Clink-arg=-Wl,-z,nodelete",
-        "-Ctarget-feature=-crt-static",
-    ]);
-    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
-    rustc
-        .arg(Path::new(AGENT).join("mod.rs"))
-        .arg("-o")
-        .arg(Path::new(&variable("OUT_DIR")).join("agent.so"));
-    assert!(
-        rustc.status().is_ok_and(|status| status.success()),
-        "the CUPTI agent does not compile"
-    );
+}
+
+fn compile_agent() {
+    let source = Path::new(AGENT_FOLDER).join("mod.rs");
+    let library = Path::new(&cargo_variable("OUT_DIR")).join("agent.so");
+
+    let mut rustc = Command::new(cargo_variable("RUSTC"));
+    rustc.args(RUSTC_FLAGS);
+    rustc.arg("--target").arg(cargo_variable("TARGET"));
+    if let Ok(linker) = env::var("RUSTC_LINKER") {
+        rustc.arg(format!("-Clinker={linker}"));
+    }
+    rustc.arg(source).arg("-o").arg(library);
+
+    let has_compiled = rustc.status().is_ok_and(|status| status.success());
+    assert!(has_compiled, "the CUPTI agent does not compile");
+}
+
+fn cargo_variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|_| panic!("Cargo sets {name}"))
 }

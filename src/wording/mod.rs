@@ -6,6 +6,7 @@ mod hedges;
 mod labels;
 mod mps;
 mod mps_reasons;
+mod recording;
 mod sharing;
 mod timeline;
 mod warnings;

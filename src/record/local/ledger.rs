@@ -9,7 +9,8 @@ use crate::model::{
     WarningKind,
 };
 use crate::model::{CounterId, SourceGpuId, SourceProcessId};
-use crate::record::{Plan, host_name};
+use crate::record::Plan;
+use crate::record::host::host_name;
 use crate::store::{Chunk, Draft, Facts};
 use crate::text::duration;
 

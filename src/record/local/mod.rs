@@ -22,7 +22,9 @@ use rustc_hash::FxHashMap;
 
 pub use checks::examine;
 
-use super::{Control, Ending, News, Plan, Sink, relay};
+use super::control::relay_controls as relay;
+use super::news::NewsSink as Sink;
+use super::{Control, Ending, News, Plan};
 use crate::model::{Ns, SECOND, WarningKind};
 use command::Running;
 use epoch::Epoch;

@@ -1,0 +1,30 @@
+//! What a recorder tells its caller, while it runs and when it ends.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::store::Chunk;
+
+/// Warnings and statuses are text here, since they may come from another release through ssh.
+pub enum News {
+    Chunk(Box<Chunk>),
+    Warning(String),
+    Status(String),
+}
+
+/// Takes a recorder's news. An error stops the recorder.
+pub type NewsSink<'a> = &'a mut dyn FnMut(News) -> Result<()>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum CommandExit {
+    Code(i32),
+    Signal(i32),
+}
+
+#[derive(Debug, Default)]
+pub struct Ending {
+    /// Absent without a command, or while the command runs on.
+    pub exit: Option<CommandExit>,
+    /// Why the recording is cut short. What came before is in the file.
+    pub failure: Option<String>,
+}
