@@ -14,7 +14,7 @@ use crate::model::{Intervals, Ns, Span, Tournament};
 
 /// The start or the end of an interval.
 #[derive(Clone, Copy)]
-pub struct Edge {
+pub struct IntervalEdge {
     pub time: Ns,
     /// The position of the interval's set among those that are walked.
     pub set: usize,
@@ -43,7 +43,7 @@ impl SetProgress {
 
 /// Visits the starts and ends of the parts of the intervals that lie in `range`.
 #[inline]
-pub fn for_each_edge(sets: &[&Intervals], range: Span, mut visit: impl FnMut(Edge)) {
+pub fn for_each_edge(sets: &[&Intervals], range: Span, mut visit: impl FnMut(IntervalEdge)) {
     let mut progress_by_set = Vec::with_capacity(sets.len());
     for set in sets {
         progress_by_set.push(SetProgress {
@@ -63,7 +63,7 @@ pub fn for_each_edge(sets: &[&Intervals], range: Span, mut visit: impl FnMut(Edg
         let interval = progress.remaining.start;
         progress.is_open = !progress.is_open;
 
-        visit(Edge {
+        visit(IntervalEdge {
             time,
             set,
             interval,

@@ -182,7 +182,6 @@ impl Demand {
             let packed = u32::from(self.values[step].packed);
             let spread = u32::from(self.values[step].spread);
 
-            // A choice of value and not a branch, since demand changes unpredictably.
             let time_if = |condition: bool| if condition { time } else { 0 };
             totals.estimated += time;
             totals.held += time_if(packed > ceiling);

@@ -8,7 +8,7 @@ use crate::model::{Evidence, Ns};
 
 /// What a finding states. There is one variant for each rule.
 #[derive(Clone, Debug)]
-pub enum Facts {
+pub enum FindingFacts {
     MpsFault(MpsFault),
     MpsClientWaiting(MpsClientWaiting),
     NotMpsClient(NotMpsClient),
@@ -24,7 +24,7 @@ pub enum Facts {
     MpsLogsHealthy(MpsLogsHealthy),
 }
 
-impl Facts {
+impl FindingFacts {
     /// The name in `summary --json`, which scripts rely on.
     pub fn kind(&self) -> &'static str {
         match self {

@@ -1,13 +1,13 @@
 //! One finding: what it states, and where on the timeline that shows.
 
-use super::facts::Facts;
+use super::facts::FindingFacts;
 use crate::harmonize::{GpuId, ProcessId};
 use crate::model::Span;
 
 /// Its title, detail and next step are worded in `wording/findings/`.
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub facts: Facts,
+    pub facts: FindingFacts,
     /// Where it shows best.
     pub span: Span,
     pub gpu: Option<GpuId>,
@@ -20,7 +20,7 @@ pub struct Finding {
 
 impl Finding {
     /// A finding that names no GPU or process yet.
-    pub(super) fn new(facts: Facts, span: Span) -> Self {
+    pub(super) fn new(facts: FindingFacts, span: Span) -> Self {
         Self {
             facts,
             span,

@@ -1,6 +1,6 @@
 //! What a rule is given: one GPU or one process, with its totals in the range.
 
-use super::facts::Facts;
+use super::facts::FindingFacts;
 use super::finding::Finding;
 use crate::analysis::activity::{CapStack, GpuActivity};
 use crate::analysis::indexes::Analysis;
@@ -87,7 +87,7 @@ impl<'a> GpuInRange<'a> {
     }
 
     /// A finding about the GPU as a whole.
-    pub fn finding(&self, facts: Facts, span: Span) -> Finding {
+    pub fn finding(&self, facts: FindingFacts, span: Span) -> Finding {
         let mut finding = Finding::new(facts, span);
         finding.gpu = Some(self.id);
 
@@ -99,7 +99,7 @@ impl<'a> GpuInRange<'a> {
     }
 
     /// A finding about one of the GPU's processes.
-    pub fn finding_about(&self, process: ProcessId, facts: Facts, span: Span) -> Finding {
+    pub fn finding_about(&self, process: ProcessId, facts: FindingFacts, span: Span) -> Finding {
         Finding {
             process: Some(process),
             pid: self.gpu.processes[process].pid,

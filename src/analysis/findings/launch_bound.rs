@@ -1,6 +1,6 @@
 //! The rule for a process that spends more time waiting for its own launches than working.
 
-use super::facts::{Facts, LaunchBound};
+use super::facts::{FindingFacts, LaunchBound};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::model::{MICROSECOND, Ns};
@@ -21,7 +21,7 @@ pub fn launch_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findi
         return None;
     }
 
-    let facts = Facts::LaunchBound(LaunchBound {
+    let facts = FindingFacts::LaunchBound(LaunchBound {
         process: subject.title(),
         gap_count: waits.starved_gaps,
         median_gap: waits.median_gap,

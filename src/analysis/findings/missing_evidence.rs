@@ -1,6 +1,6 @@
 //! The rule for what would have to be recorded to tell how a GPU was shared.
 
-use super::facts::{Facts, MissingEvidence};
+use super::facts::{FindingFacts, MissingEvidence};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::sharing::Verdict;
@@ -14,7 +14,7 @@ struct PresentProcess<'a> {
 
 /// Only the gap that matters most is reported.
 pub fn missing_evidence(scope: &GpuInRange) -> Option<Finding> {
-    let finding = |missing, span| Some(scope.finding(Facts::MissingEvidence(missing), span));
+    let finding = |missing, span| Some(scope.finding(FindingFacts::MissingEvidence(missing), span));
     let sharing = &scope.statistics.sharing;
     let whole = scope.statistics.whole;
     let overlap = sharing

@@ -2,7 +2,7 @@
 //!
 //! To add a finding:
 //!
-//! 1. Give it a variant of `Facts` in `facts.rs`, with the names and numbers that it states.
+//! 1. Give it a variant of `FindingFacts` in `facts.rs`, with the names and numbers that it states.
 //! 2. Write its rule, a function that returns `Option<Finding>`, and list that in `RULES` below.
 //! 3. Give it its words in `wording/findings/`.
 //!

@@ -1,6 +1,6 @@
 //! The rules for who is a client of a GPU's MPS server, and under what caps.
 
-use super::facts::{CapsOversubscribed, Facts, NotMpsClient, SingleProcess};
+use super::facts::{CapsOversubscribed, FindingFacts, NotMpsClient, SingleProcess};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::activity::CapBlock;
@@ -21,7 +21,7 @@ pub fn not_mps_client(scope: &GpuInRange, subject: ProcessInRange) -> Option<Fin
 
     let present = scope.time_present(subject.process)?;
     let server = scope.server_during(present)?;
-    let facts = Facts::NotMpsClient(NotMpsClient {
+    let facts = FindingFacts::NotMpsClient(NotMpsClient {
         process: subject.title(),
         evidence: *evidence,
         reason: reason.clone(),
@@ -48,7 +48,7 @@ pub fn caps_oversubscribed(scope: &GpuInRange) -> Option<Finding> {
         .filter(|block| block.top() > OVERSUBSCRIBED_PERCENT && has_real_cap_during(block.span))
         .max_by(|a, b| a.top().total_cmp(&b.top()))?;
 
-    let facts = Facts::CapsOversubscribed(CapsOversubscribed {
+    let facts = FindingFacts::CapsOversubscribed(CapsOversubscribed {
         total_percent: highest.top(),
     });
     Some(scope.finding(facts, highest.span.clipped(scope.range)))
@@ -79,7 +79,7 @@ pub fn single_process(scope: &GpuInRange, subject: ProcessInRange) -> Option<Fin
         return None;
     }
 
-    let facts = Facts::SingleProcess(SingleProcess {
+    let facts = FindingFacts::SingleProcess(SingleProcess {
         process: subject.title(),
         server: server.name(),
     });

@@ -1,6 +1,6 @@
 //! The rule for two processes that take turns, though their kernels would fit side by side.
 
-use super::facts::{Facts, MpsCouldHelp, TurnTaking};
+use super::facts::{FindingFacts, MpsCouldHelp, TurnTaking};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::sharing::Verdict;
@@ -28,7 +28,7 @@ pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
         .processes
         .iter()
         .filter_map(|rival| rival.totals.slowdown);
-    let facts = Facts::MpsCouldHelp(MpsCouldHelp {
+    let facts = FindingFacts::MpsCouldHelp(MpsCouldHelp {
         processes: rivals.processes.map(ProcessInRange::title),
         turn_taking: rivals.turn_taking,
         slowdown: slowdowns.map(|(_, ratio)| ratio).reduce(f64::max),

@@ -1,6 +1,6 @@
 //! The rules for what the MPS logs say of the daemon and its servers, on whichever GPU.
 
-use super::facts::{Facts, MpsClientWaiting, MpsFault, MpsLogsHealthy};
+use super::facts::{FindingFacts, MpsClientWaiting, MpsFault, MpsLogsHealthy};
 use super::finding::Finding;
 use crate::harmonize::{GpuId, Placed, Timeline};
 use crate::model::{MpsEvent, Span, WarningKind};
@@ -17,7 +17,7 @@ pub fn mps_fault(timeline: &Timeline, range: Span) -> Option<Finding> {
     }
 
     let &(time, first_fault, server) = faults.iter().min()?;
-    let facts = Facts::MpsFault(MpsFault {
+    let facts = FindingFacts::MpsFault(MpsFault {
         server: timeline.servers[server].name(),
         first_fault: first_fault.clone(),
         fault_count: faults.len(),
@@ -35,7 +35,7 @@ pub fn mps_client_waiting(timeline: &Timeline, range: Span) -> Option<Finding> {
     let waiting: Vec<_> = clients.filter(|client| client.wait.meets(range)).collect();
     let first = waiting.iter().min_by_key(|client| client.wait.start)?;
 
-    let facts = Facts::MpsClientWaiting(MpsClientWaiting {
+    let facts = FindingFacts::MpsClientWaiting(MpsClientWaiting {
         pid: first.pid,
         wait: first.wait.duration(),
         obstacle: first.obstacle,
@@ -73,7 +73,7 @@ pub fn mps_logs_healthy(timeline: &Timeline, range: Span) -> Option<Finding> {
         .iter()
         .filter(|server| server.pid.is_some());
     let alarming_lines = logs.iter().map(|log| log.source.mps_clues.alarming_lines);
-    let facts = Facts::MpsLogsHealthy(MpsLogsHealthy {
+    let facts = FindingFacts::MpsLogsHealthy(MpsLogsHealthy {
         server_count: servers_with_pid.count().max(1),
         alarming_line_count: alarming_lines.sum(),
     });

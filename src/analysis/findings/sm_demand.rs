@@ -1,6 +1,6 @@
 //! The rules for kernels that could fill more than their cap allows, or the whole GPU.
 
-use super::facts::{Facts, HeldByCap, NoRoom, SmLimit};
+use super::facts::{FindingFacts, HeldByCap, NoRoom, SmLimit};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::threshold::is_at_least;
@@ -31,7 +31,7 @@ pub fn held_by_cap(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findin
         Some(_) => SmLimit::Cap,
         None => SmLimit::Partition,
     };
-    let facts = Facts::HeldByCap(HeldByCap {
+    let facts = FindingFacts::HeldByCap(HeldByCap {
         process: subject.title(),
         limit,
         is_inferred: client.evidence == Evidence::Inferred || is_cap_inferred,
@@ -69,7 +69,7 @@ pub fn no_room(scope: &GpuInRange) -> Option<Finding> {
 
     let most = fillers.iter().map(time_filling).max()?;
     fillers.retain(|filler| time_filling(filler) >= most / MOST_FILLING_RATIO);
-    let facts = Facts::NoRoom(NoRoom {
+    let facts = FindingFacts::NoRoom(NoRoom {
         processes: fillers.iter().map(|filler| filler.title()).collect(),
         sm_count,
         full: full.total(),

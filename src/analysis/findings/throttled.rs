@@ -3,7 +3,7 @@
 //! A recording has one series that says whether the GPU was throttled at all, and one for each
 //! reason. A sample is 100 while that holds, and otherwise 0.
 
-use super::facts::{Facts, Throttled};
+use super::facts::{FindingFacts, Throttled};
 use super::finding::Finding;
 use super::in_range::GpuInRange;
 use crate::analysis::statistics::SampleFigures;
@@ -35,7 +35,7 @@ pub fn throttled(scope: &GpuInRange) -> Option<Finding> {
     }
 
     let (counter, figures) = overall?;
-    let facts = Facts::Throttled(Throttled {
+    let facts = FindingFacts::Throttled(Throttled {
         percent_of_samples: figures.mean,
         sample_count: figures.samples,
         reasons,

@@ -1,6 +1,6 @@
 //! The rule for a process that nobody traced, and that took a notable share of the GPU.
 
-use super::facts::{Facts, UntracedTurns};
+use super::facts::{FindingFacts, UntracedTurns};
 use super::finding::Finding;
 use super::in_range::GpuInRange;
 
@@ -13,7 +13,7 @@ pub fn untraced_neighbour(scope: &GpuInRange) -> Option<Finding> {
 
     let (first, others) = untraced.neighbours.split_first()?;
     let whole = scope.statistics.whole;
-    let facts = Facts::UntracedNeighbour(UntracedTurns {
+    let facts = FindingFacts::UntracedNeighbour(UntracedTurns {
         process: scope.process(first.process).title(),
         held: first.held,
         held_during_kernels: first.held_during_kernels,

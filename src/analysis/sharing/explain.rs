@@ -2,43 +2,16 @@
 //!
 //! The headline speaks of all the GPU's processes, and the remarks give the evidence.
 
-use super::headline::{Headline, MixedSharing, Participants, ProcessTitles, TimeTogether};
+use super::conclusion::Conclusion;
+use super::headline::{Headline, MixedSharing, Participants, TimeTogether};
 use super::pair::{Pair, pairs_with};
-use super::reason::{NeighbourWeight, Remark};
+use super::reason::Remark;
 use super::situation::Situation;
 use super::together::concurrent_groups;
-use super::untraced::UntracedNeighbour;
+use super::untraced::total_time;
 use super::verdict::Verdict;
 use crate::harmonize::ProcessId;
-use crate::model::{Evidence, Intervals, Ns, Span};
-
-/// A verdict with its explanation.
-pub struct Conclusion {
-    pub verdict: Verdict,
-    pub evidence: Evidence,
-    pub headline: Headline,
-    pub remarks: Vec<Remark>,
-}
-
-impl Conclusion {
-    fn new(verdict: Verdict, evidence: Evidence, headline: Headline) -> Self {
-        Self {
-            verdict,
-            evidence,
-            headline,
-            remarks: Vec::new(),
-        }
-    }
-
-    pub fn unknown(headline: Headline) -> Self {
-        Self::new(Verdict::Unknown, Evidence::None, headline)
-    }
-
-    pub fn with(mut self, remark: Remark) -> Self {
-        self.remarks.push(remark);
-        self
-    }
-}
+use crate::model::{Evidence, Intervals, Span};
 
 /// No process has kernels in the range.
 pub fn no_work(situation: &Situation) -> Conclusion {
@@ -121,12 +94,12 @@ pub fn turns_with_untraced(situation: &Situation) -> Conclusion {
     let neighbours = situation.untraced.main_neighbours();
     let headline = Headline::TurnsWithUntraced {
         traced: situation.titles(&situation.working),
-        neighbours: titles_of(situation, neighbours),
-        held: total(neighbours, |neighbour| neighbour.held),
+        neighbours: situation.neighbour_titles(neighbours),
+        held: total_time(neighbours, |neighbour| neighbour.held),
         evidence,
     };
 
-    let during_kernels = total(neighbours, |neighbour| neighbour.held_during_kernels);
+    let during_kernels = total_time(neighbours, |neighbour| neighbour.held_during_kernels);
     let mut conclusion = Conclusion::new(Verdict::TimeSliced, evidence, headline)
         .with(Remark::SwitchesShowUntracedTurns { during_kernels });
     if evidence == Evidence::Inferred {
@@ -258,51 +231,4 @@ fn unexplained_process(situation: &Situation, verdict: Verdict) -> Option<Proces
     let explained = situation.processes_with(verdict);
     let mut doubtful = situation.processes_with(Verdict::Unknown).into_iter();
     doubtful.find(|process| !explained.contains(process))
-}
-
-/// Adds the untraced neighbours that the headline leaves out, and the lost time.
-pub fn add_caveats(situation: &Situation, conclusion: &mut Conclusion) {
-    let Situation { gpu, range, .. } = *situation;
-
-    let named_count = match &conclusion.headline {
-        Headline::TurnsWithUntraced { neighbours, .. } => neighbours.count(),
-        _ => 0,
-    };
-    let unnamed = &situation.untraced.neighbours[named_count..];
-    if !unnamed.is_empty() {
-        conclusion.remarks.push(Remark::UntracedNeighbours {
-            neighbours: titles_of(situation, unnamed),
-            held: total(unnamed, |neighbour| neighbour.held),
-            weight: neighbour_weight(situation),
-        });
-    }
-
-    let lost = gpu.lost.covered(range);
-    if lost > 0 {
-        conclusion.remarks.push(Remark::DataLost {
-            time: lost,
-            has_survivors: gpu.lost.shared_time(&situation.activity.busy, range) > 0,
-        });
-    }
-}
-
-fn neighbour_weight(situation: &Situation) -> NeighbourWeight {
-    if situation.untraced.is_notable || situation.working.is_empty() {
-        NeighbourWeight::NotDismissed
-    } else if situation.untraced.has_uncounted_turns() {
-        NeighbourWeight::TooLittleWithoutDesktop
-    } else {
-        NeighbourWeight::TooLittle
-    }
-}
-
-fn titles_of(situation: &Situation, neighbours: &[UntracedNeighbour]) -> ProcessTitles {
-    let titles = neighbours
-        .iter()
-        .map(|other| situation.title(other.process));
-    ProcessTitles(titles.collect())
-}
-
-fn total(neighbours: &[UntracedNeighbour], time_of: fn(&UntracedNeighbour) -> Ns) -> Ns {
-    neighbours.iter().map(time_of).fold(0, Ns::saturating_add)
 }

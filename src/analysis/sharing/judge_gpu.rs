@@ -1,6 +1,8 @@
 //! Reaches the verdict on a GPU from those on its pairs, its untraced neighbours and its lost time.
 
-use super::explain::{self, Conclusion};
+use super::caveats::add_caveats;
+use super::conclusion::Conclusion;
+use super::explain;
 use super::gpu::Sharing;
 use super::headline::Headline;
 use super::judge_pairs::{judge_pairs, lack_a_common_clock};
@@ -26,7 +28,7 @@ pub fn judge_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, range: 
     }
 
     let mut conclusion = conclude(&situation);
-    explain::add_caveats(&situation, &mut conclusion);
+    add_caveats(&situation, &mut conclusion);
 
     let together = match conclusion.verdict {
         Verdict::Unknown => None,

@@ -5,6 +5,8 @@
 //! (`judge_pairs`), and the GPU by its pairs (`judge_gpu`). `explain` picks the facts that the
 //! headline and the reason state, and `wording/sharing/` words them. docs/method.md has the rules.
 
+mod caveats;
+mod conclusion;
 mod explain;
 mod gpu;
 mod headline;

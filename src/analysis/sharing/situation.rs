@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::headline::ProcessTitles;
 use super::pair::{Pair, pairs_with};
-use super::untraced::Untraced;
+use super::untraced::{Untraced, UntracedNeighbour};
 use super::verdict::Verdict;
 use crate::analysis::activity::GpuActivity;
 use crate::harmonize::{Gpu, ProcessId, Timeline};
@@ -55,6 +55,11 @@ impl Situation<'_> {
 
     pub fn titles(&self, processes: &[ProcessId]) -> ProcessTitles {
         let titles = processes.iter().map(|&process| self.title(process));
+        ProcessTitles(titles.collect())
+    }
+
+    pub fn neighbour_titles(&self, neighbours: &[UntracedNeighbour]) -> ProcessTitles {
+        let titles = neighbours.iter().map(|other| self.title(other.process));
         ProcessTitles(titles.collect())
     }
 }

@@ -121,6 +121,11 @@ impl Untraced {
     }
 }
 
+/// Adds up one of the times of several neighbours.
+pub fn total_time(neighbours: &[UntracedNeighbour], time_of: fn(&UntracedNeighbour) -> Ns) -> Ns {
+    neighbours.iter().map(time_of).fold(0, Ns::saturating_add)
+}
+
 fn are_notable(neighbours: &[UntracedNeighbour], whole: Ns, busy: Ns) -> bool {
     let mut against_whole: Ns = 0;
     let mut against_busy: Ns = 0;

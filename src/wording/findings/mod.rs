@@ -9,7 +9,7 @@ mod mps;
 mod words;
 
 use crate::analysis::Finding;
-use crate::analysis::facts::Facts;
+use crate::analysis::facts::FindingFacts;
 use words::FindingWords;
 
 impl Finding {
@@ -32,19 +32,19 @@ impl Finding {
 
     fn words(&self) -> FindingWords {
         match &self.facts {
-            Facts::MpsFault(facts) => mps::mps_fault(facts),
-            Facts::MpsClientWaiting(facts) => mps::mps_client_waiting(facts),
-            Facts::NotMpsClient(facts) => mps::not_mps_client(facts),
-            Facts::UntracedNeighbour(facts) => kernels::untraced_neighbour(facts),
-            Facts::HeldByCap(facts) => kernels::held_by_cap(facts),
-            Facts::NoRoom(facts) => kernels::no_room(facts),
-            Facts::LaunchBound(facts) => kernels::launch_bound(facts),
-            Facts::MpsCouldHelp(facts) => kernels::mps_could_help(facts),
-            Facts::Throttled(facts) => kernels::throttled(facts),
-            Facts::CapsOversubscribed(facts) => mps::caps_oversubscribed(facts),
-            Facts::SingleProcess(facts) => mps::single_process(facts),
-            Facts::MissingEvidence(facts) => missing_evidence::missing_evidence(facts),
-            Facts::MpsLogsHealthy(facts) => mps::mps_logs_healthy(facts),
+            FindingFacts::MpsFault(facts) => mps::mps_fault(facts),
+            FindingFacts::MpsClientWaiting(facts) => mps::mps_client_waiting(facts),
+            FindingFacts::NotMpsClient(facts) => mps::not_mps_client(facts),
+            FindingFacts::UntracedNeighbour(facts) => kernels::untraced_neighbour(facts),
+            FindingFacts::HeldByCap(facts) => kernels::held_by_cap(facts),
+            FindingFacts::NoRoom(facts) => kernels::no_room(facts),
+            FindingFacts::LaunchBound(facts) => kernels::launch_bound(facts),
+            FindingFacts::MpsCouldHelp(facts) => kernels::mps_could_help(facts),
+            FindingFacts::Throttled(facts) => kernels::throttled(facts),
+            FindingFacts::CapsOversubscribed(facts) => mps::caps_oversubscribed(facts),
+            FindingFacts::SingleProcess(facts) => mps::single_process(facts),
+            FindingFacts::MissingEvidence(facts) => missing_evidence::missing_evidence(facts),
+            FindingFacts::MpsLogsHealthy(facts) => mps::mps_logs_healthy(facts),
         }
     }
 }
