@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::model::MOST_GPUS;
 use crate::store::VERSION;
 use crate::text::{bytes, count, printable};
 
@@ -97,6 +98,29 @@ pub enum Cause {
     /// A reason that only one reader knows, with its own remedy.
     #[error("{0}.")]
     Other(String),
+
+    // Text formats.
+    #[error(
+        "gives its {column} in {unit:?}, which is no unit of time. Keep the units as the tool \
+         wrote them."
+    )]
+    UnknownTimeUnit { column: &'static str, unit: String },
+
+    #[error(
+        "line {line} has the time \"{text}\", which is not a full date and time. Write it as \
+         2024/03/20 14:00:00.250."
+    )]
+    UnreadableTime { line: u64, text: String },
+
+    #[error(
+        "the date in line {line} could be day first or month first. Write dates as 2024/03/20."
+    )]
+    AmbiguousDate { line: u64 },
+
+    #[error(
+        "names over {MOST_GPUS} GPUs or series by line {line}. Check that its header fits its rows."
+    )]
+    TooManySeries { line: u64 },
 
     // Unpacking.
     #[error(

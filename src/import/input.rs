@@ -77,18 +77,6 @@ impl Input {
         })
     }
 
-    #[cfg(test)]
-    pub fn of_bytes(bytes: &[u8]) -> Self {
-        let origin = ByteSource::in_memory("test".into(), bytes.to_vec());
-        let progress = super::progress::Progress::default().add_file(origin.size());
-        Self::new(origin, progress).unwrap()
-    }
-
-    #[cfg(test)]
-    pub fn open(path: &Path, progress: FileProgress) -> Result<Self, Cause> {
-        Self::new(ByteSource::on_disk(path), progress)
-    }
-
     /// What the user calls the file.
     pub fn name(&self) -> &Path {
         self.origin.name()

@@ -5,7 +5,7 @@ use super::final_checks::finish_source;
 use super::format::{BinaryFormat, FileContents, Format, ReadContext, builder_for};
 use super::input::Input;
 use super::{
-    amd, archive, chrome, databases, gpu_trace_csv, look_alikes, monitors, mps_log, nsys, saved,
+    amd, archive, chrome, databases, gpu_trace_csv, monitors, mps_log, nsys, saved, unsupported,
 };
 
 enum KnownFormat {
@@ -26,12 +26,12 @@ static FORMATS: &[KnownFormat] = &[
     KnownFormat::Text(gpu_trace_csv::NVPROF),
     KnownFormat::Text(amd::rocprofv3::FORMAT),
     KnownFormat::Text(amd::rocprof::FORMAT),
-    KnownFormat::Text(monitors::dmon::FORMAT),
-    KnownFormat::Text(monitors::dcgm::FORMAT),
-    KnownFormat::Text(monitors::tegra::FORMAT),
-    KnownFormat::Text(monitors::table::FORMAT),
+    KnownFormat::Text(monitors::smi_dmon::FORMAT),
+    KnownFormat::Text(monitors::dcgmi::FORMAT),
+    KnownFormat::Text(monitors::tegrastats::FORMAT),
+    KnownFormat::Text(monitors::smi_table::FORMAT),
     KnownFormat::Text(monitors::mps_replies::FORMAT),
-    KnownFormat::Text(monitors::query::FORMAT),
+    KnownFormat::Text(monitors::smi_query::FORMAT),
 ];
 
 /// Reads a file of any format.
@@ -48,11 +48,11 @@ fn format_of(input: &Input) -> Result<&'static KnownFormat, Cause> {
     let format = FORMATS.iter().find(|format| format.recognises(head));
 
     if format.is_none_or(KnownFormat::takes_any_table)
-        && let Some(cause) = look_alikes::name_table(head)
+        && let Some(cause) = unsupported::identify_table(head)
     {
         return Err(cause);
     }
-    format.ok_or_else(|| look_alikes::name_file(input.name(), head))
+    format.ok_or_else(|| unsupported::identify_file(input.name(), head))
 }
 
 impl KnownFormat {
@@ -65,7 +65,7 @@ impl KnownFormat {
 
     /// The last format takes any header that looks like a GPU's, even that of another vendor's tool.
     fn takes_any_table(&self) -> bool {
-        matches!(self, Self::Text(format) if format.key == monitors::query::FORMAT.key)
+        matches!(self, Self::Text(format) if format.key == monitors::smi_query::FORMAT.key)
     }
 
     fn read(&self, input: &mut Input, context: ReadContext) -> Result<FileContents, Cause> {

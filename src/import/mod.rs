@@ -16,7 +16,6 @@
 mod byte_source;
 mod error;
 mod final_checks;
-mod finish;
 mod format;
 mod input;
 mod known_formats;
@@ -25,18 +24,15 @@ mod opener;
 mod progress;
 mod scratch;
 mod suspect_times;
+mod unsupported;
 mod warning;
 
 // What several readers share.
 mod activity;
-mod csv_trace;
 mod event_detail;
-mod lines;
-mod look_alikes;
+mod parse;
 mod profiler_warning;
 mod sqlite;
-mod stamp;
-mod work;
 
 // The readers.
 mod amd;
@@ -50,14 +46,16 @@ mod nsys;
 mod nvprof;
 mod saved;
 
+pub(crate) use chrome::ChromeWarning;
 pub use error::{Cause, Error};
+pub(crate) use gpu_trace_csv::GpuTraceCsvWarning;
+pub(crate) use monitors::MonitorWarning;
+pub(crate) use mps_log::MpsLogWarning;
 pub use nsys::NsysVersion;
 pub use opened::Opened;
 pub use opener::Opener;
+pub(crate) use parse::lines::LineWarning;
+pub use parse::timestamp::parse_start;
 pub use profiler_warning::ProfilerWarning;
 pub use progress::Progress;
-pub use stamp::parse_start;
 pub use warning::ImportWarning;
-
-use format::Format;
-use input::Input;

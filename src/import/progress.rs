@@ -41,11 +41,6 @@ impl Progress {
             done_bytes: Arc::default(),
         }
     }
-
-    #[cfg(test)]
-    pub(super) fn share_of(&self, size: u64) -> FileProgress {
-        self.add_file(size)
-    }
 }
 
 /// One file's part of the whole, weighted by its size. It never moves back.

@@ -2,10 +2,10 @@
 
 use super::conventions::launch_detail;
 use crate::import::activity::{Activity, OwnerIds, StreamPlace, UNNAMED};
-use crate::import::csv_trace::{Entry as CsvEntry, Row as CsvRow, for_each_entry, has_header};
 use crate::import::error::Cause;
 use crate::import::format::Format;
 use crate::import::input::Input;
+use crate::import::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::model::{EventKind, SourceBuilder};
 
@@ -38,27 +38,27 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
 }
 
 fn add_kernel(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
-    let Some(gpu_number) = row.int("gpuid") else {
+    let Some(gpu_number) = row.integer("gpuid") else {
         builder.warn(ProfilerWarning::RowWithoutGpu);
         return;
     };
     let place = StreamPlace {
-        process: owners.process(builder, row.small("pid")),
+        process: owners.process(builder, row.unsigned("pid")),
         gpu: owners.numbered_gpu(builder, gpu_number),
         context: None,
-        stream: row.int("queueid"),
+        stream: row.integer("queueid"),
     };
 
     // The file has only the product of the sizes along the three axes.
-    let work_items = [row.small("grd"), Some(1), Some(1)];
-    let workgroup = [row.small("wgr"), Some(1), Some(1)];
+    let work_items = [row.unsigned("grd"), Some(1), Some(1)];
+    let workgroup = [row.unsigned("wgr"), Some(1), Some(1)];
 
     let kernel = Activity {
         kind: EventKind::Kernel,
         name: without_descriptor_suffix(row.text("kernelname").unwrap_or(UNNAMED)),
-        detail: launch_detail(work_items, workgroup, row.small("lds")),
-        start: row.int("beginns"),
-        end: row.int("endns"),
+        detail: launch_detail(work_items, workgroup, row.unsigned("lds")),
+        start: row.integer("beginns"),
+        end: row.integer("endns"),
         correlation: None,
     };
     kernel.add_to_stream(builder, place);

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use super::conventions::{launch_detail, name_of_copy};
 use crate::import::activity::{Activity, OwnerIds, StreamPlace};
-use crate::import::csv_trace::{Entry as CsvEntry, Row as CsvRow, for_each_entry, has_header};
 use crate::import::error::Cause;
 use crate::import::final_checks::warn_if_no_kernels;
 use crate::import::format::Format;
 use crate::import::input::Input;
+use crate::import::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::model::{Detail, EventKind, GpuInfo, SourceBuilder, SourceGpuId, WarningCause};
 
@@ -132,10 +132,10 @@ fn add_agent(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
     let gpu = GpuInfo {
         index: Some(builder.source.gpus.len() as u32),
         name: row.text("productname").map(str::to_owned),
-        sm_count: row.small("cucount").filter(|&units| units > 0),
+        sm_count: row.unsigned("cucount").filter(|&units| units > 0),
         ..GpuInfo::default()
     };
-    let number = row.int("logicalnodeid nodeid").unwrap_or(0);
+    let number = row.integer("logicalnodeid nodeid").unwrap_or(0);
     owners.gpu(builder, number, || gpu);
 }
 
@@ -148,7 +148,7 @@ fn add_event(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
             process,
             gpu: gpu_in(row, "agentid", owners, builder),
             context: None,
-            stream: row.int("streamid queueid"),
+            stream: row.integer("streamid queueid"),
         };
         activity(row, EventKind::Kernel, name, kernel_detail(row)).add_to_stream(builder, place);
     } else if let Some(direction) = row.text("direction")
@@ -158,19 +158,19 @@ fn add_event(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
             process,
             gpu: gpu_in(row, gpu_column_of_copy(direction), owners, builder),
             context: None,
-            stream: row.int("streamid"),
+            stream: row.integer("streamid"),
         };
         let name = name_of_copy(direction);
         activity(row, EventKind::Copy, &name, Detail::None).add_to_stream(builder, place);
     } else if let Some(name) = row.text("function") {
         // Only calls and markers tell the pid.
-        builder.source.processes[process].pid = row.small("processid");
+        builder.source.processes[process].pid = row.unsigned("processid");
 
         let kind = match row.text("domain") {
             Some(domain) if domain.starts_with("MARKER") => EventKind::Range,
             _ => EventKind::Call,
         };
-        let thread = row.int("threadid");
+        let thread = row.integer("threadid");
         activity(row, kind, name, Detail::None).add_to_thread(builder, process, thread);
     } else {
         builder.warn(ProfilerWarning::RowOfOtherKind);
@@ -182,9 +182,9 @@ fn activity<'a>(row: &CsvRow, kind: EventKind, name: &'a str, detail: Detail) ->
         kind,
         name,
         detail,
-        start: row.int("starttimestamp"),
-        end: row.int("endtimestamp"),
-        correlation: row.int("correlationid"),
+        start: row.integer("starttimestamp"),
+        end: row.integer("endtimestamp"),
+        correlation: row.integer("correlationid"),
     }
 }
 
@@ -193,9 +193,9 @@ fn kernel_detail(row: &CsvRow) -> Detail {
     let workgroup = ["workgroupsizex", "workgroupsizey", "workgroupsizez"];
 
     launch_detail(
-        work_items.map(|column| row.small(column)),
-        workgroup.map(|column| row.small(column)),
-        row.small("ldsblocksize groupsegmentsize"),
+        work_items.map(|column| row.unsigned(column)),
+        workgroup.map(|column| row.unsigned(column)),
+        row.unsigned("ldsblocksize groupsegmentsize"),
     )
 }
 

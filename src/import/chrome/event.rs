@@ -1,98 +1,84 @@
-//! One event of a Chrome trace, as text that is parsed only where it is needed.
+//! One event of a Chrome trace, as raw text that is decoded only where it is needed.
 
-use super::json::{Scanner, Stop};
-use crate::model::{
-    Detail, EventKind, LaunchShape, RangeKind, Span, Stream, TrackKind, parse_scaled,
-};
+use super::json::{JsonScanner, ScanResult, integer};
+use crate::model::{Detail, LaunchShape, Ns, Span, parse_scaled};
 
-/// The raw text of the fields that matter; empty where absent.
+/// The values of an event's `ph`, which says what sort of event it is.
+pub mod phase {
+    /// It has both a start and a duration.
+    pub const COMPLETE: &[u8] = b"X";
+    pub const BEGIN: &[u8] = b"B";
+    pub const END: &[u8] = b"E";
+    pub const INSTANT: &[u8] = b"i";
+    pub const LEGACY_INSTANT: &[u8] = b"I";
+    pub const ASYNC_BEGIN: &[u8] = b"b";
+    pub const ASYNC_END: &[u8] = b"e";
+    pub const ASYNC_INSTANT: &[u8] = b"n";
+    pub const FLOW_START: &[u8] = b"s";
+    pub const FLOW_STEP: &[u8] = b"t";
+    pub const FLOW_END: &[u8] = b"f";
+    pub const COUNTER: &[u8] = b"C";
+    /// It names a process or a thread.
+    pub const METADATA: &[u8] = b"M";
+}
+
+/// Times are in microseconds, whatever `displayTimeUnit` says. This power of ten makes nanoseconds.
+const TIME_SCALE: i32 = 3;
+
+/// The fields that matter. One that the event does not have is empty.
 #[derive(Default)]
-pub struct Event<'a> {
+pub struct ChromeEvent<'a> {
     pub phase: &'a [u8],
     pub category: &'a [u8],
     pub name: &'a [u8],
     pub pid: &'a [u8],
     pub tid: &'a [u8],
-    pub start: &'a [u8],
-    pub duration: &'a [u8],
+    start: &'a [u8],
+    duration: &'a [u8],
+    /// Pairs the two ends of an asynchronous event.
+    pub id: &'a [u8],
+    /// The name or label that a metadata event gives.
+    pub label: &'a [u8],
+
+    // Kineto's arguments. Our own exports have some of them too.
     pub device: &'a [u8],
     pub context: &'a [u8],
     pub stream: &'a [u8],
     pub correlation: &'a [u8],
-    pub grid: &'a [u8],
-    pub block: &'a [u8],
-    pub registers: &'a [u8],
-    pub shared_bytes: &'a [u8],
-    pub bytes: &'a [u8],
-    /// Pairs the two ends of an asynchronous event.
-    pub id: &'a [u8],
-    /// These two are in our own exports.
+    grid: &'a [u8],
+    block: &'a [u8],
+    registers: &'a [u8],
+    shared_bytes: &'a [u8],
+    bytes: &'a [u8],
+
+    // Only our own exports have these.
     pub lane: &'a [u8],
     pub value: &'a [u8],
-    /// The value of a metadata event.
-    pub label: &'a [u8],
 }
 
-/// An event of one of Kineto's categories, with its numbers read.
-pub struct Bar<'a> {
-    pub kind: EventKind,
-    pub lane: TrackKind,
-    pub name: &'a [u8],
-    pub span: Option<Span>,
-    pub pid: Option<u32>,
-    pub device: Option<u32>,
-    pub detail: Detail,
-    pub correlation: u32,
-}
-
-/// As much of an event as can be worked out without the events before it.
-pub enum Scanned<'a> {
-    Bar(Bar<'a>),
-    Other(Box<Event<'a>>),
-}
-
-impl<'a> Scanned<'a> {
-    /// Gives nothing for a flow, which only repeats a correlation id.
-    pub fn scan(scanner: &mut Scanner<'a>, is_exported: bool) -> Result<Option<Self>, Stop> {
-        let event = Event::scan(scanner)?;
-        Ok(match event.phase {
-            b"s" | b"t" | b"f" => None,
-            b"X" if !is_exported && let Some((kind, lane)) = event.classify() => {
-                Some(Self::Bar(Bar {
-                    kind,
-                    lane,
-                    name: event.name,
-                    span: event.span(),
-                    pid: integer(event.pid),
-                    device: integer(event.device),
-                    detail: if kind.runs_on_gpu() {
-                        event.detail()
-                    } else {
-                        Detail::None
-                    },
-                    correlation: integer::<i64>(event.correlation).unwrap_or(0) as u32,
-                }))
-            }
-            _ => Some(Self::Other(event.into())),
-        })
-    }
-}
-
-impl<'a> Event<'a> {
+impl<'a> ChromeEvent<'a> {
     #[inline(always)]
-    fn scan(scanner: &mut Scanner<'a>) -> Result<Self, Stop> {
+    pub fn scan(scanner: &mut JsonScanner<'a>) -> ScanResult<Self> {
         let mut event = Self::default();
         scanner.object(|scanner, key| {
             if key == b"args" && scanner.peek()? == b'{' {
-                return scanner.object(|scanner, key| {
-                    scanner.value().map(|value| event.set_argument(key, value))
-                });
+                return event.scan_arguments(scanner);
             }
-            scanner.value().map(|value| event.set_field(key, value))
+            event.set_field(key, scanner.value()?);
+            Ok(())
         })?;
         Ok(event)
     }
 
+    #[inline(always)]
+    fn scan_arguments(&mut self, scanner: &mut JsonScanner<'a>) -> ScanResult<()> {
+        scanner.object(|scanner, key| {
+            self.set_argument(key, scanner.value()?);
+            Ok(())
+        })
+    }
+
+    #[inline]
     fn set_field(&mut self, key: &[u8], value: &'a [u8]) {
         match key {
             b"ph" => self.phase = value,
@@ -108,6 +94,7 @@ impl<'a> Event<'a> {
         }
     }
 
+    #[inline]
     fn set_argument(&mut self, key: &[u8], value: &'a [u8]) {
         match key {
             b"device" => self.device = value,
@@ -125,90 +112,42 @@ impl<'a> Event<'a> {
         }
     }
 
-    /// Times are microseconds, whatever `displayTimeUnit` says.
+    #[inline]
+    pub fn start(&self) -> Option<Ns> {
+        parse_scaled(self.start, TIME_SCALE)
+    }
+
+    #[inline]
     pub fn span(&self) -> Option<Span> {
-        let start = parse_scaled(self.start, 3)?;
-        Some(Span::new(
-            start,
-            start.checked_add(parse_scaled(self.duration, 3)?)?,
-        ))
+        let start = self.start()?;
+        let duration = parse_scaled(self.duration, TIME_SCALE)?;
+        Some(Span::new(start, start.checked_add(duration)?))
     }
 
-    pub fn thread(&self) -> i64 {
-        integer(self.tid.strip_prefix(b"stream ").unwrap_or(self.tid)).unwrap_or(0)
-    }
-
-    fn stream(&self) -> Stream {
-        let id = integer(self.stream).unwrap_or_else(|| self.thread());
-        Stream {
-            id,
-            context: integer(self.context).unwrap_or(0),
-            green_context: None,
-        }
-    }
-
+    /// The size of a copy, or the launch shape of a kernel.
+    #[inline]
     pub fn detail(&self) -> Detail {
-        match (
-            triple(self.grid).zip(triple(self.block)),
-            integer(self.bytes),
-        ) {
-            (_, Some(bytes)) => Detail::Bytes(bytes),
-            (Some((grid, block)), None) => Detail::Launch(LaunchShape {
-                grid,
-                block,
-                registers: integer(self.registers),
-                shared_bytes: integer(self.shared_bytes),
-            }),
-            (None, None) => Detail::None,
+        match integer(self.bytes) {
+            Some(bytes) => Detail::Bytes(bytes),
+            None => self.launch_shape().map_or(Detail::None, Detail::Launch),
         }
     }
 
-    /// What it is and in which lane it goes, for the categories that are drawn.
-    fn classify(&self) -> Option<(EventKind, TrackKind)> {
-        let range = |kind| {
-            (
-                EventKind::Range,
-                TrackKind::Ranges {
-                    kind,
-                    thread: self.thread(),
-                },
-            )
-        };
-        Some(match self.category {
-            b"kernel" | b"Kernel" => (EventKind::Kernel, TrackKind::Work(self.stream())),
-            b"gpu_memcpy" | b"Memcpy" => (EventKind::Copy, TrackKind::Transfers(self.stream())),
-            b"gpu_memset" | b"Memset" => (EventKind::Memset, TrackKind::Transfers(self.stream())),
-            b"cuda_runtime" | b"cuda_driver" | b"Runtime" => (
-                EventKind::Call,
-                TrackKind::Calls {
-                    thread: self.thread(),
-                },
-            ),
-            b"gpu_user_annotation" => range(RangeKind::GpuAnnotation),
-            b"cuda_sync" => (
-                EventKind::Range,
-                TrackKind::Ranges {
-                    kind: RangeKind::GpuSync,
-                    thread: 0,
-                },
-            ),
-            b"user_annotation" => range(RangeKind::Annotation),
-            b"cpu_op" | b"Operator" => range(RangeKind::Operator),
-            b"python_function" => range(RangeKind::Python),
-            _ => return None,
+    #[inline]
+    fn launch_shape(&self) -> Option<LaunchShape> {
+        Some(LaunchShape {
+            grid: three_sizes(self.grid)?,
+            block: three_sizes(self.block)?,
+            registers: integer(self.registers),
+            shared_bytes: integer(self.shared_bytes),
         })
     }
 }
 
-pub fn integer<T: TryFrom<i64>>(text: &[u8]) -> Option<T> {
-    (!text.is_empty()).then(|| parse_scaled(text, 0)?.try_into().ok())?
-}
-
-fn triple(array: &[u8]) -> Option<[u32; 3]> {
-    let mut numbers = array
-        .strip_prefix(b"[")?
-        .strip_suffix(b"]")?
-        .split(|&byte| byte == b',')
-        .map(|n| integer(n.trim_ascii()));
-    Some([numbers.next()??, numbers.next()??, numbers.next()??])
+/// Reads an array such as `[8, 1, 1]`.
+fn three_sizes(array: &[u8]) -> Option<[u32; 3]> {
+    let inside = array.strip_prefix(b"[")?.strip_suffix(b"]")?;
+    let mut numbers = inside.split(|&byte| byte == b',');
+    let mut next_size = || integer(numbers.next()?.trim_ascii());
+    Some([next_size()?, next_size()?, next_size()?])
 }

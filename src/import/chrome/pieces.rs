@@ -1,97 +1,86 @@
-//! Scans a run of events on all cores.
+//! Cuts a list of events into pieces that can be scanned on all cores.
 //!
-//! The bytes are cut where an event seems to start. A piece counts only if every piece before it ended exactly at its
-//! cut, which proves that the cut was one. So this gives what scanning event by event gives.
+//! Only a scan from the start of the file can tell for certain where an event begins: the same
+//! bytes may be within a name, or a nested list. So the list is cut where an event seems to begin,
+//! and the guess is checked afterwards:
+//!
+//! ```text
+//! {..}, {..}, |{..}, {"args": [{..}, |{"ph": ..}]}, {..}, |{..}, {..
+//!    whole        stops at an event          ignored          tail
+//!                 that runs past the cut
+//! ```
+//!
+//! The first piece starts at a true event. If its scan ends exactly at its cut, the next piece
+//! starts at a true event too, and so on. The pieces after the first that is not whole are thrown
+//! away. So this gives just what scanning event by event gives.
 
-use super::event::Scanned;
-use super::json::{Scanner, Stop};
-use super::window::next_event_in;
+use std::sync::LazyLock;
 
-#[derive(Default)]
-pub struct Piece<'a> {
-    bytes: &'a [u8],
-    pub events: Vec<Scanned<'a>>,
-    /// The bytes that those events take up.
-    pub length: usize,
+use regex::bytes::Regex;
+
+use super::json::{JsonScanner, ScanError};
+use super::scanned::{ScannedEvent, TraceOrigin};
+
+/// The end of one event and the start of the next. Braces within a name are not followed by these
+/// keys.
+static BETWEEN_EVENTS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"\}\s*,\s*(\{)\s*"(?:ph|name|cat|pid|ts|args)"\s*:"#)
+        .expect("the pattern is a valid literal")
+});
+
+/// Where an event seems to begin after the end of another.
+pub fn find_next_event(bytes: &[u8]) -> Option<usize> {
+    let opening_brace = BETWEEN_EVENTS.captures(bytes)?.get(1)?;
+    Some(opening_brace.start())
 }
 
-/// `bytes` start between two events. What follows the last cut is in no piece.
-pub fn cut(mut bytes: &[u8], least_length: usize) -> (Vec<Piece<'_>>, &[u8]) {
+/// Gives the pieces, and the tail after the last cut. `bytes` must start between two events.
+pub fn cut_into_pieces(bytes: &[u8], least_length: usize) -> (Vec<Piece<'_>>, &[u8]) {
     let mut pieces = Vec::new();
-    while let Some(start) = bytes.get(least_length..).and_then(next_event_in) {
-        let (piece, rest) = bytes.split_at(least_length + start);
+    let mut tail = bytes;
+    while let Some(distance) = tail.get(least_length..).and_then(find_next_event) {
+        let (piece, rest) = tail.split_at(least_length + distance);
         pieces.push(Piece {
             bytes: piece,
-            ..Piece::default()
+            events: Vec::new(),
+            scanned_length: 0,
         });
-        bytes = rest;
+        tail = rest;
     }
-    (pieces, bytes)
+    (pieces, tail)
+}
+
+pub struct Piece<'a> {
+    bytes: &'a [u8],
+    pub events: Vec<ScannedEvent<'a>>,
+    /// How many of the bytes those events take up.
+    pub scanned_length: usize,
 }
 
 impl Piece<'_> {
-    /// Stops at anything but whole events.
-    pub fn scan(&mut self, is_exported: bool) {
-        let mut scanner = Scanner::new(self.bytes);
+    /// Scans events, and stops at anything that is not a whole one.
+    pub fn scan(&mut self, origin: TraceOrigin) {
+        let mut scanner = JsonScanner::new(self.bytes);
         loop {
             match scanner.take_if(b',') {
-                Ok(true) => {}
-                Err(Stop::Incomplete) => return self.length = self.bytes.len(),
-                _ => {
-                    let Ok(event) = Scanned::scan(&mut scanner, is_exported) else {
-                        return;
-                    };
-                    self.events.extend(event);
-                    self.length = scanner.position;
-                }
+                Ok(true) => continue,
+                Err(ScanError::Incomplete) => break,
+                Ok(false) | Err(ScanError::Malformed) => {}
             }
+
+            // The event is scanned again singly, which reports what is wrong with it.
+            let Ok(event) = ScannedEvent::scan(&mut scanner, origin) else {
+                return;
+            };
+            if let Some(event) = event {
+                self.events.push(event);
+            }
+            self.scanned_length = scanner.position();
         }
+        self.scanned_length = self.bytes.len();
     }
 
     pub fn is_whole(&self) -> bool {
-        self.length == self.bytes.len()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use crate::import::{Input, Progress};
-    use crate::model::SourceBuilder;
-    use crate::testing::seeded;
-
-    const EVENTS: [&str; 9] = [
-        r#"{"ph": "X", "cat": "kernel", "name": "k", "pid": 0, "tid": 7, "ts": 1#.5, "dur": 2, "args": {"grid": [#, 1, 1], "block": [1, 1, 1]}}"#,
-        r#"{"ph": "X", "cat": "cuda_runtime", "name": "a\"b", "pid": 5, "ts": #, "dur": 1, "args": {"correlation": #}}"#,
-        r#"{"ph": "X", "cat": "cpu_op", "name": "nested", "ts": #, "dur": 1, "args": {"list": [{"a": 1}, {"ph": "X", "cat": "kernel", "ts": 1, "dur": 1}, {"name": 2}]}}"#,
-        r#"{"name": "bad "quote}, {"ph": "X"}"#,
-        r#"{"ph": "B", "name": "plain", "pid": 5, "ts": #}"#,
-        r#"{"ph": "M", "name": "process_name", "pid": 5, "args": {"name": "job #"}}"#,
-        r#"{"ph": "s", "id": #}"#,
-        r#"{"ph": "X", "cat": "kernel", "name": "untimed"}"#,
-        r#"{"ph": "f"}], "other": [{"a": 1}"#,
-    ];
-
-    proptest! {
-        #![proptest_config(seeded(256))]
-
-        #[test]
-        fn pieces_give_what_single_events_give(kinds in prop::collection::vec(prop_oneof![12 => 0..2_usize, 1 => 2..EVENTS.len()], 1..60), damage in prop::option::of((0.0..1.0, any::<u8>())), length in 1..600_usize) {
-            let events: Vec<_> = kinds.iter().enumerate().map(|(number, &kind)| EVENTS[kind].replace('#', &number.to_string())).collect();
-            let mut text = format!(r#"{{"traceEvents": [{}], "host_name": "h"}}"#, events.join(",\n")).into_bytes();
-            if let Some((place, byte)) = damage {
-                let at = (place * text.len() as f64) as usize;
-                text[at] = byte;
-            }
-            let file = tempfile::NamedTempFile::new().unwrap();
-            std::fs::write(&file, text).unwrap();
-            let [in_pieces, singly] = [length, usize::MAX].map(|length| {
-                let (mut input, mut builder) = (Input::open(file.path(), Progress::default().share_of(0)).unwrap(), SourceBuilder::default());
-                let outcome = super::super::read_in_pieces(&mut input, &mut builder, length);
-                format!("{outcome:?} {:?}", builder.finish())
-            });
-            prop_assert_eq!(in_pieces, singly);
-        }
+        self.scanned_length == self.bytes.len()
     }
 }

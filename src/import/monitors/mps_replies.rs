@@ -1,15 +1,27 @@
-//! Pasted replies of `nvidia-cuda-mps-control`. A bare number means something only after the command that asked for it.
+//! Reads pasted replies of `nvidia-cuda-mps-control`, as one snapshot of its servers and clients.
+//!
+//! A reply is a table of clients, a table of SM partitions, or bare numbers. A bare number means
+//! something only after the command that asked for it:
+//!
+//! ```text
+//! $ echo get_client_list 4321 | nvidia-cuda-mps-control
+//! 5678
+//! ```
 
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashMap;
 
-use super::log::{Log, Reading};
-use super::processes::{Role, Sighting};
-use crate::import::lines::{first_lines, for_each_line};
-use crate::import::stamp::pattern;
-use crate::import::{Cause, Format, Input};
-use crate::model::{GpuInfo, PartitionId, SECOND, SmPartition, SourceBuilder, Span, parse_cap};
+use super::assemble::MonitorLog;
+use super::reading::MonitorReading;
+use super::sighting::{ListedRole, Sighting};
+use crate::import::error::Cause;
+use crate::import::format::Format;
+use crate::import::input::Input;
+use crate::import::parse::lines::{first_lines, for_each_line};
+use crate::import::parse::pattern::pattern;
+use crate::model::{PartitionId, SECOND, SmPartition, SourceBuilder, Span, parse_cap};
 
 pub const FORMAT: Format = Format {
     key: "mps-replies",
@@ -17,176 +29,251 @@ pub const FORMAT: Format = Format {
     read,
 };
 
+/// Captures the command and its argument, which is the pid of a server or empty.
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"\b(get_server_list|get_client_list|get_active_thread_percentage|get_default_active_thread_percentage)\b\s*([0-9]*)",
-    )
+    pattern(concat!(
+        r"\b(get_server_list|get_client_list|get_active_thread_percentage",
+        r"|get_default_active_thread_percentage)\b\s*([0-9]*)",
+    ))
 });
-static HEADING: LazyLock<Regex> =
+
+static TABLE_HEADING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^PID\s+ID\s+SERVER\s+DEVICE\b|^GPU\s+Partition\s+free"));
+
+/// Replies shorten a UUID to different lengths, and this many digits tell a host's GPUs apart.
+const UUID_DIGITS: usize = 8;
 
 fn recognise(head: &[u8]) -> bool {
     let lines = first_lines(head);
     let is_answered =
         |pair: &[String]| COMMAND.is_match(&pair[0]) && pair[1].parse::<f64>().is_ok();
-    lines.iter().any(|line| HEADING.is_match(line)) || lines.windows(2).any(is_answered)
-}
-
-#[derive(Default)]
-struct Replies {
-    /// The last one, with its argument.
-    command: (String, Option<u32>),
-    /// Each with the start of its GPU's UUID, where the reply has it.
-    processes: Vec<(Option<String>, Sighting)>,
-    partitions: Vec<(String, String, u32)>,
+    lines.iter().any(|line| TABLE_HEADING.is_match(line)) || lines.windows(2).any(is_answered)
 }
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    let mut replies = Replies::default();
+    let mut replies = MpsReplies::default();
     for_each_line(input, builder, |line, builder| {
-        if replies.add(line.text.trim()).is_none() {
+        if replies.add_line(line.text.trim()).is_none() {
             line.skip(builder);
         }
         Ok(())
     })?;
-    let Replies {
-        mut processes,
-        partitions,
-        ..
-    } = replies;
-    let server_of = |process: &Sighting| {
-        if let Role::Client(server) = process.role {
-            server
-        } else {
-            Some(process.pid)
-        }
-    };
-    let mut homes = rustc_hash::FxHashMap::default();
-    homes.extend(
-        processes
-            .iter()
-            .filter_map(|(gpu, process)| Some((server_of(process), gpu.clone()?))),
-    );
-    // One snapshot names each once, and the fullest word counts.
-    processes.sort_by_key(|(gpu, process)| {
-        (
-            process.pid,
-            gpu.is_none(),
-            process.role == Role::Server { cap: None },
-        )
-    });
-    processes.dedup_by(|later, first| {
-        later.1.pid == first.1.pid && (later.0.is_none() || later.0 == first.0)
-    });
-    let mut log = Log::default();
-    let only_partitioned = partitions
-        .first()
-        .map(|first| first.0.clone())
-        .filter(|gpu| partitions.iter().all(|other| other.0 == *gpu));
-    let listed = processes.into_iter().map(|(gpu, process)| {
-        (
-            gpu.or_else(|| homes.get(&server_of(&process)).cloned())
-                .or(only_partitioned.clone()),
-            Some(process),
-        )
-    });
-    let mut partitioned: Vec<_> = partitions
-        .iter()
-        .map(|partition| (Some(partition.0.clone()), None))
-        .collect();
-    partitioned.dedup();
-    for (uuid_start, process) in listed.chain(partitioned) {
-        log.add(Reading {
-            gpu: GpuInfo {
-                uuid_start,
-                ..GpuInfo::default()
-            },
-            process,
-            ..Reading::default()
-        })?;
+
+    let mut log = MonitorLog::default();
+    for process in replies.distinct_processes() {
+        log.add(reading_on(process.gpu, Some(process.sighting)))?;
+    }
+    for gpu in replies.partitioned_gpus() {
+        log.add(reading_on(Some(gpu), None))?;
     }
     log.finish(builder)?;
-    for (key, (uuid, id, sm_count)) in partitions.into_iter().enumerate() {
-        let gpu = builder
-            .source
-            .gpus
-            .position(|gpu| gpu.uuid_start.as_ref() == Some(&uuid));
-        builder.source.observed.partitions.extend(gpu.map(|gpu| {
-            (
-                PartitionId::new(key),
-                SmPartition {
-                    gpu,
-                    id,
-                    name: None,
-                    sm_count,
-                    span: Span::new(0, SECOND),
-                },
-            )
-        }));
-        builder.note_time(SECOND);
-    }
+
+    add_partitions(replies.partitions, builder);
     Ok(())
 }
 
-impl Replies {
-    fn add(&mut self, line: &str) -> Option<()> {
-        // Replies shorten a UUID to different lengths, and eight digits tell the GPUs of a host apart.
-        let uuid_start =
-            |device: &str| Some(device.strip_prefix("GPU-")?.get(..8)?.to_ascii_lowercase());
-        let with_role = |pid, name, role| {
-            Some(Sighting {
-                role,
-                ..Sighting::listed(pid, name, "")?
-            })
-        };
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
-            _ if let Some(command) = COMMAND.captures(line) => {
-                self.command = (command[1].into(), command[2].parse().ok())
-            }
-            _ if HEADING.is_match(line)
-                || line.starts_with("chunks")
-                || line.contains("nvidia-cuda-mps-control") =>
-            {
-                self.command.0.clear()
-            }
+/// The first digits of a GPU's UUID, in lower case.
+type UuidStart = String;
+
+#[derive(Default)]
+struct MpsReplies {
+    /// The command that the next bare numbers answer.
+    question: Option<MpsQuestion>,
+    processes: Vec<RepliedProcess>,
+    partitions: Vec<RepliedPartition>,
+}
+
+#[derive(Clone, Copy)]
+enum MpsQuestion {
+    Servers,
+    ClientsOf { server: u32 },
+    CapOf { server: u32 },
+    DefaultCap,
+}
+
+#[derive(Clone)]
+struct RepliedProcess {
+    sighting: Sighting,
+    gpu: Option<UuidStart>,
+}
+
+struct RepliedPartition {
+    gpu: UuidStart,
+    id: String,
+    sm_count: u32,
+}
+
+impl MpsReplies {
+    /// Gives nothing for a line that is not understood.
+    fn add_line(&mut self, line: &str) -> Option<()> {
+        if let Some(command) = COMMAND.captures(line) {
+            self.question = MpsQuestion::parse(&command[1], &command[2]);
+            return Some(());
+        }
+
+        let is_heading = TABLE_HEADING.is_match(line) || line.starts_with("chunks");
+        let is_other_command = line.contains("nvidia-cuda-mps-control");
+        if is_heading || is_other_command {
+            self.question = None;
+            return Some(());
+        }
+
+        let words: Vec<_> = line.split_whitespace().collect();
+        match words[..] {
             [pid, _, server, device, _, ref command @ ..] if device.starts_with("GPU-") => {
-                let client = with_role(
-                    pid,
-                    command.first().copied(),
-                    Role::Client(Some(server.parse().ok()?)),
-                )?;
-                self.processes.push((uuid_start(device), client));
+                let server = Some(server.parse().ok()?);
+                let name = command.first().copied();
+                self.processes.push(RepliedProcess {
+                    sighting: sighting_as(ListedRole::Client { server }, pid, name)?,
+                    gpu: uuid_start(device),
+                });
             }
+            // In the table of partitions, this is the row of the GPU itself.
             [device, "-", ..] if device.starts_with("GPU-") => {}
-            [device, id, _, _, _, sms, ..] => {
-                self.partitions
-                    .push((uuid_start(device)?, id.into(), sms.parse().ok()?))
-            }
-            [value] => self
-                .processes
-                .extend(match (self.command.0.as_str(), self.command.1) {
-                    ("get_server_list", _) => {
-                        Some((None, with_role(value, None, Role::Server { cap: None })?))
-                    }
-                    ("get_client_list", server @ Some(_)) => {
-                        Some((None, with_role(value, None, Role::Client(server))?))
-                    }
-                    ("get_active_thread_percentage", Some(pid)) => Some((
-                        None,
-                        Sighting {
-                            pid,
-                            role: Role::Server {
-                                cap: Some(parse_cap(value).ok()?),
-                            },
-                            ..Sighting::default()
-                        },
-                    )),
-                    // It holds only for servers yet to start.
-                    ("get_default_active_thread_percentage", _) => None,
-                    _ => return None,
-                }),
+            [device, id, _, _, _, sm_count, ..] => self.partitions.push(RepliedPartition {
+                gpu: uuid_start(device)?,
+                id: id.into(),
+                sm_count: sm_count.parse().ok()?,
+            }),
+            [number] => self.add_answer(number)?,
             _ => return None,
         }
         Some(())
+    }
+
+    fn add_answer(&mut self, number: &str) -> Option<()> {
+        let sighting = match self.question? {
+            MpsQuestion::Servers => sighting_as(ListedRole::Server { cap: None }, number, None)?,
+            MpsQuestion::ClientsOf { server } => {
+                let server = Some(server);
+                sighting_as(ListedRole::Client { server }, number, None)?
+            }
+            MpsQuestion::CapOf { server } => {
+                let cap = Some(parse_cap(number).ok()?);
+                Sighting {
+                    pid: server,
+                    role: ListedRole::Server { cap },
+                    ..Sighting::default()
+                }
+            }
+            // The default holds only for servers that are yet to start.
+            MpsQuestion::DefaultCap => return Some(()),
+        };
+
+        self.processes.push(RepliedProcess {
+            sighting,
+            gpu: None,
+        });
+        Some(())
+    }
+
+    /// Each process once for each of its GPUs, as the reply that says the most describes it.
+    fn distinct_processes(&self) -> Vec<RepliedProcess> {
+        let mut processes = self.processes.clone();
+        processes.sort_by_key(|process| {
+            let lacks_cap = process.sighting.role == ListedRole::Server { cap: None };
+            (process.sighting.pid, process.gpu.is_none(), lacks_cap)
+        });
+        processes.dedup_by(|later, first| {
+            let names_no_other_gpu = later.gpu.is_none() || later.gpu == first.gpu;
+            later.sighting.pid == first.sighting.pid && names_no_other_gpu
+        });
+
+        self.infer_missing_gpus(&mut processes);
+        processes
+    }
+
+    /// A process is on the GPU of its server's other clients, or on the only one with partitions.
+    fn infer_missing_gpus(&self, processes: &mut [RepliedProcess]) {
+        let mut gpus_by_server = FxHashMap::default();
+        for process in &self.processes {
+            if let Some(gpu) = &process.gpu {
+                gpus_by_server.insert(process.server(), gpu);
+            }
+        }
+
+        let partitioned_gpus = self.partitioned_gpus();
+        let only_partitioned = match &partitioned_gpus[..] {
+            [only] => Some(only),
+            _ => None,
+        };
+
+        for process in processes {
+            if process.gpu.is_none() {
+                let gpu_of_server = gpus_by_server.get(&process.server()).copied();
+                process.gpu = gpu_of_server.or(only_partitioned).cloned();
+            }
+        }
+    }
+
+    fn partitioned_gpus(&self) -> Vec<UuidStart> {
+        let partitions = self.partitions.iter();
+        let mut gpus: Vec<_> = partitions.map(|partition| partition.gpu.clone()).collect();
+        gpus.dedup();
+        gpus
+    }
+}
+
+impl MpsQuestion {
+    fn parse(command: &str, argument: &str) -> Option<Self> {
+        let server = argument.parse().ok();
+        match command {
+            "get_server_list" => Some(Self::Servers),
+            "get_client_list" => Some(Self::ClientsOf { server: server? }),
+            "get_active_thread_percentage" => Some(Self::CapOf { server: server? }),
+            "get_default_active_thread_percentage" => Some(Self::DefaultCap),
+            _ => None,
+        }
+    }
+}
+
+impl RepliedProcess {
+    /// The pid of a client's server, or a server's own.
+    fn server(&self) -> Option<u32> {
+        match self.sighting.role {
+            ListedRole::Client { server } => server,
+            _ => Some(self.sighting.pid),
+        }
+    }
+}
+
+fn sighting_as(role: ListedRole, pid: &str, name: Option<&str>) -> Option<Sighting> {
+    let sighting = Sighting::parse(pid, name, "")?;
+    Some(Sighting { role, ..sighting })
+}
+
+fn uuid_start(device: &str) -> Option<UuidStart> {
+    let digits = device.strip_prefix("GPU-")?.get(..UUID_DIGITS)?;
+    Some(digits.to_ascii_lowercase())
+}
+
+fn reading_on(gpu: Option<UuidStart>, process: Option<Sighting>) -> MonitorReading {
+    let mut reading = MonitorReading {
+        process,
+        ..MonitorReading::default()
+    };
+    reading.gpu.uuid_start = gpu;
+    reading
+}
+
+/// The partitions last for the one second for which a snapshot is shown.
+fn add_partitions(partitions: Vec<RepliedPartition>, builder: &mut SourceBuilder) {
+    for (number, replied) in partitions.into_iter().enumerate() {
+        builder.note_time(SECOND);
+
+        let source = &mut builder.source;
+        let uuid_start = Some(replied.gpu);
+        let Some(gpu) = source.gpus.position(|gpu| gpu.uuid_start == uuid_start) else {
+            continue;
+        };
+        let partition = SmPartition {
+            gpu,
+            id: replied.id,
+            name: None,
+            sm_count: replied.sm_count,
+            span: Span::new(0, SECOND),
+        };
+        let id = PartitionId::new(number);
+        source.observed.partitions.insert(id, partition);
     }
 }

@@ -1,1 +1,172 @@
-//! The words for warnings.
+//! The words for the warnings about Chrome traces, CSV traces, MPS logs and the logs of monitors.
+
+use std::fmt;
+
+use crate::import::{
+    ChromeWarning, GpuTraceCsvWarning, LineWarning, MonitorWarning, MpsLogWarning,
+};
+
+impl fmt::Display for LineWarning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoRow(line) => write!(f, "Line {line} is no row of the log, and is skipped"),
+            Self::TooLong(line) => write!(f, "Line {line} is over 1 MiB long and is skipped"),
+            Self::LastValueMayBeCut(line) => write!(
+                f,
+                "Line {line}, the last, has no line break, so its last value may be cut"
+            ),
+            Self::LastLineCut(line) => {
+                write!(f, "Line {line}, the last, is cut off and is skipped")
+            }
+        }
+    }
+}
+
+impl fmt::Display for ChromeWarning<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TraceCutOff { offset } => write!(
+                f,
+                "The file is cut off at byte {offset}; every whole event before that is kept"
+            ),
+            Self::TraceStopsBeingJson { offset } => write!(
+                f,
+                "The file stops being JSON at byte {offset}; every whole event before that is \
+                 kept"
+            ),
+            Self::MoreAfterTrace { offset } => write!(
+                f,
+                "The trace ends at byte {offset}, and what follows is not read. Keep each trace \
+                 in its own file"
+            ),
+            Self::InvalidKeysBeforeEvents => write!(
+                f,
+                "The keys before its events are not valid JSON; some are skipped"
+            ),
+            Self::InvalidEvent { offset } => write!(
+                f,
+                "The event at byte {offset} is not valid JSON and is skipped"
+            ),
+            Self::RepairedName => write!(
+                f,
+                "Names with bytes that are not UTF-8, or with unknown escapes, are kept as well \
+                 as can be"
+            ),
+            Self::EventOfOtherKind { example } => write!(
+                f,
+                "Events of other kinds, such as \"{example}\", are not drawn"
+            ),
+            Self::PlainEventsInKineto => write!(f, "Events of other kinds are not drawn"),
+            Self::EventNeverEnded => write!(
+                f,
+                "Events that never ended are drawn to the end of the trace"
+            ),
+            Self::EventFitsNoExportedLane => {
+                write!(f, "Events that fit none of the export's lanes are left out")
+            }
+            Self::MergedKinetoProcesses => write!(
+                f,
+                "Several processes were merged into it, and its GPU events do not say whose they \
+                 are. Open their own files instead"
+            ),
+        }
+    }
+}
+
+impl fmt::Display for GpuTraceCsvWarning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::ProcessesNotToldApart => write!(
+                f,
+                "This CSV does not tell processes apart, so it cannot show sharing. Ask for the \
+                 report itself, or its `nsys export --type sqlite`"
+            ),
+            Self::RowWithoutDevice => {
+                write!(f, "Rows with no device, such as API calls, are not drawn")
+            }
+        }
+    }
+}
+
+impl fmt::Display for MpsLogWarning<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoMpsLine { line } => {
+                write!(f, "Line {line} is not an MPS log line and is skipped")
+            }
+            Self::UnknownWording { line } => write!(
+                f,
+                "Line {line} has a wording that is not known and is skipped"
+            ),
+            Self::CutInsideNumber { line } => write!(
+                f,
+                "Line {line} may be cut off inside a number and is skipped"
+            ),
+            Self::FaultLogged { line, message } => {
+                write!(f, "Line {line} reports a fault: {message}")
+            }
+        }
+    }
+}
+
+impl fmt::Display for MonitorWarning<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::GapInValues {
+                measure,
+                text,
+                line,
+            } => write!(
+                f,
+                "{measure} reads \"{text}\" in line {line}, and is left as a gap"
+            ),
+            Self::ColumnsGuessed => write!(
+                f,
+                "It has no header, so its columns are known only by their units. Put the query's \
+                 fields in a first line"
+            ),
+            Self::RowOfAnotherKind { line } => write!(
+                f,
+                "Line {line} is a row of another kind, such as a MIG device's, and is skipped"
+            ),
+            Self::SnapshotWithoutTime => write!(
+                f,
+                "It is one snapshot with no time. Set its start in Sources, or with --start"
+            ),
+            Self::RowsWithoutTimes => write!(
+                f,
+                "Its rows have no times, so they are taken as 1 s apart. Set its interval and \
+                 start in Sources, or with --interval and --start"
+            ),
+            Self::RowsWithoutTimesOrGpus => write!(
+                f,
+                "Its rows have no times, so they are taken as 1 s apart, and as one GPU's. Set \
+                 its interval and start in Sources, or with --interval and --start"
+            ),
+            Self::TimesWithoutDate => write!(
+                f,
+                "Its times have no date, or are from a clock that was never set. Set its start in \
+                 Sources, or with --start"
+            ),
+            Self::ClockStepsBack { line } => write!(
+                f,
+                "Its clock steps back at line {line}, so samples from before and after are mixed. \
+                 Split it there"
+            ),
+            Self::RoundsShareTimestamp { line } => write!(
+                f,
+                "Rounds with the same time stamp, as from line {line}, are spread evenly up to \
+                 the next one"
+            ),
+            Self::GpusKnownByOrder { gpus } => write!(
+                f,
+                "Its {gpus} GPUs are told apart by row order alone. Add `index,uuid` to the query"
+            ),
+            Self::RowInIncompleteRound { line } => write!(
+                f,
+                "Line {line} is in a round with a row missing, so its GPU is not known and it is \
+                 skipped"
+            ),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What Kineto says of its clock and its machine, in keys before or after `traceEvents`.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value;
+
+use crate::import::chrome::json::{JsonScanner, integer, to_text};
+use crate::import::parse::pattern::pattern;
+use crate::model::{GpuInfo, Ns, Source};
+
+static BASE_TIME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""baseTimeNanoseconds"\s*:\s*([0-9]+)[\s,}]"#));
+
+#[derive(Default)]
+pub struct KinetoHeader {
+    /// The time since 1970 from which the events' times count.
+    pub base_time: Option<Ns>,
+    /// The process's rank in a distributed job.
+    pub rank: Option<u32>,
+    host: Option<String>,
+    gpus: Vec<GpuInfo>,
+}
+
+impl KinetoHeader {
+    pub fn note_key(&mut self, key: &[u8], value: &[u8]) {
+        match key {
+            b"baseTimeNanoseconds" => self.base_time = integer(value),
+            b"host_name" => self.host = Some(to_text(value)),
+            b"distributedInfo" => self.note_rank(value),
+            b"deviceProperties" | b"computeProperties" => self.gpus = describe_gpus(value),
+            _ => {}
+        }
+    }
+
+    fn note_rank(&mut self, distributed_info: &[u8]) {
+        let outcome = JsonScanner::new(distributed_info).object(|scanner, key| {
+            let value = scanner.value()?;
+            if key == b"rank" {
+                self.rank = integer(value);
+            }
+            Ok(())
+        });
+
+        // A rank that was read before the damage is still right.
+        if let Err(error) = outcome {
+            log::debug!("A trace's distributedInfo is not read to its end: {error:?}");
+        }
+    }
+
+    /// Looks for the base time in the bytes that follow damage.
+    pub fn salvage(&mut self, unscanned: &[u8]) {
+        if self.base_time.is_none()
+            && let Some(found) = BASE_TIME.captures(&String::from_utf8_lossy(unscanned))
+        {
+            self.base_time = found[1].parse().ok();
+        }
+    }
+
+    /// Names the source's host, and describes the GPUs that its events were on.
+    pub fn describe_machine(self, source: &mut Source) {
+        source.host = self.host;
+        for gpu in &mut source.gpus {
+            if let Some(described) = self.gpus.iter().find(|own| own.index == gpu.index) {
+                gpu.complete_from(described);
+            }
+        }
+    }
+}
+
+fn describe_gpus(json: &[u8]) -> Vec<GpuInfo> {
+    match serde_json::from_slice::<Vec<Value>>(json) {
+        Ok(devices) => devices.iter().map(describe_gpu).collect(),
+        Err(error) => {
+            log::debug!("A trace's list of devices cannot be read: {error}");
+            Vec::new()
+        }
+    }
+}
+
+/// Versions of Kineto differ in their keys, and in whether they quote numbers.
+fn describe_gpu(device: &Value) -> GpuInfo {
+    let number = |key: &str| integer(device[key].to_string().trim_matches('"').as_bytes());
+    let capability = |major, minor| number(major).zip(number(minor));
+
+    let name = device["name"].as_str().filter(|name| !name.is_empty());
+    let sm_count = number("numSms").or(number("multiProcessorCount"));
+    GpuInfo {
+        index: number("id"),
+        name: name.map(str::to_owned),
+        sm_count: sm_count.filter(|&count| count > 0),
+        capability: capability("computeMajor", "computeMinor").or(capability("major", "minor")),
+        ..GpuInfo::default()
+    }
+}

@@ -1,0 +1,12 @@
+//! What a Chrome trace means when Kineto, the profiler of PyTorch, wrote it.
+//!
+//! `event` decodes one event by its category, `tracks` puts the events on tracks and finds their
+//! process, and `header` reads what the trace says of its machine.
+
+mod event;
+mod header;
+mod tracks;
+
+pub use event::KinetoEvent;
+pub use header::KinetoHeader;
+pub use tracks::KinetoTracks;

@@ -1,0 +1,218 @@
+//! Reads the Chrome traces of tools that are not known. Their events become plain ranges, on a track
+//! for each process and thread.
+
+use rustc_hash::FxHashMap;
+
+use super::event::{ChromeEvent, phase};
+use super::json::{integer, to_text};
+use super::warning::ChromeWarning;
+use crate::import::final_checks::warn_if_no_kernels;
+use crate::model::{
+    Detail, EventKind, EventType, NameId, Ns, ProcessInfo, RangeKind, SourceBuilder,
+    SourceProcessId, Span, TrackKey, TrackKind, is_plausible,
+};
+
+/// A pid or a tid as it is written, which may be any text.
+type RawId = Box<[u8]>;
+
+#[derive(Default)]
+pub struct PlainTracks {
+    processes_by_pid: FxHashMap<RawId, SourceProcessId>,
+    /// The number of each thread. One whose tid is no number is given a negative one.
+    threads: FxHashMap<(SourceProcessId, RawId), i64>,
+    process_names: FxHashMap<RawId, String>,
+    /// By pid and tid.
+    thread_names: FxHashMap<(RawId, RawId), String>,
+    /// The events that have begun and not ended, innermost last.
+    open: FxHashMap<PairingKey, Vec<BegunEvent>>,
+    latest_time: Option<Ns>,
+}
+
+/// What the two ends of an event have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct PairingKey {
+    process: SourceProcessId,
+    thread_or_id: Vec<u8>,
+}
+
+struct BegunEvent {
+    track: TrackKey,
+    name: NameId,
+    start: Ns,
+}
+
+impl PlainTracks {
+    pub fn can_draw(event: &ChromeEvent) -> bool {
+        matches!(
+            event.phase,
+            phase::COMPLETE
+                | phase::BEGIN
+                | phase::END
+                | phase::INSTANT
+                | phase::LEGACY_INSTANT
+                | phase::ASYNC_BEGIN
+                | phase::ASYNC_END
+                | phase::ASYNC_INSTANT
+        )
+    }
+
+    pub fn note_metadata(&mut self, event: &ChromeEvent) {
+        if event.name == b"process_name" {
+            self.process_names
+                .insert(event.pid.into(), to_text(event.label));
+        } else if event.name == b"thread_name" {
+            let thread = (event.pid.into(), event.tid.into());
+            self.thread_names.insert(thread, to_text(event.label));
+        }
+    }
+
+    /// Gives the span of the range that this event completes, if it completes one.
+    pub fn add(
+        &mut self,
+        event: &ChromeEvent,
+        name: NameId,
+        builder: &mut SourceBuilder,
+    ) -> Option<Span> {
+        let Some(time) = event.start() else {
+            builder.count_untimed(1);
+            return None;
+        };
+        if is_plausible(time) {
+            self.latest_time = self.latest_time.max(Some(time));
+        }
+
+        let process = self.process_of(event, builder);
+        let begun = BegunEvent {
+            track: self.track_of(event, process),
+            name,
+            start: time,
+        };
+
+        let span = match event.phase {
+            phase::BEGIN | phase::ASYNC_BEGIN => {
+                let key = PairingKey::of(event, process);
+                self.open.entry(key).or_default().push(begun);
+                return None;
+            }
+            phase::END | phase::ASYNC_END => {
+                let open = self.open.get_mut(&PairingKey::of(event, process));
+                let innermost = open.and_then(Vec::pop);
+                innermost.map(|innermost| innermost.end_at(time, builder))
+            }
+            phase::COMPLETE => event.span().map(|span| begun.end_at(span.end, builder)),
+            _instant => Some(begun.end_at(time, builder)),
+        };
+
+        if span.is_none() {
+            builder.count_untimed(1);
+        }
+        span
+    }
+
+    fn process_of(&mut self, event: &ChromeEvent, builder: &mut SourceBuilder) -> SourceProcessId {
+        let known = self.processes_by_pid.entry(event.pid.into());
+        *known.or_insert_with(|| {
+            builder.add_process(ProcessInfo {
+                pid: integer(event.pid),
+                ..ProcessInfo::default()
+            })
+        })
+    }
+
+    fn track_of(&mut self, event: &ChromeEvent, process: SourceProcessId) -> TrackKey {
+        let spare_number = -1 - self.threads.len() as i64;
+        let thread = *self
+            .threads
+            .entry((process, event.tid.into()))
+            .or_insert_with(|| integer::<u32>(event.tid).map_or(spare_number, i64::from));
+
+        TrackKey {
+            kind: TrackKind::Ranges {
+                kind: RangeKind::Other,
+                thread,
+            },
+            process: Some(process),
+            gpu: None,
+        }
+    }
+
+    pub fn finish(self, builder: &mut SourceBuilder) {
+        self.name_processes(builder);
+        self.name_threads(builder);
+
+        for begun in self.open.into_values().flatten() {
+            builder.warn(ChromeWarning::EventNeverEnded);
+            begun.end_at(self.latest_time.unwrap_or(0), builder);
+        }
+        warn_if_no_kernels(
+            builder,
+            "It is a Chrome trace of no known profiler, so its events are plain lanes",
+        );
+    }
+
+    /// A pid that is no number serves as the name of a process that has no other.
+    fn name_processes(&self, builder: &mut SourceBuilder) {
+        for (pid, &process) in &self.processes_by_pid {
+            let info = &mut builder.source.processes[process];
+            if let Some(name) = self.process_names.get(pid) {
+                info.name = Some(name.clone());
+            } else if info.pid.is_none() && !pid.is_empty() {
+                info.name = Some(to_text(pid));
+            }
+        }
+    }
+
+    /// A tid that is no number serves as the name of a thread that has no other.
+    fn name_threads(&self, builder: &mut SourceBuilder) {
+        let pids: FxHashMap<_, _> = self
+            .processes_by_pid
+            .iter()
+            .map(|(pid, process)| (process, pid))
+            .collect();
+
+        for ((process, tid), &thread) in &self.threads {
+            let mut name = match self.thread_names.get(&(pids[process].clone(), tid.clone())) {
+                Some(name) => name.clone(),
+                None if thread < 0 => to_text(tid),
+                None => continue,
+            };
+            if name.is_empty() {
+                name = "Events".into();
+            }
+
+            let info = &mut builder.source.processes[*process];
+            info.thread_names.insert(thread, name);
+        }
+    }
+}
+
+impl PairingKey {
+    /// An asynchronous event may end on another thread, so it is known by its category and id.
+    fn of(event: &ChromeEvent, process: SourceProcessId) -> Self {
+        let thread_or_id = match event.phase {
+            phase::BEGIN | phase::END => event.tid.to_vec(),
+            // The zero byte sets it apart from any tid.
+            _ => [b"\0", event.category, event.id].concat(),
+        };
+        Self {
+            process,
+            thread_or_id,
+        }
+    }
+}
+
+impl BegunEvent {
+    /// Adds the event to the source.
+    fn end_at(self, end: Ns, builder: &mut SourceBuilder) -> Span {
+        let track = builder.track(self.track);
+        let type_id = builder.event_type(EventType {
+            kind: EventKind::Range,
+            name: self.name,
+            detail: Detail::None,
+        });
+
+        let span = Span::new(self.start, end);
+        builder.add_event(track, span, type_id, 0);
+        span
+    }
+}

@@ -1,0 +1,36 @@
+//! As much of an event as can be worked out without the events before it, and so on any core.
+
+use super::event::{ChromeEvent, phase};
+use super::json::{JsonScanner, ScanResult};
+use super::kineto::KinetoEvent;
+
+/// Which reader has the first claim on the events. An export has some of Kineto's categories too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TraceOrigin {
+    OwnExport,
+    /// Kineto or another tool, as only its events can show.
+    Profiler,
+}
+
+pub enum ScannedEvent<'a> {
+    Kineto(KinetoEvent<'a>),
+    /// Boxed, since it is several times the size of the common case above.
+    Other(Box<ChromeEvent<'a>>),
+}
+
+impl<'a> ScannedEvent<'a> {
+    /// Gives nothing for a flow, which only repeats a correlation id.
+    pub fn scan(scanner: &mut JsonScanner<'a>, origin: TraceOrigin) -> ScanResult<Option<Self>> {
+        let event = ChromeEvent::scan(scanner)?;
+        if let phase::FLOW_START | phase::FLOW_STEP | phase::FLOW_END = event.phase {
+            return Ok(None);
+        }
+
+        if origin == TraceOrigin::Profiler
+            && let Some(kineto_event) = KinetoEvent::decode(&event)
+        {
+            return Ok(Some(Self::Kineto(kineto_event)));
+        }
+        Ok(Some(Self::Other(Box::new(event))))
+    }
+}
