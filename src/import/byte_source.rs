@@ -12,7 +12,7 @@ use prost::bytes::Bytes;
 /// A temporary file or folder, which is deleted when the last source within it is dropped.
 pub type ScratchGuard = Arc<dyn Send + Sync>;
 
-/// A named run of bytes. A clone shares them.
+/// A file's name and its bytes. A clone shares the bytes.
 #[derive(Clone)]
 pub struct ByteSource {
     name: PathBuf,

@@ -45,15 +45,14 @@ impl Input {
             offset: 0,
         };
         let magic = read_up_to(&mut stored, ZSTD_MAGIC.len() as u64)?;
-        let stored = Cursor::new(magic.clone()).chain(stored);
+        let compression = Compression::of(&magic);
+        let stored = Cursor::new(magic).chain(stored);
 
         let damage = DamageSlot::default();
-        let (unpacked, is_compressed): (Box<dyn Read>, _) = if magic.starts_with(GZIP_MAGIC) {
-            (until_damage(MultiGzDecoder::new(stored), &damage), true)
-        } else if magic == ZSTD_MAGIC {
-            (until_damage(zstd::Decoder::new(stored)?, &damage), true)
-        } else {
-            (Box::new(stored), false)
+        let unpacked: Box<dyn Read> = match compression {
+            Some(Compression::Gzip) => until_damage(MultiGzDecoder::new(stored), &damage),
+            Some(Compression::Zstd) => until_damage(zstd::Decoder::new(stored)?, &damage),
+            None => Box::new(stored),
         };
 
         let mut decoded = DecodeReaderBytesBuilder::new()
@@ -69,7 +68,7 @@ impl Input {
 
         Ok(Self {
             origin,
-            is_compressed,
+            is_compressed: compression.is_some(),
             progress,
             head: Cursor::new(head),
             rest: Box::new(decoded),
@@ -127,6 +126,24 @@ impl Read for Input {
             return Ok(from_head);
         }
         self.rest.read(buffer)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    fn of(first_bytes: &[u8]) -> Option<Self> {
+        if first_bytes.starts_with(GZIP_MAGIC) {
+            Some(Self::Gzip)
+        } else if first_bytes.starts_with(ZSTD_MAGIC) {
+            Some(Self::Zstd)
+        } else {
+            None
+        }
     }
 }
 

@@ -134,7 +134,7 @@ impl ScratchFolder {
         })
     }
 
-    /// Adds an empty file, unless one has that path already. `member` must be relative, without `..`.
+    /// Adds an empty file, unless that path is taken. `member` must be relative, without `..`.
     pub fn create(&mut self, member: &Path) -> io::Result<Box<dyn Write + '_>> {
         match self {
             Self::Disk { folder, members } => {

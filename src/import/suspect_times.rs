@@ -75,7 +75,7 @@ fn clock_disagreement(source: &Source, most_per_row: usize) -> Option<ClockDisag
 
 /// What a call has in common with the kernels that it launched.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct LaunchKey {
+struct ProcessCorrelation {
     process: SourceProcessId,
     correlation: u32,
 }
@@ -94,7 +94,7 @@ fn launch_waits(source: &Source, most_per_row: usize) -> Vec<Ns> {
     waits
 }
 
-fn kernel_starts(source: &Source, most_per_row: usize) -> FxHashMap<LaunchKey, Vec<Ns>> {
+fn kernel_starts(source: &Source, most_per_row: usize) -> FxHashMap<ProcessCorrelation, Vec<Ns>> {
     let mut starts = FxHashMap::<_, Vec<Ns>>::default();
     for track in source.tracks.iter().filter(|track| track.is_work()) {
         let Some(process) = sole_process(source, track) else {
@@ -106,7 +106,7 @@ fn kernel_starts(source: &Source, most_per_row: usize) -> FxHashMap<LaunchKey, V
             for position in (0..row.len()).step_by(stride) {
                 let correlation = row.correlation(position);
                 if correlation != 0 {
-                    let key = LaunchKey {
+                    let key = ProcessCorrelation {
                         process,
                         correlation,
                     };
@@ -124,8 +124,8 @@ fn kernel_starts(source: &Source, most_per_row: usize) -> FxHashMap<LaunchKey, V
 /// The start of the first call for each key of `kernels`.
 fn call_starts(
     source: &Source,
-    kernels: &FxHashMap<LaunchKey, Vec<Ns>>,
-) -> FxHashMap<LaunchKey, Ns> {
+    kernels: &FxHashMap<ProcessCorrelation, Vec<Ns>>,
+) -> FxHashMap<ProcessCorrelation, Ns> {
     let is_calls = |track: &&Track| matches!(track.key.kind, TrackKind::Calls { .. });
 
     let mut starts = FxHashMap::default();
@@ -136,7 +136,7 @@ fn call_starts(
 
         for row in track.rows() {
             for (position, correlation) in row.correlations().enumerate() {
-                let key = LaunchKey {
+                let key = ProcessCorrelation {
                     process,
                     correlation,
                 };

@@ -51,7 +51,7 @@ impl Database {
         self.stored_name(table).is_some()
     }
 
-    /// What follows `table` in the names of the tables that are called that, with or without a GUID.
+    /// The GUID after `table` in each table's name that starts with it. It is empty for none.
     pub fn guid_suffixes_of(&self, table: &str) -> Vec<&str> {
         let is_guid = |suffix: &&str| suffix.chars().all(|c| c.is_ascii_hexdigit() || c == '_');
 
@@ -250,7 +250,8 @@ mod tests {
 
     fn write_table(writer: &Connection, case: TableCase, page_size: u32, rows: &[[Value; 3]]) {
         let create = format!(
-            "PRAGMA synchronous = OFF; PRAGMA page_size = {page_size}; {}; BEGIN; CREATE TABLE t {}",
+            "PRAGMA synchronous = OFF; PRAGMA page_size = {page_size}; {};
+             BEGIN; CREATE TABLE t {}",
             case.pragma, case.columns
         );
         writer.execute_batch(&create).unwrap();

@@ -89,7 +89,7 @@ struct CachedFile {
     path: PathBuf,
 }
 
-/// Removes the sources that were used longest ago, and the whole exports that the first release kept.
+/// Removes the least recently used sources, and the whole exports that the first release kept.
 fn tidy(folder: &Path) -> io::Result<()> {
     let mut cached = Vec::new();
     for entry in folder.read_dir()? {

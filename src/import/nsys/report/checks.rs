@@ -205,7 +205,7 @@ impl<'a> SelfChecks<'a> {
         Ok(is_launch)
     }
 
-    /// Each name must be a string, and at least half of the kernels' names contain their short ones.
+    /// Each name must be a string, and for at least half of the kernels contain the short name.
     fn check_kernel_names(&self) -> Result<(), ReportFault> {
         let mut all_kernels = 0;
         let mut fitting_kernels = 0;
