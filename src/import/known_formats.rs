@@ -63,7 +63,7 @@ impl KnownFormat {
         }
     }
 
-    /// The last format takes any header that looks like a GPU's, even that of another vendor's tool.
+    /// The last format takes any header that looks like a GPU's, even from another vendor's tool.
     fn takes_any_table(&self) -> bool {
         matches!(self, Self::Text(format) if format.key == monitors::smi_query::FORMAT.key)
     }

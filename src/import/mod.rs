@@ -56,6 +56,6 @@ pub use opened::Opened;
 pub use opener::Opener;
 pub(crate) use parse::lines::LineWarning;
 pub use parse::timestamp::parse_start;
-pub use profiler_warning::ProfilerWarning;
+pub(crate) use profiler_warning::ProfilerWarning;
 pub use progress::Progress;
-pub use warning::ImportWarning;
+pub(crate) use warning::ImportWarning;

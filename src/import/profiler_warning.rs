@@ -8,7 +8,7 @@ use super::nsys::report::version::NsysVersion;
 use crate::model::{WarningCause, WarningKind};
 
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
-pub enum ProfilerWarning<'a> {
+pub(crate) enum ProfilerWarning<'a> {
     // Nsight Systems, in a report or an export.
     GpusNotDescribed,
     GraphsTracedWhole,

@@ -5,7 +5,7 @@
 use crate::model::{Ns, WarningCause, WarningKind};
 
 #[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
-pub enum ImportWarning<'a> {
+pub(crate) enum ImportWarning<'a> {
     /// With what the decompressor said.
     CompressedDataCutOff { damage: &'a str },
     /// With how the file's tool records kernels.
