@@ -83,7 +83,7 @@ fn strips_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
         Panel::top("lesson")
             .frame(panel_frame(ui, Margin::symmetric(16, 8)))
             .show(ui, |ui| {
-                panels::lesson_ui(ui, lesson, is_presenting, actions)
+                panels::lesson_ui(ui, lesson, is_presenting, actions);
             });
     }
 }
@@ -94,7 +94,7 @@ fn status_bar_ui(ui: &mut Ui, state: &WindowState, trace: ShownTrace, actions: &
     Panel::bottom("status bar")
         .frame(panel_frame(ui, Margin::symmetric(14, 2)))
         .show(ui, |ui| {
-            panels::status_bar_ui(ui, trace, is_presenting, actions)
+            panels::status_bar_ui(ui, trace, is_presenting, actions);
         });
 }
 
