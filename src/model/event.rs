@@ -30,6 +30,8 @@ pub struct EventType {
     VariantArray,
 )]
 #[strum(serialize_all = "lowercase")]
+// The conversion into `&str` makes the compiler take it for a part of the public API.
+#[allow(unnameable_types)]
 pub enum EventKind {
     Kernel,
     /// A CUDA graph traced as a whole, without its kernels.

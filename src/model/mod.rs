@@ -78,6 +78,7 @@ pub use tournament::Tournament;
 pub use track::{RangeKind, Stream, Track, TrackKey, TrackKind};
 pub use viewport::Viewport;
 pub use warning::{Warning, Warnings};
-pub use warning_cause::{ModelWarning, WarningCause};
+pub(crate) use warning_cause::ModelWarning;
+pub use warning_cause::WarningCause;
 pub use warning_kind::WarningKind;
 pub use zone::Zone;

@@ -14,7 +14,7 @@ pub trait WarningCause: std::fmt::Display {
 }
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]
-pub enum ModelWarning {
+pub(crate) enum ModelWarning {
     UntimedRecords,
     ImpossibleAnchor,
     /// Stands for the causes of a kind that are too many to list.

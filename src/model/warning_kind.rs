@@ -7,6 +7,8 @@ use strum::IntoStaticStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
+// The conversion into `&str` makes the compiler take it for a part of the public API.
+#[allow(unnameable_types)]
 pub enum WarningKind {
     Untimed,
     Unfinished,

@@ -15,7 +15,7 @@ use crate::model::{
     WarningKind, Warnings,
 };
 
-/// The fields mean what they do in [`Source`] and its [`Coverage`]. The latest chunk's count.
+/// The fields mean what they do in [`Source`] and its [`Coverage`]. The latest facts count.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Facts {

@@ -5,7 +5,7 @@ use strum::IntoStaticStr;
 use crate::model::{Ns, WarningCause, WarningKind};
 
 #[derive(Clone, Copy, Debug, IntoStaticStr)]
-pub enum StoreWarning {
+pub(crate) enum StoreWarning {
     /// The recorder failed to write chunks, so no copy of the file has them.
     UnwrittenChunks(MissingChunks),
     /// Chunks were lost after they were written.
@@ -20,7 +20,7 @@ pub enum StoreWarning {
 
 /// How many chunks a file lacks, and what that costs one of its sources.
 #[derive(Clone, Copy, Debug)]
-pub struct MissingChunks {
+pub(crate) struct MissingChunks {
     pub count: u64,
     /// How many other sources of the file have no chunk left.
     pub lost_sources: u64,
