@@ -37,7 +37,8 @@ pub enum CounterKind {
     Other,
     /// 100 while the clocks are held down, and 0 otherwise.
     Throttle,
-    /// The share of the driver's samples in which one process held the GPU. It is no share of the SMs.
+    /// The share of the driver's samples in which one process held the GPU. It is no share of the
+    /// SMs.
     TimeShare,
 }
 

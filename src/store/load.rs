@@ -202,7 +202,7 @@ impl<'a> FileAssembly<'a> {
         }
     }
 
-    /// Chunks and sources are both numbered from 0, so the highest number tells how many there were.
+    /// Chunks and sources are numbered from 0, so the highest number tells how many there were.
     fn describe_missing_chunks(
         &self,
         source: &Source,

@@ -211,7 +211,9 @@ mod tests {
         #![proptest_config(seeded(256))]
 
         #[test]
-        fn intervals_of_any_size_come_back(steps in prop::collection::vec(gap_and_length(), 0..150)) {
+        fn intervals_of_any_size_come_back(
+            steps in prop::collection::vec(gap_and_length(), 0..150),
+        ) {
             let mut packed = Intervals::default();
             let mut plain: Vec<Span> = Vec::new();
 
