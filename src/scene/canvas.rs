@@ -7,8 +7,8 @@ use super::paint::{Color, DrawList, Point, Rect, TextStyle, Theme, pill_width};
 use crate::harmonize::{Gpu, Process, ProcessId};
 use crate::model::LaneSettings;
 
-/// The space between a band and a badge beside it.
-const BADGE_GAP: f32 = 6.0;
+/// The space between a badge and what is beside it.
+pub const BADGE_GAP: f32 = 6.0;
 
 pub struct Canvas<'a> {
     pub list: &'a mut DrawList,

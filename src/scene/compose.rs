@@ -7,7 +7,7 @@ use super::lanes::Lane;
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point, Rect};
 use super::ticks::Ticks;
-use super::{content, labels, marks, overview, picking, ruler};
+use super::{badges, content, labels, marks, overview, picking, ruler};
 use crate::harmonize::GpuId;
 use crate::model::{EventRef, Span};
 
@@ -71,6 +71,6 @@ impl Scene<'_> {
 
     /// The badge of an untraced neighbour's lane.
     pub fn untraced_text(&self, lane: &Lane) -> String {
-        labels::untraced_text(self.owner_of(lane))
+        badges::untraced_text(self.owner_of(lane))
     }
 }

@@ -1,4 +1,4 @@
-//! Each lane's background and label, and the badges on headings.
+//! Each lane's background and label.
 //!
 //! ```text
 //! ▾ Title  subtitle       │ (badge) (badge)      a heading
@@ -6,18 +6,14 @@
 //!     subtitle            │
 //! ```
 
+use super::badges::{draw_badges, draw_client_badge};
 use super::canvas::Canvas;
 use super::content::scale_label;
 use super::data::Scene;
 use super::lanes::{Content, Lane};
-use super::owner::LaneOwner;
-use super::paint::{
-    Align, Color, PILL_RADIUS, Point, Rect, Stroke, TextStyle, Theme, font, pill_width,
-};
+use super::paint::{Align, Point, Rect, TextStyle, Theme, font};
 use super::scale::scaled_area;
 use super::ticks::Ticks;
-use crate::analysis::{Sharing, Verdict};
-use crate::text::{duration, quantity};
 
 const HEADING_INDENT: f32 = 26.0;
 const LANE_INDENT: f32 = 32.0;
@@ -205,90 +201,5 @@ fn draw_scale(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) -> f3
         font::width(&scale.text, style) + GAP
     } else {
         0.0
-    }
-}
-
-/// Marks an MPS client with a short badge that ends at `right`. Returns where text has to end.
-fn draw_client_badge(canvas: &mut Canvas, owner: LaneOwner, [right, y]: Point) -> f32 {
-    let Some(process) = owner.process() else {
-        return right;
-    };
-    let Some(client) = process.membership.client() else {
-        return right;
-    };
-
-    let text = match client.cap {
-        Some(cap) => quantity(cap.percent, "%"),
-        None => "MPS".into(),
-    };
-    let color = canvas.color_of(process);
-    let left = right - pill_width(&text, canvas.label_style(color));
-    canvas.badge([left, y], &text, color, 80.0);
-    left - 4.0
-}
-
-fn draw_badges(canvas: &mut Canvas, owner: LaneOwner, [x, y]: Point, right: f32) {
-    let Some(process) = owner.process() else {
-        draw_gpu_badges(canvas, owner, [x, y], right);
-        return;
-    };
-
-    let color = canvas.color_of(process);
-    if process.is_untraced_neighbour {
-        canvas.badge([x, y], &untraced_text(owner), color, right - x);
-    }
-
-    // A client that is known only from a log has this text on its band instead.
-    if !process.tracks.is_empty()
-        && let Some(text) = process.membership.text(&owner.gpu().info)
-    {
-        canvas.badge([x, y], &text, color, right - x);
-    }
-}
-
-fn draw_gpu_badges(canvas: &mut Canvas, owner: LaneOwner, [x, y]: Point, right: f32) {
-    let theme = canvas.theme;
-    let sharing = owner.sharing();
-    let color = verdict_color(theme, sharing);
-    let verdict = canvas.badge([x, y], &sharing.text(), color, right - x);
-
-    if let Some(profile) = owner.gpu().info.mig_profile() {
-        let x = verdict.right + GAP;
-        let plate = canvas.badge([x, y], &format!("MIG {profile}"), theme.accent, right - x);
-        canvas
-            .list
-            .outline(plate, PILL_RADIUS, Stroke::solid(1.0, theme.accent));
-    }
-}
-
-fn verdict_color(theme: &Theme, sharing: &Sharing) -> Color {
-    if sharing.is_mixed {
-        return theme.warning;
-    }
-
-    match sharing.verdict {
-        Verdict::Concurrent => theme.together,
-        Verdict::TimeSliced | Verdict::Unknown => theme.warning,
-        _ => theme.weak,
-    }
-}
-
-/// The badge of an untraced neighbour, which says how long it held the GPU.
-pub fn untraced_text(owner: LaneOwner) -> String {
-    let Some(process) = owner.process_id else {
-        return String::new();
-    };
-
-    let during_traced_work = owner.sharing().untraced.held_by(process);
-    if during_traced_work == 0 {
-        return "not traced · no turn during the traced work".into();
-    }
-
-    let held = duration(during_traced_work);
-    let in_all = owner.activity().resident[process].total();
-    if during_traced_work < in_all {
-        format!("not traced · held the GPU for {held} during the traced work")
-    } else {
-        format!("not traced · held the GPU for {held}")
     }
 }

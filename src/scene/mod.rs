@@ -6,15 +6,16 @@
 //! From the top down, each part using only those below it:
 //!
 //! - `compose` draws a [`Scene`] by calling the parts in order. `figure` adds a caption to that.
-//! - `content`, `labels`, `ruler`, `overview`, `marks` and `selection` each draw one thing, and
-//!   `picking` finds what is under the pointer.
+//! - `content`, `labels`, `badges`, `ruler`, `overview`, `marks` and `selection` each draw one
+//!   thing, and `picking` finds what is under the pointer.
 //! - `data` is what a picture is drawn from, and `regions` says where its parts lie.
 //! - `lanes` decides which lanes there are.
 //! - `plots` are the lanes that are worked out from the data. A new kind of lane goes there.
-//! - `dense`, `ribbon`, `counters` and `hatching` draw data column by column, on the grid of `axis`.
+//! - `dense`, `ribbon`, `counters` and `hatching` draw column by column, on the grid of `axis`.
 //! - `paint` has shapes, colours and the font.
 
 mod axis;
+mod badges;
 mod canvas;
 mod compose;
 mod content;
