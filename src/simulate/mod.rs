@@ -9,7 +9,6 @@
 //! docs/simulator.md gives the model's rules. A scenario always gives the same result, bit for bit.
 
 pub mod bulk;
-mod counters;
 mod document;
 mod engine;
 mod fault;

@@ -87,7 +87,7 @@ impl HostThread {
         }
     }
 
-    /// Notes that blocks of a stream's first kernel have ended. That may end the kernel and the step.
+    /// Notes that blocks of a stream's first kernel have ended, which may end the whole step.
     pub fn end_blocks(
         &mut self,
         stream: StreamId,

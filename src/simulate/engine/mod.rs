@@ -2,8 +2,8 @@
 //!
 //! Stepping through time, or following each block, would take too long. But blocks of a kernel
 //! that are placed together run at one speed and end together, so they count as one *wave*. Speeds
-//! change only at an *event*: a wave ends, a kernel is launched or becomes ready, or a quantum ends.
-//! The engine jumps from each event to the next.
+//! change only at an *event*: a wave ends, a kernel is launched or becomes ready, or a quantum
+//! ends. The engine jumps from each event to the next.
 //!
 //! ```text
 //! CPU      ▌▌ launches A and B, then waits to synchronize          ▌ returns

@@ -1,9 +1,10 @@
 //! The counters that a monitor would have sampled during a simulation.
 
-use super::history::History;
-use super::ids::DeviceId;
-use super::plan::Plan;
-use crate::model::{CounterInfo, CounterKind, Ns, SourceBuilder, SourceGpuId, Span};
+use super::identities::gpu_of;
+use crate::model::{CounterInfo, CounterKind, Ns, SourceBuilder, Span};
+use crate::simulate::history::History;
+use crate::simulate::ids::DeviceId;
+use crate::simulate::plan::Plan;
 
 const FEWEST_SAMPLES: Ns = 40;
 
@@ -23,17 +24,11 @@ impl MeanLoad {
     }
 }
 
-pub fn add_counters(
-    builder: &mut SourceBuilder,
-    plan: &Plan,
-    history: &History,
-    device: DeviceId,
-    gpu: SourceGpuId,
-) {
+pub fn add_counters(builder: &mut SourceBuilder, plan: &Plan, history: &History, device: DeviceId) {
     let samples = mean_loads(history, device);
     let mut add = |kind, name: &str, unit: &str, value_of: &dyn Fn(&MeanLoad) -> f64| {
         let counter = builder.add_counter(CounterInfo {
-            gpu,
+            gpu: gpu_of(device),
             process: None,
             kind,
             name: name.into(),
