@@ -250,7 +250,7 @@ fn launch_shape(row: &CsvRow) -> Option<LaunchShape> {
     })
 }
 
-/// Reads only nvprof's columns. nsys rounds shared memory to a kilobyte, which is too coarse to use.
+/// Reads only nvprof's columns. nsys rounds shared memory to a kilobyte, which is too coarse.
 fn shared_bytes(row: &CsvRow) -> Option<u32> {
     let fixed = size_in(row, "staticsmem", NVPROF_KILOBYTE)?;
     let dynamic = size_in(row, "dynamicsmem", NVPROF_KILOBYTE)?;

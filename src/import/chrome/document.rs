@@ -1,4 +1,4 @@
-//! Walks a Chrome trace from its first byte to its last, and keeps all that it can of a damaged one.
+//! Walks a Chrome trace from start to end, and keeps all that it can of a damaged one.
 //!
 //! A trace is either a bare array of events, or an object that has one among other keys:
 //!

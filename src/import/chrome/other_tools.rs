@@ -1,5 +1,5 @@
-//! Reads the Chrome traces of tools that are not known. Their events become plain ranges, on a track
-//! for each process and thread.
+//! Reads the Chrome traces of tools that are not known. Their events become plain ranges, on a
+//! track for each process and thread.
 
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,7 @@
 //! Keeps a few megabytes of a trace in memory, and reads on as they are scanned.
 //!
 //! There are two ways to move through them. [`JsonStream::scan`] takes one value, and copes with
-//! anything. [`JsonStream::scan_in_parallel`] takes a list of sound events, and keeps all cores busy:
+//! anything. [`JsonStream::scan_in_parallel`] takes a list of sound events, on all cores:
 //!
 //! ```text
 //! this thread   | read next chunk | add group 1  | add group 2  | add group 3 |

@@ -1,4 +1,4 @@
-//! Reads the MPS daemon's control.log and its servers' server.log, apart or mixed into other output.
+//! Reads the MPS daemon's control.log and its servers' server.log, alone or within other output.
 //!
 //! A line has a time, its writer and a message:
 //!

@@ -72,7 +72,7 @@ impl Rhythm {
         None
     }
 
-    /// Two rounds must be whole, and so must three quarters of those between the first and the last.
+    /// Two rounds must be whole, and three quarters of those between the first and the last.
     fn fits(&self, steps: &[Ns]) -> bool {
         let lengths = self.round_lengths(steps);
         let inner = lengths.get(1..lengths.len() - 1).unwrap_or_default();

@@ -121,9 +121,9 @@ impl<'a> ProcessTracker<'a> {
         })
     }
 
-    /// Says of each process whether it is an MPS client, and widens the source to the last lifetime.
+    /// Says which processes are MPS clients, and widens the source to the last lifetime.
     pub fn finish(self, builder: &mut SourceBuilder) {
-        // Only a tool that marks some processes as clients says anything by leaving others unmarked.
+        // Only a tool that marks its MPS clients says anything by leaving a process unmarked.
         let marks_clients = self.roles.contains(&ListedRole::Client { server: None });
         let source = &mut builder.source;
         let servers = &source.observed.servers;
