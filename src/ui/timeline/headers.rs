@@ -1,131 +1,118 @@
 //! The lanes' names as widgets: to collapse, pin, hide and resize, and for screen readers.
 
-use egui::{
-    CursorIcon, Key, Modifiers, Popup, Role, Sense, SetOpenCommand, StrokeKind, Ui, WidgetInfo,
-};
+use egui::{CursorIcon, Id, Response, Role, Sense, StrokeKind, Ui, WidgetInfo};
 
+use super::lane_menu::attach_lane_menu;
 use super::tooltips::lane_tooltip_ui;
-use crate::scene::{Lane, Placement, Rect, Scene};
+use crate::scene::{Placement, Rect, Scene};
 use crate::ui::action::{Action, LaneAction, Preference};
 use crate::ui::paint::to_egui;
 use crate::ui::style::color;
 
-pub fn headers_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
-    let regions = &scene.regions;
-    for Placement { lane, rect, clip } in scene.visible_lanes() {
-        let (name, id) = (
-            regions.labels_of(rect).within(clip),
-            ui.scope_id().with((lane.key, lane.is_pinned)),
-        );
-        let response = ui.interact(to_egui(name), id, Sense::click());
-        response.widget_info(|| {
-            WidgetInfo::labeled(
-                Role::Button,
-                true,
-                lane.accessible_label(&scene.analysis.timeline),
-            )
-        });
-        if response.hovered() {
-            ui.painter()
-                .rect_filled(response.rect, 0.0, color(scene.theme.text.faded(0.05)));
-        }
-        if response.has_focus() {
-            ui.painter().rect_stroke(
-                response.rect,
-                2.0,
-                (1.0, color(scene.theme.accent)),
-                StrokeKind::Inside,
-            );
-        }
-        if let Some(is_collapsed) = lane.collapsed.filter(|_| response.clicked()) {
-            actions.push(Action::Lane(LaneAction::Collapse(lane.key, !is_collapsed)));
-        }
-        response
-            .context_menu(|ui| actions.extend(menu_ui(ui, scene, lane, false).map(Action::Lane)));
-        let is_asked = response.has_focus()
-            && ui.input_mut(|input| input.consume_key(Modifiers::SHIFT, Key::F10));
-        Popup::menu(&response)
-            .id(id.with("menu"))
-            .open_memory(is_asked.then_some(SetOpenCommand::Bool(true)))
-            .show(|ui| {
-                actions.extend(menu_ui(ui, scene, lane, is_asked).map(Action::Lane));
-            });
-        response.on_hover_ui(|ui| lane_tooltip_ui(ui, scene, lane));
+/// The thickness of an edge that can be dragged, in points. Its middle follows the pointer.
+const HANDLE_THICKNESS: f32 = 4.0;
 
-        let edge = Rect {
-            top: rect.bottom - 4.0,
-            ..regions.labels_of(rect)
-        }
-        .within(clip);
-        let handle = ui
-            .interact(to_egui(edge), id.with("edge"), Sense::DRAG)
-            .on_hover_and_drag_cursor(CursorIcon::ResizeVertical);
-        handle.widget_info(|| {
-            WidgetInfo::labeled(Role::Splitter, true, format!("Height of {}", lane.title))
-        });
-        if let Some(pointer) = handle
-            .interact_pointer_pos()
-            .filter(|_| handle.drag_delta().y != 0.0)
-        {
-            actions.push(Action::Lane(LaneAction::Resize(
-                lane.key,
-                Some(pointer.y - rect.top + 2.0),
-            )));
-        }
+const HOVER_OPACITY: f32 = 0.05;
+const FOCUS_CORNER_RADIUS: f32 = 2.0;
+
+pub fn headers_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
+    for placement in scene.visible_lanes() {
+        let lane = placement.lane;
+        // A pinned lane may be on screen twice.
+        let id = ui.scope_id().with((lane.key, lane.is_pinned));
+
+        name_ui(ui, scene, &placement, id, actions);
+        height_handle_ui(ui, scene, &placement, id.with("edge"), actions);
     }
-    let divider = Rect {
-        left: regions.plot_left - 4.0,
-        right: regions.plot_left,
-        ..regions.lanes()
-    };
-    let handle = ui
-        .interact(to_egui(divider), ui.scope_id().with("divider"), Sense::DRAG)
-        .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
-    handle.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Width of the lane names"));
-    if let Some(pointer) = handle
-        .interact_pointer_pos()
-        .filter(|_| handle.drag_delta().x != 0.0)
+
+    width_handle_ui(ui, scene, actions);
+}
+
+fn name_ui(ui: &Ui, scene: &Scene, placement: &Placement, id: Id, actions: &mut Vec<Action>) {
+    let lane = placement.lane;
+    let name_area = scene.regions.labels_of(placement.rect);
+
+    let response = ui.interact(
+        to_egui(name_area.within(placement.clip)),
+        id,
+        Sense::click(),
+    );
+    response.widget_info(|| {
+        let label = lane.accessible_label(&scene.analysis.timeline);
+        WidgetInfo::labeled(Role::Button, true, label)
+    });
+    paint_hover_and_focus(ui, scene, &response);
+
+    if response.clicked()
+        && let Some(is_collapsed) = lane.collapsed
     {
-        actions.push(Action::Prefer(Preference::LabelWidth(
-            pointer.x - regions.whole.left + 2.0,
-        )));
+        actions.push(Action::Lane(LaneAction::Collapse(lane.key, !is_collapsed)));
+    }
+
+    attach_lane_menu(ui, &response, scene.settings, lane, actions);
+    response.on_hover_ui(|ui| lane_tooltip_ui(ui, scene, lane));
+}
+
+fn paint_hover_and_focus(ui: &Ui, scene: &Scene, name: &Response) {
+    let painter = ui.painter();
+
+    if name.hovered() {
+        let fill = color(scene.theme.text.faded(HOVER_OPACITY));
+        painter.rect_filled(name.rect, 0.0, fill);
+    }
+    if name.has_focus() {
+        let stroke = (1.0, color(scene.theme.accent));
+        painter.rect_stroke(name.rect, FOCUS_CORNER_RADIUS, stroke, StrokeKind::Inside);
     }
 }
 
-fn menu_ui(ui: &mut Ui, scene: &Scene, lane: &Lane, takes_focus: bool) -> Option<LaneAction> {
-    let is_pinned = scene.settings.pinned.contains(&lane.key);
-    let entries = [
-        lane.collapsed.map(|is_collapsed| {
-            (
-                if is_collapsed { "Expand" } else { "Collapse" },
-                LaneAction::Collapse(lane.key, !is_collapsed),
-            )
-        }),
-        Some((
-            if is_pinned { "Unpin" } else { "Pin to the top" },
-            LaneAction::TogglePin(lane.key),
-        )),
-        Some(("Hide", LaneAction::Hide(lane.key))),
-        Some((
-            "Make taller",
-            LaneAction::Resize(lane.key, Some(1.6 * lane.height)),
-        )),
-        scene
-            .settings
-            .heights
-            .contains_key(&lane.key)
-            .then_some(("Reset height", LaneAction::Resize(lane.key, None))),
-    ];
-    let mut chosen = None;
-    for (index, (name, action)) in entries.into_iter().flatten().enumerate() {
-        let button = ui.button(name);
-        if takes_focus && index == 0 {
-            button.request_focus();
-        }
-        if button.clicked() {
-            chosen = Some(action);
-            ui.close();
-        }
+/// The lower edge of a lane's name, which sets the lane's height.
+fn height_handle_ui(
+    ui: &Ui,
+    scene: &Scene,
+    placement: &Placement,
+    id: Id,
+    actions: &mut Vec<Action>,
+) {
+    let &Placement { lane, rect, clip } = placement;
+    let edge = Rect {
+        top: rect.bottom - HANDLE_THICKNESS,
+        ..scene.regions.labels_of(rect)
+    };
+
+    let handle = ui
+        .interact(to_egui(edge.within(clip)), id, Sense::DRAG)
+        .on_hover_and_drag_cursor(CursorIcon::ResizeVertical);
+    handle.widget_info(|| {
+        WidgetInfo::labeled(Role::Splitter, true, format!("Height of {}", lane.title))
+    });
+
+    if let Some(pointer) = handle.interact_pointer_pos()
+        && handle.drag_delta().y != 0.0
+    {
+        let height = pointer.y - rect.top + HANDLE_THICKNESS / 2.0;
+        actions.push(Action::Lane(LaneAction::Resize(lane.key, Some(height))));
     }
-    chosen
+}
+
+/// The edge between the names and the plot, which sets the width of the names.
+fn width_handle_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
+    let regions = &scene.regions;
+    let edge = Rect {
+        left: regions.plot_left - HANDLE_THICKNESS,
+        right: regions.plot_left,
+        ..regions.lanes()
+    };
+
+    let handle = ui
+        .interact(to_egui(edge), ui.scope_id().with("divider"), Sense::DRAG)
+        .on_hover_and_drag_cursor(CursorIcon::ResizeHorizontal);
+    handle.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, "Width of the lane names"));
+
+    if let Some(pointer) = handle.interact_pointer_pos()
+        && handle.drag_delta().x != 0.0
+    {
+        let width = pointer.x - regions.whole.left + HANDLE_THICKNESS / 2.0;
+        actions.push(Action::Prefer(Preference::LabelWidth(width)));
+    }
 }

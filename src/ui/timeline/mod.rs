@@ -1,20 +1,25 @@
 //! The timeline panel: paints the scene, and turns pointer and keys over it into actions.
+//!
+//! The scene is only a picture. Invisible widgets are laid over its parts, so that egui reports
+//! clicks and drags on them and a screen reader can name them.
 
 mod gestures;
 mod headers;
+mod lane_menu;
+mod scrolling;
 mod tooltips;
 
-use egui::{Event, Role, Sense, Ui, WidgetInfo};
+use egui::{Event, Response, Role, Sense, Ui, WidgetInfo};
 
 use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
 use super::state::{ActiveLesson, Playground, ShownTrace};
-use super::style;
-
-use crate::model::Span;
+use super::style::theme;
+use crate::model::{LaneKey, Span};
 use crate::scene::{Marks, Rect, Regions, Scene};
 use crate::text::exact_duration;
 
+/// In points.
 const SCROLL_BAR_WIDTH: f32 = 9.0;
 
 /// What the timeline reads.
@@ -28,186 +33,132 @@ pub struct TimelineParts<'a> {
 }
 
 pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>) {
-    let TimelineParts {
-        trace,
-        playground,
-        lesson,
-        takes_keys,
-    } = parts;
-    let analysis = trace.analysis;
+    let trace = parts.trace;
+    let view = trace.view;
+
     let area = from_egui(ui.available_rect_before_wrap());
-    let regions = Regions::new(
-        Rect {
-            right: area.right - SCROLL_BAR_WIDTH,
-            ..area
-        },
-        trace.settings.label_width,
-        trace.view.lanes(),
-        true,
-    );
-    let plot = ui.interact(
-        to_egui(regions.time_area()),
-        ui.scope_id().with("plot"),
-        Sense::click_and_drag(),
-    );
-    let (viewport, span) = (trace.view.viewport(), trace.view.viewport().span());
-    plot.widget_info(|| {
-        WidgetInfo::labeled(
-            Role::Canvas,
-            true,
-            format!(
-                "Timeline, {} to {}",
-                exact_duration(span.start),
-                exact_duration(span.end)
-            ),
-        )
-    });
+    let regions = regions_in(area, trace);
+    let plot = plot_ui(ui, &regions, view.viewport().span());
+
     let mut scene = Scene {
-        analysis,
-        lanes: trace.view.lanes(),
+        analysis: trace.analysis,
+        lanes: view.lanes(),
         settings: trace.lane_settings(),
-        theme: style::theme(ui.ctx()),
-        viewport,
+        theme: theme(ui.ctx()),
+        viewport: view.viewport(),
         regions,
         pixels_per_point: ui.pixels_per_point(),
-        scroll: trace.view.scroll,
+        scroll: view.scroll,
         shows_wall_clock: trace.settings.shows_wall_clock,
-        marks: Marks {
-            cursor: plot.hover_pos().filter(|_| !plot.dragged()).map(Into::into),
-            range: trace.selection.range(),
-            instant: trace
-                .selection
-                .instant
-                .filter(|_| trace.selection.event.is_none()),
-            selected: trace.selection.event,
-            links: trace
-                .selection
-                .event
-                .and_then(|event| Some(&trace.derived.details_of(event)?.links)),
-            matches: trace.derived.latest_matches(),
-            pointed: lesson.and_then(|lesson| {
-                Some((
-                    lesson.pointed_lane()?,
-                    lesson.step().mark.map_or(Span::ALL, |mark| mark.span()),
-                ))
-            }),
-        },
+        marks: marks(trace, parts.lesson, &plot),
     };
-    scene.scroll = resting_scroll(&scene, trace);
-    if scene.scroll != trace.view.scroll || trace.view.is_revealing {
+    scene.scroll = scrolling::resting_scroll(&scene, view.is_revealing);
+    if scene.scroll != view.scroll || view.is_revealing {
         actions.push(Action::Move(Move::Scrolled(scene.scroll)));
     }
-    let hovered = scene
-        .marks
-        .cursor
-        .filter(|_| playground.shown_on(&analysis.timeline).is_some())
-        .map(|[x, _]| scene.time_at(x));
-    // A pointer that only rests here must not take the map away from a lesson's instant.
-    let is_meant = playground.hovered.is_some()
-        || ui.input(|input| {
-            input
-                .events
-                .iter()
-                .any(|event| matches!(event, Event::PointerMoved(_)))
-        });
-    actions.extend(
-        (is_meant && hovered != playground.hovered)
-            .then_some(Action::Teach(TeachAction::Hover(hovered))),
-    );
+    tell_sm_map_of_pointer(ui, &scene, parts.playground, actions);
+
     paint(ui.painter(), scene.draw());
+
     headers::headers_ui(ui, &scene, actions);
-    gestures::plot_gestures(ui, &plot, &scene, actions);
-    gestures::overview_gestures(ui, &scene, actions);
-    if takes_keys {
-        gestures::held_keys(ui, &scene, actions);
+    gestures::read_plot_gestures(ui, &plot, &scene, actions);
+    gestures::overview_ui(ui, &scene, actions);
+    if parts.takes_keys {
+        gestures::read_held_keys(ui, &scene, actions);
     }
-    scroll_bar_ui(
-        ui,
-        &scene,
-        Rect {
-            left: regions.whole.right,
-            right: area.right,
-            ..regions.body
-        },
-        actions,
-    );
-    tooltips::plot_tooltip(&plot, &scene);
-}
 
-/// Within the lanes, and with a newly revealed event in view.
-fn resting_scroll(scene: &Scene, trace: ShownTrace) -> f32 {
-    let body = scene.regions.body;
-    let row = trace
-        .selection
-        .event
-        .filter(|_| trace.view.is_revealing)
-        .and_then(|event| scene.row_of(event));
-    let pointed = scene
-        .marks
-        .pointed
-        .filter(|_| trace.view.is_revealing && trace.selection.event.is_none());
-    if let Some(lane) = pointed.and_then(|(key, _)| {
-        trace
-            .view
-            .lanes()
-            .scrolled
-            .iter()
-            .find(|lane| lane.key == key)
-    }) {
-        return (lane.top + lane.height + 4.0 - body.height())
-            .min(trace.view.lanes().scrolled_height() - body.height())
-            .max(0.0);
-    }
-    let correction = match row {
-        Some((row, clip)) if clip == body && (row.top < body.top || row.bottom > body.bottom) => {
-            row.middle() - body.middle()
-        }
-        _ => 0.0,
+    let scroll_bar = Rect {
+        left: regions.whole.right,
+        right: area.right,
+        ..regions.body
     };
-    (trace.view.scroll + correction)
-        .min(trace.view.lanes().scrolled_height() - body.height())
-        .max(0.0)
+    scrolling::scroll_bar_ui(ui, &scene, scroll_bar, actions);
+    tooltips::show_plot_tooltip(&plot, &scene);
 }
 
-fn scroll_bar_ui(ui: &Ui, scene: &Scene, track: Rect, actions: &mut Vec<Action>) {
-    let hidden = scene.lanes.scrolled_height() - track.height();
-    if hidden <= 0.0 {
+/// Divides the panel among the parts of the scene, and leaves room for the scroll bar.
+fn regions_in(area: Rect, trace: ShownTrace) -> Regions {
+    let picture = Rect {
+        right: area.right - SCROLL_BAR_WIDTH,
+        ..area
+    };
+    let label_width = trace.settings.label_width;
+    let has_overview = true;
+
+    Regions::new(picture, label_width, trace.view.lanes(), has_overview)
+}
+
+/// The widget over the ruler and the lanes' contents.
+fn plot_ui(ui: &Ui, regions: &Regions, visible: Span) -> Response {
+    let id = ui.scope_id().with("plot");
+    let response = ui.interact(to_egui(regions.time_area()), id, Sense::click_and_drag());
+
+    response.widget_info(|| {
+        let start = exact_duration(visible.start);
+        let end = exact_duration(visible.end);
+        WidgetInfo::labeled(Role::Canvas, true, format!("Timeline, {start} to {end}"))
+    });
+    response
+}
+
+fn marks<'a>(trace: ShownTrace<'a>, lesson: Option<&ActiveLesson>, plot: &Response) -> Marks<'a> {
+    let selection = trace.selection;
+
+    let cursor = if plot.dragged() {
+        None
+    } else {
+        plot.hover_pos().map(Into::into)
+    };
+    // A selected event takes the place of the instant.
+    let instant = match selection.event {
+        Some(_) => None,
+        None => selection.instant,
+    };
+    let details = selection
+        .event
+        .and_then(|event| trace.derived.details_of(event));
+
+    Marks {
+        cursor,
+        range: selection.range(),
+        instant,
+        selected: selection.event,
+        links: details.map(|details| &details.links),
+        matches: trace.derived.latest_matches(),
+        pointed: lesson.and_then(pointed_by),
+    }
+}
+
+/// The lane that the lesson's step points at, and the time in it.
+fn pointed_by(lesson: &ActiveLesson) -> Option<(LaneKey, Span)> {
+    let lane = lesson.pointed_lane()?;
+    let span = lesson.step().mark.map_or(Span::ALL, |mark| mark.span());
+    Some((lane, span))
+}
+
+/// The SM map of a simulation shows the time under the pointer.
+fn tell_sm_map_of_pointer(
+    ui: &Ui,
+    scene: &Scene,
+    playground: &Playground,
+    actions: &mut Vec<Action>,
+) {
+    // A pointer that only rests here must not take the map away from a lesson's instant.
+    if playground.hovered.is_none() && !has_pointer_moved(ui) {
         return;
     }
-    let response = ui.interact(
-        to_egui(track),
-        ui.scope_id().with("scroll bar"),
-        Sense::DRAG,
-    );
-    response.widget_info(|| WidgetInfo::labeled(Role::ScrollBar, true, "Scroll lanes"));
-    let length = (track.height() * track.height() / scene.lanes.scrolled_height()).max(24.0);
-    let travel = (track.height() - length).max(1.0);
-    let thumb = Rect::sized(
-        track.left + 2.0,
-        track.top + travel * scene.scroll / hidden,
-        track.width() - 4.0,
-        length,
-    );
-    let strength = if response.hovered() || response.dragged() {
-        0.9
-    } else {
-        0.45
+
+    let shows_simulation = playground.shown_on(&scene.analysis.timeline).is_some();
+    let hovered = match scene.marks.cursor {
+        Some([x, _]) if shows_simulation => Some(scene.time_at(x)),
+        _ => None,
     };
-    ui.painter().rect_filled(
-        to_egui(thumb),
-        3.0,
-        style::color(scene.theme.weak.faded(strength)),
-    );
-    if let Some(pointer) = response.interact_pointer_pos() {
-        let is_beside_thumb =
-            response.drag_started() && !(thumb.top..thumb.bottom).contains(&pointer.y);
-        let moved = if is_beside_thumb {
-            pointer.y - thumb.middle()
-        } else {
-            response.drag_delta().y
-        };
-        actions.extend(
-            (moved != 0.0).then_some(Action::Move(Move::ScrollBy(moved / travel * hidden))),
-        );
+    if hovered != playground.hovered {
+        actions.push(Action::Teach(TeachAction::Hover(hovered)));
     }
+}
+
+fn has_pointer_moved(ui: &Ui) -> bool {
+    let is_move = |event: &Event| matches!(event, Event::PointerMoved(_));
+    ui.input(|input| input.events.iter().any(is_move))
 }

@@ -1,0 +1,102 @@
+//! The lines of the tooltip over a GPU's sharing lane: who had work there, and which kernels.
+
+use super::event::cut_to;
+use crate::analysis::{Analysis, in_flight_at};
+use crate::harmonize::GpuId;
+use crate::model::{Ns, Span};
+use crate::scene::Scene;
+use crate::text::{counted, percent};
+
+const MOST_NAMED_PROCESSES: usize = 6;
+const MOST_KERNELS: usize = 8;
+
+/// In bytes.
+const LONGEST_KERNEL_NAME: usize = 40;
+
+/// `column` is the time that the pixel under the pointer stands for.
+pub fn sharing_lines(scene: &Scene, gpu: GpuId, column: Span) -> Vec<String> {
+    if !scene.exported_range(gpu).meets(column) {
+        return vec!["Outside the exported range".into()];
+    }
+
+    let titles = present_processes(scene.analysis, gpu, column);
+    if titles.is_empty() && scene.gpu(gpu).lost.covered(column) > 0 {
+        return vec!["Data is lost here".into()];
+    }
+    if titles.is_empty() {
+        return vec!["No traced kernel in flight".into()];
+    }
+
+    let title = if titles.len() <= MOST_NAMED_PROCESSES {
+        titles.join(", ")
+    } else {
+        counted(titles.len(), "process")
+    };
+    vec![title, division_line(scene.analysis, gpu, column)]
+}
+
+/// The titles of the processes that were on the GPU at some time in `column`.
+fn present_processes(analysis: &Analysis, gpu_id: GpuId, column: Span) -> Vec<&str> {
+    let gpu = &analysis.timeline.gpus[gpu_id];
+    let activity = &analysis.activity[gpu_id];
+
+    let mut titles = Vec::new();
+    for (id, process) in gpu.processes.iter_enumerated() {
+        if activity.presence(gpu, id).covered(column) > 0 {
+            titles.push(process.title.as_str());
+        }
+    }
+    titles
+}
+
+/// Says how the time of `column` divides among the ways of sharing.
+fn division_line(analysis: &Analysis, gpu_id: GpuId, column: Span) -> String {
+    let gpu = &analysis.timeline.gpus[gpu_id];
+    let activity = &analysis.activity[gpu_id];
+    let sharing = &analysis.sharing[gpu_id];
+
+    let overlap = activity.overlap.covered(column);
+    let together = activity.together.time.covered(column);
+    let held_by_untraced = activity.neighbour_turns.covered(column);
+    let alone = activity.alone.covered(column);
+
+    let mut maybe_alone = 0;
+    for process in gpu.processes.keys() {
+        maybe_alone += activity.alone_while_others_are_lost(gpu, process, column);
+    }
+
+    let mut shares = Vec::new();
+    let mut add = |time: Ns, noun: &str| {
+        if time > 0 {
+            shares.push(format!("{} {noun}", percent(time, column.duration())));
+        }
+    };
+    add(together, sharing.together_noun());
+    add(overlap - together, sharing.contended_noun());
+    add(held_by_untraced, "held by an untraced process");
+    add(alone - maybe_alone, "alone");
+    add(maybe_alone, "beside lost data");
+
+    format!("{} in this pixel", shares.join(", "))
+}
+
+/// One line for each of the first kernels that are in flight on the GPU at `time`.
+pub fn in_flight_lines(analysis: &Analysis, gpu: GpuId, time: Ns) -> Vec<String> {
+    let timeline = &analysis.timeline;
+    let mut kernels = in_flight_at(analysis, time);
+    kernels.retain(|kernel| kernel.gpu == gpu);
+
+    let mut lines = Vec::new();
+    for kernel in kernels.iter().take(MOST_KERNELS) {
+        let process = &timeline.gpus[gpu].processes[kernel.process].title;
+        let event = timeline.event(kernel.event);
+        let name = cut_to(event.short_name(), LONGEST_KERNEL_NAME);
+        lines.push(format!("{process} · {name}: {}", kernel.times_text()));
+    }
+
+    let kernel_count = kernels.len();
+    if kernel_count > MOST_KERNELS {
+        lines.push(format!("Click for all {kernel_count} kernels in flight."));
+    }
+    lines
+}
