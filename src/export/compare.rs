@@ -12,18 +12,6 @@ use crate::text::{count, duration, percent, quantity};
 
 const RUNS_HEADER: [&str; 5] = ["Run", "Sharing", "Busy", "Overlap", "MPS caps"];
 
-const TEXT_HEADER: [&str; 9] = [
-    "What",
-    "Process",
-    "Run",
-    "Count",
-    "Per second",
-    "Change",
-    "Median",
-    "Change",
-    "p99",
-];
-
 const CSV_HEADER: [&str; 17] = [
     "level",
     "name",
@@ -44,33 +32,37 @@ const CSV_HEADER: [&str; 17] = [
     "simulated",
 ];
 
-/// The cells under [`RUNS_HEADER`], for each GPU with kernels.
-pub fn run_facts(
-    timeline: &Timeline,
-    statistics: &TiSlice<GpuId, GpuStatistics>,
-) -> Vec<Vec<String>> {
-    let mut rows = Vec::new();
-    for (gpu, totals) in timeline.gpus.iter().zip(statistics) {
-        if totals.span.is_some() {
-            rows.push(run_cells(gpu, totals));
-        }
-    }
-    rows
+/// How one GPU of a run was shared, in words.
+pub struct RunFacts {
+    pub title: String,
+    pub sharing: String,
+    pub busy: String,
+    pub overlap: String,
+    pub caps: String,
 }
 
-fn run_cells(gpu: &Gpu, totals: &GpuStatistics) -> Vec<String> {
-    let overlap = match totals.overlap {
-        Some(overlap) => share_of_traced_time(overlap, totals),
-        None => "–".into(),
-    };
+impl RunFacts {
+    /// There are none for a GPU without kernels.
+    pub fn of(gpu: &Gpu, totals: &GpuStatistics) -> Option<Self> {
+        totals.span?;
 
-    vec![
-        gpu.title.clone(),
-        totals.sharing.text(),
-        share_of_traced_time(totals.busy, totals),
-        overlap,
-        caps_text(gpu),
-    ]
+        let overlap = match totals.overlap {
+            Some(overlap) => share_of_traced_time(overlap, totals),
+            None => "–".into(),
+        };
+        Some(Self {
+            title: gpu.title.clone(),
+            sharing: totals.sharing.text(),
+            busy: share_of_traced_time(totals.busy, totals),
+            overlap,
+            caps: caps_text(gpu),
+        })
+    }
+
+    /// The cells under [`RUNS_HEADER`].
+    fn into_cells(self) -> Vec<String> {
+        vec![self.title, self.sharing, self.busy, self.overlap, self.caps]
+    }
 }
 
 fn share_of_traced_time(time: Ns, totals: &GpuStatistics) -> String {
@@ -101,25 +93,57 @@ fn caps_text(gpu: &Gpu) -> String {
     }
 }
 
-/// The cells under [`TEXT_HEADER`].
-pub fn compared_cells(timeline: &Timeline, row: &ComparedRow) -> Vec<String> {
-    let what = match row.item.level {
-        Level::Process => "All kernels".into(),
-        Level::Range => format!("Range {}", row.item.name),
-        Level::Kernel => name_with_shape(&row.item.short_name, row.item.shape),
-    };
+/// One thing compared, in one run, as the Compare tab and the text table show it.
+pub struct ComparedCells {
+    pub what: String,
+    pub process: String,
+    pub run: String,
+    pub figures: [String; 6],
+}
 
-    vec![
-        what,
-        row.label.clone(),
-        timeline.runs[row.run].clone(),
-        count(row.durations.count),
-        quantity(row.per_second, ""),
-        change_text(row, row.rate_ratio),
-        duration(row.durations.median),
-        change_text(row, row.median_ratio),
-        duration(row.durations.p99),
-    ]
+impl ComparedCells {
+    pub const TITLES: [&str; 9] = [
+        "What",
+        "Process",
+        "Run",
+        "Count",
+        "Per second",
+        "Change",
+        "Median",
+        "Change",
+        "p99",
+    ];
+
+    /// How many of the columns hold names. The figures follow them.
+    pub const NAME_COUNT: usize = 3;
+
+    pub fn of(timeline: &Timeline, row: &ComparedRow) -> Self {
+        let what = match row.item.level {
+            Level::Process => "All kernels".into(),
+            Level::Range => format!("Range {}", row.item.name),
+            Level::Kernel => name_with_shape(&row.item.short_name, row.item.shape),
+        };
+
+        Self {
+            what,
+            process: row.label.clone(),
+            run: timeline.runs[row.run].clone(),
+            figures: [
+                count(row.durations.count),
+                quantity(row.per_second, ""),
+                change_text(row, row.rate_ratio),
+                duration(row.durations.median),
+                change_text(row, row.median_ratio),
+                duration(row.durations.p99),
+            ],
+        }
+    }
+
+    fn into_cells(self) -> Vec<String> {
+        let mut cells = vec![self.what, self.process, self.run];
+        cells.extend(self.figures);
+        cells
+    }
 }
 
 /// A row with no baseline is the one that the others are measured against.
@@ -136,13 +160,20 @@ pub fn compare_text(
     statistics: &TiSlice<GpuId, GpuStatistics>,
     rows: &[ComparedRow],
 ) -> String {
-    let runs = text_table(&RUNS_HEADER, 2..4, run_facts(timeline, statistics));
+    let mut run_cells = Vec::new();
+    for (gpu, totals) in timeline.gpus.iter().zip(statistics) {
+        if let Some(facts) = RunFacts::of(gpu, totals) {
+            run_cells.push(facts.into_cells());
+        }
+    }
+    let runs = text_table(&RUNS_HEADER, 2..4, run_cells);
 
-    let cells = rows
-        .iter()
-        .map(|row| compared_cells(timeline, row))
-        .collect();
-    let compared = text_table(&TEXT_HEADER, 3..9, cells);
+    let mut compared_cells = Vec::new();
+    for row in rows {
+        compared_cells.push(ComparedCells::of(timeline, row).into_cells());
+    }
+    let figure_columns = ComparedCells::NAME_COUNT..ComparedCells::TITLES.len();
+    let compared = text_table(&ComparedCells::TITLES, figure_columns, compared_cells);
 
     format!("{runs}\n{compared}")
 }

@@ -21,7 +21,7 @@ mod svg;
 mod table;
 mod write;
 
-pub use compare::{compare_csv, compare_text, compared_cells, run_facts};
+pub use compare::{ComparedCells, RunFacts, compare_csv, compare_text};
 pub use extract::Export;
 pub use file_kind::FileKind;
 pub use instant::{instant_csv, instant_text};

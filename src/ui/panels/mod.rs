@@ -1,29 +1,21 @@
 //! One file per panel. Each reads the parts of the state that it is given, and pushes actions.
 
-mod compare;
 mod confirm;
 mod doctor;
-mod events;
 mod export;
 mod findings;
 mod guide;
 mod histogram;
 mod inspector;
 mod instant;
-mod kernels;
 mod lesson;
 mod live_bar;
-mod neighbours;
-mod notes;
 mod notices;
 mod offers;
 mod overlays;
 mod pace;
-mod playground;
 mod record_setup;
-mod sharing;
 mod sm_map;
-mod sources;
 mod status_bar;
 mod tabs;
 mod top_bar;

@@ -1,0 +1,161 @@
+//! The Kernels tab: statistics for each kernel name in each process.
+
+use egui::Ui;
+use egui_extras::{Column, TableBuilder, TableRow};
+
+use super::sortable_table::{
+    HEADER_HEIGHT, ROW_HEIGHT, SortableColumn, header_ui, table_with_name_column,
+};
+use crate::analysis::KernelRow;
+use crate::harmonize::Timeline;
+use crate::model::{NameId, ProcessKey, template_arguments};
+use crate::text::{count, duration, percent};
+use crate::ui::action::{Action, SelectAction};
+use crate::ui::state::{Computed, KernelList, ShownTrace};
+use crate::ui::style::theme;
+use crate::ui::tab::{KernelOrder, Sort};
+use crate::ui::widgets::{number_cell, plain, row_response, text_cell, tinted, weak};
+
+const COLUMNS: [SortableColumn<KernelOrder>; 8] = [
+    SortableColumn::of_text("Kernel", KernelOrder::Name),
+    SortableColumn::of_text("Process", KernelOrder::Process),
+    SortableColumn::of_numbers("Count", KernelOrder::Count),
+    SortableColumn::of_numbers("Total", KernelOrder::Total),
+    SortableColumn::of_numbers("Min", KernelOrder::Min),
+    SortableColumn::of_numbers("Median", KernelOrder::Median),
+    SortableColumn::of_numbers("p99", KernelOrder::P99),
+    SortableColumn::of_numbers("Max", KernelOrder::Max),
+];
+
+/// Template arguments follow a kernel's name if more points than this are free in its cell.
+const ROOM_FOR_ARGUMENTS: f32 = 60.0;
+
+const ROW_HELP: &str = "Click to go to its longest run. Double-click to find all runs.";
+
+/// What tells one row of the table from the others.
+#[derive(PartialEq)]
+struct KernelOfProcess {
+    process: ProcessKey,
+    name: NameId,
+}
+
+pub fn kernels_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    sort: Sort<KernelOrder>,
+    actions: &mut Vec<Action>,
+) {
+    let Some(list) = trace.derived.kernels() else {
+        ui.label(weak("Counting…"));
+        return;
+    };
+    let rows = &list.value.rows;
+    if rows.is_empty() {
+        ui.label(weak("No kernels here."));
+        return;
+    }
+    if rows.iter().any(|row| row.is_clipped) {
+        ui.label(weak(KernelRow::CLIPPED_NOTE).small());
+    }
+
+    let table = sized_table(ui).header(HEADER_HEIGHT, |mut header| {
+        if let Some(chosen) = header_ui(&mut header, &COLUMNS, sort) {
+            actions.push(Action::SortKernels(chosen));
+        }
+    });
+
+    let timeline = &list.analysis.timeline;
+    let selected = selected_kernel(trace, timeline);
+    table.body(|body| {
+        body.rows(ROW_HEIGHT, rows.len(), |mut cells| {
+            let row = &rows[cells.index()];
+            cells.set_selected(selected == Some(kernel_of(timeline, row)));
+
+            cells_ui(&mut cells, trace, list, row);
+            respond_to_row(&cells, trace, list, row, actions);
+        });
+    });
+}
+
+fn sized_table(ui: &mut Ui) -> TableBuilder<'_> {
+    let count_width = (ui.available_width() / 15.0).min(74.0);
+    let process_width = 1.8 * count_width;
+    let total_width = 122.0;
+    let duration_width = count_width.max(56.0);
+
+    table_with_name_column(ui, "kernels")
+        .column(Column::exact(process_width).clip(true))
+        .column(Column::exact(count_width))
+        .column(Column::exact(total_width))
+        .columns(Column::exact(duration_width), 4)
+}
+
+/// `listed` is the timeline that the rows are of, which may be older than the one on show.
+fn selected_kernel(trace: ShownTrace, listed: &Timeline) -> Option<KernelOfProcess> {
+    let event = listed.find_again(&trace.analysis.timeline, trace.selection.event?)?;
+    let (_, process) = listed.owner_of(event.track)?;
+
+    Some(KernelOfProcess {
+        process: process.key,
+        name: listed.event(event).event_type.name,
+    })
+}
+
+fn kernel_of(timeline: &Timeline, row: &KernelRow) -> KernelOfProcess {
+    KernelOfProcess {
+        process: timeline.gpus[row.gpu].processes[row.process].key,
+        name: row.name,
+    }
+}
+
+fn cells_ui(cells: &mut TableRow, trace: ShownTrace, list: &Computed<KernelList>, row: &KernelRow) {
+    let timeline = &list.analysis.timeline;
+
+    let names = &timeline.source(row.source).names;
+    cells.col(|ui| {
+        text_cell(ui, plain(names.short(row.name)));
+        if ui.available_width() > ROOM_FOR_ARGUMENTS {
+            text_cell(ui, weak(template_arguments(names.full(row.name))).small());
+        }
+    });
+
+    let gpu = &timeline.gpus[row.gpu];
+    let process = &gpu.processes[row.process];
+    cells.col(|ui| {
+        let tint = theme(ui.ctx()).process(trace.lane_settings(), process.key);
+        text_cell(ui, tinted(ui, &timeline.title_of(gpu, process), tint));
+    });
+
+    let share = percent(row.total, list.value.total);
+    let total = format!("{} · {share}", row.total_text());
+    cells.col(|ui| number_cell(ui, &count(row.count)));
+    cells.col(|ui| number_cell(ui, &total));
+    for time in [row.min, row.median, row.p99, row.max] {
+        cells.col(|ui| number_cell(ui, &duration(time)));
+    }
+}
+
+fn respond_to_row(
+    cells: &TableRow,
+    trace: ShownTrace,
+    list: &Computed<KernelList>,
+    row: &KernelRow,
+    actions: &mut Vec<Action>,
+) {
+    let names = &list.analysis.timeline.source(row.source).names;
+    let full_name = names.full(row.name);
+
+    let response = row_response(cells, names.short(row.name)).on_hover_ui(|ui| {
+        ui.label(plain(full_name));
+        ui.label(weak(ROW_HELP).small());
+    });
+
+    if response.double_clicked() {
+        let quoted_name = format!("\"{full_name}\"");
+        actions.push(Action::Select(SelectAction::Search(quoted_name)));
+    } else if response.clicked()
+        && let Some(reveal) = trace.reveal(list, row.longest)
+    {
+        actions.push(reveal);
+    }
+}

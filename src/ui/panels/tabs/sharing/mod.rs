@@ -1,0 +1,140 @@
+//! The Sharing tab: for each GPU the verdict, how the time divides, and each process's totals.
+
+mod counters;
+mod grid;
+mod holders;
+mod matrix;
+mod processes;
+mod streams;
+mod time_bar;
+
+use egui::{ScrollArea, Ui};
+
+use crate::analysis::{Analysis, GpuStatistics, Sharing, Verdict};
+use crate::harmonize::{Gpu, GpuId, Timeline};
+use crate::model::{LaneKey, LaneSettings, Span};
+use crate::text::{duration, percent};
+use crate::ui::action::{Action, Move};
+use crate::ui::offscreen::if_in_sight;
+use crate::ui::state::Derived;
+use crate::ui::tab::Tab;
+use crate::ui::widgets::{strong, weak, weak_with_code};
+
+// In points.
+const GAP_BETWEEN_GPUS: f32 = 14.0;
+const GAP_BETWEEN_LINKS: f32 = 16.0;
+
+pub fn sharing_ui(
+    ui: &mut Ui,
+    derived: &Derived,
+    lane_settings: &LaneSettings,
+    actions: &mut Vec<Action>,
+) {
+    let Some(figures) = derived.figures() else {
+        ui.label(weak("Counting…"));
+        return;
+    };
+    let analysis = &figures.analysis;
+
+    let area = ScrollArea::vertical().id_salt("sharing").auto_shrink(false);
+    area.show(ui, |ui| {
+        for (gpu, statistics) in figures.value.gpus.iter_enumerated() {
+            if_in_sight(ui, gpu, |ui| {
+                gpu_ui(ui, lane_settings, analysis, gpu, statistics, actions);
+            });
+            ui.add_space(GAP_BETWEEN_GPUS);
+        }
+    });
+}
+
+fn gpu_ui(
+    ui: &mut Ui,
+    lane_settings: &LaneSettings,
+    analysis: &Analysis,
+    id: GpuId,
+    statistics: &GpuStatistics,
+    actions: &mut Vec<Action>,
+) {
+    let timeline = &analysis.timeline;
+    let gpu = &timeline.gpus[id];
+    let sharing = &statistics.sharing;
+
+    ui.label(strong(&heading(timeline, gpu, sharing), 16.0));
+    ui.horizontal_wrapped(|ui| reason_ui(ui, sharing, actions));
+
+    if statistics.whole.duration() > 0 && analysis.activity[id].has_work() {
+        work_ui(ui, lane_settings, timeline, gpu, statistics, actions);
+    }
+    counters::counters_ui(ui, timeline, gpu, statistics);
+}
+
+fn heading(timeline: &Timeline, gpu: &Gpu, sharing: &Sharing) -> String {
+    let mut heading = String::new();
+    if timeline.gpus.len() > 1 {
+        heading += &format!("{}: ", gpu.title);
+    }
+    if sharing.is_mixed {
+        heading += "Partly concurrent, partly time-sliced: ";
+    }
+    heading + &sharing.headline.to_string()
+}
+
+fn reason_ui(ui: &mut Ui, sharing: &Sharing, actions: &mut Vec<Action>) {
+    ui.label(weak_with_code(ui, &sharing.reason.to_string()));
+
+    if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
+        actions.push(Action::ShowTab(Tab::Sources));
+    }
+}
+
+/// The figures that only a GPU with traced work has.
+fn work_ui(
+    ui: &mut Ui,
+    lane_settings: &LaneSettings,
+    timeline: &Timeline,
+    gpu: &Gpu,
+    statistics: &GpuStatistics,
+    actions: &mut Vec<Action>,
+) {
+    time_bar::time_bar_ui(ui, lane_settings, gpu, statistics);
+    ui.horizontal_wrapped(|ui| highlights_ui(ui, gpu, statistics, actions));
+
+    processes::processes_ui(ui, lane_settings, gpu, statistics);
+    if_in_sight(ui, "matrix", |ui| {
+        matrix::matrix_ui(ui, lane_settings, gpu, statistics, actions);
+    });
+    holders::holders_ui(ui, timeline, gpu, statistics);
+
+    for (id, process) in gpu.processes.iter_enumerated() {
+        if_in_sight(ui, id, |ui| {
+            streams::streams_ui(ui, timeline, process, &statistics.processes[id]);
+        });
+    }
+}
+
+/// Links to the longest overlap and idle gap, and how well copies were hidden behind kernels.
+fn highlights_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &mut Vec<Action>) {
+    ui.spacing_mut().item_spacing.x = GAP_BETWEEN_LINKS;
+
+    if let Some(span) = statistics.longest_overlap {
+        span_link_ui(ui, "Longest overlap", gpu, span, actions);
+    }
+    if let Some(span) = statistics.idle.longest {
+        span_link_ui(ui, "Longest idle gap", gpu, span, actions);
+    }
+
+    if statistics.copying > 0 {
+        let share = percent(statistics.copy_overlap, statistics.copying);
+        let time = duration(statistics.copying);
+        ui.label(weak(&format!(
+            "Kernels ran during {share} of the {time} with a copy or memset in flight."
+        )));
+    }
+}
+
+fn span_link_ui(ui: &mut Ui, title: &str, gpu: &Gpu, span: Span, actions: &mut Vec<Action>) {
+    let text = format!("{title}, {}", duration(span.duration()));
+    if ui.link(text).clicked() {
+        actions.push(Action::Move(Move::Show(span, LaneKey::Gpu(gpu.key()))));
+    }
+}

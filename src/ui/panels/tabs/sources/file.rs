@@ -1,0 +1,111 @@
+//! One file in the Sources tab: what it is, how it is aligned, and its warnings.
+
+use egui::{CollapsingHeader, Ui};
+
+use super::clock_fields::{offset_ui, timing_ui, zone_ui};
+use crate::harmonize::{Alignment, Method, Placed};
+use crate::model::{Declarations, Observed, Source, SourceId, Viewport};
+use crate::text::duration;
+use crate::ui::action::{Action, FileAction, Move};
+use crate::ui::widgets::{plain, strong, weak};
+
+const UNCERTAINTY_HELP: &str = "On one host, the uncertainty is the step of the file's time \
+                                stamps. No file says how far the clocks of two hosts differ.";
+
+pub struct FileEntry<'a> {
+    pub id: SourceId,
+    pub placed: &'a Placed,
+    /// The source before any declared timing was applied. There is none if it has just been closed.
+    pub as_read: Option<&'a Source>,
+    pub declarations: &'a Declarations,
+    pub viewport: Viewport,
+}
+
+pub fn file_ui(ui: &mut Ui, entry: &FileEntry, actions: &mut Vec<Action>) {
+    let placed = entry.placed;
+
+    ui.horizontal_wrapped(|ui| heading_ui(ui, entry.id, placed, actions));
+    ui.horizontal_wrapped(|ui| alignment_ui(ui, &placed.alignment));
+    clock_fields_ui(ui, entry, actions);
+    observed_ui(ui, &placed.source.observed);
+
+    for warning in placed.warnings() {
+        let text = plain(&format!("{warning}.")).color(ui.visuals().warn_fg_color);
+        ui.horizontal_wrapped(|ui| ui.label(text));
+    }
+}
+
+fn heading_ui(ui: &mut Ui, id: SourceId, placed: &Placed, actions: &mut Vec<Action>) {
+    let source = &placed.source;
+    let name = source.file_name();
+    let length = duration(source.bounds.duration());
+
+    ui.label(strong(&name, 13.0))
+        .on_hover_text(plain(&source.path.to_string_lossy()));
+    ui.label(weak(&format!("{} · {length}", source.format)));
+
+    if ui.link("Show").clicked() {
+        actions.push(Action::Move(Move::ToSource(id, placed.bounds())));
+    }
+
+    let close = ui.link("Close").accessible_name(format!("Close {name}"));
+    if close.clicked() {
+        actions.push(Action::File(FileAction::Close(id)));
+    }
+}
+
+fn alignment_ui(ui: &mut Ui, alignment: &Alignment) {
+    let uncertainty = match alignment.uncertainty {
+        Some(error) => format!("±{}", duration(error)),
+        None => "uncertainty not known".to_owned(),
+    };
+
+    let text = format!("Aligned {}; {uncertainty}.", alignment.description());
+    ui.label(weak(&text)).on_hover_text(UNCERTAINTY_HELP);
+}
+
+fn clock_fields_ui(ui: &mut Ui, entry: &FileEntry, actions: &mut Vec<Action>) {
+    let id = entry.id;
+    let file_name = entry.placed.source.file_name();
+
+    let shift = entry.declarations.shifts.get(&id).copied().unwrap_or(0);
+    ui.horizontal_wrapped(|ui| {
+        offset_ui(ui, id, &file_name, shift, entry.viewport, actions);
+        if matches!(entry.placed.alignment.method, Method::Zoned { .. }) {
+            zone_ui(ui, id, &file_name, actions);
+        }
+    });
+
+    if let Some(log) = entry.as_read
+        && log.takes_timing()
+    {
+        let timing = entry.declarations.timings.get(&id).copied();
+        ui.horizontal_wrapped(|ui| timing_ui(ui, id, log, timing.unwrap_or_default(), actions));
+    }
+}
+
+/// What the recorder noted about a recording.
+fn observed_ui(ui: &mut Ui, observed: &Observed) {
+    if let Some(command) = &observed.command {
+        ui.horizontal_wrapped(|ui| ui.label(weak(&format!("Command: {command}"))));
+    }
+
+    if let Some(clock) = &observed.remote_clock {
+        let text = format!(
+            "Its host's clock was {} ahead of {}'s, ±{}.",
+            duration(clock.ahead),
+            clock.watcher,
+            duration(clock.error)
+        );
+        ui.horizontal_wrapped(|ui| ui.label(weak(&text)));
+    }
+
+    if !observed.series_off.is_empty() {
+        let title = format!("Not sampled: {} series", observed.series_off.len());
+        CollapsingHeader::new(title).id_salt("off").show(ui, |ui| {
+            for series in &observed.series_off {
+                ui.label(weak(series).small());
+            }
+        });
+    }
+}

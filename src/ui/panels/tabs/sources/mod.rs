@@ -1,0 +1,83 @@
+//! The Sources tab: how each file is placed, what was wrong with it, and what only the user can
+//! say. The files are in the left column, and the GPUs with their processes in the right one.
+
+mod clock_fields;
+mod file;
+mod gpu;
+mod membership;
+
+use egui::{ScrollArea, Ui};
+
+use crate::model::Declarations;
+use crate::text::counted;
+use crate::ui::action::{Action, FileAction};
+use crate::ui::state::{Document, ShownTrace};
+use crate::ui::widgets::weak;
+
+// In points.
+const GAP_BETWEEN_LINES: f32 = 3.0;
+const GAP_BETWEEN_ENTRIES: f32 = 10.0;
+
+const MOST_SKIPPED_LISTED: usize = 200;
+
+pub fn sources_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: &mut Vec<Action>) {
+    let area = ScrollArea::vertical().id_salt("sources").auto_shrink(false);
+    area.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = GAP_BETWEEN_LINES;
+        ui.columns_const(|[left, right]| {
+            files_ui(left, trace, document, actions);
+            gpus_ui(right, trace, document.declarations(), actions);
+        });
+    });
+}
+
+fn files_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: &mut Vec<Action>) {
+    for (&id, placed) in &trace.analysis.timeline.sources {
+        let entry = file::FileEntry {
+            id,
+            placed,
+            as_read: document.sources().get(&id).map(AsRef::as_ref),
+            declarations: document.declarations(),
+            viewport: trace.view.viewport(),
+        };
+        ui.push_id(id, |ui| file::file_ui(ui, &entry, actions));
+        ui.add_space(GAP_BETWEEN_ENTRIES);
+    }
+
+    ui.horizontal(|ui| add_files_ui(ui, actions));
+    skipped_files_ui(ui, document.skipped());
+}
+
+fn add_files_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
+    if ui.button("Add files…").clicked() {
+        actions.push(Action::File(FileAction::Choose {
+            folders: false,
+            replaces: false,
+        }));
+    }
+}
+
+fn skipped_files_ui(ui: &mut Ui, messages: &[String]) {
+    if messages.is_empty() {
+        return;
+    }
+
+    let title = format!("Skipped in folders: {}", counted(messages.len(), "file"));
+    ui.collapsing(title, |ui| {
+        for message in messages.iter().take(MOST_SKIPPED_LISTED) {
+            ui.label(weak(message).small());
+        }
+    });
+}
+
+fn gpus_ui(ui: &mut Ui, trace: ShownTrace, declarations: &Declarations, actions: &mut Vec<Action>) {
+    let timeline = &trace.analysis.timeline;
+
+    for (id, gpu) in timeline.gpus.iter_enumerated() {
+        ui.push_id(id, |ui| {
+            gpu::identity_ui(ui, timeline, gpu, actions);
+            membership::memberships_ui(ui, trace.lane_settings(), declarations, gpu, actions);
+        });
+        ui.add_space(GAP_BETWEEN_ENTRIES);
+    }
+}
