@@ -11,8 +11,6 @@ use crate::model::{Ns, SmResources};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SmUse {
     pub occupants: Vec<SmOccupant>,
-    /// The fields of `occupants`, in their order.
-    pub users: Vec<(usize, u32, f32)>,
     /// The process whose partition or MIG instance the SM is in.
     pub owner: Option<usize>,
 }
@@ -107,7 +105,6 @@ fn use_of(whole_sm: SmResources, mut blocks: Vec<ResidentBlocks>) -> SmUse {
             blocks: count,
             share,
         });
-        sm.users.push((process, count, share));
     }
     sm
 }

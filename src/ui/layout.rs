@@ -13,7 +13,7 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui, Vec2};
 use super::action::Action;
 use super::commands::CommandContext;
 use super::lesson::PanelTarget;
-use super::panels::{self, InspectorParts, NoticeParts, OverlayParts, TabParts, TopBarParts};
+use super::panels::{self, DialogParts, InspectorParts, NoticeParts, TabParts, TopBarParts};
 use super::state::{ShownTrace, WindowState};
 use super::style::{color, theme};
 use super::tab::Tab;
@@ -50,13 +50,14 @@ pub fn window_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
         empty_canvas_ui(ui, state, actions);
     }
 
-    overlay_ui(ui, state, actions);
+    panels::paint_drop_hint(ui.ctx());
+    dialog_ui(ui, state, actions);
 }
 
 fn top_bar_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
     let parts = TopBarParts {
-        settings: &state.settings,
         commands: CommandContext::of(state),
+        recent: &state.settings.recent,
         trace: state.shown_trace(),
     };
 
@@ -72,8 +73,10 @@ fn strips_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
 
     let parts = NoticeParts {
         notices: &state.notices,
-        document: &state.document,
         loader: &state.loader,
+        timeline: state.document.timeline(),
+        problems: &state.document.problems,
+        is_analysing: state.document.is_analysing(),
         is_writing: state.is_writing(),
     };
     panels::notices_ui(ui, parts, actions);
@@ -171,21 +174,22 @@ fn empty_canvas_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) 
     });
 }
 
-fn overlay_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
+fn dialog_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
     let held_action = state.dialogs.held_action.as_ref();
 
-    let parts = OverlayParts {
+    let parts = DialogParts {
         dialogs: &state.dialogs,
         closed_recording: held_action.and_then(|action| state.recording_closed_by(action)),
         commands: CommandContext::of(state),
         settings: &state.settings,
         document: &state.document,
-        view: &state.view,
+        notes: &state.view.lane_settings().notes,
+        visible_range: state.view.viewport().span(),
         selected_range: state.selection.range(),
         export_plan: &state.exports.plan,
         doctor: &state.doctor,
     };
-    panels::overlay_ui(ui, parts, actions);
+    panels::dialog_ui(ui, parts, actions);
 }
 
 fn panel_frame(ui: &Ui, margin: Margin) -> Frame {

@@ -1,17 +1,22 @@
-//! A lesson's step, above the timeline.
+//! The panel above the timeline that shows a lesson's step, and the buttons that lead through it.
 
-use egui::{Button, Label, ScrollArea, StrokeKind, Ui};
+use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 
-use super::offers::lesson_offers;
+use super::teaching_catalog;
+use super::text_size;
 use crate::ui::action::{Action, TeachAction};
-use crate::ui::lesson::{PanelTarget, bundled};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{main_button, plain, right_aligned, strong, weak, with_code};
 
-const TEXT_SIZE: f32 = 15.0;
+const STEP_TEXT_SIZE: f32 = 15.0;
+const ONWARD_BUTTON_WIDTH: f32 = 96.0;
+
 /// Enough for most steps, so that the lanes stay where they are.
-const USUAL_HEIGHT: f32 = 66.0;
+const USUAL_STEP_HEIGHT: f32 = 66.0;
+
+/// A step that needs more of the window's height scrolls.
+const LARGEST_STEP_SHARE: f32 = 0.4;
 
 pub fn lesson_ui(
     ui: &mut Ui,
@@ -19,133 +24,139 @@ pub fn lesson_ui(
     is_presenting: bool,
     actions: &mut Vec<Action>,
 ) {
+    // The controls are added from right to left, and the title takes the room that they leave.
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
-            controls_ui(ui, active, is_presenting, actions);
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.add(Label::new(strong(&active.lesson().title, 17.0)).truncate())
-            });
+            step_buttons_ui(ui, active, actions);
+            ui.add_space(12.0);
+            links_ui(ui, is_presenting, actions);
+            title_ui(ui, &active.lesson().title);
         });
     });
-    let most = 0.4 * ui.ctx().content_rect().height();
+
+    let tallest = LARGEST_STEP_SHARE * ui.ctx().content_rect().height();
     ScrollArea::vertical()
         .id_salt(active.position())
-        .max_height(most)
-        .min_scrolled_height(most)
+        .max_height(tallest)
+        .min_scrolled_height(tallest)
         .auto_shrink([false, true])
-        .show(ui, |ui| {
-            ui.set_min_height(USUAL_HEIGHT);
-            reveal_ui(ui, active);
-            ui.label(with_code(ui, &active.step().text.split_whitespace().collect::<Vec<_>>().join(" "), TEXT_SIZE));
-            ui.horizontal_wrapped(|ui| {
-                for (index, choice) in active.step().choices.iter().enumerate() {
-                    let is_chosen = active.prediction_at(active.position()) == Some(index);
-                    let button =
-                        Button::new(plain(&format!("{}  {choice}", index + 1)).size(TEXT_SIZE)).selected(is_chosen);
-                    actions.extend(ui.add(button).clicked().then_some(Action::Teach(TeachAction::Predict(index))));
-                }
-            });
-            if let Some(target) = active.missing_target() {
-                let complaint = format!(
-                    "This step points at {target:?}, but no such lane is shown. Check its `point` and `process`."
-                );
-                ui.colored_label(ui.visuals().warn_fg_color, plain(&complaint));
-            }
-        });
+        .show(ui, |ui| step_ui(ui, active, actions));
 }
 
-/// From right to left.
-fn controls_ui(ui: &mut Ui, active: &ActiveLesson, is_presenting: bool, actions: &mut Vec<Action>) {
-    let (count, teach) = (active.lesson().steps.len(), Action::Teach);
-    let following = bundled()
-        .iter()
-        .position(|lesson| lesson == active.lesson())
-        .and_then(|index| lesson_offers().get(index + 1));
-    let (name, onward) = match following {
-        _ if !active.step().choices.is_empty() => {
-            ("See →", teach(TeachAction::Step { is_next: true }))
-        }
-        _ if active.position() + 1 < count => {
-            ("Next →", teach(TeachAction::Step { is_next: true }))
-        }
-        Some(offer) => ("Next lesson", offer.action.clone()),
-        None => ("Finish", teach(TeachAction::Leave)),
-    };
-    actions.extend(
-        ui.add(main_button(ui, name, 13.0).min_size([96.0, 0.0].into()))
-            .clicked()
-            .then_some(onward),
-    );
+fn step_buttons_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
+    let (text, onward) = way_onward(active);
+    let size = vec2(ONWARD_BUTTON_WIDTH, 0.0);
+    let onward_button = main_button(ui, text, text_size::BODY).min_size(size);
+    if ui.add(onward_button).clicked() {
+        actions.push(onward);
+    }
+
     let back = ui.add_enabled(active.position() > 0, Button::new("← Back"));
-    actions.extend(
-        back.clicked()
-            .then_some(teach(TeachAction::Step { is_next: false })),
-    );
-    ui.label(weak(&format!("Step {} of {count}", active.position() + 1)));
-    ui.add_space(12.0);
-    actions.extend(
-        ui.link("Leave")
-            .clicked()
-            .then_some(teach(TeachAction::Leave)),
-    );
+    if back.clicked() {
+        actions.push(Action::Teach(TeachAction::Step { is_next: false }));
+    }
+
+    let number = active.position() + 1;
+    let step_count = active.lesson().steps.len();
+    ui.label(weak(&format!("Step {number} of {step_count}")));
+}
+
+/// The text of the main button, and what it does.
+fn way_onward(active: &ActiveLesson) -> (&'static str, Action) {
+    let next_step = Action::Teach(TeachAction::Step { is_next: true });
+
+    if !active.step().choices.is_empty() {
+        ("See →", next_step)
+    } else if active.position() + 1 < active.lesson().steps.len() {
+        ("Next →", next_step)
+    } else if let Some(next_lesson) = teaching_catalog::lesson_after(active.lesson()) {
+        ("Next lesson", next_lesson.action.clone())
+    } else {
+        ("Finish", Action::Teach(TeachAction::Leave))
+    }
+}
+
+fn links_ui(ui: &mut Ui, is_presenting: bool, actions: &mut Vec<Action>) {
+    if ui.link("Leave").clicked() {
+        actions.push(Action::Teach(TeachAction::Leave));
+    }
+
+    let text = if is_presenting {
+        "Stop presenting"
+    } else {
+        "Present"
+    };
     let present = ui
-        .link(if is_presenting {
-            "Stop presenting"
-        } else {
-            "Present"
-        })
+        .link(text)
         .on_hover_text("Large type, and steps by the arrow keys (F5)");
-    actions.extend(
-        present
-            .clicked()
-            .then_some(teach(TeachAction::TogglePresenting)),
-    );
+    if present.clicked() {
+        actions.push(Action::Teach(TeachAction::TogglePresenting));
+    }
 }
 
-/// The answer to the question of the step before.
-fn reveal_ui(ui: &mut Ui, active: &ActiveLesson) {
-    let Some(asked) = active.position().checked_sub(1) else {
-        return;
-    };
-    let (step, theme) = (&active.lesson().steps[asked], theme(ui.ctx()));
-    let Some(answer) = step.answer.map(|number| number - 1) else {
-        return;
-    };
-    let (text, tint) = match active.prediction_at(asked) {
-        Some(choice) if choice == answer => (
-            format!("As you predicted: {}.", step.choices[answer]),
-            theme.legible(theme.together),
-        ),
-        Some(choice) => (
-            format!(
-                "You predicted: {}. The answer: {}.",
-                step.choices[choice], step.choices[answer]
-            ),
-            theme.warning,
-        ),
-        None => (format!("The answer: {}.", step.choices[answer]), theme.text),
-    };
-    ui.label(strong(&text, TEXT_SIZE).color(color(tint)));
+fn title_ui(ui: &mut Ui, title: &str) {
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        ui.add(Label::new(strong(title, text_size::TITLE)).truncate());
+    });
 }
 
-/// Frames the contents while a lesson points at `panel`.
-pub fn pointed_ui(
-    ui: &mut Ui,
-    lesson: Option<&ActiveLesson>,
-    panel: PanelTarget,
-    contents: impl FnOnce(&mut Ui),
-) {
-    let rect = ui.scope(contents).response.rect;
-    if lesson.is_some_and(|lesson| lesson.points_at(panel)) {
-        let painter = ui
-            .ctx()
-            .layer_painter(ui.layer_id())
-            .with_clip_rect(ui.clip_rect().expand(10.0));
-        painter.rect_stroke(
-            rect.expand2([6.0, 2.0].into()),
-            6.0,
-            (2.5, color(theme(ui.ctx()).error)),
-            StrokeKind::Middle,
+fn step_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
+    ui.set_min_height(USUAL_STEP_HEIGHT);
+    previous_answer_ui(ui, active);
+
+    // The text wraps to the panel, wherever its lines break in the lesson's file.
+    let words: Vec<&str> = active.step().text.split_whitespace().collect();
+    ui.label(with_code(ui, &words.join(" "), STEP_TEXT_SIZE));
+    ui.horizontal_wrapped(|ui| choices_ui(ui, active, actions));
+
+    if let Some(target) = active.missing_target() {
+        let complaint = format!(
+            "This step points at {target:?}, but no such lane is shown. \
+             Check its `point` and `process`."
         );
+        ui.colored_label(ui.visuals().warn_fg_color, plain(&complaint));
+    }
+}
+
+/// Gives the answer to the question of the step before, and says whether the user predicted it.
+fn previous_answer_ui(ui: &mut Ui, active: &ActiveLesson) {
+    let Some(previous_position) = active.position().checked_sub(1) else {
+        return;
+    };
+    let previous_step = &active.lesson().steps[previous_position];
+    let Some(answer_number) = previous_step.answer else {
+        return;
+    };
+
+    // A lesson's file numbers the choices from one.
+    let right_choice = answer_number - 1;
+    let answer = &previous_step.choices[right_choice];
+
+    let theme = theme(ui.ctx());
+    let (text, tint) = match active.prediction_at(previous_position) {
+        Some(choice) if choice == right_choice => {
+            let text = format!("As you predicted: {answer}.");
+            (text, theme.legible(theme.together))
+        }
+        Some(choice) => {
+            let predicted = &previous_step.choices[choice];
+            let text = format!("You predicted: {predicted}. The answer: {answer}.");
+            (text, theme.warning)
+        }
+        None => (format!("The answer: {answer}."), theme.text),
+    };
+    ui.label(strong(&text, STEP_TEXT_SIZE).color(color(tint)));
+}
+
+fn choices_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
+    let prediction = active.prediction_at(active.position());
+
+    for (position, choice) in active.step().choices.iter().enumerate() {
+        let text = plain(&format!("{}  {choice}", position + 1)).size(STEP_TEXT_SIZE);
+        let button = Button::new(text).selected(prediction == Some(position));
+
+        if ui.add(button).clicked() {
+            actions.push(Action::Teach(TeachAction::Predict(position)));
+        }
     }
 }

@@ -1,144 +1,143 @@
-//! The Record button, and the strip that shows while a recording runs.
+//! The strip that shows while a recording runs: its state, and the buttons that steer it.
 
-use egui::{Button, Label, Sense, Ui, vec2};
+use egui::{Align, Label, Layout, Sense, Ui, Vec2, vec2};
 
-use super::notices::strip;
+use super::strip::strip_ui;
+use super::text_size;
 use crate::harmonize::Timeline;
-use crate::model::{MILLISECOND, Ns, SECOND};
+use crate::model::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Source};
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, RecordAction};
 use crate::ui::state::LiveRecording;
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
 
-pub fn record_button_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>) {
-    let (name, hint) = if is_recording {
-        ("Stop", "Stop recording (Ctrl+R). A command runs on.")
-    } else {
-        (
-            "Record",
-            "Sample this machine's GPUs (Ctrl+R). For kernels, use Run a command.",
-        )
-    };
-    let theme = theme(ui.ctx());
-    let button = Button::new(format!("     {name}"))
-        .fill(color(theme.idle))
-        .frame_when_inactive(true);
-    let response = ui
-        .add(button)
-        .accessible_name(format!("{name} button"))
-        .on_hover_text(hint);
-    let mark = egui::Rect::from_center_size(
-        response.rect.left_center() + vec2(14.0, 0.0),
-        vec2(10.0, 10.0),
-    );
-    ui.painter().rect_filled(
-        mark,
-        if is_recording { 1.5 } else { 5.0 },
-        color(theme.error),
-    );
-    actions.extend(
-        response
-            .clicked()
-            .then_some(Action::Record(RecordAction::Toggle)),
-    );
-}
+// In points.
+const DOT_AREA: Vec2 = vec2(10.0, 22.0);
+const DOT_RADIUS: f32 = 4.5;
 
 pub fn live_bar_ui(
     ui: &mut Ui,
-    live: &LiveRecording,
+    recording: &LiveRecording,
     timeline: Option<&Timeline>,
     actions: &mut Vec<Action>,
 ) {
     let theme = theme(ui.ctx());
-    strip(ui, "live", theme.error, |ui| {
-        let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());
-        ui.painter()
-            .circle_filled(dot.center(), 4.5, color(theme.error));
-        ui.label(strong(&headline(live), 13.0))
-            .on_hover_text(plain(&live.path.to_string_lossy()));
+
+    strip_ui(ui, "live", theme.error, |ui| {
+        headline_ui(ui, recording);
         right_aligned(ui, |ui| {
-            let follow = if live.is_following {
-                "Pause the view"
-            } else {
-                "Follow live"
-            };
-            if ui
-                .button(follow)
-                .on_hover_text("L. The recording goes on either way.")
-                .clicked()
-            {
-                actions.push(Action::Record(RecordAction::ToggleFollow));
-            }
-            if live.has_command
-                && ui
-                    .button("End the command")
-                    .on_hover_text("Sends it SIGTERM.")
-                    .clicked()
-            {
-                actions.push(Action::Record(RecordAction::EndCommand));
-            }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.add(Label::new(weak(&details(timeline, live))).truncate());
-            });
+            buttons_ui(ui, recording, actions);
+            details_ui(ui, recording, timeline);
         });
     });
-    if let Some(status) = live.status() {
-        strip(ui, "live status", theme.warning, |ui| {
-            drop(ui.add(Label::new(plain(&format!("{status}."))).wrap()))
+
+    if let Some(status) = recording.status() {
+        strip_ui(ui, "live status", theme.warning, |ui| {
+            ui.add(Label::new(plain(&format!("{status}."))).wrap());
         });
     }
 }
 
-fn headline(live: &LiveRecording) -> String {
-    let place = live
-        .remote_host
-        .as_ref()
-        .map_or(String::new(), |host| format!(" {host}"));
-    let seconds = live.now() / SECOND;
-    match live.has_started() {
-        _ if live.is_stopping() => "Closing the recording…".into(),
-        false if live.remote_host.is_some() => format!("Connecting to{place}…"),
-        false => "Starting…".into(),
-        true => format!(
-            "Recording{place} {}:{:02}:{:02}",
-            seconds / 3_600,
-            seconds / 60 % 60,
-            seconds % 60
-        ),
+fn headline_ui(ui: &mut Ui, recording: &LiveRecording) {
+    let (area, _) = ui.allocate_exact_size(DOT_AREA, Sense::hover());
+    let red = color(theme(ui.ctx()).error);
+    ui.painter().circle_filled(area.center(), DOT_RADIUS, red);
+
+    ui.label(strong(&headline(recording), text_size::BODY))
+        .on_hover_text(plain(&recording.path.to_string_lossy()));
+}
+
+fn headline(recording: &LiveRecording) -> String {
+    if recording.is_stopping() {
+        return "Closing the recording…".to_owned();
+    }
+
+    if !recording.has_started() {
+        return match &recording.remote_host {
+            Some(host) => format!("Connecting to {host}…"),
+            None => "Starting…".to_owned(),
+        };
+    }
+
+    let elapsed = stopwatch_text(recording.now());
+    match &recording.remote_host {
+        Some(host) => format!("Recording {host} {elapsed}"),
+        None => format!("Recording {elapsed}"),
     }
 }
 
-fn details(timeline: Option<&Timeline>, live: &LiveRecording) -> String {
-    let Some(timeline) = timeline.filter(|timeline| timeline.sources.contains_key(&live.source))
-    else {
-        return String::new();
+fn stopwatch_text(elapsed: Ns) -> String {
+    let hours = elapsed / HOUR;
+    let minutes = elapsed % HOUR / MINUTE;
+    let seconds = elapsed % MINUTE / SECOND;
+    format!("{hours}:{minutes:02}:{seconds:02}")
+}
+
+/// The buttons are added from right to left.
+fn buttons_ui(ui: &mut Ui, recording: &LiveRecording, actions: &mut Vec<Action>) {
+    let follow_text = if recording.is_following {
+        "Pause the view"
+    } else {
+        "Follow live"
     };
-    let source = timeline.source(live.source);
-    let running = source
-        .processes
-        .iter()
-        .flat_map(|process| &process.seen)
-        .filter(|seen| !seen.has_ended);
-    let lag: Option<Ns> = running
-        .filter_map(|seen| Some(live.now() - seen.incomplete?.start))
-        .max();
-    let parts = [
-        Some(if live.has_command {
-            counted(live.kernel_count(), "kernel")
-        } else {
-            "samples only; Run a command adds kernels".into()
-        }),
-        lag.filter(|_| live.is_following).map(|lag| {
-            format!(
-                "lanes complete to {:.1} s ago",
-                (lag / MILLISECOND) as f64 / 1e3
-            )
-        }),
-        (!live.is_following).then(|| format!("view paused at {}", duration(source.bounds.end))),
-        timeline
-            .is_partial()
-            .then(|| "showing the latest part; all of it opens when you stop".into()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    let follow = ui
+        .button(follow_text)
+        .on_hover_text("L. The recording goes on either way.");
+    if follow.clicked() {
+        actions.push(Action::Record(RecordAction::ToggleFollow));
+    }
+
+    if recording.has_command {
+        let end = ui
+            .button("End the command")
+            .on_hover_text("Sends it SIGTERM.");
+        if end.clicked() {
+            actions.push(Action::Record(RecordAction::EndCommand));
+        }
+    }
+}
+
+/// Takes the room between the headline and the buttons.
+fn details_ui(ui: &mut Ui, recording: &LiveRecording, timeline: Option<&Timeline>) {
+    let text = match timeline {
+        Some(timeline) if timeline.sources.contains_key(&recording.source) => {
+            details_text(recording, timeline)
+        }
+        _ => String::new(),
+    };
+
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        ui.add(Label::new(weak(&text)).truncate());
+    });
+}
+
+fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
+    let source = timeline.source(recording.source);
+
+    let mut text = if recording.has_command {
+        counted(recording.kernel_count(), "kernel")
+    } else {
+        "samples only; Run a command adds kernels".to_owned()
+    };
+
+    if !recording.is_following {
+        text += &format!(" · view paused at {}", duration(source.bounds.end));
+    } else if let Some(start) = first_incomplete_time(source) {
+        let lag_ms = (recording.now() - start) / MILLISECOND;
+        text += &format!(" · lanes complete to {:.1} s ago", lag_ms as f64 / 1e3);
+    }
+
+    if timeline.is_partial() {
+        text += " · showing the latest part; all of it opens when you stop";
+    }
+    text
+}
+
+/// The earliest time from which some running process may have events yet to deliver.
+fn first_incomplete_time(source: &Source) -> Option<Ns> {
+    let seen = source.processes.iter().flat_map(|process| &process.seen);
+    let running = seen.filter(|seen| !seen.has_ended);
+    let incomplete_spans = running.filter_map(|seen| seen.incomplete);
+    incomplete_spans.map(|span| span.start).min()
 }

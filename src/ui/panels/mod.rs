@@ -1,31 +1,34 @@
-//! One file per panel. Each reads the parts of the state that it is given, and pushes actions.
+//! The panels around the timeline, and the dialogs over it. `layout.rs` places them.
+//!
+//! A panel only reads the parts of the state that it is given, and pushes actions. A function whose
+//! name ends in `_ui` adds widgets.
 
-mod confirm;
-mod doctor;
-mod export;
-mod findings;
-mod guide;
+mod dialogs;
+mod drop_hint;
 mod histogram;
 mod inspector;
-mod instant;
 mod lesson;
+mod lesson_pointer;
 mod live_bar;
 mod notices;
-mod offers;
-mod overlays;
 mod pace;
-mod record_setup;
-mod sm_map;
+mod scenario_colors;
 mod status_bar;
+mod strip;
 mod tabs;
+mod teaching_catalog;
+mod text_size;
+mod throughput;
 mod top_bar;
 mod welcome;
 
+pub use dialogs::{DialogParts, dialog_ui};
+pub use drop_hint::paint_drop_hint;
 pub use inspector::{InspectorParts, inspector_ui};
-pub use lesson::{lesson_ui, pointed_ui};
+pub use lesson::lesson_ui;
+pub use lesson_pointer::pointed_ui;
 pub use live_bar::live_bar_ui;
 pub use notices::{NoticeParts, notices_ui};
-pub use overlays::{OverlayParts, overlay_ui};
 pub use status_bar::status_bar_ui;
 pub use tabs::{TabParts, tabs_ui};
 pub use top_bar::{TopBarParts, top_bar_ui};

@@ -1,13 +1,34 @@
-//! The bottom line: the main keys, and what is out of sight.
+//! The line at the bottom of the window: the main keys, the hidden lanes, the figures of the
+//! selected range, and how much time is in view.
 
 use egui::{Align, Label, Layout, Ui};
 
+use super::text_size;
 use crate::analysis::{Analysis, GpuActivity};
-use crate::model::{Ns, Span};
+use crate::harmonize::Timeline;
+use crate::model::{Intervals, Ns, Span, Viewport};
 use crate::text::{counted, duration, percent};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
+
+const USUAL_KEYS: [&str; 5] = [
+    "W/S or wheel: zoom",
+    "A/D or Shift+drag: pan",
+    "drag: select a range",
+    "F: fit",
+    "?: all keys",
+];
+
+const PRESENTING_KEYS: [&str; 5] = [
+    "← →: steps",
+    "1 to 4: predict",
+    "P: play the SM map",
+    "T: theme",
+    "Esc: stop presenting",
+];
+
+const GAP_BETWEEN_KEYS: &str = "     ";
 
 pub fn status_bar_ui(
     ui: &mut Ui,
@@ -15,101 +36,116 @@ pub fn status_bar_ui(
     is_presenting: bool,
     actions: &mut Vec<Action>,
 ) {
+    // The figures are added from right to left, and the keys take the room that they leave.
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
-            ui.label(
-                weak(&format!(
-                    "{} in view",
-                    duration(trace.view.viewport().length_ns().round() as i64)
-                ))
-                .small(),
-            );
-            if let Some(range) = trace.selection.range() {
-                ui.separator();
-                ui.label(
-                    plain(&range_text(
-                        trace.analysis,
-                        range,
-                        trace.derived.is_counting(),
-                    ))
-                    .small(),
-                );
-                ui.separator();
+            view_length_ui(ui, trace.view.viewport());
+            if let Some(selected) = trace.selection.range() {
+                selected_range_ui(ui, trace.analysis, selected, trace.derived.is_counting());
             }
-            let hidden = trace.lane_settings().hidden.len();
-            if hidden > 0
-                && ui
-                    .link(plain(&format!("Show {}", counted(hidden, "hidden lane"))).small())
-                    .clicked()
-            {
-                actions.push(Action::Lane(LaneAction::ShowHidden));
-            }
+            hidden_lanes_ui(ui, trace.lane_settings().hidden.len(), actions);
+
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                keys_ui(ui, trace.analysis, is_presenting)
+                simulation_mark_ui(ui, &trace.analysis.timeline);
+                keys_ui(ui, is_presenting);
             });
         });
     });
 }
 
-fn keys_ui(ui: &mut Ui, analysis: &Analysis, is_presenting: bool) {
-    if let Some(notice) = analysis.timeline.simulation_notice() {
-        ui.label(strong("Simulated", 12.0).color(ui.visuals().warn_fg_color))
-            .on_hover_text(notice);
-    }
-    let keys = if is_presenting {
-        "← →: steps     1 to 4: predict     P: play the SM map     T: theme     Esc: stop presenting"
-    } else {
-        "W/S or wheel: zoom     A/D or Shift+drag: pan     drag: select a range     F: fit     ?: all keys"
-    };
-    ui.add(Label::new(weak(keys).small()).truncate());
+fn view_length_ui(ui: &mut Ui, viewport: Viewport) {
+    let length = duration(viewport.length_ns().round() as Ns);
+    ui.label(weak(&format!("{length} in view")).small());
 }
 
-/// What the indexes answer at once, however long the tabs take over the rest.
-fn range_text(analysis: &Analysis, selection: Span, is_counting: bool) -> String {
-    let range = analysis.timeline.within_extract(selection);
-    let working: Vec<_> = analysis
-        .activity
-        .iter()
-        .filter(|activity| activity.has_work())
-        .collect();
-    let mean = |of: &dyn Fn(&GpuActivity) -> Ns| {
-        let time = working
-            .iter()
-            .map(|gpu| of(gpu) / working.len() as Ns)
-            .sum();
-        format!("{} ({})", duration(time), percent(time, range.duration()))
+/// `is_counting` is whether the tabs are still working out their own figures for the range.
+fn selected_range_ui(ui: &mut Ui, analysis: &Analysis, selected: Span, is_counting: bool) {
+    let mut text = range_text(analysis, selected);
+    if is_counting {
+        text.insert_str(0, "Counting… ");
+    }
+
+    ui.separator();
+    ui.label(plain(&text).small());
+    ui.separator();
+}
+
+fn hidden_lanes_ui(ui: &mut Ui, hidden_count: usize, actions: &mut Vec<Action>) {
+    if hidden_count == 0 {
+        return;
+    }
+
+    let text = format!("Show {}", counted(hidden_count, "hidden lane"));
+    if ui.link(plain(&text).small()).clicked() {
+        actions.push(Action::Lane(LaneAction::ShowHidden));
+    }
+}
+
+fn simulation_mark_ui(ui: &mut Ui, timeline: &Timeline) {
+    if let Some(notice) = timeline.simulation_notice() {
+        let mark = strong("Simulated", text_size::NOTE).color(ui.visuals().warn_fg_color);
+        ui.label(mark).on_hover_text(notice);
+    }
+}
+
+fn keys_ui(ui: &mut Ui, is_presenting: bool) {
+    let keys = if is_presenting {
+        PRESENTING_KEYS
+    } else {
+        USUAL_KEYS
     };
-    let mut text = format!("{} selected", duration(selection.duration()));
-    if range != selection {
+
+    let text = keys.join(GAP_BETWEEN_KEYS);
+    ui.add(Label::new(weak(&text).small()).truncate());
+}
+
+/// The figures that the indexes give at once, however long the tabs take over the rest.
+fn range_text(analysis: &Analysis, selected: Span) -> String {
+    let mut text = format!("{} selected", duration(selected.duration()));
+
+    let range = analysis.timeline.within_extract(selected);
+    if range != selected {
         text += &format!(", {} of it exported", duration(range.duration()));
     }
-    if !working.is_empty() && range.duration() > 0 {
-        let whose = if working.len() > 1 {
-            format!(", mean of {} GPUs", working.len())
-        } else {
-            String::new()
-        };
-        let is_lost = analysis
-            .timeline
-            .gpus
-            .iter()
-            .any(|gpu| gpu.lost.covered(range) > 0);
-        let bound = if is_lost { "at least " } else { "" };
-        text += &format!(
-            "{whose}: busy {bound}{}",
-            mean(&|gpu| gpu.busy.covered(range))
-        );
 
-        if working.iter().any(|gpu| !gpu.overlap.is_empty()) {
-            text += &format!(
-                ", several in flight {}",
-                mean(&|gpu| gpu.overlap.covered(range))
-            );
-        }
+    let activities = analysis.activity.iter();
+    let working_gpus: Vec<&GpuActivity> = activities.filter(|gpu| gpu.has_work()).collect();
+    if working_gpus.is_empty() || range.duration() <= 0 {
+        return text;
     }
-    if is_counting {
-        format!("Counting… {text}")
+
+    if working_gpus.len() > 1 {
+        text += &format!(", mean of {} GPUs", working_gpus.len());
+    }
+
+    let busy = mean_time_text(&working_gpus, range, |gpu| &gpu.busy);
+    if has_lost_events(&analysis.timeline, range) {
+        text += &format!(": busy at least {busy}");
     } else {
-        text
+        text += &format!(": busy {busy}");
     }
+
+    if working_gpus.iter().any(|gpu| !gpu.overlap.is_empty()) {
+        let overlap = mean_time_text(&working_gpus, range, |gpu| &gpu.overlap);
+        text += &format!(", several in flight {overlap}");
+    }
+    text
+}
+
+/// How much of `range` each GPU's intervals cover in the mean, as a time and as a share.
+fn mean_time_text(
+    gpus: &[&GpuActivity],
+    range: Span,
+    intervals_of: fn(&GpuActivity) -> &Intervals,
+) -> String {
+    let mut mean = 0;
+    for gpu in gpus {
+        mean += intervals_of(gpu).covered(range) / gpus.len() as Ns;
+    }
+
+    format!("{} ({})", duration(mean), percent(mean, range.duration()))
+}
+
+fn has_lost_events(timeline: &Timeline, range: Span) -> bool {
+    timeline.gpus.iter().any(|gpu| gpu.lost.covered(range) > 0)
 }

@@ -1,0 +1,218 @@
+//! The Export dialog: which kind of file to write, of what time, and where.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use egui::{Button, DragValue, Grid, TextEdit, Ui};
+
+use super::answer::DialogAnswer;
+use super::controls::{button_row_ui, set_dialog_width};
+use crate::export::FileKind;
+use crate::model::Span;
+use crate::text::duration;
+use crate::ui::action::{Action, ExportAction};
+use crate::ui::export_plan::{ExportPlan, ExportRange};
+use crate::ui::panels::text_size;
+use crate::ui::widgets::{is_submitted, main_button, strong, weak};
+
+// In points.
+const WIDTH: f32 = 600.0;
+const ROOM_FOR_BROWSE_BUTTON: f32 = 90.0;
+const PICTURE_WIDTHS: RangeInclusive<u16> = 400..=16_000;
+const PICTURE_HEIGHTS: RangeInclusive<u16> = 200..=16_000;
+const FIRST_PICTURE_HEIGHT: u16 = 600;
+
+const PIXELS_PER_POINT: RangeInclusive<u8> = 1..=8;
+
+/// The plan is kept in the window's state, so its changes go to `actions` while the dialog is open.
+pub fn export_ui(
+    ui: &mut Ui,
+    current: &ExportPlan,
+    selected: Option<Span>,
+    visible: Span,
+    actions: &mut Vec<Action>,
+) -> DialogAnswer {
+    set_dialog_width(ui, WIDTH);
+    ui.label(strong("Export", text_size::TITLE));
+
+    let mut plan = current.clone();
+    Grid::new("export")
+        .spacing([14.0, 8.0])
+        .num_columns(2)
+        .show(ui, |ui| form_ui(ui, &mut plan, selected, visible, actions));
+    ui.add_space(8.0);
+
+    let file = plan.file();
+    if plan != *current {
+        actions.push(Action::Export(ExportAction::Plan(plan)));
+    }
+
+    button_row_ui(ui, |ui| buttons_ui(ui, file.as_deref()))
+}
+
+fn form_ui(
+    ui: &mut Ui,
+    plan: &mut ExportPlan,
+    selected: Option<Span>,
+    visible: Span,
+    actions: &mut Vec<Action>,
+) {
+    row_ui(ui, "Format", |ui| kinds_ui(ui, plan));
+    row_ui(ui, "", |ui| {
+        ui.label(weak(kind_description(plan.kind)));
+    });
+    row_ui(ui, "Time", |ui| range_ui(ui, plan, selected, visible));
+    if plan.kind.is_picture() {
+        row_ui(ui, "Size", |ui| picture_ui(ui, plan));
+    }
+    row_ui(ui, "Privacy", |ui| {
+        let text = "Leave out host names, user names, paths and command lines";
+        ui.checkbox(&mut plan.anonymizes, text);
+    });
+    row_ui(ui, "File", |ui| path_ui(ui, &mut plan.path, actions));
+}
+
+fn row_ui(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.label(weak(name));
+    ui.horizontal(contents);
+    ui.end_row();
+}
+
+fn kinds_ui(ui: &mut Ui, plan: &mut ExportPlan) {
+    for kind in FileKind::ALL {
+        let name = kind_name(kind);
+        let button = Button::new(name).selected(plan.kind == kind);
+
+        let response = ui.add(button).accessible_name(format!("As {name}"));
+        if response.clicked() {
+            change_kind(plan, kind);
+        }
+    }
+}
+
+/// A path that ends in the extension of the kind so far gets that of `kind`.
+fn change_kind(plan: &mut ExportPlan, kind: FileKind) {
+    let ending = format!(".{}", plan.kind.extension());
+    if let Some(stem) = plan.path.strip_suffix(&ending) {
+        plan.path = format!("{stem}.{}", kind.extension());
+    }
+    plan.kind = kind;
+}
+
+fn kind_name(kind: FileKind) -> &'static str {
+    match kind {
+        FileKind::Gpulanes => "gpulanes",
+        FileKind::Json => "Chrome JSON",
+        FileKind::Csv => "CSV",
+        FileKind::Parquet => "Parquet",
+        FileKind::Svg => "SVG",
+        FileKind::Png => "PNG",
+    }
+}
+
+fn kind_description(kind: FileKind) -> &'static str {
+    match kind {
+        FileKind::Gpulanes => {
+            "One file that opens here as it is now, with notes, pins and the view."
+        }
+        FileKind::Json => {
+            "For Perfetto. It keeps events and counters, but no MPS evidence or notes."
+        }
+        FileKind::Csv => "A row for each event and sample, safe to open in a spreadsheet.",
+        FileKind::Parquet => "A row for each event and sample, for pandas, DuckDB or Spark.",
+        FileKind::Svg => "The lanes as a figure with a legend, in which text stays text.",
+        FileKind::Png => "The lanes as a picture with a legend.",
+    }
+}
+
+fn range_ui(ui: &mut Ui, plan: &mut ExportPlan, selected: Option<Span>, visible: Span) {
+    // A picture is always of some view, so for it the visible range stands in for everything.
+    let is_picture = plan.kind.is_picture();
+    let marked = match plan.range {
+        ExportRange::Everything if is_picture => ExportRange::View,
+        range => range,
+    };
+
+    let mut choice_ui = |range: ExportRange, text: &str| {
+        if ui.radio(range == marked, text).clicked() {
+            plan.range = range;
+        }
+    };
+
+    if !is_picture {
+        choice_ui(ExportRange::Everything, "Everything");
+    }
+    if let Some(selected) = selected {
+        let text = format!("The selection, {}", duration(selected.duration()));
+        choice_ui(ExportRange::Selection, &text);
+    }
+    let text = format!("What is in view, {}", duration(visible.duration()));
+    choice_ui(ExportRange::View, &text);
+}
+
+/// The size and the theme of a picture.
+fn picture_ui(ui: &mut Ui, plan: &mut ExportPlan) {
+    let width_field = length_field(&mut plan.width, PICTURE_WIDTHS).suffix(" wide");
+    ui.add(width_field).accessible_name("Width");
+
+    if let Some(height) = &mut plan.height {
+        let height_field = length_field(height, PICTURE_HEIGHTS).suffix(" high");
+        ui.add(height_field).accessible_name("Height");
+    }
+
+    let mut fits_all_lanes = plan.height.is_none();
+    if ui.checkbox(&mut fits_all_lanes, "All lanes").changed() {
+        plan.height = if fits_all_lanes {
+            None
+        } else {
+            Some(FIRST_PICTURE_HEIGHT)
+        };
+    }
+
+    if plan.kind == FileKind::Png {
+        let scale_field = DragValue::new(&mut plan.scale)
+            .range(PIXELS_PER_POINT)
+            .speed(0.05)
+            .suffix("× pixels");
+        ui.add(scale_field).accessible_name("Pixels per point");
+    }
+
+    ui.checkbox(&mut plan.is_light, "Light theme");
+}
+
+fn length_field(length: &mut u16, allowed: RangeInclusive<u16>) -> DragValue<'_> {
+    DragValue::new(length).range(allowed).speed(5.0)
+}
+
+fn path_ui(ui: &mut Ui, path: &mut String, actions: &mut Vec<Action>) {
+    let field = TextEdit::singleline(path)
+        .desired_width(ui.available_width() - ROOM_FOR_BROWSE_BUTTON)
+        .return_key(None);
+    ui.add(field).accessible_name("File to export to");
+
+    if ui.button("Browse…").clicked() {
+        actions.push(Action::Export(ExportAction::ChoosePath));
+    }
+}
+
+fn buttons_ui(ui: &mut Ui, file: Option<&Path>) -> DialogAnswer {
+    let exists = file.is_some_and(Path::exists);
+    // Enter in a field is not enough to replace a file.
+    let is_written_by_enter = is_submitted(ui) && file.is_some() && !exists;
+
+    let text = if exists {
+        "Replace the file"
+    } else {
+        "Write the file"
+    };
+    let write = ui.add_enabled(file.is_some(), main_button(ui, text, text_size::BODY));
+    let cancel = ui.button("Cancel");
+
+    if write.clicked() || is_written_by_enter {
+        DialogAnswer::action(Action::Export(ExportAction::WriteFile))
+    } else if cancel.clicked() {
+        DialogAnswer::Dismissed
+    } else {
+        DialogAnswer::Pending
+    }
+}

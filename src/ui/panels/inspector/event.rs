@@ -1,0 +1,111 @@
+//! The selected event: its name, its facts, where to go from it, and how its duration compares.
+
+use egui::{Label, Ui};
+
+use super::durations::{neighbour_costs_ui, similar_events_ui};
+use super::event_facts::{Launch, event_facts_ui};
+use crate::harmonize::{Event, Process};
+use crate::model::{EventKind, EventRef};
+use crate::scene::track_title;
+use crate::ui::action::{Action, Move, SelectAction};
+use crate::ui::panels::text_size;
+use crate::ui::state::ShownTrace;
+use crate::ui::style::theme;
+use crate::ui::widgets::{right_aligned, strong, weak};
+
+/// In bytes.
+const LONGEST_HEADING: usize = 120;
+
+const FULL_NAME_SIZE: f32 = 11.0;
+
+pub fn event_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, actions: &mut Vec<Action>) {
+    let timeline = &trace.analysis.timeline;
+    let event = timeline.event(selected);
+    let owner = timeline
+        .owner_of(selected.track)
+        .map(|(_, process)| process);
+
+    // A task finds the details, so they are missing for a moment after a click.
+    let details = trace.derived.details_of(selected);
+    let launch = details.and_then(|details| Launch::of(&details.links));
+
+    ui.label(strong(event_heading(&event), text_size::SELECTION));
+    ui.label(weak(&place_text(&event, owner)));
+    ui.add_space(8.0);
+
+    ui.spacing_mut().item_spacing.y = 1.0;
+    event_facts_ui(ui, trace, selected, launch);
+    ui.spacing_mut().item_spacing.y = 5.0;
+
+    ui.add_space(8.0);
+    ui.horizontal_wrapped(|ui| links_ui(ui, &event, launch, actions));
+
+    if let Some(details) = details {
+        let theme = theme(ui.ctx());
+        let fill = match owner {
+            Some(process) => theme.process(trace.lane_settings(), process.key),
+            None => theme.busy,
+        };
+        similar_events_ui(ui, &details.runs, fill);
+    }
+    if let Some(figures) = trace.derived.figures() {
+        neighbour_costs_ui(ui, figures, trace.lane_settings(), selected, &event);
+    }
+
+    ui.add_space(12.0);
+    full_name_ui(ui, event.full_name());
+    ui.add_space(14.0);
+}
+
+/// The event's short name, cut to a length that suits a heading.
+pub fn event_heading<'a>(event: &Event<'a>) -> &'a str {
+    let name = event.short_name();
+    &name[..name.floor_char_boundary(LONGEST_HEADING)]
+}
+
+/// The event's kind, process and track.
+fn place_text(event: &Event, owner: Option<&Process>) -> String {
+    let kind = event.event_type.kind.label();
+    let track = track_title(event.track);
+
+    match owner {
+        Some(process) => format!("{kind} · {} · {track}", process.title),
+        None => format!("{kind} · {track}"),
+    }
+}
+
+fn links_ui(ui: &mut Ui, event: &Event, launch: Option<Launch>, actions: &mut Vec<Action>) {
+    ui.spacing_mut().item_spacing.x = 14.0;
+
+    if ui.link("Zoom to it").clicked() {
+        actions.push(Action::Move(Move::To(event.span)));
+    }
+
+    if let Some(launch) = launch {
+        let (text, other_end) = match event.event_type.kind {
+            EventKind::Call => ("Go to its work", launch.first_work),
+            _ => ("Go to its launch", launch.call),
+        };
+        if ui.link(text).clicked() {
+            actions.push(Action::Select(SelectAction::Reveal(other_end)));
+        }
+    }
+
+    if ui.link("Find all").clicked() {
+        let quoted_name = format!("\"{}\"", event.full_name());
+        actions.push(Action::Select(SelectAction::Search(quoted_name)));
+    }
+}
+
+fn full_name_ui(ui: &mut Ui, full_name: &str) {
+    ui.horizontal(|ui| {
+        ui.label(strong("Full name", text_size::BODY));
+        let copy_link = right_aligned(ui, |ui| ui.link("Copy"));
+        if copy_link.clicked() {
+            ui.ctx().copy_text(full_name.to_owned());
+        }
+    });
+
+    let text = weak(full_name).monospace().size(FULL_NAME_SIZE);
+    ui.add(Label::new(text).selectable(true));
+}

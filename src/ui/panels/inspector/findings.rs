@@ -1,0 +1,109 @@
+//! The findings for the selected range or the whole trace, each on a card.
+
+use egui::{Label, Ui};
+
+use crate::analysis::Finding;
+use crate::analysis::facts::FindingFacts;
+use crate::harmonize::Timeline;
+use crate::model::{LaneKey, LaneSettings, ProcessKey};
+use crate::scene::{Color, Theme};
+use crate::ui::action::{Action, Move};
+use crate::ui::offscreen::if_in_sight;
+use crate::ui::panels::text_size;
+use crate::ui::state::{Computed, RangeFigures};
+use crate::ui::style::theme;
+use crate::ui::widgets::{card, plain, strong, weak, with_code};
+
+pub fn findings_ui(
+    ui: &mut Ui,
+    figures: &Computed<RangeFigures>,
+    lane_settings: &LaneSettings,
+    actions: &mut Vec<Action>,
+) {
+    let timeline = &figures.analysis.timeline;
+    let findings = &figures.value.findings;
+    if findings.is_empty() {
+        return;
+    }
+
+    let heading = match figures.value.range {
+        Some(_) => "Findings in the selection",
+        None => "Findings",
+    };
+    ui.label(strong(heading, text_size::SECTION));
+
+    let theme = theme(ui.ctx());
+    for (position, finding) in findings.iter().enumerate() {
+        if_in_sight(ui, position, |ui| {
+            let edge = edge_color(theme, lane_settings, timeline, finding);
+            card(ui, edge, |ui| finding_ui(ui, timeline, finding, actions));
+        });
+    }
+    ui.add_space(14.0);
+}
+
+fn finding_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {
+    // A number stays on one line with its percent sign.
+    let detail = finding.detail().replace(" %", "\u{a0}%");
+
+    ui.label(strong(&finding.title(), text_size::BODY));
+    ui.label(weak(&detail).size(text_size::NOTE));
+    next_step_ui(ui, &finding.next_step());
+
+    let link = ui
+        .link(plain("Show on timeline").size(text_size::NOTE))
+        .accessible_name(format!("Show on timeline: {}", finding.kind()));
+    if link.clicked() {
+        let lane = lane_of(timeline, finding);
+        actions.push(Action::Move(Move::Show(finding.span, lane)));
+    }
+}
+
+fn next_step_ui(ui: &mut Ui, next_step: &str) {
+    let text = with_code(ui, next_step, text_size::NOTE);
+    ui.add(Label::new(text).selectable(true));
+
+    if let Some(command) = command_in(next_step) {
+        let link = ui.link(plain("Copy the command").size(text_size::NOTE));
+        if link.clicked() {
+            ui.ctx().copy_text(command.to_owned());
+        }
+    }
+}
+
+/// The first code between backticks, unless it is a single word, such as the name of a variable.
+fn command_in(text: &str) -> Option<&str> {
+    let code = text.split('`').nth(1);
+    code.filter(|code| code.contains(' '))
+}
+
+fn edge_color(
+    theme: &Theme,
+    lane_settings: &LaneSettings,
+    timeline: &Timeline,
+    finding: &Finding,
+) -> Color {
+    match finding.facts {
+        FindingFacts::MpsFault(_) => theme.error,
+        FindingFacts::MpsLogsHealthy(_) => theme.together,
+        _ => match process_of(timeline, finding) {
+            Some(process) => theme.process(lane_settings, process),
+            None => theme.warning,
+        },
+    }
+}
+
+/// The lane of the finding's process, or else of its GPU.
+fn lane_of(timeline: &Timeline, finding: &Finding) -> LaneKey {
+    let gpu = finding.gpu.and_then(|gpu| timeline.gpus[gpu].key());
+
+    match process_of(timeline, finding) {
+        Some(process) => LaneKey::Process(gpu, process),
+        None => LaneKey::Gpu(gpu),
+    }
+}
+
+fn process_of(timeline: &Timeline, finding: &Finding) -> Option<ProcessKey> {
+    let gpu = &timeline.gpus[finding.gpu?];
+    Some(gpu.processes[finding.process?].key)
+}

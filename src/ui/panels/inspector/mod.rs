@@ -1,0 +1,104 @@
+//! The panel at the right of the timeline. It has these sections, each where it applies:
+//!
+//! 1. the SM map and the throughput of a simulation, while no event is selected;
+//! 2. the selected event, or else the kernels in flight at the selected instant;
+//! 3. the findings;
+//! 4. the evidence about MPS and the legend, while no event is selected.
+
+mod durations;
+mod event;
+mod event_facts;
+mod findings;
+mod instant;
+mod legend;
+mod mps_evidence;
+mod sm_grid;
+mod sm_map;
+
+use egui::{ScrollArea, Ui};
+
+use self::event::event_ui;
+use self::findings::findings_ui;
+use self::instant::instant_ui;
+use self::legend::legend_ui;
+use self::mps_evidence::mps_evidence_ui;
+use self::sm_map::sm_map_ui;
+use super::lesson_pointer::pointed_ui;
+use super::scenario_colors::ScenarioColors;
+use super::throughput::throughput_ui;
+use crate::ui::action::Action;
+use crate::ui::lesson::PanelTarget;
+use crate::ui::state::{ActiveLesson, Playground, ShownTrace};
+
+/// What the inspector reads.
+#[derive(Clone, Copy)]
+pub struct InspectorParts<'a> {
+    pub trace: ShownTrace<'a>,
+    pub playground: &'a Playground,
+    pub lesson: Option<&'a ActiveLesson>,
+    /// The Playground tab shows the throughput, so the inspector then leaves it out.
+    pub shows_playground_tab: bool,
+}
+
+pub fn inspector_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
+    let has_event = parts.trace.selection.event.is_some();
+    let lesson_step = parts.lesson.map(ActiveLesson::position);
+
+    // The contents differ with an event and at each step, so each has its own scroll position.
+    ScrollArea::vertical()
+        .id_salt((has_event, lesson_step))
+        .auto_shrink(false)
+        .show(ui, |ui| sections_ui(ui, parts, actions));
+}
+
+fn sections_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
+    let trace = parts.trace;
+    let lesson = parts.lesson;
+    let has_event = trace.selection.event.is_some();
+    let points_at_findings = lesson.is_some_and(|lesson| lesson.points_at(PanelTarget::Findings));
+
+    if !has_event && !points_at_findings {
+        simulation_ui(ui, parts, actions);
+    }
+
+    // In a lesson, or while the SM map plays, the instant only sets the time of that map.
+    let lists_instant = lesson.is_none() && !parts.playground.is_playing;
+    if let Some(event) = trace.selection.event {
+        event_ui(ui, trace, event, actions);
+    } else if lists_instant && let Some(time) = trace.selection.instant {
+        instant_ui(ui, trace, time, actions);
+    }
+
+    // The findings would give away a lesson's answers.
+    if lesson.is_none() || points_at_findings {
+        pointed_ui(ui, lesson, PanelTarget::Findings, |ui| {
+            if let Some(figures) = trace.derived.figures() {
+                findings_ui(ui, figures, trace.lane_settings(), actions);
+            }
+        });
+    }
+
+    if !has_event && lesson.is_none() {
+        mps_evidence_ui(ui, &trace.analysis.timeline, trace.lane_settings());
+        legend_ui(ui);
+    }
+}
+
+fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
+    let trace = parts.trace;
+    let playground = parts.playground;
+    let Some(shown) = playground.shown_on(&trace.analysis.timeline) else {
+        return;
+    };
+    let colors = ScenarioColors::new(playground, trace.lane_settings());
+    let time = playground.map_time(trace.selection.instant, trace.view.viewport());
+
+    pointed_ui(ui, parts.lesson, PanelTarget::SmMap, |ui| {
+        sm_map_ui(ui, colors, shown, time, playground.is_playing, actions);
+    });
+    if !parts.shows_playground_tab {
+        pointed_ui(ui, parts.lesson, PanelTarget::Throughput, |ui| {
+            throughput_ui(ui, colors, shown.simulated);
+        });
+    }
+}

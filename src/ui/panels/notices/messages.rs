@@ -1,0 +1,62 @@
+//! The strips that report errors, and how a recording, a save or an export went.
+
+use egui::{Label, ScrollArea, Ui};
+
+use crate::ui::action::{Action, Notice};
+use crate::ui::panels::strip::dismissible_strip_ui;
+use crate::ui::state::OutcomeNotice;
+use crate::ui::style::theme;
+use crate::ui::widgets::plain;
+
+/// A longer list scrolls, so that it leaves room for the timeline.
+const MOST_UNSCROLLED_ERRORS: usize = 3;
+const SCROLLED_LIST_HEIGHT: f32 = 90.0;
+
+pub fn outcome_ui(ui: &mut Ui, outcome: &OutcomeNotice, actions: &mut Vec<Action>) {
+    let theme = theme(ui.ctx());
+    let tint = if outcome.is_bad {
+        theme.error
+    } else {
+        theme.accent
+    };
+
+    dismissible_strip_ui(ui, Notice::Outcome, tint, actions, |ui, _| {
+        ui.vertical(|ui| outcome_text_ui(ui, outcome));
+    });
+}
+
+fn outcome_text_ui(ui: &mut Ui, outcome: &OutcomeNotice) {
+    ui.add_space(3.0);
+    ui.add(Label::new(plain(&outcome.text)).selectable(true));
+
+    for line in outcome.output.lines() {
+        ui.add(Label::new(plain(line).monospace()).truncate());
+    }
+}
+
+/// One strip for all of `errors`, if there are any.
+pub fn errors_ui(ui: &mut Ui, notice: Notice, errors: &[String], actions: &mut Vec<Action>) {
+    if errors.is_empty() {
+        return;
+    }
+
+    let tint = theme(ui.ctx()).error;
+    dismissible_strip_ui(ui, notice, tint, actions, |ui, _| {
+        if errors.len() > MOST_UNSCROLLED_ERRORS {
+            ScrollArea::vertical()
+                .max_height(SCROLLED_LIST_HEIGHT)
+                .min_scrolled_height(SCROLLED_LIST_HEIGHT)
+                .show(ui, |ui| error_list_ui(ui, errors));
+        } else {
+            error_list_ui(ui, errors);
+        }
+    });
+}
+
+fn error_list_ui(ui: &mut Ui, errors: &[String]) {
+    ui.vertical(|ui| {
+        for error in errors {
+            ui.label(plain(error));
+        }
+    });
+}
