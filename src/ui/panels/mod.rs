@@ -11,7 +11,6 @@ mod lesson;
 mod lesson_pointer;
 mod live_bar;
 mod notices;
-mod pace;
 mod scenario_colors;
 mod status_bar;
 mod strip;

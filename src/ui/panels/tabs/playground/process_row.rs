@@ -3,7 +3,8 @@
 use egui::{Checkbox, ComboBox, Slider, SliderClamping, Ui};
 
 use crate::simulate::{Mode, Process, Scenario, workloads};
-use crate::ui::panels::pace::{ScenarioColors, pace_bars_ui, pace_label_ui};
+use crate::ui::panels::scenario_colors::ScenarioColors;
+use crate::ui::panels::throughput::{ThroughputWording, throughput_bars_ui, throughput_label_ui};
 use crate::ui::state::{Playground, ShownTrace};
 use crate::ui::widgets::{plain, tinted};
 
@@ -38,8 +39,8 @@ pub fn process_row_ui(
         && playground.fault().is_none()
         && position < shown.simulated.paces.len()
     {
-        pace_bars_ui(ui, shown.simulated, position, tint, PACE_BARS_WIDTH);
-        pace_label_ui(ui, shown.simulated, position, true);
+        throughput_bars_ui(ui, shown.simulated, position, tint, PACE_BARS_WIDTH);
+        throughput_label_ui(ui, shown.simulated, position, ThroughputWording::Full);
     }
 }
 
