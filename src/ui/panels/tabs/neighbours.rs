@@ -91,10 +91,8 @@ fn row_ui(
     cells.col(|ui| kernel_name_ui(ui, &kernel));
     cells.col(|ui| text_cell(ui, tinted(ui, &process_title, tint_of(ui, place.process))));
     cells.col(|ui| {
-        text_cell(
-            ui,
-            tinted(ui, &neighbour_title, tint_of(ui, cost.neighbour)),
-        )
+        let tint = tint_of(ui, cost.neighbour);
+        text_cell(ui, tinted(ui, &neighbour_title, tint));
     });
     for text in neighbour_cells(cost) {
         cells.col(|ui| number_cell(ui, &text));

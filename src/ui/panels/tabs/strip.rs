@@ -5,6 +5,7 @@ use egui::{Button, Ui};
 use crate::model::Span;
 use crate::text::{duration, exact_duration};
 use crate::ui::action::{Action, ExportAction, SelectAction};
+use crate::ui::panels::text_size;
 use crate::ui::state::{ShownTrace, Tabs};
 use crate::ui::style::{color, theme};
 use crate::ui::tab::Tab;
@@ -70,7 +71,7 @@ fn title_of(tab: Tab) -> &'static str {
 }
 
 fn tab_button_ui(ui: &mut Ui, tab: Tab, open: Tab, actions: &mut Vec<Action>) {
-    let mut title = strong(title_of(tab), 13.0);
+    let mut title = strong(title_of(tab), text_size::BODY);
     if tab != open {
         title = title.weak();
     }

@@ -10,8 +10,9 @@ use crate::scene::{Content, Lane, Scene};
 use crate::text::counted;
 use crate::ui::widgets::{plain, strong, weak};
 
-/// In points.
+// In points.
 const WIDTH: f32 = 360.0;
+const TITLE_SIZE: f32 = 13.0;
 
 const HELP: &str = "Right-click or Shift+F10 to pin or hide. Drag the lower edge to resize.";
 
@@ -19,7 +20,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     ui.set_max_width(WIDTH);
 
     let title = format!("{}  {}", lane.title, lane.subtitle);
-    ui.label(strong(title.trim_end(), 13.0));
+    ui.label(strong(title.trim_end(), TITLE_SIZE));
 
     for line in lane_lines(scene, lane) {
         ui.label(plain(&line));

@@ -11,6 +11,7 @@ use crate::ui::widgets::{plain, strong, weak};
 
 // In points.
 const WIDTH: f32 = 460.0;
+const TITLE_SIZE: f32 = 13.0;
 const GAP_TO_POINTER: f32 = 16.0;
 
 pub fn show_plot_tooltip(plot: &Response, scene: &Scene) {
@@ -59,7 +60,7 @@ fn lines_ui(ui: &mut Ui, lines: &[String]) {
 
     for (position, line) in lines.iter().enumerate() {
         let text = match position {
-            0 => strong(line, 13.0),
+            0 => strong(line, TITLE_SIZE),
             1 => plain(line),
             _ => weak(line).small(),
         };

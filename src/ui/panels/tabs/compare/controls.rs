@@ -6,6 +6,7 @@ use crate::harmonize::Timeline;
 use crate::model::{Comparison, Declarations, EventKind, SourceId};
 use crate::ui::action::{Action, Declaration, FileAction};
 use crate::ui::panels::tabs::text_field::was_left_with_enter;
+use crate::ui::panels::text_size;
 use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{main_button, plain, weak};
 
@@ -23,7 +24,7 @@ pub fn invitation_ui(ui: &mut Ui, timeline: &Timeline, actions: &mut Vec<Action>
     ));
 
     ui.horizontal_wrapped(|ui| {
-        let button = main_button(ui, "Compare as separate runs", 13.0);
+        let button = main_button(ui, "Compare as separate runs", text_size::BODY);
         if ui.add_enabled(timeline.sources.len() > 1, button).clicked() {
             actions.push(compare_at(None));
         }
@@ -44,7 +45,7 @@ pub fn controls_ui(
 
     let timeline = &trace.analysis.timeline;
     ui.menu_button("Runs…", |ui| {
-        runs_menu_ui(ui, timeline, declarations, actions)
+        runs_menu_ui(ui, timeline, declarations, actions);
     });
 
     if ui.button("Back to one clock").clicked() {

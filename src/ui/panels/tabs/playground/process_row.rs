@@ -11,7 +11,7 @@ use crate::ui::widgets::{plain, tinted};
 // In points.
 const WORKLOAD_MENU_WIDTH: f32 = 125.0;
 const SLIDER_WIDTH: f32 = 130.0;
-const PACE_BARS_WIDTH: f32 = 120.0;
+const THROUGHPUT_BARS_WIDTH: f32 = 120.0;
 
 /// `position` is that of the process among the scenario's processes.
 pub fn process_row_ui(
@@ -39,7 +39,7 @@ pub fn process_row_ui(
         && playground.fault().is_none()
         && position < shown.simulated.paces.len()
     {
-        throughput_bars_ui(ui, shown.simulated, position, tint, PACE_BARS_WIDTH);
+        throughput_bars_ui(ui, shown.simulated, position, tint, THROUGHPUT_BARS_WIDTH);
         throughput_label_ui(ui, shown.simulated, position, ThroughputWording::Full);
     }
 }

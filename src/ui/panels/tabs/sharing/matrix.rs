@@ -13,6 +13,7 @@ use crate::model::{Evidence, LaneKey, LaneSettings, Ns};
 use crate::scene::{Color, TextStyle, font};
 use crate::text::{duration, percent, printable};
 use crate::ui::action::{Action, Move};
+use crate::ui::panels::text_size;
 use crate::ui::style::{color, theme};
 use crate::ui::widgets::{strong, weak, with_code};
 
@@ -220,8 +221,8 @@ fn respond_to_pair(matrix: Response, gpu: &Gpu, pair: &Pair, actions: &mut Vec<A
     }
 
     matrix.on_hover_ui_at_pointer(|ui| {
-        ui.label(strong(&pair_text(gpu, pair), 13.0));
-        ui.label(with_code(ui, &pair.reason.to_string(), 13.0));
+        ui.label(strong(&pair_text(gpu, pair), text_size::BODY));
+        ui.label(with_code(ui, &pair.reason.to_string(), text_size::BODY));
         ui.label(weak("Click to go to their longest overlap.").small());
     });
 }

@@ -21,6 +21,7 @@ use crate::ui::tab::Tab;
 use crate::ui::widgets::{strong, weak, weak_with_code};
 
 // In points.
+const HEADING_SIZE: f32 = 16.0;
 const GAP_BETWEEN_GPUS: f32 = 14.0;
 const GAP_BETWEEN_LINKS: f32 = 16.0;
 
@@ -59,7 +60,7 @@ fn gpu_ui(
     let gpu = &timeline.gpus[id];
     let sharing = &statistics.sharing;
 
-    ui.label(strong(&heading(timeline, gpu, sharing), 16.0));
+    ui.label(strong(&heading(timeline, gpu, sharing), HEADING_SIZE));
     ui.horizontal_wrapped(|ui| reason_ui(ui, sharing, actions));
 
     if statistics.whole.duration() > 0 && analysis.activity[id].has_work() {

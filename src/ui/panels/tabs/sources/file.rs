@@ -7,6 +7,7 @@ use crate::harmonize::{Alignment, Method, Placed};
 use crate::model::{Declarations, Observed, Source, SourceId, Viewport};
 use crate::text::duration;
 use crate::ui::action::{Action, FileAction, Move};
+use crate::ui::panels::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 const UNCERTAINTY_HELP: &str = "On one host, the uncertainty is the step of the file's time \
@@ -40,7 +41,7 @@ fn heading_ui(ui: &mut Ui, id: SourceId, placed: &Placed, actions: &mut Vec<Acti
     let name = source.file_name();
     let length = duration(source.bounds.duration());
 
-    ui.label(strong(&name, 13.0))
+    ui.label(strong(&name, text_size::BODY))
         .on_hover_text(plain(&source.path.to_string_lossy()));
     ui.label(weak(&format!("{} · {length}", source.format)));
 

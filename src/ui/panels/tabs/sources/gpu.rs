@@ -6,6 +6,7 @@ use crate::harmonize::{Gpu, Timeline, could_be_same};
 use crate::model::Evidence;
 use crate::text::counted;
 use crate::ui::action::{Action, Declaration};
+use crate::ui::panels::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 pub fn identity_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {
@@ -17,7 +18,7 @@ pub fn identity_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, actions: &mut Ve
 }
 
 fn heading_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {
-    ui.label(strong(&gpu.title, 13.0));
+    ui.label(strong(&gpu.title, text_size::BODY));
     if let Some(name) = &gpu.info.name {
         ui.label(weak(name));
     }
@@ -26,7 +27,7 @@ fn heading_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Act
     candidates.retain(|other| could_be_same(gpu, other));
     if !candidates.is_empty() {
         ui.menu_button("Same GPU as…", |ui| {
-            candidates_ui(ui, gpu, &candidates, actions)
+            candidates_ui(ui, gpu, &candidates, actions);
         });
     }
 }
