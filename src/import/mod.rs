@@ -47,7 +47,7 @@ mod nvprof;
 mod saved;
 
 pub(crate) use chrome::ChromeWarning;
-pub use error::{Cause, Error};
+pub use error::Error;
 pub(crate) use gpu_trace_csv::GpuTraceCsvWarning;
 pub(crate) use monitors::MonitorWarning;
 pub(crate) use mps_log::MpsLogWarning;
