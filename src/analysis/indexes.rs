@@ -17,7 +17,7 @@ pub struct Analysis {
     /// The verdicts over the whole timeline.
     pub sharing: TiVec<GpuId, Sharing>,
     /// What each process is called in every run of a comparison. Empty without a comparison.
-    pub roles: ProcessLabels,
+    pub process_labels: ProcessLabels,
 }
 
 impl Analysis {
@@ -36,7 +36,7 @@ impl Analysis {
             .collect();
         let caps = gpus.iter().map(CapStack::new).collect();
 
-        let roles = if timeline.runs.is_empty() {
+        let process_labels = if timeline.runs.is_empty() {
             ProcessLabels::new()
         } else {
             process_labels(&timeline)
@@ -47,7 +47,7 @@ impl Analysis {
             activity: activity.into(),
             caps,
             sharing: sharing.into(),
-            roles,
+            process_labels,
         }
     }
 }

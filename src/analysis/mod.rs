@@ -24,18 +24,18 @@ mod statistics;
 mod threshold;
 
 pub use activity::{Demand, DemandStatistics, GpuActivity, SmDemand};
-pub use durations::{Distribution, FEWEST_EXECUTIONS as FEWEST_RUNS};
+pub use durations::{Distribution, FEWEST_EXECUTIONS};
 pub use findings::{Finding, facts, findings};
 pub use indexes::Analysis;
 pub use queries::{
-    ComparedRow, EventOrder, InFlight, KernelRow, Level, Links, Matches, NameFilter,
-    SimilarEvents as Runs, compare, in_flight_at, kernel_rows, links_of, list_events,
-    similar_events as runs_like,
+    ComparedLevel, ComparedRow, EventOrder, InFlight, KernelRow, Links, Matches, NameFilter,
+    SimilarEvents, compare, in_flight_at, kernel_rows, links_of, list_events, similar_events,
 };
 pub use sharing::{
     Headline, MixedSharing, NeighbourWeight, Pair, PairReason, Participants, ProcessTitles, Remark,
     Sharing, SharingReason, TimeTogether, Verdict,
 };
 pub use statistics::{
-    CounterStatistics, GpuStatistics, Holder, NeighbourCost, ProcessStatistics, Tally, statistics,
+    CounterStatistics, GpuStatistics, NeighbourCost, ProcessStatistics, Tally, TurnHolder,
+    statistics,
 };

@@ -25,7 +25,7 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
         view: loaded.saved_view,
     };
 
-    if loaded.options.has_window() {
+    if loaded.options.has_range() {
         export.cut_to(loaded.range(), &loaded.analysis.timeline, kind);
     }
     if arguments.anonymize {

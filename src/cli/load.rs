@@ -33,7 +33,7 @@ pub struct Loaded {
 impl Loaded {
     /// What `--from` and `--to` chose, or all time.
     pub fn range(&self) -> Span {
-        self.options.window(Span::ALL)
+        self.options.range_or(Span::ALL)
     }
 
     /// A command gives its result for the files that opened, and then fails here if any did not.
@@ -105,7 +105,7 @@ fn report_warnings(timeline: &Timeline) {
 }
 
 fn report_empty_range(timeline: &Timeline, options: &Options) {
-    if options.window(Span::ALL).meets(timeline.bounds) {
+    if options.range_or(Span::ALL).meets(timeline.bounds) {
         return;
     }
 

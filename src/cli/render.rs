@@ -58,8 +58,8 @@ fn figure_options(loaded: &Loaded, picture: &PictureArguments) -> FigureOptions 
 fn viewport(loaded: &Loaded) -> Viewport {
     let first_view = loaded.analysis.timeline.first_view();
 
-    if loaded.options.has_window() {
-        Viewport::new(loaded.options.window(first_view))
+    if loaded.options.has_range() {
+        Viewport::new(loaded.options.range_or(first_view))
     } else {
         Viewport::fitted(first_view)
     }

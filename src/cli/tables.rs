@@ -66,7 +66,7 @@ fn kernels_table(loaded: &Loaded, format: TableFormat) -> Result<Vec<u8>> {
     let timeline = &loaded.analysis.timeline;
     let rows = kernel_rows(timeline, loaded.range());
 
-    if rows.is_empty() && loaded.options.has_window() {
+    if rows.is_empty() && loaded.options.has_range() {
         report("warning", "no kernel ran in that range");
     } else if rows.is_empty() {
         report("warning", "these files hold no kernels");

@@ -5,7 +5,7 @@ use typed_index_collections::TiSlice;
 use super::table::{
     csv_table, name_with_shape, number_cell, ratio_text, shape_cells, text_cell, text_table,
 };
-use crate::analysis::{ComparedRow, GpuStatistics, Level};
+use crate::analysis::{ComparedLevel, ComparedRow, GpuStatistics};
 use crate::harmonize::{Gpu, GpuId, Timeline};
 use crate::model::Ns;
 use crate::text::{count, duration, percent, quantity};
@@ -119,9 +119,9 @@ impl ComparedCells {
 
     pub fn of(timeline: &Timeline, row: &ComparedRow) -> Self {
         let what = match row.item.level {
-            Level::Process => "All kernels".into(),
-            Level::Range => format!("Range {}", row.item.name),
-            Level::Kernel => name_with_shape(&row.item.short_name, row.item.shape),
+            ComparedLevel::Process => "All kernels".into(),
+            ComparedLevel::Range => format!("Range {}", row.item.name),
+            ComparedLevel::Kernel => name_with_shape(&row.item.short_name, row.item.shape),
         };
 
         Self {

@@ -135,7 +135,7 @@ fn extract_range<'a>(sources: impl Iterator<Item = &'a Placed>) -> Span {
         let Some(extract) = &placed.source.coverage.extract else {
             return Span::ALL;
         };
-        ranges.push(extract.window(placed.alignment.offset));
+        ranges.push(extract.range_on_timeline(placed.alignment.offset));
     }
     Span::hull_of(ranges).unwrap_or(Span::ALL)
 }

@@ -20,7 +20,7 @@
 use std::cmp::Reverse;
 
 use super::ids::ProcessId;
-use super::timeline::{Gpu, Method, PlacedSources, Process};
+use super::timeline::{AlignmentMethod, Gpu, PlacedSources, Process};
 use crate::model::{CounterRef, Ns, SECOND, SourceId, Span};
 
 /// The tasks of a job start and end about this far apart.
@@ -70,7 +70,7 @@ fn best_known_first(sources: &PlacedSources, gpu: &Gpu) -> Vec<ProcessId> {
 }
 
 fn is_anchored(process: &Process, sources: &PlacedSources) -> bool {
-    sources[&process.source()].alignment.method != Method::Start
+    sources[&process.source()].alignment.method != AlignmentMethod::Start
 }
 
 /// Whether a process that one file lists is the process `other` of another file.

@@ -23,11 +23,13 @@ use std::sync::Arc;
 
 pub use gpu_identity::{could_be_same, same_gpu_pairs};
 pub use ids::{GpuId, ProcessId, RunId};
-pub use mps::log_groups::family_name;
+pub use mps::log_groups::mps_log_family;
 pub use mps::membership::{Cap, Client, ClientPartition, Membership};
 pub use mps::reason::{CapReason, MembershipReason};
 pub use mps::server::{Exit, Obstacle, Server, ServerChange, ServerName};
-pub use timeline::{Alignment, Event, FoundEvent, Gpu, Method, Placed, Process, Sources, Timeline};
+pub use timeline::{
+    Alignment, AlignmentMethod, Event, FoundEvent, Gpu, Placed, Process, Sources, Timeline,
+};
 pub(crate) use warning::HarmonizeWarning;
 
 use crate::model::Declarations;

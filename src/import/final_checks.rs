@@ -36,7 +36,7 @@ pub fn finish_source(mut builder: SourceBuilder, input: &Input) -> Result<Source
 
 /// A reader of many records may ask along the way, so that a hopeless file is refused quickly.
 pub fn check_limits(builder: &SourceBuilder) -> Result<(), Cause> {
-    match builder.excess() {
+    match builder.exceeded_limit() {
         Some(excess) => Err(Cause::Excessive(excess.to_string())),
         None => Ok(()),
     }

@@ -77,7 +77,7 @@ impl SourceBuilder {
 
     /// The limit that it has passed, if any. No real trace comes near these limits, and the later
     /// steps could not bear more.
-    pub fn excess(&self) -> Option<&'static str> {
+    pub fn exceeded_limit(&self) -> Option<&'static str> {
         let lane_count = self.events.len() + self.counters.len() + self.source.processes.len();
 
         if self.source.gpus.len() > MOST_GPUS {

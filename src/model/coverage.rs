@@ -41,7 +41,7 @@ pub struct Extract {
 
 impl Extract {
     /// The range over which figures are taken, moved by `offset`. An open end stays open.
-    pub fn window(&self, offset: Ns) -> Span {
+    pub fn range_on_timeline(&self, offset: Ns) -> Span {
         let mut range = self.range.shifted(offset);
         if self.range.start == EARLIEST_TIME {
             range.start = Ns::MIN;

@@ -84,7 +84,7 @@ pub fn untraced_text(owner: LaneOwner) -> String {
     }
 
     let held = duration(during_traced_work);
-    let in_all = owner.activity().resident[process].total();
+    let in_all = owner.activity().turns[process].total();
     if during_traced_work < in_all {
         format!("not traced · held the GPU for {held} during the traced work")
     } else {

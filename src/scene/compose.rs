@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::canvas::Canvas;
-use super::data::{Placement, Scene};
+use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point, Rect};
@@ -33,8 +33,8 @@ impl Scene<'_> {
         list
     }
 
-    fn draw_lane(&self, canvas: &mut Canvas, placement: Placement, ticks: &Ticks) {
-        let Placement { lane, rect, clip } = placement;
+    fn draw_lane(&self, canvas: &mut Canvas, placement: LanePlacement, ticks: &Ticks) {
+        let LanePlacement { lane, rect, clip } = placement;
         let plot = self.regions.plot_of(rect);
 
         canvas.list.clip(clip);

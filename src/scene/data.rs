@@ -42,7 +42,7 @@ pub struct Marks<'a> {
 
 /// A lane and its place on screen.
 #[derive(Clone, Copy)]
-pub struct Placement<'a> {
+pub struct LanePlacement<'a> {
     pub lane: &'a Lane,
     pub rect: Rect,
     /// The region that the lane scrolls in.
@@ -76,7 +76,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    pub(super) fn place(&self, lane: &'a Lane) -> Placement<'a> {
+    pub(super) fn place(&self, lane: &'a Lane) -> LanePlacement<'a> {
         let clip = if lane.is_pinned {
             self.regions.pinned
         } else {
@@ -87,11 +87,11 @@ impl<'a> Scene<'a> {
         let exact_top = clip.top + lane.top - scroll;
         let top = (exact_top * self.pixels_per_point).round() / self.pixels_per_point;
         let rect = clip.with_top(top).with_bottom(top + lane.height);
-        Placement { lane, rect, clip }
+        LanePlacement { lane, rect, clip }
     }
 
     /// The pinned lanes, and then the others that are not scrolled out of sight.
-    pub fn visible_lanes(&self) -> impl Iterator<Item = Placement<'a>> + '_ {
+    pub fn visible_lanes(&self) -> impl Iterator<Item = LanePlacement<'a>> + '_ {
         let until_out_of_sight = |lanes: &'a [Lane]| {
             let placed = lanes.iter().map(|lane| self.place(lane));
             placed.take_while(|placed| placed.rect.top < placed.clip.bottom)
@@ -102,7 +102,7 @@ impl<'a> Scene<'a> {
         until_out_of_sight(&self.lanes.pinned).chain(until_out_of_sight(&scrolled[first..]))
     }
 
-    pub fn lane_at(&self, point: Point) -> Option<Placement<'a>> {
+    pub fn lane_at(&self, point: Point) -> Option<LanePlacement<'a>> {
         self.visible_lanes()
             .find(|placed| placed.rect.within(placed.clip).contains(point))
     }

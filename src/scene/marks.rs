@@ -2,7 +2,7 @@
 
 use super::canvas::Canvas;
 use super::content::reading;
-use super::data::{Placement, Scene};
+use super::data::{LanePlacement, Scene};
 use super::paint::{Rect, Stroke, TextStyle, pill_width};
 use super::selection::draw_selection;
 use crate::model::{LaneKey, Span};
@@ -52,7 +52,7 @@ fn draw_range(canvas: &mut Canvas, range: Span, lanes: Rect) {
 /// A frame round part of a lane, or for all of time round the whole lane with its label.
 fn draw_lesson_pointer(canvas: &mut Canvas, scene: &Scene, key: LaneKey, span: Span) {
     let pointed = scene.visible_lanes().find(|placed| placed.lane.key == key);
-    let Some(Placement { rect, clip, .. }) = pointed else {
+    let Some(LanePlacement { rect, clip, .. }) = pointed else {
         return;
     };
 
@@ -73,7 +73,7 @@ fn draw_readings(canvas: &mut Canvas, scene: &Scene, x: f32) {
     let style = TextStyle::new(11.0, canvas.theme.text);
     let plate_color = canvas.theme.header.faded(0.94);
 
-    for Placement { lane, rect, clip } in scene.visible_lanes() {
+    for LanePlacement { lane, rect, clip } in scene.visible_lanes() {
         let Some(text) = reading(scene, lane, column) else {
             continue;
         };

@@ -1,7 +1,7 @@
 //! From a point on screen to the event there, and from an event to its row on screen.
 
 use super::content::merged_row;
-use super::data::{Placement, Scene};
+use super::data::{LanePlacement, Scene};
 use super::lanes::{Content, Lane, TrackRows};
 use super::paint::{Point, Rect};
 use crate::model::{EventRef, Intervals, Ns, Span};
@@ -20,7 +20,7 @@ pub fn event_at(scene: &Scene, [x, y]: Point) -> Option<EventRef> {
     if x < scene.regions.plot_left {
         return None;
     }
-    let Placement { lane, rect, .. } = scene.lane_at([x, y])?;
+    let LanePlacement { lane, rect, .. } = scene.lane_at([x, y])?;
     let Content::Track(reference) = lane.content else {
         return None;
     };
@@ -57,7 +57,7 @@ fn nearest_event(spans: &Intervals, time: Ns, reach_ns: f64) -> Option<usize> {
 
 /// The row that shows an event, which may be scrolled out of sight.
 pub fn row_of(scene: &Scene, event: EventRef) -> Option<RowPlacement> {
-    let Placement { lane, rect, clip } = scene.place(lane_of(scene, event)?);
+    let LanePlacement { lane, rect, clip } = scene.place(lane_of(scene, event)?);
     let plot = scene.regions.plot_of(rect);
 
     let rect = if lane.is_heading() {

@@ -65,7 +65,7 @@ fn add_time_alone(columns: &mut [SharingColumn], axis: &Axis, activity: &GpuActi
 }
 
 fn add_untraced_turns(columns: &mut [SharingColumn], axis: &Axis, owner: LaneOwner) {
-    let turns = &owner.activity().resident;
+    let turns = &owner.activity().turns;
     let processes = &owner.gpu().processes;
 
     // The longest holder comes last, and so names the columns that it shares with others.

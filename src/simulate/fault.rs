@@ -6,7 +6,7 @@ use super::document::with_line;
 
 /// The way from the top of a file to a table or a value, such as `process[1].phase[0]`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Place(Vec<KeyStep>);
+pub struct KeyPath(Vec<KeyStep>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct KeyStep {
@@ -15,7 +15,7 @@ struct KeyStep {
     position: Option<usize>,
 }
 
-impl Place {
+impl KeyPath {
     fn followed_by(&self, key: &'static str, position: Option<usize>) -> Self {
         let mut steps = self.0.clone();
         steps.push(KeyStep { key, position });
@@ -69,7 +69,7 @@ impl Place {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
-    place: Place,
+    place: KeyPath,
     pub cause: String,
 }
 

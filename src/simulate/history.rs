@@ -3,7 +3,7 @@
 use typed_index_collections::TiVec;
 
 use super::ids::{DeviceId, JobId, KernelId, LaunchId, SmId, StepId, WaveId};
-use super::plan::{KernelLaunch, Plan};
+use super::plan::{KernelLaunch, SimulationPlan};
 use crate::model::{Ns, Span};
 
 #[derive(Default)]
@@ -50,7 +50,7 @@ pub struct BlocksOnSm {
 
 /// A time in which one context held its device.
 pub struct ContextTurn {
-    /// See [`Plan::context_of`].
+    /// See [`SimulationPlan::context_of`].
     pub context: JobId,
     pub span: Span,
 }
@@ -64,7 +64,7 @@ pub struct DeviceLoad {
 }
 
 impl LaunchedKernel {
-    pub fn launch<'a>(&self, plan: &'a Plan) -> &'a KernelLaunch {
+    pub fn launch<'a>(&self, plan: &'a SimulationPlan) -> &'a KernelLaunch {
         &plan.jobs[self.job].program.launches[self.launch]
     }
 }
@@ -74,7 +74,7 @@ impl History {
         self.steps.iter().filter(move |step| step.job == job)
     }
 
-    pub fn kernels_of(&self, step: &JobStep, plan: &Plan) -> &[LaunchedKernel] {
+    pub fn kernels_of(&self, step: &JobStep, plan: &SimulationPlan) -> &[LaunchedKernel] {
         let count = plan.jobs[step.job].program.order.len();
         &self.kernels[step.first_kernel..].raw[..count]
     }

@@ -1,7 +1,7 @@
 //! A teaching model of a shared GPU, at the level of thread blocks and SMs.
 //!
 //! ```text
-//! TOML ──> Scenario ──> Plan ──> engine ──> History ──┬─> a Source, as a profiler would record it
+//! TOML ──> Scenario ──> SimulationPlan ──> engine ──> History ──┬─> a Source, as a profiler would record it
 //!          as written   checked             all that  ├─> each process's Pace
 //!                                           happened  └─> the SM map at an instant
 //! ```
@@ -26,7 +26,7 @@ mod source;
 mod tests;
 
 pub use document::{parse, read_text};
-pub use fault::{Fault, Place};
+pub use fault::{Fault, KeyPath};
 pub use gpus::{GPUS, Preset};
 pub use pace::Pace;
 pub use plan::MOST_PROCESSES;

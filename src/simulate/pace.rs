@@ -2,7 +2,7 @@
 
 use super::history::History;
 use super::ids::JobId;
-use super::plan::Plan;
+use super::plan::SimulationPlan;
 use crate::model::{Ns, SECOND, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub(super) fn of(job: JobId, plan: &Plan, history: &History) -> Self {
+    pub(super) fn of(job: JobId, plan: &SimulationPlan, history: &History) -> Self {
         let program = &plan.jobs[job].program;
         let mut steps: Vec<Span> = history.steps_of(job).map(|step| step.span).collect();
 

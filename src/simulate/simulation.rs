@@ -3,20 +3,20 @@
 use super::fault::Fault;
 use super::history::History;
 use super::pace::Pace;
-use super::plan::Plan;
+use super::plan::SimulationPlan;
 use super::scenario::Scenario;
 use super::sm_map::{self, SmUse};
 use super::{engine, source};
 use crate::model::{Ns, Source};
 
 pub struct Simulation {
-    pub(super) plan: Plan,
+    pub(super) plan: SimulationPlan,
     pub(super) history: History,
 }
 
 impl Simulation {
     pub fn run(scenario: &Scenario) -> Result<Self, Fault> {
-        let plan = Plan::new(scenario)?;
+        let plan = SimulationPlan::new(scenario)?;
         let history = engine::run(&plan)?;
         Ok(Self { plan, history })
     }

@@ -4,7 +4,7 @@ use typed_index_collections::TiVec;
 
 use super::history::History;
 use super::ids::{JobId, SmId};
-use super::plan::Plan;
+use super::plan::SimulationPlan;
 use crate::model::{Ns, SmResources};
 
 /// What is on one SM. Processes are named by their position in the scenario.
@@ -42,7 +42,7 @@ const RESOURCES: [SmResource; 4] = [
     |resources| resources.shared_bytes,
 ];
 
-pub fn sms_at(plan: &Plan, history: &History, time: Ns) -> TiVec<SmId, SmUse> {
+pub fn sms_at(plan: &SimulationPlan, history: &History, time: Ns) -> TiVec<SmId, SmUse> {
     let blocks_by_sm = running_blocks(plan, history, time).into_iter();
     let mut sms: TiVec<SmId, SmUse> = blocks_by_sm.map(|blocks| use_of(plan.sm, blocks)).collect();
 
@@ -58,7 +58,11 @@ pub fn sms_at(plan: &Plan, history: &History, time: Ns) -> TiVec<SmId, SmUse> {
 }
 
 /// The blocks on each SM, leaving out those of contexts that are switched out.
-fn running_blocks(plan: &Plan, history: &History, time: Ns) -> TiVec<SmId, Vec<ResidentBlocks>> {
+fn running_blocks(
+    plan: &SimulationPlan,
+    history: &History,
+    time: Ns,
+) -> TiVec<SmId, Vec<ResidentBlocks>> {
     let turn = history.turns.iter().find(|turn| turn.span.contains(time));
     let holder = turn.map(|turn| turn.context);
 

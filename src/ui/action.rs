@@ -38,8 +38,8 @@ pub enum Action {
     Lane(LaneAction),
     Select(SelectAction),
     Prefer(Preference),
-    /// Opens an overlay, or with none closes the open one.
-    Show(Option<Overlay>),
+    /// Opens an dialog, or with none closes the open one.
+    Show(Option<Dialog>),
     ShowTab(Tab),
     SortKernels(Sort<KernelOrder>),
     SortEvents(Sort<EventOrder>),
@@ -213,7 +213,7 @@ pub enum Preference {
 
 /// A dialog that lies over the window.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Overlay {
+pub enum Dialog {
     Palette,
     Keys,
     TypePath {

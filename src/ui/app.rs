@@ -125,7 +125,7 @@ impl App {
     /// What the user did outside the panels: shortcuts, dropped files, and closing the window.
     fn input_actions(&self, ctx: &Context) -> Vec<Action> {
         let mut actions = Vec::new();
-        if self.state.dialogs.overlay.is_none() {
+        if self.state.dialogs.dialog.is_none() {
             actions = commands::pressed(ctx, &self.state, self.was_typing);
         }
 

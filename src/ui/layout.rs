@@ -157,7 +157,7 @@ fn timeline_ui(ui: &mut Ui, state: &WindowState, trace: ShownTrace, actions: &mu
         trace,
         playground: &state.playground,
         lesson: state.teaching.lesson.as_ref(),
-        takes_keys: state.dialogs.overlay.is_none(),
+        takes_keys: state.dialogs.dialog.is_none(),
     };
 
     canvas(ui).show(ui, |ui| timeline::timeline_ui(ui, parts, actions));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::harmonize::{Alignment, Gpu, Method, Timeline};
+use crate::harmonize::{Alignment, AlignmentMethod, Gpu, Timeline};
 use crate::model::{Evidence, Ns};
 use crate::text::{counted, duration, utc_offset};
 
@@ -82,7 +82,7 @@ impl Alignment {
     }
 }
 
-impl fmt::Display for Method {
+impl fmt::Display for AlignmentMethod {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::WallClock => f.write_str("by its wall-clock anchor"),

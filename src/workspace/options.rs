@@ -47,7 +47,7 @@ pub struct ForLogs<T> {
 
 impl Options {
     /// The chosen range. An end that is not given comes from `default`, and never makes it empty.
-    pub fn window(&self, default: Span) -> Span {
+    pub fn range_or(&self, default: Span) -> Span {
         match (self.from, self.to) {
             (Some(from), Some(to)) => Span::new(from, to),
             (Some(from), None) => Span::new(from, default.end.max(from + 1)),
@@ -56,7 +56,7 @@ impl Options {
         }
     }
 
-    pub fn has_window(&self) -> bool {
+    pub fn has_range(&self) -> bool {
         self.from.is_some() || self.to.is_some()
     }
 }

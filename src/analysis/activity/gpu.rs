@@ -40,7 +40,7 @@ pub struct GpuActivity {
     /// When work was in flight, or an untraced neighbour held the GPU.
     pub occupied: Arc<Intervals>,
     /// The turns of each process: when its contexts held the GPU.
-    pub resident: TiVec<ProcessId, Intervals>,
+    pub turns: TiVec<ProcessId, Intervals>,
     /// When each process had work in flight while another's context held the GPU.
     pub switched_out: TiVec<ProcessId, Intervals>,
 
@@ -98,7 +98,7 @@ impl GpuActivity {
         for (process, busy) in gpu.processes.iter().zip(&self.processes) {
             let turns = time_covered(timeline, process.turns.tracks.iter().copied());
             let switched_out = time_switched_out(timeline, gpu, process, busy);
-            self.resident.push(turns);
+            self.turns.push(turns);
             self.switched_out.push(switched_out);
         }
         self.all_turns = time_covered(timeline, gpu.turn_tracks.iter().copied());
@@ -111,7 +111,7 @@ impl GpuActivity {
             .processes
             .keys()
             .filter(|&process| gpu.processes[process].is_untraced_neighbour);
-        self.neighbour_turns = Intervals::any_of(neighbours.map(|process| &self.resident[process]));
+        self.neighbour_turns = Intervals::any_of(neighbours.map(|process| &self.turns[process]));
         if self.neighbour_turns.is_empty() {
             return;
         }
@@ -137,7 +137,7 @@ impl GpuActivity {
     /// When a process had work in flight. For an untraced neighbour, its turns stand for that.
     pub fn presence(&self, gpu: &Gpu, process: ProcessId) -> &Intervals {
         if gpu.processes[process].is_untraced_neighbour {
-            &self.resident[process]
+            &self.turns[process]
         } else {
             &self.processes[process]
         }

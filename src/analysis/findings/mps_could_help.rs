@@ -107,7 +107,7 @@ fn is_small_and_without_mps(scope: &GpuInRange, subject: ProcessInRange) -> bool
 }
 
 fn turn_count(scope: &GpuInRange, subject: ProcessInRange) -> usize {
-    let turns = &scope.activity.resident[subject.id];
+    let turns = &scope.activity.turns[subject.id];
     turns.touching(scope.range).len()
 }
 

@@ -22,7 +22,7 @@ pub fn untraced_neighbour(scope: &GpuInRange) -> Option<Finding> {
         other_neighbour_count: others.len(),
     });
 
-    let turns = &scope.activity.resident[first.process];
+    let turns = &scope.activity.turns[first.process];
     let longest_turn = turns.longest(whole).unwrap_or(whole);
     Some(scope.finding_about(first.process, facts, longest_turn))
 }

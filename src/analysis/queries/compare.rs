@@ -17,7 +17,7 @@ pub fn compare(analysis: &Analysis, range: Span) -> Vec<ComparedRow> {
     let timeline = &analysis.timeline;
 
     let mut rows = Vec::new();
-    for (gpu, labels) in analysis.roles.iter_enumerated() {
+    for (gpu, labels) in analysis.process_labels.iter_enumerated() {
         for (process, label) in labels.iter_enumerated() {
             rows.extend(rows_of_process(timeline, gpu, process, label, range));
         }

@@ -17,7 +17,7 @@ use crate::text::without_number;
 
 /// What a row measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Level {
+pub enum ComparedLevel {
     /// All the kernels and whole graphs of a process.
     Process,
     /// Ranges whose names differ only in a trailing number, such as `step 7`.
@@ -25,7 +25,7 @@ pub enum Level {
     Kernel,
 }
 
-impl Level {
+impl ComparedLevel {
     /// The name in tables that scripts read.
     pub fn key(self) -> &'static str {
         match self {
@@ -39,7 +39,7 @@ impl Level {
 /// What is matched between runs.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ComparedItem {
-    pub level: Level,
+    pub level: ComparedLevel,
     pub name: String,
     pub short_name: String,
     /// A kernel's shape without registers and shared memory, which a rebuild may change.
@@ -47,7 +47,7 @@ pub struct ComparedItem {
 }
 
 impl ComparedItem {
-    fn named(level: Level, name: &str) -> Self {
+    fn named(level: ComparedLevel, name: &str) -> Self {
         Self {
             level,
             name: name.into(),
@@ -206,7 +206,10 @@ fn items_of(source: &Source, type_id: EventTypeId, label: &str) -> Vec<ComparedI
     let event_type = source.event_type(type_id);
     let name = source.names.full(event_type.name);
     if event_type.kind == EventKind::Range {
-        return vec![ComparedItem::named(Level::Range, without_number(name))];
+        return vec![ComparedItem::named(
+            ComparedLevel::Range,
+            without_number(name),
+        )];
     }
 
     let shape = event_type.detail.shape().map(|shape| LaunchShape {
@@ -215,10 +218,10 @@ fn items_of(source: &Source, type_id: EventTypeId, label: &str) -> Vec<ComparedI
         ..shape
     });
     let kernel = ComparedItem {
-        level: Level::Kernel,
+        level: ComparedLevel::Kernel,
         name: name.into(),
         short_name: source.names.short(event_type.name).into(),
         shape,
     };
-    vec![ComparedItem::named(Level::Process, label), kernel]
+    vec![ComparedItem::named(ComparedLevel::Process, label), kernel]
 }

@@ -11,7 +11,7 @@ mod search;
 mod similar_events;
 
 pub use compare::compare;
-pub use compared_row::{ComparedRow, Level};
+pub use compared_row::{ComparedLevel, ComparedRow};
 pub use event_list::{EventOrder, list_events};
 pub use instant::{InFlight, in_flight_at};
 pub use kernel_table::{KernelRow, kernel_rows};

@@ -65,7 +65,7 @@ fn what_switches_say(situation: &Situation, only: ProcessId) -> Remark {
     }
 
     let work = activity.span_in(situation.range).unwrap_or_default();
-    let own_time = activity.resident[only].covered(work);
+    let own_time = activity.turns[only].covered(work);
     if own_time == 0 || activity.all_turns.covered(work) > own_time {
         return Remark::UntracedProcessesDoNotShow;
     }

@@ -9,7 +9,7 @@
 use super::pair::{Pair, PairReason};
 use crate::analysis::activity::{GpuActivity, are_recorded_clients_of_one_server};
 use crate::analysis::overlaps::{Overlap, overlaps};
-use crate::harmonize::{Gpu, Membership, Method, Process, ProcessId, Timeline};
+use crate::harmonize::{AlignmentMethod, Gpu, Membership, Process, ProcessId, Timeline};
 use crate::model::{Evidence, Intervals, MINUTE, Ns, Span};
 
 /// Every two processes that overlap in the range, the most first.
@@ -133,7 +133,7 @@ fn are_lined_up_by_hand(timeline: &Timeline, a: &Process, b: &Process) -> bool {
 /// Where the wall clock puts a process's work, without the user's offset.
 fn work_by_wall_clock(timeline: &Timeline, process: &Process) -> Option<Span> {
     let alignment = &timeline.sources[&process.source()].alignment;
-    if alignment.method != Method::WallClock {
+    if alignment.method != AlignmentMethod::WallClock {
         return None;
     }
 
@@ -154,7 +154,7 @@ fn clock_error(timeline: &Timeline, a: &Process, b: &Process) -> Ns {
 /// Turns alone prove nothing, since an MPS client may have some while it starts. They must fall
 /// within its kernels. This looks at the whole trace, since a range may lie within one turn.
 fn alternate(activity: &GpuActivity, [a, b]: [ProcessId; 2]) -> bool {
-    let turns = &activity.resident;
+    let turns = &activity.turns;
     if turns[a].is_empty() || turns[b].is_empty() {
         return false;
     }

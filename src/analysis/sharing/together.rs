@@ -31,7 +31,7 @@ pub fn time_together(gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Toget
     let mut times = Vec::new();
     let mut disputes = Vec::new();
     for group in &concurrent_groups(pairs) {
-        let own_turns = Intervals::any_of(group.iter().map(|&process| &activity.resident[process]));
+        let own_turns = Intervals::any_of(group.iter().map(|&process| &activity.turns[process]));
         let off_gpu = time_off_gpu(gpu, activity, &own_turns);
         let time = several_in_flight(activity, group).without(&off_gpu);
 

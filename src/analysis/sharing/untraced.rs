@@ -70,7 +70,7 @@ impl Untraced {
     pub fn new(gpu: &Gpu, activity: &GpuActivity, whole: Span) -> Self {
         let mut neighbours = Vec::new();
         for (id, process) in gpu.processes.iter_enumerated() {
-            let turns = &activity.resident[id];
+            let turns = &activity.turns[id];
             let held = turns.covered(whole);
             if process.is_untraced_neighbour && held > 0 {
                 neighbours.push(UntracedNeighbour {

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::counters::{CounterStatistics, counter_statistics};
-use super::holders::{Holder, holders};
+use super::holders::{TurnHolder, holders};
 use super::idle::{IdleTime, idle_time};
 use super::process::{ProcessStatistics, process_statistics, time_copying};
 use super::tally::Tally;
@@ -21,7 +21,7 @@ pub struct GpuStatistics {
     pub counters: Vec<CounterStatistics>,
     pub sharing: Sharing,
     /// The one that held the GPU longest comes first.
-    pub holders: Vec<Holder>,
+    pub holders: Vec<TurnHolder>,
 
     /// From the first start of work to its last end.
     pub span: Option<Span>,

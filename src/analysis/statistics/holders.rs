@@ -8,7 +8,7 @@ use crate::model::{Ns, Span, TrackKind};
 
 /// The turns on a GPU under one pid.
 #[derive(Clone, Copy, Debug)]
-pub struct Holder {
+pub struct TurnHolder {
     /// The pid on the host, or 0 for another user's contexts.
     pub pid: u32,
     /// Set where the turns are those of just one process.
@@ -17,14 +17,14 @@ pub struct Holder {
 }
 
 /// The one that held the GPU longest comes first.
-pub fn holders(timeline: &Timeline, gpu: &Gpu, range: Span) -> Vec<Holder> {
+pub fn holders(timeline: &Timeline, gpu: &Gpu, range: Span) -> Vec<TurnHolder> {
     let mut turns_by_holder = BTreeMap::<_, Vec<Span>>::new();
     for &track in &gpu.turn_tracks {
         let TrackKind::Turns { pid, .. } = timeline.track(track).key.kind else {
             continue;
         };
 
-        let process = gpu.holder_of(track);
+        let process = gpu.owner_of_turns(track);
         timeline.for_each_event(track, range, |turn| {
             let turns = turns_by_holder.entry((pid, process)).or_default();
             turns.push(turn.span.clipped(range));
@@ -33,7 +33,7 @@ pub fn holders(timeline: &Timeline, gpu: &Gpu, range: Span) -> Vec<Holder> {
 
     let mut holders = Vec::new();
     for ((pid, process), turns) in turns_by_holder {
-        holders.push(Holder {
+        holders.push(TurnHolder {
             pid,
             process,
             turns: tally_once(turns),

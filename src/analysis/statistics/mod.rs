@@ -14,7 +14,7 @@ mod waits;
 
 pub use counters::{CounterStatistics, SampleFigures};
 pub use gpu::{GpuStatistics, statistics};
-pub use holders::Holder;
+pub use holders::TurnHolder;
 pub use neighbours::NeighbourCost;
 pub use process::ProcessStatistics;
 pub use tally::Tally;

@@ -68,7 +68,7 @@ pub fn process_statistics(
         },
     );
 
-    let has_own_turns = !activity.resident[id].is_empty() && !process.is_untraced_neighbour;
+    let has_own_turns = !activity.turns[id].is_empty() && !process.is_untraced_neighbour;
     let switched_out = if has_own_turns {
         Some(activity.switched_out[id].covered(range))
     } else {

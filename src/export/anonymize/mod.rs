@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::extract::Export;
-use crate::harmonize::family_name;
+use crate::harmonize::mps_log_family;
 use crate::model::{Comparison, Declarations, LaneSettings, Note, Source};
 use kept::anonymous_source;
 use numbering::Numbering;
@@ -57,7 +57,7 @@ impl AnonymousPaths {
         let name = if source.mps_records.is_empty() {
             format!("source-{number}")
         } else {
-            let family = self.log_families.number_of(family_name(source));
+            let family = self.log_families.number_of(mps_log_family(source));
             format!("mps-{family}.log.{number}")
         };
 

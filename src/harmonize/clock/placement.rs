@@ -2,7 +2,9 @@
 
 use super::warnings::placement_warnings;
 use super::zones::{Methods, choose_methods, known_zone, utc_anchor};
-use crate::harmonize::timeline::{Alignment, Method, Placed, PlacedSources, Sources, WallClock};
+use crate::harmonize::timeline::{
+    Alignment, AlignmentMethod, Placed, PlacedSources, Sources, WallClock,
+};
 use crate::model::{Clock, Declarations, Ns, RemoteClock, Source, TIME_LIMIT};
 
 pub struct SourcesOnOneClock {
@@ -60,7 +62,7 @@ fn earliest_start_in_utc(sources: &Sources, methods: &Methods) -> Option<Ns> {
 }
 
 /// What turns the source's times into UTC, allowing for its host's clock being ahead.
-fn corrected_anchor(source: &Source, method: &Method, sources: &Sources) -> Option<Ns> {
+fn corrected_anchor(source: &Source, method: &AlignmentMethod, sources: &Sources) -> Option<Ns> {
     let anchor = utc_anchor(source, method)?;
     let ahead = clock_correction(source, sources).map_or(0, |clock| clock.ahead);
     Some(anchor - ahead)

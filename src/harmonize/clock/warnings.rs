@@ -1,7 +1,7 @@
 //! Notices what is doubtful about a source's place on the timeline.
 
 use super::zones::declared_zone;
-use crate::harmonize::timeline::{Alignment, Method, Sources};
+use crate::harmonize::timeline::{Alignment, AlignmentMethod, Sources};
 use crate::harmonize::warning::HarmonizeWarning;
 use crate::model::{Declarations, Evidence, Ns, SourceId, Warnings};
 
@@ -31,7 +31,7 @@ fn doubt_about_method<'a>(
     declarations: &Declarations,
 ) -> Option<HarmonizeWarning<'a>> {
     match &alignment.method {
-        Method::Zoned {
+        AlignmentMethod::Zoned {
             ahead_of_utc,
             evidence,
             candidates,
@@ -48,10 +48,10 @@ fn doubt_about_method<'a>(
                 Some(HarmonizeWarning::ClocksChanged)
             }
         },
-        Method::Start if sources.len() > 1 && alignment.shift == 0 => {
+        AlignmentMethod::Start if sources.len() > 1 && alignment.shift == 0 => {
             Some(HarmonizeWarning::NoAnchor)
         }
-        Method::Start | Method::WallClock => None,
+        AlignmentMethod::Start | AlignmentMethod::WallClock => None,
     }
 }
 

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::harmonize::timeline::{Method, Sources};
+use crate::harmonize::timeline::{AlignmentMethod, Sources};
 use crate::model::{Clock, Declarations, Evidence, HOUR, MINUTE, Ns, Source, SourceId, Span, Zone};
 
 const ZONES_IN_HOURS: RangeInclusive<Ns> = -12..=14;
@@ -19,7 +19,7 @@ const ODD_ZONES_IN_MINUTES: [Ns; 13] = [
 /// after the work, and control.log falls silent while clients work.
 const LONGEST_MISS: Ns = 2 * MINUTE;
 
-pub type Methods = BTreeMap<SourceId, Method>;
+pub type Methods = BTreeMap<SourceId, AlignmentMethod>;
 
 /// A source whose UTC times are known.
 struct AnchoredSource {
@@ -43,7 +43,7 @@ pub fn choose_methods(sources: &Sources, declarations: &Declarations) -> Methods
 
     let anchored = anchored_sources(sources, &methods);
     for (&id, log) in sources {
-        methods.entry(id).or_insert_with(|| Method::Zoned {
+        methods.entry(id).or_insert_with(|| AlignmentMethod::Zoned {
             ahead_of_utc: 0,
             evidence: Evidence::None,
             candidates: fitting_zones(log.bounds, &anchored),
@@ -58,31 +58,31 @@ pub fn declared_zone(id: SourceId, declarations: &Declarations) -> Option<&Zone>
 }
 
 /// What is added to the source's times to give UTC.
-pub fn utc_anchor(source: &Source, method: &Method) -> Option<Ns> {
+pub fn utc_anchor(source: &Source, method: &AlignmentMethod) -> Option<Ns> {
     match (source.clock, method) {
         (Clock::Utc { anchor }, _) => Some(anchor),
-        (_, Method::Zoned { ahead_of_utc, .. }) => Some(-ahead_of_utc),
+        (_, AlignmentMethod::Zoned { ahead_of_utc, .. }) => Some(-ahead_of_utc),
         _ => None,
     }
 }
 
 /// The source's zone, unless that is unknown or merely assumed.
-pub fn known_zone(source: &Source, method: &Method) -> Option<Ns> {
+pub fn known_zone(source: &Source, method: &AlignmentMethod) -> Option<Ns> {
     match *method {
-        Method::Zoned {
+        AlignmentMethod::Zoned {
             evidence: Evidence::None,
             ..
         } => None,
-        Method::Zoned { ahead_of_utc, .. } => Some(ahead_of_utc),
-        Method::WallClock | Method::Start => source.utc_offset,
+        AlignmentMethod::Zoned { ahead_of_utc, .. } => Some(ahead_of_utc),
+        AlignmentMethod::WallClock | AlignmentMethod::Start => source.utc_offset,
     }
 }
 
 /// The method that follows from the file or from a declaration, without regard to other sources.
-fn stated_method(source: &Source, declared_zone: Option<&Zone>) -> Option<Method> {
+fn stated_method(source: &Source, declared_zone: Option<&Zone>) -> Option<AlignmentMethod> {
     match source.clock {
-        Clock::Utc { .. } => Some(Method::WallClock),
-        Clock::Unanchored => Some(Method::Start),
+        Clock::Utc { .. } => Some(AlignmentMethod::WallClock),
+        Clock::Unanchored => Some(AlignmentMethod::Start),
         Clock::Local => {
             let zone = declared_zone?.offset_at(source.bounds.start);
             Some(zoned(zone, Evidence::Declared))
@@ -90,8 +90,8 @@ fn stated_method(source: &Source, declared_zone: Option<&Zone>) -> Option<Method
     }
 }
 
-fn zoned(ahead_of_utc: Ns, evidence: Evidence) -> Method {
-    Method::Zoned {
+fn zoned(ahead_of_utc: Ns, evidence: Evidence) -> AlignmentMethod {
+    AlignmentMethod::Zoned {
         ahead_of_utc,
         evidence,
         candidates: Vec::new(),

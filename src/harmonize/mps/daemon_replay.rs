@@ -18,7 +18,7 @@ use typed_index_collections::TiVec;
 
 use super::log_groups::logs_by_daemon;
 use super::server::{Obstacle, Servers, WaitingClient};
-use super::server_replay::{MpsLogLine, ServerReplay};
+use super::server_replay::{ReplayedLine, ServerReplay};
 use crate::harmonize::timeline::PlacedSources;
 use crate::model::{MpsEvent, MpsRole, Ns, SECOND, SourceId, Span, define_id};
 
@@ -62,14 +62,14 @@ pub fn replay_logs(sources: &PlacedSources) -> ReplayedLogs {
     }
 }
 
-fn lines_in_order<'a>(logs: &[SourceId], sources: &'a PlacedSources) -> Vec<MpsLogLine<'a>> {
+fn lines_in_order<'a>(logs: &[SourceId], sources: &'a PlacedSources) -> Vec<ReplayedLine<'a>> {
     let mut lines = Vec::new();
     for &source in logs {
         let placed = &sources[&source];
         let log_end = placed.bounds().end;
 
         for record in &placed.source.mps_records {
-            lines.push(MpsLogLine {
+            lines.push(ReplayedLine {
                 time: record.time + placed.alignment.offset,
                 source,
                 log_end,
@@ -87,7 +87,7 @@ fn lines_in_order<'a>(logs: &[SourceId], sources: &'a PlacedSources) -> Vec<MpsL
 struct PendingClient<'a> {
     pid: Option<u32>,
     user: Option<u64>,
-    arrival: MpsLogLine<'a>,
+    arrival: ReplayedLine<'a>,
 }
 
 /// One daemon while its logs are read.
@@ -108,7 +108,7 @@ struct DaemonReplay<'a> {
 }
 
 impl<'a> DaemonReplay<'a> {
-    fn apply(&mut self, line: MpsLogLine<'a>) {
+    fn apply(&mut self, line: ReplayedLine<'a>) {
         match line.record.event {
             MpsEvent::DaemonStarted | MpsEvent::DaemonExited => self.reset(line),
             MpsEvent::DefaultCap(percent) => self.default_cap = Some(percent),
@@ -129,7 +129,7 @@ impl<'a> DaemonReplay<'a> {
     }
 
     /// A daemon's servers, cap and pending list end with its exit, or with the start of the next.
-    fn reset(&mut self, line: MpsLogLine) {
+    fn reset(&mut self, line: ReplayedLine) {
         for id in self.live_servers.drain(..) {
             self.servers[id].abandon(line);
         }
@@ -138,7 +138,7 @@ impl<'a> DaemonReplay<'a> {
     }
 
     /// A client that need not wait shows that a server is running, even if no line has said so.
-    fn serve_at_once(&mut self, pid: Option<u32>, user: Option<u64>, line: MpsLogLine) {
+    fn serve_at_once(&mut self, pid: Option<u32>, user: Option<u64>, line: ReplayedLine) {
         if let Some(pid) = pid {
             self.served_at.insert(pid, line.time);
         }
@@ -152,7 +152,7 @@ impl<'a> DaemonReplay<'a> {
         self.servers[id].apply(line);
     }
 
-    fn apply_to_server(&mut self, line: MpsLogLine) {
+    fn apply_to_server(&mut self, line: ReplayedLine) {
         let id = match line.record.server {
             Some(pid) => Some(self.server_with_pid(pid, line)),
             None => self.current_server(None),
@@ -191,14 +191,14 @@ impl<'a> DaemonReplay<'a> {
         let is_admitted = |client: &mut PendingClient| owner.is_none() || client.user == owner;
 
         for client in self.pending.extract_if(.., is_admitted) {
-            server.apply(MpsLogLine {
+            server.apply(ReplayedLine {
                 time,
                 ..client.arrival
             });
         }
     }
 
-    fn add_server(&mut self, pid: Option<u32>, line: MpsLogLine) -> DaemonServerId {
+    fn add_server(&mut self, pid: Option<u32>, line: ReplayedLine) -> DaemonServerId {
         let id = self.servers.push_and_get_key(ServerReplay::new(pid, line));
         self.server_by_pid.insert(pid, id);
 
@@ -217,7 +217,7 @@ impl<'a> DaemonReplay<'a> {
     }
 
     /// The server that a line with this pid is about, which is added if it is not known yet.
-    fn server_with_pid(&mut self, pid: u32, line: MpsLogLine) -> DaemonServerId {
+    fn server_with_pid(&mut self, pid: u32, line: ReplayedLine) -> DaemonServerId {
         let is_start = line.record.event == MpsEvent::ServerStarted;
 
         if let Some(&id) = self.server_by_pid.get(&Some(pid)) {

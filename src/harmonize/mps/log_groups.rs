@@ -17,7 +17,7 @@ pub fn logs_by_daemon(sources: &PlacedSources) -> Vec<Vec<SourceId>> {
     let mut by_name = BTreeMap::<PathBuf, Vec<SourceId>>::new();
     for (&id, placed) in sources {
         if !placed.source.mps_records.is_empty() {
-            let name = family_name(&placed.source);
+            let name = mps_log_family(&placed.source);
             by_name.entry(name).or_default().push(id);
         }
     }
@@ -41,7 +41,7 @@ pub fn logs_by_daemon(sources: &PlacedSources) -> Vec<Vec<SourceId>> {
 
 /// What the paths of one daemon's logs have in common. `n1-control.log`, `n1-server.log` and
 /// `n1-server.log.2.gz` in one folder have the same family name.
-pub fn family_name(source: &Source) -> PathBuf {
+pub fn mps_log_family(source: &Source) -> PathBuf {
     let name = source.file_name().to_lowercase();
     let stem = match name.rsplit_once(".log") {
         Some((stem, _rotation)) => stem,
@@ -91,7 +91,7 @@ mod tests {
     use super::*;
 
     fn family_of(path: &str) -> PathBuf {
-        family_name(&Source {
+        mps_log_family(&Source {
             path: path.into(),
             ..Source::default()
         })

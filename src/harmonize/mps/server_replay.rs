@@ -22,7 +22,7 @@ const LONGEST_START_UP: Ns = SECOND;
 
 /// A record of an MPS log, with its times on the timeline's clock.
 #[derive(Clone, Copy)]
-pub struct MpsLogLine<'a> {
+pub struct ReplayedLine<'a> {
     pub time: Ns,
     pub source: SourceId,
     /// The end of the log that it is in.
@@ -50,7 +50,7 @@ pub struct ServerReplay {
 
 impl ServerReplay {
     /// `first_line` is the first about the server, and has yet to be applied.
-    pub fn new(pid: Option<u32>, first_line: MpsLogLine) -> Self {
+    pub fn new(pid: Option<u32>, first_line: ReplayedLine) -> Self {
         let time = first_line.time;
 
         Self {
@@ -65,7 +65,7 @@ impl ServerReplay {
         }
     }
 
-    pub fn apply(&mut self, line: MpsLogLine) {
+    pub fn apply(&mut self, line: ReplayedLine) {
         self.extend_to(line);
 
         match &line.record.event {
@@ -100,7 +100,7 @@ impl ServerReplay {
 
     /// Ends the server at `line`, where its daemon exits or another starts without a word about it.
     /// After a new start, the server is known only as far as it was seen.
-    pub fn abandon(&mut self, line: MpsLogLine) {
+    pub fn abandon(&mut self, line: ReplayedLine) {
         if !self.has_ended && line.record.event == MpsEvent::DaemonExited {
             self.server.lifetime.end = line.time;
         }
@@ -118,7 +118,7 @@ impl ServerReplay {
     }
 
     /// Any line about the server shows that it was still there, and that this log watches it.
-    fn extend_to(&mut self, line: MpsLogLine) {
+    fn extend_to(&mut self, line: ReplayedLine) {
         self.server.lifetime.end = self.server.lifetime.end.max(line.time);
         self.watched_until = self.watched_until.max(line.log_end);
 
@@ -139,7 +139,7 @@ impl ServerReplay {
 
     /// A command changes the cap of later clients only. But the server's own first line gives its
     /// cap from the start, which also holds for the clients that have just arrived.
-    fn see_cap(&mut self, percent: f64, line: MpsLogLine) {
+    fn see_cap(&mut self, percent: f64, line: ReplayedLine) {
         let server = &mut self.server;
         let is_in_server_log = line.record.role == MpsRole::Server;
         let is_cap_from_start =
@@ -160,7 +160,7 @@ impl ServerReplay {
 
     /// Notes that a client is there, which several lines announce. Returns its position in
     /// `server.logged_clients`.
-    fn see_client(&mut self, pid: u32, line: MpsLogLine) -> usize {
+    fn see_client(&mut self, pid: u32, line: ReplayedLine) -> usize {
         let position = self
             .find_present_client(pid)
             .unwrap_or_else(|| self.add_client(pid, line));
@@ -174,7 +174,7 @@ impl ServerReplay {
         present.find(|&position| self.server.logged_clients[position].pid == pid)
     }
 
-    fn add_client(&mut self, pid: u32, line: MpsLogLine) -> usize {
+    fn add_client(&mut self, pid: u32, line: ReplayedLine) -> usize {
         let position = self.server.logged_clients.len();
 
         self.server.logged_clients.push(LoggedClient {
@@ -192,7 +192,7 @@ impl ServerReplay {
     }
 
     /// A client that is first seen as it leaves is added.
-    fn see_named_exit(&mut self, pid: u32, line: MpsLogLine) {
+    fn see_named_exit(&mut self, pid: u32, line: ReplayedLine) {
         // Some drivers log one exit twice.
         let mut all_clients = self.server.logged_clients.iter();
         let has_left_already =
@@ -284,8 +284,8 @@ mod tests {
         clients.iter().map(|client| client.connection).collect()
     }
 
-    fn line_of(record: &MpsRecord) -> MpsLogLine<'_> {
-        MpsLogLine {
+    fn line_of(record: &MpsRecord) -> ReplayedLine<'_> {
+        ReplayedLine {
             time: record.time,
             source: SourceId(0),
             log_end: LOG_END,

@@ -4,7 +4,7 @@ use crate::model::{Evidence, Ns, RemoteClock};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alignment {
-    pub method: Method,
+    pub method: AlignmentMethod,
     /// Added to the source's times to give the timeline's. It includes `shift`.
     pub offset: Ns,
     /// The part of the offset that the user gave.
@@ -17,7 +17,7 @@ pub struct Alignment {
 
 /// How a source's automatic place was found.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Method {
+pub enum AlignmentMethod {
     /// The file ties its times to UTC.
     WallClock,
     /// The file has wall-clock times, in a zone that it does not give.
@@ -39,24 +39,24 @@ impl Alignment {
         }
 
         match self.method {
-            Method::WallClock => "wall-clock",
-            Method::Zoned { evidence, .. } => match evidence {
+            AlignmentMethod::WallClock => "wall-clock",
+            AlignmentMethod::Zoned { evidence, .. } => match evidence {
                 Evidence::None => "assumed-timezone",
                 Evidence::Inferred => "inferred-timezone",
                 Evidence::Declared | Evidence::Recorded => "declared-timezone",
             },
-            Method::Start => "start",
+            AlignmentMethod::Start => "start",
         }
     }
 
     /// Whether its place rests on nothing but a default.
     pub fn is_guess(&self) -> bool {
-        self.shift == 0 && (self.method == Method::Start || self.is_zone_assumed())
+        self.shift == 0 && (self.method == AlignmentMethod::Start || self.is_zone_assumed())
     }
 
     /// Whether it is read as UTC only because nothing gives its zone.
     pub(in crate::harmonize) fn is_zone_assumed(&self) -> bool {
-        matches!(self.method, Method::Zoned { evidence, .. } if evidence == Evidence::None)
+        matches!(self.method, AlignmentMethod::Zoned { evidence, .. } if evidence == Evidence::None)
     }
 }
 

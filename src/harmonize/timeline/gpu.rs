@@ -45,7 +45,7 @@ impl Gpu {
     }
 
     /// The process that a track of turns belongs to, unless it belongs to none or to several.
-    pub fn holder_of(&self, track: TrackRef) -> Option<ProcessId> {
+    pub fn owner_of_turns(&self, track: TrackRef) -> Option<ProcessId> {
         let mut holders = self
             .processes
             .keys()

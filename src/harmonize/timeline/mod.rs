@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use typed_index_collections::TiVec;
 
-pub use alignment::{Alignment, Method, WallClock};
+pub use alignment::{Alignment, AlignmentMethod, WallClock};
 pub use cluster::Cluster;
 pub use event::{Event, FoundEvent};
 pub use gpu::{Gpu, Gpus, gpu_with_member, unknown_gpu};

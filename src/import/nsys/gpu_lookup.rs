@@ -39,13 +39,13 @@ impl GpuLookup {
 
         // Each view searches the GPUs, and a file with too many of those is refused anyway.
         for view in old_views {
-            if builder.excess().is_some() {
+            if builder.exceeded_limit().is_some() {
                 return lookup;
             }
             lookup.add_old_view(view, builder);
         }
         for view in &setup.gpu_views {
-            if builder.excess().is_some() {
+            if builder.exceeded_limit().is_some() {
                 return lookup;
             }
             lookup.add_view(view, builder);

@@ -98,7 +98,7 @@ fn track_color(canvas: &Canvas, owner: LaneOwner, reference: TrackRef) -> Color 
         (TrackKind::Work(_), Some(color)) => color,
         (TrackKind::Transfers(_), Some(color)) => color.mixed(theme.weak, 0.6),
         (TrackKind::Calls { .. }, Some(color)) => theme.range.mixed(color, 0.22),
-        (TrackKind::Turns { .. }, _) => match owner.gpu().holder_of(reference) {
+        (TrackKind::Turns { .. }, _) => match owner.gpu().owner_of_turns(reference) {
             Some(holder) => canvas.color_of(&owner.gpu().processes[holder]),
             None => theme.busy,
         },

@@ -156,7 +156,7 @@ impl LaneBuilder<'_> {
 
         // The turns of an untraced neighbour go under that process instead.
         for &track in &gpu.turn_tracks {
-            let holder = gpu.holder_of(track);
+            let holder = gpu.owner_of_turns(track);
             if holder.is_none_or(|holder| !gpu.processes[holder].is_untraced_neighbour) {
                 self.add_track(owner, track, ContextLabel::Omitted, parent);
             }

@@ -143,7 +143,10 @@ pub fn counter_lane(owner: LaneOwner, id: CounterRef) -> Lane {
 pub fn is_crowded(analysis: &Analysis) -> bool {
     let processes = analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
     let with_tracks = processes.filter(|process| !process.tracks.is_empty());
-    let is_comparison = analysis.roles.iter().any(|roles| !roles.is_empty());
+    let is_comparison = analysis
+        .process_labels
+        .iter()
+        .any(|labels| !labels.is_empty());
 
     is_comparison || with_tracks.count() > MOST_OPEN_PROCESSES
 }

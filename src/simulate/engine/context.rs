@@ -3,10 +3,10 @@
 use super::sms::SmAllocator;
 use crate::model::Ns;
 use crate::simulate::ids::{HostId, JobId, StreamId, WaveId};
-use crate::simulate::plan::Plan;
+use crate::simulate::plan::SimulationPlan;
 
 pub struct GpuContext {
-    /// Names the context: see [`Plan::context_of`].
+    /// Names the context: see [`SimulationPlan::context_of`].
     pub first_job: JobId,
     pub sms: SmAllocator,
     /// In the order of their appetite, the smallest first.
@@ -35,7 +35,7 @@ impl RunningWave {
 }
 
 impl GpuContext {
-    pub fn new(first_job: JobId, plan: &Plan) -> Self {
+    pub fn new(first_job: JobId, plan: &SimulationPlan) -> Self {
         Self {
             first_job,
             sms: SmAllocator::new(plan),

@@ -8,10 +8,10 @@ use typed_index_collections::{TiSlice, TiVec};
 use super::context::{GpuContext, RunningWave};
 use super::host::HostThread;
 use crate::model::{HOUR, Ns, Span, define_id};
-use crate::simulate::fault::{Fault, Place};
+use crate::simulate::fault::{Fault, KeyPath};
 use crate::simulate::history::{ContextTurn, DeviceLoad, History, Wave};
 use crate::simulate::ids::{DeviceId, HostId, KernelId, SmId, StreamId};
-use crate::simulate::plan::Plan;
+use crate::simulate::plan::SimulationPlan;
 use crate::text::duration;
 
 const MOST_KERNELS: usize = 300_000;
@@ -37,7 +37,7 @@ struct ReadyKernel {
 }
 
 pub struct DeviceEngine<'a> {
-    plan: &'a Plan,
+    plan: &'a SimulationPlan,
     device: DeviceId,
     history: &'a mut History,
     /// The effort spent on this device and those before it.
@@ -52,7 +52,7 @@ pub struct DeviceEngine<'a> {
 
 impl<'a> DeviceEngine<'a> {
     pub fn new(
-        plan: &'a Plan,
+        plan: &'a SimulationPlan,
         device: DeviceId,
         history: &'a mut History,
         effort: &'a mut usize,
@@ -268,7 +268,7 @@ impl<'a> DeviceEngine<'a> {
             "the scenario is too large: it passed the simulator's limits {reached} in. Shorten \
              `duration`, or use fewer kernels and blocks"
         );
-        Err(Place::default().fault("duration", cause))
+        Err(KeyPath::default().fault("duration", cause))
     }
 
     fn record_load(&mut self, until: Ns, share_of_bandwidth: f64) {

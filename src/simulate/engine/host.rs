@@ -16,7 +16,7 @@ use super::stream::StreamQueue;
 use crate::model::{Ns, Span};
 use crate::simulate::history::{History, JobStep, LaunchedKernel};
 use crate::simulate::ids::{JobId, StepId, StreamId};
-use crate::simulate::plan::{Plan, StepProgram};
+use crate::simulate::plan::{SimulationPlan, StepProgram};
 
 /// The span of a kernel until its first block starts.
 const NOT_STARTED: Span = Span {
@@ -26,7 +26,7 @@ const NOT_STARTED: Span = Span {
 
 pub struct HostThread {
     pub job: JobId,
-    /// See [`Plan::context_of`].
+    /// See [`SimulationPlan::context_of`].
     pub context: JobId,
     pub streams: TiVec<StreamId, StreamQueue>,
     steps_begun: u32,
@@ -36,7 +36,7 @@ pub struct HostThread {
 
 impl HostThread {
     /// Also begins the job's first step.
-    pub fn start(job: JobId, plan: &Plan, history: &mut History) -> Self {
+    pub fn start(job: JobId, plan: &SimulationPlan, history: &mut History) -> Self {
         let program = &plan.jobs[job].program;
         let mut host = Self {
             job,
@@ -55,7 +55,7 @@ impl HostThread {
         self.streams.iter().any(|stream| stream.launched_at <= now)
     }
 
-    fn begin_step(&mut self, start: Ns, plan: &Plan, history: &mut History) {
+    fn begin_step(&mut self, start: Ns, plan: &SimulationPlan, history: &mut History) {
         let program = &plan.jobs[self.job].program;
         let first_kernel = history.kernels.next_key();
 
@@ -93,7 +93,7 @@ impl HostThread {
         stream: StreamId,
         blocks: u32,
         now: Ns,
-        plan: &Plan,
+        plan: &SimulationPlan,
         history: &mut History,
     ) {
         let stream = &mut self.streams[stream];
@@ -113,7 +113,7 @@ impl HostThread {
     }
 
     /// Also begins the next step, if there is to be one.
-    fn end_step(&mut self, now: Ns, plan: &Plan, history: &mut History) {
+    fn end_step(&mut self, now: Ns, plan: &SimulationPlan, history: &mut History) {
         let program = &plan.jobs[self.job].program;
         let end = now + program.sync_time;
         history.steps[self.current_step].span.end = end;

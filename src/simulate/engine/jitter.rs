@@ -2,7 +2,7 @@
 
 use crate::model::Ns;
 use crate::simulate::ids::JobId;
-use crate::simulate::plan::Plan;
+use crate::simulate::plan::SimulationPlan;
 
 // Knuth's linear congruential generator is spelled out here, so that a seed means the same in
 // every release.
@@ -17,7 +17,7 @@ pub struct Jitter {
 }
 
 impl Jitter {
-    pub fn new(job: JobId, plan: &Plan) -> Self {
+    pub fn new(job: JobId, plan: &SimulationPlan) -> Self {
         let seed = plan.scenario.seed.unwrap_or(DEFAULT_SEED);
         Self {
             state: (u64::from(seed) << 32) | job.index() as u64,

@@ -26,10 +26,10 @@ mod stream;
 
 use super::fault::Fault;
 use super::history::History;
-use super::plan::Plan;
+use super::plan::SimulationPlan;
 use device::DeviceEngine;
 
-pub fn run(plan: &Plan) -> Result<History, Fault> {
+pub fn run(plan: &SimulationPlan) -> Result<History, Fault> {
     let mut history = History::default();
     let mut effort = 0;
 

@@ -24,7 +24,7 @@ use typed_index_collections::{TiSlice, TiVec};
 use crate::model::SmResources;
 use crate::simulate::history::BlocksOnSm;
 use crate::simulate::ids::{JobId, SmId, SmRange};
-use crate::simulate::plan::{Job, Plan};
+use crate::simulate::plan::{Job, SimulationPlan};
 
 pub struct SmAllocator {
     /// What one empty SM has.
@@ -51,7 +51,7 @@ struct SmRoom {
 }
 
 impl SmAllocator {
-    pub fn new(plan: &Plan) -> Self {
+    pub fn new(plan: &SimulationPlan) -> Self {
         let without_blocks = |job: &Job| JobOnSms {
             allowed: job.sms,
             most_sms: job.most_sms,
@@ -238,7 +238,7 @@ mod tests {
         ) {
             let mut scenario = sample("time-sliced").unwrap();
             scenario.gpu = "toy".into();
-            let plan = Plan::new(&scenario).unwrap();
+            let plan = SimulationPlan::new(&scenario).unwrap();
 
             let mut allocator = SmAllocator::new(&plan);
             let mut free = plan.per_sm(plan.sm);

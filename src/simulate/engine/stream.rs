@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::model::Ns;
 use crate::simulate::history::History;
 use crate::simulate::ids::KernelId;
-use crate::simulate::plan::Plan;
+use crate::simulate::plan::SimulationPlan;
 
 /// The time from when a kernel is launched and its stream is free until its blocks can start.
 const START_LATENCY: Ns = 2_000;
@@ -26,7 +26,7 @@ pub struct StreamQueue {
 
 impl StreamQueue {
     /// Takes up the kernel that has become the first, with the stream free from `now`.
-    pub fn take_up_first(&mut self, now: Ns, plan: &Plan, history: &History) {
+    pub fn take_up_first(&mut self, now: Ns, plan: &SimulationPlan, history: &History) {
         let Some(&first) = self.kernels.front() else {
             self.launched_at = Ns::MAX;
             self.ready_at = Ns::MAX;

@@ -2,12 +2,12 @@
 
 use typed_index_collections::TiVec;
 
-use super::data::Plan;
+use super::data::SimulationPlan;
 use super::program::checked_program;
 use super::shares::add_job;
 use super::times::checked_time;
 use crate::model::{Ns, SmResources};
-use crate::simulate::fault::{Fault, Place};
+use crate::simulate::fault::{Fault, KeyPath};
 use crate::simulate::gpus::{GPUS, gpu_keys};
 use crate::simulate::scenario::{Mode, Scenario, Time};
 
@@ -21,12 +21,12 @@ const DEFAULT_JITTER_PERCENT: f64 = 3.0;
 const SHORTEST_DURATION: Ns = 1_000;
 const SHORTEST_QUANTUM: Ns = 1_000;
 
-impl Plan {
+impl SimulationPlan {
     pub fn new(scenario: &Scenario) -> Result<Self, Fault> {
         let mut plan = plan_without_jobs(scenario)?;
 
         for (index, process) in scenario.processes.iter().enumerate() {
-            let place = Place::default().item("process", index);
+            let place = KeyPath::default().item("process", index);
             let program = checked_program(process, &place, &plan)?;
             add_job(&mut plan, process, program, &place)?;
         }
@@ -34,8 +34,8 @@ impl Plan {
     }
 }
 
-fn plan_without_jobs(scenario: &Scenario) -> Result<Plan, Fault> {
-    let top = Place::default();
+fn plan_without_jobs(scenario: &Scenario) -> Result<SimulationPlan, Fault> {
+    let top = KeyPath::default();
 
     let gpu = GPUS.iter().find(|gpu| gpu.key == scenario.gpu);
     let gpu = gpu.ok_or_else(|| unknown_gpu(scenario))?;
@@ -60,7 +60,7 @@ fn plan_without_jobs(scenario: &Scenario) -> Result<Plan, Fault> {
 
     let quantum = scenario.quantum.unwrap_or(DEFAULT_QUANTUM);
     let switch_cost = scenario.switch_cost.unwrap_or(DEFAULT_SWITCH_COST);
-    Ok(Plan {
+    Ok(SimulationPlan {
         scenario: scenario.clone(),
         gpu,
         sm_count,
@@ -76,5 +76,5 @@ fn plan_without_jobs(scenario: &Scenario) -> Result<Plan, Fault> {
 fn unknown_gpu(scenario: &Scenario) -> Fault {
     let known = gpu_keys(|_| true);
     let cause = format!("there is no GPU {:?}. Use one of {known}", scenario.gpu);
-    Place::default().fault("gpu", cause)
+    KeyPath::default().fault("gpu", cause)
 }

@@ -9,7 +9,7 @@ use crate::simulate::gpus::{MigSize, Preset};
 use crate::simulate::ids::{DeviceId, JobId, LaunchId, SmId, SmRange, StreamId};
 use crate::simulate::scenario::Scenario;
 
-pub struct Plan {
+pub struct SimulationPlan {
     pub scenario: Scenario,
     pub gpu: &'static Preset,
     pub sm_count: u32,
@@ -85,7 +85,7 @@ pub struct KernelLaunch {
     pub delay: Ns,
 }
 
-impl Plan {
+impl SimulationPlan {
     pub fn all_sms(&self) -> SmRange {
         SmRange {
             start: 0,

@@ -7,4 +7,4 @@ mod shares;
 mod times;
 
 pub use check::MOST_PROCESSES;
-pub use data::{Device, Job, KernelLaunch, Plan, StepProgram};
+pub use data::{Device, Job, KernelLaunch, SimulationPlan, StepProgram};

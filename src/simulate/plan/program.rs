@@ -2,10 +2,10 @@
 
 use typed_index_collections::TiVec;
 
-use super::data::{KernelLaunch, NamedPhase, Plan, StepProgram};
+use super::data::{KernelLaunch, NamedPhase, SimulationPlan, StepProgram};
 use super::times::checked_time;
 use crate::model::{LaunchShape, Ns, SmResources};
-use crate::simulate::fault::{Fault, Place};
+use crate::simulate::fault::{Fault, KeyPath};
 use crate::simulate::ids::StreamId;
 use crate::simulate::samples::workloads;
 use crate::simulate::scenario::{Kernel, Phase, Process, Time};
@@ -21,8 +21,8 @@ const DEFAULT_REGISTERS: u32 = 32;
 
 pub fn checked_program(
     process: &Process,
-    place: &Place,
-    plan: &Plan,
+    place: &KeyPath,
+    plan: &SimulationPlan,
 ) -> Result<StepProgram, Fault> {
     let workload = workload_of(process, place)?;
     place.require("name", !process.name.trim().is_empty(), "a word or more")?;
@@ -65,7 +65,7 @@ pub fn checked_program(
 }
 
 /// The built-in workload that a process names, or else the process itself.
-fn workload_of<'a>(process: &'a Process, place: &Place) -> Result<&'a Process, Fault> {
+fn workload_of<'a>(process: &'a Process, place: &KeyPath) -> Result<&'a Process, Fault> {
     let has_phases = !process.phases.is_empty();
 
     match &process.workload {
@@ -95,8 +95,8 @@ fn workload_names() -> String {
 fn add_phase(
     program: &mut StepProgram,
     phase: &Phase,
-    place: &Place,
-    plan: &Plan,
+    place: &KeyPath,
+    plan: &SimulationPlan,
     shrink: u32,
 ) -> Result<(), Fault> {
     let has_kernels = !phase.kernels.is_empty();
@@ -136,8 +136,8 @@ fn add_phase(
 /// The kernel gets `shrink` times fewer blocks than it asks for.
 fn checked_launch(
     kernel: &Kernel,
-    place: &Place,
-    plan: &Plan,
+    place: &KeyPath,
+    plan: &SimulationPlan,
     shrink: u32,
 ) -> Result<KernelLaunch, Fault> {
     let shape = checked_shape(kernel, place, shrink)?;
@@ -161,7 +161,7 @@ fn checked_launch(
     })
 }
 
-fn checked_shape(kernel: &Kernel, place: &Place, shrink: u32) -> Result<LaunchShape, Fault> {
+fn checked_shape(kernel: &Kernel, place: &KeyPath, shrink: u32) -> Result<LaunchShape, Fault> {
     let blocks = kernel.blocks;
     let threads = kernel.threads.unwrap_or(DEFAULT_THREADS);
     let registers = kernel.registers.unwrap_or(DEFAULT_REGISTERS);
@@ -183,7 +183,11 @@ fn checked_shape(kernel: &Kernel, place: &Place, shrink: u32) -> Result<LaunchSh
 }
 
 /// What one block takes of an SM, on which it must fit.
-fn checked_block(shape: LaunchShape, place: &Place, plan: &Plan) -> Result<SmResources, Fault> {
+fn checked_block(
+    shape: LaunchShape,
+    place: &KeyPath,
+    plan: &SimulationPlan,
+) -> Result<SmResources, Fault> {
     if let Some(block) = SmResources::of_block(shape, plan.gpu.capability)
         && plan.sm.room_for(block) > 0
     {

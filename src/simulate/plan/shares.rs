@@ -1,18 +1,18 @@
 //! Turns each process's share into the SMs that it may use.
 
-use super::data::{Device, Job, Plan, StepProgram};
+use super::data::{Device, Job, SimulationPlan, StepProgram};
 use crate::model::sms_under_cap;
-use crate::simulate::fault::{Fault, Place};
+use crate::simulate::fault::{Fault, KeyPath};
 use crate::simulate::gpus::{MIG_SIZES, MigSize, Preset, gpu_keys};
 use crate::simulate::ids::{DeviceId, SmRange};
 use crate::simulate::scenario::{Mode, Process};
 
 /// Adds the job of a process, and its device if that is not in the plan yet.
 pub fn add_job(
-    plan: &mut Plan,
+    plan: &mut SimulationPlan,
     process: &Process,
     program: StepProgram,
-    place: &Place,
+    place: &KeyPath,
 ) -> Result<(), Fault> {
     let mode = plan.scenario.mode;
     let share = plan.scenario.share_of(process);
@@ -55,7 +55,7 @@ pub fn add_job(
 }
 
 /// The SMs after those of the earlier partitions: whole chunks, rounded down, but at least one.
-fn next_partition(plan: &Plan, share: f64, place: &Place) -> Result<SmRange, Fault> {
+fn next_partition(plan: &SimulationPlan, share: f64, place: &KeyPath) -> Result<SmRange, Fault> {
     let Some(chunk) = plan.gpu.chunk else {
         return Err(lacks(plan, "static partitions", |gpu| gpu.chunk.is_some()));
     };
@@ -78,7 +78,7 @@ fn next_partition(plan: &Plan, share: f64, place: &Place) -> Result<SmRange, Fau
 }
 
 /// A MIG instance of the largest size within the share, but at least of the smallest.
-fn next_instance(plan: &Plan, share: f64, place: &Place) -> Result<Device, Fault> {
+fn next_instance(plan: &SimulationPlan, share: f64, place: &KeyPath) -> Result<Device, Fault> {
     let Some(sms_by_size) = plan.gpu.mig_sms else {
         return Err(lacks(plan, "MIG", |gpu| gpu.mig_sms.is_some()));
     };
@@ -107,7 +107,7 @@ fn next_instance(plan: &Plan, share: f64, place: &Place) -> Result<Device, Fault
     })
 }
 
-fn fits_beside_earlier_instances(plan: &Plan, size: MigSize) -> bool {
+fn fits_beside_earlier_instances(plan: &SimulationPlan, size: MigSize) -> bool {
     let mut total = size;
     for earlier in plan.devices.iter().filter_map(|device| device.mig_size) {
         total.compute += earlier.compute;
@@ -118,9 +118,9 @@ fn fits_beside_earlier_instances(plan: &Plan, size: MigSize) -> bool {
 }
 
 /// The fault of a mode that needs a feature which the plan's GPU does not have.
-fn lacks(plan: &Plan, feature: &str, has_feature: fn(&Preset) -> bool) -> Fault {
+fn lacks(plan: &SimulationPlan, feature: &str, has_feature: fn(&Preset) -> bool) -> Fault {
     let gpu = plan.gpu.name;
     let others = gpu_keys(has_feature);
     let cause = format!("the {gpu} has no {feature}. Use another mode, or one of {others}");
-    Place::default().fault("mode", cause)
+    KeyPath::default().fault("mode", cause)
 }

@@ -4,7 +4,7 @@ use super::identities::gpu_of;
 use crate::model::{CounterInfo, CounterKind, Ns, SourceBuilder, Span};
 use crate::simulate::history::History;
 use crate::simulate::ids::DeviceId;
-use crate::simulate::plan::Plan;
+use crate::simulate::plan::SimulationPlan;
 
 const FEWEST_SAMPLES: Ns = 40;
 
@@ -24,7 +24,12 @@ impl MeanLoad {
     }
 }
 
-pub fn add_counters(builder: &mut SourceBuilder, plan: &Plan, history: &History, device: DeviceId) {
+pub fn add_counters(
+    builder: &mut SourceBuilder,
+    plan: &SimulationPlan,
+    history: &History,
+    device: DeviceId,
+) {
     let samples = mean_loads(history, device);
     let mut add = |kind, name: &str, unit: &str, value_of: &dyn Fn(&MeanLoad) -> f64| {
         let counter = builder.add_counter(CounterInfo {

@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::simulate::history::History;
 use crate::simulate::ids::{DeviceId, JobId};
-use crate::simulate::plan::{Device, Plan};
+use crate::simulate::plan::{Device, SimulationPlan};
 use crate::simulate::scenario::Mode;
 
 /// Looks like a slash, but does not split a path.
@@ -18,7 +18,7 @@ fn partition_label(job: JobId) -> String {
     job.index().to_string()
 }
 
-pub fn describe_source(source: &mut Source, plan: &Plan) {
+pub fn describe_source(source: &mut Source, plan: &SimulationPlan) {
     source.format = SIMULATION_FORMAT.into();
     source.scenario = Some(plan.scenario.to_toml());
     source.resolution = 1;
@@ -29,7 +29,7 @@ pub fn describe_source(source: &mut Source, plan: &Plan) {
     source.path = title.replace('/', DIVISION_SLASH).into();
 }
 
-pub fn gpu_info(plan: &Plan, id: DeviceId, device: &Device) -> GpuInfo {
+pub fn gpu_info(plan: &SimulationPlan, id: DeviceId, device: &Device) -> GpuInfo {
     let mut info = GpuInfo {
         index: Some(0),
         name: Some(plan.gpu.name.into()),
@@ -46,7 +46,7 @@ pub fn gpu_info(plan: &Plan, id: DeviceId, device: &Device) -> GpuInfo {
     info
 }
 
-pub fn add_server_and_partitions(source: &mut Source, plan: &Plan, whole: Span) {
+pub fn add_server_and_partitions(source: &mut Source, plan: &SimulationPlan, whole: Span) {
     if plan.scenario.mode.has_server() {
         let server = SeenServer {
             pid: SERVER_PID,
@@ -72,7 +72,7 @@ pub fn add_server_and_partitions(source: &mut Source, plan: &Plan, whole: Span) 
     }
 }
 
-pub fn process_info(plan: &Plan, history: &History, id: JobId) -> ProcessInfo {
+pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> ProcessInfo {
     let job = &plan.jobs[id];
     let steps = history.steps_of(id).map(|step| step.span);
     let seen = SeenProcess {
@@ -93,7 +93,7 @@ pub fn process_info(plan: &Plan, history: &History, id: JobId) -> ProcessInfo {
 }
 
 /// What a recorder would have learned from the MPS daemon about a job.
-fn mps_standing(plan: &Plan, id: JobId) -> Option<MpsStanding> {
+fn mps_standing(plan: &SimulationPlan, id: JobId) -> Option<MpsStanding> {
     let job = &plan.jobs[id];
     let mode = plan.scenario.mode;
     if !mode.has_server() {

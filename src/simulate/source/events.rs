@@ -9,18 +9,23 @@ use crate::model::{
 };
 use crate::simulate::history::{History, JobStep};
 use crate::simulate::ids::{JobId, LaunchId, StreamId};
-use crate::simulate::plan::{KernelLaunch, Plan};
+use crate::simulate::plan::{KernelLaunch, SimulationPlan};
 
 const NO_CORRELATION: u32 = 0;
 
-pub fn add_steps(builder: &mut SourceBuilder, plan: &Plan, history: &History, job: JobId) {
+pub fn add_steps(
+    builder: &mut SourceBuilder,
+    plan: &SimulationPlan,
+    history: &History,
+    job: JobId,
+) {
     let mut tracks = JobTracks::new(builder, plan, job);
     for (number, step) in (1..).zip(history.steps_of(job)) {
         tracks.add_step(builder, plan, history, step, number);
     }
 }
 
-pub fn add_turns(builder: &mut SourceBuilder, plan: &Plan, history: &History) {
+pub fn add_turns(builder: &mut SourceBuilder, plan: &SimulationPlan, history: &History) {
     for turn in history.turns.iter().filter(|turn| turn.span.duration() > 0) {
         // The turns of MPS clients belong to their server.
         let job = &plan.jobs[turn.context];
@@ -65,7 +70,7 @@ struct JobTracks {
 }
 
 impl JobTracks {
-    fn new(builder: &mut SourceBuilder, plan: &Plan, job: JobId) -> Self {
+    fn new(builder: &mut SourceBuilder, plan: &SimulationPlan, job: JobId) -> Self {
         let mut kernels = TiVec::new();
         for launch in &plan.jobs[job].program.launches {
             kernels.push(KernelTrack::new(builder, plan, job, launch));
@@ -99,7 +104,7 @@ impl JobTracks {
     fn add_step(
         &mut self,
         builder: &mut SourceBuilder,
-        plan: &Plan,
+        plan: &SimulationPlan,
         history: &History,
         step: &JobStep,
         number: u32,
@@ -142,7 +147,12 @@ struct KernelTrack {
 }
 
 impl KernelTrack {
-    fn new(builder: &mut SourceBuilder, plan: &Plan, job: JobId, launch: &KernelLaunch) -> Self {
+    fn new(
+        builder: &mut SourceBuilder,
+        plan: &SimulationPlan,
+        job: JobId,
+        launch: &KernelLaunch,
+    ) -> Self {
         let stream = Stream {
             id: cupti_stream_id(launch.stream),
             context: 1,

@@ -6,10 +6,10 @@ mod events;
 mod identities;
 
 use super::history::History;
-use super::plan::Plan;
+use super::plan::SimulationPlan;
 use crate::model::{Source, SourceBuilder, Span};
 
-pub fn build_source(plan: &Plan, history: &History) -> Source {
+pub fn build_source(plan: &SimulationPlan, history: &History) -> Source {
     let mut builder = SourceBuilder::default();
     description::describe_source(&mut builder.source, plan);
 

@@ -2,7 +2,7 @@
 
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
-use crate::ui::action::{Action, FileAction, Overlay, RecordAction, TeachAction};
+use crate::ui::action::{Action, Dialog, FileAction, RecordAction, TeachAction};
 use crate::ui::state::WindowState;
 use crate::ui::tab::Tab;
 
@@ -56,7 +56,7 @@ impl MenuCommand {
             Action::Record(RecordAction::ToggleFollow) => context.is_recording,
             Action::Record(RecordAction::EndCommand) => context.records_command,
             Action::File(FileAction::ChooseSavePath) => context.has_trace && !context.is_recording,
-            Action::Show(Some(Overlay::Export)) => context.has_trace,
+            Action::Show(Some(Dialog::Export)) => context.has_trace,
             Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => context.is_in_lesson,
             Action::Teach(TeachAction::TogglePlaying | TeachAction::StepMap { .. }) => {
                 context.has_simulation

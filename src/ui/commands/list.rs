@@ -4,7 +4,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::command::{CommandGroup, MenuCommand};
 use crate::ui::action::{
-    Action, Declaration, ExportAction, FileAction, LaneAction, Move, NoteAction, Overlay,
+    Action, Declaration, Dialog, ExportAction, FileAction, LaneAction, Move, NoteAction,
     Preference, RecordAction, SelectAction, TeachAction,
 };
 use crate::ui::settings::ThemeChoice;
@@ -68,13 +68,13 @@ fn file_commands() -> Vec<CommandRow> {
         ("Open folder…", ctrl_shift(Key::O), OPEN_FOLDERS),
         ("Add files to the timeline…", ctrl_shift(Key::A), ADD_FILES),
         ("Add by typing a path…", ctrl(Key::L),
-            Action::Show(Some(Overlay::TypePath { replaces: false }))),
+            Action::Show(Some(Dialog::TypePath { replaces: false }))),
         ("Save as…", ctrl(Key::S), Action::File(FileAction::ChooseSavePath)),
-        ("Export…", ctrl(Key::E), Action::Show(Some(Overlay::Export))),
+        ("Export…", ctrl(Key::E), Action::Show(Some(Dialog::Export))),
         ("Copy the picture", shift(Key::P), Action::Export(ExportAction::CopyPicture)),
         ("Copy the tab's table", shift(Key::T), Action::Export(ExportAction::CopyTable)),
         ("Choose the nsys for unreadable reports…", NO_KEY,
-            Action::Show(Some(Overlay::TypeNsysPath))),
+            Action::Show(Some(Dialog::TypeNsysPath))),
         ("Close all", ctrl(Key::W), Action::File(FileAction::CloseAll)),
         ("Quit", ctrl(Key::Q), Action::File(FileAction::Quit)),
     ]
@@ -85,7 +85,7 @@ fn record_commands() -> Vec<CommandRow> {
     vec![
         ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
         ("Run a command, or record a server…", ctrl_shift(Key::R),
-            Action::Show(Some(Overlay::RecordSetup))),
+            Action::Show(Some(Dialog::RecordSetup))),
         ("Pause or follow the live edge", plain(Key::L),
             Action::Record(RecordAction::ToggleFollow)),
         ("End the command", NO_KEY, Action::Record(RecordAction::EndCommand)),
@@ -181,8 +181,8 @@ fn learn_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn help_commands() -> Vec<CommandRow> {
     vec![
-        ("Command palette", ctrl(Key::K), Action::Show(Some(Overlay::Palette))),
-        ("All keys", plain(Key::Questionmark), Action::Show(Some(Overlay::Keys))),
+        ("Command palette", ctrl(Key::K), Action::Show(Some(Dialog::Palette))),
+        ("All keys", plain(Key::Questionmark), Action::Show(Some(Dialog::Keys))),
     ]
 }
 

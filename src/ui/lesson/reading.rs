@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::format::{Lesson, LessonSpan, LessonStep, StepSubject};
 use crate::model::is_plausible;
-use crate::simulate::{Fault, Place, Scenario, Simulation, parse, read_text, sample};
+use crate::simulate::{Fault, KeyPath, Scenario, Simulation, parse, read_text, sample};
 
 /// What a TOML file turned out to be.
 pub enum Material {
@@ -48,11 +48,11 @@ pub(super) fn parse_lesson(text: &str, folder: &Path) -> Result<Lesson, String> 
 /// Checks each step, and fills in its subject.
 fn resolve_steps(steps: &mut [LessonStep], folder: &Path) -> Result<(), Fault> {
     let step_count = steps.len();
-    Place::default().require("step", step_count > 0, "at least one table")?;
+    KeyPath::default().require("step", step_count > 0, "at least one table")?;
 
     let mut subject = None;
     for (position, step) in steps.iter_mut().enumerate() {
-        let place = Place::default().item("step", position);
+        let place = KeyPath::default().item("step", position);
         let is_last = position + 1 == step_count;
 
         check_spans(step, &place)?;
@@ -64,7 +64,7 @@ fn resolve_steps(steps: &mut [LessonStep], folder: &Path) -> Result<(), Fault> {
     Ok(())
 }
 
-fn check_spans(step: &LessonStep, place: &Place) -> Result<(), Fault> {
+fn check_spans(step: &LessonStep, place: &KeyPath) -> Result<(), Fault> {
     let spans = [
         ("view", step.view),
         ("select", step.select),
@@ -81,7 +81,7 @@ fn is_sound(written: LessonSpan) -> bool {
     span.start < span.end && is_plausible(span.start) && is_plausible(span.end)
 }
 
-fn check_question(step: &LessonStep, place: &Place, is_last: bool) -> Result<(), Fault> {
+fn check_question(step: &LessonStep, place: &KeyPath, is_last: bool) -> Result<(), Fault> {
     let has_fitting_answer = match step.answer {
         Some(answer) => (1..=step.choices.len()).contains(&answer),
         None => step.choices.is_empty(),
@@ -102,7 +102,7 @@ fn check_question(step: &LessonStep, place: &Place, is_last: bool) -> Result<(),
 /// `earlier` is the subject of the step before.
 fn subject_of(
     step: &LessonStep,
-    place: &Place,
+    place: &KeyPath,
     earlier: Option<StepSubject>,
     folder: &Path,
 ) -> Result<Option<StepSubject>, Fault> {

@@ -12,7 +12,7 @@ pub fn paint_drop_hint(ctx: &Context) {
         return;
     }
 
-    let layer = LayerId::new(Order::Foreground, Id::unique("overlay").with("drop"));
+    let layer = LayerId::new(Order::Foreground, Id::unique("dialog").with("drop"));
     let painter = ctx.layer_painter(layer);
     let theme = theme(ctx);
     let window = ctx.content_rect();

@@ -9,7 +9,7 @@ use egui::{
 
 use super::teaching_catalog::{self, CatalogItem};
 use super::text_size;
-use crate::ui::action::{Action, FileAction, Overlay, RecordAction};
+use crate::ui::action::{Action, Dialog, FileAction, RecordAction};
 use crate::ui::icon::icon;
 use crate::ui::tab::Tab;
 use crate::ui::widgets::{main_button, plain, strong, weak};
@@ -140,7 +140,7 @@ fn record_buttons_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>)
 
     let run_command = ui.add_enabled(!is_recording, large_button("Run a command…"));
     if run_command.clicked() {
-        actions.push(Action::Show(Some(Overlay::RecordSetup)));
+        actions.push(Action::Show(Some(Dialog::RecordSetup)));
     }
 
     ui.label(weak(

@@ -295,8 +295,8 @@ impl Document {
         let shown = self.shown_revision;
         let (_, options) = self.refit_at.take_if(|(due, _)| *due <= shown)?;
 
-        let range = if options.has_window() {
-            Some(options.window(timeline.first_view()))
+        let range = if options.has_range() {
+            Some(options.range_or(timeline.first_view()))
         } else {
             None
         };

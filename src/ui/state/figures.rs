@@ -5,8 +5,8 @@ use std::sync::Arc;
 use typed_index_collections::TiVec;
 
 use crate::analysis::{
-    Analysis, ComparedRow, Finding, GpuStatistics, KernelRow, Links, NameFilter, Runs, compare,
-    findings, kernel_rows, links_of, runs_like, statistics,
+    Analysis, ComparedRow, Finding, GpuStatistics, KernelRow, Links, NameFilter, SimilarEvents,
+    compare, findings, kernel_rows, links_of, similar_events, statistics,
 };
 use crate::harmonize::{GpuId, ProcessId, Timeline};
 use crate::model::{EventRef, Ns, Span};
@@ -50,7 +50,7 @@ pub struct NeighbourPlace {
 /// What the inspector adds about the selected event.
 pub struct EventDetails {
     pub links: Links,
-    pub runs: Runs,
+    pub similar: SimilarEvents,
 }
 
 impl RangeFigures {
@@ -136,7 +136,7 @@ impl EventDetails {
     pub fn new(timeline: &Timeline, event: EventRef) -> Self {
         Self {
             links: links_of(timeline, event),
-            runs: runs_like(timeline, event),
+            similar: similar_events(timeline, event),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use rfd::FileDialog;
 
 use crate::store::EXTENSION;
-use crate::ui::action::{Action, ExportAction, Overlay};
+use crate::ui::action::{Action, Dialog, ExportAction};
 use crate::ui::background::{Background, Task, take_finished};
 use crate::ui::export_plan::ExportPlan;
 use crate::ui::paths::with_gpulanes_extension;
@@ -38,18 +38,14 @@ impl FileChooser {
         pick: fn(FileDialog) -> Option<Vec<PathBuf>>,
         replaces: bool,
     ) {
-        self.ask(
-            background,
-            Some(Overlay::TypePath { replaces }),
-            move || {
-                let paths = pick(FileDialog::new().set_title("Open traces and logs"))?;
-                Some(Action::Open { paths, replaces })
-            },
-        );
+        self.ask(background, Some(Dialog::TypePath { replaces }), move || {
+            let paths = pick(FileDialog::new().set_title("Open traces and logs"))?;
+            Some(Action::Open { paths, replaces })
+        });
     }
 
     pub fn choose_save_path(&mut self, background: &Background, suggested: PathBuf) {
-        self.ask(background, Some(Overlay::TypeSavePath), move || {
+        self.ask(background, Some(Dialog::TypeSavePath), move || {
             let dialog = FileDialog::new()
                 .set_title("Save everything in one file")
                 .add_filter("gpulanes", &[EXTENSION]);
@@ -58,7 +54,7 @@ impl FileChooser {
 
             // The dialog has asked about replacing only the name as it was typed.
             if path != chosen && path.exists() {
-                return Some(Action::Show(Some(Overlay::TypeSavePath)));
+                return Some(Action::Show(Some(Dialog::TypeSavePath)));
             }
             Some(Action::SaveTo(path))
         });
@@ -84,7 +80,7 @@ impl FileChooser {
     fn ask(
         &mut self,
         background: &Background,
-        fallback: Option<Overlay>,
+        fallback: Option<Dialog>,
         show_dialog: impl FnOnce() -> Option<Action> + Send + 'static,
     ) {
         if self.dialog.is_some() {

@@ -39,5 +39,4 @@ pub use shown_trace::ShownTrace;
 pub use simulated::Simulated;
 pub use tabs::Tabs;
 pub use teaching::ActiveLesson;
-pub use view::View;
 pub use window_state::{SavedFile, WindowState};

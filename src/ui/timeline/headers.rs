@@ -4,7 +4,7 @@ use egui::{CursorIcon, Id, Response, Role, Sense, StrokeKind, Ui, WidgetInfo};
 
 use super::lane_menu::attach_lane_menu;
 use super::tooltips::lane_tooltip_ui;
-use crate::scene::{Placement, Rect, Scene};
+use crate::scene::{LanePlacement, Rect, Scene};
 use crate::ui::action::{Action, LaneAction, Preference};
 use crate::ui::paint::to_egui;
 use crate::ui::style::color;
@@ -28,7 +28,7 @@ pub fn headers_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
     width_handle_ui(ui, scene, actions);
 }
 
-fn name_ui(ui: &Ui, scene: &Scene, placement: &Placement, id: Id, actions: &mut Vec<Action>) {
+fn name_ui(ui: &Ui, scene: &Scene, placement: &LanePlacement, id: Id, actions: &mut Vec<Action>) {
     let lane = placement.lane;
     let name_area = scene.regions.labels_of(placement.rect);
 
@@ -70,11 +70,11 @@ fn paint_hover_and_focus(ui: &Ui, scene: &Scene, name: &Response) {
 fn height_handle_ui(
     ui: &Ui,
     scene: &Scene,
-    placement: &Placement,
+    placement: &LanePlacement,
     id: Id,
     actions: &mut Vec<Action>,
 ) {
-    let &Placement { lane, rect, clip } = placement;
+    let &LanePlacement { lane, rect, clip } = placement;
     let edge = Rect {
         top: rect.bottom - HANDLE_THICKNESS,
         ..scene.regions.labels_of(rect)

@@ -28,7 +28,7 @@ pub struct TimelineParts<'a> {
     pub trace: ShownTrace<'a>,
     pub playground: &'a Playground,
     pub lesson: Option<&'a ActiveLesson>,
-    /// Whether held keys move the view. They do not while an overlay is open.
+    /// Whether held keys move the view. They do not while an dialog is open.
     pub takes_keys: bool,
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::Context;
 
 use crate::simulate::sample;
-use crate::ui::action::{Action, Notice, Overlay, Preference, TeachAction};
+use crate::ui::action::{Action, Dialog, Notice, Preference, TeachAction};
 use crate::ui::settings::ThemeChoice;
 use crate::ui::state::WindowState;
 use crate::ui::style;
@@ -49,8 +49,8 @@ impl WindowState {
             Action::Lane(action) => self.view.arrange_lanes(self.document.analysis(), action),
             Action::Select(action) => self.select(ctx, action),
             Action::Prefer(preference) => self.prefer(ctx, preference),
-            Action::Show(Some(Overlay::Export)) => self.show_export_dialog(),
-            Action::Show(overlay) => self.dialogs.show(overlay),
+            Action::Show(Some(Dialog::Export)) => self.show_export_dialog(),
+            Action::Show(dialog) => self.dialogs.show(dialog),
             Action::ShowTab(tab) => self.show_tab(tab),
             Action::SortKernels(sort) => self.tabs.kernel_sort = sort,
             Action::SortEvents(sort) => self.tabs.event_sort = sort,

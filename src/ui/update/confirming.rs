@@ -6,7 +6,7 @@
 use egui::Context;
 
 use crate::model::SourceId;
-use crate::ui::action::{Action, FileAction, Overlay, RecordAction, TeachAction};
+use crate::ui::action::{Action, Dialog, FileAction, RecordAction, TeachAction};
 use crate::ui::state::{LiveRecording, WindowState};
 
 /// What an action has to wait for.
@@ -28,9 +28,9 @@ impl WindowState {
 
     pub(super) fn hold_back(&mut self, action: Action, wait: WaitFor) {
         self.dialogs.held_action = Some(action);
-        self.dialogs.overlay = match wait {
+        self.dialogs.dialog = match wait {
             WaitFor::Writing => None,
-            WaitFor::Confirmation => Some(Overlay::Confirm),
+            WaitFor::Confirmation => Some(Dialog::Confirm),
         };
     }
 

@@ -11,7 +11,7 @@ use crate::analysis::Analysis;
 use crate::export::{self, Export};
 use crate::model::{SavedView, Span, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
-use crate::ui::action::{ExportAction, Overlay};
+use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportPlan, ExportRange};
 use crate::ui::state::WindowState;
 use crate::ui::style;
@@ -36,7 +36,7 @@ impl WindowState {
         let beside = self.document.suggested_save_path();
         let has_selected_range = self.selection.range().is_some();
         self.exports.suggest(&beside, has_selected_range);
-        self.dialogs.show(Some(Overlay::Export));
+        self.dialogs.show(Some(Dialog::Export));
     }
 
     pub(super) fn export(&mut self, ctx: &Context, action: ExportAction) {
@@ -64,7 +64,7 @@ impl WindowState {
         self.notices.outcome = Some(outcome);
 
         // Quitting may have waited for the exports.
-        if self.is_writing() || self.dialogs.overlay.is_some() {
+        if self.is_writing() || self.dialogs.dialog.is_some() {
             return;
         }
         if has_failed {

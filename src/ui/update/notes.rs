@@ -2,7 +2,7 @@
 
 use crate::harmonize::Timeline;
 use crate::model::{Note, SourceId, Span};
-use crate::ui::action::{NoteAction, Overlay};
+use crate::ui::action::{Dialog, NoteAction};
 use crate::ui::state::WindowState;
 
 impl WindowState {
@@ -13,7 +13,7 @@ impl WindowState {
 
         let mut notes = self.view.lane_settings().notes.clone();
         match action {
-            NoteAction::Begin => self.dialogs.overlay = Some(Overlay::Note(None)),
+            NoteAction::Begin => self.dialogs.dialog = Some(Dialog::Note(None)),
             NoteAction::Write(None, text) => {
                 if let Some(note) = self.new_note(&analysis.timeline, text) {
                     notes.push(note);

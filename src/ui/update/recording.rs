@@ -9,7 +9,7 @@ use egui::Context;
 use crate::model::{SECOND, Span, Viewport};
 use crate::record::{CommandExit, Ending, Plan};
 use crate::text::duration;
-use crate::ui::action::{Overlay, RecordAction};
+use crate::ui::action::{Dialog, RecordAction};
 use crate::ui::paths::new_recording_path;
 use crate::ui::state::{
     LiveEvent, LiveRecording, LoadPurpose, LoadRequest, OutcomeNotice, Selection, WindowState,
@@ -50,7 +50,7 @@ impl WindowState {
 
     fn show_doctor(&mut self, start_failure: Option<String>) {
         self.doctor.examine(&self.background, start_failure);
-        self.dialogs.overlay = Some(Overlay::Doctor);
+        self.dialogs.dialog = Some(Dialog::Doctor);
     }
 
     pub(super) fn take_live_events(&mut self, ctx: &Context) {

@@ -5,7 +5,7 @@ use egui::{Label, RichText, ScrollArea, Ui};
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, error_ui, set_dialog_width};
 use crate::record::{Check, Health};
-use crate::ui::action::{Action, Overlay};
+use crate::ui::action::{Action, Dialog};
 use crate::ui::panels::text_size;
 use crate::ui::state::Doctor;
 use crate::ui::style::theme;
@@ -89,7 +89,7 @@ fn buttons_ui(ui: &mut Ui) -> DialogAnswer {
     if close.clicked() {
         DialogAnswer::Dismissed
     } else if record_server.clicked() {
-        DialogAnswer::action(Action::Show(Some(Overlay::RecordSetup)))
+        DialogAnswer::action(Action::Show(Some(Dialog::RecordSetup)))
     } else {
         DialogAnswer::Pending
     }

@@ -24,7 +24,7 @@ use self::palette::palette_ui;
 use self::prompts::{note_ui, nsys_path_ui, open_path_ui, save_path_ui};
 use self::record_setup::record_setup_ui;
 use crate::model::{Note, Span};
-use crate::ui::action::{Action, Overlay};
+use crate::ui::action::{Action, Dialog};
 use crate::ui::commands::CommandContext;
 use crate::ui::export_plan::ExportPlan;
 use crate::ui::settings::Settings;
@@ -51,25 +51,25 @@ pub struct DialogParts<'a> {
 /// What the user has entered in the open dialog. It lives in egui's memory until that closes.
 #[derive(Clone)]
 struct DialogInput {
-    overlay: Overlay,
+    dialog: Dialog,
     text: String,
     /// The position of the palette's highlighted item.
     highlighted: usize,
 }
 
 pub fn dialog_ui(ui: &mut Ui, parts: DialogParts, actions: &mut Vec<Action>) {
-    let Some(overlay) = parts.dialogs.overlay else {
+    let Some(dialog) = parts.dialogs.dialog else {
         return;
     };
     let ctx = ui.ctx();
-    let id = Id::unique("overlay");
+    let id = Id::unique("dialog");
 
     let mut input = match ctx.data(|data| data.get_temp::<DialogInput>(id)) {
-        Some(input) if input.overlay == overlay => input,
-        _ => first_input(parts, overlay),
+        Some(input) if input.dialog == dialog => input,
+        _ => first_input(parts, dialog),
     };
 
-    let area = Modal::default_area(id.with(format!("{overlay:?}")))
+    let area = Modal::default_area(id.with(format!("{dialog:?}")))
         .anchor(Align2::CENTER_TOP, vec2(0.0, DISTANCE_FROM_TOP));
     let frame = Frame::popup(ui.style())
         .inner_margin(Margin::same(14))
@@ -99,49 +99,49 @@ fn contents_ui(
 ) -> DialogAnswer {
     let text = &mut input.text;
 
-    match input.overlay {
-        Overlay::Palette => {
+    match input.dialog {
+        Dialog::Palette => {
             let recent = &parts.settings.recent;
             palette_ui(ui, parts.commands, recent, text, &mut input.highlighted)
         }
-        Overlay::Keys => keys_ui(ui),
-        Overlay::TypePath { replaces } => open_path_ui(ui, text, replaces),
-        Overlay::TypeSavePath => save_path_ui(ui, text),
-        Overlay::TypeNsysPath => nsys_path_ui(ui, text),
-        Overlay::Note(position) => note_ui(ui, text, position),
-        Overlay::Export => {
+        Dialog::Keys => keys_ui(ui),
+        Dialog::TypePath { replaces } => open_path_ui(ui, text, replaces),
+        Dialog::TypeSavePath => save_path_ui(ui, text),
+        Dialog::TypeNsysPath => nsys_path_ui(ui, text),
+        Dialog::Note(position) => note_ui(ui, text, position),
+        Dialog::Export => {
             let plan = parts.export_plan;
             export_ui(ui, plan, parts.selected_range, parts.visible_range, actions)
         }
-        Overlay::RecordSetup => record_setup_ui(ui),
-        Overlay::Doctor => doctor_ui(ui, parts.doctor),
-        Overlay::Confirm => match &parts.dialogs.held_action {
+        Dialog::RecordSetup => record_setup_ui(ui),
+        Dialog::Doctor => doctor_ui(ui, parts.doctor),
+        Dialog::Confirm => match &parts.dialogs.held_action {
             Some(held_action) => confirm_ui(ui, held_action, parts.closed_recording),
             None => DialogAnswer::Dismissed,
         },
     }
 }
 
-fn first_input(parts: DialogParts, overlay: Overlay) -> DialogInput {
+fn first_input(parts: DialogParts, dialog: Dialog) -> DialogInput {
     DialogInput {
-        overlay,
-        text: suggested_text(parts, overlay).unwrap_or_default(),
+        dialog,
+        text: suggested_text(parts, dialog).unwrap_or_default(),
         highlighted: 0,
     }
 }
 
 /// The text that a prompt opens with.
-fn suggested_text(parts: DialogParts, overlay: Overlay) -> Option<String> {
-    match overlay {
-        Overlay::TypeSavePath => {
+fn suggested_text(parts: DialogParts, dialog: Dialog) -> Option<String> {
+    match dialog {
+        Dialog::TypeSavePath => {
             let path = parts.document.suggested_save_path();
             Some(path.display().to_string())
         }
-        Overlay::TypeNsysPath => {
+        Dialog::TypeNsysPath => {
             let path = parts.settings.nsys.as_ref()?;
             Some(path.display().to_string())
         }
-        Overlay::Note(Some(position)) => {
+        Dialog::Note(Some(position)) => {
             let note = parts.notes.get(position)?;
             Some(note.text.clone())
         }

@@ -6,7 +6,7 @@ use egui::{Button, Key, Modifiers, Response, ScrollArea, Ui, vec2};
 
 use super::answer::DialogAnswer;
 use super::controls::prompt_field_ui;
-use crate::ui::action::{Action, Overlay, SelectAction};
+use crate::ui::action::{Action, Dialog, SelectAction};
 use crate::ui::commands::{CommandContext, commands};
 use crate::ui::panels::teaching_catalog;
 use crate::ui::widgets::{plain, weak};
@@ -85,7 +85,7 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
     let mut items = Vec::new();
 
     for command in commands() {
-        let opens_palette = command.action == Action::Show(Some(Overlay::Palette));
+        let opens_palette = command.action == Action::Show(Some(Dialog::Palette));
         if command.is_usable(context) && !opens_palette {
             items.push(PaletteItem {
                 name: command.name.to_owned(),

@@ -2,7 +2,7 @@
 
 use egui::{Role, Sense, Ui, WidgetInfo, vec2};
 
-use crate::analysis::{Distribution, NeighbourCost, Runs};
+use crate::analysis::{Distribution, NeighbourCost, SimilarEvents};
 use crate::harmonize::{Event, Gpu, Timeline};
 use crate::model::{EventRef, LaneSettings};
 use crate::scene::Color;
@@ -20,7 +20,7 @@ const SIMILAR_EVENTS_HEIGHT: f32 = 60.0;
 const COST_HEIGHT: f32 = 44.0;
 
 /// The durations of all events of the selected one's name in its process, if it is not alone.
-pub fn similar_events_ui(ui: &mut Ui, similar: &Runs, fill: Color) {
+pub fn similar_events_ui(ui: &mut Ui, similar: &SimilarEvents, fill: Color) {
     if similar.count <= 1 {
         return;
     }

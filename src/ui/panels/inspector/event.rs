@@ -46,7 +46,7 @@ pub fn event_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, actions: &mu
             Some(process) => theme.process(trace.lane_settings(), process.key),
             None => theme.busy,
         };
-        similar_events_ui(ui, &details.runs, fill);
+        similar_events_ui(ui, &details.similar, fill);
     }
     if let Some(figures) = trace.derived.figures() {
         neighbour_costs_ui(ui, figures, trace.lane_settings(), selected, &event);

@@ -3,7 +3,7 @@
 
 use egui::Ui;
 
-use crate::harmonize::{Alignment, Gpu, Method, Timeline, could_be_same};
+use crate::harmonize::{Alignment, AlignmentMethod, Gpu, Timeline, could_be_same};
 use crate::model::{Evidence, Ns, SourceId, Span, Zone};
 use crate::text::{counted, duration, utc_offset};
 use crate::ui::action::{Action, Declaration, Move, Notice};
@@ -114,7 +114,7 @@ fn time_zone_question(timeline: &Timeline) -> Option<Question> {
 /// the user has not shifted it.
 fn candidate_zones(alignment: &Alignment) -> Option<&[Ns]> {
     match &alignment.method {
-        Method::Zoned {
+        AlignmentMethod::Zoned {
             evidence: Evidence::None,
             candidates,
             ..

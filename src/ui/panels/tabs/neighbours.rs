@@ -3,7 +3,7 @@
 use egui::Ui;
 use egui_extras::TableRow;
 
-use crate::analysis::{FEWEST_RUNS, NeighbourCost};
+use crate::analysis::{FEWEST_EXECUTIONS, NeighbourCost};
 use crate::export::neighbour_cells;
 use crate::harmonize::{Event, ProcessId};
 use crate::text::duration;
@@ -122,7 +122,7 @@ fn kernel_name_ui(ui: &mut Ui, kernel: &Event) {
 fn tooltip_ui(ui: &mut Ui, kernel: &Event, cost: &NeighbourCost) {
     let (shortest, longest) = cost.extent;
     let help = format!(
-        "Durations run from {} to {}; grey is alone. A slowdown needs {FEWEST_RUNS} runs on each \
+        "Durations run from {} to {}; grey is alone. A slowdown needs {FEWEST_EXECUTIONS} runs on each \
          side. Click for the longest run beside.",
         duration(shortest),
         duration(longest)

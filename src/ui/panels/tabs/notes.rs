@@ -6,7 +6,7 @@ use crate::harmonize::Timeline;
 use crate::model::{Note, Ns, Span};
 use crate::scene::time_text;
 use crate::text::duration;
-use crate::ui::action::{Action, Move, NoteAction, Overlay};
+use crate::ui::action::{Action, Dialog, Move, NoteAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{plain, weak};
 
@@ -63,7 +63,7 @@ fn note_ui(ui: &mut Ui, trace: ShownTrace, note: &ListedNote, actions: &mut Vec<
     ui.label(plain(note.text));
 
     if ui.link("Edit").clicked() {
-        actions.push(Action::Show(Some(Overlay::Note(Some(note.position)))));
+        actions.push(Action::Show(Some(Dialog::Note(Some(note.position)))));
     }
     if ui.link("Remove").clicked() {
         actions.push(Action::Note(NoteAction::Remove(note.position)));

@@ -4,7 +4,7 @@ use egui::{Key, Margin, Response, TextEdit, Ui};
 
 use crate::analysis::Matches;
 use crate::text::count;
-use crate::ui::action::{Action, Overlay, SelectAction};
+use crate::ui::action::{Action, Dialog, SelectAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::widgets::{search_field_id, weak};
 
@@ -30,7 +30,7 @@ pub fn search_ui(ui: &mut Ui, trace: ShownTrace, bar_width: f32, actions: &mut V
     let query = trace.selection.query();
     if query.is_empty() {
         if ui.button(weak("Commands  Ctrl+K")).clicked() {
-            actions.push(Action::Show(Some(Overlay::Palette)));
+            actions.push(Action::Show(Some(Dialog::Palette)));
         }
         return;
     }

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::grid::{FigureColumn, GAP_ABOVE_TABLE, grid_ui, optional_cell};
-use crate::analysis::{GpuStatistics, Holder};
+use crate::analysis::{GpuStatistics, TurnHolder};
 use crate::harmonize::{Gpu, Timeline};
 use crate::text::{count, duration};
 use crate::ui::widgets::{number_cell, plain};
@@ -47,7 +47,7 @@ pub fn holders_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &GpuS
     });
 }
 
-fn holder_title(timeline: &Timeline, gpu: &Gpu, holder: &Holder) -> String {
+fn holder_title(timeline: &Timeline, gpu: &Gpu, holder: &TurnHolder) -> String {
     let mut servers = gpu.servers.iter().map(|&server| &timeline.servers[server]);
     if let Some(server) = servers.find(|server| server.pid == Some(holder.pid)) {
         return server.title();

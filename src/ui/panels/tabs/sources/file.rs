@@ -3,7 +3,7 @@
 use egui::{CollapsingHeader, Ui};
 
 use super::clock_fields::{offset_ui, timing_ui, zone_ui};
-use crate::harmonize::{Alignment, Method, Placed};
+use crate::harmonize::{Alignment, AlignmentMethod, Placed};
 use crate::model::{Declarations, Observed, Source, SourceId, Viewport};
 use crate::text::duration;
 use crate::ui::action::{Action, FileAction, Move};
@@ -72,7 +72,7 @@ fn clock_fields_ui(ui: &mut Ui, entry: &FileEntry, actions: &mut Vec<Action>) {
     let shift = entry.declarations.shifts.get(&id).copied().unwrap_or(0);
     ui.horizontal_wrapped(|ui| {
         offset_ui(ui, id, &file_name, shift, entry.viewport, actions);
-        if matches!(entry.placed.alignment.method, Method::Zoned { .. }) {
+        if matches!(entry.placed.alignment.method, AlignmentMethod::Zoned { .. }) {
             zone_ui(ui, id, &file_name, actions);
         }
     });
