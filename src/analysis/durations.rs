@@ -60,6 +60,7 @@ pub fn percentile(durations: &mut [Ns], percent: usize) -> Option<Ns> {
 }
 
 /// The bins of a histogram. They are of equal ratio, since durations span orders of magnitude.
+#[derive(Clone, Copy, Debug)]
 pub struct Bins {
     pub shortest: Ns,
     pub longest: Ns,

@@ -36,6 +36,6 @@ pub use sharing::{
     Sharing, SharingReason, TimeTogether, Verdict,
 };
 pub use statistics::{
-    CounterStatistics, GpuStatistics, NeighbourCost, ProcessStatistics, Tally, TurnHolder,
-    statistics,
+    CounterStatistics, GpuStatistics, NeighbourCost, ProcessStatistics, Slowdown, StreamTotal,
+    Tally, TurnHolder, statistics,
 };

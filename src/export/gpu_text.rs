@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::table::text_table;
-use crate::analysis::{GpuStatistics, Pair, ProcessStatistics, Sharing, Verdict};
+use crate::analysis::{GpuStatistics, Pair, ProcessStatistics, Sharing, Slowdown, Verdict};
 use crate::harmonize::{Gpu, Process, ProcessId, Server, Timeline};
 use crate::model::{Evidence, Span};
 use crate::scene::server_text;
@@ -191,7 +191,7 @@ fn process_remarks(gpu: &Gpu, id: ProcessId, statistics: &GpuStatistics) -> Vec<
         let held = demand.held_text(totals.busy);
         remarks.push(format!("held by its cap for an estimated {held}"));
     }
-    if let Some((neighbour, ratio)) = totals.slowdown {
+    if let Some(Slowdown { neighbour, ratio }) = totals.slowdown {
         let neighbour = &gpu.processes[neighbour].title;
         remarks.push(format!("{ratio:.2}× as slow beside {neighbour}"));
     }

@@ -27,7 +27,6 @@ pub fn instant_text(timeline: &Timeline, kernels: &[InFlight]) -> String {
 
     for kernel in kernels {
         let gpu = &timeline.gpus[kernel.gpu];
-        let (launch, wait) = kernel.launch_and_wait.unzip();
 
         let mut name = timeline.event(kernel.event).short_name().to_owned();
         if kernel.is_switched_out {
@@ -36,8 +35,8 @@ pub fn instant_text(timeline: &Timeline, kernels: &[InFlight]) -> String {
 
         rows.push(vec![
             exact_duration(kernel.span.start),
-            duration_or_dash(launch),
-            duration_or_dash(wait),
+            duration_or_dash(kernel.launch),
+            duration_or_dash(kernel.wait),
             duration(kernel.span.duration()),
             gpu.title.clone(),
             gpu.processes[kernel.process].title.clone(),
@@ -60,13 +59,12 @@ pub fn instant_csv(timeline: &Timeline, kernels: &[InFlight]) -> csv::Result<Vec
 
     for kernel in kernels {
         let gpu = &timeline.gpus[kernel.gpu];
-        let (launch, wait) = kernel.launch_and_wait.unzip();
 
         let mut cells = identity_cells(timeline, gpu, &gpu.processes[kernel.process], kernel.event);
         cells.extend([
             kernel.span.start.to_string(),
-            number_cell(launch),
-            number_cell(wait),
+            number_cell(kernel.launch),
+            number_cell(kernel.wait),
             kernel.span.duration().to_string(),
             kernel.is_switched_out.to_string(),
         ]);

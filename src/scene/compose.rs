@@ -6,6 +6,7 @@ use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point, Rect};
+use super::picking::RowPlacement;
 use super::ticks::Ticks;
 use super::{badges, content, labels, marks, overview, picking, ruler};
 use crate::harmonize::GpuId;
@@ -53,15 +54,13 @@ impl Scene<'_> {
     }
 
     /// The row that shows an event, and the region in which that row is visible.
-    pub fn row_of(&self, event: EventRef) -> Option<(Rect, Rect)> {
-        let row = picking::row_of(self, event)?;
-        Some((row.rect, row.clip))
+    pub fn row_of(&self, event: EventRef) -> Option<RowPlacement> {
+        picking::row_of(self, event)
     }
 
-    /// The time that the overview covers, and which cluster of sources that is, if it is only one.
-    pub fn overview_span(&self) -> (Span, Option<usize>) {
-        let scope = overview::OverviewScope::of(self);
-        (scope.span, scope.cluster)
+    /// The time that the overview covers.
+    pub fn overview_span(&self) -> Span {
+        overview::OverviewScope::of(self).span
     }
 
     /// The time of which a GPU's sources speak. An extract's long events reach beyond it.

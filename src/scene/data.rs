@@ -36,8 +36,14 @@ pub struct Marks<'a> {
     pub links: Option<&'a Links>,
     /// The events that a search found.
     pub matches: Option<&'a Matches>,
-    /// The lane that a lesson points at, and the part of it.
-    pub pointed: Option<(LaneKey, Span)>,
+    pub pointed: Option<LessonPointer>,
+}
+
+/// The lane that a lesson points at, and the part of it.
+#[derive(Clone, Copy)]
+pub struct LessonPointer {
+    pub lane: LaneKey,
+    pub span: Span,
 }
 
 /// A lane and its place on screen.

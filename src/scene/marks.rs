@@ -25,8 +25,8 @@ pub fn draw_marks(canvas: &mut Canvas, scene: &Scene) {
         let line = lanes.strip_at(canvas.axis.x(instant), 1.0);
         canvas.list.fill(line, canvas.theme.accent);
     }
-    if let Some((key, span)) = scene.marks.pointed {
-        draw_lesson_pointer(canvas, scene, key, span);
+    if let Some(pointer) = scene.marks.pointed {
+        draw_lesson_pointer(canvas, scene, pointer.lane, pointer.span);
     }
 
     canvas.list.clip(lanes);

@@ -40,7 +40,7 @@ mod scale;
 mod selection;
 mod ticks;
 
-pub use data::{LanePlacement, Marks, Scene};
+pub use data::{LanePlacement, LessonPointer, Marks, Scene};
 pub use figure::{Figure, FigureOptions};
 pub use lanes::{Content, Lane, Lanes, track_title};
 pub use paint::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle, Theme, font};

@@ -7,7 +7,7 @@ use super::plan::SimulationPlan;
 use super::scenario::Scenario;
 use super::sm_map::{self, SmUse};
 use super::{engine, source};
-use crate::model::{Ns, Source};
+use crate::model::{Direction, Ns, Source};
 
 pub struct Simulation {
     pub(super) plan: SimulationPlan,
@@ -39,9 +39,9 @@ impl Simulation {
     }
 
     /// The nearest time after or before `time` at which blocks start, end or are switched.
-    pub fn change_from(&self, time: Ns, is_next: bool) -> Option<Ns> {
+    pub fn change_from(&self, time: Ns, direction: Direction) -> Option<Ns> {
         let changes = self.history.times_of_change();
-        if is_next {
+        if direction == Direction::Next {
             changes.filter(|&change| change > time).min()
         } else {
             changes.filter(|&change| change < time).max()

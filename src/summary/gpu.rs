@@ -207,19 +207,19 @@ fn use_summary(
         held_by_cap_ns: capped_demand.map(|demand| demand.held),
         maybe_held_by_cap_ns: capped_demand.map(|demand| demand.maybe_held),
         fills_gpu_ns: totals.demand.map(|demand| demand.filling),
-        slowdown: totals.slowdown.map(|(_, ratio)| ratio),
+        slowdown: totals.slowdown.map(|slowdown| slowdown.ratio),
     }
 }
 
 fn stream_summaries(timeline: &Timeline, totals: &ProcessStatistics) -> Vec<StreamSummary> {
     let mut summaries = Vec::new();
-    for &(track, busy_ns) in &totals.streams.streams {
-        let track = timeline.track(track);
+    for total in &totals.streams.streams {
+        let track = timeline.track(total.track);
         if let Some(stream) = track.key.kind.stream() {
             summaries.push(StreamSummary {
                 id: stream.id,
                 priority: track.priority,
-                busy_ns,
+                busy_ns: total.busy,
             });
         }
     }

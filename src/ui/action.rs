@@ -10,8 +10,8 @@ use super::settings::ThemeChoice;
 use super::tab::{KernelOrder, Sort, Tab};
 use crate::analysis::EventOrder;
 use crate::model::{
-    Comparison, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId, Span, Timing,
-    Zone,
+    Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId,
+    Span, Timing, Zone,
 };
 use crate::record::Plan;
 use crate::simulate::Scenario;
@@ -102,9 +102,7 @@ pub enum TeachAction {
     /// Changes the playground's scenario.
     Edit(Box<Scenario>),
     Begin(Arc<Lesson>),
-    Step {
-        is_next: bool,
-    },
+    Step(Direction),
     /// Picks one of the step's choices, counting from zero.
     Predict(usize),
     Leave,
@@ -112,9 +110,7 @@ pub enum TeachAction {
     /// Tells the SM map the time under the pointer.
     Hover(Option<Ns>),
     TogglePlaying,
-    StepMap {
-        is_next: bool,
-    },
+    StepMap(Direction),
 }
 
 /// Something that the user knows about the sources, and that the files do not say.
@@ -179,9 +175,7 @@ pub enum SelectAction {
     /// Selects the event and brings it into view.
     Reveal(EventRef),
     /// Goes to the event beside the selected one, in its row.
-    Neighbour {
-        is_next: bool,
-    },
+    Neighbour(Direction),
     Range(Option<Span>),
     /// Chooses the instant whose kernels the inspector lists.
     Instant(Option<Ns>),
@@ -190,9 +184,7 @@ pub enum SelectAction {
     MiddleOfView,
     Search(String),
     FocusSearch,
-    Match {
-        is_next: bool,
-    },
+    Match(Direction),
     /// Lets go of the event, else the range, else the search.
     Escape,
 }

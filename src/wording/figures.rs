@@ -75,11 +75,11 @@ impl KernelRow {
 impl InFlight {
     /// `launch 5.00 µs · wait 1.20 ms · run 13.6 ms`
     pub fn times_text(&self) -> String {
-        let mut text = match self.launch_and_wait {
-            Some((launch, wait)) => {
+        let mut text = match (self.launch, self.wait) {
+            (Some(launch), Some(wait)) => {
                 format!("launch {} · wait {}", duration(launch), duration(wait))
             }
-            None => "launch not recorded".to_owned(),
+            _ => "launch not recorded".to_owned(),
         };
 
         text += &format!(" · run {}", duration(self.span.duration()));

@@ -52,9 +52,9 @@ pub struct DemandStatistics {
 
 /// Demand multiplied by time, in SM-nanoseconds.
 #[derive(Clone, Copy, Default)]
-struct SmTime {
-    packed: f64,
-    spread: f64,
+pub struct SmTime {
+    pub packed: f64,
+    pub spread: f64,
 }
 
 impl SmTime {
@@ -128,7 +128,7 @@ impl Demand {
     }
 
     /// The packed and the spread SM-nanoseconds in `range`, whose steps are `touching`.
-    pub fn sums(&self, range: Span, touching: Range<usize>) -> [f64; 2] {
+    pub fn sums(&self, range: Span, touching: Range<usize>) -> SmTime {
         // The first and last step may reach outside the range, so neither is taken from the totals.
         let first_block = touching.start / STEPS_IN_A_BLOCK + 1;
         let end_block = touching.end.saturating_sub(1) / STEPS_IN_A_BLOCK;
@@ -145,7 +145,7 @@ impl Demand {
         } else {
             self.add_steps(&mut sum, touching, range);
         }
-        [sum.packed, sum.spread]
+        sum
     }
 
     #[inline]
@@ -237,7 +237,8 @@ mod tests {
             }
 
             let sums = demand.sums(range, demand.steps.touching(range));
-            prop_assert_eq!(sums, [expected, 2.0 * expected]);
+            prop_assert_eq!(sums.packed, expected);
+            prop_assert_eq!(sums.spread, 2.0 * expected);
         }
     }
 }

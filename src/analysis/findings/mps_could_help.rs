@@ -31,7 +31,7 @@ pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
     let facts = FindingFacts::MpsCouldHelp(MpsCouldHelp {
         processes: rivals.processes.map(ProcessInRange::title),
         turn_taking: rivals.turn_taking,
-        slowdown: slowdowns.map(|(_, ratio)| ratio).reduce(f64::max),
+        slowdown: slowdowns.map(|slowdown| slowdown.ratio).reduce(f64::max),
     });
     Some(scope.finding(facts, rivals.span))
 }

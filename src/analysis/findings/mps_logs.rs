@@ -9,9 +9,9 @@ use crate::model::{MpsEvent, Span, WarningKind};
 pub fn mps_fault(timeline: &Timeline, range: Span) -> Option<Finding> {
     let mut faults = Vec::new();
     for (id, server) in timeline.servers.iter_enumerated() {
-        for (time, fault) in &server.faults {
-            if range.contains(*time) {
-                faults.push((*time, fault, id));
+        for fault in &server.faults {
+            if range.contains(fault.time) {
+                faults.push((fault.time, &fault.value, id));
             }
         }
     }

@@ -11,8 +11,10 @@ pub struct InFlight {
     pub process: ProcessId,
     pub event: EventRef,
     pub span: Span,
-    /// How long its call took on the CPU, and how long it then waited for the GPU.
-    pub launch_and_wait: Option<(Ns, Ns)>,
+    /// How long its call took on the CPU, if the trace has the call.
+    pub launch: Option<Ns>,
+    /// How long it then waited for the GPU.
+    pub wait: Option<Ns>,
     /// Whether another context holds the GPU at the instant.
     pub is_switched_out: bool,
 }
@@ -48,7 +50,8 @@ fn work_of_process(analysis: &Analysis, gpu: GpuId, process: ProcessId, time: Ns
                 process,
                 event: found.reference,
                 span,
-                launch_and_wait: call.map(|call| (call.duration(), wait_after(call, span))),
+                launch: call.map(Span::duration),
+                wait: call.map(|call| wait_after(call, span)),
                 is_switched_out: activity.switched_out[process].covered(instant) > 0,
             });
         });

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::name_filter::NameFilter;
 use crate::harmonize::Timeline;
-use crate::model::{EventRef, Intervals, Ns, TrackRef, search_from};
+use crate::model::{Direction, EventRef, Intervals, Ns, TrackRef, search_from};
 
 /// A place in the order of matches: a start, and the event that breaks a tie. Without an event, it
 /// lies before all those that start at that time.
@@ -123,8 +123,8 @@ impl Matches {
     }
 
     /// The match after or before `from`, going round at the ends.
-    pub fn step(&self, from: MatchPlace, is_next: bool) -> Option<EventRef> {
-        let (_, event) = if is_next {
+    pub fn step(&self, from: MatchPlace, direction: Direction) -> Option<EventRef> {
+        let (_, event) = if direction == Direction::Next {
             self.first_after(from)
                 .or_else(|| self.first_after((Ns::MIN, None)))?
         } else {
@@ -216,8 +216,8 @@ mod tests {
                 let (_, next) = sorted[(position + 1) % count];
 
                 prop_assert_eq!(matches.position(start, event), Some(position));
-                prop_assert_eq!(matches.step((start, Some(event)), false), Some(previous));
-                prop_assert_eq!(matches.step((start, Some(event)), true), Some(next));
+                prop_assert_eq!(matches.step((start, Some(event)), Direction::Previous), Some(previous));
+                prop_assert_eq!(matches.step((start, Some(event)), Direction::Next), Some(next));
             }
         }
     }

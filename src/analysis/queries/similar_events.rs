@@ -8,8 +8,8 @@ use crate::model::{EventRef, Ns, Span};
 pub struct SimilarEvents {
     pub count: usize,
     pub median: Ns,
-    /// The shortest and the longest duration.
-    pub extent: (Ns, Ns),
+    pub shortest: Ns,
+    pub longest: Ns,
     pub bins: Histogram,
     /// The bin of the selected event.
     pub own_bin: usize,
@@ -23,7 +23,8 @@ pub fn similar_events(timeline: &Timeline, selected: EventRef) -> SimilarEvents 
     SimilarEvents {
         count: durations.len(),
         median: percentile(&mut durations, 50).unwrap_or(own_duration),
-        extent: (bins.shortest, bins.longest),
+        shortest: bins.shortest,
+        longest: bins.longest,
         bins: bins.histogram(&durations),
         own_bin: bins.bin_of(own_duration),
     }

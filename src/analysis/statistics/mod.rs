@@ -15,6 +15,7 @@ mod waits;
 pub use counters::{CounterStatistics, SampleFigures};
 pub use gpu::{GpuStatistics, statistics};
 pub use holders::TurnHolder;
-pub use neighbours::NeighbourCost;
+pub use neighbours::{NeighbourCost, Slowdown};
 pub use process::ProcessStatistics;
+pub use streams::StreamTotal;
 pub use tally::Tally;

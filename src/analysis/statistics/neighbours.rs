@@ -28,10 +28,10 @@ pub struct NeighbourCost {
     pub beside: Distribution,
     /// How many of the executions beside the neighbour were beside a third process too.
     pub with_others: u64,
-    /// The durations alone and the durations beside the neighbour, in the same bins.
-    pub histograms: [Histogram; 2],
-    /// The shortest and the longest duration in the histograms.
-    pub extent: (Ns, Ns),
+    /// The bins that both histograms share.
+    pub bins: Bins,
+    pub histogram_alone: Histogram,
+    pub histogram_beside: Histogram,
     /// The longest execution beside the neighbour.
     pub longest: EventRef,
 }
@@ -192,11 +192,9 @@ fn cost_of(
         alone,
         beside: Distribution::of(&mut used.durations)?,
         with_others,
-        histograms: [
-            bins.histogram(durations_alone),
-            bins.histogram(&used.durations),
-        ],
-        extent: (bins.shortest, bins.longest),
+        histogram_alone: bins.histogram(durations_alone),
+        histogram_beside: bins.histogram(&used.durations),
+        bins,
         longest: longest.event,
     })
 }
@@ -208,9 +206,16 @@ struct TimeBeside {
     if_alone: f64,
 }
 
-/// The neighbour that costs most, and by what ratio. That is the ratio of the medians over the
-/// kernels with enough executions, weighted by time.
-pub fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(ProcessId, f64)> {
+/// How much longer a process's kernels take beside one neighbour.
+#[derive(Clone, Copy, Debug)]
+pub struct Slowdown {
+    pub neighbour: ProcessId,
+    /// The ratio of the medians over the kernels with enough executions, weighted by time.
+    pub ratio: f64,
+}
+
+/// The slowdown beside the neighbour that costs most.
+pub fn worst_slowdown(costs: &[NeighbourCost]) -> Option<Slowdown> {
     let mut by_neighbour = BTreeMap::<ProcessId, TimeBeside>::new();
     for cost in costs {
         let Some(slowdown) = cost.slowdown() else {
@@ -225,6 +230,9 @@ pub fn worst_slowdown(costs: &[NeighbourCost]) -> Option<(ProcessId, f64)> {
 
     by_neighbour
         .into_iter()
-        .map(|(neighbour, time)| (neighbour, time.taken / time.if_alone))
-        .max_by(|(_, a), (_, b)| a.total_cmp(b))
+        .map(|(neighbour, time)| Slowdown {
+            neighbour,
+            ratio: time.taken / time.if_alone,
+        })
+        .max_by(|a, b| a.ratio.total_cmp(&b.ratio))
 }

@@ -1,7 +1,7 @@
 //! The totals of one process on one GPU in a range of time.
 
 use super::counters::{CounterStatistics, counter_statistics};
-use super::neighbours::{NeighbourCost, neighbour_costs, worst_slowdown};
+use super::neighbours::{NeighbourCost, Slowdown, neighbour_costs, worst_slowdown};
 use super::streams::{StreamStatistics, stream_statistics};
 use super::tally::Tally;
 use super::waits::{Waits, waits};
@@ -35,7 +35,7 @@ pub struct ProcessStatistics {
     pub waits: Option<Waits>,
     pub neighbours: Vec<NeighbourCost>,
     /// The neighbour that costs most, and by what ratio.
-    pub slowdown: Option<(ProcessId, f64)>,
+    pub slowdown: Option<Slowdown>,
 }
 
 /// When a process had a copy or memset in flight.

@@ -10,12 +10,17 @@ use crate::model::{Intervals, Ns, Span, Track, TrackRef};
 /// Empty for a process with one stream.
 #[derive(Clone, Debug, Default)]
 pub struct StreamStatistics {
-    /// Each stream's track and busy time.
-    pub streams: Vec<(TrackRef, Ns)>,
+    pub streams: Vec<StreamTotal>,
     /// The time with kernels of two or more streams in flight.
     pub overlap: Ns,
     /// A stream is named by its position in `streams`.
     pub pairs: Vec<Overlap<usize>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StreamTotal {
+    pub track: TrackRef,
+    pub busy: Ns,
 }
 
 pub fn stream_statistics(timeline: &Timeline, process: &Process, range: Span) -> StreamStatistics {
@@ -38,9 +43,14 @@ pub fn stream_statistics(timeline: &Timeline, process: &Process, range: Span) ->
         pair.longest = pair.longest.shifted(offset);
     }
 
-    let totals = busy_by_stream.iter().map(|busy| busy.covered(on_own_clock));
+    let mut streams = Vec::new();
+    for (&track, busy) in tracks.iter().zip(&busy_by_stream) {
+        let busy = busy.covered(on_own_clock);
+        streams.push(StreamTotal { track, busy });
+    }
+
     StreamStatistics {
-        streams: tracks.into_iter().zip(totals).collect(),
+        streams,
         overlap: overlaps.total,
         pairs: overlaps.pairs,
     }

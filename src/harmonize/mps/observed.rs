@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use super::membership::Membership;
 use super::observed_client::observed_client;
 use super::reason::MembershipReason;
-use super::server::{Connection, Exit, Server, ServerChange, Servers};
+use super::server::{Connection, Exit, Server, ServerChange, Servers, Timed};
 use crate::harmonize::ids::{GpuId, ProcessId, ServerId};
 use crate::harmonize::timeline::{Gpu, Gpus, Placed, PlacedSources, Process, gpu_with_member};
 use crate::model::{
@@ -234,23 +234,24 @@ fn complete_server(server: &mut Server, seen: &SeenServer, offset: Ns) {
     if server.faults.is_empty() {
         for (time, fault) in &seen.faults {
             let time = time.saturating_add(offset);
-            server.faults.push((time, fault.clone()));
+            server.faults.push(Timed::new(time, fault.clone()));
         }
     }
 }
 
 /// The changes of its cap and of its other settings, in the order of time.
-fn changes_of(seen: &SeenServer, offset: Ns) -> Vec<(Ns, ServerChange)> {
+fn changes_of(seen: &SeenServer, offset: Ns) -> Vec<Timed<ServerChange>> {
     let mut changes = Vec::new();
     for &(time, percent) in &seen.caps {
-        changes.push((time.saturating_add(offset), ServerChange::Cap { percent }));
+        let change = ServerChange::Cap { percent };
+        changes.push(Timed::new(time.saturating_add(offset), change));
     }
     for (time, setting) in &seen.settings {
         let change = ServerChange::Stored(setting.clone());
-        changes.push((time.saturating_add(offset), change));
+        changes.push(Timed::new(time.saturating_add(offset), change));
     }
 
-    changes.sort_by_key(|&(time, _)| time);
+    changes.sort_by_key(|change| change.time);
     changes
 }
 

@@ -25,16 +25,29 @@ pub struct Server {
     /// Whether its logs show a client arriving without a pid.
     pub has_unnamed_clients: bool,
     /// The number of client contexts from each time on.
-    pub contexts: Vec<(Ns, u32)>,
+    pub contexts: Vec<Timed<u32>>,
     /// Each in the words of the log or recording that reports it.
-    pub faults: Vec<(Ns, String)>,
+    pub faults: Vec<Timed<String>>,
     /// Its cap and other settings, each time that a recording saw them change.
-    pub changes: Vec<(Ns, ServerChange)>,
+    pub changes: Vec<Timed<ServerChange>>,
     /// The MPS logs that have lines about it.
     pub(in crate::harmonize) logs: Vec<SourceId>,
     /// The GPUs that those logs say it serves.
     pub(super) logged_gpus: Vec<GpuRef>,
     pub(super) logged_clients: Vec<LoggedClient>,
+}
+
+/// Something that happened to a server, or that holds from then on.
+#[derive(Clone, Copy, Debug)]
+pub struct Timed<T> {
+    pub time: Ns,
+    pub value: T,
+}
+
+impl<T> Timed<T> {
+    pub fn new(time: Ns, value: T) -> Self {
+        Self { time, value }
+    }
 }
 
 impl Server {

@@ -11,7 +11,7 @@
 //!                                      sure.end        latest_end
 //! ```
 
-use super::server::{Connection, Exit, LoggedClient, Server};
+use super::server::{Connection, Exit, LoggedClient, Server, Timed};
 use crate::model::{
     Evidence, GpuRef, MpsEvent, MpsRecord, MpsRole, Ns, ProcessKey, SECOND, SourceGpuId, SourceId,
     Span,
@@ -85,11 +85,13 @@ impl ServerReplay {
             MpsEvent::ClientLeft(None) => self.see_unnamed_exit(line.time),
             MpsEvent::ContextOpened => {
                 let contexts = &mut self.server.contexts;
-                let earlier_count = contexts.last().map_or(0, |&(_, count)| count);
-                contexts.push((line.time, earlier_count.saturating_add(1)));
+                let earlier_count = contexts.last().map_or(0, |last| last.value);
+                contexts.push(Timed::new(line.time, earlier_count.saturating_add(1)));
             }
-            MpsEvent::ContextCount(count) => self.server.contexts.push((line.time, *count)),
-            MpsEvent::Fault(text) => self.server.faults.push((line.time, text.clone())),
+            MpsEvent::ContextCount(count) => {
+                self.server.contexts.push(Timed::new(line.time, *count))
+            }
+            MpsEvent::Fault(text) => self.server.faults.push(Timed::new(line.time, text.clone())),
             MpsEvent::DaemonStarted
             | MpsEvent::DaemonExited
             | MpsEvent::DefaultCap(_)

@@ -78,8 +78,10 @@ fn reading(owner: LaneOwner, column: Span) -> Option<String> {
     }
 
     let sums = demand.sums(column, demand.steps.touching(column));
-    let [packed, spread] = sums.map(|sum| (sum / time as f64).round() as u16);
-    let mean = SmDemand { packed, spread };
+    let mean = SmDemand {
+        packed: (sums.packed / time as f64).round() as u16,
+        spread: (sums.spread / time as f64).round() as u16,
+    };
     Some(format!("an estimated {}", mean.text()))
 }
 
@@ -123,14 +125,14 @@ fn demand_columns(axis: &Axis, demand: &Demand, y_of: impl Fn(f64) -> f32) -> Ve
     let mut columns = Vec::new();
     axis.for_each_column(&demand.steps, 0, |column| {
         let time = column.covered.max(1) as f64;
-        let [packed, spread] = demand.sums(column.span, column.touching.clone());
+        let sums = demand.sums(column.span, column.touching.clone());
 
         // A column is paler, in four steps, where kernels fill little of its time.
         let step = (column.fraction() * 3.0 + 0.5) as u8;
         columns.push(DemandColumn {
             index: column.index,
-            packed_y: y_of(packed / time),
-            spread_y: y_of(spread / time),
+            packed_y: y_of(sums.packed / time),
+            spread_y: y_of(sums.spread / time),
             opacity: 0.4 + 0.2 * f32::from(step),
             is_held_back: held_shares[column.index] >= column.fraction() / 2.0,
         });

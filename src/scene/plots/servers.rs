@@ -105,15 +105,15 @@ fn draw_context_counts(canvas: &mut Canvas, server: &Server, row: Rect) {
 
     let color = canvas.theme.together.faded(0.22);
     let most = most_contexts(server).unwrap_or(1).max(1);
-    for (index, &(start, count)) in server.contexts.iter().enumerate() {
+    for (index, count) in server.contexts.iter().enumerate() {
         let end = match server.contexts.get(index + 1) {
-            Some(&(next_change, _)) => next_change,
+            Some(next) => next.time,
             None => server.lifetime.end,
         };
 
-        let span = Span::new(start, end);
+        let span = Span::new(count.time, end);
         if canvas.axis.is_visible(span) {
-            let top = row.y_at(count as f32 / most as f32);
+            let top = row.y_at(count.value as f32 / most as f32);
             let bar = canvas.axis.bar(span, row.with_top(top));
             canvas.list.fill(bar, color);
         }
@@ -124,7 +124,8 @@ fn draw_faults(canvas: &mut Canvas, server: &Server, row: Rect) {
     let top = row.top + 2.0;
     let bottom = row.bottom - 2.0;
 
-    for &(time, _) in &server.faults {
+    for fault in &server.faults {
+        let time = fault.time;
         if canvas.axis.is_visible(Span::new(time, time)) {
             let x = canvas.axis.x(time);
             let corners = [[x, top], [x + 6.0, bottom], [x - 6.0, bottom]];
@@ -134,7 +135,7 @@ fn draw_faults(canvas: &mut Canvas, server: &Server, row: Rect) {
 }
 
 fn most_contexts(server: &Server) -> Option<u32> {
-    server.contexts.iter().map(|&(_, count)| count).max()
+    server.contexts.iter().map(|count| count.value).max()
 }
 
 /// A server's label, such as `MPS server 217 · cap 100 % · 3 clients`.

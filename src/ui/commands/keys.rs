@@ -3,6 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use super::list::{SCALE_STEP, commands};
+use crate::model::Direction;
 use crate::ui::action::{Action, Preference, TeachAction};
 use crate::ui::state::WindowState;
 
@@ -87,8 +88,8 @@ fn teaching_bindings(state: &WindowState) -> Vec<KeyBinding> {
 
     // While an event is selected, the arrows go on to its neighbours.
     if is_presenting || state.selection.event.is_none() {
-        let next = TeachAction::Step { is_next: true };
-        let previous = TeachAction::Step { is_next: false };
+        let next = TeachAction::Step(Direction::Next);
+        let previous = TeachAction::Step(Direction::Previous);
         bindings.push(KeyBinding::teaching(Key::ArrowRight, next));
         bindings.push(KeyBinding::teaching(Key::ArrowLeft, previous));
     }

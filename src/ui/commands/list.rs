@@ -3,6 +3,7 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::command::{CommandGroup, MenuCommand};
+use crate::model::Direction;
 use crate::ui::action::{
     Action, Declaration, Dialog, ExportAction, FileAction, LaneAction, Move, NoteAction,
     Preference, RecordAction, SelectAction, TeachAction,
@@ -112,12 +113,12 @@ fn go_commands() -> Vec<CommandRow> {
 fn select_commands() -> Vec<CommandRow> {
     vec![
         ("Search", ctrl(Key::F), Action::Select(SelectAction::FocusSearch)),
-        ("Next match", plain(Key::N), Action::Select(SelectAction::Match { is_next: true })),
-        ("Previous match", shift(Key::N), Action::Select(SelectAction::Match { is_next: false })),
+        ("Next match", plain(Key::N), Action::Select(SelectAction::Match(Direction::Next))),
+        ("Previous match", shift(Key::N), Action::Select(SelectAction::Match(Direction::Previous))),
         ("Next event in the row", plain(Key::ArrowRight),
-            Action::Select(SelectAction::Neighbour { is_next: true })),
+            Action::Select(SelectAction::Neighbour(Direction::Next))),
         ("Previous event in the row", plain(Key::ArrowLeft),
-            Action::Select(SelectAction::Neighbour { is_next: false })),
+            Action::Select(SelectAction::Neighbour(Direction::Previous))),
         ("Add a note…", shift(Key::M), Action::Note(NoteAction::Begin)),
         ("Make the event the range", plain(Key::M), Action::Select(SelectAction::RangeOfEvent)),
         ("Make the view the range", plain(Key::V), Action::Select(SelectAction::RangeOfView)),
@@ -165,16 +166,16 @@ fn learn_commands() -> Vec<CommandRow> {
         ("Playground", ctrl(Key::G), Action::ShowTab(Tab::Playground)),
         ("Open a lesson or scenario…", NO_KEY, OPEN_FILES),
         ("Next step of the lesson", plain(Key::PageDown),
-            Action::Teach(TeachAction::Step { is_next: true })),
+            Action::Teach(TeachAction::Step(Direction::Next))),
         ("Previous step of the lesson", plain(Key::PageUp),
-            Action::Teach(TeachAction::Step { is_next: false })),
+            Action::Teach(TeachAction::Step(Direction::Previous))),
         ("Leave the lesson", NO_KEY, Action::Teach(TeachAction::Leave)),
         ("Start or stop presenting", plain(Key::F5), Action::Teach(TeachAction::TogglePresenting)),
         ("Play or pause the SM map", plain(Key::P), Action::Teach(TeachAction::TogglePlaying)),
         ("Step the SM map forward", plain(Key::Period),
-            Action::Teach(TeachAction::StepMap { is_next: true })),
+            Action::Teach(TeachAction::StepMap(Direction::Next))),
         ("Step the SM map back", plain(Key::Comma),
-            Action::Teach(TeachAction::StepMap { is_next: false })),
+            Action::Teach(TeachAction::StepMap(Direction::Previous))),
     ]
 }
 

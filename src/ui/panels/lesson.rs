@@ -4,6 +4,7 @@ use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 
 use super::teaching_catalog;
 use super::text_size;
+use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
@@ -53,7 +54,7 @@ fn step_buttons_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>
 
     let back = ui.add_enabled(active.position() > 0, Button::new("← Back"));
     if back.clicked() {
-        actions.push(Action::Teach(TeachAction::Step { is_next: false }));
+        actions.push(Action::Teach(TeachAction::Step(Direction::Previous)));
     }
 
     let number = active.position() + 1;
@@ -63,7 +64,7 @@ fn step_buttons_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>
 
 /// The text of the main button, and what it does.
 fn way_onward(active: &ActiveLesson) -> (&'static str, Action) {
-    let next_step = Action::Teach(TeachAction::Step { is_next: true });
+    let next_step = Action::Teach(TeachAction::Step(Direction::Next));
 
     if !active.step().choices.is_empty() {
         ("See →", next_step)

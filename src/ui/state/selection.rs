@@ -1,6 +1,6 @@
 //! What the user has picked out: an event, an instant, a range of time, and a search.
 
-use crate::model::{EventRef, Ns, Span};
+use crate::model::{Direction, EventRef, Ns, Span};
 
 #[derive(Default)]
 pub struct Selection {
@@ -16,7 +16,7 @@ pub struct Selection {
 /// A step to the next or the previous match, which has to wait until the search has finished.
 #[derive(Clone, Copy)]
 pub struct MatchStep {
-    pub is_next: bool,
+    pub direction: Direction,
 }
 
 impl Selection {
@@ -59,9 +59,9 @@ impl Selection {
         self.search(String::new());
     }
 
-    pub fn ask_for_match(&mut self, is_next: bool) {
+    pub fn ask_for_match(&mut self, direction: Direction) {
         if !self.query().is_empty() {
-            self.waiting_step = Some(MatchStep { is_next });
+            self.waiting_step = Some(MatchStep { direction });
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::model::LaneKey;
+use crate::model::{Direction, LaneKey};
 use crate::ui::background::{Background, Task, take_finished};
 use crate::ui::lesson::{Lesson, LessonStep, Material, PanelTarget, read_material};
 
@@ -111,16 +111,16 @@ impl ActiveLesson {
     }
 
     /// Whether the next or the previous step shows another scenario or trace.
-    pub fn changes_subject(&self, is_next: bool) -> bool {
-        let Some(position) = self.adjacent_position(is_next) else {
+    pub fn changes_subject(&self, direction: Direction) -> bool {
+        let Some(position) = self.adjacent_position(direction) else {
             return false;
         };
         self.lesson.steps[position].subject != self.step().subject
     }
 
     /// Goes to the next or the previous step, and returns whether there was one.
-    pub fn take_step(&mut self, is_next: bool) -> bool {
-        let Some(position) = self.adjacent_position(is_next) else {
+    pub fn take_step(&mut self, direction: Direction) -> bool {
+        let Some(position) = self.adjacent_position(direction) else {
             return false;
         };
 
@@ -137,8 +137,8 @@ impl ActiveLesson {
         self.shows_tabs = self.step().tab.is_some();
     }
 
-    fn adjacent_position(&self, is_next: bool) -> Option<usize> {
-        if !is_next {
+    fn adjacent_position(&self, direction: Direction) -> Option<usize> {
+        if direction == Direction::Previous {
             return self.position.checked_sub(1);
         }
 

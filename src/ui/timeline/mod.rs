@@ -16,7 +16,7 @@ use super::paint::{from_egui, paint, to_egui};
 use super::state::{ActiveLesson, Playground, ShownTrace};
 use super::style::theme;
 use crate::model::{LaneKey, Span};
-use crate::scene::{Marks, Rect, Regions, Scene};
+use crate::scene::{LessonPointer, Marks, Rect, Regions, Scene};
 use crate::text::exact_duration;
 
 /// In points.
@@ -130,10 +130,10 @@ fn marks<'a>(trace: ShownTrace<'a>, lesson: Option<&ActiveLesson>, plot: &Respon
 }
 
 /// The lane that the lesson's step points at, and the time in it.
-fn pointed_by(lesson: &ActiveLesson) -> Option<(LaneKey, Span)> {
+fn pointed_by(lesson: &ActiveLesson) -> Option<LessonPointer> {
     let lane = lesson.pointed_lane()?;
     let span = lesson.step().mark.map_or(Span::ALL, |mark| mark.span());
-    Some((lane, span))
+    Some(LessonPointer { lane, span })
 }
 
 /// The SM map of a simulation shows the time under the pointer.

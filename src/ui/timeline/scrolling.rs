@@ -36,16 +36,17 @@ fn revealing_scroll(scene: &Scene) -> Option<f32> {
         return scroll_centering(scene, event);
     }
 
-    let (lane, _) = scene.marks.pointed?;
-    scroll_ending_with(scene, lane)
+    let pointer = scene.marks.pointed?;
+    scroll_ending_with(scene, pointer.lane)
 }
 
 /// There is none if the event's row is in view already, or is in a pinned lane.
 fn scroll_centering(scene: &Scene, event: EventRef) -> Option<f32> {
     let body = scene.regions.body;
-    let (row, clip) = scene.row_of(event)?;
+    let placement = scene.row_of(event)?;
+    let row = placement.rect;
 
-    let is_pinned = clip != body;
+    let is_pinned = placement.clip != body;
     let is_cut_off = row.top < body.top || row.bottom > body.bottom;
     if is_pinned || !is_cut_off {
         return None;

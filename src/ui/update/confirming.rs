@@ -79,9 +79,9 @@ impl WindowState {
             | Action::Open { replaces: true, .. }
             | Action::Record(RecordAction::Start(..))
             | Action::Teach(TeachAction::Simulate(..) | TeachAction::Begin(_)) => true,
-            Action::Teach(TeachAction::Step { is_next }) => {
+            Action::Teach(TeachAction::Step(direction)) => {
                 let lesson = self.teaching.lesson.as_ref();
-                lesson.is_some_and(|lesson| lesson.changes_subject(*is_next))
+                lesson.is_some_and(|lesson| lesson.changes_subject(*direction))
             }
             // With no recording it starts one, which replaces what is open.
             Action::Record(RecordAction::Toggle) => self.recording.is_none(),

@@ -3,7 +3,7 @@
 use egui::Context;
 
 use crate::harmonize::Timeline;
-use crate::model::{EventRef, Span, Viewport};
+use crate::model::{Direction, EventRef, Span, Viewport};
 use crate::ui::action::SelectAction;
 use crate::ui::state::WindowState;
 use crate::ui::widgets::search_field_id;
@@ -26,9 +26,9 @@ impl WindowState {
         match action {
             SelectAction::Event(event) => selection.event = event,
             SelectAction::Reveal(event) => self.reveal(event),
-            SelectAction::Neighbour { is_next } => {
+            SelectAction::Neighbour(direction) => {
                 if let Some(event) = selection.event
-                    && let Some(neighbour) = neighbour_in_row(timeline, event, is_next)
+                    && let Some(neighbour) = neighbour_in_row(timeline, event, direction)
                 {
                     self.reveal(neighbour);
                 }
@@ -51,7 +51,7 @@ impl WindowState {
             SelectAction::FocusSearch => {
                 ctx.memory_mut(|memory| memory.request_focus(search_field_id()));
             }
-            SelectAction::Match { is_next } => selection.ask_for_match(is_next),
+            SelectAction::Match(direction) => selection.ask_for_match(direction),
             SelectAction::Escape => selection.escape(),
         }
     }
@@ -77,7 +77,7 @@ impl WindowState {
             }
         }
 
-        if let Some(event) = matches.step(from, step.is_next) {
+        if let Some(event) = matches.step(from, step.direction) {
             self.reveal(event);
         }
         ctx.request_repaint();
@@ -104,8 +104,12 @@ impl WindowState {
     }
 }
 
-fn neighbour_in_row(timeline: &Timeline, event: EventRef, is_next: bool) -> Option<EventRef> {
-    let step = if is_next { 1 } else { -1 };
+fn neighbour_in_row(
+    timeline: &Timeline,
+    event: EventRef,
+    direction: Direction,
+) -> Option<EventRef> {
+    let step = if direction == Direction::Next { 1 } else { -1 };
     let index = event.index.checked_add_signed(step)?;
 
     let row = &timeline.track(event.track).rows()[event.row as usize];

@@ -2,7 +2,7 @@
 
 use egui::Context;
 
-use crate::model::Ns;
+use crate::model::{Direction, Ns};
 use crate::ui::state::WindowState;
 
 const SECONDS_TO_PLAY_VIEW: f64 = 10.0;
@@ -12,7 +12,7 @@ const LONGEST_FRAME_SECONDS: f32 = 0.1;
 
 impl WindowState {
     /// Goes to the next or the previous time at which the map changes.
-    pub(super) fn step_sm_map(&mut self, is_next: bool) {
+    pub(super) fn step_sm_map(&mut self, direction: Direction) {
         let Some(shown) = self.shown_simulation() else {
             return;
         };
@@ -23,7 +23,7 @@ impl WindowState {
             None => self.playground.map_time(None, viewport),
         };
         let simulation = &shown.simulated.simulation;
-        let Some(change) = simulation.change_from(from.saturating_sub(shown.offset), is_next)
+        let Some(change) = simulation.change_from(from.saturating_sub(shown.offset), direction)
         else {
             return;
         };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use egui::{Context, ViewportCommand};
 
+use crate::model::Direction;
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::lesson::{Lesson, Material, StepSubject};
@@ -25,7 +26,7 @@ impl WindowState {
                 self.playground.edit(*scenario);
             }
             TeachAction::Begin(lesson) => self.begin_lesson(lesson),
-            TeachAction::Step { is_next } => self.step_through_lesson(is_next),
+            TeachAction::Step(direction) => self.step_through_lesson(direction),
             TeachAction::Predict(choice) => {
                 if let Some(lesson) = &mut self.teaching.lesson {
                     lesson.predict(choice);
@@ -35,7 +36,7 @@ impl WindowState {
             TeachAction::TogglePresenting => self.toggle_presenting(ctx),
             TeachAction::Hover(time) => self.playground.hovered = time,
             TeachAction::TogglePlaying => self.playground.is_playing = !self.playground.is_playing,
-            TeachAction::StepMap { is_next } => self.step_sm_map(is_next),
+            TeachAction::StepMap(direction) => self.step_sm_map(direction),
         }
     }
 
@@ -56,12 +57,12 @@ impl WindowState {
         self.open_subject(subject);
     }
 
-    fn step_through_lesson(&mut self, is_next: bool) {
+    fn step_through_lesson(&mut self, direction: Direction) {
         let Some(lesson) = &mut self.teaching.lesson else {
             return;
         };
-        let changes_subject = lesson.changes_subject(is_next);
-        if !lesson.take_step(is_next) {
+        let changes_subject = lesson.changes_subject(direction);
+        if !lesson.take_step(direction) {
             return;
         }
 

@@ -6,6 +6,7 @@ use egui::{Button, Key, Modifiers, Response, ScrollArea, Ui, vec2};
 
 use super::answer::DialogAnswer;
 use super::controls::prompt_field_ui;
+use crate::model::Direction;
 use crate::ui::action::{Action, Dialog, SelectAction};
 use crate::ui::commands::{CommandContext, commands};
 use crate::ui::panels::teaching_catalog;
@@ -131,7 +132,7 @@ fn keep_matching(items: &mut Vec<PaletteItem>, typed: &str) {
 fn search_item(typed: &str) -> PaletteItem {
     let actions = vec![
         Action::Select(SelectAction::Search(typed.to_owned())),
-        Action::Select(SelectAction::Match { is_next: true }),
+        Action::Select(SelectAction::Match(Direction::Next)),
     ];
     PaletteItem::without_keys(format!("Search for “{typed}”"), actions)
 }

@@ -47,10 +47,11 @@ pub fn similar_events_ui(ui: &mut Ui, similar: &SimilarEvents, fill: Color) {
     };
     paint_bins(ui, area, &similar.bins, fill_of_bin);
 
-    let (shortest, longest) = similar.extent;
+    let shortest = duration(similar.shortest);
+    let longest = duration(similar.longest);
     ui.horizontal(|ui| {
-        ui.label(weak(&duration(shortest)).small());
-        right_aligned(ui, |ui| ui.label(weak(&duration(longest)).small()));
+        ui.label(weak(&shortest).small());
+        right_aligned(ui, |ui| ui.label(weak(&longest).small()));
     });
 }
 

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use egui::{Button, Label, Response, Ui, vec2};
 
 use super::sm_grid::{SM_MAP_EXPLANATION, sm_grid_ui};
-use crate::model::Ns;
+use crate::model::{Direction, Ns};
 use crate::simulate::{Scenario, SmUse};
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, TeachAction};
@@ -58,7 +58,7 @@ fn controls_ui(ui: &mut Ui, is_playing: bool, actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.x = 3.0;
 
     if control_ui(ui, Button::new("→"), "Step the SM map forward").clicked() {
-        actions.push(Action::Teach(TeachAction::StepMap { is_next: true }));
+        actions.push(Action::Teach(TeachAction::StepMap(Direction::Next)));
     }
 
     let play_text = if is_playing { "Pause" } else { "Play" };
@@ -68,7 +68,7 @@ fn controls_ui(ui: &mut Ui, is_playing: bool, actions: &mut Vec<Action>) {
     }
 
     if control_ui(ui, Button::new("←"), "Step the SM map back").clicked() {
-        actions.push(Action::Teach(TeachAction::StepMap { is_next: false }));
+        actions.push(Action::Teach(TeachAction::StepMap(Direction::Previous)));
     }
 }
 

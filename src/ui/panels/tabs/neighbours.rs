@@ -120,12 +120,11 @@ fn kernel_name_ui(ui: &mut Ui, kernel: &Event) {
 }
 
 fn tooltip_ui(ui: &mut Ui, kernel: &Event, cost: &NeighbourCost) {
-    let (shortest, longest) = cost.extent;
     let help = format!(
         "Durations run from {} to {}; grey is alone. A slowdown needs {FEWEST_EXECUTIONS} runs on each \
          side. Click for the longest run beside.",
-        duration(shortest),
-        duration(longest)
+        duration(cost.bins.shortest),
+        duration(cost.bins.longest)
     );
 
     ui.label(plain(kernel.full_name()));

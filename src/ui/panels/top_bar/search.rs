@@ -3,6 +3,7 @@
 use egui::{Key, Margin, Response, TextEdit, Ui};
 
 use crate::analysis::Matches;
+use crate::model::Direction;
 use crate::text::count;
 use crate::ui::action::{Action, Dialog, SelectAction};
 use crate::ui::state::ShownTrace;
@@ -56,17 +57,22 @@ fn field_ui(ui: &mut Ui, typed_query: &str, width: f32, actions: &mut Vec<Action
     }
 
     if response.has_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-        let is_next = !ui.input(|input| input.modifiers.shift);
-        actions.push(Action::Select(SelectAction::Match { is_next }));
+        let is_shift_held = ui.input(|input| input.modifiers.shift);
+        let direction = if is_shift_held {
+            Direction::Previous
+        } else {
+            Direction::Next
+        };
+        actions.push(Action::Select(SelectAction::Match(direction)));
     }
 }
 
 fn match_buttons_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
     if symbol_button_ui(ui, "↑", "Previous match").clicked() {
-        actions.push(Action::Select(SelectAction::Match { is_next: false }));
+        actions.push(Action::Select(SelectAction::Match(Direction::Previous)));
     }
     if symbol_button_ui(ui, "↓", "Next match").clicked() {
-        actions.push(Action::Select(SelectAction::Match { is_next: true }));
+        actions.push(Action::Select(SelectAction::Match(Direction::Next)));
     }
     if symbol_button_ui(ui, "×", "Clear the search").clicked() {
         actions.push(Action::Select(SelectAction::Search(String::new())));

@@ -18,7 +18,7 @@ pub fn overview_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
     let has_pressed_or_moved =
         ui.input(|input| input.pointer.any_pressed() || input.pointer.delta() != Vec2::ZERO);
     if has_pressed_or_moved && let Some(pointer) = response.interact_pointer_pos() {
-        let (span, _) = scene.overview_span();
+        let span = scene.overview_span();
         let fraction = regions.fraction_at(pointer.x).clamp(0.0, 1.0);
         let time = Viewport::new(span).time_at(fraction);
         actions.push(Action::Move(Move::CenterOn(time)));

@@ -31,16 +31,16 @@ fn server_lines(server: &Server, near: Span) -> Vec<String> {
     let mut lines = vec![server_text(server), lifetime_line(server)];
 
     let first_listed = server.changes.len().saturating_sub(MOST_CHANGES);
-    for (time, change) in &server.changes[first_listed..] {
-        lines.push(format!("From {}: {change}", duration(*time)));
+    for change in &server.changes[first_listed..] {
+        lines.push(format!("From {}: {}", duration(change.time), change.value));
     }
 
     let near_faults = server
         .faults
         .iter()
-        .filter(|(time, _)| near.contains(*time));
-    for (_, fault) in near_faults.take(MOST_FAULTS) {
-        lines.push(format!("Fault: {fault}"));
+        .filter(|fault| near.contains(fault.time));
+    for fault in near_faults.take(MOST_FAULTS) {
+        lines.push(format!("Fault: {}", fault.value));
     }
     lines
 }

@@ -3,7 +3,7 @@
 use egui::{Label, Ui};
 
 use super::grid::{FigureColumn, NO_FIGURE, ROW_HEIGHT, grid_ui, optional_cell};
-use crate::analysis::{GpuStatistics, ProcessStatistics};
+use crate::analysis::{GpuStatistics, ProcessStatistics, Slowdown};
 use crate::harmonize::{Gpu, Process};
 use crate::model::{Evidence, LaneSettings, Ns};
 use crate::text::{count, duration, exact_duration, percent, quantity};
@@ -127,7 +127,7 @@ fn held_by_cap_cell(ui: &mut Ui, gpu: &Gpu, process: &Process, totals: &ProcessS
 }
 
 fn slowdown_cell(ui: &mut Ui, gpu: &Gpu, totals: &ProcessStatistics) {
-    if let Some((neighbour, ratio)) = totals.slowdown {
+    if let Some(Slowdown { neighbour, ratio }) = totals.slowdown {
         let neighbour = &gpu.processes[neighbour].title;
         let help = format!("Beside {neighbour}. The Neighbours tab has each kernel.");
         right_aligned(ui, |ui| {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use egui::Ui;
 
 use super::grid::{FigureColumn, GAP_ABOVE_TABLE, grid_ui, optional_cell};
-use crate::analysis::ProcessStatistics;
+use crate::analysis::{ProcessStatistics, StreamTotal};
 use crate::harmonize::{Process, Timeline};
 use crate::model::{Ns, TrackRef};
 use crate::scene::track_title;
@@ -74,7 +74,7 @@ pub fn streams_ui(ui: &mut Ui, timeline: &Timeline, process: &Process, totals: &
 
 fn busiest_first(totals: &ProcessStatistics) -> Vec<BusyStream> {
     let mut streams = Vec::new();
-    for (position, &(track, busy)) in totals.streams.streams.iter().enumerate() {
+    for (position, &StreamTotal { track, busy }) in totals.streams.streams.iter().enumerate() {
         if busy > 0 {
             streams.push(BusyStream {
                 position,
@@ -99,7 +99,7 @@ fn partner_of(stream: &BusyStream, totals: &ProcessStatistics) -> Option<StreamP
     } else {
         first
     };
-    let (track, _) = totals.streams.streams[other];
+    let track = totals.streams.streams[other].track;
 
     Some(StreamPartner {
         track,
