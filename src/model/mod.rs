@@ -62,7 +62,7 @@ pub use mps::{
     Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, parse_cap,
     sms_under_cap,
 };
-pub use names::{NameId, Names};
+pub use names::NameId;
 pub use observed::{
     MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness,
 };
@@ -73,7 +73,7 @@ pub use row::{Row, RowEvent};
 pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
 pub use time::{
-    Clock, EARLIEST_TIME, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT,
+    Clock, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT,
     is_plausible,
 };
 pub use tournament::Tournament;

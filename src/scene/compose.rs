@@ -5,7 +5,7 @@ use super::canvas::Canvas;
 use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
 use super::owner::LaneOwner;
-use super::paint::{DrawList, Point, Rect};
+use super::paint::{DrawList, Point};
 use super::picking::RowPlacement;
 use super::ticks::Ticks;
 use super::{badges, content, labels, marks, overview, picking, ruler};

@@ -15,7 +15,7 @@ use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
 use super::state::{ActiveLesson, Playground, ShownTrace};
 use super::style::theme;
-use crate::model::{LaneKey, Span};
+use crate::model::{Span};
 use crate::scene::{LessonPointer, Marks, Rect, Regions, Scene};
 use crate::text::exact_duration;
 
