@@ -8,7 +8,7 @@ use super::input::Input;
 use crate::model::{Arrangement, Source, SourceBuilder};
 
 /// A text format. Its file is read in order, and holds the records of one source.
-pub struct Format {
+pub struct TextFormat {
     /// The name in `summary --json`.
     pub key: &'static str,
     /// Judges the first bytes, which are unpacked and in UTF-8.

@@ -8,7 +8,7 @@ use super::activity::{Activity, OwnerIds, StreamPlace};
 use super::error::Cause;
 use super::event_detail::{bytes_detail, triple};
 use super::final_checks::warn_if_no_kernels;
-use super::format::Format;
+use super::format::TextFormat;
 use super::input::Input;
 use super::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::model::{
@@ -16,13 +16,13 @@ use crate::model::{
     WarningCause, WarningKind, copy_name,
 };
 
-pub const NSYS: Format = Format {
+pub const NSYS: TextFormat = TextFormat {
     key: "nsys-csv",
     recognise: |head| has_header(head, &NSYS_COLUMNS),
     read: read_nsys,
 };
 
-pub const NVPROF: Format = Format {
+pub const NVPROF: TextFormat = TextFormat {
     key: "nvprof-csv",
     recognise: |head| has_header(head, &NVPROF_COLUMNS),
     read: |input, builder| read_table(input, builder, &NVPROF_COLUMNS),

@@ -2,7 +2,7 @@
 
 use super::error::Cause;
 use super::final_checks::finish_source;
-use super::format::{BinaryFormat, FileContents, Format, ReadContext, builder_for};
+use super::format::{BinaryFormat, FileContents, ReadContext, TextFormat, builder_for};
 use super::input::Input;
 use super::{
     amd, archive, chrome, databases, gpu_trace_csv, monitors, mps_log, nsys, saved, unsupported,
@@ -10,7 +10,7 @@ use super::{
 
 enum KnownFormat {
     Binary(BinaryFormat),
-    Text(Format),
+    Text(TextFormat),
 }
 
 /// The first that recognises a file reads it.

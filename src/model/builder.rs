@@ -20,7 +20,6 @@ use super::source::Source;
 use super::time::{Clock, HOUR, Ns, Span, TIME_LIMIT, is_plausible};
 use super::track::{Track, TrackKey};
 use super::warning_cause::{ModelWarning, WarningCause};
-use super::warning_kind::WarningKind;
 
 pub const MOST_GPUS: usize = 1_024;
 const MOST_LANES: usize = 200_000;
@@ -62,11 +61,6 @@ impl PendingCounter {
 impl SourceBuilder {
     pub fn warn(&mut self, cause: impl WarningCause) {
         self.source.warnings.warn(cause);
-    }
-
-    #[track_caller]
-    pub fn warn_in_words(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
-        self.source.warnings.add(kind, message);
     }
 
     /// Warns of records that are left out because they have no usable time.

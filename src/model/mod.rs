@@ -73,8 +73,7 @@ pub use row::{Row, RowEvent};
 pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
 pub use time::{
-    Clock, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT,
-    is_plausible,
+    Clock, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, is_plausible,
 };
 pub use tournament::Tournament;
 pub use track::{RangeKind, Stream, Track, TrackKey, TrackKind};

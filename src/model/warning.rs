@@ -3,8 +3,6 @@
 //! A damaged file may raise the same warning a million times. So the cases are counted by their
 //! cause, and only the first case of each cause is put into words.
 
-use std::panic::Location;
-
 use serde::{Deserialize, Serialize};
 
 use super::warning_cause::{ModelWarning, WarningCause};
@@ -21,16 +19,9 @@ pub struct Warning {
     pub count: u64,
     /// Describes the first case.
     pub message: String,
-    /// Absent where only the words are known, as for a warning that was read from a file.
+    /// The name of the cause. Absent where only the words are known, as in a file.
     #[serde(skip)]
-    cause: Option<CauseKey>,
-}
-
-/// What tells the causes of one kind apart.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum CauseKey {
-    Name(&'static str),
-    LineOfCode(&'static Location<'static>),
+    cause: Option<&'static str>,
 }
 
 impl Warning {
@@ -49,40 +40,19 @@ impl Warnings {
     }
 
     pub fn warn_many(&mut self, cause: impl WarningCause, count: u64) {
-        let key = CauseKey::Name(cause.name());
-        self.count_cases(cause.kind(), key, count, || cause.to_string());
-    }
-
-    #[track_caller]
-    pub fn add(&mut self, kind: WarningKind, message: impl FnOnce() -> String) {
-        self.add_many(kind, 1, message);
-    }
-
-    /// Each line of code that calls this is one cause.
-    #[track_caller]
-    pub fn add_many(&mut self, kind: WarningKind, count: u64, message: impl FnOnce() -> String) {
-        let key = CauseKey::LineOfCode(Location::caller());
-        self.count_cases(kind, key, count, message);
-    }
-
-    fn count_cases(
-        &mut self,
-        kind: WarningKind,
-        cause: CauseKey,
-        count: u64,
-        message: impl FnOnce() -> String,
-    ) {
         if count == 0 {
             return;
         }
 
-        if let Some(known) = self.of_kind(kind).find(|known| known.cause == Some(cause)) {
+        let kind = cause.kind();
+        let name = Some(cause.name());
+        if let Some(known) = self.of_kind(kind).find(|known| known.cause == name) {
             known.count_more(count);
             return;
         }
 
         // The same cause may have been read from a saved file, which keeps only its words.
-        let message = message();
+        let message = cause.to_string();
         if let Some(known) = self.of_kind(kind).find(|known| known.message == message) {
             known.count_more(count);
             return;
@@ -92,7 +62,7 @@ impl Warnings {
             kind,
             count,
             message,
-            cause: Some(cause),
+            cause: name,
         });
     }
 

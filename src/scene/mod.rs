@@ -45,5 +45,5 @@ pub use figure::{Figure, FigureOptions};
 pub use lanes::{Content, Lane, Lanes, track_title};
 pub use paint::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle, Theme, font};
 pub use plots::server_text;
-pub use regions::Regions;
+pub use regions::{Overview, Regions};
 pub use ruler::time_text;

@@ -30,9 +30,19 @@ pub struct Regions {
     pub plot_left: f32,
 }
 
+/// Whether the picture has a strip of the whole trace above its ruler.
+#[derive(Clone, Copy)]
+pub enum Overview {
+    Shown,
+    Absent,
+}
+
 impl Regions {
-    pub fn new(whole: Rect, label_width: f32, lanes: &Lanes, has_overview: bool) -> Self {
-        let overview_height = if has_overview { OVERVIEW_HEIGHT } else { 0.0 };
+    pub fn new(whole: Rect, label_width: f32, lanes: &Lanes, overview: Overview) -> Self {
+        let overview_height = match overview {
+            Overview::Shown => OVERVIEW_HEIGHT,
+            Overview::Absent => 0.0,
+        };
         let (overview, rest) = whole.split_top(overview_height);
         let (ruler, rest) = rest.split_top(RULER_HEIGHT);
 

@@ -1,7 +1,7 @@
 //! A teaching model of a shared GPU, at the level of thread blocks and SMs.
 //!
 //! ```text
-//! TOML ──> Scenario ──> SimulationPlan ──> engine ──> History ──┬─> a Source, as a profiler would record it
+//! TOML ──> Scenario ──> plan ──> engine ──> History ──┬─> a Source, as a profiler would record it
 //!          as written   checked             all that  ├─> each process's Pace
 //!                                           happened  └─> the SM map at an instant
 //! ```

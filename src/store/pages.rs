@@ -6,7 +6,7 @@
 
 use std::io::{self, Read, Seek, SeekFrom};
 
-use super::writer::PAGE_BYTES;
+use super::format::PAGE_BYTES;
 
 const SMALLEST_PAGE_BYTES: u16 = 512;
 const LARGEST_PAGE_BYTES: usize = 1 << 16;

@@ -59,7 +59,8 @@ mod tests {
 
     use super::*;
     use crate::store::chunk::Chunk;
-    use crate::store::writer::{PAGE_BYTES, Writer};
+    use crate::store::format::PAGE_BYTES;
+    use crate::store::writer::Writer;
 
     /// The first writes have these lengths in turn, so that some rows overflow and some do not.
     const MIXED_LENGTHS: [usize; 4] = [10, 900, 5_000, 30_000];

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use super::chunk::Chunk;
 use super::compact::{compact, is_small};
-pub(super) use super::format::PAGE_BYTES;
 use super::table::{ChunkRow, ChunkTable, IfExists, UnpublishedFile};
 use super::write_error::{WriteCause, WriteError};
 

@@ -38,7 +38,7 @@ pub enum Action {
     Lane(LaneAction),
     Select(SelectAction),
     Prefer(Preference),
-    /// Opens an dialog, or with none closes the open one.
+    /// Opens a dialog, or with none closes the open one.
     Show(Option<Dialog>),
     ShowTab(Tab),
     SortKernels(Sort<KernelOrder>),

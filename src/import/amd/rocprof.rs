@@ -3,7 +3,7 @@
 use super::conventions::launch_detail;
 use crate::import::activity::{Activity, OwnerIds, StreamPlace, UNNAMED};
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::import::profiler_warning::ProfilerWarning;
@@ -12,7 +12,7 @@ use crate::model::{EventKind, SourceBuilder};
 const KERNEL_COLUMNS: [&str; 2] = ["kernelname", "gpuid"];
 const TIME_COLUMNS: [&str; 2] = ["beginns", "endns"];
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "rocprof-v1",
     recognise: |head| has_header(head, &KERNEL_COLUMNS),
     read,

@@ -10,7 +10,7 @@ use super::conventions::{launch_detail, name_of_copy};
 use crate::import::activity::{Activity, OwnerIds, StreamPlace};
 use crate::import::error::Cause;
 use crate::import::final_checks::warn_if_no_kernels;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::import::profiler_warning::ProfilerWarning;
@@ -41,7 +41,7 @@ const AGENTS: TableKind = TableKind {
     add_row: add_agent,
 };
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "rocprofv3-csv",
     recognise: |head| has_header(head, EVENTS.columns) || has_header(head, AGENTS.columns),
     read,

@@ -18,12 +18,12 @@ use super::stream::JsonStream;
 use super::warning::ChromeWarning;
 use crate::import::error::Cause;
 use crate::import::final_checks::check_limits;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::parse::pattern::pattern;
 use crate::model::{Loss, SourceBuilder};
 
 /// The key of a trace that turns out not to be Kineto's is changed after it is read.
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "kineto",
     recognise: |head| OPENING.is_match(&String::from_utf8_lossy(head)),
     read: |input, builder| read(input, builder, PIECE_LENGTH),

@@ -6,19 +6,19 @@
 //! GPU 0     97      0.412
 //! ```
 //!
-//! This is all that a monitor's format takes: a [`Format`] that recognises the top of the file, a
+//! This is all that a monitor's format takes: a [`TextFormat`] that recognises the top of the file, a
 //! loop that turns lines into readings, and an entry in the table of formats.
 
 use super::assemble::MonitorLog;
 use super::reading::{Measure, MonitorReading};
 use super::values::plain_number;
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{TextLine, first_lines, for_each_line};
 use crate::model::{CounterKind, SourceBuilder};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "dcgmi-dmon",
     recognise: |head| first_header(head).is_some(),
     read,

@@ -17,13 +17,13 @@ use super::assemble::MonitorLog;
 use super::reading::MonitorReading;
 use super::sighting::{ListedRole, Sighting};
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{first_lines, for_each_line};
 use crate::import::parse::pattern::pattern;
 use crate::model::{PartitionId, SECOND, SmPartition, SourceBuilder, Span, parse_cap};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "mps-replies",
     recognise,
     read,

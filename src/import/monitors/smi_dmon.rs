@@ -13,13 +13,13 @@ use super::reading::{Measure, MonitorReading, ReadingTime};
 use super::sighting::Sighting;
 use super::values::plain_number;
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{TextLine, first_lines, for_each_line};
 use crate::import::parse::timestamp::DateOrder;
 use crate::model::{CounterKind, HOUR, Ns, SourceBuilder};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "nvidia-smi-dmon",
     recognise: |head| first_header(head).is_some(),
     read,

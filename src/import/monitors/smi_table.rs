@@ -23,14 +23,14 @@ use super::sighting::Sighting;
 use super::values::parse_value;
 use super::warning::MonitorWarning;
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{TextLine, for_each_line};
 use crate::import::parse::pattern::pattern;
 use crate::import::parse::timestamp::{DateOrder, Timestamp};
 use crate::model::{BusAddress, CounterKind, GpuInfo, SourceBuilder};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "nvidia-smi-table",
     recognise: |head| TITLE.is_match(&String::from_utf8_lossy(head)),
     read,

@@ -15,14 +15,14 @@ use super::reading::{Measure, MonitorReading, ReadingTime};
 use super::values::plain_number;
 use super::warning::MonitorWarning;
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{TextLine, for_each_line};
 use crate::import::parse::pattern::pattern;
 use crate::import::parse::timestamp::{DateOrder, Timestamp};
 use crate::model::{CounterKind, SourceBuilder};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "tegrastats",
     recognise: |head| RAM.is_match(&String::from_utf8_lossy(head)),
     read,

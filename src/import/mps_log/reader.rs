@@ -8,14 +8,14 @@ use super::events::{MpsStatement, interpret, interpret_reply};
 use super::messages::MpsMessage;
 use super::warning::MpsLogWarning;
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{TextLine, for_each_line};
 use crate::import::parse::pattern::pattern;
 use crate::import::parse::timestamp::{DateOrder, Timestamp};
 use crate::model::{Clock, MILLISECOND, MpsEvent, MpsRecord, MpsRole, Ns, Source, SourceBuilder};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "mps-log",
     recognise: |head| LINE.is_match(&String::from_utf8_lossy(head)),
     read,

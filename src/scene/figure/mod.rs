@@ -7,7 +7,7 @@ mod legend;
 use super::data::{Marks, Scene};
 use super::lanes::{Lane, Lanes};
 use super::paint::{DrawList, Rect, Theme};
-use super::regions::{MOST_PINNED_SHARE, RULER_HEIGHT, Regions};
+use super::regions::{MOST_PINNED_SHARE, Overview, RULER_HEIGHT, Regions};
 use crate::analysis::Analysis;
 use crate::model::{LaneSettings, Viewport};
 use footer::FigureFooter;
@@ -53,7 +53,7 @@ impl Figure {
             settings: &options.settings,
             theme: options.theme,
             viewport: options.viewport,
-            regions: Regions::new(timeline_rect, LABEL_WIDTH, &lanes, false),
+            regions: Regions::new(timeline_rect, LABEL_WIDTH, &lanes, Overview::Absent),
             pixels_per_point: options.pixels_per_point,
             scroll: options.scroll,
             shows_wall_clock: options.shows_wall_clock,

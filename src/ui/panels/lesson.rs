@@ -3,11 +3,11 @@
 use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 
 use super::teaching_catalog;
-use super::text_size;
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
+use crate::ui::text_size;
 use crate::ui::widgets::{main_button, plain, right_aligned, strong, weak, with_code};
 
 const STEP_TEXT_SIZE: f32 = 15.0;

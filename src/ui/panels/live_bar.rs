@@ -3,13 +3,13 @@
 use egui::{Align, Label, Layout, Sense, Ui, Vec2, vec2};
 
 use super::strip::strip_ui;
-use super::text_size;
 use crate::harmonize::Timeline;
 use crate::model::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Source};
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, RecordAction};
 use crate::ui::state::LiveRecording;
 use crate::ui::style::{color, theme};
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
 
 // In points.

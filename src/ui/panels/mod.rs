@@ -16,7 +16,6 @@ mod status_bar;
 mod strip;
 mod tabs;
 mod teaching_catalog;
-mod text_size;
 mod throughput;
 mod top_bar;
 mod welcome;

@@ -3,13 +3,13 @@
 
 use egui::{Align, Label, Layout, Ui};
 
-use super::text_size;
 use crate::analysis::{Analysis, GpuActivity};
 use crate::harmonize::Timeline;
 use crate::model::{Intervals, Ns, Span, Viewport};
 use crate::text::{counted, duration, percent};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::ShownTrace;
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
 
 const USUAL_KEYS: [&str; 5] = [

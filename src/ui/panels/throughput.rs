@@ -5,12 +5,12 @@
 use egui::{Align, Label, Layout, Rect, Sense, Ui, vec2};
 
 use super::scenario_colors::ScenarioColors;
-use super::text_size;
 use crate::scene::Color;
 use crate::simulate::{Mode, Pace};
 use crate::text::{duration, quantity};
 use crate::ui::state::Simulated;
 use crate::ui::style::{color, theme};
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, right_aligned, strong, tinted, weak};
 
 /// A longer list of processes would push the inspector's findings out of sight.

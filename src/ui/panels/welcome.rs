@@ -8,10 +8,10 @@ use egui::{
 };
 
 use super::teaching_catalog::{self, CatalogItem};
-use super::text_size;
 use crate::ui::action::{Action, Dialog, FileAction, RecordAction};
 use crate::ui::icon::icon;
 use crate::ui::tab::Tab;
+use crate::ui::text_size;
 use crate::ui::widgets::{main_button, plain, strong, weak};
 
 // In points.

@@ -15,8 +15,8 @@ use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
 use super::state::{ActiveLesson, Playground, ShownTrace};
 use super::style::theme;
-use crate::model::{Span};
-use crate::scene::{LessonPointer, Marks, Rect, Regions, Scene};
+use crate::model::Span;
+use crate::scene::{LessonPointer, Marks, Overview, Rect, Regions, Scene};
 use crate::text::exact_duration;
 
 /// In points.
@@ -28,7 +28,7 @@ pub struct TimelineParts<'a> {
     pub trace: ShownTrace<'a>,
     pub playground: &'a Playground,
     pub lesson: Option<&'a ActiveLesson>,
-    /// Whether held keys move the view. They do not while an dialog is open.
+    /// Whether held keys move the view. They do not while a dialog is open.
     pub takes_keys: bool,
 }
 
@@ -83,9 +83,8 @@ fn regions_in(area: Rect, trace: ShownTrace) -> Regions {
         ..area
     };
     let label_width = trace.settings.label_width;
-    let has_overview = true;
 
-    Regions::new(picture, label_width, trace.view.lanes(), has_overview)
+    Regions::new(picture, label_width, trace.view.lanes(), Overview::Shown)
 }
 
 /// The widget over the ruler and the lanes' contents.

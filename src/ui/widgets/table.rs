@@ -24,7 +24,17 @@ pub fn number_cell(ui: &mut Ui, text: &str) {
     right_aligned(ui, |ui| ui.label(text));
 }
 
-/// A striped table with clickable rows.
+/// A striped table with clickable rows, which has no columns yet.
+pub fn clickable_table(ui: &mut Ui) -> TableBuilder<'_> {
+    TableBuilder::new(ui)
+        .striped(true)
+        .sense(Sense::click())
+        .auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .cell_layout(Layout::left_to_right(Align::Center))
+}
+
+/// A table of figures with its header.
 ///
 /// Its first `name_count` columns hold names, and the others numbers. The very first takes the room
 /// that the rest leave.
@@ -38,13 +48,8 @@ pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], name_count: usize) -> 
     let first_column = Column::remainder().at_least(NARROWEST_FIRST_COLUMN);
     let name_column = Column::exact(NAME_COLUMN_FACTOR * number_width);
     let number_column = Column::exact(number_width);
-    let table = TableBuilder::new(ui)
+    let table = clickable_table(ui)
         .id_salt(titles)
-        .striped(true)
-        .sense(Sense::click())
-        .auto_shrink(false)
-        .min_scrolled_height(0.0)
-        .cell_layout(Layout::left_to_right(Align::Center))
         .column(first_column.clip(true))
         .columns(name_column.clip(true), name_count - 1)
         .columns(number_column.clip(true), number_count);

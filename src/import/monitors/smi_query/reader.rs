@@ -4,7 +4,7 @@ use super::column::QueryColumn;
 use super::guess::guess_header;
 use super::header::QueryHeader;
 use crate::import::error::Cause;
-use crate::import::format::Format;
+use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::monitors::assemble::MonitorLog;
 use crate::import::monitors::reading::{MonitorReading, ReadingTime};
@@ -15,7 +15,7 @@ use crate::import::parse::cells::CellSplitter;
 use crate::import::parse::lines::{TextLine, first_lines, for_each_line};
 use crate::model::{BusAddress, SourceBuilder, normalize_uuid};
 
-pub const FORMAT: Format = Format {
+pub const FORMAT: TextFormat = TextFormat {
     key: "nvidia-smi-query",
     recognise,
     read,

@@ -5,8 +5,8 @@ use egui::Ui;
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, set_dialog_width};
 use crate::ui::action::{Action, FileAction};
-use crate::ui::panels::text_size;
 use crate::ui::state::LiveRecording;
+use crate::ui::text_size;
 use crate::ui::widgets::{main_button, plain, strong};
 
 const WIDTH: f32 = 460.0;

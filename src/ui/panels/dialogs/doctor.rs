@@ -6,9 +6,9 @@ use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, error_ui, set_dialog_width};
 use crate::record::{Check, Health};
 use crate::ui::action::{Action, Dialog};
-use crate::ui::panels::text_size;
 use crate::ui::state::Doctor;
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, tinted, weak, weak_with_code};
 
 // In points.

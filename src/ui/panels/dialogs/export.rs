@@ -12,7 +12,7 @@ use crate::model::Span;
 use crate::text::duration;
 use crate::ui::action::{Action, ExportAction};
 use crate::ui::export_plan::{ExportPlan, ExportRange};
-use crate::ui::panels::text_size;
+use crate::ui::text_size;
 use crate::ui::widgets::{is_submitted, main_button, strong, weak};
 
 // In points.

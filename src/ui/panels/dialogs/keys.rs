@@ -4,7 +4,7 @@ use egui::{Grid, Key, ScrollArea, Ui, Vec2, vec2};
 
 use super::answer::DialogAnswer;
 use crate::ui::commands::{CommandGroup, commands};
-use crate::ui::panels::text_size;
+use crate::ui::text_size;
 use crate::ui::widgets::{strong, weak};
 
 // In points.

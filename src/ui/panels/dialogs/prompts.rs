@@ -5,8 +5,8 @@ use egui::{Key, Ui};
 use super::answer::DialogAnswer;
 use super::controls::prompt_field_ui;
 use crate::ui::action::{Action, NoteAction};
-use crate::ui::panels::text_size;
 use crate::ui::paths::{typed_path, with_gpulanes_extension};
+use crate::ui::text_size;
 use crate::ui::widgets::{strong, weak};
 
 /// `replaces` is whether the file takes the place of what is open.

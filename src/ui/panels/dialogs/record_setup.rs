@@ -6,8 +6,8 @@ use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, error_ui, set_dialog_width};
 use crate::record::{Plan, Remote, parse_interval};
 use crate::ui::action::{Action, RecordAction};
-use crate::ui::panels::text_size;
 use crate::ui::paths::{new_recording_path, typed_path, with_gpulanes_extension};
+use crate::ui::text_size;
 use crate::ui::widgets::{is_submitted, main_button, plain, strong, weak};
 
 const WIDTH: f32 = 620.0;

@@ -8,9 +8,9 @@ use crate::model::{EventRef, LaneSettings};
 use crate::scene::Color;
 use crate::text::{counted, duration};
 use crate::ui::panels::histogram::{paint_alone_and_beside, paint_bins};
-use crate::ui::panels::text_size;
 use crate::ui::state::{Computed, RangeFigures};
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{right_aligned, strong, tinted, weak};
 
 const MOST_COSTS: usize = 3;

@@ -8,9 +8,9 @@ use crate::harmonize::{Event, Process};
 use crate::model::{EventKind, EventRef};
 use crate::scene::track_title;
 use crate::ui::action::{Action, Move, SelectAction};
-use crate::ui::panels::text_size;
 use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{right_aligned, strong, weak};
 
 /// In bytes.

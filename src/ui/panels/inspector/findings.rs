@@ -9,9 +9,9 @@ use crate::model::{LaneKey, LaneSettings, ProcessKey};
 use crate::scene::{Color, Theme};
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
-use crate::ui::panels::text_size;
 use crate::ui::state::{Computed, RangeFigures};
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{card, plain, strong, weak, with_code};
 
 pub fn findings_ui(

@@ -9,9 +9,9 @@ use crate::model::Ns;
 use crate::scene::{time_text, track_title};
 use crate::text::counted;
 use crate::ui::action::{Action, SelectAction};
-use crate::ui::panels::text_size;
 use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{card, plain, strong, weak};
 
 const TIMES_EXPLANATION: &str = "Launch: the call on the CPU. \

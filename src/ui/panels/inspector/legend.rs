@@ -4,8 +4,8 @@ use egui::{Sense, Ui, Vec2, vec2};
 
 use crate::scene::{Color, DrawList, Rect, Stroke, Theme};
 use crate::ui::paint::{from_egui, paint};
-use crate::ui::panels::text_size;
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{strong, weak};
 
 const SWATCH_SIZE: Vec2 = vec2(34.0, 18.0);

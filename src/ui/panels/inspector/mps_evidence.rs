@@ -4,8 +4,8 @@ use egui::Ui;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::LaneSettings;
-use crate::ui::panels::text_size;
 use crate::ui::style::theme;
+use crate::ui::text_size;
 use crate::ui::widgets::{card, plain, strong, weak};
 
 const MOST_CARDS: usize = 6;

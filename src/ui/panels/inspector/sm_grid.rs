@@ -5,8 +5,8 @@ use egui::{Pos2, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 use crate::simulate::{Scenario, SmUse};
 use crate::text::counted;
 use crate::ui::panels::scenario_colors::ScenarioColors;
-use crate::ui::panels::text_size;
 use crate::ui::style::{color, theme};
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 pub const SM_MAP_EXPLANATION: &str = "Each square is an SM, filled as far as blocks take its \

@@ -12,9 +12,9 @@ use crate::simulate::{Scenario, SmUse};
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::panels::scenario_colors::ScenarioColors;
-use crate::ui::panels::text_size;
 use crate::ui::panels::throughput::MOST_LISTED_PROCESSES;
 use crate::ui::state::ShownSimulation;
+use crate::ui::text_size;
 use crate::ui::widgets::{right_aligned, strong, tinted, weak};
 
 /// Fits both Play and Pause, so that the buttons stay in place.

@@ -1,10 +1,10 @@
 //! What the tables of the Kernels and Events tabs have in common: a header that sorts them.
 
-use egui::{Align, Layout, Sense, Ui};
+use egui::Ui;
 use egui_extras::{Column, TableBuilder, TableRow};
 
 use crate::ui::tab::Sort;
-use crate::ui::widgets::sort_header;
+use crate::ui::widgets::{clickable_table, sort_header};
 
 // In points.
 pub const HEADER_HEIGHT: f32 = 22.0;
@@ -35,17 +35,12 @@ impl<Order> SortableColumn<Order> {
     }
 }
 
-/// A striped table with clickable rows, and a first column that takes the room that the rest leave.
+/// A table whose first column takes the room that the rest leave.
 pub fn table_with_name_column<'a>(ui: &'a mut Ui, id_salt: &str) -> TableBuilder<'a> {
     let name_column = Column::remainder().at_least(NARROWEST_NAME_COLUMN);
 
-    TableBuilder::new(ui)
+    clickable_table(ui)
         .id_salt(id_salt)
-        .striped(true)
-        .sense(Sense::click())
-        .auto_shrink(false)
-        .min_scrolled_height(0.0)
-        .cell_layout(Layout::left_to_right(Align::Center))
         .column(name_column.clip(true))
 }
 

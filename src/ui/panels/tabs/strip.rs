@@ -5,10 +5,10 @@ use egui::{Button, Ui};
 use crate::model::Span;
 use crate::text::{duration, exact_duration};
 use crate::ui::action::{Action, ExportAction, SelectAction};
-use crate::ui::panels::text_size;
 use crate::ui::state::{ShownTrace, Tabs};
 use crate::ui::style::{color, theme};
 use crate::ui::tab::Tab;
+use crate::ui::text_size;
 use crate::ui::widgets::{right_aligned, strong, weak};
 
 /// These are always there. The Playground tab follows them while there is a scenario.

@@ -8,11 +8,11 @@ use crate::harmonize::{GpuId, Timeline};
 use crate::model::{CounterKind, CounterRef, Track, TrackKind};
 use crate::scene::{Content, Lane, Scene};
 use crate::text::counted;
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 // In points.
 const WIDTH: f32 = 360.0;
-const TITLE_SIZE: f32 = 13.0;
 
 const HELP: &str = "Right-click or Shift+F10 to pin or hide. Drag the lower edge to resize.";
 
@@ -20,7 +20,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     ui.set_max_width(WIDTH);
 
     let title = format!("{}  {}", lane.title, lane.subtitle);
-    ui.label(strong(title.trim_end(), TITLE_SIZE));
+    ui.label(strong(title.trim_end(), text_size::BODY));
 
     for line in lane_lines(scene, lane) {
         ui.label(plain(&line));

@@ -7,11 +7,11 @@ use super::mps::{membership_lines, servers_lines};
 use super::sharing::{in_flight_lines, sharing_lines};
 use crate::model::LaneKey;
 use crate::scene::{Point, Scene};
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 // In points.
 const WIDTH: f32 = 460.0;
-const TITLE_SIZE: f32 = 13.0;
 const GAP_TO_POINTER: f32 = 16.0;
 
 pub fn show_plot_tooltip(plot: &Response, scene: &Scene) {
@@ -60,7 +60,7 @@ fn lines_ui(ui: &mut Ui, lines: &[String]) {
 
     for (position, line) in lines.iter().enumerate() {
         let text = match position {
-            0 => strong(line, TITLE_SIZE),
+            0 => strong(line, text_size::BODY),
             1 => plain(line),
             _ => weak(line).small(),
         };

@@ -6,8 +6,8 @@ use crate::harmonize::Timeline;
 use crate::model::{Comparison, Declarations, EventKind, SourceId};
 use crate::ui::action::{Action, Declaration, FileAction};
 use crate::ui::panels::tabs::text_field::was_left_with_enter;
-use crate::ui::panels::text_size;
 use crate::ui::state::ShownTrace;
+use crate::ui::text_size;
 use crate::ui::widgets::{main_button, plain, weak};
 
 /// In points.

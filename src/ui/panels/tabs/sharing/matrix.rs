@@ -13,8 +13,8 @@ use crate::model::{Evidence, LaneKey, LaneSettings, Ns};
 use crate::scene::{Color, TextStyle, font};
 use crate::text::{duration, percent, printable};
 use crate::ui::action::{Action, Move};
-use crate::ui::panels::text_size;
 use crate::ui::style::{color, theme};
+use crate::ui::text_size;
 use crate::ui::widgets::{strong, weak, with_code};
 
 /// With fewer processes, the time bar already says it all.

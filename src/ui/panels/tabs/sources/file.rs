@@ -7,7 +7,7 @@ use crate::harmonize::{Alignment, AlignmentMethod, Placed};
 use crate::model::{Declarations, Observed, Source, SourceId, Viewport};
 use crate::text::duration;
 use crate::ui::action::{Action, FileAction, Move};
-use crate::ui::panels::text_size;
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 const UNCERTAINTY_HELP: &str = "On one host, the uncertainty is the step of the file's time \

@@ -6,7 +6,7 @@ use crate::harmonize::{Gpu, Timeline, could_be_same};
 use crate::model::Evidence;
 use crate::text::counted;
 use crate::ui::action::{Action, Declaration};
-use crate::ui::panels::text_size;
+use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
 pub fn identity_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, actions: &mut Vec<Action>) {

@@ -1,4 +1,4 @@
-//! The sizes of the panels' text, in points.
+//! The sizes of the window's text, in points.
 
 /// The small print of a card.
 pub const NOTE: f32 = 12.0;
