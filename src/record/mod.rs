@@ -40,4 +40,4 @@ pub use reasons::{
 };
 pub use serve::serve;
 pub use to_file::record;
-pub use warnings::{RecordNotice, RecordWarning};
+pub(crate) use warnings::{RecordNotice, RecordWarning};

@@ -12,7 +12,7 @@ use crate::store::WriteError;
 
 /// The errors are `anyhow`'s because their own types exist only on Linux.
 #[derive(Debug, strum::IntoStaticStr)]
-pub enum RecordWarning {
+pub(crate) enum RecordWarning {
     // Sampling.
     GpuCannotBeOpened {
         index: u32,

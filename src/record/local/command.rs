@@ -1,8 +1,9 @@
-//! The traced command, as a child process.
+//! The command that a recording runs, as a child process.
 
 use std::fs::File;
+use std::io::{self, PipeWriter};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 use rustix::process::{
@@ -10,63 +11,50 @@ use rustix::process::{
 };
 
 use super::injection::Injection;
-use super::report::{Report, Reporter};
-use crate::record::{CommandExit, CommandIo, Plan};
+use super::messages::{LoopMessage, LoopSender};
+use crate::record::news::CommandExit;
+use crate::record::plan::{CommandIo, Plan};
 
-pub struct Running {
+/// Copies its input to stderr, and goes on reading it when stderr is gone.
+const STDERR_RELAY: &str = "trap '' HUP PIPE; cat >&2; exec cat >/dev/null";
+/// Stands for an exit whose status cannot be read.
+const UNKNOWN_EXIT: CommandExit = CommandExit::Code(1);
+
+pub struct RecordedCommand {
     child: Child,
     has_own_group: bool,
-    pub exit: Option<CommandExit>,
+    exit: Option<CommandExit>,
 }
 
-impl Running {
-    pub fn start(plan: &Plan, injection: Option<&Injection>, reporter: &Reporter) -> Result<Self> {
-        let mut command = Command::new(&plan.command[0]);
-        command.args(&plan.command[1..]).envs(
-            injection
-                .into_iter()
-                .flat_map(|injection| injection.variables.clone()),
-        );
-        match &plan.command_io {
-            CommandIo::Inherited => {}
-            CommandIo::Stderr => {
-                // Through a relay that goes on reading when the link is gone, or the command would die of SIGPIPE.
-                let ((input, output), mut relay) = (std::io::pipe()?, Command::new("sh"));
-                relay
-                    .args(["-c", "trap '' HUP PIPE; cat >&2; exec cat >/dev/null"])
-                    .stdin(input)
-                    .stdout(Stdio::null());
-                let mut relay = relay.process_group(0).spawn()?;
-                std::thread::spawn(move || relay.wait());
-                command.stdout(output.try_clone()?).stderr(output);
-            }
-            CommandIo::Logged(path) => {
-                let log = File::create(path)
-                    .with_context(|| format!("{} cannot be written", path.display()))?;
-                command.stdout(log.try_clone()?).stderr(log);
-            }
+impl RecordedCommand {
+    /// Starts the plan's command. Its end brings a [`LoopMessage::CommandEnded`].
+    pub fn start(plan: &Plan, injection: Option<&Injection>, sender: &LoopSender) -> Result<Self> {
+        let program = &plan.command[0];
+        let mut command = Command::new(program);
+        command.args(&plan.command[1..]);
+        if let Some(injection) = injection {
+            injection.apply_to(&mut command);
         }
+        redirect_output(&mut command, &plan.command_io)?;
+
         let has_own_group = plan.command_io != CommandIo::Inherited;
         if has_own_group {
             command.stdin(Stdio::null()).process_group(0);
         }
+
         let child = command.spawn().map_err(|error| {
-            let program = plan.command[0].to_string_lossy();
             anyhow!(
-                "{program} cannot be run: {}. Check its name, and that it is executable",
+                "{} cannot be run: {}. Check its name, and that it is executable",
+                program.to_string_lossy(),
                 error.kind()
             )
         })?;
-        let (pid, reporter) = (Pid::from_child(&child), reporter.clone());
+
+        let pid = Pid::from_child(&child);
+        let sender = sender.clone();
         std::thread::spawn(move || {
-            // It stays a zombie until the loop reaps it, so that no signal can go to a reused pid.
-            let _ = rustix::io::retry_on_intr(|| {
-                waitid(
-                    WaitId::Pid(pid),
-                    WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,
-                )
-            });
-            reporter.send(Report::CommandEnded);
+            await_exit(pid);
+            sender.send(LoopMessage::CommandEnded);
         });
         Ok(Self {
             child,
@@ -75,29 +63,81 @@ impl Running {
         })
     }
 
+    /// True until the command has been reaped.
+    pub fn is_running(&self) -> bool {
+        self.exit.is_none()
+    }
+
     pub fn signal(&self, number: i32) {
-        let send = if self.has_own_group {
-            kill_process_group
-        } else {
-            kill_process
+        let Some(signal) = Signal::from_named_raw(number) else {
+            return;
         };
-        Signal::from_named_raw(number).map(|signal| send(Pid::from_child(&self.child), signal));
+
+        let pid = Pid::from_child(&self.child);
+        let sent = if self.has_own_group {
+            kill_process_group(pid, signal)
+        } else {
+            kill_process(pid, signal)
+        };
+        if let Err(error) = sent {
+            log::debug!("signal {number} did not reach the command: {error}");
+        }
     }
 
+    /// Collects the exit status of a command that has ended.
     pub fn reap(&mut self) {
-        let status = self.child.wait().ok();
-        let signal = status
-            .and_then(|status| status.signal())
-            .map(CommandExit::Signal);
-        self.exit = signal.or(Some(CommandExit::Code(
-            status.and_then(|status| status.code()).unwrap_or(1),
-        )));
+        self.exit = Some(self.child.wait().map_or(UNKNOWN_EXIT, exit_of));
     }
 
-    /// Lets it run on, if it still does.
-    pub fn leave(mut self) -> Option<CommandExit> {
-        let exit = self.exit;
-        std::thread::spawn(move || self.child.wait());
-        exit
+    /// Gives the command's exit, or else lets the command run on and be reaped in the background.
+    pub fn leave(self) -> Option<CommandExit> {
+        let mut child = self.child;
+        std::thread::spawn(move || child.wait());
+        self.exit
+    }
+}
+
+fn redirect_output(command: &mut Command, destination: &CommandIo) -> Result<()> {
+    match destination {
+        CommandIo::Inherited => {}
+        CommandIo::Stderr => {
+            let relay = start_stderr_relay()?;
+            command.stdout(relay.try_clone()?).stderr(relay);
+        }
+        CommandIo::Logged(path) => {
+            let log = File::create(path)
+                .with_context(|| format!("{} cannot be written", path.display()))?;
+            command.stdout(log.try_clone()?).stderr(log);
+        }
+    }
+    Ok(())
+}
+
+/// Stderr is the ssh link. A command that wrote to it directly would die of SIGPIPE with the link.
+fn start_stderr_relay() -> io::Result<PipeWriter> {
+    let (reader, writer) = io::pipe()?;
+    let mut relay = Command::new("sh")
+        .args(["-c", STDERR_RELAY])
+        .stdin(reader)
+        .stdout(Stdio::null())
+        .process_group(0)
+        .spawn()?;
+
+    std::thread::spawn(move || relay.wait());
+    Ok(writer)
+}
+
+/// Leaves the child a zombie until the loop reaps it, so that no signal can go to a reused pid.
+fn await_exit(pid: Pid) {
+    let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+    if let Err(error) = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), options)) {
+        log::debug!("waiting for the command failed: {error}");
+    }
+}
+
+fn exit_of(status: ExitStatus) -> CommandExit {
+    match status.signal() {
+        Some(signal) => CommandExit::Signal(signal),
+        None => status.code().map_or(UNKNOWN_EXIT, CommandExit::Code),
     }
 }

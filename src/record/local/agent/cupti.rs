@@ -9,11 +9,11 @@ use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::layout::{self, Record};
+use super::layout::{self, CuptiRecord};
 use super::system::Library;
-use super::{find, wire};
+use super::{cupti_search, wire};
 
-pub type Status = u32;
+pub type CuptiStatus = u32;
 pub type BufferRequested = unsafe extern "C" fn(*mut *mut u8, *mut usize, *mut usize);
 pub type BufferCompleted = unsafe extern "C" fn(*mut c_void, u32, *mut u8, usize, usize);
 type Callback = extern "C" fn(*mut c_void, u32, u32, *const c_void);
@@ -21,22 +21,22 @@ type Callback = extern "C" fn(*mut c_void, u32, u32, *const c_void);
 /// Functions that take only numbers and references are safe to call.
 pub struct Cupti {
     pub path: PathBuf,
-    pub register_callbacks: extern "C" fn(BufferRequested, BufferCompleted) -> Status,
-    pub enable: extern "C" fn(u32) -> Status,
-    pub disable: extern "C" fn(u32) -> Status,
-    pub flush_all: extern "C" fn(u32) -> Status,
-    pub timestamp: extern "C" fn(&mut u64) -> Status,
-    pub set_thread_id_type: Option<extern "C" fn(u32) -> Status>,
-    pub enable_and_dump: Option<extern "C" fn(u32) -> Status>,
+    pub register_callbacks: extern "C" fn(BufferRequested, BufferCompleted) -> CuptiStatus,
+    pub enable: extern "C" fn(u32) -> CuptiStatus,
+    pub disable: extern "C" fn(u32) -> CuptiStatus,
+    pub flush_all: extern "C" fn(u32) -> CuptiStatus,
+    pub timestamp: extern "C" fn(&mut u64) -> CuptiStatus,
+    pub set_thread_id_type: Option<extern "C" fn(u32) -> CuptiStatus>,
+    pub enable_and_dump: Option<extern "C" fn(u32) -> CuptiStatus>,
     /// From CUDA 12.
-    pub enable_runtime_call: Option<extern "C" fn(u32, u8) -> Status>,
-    pub enable_driver_call: Option<extern "C" fn(u32, u8) -> Status>,
+    pub enable_runtime_call: Option<extern "C" fn(u32, u8) -> CuptiStatus>,
+    pub enable_driver_call: Option<extern "C" fn(u32, u8) -> CuptiStatus>,
     pub initialize_nvtx: Option<unsafe extern "C" fn(*mut c_void) -> c_int>,
-    subscribe: unsafe extern "C" fn(&mut usize, Callback, *mut c_void) -> Status,
-    unsubscribe: unsafe extern "C" fn(usize) -> Status,
-    next_record: unsafe extern "C" fn(*const u8, usize, &mut *const u8) -> Status,
-    dropped_records: unsafe extern "C" fn(*mut c_void, u32, &mut usize) -> Status,
-    callback_name: unsafe extern "C" fn(u32, u32, &mut *const c_char) -> Status,
+    subscribe: unsafe extern "C" fn(&mut usize, Callback, *mut c_void) -> CuptiStatus,
+    unsubscribe: unsafe extern "C" fn(usize) -> CuptiStatus,
+    next_record: unsafe extern "C" fn(*const u8, usize, &mut *const u8) -> CuptiStatus,
+    dropped_records: unsafe extern "C" fn(*mut c_void, u32, &mut usize) -> CuptiStatus,
+    callback_name: unsafe extern "C" fn(u32, u32, &mut *const c_char) -> CuptiStatus,
 }
 
 /// CUPTI has one client. Holding this makes the agent it.
@@ -96,7 +96,7 @@ impl Cupti {
         }
     }
 
-    pub fn subscribe(&self) -> Result<Subscription, Status> {
+    pub fn subscribe(&self) -> Result<Subscription, CuptiStatus> {
         extern "C" fn ignore(_: *mut c_void, _: u32, _: u32, _: *const c_void) {}
         let mut handle = 0;
         // SAFETY: the callback uses none of its arguments.
@@ -136,7 +136,7 @@ impl Cupti {
         &'a self,
         buffer: &'a [u8],
         dropped: &'a AtomicUsize,
-    ) -> impl Iterator<Item = Record<'a>> {
+    ) -> impl Iterator<Item = CuptiRecord<'a>> {
         let mut record = null();
         let mut next_offset = move || {
             // SAFETY: `record` is null or what the last call gave for this buffer.
@@ -155,11 +155,13 @@ impl Cupti {
         std::iter::from_fn(move || {
             let own = start?;
             start = next_offset().filter(|&next| next > own);
-            buffer.get(own..start.unwrap_or(buffer.len())).map(Record)
+            buffer
+                .get(own..start.unwrap_or(buffer.len()))
+                .map(CuptiRecord)
         })
     }
 
-    pub fn explain(&self, status: Status) -> String {
+    pub fn explain(&self, status: CuptiStatus) -> String {
         match status {
             layout::HAS_SUBSCRIBER => {
                 "another profiler holds CUPTI (nsys, ncu, cuda-gdb or torch.profiler). Run it without that one".into()
@@ -182,8 +184,8 @@ fn candidates() -> Vec<PathBuf> {
     let driver = env::var(wire::DRIVER_VARIABLE)
         .ok()
         .and_then(|major| major.parse().ok());
-    find::candidates(
-        &find::mapped_files(&String::from_utf8_lossy(&maps)),
+    cupti_search::candidates(
+        &cupti_search::mapped_files(&String::from_utf8_lossy(&maps)),
         |name| env::var_os(name),
         driver,
     )

@@ -11,7 +11,7 @@ use super::cupti::Cupti;
 use super::outbox::Outbox;
 use super::system;
 use super::tracer::Tracer;
-use super::wire::{self, Message};
+use super::wire::{self, OutgoingMessage};
 
 /// With the pid of the process that it belongs to.
 static OUTBOX: OnceLock<(u32, Arc<Outbox>)> = OnceLock::new();
@@ -69,14 +69,14 @@ fn attach() {
     };
     OUTBOX.get_or_init(|| (std::process::id(), outbox.clone()));
     system::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_forked_child));
-    let mut hello = Message::new(wire::HELLO, &[]);
+    let mut hello = OutgoingMessage::new(wire::HELLO, &[]);
     for part in [own("stat"), own("cmdline"), environment()] {
         hello.add_entry(0, &part);
     }
     outbox.post(hello);
     if let Err(reason) = start_tracing(&outbox) {
         TRACER.get().into_iter().for_each(Tracer::stop);
-        outbox.post(Message::new(wire::REFUSAL, reason.as_bytes()));
+        outbox.post(OutgoingMessage::new(wire::REFUSAL, reason.as_bytes()));
     }
     // Last, so that it runs before any exit handler that CUPTI has registered.
     system::atexit(at_exit);

@@ -1,8 +1,22 @@
-//! Byte offsets in CUPTI's activity records. They hold from CUDA 11.7 to 13.x, wherever the field exists; a record
-//! that lacks a field ends before it. A test checks every one against the real headers.
+//! Where the fields lie in CUPTI's activity records, and the values of its constants.
+//!
+//! The offsets hold from CUDA 11.7 to 13.x, wherever the field exists. A record that lacks a field
+//! ends before it. Each stands beside its name in CUPTI's headers, so that a test can check every
+//! one against the real headers.
 
+/// Defines a module for each kind of record, with its `KIND` and the byte offset of each field.
+///
+/// ```text
+/// module: "struct in the header", "kind in the header" = kind {
+///     CONSTANT: "field in the header" @ offset,
+/// }
+/// ```
 macro_rules! records {
-    ($($module:ident: $record:literal, $header_kind:literal = $kind:literal { $($name:ident: $field:literal @ $offset:literal),* })*) => {
+    ($(
+        $module:ident: $record:literal, $header_kind:literal = $kind:literal {
+            $($name:ident: $field:literal @ $offset:literal,)*
+        }
+    )*) => {
         $(pub mod $module {
             pub const KIND: u32 = $kind;
             $(pub const $name: usize = $offset;)*
@@ -10,53 +24,117 @@ macro_rules! records {
 
         /// Each record's struct less its version, its kind's name and number, and its fields.
         #[cfg(test)]
-        pub const ALL: &[(&str, &str, u32, &[(&str, usize)])] = &[$(($record, $header_kind, $kind, &[$(($field, $offset)),*])),*];
+        pub const ALL: &[(&str, &str, u32, &[(&str, usize)])] = &[
+            $(($record, $header_kind, $kind, &[$(($field, $offset)),*])),*
+        ];
     };
 }
 
 records! {
     kernel: "Kernel", "CONCURRENT_KERNEL" = 10 {
-        REGISTERS: "registersPerThread" @ 6, START: "start" @ 16, END: "end" @ 24, DEVICE: "deviceId" @ 40,
-        CONTEXT: "contextId" @ 44, STREAM: "streamId" @ 48, GRID_X: "gridX" @ 52, GRID_Y: "gridY" @ 56,
-        GRID_Z: "gridZ" @ 60, BLOCK_X: "blockX" @ 64, BLOCK_Y: "blockY" @ 68, BLOCK_Z: "blockZ" @ 72,
-        STATIC_SHARED: "staticSharedMemory" @ 76, DYNAMIC_SHARED: "dynamicSharedMemory" @ 80,
-        CORRELATION: "correlationId" @ 92, NAME: "name" @ 104, PRIORITY: "priority" @ 216
+        REGISTERS: "registersPerThread" @ 6,
+        START: "start" @ 16,
+        END: "end" @ 24,
+        DEVICE: "deviceId" @ 40,
+        CONTEXT: "contextId" @ 44,
+        STREAM: "streamId" @ 48,
+        GRID_X: "gridX" @ 52,
+        GRID_Y: "gridY" @ 56,
+        GRID_Z: "gridZ" @ 60,
+        BLOCK_X: "blockX" @ 64,
+        BLOCK_Y: "blockY" @ 68,
+        BLOCK_Z: "blockZ" @ 72,
+        STATIC_SHARED: "staticSharedMemory" @ 76,
+        DYNAMIC_SHARED: "dynamicSharedMemory" @ 80,
+        CORRELATION: "correlationId" @ 92,
+        NAME: "name" @ 104,
+        PRIORITY: "priority" @ 216,
     }
+
     copy: "Memcpy", "MEMCPY" = 1 {
-        DIRECTION: "copyKind" @ 4, BYTES: "bytes" @ 8, START: "start" @ 16, END: "end" @ 24, DEVICE: "deviceId" @ 32,
-        CONTEXT: "contextId" @ 36, STREAM: "streamId" @ 40, CORRELATION: "correlationId" @ 44
+        DIRECTION: "copyKind" @ 4,
+        BYTES: "bytes" @ 8,
+        START: "start" @ 16,
+        END: "end" @ 24,
+        DEVICE: "deviceId" @ 32,
+        CONTEXT: "contextId" @ 36,
+        STREAM: "streamId" @ 40,
+        CORRELATION: "correlationId" @ 44,
     }
+
     memset: "Memset", "MEMSET" = 2 {
-        BYTES: "bytes" @ 8, START: "start" @ 16, END: "end" @ 24, DEVICE: "deviceId" @ 32, CONTEXT: "contextId" @ 36,
-        STREAM: "streamId" @ 40, CORRELATION: "correlationId" @ 44
+        BYTES: "bytes" @ 8,
+        START: "start" @ 16,
+        END: "end" @ 24,
+        DEVICE: "deviceId" @ 32,
+        CONTEXT: "contextId" @ 36,
+        STREAM: "streamId" @ 40,
+        CORRELATION: "correlationId" @ 44,
     }
+
     peer_copy: "MemcpyPtoP", "MEMCPY2" = 22 {
-        DIRECTION: "copyKind" @ 4, BYTES: "bytes" @ 8, START: "start" @ 16, END: "end" @ 24, DEVICE: "deviceId" @ 32,
-        CONTEXT: "contextId" @ 36, STREAM: "streamId" @ 40, CORRELATION: "correlationId" @ 60
+        DIRECTION: "copyKind" @ 4,
+        BYTES: "bytes" @ 8,
+        START: "start" @ 16,
+        END: "end" @ 24,
+        DEVICE: "deviceId" @ 32,
+        CONTEXT: "contextId" @ 36,
+        STREAM: "streamId" @ 40,
+        CORRELATION: "correlationId" @ 60,
     }
+
     runtime_call: "API", "RUNTIME" = 5 {
-        FUNCTION: "cbid" @ 4, START: "start" @ 8, END: "end" @ 16, THREAD: "threadId" @ 28, CORRELATION: "correlationId" @ 32
+        FUNCTION: "cbid" @ 4,
+        START: "start" @ 8,
+        END: "end" @ 16,
+        THREAD: "threadId" @ 28,
+        CORRELATION: "correlationId" @ 32,
     }
+
+    // Its fields lie where those of `runtime_call` do.
     driver_call: "API", "DRIVER" = 4 {}
+
     marker: "Marker", "MARKER" = 12 {
-        FLAGS: "flags" @ 4, TIME: "timestamp" @ 8, ID: "id" @ 16, THREAD: "objectId.pt.threadId" @ 28, NAME: "name" @ 40
+        FLAGS: "flags" @ 4,
+        TIME: "timestamp" @ 8,
+        ID: "id" @ 16,
+        THREAD: "objectId.pt.threadId" @ 28,
+        NAME: "name" @ 40,
     }
+
     device: "Device", "DEVICE" = 8 {
-        SM_COUNT: "numMultiprocessors" @ 44, MAJOR: "computeCapabilityMajor" @ 104, MINOR: "computeCapabilityMinor" @ 108,
-        ID: "id" @ 112, UUID: "uuid" @ 120, NAME: "name" @ 136, IS_MIG: "isMigEnabled" @ 145, MIG_UUID: "migUuid" @ 160
+        SM_COUNT: "numMultiprocessors" @ 44,
+        MAJOR: "computeCapabilityMajor" @ 104,
+        MINOR: "computeCapabilityMinor" @ 108,
+        ID: "id" @ 112,
+        UUID: "uuid" @ 120,
+        NAME: "name" @ 136,
+        IS_MIG: "isMigEnabled" @ 145,
+        MIG_UUID: "migUuid" @ 160,
     }
+
     context: "Context", "CONTEXT" = 9 {
-        ID: "contextId" @ 4, DEVICE: "deviceId" @ 8, API: "computeApiKind" @ 12, IS_GREEN: "isGreenContext" @ 20,
-        SM_COUNT: "numMultiprocessors" @ 22
+        ID: "contextId" @ 4,
+        DEVICE: "deviceId" @ 8,
+        API: "computeApiKind" @ 12,
+        IS_GREEN: "isGreenContext" @ 20,
+        SM_COUNT: "numMultiprocessors" @ 22,
     }
+
     switch: "ComputeEngineCtxSwitch", "COMPUTE_ENGINE_CTX_SWITCH" = 57 {
-        CONTEXT: "contextId" @ 4, TIME: "timestamp" @ 8, OPERATION: "operationType" @ 16
+        CONTEXT: "contextId" @ 4,
+        TIME: "timestamp" @ 8,
+        OPERATION: "operationType" @ 16,
     }
+
     green_context: "GreenContext", "GREEN_CONTEXT" = 59 {
-        ID: "contextId" @ 4, DEVICE: "deviceId" @ 12, SM_COUNT: "numMultiprocessors" @ 20
+        ID: "contextId" @ 4,
+        DEVICE: "deviceId" @ 12,
+        SM_COUNT: "numMultiprocessors" @ 20,
     }
 }
 
+/// Defines constants, each written as `CONSTANT: "name in the header" = value`.
 macro_rules! values {
     ($($name:ident: $header_name:literal = $value:literal),*) => {
         $(pub const $name: u32 = $value;)*
@@ -86,9 +164,9 @@ values! {
 
 /// One record's bytes. A field past its end is `None`.
 #[derive(Clone, Copy)]
-pub struct Record<'a>(pub &'a [u8]);
+pub struct CuptiRecord<'a>(pub &'a [u8]);
 
-impl Record<'_> {
+impl CuptiRecord<'_> {
     pub fn bytes<const N: usize>(self, offset: usize) -> Option<[u8; N]> {
         self.0.get(offset..)?.first_chunk().copied()
     }
@@ -99,6 +177,11 @@ impl Record<'_> {
 
     pub fn u8(self, offset: usize) -> Option<u8> {
         self.0.get(offset).copied()
+    }
+
+    /// Whether the one-byte flag at `offset` is there and is on.
+    pub fn is_set(self, offset: usize) -> bool {
+        self.u8(offset) == Some(1)
     }
 
     pub fn u16(self, offset: usize) -> Option<u16> {

@@ -8,9 +8,9 @@
 
 #[cfg(any(agent, test))]
 mod cupti;
+pub mod cupti_search;
 #[cfg(any(agent, test))]
 mod entry;
-pub mod find;
 pub mod layout;
 #[cfg(any(agent, test))]
 mod outbox;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use super::system::{self, Socket};
-use super::wire::Message;
+use super::wire::OutgoingMessage;
 
 const CAPACITY_BYTES: usize = 128 << 20;
 /// Kept back from batches, for the messages that count what was dropped.
@@ -83,15 +83,15 @@ impl Outbox {
         }
     }
 
-    pub fn post(&self, message: Message) -> bool {
+    pub fn post(&self, message: OutgoingMessage) -> bool {
         self.post_within(CAPACITY_BYTES, message)
     }
 
-    pub fn post_batch(&self, message: Message) -> bool {
+    pub fn post_batch(&self, message: OutgoingMessage) -> bool {
         self.post_within(CAPACITY_BYTES - RESERVE_BYTES, message)
     }
 
-    fn post_within(&self, limit: usize, message: Message) -> bool {
+    fn post_within(&self, limit: usize, message: OutgoingMessage) -> bool {
         let (message, mut queue) = (message.into_bytes(), lock(&self.queue));
         let fits = !queue.is_cut_off && queue.bytes + message.capacity() <= limit;
         if fits {

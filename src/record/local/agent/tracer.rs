@@ -10,11 +10,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::cupti::{BufferCompleted, BufferRequested, Cupti, Status, Subscription};
-use super::layout::{self, Record};
+use super::cupti::{BufferCompleted, BufferRequested, Cupti, CuptiStatus, Subscription};
+use super::layout::{self, CuptiRecord};
 use super::outbox::{Outbox, lock};
 use super::system::{now, spawn};
-use super::wire::{self, Message, Progress};
+use super::wire::{self, AgentProgress, OutgoingMessage};
 
 const FLUSH_PERIOD: Duration = Duration::from_millis(150);
 /// CUPTI keeps a buffer until it is full whenever one of its kernels still runs, as in a busy program one always does.
@@ -63,7 +63,7 @@ impl Tracer {
         cupti: &'static Cupti,
         outbox: Arc<Outbox>,
         traces_calls: bool,
-    ) -> Result<Self, Status> {
+    ) -> Result<Self, CuptiStatus> {
         let subscription = cupti.subscribe()?;
         let mut launch_calls = HashMap::new();
         let apis = [
@@ -94,7 +94,7 @@ impl Tracer {
         &self,
         callbacks: (BufferRequested, BufferCompleted),
         traces_nvtx: bool,
-    ) -> Result<(), Status> {
+    ) -> Result<(), CuptiStatus> {
         let (cupti, check) = (
             self.cupti,
             |status| if status == 0 { Ok(()) } else { Err(status) },
@@ -131,7 +131,7 @@ impl Tracer {
         Ok(())
     }
 
-    fn call_switches(&self) -> [(u32, Option<extern "C" fn(u32, u8) -> Status>); 2] {
+    fn call_switches(&self) -> [(u32, Option<extern "C" fn(u32, u8) -> CuptiStatus>); 2] {
         [
             (layout::runtime_call::KIND, self.cupti.enable_runtime_call),
             (layout::driver_call::KIND, self.cupti.enable_driver_call),
@@ -197,7 +197,7 @@ impl Tracer {
             if let Some(_held) = lock(&self.subscription).take() {
                 // A buffer that even a forced flush leaves out has gone to a profiler that started later.
                 if self.flush(layout::FORCED_FLUSH) {
-                    self.outbox.post(Message::new(wire::GOODBYE, &[]));
+                    self.outbox.post(OutgoingMessage::new(wire::GOODBYE, &[]));
                 }
             }
             let _ = done.send(());
@@ -242,7 +242,7 @@ impl Tracer {
         let (cupti_error, now, cupti_now) = (0..5).map(read_both).min().unwrap_or_default();
         let dropped = self.dropped.swap(0, Relaxed) + self.cupti.dropped_records();
         if !self.outbox.post(
-            Progress {
+            AgentProgress {
                 now,
                 cupti_now,
                 cupti_error,
@@ -292,7 +292,7 @@ impl Tracer {
     /// # Safety
     /// As for [`Cupti::records`].
     unsafe fn forward(&self, buffer: &[u8]) {
-        let (mut batch, mut count) = (Message::new(wire::BATCH, &[]), 0);
+        let (mut batch, mut count) = (OutgoingMessage::new(wire::BATCH, &[]), 0);
         let mut is_whole = batch.reserve(buffer.len() + buffer.len() / 4);
         let mut numbers = HashMap::new();
         // SAFETY: the caller's promise.
@@ -321,7 +321,7 @@ impl Tracer {
     }
 
     /// Zero for a record without a name, and nothing for one that is not wanted.
-    fn name_address(&self, record: Record) -> Option<usize> {
+    fn name_address(&self, record: CuptiRecord) -> Option<usize> {
         let pointer = |offset| record.u64(offset).unwrap_or(0) as usize;
         Some(match record.kind()? {
             layout::kernel::KIND => {

@@ -1,17 +1,28 @@
-//! What an agent sends the recorder. Both come from one binary and run on one host, so this needs no version.
+//! What the recorder tells an agent through the environment, and what the agent sends back.
 //!
-//! A message is a tag byte, a `u32` length and a payload.
+//! Both come from one binary and run on one host, so the format needs no version, and its numbers
+//! are in the machine's own byte order.
+//!
+//! ```text
+//! message:  tag: u8 | length: u32 | payload
+//! entry:    label: u32 | length: u32 | bytes      (some payloads are a series of these)
+//! ```
 
 use std::io::{self, Read};
 
+/// The path of the recorder's socket.
 pub const SOCKET_VARIABLE: &str = "GPULANES_AGENT_SOCKET";
+/// The libcupti that the user has chosen.
 pub const CUPTI_VARIABLE: &str = "GPULANES_AGENT_CUPTI";
 /// The newest major CUDA version that the driver runs.
 pub const DRIVER_VARIABLE: &str = "GPULANES_AGENT_DRIVER";
-/// Holds `calls`, `nvtx`, both or neither.
+/// What to trace besides work on the GPU: [`CALLS_EXTRA`], [`NVTX_EXTRA`], both or neither.
 pub const EXTRAS_VARIABLE: &str = "GPULANES_AGENT_EXTRAS";
+pub const CALLS_EXTRA: &str = "calls";
+pub const NVTX_EXTRA: &str = "nvtx";
 
-/// The only variables that are ever read from a process. Others may hold secrets.
+/// These and [`RANK_VARIABLES`] are all that is ever read from the environment of a process. Other
+/// variables may hold secrets.
 pub const MPS_VARIABLES: [&str; 5] = [
     "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
     "CUDA_MPS_CLIENT_PRIORITY",
@@ -19,7 +30,7 @@ pub const MPS_VARIABLES: [&str; 5] = [
     "CUDA_MPS_SM_PARTITION",
     "CUDA_MPS_PIPE_DIRECTORY",
 ];
-/// The first that is set counts.
+/// Where launchers put a process's rank. The first that is set counts.
 pub const RANK_VARIABLES: [&str; 5] = [
     "RANK",
     "OMPI_COMM_WORLD_RANK",
@@ -28,25 +39,33 @@ pub const RANK_VARIABLES: [&str; 5] = [
     "SLURM_PROCID",
 ];
 
+// The tags of messages, each with its payload.
+
 /// Entries with the process's `stat`, `cmdline` and environment, each as /proc gives it.
 pub const HELLO: u8 = 1;
-/// Entries with records, labelled with the number of their name, and with those names, labelled [`NAME`].
+/// Entries with CUPTI's records and their names. A record's label is the position of its name among
+/// the batch's names.
 pub const BATCH: u8 = 2;
-/// A [`Progress`].
+/// An [`AgentProgress`].
 pub const PROGRESS: u8 = 3;
 /// Why there will be no kernels, as text.
 pub const REFUSAL: u8 = 4;
-/// Everything has been sent.
+/// Has no payload, and says that everything has been sent.
 pub const GOODBYE: u8 = 5;
 
+/// The label of a name in a batch.
 pub const NAME: u32 = u32::MAX;
+/// The label of a record that has no name.
 pub const UNNAMED: u32 = u32::MAX - 1;
+
 const HEADER_BYTES: usize = 5;
+const ENTRY_HEADER_BYTES: usize = 8;
 const LONGEST_PAYLOAD: u32 = 256 << 20;
 
-pub struct Message(Vec<u8>);
+/// A message that is being built. The length in its header is filled in last.
+pub struct OutgoingMessage(Vec<u8>);
 
-impl Message {
+impl OutgoingMessage {
     pub fn new(tag: u8, payload: &[u8]) -> Self {
         Self([&[tag, 0, 0, 0, 0], payload].concat())
     }
@@ -56,8 +75,9 @@ impl Message {
         self.0.try_reserve(bytes).is_ok()
     }
 
+    /// Returns false, and adds nothing, where memory has run out.
     pub fn add_entry(&mut self, label: u32, bytes: &[u8]) -> bool {
-        let has_room = self.reserve(8 + bytes.len());
+        let has_room = self.reserve(ENTRY_HEADER_BYTES + bytes.len());
         if has_room {
             self.0.extend(label.to_ne_bytes());
             self.0.extend((bytes.len() as u32).to_ne_bytes());
@@ -73,40 +93,64 @@ impl Message {
     }
 }
 
-/// The next tag and payload.
-pub fn receive(stream: &mut impl Read) -> io::Result<(u8, Vec<u8>)> {
-    let mut header = [0; HEADER_BYTES];
-    stream.read_exact(&mut header)?;
-    let [tag, length @ ..] = header;
-    let length = Some(u32::from_ne_bytes(length)).filter(|&length| length <= LONGEST_PAYLOAD);
-    let mut payload = vec![0; length.ok_or(io::ErrorKind::InvalidData)? as usize];
-    stream.read_exact(&mut payload)?;
-    Ok((tag, payload))
+pub struct ReceivedMessage {
+    pub tag: u8,
+    pub payload: Vec<u8>,
 }
 
-pub fn entries(mut payload: &[u8]) -> impl Iterator<Item = (u32, &[u8])> {
+pub fn receive(stream: &mut impl Read) -> io::Result<ReceivedMessage> {
+    let mut header = [0; HEADER_BYTES];
+    stream.read_exact(&mut header)?;
+
+    let [tag, length @ ..] = header;
+    let length = u32::from_ne_bytes(length);
+    if length > LONGEST_PAYLOAD {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+
+    let mut payload = vec![0; length as usize];
+    stream.read_exact(&mut payload)?;
+    Ok(ReceivedMessage { tag, payload })
+}
+
+pub struct PayloadEntry<'a> {
+    pub label: u32,
+    pub bytes: &'a [u8],
+}
+
+/// Ends at the first entry that is cut short.
+pub fn entries(mut payload: &[u8]) -> impl Iterator<Item = PayloadEntry<'_>> {
     std::iter::from_fn(move || {
-        let mut number = || Some(u32::from_ne_bytes(payload.split_off(..4)?.try_into().ok()?));
-        let (label, length) = (number()?, number()?);
-        Some((label, payload.split_off(..length as usize)?))
+        let label = take_u32(&mut payload)?;
+        let length = take_u32(&mut payload)?;
+        let bytes = payload.split_off(..length as usize)?;
+        Some(PayloadEntry { label, bytes })
     })
 }
 
-/// Times are nanoseconds of `CLOCK_BOOTTIME`, which no one sets.
+fn take_u32(bytes: &mut &[u8]) -> Option<u32> {
+    let (number, rest) = bytes.split_first_chunk()?;
+    *bytes = rest;
+    Some(u32::from_ne_bytes(*number))
+}
+
+/// What the agent reports after each flush. Its own times are nanoseconds of `CLOCK_BOOTTIME`,
+/// which no one sets.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
+pub struct AgentProgress {
     pub now: i64,
-    /// What CUPTI's clock showed then, and how far that may be off.
+    /// What CUPTI's clock showed at `now`.
     pub cupti_now: i64,
+    /// How far off `cupti_now` may be.
     pub cupti_error: i64,
     /// All that was launched before this has been sent or counted as dropped.
     pub complete_until: i64,
-    /// Since the last such message.
+    /// How many records were dropped since the last such message.
     pub dropped: i64,
 }
 
-impl Progress {
-    pub fn message(self) -> Message {
+impl AgentProgress {
+    pub fn message(self) -> OutgoingMessage {
         let fields = [
             self.now,
             self.cupti_now,
@@ -114,7 +158,7 @@ impl Progress {
             self.complete_until,
             self.dropped,
         ];
-        Message::new(PROGRESS, fields.map(i64::to_ne_bytes).as_flattened())
+        OutgoingMessage::new(PROGRESS, fields.map(i64::to_ne_bytes).as_flattened())
     }
 
     pub fn parse(payload: &[u8]) -> Option<Self> {

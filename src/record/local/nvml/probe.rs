@@ -1,128 +1,127 @@
-//! Lets each query fail alone.
+//! Asks NVML's queries of one device, so that each can fail alone, and collects the samples.
+//!
+//! A query that can never work is turned off. One that fails for the moment leaves a gap, with one
+//! warning for each unbroken series of failures.
 
 use nvml_wrapper::error::NvmlError;
 use rustc_hash::FxHashSet;
 
-use crate::model::{Ns, WarningKind};
-use crate::record::local::report::{Reading, Report, Reporter, Series, Slot};
+use crate::model::Ns;
+use crate::record::labels::{NvmlQuery, SampledDevice};
+use crate::record::local::messages::{LoopMessage, LoopSender};
+use crate::record::local::series::{SampledSeries, SeriesSample};
+use crate::record::reasons::{SeriesOff, SeriesOffReason};
+use crate::record::warnings::RecordWarning;
 
 pub struct Probe<'a> {
-    pub slot: Slot,
-    pub reporter: &'a Reporter,
-    off: FxHashSet<&'static str>,
-    /// Those whose last answer was an error, which is reported once for each stretch.
-    failing: FxHashSet<&'static str>,
-    is_lost: bool,
-    readings: Vec<Reading>,
-}
-
-/// Whether asking again is pointless.
-pub fn lasting_reason(error: &NvmlError) -> Option<&'static str> {
-    match error {
-        NvmlError::NotSupported | NvmlError::InvalidArg => Some("this GPU does not support it"),
-        NvmlError::FailedToLoadSymbol(_) | NvmlError::FunctionNotFound => {
-            Some("this driver lacks the function")
-        }
-        NvmlError::NoPermission => Some("this user may not read it"),
-        _ => None,
-    }
+    pub device: SampledDevice,
+    pub sender: &'a LoopSender,
+    /// The queries that are never asked again.
+    off: FxHashSet<NvmlQuery>,
+    /// The queries whose last answer was an error.
+    failing: FxHashSet<NvmlQuery>,
+    is_device_lost: bool,
+    samples: Vec<SeriesSample>,
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(slot: Slot, reporter: &'a Reporter) -> Self {
-        let (off, failing) = Default::default();
+    pub fn new(device: SampledDevice, sender: &'a LoopSender) -> Self {
         Self {
-            slot,
-            reporter,
-            off,
-            failing,
-            is_lost: false,
-            readings: Vec::new(),
+            device,
+            sender,
+            off: FxHashSet::default(),
+            failing: FxHashSet::default(),
+            is_device_lost: false,
+            samples: Vec::new(),
         }
     }
 
     pub fn now(&self) -> Ns {
-        self.reporter.epoch.elapsed()
+        self.sender.clock.now()
     }
 
-    fn title(&self) -> String {
-        format!(
-            "GPU {}{}",
-            self.slot.index,
-            self.slot
-                .instance
-                .map_or(String::new(), |number| format!(" MIG {number}"))
-        )
-    }
-
-    pub fn is_off(&self, what: &str) -> bool {
-        self.off.contains(what)
+    pub fn is_off(&self, query: NvmlQuery) -> bool {
+        self.off.contains(&query)
     }
 
     /// Gives nothing if the query is off, has failed, or has no news.
     pub fn ask<T>(
         &mut self,
-        what: &'static str,
-        query: impl FnOnce() -> Result<T, NvmlError>,
+        query: NvmlQuery,
+        call: impl FnOnce() -> Result<T, NvmlError>,
     ) -> Option<T> {
-        if self.is_off(what) {
+        if self.is_off(query) {
             return None;
         }
-        let error = match query() {
+
+        match call() {
             Ok(answer) => {
-                self.failing.remove(what);
-                return Some(answer);
+                self.failing.remove(&query);
+                Some(answer)
             }
-            Err(NvmlError::NotFound | NvmlError::NoData) => return None,
-            Err(error) => error,
-        };
-        let title = self.title();
-        let report = match (lasting_reason(&error), &error) {
-            (Some(reason), _) => self.off.insert(what).then(|| Report::SeriesOff(format!("{title}, {what}: {reason}"))),
-            (_, NvmlError::GpuLost | NvmlError::ResetRequired) => (!std::mem::replace(&mut self.is_lost, true)).then(|| {
-                let text = format!("{title} has fallen off the bus or needs a reset, so its samples end. `dmesg` shows the Xid error");
-                Report::Warning(WarningKind::GpuLost, text)
-            }),
-            _ => self.failing.insert(what).then(|| {
-                Report::Warning(WarningKind::QueryFailed, format!("{title}, {what}: the query failed ({error}), which leaves a gap"))
-            }),
-        };
-        report.map(|report| self.reporter.send(report));
-        None
-    }
-
-    pub fn warn_once(&mut self, about: &'static str, kind: WarningKind, text: &str) {
-        if self.failing.insert(about) {
-            self.reporter
-                .send(Report::Warning(kind, format!("{}: {text}", self.title())));
+            Err(NvmlError::NotFound | NvmlError::NoData) => None,
+            Err(error) => {
+                self.note_failure(query, error);
+                None
+            }
         }
     }
 
-    pub fn put(&mut self, series: Series, time: Ns, value: f64) {
-        self.readings.push((series, time, value));
-    }
+    fn note_failure(&mut self, query: NvmlQuery, error: NvmlError) {
+        let device = self.device;
 
-    /// Asks for one value.
-    pub fn gauge(&mut self, series: Series, query: impl FnOnce() -> Result<f64, NvmlError>) {
-        let value = self.ask(series.name, query);
-        if value.is_some() || self.failing.contains(series.name) {
-            self.put(series, self.now(), value.unwrap_or(f64::NAN));
+        if let Some(reason) = lasting_reason(&error) {
+            self.off.insert(query);
+            self.sender.send(LoopMessage::SeriesOff(SeriesOff {
+                device,
+                query,
+                reason,
+            }));
+        } else if matches!(error, NvmlError::GpuLost | NvmlError::ResetRequired) {
+            if !self.is_device_lost {
+                self.is_device_lost = true;
+                self.sender.warn(RecordWarning::GpuFellOffBus(device));
+            }
+        } else if self.failing.insert(query) {
+            self.sender.warn(RecordWarning::QueryFailed {
+                device,
+                query,
+                error: error.into(),
+            });
         }
     }
 
-    /// Even without readings, as a sign of life.
-    pub fn send(&mut self) {
-        self.reporter.send(Report::Samples(
-            self.slot,
-            std::mem::take(&mut self.readings),
-        ));
+    /// Asks for the present value of a series, and adds it, or a gap if the query is failing.
+    pub fn sample_gauge(
+        &mut self,
+        series: SampledSeries,
+        call: impl FnOnce() -> Result<f64, NvmlError>,
+    ) {
+        let query = NvmlQuery::Series(series.name);
+        match self.ask(query, call) {
+            Some(value) => self.add_sample(series, self.now(), value),
+            None if self.failing.contains(&query) => self.add_sample(series, self.now(), f64::NAN),
+            None => {}
+        }
     }
 
-    /// From the slow thread, which says nothing about whether the quick one is stuck.
-    pub fn send_aside(&mut self) {
-        self.reporter.send(Report::SlowSamples(
-            self.slot,
-            std::mem::take(&mut self.readings),
-        ));
+    pub fn add_sample(&mut self, series: SampledSeries, time: Ns, value: f64) {
+        self.samples.push(series.sample(time, value));
+    }
+
+    pub fn take_samples(&mut self) -> Vec<SeriesSample> {
+        std::mem::take(&mut self.samples)
+    }
+}
+
+/// Why asking again is pointless, if it is.
+pub fn lasting_reason(error: &NvmlError) -> Option<SeriesOffReason> {
+    match error {
+        NvmlError::NotSupported | NvmlError::InvalidArg => Some(SeriesOffReason::NotSupported),
+        NvmlError::FailedToLoadSymbol(_) | NvmlError::FunctionNotFound => {
+            Some(SeriesOffReason::MissingFunction)
+        }
+        NvmlError::NoPermission => Some(SeriesOffReason::NoPermission),
+        _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! Two queries that nvml-wrapper does not offer.
+//! Two queries that nvml-wrapper does not offer, made through NVML's C functions.
 
 #![allow(unsafe_code)]
 
@@ -9,42 +9,56 @@ use nvml_wrapper_sys::bindings::field_id::{
 };
 use nvml_wrapper_sys::bindings::nvmlFieldValue_t;
 
-/// The wrapper leaves the scope at 0, which is the first link alone.
+/// The wrapper leaves a field's scope at 0, which means the first link alone.
 const ALL_LINKS: u32 = u32::MAX;
 
-/// The totals sent and received.
-pub fn nvlink_kibibytes(device: &Device) -> Result<[u64; 2], NvmlError> {
-    let query = nvml_sym(device.nvml().lib().nvmlDeviceGetFieldValues.as_ref())?;
-    // SAFETY: the fields are plain numbers, so zeros are valid and any member of the union can be read. The array has
-    // the length that is passed, and the handle lasts as long as `device`.
-    unsafe {
-        let mut fields = [
-            NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX,
-            NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX,
-        ]
-        .map(|id| nvmlFieldValue_t {
-            fieldId: id,
-            scopeId: ALL_LINKS,
-            ..std::mem::zeroed()
-        });
-        nvml_try(query(
-            device.handle(),
-            fields.len() as i32,
-            fields.as_mut_ptr(),
-        ))?;
-        fields
-            .iter()
-            .try_for_each(|field| nvml_try(field.nvmlReturn))?;
-        Ok(fields.map(|field| field.value.ullVal))
+/// The running totals of all a card's links.
+#[derive(Clone, Copy)]
+pub struct NvlinkTotals {
+    pub sent_kib: u64,
+    pub received_kib: u64,
+}
+
+pub fn nvlink_totals(card: &Device) -> Result<NvlinkTotals, NvmlError> {
+    let get_values = nvml_sym(card.nvml().lib().nvmlDeviceGetFieldValues.as_ref())?;
+    let mut fields = [
+        field_of_all_links(NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX),
+        field_of_all_links(NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX),
+    ];
+
+    // SAFETY: the array has the length that is passed, and the handle lasts as long as `card`.
+    let status = unsafe { get_values(card.handle(), fields.len() as i32, fields.as_mut_ptr()) };
+    nvml_try(status)?;
+
+    let [sent, received] = &fields;
+    Ok(NvlinkTotals {
+        sent_kib: value_of(sent)?,
+        received_kib: value_of(received)?,
+    })
+}
+
+fn field_of_all_links(id: u32) -> nvmlFieldValue_t {
+    // SAFETY: the struct holds only plain numbers, for which zeros are valid.
+    let blank = unsafe { std::mem::zeroed() };
+    nvmlFieldValue_t {
+        fieldId: id,
+        scopeId: ALL_LINKS,
+        ..blank
     }
 }
 
+fn value_of(field: &nvmlFieldValue_t) -> Result<u64, NvmlError> {
+    nvml_try(field.nvmlReturn)?;
+    // SAFETY: the union began as zeros and its members are plain numbers, so any can be read.
+    Ok(unsafe { field.value.ullVal })
+}
+
+/// The id by which GPM knows a MIG instance.
 pub fn gpu_instance_id(instance: &Device) -> Result<u32, NvmlError> {
-    let (query, mut id) = (
-        nvml_sym(instance.nvml().lib().nvmlDeviceGetGpuInstanceId.as_ref())?,
-        0,
-    );
+    let get_id = nvml_sym(instance.nvml().lib().nvmlDeviceGetGpuInstanceId.as_ref())?;
+
+    let mut id = 0;
     // SAFETY: the handle lasts as long as `instance`, and the call writes one number.
-    nvml_try(unsafe { query(instance.handle(), &mut id) })?;
+    nvml_try(unsafe { get_id(instance.handle(), &mut id) })?;
     Ok(id)
 }

@@ -1,57 +1,67 @@
-//! PCIe and NVLink traffic. Each PCIe query takes the driver 20 ms.
+//! Samples PCIe and NVLink traffic. These queries are slow: each for PCIe takes the driver 20 ms.
 
 use nvml_wrapper::Device;
 use nvml_wrapper::enum_wrappers::device::PcieUtilCounter;
+use nvml_wrapper::error::NvmlError;
 
 use super::probe::Probe;
-use super::raw;
+use super::raw::{self, NvlinkTotals};
 use crate::model::{CounterKind, Ns, SECOND};
-use crate::record::local::report::Series;
+use crate::record::labels::NvmlQuery;
+use crate::record::local::series::SampledSeries;
 
-const PCIE: [(PcieUtilCounter, Series); 2] = [
-    (
-        PcieUtilCounter::Send,
-        Series::new(CounterKind::Pcie, "PCIe sent", "MB/s"),
-    ),
-    (
-        PcieUtilCounter::Receive,
-        Series::new(CounterKind::Pcie, "PCIe received", "MB/s"),
-    ),
-];
-const NVLINK: [Series; 2] = [
-    Series::new(CounterKind::Nvlink, "NVLink sent", "MB/s"),
-    Series::new(CounterKind::Nvlink, "NVLink received", "MB/s"),
-];
+const PCIE_SENT: SampledSeries = SampledSeries::new(CounterKind::Pcie, "PCIe sent", "MB/s");
+const PCIE_RECEIVED: SampledSeries = SampledSeries::new(CounterKind::Pcie, "PCIe received", "MB/s");
+const NVLINK_SENT: SampledSeries = SampledSeries::new(CounterKind::Nvlink, "NVLink sent", "MB/s");
+const NVLINK_RECEIVED: SampledSeries =
+    SampledSeries::new(CounterKind::Nvlink, "NVLink received", "MB/s");
 
 #[derive(Default)]
-pub struct Traffic {
-    nvlink_totals: Option<(Ns, [u64; 2])>,
+pub struct TrafficSampler {
+    latest_nvlink: Option<NvlinkReading>,
 }
 
-impl Traffic {
-    pub fn sample(&mut self, probe: &mut Probe, device: &Device) {
-        for (direction, series) in PCIE {
-            probe.gauge(series, || {
-                device
-                    .pcie_throughput(direction)
-                    .map(|kilobytes| f64::from(kilobytes) / 1_000.0)
-            });
-        }
-        let totals = probe
-            .ask("NVLink traffic", || raw::nvlink_kibibytes(device))
-            .map(|totals| (probe.now(), totals));
-        let Some(((since, before), (now, after))) =
-            std::mem::replace(&mut self.nvlink_totals, totals).zip(totals)
-        else {
+struct NvlinkReading {
+    time: Ns,
+    totals: NvlinkTotals,
+}
+
+impl TrafficSampler {
+    pub fn sample(&mut self, probe: &mut Probe, card: &Device) {
+        probe.sample_gauge(PCIE_SENT, || pcie_rate(card, PcieUtilCounter::Send));
+        probe.sample_gauge(PCIE_RECEIVED, || pcie_rate(card, PcieUtilCounter::Receive));
+        self.sample_nvlink(probe, card);
+    }
+
+    /// NVLink has only running totals, so a rate needs two readings in a row.
+    fn sample_nvlink(&mut self, probe: &mut Probe, card: &Device) {
+        let earlier = self.latest_nvlink.take();
+        let Some(totals) = probe.ask(NvmlQuery::NvlinkTraffic, || raw::nvlink_totals(card)) else {
             return;
         };
-        let seconds = (now - since) as f64 / SECOND as f64;
-        for (direction, series) in NVLINK.into_iter().enumerate() {
-            // A counter that was reset says nothing.
-            let kibibytes = after[direction]
-                .checked_sub(before[direction])
-                .map_or(f64::NAN, |sent| sent as f64);
-            probe.put(series, since, kibibytes * 1_024.0 / 1e6 / seconds);
-        }
+        let time = probe.now();
+        self.latest_nvlink = Some(NvlinkReading { time, totals });
+
+        let Some(earlier) = earlier else { return };
+        let seconds = (time - earlier.time) as f64 / SECOND as f64;
+        let sent = nvlink_rate(earlier.totals.sent_kib, totals.sent_kib, seconds);
+        let received = nvlink_rate(earlier.totals.received_kib, totals.received_kib, seconds);
+
+        probe.add_sample(NVLINK_SENT, earlier.time, sent);
+        probe.add_sample(NVLINK_RECEIVED, earlier.time, received);
+    }
+}
+
+/// In MB/s.
+fn pcie_rate(card: &Device, direction: PcieUtilCounter) -> Result<f64, NvmlError> {
+    let kilobytes_per_second = card.pcie_throughput(direction)?;
+    Ok(f64::from(kilobytes_per_second) / 1_000.0)
+}
+
+/// In MB/s. A total that has fallen was reset, and leaves a gap.
+fn nvlink_rate(earlier_kib: u64, later_kib: u64, seconds: f64) -> f64 {
+    match later_kib.checked_sub(earlier_kib) {
+        Some(kibibytes) => kibibytes as f64 * 1_024.0 / 1e6 / seconds,
+        None => f64::NAN,
     }
 }
