@@ -1,4 +1,4 @@
-//! libcupti's functions, found at run time.
+//! Loads libcupti, and wraps those of its functions that are not safe to call as they are.
 
 #![allow(unsafe_code)]
 
@@ -10,15 +10,20 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::layout::{self, CuptiRecord};
-use super::system::Library;
+use super::system::SharedLibrary;
 use super::{cupti_search, wire};
 
+/// The `CUptiResult` that every function returns.
 pub type CuptiStatus = u32;
+pub const CUPTI_SUCCESS: CuptiStatus = 0;
+
 pub type BufferRequested = unsafe extern "C" fn(*mut *mut u8, *mut usize, *mut usize);
 pub type BufferCompleted = unsafe extern "C" fn(*mut c_void, u32, *mut u8, usize, usize);
+/// Turns the records of one API function on (1) or off (0).
+pub type CallSwitch = extern "C" fn(u32, u8) -> CuptiStatus;
 type Callback = extern "C" fn(*mut c_void, u32, u32, *const c_void);
 
-/// Functions that take only numbers and references are safe to call.
+/// libcupti's functions. Those that take only numbers and references are safe to call.
 pub struct Cupti {
     pub path: PathBuf,
     pub register_callbacks: extern "C" fn(BufferRequested, BufferCompleted) -> CuptiStatus,
@@ -28,9 +33,9 @@ pub struct Cupti {
     pub timestamp: extern "C" fn(&mut u64) -> CuptiStatus,
     pub set_thread_id_type: Option<extern "C" fn(u32) -> CuptiStatus>,
     pub enable_and_dump: Option<extern "C" fn(u32) -> CuptiStatus>,
-    /// From CUDA 12.
-    pub enable_runtime_call: Option<extern "C" fn(u32, u8) -> CuptiStatus>,
-    pub enable_driver_call: Option<extern "C" fn(u32, u8) -> CuptiStatus>,
+    /// This and `enable_driver_call` exist from CUDA 12 on.
+    pub enable_runtime_call: Option<CallSwitch>,
+    pub enable_driver_call: Option<CallSwitch>,
     pub initialize_nvtx: Option<unsafe extern "C" fn(*mut c_void) -> c_int>,
     subscribe: unsafe extern "C" fn(&mut usize, Callback, *mut c_void) -> CuptiStatus,
     unsubscribe: unsafe extern "C" fn(usize) -> CuptiStatus,
@@ -39,33 +44,37 @@ pub struct Cupti {
     callback_name: unsafe extern "C" fn(u32, u32, &mut *const c_char) -> CuptiStatus,
 }
 
-/// CUPTI has one client. Holding this makes the agent it.
+/// CUPTI serves one profiler at a time, which is the agent while it holds this.
 pub struct Subscription(usize);
 
 impl Cupti {
-    /// The error says what the user can do.
+    /// Loads the library at the first call. The error says what the user can do.
     pub fn get() -> &'static Result<Self, String> {
         static CUPTI: OnceLock<Result<Cupti, String>> = OnceLock::new();
-        CUPTI.get_or_init(|| {
-            let mut first_failure = None;
-            for path in candidates() {
-                match Self::load(&path) {
-                    Ok(cupti) => return Ok(cupti),
-                    Err(cause) => {
-                        first_failure =
-                            first_failure.or(Some(format!("libcupti does not load ({cause})")))
-                    }
-                }
+        CUPTI.get_or_init(Self::load_first_candidate)
+    }
+
+    fn load_first_candidate() -> Result<Self, String> {
+        let mut first_failure = None;
+        for path in candidates() {
+            match Self::load(&path) {
+                Ok(cupti) => return Ok(cupti),
+                Err(failure) => first_failure = first_failure.or(Some(failure)),
             }
-            let cause = first_failure.unwrap_or_else(|| "no libcupti was found".into());
-            Err(format!(
-                "{cause}. `gpulanes doctor` says which to install; --cupti names one"
-            ))
-        })
+        }
+
+        let cause = match first_failure {
+            Some(failure) => format!("libcupti does not load ({failure})"),
+            None => "no libcupti was found".into(),
+        };
+        Err(format!(
+            "{cause}. `gpulanes doctor` says which to install; --cupti names one"
+        ))
     }
 
     fn load(path: &Path) -> Result<Self, String> {
-        let library = Library::open(path)?;
+        let library = SharedLibrary::open(path)?;
+
         macro_rules! required {
             ($name:literal) => {
                 library.function($name).ok_or_else(|| {
@@ -73,7 +82,9 @@ impl Cupti {
                 })?
             };
         }
-        // SAFETY: each field's type is that function's in cupti_activity.h, cupti_callbacks.h or nvtxInit.h.
+
+        // SAFETY: each field's type is that function's in cupti_activity.h, cupti_callbacks.h or
+        // nvtxInit.h.
         unsafe {
             Ok(Self {
                 path: path.to_owned(),
@@ -98,10 +109,11 @@ impl Cupti {
 
     pub fn subscribe(&self) -> Result<Subscription, CuptiStatus> {
         extern "C" fn ignore(_: *mut c_void, _: u32, _: u32, _: *const c_void) {}
+
         let mut handle = 0;
         // SAFETY: the callback uses none of its arguments.
         match unsafe { (self.subscribe)(&mut handle, ignore, null_mut()) } {
-            0 => Ok(Subscription(handle)),
+            CUPTI_SUCCESS => Ok(Subscription(handle)),
             status => Err(status),
         }
     }
@@ -111,7 +123,7 @@ impl Cupti {
         unsafe { (self.unsubscribe)(subscription.0) };
     }
 
-    /// Since the last call.
+    /// How many records CUPTI has dropped since the last call.
     pub fn dropped_records(&self) -> usize {
         let mut count = 0;
         // SAFETY: a null context means the global queue.
@@ -119,16 +131,21 @@ impl Cupti {
         count
     }
 
+    /// The name of a function of the runtime API or the driver API, which `domain` chooses.
     pub fn call_name(&self, domain: u32, function: u32) -> Option<&'static CStr> {
         let mut name = null();
         // SAFETY: on success the name is a constant of the library, which is never unloaded.
         unsafe {
-            ((self.callback_name)(domain, function, &mut name) == 0 && !name.is_null())
-                .then(|| CStr::from_ptr(name))
+            let status = (self.callback_name)(domain, function, &mut name);
+            if status != CUPTI_SUCCESS || name.is_null() {
+                return None;
+            }
+            Some(CStr::from_ptr(name))
         }
     }
 
-    /// Only CUPTI knows the records' sizes, so each one ends where the next begins.
+    /// Walks a buffer's records. Only CUPTI knows the records' sizes, so each one ends where the
+    /// next begins.
     ///
     /// # Safety
     /// `buffer` must be the valid part of one that CUPTI has completed.
@@ -141,35 +158,41 @@ impl Cupti {
         let mut next_offset = move || {
             // SAFETY: `record` is null or what the last call gave for this buffer.
             let status = unsafe { (self.next_record)(buffer.as_ptr(), buffer.len(), &mut record) };
-            // How many records follow one that CUPTI cannot walk is not known.
-            dropped.fetch_add(
-                usize::from(![0, layout::END_OF_BUFFER].contains(&status)),
-                Ordering::Relaxed,
-            );
-            record
-                .addr()
-                .checked_sub(buffer.as_ptr().addr())
-                .filter(|_| status == 0)
+            match status {
+                CUPTI_SUCCESS => record.addr().checked_sub(buffer.as_ptr().addr()),
+                layout::END_OF_BUFFER => None,
+                _ => {
+                    // How many records follow one that CUPTI cannot walk is not known.
+                    dropped.fetch_add(1, Ordering::Relaxed);
+                    None
+                }
+            }
         };
-        let mut start = next_offset();
+
+        let mut next_start = next_offset();
         std::iter::from_fn(move || {
-            let own = start?;
-            start = next_offset().filter(|&next| next > own);
-            buffer
-                .get(own..start.unwrap_or(buffer.len()))
-                .map(CuptiRecord)
+            let start = next_start?;
+            next_start = next_offset().filter(|&next| next > start);
+            let end = next_start.unwrap_or(buffer.len());
+            buffer.get(start..end).map(CuptiRecord)
         })
     }
 
+    /// Tells the user why tracing did not start.
     pub fn explain(&self, status: CuptiStatus) -> String {
         match status {
             layout::HAS_SUBSCRIBER => {
-                "another profiler holds CUPTI (nsys, ncu, cuda-gdb or torch.profiler). Run it without that one".into()
+                "another profiler holds CUPTI (nsys, ncu, cuda-gdb or torch.profiler). \
+                 Run it without that one"
+                    .into()
             }
-            layout::NEEDS_PRIVILEGES => "CUPTI needs root on this machine, as it does on Jetson".into(),
+            layout::NEEDS_PRIVILEGES => {
+                "CUPTI needs root on this machine, as it does on Jetson".into()
+            }
             layout::CMP_CARD => "CUPTI does not support CMP cards".into(),
             _ => format!(
-                "{} failed with CUPTI error {status}, as it does when it does not fit the driver. Name another with --cupti",
+                "{} failed with CUPTI error {status}, as it does when it does not fit the driver. \
+                 Name another with --cupti",
                 self.path.display()
             ),
         }
@@ -180,13 +203,9 @@ fn candidates() -> Vec<PathBuf> {
     if let Some(chosen) = env::var_os(wire::CUPTI_VARIABLE) {
         return vec![chosen.into()];
     }
+
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
-    let driver = env::var(wire::DRIVER_VARIABLE)
-        .ok()
-        .and_then(|major| major.parse().ok());
-    cupti_search::candidates(
-        &cupti_search::mapped_files(&String::from_utf8_lossy(&maps)),
-        |name| env::var_os(name),
-        driver,
-    )
+    let loaded = cupti_search::mapped_files(&String::from_utf8_lossy(&maps));
+    let driver_major = env::var(wire::DRIVER_VARIABLE).unwrap_or_default();
+    cupti_search::candidates(&loaded, |name| env::var_os(name), driver_major.parse().ok())
 }

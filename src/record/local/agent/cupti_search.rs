@@ -1,6 +1,10 @@
-//! Where libcupti may be. Nothing is loaded here: some versions crash when they are called without a driver.
+//! Lists the places where libcupti may be, best first.
+//!
+//! Nothing is loaded here, since some versions crash when they are called without a driver.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// Below a toolkit, a conda environment or /usr.
@@ -16,9 +20,23 @@ const TOOLKIT_FOLDERS: [&str; 7] = [
 /// Below site-packages.
 const WHEEL_FOLDERS: [&str; 2] = ["nvidia/cu13/lib", "nvidia/cuda_cupti/lib"];
 
+const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+/// The variables that name a Python environment or a toolkit.
+const PREFIX_VARIABLES: [&str; 5] = [
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "CUDA_HOME",
+    "CUDA_PATH",
+    "CUDA_ROOT",
+];
+const LIBRARY_STEM: &str = "libcupti.so.";
+/// Toolkits also have names with a year in the version's place, which say nothing.
+const POSSIBLE_MAJORS: Range<u32> = 11..100;
+
 /// The libraries to try, best first.
 ///
-/// `loaded` are the files mapped into the process, and `driver_major` the newest CUDA that the driver runs.
+/// `loaded` are the files mapped into the process, and `driver_major` is the newest CUDA that the
+/// driver runs.
 pub fn candidates(
     loaded: &[PathBuf],
     variable: impl Fn(&str) -> Option<OsString>,
@@ -28,128 +46,136 @@ pub fn candidates(
     if let Some(in_use) = loaded.iter().find(|file| is_named(file, "libcupti")) {
         return vec![in_use.clone()];
     }
-    let paths =
-        |name| variable(name).map_or(Vec::new(), |value| std::env::split_paths(&value).collect());
-    let cuda_libraries = loaded
-        .iter()
-        .filter(|file| is_named(file, "libcudart") || is_named(file, "libcublas"));
-    let mut folders = Vec::new();
-    for ancestor in loaded.iter().flat_map(|file| file.ancestors()) {
-        if ancestor.ends_with("site-packages") || ancestor.ends_with("dist-packages") {
-            folders.extend(WHEEL_FOLDERS.map(|folder| ancestor.join(folder)));
-        }
+
+    let paths_in = |name: &str| match variable(name) {
+        Some(value) => std::env::split_paths(&value).collect(),
+        None => Vec::new(),
+    };
+    let prefixes = install_prefixes(loaded, paths_in);
+
+    // Every wheel comes before any toolkit. A package that is imported later gets the copy that is
+    // loaded here, so that had best be its own.
+    let mut folders = wheel_folders(loaded, &prefixes);
+    for prefix in &prefixes {
+        folders.extend(TOOLKIT_FOLDERS.map(|folder| prefix.join(folder)));
     }
-    let mut prefixes: Vec<_> = cuda_libraries
-        .flat_map(|file| file.ancestors().skip(2).take(3))
-        .map(Path::to_owned)
-        .collect();
-    prefixes.extend(
-        [
-            "VIRTUAL_ENV",
-            "CONDA_PREFIX",
-            "CUDA_HOME",
-            "CUDA_PATH",
-            "CUDA_ROOT",
-        ]
-        .into_iter()
-        .flat_map(paths),
-    );
-    prefixes.extend(
-        paths("PATH")
-            .iter()
-            .filter_map(|folder| folder.parent())
-            .map(Path::to_owned),
-    );
-    prefixes.extend(paths("HOME").iter().map(|home| home.join(".local")));
-    prefixes.extend(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from));
-    prefixes.extend(
-        children(Path::new("/usr/local"), "cuda-")
-            .into_iter()
-            .chain(["/usr".into()]),
-    );
-    let prefixes = without_repeats(prefixes);
-    // Every wheel before any toolkit: a package that is imported later gets the copy loaded here, so it had best be its own.
-    for python in prefixes
-        .iter()
-        .flat_map(|prefix| children(&prefix.join("lib"), "python3"))
-    {
-        for packages in ["site-packages", "dist-packages"] {
-            folders.extend(WHEEL_FOLDERS.map(|folder| python.join(packages).join(folder)));
-        }
-    }
-    folders.extend(
-        prefixes
-            .iter()
-            .flat_map(|prefix| TOOLKIT_FOLDERS.map(|folder| prefix.join(folder))),
-    );
-    folders.extend(paths("LD_LIBRARY_PATH"));
+    folders.extend(paths_in("LD_LIBRARY_PATH"));
     // A relative entry would load whatever lies in the working folder.
     folders.retain(|folder| folder.is_absolute());
-    let libraries = without_repeats(folders)
-        .into_iter()
-        .flat_map(|folder| children(&folder, "libcupti.so."));
-    let mut found = without_repeats(
-        libraries
-            .filter(|library| major_of(library).is_some())
-            .collect(),
-    );
-    // It is the driver that CUPTI has to fit. One that is newer comes last, and only to explain the failure.
-    found.sort_by_key(|library| {
-        major_of(library)
-            .zip(driver_major)
-            .map(|(own, driver)| (own > driver, own.abs_diff(driver)))
-    });
-    found
+
+    let mut libraries = Vec::new();
+    for folder in without_repeats(folders) {
+        libraries.extend(children_starting_with(&folder, LIBRARY_STEM));
+    }
+    libraries.retain(|library| major_of(library).is_some());
+
+    let mut libraries = without_repeats(libraries);
+    if let Some(driver) = driver_major {
+        // CUPTI has to fit the driver. One that is newer comes last, only to explain the failure.
+        let misfit = |own: u32| (own > driver, own.abs_diff(driver));
+        libraries.sort_by_key(|library| major_of(library).map(misfit));
+    }
+    libraries
 }
 
-/// The CUDA version in a name such as `libcupti.so.12`. Toolkits also have names with a year, which say nothing.
+/// The folders in which a toolkit or a Python environment may be installed, best first.
+fn install_prefixes(loaded: &[PathBuf], paths_in: impl Fn(&str) -> Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut prefixes = Vec::new();
+
+    // A CUDA library lies one to three folders below its toolkit.
+    for file in loaded {
+        if is_named(file, "libcudart") || is_named(file, "libcublas") {
+            prefixes.extend(file.ancestors().skip(2).take(3).map(Path::to_owned));
+        }
+    }
+
+    for name in PREFIX_VARIABLES {
+        prefixes.extend(paths_in(name));
+    }
+    for programs in paths_in("PATH") {
+        if let Some(prefix) = programs.parent() {
+            prefixes.push(prefix.to_owned());
+        }
+    }
+    for home in paths_in("HOME") {
+        prefixes.push(home.join(".local"));
+    }
+
+    prefixes.push("/usr/local/cuda".into());
+    prefixes.push("/opt/cuda".into());
+    prefixes.extend(children_starting_with(Path::new("/usr/local"), "cuda-"));
+    prefixes.push("/usr".into());
+    without_repeats(prefixes)
+}
+
+/// Where pip would have put libcupti: first beside the packages in use, then in each prefix.
+fn wheel_folders(loaded: &[PathBuf], prefixes: &[PathBuf]) -> Vec<PathBuf> {
+    let mut package_folders = Vec::new();
+    for ancestor in loaded.iter().flat_map(|file| file.ancestors()) {
+        if PACKAGE_FOLDERS.iter().any(|name| ancestor.ends_with(name)) {
+            package_folders.push(ancestor.to_owned());
+        }
+    }
+    for prefix in prefixes {
+        for python in children_starting_with(&prefix.join("lib"), "python3") {
+            package_folders.extend(PACKAGE_FOLDERS.map(|name| python.join(name)));
+        }
+    }
+
+    let mut folders = Vec::new();
+    for packages in package_folders {
+        folders.extend(WHEEL_FOLDERS.map(|folder| packages.join(folder)));
+    }
+    folders
+}
+
+/// The CUDA version in a name such as `libcupti.so.12`.
 pub fn major_of(library: &Path) -> Option<u32> {
-    let version = library
-        .file_name()?
-        .to_str()?
-        .strip_prefix("libcupti.so.")?;
-    version
-        .split('.')
-        .next()?
-        .parse()
-        .ok()
-        .filter(|major| (11..100).contains(major))
+    let version = library.file_name()?.to_str()?.strip_prefix(LIBRARY_STEM)?;
+    let major = version.split('.').next()?.parse().ok();
+    major.filter(|major| POSSIBLE_MAJORS.contains(major))
 }
 
 /// The files in the text of /proc/PID/maps.
 pub fn mapped_files(maps: &str) -> Vec<PathBuf> {
-    without_repeats(
-        maps.lines()
-            .filter_map(|line| Some(PathBuf::from(&line[line.find('/')?..])))
-            .collect(),
-    )
+    let mut files = Vec::new();
+    for line in maps.lines() {
+        if let Some(path_start) = line.find('/') {
+            files.push(PathBuf::from(&line[path_start..]));
+        }
+    }
+    without_repeats(files)
 }
 
+/// A wheel may add a hash to the stem, as in `libcupti-ae79a72e.so.12`.
 fn is_named(file: &Path, stem: &str) -> bool {
-    let rest = file
-        .file_name()
-        .and_then(|name| name.to_str()?.strip_prefix(stem));
-    rest.is_some_and(|rest| rest.starts_with(['.', '-']))
+    let Some(name) = file.file_name().and_then(|name| name.to_str()) else {
+        return false;
+    };
+    name.strip_prefix(stem)
+        .is_some_and(|rest| rest.starts_with(['.', '-']))
 }
 
-/// Those whose names start so, the highest version first.
-fn children(folder: &Path, start: &str) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .filter(|entry| {
-            entry
-                .file_name()
-                .as_encoded_bytes()
-                .starts_with(start.as_bytes())
-        })
-        .map(|entry| entry.path())
-        .collect();
+/// In reverse order of their names, so that the highest version comes first.
+fn children_starting_with(folder: &Path, start: &str) -> Vec<PathBuf> {
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+
+    let mut paths = Vec::new();
+    for entry in entries.flatten() {
+        let name = entry.file_name();
+        if name.as_encoded_bytes().starts_with(start.as_bytes()) {
+            paths.push(entry.path());
+        }
+    }
     paths.sort_by(|a, b| b.cmp(a));
     paths
 }
 
+/// Keeps the first of each path.
 fn without_repeats(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     paths.retain(|path| seen.insert(path.clone()));
     paths
 }
@@ -158,42 +184,47 @@ fn without_repeats(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
 mod tests {
     use super::*;
 
+    fn install(root: &Path, name: &str) -> PathBuf {
+        let library = root.join(name);
+        std::fs::create_dir_all(library.parent().unwrap()).unwrap();
+        std::fs::write(&library, "").unwrap();
+        library
+    }
+
+    /// The candidates below `root`, in a process whose conda environment is `root/conda`.
+    fn found_in(root: &Path, loaded: &[&str], driver_major: Option<u32>) -> Vec<PathBuf> {
+        let loaded: Vec<_> = loaded.iter().map(|name| root.join(name)).collect();
+        let variable = |name: &str| match name {
+            "CONDA_PREFIX" => Some(root.join("conda").into()),
+            _ => None,
+        };
+
+        let mut found = candidates(&loaded, variable, driver_major);
+        found.retain(|library| library.starts_with(root));
+        found
+    }
+
     #[test]
     fn a_loaded_copy_wins_and_then_the_one_that_fits_the_driver() {
-        let root = tempfile::tempdir().unwrap();
-        let [wheel, old, toolkit] = [
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        let wheel = install(
+            root,
             "env/lib/python3.12/site-packages/nvidia/cu13/lib/libcupti.so.13",
-            "conda/lib/libcupti.so.11.8",
-            "cuda/extras/CUPTI/lib64/libcupti.so.12",
-        ]
-        .map(|name| root.path().join(name));
-        for library in [
-            &wheel,
-            &old,
-            &toolkit,
-            &toolkit.with_file_name("libcupti.so.2024.1.1"),
-        ] {
-            std::fs::create_dir_all(library.parent().unwrap()).unwrap();
-            std::fs::write(library, "").unwrap();
-        }
-        let ours = |loaded: &[&str], driver| {
-            let loaded: Vec<_> = loaded.iter().map(|name| root.path().join(name)).collect();
-            let variable =
-                |name: &str| (name == "CONDA_PREFIX").then(|| root.path().join("conda").into());
-            let mut found = candidates(&loaded, variable, driver);
-            found.retain(|library| library.starts_with(root.path()));
-            found
-        };
+        );
+        let old = install(root, "conda/lib/libcupti.so.11.8");
+        let toolkit = install(root, "cuda/extras/CUPTI/lib64/libcupti.so.12");
+        install(root, "cuda/extras/CUPTI/lib64/libcupti.so.2024.1.1");
+
         let loaded = [
             "env/lib/python3.12/site-packages/torch/_C.so",
             "cuda/lib64/libcudart.so.12",
         ];
-        assert_eq!(ours(&loaded, Some(12)), [&*toolkit, &old, &wheel]);
-        assert_eq!(ours(&loaded, Some(13)), [&*wheel, &toolkit, &old]);
-        assert_eq!(ours(&[], None), [&*old]);
-        assert_eq!(
-            ours(&["x/libcupti-ae79a72e.so.12"], Some(13)),
-            [root.path().join("x/libcupti-ae79a72e.so.12")]
-        );
+        assert_eq!(found_in(root, &loaded, Some(12)), [&*toolkit, &old, &wheel]);
+        assert_eq!(found_in(root, &loaded, Some(13)), [&*wheel, &toolkit, &old]);
+        assert_eq!(found_in(root, &[], None), [&*old]);
+
+        let in_use = "x/libcupti-ae79a72e.so.12";
+        assert_eq!(found_in(root, &[in_use], Some(13)), [root.join(in_use)]);
     }
 }

@@ -1,4 +1,7 @@
-//! Everything that C code calls. No panic leaves these functions, and a forked child touches no lock in them.
+//! Everything that C code calls: the driver, NVTX, CUPTI, and the C library at exit and at a fork.
+//!
+//! No panic leaves these functions. A forked child has the agent's memory but not its threads, so
+//! a lock may stay held for good there, and the child must touch none.
 
 #![allow(unsafe_code)]
 
@@ -10,133 +13,189 @@ use std::sync::{Arc, Once, OnceLock};
 use super::cupti::Cupti;
 use super::outbox::Outbox;
 use super::system;
-use super::tracer::Tracer;
+use super::tracer::{BufferCallbacks, Tracer};
 use super::wire::{self, OutgoingMessage};
 
-/// With the pid of the process that it belongs to.
-static OUTBOX: OnceLock<(u32, Arc<Outbox>)> = OnceLock::new();
+/// Success, for the driver and for NVTX.
+const SUCCESS: c_int = 1;
+const FAILURE: c_int = 0;
+
+static OUTBOX: OnceLock<OwnedOutbox> = OnceLock::new();
 static TRACER: OnceLock<Tracer> = OnceLock::new();
 
+struct OwnedOutbox {
+    /// The process that connected, which tells it from its forked children.
+    pid: u32,
+    outbox: Arc<Outbox>,
+}
+
+/// Gives the default value in place of a panic.
 fn guarded<T: Default>(work: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_default()
 }
 
+/// Gives nothing in a forked child.
 fn own_outbox() -> Option<&'static Outbox> {
-    OUTBOX
-        .get()
-        .filter(|(pid, _)| *pid == std::process::id())
-        .map(|(_, outbox)| &**outbox)
+    let owned = OUTBOX.get()?;
+    if owned.pid != std::process::id() {
+        return None;
+    }
+    Some(&owned.outbox)
 }
 
+/// Gives nothing in a forked child.
 fn own_tracer() -> Option<&'static Tracer> {
     own_outbox().and(TRACER.get())
 }
 
-/// The driver calls this as CUDA starts. It reports success whatever happens, since the program must run on.
+/// The driver calls this as CUDA starts.
+///
+/// It reports success whatever happens, since the program must run on.
 #[unsafe(no_mangle)]
 extern "C" fn InitializeInjection() -> c_int {
     static ONCE: Once = Once::new();
     guarded(|| ONCE.call_once(attach));
-    1
+    SUCCESS
 }
 
-/// NVTX calls this at its first use, which may be before CUDA starts. CUPTI turns the ranges into records.
+/// NVTX calls this at its first use, which may be before CUDA starts.
+///
+/// The call is handed on to CUPTI, which turns the ranges into records.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn InitializeInjectionNvtx2(export_table: *mut c_void) -> c_int {
-    // SAFETY: NVTX's argument is passed on to a function of the same name and type.
-    guarded(|| {
-        Cupti::get()
-            .as_ref()
-            .ok()?
-            .initialize_nvtx
-            .map(|initialize| unsafe { initialize(export_table) })
-    })
-    .unwrap_or(0)
+    let outcome = guarded(|| {
+        let cupti = Cupti::get().as_ref().ok()?;
+        let initialize = cupti.initialize_nvtx?;
+        // SAFETY: NVTX's argument is passed on to a function of the same name and type.
+        Some(unsafe { initialize(export_table) })
+    });
+    outcome.unwrap_or(FAILURE)
 }
 
 fn attach() {
-    let own = |file| std::fs::read(format!("/proc/self/{file}")).unwrap_or_default();
-    // An MPS server that the command starts inherits the agent, and its failure would take down every client.
-    if own("comm").starts_with(b"nvidia-cuda-mps") {
+    // An MPS server that the command starts inherits the agent, and its failure would take down
+    // every client.
+    if own_proc_file("comm").starts_with(b"nvidia-cuda-mps") {
         return;
     }
-    // This `std` is the agent's own, and the program's stderr is not.
+
+    // Panics are silenced. This `std` is the agent's own, but stderr is the program's.
     std::panic::set_hook(Box::new(|_| {}));
-    let Some(outbox) =
-        env::var_os(wire::SOCKET_VARIABLE).and_then(|path| Outbox::connect(path.into()))
-    else {
+
+    let Some(socket_path) = env::var_os(wire::SOCKET_VARIABLE) else {
         return;
     };
-    OUTBOX.get_or_init(|| (std::process::id(), outbox.clone()));
+    let Some(outbox) = Outbox::connect(socket_path.into()) else {
+        return;
+    };
+    OUTBOX.get_or_init(|| OwnedOutbox {
+        pid: std::process::id(),
+        outbox: outbox.clone(),
+    });
     system::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_forked_child));
-    let mut hello = OutgoingMessage::new(wire::HELLO, &[]);
-    for part in [own("stat"), own("cmdline"), environment()] {
-        hello.add_entry(0, &part);
-    }
-    outbox.post(hello);
+
+    outbox.post(hello());
     if let Err(reason) = start_tracing(&outbox) {
-        TRACER.get().into_iter().for_each(Tracer::stop);
+        if let Some(tracer) = TRACER.get() {
+            tracer.stop();
+        }
         outbox.post(OutgoingMessage::new(wire::REFUSAL, reason.as_bytes()));
     }
-    // Last, so that it runs before any exit handler that CUPTI has registered.
+
+    // This is registered last, so that it runs before any exit handler of CUPTI's.
     system::atexit(at_exit);
 }
 
-/// As it is now. /proc shows it as it was at `exec`, before a script could set a cap.
-fn environment() -> Vec<u8> {
-    let entry = |name: &str| {
-        Some(
-            [
-                name.as_bytes(),
-                b"=",
-                env::var_os(name)?.as_encoded_bytes(),
-                b"\0",
-            ]
-            .concat(),
-        )
-    };
-    wire::MPS_VARIABLES
-        .into_iter()
-        .chain(wire::RANK_VARIABLES)
-        .filter_map(entry)
-        .flatten()
-        .collect()
+fn own_proc_file(name: &str) -> Vec<u8> {
+    std::fs::read(format!("/proc/self/{name}")).unwrap_or_default()
 }
 
+fn hello() -> OutgoingMessage {
+    let parts = [
+        own_proc_file("stat"),
+        own_proc_file("cmdline"),
+        present_environment(),
+    ];
+
+    let mut hello = OutgoingMessage::new(wire::HELLO, &[]);
+    for part in parts {
+        hello.add_entry(0, &part);
+    }
+    hello
+}
+
+/// /proc shows the environment as it was at `exec`, before a script could set a cap.
+fn present_environment() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for name in wire::MPS_VARIABLES.into_iter().chain(wire::RANK_VARIABLES) {
+        if let Some(value) = env::var_os(name) {
+            bytes.extend_from_slice(name.as_bytes());
+            bytes.push(b'=');
+            bytes.extend_from_slice(value.as_encoded_bytes());
+            bytes.push(0);
+        }
+    }
+    bytes
+}
+
+/// The error tells the user why there will be no kernels.
 fn start_tracing(outbox: &Arc<Outbox>) -> Result<(), String> {
     let cupti = Cupti::get().as_ref()?;
+    let explain = |status| cupti.explain(status);
+
     let extras = env::var(wire::EXTRAS_VARIABLE).unwrap_or_default();
-    let tracer = Tracer::new(cupti, outbox.clone(), extras.contains("calls"))
-        .map_err(|status| cupti.explain(status))?;
+    let traces_calls = extras.contains(wire::CALLS_EXTRA);
+    let traces_nvtx = extras.contains(wire::NVTX_EXTRA);
+
+    // The callbacks must find the tracer in its place before CUPTI is turned on.
+    let tracer = Tracer::new(cupti, outbox.clone(), traces_calls).map_err(explain)?;
     let tracer = TRACER.get_or_init(|| tracer);
-    tracer
-        .start(
-            (buffer_requested, buffer_completed),
-            extras.contains("nvtx"),
-        )
-        .map_err(|status| cupti.explain(status))?;
+
+    let callbacks = BufferCallbacks {
+        requested: buffer_requested,
+        completed: buffer_completed,
+    };
+    tracer.start(callbacks, traces_nvtx).map_err(explain)?;
+
     system::spawn(|| tracer.flush_periodically())
         .map_err(|error| format!("the agent cannot start a thread ({error}). Raise `ulimit -u`"))
 }
 
 extern "C" fn at_exit() {
     guarded(|| {
-        own_tracer().into_iter().for_each(Tracer::finish);
-        own_outbox().into_iter().for_each(Outbox::drain);
+        if let Some(tracer) = own_tracer() {
+            tracer.finish();
+        }
+        if let Some(outbox) = own_outbox() {
+            outbox.drain();
+        }
     });
 }
 
 extern "C" fn before_fork() {
-    guarded(|| own_tracer().map(Tracer::begin_fork));
+    guarded(|| {
+        if let Some(tracer) = own_tracer() {
+            tracer.begin_fork();
+        }
+    });
 }
 
 extern "C" fn after_fork() {
-    guarded(|| own_tracer().map(Tracer::end_fork));
+    guarded(|| {
+        if let Some(tracer) = own_tracer() {
+            tracer.end_fork();
+        }
+    });
 }
 
-/// Otherwise the recorder would not see the parent end while a child lives.
+/// Closes the child's copy of the socket, or the recorder would not see the parent end while the
+/// child lives.
 extern "C" fn in_forked_child() {
-    guarded(|| OUTBOX.get().map(|(_, outbox)| outbox.socket.close()));
+    guarded(|| {
+        if let Some(parents) = OUTBOX.get() {
+            parents.outbox.socket.close();
+        }
+    });
 }
 
 unsafe extern "C" fn buffer_requested(
@@ -144,9 +203,16 @@ unsafe extern "C" fn buffer_requested(
     size: *mut usize,
     most_records: *mut usize,
 ) {
-    let lent = guarded(|| own_tracer()?.lend_buffer()).unwrap_or((std::ptr::null_mut(), 0));
+    let lent = guarded(|| own_tracer()?.lend_buffer());
+    let (address, length) = lent.unwrap_or((std::ptr::null_mut(), 0));
+
     // SAFETY: CUPTI passes three places to write to.
-    unsafe { (*buffer, *size, *most_records) = (lent.0, lent.1, 0) };
+    unsafe {
+        *buffer = address;
+        *size = length;
+        // Zero asks for as many records as fit.
+        *most_records = 0;
+    }
 }
 
 unsafe extern "C" fn buffer_completed(
@@ -154,8 +220,12 @@ unsafe extern "C" fn buffer_completed(
     _stream: u32,
     buffer: *mut u8,
     _size: usize,
-    valid: usize,
+    valid_bytes: usize,
 ) {
-    // SAFETY: this is CUPTI's call for a completed buffer.
-    guarded(|| own_tracer().map(|tracer| unsafe { tracer.take_back(buffer, valid) }));
+    guarded(|| {
+        if let Some(tracer) = own_tracer() {
+            // SAFETY: this is CUPTI's call for a completed buffer.
+            unsafe { tracer.take_back(buffer, valid_bytes) };
+        }
+    });
 }

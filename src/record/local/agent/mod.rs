@@ -1,9 +1,20 @@
-//! The agent that CUDA loads into each traced process. It forwards CUPTI's records and leaves decoding to the recorder.
+//! The agent that CUDA loads into each traced process. It forwards CUPTI's records, and leaves
+//! decoding them to the recorder.
 //!
-//! `build.rs` compiles this folder alone, with only `std`, into a shared library. The recorder shares the public
-//! modules; the others are also compiled with the tests, so that clippy and the tests see them.
+//! ```text
+//! CUPTI ── full buffers ──> tracer ── messages ──> outbox ── socket ──> recorder
+//!   ^──── empty buffers ──────┘
+//! ```
+//!
+//! It runs inside other people's programs, and must never harm one. It does not wait for the
+//! recorder, lets no panic out, takes no signals, and drops and counts what it has no room for.
+//! `entry.rs` has what the driver calls, and is the place to start reading.
+//!
+//! `build.rs` compiles this folder alone into a shared library, so it can use nothing but `std`.
+//! The recorder shares the public modules. The others are also compiled with the tests, so that
+//! clippy and the tests see them.
 
-// Each side uses its own half of what they share.
+// The agent and the recorder each use their own half of what they share.
 #![allow(dead_code)]
 
 #[cfg(any(agent, test))]
@@ -11,6 +22,8 @@ mod cupti;
 pub mod cupti_search;
 #[cfg(any(agent, test))]
 mod entry;
+#[cfg(any(agent, test))]
+mod launch_calls;
 pub mod layout;
 #[cfg(any(agent, test))]
 mod outbox;

@@ -1,11 +1,14 @@
-//! Messages on their way to the recorder. Posting never waits: what does not fit is refused.
+//! The queue of messages on their way to the recorder, and the thread that sends them.
+//!
+//! The traced program must not slow down when the recorder does. So posting never waits, and what
+//! does not fit is refused.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use super::system::{self, Socket};
+use super::system::{self, RecorderSocket};
 use super::wire::OutgoingMessage;
 
 const CAPACITY_BYTES: usize = 128 << 20;
@@ -17,31 +20,34 @@ const LONGEST_STALL: Duration = Duration::from_secs(2);
 const LONGEST_DRAIN: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-struct Queue {
+struct OutboxQueue {
     messages: VecDeque<Vec<u8>>,
-    /// With the one being sent.
+    /// The memory of all messages, including the one that is being sent.
     bytes: usize,
     sent_count: u64,
+    /// Whether the recorder has gone.
     is_cut_off: bool,
 }
 
 pub struct Outbox {
-    pub socket: Socket,
-    queue: Mutex<Queue>,
+    pub socket: RecorderSocket,
+    queue: Mutex<OutboxQueue>,
     changed: Condvar,
 }
 
-/// A panic elsewhere must not spread.
+/// Ignores poisoning, since a panic elsewhere must not spread.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Outbox {
+    /// Starts the sending thread. Gives nothing if the recorder cannot be reached in time.
     pub fn connect(path: PathBuf) -> Option<Arc<Self>> {
         let (sender, connected) = mpsc::channel();
+
         // Even connecting can block, if the recorder is stopped.
-        system::spawn(move || {
-            let Some(socket) = Socket::connect(&path) else {
+        let spawned = system::spawn(move || {
+            let Some(socket) = RecorderSocket::connect(&path) else {
                 return;
             };
             let outbox = Arc::new(Self {
@@ -49,15 +55,18 @@ impl Outbox {
                 queue: Mutex::default(),
                 changed: Condvar::new(),
             });
+
             if sender.send(outbox.clone()).is_ok() {
                 outbox.deliver();
             }
             socket.close();
-        })
-        .ok()?;
+        });
+
+        spawned.ok()?;
         connected.recv_timeout(LONGEST_CONNECT).ok()
     }
 
+    /// Sends messages until the recorder has gone.
     fn deliver(&self) {
         let mut queue = lock(&self.queue);
         while !queue.is_cut_off {
@@ -68,31 +77,38 @@ impl Outbox {
                     .unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
+
+            // Sending can block, so the lock is let go meanwhile.
             drop(queue);
             let is_sent = self.socket.send_all(&message);
             queue = lock(&self.queue);
-            (queue.bytes, queue.sent_count) =
-                (queue.bytes - message.capacity(), queue.sent_count + 1);
+
+            queue.bytes -= message.capacity();
+            queue.sent_count += 1;
             if !is_sent {
-                *queue = Queue {
+                *queue = OutboxQueue {
                     is_cut_off: true,
-                    ..Queue::default()
+                    ..OutboxQueue::default()
                 };
             }
             self.changed.notify_all();
         }
     }
 
+    /// Returns whether the message was taken.
     pub fn post(&self, message: OutgoingMessage) -> bool {
         self.post_within(CAPACITY_BYTES, message)
     }
 
+    /// Like `post`, but leaves the reserve free.
     pub fn post_batch(&self, message: OutgoingMessage) -> bool {
         self.post_within(CAPACITY_BYTES - RESERVE_BYTES, message)
     }
 
     fn post_within(&self, limit: usize, message: OutgoingMessage) -> bool {
-        let (message, mut queue) = (message.into_bytes(), lock(&self.queue));
+        let message = message.into_bytes();
+        let mut queue = lock(&self.queue);
+
         let fits = !queue.is_cut_off && queue.bytes + message.capacity() <= limit;
         if fits {
             queue.bytes += message.capacity();
@@ -106,15 +122,20 @@ impl Outbox {
         lock(&self.queue).is_cut_off
     }
 
+    /// Waits for all to be sent, as the program exits.
     pub fn drain(&self) {
-        let (began, mut queue) = (Instant::now(), lock(&self.queue));
+        let began = Instant::now();
+        let mut queue = lock(&self.queue);
+
         while queue.bytes > 0 && began.elapsed() < LONGEST_DRAIN {
             let sent_count = queue.sent_count;
-            let is_stalled = |queue: &mut Queue| queue.bytes > 0 && queue.sent_count == sent_count;
-            match self
+            let is_stalled =
+                |queue: &mut OutboxQueue| queue.bytes > 0 && queue.sent_count == sent_count;
+
+            let outcome = self
                 .changed
-                .wait_timeout_while(queue, LONGEST_STALL, is_stalled)
-            {
+                .wait_timeout_while(queue, LONGEST_STALL, is_stalled);
+            match outcome {
                 Ok((guard, wait)) if !wait.timed_out() => queue = guard,
                 _ => return,
             }

@@ -1,4 +1,6 @@
-//! The few C library calls that `std` does not offer. Their constants are those of Linux on x86-64 and Arm.
+//! The few C library calls that `std` does not offer.
+//!
+//! The constants are those of Linux on x86-64 and Arm.
 
 #![allow(unsafe_code)]
 
@@ -17,6 +19,7 @@ const CLOCK_BOOTTIME: c_int = 7;
 const MSG_NOSIGNAL: c_int = 0x4000;
 const SIG_SETMASK: c_int = 2;
 
+/// A `sigset_t`.
 type SignalSet = [u64; 16];
 type Handler = extern "C" fn();
 
@@ -43,41 +46,54 @@ pub fn now() -> i64 {
     let mut time = [0; 2];
     // SAFETY: two longs are a `timespec`.
     unsafe { clock_gettime(CLOCK_BOOTTIME, &mut time) };
-    time[0] as i64 * 1_000_000_000 + time[1] as i64
+
+    let [seconds, nanoseconds] = time;
+    seconds as i64 * 1_000_000_000 + nanoseconds as i64
 }
 
 /// Starts a thread that takes no signals, since those are the traced program's.
+///
+/// A thread inherits its mask, so the caller's own is filled for a moment and then put back.
 pub fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let (mut all, mut own) = ([0; 16], [0; 16]);
+    let mut all = SignalSet::default();
+    let mut own = SignalSet::default();
     // SAFETY: both sets are as large as a `sigset_t`.
     unsafe {
         sigfillset(&mut all);
         pthread_sigmask(SIG_SETMASK, &all, Some(&mut own));
     }
+
     let thread = std::thread::Builder::new()
         .name("gpulanes-agent".into())
         .spawn(work);
+
     // SAFETY: `own` was filled in above.
     unsafe { pthread_sigmask(SIG_SETMASK, &own, None) };
-    thread.map(drop)
+
+    // The thread is never joined.
+    thread.map(|_handle| ())
 }
 
 /// A shared library, which is never unloaded.
-pub struct Library(NonNull<c_void>);
+pub struct SharedLibrary(NonNull<c_void>);
 
-impl Library {
+impl SharedLibrary {
     pub fn open(path: &Path) -> Result<Self, String> {
         let path =
             CString::new(path.as_os_str().as_encoded_bytes()).map_err(|error| error.to_string())?;
-        // SAFETY: the path ends in a NUL, and `dlerror` gives null or a string that lasts until the next such call.
+
+        // SAFETY: the path ends in a NUL, and `dlerror` gives null or a string that lasts until the
+        // next such call.
         unsafe {
-            NonNull::new(dlopen(path.as_ptr(), RTLD_LAZY))
-                .map(Self)
-                .ok_or_else(|| {
-                    NonNull::new(dlerror().cast_mut()).map_or_else(String::new, |text| {
-                        CStr::from_ptr(text.as_ptr()).to_string_lossy().into_owned()
-                    })
-                })
+            if let Some(handle) = NonNull::new(dlopen(path.as_ptr(), RTLD_LAZY)) {
+                return Ok(Self(handle));
+            }
+
+            let error = dlerror();
+            if error.is_null() {
+                return Err(String::new());
+            }
+            Err(CStr::from_ptr(error).to_string_lossy().into_owned())
         }
     }
 
@@ -86,21 +102,29 @@ impl Library {
     pub unsafe fn function<F: Copy>(&self, name: &CStr) -> Option<F> {
         // SAFETY: the handle is open, and the caller vouches for the type.
         unsafe {
-            NonNull::new(dlsym(self.0.as_ptr(), name.as_ptr()))
-                .map(|address| std::mem::transmute_copy(&address))
+            let address = NonNull::new(dlsym(self.0.as_ptr(), name.as_ptr()))?;
+            Some(std::mem::transmute_copy(&address))
         }
     }
 }
 
-/// The connection to the recorder. A program may close descriptors that it does not know and get the number again, so
-/// every use first checks that it still is this socket.
+/// The connection to the recorder.
+///
+/// A program may close descriptors that it does not know, and get the same number for a file of its
+/// own. So every use first checks that the descriptor still is this socket.
 #[derive(Clone, Copy)]
-pub struct Socket {
+pub struct RecorderSocket {
     descriptor: c_int,
-    identity: (u64, u64),
+    identity: FileIdentity,
 }
 
-impl Socket {
+#[derive(Clone, Copy, PartialEq)]
+struct FileIdentity {
+    device: u64,
+    inode: u64,
+}
+
+impl RecorderSocket {
     pub fn connect(path: &Path) -> Option<Self> {
         let descriptor = UnixStream::connect(path).ok()?.into_raw_fd();
         Some(Self {
@@ -117,14 +141,16 @@ impl Socket {
     pub fn send_all(self, mut bytes: &[u8]) -> bool {
         while !bytes.is_empty() && self.is_ours() {
             // SAFETY: pointer and length are of one slice.
-            match usize::try_from(unsafe {
+            let outcome = unsafe {
                 send(
                     self.descriptor,
                     bytes.as_ptr().cast(),
                     bytes.len(),
                     MSG_NOSIGNAL,
                 )
-            }) {
+            };
+
+            match usize::try_from(outcome) {
                 Ok(sent) => bytes = &bytes[sent..],
                 Err(_) if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
                 Err(_) => break,
@@ -142,10 +168,12 @@ impl Socket {
     }
 }
 
-fn identity_of(descriptor: c_int) -> Option<(u64, u64)> {
+fn identity_of(descriptor: c_int) -> Option<FileIdentity> {
     // SAFETY: the file is only asked for its metadata, and is never closed.
     let file = ManuallyDrop::new(unsafe { File::from_raw_fd(descriptor) });
-    file.metadata()
-        .ok()
-        .map(|metadata| (metadata.dev(), metadata.ino()))
+    let metadata = file.metadata().ok()?;
+    Some(FileIdentity {
+        device: metadata.dev(),
+        inode: metadata.ino(),
+    })
 }

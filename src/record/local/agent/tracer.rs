@@ -1,4 +1,15 @@
 //! Turns CUPTI on, lends it buffers, and forwards what it writes in them.
+//!
+//! CUPTI asks for empty buffers and gives them back with records, on threads of its own choosing.
+//! A thread of the agent asks it to flush several times a second, and then tells the recorder up to
+//! which time all has been sent. That is when the oldest buffer that CUPTI still holds was lent:
+//!
+//! ```text
+//! buffer 1   lent ────────── given back
+//! buffer 2             lent ───────────────────────  still held
+//! buffer 3                        lent ── given back
+//!                       ^ complete until           ^ flush
+//! ```
 
 #![allow(unsafe_code)]
 
@@ -10,22 +21,34 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::cupti::{BufferCompleted, BufferRequested, Cupti, CuptiStatus, Subscription};
+use super::cupti::{
+    BufferCompleted, BufferRequested, CUPTI_SUCCESS, Cupti, CuptiStatus, Subscription,
+};
+use super::launch_calls::LaunchCalls;
 use super::layout::{self, CuptiRecord};
 use super::outbox::{Outbox, lock};
 use super::system::{now, spawn};
 use super::wire::{self, AgentProgress, OutgoingMessage};
 
 const FLUSH_PERIOD: Duration = Duration::from_millis(150);
-/// CUPTI keeps a buffer until it is full whenever one of its kernels still runs, as in a busy program one always does.
-/// So buffers are sized to fill in about one period.
+/// CUPTI keeps a buffer until it is full whenever one of its kernels still runs, as in a busy
+/// program one always does. So buffers are sized to fill in about one period.
 const SMALLEST_BUFFER: usize = 16 << 10;
 const LARGEST_BUFFER: usize = 1 << 20;
+const FIRST_BUFFER: usize = 4 * SMALLEST_BUFFER;
+/// CUPTI demands this of its buffers.
+const BUFFER_ALIGNMENT: usize = 8;
+
+/// An ordinary flush leaves out the buffers whose work has not ended.
+const ORDINARY_FLUSH: u32 = 0;
 const LONGEST_LAST_FLUSH: Duration = Duration::from_secs(5);
 const LONGEST_NAME: usize = 1 << 16;
-/// More than the functions of either CUDA API.
-const FUNCTION_IDS: u32 = 2_000;
+/// The clocks are compared this many times, and the quickest comparison counts.
+const CLOCK_READINGS: usize = 5;
+/// The address that stands for no name.
+const NO_NAME: usize = 0;
 
+/// The kinds of record without which tracing is refused.
 const NEEDED_KINDS: [u32; 3] = [
     layout::device::KIND,
     layout::context::KIND,
@@ -40,22 +63,43 @@ const WANTED_KINDS: [u32; 5] = [
     layout::green_context::KIND,
 ];
 
+#[derive(Clone, Copy)]
+pub struct BufferCallbacks {
+    pub requested: BufferRequested,
+    pub completed: BufferCompleted,
+}
+
 pub struct Tracer {
     cupti: &'static Cupti,
     outbox: Arc<Outbox>,
-    /// The API calls that start GPU work, by record kind and function id.
-    launch_calls: HashMap<(u32, u32), &'static CStr>,
-    /// Held while flushing, and empty once tracing has ended.
+    launch_calls: LaunchCalls,
+    /// Locked while flushing, and empty once tracing has ended.
     subscription: Mutex<Option<Subscription>>,
-    /// The address, size and time of each buffer that CUPTI holds.
-    lent: Mutex<Vec<(usize, usize, i64)>>,
+    /// The buffers that CUPTI holds.
+    lent: Mutex<Vec<LentBuffer>>,
+    /// The size of the next buffer to lend.
     buffer_bytes: AtomicUsize,
+    /// How many bytes of records have come back in this period.
     recent_bytes: AtomicUsize,
+    /// How many dropped records the recorder has yet to be told of.
     dropped: AtomicUsize,
-    /// How many are under way.
-    forks: AtomicUsize,
+    forks_under_way: AtomicUsize,
     has_seen_kernel: AtomicBool,
     has_seen_device: AtomicBool,
+}
+
+struct LentBuffer {
+    address: usize,
+    size: usize,
+    lent_at: i64,
+}
+
+/// The agent's clock and CUPTI's at one moment. The most exact reading sorts first.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct BothClocks {
+    error: i64,
+    now: i64,
+    cupti_now: i64,
 }
 
 impl Tracer {
@@ -65,77 +109,50 @@ impl Tracer {
         traces_calls: bool,
     ) -> Result<Self, CuptiStatus> {
         let subscription = cupti.subscribe()?;
-        let mut launch_calls = HashMap::new();
-        let apis = [
-            (layout::runtime_call::KIND, layout::RUNTIME_DOMAIN),
-            (layout::driver_call::KIND, layout::DRIVER_DOMAIN),
-        ];
-        for (kind, domain) in apis.into_iter().filter(|_| traces_calls) {
-            let named =
-                (1..FUNCTION_IDS).filter_map(|id| Some(((kind, id), cupti.call_name(domain, id)?)));
-            launch_calls.extend(named.filter(|(_, name)| starts_gpu_work(&name.to_string_lossy())));
-        }
+        let launch_calls = if traces_calls {
+            LaunchCalls::find(cupti)
+        } else {
+            LaunchCalls::default()
+        };
+
         Ok(Self {
             cupti,
             outbox,
             launch_calls,
             subscription: Mutex::new(Some(subscription)),
             lent: Mutex::default(),
-            buffer_bytes: AtomicUsize::new(4 * SMALLEST_BUFFER),
+            buffer_bytes: AtomicUsize::new(FIRST_BUFFER),
             recent_bytes: AtomicUsize::new(0),
             dropped: AtomicUsize::new(0),
-            forks: AtomicUsize::new(0),
+            forks_under_way: AtomicUsize::new(0),
             has_seen_kernel: AtomicBool::new(false),
             has_seen_device: AtomicBool::new(false),
         })
     }
 
-    pub fn start(
-        &self,
-        callbacks: (BufferRequested, BufferCompleted),
-        traces_nvtx: bool,
-    ) -> Result<(), CuptiStatus> {
-        let (cupti, check) = (
-            self.cupti,
-            |status| if status == 0 { Ok(()) } else { Err(status) },
-        );
+    pub fn start(&self, callbacks: BufferCallbacks, traces_nvtx: bool) -> Result<(), CuptiStatus> {
+        let cupti = self.cupti;
+
         // The recorder needs the clocks' offset before the first record.
         self.report_progress(now());
-        cupti
-            .set_thread_id_type
-            .map(|set| set(layout::SYSTEM_THREAD_IDS));
-        check((cupti.register_callbacks)(callbacks.0, callbacks.1))?;
-        NEEDED_KINDS
-            .into_iter()
-            .try_for_each(|kind| check((cupti.enable)(kind)))?;
-        for kind in WANTED_KINDS
-            .into_iter()
-            .chain(traces_nvtx.then_some(layout::marker::KIND))
-        {
+
+        if let Some(set_thread_id_type) = cupti.set_thread_id_type {
+            set_thread_id_type(layout::SYSTEM_THREAD_IDS);
+        }
+        let status = (cupti.register_callbacks)(callbacks.requested, callbacks.completed);
+        require_success(status)?;
+
+        for kind in NEEDED_KINDS {
+            require_success((cupti.enable)(kind))?;
+        }
+        for kind in WANTED_KINDS {
             (cupti.enable)(kind);
         }
-        for (kind, enable_one) in self.call_switches() {
-            let functions: Vec<_> = self
-                .launch_calls
-                .keys()
-                .filter(|key| key.0 == kind)
-                .collect();
-            let accepted = enable_one.map_or(0, |enable| {
-                functions.iter().filter(|key| enable(key.1, 1) == 0).count()
-            });
-            // Tracing every call costs more, and the others are then left out here.
-            if accepted == 0 && !functions.is_empty() {
-                (cupti.enable)(kind);
-            }
+        if traces_nvtx {
+            (cupti.enable)(layout::marker::KIND);
         }
+        self.launch_calls.enable(cupti);
         Ok(())
-    }
-
-    fn call_switches(&self) -> [(u32, Option<extern "C" fn(u32, u8) -> CuptiStatus>); 2] {
-        [
-            (layout::runtime_call::KIND, self.cupti.enable_runtime_call),
-            (layout::driver_call::KIND, self.cupti.enable_driver_call),
-        ]
     }
 
     /// Lets the program run on at full speed, and frees CUPTI for another profiler.
@@ -144,82 +161,100 @@ impl Tracer {
         let Some(held) = subscription.take() else {
             return;
         };
-        for (kind, enable_one) in self.call_switches() {
-            for key in self.launch_calls.keys().filter(|key| key.0 == kind) {
-                enable_one.map(|enable| enable(key.1, 0));
-            }
+
+        self.launch_calls.disable(self.cupti);
+        for kind in NEEDED_KINDS.into_iter().chain(WANTED_KINDS) {
             (self.cupti.disable)(kind);
         }
-        for kind in NEEDED_KINDS
-            .into_iter()
-            .chain(WANTED_KINDS)
-            .chain([layout::marker::KIND])
-        {
-            (self.cupti.disable)(kind);
-        }
+        (self.cupti.disable)(layout::marker::KIND);
         self.cupti.unsubscribe(held);
     }
 
+    /// Runs until tracing has ended, or ends tracing when the recorder has gone.
     pub fn flush_periodically(&self) {
         while !self.outbox.is_cut_off() {
             std::thread::sleep(FLUSH_PERIOD);
+
             let subscription = lock(&self.subscription);
             if subscription.is_none() {
                 return;
-            } else if self.forks.load(SeqCst) > 0 {
+            }
+            if self.forks_under_way.load(SeqCst) > 0 {
                 continue;
             }
-            // Devices are announced when CUDA starts, which may have been too early.
-            if self.has_seen_kernel.load(Relaxed) && !self.has_seen_device.swap(true, Relaxed) {
-                self.cupti
-                    .enable_and_dump
-                    .map(|dump| dump(layout::device::KIND));
-            }
-            self.flush(0);
-            let wanted = self
-                .recent_bytes
-                .swap(0, Relaxed)
-                .max(self.buffer_bytes.load(Relaxed) / 2);
-            self.buffer_bytes.store(
-                wanted
-                    .clamp(SMALLEST_BUFFER, LARGEST_BUFFER)
-                    .next_multiple_of(8),
-                Relaxed,
-            );
+
+            self.ask_for_missed_devices();
+            self.flush(ORDINARY_FLUSH);
+            self.fit_buffer_size_to_period();
         }
         self.stop();
     }
 
-    /// At exit. It is done on a thread, since a flush that hangs in the driver must not keep the program from ending.
+    /// Devices are announced when CUDA starts, which may have been before CUPTI listened.
+    fn ask_for_missed_devices(&self) {
+        if !self.has_seen_kernel.load(Relaxed) {
+            return;
+        }
+
+        let had_seen_device = self.has_seen_device.swap(true, Relaxed);
+        if !had_seen_device && let Some(enable_and_dump) = self.cupti.enable_and_dump {
+            enable_and_dump(layout::device::KIND);
+        }
+    }
+
+    /// The size follows the last period's records, but at most halves.
+    fn fit_buffer_size_to_period(&self) {
+        let recent = self.recent_bytes.swap(0, Relaxed);
+        let wanted = recent.max(self.buffer_bytes.load(Relaxed) / 2);
+
+        let size = wanted.clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
+        self.buffer_bytes
+            .store(size.next_multiple_of(BUFFER_ALIGNMENT), Relaxed);
+    }
+
+    /// Flushes for the last time, as the program exits.
+    ///
+    /// That is done on a thread, since a flush that hangs in the driver must not keep the program
+    /// from ending.
     pub fn finish(&'static self) {
         let (done, finished) = std::sync::mpsc::channel();
-        let flush = move || {
+        let last_flush = move || {
+            // The lock is held to the end of this block.
             if let Some(_held) = lock(&self.subscription).take() {
-                // A buffer that even a forced flush leaves out has gone to a profiler that started later.
-                if self.flush(layout::FORCED_FLUSH) {
+                // A buffer that even a forced flush leaves out has gone to a profiler that started
+                // later.
+                let has_all_buffers = self.flush(layout::FORCED_FLUSH);
+                if has_all_buffers {
                     self.outbox.post(OutgoingMessage::new(wire::GOODBYE, &[]));
                 }
             }
+            // This fails only if the exit has stopped waiting.
             let _ = done.send(());
         };
-        let _ = spawn(flush).map(|()| finished.recv_timeout(LONGEST_LAST_FLUSH));
+
+        // If either step fails there is no goodbye, and the recorder warns of that.
+        if spawn(last_flush).is_ok() {
+            let _ = finished.recv_timeout(LONGEST_LAST_FLUSH);
+        }
     }
 
     /// Returns whether every buffer has come back.
     fn flush(&self, flags: u32) -> bool {
         let began = now();
         (self.cupti.flush_all)(flags);
-        let oldest_withheld = lock(&self.lent)
+
+        let complete_until = lock(&self.lent)
             .iter()
-            .map(|&(.., since)| since)
+            .map(|buffer| buffer.lent_at)
             .fold(began, i64::min);
-        self.report_progress(oldest_withheld);
-        oldest_withheld == began
+        self.report_progress(complete_until);
+        complete_until == began
     }
 
     /// Waits a moment for a flush to end, so that a child does not inherit CUPTI's locks from it.
     pub fn begin_fork(&self) {
-        self.forks.fetch_add(1, SeqCst);
+        self.forks_under_way.fetch_add(1, SeqCst);
+
         let began = Instant::now();
         while self.subscription.try_lock().is_err() && began.elapsed() < FLUSH_PERIOD {
             std::thread::yield_now();
@@ -227,157 +262,180 @@ impl Tracer {
     }
 
     pub fn end_fork(&self) {
+        // The count is already zero if the fork began before the tracer existed.
         let _ = self
-            .forks
+            .forks_under_way
             .fetch_update(SeqCst, SeqCst, |forks| forks.checked_sub(1));
     }
 
     fn report_progress(&self, complete_until: i64) {
-        let read_both = |_| {
-            let (before, mut cupti_now) = (now(), 0);
-            (self.cupti.timestamp)(&mut cupti_now);
-            let error = (now() - before) / 2;
-            (error, before + error, cupti_now as i64)
-        };
-        let (cupti_error, now, cupti_now) = (0..5).map(read_both).min().unwrap_or_default();
+        let readings = (0..CLOCK_READINGS).map(|_| self.read_both_clocks());
+        let clocks = readings.min().unwrap_or_default();
         let dropped = self.dropped.swap(0, Relaxed) + self.cupti.dropped_records();
-        if !self.outbox.post(
-            AgentProgress {
-                now,
-                cupti_now,
-                cupti_error,
-                complete_until,
-                dropped: dropped as i64,
-            }
-            .message(),
-        ) {
+
+        let progress = AgentProgress {
+            now: clocks.now,
+            cupti_now: clocks.cupti_now,
+            cupti_error: clocks.error,
+            complete_until,
+            dropped: dropped as i64,
+        };
+        let is_posted = self.outbox.post(progress.message());
+        if !is_posted {
             self.dropped.fetch_add(dropped, Relaxed);
         }
     }
 
-    /// Without memory there is no buffer, and CUPTI counts the records as dropped.
+    /// CUPTI's clock is read between two readings of the agent's, and is taken for their middle.
+    fn read_both_clocks(&self) -> BothClocks {
+        let mut cupti_now = 0;
+        let before = now();
+        (self.cupti.timestamp)(&mut cupti_now);
+        let error = (now() - before) / 2;
+
+        BothClocks {
+            error,
+            now: before + error,
+            cupti_now: cupti_now as i64,
+        }
+    }
+
+    /// Gives a buffer and its size. Without memory there is none, and CUPTI counts the records as
+    /// dropped.
     pub fn lend_buffer(&self) -> Option<(*mut u8, usize)> {
         let size = self.buffer_bytes.load(Relaxed);
+        let layout = Layout::from_size_align(size, BUFFER_ALIGNMENT).ok()?;
         // SAFETY: the size is not zero.
-        let buffer = unsafe { alloc_zeroed(Layout::from_size_align(size, 8).ok()?) };
-        (!buffer.is_null()).then(|| {
-            lock(&self.lent).push((buffer.addr(), size, now()));
-            (buffer, size)
-        })
+        let buffer = unsafe { alloc_zeroed(layout) };
+        if buffer.is_null() {
+            return None;
+        }
+
+        lock(&self.lent).push(LentBuffer {
+            address: buffer.addr(),
+            size,
+            lent_at: now(),
+        });
+        Some((buffer, size))
     }
 
+    /// Forwards a buffer's records, and frees it.
+    ///
     /// # Safety
-    /// CUPTI must have completed `buffer`, with `valid` bytes of records in it.
-    pub unsafe fn take_back(&self, buffer: *mut u8, valid: usize) {
-        // One that another client lent is not ours to free.
-        let Some(&(_, size, _)) = lock(&self.lent)
-            .clone()
-            .iter()
-            .find(|lent| lent.0 == buffer.addr())
-        else {
+    /// CUPTI must have completed `buffer`, with `valid_bytes` of records in it.
+    pub unsafe fn take_back(&self, buffer: *mut u8, valid_bytes: usize) {
+        // A buffer that another profiler lent is not the agent's to free.
+        let Some(size) = self.size_of_lent(buffer.addr()) else {
             return;
         };
+
         // SAFETY: the buffer was allocated zeroed and with this size, and CUPTI is done with it.
-        unsafe { self.forward(std::slice::from_raw_parts(buffer, valid.min(size))) };
-        // Only now, so that no progress is reported ahead of these records.
-        lock(&self.lent).retain(|lent| lent.0 != buffer.addr());
-        if self.recent_bytes.fetch_add(valid, Relaxed) > 2 * size {
-            self.buffer_bytes
-                .fetch_max((2 * size).min(LARGEST_BUFFER), Relaxed);
+        unsafe { self.forward(std::slice::from_raw_parts(buffer, valid_bytes.min(size))) };
+        // It counts as lent until here, so that no progress is reported ahead of its records.
+        lock(&self.lent).retain(|lent| lent.address != buffer.addr());
+
+        // In a burst, buffers grow without waiting for the period's end.
+        let recent = self.recent_bytes.fetch_add(valid_bytes, Relaxed);
+        if recent > 2 * size {
+            let doubled = (2 * size).min(LARGEST_BUFFER);
+            self.buffer_bytes.fetch_max(doubled, Relaxed);
         }
+
         // SAFETY: this is the layout that `lend_buffer` checked and used.
-        unsafe { dealloc(buffer, Layout::from_size_align_unchecked(size, 8)) };
+        unsafe {
+            dealloc(
+                buffer,
+                Layout::from_size_align_unchecked(size, BUFFER_ALIGNMENT),
+            );
+        }
     }
 
+    fn size_of_lent(&self, address: usize) -> Option<usize> {
+        let lent = lock(&self.lent);
+        let buffer = lent.iter().find(|buffer| buffer.address == address)?;
+        Some(buffer.size)
+    }
+
+    /// Posts the records as one batch, with each name once, or else counts them all as dropped.
+    ///
     /// # Safety
     /// As for [`Cupti::records`].
     unsafe fn forward(&self, buffer: &[u8]) {
-        let (mut batch, mut count) = (OutgoingMessage::new(wire::BATCH, &[]), 0);
+        let mut batch = OutgoingMessage::new(wire::BATCH, &[]);
+        // The quarter is for the entries' headers and the names.
         let mut is_whole = batch.reserve(buffer.len() + buffer.len() / 4);
-        let mut numbers = HashMap::new();
-        // SAFETY: the caller's promise.
+        let mut label_by_address = HashMap::new();
+        let mut record_count = 0;
+
+        // SAFETY: the caller's promise is the one that `records` needs.
         for record in unsafe { self.cupti.records(buffer, &self.dropped) } {
-            let Some(name) = self.name_address(record) else {
+            let Some(address) = self.name_address(record) else {
                 continue;
             };
-            let next_number = numbers.len() as u32;
-            let label = if name == 0 {
+
+            let next_label = label_by_address.len() as u32;
+            let label = if address == NO_NAME {
                 wire::UNNAMED
             } else {
-                *numbers.entry(name).or_insert_with(|| {
-                    // SAFETY: a record's name is a C string that lasts at least as long as its buffer.
-                    let text = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(name)) }
-                        .to_bytes();
-                    is_whole &= batch.add_entry(wire::NAME, &text[..text.len().min(LONGEST_NAME)]);
-                    next_number
+                *label_by_address.entry(address).or_insert_with(|| {
+                    // SAFETY: a record's name is a C string that lasts as long as its buffer.
+                    let name =
+                        unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(address)) };
+                    let name = name.to_bytes();
+                    is_whole &= batch.add_entry(wire::NAME, &name[..name.len().min(LONGEST_NAME)]);
+                    next_label
                 })
             };
             is_whole &= batch.add_entry(label, record.0);
-            count += 1;
+            record_count += 1;
         }
-        if count > 0 && !(is_whole && self.outbox.post_batch(batch)) {
-            self.dropped.fetch_add(count, Relaxed);
+        if record_count == 0 {
+            return;
+        }
+
+        let is_posted = is_whole && self.outbox.post_batch(batch);
+        if !is_posted {
+            self.dropped.fetch_add(record_count, Relaxed);
         }
     }
 
-    /// Zero for a record without a name, and nothing for one that is not wanted.
+    /// Gives [`NO_NAME`] for a record without a name, and nothing for one that is not wanted.
+    ///
+    /// It also notes whether a kernel or a device has been seen.
     fn name_address(&self, record: CuptiRecord) -> Option<usize> {
-        let pointer = |offset| record.u64(offset).unwrap_or(0) as usize;
-        Some(match record.kind()? {
+        let pointer_at = |offset| record.u64(offset).map_or(NO_NAME, |value| value as usize);
+
+        match record.kind()? {
             layout::kernel::KIND => {
                 self.has_seen_kernel.store(true, Relaxed);
-                pointer(layout::kernel::NAME)
+                Some(pointer_at(layout::kernel::NAME))
             }
             layout::device::KIND => {
                 self.has_seen_device.store(true, Relaxed);
-                pointer(layout::device::NAME)
+                Some(pointer_at(layout::device::NAME))
             }
-            layout::marker::KIND
-                if record.u32(layout::marker::FLAGS)? & layout::MARKER_END == 0 =>
-            {
-                pointer(layout::marker::NAME)
+            layout::marker::KIND => {
+                let is_end = record.u32(layout::marker::FLAGS)? & layout::MARKER_END != 0;
+                if is_end {
+                    Some(NO_NAME)
+                } else {
+                    Some(pointer_at(layout::marker::NAME))
+                }
             }
-            kind @ (layout::runtime_call::KIND | layout::driver_call::KIND) => self
-                .launch_calls
-                .get(&(kind, record.u32(layout::runtime_call::FUNCTION)?))?
-                .as_ptr()
-                .expose_provenance(),
-            _ => 0,
-        })
+            kind @ (layout::runtime_call::KIND | layout::driver_call::KIND) => {
+                let function = record.u32(layout::runtime_call::FUNCTION)?;
+                let name = self.launch_calls.name_of(kind, function)?;
+                Some(name.as_ptr().expose_provenance())
+            }
+            _ => Some(NO_NAME),
+        }
     }
 }
 
-fn starts_gpu_work(function: &str) -> bool {
-    let name = function.trim_start_matches('_');
-    let action = name
-        .strip_prefix("cuda")
-        .or(name.strip_prefix("cu"))
-        .unwrap_or_default();
-    ["Launch", "GraphLaunch", "Memcpy", "Memset"]
-        .iter()
-        .any(|start| action.starts_with(start))
-        && !action.starts_with("LaunchHostFunc")
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_calls_that_start_gpu_work_are_traced() {
-        for name in [
-            "cudaLaunchKernel_v7000",
-            "__cudaLaunchKernel_v13000",
-            "cuGraphLaunch",
-            "cuMemcpyHtoDAsync_v2",
-        ] {
-            assert!(super::starts_gpu_work(name), "{name}");
-        }
-        for name in [
-            "cudaGetDevice_v3020",
-            "cuGraphAddMemcpyNode",
-            "cuLaunchHostFunc",
-            "",
-        ] {
-            assert!(!super::starts_gpu_work(name), "{name}");
-        }
+fn require_success(status: CuptiStatus) -> Result<(), CuptiStatus> {
+    if status == CUPTI_SUCCESS {
+        Ok(())
+    } else {
+        Err(status)
     }
 }

@@ -8,17 +8,17 @@ use crate::record::local::agent::wire;
 /// The payload of a [`wire::BATCH`] message.
 pub struct RecordBatch(pub Vec<u8>);
 
-pub struct BatchRecord<'a> {
+pub struct ForwardedRecord<'a> {
     pub record: CuptiRecord<'a>,
     /// A position in the batch's names. It is past their end for a record without a name.
     pub name_number: usize,
 }
 
 impl RecordBatch {
-    pub fn records(&self) -> impl Iterator<Item = BatchRecord<'_>> {
+    pub fn records(&self) -> impl Iterator<Item = ForwardedRecord<'_>> {
         wire::entries(&self.0)
             .filter(|entry| entry.label != wire::NAME)
-            .map(|entry| BatchRecord {
+            .map(|entry| ForwardedRecord {
                 record: CuptiRecord(entry.bytes),
                 name_number: entry.label as usize,
             })

@@ -5,12 +5,12 @@
 
 use std::borrow::Cow;
 
-use super::batch::{BatchRecord, RecordBatch};
+use super::batch::{ForwardedRecord, RecordBatch};
 use super::clock::CuptiClock;
 use super::devices::ProcessDevices;
 use super::gpu_work::{CuptiTransfer, WorkOffsets, launch_shape};
 use super::ranges::{JoinedRange, OpenRanges, RangeStart};
-use super::turns::{ContextTurn, CuptiSwitch, OpenTurns, SwitchDirection};
+use super::turns::{CuptiSwitch, OpenTurns, PairedTurn, SwitchDirection};
 use crate::model::{
     Detail, EventKind, Ns, RangeKind, SourceProcessId, Span, Stream, TrackKey, TrackKind,
 };
@@ -57,7 +57,7 @@ impl RecordDecoder {
         let mut switches = Vec::new();
         let mut untimed_count = 0;
 
-        for BatchRecord {
+        for ForwardedRecord {
             record,
             name_number,
         } in batch.records()
@@ -265,7 +265,7 @@ impl RecordDecoder {
         let paired = self.open_turns.pair(switches);
         let mut switches_left_out = paired.unpaired_count;
 
-        for ContextTurn { context, span } in paired.turns {
+        for PairedTurn { context, span } in paired.turns {
             let Some(gpu) = self.devices.gpu_of_context(context) else {
                 switches_left_out += 2;
                 continue;

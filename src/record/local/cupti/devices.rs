@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::batch::{BatchRecord, RecordBatch};
+use super::batch::{ForwardedRecord, RecordBatch};
 use super::gpu_work::device_of;
 use crate::model::{Evidence, GpuInfo, SourceGpuId, SourceProcessId, Witness, normalize_uuid};
 use crate::record::local::agent::layout::{self, CuptiRecord, context, device, green_context};
@@ -67,7 +67,7 @@ impl ProcessDevices {
         builder: &mut ChunkBuilder,
         processes: &mut ProcessTable,
     ) {
-        for BatchRecord {
+        for ForwardedRecord {
             record,
             name_number,
         } in batch.records()

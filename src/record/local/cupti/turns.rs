@@ -19,14 +19,14 @@ pub enum SwitchDirection {
     Enters,
 }
 
-pub struct ContextTurn {
+pub struct PairedTurn {
     pub context: u32,
     pub span: Span,
 }
 
 #[derive(Default)]
 pub struct PairedSwitches {
-    pub turns: Vec<ContextTurn>,
+    pub turns: Vec<PairedTurn>,
     /// How many switches are known to have no partner.
     pub unpaired_count: u64,
 }
@@ -59,7 +59,7 @@ impl OpenTurns {
             match self.start_by_context.remove(&context) {
                 Some(start) if start <= time => {
                     let span = Span::new(start, time);
-                    paired.turns.push(ContextTurn { context, span });
+                    paired.turns.push(PairedTurn { context, span });
                 }
                 // The start is later than this end, so neither is the other's partner.
                 Some(_) => paired.unpaired_count += 2,
