@@ -16,6 +16,7 @@
 mod analysis;
 mod cli;
 mod export;
+mod files;
 mod harmonize;
 mod import;
 mod library;

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{anyhow, bail};
 
+use crate::files::temporary_file_beside;
 use crate::harmonize::Sources;
 
 /// Fails if `path` is the file of an open source, under any name.
@@ -31,13 +32,7 @@ pub fn write_atomically_with(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> io::Result<()> {
-    let folder = match path.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() => folder,
-        _ => Path::new("."),
-    };
-
-    // Opened the ordinary way, so that it gets ordinary permissions and not a temporary file's.
-    let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+    let file = temporary_file_beside(path)?;
 
     let mut out = BufWriter::new(file.as_file());
     write(&mut out)?;

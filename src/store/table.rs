@@ -13,6 +13,7 @@ use super::chunk::Chunk;
 use super::codec::{Sealed, encode};
 use super::format::{APPLICATION_ID, PAGE_BYTES, VERSION};
 use super::write_error::WriteCause;
+use crate::files::temporary_file_beside;
 use crate::model::Span;
 
 /// SQLite's way to the file system that takes no locks.
@@ -145,11 +146,7 @@ impl UnpublishedFile {
             return Err(WriteCause::NotAFile);
         }
 
-        let folder = match path.parent() {
-            Some(folder) if !folder.as_os_str().is_empty() => folder,
-            _ => Path::new("."),
-        };
-        let hidden = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
+        let hidden = temporary_file_beside(&path)?;
         let hidden_path = hidden.into_temp_path();
 
         let table = ChunkTable::open(&hidden_path)?;

@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 /// A layer may import only those in earlier rows.
 const LAYERS: [&[&str]; 14] = [
     &["model"],
-    &["text"],
+    &["files", "text"],
     &["store"],
     &["import", "record", "simulate"],
     &["harmonize"],

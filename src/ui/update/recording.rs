@@ -1,11 +1,11 @@
 //! Starting a recording, taking in what it sends, and telling how it ended.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 
 use egui::Context;
 
+use crate::files::end_of_log;
 use crate::model::{SECOND, Span, Viewport};
 use crate::record::{CommandExit, Ending, Plan};
 use crate::text::duration;
@@ -172,14 +172,8 @@ fn describe_command(recording: &LiveRecording, ending: &Ending) -> Option<String
 }
 
 fn last_lines(log: &Path) -> io::Result<String> {
-    let mut file = File::open(log)?;
-    let start = file.metadata()?.len().saturating_sub(MOST_OUTPUT_BYTES);
-    file.seek(SeekFrom::Start(start))?;
+    let text = end_of_log(log, MOST_OUTPUT_BYTES)?;
 
-    let mut bytes = Vec::new();
-    file.take(MOST_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-
-    let text = String::from_utf8_lossy(&bytes);
     let lines: Vec<&str> = text.lines().collect();
     let first_shown = lines.len().saturating_sub(MOST_OUTPUT_LINES);
     Ok(lines[first_shown..].join("\n"))

@@ -1,11 +1,12 @@
 //! Runs `nsys export`, follows its progress, and finds in its output why it failed.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+use crate::files::end_of_log;
 use crate::import::progress::FileProgress;
 
 /// Exporting a report takes about this many times as long as copying it.
@@ -116,21 +117,11 @@ fn complaint_in(output: &str) -> Option<String> {
 
 /// The end of the log, or nothing if it cannot be read.
 fn log_tail(log: &Path) -> String {
-    match read_tail(log) {
-        Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+    match end_of_log(log, LOG_TAIL_BYTES) {
+        Ok(text) => text,
         Err(error) => {
             log::debug!("Could not read the output of nsys: {error}");
             String::new()
         }
     }
-}
-
-fn read_tail(log: &Path) -> io::Result<Vec<u8>> {
-    let mut file = File::open(log)?;
-    let start = file.metadata()?.len().saturating_sub(LOG_TAIL_BYTES);
-    file.seek(SeekFrom::Start(start))?;
-
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
