@@ -66,7 +66,7 @@ impl ChromeLayout {
     fn add_gpu(&mut self, timeline: &Timeline, gpu: &Gpu) -> SourceGpuId {
         let gpu_id = self.metadata.gpus.push_and_get_key(gpu.info.clone());
         for track in &gpu.turn_tracks {
-            let names = &timeline.source(track.source).holder_names;
+            let names = &timeline.source(track.source).metadata.holder_names;
             self.metadata.holder_names.extend(names.clone());
         }
 

@@ -71,7 +71,7 @@ fn part_in(source: &Source, range: Span, surroundings: Surroundings) -> Source {
     let mut part = source.with_tracks_and_counters(tracks.collect(), counters.collect());
     part.coverage.kept = Some(clamped(range, source.covered_span()));
     // A scenario describes the whole simulation, and not a part of it.
-    part.scenario = None;
+    part.metadata.scenario = None;
     part
 }
 

@@ -39,7 +39,7 @@ fn sources_block(timeline: &Timeline) -> String {
     for placed in timeline.sources.values() {
         rows.push(vec![
             placed.source.path.to_string_lossy().into_owned(),
-            placed.source.format.clone(),
+            placed.source.metadata.format.clone(),
             exact_duration(placed.start()),
             placed.alignment.description(),
         ]);
@@ -63,7 +63,7 @@ fn findings_block(findings: &[Finding]) -> String {
 fn unsampled_block(timeline: &Timeline) -> Option<String> {
     let mut lines = BTreeSet::new();
     for placed in timeline.sources.values() {
-        for series in &placed.source.observed.series_off {
+        for series in &placed.source.metadata.observed.series_off {
             lines.insert(format!("  {}\n", printable(series)));
         }
     }

@@ -68,7 +68,7 @@ impl<'a> SourceSorter<'a> {
         Self {
             id,
             source,
-            gpu_ids: source.gpus.keys().map(on_timeline).collect(),
+            gpu_ids: source.metadata.gpus.keys().map(on_timeline).collect(),
             unknown_gpu,
             home_gpus: BTreeMap::new(),
             data_by_process: BTreeMap::new(),

@@ -18,7 +18,7 @@ pub fn give_gpu_titles(sources: &PlacedSources, gpus: &mut [Gpu]) {
         let is_unique = plain_titles.iter().filter(|other| *other == title).count() == 1;
         let source = &sources[&gpu.members[0].source].source;
 
-        gpu.title = match &source.host {
+        gpu.title = match &source.metadata.host {
             _ if is_unique => title.clone(),
             // A job's files on one host share their GPUs, so the host says more than any file.
             Some(host) if source.is_recording() && do_hosts_tell_apart => {

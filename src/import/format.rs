@@ -66,6 +66,6 @@ pub struct UnpackedArchive {
 pub fn builder_for(input: &Input, format_key: &str) -> SourceBuilder {
     let mut builder = SourceBuilder::default();
     builder.source.path = input.name().to_owned();
-    builder.source.format = format_key.into();
+    builder.source.metadata.format = format_key.into();
     builder
 }

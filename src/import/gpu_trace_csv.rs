@@ -91,8 +91,8 @@ fn read_table(
     builder: &mut SourceBuilder,
     needed: &[&str],
 ) -> Result<(), Cause> {
-    builder.source.resolution = 1;
-    builder.source.counts_from_start = true;
+    builder.source.metadata.resolution = 1;
+    builder.source.metadata.counts_from_start = true;
     let mut owners = OwnerIds::default();
     let mut program = ProfiledProgram::default();
 

@@ -303,7 +303,10 @@ mod tests {
         ]);
 
         assert_eq!(sources.len(), 1);
-        assert_eq!(sources[0].gpus.raw[0].name.as_deref(), Some("MI300X"));
+        assert_eq!(
+            sources[0].metadata.gpus.raw[0].name.as_deref(),
+            Some("MI300X")
+        );
     }
 
     #[test]

@@ -163,7 +163,7 @@ fn declared_utc_offset(id: SourceId, source: &Source, declarations: &Declaration
         Some(&timing) => &source.retimed(timing),
         None => source,
     };
-    if source.clock != Clock::Local {
+    if source.metadata.clock != Clock::Local {
         return None;
     }
     Some(zone.offset_at(source.bounds.start))

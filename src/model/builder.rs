@@ -74,7 +74,7 @@ impl SourceBuilder {
     pub fn exceeded_limit(&self) -> Option<&'static str> {
         let lane_count = self.events.len() + self.counters.len() + self.source.processes.len();
 
-        if self.source.gpus.len() > MOST_GPUS {
+        if self.source.metadata.gpus.len() > MOST_GPUS {
             Some("1,024 GPUs")
         } else if lane_count > MOST_LANES {
             Some("200,000 lanes")
@@ -84,7 +84,7 @@ impl SourceBuilder {
     }
 
     pub fn add_gpu(&mut self, gpu: GpuInfo) -> SourceGpuId {
-        self.source.gpus.push_and_get_key(gpu)
+        self.source.metadata.gpus.push_and_get_key(gpu)
     }
 
     pub fn add_process(&mut self, process: ProcessInfo) -> SourceProcessId {
@@ -275,13 +275,13 @@ impl SourceBuilder {
 }
 
 fn drop_impossible_anchor(source: &mut Source) {
-    let Clock::Utc { anchor } = source.clock else {
+    let Clock::Utc { anchor } = source.metadata.clock else {
         return;
     };
 
     let wall_end = anchor.saturating_add(source.bounds.end.max(0));
     if anchor < 0 || wall_end > TIME_LIMIT {
-        source.clock = Clock::Unanchored;
+        source.metadata.clock = Clock::Unanchored;
         source.warnings.warn(ModelWarning::ImpossibleAnchor);
     }
 }

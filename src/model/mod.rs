@@ -20,6 +20,7 @@ mod ids;
 mod intervals;
 mod kernel_name;
 mod lane_settings;
+mod metadata;
 mod min_max_tree;
 mod mps;
 mod names;
@@ -58,6 +59,7 @@ pub use ids::{
 pub use intervals::{Intervals, search_from};
 pub use kernel_name::template_arguments;
 pub use lane_settings::{LaneKey, LaneSettings, Note};
+pub use metadata::SourceMetadata;
 pub use mps::{
     Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, parse_cap,
     sms_under_cap,

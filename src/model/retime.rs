@@ -57,10 +57,10 @@ impl Retiming {
                 seen.lifetime = self.span(seen.lifetime);
             }
         }
-        for partition in source.observed.partitions.values_mut() {
+        for partition in source.metadata.observed.partitions.values_mut() {
             partition.span = self.span(partition.span);
         }
-        for server in source.observed.servers.values_mut() {
+        for server in source.metadata.observed.servers.values_mut() {
             server.lifetime = self.span(server.lifetime);
             for (time, _) in &mut server.caps {
                 *time = self.time(*time);
@@ -72,7 +72,8 @@ impl Retiming {
 impl Source {
     /// Whether a [`Timing`] means anything for it.
     pub fn takes_timing(&self) -> bool {
-        self.assumed_interval.is_some() || (self.is_log() && self.clock == Clock::Unanchored)
+        self.metadata.assumed_interval.is_some()
+            || (self.is_log() && self.metadata.clock == Clock::Unanchored)
     }
 
     /// A copy with the declared times, and without the warnings that they answer.
@@ -85,21 +86,21 @@ impl Source {
             new_interval: 1,
         };
 
-        if let Some(assumed) = self.assumed_interval
+        if let Some(assumed) = self.metadata.assumed_interval
             && let Some(declared) = timing.interval
             && assumed > 0
             && declared > 0
         {
             retiming.old_interval = assumed;
             retiming.new_interval = declared;
-            source.resolution = declared.min(COARSEST_RESOLUTION);
-            source.assumed_interval = Some(declared);
+            source.metadata.resolution = declared.min(COARSEST_RESOLUTION);
+            source.metadata.assumed_interval = Some(declared);
             source.warnings.remove(WarningKind::AssumedInterval);
         }
 
         if let Some(start) = timing.start {
             retiming.new_start = start.time.max(0);
-            source.clock = if start.is_utc {
+            source.metadata.clock = if start.is_utc {
                 Clock::Utc { anchor: 0 }
             } else {
                 Clock::Local
@@ -107,7 +108,7 @@ impl Source {
             source.warnings.remove(WarningKind::NoAnchor);
 
             // The start alone places a log that is no longer than one interval.
-            if self.assumed_interval >= Some(self.bounds.duration()) {
+            if self.metadata.assumed_interval >= Some(self.bounds.duration()) {
                 source.warnings.remove(WarningKind::AssumedInterval);
             }
         }

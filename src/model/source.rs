@@ -1,6 +1,6 @@
 //! Everything that was read from one file or recorded in one go, on its own clock.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use typed_index_collections::TiVec;
@@ -8,14 +8,13 @@ use typed_index_collections::TiVec;
 use super::counter::Counter;
 use super::coverage::{Coverage, Loss, LossScope, OriginalProcess};
 use super::event::EventType;
-use super::gpu::GpuInfo;
-use super::ids::{CounterId, EventTypeId, SourceGpuId, SourceProcessId, TrackId};
-use super::mps::{MpsClues, MpsRecord};
+use super::ids::{CounterId, EventTypeId, SourceProcessId, TrackId};
+use super::metadata::SourceMetadata;
+use super::mps::MpsRecord;
 use super::names::Names;
-use super::observed::Observed;
 use super::process::ProcessInfo;
 use super::references::{EventRef, TrackRef};
-use super::time::{Clock, Ns, Span};
+use super::time::{Ns, Span};
 use super::track::Track;
 use super::warning::Warnings;
 
@@ -34,26 +33,7 @@ pub struct Source {
     /// From the first record to the last.
     pub bounds: Span,
 
-    /// The name of its file format, as `summary --json` gives it.
-    pub format: String,
-    pub host: Option<String>,
-    pub clock: Clock,
-    /// The step of the file's time stamps.
-    pub resolution: Ns,
-    /// Whether time 0 is the start of the capture. Otherwise the first record is.
-    pub counts_from_start: bool,
-    /// How far the host's wall clock was ahead of UTC.
-    pub utc_offset: Option<Ns>,
-    pub gpus: TiVec<SourceGpuId, GpuInfo>,
-    /// By pid, the names of the processes that its context switches show, traced or not.
-    pub holder_names: BTreeMap<u32, String>,
-    pub mps_clues: MpsClues,
-    pub observed: Observed,
-    /// For a simulation, what it was made from, as TOML.
-    pub scenario: Option<String>,
-    /// For a log without times, the step that its rows were given.
-    pub assumed_interval: Option<Ns>,
-
+    pub metadata: SourceMetadata,
     pub coverage: Coverage,
     pub warnings: Warnings,
 
@@ -82,11 +62,11 @@ impl Source {
     }
 
     pub fn is_recording(&self) -> bool {
-        self.format == RECORDING_FORMAT
+        self.metadata.format == RECORDING_FORMAT
     }
 
     pub fn is_simulated(&self) -> bool {
-        self.gpus.iter().any(|gpu| gpu.is_simulated)
+        self.metadata.gpus.iter().any(|gpu| gpu.is_simulated)
     }
 
     /// Whether it has only samples or MPS lines, and no events.
@@ -96,7 +76,7 @@ impl Source {
 
     /// The time that this source's own tool shows as zero.
     pub fn zero(&self) -> Ns {
-        if self.counts_from_start {
+        if self.metadata.counts_from_start {
             0
         } else {
             self.bounds.start
@@ -182,12 +162,12 @@ impl Source {
 
     /// Whether both have the same processes on the same identified GPUs over exactly the same time.
     pub fn looks_like_copy_of(&self, other: &Self) -> bool {
-        self.clock == other.clock
+        self.metadata.clock == other.metadata.clock
             && self.bounds == other.bounds
-            && self.host == other.host
-            && self.gpus == other.gpus
+            && self.metadata.host == other.metadata.host
+            && self.metadata.gpus == other.metadata.gpus
             && self.processes == other.processes
-            && self.gpus.iter().any(|gpu| gpu.uuid.is_some())
+            && self.metadata.gpus.iter().any(|gpu| gpu.uuid.is_some())
     }
 
     /// A copy with other events and samples, which spares copying its own.
@@ -200,18 +180,7 @@ impl Source {
             path: self.path.clone(),
             saved_in: self.saved_in.clone(),
             bounds: self.bounds,
-            format: self.format.clone(),
-            host: self.host.clone(),
-            clock: self.clock,
-            resolution: self.resolution,
-            counts_from_start: self.counts_from_start,
-            utc_offset: self.utc_offset,
-            gpus: self.gpus.clone(),
-            holder_names: self.holder_names.clone(),
-            mps_clues: self.mps_clues.clone(),
-            observed: self.observed.clone(),
-            scenario: self.scenario.clone(),
-            assumed_interval: self.assumed_interval,
+            metadata: self.metadata.clone(),
             coverage: self.coverage.clone(),
             warnings: self.warnings.clone(),
             processes: self.processes.clone(),

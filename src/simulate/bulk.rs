@@ -4,7 +4,8 @@ use std::path::Path;
 
 use crate::model::{
     CounterId, CounterInfo, CounterKind, Detail, EventKind, GpuInfo, LaunchShape, Ns, ProcessInfo,
-    RECORDING_FORMAT, SECOND, SourceGpuId, SourceProcessId, Span, Stream, TrackKey, TrackKind,
+    RECORDING_FORMAT, SECOND, SourceGpuId, SourceMetadata, SourceProcessId, Span, Stream, TrackKey,
+    TrackKind,
 };
 use crate::store::{Draft, Facts, StoredEvent, StoredType, Writer};
 
@@ -189,10 +190,13 @@ fn empty_draft(gpus: usize) -> Draft {
 
     let mut draft = Draft::default();
     draft.chunk.facts = Facts {
-        format: RECORDING_FORMAT.into(),
-        resolution: 1,
-        counts_from_start: true,
-        gpus: (0..gpus as u32).map(gpu).collect(),
+        metadata: SourceMetadata {
+            format: RECORDING_FORMAT.into(),
+            resolution: 1,
+            counts_from_start: true,
+            gpus: (0..gpus as u32).map(gpu).collect(),
+            ..SourceMetadata::default()
+        },
         ..Facts::default()
     };
     draft

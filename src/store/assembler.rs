@@ -67,7 +67,7 @@ impl Assembler {
 
         for record in records {
             if let MpsEvent::ServesGpu(gpu) = record.event
-                && gpu.index() >= source.gpus.len()
+                && gpu.index() >= source.metadata.gpus.len()
             {
                 continue;
             }

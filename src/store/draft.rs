@@ -113,7 +113,7 @@ impl Draft {
         }
 
         let chunk = &mut self.chunk;
-        let is_first = chunk.facts.format.is_empty();
+        let is_first = chunk.facts.metadata.format.is_empty();
         chunk.span = if is_first {
             later.span
         } else {

@@ -3,17 +3,12 @@
 //! This file alone turns a source's facts into stored ones and back. Both directions name every
 //! field, so a field that is added to either type does not compile until it is handled here.
 
-use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use serde::{Deserialize, Serialize};
-use typed_index_collections::TiVec;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::warning::StoreWarning;
-use crate::model::{
-    Clock, Coverage, Extract, GpuInfo, Loss, MpsClues, Ns, Observed, Source, SourceGpuId, Span,
-    WarningKind, Warnings,
-};
+use crate::model::{Coverage, Extract, Loss, Source, SourceMetadata, Span, WarningKind, Warnings};
 
 /// The fields mean what they do in [`Source`] and its [`Coverage`]. The latest facts count.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -21,22 +16,8 @@ use crate::model::{
 pub struct Facts {
     /// The parts of the path of a source that came from another file. Empty for a recording.
     pub name: Vec<String>,
-
-    pub format: String,
-    pub host: Option<String>,
-    pub clock: Clock,
-    pub resolution: Ns,
-    pub counts_from_start: bool,
-    pub utc_offset: Option<Ns>,
-    pub gpus: TiVec<SourceGpuId, GpuInfo>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub holder_names: BTreeMap<u32, String>,
-    pub mps_clues: MpsClues,
-    pub observed: Observed,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub scenario: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub assumed_interval: Option<Ns>,
+    #[serde(flatten, deserialize_with = "read_metadata")]
+    pub metadata: SourceMetadata,
 
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kept: Option<Span>,
@@ -55,18 +36,7 @@ pub struct Facts {
 impl Facts {
     pub(super) fn of(source: &Source, name: Vec<String>) -> Self {
         let Source {
-            format,
-            host,
-            clock,
-            resolution,
-            counts_from_start,
-            utc_offset,
-            gpus,
-            holder_names,
-            mps_clues,
-            observed,
-            scenario,
-            assumed_interval,
+            metadata,
             coverage,
             warnings,
             // `name` stands for these.
@@ -91,18 +61,7 @@ impl Facts {
 
         Self {
             name,
-            format: format.clone(),
-            host: host.clone(),
-            clock: *clock,
-            resolution: *resolution,
-            counts_from_start: *counts_from_start,
-            utc_offset: *utc_offset,
-            gpus: gpus.clone(),
-            holder_names: holder_names.clone(),
-            mps_clues: mps_clues.clone(),
-            observed: observed.clone(),
-            scenario: scenario.clone(),
-            assumed_interval: *assumed_interval,
+            metadata: metadata.clone(),
             kept: *kept,
             extract: extract.clone(),
             losses: losses.clone(),
@@ -116,18 +75,7 @@ impl Facts {
         self.keep_notice_of_newer_release(&source.warnings);
         let Self {
             name,
-            format,
-            host,
-            clock,
-            resolution,
-            counts_from_start,
-            utc_offset,
-            gpus,
-            holder_names,
-            mps_clues,
-            observed,
-            scenario,
-            assumed_interval,
+            metadata,
             kept,
             extract,
             losses,
@@ -139,22 +87,7 @@ impl Facts {
             name_below_its_file(source, &name);
         }
 
-        source.format = format;
-        source.host = host;
-        source.clock = clock;
-        source.resolution = resolution;
-        source.counts_from_start = counts_from_start;
-        source.utc_offset = utc_offset;
-        source.holder_names = holder_names;
-        source.mps_clues = mps_clues;
-        source.scenario = scenario;
-        source.assumed_interval = assumed_interval;
-        source.observed.update(observed);
-
-        // The list never shrinks, since earlier events may refer to any GPU in it.
-        let replaced_count = gpus.len().min(source.gpus.len());
-        source.gpus.raw.splice(..replaced_count, gpus);
-
+        source.metadata.update(metadata);
         source.coverage.kept = kept;
         source.coverage.extract = extract;
         source.coverage.losses = losses;
@@ -166,9 +99,9 @@ impl Facts {
     pub(super) fn update(&mut self, mut later: Self) {
         later.keep_notice_of_newer_release(&self.newer_warnings);
 
-        let mut observed = std::mem::take(&mut self.observed);
-        observed.update(later.observed);
-        *self = Self { observed, ..later };
+        let mut metadata = std::mem::take(&mut self.metadata);
+        metadata.update(later.metadata);
+        *self = Self { metadata, ..later };
     }
 
     /// A writer repeats its warnings in every chunk. This one comes from the reader, and only
@@ -190,4 +123,10 @@ fn name_below_its_file(source: &mut Source, name: &[String]) {
             source.path.push(part);
         }
     }
+}
+
+/// Under `flatten`, serde cannot read the keys of an object as numbers. A JSON value can.
+fn read_metadata<'de, D: Deserializer<'de>>(fields: D) -> Result<SourceMetadata, D::Error> {
+    let json = serde_json::Value::deserialize(fields)?;
+    SourceMetadata::deserialize(json).map_err(serde::de::Error::custom)
 }

@@ -171,7 +171,7 @@ mod tests {
             "losses": [{ "span": { "start": 1, "end": 2 }, "scope": { "Host": 0 } }],
         }}));
 
-        assert_eq!(chunk.facts.clock, Clock::Unanchored);
+        assert_eq!(chunk.facts.metadata.clock, Clock::Unanchored);
         assert_eq!(chunk.facts.losses[0].scope, LossScope::Everything);
     }
 

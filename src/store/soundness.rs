@@ -49,15 +49,15 @@ impl Chunk {
     fn has_sound_facts(&self) -> bool {
         let facts = &self.facts;
 
-        is_small_offset(facts.resolution)
-            && facts.utc_offset.is_none_or(is_small_offset)
+        is_small_offset(facts.metadata.resolution)
+            && facts.metadata.utc_offset.is_none_or(is_small_offset)
             && facts.kept.is_none_or(|kept| kept.is_plausible())
             && facts.losses.iter().all(|loss| loss.span.is_plausible())
             && facts
                 .extract
                 .iter()
                 .all(|extract| self.fits_extract(extract))
-            && self.fits_observed(&facts.observed)
+            && self.fits_observed(&facts.metadata.observed)
     }
 
     fn fits_observed(&self, observed: &Observed) -> bool {
@@ -115,7 +115,7 @@ impl Chunk {
     }
 
     fn has_gpu(&self, gpu: SourceGpuId) -> bool {
-        gpu.index() < self.facts.gpus.len()
+        gpu.index() < self.facts.metadata.gpus.len()
     }
 
     fn has_process(&self, process: SourceProcessId) -> bool {

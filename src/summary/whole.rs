@@ -34,11 +34,11 @@ impl Summary {
 
 fn source_summary(placed: &Placed) -> SourceSummary {
     let source = &placed.source;
-    let remote_clock = source.observed.remote_clock.as_ref();
+    let remote_clock = source.metadata.observed.remote_clock.as_ref();
 
     SourceSummary {
         path: source.path.to_string_lossy().into_owned(),
-        format: source.format.clone(),
+        format: source.metadata.format.clone(),
         simulated: source.is_simulated(),
         alignment: AlignmentSummary {
             method: placed.alignment.key().into(),
@@ -46,7 +46,13 @@ fn source_summary(placed: &Placed) -> SourceSummary {
             uncertainty_ns: placed.alignment.uncertainty,
         },
         warnings: warning_summaries(placed),
-        series_off: source.observed.series_off.iter().cloned().collect(),
+        series_off: source
+            .metadata
+            .observed
+            .series_off
+            .iter()
+            .cloned()
+            .collect(),
         remote_clock_ahead_ns: remote_clock.map(|clock| clock.ahead),
         remote_clock_error_ns: remote_clock.map(|clock| clock.error),
     }

@@ -91,7 +91,7 @@ fn or_report(
 }
 
 fn lacks_times(source: &Source) -> bool {
-    source.assumed_interval.is_some()
+    source.metadata.assumed_interval.is_some()
 }
 
 /// The runs of a comparison never share a GPU. Without a comparison, all sources are one run.

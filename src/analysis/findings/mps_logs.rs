@@ -72,7 +72,9 @@ pub fn mps_logs_healthy(timeline: &Timeline, range: Span) -> Option<Finding> {
         .servers
         .iter()
         .filter(|server| server.pid.is_some());
-    let alarming_lines = logs.iter().map(|log| log.source.mps_clues.alarming_lines);
+    let alarming_lines = logs
+        .iter()
+        .map(|log| log.source.metadata.mps_clues.alarming_lines);
     let facts = FindingFacts::MpsLogsHealthy(MpsLogsHealthy {
         server_count: servers_with_pid.count().max(1),
         alarming_line_count: alarming_lines.sum(),

@@ -146,7 +146,8 @@ fn clock_error(timeline: &Timeline, a: &Process, b: &Process) -> Ns {
     if a.source() == b.source() {
         return 0;
     }
-    timeline.source(a.source()).resolution + timeline.source(b.source()).resolution
+    timeline.source(a.source()).metadata.resolution
+        + timeline.source(b.source()).metadata.resolution
 }
 
 /// Whether each has turns of its own that show the GPU passing between them.

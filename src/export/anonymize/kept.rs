@@ -10,7 +10,7 @@ use super::numbering::Numbering;
 use super::scrubber::Scrubber;
 use crate::model::{
     CounterInfo, GpuInfo, MpsEvent, MpsRecord, MpsStanding, Ns, Observed, ProcessInfo, RemoteClock,
-    SeenClient, SeenProcess, SeenServer, SmPartition, Source,
+    SeenClient, SeenProcess, SeenServer, SmPartition, Source, SourceMetadata,
 };
 
 pub(super) fn anonymous_source(
@@ -19,14 +19,8 @@ pub(super) fn anonymous_source(
     scrubber: &mut Scrubber,
     user_ids: &mut Numbering<u64>,
 ) -> Source {
-    for gpu in &mut source.gpus {
-        *gpu = anonymous_gpu(gpu.clone());
-    }
     for process in &mut source.processes {
         *process = anonymous_process(process.clone(), scrubber);
-    }
-    for name in source.holder_names.values_mut() {
-        *name = scrubber.program(name).unwrap_or_default();
     }
     for counter in &mut source.counters {
         counter.info = anonymous_counter(counter.info.clone(), scrubber);
@@ -38,31 +32,44 @@ pub(super) fn anonymous_source(
     Source {
         path,
         saved_in: None,
-        scenario: None,
-        host: source.host.as_deref().map(|host| scrubber.host(host)),
-        observed: anonymous_observed(source.observed.clone(), scrubber),
+        metadata: anonymous_metadata(source.metadata, scrubber),
         names: source.names.rewritten(|name| scrubber.event_name(name)),
         warnings: source.warnings.anonymized(),
 
         // These were made anonymous above.
-        gpus: source.gpus,
         processes: source.processes,
-        holder_names: source.holder_names,
         counters: source.counters,
         mps_records: source.mps_records,
 
-        // These hold only numbers, or words of gpulanes itself.
-        format: source.format,
+        // These hold only numbers.
         bounds: source.bounds,
-        clock: source.clock,
-        resolution: source.resolution,
-        counts_from_start: source.counts_from_start,
-        utc_offset: source.utc_offset,
-        assumed_interval: source.assumed_interval,
-        mps_clues: source.mps_clues,
         coverage: source.coverage,
         event_types: source.event_types,
         tracks: source.tracks,
+    }
+}
+
+fn anonymous_metadata(metadata: SourceMetadata, scrubber: &Scrubber) -> SourceMetadata {
+    let mut holder_names = metadata.holder_names;
+    for name in holder_names.values_mut() {
+        *name = scrubber.program(name).unwrap_or_default();
+    }
+
+    SourceMetadata {
+        scenario: None,
+        host: metadata.host.map(|host| scrubber.host(&host)),
+        holder_names,
+        gpus: metadata.gpus.into_iter().map(anonymous_gpu).collect(),
+        observed: anonymous_observed(metadata.observed, scrubber),
+
+        // These hold only numbers, or words of gpulanes itself.
+        format: metadata.format,
+        clock: metadata.clock,
+        resolution: metadata.resolution,
+        counts_from_start: metadata.counts_from_start,
+        utc_offset: metadata.utc_offset,
+        mps_clues: metadata.mps_clues,
+        assumed_interval: metadata.assumed_interval,
     }
 }
 

@@ -122,10 +122,10 @@ impl Scrubber {
 /// The source's own host, and the one that watched it.
 fn hosts_of(source: &Source) -> Vec<&str> {
     let mut hosts = Vec::new();
-    if let Some(host) = &source.host {
+    if let Some(host) = &source.metadata.host {
         hosts.push(host.as_str());
     }
-    if let Some(clock) = &source.observed.remote_clock {
+    if let Some(clock) = &source.metadata.observed.remote_clock {
         hosts.push(clock.watcher.as_str());
     }
     hosts
@@ -143,8 +143,8 @@ fn users_of(source: &Source) -> Vec<String> {
             .iter()
             .filter_map(|process| process.name.as_deref()),
     );
-    texts.extend(source.holder_names.values().map(String::as_str));
-    if let Some(command) = &source.observed.command {
+    texts.extend(source.metadata.holder_names.values().map(String::as_str));
+    if let Some(command) = &source.metadata.observed.command {
         texts.push(command);
     }
     texts.push(&path);
@@ -201,6 +201,7 @@ fn program_of(command: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::SourceMetadata;
 
     #[test]
     fn a_process_keeps_only_its_programs_name() {
@@ -231,7 +232,10 @@ mod tests {
     #[test]
     fn paths_lose_their_folders_and_other_slashes_stay() {
         let source = Source {
-            host: Some("node7.example.org".into()),
+            metadata: SourceMetadata {
+                host: Some("node7.example.org".into()),
+                ..SourceMetadata::default()
+            },
             path: "/home/someone/a".into(),
             ..Source::default()
         };

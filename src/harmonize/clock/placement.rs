@@ -71,17 +71,19 @@ fn corrected_anchor(source: &Source, method: &AlignmentMethod, sources: &Sources
 /// A remote recording measures its host's clock. The measurement holds for all the sources of that
 /// host, and matters only beside those of another.
 fn clock_correction<'a>(source: &Source, sources: &'a Sources) -> Option<&'a RemoteClock> {
-    let host = source.host.as_ref()?;
+    let host = source.metadata.host.as_ref()?;
 
-    let mut hosts = sources.values().filter_map(|other| other.host.as_ref());
+    let mut hosts = sources
+        .values()
+        .filter_map(|other| other.metadata.host.as_ref());
     if hosts.all(|other| other == host) {
         return None;
     }
 
     sources
         .values()
-        .filter(|other| other.host.as_ref() == Some(host))
-        .find_map(|other| other.observed.remote_clock.as_ref())
+        .filter(|other| other.metadata.host.as_ref() == Some(host))
+        .find_map(|other| other.metadata.observed.remote_clock.as_ref())
 }
 
 /// The offset nearest to `offset` that keeps all of the source within the limits of time.
@@ -98,7 +100,7 @@ fn wall_clock(origin: Ns, sources: &Sources, methods: &Methods) -> WallClock {
         .find_map(|(id, source)| known_zone(source, &methods[id]));
     let is_tied_to_utc = sources
         .values()
-        .any(|source| matches!(source.clock, Clock::Utc { .. }));
+        .any(|source| matches!(source.metadata.clock, Clock::Utc { .. }));
 
     let ahead_of_utc = match zone {
         None if is_tied_to_utc => Some(0),
@@ -116,13 +118,16 @@ mod tests {
 
     use super::*;
     use crate::harmonize::harmonize;
-    use crate::model::{HOUR, SECOND, SourceId};
+    use crate::model::{HOUR, SECOND, SourceId, SourceMetadata};
 
     fn source_on(host: &str, anchor: Ns) -> Source {
         Source {
-            host: Some(host.into()),
-            clock: Clock::Utc { anchor },
-            resolution: 1,
+            metadata: SourceMetadata {
+                host: Some(host.into()),
+                clock: Clock::Utc { anchor },
+                resolution: 1,
+                ..SourceMetadata::default()
+            },
             ..Source::default()
         }
     }
@@ -130,7 +135,7 @@ mod tests {
     /// Two sources of a server whose clock was measured, by the first, to be 7 s ahead.
     fn sources_of_server() -> Sources {
         let mut recording = source_on("server", HOUR + 8 * SECOND);
-        recording.observed.remote_clock = Some(RemoteClock {
+        recording.metadata.observed.remote_clock = Some(RemoteClock {
             watcher: "laptop".into(),
             ahead: 7 * SECOND,
             error: 300,

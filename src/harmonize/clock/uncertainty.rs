@@ -36,7 +36,8 @@ pub fn bound_uncertainty(sources: &mut PlacedSources, gpus: &Gpus, servers: &Ser
         } else {
             measured_error(placed, first_clock.as_ref())
         };
-        placed.alignment.uncertainty = clock_error.map(|error| error + placed.source.resolution);
+        placed.alignment.uncertainty =
+            clock_error.map(|error| error + placed.source.metadata.resolution);
     }
 }
 
@@ -80,7 +81,7 @@ fn groups_on_one_host(
 
     let mut by_host_name = BTreeMap::<&str, Vec<SourceId>>::new();
     for (&id, placed) in sources {
-        if let Some(host) = &placed.source.host {
+        if let Some(host) = &placed.source.metadata.host {
             by_host_name.entry(host).or_default().push(id);
         }
     }
@@ -103,7 +104,7 @@ fn reference_clock(placed: &Placed) -> Option<ReferenceClock> {
             error: measurement.error,
         }),
         None => Some(ReferenceClock {
-            host: placed.source.host.clone()?,
+            host: placed.source.metadata.host.clone()?,
             error: 0,
         }),
     }

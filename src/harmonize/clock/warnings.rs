@@ -62,7 +62,7 @@ fn conflict_with_host_zone(
 ) -> Option<HarmonizeWarning<'static>> {
     let host_zones: Vec<Ns> = sources
         .values()
-        .filter_map(|source| source.utc_offset)
+        .filter_map(|source| source.metadata.utc_offset)
         .collect();
 
     // Containers keep UTC whatever their host does.

@@ -59,7 +59,7 @@ pub fn declared_zone(id: SourceId, declarations: &Declarations) -> Option<&Zone>
 
 /// What is added to the source's times to give UTC.
 pub fn utc_anchor(source: &Source, method: &AlignmentMethod) -> Option<Ns> {
-    match (source.clock, method) {
+    match (source.metadata.clock, method) {
         (Clock::Utc { anchor }, _) => Some(anchor),
         (_, AlignmentMethod::Zoned { ahead_of_utc, .. }) => Some(-ahead_of_utc),
         _ => None,
@@ -74,13 +74,13 @@ pub fn known_zone(source: &Source, method: &AlignmentMethod) -> Option<Ns> {
             ..
         } => None,
         AlignmentMethod::Zoned { ahead_of_utc, .. } => Some(ahead_of_utc),
-        AlignmentMethod::WallClock | AlignmentMethod::Start => source.utc_offset,
+        AlignmentMethod::WallClock | AlignmentMethod::Start => source.metadata.utc_offset,
     }
 }
 
 /// The method that follows from the file or from a declaration, without regard to other sources.
 fn stated_method(source: &Source, declared_zone: Option<&Zone>) -> Option<AlignmentMethod> {
-    match source.clock {
+    match source.metadata.clock {
         Clock::Utc { .. } => Some(AlignmentMethod::WallClock),
         Clock::Unanchored => Some(AlignmentMethod::Start),
         Clock::Local => {

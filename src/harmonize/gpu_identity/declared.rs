@@ -39,13 +39,13 @@ pub fn same_gpu_pairs(sources: &Sources) -> Vec<(GpuRef, GpuRef)> {
 fn used_gpus(sources: &Sources) -> Vec<UsedGpu> {
     let mut gpus = Vec::new();
     for (&id, source) in sources {
-        let mut used: Vec<_> = source.gpus.keys().collect();
+        let mut used: Vec<_> = source.metadata.gpus.keys().collect();
         used.retain(|&gpu| is_used(source, gpu));
 
         for &gpu in &used {
             gpus.push(UsedGpu {
                 reference: GpuRef { source: id, gpu },
-                index: source.gpus[gpu].index,
+                index: source.metadata.gpus[gpu].index,
                 is_only_one_of_source: used.len() == 1,
             });
         }

@@ -47,7 +47,7 @@ fn join_as_recorded(sources: &PlacedSources) -> Vec<Gpu> {
     for (&source_id, placed) in traces_first {
         let source = &placed.source;
 
-        for (gpu_id, info) in source.gpus.iter_enumerated() {
+        for (gpu_id, info) in source.metadata.gpus.iter_enumerated() {
             // A trace's idle GPUs stay until the end: a log that fits one of them fits no other.
             if source.is_log() && !is_used(source, gpu_id) {
                 continue;
@@ -59,7 +59,7 @@ fn join_as_recorded(sources: &PlacedSources) -> Vec<Gpu> {
             };
             let gpu = Gpu {
                 info: info.clone(),
-                host: source.host.clone(),
+                host: source.metadata.host.clone(),
                 members: vec![member],
                 ..Gpu::default()
             };

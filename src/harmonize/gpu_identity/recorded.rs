@@ -13,8 +13,8 @@ pub fn is_used(source: &Source, gpu: SourceGpuId) -> bool {
         .processes
         .iter()
         .filter_map(|info| info.seen.as_ref());
-    let mut servers = source.observed.servers.values();
-    let mut partitions = source.observed.partitions.values();
+    let mut servers = source.metadata.observed.servers.values();
+    let mut partitions = source.metadata.observed.partitions.values();
     let mut log_records = source.mps_records.iter();
 
     tracks.any(|track| track.key.gpu == Some(gpu))

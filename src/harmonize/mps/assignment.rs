@@ -53,7 +53,7 @@ fn settle_process(
     placed: &mut Placed,
     servers: &mut Servers,
 ) {
-    let clues = &placed.source.mps_clues;
+    let clues = &placed.source.metadata.mps_clues;
 
     if is_open(&gpu.processes[id].membership, declared) {
         if let Membership::Client(client) = &mut gpu.processes[id].membership

@@ -29,11 +29,11 @@ pub fn place_observations(
         server_ids: BTreeMap::new(),
     };
 
-    for partition in placed.source.observed.partitions.values() {
+    for partition in placed.source.metadata.observed.partitions.values() {
         observer.place_partition(partition, gpus);
     }
 
-    for (&seen_id, seen) in &placed.source.observed.servers {
+    for (&seen_id, seen) in &placed.source.metadata.observed.servers {
         let server = observer.place_server(seen, gpus, servers);
         observer.server_ids.insert(seen_id, server);
     }
@@ -113,7 +113,7 @@ impl<'a> MpsObserver<'a> {
         let mut served: Vec<GpuId> = seen.gpus.iter().filter_map(on_timeline).collect();
 
         if served.is_empty()
-            && self.placed.source.gpus.len() == 1
+            && self.placed.source.metadata.gpus.len() == 1
             && let Some(only) = on_timeline(&SourceGpuId::FIRST)
         {
             served.push(only);

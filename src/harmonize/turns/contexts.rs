@@ -51,7 +51,7 @@ pub fn group_contexts(gpu: &Gpu, sources: &PlacedSources) -> Vec<ContextGroup> {
 
         group.tracks.push(track);
         if group.name.is_none() {
-            let names = &sources[&track.source].source.holder_names;
+            let names = &sources[&track.source].source.metadata.holder_names;
             group.name = names.get(&pid).cloned();
         }
     }

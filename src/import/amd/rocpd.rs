@@ -31,7 +31,7 @@ const REGIONS: &str = "rocpd_region";
 const AGENT_ID_BITS: u32 = 16;
 
 fn read(database: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    builder.source.resolution = 1;
+    builder.source.metadata.resolution = 1;
     let suffixes = database.guid_suffixes_of(KERNELS);
 
     let mut large_tables = Vec::new();
@@ -113,7 +113,7 @@ impl<'a> RocpdSession<'a> {
         };
 
         tables.scan("rocpd_info_node", ["hostname"], |[host]| {
-            builder.source.host = host.text();
+            builder.source.metadata.host = host.text();
         })?;
         session.read_processes(builder)?;
         session.read_gpus(owners, builder)?;

@@ -25,7 +25,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
             remedy: "Run rocprof with `--timestamp on`",
         });
     }
-    builder.source.resolution = 1;
+    builder.source.metadata.resolution = 1;
 
     let mut owners = OwnerIds::default();
     for_each_entry(input, builder, &KERNEL_COLUMNS, |entry, builder| {

@@ -70,7 +70,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
             remedy: "Open the kernel_trace.csv that belongs beside it",
         });
     }
-    builder.source.resolution = 1;
+    builder.source.metadata.resolution = 1;
 
     // The agents come first, so that events find their GPUs described.
     let mut owners = OwnerIds::default();
@@ -130,7 +130,7 @@ fn add_agent(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
     }
 
     let gpu = GpuInfo {
-        index: Some(builder.source.gpus.len() as u32),
+        index: Some(builder.source.metadata.gpus.len() as u32),
         name: row.text("productname").map(str::to_owned),
         sm_count: row.unsigned("cucount").filter(|&units| units > 0),
         ..GpuInfo::default()

@@ -126,16 +126,16 @@ impl<'a> EventCollector<'a> {
 
     pub fn finish(self) {
         let builder = self.builder;
-        builder.source.resolution = self.times.resolution();
-        builder.source.clock = self.times.clock(self.header.base_time);
+        builder.source.metadata.resolution = self.times.resolution();
+        builder.source.metadata.clock = self.times.clock(self.header.base_time);
 
         if self.export.is_some() {
-            builder.source.format = GENERAL_KEY.into();
-            builder.source.resolution = 1;
+            builder.source.metadata.format = GENERAL_KEY.into();
+            builder.source.metadata.resolution = 1;
         } else if self.is_kineto {
             self.kineto.finish(self.header.rank, builder);
         } else {
-            builder.source.format = GENERAL_KEY.into();
+            builder.source.metadata.format = GENERAL_KEY.into();
             self.plain.finish(builder);
         }
         self.header.describe_machine(&mut builder.source);

@@ -29,15 +29,15 @@ impl OwnExport {
         let mut metadata: ChromeMetadata = serde_json::from_slice(json)
             .inspect_err(|error| log::debug!("An export's metadata cannot be read: {error}"))
             .ok()?;
-        if !has_all_that_it_refers_to(&metadata) || !builder.source.gpus.is_empty() {
+        if !has_all_that_it_refers_to(&metadata) || !builder.source.metadata.gpus.is_empty() {
             return None;
         }
 
         let source = &mut builder.source;
         renumber_processes(&mut metadata, source.processes.len());
-        source.counts_from_start = true;
-        source.gpus = metadata.gpus;
-        source.holder_names = metadata.holder_names;
+        source.metadata.counts_from_start = true;
+        source.metadata.gpus = metadata.gpus;
+        source.metadata.holder_names = metadata.holder_names;
         for mut process in metadata.processes {
             process.seen = None;
             source.processes.push(process);

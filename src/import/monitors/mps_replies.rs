@@ -263,7 +263,11 @@ fn add_partitions(partitions: Vec<RepliedPartition>, builder: &mut SourceBuilder
 
         let source = &mut builder.source;
         let uuid_start = Some(replied.gpu);
-        let Some(gpu) = source.gpus.position(|gpu| gpu.uuid_start == uuid_start) else {
+        let Some(gpu) = source
+            .metadata
+            .gpus
+            .position(|gpu| gpu.uuid_start == uuid_start)
+        else {
             continue;
         };
         let partition = SmPartition {
@@ -274,6 +278,6 @@ fn add_partitions(partitions: Vec<RepliedPartition>, builder: &mut SourceBuilder
             span: Span::new(0, SECOND),
         };
         let id = PartitionId::new(number);
-        source.observed.partitions.insert(id, partition);
+        source.metadata.observed.partitions.insert(id, partition);
     }
 }

@@ -35,7 +35,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     // A log may begin with rows whose header comes later.
     let mut header = first_header(input.head()).unwrap_or_default();
     if header.lists_processes() {
-        builder.source.format = "nvidia-smi-pmon".into();
+        builder.source.metadata.format = "nvidia-smi-pmon".into();
     }
 
     let mut log = MonitorLog::default();

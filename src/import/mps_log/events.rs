@@ -116,6 +116,6 @@ fn gpu_by_uuid(message: &MpsMessage) -> GpuInfo {
 }
 
 fn serves(gpu: GpuInfo, builder: &mut SourceBuilder) -> MpsEvent {
-    let known = builder.source.gpus.position(|known| *known == gpu);
+    let known = builder.source.metadata.gpus.position(|known| *known == gpu);
     MpsEvent::ServesGpu(known.unwrap_or_else(|| builder.add_gpu(gpu)))
 }

@@ -79,8 +79,8 @@ impl MpsLogLine {
 }
 
 fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    builder.source.clock = Clock::Local;
-    builder.source.resolution = MILLISECOND;
+    builder.source.metadata.clock = Clock::Local;
+    builder.source.metadata.resolution = MILLISECOND;
 
     let mut last_command = String::new();
     for_each_line(input, builder, |line, builder| {
@@ -118,7 +118,7 @@ fn add_line(line: &TextLine, last_command: &mut String, builder: &mut SourceBuil
         return;
     };
     if message.is_false_alarm() {
-        builder.source.mps_clues.alarming_lines += 1;
+        builder.source.metadata.mps_clues.alarming_lines += 1;
     }
     if !line.is_terminated && message.ends_in_whole_cap() {
         builder.warn(MpsLogWarning::CutInsideNumber { line: line.number });
@@ -132,7 +132,7 @@ fn add_line(line: &TextLine, last_command: &mut String, builder: &mut SourceBuil
 /// One line numbers a GPU and another gives its UUID, and nothing pairs them unless there is one of
 /// each. Otherwise the UUIDs stand alone, since a numbered GPU may be any of them.
 fn join_gpu_descriptions(source: &mut Source) {
-    let gpus = &mut source.gpus;
+    let gpus = &mut source.metadata.gpus;
     let (by_index, by_uuid): (Vec<_>, Vec<_>) =
         gpus.keys().partition(|&gpu| gpus[gpu].index.is_some());
     if by_uuid.is_empty() {

@@ -81,7 +81,7 @@ impl<'a> Capture<'a> {
         let source = &mut self.builder.source;
         self.streams.describe_tracks(source);
         self.processes.describe_processes(source);
-        source.mps_clues = self.mps_clues.finish(source, self.gpus.into_reduced_sms());
+        source.metadata.mps_clues = self.mps_clues.finish(source, self.gpus.into_reduced_sms());
 
         warn_if_no_kernels(self.builder, "Record with `nsys profile --trace cuda`");
     }
@@ -98,18 +98,18 @@ impl<'a> Capture<'a> {
 }
 
 fn set_host_and_clock(source: &mut Source, setup: &CaptureSetup) {
-    source.host.clone_from(&setup.host);
-    source.resolution = 1;
-    source.counts_from_start = true;
+    source.metadata.host.clone_from(&setup.host);
+    source.metadata.resolution = 1;
+    source.metadata.counts_from_start = true;
 
     if let Some(anchor) = setup.anchor
         && anchor > 0
     {
-        source.clock = Clock::Utc { anchor };
+        source.metadata.clock = Clock::Utc { anchor };
     }
     if let Some(minutes) = setup.zone_minutes
         && minutes.abs() <= MOST_ZONE_MINUTES
     {
-        source.utc_offset = Some(minutes * MINUTE);
+        source.metadata.utc_offset = Some(minutes * MINUTE);
     }
 }

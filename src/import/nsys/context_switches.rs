@@ -117,7 +117,7 @@ fn name_process(pid: u32, processes: &ProcessLookup, builder: &mut SourceBuilder
     if pid != HIDDEN_PID
         && let Some(name) = processes.name_of(pid)
     {
-        let names = &mut builder.source.holder_names;
+        let names = &mut builder.source.metadata.holder_names;
         names.entry(pid).or_insert_with(|| name.clone());
     }
 }

@@ -129,9 +129,9 @@ impl GpuLookup {
             ..GpuInfo::default()
         };
 
-        let known = find_viewed_gpu(&builder.source.gpus, &viewed);
+        let known = find_viewed_gpu(&builder.source.metadata.gpus, &viewed);
         let gpu = known.unwrap_or_else(|| builder.add_gpu(GpuInfo::default()));
-        builder.source.gpus[gpu].complete_from(&viewed);
+        builder.source.metadata.gpus[gpu].complete_from(&viewed);
 
         if let Some(ordinal) = view.ordinal {
             self.by_ordinal.entry(ordinal).or_insert(gpu);
@@ -144,7 +144,7 @@ impl GpuLookup {
             self.by_pid_and_ordinal.insert((pid, ordinal), gpu);
         }
         if viewed.mig_profile().is_none() {
-            self.note_seen_sms(pid, view.sm_count, &builder.source.gpus[gpu]);
+            self.note_seen_sms(pid, view.sm_count, &builder.source.metadata.gpus[gpu]);
         }
     }
 
@@ -160,7 +160,7 @@ impl GpuLookup {
             && let Some(ordinal) = view.ordinal
         {
             self.by_pid_and_ordinal.insert((pid, ordinal), gpu);
-            self.note_seen_sms(pid, view.sm_count, &builder.source.gpus[gpu]);
+            self.note_seen_sms(pid, view.sm_count, &builder.source.metadata.gpus[gpu]);
         }
     }
 
@@ -203,7 +203,7 @@ fn gpu_with_uuid(
     listed: Option<SourceGpuId>,
     builder: &mut SourceBuilder,
 ) -> SourceGpuId {
-    let gpus = &builder.source.gpus;
+    let gpus = &builder.source.metadata.gpus;
     if let Some(known) = gpus.position(|gpu| gpu.uuid.as_ref() == Some(&uuid)) {
         return known;
     }

@@ -41,8 +41,8 @@ macro_rules! placement_and {
 }
 
 fn read(database: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
-    builder.source.clock = Clock::Utc { anchor: 0 };
-    builder.source.resolution = 1;
+    builder.source.metadata.clock = Clock::Utc { anchor: 0 };
+    builder.source.metadata.resolution = 1;
 
     let strings = database.texts_by_id(STRINGS, ["_id_", "value"])?;
     database.measure_progress_by(&[CONCURRENT_KERNELS, RUNTIME_CALLS, DRIVER_CALLS]);

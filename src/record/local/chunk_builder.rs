@@ -10,7 +10,7 @@ use super::gpu_table::GpuTable;
 use super::series::{SampledSeries, SeriesSample};
 use crate::model::{
     Clock, CounterId, CounterInfo, Loss, LossScope, Ns, Observed, RECORDING_FORMAT, SECOND,
-    SourceGpuId, SourceProcessId, Span, WarningCause,
+    SourceGpuId, SourceMetadata, SourceProcessId, Span, WarningCause,
 };
 use crate::record::host::host_name;
 use crate::record::labels::SampledDevice;
@@ -69,7 +69,7 @@ impl ChunkBuilder {
 
         let mut chunk = std::mem::take(&mut self.draft).chunk;
         chunk.facts = self.facts.clone();
-        chunk.facts.gpus = self.gpus.all().to_vec();
+        chunk.facts.metadata.gpus = self.gpus.all().to_vec();
         chunk.span = Span::new(self.chunk_start, now);
 
         self.chunk_start = now;
@@ -77,7 +77,7 @@ impl ChunkBuilder {
     }
 
     pub fn observed_mut(&mut self) -> &mut Observed {
-        &mut self.facts.observed
+        &mut self.facts.metadata.observed
     }
 
     /// The GPU for events whose device CUPTI never described.
@@ -142,7 +142,11 @@ impl ChunkBuilder {
     }
 
     pub fn note_series_off(&mut self, series: SeriesOff) {
-        self.facts.observed.series_off.insert(series.to_string());
+        self.facts
+            .metadata
+            .observed
+            .series_off
+            .insert(series.to_string());
     }
 
     /// Notes that records of `process` from some time within `span` were dropped.
@@ -206,15 +210,18 @@ fn first_facts(clock: RecordingClock, plan: &Plan) -> Facts {
 
     let utc_offset_seconds = jiff::ZonedDateTime::now().offset().seconds();
     Facts {
-        format: RECORDING_FORMAT.into(),
-        host: Some(host_name()),
-        clock: Clock::Utc {
-            anchor: clock.wall_at_start,
+        metadata: SourceMetadata {
+            format: RECORDING_FORMAT.into(),
+            host: Some(host_name()),
+            clock: Clock::Utc {
+                anchor: clock.wall_at_start,
+            },
+            resolution: 1,
+            counts_from_start: true,
+            utc_offset: Some(Ns::from(utc_offset_seconds) * SECOND),
+            observed,
+            ..SourceMetadata::default()
         },
-        resolution: 1,
-        counts_from_start: true,
-        utc_offset: Some(Ns::from(utc_offset_seconds) * SECOND),
-        observed,
         ..Facts::default()
     }
 }

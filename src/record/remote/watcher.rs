@@ -209,7 +209,7 @@ impl<'a, 'b> Watcher<'a, 'b> {
             return (self.sink)(News::Warning(notice.to_string()));
         };
 
-        chunk.facts.observed.remote_clock = self.pinger.best_estimate();
+        chunk.facts.metadata.observed.remote_clock = self.pinger.best_estimate();
         self.note_unreadable_chunks(&mut chunk);
 
         self.latest = Some(Chunk {

@@ -19,10 +19,10 @@ fn partition_label(job: JobId) -> String {
 }
 
 pub fn describe_source(source: &mut Source, plan: &SimulationPlan) {
-    source.format = SIMULATION_FORMAT.into();
-    source.scenario = Some(plan.scenario.to_toml());
-    source.resolution = 1;
-    source.counts_from_start = true;
+    source.metadata.format = SIMULATION_FORMAT.into();
+    source.metadata.scenario = Some(plan.scenario.to_toml());
+    source.metadata.resolution = 1;
+    source.metadata.counts_from_start = true;
 
     // A source goes by the last part of its path.
     let title = plan.scenario.title.as_deref().unwrap_or("Simulation");
@@ -54,7 +54,11 @@ pub fn add_server_and_partitions(source: &mut Source, plan: &SimulationPlan, who
             gpus: [SourceGpuId::FIRST].into(),
             ..SeenServer::default()
         };
-        source.observed.servers.insert(SeenServerId::FIRST, server);
+        source
+            .metadata
+            .observed
+            .servers
+            .insert(SeenServerId::FIRST, server);
     }
 
     for (id, job) in plan.jobs.iter_enumerated() {
@@ -67,7 +71,7 @@ pub fn add_server_and_partitions(source: &mut Source, plan: &SimulationPlan, who
                 span: whole,
             };
             let key = PartitionId::new(id.index());
-            source.observed.partitions.insert(key, partition);
+            source.metadata.observed.partitions.insert(key, partition);
         }
     }
 }

@@ -201,7 +201,7 @@ impl Playground {
 }
 
 fn saved_scenario(source: &Source) -> Option<Arc<Scenario>> {
-    match parse(source.scenario.as_deref()?) {
+    match parse(source.metadata.scenario.as_deref()?) {
         Ok(scenario) => Some(Arc::new(scenario)),
         Err(complaint) => {
             log::warn!("a saved simulation gets no playground: {complaint}");

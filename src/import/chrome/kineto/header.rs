@@ -59,8 +59,8 @@ impl KinetoHeader {
 
     /// Names the source's host, and describes the GPUs that its events were on.
     pub fn describe_machine(self, source: &mut Source) {
-        source.host = self.host;
-        for gpu in &mut source.gpus {
+        source.metadata.host = self.host;
+        for gpu in &mut source.metadata.gpus {
             if let Some(described) = self.gpus.iter().find(|own| own.index == gpu.index) {
                 gpu.complete_from(described);
             }

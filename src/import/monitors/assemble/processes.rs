@@ -47,7 +47,7 @@ impl<'a> ProcessTracker<'a> {
         source: &mut Source,
     ) -> Option<SourceProcessId> {
         let round = self.rounds.round_at(time);
-        let servers = &mut source.observed.servers;
+        let servers = &mut source.metadata.observed.servers;
 
         if let ListedRole::Server { cap } = sighting.role {
             let server = see_server(servers, sighting.pid, gpu, round.span);
@@ -126,7 +126,7 @@ impl<'a> ProcessTracker<'a> {
         // Only a tool that marks its MPS clients says anything by leaving a process unmarked.
         let marks_clients = self.roles.contains(&ListedRole::Client { server: None });
         let source = &mut builder.source;
-        let servers = &source.observed.servers;
+        let servers = &source.metadata.observed.servers;
         let mut last_end = servers.values().map(|server| server.lifetime.end).max();
 
         for (process, &role) in self.roles.iter_enumerated() {

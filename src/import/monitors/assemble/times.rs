@@ -78,14 +78,14 @@ fn set_clock(timestamps: impl Iterator<Item = Timestamp>, builder: &mut SourceBu
         resolution = resolution.min(timestamp.resolution);
     }
 
-    builder.source.resolution = resolution;
+    builder.source.metadata.resolution = resolution;
     if !has_date {
-        builder.source.clock = Clock::Unanchored;
+        builder.source.metadata.clock = Clock::Unanchored;
         builder.warn(MonitorWarning::TimesWithoutDate);
     } else if is_all_utc {
-        builder.source.clock = Clock::Utc { anchor: 0 };
+        builder.source.metadata.clock = Clock::Utc { anchor: 0 };
     } else {
-        builder.source.clock = Clock::Local;
+        builder.source.metadata.clock = Clock::Local;
     }
 }
 
@@ -97,7 +97,7 @@ pub fn spread_equal(
     gpus: &[Option<SourceGpuId>],
     builder: &mut SourceBuilder,
 ) {
-    let resolution = builder.source.resolution;
+    let resolution = builder.source.metadata.resolution;
     if resolution < SECOND {
         return;
     }
@@ -151,9 +151,9 @@ pub fn assumed(
         times.push(start_time.saturating_add(round * ASSUMED_INTERVAL));
     }
 
-    builder.source.resolution = ASSUMED_INTERVAL;
-    builder.source.assumed_interval = Some(ASSUMED_INTERVAL);
-    builder.source.clock = start.map_or(Clock::Unanchored, Timestamp::clock);
+    builder.source.metadata.resolution = ASSUMED_INTERVAL;
+    builder.source.metadata.assumed_interval = Some(ASSUMED_INTERVAL);
+    builder.source.metadata.clock = start.map_or(Clock::Unanchored, Timestamp::clock);
 
     if round == 0 {
         builder.warn(MonitorWarning::SnapshotWithoutTime);

@@ -46,7 +46,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     if let Some(header) = &reader.header
         && header.columns.contains(&QueryColumn::Pid)
     {
-        builder.source.format = "nvidia-smi-apps".into();
+        builder.source.metadata.format = "nvidia-smi-apps".into();
     }
     reader.log.finish(builder)
 }

@@ -67,7 +67,7 @@ pub fn timing_ui(
     let file_name = &log.file_name();
     let mut declare = |timing| actions.push(Action::Declare(Declaration::Timing(id, timing)));
 
-    if let Some(assumed_interval) = log.assumed_interval {
+    if let Some(assumed_interval) = log.metadata.assumed_interval {
         let field = FileField {
             label: "Interval",
             file_name,

@@ -28,7 +28,7 @@ pub fn file_ui(ui: &mut Ui, entry: &FileEntry, actions: &mut Vec<Action>) {
     ui.horizontal_wrapped(|ui| heading_ui(ui, entry.id, placed, actions));
     ui.horizontal_wrapped(|ui| alignment_ui(ui, &placed.alignment));
     clock_fields_ui(ui, entry, actions);
-    observed_ui(ui, &placed.source.observed);
+    observed_ui(ui, &placed.source.metadata.observed);
 
     for warning in placed.warnings() {
         let text = plain(&format!("{warning}.")).color(ui.visuals().warn_fg_color);
@@ -43,7 +43,7 @@ fn heading_ui(ui: &mut Ui, id: SourceId, placed: &Placed, actions: &mut Vec<Acti
 
     ui.label(strong(&name, text_size::BODY))
         .on_hover_text(plain(&source.path.to_string_lossy()));
-    ui.label(weak(&format!("{} · {length}", source.format)));
+    ui.label(weak(&format!("{} · {length}", source.metadata.format)));
 
     if ui.link("Show").clicked() {
         actions.push(Action::Move(Move::ToSource(id, placed.bounds())));
