@@ -11,7 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use super::reading::{InputArguments, ReadingArguments, parse_length};
 use crate::export::FileKind;
 use crate::model::{Ns, parse_duration};
-use crate::record::{DEFAULT_INTERVAL, Plan, Remote, expand_output_name, parse_interval};
+use crate::record::{DEFAULT_INTERVAL, RecordingPlan, Remote, expand_output_name, parse_interval};
 
 /// See how processes share a GPU: kernel lanes, utilization and MPS on one timeline.
 ///
@@ -207,8 +207,8 @@ pub struct RecordArguments {
 }
 
 impl RecordArguments {
-    pub fn into_plan(self) -> Plan {
-        Plan {
+    pub fn into_plan(self) -> RecordingPlan {
+        RecordingPlan {
             interval: self.interval.unwrap_or(DEFAULT_INTERVAL),
             duration: self.duration,
             command: self.command,
@@ -217,7 +217,7 @@ impl RecordArguments {
             traces_nvtx: !self.no_nvtx,
             cupti: self.cupti,
             remote: self.remote.into_remote(),
-            ..Plan::default()
+            ..RecordingPlan::default()
         }
     }
 }

@@ -13,12 +13,17 @@ use super::failure::CommandFailure;
 use super::output::report;
 use super::signals;
 use crate::model::Ns;
-use crate::record::{self, CommandExit, News, Plan};
+use crate::record::{self, CommandExit, News, RecordingPlan};
+use crate::store::IfExists;
 use crate::text::{bytes, counted, duration, printable};
 
 pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure> {
     let output = arguments.output.take();
-    let replaces = arguments.force;
+    let if_exists = if arguments.force {
+        IfExists::Replace
+    } else {
+        IfExists::Fail
+    };
     let plan = arguments.into_plan();
 
     // Only `--stream`, the far end of `--remote`, has no output file.
@@ -33,8 +38,8 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
     signals::forward(controls.clone(), shares_terminal).context("signals cannot be handled")?;
 
     let mut progress = RecordingProgress::new(&path, &plan);
-    let ending = record::record(&plan, (&path, replaces), received_controls, |news| {
-        progress.hear(news)
+    let ending = record::record(&plan, &path, if_exists, received_controls, |news| {
+        progress.hear(news);
     })?;
 
     match &ending.failure {
@@ -51,7 +56,7 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
 }
 
 /// With `--remote` the path is on the other host, which checks it.
-fn check_cupti_path(plan: &Plan) -> Result<(), CommandFailure> {
+fn check_cupti_path(plan: &RecordingPlan) -> Result<(), CommandFailure> {
     if let Some(cupti) = &plan.cupti
         && plan.remote.is_none()
         && !cupti.is_file()
@@ -76,7 +81,7 @@ struct RecordingProgress {
 }
 
 impl RecordingProgress {
-    fn new(path: &Path, plan: &Plan) -> Self {
+    fn new(path: &Path, plan: &RecordingPlan) -> Self {
         Self {
             file_name: printable(&path.to_string_lossy()).into_owned(),
             is_hint_due: plan.command.is_empty(),

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::{
-    Counter, Extract, MpsStanding, Ns, OriginalProcess, ProcessKey, Row, Source, SourceId,
+    Counter, Extract, Ns, OriginalProcess, ProcessKey, Row, SeenMembership, Source, SourceId,
     SourceProcessId, Span, Track, TrackKind,
 };
 
@@ -160,7 +160,7 @@ fn forget_bystanders(source: &mut Source, range: Span) {
             continue;
         };
 
-        let is_client = matches!(seen.mps, Some(MpsStanding::Client(_)));
+        let is_client = matches!(seen.mps, Some(SeenMembership::Client(_)));
         let is_kept = seen.lifetime.meets(range) || seen.is_traced || is_client;
         if !is_kept {
             process.seen = None;

@@ -215,7 +215,7 @@ fn make_process(
     Process {
         name,
         rank: info.rank,
-        is_mixed: info.is_mixed,
+        is_several_processes: info.is_several_processes,
         is_graphics_only: seen.is_some_and(|seen| seen.is_graphics_only),
         is_traced,
         gpu_bounds: gpu_bounds.map(|bounds| placed.on_timeline(bounds)),

@@ -80,7 +80,7 @@ fn read_nsys(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause
     read_table(input, builder, &NSYS_COLUMNS)?;
 
     for process in &mut builder.source.processes {
-        process.is_mixed = true;
+        process.is_several_processes = true;
     }
     builder.warn(GpuTraceCsvWarning::ProcessesNotToldApart);
     Ok(())

@@ -154,7 +154,7 @@ fn call_starts(
 /// Correlations count within one process, so they say nothing in a track that mixes several.
 fn sole_process(source: &Source, track: &Track) -> Option<SourceProcessId> {
     let process = track.key.process?;
-    (!source.processes[process].is_mixed).then_some(process)
+    (!source.processes[process].is_several_processes).then_some(process)
 }
 
 fn count_overlong_kernels(track: &Track) -> usize {

@@ -66,7 +66,8 @@ pub use mps::{
 };
 pub use names::NameId;
 pub use observed::{
-    MpsStanding, Observed, RemoteClock, SeenClient, SeenProcess, SeenServer, SmPartition, Witness,
+    Observed, RemoteClock, SeenClient, SeenMembership, SeenOutsideReason, SeenProcess, SeenServer,
+    SmPartition, Witness,
 };
 pub use parse_time::{parse_duration, parse_scaled};
 pub use process::ProcessInfo;

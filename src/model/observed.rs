@@ -64,14 +64,23 @@ pub struct SeenProcess {
     pub is_graphics_only: bool,
     /// The time from which kernels may be missing, since CUPTI had not released them.
     pub incomplete: Option<Span>,
-    pub mps: Option<MpsStanding>,
+    pub mps: Option<SeenMembership>,
 }
 
 /// Whether a process was a client of MPS.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum MpsStanding {
+pub enum SeenMembership {
     Client(SeenClient),
     Outside { evidence: Evidence, reason: String },
+}
+
+/// Why a source takes a process to be no MPS client. A file stores the words for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SeenOutsideReason {
+    NotAmongDriversClients,
+    NotAmongDaemonsClients,
+    ListedAsPlainCompute,
+    PlainContextAndNoDaemon,
 }
 
 /// Who named a process as an MPS client.

@@ -14,7 +14,7 @@ pub struct ProcessInfo {
     pub rank: Option<u32>,
     /// Whether it stands for several processes that the file does not tell apart.
     #[serde(rename = "is_mixed")]
-    pub is_mixed: bool,
+    pub is_several_processes: bool,
     /// Present in a recording or a monitor's log.
     pub seen: Option<SeenProcess>,
     /// By thread id.

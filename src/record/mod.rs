@@ -34,10 +34,8 @@ pub use labels::{NvmlQuery, ProcessLabel, SampledDevice};
 pub use local::examine;
 pub use news::{CommandExit, Ending, News};
 pub use output_name::expand_output_name;
-pub use plan::{CommandIo, DEFAULT_INTERVAL, Plan, Remote, parse_interval};
-pub use reasons::{
-    NamespaceSettings, SeenOutsideReason, SeenServerFault, SeriesOff, SeriesOffReason,
-};
+pub use plan::{CommandIo, DEFAULT_INTERVAL, RecordingPlan, Remote, parse_interval};
+pub use reasons::{NamespaceSettings, SeenServerFault, SeriesOff, SeriesOffReason};
 pub use serve::serve;
 pub use to_file::record;
 pub(crate) use warnings::{RecordNotice, RecordWarning};

@@ -9,7 +9,7 @@ use crate::model::{HOUR, MILLISECOND, parse_duration};
 pub const DEFAULT_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
+pub struct RecordingPlan {
     /// The time from one sample of a GPU to the next.
     pub interval: Duration,
     pub duration: Option<Duration>,
@@ -26,13 +26,13 @@ pub struct Plan {
     pub is_watched: bool,
 }
 
-impl Plan {
+impl RecordingPlan {
     pub(super) fn has_command(&self) -> bool {
         !self.command.is_empty()
     }
 }
 
-impl Default for Plan {
+impl Default for RecordingPlan {
     fn default() -> Self {
         Self {
             interval: DEFAULT_INTERVAL,

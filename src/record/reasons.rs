@@ -2,13 +2,6 @@
 
 use super::labels::{NvmlQuery, SampledDevice};
 
-/// Why the recorder takes a process to be no MPS client.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SeenOutsideReason {
-    NotAmongDriversClients,
-    PlainContextAndNoDaemon,
-}
-
 /// A query that is never asked of a device again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SeriesOff {

@@ -8,20 +8,20 @@ use anyhow::Result;
 use super::control::Control;
 use super::host::wall_clock;
 use super::news::News;
-use super::plan::{CommandIo, Plan};
+use super::plan::{CommandIo, RecordingPlan};
 use super::produce::produce;
 use super::remote::protocol::{self, LinkFrame, LinkMessage};
 use crate::model::Ns;
 use crate::store::encode;
 
 /// Ends when stdin does, so a dropped link leaves no recorder behind.
-pub fn serve(plan: Plan) -> io::Result<()> {
+pub fn serve(plan: RecordingPlan) -> io::Result<()> {
     protocol::greet(&mut stdout())?;
 
     let (sender, controls) = channel();
     std::thread::spawn(move || read_controls(&sender));
 
-    let plan = Plan {
+    let plan = RecordingPlan {
         command_io: CommandIo::Stderr,
         is_watched: true,
         ..plan

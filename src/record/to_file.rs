@@ -7,26 +7,27 @@ use anyhow::{Result, bail};
 
 use super::control::Control;
 use super::news::{Ending, News};
-use super::plan::Plan;
+use super::plan::RecordingPlan;
 use super::produce::produce;
 use super::warnings::RecordNotice;
-use crate::store::{Chunk, WriteError, Writer};
+use crate::store::{Chunk, IfExists, WriteError, Writer};
 
 /// Records to a file until the plan is done, or `controls` says to stop or closes.
 ///
 /// `watch` sees all the recorder's news. An error means that nothing was recorded.
 pub fn record(
-    plan: &Plan,
-    (path, replaces): (&Path, bool),
+    plan: &RecordingPlan,
+    path: &Path,
+    if_exists: IfExists,
     controls: Receiver<Control>,
     mut watch: impl FnMut(News),
 ) -> Result<Ending> {
-    Writer::check(path, replaces)?;
+    Writer::check(path, if_exists)?;
 
     let mut file = RecordingFile {
         plan,
         path,
-        replaces,
+        if_exists,
         writer: None,
         first_failure: None,
     };
@@ -46,9 +47,9 @@ pub fn record(
 }
 
 struct RecordingFile<'a> {
-    plan: &'a Plan,
+    plan: &'a RecordingPlan,
     path: &'a Path,
-    replaces: bool,
+    if_exists: IfExists,
     /// Made for the first chunk, so that `--force` destroys nothing when the recording or the
     /// command cannot start.
     writer: Option<Writer>,
@@ -87,7 +88,7 @@ impl RecordingFile<'_> {
     fn write(&mut self, chunk: &Chunk) -> Result<(), WriteError> {
         let mut writer = match self.writer.take() {
             Some(writer) => writer,
-            None => Writer::create(self.path, self.replaces)?,
+            None => Writer::create(self.path, self.if_exists)?,
         };
 
         let appended = writer.append(chunk);

@@ -8,9 +8,9 @@ use anyhow::{Result, bail};
 use super::check::Check;
 use super::control::Control;
 use super::news::{Ending, NewsSink};
-use super::plan::Plan;
+use super::plan::RecordingPlan;
 
-pub fn run(_plan: &Plan, _controls: Receiver<Control>, _sink: NewsSink) -> Result<Ending> {
+pub fn run(_plan: &RecordingPlan, _controls: Receiver<Control>, _sink: NewsSink) -> Result<Ending> {
     bail!("recording needs Linux. `gpulanes --remote HOST` shows a Linux server's GPU from here")
 }
 

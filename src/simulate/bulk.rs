@@ -7,7 +7,7 @@ use crate::model::{
     RECORDING_FORMAT, SECOND, SourceGpuId, SourceMetadata, SourceProcessId, Span, Stream, TrackKey,
     TrackKind,
 };
-use crate::store::{Draft, Facts, StoredEvent, StoredType, Writer};
+use crate::store::{Draft, Facts, IfExists, StoredEvent, StoredType, Writer};
 
 /// Each kernel is two events, since it comes with its call.
 const KERNELS_IN_CHUNK: usize = Draft::FULL / 2;
@@ -42,7 +42,7 @@ pub fn write_kernels(
     names: &[String],
     kernels: impl Iterator<Item = BulkKernel>,
 ) -> anyhow::Result<()> {
-    let mut file = Writer::create(path, true)?;
+    let mut file = Writer::create(path, IfExists::Replace)?;
     let mut kernels = kernels.peekable();
 
     while kernels.peek().is_some() {
@@ -140,7 +140,7 @@ pub fn write_samples(
     seconds: i64,
     mut sample: impl FnMut() -> (f64, Ns),
 ) -> anyhow::Result<()> {
-    let mut file = Writer::create(path, true)?;
+    let mut file = Writer::create(path, IfExists::Replace)?;
 
     for second in 0..seconds {
         let start = second * SECOND;

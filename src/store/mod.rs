@@ -40,6 +40,7 @@ pub use format::{EXTENSION, PADDING_ROWS, VERSION, version_of};
 pub use load::{Contents, FoundChunks, assemble};
 pub use salvage::salvage;
 pub use save::{SharedGpu, save};
+pub use table::IfExists;
 pub(crate) use warning::{MissingChunks, StoreWarning};
 pub use write_error::WriteError;
 pub use writer::Writer;

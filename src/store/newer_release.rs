@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 use super::chunk::Chunk;
 use super::warning::StoreWarning;
 use crate::model::{
-    Arrangement, Clock, CounterKind, Detail, EventKind, LossScope, MpsRecord, MpsStanding,
-    RangeKind, TrackKind, WarningKind, Witness,
+    Arrangement, Clock, CounterKind, Detail, EventKind, LossScope, MpsRecord, RangeKind,
+    SeenMembership, TrackKind, WarningKind, Witness,
 };
 
 /// Parses a chunk's tables after serde has refused them as they are.
@@ -86,7 +86,7 @@ fn adapt_mps(tables: &mut Value) {
 
     // The witnesses go first, so that an unknown one does not cost the client its standing.
     remove_unknown::<Witness>(tables, "processes/*/seen/mps/Client/witnesses");
-    replace_unknown::<Option<MpsStanding>>(tables, "processes/*/seen/mps", &Value::Null);
+    replace_unknown::<Option<SeenMembership>>(tables, "processes/*/seen/mps", &Value::Null);
 }
 
 /// Leaves out each setting that could not be read even as the only one.
@@ -222,7 +222,7 @@ mod tests {
                 .clone()
                 .unwrap()
         };
-        let Some(MpsStanding::Client(client)) = seen(0).mps else {
+        let Some(SeenMembership::Client(client)) = seen(0).mps else {
             panic!("the client lost its standing");
         };
         assert_eq!(client.witnesses, [Witness::Daemon].into());

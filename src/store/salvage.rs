@@ -60,6 +60,7 @@ mod tests {
     use super::*;
     use crate::store::chunk::Chunk;
     use crate::store::format::PAGE_BYTES;
+    use crate::store::table::IfExists;
     use crate::store::writer::Writer;
 
     /// The first writes have these lengths in turn, so that some rows overflow and some do not.
@@ -129,7 +130,7 @@ mod tests {
     fn a_write_cut_short_at_any_page_loses_no_earlier_chunk() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("whole");
-        let mut writer = Writer::create(&path, false).unwrap();
+        let mut writer = Writer::create(&path, IfExists::Fail).unwrap();
 
         let mut has_split_again = false;
         for sequence in 0..ALL_WRITES {

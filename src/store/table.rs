@@ -126,7 +126,7 @@ impl ChunkTable {
 
 /// What to do about a file that already has the wanted name.
 #[derive(Clone, Copy)]
-pub(super) enum IfExists {
+pub enum IfExists {
     Replace,
     Fail,
 }

@@ -30,22 +30,16 @@ pub struct Writer {
 
 impl Writer {
     /// Fails as [`Self::create`] would, but leaves nothing behind.
-    pub fn check(path: &Path, replaces: bool) -> Result<(), WriteError> {
+    pub fn check(path: &Path, if_exists: IfExists) -> Result<(), WriteError> {
         UnpublishedFile::create(path).map_err(|cause| cause.at(path))?;
 
-        if !replaces && path.symlink_metadata().is_ok() {
+        if matches!(if_exists, IfExists::Fail) && path.symlink_metadata().is_ok() {
             return Err(WriteCause::Exists.at(path));
         }
         Ok(())
     }
 
-    /// Unless it `replaces`, a file that is at `path` already is an error.
-    pub fn create(path: &Path, replaces: bool) -> Result<Self, WriteError> {
-        let if_exists = if replaces {
-            IfExists::Replace
-        } else {
-            IfExists::Fail
-        };
+    pub fn create(path: &Path, if_exists: IfExists) -> Result<Self, WriteError> {
         Self::try_create(path, if_exists).map_err(|cause| cause.at(path))
     }
 

@@ -13,7 +13,7 @@ use crate::model::{
     Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId,
     Span, Timing, Zone,
 };
-use crate::record::Plan;
+use crate::record::RecordingPlan;
 use crate::simulate::Scenario;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +64,7 @@ pub enum FileAction {
 #[derive(Clone, Debug, PartialEq)]
 pub enum RecordAction {
     /// Records to the given file, or else to a new one in the folder of recordings.
-    Start(Box<Plan>, Option<PathBuf>),
+    Start(Box<RecordingPlan>, Option<PathBuf>),
     /// Starts sampling this machine, or stops the running recording.
     Toggle,
     EndCommand,

@@ -11,7 +11,7 @@ use super::settings::{STORAGE_KEY, Settings};
 use super::state::{LoadPurpose, LoadRequest, WindowState};
 use super::{commands, layout, style};
 use crate::model::Span;
-use crate::record::{Plan, Remote};
+use crate::record::{RecordingPlan, Remote};
 use crate::workspace::Options;
 
 /// The whole window.
@@ -52,9 +52,9 @@ impl App {
 
     /// Starts recording another host.
     pub(super) fn watch(&mut self, ctx: &Context, remote: Remote) {
-        let plan = Plan {
+        let plan = RecordingPlan {
             remote: Some(remote),
-            ..Plan::default()
+            ..RecordingPlan::default()
         };
         let start = RecordAction::Start(Box::new(plan), None);
         self.state.apply(ctx, Action::Record(start));

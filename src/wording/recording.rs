@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::model::SeenOutsideReason;
 use crate::record::{
-    NamespaceSettings, NvmlQuery, ProcessLabel, SampledDevice, SeenOutsideReason, SeenServerFault,
-    SeriesOff, SeriesOffReason,
+    NamespaceSettings, NvmlQuery, ProcessLabel, SampledDevice, SeenServerFault, SeriesOff,
+    SeriesOffReason,
 };
 
 impl Display for SampledDevice {
@@ -57,6 +58,8 @@ impl Display for SeenOutsideReason {
             Self::NotAmongDriversClients => {
                 "The driver lists it on the GPU, but not among the MPS clients."
             }
+            Self::NotAmongDaemonsClients => "The daemon does not list it among its clients.",
+            Self::ListedAsPlainCompute => "nvidia-smi lists it as C, and the MPS clients as M+C.",
             Self::PlainContextAndNoDaemon => {
                 "CUPTI does not mark its context as one of MPS, and no daemon was found."
             }

@@ -77,7 +77,7 @@ impl Demand {
         let Some(sm_count) = gpu.info.sm_count else {
             return demand;
         };
-        if gpu.info.capability.is_none() || process.is_mixed {
+        if gpu.info.capability.is_none() || process.is_several_processes {
             return demand;
         }
 

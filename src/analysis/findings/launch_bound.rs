@@ -10,7 +10,7 @@ const FEWEST_STARVED_GAPS: u64 = 50;
 const LAUNCH_SIZED_GAP: Ns = 100 * MICROSECOND;
 
 pub fn launch_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Finding> {
-    if subject.process.is_mixed {
+    if subject.process.is_several_processes {
         return None;
     }
 

@@ -57,7 +57,9 @@ fn survey<'a>(
     let has_work = |&process: &ProcessId| !activity.processes[process].touching(range).is_empty();
     let working: Vec<_> = gpu.processes.keys().filter(has_work).collect();
 
-    let hides_processes = working.iter().any(|&id| gpu.processes[id].is_mixed);
+    let hides_processes = working
+        .iter()
+        .any(|&id| gpu.processes[id].is_several_processes);
     let pairs = if hides_processes {
         Vec::new()
     } else {

@@ -173,5 +173,5 @@ fn take_doubtful_time_alone(
 /// Whether a process with work stands for several that its file does not tell apart.
 fn hides_processes(gpu: &Gpu, activity: &GpuActivity) -> bool {
     let mut processes = gpu.processes.iter().zip(&activity.processes);
-    processes.any(|(process, busy)| process.is_mixed && !busy.is_empty())
+    processes.any(|(process, busy)| process.is_several_processes && !busy.is_empty())
 }

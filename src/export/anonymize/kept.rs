@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use super::numbering::Numbering;
 use super::scrubber::Scrubber;
 use crate::model::{
-    CounterInfo, GpuInfo, MpsEvent, MpsRecord, MpsStanding, Ns, Observed, ProcessInfo, RemoteClock,
-    SeenClient, SeenProcess, SeenServer, SmPartition, Source, SourceMetadata,
+    CounterInfo, GpuInfo, MpsEvent, MpsRecord, Ns, Observed, ProcessInfo, RemoteClock, SeenClient,
+    SeenMembership, SeenProcess, SeenServer, SmPartition, Source, SourceMetadata,
 };
 
 pub(super) fn anonymous_source(
@@ -100,7 +100,7 @@ fn anonymous_process(process: ProcessInfo, scrubber: &Scrubber) -> ProcessInfo {
         seen: process.seen.map(anonymous_sighting),
         pid: process.pid,
         rank: process.rank,
-        is_mixed: process.is_mixed,
+        is_several_processes: process.is_several_processes,
     }
 }
 
@@ -117,10 +117,12 @@ fn anonymous_sighting(seen: SeenProcess) -> SeenProcess {
 }
 
 /// All of it is kept. Its texts are MPS settings, or words of gpulanes itself.
-fn anonymous_standing(standing: MpsStanding) -> MpsStanding {
+fn anonymous_standing(standing: SeenMembership) -> SeenMembership {
     match standing {
-        MpsStanding::Outside { evidence, reason } => MpsStanding::Outside { evidence, reason },
-        MpsStanding::Client(client) => MpsStanding::Client(SeenClient {
+        SeenMembership::Outside { evidence, reason } => {
+            SeenMembership::Outside { evidence, reason }
+        }
+        SeenMembership::Client(client) => SeenMembership::Client(SeenClient {
             witnesses: client.witnesses,
             server: client.server,
             server_cap: client.server_cap,

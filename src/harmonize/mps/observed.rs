@@ -12,7 +12,7 @@ use super::server::{Connection, Exit, Server, ServerChange, Servers, Timed};
 use crate::harmonize::ids::{GpuId, ProcessId, ServerId};
 use crate::harmonize::timeline::{Gpu, Gpus, Placed, PlacedSources, Process, gpu_with_member};
 use crate::model::{
-    Evidence, MpsStanding, Ns, ProcessKey, SeenClient, SeenProcess, SeenServer, SeenServerId,
+    Evidence, Ns, ProcessKey, SeenClient, SeenMembership, SeenProcess, SeenServer, SeenServerId,
     SmPartition, SourceGpuId, SourceId, Span,
 };
 
@@ -128,11 +128,11 @@ impl<'a> MpsObserver<'a> {
         };
 
         gpu.processes[id].membership = match (&seen.mps, &process.membership) {
-            (Some(MpsStanding::Client(client)), known) if should_replace(known, client) => {
+            (Some(SeenMembership::Client(client)), known) if should_replace(known, client) => {
                 let presence = process.presence();
                 self.client_membership(seen, client, presence, gpu, servers)
             }
-            (Some(MpsStanding::Outside { evidence, reason }), Membership::Unknown) => {
+            (Some(SeenMembership::Outside { evidence, reason }), Membership::Unknown) => {
                 Membership::Outside {
                     evidence: *evidence,
                     reason: MembershipReason::Stored(reason.clone()),

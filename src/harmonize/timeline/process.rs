@@ -15,7 +15,7 @@ pub struct Process {
     pub title: String,
     pub rank: Option<u32>,
     /// Whether it stands for several processes that its file does not tell apart.
-    pub is_mixed: bool,
+    pub is_several_processes: bool,
     /// A process that only draws cannot be an MPS client.
     pub is_graphics_only: bool,
     /// Whether a profiler or the recorder's agent watched it from inside, even if no event of it
@@ -48,7 +48,7 @@ impl Process {
             name: None,
             title: String::new(),
             rank: None,
-            is_mixed: false,
+            is_several_processes: false,
             is_graphics_only: false,
             is_traced: false,
             tracks: Vec::new(),

@@ -53,7 +53,7 @@ impl ProcessLookup {
         *self.traced.entry(process).or_insert_with(|| {
             builder.add_process(ProcessInfo {
                 pid: process.map(GlobalId::pid),
-                is_mixed: process.is_none(),
+                is_several_processes: process.is_none(),
                 ..ProcessInfo::default()
             })
         })

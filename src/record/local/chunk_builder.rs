@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::record::host::host_name;
 use crate::record::labels::SampledDevice;
-use crate::record::plan::Plan;
+use crate::record::plan::RecordingPlan;
 use crate::record::reasons::SeriesOff;
 use crate::record::warnings::RecordWarning;
 use crate::store::{Chunk, Draft, Facts};
@@ -50,7 +50,7 @@ struct OpenCounter {
 }
 
 impl ChunkBuilder {
-    pub fn new(clock: RecordingClock, plan: &Plan) -> Self {
+    pub fn new(clock: RecordingClock, plan: &RecordingPlan) -> Self {
         Self {
             clock,
             gpus: GpuTable::default(),
@@ -201,7 +201,7 @@ impl ChunkBuilder {
 }
 
 /// What is known of a recording as it starts.
-fn first_facts(clock: RecordingClock, plan: &Plan) -> Facts {
+fn first_facts(clock: RecordingClock, plan: &RecordingPlan) -> Facts {
     let mut observed = Observed::default();
     if plan.has_command() {
         let words = plan.command.iter().map(|word| word.to_string_lossy());

@@ -13,7 +13,7 @@ use rustix::process::{
 use super::injection::Injection;
 use super::messages::{LoopMessage, LoopSender};
 use crate::record::news::CommandExit;
-use crate::record::plan::{CommandIo, Plan};
+use crate::record::plan::{CommandIo, RecordingPlan};
 
 /// Copies its input to stderr, and goes on reading it when stderr is gone.
 const STDERR_RELAY: &str = "trap '' HUP PIPE; cat >&2; exec cat >/dev/null";
@@ -28,7 +28,11 @@ pub struct RecordedCommand {
 
 impl RecordedCommand {
     /// Starts the plan's command. Its end brings a [`LoopMessage::CommandEnded`].
-    pub fn start(plan: &Plan, injection: Option<&Injection>, sender: &LoopSender) -> Result<Self> {
+    pub fn start(
+        plan: &RecordingPlan,
+        injection: Option<&Injection>,
+        sender: &LoopSender,
+    ) -> Result<Self> {
         let program = &plan.command[0];
         let mut command = Command::new(program);
         command.args(&plan.command[1..]);

@@ -20,7 +20,7 @@ use tempfile::TempDir;
 use super::agent::wire;
 use super::messages::LoopSender;
 use super::{agent_socket, descendants};
-use crate::record::plan::Plan;
+use crate::record::plan::RecordingPlan;
 
 const AGENT_LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/agent.so"));
 const LIBRARY_NAME: &str = "libgpulanes_agent.so";
@@ -39,7 +39,11 @@ pub struct Injection {
 
 impl Injection {
     /// Unpacks the agent, and starts to accept its connections.
-    pub fn prepare(plan: &Plan, cuda_major: Option<u32>, sender: &LoopSender) -> Result<Self> {
+    pub fn prepare(
+        plan: &RecordingPlan,
+        cuda_major: Option<u32>,
+        sender: &LoopSender,
+    ) -> Result<Self> {
         if let Some(other) = other_profiler() {
             bail!(
                 "another profiler is set to load ({CUDA_VARIABLE} is {other}). \
@@ -98,7 +102,7 @@ pub fn other_profiler() -> Option<String> {
 }
 
 fn variables_for(
-    plan: &Plan,
+    plan: &RecordingPlan,
     cuda_major: Option<u32>,
     folder: &Path,
 ) -> Vec<(&'static str, OsString)> {

@@ -47,7 +47,7 @@ use super::{mps_poller, procfs, sampling};
 use crate::model::{Ns, SECOND};
 use crate::record::control::{Control, relay_controls};
 use crate::record::news::{Ending, News, NewsSink};
-use crate::record::plan::Plan;
+use crate::record::plan::RecordingPlan;
 use crate::record::warnings::{RecordNotice, RecordWarning};
 use crate::store::Chunk;
 
@@ -64,7 +64,7 @@ const LONGEST_WAIT_AFTER_INTERRUPT: Duration = Duration::from_secs(2);
 const SILENT_AFTER_INTERVALS: Ns = 5;
 const SILENT_AFTER: Ns = 3 * SECOND;
 
-pub fn run(plan: &Plan, controls: Receiver<Control>, sink: NewsSink) -> Result<Ending> {
+pub fn run(plan: &RecordingPlan, controls: Receiver<Control>, sink: NewsSink) -> Result<Ending> {
     let (channel, messages) = sync_channel(MOST_WAITING_MESSAGES);
     let sender = LoopSender::new(RecordingClock::start(), channel.clone());
     let hardware = sampling::start(plan.interval, &sender)?;
@@ -89,7 +89,7 @@ pub fn run(plan: &Plan, controls: Receiver<Control>, sink: NewsSink) -> Result<E
 }
 
 struct Recorder<'a, 'b> {
-    plan: &'a Plan,
+    plan: &'a RecordingPlan,
     sink: NewsSink<'b>,
     sender: LoopSender,
     builder: ChunkBuilder,
@@ -109,7 +109,12 @@ struct Recorder<'a, 'b> {
 }
 
 impl<'a, 'b> Recorder<'a, 'b> {
-    fn new(plan: &'a Plan, sink: NewsSink<'b>, sender: LoopSender, gpu_count: usize) -> Self {
+    fn new(
+        plan: &'a RecordingPlan,
+        sink: NewsSink<'b>,
+        sender: LoopSender,
+        gpu_count: usize,
+    ) -> Self {
         let builder = ChunkBuilder::new(sender.clock, plan);
         let processes = ProcessTable::new(mps_poller::start(gpu_count, &sender));
         let deadline = plan

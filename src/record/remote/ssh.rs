@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use super::protocol::{self, LinkFrame, LinkMessage};
-use crate::record::plan::{CommandIo, Plan, Remote};
+use crate::record::plan::{CommandIo, RecordingPlan, Remote};
 
 /// Replaces `ssh`, as `GIT_SSH_COMMAND` does for git.
 const SSH_VARIABLE: &str = "GPULANES_SSH";
@@ -36,7 +36,7 @@ pub struct Ssh {
 }
 
 impl Ssh {
-    pub fn start(plan: &Plan, remote: &Remote) -> Result<Self> {
+    pub fn start(plan: &RecordingPlan, remote: &Remote) -> Result<Self> {
         let mut child = ssh_command(plan, remote)?
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -81,7 +81,7 @@ impl Ssh {
     }
 }
 
-fn ssh_command(plan: &Plan, remote: &Remote) -> Result<Command> {
+fn ssh_command(plan: &RecordingPlan, remote: &Remote) -> Result<Command> {
     let mut words = ssh_words()?;
     if cfg!(unix) {
         words = through_shell(IGNORING_INTERRUPTS, words);
@@ -110,7 +110,7 @@ fn ssh_words() -> Result<Vec<String>> {
 }
 
 /// The command line of the far recorder.
-fn recorder_words(plan: &Plan, remote: &Remote) -> Vec<String> {
+fn recorder_words(plan: &RecordingPlan, remote: &Remote) -> Vec<String> {
     let program = remote.program.as_deref().unwrap_or("gpulanes");
     let mut words = Vec::from([program, "record", "--stream", "--interval"].map(String::from));
     words.push(format!("{}us", plan.interval.as_micros()));
@@ -146,7 +146,7 @@ fn through_shell(script: &str, words: Vec<String>) -> Vec<String> {
 }
 
 /// Where the far command's output goes. Without a command there is only ssh's own, which is hidden.
-fn output_destination(plan: &Plan) -> Box<dyn Write + Send> {
+fn output_destination(plan: &RecordingPlan) -> Box<dyn Write + Send> {
     if !plan.has_command() {
         return Box::new(io::sink());
     }

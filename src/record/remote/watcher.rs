@@ -15,7 +15,7 @@ use crate::model::{Loss, LossScope, Ns, Span};
 use crate::record::control::{Control, relay_controls};
 use crate::record::host::wall_clock;
 use crate::record::news::{Ending, News, NewsSink};
-use crate::record::plan::{Plan, Remote};
+use crate::record::plan::{RecordingPlan, Remote};
 use crate::record::warnings::{RecordNotice, RecordWarning};
 use crate::store::{Chunk, Sealed, VERSION, decode};
 
@@ -33,7 +33,7 @@ enum WatcherInput {
 }
 
 pub fn run(
-    plan: &Plan,
+    plan: &RecordingPlan,
     remote: &Remote,
     controls: Receiver<Control>,
     sink: NewsSink,

@@ -2,8 +2,9 @@
 
 use super::identities::{SERVER_PID, gpu_of, pid_of};
 use crate::model::{
-    Evidence, GpuInfo, MpsStanding, PartitionId, ProcessInfo, SIMULATION_FORMAT, SeenClient,
-    SeenProcess, SeenServer, SeenServerId, SmPartition, Source, SourceGpuId, Span, Witness,
+    Evidence, GpuInfo, PartitionId, ProcessInfo, SIMULATION_FORMAT, SeenClient, SeenMembership,
+    SeenOutsideReason, SeenProcess, SeenServer, SeenServerId, SmPartition, Source, SourceGpuId,
+    Span, Witness,
 };
 use crate::simulate::history::History;
 use crate::simulate::ids::{DeviceId, JobId};
@@ -84,7 +85,7 @@ pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> Proc
         has_ended: true,
         gpus: [gpu_of(job.device)].into(),
         is_traced: true,
-        mps: mps_standing(plan, id),
+        mps: seen_membership(plan, id),
         ..SeenProcess::default()
     };
 
@@ -97,16 +98,16 @@ pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> Proc
 }
 
 /// What a recorder would have learned from the MPS daemon about a job.
-fn mps_standing(plan: &SimulationPlan, id: JobId) -> Option<MpsStanding> {
+fn seen_membership(plan: &SimulationPlan, id: JobId) -> Option<SeenMembership> {
     let job = &plan.jobs[id];
     let mode = plan.scenario.mode;
     if !mode.has_server() {
         return None;
     }
     if !job.is_client {
-        return Some(MpsStanding::Outside {
+        return Some(SeenMembership::Outside {
             evidence: Evidence::Recorded,
-            reason: "The daemon does not list it among its clients.".into(),
+            reason: SeenOutsideReason::NotAmongDaemonsClients.to_string(),
         });
     }
 
@@ -122,5 +123,5 @@ fn mps_standing(plan: &SimulationPlan, id: JobId) -> Option<MpsStanding> {
     if mode == Mode::Partitions {
         client.partition = Some(partition_label(id));
     }
-    Some(MpsStanding::Client(client))
+    Some(SeenMembership::Client(client))
 }

@@ -19,8 +19,8 @@ use egui::Context;
 
 use super::latest_part::LatestPart;
 use crate::model::{Ns, Source, SourceId};
-use crate::record::{self, CommandIo, Control, Ending, News, Plan};
-use crate::store::Chunk;
+use crate::record::{self, CommandIo, Control, Ending, News, RecordingPlan};
+use crate::store::{Chunk, IfExists};
 use crate::ui::background::{Background, Panicked, Task};
 
 /// The view is indexed anew for each snapshot, so its number of events and samples bounds how late
@@ -98,7 +98,7 @@ impl LiveRecording {
     pub fn start(
         ctx: &Context,
         background: &Background,
-        mut plan: Plan,
+        mut plan: RecordingPlan,
         path: PathBuf,
         source: SourceId,
     ) -> Self {
@@ -227,7 +227,7 @@ impl LiveRecording {
 }
 
 fn record_to_file(
-    plan: &Plan,
+    plan: &RecordingPlan,
     path: &Path,
     orders: Receiver<Control>,
     view: &Sender<Box<Chunk>>,
@@ -247,8 +247,7 @@ fn record_to_file(
         News::Warning(text) | News::Status(text) => window.send(LiveUpdate::Status(text)),
     };
 
-    let replaces_file = false;
-    let outcome = record::record(plan, (path, replaces_file), orders, pass_on);
+    let outcome = record::record(plan, path, IfExists::Fail, orders, pass_on);
 
     // The end goes the way of the chunks, so that it cannot overtake them.
     let outcome = outcome.map_err(|error| format!("{error:#}"));

@@ -7,7 +7,7 @@ use egui::Context;
 
 use crate::files::end_of_log;
 use crate::model::{SECOND, Span, Viewport};
-use crate::record::{CommandExit, Ending, Plan};
+use crate::record::{CommandExit, Ending, RecordingPlan};
 use crate::text::duration;
 use crate::ui::action::{Dialog, RecordAction};
 use crate::ui::paths::new_recording_path;
@@ -25,7 +25,9 @@ impl WindowState {
     pub(super) fn control_recording(&mut self, ctx: &Context, action: RecordAction) {
         match (action, &mut self.recording) {
             (RecordAction::Start(plan, path), _) => self.start_recording(ctx, *plan, path),
-            (RecordAction::Toggle, None) => self.start_recording(ctx, Plan::default(), None),
+            (RecordAction::Toggle, None) => {
+                self.start_recording(ctx, RecordingPlan::default(), None)
+            }
             (RecordAction::Toggle, Some(recording)) => recording.stop(),
             (RecordAction::EndCommand, Some(recording)) => recording.end_command(),
             (RecordAction::ToggleFollow, Some(recording)) => {
@@ -39,7 +41,7 @@ impl WindowState {
         }
     }
 
-    fn start_recording(&mut self, ctx: &Context, plan: Plan, path: Option<PathBuf>) {
+    fn start_recording(&mut self, ctx: &Context, plan: RecordingPlan, path: Option<PathBuf>) {
         let path = path.unwrap_or_else(prepare_default_path);
         let source = self.document.new_source_id();
         let recording = LiveRecording::start(ctx, &self.background, plan, path, source);

@@ -112,7 +112,7 @@ impl KinetoTracks {
         if candidates.len() > 1 {
             builder.source.processes[self.gpu_owner] = ProcessInfo {
                 name: Some("Several processes".into()),
-                is_mixed: true,
+                is_several_processes: true,
                 ..ProcessInfo::default()
             };
             builder.warn(ChromeWarning::MergedKinetoProcesses);

@@ -10,8 +10,8 @@ use typed_index_collections::TiVec;
 use super::round_times::{LONGEST_ABSENCE, ListingRound, RoundTimes};
 use crate::import::monitors::sighting::{ListedRole, Sighting};
 use crate::model::{
-    Evidence, MpsStanding, Ns, ProcessInfo, SeenClient, SeenProcess, SeenServer, SeenServerId,
-    Source, SourceBuilder, SourceGpuId, SourceProcessId, Span, Witness,
+    Evidence, Ns, ProcessInfo, SeenClient, SeenMembership, SeenOutsideReason, SeenProcess,
+    SeenServer, SeenServerId, Source, SourceBuilder, SourceGpuId, SourceProcessId, Span, Witness,
 };
 
 type ListedServers = BTreeMap<SeenServerId, SeenServer>;
@@ -133,7 +133,7 @@ impl<'a> ProcessTracker<'a> {
             let Some(seen) = &mut source.processes[process].seen else {
                 continue;
             };
-            seen.mps = mps_standing(role, server_beside(seen, servers), marks_clients);
+            seen.mps = seen_membership(role, server_beside(seen, servers), marks_clients);
             seen.is_graphics_only = role == ListedRole::Graphics;
             last_end = last_end.max(Some(seen.lifetime.end));
         }
@@ -182,13 +182,13 @@ fn server_beside(process: &SeenProcess, servers: &ListedServers) -> Option<SeenS
     Some(*id)
 }
 
-fn mps_standing(
+fn seen_membership(
     role: ListedRole,
     server_beside: Option<SeenServerId>,
     marks_clients: bool,
-) -> Option<MpsStanding> {
+) -> Option<SeenMembership> {
     let client = |witness, server| {
-        MpsStanding::Client(SeenClient {
+        SeenMembership::Client(SeenClient {
             witnesses: [witness].into(),
             server,
             ..SeenClient::default()
@@ -199,9 +199,9 @@ fn mps_standing(
         ListedRole::Client { server: None } => Some(client(Witness::Driver, server_beside)),
         ListedRole::Client { server } => Some(client(Witness::Daemon, server.map(server_id))),
         ListedRole::Compute if marks_clients && server_beside.is_some() => {
-            Some(MpsStanding::Outside {
+            Some(SeenMembership::Outside {
                 evidence: Evidence::Recorded,
-                reason: "nvidia-smi lists it as C, and the MPS clients as M+C.".into(),
+                reason: SeenOutsideReason::ListedAsPlainCompute.to_string(),
             })
         }
         _ => None,

@@ -8,11 +8,12 @@ use rustc_hash::FxHashMap;
 
 use super::batch::{ForwardedRecord, RecordBatch};
 use super::gpu_work::device_of;
-use crate::model::{Evidence, GpuInfo, SourceGpuId, SourceProcessId, Witness, normalize_uuid};
+use crate::model::{
+    Evidence, GpuInfo, SeenOutsideReason, SourceGpuId, SourceProcessId, Witness, normalize_uuid,
+};
 use crate::record::local::agent::layout::{self, CuptiRecord, context, device, green_context};
 use crate::record::local::chunk_builder::ChunkBuilder;
 use crate::record::local::processes::ProcessTable;
-use crate::record::reasons::SeenOutsideReason;
 
 pub struct ProcessDevices {
     process: SourceProcessId,

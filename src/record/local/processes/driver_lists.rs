@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use super::process::FirstSeen;
 use super::table::ProcessTable;
-use crate::model::{CounterKind, Evidence, Ns, SourceGpuId, SourceProcessId, Witness};
+use crate::model::{
+    CounterKind, Evidence, Ns, SeenOutsideReason, SourceGpuId, SourceProcessId, Witness,
+};
 use crate::record::labels::SampledDevice;
 use crate::record::local::chunk_builder::ChunkBuilder;
 use crate::record::local::messages::{DriverList, DriverListEntry, TimeShares};
 use crate::record::local::series::{MEMORY_USED, SampledSeries, mebibytes};
-use crate::record::reasons::SeenOutsideReason;
 
 const TIME_SHARE: SampledSeries = SampledSeries::new(CounterKind::TimeShare, "Time share", "%");
 const MPS_TIME_SHARE: SampledSeries =

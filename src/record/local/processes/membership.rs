@@ -29,9 +29,10 @@
 //! cap of its own in its environment, which is stored beside the server's.
 
 use super::process::{FirstSeen, TrackedProcess};
-use crate::model::{Evidence, MILLISECOND, MpsStanding, Ns, SeenClient, SeenServerId, Witness};
+use crate::model::{
+    Evidence, MILLISECOND, Ns, SeenClient, SeenMembership, SeenOutsideReason, SeenServerId, Witness,
+};
 use crate::record::local::mps::ClientTerms;
-use crate::record::reasons::SeenOutsideReason;
 
 /// A cap that is read this soon after a client appears is taken for the one that it started with.
 const PROMPT_READING: Ns = 1_500 * MILLISECOND;
@@ -47,7 +48,7 @@ pub struct DaemonListing {
 
 impl TrackedProcess {
     pub(super) fn is_client(&self) -> bool {
-        matches!(self.seen.mps, Some(MpsStanding::Client(_)))
+        matches!(self.seen.mps, Some(SeenMembership::Client(_)))
     }
 
     /// Returns whether the daemon should be asked: the witness is new, and the server is not known.
@@ -56,21 +57,21 @@ impl TrackedProcess {
         let is_new_witness = client.witnesses.insert(witness);
         let lacks_server = client.server.is_none();
 
-        self.set_membership(MpsStanding::Client(client));
+        self.set_membership(SeenMembership::Client(client));
         is_new_witness && lacks_server
     }
 
     pub fn see_outside(&mut self, evidence: Evidence, reason: SeenOutsideReason) {
         let is_best_so_far = match &self.seen.mps {
-            Some(MpsStanding::Client(_)) => false,
-            Some(MpsStanding::Outside {
+            Some(SeenMembership::Client(_)) => false,
+            Some(SeenMembership::Outside {
                 evidence: known, ..
             }) => evidence > *known,
             None => true,
         };
 
         if is_best_so_far {
-            self.set_membership(MpsStanding::Outside {
+            self.set_membership(SeenMembership::Outside {
                 evidence,
                 reason: reason.to_string(),
             });
@@ -89,7 +90,7 @@ impl TrackedProcess {
             client.priority = listing.terms.priority;
             client.memory_limit = listing.terms.memory_limit;
         }
-        self.set_membership(MpsStanding::Client(client));
+        self.set_membership(SeenMembership::Client(client));
     }
 
     fn surely_started_with_cap_of(&self, listing: &DaemonListing) -> bool {
@@ -105,7 +106,7 @@ impl TrackedProcess {
 
     /// Adds what a client has set for itself. Its own priority and limit replace the server's.
     pub(super) fn apply_own_environment(&mut self) {
-        let Some(MpsStanding::Client(client)) = &mut self.seen.mps else {
+        let Some(SeenMembership::Client(client)) = &mut self.seen.mps else {
             return;
         };
         let Some(environment) = &self.identity.environment else {
@@ -129,12 +130,12 @@ impl TrackedProcess {
     /// Takes out what is known of it as a client, and discards any evidence against that.
     fn take_client(&mut self) -> SeenClient {
         match self.seen.mps.take() {
-            Some(MpsStanding::Client(client)) => client,
+            Some(SeenMembership::Client(client)) => client,
             _ => SeenClient::default(),
         }
     }
 
-    fn set_membership(&mut self, membership: MpsStanding) {
+    fn set_membership(&mut self, membership: SeenMembership) {
         self.seen.mps = Some(membership);
         self.has_news = true;
     }

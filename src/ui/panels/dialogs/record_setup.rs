@@ -4,7 +4,7 @@ use egui::{Grid, Id, Margin, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, error_ui, set_dialog_width};
-use crate::record::{Plan, Remote, parse_interval};
+use crate::record::{RecordingPlan, Remote, parse_interval};
 use crate::ui::action::{Action, RecordAction};
 use crate::ui::paths::{new_recording_path, typed_path, with_gpulanes_extension};
 use crate::ui::text_size;
@@ -41,12 +41,12 @@ impl RecordingForm {
     }
 
     /// An empty field leaves its part of the plan at the default.
-    fn plan(&self) -> Result<Plan, String> {
-        let mut plan = Plan {
+    fn plan(&self) -> Result<RecordingPlan, String> {
+        let mut plan = RecordingPlan {
             traces_calls: !self.skips_calls,
             traces_nvtx: !self.skips_nvtx,
             cupti: typed_path(&self.cupti),
-            ..Plan::default()
+            ..RecordingPlan::default()
         };
 
         let interval = self.interval.trim();
