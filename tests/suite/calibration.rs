@@ -1,54 +1,56 @@
-//! The simulator beside published measurements. docs/simulator.md credits them, and must hold these very rows.
+//! The simulator beside published measurements. docs/simulator.md credits them, and must hold these
+//! very rows.
 
 use crate::fixtures::*;
 
-fn process(settings: &str, phases: &[(u32, String)]) -> String {
-    let phases = phases.iter().map(|(repeat, kernels)| {
-        format!("[[process.phase]]\nrepeat = {repeat}\nkernels = [{kernels}]\n")
-    });
-    format!(
-        "[[process]]\nname = 'p'\n{settings}\n{}",
-        phases.collect::<String>()
-    )
+/// A phase of a scenario's process, in TOML.
+fn phase(repeat: u32, kernels: &str) -> String {
+    format!("[[process.phase]]\nrepeat = {repeat}\nkernels = [{kernels}]\n")
 }
 
-fn simulated(top: &str, processes: &[String]) -> (Folder, Vec<f64>) {
+/// A process of a scenario, in TOML.
+fn process(settings: &str, phases: &str) -> String {
+    format!("[[process]]\nname = 'p'\n{settings}\n{phases}")
+}
+
+struct Simulation {
+    /// Holds the simulated trace as the file `out`.
+    folder: Folder,
+    /// The iterations per second of each process.
+    rates: Vec<f64>,
+}
+
+fn simulate(settings: &str, processes: &[String]) -> Simulation {
     let folder = Folder::new();
-    let table = folder
-        .write("s", format!("{top}\n{}", processes.concat()))
-        .stdout("simulate s -o out");
-    let rate = |line: &str| {
-        line.split_whitespace()
-            .nth(1)
-            .unwrap()
-            .replace(',', "")
-            .parse()
-            .unwrap()
-    };
-    let rates = table.lines().skip(1).map(rate).collect();
-    (folder, rates)
+    folder.write("s", format!("{settings}\n{}", processes.concat()));
+    let table = folder.stdout("simulate s -o out");
+
+    let mut rates = Vec::new();
+    for line in table.lines().skip(1) {
+        let rate = line.split_whitespace().nth(1).unwrap();
+        rates.push(rate.replace(',', "").parse().unwrap());
+    }
+    Simulation { folder, rates }
 }
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
+/// A row of a table in the manual, which ends with the model's error.
+fn row(name: &str, measured: f64, model: f64) -> String {
+    let error = format!("{:+.0}", 100.0 * (model / measured - 1.0));
+    let error = error.replace("+0", "0").replace("-0", "0");
+    format!("| {name} | {measured:.0} | {model:.0} | {error} % |")
+}
+
 #[track_caller]
-fn assert_documented(rows: &[(String, f64, f64)]) {
-    let manual = include_str!("../../docs/simulator.md")
-        .replace(',', "")
-        .replace('−', "-");
-    let row = |(name, measured, model): &(String, f64, f64)| {
-        let error = format!("{:+.0}", 100.0 * (model / measured - 1.0))
-            .replace("+0", "0")
-            .replace("-0", "0");
-        format!("| {name} | {measured:.0} | {model:.0} | {error} % |")
-    };
-    let missing: Vec<_> = rows
-        .iter()
-        .map(row)
-        .filter(|row| !manual.contains(row))
-        .collect();
+fn assert_documented(rows: &[String]) {
+    let manual = include_str!("../../docs/simulator.md");
+    let manual = manual.replace(',', "").replace('−', "-");
+
+    let mut missing = rows.to_vec();
+    missing.retain(|row| !manual.contains(row));
     assert!(
         missing.is_empty(),
         "the manual lacks\n{}",
@@ -56,157 +58,153 @@ fn assert_documented(rows: &[(String, f64, f64)]) {
     );
 }
 
+/// The rates of processes that repeat one small kernel, one process for each of `shares`.
+fn small_kernel_rates(mode: &str, shares: &[u32]) -> Vec<f64> {
+    let settings = format!("gpu = 'a5000'\nmode = '{mode}'\nduration = '20ms'");
+    let work = phase(1, "{ name = 'k', blocks = 8, time = '4.59us' }");
+    let with_share = |share| process(&format!("share = {share}"), &work);
+    let processes: Vec<_> = shares.iter().map(with_share).collect();
+
+    simulate(&settings, &processes).rates
+}
+
 #[test]
 fn two_small_kernel_processes_on_an_a5000() {
-    let rates = |mode: &str, shares: &[u32]| {
-        let one = |share| {
-            process(
-                &format!("share = {share}"),
-                &[(1, "{ name = 'k', blocks = 8, time = '4.59us' }".into())],
-            )
-        };
-        simulated(
-            &format!("gpu = 'a5000'\nmode = '{mode}'\nduration = '20ms'"),
-            &shares.iter().map(one).collect::<Vec<_>>(),
-        )
-        .1
-    };
-    let uneven = rates("mps-caps", &[70, 30]);
+    let alone = small_kernel_rates("time-sliced", &[100]);
+    let time_sliced = small_kernel_rates("time-sliced", &[100, 100]);
+    let uncapped = small_kernel_rates("mps", &[100, 100]);
+    let even = small_kernel_rates("mps-caps", &[50, 50]);
+    let uneven = small_kernel_rates("mps-caps", &[70, 30]);
+
     assert_documented(&[
-        ("Alone".into(), 53_792.0, rates("time-sliced", &[100])[0]),
-        (
-            "Time-sliced".into(),
-            6_122.0,
-            mean(&rates("time-sliced", &[100, 100])),
-        ),
-        ("MPS".into(), 48_972.0, mean(&rates("mps", &[100, 100]))),
-        (
-            "MPS at 50/50".into(),
-            48_584.0,
-            mean(&rates("mps-caps", &[50, 50])),
-        ),
-        ("The 70 of 70/30".into(), 48_224.0, uneven[0]),
-        ("The 30 of 70/30".into(), 37_078.0, uneven[1]),
+        row("Alone", 53_792.0, alone[0]),
+        row("Time-sliced", 6_122.0, mean(&time_sliced)),
+        row("MPS", 48_972.0, mean(&uncapped)),
+        row("MPS at 50/50", 48_584.0, mean(&even)),
+        row("The 70 of 70/30", 48_224.0, uneven[0]),
+        row("The 30 of 70/30", 37_078.0, uneven[1]),
     ]);
+}
+
+struct Durations {
+    median_us: f64,
+    max_us: f64,
+}
+
+/// How long a kernel of `length_us` takes when a desktop switches it out for `away_us` at a time.
+fn pre_empted_durations(length_us: f64, away_us: f64) -> Durations {
+    let kernel = |name, time| format!("{{ name = '{name}', blocks = 128, time = '{time}us' }}");
+    let measured = process("", &phase(20, &kernel("measured", length_us)));
+    // The desktop is back for more after about a quantum.
+    let desktop_work = phase(1, &kernel("desktop", away_us - 2.0));
+    let desktop = process("pause = '1ms'\nsync = '1ns'", &desktop_work);
+    let settings = "gpu = 'rtx4090'\nmode = 'time-sliced'\nduration = '60ms'\njitter = 0";
+
+    let folder = simulate(settings, &[measured, desktop]).folder;
+
+    let rows = csv_rows(&folder.stdout("kernels out --csv --to 60ms"));
+    let row = rows.iter().find(|row| row["name"] == "measured").unwrap();
+    let microseconds = |column: &str| row[column].parse::<f64>().unwrap() / 1e3;
+    Durations {
+        median_us: microseconds("median_ns"),
+        max_us: microseconds("max_ns"),
+    }
 }
 
 #[test]
 fn pre_empted_kernels_on_an_rtx_4090() {
-    let durations = |length: f64, away: f64| {
-        let kernel = |name, time| format!("{{ name = '{name}', blocks = 128, time = '{time}us' }}");
-        // The other context is back for more after about a quantum.
-        let both = [
-            process("", &[(20, kernel("measured", length))]),
-            process(
-                "pause = '1ms'\nsync = '1ns'",
-                &[(1, kernel("desktop", away - 2.0))],
-            ),
-        ];
-        let (folder, _) = simulated(
-            "gpu = 'rtx4090'\nmode = 'time-sliced'\nduration = '60ms'\njitter = 0",
-            &both,
-        );
-        let rows = csv_rows(&folder.stdout("kernels out --csv --to 60ms"));
-        let row = rows.iter().find(|row| row["name"] == "measured").unwrap();
-        ["median_ns", "max_ns"].map(|column| row[column].parse::<f64>().unwrap() / 1e3)
-    };
+    let short = pre_empted_durations(443.1, 138.9).max_us;
+    let once = pre_empted_durations(3_164.4, 241.3).median_us;
+    let twice = pre_empted_durations(3_164.4, 215.55).max_us;
+
     assert_documented(&[
-        (
-            "443 µs switched out once for 139 µs".into(),
-            833.6,
-            durations(443.1, 138.9)[1],
-        ),
-        (
-            "3164 µs switched out once for 241 µs".into(),
-            3_518.1,
-            durations(3_164.4, 241.3)[0],
-        ),
-        (
-            "3164 µs switched out twice for 431 µs in all".into(),
+        row("443 µs switched out once for 139 µs", 833.6, short),
+        row("3164 µs switched out once for 241 µs", 3_518.1, once),
+        row(
+            "3164 µs switched out twice for 431 µs in all",
             3_802.2,
-            durations(3_164.4, 215.55)[1],
+            twice,
         ),
     ]);
 }
 
-/// The network's four stages. Each bottleneck has three convolutions in tiles of 128 × 128, each followed by two
-/// passes over its output in 32-bit floats. `ns_per_input` is a tile's time for each input that an output sums.
-/// Where there are fewer tiles than SMs, those sums are split.
-fn resnet_50(batch: u32, launch_ns: u32, ns_per_input: f64) -> String {
-    let stage = |(repeat, side, width): (u32, u32, u32)| {
-        let layer = |(inputs, outputs): (u32, u32)| {
-            let pixels = batch * side * side;
-            let (tiles, blocks) = (
-                pixels.div_ceil(128) * outputs.div_ceil(128),
-                (pixels * outputs).div_ceil(4_096),
-            );
-            let split = 98_u32.div_ceil(tiles);
-            let (tiles, time) = (
-                tiles * split,
-                (f64::from(inputs) * ns_per_input / f64::from(split)).round(),
-            );
-            let pass =
-                format!("{{ name = 'pass', blocks = {blocks}, time = '3us', bytes = 32768 }}");
-            format!(
-                "{{ name = 'conv', blocks = {tiles}, registers = 128, time = '{time}ns' }}, {pass}, {pass}"
-            )
-        };
-        (
-            repeat,
-            [(4 * width, width), (9 * width, width), (width, 4 * width)]
-                .map(layer)
-                .join(", "),
-        )
-    };
-    process(
-        &format!("launch = '{launch_ns}ns'"),
-        &[(3, 56, 64), (4, 28, 128), (6, 14, 256), (3, 7, 512)].map(stage),
-    )
+/// The SMs of the A100 on which ResNet-50 was measured.
+const RESNET_SMS: u32 = 98;
+const RESNET_LAUNCH_NS: u32 = 35_400;
+/// A tile's time for each input that an output sums.
+const RESNET_NS_PER_INPUT: f64 = 194.0;
+
+/// A convolution in tiles of 128 × 128, followed by two passes over its output in 32-bit floats.
+fn convolution(pixels: u32, inputs: u32, outputs: u32) -> String {
+    let tiles = pixels.div_ceil(128) * outputs.div_ceil(128);
+    // Where there are fewer tiles than SMs, the sums are split.
+    let split = RESNET_SMS.div_ceil(tiles);
+    let blocks = tiles * split;
+    let time = (f64::from(inputs) * RESNET_NS_PER_INPUT / f64::from(split)).round();
+    let kernel =
+        format!("{{ name = 'conv', blocks = {blocks}, registers = 128, time = '{time}ns' }}");
+
+    let pass_blocks = (pixels * outputs).div_ceil(4_096);
+    let pass = format!("{{ name = 'pass', blocks = {pass_blocks}, time = '3us', bytes = 32768 }}");
+
+    format!("{kernel}, {pass}, {pass}")
+}
+
+/// The network's four stages, each of which repeats a bottleneck of three convolutions.
+fn resnet_50(batch: u32) -> String {
+    let mut stages = String::new();
+    for (repeat, side, width) in [(3, 56, 64), (4, 28, 128), (6, 14, 256), (3, 7, 512)] {
+        let pixels = batch * side * side;
+        let bottleneck = [
+            convolution(pixels, 4 * width, width),
+            convolution(pixels, 9 * width, width),
+            convolution(pixels, width, 4 * width),
+        ];
+        stages += &phase(repeat, &bottleneck.join(", "));
+    }
+    process(&format!("launch = '{RESNET_LAUNCH_NS}ns'"), &stages)
+}
+
+fn images_per_second_of_each_client(batch: u32, clients: u32) -> f64 {
+    let duration_ms = 30 + batch * clients;
+    let settings =
+        format!("gpu = 'a100'\nsms = {RESNET_SMS}\nmode = 'mps'\nduration = '{duration_ms}ms'");
+    let processes = vec![resnet_50(batch); clients as usize];
+
+    f64::from(batch) * mean(&simulate(&settings, &processes).rates)
 }
 
 #[test]
 fn resnet_50_with_one_to_five_mps_clients_on_an_a100() {
     let mut rows = Vec::new();
-    for (batch, measured) in [
+    for (batch, measurements) in [
         (1, [195.8, 196.4, 201.8, 204.7, 202.8]),
         (32, [2_396.4, 1_335.7, 894.6, 669.0, 552.6]),
     ] {
-        for (count, measured) in (1..).zip(measured) {
-            let top = format!(
-                "gpu = 'a100'\nsms = 98\nmode = 'mps'\nduration = '{}ms'",
-                30 + batch * count
-            );
-            let rates = simulated(&top, &vec![resnet_50(batch, 35_400, 194.0); count as usize]).1;
-            rows.push((
-                format!("{batch} | {count}"),
-                measured,
-                f64::from(batch) * mean(&rates),
-            ));
+        for (clients, measured) in (1..).zip(measurements) {
+            let model = images_per_second_of_each_client(batch, clients);
+            rows.push(row(&format!("{batch} | {clients}"), measured, model));
         }
     }
+
     assert_documented(&rows);
+}
+
+/// The total rate of two MPS clients over the rate of one, to one decimal.
+fn gain_from_a_second_client(blocks: u32) -> String {
+    let settings = "gpu = 'h100'\nmode = 'mps'\nduration = '40ms'";
+    let kernel = format!("{{ name = 'k', blocks = {blocks}, threads = 1024, time = '1ms' }}");
+    let client = process("", &phase(1, &kernel));
+
+    let total_rate = |clients| {
+        let rates = simulate(settings, &vec![client.clone(); clients]).rates;
+        rates.iter().sum::<f64>()
+    };
+    format!("{:.1}", total_rate(2) / total_rate(1))
 }
 
 #[test]
 fn two_half_sm_kernels_take_half_the_time_and_two_full_ones_gain_nothing() {
-    let gain = |blocks| {
-        let one = process(
-            "",
-            &[(
-                1,
-                format!("{{ name = 'k', blocks = {blocks}, threads = 1024, time = '1ms' }}"),
-            )],
-        );
-        let total = |count| {
-            simulated(
-                "gpu = 'h100'\nmode = 'mps'\nduration = '40ms'",
-                &vec![one.clone(); count],
-            )
-            .1
-            .iter()
-            .sum::<f64>()
-        };
-        format!("{:.1}", total(2) / total(1))
-    };
-    assert_eq!([gain(132), gain(264)], ["2.0", "1.0"]);
+    assert_eq!(gain_from_a_second_client(132), "2.0");
+    assert_eq!(gain_from_a_second_client(264), "1.0");
 }
