@@ -6,9 +6,14 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use crate::fixtures::*;
+use crate::mps_logs::CONTROL;
+
+/// Bytes that mean something in one format or another.
+const TROUBLESOME_BYTES: &[u8] = b"09-e., \"{}[]|@#\\\n\0\xff";
 
 static ORIGINALS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(originals);
 
+/// A sound file of each format.
 fn originals() -> Vec<Vec<u8>> {
     let folder = Folder::new();
     folder
@@ -17,26 +22,19 @@ fn originals() -> Vec<Vec<u8>> {
         .mps_clues("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50")
         .copy(101, 5, 9)
         .range(101, "step", 1, 9);
-    let json = kineto_trace(
-        1,
-        &[
-            kineto_kernel("a", "1.5", "2"),
-            kineto_kernel("b", "1700000000000000", "1e3"),
-        ],
-    );
-    folder
-        .write("log", others::PMON)
-        .stdout("export a log -o out.json");
+    folder.write("log", others::PMON);
+    folder.stdout("export a log -o out.json");
+
+    let kernels = [
+        kineto_kernel("a", "1.5", "2"),
+        kineto_kernel("b", "1700000000000000", "1e3"),
+    ];
+    let json = kineto_trace(1, &kernels);
     let members = [("a", json.as_bytes()), ("b", others::DMON.as_bytes())];
-    let texts = others::LOGS
-        .into_iter()
-        .chain(others::TEXT_TRACES)
-        .chain([others::CHROME])
-        .map(Vec::from);
-    let [nsys, exported] = ["a", "out.json"].map(|name| std::fs::read(folder.path(name)).unwrap());
-    [
-        nsys,
-        exported,
+
+    let mut files = vec![
+        std::fs::read(folder.path("a")).unwrap(),
+        std::fs::read(folder.path("out.json")).unwrap(),
         gzip(&json),
         zstd::encode_all(json.as_bytes(), 1).unwrap(),
         others::zip(&members),
@@ -45,27 +43,47 @@ fn originals() -> Vec<Vec<u8>> {
         others::rocpd_database(),
         crate::stored::VERSION_1.into(),
         json.into(),
-        mps_log(crate::mps_logs::CONTROL).into(),
-    ]
-    .into_iter()
-    .chain(texts)
-    .collect()
+        mps_log(CONTROL).into(),
+    ];
+    files.extend(others::LOGS.map(Vec::from));
+    files.extend(others::TEXT_TRACES.map(Vec::from));
+    files.push(others::CHROME.into());
+    files
+}
+
+/// Places in a file, each with the byte to put there.
+fn random_edits() -> impl Strategy<Value = Vec<(Index, u8)>> {
+    let byte = prop::sample::select(TROUBLESOME_BYTES.to_vec());
+    prop::collection::vec((any::<Index>(), byte), 0..12)
+}
+
+fn damaged(original: &[u8], edits: &[(Index, u8)], cut: Option<Index>) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for (place, byte) in edits {
+        *place.get_mut(&mut bytes) = *byte;
+    }
+    if let Some(cut) = cut {
+        bytes.truncate(cut.index(bytes.len()));
+    }
+    bytes
 }
 
 proptest! {
     #![proptest_config(seeded(24))]
 
     #[test]
-    fn cut_and_mutated_files_never_crash(edits in prop::collection::vec((any::<Index>(), prop::sample::select(b"09-e., \"{}[]|@#\\\n\0\xff".to_vec())), 0..12), cut in any::<Option<Index>>()) {
+    fn cut_and_mutated_files_never_crash(edits in random_edits(), cut in any::<Option<Index>>()) {
         let folder = Folder::new();
-        for mut bytes in ORIGINALS.clone() {
-            for (place, byte) in &edits {
-                *place.get_mut(&mut bytes) = *byte;
+        for original in ORIGINALS.iter() {
+            folder.write("file", damaged(original, &edits, cut));
+
+            let output = folder.run("render file -o out.svg --wall-clock --width 400");
+
+            if !output.status.success() {
+                let stderr = String::from_utf8_lossy(&output.stderr);
+                prop_assert_eq!(output.status.code(), Some(1), "{}", stderr);
+                prop_assert!(stderr.contains("error: file"), "{}", stderr);
             }
-            bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
-            let output = folder.write("file", bytes).run("render file -o out.svg --wall-clock --width 400");
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            prop_assert!(output.status.success() || (output.status.code() == Some(1) && stderr.contains("error: file")), "{}", stderr);
         }
     }
 }
@@ -81,33 +99,25 @@ fn extreme_times_and_offsets_do_not_overflow() {
         .kernel(2, 7, "k", 3, far)
         .kernel(2, 7, "k", i64::MIN, i64::MAX);
     folder.nsys("b").overlapping_pair().mps_clues("");
-    folder
-        .write(
-            "log",
-            mps_log(crate::mps_logs::CONTROL).replace("2025", "2095"),
-        )
-        .write("csv", crate::smi::LOG.replacen("2025", "1970", 1));
+    folder.write("log", mps_log(CONTROL).replace("2025", "2095"));
+    folder.write("csv", crate::smi::LOG.replacen("2025", "1970", 1));
+
+    let commands = [
+        "summary",
+        "summary --json",
+        "kernels",
+        "render -o out.svg",
+        "render -o out.svg --wall-clock",
+    ];
     for options in [
         "",
         "--offset a=-46000d --offset b=46000d --offset log=46000d --offset csv=-46000d",
         "--from -46000d --to 46000d",
         "--from 46000d",
     ] {
-        for command in [
-            "summary",
-            "summary --json",
-            "kernels",
-            "render -o out.svg",
-            "render -o out.svg --wall-clock",
-        ] {
-            assert_eq!(
-                folder
-                    .run(&format!("{command} a b log csv {options}"))
-                    .status
-                    .code(),
-                Some(0),
-                "{command} {options}"
-            );
+        for command in commands {
+            let output = folder.run(&format!("{command} a b log csv {options}"));
+            assert_eq!(output.status.code(), Some(0), "{command} {options}");
         }
     }
 }

@@ -1,5 +1,8 @@
 //! Lost data is never idle time.
 
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
@@ -13,55 +16,69 @@ const KERNELS: i64 = 2 * FULL + 1_000;
 /// A kernel of 6 ns starts this often.
 const PERIOD: i64 = 10;
 
+/// The bytes of a chunk before its compressed body.
+const CHUNK_HEADER_SIZE: usize = 21;
+/// Where a chunk's header has the checksum, which covers everything after it.
+const CHECKSUM: Range<usize> = 4..8;
+
+/// A saved file with `KERNELS` kernels of one process. It is slow to make, so tests share it.
+static THREE_CHUNKS: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let folder = Folder::new();
+    add_kernels(&folder.nsys("a"), 1, KERNELS);
+    saved(&folder, "a")
+});
+
 fn add_kernels(trace: &Nsys, pid: i64, count: i64) {
     let name = trace.string("k");
+    let global_pid = nsys::global_id(pid);
     trace.sql(&format!(
         "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
          INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, streamId, globalPid, demangledName)
-         SELECT n * {PERIOD}, n * {PERIOD} + 6, 0, 7, {}, {name} FROM numbers",
-        nsys::global_id(pid)
+         SELECT n * {PERIOD}, n * {PERIOD} + 6, 0, 7, {global_pid}, {name} FROM numbers"
     ));
 }
 
-/// Makes `changed` from a copy of `bytes`.
-fn change(folder: &Folder, bytes: &[u8], edit: impl FnOnce(&Connection)) -> Value {
-    folder.write("changed", bytes);
+/// The bytes of a `.gpulanes` file that holds `files`.
+fn saved(folder: &Folder, files: &str) -> Vec<u8> {
+    folder.stdout(&format!("export {files} -o whole.gpulanes"));
+    std::fs::read(folder.path("whole.gpulanes")).unwrap()
+}
+
+/// Writes a saved file as `changed`, edits it, and gives its summary.
+fn write_changed(folder: &Folder, whole: &[u8], edit: impl FnOnce(&Connection)) -> Value {
+    folder.write("changed", whole);
     edit(&Connection::open(folder.path("changed")).unwrap());
     folder.summary("changed")
 }
 
-fn damage(database: &Connection, sequence: i64) {
-    database
-        .execute(
-            "UPDATE chunks SET data = substr(data, 1, 100) WHERE sequence = ?",
-            [sequence],
-        )
-        .unwrap();
+/// Writes a saved file as `changed`, with one chunk cut short, and gives its summary.
+fn write_damaged(folder: &Folder, whole: &[u8], chunk: i64) -> Value {
+    write_changed(folder, whole, |database| damage(database, chunk))
 }
 
-/// As the first release wrote its files.
-fn remove_index(database: &Connection) {
-    for sequence in [0, 2] {
-        let query = "SELECT data FROM chunks WHERE sequence = ?";
-        let mut data: Vec<u8> = database
-            .query_row(query, [sequence], |row| row.get(0))
-            .unwrap();
+fn damage(database: &Connection, chunk: i64) {
+    let cut_short = "UPDATE chunks SET data = substr(data, 1, 100) WHERE sequence = ?";
+    database.execute(cut_short, [chunk]).unwrap();
+}
 
-        let mut body = zstd::decode_all(&data[21..]).unwrap();
-        let key = memchr::memmem::find(&body, br#""index":[{"#).unwrap();
-        body[key + 1] = b'_';
+/// Hides a chunk's index by renaming its key. The first release wrote its files without one.
+fn remove_index(database: &Connection, chunk: i64) {
+    let select = "SELECT data FROM chunks WHERE sequence = ?";
+    let mut data: Vec<u8> = database
+        .query_row(select, [chunk], |row| row.get(0))
+        .unwrap();
 
-        data.truncate(21);
-        data.extend(zstd::encode_all(&body[..], 1).unwrap());
-        let checksum = crc32fast::hash(&data[8..]);
-        data[4..8].copy_from_slice(&checksum.to_le_bytes());
-        database
-            .execute(
-                "UPDATE chunks SET data = ? WHERE sequence = ?",
-                (data, sequence),
-            )
-            .unwrap();
-    }
+    let mut body = zstd::decode_all(&data[CHUNK_HEADER_SIZE..]).unwrap();
+    let key = memchr::memmem::find(&body, br#""index":[{"#).unwrap();
+    body[key + 1] = b'_';
+
+    data.truncate(CHUNK_HEADER_SIZE);
+    data.extend(zstd::encode_all(&body[..], 1).unwrap());
+    let checksum = crc32fast::hash(&data[CHECKSUM.end..]);
+    data[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
+
+    let update = "UPDATE chunks SET data = ? WHERE sequence = ?";
+    database.execute(update, (data, chunk)).unwrap();
 }
 
 /// `summary` is that of the file `changed`.
@@ -71,11 +88,8 @@ fn assert_json_keeps_what_is_lost(folder: &Folder, summary: &Value) {
     let again = folder.summary("again.json");
 
     for key in ["lost_ns", "idle_ns"] {
-        assert_eq!(
-            column(&again["gpus"], key),
-            column(&summary["gpus"], key),
-            "{key}"
-        );
+        let expected = column(&summary["gpus"], key);
+        assert_eq!(column(&again["gpus"], key), expected, "{key}");
     }
     assert_eq!(sharing(&again), sharing(summary));
 }
@@ -85,46 +99,57 @@ fn longest_idle_ns(gpu: &Value) -> i64 {
     gap["end_ns"].as_i64().unwrap_or(0) - gap["start_ns"].as_i64().unwrap_or(0)
 }
 
+/// The warnings of the first source.
+fn warning_text(summary: &Value) -> String {
+    summary["sources"][0]["warnings"].to_string()
+}
+
 #[test]
 fn a_damaged_chunk_of_a_saved_file_is_lost_time() {
     let folder = Folder::new();
-    add_kernels(&folder.nsys("a"), 1, KERNELS);
-    folder.stdout("export a -o whole.gpulanes");
-    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
 
-    for (sequence, lost_kernels) in [(0, FULL), (2, KERNELS - 2 * FULL), (1, FULL)] {
-        let summary = change(&folder, &whole, |database| damage(database, sequence));
+    for (chunk, lost_kernels) in [(0, FULL), (1, FULL), (2, KERNELS - 2 * FULL)] {
+        let summary = write_damaged(&folder, &THREE_CHUNKS, chunk);
+
         let gpu = &summary["gpus"][0];
         assert_eq!(gpu["kernel_count"], KERNELS - lost_kernels);
-        assert_eq!(
-            gpu["lost_ns"],
-            lost_kernels * PERIOD - 4,
-            "chunk {sequence}"
-        );
+        assert_eq!(gpu["lost_ns"], lost_kernels * PERIOD - 4, "chunk {chunk}");
         assert_eq!(longest_idle_ns(gpu), 4);
     }
+}
 
-    // The middle chunk is the damaged one now.
+#[test]
+fn lost_time_is_drawn_and_told_and_saved_again() {
+    let folder = Folder::new();
+    write_damaged(&folder, &THREE_CHUNKS, 1);
+
     assert_has(&folder.figure_texts("changed"), &["data lost"]);
+
+    let within_the_loss = folder.stdout("summary changed --from 3ms --to 4ms");
     assert_has(
-        &[folder.stdout("summary changed --from 3ms --to 4ms")],
+        &[within_the_loss],
         &["No kernel is known", "lost for 1.00 ms"],
     );
-    folder.stdout("export changed -o mended.gpulanes");
-    assert_eq!(
-        folder.summary("mended.gpulanes")["gpus"][0]["lost_ns"],
-        FULL * PERIOD - 4
-    );
 
-    let without_index = |sequence| {
-        change(&folder, &whole, |database| {
-            remove_index(database);
-            damage(database, sequence);
+    folder.stdout("export changed -o mended.gpulanes");
+    let mended = folder.summary("mended.gpulanes");
+    assert_eq!(mended["gpus"][0]["lost_ns"], FULL * PERIOD - 4);
+}
+
+#[test]
+fn a_damaged_chunk_is_lost_time_in_a_file_without_an_index() {
+    let folder = Folder::new();
+    let with_damage_in = |chunk| {
+        write_changed(&folder, &THREE_CHUNKS, |database| {
+            remove_index(database, 0);
+            remove_index(database, 2);
+            damage(database, chunk);
         })
     };
-    assert_eq!(without_index(1)["gpus"][0]["lost_ns"], FULL * PERIOD + 4);
+
+    assert_eq!(with_damage_in(1)["gpus"][0]["lost_ns"], FULL * PERIOD + 4);
     // Other streams may have been in the first chunk, at any time.
-    assert_eq!(without_index(0)["gpus"][0]["idle_ns"], 0);
+    assert_eq!(with_damage_in(0)["gpus"][0]["idle_ns"], 0);
 }
 
 #[test]
@@ -132,133 +157,117 @@ fn chunks_that_a_recorder_could_not_write_are_lost_time_and_the_copy_is_not_blam
     let folder = Folder::new();
     let whole = folder.write("whole", VERSION_1_KILLED).summary("whole");
     let chunks = tables(&folder.path("whole"));
-    let gap = format!(
-        "--from {}ns --to {}ns",
-        chunks[1]["span"]["start"], chunks[2]["span"]["end"]
-    );
-    let length =
-        chunks[2]["span"]["end"].as_i64().unwrap() - chunks[1]["span"]["start"].as_i64().unwrap();
+    let gap_start = chunks[1]["span"]["start"].as_i64().unwrap();
+    let gap_end = chunks[2]["span"]["end"].as_i64().unwrap();
 
-    let summary = change(&folder, VERSION_1_KILLED, |database| {
-        database
-            .execute("DELETE FROM chunks WHERE sequence IN (1, 2)", [])
-            .unwrap();
+    let summary = write_changed(&folder, VERSION_1_KILLED, |database| {
+        let delete = "DELETE FROM chunks WHERE sequence IN (1, 2)";
+        database.execute(delete, []).unwrap();
     });
-    let warnings = summary["sources"][0]["warnings"].to_string();
-    assert!(warnings.contains("The recorder could not write 2 chunks"));
-    assert!(!warnings.contains("Copy it again"));
+
+    let said = warning_text(&summary);
+    assert!(said.contains("The recorder could not write 2 chunks"));
+    assert!(!said.contains("Copy it again"));
     assert!(summary["gpus"][0]["lost_ns"].as_i64() > whole["gpus"][0]["lost_ns"].as_i64());
 
-    let gpu = &folder.summary(&format!("changed {gap}"))["gpus"][0];
-    assert_eq!(gpu["lost_ns"], length);
-    assert_eq!(
-        [&gpu["idle_ns"], &gpu["longest_idle"]],
-        [&Value::Null; 2],
-        "all its kernels were in those chunks"
-    );
+    let in_gap = folder.summary(&format!("changed --from {gap_start}ns --to {gap_end}ns"));
+    let gpu = &in_gap["gpus"][0];
+    assert_eq!(gpu["lost_ns"], gap_end - gap_start);
+    // All the GPU's kernels were in those chunks.
+    assert_eq!(gpu["idle_ns"], Value::Null);
+    assert_eq!(gpu["longest_idle"], Value::Null);
+}
 
-    let damaged = change(&folder, VERSION_1_KILLED, |database| damage(database, 1));
-    assert!(
-        damaged["sources"][0]["warnings"]
-            .to_string()
-            .contains("Copy it again")
-    );
+#[test]
+fn a_damaged_chunk_of_a_recording_is_blamed_on_the_copy() {
+    let summary = write_damaged(&Folder::new(), VERSION_1_KILLED, 1);
+
+    assert_has(&[warning_text(&summary)], &["Copy it again"]);
 }
 
 #[test]
 fn a_cut_trace_may_lack_kernels_from_any_of_its_gaps() {
     let operator =
         r#"{"ph": "X", "cat": "cpu_op", "name": "step", "pid": 1, "tid": 1, "ts": 0, "dur": 100}"#;
-    let trace = kineto_trace(
-        1,
-        &[
-            operator.into(),
-            kineto_kernel("a", "10", "10"),
-            kineto_kernel("a", "80", "10"),
-            kineto_kernel("b", "40", "10"),
-        ],
-    );
-    let cut = &trace[..trace.find(r#""name": "b""#).unwrap()];
+    let events = [
+        operator.into(),
+        kineto_kernel("a", "10", "10"),
+        kineto_kernel("a", "80", "10"),
+        kineto_kernel("b", "40", "10"),
+    ];
+    let trace = kineto_trace(1, &events);
+    let cut_in_last_kernel = &trace[..trace.find(r#""name": "b""#).unwrap()];
+    let cut_after_events = &trace[..trace.find("baseTime").unwrap()];
 
     let folder = Folder::new();
-    folder.write("cut", cut).stdout("export cut -o again.json");
+    folder.write("cut", cut_in_last_kernel);
+    folder.stdout("export cut -o again.json");
+
     for file in ["cut", "again.json"] {
         let gpu = &folder.summary(&format!("{file} --from 0us --to 100us"))["gpus"][0];
-        assert_eq!([&gpu["lost_ns"], &gpu["idle_ns"]], [100_000, 0], "{file}");
+        assert_eq!(gpu["lost_ns"], 100_000, "{file}");
+        assert_eq!(gpu["idle_ns"], 0, "{file}");
     }
 
-    let cut_after_events = &trace[..trace.find("baseTime").unwrap()];
     assert_eq!(summary_of(cut_after_events)["gpus"][0]["idle_ns"], 50_000);
 }
 
 #[test]
 fn a_warning_does_not_hide_behind_an_earlier_one_of_its_kind() {
     let broken = r#"{"ph": "X", "cat": "kernel", "name": "broken" "ts": 1}"#;
-    let trace = kineto_trace(
-        1,
-        &[
-            kineto_kernel("a", "10", "10"),
-            broken.into(),
-            kineto_kernel("b", "80", "10"),
-        ],
-    );
+    let events = [
+        kineto_kernel("a", "10", "10"),
+        broken.into(),
+        kineto_kernel("b", "80", "10"),
+    ];
+    let trace = kineto_trace(1, &events);
     let folder = Folder::new();
-    folder
-        .write("first", &trace)
-        .write("second", &trace)
-        .stdout("export first second -o both.gpulanes");
+    folder.write("first", &trace).write("second", &trace);
 
-    let bytes = std::fs::read(folder.path("both.gpulanes")).unwrap();
-    let summary = change(&folder, &bytes, |database| damage(database, 0));
+    let summary = write_damaged(&folder, &saved(&folder, "first second"), 0);
+
+    let causes = &summary["sources"][0]["warnings"][0]["causes"];
     assert_eq!(warnings(&summary, 0), [("malformed", 2)]);
-    assert_eq!(
-        column(&summary["sources"][0]["warnings"][0]["causes"], "count"),
-        json!([1, 1])
-    );
+    assert_eq!(column(causes, "count"), json!([1, 1]));
 
     let stderr = folder.complaint("summary changed", 0);
     let lines: Vec<_> = stderr.lines().collect();
-    assert!(
-        matches!(lines[..], [a, b] if a.contains("not valid JSON") && b.contains("1 chunk damaged")),
-        "{stderr}"
-    );
+    assert_eq!(lines.len(), 2, "{stderr}");
+    assert!(lines[0].contains("not valid JSON"), "{stderr}");
+    assert!(lines[1].contains("1 chunk damaged"), "{stderr}");
+}
+
+/// The process "first" fills chunk 0, so the one kernel of "second" is alone in chunk 1.
+fn add_two_processes(trace: &Nsys, second_kernel: Range<i64>) {
+    trace.process(1, "first").process(2, "second");
+    add_kernels(trace, 1, FULL);
+    trace.kernel(2, 7, "k", second_kernel.start, second_kernel.end);
 }
 
 #[test]
 fn a_process_whose_kernels_are_all_lost_leaves_the_verdict_open() {
     let folder = Folder::new();
-    let trace = folder.nsys("a");
-    add_kernels(trace.process(1, "first").process(2, "second"), 1, FULL);
-    trace.kernel(2, 7, "k", PERIOD, FULL * PERIOD);
-    drop(trace);
-    folder.stdout("export a -o whole.gpulanes");
+    add_two_processes(&folder.nsys("a"), PERIOD..FULL * PERIOD);
 
-    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
-    let summary = change(&folder, &whole, |database| damage(database, 1));
+    let summary = write_damaged(&folder, &saved(&folder, "a"), 1);
+
+    let processes = &summary["gpus"][0]["processes"];
     assert_eq!(sharing(&summary), ("unknown", "none"));
-    assert_eq!(
-        column(&summary["gpus"][0]["processes"], "alone_ns"),
-        json!([6, null])
-    );
+    assert_eq!(column(processes, "alone_ns"), json!([6, null]));
     assert_eq!(warnings(&summary, 0), [("malformed", 1), ("truncated", 1)]);
-    assert_has(
-        &[folder.stdout("summary changed")],
-        &["Kernels of second are lost"],
-    );
+
+    let text = folder.stdout("summary changed");
+    assert_has(&[text], &["Kernels of second are lost"]);
     assert_json_keeps_what_is_lost(&folder, &summary);
 }
 
 #[test]
 fn a_process_is_not_the_only_one_beside_kernels_that_are_lost_at_another_time() {
     let folder = Folder::new();
-    let trace = folder.nsys("a");
-    add_kernels(trace.process(1, "first").process(2, "second"), 1, FULL);
-    trace.kernel(2, 7, "k", 2 * FULL * PERIOD, 3 * FULL * PERIOD);
-    drop(trace);
-    folder.stdout("export a -o whole.gpulanes");
+    add_two_processes(&folder.nsys("a"), 2 * FULL * PERIOD..3 * FULL * PERIOD);
 
-    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
-    let summary = change(&folder, &whole, |database| damage(database, 1));
+    let summary = write_damaged(&folder, &saved(&folder, "a"), 1);
+
     assert_eq!(sharing(&summary), ("unknown", "none"));
 
     let wanted = [
@@ -268,9 +277,8 @@ fn a_process_is_not_the_only_one_beside_kernels_that_are_lost_at_another_time() 
     assert_has(&[folder.stdout("summary changed")], &wanted);
 }
 
-#[test]
-fn a_source_that_is_lost_whole_is_missed_on_the_gpu_that_it_shared() {
-    let folder = Folder::new();
+/// A saved file with a chunk for each source: two on one GPU, and a third on another.
+fn three_saved_sources(folder: &Folder) -> Vec<u8> {
     folder
         .nsys("a")
         .kernel(1, 7, "k", 100, 200)
@@ -280,41 +288,53 @@ fn a_source_that_is_lost_whole_is_missed_on_the_gpu_that_it_shared() {
         .nsys("elsewhere")
         .kernel(3, 7, "k", 100, 1_000)
         .sql("UPDATE TARGET_INFO_GPU SET uuid = replace(uuid, '1', '7')");
-    folder.stdout("export a b elsewhere -o whole.gpulanes");
 
-    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
-    let summary = change(&folder, &whole, |database| damage(database, 1));
+    saved(folder, "a b elsewhere")
+}
+
+#[test]
+fn a_source_that_is_lost_whole_is_missed_on_the_gpu_that_it_shared() {
+    let folder = Folder::new();
+    let whole = three_saved_sources(&folder);
+
+    let summary = write_damaged(&folder, &whole, 1);
+
     assert_eq!(column(&summary["gpus"], "lost_ns"), json!([650, 0]));
     assert_eq!(summary["gpus"][0]["idle_ns"], 100);
     assert_eq!(sharing(&summary).0, "unknown");
     assert_json_keeps_what_is_lost(&folder, &summary);
+
+    let said = warning_text(&summary);
     assert_has(
-        &[summary["sources"][0]["warnings"].to_string()],
+        &[said],
         &["lost 1 whole source that it held beside this one"],
     );
+}
 
-    let without_last = change(&folder, &whole, |database| damage(database, 2));
-    assert_has(
-        &[without_last["sources"][0]["warnings"].to_string()],
-        &["The saved file's end is damaged or cut off"],
-    );
+#[test]
+fn a_lost_last_source_is_a_damaged_end() {
+    let folder = Folder::new();
+    let whole = three_saved_sources(&folder);
+
+    let summary = write_damaged(&folder, &whole, 2);
+
+    let said = warning_text(&summary);
+    assert_has(&[said], &["The saved file's end is damaged or cut off"]);
 }
 
 #[test]
 fn time_together_is_a_lower_bound_where_kernels_are_lost() {
     let folder = Folder::new();
     let trace = folder.nsys("a");
-    add_kernels(trace.mps_clues(""), 1, KERNELS);
+    trace.mps_clues("");
+    add_kernels(&trace, 1, KERNELS);
     trace.kernel(2, 7, "k", 0, KERNELS * PERIOD);
     drop(trace);
-    folder.stdout("export a -o whole.gpulanes");
 
-    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
-    change(&folder, &whole, |database| damage(database, 1));
-    assert_has(
-        &[folder.stdout("summary changed")],
-        &["ran together for at least 1.58 ms"],
-    );
+    write_damaged(&folder, &saved(&folder, "a"), 1);
+
+    let text = folder.stdout("summary changed");
+    assert_has(&[text], &["ran together for at least 1.58 ms"]);
 }
 
 #[test]
@@ -327,10 +347,9 @@ fn lost_turns_are_not_idle_time() {
         .turn(2, PERIOD + 6, 2 * PERIOD)
         .turn(2, 100 * PERIOD + 6, 101 * PERIOD);
     drop(trace);
-    folder.stdout("export a -o whole.gpulanes");
 
-    let whole = std::fs::read(folder.path("whole.gpulanes")).unwrap();
-    let summary = change(&folder, &whole, |database| damage(database, 1));
+    let summary = write_damaged(&folder, &saved(&folder, "a"), 1);
+
     assert_eq!(summary["gpus"][0]["lost_ns"], 100 * PERIOD);
     assert_eq!(summary["gpus"][0]["idle_ns"], 4 * (FULL - 1 - 100));
     assert_json_keeps_what_is_lost(&folder, &summary);

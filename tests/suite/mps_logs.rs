@@ -1,7 +1,10 @@
-use serde_json::json;
+//! The logs of the MPS control daemon and of its servers.
+
+use serde_json::{Value, json};
 
 use crate::fixtures::*;
 
+/// A control daemon whose server 20 has the clients 101 and 102, under a cap of 70 %.
 pub const CONTROL: &str = "
     30.000 Control 9 Starting control daemon using socket /tmp/mps/control
     31.000 Control 9 Cmd:set_default_active_thread_percentage 70
@@ -14,6 +17,7 @@ pub const CONTROL: &str = "
     41.000 Control 9 NEW CLIENT 102 from user 4000000000: Server already exists
     50.000 Control 9 Server 20 exited with status 0";
 
+/// That server's own log, in a dialect that names no client.
 pub const SERVER_2021: &str = "
     40.101 Other 20 Start
     40.150 Other 20 Volta MPS: Creating server context on device 0
@@ -25,6 +29,7 @@ pub const SERVER_2021: &str = "
     45.600 Other 20 Volta MPS: Client process disconnected
     47.000 Other 20 Volta MPS: Client process disconnected";
 
+/// A server's log in a dialect that names its clients.
 const SERVER_2025: &str = "
     40.101 Other 20 Startup
     40.150 Server 20 Creating server context on device 0 (Synthetic GPU)
@@ -39,92 +44,86 @@ const SERVER_2025: &str = "
     46.000 Server 20 Client process 102 disconnected
     49.000 Server 20 Exiting";
 
-fn servers(log: &str) -> serde_json::Value {
-    summary_of(log)["mps_servers"].clone()
+/// The servers in a log, whose lines are given in the short form that `mps_log` expands.
+fn servers_in(lines: &str) -> Value {
+    summary_of(mps_log(lines))["mps_servers"].clone()
 }
 
-fn server(cap: impl serde::Serialize, clients: &[u32]) -> serde_json::Value {
+/// A list of servers that holds only the one with pid 20.
+fn server_20(cap: impl serde::Serialize, clients: &[u32]) -> Value {
     json!([{"pid": 20, "cap_percent": cap, "clients": clients, "evidence": "recorded"}])
 }
 
 #[test]
 fn each_dialect_gives_its_server_and_clients_without_complaint() {
-    let oldest = "40.000 Server 20 Start\n41.000 Server 20 New client 7 connected\n42.000 Server 20 Client 7 disconnected";
+    let oldest = mps_log(
+        "40.000 Server 20 Start
+         41.000 Server 20 New client 7 connected
+         42.000 Server 20 Client 7 disconnected",
+    );
+    let legacy = oldest.replace(" Server ", " Legacy Server ");
+    let two_in_one_file = mps_log(SERVER_2021) + &mps_log(CONTROL);
+
     for (log, expected) in [
-        (mps_log(CONTROL), server(70, &[101, 102])),
-        (mps_log(SERVER_2021), server(70, &[])),
-        (mps_log(SERVER_2025), server(33.5, &[101, 102])),
-        (mps_log(oldest), server(json!(null), &[7])),
-        (
-            mps_log(oldest).replace(" Server ", " Legacy Server "),
-            server(json!(null), &[7]),
-        ),
-        (
-            mps_log(SERVER_2021) + &mps_log(CONTROL),
-            server(70, &[101, 102]),
-        ),
+        (mps_log(CONTROL), server_20(70, &[101, 102])),
+        (mps_log(SERVER_2021), server_20(70, &[])),
+        (mps_log(SERVER_2025), server_20(33.5, &[101, 102])),
+        (oldest, server_20(Value::Null, &[7])),
+        (legacy, server_20(Value::Null, &[7])),
+        (two_in_one_file, server_20(70, &[101, 102])),
     ] {
         let summary = summary_of(&log);
-        assert_eq!(
-            (&summary["mps_servers"], warnings(&summary, 0)),
-            (&expected, vec![("assumed-timezone", 1)]),
-            "{log}"
-        );
+
+        assert_eq!(summary["mps_servers"], expected, "{log}");
+        assert_eq!(warnings(&summary, 0), [("assumed-timezone", 1)], "{log}");
     }
 }
 
 #[test]
 fn prefixes_and_foreign_lines_change_nothing() {
-    let noisy: String = mps_log(CONTROL)
-        .lines()
-        .map(|line| format!("{{\"level\": \"info\"}}\r\nmps_1  | 2025-06-15T15:07:00Z\t{line}\r\n"))
-        .collect();
-    assert_eq!(servers(&noisy), server(70, &[101, 102]));
+    let mut noisy = String::new();
+    for line in mps_log(CONTROL).lines() {
+        noisy += "{\"level\": \"info\"}\r\n";
+        noisy += &format!("mps_1  | 2025-06-15T15:07:00Z\t{line}\r\n");
+    }
+
+    let summary = summary_of(noisy);
+
+    assert_eq!(summary["mps_servers"], server_20(70, &[101, 102]));
 }
 
 #[test]
 fn exits_without_a_pid_are_given_to_nobody() {
     let folder = Folder::new();
-    folder
-        .write("logs/control.log", mps_log(CONTROL))
-        .write("logs/server.log", mps_log(SERVER_2021));
-    // The logs start at 30 s. Both clients are certain until the first exit at 45.6 s, and neither after it.
-    let is_stacked = |range| {
-        folder
-            .figure_texts(&format!("logs {range}"))
-            .iter()
-            .filter(|text| text.ends_with("70 % · recorded"))
-            .count()
+    folder.write("logs/control.log", mps_log(CONTROL));
+    folder.write("logs/server.log", mps_log(SERVER_2021));
+    let certain_clients = |range| {
+        let mut texts = folder.figure_texts(&format!("logs {range}"));
+        texts.retain(|text| text.ends_with("70 % · recorded"));
+        texts.len()
     };
-    assert_eq!(
-        (
-            is_stacked("--from 15s --to 15.5s"),
-            is_stacked("--from 15.7s --to 16.9s")
-        ),
-        (2, 0)
-    );
-    assert_has(
-        &folder.figure_texts("logs"),
-        &[
-            "140 %",
-            "100 % of the GPU",
-            "MPS server 20 · cap 70 % · 2 clients",
-        ],
-    );
+
+    // The logs start at 30 s. Both clients are certain until the first exit at 45.6 s, and neither
+    // after it.
+    assert_eq!(certain_clients("--from 15s --to 15.5s"), 2);
+    assert_eq!(certain_clients("--from 15.7s --to 16.9s"), 0);
+
+    let texts = folder.figure_texts("logs");
+    assert_has(&texts, &["140 %", "100 % of the GPU"]);
+    assert_has(&texts, &["MPS server 20 · cap 70 % · 2 clients"]);
 }
 
 #[test]
 fn clients_in_another_container_are_only_counted() {
+    let without_pids = CONTROL.replace("101", "0").replace("102", "0");
     let folder = Folder::new();
-    folder.write(
-        "log",
-        mps_log(&CONTROL.replace("101", "0").replace("102", "0")) + &mps_log(SERVER_2021),
-    );
-    assert_eq!(folder.summary("log")["mps_servers"], server(70, &[]));
-    assert_has(
-        &folder.figure_texts("log"),
-        &["up to 2 client contexts, unnamed"],
-    );
+    folder.write("log", mps_log(&without_pids) + &mps_log(SERVER_2021));
+
+    let summary = folder.summary("log");
+    assert_eq!(summary["mps_servers"], server_20(70, &[]));
+
+    let texts = folder.figure_texts("log");
+    assert_has(&texts, &["up to 2 client contexts, unnamed"]);
 }
 
 #[test]
@@ -135,107 +134,114 @@ fn a_client_of_another_user_waits_for_its_own_server() {
          51.000 Control 9 Starting new server 21 for user 5
          51.200 Control 9 NEW SERVER 21: Ready"
     );
-    assert_eq!(
-        column(&servers(&mps_log(&log)), "clients"),
-        json!([[101, 102], [300]])
-    );
+
+    let servers = servers_in(&log);
+
+    assert_eq!(column(&servers, "clients"), json!([[101, 102], [300]]));
 }
 
 #[test]
 fn a_tail_learns_its_server_from_the_exit() {
     let tail: Vec<_> = CONTROL.lines().skip(8).collect();
-    assert_eq!(
-        servers(&mps_log(&tail.join("\n"))),
-        server(json!(null), &[101, 102])
-    );
+
+    let servers = servers_in(&tail.join("\n"));
+
+    assert_eq!(servers, server_20(Value::Null, &[101, 102]));
 }
 
 #[test]
 fn a_changed_cap_holds_for_later_clients_only() {
+    let log = format!(
+        "{CONTROL}
+         40.900 Control 9 Cmd:set_active_thread_percentage 20 30
+         42.000 Control 9 Cmd:set_default_active_thread_percentage 5"
+    );
     let folder = Folder::new();
     folder.nsys("trace").overlapping_pair();
-    folder.write("log", mps_log(&format!("{CONTROL}\n40.900 Control 9 Cmd:set_active_thread_percentage 20 30\n42.000 Control 9 Cmd:set_default_active_thread_percentage 5")));
+    folder.write("log", mps_log(&log));
+
     let summary = folder.summary("trace log");
-    assert_eq!(
-        column(
-            &column(&summary["gpus"][0]["processes"], "mps"),
-            "cap_percent"
-        ),
-        json!([70, 30])
-    );
+
+    let clients = column(&summary["gpus"][0]["processes"], "mps");
+    assert_eq!(column(&clients, "cap_percent"), json!([70, 30]));
     assert_eq!(sharing(&summary), ("concurrent", "recorded"));
 }
 
 #[test]
 fn faults_are_reported() {
-    let log = "40.000 Other 20 Failed to start : out of memory\n40.100 Control 9 Server 20 exited with status 1";
-    assert_eq!(warnings(&summary_of(mps_log(log)), 0)[0], ("mps-fault", 2));
+    let log = "
+        40.000 Other 20 Failed to start : out of memory
+        40.100 Control 9 Server 20 exited with status 1";
+
+    let summary = summary_of(mps_log(log));
+
+    assert_eq!(warnings(&summary, 0)[0], ("mps-fault", 2));
 }
 
 #[test]
-fn rotated_and_renamed_logs_are_one_daemon_and_other_nodes_are_not() {
-    let (folder, control) = (Folder::new(), mps_log(CONTROL));
+fn rotated_logs_are_one_daemon() {
+    let control = mps_log(CONTROL);
     let (older, newer) = control.split_at(control.find("[2025-06-15 15:06:41").unwrap());
-    folder
-        .write("rotated/control.log.1", older)
-        .write("rotated/control.log", newer);
-    folder
-        .write("renamed/a.txt", &control)
-        .write("renamed/b.txt", mps_log(SERVER_2021));
-    folder
-        .write("nodes/n1-control.log", &control)
-        .write("nodes/n2-control.log", control.replace("70", "30"));
-    assert_eq!(
-        folder.summary("rotated")["mps_servers"],
-        server(70, &[101, 102])
-    );
-    assert_eq!(
-        folder.summary("renamed")["mps_servers"],
-        server(70, &[101, 102])
-    );
-    assert_eq!(
-        column(&folder.summary("nodes")["mps_servers"], "cap_percent"),
-        json!([70, 30])
-    );
+    let folder = Folder::new();
+    folder.write("rotated/control.log.1", older);
+    folder.write("rotated/control.log", newer);
+
+    let summary = folder.summary("rotated");
+
+    assert_eq!(summary["mps_servers"], server_20(70, &[101, 102]));
+}
+
+#[test]
+fn renamed_logs_are_one_daemon() {
+    let folder = Folder::new();
+    folder.write("renamed/a.txt", mps_log(CONTROL));
+    folder.write("renamed/b.txt", mps_log(SERVER_2021));
+
+    let summary = folder.summary("renamed");
+
+    assert_eq!(summary["mps_servers"], server_20(70, &[101, 102]));
+}
+
+#[test]
+fn the_logs_of_two_nodes_are_two_daemons() {
+    let control = mps_log(CONTROL);
+    let folder = Folder::new();
+    folder.write("nodes/n1-control.log", &control);
+    folder.write("nodes/n2-control.log", control.replace("70", "30"));
+
+    let servers = &folder.summary("nodes")["mps_servers"];
+
+    assert_eq!(column(servers, "cap_percent"), json!([70, 30]));
 }
 
 #[test]
 fn clients_that_joined_before_the_capture_likely_still_are() {
+    let (still_running, _exit) = CONTROL.rsplit_once('\n').unwrap();
     let folder = Folder::new();
     folder.nsys("trace").overlapping_pair();
-    let still_running = CONTROL.rsplit_once('\n').unwrap().0;
-    let summary = folder
-        .write("log", mps_log(still_running).replace("15:06", "14:56"))
-        .summary("trace log --timezone UTC");
-    assert_eq!(
-        (sharing(&summary), &summary["mps_servers"]),
-        (("concurrent", "inferred"), &server(70, &[101, 102]))
-    );
-    assert_eq!(
-        column(&summary["gpus"][0]["processes"], "pid"),
-        json!([101, 102])
-    );
+    folder.write("log", mps_log(still_running).replace("15:06", "14:56"));
+
+    let inferred = folder.summary("trace log --timezone UTC");
+    let pids = column(&inferred["gpus"][0]["processes"], "pid");
+    assert_eq!(sharing(&inferred), ("concurrent", "inferred"));
+    assert_eq!(inferred["mps_servers"], server_20(70, &[101, 102]));
+    assert_eq!(pids, json!([101, 102]));
+
     let declared = folder.summary("trace log --timezone UTC --mps-cap 101=20 --mps-cap 102=20");
-    assert_eq!(
-        (sharing(&declared), &declared["mps_servers"]),
-        (("concurrent", "declared"), &server(70, &[101, 102]))
-    );
+    assert_eq!(sharing(&declared), ("concurrent", "declared"));
+    assert_eq!(declared["mps_servers"], server_20(70, &[101, 102]));
 }
 
 #[test]
 fn a_logged_server_that_names_nobody_makes_membership_likely() {
     let folder = Folder::new();
     folder.nsys("trace").overlapping_pair();
-    let summary = folder
-        .write("log", mps_log(SERVER_2021))
-        .summary("trace log");
-    assert_eq!(
-        (
-            sharing(&summary),
-            &summary["gpus"][0]["processes"][0]["mps"]["cap_percent"]
-        ),
-        (("concurrent", "inferred"), &json!(70))
-    );
+    folder.write("log", mps_log(SERVER_2021));
+
+    let summary = folder.summary("trace log");
+
+    assert_eq!(sharing(&summary), ("concurrent", "inferred"));
+    assert_eq!(summary["gpus"][0]["processes"][0]["mps"]["cap_percent"], 70);
 }
 
 #[test]
@@ -247,10 +253,8 @@ fn a_client_whose_server_failed_joins_no_later_one() {
         50.000 Control 9 NEW CLIENT 77 from user 0: Server is not ready, push client to pending list
         50.000 Control 9 Starting new server 90 for user 0
         50.200 Control 9 NEW SERVER 90: Ready";
-    assert_eq!(
-        column(&servers(&mps_log(log)), "clients"),
-        json!([[], [77]])
-    );
+
+    assert_eq!(column(&servers_in(log), "clients"), json!([[], [77]]));
 }
 
 #[test]
@@ -263,42 +267,53 @@ fn a_bare_number_answers_the_command_before_it() {
         03.000 Control 9 25.0
         04.000 Control 9 Cmd:get_default_client_priority
         04.000 Control 9 1";
-    assert_eq!(servers(&mps_log(log)), server(25, &[5]));
+
+    assert_eq!(servers_in(log), server_20(25, &[5]));
+}
+
+/// Client 22 waits, because the one server belongs to another user.
+const SECOND_USER_WAITS: &str = "
+    10.000 Control 5 NEW CLIENT 21 from user 1000: Server is not ready, push client to pending list
+    10.000 Control 30 Starting new server 30 for user 1000
+    10.100 Control 5 NEW SERVER 30: Ready
+    12.000 Control 5 NEW CLIENT 22 from user 1001: Server is not ready, push client to pending list
+    15.000 Control 5 Accepting connection...";
+
+fn findings_in(lines: &str) -> Value {
+    summary_of(mps_log(lines))["findings"].clone()
 }
 
 #[test]
 fn a_client_that_is_still_on_the_pending_list_is_a_finding() {
-    let first_user = "
-        10.000 Control 5 NEW CLIENT 21 from user 1000: Server is not ready, push client to pending list
-        10.000 Control 30 Starting new server 30 for user 1000
-        10.100 Control 5 NEW SERVER 30: Ready
-        12.000 Control 5 NEW CLIENT 22 from user 1001: Server is not ready, push client to pending list
-        15.000 Control 5 Accepting connection...";
-    let summary = summary_of(mps_log(first_user));
-    assert_eq!(
-        column(&summary["findings"], "kind"),
-        json!(["mps-client-waiting"])
-    );
-    assert_eq!(summary["findings"][0]["pid"], 22);
-    assert_has(
-        &[summary["findings"][0]["message"].to_string()],
-        &["another user's MPS server", "3.00 s later"],
-    );
+    let findings = findings_in(SECOND_USER_WAITS);
 
-    let first_user = format!("{first_user}\n20.000 Control 5 Server 30 exited with status 0");
-    assert_eq!(
-        summary_of(mps_log(&first_user))["findings"][0]["kind"],
-        "mps-client-waiting"
-    );
+    assert_eq!(column(&findings, "kind"), json!(["mps-client-waiting"]));
+    assert_eq!(findings[0]["pid"], 22);
 
-    let second_user = "
-        20.000 Control 31 Starting new server 31 for user 1001
-        20.100 Control 5 NEW SERVER 31: Ready";
-    let kinds = column(
-        &summary_of(mps_log(&format!("{first_user}{second_user}")))["findings"],
-        "kind",
-    )
-    .to_string();
+    let message = findings[0]["message"].to_string();
+    assert_has(&[message], &["another user's MPS server", "3.00 s later"]);
+}
+
+#[test]
+fn a_client_still_waits_after_the_other_users_server_has_exited() {
+    let findings = findings_in(&format!(
+        "{SECOND_USER_WAITS}
+         20.000 Control 5 Server 30 exited with status 0"
+    ));
+
+    assert_eq!(findings[0]["kind"], "mps-client-waiting");
+}
+
+#[test]
+fn a_client_waits_no_more_once_its_own_server_is_ready() {
+    let findings = findings_in(&format!(
+        "{SECOND_USER_WAITS}
+         20.000 Control 5 Server 30 exited with status 0
+         20.000 Control 31 Starting new server 31 for user 1001
+         20.100 Control 5 NEW SERVER 31: Ready"
+    ));
+
+    let kinds = column(&findings, "kind").to_string();
     assert!(kinds.contains("mps-logs-healthy"), "{kinds}");
     assert!(!kinds.contains("waiting"), "{kinds}");
 }
