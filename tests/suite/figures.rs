@@ -1,71 +1,76 @@
 //! Figures that would mislead if they were taken the plain way.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fixtures::*;
 
 const MS: i64 = 1_000_000;
 
+/// In `log`, three quick samples of 0 % share the first second, and one of 100 % has the next to
+/// itself.
+fn folder_with_uneven_log() -> Folder {
+    let log = "\
+timestamp, index, utilization.gpu [%]
+2025/06/15 15:06:40.000, 0, 0 %
+2025/06/15 15:06:40.400, 0, 0 %
+2025/06/15 15:06:40.800, 0, 0 %
+2025/06/15 15:06:41.000, 0, 100 %
+2025/06/15 15:06:42.000, 0, 0 %
+";
+    let folder = Folder::new();
+    folder.write("log", log);
+    folder
+}
+
 #[test]
 fn the_mean_in_tables_weighs_each_sample_by_its_time() {
-    // Three quick samples of 0 % share the first second, and one of 100 % has the next to itself.
-    let rows = [
-        ("40.000", 0),
-        ("40.400", 0),
-        ("40.800", 0),
-        ("41.000", 100),
-        ("42.000", 0),
-    ];
-    let mut log = "timestamp, index, utilization.gpu [%]\n".to_owned();
-    for (time, value) in rows {
-        log += &format!("2025/06/15 15:06:{time}, 0, {value} %\n");
-    }
+    let folder = folder_with_uneven_log();
 
-    let folder = Folder::new();
-    let counter =
-        &folder.write("log", log).summary("log --from 0s --to 2s")["gpus"][0]["counters"][0];
-    assert_eq!([&counter["mean"], &counter["time_weighted_mean"]], [25, 50]);
-    assert_has(
-        &[folder.stdout("summary log --from 0s --to 2s")],
-        &["Mean over time", " 50 %"],
-    );
+    let counter = &folder.summary("log --from 0s --to 2s")["gpus"][0]["counters"][0];
+    assert_eq!(counter["mean"], 25);
+    assert_eq!(counter["time_weighted_mean"], 50);
 
-    let within_one_sample = &folder.summary("log --from 1.2s --to 1.4s")["gpus"][0]["counters"][0];
-    assert_eq!(
-        [
-            &within_one_sample["mean"],
-            &within_one_sample["time_weighted_mean"]
-        ],
-        [&json!(null), &json!(100)]
-    );
+    let table = folder.stdout("summary log --from 0s --to 2s");
+    assert_has(&[table], &["Mean over time", " 50 %"]);
+}
+
+#[test]
+fn a_range_within_one_sample_has_only_a_mean_over_time() {
+    let folder = folder_with_uneven_log();
+
+    let counter = &folder.summary("log --from 1.2s --to 1.4s")["gpus"][0]["counters"][0];
+
+    assert_eq!(counter["mean"], Value::Null);
+    assert_eq!(counter["time_weighted_mean"], 100);
 }
 
 #[test]
 fn a_long_copy_is_no_idle_gap() {
     let folder = Folder::new();
-    let trace = folder.nsys("a");
-    trace
+    folder
+        .nsys("a")
         .kernel(1, 7, "k", MS, 2 * MS)
         .copy(1, 3 * MS, 150 * MS)
-        .kernel(1, 7, "k", 151 * MS, 152 * MS);
-    trace.kernel(1, 7, "k", 157 * MS, 158 * MS);
-    drop(trace);
+        .kernel(1, 7, "k", 151 * MS, 152 * MS)
+        .kernel(1, 7, "k", 157 * MS, 158 * MS);
 
-    let gpu = &folder.summary("a")["gpus"][0];
-    assert_eq!(
-        gpu["longest_idle"],
-        json!({"start_ns": 152 * MS, "end_ns": 157 * MS})
-    );
+    let gap = &folder.summary("a")["gpus"][0]["longest_idle"];
 
+    assert_eq!(gap, &json!({"start_ns": 152 * MS, "end_ns": 157 * MS}));
+}
+
+#[test]
+fn an_idle_gap_ends_at_a_copy_in_a_long_pause() {
+    let folder = Folder::new();
     folder
         .nsys("b")
         .kernel(1, 7, "k", MS, 2 * MS)
         .copy(1, 900 * MS, 920 * MS)
         .kernel(1, 7, "k", SECOND, 2 * SECOND);
-    assert_eq!(
-        folder.summary("b")["gpus"][0]["longest_idle"],
-        json!({"start_ns": 2 * MS, "end_ns": 900 * MS})
-    );
+
+    let gap = &folder.summary("b")["gpus"][0]["longest_idle"];
+
+    assert_eq!(gap, &json!({"start_ns": 2 * MS, "end_ns": 900 * MS}));
 }
 
 #[test]
@@ -73,20 +78,14 @@ fn a_total_that_the_range_clips_says_so() {
     let folder = Folder::new();
     folder.nsys("a").kernel(1, 7, "k", MS, 11 * MS);
 
-    assert_has(
-        &[folder.stdout("kernels a --from 2ms --to 3ms")],
-        &["1.00 ms*", "* The range cuts a run."],
-    );
-    assert!(
-        folder
-            .complaint("kernels a --csv --from 2ms --to 3ms", 0)
-            .contains("the range cuts some runs")
-    );
-    assert!(
-        !folder
-            .stdout("kernels a --from 0ms --to 20ms")
-            .contains('*')
-    );
+    let clipped = folder.stdout("kernels a --from 2ms --to 3ms");
+    assert_has(&[clipped], &["1.00 ms*", "* The range cuts a run."]);
+
+    let beside_csv = folder.complaint("kernels a --csv --from 2ms --to 3ms", 0);
+    assert_has(&[beside_csv], &["the range cuts some runs"]);
+
+    let whole = folder.stdout("kernels a --from 0ms --to 20ms");
+    assert!(!whole.contains('*'), "{whole}");
 }
 
 #[test]
