@@ -1,15 +1,15 @@
-//! Real Nsight Systems reports, read with no nsys. They are in `more-corpus`, beside the folder in `GPULANES_CORPUS`.
+//! Real Nsight Systems reports, read with no nsys. They are in `more-corpus`, beside the
+//! folder in `GPULANES_CORPUS`.
 
 use std::process::Output;
 
 use memchr::memmem;
 use serde_json::{Value, json};
 
-use crate::corpus::corpus;
+use crate::corpus::{CANARY, corpus, kernel_totals};
 use crate::export::{ENDINGS, plain_text};
 use crate::fixtures::*;
 
-const CANARY: &str = "canary-must-never-be-shown";
 /// The folders of the reports that hold no GPU work.
 const WITHOUT_GPU_WORK: [&str; 2] = ["2021.2-qdrep-no-cuda", "2022.1-windows-no-thread-frame"];
 
@@ -21,30 +21,21 @@ pub struct Reports {
 impl Reports {
     pub fn new() -> Self {
         let folder = corpus();
-        let more_corpus = folder
-            .path("corpus")
-            .canonicalize()
-            .unwrap()
-            .with_file_name("more-corpus");
+        let real_corpus = folder.path("corpus").canonicalize().unwrap();
+        let more_corpus = real_corpus.with_file_name("more-corpus");
         std::os::unix::fs::symlink(more_corpus, folder.path("more-corpus")).unwrap();
         Self { folder }
     }
 
+    /// The path of every report, from the scratch folder.
     fn all(&self) -> Vec<String> {
         let mut files = Vec::new();
         for entry in walkdir::WalkDir::new(self.folder.path("more-corpus")).sort_by_file_name() {
             let path = entry.unwrap().into_path();
-            if path
-                .extension()
-                .is_some_and(|ending| ending == "nsys-rep" || ending == "qdrep")
-            {
-                files.push(
-                    path.strip_prefix(self.folder.path(""))
-                        .unwrap()
-                        .to_str()
-                        .unwrap()
-                        .to_owned(),
-                );
+            let ending = path.extension().unwrap_or_default();
+            if ending == "nsys-rep" || ending == "qdrep" {
+                let relative = path.strip_prefix(self.folder.path("")).unwrap();
+                files.push(relative.to_str().unwrap().to_owned());
             }
         }
         files
@@ -59,53 +50,37 @@ impl Reports {
 
     /// The report in the folder of that name.
     fn named(&self, name: &str) -> String {
-        self.all()
-            .into_iter()
-            .find(|file| file.contains(name))
-            .unwrap()
+        let mut files = self.all().into_iter();
+        files.find(|file| file.contains(name)).unwrap()
     }
 
-    /// `arguments` are split at spaces, which a file's name may have too.
+    /// Runs the program, and checks that it used no nsys and printed no environment. `arguments`
+    /// are split at spaces; `file` is not, since its name may have some.
     fn run(&self, arguments: &str, file: &str) -> Output {
         let home = self.folder.path("empty-home");
         std::fs::create_dir_all(&home).unwrap();
 
         let mut command = program();
-        command
-            .env_clear()
-            .env("PATH", "")
-            .env("HOME", &home)
-            .current_dir(self.folder.path(""));
-        let output = command
-            .args(arguments.split(' '))
-            .arg(file)
-            .output()
-            .unwrap();
+        command.env_clear().env("PATH", "").env("HOME", &home);
+        command.current_dir(self.folder.path(""));
+        command.args(arguments.split(' ')).arg(file);
+        let output = command.output().unwrap();
 
         // An nsys in a usual install folder would still be found, but its result would be cached.
-        assert_eq!(
-            home.read_dir().unwrap().count(),
-            0,
-            "{file} went through an nsys"
-        );
-        assert!(
-            !String::from_utf8_lossy(&output.stdout).contains(CANARY),
-            "{arguments} {file}"
-        );
-        assert!(
-            !String::from_utf8_lossy(&output.stderr).contains(CANARY),
-            "{arguments} {file}"
-        );
+        let cached_count = home.read_dir().unwrap().count();
+        assert_eq!(cached_count, 0, "{file} went through an nsys");
+
+        for printed in [&output.stdout, &output.stderr] {
+            let text = String::from_utf8_lossy(printed);
+            assert!(!text.contains(CANARY), "{arguments} {file}");
+        }
         output
     }
 
     pub fn stdout(&self, arguments: &str, file: &str) -> String {
         let output = self.run(arguments, file);
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{stderr}");
         String::from_utf8(output.stdout).unwrap()
     }
 
@@ -123,23 +98,9 @@ impl Reports {
     pub fn anchor(&self, file: &str) -> Option<i64> {
         let trace = self.written("export --force", "out.json", file);
         let (_, rest) = trace.split_once("\"baseTimeNanoseconds\": ")?;
-        Some(rest.split_once(',').unwrap().0.parse().unwrap())
+        let (nanoseconds, _) = rest.split_once(',').unwrap();
+        Some(nanoseconds.parse().unwrap())
     }
-}
-
-/// The columns of `expected.tsv`.
-fn totals(summary: &Value) -> Vec<i64> {
-    let gpus = summary["gpus"].as_array().unwrap();
-    let process_count: usize = gpus
-        .iter()
-        .map(|gpu| gpu["processes"].as_array().unwrap().len())
-        .sum();
-
-    let mut totals = vec![gpus.len() as i64, process_count as i64];
-    for key in ["kernel_count", "kernel_sum_ns", "busy_ns", "overlap_ns"] {
-        totals.push(gpus.iter().map(|gpu| gpu[key].as_i64().unwrap_or(0)).sum());
-    }
-    totals
 }
 
 #[test]
@@ -147,23 +108,18 @@ fn totals(summary: &Value) -> Vec<i64> {
 fn totals_match_exactly() {
     let reports = Reports::new();
     let table = std::fs::read_to_string(reports.folder.path("more-corpus/expected.tsv")).unwrap();
-    let rows: Vec<_> = table
-        .lines()
-        .filter(|row| row.starts_with("nsys-rep/"))
-        .collect();
+    let mut rows: Vec<_> = table.lines().collect();
+    rows.retain(|row| row.starts_with("nsys-rep/"));
     assert!(rows.len() >= 17);
 
     for row in rows {
         let (file, cells) = row.split_once('\t').unwrap();
-        let expected: Vec<i64> = cells
-            .split('\t')
-            .map(|cell| cell.parse().unwrap())
-            .collect();
-        assert_eq!(
-            totals(&reports.summary(&format!("more-corpus/{file}"))),
-            expected,
-            "{file}"
-        );
+        let cells = cells.split('\t');
+        let expected: Vec<i64> = cells.map(|cell| cell.parse().unwrap()).collect();
+
+        let summary = reports.summary(&format!("more-corpus/{file}"));
+
+        assert_eq!(kernel_totals(&summary), expected, "{file}");
     }
 }
 
@@ -171,28 +127,24 @@ fn totals_match_exactly() {
 #[ignore = "needs the corpus in GPULANES_CORPUS"]
 fn every_report_is_verified_and_draws_and_no_output_has_an_environment() {
     let reports = Reports::new();
+    let doubts = ["unverified", "malformed", "untimed", "unknown-gpu"];
+
     for file in reports.with_gpu_work() {
         let summary = reports.summary(&file);
-        let doubts = ["unverified", "malformed", "untimed", "unknown-gpu"];
-        assert!(
-            warnings(&summary, 0)
-                .iter()
-                .all(|(kind, _)| !doubts.contains(kind)),
-            "{}",
-            summary["sources"]
-        );
         assert_eq!(summary["sources"][0]["format"], "nsys-rep");
+        for (kind, _) in warnings(&summary, 0) {
+            assert!(!doubts.contains(&kind), "{}", summary["sources"]);
+        }
 
         let figure = reports.written("render --expand", "out.svg", &file);
-        assert!(
-            figure.contains(summary["gpus"][0]["name"].as_str().unwrap()),
-            "{file}"
-        );
+        let gpu_name = summary["gpus"][0]["name"].as_str().unwrap();
+        assert!(figure.contains(gpu_name), "{file}");
         assert!(!figure.contains(CANARY), "{file}");
 
-        // Every run is searched for the canary.
+        // Whatever the program prints is searched for the canary.
         reports.stdout("summary", &file);
         reports.stdout("kernels --csv", &file);
+
         for ending in ENDINGS {
             let exported = reports.written("export --force", &format!("out.{ending}"), &file);
             assert!(!exported.contains(CANARY), "{file} as {ending}");
@@ -204,23 +156,22 @@ fn every_report_is_verified_and_draws_and_no_output_has_an_environment() {
 #[ignore = "needs the corpus in GPULANES_CORPUS"]
 fn reports_without_gpu_work_say_so() {
     let reports = Reports::new();
+    let reason = "is a whole Nsight Systems report, but holds no GPU work";
+
     for name in WITHOUT_GPU_WORK {
         let output = reports.run("summary", &reports.named(name));
+
         let said = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{said}");
-        assert_has(
-            &[said],
-            &[
-                name,
-                "is a whole Nsight Systems report, but holds no GPU work",
-            ],
-        );
+        assert_has(&[said], &[name, reason]);
     }
 }
 
-/// Renames the variable in the first frame, which is not compressed and holds the traced command and its environment.
+/// Renames the variable in the first frame, which is not compressed and holds the traced command
+/// and its environment.
 fn without_cap_at_launch(mut report: Vec<u8>) -> Vec<u8> {
-    let frames_start = memmem::find(&report, b"QDTEXT00").unwrap() + 8;
+    let magic = b"QDTEXT00";
+    let frames_start = memmem::find(&report, magic).unwrap() + magic.len();
     let frame_size = prost::decode_length_delimiter(&report[frames_start..]).unwrap();
     let frame = &mut report[frames_start..][..frame_size];
 
@@ -241,13 +192,11 @@ fn each_mps_client_has_its_cap_from_its_own_environment() {
     reports.folder.write("edited", without_cap_at_launch(bytes));
 
     for file in [&original, "edited"] {
-        let clients = &reports.summary(file)["gpus"][0]["processes"];
-        assert_eq!(column(clients, "pid"), json!([42157, 42158]));
-        assert_eq!(
-            column(&column(clients, "mps"), "cap_percent"),
-            json!([50, 50]),
-            "{file}"
-        );
+        let processes = &reports.summary(file)["gpus"][0]["processes"];
+
+        let clients = column(processes, "mps");
+        assert_eq!(column(processes, "pid"), json!([42157, 42158]));
+        assert_eq!(column(&clients, "cap_percent"), json!([50, 50]), "{file}");
     }
 }
 
@@ -263,8 +212,10 @@ fn a_process_that_sees_16_of_80_sms_is_likely_capped() {
         gpu["processes"][0]["mps"],
         json!({"cap_percent": 20, "cap_sms": 16, "evidence": "inferred", "cap_evidence": "inferred"})
     );
+
+    let text = reports.stdout("summary", &file);
     assert_has(
-        &[reports.stdout("summary", &file)],
+        &[text],
         &["80 SMs", "likely MPS client · cap 20 % ≈ 16 SMs"],
     );
 }
@@ -273,10 +224,10 @@ fn a_process_that_sees_16_of_80_sms_is_likely_capped() {
 #[ignore = "needs the corpus in GPULANES_CORPUS"]
 fn the_new_clock_section_gives_the_anchor_of_its_own_versions_export() {
     let reports = Reports::new();
-    let anchor = reports.anchor(&reports.named("2026.1-new-clock-section"));
-    assert!(anchor.is_some());
-    assert_eq!(
-        anchor,
-        reports.anchor("corpus/nsys-sqlite/2026.1-four-streams")
-    );
+
+    let of_report = reports.anchor(&reports.named("2026.1-new-clock-section"));
+    let of_export = reports.anchor("corpus/nsys-sqlite/2026.1-four-streams");
+
+    assert!(of_report.is_some());
+    assert_eq!(of_report, of_export);
 }
