@@ -1,134 +1,216 @@
-//! The traces of nvprof, rocprof and `nsys stats`, other Chrome JSON, and times that cannot be right.
+//! The traces of nvprof, rocprof and `nsys stats`, other Chrome JSON, and impossible times.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::fixtures::others::*;
 use crate::fixtures::*;
 
-fn totals(summary: &Value) -> Value {
-    json!(["kernel_count", "kernel_sum_ns", "busy_ns"].map(|key| &summary["gpus"][0][key]))
+// One run, as each profiler writes it.
+
+/// Checks what every format says alike about the run of `fixtures::others`, and gives the summary.
+#[track_caller]
+fn read_the_common_run(contents: impl AsRef<[u8]>) -> Value {
+    let folder = Folder::new();
+    folder.write("file", contents);
+
+    let summary = folder.summary("file");
+    let gpu = &summary["gpus"][0];
+    assert_eq!(gpu["kernel_count"], 2);
+    assert_eq!(gpu["kernel_sum_ns"], 17_001);
+    assert_eq!(gpu["busy_ns"], 15_001);
+
+    let kernels = csv_rows(&folder.stdout("kernels file --csv"));
+    let names: Vec<_> = kernels.iter().map(|row| &row["short_name"]).collect();
+    assert_eq!(names, ["a", "b"]);
+
+    summary
 }
 
 #[test]
-fn one_run_reads_alike_in_every_format() {
-    let folder = Folder::new();
-    for (bytes, format, pid, copies) in [
-        (NSYS_CSV.into(), "nsys-csv", Value::Null, 2_250),
-        (NVPROF_CSV.into(), "nvprof-csv", json!(101), 2_250),
-        (nvprof_database(), "nvprof-sqlite", json!(101), 0),
-        (ROCPROF.into(), "rocprof-v1", json!(101), 0),
-        (ROCPROFV3.into(), "rocprofv3-csv", Value::Null, 0),
-        (rocpd_database(), "rocpd", json!(101), 2_250),
-    ] {
-        let summary = folder.write("file", bytes).summary("file");
-        let gpu = &summary["gpus"][0];
-        assert_eq!(
-            json!([
-                summary["sources"][0]["format"],
-                totals(&summary),
-                gpu["processes"][0]["pid"],
-                gpu["copy_sum_ns"]
-            ]),
-            json!([format, [2, 17_001, 15_001], pid, copies])
-        );
-        assert_eq!(
-            sharing(&summary).0,
-            if format == "nsys-csv" {
-                "unknown"
-            } else {
-                "single"
-            }
-        );
-        assert_eq!(
-            csv_rows(&folder.stdout("kernels file --csv"))
-                .iter()
-                .map(|row| &*row["short_name"])
-                .collect::<Vec<_>>(),
-            ["a", "b"],
-            "{format}"
-        );
-    }
+fn the_common_run_is_read_from_nsys_csv() {
+    let summary = read_the_common_run(NSYS_CSV);
+
+    assert_eq!(summary["sources"][0]["format"], "nsys-csv");
+    assert_eq!(summary["gpus"][0]["processes"][0]["pid"], Value::Null);
+    assert_eq!(summary["gpus"][0]["copy_sum_ns"], 2_250);
+    assert_eq!(sharing(&summary).0, "unknown");
 }
 
 #[test]
-fn databases_give_their_gpus_calls_and_ranges_and_no_environment() {
+fn the_common_run_is_read_from_nvprof_csv() {
+    let summary = read_the_common_run(NVPROF_CSV);
+
+    assert_eq!(summary["sources"][0]["format"], "nvprof-csv");
+    assert_eq!(summary["gpus"][0]["processes"][0]["pid"], 101);
+    assert_eq!(summary["gpus"][0]["copy_sum_ns"], 2_250);
+    assert_eq!(sharing(&summary).0, "single");
+}
+
+#[test]
+fn the_common_run_is_read_from_an_nvprof_database() {
+    let summary = read_the_common_run(nvprof_database());
+
+    assert_eq!(summary["sources"][0]["format"], "nvprof-sqlite");
+    assert_eq!(summary["gpus"][0]["processes"][0]["pid"], 101);
+    assert_eq!(summary["gpus"][0]["copy_sum_ns"], 0);
+    assert_eq!(sharing(&summary).0, "single");
+}
+
+#[test]
+fn the_common_run_is_read_from_rocprof_csv() {
+    let summary = read_the_common_run(ROCPROF);
+
+    assert_eq!(summary["sources"][0]["format"], "rocprof-v1");
+    assert_eq!(summary["gpus"][0]["processes"][0]["pid"], 101);
+    assert_eq!(summary["gpus"][0]["copy_sum_ns"], 0);
+    assert_eq!(sharing(&summary).0, "single");
+}
+
+#[test]
+fn the_common_run_is_read_from_rocprofv3_csv() {
+    let summary = read_the_common_run(ROCPROFV3);
+
+    assert_eq!(summary["sources"][0]["format"], "rocprofv3-csv");
+    assert_eq!(summary["gpus"][0]["processes"][0]["pid"], Value::Null);
+    assert_eq!(summary["gpus"][0]["copy_sum_ns"], 0);
+    assert_eq!(sharing(&summary).0, "single");
+}
+
+#[test]
+fn the_common_run_is_read_from_a_rocpd_database() {
+    let summary = read_the_common_run(rocpd_database());
+
+    assert_eq!(summary["sources"][0]["format"], "rocpd");
+    assert_eq!(summary["gpus"][0]["processes"][0]["pid"], 101);
+    assert_eq!(summary["gpus"][0]["copy_sum_ns"], 2_250);
+    assert_eq!(sharing(&summary).0, "single");
+}
+
+fn median_launch_wait(summary: &Value) -> &Value {
+    &summary["gpus"][0]["processes"][0]["launch_wait_median_ns"]
+}
+
+#[test]
+fn an_nvprof_database_gives_its_gpu_calls_and_ranges() {
     let folder = Folder::new();
-    folder
-        .write("nvprof", nvprof_database())
-        .write("rocpd", rocpd_database());
-    assert_has(
-        &folder.figure_texts("nvprof --from 0s --to 30us"),
-        &["80 SMs", "cudaLaunchKernel", "step"],
-    );
+    folder.write("nvprof", nvprof_database());
+
+    let texts = folder.figure_texts("nvprof --from 0s --to 30us");
+    assert_has(&texts, &["80 SMs", "cudaLaunchKernel", "step"]);
+
+    let summary = folder.summary("nvprof");
+    assert_eq!(warnings(&summary, 0), [("untimed", 1)]);
+    assert_eq!(median_launch_wait(&summary), 1_000);
+}
+
+#[test]
+fn a_rocpd_database_gives_its_gpu_calls_and_ranges_and_no_environment() {
+    let folder = Folder::new();
+    folder.write("rocpd", rocpd_database());
+
     let texts = folder.figure_texts("rocpd --from 0s --to 30us");
     assert_has(&texts, &["304 CUs", "hipLaunchKernel", "step", "train"]);
     assert!(!texts.concat().contains("SECRET"));
-    assert!(warnings(&folder.summary("nvprof"), 0) == [("untimed", 1)]);
-    for file in ["nvprof", "rocpd"] {
-        assert_eq!(
-            folder.summary(file)["gpus"][0]["processes"][0]["launch_wait_median_ns"],
-            1_000
-        );
-    }
+
+    let summary = folder.summary("rocpd");
+    assert_eq!(median_launch_wait(&summary), 1_000);
 }
 
 #[test]
 fn the_files_of_rocprofv3_open_as_one_source() {
+    let agents = "Node_Id,Logical_Node_Id,Agent_Type,Cu_Count,Product_Name\n\
+        0,0,CPU,16,Host\n\
+        2,2,GPU,12,AMD Synthetic\n";
+    let common_columns = "Correlation_Id,Start_Timestamp,End_Timestamp";
+    let copies = format!(
+        "Direction,Source_Agent_Id,Destination_Agent_Id,{common_columns}\n\
+         MEMORY_COPY_DEVICE_TO_HOST,2,0,8,9000030000,9000031000\n"
+    );
+    let calls = format!(
+        "Domain,Function,Process_Id,Thread_Id,{common_columns}\n\
+         HIP_RUNTIME_API,hipLaunchKernel,9,9,6,9000001000,9000009000\n"
+    );
     let folder = Folder::new();
     folder.write("run/9_kernel_trace.csv", ROCPROFV3);
-    folder.write(
-        "run/9_agent_info.csv",
-        "Node_Id,Logical_Node_Id,Agent_Type,Cu_Count,Product_Name\n0,0,CPU,16,Host\n2,2,GPU,12,AMD Synthetic\n",
-    );
-    let columns = "Correlation_Id,Start_Timestamp,End_Timestamp";
-    folder.write("run/9_memory_copy_trace.csv", format!("Direction,Source_Agent_Id,Destination_Agent_Id,{columns}\nMEMORY_COPY_DEVICE_TO_HOST,2,0,8,9000030000,9000031000\n"));
-    folder.write("run/9_hip_api_trace.csv", format!("Domain,Function,Process_Id,Thread_Id,{columns}\nHIP_RUNTIME_API,hipLaunchKernel,9,9,6,9000001000,9000009000\n"));
+    folder.write("run/9_agent_info.csv", agents);
+    folder.write("run/9_memory_copy_trace.csv", copies);
+    folder.write("run/9_hip_api_trace.csv", calls);
+
     for path in ["run", "run/9_kernel_trace.csv"] {
         let summary = folder.summary(path);
-        let (gpu, sources) = (
-            &summary["gpus"][0],
-            summary["sources"].as_array().unwrap().len(),
-        );
-        assert_eq!(
-            json!([
-                sources,
-                gpu["sm_count"],
-                gpu["copy_count"],
-                gpu["processes"][0]["pid"]
-            ]),
-            json!([1, 12, 1, 9])
-        );
+
+        let gpu = &summary["gpus"][0];
+        assert_eq!(summary["sources"].as_array().unwrap().len(), 1, "{path}");
+        assert_eq!(gpu["sm_count"], 12, "{path}");
+        assert_eq!(gpu["copy_count"], 1, "{path}");
+        assert_eq!(gpu["processes"][0]["pid"], 9, "{path}");
     }
 }
 
 #[test]
+fn one_graph_launch_starts_many_kernels_whatever_the_order_of_rows_and_the_tables_name() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    trace.kernel(1, 7, "k", 500, 600).launch(1, 10, 100);
+    trace.kernel(1, 7, "k", 100, 200);
+    trace.kernel(1, 7, "k", 300, 400);
+    trace.sql(
+        "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET correlationId = 1;
+         ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD extra;
+         ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL RENAME TO CUPTI_ACTIVITY_KIND_KERNEL_V2;
+         DROP TABLE NVTX_EVENTS",
+    );
+    drop(trace);
+
+    let summary = folder.summary("a");
+
+    let gpu = &summary["gpus"][0];
+    assert_eq!(gpu["kernel_count"], 3);
+    assert_eq!(gpu["kernel_sum_ns"], 300);
+    assert_eq!(gpu["busy_ns"], 300);
+    assert_eq!(median_launch_wait(&summary), 200);
+}
+
+#[test]
+fn an_export_without_a_table_of_kernels_opens_with_a_warning() {
+    let folder = Folder::new();
+    folder
+        .nsys("none")
+        .range(1, "step", 1, 9)
+        .sql("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL");
+
+    let summary = folder.summary("none");
+
+    assert_eq!(warnings(&summary, 0), [("no-kernels", 1)]);
+}
+
+// Chrome JSON.
+
+#[test]
 fn another_tools_chrome_trace_opens_as_plain_lanes() {
     let folder = Folder::new();
-    let summary = folder.write("file", CHROME).summary("file");
+    folder.write("file", CHROME);
+
+    let summary = folder.summary("file");
+    assert_eq!(summary["sources"][0]["format"], "chrome-json");
     assert_eq!(
-        (&summary["sources"][0]["format"], warnings(&summary, 0)),
-        (
-            &json!("chrome-json"),
-            vec![("not-drawn", 1), ("unfinished", 1), ("no-kernels", 1)]
-        )
+        warnings(&summary, 0),
+        [("not-drawn", 1), ("unfinished", 1), ("no-kernels", 1)]
     );
-    assert_has(
-        &folder.figure_texts("file"),
-        &[
-            "Browser",
-            "Main thread",
-            "outer",
-            "inner",
-            "fetch",
-            "endless",
-        ],
-    );
+
+    let texts = folder.figure_texts("file");
+    assert_has(&texts, &["Browser", "Main thread"]);
+    assert_has(&texts, &["outer", "inner", "fetch", "endless"]);
+
     folder.stdout("export file -o out.csv");
-    let rows = csv_rows(&std::fs::read_to_string(folder.path("out.csv")).unwrap());
-    let mut lengths: Vec<_> = rows
-        .iter()
-        .map(|row| format!("{} {}", row["name"], row["duration_ns"]))
-        .collect();
+    let exported = std::fs::read_to_string(folder.path("out.csv")).unwrap();
+    let mut lengths = Vec::new();
+    for row in csv_rows(&exported) {
+        lengths.push(format!("{} {}", row["name"], row["duration_ns"]));
+    }
     lengths.sort();
     assert_eq!(
         lengths,
@@ -137,99 +219,21 @@ fn another_tools_chrome_trace_opens_as_plain_lanes() {
 }
 
 #[test]
-fn the_display_unit_changes_nothing_and_a_kernel_far_from_its_launch_is_flagged() {
-    for (launch, flags) in [
-        ("9", vec![]),
-        ("1700000000000000", vec![("clocks-disagree", 1)]),
-    ] {
-        let kernel =
-            kineto_kernel("k", "10", "5").replace("\"stream\"", "\"correlation\": 1, \"stream\"");
-        let call = format!(
-            r#"{{"ph": "X", "cat": "cuda_runtime", "name": "l", "pid": 1, "tid": 1, "ts": {launch}, "dur": 1, "args": {{"correlation": 1}}}}"#
-        );
-        let summary = summary_of(kineto_trace(1, &[kernel, call]).replacen(
-            '{',
-            r#"{"displayTimeUnit": "ns", "#,
-            1,
-        ));
-        assert_eq!(
-            (
-                totals(&summary),
-                summary["gpus"][0]["processes"][0]["launch_wait_median_ns"].is_null()
-            ),
-            (json!([1, 5_000, 5_000]), !flags.is_empty())
-        );
-        assert_eq!(
-            warnings(&summary, 0)
-                .into_iter()
-                .filter(|warning| warning.0 != "malformed")
-                .collect::<Vec<_>>(),
-            flags
-        );
-    }
-}
-
-#[test]
-fn kernels_that_overlap_in_one_stream_are_all_kept_and_an_overlong_one_is_flagged() {
-    let folder = Folder::new();
-    folder.write(
-        "two",
-        kineto_trace(
-            1,
-            &[
-                kineto_kernel("first", "0", "10"),
-                kineto_kernel("second", "8", "7"),
-                kineto_kernel("tick", "8", "0"),
-            ],
-        ),
-    );
-    assert_eq!(
-        (
-            totals(&folder.summary("two")),
-            warnings(&folder.summary("two"), 0)
-        ),
-        (json!([3, 17_000, 15_000]), vec![])
-    );
-    assert_has(&folder.figure_texts("two"), &["first", "second"]);
-    for (covered, flags) in [(100, vec![]), (101, vec![("overlong", 1)])] {
-        let later = (1..=covered).map(|index| kineto_kernel("k", &format!("{index}000"), "5"));
-        let summary = summary_of(kineto_trace(
-            1,
-            &later
-                .chain([kineto_kernel("late", "1", "1600000")])
-                .collect::<Vec<_>>(),
-        ));
-        assert_eq!(
-            (&summary["gpus"][0]["busy_ns"], warnings(&summary, 0)),
-            (&json!(1_600_000_000), flags)
-        );
-    }
-}
-
-#[test]
 fn ranks_with_equal_ids_stay_apart_and_each_gets_its_own_base() {
-    let (folder, trace) = (
-        Folder::new(),
-        kineto_trace(1, &[kineto_kernel("k", "1000000", "5")]),
-    );
-    folder
-        .write("a", &trace)
-        .write("b", trace.replace("1750000000", "1750000002"));
+    let trace = kineto_trace(1, &[kineto_kernel("k", "1000000", "5")]);
+    let two_seconds_later = trace.replace("1750000000", "1750000002");
+    let folder = Folder::new();
+    folder.write("a", trace).write("b", two_seconds_later);
+
     let summary = folder.summary("a b --same-gpu");
-    assert_eq!(
-        (
-            column(&summary["gpus"][0]["processes"], "pid"),
-            sharing(&summary).0
-        ),
-        (json!([1, 1]), "sequential")
-    );
-    assert_eq!(
-        json!([
-            summary["sources"][1]["alignment"]["method"],
-            summary["sources"][1]["alignment"]["offset_ns"]
-        ]),
-        json!(["wall-clock", 2 * SECOND])
-    );
+
+    let pids = column(&summary["gpus"][0]["processes"], "pid");
+    assert_eq!(pids, json!([1, 1]));
+    assert_eq!(sharing(&summary).0, "sequential");
+
+    let alignment = &summary["sources"][1]["alignment"];
+    assert_eq!(alignment["method"], "wall-clock");
+    assert_eq!(alignment["offset_ns"], 2 * SECOND);
 }
 
 #[test]
@@ -237,78 +241,140 @@ fn a_lone_kernel_in_the_old_spelling_opens_under_its_files_name() {
     let summary = summary_of(
         r#"[{"ph": "X", "cat": "Kernel", "name": "k", "pid": 0, "tid": "stream 7", "ts": 1, "dur": 2}]"#,
     );
-    assert_eq!(
-        (
-            totals(&summary),
-            &summary["gpus"][0]["processes"][0]["name"]
-        ),
-        (json!([1, 2_000, 2_000]), &json!("file"))
-    );
+
+    let gpu = &summary["gpus"][0];
+    assert_eq!(gpu["kernel_count"], 1);
+    assert_eq!(gpu["kernel_sum_ns"], 2_000);
+    assert_eq!(gpu["busy_ns"], 2_000);
+    assert_eq!(gpu["processes"][0]["name"], "file");
 }
 
-#[test]
-fn one_graph_launch_starts_many_kernels_whatever_the_order_of_rows_and_the_tables_name() {
-    let folder = Folder::new();
-    folder
-        .nsys("a")
-        .kernel(1, 7, "k", 500, 600)
-        .launch(1, 10, 100)
-        .kernel(1, 7, "k", 100, 200)
-        .kernel(1, 7, "k", 300, 400)
-        .sql(
-            "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET correlationId = 1; ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD extra;
-         ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL RENAME TO CUPTI_ACTIVITY_KIND_KERNEL_V2; DROP TABLE NVTX_EVENTS",
-        );
-    let summary = folder.summary("a");
-    assert_eq!(
-        (
-            totals(&summary),
-            &summary["gpus"][0]["processes"][0]["launch_wait_median_ns"]
-        ),
-        (json!([3, 300, 300]), &json!(200))
-    );
-    folder
-        .nsys("none")
-        .range(1, "step", 1, 9)
-        .sql("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL");
-    assert_eq!(warnings(&folder.summary("none"), 0), [("no-kernels", 1)]);
+/// The summary of a trace that is piped in, part by part, with memory limited to about 1 GB.
+fn summary_in_little_memory(parts: &[&[u8]]) -> Value {
+    let script = "ulimit -d 1000000; exec \"$0\" summary --json /dev/stdin";
+    let mut command = Command::new("sh");
+    command.args(["-c", script, env!("CARGO_BIN_EXE_gpulanes")]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+
+    let mut pipe = child.stdin.take().unwrap();
+    for part in parts {
+        pipe.write_all(part).unwrap();
+    }
+    drop(pipe);
+
+    let output = child.wait_with_output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 #[test]
 #[ignore = "streams over 4 GiB, twice"]
 fn a_trace_past_four_gibibytes_streams_in_little_memory() {
-    use std::io::Write;
+    const KERNEL_COUNT: usize = 4_200;
+    let padding = format!("\"padding\": \"{}\", \"stream\"", "x".repeat(1 << 20));
+    let event = kineto_kernel("k", "1", "2").replace("\"stream\"", &padding) + ",";
+    let place_of_damage = format!("at byte {}", 1 + KERNEL_COUNT * event.len());
 
-    let event = kineto_kernel("k", "1", "2").replace(
-        "\"stream\"",
-        &format!("\"padding\": \"{}\", \"stream\"", "x".repeat(1 << 20)),
-    ) + ",";
-    for pack in [<[u8]>::to_vec, |bytes: &[u8]| gzip(bytes)] {
-        let mut command = std::process::Command::new("sh");
-        command.args([
-            "-c",
-            "ulimit -d 1000000; exec \"$0\" summary --json /dev/stdin",
-            env!("CARGO_BIN_EXE_gpulanes"),
-        ]);
-        let mut child = command
-            .stdin(std::process::Stdio::piped())
-            .stdout(std::process::Stdio::piped())
-            .spawn()
-            .unwrap();
-        let (mut pipe, packed) = (child.stdin.take().unwrap(), pack(event.as_bytes()));
-        [&pack(b"[")]
-            .into_iter()
-            .chain([&packed; 4_200])
-            .chain([&pack(b"{\"ph\": oops")])
-            .for_each(|part| pipe.write_all(part).unwrap());
-        drop(pipe);
-        let summary: Value =
-            serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
-        assert_eq!(summary["gpus"][0]["kernel_count"], 4_200);
-        assert!(
-            summary["sources"]
-                .to_string()
-                .contains(&format!("at byte {}", 1 + 4_200 * event.len()))
-        );
+    let plain = <[u8]>::to_vec;
+    let gzipped = |bytes: &[u8]| gzip(bytes);
+    for pack in [plain, gzipped] {
+        let opening = pack(b"[");
+        let kernel = pack(event.as_bytes());
+        let damage = pack(b"{\"ph\": oops");
+        let mut parts = vec![opening.as_slice()];
+        parts.extend([kernel.as_slice(); KERNEL_COUNT]);
+        parts.push(&damage);
+
+        let summary = summary_in_little_memory(&parts);
+
+        assert_eq!(summary["gpus"][0]["kernel_count"], KERNEL_COUNT);
+        assert_has(&[summary["sources"].to_string()], &[&place_of_damage]);
     }
+}
+
+// Times that cannot be right.
+
+/// A kernel from 10 to 15 µs and the call that launched it, in a trace whose display unit is ns.
+fn summary_with_launch_at(microseconds: &str) -> Value {
+    let kernel =
+        kineto_kernel("k", "10", "5").replace("\"stream\"", "\"correlation\": 1, \"stream\"");
+    let call = format!(
+        r#"{{"ph": "X", "cat": "cuda_runtime", "name": "l", "pid": 1, "tid": 1, "ts": {microseconds}, "dur": 1, "args": {{"correlation": 1}}}}"#
+    );
+    let trace = kineto_trace(1, &[kernel, call]);
+    summary_of(trace.replacen('{', r#"{"displayTimeUnit": "ns", "#, 1))
+}
+
+fn warnings_other_than_malformed(summary: &Value) -> Vec<(&str, u64)> {
+    let mut found = warnings(summary, 0);
+    found.retain(|&(kind, _)| kind != "malformed");
+    found
+}
+
+#[test]
+fn the_display_unit_changes_nothing() {
+    let summary = summary_with_launch_at("9");
+
+    let gpu = &summary["gpus"][0];
+    assert_eq!(gpu["kernel_count"], 1);
+    assert_eq!(gpu["kernel_sum_ns"], 5_000);
+    assert_eq!(gpu["busy_ns"], 5_000);
+    assert!(!median_launch_wait(&summary).is_null());
+    assert_eq!(warnings_other_than_malformed(&summary), []);
+}
+
+#[test]
+fn a_kernel_far_from_its_launch_is_flagged() {
+    let summary = summary_with_launch_at("1700000000000000");
+
+    let gpu = &summary["gpus"][0];
+    assert_eq!(gpu["kernel_count"], 1);
+    assert_eq!(gpu["kernel_sum_ns"], 5_000);
+    assert_eq!(gpu["busy_ns"], 5_000);
+    assert!(median_launch_wait(&summary).is_null());
+    assert_eq!(
+        warnings_other_than_malformed(&summary),
+        [("clocks-disagree", 1)]
+    );
+}
+
+#[test]
+fn kernels_that_overlap_in_one_stream_are_all_kept() {
+    let kernels = [
+        kineto_kernel("first", "0", "10"),
+        kineto_kernel("second", "8", "7"),
+        kineto_kernel("tick", "8", "0"),
+    ];
+    let folder = Folder::new();
+    folder.write("two", kineto_trace(1, &kernels));
+
+    let summary = folder.summary("two");
+
+    let gpu = &summary["gpus"][0];
+    assert_eq!(gpu["kernel_count"], 3);
+    assert_eq!(gpu["kernel_sum_ns"], 17_000);
+    assert_eq!(gpu["busy_ns"], 15_000);
+    assert_eq!(warnings(&summary, 0), []);
+    assert_has(&folder.figure_texts("two"), &["first", "second"]);
+}
+
+/// One kernel of 1.6 s, during which `count` short ones run in the same stream.
+fn summary_of_kernel_that_covers(count: u32) -> Value {
+    let mut kernels = Vec::new();
+    for millisecond in 1..=count {
+        kernels.push(kineto_kernel("k", &format!("{millisecond}000"), "5"));
+    }
+    kernels.push(kineto_kernel("late", "1", "1600000"));
+    summary_of(kineto_trace(1, &kernels))
+}
+
+#[test]
+fn a_kernel_that_covers_over_a_hundred_of_its_stream_is_kept_but_flagged() {
+    let at_limit = summary_of_kernel_that_covers(100);
+    assert_eq!(at_limit["gpus"][0]["busy_ns"], 1_600_000_000);
+    assert_eq!(warnings(&at_limit, 0), []);
+
+    let past_limit = summary_of_kernel_that_covers(101);
+    assert_eq!(past_limit["gpus"][0]["busy_ns"], 1_600_000_000);
+    assert_eq!(warnings(&past_limit, 0), [("overlong", 1)]);
 }

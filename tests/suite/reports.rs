@@ -1,5 +1,7 @@
 //! Nsight Systems reports, as the project's own writer makes them.
 
+use std::mem::swap;
+
 use proptest::prelude::*;
 use proptest::sample::Index;
 use serde_json::{Value, json};
@@ -50,25 +52,29 @@ pub fn busy_report() -> Report {
 }
 
 fn summary_of_report(report: &Report) -> Value {
-    Folder::new()
-        .write("run", report.bytes())
-        .summary(&format!("run {NO_NSYS}"))
+    let folder = Folder::new();
+    folder.write("run", report.bytes());
+    folder.summary(&format!("run {NO_NSYS}"))
 }
 
+/// What the program says of a file that it must refuse.
 fn refusal_of(bytes: &[u8]) -> String {
-    Folder::new()
-        .write("run", bytes)
-        .complaint(&format!("summary run {NO_NSYS}"), 1)
+    let folder = Folder::new();
+    folder.write("run", bytes);
+    folder.complaint(&format!("summary run {NO_NSYS}"), 1)
 }
 
-fn only_warning(summary: &Value) -> (&str, &str) {
-    let [warning] = &summary["sources"][0]["warnings"].as_array().unwrap()[..] else {
-        panic!("{}", summary["sources"])
-    };
-    (
-        warning["kind"].as_str().unwrap(),
-        warning["message"].as_str().unwrap(),
-    )
+#[track_caller]
+fn only_warning(summary: &Value) -> &Value {
+    let warnings = summary["sources"][0]["warnings"].as_array().unwrap();
+    assert_eq!(warnings.len(), 1, "{}", summary["sources"]);
+    &warnings[0]
+}
+
+#[track_caller]
+fn assert_warning_says(warning: &Value, wanted: &str) {
+    let message = warning["message"].as_str().unwrap();
+    assert!(message.contains(wanted), "{message}");
 }
 
 fn exported_rows(folder: &Folder, file: &str) -> Vec<String> {
@@ -76,18 +82,13 @@ fn exported_rows(folder: &Folder, file: &str) -> Vec<String> {
     rows_without_source(&plain_text(folder, "out.csv"))
 }
 
-/// The rows of a CSV export in a fixed order, without the file's name and with tabs between their cells.
+/// The rows of a CSV export, sorted, without the file's name and with tabs between their cells.
 pub fn rows_without_source(csv: &str) -> Vec<String> {
     let mut rows = Vec::new();
     for record in csv::Reader::from_reader(csv.as_bytes()).records() {
-        rows.push(
-            record
-                .unwrap()
-                .iter()
-                .skip(1)
-                .collect::<Vec<_>>()
-                .join("\t"),
-        );
+        let record = record.unwrap();
+        let cells: Vec<_> = record.iter().skip(1).collect();
+        rows.push(cells.join("\t"));
     }
     rows.sort();
     rows
@@ -103,21 +104,69 @@ enum Item {
     Turn,
 }
 
+fn any_name() -> impl Strategy<Value = &'static str> {
+    let names = vec!["void gemm<float>(float*)", "conv2d", "k\"é", "MPI_Send"];
+    prop::sample::select(names)
+}
+
 fn any_item() -> impl Strategy<Value = Item> {
-    let name = || {
-        prop::sample::select(vec![
-            "void gemm<float>(float*)",
-            "conv2d",
-            "k\"é",
-            "MPI_Send",
-        ])
-    };
     prop_oneof![
-        4 => (1..4_i64, name()).prop_map(|(stream, name)| Item::Kernel { stream, name }),
+        4 => (1..4_i64, any_name()).prop_map(|(stream, name)| Item::Kernel { stream, name }),
         1 => Just(Item::Copy),
-        1 => name().prop_map(Item::Range),
+        1 => any_name().prop_map(Item::Range),
         1 => Just(Item::Turn),
     ]
+}
+
+#[derive(Clone, Copy, Debug)]
+struct PlacedItem {
+    item: Item,
+    pid: i64,
+    start: i64,
+    length: i64,
+}
+
+fn any_placed_item() -> impl Strategy<Value = PlacedItem> {
+    let fields = (any_item(), 1..4_i64, -500..5_000_i64, 1..400_i64);
+    fields.prop_map(|(item, pid, start, length)| PlacedItem {
+        item,
+        pid,
+        start,
+        length,
+    })
+}
+
+fn write_to_both(export: &Nsys, report: &mut Report, items: &[PlacedItem]) {
+    for (index, placed) in (0..).zip(items) {
+        let pid = placed.pid;
+        let start = placed.start;
+        let end = start + placed.length;
+        export.process(pid, "job");
+        report.process(pid, "job");
+
+        match placed.item {
+            Item::Kernel { stream, name } => {
+                export.kernel(pid, stream, name, start, end);
+                export.launch(pid, start - 9, start - 1);
+                report.kernel(pid, stream, name, start, end);
+                report.launch(pid, start - 9, start - 1);
+            }
+            Item::Copy => {
+                export.copy(pid, start, end);
+                report.copy(pid, start, end);
+            }
+            Item::Range(text) => {
+                export.range(pid, text, start, end);
+                report.range(pid, text, start, end);
+            }
+            Item::Turn => {
+                // Turns never overlap, so each gets a slot of its own.
+                let slot = 500 * index;
+                export.turn(pid, slot, slot + placed.length);
+                report.turn(pid, slot, slot + placed.length);
+            }
+        }
+    }
 }
 
 proptest! {
@@ -125,42 +174,17 @@ proptest! {
 
     #[test]
     fn a_report_gives_the_events_of_an_export_with_the_same_data(
-        items in prop::collection::vec((any_item(), 1..4_i64, -500..5_000_i64, 1..400_i64), 1..60),
+        items in prop::collection::vec(any_placed_item(), 1..60),
         events_per_batch in 1..40_usize,
     ) {
         let folder = Folder::new();
-        let export = folder.nsys("export");
         let mut report = Report::new();
         report.events_per_batch = events_per_batch;
-
-        for (index, &(item, pid, start, length)) in (0..).zip(&items) {
-            let end = start + length;
-            export.process(pid, "job");
-            report.process(pid, "job");
-            match item {
-                Item::Kernel { stream, name } => {
-                    export.kernel(pid, stream, name, start, end).launch(pid, start - 9, start - 1);
-                    report.kernel(pid, stream, name, start, end).launch(pid, start - 9, start - 1);
-                }
-                Item::Copy => {
-                    export.copy(pid, start, end);
-                    report.copy(pid, start, end);
-                }
-                Item::Range(text) => {
-                    export.range(pid, text, start, end);
-                    report.range(pid, text, start, end);
-                }
-                // Turns never overlap.
-                Item::Turn => {
-                    export.turn(pid, 500 * index, 500 * index + length);
-                    report.turn(pid, 500 * index, 500 * index + length);
-                }
-            }
-        }
-        drop(export);
+        write_to_both(&folder.nsys("export"), &mut report, &items);
         folder.write("report", report.bytes());
 
         let rows = exported_rows(&folder, "report");
+
         prop_assert!(rows.len() >= items.len());
         prop_assert_eq!(rows, exported_rows(&folder, "export"));
     }
@@ -169,21 +193,20 @@ proptest! {
 #[test]
 fn a_report_opens_packed_bundled_or_with_stray_bytes_around_it() {
     let report = busy_report();
-    let bytes = report.bytes();
     let plain = summary_of_report(&report);
     assert_eq!(plain["sources"][0]["format"], "nsys-rep");
     assert_eq!(plain["gpus"][0]["overlap_ns"], 45 * MS);
     assert_eq!(warnings(&plain, 0), []);
 
+    let bytes = report.bytes();
+    let packed = gzip(&bytes);
+    let bundled = others::zip(&[("run.nsys-rep", &bytes)]);
     let with_stray_bytes = [b"\r\n", &bytes[..], b"\r\n"].concat();
-    for sent in [
-        gzip(&bytes),
-        others::zip(&[("run.nsys-rep", &bytes)]),
-        with_stray_bytes,
-    ] {
-        let summary = Folder::new()
-            .write("sent", sent)
-            .summary(&format!("sent {NO_NSYS}"));
+    for sent in [packed, bundled, with_stray_bytes] {
+        let folder = Folder::new();
+        folder.write("sent", sent);
+
+        let summary = folder.summary(&format!("sent {NO_NSYS}"));
         assert_eq!(summary["gpus"], plain["gpus"]);
     }
 }
@@ -193,21 +216,18 @@ fn memsets_whole_graphs_and_retyped_copies_are_work_and_synchronization_is_not()
     let mut report = Report::new();
     report.copy_type = 142;
     report.copy(5, 100, 130);
+
     let place = report.copies[0];
-    report.event(
-        80,
-        107,
-        activity(&place, 2).bytes(103, Message::new().number(1, 16)),
-    );
-    report.event(
-        130,
-        107,
-        activity(&place, 7).bytes(107, Message::new().number(1, 4)),
-    );
-    report.event(106, 107, activity(&place, 5).bytes(105, Message::new()));
+    let memset = activity(&place, 2).bytes(103, Message::new().number(1, 16));
+    let graph = activity(&place, 7).bytes(107, Message::new().number(1, 4));
+    let synchronization = activity(&place, 5).bytes(105, Message::new());
+    report.event(80, 107, memset);
+    report.event(130, 107, graph);
+    report.event(106, 107, synchronization);
     report.stated_counts.insert(5, vec![2]);
 
     let summary = summary_of_report(&report);
+
     for key in ["copy_sum_ns", "memset_sum_ns", "graph_sum_ns", "busy_ns"] {
         assert_eq!(summary["gpus"][0][key], 30, "{key}");
     }
@@ -229,19 +249,21 @@ fn clock_metrics_do_not_wrap_and_an_impossible_one_is_a_gap() {
 fn a_range_that_never_ended_is_a_tick() {
     let mut report = busy_report();
     report.range(101, "endless", MS, i64::MAX - 5);
-    assert_eq!(
-        warnings(&summary_of_report(&report), 0),
-        [("unfinished", 1)]
-    );
+
+    let summary = summary_of_report(&report);
+
+    assert_eq!(warnings(&summary, 0), [("unfinished", 1)]);
 }
 
 #[test]
 fn a_kernel_without_times_is_left_out_with_a_warning() {
     let mut report = busy_report();
-    report
-        .kernel(101, 70, "k", 0, 0)
-        .launch(101, 70 * MS, 71 * MS);
-    assert_eq!(warnings(&summary_of_report(&report), 0), [("untimed", 1)]);
+    report.kernel(101, 70, "k", 0, 0);
+    report.launch(101, 70 * MS, 71 * MS);
+
+    let summary = summary_of_report(&report);
+
+    assert_eq!(warnings(&summary, 0), [("untimed", 1)]);
 }
 
 #[test]
@@ -263,21 +285,18 @@ fn the_profiler_may_state_its_count_in_parts_or_as_a_running_total() {
 #[test]
 fn a_report_without_gpu_work_says_so() {
     let mut report = Report::new();
-    let said = refusal_of(&report.process(5, "job").bytes());
+    report.process(5, "job");
+
+    let said = refusal_of(&report.bytes());
+    let cause = "run: is a whole Nsight Systems report, but holds no GPU work";
+    assert!(said.contains(cause), "{said}");
+    assert!(said.contains("--trace cuda"), "{said}");
     assert!(!said.contains("unverified"), "{said}");
-    assert_has(
-        &[said],
-        &[
-            "run: is a whole Nsight Systems report, but holds no GPU work",
-            "--trace cuda",
-        ],
-    );
 
     report.version = NEWER_VERSION;
-    assert_has(
-        &[refusal_of(&report.bytes())],
-        &["holds no GPU work", "Its version is unverified"],
-    );
+    let said = refusal_of(&report.bytes());
+    assert!(said.contains("holds no GPU work"), "{said}");
+    assert!(said.contains("Its version is unverified"), "{said}");
 }
 
 #[test]
@@ -286,16 +305,16 @@ fn each_style_of_clock_gives_the_anchor_and_the_zone() {
         let mut report = Report::new();
         report.clock = clock;
         report.zone_minutes = 330;
+        report.kernel(5, 7, "k", 0, SECOND);
         let folder = Folder::new();
-        folder.write("run", report.kernel(5, 7, "k", 0, SECOND).bytes());
+        folder.write("run", report.bytes());
 
         folder.stdout(&format!("export run -o out.json {NO_NSYS}"));
         let trace: Value = serde_json::from_str(&plain_text(&folder, "out.json")).unwrap();
         assert_eq!(trace["baseTimeNanoseconds"], SESSION_START, "{clock:?}");
-        assert_has(
-            &folder.figure_texts("run --wall-clock"),
-            &["UTC+05:30", "20:36:"],
-        );
+
+        let texts = folder.figure_texts("run --wall-clock");
+        assert_has(&texts, &["UTC+05:30", "20:36:"]);
     }
 }
 
@@ -314,10 +333,8 @@ fn the_oldest_reports_have_no_anchor_and_no_version_in_their_header() {
 
 fn caps_of(report: &Report) -> Value {
     let summary = summary_of_report(report);
-    column(
-        &column(&summary["gpus"][0]["processes"], "mps"),
-        "cap_percent",
-    )
+    let clients = column(&summary["gpus"][0]["processes"], "mps");
+    column(&clients, "cap_percent")
 }
 
 #[test]
@@ -337,19 +354,19 @@ fn each_client_has_the_cap_of_its_own_environment() {
 
 #[test]
 fn without_a_cap_in_any_environment_the_launch_gives_it() {
-    assert_eq!(
-        caps_of(busy_report().launch_variable(&format!("{CAP}=40"))),
-        json!([40, 40])
-    );
+    let mut report = busy_report();
+    report.launch_variable(&format!("{CAP}=40"));
+
+    assert_eq!(caps_of(&report), json!([40, 40]));
 }
 
 #[test]
 fn a_process_that_sees_fewer_sms_is_likely_capped() {
     let mut report = Report::new();
-    report
-        .kernel(101, 7, "k", MS, 9 * MS)
-        .kernel(102, 7, "k", MS, 9 * MS);
+    report.kernel(101, 7, "k", MS, 9 * MS);
+    report.kernel(102, 7, "k", MS, 9 * MS);
     report.seen_sms = [(101, 16), (102, 80)].into();
+
     assert_eq!(caps_of(&report), json!([20, null]));
 }
 
@@ -391,17 +408,19 @@ fn environments_and_command_lines_appear_in_no_output() {
 fn a_name_that_leads_to_an_environment_does_not_show_it() {
     let mut report = busy_report();
     let environment = report.string(&format!("{SECRET}\0USER=someone\0"));
-    report
-        .kernel(103, 7, "k", MS, 2 * MS)
-        .main_thread(103, environment);
-    report.kernels[0].name = environment;
 
+    // A thread, a kernel and a range each have the environment for a name.
+    report.kernel(103, 7, "k", MS, 2 * MS);
+    report.main_thread(103, environment);
+    report.kernels[0].name = environment;
     let range = Message::new()
         .number(1, 59)
         .number(2, MS)
         .number(10, 2 * MS)
-        .number(12, environment);
-    report.event(59, 102, range.number(9, global_id(101) | 101));
+        .number(12, environment)
+        .number(9, global_id(101) | 101);
+    report.event(59, 102, range);
+
     assert_no_output_has_the_secret(&report);
 }
 
@@ -416,105 +435,101 @@ fn a_newer_version_that_passes_the_checks_is_unverified() {
 
     report.version = NEWER_VERSION;
     let newer = summary_of_report(&report);
-    let (kind, message) = only_warning(&newer);
-    assert_eq!(kind, "unverified");
-    assert!(message.contains("2027.1.1"), "{message}");
+    let warning = only_warning(&newer);
+    assert_eq!(warning["kind"], "unverified");
+    assert_warning_says(warning, "2027.1.1");
     assert_eq!(newer["gpus"], verified["gpus"]);
+}
+
+#[track_caller]
+fn assert_opens_with_one_warning(report: &Report, wanted: &str) {
+    let summary = summary_of_report(report);
+    assert_warning_says(only_warning(&summary), wanted);
 }
 
 #[test]
 fn what_cannot_be_checked_or_understood_gets_a_warning() {
-    type Change = fn(&mut Report);
-    let changes: [(Change, &str); 4] = [
-        (
-            |report| report.stated_counts = [(101, Vec::new())].into(),
-            "the profiler's own count",
-        ),
-        (
-            |report| report.clock_metric_code = 9,
-            "GPU metrics whose numbers are of an unknown type",
-        ),
-        (
-            |report| report.sample_type += 1,
-            "Samples of a type that the report does not describe",
-        ),
-        (add_unknown_activity, "GPU activity of an unknown kind"),
-    ];
+    let mut uncounted = busy_report();
+    uncounted.stated_counts = [(101, Vec::new())].into();
+    assert_opens_with_one_warning(&uncounted, "the profiler's own count");
 
-    for (change, wanted) in changes {
-        let mut report = busy_report();
-        change(&mut report);
-        let summary = summary_of_report(&report);
-        assert!(
-            only_warning(&summary).1.contains(wanted),
-            "{}",
-            summary["sources"]
-        );
-    }
+    let mut odd_metric = busy_report();
+    odd_metric.clock_metric_code = 9;
+    assert_opens_with_one_warning(
+        &odd_metric,
+        "GPU metrics whose numbers are of an unknown type",
+    );
+
+    let mut odd_samples = busy_report();
+    odd_samples.sample_type += 1;
+    assert_opens_with_one_warning(
+        &odd_samples,
+        "Samples of a type that the report does not describe",
+    );
+
+    let mut odd_activity = busy_report();
+    let payload = activity(&odd_activity.copies[0], 9).bytes(109, Message::new());
+    odd_activity.event(151, 107, payload);
+    assert_opens_with_one_warning(&odd_activity, "GPU activity of an unknown kind");
 }
 
-fn add_unknown_activity(report: &mut Report) {
-    let payload = activity(&report.copies[0], 9).bytes(109, Message::new());
-    report.event(151, 107, payload);
+fn with_each_kernel(change: impl Fn(&mut Kernel)) -> Report {
+    let mut report = busy_report();
+    for kernel in &mut report.kernels {
+        change(kernel);
+    }
+    report
+}
+
+fn with_kernel_times(change: impl Fn(i64) -> i64) -> Report {
+    with_each_kernel(|kernel| {
+        kernel.place.start = change(kernel.place.start);
+        kernel.place.end = change(kernel.place.end);
+    })
 }
 
 #[test]
-fn changes_that_a_version_might_make_to_kernels_are_caught() {
-    use std::mem::swap;
+fn changes_that_a_version_might_make_to_kernel_times_are_caught() {
+    let reversed = with_each_kernel(|kernel| swap(&mut kernel.place.start, &mut kernel.place.end));
+    assert_newer_version_is_refused(reversed, "ends before it starts");
 
-    type Change = fn(&mut Kernel);
-    let changes: [(Change, &str); 11] = [
-        (
-            |kernel| kernel.payload_field = 140,
-            "the profiler counted 7 CUDA events of pid 101, and 4 were found",
-        ),
-        (
-            |kernel| swap(&mut kernel.place.start, &mut kernel.place.end),
-            "ends before it starts",
-        ),
-        (
-            |kernel| kernel.place.end -= kernel.place.start,
-            "ends before it starts",
-        ),
-        (
-            |kernel| retime(kernel, |time| time * 1_000),
-            "lies outside the capture",
-        ),
-        (
-            |kernel| retime(kernel, |time| time + SESSION_START),
-            "lies outside the capture",
-        ),
-        (
-            |kernel| retime(kernel, |time| time / 1_000),
-            "starts before its launch call",
-        ),
-        (
-            |kernel| retime(kernel, |time| time - 10 * MS),
-            "starts before its launch call",
-        ),
-        (
-            |kernel| swap(&mut kernel.place.context, &mut kernel.place.device),
-            "a context that is not listed",
-        ),
-        (
-            |kernel| swap(&mut kernel.place.context, &mut kernel.place.stream),
-            "a context that is not listed",
-        ),
-        (
-            |kernel| swap(&mut kernel.place.stream, &mut kernel.place.correlation),
-            "has no launch call",
-        ),
-        (
-            |kernel| swap(&mut kernel.registers, &mut kernel.static_shared_bytes),
-            "launch shape",
-        ),
-    ];
+    let length_for_end = with_each_kernel(|kernel| kernel.place.end -= kernel.place.start);
+    assert_newer_version_is_refused(length_for_end, "ends before it starts");
 
-    for (change, wanted) in changes {
-        let mut report = busy_report();
-        report.kernels.iter_mut().for_each(change);
-        assert_newer_version_is_refused(report, wanted);
-    }
+    let picoseconds = with_kernel_times(|time| time * 1_000);
+    assert_newer_version_is_refused(picoseconds, "lies outside the capture");
+
+    let since_1970 = with_kernel_times(|time| time + SESSION_START);
+    assert_newer_version_is_refused(since_1970, "lies outside the capture");
+
+    let microseconds = with_kernel_times(|time| time / 1_000);
+    assert_newer_version_is_refused(microseconds, "starts before its launch call");
+
+    let earlier = with_kernel_times(|time| time - 10 * MS);
+    assert_newer_version_is_refused(earlier, "starts before its launch call");
+}
+
+#[test]
+fn changes_that_a_version_might_make_to_kernel_fields_are_caught() {
+    let moved_payload = with_each_kernel(|kernel| kernel.payload_field = 140);
+    let miscount = "the profiler counted 7 CUDA events of pid 101, and 4 were found";
+    assert_newer_version_is_refused(moved_payload, miscount);
+
+    let device_for_context =
+        with_each_kernel(|kernel| swap(&mut kernel.place.context, &mut kernel.place.device));
+    assert_newer_version_is_refused(device_for_context, "a context that is not listed");
+
+    let stream_for_context =
+        with_each_kernel(|kernel| swap(&mut kernel.place.context, &mut kernel.place.stream));
+    assert_newer_version_is_refused(stream_for_context, "a context that is not listed");
+
+    let stream_for_correlation =
+        with_each_kernel(|kernel| swap(&mut kernel.place.stream, &mut kernel.place.correlation));
+    assert_newer_version_is_refused(stream_for_correlation, "has no launch call");
+
+    let bytes_for_registers =
+        with_each_kernel(|kernel| swap(&mut kernel.registers, &mut kernel.static_shared_bytes));
+    assert_newer_version_is_refused(bytes_for_registers, "launch shape");
 }
 
 #[test]
@@ -542,23 +557,19 @@ fn moved_names_shapes_and_calls_are_caught() {
     assert_newer_version_is_refused(renamed_call, "a CUDA call has the name of something else");
 }
 
-fn retime(kernel: &mut Kernel, change: fn(i64) -> i64) {
-    kernel.place.start = change(kernel.place.start);
-    kernel.place.end = change(kernel.place.end);
-}
-
 #[track_caller]
 fn assert_newer_version_is_refused(mut report: Report, cause: &str) {
     report.version = NEWER_VERSION;
-    let file = "error: run: is a report of Nsight Systems 2027.1.1 that fails a self-check";
-    let remedies = [
+
+    let said = refusal_of(&report.bytes());
+
+    let wanted = [
+        "error: run: is a report of Nsight Systems 2027.1.1 that fails a self-check",
+        cause,
         "Install Nsight Systems 2027.1 or later",
         "`nsys export --type sqlite run`",
     ];
-    assert_has(
-        &[refusal_of(&report.bytes())],
-        &[file, cause, remedies[0], remedies[1]],
-    );
+    assert_has(&[said], &wanted);
 }
 
 // Damage.
@@ -576,57 +587,51 @@ fn every_cut_is_refused_as_one() {
     }
 
     let output = folder.run(&format!("summary cuts {NO_NSYS}"));
+
     let said = String::from_utf8(output.stderr).unwrap();
-    let is_clear =
-        |line: &&str| line.contains("report that is cut off") && line.contains("copy it again");
-    assert_eq!(
-        said.lines().filter(is_clear).count(),
-        lengths.len(),
-        "{said}"
-    );
+    let clear_refusals = said
+        .lines()
+        .filter(|line| line.contains("report that is cut off") && line.contains("copy it again"));
+    assert_eq!(clear_refusals.count(), lengths.len(), "{said}");
     assert_eq!(output.status.code(), Some(1));
     assert!(output.stdout.is_empty());
 }
 
+#[track_caller]
+fn assert_refused_as_damaged(parts: &Parts, cause: &str) {
+    let said = refusal_of(&parts.pack());
+    assert_has(&[said], &[cause, "It is likely damaged, so copy it again"]);
+}
+
 #[test]
 fn frames_that_contradict_the_counts_are_refused() {
-    type Damage = fn(&mut Parts);
-    let damages: [(Damage, &str); 7] = [
-        (
-            |parts| parts.batches.truncate(2),
-            "as many events as it says",
-        ),
-        (
-            |parts| parts.batches.truncate(parts.batches.len() - 1),
-            "as many events as it says",
-        ),
-        (
-            |parts| parts.strings = parts.strings.clone().bytes(1, "extra"),
-            "as many strings as it says",
-        ),
-        (
-            |parts| parts.thread_names = Some(Message::new()),
-            "as many thread names as it says",
-        ),
-        (
-            |parts| parts.batches[0] = Message::new().bytes(1, Message::new().number(1, 79)),
-            "one type and one payload",
-        ),
-        (
-            |parts| parts.counts = parts.counts.clone().number(5, 0),
-            "data after its last known frame",
-        ),
-        (|parts| parts.compression = "zstd", "not LZ4"),
-    ];
+    let mut two_batches = busy_report().parts();
+    two_batches.batches.truncate(2);
+    assert_refused_as_damaged(&two_batches, "as many events as it says");
 
-    for (damage, cause) in damages {
-        let mut parts = busy_report().parts();
-        damage(&mut parts);
-        assert_has(
-            &[refusal_of(&parts.pack())],
-            &[cause, "It is likely damaged, so copy it again"],
-        );
-    }
+    let mut no_last_batch = busy_report().parts();
+    no_last_batch.batches.pop();
+    assert_refused_as_damaged(&no_last_batch, "as many events as it says");
+
+    let mut extra_string = busy_report().parts();
+    extra_string.strings = extra_string.strings.bytes(1, "extra");
+    assert_refused_as_damaged(&extra_string, "as many strings as it says");
+
+    let mut no_thread_names = busy_report().parts();
+    no_thread_names.thread_names = Some(Message::new());
+    assert_refused_as_damaged(&no_thread_names, "as many thread names as it says");
+
+    let mut no_payload = busy_report().parts();
+    no_payload.batches[0] = Message::new().bytes(1, Message::new().number(1, 79));
+    assert_refused_as_damaged(&no_payload, "one type and one payload");
+
+    let mut uncounted_frame = busy_report().parts();
+    uncounted_frame.counts = uncounted_frame.counts.number(5, 0);
+    assert_refused_as_damaged(&uncounted_frame, "data after its last known frame");
+
+    let mut other_compression = busy_report().parts();
+    other_compression.compression = "zstd";
+    assert_refused_as_damaged(&other_compression, "not LZ4");
 }
 
 #[test]
@@ -634,19 +639,15 @@ fn a_small_file_cannot_claim_millions_of_records() {
     let mut many_strings = busy_report().parts();
     many_strings.strings = Message::new().repeated(1, std::iter::repeat_n("x", 1 << 20));
     many_strings.counts = many_strings.counts.number(3, 1 << 20);
-    assert_has(
-        &[refusal_of(&many_strings.pack())],
-        &["more records than it has room for"],
-    );
 
     let mut many_events = busy_report().parts();
-    many_events
-        .batches
-        .push(Message::new().repeated(2, std::iter::repeat_n("", 1 << 20)));
-    assert_has(
-        &[refusal_of(&many_events.pack())],
-        &["more records than it has room for"],
-    );
+    let huge_batch = Message::new().repeated(2, std::iter::repeat_n("", 1 << 20));
+    many_events.batches.push(huge_batch);
+
+    for parts in [many_strings, many_events] {
+        let said = refusal_of(&parts.pack());
+        assert_has(&[said], &["more records than it has room for"]);
+    }
 }
 
 fn flip_bit(bytes: &mut [u8], place: Index) {
@@ -659,7 +660,9 @@ proptest! {
 
     /// One run takes many files, since starting the program costs more than reading one.
     #[test]
-    fn flipped_bits_never_crash_or_show_an_environment(flips in prop::collection::vec(any::<[Index; 2]>(), 100)) {
+    fn flipped_bits_never_crash_or_show_an_environment(
+        flips in prop::collection::vec(any::<[Index; 2]>(), 100),
+    ) {
         let sound = busy_report().parts();
         let folder = Folder::new();
         for (number, &[message, place]) in flips.iter().enumerate() {
@@ -674,12 +677,13 @@ proptest! {
 
         for command in ["render flipped -o out.svg --width 400", "export flipped -o out.csv"] {
             let said = folder.complaint(&format!("{command} {NO_NSYS}"), 1);
-prop_assert!(said.contains("error: flipped/"), "{}", said);
-prop_assert!(!said.contains("hush"), "{}", said);
+            prop_assert!(said.contains("error: flipped/"), "{}", said);
+            prop_assert!(!said.contains("hush"), "{}", said);
         }
+
         let rows = plain_text(&folder, "out.csv");
-prop_assert!(rows.contains("gemm"));
-prop_assert!(!rows.contains("hush"));
+        prop_assert!(rows.contains("gemm"));
+        prop_assert!(!rows.contains("hush"));
     }
 }
 
@@ -707,24 +711,19 @@ fn only_a_report_that_fails_a_check_goes_to_nsys_and_no_environment_is_cached() 
     report.kernels[0].payload_field = 140;
     folder.write("fails", report.bytes());
 
-    assert_eq!(
-        folder.summary("passes --nsys ./fake-nsys")["gpus"][0]["kernel_count"],
-        6
-    );
-    assert!(!folder.path("runs").exists());
+    let read_directly = folder.summary("passes --nsys ./fake-nsys");
+    assert_eq!(read_directly["gpus"][0]["kernel_count"], 6);
+    assert!(!folder.path("runs").exists(), "nsys was run");
 
-    let summary = folder.summary("fails --nsys ./fake-nsys");
-    assert_eq!(summary["gpus"], folder.summary("export")["gpus"]);
-    assert_eq!(warnings(&summary, 0), []);
+    let read_by_nsys = folder.summary("fails --nsys ./fake-nsys");
+    assert_eq!(read_by_nsys["gpus"], folder.summary("export")["gpus"]);
+    assert_eq!(warnings(&read_by_nsys, 0), []);
 
-    let cached = folder.path(".cache/gpulanes/reports").read_dir().unwrap();
-    let [cached] = &cached
-        .map(|entry| entry.unwrap().path())
-        .collect::<Vec<_>>()[..]
-    else {
-        panic!("not one file")
-    };
-    let contents = plain_text(&folder, cached.to_str().unwrap());
+    let cache = folder.path(".cache/gpulanes/reports").read_dir().unwrap();
+    let cached: Vec<_> = cache.map(|entry| entry.unwrap().path()).collect();
+    assert_eq!(cached.len(), 1, "{cached:?}");
+
+    let contents = plain_text(&folder, cached[0].to_str().unwrap());
     assert!(contents.contains("gemm"));
     assert!(!contents.contains("hush"));
 }
@@ -738,11 +737,13 @@ fn a_verified_version_that_only_nsys_can_read_is_called_damaged() {
     wrong_layout.batches.remove(1);
 
     for bytes in [wrong_contents.bytes(), wrong_layout.pack()] {
-        let summary = folder_with_fake_nsys()
-            .write("run", bytes)
-            .summary("run --nsys ./fake-nsys");
-        let (kind, message) = only_warning(&summary);
-        assert_eq!(kind, "malformed");
-        assert!(message.contains("its figures may be wrong"), "{message}");
+        let folder = folder_with_fake_nsys();
+        folder.write("run", bytes);
+
+        let summary = folder.summary("run --nsys ./fake-nsys");
+
+        let warning = only_warning(&summary);
+        assert_eq!(warning["kind"], "malformed");
+        assert_warning_says(warning, "its figures may be wrong");
     }
 }

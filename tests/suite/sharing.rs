@@ -1,5 +1,9 @@
+//! The verdict on how processes shared a GPU, and the totals that it rests on.
+
+use std::ops::Range;
+
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fixtures::*;
 use crate::mps_logs::CONTROL;
@@ -9,46 +13,47 @@ fn context_switches_beat_the_clues_to_mps() {
     let folder = Folder::new();
     let trace = folder.nsys("a");
     trace.overlapping_pair().mps_clues("");
-    for (turn, start) in (0..40).map(|turn| (turn, SECOND + turn * SECOND / 10)) {
+    for turn in 0..40 {
+        let start = SECOND + turn * SECOND / 10;
         trace.turn(101 + turn % 2, start, start + 90_000_000);
     }
     drop(trace);
+
     assert_eq!(sharing(&folder.summary("a")), ("time-sliced", "recorded"));
-    assert_has(
-        &folder.figure_texts("a"),
-        &["On the GPU", "host pid 101", "host pid 102"],
-    );
+
+    let texts = folder.figure_texts("a");
+    assert_has(&texts, &["On the GPU", "host pid 101", "host pid 102"]);
 }
 
 #[test]
 fn the_verdict_follows_the_range_and_the_declarations() {
     let folder = Folder::new();
     folder.nsys("a").overlapping_pair();
-    for (arguments, expected) in [
-        ("", ("unknown", "none")),
-        ("--mps-cap 101=70", ("unknown", "none")),
-        (
-            "--mps-cap 101=70 --mps-cap 102=30",
-            ("concurrent", "declared"),
-        ),
-        ("--to 2s", ("single", "recorded")),
-        ("--from 4s --to 4.5s", ("none", "none")),
-    ] {
-        assert_eq!(
-            sharing(&folder.summary(&format!("a {arguments}"))),
-            expected,
-            "{arguments}"
-        );
-    }
+
+    let undeclared = folder.summary("a");
+    assert_eq!(sharing(&undeclared), ("unknown", "none"));
+
+    let one_client = folder.summary("a --mps-cap 101=70");
+    assert_eq!(sharing(&one_client), ("unknown", "none"));
+
+    let two_clients = folder.summary("a --mps-cap 101=70 --mps-cap 102=30");
+    assert_eq!(sharing(&two_clients), ("concurrent", "declared"));
+
+    let before_overlap = folder.summary("a --to 2s");
+    assert_eq!(sharing(&before_overlap), ("single", "recorded"));
+
+    let idle = folder.summary("a --from 4s --to 4.5s");
+    assert_eq!(sharing(&idle), ("none", "none"));
 }
 
 #[test]
 fn a_process_that_the_whole_log_omits_likely_took_turns() {
     let folder = Folder::new();
     folder.nsys("a").overlapping_pair().mps_clues("");
-    let summary = folder
-        .write("log", mps_log(&CONTROL.replace("CLIENT 102", "CLIENT 555")))
-        .summary("a log");
+    folder.write("log", mps_log(&CONTROL.replace("CLIENT 102", "CLIENT 555")));
+
+    let summary = folder.summary("a log");
+
     assert_eq!(sharing(&summary), ("time-sliced", "inferred"));
     assert_eq!(summary["gpus"][0]["processes"][1]["mps"], json!(null));
 }
@@ -57,16 +62,15 @@ fn a_process_that_the_whole_log_omits_likely_took_turns() {
 fn a_declared_cap_can_only_lower_the_servers() {
     let folder = Folder::new();
     folder.nsys("a").overlapping_pair();
-    let summary = folder
-        .write("log", mps_log(CONTROL))
-        .summary("a log --mps-cap 101=90 --mps-cap 102=30");
+    folder.write("log", mps_log(CONTROL));
+
+    let summary = folder.summary("a log --mps-cap 101=90 --mps-cap 102=30");
+
     let clients = column(&summary["gpus"][0]["processes"], "mps");
+    assert_eq!(column(&clients, "cap_percent"), json!([70, 30]));
     assert_eq!(
-        (
-            column(&clients, "cap_percent"),
-            column(&clients, "cap_evidence")
-        ),
-        (json!([70, 30]), json!(["recorded", "declared"]))
+        column(&clients, "cap_evidence"),
+        json!(["recorded", "declared"])
     );
     assert_eq!(warnings(&summary, 0), [("declaration-ignored", 1)]);
 }
@@ -74,40 +78,155 @@ fn a_declared_cap_can_only_lower_the_servers() {
 #[test]
 fn an_overlap_within_the_clock_error_is_undecided() {
     let folder = Folder::new();
-    folder
-        .write("a", kineto_trace(1, &[kineto_kernel("k", "10", "11")]))
-        .write("b", kineto_trace(2, &[kineto_kernel("k", "20", "10")]));
-    assert_eq!(
-        sharing(&folder.summary("a b --same-gpu --mps-cap 1=50 --mps-cap 2=50")),
-        ("unknown", "none")
-    );
+    folder.write("a", kineto_trace(1, &[kineto_kernel("k", "10", "11")]));
+    folder.write("b", kineto_trace(2, &[kineto_kernel("k", "20", "10")]));
+
+    let summary = folder.summary("a b --same-gpu --mps-cap 1=50 --mps-cap 2=50");
+
+    assert_eq!(sharing(&summary), ("unknown", "none"));
+}
+
+/// The colour of the figure's sharing lane early in the trace, where `stray` overlaps `train`.
+fn color_of_overlap(folder: &Folder, caps: &str) -> [u8; 3] {
+    folder.stdout(&format!("render a -o out.png {caps}"));
+    let picture = resvg::tiny_skia::Pixmap::load_png(folder.path("out.png")).unwrap();
+    let pixel = picture.pixel(330, 68).unwrap();
+    [pixel.red(), pixel.green(), pixel.blue()]
 }
 
 #[test]
 fn overlap_is_green_only_if_everyone_in_it_is_a_client() {
+    const GREEN: [u8; 3] = [0x00, 0x9e, 0x73];
     let folder = Folder::new();
     folder
         .nsys("a")
         .overlapping_pair()
         .process(103, "stray")
         .kernel(103, 7, "k", SECOND, SECOND + SECOND / 2);
-    let is_ribbon_green = |caps: &str| {
-        folder.stdout(&format!(
-            "render a -o out.png --mps-cap 101=50 --mps-cap 102=50 {caps}"
-        ));
-        let picture = resvg::tiny_skia::Pixmap::load_png(folder.path("out.png")).unwrap();
-        let pixel = picture.pixel(330, 68).unwrap();
-        [pixel.red(), pixel.green(), pixel.blue()] == [0x00, 0x9e, 0x73]
-    };
-    assert_eq!(
-        (is_ribbon_green(""), is_ribbon_green("--mps-cap 103=50")),
-        (false, true)
-    );
-    assert!(
-        folder
-            .stdout("summary a --mps-cap 101=50 --mps-cap 102=50")
-            .contains("stray overlaps too")
-    );
+    let two_clients = "--mps-cap 101=50 --mps-cap 102=50";
+    let three_clients = format!("{two_clients} --mps-cap 103=50");
+
+    assert_ne!(color_of_overlap(&folder, two_clients), GREEN);
+    assert_eq!(color_of_overlap(&folder, &three_clients), GREEN);
+
+    let text = folder.stdout(&format!("summary a {two_clients}"));
+    assert!(text.contains("stray overlaps too"), "{text}");
+}
+
+// Totals, against a count of every nanosecond.
+
+const PIDS: Range<i64> = 1..5;
+
+#[derive(Debug)]
+struct RandomKernel {
+    pid: i64,
+    stream: i64,
+    span: Range<i64>,
+}
+
+fn any_kernel() -> impl Strategy<Value = RandomKernel> {
+    (PIDS, 7..9_i64, 1..200_i64, 0..40_i64).prop_map(|(pid, stream, start, length)| RandomKernel {
+        pid,
+        stream,
+        span: start..start + length,
+    })
+}
+
+/// Works out the figures of a time range by looking at each of its nanoseconds.
+struct NanosecondCount {
+    kernels: Vec<RandomKernel>,
+    range: Range<i64>,
+}
+
+impl NanosecondCount {
+    fn in_flight(&self, time: i64) -> impl Iterator<Item = &RandomKernel> {
+        self.kernels
+            .iter()
+            .filter(move |kernel| kernel.span.contains(&time))
+    }
+
+    fn is_busy(&self, pid: i64, time: i64) -> bool {
+        self.in_flight(time).any(|kernel| kernel.pid == pid)
+    }
+
+    fn time_when(&self, holds: impl Fn(i64) -> bool) -> usize {
+        self.range.clone().filter(|&time| holds(time)).count()
+    }
+
+    /// The kernels that start in the range or reach into it.
+    fn kernels_in_range(&self) -> impl Iterator<Item = &RandomKernel> {
+        self.kernels.iter().filter(|kernel| {
+            self.range.contains(&kernel.span.start) || kernel.span.contains(&self.range.start)
+        })
+    }
+
+    fn kernel_sum(&self) -> usize {
+        let times = self.range.clone();
+        times.map(|time| self.in_flight(time).count()).sum()
+    }
+
+    fn busy(&self) -> usize {
+        self.time_when(|time| self.in_flight(time).count() > 0)
+    }
+
+    fn overlap(&self) -> usize {
+        self.time_when(|time| PIDS.filter(|&pid| self.is_busy(pid, time)).count() > 1)
+    }
+
+    fn most_overlap_of_a_pair(&self) -> usize {
+        let mut most = 0;
+        for one in PIDS {
+            for other in PIDS.start..one {
+                let are_both_busy = |time| self.is_busy(one, time) && self.is_busy(other, time);
+                most = most.max(self.time_when(are_both_busy));
+            }
+        }
+        most
+    }
+
+    fn sorted_durations(&self, pid: i64) -> Vec<i64> {
+        let mut durations = Vec::new();
+        for kernel in self.kernels_in_range() {
+            if kernel.pid == pid {
+                durations.push(kernel.span.end - kernel.span.start);
+            }
+        }
+        durations.sort_unstable();
+        durations
+    }
+}
+
+fn assert_totals_match(gpu: &Value, count: &NanosecondCount) {
+    assert_eq!(gpu["kernel_count"], count.kernels_in_range().count());
+    assert_eq!(gpu["kernel_sum_ns"], count.kernel_sum());
+    assert_eq!(gpu["busy_ns"], count.busy());
+    assert_eq!(gpu["overlap_ns"], count.overlap());
+
+    for process in gpu["processes"].as_array().unwrap() {
+        let pid = process["pid"].as_i64().unwrap();
+        let busy = count.time_when(|time| count.is_busy(pid, time));
+        assert_eq!(process["busy_ns"], busy, "pid {pid}");
+    }
+}
+
+fn assert_kernel_table_matches(csv: &str, count: &NanosecondCount) {
+    const PID: usize = 1;
+    const COUNT: usize = 5;
+    const SHORTEST: usize = 8;
+    const MEDIAN: usize = 9;
+    const LONGEST: usize = 11;
+
+    for row in csv.lines().skip(1) {
+        let cells: Vec<_> = row.split(',').collect();
+        let number = |column: usize| cells[column].parse::<i64>().unwrap();
+        let durations = count.sorted_durations(number(PID));
+        let last = durations.len() - 1;
+
+        assert_eq!(number(COUNT), durations.len() as i64);
+        assert_eq!(number(SHORTEST), durations[0]);
+        assert_eq!(number(MEDIAN), durations[last / 2]);
+        assert_eq!(number(LONGEST), durations[last]);
+    }
 }
 
 proptest! {
@@ -115,45 +234,30 @@ proptest! {
 
     #[test]
     fn totals_equal_a_count_of_every_nanosecond(
-        kernels in prop::collection::vec((1..5_i64, 7..9_i64, 1..200_i64, 0..40_i64), 1..40),
+        kernels in prop::collection::vec(any_kernel(), 1..40),
         from in 0..150_i64,
         length in 1..250_i64,
     ) {
         let folder = Folder::new();
-        let nsys = folder.nsys("a");
-        for &(pid, stream, start, length) in &kernels {
-            nsys.kernel(pid, stream, "k", start, start + length);
+        let trace = folder.nsys("a");
+        for kernel in &kernels {
+            trace.kernel(kernel.pid, kernel.stream, "k", kernel.span.start, kernel.span.end);
         }
-        drop(nsys);
-        let (window, arguments) = (from..from + length, format!("a --from {from}ns --to {}ns", from + length));
-        let in_flight = |time: i64| kernels.iter().filter(move |k| (k.2..k.2 + k.3).contains(&time));
-        let runs = |pid: i64, time: i64| in_flight(time).any(|k| k.0 == pid);
-        let time_when = |test: &dyn Fn(i64) -> bool| window.clone().filter(|&time| test(time)).count();
-        let counted: Vec<_> = kernels.iter().filter(|k| window.contains(&k.2) || (k.2 < from && k.2 + k.3 > from)).collect();
+        drop(trace);
+        let to = from + length;
+        let arguments = format!("a --from {from}ns --to {to}ns");
+        let count = NanosecondCount { kernels, range: from..to };
 
         let summary = folder.summary(&arguments);
-        let gpu = &summary["gpus"][0];
-        let overlap = time_when(&|time| (1..5).filter(|&pid| runs(pid, time)).count() > 1);
-        prop_assert_eq!(&gpu["kernel_count"], counted.len());
-        prop_assert_eq!(&gpu["kernel_sum_ns"], window.clone().map(|time| in_flight(time).count()).sum::<usize>());
-        prop_assert_eq!(&gpu["busy_ns"], time_when(&|time| in_flight(time).count() > 0));
-        prop_assert_eq!(&gpu["overlap_ns"], overlap);
-        for process in gpu["processes"].as_array().unwrap() {
-            prop_assert_eq!(&process["busy_ns"], time_when(&|time| runs(process["pid"].as_i64().unwrap(), time)));
-        }
-        if overlap > 0 {
-            let pairs = (1..5).flat_map(|a| (1..a).map(move |b| (a, b)));
-            let most = pairs.map(|(a, b)| time_when(&|time| runs(a, time) && runs(b, time))).max().unwrap();
-            let sentence = format!("in flight for {most} ns.");
+        assert_totals_match(&summary["gpus"][0], &count);
+
+        if count.overlap() > 0 {
             let text = folder.stdout(&format!("summary {arguments}"));
+            let sentence = format!("in flight for {} ns.", count.most_overlap_of_a_pair());
             prop_assert!(text.contains(&sentence), "{}", text);
         }
-        for row in folder.stdout(&format!("kernels --csv {arguments}")).lines().skip(1) {
-            let cells: Vec<_> = row.split(',').collect();
-            let mut durations: Vec<_> = counted.iter().filter(|k| k.0.to_string() == cells[1]).map(|k| k.3).collect();
-            durations.sort_unstable();
-            let expected = [durations.len() as i64, durations[0], durations[(durations.len() - 1) / 2], durations[durations.len() - 1]];
-            prop_assert_eq!([5, 8, 9, 11].map(|cell| cells[cell].parse::<i64>().unwrap()), expected);
-        }
+
+        let table = folder.stdout(&format!("kernels --csv {arguments}"));
+        assert_kernel_table_matches(&table, &count);
     }
 }

@@ -1,71 +1,93 @@
 //! `gpulanes simulate`, and the sample traces.
 
+use std::fs;
+
+use serde_json::{Value, json};
+
 use crate::fixtures::*;
+use crate::stored::{VERSION_1, bodies};
 
-const SMALL: &str = "gpu = 'toy'\nmode = 'mps'\nduration = '5ms'\n\n[[process]]\nname = 'a'\n[[process.phase]]\nkernels = [\n  { name = 'k', blocks = 9, time = '90us' },\n]\n";
+// The samples.
 
+/// A copy of the folder `sample-traces`.
 fn samples() -> Folder {
     let folder = Folder::new();
-    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/sample-traces"))
-        .unwrap()
-        .map(Result::unwrap)
-    {
-        folder.write(
-            entry.file_name().to_str().unwrap(),
-            std::fs::read(entry.path()).unwrap(),
-        );
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/sample-traces")).unwrap() {
+        let entry = entry.unwrap();
+        let contents = fs::read(entry.path()).unwrap();
+        folder.write(entry.file_name().to_str().unwrap(), contents);
     }
     folder
+}
+
+/// A row of the table in the samples' README.
+struct SampleClaim<'a> {
+    name: &'a str,
+    verdict: &'a str,
+    findings: &'a str,
+}
+
+fn claims_in(readme: &str) -> Vec<SampleClaim<'_>> {
+    let table = readme.lines().filter(|line| line.starts_with("| "));
+
+    let mut claims = Vec::new();
+    for row in table.skip(1) {
+        let cells: Vec<_> = row.split('|').map(str::trim).collect();
+        claims.push(SampleClaim {
+            name: cells[1],
+            verdict: cells[3],
+            findings: cells[4],
+        });
+    }
+    claims
+}
+
+/// The kinds of the findings, as the README lists them.
+fn kinds_of_findings(summary: &Value) -> String {
+    let mut kinds = Vec::new();
+    for finding in summary["findings"].as_array().unwrap() {
+        kinds.push(finding["kind"].as_str().unwrap());
+    }
+    kinds.dedup();
+    kinds.join(", ")
 }
 
 #[test]
 fn samples_match_their_scenarios_and_the_ordinary_analysis_reaches_their_claims() {
     let folder = samples();
-    let readme = std::fs::read_to_string(folder.path("README.md"))
-        .unwrap()
-        .replace('`', "");
-    let rows: Vec<Vec<_>> = readme
-        .lines()
-        .filter(|line| line.starts_with("| "))
-        .skip(1)
-        .map(|row| row.split('|').map(str::trim).collect())
-        .collect();
-    assert_eq!(
-        2 * rows.len() + 1,
-        std::fs::read_dir(folder.path("")).unwrap().count()
-    );
-    for row in rows {
-        let (name, verdict, findings) = (row[1], row[3], row[4]);
+    let readme = fs::read_to_string(folder.path("README.md")).unwrap();
+    let readme = readme.replace('`', "");
+    let claims = claims_in(&readme);
+
+    // Besides the README, there is a scenario and a trace for each of its rows.
+    let file_count = fs::read_dir(folder.path("")).unwrap().count();
+    assert_eq!(file_count, 2 * claims.len() + 1);
+
+    for claim in claims {
+        let name = claim.name;
         folder.stdout(&format!("simulate {name}.toml -o fresh"));
-        let chunks = |file: &str| crate::stored::bodies(&folder.path(file));
+
+        let fresh = bodies(&folder.path("fresh"));
+        let shipped = bodies(&folder.path(&format!("{name}.gpulanes")));
         assert!(
-            chunks("fresh") == chunks(&format!("{name}.gpulanes")),
+            fresh == shipped,
             "remake {name}.gpulanes as its README says"
         );
+
         let summary = folder.summary("fresh");
-        let mut kinds: Vec<_> = summary["findings"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|found| found["kind"].as_str().unwrap())
-            .collect();
-        kinds.dedup();
-        assert_eq!(
-            (
-                sharing(&summary).0,
-                &*kinds.join(", "),
-                warnings(&summary, 0)
-            ),
-            (verdict, findings, Vec::new()),
-            "{name}"
-        );
+        assert_eq!(sharing(&summary).0, claim.verdict, "{name}");
+        assert_eq!(kinds_of_findings(&summary), claim.findings, "{name}");
+        assert_eq!(warnings(&summary, 0), [], "{name}");
     }
 }
 
 #[test]
-fn simulated_data_says_so_everywhere_and_joins_no_real_gpu() {
-    let (folder, file) = (samples(), "mps-70-30.gpulanes");
+fn simulated_data_says_so_everywhere() {
+    let folder = samples();
+    let file = "mps-70-30.gpulanes";
+
     assert_eq!(folder.summary(file)["sources"][0]["simulated"], true);
+
     for command in [
         "summary",
         "kernels",
@@ -74,157 +96,176 @@ fn simulated_data_says_so_everywhere_and_joins_no_real_gpu() {
         "kernels --at 1ms",
         "compare mig.gpulanes",
     ] {
-        assert!(
-            folder
-                .stdout(&format!("{command} {file}"))
-                .contains("Simulated"),
-            "{command}"
-        );
+        let output = folder.stdout(&format!("{command} {file}"));
+        assert!(output.contains("Simulated"), "{command}");
     }
-    assert_has(
-        &folder.figure_texts(file),
-        &[
-            "Simulated GPU 0",
-            "Simulated: this comes from a teaching model",
-        ],
-    );
+
+    let texts = folder.figure_texts(file);
+    assert_has(&texts, &["Simulated GPU 0"]);
+    assert_has(&texts, &["Simulated: this comes from a teaching model"]);
+}
+
+#[test]
+fn simulated_data_joins_no_real_gpu() {
+    let folder = samples();
     folder.nsys("real").overlapping_pair();
-    let both = folder.summary(&format!("real {file} --same-gpu"));
-    assert_eq!(
-        (
-            column(&both["sources"], "simulated"),
-            column(&both["gpus"], "sm_count")
-        ),
-        (
-            serde_json::json!([false, true]),
-            serde_json::json!([80, 108])
-        )
+
+    let both = folder.summary("real mps-70-30.gpulanes --same-gpu");
+
+    assert_eq!(column(&both["sources"], "simulated"), json!([false, true]));
+    assert_eq!(column(&both["gpus"], "sm_count"), json!([80, 108]));
+}
+
+// Scenario files.
+
+const SMALL: &str = "\
+gpu = 'toy'
+mode = 'mps'
+duration = '5ms'
+
+[[process]]
+name = 'a'
+[[process.phase]]
+kernels = [
+  { name = 'k', blocks = 9, time = '90us' },
+]
+";
+
+const GREEDY_PROCESS: &str = "\
+[[process]]
+name = 'b'
+workload = 'training'
+share = 100";
+
+#[track_caller]
+fn assert_refused(scenario: &str, line_and_cause: &str) {
+    let folder = Folder::new();
+    folder.write("s.toml", scenario);
+
+    let said = folder.complaint("simulate s.toml -o out", 1);
+
+    let expected = format!("s.toml: {line_and_cause}");
+    assert!(said.contains(&expected), "{said}");
+    assert!(!folder.path("out").exists(), "{said}");
+}
+
+#[test]
+fn a_wrong_gpu_mode_or_duration_gets_its_line_and_the_cause() {
+    assert_refused(
+        &SMALL.replace("toy", "a9"),
+        "line 1: there is no GPU \"a9\". Use one of v100, a100, a10g, a5000, rtx4090, h100, toy",
+    );
+    assert_refused(
+        &SMALL.replace("'mps'", "'mpi'"),
+        "line 2: unknown variant `mpi`",
+    );
+    assert_refused(
+        &SMALL.replace("'mps'", "'mig'").replace("toy", "a10g"),
+        "line 2: the A10G has no MIG",
+    );
+    assert_refused(&SMALL.replace("'5ms'", "'5'"), "line 3: ");
+    assert_refused(
+        &SMALL.replace("'5ms'", "'5h'"),
+        "line 3: `duration` must be from 1.00 µs to 60 s",
     );
 }
 
 #[test]
-fn a_wrong_scenario_gets_its_line_and_the_cause() {
-    let (folder, second) = (
-        Folder::new(),
-        "[[process]]\nname = 'b'\nworkload = 'training'\nshare = 100",
+fn a_wrong_process_gets_its_line_and_the_cause() {
+    assert_refused(
+        &SMALL.replace("name = 'a'", "nmae = 'a'"),
+        "line 6: unknown field `nmae`",
     );
-    for (text, complaint) in [
-        (
-            SMALL.replace("toy", "a9"),
-            "line 1: there is no GPU \"a9\". Use one of v100, a100, a10g, a5000, rtx4090, h100, toy",
-        ),
-        (
-            SMALL.replace("'mps'", "'mpi'"),
-            "line 2: unknown variant `mpi`",
-        ),
-        (
-            SMALL.replace("'mps'", "'mig'").replace("toy", "a10g"),
-            "line 2: the A10G has no MIG",
-        ),
-        (SMALL.replace("'5ms'", "'5'"), "line 3: "),
-        (
-            SMALL.replace("'5ms'", "'5h'"),
-            "line 3: `duration` must be from 1.00 µs to 60 s",
-        ),
-        (
-            SMALL.replace("'5ms'", "'60s'").replace("90us", "1us"),
-            "line 3: the scenario is too large",
-        ),
-        (
-            SMALL.replace("name = 'a'", "nmae = 'a'"),
-            "line 6: unknown field `nmae`",
-        ),
-        (
-            SMALL.replace("'a'", "'a'\nshare = nan"),
-            "line 7: `share` must be a percentage",
-        ),
-        (
-            SMALL.replace("kernels =", "repeat = 4000000000\nkernels ="),
-            "line 8: `repeat` must be",
-        ),
-        (
-            SMALL.replace("= 9,", "= 0,"),
-            "line 9: `blocks` must be from 1 to 1,000,000",
-        ),
-        (
-            SMALL.replace("= 9,", "= 9, threads = 1024, registers = 200,"),
-            "line 9: one block does not fit on an SM",
-        ),
-        (
-            format!("{SMALL}[[process]]\nname = 'b'\nworkload = 'nap'"),
-            "line 13: there is no workload \"nap\"",
-        ),
-        (
-            SMALL.replace("'mps'", "'partitions'") + second,
-            "line 14: a partition of 8 SMs does not fit in the 7",
-        ),
-        (
-            SMALL.replace("'mps'", "'mig'") + second,
-            "line 14: a MIG instance of 7g does not fit",
-        ),
-        (
-            SMALL.to_owned() + &format!("{second}\n").repeat(48),
-            "line 200: a scenario needs from 1 to 48",
-        ),
-        (
-            SMALL.to_owned() + &"#".repeat(300_000),
-            "line 11: the file passes 256 KiB",
-        ),
-        (format!("x = {}", "[".repeat(100_000)), "line 1: "),
-    ] {
-        let said = folder
-            .write("s.toml", &text)
-            .complaint("simulate s.toml -o out", 1);
-        assert!(said.contains(&format!("s.toml: {complaint}")), "{said}");
-        assert!(!folder.path("out").exists(), "{said}");
-    }
-    assert!(
-        folder
-            .write("s.toml", SMALL)
-            .complaint("summary s.toml", 1)
-            .contains("gpulanes simulate")
+    assert_refused(
+        &SMALL.replace("'a'", "'a'\nshare = nan"),
+        "line 7: `share` must be a percentage",
     );
+    assert_refused(
+        &SMALL.replace("kernels =", "repeat = 4000000000\nkernels ="),
+        "line 8: `repeat` must be",
+    );
+    assert_refused(
+        &SMALL.replace("= 9,", "= 0,"),
+        "line 9: `blocks` must be from 1 to 1,000,000",
+    );
+    assert_refused(
+        &format!("{SMALL}[[process]]\nname = 'b'\nworkload = 'nap'"),
+        "line 13: there is no workload \"nap\"",
+    );
+}
+
+#[test]
+fn what_does_not_fit_on_the_gpu_gets_its_line_and_the_cause() {
+    assert_refused(
+        &SMALL.replace("= 9,", "= 9, threads = 1024, registers = 200,"),
+        "line 9: one block does not fit on an SM",
+    );
+
+    let crowded = format!("{SMALL}{GREEDY_PROCESS}");
+    assert_refused(
+        &crowded.replace("'mps'", "'partitions'"),
+        "line 14: a partition of 8 SMs does not fit in the 7",
+    );
+    assert_refused(
+        &crowded.replace("'mps'", "'mig'"),
+        "line 14: a MIG instance of 7g does not fit",
+    );
+}
+
+#[test]
+fn too_large_a_scenario_gets_its_line_and_the_cause() {
+    let many_kernels = SMALL.replace("'5ms'", "'60s'").replace("90us", "1us");
+    assert_refused(&many_kernels, "line 3: the scenario is too large");
+
+    let many_processes = SMALL.to_owned() + &format!("{GREEDY_PROCESS}\n").repeat(48);
+    assert_refused(&many_processes, "line 200: a scenario needs from 1 to 48");
+
+    let long_comment = SMALL.to_owned() + &"#".repeat(300_000);
+    assert_refused(&long_comment, "line 11: the file passes 256 KiB");
+
+    let deep_nesting = format!("x = {}", "[".repeat(100_000));
+    assert_refused(&deep_nesting, "line 1: ");
+}
+
+#[test]
+fn a_scenario_given_as_a_trace_points_to_simulate() {
+    let folder = Folder::new();
+    folder.write("s.toml", SMALL);
+
+    let said = folder.complaint("summary s.toml", 1);
+
+    assert!(said.contains("gpulanes simulate"), "{said}");
 }
 
 #[test]
 fn a_scenario_reads_alike_however_an_editor_saved_it() {
     let folder = Folder::new();
-    let run = |bytes: Vec<u8>| folder.write("s", bytes).stdout("simulate s -o out");
-    let windows = format!("\u{feff}{}", SMALL.replace('\n', "\r\n"));
-    let plain = run(SMALL.into());
-    assert_eq!(
-        [
-            run(windows.clone().into()),
-            run(windows.encode_utf16().flat_map(u16::to_le_bytes).collect())
-        ],
-        [plain.clone(), plain]
-    );
+    let simulate = |bytes: &[u8]| folder.write("s", bytes).stdout("simulate s -o out");
+    let windows_text = format!("\u{feff}{}", SMALL.replace('\n', "\r\n"));
+    let utf16: Vec<_> = windows_text
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+
+    let expected = simulate(SMALL.as_bytes());
+
+    assert_eq!(simulate(windows_text.as_bytes()), expected);
+    assert_eq!(simulate(&utf16), expected);
 }
 
 #[test]
 fn only_an_earlier_simulation_is_replaced_without_force() {
     let folder = Folder::new();
-    folder
-        .write("s", SMALL)
-        .write("kept", crate::stored::VERSION_1);
-    assert!(
-        folder
-            .complaint("simulate s -o kept", 1)
-            .contains("--force")
-    );
-    assert!(
-        folder
-            .complaint("simulate s -o s --force", 1)
-            .contains("itself")
-    );
-    assert_eq!(
-        std::fs::read(folder.path("kept")).unwrap(),
-        crate::stored::VERSION_1
-    );
+    folder.write("s", SMALL).write("kept", VERSION_1);
+
+    let over_a_trace = folder.complaint("simulate s -o kept", 1);
+    assert!(over_a_trace.contains("--force"), "{over_a_trace}");
+
+    let over_its_scenario = folder.complaint("simulate s -o s --force", 1);
+    assert!(over_its_scenario.contains("itself"), "{over_its_scenario}");
+    assert_eq!(fs::read(folder.path("kept")).unwrap(), VERSION_1);
+
     folder.stdout("simulate s -o kept --force");
-    assert!(
-        folder
-            .stdout("simulate s -o kept")
-            .contains("Steps per second")
-    );
+    let over_a_simulation = folder.stdout("simulate s -o kept");
+    assert!(over_a_simulation.contains("Steps per second"));
 }

@@ -1,3 +1,5 @@
+//! The CSV logs of `nvidia-smi --query-gpu`.
+
 use serde_json::json;
 
 use crate::fixtures::*;
@@ -12,110 +14,132 @@ timestamp, name, utilization.gpu [%], power.draw [W], memory.used [MiB]
 #[test]
 fn missing_values_are_not_zeros() {
     let summary = summary_of(LOG);
+
     let gpu = &summary["gpus"][0];
+    let counters = &gpu["counters"];
     assert_eq!(
-        column(&gpu["counters"], "kind"),
+        column(counters, "kind"),
         json!(["gpu_util", "power", "memory_used"])
     );
-    assert_eq!(
-        (
-            column(&gpu["counters"], "samples"),
-            column(&gpu["counters"], "mean")
-        ),
-        (json!([2, 2, 3]), json!([50, 65.5, 2048]))
-    );
-    assert_eq!(
-        (&gpu["kernel_count"], &gpu["busy_ns"], sharing(&summary)),
-        (&json!(null), &json!(null), ("none", "none"))
-    );
+    assert_eq!(column(counters, "samples"), json!([2, 2, 3]));
+    assert_eq!(column(counters, "mean"), json!([50, 65.5, 2048]));
     assert_eq!(warnings(&summary, 0)[0], ("missing-value", 2));
+
+    assert_eq!(gpu["kernel_count"], json!(null));
+    assert_eq!(gpu["busy_ns"], json!(null));
+    assert_eq!(sharing(&summary), ("none", "none"));
+}
+
+#[track_caller]
+fn assert_reads_like_the_log(variant: impl AsRef<[u8]>) {
+    assert_eq!(summary_of(variant)["gpus"], summary_of(LOG)["gpus"]);
 }
 
 #[test]
-fn the_way_it_was_saved_changes_nothing() {
+fn encoding_and_packing_change_nothing() {
+    let windows_text = format!("\u{feff}{}", LOG.replace('\n', "\r\n"));
+    assert_reads_like_the_log(windows_text);
+
+    let marked = format!("\u{feff}{LOG}");
+    let utf16: Vec<_> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_reads_like_the_log(utf16);
+
+    assert_reads_like_the_log(gzip(LOG));
+}
+
+#[test]
+fn a_spreadsheets_locale_changes_nothing() {
+    let decimal_commas = LOG
+        .replace(", ", ";")
+        .replace(".25", ",25")
+        .replace(".75", ",75");
+    assert_reads_like_the_log(decimal_commas);
+
+    let day_first = LOG.replace("2025/06/15", "15/06/2025");
+    assert_reads_like_the_log(day_first);
+}
+
+#[test]
+fn the_way_it_was_captured_changes_nothing() {
+    let prompt = "$ nvidia-smi \
+        --query-gpu=timestamp,name,utilization.gpu,power.draw,memory.used --format=csv";
+    let copied_from_terminal = format!("{prompt}\n\n{LOG}^C\n");
+    assert_reads_like_the_log(copied_from_terminal);
+
     let (header, rows) = LOG.split_once('\n').unwrap();
+    let header_before_each_row: String = rows
+        .lines()
+        .map(|row| format!("{header}\n{row}\n"))
+        .collect();
+    assert_reads_like_the_log(header_before_each_row);
+
+    let own_header = "timestamp,name,util_gpu_pct,power_w,memory_used_mib";
     let bare_rows = rows.replace(" %", "").replace(" W", "").replace(" MiB", "");
-    let variants: [Vec<u8>; 9] = [
-        format!("\u{feff}{}", LOG.replace('\n', "\r\n")).into(),
-        format!("\u{feff}{LOG}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        LOG.replace(", ", ";").replace(".25", ",25").replace(".75", ",75").into(),
-        LOG.replace("2025/06/15", "15/06/2025").into(),
-        format!(
-            "$ nvidia-smi --query-gpu=timestamp,name,utilization.gpu,power.draw,memory.used --format=csv\n\n{LOG}^C\n"
-        )
-        .into(),
-        rows.lines().map(|row| format!("{header}\n{row}\n")).collect::<String>().into(),
-        format!("timestamp,name,util_gpu_pct,power_w,memory_used_mib\n{bare_rows}").into(),
-        format!("{LOG}2025/06/15 15:06:43.000, Synthetic GPU, 90 %, 70.00 W, 40").into(),
-        gzip(LOG),
-    ];
-    let expected = summary_of(LOG)["gpus"].clone();
-    for (index, variant) in variants.iter().enumerate() {
-        assert_eq!(summary_of(variant)["gpus"], expected, "variant {index}");
-    }
+    assert_reads_like_the_log(format!("{own_header}\n{bare_rows}"));
+
+    let cut_row = "2025/06/15 15:06:43.000, Synthetic GPU, 90 %, 70.00 W, 40";
+    assert_reads_like_the_log(format!("{LOG}{cut_row}"));
 }
 
 #[test]
 fn gpus_of_one_name_are_told_apart_by_row_order() {
-    let rows = (0..4).flat_map(|second| {
-        (0..3).map(move |gpu| format!("2025/06/15 15:06:4{second}.00{}, Same, {gpu} %\n", 3 * gpu))
-    });
-    let summary = summary_of(format!(
-        "timestamp, name, utilization.gpu [%]\n{}",
-        rows.collect::<String>()
-    ));
-    let firsts: serde_json::Value = summary["gpus"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|gpu| gpu["counters"][0].clone())
-        .collect();
-    assert_eq!(
-        (column(&firsts, "mean"), column(&firsts, "samples")),
-        (json!([0, 1, 2]), json!([4, 4, 4]))
-    );
+    let mut log = String::from("timestamp, name, utilization.gpu [%]\n");
+    for second in 0..4 {
+        for gpu in 0..3 {
+            let millisecond = 3 * gpu;
+            log += &format!("2025/06/15 15:06:4{second}.00{millisecond}, Same, {gpu} %\n");
+        }
+    }
+
+    let summary = summary_of(log);
+
+    let gpus = summary["gpus"].as_array().unwrap();
+    let utilizations = gpus.iter().map(|gpu| gpu["counters"][0].clone()).collect();
+    assert_eq!(column(&utilizations, "mean"), json!([0, 1, 2]));
+    assert_eq!(column(&utilizations, "samples"), json!([4, 4, 4]));
 }
 
 #[test]
 fn a_log_without_times_says_what_it_assumes() {
     let summary = summary_of("index, utilization.gpu [%]\n0, 5 %\n1, 6 %\n0, 7 %\n1, 8 %\n");
-    assert_eq!(
-        (
-            summary["gpus"].as_array().unwrap().len(),
-            warnings(&summary, 0)
-        ),
-        (2, vec![("assumed-interval", 1)])
-    );
+
+    assert_eq!(summary["gpus"].as_array().unwrap().len(), 2);
+    assert_eq!(warnings(&summary, 0), [("assumed-interval", 1)]);
 }
 
 #[test]
 fn an_ambiguous_date_is_refused_with_its_line() {
-    let complaint = Folder::new()
-        .write("log", LOG.replace("2025/06/15", "03/04/2025"))
-        .complaint("summary log", 1);
-    assert!(
-        complaint.contains("line 2 could be day first or month first"),
-        "{complaint}"
-    );
+    let folder = Folder::new();
+    folder.write("log", LOG.replace("2025/06/15", "03/04/2025"));
+
+    let complaint = folder.complaint("summary log", 1);
+
+    assert_has(&[complaint], &["line 2 could be day first or month first"]);
 }
 
 #[test]
 fn labels_are_no_counters_and_split_no_gpu() {
     let summary = summary_of(
-        "index, name, driver_version, utilization.gpu [%]\n0, Synthetic, 535.104, 5 %\n0, Synthet?c, 535.104, 7 %\n",
+        "index, name, driver_version, utilization.gpu [%]\n\
+         0, Synthetic, 535.104, 5 %\n\
+         0, Synthet?c, 535.104, 7 %\n",
     );
+
     assert_eq!(summary["gpus"].as_array().unwrap().len(), 1);
     assert_eq!(column(&summary["gpus"][0]["counters"], "mean"), json!([6]));
 }
 
 #[test]
-fn a_damaged_stamp_costs_its_row_and_a_clock_change_is_noticed() {
-    assert_eq!(
-        summary_of(LOG.replacen("2025/06/15 15", "", 1))["gpus"][0]["counters"][2]["samples"],
-        2
-    );
-    assert!(
-        warnings(&summary_of(LOG.replace("15:06:42", "14:06:42")), 0)
-            .contains(&("clock-change", 1))
-    );
+fn a_damaged_stamp_costs_its_row() {
+    let summary = summary_of(LOG.replacen("2025/06/15 15", "", 1));
+
+    let memory_used = &summary["gpus"][0]["counters"][2];
+    assert_eq!(memory_used["samples"], 2);
+}
+
+#[test]
+fn a_clock_change_is_noticed() {
+    let summary = summary_of(LOG.replace("15:06:42", "14:06:42"));
+
+    assert!(warnings(&summary, 0).contains(&("clock-change", 1)));
 }

@@ -1,11 +1,11 @@
 //! Samples, the playground and lessons, in the window.
 
-use egui::{Key, Modifiers, PointerButton, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, vec2};
 
 use crate::fixtures::window::Window;
 use crate::fixtures::*;
 
-/// For each lesson, the step and what the window has to show there for the step's words to be true.
+/// For each lesson, steps by number, and what the window must show there for their words to hold.
 const CLAIMS: [&[(usize, &str)]; 10] = [
     &[(3, "train.py: 320 blocks"), (3, "4.96 ms")],
     &[
@@ -48,39 +48,51 @@ const CLAIMS: [&[(usize, &str)]; 10] = [
     ],
 ];
 
+fn assert_step_is_true(window: &Window, lesson: usize, step: usize) {
+    assert!(window.shows(&format!("Step {step} of")), "{lesson}.{step}");
+    assert!(window.shows("Simulated"), "{lesson}.{step}");
+    assert!(!window.shows("no such lane"), "{lesson}.{step}");
+
+    for &(step_of_claim, claim) in CLAIMS[lesson - 1] {
+        if step_of_claim == step {
+            assert!(window.shows(claim), "{lesson}.{step}: {claim}");
+        }
+    }
+}
+
+/// Goes from the first step of the open lesson to its last, and predicts where it is asked to.
+fn follow_lesson(window: &mut Window, lesson: usize) {
+    let mut judged_predictions = 0;
+    for step in 1.. {
+        assert_step_is_true(window, lesson, step);
+
+        if window.shows("See →") {
+            window.key(Key::Num2).key(Key::ArrowRight);
+            // A right prediction gets "As you predicted", and a wrong one "You predicted".
+            if window.shows("ou predicted") {
+                judged_predictions += 1;
+            }
+        } else if window.shows("Next →") {
+            window.key(Key::ArrowRight);
+        } else {
+            break;
+        }
+    }
+    assert_eq!(judged_predictions, 1, "lesson {lesson}");
+}
+
 #[test]
 fn a_whole_lecture_runs_from_the_welcome_screen() {
     let mut window = Window::open(&Folder::new(), &[]);
+
     window.click("First lesson");
-    for (lesson, claims) in (1..).zip(CLAIMS) {
-        let mut answers = 0;
-        for step in 1.. {
-            assert!(window.shows(&format!("Step {step} of")), "{lesson}.{step}");
-            assert!(window.shows("Simulated"), "{lesson}.{step}");
-            assert!(!window.shows("no such lane"), "{lesson}.{step}");
-            for (_, claim) in claims.iter().filter(|claim| claim.0 == step) {
-                assert!(window.shows(claim), "{lesson}.{step}: {claim}");
-            }
-            if window.shows("See →") {
-                answers += usize::from(
-                    window
-                        .key(Key::Num2)
-                        .key(Key::ArrowRight)
-                        .shows("ou predicted"),
-                );
-            } else if window.shows("Next →") {
-                window.key(Key::ArrowRight);
-            } else {
-                break;
-            }
-        }
-        assert_eq!(answers, 1, "{lesson}");
-        window.click(if lesson < CLAIMS.len() {
-            "Next lesson"
-        } else {
-            "Finish"
-        });
+    follow_lesson(&mut window, 1);
+    for lesson in 2..=CLAIMS.len() {
+        window.click("Next lesson");
+        follow_lesson(&mut window, lesson);
     }
+
+    window.click("Finish");
     assert!(!window.shows("← Back"));
     assert!(window.shows("SM demand lane"));
     assert!(!window.shows("hidden lane"));
@@ -89,95 +101,147 @@ fn a_whole_lecture_runs_from_the_welcome_screen() {
 #[test]
 fn the_playground_follows_its_controls() {
     let mut window = Window::open(&Folder::new(), &[]);
-    assert!(
-        window
-            .click("Playground")
-            .shows("147/s, 1.53× the time-sliced 96.0/s")
-    );
-    let (slider, view) = (window.rect("Share of serve.py"), window.view());
-    window.drag(
-        PointerButton::Primary,
-        slider.left_center() + vec2(40.0, 0.0),
-        slider.left_center() + vec2(300.0, 0.0),
-    );
+
+    window.click("Playground");
+    assert!(window.shows("147/s, 1.53× the time-sliced 96.0/s"));
+
+    let view_before = window.view();
+    let slider_start = window.rect("Share of serve.py").left_center();
+    let from = slider_start + vec2(40.0, 0.0);
+    let to = slider_start + vec2(300.0, 0.0);
+    window.drag(PointerButton::Primary, from, to);
     assert!(window.shows("The MPS caps total 170 %"));
-    assert!(window.view() == view);
-    assert!(
-        window
-            .click("Mode: Static partitions.")
-            .shows("does not fit in the 36 that are left")
-    );
-    assert!(
-        window
-            .click("Add a process")
-            .shows("Process job-3, MPS client · exclusive partition of 36 SMs")
-    );
-    assert!(window.click("Mode: MIG.").shows("Simulated GPU 0 MIG 1"));
-    assert!(!window.click("Remove train.py").shows("Process train.py"));
-    assert!(window.click("Mode: Time slicing.").shows("On the GPU lane"));
+    assert_eq!(window.view(), view_before);
+
+    window.click("Mode: Static partitions.");
+    assert!(window.shows("does not fit in the 36 that are left"));
+
+    window.click("Add a process");
+    assert!(window.shows("Process job-3, MPS client · exclusive partition of 36 SMs"));
+
+    window.click("Mode: MIG.");
+    assert!(window.shows("Simulated GPU 0 MIG 1"));
+
+    window.click("Remove train.py");
+    assert!(!window.shows("Process train.py"));
+
+    window.click("Mode: Time slicing.");
+    assert!(window.shows("On the GPU lane"));
 }
 
 #[test]
-fn the_sm_map_follows_the_pointer_and_steps_and_is_only_for_simulations() {
+fn the_sm_map_is_only_for_simulations() {
     let folder = Folder::new();
-    folder
-        .write(
-            "saved",
-            include_bytes!("../../sample-traces/time-sliced.gpulanes"),
-        )
-        .nsys("real")
-        .overlapping_pair();
-    assert!(!Window::open(&folder, &["real"]).shows("SM map"));
+    folder.nsys("real").overlapping_pair();
+
+    let window = Window::open(&folder, &["real"]);
+
+    assert!(!window.shows("SM map"));
+}
+
+#[test]
+fn the_sm_map_follows_the_pointer_and_steps() {
+    let sample = include_bytes!("../../sample-traces/time-sliced.gpulanes");
+    let folder = Folder::new();
+    folder.write("saved", sample);
     let mut window = Window::open(&folder, &["saved"]);
-    let at = window.point("Sharing lane", 0.000_5);
-    assert!(
-        window
-            .send(egui::Event::PointerMoved(at))
-            .shows("train.py: 0 blocks")
-    );
-    window
-        .drag(PointerButton::Primary, at, at)
-        .send(egui::Event::PointerGone);
-    assert!(window.key(Key::Period).shows("108 of 108 SMs idle"));
-    assert!(window.key(Key::Period).shows("serve.py: 24 blocks"));
+
+    let instant = window.point("Sharing lane", 0.000_5);
+    window.send(Event::PointerMoved(instant));
+    assert!(window.shows("train.py: 0 blocks"));
+
+    window.drag(PointerButton::Primary, instant, instant);
+    window.send(Event::PointerGone);
+    window.key(Key::Period);
+    assert!(window.shows("108 of 108 SMs idle"));
+
+    window.key(Key::Period);
+    assert!(window.shows("serve.py: 24 blocks"));
+
+    // The window does not settle while it plays, so it runs for some frames and is paused.
     window.0.key_press(Key::P);
     window.0.run_steps(12);
-    assert!(!window.key(Key::P).shows(" µs: "));
+    window.key(Key::P);
+    assert!(!window.shows(" µs: "));
+}
+
+const OWN_LESSON: &str = "\
+title = 'Mine'
+[[step]]
+show = 'own.toml'
+text = 'First'
+point = 'Nothing'
+[[step]]
+show = 'real'
+view = ['2s', '3s']
+text = 'Second'
+point = 'Stream'
+process = 'serve'
+";
+
+const OWN_SCENARIO: &str = "\
+gpu = 'toy'
+mode = 'mps'
+duration = '9ms'
+[[process]]
+name = 'mine'
+workload = 'inference'";
+
+/// A lesson, with the scenario and the trace that its steps show.
+fn teachers_folder() -> Folder {
+    let folder = Folder::new();
+    folder.write("lesson", OWN_LESSON);
+    folder.write("own.toml", OWN_SCENARIO);
+    folder.nsys("real").overlapping_pair();
+    folder
+}
+
+#[test]
+fn a_lesson_that_shows_a_missing_file_is_refused_with_its_line() {
+    let folder = teachers_folder();
+    folder.write("bad", OWN_LESSON.replace("'real'", "'gone'"));
+
+    let window = Window::open(&folder, &["bad"]);
+
+    assert!(window.shows("bad: line 7: \"gone\" is neither"));
+}
+
+#[test]
+fn a_teachers_own_scenario_opens_in_the_playground() {
+    let folder = teachers_folder();
+
+    let window = Window::open(&folder, &["own.toml"]);
+
+    assert!(window.shows("Share of mine"));
 }
 
 #[test]
 fn a_teachers_own_lesson_shows_their_scenario_and_their_trace() {
-    let folder = Folder::new();
-    let lesson = "title = 'Mine'\n[[step]]\nshow = 'own.toml'\ntext = 'First'\npoint = 'Nothing'\n\
-        [[step]]\nshow = 'real'\nview = ['2s', '3s']\ntext = 'Second'\npoint = 'Stream'\nprocess = 'serve'\n";
-    folder.write(
-        "own.toml",
-        "gpu = 'toy'\nmode = 'mps'\nduration = '9ms'\n[[process]]\nname = 'mine'\nworkload = 'inference'",
-    );
-    folder
-        .write("lesson", lesson)
-        .write("bad", lesson.replace("'real'", "'gone'"))
-        .nsys("real")
-        .overlapping_pair();
-    assert!(Window::open(&folder, &["bad"]).shows("bad: line 7: \"gone\" is neither"));
-    assert!(Window::open(&folder, &["own.toml"]).shows("Share of mine"));
+    let folder = teachers_folder();
+
     let mut window = Window::open(&folder, &["lesson"]);
     assert!(window.shows("Process mine"));
     assert!(window.shows("no such lane"));
-    assert!(!window.key(Key::F5).shows("Search"));
+
+    window.key(Key::F5);
+    assert!(!window.shows("Search"));
     assert!(window.0.ctx.zoom_factor() > 1.3);
-    assert!(window.key(Key::ArrowRight).shows("Second"));
-    assert!(window.view() == (2 * SECOND..3 * SECOND));
+
+    window.key(Key::ArrowRight);
+    assert!(window.shows("Second"));
+    assert_eq!(window.view(), 2 * SECOND..3 * SECOND);
     assert!(!window.shows("Grid of SMs"));
     assert!(!window.shows("Simulated"));
     assert!(!window.shows("no such lane"));
-    assert!(window.key(Key::ArrowLeft).shows("Process mine"));
-    assert!(window.key(Key::Escape).shows("Search"));
-    assert!(
-        window
-            .press(Modifiers::COMMAND, Key::W)
-            .shows("Sample traces, simulated")
-    );
+
+    window.key(Key::ArrowLeft);
+    assert!(window.shows("Process mine"));
+
+    window.key(Key::Escape);
+    assert!(window.shows("Search"));
+
+    window.press(Modifiers::COMMAND, Key::W);
+    assert!(window.shows("Sample traces, simulated"));
 }
 
 #[test]
