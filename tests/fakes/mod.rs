@@ -1,4 +1,5 @@
-//! Builds the fakes, and sets up a command to find them as it would the real libraries and programs.
+//! Builds the fakes, and sets up a command to find them as it would the real libraries and
+//! programs.
 
 use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -8,88 +9,94 @@ use std::sync::LazyLock;
 
 pub const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fakes");
 
-/// With `bin/program`, `lib`, `old` (an older driver), and `cuda` (a toolkit that has only CUPTI).
-pub static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
-    let mut hasher = DefaultHasher::new();
-    for source in [
-        "fake.h",
-        "records.h",
-        "cuda.c",
-        "cupti.c",
-        "nvml.c",
-        "program.c",
-        "tear.c",
-        "mod.rs",
-    ] {
-        std::fs::read(Path::new(SOURCES).join(source))
-            .unwrap()
-            .hash(&mut hasher);
-    }
-    let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("fakes-{:x}", hasher.finish()));
+/// A change to any of these files calls for another build.
+const BUILD_INPUTS: [&str; 8] = [
+    "fake.h",
+    "records.h",
+    "cuda.c",
+    "cupti.c",
+    "nvml.c",
+    "program.c",
+    "tear.c",
+    "mod.rs",
+];
+
+/// The folder of the built fakes. It has `bin/program`, `lib`, `old` (an older driver), and `cuda`
+/// (a toolkit that has only CUPTI).
+pub static BUILT: LazyLock<PathBuf> = LazyLock::new(find_or_build);
+
+fn find_or_build() -> PathBuf {
+    let parent = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let built = parent.join(format!("fakes-{:x}", hash_of_inputs()));
+
     if !built.exists() {
-        let draft = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let driver = draft.path().join("lib/libcuda.so.1").display().to_string();
-        for (source, output, flags) in [
-            (
-                "cuda.c",
-                "lib/libcuda.so.1",
-                &["-shared", "-Wl,-soname,libcuda.so.1"][..],
-            ),
-            ("nvml.c", "lib/libnvidia-ml.so.1", &["-shared"]),
-            (
-                "nvml.c",
-                "old/libnvidia-ml.so.1",
-                &["-shared", "-DOLD_DRIVER"],
-            ),
-            (
-                "cupti.c",
-                "cuda/extras/CUPTI/lib64/libcupti.so.12",
-                &["-shared", &driver],
-            ),
-            ("program.c", "bin/program", &[&driver]),
-            ("tear.c", "lib/tear.so", &["-shared"]),
-        ] {
-            compile(source, &draft.path().join(output), flags);
-        }
+        let draft = tempfile::tempdir_in(parent).unwrap();
+        build_into(draft.path());
         // Another test process may have got there first.
         let _ = std::fs::rename(draft.path(), &built);
     }
     built
-});
+}
 
+fn hash_of_inputs() -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for name in BUILD_INPUTS {
+        let contents = std::fs::read(Path::new(SOURCES).join(name)).unwrap();
+        contents.hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+fn build_into(folder: &Path) {
+    let driver = folder.join("lib/libcuda.so.1");
+    compile("cuda.c", &driver, &["-shared", "-Wl,-soname,libcuda.so.1"]);
+
+    let nvml = folder.join("lib/libnvidia-ml.so.1");
+    compile("nvml.c", &nvml, &["-shared"]);
+
+    let old_nvml = folder.join("old/libnvidia-ml.so.1");
+    compile("nvml.c", &old_nvml, &["-shared", "-DOLD_DRIVER"]);
+
+    let link_to_driver = driver.display().to_string();
+    let cupti = folder.join("cuda/extras/CUPTI/lib64/libcupti.so.12");
+    compile("cupti.c", &cupti, &["-shared", &link_to_driver]);
+    compile("program.c", &folder.join("bin/program"), &[&link_to_driver]);
+
+    compile("tear.c", &folder.join("lib/tear.so"), &["-shared"]);
+}
+
+/// Compiles and links one file of [`SOURCES`].
 pub fn compile(source: &str, output: &Path, flags: &[&str]) {
     std::fs::create_dir_all(output.parent().unwrap()).unwrap();
+
     let mut cc = Command::new("cc");
-    cc.args(["-O2", "-fPIC", "-Wall", "-Wextra", "-o"])
-        .arg(output)
-        .arg(Path::new(SOURCES).join(source))
-        .args(flags);
-    let result = cc
-        .args(["-ldl", "-pthread"])
-        .output()
-        .expect("a C compiler is installed");
-    assert!(
-        result.status.success(),
-        "{}",
-        String::from_utf8_lossy(&result.stderr)
-    );
+    cc.args(["-O2", "-fPIC", "-Wall", "-Wextra"]);
+    cc.arg("-o").arg(output);
+    cc.arg(Path::new(SOURCES).join(source));
+    cc.args(flags).args(["-ldl", "-pthread"]);
+
+    let result = cc.output().expect("a C compiler is installed");
+    let stderr = String::from_utf8_lossy(&result.stderr);
+    assert!(result.status.success(), "{stderr}");
 }
 
 /// The variables of a machine whose state is kept in `folder`.
 pub fn environment(folder: &Path) -> Vec<(&'static str, OsString)> {
-    std::fs::create_dir_all(folder.join(".processes")).unwrap();
-    let path = [
+    let processes = folder.join(".processes");
+    std::fs::create_dir_all(&processes).unwrap();
+
+    let program_folders = [
         BUILT.join("bin"),
         SOURCES.into(),
         "/usr/bin".into(),
         "/bin".into(),
     ];
     vec![
-        ("PATH", std::env::join_paths(path).unwrap()),
+        ("PATH", std::env::join_paths(program_folders).unwrap()),
         ("LD_LIBRARY_PATH", BUILT.join("lib").into()),
         ("CUDA_HOME", BUILT.join("cuda").into()),
         ("CUDA_MPS_PIPE_DIRECTORY", folder.join(".pipe").into()),
-        ("FAKE_PROCESSES", folder.join(".processes").into()),
+        ("FAKE_PROCESSES", processes.into()),
         ("HOME", folder.into()),
     ]
 }
