@@ -1,21 +1,25 @@
 //! Recording from the window.
 
-use egui::{Key, Modifiers};
+use std::path::PathBuf;
+
+use egui::{Event, Key, Modifiers};
 
 use super::*;
 use crate::fixtures::window::Window;
 
-fn recordings() -> Vec<std::path::PathBuf> {
-    let folder = std::env::home_dir()
-        .unwrap()
-        .join(".local/share/gpulanes/recordings");
-    let files = folder
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
+/// The files that the window has recorded.
+fn recordings() -> Vec<PathBuf> {
+    let home = std::env::home_dir().unwrap();
+    let folder = home.join(".local/share/gpulanes/recordings");
+
+    let mut files = Vec::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().unwrap() == "gpulanes" {
+            files.push(path);
+        }
+    }
     files
-        .filter(|file| file.extension().unwrap() == "gpulanes")
-        .collect()
 }
 
 fn run_command(window: &mut Window, command: &str) {
@@ -26,38 +30,35 @@ fn run_command(window: &mut Window, command: &str) {
 fn the_view_follows_pauses_and_becomes_the_whole_file() {
     Machine::new().run_test_inside(|folder| {
         let mut window = Window::open(folder, &[]);
-        run_command(
-            &mut window,
-            "program init length=1000000 kernels=5 await=go kernels=6 await=end",
-        );
-        window
-            .wait_for("Stream 7 lane of program")
-            .wait_for("lanes complete to");
+        let command = "program init length=1000000 kernels=5 await=go kernels=6 await=end";
+        run_command(&mut window, command);
+        window.wait_for("Stream 7 lane of program");
+        window.wait_for("lanes complete to");
+
+        // A zoomed view still follows the recording.
         window.0.hover_at(window.point("Stream 7", 5.0));
-        window.send(egui::Event::Zoom(4.0));
+        window.send(Event::Zoom(4.0));
         let zoomed = window.view();
         assert!(zoomed.end - zoomed.start < 3 * SECOND);
-        eventually("the zoomed view moves on", || {
-            (window.settle().view().end > zoomed.end + SECOND / 2).then_some(())
+        wait_until("the zoomed view moves on", || {
+            window.settle().view().end > zoomed.end + SECOND / 2
         });
 
-        let paused = window.key(Key::L).wait_for("view paused").view();
+        // A paused view stays where it is while more kernels arrive.
+        window.key(Key::L).wait_for("view paused");
+        let paused = window.view();
         std::fs::write("go", "").unwrap();
         window.wait_for("11 kernels");
         assert_eq!(window.view(), paused);
-        assert!(
-            window
-                .key(Key::Num2)
-                .wait_for("Row of saxpy")
-                .shows("5.00 ms")
-        );
+
+        window.key(Key::Num2).wait_for("Row of saxpy");
+        assert!(window.shows("5.00 ms"));
         window.click("Row of saxpy").wait_for("5 runs");
 
         // The selection outlasts the change from the live view to the file.
-        window
-            .click("Stop button")
-            .wait_for("The command runs on")
-            .wait_for("11 runs");
+        window.click("Stop button").wait_for("The command runs on");
+        window.wait_for("11 runs");
+
         std::fs::write("end", "").unwrap();
         let summary = open(&recordings()[0]).unwrap();
         assert_eq!(summary.gpus[0].work.kernel_count, Some(11));
@@ -69,22 +70,20 @@ fn closing_a_recording_asks_first_and_keeps_it() {
     Machine::new().run_test_inside(|folder| {
         let mut window = Window::open(folder, &[]);
         window.click("Record button").wait_for("Time busy lane");
-        assert!(
-            window
-                .press(Modifiers::COMMAND, Key::W)
-                .shows("Stop the recording?")
-        );
-        assert!(window.click("Cancel").shows("Stop button"));
+
+        window.press(Modifiers::COMMAND, Key::W);
+        assert!(window.shows("Stop the recording?"));
+
+        window.click("Cancel");
+        assert!(window.shows("Stop button"));
         assert!(!window.shows("Stop the recording?"));
-        window
-            .press(Modifiers::COMMAND, Key::W)
-            .click("Stop and keep it")
-            .wait_for("Record live");
+
+        window.press(Modifiers::COMMAND, Key::W);
+        window.click("Stop and keep it").wait_for("Record live");
+
         let file = &recordings()[0];
-        assert!(
-            window.shows(file.file_name().unwrap().to_str().unwrap()),
-            "it is among the recent files"
-        );
+        let file_name = file.file_name().unwrap().to_str().unwrap();
+        assert!(window.shows(file_name), "it is among the recent files");
         assert!(open(file).unwrap().sources[0].warnings.is_empty());
     });
 }
@@ -94,49 +93,47 @@ fn a_command_can_be_ended_and_a_failed_one_shows_its_output() {
     Machine::new().run_test_inside(|folder| {
         let mut window = Window::open(folder, &[]);
         run_command(&mut window, "program init kernels=1 await=never");
-        window
-            .wait_for("Stream 7")
-            .click("End the command")
-            .wait_for("ended by signal 15");
-        window
-            .press(Modifiers::COMMAND | Modifiers::SHIFT, Key::R)
-            .press(Modifiers::COMMAND, Key::A)
-            .enter("program typo");
-        assert!(
-            window
-                .wait_for("failed with status 64")
-                .shows("unknown step typo")
-        );
+        window.wait_for("Stream 7");
+
+        window.click("End the command");
+        window.wait_for("ended by signal 15");
+
+        window.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::R);
+        window.press(Modifiers::COMMAND, Key::A);
+        window.enter("program typo");
+        window.wait_for("failed with status 64");
+        assert!(window.shows("unknown step typo"));
         assert_eq!(recordings().len(), 2);
     });
 }
 
 #[test]
 fn when_recording_cannot_start_the_checks_are_shown_and_the_open_trace_stays() {
-    Machine::new()
-        .with("FAKE_NVML", "init=9")
-        .run_test_inside(|folder| {
-            folder.nsys("pair").overlapping_pair();
-            let mut window = Window::open(folder, &["pair"]);
-            window
-                .click("Record button")
-                .wait_for("Recording cannot start")
-                .wait_for("the NVIDIA driver is not loaded");
-            assert!(window.shows("Check that nvidia-smi works"));
-            assert!(window.key(Key::Escape).shows("Stream 7"));
-        });
+    let machine = Machine::new().with("FAKE_NVML", "init=9");
+    machine.run_test_inside(|folder| {
+        folder.nsys("pair").overlapping_pair();
+        let mut window = Window::open(folder, &["pair"]);
+
+        window.click("Record button");
+        window.wait_for("Recording cannot start");
+        window.wait_for("the NVIDIA driver is not loaded");
+        assert!(window.shows("Check that nvidia-smi works"));
+
+        window.key(Key::Escape);
+        assert!(window.shows("Stream 7"));
+    });
 }
 
 #[test]
 fn a_stuck_gpu_does_not_freeze_the_window() {
-    Machine::new()
-        .with("FAKE_NVML", "stuck")
-        .run_test_inside(|folder| {
-            let mut window = Window::open(folder, &[]);
-            window
-                .click("Record button")
-                .wait_for("GPU 0 gave no answer")
-                .click("Stop button")
-                .wait_for("Recorded ");
-        });
+    let machine = Machine::new().with("FAKE_NVML", "stuck");
+    machine.run_test_inside(|folder| {
+        let mut window = Window::open(folder, &[]);
+
+        window.click("Record button");
+        window.wait_for("GPU 0 gave no answer");
+
+        window.click("Stop button");
+        window.wait_for("Recorded ");
+    });
 }

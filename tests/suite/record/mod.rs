@@ -11,19 +11,27 @@ mod nvidia;
 pub mod remote;
 mod samples;
 
-use std::process::{Command, Output, Stdio};
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::fs::File;
+use std::process::{Command, ExitStatus, Output, Stdio};
 
 use serde_json::Value;
 
 use crate::fakes;
 use crate::fixtures::*;
 
+/// The file that the recorder writes, in the machine's folder.
 pub const FILE: &str = "run.gpulanes";
+
+const SIGKILL: i32 = 9;
+const SIGSEGV: i32 = 11;
+const SIGTERM: i32 = 15;
 
 /// A scratch folder on a machine with fake GPUs.
 pub struct Machine {
     pub folder: Folder,
-    variables: Vec<(&'static str, std::ffi::OsString)>,
+    variables: Vec<(&'static str, OsString)>,
 }
 
 impl Machine {
@@ -35,102 +43,100 @@ impl Machine {
         }
     }
 
-    pub fn with(mut self, variable: &'static str, value: impl Into<std::ffi::OsString>) -> Self {
+    /// Sets an environment variable for all that runs on this machine.
+    pub fn with(mut self, variable: &'static str, value: impl Into<OsString>) -> Self {
         self.variables.push((variable, value.into()));
         self
     }
 
-    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command
-            .env_clear()
-            .envs(self.variables.clone())
-            .env("GPULANES", program_path());
-        command
-            .current_dir(self.folder.path(""))
-            .stdin(Stdio::null());
+        command.env_clear().envs(self.variables.clone());
+        command.env("GPULANES", program_path());
+        command.current_dir(self.folder.path(""));
+        command.stdin(Stdio::null());
         command
     }
 
-    /// For tests of the window, which runs in the test's own process: runs this test again with the machine's
-    /// variables and no desktop, and gives that run its folder.
+    /// For tests of the window, which runs in the test's own process: runs this test again with the
+    /// machine's variables and no desktop, and gives that run its folder.
     #[cfg(feature = "gui")]
     pub fn run_test_inside(self, test: impl FnOnce(&Folder)) {
-        if std::env::var_os("FAKE_PROCESSES").is_some() {
+        let is_inside = std::env::var_os("FAKE_PROCESSES").is_some();
+        if is_inside {
             return test(&Folder::new());
         }
-        let (mut again, thread) = (
-            self.command(std::env::current_exe().unwrap()),
-            std::thread::current(),
-        );
-        again.env(
-            "DBUS_SESSION_BUS_ADDRESS",
-            format!("unix:path={}", self.folder.path("no-bus").display()),
-        );
-        again.envs(
-            std::env::var_os("GPULANES_CORPUS")
-                .map(|corpus| ("GPULANES_CORPUS", std::path::absolute(corpus).unwrap())),
-        );
-        let output = again
-            .args(["--exact", "--include-ignored", thread.name().unwrap()])
-            .output()
-            .unwrap();
-        assert!(
-            text(&output.stdout).contains("ok. 1 passed"),
-            "{}{}",
-            text(&output.stdout),
-            text(&output.stderr)
-        );
+
+        let thread = std::thread::current();
+        let test_name = thread.name().unwrap();
+        let missing_bus = format!("unix:path={}", self.folder.path("no-bus").display());
+
+        let mut again = self.command(std::env::current_exe().unwrap());
+        again.args(["--exact", "--include-ignored", test_name]);
+        again.env("DBUS_SESSION_BUS_ADDRESS", missing_bus);
+        if let Some(corpus) = std::env::var_os("GPULANES_CORPUS") {
+            again.env("GPULANES_CORPUS", std::path::absolute(corpus).unwrap());
+        }
+
+        let output = again.output().unwrap();
+        let stdout = text(&output.stdout);
+        let stderr = text(&output.stderr);
+        assert!(stdout.contains("ok. 1 passed"), "{stdout}{stderr}");
     }
 
-    /// The script finds the program in `$GPULANES`.
+    /// Runs a script to its end. The script finds the program in `$GPULANES`.
     pub fn shell(&self, script: &str) -> Output {
         self.command("sh").args(["-c", script]).output().unwrap()
     }
 
-    /// An empty script records no command.
+    /// The command that records a shell script. With an empty script it records no command.
     pub fn recorder(&self, options: &str, script: &str) -> Command {
         let mut command = self.command(program_path());
-        command
-            .args(["record", "-o", FILE])
-            .args(options.split_whitespace());
-        command.args(
-            ["--", "sh", "-c", script]
-                .iter()
-                .filter(|_| !script.is_empty()),
-        );
+        command.args(["record", "-o", FILE]);
+        command.args(options.split_whitespace());
+        if !script.is_empty() {
+            command.args(["--", "sh", "-c", script]);
+        }
         command
     }
 
+    /// Records to the end, which may be a failure.
+    fn try_record(&self, options: &str, script: &str) -> Output {
+        self.recorder(options, script).output().unwrap()
+    }
+
+    /// Records to the end, which must be a success, and gives the summary.
     pub fn record(&self, options: &str, script: &str) -> Value {
-        let output = self.recorder(options, script).output().unwrap();
-        assert!(output.status.success(), "{}", text(&output.stderr));
+        assert_succeeded(&self.try_record(options, script));
         self.summary()
     }
 
+    /// Starts the recorder. Its messages go to the file `stderr`.
     pub fn start(&self, options: &str, script: &str) -> Running {
-        let log = std::fs::File::create(self.folder.path("stderr")).unwrap();
-        Running(
-            self.recorder(options, script)
-                .stdout(Stdio::null())
-                .stderr(log)
-                .spawn()
-                .unwrap(),
-        )
+        let log = File::create(self.folder.path("stderr")).unwrap();
+        let mut recorder = self.recorder(options, script);
+        spawn(recorder.stdout(Stdio::null()).stderr(log))
     }
 
     pub fn summary(&self) -> Value {
         serde_json::to_value(open(&self.folder.path(FILE)).unwrap()).unwrap()
     }
 
-    /// Reads the file while it is being written.
+    /// Reads the file while it is being written, until something holds of its summary.
     #[track_caller]
     pub fn until(&self, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         eventually(what, || {
-            serde_json::to_value(open(&self.folder.path(FILE)).ok()?)
-                .ok()
-                .filter(&holds)
+            let summary = open(&self.folder.path(FILE)).ok()?;
+            let summary = serde_json::to_value(summary).ok()?;
+            holds(&summary).then_some(summary)
         })
+    }
+
+    /// Waits for a started recorder to print `words`.
+    #[track_caller]
+    fn until_recorder_says(&self, words: &str) {
+        let what = format!("the recorder says {words:?}");
+        wait_until(&what, || self.read("stderr").contains(words));
     }
 
     /// Records samples until something holds, and then stops as Ctrl+C does.
@@ -152,23 +158,30 @@ impl Machine {
         self.finish(recorder)
     }
 
+    /// Waits for the recorder to end with success, and gives the summary.
     pub fn finish(&self, mut recorder: Running) -> Value {
-        assert!(
-            eventually("the recorder ends", || recorder.0.try_wait().unwrap()).success(),
-            "{}",
-            self.read("stderr")
-        );
+        let status = wait_for_exit(&mut recorder);
+        assert!(status.success(), "{}", self.read("stderr"));
         self.summary()
     }
 
-    /// Waits for the file to have something in it.
+    /// Waits for a file to have something in it, and gives its text.
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         eventually(name, || {
-            std::fs::read_to_string(self.folder.path(name))
-                .ok()
-                .filter(|text| !text.is_empty())
+            let contents = std::fs::read_to_string(self.folder.path(name)).ok();
+            contents.filter(|text| !text.is_empty())
         })
+    }
+
+    fn has_file(&self, name: &str) -> bool {
+        self.folder.path(name).exists()
+    }
+
+    /// The tables of each chunk of the recorded file, as the text of one JSON list.
+    fn stored_json(&self) -> String {
+        let tables = crate::stored::tables(&self.folder.path(FILE));
+        serde_json::to_string(&tables).unwrap()
     }
 }
 
@@ -176,42 +189,92 @@ pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-pub fn signal(pid: impl std::fmt::Display, name: &str) {
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -{name} {pid}")])
-            .status()
-            .unwrap()
-            .success()
-    );
+fn spawn(command: &mut Command) -> Running {
+    Running(command.spawn().unwrap())
 }
 
-/// Null if a GPU or process has no such series.
+/// Fails if the recorder never ends, where `wait` would hang.
+#[track_caller]
+fn wait_for_exit(recorder: &mut Running) -> ExitStatus {
+    eventually("the recorder ends", || recorder.0.try_wait().unwrap())
+}
+
+/// Sends a signal by its name, such as `TERM`.
+pub fn signal(pid: impl Display, name: &str) {
+    let script = format!("kill -{name} {pid}");
+    let status = Command::new("sh").args(["-c", &script]).status().unwrap();
+    assert!(status.success());
+}
+
+#[track_caller]
+fn assert_succeeded(output: &Output) {
+    let stdout = text(&output.stdout);
+    let stderr = text(&output.stderr);
+    assert!(output.status.success(), "{stdout}{stderr}");
+}
+
+#[track_caller]
+fn assert_exit_code(output: &Output, code: i32) {
+    assert_eq!(output.status.code(), Some(code), "{output:?}");
+}
+
+#[track_caller]
+fn assert_stderr_has(output: &Output, words: &str) {
+    assert_contains(&text(&output.stderr), words);
+}
+
+#[track_caller]
+fn assert_contains(text: &str, part: &str) {
+    assert!(text.contains(part), "{part:?} is not in {text:?}");
+}
+
+/// Asserts that the first source has a warning of that kind, with these words in it.
+#[track_caller]
+fn assert_warns(summary: &Value, kind: &str, words: &str) {
+    let is_found = warning(summary, kind).contains(words);
+    assert!(is_found, "no {kind} warning has {words:?}: {summary:#}");
+}
+
+/// A series of a GPU or a process, or null if it has none of that name.
 pub fn counter<'a>(owner: &'a Value, name: &str) -> &'a Value {
-    owner["counters"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .find(|counter| counter["name"] == name)
-        .unwrap_or(&Value::Null)
+    let Some(counters) = owner["counters"].as_array() else {
+        return &Value::Null;
+    };
+    let found = counters.iter().find(|counter| counter["name"] == name);
+    found.unwrap_or(&Value::Null)
 }
 
 pub fn sample_count(owner: &Value, name: &str) -> u64 {
     counter(owner, name)["samples"].as_u64().unwrap_or(0)
 }
 
+/// How often the first GPU's power was read, which shows how long sampling has gone on.
+fn power_samples(summary: &Value) -> u64 {
+    sample_count(&summary["gpus"][0], "Power")
+}
+
+/// The processes of the first GPU.
+fn processes(summary: &Value) -> &Value {
+    &summary["gpus"][0]["processes"]
+}
+
+/// The number of kernels on all GPUs.
 pub fn kernel_count(summary: &Value) -> u64 {
-    summary["gpus"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter_map(|gpu| gpu["kernel_count"].as_u64())
-        .sum()
+    let gpus = summary["gpus"].as_array().unwrap();
+    let counts = gpus.iter().filter_map(|gpu| gpu["kernel_count"].as_u64());
+    counts.sum()
+}
+
+/// How often `words` occur anywhere in the JSON of a value.
+fn mentions(value: &Value, words: &str) -> usize {
+    value.to_string().matches(words).count()
 }
 
 /// The first source's warning of that kind, or an empty text.
 pub fn warning<'a>(summary: &'a Value, kind: &str) -> &'a str {
-    let mut all = summary["sources"][0]["warnings"].as_array().unwrap().iter();
-    all.find(|warning| warning["kind"] == kind)
-        .map_or("", |warning| warning["message"].as_str().unwrap())
+    let warnings = summary["sources"][0]["warnings"].as_array().unwrap();
+    match warnings.iter().find(|warning| warning["kind"] == kind) {
+        Some(warning) => warning["message"].as_str().unwrap(),
+        None => "",
+    }
 }

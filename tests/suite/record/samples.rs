@@ -4,35 +4,43 @@ use serde_json::json;
 
 use super::*;
 
-fn machine(options: &str) -> Machine {
+fn with_nvml(options: &str) -> Machine {
     Machine::new().with("FAKE_NVML", options)
 }
 
-fn range(owner: &Value, name: &str) -> Value {
-    json!([counter(owner, name)["min"], counter(owner, name)["max"]])
+/// Makes the fake NVML list a process. `entry` is its GPU, type, memory in MiB and name.
+fn list_process(machine: &Machine, pid: i64, entry: &str) {
+    machine.folder.write(&format!(".processes/{pid}"), entry);
+}
+
+fn min_and_max(owner: &Value, name: &str) -> Value {
+    let series = counter(owner, name);
+    json!([series["min"], series["max"]])
+}
+
+fn is_fully_sampled(gpu: &Value) -> bool {
+    sample_count(gpu, "NVLink sent") > 0 && min_and_max(gpu, "Throttled") == json!([0, 100])
 }
 
 #[test]
 fn every_series_of_every_gpu_is_sampled_in_its_unit() {
-    let has_all = |gpu: &Value| {
-        sample_count(gpu, "NVLink sent") > 0 && range(gpu, "Throttled") == json!([0, 100])
-    };
-    let summary = machine("gpus=2 throttled").sample_until("all is sampled", |s| {
-        has_all(&s["gpus"][0]) && has_all(&s["gpus"][1])
+    let machine = with_nvml("gpus=2 throttled");
+
+    let summary = machine.sample_until("all is sampled", |summary| {
+        is_fully_sampled(&summary["gpus"][0]) && is_fully_sampled(&summary["gpus"][1])
     });
-    assert_eq!(
-        column(&summary["gpus"], "uuid"),
-        json!([
-            "a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0",
-            "a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1"
-        ])
-    );
+
+    let uuids = json!([
+        "a0a0a0a0-a0a0-a0a0-a0a0-a0a0a0a0a0a0",
+        "a1a1a1a1-a1a1-a1a1-a1a1-a1a1a1a1a1a1"
+    ]);
+    assert_eq!(column(&summary["gpus"], "uuid"), uuids);
+
     let gpu = &summary["gpus"][1];
-    assert_eq!(
-        (&gpu["sm_count"], &gpu["kernel_count"]),
-        (&json!(108), &Value::Null)
-    );
-    for (name, kind, unit, value) in [
+    assert_eq!(gpu["sm_count"], 108);
+    assert_eq!(gpu["kernel_count"], Value::Null);
+
+    for (name, kind, unit, mean) in [
         ("Power", "power", "W", 61),
         ("Memory used", "memory_used", "MiB", 2_048),
         ("Temperature", "temperature", "°C", 55),
@@ -43,13 +51,12 @@ fn every_series_of_every_gpu_is_sampled_in_its_unit() {
         ("SMs active", "sm_active", "%", 3),
         ("Throttled: power cap", "throttle", "%", 100),
     ] {
-        let counter = counter(gpu, name);
-        assert_eq!(
-            json!([counter["kind"], counter["unit"], counter["mean"]]),
-            json!([kind, unit, value]),
-            "{name}"
-        );
+        let series = counter(gpu, name);
+        assert_eq!(series["kind"], kind, "{name}");
+        assert_eq!(series["unit"], unit, "{name}");
+        assert_eq!(series["mean"], mean, "{name}");
     }
+
     // One link alone would give a twelfth.
     assert!(counter(gpu, "NVLink sent")["max"].as_f64().unwrap() > 500.0);
     assert!(sample_count(gpu, "PCIe sent") < sample_count(gpu, "Power"));
@@ -59,42 +66,38 @@ fn every_series_of_every_gpu_is_sampled_in_its_unit() {
 #[test]
 fn time_busy_comes_from_the_buffer_on_either_clock_and_from_the_rates_call_otherwise() {
     // The buffer says 2 and the rates call 1.
-    for (options, expected) in [
+    for (options, [min, max]) in [
         ("", [2, 2]),
         ("boot_clock", [2, 2]),
         ("buffer=3", [1, 1]),
         ("buffer=6", [1, 1]),
         ("stale", [1, 2]),
     ] {
-        let is_enough = |s: &Value| {
-            sample_count(&s["gpus"][0], "GPU-Util") > 8
-                && counter(&s["gpus"][0], "GPU-Util")["min"] == expected[0]
-        };
-        let machine = machine(options);
-        let summary = machine.sample_until(options, is_enough);
-        assert_eq!(
-            range(&summary["gpus"][0], "GPU-Util"),
-            json!(expected),
-            "{options}"
-        );
+        let machine = with_nvml(options);
+
+        let summary = machine.sample_until(options, |summary| {
+            let gpu = &summary["gpus"][0];
+            sample_count(gpu, "GPU-Util") > 8 && counter(gpu, "GPU-Util")["min"] == min
+        });
+
+        let time_busy = min_and_max(&summary["gpus"][0], "GPU-Util");
+        assert_eq!(time_busy, json!([min, max]), "{options}");
+
         // The buffer's five seconds of history are not part of the recording.
-        assert_eq!(
-            sample_count(
-                &machine.folder.summary("run.gpulanes --to 0s")["gpus"][0],
-                "GPU-Util"
-            ),
-            0
-        );
+        let before_start = machine.folder.summary("run.gpulanes --to 0s");
+        assert_eq!(sample_count(&before_start["gpus"][0], "GPU-Util"), 0);
     }
 }
 
 #[test]
 fn each_query_fails_alone_with_its_reason() {
-    let machine = machine("power=3 temperature=999 memory=3")
-        .with("LD_LIBRARY_PATH", fakes::BUILT.join("old"));
-    let summary = machine.sample_until("the rest is sampled", |s| {
-        sample_count(&s["gpus"][0], "SM clock") > 3
+    let old_driver = fakes::BUILT.join("old");
+    let machine = with_nvml("power=3 temperature=999 memory=3").with("LD_LIBRARY_PATH", old_driver);
+
+    let summary = machine.sample_until("the rest is sampled", |summary| {
+        sample_count(&summary["gpus"][0], "SM clock") > 3
     });
+
     let expected = [
         "GPU 0, List of MPS clients: this driver lacks the function",
         "GPU 0, Memory used: this GPU does not support it",
@@ -102,7 +105,8 @@ fn each_query_fails_alone_with_its_reason() {
         "GPU 0, SM activity and other GPM metrics: this driver lacks the function",
     ];
     assert_eq!(summary["sources"][0]["series_off"], json!(expected));
-    assert!(warning(&summary, "query-failed").contains("GPU 0, Temperature"));
+    assert_warns(&summary, "query-failed", "GPU 0, Temperature");
+
     let gpu = &summary["gpus"][0];
     assert!(counter(gpu, "Power").is_null());
     assert!(counter(gpu, "Temperature").is_null());
@@ -111,106 +115,96 @@ fn each_query_fails_alone_with_its_reason() {
 
 #[test]
 fn a_lost_or_stuck_gpu_leaves_the_other_recording() {
-    for (fault, kind) in [("lost", "gpu-lost"), ("stuck", "query-failed")] {
-        let goes_on = |s: &Value| {
-            warning(s, kind).contains("GPU 1") && sample_count(&s["gpus"][0], "Power") > 20
-        };
-        let summary = machine(&format!("gpus=2 {fault}")).sample_until(fault, goes_on);
+    for (fault, warning_kind) in [("lost", "gpu-lost"), ("stuck", "query-failed")] {
+        let machine = with_nvml(&format!("gpus=2 {fault}"));
+
+        let summary = machine.sample_until(fault, |summary| {
+            warning(summary, warning_kind).contains("GPU 1") && power_samples(summary) > 20
+        });
+
         assert!(sample_count(&summary["gpus"][1], "Power") < 10);
-        assert!(warning(&summary, "truncated").is_empty());
+        assert_eq!(warning(&summary, "truncated"), "");
     }
 }
 
 #[test]
 fn mig_instances_are_gpus_of_their_own() {
-    let machine = machine("mig");
+    let machine = with_nvml("mig");
+
     let recorder = machine.start("", "FAKE_CUDA=gpu=11 program init kernels=3 await=go");
-    machine.until("the instance is busy", |s| {
-        counter(&s["gpus"][2], "SMs active")["max"] == 63
+    machine.until("the instance is busy", |summary| {
+        counter(&summary["gpus"][2], "SMs active")["max"] == 63
     });
     let summary = machine.release(recorder);
-    assert_eq!(
-        column(&summary["gpus"], "name"),
-        json!(["Fake GPU", "Fake GPU MIG 2g.10gb", "Fake GPU MIG 2g.10gb"])
-    );
-    assert_eq!(column(&summary["gpus"], "sm_count"), json!([108, 28, 28]));
-    assert_eq!(
-        column(&summary["gpus"], "kernel_count"),
-        json!([null, null, 3])
-    );
-    assert_eq!(counter(&summary["gpus"][1], "SMs active")["max"], 3);
-    assert!(
-        summary["sources"][0]["series_off"]
-            .to_string()
-            .contains("GPU 0 MIG 1, GPU-Util")
-    );
-    assert_has(
-        &machine.folder.figure_texts(FILE),
-        &["GPU 0 MIG 0", "GPU 0 MIG 1", "2g.10gb · 28 SMs · exclusive"],
-    );
+
+    let gpus = &summary["gpus"];
+    let names = json!(["Fake GPU", "Fake GPU MIG 2g.10gb", "Fake GPU MIG 2g.10gb"]);
+    assert_eq!(column(gpus, "name"), names);
+    assert_eq!(column(gpus, "sm_count"), json!([108, 28, 28]));
+    assert_eq!(column(gpus, "kernel_count"), json!([null, null, 3]));
+    assert_eq!(counter(&gpus[1], "SMs active")["max"], 3);
+
+    let series_off = summary["sources"][0]["series_off"].to_string();
+    assert_contains(&series_off, "GPU 0 MIG 1, GPU-Util");
+
+    let headings = ["GPU 0 MIG 0", "GPU 0 MIG 1", "2g.10gb · 28 SMs · exclusive"];
+    assert_has(&machine.folder.figure_texts(FILE), &headings);
 }
 
 #[test]
 fn processes_have_names_lifetimes_memory_and_time_shares() {
     let machine = Machine::new();
-    machine
-        .folder
-        .write(".processes/5000007", "0 G 100 /usr/lib/desktop")
-        .write(".processes/5000008", "0 C 64 -");
+    list_process(&machine, 5_000_007, "0 G 100 /usr/lib/desktop");
+    list_process(&machine, 5_000_008, "0 C 64 -");
+
     let recorder = machine.start("", "");
-    let processes = |s: &Value| s["gpus"][0]["processes"].clone();
-    machine.until("the first are listed", |s| processes(s)[1].is_object());
-    let _worker = Running(
-        machine
-            .command("program")
-            .args(["init", "await=go"])
-            .spawn()
-            .unwrap(),
-    );
-    machine.until("the worker has a share", |s| {
-        sample_count(&processes(s)[0], "Time share") > 0 && processes(s)[2].is_object()
+    machine.until("the first are listed", |summary| {
+        processes(summary)[1].is_object()
     });
+
+    let _worker = spawn(machine.command("program").args(["init", "await=go"]));
+    machine.until("the worker has a share", |summary| {
+        let all = processes(summary);
+        sample_count(&all[0], "Time share") > 0 && all[2].is_object()
+    });
+
     // A pid that /proc does not show leaves, and comes back as another process.
     std::fs::remove_file(machine.folder.path(".processes/5000008")).unwrap();
-    let last_seen = |s: &Value, index: usize| processes(s)[index]["last_seen_ns"].as_i64().unwrap();
-    machine.until("it has been gone a while", |s| {
-        last_seen(s, 1) - last_seen(s, 2) > SECOND
+    machine.until("it has been gone a while", |summary| {
+        let last_seen = |index: usize| processes(summary)[index]["last_seen_ns"].as_i64().unwrap();
+        last_seen(1) - last_seen(2) > SECOND
     });
-    machine.folder.write(".processes/5000008", "0 C 32 again");
-    machine.until("it is back", |s| processes(s)[3].is_object());
-    let all = processes(&machine.stop(recorder));
-    assert_eq!(
-        column(&all, "name"),
-        json!(["program", "desktop", null, "again"])
-    );
-    assert_eq!(
-        (range(&all[0], "Memory used"), range(&all[0], "Time share")),
-        (json!([512, 512]), json!([40, 40]))
-    );
-    assert_eq!(
-        (&all[0]["outside_mps"], &all[0]["kernel_count"]),
-        (&json!("recorded"), &Value::Null)
-    );
-    assert!(all[0]["first_seen_ns"].as_i64() > all[1]["first_seen_ns"].as_i64());
-    assert!(all[3]["first_seen_ns"].as_i64() > all[2]["last_seen_ns"].as_i64());
+    list_process(&machine, 5_000_008, "0 C 32 again");
+    machine.until("it is back", |summary| processes(summary)[3].is_object());
+    let summary = machine.stop(recorder);
+
+    let all = processes(&summary);
+    let names = json!(["program", "desktop", null, "again"]);
+    assert_eq!(column(all, "name"), names);
+
+    let worker = &all[0];
+    assert_eq!(min_and_max(worker, "Memory used"), json!([512, 512]));
+    assert_eq!(min_and_max(worker, "Time share"), json!([40, 40]));
+    assert_eq!(worker["outside_mps"], "recorded");
+    assert_eq!(worker["kernel_count"], Value::Null);
+
+    let desktop = &all[1];
+    let departed = &all[2];
+    let returned = &all[3];
+    assert!(worker["first_seen_ns"].as_i64() > desktop["first_seen_ns"].as_i64());
+    assert!(returned["first_seen_ns"].as_i64() > departed["last_seen_ns"].as_i64());
 }
 
 #[test]
 fn a_process_with_an_impossible_pid_is_left_out_with_a_warning() {
     let machine = Machine::new();
-    machine
-        .folder
-        .write(".processes/-1", "0 C 1 garbled")
-        .write(".processes/5000008", "0 C 64 whole");
-    let is_listed = |s: &Value| {
-        s["gpus"][0]["processes"][0].is_object()
-            && warning(s, "malformed").contains("impossible pid")
-    };
-    assert_eq!(
-        column(
-            &machine.sample_until("both are seen", is_listed)["gpus"][0]["processes"],
-            "name"
-        ),
-        json!(["whole"])
-    );
+    list_process(&machine, -1, "0 C 1 garbled");
+    list_process(&machine, 5_000_008, "0 C 64 whole");
+
+    let summary = machine.sample_until("both are seen", |summary| {
+        let is_warned = warning(summary, "malformed").contains("impossible pid");
+        processes(summary)[0].is_object() && is_warned
+    });
+
+    assert_eq!(column(processes(&summary), "name"), json!(["whole"]));
 }
