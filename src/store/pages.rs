@@ -114,6 +114,11 @@ impl<R: Read + Seek> Pages<R> {
                 Ok(0) => break,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                // A bad sector further on must not cost the pages before it.
+                Err(_) if filled >= self.page_bytes => {
+                    filled -= filled % self.page_bytes;
+                    buffer.truncate(filled);
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -243,4 +248,47 @@ pub fn take_varint(bytes: &mut &[u8]) -> Option<u64> {
 
     let ninth = *bytes.split_off_first()?;
     Some(number << 8 | u64::from(ninth))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::*;
+
+    const BAD_PAGE: u64 = 5;
+
+    /// A file whose `BAD_PAGE` cannot be read.
+    struct FailingDisk(Cursor<Vec<u8>>);
+
+    impl Read for FailingDisk {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let page = self.0.position() / PAGE_BYTES as u64 + 1;
+            if page == BAD_PAGE {
+                return Err(io::Error::other("bad sector"));
+            }
+
+            let length = buffer.len().min(PAGE_BYTES);
+            self.0.read(&mut buffer[..length])
+        }
+    }
+
+    impl Seek for FailingDisk {
+        fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+            self.0.seek(to)
+        }
+    }
+
+    #[test]
+    fn a_bad_sector_costs_only_its_own_page() {
+        let disk = FailingDisk(Cursor::new(vec![7; 8 * PAGE_BYTES]));
+        let mut pages = Pages::new(disk).unwrap();
+
+        for number in FIRST_PLAIN_PAGE..=8 {
+            let last_byte = pages.read(number).map(|page| page[PAGE_BYTES - 1]);
+
+            let expected = if number == BAD_PAGE { None } else { Some(7) };
+            assert_eq!(last_byte, expected, "page {number}");
+        }
+    }
 }
