@@ -1,10 +1,12 @@
 //! The kinds of warning. They are stored in files and named in `summary --json`, so the list only
-//! ever grows. docs/formats.md explains each.
+//! ever grows, at its end. docs/formats.md explains each.
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 // The conversion into `&str` makes the compiler take it for a part of the public API.
@@ -50,6 +52,8 @@ pub enum WarningKind {
 }
 
 impl WarningKind {
+    const LAST_OF_FIRST_RELEASE: Self = Self::Overlong;
+
     /// The name in `summary --json`, which scripts rely on.
     pub fn key(self) -> &'static str {
         self.into()
@@ -57,6 +61,18 @@ impl WarningKind {
 
     /// The first release refuses a chunk with a kind that it lacks, so files keep these apart.
     pub fn is_after_first_release(self) -> bool {
-        matches!(self, Self::Unverified | Self::NewerRelease)
+        self > Self::LAST_OF_FIRST_RELEASE
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_release_has_its_34_kinds_and_no_other() {
+        assert_eq!(WarningKind::LAST_OF_FIRST_RELEASE as usize + 1, 34);
+        assert!(!WarningKind::Overlong.is_after_first_release());
+        assert!(WarningKind::Unverified.is_after_first_release());
     }
 }
