@@ -92,7 +92,8 @@ fn title_with_name(
 
 fn title_without_name(process: &Process) -> String {
     match process.pid {
+        Some(pid) => format!("pid {pid}"),
         None if process.is_untraced_neighbour => "another user's process".into(),
-        pid => format!("pid {}", pid.unwrap_or(0)),
+        None => "unknown process".into(),
     }
 }

@@ -56,18 +56,18 @@ impl fmt::Display for HarmonizeWarning<'_> {
             ),
             Self::StaysClient { pid } => write!(
                 f,
-                "Pid {} stays an MPS client, because a file names it as one",
-                pid.unwrap_or(0)
+                "{} stays an MPS client, because a file names it as one",
+                process_with(pid)
             ),
             Self::StaysOutsideMps { pid } => write!(
                 f,
-                "Pid {} stays outside MPS, because the recording shows that it was no client",
-                pid.unwrap_or(0)
+                "{} stays outside MPS, because the recording shows that it was no client",
+                process_with(pid)
             ),
             Self::KeepsServerCap { pid, percent } => write!(
                 f,
-                "Pid {} keeps its server's cap of {}, which a client can only lower",
-                pid.unwrap_or(0),
+                "{} keeps its server's cap of {}, which a client can only lower",
+                process_with(pid),
                 quantity(percent, "%")
             ),
         }
@@ -88,5 +88,13 @@ fn hint_at_zones(zones: &[Ns]) -> String {
         format!(" ({names} and others would fit)")
     } else {
         format!(" ({names} would fit)")
+    }
+}
+
+/// The subject of a sentence about a process, whose file may give no pid.
+fn process_with(pid: Option<u32>) -> String {
+    match pid {
+        Some(pid) => format!("Pid {pid}"),
+        None => "Its process".to_owned(),
     }
 }
