@@ -1,4 +1,7 @@
 //! The one list of the formats that can be read, and the choice among them.
+//!
+//! Users are told of them in `WHAT_IS_READ` of `error.rs`, on the window's welcome page and in
+//! docs/formats.md. `unsupported.rs` names the formats that are known but not read.
 
 use super::error::Cause;
 use super::final_checks::finish_source;
@@ -31,6 +34,7 @@ static FORMATS: &[KnownFormat] = &[
     KnownFormat::Text(monitors::tegrastats::FORMAT),
     KnownFormat::Text(monitors::smi_table::FORMAT),
     KnownFormat::Text(monitors::mps_replies::FORMAT),
+    // This takes any table that looks like a GPU's, so it stays last.
     KnownFormat::Text(monitors::smi_query::FORMAT),
 ];
 

@@ -24,7 +24,8 @@ pub enum LaneKey {
     Process(Option<GpuRef>, ProcessKey),
     Track(TrackRef),
     Notes,
-    /// Any plot without a variant of its own, by its number.
+    /// Any plot without a variant of its own, by its number. Files store the numbers, so none is
+    /// ever used for another plot. 1 is SM demand.
     Plot(u16, Option<GpuRef>, Option<ProcessKey>),
 }
 

@@ -1,7 +1,8 @@
 //! The lanes that are worked out from the data, as against those that show events and samples.
 //!
-//! To add one, write a file here with a `PLOT`, and list it in [`PLOTS`]. `sharing.rs` is the
-//! shortest, `partitions.rs` draws bars, and `busy.rs` draws a value column by column.
+//! To add one, write a file here with a `PLOT`, and list it in [`PLOTS`]. Its key is a
+//! `LaneKey::Plot` with a new number, as in `demand.rs`. `sharing.rs` is the shortest,
+//! `partitions.rs` draws bars, and `busy.rs` draws a value column by column.
 
 mod busy;
 mod caps;
