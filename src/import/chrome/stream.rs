@@ -1,7 +1,8 @@
 //! Keeps a few megabytes of a trace in memory, and reads on as they are scanned.
 //!
 //! There are two ways to move through them. [`JsonStream::scan`] takes one value, and copes with
-//! anything. [`JsonStream::scan_in_parallel`] takes a list of sound events, on all cores:
+//! anything. [`JsonStream::scan_in_parallel`] takes undamaged events, on all cores. It cuts the
+//! bytes into pieces, as `pieces.rs` explains, and works through them in groups of a few:
 //!
 //! ```text
 //! this thread   | read next chunk | add group 1  | add group 2  | add group 3 |
@@ -34,10 +35,12 @@ pub struct JsonStream<'a> {
     position: usize,
     /// How many bytes of the file came before `bytes`.
     discarded: u64,
-    /// Is filled while the pieces of `bytes` are scanned, and then takes its place.
+    /// Starts as a copy of the bytes after the last piece, and is filled while the pieces are
+    /// scanned. It then takes the place of `bytes`.
     next_bytes: Vec<u8>,
     piece_length: usize,
-    /// Up to this offset the bytes are damaged or too few, and are not cut into pieces again.
+    /// The bytes before this offset are not cut into pieces again: they are too few, or damaged, or
+    /// a cut was guessed wrongly in them.
     singly_until: u64,
 }
 
@@ -89,7 +92,7 @@ impl<'a> JsonStream<'a> {
         }
     }
 
-    /// Calls `add` with the sound events in memory, in order, and reads on meanwhile.
+    /// Calls `add` with the undamaged events in memory, in order, and reads on meanwhile.
     ///
     /// Gives false if it did not try, in which case the next event must be scanned singly.
     pub fn scan_in_parallel(
@@ -119,18 +122,29 @@ impl<'a> JsonStream<'a> {
         self.position += scanned_length;
 
         if scanned_length == pieces_length {
-            std::mem::swap(&mut self.bytes, &mut self.next_bytes);
-            self.discarded += self.position as u64;
-            self.position = 0;
+            self.switch_to_read_ahead();
         } else {
-            self.bytes
-                .extend_from_slice(&self.next_bytes[tail_length..]);
+            self.append_read_ahead(tail_length);
             self.scan_singly_until_next_read();
         }
         Ok(true)
     }
 
+    /// Only the tail is left to scan, and `next_bytes` starts with it.
+    fn switch_to_read_ahead(&mut self) {
+        std::mem::swap(&mut self.bytes, &mut self.next_bytes);
+        self.discarded += self.position as u64;
+        self.position = 0;
+    }
+
+    /// Some pieces are left to scan, so `bytes` stays. It has the tail already.
+    fn append_read_ahead(&mut self, tail_length: usize) {
+        let new_bytes = &self.next_bytes[tail_length..];
+        self.bytes.extend_from_slice(new_bytes);
+    }
+
     fn scan_singly_until_next_read(&mut self) {
+        // One past the end is an offset that only another read can reach.
         self.singly_until = self.discarded + self.bytes.len() as u64 + 1;
     }
 
