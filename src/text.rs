@@ -4,9 +4,8 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
-use crate::model::{HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND};
+use crate::model::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND};
 
-const DAY: Ns = 24 * HOUR;
 const BYTE_UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 /// Escapes what could move a terminal's cursor, reorder a line or break XML.

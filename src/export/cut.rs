@@ -15,8 +15,8 @@ use rustc_hash::FxHashSet;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::{
-    Counter, Extract, Ns, OriginalProcess, ProcessKey, Row, SeenMembership, Source, SourceId,
-    SourceProcessId, Span, Track, TrackKind,
+    Counter, Extract, NO_CORRELATION, Ns, OriginalProcess, ProcessKey, Row, SeenMembership, Source,
+    SourceId, SourceProcessId, Span, Track, TrackKind,
 };
 
 /// What to keep from outside the range.
@@ -90,7 +90,7 @@ fn launches_in(source: &Source, range: Span) -> FxHashSet<LaunchKey> {
         for row in track.rows() {
             for position in row.spans().touching(range) {
                 let launch = launch_key(track, row, position);
-                if launch.correlation != 0 {
+                if launch.correlation != NO_CORRELATION {
                     launches.insert(launch);
                 }
             }

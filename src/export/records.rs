@@ -4,7 +4,9 @@ use std::io::{self, Write};
 
 use super::table::text_cell;
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::{CounterRef, Detail, Ns, RowEvent, Source, Span, TrackKind, TrackRef};
+use crate::model::{
+    CounterRef, Detail, NO_CORRELATION, Ns, RowEvent, Source, Span, TrackKind, TrackRef,
+};
 use crate::scene::track_title;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -96,7 +98,7 @@ impl<'a> TableRecord<'a> {
         self.name = source.names.full(event_type.name);
         self.span = event.span.shifted(offset);
 
-        if event.correlation != 0 {
+        if event.correlation != NO_CORRELATION {
             self.correlation = Some(event.correlation);
         }
 

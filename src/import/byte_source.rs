@@ -135,6 +135,7 @@ impl ByteSource {
         };
 
         let sibling = Self { name, storage };
+        // On disk, only a file that exists is seekable.
         sibling.is_seekable().then_some(sibling)
     }
 }

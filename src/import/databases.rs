@@ -5,8 +5,9 @@ use super::error::Cause;
 use super::final_checks::finish_source;
 use super::format::{BinaryFormat, FileContents, ReadContext, builder_for};
 use super::input::Input;
-use super::sqlite::{Database, SQLITE_MAGIC, Schema};
+use super::sqlite::{Database, Schema};
 use super::{nsys, nvprof};
+use crate::store::SQLITE_MAGIC;
 
 pub const FORMAT: BinaryFormat = BinaryFormat {
     recognise: |head| head.starts_with(SQLITE_MAGIC),

@@ -14,7 +14,9 @@
 use rustc_hash::FxHashMap;
 
 use super::warning::ImportWarning;
-use crate::model::{MILLISECOND, MINUTE, Ns, Source, SourceProcessId, Track, TrackKind};
+use crate::model::{
+    MILLISECOND, MINUTE, NO_CORRELATION, Ns, Source, SourceProcessId, Track, TrackKind,
+};
 
 /// Profilers map GPU time to the host's only to within microseconds.
 const CLOCK_SLACK: Ns = MILLISECOND;
@@ -105,7 +107,7 @@ fn kernel_starts(source: &Source, most_per_row: usize) -> FxHashMap<ProcessCorre
             let stride = row.len() / most_per_row + 1;
             for position in (0..row.len()).step_by(stride) {
                 let correlation = row.correlation(position);
-                if correlation != 0 {
+                if correlation != NO_CORRELATION {
                     let key = ProcessCorrelation {
                         process,
                         correlation,

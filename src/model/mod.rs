@@ -72,14 +72,14 @@ pub use observed::{
 pub use parse_time::{parse_duration, parse_scaled};
 pub use process::ProcessInfo;
 pub use references::{CounterRef, EventRef, GpuRef, ProcessKey, SourceId, TrackRef};
-pub use row::{Row, RowEvent};
+pub use row::{NO_CORRELATION, Row, RowEvent};
 pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
 pub use time::{
-    Clock, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, is_plausible,
+    Clock, DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, is_plausible,
 };
 pub use tournament::Tournament;
-pub use track::{RangeKind, Stream, Track, TrackKey, TrackKind};
+pub use track::{HIDDEN_PID, RangeKind, Stream, Track, TrackKey, TrackKind};
 pub use viewport::Viewport;
 pub use warning::{Warning, Warnings};
 pub(crate) use warning_cause::ModelWarning;

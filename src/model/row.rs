@@ -4,12 +4,15 @@ use super::ids::EventTypeId;
 use super::intervals::Intervals;
 use super::time::Span;
 
+/// The correlation of an event that is tied to no other, such as a range.
+pub const NO_CORRELATION: u32 = 0;
+
 /// One event of a row, on its source's clock.
 #[derive(Clone, Copy, Debug)]
 pub struct RowEvent {
     pub span: Span,
     pub type_id: EventTypeId,
-    /// Ties GPU work to the call that launched it, within one process. Zero is none.
+    /// Ties GPU work to the call that launched it, within one process.
     pub correlation: u32,
 }
 

@@ -10,6 +10,7 @@ pub const MILLISECOND: Ns = 1_000 * MICROSECOND;
 pub const SECOND: Ns = 1_000 * MILLISECOND;
 pub const MINUTE: Ns = 60 * SECOND;
 pub const HOUR: Ns = 60 * MINUTE;
+pub const DAY: Ns = 24 * HOUR;
 
 /// No time lies further from zero, so the difference of any two fits in `Ns`. Counted from 1970,
 /// it is the year 2096.

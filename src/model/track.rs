@@ -33,6 +33,9 @@ pub enum RangeKind {
     Other,
 }
 
+/// What a context switch gives as the pid of any process of another user.
+pub const HIDDEN_PID: u32 = 0;
+
 /// What a track holds. The lanes of a process appear by stream, and then in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TrackKind {
@@ -44,7 +47,7 @@ pub enum TrackKind {
     Ranges { kind: RangeKind, thread: i64 },
     /// API calls.
     Calls { thread: i64 },
-    /// When a context held the GPU. The pid is the host's, or 0 for another user.
+    /// When a context held the GPU. The pid is the host's, or [`HIDDEN_PID`].
     #[serde(rename = "Residency")]
     Turns { pid: u32, context: i64 },
 }

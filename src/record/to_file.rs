@@ -31,7 +31,7 @@ pub fn record(
         writer: None,
         first_failure: None,
     };
-    let outcome = produce(plan, controls, &mut |news| file.take(news, &mut watch));
+    let outcome = produce(plan, controls, &mut |news| file.receive(news, &mut watch));
 
     match outcome {
         Ok(ending) => Ok(Ending {
@@ -58,7 +58,7 @@ struct RecordingFile<'a> {
 }
 
 impl RecordingFile<'_> {
-    fn take(&mut self, news: News, watch: &mut impl FnMut(News)) -> Result<()> {
+    fn receive(&mut self, news: News, watch: &mut impl FnMut(News)) -> Result<()> {
         let News::Chunk(chunk) = &news else {
             watch(news);
             return Ok(());

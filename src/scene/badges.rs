@@ -6,6 +6,9 @@ use super::paint::{Color, PILL_RADIUS, Point, Stroke, Theme, pill_width};
 use crate::analysis::{Sharing, Verdict};
 use crate::text::{duration, quantity};
 
+const WIDEST_CLIENT_BADGE: f32 = 80.0;
+const SPACE_BEFORE_CLIENT_BADGE: f32 = 4.0;
+
 /// Marks an MPS client with a short badge that ends at `right`. Returns where text has to end.
 pub fn draw_client_badge(canvas: &mut Canvas, owner: LaneOwner, [right, y]: Point) -> f32 {
     let Some(process) = owner.process() else {
@@ -21,8 +24,8 @@ pub fn draw_client_badge(canvas: &mut Canvas, owner: LaneOwner, [right, y]: Poin
     };
     let color = canvas.color_of(process);
     let left = right - pill_width(&text, canvas.label_style(color));
-    canvas.badge([left, y], &text, color, 80.0);
-    left - 4.0
+    canvas.badge([left, y], &text, color, WIDEST_CLIENT_BADGE);
+    left - SPACE_BEFORE_CLIENT_BADGE
 }
 
 /// Draws the badges of a heading from `x` on, as far as `right`.

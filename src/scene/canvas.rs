@@ -9,6 +9,12 @@ use crate::model::LaneSettings;
 
 /// The space between a badge and what is beside it.
 pub const BADGE_GAP: f32 = 6.0;
+/// How far a label starts inside the band or block that it names.
+pub const LABEL_INDENT: f32 = 7.0;
+/// What such a label leaves free, on both sides together.
+const LABEL_MARGINS: f32 = 10.0;
+/// What a badge beside a band needs, beyond its own width.
+const BADGE_CLEARANCE: f32 = 8.0;
 
 pub struct Canvas<'a> {
     pub list: &'a mut DrawList,
@@ -54,13 +60,14 @@ impl Canvas<'_> {
         let band = band.within(room);
         let y = band.middle();
 
-        let needed = pill_width(text, style) + 8.0;
+        let needed = pill_width(text, style) + BADGE_CLEARANCE;
         let room_before = band.left - room.left;
         let room_after = room.right - band.right;
 
         if band.width() >= needed.min(room_after.max(room_before)) {
+            let at = [band.left + LABEL_INDENT, y];
             self.list
-                .text([band.left + 7.0, y], text, style, band.width() - 10.0);
+                .text(at, text, style, band.width() - LABEL_MARGINS);
         } else if room_after >= needed.min(room_before) {
             let left = band.right + BADGE_GAP;
             self.badge([left, y], text, color, room_after - BADGE_GAP);

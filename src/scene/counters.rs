@@ -7,6 +7,10 @@ use crate::harmonize::Timeline;
 use crate::model::{Counter, CounterRef, Span};
 use crate::text::quantity;
 
+// How far the line reaches above and below its values, which gives a flat line its thickness.
+const LINE_ABOVE: f32 = 1.0;
+const LINE_BELOW: f32 = 0.4;
+
 pub struct SampleColors {
     pub line: Color,
     /// For the area under the line.
@@ -51,7 +55,7 @@ struct SampleColumn {
 
 pub fn draw_counter(canvas: &mut Canvas, timeline: &Timeline, id: CounterRef, plot: Rect) {
     let colors = SampleColors {
-        line: canvas.theme.contended,
+        line: canvas.theme.counter,
         fill: Some(canvas.theme.busy.faded(0.4)),
     };
     draw_samples(canvas, timeline, id, scaled_area(plot), colors);
@@ -97,8 +101,8 @@ pub fn draw_samples(
         }
     }
     for column in &columns {
-        let top = axis.snap(column.top) - 1.0;
-        let bottom = axis.snap(column.bottom) + 0.4;
+        let top = axis.snap(column.top) - LINE_ABOVE;
+        let bottom = axis.snap(column.bottom) + LINE_BELOW;
         canvas.fill_column(column.index, top, bottom, colors.line);
     }
 

@@ -27,6 +27,18 @@ const LOWEST_LANE_WITH_SCALE_APART: f32 = 50.0;
 /// A taller track has its title at the top, and not in the middle.
 const TALLEST_CENTRED_TRACK: f32 = 48.0;
 const TITLE_LINE_HEIGHT: f32 = 26.0;
+/// From the middle of a title to that of the subtitle below it.
+const LINE_DISTANCE: f32 = 15.0;
+/// How far a title rises to make room for that subtitle.
+const TITLE_RISE: f32 = 7.0;
+/// From the middle of the triangle to the start of the title.
+const TRIANGLE_DISTANCE: f32 = 11.0;
+const GAP_AFTER_TITLE: f32 = 8.0;
+const MOST_SUBTITLE_SHARE: f32 = 0.6;
+// The least distances of a scale's label from the top and from the middle of its lane.
+const SCALE_BELOW_TOP: f32 = 8.0;
+const SCALE_ABOVE_MIDDLE: f32 = 5.0;
+const WIDEST_SCALE: f32 = 90.0;
 
 pub fn draw_backdrop(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect, ticks: &Ticks) {
     let theme = canvas.theme;
@@ -68,7 +80,7 @@ pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
     let y = title_y(scene, lane, rect);
 
     if lane.collapsed.is_some() {
-        draw_disclosure_triangle(canvas, lane, [left - 11.0, y]);
+        draw_disclosure_triangle(canvas, lane, [left - TRIANGLE_DISTANCE, y]);
     }
     let taken_by_scale = draw_scale(canvas, scene, lane, rect);
 
@@ -94,21 +106,22 @@ pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
             .text([left, y], &lane.title, title, room - taken_by_scale);
         canvas
             .list
-            .text([left, y + 15.0], &lane.subtitle, subtitle, room);
+            .text([left, y + LINE_DISTANCE], &lane.subtitle, subtitle, room);
         return;
     }
 
     // A pid tells processes apart better than the end of a long name does.
     let kept_for_subtitle = if lane.content == Content::Process {
-        (font::width(&lane.subtitle, subtitle) + 9.0).min(0.6 * room)
+        // One point to spare keeps rounding from cutting it.
+        let needed = font::width(&lane.subtitle, subtitle) + (GAP_AFTER_TITLE + 1.0);
+        needed.min(MOST_SUBTITLE_SHARE * room)
     } else {
         0.0
     };
-    let mut x = left;
-    x += canvas
-        .list
-        .text([x, y], &lane.title, title, room - kept_for_subtitle)
-        + 8.0;
+    let title_room = room - kept_for_subtitle;
+    let title_width = canvas.list.text([left, y], &lane.title, title, title_room);
+
+    let mut x = left + (title_width + GAP_AFTER_TITLE);
     x += canvas
         .list
         .text([x, y], &lane.subtitle, subtitle, right - x);
@@ -139,7 +152,7 @@ fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
     }
 
     if has_two_lines(lane, rect) {
-        rect.middle() - 7.0
+        rect.middle() - TITLE_RISE
     } else {
         rect.middle()
     }
@@ -192,10 +205,14 @@ fn draw_scale(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) -> f3
 
     // The scale stays in the upper half, clear of the subtitle.
     let exact_y = scaled_area(rect).y_at(scale.fraction);
-    let y = exact_y.min(rect.middle() - 5.0).max(rect.top + 8.0);
+    let lowest = rect.middle() - SCALE_ABOVE_MIDDLE;
+    let y = exact_y.min(lowest).max(rect.top + SCALE_BELOW_TOP);
+
     let right = scene.regions.plot_left - GAP;
     let style = TextStyle::new(10.5, canvas.theme.weak).aligned(Align::Right);
-    canvas.list.text([right, y], &scale.text, style, 90.0);
+    canvas
+        .list
+        .text([right, y], &scale.text, style, WIDEST_SCALE);
 
     if rect.height() < LOWEST_LANE_WITH_SCALE_APART {
         font::width(&scale.text, style) + GAP

@@ -9,6 +9,8 @@ use crate::model::{LaneKey, Span};
 
 /// The space between the cursor's line and a reading.
 const READING_GAP: f32 = 6.0;
+/// What a reading to the right of the cursor needs, beyond its own width.
+const READING_CLEARANCE: f32 = 8.0;
 
 pub fn draw_marks(canvas: &mut Canvas, scene: &Scene) {
     let lanes = scene.regions.plot_of(scene.regions.lanes());
@@ -79,7 +81,7 @@ fn draw_readings(canvas: &mut Canvas, scene: &Scene, x: f32) {
         };
 
         let width = pill_width(&text, style);
-        let fits_on_right = x + width + 8.0 < rect.right;
+        let fits_on_right = x + width + READING_CLEARANCE < rect.right;
         let left = if fits_on_right {
             x + READING_GAP
         } else {

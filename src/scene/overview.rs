@@ -7,7 +7,9 @@ use super::data::Scene;
 use super::overview_cache::OverviewKey;
 use super::owner::LaneOwner;
 use super::paint::{Color, DrawList, Rect, Stroke, TextStyle};
+use super::regions::{CORNER_INDENT, CORNER_MARGINS};
 use super::ribbon::sharing_columns;
+use super::scale::lane_around;
 use crate::analysis::GpuActivity;
 use crate::harmonize::Timeline;
 use crate::model::{Span, Viewport};
@@ -15,6 +17,7 @@ use crate::text::duration;
 
 const NARROWEST_VIEW_FRAME: f32 = 6.0;
 const LOWEST_COLUMN: f32 = 2.0;
+const UNDERLINE_HEIGHT: f32 = 2.0;
 
 /// The time that the overview covers.
 pub struct OverviewScope {
@@ -72,8 +75,13 @@ pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
     let scope = OverviewScope::of(scene);
     let label = scope.label(scene.timeline());
     let style = TextStyle::new(11.5, scene.theme.weak);
-    let room = scene.regions.labels_of(rect).width() - 20.0;
-    list.text([rect.left + 14.0, rect.middle()], &label, style, room);
+    let room = scene.regions.labels_of(rect).width() - CORNER_MARGINS;
+    list.text(
+        [rect.left + CORNER_INDENT, rect.middle()],
+        &label,
+        style,
+        room,
+    );
 
     let plot = scene.regions.plot_of(rect);
     let area = plot.inset(0.0, 5.0);
@@ -88,7 +96,9 @@ pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
 }
 
 fn underline_sources(canvas: &mut Canvas, timeline: &Timeline, area: Rect) {
-    let row = area.with_top(area.bottom).with_bottom(area.bottom + 2.0);
+    let row = area
+        .with_top(area.bottom)
+        .with_bottom(area.bottom + UNDERLINE_HEIGHT);
     for source in timeline.sources.values() {
         let line = canvas.axis.bar(source.bounds(), row);
         canvas.list.fill(line, canvas.theme.busy);
@@ -112,9 +122,7 @@ fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
             list
         });
     } else if let Some(&counter) = timeline.gpus.iter().find_map(|gpu| gpu.counters.first()) {
-        // This makes up for the margins that a counter's lane has.
-        let lane = area.with_top(area.top - 7.0).with_bottom(area.bottom + 3.0);
-        draw_counter(canvas, timeline, counter, lane);
+        draw_counter(canvas, timeline, counter, lane_around(area));
     } else {
         for server in &timeline.servers {
             let bar = canvas.axis.bar(server.lifetime, area.inset(0.0, 6.0));

@@ -2,6 +2,7 @@
 
 use super::data::Scene;
 use super::paint::{Color, DrawList, Rect, TextStyle, font, pill_width};
+use super::regions::{CORNER_INDENT, CORNER_MARGINS};
 use super::ticks::Ticks;
 use crate::harmonize::Timeline;
 use crate::model::Ns;
@@ -10,6 +11,7 @@ use crate::text::{duration, exact_duration, time_of_day};
 const TEXT_SIZE: f32 = 11.5;
 /// The space between a tick and its label.
 const LABEL_GAP: f32 = 5.0;
+const SPACE_ABOVE_TICK: f32 = 7.0;
 
 /// A time as the ruler counts it, to about `precision`.
 pub fn time_text(timeline: &Timeline, shows_wall_clock: bool, time: Ns, precision: Ns) -> String {
@@ -30,15 +32,22 @@ pub fn draw_ruler(list: &mut DrawList, scene: &Scene, ticks: &Ticks) {
 
     list.fill(ruler, theme.panel);
     list.fill(ruler.top_part(1.0), theme.rule);
-    let corner_room = scene.regions.labels_of(ruler).width() - 20.0;
-    list.text([ruler.left + 14.0, y], &ticks.corner, style, corner_room);
+    let corner_room = scene.regions.labels_of(ruler).width() - CORNER_MARGINS;
+    list.text(
+        [ruler.left + CORNER_INDENT, y],
+        &ticks.corner,
+        style,
+        corner_room,
+    );
 
     // The pills lie in front, but are placed first, so that labels can keep out of their way.
     let mut front = DrawList::default();
     let pills = draw_pills(&mut front, scene);
 
     for tick in &ticks.marks {
-        let line = ruler.with_top(ruler.top + 7.0).strip_at(tick.x, 1.0);
+        let line = ruler
+            .with_top(ruler.top + SPACE_ABOVE_TICK)
+            .strip_at(tick.x, 1.0);
         list.fill(line, theme.rule.mixed(theme.weak, 0.3));
 
         let left = tick.x + LABEL_GAP;

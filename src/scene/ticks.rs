@@ -9,12 +9,11 @@
 
 use super::axis::Axis;
 use super::data::Scene;
-use crate::model::{HOUR, MINUTE, Ns, SECOND, Span};
+use crate::model::{DAY, HOUR, MINUTE, Ns, SECOND, Span};
 use crate::text::{date, exact_duration, time_of_day, utc_offset};
 
 /// In points.
 const LEAST_SPACING: f64 = 92.0;
-const DAY: Ns = 24 * HOUR;
 /// Up to this many steps from the start, full times are short enough.
 const MOST_STEPS_WITHOUT_BASE: Ns = 10_000;
 

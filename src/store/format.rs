@@ -12,7 +12,7 @@ pub(super) const APPLICATION_ID: [u8; 4] = *b"GPUL";
 pub(super) const PAGE_BYTES: usize = 4096;
 
 // The parts of SQLite's own file header that identify the format.
-const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
+pub const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 const USER_VERSION_OFFSET: usize = 60;
 const APPLICATION_ID_OFFSET: usize = 68;
 

@@ -36,7 +36,7 @@ pub use chunk::{Chunk, StoredEvent, StoredType};
 pub use codec::{Sealed, decode, encode};
 pub use draft::Draft;
 pub use facts::Facts;
-pub use format::{EXTENSION, PADDING_ROWS, VERSION, version_of};
+pub use format::{EXTENSION, PADDING_ROWS, SQLITE_MAGIC, VERSION, version_of};
 pub use load::{Contents, FoundChunks, assemble};
 pub use salvage::salvage;
 pub use save::{SharedGpu, save};

@@ -1,11 +1,13 @@
-//! The public summary. Field names are the keys of `summary --json`, and both are a promise: add, never change.
+//! The public summary. Field names are the keys of `summary --json`, and both are a promise: add,
+//! never change.
 
 use serde::{Serialize, Serializer};
 
 use crate::analysis::Verdict;
 use crate::model::{CounterKind, Evidence};
 
-/// Who ran on each GPU, and how they shared it. Times are nanoseconds, and what is not known is `None`.
+/// Who ran on each GPU, and how they shared it. Times are nanoseconds, and what is not known is
+/// `None`.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -47,7 +49,8 @@ pub struct SourceSummary {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AlignmentSummary {
-    /// `wall-clock`, `inferred-timezone`, `declared-timezone`, `assumed-timezone`, `start` or `manual`.
+    /// `wall-clock`, `inferred-timezone`, `declared-timezone`, `assumed-timezone`, `start` or
+    /// `manual`.
     pub method: String,
     /// Where the source starts on the timeline, whose zero is the start of the earliest source.
     pub offset_ns: i64,
@@ -106,7 +109,8 @@ pub struct GpuSummary {
     pub untraced: Vec<UntracedSummary>,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<PairSummary>,
-    /// Traced time with no kernel or graph in flight and no untraced process's turn, within the range or else the span.
+    /// Traced time with no kernel or graph in flight and no untraced process's turn, within the
+    /// range or else the span.
     pub idle_ns: Option<i64>,
     /// Time for which data is known to be lost. It is in no idle figure.
     pub lost_ns: i64,

@@ -39,7 +39,7 @@ pub enum Action {
     Select(SelectAction),
     Prefer(Preference),
     /// Opens a dialog, or with none closes the open one.
-    Show(Option<Dialog>),
+    ShowDialog(Option<Dialog>),
     ShowTab(Tab),
     SortKernels(Sort<KernelOrder>),
     SortEvents(Sort<EventOrder>),

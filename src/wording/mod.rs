@@ -1,4 +1,5 @@
-//! The sentences for what the layers below found. They give typed values, and no logic reads these words.
+//! The sentences for what the layers below found. They give typed values, and no logic reads these
+//! words.
 
 mod figures;
 mod findings;

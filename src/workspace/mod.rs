@@ -1,4 +1,5 @@
-//! The one way from opened files to an analysis, under the window, the command line and the library.
+//! The one way from opened files to an analysis, under the window, the command line and the
+//! library.
 //!
 //! ```text
 //! Opener::open ──> Opened ──> Workspace::add ──> Workspace::analyse ──> Analysis
@@ -46,7 +47,8 @@ impl Workspace {
         &self.sources
     }
 
-    /// Takes in what opening `paths` gave, and applies first what was saved with it and then the options.
+    /// Takes in what opening `paths` gave, and applies first what was saved with it and then the
+    /// options.
     ///
     /// Saved notes and lane settings go to `lanes`, since changing those needs no new analysis.
     pub fn add(
@@ -104,7 +106,8 @@ impl Workspace {
         id
     }
 
-    /// Adds or replaces a source that comes from no file, such as a running recording or a simulation.
+    /// Adds or replaces a source that comes from no file, such as a running recording or a
+    /// simulation.
     pub fn put(&mut self, id: SourceId, source: Arc<Source>) {
         self.sources.insert(id, source);
     }
@@ -113,13 +116,15 @@ impl Workspace {
         self.sources.remove(&id);
     }
 
-    /// Ids are not used again, so nothing that still holds one can mistake a new source for a closed one.
+    /// Ids are not used again, so nothing that still holds one can mistake a new source for a
+    /// closed one.
     pub fn close_all(&mut self) {
         self.sources.clear();
         self.declarations = Declarations::default();
     }
 
-    /// Makes each source a run of its own, for a comparison of files that were opened as one folder.
+    /// Makes each source a run of its own, for a comparison of files that were opened as one
+    /// folder.
     pub fn make_each_source_a_run(&mut self) {
         let paths: Vec<PathBuf> = self
             .sources

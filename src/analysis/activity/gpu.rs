@@ -31,6 +31,7 @@ pub struct GpuActivity {
     pub pairs: Vec<Overlap<ProcessId>>,
     /// When exactly one process had work in flight, and no untraced neighbour held the GPU.
     pub alone: Arc<Intervals>,
+    /// Whose each interval of `alone` is.
     owners: Owners,
 
     /// When any context held the GPU.

@@ -17,7 +17,8 @@ use crate::analysis::overlaps::{Overlap, overlaps};
 use crate::harmonize::ProcessId;
 use crate::model::{Intervals, Span};
 
-/// The fields mean the same as those of `GpuActivity`.
+/// The fields are those of `GpuActivity`, before untraced neighbours' turns are taken out of
+/// `alone`.
 #[derive(Default)]
 pub struct DividedTime {
     pub busy: Arc<Intervals>,
@@ -87,6 +88,7 @@ impl DividedTime {
         let mut since = 0;
 
         for_each_edge(busy_by_process, Span::ALL, |edge| {
+            // After idle time the span is empty. Covering it keeps work of no duration in `busy`.
             let start = if in_flight > 0 { since } else { edge.time };
             let span = Span::new(start, edge.time);
             busy.cover(span);
@@ -101,6 +103,7 @@ impl DividedTime {
             }
 
             in_flight += if edge.is_start { 1 } else { -1 };
+            // The sets are in the order of the processes' ids.
             owner ^= edge.set;
             since = edge.time;
         });

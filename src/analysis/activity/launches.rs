@@ -4,7 +4,7 @@
 //! place. Only a row that is out of order gets an index.
 
 use crate::harmonize::{Process, Timeline};
-use crate::model::{Ns, ProcessKey, Row, Span, TrackKind, TrackRef, search_from};
+use crate::model::{NO_CORRELATION, Ns, ProcessKey, Row, Span, TrackKind, TrackRef, search_from};
 
 /// The calls of one process.
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl CallFinder<'_> {
     #[inline]
     pub fn call_of(&mut self, correlation: u32) -> Option<Span> {
         // Zero stands for no correlation.
-        if correlation == 0 {
+        if correlation == NO_CORRELATION {
             return None;
         }
         self.rows.iter_mut().find_map(|row| row.find(correlation))

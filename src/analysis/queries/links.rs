@@ -3,7 +3,7 @@
 //! A graph launch starts many kernels, and a trace may have a kernel without its launch.
 
 use crate::harmonize::Timeline;
-use crate::model::{EventKind, EventRef, TrackKind, TrackRef};
+use crate::model::{EventKind, EventRef, NO_CORRELATION, TrackKind, TrackRef};
 
 #[derive(Debug, Default)]
 pub struct Links {
@@ -16,7 +16,7 @@ pub struct Links {
 pub fn links_of(timeline: &Timeline, selected: EventRef) -> Links {
     let event = timeline.event(selected);
     let kind = event.event_type.kind;
-    if event.correlation == 0 {
+    if event.correlation == NO_CORRELATION {
         return Links::default();
     }
 

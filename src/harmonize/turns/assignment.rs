@@ -1,12 +1,12 @@
 //! Gives each group of contexts to the processes whose work ran in its turns, or to a neighbour.
 
-use super::contexts::{ContextGroup, HIDDEN_PID, group_contexts, turns_in};
+use super::contexts::{ContextGroup, group_contexts, turns_in};
 use super::kernels::ProcessKernels;
 use super::timing::give_by_timing;
 use crate::harmonize::mps::membership::Membership;
 use crate::harmonize::mps::server::Servers;
 use crate::harmonize::timeline::{Gpu, PlacedSources, Process};
-use crate::model::{Evidence, MPS_PROCESS_NAME, ProcessKey};
+use crate::model::{Evidence, HIDDEN_PID, MPS_PROCESS_NAME, ProcessKey};
 
 pub fn assign_turns(sources: &PlacedSources, gpu: &mut Gpu, servers: &Servers) {
     let mut unclaimed = group_contexts(gpu, sources);

@@ -3,10 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::harmonize::timeline::{Gpu, PlacedSources};
-use crate::model::{Intervals, OriginalProcess, SourceId, TrackKind, TrackRef};
-
-/// What a context switch gives as the pid of any process of another user.
-pub const HIDDEN_PID: u32 = 0;
+use crate::model::{HIDDEN_PID, Intervals, OriginalProcess, SourceId, TrackKind, TrackRef};
 
 /// The contexts of one pid on the host. Their turns are given out together.
 pub struct ContextGroup {

@@ -11,13 +11,12 @@ use super::gpu_lookup::GpuLookup;
 use super::processes::ProcessLookup;
 use super::records::{ContextSwitch, GlobalId};
 use crate::import::profiler_warning::ProfilerWarning;
-use crate::model::{Detail, EventKind, EventType, Ns, SourceBuilder, Span, TrackKey, TrackKind};
+use crate::model::{
+    Detail, EventKind, EventType, HIDDEN_PID, Ns, SourceBuilder, Span, TrackKey, TrackKind,
+};
 
 const SAVE_END_TAG: i64 = 7;
 const RESTORE_START_TAG: i64 = 8;
-
-/// Stands for any process of another user.
-const HIDDEN_PID: u32 = 0;
 
 #[derive(Default)]
 pub struct ContextSwitches {

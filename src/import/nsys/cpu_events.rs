@@ -4,14 +4,11 @@ use super::capture::Capture;
 use super::records::{CudaCall, GlobalId, MpiCall, NvtxEvent, RecordTimes};
 use crate::import::event_detail::bytes_detail;
 use crate::import::profiler_warning::ProfilerWarning;
-use crate::model::{Detail, EventKind, EventType, RangeKind, TrackKey, TrackKind};
+use crate::model::{Detail, EventKind, EventType, NO_CORRELATION, RangeKind, TrackKey, TrackKind};
 
 // Types of NVTX events. The others name threads, domains and the like.
 const NVTX_MARK_TYPES: [i64; 2] = [34, 65];
 const NVTX_RANGE_TYPES: [i64; 4] = [59, 60, 70, 71];
-
-/// Ranges launch no GPU work.
-const NO_CORRELATION: u32 = 0;
 
 impl Capture<'_> {
     #[inline]

@@ -10,8 +10,6 @@ use rusqlite::{Connection, MAIN_DB, OpenFlags};
 use crate::import::byte_source::ByteSource;
 use crate::import::error::{Cause, Damage};
 
-pub const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
-
 // The file's header: <https://www.sqlite.org/fileformat.html#the_database_header>.
 const HEADER_BYTES: usize = 100;
 const JOURNAL_VERSIONS_AT: Range<usize> = 18..20;

@@ -10,7 +10,6 @@ mod layout;
 mod schema;
 mod value;
 
-pub use connect::SQLITE_MAGIC;
 pub use database::Database;
 pub use schema::Schema;
 pub use value::SqlValue;

@@ -1,4 +1,6 @@
 //! The recorder's end of the agents' socket: one thread accepts, and one listens to each agent.
+//!
+//! An agent is the library that CUDA loads into a traced process. See `agent/`.
 
 use std::io::BufReader;
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -12,6 +14,8 @@ use super::agent::wire;
 use super::messages::{AgentId, LoopMessage, LoopSender};
 
 const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
+/// Stands for an agent whose pid the socket does not give. No process has it.
+const UNKNOWN_PID: u32 = 0;
 
 /// Runs until the first connection after the recording has ended.
 pub fn accept_agents(listener: &UnixListener, sender: &LoopSender) {
@@ -20,14 +24,19 @@ pub fn accept_agents(listener: &UnixListener, sender: &LoopSender) {
             return;
         }
 
-        let Ok(stream) = connection else {
-            // The recorder is out of descriptors. The agent queues its records until one is free.
-            std::thread::sleep(PAUSE_AFTER_FAILED_ACCEPT);
-            continue;
+        let stream = match connection {
+            Ok(stream) => stream,
+            Err(error) => {
+                // Descriptors have likely run out. The agent queues its records until one is free.
+                log::debug!("An agent cannot be accepted yet: {error}");
+                std::thread::sleep(PAUSE_AFTER_FAILED_ACCEPT);
+                continue;
+            }
         };
 
-        let pid = socket_peercred(&stream).map_or(0, |peer| peer.pid.as_raw_pid() as u32);
-        if pid == std::process::id() {
+        let pid = pid_of_peer(&stream);
+        let is_from_mark_end_of_queue = pid == std::process::id();
+        if is_from_mark_end_of_queue {
             sender.send(LoopMessage::AllAgentsAccepted);
             continue;
         }
@@ -50,9 +59,28 @@ pub fn mark_end_of_queue(socket_path: &Path) -> rustix::io::Result<()> {
     connect(socket, &SocketAddrUnix::new(socket_path)?)
 }
 
+fn pid_of_peer(stream: &UnixStream) -> u32 {
+    match socket_peercred(stream) {
+        Ok(peer) => peer.pid.as_raw_pid() as u32,
+        Err(error) => {
+            log::debug!("An agent's pid cannot be read: {error}");
+            UNKNOWN_PID
+        }
+    }
+}
+
 fn listen(agent: AgentId, stream: UnixStream, sender: &LoopSender) {
     let mut stream = BufReader::new(stream);
-    while let Ok(message) = wire::receive(&mut stream) {
+    loop {
+        let message = match wire::receive(&mut stream) {
+            Ok(message) => message,
+            Err(error) => {
+                // This is also how a process that exits ends its connection.
+                log::debug!("An agent's connection has ended: {error}");
+                break;
+            }
+        };
+
         if !sender.send(LoopMessage::FromAgent(agent, message)) {
             break;
         }

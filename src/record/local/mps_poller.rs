@@ -65,17 +65,17 @@ impl MpsPoller {
 
             std::thread::sleep(SHORTEST_PAUSE);
             match requests.recv_timeout(POLL_PERIOD) {
-                Ok(request) => self.take_request(request),
+                Ok(request) => self.receive_request(request),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
             for request in requests.try_iter() {
-                self.take_request(request);
+                self.receive_request(request);
             }
         }
     }
 
-    fn take_request(&mut self, request: PollRequest) {
+    fn receive_request(&mut self, request: PollRequest) {
         if let Some(named) = request.pipe_directory
             && named.is_absolute()
         {

@@ -147,7 +147,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
             let Ok(message) = messages.recv_timeout(time_left) else {
                 return;
             };
-            self.take(message);
+            self.receive(message);
         }
     }
 
@@ -177,7 +177,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
             let wake_at = self.deadline_or_sooner(chunk_due);
             let time_left = wake_at.saturating_duration_since(Instant::now());
             if let Ok(message) = messages.recv_timeout(time_left) {
-                self.take(message);
+                self.receive(message);
             }
 
             if Instant::now() >= chunk_due || self.builder.draft.is_full() {
@@ -193,7 +193,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
         is_past_deadline || (self.ends_with_last_agent && self.agents.is_empty())
     }
 
-    fn take(&mut self, message: LoopMessage) {
+    fn receive(&mut self, message: LoopMessage) {
         let builder = &mut self.builder;
         let processes = &mut self.processes;
 
@@ -210,12 +210,12 @@ impl<'a, 'b> Recorder<'a, 'b> {
             }
             LoopMessage::SeriesOff(series) => builder.note_series_off(series),
             LoopMessage::Processes(device, list) => {
-                processes.take_driver_list(builder, device, &list);
+                processes.receive_driver_list(builder, device, &list);
             }
             LoopMessage::TimeShares(device, shares) => {
-                processes.take_time_shares(builder, device, &shares);
+                processes.receive_time_shares(builder, device, &shares);
             }
-            LoopMessage::MpsPolled(poll) => processes.take_poll(&builder.gpus, poll),
+            LoopMessage::MpsPolled(poll) => processes.receive_poll(&builder.gpus, poll),
 
             LoopMessage::AgentConnected { agent, pid } => {
                 self.has_had_agent = true;
@@ -223,7 +223,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
             }
             LoopMessage::FromAgent(agent, message) => {
                 if let Some(session) = self.agents.get_mut(&agent) {
-                    session.take(builder, processes, message);
+                    session.receive(builder, processes, message);
                 }
             }
             LoopMessage::AgentDisconnected(agent) => {
@@ -357,7 +357,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
     fn finish(mut self, messages: &Receiver<LoopMessage>) -> Result<Ending> {
         // The threads still send, so only as many are taken as can have been waiting.
         for message in messages.try_iter().take(MOST_WAITING_MESSAGES) {
-            self.take(message);
+            self.receive(message);
         }
         self.sender.stop();
 
@@ -394,7 +394,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
         while self.is_command_running() && !self.was_stopped {
             let Ok(message) = messages.recv() else { break };
             if matches!(message, LoopMessage::Control(_) | LoopMessage::CommandEnded) {
-                self.take(message);
+                self.receive(message);
             }
         }
         Ok(())

@@ -20,9 +20,15 @@ pub struct Hardware {
 pub fn start(interval: Duration, sender: &LoopSender) -> Result<Hardware> {
     let opened = nvml::open();
     let jetson_load_file = jetson::find_load_file();
-    let card_count = opened
-        .as_ref()
-        .map_or(0, |nvml| nvml.device_count().unwrap_or(0));
+    let card_count = match opened.as_ref().map(|nvml| nvml.device_count()) {
+        Ok(Ok(count)) => count,
+        Ok(Err(error)) => {
+            log::debug!("The driver does not say how many GPUs it has: {error}");
+            0
+        }
+        // Why NVML did not open is said below, unless a Jetson's GPU is found.
+        Err(_) => 0,
+    };
 
     if card_count == 0 && jetson_load_file.is_none() {
         match opened {

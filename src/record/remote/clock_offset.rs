@@ -1,12 +1,12 @@
 //! Measures how far the remote machine's wall clock is ahead of this one's.
 //!
-//! The far clock is read at some unknown moment of a ping's round trip. Taking that to be the
+//! The remote clock is read at some unknown moment of a ping's round trip. Taking that to be the
 //! middle is wrong by at most half the trip, so the shortest of many trips gives the best estimate.
 //!
 //! ```text
 //! here    sent ─────────── middle ─────────── returned
 //!              \                             /
-//! there         `──── far clock is read ────'
+//! there         `─── remote clock is read ──'
 //! ```
 
 use std::time::{Duration, Instant};
@@ -42,7 +42,7 @@ impl Pinger {
         true
     }
 
-    pub fn take_pong(&mut self, sent: Ns, remote: Ns, returned: Ns) {
+    pub fn receive_pong(&mut self, sent: Ns, remote: Ns, returned: Ns) {
         let least_error = self.best.as_ref().map_or(Ns::MAX, |best| best.error);
         if let Some(clock) = estimate(sent, remote, returned)
             && clock.error < least_error

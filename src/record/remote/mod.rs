@@ -3,7 +3,7 @@
 //!
 //! ```text
 //!           ── stdin: controls, pings ─────────────────>
-//! watcher   <─ stdout: greeting, chunks, news, pongs ──   far recorder
+//! watcher   <─ stdout: greeting, chunks, news, pongs ──   remote recorder
 //!           <─ stderr: the command's and ssh's output ──
 //! ```
 

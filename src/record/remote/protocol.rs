@@ -36,8 +36,8 @@ pub enum LinkMessage {
         asks_to_end: bool,
     },
 
-    // From the far recorder.
-    /// Holds the ping's time and the far machine's wall clock.
+    // From the remote recorder.
+    /// Holds the ping's time and the remote machine's wall clock.
     Pong {
         sent: Ns,
         remote: Ns,

@@ -1,4 +1,6 @@
-//! The `ssh` process that runs the far recorder: its command line, its stderr and its end.
+//! The `ssh` process that runs the remote recorder: its command line, its stderr and its end.
+//!
+//! Its stdin and stdout are the link between the two machines.
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -21,9 +23,10 @@ const SSH_OPTIONS: [&str; 5] = [
     "-o",
     "ConnectTimeout=20",
 ];
-/// A login that runs a command reads no profile, and its shell may be any.
+/// Adds the folders that gpulanes is usually installed in, since a login that runs a command reads
+/// no profile. It goes through `sh`, because the login's own shell may have another syntax.
 const WITH_USUAL_PATH: &str = r#"PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin"; exec "$@""#;
-/// Ctrl+C must reach the far recorder through the link, and not cut the link.
+/// Ctrl+C must reach the remote recorder through the link, and not cut the link.
 const IGNORING_INTERRUPTS: &str = r#"trap '' INT; exec "$@""#;
 /// How many of stderr's last lines explain a failure.
 const KEPT_LINES: usize = 3;
@@ -109,7 +112,7 @@ fn ssh_words() -> Result<Vec<String>> {
     }
 }
 
-/// The command line of the far recorder.
+/// The command line of the remote recorder.
 fn recorder_words(plan: &RecordingPlan, remote: &Remote) -> Vec<String> {
     let program = remote.program.as_deref().unwrap_or("gpulanes");
     let mut words = Vec::from([program, "record", "--stream", "--interval"].map(String::from));
@@ -145,7 +148,8 @@ fn through_shell(script: &str, words: Vec<String>) -> Vec<String> {
     all
 }
 
-/// Where the far command's output goes. Without a command there is only ssh's own, which is hidden.
+/// Where the remote command's output goes. Without a command there is only ssh's own, which is
+/// hidden.
 fn output_destination(plan: &RecordingPlan) -> Box<dyn Write + Send> {
     if !plan.has_command() {
         return Box::new(io::sink());
@@ -170,7 +174,7 @@ fn forward_output(stderr: ChildStderr, mut destination: impl Write) -> String {
         }
         last_lines.push_back(String::from_utf8_lossy(&line).trim().to_owned());
 
-        // Reading goes on after a failure, or the far command would block on a full pipe.
+        // Reading goes on after a failure, or the remote command would block on a full pipe.
         line.push(b'\n');
         if let Err(error) = destination.write_all(&line) {
             log::debug!("a line of the remote command's output is lost: {error}");

@@ -1,5 +1,5 @@
-//! Follows a far recorder: passes its chunks and news on, sends it the caller's controls, and ends
-//! the recording properly if the link is lost.
+//! Follows a remote recorder: passes its chunks and news on, sends it the caller's controls, and
+//! ends the recording properly if the link is lost.
 
 use std::io::BufReader;
 use std::process::ChildStdout;
@@ -84,7 +84,7 @@ struct Watcher<'a, 'b> {
     host: &'a str,
     sink: NewsSink<'b>,
     pinger: Pinger,
-    /// When the far recorder last sent anything. Absent before its greeting.
+    /// When the remote recorder last sent anything. Absent before its greeting.
     heard_at: Option<Instant>,
     /// How long the link may be silent.
     patience: Duration,
@@ -124,14 +124,14 @@ impl<'a, 'b> Watcher<'a, 'b> {
             };
             match input {
                 WatcherInput::LinkClosed => break,
-                WatcherInput::Greeting { version } => self.take_greeting(version)?,
+                WatcherInput::Greeting { version } => self.receive_greeting(version)?,
                 WatcherInput::Control(_) if self.heard_at.is_none() => {
                     self.is_cancelled = true;
                     break;
                 }
                 WatcherInput::Control(control) => self.send_control(ssh, control),
                 WatcherInput::Frame { frame, arrived_at } => {
-                    if let Some(ending) = self.take_frame(frame, arrived_at)? {
+                    if let Some(ending) = self.receive_frame(frame, arrived_at)? {
                         return Ok(Some(ending));
                     }
                 }
@@ -140,7 +140,7 @@ impl<'a, 'b> Watcher<'a, 'b> {
         Ok(None)
     }
 
-    fn take_greeting(&mut self, version: u32) -> Result<()> {
+    fn receive_greeting(&mut self, version: u32) -> Result<()> {
         if version > VERSION {
             bail!(
                 "{} has a newer gpulanes, with format version {version}. \
@@ -172,12 +172,12 @@ impl<'a, 'b> Watcher<'a, 'b> {
     }
 
     /// Gives an ending if the frame says that the recorder has ended.
-    fn take_frame(&mut self, frame: LinkFrame, arrived_at: Ns) -> Result<Option<Ending>> {
+    fn receive_frame(&mut self, frame: LinkFrame, arrived_at: Ns) -> Result<Option<Ending>> {
         match frame {
-            LinkFrame::Chunk(sealed) => self.take_chunk(&sealed)?,
+            LinkFrame::Chunk(sealed) => self.receive_chunk(&sealed)?,
             LinkFrame::Message(message) => match message {
                 LinkMessage::Pong { sent, remote } => {
-                    self.pinger.take_pong(sent, remote, arrived_at);
+                    self.pinger.receive_pong(sent, remote, arrived_at);
                 }
                 LinkMessage::Warning(text) => (self.sink)(News::Warning(text))?,
                 LinkMessage::Status(text) => (self.sink)(News::Status(text))?,
@@ -201,7 +201,7 @@ impl<'a, 'b> Watcher<'a, 'b> {
         Ok(None)
     }
 
-    fn take_chunk(&mut self, sealed: &Sealed) -> Result<()> {
+    fn receive_chunk(&mut self, sealed: &Sealed) -> Result<()> {
         let Some(mut chunk) = decode(sealed) else {
             let notice = RecordNotice::ChunkLeftOut {
                 host: self.host.to_owned(),

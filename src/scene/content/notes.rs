@@ -6,6 +6,8 @@ use crate::scene::canvas::Canvas;
 use crate::scene::paint::Rect;
 
 const LINE_WIDTH: f32 = 2.0;
+const SPACE_BEFORE_TEXT: f32 = 4.0;
+const SPACE_AFTER_TEXT: f32 = 2.0;
 
 struct VisibleNote<'a> {
     span: Span,
@@ -37,12 +39,12 @@ pub fn draw_notes(canvas: &mut Canvas, timeline: &Timeline, plot: Rect) {
         canvas.list.fill(pole, color);
 
         // The text may reach as far as the next note.
-        let left = bar.left.max(plot.left) + 4.0;
+        let left = bar.left.max(plot.left) + SPACE_BEFORE_TEXT;
         let right = match notes.get(index + 1) {
             Some(next) => axis.x(next.span.start),
             None => plot.right,
         };
-        let at = [left, plot.middle() - 2.0];
-        canvas.badge(at, note.text, color, right - left - 2.0);
+        let at = [left, plot.middle() - LINE_WIDTH];
+        canvas.badge(at, note.text, color, right - left - SPACE_AFTER_TEXT);
     }
 }

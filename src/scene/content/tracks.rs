@@ -22,6 +22,10 @@ const NARROWEST_ROUNDED_BAR: f32 = 12.0;
 const CORNER_RADIUS: f32 = 2.0;
 /// Hatching has this many heights, so that columns can be joined to give its lines some width.
 const HATCH_HEIGHTS: f32 = 4.0;
+const SPACE_BEFORE_NAME: f32 = 5.0;
+const SPACE_AFTER_NAME: f32 = 3.0;
+const SHADE_COUNT: u32 = 4;
+const SHADE_STEP: f32 = 0.07;
 
 /// One row of a track, and where and in what colour it is drawn.
 struct RowOnScreen<'a> {
@@ -119,7 +123,7 @@ fn shade_of(name: &str) -> f32 {
     for byte in name.bytes().take(48) {
         hash = hash.wrapping_mul(31).wrapping_add(byte.into());
     }
-    (hash % 4) as f32 * 0.07
+    (hash % SHADE_COUNT) as f32 * SHADE_STEP
 }
 
 impl RowOnScreen<'_> {
@@ -228,8 +232,8 @@ impl RowOnScreen<'_> {
             style.is_bold = event.track.is_work();
 
             let in_sight = self.part_in_sight(rect);
-            let left = in_sight.left + 5.0;
-            let room = in_sight.right - left - 3.0;
+            let left = in_sight.left + SPACE_BEFORE_NAME;
+            let room = in_sight.right - left - SPACE_AFTER_NAME;
             canvas.list.text([left, rect.middle()], name, style, room);
         }
     }

@@ -3,6 +3,7 @@
 use crate::analysis::{Analysis, Verdict};
 use crate::harmonize::Timeline;
 
+/// More would crowd out the picture. Each GPU's heading has its verdict in a badge anyway.
 const MOST_VERDICTS: usize = 8;
 const SEPARATE_RUNS: &str =
     "These are separate runs, lined up at zero. Nothing here is overlap between two of them.";

@@ -13,6 +13,13 @@ const LINE_HEIGHT: f32 = 20.0;
 const TEXT_SIZE: f32 = 12.0;
 const SWATCH_WIDTH: f32 = 14.0;
 const SWATCH_HEIGHT: f32 = 10.0;
+const SPACE_AFTER_SWATCH: f32 = 5.0;
+/// The space in a legend's entry, on both sides of its text together.
+const SPACE_IN_ENTRY: f32 = 22.0;
+// What a text leaves free of the width before it is cut short.
+const ENTRY_MARGINS: f32 = 30.0;
+const CAPTION_MARGINS: f32 = 20.0;
+/// The rest is left out. Only a very narrow figure or a long list of files has more.
 const MOST_LINES_IN_PARAGRAPH: usize = 4;
 
 pub struct FigureFooter {
@@ -53,7 +60,7 @@ impl FigureFooter {
         let mut left = SIDE_MARGIN;
         let mut line = 0;
         for entry in entries {
-            let length = SWATCH_WIDTH + 22.0 + font::width(&entry.text, style);
+            let length = SWATCH_WIDTH + SPACE_IN_ENTRY + font::width(&entry.text, style);
             if left > SIDE_MARGIN && left + length > width {
                 left = SIDE_MARGIN;
                 line += 1;
@@ -93,13 +100,18 @@ impl FigureFooter {
             let swatch = Rect::sized(*left, y - SWATCH_HEIGHT / 2.0, SWATCH_WIDTH, SWATCH_HEIGHT);
             list.fill(swatch, entry.color);
 
-            let room = rect.width() - left - 30.0;
-            list.text([swatch.right + 5.0, y], &entry.text, legend_style, room);
+            let room = rect.width() - left - ENTRY_MARGINS;
+            list.text(
+                [swatch.right + SPACE_AFTER_SWATCH, y],
+                &entry.text,
+                legend_style,
+                room,
+            );
         }
 
         for (index, line) in self.caption.iter().enumerate() {
             let at = [SIDE_MARGIN, middle_of(self.legend_lines() + index)];
-            list.text(at, &line.text, line.style, rect.width() - 20.0);
+            list.text(at, &line.text, line.style, rect.width() - CAPTION_MARGINS);
         }
     }
 }

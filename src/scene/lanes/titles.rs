@@ -1,6 +1,6 @@
 //! The titles and subtitles of the lanes of tracks.
 
-use crate::model::{RangeKind, Stream, Track, TrackKind};
+use crate::model::{HIDDEN_PID, RangeKind, Stream, Track, TrackKind};
 
 pub fn track_title(track: &Track) -> String {
     match track.key.kind {
@@ -42,7 +42,9 @@ pub fn track_subtitle(track: &Track, context_label: ContextLabel) -> String {
             RangeKind::GpuAnnotation => format!("stream {thread}"),
             _ => thread_subtitle(thread),
         },
-        TrackKind::Turns { pid: 0, .. } => "another user".into(),
+        TrackKind::Turns {
+            pid: HIDDEN_PID, ..
+        } => "another user".into(),
         TrackKind::Turns { pid, .. } => format!("host pid {pid}"),
     }
 }

@@ -4,7 +4,7 @@ use super::lane::{Content, Lane};
 use super::rows::{THINNEST_ROW, TrackRows};
 use super::titles::{ContextLabel, track_subtitle, track_title};
 use crate::harmonize::Timeline;
-use crate::model::{LaneKey, RangeKind, Track, TrackKind, TrackRef};
+use crate::model::{HIDDEN_PID, LaneKey, RangeKind, Track, TrackKind, TrackRef};
 use crate::scene::owner::LaneOwner;
 
 const WORK_ROW_HEIGHT: f32 = 24.0;
@@ -95,7 +95,7 @@ fn thread_name(timeline: &Timeline, reference: TrackRef) -> Option<&str> {
 /// Tells apart the tracks of turns of a pid that has several contexts.
 fn turns_subtitle(owner: LaneOwner, reference: TrackRef) -> Option<String> {
     let pid_of = |track: TrackRef| match owner.timeline().track(track).key.kind {
-        TrackKind::Turns { pid, .. } if pid != 0 => Some(pid),
+        TrackKind::Turns { pid, .. } if pid != HIDDEN_PID => Some(pid),
         _ => None,
     };
     let pid = pid_of(reference)?;

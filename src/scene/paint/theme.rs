@@ -25,6 +25,8 @@ pub struct Theme {
     pub together: Color,
     /// Overlap that is not known to be concurrency.
     pub contended: Color,
+    /// The line of a sampled counter.
+    pub counter: Color,
     /// Work that is not drawn in the colour of any one process.
     pub busy: Color,
     /// The bars of NVTX ranges and other annotations.
@@ -48,6 +50,7 @@ impl Theme {
         error: Color::hex(0xf4796b),
         together: Color::hex(0x3dbf8f),
         contended: Color::hex(0xb4bcc9),
+        counter: Color::hex(0xb4bcc9),
         busy: Color::hex(0x4e5a70),
         range: Color::hex(0x434c5c),
         idle: Color::hex(0x333a47),
@@ -75,6 +78,7 @@ impl Theme {
         error: Color::hex(0xb9321f),
         together: Color::hex(0x009e73),
         contended: Color::hex(0x566070),
+        counter: Color::hex(0x566070),
         busy: Color::hex(0xaab5c7),
         range: Color::hex(0xccd3de),
         idle: Color::hex(0xdde1e8),

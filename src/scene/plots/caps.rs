@@ -3,7 +3,7 @@
 use super::plot::{Plot, PlotHeading};
 use crate::harmonize::{Gpu, Process};
 use crate::model::{Evidence, LaneKey, Span};
-use crate::scene::canvas::Canvas;
+use crate::scene::canvas::{Canvas, LABEL_INDENT};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, PILL_RADIUS, Rect, Stroke, TextStyle, pill_width};
 use crate::scene::scale::{ScaleLabel, scaled_area};
@@ -14,6 +14,8 @@ const WHOLE_GPU: f64 = 100.0;
 const POINTS_PER_PERCENT: f32 = 0.7;
 const SMALLEST_DASHED_BLOCK: f32 = 4.0;
 const LOWEST_LABELLED_BLOCK: f32 = 12.0;
+const SPACE_AFTER_LABEL: f32 = 4.0;
+const SPACE_AFTER_PILL: f32 = 16.0;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Caps(gpu),
@@ -87,8 +89,8 @@ fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
         if bar.height() >= LOWEST_LABELLED_BLOCK
             && let Some(text) = cap_label(gpu, process)
         {
-            let left = bar.left.max(plot.left) + 7.0;
-            let room = bar.right.min(plot.right) - left - 4.0;
+            let left = bar.left.max(plot.left) + LABEL_INDENT;
+            let room = bar.right.min(plot.right) - left - SPACE_AFTER_LABEL;
             let y = label_y(bar, whole_gpu_y);
             canvas
                 .list
@@ -141,7 +143,7 @@ fn draw_whole_gpu_line(canvas: &mut Canvas, plot: Rect, y: f32) {
 
     let text = "100 % of the GPU";
     let style = TextStyle::new(11.0, theme.canvas).bold();
-    let left = plot.right - pill_width(text, style) - 16.0;
+    let left = plot.right - pill_width(text, style) - SPACE_AFTER_PILL;
     let highest = plot.top + PILL_RADIUS;
     let lowest = plot.bottom.max(plot.top + 2.0 * PILL_RADIUS) - PILL_RADIUS;
     let at = [left, y.clamp(highest, lowest)];

@@ -19,6 +19,8 @@ use crate::scene::scale::{ScaleLabel, scaled_area};
 
 /// Hatching is at least this tall, so that demand just over the cap still shows.
 const LOWEST_HATCH: f32 = 4.0;
+const PALEST_OPACITY: f32 = 0.4;
+const OPACITY_STEP: f32 = 0.2;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, process| LaneKey::Plot(1, gpu, process),
@@ -133,7 +135,7 @@ fn demand_columns(axis: &Axis, demand: &Demand, y_of: impl Fn(f64) -> f32) -> Ve
             index: column.index,
             packed_y: y_of(sums.packed / time),
             spread_y: y_of(sums.spread / time),
-            opacity: 0.4 + 0.2 * f32::from(step),
+            opacity: PALEST_OPACITY + OPACITY_STEP * f32::from(step),
             is_held_back: held_shares[column.index] >= column.fraction() / 2.0,
         });
     });

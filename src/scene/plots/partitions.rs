@@ -2,7 +2,7 @@
 
 use super::plot::{Plot, PlotHeading};
 use crate::model::{LaneKey, SmPartition, Span};
-use crate::scene::canvas::Canvas;
+use crate::scene::canvas::{Canvas, LABEL_INDENT};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Rect, Stroke};
 
@@ -72,7 +72,7 @@ fn draw_partition(canvas: &mut Canvas, partition: &PartitionBar, row: Rect) {
     canvas.list.fill(bar, color.faded(0.15));
     canvas.list.outline(bar, 0.0, Stroke::solid(1.5, color));
 
-    let left = bar.left.max(row.left) + 7.0;
+    let left = bar.left.max(row.left) + LABEL_INDENT;
     let style = canvas.label_style(color);
     canvas.list.text(
         [left, bar.middle()],

@@ -11,6 +11,8 @@ use crate::text::{counted, quantity};
 
 /// The width of the mark at a start or an end that was logged.
 const EDGE_WIDTH: f32 = 2.0;
+const FAULT_MARGIN: f32 = 2.0;
+const FAULT_HALF_WIDTH: f32 = 6.0;
 
 pub const PLOT: Plot = Plot {
     key: |gpu, _| LaneKey::Servers(gpu),
@@ -121,14 +123,18 @@ fn draw_context_counts(canvas: &mut Canvas, server: &Server, row: Rect) {
 }
 
 fn draw_faults(canvas: &mut Canvas, server: &Server, row: Rect) {
-    let top = row.top + 2.0;
-    let bottom = row.bottom - 2.0;
+    let top = row.top + FAULT_MARGIN;
+    let bottom = row.bottom - FAULT_MARGIN;
 
     for fault in &server.faults {
         let time = fault.time;
         if canvas.axis.is_visible(Span::new(time, time)) {
             let x = canvas.axis.x(time);
-            let corners = [[x, top], [x + 6.0, bottom], [x - 6.0, bottom]];
+            let corners = [
+                [x, top],
+                [x + FAULT_HALF_WIDTH, bottom],
+                [x - FAULT_HALF_WIDTH, bottom],
+            ];
             canvas.list.triangle(corners, canvas.theme.error);
         }
     }

@@ -4,14 +4,12 @@ use typed_index_collections::TiVec;
 
 use super::identities::{SERVER_PID, gpu_of, pid_of, process_of};
 use crate::model::{
-    Detail, EventKind, EventType, EventTypeId, RangeKind, SourceBuilder, SourceGpuId, Span, Stream,
-    TrackId, TrackKey, TrackKind,
+    Detail, EventKind, EventType, EventTypeId, NO_CORRELATION, RangeKind, SourceBuilder,
+    SourceGpuId, Span, Stream, TrackId, TrackKey, TrackKind,
 };
 use crate::simulate::history::{History, JobStep};
 use crate::simulate::ids::{JobId, LaunchId, StreamId};
 use crate::simulate::plan::{KernelLaunch, SimulationPlan};
-
-const NO_CORRELATION: u32 = 0;
 
 pub fn add_steps(
     builder: &mut SourceBuilder,

@@ -30,7 +30,8 @@ pub struct MenuCommand {
 pub struct CommandContext {
     pub has_trace: bool,
     pub is_recording: bool,
-    records_command: bool,
+    /// Whether the recording started a program, which can be ended.
+    is_running_program: bool,
     is_in_lesson: bool,
     has_simulation: bool,
 }
@@ -42,7 +43,7 @@ impl CommandContext {
         Self {
             has_trace: state.document.analysis().is_some(),
             is_recording: recording.is_some(),
-            records_command: recording.is_some_and(|recording| recording.has_command),
+            is_running_program: recording.is_some_and(|recording| recording.has_command),
             is_in_lesson: state.teaching.lesson.is_some(),
             has_simulation: state.shown_simulation().is_some(),
         }
@@ -54,18 +55,19 @@ impl MenuCommand {
     pub fn is_usable(&self, context: CommandContext) -> bool {
         match &self.action {
             Action::Record(RecordAction::ToggleFollow) => context.is_recording,
-            Action::Record(RecordAction::EndCommand) => context.records_command,
+            Action::Record(RecordAction::EndCommand) => context.is_running_program,
             Action::File(FileAction::ChooseSavePath) => context.has_trace && !context.is_recording,
-            Action::Show(Some(Dialog::Export)) => context.has_trace,
+            Action::ShowDialog(Some(Dialog::Export)) => context.has_trace,
             Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => context.is_in_lesson,
             Action::Teach(TeachAction::TogglePlaying | TeachAction::StepMap { .. }) => {
                 context.has_simulation
             }
             Action::ShowTab(Tab::Playground)
             | Action::Prefer(_)
-            | Action::Show(_)
+            | Action::ShowDialog(_)
             | Action::Record(_)
             | Action::File(FileAction::Choose { .. } | FileAction::Quit) => true,
+            // Most commands act on a trace, so a new one is taken to need one.
             _ => context.has_trace,
         }
     }

@@ -69,13 +69,13 @@ fn file_commands() -> Vec<CommandRow> {
         ("Open folder…", ctrl_shift(Key::O), OPEN_FOLDERS),
         ("Add files to the timeline…", ctrl_shift(Key::A), ADD_FILES),
         ("Add by typing a path…", ctrl(Key::L),
-            Action::Show(Some(Dialog::TypePath { replaces: false }))),
+            Action::ShowDialog(Some(Dialog::TypePath { replaces: false }))),
         ("Save as…", ctrl(Key::S), Action::File(FileAction::ChooseSavePath)),
-        ("Export…", ctrl(Key::E), Action::Show(Some(Dialog::Export))),
+        ("Export…", ctrl(Key::E), Action::ShowDialog(Some(Dialog::Export))),
         ("Copy the picture", shift(Key::P), Action::Export(ExportAction::CopyPicture)),
         ("Copy the tab's table", shift(Key::T), Action::Export(ExportAction::CopyTable)),
         ("Choose the nsys for unreadable reports…", NO_KEY,
-            Action::Show(Some(Dialog::TypeNsysPath))),
+            Action::ShowDialog(Some(Dialog::TypeNsysPath))),
         ("Close all", ctrl(Key::W), Action::File(FileAction::CloseAll)),
         ("Quit", ctrl(Key::Q), Action::File(FileAction::Quit)),
     ]
@@ -86,7 +86,7 @@ fn record_commands() -> Vec<CommandRow> {
     vec![
         ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
         ("Run a command, or record a server…", ctrl_shift(Key::R),
-            Action::Show(Some(Dialog::RecordSetup))),
+            Action::ShowDialog(Some(Dialog::RecordSetup))),
         ("Pause or follow the live edge", plain(Key::L),
             Action::Record(RecordAction::ToggleFollow)),
         ("End the command", NO_KEY, Action::Record(RecordAction::EndCommand)),
@@ -182,8 +182,8 @@ fn learn_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn help_commands() -> Vec<CommandRow> {
     vec![
-        ("Command palette", ctrl(Key::K), Action::Show(Some(Dialog::Palette))),
-        ("All keys", plain(Key::Questionmark), Action::Show(Some(Dialog::Keys))),
+        ("Command palette", ctrl(Key::K), Action::ShowDialog(Some(Dialog::Palette))),
+        ("All keys", plain(Key::Questionmark), Action::ShowDialog(Some(Dialog::Keys))),
     ]
 }
 

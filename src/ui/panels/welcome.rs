@@ -140,7 +140,7 @@ fn record_buttons_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>)
 
     let run_command = ui.add_enabled(!is_recording, large_button("Run a command…"));
     if run_command.clicked() {
-        actions.push(Action::Show(Some(Dialog::RecordSetup)));
+        actions.push(Action::ShowDialog(Some(Dialog::RecordSetup)));
     }
 
     ui.label(weak(

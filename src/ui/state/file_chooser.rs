@@ -54,7 +54,7 @@ impl FileChooser {
 
             // The dialog has asked about replacing only the name as it was typed.
             if path != chosen && path.exists() {
-                return Some(Action::Show(Some(Dialog::TypeSavePath)));
+                return Some(Action::ShowDialog(Some(Dialog::TypeSavePath)));
             }
             Some(Action::SaveTo(path))
         });
@@ -92,7 +92,7 @@ impl FileChooser {
             let action = show_dialog();
 
             if action.is_none() && shown_at.elapsed() < QUICKEST_CANCEL {
-                return fallback.map(|prompt| Action::Show(Some(prompt)));
+                return fallback.map(|prompt| Action::ShowDialog(Some(prompt)));
             }
             action
         }));

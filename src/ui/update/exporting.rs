@@ -56,7 +56,7 @@ impl WindowState {
         }
     }
 
-    pub(super) fn take_finished_exports(&mut self, ctx: &Context) {
+    pub(super) fn receive_finished_exports(&mut self, ctx: &Context) {
         let Some(outcome) = self.exports.poll() else {
             return;
         };

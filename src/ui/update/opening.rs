@@ -72,7 +72,7 @@ impl WindowState {
         self.view.forget_arrangement();
     }
 
-    pub(super) fn take_loaded_files(&mut self) {
+    pub(super) fn receive_loaded_files(&mut self) {
         let nsys = self.settings.nsys.as_ref();
         let Some((request, opened)) = self.loader.poll(&self.background, nsys) else {
             return;

@@ -55,7 +55,7 @@ impl WindowState {
         self.dialogs.dialog = Some(Dialog::Doctor);
     }
 
-    pub(super) fn take_live_events(&mut self, ctx: &Context) {
+    pub(super) fn receive_live_events(&mut self, ctx: &Context) {
         while let Some(recording) = &mut self.recording
             && let Some(event) = recording.next_event()
         {

@@ -16,12 +16,12 @@ impl WindowState {
         if let Some(action) = self.file_chooser.poll() {
             self.apply(ctx, action);
         }
-        self.take_loaded_files();
-        self.take_finished_save(ctx);
-        self.take_finished_exports(ctx);
+        self.receive_loaded_files();
+        self.receive_finished_save(ctx);
+        self.receive_finished_exports(ctx);
         self.doctor.poll();
-        self.take_live_events(ctx);
-        self.take_read_material(ctx);
+        self.receive_live_events(ctx);
+        self.receive_read_material(ctx);
         self.follow_presenting(ctx);
         self.playground.follow(&self.background, &mut self.document);
         self.play_sm_map(ctx);

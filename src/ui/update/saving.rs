@@ -38,7 +38,7 @@ impl WindowState {
         }));
     }
 
-    pub(super) fn take_finished_save(&mut self, ctx: &Context) {
+    pub(super) fn receive_finished_save(&mut self, ctx: &Context) {
         match take_finished(&mut self.saving) {
             None => {}
             Some(Ok(Ok(saved))) => {

@@ -96,7 +96,7 @@ impl WindowState {
     }
 
     /// Begins the lesson or the scenario whose file has just been read.
-    pub(super) fn take_read_material(&mut self, ctx: &Context) {
+    pub(super) fn receive_read_material(&mut self, ctx: &Context) {
         let Some(file) = self.teaching.poll_reading() else {
             return;
         };

@@ -12,7 +12,8 @@ use super::gpu_work::{CuptiTransfer, WorkOffsets, launch_shape};
 use super::ranges::{JoinedRange, OpenRanges, RangeStart};
 use super::turns::{CuptiSwitch, OpenTurns, PairedTurn, SwitchDirection};
 use crate::model::{
-    Detail, EventKind, Ns, RangeKind, SourceProcessId, Span, Stream, TrackKey, TrackKind,
+    Detail, EventKind, NO_CORRELATION, Ns, RangeKind, SourceProcessId, Span, Stream, TrackKey,
+    TrackKind,
 };
 use crate::record::local::agent::layout::{
     self, CuptiRecord, copy, driver_call, kernel, marker, memset, peer_copy, runtime_call, switch,
@@ -21,8 +22,6 @@ use crate::record::local::chunk_builder::ChunkBuilder;
 use crate::record::local::clock::RecordingClock;
 use crate::record::warnings::RecordWarning;
 use crate::store::{Draft, StoredEvent, StoredType};
-
-const NO_CORRELATION: u32 = 0;
 
 /// Decodes the records of one process.
 pub struct RecordDecoder {

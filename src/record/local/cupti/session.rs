@@ -41,7 +41,7 @@ impl AgentSession {
         self.pid
     }
 
-    pub fn take(
+    pub fn receive(
         &mut self,
         builder: &mut ChunkBuilder,
         processes: &mut ProcessTable,
@@ -50,7 +50,7 @@ impl AgentSession {
         let now = builder.clock.now();
 
         if let Some(traced) = &mut self.traced {
-            traced.take(builder, processes, message, now);
+            traced.receive(builder, processes, message, now);
         } else if let Some(identity) = parse_hello(self.pid, &message) {
             let id = processes.see_traced(identity, now);
             self.traced = Some(TracedProcess {
@@ -148,7 +148,7 @@ struct WaitingBatch {
 }
 
 impl TracedProcess {
-    fn take(
+    fn receive(
         &mut self,
         builder: &mut ChunkBuilder,
         processes: &mut ProcessTable,
@@ -161,10 +161,12 @@ impl TracedProcess {
         process.see_at(now);
 
         match message.tag {
-            wire::BATCH => self.take_batch(builder, processes, RecordBatch(message.payload), now),
+            wire::BATCH => {
+                self.receive_batch(builder, processes, RecordBatch(message.payload), now)
+            }
             wire::PROGRESS => {
                 if let Some(progress) = AgentProgress::parse(&message.payload) {
-                    self.take_progress(builder, process, &progress, now);
+                    self.receive_progress(builder, process, &progress, now);
                 }
             }
             wire::REFUSAL => {
@@ -180,7 +182,7 @@ impl TracedProcess {
         }
     }
 
-    fn take_batch(
+    fn receive_batch(
         &mut self,
         builder: &mut ChunkBuilder,
         processes: &mut ProcessTable,
@@ -200,7 +202,7 @@ impl TracedProcess {
         }
     }
 
-    fn take_progress(
+    fn receive_progress(
         &mut self,
         builder: &mut ChunkBuilder,
         process: &mut TrackedProcess,

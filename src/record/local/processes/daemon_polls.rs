@@ -10,7 +10,7 @@ use crate::record::local::gpu_table::GpuTable;
 use crate::record::local::mps::{MpsPoll, PolledClient, PolledServer};
 
 impl ProcessTable {
-    pub fn take_poll(&mut self, gpus: &GpuTable, poll: MpsPoll) {
+    pub fn receive_poll(&mut self, gpus: &GpuTable, poll: MpsPoll) {
         // While a daemon does not answer, a client that is missing from the poll may be its own.
         let have_all_answered = poll.daemons.values().all(Option::is_some);
         if have_all_answered {
@@ -23,6 +23,8 @@ impl ProcessTable {
                 self.see_polled_server(gpus, directory, server, poll.time);
             }
         }
+
+        // This comes last, since `earlier_cap` must still see the poll before this one.
         self.servers.finish_poll(gpus.all(), poll);
     }
 
@@ -63,6 +65,7 @@ impl ProcessTable {
         }
     }
 
+    /// A client that only the daemon knows is also noted as still alive at `time`.
     fn find_or_add_client(
         &mut self,
         gpus: &GpuTable,
@@ -71,11 +74,11 @@ impl ProcessTable {
         time: Ns,
     ) -> Option<SourceProcessId> {
         let known = self.find(&client.identity, time);
-        let has_better_witness =
+        let is_known_to_driver_or_agent =
             known.is_some_and(|id| !self.processes[&id].is_known_only_to_daemon);
         // The daemon's pids may be another container's, so it adds only what /proc shows too.
         let is_in_proc = client.identity.start_time.is_some();
-        if has_better_witness || !is_in_proc {
+        if is_known_to_driver_or_agent || !is_in_proc {
             return known;
         }
 

@@ -26,7 +26,7 @@ struct ListFacts {
 }
 
 impl ProcessTable {
-    pub fn take_driver_list(
+    pub fn receive_driver_list(
         &mut self,
         builder: &mut ChunkBuilder,
         device: SampledDevice,
@@ -119,7 +119,7 @@ impl ProcessTable {
 
     /// Under MPS the driver charges one pid with the work of all. So no client gets a share of its
     /// own, and the shares of servers and clients are added up.
-    pub fn take_time_shares(
+    pub fn receive_time_shares(
         &mut self,
         builder: &mut ChunkBuilder,
         device: SampledDevice,

@@ -89,7 +89,7 @@ fn buttons_ui(ui: &mut Ui) -> DialogAnswer {
     if close.clicked() {
         DialogAnswer::Dismissed
     } else if record_server.clicked() {
-        DialogAnswer::action(Action::Show(Some(Dialog::RecordSetup)))
+        DialogAnswer::action(Action::ShowDialog(Some(Dialog::RecordSetup)))
     } else {
         DialogAnswer::Pending
     }

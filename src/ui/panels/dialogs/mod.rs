@@ -80,7 +80,7 @@ pub fn dialog_ui(ui: &mut Ui, parts: DialogParts, actions: &mut Vec<Action>) {
     let is_answered = !matches!(shown.inner, DialogAnswer::Pending);
     if shown.should_close() || is_answered {
         ctx.data_mut(|data| data.remove::<DialogInput>(id));
-        actions.push(Action::Show(None));
+        actions.push(Action::ShowDialog(None));
     } else {
         ctx.data_mut(|data| data.insert_temp(id, input));
     }

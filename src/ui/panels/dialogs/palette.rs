@@ -86,7 +86,7 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
     let mut items = Vec::new();
 
     for command in commands() {
-        let opens_palette = command.action == Action::Show(Some(Dialog::Palette));
+        let opens_palette = command.action == Action::ShowDialog(Some(Dialog::Palette));
         if command.is_usable(context) && !opens_palette {
             items.push(PaletteItem {
                 name: command.name.to_owned(),

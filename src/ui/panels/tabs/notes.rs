@@ -63,7 +63,7 @@ fn note_ui(ui: &mut Ui, trace: ShownTrace, note: &ListedNote, actions: &mut Vec<
     ui.label(plain(note.text));
 
     if ui.link("Edit").clicked() {
-        actions.push(Action::Show(Some(Dialog::Note(Some(note.position)))));
+        actions.push(Action::ShowDialog(Some(Dialog::Note(Some(note.position)))));
     }
     if ui.link("Remove").clicked() {
         actions.push(Action::Note(NoteAction::Remove(note.position)));

@@ -31,7 +31,7 @@ pub fn search_ui(ui: &mut Ui, trace: ShownTrace, bar_width: f32, actions: &mut V
     let query = trace.selection.query();
     if query.is_empty() {
         if ui.button(weak("Commands  Ctrl+K")).clicked() {
-            actions.push(Action::Show(Some(Dialog::Palette)));
+            actions.push(Action::ShowDialog(Some(Dialog::Palette)));
         }
         return;
     }

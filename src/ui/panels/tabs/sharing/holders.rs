@@ -5,11 +5,9 @@ use egui::Ui;
 use super::grid::{FigureColumn, GAP_ABOVE_TABLE, grid_ui, optional_cell};
 use crate::analysis::{GpuStatistics, TurnHolder};
 use crate::harmonize::{Gpu, Timeline};
+use crate::model::HIDDEN_PID;
 use crate::text::{count, duration};
 use crate::ui::widgets::{number_cell, plain};
-
-/// Context switches give this pid for the processes of other users.
-const HIDDEN_PID: u32 = 0;
 
 const COLUMNS: [FigureColumn; 3] = [
     FigureColumn {
