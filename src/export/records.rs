@@ -200,7 +200,7 @@ fn visit_events(
     match track.key.kind {
         TrackKind::Work(stream) | TrackKind::Transfers(stream) => of_track.stream = Some(stream.id),
         TrackKind::Ranges { thread, .. } | TrackKind::Calls { thread } => {
-            of_track.thread = Some(thread)
+            of_track.thread = Some(thread);
         }
         TrackKind::Turns { pid, .. } => of_track.pid = Some(pid),
     }

@@ -89,7 +89,7 @@ impl ServerReplay {
                 contexts.push(Timed::new(line.time, earlier_count.saturating_add(1)));
             }
             MpsEvent::ContextCount(count) => {
-                self.server.contexts.push(Timed::new(line.time, *count))
+                self.server.contexts.push(Timed::new(line.time, *count));
             }
             MpsEvent::Fault(text) => self.server.faults.push(Timed::new(line.time, text.clone())),
             MpsEvent::DaemonStarted

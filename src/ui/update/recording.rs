@@ -26,7 +26,7 @@ impl WindowState {
         match (action, &mut self.recording) {
             (RecordAction::Start(plan, path), _) => self.start_recording(ctx, *plan, path),
             (RecordAction::Toggle, None) => {
-                self.start_recording(ctx, RecordingPlan::default(), None)
+                self.start_recording(ctx, RecordingPlan::default(), None);
             }
             (RecordAction::Toggle, Some(recording)) => recording.stop(),
             (RecordAction::EndCommand, Some(recording)) => recording.end_command(),

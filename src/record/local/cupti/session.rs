@@ -162,7 +162,7 @@ impl TracedProcess {
 
         match message.tag {
             wire::BATCH => {
-                self.receive_batch(builder, processes, RecordBatch(message.payload), now)
+                self.receive_batch(builder, processes, RecordBatch(message.payload), now);
             }
             wire::PROGRESS => {
                 if let Some(progress) = AgentProgress::parse(&message.payload) {
