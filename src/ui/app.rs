@@ -19,9 +19,9 @@ pub struct App {
     state: WindowState,
     /// The settings as they were last stored.
     stored_settings: Settings,
-    /// Whether a text field had the focus in the last frame. egui drops the focus on Escape before
-    /// a frame begins, and that Escape belongs to the field.
-    was_typing: bool,
+    /// Whether a text field or an open menu had the keys in the last frame. Before the panels are
+    /// laid out, egui knows of no menu, and an Escape has already taken a field's focus.
+    keys_were_taken: bool,
 }
 
 impl App {
@@ -33,7 +33,7 @@ impl App {
         Self {
             stored_settings: settings.clone(),
             state: WindowState::new(ctx, settings),
-            was_typing: false,
+            keys_were_taken: false,
         }
     }
 
@@ -111,7 +111,7 @@ impl App {
 
         let mut actions = Vec::new();
         layout::window_ui(ui, &self.state, &mut actions);
-        self.was_typing = ctx.text_edit_focused();
+        self.keys_were_taken = ctx.text_edit_focused() || ctx.any_popup_open();
 
         // What the panels' actions change shows only in the next frame.
         if !actions.is_empty() {
@@ -126,7 +126,7 @@ impl App {
     fn input_actions(&self, ctx: &Context) -> Vec<Action> {
         let mut actions = Vec::new();
         if self.state.dialogs.dialog.is_none() {
-            actions = commands::pressed(ctx, &self.state, self.was_typing);
+            actions = commands::pressed(ctx, &self.state, self.keys_were_taken);
         }
 
         let paths = dropped_paths(ctx);

@@ -181,6 +181,21 @@ fn a_range_gets_its_own_figures() {
 }
 
 #[test]
+fn escape_closes_a_menu_before_it_clears_the_range() {
+    let (_folder, mut window) = Window::with_pair();
+    window.key(Key::V);
+    window.click("File");
+    assert!(window.shows("Close all"));
+
+    window.key(Key::Escape);
+    assert!(!window.shows("Close all"));
+    assert!(window.shows("4.12 s selected"));
+
+    window.key(Key::Escape);
+    assert!(!window.shows("4.12 s selected"));
+}
+
+#[test]
 fn ranges_instants_and_lane_menus_need_no_pointer() {
     let (_folder, mut window) = Window::with_pair();
 

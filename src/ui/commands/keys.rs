@@ -27,16 +27,17 @@ impl KeyBinding {
     }
 }
 
-/// Consumes the pressed shortcuts. `was_typing` says if a text field had the focus a frame ago.
-pub fn pressed(ctx: &Context, state: &WindowState, was_typing: bool) -> Vec<Action> {
-    let is_typing = was_typing || ctx.text_edit_focused() || ctx.any_popup_open();
+/// Consumes the pressed shortcuts. `keys_were_taken` says if a text field or a menu had the keys a
+/// frame ago.
+pub fn pressed(ctx: &Context, state: &WindowState, keys_were_taken: bool) -> Vec<Action> {
+    let keys_are_taken = keys_were_taken || ctx.text_edit_focused();
     let has_focus = ctx.memory(|memory| memory.focused().is_some());
     let arrows_move_focus = has_focus && !state.teaching.is_presenting;
 
     let mut actions = Vec::new();
     for KeyBinding { shortcut, action } in bindings(state) {
         // Keys without Ctrl belong to the text field or the open menu.
-        if is_typing && !shortcut.modifiers.command {
+        if keys_are_taken && !shortcut.modifiers.command {
             continue;
         }
         if arrows_move_focus && is_plain_arrow(shortcut) {
