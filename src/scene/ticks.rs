@@ -75,15 +75,20 @@ impl TickCounting {
 
     fn are_full_times_short(&self) -> bool {
         if self.step >= SECOND {
-            return true;
+            let is_in_first_day = self.shown.start.abs() < DAY;
+            return self.is_wall_clock || self.step >= HOUR || is_in_first_day;
         }
 
         let near_start = MINUTE.min(MOST_STEPS_WITHOUT_BASE * self.step);
         !self.is_wall_clock && self.shown.end.abs() < near_start
     }
 
-    /// The next unit above the step's own: a microsecond, a millisecond or a second.
+    /// The next unit above the step's own: a microsecond, a millisecond, a second or an hour.
     fn base_unit(&self) -> Ns {
+        if self.step >= SECOND {
+            return HOUR;
+        }
+
         1_000_i64.pow(self.step.ilog(1_000).min(2) + 1)
     }
 
@@ -147,4 +152,37 @@ fn round_step(least: f64) -> Ns {
 /// 1, 2, 5, 10, 20, 50 and so on times `unit`, through that many powers of ten.
 fn decimal_steps(unit: Ns, powers: u32) -> impl Iterator<Item = Ns> {
     (0..powers).flat_map(move |power| [1, 2, 5].map(|digit| unit * digit * 10_i64.pow(power)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn seconds_from(start: Ns) -> TickCounting {
+        TickCounting {
+            shown: Span::new(start, start + 10 * SECOND),
+            step: SECOND,
+            is_wall_clock: false,
+        }
+    }
+
+    #[test]
+    fn seconds_after_the_first_day_count_from_the_hour() {
+        let start = 29_661 * HOUR + 40 * MINUTE + 20 * SECOND;
+
+        let counting = seconds_from(start);
+
+        assert_eq!(counting.elapsed_corner(), "29661 h +");
+        assert_eq!(counting.label(start), "40 min 20 s");
+    }
+
+    #[test]
+    fn seconds_of_the_first_day_count_from_the_start() {
+        let start = 2 * HOUR + 20 * SECOND;
+
+        let counting = seconds_from(start);
+
+        assert_eq!(counting.elapsed_corner(), "Time since start");
+        assert_eq!(counting.label(start), "2 h 20 s");
+    }
 }
