@@ -22,7 +22,8 @@ const TALLEST_LANE: f32 = 2_000.0;
 #[serde(default)]
 pub struct Arrangement {
     shifts: Vec<(SourceId, Ns)>,
-    /// As offsets from UTC, so that the file aligns alike where the zone's name is unknown.
+    /// As offsets from UTC, so that the file aligns alike where the zone's name is unknown. The
+    /// default zone is saved here too, for each source that it applies to.
     zones: Vec<(SourceId, Ns)>,
     same_gpus: Vec<(GpuRef, GpuRef)>,
     separate_gpus: Vec<GpuRef>,

@@ -6,6 +6,8 @@ mod whole;
 
 pub use crate::analysis::Verdict;
 pub use crate::model::{CounterKind, Evidence};
+// `Finding` and `Stretch` are public names, which cannot change. Within the crate they end in
+// `Summary` like the rest, to tell them from `analysis::Finding` and `model::Span`.
 pub use types::{
     AlignmentSummary, CauseSummary, ClientSummary, CounterSummary, FindingSummary as Finding,
     GpuSummary, PairSummary, ProcessSummary, ServerSummary, SharingSummary, SourceSummary,

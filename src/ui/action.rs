@@ -67,6 +67,7 @@ pub enum RecordAction {
     Start(Box<RecordingPlan>, Option<PathBuf>),
     /// Starts sampling this machine, or stops the running recording.
     Toggle,
+    /// Asks the program that is being recorded to end.
     EndCommand,
     /// Pauses the view, or has it follow the recording again.
     ToggleFollow,
@@ -181,6 +182,7 @@ pub enum SelectAction {
     Instant(Option<Ns>),
     RangeOfEvent,
     RangeOfView,
+    /// Chooses the instant in the middle of the view.
     MiddleOfView,
     Search(String),
     FocusSearch,
@@ -194,6 +196,7 @@ pub enum SelectAction {
 pub enum Preference {
     Theme(ThemeChoice),
     ToggleTheme,
+    /// Adds this to the scale of the interface.
     ScaleBy(f32),
     ResetScale,
     ToggleWallClock,
@@ -225,9 +228,13 @@ pub enum Dialog {
 /// A strip under the top bar that the user can dismiss.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Notice {
+    /// What did not open or start.
     Problems,
+    /// Background work that failed through a fault of the program.
     Panics,
+    /// How a recording, a save or an export went.
     Outcome,
+    /// The sources lie too far apart in time to be seen at once.
     FarApart,
     Timezone,
     SameGpu,

@@ -22,7 +22,7 @@ impl UsedGpu {
     }
 }
 
-/// Pairs each GPU with the first earlier one that it is declared to be, which comes first.
+/// Pairs each GPU with the first earlier one that it is declared to be, as `(earlier, later)`.
 pub fn same_gpu_pairs(sources: &Sources) -> Vec<(GpuRef, GpuRef)> {
     let gpus = used_gpus(sources);
 

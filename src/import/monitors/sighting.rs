@@ -16,7 +16,7 @@ const POSSIBLE_PIDS: std::ops::Range<u32> = 1..1 << 31;
 pub struct Sighting {
     pub pid: u32,
     pub name: Option<String>,
-    /// Whether the name is at the end of a log that may have been cut.
+    /// Whether the name is in the last row of a log that may have been cut.
     pub name_may_be_cut: bool,
     pub role: ListedRole,
 }

@@ -1,4 +1,6 @@
-//! Turns the rows of a query's CSV into readings.
+//! Turns the CSV of `nvidia-smi --query-gpu` or `--query-compute-apps` into readings.
+//!
+//! A log may end in the middle of a row. Such a row is called cut, and is left out if that shows.
 
 use super::column::QueryColumn;
 use super::guess::guess_header;
@@ -43,6 +45,8 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     {
         return Err(Cause::UnreadableTime { line, text });
     }
+
+    // A list of processes is read alike, but has a format name of its own.
     if let Some(header) = &reader.header
         && header.columns.contains(&QueryColumn::Pid)
     {
