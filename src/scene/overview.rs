@@ -6,9 +6,9 @@ use super::counters::draw_counter;
 use super::data::Scene;
 use super::overview_cache::OverviewKey;
 use super::owner::LaneOwner;
-use super::paint::{Color, DrawList, Rect, Stroke, TextStyle};
-use super::regions::{CORNER_INDENT, CORNER_MARGINS};
+use super::paint::{Color, DrawList, Rect, Stroke};
 use super::ribbon::sharing_columns;
+use super::ruler::draw_corner_label;
 use super::scale::lane_around;
 use crate::analysis::GpuActivity;
 use crate::harmonize::Timeline;
@@ -74,14 +74,7 @@ pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
 
     let scope = OverviewScope::of(scene);
     let label = scope.label(scene.timeline());
-    let style = TextStyle::new(11.5, scene.theme.weak);
-    let room = scene.regions.labels_of(rect).width() - CORNER_MARGINS;
-    list.text(
-        [rect.left + CORNER_INDENT, rect.middle()],
-        &label,
-        style,
-        room,
-    );
+    draw_corner_label(list, scene, rect, &label);
 
     let plot = scene.regions.plot_of(rect);
     let area = plot.inset(0.0, 5.0);

@@ -15,10 +15,6 @@ use super::paint::Rect;
 
 const OVERVIEW_HEIGHT: f32 = 34.0;
 pub const RULER_HEIGHT: f32 = 26.0;
-/// Where the labels of the overview and the ruler start.
-pub const CORNER_INDENT: f32 = 14.0;
-/// What those labels leave free, on both sides together.
-pub const CORNER_MARGINS: f32 = 20.0;
 /// The most of the lanes' height that the pinned ones may take.
 pub const MOST_PINNED_SHARE: f32 = 0.6;
 /// The most of the width that the labels may take.

@@ -2,7 +2,6 @@
 
 use super::data::Scene;
 use super::paint::{Color, DrawList, Rect, TextStyle, font, pill_width};
-use super::regions::{CORNER_INDENT, CORNER_MARGINS};
 use super::ticks::Ticks;
 use crate::harmonize::Timeline;
 use crate::model::Ns;
@@ -12,6 +11,9 @@ const TEXT_SIZE: f32 = 11.5;
 /// The space between a tick and its label.
 const LABEL_GAP: f32 = 5.0;
 const SPACE_ABOVE_TICK: f32 = 7.0;
+const CORNER_INDENT: f32 = 14.0;
+/// What a corner's label leaves free, on both sides together.
+const CORNER_MARGINS: f32 = 20.0;
 
 /// A time as the ruler counts it, to about `precision`.
 pub fn time_text(timeline: &Timeline, shows_wall_clock: bool, time: Ns, precision: Ns) -> String {
@@ -32,13 +34,7 @@ pub fn draw_ruler(list: &mut DrawList, scene: &Scene, ticks: &Ticks) {
 
     list.fill(ruler, theme.panel);
     list.fill(ruler.top_part(1.0), theme.rule);
-    let corner_room = scene.regions.labels_of(ruler).width() - CORNER_MARGINS;
-    list.text(
-        [ruler.left + CORNER_INDENT, y],
-        &ticks.corner,
-        style,
-        corner_room,
-    );
+    draw_corner_label(list, scene, ruler, &ticks.corner);
 
     // The pills lie in front, but are placed first, so that labels can keep out of their way.
     let mut front = DrawList::default();
@@ -108,4 +104,12 @@ fn draw_pill(
 
     let at = [left, ruler.middle()];
     list.pill(at, text, style, plate_color, f32::INFINITY)
+}
+
+/// Names a strip above the lanes, the ruler or the overview, in the column of the labels.
+pub fn draw_corner_label(list: &mut DrawList, scene: &Scene, strip: Rect, text: &str) {
+    let at = [strip.left + CORNER_INDENT, strip.middle()];
+    let style = TextStyle::new(TEXT_SIZE, scene.theme.weak);
+    let room = scene.regions.labels_of(strip).width() - CORNER_MARGINS;
+    list.text(at, text, style, room);
 }
