@@ -3,21 +3,12 @@
 use std::time::Duration;
 
 use gpulanes::{OpenError, ReadOptions, Trace};
-use serde_json::Value;
 
 use crate::fixtures::*;
 use crate::mps_logs;
 
 fn open_with(folder: &Folder, files: &[&str], options: &ReadOptions) -> Result<Trace, OpenError> {
     Trace::open_with(files.iter().map(|file| folder.path(file)), options)
-}
-
-/// The library is given whole paths, and the program names in its folder.
-fn without_paths(mut summary: Value) -> Value {
-    for source in summary["sources"].as_array_mut().unwrap() {
-        source["path"] = Value::Null;
-    }
-    summary
 }
 
 #[track_caller]

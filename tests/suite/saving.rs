@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use egui::{Key, Modifiers, PointerButton};
 use gpulanes::summary::Summary;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::fixtures::window::Window;
 use crate::fixtures::*;
@@ -16,14 +16,6 @@ use crate::stored::VERSION_1;
 const NOTE: &str = "the <slow> part";
 const PINNED_LANE: &str = "· Stream 7 lane";
 const DECLARED_CLOCK: &str = "declared as UTC+00:30, then moved by hand";
-
-/// The sources' paths are all that may differ between a summary and that of its saved copy.
-fn without_paths(mut summary: Value) -> Value {
-    for source in summary["sources"].as_array_mut().unwrap() {
-        source["path"] = Value::Null;
-    }
-    summary
-}
 
 fn declare_zone_offset_and_membership(window: &mut Window) {
     window.key(Key::Num4);
