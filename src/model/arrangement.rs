@@ -10,11 +10,11 @@ use super::declarations::{Comparison, Declarations, MpsDeclaration, Timing};
 use super::lane_settings::{LaneKey, LaneSettings, Note};
 use super::references::{GpuRef, ProcessKey, SourceId};
 use super::source::Source;
-use super::time::{Clock, HOUR, Ns, Span, is_plausible};
+use super::time::{Clock, DAY, Ns, Span, is_plausible};
 use super::zone::Zone;
 
 // A file may hold any number, so what is read from one is kept within these.
-const LARGEST_ZONE_OFFSET: Ns = 24 * HOUR;
+const LARGEST_ZONE_OFFSET: Ns = DAY;
 const TALLEST_LANE: f32 = 2_000.0;
 
 /// The fields are those of [`Declarations`] and [`LaneSettings`], and the view.

@@ -17,7 +17,7 @@ use super::row::RowEvent;
 use super::row_packing::PendingEvents;
 use super::samples::Samples;
 use super::source::Source;
-use super::time::{Clock, HOUR, Ns, Span, TIME_LIMIT, is_plausible};
+use super::time::{Clock, DAY, Ns, Span, TIME_LIMIT, is_plausible};
 use super::track::{Track, TrackKey};
 use super::warning_cause::{ModelWarning, WarningCause};
 
@@ -25,7 +25,7 @@ pub const MOST_GPUS: usize = 1_024;
 const MOST_LANES: usize = 200_000;
 
 /// An event at zero is taken for a false one if all the others start later than this.
-const FALSE_ZERO_DISTANCE: Ns = 24 * HOUR;
+const FALSE_ZERO_DISTANCE: Ns = DAY;
 
 #[derive(Clone, Default)]
 pub struct SourceBuilder {

@@ -82,7 +82,6 @@ impl CallFinder<'_> {
     /// The span of the call on the timeline's clock. Of nested calls, it is the outermost.
     #[inline]
     pub fn call_of(&mut self, correlation: u32) -> Option<Span> {
-        // Zero stands for no correlation.
         if correlation == NO_CORRELATION {
             return None;
         }

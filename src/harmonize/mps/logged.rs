@@ -8,13 +8,13 @@ use super::reason::{CapReason, MembershipReason};
 use super::server::{Connection, Exit, LoggedClient, Server};
 use crate::harmonize::ids::{GpuId, ProcessId, ServerId};
 use crate::harmonize::timeline::{Gpu, Gpus, PlacedSources, Process, unknown_gpu};
-use crate::model::{Evidence, HOUR, Ns, SECOND, Span};
+use crate::model::{DAY, Evidence, Ns, SECOND, Span};
 
 /// How far the times of a log and of a trace may disagree.
 const CLOCK_SLACK: Ns = SECOND;
 /// Both logs are silent while clients work, so a client that never left may be there this long
 /// after the last line.
-const LONGEST_SILENCE: Ns = 7 * 24 * HOUR;
+const LONGEST_SILENCE: Ns = 7 * DAY;
 /// Untraced clients that join within one step of this length are shown in the order of their pids.
 const JOINING_STEP: Ns = 5 * SECOND;
 

@@ -17,7 +17,7 @@ use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::lines::{TextLine, first_lines, for_each_line};
 use crate::import::parse::timestamp::DateOrder;
-use crate::model::{CounterKind, HOUR, Ns, SourceBuilder};
+use crate::model::{CounterKind, DAY, HOUR, Ns, SourceBuilder};
 
 pub const FORMAT: TextFormat = TextFormat {
     key: "nvidia-smi-dmon",
@@ -231,7 +231,7 @@ struct DayCounter {
 impl DayCounter {
     /// A step back of up to an hour is a change of the clock, and a longer one is the next day.
     fn advance_to(&mut self, time_of_day: Ns) -> Ns {
-        self.latest += (time_of_day - self.latest + HOUR).rem_euclid(24 * HOUR) - HOUR;
+        self.latest += (time_of_day - self.latest + HOUR).rem_euclid(DAY) - HOUR;
         self.latest
     }
 }
