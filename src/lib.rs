@@ -21,6 +21,7 @@ mod harmonize;
 mod import;
 mod library;
 mod model;
+mod query;
 mod record;
 mod scene;
 mod simulate;

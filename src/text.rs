@@ -31,6 +31,14 @@ fn needs_escape(letter: char) -> bool {
     letter.is_control() || breaks_or_reorders || is_illegal_in_xml
 }
 
+/// The text as it starts a sentence. Only `rank 3` changes, since other names are the user's.
+pub fn capitalized(text: &str) -> String {
+    match text.strip_prefix("rank ") {
+        Some(number) => format!("Rank {number}"),
+        None => text.to_owned(),
+    }
+}
+
 /// A whole number with its thousands marked, as in `1,204`.
 pub fn count(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or_default().to_string();

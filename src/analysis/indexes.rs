@@ -1,13 +1,20 @@
 //! The [`Analysis`]: a timeline, and all that is computed once for it.
 
+use std::sync::OnceLock;
+
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use typed_index_collections::TiVec;
 
-use super::activity::{CapStack, GpuActivity};
+use super::activity::{CapStack, GpuActivity, OwnWork, time_with_several_streams};
+use super::meanings::Meanings;
 use super::process_labels::{ProcessLabels, process_labels};
+use super::programs::{LaunchedWork, Place, Program, ProgramId, programs};
+use super::ranks::{Job, Rank, jobs};
 use super::sharing::{Sharing, judge_gpu, judge_pairs, time_together};
-use crate::harmonize::{Gpu, GpuId, Sources, Timeline, harmonize};
-use crate::model::{Declarations, Span};
+use super::structure::Structure;
+use crate::harmonize::{Gpu, GpuId, Process, ProcessId, Sources, Timeline, harmonize};
+use crate::model::{Declarations, Intervals, ProcessKey, Span, TrackRef};
 
 /// A timeline with the indexes that drawing and measuring it need.
 pub struct Analysis {
@@ -18,6 +25,12 @@ pub struct Analysis {
     pub sharing: TiVec<GpuId, Sharing>,
     /// What each process is called in every run of a comparison. Empty without a comparison.
     pub process_labels: ProcessLabels,
+    pub meanings: Meanings,
+    pub programs: TiVec<ProgramId, Program>,
+    program_ids: FxHashMap<ProcessKey, ProgramId>,
+    own_work: TiVec<GpuId, TiVec<ProcessId, OwnWork>>,
+    step_name: Option<String>,
+    structure: OnceLock<Structure>,
 }
 
 impl Analysis {
@@ -42,12 +55,130 @@ impl Analysis {
             process_labels(&timeline)
         };
 
+        let meanings = Meanings::new(&timeline, &declarations.categories);
+        let (programs, own_work) = rayon::join(
+            || programs(&timeline, &meanings),
+            || own_work_of(&timeline, &meanings, &activity),
+        );
+
         Self {
             timeline,
             activity: activity.into(),
             caps,
             sharing: sharing.into(),
             process_labels,
+            meanings,
+            program_ids: programs
+                .iter_enumerated()
+                .map(|(id, it)| (it.key, id))
+                .collect(),
+            programs,
+            own_work,
+            step_name: declarations.step_name.clone(),
+            structure: OnceLock::new(),
+        }
+    }
+
+    /// Makes all that is otherwise made on first use, so that no frame of the window has to.
+    pub fn prepare_for_drawing(&self) {
+        self.structure();
+        for &place in self.programs.iter().flat_map(|program| &program.places) {
+            self.stream_overlap(place);
+        }
+    }
+
+    pub fn process(&self, place: Place) -> &Process {
+        &self.timeline.gpus[place.gpu].processes[place.process]
+    }
+
+    /// A process without events is no program.
+    pub fn program_at(&self, place: Place) -> Option<&Program> {
+        let id = self.program_ids.get(&self.process(place).key)?;
+        Some(&self.programs[*id])
+    }
+
+    pub fn program_of(&self, track: TrackRef) -> Option<ProgramId> {
+        let key = ProcessKey::Traced {
+            source: track.source,
+            process: self.timeline.track(track).key.process?,
+        };
+        self.program_ids.get(&key).copied()
+    }
+
+    pub fn own_work(&self, place: Place) -> &OwnWork {
+        &self.own_work[place.gpu][place.process]
+    }
+
+    pub fn stream_overlap(&self, place: Place) -> &Intervals {
+        let overlap = &self.own_work(place).stream_overlap;
+        overlap.get_or_init(|| time_with_several_streams(&self.timeline, self.process(place)))
+    }
+
+    /// From the first start of a process's kernels and copies in the range to their last end.
+    pub fn work_span(&self, place: Place, range: Span) -> Option<Span> {
+        let busy = &*self.activity[place.gpu].processes[place.process];
+        let parts = [busy, &self.own_work(place).copies];
+        Span::hull_of(parts.iter().filter_map(|part| part.bounds_in(range)))
+    }
+
+    pub fn launched_work(&self, program: ProgramId, range: Span) -> LaunchedWork {
+        LaunchedWork::new(
+            &self.timeline,
+            &self.activity,
+            &self.programs[program],
+            range,
+        )
+    }
+
+    /// Nothing in here may wait for the thread pool, whose threads may be waiting for this.
+    pub fn structure(&self) -> &Structure {
+        self.structure.get_or_init(|| {
+            let Self {
+                timeline,
+                activity,
+                meanings,
+                programs,
+                ..
+            } = self;
+
+            let mut structure = Structure::default();
+            for program in programs.iter_enumerated().filter(|(_, it)| it.has_ranges()) {
+                let step_name = self.step_name.as_deref();
+                structure.add_program(timeline, activity, meanings, program, step_name);
+            }
+            structure.jobs = jobs(
+                timeline,
+                activity,
+                &self.own_work,
+                meanings,
+                programs,
+                &structure.steps,
+            );
+            structure
+        })
+    }
+
+    /// It costs nothing where no two processes could be ranks.
+    pub fn jobs(&self) -> &[Job] {
+        let places = self.programs.iter().flat_map(|program| &program.places);
+        let mut possible_ranks = places.filter(|&&place| {
+            self.process(place).rank.is_some() || !self.own_work(place).communication.is_empty()
+        });
+
+        match possible_ranks.nth(1) {
+            Some(_) => &self.structure().jobs,
+            None => &[],
+        }
+    }
+
+    /// `rank 3`, or the process with its GPU where no file gives the number.
+    pub fn rank_name(&self, rank: &Rank) -> String {
+        match rank.number {
+            Some(number) => format!("rank {number}"),
+            None => self.timeline.title_of(
+                &self.timeline.gpus[rank.place.gpu],
+                self.process(rank.place),
+            ),
         }
     }
 }
@@ -63,4 +194,20 @@ fn activity_of(timeline: &Timeline, gpu: &Gpu) -> GpuActivity {
 fn overall_sharing(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity) -> Sharing {
     let range = timeline.within_extract_of(gpu, Span::ALL);
     judge_gpu(timeline, gpu, activity, range)
+}
+
+fn own_work_of(
+    timeline: &Timeline,
+    meanings: &Meanings,
+    activity: &[GpuActivity],
+) -> TiVec<GpuId, TiVec<ProcessId, OwnWork>> {
+    let mut by_gpu = TiVec::new();
+    for (gpu, activity) in timeline.gpus.iter().zip(activity) {
+        let processes = gpu.processes.raw.par_iter().zip(&activity.processes.raw);
+        let own_work: Vec<_> = processes
+            .map(|(process, busy)| OwnWork::new(timeline, meanings, process, busy))
+            .collect();
+        by_gpu.push(own_work.into());
+    }
+    by_gpu
 }

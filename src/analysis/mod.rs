@@ -5,37 +5,58 @@
 //!
 //! ```text
 //! Timeline ──> activity ──> sharing ──> Analysis ──> statistics ──> findings
-//!              who had work  did they run       └──> queries: search, tables, comparison
-//!              in flight     together?
+//!              who had work  did they run       ├──> queries: search, tables, comparison
+//!              in flight     together?           └──> programs ──> ranges, steps, ranks
 //! ```
 //!
 //! Results are typed values. Their sentences are in `wording/`.
 
 mod activity;
+mod budget;
 mod durations;
 mod edges;
 mod findings;
 mod indexes;
+mod meanings;
 mod overlaps;
 mod process_labels;
+mod programs;
 mod queries;
+mod ranges;
+mod ranks;
 mod sharing;
 mod statistics;
+mod steps;
+mod structure;
+mod tally;
 mod threshold;
 
 pub use activity::{Demand, DemandStatistics, GpuActivity, SmDemand};
+pub use budget::{Budget, BudgetPart, Budgeter};
 pub use durations::{Distribution, FEWEST_EXECUTIONS};
 pub use findings::{Finding, facts, findings};
 pub use indexes::Analysis;
+pub use programs::{Frame, GroupId, Grouping, Place, ProgramId, WorkTotals};
 pub use queries::{
-    ComparedLevel, ComparedRow, EventOrder, InFlight, KernelRow, Links, Matches, NameFilter,
-    SimilarEvents, compare, in_flight_at, kernel_rows, links_of, list_events, similar_events,
+    Change, ComparedLevel, ComparedRow, EventOrder, InFlight, Judgement, KernelRow,
+    LaunchedByRange, Links, Matches, Measure, NameFilter, OperationKind, OperationRow, Outcome,
+    SimilarEvents, compare, in_flight_at, kernel_rows, launched_by_range, links_of, list_events,
+    operation_rows, outcomes, similar_events, stack_of_call,
+};
+pub use ranges::{
+    LaunchTree, NodeId, NodeLabel, Projection, RangeBreakdown, RangeProfile, RangeRow,
+    range_breakdown, range_profile,
+};
+pub use ranks::{
+    ClockCorrection, Job, Lateness, RankTotals, StepLateness, clock_corrections, lateness,
 };
 pub use sharing::{
     Headline, MixedSharing, NeighbourWeight, Pair, PairReason, Participants, ProcessTitles, Remark,
-    Sharing, SharingReason, TimeTogether, Verdict,
+    Sharing, SharingReason, StreamsRemark, TimeTogether, Verdict,
 };
 pub use statistics::{
-    CounterStatistics, GpuStatistics, NeighbourCost, ProcessStatistics, Slowdown, StreamTotal,
-    Tally, TurnHolder, statistics,
+    CounterStatistics, GpuStatistics, NeighbourCost, OwnCost, OwnNeighbour, OwnNeighbourKind,
+    ProcessStatistics, Slowdown, StreamTotal, TurnHolder, own_neighbour_costs, statistics,
 };
+pub use steps::{Step, StepRow, StepTable, step_tables};
+pub use tally::Tally;

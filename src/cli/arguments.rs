@@ -11,6 +11,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use super::reading::{InputArguments, ReadingArguments, parse_length};
 use crate::export::FileKind;
 use crate::model::{Ns, parse_duration};
+use crate::query::{EXAMPLES, schema_text};
 use crate::record::{DEFAULT_INTERVAL, RecordingPlan, Remote, expand_output_name, parse_interval};
 
 /// See how processes share a GPU: kernel lanes, utilization and MPS on one timeline.
@@ -36,6 +37,25 @@ pub enum Command {
     Summary(SummaryArguments),
     /// Print statistics per kernel
     Kernels(KernelsArguments),
+
+    /// Print the GPU time that each range, operator or Python frame launched
+    Ranges(RangesArguments),
+
+    /// Print where the time of each step went
+    Steps(TableArguments),
+
+    /// Print which ranks of a job waited in its collectives, and for which
+    Ranks(TableArguments),
+
+    /// Print statistics per API call
+    Calls(TableArguments),
+
+    /// Print statistics per kind of copy
+    Copies(TableArguments),
+
+    /// Run read-only SQL over the events and samples
+    #[command(after_help = query_help())]
+    Query(QueryArguments),
     /// Set separate runs side by side. Each path is one run, and times count from where they are lined up
     Compare(CompareArguments),
     /// Draw the timeline as SVG or PNG, with no display or GPU
@@ -80,9 +100,84 @@ pub struct KernelsArguments {
     /// Print each kernel's duration alone and beside each other process
     #[arg(long)]
     pub neighbours: bool,
+    /// What --neighbours counts as a neighbour
+    #[arg(long, value_enum, default_value_t = NeighbourName::Process, requires = "neighbours")]
+    pub beside: NeighbourName,
+
     /// Print the kernels in flight at this time, with their launch, wait and run times
     #[arg(long, value_name = "TIME", value_parser = parse_duration, allow_hyphen_values = true, conflicts_with = "neighbours")]
     pub at: Option<Ns>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum NeighbourName {
+    /// Another process
+    Process,
+    /// Another stream of the same process
+    Stream,
+    /// A kernel on such a stream
+    Kernel,
+}
+
+#[derive(Args)]
+pub struct TableArguments {
+    /// Print CSV, with nanoseconds
+    #[arg(long)]
+    pub csv: bool,
+
+    #[command(flatten)]
+    pub inputs: InputArguments,
+}
+
+#[derive(Args)]
+pub struct RangesArguments {
+    /// Keep apart the names that differ only in a number
+    #[arg(long)]
+    pub exact_names: bool,
+
+    /// Print a row for each combination of input shapes
+    #[arg(long)]
+    pub shapes: bool,
+
+    /// Print the ranges within each other, down to the kernels
+    #[arg(long, conflicts_with_all = ["csv", "shapes"])]
+    pub tree: bool,
+
+    #[command(flatten)]
+    pub table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct QueryArguments {
+    /// One SELECT statement, in the SQL of SQLite
+    #[arg(value_name = "SQL")]
+    pub sql: String,
+
+    /// Print CSV
+    #[arg(long)]
+    pub csv: bool,
+
+    /// Print JSON, with an object for each row
+    #[arg(long, conflicts_with = "csv")]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub inputs: InputArguments,
+}
+
+fn query_help() -> String {
+    let mut text = format!(
+        "Tables:\n  {}\n\nExamples:",
+        schema_text().replace('\n', "\n  ")
+    );
+    for example in EXAMPLES {
+        text += &format!(
+            "\n  {}\n    {}",
+            example.title,
+            example.sql.replace('\n', "\n    ")
+        );
+    }
+    text
 }
 
 #[derive(Args)]
@@ -95,6 +190,14 @@ pub struct CompareArguments {
     /// Print CSV, with full names and nanoseconds
     #[arg(long)]
     pub csv: bool,
+    /// Print only the overall times: the span, and those of steps and requests
+    #[arg(long)]
+    pub overall: bool,
+
+    /// Exit with status 3 if an overall time is more than this many percent above the first run's
+    #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
+    pub fail_if_slower: Option<f64>,
+
     /// Also draw the stacked timelines, to a file ending in .svg or .png
     #[arg(short, long, value_name = "FILE", value_parser = parse_picture_path)]
     pub output: Option<PathBuf>,
@@ -252,6 +355,13 @@ pub struct PictureArguments {
 pub enum ThemeName {
     Light,
     Dark,
+}
+
+fn parse_percent(text: &str) -> Result<f64, &'static str> {
+    match text.trim_end_matches(['%', ' ']).parse::<f64>() {
+        Ok(percent) if percent.is_finite() && percent >= 0.0 => Ok(percent),
+        _ => Err("write it as a number of percent, such as 5"),
+    }
 }
 
 fn parse_picture_path(text: &str) -> Result<PathBuf, String> {

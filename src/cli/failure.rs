@@ -5,11 +5,19 @@ pub enum CommandFailure {
     Usage(String),
     /// The cause is on stderr already.
     Reported,
+    /// A comparison is worse than its threshold, as stderr says already.
+    Slower,
     Other(anyhow::Error),
 }
 
 impl From<anyhow::Error> for CommandFailure {
     fn from(error: anyhow::Error) -> Self {
         Self::Other(error)
+    }
+}
+
+impl From<csv::Error> for CommandFailure {
+    fn from(error: csv::Error) -> Self {
+        Self::Other(error.into())
     }
 }

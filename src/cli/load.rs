@@ -2,6 +2,7 @@
 
 use std::io::{IsTerminal, Write, stderr};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -22,7 +23,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(300);
 /// A command's inputs, open and analysed.
 pub struct Loaded {
     pub workspace: Workspace,
-    pub analysis: Analysis,
+    pub analysis: Arc<Analysis>,
     pub options: Options,
     /// The notes and lane settings that were saved with the sources.
     pub lanes: LaneSettings,
@@ -76,7 +77,7 @@ pub fn load_with(paths: &[PathBuf], options: Options) -> Result<Loaded, CommandF
         return Err(CommandFailure::Usage(error.to_string()));
     }
 
-    let analysis = workspace.analyse();
+    let analysis = Arc::new(workspace.analyse());
     report_warnings(&analysis.timeline);
     report_empty_range(&analysis.timeline, &options);
 

@@ -3,11 +3,15 @@
 //! A command is a variant of `Command` in `arguments.rs`, and an arm of `dispatch` below.
 
 mod arguments;
+mod compare;
 mod doctor;
 mod export;
 mod failure;
+mod kernels;
 mod load;
 mod output;
+mod programs;
+mod query;
 mod reading;
 mod record;
 mod render;
@@ -15,13 +19,13 @@ mod setup;
 mod signals;
 mod simulate;
 mod summary;
-mod tables;
 mod window;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::analysis::OperationKind;
 use crate::text::printable;
 use arguments::{Arguments, Command};
 use failure::CommandFailure;
@@ -30,6 +34,9 @@ use output::report;
 /// The exit status of a wrong command line, which is also clap's.
 const USAGE_STATUS: u8 = 2;
 
+/// The exit status of a comparison that is worse than `--fail-if-slower` allows.
+const SLOWER_STATUS: u8 = 3;
+
 /// Runs the `gpulanes` program with this process's arguments.
 pub fn run() -> ExitCode {
     start_logging();
@@ -37,6 +44,7 @@ pub fn run() -> ExitCode {
     match dispatch(Arguments::parse()) {
         Ok(status) => status,
         Err(CommandFailure::Reported) => ExitCode::FAILURE,
+        Err(CommandFailure::Slower) => ExitCode::from(SLOWER_STATUS),
         Err(CommandFailure::Usage(complaint)) => {
             report("error", complaint);
             ExitCode::from(USAGE_STATUS)
@@ -64,8 +72,14 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, CommandFailure> {
 
     match command {
         Command::Summary(arguments) => summary::summary(arguments)?,
-        Command::Kernels(arguments) => tables::kernels(arguments)?,
-        Command::Compare(arguments) => tables::compare(arguments)?,
+        Command::Kernels(arguments) => kernels::kernels(arguments)?,
+        Command::Ranges(arguments) => programs::ranges(arguments)?,
+        Command::Steps(arguments) => programs::steps(arguments)?,
+        Command::Ranks(arguments) => programs::ranks(arguments)?,
+        Command::Calls(arguments) => programs::operations(arguments, OperationKind::Calls)?,
+        Command::Copies(arguments) => programs::operations(arguments, OperationKind::Copies)?,
+        Command::Query(arguments) => query::query(arguments)?,
+        Command::Compare(arguments) => compare::compare(arguments)?,
         Command::Render(arguments) => render::render(arguments)?,
         Command::Export(arguments) => export::export(arguments)?,
         // A recording ends with the status of the command that it ran.

@@ -13,6 +13,21 @@ pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
     }
 }
 
+/// JSON lets through some control characters that a terminal would obey, so those are escaped too.
+pub fn print_json(json: &str) -> anyhow::Result<()> {
+    let mut text = String::new();
+    for character in json.chars() {
+        if character.is_control() && character != '\n' {
+            text += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            text.push(character);
+        }
+    }
+
+    text.push('\n');
+    print(text.as_bytes())
+}
+
 fn write_to_stdout(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout();
     stdout.write_all(bytes)?;

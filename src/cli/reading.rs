@@ -10,7 +10,7 @@ use clap::Args;
 use super::failure::CommandFailure;
 use crate::import::parse_start;
 use crate::model::{Ns, Start, Zone, parse_cap, parse_duration};
-use crate::workspace::{FileOffset, ForLogs, Options, ProcessCap};
+use crate::workspace::{FileOffset, ForLogs, Options, ProcessCap, StreamName, read_categories};
 
 #[derive(Args)]
 pub struct InputArguments {
@@ -48,6 +48,22 @@ pub struct ReadingArguments {
     /// When they began, such as 2026-03-20T14:00:00Z
     #[arg(long, value_name = "[FILE=]DATE", value_parser = parse_log_start)]
     start: Vec<ForLogs<Start>>,
+    /// Move ranks' files so that their collectives end together, where hosts' clocks differ
+    #[arg(long)]
+    align_ranks: bool,
+
+    /// The ranges that are the steps [default: ranges that repeat and launch most of the work]
+    #[arg(long, value_name = "RANGE")]
+    step: Option<String>,
+
+    /// Name a stream, in every process or in one, such as 7=compute
+    #[arg(long, value_name = "[PID:]STREAM=NAME", value_parser = parse_stream_name)]
+    stream_name: Vec<StreamName>,
+
+    /// Your own rules for kernels' categories [default: gpulanes/categories.toml in the config folder]
+    #[arg(long, value_name = "FILE")]
+    categories: Option<PathBuf>,
+
     /// The nsys to export a report that cannot be read directly [default: $GPULANES_NSYS, or any that is found]
     #[arg(long, value_name = "PATH")]
     nsys: Option<PathBuf>,
@@ -62,6 +78,8 @@ impl ReadingArguments {
             return Err(CommandFailure::Usage(complaint.into()));
         }
 
+        let categories = read_categories(self.categories.as_deref()).map_err(anyhow::Error::new)?;
+
         Ok(Options {
             from: self.from,
             to: self.to,
@@ -73,6 +91,10 @@ impl ReadingArguments {
             intervals: self.interval,
             starts: self.start,
             nsys: self.nsys,
+            aligns_ranks: self.align_ranks,
+            step_name: self.step,
+            stream_names: self.stream_name,
+            categories: Some(categories),
         })
     }
 }
@@ -104,6 +126,24 @@ fn parse_mps_cap(text: &str) -> Result<ProcessCap, String> {
     Ok(ProcessCap {
         pid: pid.parse().map_err(|_| usage)?,
         percent: parse_cap(percent)?,
+    })
+}
+
+fn parse_stream_name(text: &str) -> Result<StreamName, &'static str> {
+    let usage = "write it as STREAM=NAME or PID:STREAM=NAME, such as 7=compute";
+    let (stream, name) = text
+        .split_once('=')
+        .filter(|(_, name)| !name.is_empty())
+        .ok_or(usage)?;
+
+    let (pid, stream) = match stream.split_once(':') {
+        Some((pid, stream)) => (Some(pid.parse().map_err(|_| usage)?), stream),
+        None => (None, stream),
+    };
+    Ok(StreamName {
+        pid,
+        stream: stream.parse().map_err(|_| usage)?,
+        name: name.to_owned(),
     })
 }
 

@@ -10,9 +10,10 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
+use super::arguments::json_member;
 use super::chrome_layout::{ChromeLayout, Numbered};
 use crate::harmonize::Timeline;
-use crate::model::{CounterRef, Detail, EventType, Ns, Source, Span, TrackRef};
+use crate::model::{CounterRef, Detail, EventType, Ns, Source, Span, TrackRef, is_exported_field};
 use crate::scene::track_title;
 
 pub fn write(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
@@ -107,6 +108,7 @@ impl<W: Write> ChromeWriter<'_, W> {
         let offset = self.timeline.offset(numbered.reference.source) - self.zero;
         let track = self.timeline.track(numbered.reference);
         let mut fields_by_type = BTreeMap::new();
+        let mut arguments = track.arguments().reader();
 
         for (position, row) in track.rows().iter().enumerate() {
             let mut title = track_title(track);
@@ -126,6 +128,13 @@ impl<W: Write> ChromeWriter<'_, W> {
                     .or_insert_with(|| type_fields(source, source.event_type(event.type_id)));
 
                 write!(self.out, ",\n{{\"ph\":\"X\",{place},{times},{type_fields}")?;
+
+                let detail = source.event_type(event.type_id).detail;
+                for argument in arguments.list(event.arguments).iter() {
+                    if !is_exported_field(argument.key.as_bytes(), detail) {
+                        write!(self.out, "{},", json_member(&argument))?;
+                    }
+                }
                 write!(self.out, r#""correlation":{}}}}}"#, event.correlation)?;
             }
         }

@@ -212,6 +212,7 @@ fn process_info(timeline: &Timeline, process: &Process) -> ProcessInfo {
         pid: process.pid,
         name: process.name.clone(),
         rank: process.rank,
+        world_size: process.world_size,
         is_several_processes: process.is_several_processes,
         seen: None,
         thread_names,

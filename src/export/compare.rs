@@ -148,7 +148,9 @@ impl ComparedCells {
 
 /// A row with no baseline is the one that the others are measured against.
 fn change_text(row: &ComparedRow, ratio: Option<f64>) -> String {
-    if row.baseline.is_some() {
+    if row.has_other_kernels {
+        "other kernels".into()
+    } else if row.baseline.is_some() {
         ratio_text(ratio)
     } else {
         "base".into()

@@ -1,7 +1,8 @@
 //! Cuts a source down to a range, which makes it an extract.
 //!
 //! Figures over a range rest on a little of what lies outside it: the calls that launched its
-//! kernels, the turns next to it, and who was traced at all. An extract that will be opened again
+//! kernels and the ranges around those, the turns next to it, and who was traced at all.
+//! An extract that will be opened again
 //! keeps those too, so that it gives the figures of its original.
 //!
 //! ```text
@@ -10,6 +11,8 @@
 //! calls       .       #        #      #     #         .
 //! turns      ...  ####  ######   ####   ####  #####  ####  ....
 //! ```
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
@@ -31,6 +34,23 @@ pub enum Surroundings {
 struct LaunchKey {
     process: Option<SourceProcessId>,
     correlation: u32,
+}
+
+struct KeptLaunches {
+    keys: FxHashSet<LaunchKey>,
+    /// For each process, when the calls of those launches began, in order.
+    call_starts: BTreeMap<Option<SourceProcessId>, Vec<Ns>>,
+}
+
+impl KeptLaunches {
+    fn has_call_in(&self, process: Option<SourceProcessId>, span: Span) -> bool {
+        let starts = self
+            .call_starts
+            .get(&process)
+            .map_or(&[][..], Vec::as_slice);
+        let first = starts.partition_point(|&start| start < span.start);
+        starts.get(first).is_some_and(|&start| start < span.end)
+    }
 }
 
 /// `range` is on the timeline's clock. Tracks and counters keep their ids, so some come out empty.
@@ -61,6 +81,11 @@ fn part_in(source: &Source, range: Span, surroundings: Surroundings) -> Source {
     let launches = match surroundings {
         Surroundings::KeptForReopening => launches_in(source, range),
         Surroundings::Dropped => FxHashSet::default(),
+    };
+
+    let launches = KeptLaunches {
+        call_starts: call_starts(source, &launches),
+        keys: launches,
     };
 
     let tracks = source.tracks.iter();
@@ -99,6 +124,28 @@ fn launches_in(source: &Source, range: Span) -> FxHashSet<LaunchKey> {
     launches
 }
 
+fn call_starts(
+    source: &Source,
+    launches: &FxHashSet<LaunchKey>,
+) -> BTreeMap<Option<SourceProcessId>, Vec<Ns>> {
+    let mut by_process = BTreeMap::<_, Vec<Ns>>::new();
+
+    let has_calls = |track: &&Track| matches!(track.key.kind, TrackKind::Calls { .. });
+    for track in source.tracks.iter().filter(has_calls) {
+        let starts = by_process.entry(track.key.process).or_default();
+        for row in track.rows() {
+            let is_kept = |&position: &usize| launches.contains(&launch_key(track, row, position));
+            starts.extend(
+                (0..row.len())
+                    .filter(is_kept)
+                    .map(|position| row.span(position).start),
+            );
+        }
+        starts.sort_unstable();
+    }
+    by_process
+}
+
 fn launch_key(track: &Track, row: &Row, position: usize) -> LaunchKey {
     LaunchKey {
         process: track.key.process,
@@ -110,7 +157,7 @@ fn cut_track(
     track: &Track,
     range: Span,
     surroundings: Surroundings,
-    launches: &FxHashSet<LaunchKey>,
+    launches: &KeptLaunches,
 ) -> Track {
     let mut rows = Vec::new();
 
@@ -120,7 +167,16 @@ fn cut_track(
             (TrackKind::Calls { .. }, Surroundings::KeptForReopening) => {
                 let is_kept = |&position: &usize| {
                     inside.contains(&position)
-                        || launches.contains(&launch_key(track, row, position))
+                        || launches.keys.contains(&launch_key(track, row, position))
+                };
+                part_of(row, (0..row.len()).filter(is_kept))
+            }
+            (TrackKind::Ranges { .. }, Surroundings::KeptForReopening)
+                if track.key.gpu.is_none() =>
+            {
+                let is_kept = |&position: &usize| {
+                    inside.contains(&position)
+                        || launches.has_call_in(track.key.process, row.span(position))
                 };
                 part_of(row, (0..row.len()).filter(is_kept))
             }

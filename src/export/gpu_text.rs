@@ -173,6 +173,14 @@ fn process_remarks(gpu: &Gpu, id: ProcessId, statistics: &GpuStatistics) -> Vec<
         remarks.push(format!("its streams overlap for {overlap}"));
     }
 
+    if totals.communication > 0 {
+        let exposed = duration(totals.exposed_communication);
+        let communication = duration(totals.communication);
+        remarks.push(format!(
+            "{exposed} of its {communication} of communication is exposed"
+        ));
+    }
+
     let held = statistics.sharing.untraced.held_by(id);
     if held > 0 {
         remarks.push(format!("not traced; held the GPU for {}", duration(held)));

@@ -1,18 +1,19 @@
 //! The table of statistics for each kernel, for a terminal or as CSV.
 
 use super::table::{csv_table, number_cell, text_cell, text_table};
-use crate::analysis::KernelRow;
+use crate::analysis::{Analysis, KernelRow};
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{EventRef, Ns, template_arguments};
 use crate::text::{count, duration, percent};
 
 const MOST_BYTES_OF_TEMPLATE_ARGUMENTS: usize = 50;
 
-const TEXT_HEADER: [&str; 11] = [
-    "Total", "Share", "Count", "Mean", "Min", "Median", "p99", "Max", "GPU", "Process", "Kernel",
+const TEXT_HEADER: [&str; 12] = [
+    "Total", "Share", "Count", "Mean", "Min", "Median", "p99", "Max", "GPU", "Process", "Category",
+    "Kernel",
 ];
 
-const CSV_HEADER: [&str; 12] = [
+const CSV_HEADER: [&str; 13] = [
     "gpu",
     "pid",
     "process",
@@ -25,9 +26,12 @@ const CSV_HEADER: [&str; 12] = [
     "median_ns",
     "p99_ns",
     "max_ns",
+    "category",
 ];
 
-pub fn kernels_text(timeline: &Timeline, kernels: &[KernelRow]) -> String {
+pub fn kernels_text(analysis: &Analysis, kernels: &[KernelRow]) -> String {
+    let timeline = &analysis.timeline;
+
     let mut total_of_all: Ns = 0;
     for kernel in kernels {
         total_of_all = total_of_all.saturating_add(kernel.total);
@@ -47,6 +51,7 @@ pub fn kernels_text(timeline: &Timeline, kernels: &[KernelRow]) -> String {
             duration(kernel.max),
             gpu.title.clone(),
             gpu.processes[kernel.process].title.clone(),
+            analysis.category_name(kernel.longest).to_owned(),
             name_with_arguments(timeline, kernel),
         ]);
     }
@@ -75,7 +80,9 @@ fn name_with_arguments(timeline: &Timeline, kernel: &KernelRow) -> String {
     name
 }
 
-pub fn kernels_csv(timeline: &Timeline, kernels: &[KernelRow]) -> csv::Result<Vec<u8>> {
+pub fn kernels_csv(analysis: &Analysis, kernels: &[KernelRow]) -> csv::Result<Vec<u8>> {
+    let timeline = &analysis.timeline;
+
     let mut rows = Vec::new();
 
     for kernel in kernels {
@@ -95,6 +102,7 @@ pub fn kernels_csv(timeline: &Timeline, kernels: &[KernelRow]) -> csv::Result<Ve
             kernel.median.to_string(),
             kernel.p99.to_string(),
             kernel.max.to_string(),
+            text_cell(analysis.category_name(kernel.longest)),
         ]);
         rows.push(cells);
     }

@@ -1,6 +1,7 @@
 //! Everything that leaves the program: files to send, pictures, and tables as text or CSV.
 
 mod anonymize;
+mod arguments;
 mod chrome;
 mod chrome_layout;
 mod compare;
@@ -11,11 +12,17 @@ mod gpu_text;
 mod instant;
 mod kernels;
 mod neighbours;
+mod operations;
+mod outcomes;
 mod output_file;
 mod paces;
 mod parquet;
 mod png;
+mod query_result;
+mod ranges;
+mod ranks;
 mod records;
+mod steps;
 mod summary_text;
 mod svg;
 mod table;
@@ -26,10 +33,20 @@ pub use extract::Export;
 pub use file_kind::FileKind;
 pub use instant::{instant_csv, instant_text};
 pub use kernels::{kernels_csv, kernels_text};
-pub use neighbours::{neighbour_cells, neighbours_csv, neighbours_text};
+pub use neighbours::{
+    neighbour_cells, neighbours_csv, neighbours_text, own_neighbours_csv, own_neighbours_text,
+};
+pub use operations::{operation_cells, operation_titles, operations_csv, operations_text};
+pub use outcomes::{OUTCOME_TITLES, outcome_cells, outcomes_csv, outcomes_text};
 pub use output_file::{refuse_input, unwritable, write_atomically_with};
 pub use paces::paces_text;
 pub use png::pixels;
+pub use query_result::{query_csv, query_json, query_text};
+pub use ranges::{ranges_csv, ranges_text, shapes_csv, shapes_text, tree_text};
+pub use ranks::{
+    RANK_TITLES, STEP_LATENESS_TITLES, rank_cells, ranks_csv, ranks_text, step_lateness_cells,
+};
+pub use steps::{steps_csv, steps_text};
 pub use summary_text::summary_text;
 pub use svg::svg;
 pub use table::{rows_tab_separated, tab_separated};

@@ -1,4 +1,4 @@
-//! The table of each kernel's duration alone and beside each other process.
+//! The table of each kernel's duration alone and beside each other process, stream or kernel.
 
 use typed_index_collections::TiSlice;
 
@@ -6,7 +6,7 @@ use super::kernels::identity_cells;
 use super::table::{
     csv_table, name_with_shape, number_cell, ratio_text, shape_cells, text_cell, text_table,
 };
-use crate::analysis::{Distribution, GpuStatistics, NeighbourCost};
+use crate::analysis::{Analysis, Distribution, GpuStatistics, NeighbourCost, OwnCost};
 use crate::harmonize::{Gpu, GpuId, Process, Timeline};
 use crate::text::{count, duration};
 
@@ -66,7 +66,7 @@ fn all_costs<'a>(
 }
 
 /// The count, median and p99 alone, the same three beside the neighbour, and the slowdown.
-pub fn neighbour_cells(cost: &NeighbourCost) -> Vec<String> {
+pub fn neighbour_cells<Neighbour>(cost: &NeighbourCost<Neighbour>) -> Vec<String> {
     let mut cells = Vec::new();
     cells.extend(distribution_cells(cost.alone));
     cells.extend(distribution_cells(Some(cost.beside)));
@@ -87,21 +87,41 @@ fn distribution_cells(durations: Option<Distribution>) -> [String; 3] {
 
 pub fn neighbours_text(timeline: &Timeline, statistics: &TiSlice<GpuId, GpuStatistics>) -> String {
     let mut rows = Vec::new();
-
     for OwnedCost { gpu, process, cost } in all_costs(timeline, statistics) {
-        let kernel = timeline.event(cost.longest);
-
-        let mut cells = neighbour_cells(cost);
-        cells.push(timeline.title_of(gpu, process));
-        cells.push(cost.neighbour_text(gpu));
-        cells.push(name_with_shape(
-            kernel.short_name(),
-            kernel.event_type.detail.shape(),
-        ));
-        rows.push(cells);
+        let title = timeline.title_of(gpu, process);
+        rows.push(text_cells(timeline, cost, title, cost.neighbour_text(gpu)));
     }
-
     text_table(&TEXT_HEADER, 0..7, rows)
+}
+
+pub fn own_neighbours_text(analysis: &Analysis, costs: &[OwnCost]) -> String {
+    let timeline = &analysis.timeline;
+
+    let mut rows = Vec::new();
+    for OwnCost { place, cost } in costs {
+        let title = analysis.place_title(*place);
+        rows.push(text_cells(
+            timeline,
+            cost,
+            title,
+            cost.own_neighbour_text(timeline),
+        ));
+    }
+    text_table(&TEXT_HEADER, 0..7, rows)
+}
+
+fn text_cells<Neighbour>(
+    timeline: &Timeline,
+    cost: &NeighbourCost<Neighbour>,
+    process: String,
+    neighbour: String,
+) -> Vec<String> {
+    let kernel = timeline.event(cost.longest);
+    let name = name_with_shape(kernel.short_name(), kernel.event_type.detail.shape());
+
+    let mut cells = neighbour_cells(cost);
+    cells.extend([process, neighbour, name]);
+    cells
 }
 
 pub fn neighbours_csv(
@@ -109,23 +129,49 @@ pub fn neighbours_csv(
     statistics: &TiSlice<GpuId, GpuStatistics>,
 ) -> csv::Result<Vec<u8>> {
     let mut rows = Vec::new();
-
     for OwnedCost { gpu, process, cost } in all_costs(timeline, statistics) {
-        let kernel = timeline.event(cost.longest);
         let neighbour = &gpu.processes[cost.neighbour];
+        let name = neighbour.name.as_deref().unwrap_or_default();
 
         let mut cells = identity_cells(timeline, gpu, process, cost.longest);
-        cells.extend(shape_cells(kernel.event_type.detail.shape()));
-        cells.push(number_cell(neighbour.pid));
-        cells.push(text_cell(neighbour.name.as_deref().unwrap_or_default()));
-        cells.extend(distribution_csv_cells(cost.alone));
-        cells.extend(distribution_csv_cells(Some(cost.beside)));
-        cells.push(number_cell(cost.slowdown()));
-        cells.push(cost.with_others.to_string());
+        cells.extend(cost_cells(timeline, cost, neighbour.pid, name));
         rows.push(cells);
     }
-
     csv_table(&CSV_HEADER, rows)
+}
+
+pub fn own_neighbours_csv(analysis: &Analysis, costs: &[OwnCost]) -> csv::Result<Vec<u8>> {
+    let timeline = &analysis.timeline;
+
+    let mut rows = Vec::new();
+    for OwnCost { place, cost } in costs {
+        let process = analysis.process(*place);
+        let name = cost.own_neighbour_title(timeline);
+
+        let mut cells = identity_cells(timeline, &timeline.gpus[place.gpu], process, cost.longest);
+        cells.extend(cost_cells(timeline, cost, process.pid, &name));
+        rows.push(cells);
+    }
+    csv_table(&CSV_HEADER, rows)
+}
+
+/// The CSV columns from `grid` on.
+fn cost_cells<Neighbour>(
+    timeline: &Timeline,
+    cost: &NeighbourCost<Neighbour>,
+    neighbour_pid: Option<u32>,
+    neighbour: &str,
+) -> Vec<String> {
+    let shape = timeline.event(cost.longest).event_type.detail.shape();
+
+    let mut cells = shape_cells(shape).to_vec();
+    cells.push(number_cell(neighbour_pid));
+    cells.push(text_cell(neighbour));
+    cells.extend(distribution_csv_cells(cost.alone));
+    cells.extend(distribution_csv_cells(Some(cost.beside)));
+    cells.push(number_cell(cost.slowdown()));
+    cells.push(cost.with_others.to_string());
+    cells
 }
 
 fn distribution_csv_cells(durations: Option<Distribution>) -> [String; 3] {

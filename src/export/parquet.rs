@@ -81,6 +81,7 @@ impl RowGroup {
     fn flush<W: Write + Send>(&mut self, writer: &mut SerializedFileWriter<W>) -> Result<()> {
         let columns = std::mem::take(&mut self.columns);
         self.row_count = 0;
+        self.buffers.clear();
 
         let mut group_writer = writer.next_row_group()?;
         for (values, (_, column_type)) in columns.iter().zip(COLUMNS) {

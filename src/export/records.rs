@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::arguments::json_object;
 use super::table::text_cell;
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{
@@ -17,7 +18,7 @@ pub enum ColumnType {
 }
 
 /// Scripts rely on these, so they are only ever added to. [`TableRecord::cells`] has their order.
-pub const COLUMNS: [(&str, ColumnType); 24] = [
+pub const COLUMNS: [(&str, ColumnType); 25] = [
     ("source", ColumnType::Text),
     ("gpu", ColumnType::Text),
     ("pid", ColumnType::Integer),
@@ -42,6 +43,7 @@ pub const COLUMNS: [(&str, ColumnType); 24] = [
     ("bytes", ColumnType::Integer),
     ("value", ColumnType::Real),
     ("unit", ColumnType::Text),
+    ("arguments", ColumnType::Text),
 ];
 
 #[derive(Clone, Copy)]
@@ -75,6 +77,8 @@ struct TableRecord<'a> {
     bytes: Option<u64>,
     value: Option<f64>,
     unit: Option<&'a str>,
+    /// As a JSON object.
+    arguments: Option<&'a str>,
 }
 
 impl<'a> TableRecord<'a> {
@@ -141,6 +145,7 @@ impl<'a> TableRecord<'a> {
             integer(self.bytes),
             self.value.map_or(TableCell::Empty, TableCell::Real),
             self.unit.map_or(TableCell::Empty, TableCell::Text),
+            self.arguments.map_or(TableCell::Empty, TableCell::Text),
         ]
     }
 }
@@ -205,9 +210,13 @@ fn visit_events(
         TrackKind::Turns { pid, .. } => of_track.pid = Some(pid),
     }
 
+    let mut reader = track.arguments().reader();
     for row in track.rows() {
         for event in row.events() {
-            visit(&of_track.with_event(event, source, offset).cells())?;
+            let arguments = json_object(reader.list(event.arguments));
+            let mut record = of_track.with_event(event, source, offset);
+            record.arguments = arguments.as_deref();
+            visit(&record.cells())?;
         }
     }
     Ok(())

@@ -11,6 +11,14 @@ use crate::text::printable;
 
 /// Indented columns without rules. The columns in `numeric` are aligned right.
 pub fn text_table(header: &[&str], numeric: Range<usize>, rows: Vec<Vec<String>>) -> String {
+    text_table_aligned(header, |column| numeric.contains(&column), rows)
+}
+
+pub fn text_table_aligned(
+    header: &[&str],
+    is_numeric: impl Fn(usize) -> bool,
+    rows: Vec<Vec<String>>,
+) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING);
     table.set_header(header.to_vec());
@@ -19,7 +27,7 @@ pub fn text_table(header: &[&str], numeric: Range<usize>, rows: Vec<Vec<String>>
         table.add_row(row.iter().map(|cell| printable(cell)));
     }
     for (position, column) in table.column_iter_mut().enumerate() {
-        if numeric.contains(&position) {
+        if is_numeric(position) {
             column.set_cell_alignment(CellAlignment::Right);
         }
     }

@@ -44,5 +44,6 @@ pub fn merge(sources: &Sources, declarations: &Declarations, zero: Ns) -> Timeli
         clusters,
         bounds,
         runs: TiVec::new(),
+        stream_names: declarations.stream_names.clone(),
     }
 }

@@ -215,6 +215,7 @@ fn make_process(
     Process {
         name,
         rank: info.rank,
+        world_size: info.world_size,
         is_several_processes: info.is_several_processes,
         is_graphics_only: seen.is_some_and(|seen| seen.is_graphics_only),
         is_traced,

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::declarations::{Comparison, Declarations, MpsDeclaration, Timing};
+use super::declarations::{ClockFit, Comparison, Declarations, MpsDeclaration, Timing};
 use super::lane_settings::{LaneKey, LaneSettings, Note};
-use super::references::{GpuRef, ProcessKey, SourceId};
+use super::references::{GpuRef, ProcessKey, SourceId, StreamRef};
 use super::source::Source;
 use super::time::{Clock, DAY, Ns, Span, is_plausible};
 use super::zone::Zone;
@@ -32,6 +32,12 @@ pub struct Arrangement {
     comparison: Option<Comparison>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     timings: Vec<(SourceId, Timing)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    clock_fits: Vec<(SourceId, ClockFit)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step_name: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stream_names: Vec<(StreamRef, String)>,
 
     collapsed: Vec<(LaneKey, bool)>,
     all_collapsed: Option<bool>,
@@ -81,6 +87,9 @@ impl Arrangement {
             runs,
             comparison: declarations.comparison.clone(),
             timings: pairs(&declarations.timings),
+            clock_fits: pairs(&declarations.clock_fits),
+            step_name: declarations.step_name.clone(),
+            stream_names: pairs(&declarations.stream_names),
             collapsed: pairs(&lanes.collapsed),
             all_collapsed: lanes.all_collapsed,
             hidden: lanes.hidden.iter().copied().collect(),
@@ -99,6 +108,9 @@ impl Arrangement {
         self.shifts.retain_mut(|(id, _)| renumber.source(id));
         self.zones.retain_mut(|(id, _)| renumber.source(id));
         self.timings.retain_mut(|(id, _)| renumber.source(id));
+        self.clock_fits.retain_mut(|(id, _)| renumber.source(id));
+        self.stream_names
+            .retain_mut(|(stream, _)| renumber.process(&mut stream.process));
         self.runs.retain_mut(|(id, _)| renumber.source(id));
         self.same_gpus
             .retain_mut(|(first, second)| renumber.gpu(first) && renumber.gpu(second));
@@ -123,6 +135,9 @@ impl Arrangement {
         declarations.separate_gpus.extend(self.separate_gpus);
         declarations.mps.extend(self.mps);
         declarations.timings.extend(self.timings);
+        declarations.clock_fits.extend(self.clock_fits);
+        declarations.stream_names.extend(self.stream_names);
+        declarations.step_name = declarations.step_name.take().or(self.step_name);
         declarations.runs.extend(self.runs);
         declarations.comparison = declarations.comparison.take().or(self.comparison);
         for (id, offset) in self.zones {

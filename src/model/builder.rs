@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use typed_index_collections::TiVec;
 
+use super::arguments::{ArgumentList, ArgumentTable, NO_ARGUMENTS};
 use super::counter::{Counter, CounterInfo};
 use super::event::EventType;
 use super::gpu::GpuInfo;
@@ -35,6 +36,7 @@ pub struct SourceBuilder {
     event_types: IndexSet<EventType, FxBuildHasher>,
     /// In the order of `source.tracks`.
     events: IndexMap<TrackKey, PendingEvents, FxBuildHasher>,
+    arguments: TiVec<TrackId, ArgumentTable>,
     counters: TiVec<CounterId, PendingCounter>,
     /// Spans the samples, and every other time that was noted. Events are not in it.
     noted_bounds: Option<Span>,
@@ -107,6 +109,7 @@ impl SourceBuilder {
         }
 
         self.events.insert(key, PendingEvents::default());
+        self.arguments.push(ArgumentTable::default());
         self.source.tracks.push_and_get_key(Track::new(key))
     }
 
@@ -142,16 +145,46 @@ impl SourceBuilder {
         type_id: EventTypeId,
         correlation: u32,
     ) {
-        if !span.is_plausible() {
-            self.count_untimed(1);
-            return;
-        }
-
-        self.events[track.index()].push(RowEvent {
+        let event = RowEvent {
             span,
             type_id,
             correlation,
-        });
+            arguments: NO_ARGUMENTS,
+        };
+        self.add_row_event(track, event);
+    }
+
+    #[inline]
+    pub fn add_event_with_arguments(
+        &mut self,
+        track: TrackId,
+        span: Span,
+        type_id: EventTypeId,
+        correlation: u32,
+        list: ArgumentList,
+    ) {
+        let arguments = self.arguments[track].add(list);
+        let event = RowEvent {
+            span,
+            type_id,
+            correlation,
+            arguments,
+        };
+        self.add_row_event(track, event);
+    }
+
+    /// For an event whose arguments are in [`Self::arguments_of`] its track already.
+    #[inline]
+    pub fn add_row_event(&mut self, track: TrackId, event: RowEvent) {
+        if event.span.is_plausible() {
+            self.events[track.index()].push(event);
+        } else {
+            self.count_untimed(1);
+        }
+    }
+
+    pub fn arguments_of(&mut self, track: TrackId) -> &mut ArgumentTable {
+        &mut self.arguments[track]
     }
 
     pub fn add_counter(&mut self, info: CounterInfo) -> CounterId {
@@ -231,6 +264,8 @@ impl SourceBuilder {
         let tracks = source.tracks.raw.par_iter().zip(events);
         source.tracks.raw = tracks
             .map(|(track, events)| track.with_rows(events.into_rows()))
+            .zip(self.arguments.raw)
+            .map(|(track, arguments)| track.with_arguments(arguments))
             .collect();
 
         let counters = self.counters.raw.into_par_iter();

@@ -10,6 +10,7 @@ use typed_index_collections::TiVec;
 
 use super::counter::CounterInfo;
 use super::coverage::Loss;
+use super::event::Detail;
 use super::gpu::GpuInfo;
 use super::ids::{SourceGpuId, SourceProcessId};
 use super::process::ProcessInfo;
@@ -27,4 +28,14 @@ pub struct ChromeMetadata {
     /// By pid, the names of the processes that context switches show.
     pub holder_names: BTreeMap<u32, String>,
     pub losses: Vec<Loss>,
+}
+
+/// Whether an export writes this key of `args` from the event itself, and not from its arguments.
+pub fn is_exported_field(key: &[u8], detail: Detail) -> bool {
+    match key {
+        b"correlation" => true,
+        b"bytes" => matches!(detail, Detail::Bytes(_)),
+        b"grid" | b"block" | b"registers per thread" | b"shared memory" => detail.shape().is_some(),
+        _ => false,
+    }
 }

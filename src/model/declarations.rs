@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::references::{GpuRef, ProcessKey, SourceId};
+use super::categories::Categories;
+use super::references::{GpuRef, ProcessKey, SourceId, StreamRef};
 use super::time::Ns;
 use super::zone::Zone;
 
@@ -25,6 +26,28 @@ pub struct Declarations {
     /// Present while the sources are compared as separate runs.
     pub comparison: Option<Comparison>,
     pub timings: BTreeMap<SourceId, Timing>,
+    /// How entries of `shifts` were inferred. One counts only while the shift is still its own.
+    pub clock_fits: BTreeMap<SourceId, ClockFit>,
+    /// The ranges that are the steps, where those are not to be found automatically.
+    pub step_name: Option<String>,
+    pub stream_names: BTreeMap<StreamRef, String>,
+    /// They belong to the user and not to the sources, so they are not saved with those.
+    pub categories: Categories,
+}
+
+/// A shift that makes a source's collectives end with those of the other ranks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClockFit {
+    pub shift: Ns,
+    pub error: Ns,
+    pub collective_count: usize,
+}
+
+impl Declarations {
+    pub fn accept_fit(&mut self, source: SourceId, fit: ClockFit) {
+        self.shifts.insert(source, fit.shift);
+        self.clock_fits.insert(source, fit);
+    }
 }
 
 /// The times of a log that has none, or has them without a date.

@@ -7,8 +7,10 @@
 //!
 //! The serde names of these types are the keys of the `.gpulanes` file, so they must not change.
 
+mod arguments;
 mod arrangement;
 mod builder;
+mod categories;
 mod chrome_metadata;
 mod counter;
 mod coverage;
@@ -32,6 +34,7 @@ mod retime;
 mod row;
 mod row_packing;
 mod samples;
+mod signature;
 mod sm_resources;
 mod source;
 mod time;
@@ -43,12 +46,17 @@ mod warning_cause;
 mod warning_kind;
 mod zone;
 
+pub use arguments::{
+    Argument, ArgumentBuffer, ArgumentList, ArgumentReader, ArgumentTable, ArgumentsId,
+    NO_ARGUMENTS, PackedArguments,
+};
 pub use arrangement::{Arrangement, SavedView};
 pub use builder::{MOST_GPUS, SourceBuilder};
-pub use chrome_metadata::ChromeMetadata;
+pub use categories::{Categories, CategoryId};
+pub use chrome_metadata::{ChromeMetadata, is_exported_field};
 pub use counter::{Counter, CounterInfo, CounterKind};
 pub use coverage::{Coverage, Extract, Loss, LossScope, OriginalProcess};
-pub use declarations::{Comparison, Declarations, MpsDeclaration, Start, Timing};
+pub use declarations::{ClockFit, Comparison, Declarations, MpsDeclaration, Start, Timing};
 pub use direction::Direction;
 pub use event::{Detail, EventKind, EventType, LaunchShape, copy_name};
 pub use gpu::{BusAddress, GpuInfo, normalize_uuid};
@@ -71,8 +79,10 @@ pub use observed::{
 };
 pub use parse_time::{parse_duration, parse_scaled};
 pub use process::ProcessInfo;
-pub use references::{CounterRef, EventRef, GpuRef, ProcessKey, SourceId, TrackRef};
+pub use references::{CounterRef, EventRef, GpuRef, ProcessKey, SourceId, StreamRef, TrackRef};
 pub use row::{NO_CORRELATION, Row, RowEvent};
+pub use row_packing::packed_rows;
+pub use signature::demangled;
 pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
 pub use time::{

@@ -12,6 +12,9 @@ pub struct ProcessInfo {
     pub name: Option<String>,
     /// Its rank in an MPI or other distributed job.
     pub rank: Option<u32>,
+    /// How many ranks that job has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub world_size: Option<u32>,
     /// Whether it stands for several processes that the file does not tell apart.
     #[serde(rename = "is_mixed")]
     pub is_several_processes: bool,

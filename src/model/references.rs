@@ -52,3 +52,10 @@ pub struct EventRef {
     /// The position of the event in that row.
     pub index: u32,
 }
+
+/// The streams of one process that have this number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct StreamRef {
+    pub process: ProcessKey,
+    pub stream: i64,
+}

@@ -1,5 +1,6 @@
 //! Events that never overlap, in the order of time. No other file knows how they lie in memory.
 
+use super::arguments::{ArgumentsId, NO_ARGUMENTS};
 use super::ids::EventTypeId;
 use super::intervals::Intervals;
 use super::time::Span;
@@ -14,6 +15,8 @@ pub struct RowEvent {
     pub type_id: EventTypeId,
     /// Ties GPU work to the call that launched it, within one process.
     pub correlation: u32,
+    /// Its list in the table of its track.
+    pub arguments: ArgumentsId,
 }
 
 /// An event is named by its position, which is also its position in [`Row::spans`].
@@ -22,6 +25,8 @@ pub struct Row {
     spans: Intervals,
     types: Vec<EventTypeId>,
     correlations: Vec<u32>,
+    /// It ends at the last event that has arguments, so most rows have none of it.
+    arguments: Vec<ArgumentsId>,
 }
 
 impl Row {
@@ -56,11 +61,20 @@ impl Row {
     }
 
     #[inline]
+    pub fn arguments(&self, position: usize) -> ArgumentsId {
+        self.arguments
+            .get(position)
+            .copied()
+            .unwrap_or(NO_ARGUMENTS)
+    }
+
+    #[inline]
     pub fn event(&self, position: usize) -> RowEvent {
         RowEvent {
             span: self.span(position),
             type_id: self.type_id(position),
             correlation: self.correlation(position),
+            arguments: self.arguments(position),
         }
     }
 
@@ -72,18 +86,8 @@ impl Row {
         })
     }
 
-    /// All its events, which is faster than asking for each position.
     pub fn events(&self) -> impl Iterator<Item = RowEvent> + '_ {
-        let details = self.type_ids().zip(self.correlations());
-
-        self.spans
-            .iter()
-            .zip(details)
-            .map(|(span, (type_id, correlation))| RowEvent {
-                span,
-                type_id,
-                correlation,
-            })
+        (0..self.len()).map(|position| self.event(position))
     }
 
     pub fn type_ids(&self) -> impl ExactSizeIterator<Item = EventTypeId> + '_ {
@@ -97,6 +101,11 @@ impl Row {
     /// The event must start at or after the end of the last one.
     #[inline]
     pub fn push(&mut self, event: RowEvent) {
+        if event.arguments != NO_ARGUMENTS {
+            self.arguments.resize(self.len(), NO_ARGUMENTS);
+            self.arguments.push(event.arguments);
+        }
+
         self.spans.push(event.span);
         self.types.push(event.type_id);
         self.correlations.push(event.correlation);
@@ -106,5 +115,6 @@ impl Row {
         self.spans.shrink_to_fit();
         self.types.shrink_to_fit();
         self.correlations.shrink_to_fit();
+        self.arguments.shrink_to_fit();
     }
 }

@@ -71,7 +71,7 @@ impl PendingEvents {
         } else if self.rest.is_empty() {
             vec![self.in_order]
         } else {
-            pack(self.into_events())
+            packed_rows(self.into_events())
         };
 
         for row in &mut rows {
@@ -123,7 +123,8 @@ struct BusyRow {
     position: usize,
 }
 
-fn pack(mut events: Vec<RowEvent>) -> Vec<Row> {
+/// Each event goes into the first row that is free at its start.
+pub fn packed_rows(mut events: Vec<RowEvent>) -> Vec<Row> {
     events.sort_unstable_by_key(PackingOrder::of);
 
     let mut rows: Vec<Row> = Vec::new();
@@ -169,13 +170,14 @@ mod tests {
         let mut pending = PendingEvents::default();
         for &span in spans {
             pending.push(RowEvent {
+                arguments: 0,
                 span,
                 type_id: EventTypeId::FIRST,
                 correlation: 0,
             });
         }
 
-        let by_sorting = pack(pending.iter().collect());
+        let by_sorting = packed_rows(pending.iter().collect());
         let rows = pending.into_rows();
         assert!(
             by_sorting

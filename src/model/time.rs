@@ -88,6 +88,11 @@ impl Span {
         self.start <= other.end && other.start <= self.end
     }
 
+    /// Whether it is in flight at some time in `range`. An empty span counts where it starts.
+    pub fn touches(self, range: Self) -> bool {
+        range.contains(self.start) || (self.start < range.start && range.start < self.end)
+    }
+
     /// The part that the two share, which is empty where there is none.
     pub fn clipped(self, to: Self) -> Self {
         let start = self.start.max(to.start);

@@ -1,7 +1,10 @@
 //! A track: the events of one stream, thread or context, packed into rows in which none overlap.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::arguments::ArgumentTable;
 use super::ids::{SourceGpuId, SourceProcessId};
 use super::row::Row;
 use super::time::Span;
@@ -77,6 +80,7 @@ pub struct Track {
     /// The SMs set aside for the stream's green context.
     pub green_sms: Option<u32>,
     rows: Vec<Row>,
+    arguments: Arc<ArgumentTable>,
 }
 
 impl Track {
@@ -87,12 +91,29 @@ impl Track {
             priority: None,
             green_sms: None,
             rows: Vec::new(),
+            arguments: Arc::default(),
         }
     }
 
     /// The same track with other events.
     pub fn with_rows(&self, rows: Vec<Row>) -> Self {
-        Self { rows, ..*self }
+        Self {
+            rows,
+            arguments: self.arguments.clone(),
+            ..*self
+        }
+    }
+
+    /// The same track with the table that its events' arguments are in.
+    pub fn with_arguments(self, table: ArgumentTable) -> Self {
+        Self {
+            arguments: Arc::new(table.finish()),
+            ..self
+        }
+    }
+
+    pub fn arguments(&self) -> &ArgumentTable {
+        &self.arguments
     }
 
     pub fn rows(&self) -> &[Row] {

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use crate::model::{
-    CounterId, CounterInfo, CounterKind, Detail, EventKind, GpuInfo, LaunchShape, Ns, ProcessInfo,
-    RECORDING_FORMAT, SECOND, SourceGpuId, SourceMetadata, SourceProcessId, Span, Stream, TrackKey,
-    TrackKind,
+    CounterId, CounterInfo, CounterKind, Detail, EventKind, GpuInfo, LaunchShape, NO_ARGUMENTS, Ns,
+    ProcessInfo, RECORDING_FORMAT, SECOND, SourceGpuId, SourceMetadata, SourceProcessId, Span,
+    Stream, TrackKey, TrackKind,
 };
 use crate::store::{Draft, Facts, IfExists, StoredEvent, StoredType, Writer};
 
@@ -127,6 +127,7 @@ fn add_event(
         span: Span::new(start, end),
         type_index: draft.event_type(event_type),
         correlation,
+        arguments: NO_ARGUMENTS,
     };
     draft.add_event(track, event);
 }

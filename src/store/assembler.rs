@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::chunk::{Chunk, StoredCounter, StoredTrack, StoredType};
 use crate::model::{
-    CounterId, EventKind, EventType, EventTypeId, MpsEvent, MpsRecord, ProcessInfo, SourceBuilder,
-    SourceProcessId,
+    CounterId, EventKind, EventType, EventTypeId, MpsEvent, MpsRecord, NO_ARGUMENTS, ProcessInfo,
+    RowEvent, SourceBuilder, SourceProcessId,
 };
 
 /// It takes the chunks in their order. Any of them may be missing.
@@ -96,9 +96,22 @@ impl Assembler {
         let track = builder.track(stored.key);
         builder.describe_track(track, stored.priority, stored.green_sms);
 
+        let id_shift = builder
+            .arguments_of(track)
+            .append(stored.arguments.blocks());
+
         for event in &stored.events {
-            let type_id = type_ids[event.type_index as usize];
-            builder.add_event(track, event.span, type_id, event.correlation);
+            let arguments = match event.arguments {
+                NO_ARGUMENTS => NO_ARGUMENTS,
+                id => id.saturating_add(id_shift),
+            };
+            let event = RowEvent {
+                span: event.span,
+                type_id: type_ids[event.type_index as usize],
+                correlation: event.correlation,
+                arguments,
+            };
+            builder.add_row_event(track, event);
         }
     }
 

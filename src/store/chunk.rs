@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::Facts;
 use crate::model::{
-    Arrangement, CounterId, CounterInfo, Detail, EventKind, Loss, MpsRecord, ProcessInfo,
-    SourceProcessId, Span, TrackKey,
+    ArgumentTable, ArgumentsId, Arrangement, CounterId, CounterInfo, Detail, EventKind, Loss,
+    MpsRecord, ProcessInfo, SourceProcessId, Span, TrackKey,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -98,6 +98,11 @@ pub struct StoredTrack {
     pub green_sms: Option<u32>,
     #[serde(skip)]
     pub events: Vec<StoredEvent>,
+    /// Whether the body has `arguments` for this track.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_arguments: bool,
+    #[serde(skip)]
+    pub arguments: ArgumentTable,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -106,6 +111,8 @@ pub struct StoredEvent {
     /// A position in the chunk's `types`.
     pub type_index: u32,
     pub correlation: u32,
+    /// Its list in the `arguments` of its track.
+    pub arguments: ArgumentsId,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

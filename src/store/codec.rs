@@ -11,15 +11,16 @@
 //! body   the length of the JSON, and the JSON
 //!        for each track:     count | starts | durations | types | correlation ids
 //!        for each counter:   count | starts | holds | values
+//!        for each track with arguments:   blocks | the id of each event's list
 //! ```
 
 use std::io;
 use std::ops::Range;
 
-use super::chunk::{Chunk, StoredEvent};
+use super::chunk::{Chunk, StoredEvent, StoredTrack};
 use super::columns::{ColumnReader, ColumnWriter};
 use super::newer_release::parse_leniently;
-use crate::model::Span;
+use crate::model::{PackedArguments, Span};
 
 pub(super) const MAGIC: &[u8; 4] = b"GLCK";
 
@@ -122,7 +123,26 @@ fn write_body(chunk: &Chunk) -> io::Result<Vec<u8>> {
             body.raw(&value.to_le_bytes());
         }
     }
+    for track in chunk.tracks.iter().filter(|track| track.has_arguments) {
+        write_arguments(&mut body, track);
+    }
+
     Ok(body.into_bytes())
+}
+
+/// They come last, where a release that knows nothing of them does not look.
+fn write_arguments(body: &mut ColumnWriter, track: &StoredTrack) {
+    let table = track.arguments.clone().finish();
+
+    body.number(table.blocks().len() as u64);
+    for block in table.blocks() {
+        body.number(block.list_count.into());
+        body.number(block.unpacked_size as u64);
+        body.number(block.bytes.len() as u64);
+        body.raw(&block.bytes);
+    }
+
+    body.steps(track.events.iter().map(|event| event.arguments.into()));
 }
 
 /// Gives nothing for a chunk that contradicts itself.
@@ -137,6 +157,9 @@ pub fn decode(sealed: &Sealed) -> Option<Chunk> {
     }
     for counter in &mut chunk.counters {
         counter.samples = read_samples(&mut body)?;
+    }
+    for track in chunk.tracks.iter_mut().filter(|track| track.has_arguments) {
+        read_arguments(&mut body, track)?;
     }
     chunk.is_last = sealed.is_last();
 
@@ -173,6 +196,34 @@ fn read_events(body: &mut ColumnReader) -> Option<Vec<StoredEvent>> {
         event.correlation = correlation as u32;
     }
     Some(events)
+}
+
+fn read_arguments(body: &mut ColumnReader, track: &mut StoredTrack) -> Option<()> {
+    let mut blocks = Vec::new();
+    let mut list_count = 0_usize;
+
+    for _ in 0..body.count()? {
+        let lists: u32 = body.number()?.try_into().ok()?;
+        let unpacked_size = body.number()?.try_into().ok()?;
+        let packed_size = body.count()?;
+        blocks.push(PackedArguments {
+            list_count: lists,
+            unpacked_size,
+            bytes: body.raw(packed_size)?.to_vec(),
+        });
+        list_count = list_count.saturating_add(lists as usize);
+    }
+    if list_count > track.events.len() {
+        return None;
+    }
+    track.arguments.append(&blocks);
+
+    let mut id = 0;
+    for event in &mut track.events {
+        id = body.step_from(id)?;
+        event.arguments = id.try_into().ok()?;
+    }
+    Some(())
 }
 
 fn read_samples(body: &mut ColumnReader) -> Option<Vec<(Span, f64)>> {
@@ -214,6 +265,7 @@ mod tests {
                 span: Span::new(start, end),
                 type_index,
                 correlation,
+                arguments: 0,
             };
             draft.add_event(track, event);
         }

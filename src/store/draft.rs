@@ -4,7 +4,9 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::chunk::{Chunk, StoredCounter, StoredEvent, StoredTrack, StoredType};
-use crate::model::{CounterId, CounterInfo, Span, TrackKey};
+use crate::model::{
+    ArgumentList, ArgumentTable, ArgumentsId, CounterId, CounterInfo, Span, TrackKey,
+};
 
 /// A track's position in one draft. It means nothing in the next.
 #[derive(Clone, Copy)]
@@ -67,6 +69,8 @@ impl Draft {
                 priority,
                 green_sms,
                 events: Vec::new(),
+                has_arguments: false,
+                arguments: ArgumentTable::default(),
             });
         } else {
             let track = &mut self.chunk.tracks[position];
@@ -79,6 +83,13 @@ impl Draft {
     pub fn add_event(&mut self, track: TrackSlot, event: StoredEvent) {
         self.chunk.tracks[track.0].events.push(event);
         self.item_count += 1;
+    }
+
+    /// Gives the id for the event that has them.
+    pub fn add_arguments(&mut self, track: TrackSlot, list: ArgumentList) -> ArgumentsId {
+        let track = &mut self.chunk.tracks[track.0];
+        track.has_arguments |= !list.is_empty();
+        track.arguments.add(list)
     }
 
     /// The arguments are the fields of a [`StoredCounter`], with one of its samples.
@@ -138,12 +149,16 @@ impl Draft {
 
         for track in &later.tracks {
             let slot = self.track(track.key, track.priority, track.green_sms);
+            let mut arguments = track.arguments.reader();
+
             for &event in &track.events {
+                let arguments = self.add_arguments(slot, arguments.list(event.arguments));
                 let type_index = types[event.type_index as usize];
                 self.add_event(
                     slot,
                     StoredEvent {
                         type_index,
+                        arguments,
                         ..event
                     },
                 );

@@ -163,15 +163,19 @@ impl<'a> SourceWriter<'a> {
 
     fn write_events(&mut self) -> Result<(), WriteCause> {
         for track in &self.source.tracks {
+            let mut arguments = track.arguments().reader();
+
             for event in track.rows().iter().flat_map(|row| row.events()) {
                 self.make_room()?;
 
+                let slot = self.draft.track(track.key, track.priority, track.green_sms);
+                let list = arguments.list(event.arguments);
                 let stored = StoredEvent {
                     span: event.span,
                     type_index: self.type_position(event.type_id),
                     correlation: event.correlation,
+                    arguments: self.draft.add_arguments(slot, list),
                 };
-                let slot = self.draft.track(track.key, track.priority, track.green_sms);
                 self.draft.add_event(slot, stored);
             }
         }

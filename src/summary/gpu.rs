@@ -199,6 +199,8 @@ fn use_summary(
         alone_ns: Some(totals.alone),
         copy_overlap_ns: Some(totals.copy_overlap),
         stream_overlap_ns: Some(totals.streams.overlap),
+        communication_ns: Some(totals.communication),
+        exposed_communication_ns: Some(totals.exposed_communication),
         streams: stream_summaries(timeline, totals),
         switched_out_ns: totals.switched_out,
         launch_wait_median_ns: totals.waits.map(|waits| waits.median_wait),

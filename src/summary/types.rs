@@ -303,6 +303,10 @@ pub struct UseSummary {
     pub copy_overlap_ns: Option<i64>,
     /// Time in which two or more of its streams had kernels in flight.
     pub stream_overlap_ns: Option<i64>,
+    /// The time with one of its communication kernels in flight.
+    pub communication_ns: Option<i64>,
+    /// The part of that in which it ran no other kernel on this GPU.
+    pub exposed_communication_ns: Option<i64>,
     /// Its streams, if it has several.
     pub streams: Vec<StreamSummary>,
     /// Busy time in which another context held the GPU.

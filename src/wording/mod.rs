@@ -7,6 +7,8 @@ mod hedges;
 mod labels;
 mod mps;
 mod mps_reasons;
+mod outcomes;
+mod programs;
 mod recording;
 mod sharing;
 mod timeline;

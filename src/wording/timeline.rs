@@ -75,7 +75,13 @@ impl Alignment {
             let watcher = &clock.watcher;
             text += &format!(", less the {ahead} by which that clock was ahead of {watcher}'s");
         }
-        if self.shift != 0 {
+        if let Some(fit) = self.fit {
+            let shift = duration(fit.shift);
+            let error = duration(fit.error);
+            text += &format!(
+                ", then moved by {shift} so that its collectives end with the others' (inferred, give or take {error})"
+            );
+        } else if self.shift != 0 {
             text += ", then moved by hand";
         }
         text

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::options::{Options, ProcessCap};
+use super::options::{Options, ProcessCap, StreamName};
 use crate::harmonize::{Sources, harmonize, same_gpu_pairs};
-use crate::model::{Declarations, MpsDeclaration, Source, SourceId};
+use crate::model::{Declarations, MpsDeclaration, ProcessKey, Source, SourceId, StreamRef};
 use crate::text::printable;
 
 /// An option that matches nothing among the open sources.
@@ -23,6 +23,10 @@ pub enum OptionError {
     NoUntimedLog { flag: &'static str },
     #[error("--mps-cap names pid {pid}, which no open file has. `gpulanes summary` lists the pids")]
     NoSuchPid { pid: u32 },
+    #[error("--stream-name: there is no stream {stream}. `gpulanes summary --json` lists them")]
+    NoSuchStream { stream: i64 },
+    #[error("--align-ranks needs ranks on different clocks that share three or more collectives")]
+    NoClocksToAlign,
 }
 
 /// Adds to `declarations`. An option that matches nothing does not keep the others from applying.
@@ -38,6 +42,40 @@ pub fn declare(
     }
     if options.comparison.is_some() {
         declarations.comparison = options.comparison.clone();
+    }
+    if options.step_name.is_some() {
+        declarations.step_name = options.step_name.clone();
+    }
+
+    fn name_streams(
+        option: &StreamName,
+        sources: &Sources,
+        declarations: &mut Declarations,
+    ) -> Result<(), OptionError> {
+        let stream = option.stream;
+        let mut outcome = Err(OptionError::NoSuchStream { stream });
+
+        for (&id, source) in sources {
+            for track in &source.tracks {
+                if let Some(process) = track.key.process
+                    && track.key.kind.stream().is_some_and(|own| own.id == stream)
+                    && (option.pid.is_none() || option.pid == source.processes[process].pid)
+                {
+                    let process = ProcessKey::Traced {
+                        source: id,
+                        process,
+                    };
+                    declarations
+                        .stream_names
+                        .insert(StreamRef { process, stream }, option.name.clone());
+                    outcome = Ok(());
+                }
+            }
+        }
+        outcome
+    }
+    if let Some(categories) = &options.categories {
+        declarations.categories = categories.clone();
     }
     if options.same_gpu {
         join_gpus_within_each_run(sources, declarations);
@@ -65,6 +103,12 @@ pub fn declare(
         );
         for id in or_report(logs, &mut errors) {
             declarations.timings.entry(id).or_default().start = Some(start.value);
+        }
+    }
+
+    for name in &options.stream_names {
+        if let Err(error) = name_streams(name, sources, declarations) {
+            errors.push(error);
         }
     }
 

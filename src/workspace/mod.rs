@@ -7,6 +7,7 @@
 //!                             with them, options
 //! ```
 
+mod category_rules;
 mod declare;
 mod options;
 mod run_names;
@@ -15,10 +16,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use category_rules::{read_categories, usual_rules_path};
 pub use declare::OptionError;
-pub use options::{FileOffset, ForLogs, Options, ProcessCap};
+pub use options::{FileOffset, ForLogs, Options, ProcessCap, StreamName};
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, clock_corrections};
 use crate::harmonize::Sources;
 use crate::import::Opened;
 use crate::model::{Declarations, LaneSettings, SavedView, Source, SourceId};
@@ -92,11 +94,27 @@ impl Workspace {
 
         run_names::name_runs(paths, &self.sources, &mut self.declarations.runs);
         added.option_errors = declare::declare(options, &self.sources, &mut self.declarations);
+        if options.aligns_ranks && !self.align_ranks(&self.analyse()) {
+            added.option_errors.push(OptionError::NoClocksToAlign);
+        }
         added
     }
 
     pub fn analyse(&self) -> Analysis {
         Analysis::new(&self.sources, &self.declarations)
+    }
+
+    /// Moves sources so that their collectives end together. Says whether there were any to move.
+    pub fn align_ranks(&mut self, analysis: &Analysis) -> bool {
+        let mut has_corrections = false;
+        for job in analysis.jobs() {
+            for correction in clock_corrections(&analysis.timeline, job) {
+                self.declarations
+                    .accept_fit(correction.source, correction.fit);
+                has_corrections = true;
+            }
+        }
+        has_corrections
     }
 
     /// An id that no source of this workspace has had.
@@ -120,7 +138,10 @@ impl Workspace {
     /// closed one.
     pub fn close_all(&mut self) {
         self.sources.clear();
-        self.declarations = Declarations::default();
+        self.declarations = Declarations {
+            categories: self.declarations.categories.clone(),
+            ..Declarations::default()
+        };
     }
 
     /// Makes each source a run of its own, for a comparison of files that were opened as one

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Comparison, Ns, Span, Start, Zone};
+use crate::model::{Categories, Comparison, Ns, Span, Start, Zone};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -22,6 +22,18 @@ pub struct Options {
     pub starts: Vec<ForLogs<Start>>,
     /// The program that exports a report which cannot be read directly.
     pub nsys: Option<PathBuf>,
+    pub aligns_ranks: bool,
+    pub step_name: Option<String>,
+    pub stream_names: Vec<StreamName>,
+    pub categories: Option<Categories>,
+}
+
+/// Names the streams with one number, in one process or in all.
+#[derive(Clone, Debug)]
+pub struct StreamName {
+    pub pid: Option<u32>,
+    pub stream: i64,
+    pub name: String,
 }
 
 /// Moves a file, or all the files of a folder, later on the timeline.

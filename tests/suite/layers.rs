@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 14] = [
     &["harmonize"],
     &["analysis"],
     &["wording"],
-    &["summary"],
+    &["query", "summary"],
     &["workspace"],
     &["library"],
     &["scene"],

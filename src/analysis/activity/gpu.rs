@@ -146,14 +146,7 @@ impl GpuActivity {
 
     /// From the first start of work in the range to its last end.
     pub fn span_in(&self, range: Span) -> Option<Span> {
-        let touching = self.busy.touching(range);
-        if touching.is_empty() {
-            return None;
-        }
-
-        let first = self.busy.get(touching.start);
-        let last = self.busy.get(touching.end - 1);
-        Some(first.hull(last).clipped(range))
+        self.busy.bounds_in(range)
     }
 
     /// The time that shares are of: the range, but an end that is left open stops at the work.

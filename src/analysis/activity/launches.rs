@@ -4,7 +4,9 @@
 //! place. Only a row that is out of order gets an index.
 
 use crate::harmonize::{Process, Timeline};
-use crate::model::{NO_CORRELATION, Ns, ProcessKey, Row, Span, TrackKind, TrackRef, search_from};
+use crate::model::{
+    EventRef, NO_CORRELATION, Ns, ProcessKey, Row, Span, TrackKind, TrackRef, search_from,
+};
 
 /// The calls of one process.
 #[derive(Default)]
@@ -53,6 +55,8 @@ impl Launches {
         let mut rows = Vec::with_capacity(self.rows.len());
         for row in &self.rows {
             rows.push(CallCursor {
+                track: row.track,
+                row: row.row as u32,
                 calls: &timeline.track(row.track).rows()[row.row],
                 order: row.order.as_deref(),
                 offset: timeline.offset(row.track.source),
@@ -73,6 +77,11 @@ fn order_by_correlation(calls: &Row) -> Option<Vec<u32>> {
     Some(order)
 }
 
+pub struct FoundCall {
+    pub event: EventRef,
+    pub span: Span,
+}
+
 /// Searches on from where it last stopped, so it is quickest for ascending correlations.
 pub struct CallFinder<'a> {
     rows: Vec<CallCursor<'a>>,
@@ -82,6 +91,11 @@ impl CallFinder<'_> {
     /// The span of the call on the timeline's clock. Of nested calls, it is the outermost.
     #[inline]
     pub fn call_of(&mut self, correlation: u32) -> Option<Span> {
+        Some(self.find(correlation)?.span)
+    }
+
+    #[inline]
+    pub fn find(&mut self, correlation: u32) -> Option<FoundCall> {
         if correlation == NO_CORRELATION {
             return None;
         }
@@ -90,6 +104,8 @@ impl CallFinder<'_> {
 }
 
 struct CallCursor<'a> {
+    track: TrackRef,
+    row: u32,
     calls: &'a Row,
     order: Option<&'a [u32]>,
     offset: Ns,
@@ -99,7 +115,7 @@ struct CallCursor<'a> {
 
 impl CallCursor<'_> {
     #[inline]
-    fn find(&mut self, correlation: u32) -> Option<Span> {
+    fn find(&mut self, correlation: u32) -> Option<FoundCall> {
         let count = self.calls.len();
         self.rank = search_from(self.rank, count, |rank| {
             self.calls.correlation(self.position_at(rank)) < correlation
@@ -112,7 +128,14 @@ impl CallCursor<'_> {
         if self.calls.correlation(position) != correlation {
             return None;
         }
-        Some(self.calls.span(position).shifted(self.offset))
+        Some(FoundCall {
+            event: EventRef {
+                track: self.track,
+                row: self.row,
+                index: position as u32,
+            },
+            span: self.calls.span(position).shifted(self.offset),
+        })
     }
 
     #[inline]

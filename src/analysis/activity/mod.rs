@@ -9,6 +9,7 @@ mod gpu;
 mod in_flight;
 mod launches;
 mod occupancy;
+mod own_work;
 mod switched_out;
 mod tracks;
 
@@ -17,5 +18,6 @@ pub use demand::{Demand, DemandStatistics};
 pub use gpu::{GpuActivity, Together};
 pub use launches::wait_after;
 pub use occupancy::SmDemand;
+pub use own_work::OwnWork;
 pub use switched_out::are_recorded_clients_of_one_server;
-pub use tracks::{time_covered, work_tracks};
+pub use tracks::{time_covered, time_with_several_streams, work_tracks};

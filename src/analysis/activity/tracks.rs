@@ -1,7 +1,8 @@
 //! Picks a process's tracks, and merges the times of their events.
 
+use crate::analysis::edges::for_each_edge;
 use crate::harmonize::{Process, Timeline};
-use crate::model::{Intervals, TrackRef};
+use crate::model::{Intervals, Span, TrackRef};
 
 /// The tracks that hold a process's kernels and whole graphs: one for each stream.
 pub fn work_tracks(timeline: &Timeline, process: &Process) -> impl Iterator<Item = TrackRef> {
@@ -19,4 +20,30 @@ pub fn time_covered(timeline: &Timeline, tracks: impl IntoIterator<Item = TrackR
         }
     }
     Intervals::union(&rows)
+}
+
+/// The time in which a process has kernels of two or more streams in flight.
+pub fn time_with_several_streams(timeline: &Timeline, process: &Process) -> Intervals {
+    let mut overlap = Intervals::default();
+    let tracks: Vec<_> = work_tracks(timeline, process).collect();
+    if tracks.len() < 2 {
+        return overlap;
+    }
+
+    let streams: Vec<_> = tracks
+        .iter()
+        .map(|&track| time_covered(timeline, [track]))
+        .collect();
+    let sets: Vec<_> = streams.iter().collect();
+
+    let mut in_flight = 0;
+    let mut since = 0;
+    for_each_edge(&sets, Span::ALL, |edge| {
+        if in_flight > 1 && edge.time > since {
+            overlap.cover(Span::new(since, edge.time));
+        }
+        in_flight += if edge.is_start { 1 } else { -1 };
+        since = edge.time;
+    });
+    overlap
 }

@@ -15,6 +15,11 @@ pub enum FindingFacts {
     UntracedNeighbour(UntracedTurns),
     HeldByCap(HeldByCap),
     NoRoom(NoRoom),
+    InputBound(InputBound),
+    Straggler(Straggler),
+    CommunicationExposed(CommunicationExposed),
+    CopyBound(CopyBound),
+    SyncBound(SyncBound),
     LaunchBound(LaunchBound),
     MpsCouldHelp(MpsCouldHelp),
     Throttled(Throttled),
@@ -34,6 +39,11 @@ impl FindingFacts {
             Self::UntracedNeighbour(_) => "untraced-neighbour",
             Self::HeldByCap(_) => "held-by-cap",
             Self::NoRoom(_) => "no-room",
+            Self::InputBound(_) => "input-bound",
+            Self::Straggler(_) => "straggler",
+            Self::CommunicationExposed(_) => "communication-exposed",
+            Self::CopyBound(_) => "copy-bound",
+            Self::SyncBound(_) => "sync-bound",
             Self::LaunchBound(_) => "launch-bound",
             Self::MpsCouldHelp(_) => "mps-could-help",
             Self::Throttled(_) => "throttled",
@@ -117,6 +127,69 @@ pub struct NoRoom {
     pub traced: Ns,
 }
 
+/// The GPU stands idle while a process fetches its input.
+#[derive(Clone, Debug)]
+pub struct InputBound {
+    pub process: String,
+    pub idle: Ns,
+    /// The time that `idle` is a share of.
+    pub whole: Ns,
+    pub fetch_count: usize,
+}
+
+/// One rank is waited for longest in the collectives of its job.
+#[derive(Clone, Debug)]
+pub struct Straggler {
+    pub rank: String,
+    /// It joined this many of its collectives last.
+    pub late_count: u64,
+    pub collective_count: u64,
+    pub caused: Ns,
+    pub caused_by_others: Ns,
+    pub late_step_count: usize,
+    pub step_count: usize,
+    pub open_rank_count: usize,
+    pub absent_rank_count: usize,
+}
+
+/// A process runs nothing but communication for a notable share of the time.
+#[derive(Clone, Debug)]
+pub struct CommunicationExposed {
+    pub process: String,
+    pub communication: Ns,
+    pub exposed: Ns,
+    pub whole: Ns,
+    /// The part of `exposed` in which it waited for another rank. Absent where none is open.
+    pub waiting: Option<Ns>,
+}
+
+/// A process copies for longer than it computes.
+#[derive(Clone, Debug)]
+pub struct CopyBound {
+    pub process: String,
+    pub copying: Ns,
+    /// The part of `copying` with a kernel in flight.
+    pub hidden: Ns,
+    pub busy: Ns,
+    pub whole: Ns,
+    /// The name of the copies that take the most time.
+    pub main_copy: String,
+    pub main_copy_time: Ns,
+    pub is_mostly_pageable: bool,
+    pub is_mostly_with_host: bool,
+}
+
+/// A process waits for the GPU after most of its launches.
+#[derive(Clone, Debug)]
+pub struct SyncBound {
+    pub process: String,
+    pub synchronization_count: usize,
+    pub launch_count: u64,
+    /// The GPU's idle time at those waits.
+    pub idle: Ns,
+    pub whole: Ns,
+}
+
 /// A process spends more time waiting for its own launches than working.
 #[derive(Clone, Debug)]
 pub struct LaunchBound {
@@ -129,8 +202,18 @@ pub struct LaunchBound {
     pub working: Ns,
     /// Whether the GPU stands idle in the gaps. Otherwise other processes use it.
     pub leaves_gpu_idle: bool,
-    /// Whether the gaps are the cost of launching. Otherwise they are the program's own work.
-    pub has_launch_sized_gaps: bool,
+    pub gap_size: GapSize,
+}
+
+/// What gaps of some length are likely to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GapSize {
+    /// The cost of a launch itself.
+    Launch,
+    /// What a framework or a script does between two launches.
+    HostCode,
+    /// Other work of the program.
+    Long,
 }
 
 /// Two processes with small kernels take turns, with no MPS server running.

@@ -1,5 +1,7 @@
 //! What a rule is given: one GPU or one process, with its totals in the range.
 
+use typed_index_collections::TiSlice;
+
 use super::facts::FindingFacts;
 use super::finding::Finding;
 use crate::analysis::activity::{CapStack, GpuActivity};
@@ -9,12 +11,14 @@ use crate::harmonize::{Gpu, GpuId, Process, ProcessId, Server, Timeline};
 use crate::model::Span;
 
 pub struct GpuInRange<'a> {
+    pub analysis: &'a Analysis,
     pub timeline: &'a Timeline,
-    id: GpuId,
+    pub id: GpuId,
     pub gpu: &'a Gpu,
     pub activity: &'a GpuActivity,
     pub caps: &'a CapStack,
     pub statistics: &'a GpuStatistics,
+    pub all_statistics: &'a TiSlice<GpuId, GpuStatistics>,
     pub range: Span,
 }
 
@@ -35,19 +39,21 @@ impl<'a> GpuInRange<'a> {
     pub fn new(
         analysis: &'a Analysis,
         id: GpuId,
-        statistics: &'a GpuStatistics,
+        all_statistics: &'a TiSlice<GpuId, GpuStatistics>,
         range: Span,
     ) -> Self {
         let timeline = &analysis.timeline;
         let gpu = &timeline.gpus[id];
 
         Self {
+            analysis,
             timeline,
             id,
             gpu,
             activity: &analysis.activity[id],
             caps: &analysis.caps[id],
-            statistics,
+            statistics: &all_statistics[id],
+            all_statistics,
             range: timeline.within_extract_of(gpu, range),
         }
     }

@@ -1,8 +1,9 @@
 //! The rule for a process that spends more time waiting for its own launches than working.
 
-use super::facts::{FindingFacts, LaunchBound};
+use super::facts::{FindingFacts, GapSize, LaunchBound};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
+use crate::analysis::budget::LONG_GAP;
 use crate::model::{MICROSECOND, Ns};
 
 const FEWEST_STARVED_GAPS: u64 = 50;
@@ -28,7 +29,11 @@ pub fn launch_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findi
         starved: waits.starved,
         working,
         leaves_gpu_idle: 2 * scope.statistics.idle.total >= waits.starved,
-        has_launch_sized_gaps: waits.median_gap < LAUNCH_SIZED_GAP,
+        gap_size: match waits.median_gap {
+            ..LAUNCH_SIZED_GAP => GapSize::Launch,
+            LAUNCH_SIZED_GAP..LONG_GAP => GapSize::HostCode,
+            _ => GapSize::Long,
+        },
     });
     Some(scope.finding_about(subject.id, facts, waits.longest_gap?))
 }

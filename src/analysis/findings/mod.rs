@@ -8,6 +8,7 @@
 //!
 //! docs/findings.md gives every rule and threshold.
 
+mod bottlenecks;
 pub mod facts;
 mod finding;
 mod in_range;
@@ -17,6 +18,7 @@ mod mps_clients;
 mod mps_could_help;
 mod mps_logs;
 mod sm_demand;
+mod straggler;
 mod throttled;
 mod untraced;
 
@@ -25,6 +27,7 @@ use typed_index_collections::TiSlice;
 pub use finding::Finding;
 
 use super::indexes::Analysis;
+use super::ranks::Job;
 use super::statistics::GpuStatistics;
 use crate::harmonize::{GpuId, Timeline};
 use crate::model::Span;
@@ -33,6 +36,7 @@ use in_range::{GpuInRange, ProcessInRange};
 /// A rule is asked once for each thing of its scope, and gives at most one finding about it.
 enum Rule {
     Timeline(fn(&Timeline, Span) -> Option<Finding>),
+    EachJob(fn(&Analysis, &Job, Span) -> Option<Finding>),
     EachGpu(fn(&GpuInRange) -> Option<Finding>),
     EachProcess(fn(&GpuInRange, ProcessInRange) -> Option<Finding>),
 }
@@ -45,6 +49,11 @@ const RULES: &[Rule] = &[
     Rule::EachGpu(untraced::untraced_neighbour),
     Rule::EachProcess(sm_demand::held_by_cap),
     Rule::EachGpu(sm_demand::no_room),
+    Rule::EachProcess(bottlenecks::input_bound),
+    Rule::EachJob(straggler::straggler),
+    Rule::EachProcess(bottlenecks::communication_exposed),
+    Rule::EachProcess(bottlenecks::copy_bound),
+    Rule::EachProcess(bottlenecks::sync_bound),
     Rule::EachProcess(launch_bound::launch_bound),
     Rule::EachGpu(mps_could_help::mps_could_help),
     Rule::EachGpu(throttled::throttled),
@@ -62,14 +71,17 @@ pub fn findings(
 ) -> Vec<Finding> {
     let timeline = &analysis.timeline;
     let gpus: Vec<_> = statistics
-        .iter_enumerated()
-        .map(|(gpu, statistics)| GpuInRange::new(analysis, gpu, statistics, range))
+        .keys()
+        .map(|gpu| GpuInRange::new(analysis, gpu, statistics, range))
         .collect();
 
     let mut answers = Vec::new();
     for rule in RULES {
         match rule {
             Rule::Timeline(rule) => answers.push(rule(timeline, timeline.within_extract(range))),
+            Rule::EachJob(rule) => {
+                answers.extend(analysis.jobs().iter().map(|job| rule(analysis, job, range)));
+            }
             Rule::EachGpu(rule) => answers.extend(gpus.iter().map(rule)),
             Rule::EachProcess(rule) => {
                 for gpu in &gpus {

@@ -4,6 +4,7 @@ use super::facts::{FindingFacts, HeldByCap, NoRoom, SmLimit};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::threshold::is_at_least;
+use crate::harmonize::ProcessId;
 use crate::model::{Evidence, Intervals, Ns};
 
 /// The share of its busy time for which a client must be held back.
@@ -49,6 +50,10 @@ pub fn held_by_cap(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findin
 
 /// Uncapped processes fill the GPU for most of the time, so that nothing fits beside them.
 pub fn no_room(scope: &GpuInRange) -> Option<Finding> {
+    if !is_shared(scope) {
+        return None;
+    }
+
     let sm_count = scope.gpu.info.sm_count?;
     let traced = scope.statistics.traced();
     let mut fillers: Vec<_> = scope
@@ -81,6 +86,14 @@ pub fn no_room(scope: &GpuInRange) -> Option<Finding> {
         [only] => Some(scope.finding_about(only.id, facts, longest)),
         _ => Some(scope.finding(facts, longest)),
     }
+}
+
+/// Whether another process used the GPU in the range, or an MPS server stood ready for one.
+fn is_shared(scope: &GpuInRange) -> bool {
+    let is_present =
+        |&id: &ProcessId| scope.activity.presence(scope.gpu, id).covered(scope.range) > 0;
+    let present_count = scope.gpu.processes.keys().filter(is_present).count();
+    present_count > 1 || scope.server_during(scope.range).is_some()
 }
 
 /// Whether a process may use the whole GPU, and does for most of its busy time.

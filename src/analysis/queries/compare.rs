@@ -7,9 +7,14 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::compared_row::{ComparedItem, ComparedRow, rows_of_process};
+use super::compared_row::{ComparedItem, ComparedLevel, ComparedRow, rows_of_process};
 use crate::analysis::indexes::Analysis;
-use crate::model::Span;
+use crate::analysis::threshold::is_at_least;
+use crate::harmonize::RunId;
+use crate::model::{Ns, Span};
+
+/// The share of each run's kernel time that must be in kernels that the other has too.
+const LIKE_KERNELS_PERCENT: Ns = 90;
 
 /// Processes come first, then ranges, then kernels. Within each level the item with the most time
 /// comes first, and an item's rows stay together.
@@ -39,6 +44,8 @@ pub fn compare(analysis: &Analysis, range: Span) -> Vec<ComparedRow> {
         let order = (item.level, Reverse(times.max()), positions[0]);
         item_order.insert(item, order);
     }
+
+    withdraw_ratios_of_other_kernels(&mut rows);
 
     rows.sort_by_cached_key(|row| (item_order[&row.item], row.label.clone(), row.run, row.gpu));
     rows
@@ -71,4 +78,43 @@ fn set_against(row: &mut ComparedRow, baseline: &ComparedRow) {
     if row.median_ratio.is_some() {
         row.rate_ratio = Some(row.per_second / baseline.per_second);
     }
+}
+
+/// A run that cuts its kernels into slices launches more of them, and is no faster for that.
+fn withdraw_ratios_of_other_kernels(rows: &mut [ComparedRow]) {
+    let mut kernels = FxHashMap::<(String, RunId), FxHashMap<ComparedItem, Ns>>::default();
+    for row in rows
+        .iter()
+        .filter(|row| row.item.level == ComparedLevel::Kernel)
+    {
+        let own = kernels.entry((row.label.clone(), row.run)).or_default();
+        own.insert(row.item.clone(), row.durations.typical_total());
+    }
+
+    for row in rows
+        .iter_mut()
+        .filter(|row| row.item.level == ComparedLevel::Process)
+    {
+        if let Some(baseline) = row.baseline
+            && let Some(own) = kernels.get(&(row.label.clone(), row.run))
+            && let Some(base) = kernels.get(&(row.label.clone(), baseline))
+            && !(is_mostly_among(own, base) && is_mostly_among(base, own))
+        {
+            row.has_other_kernels = true;
+            row.rate_ratio = None;
+            row.median_ratio = None;
+        }
+    }
+}
+
+fn is_mostly_among(own: &FxHashMap<ComparedItem, Ns>, other: &FxHashMap<ComparedItem, Ns>) -> bool {
+    let mut whole: Ns = 0;
+    let mut shared: Ns = 0;
+    for (item, &time) in own {
+        whole = whole.saturating_add(time);
+        if other.contains_key(item) {
+            shared = shared.saturating_add(time);
+        }
+    }
+    is_at_least(shared, LIKE_KERNELS_PERCENT, whole)
 }

@@ -74,6 +74,9 @@ pub struct ComparedRow {
     /// The ratios to the baseline, where both sides have enough executions.
     pub rate_ratio: Option<f64>,
     pub median_ratio: Option<f64>,
+    /// Whether it is a process whose kernels are mostly not its baseline's. Their number and their
+    /// median then say nothing of speed.
+    pub has_other_kernels: bool,
 }
 
 /// The events of one process that count in a range.
@@ -135,6 +138,7 @@ pub fn rows_of_process(
             baseline: None,
             rate_ratio: None,
             median_ratio: None,
+            has_other_kernels: false,
         });
     }
     rows

@@ -42,12 +42,13 @@ pub fn list_events(
     let mut events = Vec::new();
     for (lane, track) in tracks_in_lane_order(timeline).into_iter().enumerate() {
         let source = timeline.source(track.source);
-        let accepts = filter.for_source(track.source);
+        let accepts = filter.for_track(track);
 
         timeline.for_each_event(track, range, |found| {
             let type_id = found.type_id();
             let event_type = source.event_type(type_id);
-            if !accepts(type_id) || (gpu_only && !event_type.kind.runs_on_gpu()) {
+            if !accepts(type_id, found.arguments()) || (gpu_only && !event_type.kind.runs_on_gpu())
+            {
                 return;
             }
 

@@ -1,4 +1,4 @@
-//! Finds events by name, and steps from one match to the next.
+//! Finds events by name or argument, and steps from one match to the next.
 //!
 //! There may be millions of matches, so they are never sorted into one list. Each row keeps its
 //! own, which are in order already, and a step takes one search in each row.
@@ -29,12 +29,12 @@ pub struct MatchedRow {
 impl MatchedRow {
     fn find(timeline: &Timeline, filter: &NameFilter, track: TrackRef, row: u32) -> Self {
         let events = &timeline.track(track).rows()[row as usize];
-        let accepts = filter.for_source(track.source);
+        let accepts = filter.for_track(track);
 
         let mut spans = Intervals::default();
         let mut indexes = Vec::new();
         for (position, type_id) in events.type_ids().enumerate() {
-            if accepts(type_id) {
+            if accepts(type_id, events.arguments(position)) {
                 spans.push(events.span(position));
                 indexes.push(position as u32);
             }

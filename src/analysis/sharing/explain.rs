@@ -46,9 +46,16 @@ pub fn single(situation: &Situation, only: ProcessId) -> Conclusion {
     let conclusion = |headline| Conclusion::new(Verdict::Single, Evidence::Recorded, headline);
 
     if situation.untraced.neighbours.is_empty() {
-        conclusion(Headline::OnlyProcess { process }).with(what_switches_say(situation, only))
+        conclusion(Headline::OnlyProcess {
+            process,
+            streams: None,
+        })
+        .with(what_switches_say(situation, only))
     } else {
-        conclusion(Headline::OnlyTracedProcess { process })
+        conclusion(Headline::OnlyTracedProcess {
+            process,
+            streams: None,
+        })
     }
 }
 

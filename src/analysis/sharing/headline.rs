@@ -29,12 +29,15 @@ pub enum Headline {
         lost: String,
     },
 
+    /// What its streams did is filled in with the statistics.
     OnlyProcess {
         process: String,
+        streams: Option<StreamsRemark>,
     },
     /// One process has kernels, and untraced ones held the GPU briefly.
     OnlyTracedProcess {
         process: String,
+        streams: Option<StreamsRemark>,
     },
     NeverOverlapped {
         process_count: usize,
@@ -63,6 +66,25 @@ pub enum Headline {
         overlap: Ns,
     },
     Mixed(MixedSharing),
+}
+
+/// What is most worth saying of the streams of one process.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StreamsRemark {
+    Communication {
+        total: Ns,
+        exposed: Ns,
+    },
+    Copies {
+        total: Ns,
+        hidden: Ns,
+    },
+    SeveralStreams {
+        stream_count: usize,
+        overlap: Ns,
+        busy: Ns,
+    },
+    OneStream,
 }
 
 /// Some processes ran together, and others took turns with them.

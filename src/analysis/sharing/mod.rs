@@ -20,7 +20,9 @@ mod untraced;
 mod verdict;
 
 pub use gpu::Sharing;
-pub use headline::{Headline, MixedSharing, Participants, ProcessTitles, TimeTogether};
+pub use headline::{
+    Headline, MixedSharing, Participants, ProcessTitles, StreamsRemark, TimeTogether,
+};
 pub use judge_gpu::judge_gpu;
 pub use judge_pairs::judge_pairs;
 pub use pair::{Pair, PairReason};

@@ -6,11 +6,13 @@ use typed_index_collections::{TiSlice, TiVec};
 use super::counters::{CounterStatistics, counter_statistics};
 use super::holders::{TurnHolder, holders};
 use super::idle::{IdleTime, idle_time};
-use super::process::{ProcessStatistics, process_statistics, time_copying};
-use super::tally::Tally;
+use super::own_headline::streams_remark;
+use super::process::{ProcessStatistics, process_statistics};
 use crate::analysis::activity::GpuActivity;
 use crate::analysis::indexes::Analysis;
-use crate::analysis::sharing::{Sharing, judge_gpu};
+use crate::analysis::programs::Place;
+use crate::analysis::sharing::{Headline, Sharing, judge_gpu};
+use crate::analysis::tally::Tally;
 use crate::harmonize::{Gpu, GpuId, ProcessId};
 use crate::model::{Intervals, Ns, Span};
 
@@ -97,11 +99,19 @@ fn gpu_statistics(analysis: &Analysis, id: GpuId, range: Span) -> GpuStatistics 
         longest_overlap = activity.overlap.longest(range);
     }
 
-    let sharing = if range == Span::ALL {
+    let mut sharing = if range == Span::ALL {
         analysis.sharing[id].clone()
     } else {
         judge_gpu(timeline, gpu, activity, range)
     };
+    if let Headline::OnlyProcess { streams, .. } | Headline::OnlyTracedProcess { streams, .. } =
+        &mut sharing.headline
+    {
+        *streams = processes
+            .iter()
+            .find(|totals| totals.busy > 0)
+            .map(streams_remark);
+    }
 
     GpuStatistics {
         processes,
@@ -128,18 +138,13 @@ fn measure_processes(
     gpu: GpuId,
     range: Span,
 ) -> (TiVec<ProcessId, ProcessStatistics>, Intervals) {
-    let processes = &analysis.timeline.gpus[gpu].processes;
-    let measure = |id: ProcessId| {
-        let copies = time_copying(&analysis.timeline, &processes[id]);
-        let totals = process_statistics(analysis, gpu, id, &copies, range);
-        (totals, copies)
-    };
+    let ids: Vec<_> = analysis.timeline.gpus[gpu].processes.keys().collect();
 
-    let ids: Vec<_> = processes.keys().collect();
-    let (totals, copies): (Vec<_>, Vec<_>) = ids.into_par_iter().map(measure).unzip();
+    let measure = |&id: &ProcessId| process_statistics(analysis, gpu, id, range);
+    let totals: Vec<_> = ids.par_iter().map(measure).collect();
 
-    let unshifted: Vec<_> = copies.iter().map(|copies| (copies, 0)).collect();
-    (totals.into(), Intervals::union(&unshifted))
+    let copies_of = |&process: &ProcessId| &analysis.own_work(Place { gpu, process }).copies;
+    (totals.into(), Intervals::any_of(ids.iter().map(copies_of)))
 }
 
 /// One walk over the GPU's time alone serves all its processes.

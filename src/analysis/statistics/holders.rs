@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tally::Tally;
+use crate::analysis::tally::Tally;
 use crate::harmonize::{Gpu, ProcessId, Timeline};
 use crate::model::{Ns, Span, TrackKind};
 

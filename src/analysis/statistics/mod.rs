@@ -7,15 +7,17 @@ mod gpu;
 mod holders;
 mod idle;
 mod neighbours;
+mod own_headline;
+mod own_neighbours;
 mod process;
 mod streams;
-mod tally;
+
 mod waits;
 
 pub use counters::{CounterStatistics, SampleFigures};
 pub use gpu::{GpuStatistics, statistics};
 pub use holders::TurnHolder;
 pub use neighbours::{NeighbourCost, Slowdown};
+pub use own_neighbours::{OwnCost, OwnNeighbour, OwnNeighbourKind, own_neighbour_costs};
 pub use process::ProcessStatistics;
 pub use streams::StreamTotal;
-pub use tally::Tally;

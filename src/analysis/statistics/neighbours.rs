@@ -19,11 +19,11 @@ use crate::analysis::durations::{Bins, Distribution, FEWEST_EXECUTIONS, Histogra
 use crate::harmonize::{Gpu, ProcessId, Timeline};
 use crate::model::{EventKind, EventRef, EventTypeId, Ns, Span};
 
-/// One kernel, by name and launch shape, beside one other process.
+/// One kernel, by name and launch shape, beside one neighbour, which is a process as a rule.
 #[derive(Clone, Debug)]
-pub struct NeighbourCost {
+pub struct NeighbourCost<Neighbour = ProcessId> {
     pub type_id: EventTypeId,
-    pub neighbour: ProcessId,
+    pub neighbour: Neighbour,
     pub alone: Option<Distribution>,
     pub beside: Distribution,
     /// How many of the executions beside the neighbour were beside a third process too.
@@ -36,7 +36,7 @@ pub struct NeighbourCost {
     pub longest: EventRef,
 }
 
-impl NeighbourCost {
+impl<Neighbour> NeighbourCost<Neighbour> {
     pub fn slowdown(&self) -> Option<f64> {
         self.beside.ratio_to(self.alone?)
     }
@@ -48,10 +48,18 @@ impl NeighbourCost {
 }
 
 /// The executions of one kernel, sorted by their company.
-#[derive(Default)]
-struct ExecutionsByCompany {
-    alone: Vec<Ns>,
-    beside: BTreeMap<ProcessId, BesideNeighbour>,
+pub struct ExecutionsByCompany<Neighbour> {
+    pub alone: Vec<Ns>,
+    beside: BTreeMap<Neighbour, BesideNeighbour>,
+}
+
+impl<Neighbour> Default for ExecutionsByCompany<Neighbour> {
+    fn default() -> Self {
+        Self {
+            alone: Vec::new(),
+            beside: BTreeMap::new(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -67,9 +75,9 @@ struct Executions {
     longest: Option<TimedEvent>,
 }
 
-impl ExecutionsByCompany {
+impl<Neighbour: Copy + Ord> ExecutionsByCompany<Neighbour> {
     #[inline]
-    fn add_beside(&mut self, company: &[ProcessId], execution: TimedEvent) {
+    pub fn add_beside(&mut self, company: &[Neighbour], execution: TimedEvent) {
         for &neighbour in company {
             let beside = self.beside.entry(neighbour).or_default();
             let executions = if company.len() == 1 {
@@ -95,8 +103,14 @@ pub fn neighbour_costs(
         return Vec::new();
     }
 
+    costs_of(sort_by_company(timeline, gpu, activity, process, range))
+}
+
+pub fn costs_of<Neighbour: Copy + Ord>(
+    by_type: FxHashMap<EventTypeId, ExecutionsByCompany<Neighbour>>,
+) -> Vec<NeighbourCost<Neighbour>> {
     let mut costs = Vec::new();
-    for (type_id, mut executions) in sort_by_company(timeline, gpu, activity, process, range) {
+    for (type_id, mut executions) in by_type {
         let alone = Distribution::of(&mut executions.alone);
         for (neighbour, beside) in executions.beside {
             if let Some(cost) = cost_of(type_id, neighbour, &executions.alone, alone, beside) {
@@ -115,7 +129,7 @@ fn sort_by_company(
     activity: &GpuActivity,
     id: ProcessId,
     range: Span,
-) -> FxHashMap<EventTypeId, ExecutionsByCompany> {
+) -> FxHashMap<EventTypeId, ExecutionsByCompany<ProcessId>> {
     let process = &gpu.processes[id];
     let source = timeline.source(process.source());
     let lost_by_others = gpu.lost_by_others(id);
@@ -130,7 +144,7 @@ fn sort_by_company(
         }
     }
 
-    let mut by_type = FxHashMap::<_, ExecutionsByCompany>::default();
+    let mut by_type = FxHashMap::<_, ExecutionsByCompany<_>>::default();
     let mut company = Vec::new();
     for track in work_tracks(timeline, process) {
         timeline.for_each_event(track, range, |found| {
@@ -166,13 +180,13 @@ fn sort_by_company(
     by_type
 }
 
-fn cost_of(
+fn cost_of<Neighbour>(
     type_id: EventTypeId,
-    neighbour: ProcessId,
+    neighbour: Neighbour,
     durations_alone: &[Ns],
     alone: Option<Distribution>,
     beside: BesideNeighbour,
-) -> Option<NeighbourCost> {
+) -> Option<NeighbourCost<Neighbour>> {
     // Executions beside several processes are used only if there are too few beside this one only.
     let mut used = beside.only;
     let mut with_others = 0;

@@ -3,12 +3,13 @@
 use super::counters::{CounterStatistics, counter_statistics};
 use super::neighbours::{NeighbourCost, Slowdown, neighbour_costs, worst_slowdown};
 use super::streams::{StreamStatistics, stream_statistics};
-use super::tally::Tally;
 use super::waits::{Waits, waits};
-use crate::analysis::activity::{DemandStatistics, time_covered};
+use crate::analysis::activity::DemandStatistics;
 use crate::analysis::indexes::Analysis;
+use crate::analysis::programs::Place;
+use crate::analysis::tally::Tally;
 use crate::harmonize::{GpuId, Process, ProcessId, Timeline};
-use crate::model::{EventKind, Intervals, Ns, Span, TrackKind, TrackRef};
+use crate::model::{EventKind, Intervals, Ns, Span};
 
 #[derive(Debug, Default)]
 pub struct ProcessStatistics {
@@ -23,6 +24,10 @@ pub struct ProcessStatistics {
     pub alone: Ns,
     /// The part of `busy` in another's turn. Absent where no turn is known to be its own.
     pub switched_out: Option<Ns>,
+    /// The time with a communication kernel in flight.
+    pub communication: Ns,
+    /// The part of `communication` with no other kernel of its own in flight.
+    pub exposed_communication: Ns,
     /// The time with a copy or memset in flight.
     pub copying: Ns,
     /// The part of `copying` in which its own kernels were in flight too.
@@ -38,19 +43,11 @@ pub struct ProcessStatistics {
     pub slowdown: Option<Slowdown>,
 }
 
-/// When a process had a copy or memset in flight.
-pub fn time_copying(timeline: &Timeline, process: &Process) -> Intervals {
-    let has_copies =
-        |&track: &TrackRef| matches!(timeline.track(track).key.kind, TrackKind::Transfers(_));
-    time_covered(timeline, process.tracks.iter().copied().filter(has_copies))
-}
-
 /// Leaves `alone` at zero, since that is added up for all of a GPU's processes at once.
 pub fn process_statistics(
     analysis: &Analysis,
     gpu_id: GpuId,
     id: ProcessId,
-    copies: &Intervals,
     range: Span,
 ) -> ProcessStatistics {
     let timeline = &analysis.timeline;
@@ -58,6 +55,11 @@ pub fn process_statistics(
     let activity = &analysis.activity[gpu_id];
     let process = &gpu.processes[id];
     let busy = &activity.processes[id];
+    let own_work = analysis.own_work(Place {
+        gpu: gpu_id,
+        process: id,
+    });
+    let copies = &own_work.copies;
 
     let not_starved = time_not_starved(analysis, gpu_id, id, copies);
     let (streams, (waits, neighbours)) = rayon::join(
@@ -80,6 +82,8 @@ pub fn process_statistics(
     let mut totals = ProcessStatistics {
         busy: busy.covered(range),
         switched_out,
+        communication: own_work.communication.covered(range),
+        exposed_communication: own_work.exposed_communication.covered(range),
         copying: copies.covered(range),
         copy_overlap: copies.shared_time(busy, range),
         counters: counter_statistics(timeline, &process.counters, range),

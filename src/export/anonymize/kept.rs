@@ -6,6 +6,7 @@
 
 use std::path::PathBuf;
 
+use super::arguments::with_anonymous_arguments;
 use super::numbering::Numbering;
 use super::scrubber::Scrubber;
 use crate::model::{
@@ -29,6 +30,11 @@ pub(super) fn anonymous_source(
         *record = anonymous_mps_record(record.clone(), scrubber, user_ids);
     }
 
+    let tracks = source.tracks.into_iter();
+    let tracks = tracks
+        .map(|track| with_anonymous_arguments(track, scrubber))
+        .collect();
+
     Source {
         path,
         saved_in: None,
@@ -39,13 +45,13 @@ pub(super) fn anonymous_source(
         // These were made anonymous above.
         processes: source.processes,
         counters: source.counters,
+        tracks,
         mps_records: source.mps_records,
 
         // These hold only numbers.
         bounds: source.bounds,
         coverage: source.coverage,
         event_types: source.event_types,
-        tracks: source.tracks,
     }
 }
 
@@ -100,6 +106,7 @@ fn anonymous_process(process: ProcessInfo, scrubber: &Scrubber) -> ProcessInfo {
         seen: process.seen.map(anonymous_sighting),
         pid: process.pid,
         rank: process.rank,
+        world_size: process.world_size,
         is_several_processes: process.is_several_processes,
     }
 }

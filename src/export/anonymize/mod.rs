@@ -2,6 +2,7 @@
 //!
 //! `kept` says what stays of a source, and `scrubber` cleans the free text that does.
 
+mod arguments;
 mod kept;
 mod numbering;
 mod scrubber;
@@ -73,6 +74,12 @@ fn anonymize_declarations(declarations: &mut Declarations, scrubber: &Scrubber) 
     let Declarations {
         runs,
         comparison,
+        step_name,
+        stream_names,
+
+        // It is not saved.
+        categories: _,
+
         // These hold only numbers, and are kept.
         shifts: _,
         zones: _,
@@ -81,6 +88,7 @@ fn anonymize_declarations(declarations: &mut Declarations, scrubber: &Scrubber) 
         separate_gpus: _,
         mps: _,
         timings: _,
+        clock_fits: _,
     } = declarations;
 
     let mut run_names = Numbering::default();
@@ -93,6 +101,10 @@ fn anonymize_declarations(declarations: &mut Declarations, scrubber: &Scrubber) 
     }) = comparison
     {
         *marker = scrubber.text(marker);
+    }
+
+    for name in step_name.iter_mut().chain(stream_names.values_mut()) {
+        *name = scrubber.text(name);
     }
 }
 

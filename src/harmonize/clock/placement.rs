@@ -35,6 +35,11 @@ pub fn place_sources(
             method: method.clone(),
             offset: within_time_limit(offset, source),
             shift,
+            fit: declarations
+                .clock_fits
+                .get(&id)
+                .copied()
+                .filter(|fit| fit.shift == shift),
             correction: clock_correction(source, sources).cloned(),
             uncertainty: None,
         };

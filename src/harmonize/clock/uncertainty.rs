@@ -26,6 +26,11 @@ pub fn bound_uncertainty(sources: &mut PlacedSources, gpus: &Gpus, servers: &Ser
     let are_guesses_harmless = sources.len() == 1 || all_lack_zones;
 
     for (id, placed) in sources {
+        if let Some(fit) = placed.alignment.fit {
+            placed.alignment.uncertainty = Some(fit.error);
+            continue;
+        }
+
         let is_moved_by_hand = placed.alignment.shift != 0;
         if is_moved_by_hand || (placed.alignment.is_guess() && !are_guesses_harmless) {
             continue;

@@ -1,6 +1,6 @@
 //! Where a source lies on the timeline, how that is known, and how far it can be trusted.
 
-use crate::model::{Evidence, Ns, RemoteClock};
+use crate::model::{ClockFit, Evidence, Ns, RemoteClock};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alignment {
@@ -9,6 +9,8 @@ pub struct Alignment {
     pub offset: Ns,
     /// The part of the offset that the user gave.
     pub shift: Ns,
+    /// Present where that part was inferred from collectives.
+    pub fit: Option<ClockFit>,
     /// The measurement that corrects its host's clock, where the sources are from several hosts.
     pub correction: Option<RemoteClock>,
     /// How far off it may be. Absent where nothing bounds that, as between two hosts' clocks.
@@ -34,6 +36,9 @@ pub enum AlignmentMethod {
 impl Alignment {
     /// The method's name in `summary --json`.
     pub fn key(&self) -> &'static str {
+        if self.fit.is_some() {
+            return "collectives";
+        }
         if self.shift != 0 {
             return "manual";
         }
@@ -51,7 +56,8 @@ impl Alignment {
 
     /// Whether its place rests on nothing but a default.
     pub fn is_guess(&self) -> bool {
-        self.shift == 0 && (self.method == AlignmentMethod::Start || self.is_zone_assumed())
+        let is_unmoved = self.shift == 0 && self.fit.is_none();
+        is_unmoved && (self.method == AlignmentMethod::Start || self.is_zone_assumed())
     }
 
     /// Whether it is read as UTC only because nothing gives its zone.

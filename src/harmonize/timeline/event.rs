@@ -1,12 +1,15 @@
 //! Events as the timeline hands them out, with their times on its clock.
 
-use crate::model::{EventRef, EventType, EventTypeId, Row, Source, Span, Track};
+use crate::model::{ArgumentsId, EventRef, EventType, EventTypeId, Row, Source, Span, Track};
 
 /// One event with all that it refers to.
 pub struct Event<'a> {
     pub span: Span,
     pub event_type: &'a EventType,
+    pub type_id: EventTypeId,
     pub correlation: u32,
+    /// Its list in the table of `track`.
+    pub arguments: ArgumentsId,
     pub track: &'a Track,
     pub source: &'a Source,
 }
@@ -38,5 +41,10 @@ impl FoundEvent<'_> {
     #[inline]
     pub fn correlation(self) -> u32 {
         self.row.correlation(self.reference.index as usize)
+    }
+
+    #[inline]
+    pub fn arguments(self) -> ArgumentsId {
+        self.row.arguments(self.reference.index as usize)
     }
 }

@@ -10,6 +10,7 @@ mod gpu;
 mod placed;
 mod process;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use typed_index_collections::TiVec;
@@ -24,7 +25,8 @@ pub use process::Process;
 use super::ids::{GpuId, RunId, ServerId};
 use super::mps::server::{Server, WaitingClient};
 use crate::model::{
-    Counter, CounterRef, EventRef, Note, Ns, Source, SourceId, Span, Track, TrackRef,
+    Counter, CounterRef, EventRef, Note, Ns, ProcessKey, Source, SourceId, Span, StreamRef, Track,
+    TrackRef,
 };
 
 pub struct Timeline {
@@ -39,6 +41,7 @@ pub struct Timeline {
     pub bounds: Span,
     /// The names of the runs of a comparison. Each has its own GPUs, so no figure spans two.
     pub runs: TiVec<RunId, String>,
+    pub stream_names: BTreeMap<StreamRef, String>,
 }
 
 impl Timeline {
@@ -63,6 +66,25 @@ impl Timeline {
         })
     }
 
+    /// The stream whose kernels or copies a track holds.
+    pub fn stream_of(&self, track: TrackRef) -> Option<StreamRef> {
+        let key = self.track(track).key;
+        Some(StreamRef {
+            process: ProcessKey::Traced {
+                source: track.source,
+                process: key.process?,
+            },
+            stream: key.kind.stream()?.id,
+        })
+    }
+
+    /// The name that the user gave a track's stream.
+    pub fn stream_name(&self, track: TrackRef) -> Option<&str> {
+        self.stream_names
+            .get(&self.stream_of(track)?)
+            .map(String::as_str)
+    }
+
     pub fn counter(&self, counter: CounterRef) -> &Counter {
         &self.source(counter.source).counters[counter.counter]
     }
@@ -76,7 +98,9 @@ impl Timeline {
         Event {
             span: placed.on_timeline(row.span(position)),
             event_type: placed.source.event_type(row.type_id(position)),
+            type_id: row.type_id(position),
             correlation: row.correlation(position),
+            arguments: row.arguments(position),
             track,
             source: &placed.source,
         }

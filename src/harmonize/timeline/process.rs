@@ -14,6 +14,8 @@ pub struct Process {
     /// Tells it from the other processes on its GPU.
     pub title: String,
     pub rank: Option<u32>,
+    /// How many ranks its job has.
+    pub world_size: Option<u32>,
     /// Whether it stands for several processes that its file does not tell apart.
     pub is_several_processes: bool,
     /// A process that only draws cannot be an MPS client.
@@ -48,6 +50,7 @@ impl Process {
             name: None,
             title: String::new(),
             rank: None,
+            world_size: None,
             is_several_processes: false,
             is_graphics_only: false,
             is_traced: false,

@@ -11,7 +11,9 @@ use super::other_tools::PlainTracks;
 use super::own_export::OwnExport;
 use super::scanned::{ScannedEvent, TraceOrigin};
 use super::warning::ChromeWarning;
-use crate::model::{Clock, EventKind, MICROSECOND, Ns, SECOND, SourceBuilder, Span};
+use crate::model::{
+    ArgumentBuffer, Clock, EventKind, MICROSECOND, Ns, SECOND, SourceBuilder, Span,
+};
 
 /// The format's key for a trace that is not Kineto's.
 const GENERAL_KEY: &str = "chrome-json";
@@ -65,14 +67,15 @@ impl<'a> EventCollector<'a> {
         }
     }
 
-    pub fn add(&mut self, event: &ScannedEvent) {
+    /// `buffer` is the one that the event was scanned with.
+    pub fn add(&mut self, event: &ScannedEvent, buffer: &ArgumentBuffer) {
         match event {
-            ScannedEvent::Kineto(event) => self.add_kineto(event),
+            ScannedEvent::Kineto(event) => self.add_kineto(event, buffer),
             ScannedEvent::Other(event) => self.add_other(event),
         }
     }
 
-    fn add_kineto(&mut self, event: &KinetoEvent) {
+    fn add_kineto(&mut self, event: &KinetoEvent, buffer: &ArgumentBuffer) {
         let Some(span) = event.span else {
             self.builder.count_untimed(1);
             return;
@@ -81,7 +84,8 @@ impl<'a> EventCollector<'a> {
         self.is_kineto = true;
         self.times.note(span);
         let name = self.names.intern(event.name, event.kind, self.builder);
-        self.kineto.add(event, name, span, self.builder);
+        let arguments = buffer.part(event.arguments.clone());
+        self.kineto.add(event, name, span, arguments, self.builder);
     }
 
     fn add_other(&mut self, event: &ChromeEvent) {
@@ -133,7 +137,7 @@ impl<'a> EventCollector<'a> {
             builder.source.metadata.format = GENERAL_KEY.into();
             builder.source.metadata.resolution = 1;
         } else if self.is_kineto {
-            self.kineto.finish(self.header.rank, builder);
+            self.kineto.finish(&self.header, builder);
         } else {
             builder.source.metadata.format = GENERAL_KEY.into();
             self.plain.finish(builder);

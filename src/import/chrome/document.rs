@@ -20,7 +20,7 @@ use crate::import::error::Cause;
 use crate::import::final_checks::check_limits;
 use crate::import::format::TextFormat;
 use crate::import::parse::pattern::pattern;
-use crate::model::{Loss, SourceBuilder};
+use crate::model::{ArgumentBuffer, Loss, SourceBuilder};
 
 /// The key of a trace that turns out not to be Kineto's is changed after it is read.
 pub const FORMAT: TextFormat = TextFormat {
@@ -149,7 +149,7 @@ impl ChromeReader<'_> {
         loop {
             while self
                 .stream
-                .scan_in_parallel(origin, |event| self.collector.add(event))?
+                .scan_in_parallel(origin, |event, buffer| self.collector.add(event, buffer))?
             {
                 check_limits(self.collector.builder)?;
             }
@@ -161,8 +161,9 @@ impl ChromeReader<'_> {
             }
 
             let outcome = self.stream.scan(|scanner| {
-                if let Some(event) = ScannedEvent::scan(scanner, origin)? {
-                    self.collector.add(&event);
+                let mut buffer = ArgumentBuffer::default();
+                if let Some(event) = ScannedEvent::scan(scanner, origin, &mut buffer)? {
+                    self.collector.add(&event, &buffer);
                 }
                 Ok(())
             })?;

@@ -1,7 +1,10 @@
 //! One event of a Chrome trace, as raw text that is decoded only where it is needed.
 
+use std::ops::Range;
+
+use super::arguments::keep_argument;
 use super::json::{JsonScanner, ScanResult, integer};
-use crate::model::{Detail, LaunchShape, Ns, Span, parse_scaled};
+use crate::model::{ArgumentBuffer, Detail, LaunchShape, Ns, Span, parse_scaled};
 
 /// The values of an event's `ph`, which says what sort of event it is.
 pub mod phase {
@@ -40,6 +43,11 @@ pub struct ChromeEvent<'a> {
     /// The name or label that a metadata event gives.
     pub label: &'a [u8],
 
+    /// The whole `args` object.
+    pub arguments: &'a [u8],
+    /// Where the scan's buffer has the arguments that no field here takes.
+    pub further_arguments: Range<usize>,
+
     // Kineto's arguments. Our own exports have some of them too.
     pub device: &'a [u8],
     pub context: &'a [u8],
@@ -58,11 +66,11 @@ pub struct ChromeEvent<'a> {
 
 impl<'a> ChromeEvent<'a> {
     #[inline(always)]
-    pub fn scan(scanner: &mut JsonScanner<'a>) -> ScanResult<Self> {
+    pub fn scan(scanner: &mut JsonScanner<'a>, buffer: &mut ArgumentBuffer) -> ScanResult<Self> {
         let mut event = Self::default();
         scanner.object(|scanner, key| {
             if key == b"args" && scanner.peek()? == b'{' {
-                return event.scan_arguments(scanner);
+                return event.scan_arguments(scanner, buffer);
             }
             event.set_field(key, scanner.value()?);
             Ok(())
@@ -71,11 +79,25 @@ impl<'a> ChromeEvent<'a> {
     }
 
     #[inline(always)]
-    fn scan_arguments(&mut self, scanner: &mut JsonScanner<'a>) -> ScanResult<()> {
+    fn scan_arguments(
+        &mut self,
+        scanner: &mut JsonScanner<'a>,
+        buffer: &mut ArgumentBuffer,
+    ) -> ScanResult<()> {
+        let object_start = scanner.position();
+        let buffer_start = buffer.end();
+
         scanner.object(|scanner, key| {
-            self.set_argument(key, scanner.value()?);
+            let Some(field) = self.field_for_argument(key) else {
+                return keep_argument(key, scanner, buffer);
+            };
+            *field = scanner.value()?;
             Ok(())
-        })
+        })?;
+
+        self.arguments = scanner.bytes_since(object_start);
+        self.further_arguments = buffer_start..buffer.end();
+        Ok(())
     }
 
     #[inline]
@@ -95,21 +117,40 @@ impl<'a> ChromeEvent<'a> {
     }
 
     #[inline]
-    fn set_argument(&mut self, key: &[u8], value: &'a [u8]) {
-        match key {
-            b"device" => self.device = value,
-            b"context" => self.context = value,
-            b"stream" => self.stream = value,
-            b"correlation" => self.correlation = value,
-            b"grid" => self.grid = value,
-            b"block" => self.block = value,
-            b"registers per thread" => self.registers = value,
-            b"shared memory" => self.shared_bytes = value,
-            b"bytes" => self.bytes = value,
-            b"value" => self.value = value,
-            b"name" | b"labels" => self.label = value,
-            _ => {}
-        }
+    fn field_for_argument(&mut self, key: &[u8]) -> Option<&mut &'a [u8]> {
+        Some(match key {
+            b"device" => &mut self.device,
+            b"context" => &mut self.context,
+            b"stream" => &mut self.stream,
+            b"correlation" => &mut self.correlation,
+            b"grid" => &mut self.grid,
+            b"block" => &mut self.block,
+            b"registers per thread" => &mut self.registers,
+            b"shared memory" => &mut self.shared_bytes,
+            b"bytes" => &mut self.bytes,
+            b"value" => &mut self.value,
+            b"name" | b"labels" => &mut self.label,
+            _ => return None,
+        })
+    }
+
+    /// Whether a field has taken an argument that is no correlation id. Unless the event is GPU work,
+    /// the model has no place for it, and it must stay an argument.
+    #[inline]
+    pub fn has_fields_from_arguments(&self) -> bool {
+        let fields = [
+            self.device,
+            self.context,
+            self.stream,
+            self.grid,
+            self.block,
+            self.registers,
+            self.shared_bytes,
+            self.bytes,
+            self.value,
+            self.label,
+        ];
+        fields.iter().any(|field| !field.is_empty())
     }
 
     #[inline]

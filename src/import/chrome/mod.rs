@@ -13,6 +13,7 @@
 //! - `own_export` is for what gpulanes exported.
 //! - `other_tools` is for the rest, and makes plain lanes by process and thread.
 
+mod arguments;
 mod collector;
 mod document;
 mod event;

@@ -3,13 +3,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::arguments::arguments_in;
 use super::event::{ChromeEvent, phase};
 use super::json::{integer, to_text};
 use super::warning::ChromeWarning;
 use crate::import::final_checks::warn_if_no_kernels;
 use crate::model::{
-    Detail, EventKind, EventType, NameId, Ns, ProcessInfo, RangeKind, SourceBuilder,
-    SourceProcessId, Span, TrackKey, TrackKind, is_plausible,
+    ArgumentBuffer, Detail, EventKind, EventType, NO_CORRELATION, NameId, Ns, ProcessInfo,
+    RangeKind, SourceBuilder, SourceProcessId, Span, TrackKey, TrackKind, is_plausible,
 };
 
 /// A pid or a tid as it is written, which may be any text.
@@ -39,6 +40,7 @@ struct BegunEvent {
     track: TrackKey,
     name: NameId,
     start: Ns,
+    arguments: ArgumentBuffer,
 }
 
 impl PlainTracks {
@@ -86,6 +88,7 @@ impl PlainTracks {
             track: self.track_of(event, process),
             name,
             start: time,
+            arguments: arguments_in(event.arguments, |_| true),
         };
 
         let span = match event.phase {
@@ -97,7 +100,11 @@ impl PlainTracks {
             phase::END | phase::ASYNC_END => {
                 let open = self.open.get_mut(&PairingKey::of(event, process));
                 let innermost = open.and_then(Vec::pop);
-                innermost.map(|innermost| innermost.end_at(time, builder))
+                innermost.map(|mut innermost| {
+                    // Either end may carry arguments.
+                    innermost.arguments.extend(begun.arguments.list());
+                    innermost.end_at(time, builder)
+                })
             }
             phase::COMPLETE => event.span().map(|span| begun.end_at(span.end, builder)),
             _instant => Some(begun.end_at(time, builder)),
@@ -212,7 +219,8 @@ impl BegunEvent {
         });
 
         let span = Span::new(self.start, end);
-        builder.add_event(track, span, type_id, 0);
+        let arguments = self.arguments.list();
+        builder.add_event_with_arguments(track, span, type_id, NO_CORRELATION, arguments);
         span
     }
 }

@@ -3,13 +3,14 @@
 //! Under the key `gpulanes` an export has a [`ChromeMetadata`], which lists its GPUs, processes,
 //! tracks and counters. The `lane` of each event is a position in one of the last two lists.
 
+use super::arguments::arguments_in;
 use super::event::{ChromeEvent, phase};
 use super::json::integer;
 use super::names::RawNames;
 use super::warning::ChromeWarning;
 use crate::model::{
     ChromeMetadata, CounterId, EventKind, EventType, Loss, LossScope, SourceBuilder,
-    SourceProcessId, TrackKey, is_plausible,
+    SourceProcessId, TrackKey, is_exported_field, is_plausible,
 };
 
 pub struct OwnExport {
@@ -95,7 +96,11 @@ impl OwnExport {
         let track = builder.track(exported.key);
         let type_id = builder.event_type(event_type);
         builder.describe_track(track, exported.priority, None);
-        builder.add_event(track, span, type_id, correlation);
+
+        let arguments = arguments_in(event.arguments, |key| {
+            !is_exported_field(key, event_type.detail)
+        });
+        builder.add_event_with_arguments(track, span, type_id, correlation, arguments.list());
         Some(())
     }
 }

@@ -20,6 +20,7 @@ use regex::bytes::Regex;
 
 use super::json::{JsonScanner, ScanError};
 use super::scanned::{ScannedEvent, TraceOrigin};
+use crate::model::ArgumentBuffer;
 
 /// The end of one event and the start of the next. Braces within a name are not followed by these
 /// keys.
@@ -43,6 +44,7 @@ pub fn cut_into_pieces(bytes: &[u8], least_length: usize) -> (Vec<Piece<'_>>, &[
         pieces.push(Piece {
             bytes: piece,
             events: Vec::new(),
+            arguments: ArgumentBuffer::default(),
             scanned_length: 0,
         });
         tail = rest;
@@ -53,6 +55,7 @@ pub fn cut_into_pieces(bytes: &[u8], least_length: usize) -> (Vec<Piece<'_>>, &[
 pub struct Piece<'a> {
     bytes: &'a [u8],
     pub events: Vec<ScannedEvent<'a>>,
+    pub arguments: ArgumentBuffer,
     /// How many of the bytes those events take up.
     pub scanned_length: usize,
 }
@@ -69,7 +72,7 @@ impl Piece<'_> {
             }
 
             // The event is scanned again singly, which reports what is wrong with it.
-            let Ok(event) = ScannedEvent::scan(&mut scanner, origin) else {
+            let Ok(event) = ScannedEvent::scan(&mut scanner, origin, &mut self.arguments) else {
                 return;
             };
             if let Some(event) = event {

@@ -1,8 +1,10 @@
 //! As much of an event as can be worked out without the events before it, and so on any core.
 
+use super::arguments::arguments_in;
 use super::event::{ChromeEvent, phase};
 use super::json::{JsonScanner, ScanResult};
 use super::kineto::KinetoEvent;
+use crate::model::ArgumentBuffer;
 
 /// Which reader has the first claim on the events. An export has some of Kineto's categories too.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,15 +22,23 @@ pub enum ScannedEvent<'a> {
 
 impl<'a> ScannedEvent<'a> {
     /// Gives nothing for a flow, which only repeats a correlation id.
-    pub fn scan(scanner: &mut JsonScanner<'a>, origin: TraceOrigin) -> ScanResult<Option<Self>> {
-        let event = ChromeEvent::scan(scanner)?;
+    pub fn scan(
+        scanner: &mut JsonScanner<'a>,
+        origin: TraceOrigin,
+        buffer: &mut ArgumentBuffer,
+    ) -> ScanResult<Option<Self>> {
+        let event = ChromeEvent::scan(scanner, buffer)?;
         if let phase::FLOW_START | phase::FLOW_STEP | phase::FLOW_END = event.phase {
             return Ok(None);
         }
 
         if origin == TraceOrigin::Profiler
-            && let Some(kineto_event) = KinetoEvent::decode(&event)
+            && let Some(mut kineto_event) = KinetoEvent::decode(&event)
         {
+            if !kineto_event.kind.runs_on_gpu() && event.has_fields_from_arguments() {
+                let all = arguments_in(event.arguments, |key| key != b"correlation");
+                kineto_event.arguments = buffer.extend(all.list());
+            }
             return Ok(Some(Self::Kineto(kineto_event)));
         }
         Ok(Some(Self::Other(Box::new(event))))

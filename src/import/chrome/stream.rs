@@ -16,6 +16,7 @@ use std::ops::ControlFlow;
 use super::json::{JsonScanner, ScanError, ScanResult};
 use super::pieces::{Piece, cut_into_pieces, find_next_event};
 use super::scanned::{ScannedEvent, TraceOrigin};
+use crate::model::ArgumentBuffer;
 
 /// How many bytes are read at a time.
 const CHUNK: usize = 4 << 20;
@@ -98,7 +99,7 @@ impl<'a> JsonStream<'a> {
     pub fn scan_in_parallel(
         &mut self,
         origin: TraceOrigin,
-        add: impl FnMut(&ScannedEvent),
+        add: impl FnMut(&ScannedEvent, &ArgumentBuffer),
     ) -> io::Result<bool> {
         if self.offset() < self.singly_until {
             return Ok(false);
@@ -191,7 +192,7 @@ fn scan_and_add(
     mut pieces: Vec<Piece>,
     origin: TraceOrigin,
     read_ahead: impl FnOnce() -> io::Result<usize>,
-    mut add: impl FnMut(&ScannedEvent),
+    mut add: impl FnMut(&ScannedEvent, &ArgumentBuffer),
 ) -> io::Result<usize> {
     let mut groups = pieces.chunks_mut(PIECES_IN_GROUP);
     let mut scanned_group = groups.next().unwrap_or_default();
@@ -222,12 +223,12 @@ fn scan_during<T>(group: &mut [Piece], origin: TraceOrigin, work: impl FnOnce() 
 /// Breaks after a piece that is not whole, since the next one may not start at an event.
 fn add_group(
     group: &[Piece],
-    add: &mut impl FnMut(&ScannedEvent),
+    add: &mut impl FnMut(&ScannedEvent, &ArgumentBuffer),
     length: &mut usize,
 ) -> ControlFlow<()> {
     for piece in group {
         for event in &piece.events {
-            add(event);
+            add(event, &piece.arguments);
         }
 
         *length += piece.scanned_length;

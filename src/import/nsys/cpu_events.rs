@@ -4,7 +4,9 @@ use super::capture::Capture;
 use super::records::{CudaCall, GlobalId, MpiCall, NvtxEvent, RecordTimes};
 use crate::import::event_detail::bytes_detail;
 use crate::import::profiler_warning::ProfilerWarning;
-use crate::model::{Detail, EventKind, EventType, NO_CORRELATION, RangeKind, TrackKey, TrackKind};
+use crate::model::{
+    ArgumentList, Detail, EventKind, EventType, NO_CORRELATION, RangeKind, TrackKey, TrackKind,
+};
 
 // Types of NVTX events. The others name threads, domains and the like.
 const NVTX_MARK_TYPES: [i64; 2] = [34, 65];
@@ -27,7 +29,14 @@ impl Capture<'_> {
             detail: Detail::None,
         };
         let correlation = call.correlation.unwrap_or(0) as u32;
-        self.add_cpu_event(call.thread, track_kind, call.times, event_type, correlation);
+        self.add_cpu_event(
+            call.thread,
+            track_kind,
+            call.times,
+            event_type,
+            correlation,
+            ArgumentList::default(),
+        );
     }
 
     pub fn add_nvtx_event(&mut self, event: &NvtxEvent) {
@@ -55,7 +64,13 @@ impl Capture<'_> {
             name,
             detail: Detail::None,
         };
-        self.add_range(event.thread, range_kind, times, event_type);
+        self.add_range(
+            event.thread,
+            range_kind,
+            times,
+            event_type,
+            event.arguments.list(),
+        );
     }
 
     pub fn add_mpi_call(&mut self, call: &MpiCall) {
@@ -64,7 +79,13 @@ impl Capture<'_> {
             name: self.names.of_cpu_event(call.name, self.builder),
             detail: bytes_detail(call.bytes),
         };
-        self.add_range(call.thread, RangeKind::Mpi, call.times, event_type);
+        self.add_range(
+            call.thread,
+            RangeKind::Mpi,
+            call.times,
+            event_type,
+            call.arguments.list(),
+        );
     }
 
     fn add_range(
@@ -73,6 +94,7 @@ impl Capture<'_> {
         range_kind: RangeKind,
         mut times: RecordTimes,
         event_type: EventType,
+        arguments: ArgumentList,
     ) {
         if times.end.is_none() {
             self.builder.warn(ProfilerWarning::RangeNeverEnded);
@@ -83,7 +105,14 @@ impl Capture<'_> {
             kind: range_kind,
             thread: thread.map_or(0, GlobalId::thread),
         };
-        self.add_cpu_event(thread, track_kind, times, event_type, NO_CORRELATION);
+        self.add_cpu_event(
+            thread,
+            track_kind,
+            times,
+            event_type,
+            NO_CORRELATION,
+            arguments,
+        );
     }
 
     #[inline]
@@ -94,6 +123,7 @@ impl Capture<'_> {
         times: RecordTimes,
         event_type: EventType,
         correlation: u32,
+        arguments: ArgumentList,
     ) {
         let Some(span) = self.span_or_warn(times) else {
             return;
@@ -106,6 +136,7 @@ impl Capture<'_> {
             gpu: None,
         });
         let type_id = self.builder.event_type(event_type);
-        self.builder.add_event(track, span, type_id, correlation);
+        self.builder
+            .add_event_with_arguments(track, span, type_id, correlation, arguments);
     }
 }

@@ -4,7 +4,20 @@ use super::capture::Capture;
 use super::records::{GlobalId, GpuWork, WorkPlacement};
 use crate::import::event_detail::bytes_detail;
 use crate::import::profiler_warning::ProfilerWarning;
-use crate::model::{Detail, EventKind, EventType, Stream, TrackKey, TrackKind, copy_name};
+use crate::model::{
+    ArgumentBuffer, Detail, EventKind, EventType, Stream, TrackKey, TrackKind, copy_name,
+};
+
+/// By the numbers that Nsight Systems gives them.
+const MEMORY_KINDS: [&str; 7] = [
+    "Pageable",
+    "Pinned",
+    "Device",
+    "Array",
+    "Managed",
+    "Device static",
+    "Managed static",
+];
 
 impl Capture<'_> {
     #[inline]
@@ -18,7 +31,9 @@ impl Capture<'_> {
         let track = self.builder.track(key);
         let type_id = self.builder.event_type(event_type);
         let correlation = placement.correlation.unwrap_or(0) as u32;
-        self.builder.add_event(track, span, type_id, correlation);
+        let arguments = arguments_of(work);
+        self.builder
+            .add_event_with_arguments(track, span, type_id, correlation, arguments.list());
     }
 
     #[inline]
@@ -62,7 +77,9 @@ impl Capture<'_> {
                 let name = format!("CUDA graph {}", id.unwrap_or(0));
                 self.named_type(EventKind::Graph, &name, Detail::None)
             }
-            GpuWork::Copy { bytes, direction } => {
+            GpuWork::Copy {
+                bytes, direction, ..
+            } => {
                 let name = copy_name(direction.unwrap_or(0));
                 self.named_type(EventKind::Copy, name, bytes_detail(bytes))
             }
@@ -77,4 +94,20 @@ impl Capture<'_> {
         let name = self.builder.source.names.intern(name);
         EventType { kind, name, detail }
     }
+}
+
+#[inline]
+fn arguments_of(work: &GpuWork) -> ArgumentBuffer {
+    let mut arguments = ArgumentBuffer::default();
+
+    if let GpuWork::Copy {
+        memories: [source, destination],
+        ..
+    } = *work
+    {
+        let name_of = |kind: Option<u32>| MEMORY_KINDS.get(kind? as usize);
+        arguments.push_known("source memory", name_of(source));
+        arguments.push_known("destination memory", name_of(destination));
+    }
+    arguments
 }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::import::event_detail::CuptiLaunch;
-use crate::model::Ns;
+use crate::model::{ArgumentBuffer, Ns};
 
 pub type StringId = i64;
 
@@ -154,6 +154,8 @@ pub enum GpuWork {
     Copy {
         bytes: Option<i64>,
         direction: Option<u32>,
+        /// The kinds of memory that it reads and writes.
+        memories: [Option<u32>; 2],
     },
     Memset {
         bytes: Option<i64>,
@@ -196,6 +198,7 @@ pub struct NvtxEvent {
     pub event_type: Option<i64>,
     pub text: Option<String>,
     pub registered_text: Option<StringId>,
+    pub arguments: ArgumentBuffer,
 }
 
 pub struct MpiCall {
@@ -203,6 +206,7 @@ pub struct MpiCall {
     pub thread: Option<GlobalId>,
     pub name: Option<StringId>,
     pub bytes: Option<i64>,
+    pub arguments: ArgumentBuffer,
 }
 
 /// One step in the GPU's switch from one context to another.

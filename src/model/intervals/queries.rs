@@ -91,6 +91,18 @@ impl Intervals {
         positions.map(move |position| self.get(position).clipped(range))
     }
 
+    /// From the first start in `range` to the last end in it.
+    pub fn bounds_in(&self, range: Span) -> Option<Span> {
+        let touching = self.touching(range);
+        if touching.is_empty() {
+            return None;
+        }
+
+        let first = self.get(touching.start);
+        let last = self.get(touching.end - 1);
+        Some(first.hull(last).clipped(range))
+    }
+
     /// The longest part in `range`, and of equal ones the first.
     pub fn longest(&self, range: Span) -> Option<Span> {
         let parts = self.clipped(range).filter(|part| part.duration() > 0);

@@ -118,8 +118,8 @@ fn matching_costs(figures: &Computed<RangeFigures>, query: &str) -> Vec<Neighbou
     for (gpu, gpu_statistics) in figures.value.gpus.iter_enumerated() {
         for (process, process_statistics) in gpu_statistics.processes.iter_enumerated() {
             for (position, cost) in process_statistics.neighbours.iter().enumerate() {
-                let accepts = filter.for_source(cost.longest.track.source);
-                if accepts(cost.type_id) {
+                let accepts = filter.for_track(cost.longest.track);
+                if accepts(cost.type_id, 0) {
                     places.push(NeighbourPlace {
                         gpu,
                         process,

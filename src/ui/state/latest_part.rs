@@ -94,6 +94,7 @@ mod tests {
                 span: Span::new(start + 1, start + 5),
                 type_index,
                 correlation: 0,
+                arguments: 0,
             };
             draft.add_event(track, call);
         }

@@ -51,7 +51,7 @@ impl TabContents {
 
     fn kernels(&self) -> Result<String> {
         let kernels = KernelList::new(self.timeline(), self.span, &self.query);
-        let csv = export::kernels_csv(self.timeline(), &kernels.rows)?;
+        let csv = export::kernels_csv(&self.analysis, &kernels.rows)?;
         Ok(tab_separated(&csv))
     }
 

@@ -2,7 +2,8 @@
 
 use super::words::FindingWords;
 use crate::analysis::facts::{
-    HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking, UntracedTurns,
+    GapSize, HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking,
+    UntracedTurns,
 };
 use crate::text::{counted, duration, percent, quantity};
 use crate::wording::hedges::{at_least_if, likely_if};
@@ -86,10 +87,10 @@ pub fn no_room(facts: &NoRoom) -> FindingWords {
         title,
         format!(
             "By an estimate from launch shapes, {their} kernels can take all {sms} SMs for \
-             {share} of the time, so MPS has little room to run anything beside them."
+             {share} of the time, so few SMs are left free for another process."
         ),
-        "Expect little more throughput from sharing this GPU. Use caps if a process needs low \
-         latency.",
+        "Measure before you rule out sharing: shapes do not show how busy those SMs are, and kernels \
+         that wait for memory can still gain beside others. Use caps if a process needs low latency.",
     )
 }
 
@@ -110,11 +111,18 @@ pub fn launch_bound(facts: &LaunchBound) -> FindingWords {
          all, against {working} of work on the GPU."
     );
 
-    let next_step = if facts.has_launch_sized_gaps {
-        "Launch less often: fuse kernels, raise the batch size or use CUDA graphs. Tracing itself \
-         slows launches."
-    } else {
-        "Look at what its CPU does between launches, such as loading data or waiting for input."
+    let next_step = match facts.gap_size {
+        GapSize::Launch => {
+            "Launch less often: fuse kernels, raise the batch size or use CUDA graphs. Tracing \
+             itself slows launches."
+        }
+        GapSize::HostCode => {
+            "Gaps of this size are the host's code between launches. Give each launch more work, or \
+             replay them as a CUDA graph. Tracing itself slows that code."
+        }
+        GapSize::Long => {
+            "Look at what its CPU does in the longest gaps. Ranges around that code would name it."
+        }
     };
     FindingWords::new(title, detail, next_step)
 }

@@ -3,6 +3,7 @@
 //! Each kind has one function here that gives all three, named like its rule in
 //! `analysis/findings/`.
 
+mod bottlenecks;
 mod kernels;
 mod missing_evidence;
 mod mps;
@@ -38,6 +39,11 @@ impl Finding {
             FindingFacts::UntracedNeighbour(facts) => kernels::untraced_neighbour(facts),
             FindingFacts::HeldByCap(facts) => kernels::held_by_cap(facts),
             FindingFacts::NoRoom(facts) => kernels::no_room(facts),
+            FindingFacts::InputBound(facts) => bottlenecks::input_bound(facts),
+            FindingFacts::Straggler(facts) => bottlenecks::straggler(facts),
+            FindingFacts::CommunicationExposed(facts) => bottlenecks::communication_exposed(facts),
+            FindingFacts::CopyBound(facts) => bottlenecks::copy_bound(facts),
+            FindingFacts::SyncBound(facts) => bottlenecks::sync_bound(facts),
             FindingFacts::LaunchBound(facts) => kernels::launch_bound(facts),
             FindingFacts::MpsCouldHelp(facts) => kernels::mps_could_help(facts),
             FindingFacts::Throttled(facts) => kernels::throttled(facts),

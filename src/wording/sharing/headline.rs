@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::analysis::{Headline, MixedSharing, Participants, ProcessTitles, TimeTogether};
+use crate::analysis::{
+    Headline, MixedSharing, Participants, ProcessTitles, StreamsRemark, TimeTogether,
+};
 use crate::model::{Evidence, Ns};
 use crate::text::{counted, duration, listed};
 use crate::wording::hedges::likely;
@@ -36,8 +38,10 @@ impl Display for Headline {
                 )
             }
 
-            Self::OnlyProcess { process } => write!(f, "Only {process} ran kernels."),
-            Self::OnlyTracedProcess { process } => write!(f, "Only {process} ran traced kernels."),
+            Self::OnlyProcess { process, streams } => only_process(f, process, "kernels", *streams),
+            Self::OnlyTracedProcess { process, streams } => {
+                only_process(f, process, "traced kernels", *streams)
+            }
             Self::NeverOverlapped { process_count } => {
                 write!(
                     f,
@@ -68,6 +72,18 @@ impl Display for Headline {
             Self::Mixed(mixed) => mixed.fmt(f),
         }
     }
+}
+
+fn only_process(
+    f: &mut Formatter,
+    process: &str,
+    kernels: &str,
+    streams: Option<StreamsRemark>,
+) -> fmt::Result {
+    if let Some(streams) = streams {
+        write!(f, "{streams} ")?;
+    }
+    write!(f, "Only {process} ran {kernels}.")
 }
 
 fn turns_with_untraced(

@@ -47,6 +47,12 @@ impl<'a> JsonScanner<'a> {
         self.position
     }
 
+    /// What it has moved past since an earlier [`Self::position`].
+    #[inline(always)]
+    pub fn bytes_since(&self, position: usize) -> &'a [u8] {
+        &self.bytes[position..self.position]
+    }
+
     /// Moves past white space, and gives the byte after it.
     #[inline(always)]
     pub fn peek(&mut self) -> ScanResult<u8> {

@@ -1,5 +1,7 @@
 //! An event of one of the categories of Kineto that are drawn, with its numbers decoded.
 
+use std::ops::Range;
+
 use crate::import::chrome::event::{ChromeEvent, phase};
 use crate::import::chrome::json::integer;
 use crate::model::{Detail, EventKind, RangeKind, Span, Stream, TrackKind};
@@ -15,6 +17,8 @@ pub struct KinetoEvent<'a> {
     pub device: Option<u32>,
     pub detail: Detail,
     pub correlation: u32,
+    /// Where they lie in the buffer of its scan.
+    pub arguments: Range<usize>,
 }
 
 impl<'a> KinetoEvent<'a> {
@@ -40,6 +44,7 @@ impl<'a> KinetoEvent<'a> {
             device: integer(event.device),
             detail,
             correlation: integer::<i64>(event.correlation).unwrap_or(0) as u32,
+            arguments: event.further_arguments.clone(),
         })
     }
 

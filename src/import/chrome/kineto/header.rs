@@ -18,6 +18,7 @@ pub struct KinetoHeader {
     pub base_time: Option<Ns>,
     /// The process's rank in a distributed job.
     pub rank: Option<u32>,
+    pub world_size: Option<u32>,
     host: Option<String>,
     gpus: Vec<GpuInfo>,
 }
@@ -36,8 +37,10 @@ impl KinetoHeader {
     fn note_rank(&mut self, distributed_info: &[u8]) {
         let outcome = JsonScanner::new(distributed_info).object(|scanner, key| {
             let value = scanner.value()?;
-            if key == b"rank" {
-                self.rank = integer(value);
+            match key {
+                b"rank" => self.rank = integer(value),
+                b"world_size" => self.world_size = integer(value),
+                _ => {}
             }
             Ok(())
         });

@@ -8,13 +8,14 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::event::KinetoEvent;
+use super::header::KinetoHeader;
 use crate::import::chrome::event::ChromeEvent;
 use crate::import::chrome::json::{integer, to_text};
 use crate::import::chrome::warning::ChromeWarning;
 use crate::import::final_checks::warn_if_no_kernels;
 use crate::model::{
-    EventKind, EventType, GpuInfo, NameId, ProcessInfo, RangeKind, Source, SourceBuilder,
-    SourceGpuId, SourceProcessId, Span, TrackKey, TrackKind,
+    ArgumentList, EventKind, EventType, GpuInfo, NameId, ProcessInfo, RangeKind, Source,
+    SourceBuilder, SourceGpuId, SourceProcessId, Span, TrackKey, TrackKind,
 };
 
 pub struct KinetoTracks {
@@ -57,6 +58,7 @@ impl KinetoTracks {
         event: &KinetoEvent,
         name: NameId,
         span: Span,
+        arguments: ArgumentList,
         builder: &mut SourceBuilder,
     ) {
         let mut key = TrackKey {
@@ -82,7 +84,7 @@ impl KinetoTracks {
             name,
             detail: event.detail,
         });
-        builder.add_event(track, span, type_id, event.correlation);
+        builder.add_event_with_arguments(track, span, type_id, event.correlation, arguments);
     }
 
     fn gpu_with(&mut self, index: Option<u32>, builder: &mut SourceBuilder) -> SourceGpuId {
@@ -103,7 +105,7 @@ impl KinetoTracks {
         })
     }
 
-    pub fn finish(self, rank: Option<u32>, builder: &mut SourceBuilder) {
+    pub fn finish(self, header: &KinetoHeader, builder: &mut SourceBuilder) {
         let dropped = builder.clear_tracks(is_plain_track) as u64;
         let warnings = &mut builder.source.warnings;
         warnings.warn_many(ChromeWarning::PlainEventsInKineto, dropped);
@@ -117,7 +119,7 @@ impl KinetoTracks {
             };
             builder.warn(ChromeWarning::MergedKinetoProcesses);
         } else {
-            self.identify_gpu_owner(candidates.first().copied(), rank, &mut builder.source);
+            self.identify_gpu_owner(candidates.first().copied(), header, &mut builder.source);
         }
 
         for process in &mut builder.source.processes {
@@ -142,10 +144,11 @@ impl KinetoTracks {
     }
 
     /// Gives the GPU's owner its pid, and also the CPU's tracks with that pid.
-    fn identify_gpu_owner(&self, pid: Option<u32>, rank: Option<u32>, source: &mut Source) {
+    fn identify_gpu_owner(&self, pid: Option<u32>, header: &KinetoHeader, source: &mut Source) {
         source.processes[self.gpu_owner] = ProcessInfo {
             pid,
-            rank,
+            rank: header.rank,
+            world_size: header.world_size,
             ..ProcessInfo::default()
         };
 

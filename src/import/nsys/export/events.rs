@@ -11,6 +11,7 @@ use crate::import::nsys::records::{
 };
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::import::sqlite::{Database, SqlValue};
+use crate::model::ArgumentBuffer;
 
 const KERNELS: &str = "CUPTI_ACTIVITY_KIND_KERNEL";
 const GRAPHS: &str = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE";
@@ -90,11 +91,13 @@ fn read_other_gpu_work(database: &Database, capture: &mut Capture) -> Result<(),
         capture.add_gpu_work(&placement(place), &graph);
     })?;
 
-    database.scan(COPIES, placement_and!("bytes", "copyKind"), |row| {
-        let [place @ .., bytes, direction] = row;
+    let columns = placement_and!("bytes", "copyKind", "srcKind", "dstKind");
+    database.scan(COPIES, columns, |row| {
+        let [place @ .., bytes, direction, source, destination] = row;
         let copy = GpuWork::Copy {
             bytes: bytes.as_i64(),
             direction: direction.as_u32(),
+            memories: [source.as_u32(), destination.as_u32()],
         };
         capture.add_gpu_work(&placement(place), &copy);
     })?;
@@ -130,30 +133,72 @@ fn read_cuda_calls(database: &Database, capture: &mut Capture) -> Result<(), Cau
 }
 
 fn read_nvtx_events(database: &Database, capture: &mut Capture) -> Result<(), Cause> {
-    let columns = ["start", "end", "globalTid", "eventType", "text", "textId"];
+    let columns = [
+        "start",
+        "end",
+        "globalTid",
+        "eventType",
+        "text",
+        "textId",
+        "category",
+        "int64Value",
+        "uint64Value",
+        "int32Value",
+        "uint32Value",
+        "doubleValue",
+        "floatValue",
+    ];
 
     database.scan(NVTX_EVENTS, columns, |row| {
-        let [start, end, thread, event_type, text, registered_text] = row;
+        let [start, end, thread, event_type, text, rest @ ..] = row;
+        let [registered_text, category, integers @ .., double, float] = rest;
+
+        // At most one of the payload's columns is filled.
+        let mut arguments = ArgumentBuffer::default();
+        arguments.push_known("category", category.as_i64());
+        arguments.push_known("payload", integers.iter().find_map(|value| value.as_i64()));
+        arguments.push_known("payload", double.as_f64().or(float.as_f64()));
+
         capture.add_nvtx_event(&NvtxEvent {
             times: times(start, end),
             thread: global_id(thread),
             event_type: event_type.as_i64(),
             text: text.text(),
             registered_text: registered_text.as_i64(),
+            arguments,
         });
     })
 }
 
 fn read_mpi_calls(database: &Database, capture: &mut Capture) -> Result<(), Cause> {
-    let columns = ["start", "end", "globalTid", "textId", "size"];
+    let columns = [
+        "start",
+        "end",
+        "globalTid",
+        "textId",
+        "size",
+        "tag",
+        "remoteRank",
+        "rootRank",
+        "recvSize",
+    ];
 
     for table in MPI_CALLS {
-        database.scan(table, columns, |[start, end, thread, name, bytes]| {
+        database.scan(table, columns, |row| {
+            let [start, end, thread, name, bytes, tag, remote, root, received] = row;
+
+            let mut arguments = ArgumentBuffer::default();
+            arguments.push_known("tag", tag.as_i64());
+            arguments.push_known("remote rank", remote.as_i64());
+            arguments.push_known("root rank", root.as_i64());
+            arguments.push_known("bytes received", received.as_i64());
+
             capture.add_mpi_call(&MpiCall {
                 times: times(start, end),
                 thread: global_id(thread),
                 name: name.as_i64(),
                 bytes: bytes.as_i64(),
+                arguments,
             });
         })?;
     }

@@ -16,7 +16,7 @@ use crate::import::nsys::records::{
     ContextSwitch, CudaCall, GlobalId, GpuWork, KernelRecord, ListedProcess, NvtxEvent,
     RecordTimes, WorkPlacement,
 };
-use crate::model::Ns;
+use crate::model::{ArgumentBuffer, Ns};
 
 /// An event has its type and one payload.
 const FIELDS_OF_EVENT: usize = 2;
@@ -124,6 +124,7 @@ fn activity_record(activity: &ActivityMessage) -> Option<BatchRecord> {
         GpuWork::Copy {
             bytes: copy.bytes,
             direction: copy.direction,
+            memories: [copy.source_memory, copy.destination_memory],
         }
     } else if let Some(memset) = &activity.memset {
         GpuWork::Memset {
@@ -198,6 +199,7 @@ fn nvtx_event(nvtx: &NvtxMessage) -> NvtxEvent {
         event_type: nvtx.event_type,
         text: text_of(&nvtx.text),
         registered_text: nvtx.registered_text,
+        arguments: ArgumentBuffer::default(),
     }
 }
 

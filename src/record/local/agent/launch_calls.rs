@@ -1,4 +1,5 @@
-//! Traces the API calls that start GPU work, and no others, since each traced call costs time.
+//! Traces the API calls that start GPU work or wait for it, and no others, since each traced call
+//! costs time.
 
 use std::collections::HashMap;
 use std::ffi::CStr;
@@ -52,7 +53,7 @@ impl LaunchCalls {
             let record_kind = api.record_kind;
             for id in 1..FUNCTION_ID_LIMIT {
                 if let Some(name) = cupti.call_name(api.callback_domain, id)
-                    && starts_gpu_work(&name.to_string_lossy())
+                    && starts_or_awaits_work(&name.to_string_lossy())
                 {
                     names.insert(ApiFunction { record_kind, id }, name);
                 }
@@ -107,7 +108,7 @@ impl LaunchCalls {
     }
 }
 
-fn starts_gpu_work(function: &str) -> bool {
+fn starts_or_awaits_work(function: &str) -> bool {
     let name = function.trim_start_matches('_');
     let Some(action) = name.strip_prefix("cuda").or(name.strip_prefix("cu")) else {
         return false;
@@ -117,9 +118,8 @@ fn starts_gpu_work(function: &str) -> bool {
     if action.starts_with("LaunchHostFunc") {
         return false;
     }
-    ["Launch", "GraphLaunch", "Memcpy", "Memset"]
-        .iter()
-        .any(|start| action.starts_with(start))
+    let starts = ["Launch", "GraphLaunch", "Memcpy", "Memset"];
+    action.contains("Synchronize") || starts.iter().any(|start| action.starts_with(start))
 }
 
 #[cfg(test)]
@@ -130,9 +130,10 @@ mod tests {
             "cudaLaunchKernel_v7000",
             "__cudaLaunchKernel_v13000",
             "cuGraphLaunch",
+            "cudaStreamSynchronize_v3020",
             "cuMemcpyHtoDAsync_v2",
         ] {
-            assert!(super::starts_gpu_work(name), "{name}");
+            assert!(super::starts_or_awaits_work(name), "{name}");
         }
         for name in [
             "cudaGetDevice_v3020",
@@ -140,7 +141,7 @@ mod tests {
             "cuLaunchHostFunc",
             "",
         ] {
-            assert!(!super::starts_gpu_work(name), "{name}");
+            assert!(!super::starts_or_awaits_work(name), "{name}");
         }
     }
 }

@@ -12,8 +12,8 @@ use super::gpu_work::{CuptiTransfer, WorkOffsets, launch_shape};
 use super::ranges::{JoinedRange, OpenRanges, RangeStart};
 use super::turns::{CuptiSwitch, OpenTurns, PairedTurn, SwitchDirection};
 use crate::model::{
-    Detail, EventKind, NO_CORRELATION, Ns, RangeKind, SourceProcessId, Span, Stream, TrackKey,
-    TrackKind,
+    Detail, EventKind, NO_ARGUMENTS, NO_CORRELATION, Ns, RangeKind, SourceProcessId, Span, Stream,
+    TrackKey, TrackKind,
 };
 use crate::record::local::agent::layout::{
     self, CuptiRecord, copy, driver_call, kernel, marker, memset, peer_copy, runtime_call, switch,
@@ -170,6 +170,7 @@ impl RecordDecoder {
             span,
             type_index: draft.event_type(event_type),
             correlation: record.u32(offsets.correlation)?,
+            arguments: NO_ARGUMENTS,
         };
         draft.add_event(track, event);
         Some(())
@@ -339,6 +340,7 @@ impl PlainEvent {
             span: self.span,
             type_index,
             correlation: self.correlation,
+            arguments: NO_ARGUMENTS,
         };
         draft.add_event(track, event);
     }

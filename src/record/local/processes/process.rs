@@ -119,6 +119,7 @@ impl TrackedProcess {
             pid: Some(self.identity.pid),
             name: self.identity.name.clone(),
             rank: self.identity.rank(),
+            world_size: None,
             is_several_processes: false,
             thread_names: BTreeMap::new(),
             seen: Some(seen),

@@ -115,7 +115,7 @@ fn cells_ui(cells: &mut TableRow, trace: ShownTrace, list: &Computed<KernelList>
     cells.col(|ui| {
         text_cell(ui, plain(names.short(row.name)));
         if ui.available_width() > ROOM_FOR_ARGUMENTS {
-            text_cell(ui, weak(template_arguments(names.full(row.name))).small());
+            text_cell(ui, weak(&template_arguments(names.full(row.name))).small());
         }
     });
 

@@ -16,6 +16,14 @@ impl Tally {
         }
     }
 
+    /// What was added after it was `earlier`.
+    pub(super) fn without(self, earlier: Self) -> Self {
+        Self {
+            count: self.count - earlier.count,
+            sum: self.sum - earlier.sum,
+        }
+    }
+
     pub(super) fn add(&mut self, other: Self) {
         self.count += other.count;
         self.sum = self.sum.saturating_add(other.sum);

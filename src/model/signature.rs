@@ -1,0 +1,100 @@
+//! Takes a C++ function's signature apart.
+//!
+//! ```text
+//! enable_if<a, b>::type lib::scan<float, 4>(float*)
+//!                       ^^^^^^^^^           the path
+//!                                ^^^^^^^^^^ the template arguments
+//! ```
+
+use std::borrow::Cow;
+
+/// How every mangled C++ name starts.
+const MANGLED_PREFIX: &str = "_Z";
+
+const NAMELESS_SCOPES: [&str; 2] = ["(anonymous namespace)::", "<unnamed>::"];
+
+pub struct Signature {
+    /// The function's name with its namespaces. For a name that is no signature, all of it.
+    pub path: String,
+    /// With their angle brackets. Empty if there are none.
+    pub template_arguments: String,
+}
+
+impl Signature {
+    pub fn of(name: &str) -> Self {
+        let mut text = demangled(name).into_owned();
+        for scope in NAMELESS_SCOPES {
+            text = text.replace(scope, "");
+        }
+
+        match split(&text) {
+            Some((path, template_arguments)) => Self {
+                path: path.to_owned(),
+                template_arguments: template_arguments.to_owned(),
+            },
+            None => Self {
+                path: text,
+                template_arguments: String::new(),
+            },
+        }
+    }
+
+    /// The last part of the path.
+    pub fn function(&self) -> &str {
+        self.path.rsplit("::").next().unwrap_or_default()
+    }
+}
+
+/// The name itself, unless it is a mangled C++ name.
+pub fn demangled(name: &str) -> Cow<'_, str> {
+    if name.starts_with(MANGLED_PREFIX)
+        && let Ok(symbol) = cpp_demangle::Symbol::new(name)
+        && let Ok(readable) = symbol.demangle()
+    {
+        return Cow::Owned(readable);
+    }
+    Cow::Borrowed(name)
+}
+
+/// Gives the path and the template arguments. Text such as `my kernel (phase 2)` has neither.
+fn split(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 0_usize;
+    let mut path_start = 0;
+    let mut arguments_start = None;
+    let mut end = text.len();
+
+    for (position, letter) in text.char_indices() {
+        match letter {
+            '(' if depth == 0 => {
+                end = position;
+                break;
+            }
+            '<' => {
+                if depth == 0 {
+                    arguments_start = Some(position);
+                }
+                depth += 1;
+            }
+            '>' => depth = depth.saturating_sub(1),
+
+            // What came before was the return type, or a class that the function lies in.
+            ' ' if depth == 0 => {
+                path_start = position + 1;
+                arguments_start = None;
+            }
+            ':' if depth == 0 && arguments_start.is_some() => {
+                path_start = position;
+                arguments_start = None;
+            }
+            _ => {}
+        }
+    }
+
+    let arguments_start = arguments_start.unwrap_or(end);
+    let path = &text[path_start..arguments_start];
+    let is_bare_name = arguments_start == text.len() && !path.contains("::");
+    if path.is_empty() || path.ends_with(':') || is_bare_name {
+        return None;
+    }
+    Some((path, &text[arguments_start..end]))
+}
