@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use typed_index_collections::TiVec;
 
 use super::activity::{CapStack, GpuActivity, OwnWork, time_with_several_streams};
+use super::kernel_mix::KernelMix;
 use super::meanings::Meanings;
 use super::process_labels::{ProcessLabels, process_labels};
 use super::programs::{LaunchedWork, Place, Program, ProgramId, programs};
@@ -31,6 +32,7 @@ pub struct Analysis {
     own_work: TiVec<GpuId, TiVec<ProcessId, OwnWork>>,
     step_name: Option<String>,
     structure: OnceLock<Structure>,
+    kernel_mix: OnceLock<KernelMix>,
 }
 
 impl Analysis {
@@ -76,15 +78,48 @@ impl Analysis {
             own_work,
             step_name: declarations.step_name.clone(),
             structure: OnceLock::new(),
+            kernel_mix: OnceLock::new(),
         }
     }
 
     /// Makes all that is otherwise made on first use, so that no frame of the window has to.
     pub fn prepare_for_drawing(&self) {
         self.structure();
-        for &place in self.programs.iter().flat_map(|program| &program.places) {
+        self.kernel_mix();
+        for place in self.places() {
             self.stream_overlap(place);
         }
+    }
+
+    pub fn kernel_mix(&self) -> &KernelMix {
+        self.kernel_mix
+            .get_or_init(|| KernelMix::new(&self.timeline, &self.meanings))
+    }
+
+    /// The one process with work on a GPU, unless an untraced one has notable turns there.
+    pub fn sole_worker(&self, gpu: GpuId) -> Option<Place> {
+        let all = self.activity[gpu].processes.iter_enumerated();
+        let mut workers = all.filter(|(_, busy)| !busy.is_empty());
+
+        let (process, _) = workers.next()?;
+        if workers.next().is_some() || self.sharing[gpu].untraced.is_notable {
+            return None;
+        }
+        Some(Place { gpu, process })
+    }
+
+    /// Whether several processes, traced or not, used any one GPU.
+    pub fn has_shared_gpu(&self) -> bool {
+        let mut gpus = self.activity.iter_enumerated();
+        gpus.any(|(gpu, activity)| activity.has_work() && self.sole_worker(gpu).is_none())
+    }
+
+    /// Every process that has events, on each GPU that it uses.
+    pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
+        self.programs
+            .iter()
+            .flat_map(|program| &program.places)
+            .copied()
     }
 
     pub fn process(&self, place: Place) -> &Process {
@@ -160,8 +195,7 @@ impl Analysis {
 
     /// It costs nothing where no two processes could be ranks.
     pub fn jobs(&self) -> &[Job] {
-        let places = self.programs.iter().flat_map(|program| &program.places);
-        let mut possible_ranks = places.filter(|&&place| {
+        let mut possible_ranks = self.places().filter(|&place| {
             self.process(place).rank.is_some() || !self.own_work(place).communication.is_empty()
         });
 

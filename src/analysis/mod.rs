@@ -17,38 +17,42 @@ mod durations;
 mod edges;
 mod findings;
 mod indexes;
+mod kernel_mix;
 mod meanings;
 mod overlaps;
 mod process_labels;
 mod programs;
+mod projection;
 mod queries;
 mod ranges;
 mod ranks;
 mod sharing;
 mod statistics;
+mod step_table;
 mod steps;
 mod structure;
 mod tally;
 mod threshold;
 
 pub use activity::{Demand, DemandStatistics, GpuActivity, SmDemand};
-pub use budget::{Budget, BudgetPart, Budgeter};
+pub use budget::{Budget, BudgetPart};
 pub use durations::{Distribution, FEWEST_EXECUTIONS};
 pub use findings::{Finding, facts, findings};
 pub use indexes::Analysis;
-pub use programs::{Frame, GroupId, Grouping, Place, ProgramId, WorkTotals};
+pub use programs::{Frame, Grouping, Place, ProgramId, WorkTotals};
+pub use projection::Projection;
 pub use queries::{
-    Change, ComparedLevel, ComparedRow, EventOrder, InFlight, Judgement, KernelRow,
+    Change, ComparedLevel, ComparedRow, EventOrder, EventScope, InFlight, Judgement, KernelRow,
     LaunchedByRange, Links, Matches, Measure, NameFilter, OperationKind, OperationRow, Outcome,
     SimilarEvents, compare, in_flight_at, kernel_rows, launched_by_range, links_of, list_events,
-    operation_rows, outcomes, similar_events, stack_of_call,
+    may_launch, operation_rows, outcomes, similar_events, stack_of_call,
 };
 pub use ranges::{
-    LaunchTree, NodeId, NodeLabel, Projection, RangeBreakdown, RangeProfile, RangeRow,
+    LaunchTree, NodeId, NodeLabel, RangeBreakdown, RangeProfile, RangeRow, inputs_of,
     range_breakdown, range_profile,
 };
 pub use ranks::{
-    ClockCorrection, Job, Lateness, RankTotals, StepLateness, clock_corrections, lateness,
+    ClockCorrection, Job, Lateness, Rank, RankTotals, StepLateness, clock_corrections, lateness,
 };
 pub use sharing::{
     Headline, MixedSharing, NeighbourWeight, Pair, PairReason, Participants, ProcessTitles, Remark,
@@ -58,5 +62,6 @@ pub use statistics::{
     CounterStatistics, GpuStatistics, NeighbourCost, OwnCost, OwnNeighbour, OwnNeighbourKind,
     ProcessStatistics, Slowdown, StreamTotal, TurnHolder, own_neighbour_costs, statistics,
 };
-pub use steps::{Step, StepRow, StepTable, step_tables};
+pub use step_table::{StepRow, StepTable, step_tables};
+pub use steps::Step;
 pub use tally::Tally;

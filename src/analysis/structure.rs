@@ -9,7 +9,7 @@ use typed_index_collections::TiVec;
 use super::activity::GpuActivity;
 use super::meanings::Meanings;
 use super::programs::{Grouping, LaunchedWork, Place, Program, ProgramId, occurrences};
-use super::ranges::{Projection, projections};
+use super::projection::{Projection, projections};
 use super::ranks::Job;
 use super::steps::{Steps, find_cycle, time_steps};
 use crate::harmonize::{GpuId, Timeline};

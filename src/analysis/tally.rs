@@ -9,7 +9,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn of_one(time: Ns) -> Self {
+    pub fn of_one(time: Ns) -> Self {
         Self {
             count: 1,
             sum: time,
@@ -17,14 +17,14 @@ impl Tally {
     }
 
     /// What was added after it was `earlier`.
-    pub(super) fn without(self, earlier: Self) -> Self {
+    pub fn without(self, earlier: Self) -> Self {
         Self {
             count: self.count - earlier.count,
             sum: self.sum - earlier.sum,
         }
     }
 
-    pub(super) fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.count += other.count;
         self.sum = self.sum.saturating_add(other.sum);
     }

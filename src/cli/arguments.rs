@@ -340,6 +340,9 @@ pub struct PictureArguments {
     /// The colours
     #[arg(long, value_enum, default_value_t = ThemeName::Light)]
     pub theme: ThemeName,
+    /// What the colours of kernels stand for [default: whichever tells most]
+    #[arg(long, value_enum)]
+    pub color_by: Option<ColorByName>,
     /// Label the ruler with the time of day
     #[arg(long)]
     pub wall_clock: bool,
@@ -355,6 +358,14 @@ pub struct PictureArguments {
 pub enum ThemeName {
     Light,
     Dark,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ColorByName {
+    Process,
+    Category,
+    Name,
+    Stream,
 }
 
 fn parse_percent(text: &str) -> Result<f64, &'static str> {

@@ -7,7 +7,7 @@ use super::failure::CommandFailure;
 use super::load::{Loaded, load};
 use super::output::{print, report};
 use crate::analysis::{
-    OwnNeighbourKind, in_flight_at, kernel_rows, own_neighbour_costs, statistics,
+    EventScope, OwnNeighbourKind, in_flight_at, kernel_rows, own_neighbour_costs, statistics,
 };
 use crate::export;
 use crate::model::Ns;
@@ -50,7 +50,7 @@ pub fn kernels(arguments: KernelsArguments) -> Result<(), CommandFailure> {
 
 fn kernels_table(loaded: &Loaded, format: TableFormat) -> Result<Vec<u8>> {
     let timeline = &loaded.analysis.timeline;
-    let rows = kernel_rows(timeline, loaded.range());
+    let rows = kernel_rows(timeline, &EventScope::within(loaded.range()));
 
     if rows.is_empty() && loaded.options.has_range() {
         report("warning", "no kernel ran in that range");

@@ -34,8 +34,7 @@ pub fn ranges(arguments: RangesArguments) -> Result<(), CommandFailure> {
     } else if arguments.tree {
         export::tree_text(analysis, &profile, grouping).into_bytes()
     } else if arguments.table.csv {
-        let rows: Vec<_> = profile.rows.iter().collect();
-        export::ranges_csv(analysis, &rows)?
+        export::ranges_csv(analysis, &profile.rows)?
     } else {
         export::ranges_text(analysis, &profile).into_bytes()
     };

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::arguments::{PictureArguments, RenderArguments, ThemeName};
+use super::arguments::{ColorByName, PictureArguments, RenderArguments, ThemeName};
 use super::failure::CommandFailure;
 use super::load::{Loaded, load};
 use super::output::report;
 use crate::export;
-use crate::model::{LaneSettings, Viewport};
+use crate::model::{ColorBy, LaneSettings, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::text::counted;
 
@@ -73,5 +73,15 @@ fn lane_settings(loaded: &Loaded, picture: &PictureArguments) -> LaneSettings {
         settings.all_collapsed = Some(picture.collapse);
         settings.collapsed.clear();
     }
+
+    if let Some(chosen) = picture.color_by {
+        settings.color_by = Some(match chosen {
+            ColorByName::Process => ColorBy::Process,
+            ColorByName::Category => ColorBy::Category,
+            ColorByName::Name => ColorBy::Name,
+            ColorByName::Stream => ColorBy::Stream,
+        });
+    }
+
     settings
 }

@@ -59,7 +59,7 @@ pub fn ranges_text(analysis: &Analysis, profile: &RangeProfile) -> String {
            the part that no range within it launched.\n"
 }
 
-pub fn ranges_csv(analysis: &Analysis, rows: &[&RangeRow]) -> csv::Result<Vec<u8>> {
+pub fn ranges_csv(analysis: &Analysis, rows: &[RangeRow]) -> csv::Result<Vec<u8>> {
     let mut lines = Vec::new();
     for row in rows {
         let own = row.on_thread;

@@ -13,10 +13,10 @@ pub const RANK_TITLES: [&str; 6] = [
     "Transfer",
     "Waiting",
     "Came last",
-    "Kept others waiting",
+    "Waited for",
 ];
 
-pub const STEP_LATENESS_TITLES: [&str; 4] = ["Step", "Late rank", "Waits for it", "All waits"];
+pub const STEP_LATENESS_TITLES: [&str; 4] = ["Step", "Late rank", "Waited for", "All waits"];
 
 const CSV_HEADER: [&str; 9] = [
     "gpu",

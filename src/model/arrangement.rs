@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::declarations::{ClockFit, Comparison, Declarations, MpsDeclaration, Timing};
-use super::lane_settings::{LaneKey, LaneSettings, Note};
+use super::lane_settings::{ColorBy, LaneKey, LaneSettings, Note};
 use super::references::{GpuRef, ProcessKey, SourceId, StreamRef};
 use super::source::Source;
 use super::time::{Clock, DAY, Ns, Span, is_plausible};
@@ -46,6 +46,8 @@ pub struct Arrangement {
     heights: Vec<(LaneKey, f32)>,
     color_slots: Vec<(ProcessKey, usize)>,
     notes: Vec<Note>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    color_by: Option<ColorBy>,
 
     pub view: Option<SavedView>,
 }
@@ -97,6 +99,7 @@ impl Arrangement {
             heights: pairs(&lanes.heights),
             color_slots: pairs(&lanes.color_slots),
             notes: lanes.notes.clone(),
+            color_by: lanes.color_by,
             view,
         }
     }
@@ -147,6 +150,7 @@ impl Arrangement {
 
         lanes.collapsed.extend(self.collapsed);
         lanes.all_collapsed = lanes.all_collapsed.or(self.all_collapsed);
+        lanes.color_by = lanes.color_by.or(self.color_by);
         lanes.hidden.extend(self.hidden);
         lanes.pinned.extend(self.pinned);
         for (lane, height) in self.heights {

@@ -25,6 +25,7 @@ define_id! {
 impl CategoryId {
     pub const OTHER: Self = Self::new(0);
     pub const COMMUNICATION: Self = Self::new(1);
+    pub const MATRIX: Self = Self::new(2);
 }
 
 #[derive(Debug, thiserror::Error)]

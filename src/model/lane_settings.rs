@@ -25,7 +25,7 @@ pub enum LaneKey {
     Track(TrackRef),
     Notes,
     /// Any plot without a variant of its own, by its number. Files store the numbers, so none is
-    /// ever used for another plot. 1 is SM demand.
+    /// ever used for another plot. 1 is SM demand, 2 the projected ranges, and 3 the ranks.
     Plot(u16, Option<GpuRef>, Option<ProcessKey>),
 }
 
@@ -35,6 +35,17 @@ pub struct Note {
     pub source: SourceId,
     pub span: Span,
     pub text: String,
+}
+
+/// What the colour of a kernel stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ColorBy {
+    #[default]
+    Process,
+    Category,
+    Name,
+    Stream,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +62,8 @@ pub struct LaneSettings {
     /// A process keeps its place in the palette for as long as the window is open.
     pub color_slots: BTreeMap<ProcessKey, usize>,
     pub notes: Vec<Note>,
+    /// Without a choice, kernels are coloured in the way that tells most.
+    pub color_by: Option<ColorBy>,
 }
 
 impl LaneSettings {

@@ -66,7 +66,7 @@ pub use ids::{
 };
 pub use intervals::{Intervals, search_from};
 pub use kernel_name::template_arguments;
-pub use lane_settings::{LaneKey, LaneSettings, Note};
+pub use lane_settings::{ColorBy, LaneKey, LaneSettings, Note};
 pub use metadata::SourceMetadata;
 pub use mps::{
     Evidence, MPS_PROCESS_NAME, MpsClues, MpsEvent, MpsRecord, MpsRole, ReducedSms, parse_cap,

@@ -64,11 +64,7 @@ pub fn run_query(
     if !statement.readonly() {
         return Err(QueryError::NotReadOnly);
     }
-    let columns: Vec<_> = statement
-        .column_names()
-        .into_iter()
-        .map(String::from)
-        .collect();
+    let columns: Vec<_> = statement.column_names().map(String::from).collect();
     if columns.is_empty() {
         return Err(QueryError::Empty);
     }

@@ -93,6 +93,11 @@ impl Axis {
         self.viewport.length_ns() / f64::from(self.plot.width().max(1.0))
     }
 
+    /// The time in view.
+    pub fn span(&self) -> Span {
+        self.viewport.span()
+    }
+
     pub fn is_visible(&self, span: Span) -> bool {
         span.meets(self.viewport.span())
     }

@@ -22,11 +22,18 @@ pub struct Canvas<'a> {
     pub theme: &'a Theme,
     /// The user's settings, which include the colour of each process.
     pub settings: &'a LaneSettings,
+    /// Whether processes differ in colour. They do not where their colours would be taken for those
+    /// of kernels.
+    pub tells_processes_apart: bool,
 }
 
 impl Canvas<'_> {
     pub fn color_of(&self, process: &Process) -> Color {
-        self.theme.process(self.settings, process.key)
+        if self.tells_processes_apart {
+            self.theme.process(self.settings, process.key)
+        } else {
+            self.theme.kind(0)
+        }
     }
 
     /// The colours of all of a GPU's processes, for loops that need one for every column.

@@ -6,11 +6,12 @@ use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point};
-use super::picking::RowPlacement;
+use super::picking::{PickedBar, RowPlacement};
 use super::ticks::Ticks;
 use super::{badges, content, labels, marks, overview, picking, ruler};
+use crate::analysis::Rank;
 use crate::harmonize::GpuId;
-use crate::model::{EventRef, Span};
+use crate::model::{EventRef, Ns, Span};
 
 impl Scene<'_> {
     pub fn draw(&self) -> DrawList {
@@ -49,8 +50,18 @@ impl Scene<'_> {
     }
 
     /// The event under a point, or one too narrow to hit that is close by.
-    pub fn event_at(&self, point: Point) -> Option<EventRef> {
-        picking::event_at(self, point)
+    pub fn bar_at(&self, point: Point) -> Option<PickedBar> {
+        picking::bar_at(self, point)
+    }
+
+    /// The time at a point, or the edge of an event that is close by.
+    pub fn snapped_time_at(&self, point: Point) -> Ns {
+        picking::snapped_time_at(self, point)
+    }
+
+    /// The rank whose thin row is under a point.
+    pub fn rank_at(&self, point: Point) -> Option<&Rank> {
+        content::rank_at(self, point)
     }
 
     /// The row that shows an event, and the region in which that row is visible.

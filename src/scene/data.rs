@@ -2,6 +2,7 @@
 
 use super::axis::{Axis, exact_x};
 use super::canvas::Canvas;
+use super::coloring::Coloring;
 use super::lanes::{Lane, Lanes};
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point, Rect, Theme};
@@ -36,6 +37,10 @@ pub struct Marks<'a> {
     pub links: Option<&'a Links>,
     /// The events that a search found.
     pub matches: Option<&'a Matches>,
+    /// The work that the selected range launched.
+    pub launched: Option<&'a Matches>,
+    /// The event that is measured against the selected one.
+    pub second: Option<EventRef>,
     pub pointed: Option<LessonPointer>,
 }
 
@@ -79,6 +84,8 @@ impl<'a> Scene<'a> {
             axis,
             theme: self.theme,
             settings: self.settings,
+            tells_processes_apart: Coloring::new(self.analysis, self.settings, self.theme)
+                .tells_processes_apart(),
         }
     }
 

@@ -15,10 +15,14 @@
 //!
 //! Intervals never overlap, so a wide one can only be the first or the last in a column. Those two
 //! are all that is looked at, and the work for a row follows its width.
+//!
+//! Where the intervals differ in colour, a column is a stack of four, taken at even steps through
+//! the time that they fill. So over many columns, each colour gets its share of the area.
 
 use super::canvas::Canvas;
 use super::paint::{Color, Rect};
 use crate::model::{Intervals, Ns};
+use std::ops::Range;
 
 /// In points. A bar this wide has room for the gap that parts it from the next.
 const NARROWEST_BAR: f64 = 3.0;
@@ -27,6 +31,31 @@ const LOWEST_COLUMN: f32 = 1.5;
 /// short kernel would be a speck.
 const LONELY_AFTER: f32 = 8.0;
 
+const STACK_SIZE: usize = 4;
+
+pub enum ColumnColors<'a> {
+    Same(Color),
+    /// Gives the colour of the interval at a position.
+    Each(&'a dyn Fn(usize) -> Color),
+}
+
+impl ColumnColors<'_> {
+    /// Sorted, so that a colour lies at a like height in neighbouring columns.
+    fn stack(&self, intervals: &Intervals, positions: Range<usize>) -> [Color; STACK_SIZE] {
+        match self {
+            Self::Same(color) => [*color; STACK_SIZE],
+            Self::Each(color_of) => {
+                let mut stack: [Color; STACK_SIZE] = std::array::from_fn(|layer| {
+                    let fraction = (layer as f64 + 0.5) / STACK_SIZE as f64;
+                    color_of(intervals.at_fraction_of_time(positions.clone(), fraction))
+                });
+                stack.sort_unstable_by_key(|color| color.0);
+                stack
+            }
+        }
+    }
+}
+
 /// Draws the narrow intervals as columns, and hands the position and place of each wide one to
 /// `draw_bar`. `offset` moves the intervals to the timeline's clock.
 pub fn draw_intervals(
@@ -34,7 +63,7 @@ pub fn draw_intervals(
     intervals: &Intervals,
     offset: Ns,
     row: Rect,
-    color: Color,
+    colors: ColumnColors,
     mut draw_bar: impl FnMut(&mut Canvas, usize, Rect),
 ) {
     let axis = canvas.axis;
@@ -43,16 +72,20 @@ pub fn draw_intervals(
     let mut last_bar = None;
     let mut last_column_x = None;
     axis.for_each_column(intervals, offset, |mut column| {
-        let mut narrow_count = column.touching.len();
+        let mut narrow = column.touching.clone();
         let first_and_last = [column.touching.start, column.touching.end - 1];
-        for position in first_and_last.into_iter().take(narrow_count) {
+        for position in first_and_last.into_iter().take(narrow.len()) {
             let span = intervals.get(position);
             if span.duration() < shortest_bar {
                 continue;
             }
 
             column.covered -= span.clipped(column.span).duration();
-            narrow_count -= 1;
+            if position == narrow.start {
+                narrow.start += 1;
+            } else {
+                narrow.end -= 1;
+            }
 
             // A bar touches several columns, and is drawn in the first of them.
             if last_bar < Some(position) {
@@ -60,26 +93,42 @@ pub fn draw_intervals(
                 draw_bar(canvas, position, axis.bar(span.shifted(offset), row));
             }
         }
-        if narrow_count == 0 {
+        if narrow.is_empty() {
             return;
         }
+        let stack = colors.stack(intervals, narrow);
 
         let full = axis.column_rect(column.index, row.top, row.bottom);
         let is_lonely = last_column_x.is_none_or(|x: f32| full.left - x > LONELY_AFTER);
         last_column_x = Some(full.left);
         if is_lonely && column.index > 0 {
             let line = full.strip_at(full.left, 1.0 / axis.pixels_per_point);
-            canvas.list.fill(line, color.faded(0.55));
+            canvas.list.fill(line, stack[0].faded(0.55));
         }
 
         let height = (column.fraction() * row.height()).max(LOWEST_COLUMN.min(row.height()));
         let top = axis.snap(row.bottom - height);
         // A column is never under a nanosecond, which at the deepest zoom is too wide for a tick.
         let right = full.right.min(full.left + NARROWEST_BAR as f32);
+        draw_stack(canvas, full.with_top(top).with_right(right), &stack);
+    });
+}
+
+fn draw_stack(canvas: &mut Canvas, column: Rect, stack: &[Color; STACK_SIZE]) {
+    let mut bottom = column.bottom;
+    let mut layer_count = 0;
+
+    for same_color in stack.chunk_by(|a, b| a == b) {
+        layer_count += same_color.len();
+        let top = canvas
+            .axis
+            .snap(column.y_at(layer_count as f32 / STACK_SIZE as f32));
+
         canvas
             .list
-            .column(full.with_top(top).with_right(right), color);
-    });
+            .column(column.with_top(top).with_bottom(bottom), same_color[0]);
+        bottom = top;
+    }
 }
 
 #[cfg(test)]
@@ -105,10 +154,18 @@ mod tests {
             list: &mut list,
             axis: &Axis::new(Viewport::new(Span::new(0, count * 100)), row, 1.0),
             theme: &Theme::LIGHT,
+            tells_processes_apart: true,
             settings: &LaneSettings::default(),
         };
         let fill_bar = |canvas: &mut Canvas, _, bar| canvas.list.fill(bar, Color::BLACK);
-        draw_intervals(&mut canvas, &intervals, 0, row, Color::BLACK, fill_bar);
+        draw_intervals(
+            &mut canvas,
+            &intervals,
+            0,
+            row,
+            ColumnColors::Same(Color::BLACK),
+            fill_bar,
+        );
         list.shapes
     }
 

@@ -8,7 +8,7 @@
 
 use super::badges::{draw_badges, draw_client_badge};
 use super::canvas::Canvas;
-use super::content::scale_label;
+use super::content::{draw_rank_names, scale_label};
 use super::data::Scene;
 use super::lanes::{Content, Lane};
 use super::paint::{Align, Point, Rect, TextStyle, Theme, font};
@@ -84,6 +84,10 @@ pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
     }
     let taken_by_scale = draw_scale(canvas, scene, lane, rect);
 
+    if let Content::Ranks(job) = lane.content {
+        draw_rank_names(canvas, scene, lane, job, rect);
+    }
+
     // The heading of a GPU has the whole width, unless work is drawn in it.
     let shows_activity = lane.shows_merged_activity(scene.analysis);
     let has_whole_width = lane.content == Content::Gpu && !shows_activity;
@@ -137,8 +141,11 @@ fn has_two_lines(lane: &Lane, rect: Rect) -> bool {
 }
 
 fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
-    let is_track = matches!(lane.content, Content::Track(_));
-    if is_track && rect.height() > TALLEST_CENTRED_TRACK {
+    let has_rows = matches!(
+        lane.content,
+        Content::Track(_) | Content::Projection | Content::Ranks(_)
+    );
+    if has_rows && rect.height() > TALLEST_CENTRED_TRACK {
         // The title stays in sight while the top of the lane is scrolled away.
         let visible_top = if lane.is_pinned {
             rect.top
@@ -165,7 +172,7 @@ fn title_style(scene: &Scene, lane: &Lane) -> TextStyle {
     }
 
     let is_minor = match lane.content {
-        Content::Counters(_) => true,
+        Content::Counters(_) | Content::Projection => true,
         Content::Counter(_) => lane.process.is_some(),
         Content::Track(track) => !scene.timeline().track(track).is_work(),
         _ => false,

@@ -11,12 +11,15 @@
 //! - `data` is what a picture is drawn from, and `regions` says where its parts lie.
 //! - `lanes` decides which lanes there are.
 //! - `plots` are the lanes that are worked out from the data. A new kind of lane goes there.
-//! - `dense`, `ribbon`, `counters` and `hatching` draw column by column, on the grid of `axis`.
+//! - `dense`, `ribbon`, `stream_ribbon`, `counters` and `hatching` draw column by column, on the
+//!   grid of `axis`.
+//! - `coloring` says what colour a kernel has.
 //! - `paint` has shapes, colours and the font.
 
 mod axis;
 mod badges;
 mod canvas;
+mod coloring;
 mod compose;
 mod content;
 mod counters;
@@ -27,6 +30,7 @@ mod hatching;
 mod labels;
 mod lanes;
 mod marks;
+mod named_bar;
 mod overview;
 mod overview_cache;
 mod owner;
@@ -38,12 +42,17 @@ mod ribbon;
 mod ruler;
 mod scale;
 mod selection;
+mod stream_ribbon;
 mod ticks;
 
+pub use coloring::{Coloring, LegendEntry};
+pub use content::rank_lines;
 pub use data::{LanePlacement, LessonPointer, Marks, Scene};
 pub use figure::{Figure, FigureOptions};
-pub use lanes::{Content, Lane, Lanes, track_title};
+pub use lanes::{Content, Lane, Lanes, lane_title, track_title};
+pub use named_bar::NamedBar;
 pub use paint::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle, Theme, font};
 pub use plots::server_text;
 pub use regions::{Overview, Regions};
 pub use ruler::time_text;
+pub use stream_ribbon::{shares_in_pixel, stream_lines, stream_ribbon_legend};

@@ -1,6 +1,6 @@
 //! The GPU, and perhaps the process, that a lane is about, with the way to their data.
 
-use crate::analysis::{Analysis, GpuActivity, Sharing};
+use crate::analysis::{Analysis, GpuActivity, Place, Projection, Sharing};
 use crate::harmonize::{Gpu, GpuId, Process, ProcessId, Timeline};
 use crate::model::{CounterKind, CounterRef, Span};
 
@@ -42,6 +42,17 @@ impl<'a> LaneOwner<'a> {
 
     pub fn process(self) -> Option<&'a Process> {
         Some(&self.gpu().processes[self.process_id?])
+    }
+
+    pub fn place(self) -> Option<Place> {
+        Some(Place {
+            gpu: self.gpu_id,
+            process: self.process_id?,
+        })
+    }
+
+    pub fn projection(self) -> Option<&'a Projection> {
+        self.analysis.structure().projections.get(&self.place()?)
     }
 
     pub fn activity(self) -> &'a GpuActivity {

@@ -4,10 +4,13 @@ use super::content::merged_row;
 use super::data::{LanePlacement, Scene};
 use super::lanes::{Content, Lane, TrackRows};
 use super::paint::{Point, Rect};
-use crate::model::{EventRef, Intervals, Ns, Span};
+use crate::analysis::Projection;
+use crate::model::{EventRef, Intervals, Ns, Span, TrackRef};
 
 /// How many points away from an event the pointer may be.
 const REACH: f64 = 3.0;
+/// How many points away from an edge a range's end is drawn to it.
+const SNAP_REACH: f64 = 6.0;
 
 pub struct RowPlacement {
     pub rect: Rect,
@@ -16,28 +19,107 @@ pub struct RowPlacement {
 }
 
 /// The event under a point, or one too narrow to hit that is close by.
-pub fn event_at(scene: &Scene, [x, y]: Point) -> Option<EventRef> {
+pub fn event_at(scene: &Scene, point: Point) -> Option<EventRef> {
+    Some(bar_at(scene, point)?.event)
+}
+
+/// An event and the time of its bar, which for a projected range is not the event's own.
+pub struct PickedBar {
+    pub event: EventRef,
+    pub span: Span,
+}
+
+pub fn bar_at(scene: &Scene, point: Point) -> Option<PickedBar> {
+    let row = row_at(scene, point)?;
+    let [x, _] = point;
+
+    let time = scene.time_at(x).saturating_sub(row.offset);
+    let position = nearest_event(row.spans, time, REACH * ns_per_point(scene))?;
+
+    let event = match row.origin {
+        RowOrigin::Track(track) => EventRef {
+            track,
+            row: row.index as u32,
+            index: position as u32,
+        },
+        RowOrigin::Projection(projection) => projection.range_at(row.index, position),
+    };
+    Some(PickedBar {
+        event,
+        span: row.spans.get(position).shifted(row.offset),
+    })
+}
+
+/// The time at a point, or the start or end of an event in the row there, if that is close by.
+pub fn snapped_time_at(scene: &Scene, point: Point) -> Ns {
+    let [x, _] = point;
+    let time = scene.time_at(x);
+    let Some(row) = row_at(scene, point) else {
+        return time;
+    };
+
+    let first_later = row.spans.count_before(time.saturating_sub(row.offset));
+    let mut edges = Vec::new();
+    for position in first_later.saturating_sub(1)..row.spans.len().min(first_later + 1) {
+        let span = row.spans.get(position).shifted(row.offset);
+        edges.extend([span.start, span.end]);
+    }
+
+    let reach_ns = (SNAP_REACH * ns_per_point(scene)) as u64;
+    let nearest = edges.into_iter().min_by_key(|edge| edge.abs_diff(time));
+    nearest
+        .filter(|edge| edge.abs_diff(time) <= reach_ns)
+        .unwrap_or(time)
+}
+
+fn ns_per_point(scene: &Scene) -> f64 {
+    scene.viewport.length_ns() / f64::from(scene.plot().width())
+}
+
+struct PickedRow<'a> {
+    origin: RowOrigin<'a>,
+    index: usize,
+    spans: &'a Intervals,
+    /// Moves the row's times to the timeline's clock.
+    offset: Ns,
+}
+
+enum RowOrigin<'a> {
+    Track(TrackRef),
+    Projection(&'a Projection),
+}
+
+fn row_at<'a>(scene: &Scene<'a>, [x, y]: Point) -> Option<PickedRow<'a>> {
     if x < scene.regions.plot_left {
         return None;
     }
+
     let LanePlacement { lane, rect, .. } = scene.lane_at([x, y])?;
-    let Content::Track(reference) = lane.content else {
-        return None;
+    let owner = scene.owner_of(lane);
+
+    let (origin, rows, source) = match lane.content {
+        Content::Track(track) => (
+            RowOrigin::Track(track),
+            scene.timeline().track(track).rows(),
+            track.source,
+        ),
+        Content::Projection => {
+            let projection = owner.projection()?;
+            (
+                RowOrigin::Projection(projection),
+                &projection.rows[..],
+                owner.process()?.source(),
+            )
+        }
+        _ => return None,
     };
 
-    let track = scene.timeline().track(reference);
-    let plot = scene.regions.plot_of(rect);
-    let row = TrackRows::of(lane, track).row_at(plot, y);
-
-    let offset = scene.timeline().offset(reference.source);
-    let time = scene.time_at(x).saturating_sub(offset);
-    let reach_ns = REACH * scene.viewport.length_ns() / f64::from(plot.width());
-    let position = nearest_event(track.rows()[row].spans(), time, reach_ns)?;
-
-    Some(EventRef {
-        track: reference,
-        row: row as u32,
-        index: position as u32,
+    let index = TrackRows::of(lane, rows).row_at(rect, y);
+    Some(PickedRow {
+        origin,
+        index,
+        spans: rows[index].spans(),
+        offset: scene.timeline().offset(source),
     })
 }
 
@@ -63,7 +145,7 @@ pub fn row_of(scene: &Scene, event: EventRef) -> Option<RowPlacement> {
     let rect = if lane.is_heading() {
         merged_row(plot)
     } else {
-        let rows = TrackRows::of(lane, scene.timeline().track(event.track));
+        let rows = TrackRows::of(lane, scene.timeline().track(event.track).rows());
         rows.rect(plot, rows.last().min(event.row as usize))
     };
     Some(RowPlacement { rect, clip })

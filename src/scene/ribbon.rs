@@ -9,6 +9,7 @@ use super::axis::Axis;
 use super::canvas::Canvas;
 use super::owner::LaneOwner;
 use super::paint::Rect;
+use super::stream_ribbon::{draw_stream_ribbon, place_with_streams};
 use crate::analysis::GpuActivity;
 use crate::harmonize::ProcessId;
 
@@ -104,6 +105,13 @@ fn add_overlap(columns: &mut [SharingColumn], axis: &Axis, activity: &GpuActivit
 }
 
 pub fn draw_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+    match place_with_streams(owner.analysis, owner.gpu_id) {
+        Some(place) => draw_stream_ribbon(canvas, owner.analysis, place, plot),
+        None => draw_process_ribbon(canvas, owner, plot),
+    }
+}
+
+fn draw_process_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let axis = canvas.axis;
     let theme = canvas.theme;
     let colors = canvas.process_colors(owner.gpu());

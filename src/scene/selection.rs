@@ -35,6 +35,9 @@ pub fn draw_selection(canvas: &mut Canvas, scene: &Scene) {
     if let Some(selected) = scene.marks.selected {
         frame_event(canvas, scene, selected, THICK_FRAME);
     }
+    if let Some(second) = scene.marks.second {
+        frame_event(canvas, scene, second, THICK_FRAME);
+    }
 }
 
 fn frame_event(canvas: &mut Canvas, scene: &Scene, event: EventRef, width: f32) {

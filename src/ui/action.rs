@@ -7,11 +7,14 @@ use std::sync::Arc;
 use super::export_plan::ExportPlan;
 use super::lesson::Lesson;
 use super::settings::ThemeChoice;
-use super::tab::{KernelOrder, Sort, Tab};
-use crate::analysis::EventOrder;
+use super::tab::Tab;
+use super::table_choices::{
+    Beside, CompareView, KernelOrder, RangeName, RangeOrder, RangesView, Sort,
+};
+use crate::analysis::{EventOrder, Grouping};
 use crate::model::{
-    Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey, SourceId,
-    Span, Timing, Zone,
+    ColorBy, Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey,
+    SourceId, Span, StreamRef, Timing, Zone,
 };
 use crate::record::RecordingPlan;
 use crate::simulate::Scenario;
@@ -41,9 +44,8 @@ pub enum Action {
     /// Opens a dialog, or with none closes the open one.
     ShowDialog(Option<Dialog>),
     ShowTab(Tab),
-    SortKernels(Sort<KernelOrder>),
-    SortEvents(Sort<EventOrder>),
-    ListGpuEventsOnly(bool),
+    Table(TableAction),
+    Query(QueryAction),
     Dismiss(Notice),
 }
 
@@ -114,6 +116,30 @@ pub enum TeachAction {
     StepMap(Direction),
 }
 
+/// A change to how a tab shows its figures.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TableAction {
+    SortKernels(Sort<KernelOrder>),
+    SortEvents(Sort<EventOrder>),
+    ListGpuEventsOnly(bool),
+    SortRanges(Sort<RangeOrder>),
+    ViewRanges(RangesView),
+    GroupRanges(Grouping),
+    /// Shows the shapes and kernels of this row of the Ranges tab.
+    BreakDown(RangeName),
+    /// Chooses among the processes with steps, by position.
+    ShowStepsOf(usize),
+    SetBeside(Beside),
+    ViewComparison(CompareView),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum QueryAction {
+    Edit(String),
+    Run,
+    Cancel,
+}
+
 /// Something that the user knows about the sources, and that the files do not say.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Declaration {
@@ -129,6 +155,12 @@ pub enum Declaration {
     Compare(Option<Comparison>),
     /// Puts a source into the run of this name.
     Run(SourceId, String),
+    /// Moves the hosts' clocks so that the ranks' collectives end together.
+    AlignRanks,
+    /// Takes the ranges of this name as the steps. Without a name, they are looked for.
+    StepName(Option<String>),
+    /// An empty name takes an earlier one back.
+    StreamName(StreamRef, String),
 }
 
 /// A movement of the view, through time or through the lanes.
@@ -147,6 +179,9 @@ pub enum Move {
     ToSource(SourceId, Span),
     /// Shows the span with its surroundings, and scrolls to the lane.
     Show(Span, LaneKey),
+    /// Goes to the span, and scrolls to the lane.
+    ToLane(Span, LaneKey),
+    ScrollTo(LaneKey),
     /// Fits the selection, or else the GPU work.
     Fit,
     FitWork,
@@ -168,6 +203,8 @@ pub enum LaneAction {
     ShowHidden,
     /// Without a height, the lane gets its usual one back.
     Resize(LaneKey, Option<f32>),
+    /// Without a choice, kernels are coloured in the way that tells most.
+    ColorBy(Option<ColorBy>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -175,6 +212,10 @@ pub enum SelectAction {
     Event(Option<EventRef>),
     /// Selects the event and brings it into view.
     Reveal(EventRef),
+    /// Measures from the selected event to this one.
+    MeasureTo(EventRef),
+    /// Has the Kernels and Events tabs list what this range launched, or with none what ran.
+    Launcher(Option<EventRef>),
     /// Goes to the event beside the selected one, in its row.
     Neighbour(Direction),
     Range(Option<Span>),
@@ -223,6 +264,7 @@ pub enum Dialog {
     Confirm,
     /// Asks for the text of a new note, or of the note at this position.
     Note(Option<usize>),
+    StreamName(StreamRef),
 }
 
 /// A strip under the top bar that the user can dismiss.

@@ -135,6 +135,7 @@ fn tabs_ui(
         tabs: &state.tabs,
         document: &state.document,
         playground: &state.playground,
+        console: &state.console,
     };
     let lesson = state.teaching.lesson.as_ref();
     let first_height = (TABS_SHARE * window_size.y).max(LOWEST_TABS_AT_FIRST);

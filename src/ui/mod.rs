@@ -26,6 +26,7 @@ mod settings;
 mod state;
 mod style;
 mod tab;
+mod table_choices;
 mod text_size;
 mod timeline;
 mod update;

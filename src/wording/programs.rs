@@ -93,11 +93,22 @@ impl RangeKind {
 impl Display for StreamsRemark {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match *self {
+            Self::Communication { total, exposed } if exposed == total => {
+                write!(f, "All {} of communication is exposed.", duration(total))
+            }
+            Self::Communication { exposed: 0, .. } => {
+                write!(f, "All communication is hidden behind compute.")
+            }
             Self::Communication { total, exposed } => write!(
                 f,
                 "{} of communication is hidden behind compute, and {} is exposed.",
                 percent(total - exposed, total),
                 duration(exposed)
+            ),
+            Self::Copies { total, hidden: 0 } => write!(
+                f,
+                "No kernel ran during the {} of copying.",
+                duration(total)
             ),
             Self::Copies { total, hidden } => write!(
                 f,

@@ -23,7 +23,7 @@ pub struct UnreadableRules {
 }
 
 /// Where the rules are looked for, unless an option names another file.
-pub fn usual_rules_path() -> Option<PathBuf> {
+fn usual_rules_path() -> Option<PathBuf> {
     let user_folders = etcetera::choose_base_strategy().ok()?;
     Some(user_folders.config_dir().join("gpulanes/categories.toml"))
 }

@@ -47,33 +47,6 @@ pub fn declare(
         declarations.step_name = options.step_name.clone();
     }
 
-    fn name_streams(
-        option: &StreamName,
-        sources: &Sources,
-        declarations: &mut Declarations,
-    ) -> Result<(), OptionError> {
-        let stream = option.stream;
-        let mut outcome = Err(OptionError::NoSuchStream { stream });
-
-        for (&id, source) in sources {
-            for track in &source.tracks {
-                if let Some(process) = track.key.process
-                    && track.key.kind.stream().is_some_and(|own| own.id == stream)
-                    && (option.pid.is_none() || option.pid == source.processes[process].pid)
-                {
-                    let process = ProcessKey::Traced {
-                        source: id,
-                        process,
-                    };
-                    declarations
-                        .stream_names
-                        .insert(StreamRef { process, stream }, option.name.clone());
-                    outcome = Ok(());
-                }
-            }
-        }
-        outcome
-    }
     if let Some(categories) = &options.categories {
         declarations.categories = categories.clone();
     }
@@ -119,6 +92,34 @@ pub fn declare(
     }
 
     errors
+}
+
+fn name_streams(
+    option: &StreamName,
+    sources: &Sources,
+    declarations: &mut Declarations,
+) -> Result<(), OptionError> {
+    let stream = option.stream;
+    let mut outcome = Err(OptionError::NoSuchStream { stream });
+
+    for (&id, source) in sources {
+        for track in &source.tracks {
+            if let Some(process) = track.key.process
+                && track.key.kind.stream().is_some_and(|own| own.id == stream)
+                && (option.pid.is_none() || option.pid == source.processes[process].pid)
+            {
+                let process = ProcessKey::Traced {
+                    source: id,
+                    process,
+                };
+                declarations
+                    .stream_names
+                    .insert(StreamRef { process, stream }, option.name.clone());
+                outcome = Ok(());
+            }
+        }
+    }
+    outcome
 }
 
 fn or_report(

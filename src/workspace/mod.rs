@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use category_rules::{read_categories, usual_rules_path};
+pub use category_rules::read_categories;
 pub use declare::OptionError;
 pub use options::{FileOffset, ForLogs, Options, ProcessCap, StreamName};
 

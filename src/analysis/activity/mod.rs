@@ -20,4 +20,4 @@ pub use launches::wait_after;
 pub use occupancy::SmDemand;
 pub use own_work::OwnWork;
 pub use switched_out::are_recorded_clients_of_one_server;
-pub use tracks::{time_covered, time_with_several_streams, work_tracks};
+pub use tracks::{time_with_several_streams, work_tracks};

@@ -25,6 +25,8 @@ pub struct OwnWork {
     pub exposed_communication: Intervals,
     /// When a copy or memset was in flight.
     pub copies: Intervals,
+    /// The part of `copies` with no kernel or graph in flight.
+    pub exposed_copies: Intervals,
     /// When kernels of two or more streams were in flight. It is made on first use.
     pub stream_overlap: OnceLock<Intervals>,
 }
@@ -41,11 +43,14 @@ impl OwnWork {
             |&track: &TrackRef| matches!(timeline.track(track).key.kind, TrackKind::Transfers(_));
         let copies = time_covered(timeline, process.tracks.iter().copied().filter(has_copies));
 
+        let exposed_copies = copies.without(busy);
+
         let roles = meanings.roles(process.source());
         if !roles.contains(&Role::COMMUNICATION) {
             return Self {
                 compute: busy.clone(),
                 copies,
+                exposed_copies,
                 ..Self::default()
             };
         }
@@ -77,6 +82,7 @@ impl OwnWork {
             compute: Arc::new(compute),
             communication,
             copies,
+            exposed_copies,
             stream_overlap: OnceLock::new(),
         }
     }

@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::event_scope::EventScope;
 use super::name_filter::NameFilter;
 use crate::harmonize::Timeline;
-use crate::model::{EventRef, Ns, Span, TrackRef};
+use crate::model::{EventRef, Ns, TrackRef};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EventOrder {
@@ -28,7 +29,7 @@ struct SortableEvent {
 /// The events are in ascending order, and by start where `order` makes them equal.
 pub fn list_events(
     timeline: &Timeline,
-    range: Span,
+    scope: &EventScope,
     query: &str,
     order: EventOrder,
     gpu_only: bool,
@@ -44,10 +45,11 @@ pub fn list_events(
         let source = timeline.source(track.source);
         let accepts = filter.for_track(track);
 
-        timeline.for_each_event(track, range, |found| {
+        timeline.for_each_event(track, scope.range, |found| {
             let type_id = found.type_id();
             let event_type = source.event_type(type_id);
-            if !accepts(type_id, found.arguments()) || (gpu_only && !event_type.kind.runs_on_gpu())
+            let is_of_kind = !gpu_only || event_type.kind.runs_on_gpu();
+            if !is_of_kind || !scope.admits(found.reference) || !accepts(type_id, found.arguments())
             {
                 return;
             }

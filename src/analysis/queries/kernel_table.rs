@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::event_scope::EventScope;
 use crate::analysis::activity::work_tracks;
 use crate::analysis::durations::{TimedEvent, percentile};
 use crate::harmonize::{GpuId, Process, ProcessId, Timeline};
@@ -38,7 +39,7 @@ struct KernelExecutions {
 }
 
 /// The row with the largest total comes first.
-pub fn kernel_rows(timeline: &Timeline, range: Span) -> Vec<KernelRow> {
+pub fn kernel_rows(timeline: &Timeline, scope: &EventScope) -> Vec<KernelRow> {
     let mut processes = Vec::new();
     for (gpu, described) in timeline.gpus.iter_enumerated() {
         for process in described.processes.keys() {
@@ -48,7 +49,7 @@ pub fn kernel_rows(timeline: &Timeline, range: Span) -> Vec<KernelRow> {
 
     let mut rows: Vec<_> = processes
         .into_par_iter()
-        .flat_map_iter(|(gpu, process)| rows_of_process(timeline, gpu, process, range))
+        .flat_map_iter(|(gpu, process)| rows_of_process(timeline, gpu, process, scope))
         .collect();
     rows.sort_by_key(|row| (Reverse(row.total), row.longest));
     rows
@@ -58,14 +59,14 @@ fn rows_of_process(
     timeline: &Timeline,
     gpu_id: GpuId,
     process_id: ProcessId,
-    range: Span,
+    scope: &EventScope,
 ) -> Vec<KernelRow> {
     let gpu = &timeline.gpus[gpu_id];
     let process = &gpu.processes[process_id];
-    let range = timeline.within_extract_of(gpu, range);
+    let range = timeline.within_extract_of(gpu, scope.range);
 
     let mut rows = Vec::new();
-    for (name, mut executions) in executions_by_name(timeline, process, range) {
+    for (name, mut executions) in executions_by_name(timeline, process, range, scope) {
         let durations = &mut executions.durations;
         let count = durations.len() as i128;
         let sum: i128 = durations.iter().map(|&duration| i128::from(duration)).sum();
@@ -97,6 +98,7 @@ fn executions_by_name(
     timeline: &Timeline,
     process: &Process,
     range: Span,
+    scope: &EventScope,
 ) -> FxHashMap<NameId, KernelExecutions> {
     let source = timeline.source(process.source());
 
@@ -104,7 +106,7 @@ fn executions_by_name(
     for track in work_tracks(timeline, process) {
         timeline.for_each_event(track, range, |found| {
             let event_type = source.event_type(found.type_id());
-            if event_type.kind != EventKind::Kernel {
+            if event_type.kind != EventKind::Kernel || !scope.admits(found.reference) {
                 return;
             }
 

@@ -32,7 +32,22 @@ pub struct LaunchedByRange {
     pub span: Option<Span>,
 }
 
-/// Gives nothing for an event that is no range on a thread, and in a trace without calls.
+/// Whether the event is a range on a thread, in a trace that has launch calls.
+pub fn may_launch(analysis: &Analysis, event: EventRef) -> bool {
+    let timeline = &analysis.timeline;
+    let Some(id) = analysis.program_of(event.track) else {
+        return false;
+    };
+
+    let program = &analysis.programs[id];
+    let is_range = matches!(
+        timeline.track(event.track).key.kind,
+        TrackKind::Ranges { .. }
+    );
+    is_range && program.has_calls() && program.thread_of(timeline, event.track).is_some()
+}
+
+/// Gives nothing unless [`may_launch`] holds.
 pub fn launched_by_range(analysis: &Analysis, range: EventRef) -> Option<LaunchedByRange> {
     let timeline = &analysis.timeline;
     let event = timeline.event(range);

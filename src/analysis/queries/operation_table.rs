@@ -46,7 +46,7 @@ struct Gathered {
 pub fn operation_rows(analysis: &Analysis, range: Span, kind: OperationKind) -> Vec<OperationRow> {
     let mut rows = Vec::new();
 
-    for &place in analysis.programs.iter().flat_map(|it| &it.places) {
+    for place in analysis.places() {
         for gathered in gather(analysis, place, range, kind).into_values() {
             rows.extend(row_of(place, gathered));
         }

@@ -222,7 +222,7 @@ fn runs_with_other_amounts(judged: &[Outcome], rows: &[ComparedRow]) -> Vec<RunI
     for outcome in judged.iter().filter(|it| it.measure != Measure::Span) {
         match (outcome.change, baseline_count) {
             (Change::Ratio(_), Some(base)) if differs(outcome.count, base) => {
-                runs.push(outcome.run)
+                runs.push(outcome.run);
             }
             (Change::Ratio(_), _) => {}
             _ => baseline_count = Some(outcome.count),

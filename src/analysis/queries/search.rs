@@ -31,13 +31,23 @@ impl MatchedRow {
         let events = &timeline.track(track).rows()[row as usize];
         let accepts = filter.for_track(track);
 
-        let mut spans = Intervals::default();
         let mut indexes = Vec::new();
         for (position, type_id) in events.type_ids().enumerate() {
             if accepts(type_id, events.arguments(position)) {
-                spans.push(events.span(position));
                 indexes.push(position as u32);
             }
+        }
+
+        Self::new(timeline, track, row, indexes)
+    }
+
+    /// `indexes` must ascend.
+    fn new(timeline: &Timeline, track: TrackRef, row: u32, indexes: Vec<u32>) -> Self {
+        let events = &timeline.track(track).rows()[row as usize];
+
+        let mut spans = Intervals::default();
+        for &index in &indexes {
+            spans.push(events.span(index as usize));
         }
 
         Self {
@@ -107,14 +117,36 @@ impl Matches {
         Self { rows, count }
     }
 
+    /// Holds the given events as if a query had found them.
+    pub fn of_events(timeline: &Timeline, events: &[EventRef]) -> Self {
+        let mut sorted = events.to_vec();
+        sorted.sort_unstable();
+
+        let mut rows = FxHashMap::default();
+        for of_row in sorted.chunk_by(|a, b| (a.track, a.row) == (b.track, b.row)) {
+            let EventRef { track, row, .. } = of_row[0];
+            let indexes = of_row.iter().map(|event| event.index).collect();
+            rows.insert((track, row), MatchedRow::new(timeline, track, row, indexes));
+        }
+
+        Self {
+            rows,
+            count: events.len(),
+        }
+    }
+
+    pub fn contains(&self, event: EventRef) -> bool {
+        let row = self.in_row(event.track, event.row);
+        row.is_some_and(|row| row.indexes.binary_search(&event.index).is_ok())
+    }
+
     pub fn in_row(&self, track: TrackRef, row: u32) -> Option<&MatchedRow> {
         self.rows.get(&(track, row))
     }
 
     /// How many matches come before an event, if it is a match itself.
     pub fn position(&self, start: Ns, event: EventRef) -> Option<usize> {
-        let own_row = self.in_row(event.track, event.row)?;
-        if own_row.indexes.binary_search(&event.index).is_err() {
+        if !self.contains(event) {
             return None;
         }
 

@@ -2,7 +2,7 @@
 
 use crate::analysis::durations::{Bins, Histogram, percentile};
 use crate::harmonize::Timeline;
-use crate::model::{EventRef, Ns, Span};
+use crate::model::{EventRef, Ns, RangeKind, Span, Track, TrackKind};
 
 /// The figures include the selected event itself.
 pub struct SimilarEvents {
@@ -38,7 +38,7 @@ fn similar_durations(timeline: &Timeline, selected: EventRef) -> Vec<Ns> {
     for track in timeline.tracks() {
         let is_of_same_process = track.source == selected.track.source
             && timeline.track(track).key.process == event.track.key.process;
-        if !is_of_same_process {
+        if !is_of_same_process || range_kind(timeline.track(track)) != range_kind(event.track) {
             continue;
         }
 
@@ -50,4 +50,12 @@ fn similar_durations(timeline: &Timeline, selected: EventRef) -> Vec<Ns> {
         });
     }
     durations
+}
+
+/// PyTorch writes an annotation twice under one name: on its thread, and on the GPU.
+fn range_kind(track: &Track) -> Option<RangeKind> {
+    match track.key.kind {
+        TrackKind::Ranges { kind, .. } => Some(kind),
+        _ => None,
+    }
 }

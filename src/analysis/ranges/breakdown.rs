@@ -150,7 +150,7 @@ impl InputsByRange {
     }
 }
 
-fn inputs_of(timeline: &Timeline, range: EventRef, reader: &mut ArgumentReader) -> Inputs {
+pub fn inputs_of(timeline: &Timeline, range: EventRef, reader: &mut ArgumentReader) -> Inputs {
     let event = timeline.event(range);
     let arguments = reader.list(event.arguments);
 

@@ -4,11 +4,11 @@
 //! they add up to what the table of kernels shows.
 
 mod breakdown;
-mod projection;
+
 mod table;
 mod tree;
 
-pub use breakdown::{RangeBreakdown, range_breakdown};
-pub use projection::{Projection, projections};
+pub use breakdown::{RangeBreakdown, inputs_of, range_breakdown};
+
 pub use table::{RangeProfile, RangeRow, range_profile};
 pub use tree::{LaunchTree, NodeId, NodeLabel};

@@ -38,7 +38,7 @@ pub fn own_neighbour_costs(
     kind: OwnNeighbourKind,
 ) -> Vec<OwnCost> {
     let mut costs = Vec::new();
-    for &place in analysis.programs.iter().flat_map(|it| &it.places) {
+    for place in analysis.places() {
         for cost in costs_within(analysis, place, range, kind) {
             costs.push(OwnCost { place, cost });
         }

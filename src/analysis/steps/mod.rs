@@ -11,9 +11,9 @@
 //! ```
 
 mod detection;
-mod table;
+
 mod timing;
 
 pub use detection::find_cycle;
-pub use table::{StepRow, StepTable, step_tables};
+
 pub use timing::{Step, Steps, time_steps};

@@ -120,6 +120,7 @@ fn anonymize_lane_settings(lanes: &mut LaneSettings, scrubber: &Scrubber) {
         pinned: _,
         heights: _,
         color_slots: _,
+        color_by: _,
     } = lanes;
 
     for Note {

@@ -85,6 +85,20 @@ impl Intervals {
         first..end
     }
 
+    /// Laid end to end, the intervals at `positions` have one that lies at `fraction` of their
+    /// length. Returns its position, or the last position if they are all empty.
+    pub fn at_fraction_of_time(&self, positions: Range<usize>, fraction: f64) -> usize {
+        let first = positions.start;
+        let last = positions.end - 1;
+
+        let earlier = self.total_through(first) - self.get(first).duration();
+        let length = self.total_through(last) - earlier;
+        let wanted = earlier + (length as f64 * fraction) as Ns;
+
+        let ends_earlier = |step| self.total_through(first + step) <= wanted;
+        first + search_from(0, last - first, ends_earlier)
+    }
+
     /// The parts of the intervals that lie in `range`.
     pub fn clipped(&self, range: Span) -> impl Iterator<Item = Span> + '_ {
         let positions = self.touching(range);
@@ -175,60 +189,78 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(seeded(256))]
+            #![proptest_config(seeded(256))]
 
-        #[test]
-        fn queries_match_a_scan(
-            intervals in intervals(0..5, 0..8, 40),
-            start in -30..200_i64,
-            length in 1..90_i64,
-        ) {
-            let range = Span::new(start, start + length);
+            #[test]
+            fn a_fraction_of_the_time_falls_in_the_interval_that_has_that_nanosecond(
+                intervals in intervals(0..5, 0..8, 40),
+                first in 0..5_usize,
+                fraction in 0.0..1.0,
+            ) {
+                let positions = first..intervals.len();
+                let mut owners = Vec::new();
+                for position in positions.clone() {
+                    let length = intervals.get(position).duration() as usize;
+                    owners.resize(owners.len() + length, position);
+                }
+                prop_assume!(!owners.is_empty());
 
-            let is_busy = |&time: &Ns| intervals.iter().any(|span| span.contains(time));
-            let busy = (range.start..range.end).filter(is_busy).count() as Ns;
-            prop_assert_eq!(intervals.covered(range), busy);
-            prop_assert_eq!(intervals.cursor().covered(range), busy);
-
-            let touching = intervals.touching(range);
-            for (position, span) in intervals.iter().enumerate() {
-                let touches = range.contains(span.start) || span.clipped(range).duration() > 0;
-                prop_assert_eq!(touching.contains(&position), touches);
+                let expected = owners[(owners.len() as f64 * fraction) as usize];
+                prop_assert_eq!(intervals.at_fraction_of_time(positions, fraction), expected);
             }
 
-            if let Some(inside) = intervals.iter().position(|span| span.contains(start)) {
-                prop_assert_eq!(intervals.nearest(start, 0), Some(inside));
+    #[test]
+            fn queries_match_a_scan(
+                intervals in intervals(0..5, 0..8, 40),
+                start in -30..200_i64,
+                length in 1..90_i64,
+            ) {
+                let range = Span::new(start, start + length);
+
+                let is_busy = |&time: &Ns| intervals.iter().any(|span| span.contains(time));
+                let busy = (range.start..range.end).filter(is_busy).count() as Ns;
+                prop_assert_eq!(intervals.covered(range), busy);
+                prop_assert_eq!(intervals.cursor().covered(range), busy);
+
+                let touching = intervals.touching(range);
+                for (position, span) in intervals.iter().enumerate() {
+                    let touches = range.contains(span.start) || span.clipped(range).duration() > 0;
+                    prop_assert_eq!(touching.contains(&position), touches);
+                }
+
+                if let Some(inside) = intervals.iter().position(|span| span.contains(start)) {
+                    prop_assert_eq!(intervals.nearest(start, 0), Some(inside));
+                }
+            }
+
+            #[test]
+            fn searches_in_step_match_single_ones(
+                intervals in intervals(0..2, 0..2, 400),
+                mut times in prop::collection::vec(-30..400_i64, 0..40),
+            ) {
+                times.sort_unstable();
+
+                let mut expected = Vec::new();
+                for &time in &times {
+                    let count = intervals.iter().filter(|span| span.start < time).count();
+                    prop_assert_eq!(intervals.count_before(time), count);
+                    expected.push(count);
+                }
+                prop_assert_eq!(intervals.counts_before(&times), expected);
+            }
+
+            #[test]
+            fn gaps_and_the_difference_match_a_scan(
+                whole in intervals(0..5, 0..8, 20),
+                removed in intervals(0..5, 0..8, 20),
+            ) {
+                let rest = whole.without(&removed);
+
+                for time in 0..250 {
+                    let tick = Span::new(time, time + 1);
+                    let is_left = whole.covered(tick) == 1 && removed.covered(tick) == 0;
+                    prop_assert_eq!(rest.covered(tick), Ns::from(is_left));
+                }
             }
         }
-
-        #[test]
-        fn searches_in_step_match_single_ones(
-            intervals in intervals(0..2, 0..2, 400),
-            mut times in prop::collection::vec(-30..400_i64, 0..40),
-        ) {
-            times.sort_unstable();
-
-            let mut expected = Vec::new();
-            for &time in &times {
-                let count = intervals.iter().filter(|span| span.start < time).count();
-                prop_assert_eq!(intervals.count_before(time), count);
-                expected.push(count);
-            }
-            prop_assert_eq!(intervals.counts_before(&times), expected);
-        }
-
-        #[test]
-        fn gaps_and_the_difference_match_a_scan(
-            whole in intervals(0..5, 0..8, 20),
-            removed in intervals(0..5, 0..8, 20),
-        ) {
-            let rest = whole.without(&removed);
-
-            for time in 0..250 {
-                let tick = Span::new(time, time + 1);
-                let is_left = whole.covered(tick) == 1 && removed.covered(tick) == 0;
-                prop_assert_eq!(rest.covered(tick), Ns::from(is_left));
-            }
-        }
-    }
 }

@@ -1,7 +1,7 @@
 //! All the work of a GPU or a process in one row, for a heading whose own lanes are out of sight.
 
 use crate::scene::canvas::Canvas;
-use crate::scene::dense::draw_intervals;
+use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
 use crate::scene::ribbon::draw_ribbon;
@@ -21,5 +21,12 @@ pub fn draw_merged_activity(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let work = owner.activity().presence(gpu, process_id);
     let color = canvas.color_of(&gpu.processes[process_id]);
     let fill_bar = |canvas: &mut Canvas, _, bar| canvas.list.fill(bar, color);
-    draw_intervals(canvas, work, 0, merged_row(plot), color, fill_bar);
+    draw_intervals(
+        canvas,
+        work,
+        0,
+        merged_row(plot),
+        ColumnColors::Same(color),
+        fill_bar,
+    );
 }

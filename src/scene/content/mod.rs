@@ -5,9 +5,12 @@ mod membership;
 mod merged;
 mod notes;
 mod presence;
+mod projection;
+mod ranks;
 mod tracks;
 
 pub use merged::merged_row;
+pub use ranks::{draw_rank_names, rank_at, rank_lines};
 
 use super::canvas::Canvas;
 use super::counters;
@@ -38,6 +41,8 @@ pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect)
         Content::Counters(Some(id)) => counters::draw_sparkline(canvas, timeline, id, plot),
         Content::Counter(id) => counters::draw_counter(canvas, timeline, id, plot),
         Content::Track(track) => tracks::draw_track(canvas, scene, lane, track, plot),
+        Content::Projection => projection::draw_projection(canvas, scene, lane, plot),
+        Content::Ranks(job) => ranks::draw_ranks(canvas, scene, lane, job, plot),
         Content::Notes => notes::draw_notes(canvas, timeline, plot),
     }
 

@@ -1,31 +1,28 @@
 //! The events of a track, as bars with their names.
 //!
 //! Each row gets up to three layers: all its events, hatching where kernels were switched out, and
-//! the events that a search found. While there is a search, the first layer is dimmed.
+//! the events that a search found or the selected range launched. Under those, the first layer is
+//! dimmed.
 
-use crate::model::{EventKind, EventRef, Intervals, Ns, Track, TrackKind, TrackRef};
+use crate::analysis::Matches;
+use crate::model::{ColorBy, EventKind, EventRef, Intervals, Ns, Track, TrackKind, TrackRef};
 use crate::scene::canvas::Canvas;
+use crate::scene::coloring::Coloring;
 use crate::scene::data::Scene;
-use crate::scene::dense::draw_intervals;
+use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::hatching::hatch_columns;
 use crate::scene::lanes::{Lane, TrackRows};
+use crate::scene::named_bar::{CORNER_RADIUS, NAME_SIZE, NamedBar, shade_of};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, Rect, Stroke, TextStyle, pill_width};
 
-/// How far events fade into the background while a search is on.
-const SEARCH_DIMMING: f32 = 0.75;
-const NAME_SIZE: f32 = 11.5;
-const NARROWEST_NAMED_BAR: f32 = 30.0;
-const LOWEST_NAMED_BAR: f32 = 13.0;
+/// How far the other events fade into the background while some are highlighted.
+const DIMMING: f32 = 0.75;
+
 const LOWEST_BAR_WITH_PILL: f32 = 20.0;
-const NARROWEST_ROUNDED_BAR: f32 = 12.0;
-const CORNER_RADIUS: f32 = 2.0;
+
 /// Hatching has this many heights, so that columns can be joined to give its lines some width.
 const HATCH_HEIGHTS: f32 = 4.0;
-const SPACE_BEFORE_NAME: f32 = 5.0;
-const SPACE_AFTER_NAME: f32 = 3.0;
-const SHADE_COUNT: u32 = 4;
-const SHADE_STEP: f32 = 0.07;
 
 /// One row of a track, and where and in what colour it is drawn.
 struct RowOnScreen<'a> {
@@ -36,7 +33,9 @@ struct RowOnScreen<'a> {
     offset: Ns,
     index: usize,
     rect: Rect,
+    /// The colour of the events that `coloring` gives none.
     color: Color,
+    coloring: Coloring<'a>,
 }
 
 /// An event that was wide enough to be drawn as a bar.
@@ -56,6 +55,7 @@ pub fn draw_track(
     let track = scene.timeline().track(reference);
     let offset = scene.timeline().offset(reference.source);
     let color = track_color(canvas, owner, reference);
+    let coloring = Coloring::new(scene.analysis, scene.settings, scene.theme);
 
     // A frame marks the stream of a green context, whose SMs are its own.
     if track.green_sms.is_some()
@@ -67,7 +67,7 @@ pub fn draw_track(
         canvas.list.outline(frame, 0.0, Stroke::solid(1.5, color));
     }
 
-    let rows = TrackRows::of(lane, track);
+    let rows = TrackRows::of(lane, track.rows());
     let in_sight = plot.within(scene.regions.lanes());
     for index in rows.row_at(plot, in_sight.top)..=rows.row_at(plot, in_sight.bottom) {
         let rect = rows.rect(plot, index);
@@ -79,6 +79,7 @@ pub fn draw_track(
             index,
             rect,
             color,
+            coloring,
         };
 
         let bars = row.draw_events(canvas);
@@ -90,7 +91,7 @@ pub fn draw_track(
                 row.draw_name_over_hatching(canvas, bar, switched_out);
             }
         }
-        row.draw_matches(canvas);
+        row.draw_highlighted(canvas);
     }
 }
 
@@ -116,16 +117,6 @@ fn switched_out_time(owner: LaneOwner<'_>) -> Option<&Intervals> {
     if time.is_empty() { None } else { Some(time) }
 }
 
-/// A shade for each name shows where one kernel gives way to another, and repeats from step to
-/// step. Returns how much of the background to mix in.
-fn shade_of(name: &str) -> f32 {
-    let mut hash = 0_u32;
-    for byte in name.bytes().take(48) {
-        hash = hash.wrapping_mul(31).wrapping_add(byte.into());
-    }
-    (hash % SHADE_COUNT) as f32 * SHADE_STEP
-}
-
 impl RowOnScreen<'_> {
     fn spans(&self) -> &Intervals {
         self.track.rows()[self.index].spans()
@@ -139,25 +130,57 @@ impl RowOnScreen<'_> {
         }
     }
 
+    /// The matches of a search, or else on a stream what the selected range launched.
+    fn highlighted(&self) -> Option<&Matches> {
+        let marks = &self.scene.marks;
+        let is_stream = self.track.key.kind.stream().is_some();
+        marks.matches.or(marks.launched.filter(|_| is_stream))
+    }
+
+    fn color_at(&self, position: usize) -> Color {
+        let type_id = self.track.rows()[self.index].type_id(position);
+        let own = self
+            .coloring
+            .of_event(self.reference.source, self.track, type_id);
+        own.unwrap_or(self.color)
+    }
+
+    fn column_colors<'c>(
+        &self,
+        usual: Color,
+        color_at: &'c dyn Fn(usize) -> Color,
+    ) -> ColumnColors<'c> {
+        if self.track.is_work() && self.coloring.by != ColorBy::Process {
+            ColumnColors::Each(color_at)
+        } else {
+            ColumnColors::Same(usual)
+        }
+    }
+
     /// Draws all the row's events, and returns those that became bars.
     fn draw_events(&self, canvas: &mut Canvas) -> Vec<EventBar> {
         let theme = canvas.theme;
-        let is_searching = self.scene.marks.matches.is_some();
-        let dimming = if is_searching { SEARCH_DIMMING } else { 0.0 };
+        let dimming = if self.highlighted().is_some() {
+            DIMMING
+        } else {
+            0.0
+        };
+        let dimmed = |color: Color| color.mixed(theme.canvas, dimming);
 
         // Thin columns in the muted colour of calls and ranges would vanish.
-        let column_color = if self.track.is_work() {
+        let usual = if self.track.is_work() {
             self.color
         } else {
             self.color.mixed(theme.weak, 0.5)
         };
-        let column_color = column_color.mixed(theme.canvas, dimming);
+        let color_at = |position| dimmed(self.color_at(position));
+        let colors = self.column_colors(dimmed(usual), &color_at);
 
         let mut bars = Vec::new();
         let draw_bar = |canvas: &mut Canvas, position: usize, rect| {
             let event = self.event(position as u32);
             let bar = EventBar { event, rect };
-            self.draw_bar(canvas, &bar, self.color, dimming);
+            self.draw_bar(canvas, &bar, self.color_at(position), dimming);
             bars.push(bar);
         };
         draw_intervals(
@@ -165,35 +188,39 @@ impl RowOnScreen<'_> {
             self.spans(),
             self.offset,
             self.rect,
-            column_color,
+            colors,
             draw_bar,
         );
+
         bars
     }
 
-    fn draw_matches(&self, canvas: &mut Canvas) {
-        let Some(matches) = self.scene.marks.matches else {
+    fn draw_highlighted(&self, canvas: &mut Canvas) {
+        let Some(highlighted) = self.highlighted() else {
             return;
         };
-        let Some(matched) = matches.in_row(self.reference, self.index as u32) else {
+        let Some(matched) = highlighted.in_row(self.reference, self.index as u32) else {
             return;
         };
 
-        let color = if self.track.is_work() {
-            self.color
-        } else {
-            self.color.mixed(canvas.theme.text, 0.35)
+        let text_color = canvas.theme.text;
+        let emphasis = if self.track.is_work() { 0.0 } else { 0.35 };
+        let color_at = |number: usize| {
+            let color = self.color_at(matched.indexes[number] as usize);
+            color.mixed(text_color, emphasis)
         };
-        let draw_bar = |canvas: &mut Canvas, position: usize, rect| {
-            let event = self.event(matched.indexes[position]);
-            self.draw_bar(canvas, &EventBar { event, rect }, color, 0.0);
+        let colors = self.column_colors(self.color.mixed(text_color, emphasis), &color_at);
+
+        let draw_bar = |canvas: &mut Canvas, number: usize, rect| {
+            let event = self.event(matched.indexes[number]);
+            self.draw_bar(canvas, &EventBar { event, rect }, color_at(number), 0.0);
         };
         draw_intervals(
             canvas,
             &matched.spans,
             self.offset,
             self.rect,
-            color,
+            colors,
             draw_bar,
         );
     }
@@ -202,39 +229,31 @@ impl RowOnScreen<'_> {
         let theme = canvas.theme;
         let event = self.scene.timeline().event(bar.event);
         let name = event.short_name();
-        // A gap of one point parts the bar from the next.
-        let rect = bar.rect.with_right(bar.rect.right - 1.0);
 
         // A graph is pale with an outline, since the kernels inside it are not known.
         let is_graph = event.event_type.kind == EventKind::Graph;
         let shade = if is_graph { 0.55 } else { shade_of(name) };
         let fill = color.mixed(theme.canvas, shade);
-        let radius = if rect.width() > NARROWEST_ROUNDED_BAR {
-            CORNER_RADIUS
+        let ink = if dimming > 0.0 {
+            theme.weak.faded(0.6)
         } else {
-            0.0
+            fill.ink()
         };
-        canvas
-            .list
-            .rounded(rect, radius, fill.mixed(theme.canvas, dimming));
+
+        // A gap of one point parts the bar from the next.
+        let rect = bar.rect.with_right(bar.rect.right - 1.0);
+        let named = NamedBar {
+            rect,
+            fill: fill.mixed(theme.canvas, dimming),
+            name,
+            ink,
+            is_bold: event.track.is_work(),
+        };
+        named.draw(canvas.list, self.scene.plot());
+
         if is_graph {
             let stroke = Stroke::solid(1.0, color.mixed(theme.canvas, dimming));
             canvas.list.outline(rect, CORNER_RADIUS, stroke);
-        }
-
-        if rect.width() > NARROWEST_NAMED_BAR && rect.height() >= LOWEST_NAMED_BAR {
-            let ink = if dimming > 0.0 {
-                theme.weak.faded(0.6)
-            } else {
-                fill.ink()
-            };
-            let mut style = TextStyle::new(NAME_SIZE, ink);
-            style.is_bold = event.track.is_work();
-
-            let in_sight = self.part_in_sight(rect);
-            let left = in_sight.left + SPACE_BEFORE_NAME;
-            let room = in_sight.right - left - SPACE_AFTER_NAME;
-            canvas.list.text([left, rect.middle()], name, style, room);
         }
     }
 

@@ -1,9 +1,10 @@
 //! Lays out and draws what is below a figure's lanes: first the legend, and then the caption.
 
 use super::caption::{key_text, statements};
-use super::legend::{LegendEntry, legend_entries};
+use super::legend::legend_entries;
 use crate::analysis::Analysis;
 use crate::model::LaneSettings;
+use crate::scene::coloring::LegendEntry;
 use crate::scene::paint::{Color, DrawList, Rect, TextStyle, Theme, font};
 
 const SIDE_MARGIN: f32 = 14.0;

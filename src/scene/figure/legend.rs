@@ -2,18 +2,14 @@
 
 use crate::analysis::Analysis;
 use crate::model::LaneSettings;
+use crate::scene::coloring::{Coloring, LegendEntry};
 use crate::scene::paint::{Color, Theme};
+use crate::scene::stream_ribbon::stream_ribbon_legend;
 
 /// Colours repeat after that many, and lanes are labelled anyway.
 const MOST_ENTRIES: usize = 20;
 
-#[derive(PartialEq)]
-pub struct LegendEntry {
-    pub text: String,
-    pub color: Color,
-}
-
-/// The colours of overlap and then those of the processes, each once.
+/// The colours of overlap, of the kernels and of the ribbons, each once.
 pub fn legend_entries(
     analysis: &Analysis,
     settings: &LaneSettings,
@@ -38,9 +34,19 @@ pub fn legend_entries(
         }
     }
 
-    for process in analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes) {
-        if process.gpu_bounds.is_some() || process.is_untraced_neighbour {
-            add(&process.title, theme.process(settings, process.key));
+    let coloring = Coloring::new(analysis, settings, theme);
+    for entry in coloring.legend() {
+        add(&entry.text, entry.color);
+    }
+    for entry in stream_ribbon_legend(analysis, theme) {
+        add(&format!("ribbon: {}", entry.text), entry.color);
+    }
+
+    if coloring.tells_processes_apart() {
+        for process in analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes) {
+            if process.gpu_bounds.is_some() || process.is_untraced_neighbour {
+                add(&process.title, theme.process(settings, process.key));
+            }
         }
     }
 

@@ -2,10 +2,11 @@
 //!
 //! ```text
 //! Notes
+//! Ranks
 //! GPU
 //!   its plots, its counters, the turns of its contexts
 //!   Process
-//!     its plots, its tracks, its counters
+//!     its plots, its projected ranges, its tracks, its counters
 //! ```
 
 use super::color_slots::assign_color_slots;
@@ -15,6 +16,7 @@ use super::defaults::{
 };
 use super::lane::{Content, Lane};
 use super::list::Lanes;
+use super::program_lanes::{projection_lane, ranks_lanes};
 use super::rows::{THINNEST_ROW, TrackRows};
 use super::titles::ContextLabel;
 use super::track_lane::{starts_collapsed, track_lane};
@@ -38,6 +40,9 @@ impl Lanes {
             is_crowded: is_crowded(analysis),
         };
         builder.add_notes();
+        for lane in ranks_lanes(analysis, settings) {
+            builder.add(lane, Parent::Open);
+        }
         for gpu in analysis.timeline.gpus.keys() {
             builder.add_gpu(LaneOwner::whole_gpu(analysis, gpu));
         }
@@ -115,12 +120,15 @@ impl LaneBuilder<'_> {
 
     /// A track's rows get thin, but none is ever dropped.
     fn least_height(&self, lane: &Lane) -> f32 {
-        let Content::Track(reference) = lane.content else {
-            return SHORTEST_LANE;
+        let rows = match (lane.content, lane.owner(self.analysis).projection()) {
+            (Content::Track(reference), _) => self.analysis.timeline.track(reference).rows(),
+            (Content::Projection, Some(projection)) => &projection.rows,
+            _ => return SHORTEST_LANE,
         };
 
-        let rows = TrackRows::of(lane, self.analysis.timeline.track(reference));
-        rows.lane_height(THINNEST_ROW).max(SHORTEST_LANE)
+        TrackRows::of(lane, rows)
+            .lane_height(THINNEST_ROW)
+            .max(SHORTEST_LANE)
     }
 
     /// Notes are always at the top, since they are about all the lanes.
@@ -201,6 +209,10 @@ impl LaneBuilder<'_> {
         let parent = self.add(heading, parent);
 
         for lane in plot_lanes(owner, self.settings) {
+            self.add(lane, parent);
+        }
+
+        if let Some(lane) = projection_lane(owner, self.settings) {
             self.add(lane, parent);
         }
 

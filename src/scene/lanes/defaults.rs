@@ -47,7 +47,8 @@ pub fn plot_lanes(owner: LaneOwner, settings: &LaneSettings) -> Vec<Lane> {
 fn plot_lane(owner: LaneOwner, plot: &'static Plot, settings: &LaneSettings) -> Option<Lane> {
     let heading = (plot.heading)(owner)?;
     let height = if settings.is_compact && !heading.subtitle.is_empty() {
-        (0.6 * heading.height).clamp(38.0, 56.0).round()
+        let lowered = (0.6 * heading.height).clamp(38.0, 56.0);
+        lowered.min(heading.height).round()
     } else {
         heading.height
     };

@@ -18,6 +18,10 @@ pub enum Content {
     /// The heading of a process's lanes.
     Process,
     Track(TrackRef),
+    /// A process's ranges, each over the work that it launched.
+    Projection,
+    /// A thin row for each rank of the job at this position.
+    Ranks(usize),
     Notes,
 }
 
@@ -117,6 +121,7 @@ impl Lane {
                 parts.join(", ")
             }
             (Content::Notes, _) => "Notes lane".into(),
+            (Content::Ranks(_), _) => "Ranks lane".into(),
             (_, Some(process)) => format!("{} lane of {}", self.title, process.title),
             (_, None) => format!("{} lane of {}", self.title, gpu.title),
         }

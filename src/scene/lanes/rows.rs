@@ -1,7 +1,7 @@
 //! How a track's rows share the height of its lane.
 
 use super::lane::Lane;
-use crate::model::Track;
+use crate::model::Row;
 use crate::scene::paint::Rect;
 
 /// The space above the first row and below the last.
@@ -16,12 +16,12 @@ pub struct TrackRows {
 
 impl TrackRows {
     /// Collapsed ranges show only their outermost level.
-    pub fn of(lane: &Lane, track: &Track) -> Self {
-        let count = if lane.is_collapsed() {
-            1
-        } else {
-            track.rows().len()
-        };
+    pub fn of(lane: &Lane, rows: &[Row]) -> Self {
+        let count = if lane.is_collapsed() { 1 } else { rows.len() };
+        Self { count }
+    }
+
+    pub fn exactly(count: usize) -> Self {
         Self { count }
     }
 

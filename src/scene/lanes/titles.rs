@@ -1,6 +1,7 @@
 //! The titles and subtitles of the lanes of tracks.
 
-use crate::model::{HIDDEN_PID, RangeKind, Stream, Track, TrackKind};
+use crate::harmonize::Timeline;
+use crate::model::{HIDDEN_PID, RangeKind, Stream, Track, TrackKind, TrackRef};
 
 pub fn track_title(track: &Track) -> String {
     match track.key.kind {
@@ -9,6 +10,17 @@ pub fn track_title(track: &Track) -> String {
         TrackKind::Calls { .. } => "API calls".into(),
         TrackKind::Turns { .. } => "On the GPU".into(),
         TrackKind::Ranges { kind, .. } => ranges_title(kind).into(),
+    }
+}
+
+/// The track's title, with the name that the user gave its stream.
+pub fn lane_title(timeline: &Timeline, reference: TrackRef) -> String {
+    let track = timeline.track(reference);
+
+    match (timeline.stream_name(reference), track.key.kind) {
+        (Some(name), TrackKind::Work(stream)) => format!("{name}, stream {}", stream.id),
+        (Some(name), TrackKind::Transfers(_)) => format!("Copies, {name}"),
+        _ => track_title(track),
     }
 }
 

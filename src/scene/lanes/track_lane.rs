@@ -2,13 +2,13 @@
 
 use super::lane::{Content, Lane};
 use super::rows::{THINNEST_ROW, TrackRows};
-use super::titles::{ContextLabel, track_subtitle, track_title};
+use super::titles::{ContextLabel, lane_title, track_subtitle};
 use crate::harmonize::Timeline;
 use crate::model::{HIDDEN_PID, LaneKey, RangeKind, Track, TrackKind, TrackRef};
 use crate::scene::owner::LaneOwner;
 
 const WORK_ROW_HEIGHT: f32 = 24.0;
-const OTHER_ROW_HEIGHT: f32 = 19.0;
+pub const OTHER_ROW_HEIGHT: f32 = 19.0;
 /// With more rows than this, a lane gets thinner rows rather than taller.
 const MOST_FULL_ROWS: f32 = 8.0;
 /// The lane of a green context has room for its subtitle on a line of its own.
@@ -47,7 +47,7 @@ pub fn track_lane(
         return lane;
     }
 
-    lane.title = track_title(track);
+    lane.title = lane_title(owner.timeline(), reference);
     lane.subtitle =
         turns_subtitle(owner, reference).unwrap_or_else(|| track_subtitle(track, context_label));
     lane.is_secondary = match track.key.kind {
@@ -73,7 +73,7 @@ fn usual_height(lane: &Lane, track: &Track) -> f32 {
         shared_out.clamp(THINNEST_ROW, full_row).floor()
     };
 
-    let height = TrackRows::of(lane, track).lane_height(row_height);
+    let height = TrackRows::of(lane, track.rows()).lane_height(row_height);
     if track.green_sms.is_some() {
         height.max(GREEN_CONTEXT_HEIGHT)
     } else {

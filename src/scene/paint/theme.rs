@@ -4,7 +4,8 @@
 //! mean "together".
 
 use super::color::Color;
-use crate::model::{LaneSettings, ProcessKey};
+use crate::analysis::BudgetPart;
+use crate::model::{CategoryId, LaneSettings, ProcessKey};
 
 pub struct Theme {
     pub is_dark: bool,
@@ -33,9 +34,14 @@ pub struct Theme {
     pub range: Color,
     pub idle: Color,
     processes: [Color; 6],
+    /// For categories, names and streams. It has no green either.
+    kinds: [Color; Theme::KIND_COUNT],
 }
 
 impl Theme {
+    /// How many colours [`Theme::kind`] has before it repeats them in other shades.
+    pub const KIND_COUNT: usize = 9;
+
     pub const DARK: Self = Self {
         is_dark: true,
         canvas: Color::hex(0x14171c),
@@ -61,6 +67,17 @@ impl Theme {
             Color::hex(0xf0e442),
             Color::hex(0x4f86e8),
             Color::hex(0xea6a25),
+        ],
+        kinds: [
+            Color::hex(0x56b4e9),
+            Color::hex(0xe69f00),
+            Color::hex(0xcc79a7),
+            Color::hex(0xe3d95a),
+            Color::hex(0x9b87f5),
+            Color::hex(0x4473d6),
+            Color::hex(0xa4dede),
+            Color::hex(0xea6a25),
+            Color::hex(0xb08968),
         ],
     };
 
@@ -90,18 +107,56 @@ impl Theme {
             Color::hex(0x1f56b3),
             Color::hex(0xd55e00),
         ],
+        kinds: [
+            Color::hex(0x3a9fdc),
+            Color::hex(0xe69f00),
+            Color::hex(0xcc79a7),
+            Color::hex(0xc9bd2c),
+            Color::hex(0x8467dd),
+            Color::hex(0x1f56b3),
+            Color::hex(0x7cc6c9),
+            Color::hex(0xd55e00),
+            Color::hex(0x96694a),
+        ],
     };
 
-    /// A process's colour. Later rounds through the palette are lighter and then darker.
+    /// A process's colour.
     pub fn process(&self, settings: &LaneSettings, process: ProcessKey) -> Color {
         let slot = settings.color_slots.get(&process).copied().unwrap_or(0);
-        let color = self.processes[slot % self.processes.len()];
+        from_palette(&self.processes, slot)
+    }
 
-        let round = slot / self.processes.len();
-        match round % 3 {
-            0 => color,
-            1 => color.mixed(Color::WHITE, 0.4),
-            _ => color.mixed(Color::BLACK, 0.28),
+    /// The colour of the name or stream with this rank by time.
+    pub fn kind(&self, rank: usize) -> Color {
+        from_palette(&self.kinds, rank)
+    }
+
+    /// Matrix kernels are blue, like compute as a whole, and communication is orange everywhere.
+    pub fn category(&self, category: CategoryId) -> Color {
+        match category {
+            CategoryId::OTHER => self.other(),
+            CategoryId::MATRIX => self.kind(0),
+            CategoryId::COMMUNICATION => self.kind(1),
+            _ => self.kind(usize::from(category) - 1),
+        }
+    }
+
+    /// The kernels that have no colour of their own.
+    pub fn other(&self) -> Color {
+        self.busy.mixed(self.weak, 0.55)
+    }
+
+    pub fn budget_part(&self, part: BudgetPart) -> Color {
+        match part {
+            BudgetPart::Compute => self.kind(0),
+            BudgetPart::ExposedCommunication => self.kind(1),
+            BudgetPart::ExposedCopies => self.kind(4),
+            BudgetPart::Launches => self.other(),
+            BudgetPart::Synchronization => self.kind(8),
+            BudgetPart::Input => self.kind(3),
+            BudgetPart::AnotherProcess => self.kind(2),
+            BudgetPart::OtherIdle => self.idle.mixed(self.weak, 0.15),
+            BudgetPart::Unknown => self.header.mixed(self.warning, 0.3),
         }
     }
 
@@ -109,5 +164,17 @@ impl Theme {
     pub fn legible(&self, color: Color) -> Color {
         let share_of_text = if self.is_dark { 0.12 } else { 0.38 };
         color.mixed(self.text, share_of_text)
+    }
+}
+
+/// Later rounds through a palette are lighter and then darker.
+fn from_palette(palette: &[Color], slot: usize) -> Color {
+    let color = palette[slot % palette.len()];
+    let round = slot / palette.len();
+
+    match round % 3 {
+        0 => color,
+        1 => color.mixed(Color::WHITE, 0.4),
+        _ => color.mixed(Color::BLACK, 0.28),
     }
 }

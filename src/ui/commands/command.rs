@@ -14,6 +14,7 @@ pub enum CommandGroup {
     Go,
     Select,
     View,
+    Tabs,
     Learn,
     Help,
 }

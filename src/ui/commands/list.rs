@@ -3,7 +3,7 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::command::{CommandGroup, MenuCommand};
-use crate::model::Direction;
+use crate::model::{ColorBy, Direction};
 use crate::ui::action::{
     Action, Declaration, Dialog, ExportAction, FileAction, LaneAction, Move, NoteAction,
     Preference, RecordAction, SelectAction, TeachAction,
@@ -42,8 +42,9 @@ pub fn commands() -> Vec<MenuCommand> {
         (CommandGroup::Record, record_commands()),
         (CommandGroup::Go, go_commands()),
         (CommandGroup::Select, select_commands()),
-        (CommandGroup::View, tab_commands()),
         (CommandGroup::View, view_commands()),
+        (CommandGroup::View, color_commands()),
+        (CommandGroup::Tabs, tab_commands()),
         (CommandGroup::Learn, learn_commands()),
         (CommandGroup::Help, help_commands()),
     ];
@@ -131,13 +132,30 @@ fn select_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn tab_commands() -> Vec<CommandRow> {
     vec![
-        ("Sharing tab", plain(Key::Num1), Action::ShowTab(Tab::Sharing)),
-        ("Kernels tab", plain(Key::Num2), Action::ShowTab(Tab::Kernels)),
-        ("Events tab", plain(Key::Num3), Action::ShowTab(Tab::Events)),
-        ("Sources tab", plain(Key::Num4), Action::ShowTab(Tab::Sources)),
-        ("Notes tab", plain(Key::Num5), Action::ShowTab(Tab::Notes)),
-        ("Neighbours tab", plain(Key::Num6), Action::ShowTab(Tab::Neighbours)),
-        ("Compare tab", plain(Key::Num7), Action::ShowTab(Tab::Compare)),
+        ("Sharing tab",                             plain(Key::Num1),         Action::ShowTab(Tab::Sharing)),
+        ("Neighbours tab",                          plain(Key::Num6),         Action::ShowTab(Tab::Neighbours)),
+        ("Steps tab",                               plain(Key::Num9),         Action::ShowTab(Tab::Steps)),
+        ("Ranks tab",                               plain(Key::Num0),         Action::ShowTab(Tab::Ranks)),
+        ("Ranges tab",                              plain(Key::Num8),         Action::ShowTab(Tab::Ranges)),
+        ("Kernels tab",                             plain(Key::Num2),         Action::ShowTab(Tab::Kernels)),
+        ("Copies tab",                              NO_KEY,                   Action::ShowTab(Tab::Copies)),
+        ("Calls tab",                               NO_KEY,                   Action::ShowTab(Tab::Calls)),
+        ("Events tab",                              plain(Key::Num3),         Action::ShowTab(Tab::Events)),
+        ("SQL tab",                                 plain(Key::Q),            Action::ShowTab(Tab::Sql)),
+        ("Compare tab",                             plain(Key::Num7),         Action::ShowTab(Tab::Compare)),
+        ("Sources tab",                             plain(Key::Num4),         Action::ShowTab(Tab::Sources)),
+        ("Notes tab",                               plain(Key::Num5),         Action::ShowTab(Tab::Notes)),
+    ]
+}
+
+#[rustfmt::skip]
+fn color_commands() -> Vec<CommandRow> {
+    vec![
+        ("Colour by process",                       NO_KEY,                   Action::Lane(LaneAction::ColorBy(Some(ColorBy::Process)))),
+        ("Colour by category",                      NO_KEY,                   Action::Lane(LaneAction::ColorBy(Some(ColorBy::Category)))),
+        ("Colour by name",                          NO_KEY,                   Action::Lane(LaneAction::ColorBy(Some(ColorBy::Name)))),
+        ("Colour by stream",                        NO_KEY,                   Action::Lane(LaneAction::ColorBy(Some(ColorBy::Stream)))),
+        ("Colour by whichever tells most",          NO_KEY,                   Action::Lane(LaneAction::ColorBy(None))),
     ]
 }
 

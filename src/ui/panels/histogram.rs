@@ -41,7 +41,12 @@ pub fn paint_bins(ui: &Ui, area: Rect, bins: &[u32], fill_of_bin: impl Fn(usize)
 
 /// Paints a kernel's durations alone in grey, and over them its durations beside a neighbour in the
 /// neighbour's colour. Each histogram is scaled to its own peak.
-pub fn paint_alone_and_beside(ui: &Ui, area: Rect, cost: &NeighbourCost, neighbour: Color) {
+pub fn paint_alone_and_beside<Neighbour>(
+    ui: &Ui,
+    area: Rect,
+    cost: &NeighbourCost<Neighbour>,
+    neighbour: Color,
+) {
     let grey = theme(ui.ctx()).weak;
 
     paint_bins(ui, area, &cost.histogram_alone, |_| grey);

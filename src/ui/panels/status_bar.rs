@@ -1,8 +1,9 @@
-//! The line at the bottom of the window: the main keys, the hidden lanes, the figures of the
-//! selected range, and how much time is in view.
+//! The line at the bottom of the window: the colours, the main keys, the hidden lanes, the figures
+//! of the selected range, and how much time is in view.
 
 use egui::{Align, Label, Layout, Ui};
 
+use super::color_legend::color_legend_ui;
 use crate::analysis::{Analysis, GpuActivity};
 use crate::harmonize::Timeline;
 use crate::model::{Intervals, Ns, Span, Viewport};
@@ -29,6 +30,8 @@ const PRESENTING_KEYS: [&str; 5] = [
 ];
 
 const GAP_BETWEEN_KEYS: &str = "     ";
+/// In points.
+const ROOM_FOR_ALL_KEYS: f32 = 520.0;
 
 pub fn status_bar_ui(
     ui: &mut Ui,
@@ -47,6 +50,7 @@ pub fn status_bar_ui(
 
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 simulation_mark_ui(ui, &trace.analysis.timeline);
+                color_legend_ui(ui, trace, actions);
                 keys_ui(ui, is_presenting);
             });
         });
@@ -95,7 +99,14 @@ fn keys_ui(ui: &mut Ui, is_presenting: bool) {
         USUAL_KEYS
     };
 
-    let text = keys.join(GAP_BETWEEN_KEYS);
+    // Where a legend leaves little room, the last hint leads to all the others.
+    let shown = if ui.available_width() > ROOM_FOR_ALL_KEYS {
+        &keys[..]
+    } else {
+        &keys[keys.len() - 1..]
+    };
+
+    let text = shown.join(GAP_BETWEEN_KEYS);
     ui.add(Label::new(weak(&text).small()).truncate());
 }
 

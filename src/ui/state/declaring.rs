@@ -1,5 +1,6 @@
 //! Writes what the user declares in the window into the workspace's declarations.
 
+use crate::analysis::Analysis;
 use crate::harmonize::Timeline;
 use crate::model::{Declarations, GpuRef};
 use crate::ui::action::Declaration;
@@ -17,8 +18,8 @@ pub fn moves_zero(declaration: &Declaration) -> bool {
     )
 }
 
-/// `shown` is the timeline that the user was looking at.
-pub fn declare(workspace: &mut Workspace, shown: Option<&Timeline>, declaration: Declaration) {
+/// `shown` is the analysis that the user was looking at.
+pub fn declare(workspace: &mut Workspace, shown: Option<&Analysis>, declaration: Declaration) {
     let declared = &mut workspace.declarations;
 
     match declaration {
@@ -26,9 +27,21 @@ pub fn declare(workspace: &mut Workspace, shown: Option<&Timeline>, declaration:
             declared.shifts.insert(source, shift);
         }
         Declaration::AlignStarts => {
-            if let Some(timeline) = shown {
-                align_starts(declared, timeline);
+            if let Some(analysis) = shown {
+                align_starts(declared, &analysis.timeline);
             }
+        }
+        Declaration::AlignRanks => {
+            if let Some(analysis) = shown {
+                workspace.align_ranks(analysis);
+            }
+        }
+        Declaration::StepName(name) => declared.step_name = name,
+        Declaration::StreamName(stream, name) if name.is_empty() => {
+            declared.stream_names.remove(&stream);
+        }
+        Declaration::StreamName(stream, name) => {
+            declared.stream_names.insert(stream, name);
         }
         Declaration::Timing(source, timing) => {
             declared.timings.insert(source, timing);

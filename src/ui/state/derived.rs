@@ -5,41 +5,28 @@
 
 use std::sync::Arc;
 
+use super::derived_inputs::{DerivedInputs, RangeKey, TableKey};
 use super::document::Revision;
-use super::figures::{
-    Computed, EventDetails, KernelList, NeighbourList, RangeFigures, compared_rows,
-};
-use super::selection::Selection;
-use super::tabs::Tabs;
-use crate::analysis::{Analysis, ComparedRow, EventOrder, Matches, list_events};
-use crate::model::{EventRef, Span};
+use super::event_details::EventDetails;
+use super::figures::{ComparisonList, Computed, KernelList, NeighbourList, RangeFigures, scope_of};
+use super::program_tables::ProgramTables;
+use crate::analysis::{EventOrder, Matches, list_events};
+use crate::model::EventRef;
 use crate::ui::background::{Background, Computation};
-use crate::ui::tab::{KernelOrder, Sort, Tab};
-
-/// All that the figures depend on.
-pub struct DerivedInputs<'a> {
-    pub analysis: Arc<Analysis>,
-    pub revision: Revision,
-    pub selection: &'a Selection,
-    pub tabs: &'a Tabs,
-    pub shows_tabs: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct RangeKey {
-    revision: Revision,
-    range: Option<Span>,
-}
+use crate::ui::tab::Tab;
+use crate::ui::table_choices::{Beside, KernelOrder, Sort};
 
 #[derive(Clone, PartialEq)]
-struct TableKey {
-    range: RangeKey,
-    query: String,
+struct KernelListKey {
+    table: TableKey,
+    launcher: Option<EventRef>,
+    sort: Sort<KernelOrder>,
 }
 
 #[derive(Clone, PartialEq)]
 struct EventListKey {
     table: TableKey,
+    launcher: Option<EventRef>,
     order: EventOrder,
     gpu_only: bool,
 }
@@ -62,32 +49,13 @@ pub struct Derived {
     revision: Revision,
     figures: Computation<RangeKey, Arc<Computed<RangeFigures>>>,
     neighbours: Computation<TableKey, NeighbourList>,
-    comparison: Computation<TableKey, Computed<Vec<ComparedRow>>>,
-    kernels: Computation<(TableKey, Sort<KernelOrder>), Computed<KernelList>>,
+    comparison: Computation<TableKey, Computed<ComparisonList>>,
+    kernels: Computation<KernelListKey, Computed<KernelList>>,
     events: Computation<EventListKey, Arc<Computed<Vec<EventRef>>>>,
     place_in_events: Computation<(EventListKey, EventRef), PlaceInList>,
     matches: Computation<SearchKey, Matches>,
     details: Computation<EventRef, EventDetails>,
-}
-
-impl DerivedInputs<'_> {
-    fn shows(&self, tab: Tab) -> bool {
-        self.shows_tabs && self.tabs.open == tab
-    }
-
-    fn range_key(&self) -> RangeKey {
-        RangeKey {
-            revision: self.revision,
-            range: self.selection.range(),
-        }
-    }
-
-    fn table_key(&self) -> TableKey {
-        TableKey {
-            range: self.range_key(),
-            query: self.selection.query().to_owned(),
-        }
-    }
+    pub programs: ProgramTables,
 }
 
 impl Derived {
@@ -104,7 +72,7 @@ impl Derived {
         self.neighbours.value()
     }
 
-    pub fn comparison(&self) -> Option<&Computed<Vec<ComparedRow>>> {
+    pub fn comparison(&self) -> Option<&Computed<ComparisonList>> {
         self.comparison.value()
     }
 
@@ -150,6 +118,7 @@ impl Derived {
             || self.place_in_events.is_running()
             || self.matches.is_running()
             || self.details.is_running()
+            || self.programs.is_running()
     }
 
     /// Drops what names events without carrying its analysis, for when a source is replaced.
@@ -170,6 +139,7 @@ impl Derived {
         self.follow_place_in_events(background, inputs);
         self.follow_matches(background, inputs);
         self.follow_details(background, inputs);
+        self.programs.follow(background, inputs);
     }
 
     fn follow_figures(&mut self, background: &Background, inputs: &DerivedInputs) {
@@ -185,7 +155,8 @@ impl Derived {
     }
 
     fn follow_neighbours(&mut self, background: &Background, inputs: &DerivedInputs) {
-        if !inputs.shows(Tab::Neighbours) {
+        if !inputs.shows(Tab::Neighbours) || inputs.tabs.beside(&inputs.analysis) != Beside::Process
+        {
             self.neighbours.clear();
             return;
         }
@@ -212,15 +183,10 @@ impl Derived {
             return;
         }
 
-        let key = inputs.table_key();
-        let span = inputs.selection.range_or_all();
-        self.comparison.follow(background, "Comparing", key, |key| {
-            let analysis = inputs.analysis.clone();
-            move || {
-                let value = compared_rows(&analysis, span, &key.query);
-                Computed { analysis, value }
-            }
-        });
+        self.comparison
+            .follow(background, "Comparing", inputs.table_key(), |key| {
+                inputs.work(move |analysis, span| ComparisonList::new(analysis, span, &key.query))
+            });
     }
 
     fn follow_kernels(&mut self, background: &Background, inputs: &DerivedInputs) {
@@ -229,16 +195,20 @@ impl Derived {
             return;
         }
 
-        let key = (inputs.table_key(), inputs.tabs.kernel_sort);
-        let span = inputs.selection.range_or_all();
+        let key = KernelListKey {
+            table: inputs.table_key(),
+            launcher: inputs.selection.launcher,
+            sort: inputs.tabs.kernel_sort,
+        };
+
         self.kernels
-            .follow(background, "Listing kernels", key, |(table, sort)| {
-                let analysis = inputs.analysis.clone();
-                move || {
-                    let mut value = KernelList::new(&analysis.timeline, span, &table.query);
-                    value.sort(&analysis.timeline, sort);
-                    Computed { analysis, value }
-                }
+            .follow(background, "Listing kernels", key, |key| {
+                inputs.work(move |analysis, span| {
+                    let scope = scope_of(analysis, span, key.launcher);
+                    let mut list = KernelList::new(&analysis.timeline, &scope, &key.table.query);
+                    list.sort(&analysis.timeline, key.sort);
+                    list
+                })
             });
     }
 
@@ -250,6 +220,7 @@ impl Derived {
 
         let key = EventListKey {
             table: inputs.table_key(),
+            launcher: inputs.selection.launcher,
             order: inputs.tabs.event_sort.by,
             gpu_only: inputs.tabs.lists_gpu_events_only,
         };
@@ -260,7 +231,8 @@ impl Derived {
                 move || {
                     let timeline = &analysis.timeline;
                     let query = &key.table.query;
-                    let value = list_events(timeline, span, query, key.order, key.gpu_only);
+                    let scope = scope_of(&analysis, span, key.launcher);
+                    let value = list_events(timeline, &scope, query, key.order, key.gpu_only);
                     Arc::new(Computed { analysis, value })
                 }
             });
@@ -310,7 +282,7 @@ impl Derived {
         self.details
             .follow(background, "Inspecting the event", selected, |event| {
                 let analysis = inputs.analysis.clone();
-                move || EventDetails::new(&analysis.timeline, event)
+                move || EventDetails::new(&analysis, event)
             });
     }
 }

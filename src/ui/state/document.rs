@@ -241,13 +241,13 @@ impl Document {
     }
 
     pub fn declare(&mut self, declaration: Declaration) {
-        let timeline = self.shown.as_ref().map(|analysis| &analysis.timeline);
-        if declaration == Declaration::AlignStarts && timeline.is_none() {
+        let shown = self.shown.as_deref();
+        if declaration == Declaration::AlignStarts && shown.is_none() {
             return;
         }
 
         let moves_zero = declaring::moves_zero(&declaration);
-        declaring::declare(&mut self.workspace, timeline, declaration);
+        declaring::declare(&mut self.workspace, shown, declaration);
 
         self.revise();
         if moves_zero {
@@ -273,7 +273,11 @@ impl Document {
         self.analysing
             .follow(background, "Analysing", self.revision, |_| {
                 let workspace = self.workspace.clone();
-                move || Arc::new(workspace.analyse())
+                move || {
+                    let analysis = workspace.analyse();
+                    analysis.prepare_for_drawing();
+                    Arc::new(analysis)
+                }
             });
 
         let (revision, analysis) = self.analysing.latest()?.clone();

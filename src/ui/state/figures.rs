@@ -5,12 +5,12 @@ use std::sync::Arc;
 use typed_index_collections::TiVec;
 
 use crate::analysis::{
-    Analysis, ComparedRow, Finding, GpuStatistics, KernelRow, Links, NameFilter, SimilarEvents,
-    compare, findings, kernel_rows, links_of, similar_events, statistics,
+    Analysis, ComparedRow, EventScope, Finding, GpuStatistics, KernelRow, NameFilter, Outcome,
+    compare, findings, kernel_rows, outcomes, statistics,
 };
 use crate::harmonize::{GpuId, ProcessId, Timeline};
 use crate::model::{EventRef, Ns, Span};
-use crate::ui::tab::{KernelOrder, Sort};
+use crate::ui::table_choices::{KernelOrder, Sort};
 
 /// A result with the analysis that its ids belong to, which may be older than the one on show.
 pub struct Computed<T> {
@@ -47,10 +47,11 @@ pub struct NeighbourPlace {
     pub cost: usize,
 }
 
-/// What the inspector adds about the selected event.
-pub struct EventDetails {
-    pub links: Links,
-    pub similar: SimilarEvents,
+/// The rows of the Compare tab.
+pub struct ComparisonList {
+    pub outcomes: Vec<Outcome>,
+    /// Only those whose names match the search.
+    pub rows: Vec<ComparedRow>,
 }
 
 impl RangeFigures {
@@ -67,9 +68,9 @@ impl RangeFigures {
 }
 
 impl KernelList {
-    /// Lists the kernels in `span` whose names match `query`.
-    pub fn new(timeline: &Timeline, span: Span, query: &str) -> Self {
-        let mut rows = kernel_rows(timeline, span);
+    /// Lists the kernels whose names match `query`.
+    pub fn new(timeline: &Timeline, scope: &EventScope, query: &str) -> Self {
+        let mut rows = kernel_rows(timeline, scope);
         let total = rows.iter().map(|row| row.total).fold(0, Ns::saturating_add);
 
         let accepts = NameFilter::test_for(query);
@@ -132,20 +133,21 @@ fn matching_costs(figures: &Computed<RangeFigures>, query: &str) -> Vec<Neighbou
     places
 }
 
-impl EventDetails {
-    pub fn new(timeline: &Timeline, event: EventRef) -> Self {
-        Self {
-            links: links_of(timeline, event),
-            similar: similar_events(timeline, event),
-        }
+impl ComparisonList {
+    pub fn new(analysis: &Analysis, span: Span, query: &str) -> Self {
+        let mut rows = compare(analysis, span);
+        let outcomes = outcomes(analysis, span, &rows);
+
+        let accepts = NameFilter::test_for(query);
+        rows.retain(|row| accepts(&row.item.name, &row.item.short_name));
+        Self { outcomes, rows }
     }
 }
 
-/// The rows of the Compare tab whose names match `query`.
-pub fn compared_rows(analysis: &Analysis, span: Span, query: &str) -> Vec<ComparedRow> {
-    let accepts = NameFilter::test_for(query);
-
-    let mut rows = compare(analysis, span);
-    rows.retain(|row| accepts(&row.item.name, &row.item.short_name));
-    rows
+/// What the Kernels and Events tabs list: what a range launched, or else what ran in `span`.
+pub fn scope_of(analysis: &Analysis, span: Span, launcher: Option<EventRef>) -> EventScope {
+    match launcher {
+        Some(range) => EventScope::launched_in(analysis, range),
+        None => EventScope::within(span),
+    }
 }

@@ -1,10 +1,15 @@
 //! What the user has picked out: an event, an instant, a range of time, and a search.
 
+use crate::harmonize::Timeline;
 use crate::model::{Direction, EventRef, Ns, Span};
 
 #[derive(Default)]
 pub struct Selection {
     pub event: Option<EventRef>,
+    /// The event that is measured against `event`.
+    pub second: Option<EventRef>,
+    /// The range whose launches the Kernels and Events tabs list, in place of what ran meanwhile.
+    pub launcher: Option<EventRef>,
     /// The instant whose kernels the inspector lists, and that the SM map shows.
     pub instant: Option<Ns>,
     /// It is never empty.
@@ -34,9 +39,51 @@ impl Selection {
         self.range = range.filter(|range| range.duration() > 0);
     }
 
+    /// The user asks about this time, and so no longer about a range's launches or two events.
+    pub fn choose_range(&mut self, range: Option<Span>) {
+        self.set_range(range);
+
+        if range.is_some() {
+            self.launcher = None;
+            self.second = None;
+        }
+    }
+
+    pub fn select_event(&mut self, event: Option<EventRef>) {
+        self.event = event;
+        self.second = None;
+    }
+
+    /// Makes the time between the two events the range, or their overlap.
+    pub fn measure_to(&mut self, timeline: &Timeline, second: EventRef) {
+        let Some(first) = self.event.filter(|&first| first != second) else {
+            self.select_event(Some(second));
+            return;
+        };
+
+        let [one, other] = [first, second].map(|event| timeline.event(event).span);
+        self.choose_range(Some(Span::between(
+            one.end.min(other.end),
+            one.start.max(other.start),
+        )));
+        self.second = Some(second);
+    }
+
+    pub fn forget_events(&mut self) {
+        self.select_event(None);
+        self.launcher = None;
+    }
+
+    /// Finds the selected events again in a newer timeline.
+    pub fn carry_over(&mut self, earlier: &Timeline, timeline: &Timeline) {
+        for slot in [&mut self.event, &mut self.second, &mut self.launcher] {
+            *slot = slot.and_then(|event| timeline.find_again(earlier, event));
+        }
+    }
+
     /// Lets go of the event too, since the inspector would show that in the instant's place.
     pub fn select_instant(&mut self, time: Ns) {
-        self.event = None;
+        self.forget_events();
         self.instant = Some(time);
     }
 
@@ -72,7 +119,7 @@ impl Selection {
     /// Lets go of the event and the instant, else the range, else the search.
     pub fn escape(&mut self) {
         if self.event.is_some() || self.instant.is_some() {
-            self.event = None;
+            self.forget_events();
             self.instant = None;
         } else if self.range.is_some() {
             self.range = None;

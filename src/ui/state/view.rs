@@ -150,6 +150,7 @@ fn arrange(settings: &mut LaneSettings, action: LaneAction) {
             settings.hidden.insert(lane);
         }
         LaneAction::ShowHidden => settings.hidden.clear(),
+        LaneAction::ColorBy(choice) => settings.color_by = choice,
         LaneAction::Resize(lane, Some(height)) => {
             settings.heights.insert(lane, height.min(TALLEST_LANE));
         }

@@ -14,6 +14,7 @@ use super::live_recording::LiveRecording;
 use super::loader::Loader;
 use super::notices::Notices;
 use super::playground::{Playground, ShownSimulation};
+use super::query_console::QueryConsole;
 use super::selection::Selection;
 use super::shown_trace::ShownTrace;
 use super::tabs::Tabs;
@@ -38,6 +39,7 @@ pub struct WindowState {
     pub selection: Selection,
     pub tabs: Tabs,
     pub derived: Derived,
+    pub console: QueryConsole,
 
     // Files on their way in and out.
     pub loader: Loader,
@@ -71,6 +73,7 @@ impl WindowState {
             selection: Selection::default(),
             tabs: Tabs::default(),
             derived: Derived::default(),
+            console: QueryConsole::default(),
             loader: Loader::default(),
             saving: None,
             exports: Exports::default(),
@@ -115,6 +118,7 @@ impl WindowState {
         self.loader.is_busy()
             || self.document.is_analysing()
             || self.derived.is_running()
+            || self.console.is_running()
             || self.doctor.is_checking()
             || self.is_writing()
             || self.teaching.is_reading()

@@ -49,7 +49,7 @@ fn name_ui(ui: &Ui, scene: &Scene, placement: &LanePlacement, id: Id, actions: &
         actions.push(Action::Lane(LaneAction::Collapse(lane.key, !is_collapsed)));
     }
 
-    attach_lane_menu(ui, &response, scene.settings, lane, actions);
+    attach_lane_menu(ui, &response, scene, lane, actions);
     response.on_hover_ui(|ui| lane_tooltip_ui(ui, scene, lane));
 }
 

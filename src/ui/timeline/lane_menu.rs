@@ -2,29 +2,28 @@
 
 use egui::{Key, Modifiers, Popup, Response, SetOpenCommand, Ui};
 
-use crate::model::LaneSettings;
-use crate::scene::Lane;
-use crate::ui::action::{Action, LaneAction};
+use crate::scene::{Content, Lane, Scene};
+use crate::ui::action::{Action, Dialog, LaneAction};
 
 /// "Make taller" multiplies the lane's height by this.
 const TALLER_FACTOR: f32 = 1.6;
 
 struct LaneMenuItem {
     title: &'static str,
-    action: LaneAction,
+    action: Action,
 }
 
 /// `name` is the response of the lane's name.
 pub fn attach_lane_menu(
     ui: &Ui,
     name: &Response,
-    settings: &LaneSettings,
+    scene: &Scene,
     lane: &Lane,
     actions: &mut Vec<Action>,
 ) {
     name.context_menu(|ui| {
         let takes_focus = false;
-        menu_ui(ui, items_for(settings, lane), takes_focus, actions);
+        menu_ui(ui, items_for(scene, lane), takes_focus, actions);
     });
 
     // A context menu opens at the pointer, so the keyboard has a menu of its own, at the name.
@@ -33,13 +32,19 @@ pub fn attach_lane_menu(
     Popup::menu(name)
         .id(name.id.with("menu"))
         .open_memory(is_asked_for.then_some(SetOpenCommand::Bool(true)))
-        .show(|ui| menu_ui(ui, items_for(settings, lane), is_asked_for, actions));
+        .show(|ui| menu_ui(ui, items_for(scene, lane), is_asked_for, actions));
 }
 
-fn items_for(settings: &LaneSettings, lane: &Lane) -> Vec<LaneMenuItem> {
+fn items_for(scene: &Scene, lane: &Lane) -> Vec<LaneMenuItem> {
+    let settings = scene.settings;
     let key = lane.key;
     let mut items = Vec::new();
-    let mut add = |title, action| items.push(LaneMenuItem { title, action });
+    let mut add = |title, action| {
+        items.push(LaneMenuItem {
+            title,
+            action: Action::Lane(action),
+        });
+    };
 
     match lane.collapsed {
         Some(true) => add("Expand", LaneAction::Collapse(key, false)),
@@ -59,6 +64,15 @@ fn items_for(settings: &LaneSettings, lane: &Lane) -> Vec<LaneMenuItem> {
     if settings.heights.contains_key(&key) {
         add("Reset height", LaneAction::Resize(key, None));
     }
+
+    if let Content::Track(track) = lane.content
+        && let Some(stream) = scene.analysis.timeline.stream_of(track)
+    {
+        items.push(LaneMenuItem {
+            title: "Name this stream…",
+            action: Action::ShowDialog(Some(Dialog::StreamName(stream))),
+        });
+    }
     items
 }
 
@@ -70,7 +84,7 @@ fn menu_ui(ui: &mut Ui, items: Vec<LaneMenuItem>, takes_focus: bool, actions: &m
             button.request_focus();
         }
         if button.clicked() {
-            actions.push(Action::Lane(item.action));
+            actions.push(item.action);
             ui.close();
         }
     }

@@ -13,7 +13,7 @@ use egui::{Event, Response, Role, Sense, Ui, WidgetInfo};
 
 use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
-use super::state::{ActiveLesson, Playground, ShownTrace};
+use super::state::{ActiveLesson, EventDetails, Playground, ShownTrace};
 use super::style::theme;
 use crate::model::Span;
 use crate::scene::{LessonPointer, Marks, Overview, Rect, Regions, Scene};
@@ -124,6 +124,8 @@ fn marks<'a>(trace: ShownTrace<'a>, lesson: Option<&ActiveLesson>, plot: &Respon
         selected: selection.event,
         links: details.map(|details| &details.links),
         matches: trace.derived.latest_matches(),
+        launched: details.and_then(EventDetails::highlighted),
+        second: selection.second,
         pointed: lesson.and_then(pointed_by),
     }
 }

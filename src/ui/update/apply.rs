@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::Context;
 
 use crate::simulate::sample;
-use crate::ui::action::{Action, Dialog, Notice, Preference, TeachAction};
+use crate::ui::action::{Action, Dialog, Notice, Preference, QueryAction, TeachAction};
 use crate::ui::settings::ThemeChoice;
 use crate::ui::state::WindowState;
 use crate::ui::style;
@@ -52,19 +52,31 @@ impl WindowState {
             Action::ShowDialog(Some(Dialog::Export)) => self.show_export_dialog(),
             Action::ShowDialog(dialog) => self.dialogs.show(dialog),
             Action::ShowTab(tab) => self.show_tab(tab),
-            Action::SortKernels(sort) => self.tabs.kernel_sort = sort,
-            Action::SortEvents(sort) => self.tabs.event_sort = sort,
-            Action::ListGpuEventsOnly(only) => self.tabs.lists_gpu_events_only = only,
+            Action::Table(action) => self.tabs.arrange(action),
+            Action::Query(action) => self.control_query(action),
             Action::Dismiss(Notice::Problems) => self.document.problems.clear(),
             Action::Dismiss(notice) => self.notices.dismiss(notice),
         }
     }
 
     pub(super) fn show_tab(&mut self, tab: Tab) {
-        self.tabs.open = tab;
+        self.tabs.choose(tab);
         self.settings.shows_tabs = true;
         if let Some(lesson) = &mut self.teaching.lesson {
             lesson.shows_tabs = true;
+        }
+    }
+
+    fn control_query(&mut self, action: QueryAction) {
+        match action {
+            QueryAction::Edit(text) => self.console.text = text,
+            QueryAction::Cancel => self.console.cancel(),
+            QueryAction::Run => {
+                if let Some(analysis) = self.document.shared_analysis() {
+                    self.console
+                        .run(&self.background, analysis, self.selection.range_or_all());
+                }
+            }
         }
     }
 

@@ -130,12 +130,12 @@ impl WindowState {
     fn copy_table(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
         let simulation = self.shown_simulation();
         let contents = TabContents {
-            tab: self.tabs.open,
+            tabs: self.tabs.clone(),
             analysis,
             span: self.selection.range_or_all(),
             query: self.selection.query().to_owned(),
-            event_sort: self.tabs.event_sort,
-            lists_gpu_events_only: self.tabs.lists_gpu_events_only,
+            launcher: self.selection.launcher,
+            query_answer: self.console.answer().cloned(),
             notes: self.view.lane_settings().notes.clone(),
             simulated: simulation.map(|shown| shown.simulated.clone()),
         };

@@ -53,13 +53,13 @@ impl WindowState {
         };
         self.view.navigation.jump(viewport);
 
-        self.selection.event = None;
+        self.selection.forget_events();
         self.selection.instant = step.at.map(|time| time.0);
         self.selection.set_range(step.select.map(LessonSpan::span));
         self.selection.clear_search();
 
         if let Some(tab) = step.tab {
-            self.tabs.open = tab;
+            self.tabs.choose(tab);
         }
         self.playground.is_playing = false;
         self.playground.hovered = None;

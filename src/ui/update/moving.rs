@@ -43,6 +43,11 @@ impl WindowState {
                 navigation.jump(with_surroundings(span, viewport));
                 self.view.scroll_to_lane(lane);
             }
+            Move::ToLane(span, lane) => {
+                navigation.jump(Viewport::fitted(span));
+                self.view.scroll_to_lane(lane);
+            }
+            Move::ScrollTo(lane) => self.view.scroll_to_lane(lane),
             Move::Fit => match fit_selection(&self.selection, timeline) {
                 // Pressed again, it goes back out.
                 Some(fitted) if fitted != viewport => navigation.jump(fitted),

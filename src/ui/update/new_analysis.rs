@@ -8,6 +8,7 @@ use crate::harmonize::Timeline;
 use crate::model::{SourceId, Viewport};
 use crate::text::printable;
 use crate::ui::state::{NewAnalysis, Refit, WindowState};
+use crate::ui::tab::Tab;
 
 const MOST_NAMES_IN_TITLE: usize = 3;
 
@@ -20,13 +21,14 @@ impl WindowState {
 
         if new.is_renewed {
             self.view.forget_arrangement();
-            self.selection.event = None;
+            self.selection.forget_events();
             self.selection.clear_search();
         }
 
         let mut source_in_view = None;
         if let Some(refit) = &new.refit {
             source_in_view = self.refit_view(timeline, refit);
+            self.tabs.suggest(Tab::first_for(&new.analysis));
         }
         if let Some(earlier) = &new.earlier {
             self.carry_over(&earlier.timeline, timeline);
@@ -68,9 +70,7 @@ impl WindowState {
     }
 
     fn carry_over(&mut self, earlier: &Timeline, timeline: &Timeline) {
-        if let Some(event) = self.selection.event {
-            self.selection.event = timeline.find_again(earlier, event);
-        }
+        self.selection.carry_over(earlier, timeline);
 
         // In a comparison, a process has the same colour in all runs, so colours are dealt anew.
         if earlier.runs != timeline.runs {

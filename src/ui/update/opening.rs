@@ -69,6 +69,8 @@ impl WindowState {
         self.playground = Playground::default();
         self.selection = Selection::default();
         self.derived = Derived::default();
+        self.console.forget_answer();
+        self.tabs.forget_trace();
         self.view.forget_arrangement();
     }
 

@@ -20,6 +20,7 @@ impl WindowState {
         self.receive_finished_save(ctx);
         self.receive_finished_exports(ctx);
         self.doctor.poll();
+        self.console.poll();
         self.receive_live_events(ctx);
         self.receive_read_material(ctx);
         self.follow_presenting(ctx);

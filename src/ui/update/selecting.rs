@@ -2,6 +2,7 @@
 
 use egui::Context;
 
+use crate::analysis::may_launch;
 use crate::harmonize::Timeline;
 use crate::model::{Direction, EventRef, Span, Viewport};
 use crate::ui::action::SelectAction;
@@ -17,14 +18,21 @@ const MARGIN_AROUND_SHORT_EVENT: f64 = 10.0;
 
 impl WindowState {
     pub(super) fn select(&mut self, ctx: &Context, action: SelectAction) {
-        let Some(timeline) = self.document.timeline() else {
+        let Some(analysis) = self.document.analysis() else {
             return;
         };
+
+        let timeline = &analysis.timeline;
         let visible = self.view.viewport().span();
         let selection = &mut self.selection;
 
         match action {
-            SelectAction::Event(event) => selection.event = event,
+            SelectAction::Event(event) => {
+                selection.select_event(event);
+                selection.launcher = event.filter(|&event| may_launch(analysis, event));
+            }
+            SelectAction::MeasureTo(event) => selection.measure_to(timeline, event),
+            SelectAction::Launcher(range) => selection.launcher = range,
             SelectAction::Reveal(event) => self.reveal(event),
             SelectAction::Neighbour(direction) => {
                 if let Some(event) = selection.event
@@ -33,7 +41,7 @@ impl WindowState {
                     self.reveal(neighbour);
                 }
             }
-            SelectAction::Range(range) => selection.set_range(range),
+            SelectAction::Range(range) => selection.choose_range(range),
             SelectAction::Instant(time) => selection.instant = time,
             SelectAction::RangeOfEvent => {
                 if let Some(event) = selection.event {
@@ -43,7 +51,7 @@ impl WindowState {
                     }
                 }
             }
-            SelectAction::RangeOfView => selection.set_range(Some(visible)),
+            SelectAction::RangeOfView => selection.choose_range(Some(visible)),
             SelectAction::MiddleOfView => {
                 selection.select_instant(visible.start.midpoint(visible.end));
             }
@@ -99,7 +107,13 @@ impl WindowState {
             self.view.navigation.jump(viewport);
         }
 
-        self.selection.event = Some(event);
+        self.selection.select_event(Some(event));
+
+        // The list that led here stays as it is, unless it has led to another range.
+        if self.selection.launcher.is_some() && may_launch(analysis, event) {
+            self.selection.launcher = Some(event);
+        }
+
         self.view.is_revealing = true;
     }
 }

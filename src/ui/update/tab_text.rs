@@ -2,27 +2,31 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use crate::analysis::{Analysis, EventOrder, compare, list_events, statistics};
+use crate::analysis::{
+    Analysis, EventScope, OperationKind, compare, list_events, operation_rows, outcomes,
+    own_neighbour_costs, statistics, step_tables,
+};
 use crate::export::{self, rows_tab_separated, tab_separated};
 use crate::harmonize::Timeline;
 use crate::model::{EventRef, Note, Span};
-use crate::scene::track_title;
-use crate::ui::state::{KernelList, Simulated};
-use crate::ui::tab::{Sort, Tab};
+use crate::scene::lane_title;
+use crate::ui::state::{KernelList, QueryAnswer, RangeList, Simulated, Tabs, scope_of};
+use crate::ui::tab::Tab;
+use crate::ui::table_choices::{Beside, CompareView};
 
 /// A spreadsheet holds few more rows than this.
 const MOST_EVENTS: usize = 1_000_000;
 
 /// All that the open tab's table depends on, so that a task can own it.
 pub struct TabContents {
-    pub tab: Tab,
+    pub tabs: Tabs,
     pub analysis: Arc<Analysis>,
     pub span: Span,
     pub query: String,
-    pub event_sort: Sort<EventOrder>,
-    pub lists_gpu_events_only: bool,
+    pub launcher: Option<EventRef>,
+    pub query_answer: Option<QueryAnswer>,
     pub notes: Vec<Note>,
     pub simulated: Option<Arc<Simulated>>,
 }
@@ -30,7 +34,16 @@ pub struct TabContents {
 impl TabContents {
     /// A tab without a table gives the summary.
     pub fn text(&self) -> Result<String> {
-        match self.tab {
+        match self.tabs.open {
+            Tab::Ranges => self.ranges(),
+            Tab::Steps => self.steps(),
+            Tab::Ranks => Ok(tab_separated(&export::ranks_csv(
+                &self.analysis,
+                self.span,
+            )?)),
+            Tab::Calls => self.operations(OperationKind::Calls),
+            Tab::Copies => self.operations(OperationKind::Copies),
+            Tab::Sql => self.query_rows(),
             Tab::Kernels => self.kernels(),
             Tab::Neighbours => self.neighbours(),
             Tab::Compare => self.comparison(),
@@ -49,36 +62,90 @@ impl TabContents {
         &self.analysis.timeline
     }
 
+    fn scope(&self) -> EventScope {
+        scope_of(&self.analysis, self.span, self.launcher)
+    }
+
+    fn ranges(&self) -> Result<String> {
+        let Tabs {
+            grouping,
+            range_sort,
+            ..
+        } = self.tabs;
+        let list = RangeList::new(&self.analysis, self.span, &self.query, grouping, range_sort);
+        Ok(tab_separated(&export::ranges_csv(
+            &self.analysis,
+            &list.profile.rows,
+        )?))
+    }
+
+    fn steps(&self) -> Result<String> {
+        let tables = step_tables(&self.analysis, self.span);
+        Ok(tab_separated(&export::steps_csv(&self.analysis, &tables)?))
+    }
+
+    fn operations(&self, kind: OperationKind) -> Result<String> {
+        let rows = operation_rows(&self.analysis, self.span, kind);
+        Ok(tab_separated(&export::operations_csv(
+            &self.analysis,
+            &rows,
+            kind,
+        )?))
+    }
+
+    fn query_rows(&self) -> Result<String> {
+        let Some(Ok(result)) = &self.query_answer else {
+            bail!("there is no result. Run a query first");
+        };
+        Ok(tab_separated(&export::query_csv(&result.value)?))
+    }
+
     fn kernels(&self) -> Result<String> {
-        let kernels = KernelList::new(self.timeline(), self.span, &self.query);
+        let kernels = KernelList::new(self.timeline(), &self.scope(), &self.query);
         let csv = export::kernels_csv(&self.analysis, &kernels.rows)?;
         Ok(tab_separated(&csv))
     }
 
     fn neighbours(&self) -> Result<String> {
+        if let Beside::Own(kind) = self.tabs.beside(&self.analysis) {
+            let costs = own_neighbour_costs(&self.analysis, self.span, kind);
+            return Ok(tab_separated(&export::own_neighbours_csv(
+                &self.analysis,
+                &costs,
+            )?));
+        }
+
         let statistics = statistics(&self.analysis, self.span);
         let csv = export::neighbours_csv(self.timeline(), &statistics)?;
         Ok(tab_separated(&csv))
     }
 
     fn comparison(&self) -> Result<String> {
-        let statistics = statistics(&self.analysis, self.span);
         let rows = compare(&self.analysis, self.span);
+        if self.tabs.compare_view == CompareView::Overall {
+            let outcomes = outcomes(&self.analysis, self.span, &rows);
+            return Ok(tab_separated(&export::outcomes_csv(
+                self.timeline(),
+                &outcomes,
+            )?));
+        }
+
+        let statistics = statistics(&self.analysis, self.span);
         let csv = export::compare_csv(self.timeline(), &statistics, &rows)?;
         Ok(tab_separated(&csv))
     }
 
     fn events(&self) -> Result<String> {
         let timeline = self.timeline();
-        let order = self.event_sort.by;
-        let gpu_only = self.lists_gpu_events_only;
+        let order = self.tabs.event_sort.by;
+        let gpu_only = self.tabs.lists_gpu_events_only;
 
-        let mut events = list_events(timeline, self.span, &self.query, order, gpu_only);
+        let mut events = list_events(timeline, &self.scope(), &self.query, order, gpu_only);
         ensure!(
             events.len() <= MOST_EVENTS,
             "there are over a million events. Select a range, or export them as CSV"
         );
-        if self.event_sort.is_descending {
+        if self.tabs.event_sort.is_descending {
             events.reverse();
         }
 
@@ -114,7 +181,7 @@ fn event_cells(timeline: &Timeline, reference: EventRef) -> Vec<String> {
         event.span.duration().to_string(),
         gpu.to_owned(),
         process.to_owned(),
-        track_title(event.track),
+        lane_title(timeline, reference.track),
         event.full_name().to_owned(),
     ]
 }

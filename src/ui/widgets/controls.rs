@@ -1,12 +1,16 @@
 //! Buttons, cards and rows, and what dialogs and fields have in common.
 
-use egui::{Align, Button, Frame, Id, Key, Label, Layout, Margin, Response, Ui};
+use egui::{
+    Align, Button, Frame, Id, Key, Label, Layout, Margin, Response, Sense, Ui, UiBuilder, Vec2,
+};
 
 use super::text::{plain, strong, weak};
 use crate::scene::Color;
 use crate::ui::style::{color, theme};
 
 const CARD_EDGE_WIDTH: f32 = 3.0;
+const SWATCH_SIZE: f32 = 10.0;
+const GAP_BETWEEN_SIDES: f32 = 16.0;
 const CARD_MARGIN: Margin = Margin {
     left: 14,
     right: 10,
@@ -64,4 +68,39 @@ pub fn fact(ui: &mut Ui, name: &str, value: &str) -> Response {
         right_aligned(ui, |ui| ui.add(Label::new(plain(value)).truncate()))
     });
     row.inner
+}
+
+/// A row of choices of which one is on. Returns another that was clicked.
+pub fn switch<Choice: Copy + PartialEq>(
+    ui: &mut Ui,
+    choices: &[(&str, Choice)],
+    current: Choice,
+) -> Option<Choice> {
+    let mut clicked = None;
+    for &(title, choice) in choices {
+        if ui.selectable_label(choice == current, title).clicked() {
+            clicked = Some(choice);
+        }
+    }
+    clicked
+}
+
+/// A small square of colour, for a legend.
+pub fn swatch(ui: &mut Ui, fill: Color) {
+    let (rect, _) = ui.allocate_exact_size(Vec2::splat(SWATCH_SIZE), Sense::hover());
+    ui.painter().rect_filled(rect, 2.0, color(fill));
+}
+
+/// Divides all the room into a left part with `left_share` of the width, and a right part.
+pub fn side_by_side(ui: &mut Ui, left_share: f32) -> [Ui; 2] {
+    let whole = ui.available_rect_before_wrap();
+    let (left, right) = whole.split_left_right_at_fraction(left_share);
+    let right = right.with_min_x(right.left() + GAP_BETWEEN_SIDES);
+    ui.advance_cursor_after_rect(whole);
+
+    [("left", left), ("right", right)].map(|(salt, rect)| {
+        let mut side = ui.new_child(UiBuilder::new().id_salt(salt).max_rect(rect));
+        side.shrink_clip_rect(rect.expand(2.0));
+        side
+    })
 }

@@ -4,8 +4,12 @@ mod controls;
 mod table;
 mod text;
 
-pub use controls::{card, fact, is_submitted, main_button, right_aligned, search_field_id};
+pub use controls::{
+    card, fact, is_submitted, main_button, right_aligned, search_field_id, side_by_side, swatch,
+    switch,
+};
 pub use table::{
-    clickable_table, figures_table, number_cell, row_response, sort_header, text_cell,
+    clickable_table, figures_table, number_cell, row_response, sort_header, text_cell, text_row_ui,
+    with_titles,
 };
 pub use text::{plain, strong, tinted, weak, weak_with_code, with_code};

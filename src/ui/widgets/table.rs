@@ -5,7 +5,7 @@ use egui_extras::{Column, Table, TableBuilder, TableRow};
 
 use super::controls::right_aligned;
 use super::text::{plain, weak};
-use crate::ui::tab::Sort;
+use crate::ui::table_choices::Sort;
 
 // In points.
 const HEADER_HEIGHT: f32 = 22.0;
@@ -21,7 +21,7 @@ pub fn text_cell(ui: &mut Ui, text: RichText) {
 }
 
 pub fn number_cell(ui: &mut Ui, text: &str) {
-    right_aligned(ui, |ui| ui.label(text));
+    right_aligned(ui, |ui| ui.label(plain(text)));
 }
 
 /// A striped table with clickable rows, which has no columns yet.
@@ -54,6 +54,11 @@ pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], name_count: usize) -> 
         .columns(name_column.clip(true), name_count - 1)
         .columns(number_column.clip(true), number_count);
 
+    with_titles(table, titles, name_count)
+}
+
+/// Adds a header in which the first `name_count` titles are at the left, and the others at the right.
+pub fn with_titles<'a>(table: TableBuilder<'a>, titles: &[&str], name_count: usize) -> Table<'a> {
     let (name_titles, number_titles) = titles.split_at(name_count);
     table.header(HEADER_HEIGHT, |mut header| {
         for title in name_titles {
@@ -63,6 +68,19 @@ pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], name_count: usize) -> 
             header.col(|ui| right_aligned(ui, |ui| text_cell(ui, weak(title).small())));
         }
     })
+}
+
+/// A row of [`figures_table`] that is only text. The first cell names it.
+pub fn text_row_ui(cells: &mut TableRow, texts: &[String], name_count: usize) -> Response {
+    let (names, numbers) = texts.split_at(name_count);
+
+    for name in names {
+        cells.col(|ui| text_cell(ui, plain(name)));
+    }
+    for number in numbers {
+        cells.col(|ui| number_cell(ui, number));
+    }
+    row_response(cells, &texts[0])
 }
 
 /// The response of a whole table row, named for screen readers.

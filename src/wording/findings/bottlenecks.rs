@@ -69,10 +69,10 @@ pub fn copy_bound(facts: &CopyBound) -> FindingWords {
          and lets a copy run beside kernels."
     } else if facts.is_mostly_with_host {
         "Move less between host and GPU: keep data on the GPU, or send it in a smaller type. \
-         Overlap could hide no more than the kernels' time."
+         Kernels could hide no more than their own time."
     } else {
-        "Move less data, for example by working in place. Overlap could hide no more than the \
-         kernels' time."
+        "Move less data, for example by working in place. Kernels could hide no more than their \
+         own time."
     };
 
     let title = format!("{} spends its time on copies", facts.process);
@@ -115,8 +115,8 @@ pub fn straggler(facts: &Straggler) -> FindingWords {
     };
 
     let mut detail = format!(
-        "It joined {} of {} last, and kept {others} waiting for {}. The waits for {others} come to \
-         {}.",
+        "It joined {} of {} last, and kept {others} waiting for {}. The time spent waiting for \
+         {others} is {}.",
         count(facts.late_count),
         counted(facts.collective_count, "collective"),
         duration(facts.caused),
@@ -130,8 +130,8 @@ pub fn straggler(facts: &Straggler) -> FindingWords {
         );
     }
     if facts.absent_rank_count > 0 {
-        let absent = counted(facts.absent_rank_count, "rank");
-        detail += &format!(" The job has {absent} more, which may be later still.");
+        let absent = counted(facts.absent_rank_count, "more rank");
+        detail += &format!(" The job has {absent}, which may be later still.");
     }
 
     FindingWords::new(

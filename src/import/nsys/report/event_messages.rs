@@ -107,9 +107,9 @@ pub struct CopyMessage {
     pub bytes: Option<i64>,
     #[prost(uint32, optional, tag = "2")]
     pub direction: Option<u32>,
-    #[prost(uint32, optional, tag = "3")]
-    pub source_memory: Option<u32>,
     #[prost(uint32, optional, tag = "4")]
+    pub source_memory: Option<u32>,
+    #[prost(uint32, optional, tag = "5")]
     pub destination_memory: Option<u32>,
 }
 

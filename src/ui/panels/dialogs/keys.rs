@@ -12,7 +12,7 @@ const ROOM_AROUND_LIST: Vec2 = vec2(80.0, 130.0);
 const COLUMN_GAP: f32 = 18.0;
 
 /// The timeline's gestures, which no command describes: what each does, and how it is done.
-const GESTURES: [(&str, &str); 11] = [
+const GESTURES: [(&str, &str); 13] = [
     ("Zoom around the pointer", "W / S, wheel, pinch"),
     ("Pan", "A / D, Shift+wheel"),
     ("Pan by dragging", "Shift, middle or right button"),
@@ -20,6 +20,8 @@ const GESTURES: [(&str, &str); 11] = [
     ("Inspect an event", "Click"),
     ("Zoom to an event", "Double-click"),
     ("Select a range", "Drag"),
+    ("Select without snapping", "Alt+drag"),
+    ("Measure to a second event", "Shift+click"),
     ("Collapse a lane", "Click its name"),
     ("Pin or hide a lane", "Right-click its name, Shift+F10"),
     ("Resize a lane", "Drag below its name"),
@@ -46,7 +48,7 @@ pub fn keys_ui(ui: &mut Ui) -> DialogAnswer {
 }
 
 fn columns_ui(ui: &mut Ui) {
-    use CommandGroup::{File, Go, Help, Learn, Record, Select, View};
+    use CommandGroup::{File, Go, Help, Learn, Record, Select, Tabs, View};
 
     column_ui(ui, "Timeline", |ui| {
         gestures_ui(ui);
@@ -57,7 +59,7 @@ fn columns_ui(ui: &mut Ui) {
         shortcuts_ui(ui, "Learn", &[Learn]);
     });
     column_ui(ui, "View", |ui| {
-        shortcuts_ui(ui, "View", &[View]);
+        shortcuts_ui(ui, "View", &[View, Tabs]);
         shortcuts_ui(ui, "Help", &[Help]);
     });
 }

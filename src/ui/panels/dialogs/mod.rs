@@ -13,8 +13,6 @@ mod palette;
 mod prompts;
 mod record_setup;
 
-use egui::{Align2, Frame, Id, Margin, Modal, Ui, vec2};
-
 use self::answer::DialogAnswer;
 use self::confirm::confirm_ui;
 use self::doctor::doctor_ui;
@@ -23,12 +21,15 @@ use self::keys::keys_ui;
 use self::palette::palette_ui;
 use self::prompts::{note_ui, nsys_path_ui, open_path_ui, save_path_ui};
 use self::record_setup::record_setup_ui;
+use egui::{Align2, Frame, Id, Margin, Modal, Ui, vec2};
+
 use crate::model::{Note, Span};
 use crate::ui::action::{Action, Dialog};
 use crate::ui::commands::CommandContext;
 use crate::ui::export_plan::ExportPlan;
 use crate::ui::settings::Settings;
 use crate::ui::state::{Dialogs, Doctor, Document, LiveRecording};
+use prompts::stream_name_ui;
 
 const DISTANCE_FROM_TOP: f32 = 50.0;
 
@@ -109,6 +110,7 @@ fn contents_ui(
         Dialog::TypeSavePath => save_path_ui(ui, text),
         Dialog::TypeNsysPath => nsys_path_ui(ui, text),
         Dialog::Note(position) => note_ui(ui, text, position),
+        Dialog::StreamName(stream) => stream_name_ui(ui, text, stream),
         Dialog::Export => {
             let plan = parts.export_plan;
             export_ui(ui, plan, parts.selected_range, parts.visible_range, actions)
@@ -145,6 +147,12 @@ fn suggested_text(parts: DialogParts, dialog: Dialog) -> Option<String> {
             let note = parts.notes.get(position)?;
             Some(note.text.clone())
         }
+        Dialog::StreamName(stream) => parts
+            .document
+            .declarations()
+            .stream_names
+            .get(&stream)
+            .cloned(),
         _ => None,
     }
 }

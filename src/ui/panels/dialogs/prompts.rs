@@ -4,7 +4,8 @@ use egui::{Key, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::prompt_field_ui;
-use crate::ui::action::{Action, NoteAction};
+use crate::model::StreamRef;
+use crate::ui::action::{Action, Declaration, NoteAction};
 use crate::ui::paths::{typed_path, with_gpulanes_extension};
 use crate::ui::text_size;
 use crate::ui::widgets::{strong, weak};
@@ -72,6 +73,19 @@ pub fn note_ui(ui: &mut Ui, text: &mut String, position: Option<usize>) -> Dialo
     }
     let write = NoteAction::Write(position, note.to_owned());
     on_enter(ui, Action::Note(write))
+}
+
+pub fn stream_name_ui(ui: &mut Ui, text: &mut String, stream: StreamRef) -> DialogAnswer {
+    let title = format!("Name stream {}", stream.stream);
+    prompt_ui(
+        ui,
+        &title,
+        "Type a name, or nothing for none; then press Enter",
+        text,
+    );
+
+    let name = text.trim().to_owned();
+    on_enter(ui, Action::Declare(Declaration::StreamName(stream, name)))
 }
 
 fn prompt_ui(ui: &mut Ui, title: &str, hint: &str, text: &mut String) {

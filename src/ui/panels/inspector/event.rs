@@ -2,11 +2,14 @@
 
 use egui::{Label, Ui};
 
+use super::arguments::arguments_ui;
 use super::durations::{neighbour_costs_ui, similar_events_ui};
 use super::event_facts::{Launch, event_facts_ui};
-use crate::harmonize::{Event, Process};
-use crate::model::{EventKind, EventRef};
-use crate::scene::track_title;
+use super::launches::{launched_ui, stack_ui};
+use super::measure::measure_ui;
+use crate::harmonize::{Event, Process, Timeline};
+use crate::model::{EventKind, EventRef, demangled};
+use crate::scene::lane_title;
 use crate::ui::action::{Action, Move, SelectAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
@@ -29,8 +32,12 @@ pub fn event_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, actions: &mu
     let details = trace.derived.details_of(selected);
     let launch = details.and_then(|details| Launch::of(&details.links));
 
+    if let Some(second) = trace.selection.second {
+        measure_ui(ui, timeline, [selected, second]);
+    }
+
     ui.label(strong(event_heading(&event), text_size::SELECTION));
-    ui.label(weak(&place_text(&event, owner)));
+    ui.label(weak(&place_text(timeline, selected, owner)));
     ui.add_space(8.0);
 
     ui.spacing_mut().item_spacing.y = 1.0;
@@ -41,6 +48,12 @@ pub fn event_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, actions: &mu
     ui.horizontal_wrapped(|ui| links_ui(ui, &event, launch, actions));
 
     if let Some(details) = details {
+        if let Some(launched) = &details.launched {
+            launched_ui(ui, timeline, selected, launched, actions);
+        }
+        stack_ui(ui, timeline, details, actions);
+        arguments_ui(ui, &details.arguments);
+
         let theme = theme(ui.ctx());
         let fill = match owner {
             Some(process) => theme.process(trace.lane_settings(), process.key),
@@ -64,9 +77,9 @@ pub fn event_heading<'a>(event: &Event<'a>) -> &'a str {
 }
 
 /// The event's kind, process and track.
-fn place_text(event: &Event, owner: Option<&Process>) -> String {
-    let kind = event.event_type.kind.label();
-    let track = track_title(event.track);
+fn place_text(timeline: &Timeline, event: EventRef, owner: Option<&Process>) -> String {
+    let kind = timeline.event(event).event_type.kind.label();
+    let track = lane_title(timeline, event.track);
 
     match owner {
         Some(process) => format!("{kind} · {} · {track}", process.title),
@@ -105,6 +118,11 @@ fn full_name_ui(ui: &mut Ui, full_name: &str) {
             ui.ctx().copy_text(full_name.to_owned());
         }
     });
+
+    let readable = demangled(full_name);
+    if readable != full_name {
+        ui.add(Label::new(weak(&readable).monospace().size(FULL_NAME_SIZE)).selectable(true));
+    }
 
     let text = weak(full_name).monospace().size(FULL_NAME_SIZE);
     ui.add(Label::new(text).selectable(true));

@@ -54,6 +54,9 @@ pub fn event_facts_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, launch
     let start = time_text(timeline, shows_wall_clock, event.span.start, 1);
     fact(ui, "Duration", &exact_duration(event.span.duration()));
     fact(ui, "Start", &start);
+    if event.event_type.kind == EventKind::Kernel {
+        fact(ui, "Category", trace.analysis.category_name(selected));
+    }
 
     if let Some(launch) = launch {
         match event.event_type.kind {

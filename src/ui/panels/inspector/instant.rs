@@ -6,7 +6,7 @@ use super::event::event_heading;
 use crate::analysis::{InFlight, in_flight_at};
 use crate::harmonize::Timeline;
 use crate::model::Ns;
-use crate::scene::{time_text, track_title};
+use crate::scene::{lane_title, time_text};
 use crate::text::counted;
 use crate::ui::action::{Action, SelectAction};
 use crate::ui::state::ShownTrace;
@@ -46,7 +46,10 @@ fn kernel_ui(ui: &mut Ui, timeline: &Timeline, kernel: &InFlight, actions: &mut 
 
     let gpu = &timeline.gpus[kernel.gpu];
     let process_title = timeline.title_of(gpu, &gpu.processes[kernel.process]);
-    let place = format!("{process_title} · {}", track_title(event.track));
+    let place = format!(
+        "{process_title} · {}",
+        lane_title(timeline, kernel.event.track)
+    );
     ui.label(weak(&place).size(text_size::NOTE));
 
     let times = kernel.times_text();

@@ -2,11 +2,12 @@
 
 use egui::{Sense, Ui, Vec2, vec2};
 
-use crate::scene::{Color, DrawList, Rect, Stroke, Theme};
+use crate::analysis::Analysis;
+use crate::scene::{Color, DrawList, Rect, Stroke, Theme, stream_ribbon_legend};
 use crate::ui::paint::{from_egui, paint};
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{strong, weak};
+use crate::ui::widgets::{strong, swatch, weak};
 
 const SWATCH_SIZE: Vec2 = vec2(34.0, 18.0);
 
@@ -36,6 +37,10 @@ impl LegendMark {
         Self::Partition,
         Self::Hatching,
     ];
+
+    fn is_of_process_ribbon(self) -> bool {
+        matches!(self, Self::Together | Self::Contended | Self::Alone)
+    }
 
     fn meaning(self) -> &'static str {
         match self {
@@ -67,15 +72,26 @@ impl LegendMark {
     }
 }
 
-pub fn legend_ui(ui: &mut Ui) {
+pub fn legend_ui(ui: &mut Ui, analysis: &Analysis) {
     ui.label(strong("Reading the timeline", text_size::SECTION));
     ui.label(weak(
         "Click a bar to inspect it. Drag across the lanes for the figures of a range.",
     ));
     ui.add_space(2.0);
 
+    let ribbon = stream_ribbon_legend(analysis, theme(ui.ctx()));
+    for entry in &ribbon {
+        ui.horizontal(|ui| {
+            swatch(ui, entry.color);
+            ui.label(weak(&format!("Ribbon: {}", entry.text)).size(text_size::NOTE));
+        });
+    }
+
+    let has_process_ribbon = ribbon.is_empty() || analysis.has_shared_gpu();
     for mark in LegendMark::ALL {
-        ui.horizontal_top(|ui| mark_ui(ui, mark));
+        if has_process_ribbon || !mark.is_of_process_ribbon() {
+            ui.horizontal_top(|ui| mark_ui(ui, mark));
+        }
     }
 }
 

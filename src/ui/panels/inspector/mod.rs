@@ -5,12 +5,15 @@
 //! 3. the findings;
 //! 4. the evidence about MPS and the legend, while no event is selected.
 
+mod arguments;
 mod durations;
 mod event;
 mod event_facts;
 mod findings;
 mod instant;
+mod launches;
 mod legend;
+mod measure;
 mod mps_evidence;
 mod sm_grid;
 mod sm_map;
@@ -80,7 +83,7 @@ fn sections_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
 
     if !has_event && lesson.is_none() {
         mps_evidence_ui(ui, &trace.analysis.timeline, trace.lane_settings());
-        legend_ui(ui);
+        legend_ui(ui, trace.analysis);
     }
 }
 

@@ -3,18 +3,19 @@
 use egui::{RichText, Slider, Ui};
 use egui_extras::{Column, TableBuilder, TableRow};
 
+use super::launcher::launcher_ui;
 use super::sortable_table::{
     HEADER_HEIGHT, ROW_HEIGHT, SortableColumn, header_ui, table_with_name_column,
 };
 use crate::analysis::EventOrder;
 use crate::harmonize::Timeline;
 use crate::model::{EventRef, LaneSettings, Ns, TrackRef};
-use crate::scene::{time_text, track_title};
+use crate::scene::{lane_title, time_text};
 use crate::text::{count, duration};
-use crate::ui::action::Action;
+use crate::ui::action::{Action, TableAction};
 use crate::ui::state::{Computed, ShownTrace};
 use crate::ui::style::theme;
-use crate::ui::tab::Sort;
+use crate::ui::table_choices::Sort;
 use crate::ui::widgets::{number_cell, plain, row_response, text_cell, tinted, weak};
 
 const COLUMNS: [SortableColumn<EventOrder>; 5] = [
@@ -36,6 +37,8 @@ pub fn events_ui(
     sort: Sort<EventOrder>,
     actions: &mut Vec<Action>,
 ) {
+    launcher_ui(ui, trace, actions);
+
     let Some(list) = trace.derived.events() else {
         ui.label(weak("Listing…"));
         return;
@@ -67,7 +70,7 @@ pub fn events_ui(
 
     let table = table.header(HEADER_HEIGHT, |mut header| {
         if let Some(chosen) = header_ui(&mut header, &COLUMNS, sort) {
-            actions.push(Action::SortEvents(chosen));
+            actions.push(Action::Table(TableAction::SortEvents(chosen)));
         }
     });
     table.body(|body| {
@@ -123,7 +126,7 @@ fn row_ui(
 
 /// The track's title, after that of its process and in its colour if it has one.
 fn lane_text(ui: &Ui, timeline: &Timeline, settings: &LaneSettings, track: TrackRef) -> RichText {
-    let title = track_title(timeline.track(track));
+    let title = lane_title(timeline, track);
     let Some((gpu, process)) = timeline.owner_of(track) else {
         return plain(&title);
     };

@@ -3,17 +3,18 @@
 use egui::Ui;
 use egui_extras::{Column, TableBuilder, TableRow};
 
+use super::launcher::launcher_ui;
 use super::sortable_table::{
     HEADER_HEIGHT, ROW_HEIGHT, SortableColumn, header_ui, table_with_name_column,
 };
 use crate::analysis::KernelRow;
 use crate::harmonize::Timeline;
-use crate::model::{NameId, ProcessKey, template_arguments};
+use crate::model::{NameId, ProcessKey, demangled, template_arguments};
 use crate::text::{count, duration, percent};
-use crate::ui::action::{Action, SelectAction};
+use crate::ui::action::{Action, SelectAction, TableAction};
 use crate::ui::state::{Computed, KernelList, ShownTrace};
 use crate::ui::style::theme;
-use crate::ui::tab::{KernelOrder, Sort};
+use crate::ui::table_choices::{KernelOrder, Sort};
 use crate::ui::widgets::{number_cell, plain, row_response, text_cell, tinted, weak};
 
 const COLUMNS: [SortableColumn<KernelOrder>; 8] = [
@@ -45,6 +46,8 @@ pub fn kernels_ui(
     sort: Sort<KernelOrder>,
     actions: &mut Vec<Action>,
 ) {
+    launcher_ui(ui, trace, actions);
+
     let Some(list) = trace.derived.kernels() else {
         ui.label(weak("Counting…"));
         return;
@@ -60,7 +63,7 @@ pub fn kernels_ui(
 
     let table = sized_table(ui).header(HEADER_HEIGHT, |mut header| {
         if let Some(chosen) = header_ui(&mut header, &COLUMNS, sort) {
-            actions.push(Action::SortKernels(chosen));
+            actions.push(Action::Table(TableAction::SortKernels(chosen)));
         }
     });
 
@@ -146,7 +149,11 @@ fn respond_to_row(
     let full_name = names.full(row.name);
 
     let response = row_response(cells, names.short(row.name)).on_hover_ui(|ui| {
-        ui.label(plain(full_name));
+        ui.label(plain(&demangled(full_name)));
+        ui.label(weak(&format!(
+            "Category: {}",
+            list.analysis.category_name(row.longest)
+        )));
         ui.label(weak(ROW_HELP).small());
     });
 

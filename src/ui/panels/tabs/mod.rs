@@ -3,19 +3,26 @@
 mod compare;
 mod events;
 mod kernels;
+mod launcher;
 mod neighbours;
 mod notes;
+mod operations;
 mod playground;
+mod ranges;
+mod ranks;
 mod sharing;
 mod sortable_table;
 mod sources;
+mod sql;
+mod steps;
 mod strip;
 mod text_field;
 
 use egui::Ui;
 
+use crate::analysis::OperationKind;
 use crate::ui::action::Action;
-use crate::ui::state::{Document, Playground, ShownTrace, Tabs};
+use crate::ui::state::{Document, Playground, QueryConsole, ShownTrace, Tabs};
 use crate::ui::tab::Tab;
 
 /// What the tabs read.
@@ -25,6 +32,7 @@ pub struct TabParts<'a> {
     pub tabs: &'a Tabs,
     pub document: &'a Document,
     pub playground: &'a Playground,
+    pub console: &'a QueryConsole,
 }
 
 pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
@@ -33,6 +41,7 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
         tabs,
         document,
         playground,
+        console,
     } = parts;
     let has_playground = playground.scenario().is_some();
 
@@ -46,8 +55,22 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
         Tab::Events => events::events_ui(ui, trace, tabs.event_sort, actions),
         Tab::Sources => sources::sources_ui(ui, trace, document, actions),
         Tab::Notes => notes::notes_ui(ui, trace, actions),
-        Tab::Neighbours => neighbours::neighbours_ui(ui, trace, actions),
-        Tab::Compare => compare::compare_ui(ui, trace, document.declarations(), actions),
+        Tab::Neighbours => {
+            neighbours::neighbours_ui(ui, trace, tabs.beside(trace.analysis), actions);
+        }
+        Tab::Ranges => ranges::ranges_ui(ui, trace, tabs, actions),
+        Tab::Steps => steps::steps_ui(ui, trace, tabs.steps_of, document.declarations(), actions),
+        Tab::Ranks => ranks::ranks_ui(ui, trace, actions),
+        Tab::Calls => operations::operations_ui(ui, trace, OperationKind::Calls, actions),
+        Tab::Copies => operations::operations_ui(ui, trace, OperationKind::Copies, actions),
+        Tab::Sql => sql::sql_ui(ui, trace, console, actions),
+        Tab::Compare => compare::compare_ui(
+            ui,
+            trace,
+            tabs.compare_view,
+            document.declarations(),
+            actions,
+        ),
         Tab::Playground => playground::playground_ui(ui, trace, playground, actions),
     }
 }

@@ -1,18 +1,21 @@
-//! The Neighbours tab: each kernel's duration alone, and beside each other process.
+//! The Neighbours tab: each kernel's duration alone, and beside each other process, stream or kernel.
 
-use egui::Ui;
+use egui::{Response, Ui};
 use egui_extras::TableRow;
 
-use crate::analysis::{FEWEST_EXECUTIONS, NeighbourCost};
+use crate::analysis::{FEWEST_EXECUTIONS, NeighbourCost, OwnCost, OwnNeighbourKind};
 use crate::export::neighbour_cells;
-use crate::harmonize::{Event, ProcessId};
+use crate::harmonize::{Event, ProcessId, Timeline};
+use crate::scene::Color;
 use crate::text::duration;
-use crate::ui::action::Action;
+use crate::ui::action::{Action, TableAction};
 use crate::ui::panels::histogram::paint_alone_and_beside;
-use crate::ui::state::{Computed, NeighbourPlace, RangeFigures, ShownTrace};
+use crate::ui::state::{RangeFigures, ShownTrace};
 use crate::ui::style::theme;
+use crate::ui::tab::has_overlapping_streams;
+use crate::ui::table_choices::Beside;
 use crate::ui::widgets::{
-    figures_table, number_cell, plain, row_response, text_cell, tinted, weak,
+    figures_table, number_cell, plain, row_response, switch, text_cell, tinted, weak,
 };
 
 const TITLES: [&str; 11] = [
@@ -34,7 +37,35 @@ const NAME_COLUMN_COUNT: usize = 3;
 const ROW_HEIGHT: f32 = 22.0;
 const HISTOGRAM_MARGIN: f32 = 2.0;
 
-pub fn neighbours_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
+const CHOICES: [(&str, Beside); 3] = [
+    ("another process", Beside::Process),
+    ("another stream", Beside::Own(OwnNeighbourKind::Stream)),
+    ("another kernel", Beside::Own(OwnNeighbourKind::Kernel)),
+];
+
+/// Who pays a cost or causes it.
+struct Party {
+    title: String,
+    tint: Color,
+}
+
+pub fn neighbours_ui(ui: &mut Ui, trace: ShownTrace, beside: Beside, actions: &mut Vec<Action>) {
+    if has_overlapping_streams(trace.analysis) || beside != Beside::Process {
+        ui.horizontal(|ui| {
+            ui.label(weak("Each kernel alone, and beside"));
+            if let Some(chosen) = switch(ui, &CHOICES, beside) {
+                actions.push(Action::Table(TableAction::SetBeside(chosen)));
+            }
+        });
+    }
+
+    match beside {
+        Beside::Process => processes_ui(ui, trace, actions),
+        Beside::Own(_) => own_neighbours_ui(ui, trace, actions),
+    }
+}
+
+fn processes_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
     let Some(list) = trace.derived.neighbours() else {
         ui.label(weak("Counting…"));
         return;
@@ -44,10 +75,68 @@ pub fn neighbours_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) 
         return;
     }
 
+    let theme = theme(ui.ctx());
+    let figures = &list.figures;
+    let timeline = &figures.analysis.timeline;
+
     figures_table(ui, &TITLES, NAME_COLUMN_COUNT).body(|body| {
         body.rows(ROW_HEIGHT, list.rows.len(), |mut cells| {
             let place = list.rows[cells.index()];
-            row_ui(&mut cells, trace, &list.figures, place, actions);
+            let gpu = &timeline.gpus[place.gpu];
+            let cost =
+                &figures.value.gpus[place.gpu].processes[place.process].neighbours[place.cost];
+
+            let tint_of = |process: ProcessId| {
+                theme.process(trace.lane_settings(), gpu.processes[process].key)
+            };
+            let payer = Party {
+                title: timeline.title_of(gpu, &gpu.processes[place.process]),
+                tint: tint_of(place.process),
+            };
+            let neighbour = Party {
+                title: cost.neighbour_text(gpu),
+                tint: tint_of(cost.neighbour),
+            };
+
+            if row_ui(&mut cells, timeline, cost, [payer, neighbour]).clicked() {
+                actions.extend(trace.reveal(figures, cost.longest));
+            }
+        });
+    });
+}
+
+fn own_neighbours_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
+    let Some(costs) = trace.derived.programs.own_costs() else {
+        ui.label(weak("Counting…"));
+        return;
+    };
+    if costs.value.is_empty() {
+        ui.label(weak(
+            "No kernel here spent half of its time beside another stream of its process.",
+        ));
+        return;
+    }
+
+    let theme = theme(ui.ctx());
+    let analysis = &costs.analysis;
+
+    figures_table(ui, &TITLES, NAME_COLUMN_COUNT).body(|body| {
+        body.rows(ROW_HEIGHT, costs.value.len(), |mut cells| {
+            let OwnCost { place, cost } = &costs.value[cells.index()];
+
+            let tint = theme.process(trace.lane_settings(), analysis.process(*place).key);
+            let payer = Party {
+                title: analysis.place_title(*place),
+                tint,
+            };
+            let neighbour = Party {
+                title: cost.own_neighbour_text(&analysis.timeline),
+                tint,
+            };
+
+            if row_ui(&mut cells, &analysis.timeline, cost, [payer, neighbour]).clicked() {
+                actions.extend(trace.reveal(costs, cost.longest));
+            }
         });
     });
 }
@@ -70,45 +159,28 @@ fn why_empty_ui(ui: &mut Ui, figures: &RangeFigures) {
     }
 }
 
-fn row_ui(
+fn row_ui<Neighbour>(
     cells: &mut TableRow,
-    trace: ShownTrace,
-    figures: &Computed<RangeFigures>,
-    place: NeighbourPlace,
-    actions: &mut Vec<Action>,
-) {
-    let timeline = &figures.analysis.timeline;
-    let gpu = &timeline.gpus[place.gpu];
-    let cost = &figures.value.gpus[place.gpu].processes[place.process].neighbours[place.cost];
-
+    timeline: &Timeline,
+    cost: &NeighbourCost<Neighbour>,
+    [payer, neighbour]: [Party; 2],
+) -> Response {
     let kernel = timeline.event(cost.longest);
-    let process_title = timeline.title_of(gpu, &gpu.processes[place.process]);
-    let neighbour_title = cost.neighbour_text(gpu);
-    let tint_of = |ui: &Ui, process: ProcessId| {
-        theme(ui.ctx()).process(trace.lane_settings(), gpu.processes[process].key)
-    };
 
     cells.col(|ui| kernel_name_ui(ui, &kernel));
-    cells.col(|ui| text_cell(ui, tinted(ui, &process_title, tint_of(ui, place.process))));
-    cells.col(|ui| {
-        let tint = tint_of(ui, cost.neighbour);
-        text_cell(ui, tinted(ui, &neighbour_title, tint));
-    });
+    for party in [&payer, &neighbour] {
+        cells.col(|ui| text_cell(ui, tinted(ui, &party.title, party.tint)));
+    }
     for text in neighbour_cells(cost) {
         cells.col(|ui| number_cell(ui, &text));
     }
     cells.col(|ui| {
         let area = ui.max_rect().shrink(HISTOGRAM_MARGIN);
-        paint_alone_and_beside(ui, area, cost, tint_of(ui, cost.neighbour));
+        paint_alone_and_beside(ui, area, cost, neighbour.tint);
     });
 
-    let row_name = format!("{} beside {neighbour_title}", kernel.short_name());
-    let response = row_response(cells, &row_name).on_hover_ui(|ui| tooltip_ui(ui, &kernel, cost));
-    if response.clicked()
-        && let Some(reveal) = trace.reveal(figures, cost.longest)
-    {
-        actions.push(reveal);
-    }
+    let row_name = format!("{} beside {}", kernel.short_name(), neighbour.title);
+    row_response(cells, &row_name).on_hover_ui(|ui| tooltip_ui(ui, &kernel, &neighbour.title, cost))
 }
 
 fn kernel_name_ui(ui: &mut Ui, kernel: &Event) {
@@ -119,7 +191,12 @@ fn kernel_name_ui(ui: &mut Ui, kernel: &Event) {
     }
 }
 
-fn tooltip_ui(ui: &mut Ui, kernel: &Event, cost: &NeighbourCost) {
+fn tooltip_ui<Neighbour>(
+    ui: &mut Ui,
+    kernel: &Event,
+    neighbour: &str,
+    cost: &NeighbourCost<Neighbour>,
+) {
     let help = format!(
         "Durations run from {} to {}; grey is alone. A slowdown needs {FEWEST_EXECUTIONS} runs on each \
          side. Click for the longest run beside.",
@@ -128,5 +205,6 @@ fn tooltip_ui(ui: &mut Ui, kernel: &Event, cost: &NeighbourCost) {
     );
 
     ui.label(plain(kernel.full_name()));
+    ui.label(plain(&format!("Beside {neighbour}")));
     ui.label(weak(&help).small());
 }

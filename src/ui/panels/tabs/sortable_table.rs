@@ -3,7 +3,7 @@
 use egui::Ui;
 use egui_extras::{Column, TableBuilder, TableRow};
 
-use crate::ui::tab::Sort;
+use crate::ui::table_choices::Sort;
 use crate::ui::widgets::{clickable_table, sort_header};
 
 // In points.

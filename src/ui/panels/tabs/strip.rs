@@ -1,37 +1,28 @@
 //! The strip above the open tab: the tabs' names, what the figures are of, and the Copy link.
 
-use egui::{Button, Ui};
+use egui::{Button, Sense, TextWrapMode, Ui, vec2};
 
 use crate::model::Span;
 use crate::text::{duration, exact_duration};
-use crate::ui::action::{Action, ExportAction, SelectAction};
+use crate::ui::action::{Action, ExportAction, SelectAction, TableAction};
 use crate::ui::state::{ShownTrace, Tabs};
 use crate::ui::style::{color, theme};
-use crate::ui::tab::Tab;
+use crate::ui::tab::{TAB_GROUPS, Tab, TabGroup};
 use crate::ui::text_size;
 use crate::ui::widgets::{right_aligned, strong, weak};
-
-/// These are always there. The Playground tab follows them while there is a scenario.
-const PERMANENT_TABS: [Tab; 7] = [
-    Tab::Sharing,
-    Tab::Kernels,
-    Tab::Events,
-    Tab::Sources,
-    Tab::Notes,
-    Tab::Neighbours,
-    Tab::Compare,
-];
 
 // In points.
 const HEIGHT: f32 = 28.0;
 const GAP: f32 = 10.0;
-const WIDE_GAP: f32 = 24.0;
-const ROOM_FOR_WIDE_GAPS: f32 = 780.0;
+const WIDE_GAP: f32 = 16.0;
+const ROOM_PER_TAB_FOR_WIDE_GAPS: f32 = 95.0;
+const DIVIDER_HEIGHT: f32 = 14.0;
 const UNDERLINE_BELOW_MIDDLE: f32 = 15.0;
 const UNDERLINE_WIDTH: f32 = 2.0;
 
-/// The Copy link and the scope are each left out unless more points than this are free.
-const ROOM_FOR_EXTRA: f32 = 90.0;
+// The Copy link and the scope are each left out unless more points than these are free.
+const ROOM_FOR_COPY: f32 = 45.0;
+const ROOM_FOR_SCOPE: f32 = 80.0;
 
 pub fn strip_ui(
     ui: &mut Ui,
@@ -42,40 +33,68 @@ pub fn strip_ui(
 ) {
     ui.set_min_height(HEIGHT);
 
-    let is_wide = ui.available_width() > ROOM_FOR_WIDE_GAPS;
+    let shown = shown_tabs(trace, tabs.open, has_playground);
+    let is_wide = ui.available_width() > ROOM_PER_TAB_FOR_WIDE_GAPS * shown.len() as f32;
     ui.spacing_mut().item_spacing.x = if is_wide { WIDE_GAP } else { GAP };
-    for tab in PERMANENT_TABS {
-        tab_button_ui(ui, tab, tabs.open, actions);
-    }
-    if has_playground {
-        tab_button_ui(ui, Tab::Playground, tabs.open, actions);
+
+    for (position, of_question) in shown.chunk_by(|a, b| a.question == b.question).enumerate() {
+        if position > 0 {
+            divider_ui(ui);
+        }
+
+        for &tab in of_question {
+            tab_button_ui(ui, tab, tabs.open, actions);
+        }
     }
 
     ui.spacing_mut().item_spacing.x = GAP;
-    if ui.available_width() > ROOM_FOR_EXTRA {
+    if ui.available_width() > ROOM_FOR_COPY {
         right_aligned(ui, |ui| extras_ui(ui, trace, tabs, actions));
     }
 }
 
-fn title_of(tab: Tab) -> &'static str {
-    match tab {
-        Tab::Sharing => "Sharing",
-        Tab::Kernels => "Kernels",
-        Tab::Events => "Events",
-        Tab::Sources => "Sources",
-        Tab::Notes => "Notes",
-        Tab::Neighbours => "Neighbours",
-        Tab::Compare => "Compare",
-        Tab::Playground => "Playground",
-    }
+#[derive(Clone, Copy)]
+struct ShownTab {
+    tab: Tab,
+    question: &'static str,
 }
 
-fn tab_button_ui(ui: &mut Ui, tab: Tab, open: Tab, actions: &mut Vec<Action>) {
-    let mut title = strong(title_of(tab), text_size::BODY);
+/// Those with something to say, and the open one, which a key may have opened regardless.
+fn shown_tabs(trace: ShownTrace, open: Tab, has_playground: bool) -> Vec<ShownTab> {
+    let mut shown = Vec::new();
+
+    for TabGroup { question, tabs } in TAB_GROUPS {
+        for &tab in tabs {
+            let applies = match tab {
+                Tab::Notes => !trace.lane_settings().notes.is_empty(),
+                Tab::Playground => has_playground,
+                _ => tab.applies_to(trace.analysis),
+            };
+
+            if applies || tab == open {
+                shown.push(ShownTab { tab, question });
+            }
+        }
+    }
+
+    shown
+}
+
+fn divider_ui(ui: &mut Ui) {
+    let (place, _) = ui.allocate_exact_size(vec2(0.0, DIVIDER_HEIGHT), Sense::hover());
+    let stroke = (1.0, color(theme(ui.ctx()).weak.faded(0.45)));
+    ui.painter().vline(place.left(), place.y_range(), stroke);
+}
+
+fn tab_button_ui(ui: &mut Ui, shown: ShownTab, open: Tab, actions: &mut Vec<Action>) {
+    let ShownTab { tab, question } = shown;
+    let mut title = strong(tab.title(), text_size::BODY);
     if tab != open {
         title = title.weak();
     }
-    let button = ui.add(Button::new(title).frame(false));
+    let button = ui
+        .add(Button::new(title).frame(false))
+        .on_hover_text(question);
 
     if tab == open {
         let y = button.rect.center().y + UNDERLINE_BELOW_MIDDLE;
@@ -98,14 +117,20 @@ fn extras_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Acti
     }
 
     let follows_selection = !matches!(tabs.open, Tab::Sources | Tab::Notes | Tab::Playground);
-    if follows_selection && ui.available_width() > ROOM_FOR_EXTRA {
+    if follows_selection && ui.available_width() > ROOM_FOR_SCOPE {
         scope_ui(ui, trace, tabs, actions);
     }
 }
 
 /// Says what the tab's figures are of.
 fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Action>) {
-    if let Some(range) = trace.selection.range() {
+    ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
+    let lists_launches =
+        trace.selection.launcher.is_some() && matches!(tabs.open, Tab::Kernels | Tab::Events);
+
+    if lists_launches {
+        ui.label(weak("Launched in a range"));
+    } else if let Some(range) = trace.selection.range() {
         selected_range_ui(ui, range, actions);
     } else if trace.analysis.timeline.is_partial() {
         ui.label(weak("Latest part"));
@@ -113,14 +138,15 @@ fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Actio
         ui.label(weak("Whole trace"));
     }
 
-    if tabs.open != Tab::Sharing && !trace.selection.query().is_empty() {
+    let follows_search = !matches!(tabs.open, Tab::Sharing | Tab::Steps | Tab::Ranks | Tab::Sql);
+    if follows_search && !trace.selection.query().is_empty() {
         ui.label(weak("Matches only ·"));
     }
 
     if tabs.open == Tab::Events {
         let mut gpu_only = tabs.lists_gpu_events_only;
         if ui.checkbox(&mut gpu_only, "GPU work only").changed() {
-            actions.push(Action::ListGpuEventsOnly(gpu_only));
+            actions.push(Action::Table(TableAction::ListGpuEventsOnly(gpu_only)));
         }
     }
 }

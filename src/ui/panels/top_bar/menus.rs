@@ -11,12 +11,13 @@ use crate::ui::widgets::plain;
 
 const NARROWEST_MENU: f32 = 290.0;
 
-const MENUS: [(&str, CommandGroup); 7] = [
+const MENUS: [(&str, CommandGroup); 8] = [
     ("File", CommandGroup::File),
     ("Live", CommandGroup::Record),
     ("Go", CommandGroup::Go),
     ("Select", CommandGroup::Select),
     ("View", CommandGroup::View),
+    ("Tabs", CommandGroup::Tabs),
     ("Learn", CommandGroup::Learn),
     ("Help", CommandGroup::Help),
 ];

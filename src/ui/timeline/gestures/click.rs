@@ -2,12 +2,13 @@
 
 use egui::{PointerButton, Response, Ui};
 
+use crate::model::LaneKey;
 use crate::scene::{Content, Point, Scene};
 use crate::ui::action::{Action, Move, SelectAction};
 
 /// A click selects an event or an instant, and a double click goes to the event.
 ///
-/// A click on nothing lets go of all that is selected.
+/// A click on nothing lets go of all that is selected. With Shift, a click measures to an event.
 pub fn read_click(plot: &Response, scene: &Scene, actions: &mut Vec<Action>) {
     if !plot.clicked() {
         return;
@@ -16,7 +17,21 @@ pub fn read_click(plot: &Response, scene: &Scene, actions: &mut Vec<Action>) {
         return;
     };
 
-    let event = scene.event_at(pointer.into());
+    if let Some(rank) = scene.rank_at(pointer.into()) {
+        let lane = LaneKey::Gpu(scene.gpu(rank.place.gpu).key());
+        actions.push(Action::Move(Move::ScrollTo(lane)));
+        return;
+    }
+
+    let bar = scene.bar_at(pointer.into());
+    let event = bar.as_ref().map(|bar| bar.event);
+    if let Some(event) = event
+        && plot.ctx.input(|input| input.modifiers.shift)
+    {
+        actions.push(Action::Select(SelectAction::MeasureTo(event)));
+        return;
+    }
+
     let instant = if is_on_plot_of_kernels(scene, pointer.into()) {
         Some(scene.time_at(pointer.x))
     } else {
@@ -25,11 +40,10 @@ pub fn read_click(plot: &Response, scene: &Scene, actions: &mut Vec<Action>) {
     actions.push(Action::Select(SelectAction::Event(event)));
     actions.push(Action::Select(SelectAction::Instant(instant)));
 
-    if let Some(event) = event
+    if let Some(bar) = bar
         && plot.double_clicked()
     {
-        let span = scene.analysis.timeline.event(event).span;
-        actions.push(Action::Move(Move::To(span)));
+        actions.push(Action::Move(Move::To(bar.span)));
     }
     if event.is_none() && instant.is_none() {
         actions.push(Action::Select(SelectAction::Range(None)));

@@ -6,7 +6,7 @@ use egui::{CursorIcon, Event, PointerButton, Pos2, Response, Ui};
 
 use super::pan::pan;
 use crate::model::{Ns, Span};
-use crate::scene::Scene;
+use crate::scene::{Point, Scene};
 use crate::ui::action::{Action, SelectAction};
 
 /// How near the pointer must be to an edge of the selected range to take hold of it, in points.
@@ -44,7 +44,7 @@ fn drag_starting_at(ui: &Ui, plot: &Response, scene: &Scene, origin: Pos2) -> Dr
         return Drag::Pan;
     }
 
-    let anchor = opposite_edge(scene, origin.x).unwrap_or(scene.time_at(origin.x));
+    let anchor = opposite_edge(scene, origin.x).unwrap_or(edge_time(ui, scene, origin.into()));
     Drag::Range { anchor }
 }
 
@@ -80,7 +80,7 @@ fn continue_selecting(
     };
 
     let x = pointer.x.clamp(plot.rect.left(), plot.rect.right());
-    let span = Span::between(anchor, scene.time_at(x));
+    let span = Span::between(anchor, edge_time(ui, scene, [x, pointer.y]));
     let range = if span.duration() > 0 {
         Some(span)
     } else {
@@ -89,6 +89,15 @@ fn continue_selecting(
 
     if range != scene.marks.range {
         actions.push(Action::Select(SelectAction::Range(range)));
+    }
+}
+
+/// An end of the range snaps to the events under the pointer, unless Alt is held.
+fn edge_time(ui: &Ui, scene: &Scene, [x, y]: Point) -> Ns {
+    if ui.input(|input| input.modifiers.alt) {
+        scene.time_at(x)
+    } else {
+        scene.snapped_time_at([x, y])
     }
 }
 

@@ -39,6 +39,18 @@ pub fn event_lines(timeline: &Timeline, reference: EventRef, column: Span) -> Ve
     lines
 }
 
+/// `on_gpu` is the time of the work that the range launched.
+pub fn projected_lines(timeline: &Timeline, range: EventRef, on_gpu: Span) -> Vec<String> {
+    let range = timeline.event(range);
+    let times = format!(
+        "Its work spans {} on the GPU. The range took {} on the CPU.",
+        duration(on_gpu.duration()),
+        duration(range.span.duration())
+    );
+
+    vec![cut_to(range.short_name(), LONGEST_TITLE).to_owned(), times]
+}
+
 /// The start of `text`, in whole characters.
 pub fn cut_to(text: &str, most_bytes: usize) -> &str {
     &text[..text.floor_char_boundary(most_bytes)]

@@ -16,6 +16,11 @@ const WIDTH: f32 = 360.0;
 
 const HELP: &str = "Right-click or Shift+F10 to pin or hide. Drag the lower edge to resize.";
 
+const PROJECTION_EXPLANATION: &str = "Each range from the start of the first work that it launched \
+    to the end of the last. Click one to highlight that work.";
+const RANKS_EXPLANATION: &str = "Blue: compute. Orange: exposed transfer. Red: exposed waiting for \
+    another rank. The late rank is the one without red.";
+
 pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     ui.set_max_width(WIDTH);
 
@@ -41,6 +46,8 @@ fn lane_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
         Content::Counter(counter) => counter_lines(timeline, counter),
         Content::Process => process_lines(scene, lane),
         Content::Track(track) => track_lines(timeline.track(track)),
+        Content::Projection => vec![PROJECTION_EXPLANATION.into()],
+        Content::Ranks(_) => vec![RANKS_EXPLANATION.into()],
     }
 }
 

@@ -2,11 +2,11 @@
 
 use egui::{PopupAnchor, Response, Tooltip, Ui};
 
-use super::event::event_lines;
+use super::event::{event_lines, projected_lines};
 use super::mps::{membership_lines, servers_lines};
 use super::sharing::{in_flight_lines, sharing_lines};
 use crate::model::LaneKey;
-use crate::scene::{Point, Scene};
+use crate::scene::{Content, Point, Scene, rank_lines};
 use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
 
@@ -38,8 +38,16 @@ fn lines_at(scene: &Scene, cursor: Point) -> Vec<String> {
     let [x, _] = cursor;
     let column = scene.column_at(x);
 
-    if let Some(event) = scene.event_at(cursor) {
-        return event_lines(&scene.analysis.timeline, event, column);
+    if let Some(rank) = scene.rank_at(cursor) {
+        return rank_lines(scene.analysis, rank, column);
+    }
+
+    if let Some(bar) = scene.bar_at(cursor) {
+        let timeline = &scene.analysis.timeline;
+        if lane.content == Content::Projection {
+            return projected_lines(timeline, bar.event, bar.span);
+        }
+        return event_lines(timeline, bar.event, column);
     }
 
     match lane.key {

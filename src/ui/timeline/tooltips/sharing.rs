@@ -4,8 +4,8 @@ use super::event::cut_to;
 use crate::analysis::{Analysis, in_flight_at};
 use crate::harmonize::GpuId;
 use crate::model::{Ns, Span};
-use crate::scene::Scene;
-use crate::text::{counted, percent};
+use crate::scene::{Scene, shares_in_pixel, stream_lines};
+use crate::text::counted;
 
 const MOST_NAMED_PROCESSES: usize = 6;
 const MOST_KERNELS: usize = 8;
@@ -17,6 +17,10 @@ const LONGEST_KERNEL_NAME: usize = 40;
 pub fn sharing_lines(scene: &Scene, gpu: GpuId, column: Span) -> Vec<String> {
     if !scene.exported_range(gpu).meets(column) {
         return vec!["Outside the exported range".into()];
+    }
+
+    if let Some(lines) = stream_lines(scene.analysis, gpu, column) {
+        return lines;
     }
 
     let titles = present_processes(scene.analysis, gpu, column);
@@ -65,19 +69,14 @@ fn division_line(analysis: &Analysis, gpu_id: GpuId, column: Span) -> String {
         maybe_alone += activity.alone_while_others_are_lost(gpu, process, column);
     }
 
-    let mut shares = Vec::new();
-    let mut add = |time: Ns, noun: &str| {
-        if time > 0 {
-            shares.push(format!("{} {noun}", percent(time, column.duration())));
-        }
-    };
-    add(together, sharing.together_noun());
-    add(overlap - together, sharing.contended_noun());
-    add(held_by_untraced, "held by an untraced process");
-    add(alone - maybe_alone, "alone");
-    add(maybe_alone, "beside lost data");
-
-    format!("{} in this pixel", shares.join(", "))
+    let times = [
+        (together, sharing.together_noun()),
+        (overlap - together, sharing.contended_noun()),
+        (held_by_untraced, "held by an untraced process"),
+        (alone - maybe_alone, "alone"),
+        (maybe_alone, "beside lost data"),
+    ];
+    shares_in_pixel(times, column)
 }
 
 /// One line for each of the first kernels that are in flight on the GPU at `time`.

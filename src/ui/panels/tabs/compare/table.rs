@@ -9,20 +9,20 @@ use crate::analysis::{Analysis, ComparedRow};
 use crate::export::{ComparedCells, RunFacts};
 use crate::harmonize::GpuId;
 use crate::ui::action::Action;
-use crate::ui::state::{Computed, Derived, ShownTrace};
+use crate::ui::state::{ComparisonList, Computed, Derived, ShownTrace};
 use crate::ui::widgets::{figures_table, number_cell, plain, row_response, text_cell, weak};
 
 /// In points.
 const ROW_HEIGHT: f32 = 21.0;
 
-pub fn table_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
-    let Some(list) = trace.derived.comparison() else {
-        ui.label(weak("Counting…"));
-        return;
-    };
-
+pub fn table_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    list: &Computed<ComparisonList>,
+    actions: &mut Vec<Action>,
+) {
     figures_table(ui, &ComparedCells::TITLES, ComparedCells::NAME_COUNT).body(|body| {
-        body.rows(ROW_HEIGHT, list.value.len(), |mut cells| {
+        body.rows(ROW_HEIGHT, list.value.rows.len(), |mut cells| {
             row_ui(&mut cells, trace, list, actions);
         });
     });
@@ -31,12 +31,12 @@ pub fn table_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
 fn row_ui(
     cells: &mut TableRow,
     trace: ShownTrace,
-    list: &Computed<Vec<ComparedRow>>,
+    list: &Computed<ComparisonList>,
     actions: &mut Vec<Action>,
 ) {
     let position = cells.index();
-    let row = &list.value[position];
-    let repeats_item = position > 0 && list.value[position - 1].item == row.item;
+    let row = &list.value.rows[position];
+    let repeats_item = position > 0 && list.value.rows[position - 1].item == row.item;
     let texts = ComparedCells::of(&list.analysis.timeline, row);
 
     cells.col(|ui| {

@@ -124,11 +124,28 @@ fn highlights_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &m
         span_link_ui(ui, "Longest idle gap", gpu, span, actions);
     }
 
+    communication_ui(ui, gpu, statistics);
+
     if statistics.copying > 0 {
         let share = percent(statistics.copy_overlap, statistics.copying);
         let time = duration(statistics.copying);
         ui.label(weak(&format!(
             "Kernels ran during {share} of the {time} with a copy or memset in flight."
+        )));
+    }
+}
+
+fn communication_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics) {
+    for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
+        if totals.communication == 0 {
+            continue;
+        }
+
+        let exposed = duration(totals.exposed_communication);
+        let all = duration(totals.communication);
+        ui.label(weak(&format!(
+            "Of the {all} in which {} communicated, {exposed} is exposed.",
+            process.title
         )));
     }
 }

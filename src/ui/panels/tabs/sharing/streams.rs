@@ -8,7 +8,7 @@ use super::grid::{FigureColumn, GAP_ABOVE_TABLE, grid_ui, optional_cell};
 use crate::analysis::{ProcessStatistics, StreamTotal};
 use crate::harmonize::{Process, Timeline};
 use crate::model::{Ns, TrackRef};
-use crate::scene::track_title;
+use crate::scene::lane_title;
 use crate::text::{counted, duration, percent};
 use crate::ui::widgets::{number_cell, plain};
 
@@ -109,11 +109,11 @@ fn partner_of(stream: &BusyStream, totals: &ProcessStatistics) -> Option<StreamP
 
 fn row_ui(ui: &mut Ui, timeline: &Timeline, stream: &BusyStream, partner: Option<StreamPartner>) {
     let track = timeline.track(stream.track);
-    let partner_track = partner.map(|partner| timeline.track(partner.track));
+    let partner_title = partner.map(|partner| lane_title(timeline, partner.track));
 
-    ui.label(track_title(track));
+    ui.label(plain(&lane_title(timeline, stream.track)));
     optional_cell(ui, track.priority.map(|priority| priority.to_string()));
     number_cell(ui, &duration(stream.busy));
-    optional_cell(ui, partner_track.map(track_title));
+    optional_cell(ui, partner_title);
     optional_cell(ui, partner.map(|partner| duration(partner.overlap)));
 }

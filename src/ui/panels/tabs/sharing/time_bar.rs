@@ -3,7 +3,7 @@
 use egui::{Align2, Id, Rect, Role, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::grid::ROOM_FOR_SCROLL_BAR;
-use crate::analysis::GpuStatistics;
+use crate::analysis::{BudgetPart, GpuStatistics, ProcessStatistics};
 use crate::harmonize::Gpu;
 use crate::model::{LaneSettings, Ns};
 use crate::scene::{Color, TextStyle, Theme, font};
@@ -108,6 +108,11 @@ fn process_parts(
 
     let mut parts = Vec::new();
     for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
+        if !has_company && totals.communication > 0 && totals.alone == totals.busy {
+            parts.extend(own_parts(theme, totals));
+            continue;
+        }
+
         parts.push(PartOfTime {
             name: format!("{}{ending}", process.title),
             time: totals.alone,
@@ -126,6 +131,27 @@ fn process_parts(
     parts
 }
 
+/// The busy time of a process that has the GPU to itself, and communicates.
+fn own_parts(theme: &Theme, totals: &ProcessStatistics) -> [PartOfTime; 3] {
+    let hidden = totals.communication - totals.exposed_communication;
+    let compute_fill = theme.budget_part(BudgetPart::Compute);
+    let exposed_fill = theme.budget_part(BudgetPart::ExposedCommunication);
+
+    [
+        PartOfTime::new(
+            "compute only",
+            totals.busy - totals.communication,
+            compute_fill,
+        ),
+        PartOfTime::new("hidden communication", hidden, theme.together),
+        PartOfTime::new(
+            "exposed communication",
+            totals.exposed_communication,
+            exposed_fill,
+        ),
+    ]
+}
+
 /// The time in which no kernel is known to have been in flight. `busy` is all the other time.
 fn remaining_parts(theme: &Theme, statistics: &GpuStatistics, busy: Ns) -> [PartOfTime; 4] {
     let idle = statistics.idle;
@@ -134,7 +160,11 @@ fn remaining_parts(theme: &Theme, statistics: &GpuStatistics, busy: Ns) -> [Part
     let lost_fill = theme.header.mixed(theme.warning, LOST_TINT);
 
     [
-        PartOfTime::new("copies only", idle.copies_only, theme.busy),
+        PartOfTime::new(
+            "copies only",
+            idle.copies_only,
+            theme.budget_part(BudgetPart::ExposedCopies),
+        ),
         PartOfTime::new("no kernel", idle.total - idle.copies_only, theme.idle),
         PartOfTime::new("data lost", lost, lost_fill),
         PartOfTime::new("not traced", not_traced, theme.header),

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::timing::{Step, Steps};
+use super::steps::{Step, Steps};
 use crate::analysis::budget::{Budget, BudgetPart, Budgeter};
 use crate::analysis::durations::{Distribution, percentile};
 use crate::analysis::indexes::Analysis;
