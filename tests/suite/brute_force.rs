@@ -93,13 +93,6 @@ fn write_trace(trace: &Nsys, kernels: &[Kernel], copies: &[Range<i64>]) {
     }
 }
 
-fn percentile(values: &[i64], percent: usize) -> Option<i64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable();
-    let rank = (sorted.len() * percent).div_ceil(100).max(1);
-    sorted.get(rank - 1).copied()
-}
-
 /// The count, the median and the p99, as cells with spaces between them.
 fn duration_cells(kernels: &[&Kernel]) -> String {
     let durations: Vec<_> = kernels.iter().map(|kernel| kernel.duration()).collect();
@@ -108,17 +101,6 @@ fn duration_cells(kernels: &[&Kernel]) -> String {
         None => String::new(),
     };
     format!("{} {} {}", durations.len(), cell(50), cell(99))
-}
-
-/// The rows of `csv` in sorted order, each as the cells of `columns` with spaces between them.
-fn sorted_rows(csv: &str, columns: &str) -> Vec<String> {
-    let mut rows = Vec::new();
-    for row in csv_rows(csv) {
-        let cells: Vec<_> = columns.split(' ').map(|column| &*row[column]).collect();
-        rows.push(cells.join(" "));
-    }
-    rows.sort();
-    rows
 }
 
 /// A trace, and the range of it that the program is asked about.

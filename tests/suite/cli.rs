@@ -39,6 +39,7 @@ fn the_json_keys_are_as_promised() {
     });
     let process = with_work(json!({
         "pid": 5, "name": "solver", "mps": client, "outside_mps": null, "counters": [],
+        "communication_ns": 0, "exposed_communication_ns": 0,
         "alone_ns": 20, "copy_overlap_ns": 0, "stream_overlap_ns": 0, "streams": [],
         "switched_out_ns": null, "launch_wait_median_ns": null, "starved_ns": null,
         "demand_estimated_ns": null, "held_by_cap_ns": null, "maybe_held_by_cap_ns": null,

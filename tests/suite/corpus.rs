@@ -267,22 +267,25 @@ fn the_mps_logs_of_driver_580_are_understood() {
 }
 
 /// Each is the folder of a case and the kind of a finding in it, in sorted order.
-const REVIEWED_FINDINGS: [&str; 15] = [
+const REVIEWED_FINDINGS: [&str; 18] = [
     "2014-prevolta missing-evidence",
     "2014-prevolta mps-logs-healthy",
+    "2020-bare-array input-bound",
     "2021-rtx3080-forum missing-evidence",
     "2021-rtx3080-forum mps-logs-healthy",
     "2021.5-gputrace-mpi-2ranks missing-evidence",
-    "2024-fractional-epoch-us no-room",
+    "2021.5-mpi-2ranks copy-bound",
+    "2023-two-ranks-one-run communication-exposed",
     "2024-nccl-baseTime launch-bound",
-    "2024.5-cloverleaf-a100 no-room",
+    "2024.5-cloverleaf-a100 sync-bound",
     "2025-h100-bert-expected-numbers launch-bound",
     "2025.5-rtx3090 launch-bound",
-    "gpu-ctx-switch-2080ti no-room",
+    "2026.1-four-streams copy-bound",
+    "2026.2-2procs-2gpus-trimmed copy-bound",
     "mps-2procs-50pct-a10g missing-evidence",
     "mps-2procs-reexported missing-evidence",
     "r580-t4-vllm mps-logs-healthy",
-    "unversioned-oldest-schema no-room",
+    "unversioned-oldest-schema sync-bound",
 ];
 
 #[test]

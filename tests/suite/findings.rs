@@ -73,6 +73,7 @@ fn no_room_needs_an_uncapped_process_that_fills_the_gpu_most_of_the_time() {
     let message = |options, count, length_ms, blocks| {
         finding_in_trace("no-room", options, |trace| {
             periodic(trace, 1, count, (length_ms * MS, 100 * MS), |_| blocks);
+            trace.kernel(2, 7, "neighbour", SECOND - 1, SECOND);
         })
     };
 
@@ -81,6 +82,15 @@ fn no_room_needs_an_uncapped_process_that_fills_the_gpu_most_of_the_time() {
     assert_eq!(message("", 20, 99, 632), "", "an SM is left");
     assert_eq!(message("", 19, 99, 633), "", "too few kernels");
     assert_eq!(message("--mps-cap 1=50", 20, 99, 633), "", "capped");
+}
+
+#[test]
+fn no_room_says_nothing_of_a_gpu_that_nobody_shares() {
+    let message = finding_in_trace("no-room", "", |trace| {
+        periodic(trace, 1, 20, (99 * MS, 100 * MS), |_| 633);
+    });
+
+    assert_eq!(message, "");
 }
 
 #[test]

@@ -3,13 +3,18 @@
 #![allow(clippy::unwrap_used)]
 
 mod alignment;
+mod arguments;
 mod brute_force;
+mod brute_force_programs;
 mod bundles;
 mod calibration;
+mod categories;
 mod cli;
 mod compare;
 #[cfg(unix)]
 mod corpus;
+#[cfg(unix)]
+mod corpus_programs;
 #[cfg(unix)]
 mod corpus_reports;
 mod damage;
@@ -31,6 +36,8 @@ mod nsys;
 #[cfg(target_os = "linux")]
 mod peers;
 mod profilers;
+mod programs;
+mod query;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod real_window;
 #[cfg(target_os = "linux")]
@@ -52,3 +59,5 @@ mod teaching;
 mod turns;
 #[cfg(feature = "gui")]
 mod window;
+#[cfg(feature = "gui")]
+mod window_programs;

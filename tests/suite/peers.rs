@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use serde_json::Value;
+use std::collections::BTreeMap;
 
 use crate::corpus::{KERNEL_FORMATS, corpus, expected};
 use crate::corpus_reports::Reports;
@@ -147,6 +148,68 @@ fn every_report_of_the_corpus_gives_the_events_of_its_export_one_by_one() {
             reports.anchor(&file)
         };
         assert_eq!(reports.anchor(name), expected_anchor, "{file}");
+    }
+}
+
+/// Traces in which nsys counts kernels twice are left out. `docs/programs.md` says when it does.
+const WITH_KERNELS_IN_RANGES: [&str; 3] = [
+    "more-corpus/nsys-rep/2025.1-nvtx-domains/report2.nsys-rep",
+    "more-corpus/nsys-rep/2025.3-windows/report1.nsys-rep",
+    "corpus/nsys-sqlite/2026.2-2procs-2gpus-trimmed/h100_2gpu_1s.sqlite",
+];
+
+/// The count and the time of the kernels in each range, as `nvtx_kern_sum` gives them.
+fn kernels_of_ranges_by_nsys(folder: &Folder, file: &str) -> BTreeMap<String, [i64; 2]> {
+    let report = "--report nvtx_kern_sum --format csv --output by-nsys --force-overwrite true";
+    run_nsys(folder, &format!("stats {report} {file}"));
+
+    let mut totals = BTreeMap::<String, [i64; 2]>::new();
+    for row in csv_rows(&plain_text(folder, "by-nsys_nvtx_kern_sum.csv")) {
+        // The name follows that of its domain. The kernels outside all ranges have neither.
+        if let Some((_, name)) = row["NVTX Range"].split_once(':') {
+            add_kernels(
+                &mut totals,
+                name,
+                [&row["Kern Inst"], &row["Total Time (ns)"]],
+            );
+        }
+    }
+    totals
+}
+
+fn add_kernels(totals: &mut BTreeMap<String, [i64; 2]>, name: &str, cells: [&String; 2]) {
+    let [count, time] = cells.map(|cell| cell.parse::<i64>().unwrap());
+
+    if count > 0 {
+        let total = totals.entry(name.to_owned()).or_default();
+        *total = [total[0] + count, total[1] + time];
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus in GPULANES_CORPUS, and nsys in GPULANES_PEERS"]
+fn the_kernels_of_ranges_in_the_corpus_are_those_of_nvtx_kern_sum() {
+    let reports = Reports::new();
+    let folder = &reports.folder;
+
+    for file in WITH_KERNELS_IN_RANGES {
+        let mut own = BTreeMap::new();
+        for row in csv_rows(&folder.stdout(&format!("ranges {file} --csv --exact-names"))) {
+            if row["kind"] == "nvtx" {
+                add_kernels(
+                    &mut own,
+                    &row["name"],
+                    [&row["kernel_count"], &row["kernel_sum_ns"]],
+                );
+            }
+        }
+
+        // nsys writes beside its input, so it gets a copy.
+        let name = file.rsplit('/').next().unwrap();
+        folder.write(name, std::fs::read(folder.path(file)).unwrap());
+
+        assert!(!own.is_empty(), "{file}");
+        assert_eq!(own, kernels_of_ranges_by_nsys(folder, name), "{file}");
     }
 }
 

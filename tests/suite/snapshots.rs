@@ -250,8 +250,8 @@ fn every_tab_of_the_window() {
         "Sharing",
         "Kernels",
         "Events",
+        "SQL",
         "Sources",
-        "Notes",
         "Neighbours",
         "Compare",
     ] {

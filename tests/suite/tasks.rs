@@ -81,11 +81,14 @@ fn which_split_suits_inference_beside_training() {
 
     window.key(Key::Num7).click("Compare as separate runs");
     assert!(window.shows("2 runs side by side"));
+    assert!(window.shows("+50.0 %, worse"));
+
+    window.click("In detail");
     assert!(window.shows("1.50×"));
     assert!(window.shows("Row of Range request in shared"));
 
     window.key(Key::Num1);
-    assert!(window.shows("alone · GPU 0: Only serve ran kernels."));
+    assert!(window.shows("alone · GPU 0: All kernels ran on one stream."));
 
     window.key(Key::Num6);
     assert!(window.shows("Row of conv beside train"));
