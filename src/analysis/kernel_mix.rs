@@ -20,8 +20,8 @@ pub struct KernelMix {
     /// A track of each stream number, in the same order. Equal numbers mean the same on all ranks.
     pub streams: Vec<TrackRef>,
 
-    name_ranks: BTreeMap<SourceId, TiVec<EventTypeId, Option<u32>>>,
-    stream_ranks: FxHashMap<i64, usize>,
+    name_positions: BTreeMap<SourceId, TiVec<EventTypeId, Option<u32>>>,
+    stream_positions: FxHashMap<i64, usize>,
 }
 
 /// The summed durations of a timeline's kernels and graphs.
@@ -61,30 +61,30 @@ impl KernelMix {
         by_name.sort_by_key(|_, &time| Reverse(time));
         times.by_stream.sort_by_key(|_, &(_, time)| Reverse(time));
 
-        let mut name_ranks = BTreeMap::new();
+        let mut name_positions = BTreeMap::new();
         for (&source, by_type) in &times.by_type {
             let names = by_type.keys().map(|id| short_name(timeline, source, id));
-            let ranks = names.map(|name| Some(by_name.get_index_of(name)? as u32));
-            name_ranks.insert(source, ranks.collect());
+            let positions = names.map(|name| Some(by_name.get_index_of(name)? as u32));
+            name_positions.insert(source, positions.collect());
         }
 
         Self {
             categories: by_category.into_iter().collect(),
             names: by_name.into_keys().map(String::from).collect(),
             streams: times.by_stream.values().map(|&(track, _)| track).collect(),
-            name_ranks,
-            stream_ranks: times.by_stream.into_keys().zip(0..).collect(),
+            name_positions,
+            stream_positions: times.by_stream.into_keys().zip(0..).collect(),
         }
     }
 
     /// A position in `names`.
-    pub fn rank_of_name(&self, source: SourceId, type_id: EventTypeId) -> Option<usize> {
-        Some(self.name_ranks.get(&source)?[type_id]? as usize)
+    pub fn position_of_name(&self, source: SourceId, type_id: EventTypeId) -> Option<usize> {
+        Some(self.name_positions.get(&source)?[type_id]? as usize)
     }
 
     /// A position in `streams`.
-    pub fn rank_of_stream(&self, stream: Stream) -> Option<usize> {
-        self.stream_ranks.get(&stream.id).copied()
+    pub fn position_of_stream(&self, stream: Stream) -> Option<usize> {
+        self.stream_positions.get(&stream.id).copied()
     }
 }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use typed_index_collections::{TiSlice, TiVec};
 
 use crate::harmonize::Timeline;
-use crate::model::{Categories, CategoryId, EventKind, EventTypeId, Source, SourceId};
+use crate::model::{Categories, CategoryId, EventKind, EventTypeId, RangeKind, Source, SourceId};
 
 /// The first of these texts that a range's name contains, in any case, gives its role.
 const RANGE_ROLES: [(&str, Role); 14] = [
@@ -23,7 +23,7 @@ const RANGE_ROLES: [(&str, Role); 14] = [
     ("next_batch", Role::Input),
     ("get_batch", Role::Input),
     ("IteratorGetNext", Role::Input),
-    ("autograd::", Role::Backward),
+    ("autograd::", Role::Autograd),
     ("Backward", Role::Backward),
     ("nccl", Role::Library),
 ];
@@ -53,6 +53,8 @@ pub enum Role {
     Input,
     /// A range of a backward pass.
     Backward,
+    /// A range of the engine that runs PyTorch's backward pass, as a rule on a thread of its own.
+    Autograd,
     /// A range that a communication library marks by itself.
     Library,
 }
@@ -126,7 +128,22 @@ fn role_of_call(name: &str) -> Role {
     }
 }
 
-fn role_of_range(name: &str) -> Role {
+/// Under `emit_nvtx`, PyTorch's operators are NVTX ranges, and only their names say what they are.
+pub fn is_operator(kind: RangeKind, name: &str) -> bool {
+    kind == RangeKind::Operator || name.starts_with("aten::") || name.starts_with("autograd::")
+}
+
+fn role_of_range(mut name: &str) -> Role {
+    // A Python frame goes by its function, since `bench_dataloader.py` does not only load data.
+    if let Some((file, function)) = name.split_once("): ")
+        && file.contains(".py(")
+    {
+        if function == "__next__" && file.contains("dataloader.py") {
+            return Role::Input;
+        }
+        name = function;
+    }
+
     let matches = RANGE_TEXTS.find_overlapping_iter(name);
     match matches.map(|found| found.pattern().as_usize()).min() {
         Some(position) => RANGE_ROLES[position].1,

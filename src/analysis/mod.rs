@@ -45,7 +45,7 @@ pub use queries::{
     Change, ComparedLevel, ComparedRow, EventOrder, EventScope, InFlight, Judgement, KernelRow,
     LaunchedByRange, Links, Matches, Measure, NameFilter, OperationKind, OperationRow, Outcome,
     SimilarEvents, compare, in_flight_at, kernel_rows, launched_by_range, links_of, list_events,
-    may_launch, operation_rows, outcomes, similar_events, stack_of_call,
+    may_launch, operation_rows, outcomes, similar_events, stack_of_call, unrelated_runs,
 };
 pub use ranges::{
     LaunchTree, NodeId, NodeLabel, RangeBreakdown, RangeProfile, RangeRow, inputs_of,

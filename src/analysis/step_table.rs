@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::steps::{Step, Steps};
 use crate::analysis::budget::{Budget, BudgetPart, Budgeter};
-use crate::analysis::durations::{Distribution, percentile};
+use crate::analysis::durations::Distribution;
 use crate::analysis::indexes::Analysis;
 use crate::analysis::programs::Place;
 use crate::model::{Ns, Span};
@@ -50,13 +50,13 @@ pub fn step_tables(analysis: &Analysis, range: Span) -> Vec<StepTable> {
 
 fn table_of(analysis: &Analysis, steps: &Steps, range: Span) -> Option<StepTable> {
     let timeline = &analysis.timeline;
-    let range = timeline.within_extract_of(&timeline.gpus[steps.place.gpu], range);
+    let exported = timeline.within_extract_of(&timeline.gpus[steps.place.gpu], Span::ALL);
     let budgeter = Budgeter::new(analysis, &analysis.programs[steps.program], steps.place);
 
     let mut rows = Vec::new();
     let mut total = Budget::default();
     for (position, &step) in steps.steps.iter().enumerate() {
-        if step.span.touches(range) {
+        if step.span.touches(range) && step.is_whole_in(exported) {
             let budget = budgeter.budget(step.span);
             total.add(&budget);
             rows.push(StepRow {
@@ -87,7 +87,7 @@ fn slowest_of(rows: &[StepRow]) -> Option<SlowestStep> {
     let median_of_others = |time_of: &dyn Fn(&Budget) -> Ns| {
         let mut times: Vec<_> = rows.iter().map(|row| time_of(&row.budget)).collect();
         times.swap_remove(slowest);
-        percentile(&mut times, 50)
+        median_between(times)
     };
 
     let mut found = SlowestStep {
@@ -104,4 +104,12 @@ fn slowest_of(rows: &[StepRow]) -> Option<SlowestStep> {
         }
     }
     Some(found)
+}
+
+/// Steps are often few, and of two the lower would be no fair middle.
+fn median_between(mut times: Vec<Ns>) -> Option<Ns> {
+    times.sort_unstable();
+
+    let upper = *times.get(times.len() / 2)?;
+    Some(upper.midpoint(times[(times.len() - 1) / 2]))
 }

@@ -43,7 +43,8 @@ impl Structure {
         if let Some(cycle) = find_cycle(timeline, roles, groups, &ranges, &launched, step_name) {
             for &place in &program.places {
                 if !activity[place.gpu].processes[place.process].is_empty() {
-                    self.steps.push(time_steps(id, place, &cycle, &launched));
+                    self.steps
+                        .push(time_steps(timeline, id, place, &cycle, &launched));
                 }
             }
         }

@@ -7,7 +7,7 @@ use super::failure::CommandFailure;
 use super::load::{Loaded, load_with};
 use super::output::{print, report};
 use super::render::write_picture;
-use crate::analysis::{self, Change, ComparedRow, Outcome, outcomes, statistics};
+use crate::analysis::{self, Change, ComparedRow, Outcome, outcomes, statistics, unrelated_runs};
 use crate::export;
 use crate::harmonize::Timeline;
 use crate::model::Comparison;
@@ -35,6 +35,9 @@ pub fn compare(arguments: CompareArguments) -> Result<(), CommandFailure> {
     let rows = analysis::compare(&loaded.analysis, loaded.range());
     let outcomes = outcomes(&loaded.analysis, loaded.range(), &rows);
     warn_of_empty_runs(timeline, &rows);
+    for run in unrelated_runs(&rows) {
+        report("warning", printable(&timeline.unrelated_run_note(run)));
+    }
 
     let table = match (arguments.overall, arguments.csv) {
         (true, true) => export::outcomes_csv(timeline, &outcomes)?,

@@ -7,7 +7,7 @@ use super::failure::CommandFailure;
 use super::load::{Loaded, load};
 use super::output::{print, report};
 use crate::analysis::{
-    Grouping, OperationKind, RangeProfile, operation_rows, range_breakdown, range_profile,
+    Grouping, Job, OperationKind, RangeProfile, operation_rows, range_breakdown, range_profile,
     step_tables,
 };
 use crate::export;
@@ -101,11 +101,7 @@ pub fn ranks(arguments: TableArguments) -> Result<(), CommandFailure> {
     let range = analysis.timeline.within_extract(loaded.range());
 
     if analysis.jobs().is_empty() {
-        let remedy = "Open the traces of two or more ranks from one run";
-        report(
-            "warning",
-            format!("these files hold no job of several ranks. {remedy}"),
-        );
+        report("warning", Job::NONE_FOUND);
     }
 
     if arguments.csv {

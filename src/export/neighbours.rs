@@ -6,7 +6,9 @@ use super::kernels::identity_cells;
 use super::table::{
     csv_table, name_with_shape, number_cell, ratio_text, shape_cells, text_cell, text_table,
 };
-use crate::analysis::{Analysis, Distribution, GpuStatistics, NeighbourCost, OwnCost};
+use crate::analysis::{
+    Analysis, Distribution, FEWEST_EXECUTIONS, GpuStatistics, NeighbourCost, OwnCost,
+};
 use crate::harmonize::{Gpu, GpuId, Process, Timeline};
 use crate::text::{count, duration};
 
@@ -70,7 +72,10 @@ pub fn neighbour_cells<Neighbour>(cost: &NeighbourCost<Neighbour>) -> Vec<String
     let mut cells = Vec::new();
     cells.extend(distribution_cells(cost.alone));
     cells.extend(distribution_cells(Some(cost.beside)));
-    cells.push(ratio_text(cost.slowdown()));
+    cells.push(match cost.slowdown() {
+        None if cost.beside.count >= FEWEST_EXECUTIONS => "few alone".into(),
+        ratio => ratio_text(ratio),
+    });
     cells
 }
 

@@ -1,7 +1,7 @@
 //! The tables of API calls and of copies, for a terminal or as CSV.
 
 use super::table::{csv_table, number_cell, text_cell, text_table};
-use crate::analysis::{Analysis, OperationKind, OperationRow};
+use crate::analysis::{Analysis, KernelRow, OperationKind, OperationRow};
 use crate::text::{bytes, count, duration, percent};
 
 const CSV_HEADER: [&str; 9] = [
@@ -31,8 +31,9 @@ pub fn operation_titles(kind: OperationKind) -> &'static [&'static str] {
 
 /// The cells under [`operation_titles`].
 pub fn operation_cells(row: &OperationRow, kind: OperationKind) -> Vec<String> {
+    let mark = if row.is_clipped { "*" } else { "" };
     let mut cells = vec![
-        duration(row.total),
+        duration(row.total) + mark,
         count(row.durations.count),
         duration(row.durations.median),
         duration(row.durations.p99),
@@ -61,7 +62,11 @@ pub fn operations_text(analysis: &Analysis, rows: &[OperationRow], kind: Operati
         cells.push(analysis.timeline.event(row.longest).full_name().to_owned());
         lines.push(cells);
     }
-    text_table(&header, 0..figures.len(), lines)
+    let mut text = text_table(&header, 0..figures.len(), lines);
+    if rows.iter().any(|row| row.is_clipped) {
+        text += &format!("\n{}\n", KernelRow::CLIPPED_NOTE);
+    }
+    text
 }
 
 pub fn operations_csv(

@@ -43,7 +43,7 @@ pub fn ranges_text(analysis: &Analysis, profile: &RangeProfile) -> String {
     for row in &profile.rows {
         rows.push(vec![
             duration(row.total.time()),
-            percent(row.total.time(), profile.total_of(row.program).time()),
+            percent(row.total.time(), profile.time_of(row.program)),
             duration(row.direct.time()),
             count(row.total.kernels.count),
             count(row.count),
@@ -178,7 +178,7 @@ pub fn shapes_csv(
 pub fn tree_text(analysis: &Analysis, profile: &RangeProfile, grouping: Grouping) -> String {
     let mut rows = Vec::new();
     for tree in &profile.trees {
-        let whole = tree.nodes[NodeId::FIRST].totals.time();
+        let whole = tree.whole_time;
 
         for (id, depth) in branches_in_order(tree, whole / SMALLEST_BRANCH_DIVISOR) {
             let node = &tree.nodes[id];

@@ -246,7 +246,9 @@ impl ArgumentReader<'_> {
             .unwrap_or_default();
 
         let mut rest = &self.unpacked[..];
-        while let Some(list) = take_piece(&mut rest) {
+        while self.places.len() < block.list_count as usize
+            && let Some(list) = take_piece(&mut rest)
+        {
             let end = self.unpacked.len() - rest.len();
             self.places.push(end - list.len()..end);
         }

@@ -25,7 +25,7 @@ const SHORTEST_OPERATION: usize = 5;
 /// Matches the paths of launchers that many operations share.
 static LAUNCHER: LazyLock<Regex> = LazyLock::new(|| {
     compile(
-        r"elementwise_kernel|(reduce|multi_tensor_apply|device)_kernel$|::Kernel(\dD?)?$|^Kokkos::",
+        r"elementwise_kernel|(reduce|multi_tensor_apply|device)_kernel$|::Kernel(\dD?)?$|^Kokkos::|::kentry$",
     )
 });
 
@@ -102,11 +102,12 @@ fn operation_class_in(arguments: &str) -> Option<&str> {
     words.find(|word| looks_like_operation(word))
 }
 
-/// Numbers and types such as `float` or `uint32_t` do not.
+/// Numbers and types such as `float`, `uint32_t` or `__half` do not.
 fn looks_like_operation(word: &str) -> bool {
     word.len() >= SHORTEST_OPERATION
         && word.contains(|letter: char| letter == '_' || letter.is_uppercase())
         && !word.ends_with("_t")
+        && !word.starts_with("__")
         && !PLUMBING.iter().any(|plumbing| word.contains(plumbing))
 }
 

@@ -19,7 +19,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::row::{Row, RowEvent};
+use super::row::{NO_CORRELATION, Row, RowEvent};
 use super::time::{Ns, Span};
 
 /// A track's events while they arrive.
@@ -125,7 +125,16 @@ struct BusyRow {
 
 /// Each event goes into the first row that is free at its start.
 pub fn packed_rows(mut events: Vec<RowEvent>) -> Vec<Row> {
-    events.sort_unstable_by_key(PackingOrder::of);
+    // Ranges can be equal in all this, and the one that came first is then the outer. Other events
+    // differ in their correlations, and are sorted without the memory that keeping an order takes.
+    if events
+        .first()
+        .is_some_and(|event| event.correlation == NO_CORRELATION)
+    {
+        events.sort_by_key(PackingOrder::of);
+    } else {
+        events.sort_unstable_by_key(PackingOrder::of);
+    }
 
     let mut rows: Vec<Row> = Vec::new();
     // `Reverse` makes each heap give its least entry first.

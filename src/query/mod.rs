@@ -7,11 +7,13 @@
 //! - `catalog` numbers the events.
 //! - `scan` walks over the rows of one table, and `cells` gives their values.
 //! - `virtual_table` hands those to SQLite.
+//! - `percentiles` adds two functions.
 //! - `run` runs one query.
 
 mod catalog;
 mod cells;
 mod examples;
+mod percentiles;
 mod result;
 mod run;
 mod scan;

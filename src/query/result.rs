@@ -9,6 +9,7 @@ use crate::model::{EventRef, Span};
 
 /// The first of these columns that a result has names each row's event.
 const ID_COLUMNS: [&str; 4] = ["id", "event_id", "range_id", "call_id"];
+const ROWS_THAT_DECIDE_TYPE: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum QueryValue {
@@ -59,9 +60,13 @@ impl Display for QueryValue {
 }
 
 impl QueryResult {
-    /// Goes by the first value that the column has.
+    /// Goes by the first value that the column has in its first rows.
     pub fn is_numeric(&self, column: usize) -> bool {
-        let mut values = self.rows.iter().map(|row| &row[column]);
+        let mut values = self
+            .rows
+            .iter()
+            .take(ROWS_THAT_DECIDE_TYPE)
+            .map(|row| &row[column]);
         let first = values.find(|value| **value != QueryValue::Null);
         matches!(first, Some(QueryValue::Integer(_) | QueryValue::Real(_)))
     }

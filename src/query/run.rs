@@ -7,13 +7,14 @@ use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
 
 use super::catalog::Catalog;
+use super::percentiles::add_percentiles;
 use super::result::{QueryResult, QueryValue};
 use super::virtual_table::add_tables;
 use crate::analysis::Analysis;
 use crate::model::Span;
 
-/// SQLite asks whether to stop after each this many of its instructions.
-const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 10_000;
+/// SQLite asks whether to stop after each this many of its instructions. One may scan a whole table.
+const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 100;
 
 const LONGEST_VALUE_BYTES: i32 = 64 << 20;
 
@@ -56,6 +57,7 @@ pub fn run_query(
 
     let mut connection = Connection::open_in_memory()?;
     add_tables(&connection, &catalog)?;
+    add_percentiles(&connection)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES)?;
     connection.authorizer(Some(authorize))?;
     connection.progress_handler(INSTRUCTIONS_BETWEEN_CHECKS, Some(is_cancelled))?;

@@ -53,15 +53,15 @@ impl<'a> Coloring<'a> {
                 let category = self.analysis.meanings.category(source, type_id);
                 Some(self.theme.category(category.unwrap_or(CategoryId::OTHER)))
             }
-            ColorBy::Name => Some(self.of_rank(mix.rank_of_name(source, type_id))),
-            ColorBy::Stream => Some(self.of_rank(mix.rank_of_stream(stream))),
+            ColorBy::Name => Some(self.of_position(mix.position_of_name(source, type_id))),
+            ColorBy::Stream => Some(self.of_position(mix.position_of_stream(stream))),
         }
     }
 
     /// Colours are not repeated, so that each means one thing.
-    fn of_rank(&self, rank: Option<usize>) -> Color {
-        match rank {
-            Some(rank) if rank < Theme::KIND_COUNT => self.theme.kind(rank),
+    fn of_position(&self, position: Option<usize>) -> Color {
+        match position {
+            Some(position) if position < Theme::KIND_COUNT => self.theme.kind(position),
             _ => self.theme.other(),
         }
     }
@@ -74,13 +74,13 @@ impl<'a> Coloring<'a> {
         match self.by {
             ColorBy::Process => Vec::new(),
             ColorBy::Category => self.category_legend(),
-            ColorBy::Name => self.ranked_legend(mix.names.iter().cloned()),
+            ColorBy::Name => self.legend_of_first(mix.names.iter().cloned()),
             ColorBy::Stream => {
                 let titles = mix
                     .streams
                     .iter()
                     .map(|&track| timeline.stream_title(track));
-                self.ranked_legend(titles)
+                self.legend_of_first(titles)
             }
         }
     }
@@ -96,15 +96,15 @@ impl<'a> Coloring<'a> {
         entries
     }
 
-    fn ranked_legend(&self, titles: impl Iterator<Item = String>) -> Vec<LegendEntry> {
+    fn legend_of_first(&self, titles: impl Iterator<Item = String>) -> Vec<LegendEntry> {
         let mut entries = Vec::new();
-        for (rank, title) in titles.take(Theme::KIND_COUNT + 1).enumerate() {
-            let text = if rank < Theme::KIND_COUNT {
+        for (position, title) in titles.take(Theme::KIND_COUNT + 1).enumerate() {
+            let text = if position < Theme::KIND_COUNT {
                 title
             } else {
                 "all others".into()
             };
-            let color = self.of_rank(Some(rank));
+            let color = self.of_position(Some(position));
             entries.push(LegendEntry { text, color });
         }
         entries

@@ -11,10 +11,10 @@ use super::axis::Axis;
 use super::canvas::Canvas;
 use super::coloring::LegendEntry;
 use super::paint::{Color, Rect, Theme};
+use super::pixel_text::shares_in_pixel;
 use crate::analysis::{Analysis, BudgetPart, Place};
 use crate::harmonize::GpuId;
 use crate::model::{Intervals, Ns, Span, TrackKind};
-use crate::text::percent;
 
 /// The height of the lane that the two halves leave free.
 const MARGINS: f32 = 6.0;
@@ -22,22 +22,25 @@ const MARGINS: f32 = 6.0;
 /// How much of the background is in the colour of what is hidden.
 const HIDDEN_PALENESS: f32 = 0.6;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Half {
-    Upper,
-    Lower,
-}
-
-/// One colour of the ribbon: the time of `whole`, less its part `except`.
+/// One colour of the ribbon.
 struct Layer<'a> {
     name: &'static str,
-    half: Half,
-    color: Color,
+    part: BudgetPart,
     whole: &'a Intervals,
+    /// For what is hidden, the exposed part of `whole`, which is left out.
     except: Option<&'a Intervals>,
 }
 
 impl Layer<'_> {
+    fn color(&self, theme: &Theme) -> Color {
+        let color = theme.budget_part(self.part);
+        if self.except.is_some() {
+            color.mixed(theme.canvas, HIDDEN_PALENESS)
+        } else {
+            color
+        }
+    }
+
     fn time_in(&self, span: Span) -> Ns {
         let excepted = self.except.map_or(0, |part| part.covered(span));
         self.whole.covered(span) - excepted
@@ -66,48 +69,44 @@ pub fn place_with_streams(analysis: &Analysis, gpu: GpuId) -> Option<Place> {
     if is_plain { None } else { Some(place) }
 }
 
-/// In each half, from the line outwards.
-fn layers<'a>(analysis: &'a Analysis, place: Place, theme: &Theme) -> [Layer<'a>; 5] {
-    let work = analysis.own_work(place);
-    let communication = theme.budget_part(BudgetPart::ExposedCommunication);
-    let copies = theme.budget_part(BudgetPart::ExposedCopies);
+/// Compute, and then the lower half from the line downwards.
+fn layers(analysis: &Analysis, place: Place) -> [Layer<'_>; 5] {
+    use BudgetPart::{Compute, ExposedCommunication, ExposedCopies};
 
-    let exposed = |name, color, whole| Layer {
+    let work = analysis.own_work(place);
+    let exposed = |name, part, whole| Layer {
         name,
-        half: Half::Lower,
-        color,
+        part,
         whole,
         except: None,
     };
-    let hidden = |name, color: Color, whole, exposed| Layer {
+    let hidden = |name, part, whole, exposed| Layer {
         name,
-        half: Half::Lower,
-        color: color.mixed(theme.canvas, HIDDEN_PALENESS),
+        part,
         whole,
         except: Some(exposed),
     };
 
     [
-        Layer {
-            name: "compute",
-            half: Half::Upper,
-            color: theme.budget_part(BudgetPart::Compute),
-            whole: &work.compute,
-            except: None,
-        },
+        exposed("compute", Compute, &*work.compute),
         exposed(
             "exposed communication",
-            communication,
+            ExposedCommunication,
             &work.exposed_communication,
         ),
-        exposed("exposed copies", copies, &work.exposed_copies),
+        exposed("exposed copies", ExposedCopies, &work.exposed_copies),
         hidden(
             "hidden communication",
-            communication,
+            ExposedCommunication,
             &work.communication,
             &work.exposed_communication,
         ),
-        hidden("hidden copies", copies, &work.copies, &work.exposed_copies),
+        hidden(
+            "hidden copies",
+            ExposedCopies,
+            &work.copies,
+            &work.exposed_copies,
+        ),
     ]
 }
 
@@ -116,23 +115,27 @@ pub fn draw_stream_ribbon(canvas: &mut Canvas, analysis: &Analysis, place: Place
     let line = plot.middle().round();
     let half_height = (plot.height() - MARGINS) / 2.0;
 
-    let mut compute = Vec::new();
-    let mut filled = vec![0.0_f32; axis.column_count()];
+    let [upper, lower @ ..] = layers(analysis, place);
+    let compute = upper.shares(axis);
+    draw_upwards(
+        canvas,
+        &compute,
+        line,
+        half_height,
+        upper.color(canvas.theme),
+    );
 
-    for layer in layers(analysis, place, canvas.theme) {
+    let mut filled = vec![0.0_f32; axis.column_count()];
+    for layer in lower {
         let shares = layer.shares(axis);
-        if layer.half == Half::Upper {
-            draw_upwards(canvas, &shares, line, half_height, layer.color);
-            compute = shares;
-            continue;
-        }
+        let color = layer.color(canvas.theme);
 
         for (column, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
             let top = line + 1.0 + filled[column];
             let height = (share * half_height)
                 .max(1.0)
                 .min(half_height - filled[column]);
-            canvas.fill_column(column, top, top + height, layer.color);
+            canvas.fill_column(column, top, top + height, color);
             filled[column] += height;
         }
     }
@@ -191,9 +194,9 @@ pub fn stream_ribbon_legend(analysis: &Analysis, theme: &Theme) -> Vec<LegendEnt
             continue;
         };
 
-        for layer in layers(analysis, place, theme) {
+        for layer in layers(analysis, place) {
             if layer.time_in(Span::ALL) > 0 {
-                add(layer.name, layer.color);
+                add(layer.name, layer.color(theme));
             }
         }
         if !analysis.stream_overlap(place).is_empty() {
@@ -213,7 +216,7 @@ pub fn stream_lines(analysis: &Analysis, gpu: GpuId, column: Span) -> Option<Vec
     analysis.work_span(place, column)?;
 
     let mut times = Vec::new();
-    for layer in layers(analysis, place, &Theme::DARK) {
+    for layer in layers(analysis, place) {
         times.push((layer.time_in(column), layer.name));
     }
     times.push((
@@ -225,19 +228,4 @@ pub fn stream_lines(analysis: &Analysis, gpu: GpuId, column: Span) -> Option<Vec
         analysis.place_title(place),
         shares_in_pixel(times, column),
     ])
-}
-
-/// `60 % compute, 40 % hidden copies in this pixel`
-pub fn shares_in_pixel<'a>(times: impl IntoIterator<Item = (Ns, &'a str)>, column: Span) -> String {
-    let mut shares = Vec::new();
-    for (time, noun) in times {
-        if time > 0 {
-            shares.push(format!("{} {noun}", percent(time, column.duration())));
-        }
-    }
-
-    if shares.is_empty() {
-        return "No kernel in this pixel".into();
-    }
-    format!("{} in this pixel", shares.join(", "))
 }

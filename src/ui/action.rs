@@ -127,8 +127,8 @@ pub enum TableAction {
     GroupRanges(Grouping),
     /// Shows the shapes and kernels of this row of the Ranges tab.
     BreakDown(RangeName),
-    /// Chooses among the processes with steps, by position.
-    ShowStepsOf(usize),
+    /// Chooses among the processes with steps, by its lane.
+    ShowStepsOf(LaneKey),
     SetBeside(Beside),
     ViewComparison(CompareView),
 }

@@ -1,14 +1,14 @@
 //! The words for what a comparison leads with.
 
 use crate::analysis::{Change, Judgement, Measure, Outcome};
-use crate::harmonize::Timeline;
+use crate::harmonize::{RunId, Timeline};
 use crate::text::duration;
 
 impl Measure {
     pub fn label(&self) -> String {
         match self {
             Self::Span => "Span of the work".into(),
-            Self::TimePerKernel => "Time for each kernel".into(),
+            Self::TimePerKernel => "Span over the number of kernels".into(),
             Self::StepMedian => "Step time, median".into(),
             Self::StepP99 => "Step time, p99".into(),
             Self::RequestMedian(name) => format!("{name}, median"),
@@ -65,6 +65,15 @@ impl Outcome {
             "{subject} in {run}: {} ({})",
             duration(self.time),
             self.change.text()
+        )
+    }
+}
+
+impl Timeline {
+    pub fn unrelated_run_note(&self, run: RunId) -> String {
+        format!(
+            "{} has none of the first run's kernels, so it may be another program",
+            self.runs[run]
         )
     }
 }

@@ -25,7 +25,10 @@ pub enum OptionError {
     NoSuchPid { pid: u32 },
     #[error("--stream-name: there is no stream {stream}. `gpulanes summary --json` lists them")]
     NoSuchStream { stream: i64 },
-    #[error("--align-ranks needs ranks on different clocks that share three or more collectives")]
+    #[error(
+        "--align-ranks needs ranks on different clocks that share three or more collectives. Bring \
+         them within a minute of each other with --offset first"
+    )]
     NoClocksToAlign,
 }
 

@@ -104,13 +104,15 @@ impl Workspace {
         Analysis::new(&self.sources, &self.declarations)
     }
 
-    /// Moves sources so that their collectives end together. Says whether there were any to move.
+    /// Moves sources so that their collectives end together. Says whether any could be measured.
     pub fn align_ranks(&mut self, analysis: &Analysis) -> bool {
         let mut has_corrections = false;
         for job in analysis.jobs() {
             for correction in clock_corrections(&analysis.timeline, job) {
-                self.declarations
-                    .accept_fit(correction.source, correction.fit);
+                if correction.is_significant() {
+                    self.declarations
+                        .accept_fit(correction.source, correction.fit);
+                }
                 has_corrections = true;
             }
         }

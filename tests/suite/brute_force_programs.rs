@@ -245,12 +245,10 @@ impl Program {
             let earlier = work.iter().filter(|(called, _)| *called < on_cpu.start);
 
             let earlier_end = earlier.map(|(_, span)| span.end).max().unwrap_or(0);
-            let own_start = own()
-                .map(|(_, span)| span.start)
-                .min()
-                .unwrap_or(on_cpu.start);
+            let own_start = own().map(|(_, span)| span.start).min().unwrap_or(i64::MAX);
             let own_end = own().map(|(_, span)| span.end).max().unwrap_or(0);
-            steps.push(earlier_end.min(own_start).max(on_cpu.start)..own_end.max(on_cpu.end));
+            let start = earlier_end.min(own_start).max(on_cpu.start);
+            steps.push(start..own_end.max(on_cpu.end).max(start));
         }
 
         for next in 1..steps.len() {
@@ -506,7 +504,7 @@ proptest! {
     #[test]
     fn waiting_among_ranks_and_the_errors_of_their_clocks(
         leads in prop::collection::vec(prop::collection::vec(1..100_i64, 3), 3..8),
-        errors in [1..5_000_i64, 1..5_000_i64],
+        errors in [3_000..9_000_i64, 3_000..9_000_i64],
     ) {
         let folder = Folder::new();
         write_ranks(&folder, &leads, &[0, errors[0], errors[1]]);

@@ -267,7 +267,7 @@ fn the_mps_logs_of_driver_580_are_understood() {
 }
 
 /// Each is the folder of a case and the kind of a finding in it, in sorted order.
-const REVIEWED_FINDINGS: [&str; 18] = [
+const REVIEWED_FINDINGS: [&str; 19] = [
     "2014-prevolta missing-evidence",
     "2014-prevolta mps-logs-healthy",
     "2020-bare-array input-bound",
@@ -275,6 +275,7 @@ const REVIEWED_FINDINGS: [&str; 18] = [
     "2021-rtx3080-forum mps-logs-healthy",
     "2021.5-gputrace-mpi-2ranks missing-evidence",
     "2021.5-mpi-2ranks copy-bound",
+    "2022.2-perlmutter-mpi-nvtx copy-bound",
     "2023-two-ranks-one-run communication-exposed",
     "2024-nccl-baseTime launch-bound",
     "2024.5-cloverleaf-a100 sync-bound",

@@ -87,7 +87,11 @@ fn findings_speak_where_an_expert_would() {
             "communication-exposed",
             "337 ms of its 396 ms",
         ),
-        ("kineto/2023-two-ranks-one-run", "straggler", "rank 1"),
+        (
+            "kineto/2023-two-ranks-one-run",
+            "straggler",
+            "4 of 5 collectives last, and kept the other waiting for 32.0 ms",
+        ),
         ("kineto/2020-bare-array", "input-bound", "283 ms"),
     ] {
         let summary = folder.summary(&format!("corpus/{path}"));

@@ -197,7 +197,7 @@ fn copy_bound_needs_more_exposed_copying_than_kernels() {
 }
 
 #[test]
-fn sync_bound_needs_a_wait_after_every_other_launch() {
+fn sync_bound_needs_frequent_waits() {
     let message_for = |launches_per_wait| {
         let mut trace = Torch::new();
         for index in 1..=180 {
@@ -211,7 +211,7 @@ fn sync_bound_needs_a_wait_after_every_other_launch() {
     };
 
     assert!(message_for(2).contains("90 synchronizations for 180 launches"));
-    assert_eq!(message_for(3), "");
+    assert_eq!(message_for(4), "");
 }
 
 #[test]
@@ -285,7 +285,7 @@ fn a_figure_has_a_legend_for_each_way_of_colouring() {
         &folder.figure_texts("a"),
         &[
             "matrix",
-            "ribbon: hidden communication",
+            "Sharing: hidden communication",
             "Ranges on the GPU",
         ],
     );
@@ -298,4 +298,152 @@ fn a_figure_has_a_legend_for_each_way_of_colouring() {
     };
     assert!(!has("a --color-by process", "matrix"));
     assert!(has("a --color-by name", "relu_elementwise"));
+}
+
+#[test]
+fn a_step_that_launches_nothing_takes_no_time_from_the_one_before() {
+    let mut trace = Torch::new();
+    trace
+        .annotation("ProfilerStep#1", 10..20)
+        .annotation("ProfilerStep#2", 20..30);
+    trace.launch(11).compute("k", 15..1_000);
+
+    let rows = sorted_rows(&trace.written().stdout("steps a --csv"), "step compute_ns");
+
+    assert_eq!(rows, ["1 985", "2 0"]);
+}
+
+#[test]
+fn layers_are_no_steps_and_a_single_named_step_is_one() {
+    let mut trace = Torch::new();
+    for layer in 1..=12 {
+        let start = 100 * layer;
+        trace
+            .annotation(&format!("layer {layer}"), start..start + 90)
+            .launch(start)
+            .compute("k", start + 5..start + 80);
+    }
+    assert!(trace.written().complaint("steps a", 0).contains("no steps"));
+
+    trace.annotation("step[decode]", 50..2_000);
+    assert!(
+        trace
+            .written()
+            .stdout("steps a")
+            .contains("1 step of step[decode]")
+    );
+}
+
+#[test]
+fn an_extract_lists_only_the_steps_that_it_has_whole() {
+    let folder = Torch::new().training(0).written();
+
+    folder.stdout("export a --from 50ms --to 250ms -o part.gpulanes");
+
+    let rows = sorted_rows(
+        &folder.stdout("steps part.gpulanes --csv"),
+        "name duration_ns",
+    );
+    assert_eq!(rows, ["ProfilerStep#2 130000000"]);
+}
+
+#[test]
+fn ranges_of_one_span_keep_their_nesting_in_a_saved_file() {
+    let mut trace = Torch::new();
+    for start in (100..5_000).step_by(10) {
+        trace
+            .operator("aten::outer", start..start + 5)
+            .operator("aten::inner", start..start + 5)
+            .launch(start)
+            .compute("k", start..start + 1);
+    }
+    let folder = trace.written();
+    folder.stdout("export a -o saved.gpulanes");
+
+    for file in ["a", "saved.gpulanes"] {
+        let rows = sorted_rows(
+            &folder.stdout(&format!("ranges {file} --csv")),
+            "name direct_gpu_ns",
+        );
+        assert_eq!(rows, ["aten::inner 490", "aten::outer 0"], "{file}");
+    }
+}
+
+/// The count of collectives and the waiting of each rank. A rank is a list of the starts and ends
+/// of its kernels in ms, each with the range around its launch.
+fn waits_of(ranks: &[&[(&str, i64, i64)]]) -> Vec<String> {
+    let folder = Folder::new();
+    for (rank, kernels) in (0..).zip(ranks) {
+        let mut trace = Torch::of_rank(rank);
+        for &(range, start, end) in *kernels {
+            let called = start * MS - 10;
+            trace
+                .annotation(range, called..called + 5)
+                .launch(called)
+                .kernel(
+                    "ncclKernel_SendRecv",
+                    COMMUNICATION_STREAM,
+                    start * MS..end * MS,
+                );
+        }
+        trace.write(&folder, &format!("ranks/{rank}.json"));
+    }
+
+    sorted_rows(
+        &folder.stdout("ranks ranks --csv"),
+        "rank collective_count waiting_ns",
+    )
+}
+
+#[test]
+fn collectives_are_not_paired_merely_because_they_are_equally_many() {
+    let op = "nccl:all_to_all";
+
+    let waits = waits_of(&[
+        &[(op, 10, 20), (op, 100, 190), (op, 300, 305)],
+        &[(op, 14, 20), (op, 200, 202), (op, 301, 305)],
+    ]);
+
+    assert_eq!(waits, ["0 2 5000000", "1 2 0"]);
+}
+
+#[test]
+fn the_range_around_a_launch_tells_operations_apart_and_sends_are_left_out() {
+    let waits = waits_of(&[
+        &[("nccl:all_reduce", 10, 20), ("nccl:send 0->1", 30, 40)],
+        &[("nccl:all_to_all", 15, 20), ("nccl:recv 1<-0", 35, 40)],
+    ]);
+
+    assert_eq!(waits, ["0 0 0", "1 0 0"]);
+}
+
+#[test]
+fn a_short_trace_does_not_keep_the_other_ranks_from_matching() {
+    let op = "nccl:all_reduce";
+
+    let waits = waits_of(&[
+        &[(op, 15, 20)],
+        &[(op, 15, 20), (op, 30, 40)],
+        &[(op, 15, 20), (op, 37, 40)],
+    ]);
+
+    assert_eq!(waits, ["0 1 0", "1 2 7000000", "2 2 0"]);
+}
+
+#[test]
+fn the_span_of_a_run_includes_its_copies_and_another_program_is_pointed_out() {
+    let folder = Folder::new();
+    for (name, kernel, copy_ms) in [("before", "one", 20), ("after", "other", 200)] {
+        let mut trace = Torch::new();
+        trace.launch(5).compute(kernel, MS..6 * MS);
+        trace
+            .call("cudaMemcpyAsync", 6..7)
+            .copy(1, 6 * MS..(6 + copy_ms) * MS)
+            .write(&folder, name);
+    }
+
+    let complaint = folder.complaint("compare before after --fail-if-slower 5", 3);
+
+    assert!(complaint.contains("205 ms"), "{complaint}");
+    assert!(complaint.contains("may be another program"), "{complaint}");
 }

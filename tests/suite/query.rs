@@ -79,3 +79,10 @@ fn a_query_can_only_read() {
     }
     assert!(!folder.path("made.db").exists());
 }
+
+#[test]
+fn medians_and_percentiles_go_by_nearest_rank() {
+    let sql = "SELECT median(duration_ns), percentile(duration_ns, 99), median(NULL) FROM kernels";
+
+    assert_eq!(training().query(sql, "a"), ["20000000 40000000 "]);
+}

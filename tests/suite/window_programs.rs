@@ -169,7 +169,7 @@ fn the_edges_of_a_range_snap_to_events() {
 
     window.drag(PointerButton::Primary, from, to);
 
-    assert!(window.shows("60.0 ms selected: busy 55.0 ms"));
+    assert!(window.shows("60 ms selected: busy 55.0 ms"));
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn two_events_give_the_time_between_them() {
     click_in_lane(&mut window, "Stream 20 lane", 0.080);
 
     assert!(window.shows("20 ms apart"));
-    assert!(window.shows("20.0 ms selected"));
+    assert!(window.shows("20 ms selected"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use typed_index_collections::TiVec;
 
 use super::demand::Demand;
 use super::in_flight::{DividedTime, Owners};
-use super::launches::Launches;
+use super::launches::CallIndex;
 use super::switched_out::time_switched_out;
 use super::tracks::{time_covered, work_tracks};
 use crate::analysis::overlaps::Overlap;
@@ -46,7 +46,7 @@ pub struct GpuActivity {
     pub switched_out: TiVec<ProcessId, Intervals>,
 
     pub demand: TiVec<ProcessId, Demand>,
-    pub launches: TiVec<ProcessId, Launches>,
+    pub launches: TiVec<ProcessId, CallIndex>,
 }
 
 /// When processes really ran at once.
@@ -65,7 +65,7 @@ impl GpuActivity {
             || {
                 rayon::join(
                     || map_processes(gpu, |process| Demand::new(timeline, gpu, process)),
-                    || map_processes(gpu, |process| Launches::new(timeline, process)),
+                    || map_processes(gpu, |process| CallIndex::new(timeline, process)),
                 )
             },
         );

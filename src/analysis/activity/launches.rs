@@ -10,7 +10,7 @@ use crate::model::{
 
 /// The calls of one process.
 #[derive(Default)]
-pub struct Launches {
+pub struct CallIndex {
     rows: Vec<CallRow>,
 }
 
@@ -21,7 +21,7 @@ struct CallRow {
     order: Option<Vec<u32>>,
 }
 
-impl Launches {
+impl CallIndex {
     pub fn new(timeline: &Timeline, process: &Process) -> Self {
         let ProcessKey::Traced { source, process } = process.key else {
             return Self::default();

@@ -16,6 +16,7 @@ mod tracks;
 pub use caps::{CapBlock, CapStack};
 pub use demand::{Demand, DemandStatistics};
 pub use gpu::{GpuActivity, Together};
+pub use launches::FoundCall;
 pub use launches::wait_after;
 pub use occupancy::SmDemand;
 pub use own_work::OwnWork;

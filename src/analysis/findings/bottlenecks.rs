@@ -9,13 +9,14 @@ use crate::analysis::budget::{Budget, BudgetPart, Budgeter};
 use crate::analysis::programs::{Place, Program};
 use crate::analysis::threshold::is_at_least;
 use crate::harmonize::Timeline;
-use crate::model::{EventKind, Intervals, MILLISECOND, NameId, Ns, Span, TrackKind};
+use crate::model::{EventKind, MILLISECOND, NameId, Ns, Span, TrackKind};
 
 // Each is a share of the time from the process's first work in the range to its last.
 const INPUT_PERCENT: Ns = 10;
 const EXPOSED_COMMUNICATION_PERCENT: Ns = 10;
-const EXPOSED_COPIES_PERCENT: Ns = 30;
-const SYNCHRONIZATION_PERCENT: Ns = 2;
+const EXPOSED_COPIES_PERCENT: Ns = 20;
+const FREQUENT_SYNCHRONIZATION_PERCENT: Ns = 2;
+const RARE_SYNCHRONIZATION_PERCENT: Ns = 20;
 
 /// Less time than this is worth no finding, whatever its share.
 const LEAST_TIME: Ns = MILLISECOND;
@@ -63,19 +64,19 @@ pub fn communication_exposed(scope: &GpuInRange, subject: ProcessInRange) -> Opt
         communication: totals.communication,
         exposed,
         whole: span.duration(),
-        waiting: exposed_waiting(scope, place, exposed_time),
+        waiting: exposed_waiting(scope, place),
     });
     Some(scope.finding_about(subject.id, facts, exposed_time.longest(span)?))
 }
 
 /// The part of the exposed time that is known to be a wait for other ranks.
-fn exposed_waiting(scope: &GpuInRange, place: Place, exposed: &Intervals) -> Option<Ns> {
+fn exposed_waiting(scope: &GpuInRange, place: Place) -> Option<Ns> {
     let jobs = scope.analysis.jobs().iter();
     let matched = jobs.filter(|job| !job.collectives.is_empty());
     let rank = matched
         .flat_map(|job| &job.ranks)
         .find(|rank| rank.place == place)?;
-    Some(rank.waiting.shared_time(exposed, scope.range))
+    Some(rank.exposed_waiting.covered(scope.range))
 }
 
 pub fn copy_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Finding> {
@@ -166,18 +167,24 @@ pub fn sync_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Finding
     let count_before = |time: Ns| starts.partition_point(|&start| start < time);
     let count = count_before(scope.range.end) - count_before(scope.range.start);
     let is_frequent = count as u64 * MOST_LAUNCHES_PER_SYNCHRONIZATION >= launch_count;
-    if count < FEWEST_SYNCHRONIZATIONS || !is_frequent || subject.totals.busy == 0 {
+    if count < FEWEST_SYNCHRONIZATIONS || subject.totals.busy == 0 {
         return None;
     }
 
     let idle = budget_of(scope, subject, program, span)[BudgetPart::Synchronization];
-    if !is_notable(idle, SYNCHRONIZATION_PERCENT, span) {
+    let least_percent = if is_frequent {
+        FREQUENT_SYNCHRONIZATION_PERCENT
+    } else {
+        RARE_SYNCHRONIZATION_PERCENT
+    };
+    if !is_notable(idle, least_percent, span) {
         return None;
     }
 
     let facts = FindingFacts::SyncBound(SyncBound {
         process: subject.title(),
         synchronization_count: count,
+        is_frequent,
         launch_count,
         idle,
         whole: span.duration(),

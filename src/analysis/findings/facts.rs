@@ -184,6 +184,8 @@ pub struct CopyBound {
 pub struct SyncBound {
     pub process: String,
     pub synchronization_count: usize,
+    /// Whether it waits after most launches.
+    pub is_frequent: bool,
     pub launch_count: u64,
     /// The GPU's idle time at those waits.
     pub idle: Ns,

@@ -1,5 +1,6 @@
 //! The rule for a process that spends more time waiting for its own launches than working.
 
+use super::bottlenecks::input_bound;
 use super::facts::{FindingFacts, GapSize, LaunchBound};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
@@ -19,6 +20,11 @@ pub fn launch_bound(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findi
     let waits = totals.waits?;
     let working = totals.busy + totals.copying - totals.copy_overlap;
     if waits.starved_gaps < FEWEST_STARVED_GAPS || waits.starved <= working {
+        return None;
+    }
+
+    // Long gaps that are known to be waits for input have a finding of their own.
+    if waits.median_gap >= LONG_GAP && input_bound(scope, subject).is_some() {
         return None;
     }
 

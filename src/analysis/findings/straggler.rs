@@ -8,7 +8,7 @@ use crate::analysis::threshold::is_at_least;
 use crate::model::{Ns, Span};
 
 /// The share of the collectives' span for which one rank must have kept the others waiting.
-const WAITING_PERCENT: Ns = 5;
+const WAITING_PERCENT: Ns = 2;
 
 pub fn straggler(analysis: &Analysis, job: &Job, range: Span) -> Option<Finding> {
     let lateness = lateness(job, analysis.timeline.within_extract(range));

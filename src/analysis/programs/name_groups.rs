@@ -11,6 +11,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use typed_index_collections::TiVec;
 
+use crate::analysis::meanings::is_operator;
 use crate::model::{EventTypeId, NameId, RangeKind, Source, Track, define_id};
 
 /// PyTorch's `emit_nvtx` writes an operator's name, and then these fields.
@@ -130,9 +131,7 @@ fn without_operator_fields(name: &str) -> &str {
 /// The runs of digits that count something, and are not part of a word.
 fn numbers_in(name: &str, kind: RangeKind) -> Vec<Range<usize>> {
     let bytes = name.as_bytes();
-    let is_made_by_code = matches!(kind, RangeKind::Operator | RangeKind::Python)
-        || name.starts_with("aten::")
-        || name.starts_with("autograd::");
+    let is_made_by_code = kind == RangeKind::Python || is_operator(kind, name);
 
     let mut numbers = Vec::new();
     let mut start = 0;

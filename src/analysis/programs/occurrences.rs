@@ -16,13 +16,13 @@ pub struct Occurrence {
     pub event: EventRef,
     pub thread: ThreadId,
     /// Whether it also takes the launches of helper threads.
-    pub is_lent: bool,
+    pub includes_helpers: bool,
 }
 
 impl Occurrence {
     /// Whether what a thread launches meanwhile counts for it.
     pub fn takes_launches_of(&self, program: &Program, thread: ThreadId) -> bool {
-        thread == self.thread || (self.is_lent && program.threads[thread].is_helper)
+        thread == self.thread || (self.includes_helpers && program.threads[thread].is_helper)
     }
 }
 
@@ -49,7 +49,11 @@ pub fn occurrences(
                     span: found.span,
                     event: found.reference,
                     thread,
-                    is_lent: program.is_lent(thread, ranges.kind, roles[found.type_id()]),
+                    includes_helpers: program.includes_helpers(
+                        thread,
+                        ranges.kind,
+                        roles[found.type_id()],
+                    ),
                 });
             });
         }

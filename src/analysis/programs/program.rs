@@ -146,7 +146,7 @@ impl Program {
 
     /// Whether a range of this thread, kind and role also takes the launches of helper threads. An
     /// operator does not, since what runs beside it is no part of it.
-    pub fn is_lent(&self, thread: ThreadId, kind: RangeKind, role: Role) -> bool {
+    pub fn includes_helpers(&self, thread: ThreadId, kind: RangeKind, role: Role) -> bool {
         let is_phase = kind != RangeKind::Operator || role == Role::ProfilerStep;
         self.main_thread == Some(thread) && is_phase
     }
@@ -209,6 +209,7 @@ struct ThreadSurvey {
     launches: bool,
     has_profiler_steps: bool,
     runs_backward: bool,
+    runs_autograd: bool,
     has_own_ranges: bool,
     /// The most time that the ranges of any one of its tracks cover, Python's frames aside.
     marked_time: Ns,
@@ -246,6 +247,10 @@ impl ThreadSurvey {
         match role {
             Role::ProfilerStep => self.has_profiler_steps = true,
             Role::Backward => self.runs_backward = true,
+            Role::Autograd => {
+                self.runs_backward = true;
+                self.runs_autograd = true;
+            }
             Role::Input => self.fetching.push(span),
             _ => {}
         }
@@ -265,7 +270,12 @@ impl ThreadSurvey {
     }
 
     /// The greatest of these is the main thread.
-    fn claim_to_be_main(&self) -> (bool, bool, Ns) {
-        (self.has_profiler_steps, self.launches, self.marked_time)
+    fn claim_to_be_main(&self) -> (bool, bool, bool, Ns) {
+        (
+            self.has_profiler_steps,
+            self.launches,
+            !self.runs_autograd,
+            self.marked_time,
+        )
     }
 }

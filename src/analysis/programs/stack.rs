@@ -16,7 +16,7 @@ pub struct Frame {
     pub span: Span,
     pub kind: RangeKind,
     /// Whether it is the main thread's, and the launch a helper thread's.
-    pub is_borrowed: bool,
+    pub is_of_main_thread: bool,
 }
 
 /// Searches on from where it last stopped, so it is quickest for times that come in order.
@@ -34,7 +34,7 @@ struct RowCursor<'a> {
     row_number: u32,
     kind: RangeKind,
     thread: ThreadId,
-    is_borrowed: bool,
+    is_of_main_thread: bool,
     /// How many ranges had begun at the last time that was asked for.
     begun_count: usize,
 }
@@ -61,7 +61,7 @@ impl<'a> StackFinder<'a> {
                         row_number,
                         kind: ranges.kind,
                         thread,
-                        is_borrowed: thread != launching,
+                        is_of_main_thread: thread != launching,
                         begun_count: 0,
                     });
                 }
@@ -86,7 +86,11 @@ impl<'a> StackFinder<'a> {
             };
 
             let role = self.roles[frame.type_id];
-            if !frame.is_borrowed || self.program.is_lent(cursor.thread, frame.kind, role) {
+            if !frame.is_of_main_thread
+                || self
+                    .program
+                    .includes_helpers(cursor.thread, frame.kind, role)
+            {
                 self.frames.push(frame);
             }
         }
@@ -95,7 +99,7 @@ impl<'a> StackFinder<'a> {
         self.frames.sort_by_key(|frame| {
             let is_called = frame.kind != RangeKind::Python;
             let order = (frame.span.start, Reverse(frame.span.end), is_called);
-            (!frame.is_borrowed, order)
+            (!frame.is_of_main_thread, order)
         });
         &self.frames
     }
@@ -123,7 +127,7 @@ impl RowCursor<'_> {
             type_id: self.row.type_id(position),
             span,
             kind: self.kind,
-            is_borrowed: self.is_borrowed,
+            is_of_main_thread: self.is_of_main_thread,
         })
     }
 }

@@ -63,13 +63,13 @@ pub fn launched_by_range(analysis: &Analysis, range: EventRef) -> Option<Launche
     }
 
     let role = analysis.meanings.roles(program.source)[event.type_id];
-    let is_lent = program.is_lent(own_thread, kind, role);
+    let includes_helpers = program.includes_helpers(own_thread, kind, role);
 
     let mut found = LaunchedByRange::default();
     let mut launches = Vec::new();
     for (thread, of_thread) in &analysis.launched_work(id, Span::ALL).by_thread {
         if *thread != own_thread {
-            if !is_lent || !program.threads[*thread].is_helper {
+            if !includes_helpers || !program.threads[*thread].is_helper {
                 continue;
             }
             found.by_helpers.add(of_thread.total_in(event.span));

@@ -25,6 +25,6 @@ pub use launch_stack::{LaunchedByRange, launched_by_range, may_launch, stack_of_
 pub use links::{Links, links_of};
 pub use name_filter::NameFilter;
 pub use operation_table::{OperationKind, OperationRow, operation_rows};
-pub use outcomes::{Change, Judgement, Measure, Outcome, outcomes};
+pub use outcomes::{Change, Judgement, Measure, Outcome, outcomes, unrelated_runs};
 pub use search::Matches;
 pub use similar_events::{SimilarEvents, similar_events};

@@ -20,6 +20,8 @@ pub enum OperationKind {
 pub struct OperationRow {
     pub place: Place,
     pub total: Ns,
+    /// Whether an end of the range cuts one of its events.
+    pub is_clipped: bool,
     pub durations: Distribution,
     pub max: Ns,
     /// It gives the row its name.
@@ -36,6 +38,7 @@ pub struct OperationRow {
 struct Gathered {
     durations: Vec<Ns>,
     total: Ns,
+    is_clipped: bool,
     hidden: Ns,
     longest: Option<TimedEvent>,
     bytes: Option<u64>,
@@ -85,6 +88,7 @@ fn gather(
 
             let gathered = by_name.entry(event_type.name).or_default();
             gathered.durations.push(duration);
+            gathered.is_clipped |= inside != found.span;
             gathered.total = gathered.total.saturating_add(inside.duration());
             gathered.hidden = gathered.hidden.saturating_add(busy.covered(inside));
             gathered.longest = gathered.longest.max(Some(TimedEvent {
@@ -109,6 +113,7 @@ fn row_of(place: Place, mut gathered: Gathered) -> Option<OperationRow> {
     Some(OperationRow {
         place,
         total: gathered.total,
+        is_clipped: gathered.is_clipped,
         durations: Distribution::of(&mut gathered.durations)?,
         max: longest.duration,
         longest: longest.event,

@@ -3,12 +3,14 @@
 //! All are times, so more is worse. A span says something only if both runs did as much work. Where
 //! they did not, it is not judged, and the time for each step, request or kernel speaks.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rustc_hash::FxHashMap;
 
 use super::compared_row::{ComparedLevel, ComparedRow};
 use crate::analysis::durations::{Distribution, FEWEST_EXECUTIONS};
 use crate::analysis::indexes::Analysis;
-use crate::analysis::programs::Place;
+use crate::analysis::steps::Steps;
 use crate::harmonize::RunId;
 use crate::model::{Ns, SECOND, Span};
 
@@ -20,7 +22,7 @@ const NOTABLE_CHANGE: f64 = 0.02;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Measure {
-    /// From the first start of work to its last end.
+    /// From the first start of a kernel or copy to the last end.
     Span,
     /// The span over the number of kernels.
     TimePerKernel,
@@ -134,10 +136,13 @@ fn run_spans(analysis: &Analysis, range: Span) -> Vec<Outcome> {
     let mut outcomes = Vec::new();
 
     for run in timeline.runs.keys() {
-        let gpus = timeline.gpus.iter().zip(&analysis.activity);
-        let spans = gpus
-            .filter(|(gpu, _)| gpu.run == run)
-            .filter_map(|(gpu, activity)| activity.span_in(timeline.within_extract_of(gpu, range)));
+        let mut spans = Vec::new();
+        for place in analysis.places() {
+            let gpu = &timeline.gpus[place.gpu];
+            if gpu.run == run {
+                spans.extend(analysis.work_span(place, timeline.within_extract_of(gpu, range)));
+            }
+        }
 
         if let Some(span) = Span::hull_of(spans) {
             outcomes.push(unjudged(Measure::Span, None, run, span.duration(), 1));
@@ -147,15 +152,29 @@ fn run_spans(analysis: &Analysis, range: Span) -> Vec<Outcome> {
 }
 
 fn step_times(analysis: &Analysis, range: Span) -> Vec<Outcome> {
-    let mut outcomes = Vec::new();
+    let all_steps = &analysis.structure().steps;
+    let run_of = |steps: &Steps| analysis.timeline.gpus[steps.place.gpu].run;
+    let label_of = |steps: &Steps| &analysis.process_labels[steps.place.gpu][steps.place.process];
 
-    for steps in &analysis.structure().steps {
-        let Place { gpu, process } = steps.place;
-        let label = &analysis.process_labels[gpu][process];
+    // Where each run has one process with steps, those are compared whatever they are called.
+    let runs: BTreeSet<RunId> = all_steps.iter().map(run_of).collect();
+    let has_one_in_each_run = runs.len() == all_steps.len();
+
+    let mut outcomes = Vec::new();
+    for steps in all_steps {
+        let gpu = steps.place.gpu;
+        let label = label_of(if has_one_in_each_run {
+            &all_steps[0]
+        } else {
+            steps
+        });
         let gpu = &analysis.timeline.gpus[gpu];
         let range = analysis.timeline.within_extract_of(gpu, range);
 
-        let spans = steps.steps.iter().map(|step| step.span);
+        let exported = analysis.timeline.within_extract_of(gpu, Span::ALL);
+
+        let uncut = steps.steps.iter().filter(|step| step.is_whole_in(exported));
+        let spans = uncut.map(|step| step.span);
         let whole = spans.filter(|&span| span.clipped(range) == span);
         let mut durations: Vec<_> = whole.map(Span::duration).collect();
 
@@ -283,4 +302,24 @@ fn times_per_kernel(rows: &[ComparedRow]) -> Vec<Outcome> {
         });
     }
     outcomes
+}
+
+/// The runs that have no kernel of a name that the first run has, and so may be other programs.
+pub fn unrelated_runs(rows: &[ComparedRow]) -> Vec<RunId> {
+    let mut names_by_run = BTreeMap::<RunId, BTreeSet<&str>>::new();
+    for row in rows
+        .iter()
+        .filter(|row| row.item.level == ComparedLevel::Kernel)
+    {
+        names_by_run
+            .entry(row.run)
+            .or_default()
+            .insert(&row.item.name);
+    }
+
+    let Some((_, baseline)) = names_by_run.pop_first() else {
+        return Vec::new();
+    };
+    names_by_run.retain(|_, names| names.is_disjoint(&baseline));
+    names_by_run.into_keys().collect()
 }

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::tree::{LaunchTree, NodeId, NodeLabel};
+use super::tree::{LaunchTree, NodeLabel};
 use crate::analysis::indexes::Analysis;
+use crate::analysis::meanings::is_operator;
 use crate::analysis::programs::{
     GroupId, Grouping, LaunchedWork, Occurrence, Program, ProgramId, WorkTotals, claimed_spans,
     occurrences,
@@ -19,6 +20,7 @@ pub struct RangeRow {
     pub group: GroupId,
     pub name: String,
     pub kind: RangeKind,
+    pub is_operator: bool,
     pub count: u64,
     /// The summed durations of the ranges.
     pub cpu_sum: Ns,
@@ -48,10 +50,10 @@ pub struct RangeProfile {
 }
 
 impl RangeProfile {
-    /// All the work of one program whose launch calls are known.
-    pub fn total_of(&self, program: ProgramId) -> WorkTotals {
+    /// The time of all the work of one program.
+    pub fn time_of(&self, program: ProgramId) -> Ns {
         let tree = self.trees.iter().find(|tree| tree.program == program);
-        tree.map_or_else(WorkTotals::default, |tree| tree.nodes[NodeId::FIRST].totals)
+        tree.map_or(0, |tree| tree.whole_time)
     }
 }
 
@@ -113,6 +115,10 @@ fn profile_of(analysis: &Analysis, id: ProgramId, range: Span, grouping: Groupin
             group,
             name: groups.label(group),
             kind: groups.kind(group),
+            is_operator: is_operator(
+                groups.kind(group),
+                analysis.timeline.event(same_name[0].event).full_name(),
+            ),
             count: same_name.len() as u64,
             cpu_sum: 0,
             cpu_covered: 0,

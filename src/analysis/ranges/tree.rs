@@ -9,7 +9,7 @@ use crate::analysis::indexes::Analysis;
 use crate::analysis::programs::{
     Frame, GroupId, Launch, LaunchedWork, NameGroups, ProgramId, StackFinder, WorkTotals,
 };
-use crate::model::{EventRef, NameId, define_id};
+use crate::model::{EventRef, NameId, Ns, define_id};
 
 define_id! {
     /// One of a tree's nodes. The first is its root.
@@ -38,6 +38,8 @@ pub struct TreeNode {
 
 pub struct LaunchTree {
     pub program: ProgramId,
+    /// The time of all its work, also of that whose launch is not in the trace.
+    pub whole_time: Ns,
     /// A node comes after its parent.
     pub nodes: TiVec<NodeId, TreeNode>,
 }
@@ -65,6 +67,7 @@ impl LaunchTree {
 
         Self {
             program: id,
+            whole_time: launched.total.time(),
             nodes: builder.finish(),
         }
     }
@@ -111,8 +114,10 @@ impl TreeBuilder {
             let label = NodeLabel::Range(groups.of_type(frame.type_id));
             self.descend(&mut depth, label, Some(frame.event));
 
-            let is_next_borrowed = stack.get(position + 1).is_some_and(|next| next.is_borrowed);
-            if frame.is_borrowed && !is_next_borrowed {
+            let is_next_of_main_thread = stack
+                .get(position + 1)
+                .is_some_and(|next| next.is_of_main_thread);
+            if frame.is_of_main_thread && !is_next_of_main_thread {
                 self.descend(&mut depth, NodeLabel::HelperThread, None);
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use typed_index_collections::TiVec;
 
 use super::matching::{Collective, match_collectives};
-use super::operations::operations_of;
+use super::operations::{Operation, operations_of};
 use crate::analysis::activity::{GpuActivity, OwnWork};
 use crate::analysis::meanings::Meanings;
 use crate::analysis::programs::{Place, Program, ProgramId};
@@ -31,8 +31,8 @@ pub struct Rank {
     pub place: Place,
     /// Absent where no file gives it, or where the process drives several GPUs.
     pub number: Option<u32>,
-    /// When it had joined a collective that another rank had yet to join.
-    pub waiting: Intervals,
+    /// When it had joined a collective that another rank had yet to join, and ran no other kernel.
+    pub exposed_waiting: Intervals,
 }
 
 impl Job {
@@ -75,10 +75,12 @@ pub fn jobs(
             ));
         }
 
+        forget_unshared_step_names(&mut operations);
+
         let part_count: usize = operations.iter().map(Vec::len).sum();
         let collectives = match_collectives(operations, is_one_clock(timeline, programs, &ranks));
         let matched_count: usize = collectives.iter().map(|it| it.members.len()).sum();
-        add_waiting(&mut ranks, &collectives);
+        add_waiting(&mut ranks, &collectives, own_work);
 
         jobs.push(Job {
             world_size: world_size_of(timeline, &programs[ranks[0].program]),
@@ -116,7 +118,7 @@ fn ranks_by_run(
                 program: id,
                 place,
                 number: number.filter(|_| places.len() == 1),
-                waiting: Intervals::default(),
+                exposed_waiting: Intervals::default(),
             });
         }
     }
@@ -168,7 +170,30 @@ fn is_one_clock(timeline: &Timeline, programs: &TiVec<ProgramId, Program>, ranks
     })
 }
 
-fn add_waiting(ranks: &mut [Rank], collectives: &[Collective]) {
+/// A name such as `step 5 of rank 0` would keep every collective from its match.
+fn forget_unshared_step_names(operations: &mut [Vec<Operation>]) {
+    let names_of = |own: &[Operation]| -> BTreeSet<String> {
+        own.iter()
+            .filter_map(|it| it.key.step_name.clone())
+            .collect()
+    };
+
+    let first = names_of(&operations[0]);
+    if operations
+        .iter()
+        .any(|own| names_of(own).is_disjoint(&first))
+    {
+        for operation in operations.iter_mut().flatten() {
+            operation.key.step_name = None;
+        }
+    }
+}
+
+fn add_waiting(
+    ranks: &mut [Rank],
+    collectives: &[Collective],
+    own_work: &TiVec<GpuId, TiVec<ProcessId, OwnWork>>,
+) {
     let mut waits = vec![Vec::new(); ranks.len()];
     for collective in collectives {
         let transfer = collective.transfer();
@@ -178,6 +203,7 @@ fn add_waiting(ranks: &mut [Rank], collectives: &[Collective]) {
     }
 
     for (rank, waits) in ranks.iter_mut().zip(waits) {
-        rank.waiting = Intervals::covering(waits);
+        let exposed = &own_work[rank.place.gpu][rank.place.process].exposed_communication;
+        rank.exposed_waiting = Intervals::covering(waits).intersection(exposed);
     }
 }

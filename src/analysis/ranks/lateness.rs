@@ -54,6 +54,13 @@ impl Lateness {
     }
 }
 
+/// The collectives of different groups begin with different ranks. They are joined by the position
+/// of their step, which takes all the traces to begin with the same step.
+struct WaitsInStep {
+    counted_on: usize,
+    caused_by_rank: BTreeMap<usize, Ns>,
+}
+
 pub fn lateness(job: &Job, range: Span) -> Lateness {
     let mut lateness = Lateness {
         ranks: vec![RankTotals::default(); job.ranks.len()],
@@ -61,7 +68,7 @@ pub fn lateness(job: &Job, range: Span) -> Lateness {
         collective_count: 0,
         span: None,
     };
-    let mut caused_by_step = BTreeMap::<(usize, usize), BTreeMap<usize, Ns>>::new();
+    let mut waits_by_step = BTreeMap::<usize, WaitsInStep>::new();
 
     for collective in &job.collectives {
         let spans = collective.members.iter().map(|member| member.span);
@@ -74,12 +81,18 @@ pub fn lateness(job: &Job, range: Span) -> Lateness {
         let caused = add_collective(&mut lateness.ranks, collective);
         let first = collective.members[0];
         if let Some(step) = first.step {
-            let by_rank = caused_by_step.entry((step, first.rank)).or_default();
-            *by_rank.entry(collective.late().rank).or_default() += caused;
+            let waits = waits_by_step.entry(step).or_insert(WaitsInStep {
+                counted_on: first.rank,
+                caused_by_rank: BTreeMap::new(),
+            });
+            *waits
+                .caused_by_rank
+                .entry(collective.late().rank)
+                .or_default() += caused;
         }
     }
 
-    lateness.steps = late_rank_by_step(caused_by_step);
+    lateness.steps = late_rank_by_step(waits_by_step);
     lateness
 }
 
@@ -109,29 +122,23 @@ fn add_collective(totals: &mut [RankTotals], collective: &Collective) -> Ns {
     caused
 }
 
-/// Collectives of different groups are numbered by different ranks, and one step joins them all.
-fn late_rank_by_step(caused: BTreeMap<(usize, usize), BTreeMap<usize, Ns>>) -> Vec<StepLateness> {
-    let mut by_step = BTreeMap::<usize, (usize, BTreeMap<usize, Ns>)>::new();
-    for ((step, counted_on), by_rank) in caused {
-        let (_, joined) = by_step.entry(step).or_insert((counted_on, BTreeMap::new()));
-        for (rank, time) in by_rank {
-            *joined.entry(rank).or_default() += time;
-        }
-    }
-
+fn late_rank_by_step(waits_by_step: BTreeMap<usize, WaitsInStep>) -> Vec<StepLateness> {
     let mut steps = Vec::new();
-    for (step, (counted_on, by_rank)) in by_step {
-        if let Some((&late_rank, &caused)) = by_rank.iter().min_by_key(|&(_, &time)| -time)
+
+    for (step, waits) in waits_by_step {
+        let latest = waits.caused_by_rank.iter().min_by_key(|&(_, &time)| -time);
+        if let Some((&late_rank, &caused)) = latest
             && caused > 0
         {
             steps.push(StepLateness {
-                counted_on,
+                counted_on: waits.counted_on,
                 step,
                 late_rank,
                 caused,
-                waiting: by_rank.values().sum(),
+                waiting: waits.caused_by_rank.values().sum(),
             });
         }
     }
+
     steps
 }

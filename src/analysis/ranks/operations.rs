@@ -1,14 +1,14 @@
 //! Lists the collectives that one rank took part in, each with what identifies it on every rank.
 
-use crate::analysis::activity::{GpuActivity, work_tracks};
+use crate::analysis::activity::{FoundCall, GpuActivity, work_tracks};
 use crate::analysis::meanings::{Role, Roles};
-use crate::analysis::programs::{Place, Program};
+use crate::analysis::programs::{Place, Program, StackFinder};
 use crate::analysis::steps::Steps;
 use crate::harmonize::Timeline;
 use crate::model::{ArgumentList, EventRef, Ns, RangeKind, Span};
 
 /// In these no rank ends before all have joined. In a broadcast or a send, one may. NCCL runs an
-/// all-to-all as a `SendRecv` kernel.
+/// all-to-all as a `SendRecv` kernel, so that counts where nothing says what it was.
 const JOINT_OPERATIONS: [&str; 7] = [
     "allreduce",
     "allgather",
@@ -18,6 +18,8 @@ const JOINT_OPERATIONS: [&str; 7] = [
     "sendrecv",
     "crossdevicereduce",
 ];
+
+const ONE_SIDED_OPERATIONS: [&str; 3] = ["send", "recv", "broadcast"];
 
 /// What one collective has in common on all its ranks.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +53,7 @@ pub fn operations_of(
     place: Place,
     steps: Option<&Steps>,
 ) -> Vec<Operation> {
-    let mut operations = kernel_operations(timeline, activity, roles, place);
+    let mut operations = kernel_operations(timeline, activity, roles, program, place);
     if place == program.places[0] {
         operations.extend(mpi_operations(timeline, program));
     }
@@ -78,6 +80,7 @@ fn kernel_operations(
     timeline: &Timeline,
     activity: &GpuActivity,
     roles: &Roles,
+    program: &Program,
     place: Place,
 ) -> Vec<Operation> {
     let process = &timeline.gpus[place.gpu].processes[place.process];
@@ -92,21 +95,53 @@ fn kernel_operations(
                 return;
             }
 
-            let name = timeline.event(found.reference).short_name();
+            let call = calls.find(found.correlation());
+            let marked_name = call
+                .as_ref()
+                .and_then(|call| name_in_stack(timeline, roles, program, call));
+            let name = marked_name.unwrap_or(timeline.event(found.reference).short_name());
             let Some(key) = key_of_kernel(name, arguments.list(found.arguments())) else {
                 return;
             };
-            let call = calls.call_of(found.correlation());
+
             operations.push(Operation {
                 key,
                 event: found.reference,
                 span: found.span,
                 step: None,
-                issued: call.unwrap_or(found.span).start,
+                issued: call.map_or(found.span, |call| call.span).start,
             });
         });
     }
     operations
+}
+
+/// The library's range around the launch that names an operation. Some versions of NCCL give the
+/// kernels of all operations one name.
+fn name_in_stack<'a>(
+    timeline: &'a Timeline,
+    roles: &'a Roles,
+    program: &'a Program,
+    call: &FoundCall,
+) -> Option<&'a str> {
+    let thread = program.thread_of(timeline, call.event.track)?;
+    let mut stacks = StackFinder::new(timeline, roles, program, thread);
+
+    for frame in stacks.at(call.span.start).iter().rev() {
+        let name = timeline.event(frame.event).full_name();
+        if roles[frame.type_id] == Role::Library && names_operation(name) {
+            return Some(name);
+        }
+    }
+    None
+}
+
+fn names_operation(name: &str) -> bool {
+    let lower_case = name.to_lowercase();
+    joint_operation(name).is_some()
+        || ONE_SIDED_OPERATIONS
+            .iter()
+            .any(|word| lower_case.contains(word))
 }
 
 fn key_of_kernel(name: &str, arguments: ArgumentList) -> Option<OperationKey> {

@@ -5,11 +5,12 @@
 //! 3. Ranges that are named like steps, and launch most of the work.
 //! 4. Ranges of any names that repeat in turn, such as `load`, `forward` and `backward`, and
 //!    together launch most of the work. Of several such cycles, the outermost.
+//! 5. A single range that is named like a step, and launches most of the work.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::meanings::{Role, Roles};
+use crate::analysis::meanings::{Role, Roles, is_operator};
 use crate::analysis::programs::{LaunchedWork, NameGroups, Occurrence, ThreadId};
 use crate::analysis::threshold::is_at_least;
 use crate::harmonize::Timeline;
@@ -17,22 +18,22 @@ use crate::model::{EventRef, Ns, RangeKind, Span};
 use crate::text::without_number;
 
 const STEP_WORDS: [&str; 4] = ["step", "iter", "batch", "frame"];
+/// Ranges with these in their names repeat within a step.
+const PART_WORDS: [&str; 4] = ["optim", "norm", "layer", "block"];
 
 /// The share of the GPU time that ranges must launch, if they are named like steps and if not.
 const NAMED_PERCENT: Ns = 50;
 const UNNAMED_PERCENT: Ns = 80;
 
-const FEWEST_NAMED_STEPS: usize = 2;
 const FEWEST_UNNAMED_STEPS: usize = 3;
 
 /// The ranges that make up each step.
+#[derive(Clone)]
 pub struct Cycle {
     /// The labels of those that do not lie within another.
     pub names: Vec<String>,
     /// In order, and without overlap.
     pub rounds: Vec<Round>,
-    /// Whether the name of its first range tells each round from the others.
-    pub is_numbered: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -66,8 +67,16 @@ impl Cycle {
         Some(Self {
             names: vec![name],
             rounds,
-            is_numbered: false,
         })
+    }
+
+    /// Whether the name of its first range tells each round from the others.
+    pub fn is_numbered(&self, timeline: &Timeline) -> bool {
+        let names = self
+            .rounds
+            .iter()
+            .map(|round| timeline.event(round.range).event_type.name);
+        names.collect::<BTreeSet<_>>().len() == self.rounds.len()
     }
 
     /// Widens each round by the other's, unless rounds would then overlap.
@@ -102,37 +111,24 @@ impl Cycle {
     }
 
     /// Where the trace has no launch calls, nothing speaks against it.
-    fn launches_at_least(&self, percent: Ns, launched: &LaunchedWork) -> bool {
-        let whole = launched.total.time() - launched.without_call.time();
-
+    fn launches_at_least(&self, percent: Ns, whole: Ns, launched: &LaunchedWork) -> bool {
         let mut time: Ns = 0;
         for round in &self.rounds {
             time = time.saturating_add(launched.total_in(round.span).time());
         }
+
         whole == 0 || is_at_least(time, percent, whole)
+    }
+
+    fn is_named_like_step(&self, launched: &LaunchedWork) -> bool {
+        let with_calls = launched.total.time() - launched.without_call.time();
+        has_any_word(&self.names[0], &STEP_WORDS)
+            && self.launches_at_least(NAMED_PERCENT, with_calls, launched)
     }
 }
 
 /// `ranges` are all of one program's, as `occurrences` lists them.
 pub fn find_cycle(
-    timeline: &Timeline,
-    roles: &Roles,
-    groups: &NameGroups,
-    ranges: &[Occurrence],
-    launched: &LaunchedWork,
-    declared_name: Option<&str>,
-) -> Option<Cycle> {
-    let mut cycle = choose_cycle(timeline, roles, groups, ranges, launched, declared_name)?;
-
-    let names = cycle
-        .rounds
-        .iter()
-        .map(|round| timeline.event(round.range).event_type.name);
-    cycle.is_numbered = names.collect::<BTreeSet<_>>().len() == cycle.rounds.len();
-    Some(cycle)
-}
-
-fn choose_cycle(
     timeline: &Timeline,
     roles: &Roles,
     groups: &NameGroups,
@@ -156,6 +152,7 @@ fn choose_cycle(
         }
 
         if is_marked_by_user(groups.kind(first.group), roles[event.type_id], &label)
+            && !has_any_word(&label, &PART_WORDS)
             && let Some(cycle) = Cycle::of_group(same_name, label)
         {
             candidates.push((first.thread, cycle));
@@ -167,27 +164,27 @@ fn choose_cycle(
     }
     candidates.sort_by_key(|(_, cycle)| Reverse(cycle.cpu_time()));
 
-    let named = candidates.iter().position(|(_, cycle)| {
-        cycle.rounds.len() >= FEWEST_NAMED_STEPS
-            && is_named_like_step(&cycle.names[0])
-            && cycle.launches_at_least(NAMED_PERCENT, launched)
-    });
-    match named {
-        Some(position) => Some(candidates.swap_remove(position).1),
-        None => cycle_of_phases(candidates, launched),
+    let mut named = Vec::new();
+    for (_, cycle) in &candidates {
+        if cycle.is_named_like_step(launched) {
+            named.push(cycle.clone());
+        }
     }
+
+    if let Some(position) = named.iter().position(|cycle| cycle.rounds.len() > 1) {
+        return Some(named.swap_remove(position));
+    }
+    cycle_of_phases(candidates, launched).or(named.into_iter().next())
 }
 
-/// Under `emit_nvtx`, PyTorch's operators are NVTX ranges too.
 fn is_marked_by_user(kind: RangeKind, role: Role, label: &str) -> bool {
-    let is_operator = label.starts_with("aten::") || label.starts_with("autograd::");
+    let is_operator = is_operator(kind, label);
     matches!(kind, RangeKind::Nvtx | RangeKind::Annotation) && !is_operator && role != Role::Library
 }
 
-fn is_named_like_step(label: &str) -> bool {
+fn has_any_word(label: &str, words: &[&str]) -> bool {
     let label = label.to_lowercase();
-    let has_step_word = STEP_WORDS.iter().any(|word| label.contains(word));
-    has_step_word && !label.contains("optim") && !label.contains("norm")
+    words.iter().any(|word| label.contains(word))
 }
 
 /// `candidates` come with the longest first, so a range within another adds nothing to it.
@@ -207,6 +204,6 @@ fn cycle_of_phases(candidates: Vec<(ThreadId, Cycle)>, launched: &LaunchedWork) 
 
     by_count_and_thread.into_values().find(|cycle| {
         cycle.rounds.len() >= FEWEST_UNNAMED_STEPS
-            && cycle.launches_at_least(UNNAMED_PERCENT, launched)
+            && cycle.launches_at_least(UNNAMED_PERCENT, launched.total.time(), launched)
     })
 }

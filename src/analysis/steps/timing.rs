@@ -2,6 +2,7 @@
 
 use super::detection::Cycle;
 use crate::analysis::programs::{LaunchedWork, Place, ProgramId, WorkTotals};
+use crate::harmonize::Timeline;
 use crate::model::{EventRef, Ns, Span};
 
 /// The steps of one process on one GPU.
@@ -26,6 +27,13 @@ pub struct Step {
     pub launched: WorkTotals,
 }
 
+impl Step {
+    /// Whether an extract of this range has all of it. One that it cuts would seem shorter or longer.
+    pub fn is_whole_in(&self, exported: Span) -> bool {
+        exported.start <= self.on_cpu.start && self.span.end <= exported.end
+    }
+}
+
 impl Steps {
     /// The position of the step in which a launch at this time was made.
     pub fn launched_at(&self, time: Ns) -> Option<usize> {
@@ -39,6 +47,7 @@ impl Steps {
 }
 
 pub fn time_steps(
+    timeline: &Timeline,
     program: ProgramId,
     place: Place,
     cycle: &Cycle,
@@ -50,6 +59,7 @@ pub fn time_steps(
         launches.filter(|launch| launch.gpu == place.gpu)
     };
 
+    let is_numbered = cycle.is_numbered(timeline);
     let mut steps: Vec<Step> = Vec::new();
     let mut earlier_work_end = Ns::MIN;
     let mut seen_until = Ns::MIN;
@@ -65,9 +75,10 @@ pub fn time_steps(
             totals.add_work(launch.kind, launch.span);
         }
         let own_work = Span::hull_of(work_called_in(round.span).map(|launch| launch.span));
-        let own_work = own_work.unwrap_or(round.span);
+        let own_start = own_work.map_or(Ns::MAX, |work| work.start);
+        let own_end = own_work.map_or(Ns::MIN, |work| work.end);
 
-        let mut start = earlier_work_end.min(own_work.start).max(round.span.start);
+        let mut start = earlier_work_end.min(own_start).max(round.span.start);
         if let Some(previous) = steps.last_mut() {
             start = start.max(previous.span.start);
             previous.span.end = previous.span.end.min(start);
@@ -75,9 +86,9 @@ pub fn time_steps(
 
         steps.push(Step {
             range: round.range,
-            is_numbered: cycle.is_numbered,
+            is_numbered,
             on_cpu: round.span,
-            span: Span::new(start, round.span.end.max(own_work.end).max(start)),
+            span: Span::new(start, round.span.end.max(own_end).max(start)),
             launched: totals,
         });
     }

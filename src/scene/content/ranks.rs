@@ -8,7 +8,7 @@ use crate::scene::canvas::Canvas;
 use crate::scene::data::{LanePlacement, Scene};
 use crate::scene::lanes::{Content, Lane, TrackRows};
 use crate::scene::paint::{Align, Color, Point, Rect, TextStyle, Theme};
-use crate::scene::stream_ribbon::shares_in_pixel;
+use crate::scene::pixel_text::shares_in_pixel;
 
 const NAME_SIZE: f32 = 10.5;
 const NAME_HEIGHT: f32 = 12.0;
@@ -27,7 +27,6 @@ struct RankShares {
 
 impl RankShares {
     fn new(compute: f32, exposed: f32, waiting: f32) -> Self {
-        let waiting = waiting.min(exposed);
         Self {
             compute,
             transfer: exposed - waiting,
@@ -77,7 +76,7 @@ fn draw_rank(canvas: &mut Canvas, analysis: &Analysis, rank: &Rank, row: Rect) {
 
     let compute = axis.covered_shares(&work.compute, 0);
     let exposed = axis.covered_shares(&work.exposed_communication, 0);
-    let waiting = axis.covered_shares(&rank.waiting, 0);
+    let waiting = axis.covered_shares(&rank.exposed_waiting, 0);
 
     for column in 0..axis.column_count() {
         let shares = RankShares::new(compute[column], exposed[column], waiting[column]);
@@ -130,9 +129,7 @@ pub fn rank_at<'a>(scene: &Scene<'a>, [x, y]: Point) -> Option<&'a Rank> {
 /// The lines of the tooltip over one pixel column of a rank's row.
 pub fn rank_lines(analysis: &Analysis, rank: &Rank, column: Span) -> Vec<String> {
     let work = analysis.own_work(rank.place);
-    let waiting = rank
-        .waiting
-        .shared_time(&work.exposed_communication, column);
+    let waiting = rank.exposed_waiting.covered(column);
 
     let times = [
         (work.compute.covered(column), "compute"),

@@ -39,7 +39,7 @@ pub fn legend_entries(
         add(&entry.text, entry.color);
     }
     for entry in stream_ribbon_legend(analysis, theme) {
-        add(&format!("ribbon: {}", entry.text), entry.color);
+        add(&format!("Sharing: {}", entry.text), entry.color);
     }
 
     if coloring.tells_processes_apart() {

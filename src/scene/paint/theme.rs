@@ -126,9 +126,9 @@ impl Theme {
         from_palette(&self.processes, slot)
     }
 
-    /// The colour of the name or stream with this rank by time.
-    pub fn kind(&self, rank: usize) -> Color {
-        from_palette(&self.kinds, rank)
+    /// The colour of the name or stream with this place in the order of time.
+    pub fn kind(&self, position: usize) -> Color {
+        from_palette(&self.kinds, position)
     }
 
     /// Matrix kernels are blue, like compute as a whole, and communication is orange everywhere.

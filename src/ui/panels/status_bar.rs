@@ -7,7 +7,7 @@ use super::color_legend::color_legend_ui;
 use crate::analysis::{Analysis, GpuActivity};
 use crate::harmonize::Timeline;
 use crate::model::{Intervals, Ns, Span, Viewport};
-use crate::text::{counted, duration, percent};
+use crate::text::{counted, duration, exact_duration, percent};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::text_size;
@@ -112,7 +112,7 @@ fn keys_ui(ui: &mut Ui, is_presenting: bool) {
 
 /// The figures that the indexes give at once, however long the tabs take over the rest.
 fn range_text(analysis: &Analysis, selected: Span) -> String {
-    let mut text = format!("{} selected", duration(selected.duration()));
+    let mut text = format!("{} selected", exact_duration(selected.duration()));
 
     let range = analysis.timeline.within_extract(selected);
     if range != selected {

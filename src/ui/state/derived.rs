@@ -54,7 +54,7 @@ pub struct Derived {
     events: Computation<EventListKey, Arc<Computed<Vec<EventRef>>>>,
     place_in_events: Computation<(EventListKey, EventRef), PlaceInList>,
     matches: Computation<SearchKey, Matches>,
-    details: Computation<EventRef, EventDetails>,
+    details: Computation<(Revision, EventRef), EventDetails>,
     pub programs: ProgramTables,
 }
 
@@ -105,7 +105,7 @@ impl Derived {
     }
 
     pub fn details_of(&self, selected: EventRef) -> Option<&EventDetails> {
-        let (event, details) = self.details.latest()?;
+        let ((_, event), details) = self.details.latest()?;
         (*event == selected).then_some(details)
     }
 
@@ -279,10 +279,14 @@ impl Derived {
             return;
         };
 
-        self.details
-            .follow(background, "Inspecting the event", selected, |event| {
+        self.details.follow(
+            background,
+            "Inspecting the event",
+            (inputs.revision, selected),
+            |(_, event)| {
                 let analysis = inputs.analysis.clone();
                 move || EventDetails::new(&analysis, event)
-            });
+            },
+        );
     }
 }

@@ -6,9 +6,9 @@ use typed_index_collections::TiVec;
 
 use crate::analysis::{
     Analysis, ComparedRow, EventScope, Finding, GpuStatistics, KernelRow, NameFilter, Outcome,
-    compare, findings, kernel_rows, outcomes, statistics,
+    compare, findings, kernel_rows, outcomes, statistics, unrelated_runs,
 };
-use crate::harmonize::{GpuId, ProcessId, Timeline};
+use crate::harmonize::{GpuId, ProcessId, RunId, Timeline};
 use crate::model::{EventRef, Ns, Span};
 use crate::ui::table_choices::{KernelOrder, Sort};
 
@@ -50,6 +50,7 @@ pub struct NeighbourPlace {
 /// The rows of the Compare tab.
 pub struct ComparisonList {
     pub outcomes: Vec<Outcome>,
+    pub unrelated_runs: Vec<RunId>,
     /// Only those whose names match the search.
     pub rows: Vec<ComparedRow>,
 }
@@ -137,10 +138,15 @@ impl ComparisonList {
     pub fn new(analysis: &Analysis, span: Span, query: &str) -> Self {
         let mut rows = compare(analysis, span);
         let outcomes = outcomes(analysis, span, &rows);
+        let unrelated_runs = unrelated_runs(&rows);
 
         let accepts = NameFilter::test_for(query);
         rows.retain(|row| accepts(&row.item.name, &row.item.short_name));
-        Self { outcomes, rows }
+        Self {
+            outcomes,
+            unrelated_runs,
+            rows,
+        }
     }
 }
 

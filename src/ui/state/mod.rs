@@ -43,7 +43,7 @@ pub use notices::{Notices, OutcomeNotice};
 pub use playground::{Playground, ShownSimulation};
 pub use program_tables::JobFigures;
 pub use query_console::{QueryAnswer, QueryConsole};
-pub use range_list::RangeList;
+pub use range_list::{RangeList, RangeTable};
 pub use selection::Selection;
 pub use shown_trace::ShownTrace;
 pub use simulated::Simulated;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::derived_inputs::{DerivedInputs, RangeKey, TableKey};
 use super::figures::Computed;
-use super::range_list::{ChosenRange, RangeList};
+use super::range_list::{ChosenRange, RangeList, RangeTable};
 use crate::analysis::{
     Analysis, ClockCorrection, Grouping, Lateness, NameFilter, OperationKind, OperationRow,
     OwnCost, OwnNeighbourKind, StepTable, clock_corrections, lateness, operation_rows,
@@ -16,9 +16,9 @@ use crate::ui::tab::Tab;
 use crate::ui::table_choices::{Beside, RangeName, RangeOrder, Sort};
 
 #[derive(Clone, PartialEq)]
-struct RangeListKey {
-    table: TableKey,
-    grouping: Grouping,
+struct RangeTableKey {
+    list_serial: u64,
+    query: String,
     sort: Option<Sort<RangeOrder>>,
 }
 
@@ -31,8 +31,9 @@ pub struct JobFigures {
 
 #[derive(Default)]
 pub struct ProgramTables {
-    ranges: Computation<RangeListKey, Arc<Computed<RangeList>>>,
-    chosen_range: Computation<(u64, Option<RangeName>), Computed<Option<ChosenRange>>>,
+    range_list: Computation<(RangeKey, Grouping), Arc<Computed<RangeList>>>,
+    ranges: Computation<RangeTableKey, Arc<RangeTable>>,
+    chosen_range: Computation<(RangeTableKey, Option<RangeName>), Computed<Option<ChosenRange>>>,
     steps: Computation<RangeKey, Computed<Vec<StepTable>>>,
     jobs: Computation<RangeKey, Computed<Vec<JobFigures>>>,
     operations: Computation<(TableKey, OperationKind), Computed<Vec<OperationRow>>>,
@@ -40,7 +41,7 @@ pub struct ProgramTables {
 }
 
 impl ProgramTables {
-    pub fn ranges(&self) -> Option<&Computed<RangeList>> {
+    pub fn ranges(&self) -> Option<&RangeTable> {
         self.ranges.value().map(Arc::as_ref)
     }
 
@@ -67,7 +68,8 @@ impl ProgramTables {
     }
 
     pub fn is_running(&self) -> bool {
-        self.ranges.is_running()
+        self.range_list.is_running()
+            || self.ranges.is_running()
             || self.chosen_range.is_running()
             || self.steps.is_running()
             || self.jobs.is_running()
@@ -76,6 +78,7 @@ impl ProgramTables {
     }
 
     pub(super) fn follow(&mut self, background: &Background, inputs: &DerivedInputs) {
+        self.follow_range_list(background, inputs);
         self.follow_ranges(background, inputs);
         self.follow_chosen_range(background, inputs);
         self.follow_steps(background, inputs);
@@ -84,40 +87,52 @@ impl ProgramTables {
         self.follow_own_costs(background, inputs);
     }
 
-    fn follow_ranges(&mut self, background: &Background, inputs: &DerivedInputs) {
+    fn follow_range_list(&mut self, background: &Background, inputs: &DerivedInputs) {
         if !inputs.shows(Tab::Ranges) {
-            self.ranges.clear();
+            self.range_list.clear();
             return;
         }
 
-        let key = RangeListKey {
-            table: inputs.table_key(),
-            grouping: inputs.tabs.grouping,
-            sort: inputs.tabs.range_sort,
-        };
-
-        self.ranges
-            .follow(background, "Listing ranges", key, |key| {
-                let work = inputs.work(move |analysis, span| {
-                    RangeList::new(analysis, span, &key.table.query, key.grouping, key.sort)
-                });
+        let key = (inputs.range_key(), inputs.tabs.grouping);
+        self.range_list
+            .follow(background, "Listing ranges", key, |(_, grouping)| {
+                let work =
+                    inputs.work(move |analysis, span| RangeList::new(analysis, span, grouping));
                 move || Arc::new(work())
             });
     }
 
+    fn follow_ranges(&mut self, background: &Background, inputs: &DerivedInputs) {
+        let Some(list) = self.range_list.value() else {
+            self.ranges.clear();
+            return;
+        };
+
+        let key = RangeTableKey {
+            list_serial: list.value.serial,
+            query: inputs.selection.query().to_owned(),
+            sort: inputs.tabs.range_sort,
+        };
+        self.ranges
+            .follow(background, "Sorting ranges", key, |key| {
+                let list = list.clone();
+                move || Arc::new(RangeTable::new(list, &key.query, key.sort))
+            });
+    }
+
     fn follow_chosen_range(&mut self, background: &Background, inputs: &DerivedInputs) {
-        let Some(list) = self.ranges.value() else {
+        let Some((table_key, table)) = self.ranges.latest() else {
             self.chosen_range.clear();
             return;
         };
 
-        let key = (list.value.serial, inputs.tabs.chosen_range.clone());
+        let key = (table_key.clone(), inputs.tabs.chosen_range.clone());
         self.chosen_range
             .follow(background, "Listing shapes", key, |(_, chosen)| {
-                let list = list.clone();
+                let table = table.clone();
                 move || Computed {
-                    value: list.value.break_down(&list.analysis, chosen.as_ref()),
-                    analysis: list.analysis.clone(),
+                    value: table.break_down(chosen.as_ref()),
+                    analysis: table.list.analysis.clone(),
                 }
             });
     }

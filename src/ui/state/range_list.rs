@@ -1,12 +1,14 @@
 //! The rows of the Ranges tab, and the shapes and kernels of one of them.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::figures::Computed;
 use crate::analysis::{
     Analysis, Grouping, NameFilter, RangeBreakdown, RangeProfile, RangeRow, range_breakdown,
     range_profile,
 };
-use crate::model::{RangeKind, Span};
+use crate::model::Span;
 use crate::ui::table_choices::{RangeName, RangeOrder, Sort};
 
 /// Numbers the lists, so that a tree can tell that its nodes are new ones.
@@ -16,9 +18,14 @@ pub struct RangeList {
     pub serial: u64,
     pub span: Span,
     pub grouping: Grouping,
-    pub sort: Sort<RangeOrder>,
-    /// It has only the rows that match the search, in the chosen order.
     pub profile: RangeProfile,
+}
+
+/// The rows of a list that match the search, in the chosen order.
+pub struct RangeTable {
+    pub list: Arc<Computed<RangeList>>,
+    pub sort: Sort<RangeOrder>,
+    pub rows: Vec<RangeRow>,
 }
 
 pub struct ChosenRange {
@@ -27,36 +34,40 @@ pub struct ChosenRange {
 }
 
 impl RangeList {
-    pub fn new(
-        analysis: &Analysis,
-        span: Span,
-        query: &str,
-        grouping: Grouping,
-        sort: Option<Sort<RangeOrder>>,
-    ) -> Self {
-        let mut profile = range_profile(analysis, span, grouping);
-        let sort = sort.unwrap_or_else(|| most_telling_order(&profile.rows));
-
-        let accepts = NameFilter::test_for(query);
-        profile.rows.retain(|row| accepts(&row.name, &row.name));
-        sort_rows(&mut profile.rows, sort);
-
+    pub fn new(analysis: &Analysis, span: Span, grouping: Grouping) -> Self {
         Self {
             serial: LIST_COUNT.fetch_add(1, Ordering::Relaxed),
             span,
             grouping,
-            sort,
-            profile,
+            profile: range_profile(analysis, span, grouping),
         }
+    }
+}
+
+impl RangeTable {
+    pub fn new(
+        list: Arc<Computed<RangeList>>,
+        query: &str,
+        sort: Option<Sort<RangeOrder>>,
+    ) -> Self {
+        let mut rows = list.value.profile.rows.clone();
+        let sort = sort.unwrap_or_else(|| most_telling_order(&rows));
+
+        let accepts = NameFilter::test_for(query);
+        rows.retain(|row| accepts(&row.name, &row.name));
+        sort_rows(&mut rows, sort);
+
+        Self { list, sort, rows }
     }
 
     /// Takes the first row where the chosen one is not in the list.
-    pub fn break_down(
-        &self,
-        analysis: &Analysis,
-        chosen: Option<&RangeName>,
-    ) -> Option<ChosenRange> {
-        let rows = &self.profile.rows;
+    pub fn break_down(&self, chosen: Option<&RangeName>) -> Option<ChosenRange> {
+        let Computed {
+            analysis,
+            value: list,
+        } = &*self.list;
+        let rows = &self.rows;
+
         let is_chosen = |row: &&RangeRow| {
             chosen.is_some_and(|chosen| {
                 chosen.name == row.name && chosen.program == analysis.programs[row.program].key
@@ -65,7 +76,7 @@ impl RangeList {
         let row = rows.iter().find(is_chosen).or(rows.first())?;
 
         let is_wanted = |group| group == row.group;
-        let mut found = range_breakdown(analysis, row.program, self.span, self.grouping, is_wanted);
+        let mut found = range_breakdown(analysis, row.program, list.span, list.grouping, is_wanted);
         Some(ChosenRange {
             row: row.clone(),
             breakdown: found.pop()?,
@@ -75,12 +86,9 @@ impl RangeList {
 
 /// Operators nest so deeply that by whole time the first rows would be wrappers of one another.
 fn most_telling_order(rows: &[RangeRow]) -> Sort<RangeOrder> {
-    let is_operator =
-        |row: &RangeRow| row.kind == RangeKind::Operator || row.name.starts_with("aten::");
-
     let by = if rows.iter().all(|row| row.total.count() == 0) {
         RangeOrder::CpuTime
-    } else if rows.iter().any(is_operator) {
+    } else if rows.iter().any(|row| row.is_operator) {
         RangeOrder::Direct
     } else {
         RangeOrder::GpuTime

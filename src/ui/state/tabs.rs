@@ -1,6 +1,7 @@
 //! Which tab is open, and how the user has arranged the tabs' tables.
 
 use crate::analysis::{Analysis, EventOrder, Grouping, OwnNeighbourKind};
+use crate::model::LaneKey;
 use crate::ui::action::TableAction;
 use crate::ui::tab::Tab;
 use crate::ui::table_choices::{
@@ -24,8 +25,8 @@ pub struct Tabs {
     /// Without one, the first row is broken down.
     pub chosen_range: Option<RangeName>,
 
-    /// A position among the processes with steps. Without one, that with the slowest step shows.
-    pub steps_of: Option<usize>,
+    /// The lane of a process. Without one, the process with the slowest step shows.
+    pub steps_of: Option<LaneKey>,
     beside: Option<Beside>,
     pub compare_view: CompareView,
 }
@@ -94,7 +95,7 @@ impl Tabs {
             TableAction::ViewRanges(view) => self.ranges_view = view,
             TableAction::GroupRanges(grouping) => self.grouping = grouping,
             TableAction::BreakDown(name) => self.chosen_range = Some(name),
-            TableAction::ShowStepsOf(position) => self.steps_of = Some(position),
+            TableAction::ShowStepsOf(lane) => self.steps_of = Some(lane),
             TableAction::SetBeside(beside) => self.beside = Some(beside),
             TableAction::ViewComparison(view) => self.compare_view = view,
         }

@@ -7,6 +7,7 @@ use crate::harmonize::Timeline;
 use crate::model::{Direction, EventRef, Span, Viewport};
 use crate::ui::action::SelectAction;
 use crate::ui::state::WindowState;
+use crate::ui::tab::Tab;
 use crate::ui::widgets::search_field_id;
 
 /// An event that fills less of the view's width than this is too thin to see.
@@ -109,8 +110,8 @@ impl WindowState {
 
         self.selection.select_event(Some(event));
 
-        // The list that led here stays as it is, unless it has led to another range.
-        if self.selection.launcher.is_some() && may_launch(analysis, event) {
+        // A click on a range in the Events tab must leave that list as it is.
+        if self.tabs.open != Tab::Events && may_launch(analysis, event) {
             self.selection.launcher = Some(event);
         }
 

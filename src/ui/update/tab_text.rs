@@ -12,7 +12,9 @@ use crate::export::{self, rows_tab_separated, tab_separated};
 use crate::harmonize::Timeline;
 use crate::model::{EventRef, Note, Span};
 use crate::scene::lane_title;
-use crate::ui::state::{KernelList, QueryAnswer, RangeList, Simulated, Tabs, scope_of};
+use crate::ui::state::{
+    Computed, KernelList, QueryAnswer, RangeList, RangeTable, Simulated, Tabs, scope_of,
+};
 use crate::ui::tab::Tab;
 use crate::ui::table_choices::{Beside, CompareView};
 
@@ -67,15 +69,15 @@ impl TabContents {
     }
 
     fn ranges(&self) -> Result<String> {
-        let Tabs {
-            grouping,
-            range_sort,
-            ..
-        } = self.tabs;
-        let list = RangeList::new(&self.analysis, self.span, &self.query, grouping, range_sort);
+        let list = Computed {
+            value: RangeList::new(&self.analysis, self.span, self.tabs.grouping),
+            analysis: self.analysis.clone(),
+        };
+
+        let table = RangeTable::new(Arc::new(list), &self.query, self.tabs.range_sort);
         Ok(tab_separated(&export::ranges_csv(
             &self.analysis,
-            &list.profile.rows,
+            &table.rows,
         )?))
     }
 

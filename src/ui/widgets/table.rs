@@ -41,9 +41,9 @@ pub fn clickable_table(ui: &mut Ui) -> TableBuilder<'_> {
 pub fn figures_table<'a>(ui: &'a mut Ui, titles: &[&str], name_count: usize) -> Table<'a> {
     let number_count = titles.len() - name_count;
 
-    // A name is given three times the room of a number.
-    let share_count = number_count + 3 * name_count;
-    let number_width = (ui.available_width() / share_count as f32).min(WIDEST_NUMBER_COLUMN);
+    // A name is given two and a half times the room of a number.
+    let share_count = number_count as f32 + 2.5 * name_count as f32;
+    let number_width = (ui.available_width() / share_count).min(WIDEST_NUMBER_COLUMN);
 
     let first_column = Column::remainder().at_least(NARROWEST_FIRST_COLUMN);
     let name_column = Column::exact(NAME_COLUMN_FACTOR * number_width);

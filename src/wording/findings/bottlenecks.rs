@@ -36,7 +36,7 @@ pub fn communication_exposed(facts: &CommunicationExposed) -> FindingWords {
         }
         Some(waiting) => {
             detail += &format!(
-                " Of that, {} was a wait for another open rank.",
+                " Of that, at least {} was a wait for another open rank.",
                 duration(waiting)
             );
             if 2 * waiting >= facts.exposed {
@@ -53,8 +53,8 @@ pub fn communication_exposed(facts: &CommunicationExposed) -> FindingWords {
 
 pub fn copy_bound(facts: &CopyBound) -> FindingWords {
     let mut detail = format!(
-        "Copies and memsets take {} of {}, and kernels {}. Kernels hide {} of the copying. “{}” \
-         takes the most, at {}.",
+        "Copies and memsets take {} of the {} from its first kernel or copy to its last, and kernels \
+         {}. Kernels hide {} of the copying. “{}” takes the most, at {}.",
         duration(facts.copying),
         duration(facts.whole),
         duration(facts.busy),
@@ -69,10 +69,11 @@ pub fn copy_bound(facts: &CopyBound) -> FindingWords {
          and lets a copy run beside kernels."
     } else if facts.is_mostly_with_host {
         "Move less between host and GPU: keep data on the GPU, or send it in a smaller type. \
-         Kernels could hide no more than their own time."
+         Overlapping copies with kernels \
+         could save no more than the kernels' time."
     } else {
-        "Move less data, for example by working in place. Kernels could hide no more than their \
-         own time."
+        "Move less data, for example by working in place. Overlapping copies with kernels \
+         could save no more than the kernels' time."
     };
 
     let title = format!("{} spends its time on copies", facts.process);
@@ -85,8 +86,14 @@ pub fn sync_bound(facts: &SyncBound) -> FindingWords {
     let idle = duration(facts.idle);
     let share = percent(facts.idle, facts.whole);
 
+    let how_often = if facts.is_frequent {
+        "after most launches"
+    } else {
+        "often"
+    };
+
     FindingWords::new(
-        format!("{} waits for the GPU after most launches", facts.process),
+        format!("{} waits for the GPU {how_often}", facts.process),
         format!(
             "It made {synchronizations} for {launches}, so the CPU cannot queue work ahead. The \
              gaps at those waits leave the GPU idle for {idle}, or {share} of the time."
@@ -115,8 +122,8 @@ pub fn straggler(facts: &Straggler) -> FindingWords {
     };
 
     let mut detail = format!(
-        "It joined {} of {} last, and kept {others} waiting for {}. The time spent waiting for \
-         {others} is {}.",
+        "It joined {} of {} last, and kept {others} waiting for {}. Waits for {others} come to \
+         {}.",
         count(facts.late_count),
         counted(facts.collective_count, "collective"),
         duration(facts.caused),

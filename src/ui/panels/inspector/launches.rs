@@ -2,9 +2,10 @@
 
 use egui::{CursorIcon, Label, Sense, Sides, Ui};
 
+use crate::analysis::Frame;
 use crate::harmonize::Timeline;
-use crate::model::EventRef;
-use crate::text::{count, counted, duration};
+use crate::model::{EventRef, RangeKind};
+use crate::text::{counted, duration};
 use crate::ui::action::{Action, Move, SelectAction};
 use crate::ui::state::{EventDetails, Launched};
 use crate::ui::tab::Tab;
@@ -49,9 +50,9 @@ pub fn launched_ui(
 
     for entry in launched.by_name.iter().take(MOST_NAMES) {
         let figures = format!(
-            "{} × · {}",
-            count(entry.tally.count),
-            duration(entry.tally.sum)
+            "{} in {}",
+            duration(entry.tally.sum),
+            counted(entry.tally.count, "run")
         );
         if event_link_ui(ui, timeline.event(entry.first).short_name(), &figures) {
             actions.push(Action::Select(SelectAction::Reveal(entry.first)));
@@ -93,12 +94,8 @@ pub fn stack_ui(
     };
 
     for entry in stack.iter().take(shown_count) {
-        let remark = if entry.frame.is_borrowed {
-            "main thread"
-        } else {
-            ""
-        };
-        if event_link_ui(ui, timeline.event(entry.frame.event).short_name(), remark) {
+        let (name, remark) = frame_texts(timeline, &entry.frame);
+        if event_link_ui(ui, name, remark) {
             actions.push(Action::Select(SelectAction::Reveal(entry.frame.event)));
         }
 
@@ -117,6 +114,25 @@ pub fn stack_ui(
             ui.data_mut(|data| data.insert_temp(whole_id, !shows_all));
         }
     }
+}
+
+/// A Python frame's name ends with its function, which must not be what is cut off.
+fn frame_texts<'a>(timeline: &'a Timeline, frame: &Frame) -> (&'a str, &'a str) {
+    let name = timeline.event(frame.event).short_name();
+
+    if frame.kind == RangeKind::Python
+        && let Some((place, function)) = name.split_once(": ")
+    {
+        return (function, place.rsplit('/').next().unwrap_or(place));
+    }
+    (
+        name,
+        if frame.is_of_main_thread {
+            "main thread"
+        } else {
+            ""
+        },
+    )
 }
 
 /// A name that is cut to leave room for a remark at the right. Returns whether it was clicked.

@@ -38,8 +38,17 @@ impl LegendMark {
         Self::Hatching,
     ];
 
-    fn is_of_process_ribbon(self) -> bool {
-        matches!(self, Self::Together | Self::Contended | Self::Alone)
+    fn can_occur(self, analysis: &Analysis, has_process_ribbon: bool) -> bool {
+        let mut gpus = analysis.timeline.gpus.iter();
+
+        match self {
+            Self::Together | Self::Contended | Self::Alone => has_process_ribbon,
+            Self::Ceiling => has_process_ribbon || !analysis.timeline.servers.is_empty(),
+            Self::Partition => {
+                has_process_ribbon || gpus.any(|gpu| gpu.info.mig_profile().is_some())
+            }
+            Self::NarrowEvents | Self::Hatching => true,
+        }
     }
 
     fn meaning(self) -> &'static str {
@@ -81,18 +90,25 @@ pub fn legend_ui(ui: &mut Ui, analysis: &Analysis) {
 
     let ribbon = stream_ribbon_legend(analysis, theme(ui.ctx()));
     for entry in &ribbon {
-        ui.horizontal(|ui| {
-            swatch(ui, entry.color);
-            ui.label(weak(&format!("Ribbon: {}", entry.text)).size(text_size::NOTE));
-        });
+        color_ui(ui, entry.color, &format!("Sharing lane: {}", entry.text));
+    }
+    if !analysis.jobs().is_empty() {
+        color_ui(ui, theme(ui.ctx()).error, "A rank that waits for another");
     }
 
     let has_process_ribbon = ribbon.is_empty() || analysis.has_shared_gpu();
     for mark in LegendMark::ALL {
-        if has_process_ribbon || !mark.is_of_process_ribbon() {
+        if mark.can_occur(analysis, has_process_ribbon) {
             ui.horizontal_top(|ui| mark_ui(ui, mark));
         }
     }
+}
+
+fn color_ui(ui: &mut Ui, fill: Color, meaning: &str) {
+    ui.horizontal(|ui| {
+        swatch(ui, fill);
+        ui.label(weak(meaning).size(text_size::NOTE));
+    });
 }
 
 fn mark_ui(ui: &mut Ui, mark: LegendMark) {

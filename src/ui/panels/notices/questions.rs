@@ -4,7 +4,7 @@
 use egui::Ui;
 
 use crate::harmonize::{Alignment, AlignmentMethod, Gpu, Timeline, could_be_same};
-use crate::model::{Evidence, Ns, SourceId, Span, Zone};
+use crate::model::{Comparison, Evidence, Ns, SourceId, Span, Zone};
 use crate::text::{counted, duration, utc_offset};
 use crate::ui::action::{Action, Declaration, Move, Notice};
 use crate::ui::panels::strip::dismissible_strip_ui;
@@ -139,6 +139,8 @@ fn far_apart_question(timeline: &Timeline) -> Option<Question> {
 
     let align = Action::Declare(Declaration::AlignStarts);
     question.add_answer("Align their starts", align);
+    let compare = Action::Declare(Declaration::Compare(Some(Comparison { marker: None })));
+    question.add_answer("Compare as runs", compare);
 
     for (position, cluster) in clusters.iter().take(MOST_NUMBERED_CLUSTERS).enumerate() {
         let go_there = Action::Move(Move::ToSource(cluster.sources[0], cluster.span));

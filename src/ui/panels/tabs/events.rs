@@ -13,9 +13,8 @@ use crate::model::{EventRef, LaneSettings, Ns, TrackRef};
 use crate::scene::{lane_title, time_text};
 use crate::text::{count, duration};
 use crate::ui::action::{Action, TableAction};
-use crate::ui::state::{Computed, ShownTrace};
+use crate::ui::state::{Computed, ShownTrace, Tabs};
 use crate::ui::style::theme;
-use crate::ui::table_choices::Sort;
 use crate::ui::widgets::{number_cell, plain, row_response, text_cell, tinted, weak};
 
 const COLUMNS: [SortableColumn<EventOrder>; 5] = [
@@ -31,12 +30,8 @@ const ROWS_PER_PAGE: usize = 200_000;
 
 const START_PRECISION: Ns = 1;
 
-pub fn events_ui(
-    ui: &mut Ui,
-    trace: ShownTrace,
-    sort: Sort<EventOrder>,
-    actions: &mut Vec<Action>,
-) {
+pub fn events_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Action>) {
+    let sort = tabs.event_sort;
     launcher_ui(ui, trace, actions);
 
     let Some(list) = trace.derived.events() else {
@@ -46,6 +41,9 @@ pub fn events_ui(
     let events = &list.value;
     if events.is_empty() {
         ui.label(weak("No events here."));
+        if tabs.lists_gpu_events_only && ui.link("List ranges and calls too").clicked() {
+            actions.push(Action::Table(TableAction::ListGpuEventsOnly(false)));
+        }
         return;
     }
 

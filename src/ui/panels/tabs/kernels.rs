@@ -7,10 +7,10 @@ use super::launcher::launcher_ui;
 use super::sortable_table::{
     HEADER_HEIGHT, ROW_HEIGHT, SortableColumn, header_ui, table_with_name_column,
 };
-use crate::analysis::KernelRow;
+use crate::analysis::{KernelRow, Tally};
 use crate::harmonize::Timeline;
 use crate::model::{NameId, ProcessKey, demangled, template_arguments};
-use crate::text::{count, duration, percent};
+use crate::text::{count, counted, duration, percent};
 use crate::ui::action::{Action, SelectAction, TableAction};
 use crate::ui::state::{Computed, KernelList, ShownTrace};
 use crate::ui::style::theme;
@@ -52,6 +52,8 @@ pub fn kernels_ui(
         ui.label(weak("Counting…"));
         return;
     };
+    graphs_note_ui(ui, trace);
+
     let rows = &list.value.rows;
     if rows.is_empty() {
         ui.label(weak("No kernels here."));
@@ -78,6 +80,26 @@ pub fn kernels_ui(
             respond_to_row(&cells, trace, list, row, actions);
         });
     });
+}
+
+fn graphs_note_ui(ui: &mut Ui, trace: ShownTrace) {
+    let Some(figures) = trace.derived.figures() else {
+        return;
+    };
+
+    let mut graphs = Tally::default();
+    for gpu in &figures.value.gpus {
+        graphs.add(gpu.total(|process| process.graphs));
+    }
+
+    if graphs.count > 0 && trace.selection.launcher.is_none() {
+        let note = format!(
+            "Another {} went to {}, whose kernels were not traced.",
+            duration(graphs.sum),
+            counted(graphs.count, "whole graph")
+        );
+        ui.label(weak(&note).small());
+    }
 }
 
 fn sized_table(ui: &mut Ui) -> TableBuilder<'_> {

@@ -52,7 +52,7 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     match tabs.open {
         Tab::Sharing => sharing::sharing_ui(ui, trace.derived, trace.lane_settings(), actions),
         Tab::Kernels => kernels::kernels_ui(ui, trace, tabs.kernel_sort, actions),
-        Tab::Events => events::events_ui(ui, trace, tabs.event_sort, actions),
+        Tab::Events => events::events_ui(ui, trace, tabs, actions),
         Tab::Sources => sources::sources_ui(ui, trace, document, actions),
         Tab::Notes => notes::notes_ui(ui, trace, actions),
         Tab::Neighbours => {

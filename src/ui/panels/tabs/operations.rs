@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::sortable_table::ROW_HEIGHT;
-use crate::analysis::OperationKind;
+use crate::analysis::{KernelRow, OperationKind};
 use crate::export::{operation_cells, operation_titles};
 use crate::ui::action::Action;
 use crate::ui::state::ShownTrace;
@@ -28,6 +28,10 @@ pub fn operations_ui(
             OperationKind::Copies => "No copies here.",
         }));
         return;
+    }
+
+    if list.value.iter().any(|row| row.is_clipped) {
+        ui.label(weak(KernelRow::CLIPPED_NOTE).small());
     }
 
     let titles = [&NAME_TITLES, operation_titles(kind)].concat();

@@ -22,9 +22,6 @@ const RANKS_SHARE: f32 = 0.56;
 /// In points.
 const STEP_COLUMN_WIDTH: f32 = 72.0;
 
-const NO_JOB: &str =
-    "These files hold no job of several ranks. Open the traces of two or more ranks from one run.";
-
 const RANK_HELP: &str = "Transfer is the time of the shortest kernel in each collective, and waiting \
     the rest of its own. Click to go to the collective that it joined latest.";
 
@@ -42,7 +39,7 @@ pub fn ranks_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
         return;
     };
     if all.value.is_empty() {
-        ui.label(weak(NO_JOB));
+        ui.label(weak(Job::NONE_FOUND));
         return;
     }
 

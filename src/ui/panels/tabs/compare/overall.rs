@@ -8,7 +8,7 @@ use crate::export::{OUTCOME_TITLES, outcome_cells};
 use crate::ui::panels::tabs::sortable_table::{ROW_HEIGHT, table_with_name_column};
 use crate::ui::state::{ComparisonList, Computed};
 use crate::ui::style::theme;
-use crate::ui::widgets::{right_aligned, text_row_ui, tinted, weak, with_titles};
+use crate::ui::widgets::{plain, right_aligned, text_row_ui, tinted, weak, with_titles};
 
 // In points.
 const NAME_WIDTH: f32 = 150.0;
@@ -22,6 +22,11 @@ pub fn overall_ui(ui: &mut Ui, list: &Computed<ComparisonList>) {
     if outcomes.is_empty() {
         ui.label(weak("No two runs have GPU work here."));
         return;
+    }
+
+    for &run in &list.value.unrelated_runs {
+        let note = list.analysis.timeline.unrelated_run_note(run);
+        ui.colored_label(ui.visuals().warn_fg_color, plain(&format!("{note}.")));
     }
 
     let table = table_with_name_column(ui, "outcomes")

@@ -3,9 +3,9 @@
 use egui::{Align, Label, Layout, Ui};
 use egui_extras::{Column, TableRow};
 
-use crate::analysis::{RangeBreakdown, RangeRow};
+use crate::analysis::{Grouping, RangeBreakdown, RangeRow};
 use crate::harmonize::Timeline;
-use crate::model::{EventRef, Ns, RangeKind};
+use crate::model::{EventRef, Ns};
 use crate::text::{count, duration};
 use crate::ui::action::{Action, Declaration};
 use crate::ui::panels::tabs::sortable_table::{ROW_HEIGHT, table_with_name_column};
@@ -32,7 +32,7 @@ enum Line<'a> {
     },
 }
 
-pub fn breakdown_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
+pub fn breakdown_ui(ui: &mut Ui, trace: ShownTrace, grouping: Grouping, actions: &mut Vec<Action>) {
     let Some(computed) = trace.derived.programs.chosen_range() else {
         return;
     };
@@ -42,7 +42,7 @@ pub fn breakdown_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
 
     ui.horizontal(|ui| {
         right_aligned(ui, |ui| {
-            heading_ui(ui, trace, computed, &chosen.row, actions);
+            heading_ui(ui, trace, computed, &chosen.row, grouping, actions);
         });
     });
 
@@ -72,6 +72,7 @@ fn heading_ui<T>(
     trace: ShownTrace,
     computed: &Computed<T>,
     row: &RangeRow,
+    grouping: Grouping,
     actions: &mut Vec<Action>,
 ) {
     let go = ui
@@ -81,7 +82,8 @@ fn heading_ui<T>(
         actions.extend(trace.reveal(computed, row.heaviest));
     }
 
-    let could_be_step = row.count > 1 && row.kind != RangeKind::Operator;
+    // Steps go by their joined name.
+    let could_be_step = grouping == Grouping::SimilarNames && !row.is_operator;
     if could_be_step && ui.link("Use as steps").clicked() {
         actions.push(Action::Declare(Declaration::StepName(Some(
             row.name.clone(),

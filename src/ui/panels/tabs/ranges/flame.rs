@@ -17,8 +17,8 @@ const LEVEL_HEIGHT: f32 = 19.0;
 const NARROWEST_BLOCK: f32 = 1.5;
 const ROOM_FOR_SCROLL_BAR: f32 = 12.0;
 
-const HELP: &str =
-    "Click to widen it, and the top block to go back. Double-click to go to one of them.";
+const HELP: &str = "Click a range to widen it, and the top block to go back. Click a kernel, or \
+    right-click a range, to go to one of them.";
 
 /// Its rectangle is measured from the graph's upper left corner.
 struct Block<'a> {
@@ -55,10 +55,9 @@ pub fn flame_ui(
         return;
     };
 
-    // The first click of two has moved the blocks, and has made the one that was meant the focus.
-    if response.double_clicked() {
+    if response.secondary_clicked() || (response.clicked() && block.node.is_work()) {
         actions.extend(
-            blocks[0]
+            block
                 .node
                 .example()
                 .and_then(|event| trace.reveal(list, event)),
@@ -93,16 +92,16 @@ fn top_nodes(list: &Computed<RangeList>, focus: Option<Focus>) -> Vec<Node<'_>> 
     .collect()
 }
 
-/// The first block is of the first of the top nodes.
 fn lay_out(top: Vec<Node<'_>>, width: f32) -> Vec<Block<'_>> {
     let whole: f32 = top.iter().map(|node| node.time() as f32).sum();
     let points_per_ns = width / whole.max(1.0);
 
     let mut blocks = row_of_blocks(top.into_iter(), [0.0, 0.0], points_per_ns);
+    let is_wide_enough = |node: &Node| node.time() as f32 * points_per_ns >= NARROWEST_BLOCK;
     let mut next = 0;
     while let Some(&Block { node, rect }) = blocks.get(next) {
         blocks.extend(row_of_blocks(
-            node.children(),
+            node.children().take_while(is_wide_enough),
             [rect.left, rect.bottom],
             points_per_ns,
         ));

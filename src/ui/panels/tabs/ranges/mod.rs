@@ -27,10 +27,12 @@ const NO_RANGES: &str =
     "No ranges here. Mark the program with NVTX, or profile it with `ProfilerActivity.CPU`.";
 
 pub fn ranges_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Action>) {
-    let Some(list) = trace.derived.programs.ranges() else {
+    let Some(shown) = trace.derived.programs.ranges() else {
         ui.label(weak("Counting…"));
         return;
     };
+
+    let list = &*shown.list;
     if list.value.profile.trees.is_empty() {
         ui.label(weak_with_code(ui, NO_RANGES));
         return;
@@ -39,8 +41,8 @@ pub fn ranges_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<
     if tabs.ranges_view == RangesView::Table {
         let [mut left, mut right] = side_by_side(ui, TABLE_SHARE);
         left.horizontal(|ui| choices_ui(ui, tabs, &list.value.profile, actions));
-        table::table_ui(&mut left, trace, list, actions);
-        breakdown::breakdown_ui(&mut right, trace, actions);
+        table::table_ui(&mut left, trace, shown, actions);
+        breakdown::breakdown_ui(&mut right, trace, tabs.grouping, actions);
         return;
     }
 

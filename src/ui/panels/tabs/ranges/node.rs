@@ -89,9 +89,9 @@ impl<'a> Node<'a> {
         self.totals().time()
     }
 
-    /// The time of all that its program launched.
+    /// The time of all its program's work.
     pub fn whole_time(self) -> Ns {
-        self.tree.nodes[NodeId::FIRST].totals.time()
+        self.tree.whole_time
     }
 
     pub fn example(self) -> Option<EventRef> {

@@ -9,7 +9,7 @@ use crate::ui::action::{Action, TableAction};
 use crate::ui::panels::tabs::sortable_table::{
     HEADER_HEIGHT, ROW_HEIGHT, SortableColumn, header_ui, table_with_name_column,
 };
-use crate::ui::state::{Computed, RangeList, ShownTrace};
+use crate::ui::state::{Computed, RangeList, RangeTable, ShownTrace};
 use crate::ui::table_choices::{RangeName, RangeOrder};
 use crate::ui::widgets::{number_cell, plain, row_response, text_cell, weak};
 
@@ -28,15 +28,15 @@ const TIME_WIDTH: f32 = 62.0;
 const ROW_HELP: &str = "GPU is the time of the work that it launched. Direct is the part that no \
     range within it launched. Click for its shapes and kernels, and double-click to go to it.";
 
-pub fn table_ui(
-    ui: &mut Ui,
-    trace: ShownTrace,
-    list: &Computed<RangeList>,
-    actions: &mut Vec<Action>,
-) {
-    let rows = &list.value.profile.rows;
+pub fn table_ui(ui: &mut Ui, trace: ShownTrace, shown: &RangeTable, actions: &mut Vec<Action>) {
+    let RangeTable { list, sort, rows } = shown;
     if rows.is_empty() {
-        ui.label(weak("No ranges here."));
+        let is_searching = !trace.selection.query().is_empty();
+        ui.label(weak(if is_searching {
+            "No range here has a name that matches. The Events tab also searches arguments."
+        } else {
+            "No ranges here."
+        }));
         return;
     }
 
@@ -44,8 +44,8 @@ pub fn table_ui(
         .column(Column::exact(COUNT_WIDTH))
         .columns(Column::exact(TIME_WIDTH), 3);
     let table = table.header(HEADER_HEIGHT, |mut header| {
-        if let Some(sort) = header_ui(&mut header, &COLUMNS, list.value.sort) {
-            actions.push(Action::Table(TableAction::SortRanges(sort)));
+        if let Some(chosen) = header_ui(&mut header, &COLUMNS, *sort) {
+            actions.push(Action::Table(TableAction::SortRanges(chosen)));
         }
     });
 
@@ -89,7 +89,7 @@ fn respond_to_row(
     actions: &mut Vec<Action>,
 ) {
     let response = row_response(cells, &row.name).on_hover_ui(|ui| {
-        let whole = list.value.profile.total_of(row.program).time();
+        let whole = list.value.profile.time_of(row.program);
         let share = percent(row.total.time(), whole);
         let kernels = counted(row.total.kernels.count, "kernel");
 

@@ -66,7 +66,8 @@ fn visible_rows<'a>(ui: &Ui, list: &'a Computed<RangeList>) -> Vec<OutlineRow<'a
     while let Some((node, depth)) = pending.pop() {
         let memory_id = node.memory_id(ui);
         let chosen = ui.data(|data| data.get_temp(memory_id));
-        let is_open = chosen.unwrap_or(node.time() > node.whole_time() / OPEN_BRANCH_DIVISOR);
+        let is_open =
+            chosen.unwrap_or(depth == 0 || node.time() > node.whole_time() / OPEN_BRANCH_DIVISOR);
 
         if is_open {
             pending.extend(node.children().rev().map(|child| (child, depth + 1)));

@@ -100,12 +100,29 @@ fn work_ui(
     time_bar::time_bar_ui(ui, lane_settings, gpu, statistics);
     ui.horizontal_wrapped(|ui| highlights_ui(ui, gpu, statistics, actions));
 
+    // With one process, its streams are what shares the GPU, and so come first.
+    let is_alone = statistics
+        .processes
+        .iter()
+        .filter(|totals| totals.busy > 0)
+        .count()
+        == 1;
+    if is_alone {
+        all_streams_ui(ui, timeline, gpu, statistics);
+    }
+
     processes::processes_ui(ui, lane_settings, gpu, statistics);
     if_in_sight(ui, "matrix", |ui| {
         matrix::matrix_ui(ui, lane_settings, gpu, statistics, actions);
     });
     holders::holders_ui(ui, timeline, gpu, statistics);
 
+    if !is_alone {
+        all_streams_ui(ui, timeline, gpu, statistics);
+    }
+}
+
+fn all_streams_ui(ui: &mut Ui, timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) {
     for (id, process) in gpu.processes.iter_enumerated() {
         if_in_sight(ui, id, |ui| {
             streams::streams_ui(ui, timeline, process, &statistics.processes[id]);
@@ -122,6 +139,13 @@ fn highlights_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &m
     }
     if let Some(span) = statistics.idle.longest {
         span_link_ui(ui, "Longest idle gap", gpu, span, actions);
+    }
+
+    if statistics.copying > 0 && statistics.span == Some(statistics.whole) {
+        let length = duration(statistics.whole.duration());
+        ui.label(weak(&format!(
+            "These are of the {length} from the first kernel to the last."
+        )));
     }
 
     communication_ui(ui, gpu, statistics);

@@ -108,7 +108,8 @@ fn process_parts(
 
     let mut parts = Vec::new();
     for (process, totals) in gpu.processes.iter().zip(&statistics.processes) {
-        if !has_company && totals.communication > 0 && totals.alone == totals.busy {
+        let has_several_streams = totals.communication > 0 || totals.streams.overlap > 0;
+        if !has_company && has_several_streams && totals.alone == totals.busy {
             parts.extend(own_parts(theme, totals));
             continue;
         }
@@ -131,13 +132,21 @@ fn process_parts(
     parts
 }
 
-/// The busy time of a process that has the GPU to itself, and communicates.
-fn own_parts(theme: &Theme, totals: &ProcessStatistics) -> [PartOfTime; 3] {
+/// The busy time of a process that has the GPU to itself.
+fn own_parts(theme: &Theme, totals: &ProcessStatistics) -> Vec<PartOfTime> {
     let hidden = totals.communication - totals.exposed_communication;
     let compute_fill = theme.budget_part(BudgetPart::Compute);
     let exposed_fill = theme.budget_part(BudgetPart::ExposedCommunication);
 
-    [
+    if totals.communication == 0 {
+        let overlap = totals.streams.overlap;
+        return vec![
+            PartOfTime::new("one stream", totals.busy - overlap, compute_fill),
+            PartOfTime::new("several streams", overlap, theme.together),
+        ];
+    }
+
+    vec![
         PartOfTime::new(
             "compute only",
             totals.busy - totals.communication,

@@ -66,6 +66,13 @@ pub fn chart_ui(
     response.on_hover_ui_at_pointer(|ui| chart.tooltip_ui(ui, row));
 }
 
+/// A step of which only an end shows beside its neighbour is not.
+pub fn is_in_view(row: &StepRow, visible: Span) -> bool {
+    let step = row.step.span;
+    visible.contains(step.start.midpoint(step.end))
+        || step.contains(visible.start.midpoint(visible.end))
+}
+
 impl<'a> Chart<'a> {
     fn new(analysis: &'a Analysis, theme: &'a Theme, table: &'a StepTable, area: Rect) -> Self {
         let most_bars = (area.width() / NARROWEST_SLOT).max(1.0) as usize;
@@ -106,9 +113,7 @@ impl<'a> Chart<'a> {
                 plot.left + position as f32 * self.slot_width,
                 BAR_SHARE * self.slot_width,
             );
-            let is_in_view = visible.contains(row.step.span.start.midpoint(row.step.span.end))
-                || row.step.span.contains(visible.start.midpoint(visible.end));
-            let top = self.draw_bar(&mut list, &row.budget, slot, is_in_view);
+            let top = self.draw_bar(&mut list, &row.budget, slot, is_in_view(row, visible));
 
             let style = TextStyle::new(LABEL_SIZE, self.theme.text);
             let time = duration(row.budget.total());

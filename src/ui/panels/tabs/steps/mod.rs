@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use egui::{ComboBox, ScrollArea, Ui};
 
-use crate::analysis::{Analysis, Budget, BudgetPart, StepTable};
-use crate::model::Declarations;
+use crate::analysis::{Analysis, BudgetPart, Place, StepTable};
+use crate::model::{Declarations, LaneKey, Span};
 use crate::text::{duration, percent};
 use crate::ui::action::{Action, Declaration, TableAction};
 use crate::ui::state::{Computed, ShownTrace};
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, right_aligned, side_by_side, strong, swatch, weak};
+use crate::ui::widgets::{plain, right_aligned, side_by_side, strong, swatch, text_cell, weak};
 use go_to::go_to_step;
 
 mod chart;
@@ -26,11 +26,11 @@ const LEGEND_ROW_HEIGHT: f32 = 16.0;
 const NO_STEPS: &str = "No steps were found here. Put a range around each step, or choose one in the \
     Ranges tab with \"Use as steps\". Steps must not overlap.";
 
-/// `chosen` is a position among the processes with steps.
+/// `chosen` is the lane of a process.
 pub fn steps_ui(
     ui: &mut Ui,
     trace: ShownTrace,
-    chosen: Option<usize>,
+    chosen: Option<LaneKey>,
     declarations: &Declarations,
     actions: &mut Vec<Action>,
 ) {
@@ -39,7 +39,7 @@ pub fn steps_ui(
         return;
     };
 
-    let Some(position) = shown_position(&tables.value, chosen) else {
+    let Some(position) = shown_position(tables, chosen) else {
         ui.label(weak(NO_STEPS));
         automatic_steps_ui(ui, declarations, actions);
         return;
@@ -57,28 +57,37 @@ pub fn steps_ui(
         automatic_steps_ui(ui, declarations, actions);
     });
 
+    let visible = trace.view.viewport().span();
     let [mut left, mut right] = side_by_side(ui, CHART_SHARE);
-    chart::chart_ui(
-        &mut left,
-        analysis,
-        table,
-        trace.view.viewport().span(),
-        actions,
-    );
+    chart::chart_ui(&mut left, analysis, table, visible, actions);
     ScrollArea::vertical()
         .min_scrolled_height(0.0)
-        .show(&mut right, |ui| legend_ui(ui, &table.total));
+        .show(&mut right, |ui| legend_ui(ui, analysis, table, visible));
 }
 
 /// The user's choice, or else the process with the slowest step of all.
-fn shown_position(tables: &[StepTable], chosen: Option<usize>) -> Option<usize> {
-    let longest_step = |table: &StepTable| table.rows.iter().map(|row| row.budget.total()).max();
+fn shown_position(tables: &Computed<Vec<StepTable>>, chosen: Option<LaneKey>) -> Option<usize> {
+    let Computed {
+        analysis,
+        value: tables,
+    } = tables;
+    let is_chosen = |table: &StepTable| Some(lane_of(analysis, table.place)) == chosen;
+
+    let longest_step = |table: &StepTable| {
+        let row = table.slowest.map_or(0, |slowest| slowest.row);
+        table.rows[row].budget.total()
+    };
     let slowest =
         (0..tables.len()).min_by_key(|&position| Reverse(longest_step(&tables[position])));
 
-    chosen
-        .filter(|&position| position < tables.len())
-        .or(slowest)
+    tables.iter().position(is_chosen).or(slowest)
+}
+
+fn lane_of(analysis: &Analysis, place: Place) -> LaneKey {
+    LaneKey::Process(
+        analysis.timeline.gpus[place.gpu].key(),
+        analysis.process(place).key,
+    )
 }
 
 fn slowest_link_ui(ui: &mut Ui, analysis: &Analysis, table: &StepTable, actions: &mut Vec<Action>) {
@@ -113,7 +122,8 @@ fn process_choice_ui(
                     .selectable_label(position == shown, title_at(position))
                     .clicked()
                 {
-                    actions.push(Action::Table(TableAction::ShowStepsOf(position)));
+                    let lane = lane_of(&tables.analysis, tables.value[position].place);
+                    actions.push(Action::Table(TableAction::ShowStepsOf(lane)));
                 }
             }
         });
@@ -128,10 +138,20 @@ fn automatic_steps_ui(ui: &mut Ui, declarations: &Declarations, actions: &mut Ve
     }
 }
 
-/// Each part with its share of all the steps, the largest first.
-fn legend_ui(ui: &mut Ui, total: &Budget) {
+/// Each part with its share, the largest first. It is of the one step in view, or else of them all.
+fn legend_ui(ui: &mut Ui, analysis: &Analysis, table: &StepTable, visible: Span) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = LEGEND_ROW_HEIGHT;
+
+    let mut in_view = table
+        .rows
+        .iter()
+        .filter(|row| chart::is_in_view(row, visible));
+    let (title, total) = match (in_view.next(), in_view.next()) {
+        (Some(row), None) => (analysis.step_title(&row.step, row.position), &row.budget),
+        _ => ("All steps".to_owned(), &table.total),
+    };
+    text_cell(ui, weak(&title).small());
 
     let mut parts = BudgetPart::ALL.to_vec();
     parts.retain(|&part| total[part] > 0);
