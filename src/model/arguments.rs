@@ -10,6 +10,7 @@
 //! list     length key length value | length key length value | ...
 //! ```
 
+use super::argument_keys::{CommonKey, spelled_out};
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -19,7 +20,8 @@ const FULL_BLOCK_BYTES: usize = 64 << 10;
 /// No reader gives a list that is nearly this long, so a block that claims more is damaged.
 const LARGEST_BLOCK_BYTES: usize = 1 << 28;
 
-const ZSTD_LEVEL: i32 = 1;
+/// Packing is part of every load, so speed counts for more than size.
+const ZSTD_LEVEL: i32 = -7;
 
 /// A length takes one byte, unless that byte is this one. Then four more follow.
 const LONG_LENGTH: u8 = u8::MAX;
@@ -61,7 +63,10 @@ impl<'a> ArgumentList<'a> {
 
     fn raw_pairs(self) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
         let mut rest = self.0;
-        std::iter::from_fn(move || Some((take_piece(&mut rest)?, take_piece(&mut rest)?)))
+        std::iter::from_fn(move || {
+            let key = spelled_out(take_piece(&mut rest)?);
+            Some((key, take_piece(&mut rest)?))
+        })
     }
 }
 
@@ -70,10 +75,19 @@ impl<'a> ArgumentList<'a> {
 pub struct ArgumentBuffer(Vec<u8>);
 
 impl ArgumentBuffer {
-    #[inline]
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(Vec::with_capacity(bytes))
+    }
+
     pub fn push(&mut self, key: impl AsRef<[u8]>, value: impl AsRef<[u8]>) {
         push_piece(&mut self.0, key.as_ref());
         push_piece(&mut self.0, value.as_ref());
+    }
+
+    #[inline(always)]
+    pub fn push_common(&mut self, key: CommonKey, value: &[u8]) {
+        push_piece(&mut self.0, &[key.code]);
+        push_piece(&mut self.0, value);
     }
 
     /// Adds nothing for a value that the file lacks.
@@ -255,7 +269,7 @@ impl ArgumentReader<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_piece(bytes: &mut Vec<u8>, piece: &[u8]) {
     if piece.len() < usize::from(LONG_LENGTH) {
         bytes.push(piece.len() as u8);

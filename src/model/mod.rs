@@ -7,6 +7,7 @@
 //!
 //! The serde names of these types are the keys of the `.gpulanes` file, so they must not change.
 
+mod argument_keys;
 mod arguments;
 mod arrangement;
 mod builder;
@@ -46,6 +47,7 @@ mod warning_cause;
 mod warning_kind;
 mod zone;
 
+pub use argument_keys::CommonKey;
 pub use arguments::{
     Argument, ArgumentBuffer, ArgumentList, ArgumentReader, ArgumentTable, ArgumentsId,
     NO_ARGUMENTS, PackedArguments,

@@ -2,6 +2,8 @@
 
 use super::json::{JsonScanner, ScanResult, unescape};
 use crate::model::ArgumentBuffer;
+use crate::model::CommonKey;
+use memchr::memchr2;
 
 /// Copies the member's value, which the scanner is about to read, and moves past it.
 #[inline(always)]
@@ -13,12 +15,22 @@ pub fn keep_argument(
     let first_byte = scanner.peek()?;
     let value = scanner.value()?;
 
-    if first_byte.is_ascii_digit() && !key.contains(&b'\\') {
+    if is_plain(first_byte, value)
+        && let Some(common) = CommonKey::of(key)
+    {
+        buffer.push_common(common, value);
+    } else if first_byte.is_ascii_digit() && !key.contains(&b'\\') {
         buffer.push(key, value);
     } else if !may_hold_environment(key, first_byte, value) {
         push_text(key, first_byte, value, buffer);
     }
     Ok(())
+}
+
+/// Most values are numbers, or lists that have no object and no line break.
+#[inline(always)]
+fn is_plain(first_byte: u8, value: &[u8]) -> bool {
+    first_byte.is_ascii_digit() || (first_byte == b'[' && memchr2(b'{', b'\n', value).is_none())
 }
 
 /// The members of a whole `args` object that `is_wanted` accepts.

@@ -44,7 +44,7 @@ pub fn cut_into_pieces(bytes: &[u8], least_length: usize) -> (Vec<Piece<'_>>, &[
         pieces.push(Piece {
             bytes: piece,
             events: Vec::new(),
-            arguments: ArgumentBuffer::default(),
+            arguments: ArgumentBuffer::with_capacity(piece.len() / 4),
             scanned_length: 0,
         });
         tail = rest;
