@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::{
-    Detail, EventKind, EventType, GpuInfo, Ns, ProcessInfo, RangeKind, SourceBuilder, SourceGpuId,
-    SourceProcessId, Span, Stream, TrackKey, TrackKind,
+    ArgumentList, Detail, EventKind, EventType, GpuInfo, Ns, ProcessInfo, RangeKind, SourceBuilder,
+    SourceGpuId, SourceProcessId, Span, Stream, TrackKey, TrackKind,
 };
 
 /// The name of an event for which the file has none.
@@ -64,6 +64,7 @@ pub struct Activity<'a> {
     pub start: Option<Ns>,
     pub end: Option<Ns>,
     pub correlation: Option<i64>,
+    pub arguments: ArgumentList<'a>,
 }
 
 impl Activity<'_> {
@@ -129,7 +130,8 @@ impl Activity<'_> {
             name,
             detail: self.detail,
         });
-        builder.add_event(track, span, type_id, self.correlation.unwrap_or(0) as u32);
+        let correlation = self.correlation.unwrap_or(0) as u32;
+        builder.add_event_with_arguments(track, span, type_id, correlation, self.arguments);
     }
 }
 

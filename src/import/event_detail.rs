@@ -1,4 +1,5 @@
-//! The detail of an event, its size or its launch shape, from numbers that a file may lack.
+//! The detail of an event, its size or its launch shape, from numbers that a file may lack, and the
+//! test for arguments that are never kept.
 
 use crate::model::{Detail, LaunchShape};
 
@@ -47,4 +48,10 @@ impl CuptiLaunch {
     pub fn detail(&self) -> Detail {
         self.shape().map_or(Detail::None, Detail::Launch)
     }
+}
+
+/// Environments hold secrets, so an argument that may be one is dropped.
+pub fn mentions_environment(text: &[u8]) -> bool {
+    let mut triples = text.windows(3);
+    triples.any(|letters| letters.eq_ignore_ascii_case(b"env"))
 }

@@ -12,8 +12,8 @@ use super::format::TextFormat;
 use super::input::Input;
 use super::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::model::{
-    Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder, SourceGpuId, SourceProcessId,
-    WarningCause, WarningKind, copy_name,
+    ArgumentList, CopyMemories, Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder,
+    SourceGpuId, SourceProcessId, WarningCause, WarningKind, copy_name,
 };
 
 pub const NSYS: TextFormat = TextFormat {
@@ -161,8 +161,20 @@ fn add_row(
         context: row.integer("ctx context"),
         stream: row.integer("strm stream"),
     };
-    activity_of(row)?.add_to_stream(builder, place);
+    let arguments = memories_in(row).to_arguments();
+    activity_of(row, arguments.list())?.add_to_stream(builder, place);
     Ok(())
+}
+
+/// Only a copy has two ends, whatever a memset's row has in these columns.
+fn memories_in<'a>(row: &'a CsvRow) -> CopyMemories<'a> {
+    let is_copy = row.text("name").map(kind_of) == Some(EventKind::Copy);
+    let kind_in = |column| row.text(column).filter(|_| is_copy);
+
+    CopyMemories {
+        source: kind_in("srcmemkd srcmemtype"),
+        destination: kind_in("dstmemkd dstmemtype"),
+    }
 }
 
 /// A device is written as `Tesla V100 (0)`.
@@ -178,7 +190,7 @@ fn gpu_of(device: &str, owners: &mut OwnerIds, builder: &mut SourceBuilder) -> S
     })
 }
 
-fn activity_of<'a>(row: &'a CsvRow) -> Result<Activity<'a>, Cause> {
+fn activity_of<'a>(row: &'a CsvRow, arguments: ArgumentList<'a>) -> Result<Activity<'a>, Cause> {
     let written = row.text("name").unwrap_or("(unnamed)");
     let (name, correlation) = match split_off_correlation(written) {
         Some((name, correlation)) => (name, Some(correlation)),
@@ -206,6 +218,7 @@ fn activity_of<'a>(row: &'a CsvRow) -> Result<Activity<'a>, Cause> {
         start,
         end,
         correlation,
+        arguments,
     })
 }
 

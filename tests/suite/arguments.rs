@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::export::{ENDINGS, plain_text};
+use crate::fixtures::others::*;
 use crate::fixtures::torch::*;
 use crate::fixtures::*;
 
@@ -94,4 +95,73 @@ fn each_of_many_events_keeps_its_own_through_an_extract() {
     let sql = "SELECT count(*), sum(a.value = 'at ' || k.start_ns) FROM kernels k JOIN arguments a ON a.event_id = k.id";
     assert_eq!(folder.query(sql, "a"), ["20000 20000"]);
     assert_eq!(folder.query(sql, "out.gpulanes"), ["10001 10001"]);
+}
+
+fn arguments_in(contents: impl AsRef<[u8]>) -> Vec<String> {
+    let folder = Folder::new();
+    folder.write("a", contents);
+    folder.query(ALL_ARGUMENTS, "a")
+}
+
+#[test]
+fn a_copy_has_the_same_kinds_of_memory_in_each_format() {
+    let nsys_csv = "Start (ns),Duration (ns),SrcMemKd,DstMemKd,Device,Strm,Name
+1500,2250,Pageable,Device,Synthetic GPU (0),7,[CUDA memcpy Host-to-Device]
+5000,1000,Device,,Synthetic GPU (0),7,[CUDA memset]
+";
+    let nvprof_csv = "Start,Duration,SrcMemType,DstMemType,Device,Stream,Name
+us,us,,,,,
+1.5,2.25,Pageable,Device,Synthetic GPU (0),7,[CUDA memcpy HtoD]
+";
+    let nvprof = database(
+        "CREATE TABLE StringTable (_id_, value);
+        CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY (start, end, copyKind, srcKind, dstKind);
+        INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (1500, 3750, 1, 1, 3);",
+    );
+
+    let expected = ["destination memory Device", "source memory Pageable"];
+    assert_eq!(arguments_in(nsys_csv), expected);
+    assert_eq!(arguments_in(nvprof_csv), expected);
+    assert_eq!(arguments_in(nvprof), expected);
+}
+
+#[test]
+fn a_kernel_has_the_same_resources_in_both_rocprofs() {
+    let first = "KernelName,gpu-id,BeginNs,EndNs,scr,arch_vgpr,accum_vgpr,sgpr
+a.kd,1,10000,20000,16,8,4,32
+";
+    let third = "Correlation_Id,Agent_Id,Kernel_Name,Start_Timestamp,End_Timestamp,Scratch_Size,VGPR_Count,Accum_VGPR_Count,SGPR_Count
+6,Agent 1,a,10000,20000,16,8,4,32
+";
+
+    let expected = [
+        "accumulation registers 4",
+        "scalar registers 32",
+        "scratch bytes 16",
+        "vector registers 8",
+    ];
+    assert_eq!(arguments_in(first), expected);
+    assert_eq!(arguments_in(third), expected);
+}
+
+#[test]
+fn a_rocpd_database_gives_each_event_its_own_and_no_environment() {
+    let folder = Folder::new();
+    folder.write("a", rocpd_database());
+
+    let of_table = |table: &str| {
+        let sql = format!(
+            "SELECT e.name, key, value FROM {table} e JOIN arguments a ON a.event_id = e.id ORDER BY key"
+        );
+        folder.query(&sql, "a")
+    };
+    assert_eq!(
+        of_table("calls"),
+        [
+            "hipLaunchKernel sharedMem 64",
+            "hipLaunchKernel stream 0x10"
+        ]
+    );
+    assert_eq!(of_table("ranges"), ["step id 9"]);
+    assert_eq!(of_table("kernels"), ["a(int, float) vector registers 12"]);
 }

@@ -135,7 +135,7 @@ impl CopySurvey {
                     .entry(event.event_type.name)
                     .or_default() += time;
 
-                // PyTorch and nvprof name the kinds of memory, and Nsight Systems has arguments.
+                // PyTorch has the kinds of memory in a copy's name, and the others as arguments.
                 let name = event.full_name();
                 let mut values = arguments.list(found.arguments()).iter();
                 if name.contains("Pageable") || values.any(|it| it.value == "Pageable") {

@@ -1,7 +1,8 @@
 //! Turns AMD's ways of describing launches and copies into those of the other formats.
 
 use crate::import::event_detail::triple;
-use crate::model::{Detail, LaunchShape};
+use crate::import::parse::csv_table::CsvRow;
+use crate::model::{ArgumentBuffer, Detail, LaunchShape};
 
 /// The shape of a launch. AMD's grids count work-items, where CUDA's count blocks.
 pub fn launch_detail(
@@ -22,6 +23,36 @@ pub fn launch_detail(
         registers: None,
         shared_bytes,
     })
+}
+
+/// What a kernel takes besides shared memory. CUDA's one count of registers has no equal here.
+#[derive(Clone, Copy, Default)]
+pub struct KernelResources {
+    pub vector_registers: Option<u32>,
+    pub accumulation_registers: Option<u32>,
+    pub scalar_registers: Option<u32>,
+    pub scratch_bytes: Option<u32>,
+}
+
+impl KernelResources {
+    /// Takes the columns of either rocprof.
+    pub fn in_row(row: &CsvRow) -> Self {
+        Self {
+            vector_registers: row.unsigned("vgprcount archvgpr vgpr"),
+            accumulation_registers: row.unsigned("accumvgprcount accumvgpr"),
+            scalar_registers: row.unsigned("sgprcount sgpr"),
+            scratch_bytes: row.unsigned("scratchsize privatesegmentsize scr"),
+        }
+    }
+
+    pub fn to_arguments(self) -> ArgumentBuffer {
+        let mut arguments = ArgumentBuffer::default();
+        arguments.push_known("vector registers", self.vector_registers);
+        arguments.push_known("accumulation registers", self.accumulation_registers);
+        arguments.push_known("scalar registers", self.scalar_registers);
+        arguments.push_known("scratch bytes", self.scratch_bytes);
+        arguments
+    }
 }
 
 /// Turns `MEMORY_COPY_HOST_TO_DEVICE` into `Host to device`.

@@ -2,5 +2,6 @@
 
 mod conventions;
 pub mod rocpd;
+mod rocpd_arguments;
 pub mod rocprof;
 pub mod rocprofv3;

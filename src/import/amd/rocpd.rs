@@ -5,7 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::conventions::{launch_detail, name_of_copy};
+use super::conventions::{KernelResources, launch_detail, name_of_copy};
+use super::rocpd_arguments::CallArguments;
 use crate::import::activity::{Activity, OwnerIds, StreamPlace, UNNAMED};
 use crate::import::error::Cause;
 use crate::import::event_detail::bytes_detail;
@@ -13,7 +14,8 @@ use crate::import::final_checks::warn_if_no_kernels;
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::import::sqlite::{Database, Schema, SqlValue};
 use crate::model::{
-    Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder, SourceGpuId, SourceProcessId,
+    ArgumentList, Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder, SourceGpuId,
+    SourceProcessId,
 };
 
 pub const SCHEMA: Schema = Schema {
@@ -26,6 +28,7 @@ const KERNELS: &str = "rocpd_kernel_dispatch";
 const EVENTS: &str = "rocpd_event";
 /// Calls and markers.
 const REGIONS: &str = "rocpd_region";
+const CALL_ARGUMENTS: &str = "rocpd_arg";
 
 /// Room for the ids of one host's agents, in a number that tells the GPUs of all hosts apart.
 const AGENT_ID_BITS: u32 = 16;
@@ -36,7 +39,9 @@ fn read(database: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
 
     let mut large_tables = Vec::new();
     for suffix in &suffixes {
-        large_tables.extend([KERNELS, EVENTS, REGIONS].map(|table| format!("{table}{suffix}")));
+        for table in [KERNELS, EVENTS, REGIONS, CALL_ARGUMENTS] {
+            large_tables.push(format!("{table}{suffix}"));
+        }
     }
     database.measure_progress_by(&large_tables);
 
@@ -81,8 +86,15 @@ struct RocpdSession<'a> {
     strings: FxHashMap<i64, String>,
     processes: FxHashMap<Option<i64>, SourceProcessId>,
     gpus: FxHashMap<i64, SourceGpuId>,
-    kernel_names: FxHashMap<Option<i64>, String>,
+    symbols: FxHashMap<Option<i64>, KernelSymbol>,
     events: FxHashMap<Option<i64>, RocpdEvent>,
+}
+
+/// What all the runs of a kernel have in common.
+#[derive(Default)]
+struct KernelSymbol {
+    name: Option<String>,
+    resources: KernelResources,
 }
 
 /// Further facts about a kernel, a copy or a region.
@@ -108,7 +120,7 @@ impl<'a> RocpdSession<'a> {
                 .texts_by_id(&string_table, ["id", "string"])?,
             processes: FxHashMap::default(),
             gpus: FxHashMap::default(),
-            kernel_names: FxHashMap::default(),
+            symbols: FxHashMap::default(),
             events: FxHashMap::default(),
         };
 
@@ -117,7 +129,7 @@ impl<'a> RocpdSession<'a> {
         })?;
         session.read_processes(builder)?;
         session.read_gpus(owners, builder)?;
-        session.read_kernel_names()?;
+        session.read_symbols()?;
         session.read_events()?;
         Ok(session)
     }
@@ -162,15 +174,38 @@ impl<'a> RocpdSession<'a> {
         })
     }
 
-    fn read_kernel_names(&mut self) -> Result<(), Cause> {
-        let columns = ["id", "display_name", "kernel_name"];
+    fn read_symbols(&mut self) -> Result<(), Cause> {
+        let columns = [
+            "id",
+            "display_name",
+            "kernel_name",
+            "arch_vgpr_count",
+            "accum_vgpr_count",
+            "sgpr_count",
+            "private_segment_size",
+        ];
 
         self.tables
             .scan("rocpd_info_kernel_symbol", columns, |row| {
-                let [id, demangled, mangled] = row;
-                if let Some(name) = demangled.text().or_else(|| mangled.text()) {
-                    self.kernel_names.insert(id.as_i64(), name);
-                }
+                let [
+                    id,
+                    demangled,
+                    mangled,
+                    vector,
+                    accumulation,
+                    scalar,
+                    scratch,
+                ] = row;
+                let symbol = KernelSymbol {
+                    name: demangled.text().or_else(|| mangled.text()),
+                    resources: KernelResources {
+                        vector_registers: vector.as_u32(),
+                        accumulation_registers: accumulation.as_u32(),
+                        scalar_registers: scalar.as_u32(),
+                        scratch_bytes: scratch.as_u32(),
+                    },
+                };
+                self.symbols.insert(id.as_i64(), symbol);
             })
     }
 
@@ -225,14 +260,18 @@ impl<'a> RocpdSession<'a> {
                 return;
             };
 
-            let name = self.kernel_names.get(&symbol.as_i64());
+            let unlisted = KernelSymbol::default();
+            let symbol = self.symbols.get(&symbol.as_i64()).unwrap_or(&unlisted);
+            let arguments = symbol.resources.to_arguments();
+
             let kernel = Activity {
                 kind: EventKind::Kernel,
-                name: name.map_or(UNNAMED, String::as_str),
+                name: symbol.name.as_deref().unwrap_or(UNNAMED),
                 detail: kernel_detail(sizes),
                 start: start.as_i64(),
                 end: end.as_i64(),
                 correlation: self.correlation(event),
+                arguments: arguments.list(),
             };
             kernel.add_to_stream(builder, place);
         })
@@ -266,6 +305,7 @@ impl<'a> RocpdSession<'a> {
                 start: start.as_i64(),
                 end: end.as_i64(),
                 correlation: self.correlation(event),
+                arguments: ArgumentList::default(),
             };
             copy.add_to_stream(builder, place);
         })
@@ -273,6 +313,10 @@ impl<'a> RocpdSession<'a> {
 
     fn read_regions(&self, builder: &mut SourceBuilder) -> Result<(), Cause> {
         let columns = ["start", "end", "pid", "tid", "name_id", "event_id"];
+
+        let argument_table = self.tables.name_of(CALL_ARGUMENTS);
+        let arguments = CallArguments::read(self.tables.database, &argument_table)?;
+        let mut lists = arguments.table.reader();
 
         self.tables.scan(REGIONS, columns, |row| {
             let [start, end, process, thread, name, event] = row;
@@ -288,6 +332,7 @@ impl<'a> RocpdSession<'a> {
                 start: start.as_i64(),
                 end: end.as_i64(),
                 correlation: self.correlation(event),
+                arguments: lists.list(arguments.id_for(event.as_i64())),
             };
             if let Some(event) = self.events.get(&event.as_i64())
                 && event.is_marker

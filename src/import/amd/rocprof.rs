@@ -1,6 +1,6 @@
 //! Reads the CSV of the first rocprof, which has a row for each kernel.
 
-use super::conventions::launch_detail;
+use super::conventions::{KernelResources, launch_detail};
 use crate::import::activity::{Activity, OwnerIds, StreamPlace, UNNAMED};
 use crate::import::error::Cause;
 use crate::import::format::TextFormat;
@@ -53,6 +53,7 @@ fn add_kernel(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) 
     let work_items = [row.unsigned("grd"), Some(1), Some(1)];
     let workgroup = [row.unsigned("wgr"), Some(1), Some(1)];
 
+    let arguments = KernelResources::in_row(row).to_arguments();
     let kernel = Activity {
         kind: EventKind::Kernel,
         name: without_descriptor_suffix(row.text("kernelname").unwrap_or(UNNAMED)),
@@ -60,6 +61,7 @@ fn add_kernel(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) 
         start: row.integer("beginns"),
         end: row.integer("endns"),
         correlation: None,
+        arguments: arguments.list(),
     };
     kernel.add_to_stream(builder, place);
 }

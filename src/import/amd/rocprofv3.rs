@@ -6,7 +6,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::conventions::{launch_detail, name_of_copy};
+use super::conventions::{KernelResources, launch_detail, name_of_copy};
 use crate::import::activity::{Activity, OwnerIds, StreamPlace};
 use crate::import::error::Cause;
 use crate::import::final_checks::warn_if_no_kernels;
@@ -14,7 +14,9 @@ use crate::import::format::TextFormat;
 use crate::import::input::Input;
 use crate::import::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::import::profiler_warning::ProfilerWarning;
-use crate::model::{Detail, EventKind, GpuInfo, SourceBuilder, SourceGpuId, WarningCause};
+use crate::model::{
+    ArgumentList, Detail, EventKind, GpuInfo, SourceBuilder, SourceGpuId, WarningCause,
+};
 
 const KERNEL_FILE: &str = "kernel_trace.csv";
 const AGENT_FILE: &str = "agent_info.csv";
@@ -150,7 +152,10 @@ fn add_event(row: &CsvRow, owners: &mut OwnerIds, builder: &mut SourceBuilder) {
             context: None,
             stream: row.integer("streamid queueid"),
         };
-        activity(row, EventKind::Kernel, name, kernel_detail(row)).add_to_stream(builder, place);
+        let arguments = KernelResources::in_row(row).to_arguments();
+        let mut kernel = activity(row, EventKind::Kernel, name, kernel_detail(row));
+        kernel.arguments = arguments.list();
+        kernel.add_to_stream(builder, place);
     } else if let Some(direction) = row.text("direction")
         && direction.contains("DEVICE")
     {
@@ -185,6 +190,7 @@ fn activity<'a>(row: &CsvRow, kind: EventKind, name: &'a str, detail: Detail) ->
         start: row.integer("starttimestamp"),
         end: row.integer("endtimestamp"),
         correlation: row.integer("correlationid"),
+        arguments: ArgumentList::default(),
     }
 }
 

@@ -1,9 +1,10 @@
 //! Copies the members of an event's `args` that have no place of their own in the model.
 
-use super::json::{JsonScanner, ScanResult, unescape};
-use crate::model::ArgumentBuffer;
-use crate::model::CommonKey;
 use memchr::memchr2;
+
+use super::json::{JsonScanner, ScanResult, unescape};
+use crate::import::event_detail::mentions_environment;
+use crate::model::{ArgumentBuffer, CommonKey};
 
 /// Copies the member's value, which the scanner is about to read, and moves past it.
 #[inline(always)]
@@ -75,13 +76,8 @@ fn on_one_line(value: &[u8]) -> Vec<u8> {
     joined
 }
 
-/// Environments hold secrets, so none is kept, whether it is the argument or lies within it.
+/// An environment may be the argument, or lie within it.
 fn may_hold_environment(key: &[u8], first_byte: u8, value: &[u8]) -> bool {
     let is_nested = first_byte == b'{' || (first_byte == b'[' && value.contains(&b'{'));
     mentions_environment(key) || (is_nested && mentions_environment(value))
-}
-
-fn mentions_environment(text: &[u8]) -> bool {
-    let mut triples = text.windows(3);
-    triples.any(|letters| letters.eq_ignore_ascii_case(b"env"))
 }

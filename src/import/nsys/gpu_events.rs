@@ -5,19 +5,9 @@ use super::records::{GlobalId, GpuWork, WorkPlacement};
 use crate::import::event_detail::bytes_detail;
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::model::{
-    ArgumentBuffer, Detail, EventKind, EventType, Stream, TrackKey, TrackKind, copy_name,
+    ArgumentBuffer, CopyMemories, Detail, EventKind, EventType, Stream, TrackKey, TrackKind,
+    copy_name,
 };
-
-/// By the numbers that Nsight Systems gives them.
-const MEMORY_KINDS: [&str; 7] = [
-    "Pageable",
-    "Pinned",
-    "Device",
-    "Array",
-    "Managed",
-    "Device static",
-    "Managed static",
-];
 
 impl Capture<'_> {
     #[inline]
@@ -98,16 +88,11 @@ impl Capture<'_> {
 
 #[inline]
 fn arguments_of(work: &GpuWork) -> ArgumentBuffer {
-    let mut arguments = ArgumentBuffer::default();
-
-    if let GpuWork::Copy {
-        memories: [source, destination],
-        ..
-    } = *work
-    {
-        let name_of = |kind: Option<u32>| MEMORY_KINDS.get(kind? as usize);
-        arguments.push_known("source memory", name_of(source));
-        arguments.push_known("destination memory", name_of(destination));
+    match *work {
+        GpuWork::Copy {
+            memories: [source, destination],
+            ..
+        } => CopyMemories::from_nsys(source, destination).to_arguments(),
+        _ => ArgumentBuffer::default(),
     }
-    arguments
 }

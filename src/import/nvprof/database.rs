@@ -10,8 +10,8 @@ use crate::import::final_checks::warn_if_no_kernels;
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::import::sqlite::{Database, Schema, SqlValue};
 use crate::model::{
-    Clock, Detail, EventKind, GpuInfo, Ns, SourceBuilder, SourceProcessId, TrackKind, copy_name,
-    normalize_uuid,
+    ArgumentList, Clock, CopyMemories, Detail, EventKind, GpuInfo, Ns, SourceBuilder,
+    SourceProcessId, TrackKind, copy_name, normalize_uuid,
 };
 
 pub const SCHEMA: Schema = Schema {
@@ -140,27 +140,48 @@ impl<'a> NvprofReader<'a> {
                 dynamic_shared_bytes: dynamic.as_u32(),
             };
             let name = self.string(name).unwrap_or(UNNAMED);
-            self.add_gpu_work(place, EventKind::Kernel, name, launch.detail());
+            let no_arguments = ArgumentList::default();
+            self.add_gpu_work(
+                place,
+                EventKind::Kernel,
+                name,
+                launch.detail(),
+                no_arguments,
+            );
         })
     }
 
     fn read_transfers(&mut self) -> Result<(), Cause> {
         let database = self.database;
         for table in [COPIES, PEER_COPIES] {
-            database.scan(table, placement_and!("copyKind", "bytes"), |row| {
-                let [place @ .., direction, bytes] = row;
+            let columns = placement_and!("copyKind", "bytes", "srcKind", "dstKind");
+
+            database.scan(table, columns, |row| {
+                let [place @ .., direction, bytes, source, destination] = row;
                 let name = copy_name(direction.as_u32().unwrap_or(0));
-                self.add_gpu_work(place, EventKind::Copy, name, bytes_detail(bytes.as_i64()));
+                let detail = bytes_detail(bytes.as_i64());
+
+                let memories = CopyMemories::from_cupti(source.as_u32(), destination.as_u32());
+                let arguments = memories.to_arguments();
+                self.add_gpu_work(place, EventKind::Copy, name, detail, arguments.list());
             })?;
         }
 
         database.scan(MEMSETS, placement_and!("bytes"), |[place @ .., bytes]| {
             let detail = bytes_detail(bytes.as_i64());
-            self.add_gpu_work(place, EventKind::Memset, "Memset", detail);
+            let no_arguments = ArgumentList::default();
+            self.add_gpu_work(place, EventKind::Memset, "Memset", detail, no_arguments);
         })
     }
 
-    fn add_gpu_work(&mut self, place: [SqlValue; 6], kind: EventKind, name: &str, detail: Detail) {
+    fn add_gpu_work(
+        &mut self,
+        place: [SqlValue; 6],
+        kind: EventKind,
+        name: &str,
+        detail: Detail,
+        arguments: ArgumentList,
+    ) {
         let [start, end, device, context, stream, correlation] = place;
         let gpu_number = device.as_i64().unwrap_or(0);
 
@@ -177,6 +198,7 @@ impl<'a> NvprofReader<'a> {
             start: start.as_i64(),
             end: end.as_i64(),
             correlation: correlation.as_i64(),
+            arguments,
         };
         activity.add_to_stream(self.builder, place);
     }
@@ -205,6 +227,7 @@ impl<'a> NvprofReader<'a> {
                 start: start.as_i64(),
                 end: end.as_i64(),
                 correlation: correlation.as_i64(),
+                arguments: ArgumentList::default(),
             };
             // A thread's id is unsigned, but may be stored as a signed 32-bit number.
             let thread = thread.as_i64().map(|thread| i64::from(thread as u32));
@@ -258,6 +281,7 @@ impl<'a> NvprofReader<'a> {
             start: marker.time,
             end,
             correlation: None,
+            arguments: ArgumentList::default(),
         };
         range.add_to_thread(self.builder, self.process, marker.thread);
     }
