@@ -183,6 +183,16 @@ impl ArgumentTable {
         self
     }
 
+    /// Drops the blocks whose lists all come before `id`. The other lists keep their ids.
+    pub fn forget_before(&mut self, id: ArgumentsId) {
+        let count = self.last_ids.partition_point(|&last| last < id);
+
+        // The last block stays, since the next one is counted from it.
+        let count = count.min(self.blocks.len().saturating_sub(1));
+        self.blocks.drain(..count);
+        self.last_ids.drain(..count);
+    }
+
     /// All the lists of a finished table.
     pub fn blocks(&self) -> &[PackedArguments] {
         &self.blocks

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 use typed_index_collections::TiVec;
 
-use super::arguments::{ArgumentList, ArgumentTable, NO_ARGUMENTS};
+use super::arguments::{ArgumentList, ArgumentTable, ArgumentsId, NO_ARGUMENTS};
 use super::counter::{Counter, CounterInfo};
 use super::event::EventType;
 use super::gpu::GpuInfo;
@@ -228,8 +228,12 @@ impl SourceBuilder {
     /// Drops the events and samples that ended before `time`, so that the view of a running
     /// recording does not grow without limit.
     pub fn forget_before(&mut self, time: Ns) {
-        for events in self.events.values_mut() {
+        for (events, arguments) in self.events.values_mut().zip(&mut self.arguments) {
             events.retain(|span| span.end >= time);
+
+            let ids = events.iter().map(|event| event.arguments);
+            let first_used = ids.filter(|&id| id != NO_ARGUMENTS).min();
+            arguments.forget_before(first_used.unwrap_or(ArgumentsId::MAX));
         }
         for counter in &mut self.counters {
             counter.samples.forget_before(time);

@@ -114,6 +114,14 @@ impl Draft {
         self.item_count += 1;
     }
 
+    /// The chunk, ready to be read without being encoded first.
+    pub fn finish(mut self) -> Chunk {
+        for track in &mut self.chunk.tracks {
+            track.arguments = std::mem::take(&mut track.arguments).finish();
+        }
+        self.chunk
+    }
+
     /// Merges the next chunk of the same recording into this one.
     pub fn absorb(&mut self, later: Chunk) {
         self.absorb_events(&later);

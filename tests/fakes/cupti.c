@@ -110,10 +110,10 @@ static void trace(const struct work *work) {
         break;
     }
     case COPY:
-        if (enabled[1]) emit(&(Memcpy){.kind = 1, PLACED, .copyKind = 1, .bytes = 4096}, work->end);
+        if (enabled[1]) emit(&(Memcpy){.kind = 1, PLACED, .copyKind = 1, .srcKind = 1, .dstKind = 3, .bytes = 4096}, work->end);
         break;
     case PEER_COPY:
-        if (enabled[22]) emit(&(MemcpyPtoP){.kind = 22, PLACED, .copyKind = 10, .bytes = 8192}, work->end);
+        if (enabled[22]) emit(&(MemcpyPtoP){.kind = 22, PLACED, .copyKind = 10, .srcKind = 3, .dstKind = 3, .bytes = 8192}, work->end);
         break;
     case MEMSET:
         if (enabled[2]) emit(&(Memset){.kind = 2, PLACED, .bytes = 256}, work->end);

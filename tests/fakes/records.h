@@ -21,14 +21,14 @@ typedef struct {
 
 typedef struct {
     uint32_t kind;
-    uint8_t copyKind, unused[3];
+    uint8_t copyKind, srcKind, dstKind, flags;
     uint64_t bytes, start, end;
     uint32_t deviceId, contextId, streamId, correlationId, unused2[10];
 } Memcpy, Memset;
 
 typedef struct {
     uint32_t kind;
-    uint8_t copyKind, unused[3];
+    uint8_t copyKind, srcKind, dstKind, flags;
     uint64_t bytes, start, end;
     uint32_t deviceId, contextId, streamId, unused2[4], correlationId, unused3[8];
 } MemcpyPtoP;

@@ -67,7 +67,7 @@ impl ChunkBuilder {
     pub fn cut(&mut self) -> Chunk {
         let now = self.clock.now();
 
-        let mut chunk = std::mem::take(&mut self.draft).chunk;
+        let mut chunk = std::mem::take(&mut self.draft).finish();
         chunk.facts = self.facts.clone();
         chunk.facts.metadata.gpus = self.gpus.all().to_vec();
         chunk.span = Span::new(self.chunk_start, now);

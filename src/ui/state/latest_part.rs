@@ -66,7 +66,8 @@ impl LatestPart {
 mod tests {
     use super::*;
     use crate::model::{
-        Detail, EventKind, EventRef, SourceId, Span, TrackId, TrackKey, TrackKind, TrackRef,
+        ArgumentBuffer, Detail, EventKind, EventRef, SourceId, Span, TrackId, TrackKey, TrackKind,
+        TrackRef,
     };
     use crate::store::{Draft, StoredEvent, StoredType};
 
@@ -90,18 +91,21 @@ mod tests {
 
         let span = Span::new(number * 100, number * 100 + 100);
         for start in (span.start..span.end).step_by(10) {
+            let mut arguments = ArgumentBuffer::default();
+            arguments.push("start", (start + 1).to_string());
+
             let call = StoredEvent {
                 span: Span::new(start + 1, start + 5),
                 type_index,
                 correlation: 0,
-                arguments: 0,
+                arguments: draft.add_arguments(track, arguments.list()),
             };
             draft.add_event(track, call);
         }
 
         Chunk {
             span,
-            ..draft.chunk
+            ..draft.finish()
         }
     }
 
@@ -141,5 +145,24 @@ mod tests {
             later.find_again(&earlier, call_on_last_thread(33)),
             Some(call_on_last_thread(13))
         );
+    }
+
+    #[test]
+    fn arguments_are_forgotten_with_their_events_and_no_sooner() {
+        let mut part = LatestPart::new(Path::new("live"), 50);
+        let source = snapshot_after(&mut part, 0..47);
+
+        let tracks = source.tracks.iter();
+        let block_counts: Vec<_> = tracks
+            .map(|track| track.arguments().blocks().len())
+            .collect();
+        assert_eq!(block_counts, [1, 1, 1, 1, 5]);
+
+        let track = &source.tracks[TrackId::new(4)];
+        let mut arguments = track.arguments().reader();
+        for call in track.rows()[0].events() {
+            let start = arguments.list(call.arguments).value_of("start").unwrap();
+            assert_eq!(start, call.span.start.to_string());
+        }
     }
 }

@@ -28,6 +28,13 @@ pub fn check_every_record(machine: &Machine, options: &str, missing: &[&str]) {
     wanted.retain(|text| !missing.contains(text));
     assert_has(&machine.folder.figure_texts(FILE), &wanted);
 
+    let sql = "SELECT c.name, value FROM copies c JOIN arguments a ON a.event_id = c.id
+        WHERE key = 'source memory' ORDER BY c.name";
+    assert_eq!(
+        machine.folder.query(sql, FILE),
+        ["Host to device Pageable", "Peer to peer Device"]
+    );
+
     let kernels = machine.folder.stdout("kernels run.gpulanes --csv");
     assert_contains(&kernels, "_Z5saxpyfPf,saxpy,3000,6000000,");
 }

@@ -53,6 +53,8 @@ records! {
 
     copy: "Memcpy", "MEMCPY" = 1 {
         DIRECTION: "copyKind" @ 4,
+        SOURCE_MEMORY: "srcKind" @ 5,
+        DESTINATION_MEMORY: "dstKind" @ 6,
         BYTES: "bytes" @ 8,
         START: "start" @ 16,
         END: "end" @ 24,
@@ -74,6 +76,8 @@ records! {
 
     peer_copy: "MemcpyPtoP", "MEMCPY2" = 22 {
         DIRECTION: "copyKind" @ 4,
+        SOURCE_MEMORY: "srcKind" @ 5,
+        DESTINATION_MEMORY: "dstKind" @ 6,
         BYTES: "bytes" @ 8,
         START: "start" @ 16,
         END: "end" @ 24,

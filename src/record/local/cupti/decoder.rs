@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use super::batch::{ForwardedRecord, RecordBatch};
 use super::clock::CuptiClock;
 use super::devices::ProcessDevices;
-use super::gpu_work::{CuptiTransfer, WorkOffsets, launch_shape};
+use super::gpu_work::{CuptiTransfer, WorkOffsets, arguments_of, launch_shape};
 use super::ranges::{JoinedRange, OpenRanges, RangeStart};
 use super::turns::{CuptiSwitch, OpenTurns, PairedTurn, SwitchDirection};
 use crate::model::{
@@ -170,7 +170,7 @@ impl RecordDecoder {
             span,
             type_index: draft.event_type(event_type),
             correlation: record.u32(offsets.correlation)?,
-            arguments: NO_ARGUMENTS,
+            arguments: draft.add_arguments(track, arguments_of(record).list()),
         };
         draft.add_event(track, event);
         Some(())

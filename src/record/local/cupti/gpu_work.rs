@@ -1,6 +1,6 @@
 //! Reads the fields of CUPTI's records of work on the GPU: kernels, copies and memsets.
 
-use crate::model::{EventKind, LaunchShape, copy_name};
+use crate::model::{ArgumentBuffer, CopyMemories, EventKind, LaunchShape, copy_name};
 use crate::record::local::agent::layout::{CuptiRecord, copy, kernel, memset, peer_copy};
 
 /// The byte offsets of the fields that all these records have, each kind in its own places.
@@ -56,6 +56,18 @@ pub fn launch_shape(record: CuptiRecord) -> Option<LaunchShape> {
         registers: record.u16(kernel::REGISTERS).map(u32::from),
         shared_bytes: static_shared.checked_add(dynamic_shared),
     })
+}
+
+/// The kinds of memory of a copy. Other work has none.
+pub fn arguments_of(record: CuptiRecord) -> ArgumentBuffer {
+    let (source, destination) = match record.kind() {
+        Some(copy::KIND) => (copy::SOURCE_MEMORY, copy::DESTINATION_MEMORY),
+        Some(peer_copy::KIND) => (peer_copy::SOURCE_MEMORY, peer_copy::DESTINATION_MEMORY),
+        _ => return ArgumentBuffer::default(),
+    };
+
+    let kind_at = |offset| record.u8(offset).map(u32::from);
+    CopyMemories::from_cupti(kind_at(source), kind_at(destination)).to_arguments()
 }
 
 /// A copy or a memset.
