@@ -128,9 +128,14 @@ fn frames() {
     let small = Input::nsys(100_000);
     let large = Input::nsys(10 * MILLION);
     let crowded = Input::recorded(10 * MILLION, 8, 48);
+    let alone = Input::recorded(10 * MILLION, 1, 1);
     let mut windows = [
         ("100,000 kernels", settled_window(&small)),
         ("10 M kernels", settled_window(&large)),
+        (
+            "10 M kernels of one process, in their own colours",
+            settled_window(&alone),
+        ),
         (
             "8 GPUs with 48 processes each, 10 M kernels",
             settled_window(&crowded),
