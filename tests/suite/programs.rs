@@ -144,6 +144,17 @@ fn the_late_rank_is_named_in_each_step_whatever_its_clock_says() {
 }
 
 #[test]
+fn a_clock_is_corrected_only_by_over_a_microsecond() {
+    let is_offered = |clock_error| {
+        let text = folder_with_late_rank(clock_error).stdout("ranks ranks");
+        text.contains("likely belongs")
+    };
+
+    assert!(!is_offered(999));
+    assert!(is_offered(1_001));
+}
+
+#[test]
 fn aligned_clocks_say_that_they_are_inferred_and_are_saved() {
     let folder = folder_with_late_rank(7 * MS);
 

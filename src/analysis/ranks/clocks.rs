@@ -8,9 +8,12 @@ use std::collections::BTreeMap;
 use super::job::Job;
 use crate::analysis::durations::percentile;
 use crate::harmonize::Timeline;
-use crate::model::{ClockFit, Ns, SourceId};
+use crate::model::{ClockFit, MICROSECOND, Ns, SourceId};
 
 const FEWEST_COLLECTIVES: usize = 3;
+
+/// A collective's ends differ by more than this on one clock, however steadily they do so.
+const SMALLEST_CHANGE: Ns = MICROSECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ClockCorrection {
@@ -24,7 +27,7 @@ pub struct ClockCorrection {
 impl ClockCorrection {
     /// Whether the change is more than the ends of collectives scatter by anyway.
     pub fn is_significant(&self) -> bool {
-        self.change.abs() > 2 * self.fit.error
+        self.change.abs() > SMALLEST_CHANGE.max(2 * self.fit.error)
     }
 }
 
