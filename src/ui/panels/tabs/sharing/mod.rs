@@ -144,7 +144,7 @@ fn highlights_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics, actions: &m
     if statistics.copying > 0 && statistics.span == Some(statistics.whole) {
         let length = duration(statistics.whole.duration());
         ui.label(weak(&format!(
-            "These are of the {length} from the first kernel to the last."
+            "The bar spans the {length} from the first kernel to the last."
         )));
     }
 

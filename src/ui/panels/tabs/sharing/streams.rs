@@ -54,13 +54,20 @@ pub fn streams_ui(ui: &mut Ui, timeline: &Timeline, process: &Process, totals: &
     }
 
     let overlap = totals.streams.overlap;
-    let summary = format!(
-        "The {} of {} overlap for {} ({} of its busy time).",
+    let subject = format!(
+        "The {} of {}",
         counted(streams.len(), "stream"),
-        process.title,
-        duration(overlap),
-        percent(overlap, totals.busy)
+        process.title
     );
+    let summary = if overlap == 0 {
+        format!("{subject} never have kernels in flight together.")
+    } else {
+        let share = percent(overlap, totals.busy);
+        format!(
+            "{subject} overlap for {} ({share} of its busy time).",
+            duration(overlap)
+        )
+    };
     ui.add_space(GAP_ABOVE_TABLE);
     ui.label(plain(&summary));
 
