@@ -228,3 +228,45 @@ fn an_endless_query_can_be_cancelled() {
 
     assert!(window.shows("the query was cancelled"));
 }
+
+fn job_on_hosts(hosts: &[&str]) -> (Folder, Window) {
+    let folder = Folder::new();
+    for (rank, &host) in (0..).zip(hosts) {
+        let mut trace = Torch::of_rank(rank);
+        trace.device = 0;
+        trace.host = Some(host.to_owned());
+        trace
+            .training(0)
+            .write(&folder, &format!("job/{rank}.json"));
+    }
+
+    let window = Window::open(&folder, &["job"]);
+    (folder, window)
+}
+
+#[test]
+fn a_finding_that_many_ranks_share_is_shown_once_until_unfolded() {
+    let (_folder, mut window) = job_on_hosts(&["a", "b", "c", "d"]);
+    let card_count = |window: &Window| {
+        let links = window
+            .0
+            .query_all_by_label("Show on timeline: communication-exposed");
+        links.count()
+    };
+    assert_eq!(card_count(&window), 1);
+
+    let link = "Show 3 more like this: communication-exposed";
+    window.0.get_by_label(link).click_accesskit();
+    window.settle();
+
+    assert_eq!(card_count(&window), 4);
+}
+
+#[test]
+fn ranks_on_two_hosts_are_not_suspected_of_sharing_a_card() {
+    let (_folder, on_two) = job_on_hosts(&["a", "b"]);
+    let (_folder, on_one) = job_on_hosts(&["a", "a"]);
+
+    assert!(!on_two.shows("the same card"));
+    assert!(on_one.shows("the same card"));
+}

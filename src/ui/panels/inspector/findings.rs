@@ -14,6 +14,9 @@ use crate::ui::style::theme;
 use crate::ui::text_size;
 use crate::ui::widgets::{card, plain, strong, weak, with_code};
 
+/// More findings of one kind than this, as the ranks of a job give, fold behind the first.
+const MOST_OF_A_KIND: usize = 3;
+
 pub fn findings_ui(
     ui: &mut Ui,
     figures: &Computed<RangeFigures>,
@@ -33,13 +36,38 @@ pub fn findings_ui(
     ui.label(strong(heading, text_size::SECTION));
 
     let theme = theme(ui.ctx());
-    for (position, finding) in findings.iter().enumerate() {
-        if_in_sight(ui, position, |ui| {
-            let edge = edge_color(theme, lane_settings, timeline, finding);
-            card(ui, edge, |ui| finding_ui(ui, timeline, finding, actions));
-        });
+    for alike in findings.chunk_by(|one, other| one.kind() == other.kind()) {
+        for (position, finding) in alike.iter().enumerate() {
+            if_in_sight(ui, (finding.kind(), position), |ui| {
+                let edge = edge_color(theme, lane_settings, timeline, finding);
+                card(ui, edge, |ui| finding_ui(ui, timeline, finding, actions));
+            });
+
+            if position == 0 && alike.len() > MOST_OF_A_KIND {
+                let is_unfolded = fold_link_ui(ui, finding.kind(), alike.len() - 1);
+                if !is_unfolded {
+                    break;
+                }
+            }
+        }
     }
     ui.add_space(14.0);
+}
+
+/// Says whether the other findings of that kind are to be shown.
+fn fold_link_ui(ui: &mut Ui, kind: &str, other_count: usize) -> bool {
+    let id = ui.scope_id().with(("unfolded", kind));
+    let is_unfolded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+
+    let verb = if is_unfolded { "Hide" } else { "Show" };
+    let text = format!("{verb} {other_count} more like this");
+    let link = ui
+        .link(plain(&text).size(text_size::NOTE))
+        .accessible_name(format!("{text}: {kind}"));
+    if link.clicked() {
+        ui.data_mut(|data| data.insert_temp(id, !is_unfolded));
+    }
+    is_unfolded
 }
 
 fn finding_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {

@@ -192,12 +192,23 @@ fn gpus_that_look_alike(timeline: &Timeline) -> Option<(&Gpu, &Gpu)> {
             if first.info.index == second.info.index
                 && could_be_same(first, second)
                 && work_at_same_time(first, second)
+                && !serve_ranks_on_two_hosts(first, second)
             {
                 return Some((first, second));
             }
         }
     }
     None
+}
+
+/// Host names alone settle nothing, since each container on one machine has its own.
+fn serve_ranks_on_two_hosts(first: &Gpu, second: &Gpu) -> bool {
+    let has_rank = |gpu: &Gpu| gpu.processes.iter().any(|process| process.rank.is_some());
+
+    match (&first.host, &second.host) {
+        (Some(one), Some(other)) => one != other && has_rank(first) && has_rank(second),
+        _ => false,
+    }
 }
 
 fn work_at_same_time(first: &Gpu, second: &Gpu) -> bool {
