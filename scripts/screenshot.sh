@@ -17,5 +17,5 @@ window=$(timeout 60 xdotool search --sync --name '^MPS at')
 # Show the Sharing tab, select a range, and move the pointer out of the way.
 xdotool windowmove "$window" 0 0 windowfocus --sync "$window" sleep 1 key 1 sleep 0.5 \
   mousemove 440 180 sleep 0.3 mousedown 1 sleep 0.3 mousemove 600 180 sleep 0.3 mousemove 890 180 sleep 0.3 mouseup 1 \
-  mousemove 1000 18 sleep 2
+  mousemove 1150 18 sleep 2
 import -window root -depth 8 -strip docs/screenshot.png
