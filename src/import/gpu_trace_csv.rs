@@ -171,10 +171,9 @@ fn memories_in<'a>(row: &'a CsvRow) -> CopyMemories<'a> {
     let is_copy = row.text("name").map(kind_of) == Some(EventKind::Copy);
     let kind_in = |column| row.text(column).filter(|_| is_copy);
 
-    CopyMemories {
-        source: kind_in("srcmemkd srcmemtype"),
-        destination: kind_in("dstmemkd dstmemtype"),
-    }
+    let source = kind_in("srcmemkd srcmemtype");
+    let destination = kind_in("dstmemkd dstmemtype");
+    CopyMemories::from_names(source, destination)
 }
 
 /// A device is written as `Tesla V100 (0)`.

@@ -16,11 +16,19 @@ const MEMORY_KINDS: [&str; 7] = [
 /// An end is `None` where the trace does not tell.
 #[derive(Clone, Copy)]
 pub struct CopyMemories<'a> {
-    pub source: Option<&'a str>,
-    pub destination: Option<&'a str>,
+    source: Option<&'a str>,
+    destination: Option<&'a str>,
 }
 
-impl CopyMemories<'_> {
+impl<'a> CopyMemories<'a> {
+    /// A known kind gets its usual spelling, and any other stays as it is written.
+    pub fn from_names(source: Option<&'a str>, destination: Option<&'a str>) -> Self {
+        Self {
+            source: source.map(usual_spelling),
+            destination: destination.map(usual_spelling),
+        }
+    }
+
     /// Nsight Systems counts the kinds from 0.
     pub fn from_nsys(source: Option<u32>, destination: Option<u32>) -> Self {
         let name_of = |kind: Option<u32>| MEMORY_KINDS.get(kind? as usize).copied();
@@ -42,4 +50,10 @@ impl CopyMemories<'_> {
         arguments.push_known("destination memory", self.destination);
         arguments
     }
+}
+
+fn usual_spelling(written: &str) -> &str {
+    let mut kinds = MEMORY_KINDS.into_iter();
+    let known = kinds.find(|kind| kind.eq_ignore_ascii_case(written));
+    known.unwrap_or(written)
 }

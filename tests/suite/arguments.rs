@@ -121,6 +121,10 @@ us,us,,,,,
 
     let expected = ["destination memory Device", "source memory Pageable"];
     assert_eq!(arguments_in(nsys_csv), expected);
+    assert_eq!(
+        arguments_in(nsys_csv.replace("Pageable", "PAGEABLE")),
+        expected
+    );
     assert_eq!(arguments_in(nvprof_csv), expected);
     assert_eq!(arguments_in(nvprof), expected);
 }
