@@ -12,8 +12,8 @@ use super::format::TextFormat;
 use super::input::Input;
 use super::parse::csv_table::{CsvEntry, CsvRow, for_each_entry, has_header};
 use crate::model::{
-    ArgumentList, CopyMemories, Detail, EventKind, GpuInfo, LaunchShape, Ns, SourceBuilder,
-    SourceGpuId, SourceProcessId, WarningCause, WarningKind, copy_name,
+    ArgumentBuffer, ArgumentList, CopyMemories, Detail, EventKind, GpuInfo, LaunchShape, Ns,
+    SourceBuilder, SourceGpuId, SourceProcessId, WarningCause, WarningKind, copy_name,
 };
 
 pub const NSYS: TextFormat = TextFormat {
@@ -161,19 +161,23 @@ fn add_row(
         context: row.integer("ctx context"),
         stream: row.integer("strm stream"),
     };
-    let arguments = memories_in(row).to_arguments();
-    activity_of(row, arguments.list())?.add_to_stream(builder, place);
+
+    let mut activity = activity_of(row)?;
+    let arguments = arguments_of(row, activity.kind);
+    activity.arguments = arguments.list();
+    activity.add_to_stream(builder, place);
     Ok(())
 }
 
 /// Only a copy has two ends, whatever a memset's row has in these columns.
-fn memories_in<'a>(row: &'a CsvRow) -> CopyMemories<'a> {
-    let is_copy = row.text("name").map(kind_of) == Some(EventKind::Copy);
-    let kind_in = |column| row.text(column).filter(|_| is_copy);
+fn arguments_of(row: &CsvRow, kind: EventKind) -> ArgumentBuffer {
+    if kind != EventKind::Copy {
+        return ArgumentBuffer::default();
+    }
 
-    let source = kind_in("srcmemkd srcmemtype");
-    let destination = kind_in("dstmemkd dstmemtype");
-    CopyMemories::from_names(source, destination)
+    let source = row.text("srcmemkd srcmemtype");
+    let destination = row.text("dstmemkd dstmemtype");
+    CopyMemories::from_names(source, destination).to_arguments()
 }
 
 /// A device is written as `Tesla V100 (0)`.
@@ -189,7 +193,7 @@ fn gpu_of(device: &str, owners: &mut OwnerIds, builder: &mut SourceBuilder) -> S
     })
 }
 
-fn activity_of<'a>(row: &'a CsvRow, arguments: ArgumentList<'a>) -> Result<Activity<'a>, Cause> {
+fn activity_of<'a>(row: &'a CsvRow) -> Result<Activity<'a>, Cause> {
     let written = row.text("name").unwrap_or("(unnamed)");
     let (name, correlation) = match split_off_correlation(written) {
         Some((name, correlation)) => (name, Some(correlation)),
@@ -217,7 +221,7 @@ fn activity_of<'a>(row: &'a CsvRow, arguments: ArgumentList<'a>) -> Result<Activ
         start,
         end,
         correlation,
-        arguments,
+        arguments: ArgumentList::default(),
     })
 }
 

@@ -26,7 +26,7 @@ pub fn launch_detail(
 }
 
 /// What a kernel takes besides shared memory. CUDA's one count of registers has no equal here.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct KernelResources {
     pub vector_registers: Option<u32>,
     pub accumulation_registers: Option<u32>,

@@ -14,8 +14,8 @@ use crate::import::final_checks::warn_if_no_kernels;
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::import::sqlite::{Database, Schema, SqlValue};
 use crate::model::{
-    ArgumentList, Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder, SourceGpuId,
-    SourceProcessId,
+    ArgumentBuffer, ArgumentList, Detail, EventKind, GpuInfo, ProcessInfo, SourceBuilder,
+    SourceGpuId, SourceProcessId,
 };
 
 pub const SCHEMA: Schema = Schema {
@@ -94,7 +94,7 @@ struct RocpdSession<'a> {
 #[derive(Default)]
 struct KernelSymbol {
     name: Option<String>,
-    resources: KernelResources,
+    arguments: ArgumentBuffer,
 }
 
 /// Further facts about a kernel, a copy or a region.
@@ -196,14 +196,16 @@ impl<'a> RocpdSession<'a> {
                     scalar,
                     scratch,
                 ] = row;
+                let resources = KernelResources {
+                    vector_registers: vector.as_u32(),
+                    accumulation_registers: accumulation.as_u32(),
+                    scalar_registers: scalar.as_u32(),
+                    scratch_bytes: scratch.as_u32(),
+                };
+
                 let symbol = KernelSymbol {
                     name: demangled.text().or_else(|| mangled.text()),
-                    resources: KernelResources {
-                        vector_registers: vector.as_u32(),
-                        accumulation_registers: accumulation.as_u32(),
-                        scalar_registers: scalar.as_u32(),
-                        scratch_bytes: scratch.as_u32(),
-                    },
+                    arguments: resources.to_arguments(),
                 };
                 self.symbols.insert(id.as_i64(), symbol);
             })
@@ -262,7 +264,6 @@ impl<'a> RocpdSession<'a> {
 
             let unlisted = KernelSymbol::default();
             let symbol = self.symbols.get(&symbol.as_i64()).unwrap_or(&unlisted);
-            let arguments = symbol.resources.to_arguments();
 
             let kernel = Activity {
                 kind: EventKind::Kernel,
@@ -271,7 +272,7 @@ impl<'a> RocpdSession<'a> {
                 start: start.as_i64(),
                 end: end.as_i64(),
                 correlation: self.correlation(event),
-                arguments: arguments.list(),
+                arguments: symbol.arguments.list(),
             };
             kernel.add_to_stream(builder, place);
         })
