@@ -1,5 +1,4 @@
-//! The detail of an event, its size or its launch shape, from numbers that a file may lack, and the
-//! test for arguments that are never kept.
+//! The detail of an event, its size or its launch shape, from numbers that a file may lack.
 
 use crate::model::{Detail, LaunchShape};
 
@@ -48,10 +47,4 @@ impl CuptiLaunch {
     pub fn detail(&self) -> Detail {
         self.shape().map_or(Detail::None, Detail::Launch)
     }
-}
-
-/// Environments hold secrets, so an argument that may be one is dropped.
-pub fn mentions_environment(text: &[u8]) -> bool {
-    let mut triples = text.windows(3);
-    triples.any(|letters| letters.eq_ignore_ascii_case(b"env"))
 }

@@ -14,6 +14,7 @@
 
 // The way from a file to a source.
 mod byte_source;
+mod environments;
 mod error;
 mod final_checks;
 mod format;

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::import::environments::mentions_environment;
 use crate::import::error::Cause;
-use crate::import::event_detail::mentions_environment;
 use crate::import::sqlite::Database;
 use crate::model::{ArgumentBuffer, ArgumentTable, ArgumentsId, NO_ARGUMENTS};
 

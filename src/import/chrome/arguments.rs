@@ -3,7 +3,7 @@
 use memchr::memchr2;
 
 use super::json::{JsonScanner, ScanResult, unescape};
-use crate::import::event_detail::mentions_environment;
+use crate::import::environments::mentions_environment;
 use crate::model::{ArgumentBuffer, CommonKey};
 
 /// Copies the member's value, which the scanner is about to read, and moves past it.
