@@ -1,4 +1,4 @@
-//! The kinds of memory at the two ends of a copy, which every format gives as the same arguments.
+//! The kinds of memory at the two ends of a copy, as arguments that several formats share.
 
 use super::arguments::ArgumentBuffer;
 

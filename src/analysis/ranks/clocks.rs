@@ -12,7 +12,7 @@ use crate::model::{ClockFit, MICROSECOND, Ns, SourceId};
 
 const FEWEST_COLLECTIVES: usize = 3;
 
-/// A collective's ends differ by more than this on one clock, however steadily they do so.
+/// Rounding in a trace can make ends differ steadily by less than this, even on one clock.
 const SMALLEST_CHANGE: Ns = MICROSECOND;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

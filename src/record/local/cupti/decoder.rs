@@ -166,11 +166,12 @@ impl RecordDecoder {
             draft.track(key_of(TrackKind::Transfers(stream)), priority, None)
         };
 
+        let arguments = arguments_of(record);
         let event = StoredEvent {
             span,
             type_index: draft.event_type(event_type),
             correlation: record.u32(offsets.correlation)?,
-            arguments: draft.add_arguments(track, arguments_of(record).list()),
+            arguments: draft.add_arguments(track, arguments.list()),
         };
         draft.add_event(track, event);
         Some(())

@@ -36,19 +36,26 @@ pub fn findings_ui(
     ui.label(strong(heading, text_size::SECTION));
 
     let theme = theme(ui.ctx());
-    for alike in findings.chunk_by(|one, other| one.kind() == other.kind()) {
-        for (position, finding) in alike.iter().enumerate() {
-            if_in_sight(ui, (finding.kind(), position), |ui| {
-                let edge = edge_color(theme, lane_settings, timeline, finding);
-                card(ui, edge, |ui| finding_ui(ui, timeline, finding, actions));
-            });
+    let mut card_ui = |ui: &mut Ui, position: usize, finding: &Finding| {
+        if_in_sight(ui, (finding.kind(), position), |ui| {
+            let edge = edge_color(theme, lane_settings, timeline, finding);
+            card(ui, edge, |ui| finding_ui(ui, timeline, finding, actions));
+        });
+    };
 
-            if position == 0 && alike.len() > MOST_OF_A_KIND {
-                let is_unfolded = fold_link_ui(ui, finding.kind(), alike.len() - 1);
-                if !is_unfolded {
-                    break;
-                }
+    for alike in findings.chunk_by(|one, other| one.kind() == other.kind()) {
+        let first = &alike[0];
+        card_ui(ui, 0, first);
+
+        if alike.len() > MOST_OF_A_KIND {
+            let is_unfolded = fold_link_ui(ui, first.kind(), alike.len() - 1);
+            if !is_unfolded {
+                continue;
             }
+        }
+
+        for (position, finding) in alike.iter().enumerate().skip(1) {
+            card_ui(ui, position, finding);
         }
     }
     ui.add_space(14.0);
