@@ -100,6 +100,7 @@ impl ControlProgram {
 
     /// The program prints errors on stdout and exits with 0, so the caller has to judge the reply.
     pub fn ask(&self, query: DaemonQuery) -> Result<String, DaemonError> {
+        let _turn = super::turn::await_turn(&self.pipe_directory);
         match self.run(query) {
             Err(error) => Err(DaemonError::NoProgram(error.kind())),
             Ok(None) => Err(DaemonError::TimedOut),

@@ -7,6 +7,7 @@ mod control;
 mod daemon;
 mod named;
 mod state;
+mod turn;
 
 pub use control::DaemonError;
 pub use daemon::{MpsDaemon, daemon_directory, usual_directories};
