@@ -31,6 +31,7 @@ mod statistics;
 mod step_table;
 mod steps;
 mod structure;
+mod sweep;
 mod tally;
 mod threshold;
 
@@ -64,4 +65,8 @@ pub use statistics::{
 };
 pub use step_table::{StepRow, StepTable, step_tables};
 pub use steps::Step;
+pub use sweep::{
+    Advice, Basis, Caveat, Certainty, MeasuredRun, Preferred, ProgramFigures, RecordedRun,
+    Rejection, SettingFigures, Spread, SweepMeter, SweepResult,
+};
 pub use tally::Tally;

@@ -9,6 +9,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 
 use super::reading::{InputArguments, ReadingArguments, parse_length};
+use super::sweep_arguments::SweepArguments;
 use crate::export::FileKind;
 use crate::model::{Ns, parse_duration};
 use crate::query::{EXAMPLES, schema_text};
@@ -57,6 +58,8 @@ pub enum Command {
     #[command(after_help = query_help())]
     Query(QueryArguments),
     /// Set separate runs side by side. Each path is one run, and times count from where they are lined up
+    ///
+    /// Given the folder of a sweep, prints its result.
     Compare(CompareArguments),
     /// Draw the timeline as SVG or PNG, with no display or GPU
     Render(RenderArguments),
@@ -64,6 +67,8 @@ pub enum Command {
     Export(ExportArguments),
     /// Record the GPUs to a file, with the kernels of a command if one is given
     Record(RecordArguments),
+    /// Run commands alone, time-sliced and under MPS at several caps, and say which way is best
+    Sweep(SweepArguments),
     /// Run a scenario on the teaching model of a GPU, and save the simulated trace
     Simulate(SimulateArguments),
     /// Say what this machine can record, and how to mend the rest

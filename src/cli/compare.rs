@@ -7,13 +7,22 @@ use super::failure::CommandFailure;
 use super::load::{Loaded, load_with};
 use super::output::{print, report};
 use super::render::write_picture;
+use super::sweep::print_result;
 use crate::analysis::{self, Change, ComparedRow, Outcome, outcomes, statistics, unrelated_runs};
 use crate::export;
 use crate::harmonize::Timeline;
 use crate::model::Comparison;
+use crate::store::SweepFolder;
 use crate::text::printable;
+use crate::workspace::measure_sweep;
 
 pub fn compare(arguments: CompareArguments) -> Result<(), CommandFailure> {
+    if let [path] = arguments.inputs.paths.as_slice()
+        && let Some(folder) = SweepFolder::at(path)
+    {
+        return compare_sweep(&folder, arguments);
+    }
+
     let paths = arguments.inputs.paths;
     if paths.len() < 2 {
         let complaint = "compare needs two or more runs, each a file or a folder";
@@ -55,6 +64,22 @@ pub fn compare(arguments: CompareArguments) -> Result<(), CommandFailure> {
         Some(percent) => check_threshold(timeline, &outcomes, percent),
         None => Ok(()),
     }
+}
+
+fn compare_sweep(folder: &SweepFolder, arguments: CompareArguments) -> Result<(), CommandFailure> {
+    let options = arguments.inputs.reading.into_options()?;
+    if options.has_range()
+        || arguments.align_at.is_some()
+        || arguments.fail_if_slower.is_some()
+        || arguments.output.is_some()
+    {
+        let complaint = "a sweep takes none of --from, --to, --align-at, --fail-if-slower and -o. \
+            For those, give the folders of two or more of its runs";
+        return Err(CommandFailure::Usage(complaint.into()));
+    }
+
+    let result = measure_sweep(folder, options.step_name.as_deref())?;
+    print_result(&result, arguments.csv)
 }
 
 fn full_table(

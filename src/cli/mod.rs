@@ -19,6 +19,8 @@ mod setup;
 mod signals;
 mod simulate;
 mod summary;
+mod sweep;
+mod sweep_arguments;
 mod window;
 
 use std::process::ExitCode;
@@ -84,6 +86,7 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode, CommandFailure> {
         Command::Export(arguments) => export::export(arguments)?,
         // A recording ends with the status of the command that it ran.
         Command::Record(arguments) => return record::record(arguments),
+        Command::Sweep(arguments) => return sweep::sweep(&arguments),
         Command::Simulate(arguments) => simulate::simulate(&arguments)?,
         Command::Doctor { cupti } => doctor::doctor(cupti.as_deref())?,
         Command::Setup(arguments) => setup::setup(arguments)?,

@@ -25,6 +25,8 @@ mod records;
 mod steps;
 mod summary_text;
 mod svg;
+mod sweep;
+mod sweep_plot;
 mod table;
 mod write;
 
@@ -49,5 +51,6 @@ pub use ranks::{
 pub use steps::{steps_csv, steps_text};
 pub use summary_text::summary_text;
 pub use svg::svg;
+pub use sweep::{sweep_csv, sweep_text};
 pub use table::{rows_tab_separated, tab_separated};
 pub use write::write_figure;

@@ -39,6 +39,7 @@ mod samples;
 mod signature;
 mod sm_resources;
 mod source;
+mod sweep;
 mod time;
 mod tournament;
 mod track;
@@ -89,6 +90,10 @@ pub use row_packing::packed_rows;
 pub use signature::demangled;
 pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
+pub use sweep::{
+    DEFAULT_REPEATS, RunFailure, RunKey, Setting, Sweep, SweepPlan, SweepRun, command_letter,
+    default_caps, joined_caps, parse_cap_sets,
+};
 pub use time::{
     Clock, DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, is_plausible,
 };

@@ -25,6 +25,7 @@ mod produce;
 mod reasons;
 mod remote;
 mod serve;
+mod sweep;
 mod to_file;
 mod warnings;
 
@@ -37,5 +38,6 @@ pub use output_name::expand_output_name;
 pub use plan::{CommandIo, DEFAULT_INTERVAL, RecordingPlan, Remote, parse_interval};
 pub use reasons::{NamespaceSettings, SeenServerFault, SeriesOff, SeriesOffReason};
 pub use serve::serve;
+pub use sweep::{SweepEnding, SweepRequest, sweep};
 pub use to_file::record;
 pub(crate) use warnings::{RecordNotice, RecordWarning};

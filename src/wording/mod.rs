@@ -11,5 +11,6 @@ mod outcomes;
 mod programs;
 mod recording;
 mod sharing;
+mod sweep;
 mod timeline;
 mod warnings;

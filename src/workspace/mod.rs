@@ -11,6 +11,7 @@ mod category_rules;
 mod declare;
 mod options;
 mod run_names;
+mod sweep;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 pub use category_rules::read_categories;
 pub use declare::OptionError;
 pub use options::{FileOffset, ForLogs, Options, ProcessCap, StreamName};
+pub use sweep::measure_sweep;
 
 use crate::analysis::{Analysis, clock_corrections};
 use crate::harmonize::Sources;

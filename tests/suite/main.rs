@@ -53,6 +53,7 @@ mod smi;
 mod snapshots;
 mod stored;
 #[cfg(feature = "gui")]
+mod sweep;
 mod tasks;
 #[cfg(feature = "gui")]
 mod teaching;

@@ -21,6 +21,7 @@ mod messages;
 mod mps;
 mod mps_poller;
 mod nvml;
+mod other_users;
 mod processes;
 mod procfs;
 mod recorder;
@@ -28,4 +29,6 @@ mod sampling;
 mod series;
 
 pub use doctor::examine;
+pub use mps::{MpsDaemon, PIPE_VARIABLE};
+pub use other_users::{VISIBLE_GPUS_VARIABLE, other_users};
 pub use recorder::run;

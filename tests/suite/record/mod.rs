@@ -10,6 +10,7 @@ mod mps;
 mod nvidia;
 pub mod remote;
 mod samples;
+pub mod sweep;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;

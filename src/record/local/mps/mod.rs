@@ -9,7 +9,7 @@ mod named;
 mod state;
 mod turn;
 
-pub use control::DaemonError;
+pub use control::{DaemonError, PIPE_VARIABLE};
 pub use daemon::{MpsDaemon, daemon_directory, usual_directories};
 pub use state::{
     ClientTerms, DEFAULT_NAMESPACE, DaemonState, MpsPoll, PolledClient, PolledPartition,

@@ -1,0 +1,123 @@
+//! Asks the driver who computes on the GPUs that a program started from here could use.
+//!
+//! Processes that only draw do not count, or no desktop's GPU would ever be free.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use nvml_wrapper::Device;
+
+use super::identity::{ProcessIdentity, process_name};
+use super::jetson;
+use super::nvml::{self, NvmlUnavailable};
+use crate::record::labels::ProcessLabel;
+
+pub const VISIBLE_GPUS_VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
+
+/// A GPU that is this busy while it lists no process is used from another container.
+const BUSY_PERCENT: u32 = 20;
+/// Time busy describes up to the last second, so it may be of a program that has just ended.
+const TIME_TO_SETTLE: Duration = Duration::from_millis(1_500);
+const LONGEST_NAME: usize = 1_024;
+
+/// A sentence for each GPU that is in use. Fails if there is no GPU.
+pub fn other_users() -> Result<Vec<String>> {
+    let nvml = match nvml::open() {
+        Ok(nvml) => nvml,
+        // A Jetson does not list its processes.
+        Err(_) if jetson::find_load_file().is_some() => return Ok(Vec::new()),
+        Err(NvmlUnavailable { cause, remedy }) => {
+            bail!("{cause}. {remedy}; `gpulanes doctor` has details")
+        }
+    };
+
+    let mut cards = Vec::new();
+    for index in 0..nvml.device_count().unwrap_or(0) {
+        if let Ok(card) = nvml.device_by_index(index) {
+            cards.push((index, card));
+        }
+    }
+    if cards.is_empty() && jetson::find_load_file().is_none() {
+        bail!("the NVIDIA driver shows no GPU; `gpulanes doctor` has details");
+    }
+
+    // Where the variable fits no card, as when a scheduler has numbered them anew, all count.
+    let visible = std::env::var(VISIBLE_GPUS_VARIABLE).unwrap_or_default();
+    let is_visible = |(index, card): &(u32, Device)| is_named_in(&visible, *index, card);
+    if cards.iter().any(is_visible) {
+        cards.retain(is_visible);
+    }
+
+    let uses = cards
+        .iter()
+        .filter_map(|(index, card)| use_of(*index, card));
+    Ok(uses.collect())
+}
+
+/// The variable names a card by its number, or by the start of its UUID.
+fn is_named_in(visible: &str, index: u32, card: &Device) -> bool {
+    let uuid = card.uuid().unwrap_or_default();
+    let mut names = visible.split(',').map(str::trim);
+    names.any(|name| name.parse() == Ok(index) || (!name.is_empty() && uuid.starts_with(name)))
+}
+
+fn use_of(index: u32, card: &Device) -> Option<String> {
+    let clients = card.mps_running_compute_processes();
+    let lists_clients = clients.is_ok();
+    let mut listed = card.running_compute_processes().unwrap_or_default();
+    listed.extend(clients.unwrap_or_default());
+
+    let mut users = BTreeMap::new();
+    for process in &listed {
+        let identity = identify(process.pid, card);
+
+        // A server stays when its clients have left, and does nothing then.
+        if !(identity.is_mps_server() && lists_clients) {
+            let label = ProcessLabel {
+                pid: identity.pid,
+                name: identity.name,
+            };
+            users.insert(process.pid, label.to_string());
+        }
+    }
+
+    if !users.is_empty() {
+        let users: Vec<&str> = users.values().map(String::as_str).collect();
+        let users = crate::text::listed(&users);
+        return Some(format!("GPU {index} is in use by {users}"));
+    }
+
+    let draws = card
+        .running_graphics_processes()
+        .is_ok_and(|processes| !processes.is_empty());
+    if listed.is_empty() && !draws && stays_busy(card) {
+        return Some(format!(
+            "GPU {index} is in use by a process that cannot be seen from here"
+        ));
+    }
+    None
+}
+
+fn identify(pid: u32, card: &Device) -> ProcessIdentity {
+    let mut identity = ProcessIdentity::read(pid);
+    if identity.name.is_none()
+        && let Ok(path) = card.nvml().sys_process_name(pid, LONGEST_NAME)
+    {
+        identity.name = process_name(path.as_bytes());
+    }
+    identity
+}
+
+fn stays_busy(card: &Device) -> bool {
+    let is_busy = || {
+        card.utilization_rates()
+            .is_ok_and(|rates| rates.gpu >= BUSY_PERCENT)
+    };
+    if !is_busy() {
+        return false;
+    }
+
+    std::thread::sleep(TIME_TO_SETTLE);
+    is_busy()
+}

@@ -1,0 +1,74 @@
+//! Goes through a sweep's runs on this machine, and lists each in the folder as it ends.
+
+use std::path::Path;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::one_run::{RunSite, run_once};
+use super::request::{SweepEnding, SweepRequest, SweepWatcher, await_interruption};
+use crate::model::Sweep;
+use crate::record::control::Control;
+use crate::record::local::other_users;
+use crate::store::SweepFolder;
+
+pub fn run(
+    request: &SweepRequest,
+    path: &Path,
+    controls: &Receiver<Control>,
+    watch: SweepWatcher,
+) -> Result<SweepEnding> {
+    check_machine(request)?;
+
+    let folder = SweepFolder::create(path)?;
+    let control_program = which::which("nvidia-cuda-mps-control").ok();
+    let site = RunSite {
+        request,
+        folder: &folder,
+        control_program: control_program.as_deref(),
+        controls,
+    };
+    let mut sweep = Sweep {
+        plan: request.plan.clone(),
+        has_mps: control_program.is_some(),
+        runs: Vec::new(),
+    };
+
+    loop {
+        folder.write(&sweep)?;
+        watch(&folder, &sweep)?;
+
+        let Some(key) = sweep.next_run() else {
+            return Ok(SweepEnding::Complete);
+        };
+        if let Some(control) = await_interruption(controls, Duration::ZERO) {
+            return Ok(SweepEnding::Interrupted(control));
+        }
+
+        match run_once(&site, key) {
+            Ok(run) => sweep.runs.push(run),
+            Err(control) => return Ok(SweepEnding::Interrupted(control)),
+        }
+    }
+}
+
+fn check_machine(request: &SweepRequest) -> Result<()> {
+    if let Some(cupti) = &request.cupti
+        && !cupti.is_file()
+    {
+        let name = cupti.display();
+        bail!("--cupti names {name}, which is no file. Give the path of libcupti.so");
+    }
+
+    // This also fails where there is no GPU.
+    let users = other_users()?;
+    if !users.is_empty() && !request.allows_busy {
+        bail!(
+            "{}. A sweep would slow that work, and its own figures would be off. Wait for it to \
+             end, name a free GPU in CUDA_VISIBLE_DEVICES, or give --allow-busy",
+            users.join("; ")
+        );
+    }
+    Ok(())
+}

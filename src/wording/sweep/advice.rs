@@ -1,0 +1,112 @@
+//! The recommendation of a sweep, in sentences.
+
+use crate::analysis::{Advice, Basis, Certainty, Preferred, SettingFigures, SweepResult};
+use crate::model::Setting;
+use crate::text::{capitalized, duration, listed};
+
+impl SweepResult {
+    /// The answer comes first, and then what qualifies it.
+    pub fn recommendation(&self) -> Vec<String> {
+        let Some(advice) = self.advice() else {
+            return vec!["There is no recommendation without a run together that counts.".into()];
+        };
+
+        let mut sentences = vec![answer(&advice)];
+        sentences.extend(ties_text(&advice));
+        if advice.chosen.total.mean < 0.98 {
+            sentences.push("Running them one after the other would get more done.".into());
+        }
+        for preferred in &advice.preferences {
+            sentences.push(self.preference_text(preferred, advice.chosen));
+        }
+        sentences
+    }
+
+    fn preference_text(&self, preferred: &Preferred, chosen: &SettingFigures) -> String {
+        let command = preferred.command;
+        let name = self.sweep.plan.program_name(command);
+        let there = &preferred.figures.programs[command];
+        let here = &chosen.programs[command];
+
+        let gain = if self.basis_of(command) == Some(Basis::Steps) {
+            format!(
+                "its median step takes {} instead of {}",
+                duration(there.median.mean as i64),
+                duration(here.median.mean as i64)
+            )
+        } else {
+            format!(
+                "its throughput is {:.2}× instead of {:.2}×",
+                there.per_second.against_alone.mean, here.per_second.against_alone.mean
+            )
+        };
+        format!(
+            "If {name} matters most, use {}: {gain}, at a total of {}.",
+            preferred.figures.setting.phrase(),
+            total_of(preferred.figures)
+        )
+    }
+}
+
+fn answer(advice: &Advice) -> String {
+    let chosen = advice.chosen.setting.phrase();
+    let total = total_of(advice.chosen);
+    let Some(rival) = advice.rival else {
+        return format!(
+            "Only {chosen} was measured, with a total throughput of {total}, so there is nothing \
+             to choose between."
+        );
+    };
+
+    let other = rival.setting.phrase();
+    let totals = format!("{total} against {} with {other}", total_of(rival));
+    let is_time_sliced = advice.chosen.setting == Setting::TimeSliced;
+
+    match advice.certainty {
+        Certainty::NoiseUnknown => format!(
+            "{} had the highest total throughput, {totals}. One repeat cannot tell that from \
+             noise: sweep with 3 or more.",
+            capitalized(&chosen)
+        ),
+        Certainty::BeyondNoise if is_time_sliced => format!(
+            "Stay with time slicing: its total throughput is {totals}, the best under MPS, and the \
+             difference is beyond the noise."
+        ),
+        Certainty::WithinNoise if is_time_sliced => format!(
+            "MPS shows no clear gain, so stay with time slicing: its total throughput is {totals}, \
+             the best under MPS, and the difference is within the noise."
+        ),
+        Certainty::BeyondNoise => format!(
+            "Use {chosen}: its total throughput is {totals}, and the difference is beyond the noise."
+        ),
+        Certainty::WithinNoise => format!(
+            "{} has a total throughput of {totals}, but the difference is within the noise. More \
+             repeats or longer runs may tell.",
+            capitalized(&chosen)
+        ),
+    }
+}
+
+/// The answer has already spoken of the rival.
+fn ties_text(advice: &Advice) -> Option<String> {
+    let mut phrases = Vec::new();
+    for tie in &advice.ties {
+        if advice.rival.is_none_or(|it| it.setting != tie.setting) {
+            phrases.push(tie.setting.phrase());
+        }
+    }
+
+    let phrases: Vec<&str> = phrases.iter().map(String::as_str).collect();
+    let verb = match phrases.len() {
+        0 => return None,
+        1 => "is",
+        _ => "are",
+    };
+    let chosen = advice.chosen.setting.phrase();
+    let ties = capitalized(&listed(&phrases));
+    Some(format!("{ties} {verb} within the noise of {chosen}."))
+}
+
+fn total_of(figures: &SettingFigures) -> String {
+    format!("{:.2}×", figures.total.mean)
+}

@@ -1,0 +1,399 @@
+//! `gpulanes sweep` on the fakes: its runs, its daemon, and what it does when things go wrong.
+
+use std::collections::HashMap;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+
+use super::*;
+
+const SIGINT: i32 = 2;
+
+/// `sh work NAME PARTNER LENGTH` runs 200 kernels of that length in a grandchild. In a run together
+/// it first waits for its partner, so that the two meet however busy the machine is.
+const WORK: &str = r#"
+run=$(ls -dt out/[0-9]* | head -n 1)
+case $run in *alone*) partner=$1 ;; *) partner=$2 ;; esac
+echo "$CUDA_MPS_PIPE_DIRECTORY" >>pipes
+env | grep -e ^CUDA_MPS -e ^CUDA_VISIBLE | sort
+program init "touch=$run/.$1" "await=$run/.$partner" "name=$1" "length=$3" kernels=200 sync &
+wait $!
+"#;
+
+/// Starts CUDA, leaves its pid in `stuck`, and goes on until it is ended.
+const STUCK: &str = "program init touch=stuck await=never";
+
+pub const PAIR: [&str; 4] = [
+    "--run",
+    "sh work one two 4999500",
+    "--run",
+    "sh work two one 3999500",
+];
+
+pub fn with_work(machine: Machine) -> Machine {
+    machine.folder.write("work", WORK);
+    machine
+}
+
+fn sweeper(machine: &Machine, options: &str, runs: &[&str]) -> Command {
+    let mut command = machine.command(program_path());
+    command.args(["sweep", "-o", "out"]).args(runs);
+    command.args(options.split_whitespace());
+    command
+}
+
+fn sweep(machine: &Machine, options: &str, runs: &[&str]) -> Output {
+    sweeper(machine, options, runs).output().unwrap()
+}
+
+/// The rows of the sweep's CSV, by run and program, as in `1-mps a`.
+fn measured(machine: &Machine) -> HashMap<String, HashMap<String, String>> {
+    let rows = csv_rows(&machine.folder.stdout("compare out --csv")).into_iter();
+    rows.map(|row| (format!("{} {}", row["run"], row["program"]), row))
+        .collect()
+}
+
+fn is_alive(pid: &str) -> bool {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", pid.trim()));
+    stat.is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+/// From the first line of its log, which has the pid as its only number of several digits.
+fn daemon_pid(machine: &Machine, run: &str) -> String {
+    let log = machine.read(&format!("out/logs/{run}.daemon.txt"));
+    let pattern = regex::Regex::new(r"(?:daemon|Control) (\d+)").unwrap();
+    pattern.captures(&log).unwrap()[1].to_owned()
+}
+
+fn assert_left_nothing(machine: &Machine, run: &str) {
+    assert!(!is_alive(&daemon_pid(machine, run)));
+    for pipes in machine.read("pipes").lines() {
+        assert!(!Path::new(pipes).parent().unwrap().exists(), "{pipes}");
+    }
+}
+
+#[test]
+fn every_setting_is_run_checked_and_measured_and_another_daemon_is_left_alone() {
+    let deep_folder = "folder/".repeat(20);
+    let machine = with_work(Machine::new())
+        .with("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", "5")
+        .with("CUDA_MPS_CLIENT_PRIORITY", "1")
+        .with("CUDA_VISIBLE_DEVICES", "0");
+    let deep_folder = machine.folder.path(&deep_folder);
+    std::fs::create_dir_all(&deep_folder).unwrap();
+    let machine = machine.with("TMPDIR", deep_folder);
+    assert_succeeded(&machine.shell("nvidia-cuda-mps-control -d"));
+
+    let output = sweep(&machine, "--caps 70/30 --repeat 2", &PAIR);
+
+    assert_succeeded(&output);
+    assert_stderr_has(&output, "Run 5 of 10: MPS 70/30, repeat 1");
+    assert_stderr_has(&output, "Run 6 of 10: sh (a) alone, repeat 2");
+    let report = text(&output.stdout);
+    assert_contains(&report, "MPS shows no clear gain");
+    assert_eq!(machine.folder.stdout("compare out"), report);
+
+    let rows = measured(&machine);
+    assert_eq!(rows.len(), 16);
+    for (name, row) in &rows {
+        let length = if name.ends_with('a') {
+            4_999_500
+        } else {
+            3_999_500
+        };
+        assert_eq!(row["not_counted"], "", "{name}");
+        assert_eq!(row["median_ns"], length.to_string(), "{name}");
+    }
+
+    let summary = machine.folder.summary("out/2-mps-70-30");
+    let caps = column(&column(processes(&summary), "mps"), "cap_percent");
+    assert_eq!(caps, serde_json::json!([70, 30]));
+
+    let variables = |log: &str| {
+        let log = machine.read(&format!("out/logs/{log}.txt"));
+        let settings = log.lines().filter(|line| line.starts_with("CUDA"));
+        let settings = settings.filter(|line| !line.contains("_DIRECTORY=/tmp/gpulanes-"));
+        settings.collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(variables("1-time-sliced.a"), "CUDA_VISIBLE_DEVICES=0");
+    assert_eq!(variables("1-mps.a"), "");
+    assert_eq!(
+        variables("1-mps-70-30.b"),
+        "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=30"
+    );
+
+    assert_left_nothing(&machine, "2-mps-70-30");
+    assert!(machine.has_file(".pipe/clients"));
+    assert!(!machine.has_file(".pipe/commands"));
+
+    let again = sweep(&machine, "", &PAIR);
+    assert_exit_code(&again, 1);
+    assert_stderr_has(&again, "out is not empty");
+    assert_eq!(machine.folder.stdout("compare out"), report);
+}
+
+#[test]
+fn without_the_control_program_the_rest_is_run() {
+    let machine = with_work(Machine::new());
+    let tools = "mkdir bin; for tool in sh ls head env grep sort sleep program; \
+        do ln -s \"$(command -v $tool)\" bin; done";
+    assert_succeeded(&machine.shell(tools));
+    let search_path = machine.folder.path("bin");
+    let machine = machine.with("PATH", search_path);
+
+    let output = sweep(&machine, "--repeat 1", &PAIR);
+
+    assert_succeeded(&output);
+    let report = text(&output.stdout);
+    assert_contains(&report, "the runs under MPS are left out");
+    assert_contains(&report, "Only time slicing was measured");
+    assert_eq!(measured(&machine).len(), 4);
+}
+
+#[test]
+fn a_failed_run_ends_its_other_command_and_the_sweep_goes_on() {
+    let machine = with_work(Machine::new());
+    let is_at_70 = r#"[ "$CUDA_MPS_ACTIVE_THREAD_PERCENTAGE" = 70 ]"#;
+    let failing = format!(
+        "if {is_at_70}; then program await=stuck exit=3; else {}; fi",
+        PAIR[1]
+    );
+
+    let runs = ["--run", &failing, "--run", &stuck_at_30()];
+    let output = sweep(&machine, "--caps 70/30,50/50 --repeat 1", &runs);
+
+    assert_exit_code(&output, 1);
+    assert_stderr_has(
+        &output,
+        "exited with status 3. See out/logs/1-mps-70-30.a.txt",
+    );
+    assert_contains(&text(&output.stdout), "MPS 70/30. Not counted:");
+    assert_eq!(measured(&machine)["1-mps-50-50 b"]["not_counted"], "");
+    assert!(!is_alive(&machine.read("stuck")));
+    assert_left_nothing(&machine, "1-mps-70-30");
+}
+
+/// The second of the pair, which gets stuck under a cap of 30 %.
+fn stuck_at_30() -> String {
+    let is_at_30 = r#"[ "$CUDA_MPS_ACTIVE_THREAD_PERCENTAGE" = 30 ]"#;
+    format!("if {is_at_30}; then {STUCK}; else {}; fi", PAIR[3])
+}
+
+#[test]
+fn a_daemon_that_does_not_start_costs_only_its_runs() {
+    let machine = with_work(Machine::new()).with("FAKE_MPS", "broken");
+
+    let output = sweep(&machine, "--caps none --repeat 1", &PAIR);
+
+    assert_exit_code(&output, 1);
+    let rows = measured(&machine);
+    assert_contains(
+        &rows["1-mps a"]["not_counted"],
+        "the MPS daemon ended at once",
+    );
+    assert_eq!(rows["1-time-sliced a"]["not_counted"], "");
+}
+
+#[test]
+fn a_daemon_that_does_not_quit_is_ended() {
+    let machine = with_work(Machine::new()).with("FAKE_MPS", "deaf");
+
+    assert_succeeded(&sweep(&machine, "--caps none --repeat 1", &PAIR));
+
+    assert_left_nothing(&machine, "1-mps");
+}
+
+#[test]
+fn a_run_does_not_count_if_a_client_misses_the_daemon_or_its_cap() {
+    let machine = with_work(Machine::new());
+    let wayward = format!(
+        "case $CUDA_MPS_ACTIVE_THREAD_PERCENTAGE in \
+         30) export CUDA_MPS_PIPE_DIRECTORY=$PWD/nowhere ;; \
+         50) export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=20 ;; esac; {}",
+        PAIR[3]
+    );
+
+    let runs = ["--run", PAIR[1], "--run", &wayward];
+    let output = sweep(&machine, "--caps 70/30,50/50 --repeat 1", &runs);
+
+    assert_exit_code(&output, 1);
+    let rows = measured(&machine);
+    assert_contains(
+        &rows["1-mps-70-30 a"]["not_counted"],
+        "case did not join the MPS daemon",
+    );
+    assert_contains(
+        &rows["1-mps-50-50 a"]["not_counted"],
+        "case ran with a cap of 20 %",
+    );
+    assert_eq!(rows["1-mps-70-30 a"]["per_second"], "");
+    assert_eq!(rows["1-mps a"]["not_counted"], "");
+}
+
+#[test]
+fn a_gpu_that_others_compute_on_is_refused_unless_that_is_allowed() {
+    let machine = with_work(Machine::new()).with("FAKE_NVML", "gpus=2");
+    machine.folder.write(".processes/5000010", "0 G 90 Xorg");
+    machine.folder.write(".processes/5000011", "1 C 900 solver");
+    let options = "--caps none --repeat 1";
+
+    let refused = sweep(&machine, options, &PAIR);
+    assert_exit_code(&refused, 1);
+    assert_stderr_has(&refused, "error: GPU 1 is in use by solver");
+    assert!(!machine.has_file("out"));
+
+    let machine = machine.with("CUDA_VISIBLE_DEVICES", "GPU-a0a0");
+    let beside = sweep(&machine, options, &PAIR);
+    assert_succeeded(&beside);
+    assert!(!text(&beside.stdout).contains("Another process"));
+
+    assert_succeeded(&machine.shell("rm -r out"));
+    machine.folder.write(".processes/5000011", "0 C 900 solver");
+    assert_exit_code(&sweep(&machine, options, &PAIR), 1);
+
+    let allowed = sweep(&machine, &format!("{options} --allow-busy"), &PAIR);
+    assert_succeeded(&allowed);
+    assert_contains(&text(&allowed.stdout), "Another process was on the GPU");
+}
+
+/// Starts a sweep in a process group of its own, and waits until its last run is stuck.
+fn start_until_stuck(machine: &Machine, options: &str) -> Running {
+    let first = format!(
+        "[ -n \"$CUDA_MPS_ACTIVE_THREAD_PERCENTAGE\" ] || {}",
+        PAIR[1]
+    );
+    let runs = ["--run", &first, "--run", &stuck_at_30()];
+    let mut command = sweeper(
+        machine,
+        &format!("--caps 70/30 --repeat 1 {options}"),
+        &runs,
+    );
+    command.stdout(File::create(machine.folder.path("stdout")).unwrap());
+    command.stderr(Stdio::null()).process_group(0);
+
+    let running = spawn(&mut command);
+    machine.read("stuck");
+    running
+}
+
+#[test]
+fn an_interrupted_sweep_stops_its_daemon_and_keeps_its_finished_runs() {
+    for (name, number) in [("INT", SIGINT), ("TERM", SIGTERM)] {
+        let machine = with_work(Machine::new());
+        let mut running = start_until_stuck(&machine, "");
+
+        // The whole group gets it, as from a terminal.
+        signal(format!("-{}", running.0.id()), name);
+
+        assert_eq!(wait_for_exit(&mut running).signal(), Some(number));
+        assert!(!is_alive(&machine.read("stuck")));
+        assert_left_nothing(&machine, "1-mps-70-30");
+        assert_contains(
+            &machine.read("out/logs/1-mps-70-30.daemon.txt"),
+            "Exit with status 0",
+        );
+
+        let report = machine.folder.stdout("compare out");
+        assert_contains(&report, "it has 4 of its 5 runs");
+        assert_contains(&report, "One repeat cannot tell");
+        assert_eq!(machine.read("stdout"), report);
+    }
+}
+
+#[test]
+fn even_a_killed_sweep_leaves_no_daemon_and_no_command() {
+    let machine = with_work(Machine::new());
+    let machine = with_own_temporary_folder(machine);
+    let running = start_until_stuck(&machine, "");
+
+    drop(running);
+
+    let daemon = daemon_pid(&machine, "1-mps-70-30");
+    wait_until("the daemon is gone", || !is_alive(&daemon));
+    wait_until("the command is gone", || !is_alive(&machine.read("stuck")));
+}
+
+/// What a killed sweep cannot remove then goes with the machine's folder.
+fn with_own_temporary_folder(machine: Machine) -> Machine {
+    let folder = machine.folder.path("");
+    machine.with("TMPDIR", folder)
+}
+
+#[test]
+fn commands_without_an_end_are_ended_after_the_duration() {
+    let machine = Machine::new();
+    let runs = ["--run", STUCK, "--run", STUCK];
+
+    let output = sweep(&machine, "--caps none --repeat 1 --duration 300ms", &runs);
+
+    assert_succeeded(&output);
+    assert_eq!(measured(&machine).len(), 6);
+    assert_contains(&text(&output.stdout), "was ended before it had a wall time");
+}
+
+#[test]
+fn without_cupti_wall_times_are_compared_and_the_caps_still_checked() {
+    let machine = Machine::new().with("FAKE_CUPTI", "taken");
+    let runs = [
+        "--run",
+        "program init sleep=900",
+        "--run",
+        "program init sleep=900",
+    ];
+
+    assert_succeeded(&sweep(&machine, "--caps 70/30 --repeat 1", &runs));
+
+    let row = &measured(&machine)["1-mps-70-30 b"];
+    assert_eq!(row["basis"], "wall_time");
+    assert_eq!(row["count"], "1");
+}
+
+#[test]
+fn a_wrong_command_line_starts_nothing() {
+    let machine = Machine::new();
+    for (options, runs, complaint) in [
+        ("", &PAIR[..2], "needs from 2 to 26 commands"),
+        (
+            "--caps 70/20/10",
+            &PAIR,
+            "does not give one cap to each of the 2",
+        ),
+        ("--caps 70/0", &PAIR, "\"0\" is not a cap"),
+        ("--caps 50/50,50/50", &PAIR, "given twice"),
+        ("--repeat 0", &PAIR, "from 1 to 100"),
+    ] {
+        let output = sweep(&machine, options, runs);
+
+        assert_exit_code(&output, 2);
+        assert_stderr_has(&output, complaint);
+        assert!(!machine.has_file("out"));
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's nvidia-cuda-mps"]
+fn debians_real_daemon_is_started_and_stopped() {
+    let fetched = PathBuf::from(std::env::var_os("GPULANES_NVIDIA").unwrap());
+    let real = std::path::absolute(fetched).unwrap().join("mps");
+    let fake_programs = fakes::BUILT.join("bin");
+    let search_path = format!(
+        "{}:{}:/usr/bin:/bin",
+        real.display(),
+        fake_programs.display()
+    );
+    let machine = with_work(Machine::new()).with("PATH", search_path);
+
+    let output = sweep(&machine, "--caps none --repeat 1", &PAIR);
+
+    // The fake driver cannot join a real daemon, just as a client with no way to it cannot.
+    assert_contains(&text(&output.stdout), "did not join the MPS daemon");
+
+    // The two recorders ask at the same moments, and both must be answered.
+    let summary = machine.folder.summary("out/1-mps");
+    assert_eq!(mentions(&summary, "mps-unreachable"), 0);
+
+    let log = machine.read("out/logs/1-mps.daemon.txt");
+    assert_contains(&log, machine.read("pipes").lines().last().unwrap());
+    assert_contains(&log, "Cmd:quit");
+    assert_contains(&log, "Exit with status 0");
+    assert_left_nothing(&machine, "1-mps");
+}
