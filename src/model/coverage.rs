@@ -21,7 +21,9 @@ pub struct Coverage {
     pub kept: Option<Span>,
     /// Present for an extract, unless the first release wrote it.
     pub extract: Option<Extract>,
-    /// In the view of a running recording, what came before this is in its file only.
+    /// Whether this is the view of a running recording, whose end is the present.
+    pub is_live: bool,
+    /// Such a view has dropped what came before this.
     pub forgotten_before: Option<Ns>,
     /// In no order. They may overlap, and some events within them may have survived.
     pub losses: Vec<Loss>,

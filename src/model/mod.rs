@@ -39,6 +39,7 @@ mod samples;
 mod signature;
 mod sm_resources;
 mod source;
+mod spare_ids;
 mod sweep;
 mod time;
 mod tournament;
@@ -90,6 +91,7 @@ pub use row_packing::packed_rows;
 pub use signature::demangled;
 pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
+pub use spare_ids::SpareIds;
 pub use sweep::{
     DEFAULT_REPEATS, RunFailure, RunKey, Setting, Sweep, SweepPlan, SweepRun, command_letter,
     default_caps, joined_caps, parse_cap_sets,

@@ -69,7 +69,19 @@ impl Names {
             return id;
         }
 
-        let name = make_name(text);
+        self.push(make_name(text))
+    }
+
+    /// Adds one of `other`'s names, without working out its short form again.
+    pub(super) fn adopt(&mut self, other: &Self, id: NameId) -> NameId {
+        let name = &other.names[id];
+        match self.ids.get(&name.full) {
+            Some(&known) => known,
+            None => self.push(name.clone()),
+        }
+    }
+
+    fn push(&mut self, name: EventName) -> NameId {
         let id = self.names.next_key();
         self.ids.insert(name.full.clone(), id);
         self.names.push(name);

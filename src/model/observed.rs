@@ -39,6 +39,13 @@ impl Observed {
         self.servers.extend(servers);
         self.partitions.extend(partitions);
     }
+
+    /// Drops the servers and partitions that had ended before `time`.
+    pub(super) fn forget_before(&mut self, time: Ns) {
+        self.servers.retain(|_, server| server.lifetime.end >= time);
+        self.partitions
+            .retain(|_, partition| partition.span.end >= time);
+    }
 }
 
 /// How the recorded host's wall clock stood against that of the host that watched it.

@@ -38,11 +38,19 @@ impl Samples {
         self.values.push(value);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.times.is_empty()
+    }
+
     pub fn forget_before(&mut self, time: Ns) {
         let mut times = self.times.iter();
         self.values
             .retain(|_| times.next().is_some_and(|&taken| taken >= time));
         self.times.retain(|&taken| taken >= time);
+
+        // A series that has ended would otherwise keep the room that it once needed.
+        self.times.shrink_to_fit();
+        self.values.shrink_to_fit();
     }
 
     /// The holds and the values of the samples that have a value, in the order of time.

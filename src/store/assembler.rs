@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::chunk::{Chunk, StoredCounter, StoredTrack, StoredType};
 use crate::model::{
-    CounterId, EventKind, EventType, EventTypeId, MpsEvent, MpsRecord, NO_ARGUMENTS, ProcessInfo,
-    RowEvent, SourceBuilder, SourceProcessId,
+    CounterId, EventKind, EventType, EventTypeId, MpsEvent, MpsRecord, NO_ARGUMENTS, Ns,
+    ProcessInfo, RowEvent, SourceBuilder, SourceProcessId, SpareIds,
 };
 
 /// It takes the chunks in their order. Any of them may be missing.
@@ -16,6 +16,8 @@ pub struct Assembler {
     pub builder: SourceBuilder,
     /// The builder's id for each counter, by the id that the chunks give it.
     counter_ids: FxHashMap<CounterId, CounterId>,
+    /// The builder's ids of the counters that have been forgotten.
+    spare_counters: SpareIds<CounterId>,
 }
 
 impl Assembler {
@@ -25,6 +27,7 @@ impl Assembler {
         Self {
             builder,
             counter_ids: FxHashMap::default(),
+            spare_counters: SpareIds::default(),
         }
     }
 
@@ -48,6 +51,19 @@ impl Assembler {
         for counter in chunk.counters {
             self.add_samples(counter);
         }
+    }
+
+    /// See [`SourceBuilder::forget_before`].
+    pub(super) fn forget_before(&mut self, time: Ns) {
+        self.builder.forget_before(time);
+
+        self.counter_ids.retain(|_, &mut counter| {
+            let is_kept = !self.builder.is_spent(counter);
+            if !is_kept {
+                self.spare_counters.add(counter);
+            }
+            is_kept
+        });
     }
 
     fn add_processes(&mut self, news: BTreeMap<SourceProcessId, ProcessInfo>) {
@@ -118,7 +134,13 @@ impl Assembler {
     fn add_samples(&mut self, stored: StoredCounter) {
         let builder = &mut self.builder;
         let known = self.counter_ids.entry(stored.id);
-        let counter = *known.or_insert_with(|| builder.add_counter(stored.info));
+        let counter = *known.or_insert_with(|| match self.spare_counters.take() {
+            Some(spare) => {
+                builder.replace_counter(spare, stored.info);
+                spare
+            }
+            None => builder.add_counter(stored.info),
+        });
 
         for (span, value) in stored.samples {
             if stored.has_holds {

@@ -55,7 +55,8 @@ impl Facts {
             kept,
             extract,
             losses,
-            // Only a live view forgets, and its file has everything.
+            // These are of a live view, which is not saved while it is one.
+            is_live: _,
             forgotten_before: _,
         } = coverage;
 

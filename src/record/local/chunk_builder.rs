@@ -21,6 +21,8 @@ use crate::store::{Chunk, Draft, Facts};
 
 /// Every chunk repeats the losses. Past this many, a process's last loss grows to cover its next.
 const MOST_SEPARATE_LOSSES: usize = 256;
+/// Past this many, the losses of further processes are one, which is put down to all.
+const MOST_LOSSES: usize = 1_024;
 
 pub struct ChunkBuilder {
     pub clock: RecordingClock,
@@ -151,8 +153,11 @@ impl ChunkBuilder {
 
     /// Notes that records of `process` from some time within `span` were dropped.
     pub fn note_dropped(&mut self, process: SourceProcessId, span: Span) {
-        let scope = LossScope::Process(process);
         let losses = &mut self.facts.losses;
+        let mut scope = LossScope::Process(process);
+        if losses.len() >= MOST_LOSSES && losses.iter().all(|loss| loss.scope != scope) {
+            scope = LossScope::Everything;
+        }
         let has_many = losses.len() >= MOST_SEPARATE_LOSSES;
 
         match losses.iter_mut().rfind(|loss| loss.scope == scope) {
@@ -223,5 +228,24 @@ fn first_facts(clock: RecordingClock, plan: &RecordingPlan) -> Facts {
             ..SourceMetadata::default()
         },
         ..Facts::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn losses_stay_few_and_cover_all_however_many_processes_drop_records() {
+        let mut builder = ChunkBuilder::new(RecordingClock::start(), &RecordingPlan::default());
+        for number in 0..5_000 {
+            let start = 10 * number as Ns;
+            builder.note_dropped(SourceProcessId::new(number), Span::new(start, start + 1));
+        }
+
+        let losses = builder.cut().facts.losses;
+        assert_eq!(losses.len(), MOST_LOSSES + 1);
+        assert_eq!(losses[MOST_LOSSES].span, Span::new(10_240, 49_991));
+        assert_eq!(losses[MOST_LOSSES].scope, LossScope::Everything);
     }
 }

@@ -53,12 +53,11 @@ struct MpsPoller {
 
 impl MpsPoller {
     fn poll_until_end(mut self, requests: &Receiver<PollRequest>) {
-        for directory in mps::usual_directories() {
-            self.watch(&directory);
-        }
+        self.watch_usual_directories();
 
         loop {
             let poll = self.poll();
+            self.make_room(&poll);
             if !self.sender.send(LoopMessage::MpsPolled(poll)) {
                 return;
             }
@@ -72,6 +71,24 @@ impl MpsPoller {
             for request in requests.try_iter() {
                 self.receive_request(request);
             }
+        }
+    }
+
+    /// Where each job brings a daemon of its own, the directories of past jobs must not keep out
+    /// those of later ones. A process that names a dropped directory brings it back.
+    fn make_room(&mut self, poll: &MpsPoll) {
+        if self.daemons.len() <= MOST_DAEMONS / 2 {
+            return;
+        }
+
+        self.daemons
+            .retain(|directory, _| poll.daemons.contains_key(directory));
+        self.watch_usual_directories();
+    }
+
+    fn watch_usual_directories(&mut self) {
+        for directory in mps::usual_directories() {
+            self.watch(&directory);
         }
     }
 

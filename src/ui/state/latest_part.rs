@@ -4,12 +4,16 @@ use std::collections::VecDeque;
 use std::path::Path;
 
 use crate::model::{Ns, Source};
-use crate::store::{Assembler, Chunk};
+use crate::store::{Chunk, LiveSource};
+
+/// A new name, track or process takes about as much memory, and time in each snapshot, as this many
+/// events do.
+const ITEMS_IN_A_DESCRIPTION: usize = 8;
 
 pub struct LatestPart {
-    assembler: Assembler,
+    source: LiveSource,
     kept: VecDeque<KeptChunk>,
-    /// The number of events and samples in the kept chunks.
+    /// The number of events and samples in the kept chunks, with an allowance for the rest.
     item_count: usize,
     most_items: usize,
 }
@@ -22,7 +26,7 @@ struct KeptChunk {
 impl LatestPart {
     pub fn new(path: &Path, most_items: usize) -> Self {
         Self {
-            assembler: Assembler::new(path),
+            source: LiveSource::new(path),
             kept: VecDeque::new(),
             item_count: 0,
             most_items,
@@ -30,13 +34,17 @@ impl LatestPart {
     }
 
     pub fn add(&mut self, chunk: Chunk) {
-        let item_count = chunk.event_count() + chunk.sample_count();
-        self.kept.push_back(KeptChunk {
-            start: chunk.span.start,
-            item_count,
-        });
+        let start = chunk.span.start;
+        // An empty chunk still takes a place in `kept`.
+        let mut item_count = (chunk.event_count() + chunk.sample_count()).max(1);
+
+        let described_before = self.source.description_count();
+        self.source.add(chunk);
+        let newly_described = self.source.description_count() - described_before;
+        item_count += ITEMS_IN_A_DESCRIPTION * newly_described;
+
+        self.kept.push_back(KeptChunk { start, item_count });
         self.item_count += item_count;
-        self.assembler.add(chunk);
 
         if self.item_count > self.most_items {
             self.forget_oldest();
@@ -44,8 +52,13 @@ impl LatestPart {
     }
 
     /// There is none while the recording holds nothing to show.
-    pub fn snapshot(&mut self) -> Option<Source> {
-        self.assembler.builder.snapshot()
+    pub fn snapshot(&self) -> Option<Source> {
+        self.source.snapshot()
+    }
+
+    /// All that it still holds, once the recording has ended.
+    pub fn finish(self) -> Option<Source> {
+        self.source.finish()
     }
 
     /// Forgetting goes through all that is kept, so it drops a fifth at a time.
@@ -58,7 +71,7 @@ impl LatestPart {
         {
             self.item_count -= oldest.item_count;
         }
-        self.assembler.builder.forget_before(self.kept[0].start);
+        self.source.forget_before(self.kept[0].start);
     }
 }
 
@@ -136,14 +149,14 @@ mod tests {
 
         let tracks = later.tracks.iter();
         let event_counts: Vec<_> = tracks.map(|track| track.event_count()).collect();
-        assert_eq!(event_counts, [0, 0, 0, 0, 50]);
-        assert_eq!(later.coverage.forgotten_before, Some(4_200));
-        assert_eq!(later.bounds, Span::new(4_200, 4_700));
+        assert_eq!(event_counts, [0, 0, 0, 0, 40]);
+        assert_eq!(later.coverage.forgotten_before, Some(4_300));
+        assert_eq!(later.bounds, Span::new(4_300, 4_700));
 
         assert_eq!(later.find_again(&earlier, call_on_last_thread(0)), None);
         assert_eq!(
-            later.find_again(&earlier, call_on_last_thread(33)),
-            Some(call_on_last_thread(13))
+            later.find_again(&earlier, call_on_last_thread(23)),
+            Some(call_on_last_thread(3))
         );
     }
 
@@ -156,7 +169,7 @@ mod tests {
         let block_counts: Vec<_> = tracks
             .map(|track| track.arguments().blocks().len())
             .collect();
-        assert_eq!(block_counts, [1, 1, 1, 1, 5]);
+        assert_eq!(block_counts, [0, 0, 0, 0, 4]);
 
         let track = &source.tracks[TrackId::new(4)];
         let mut arguments = track.arguments().reader();
