@@ -2,7 +2,6 @@
 //!
 //! Its stdin and stdout are the link between the two machines.
 
-use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};
@@ -30,6 +29,7 @@ const WITH_USUAL_PATH: &str = r#"PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin";
 const IGNORING_INTERRUPTS: &str = r#"trap '' INT; exec "$@""#;
 /// How many of stderr's last lines explain a failure.
 const KEPT_LINES: usize = 3;
+const MOST_KEPT_BYTES: usize = 2_000;
 const LONGEST_WAIT_FOR_OUTPUT: Duration = Duration::from_secs(1);
 
 pub struct Ssh {
@@ -165,20 +165,33 @@ fn output_destination(plan: &RecordingPlan) -> Box<dyn Write + Send> {
 }
 
 /// Passes on `stderr` until it closes, and gives its last lines as one line.
+///
+/// Nothing waits for the end of a line, since a progress bar has none.
 fn forward_output(stderr: ChildStderr, mut destination: impl Write) -> String {
-    let mut last_lines = VecDeque::new();
+    let mut stderr = BufReader::new(stderr);
+    let mut tail = Vec::new();
 
-    for mut line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
-        if last_lines.len() == KEPT_LINES {
-            last_lines.pop_front();
-        }
-        last_lines.push_back(String::from_utf8_lossy(&line).trim().to_owned());
+    loop {
+        let bytes = match stderr.fill_buf() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            Ok([]) | Err(_) => return last_lines(&tail),
+            Ok(bytes) => bytes,
+        };
 
         // Reading goes on after a failure, or the remote command would block on a full pipe.
-        line.push(b'\n');
-        if let Err(error) = destination.write_all(&line) {
-            log::debug!("a line of the remote command's output is lost: {error}");
+        if let Err(error) = destination.write_all(bytes) {
+            log::debug!("some of the remote command's output is lost: {error}");
         }
+        tail.extend_from_slice(bytes);
+        tail.drain(..tail.len().saturating_sub(MOST_KEPT_BYTES));
+
+        let length = bytes.len();
+        stderr.consume(length);
     }
-    Vec::from(last_lines).join(" ")
+}
+
+fn last_lines(output: &[u8]) -> String {
+    let output = String::from_utf8_lossy(output);
+    let lines: Vec<&str> = output.lines().map(str::trim).collect();
+    lines[lines.len().saturating_sub(KEPT_LINES)..].join(" ")
 }

@@ -187,3 +187,12 @@ fn a_remote_command_outlasts_both_the_recording_and_the_link() {
     machine.folder.write("go", "");
     assert_eq!(machine.read("done"), "1\n");
 }
+
+#[test]
+fn a_remote_progress_bar_arrives_before_its_line_ends() {
+    let machine = with_stand_in();
+    let recorder = machine.start(OPTIONS, r"printf '\r10%%\r20%%'; program await=go");
+
+    wait_until("it arrives", || machine.read("stderr") == "\r10%\r20%");
+    machine.release(recorder);
+}
