@@ -198,6 +198,35 @@ pub fn bytes(size: u64) -> String {
     quantity(size as f64 / unit_bytes as f64, BYTE_UNITS[unit])
 }
 
+/// A part of a size, as in `2.5 / 40 GiB`, or the part alone where the whole is not known.
+pub fn sizes(part: u64, whole: Option<u64>) -> String {
+    const GIBIBYTE: f64 = (1 << 30) as f64;
+
+    match whole {
+        Some(whole) if whole > 0 => {
+            let whole = quantity(whole as f64 / GIBIBYTE, "GiB");
+            format!("{:.1} / {whole}", part as f64 / GIBIBYTE)
+        }
+        _ => bytes(part),
+    }
+}
+
+/// A duration that is counting up, whose decimals would flicker.
+pub fn whole_seconds(length: Ns) -> String {
+    match length / SECOND {
+        seconds @ ..100 => format!("{seconds} s"),
+        seconds => duration(seconds * SECOND),
+    }
+}
+
+/// The time on a stopwatch, as in `0:02:17`.
+pub fn stopwatch(elapsed: Ns) -> String {
+    let hours = elapsed / HOUR;
+    let minutes = elapsed % HOUR / MINUTE;
+    let seconds = elapsed % MINUTE / SECOND;
+    format!("{hours}:{minutes:02}:{seconds:02}")
+}
+
 /// A time zone by its offset, as in `UTC` or `UTC+05:30`.
 pub fn utc_offset(ahead: Ns) -> String {
     if ahead == 0 {

@@ -20,6 +20,7 @@ mod indexes;
 mod kernel_mix;
 mod meanings;
 mod overlaps;
+mod present;
 mod process_labels;
 mod programs;
 mod projection;
@@ -38,8 +39,11 @@ mod threshold;
 pub use activity::{Demand, DemandStatistics, GpuActivity, SmDemand};
 pub use budget::{Budget, BudgetPart};
 pub use durations::{Distribution, FEWEST_EXECUTIONS};
-pub use findings::{Finding, facts, findings};
+pub use findings::{
+    Finding, LIVE_FINDINGS_LENGTH, facts, findings, live_findings_range, matters_live,
+};
 pub use indexes::Analysis;
+pub use present::{Present, PresentGpu, PresentProcess, Reading, SamplingPace};
 pub use programs::{Frame, Grouping, Place, ProgramId, WorkTotals};
 pub use projection::Projection;
 pub use queries::{

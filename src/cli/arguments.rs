@@ -26,6 +26,9 @@ pub struct Arguments {
     /// Traces and logs to show, or folders of them
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Watch the GPUs of this machine, or of --remote. No file is written unless you keep one
+    #[arg(long)]
+    pub live: bool,
     #[command(flatten)]
     pub remote: RemoteArguments,
     #[command(flatten)]

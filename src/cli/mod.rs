@@ -68,7 +68,7 @@ fn start_logging() {
 
 fn dispatch(arguments: Arguments) -> Result<ExitCode, CommandFailure> {
     let Some(command) = arguments.command else {
-        window::open(arguments.paths, arguments.reading, arguments.remote)?;
+        window::open(arguments)?;
         return Ok(ExitCode::SUCCESS);
     };
 

@@ -93,6 +93,7 @@ impl RecordingProgress {
         match news {
             News::Warning(text) => report("gpulanes: warning", printable(&text)),
             News::Status(text) => report("gpulanes", printable(&text)),
+            News::ProcessDetails(_) | News::FileClosed { .. } => {}
             News::Chunk(chunk) => {
                 if self.is_hint_due {
                     let hint = format!("Recording to {}. Ctrl+C stops it", self.file_name);

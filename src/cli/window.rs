@@ -1,32 +1,34 @@
 //! `gpulanes` with no command, which opens the window.
 
-use std::path::PathBuf;
-
-use super::arguments::RemoteArguments;
+use super::arguments::Arguments;
 use super::failure::CommandFailure;
-use super::reading::ReadingArguments;
+
 #[cfg(feature = "gui")]
-use crate::ui::open_window;
+pub fn open(arguments: Arguments) -> Result<(), CommandFailure> {
+    use crate::ui::{LiveStart, open_window};
 
-pub fn open(
-    paths: Vec<PathBuf>,
-    reading: ReadingArguments,
-    remote: RemoteArguments,
-) -> Result<(), CommandFailure> {
-    let options = reading.into_options()?;
+    let options = arguments.reading.into_options()?;
+    let remote = arguments.remote.into_remote();
 
-    open_window(paths, options, remote.into_remote())?;
+    let mut live = None;
+    if arguments.live || remote.is_some() {
+        let writes_file = !arguments.live;
+        live = Some(LiveStart {
+            remote,
+            writes_file,
+        });
+    }
+
+    open_window(arguments.paths, options, live)?;
     Ok(())
 }
 
 #[cfg(not(feature = "gui"))]
-fn open_window(
-    _paths: Vec<PathBuf>,
-    _options: crate::workspace::Options,
-    _remote: Option<crate::record::Remote>,
-) -> anyhow::Result<()> {
-    anyhow::bail!(
+pub fn open(arguments: Arguments) -> Result<(), CommandFailure> {
+    arguments.reading.into_options()?;
+
+    Err(CommandFailure::Other(anyhow::anyhow!(
         "this build has no window. Use `gpulanes summary PATH` or \
          `gpulanes render PATH -o timeline.png`, or build with the `gui` feature"
-    )
+    )))
 }

@@ -20,6 +20,12 @@ pub struct GpuInfo {
     pub capability: Option<(u32, u32)>,
     /// Its number among the MIG instances of its card.
     pub instance: Option<u32>,
+    /// All of its own memory.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory_bytes: Option<u64>,
+    /// The limit that the driver enforced when the recording began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub power_limit_milliwatts: Option<u32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_simulated: bool,
 }
@@ -48,6 +54,8 @@ impl GpuInfo {
             sm_count,
             capability,
             instance,
+            memory_bytes,
+            power_limit_milliwatts,
             is_simulated: _,
         } = other;
 
@@ -59,6 +67,11 @@ impl GpuInfo {
         fill_in(&mut self.sm_count, sm_count.as_ref());
         fill_in(&mut self.capability, capability.as_ref());
         fill_in(&mut self.instance, instance.as_ref());
+        fill_in(&mut self.memory_bytes, memory_bytes.as_ref());
+        fill_in(
+            &mut self.power_limit_milliwatts,
+            power_limit_milliwatts.as_ref(),
+        );
     }
 }
 

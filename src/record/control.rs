@@ -2,13 +2,16 @@
 
 use std::sync::mpsc::Receiver;
 
-/// SIGTERM's number on the Linux host that runs the command.
+// The numbers of SIGTERM and SIGKILL on the Linux host that runs the command.
 pub const TERMINATE: i32 = 15;
+pub const KILL: i32 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Control {
     /// Ends the recording, and leaves a command running.
     Stop,
+    /// Ends the recording, and then waits for the command, to which signals are still passed on.
+    StopAndAwaitCommand,
     /// A signal to pass on to the running command.
     Signal {
         number: i32,
@@ -22,7 +25,7 @@ pub enum Control {
 impl Control {
     pub(super) fn asks_to_end(self) -> bool {
         match self {
-            Self::Stop => true,
+            Self::Stop | Self::StopAndAwaitCommand => true,
             Self::Signal { asks_to_end, .. } => asks_to_end,
         }
     }

@@ -1,4 +1,5 @@
 //! Recording, on this machine or through ssh. The window and the command line both call [`record`].
+//! To watch with no file, the window calls [`produce`].
 //!
 //! A recorder's product is a stream of chunks. The same chunks go to the file, to the live view
 //! and down the ssh link, so these cannot differ.
@@ -14,6 +15,7 @@
 
 mod check;
 mod control;
+mod details;
 mod host;
 mod labels;
 #[cfg_attr(not(target_os = "linux"), path = "unsupported.rs")]
@@ -30,12 +32,14 @@ mod to_file;
 mod warnings;
 
 pub use check::{Check, Health};
-pub use control::{Control, TERMINATE};
+pub use control::{Control, KILL, TERMINATE};
+pub use details::{ProcessDetails, Surroundings};
 pub use labels::{NvmlQuery, ProcessLabel, SampledDevice};
 pub use local::examine;
 pub use news::{CommandExit, Ending, News};
 pub use output_name::expand_output_name;
 pub use plan::{CommandIo, DEFAULT_INTERVAL, RecordingPlan, Remote, parse_interval};
+pub use produce::produce;
 pub use reasons::{NamespaceSettings, SeenServerFault, SeriesOff, SeriesOffReason};
 pub use serve::serve;
 pub use sweep::{SweepEnding, SweepRequest, sweep};

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::details::ProcessDetails;
 use crate::store::Chunk;
 
 /// Warnings and statuses are text here, since they may come from another release through ssh.
@@ -10,6 +11,12 @@ pub enum News {
     Chunk(Box<Chunk>),
     Warning(String),
     Status(String),
+    /// Comes once for each process, and only while someone watches.
+    ProcessDetails(ProcessDetails),
+    /// The file is whole, unless there is a failure. The recorder may still wait for its command.
+    FileClosed {
+        failure: Option<String>,
+    },
 }
 
 /// Takes a recorder's news. An error stops the recorder.

@@ -22,7 +22,8 @@ pub struct RecordingPlan {
     /// The libcupti to load, in place of the one that the agent would find.
     pub cupti: Option<PathBuf>,
     pub remote: Option<Remote>,
-    /// Whether someone looks on, which makes chunks come more often.
+    /// Whether someone looks on, which makes chunks come more often, and brings the details of
+    /// processes.
     pub is_watched: bool,
 }
 

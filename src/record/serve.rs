@@ -34,9 +34,15 @@ pub fn serve(plan: RecordingPlan) -> io::Result<()> {
 }
 
 fn read_controls(controls: &Sender<Control>) {
+    let mut next_stop = Control::Stop;
+
     while let Ok(LinkFrame::Message(message)) = protocol::receive(&mut stdin().lock()) {
         let control = match message {
-            LinkMessage::Stop => Control::Stop,
+            LinkMessage::AwaitCommandAfterStop => {
+                next_stop = Control::StopAndAwaitCommand;
+                continue;
+            }
+            LinkMessage::Stop => std::mem::replace(&mut next_stop, Control::Stop),
             LinkMessage::Signal {
                 number,
                 asks_to_end,
@@ -71,6 +77,10 @@ fn send_news(news: News) -> Result<()> {
         News::Chunk(chunk) => LinkFrame::Chunk(encode(&chunk, 0)?),
         News::Warning(text) => LinkFrame::Message(LinkMessage::Warning(text)),
         News::Status(text) => LinkFrame::Message(LinkMessage::Status(text)),
+        News::ProcessDetails(details) => {
+            LinkFrame::Message(LinkMessage::ProcessDetails(Box::new(details)))
+        }
+        News::FileClosed { .. } => return Ok(()),
     };
     Ok(send(&frame)?)
 }

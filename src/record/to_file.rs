@@ -82,6 +82,11 @@ impl RecordingFile<'_> {
                 watch(News::Warning(notice.to_string()));
             }
         }
+
+        if is_last {
+            let failure = self.first_failure.clone();
+            watch(News::FileClosed { failure });
+        }
         Ok(())
     }
 

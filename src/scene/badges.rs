@@ -52,7 +52,12 @@ fn draw_gpu_badges(canvas: &mut Canvas, owner: LaneOwner, [x, y]: Point, right: 
     let theme = canvas.theme;
     let sharing = owner.sharing();
     let color = verdict_color(theme, sharing);
-    let verdict = canvas.badge([x, y], &sharing.text(), color, right - x);
+    let text = if sharing.verdict == Verdict::None && owner.timeline().live_edge().is_some() {
+        "samples only".to_owned()
+    } else {
+        sharing.text()
+    };
+    let verdict = canvas.badge([x, y], &text, color, right - x);
 
     if let Some(profile) = owner.gpu().info.mig_profile() {
         let x = verdict.right + BADGE_GAP;

@@ -9,7 +9,7 @@ use super::lesson::Lesson;
 use super::settings::ThemeChoice;
 use super::tab::Tab;
 use super::table_choices::{
-    Beside, CompareView, KernelOrder, RangeName, RangeOrder, RangesView, Sort,
+    Beside, CompareView, KernelOrder, ProcessOrder, RangeName, RangeOrder, RangesView, Sort,
 };
 use crate::analysis::{EventOrder, Grouping};
 use crate::model::{
@@ -67,10 +67,18 @@ pub enum FileAction {
 pub enum RecordAction {
     /// Records to the given file, or else to a new one in the folder of recordings.
     Start(Box<RecordingPlan>, Option<PathBuf>),
+    /// Shows the GPUs live, and writes no file. The plan has no command.
+    Watch(Box<RecordingPlan>),
     /// Starts sampling this machine, or stops the running recording.
     Toggle,
-    /// Asks the program that is being recorded to end.
-    EndCommand,
+    /// Asks the command of this recording to end, or else the newest command that runs.
+    EndCommand(Option<SourceId>),
+    /// Lets go of the command that this recording has left.
+    DismissCommand(SourceId),
+    /// Saves what has just been watched in the folder of recordings.
+    Keep,
+    /// Closes the recording that runs or has just ended, and deletes its file.
+    Discard,
     /// Pauses the view, or has it follow the recording again.
     ToggleFollow,
     /// Checks what this machine can record.
@@ -119,6 +127,7 @@ pub enum TeachAction {
 /// A change to how a tab shows its figures.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableAction {
+    SortProcesses(Sort<ProcessOrder>),
     SortKernels(Sort<KernelOrder>),
     SortEvents(Sort<EventOrder>),
     ListGpuEventsOnly(bool),
@@ -262,6 +271,8 @@ pub enum Dialog {
     Doctor,
     /// The question before a recording or unsaved notes are closed.
     Confirm,
+    /// The question before a recording's file is deleted.
+    ConfirmDiscard,
     /// Asks for the text of a new note, or of the note at this position.
     Note(Option<usize>),
     StreamName(StreamRef),

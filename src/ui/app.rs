@@ -14,6 +14,12 @@ use crate::model::Span;
 use crate::record::{RecordingPlan, Remote};
 use crate::workspace::Options;
 
+/// A recording that begins as the window opens.
+pub struct LiveStart {
+    pub remote: Option<Remote>,
+    pub writes_file: bool,
+}
+
 /// The whole window.
 pub struct App {
     state: WindowState,
@@ -50,13 +56,17 @@ impl App {
         });
     }
 
-    /// Starts recording another host.
-    pub(super) fn watch(&mut self, ctx: &Context, remote: Remote) {
-        let plan = RecordingPlan {
-            remote: Some(remote),
+    /// Starts showing the GPUs of this machine or of another host.
+    pub(super) fn go_live(&mut self, ctx: &Context, live: LiveStart) {
+        let plan = Box::new(RecordingPlan {
+            remote: live.remote,
             ..RecordingPlan::default()
+        });
+        let start = if live.writes_file {
+            RecordAction::Start(plan, None)
+        } else {
+            RecordAction::Watch(plan)
         };
-        let start = RecordAction::Start(Box::new(plan), None);
         self.state.apply(ctx, Action::Record(start));
 
         // The paths on the command line go on the same timeline.

@@ -6,10 +6,9 @@ use anyhow::{Result, anyhow, bail};
 use eframe::{AppCreator, NativeOptions};
 use egui::ViewportBuilder;
 
-use super::app::App;
+use super::app::{App, LiveStart};
 use super::icon::icon;
 use super::settings::STORAGE_KEY;
-use crate::record::Remote;
 use crate::workspace::Options;
 
 // Width and height, in points.
@@ -19,8 +18,8 @@ const SMALLEST_SIZE: [f32; 2] = [760.0, 480.0];
 const ADVICE_WITHOUT_WINDOW: &str =
     "Without a window, use `gpulanes summary PATH` or `gpulanes render PATH -o timeline.png`";
 
-/// Shows the files, and a recording of `remote` if there is one, until the window is closed.
-pub fn open_window(paths: Vec<PathBuf>, options: Options, remote: Option<Remote>) -> Result<()> {
+/// Shows the files, and a live view if one is asked for, until the window is closed.
+pub fn open_window(paths: Vec<PathBuf>, options: Options, live: Option<LiveStart>) -> Result<()> {
     if lacks_display() {
         bail!(
             "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. {ADVICE_WITHOUT_WINDOW}"
@@ -34,8 +33,8 @@ pub fn open_window(paths: Vec<PathBuf>, options: Options, remote: Option<Remote>
 
         let mut app = App::new(ctx, stored_settings.as_deref());
         app.open_with(paths, options);
-        if let Some(remote) = remote {
-            app.watch(ctx, remote);
+        if let Some(live) = live {
+            app.go_live(ctx, live);
         }
         Ok(Box::new(app))
     });

@@ -81,6 +81,10 @@ fn strips_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
     };
     panels::notices_ui(ui, parts, actions);
 
+    for left in &state.left_commands {
+        panels::left_command_ui(ui, left, actions);
+    }
+
     if let Some(lesson) = &state.teaching.lesson {
         let is_presenting = state.teaching.is_presenting;
         Panel::top("lesson")
@@ -110,6 +114,7 @@ fn inspector_ui(
 ) {
     let parts = InspectorParts {
         trace,
+        present: state.shown_present(),
         playground: &state.playground,
         lesson: state.teaching.lesson.as_ref(),
         shows_playground_tab: state.shows_tabs() && state.tabs.open == Tab::Playground,
@@ -132,6 +137,7 @@ fn tabs_ui(
 ) {
     let parts = TabParts {
         trace,
+        present: state.shown_present(),
         tabs: &state.tabs,
         document: &state.document,
         playground: &state.playground,
@@ -181,6 +187,7 @@ fn dialog_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
     let parts = DialogParts {
         dialogs: &state.dialogs,
         closed_recording: held_action.and_then(|action| state.recording_closed_by(action)),
+        ended_recording: state.notices.ended_recording(),
         commands: CommandContext::of(state),
         settings: &state.settings,
         document: &state.document,

@@ -32,5 +32,5 @@ mod timeline;
 mod update;
 mod widgets;
 
-pub use app::App;
+pub use app::{App, LiveStart};
 pub use launch::open_window;

@@ -110,6 +110,13 @@ impl Settings {
         self.recent.insert(0, path);
         self.recent.truncate(MOST_RECENT_PATHS);
     }
+
+    /// Takes the path out of the recent ones. Call this while its file still exists.
+    pub fn forget(&mut self, path: &Path) {
+        if let Ok(path) = path.canonicalize() {
+            self.recent.retain(|known| *known != path);
+        }
+    }
 }
 
 #[cfg(test)]

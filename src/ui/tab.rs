@@ -7,6 +7,7 @@ use crate::analysis::Analysis;
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tab {
+    Now,
     #[default]
     Sharing,
     Neighbours,
@@ -31,7 +32,11 @@ pub struct TabGroup {
 }
 
 /// From left to right.
-pub const TAB_GROUPS: [TabGroup; 5] = [
+pub const TAB_GROUPS: [TabGroup; 6] = [
+    TabGroup {
+        question: "What is running?",
+        tabs: &[Tab::Now],
+    },
     TabGroup {
         question: "What ran together?",
         tabs: &[Tab::Sharing, Tab::Neighbours],
@@ -57,6 +62,7 @@ pub const TAB_GROUPS: [TabGroup; 5] = [
 impl Tab {
     pub fn title(self) -> &'static str {
         match self {
+            Self::Now => "Now",
             Self::Sharing => "Sharing",
             Self::Neighbours => "Neighbours",
             Self::Steps => "Steps",
@@ -81,6 +87,7 @@ impl Tab {
         let mut places = analysis.places();
 
         match self {
+            Self::Now => timeline.live_edge().is_some(),
             Self::Sharing | Self::Sql | Self::Sources => true,
             Self::Neighbours => analysis.has_shared_gpu() || has_overlapping_streams(analysis),
             Self::Steps => !analysis.structure().steps.is_empty(),
@@ -104,7 +111,9 @@ impl Tab {
             .any(|job| !job.collectives.is_empty());
         let has_steps = structure.steps.iter().any(|found| found.steps.len() > 1);
 
-        if !analysis.timeline.runs.is_empty() {
+        if Self::Now.applies_to(analysis) {
+            Self::Now
+        } else if !analysis.timeline.runs.is_empty() {
             Self::Compare
         } else if analysis.has_shared_gpu() || !Self::Kernels.applies_to(analysis) {
             Self::Sharing

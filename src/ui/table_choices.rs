@@ -10,6 +10,20 @@ pub struct Sort<Column> {
     pub is_descending: bool,
 }
 
+/// A column of the Now tab.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ProcessOrder {
+    Name,
+    Pid,
+    Gpu,
+    User,
+    Memory,
+    TimeShare,
+    Mps,
+    Surroundings,
+    CommandLine,
+}
+
 /// A column of the Kernels tab.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KernelOrder {

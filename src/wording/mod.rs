@@ -8,6 +8,7 @@ mod labels;
 mod mps;
 mod mps_reasons;
 mod outcomes;
+mod present;
 mod programs;
 mod recording;
 mod sharing;

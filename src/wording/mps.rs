@@ -6,12 +6,31 @@ use crate::harmonize::{
     Cap, Client, ClientPartition, Exit, Membership, Server, ServerChange, ServerName,
 };
 use crate::model::{Evidence, GpuInfo, SECOND, sms_under_cap};
-use crate::text::{duration, quantity};
+use crate::text::{counted, duration, quantity};
 
 impl Server {
     /// `MPS server 4711`
     pub fn title(&self) -> String {
         self.name().to_string()
+    }
+
+    /// `MPS: 2 clients now · server cap 100 %`
+    pub fn present_text(&self) -> String {
+        let mut text = format!("MPS: {}", self.clients_text().unwrap_or_default());
+        if let Some(cap) = self.cap_percent {
+            text += &format!(" · server cap {}", quantity(cap, "%"));
+        }
+        text
+    }
+
+    /// `2 clients`, or while it is being watched `no client now`.
+    pub fn clients_text(&self) -> Option<String> {
+        match &self.present_client_pids {
+            Some(pids) if pids.is_empty() => Some("no client now".into()),
+            Some(pids) => Some(format!("{} now", counted(pids.len(), "client"))),
+            None if self.client_pids.is_empty() => None,
+            None => Some(counted(self.client_pids.len(), "client")),
+        }
     }
 }
 
@@ -49,6 +68,19 @@ impl Membership {
                     "{}MPS client · {limit}",
                     qualifier(client.evidence)
                 ))
+            }
+        }
+    }
+
+    /// `client · cap 50 %`, for a column that is headed MPS.
+    pub fn short_text(&self) -> Option<String> {
+        match self {
+            Self::Unknown => None,
+            Self::Outside { evidence, .. } => Some(format!("{}not a client", qualifier(*evidence))),
+            Self::Client(client) => {
+                // Without the GPU's size, a cap is given as a percentage alone.
+                let limit = limit_text(client, &GpuInfo::default());
+                Some(format!("{}client · {limit}", qualifier(client.evidence)))
             }
         }
     }

@@ -186,6 +186,32 @@ fn the_window_draws_zooms_and_remembers_its_theme() {
 
 #[test]
 #[ignore = "needs Xvfb, xdotool, ImageMagick and Mesa"]
+fn the_live_flag_watches_and_quits_with_no_question_and_no_file() {
+    let screen = Screen::start();
+    let machine = Machine::new().with("DISPLAY", &screen.display);
+    let mut app = Running(
+        machine
+            .command(program_path())
+            .arg("--live")
+            .spawn()
+            .unwrap(),
+    );
+
+    // The window takes the name of its source once that is on show.
+    screen.focus("^live");
+    screen.tool("xdotool sleep 1 key ctrl+q");
+
+    assert_quits_cleanly(&mut app);
+    assert!(
+        !machine
+            .folder
+            .path(".local/share/gpulanes/recordings")
+            .exists()
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb, xdotool, ImageMagick and Mesa"]
 fn a_live_recording_is_drawn_and_is_whole_after_quitting() {
     let screen = Screen::start();
     let machine = Machine::new().with("DISPLAY", &screen.display);

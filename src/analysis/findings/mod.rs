@@ -13,6 +13,7 @@ pub mod facts;
 mod finding;
 mod in_range;
 mod launch_bound;
+mod live;
 mod missing_evidence;
 mod mps_clients;
 mod mps_could_help;
@@ -25,6 +26,7 @@ mod untraced;
 use typed_index_collections::TiSlice;
 
 pub use finding::Finding;
+pub use live::{LIVE_FINDINGS_LENGTH, live_findings_range, matters_live};
 
 use super::indexes::Analysis;
 use super::ranks::Job;

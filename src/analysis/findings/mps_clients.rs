@@ -1,10 +1,12 @@
 //! The rules for who is a client of a GPU's MPS server, and under what caps.
 
+use std::collections::BTreeSet;
+
 use super::facts::{CapsOversubscribed, FindingFacts, NotMpsClient, SingleProcess};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::activity::CapBlock;
-use crate::harmonize::Membership;
+use crate::harmonize::{Membership, Server};
 use crate::model::{Evidence, Span};
 
 /// Caps that are meant to total 100 % may be a little over it from rounding.
@@ -21,14 +23,45 @@ pub fn not_mps_client(scope: &GpuInRange, subject: ProcessInRange) -> Option<Fin
 
     let present = scope.time_present(subject.process)?;
     let server = scope.server_during(present)?;
+
+    let client_count = clients_during(scope, server, present);
+    // With all its clients gone or yet to come, the server takes no turns.
+    if client_count == 0 && !server.client_pids.is_empty() {
+        return None;
+    }
+
     let facts = FindingFacts::NotMpsClient(NotMpsClient {
         process: subject.title(),
         evidence: *evidence,
         reason: reason.clone(),
         server: server.name(),
-        client_count: server.client_pids.len(),
+        client_count,
     });
     Some(scope.finding_about(subject.id, facts, server.lifetime.clipped(present)))
+}
+
+/// How many of the server's clients are not known to have been away for all of `span`.
+fn clients_during(scope: &GpuInRange, server: &Server, span: Span) -> usize {
+    let mut away = BTreeSet::new();
+    let mut there = BTreeSet::new();
+
+    for process in scope.timeline.gpus.iter().flat_map(|gpu| &gpu.processes) {
+        // Only a recording or a monitor has seen both ends of a connection.
+        if let Some(pid) = process.pid
+            && let Some(lifetime) = process.lifetime
+            && process.membership.client().is_some()
+        {
+            if lifetime.meets(span) {
+                there.insert(pid);
+            } else {
+                away.insert(pid);
+            }
+        }
+    }
+
+    let pids = server.client_pids.iter();
+    pids.filter(|pid| there.contains(pid) || !away.contains(pid))
+        .count()
 }
 
 /// The caps of clients that are present at once total more than the GPU.

@@ -90,6 +90,8 @@ fn anonymous_gpu(gpu: GpuInfo) -> GpuInfo {
         sm_count: gpu.sm_count,
         capability: gpu.capability,
         instance: gpu.instance,
+        memory_bytes: gpu.memory_bytes,
+        power_limit_milliwatts: gpu.power_limit_milliwatts,
         is_simulated: gpu.is_simulated,
     }
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::membership::Membership;
+use super::membership::{Client, Membership};
 use super::observed_client::observed_client;
 use super::reason::MembershipReason;
 use super::server::{Connection, Exit, Server, ServerChange, Servers, Timed};
@@ -36,6 +36,10 @@ pub fn place_observations(
     for (&seen_id, seen) in &placed.source.metadata.observed.servers {
         let server = observer.place_server(seen, gpus, servers);
         observer.server_ids.insert(seen_id, server);
+
+        if placed.source.coverage.is_live && !seen.is_end_seen {
+            servers[server].present_client_pids.get_or_insert_default();
+        }
     }
 
     for gpu in gpus {
@@ -129,8 +133,15 @@ impl<'a> MpsObserver<'a> {
 
         gpu.processes[id].membership = match (&seen.mps, &process.membership) {
             (Some(SeenMembership::Client(client)), known) if should_replace(known, client) => {
+                let pid = process.pid;
                 let presence = process.presence();
-                self.client_membership(seen, client, presence, gpu, servers)
+                let client = self.client(seen, client, presence, gpu, servers);
+
+                if self.placed.source.coverage.is_live && !seen.has_ended {
+                    let present = &mut servers[client.server].present_client_pids;
+                    present.get_or_insert_default().extend(pid);
+                }
+                Membership::Client(client)
             }
             (Some(SeenMembership::Outside { evidence, reason }), Membership::Unknown) => {
                 Membership::Outside {
@@ -167,14 +178,14 @@ impl<'a> MpsObserver<'a> {
     }
 
     /// Makes a process that is known to be there during `presence` a client of the right server.
-    fn client_membership(
+    fn client(
         &self,
         seen: &SeenProcess,
         client: &SeenClient,
         presence: Option<Span>,
         gpu: &mut Gpu,
         servers: &mut Servers,
-    ) -> Membership {
+    ) -> Client {
         // A monitor's word covers all the time of the process that it was joined to.
         let vouched_for = if self.placed.is_monitor() {
             presence
@@ -198,7 +209,7 @@ impl<'a> MpsObserver<'a> {
             Exit::NotLogged
         };
         let connection = Connection::during(connected, exit);
-        Membership::Client(observed_client(client, connection, server, servers, gpu))
+        observed_client(client, connection, server, servers, gpu)
     }
 }
 

@@ -1,5 +1,7 @@
 //! An MPS server, the connections of its clients, and the processes that wait for a server.
 
+use std::collections::BTreeSet;
+
 use typed_index_collections::TiVec;
 
 use crate::harmonize::ids::ServerId;
@@ -22,6 +24,8 @@ pub struct Server {
     pub is_end_logged: bool,
     /// Every pid that is or is taken to be a client, ascending.
     pub client_pids: Vec<u32>,
+    /// The clients that it has at this moment. Only a server that runs in a live view has this.
+    pub present_client_pids: Option<BTreeSet<u32>>,
     /// Whether its logs show a client arriving without a pid.
     pub has_unnamed_clients: bool,
     /// The number of client contexts from each time on.
@@ -61,6 +65,7 @@ impl Server {
             is_start_logged: false,
             is_end_logged: false,
             client_pids: Vec::new(),
+            present_client_pids: None,
             has_unnamed_clients: false,
             contexts: Vec::new(),
             faults: Vec::new(),

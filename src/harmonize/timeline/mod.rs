@@ -166,7 +166,25 @@ impl Timeline {
         }
     }
 
-    /// Whether a running recording has more in its file than is shown.
+    /// The end of a running recording's view, if one is open.
+    pub fn live_edge(&self) -> Option<Ns> {
+        let mut sources = self.sources.values();
+        let live = sources.find(|placed| placed.source.coverage.is_live)?;
+        Some(live.on_timeline(live.source.bounds).end)
+    }
+
+    /// Whether a running recording has seen the process end.
+    pub fn has_left_live_view(&self, process: &Process) -> bool {
+        let ProcessKey::Traced { source, process } = process.key else {
+            return false;
+        };
+
+        let source = self.source(source);
+        let seen = source.processes[process].seen.as_ref();
+        source.coverage.is_live && seen.is_some_and(|seen| seen.has_ended)
+    }
+
+    /// Whether the view of a running recording has dropped its beginning.
     pub fn is_partial(&self) -> bool {
         self.sources
             .values()

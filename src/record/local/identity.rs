@@ -127,7 +127,7 @@ impl ProcessEnvironment {
 }
 
 /// An empty value counts as none.
-fn variable_in(environment: &[u8], name: &str) -> Option<String> {
+pub fn variable_in(environment: &[u8], name: &str) -> Option<String> {
     let mut entries = environment.split(|&byte| byte == 0);
     let value =
         entries.find_map(|entry| entry.strip_prefix(name.as_bytes())?.strip_prefix(b"="))?;

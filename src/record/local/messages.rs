@@ -13,6 +13,7 @@ use super::mps::MpsPoll;
 use super::series::SeriesSample;
 use crate::model::{GpuInfo, Ns};
 use crate::record::control::Control;
+use crate::record::details::ProcessDetails;
 use crate::record::labels::SampledDevice;
 use crate::record::reasons::SeriesOff;
 use crate::record::warnings::{RecordNotice, RecordWarning};
@@ -28,6 +29,7 @@ pub enum LoopMessage {
     Processes(SampledDevice, DriverList),
     TimeShares(SampledDevice, TimeShares),
     MpsPolled(MpsPoll),
+    ProcessDetails(ProcessDetails),
 
     // From the agents' socket.
     AgentConnected {

@@ -12,6 +12,7 @@ mod clock;
 mod command;
 mod cupti;
 mod descendants;
+mod details;
 mod doctor;
 mod gpu_table;
 mod identity;
@@ -27,6 +28,7 @@ mod procfs;
 mod recorder;
 mod sampling;
 mod series;
+mod surroundings;
 
 pub use doctor::examine;
 pub use mps::{MpsDaemon, PIPE_VARIABLE};

@@ -43,7 +43,7 @@ use super::cupti::{AgentSession, SessionEnd};
 use super::injection::Injection;
 use super::messages::{AgentId, LoopMessage, LoopSender};
 use super::processes::ProcessTable;
-use super::{mps_poller, procfs, sampling};
+use super::{details, mps_poller, procfs, sampling};
 use crate::model::{Ns, SECOND};
 use crate::record::control::{Control, relay_controls};
 use crate::record::news::{Ending, News, NewsSink};
@@ -216,6 +216,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
                 processes.receive_time_shares(builder, device, &shares);
             }
             LoopMessage::MpsPolled(poll) => processes.receive_poll(&builder.gpus, poll),
+            LoopMessage::ProcessDetails(details) => self.pass_on(News::ProcessDetails(details)),
 
             LoopMessage::AgentConnected { agent, pid } => {
                 self.has_had_agent = true;
@@ -286,7 +287,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
             asks_to_end,
         } = control
         else {
-            self.was_stopped = true;
+            self.was_stopped |= control == Control::Stop;
             self.end_within(Duration::ZERO);
             return;
         };
@@ -330,8 +331,18 @@ impl<'a, 'b> Recorder<'a, 'b> {
         self.builder.warn_of_silent_gpus(patience);
         self.processes.write_into(&mut self.builder);
         self.send_warnings()?;
+        self.ask_for_details();
 
         Ok(Box::new(self.builder.cut()))
+    }
+
+    /// No file keeps users and command lines, so they are not even read unless someone watches.
+    fn ask_for_details(&mut self) {
+        for identity in self.processes.take_newcomers() {
+            if self.plan.is_watched {
+                details::read_in_background(identity, &self.sender);
+            }
+        }
     }
 
     fn send_warnings(&mut self) -> Result<()> {
@@ -347,10 +358,14 @@ impl<'a, 'b> Recorder<'a, 'b> {
         Ok(())
     }
 
-    /// A sink that fails here also fails at the next chunk, which stops the recorder.
     fn send_status(&mut self, notice: &RecordNotice) {
-        if let Err(error) = (self.sink)(News::Status(notice.to_string())) {
-            log::debug!("a status was not passed on: {error}");
+        self.pass_on(News::Status(notice.to_string()));
+    }
+
+    /// A sink that fails here also fails at the next chunk, which stops the recorder.
+    fn pass_on(&mut self, news: News) {
+        if let Err(error) = (self.sink)(news) {
+            log::debug!("news was not passed on: {error}");
         }
     }
 

@@ -8,6 +8,7 @@ use std::io::{self, BufRead, Read, Write};
 use serde::{Deserialize, Serialize};
 
 use crate::model::Ns;
+use crate::record::details::ProcessDetails;
 use crate::record::news::CommandExit;
 use crate::store::{Sealed, VERSION};
 
@@ -31,6 +32,8 @@ pub enum LinkMessage {
     /// Holds the watcher's wall clock.
     Ping(Ns),
     Stop,
+    /// Qualifies the next `Stop`. So a release that does not know it still stops.
+    AwaitCommandAfterStop,
     Signal {
         number: i32,
         asks_to_end: bool,
@@ -44,6 +47,7 @@ pub enum LinkMessage {
     },
     Warning(String),
     Status(String),
+    ProcessDetails(Box<ProcessDetails>),
     Ended(Option<CommandExit>),
     Failed(String),
 }

@@ -86,8 +86,8 @@ struct Watcher<'a, 'b> {
     pinger: Pinger,
     /// When the remote recorder last sent anything. Absent before its greeting.
     heard_at: Option<Instant>,
-    /// How long the link may be silent.
-    patience: Duration,
+    /// The last order to stop that was sent.
+    stop: Option<Control>,
     /// The latest chunk without its events and samples, from which a last chunk can be made.
     latest: Option<Chunk>,
     /// The times of the chunks that could not be read.
@@ -102,7 +102,7 @@ impl<'a, 'b> Watcher<'a, 'b> {
             sink,
             pinger: Pinger::default(),
             heard_at: None,
-            patience: LONGEST_SILENCE,
+            stop: None,
             latest: None,
             gaps: Vec::new(),
             is_cancelled: false,
@@ -112,7 +112,10 @@ impl<'a, 'b> Watcher<'a, 'b> {
     /// Gives no ending if the link ends before the recorder does.
     fn follow(&mut self, ssh: &mut Ssh, inputs: &Receiver<WatcherInput>) -> Result<Option<Ending>> {
         // There is no limit before the greeting, since the user may be typing a password.
-        while self.heard_at.is_none_or(|at| at.elapsed() < self.patience) {
+        while self
+            .heard_at
+            .is_none_or(|at| at.elapsed() < self.patience())
+        {
             if self.pinger.take_due_ping() {
                 ssh.send(LinkMessage::Ping(wall_clock()));
             }
@@ -140,6 +143,19 @@ impl<'a, 'b> Watcher<'a, 'b> {
         Ok(None)
     }
 
+    /// How long the link may be silent.
+    fn patience(&self) -> Duration {
+        // A command that outlasts the recording is waited for, however long it is silent.
+        let has_last_chunk = self.latest.as_ref().is_some_and(|chunk| chunk.is_last);
+        if has_last_chunk && self.stop != Some(Control::Stop) {
+            Duration::MAX
+        } else if self.stop.is_some() {
+            LONGEST_SILENCE_AFTER_STOP
+        } else {
+            LONGEST_SILENCE
+        }
+    }
+
     fn receive_greeting(&mut self, version: u32) -> Result<()> {
         if version > VERSION {
             bail!(
@@ -157,7 +173,12 @@ impl<'a, 'b> Watcher<'a, 'b> {
     fn send_control(&mut self, ssh: &mut Ssh, control: Control) {
         match control {
             Control::Stop => {
-                self.patience = LONGEST_SILENCE_AFTER_STOP;
+                self.stop = Some(control);
+                ssh.send(LinkMessage::Stop);
+            }
+            Control::StopAndAwaitCommand => {
+                self.stop = Some(control);
+                ssh.send(LinkMessage::AwaitCommandAfterStop);
                 ssh.send(LinkMessage::Stop);
             }
             Control::Signal {
@@ -181,6 +202,9 @@ impl<'a, 'b> Watcher<'a, 'b> {
                 }
                 LinkMessage::Warning(text) => (self.sink)(News::Warning(text))?,
                 LinkMessage::Status(text) => (self.sink)(News::Status(text))?,
+                LinkMessage::ProcessDetails(details) => {
+                    (self.sink)(News::ProcessDetails(*details))?;
+                }
                 LinkMessage::Ended(exit) => {
                     return Ok(Some(Ending {
                         exit,
@@ -188,16 +212,13 @@ impl<'a, 'b> Watcher<'a, 'b> {
                     }));
                 }
                 LinkMessage::Failed(cause) => bail!("on {}, {cause}", self.host),
-                LinkMessage::Ping(_) | LinkMessage::Stop | LinkMessage::Signal { .. } => {}
+                LinkMessage::Ping(_)
+                | LinkMessage::Stop
+                | LinkMessage::AwaitCommandAfterStop
+                | LinkMessage::Signal { .. } => {}
             },
         }
         self.heard_at = Some(Instant::now());
-
-        // A command that outlasts the recording is waited for, however long it is silent.
-        let has_last_chunk = self.latest.as_ref().is_some_and(|chunk| chunk.is_last);
-        if has_last_chunk && self.patience == LONGEST_SILENCE {
-            self.patience = Duration::MAX;
-        }
         Ok(None)
     }
 

@@ -26,6 +26,8 @@ pub fn draw_presence(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
 
     let kernels = if process.incomplete.is_some() {
         "no kernel delivered"
+    } else if owner.timeline().live_edge().is_some() {
+        "samples only"
     } else {
         "no kernel data"
     };

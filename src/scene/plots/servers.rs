@@ -156,8 +156,8 @@ pub fn server_text(server: &Server) -> String {
         });
     }
 
-    if !server.client_pids.is_empty() {
-        parts.push(counted(server.client_pids.len(), "client"));
+    if let Some(clients) = server.clients_text() {
+        parts.push(clients);
     } else if let Some(most) = most_contexts(server) {
         let contexts = counted(most, "client context");
         parts.push(format!("up to {contexts}, unnamed"));

@@ -31,7 +31,7 @@ pub struct MenuCommand {
 pub struct CommandContext {
     pub has_trace: bool,
     pub is_recording: bool,
-    /// Whether the recording started a program, which can be ended.
+    /// Whether a program that a recording started still runs.
     is_running_program: bool,
     is_in_lesson: bool,
     has_simulation: bool,
@@ -39,12 +39,10 @@ pub struct CommandContext {
 
 impl CommandContext {
     pub fn of(state: &WindowState) -> Self {
-        let recording = state.recording.as_ref();
-
         Self {
             has_trace: state.document.analysis().is_some(),
-            is_recording: recording.is_some(),
-            is_running_program: recording.is_some_and(|recording| recording.has_command),
+            is_recording: state.recording.is_some(),
+            is_running_program: state.newest_running_command().is_some(),
             is_in_lesson: state.teaching.lesson.is_some(),
             has_simulation: state.shown_simulation().is_some(),
         }
@@ -55,8 +53,10 @@ impl MenuCommand {
     /// Whether it means anything just now.
     pub fn is_usable(&self, context: CommandContext) -> bool {
         match &self.action {
-            Action::Record(RecordAction::ToggleFollow) => context.is_recording,
-            Action::Record(RecordAction::EndCommand) => context.is_running_program,
+            Action::Record(RecordAction::ToggleFollow) | Action::ShowTab(Tab::Now) => {
+                context.is_recording
+            }
+            Action::Record(RecordAction::EndCommand(_)) => context.is_running_program,
             Action::File(FileAction::ChooseSavePath) => context.has_trace && !context.is_recording,
             Action::ShowDialog(Some(Dialog::Export)) => context.has_trace,
             Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => context.is_in_lesson,

@@ -85,12 +85,14 @@ fn file_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn record_commands() -> Vec<CommandRow> {
     vec![
+        ("Watch this machine, with no file", NO_KEY,
+            Action::Record(RecordAction::Watch(Box::default()))),
         ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
         ("Run a command, or record a server…", ctrl_shift(Key::R),
             Action::ShowDialog(Some(Dialog::RecordSetup))),
         ("Pause or follow the live edge", plain(Key::L),
             Action::Record(RecordAction::ToggleFollow)),
-        ("End the command", NO_KEY, Action::Record(RecordAction::EndCommand)),
+        ("End the command", NO_KEY, Action::Record(RecordAction::EndCommand(None))),
         ("Check what this machine can record", NO_KEY, Action::Record(RecordAction::Examine)),
     ]
 }
@@ -132,6 +134,7 @@ fn select_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn tab_commands() -> Vec<CommandRow> {
     vec![
+        ("Now tab",                                 plain(Key::O),            Action::ShowTab(Tab::Now)),
         ("Sharing tab",                             plain(Key::Num1),         Action::ShowTab(Tab::Sharing)),
         ("Neighbours tab",                          plain(Key::Num6),         Action::ShowTab(Tab::Neighbours)),
         ("Steps tab",                               plain(Key::Num9),         Action::ShowTab(Tab::Steps)),

@@ -2,12 +2,14 @@
 
 use egui::{Align, Label, Layout, Sense, Ui, Vec2, vec2};
 
+use super::notices::outcome_text_ui;
 use super::strip::strip_ui;
 use crate::harmonize::Timeline;
-use crate::model::{HOUR, MILLISECOND, MINUTE, Ns, SECOND, Source};
-use crate::text::{counted, duration};
+use crate::model::{MILLISECOND, Ns, SECOND, Source};
+use crate::scene::Color;
+use crate::text::{counted, duration, stopwatch, whole_seconds};
 use crate::ui::action::{Action, RecordAction};
-use crate::ui::state::LiveRecording;
+use crate::ui::state::{LeftCommand, LiveRecording, LiveStatus, log_beside};
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
 use crate::ui::widgets::{plain, right_aligned, strong, weak};
@@ -15,6 +17,8 @@ use crate::ui::widgets::{plain, right_aligned, strong, weak};
 // In points.
 const DOT_AREA: Vec2 = vec2(10.0, 22.0);
 const DOT_RADIUS: f32 = 4.5;
+
+const OLD_STATUS_AGE: Ns = 10 * SECOND;
 
 pub fn live_bar_ui(
     ui: &mut Ui,
@@ -24,8 +28,14 @@ pub fn live_bar_ui(
 ) {
     let theme = theme(ui.ctx());
 
-    strip_ui(ui, "live", theme.error, |ui| {
-        headline_ui(ui, recording);
+    // Red is for what is being written down.
+    let tint = match recording.path {
+        Some(_) => theme.error,
+        None => theme.accent,
+    };
+
+    strip_ui(ui, "live", tint, |ui| {
+        headline_ui(ui, recording, tint);
         right_aligned(ui, |ui| {
             buttons_ui(ui, recording, actions);
             details_ui(ui, recording, timeline);
@@ -34,23 +44,37 @@ pub fn live_bar_ui(
 
     if let Some(status) = recording.status() {
         strip_ui(ui, "live status", theme.warning, |ui| {
-            ui.add(Label::new(plain(&format!("{status}."))).wrap());
+            ui.add(Label::new(plain(&status_text(status))).wrap());
         });
     }
 }
 
-fn headline_ui(ui: &mut Ui, recording: &LiveRecording) {
-    let (area, _) = ui.allocate_exact_size(DOT_AREA, Sense::hover());
-    let red = color(theme(ui.ctx()).error);
-    ui.painter().circle_filled(area.center(), DOT_RADIUS, red);
+/// The recorder does not say when something is over, so its old words say how old they are.
+fn status_text(status: &LiveStatus) -> String {
+    let text = &status.text;
+    let age = status.said_at.elapsed().as_nanos() as Ns;
 
-    ui.label(strong(&headline(recording), text_size::BODY))
-        .on_hover_text(plain(&recording.path.to_string_lossy()));
+    if age < OLD_STATUS_AGE {
+        format!("{text}.")
+    } else {
+        format!("{} ago: {text}.", whole_seconds(age))
+    }
+}
+
+fn headline_ui(ui: &mut Ui, recording: &LiveRecording, tint: Color) {
+    let (area, _) = ui.allocate_exact_size(DOT_AREA, Sense::hover());
+    ui.painter()
+        .circle_filled(area.center(), DOT_RADIUS, color(tint));
+
+    let label = ui.label(strong(&headline(recording), text_size::BODY));
+    if let Some(path) = &recording.path {
+        label.on_hover_text(plain(&path.to_string_lossy()));
+    }
 }
 
 fn headline(recording: &LiveRecording) -> String {
     if recording.is_stopping() {
-        return "Closing the recording…".to_owned();
+        return "Stopping…".to_owned();
     }
 
     if !recording.has_started() {
@@ -60,18 +84,15 @@ fn headline(recording: &LiveRecording) -> String {
         };
     }
 
-    let elapsed = stopwatch_text(recording.now());
+    let elapsed = stopwatch(recording.now());
+    let verb = match recording.path {
+        Some(_) => "Recording",
+        None => "Watching",
+    };
     match &recording.remote_host {
-        Some(host) => format!("Recording {host} {elapsed}"),
-        None => format!("Recording {elapsed}"),
+        Some(host) => format!("{verb} {host} {elapsed}"),
+        None => format!("{verb} {elapsed}"),
     }
-}
-
-fn stopwatch_text(elapsed: Ns) -> String {
-    let hours = elapsed / HOUR;
-    let minutes = elapsed % HOUR / MINUTE;
-    let seconds = elapsed % MINUTE / SECOND;
-    format!("{hours}:{minutes:02}:{seconds:02}")
 }
 
 /// The buttons are added from right to left.
@@ -89,12 +110,73 @@ fn buttons_ui(ui: &mut Ui, recording: &LiveRecording, actions: &mut Vec<Action>)
     }
 
     if recording.has_command {
-        let end = ui
-            .button("End the command")
-            .on_hover_text("Sends it SIGTERM.");
-        if end.clicked() {
-            actions.push(Action::Record(RecordAction::EndCommand));
+        end_button_ui(ui, recording, actions);
+    }
+}
+
+fn end_button_ui(ui: &mut Ui, recording: &LiveRecording, actions: &mut Vec<Action>) {
+    let button = if recording.has_command_ignored_its_end() {
+        ui.button("Kill the command")
+            .on_hover_text("It has not ended on SIGTERM. This sends SIGKILL.")
+    } else {
+        ui.button("End the command")
+            .on_hover_text("Sends it SIGTERM.")
+    };
+
+    if button.clicked() {
+        let source = Some(recording.source);
+        actions.push(Action::Record(RecordAction::EndCommand(source)));
+    }
+}
+
+/// The strip of a command that has outlasted its recording.
+pub fn left_command_ui(ui: &mut Ui, left: &LeftCommand, actions: &mut Vec<Action>) {
+    let recording = &left.recording;
+    let theme = theme(ui.ctx());
+    let tint = match &left.outcome {
+        Some(outcome) if outcome.is_bad => theme.error,
+        Some(_) => theme.accent,
+        None => theme.warning,
+    };
+
+    strip_ui(ui, &format!("command {:?}", recording.source), tint, |ui| {
+        right_aligned(ui, |ui| {
+            let link = if left.outcome.is_some() {
+                "Dismiss"
+            } else {
+                "Leave it running"
+            };
+            if ui.link(link).clicked() {
+                actions.push(Action::Record(RecordAction::DismissCommand(
+                    recording.source,
+                )));
+            }
+            if left.outcome.is_none() {
+                end_button_ui(ui, recording, actions);
+            }
+
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                if let Some(outcome) = &left.outcome {
+                    ui.vertical(|ui| outcome_text_ui(ui, outcome));
+                } else {
+                    ui.add(Label::new(plain(&running_on_text(recording))).truncate());
+                }
+            });
+        });
+    });
+}
+
+fn running_on_text(recording: &LiveRecording) -> String {
+    let mut text = "The command runs on".to_owned();
+    if let Some(host) = &recording.remote_host {
+        text += &format!(" at {host}");
+    }
+
+    match &recording.path {
+        Some(path) if !recording.is_unwanted => {
+            format!("{text}; its output goes to {}.", log_beside(path).display())
         }
+        _ => format!("{text}."),
     }
 }
 
@@ -117,6 +199,8 @@ fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
 
     let mut text = if recording.has_command {
         counted(recording.kernel_count(), "kernel")
+    } else if recording.path.is_none() {
+        "no file is written; you can keep it when you stop".to_owned()
     } else {
         "samples only; Run a command adds kernels".to_owned()
     };
@@ -129,7 +213,10 @@ fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
     }
 
     if timeline.is_partial() {
-        text += " · showing the latest part; all of it opens when you stop";
+        text += match recording.path {
+            Some(_) => " · showing the latest part; all of it opens when you stop",
+            None => " · only the latest part is left",
+        };
     }
     text
 }

@@ -6,6 +6,7 @@
 mod color_legend;
 mod dialogs;
 mod drop_hint;
+mod gpu_cards;
 mod histogram;
 mod inspector;
 mod lesson;
@@ -26,7 +27,7 @@ pub use drop_hint::paint_drop_hint;
 pub use inspector::{InspectorParts, inspector_ui};
 pub use lesson::lesson_ui;
 pub use lesson_pointer::pointed_ui;
-pub use live_bar::live_bar_ui;
+pub use live_bar::{left_command_ui, live_bar_ui};
 pub use notices::{NoticeParts, notices_ui};
 pub use status_bar::status_bar_ui;
 pub use tabs::{TabParts, tabs_ui};

@@ -133,6 +133,11 @@ fn open_buttons_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
 }
 
 fn record_buttons_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>) {
+    let watch = ui.add_enabled(!is_recording, large_button("Watch the GPUs"));
+    if watch.clicked() {
+        actions.push(Action::Record(RecordAction::Watch(Box::default())));
+    }
+
     let record = ui.add_enabled(!is_recording, large_button("Record live"));
     if record.clicked() {
         actions.push(Action::Record(RecordAction::Toggle));
@@ -143,9 +148,7 @@ fn record_buttons_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>)
         actions.push(Action::ShowDialog(Some(Dialog::RecordSetup)));
     }
 
-    ui.label(weak(
-        "on this machine or through ssh. A command gets kernel lanes.",
-    ));
+    ui.label(weak("A command gets kernel lanes."));
 }
 
 fn learn_buttons_ui(ui: &mut Ui, actions: &mut Vec<Action>) {

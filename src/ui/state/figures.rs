@@ -6,7 +6,8 @@ use typed_index_collections::TiVec;
 
 use crate::analysis::{
     Analysis, ComparedRow, EventScope, Finding, GpuStatistics, KernelRow, NameFilter, Outcome,
-    compare, findings, kernel_rows, outcomes, statistics, unrelated_runs,
+    compare, findings, kernel_rows, live_findings_range, matters_live, outcomes, statistics,
+    unrelated_runs,
 };
 use crate::harmonize::{GpuId, ProcessId, RunId, Timeline};
 use crate::model::{EventRef, Ns, Span};
@@ -18,7 +19,8 @@ pub struct Computed<T> {
     pub value: T,
 }
 
-/// The statistics and findings of the selected range, or of the whole trace.
+/// The statistics and findings of the selected range, or of the whole trace. A live view has
+/// the findings of its last moments.
 pub struct RangeFigures {
     pub range: Option<Span>,
     pub gpus: TiVec<GpuId, GpuStatistics>,
@@ -60,12 +62,22 @@ impl RangeFigures {
         let span = range.unwrap_or(Span::ALL);
         let gpus = statistics(analysis, span);
 
+        let findings = match live_findings_range(analysis) {
+            Some(recent) if range.is_none() => live_findings(analysis, recent),
+            _ => findings(analysis, &gpus, span),
+        };
         Self {
             range,
-            findings: findings(analysis, &gpus, span),
             gpus,
+            findings,
         }
     }
+}
+
+fn live_findings(analysis: &Analysis, recent: Span) -> Vec<Finding> {
+    let mut found = findings(analysis, &statistics(analysis, recent), recent);
+    found.retain(|finding| matters_live(analysis, finding));
+    found
 }
 
 impl KernelList {

@@ -1,39 +1,35 @@
-//! A running recording, as the window follows it.
-//!
-//! One task records to the file. It passes each chunk on to another, which keeps the latest part
-//! in memory and makes a snapshot of it whenever the window is ready for one.
-//!
-//! ```text
-//! recorder ── chunks ──> latest part ── snapshots ──> window
-//!    │  └───── progress, status, the end ───────────────^ │
-//!    ^──────── stop, end the command ─────────────────────┘
-//! ```
+//! A running recording, as the window follows it. `live_tasks.rs` does the work.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use egui::Context;
 
-use super::latest_part::LatestPart;
+use super::live_tasks::{
+    LiveEvent, LiveProgress, LiveStatus, SampleNews, TaskLines, WindowLine, keep_present,
+    keep_view, run_recorder,
+};
+use crate::analysis::{Present, SamplingPace};
 use crate::model::{Ns, Source, SourceId};
-use crate::record::{self, CommandIo, Control, Ending, News, RecordingPlan};
-use crate::store::{Chunk, IfExists};
-use crate::ui::background::{Background, Panicked, Task};
-
-/// The view is indexed anew for each snapshot, so its number of events and samples bounds how late
-/// kernels show. The file has everything.
-const MOST_ITEMS_IN_VIEW: usize = 1_500_000;
+use crate::record::{self, CommandIo, Control, RecordingPlan};
+use crate::store::Chunk;
+use crate::ui::background::{Background, Panicked, Task, take_finished};
 
 /// How long the recording's clock runs on after the last chunk.
 const LONGEST_EXTRAPOLATION: Duration = Duration::from_secs(1);
 
+/// A command that is asked to end gets this long before killing it is offered.
+const TIME_TO_END: Duration = Duration::from_secs(3);
+
+/// What a source that has no file is called.
+const NAME_WITHOUT_FILE: &str = "live";
+
 pub struct LiveRecording {
-    pub path: PathBuf,
-    /// The file that the command's output goes to.
-    pub log: PathBuf,
+    /// Absent where the user only watches.
+    pub path: Option<PathBuf>,
     pub remote_host: Option<String>,
     pub has_command: bool,
     pub source: SourceId,
@@ -41,116 +37,97 @@ pub struct LiveRecording {
     pub replaces: bool,
     /// Whether the view keeps to the newest data.
     pub is_following: bool,
+    /// Whether its file is to be deleted once it is closed.
+    pub is_unwanted: bool,
 
     is_stopping: bool,
-    status: Option<String>,
-    kernel_count: usize,
-    last_chunk: Option<ChunkArrival>,
+    command_asked_to_end_at: Option<Instant>,
+    progress: LiveProgress,
 
     recorder: Task<()>,
-    _view_keeper: Task<()>,
-    updates: Receiver<LiveUpdate>,
-    /// Dropping this ends the recording, and so both tasks.
+    /// Gives the source of a recording that has no file, at its end.
+    view_keeper: Option<Task<Option<Source>>>,
+    _present_keeper: Task<()>,
+    /// An end that waits for that source.
+    held_end: Option<LiveEvent>,
+    unsaved_source: Option<Source>,
+
+    events: Receiver<LiveEvent>,
+    shared_progress: Arc<Mutex<LiveProgress>>,
+    /// Dropping this ends the recording, and so all its tasks.
     controls: Sender<Control>,
     wants_snapshot: Arc<AtomicBool>,
 }
 
-/// What the rest of the window has to act on.
-pub enum LiveEvent {
-    /// The first chunk has arrived.
-    Started,
-    Snapshot(Box<Source>),
-    Ended(Result<Ending, String>),
-    RecorderPanicked,
-}
-
-/// What the two tasks tell the window.
-enum LiveUpdate {
-    Chunk(ChunkArrival),
-    Status(String),
-    Event(LiveEvent),
-}
-
+/// The present of a recording, as the panels get it.
 #[derive(Clone, Copy)]
-struct ChunkArrival {
-    at: Instant,
-    /// The recording's length with this chunk.
-    length: Ns,
-    kernel_count: usize,
+pub struct ShownPresent<'a> {
+    pub present: &'a Present,
+    /// The recording's time, which runs on however long the recorder is silent.
+    pub now: Ns,
+    pub source: SourceId,
 }
 
-/// Sends an update, and wakes the window to read it.
-#[derive(Clone)]
-struct UpdateSender {
-    ctx: Context,
-    sender: Sender<LiveUpdate>,
-}
-
-impl UpdateSender {
-    fn send(&self, update: LiveUpdate) {
-        // Sending fails only when the window has let go of the recording, which then ends.
-        let _ = self.sender.send(update);
-        self.ctx.request_repaint();
-    }
+/// The file that the command's output goes to.
+pub fn log_beside(recording: &Path) -> PathBuf {
+    recording.with_added_extension("log")
 }
 
 impl LiveRecording {
+    /// A plan with a command needs a `path`.
     pub fn start(
         ctx: &Context,
         background: &Background,
         mut plan: RecordingPlan,
-        path: PathBuf,
+        path: Option<PathBuf>,
         source: SourceId,
     ) -> Self {
-        let log = path.with_added_extension("log");
-        plan.command_io = CommandIo::Logged(log.clone());
+        if let Some(path) = &path {
+            plan.command_io = CommandIo::Logged(log_beside(path));
+        }
         plan.is_watched = true;
-        let remote_host = plan.remote.as_ref().map(|remote| remote.host.clone());
-        let has_command = !plan.command.is_empty();
 
         let (controls, orders) = channel();
-        let (chunk_sender, chunks) = channel();
-        let (sender, updates) = channel();
-        let window = UpdateSender {
+        let (event_sender, events) = channel();
+        let window = WindowLine {
             ctx: ctx.clone(),
-            sender,
+            events: event_sender,
+            progress: Arc::default(),
         };
         let wants_snapshot = Arc::new(AtomicBool::new(true));
 
-        let view_keeper = background.start("The live view", {
-            let path = path.clone();
-            let wants_snapshot = wants_snapshot.clone();
-            let window = window.clone();
-            move || keep_view(&path, &chunks, &wants_snapshot, &window)
-        });
-        let recorder = background.start("Recording", {
-            let path = path.clone();
-            move || record_to_file(&plan, &path, orders, &chunk_sender, &window)
-        });
+        let (view, view_keeper) = start_view(background, path.clone(), &wants_snapshot, &window);
+        let (present, present_keeper) = start_present(background, &plan, &window);
+        let tasks = TaskLines { view, present };
 
         Self {
-            path,
-            log,
-            remote_host,
-            has_command,
+            path: path.clone(),
+            remote_host: plan.remote.as_ref().map(|remote| remote.host.clone()),
+            has_command: !plan.command.is_empty(),
             source,
             replaces: true,
             is_following: true,
+            is_unwanted: false,
             is_stopping: false,
-            status: None,
-            kernel_count: 0,
-            last_chunk: None,
-            recorder,
-            _view_keeper: view_keeper,
-            updates,
+            command_asked_to_end_at: None,
+            progress: LiveProgress::default(),
+            view_keeper: Some(view_keeper),
+            _present_keeper: present_keeper,
+            held_end: None,
+            unsaved_source: None,
+            events,
+            shared_progress: window.progress.clone(),
             controls,
             wants_snapshot,
+            recorder: background.start("Recording", move || {
+                run_recorder(&plan, path.as_deref(), orders, tasks, &window);
+            }),
         }
     }
 
     /// Whether any data has arrived.
     pub fn has_started(&self) -> bool {
-        self.last_chunk.is_some()
+        self.progress.last_chunk.is_some()
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -158,42 +135,71 @@ impl LiveRecording {
     }
 
     /// The last thing that the recorder had to say.
-    pub fn status(&self) -> Option<&str> {
-        self.status.as_deref()
+    pub fn status(&self) -> Option<&LiveStatus> {
+        self.progress.status.as_ref()
     }
 
     pub fn kernel_count(&self) -> usize {
-        self.kernel_count
+        self.progress.kernel_count
     }
 
     /// How much time has been recorded.
     pub fn length(&self) -> Ns {
-        self.last_chunk.map_or(0, |chunk| chunk.length)
+        self.progress.last_chunk.map_or(0, |chunk| chunk.length)
     }
 
     /// The recording's time, which runs on for a moment between chunks.
     pub fn now(&self) -> Ns {
-        let Some(chunk) = self.last_chunk else {
-            return 0;
-        };
-        chunk.length + chunk.at.elapsed().min(LONGEST_EXTRAPOLATION).as_nanos() as Ns
+        self.length() + self.silence().min(LONGEST_EXTRAPOLATION).as_nanos() as Ns
     }
 
+    fn silence(&self) -> Duration {
+        let last_chunk = self.progress.last_chunk;
+        last_chunk.map_or(Duration::ZERO, |chunk| chunk.at.elapsed())
+    }
+
+    pub fn present(&self) -> Option<ShownPresent<'_>> {
+        Some(ShownPresent {
+            present: self.progress.present.as_deref()?,
+            now: self.length() + self.silence().as_nanos() as Ns,
+            source: self.source,
+        })
+    }
+
+    /// The recorder stays with a command that runs on, so that it can still be ended.
     pub fn stop(&mut self) {
         self.is_stopping = true;
-        self.order(Control::Stop);
+        self.order(Control::StopAndAwaitCommand);
     }
 
-    pub fn end_command(&self) {
+    /// Asks the command to end, or kills it if it has ignored that.
+    pub fn end_command(&mut self) {
+        let number = if self.has_command_ignored_its_end() {
+            record::KILL
+        } else {
+            record::TERMINATE
+        };
+        self.command_asked_to_end_at
+            .get_or_insert_with(Instant::now);
+
         self.order(Control::Signal {
-            number: record::TERMINATE,
+            number,
             has_reached_command: false,
             asks_to_end: true,
         });
     }
 
+    pub fn is_command_asked_to_end(&self) -> bool {
+        self.command_asked_to_end_at.is_some()
+    }
+
+    pub fn has_command_ignored_its_end(&self) -> bool {
+        self.command_asked_to_end_at
+            .is_some_and(|at| at.elapsed() > TIME_TO_END)
+    }
+
     fn order(&self, control: Control) {
-        // Sending fails only when the recorder has ended, which an update is about to tell.
+        // Sending fails only when the recorder has ended, which an event is about to tell.
         let _ = self.controls.send(control);
     }
 
@@ -202,23 +208,32 @@ impl LiveRecording {
         self.wants_snapshot.store(is_wanted, Ordering::Relaxed);
     }
 
+    /// All that is left of a recording with no file, once it has ended.
+    pub fn take_unsaved_source(&mut self) -> Option<Source> {
+        self.unsaved_source.take()
+    }
+
     /// Takes in what the tasks have sent, up to the next thing that the window has to act on.
     pub fn next_event(&mut self) -> Option<LiveEvent> {
-        while let Ok(update) = self.updates.try_recv() {
-            match update {
-                LiveUpdate::Chunk(chunk) => {
-                    let is_first = !self.has_started();
-                    self.last_chunk = Some(chunk);
-                    self.kernel_count += chunk.kernel_count;
-                    if is_first {
-                        return Some(LiveEvent::Started);
-                    }
-                }
-                LiveUpdate::Status(text) => self.status = Some(text),
-                LiveUpdate::Event(event) => return Some(event),
-            }
+        if let Some(outcome) = take_finished(&mut self.view_keeper) {
+            self.unsaved_source = outcome.unwrap_or_default();
         }
 
+        let event = self.events.try_recv().ok();
+        // This comes second, so that the progress is at least as new as the event.
+        let shared = self.shared_progress.lock();
+        self.progress = shared.unwrap_or_else(PoisonError::into_inner).clone();
+
+        match event {
+            Some(end @ LiveEvent::Ended(_)) => self.held_end = Some(end),
+            Some(event) => return Some(event),
+            None => {}
+        }
+
+        let awaits_source = self.path.is_none() && self.view_keeper.is_some();
+        if self.held_end.is_some() && !awaits_source {
+            return self.held_end.take();
+        }
         match self.recorder.poll()? {
             Ok(()) => None,
             Err(Panicked) => Some(LiveEvent::RecorderPanicked),
@@ -226,53 +241,39 @@ impl LiveRecording {
     }
 }
 
-fn record_to_file(
-    plan: &RecordingPlan,
-    path: &Path,
-    orders: Receiver<Control>,
-    view: &Sender<Box<Chunk>>,
-    window: &UpdateSender,
-) {
-    let pass_on = |news| match news {
-        News::Chunk(chunk) => {
-            window.send(LiveUpdate::Chunk(ChunkArrival {
-                at: Instant::now(),
-                length: chunk.span.end,
-                kernel_count: chunk.kernel_count(),
-            }));
+fn start_view(
+    background: &Background,
+    path: Option<PathBuf>,
+    wants_snapshot: &Arc<AtomicBool>,
+    window: &WindowLine,
+) -> (Sender<Box<Chunk>>, Task<Option<Source>>) {
+    let (sender, chunks) = channel();
+    let wants_snapshot = wants_snapshot.clone();
+    let window = window.clone();
 
-            // Sending fails only after a panic of the view, which is shown. The file goes on.
-            let _ = view.send(chunk);
+    let task = background.start("The live view", move || {
+        let name = path.as_deref().unwrap_or(Path::new(NAME_WITHOUT_FILE));
+        let latest_part = keep_view(name, &chunks, &wants_snapshot, &window);
+
+        match path {
+            Some(_) => None,
+            None => latest_part.finish(),
         }
-        News::Warning(text) | News::Status(text) => window.send(LiveUpdate::Status(text)),
-    };
-
-    let outcome = record::record(plan, path, IfExists::Fail, orders, pass_on);
-
-    // The end goes the way of the chunks, so that it cannot overtake them.
-    let outcome = outcome.map_err(|error| format!("{error:#}"));
-    window.send(LiveUpdate::Event(LiveEvent::Ended(outcome)));
+    });
+    (sender, task)
 }
 
-fn keep_view(
-    path: &Path,
-    chunks: &Receiver<Box<Chunk>>,
-    wants_snapshot: &AtomicBool,
-    window: &UpdateSender,
-) {
-    let mut latest_part = LatestPart::new(path, MOST_ITEMS_IN_VIEW);
+fn start_present(
+    background: &Background,
+    plan: &RecordingPlan,
+    window: &WindowLine,
+) -> (Sender<SampleNews>, Task<()>) {
+    let (sender, news) = channel();
+    let window = window.clone();
+    let pace = SamplingPace::of(plan);
 
-    while let Ok(chunk) = chunks.recv() {
-        latest_part.add(*chunk);
-        // Others may have queued up while the last snapshot was made.
-        for chunk in chunks.try_iter() {
-            latest_part.add(*chunk);
-        }
-
-        if wants_snapshot.swap(false, Ordering::Relaxed)
-            && let Some(snapshot) = latest_part.snapshot()
-        {
-            window.send(LiveUpdate::Event(LiveEvent::Snapshot(Box::new(snapshot))));
-        }
-    }
+    let task = background.start("Reading the GPUs", move || {
+        keep_present(pace, &news, &window);
+    });
+    (sender, task)
 }

@@ -64,6 +64,18 @@ impl Loader {
         self.running = None;
     }
 
+    /// Drops the request for the whole file of this recording, if there is one.
+    pub fn cancel_completion_of(&mut self, recording: SourceId) {
+        let completes_it = |request: &LoadRequest| match request.purpose {
+            LoadPurpose::CompleteRecording { source, .. } => source == recording,
+            _ => false,
+        };
+
+        self.waiting.retain(|request| !completes_it(request));
+        self.running
+            .take_if(|running| completes_it(&running.request));
+    }
+
     pub fn running(&self) -> Option<&RunningLoad> {
         self.running.as_ref()
     }

@@ -1,7 +1,9 @@
 //! What the strips under the top bar have to tell, and which of them the user has dismissed.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
+use crate::model::SourceId;
 use crate::ui::action::Notice;
 
 #[derive(Default)]
@@ -17,6 +19,15 @@ pub struct OutcomeNotice {
     /// The end of a failed command's output.
     pub output: String,
     pub is_bad: bool,
+    /// The recording that it is about, which the user may still keep or discard.
+    pub recording: Option<EndedRecording>,
+}
+
+#[derive(Clone)]
+pub struct EndedRecording {
+    pub source: SourceId,
+    /// Absent where the user only watched.
+    pub path: Option<PathBuf>,
 }
 
 impl OutcomeNotice {
@@ -25,6 +36,7 @@ impl OutcomeNotice {
             text,
             output: String::new(),
             is_bad: false,
+            recording: None,
         }
     }
 
@@ -33,11 +45,17 @@ impl OutcomeNotice {
             text,
             output: String::new(),
             is_bad: true,
+            recording: None,
         }
     }
 }
 
 impl Notices {
+    /// The recording that the outcome offers to keep or discard.
+    pub fn ended_recording(&self) -> Option<&EndedRecording> {
+        self.outcome.as_ref()?.recording.as_ref()
+    }
+
     /// A message for each background task that panicked.
     pub fn panics(&self) -> &[String] {
         &self.panics

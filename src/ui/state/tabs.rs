@@ -5,7 +5,7 @@ use crate::model::LaneKey;
 use crate::ui::action::TableAction;
 use crate::ui::tab::Tab;
 use crate::ui::table_choices::{
-    Beside, CompareView, KernelOrder, RangeName, RangeOrder, RangesView, Sort,
+    Beside, CompareView, KernelOrder, ProcessOrder, RangeName, RangeOrder, RangesView, Sort,
 };
 
 #[derive(Clone)]
@@ -14,6 +14,7 @@ pub struct Tabs {
     /// Whether the user has chosen it for this trace.
     is_chosen: bool,
 
+    pub process_sort: Sort<ProcessOrder>,
     pub kernel_sort: Sort<KernelOrder>,
     pub event_sort: Sort<EventOrder>,
     pub lists_gpu_events_only: bool,
@@ -36,6 +37,10 @@ impl Default for Tabs {
         Self {
             open: Tab::default(),
             is_chosen: false,
+            process_sort: Sort {
+                by: ProcessOrder::Gpu,
+                is_descending: false,
+            },
             kernel_sort: Sort {
                 by: KernelOrder::Total,
                 is_descending: true,
@@ -88,6 +93,7 @@ impl Tabs {
 
     pub fn arrange(&mut self, action: TableAction) {
         match action {
+            TableAction::SortProcesses(sort) => self.process_sort = sort,
             TableAction::SortKernels(sort) => self.kernel_sort = sort,
             TableAction::SortEvents(sort) => self.event_sort = sort,
             TableAction::ListGpuEventsOnly(only) => self.lists_gpu_events_only = only,

@@ -10,7 +10,8 @@ use super::doctor::Doctor;
 use super::document::Document;
 use super::exports::Exports;
 use super::file_chooser::FileChooser;
-use super::live_recording::LiveRecording;
+use super::left_command::LeftCommand;
+use super::live_recording::{LiveRecording, ShownPresent};
 use super::loader::Loader;
 use super::notices::Notices;
 use super::playground::{Playground, ShownSimulation};
@@ -20,7 +21,7 @@ use super::shown_trace::ShownTrace;
 use super::tabs::Tabs;
 use super::teaching::Teaching;
 use super::view::View;
-use crate::model::Note;
+use crate::model::{Note, SourceId};
 use crate::ui::background::{Background, Task};
 use crate::ui::settings::Settings;
 
@@ -31,6 +32,7 @@ pub struct WindowState {
     // What is open.
     pub document: Document,
     pub recording: Option<LiveRecording>,
+    pub left_commands: Vec<LeftCommand>,
     pub playground: Playground,
     pub teaching: Teaching,
 
@@ -67,6 +69,7 @@ impl WindowState {
             settings,
             document: Document::default(),
             recording: None,
+            left_commands: Vec::new(),
             playground: Playground::default(),
             teaching: Teaching::default(),
             view: View::default(),
@@ -94,6 +97,22 @@ impl WindowState {
             derived: &self.derived,
             settings: &self.settings,
         })
+    }
+
+    pub fn shown_present(&self) -> Option<ShownPresent<'_>> {
+        self.recording.as_ref()?.present()
+    }
+
+    /// The recording whose command is meant where the user names none: the newest that has one.
+    pub fn newest_running_command(&self) -> Option<SourceId> {
+        let left = self
+            .left_commands
+            .iter()
+            .filter(|left| left.outcome.is_none());
+        let mut recordings = left.map(|left| &left.recording).chain(&self.recording);
+
+        let newest = recordings.rfind(|recording| recording.has_command)?;
+        Some(newest.source)
     }
 
     pub fn shown_simulation(&self) -> Option<ShownSimulation<'_>> {

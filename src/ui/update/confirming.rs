@@ -13,12 +13,19 @@ use crate::ui::state::{LiveRecording, WindowState};
 pub(super) enum WaitFor {
     Writing,
     Confirmation,
+    /// The end of a live view with no file, which needs no question.
+    EndOfWatching,
 }
 
 impl WindowState {
     pub(super) fn reason_to_wait(&self, action: &Action) -> Option<WaitFor> {
         if self.cuts_writing_short(action) {
             Some(WaitFor::Writing)
+        } else if self
+            .recording_closed_by(action)
+            .is_some_and(|live| live.path.is_none())
+        {
+            Some(WaitFor::EndOfWatching)
         } else if self.loses_notes(action) || self.recording_closed_by(action).is_some() {
             Some(WaitFor::Confirmation)
         } else {
@@ -29,9 +36,13 @@ impl WindowState {
     pub(super) fn hold_back(&mut self, action: Action, wait: WaitFor) {
         self.dialogs.held_action = Some(action);
         self.dialogs.dialog = match wait {
-            WaitFor::Writing => None,
+            WaitFor::Writing | WaitFor::EndOfWatching => None,
             WaitFor::Confirmation => Some(Dialog::Confirm),
         };
+
+        if let (WaitFor::EndOfWatching, Some(recording)) = (wait, &mut self.recording) {
+            recording.stop();
+        }
     }
 
     /// The user agrees to stop the recording, or else to lose the notes.
@@ -77,7 +88,7 @@ impl WindowState {
             Action::File(FileAction::Close(closed)) => *closed == source,
             Action::File(FileAction::CloseAll | FileAction::Quit)
             | Action::Open { replaces: true, .. }
-            | Action::Record(RecordAction::Start(..))
+            | Action::Record(RecordAction::Start(..) | RecordAction::Watch(_))
             | Action::Teach(TeachAction::Simulate(..) | TeachAction::Begin(_)) => true,
             Action::Teach(TeachAction::Step(direction)) => {
                 let lesson = self.teaching.lesson.as_ref();

@@ -13,7 +13,7 @@ use crate::model::{SavedView, Span, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportPlan, ExportRange};
-use crate::ui::state::WindowState;
+use crate::ui::state::{ProcessTable, WindowState};
 use crate::ui::style;
 
 /// All that writing an export's file needs, so that a task can own it.
@@ -137,6 +137,7 @@ impl WindowState {
             launcher: self.selection.launcher,
             query_answer: self.console.answer().cloned(),
             notes: self.view.lane_settings().notes.clone(),
+            process_table: self.process_table_text(),
             simulated: simulation.map(|shown| shown.simulated.clone()),
         };
         let ctx = ctx.clone();
@@ -145,6 +146,13 @@ impl WindowState {
             ctx.copy_text(contents.text()?);
             Ok("The table is on the clipboard.".into())
         });
+    }
+
+    /// The table of the Now tab, while a recording runs.
+    fn process_table_text(&self) -> Option<String> {
+        let shown = self.shown_present()?;
+        let table = ProcessTable::new(shown, self.selection.query(), self.tabs.process_sort);
+        Some(table.tab_separated())
     }
 
     fn figure_options(&self, ctx: &Context, range: ExportRange) -> FigureOptions {
@@ -196,7 +204,7 @@ impl FileExport {
         let timeline = &self.analysis.timeline;
         ensure!(
             !timeline.is_partial(),
-            "only the latest part of the recording is in view. Stop it first, or run `gpulanes export` on its file"
+            "only the latest part of the recording is in view. Stop it first"
         );
 
         if let Some(range) = self.range {

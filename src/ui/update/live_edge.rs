@@ -9,6 +9,7 @@ use crate::ui::action::{Action, Move, SelectAction};
 use crate::ui::state::WindowState;
 
 const FRAME_PERIOD: Duration = Duration::from_millis(50);
+const AGEING_PERIOD: Duration = Duration::from_secs(1);
 
 /// Kernels arrive a moment late, so a view that is shorter than this follows the newest kernels
 /// that are complete, and not the clock.
@@ -37,6 +38,8 @@ impl WindowState {
             return;
         };
         recording.want_snapshot(recording.is_following && !self.document.is_analysing());
+        // Readings grow stale while nothing arrives.
+        ctx.request_repaint_after(AGEING_PERIOD);
         if !recording.is_following {
             return;
         }
@@ -68,7 +71,7 @@ fn looks_at_something(action: &Action) -> bool {
     match action {
         Action::Move(movement) => !matches!(
             movement,
-            Move::Zoom { .. } | Move::ScrollBy(_) | Move::Scrolled(_)
+            Move::Zoom { .. } | Move::ScrollBy(_) | Move::ScrollTo(_) | Move::Scrolled(_)
         ),
         Action::Select(selection) => !matches!(
             selection,

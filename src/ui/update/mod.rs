@@ -5,8 +5,11 @@
 //! for one subject.
 
 mod apply;
+mod command_outcome;
 mod confirming;
+mod ended_recording;
 mod exporting;
+mod left_commands;
 mod lesson_view;
 mod live_edge;
 mod moving;

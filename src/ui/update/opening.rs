@@ -39,7 +39,7 @@ impl WindowState {
         }
     }
 
-    fn close(&mut self, ctx: &Context, source: SourceId) {
+    pub(super) fn close(&mut self, ctx: &Context, source: SourceId) {
         // The Sources tab lists a closed source until the analysis without it arrives.
         if !self.document.has(source) {
             return;

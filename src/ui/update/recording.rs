@@ -1,48 +1,50 @@
-//! Starting a recording, taking in what it sends, and telling how it ended.
+//! Starting a recording, steering it, and taking in what it sends.
 
-use std::io::{self};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use egui::Context;
 
-use crate::files::end_of_log;
 use crate::model::{SECOND, Span, Viewport};
-use crate::record::{CommandExit, Ending, RecordingPlan};
-use crate::text::duration;
+use crate::record::{Ending, RecordingPlan};
 use crate::ui::action::{Dialog, RecordAction};
 use crate::ui::paths::new_recording_path;
-use crate::ui::state::{
-    LiveEvent, LiveRecording, LoadPurpose, LoadRequest, OutcomeNotice, Selection, WindowState,
-};
+use crate::ui::state::{LiveEvent, LiveRecording, Selection, WindowState};
+use crate::ui::tab::Tab;
 
 const FIRST_VIEW: Span = Span::new(0, 10 * SECOND);
-
-// How much of a failed command's output is shown.
-const MOST_OUTPUT_BYTES: u64 = 1_000;
-const MOST_OUTPUT_LINES: usize = 4;
 
 impl WindowState {
     pub(super) fn control_recording(&mut self, ctx: &Context, action: RecordAction) {
         match (action, &mut self.recording) {
-            (RecordAction::Start(plan, path), _) => self.start_recording(ctx, *plan, path),
+            (RecordAction::Start(plan, path), _) => {
+                let path = path.unwrap_or_else(prepare_default_path);
+                self.start_recording(ctx, *plan, Some(path));
+            }
+            (RecordAction::Watch(plan), _) => self.start_recording(ctx, *plan, None),
             (RecordAction::Toggle, None) => {
-                self.start_recording(ctx, RecordingPlan::default(), None);
+                self.start_recording(ctx, RecordingPlan::default(), Some(prepare_default_path()));
             }
             (RecordAction::Toggle, Some(recording)) => recording.stop(),
-            (RecordAction::EndCommand, Some(recording)) => recording.end_command(),
+            (RecordAction::EndCommand(source), _) => self.end_command(source),
+            (RecordAction::DismissCommand(source), _) => self.dismiss_command(source),
+            (RecordAction::Keep, _) => self.save(prepare_default_path()),
+            (RecordAction::Discard, Some(recording)) => {
+                recording.is_unwanted = true;
+                recording.stop();
+            }
+            (RecordAction::Discard, None) => self.discard_ended_recording(ctx),
             (RecordAction::ToggleFollow, Some(recording)) => {
                 recording.is_following = !recording.is_following;
                 if recording.is_following {
                     self.selection = Selection::default();
                 }
             }
-            (RecordAction::EndCommand | RecordAction::ToggleFollow, None) => {}
+            (RecordAction::ToggleFollow, None) => {}
             (RecordAction::Examine, _) => self.show_doctor(None),
         }
     }
 
     fn start_recording(&mut self, ctx: &Context, plan: RecordingPlan, path: Option<PathBuf>) {
-        let path = path.unwrap_or_else(prepare_default_path);
         let source = self.document.new_source_id();
         let recording = LiveRecording::start(ctx, &self.background, plan, path, source);
 
@@ -60,48 +62,68 @@ impl WindowState {
             && let Some(event) = recording.next_event()
         {
             match event {
-                LiveEvent::Started => {
-                    self.settings.remember(&recording.path);
-                    // What was open stays until the recording has truly started.
-                    if recording.replaces {
-                        self.close_all();
-                    }
-                    self.view.navigation.restart_at(Viewport::new(FIRST_VIEW));
-                }
+                LiveEvent::Started => self.show_started_recording(),
                 LiveEvent::Snapshot(snapshot) => {
                     // A paused view takes no snapshot but its first.
                     if recording.is_following || !self.document.has(recording.source) {
                         self.document.put_live_view(recording.source, *snapshot);
                     }
                 }
-                LiveEvent::Ended(outcome) => {
-                    self.end_recording(ctx, outcome);
-                    return;
+                LiveEvent::FileClosed { failure } => {
+                    if recording.has_command && recording.is_stopping() {
+                        self.end_before_command(ctx, failure);
+                    }
                 }
+                LiveEvent::Ended(outcome) => self.end_recording(ctx, outcome),
                 LiveEvent::RecorderPanicked => {
                     self.recording = None;
                     self.dialogs.held_action = None;
                 }
             }
         }
+        self.follow_left_commands(ctx);
+    }
+
+    fn show_started_recording(&mut self) {
+        let Some(recording) = &self.recording else {
+            return;
+        };
+        if let Some(path) = &recording.path {
+            self.settings.remember(path);
+        }
+        // With no kernels to look at, the table of processes is the point.
+        self.settings.shows_tabs |= !recording.has_command;
+
+        // What was open stays until the recording has truly started.
+        if recording.replaces {
+            self.close_all();
+        }
+        self.view.navigation.restart_at(Viewport::new(FIRST_VIEW));
+        self.tabs.suggest(Tab::Now);
+    }
+
+    /// The recording has been stopped, and its recorder stays with the command.
+    fn end_before_command(&mut self, ctx: &Context, failure: Option<String>) {
+        let Some(mut recording) = self.recording.take() else {
+            return;
+        };
+
+        let ending = Ending {
+            exit: None,
+            failure,
+        };
+        self.show_ended_recording(ctx, &mut recording, &ending);
+        self.leave_command(recording);
+        self.retry_held_action(ctx);
     }
 
     fn end_recording(&mut self, ctx: &Context, outcome: Result<Ending, String>) {
-        let Some(recording) = self.recording.take() else {
+        let Some(mut recording) = self.recording.take() else {
             return;
         };
 
         match outcome {
-            Ok(ending) => {
-                self.notices.outcome = Some(describe_ending(&recording, &ending));
-
-                let purpose = LoadPurpose::CompleteRecording {
-                    source: recording.source,
-                    refits_view: recording.is_following,
-                };
-                self.loader
-                    .load(LoadRequest::new(vec![recording.path], purpose));
-            }
+            Ok(ending) => self.show_ended_recording(ctx, &mut recording, &ending),
             // The user stopped it before it began, which is no failure.
             Err(_) if !recording.has_started() && recording.is_stopping() => {}
             Err(failure) if !recording.has_started() && recording.remote_host.is_none() => {
@@ -129,54 +151,4 @@ fn prepare_default_path() -> PathBuf {
         log::warn!("cannot create {}: {error}", folder.display());
     }
     path
-}
-
-fn describe_ending(recording: &LiveRecording, ending: &Ending) -> OutcomeNotice {
-    let mut sentences = Vec::new();
-    if let Some(failure) = &ending.failure {
-        sentences.push(format!("{failure}."));
-    }
-    let length = duration(recording.length());
-    let path = recording.path.display();
-    sentences.push(format!("Recorded {length} to {path}."));
-    if let Some(sentence) = describe_command(recording, ending) {
-        sentences.push(sentence);
-    }
-
-    let has_command_failed = matches!(ending.exit, Some(CommandExit::Code(1..)));
-    let mut output = String::new();
-    if has_command_failed {
-        match last_lines(&recording.log) {
-            Ok(lines) => output = lines,
-            Err(error) => log::debug!("cannot read {}: {error}", recording.log.display()),
-        }
-    }
-
-    OutcomeNotice {
-        text: sentences.join(" "),
-        output,
-        is_bad: has_command_failed || ending.failure.is_some(),
-    }
-}
-
-fn describe_command(recording: &LiveRecording, ending: &Ending) -> Option<String> {
-    let sentence = match ending.exit {
-        Some(CommandExit::Code(0)) => "The command has ended.".into(),
-        Some(CommandExit::Code(code)) => format!("The command failed with status {code}."),
-        Some(CommandExit::Signal(number)) => format!("The command was ended by signal {number}."),
-        None if recording.has_command && recording.remote_host.is_none() => {
-            let log = recording.log.display();
-            format!("The command runs on; its output goes to {log}.")
-        }
-        None => return None,
-    };
-    Some(sentence)
-}
-
-fn last_lines(log: &Path) -> io::Result<String> {
-    let text = end_of_log(log, MOST_OUTPUT_BYTES)?;
-
-    let lines: Vec<&str> = text.lines().collect();
-    let first_shown = lines.len().saturating_sub(MOST_OUTPUT_LINES);
-    Ok(lines[first_shown..].join("\n"))
 }

@@ -36,6 +36,7 @@ impl WindowState {
         if self.tabs.open == Tab::Playground && self.playground.scenario().is_none() {
             self.tabs.open = Tab::Sharing;
         }
+        self.leave_now_tab_after_recording();
         self.follow_live_edge(ctx);
 
         self.follow_figures();
@@ -44,6 +45,15 @@ impl WindowState {
         // This comes last, so that a task is never seen to have ended before its panic shows.
         for message in self.background.take_panics() {
             self.notices.add_panic(message);
+        }
+    }
+
+    fn leave_now_tab_after_recording(&mut self) {
+        if self.tabs.open == Tab::Now
+            && self.recording.is_none()
+            && let Some(analysis) = self.document.analysis()
+        {
+            self.tabs.open = Tab::first_for(analysis);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Small pieces that several panels use.
 
 mod controls;
+mod sparkline;
 mod table;
 mod text;
 
@@ -8,6 +9,7 @@ pub use controls::{
     card, fact, is_submitted, main_button, right_aligned, search_field_id, side_by_side, swatch,
     switch,
 };
+pub use sparkline::paint_sparkline;
 pub use table::{
     clickable_table, figures_table, number_cell, row_response, sort_header, text_cell, text_row_ui,
     with_titles,

@@ -62,6 +62,8 @@ pub fn describe(handle: &Device, id: SampledDevice) -> GpuInfo {
         sm_count: sm_count.filter(|&count| count > 0),
         capability,
         instance: id.instance,
+        memory_bytes: handle.memory_info().ok().map(|memory| memory.total),
+        power_limit_milliwatts: handle.enforced_power_limit().ok(),
         ..GpuInfo::default()
     }
 }

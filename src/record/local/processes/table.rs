@@ -23,6 +23,8 @@ pub struct ProcessTable {
     /// The GPUs whose processes the driver has listed at least once.
     pub(super) listed_gpus: BTreeSet<SourceGpuId>,
     poll_requests: PollRequests,
+    /// The processes that have been added since [`Self::take_newcomers`].
+    newcomers: Vec<Arc<ProcessIdentity>>,
 }
 
 impl ProcessTable {
@@ -33,6 +35,7 @@ impl ProcessTable {
             servers: ServerTable::default(),
             listed_gpus: BTreeSet::new(),
             poll_requests,
+            newcomers: Vec::new(),
         }
     }
 
@@ -68,6 +71,7 @@ impl ProcessTable {
             Some(known) => known,
             None => {
                 self.ask_daemon_about(identity);
+                self.newcomers.push(identity.clone());
                 self.new_id()
             }
         };
@@ -78,6 +82,10 @@ impl ProcessTable {
             .or_insert_with(|| TrackedProcess::new(identity.clone(), time, first_seen));
         process.see_at(time);
         (id, process)
+    }
+
+    pub fn take_newcomers(&mut self) -> Vec<Arc<ProcessIdentity>> {
+        std::mem::take(&mut self.newcomers)
     }
 
     fn new_id(&mut self) -> SourceProcessId {

@@ -1,10 +1,12 @@
-//! The question that is asked before an action closes a recording or unsaved notes.
+//! The questions that are asked before a recording or unsaved notes are closed, or a file deleted.
+
+use std::path::Path;
 
 use egui::Ui;
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, set_dialog_width};
-use crate::ui::action::{Action, FileAction};
+use crate::ui::action::{Action, FileAction, RecordAction};
 use crate::ui::state::LiveRecording;
 use crate::ui::text_size;
 use crate::ui::widgets::{main_button, plain, strong};
@@ -27,7 +29,8 @@ pub fn confirm_ui(
 }
 
 fn stop_recording_ui(ui: &mut Ui, recording: &LiveRecording, proceed: Action) -> DialogAnswer {
-    let mut text = format!("It is kept in {}.", recording.path.display());
+    let path = recording.path.clone().unwrap_or_default();
+    let mut text = format!("It is in {}.", path.display());
     if recording.has_command {
         text += " The command runs on.";
     }
@@ -35,10 +38,37 @@ fn stop_recording_ui(ui: &mut Ui, recording: &LiveRecording, proceed: Action) ->
 
     button_row_ui(ui, |ui| {
         let stop = ui.add(main_button(ui, "Stop and keep it", text_size::BODY));
+        let discard = ui.button("Stop and discard it");
         let cancel = ui.button("Cancel");
 
         if stop.clicked() {
             DialogAnswer::action(proceed)
+        } else if discard.clicked() {
+            DialogAnswer::Chosen(vec![Action::Record(RecordAction::Discard), proceed])
+        } else if cancel.clicked() {
+            DialogAnswer::Dismissed
+        } else {
+            DialogAnswer::Pending
+        }
+    })
+}
+
+/// Asks before the file of a recording that has ended is deleted.
+pub fn confirm_discard_ui(ui: &mut Ui, path: &Path) -> DialogAnswer {
+    set_dialog_width(ui, WIDTH);
+
+    let text = format!(
+        "This deletes {}, and the output of its command if it had one.",
+        path.display()
+    );
+    question_ui(ui, "Discard the recording?", &text);
+
+    button_row_ui(ui, |ui| {
+        let delete = ui.add(main_button(ui, "Delete the file", text_size::BODY));
+        let cancel = ui.button("Cancel");
+
+        if delete.clicked() {
+            DialogAnswer::action(Action::Record(RecordAction::Discard))
         } else if cancel.clicked() {
             DialogAnswer::Dismissed
         } else {

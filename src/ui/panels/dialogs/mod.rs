@@ -14,7 +14,7 @@ mod prompts;
 mod record_setup;
 
 use self::answer::DialogAnswer;
-use self::confirm::confirm_ui;
+use self::confirm::{confirm_discard_ui, confirm_ui};
 use self::doctor::doctor_ui;
 use self::export::export_ui;
 use self::keys::keys_ui;
@@ -28,7 +28,7 @@ use crate::ui::action::{Action, Dialog};
 use crate::ui::commands::CommandContext;
 use crate::ui::export_plan::ExportPlan;
 use crate::ui::settings::Settings;
-use crate::ui::state::{Dialogs, Doctor, Document, LiveRecording};
+use crate::ui::state::{Dialogs, Doctor, Document, EndedRecording, LiveRecording};
 use prompts::stream_name_ui;
 
 const DISTANCE_FROM_TOP: f32 = 50.0;
@@ -39,6 +39,7 @@ pub struct DialogParts<'a> {
     pub dialogs: &'a Dialogs,
     /// The recording that the held action would close.
     pub closed_recording: Option<&'a LiveRecording>,
+    pub ended_recording: Option<&'a EndedRecording>,
     pub commands: CommandContext,
     pub settings: &'a Settings,
     pub document: &'a Document,
@@ -117,6 +118,11 @@ fn contents_ui(
         }
         Dialog::RecordSetup => record_setup_ui(ui),
         Dialog::Doctor => doctor_ui(ui, parts.doctor),
+        Dialog::ConfirmDiscard => match parts.ended_recording.and_then(|ended| ended.path.as_ref())
+        {
+            Some(path) => confirm_discard_ui(ui, path),
+            None => DialogAnswer::Dismissed,
+        },
         Dialog::Confirm => match &parts.dialogs.held_action {
             Some(held_action) => confirm_ui(ui, held_action, parts.closed_recording),
             None => DialogAnswer::Dismissed,

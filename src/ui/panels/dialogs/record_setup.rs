@@ -1,6 +1,6 @@
 //! The dialog that sets up a recording of a command, of another host, or of both.
 
-use egui::{Grid, Id, Margin, TextEdit, Ui};
+use egui::{Checkbox, Grid, Id, Margin, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, error_ui, set_dialog_width};
@@ -22,12 +22,16 @@ struct RecordingForm {
     cupti: String,
     skips_calls: bool,
     skips_nvtx: bool,
+    only_watches: bool,
 }
 
 impl RecordingForm {
     /// The action that starts the recording. The error says which field is wrong.
     fn start_action(&self) -> Result<Action, String> {
         let plan = self.plan()?;
+        if self.only_watches && self.can_only_watch() {
+            return Ok(Action::Record(RecordAction::Watch(Box::new(plan))));
+        }
 
         let file = typed_path(&self.file).map(with_gpulanes_extension);
         if let Some(file) = &file
@@ -38,6 +42,11 @@ impl RecordingForm {
         }
 
         Ok(Action::Record(RecordAction::Start(Box::new(plan), file)))
+    }
+
+    /// A command's kernels would soon be more than the live view holds, and its output needs a file.
+    fn can_only_watch(&self) -> bool {
+        self.command.trim().is_empty() && self.file.trim().is_empty()
     }
 
     /// An empty field leaves its part of the plan at the default.
@@ -111,10 +120,17 @@ fn form_ui(ui: &mut Ui, form: &mut RecordingForm) {
     field_ui(ui, "File", &mut form.file, &file_hint);
     field_ui(ui, "libcupti", &mut form.cupti, "Found by itself");
 
+    let can_only_watch = form.can_only_watch();
     ui.label("Leave out");
     ui.horizontal(|ui| {
         ui.checkbox(&mut form.skips_calls, "Launch calls");
         ui.checkbox(&mut form.skips_nvtx, "NVTX ranges");
+
+        let no_file = Checkbox::new(&mut form.only_watches, "The file: only watch");
+        ui.add_enabled(can_only_watch, no_file)
+            .on_disabled_hover_text(
+                "This needs the fields for the command and the file to be empty.",
+            );
     });
 }
 

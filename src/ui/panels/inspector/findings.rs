@@ -2,10 +2,10 @@
 
 use egui::{Label, Ui};
 
-use crate::analysis::Finding;
 use crate::analysis::facts::FindingFacts;
+use crate::analysis::{Finding, LIVE_FINDINGS_LENGTH};
 use crate::harmonize::Timeline;
-use crate::model::{LaneKey, LaneSettings, ProcessKey};
+use crate::model::{LaneKey, LaneSettings, ProcessKey, SECOND};
 use crate::scene::{Color, Theme};
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
@@ -30,10 +30,13 @@ pub fn findings_ui(
     }
 
     let heading = match figures.value.range {
-        Some(_) => "Findings in the selection",
-        None => "Findings",
+        Some(_) => "Findings in the selection".to_owned(),
+        None if timeline.live_edge().is_some() => {
+            format!("Findings of the last {} s", LIVE_FINDINGS_LENGTH / SECOND)
+        }
+        None => "Findings".to_owned(),
     };
-    ui.label(strong(heading, text_size::SECTION));
+    ui.label(strong(&heading, text_size::SECTION));
 
     let theme = theme(ui.ctx());
     let mut card_ui = |ui: &mut Ui, position: usize, finding: &Finding| {

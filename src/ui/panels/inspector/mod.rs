@@ -1,6 +1,7 @@
 //! The panel at the right of the timeline. It has these sections, each where it applies:
 //!
-//! 1. the SM map and the throughput of a simulation, while no event is selected;
+//! 1. the GPUs of a running recording, or the SM map and the throughput of a simulation, while no
+//!    event is selected;
 //! 2. the selected event, or else the kernels in flight at the selected instant;
 //! 3. the findings;
 //! 4. the evidence about MPS and the legend, while no event is selected.
@@ -26,17 +27,19 @@ use self::instant::instant_ui;
 use self::legend::legend_ui;
 use self::mps_evidence::mps_evidence_ui;
 use self::sm_map::sm_map_ui;
+use super::gpu_cards::gpu_cards_ui;
 use super::lesson_pointer::pointed_ui;
 use super::scenario_colors::ScenarioColors;
 use super::throughput::throughput_ui;
 use crate::ui::action::Action;
 use crate::ui::lesson::PanelTarget;
-use crate::ui::state::{ActiveLesson, Playground, ShownTrace};
+use crate::ui::state::{ActiveLesson, Playground, ShownPresent, ShownTrace};
 
 /// What the inspector reads.
 #[derive(Clone, Copy)]
 pub struct InspectorParts<'a> {
     pub trace: ShownTrace<'a>,
+    pub present: Option<ShownPresent<'a>>,
     pub playground: &'a Playground,
     pub lesson: Option<&'a ActiveLesson>,
     /// The Playground tab shows the throughput, so the inspector then leaves it out.
@@ -60,6 +63,13 @@ fn sections_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
     let has_event = trace.selection.event.is_some();
     let points_at_findings = lesson.is_some_and(|lesson| lesson.points_at(PanelTarget::Findings));
 
+    if let Some(present) = parts.present
+        && !has_event
+        && trace.selection.instant.is_none()
+    {
+        gpu_cards_ui(ui, present, &trace.analysis.timeline, actions);
+        ui.add_space(10.0);
+    }
     if !has_event && !points_at_findings {
         simulation_ui(ui, parts, actions);
     }

@@ -46,7 +46,9 @@ fn evidence_cards(timeline: &Timeline) -> Vec<EvidenceCard<'_>> {
     let mut cards = Vec::new();
     for gpu in &timeline.gpus {
         for process in &gpu.processes {
-            if let Some(membership) = process.membership.text(&gpu.info) {
+            if let Some(membership) = process.membership.text(&gpu.info)
+                && !timeline.has_left_live_view(process)
+            {
                 add_to_its_card(&mut cards, process, membership);
             }
         }

@@ -2,11 +2,11 @@
 
 use egui::{Label, ScrollArea, Ui};
 
-use crate::ui::action::{Action, Notice};
+use crate::ui::action::{Action, Dialog, Notice, RecordAction};
 use crate::ui::panels::strip::dismissible_strip_ui;
-use crate::ui::state::OutcomeNotice;
+use crate::ui::state::{EndedRecording, OutcomeNotice};
 use crate::ui::style::theme;
-use crate::ui::widgets::plain;
+use crate::ui::widgets::{plain, right_aligned};
 
 /// A longer list scrolls, so that it leaves room for the timeline.
 const MOST_UNSCROLLED_ERRORS: usize = 3;
@@ -20,12 +20,37 @@ pub fn outcome_ui(ui: &mut Ui, outcome: &OutcomeNotice, actions: &mut Vec<Action
         theme.accent
     };
 
-    dismissible_strip_ui(ui, Notice::Outcome, tint, actions, |ui, _| {
-        ui.vertical(|ui| outcome_text_ui(ui, outcome));
+    dismissible_strip_ui(ui, Notice::Outcome, tint, actions, |ui, actions| {
+        right_aligned(ui, |ui| {
+            if let Some(recording) = &outcome.recording {
+                keep_or_discard_ui(ui, recording, actions);
+            }
+            ui.vertical(|ui| outcome_text_ui(ui, outcome));
+        });
     });
 }
 
-fn outcome_text_ui(ui: &mut Ui, outcome: &OutcomeNotice) {
+/// The buttons are added from right to left.
+fn keep_or_discard_ui(ui: &mut Ui, recording: &EndedRecording, actions: &mut Vec<Action>) {
+    if recording.path.is_some() {
+        if ui.button("Discard it…").clicked() {
+            actions.push(Action::ShowDialog(Some(Dialog::ConfirmDiscard)));
+        }
+        return;
+    }
+
+    if ui.button("Discard it").clicked() {
+        actions.push(Action::Record(RecordAction::Discard));
+    }
+    let keep = ui
+        .button("Keep it")
+        .on_hover_text("Saves it in the folder of recordings. Ctrl+S asks where.");
+    if keep.clicked() {
+        actions.push(Action::Record(RecordAction::Keep));
+    }
+}
+
+pub fn outcome_text_ui(ui: &mut Ui, outcome: &OutcomeNotice) {
     ui.add_space(3.0);
     ui.add(Label::new(plain(&outcome.text)).selectable(true));
 

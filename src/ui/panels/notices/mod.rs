@@ -6,6 +6,8 @@ mod questions;
 
 use egui::Ui;
 
+pub use self::messages::outcome_text_ui;
+
 use self::loading::loading_ui;
 use self::messages::{errors_ui, outcome_ui};
 use self::questions::questions_ui;

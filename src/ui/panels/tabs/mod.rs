@@ -6,6 +6,7 @@ mod kernels;
 mod launcher;
 mod neighbours;
 mod notes;
+mod now;
 mod operations;
 mod playground;
 mod ranges;
@@ -22,13 +23,14 @@ use egui::Ui;
 
 use crate::analysis::OperationKind;
 use crate::ui::action::Action;
-use crate::ui::state::{Document, Playground, QueryConsole, ShownTrace, Tabs};
+use crate::ui::state::{Document, Playground, QueryConsole, ShownPresent, ShownTrace, Tabs};
 use crate::ui::tab::Tab;
 
 /// What the tabs read.
 #[derive(Clone, Copy)]
 pub struct TabParts<'a> {
     pub trace: ShownTrace<'a>,
+    pub present: Option<ShownPresent<'a>>,
     pub tabs: &'a Tabs,
     pub document: &'a Document,
     pub playground: &'a Playground,
@@ -38,6 +40,7 @@ pub struct TabParts<'a> {
 pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     let TabParts {
         trace,
+        present,
         tabs,
         document,
         playground,
@@ -50,6 +53,7 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     ui.add_space(4.0);
 
     match tabs.open {
+        Tab::Now => now::now_ui(ui, trace, present, tabs.process_sort, actions),
         Tab::Sharing => sharing::sharing_ui(ui, trace.derived, trace.lane_settings(), actions),
         Tab::Kernels => kernels::kernels_ui(ui, trace, tabs.kernel_sort, actions),
         Tab::Events => events::events_ui(ui, trace, tabs, actions),

@@ -116,7 +116,10 @@ fn extras_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Acti
         actions.push(Action::Export(ExportAction::CopyTable));
     }
 
-    let follows_selection = !matches!(tabs.open, Tab::Sources | Tab::Notes | Tab::Playground);
+    let follows_selection = !matches!(
+        tabs.open,
+        Tab::Now | Tab::Sources | Tab::Notes | Tab::Playground
+    );
     if follows_selection && ui.available_width() > ROOM_FOR_SCOPE {
         scope_ui(ui, trace, tabs, actions);
     }

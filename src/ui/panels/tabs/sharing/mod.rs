@@ -10,9 +10,9 @@ mod time_bar;
 
 use egui::{ScrollArea, Ui};
 
-use crate::analysis::{Analysis, GpuStatistics, Sharing, Verdict};
+use crate::analysis::{Analysis, GpuStatistics, Headline, Sharing, Verdict};
 use crate::harmonize::{Gpu, GpuId, Timeline};
-use crate::model::{LaneKey, LaneSettings, Span};
+use crate::model::{CounterKind, LaneKey, LaneSettings, Span};
 use crate::text::{duration, percent};
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
@@ -60,7 +60,7 @@ fn gpu_ui(
     let gpu = &timeline.gpus[id];
     let sharing = &statistics.sharing;
 
-    ui.label(strong(&heading(timeline, gpu, sharing), HEADING_SIZE));
+    ui.label(strong(&heading(timeline, gpu, statistics), HEADING_SIZE));
     ui.horizontal_wrapped(|ui| reason_ui(ui, sharing, actions));
 
     if statistics.whole.duration() > 0 && analysis.activity[id].has_work() {
@@ -69,7 +69,9 @@ fn gpu_ui(
     counters::counters_ui(ui, timeline, gpu, statistics);
 }
 
-fn heading(timeline: &Timeline, gpu: &Gpu, sharing: &Sharing) -> String {
+fn heading(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> String {
+    let sharing = &statistics.sharing;
+
     let mut heading = String::new();
     if timeline.gpus.len() > 1 {
         heading += &format!("{}: ", gpu.title);
@@ -77,7 +79,26 @@ fn heading(timeline: &Timeline, gpu: &Gpu, sharing: &Sharing) -> String {
     if sharing.is_mixed {
         heading += "Partly concurrent, partly time-sliced: ";
     }
+
+    // Where a recording has samples alone, what they do show comes before what they lack.
+    if matches!(sharing.headline, Headline::NoKernelData)
+        && let Some(mean) = recorded_utilization(timeline, gpu, statistics)
+    {
+        return format!(
+            "{heading}By the driver's samples, some kernel ran {mean:.0} % of the time."
+        );
+    }
     heading + &sharing.headline.to_string()
+}
+
+fn recorded_utilization(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Option<f64> {
+    for (&counter, totals) in gpu.counters.iter().zip(&statistics.counters) {
+        let is_utilization = timeline.counter(counter).info.kind == CounterKind::GpuUtil;
+        if is_utilization && timeline.source(counter.source).is_recording() {
+            return Some(totals.shown?.mean);
+        }
+    }
+    None
 }
 
 fn reason_ui(ui: &mut Ui, sharing: &Sharing, actions: &mut Vec<Action>) {
