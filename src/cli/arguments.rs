@@ -307,6 +307,9 @@ pub struct RecordArguments {
     /// Load nothing into the command, and record samples alone
     #[arg(long)]
     no_kernels: bool,
+    /// Show no status line on the terminal's last row
+    #[arg(long)]
+    pub no_status: bool,
     #[command(flatten)]
     remote: RemoteArguments,
     /// The far end of --remote

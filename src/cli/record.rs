@@ -2,20 +2,24 @@
 //!
 //! The recorded command shares the terminal, so each message here starts with `gpulanes`.
 
+use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::mpsc::channel;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
 
 use super::arguments::RecordArguments;
 use super::failure::CommandFailure;
 use super::output::report;
+use super::record_progress::RecordingProgress;
 use super::signals;
-use crate::model::Ns;
+use super::status_line::StatusLine;
+use crate::analysis::SamplingPace;
 use crate::record::{self, CommandExit, News, RecordingPlan};
 use crate::store::IfExists;
-use crate::text::{bytes, counted, duration, printable};
+use crate::text::printable;
 
 pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure> {
     let output = arguments.output.take();
@@ -24,6 +28,7 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
     } else {
         IfExists::Fail
     };
+    let shows_status = !arguments.no_status;
     let plan = arguments.into_plan();
 
     // Only `--stream`, the far end of `--remote`, has no output file.
@@ -37,14 +42,16 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
     let shares_terminal = plan.remote.is_none();
     signals::forward(controls.clone(), shares_terminal).context("signals cannot be handled")?;
 
-    let mut progress = RecordingProgress::new(&path, &plan);
-    let ending = record::record(&plan, &path, if_exists, received_controls, |news| {
-        progress.hear(news);
-    })?;
+    let mut reporter = Reporter::new(&path, &plan, shows_status);
+    let outcome = record::record(&plan, &path, if_exists, received_controls, |news| {
+        reporter.hear(news);
+    });
+    reporter.remove_status_line();
+    let ending = outcome?;
 
     match &ending.failure {
         Some(failure) => report("error", printable(failure)),
-        None => progress.report_totals(&path),
+        None => reporter.report_totals(),
     }
 
     Ok(match ending.exit {
@@ -69,23 +76,34 @@ fn check_cupti_path(plan: &RecordingPlan) -> Result<(), CommandFailure> {
     Ok(())
 }
 
-/// Passes on what the recorder says, and counts what it writes.
-#[derive(Default)]
-struct RecordingProgress {
-    file_name: String,
+/// Passes on what the recorder says, and keeps the status line.
+struct Reporter<'a> {
+    path: &'a Path,
+    has_command: bool,
     /// A recording with no command has no end of its own, so its first chunk brings a hint.
     is_hint_due: bool,
-    length: Ns,
-    kernel_count: usize,
-    sample_count: usize,
+    progress: Arc<Mutex<RecordingProgress>>,
+    status_line: Option<StatusLine>,
 }
 
-impl RecordingProgress {
-    fn new(path: &Path, plan: &RecordingPlan) -> Self {
+impl<'a> Reporter<'a> {
+    fn new(path: &'a Path, plan: &RecordingPlan, shows_status: bool) -> Self {
+        let has_command = !plan.command.is_empty();
+        let pace = SamplingPace::of(plan);
+        let progress = Arc::new(Mutex::new(RecordingProgress::new(pace, has_command)));
+
+        let mut status_line = None;
+        if shows_status {
+            let progress = progress.clone();
+            status_line = StatusLine::start(move || lock(&progress).status_text());
+        }
+
         Self {
-            file_name: printable(&path.to_string_lossy()).into_owned(),
-            is_hint_due: plan.command.is_empty(),
-            ..Self::default()
+            path,
+            has_command,
+            is_hint_due: !has_command,
+            progress,
+            status_line,
         }
     }
 
@@ -96,26 +114,39 @@ impl RecordingProgress {
             News::ProcessDetails(_) | News::FileClosed { .. } => {}
             News::Chunk(chunk) => {
                 if self.is_hint_due {
-                    let hint = format!("Recording to {}. Ctrl+C stops it", self.file_name);
+                    let hint = format!("Recording to {}. Ctrl+C stops it", self.file_name());
                     report("gpulanes", hint);
                     self.is_hint_due = false;
                 }
 
-                self.kernel_count += chunk.kernel_count();
-                self.sample_count += chunk.sample_count();
-                self.length = chunk.span.end;
+                let file_size = self.path.metadata().map_or(0, |metadata| metadata.len());
+                let mut progress = lock(&self.progress);
+                progress.add(&chunk);
+                progress.file_size = file_size;
             }
         }
     }
 
-    fn report_totals(&self, path: &Path) {
-        let name = &self.file_name;
-        let length = duration(self.length);
-        let kernels = counted(self.kernel_count, "kernel");
-        let samples = counted(self.sample_count, "sample");
-        let size = bytes(path.metadata().map_or(0, |metadata| metadata.len()));
+    fn remove_status_line(&mut self) {
+        let was_shown = self.status_line.take().is_some_and(StatusLine::finish);
 
-        let totals = format!("Wrote {name}: {length}, {kernels}, {samples}, {size}");
-        report("gpulanes", totals);
+        // The command's last line may be unfinished, or a progress bar that ends in a return.
+        if was_shown && self.has_command {
+            // With stderr closed there is nobody left to see it.
+            let _ = writeln!(io::stderr());
+        }
     }
+
+    fn report_totals(&self) {
+        let totals = lock(&self.progress).totals_text();
+        report("gpulanes", format!("Wrote {}: {totals}", self.file_name()));
+    }
+
+    fn file_name(&self) -> String {
+        printable(&self.path.to_string_lossy()).into_owned()
+    }
+}
+
+fn lock(progress: &Mutex<RecordingProgress>) -> MutexGuard<'_, RecordingProgress> {
+    progress.lock().unwrap_or_else(PoisonError::into_inner)
 }

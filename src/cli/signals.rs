@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+#[cfg(target_os = "linux")]
+pub use platform::is_ignored;
 pub use platform::{die_of, forward};
 
 /// The status that shells give to a process which a signal ended.
@@ -58,12 +60,16 @@ mod platform {
         signals.push(SIGXFSZ);
 
         // A signal that is ignored, as under nohup, must stay so for the command too.
-        let ignored = ignored_signals_mask().unwrap_or(0);
-        signals.retain(|signal| (ignored >> (signal - 1)) & 1 == 0);
+        signals.retain(|&signal| !is_ignored(signal));
 
         // With SIGCHLD ignored, the command's status would be lost.
         signals.push(SIGCHLD);
         signals
+    }
+
+    pub fn is_ignored(signal: i32) -> bool {
+        let ignored = ignored_signals_mask().unwrap_or(0);
+        (ignored >> (signal - 1)) & 1 == 1
     }
 
     /// Bit 0 stands for signal 1.

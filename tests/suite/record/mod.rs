@@ -10,7 +10,9 @@ mod mps;
 mod nvidia;
 pub mod remote;
 mod samples;
+mod status_line;
 pub mod sweep;
+mod terminal;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
