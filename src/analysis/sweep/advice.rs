@@ -1,7 +1,7 @@
 //! Which setting a sweep speaks for, and how surely.
 //!
-//! The measure is the total throughput. Of the settings that the noise does not tell from the best,
-//! the simplest is chosen, since a daemon or a cap that gains nothing is only something to maintain.
+//! The measure is the total throughput. The simplest setting that no other clearly beats is chosen,
+//! since a daemon or a cap that gains nothing is only something to maintain.
 
 use super::measured::Basis;
 use super::result::{SettingFigures, SweepResult};
@@ -36,13 +36,15 @@ pub struct Preferred<'a> {
 impl SweepResult {
     /// Absent until the commands have been measured together.
     pub fn advice(&self) -> Option<Advice<'_>> {
-        let best = highest_total(self.shared_settings())?;
         let is_like = |one: &SettingFigures, other: &SettingFigures| {
             one.total.differs_from(other.total) == Some(false)
         };
+        let is_unbeaten = |one: &&SettingFigures| {
+            self.shared_settings()
+                .all(|other| other.total.mean <= one.total.mean || is_like(one, other))
+        };
 
-        let mut simplest_first = self.shared_settings();
-        let chosen = simplest_first.find(|it| is_like(it, best)).unwrap_or(best);
+        let chosen = self.shared_settings().find(is_unbeaten)?;
         let others = || {
             self.shared_settings()
                 .filter(|it| it.setting != chosen.setting)
@@ -85,8 +87,15 @@ impl SweepResult {
         };
 
         let settings = self.shared_settings();
-        let figures = settings.min_by(|a, b| cost_in(a).total_cmp(&cost_in(b)))?;
-        let is_clear = figure_in(figures).differs_from(figure_in(chosen))?;
+        let best = settings.min_by(|a, b| cost_in(a).total_cmp(&cost_in(b)))?;
+
+        // Of the settings that serve it equally well, the others lose least in this one.
+        let is_as_good =
+            |it: &&SettingFigures| figure_in(it).differs_from(figure_in(best)) == Some(false);
+        let figures = highest_total(self.shared_settings().filter(is_as_good))?;
+
+        let is_clear = cost_in(figures) < cost_in(chosen)
+            && figure_in(figures).differs_from(figure_in(chosen))?;
         is_clear.then_some(Preferred { command, figures })
     }
 }
@@ -95,4 +104,84 @@ fn highest_total<'a>(
     settings: impl Iterator<Item = &'a SettingFigures>,
 ) -> Option<&'a SettingFigures> {
     settings.max_by(|a, b| a.total.mean.total_cmp(&b.total.mean))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Sweep, SweepPlan};
+
+    /// The totals of each repeat under time slicing, uncapped MPS and caps.
+    fn result_with(totals: [&[f64]; 3]) -> SweepResult {
+        let plan = SweepPlan {
+            commands: vec!["a".into(), "b".into()],
+            caps: vec![vec![50.0, 50.0]],
+            repeats: 3,
+            duration: None,
+        };
+
+        let mut settings = Vec::new();
+        for (setting, totals) in plan.settings().into_iter().skip(2).zip(totals) {
+            let total = Spread::of(totals.iter().copied()).unwrap();
+            settings.push(SettingFigures {
+                setting,
+                stretch: total,
+                total,
+                programs: Vec::new(),
+            });
+        }
+
+        SweepResult {
+            sweep: Sweep {
+                plan,
+                has_mps: true,
+                runs: Vec::new(),
+            },
+            gpu_name: None,
+            is_simulated: false,
+            methods: vec![None, None],
+            settings,
+            runs: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn the_simplest_setting_that_none_clearly_beats_is_chosen() {
+        let low: &[f64] = &[0.99, 1.0, 1.01];
+        let high: &[f64] = &[1.49, 1.5, 1.51];
+        let hardly_higher: &[f64] = &[1.5, 1.51, 1.52];
+        let noisy: &[f64] = &[0.8, 1.6, 2.4];
+        let capped = Setting::Capped(vec![50.0, 50.0]);
+
+        for (totals, setting, certainty) in [
+            ([low, low, high], capped, Certainty::BeyondNoise),
+            (
+                [low, high, hardly_higher],
+                Setting::Mps,
+                Certainty::BeyondNoise,
+            ),
+            (
+                [high, low, low],
+                Setting::TimeSliced,
+                Certainty::BeyondNoise,
+            ),
+            (
+                [low, noisy, low],
+                Setting::TimeSliced,
+                Certainty::WithinNoise,
+            ),
+            ([low, high, noisy], Setting::Mps, Certainty::BeyondNoise),
+            (
+                [&[1.0], &[1.5], &[1.2]],
+                Setting::Mps,
+                Certainty::NoiseUnknown,
+            ),
+        ] {
+            let result = result_with(totals);
+            let advice = result.advice().unwrap();
+
+            assert_eq!(advice.chosen.setting, setting, "{totals:?}");
+            assert_eq!(advice.certainty, certainty, "{totals:?}");
+        }
+    }
 }

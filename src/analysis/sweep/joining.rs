@@ -89,10 +89,13 @@ pub fn check_company(analysis: &Analysis, attribution: &Attribution, stretch: Sp
     strangers.retain(|process| process.lifetime.is_some_and(|seen| seen.meets(stretch)));
 
     // In a container the driver may list a command's process under another pid. It then shows
-    // twice: once with its kernels, and once with its samples.
-    let own_processes = attribution.iter().flatten();
-    let unlisted = own_processes.filter(|&&place| analysis.process(place).counters.is_empty());
-    if strangers.len() > unlisted.count() {
+    // twice: once with its kernels, and once with its samples. Its MPS server is not known either.
+    let own_places = attribution.iter().flatten();
+    let mut unlisted: Vec<&Process> = own_places.map(|&place| analysis.process(place)).collect();
+    unlisted.retain(|process| process.counters.is_empty());
+    let has_server = unlisted.iter().any(|it| it.membership.client().is_some());
+
+    if strangers.len() > unlisted.len() + usize::from(has_server) {
         caveats.push(Caveat::OthersOnGpu);
     }
     caveats

@@ -5,6 +5,8 @@ use crate::model::{RunKey, Setting, Sweep, SweepPlan, command_letter, joined_cap
 use crate::text::printable;
 
 const SCRIPT_ENDINGS: [&str; 3] = [".py", ".sh", ".jl"];
+/// Commands that only prepare for the one that follows.
+const PREPARING: [&str; 8] = ["cd", "[", "source", ".", "export", "sleep", "module", "set"];
 const LONGEST_NAME: usize = 24;
 
 impl SweepPlan {
@@ -51,21 +53,23 @@ impl SweepPlan {
 
 /// The script that a command line names, or else its program.
 fn name_in(line: &str) -> String {
-    let words = || {
-        line.split_whitespace()
-            .map(|word| word.trim_matches(['\'', '"', ';']))
-    };
-    let is_script = |word: &&str| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let mut parts = line.split([';', '&']).map(words_without_variables);
+    let does_work = |words: &Vec<&str>| words.first().is_some_and(|it| !PREPARING.contains(it));
+    let words = parts
+        .find(does_work)
+        .unwrap_or_else(|| words_without_variables(line));
 
-    let mut without_variables = words().filter(|word| !word.contains('='));
-    let path = without_variables
-        .clone()
-        .find(is_script)
-        .or_else(|| without_variables.next())
+    let is_script = |word: &&&str| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let path = words.iter().find(is_script).or(words.first());
+    let name = path
+        .and_then(|path| path.rsplit('/').next())
         .unwrap_or("command");
-
-    let name = path.rsplit('/').next().unwrap_or(path);
     printable(name).chars().take(LONGEST_NAME).collect()
+}
+
+fn words_without_variables(text: &str) -> Vec<&str> {
+    let words = text.split_whitespace().filter(|word| !word.contains('='));
+    words.map(|word| word.trim_matches(['\'', '"'])).collect()
 }
 
 impl Sweep {
@@ -118,6 +122,29 @@ impl Spread {
         match self.deviation {
             Some(deviation) => format!("{:.2}× ±{deviation:.2}", self.mean),
             None => format!("{:.2}×", self.mean),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_called_after_what_does_its_work() {
+        for (line, name) in [
+            (
+                "OMP_NUM_THREADS=1 python -u src/train.py --lr=1",
+                "train.py",
+            ),
+            (
+                "source env.sh && cd run; ./bin/solver 'big.in' 2>&1",
+                "solver",
+            ),
+            ("sleep 5", "sleep"),
+            ("A=1", "command"),
+        ] {
+            assert_eq!(name_in(line), name);
         }
     }
 }
