@@ -14,13 +14,13 @@ use crate::harmonize::Timeline;
 use crate::model::Comparison;
 use crate::store::SweepFolder;
 use crate::text::printable;
-use crate::workspace::measure_sweep;
+use crate::workspace::SweepOrigin;
 
 pub fn compare(arguments: CompareArguments) -> Result<(), CommandFailure> {
     if let [path] = arguments.inputs.paths.as_slice()
         && let Some(folder) = SweepFolder::at(path)
     {
-        return compare_sweep(&folder, arguments);
+        return compare_sweep(folder, arguments);
     }
 
     let paths = arguments.inputs.paths;
@@ -66,7 +66,7 @@ pub fn compare(arguments: CompareArguments) -> Result<(), CommandFailure> {
     }
 }
 
-fn compare_sweep(folder: &SweepFolder, arguments: CompareArguments) -> Result<(), CommandFailure> {
+fn compare_sweep(folder: SweepFolder, arguments: CompareArguments) -> Result<(), CommandFailure> {
     let options = arguments.inputs.reading.into_options()?;
     if options.has_range()
         || arguments.align_at.is_some()
@@ -78,7 +78,7 @@ fn compare_sweep(folder: &SweepFolder, arguments: CompareArguments) -> Result<()
         return Err(CommandFailure::Usage(complaint.into()));
     }
 
-    let result = measure_sweep(folder, options.step_name.as_deref())?;
+    let result = SweepOrigin::Folder(folder).measure(options.step_name.as_deref())?;
     print_result(&result, arguments.csv)
 }
 

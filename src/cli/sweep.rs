@@ -15,15 +15,20 @@ use crate::model::Sweep;
 use crate::record::{self, Control, SweepEnding};
 use crate::store::SweepFolder;
 use crate::text::printable;
-use crate::workspace::measure_sweep;
+use crate::workspace::SweepOrigin;
 
 pub fn sweep(arguments: &SweepArguments) -> Result<ExitCode, CommandFailure> {
     let request = arguments.request().map_err(CommandFailure::Usage)?;
-    let path = &arguments.output;
 
     // The commands have process groups of their own, so the keyboard's signals do not reach them.
     let (controls, received_controls) = channel();
-    signals::forward(controls, false).context("signals cannot be handled")?;
+    signals::forward(controls.clone(), false).context("signals cannot be handled")?;
+
+    // Only `--stream`, the far end of `--remote`, has no folder.
+    let Some(path) = &arguments.output else {
+        record::serve_sweep(&request, controls, &received_controls).context("the link is down")?;
+        return Ok(ExitCode::SUCCESS);
+    };
 
     let mut own_folder = None;
     let ending = record::sweep(&request, path, received_controls, &mut |folder, sweep| {
@@ -35,7 +40,7 @@ pub fn sweep(arguments: &SweepArguments) -> Result<ExitCode, CommandFailure> {
     // Even a sweep that broke off has the runs that ended before.
     let mut has_failures = false;
     if let Some(folder) = own_folder {
-        let result = measure_sweep(&folder, arguments.step.as_deref())?;
+        let result = SweepOrigin::Folder(folder).measure(arguments.step.as_deref())?;
         print_result(&result, false)?;
         has_failures = result.has_failures();
     }

@@ -7,13 +7,13 @@ use clap::Args;
 
 use super::reading::parse_length;
 use crate::model::{DEFAULT_REPEATS, Ns, SweepPlan, default_caps, parse_cap_sets};
-use crate::record::SweepRequest;
+use crate::record::{Remote, SweepRequest};
 
 #[derive(Args)]
 pub struct SweepArguments {
     /// The folder for the recordings, which must be new or empty
-    #[arg(short, long, value_name = "FOLDER")]
-    pub output: PathBuf,
+    #[arg(short, long, value_name = "FOLDER", required_unless_present = "stream")]
+    pub output: Option<PathBuf>,
     /// A line for sh. Give two or more
     #[arg(long, value_name = "COMMAND", required = true)]
     run: Vec<String>,
@@ -35,6 +35,15 @@ pub struct SweepArguments {
     /// The libcupti to trace with [default: the program's own, a pip wheel's or the toolkit's]
     #[arg(long, value_name = "LIB")]
     cupti: Option<PathBuf>,
+    /// Run the sweep on this host, through your own ssh. The folder is written here
+    #[arg(long, value_name = "HOST")]
+    remote: Option<String>,
+    /// Where gpulanes is on that host, if not on its PATH or in ~/.cargo/bin
+    #[arg(long, value_name = "PATH", requires = "remote")]
+    remote_program: Option<String>,
+    /// The far end of --remote
+    #[arg(long, hide = true, conflicts_with_all = ["output", "remote"])]
+    stream: bool,
 }
 
 impl SweepArguments {
@@ -55,6 +64,10 @@ impl SweepArguments {
             plan,
             allows_busy: self.allow_busy,
             cupti: self.cupti.clone(),
+            remote: self.remote.clone().map(|host| Remote {
+                host,
+                program: self.remote_program.clone(),
+            }),
         })
     }
 }

@@ -51,6 +51,6 @@ pub use ranks::{
 pub use steps::{steps_csv, steps_text};
 pub use summary_text::summary_text;
 pub use svg::svg;
-pub use sweep::{sweep_csv, sweep_text};
+pub use sweep::{SWEEP_TITLES, sweep_cells, sweep_csv, sweep_text};
 pub use table::{rows_tab_separated, tab_separated};
 pub use write::write_figure;

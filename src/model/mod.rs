@@ -93,8 +93,8 @@ pub use sm_resources::SmResources;
 pub use source::{RECORDING_FORMAT, SIMULATION_FORMAT, Source};
 pub use spare_ids::SpareIds;
 pub use sweep::{
-    DEFAULT_REPEATS, RunFailure, RunKey, Setting, Sweep, SweepPlan, SweepRun, command_letter,
-    default_caps, joined_caps, parse_cap_sets,
+    DEFAULT_REPEATS, MOST_SWEPT_COMMANDS, RunFailure, RunKey, Setting, Sweep, SweepPlan, SweepRun,
+    cap_sets_text, command_letter, default_caps, joined_caps, parse_cap_sets,
 };
 pub use time::{
     Clock, DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span, TIME_LIMIT, is_plausible,

@@ -87,6 +87,8 @@ pub enum SweepPlanError {
     RepeatedCaps(String),
     #[error("the number of repeats must be from 1 to {MOST_REPEATS}")]
     RepeatCount,
+    #[error("the time after which a run is ended must be above zero")]
+    NoTime,
 }
 
 impl SweepPlan {
@@ -100,6 +102,9 @@ impl SweepPlan {
         }
         if !(1..=MOST_REPEATS).contains(&self.repeats) {
             return Err(SweepPlanError::RepeatCount);
+        }
+        if self.duration.is_some_and(|duration| duration <= 0) {
+            return Err(SweepPlanError::NoTime);
         }
 
         for (position, set) in self.caps.iter().enumerate() {
@@ -232,4 +237,14 @@ pub fn parse_cap_sets(text: &str) -> Result<Vec<CapSet>, String> {
     let sets = text.split(',');
     sets.map(|set| set.split('/').map(parse_cap).collect())
         .collect()
+}
+
+/// What [`parse_cap_sets`] reads back.
+pub fn cap_sets_text(sets: &[CapSet]) -> String {
+    if sets.is_empty() {
+        return "none".into();
+    }
+
+    let texts: Vec<String> = sets.iter().map(|set| joined_caps(set, "/")).collect();
+    texts.join(",")
 }

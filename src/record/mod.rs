@@ -42,6 +42,6 @@ pub use plan::{CommandIo, DEFAULT_INTERVAL, RecordingPlan, Remote, parse_interva
 pub use produce::produce;
 pub use reasons::{NamespaceSettings, SeenServerFault, SeriesOff, SeriesOffReason};
 pub use serve::serve;
-pub use sweep::{SweepEnding, SweepRequest, sweep};
+pub use sweep::{SweepEnding, SweepRequest, serve_sweep, sweep};
 pub use to_file::record;
 pub(crate) use warnings::{RecordNotice, RecordWarning};

@@ -22,6 +22,7 @@ mod scenario;
 mod simulation;
 mod sm_map;
 mod source;
+mod sweep;
 #[cfg(test)]
 mod tests;
 
@@ -34,3 +35,4 @@ pub use samples::{SAMPLES, sample, workloads};
 pub use scenario::{Mode, Process, Scenario, Time};
 pub use simulation::Simulation;
 pub use sm_map::SmUse;
+pub use sweep::{sample_sweep, simulate_sample_run};

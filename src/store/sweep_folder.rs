@@ -77,6 +77,10 @@ impl SweepFolder {
         Ok(Self(path.to_owned()))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub fn run_folder(&self, key: &RunKey) -> PathBuf {
         self.0.join(run_name(key))
     }

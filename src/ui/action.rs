@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::export_plan::ExportPlan;
 use super::lesson::Lesson;
 use super::settings::ThemeChoice;
+use super::sweep_action::SweepAction;
 use super::tab::Tab;
 use super::table_choices::{
     Beside, CompareView, KernelOrder, ProcessOrder, RangeName, RangeOrder, RangesView, Sort,
@@ -29,6 +30,7 @@ pub enum Action {
     },
     Declare(Declaration),
     Record(RecordAction),
+    Sweep(SweepAction),
     Note(NoteAction),
     Teach(TeachAction),
     SaveTo(PathBuf),
@@ -268,6 +270,9 @@ pub enum Dialog {
     TypeNsysPath,
     Export,
     RecordSetup,
+    SweepSetup,
+    /// The question before the window closes on a running sweep.
+    QuitSweep,
     Doctor,
     /// The question before a recording or unsaved notes are closed.
     Confirm,

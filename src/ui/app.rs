@@ -49,6 +49,9 @@ impl App {
     }
 
     pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
+        if self.state.open_if_sweep(&paths, &options) {
+            return;
+        }
         self.state.loader.load(LoadRequest {
             paths,
             options,

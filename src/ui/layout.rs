@@ -71,6 +71,9 @@ fn strips_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
         panels::live_bar_ui(ui, recording, state.document.timeline(), actions);
     }
 
+    let has_trace = !state.document.sources().is_empty();
+    panels::sweep_strip_ui(ui, &state.sweeps, has_trace, actions);
+
     let parts = NoticeParts {
         notices: &state.notices,
         loader: &state.loader,
@@ -142,6 +145,7 @@ fn tabs_ui(
         document: &state.document,
         playground: &state.playground,
         console: &state.console,
+        sweeps: &state.sweeps,
     };
     let lesson = state.teaching.lesson.as_ref();
     let first_height = (TABS_SHARE * window_size.y).max(LOWEST_TABS_AT_FIRST);
@@ -175,7 +179,9 @@ fn empty_canvas_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) 
     let is_recording = state.recording.is_some();
 
     canvas(ui).show(ui, |ui| {
-        if state.teaching.lesson.is_none() {
+        if state.sweeps.has_page() {
+            panels::sweep_page_ui(ui, &state.sweeps, actions);
+        } else if state.teaching.lesson.is_none() {
             panels::welcome_ui(ui, &state.settings.recent, is_recording, actions);
         }
     });

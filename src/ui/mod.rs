@@ -25,6 +25,7 @@ mod paths;
 mod settings;
 mod state;
 mod style;
+mod sweep_action;
 mod tab;
 mod table_choices;
 mod text_size;

@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub use category_rules::read_categories;
 pub use declare::OptionError;
 pub use options::{FileOffset, ForLogs, Options, ProcessCap, StreamName};
-pub use sweep::measure_sweep;
+pub use sweep::SweepOrigin;
 
 use crate::analysis::{Analysis, clock_corrections};
 use crate::harmonize::Sources;

@@ -124,3 +124,52 @@ fn a_missing_recording_costs_only_its_run_and_a_damaged_list_is_named() {
         assert!(folder.complaint("compare out", 1).contains(complaint));
     }
 }
+
+#[cfg(feature = "gui")]
+mod in_the_window {
+    use egui::{Key, Modifiers};
+
+    use super::*;
+    use crate::fixtures::window::Window;
+
+    #[test]
+    fn a_sweeps_folder_opens_on_its_result_and_a_run_is_a_click_away() {
+        let folder = overlapping_sweep();
+        let mut window = Window::open(&folder, &["out"]);
+        assert!(window.shows("with a total throughput of 0.80×"));
+        assert!(window.shows("Point of Time slicing"));
+        assert!(!window.app().shows_trace());
+
+        window.click("Timeline of Time slicing").settle();
+        assert!(window.app().shows_trace());
+        assert!(window.shows("Selection, 8.12 s"));
+        assert!(window.shows("40 steps/s"));
+
+        window.click("Back to the result").settle();
+        assert!(!window.app().shows_trace());
+
+        window.click("Close the sweep").settle();
+        assert!(window.shows("Open files…"));
+    }
+
+    #[test]
+    fn the_sample_sweep_is_labelled_and_gives_way_to_another_trace() {
+        let mut window = Window::open(&Folder::new(), &[]);
+
+        window.click("A sweep of MPS splits").settle();
+        assert!(window.shows("Simulated sweep on A100, 3 repeats"));
+        assert!(window.shows("Use uncapped MPS"));
+        assert!(window.shows("If serve.py matters most, use MPS at 50/50"));
+
+        window.click("Point of MPS 70/30").settle();
+        assert!(window.shows("MPS 70/30, repeat 1"));
+        assert!(window.shows("Simulated sweep on A100"));
+
+        window
+            .press(Modifiers::COMMAND, Key::K)
+            .enter("MIG instances")
+            .settle();
+        assert!(window.app().shows_trace());
+        assert!(!window.shows("Back to the result"));
+    }
+}

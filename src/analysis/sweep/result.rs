@@ -4,7 +4,7 @@ use super::measured::{Basis, MeasuredRun, RunFigures, Speed};
 use super::meter::SweepMeter;
 use super::spread::Spread;
 use crate::analysis::durations::FEWEST_EXECUTIONS;
-use crate::model::{Setting, Sweep};
+use crate::model::{RunKey, Setting, Span, Sweep};
 
 #[derive(Clone, Debug)]
 pub struct SweepResult {
@@ -91,7 +91,16 @@ impl SweepResult {
     pub fn trade_off_end(&self) -> f64 {
         let shares = self.shared_settings().flat_map(SettingFigures::trade_off);
         let largest = shares.fold(1.0, f64::max);
-        (10.0 * largest - 0.1).ceil() / 10.0
+
+        // A point may lie a little beyond the end, so that mere noise does not change the scale.
+        (4.0 * (largest - 0.02)).ceil() / 4.0
+    }
+
+    /// The stretch that was compared in a run, on the run's own timeline.
+    pub fn stretch_of(&self, key: &RunKey) -> Option<Span> {
+        let run = self.runs.iter().find(|run| run.key == *key)?;
+        let stretch = run.outcome.as_ref().ok()?.stretch;
+        (stretch.duration() > 0).then_some(stretch)
     }
 
     pub fn has_failures(&self) -> bool {

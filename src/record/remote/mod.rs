@@ -12,4 +12,5 @@ pub mod protocol;
 mod ssh;
 mod watcher;
 
+pub use ssh::Ssh;
 pub use watcher::run;

@@ -2,6 +2,8 @@
 //!
 //! Its stdin and stdout are the link between the two machines.
 
+mod other_command;
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};

@@ -8,11 +8,16 @@
 //!                                    ├─> gpulanes record -o RUN/a.gpulanes -- sh -c COMMAND
 //!                                    └─> gpulanes record -o RUN/b.gpulanes -- sh -c COMMAND
 //! ```
+//!
+//! With a host, `far_end` does all that there, and `near_end` fills the folder here.
 
 #[cfg(target_os = "linux")]
 mod daemon;
+mod far_end;
 #[cfg(target_os = "linux")]
 mod group;
+mod link;
+mod near_end;
 #[cfg(target_os = "linux")]
 mod one_run;
 mod request;
@@ -20,5 +25,6 @@ mod request;
 mod runner;
 mod start;
 
+pub use far_end::serve_sweep;
 pub use request::{SweepEnding, SweepRequest};
 pub use start::sweep;

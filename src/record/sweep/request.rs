@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use crate::model::{Sweep, SweepPlan};
 use crate::record::control::Control;
+use crate::record::plan::Remote;
 use crate::store::SweepFolder;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,7 @@ pub struct SweepRequest {
     pub allows_busy: bool,
     /// The libcupti to load, in place of the one that the agent would find.
     pub cupti: Option<PathBuf>,
+    pub remote: Option<Remote>,
 }
 
 /// Sees the sweep before its first run and after each. The next run waits for it, and an error

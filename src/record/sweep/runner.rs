@@ -19,6 +19,12 @@ pub fn run(
     controls: &Receiver<Control>,
     watch: SweepWatcher,
 ) -> Result<SweepEnding> {
+    if path.to_str().is_none() {
+        bail!(
+            "the path {} is not UTF-8. Name another folder",
+            path.display()
+        );
+    }
     check_machine(request)?;
 
     let folder = SweepFolder::create(path)?;

@@ -6,7 +6,7 @@ use std::sync::mpsc::Receiver;
 use anyhow::Result;
 
 use super::request::{SweepEnding, SweepRequest, SweepWatcher};
-use super::runner;
+use super::{near_end, runner};
 use crate::record::control::Control;
 use crate::store::SweepFolder;
 
@@ -22,5 +22,8 @@ pub fn sweep(
     request.plan.check()?;
     SweepFolder::check_vacant(path)?;
 
-    runner::run(request, path, &controls, watch)
+    match &request.remote {
+        Some(remote) => near_end::run(request, remote, path, &controls, watch),
+        None => runner::run(request, path, &controls, watch),
+    }
 }

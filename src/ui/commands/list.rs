@@ -90,6 +90,7 @@ fn record_commands() -> Vec<CommandRow> {
         ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
         ("Run a command, or record a server…", ctrl_shift(Key::R),
             Action::ShowDialog(Some(Dialog::RecordSetup))),
+        ("Sweep: find the best MPS split…", NO_KEY, Action::ShowDialog(Some(Dialog::SweepSetup))),
         ("Pause or follow the live edge", plain(Key::L),
             Action::Record(RecordAction::ToggleFollow)),
         ("End the command", NO_KEY, Action::Record(RecordAction::EndCommand(None))),

@@ -6,7 +6,9 @@ use std::sync::{Arc, LazyLock};
 use crate::simulate::{SAMPLES, sample};
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::lesson::{Lesson, bundled};
+use crate::ui::sweep_action::SweepAction;
 use crate::ui::tab::Tab;
+use crate::workspace::SweepOrigin;
 
 static LESSON_ITEMS: LazyLock<Vec<CatalogItem>> = LazyLock::new(list_lessons);
 static SAMPLE_ITEMS: LazyLock<Vec<CatalogItem>> = LazyLock::new(list_samples);
@@ -49,7 +51,15 @@ fn list_lessons() -> Vec<CatalogItem> {
 fn list_samples() -> Vec<CatalogItem> {
     let files = SAMPLES.iter();
     let items = files.filter_map(|(name, text)| sample_item(name, text));
-    items.collect()
+    items.chain([sample_sweep_item()]).collect()
+}
+
+fn sample_sweep_item() -> CatalogItem {
+    CatalogItem {
+        name: "A sweep of MPS splits".into(),
+        hint: "Training and inference in every setting, and which to choose.".into(),
+        action: Action::Sweep(SweepAction::Open(SweepOrigin::Sample)),
+    }
 }
 
 /// `text` is the scenario's file, whose first line is a comment that describes it.

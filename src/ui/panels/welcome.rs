@@ -77,6 +77,7 @@ fn page_ui(ui: &mut Ui, recent: &[PathBuf], is_recording: bool, actions: &mut Ve
 
     ui.horizontal(|ui| open_buttons_ui(ui, actions));
     ui.horizontal(|ui| record_buttons_ui(ui, is_recording, actions));
+    ui.horizontal(|ui| sweep_button_ui(ui, actions));
     ui.horizontal(|ui| learn_buttons_ui(ui, actions));
 
     catalogs_ui(ui, actions);
@@ -149,6 +150,16 @@ fn record_buttons_ui(ui: &mut Ui, is_recording: bool, actions: &mut Vec<Action>)
     }
 
     ui.label(weak("A command gets kernel lanes."));
+}
+
+fn sweep_button_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
+    if ui.add(large_button("Sweep…")).clicked() {
+        actions.push(Action::ShowDialog(Some(Dialog::SweepSetup)));
+    }
+
+    ui.label(weak(
+        "measures whether MPS helps your programs, and with what split.",
+    ));
 }
 
 fn learn_buttons_ui(ui: &mut Ui, actions: &mut Vec<Action>) {

@@ -18,6 +18,7 @@ use super::playground::{Playground, ShownSimulation};
 use super::query_console::QueryConsole;
 use super::selection::Selection;
 use super::shown_trace::ShownTrace;
+use super::sweeps::Sweeps;
 use super::tabs::Tabs;
 use super::teaching::Teaching;
 use super::view::View;
@@ -33,6 +34,7 @@ pub struct WindowState {
     pub document: Document,
     pub recording: Option<LiveRecording>,
     pub left_commands: Vec<LeftCommand>,
+    pub sweeps: Sweeps,
     pub playground: Playground,
     pub teaching: Teaching,
 
@@ -70,6 +72,7 @@ impl WindowState {
             document: Document::default(),
             recording: None,
             left_commands: Vec::new(),
+            sweeps: Sweeps::default(),
             playground: Playground::default(),
             teaching: Teaching::default(),
             view: View::default(),
@@ -141,6 +144,7 @@ impl WindowState {
             || self.doctor.is_checking()
             || self.is_writing()
             || self.teaching.is_reading()
+            || self.sweeps.is_working()
             || self.playground.is_working()
     }
 }

@@ -17,6 +17,7 @@ const PLAYGROUND_SAMPLE: &str = "mps-70-30";
 impl WindowState {
     /// Carries out the action, unless it has to wait for the user's word or for a save.
     pub fn apply(&mut self, ctx: &Context, mut action: Action) {
+        action = self.in_view_of_sweep(action);
         if action == Action::ShowTab(Tab::Playground)
             && self.playground.scenario().is_none()
             && let Some(scenario) = sample(PLAYGROUND_SAMPLE)
@@ -39,6 +40,7 @@ impl WindowState {
             Action::Open { paths, replaces } => self.open(paths, replaces),
             Action::Declare(declaration) => self.document.declare(declaration),
             Action::Record(action) => self.control_recording(ctx, action),
+            Action::Sweep(action) => self.control_sweep(ctx, action),
             Action::Note(action) => self.edit_notes(action),
             Action::Teach(action) => self.teach(ctx, action),
             Action::SaveTo(path) => self.save(path),

@@ -90,6 +90,7 @@ impl WindowState {
             | Action::Open { replaces: true, .. }
             | Action::Record(RecordAction::Start(..) | RecordAction::Watch(_))
             | Action::Teach(TeachAction::Simulate(..) | TeachAction::Begin(_)) => true,
+            Action::Sweep(action) => action.replaces_trace(),
             Action::Teach(TeachAction::Step(direction)) => {
                 let lesson = self.teaching.lesson.as_ref();
                 lesson.is_some_and(|lesson| lesson.changes_subject(*direction))

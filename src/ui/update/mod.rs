@@ -21,5 +21,6 @@ mod refresh;
 mod saving;
 mod selecting;
 mod sm_map;
+mod sweeping;
 mod tab_text;
 mod teaching;

@@ -22,6 +22,7 @@ impl WindowState {
         self.doctor.poll();
         self.console.poll();
         self.receive_live_events(ctx);
+        self.follow_sweep(ctx);
         self.receive_read_material(ctx);
         self.follow_presenting(ctx);
         self.playground.follow(&self.background, &mut self.document);

@@ -11,7 +11,7 @@ mod nvidia;
 pub mod remote;
 mod samples;
 mod status_line;
-pub mod sweep;
+mod sweep;
 mod terminal;
 
 use std::ffi::{OsStr, OsString};

@@ -22,14 +22,14 @@ wait $!
 /// Starts CUDA, leaves its pid in `stuck`, and goes on until it is ended.
 const STUCK: &str = "program init touch=stuck await=never";
 
-pub const PAIR: [&str; 4] = [
+const PAIR: [&str; 4] = [
     "--run",
     "sh work one two 4999500",
     "--run",
     "sh work two one 3999500",
 ];
 
-pub fn with_work(machine: Machine) -> Machine {
+fn with_work(machine: Machine) -> Machine {
     machine.folder.write("work", WORK);
     machine
 }
@@ -367,6 +367,154 @@ fn a_wrong_command_line_starts_nothing() {
         assert_stderr_has(&output, complaint);
         assert!(!machine.has_file("out"));
     }
+}
+
+const REMOTE: &str = concat!(
+    "--remote server --remote-program ",
+    env!("CARGO_BIN_EXE_gpulanes")
+);
+
+fn check_remote_sweep(machine: &Machine) {
+    let command = "echo \"it's $CUDA_MPS_ACTIVE_THREAD_PERCENTAGE\"; seq 30000; \
+        program init length=2000000 paced=100";
+
+    let options = format!("{REMOTE} --caps 70/30 --repeat 1");
+    let output = sweep(machine, &options, &["--run", command, "--run", command]);
+
+    assert_succeeded(&output);
+    assert_stderr_has(&output, "Run 5 of 5: MPS 70/30");
+    assert_eq!(machine.folder.stdout("compare out"), text(&output.stdout));
+    assert_eq!(measured(machine)["1-alone-b b"]["median_ns"], "2000000");
+    assert_eq!(
+        kernel_count(&machine.folder.summary("out/1-mps-70-30")),
+        200
+    );
+    assert!(!is_alive(&daemon_pid(machine, "1-mps-70-30")));
+
+    // This log is longer than one piece.
+    let numbers: String = (1..=30_000).map(|number| format!("{number}\n")).collect();
+    let log = machine.read("out/logs/1-mps-70-30.b.txt");
+    assert!(log.starts_with(&format!("it's 30\n{numbers}")));
+}
+
+#[test]
+fn a_remote_sweep_fills_the_folder_here() {
+    check_remote_sweep(&remote::with_stand_in());
+}
+
+#[test]
+#[ignore = "needs OpenSSH's client and server"]
+fn a_remote_sweep_works_through_a_real_sshd_on_loopback() {
+    let machine = Machine::new().with("GPULANES_SSH", "ssh -F config");
+    let _server = remote::start_sshd(&machine, "");
+
+    check_remote_sweep(&machine);
+}
+
+/// Its second run gets stuck, and leaves its pid in `stuck`.
+fn start_remote_until_stuck(machine: &Machine) -> Running {
+    let runs = ["--run", "program init kernels=50 sync", "--run", STUCK];
+    let mut command = sweeper(machine, REMOTE, &runs);
+    command.stderr(File::create(machine.folder.path("stderr")).unwrap());
+
+    let running = spawn(command.stdout(Stdio::null()).process_group(0));
+    machine.read("stuck");
+    machine.until_recorder_says("Run 2 of 21");
+    running
+}
+
+#[test]
+fn an_interrupted_remote_sweep_ends_there_too() {
+    let machine = remote::with_stand_in();
+    let mut running = start_remote_until_stuck(&machine);
+
+    signal(format!("-{}", running.0.id()), "INT");
+
+    assert_eq!(wait_for_exit(&mut running).signal(), Some(SIGINT));
+    assert!(!is_alive(&machine.read("stuck")));
+    assert_eq!(measured(&machine).len(), 1);
+}
+
+#[test]
+fn a_dropped_link_keeps_the_runs_that_had_ended() {
+    let machine = with_own_temporary_folder(remote::with_stand_in());
+    let mut running = start_remote_until_stuck(&machine);
+
+    signal(machine.read("ssh-pid").trim(), "KILL");
+
+    assert_eq!(wait_for_exit(&mut running).code(), Some(1));
+    assert_contains(&machine.read("stderr"), "the link to server was lost");
+    assert_eq!(measured(&machine).len(), 1);
+    wait_until("the command is gone", || !is_alive(&machine.read("stuck")));
+}
+
+#[test]
+fn what_keeps_a_remote_sweep_from_starting_is_told_here() {
+    let machine = remote::with_stand_in();
+    machine.folder.write(".processes/5000011", "0 C 900 solver");
+
+    for (options, complaint) in [
+        (REMOTE, "on server, GPU 0 is in use by solver"),
+        (
+            "--remote server --remote-program /nowhere",
+            "no sweep answered on server",
+        ),
+    ] {
+        let output = sweep(&machine, options, &PAIR);
+
+        assert_exit_code(&output, 1);
+        assert_stderr_has(&output, complaint);
+        assert!(!machine.has_file("out"));
+    }
+}
+
+/// The test's own program cannot record, so the window's sweep runs on a host that has gpulanes.
+#[cfg(feature = "gui")]
+#[test]
+fn the_window_runs_a_sweep_shows_its_runs_and_stops_it_before_it_quits() {
+    use egui::{Event, Key, Modifiers};
+
+    let programs = Path::new(&program_path()).parent().unwrap().to_owned();
+    let ssh = format!(
+        r#"sh -c 'for last; do :; done; PATH={}:$PATH; eval "$last"' ssh"#,
+        programs.display()
+    );
+
+    Machine::new()
+        .with("GPULANES_SSH", ssh)
+        .run_test_inside(|folder| {
+            let mut window = crate::fixtures::window::Window::open(folder, &[]);
+            window.click("Sweep…").settle();
+            for (field, text) in [
+                ("Command a field", "program init length=1000000 paced=50"),
+                ("Command b field", STUCK),
+                ("Host field", "server"),
+                ("Folder field", "out"),
+                ("Caps field", "70"),
+            ] {
+                window.click(field).settle().send(Event::Text(text.into()));
+            }
+            window.wait_for("70 does not give one cap to each of the 2 commands");
+            window.enter("/30");
+
+            window
+                .wait_for("Run 2 of 15")
+                .wait_for("Sweeping on server");
+            window.click("Timeline of program (a) alone, repeat 1");
+            window.wait_for("Stream 7 lane of program");
+            let stuck = eventually("the second run starts", || {
+                std::fs::read_to_string("stuck")
+                    .ok()
+                    .filter(|pid| !pid.is_empty())
+            });
+
+            window
+                .press(Modifiers::COMMAND, Key::Q)
+                .wait_for("Stop the sweep?");
+            window.click("Stop and quit");
+            window.wait_for("Its finished runs are in out");
+            assert!(!is_alive(&stuck));
+        });
 }
 
 #[test]

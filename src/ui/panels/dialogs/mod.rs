@@ -12,6 +12,7 @@ mod keys;
 mod palette;
 mod prompts;
 mod record_setup;
+mod sweep_setup;
 
 use self::answer::DialogAnswer;
 use self::confirm::{confirm_discard_ui, confirm_ui};
@@ -21,6 +22,7 @@ use self::keys::keys_ui;
 use self::palette::palette_ui;
 use self::prompts::{note_ui, nsys_path_ui, open_path_ui, save_path_ui};
 use self::record_setup::record_setup_ui;
+use self::sweep_setup::{quit_sweep_ui, sweep_setup_ui};
 use egui::{Align2, Frame, Id, Margin, Modal, Ui, vec2};
 
 use crate::model::{Note, Span};
@@ -117,6 +119,8 @@ fn contents_ui(
             export_ui(ui, plan, parts.selected_range, parts.visible_range, actions)
         }
         Dialog::RecordSetup => record_setup_ui(ui),
+        Dialog::SweepSetup => sweep_setup_ui(ui),
+        Dialog::QuitSweep => quit_sweep_ui(ui),
         Dialog::Doctor => doctor_ui(ui, parts.doctor),
         Dialog::ConfirmDiscard => match parts.ended_recording.and_then(|ended| ended.path.as_ref())
         {

@@ -134,7 +134,7 @@ fn form_ui(ui: &mut Ui, form: &mut RecordingForm) {
     });
 }
 
-fn field_ui(ui: &mut Ui, name: &str, text: &mut String, hint: &str) {
+pub(super) fn field_ui(ui: &mut Ui, name: &str, text: &mut String, hint: &str) {
     ui.label(name);
 
     let field = TextEdit::singleline(text)

@@ -21,9 +21,12 @@ mod text_field;
 
 use egui::Ui;
 
+use super::sweep::sweep_tab_ui;
 use crate::analysis::OperationKind;
 use crate::ui::action::Action;
-use crate::ui::state::{Document, Playground, QueryConsole, ShownPresent, ShownTrace, Tabs};
+use crate::ui::state::{
+    Document, Playground, QueryConsole, ShownPresent, ShownTrace, Sweeps, Tabs,
+};
 use crate::ui::tab::Tab;
 
 /// What the tabs read.
@@ -35,6 +38,7 @@ pub struct TabParts<'a> {
     pub document: &'a Document,
     pub playground: &'a Playground,
     pub console: &'a QueryConsole,
+    pub sweeps: &'a Sweeps,
 }
 
 pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
@@ -45,6 +49,7 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
         document,
         playground,
         console,
+        sweeps,
     } = parts;
     let has_playground = playground.scenario().is_some();
 
@@ -68,6 +73,7 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
         Tab::Calls => operations::operations_ui(ui, trace, OperationKind::Calls, actions),
         Tab::Copies => operations::operations_ui(ui, trace, OperationKind::Copies, actions),
         Tab::Sql => sql::sql_ui(ui, trace, console, actions),
+        Tab::Compare if sweeps.on_timeline().is_some() => sweep_tab_ui(ui, sweeps, actions),
         Tab::Compare => compare::compare_ui(
             ui,
             trace,
