@@ -4,6 +4,7 @@
 //! Each run with MPS gets a new daemon, so no server outlasts its run or carries a fault over.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -90,7 +91,9 @@ pub struct OwnDaemon<'a> {
 impl<'a> OwnDaemon<'a> {
     /// In the foreground the daemon is the sweep's child, and writes its log to `log`.
     pub fn start(program: &'a Path, folders: &'a PrivateFolders, log: File) -> Result<Self> {
-        let group = ProcessGroup::start(folders.command(program).arg("-f"), log)
+        let mut command = folders.command(program);
+        command.arg("-f").env("PATH", search_path_with(program)?);
+        let group = ProcessGroup::start(&mut command, log)
             .with_context(|| format!("{} cannot be run", program.display()))?;
 
         let mut daemon = Self {
@@ -139,4 +142,13 @@ impl Drop for OwnDaemon<'_> {
             Err(error) => log::debug!("the MPS daemon was not told to quit: {error}"),
         }
     }
+}
+
+/// The daemon looks for its server on the `PATH`, which may lack the folder that both are in.
+fn search_path_with(program: &Path) -> Result<OsString> {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let own_folder = program.parent().map(Path::to_owned);
+    Ok(env::join_paths(
+        env::split_paths(&inherited).chain(own_folder),
+    )?)
 }
