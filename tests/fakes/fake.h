@@ -51,6 +51,13 @@ static inline int option(const char *variable, const char *name) {
 /* The GPU that a fake program uses, as NVML numbers them: 0 and 1 are cards, and 10 and 11 MIG instances of card 0. */
 static inline int used_gpu(void) { return option("FAKE_CUDA", "gpu"); }
 
+/* The file that the fake driver touches while its own kernels run. */
+static inline const char *work_mark(void) {
+    static __thread char path[4096];
+    snprintf(path, sizeof path, "%s/work", getenv("FAKE_PROCESSES"));
+    return path;
+}
+
 static inline int is_mps_client(void) {
     char path[4096];
     snprintf(path, sizeof path, "%s/clients", getenv("CUDA_MPS_PIPE_DIRECTORY"));

@@ -2,9 +2,11 @@
 
    FAKE_PROCESSES names a folder with a file for each pid, holding `GPU TYPE MIB NAME`; the type is C, G or M.
    Options, in FAKE_NVML: gpus=N, mig, ampere, the errors init=, power=, memory=, temperature= and buffer=,
-   boot_clock, stale, throttled, growing, and for the last GPU after half a second, lost or stuck. */
+   boot_clock, stale, throttled, growing, no_shares, and for the last GPU after half a second, lost or stuck.
+   A GPU is busy while it has a process, but with follows_work only while the fake driver's own kernels run. */
 #include "fake.h"
 #include <dirent.h>
+#include <sys/stat.h>
 
 #define OPTION(name) option("FAKE_NVML", name)
 enum { OK, NOT_SUPPORTED = 3, NOT_FOUND = 6, INSUFFICIENT_SIZE = 7, GPU_LOST = 15, FIRST_FOREIGN_PID = 5000000 };
@@ -65,7 +67,15 @@ static int list(Handle device, const char *types, unsigned *count, struct proces
     return found > room ? INSUFFICIENT_SIZE : OK;
 }
 
+static int is_idle(void) {
+    struct stat mark;
+    if (!OPTION("follows_work")) return 0;
+    if (stat(work_mark(), &mark) != 0) return 1;
+    return clock_ns(CLOCK_REALTIME) / 1e9 - mark.st_mtim.tv_sec - mark.st_mtim.tv_nsec / 1e9 > 0.5;
+}
+
 static int is_in_use(Handle device) {
+    if (is_idle()) return 0;
     unsigned count = 0;
     return list(device, "CM", &count, NULL) == INSUFFICIENT_SIZE;
 }
@@ -94,8 +104,8 @@ int nvmlDeviceGetAttributes_v2(Handle device, unsigned *sm_count) { return *sm_c
 int nvmlDeviceGetPowerUsage(Handle device, unsigned *out) { return card_value(device, "power", out, is_in_use(device) ? 250500 : 61000); }
 int nvmlDeviceGetTemperature(Handle device, int sensor, unsigned *out) { return card_value(device, "temperature", out, 55 + sensor); }
 int nvmlDeviceGetClockInfo(Handle device, int clock, unsigned *out) { return card_value(device, NULL, out, clock == 1 ? 1410 : 1593); }
-int nvmlDeviceGetComputeRunningProcesses_v3(Handle device, unsigned *count, struct process *out) { return list(device, "CM", count, out); }
-int nvmlDeviceGetGraphicsRunningProcesses_v3(Handle device, unsigned *count, struct process *out) { return list(device, "G", count, out); }
+int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, unsigned *count, struct process *out) { return list(device, "CM", count, out); }
+int nvmlDeviceGetGraphicsRunningProcesses_v2(Handle device, unsigned *count, struct process *out) { return list(device, "G", count, out); }
 
 int nvmlDeviceGetUUID(Handle device, char *out, unsigned size) {
     unsigned pair = (0xa0 + gpu_of(device)) * 0x101;
@@ -134,7 +144,7 @@ int nvmlDeviceGetFieldValues(Handle device, int count, struct field *fields) {
 
 /* The two sources of time busy differ, so that tests can tell them apart. */
 int nvmlDeviceGetUtilizationRates(Handle device, unsigned rates[2]) {
-    return rates[0] = rates[1] = is_in_use(device) ? 97 : 1, is_split(device) ? NOT_SUPPORTED : failure(device, NULL);
+    return rates[0] = rates[1] = is_in_use(device) ? 97 : !is_idle(), is_split(device) ? NOT_SUPPORTED : failure(device, NULL);
 }
 
 int nvmlDeviceGetSamples(Handle device, int kind, uint64_t cursor, int *type, unsigned *count, struct sample *out) {
@@ -155,6 +165,7 @@ int nvmlDeviceGetProcessUtilization(Handle device, struct time_share *out, unsig
     struct process processes[64];
     unsigned found = 64;
     if (is_split(device)) return NOT_SUPPORTED;
+    if (is_idle() || OPTION("no_shares")) return NOT_FOUND;
     if (list(device, "CM", &found, processes) != OK || found == 0) return NOT_FOUND;
     if (!out || *count <= found) return *count = 72, INSUFFICIENT_SIZE;
     for (unsigned index = 0; index <= found; index++) {
@@ -164,7 +175,7 @@ int nvmlDeviceGetProcessUtilization(Handle device, struct time_share *out, unsig
 }
 
 #ifndef OLD_DRIVER
-int nvmlDeviceGetMPSComputeRunningProcesses_v3(Handle device, unsigned *count, struct process *out) {
+int nvmlDeviceGetMPSComputeRunningProcesses_v2(Handle device, unsigned *count, struct process *out) {
     static __thread unsigned fills;
     return out && OPTION("growing") && fills++ % 2 == 0 ? INSUFFICIENT_SIZE : list(device, "M", count, out);
 }

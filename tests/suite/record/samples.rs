@@ -208,3 +208,34 @@ fn a_process_with_an_impossible_pid_is_left_out_with_a_warning() {
 
     assert_eq!(column(processes(&summary), "name"), json!(["whole"]));
 }
+
+#[test]
+fn an_idle_process_has_a_share_of_zero_unless_the_driver_does_not_know() {
+    for (options, shares) in [
+        ("follows_work", json!([0, 0])),
+        ("no_shares", json!([null, null])),
+    ] {
+        let machine = with_nvml(options);
+        list_process(&machine, 5_000_008, "0 C 64 worker");
+
+        let summary = machine.sample_until("shares are due", |summary| {
+            sample_count(&summary["gpus"][0], "NVLink sent") > 1
+        });
+
+        assert_eq!(min_and_max(&processes(&summary)[0], "Time share"), shares);
+    }
+}
+
+#[test]
+fn a_long_list_of_processes_is_read_whole() {
+    let machine = Machine::new();
+    for pid in 5_000_100..5_000_300 {
+        list_process(&machine, pid, "0 G 1 window");
+    }
+
+    let summary = machine.sample_until("the list is read", |summary| {
+        processes(summary)[0].is_object()
+    });
+
+    assert_eq!(processes(&summary).as_array().unwrap().len(), 200);
+}

@@ -5,34 +5,23 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use nvml_wrapper::Device;
-use nvml_wrapper::enums::device::UsedGpuMemory;
-use nvml_wrapper::error::NvmlError;
-use nvml_wrapper::struct_wrappers::device::ProcessInfo;
 
 use super::probe::Probe;
+use super::raw::{self, ListedProcess, ProcessList};
 use crate::record::labels::NvmlQuery;
 use crate::record::local::identity::{ProcessIdentity, process_name};
 use crate::record::local::messages::{DriverList, DriverListEntry, LoopMessage};
 use crate::record::local::procfs;
 use crate::record::warnings::RecordWarning;
 
-type ListCall = fn(&Device) -> Result<Vec<ProcessInfo>, NvmlError>;
-
 /// The MPS list comes last, so that a client that starts meanwhile is not seen without it.
-const LISTS: [(NvmlQuery, ListCall); 3] = [
-    (NvmlQuery::ComputeProcesses, |device| {
-        device.running_compute_processes()
-    }),
-    (NvmlQuery::GraphicsProcesses, |device| {
-        device.running_graphics_processes()
-    }),
-    (NvmlQuery::MpsClients, |device| {
-        device.mps_running_compute_processes()
-    }),
+const LISTS: [(NvmlQuery, ProcessList); 3] = [
+    (NvmlQuery::ComputeProcesses, ProcessList::Compute),
+    (NvmlQuery::GraphicsProcesses, ProcessList::Graphics),
+    (NvmlQuery::MpsClients, ProcessList::MpsClients),
 ];
 
 const POSSIBLE_PIDS: Range<u32> = 1..1 << 31;
-const MOST_ATTEMPTS: usize = 4;
 const LONGEST_NAME: usize = 1_024;
 
 #[derive(Default)]
@@ -47,8 +36,8 @@ impl ProcessListSampler {
         let time = probe.now();
         let mut entries = BTreeMap::new();
 
-        for (query, call) in LISTS {
-            let processes = match probe.ask(query, || call_with_retries(call, device)) {
+        for (query, list) in LISTS {
+            let processes = match probe.ask(query, || raw::list_processes(device, list)) {
                 Some(processes) => processes,
                 None if probe.is_off(query) => continue,
                 // Sending only some lists would make the other processes seem to have left.
@@ -120,22 +109,8 @@ impl ProcessListSampler {
 }
 
 /// Adds what one of the lists says about a process.
-fn add_listing(entry: &mut DriverListEntry, list: NvmlQuery, process: &ProcessInfo) {
-    if let UsedGpuMemory::Used(bytes) = process.used_gpu_memory {
-        entry.memory_bytes = entry.memory_bytes.max(Some(bytes));
-    }
+fn add_listing(entry: &mut DriverListEntry, list: NvmlQuery, process: &ListedProcess) {
+    entry.memory_bytes = entry.memory_bytes.max(process.memory_bytes);
     entry.is_mps_client |= list == NvmlQuery::MpsClients;
     entry.computes |= list != NvmlQuery::GraphicsProcesses;
-}
-
-/// A list can grow between the call that sizes it and the one that fills it.
-fn call_with_retries(call: ListCall, device: &Device) -> Result<Vec<ProcessInfo>, NvmlError> {
-    for _ in 0..MOST_ATTEMPTS {
-        match call(device) {
-            Err(NvmlError::InsufficientSize(_)) => {}
-            Err(NvmlError::NotFound) => return Ok(Vec::new()),
-            outcome => return outcome,
-        }
-    }
-    Err(NvmlError::InsufficientSize(None))
 }

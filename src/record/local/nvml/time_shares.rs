@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use nvml_wrapper::Device;
+use nvml_wrapper::error::NvmlError;
 
 use super::probe::Probe;
 use crate::model::Ns;
@@ -19,17 +20,25 @@ pub struct TimeShareSampler {
 impl TimeShareSampler {
     pub fn sample(&mut self, probe: &mut Probe, device: &Device) {
         let answer = probe.ask(NvmlQuery::TimeShares, || {
-            device.process_utilization_stats(self.newest_stamp)
+            match device.process_utilization_stats(self.newest_stamp) {
+                // This is how the driver says that no process has used the GPU.
+                Err(NvmlError::NotFound) => Ok(Vec::new()),
+                outcome => outcome,
+            }
         });
         let last_asked_at = self.asked_at.replace(probe.now());
+        let Some(mut samples) = answer else { return };
 
-        let mut samples = answer.unwrap_or_default();
         samples.retain(|sample| {
             sample.timestamp > self.newest_stamp && sample.sm_util <= 100 && sample.pid != 0
         });
         samples.sort_by_key(|sample| sample.timestamp);
-        let Some(newest) = samples.last() else { return };
-        self.newest_stamp = newest.timestamp;
+        match samples.last() {
+            Some(newest) => self.newest_stamp = newest.timestamp,
+            // A driver that names no process while the GPU is busy does not know, which is not 0.
+            None if !is_idle(device) => return,
+            None => {}
+        }
 
         // The first answer is about the time before the recording.
         let Some(since) = last_asked_at else { return };
@@ -48,4 +57,8 @@ impl TimeShareSampler {
             .sender
             .send(LoopMessage::TimeShares(probe.device, shares));
     }
+}
+
+fn is_idle(device: &Device) -> bool {
+    device.utilization_rates().is_ok_and(|rates| rates.gpu == 0)
 }
