@@ -13,6 +13,8 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 pub const PIPE_VARIABLE: &str = "CUDA_MPS_PIPE_DIRECTORY";
 const PROGRAM: &str = "nvidia-cuda-mps-control";
+/// Where some container services mount the driver's programs, without adding them to `PATH`.
+const MOUNTED_PROGRAMS: &str = "/usr/local/nvidia/bin";
 const TIMEOUT: Duration = Duration::from_secs(3);
 const LONGEST_REPLY: u64 = 1 << 20;
 /// How many characters of a strange reply an error quotes.
@@ -86,6 +88,12 @@ impl DaemonError {
     }
 }
 
+pub fn find_control_program() -> Option<PathBuf> {
+    let on_path = which::which(PROGRAM);
+    let found = on_path.or_else(|_| which::which(Path::new(MOUNTED_PROGRAMS).join(PROGRAM)));
+    found.ok()
+}
+
 /// The control program, pointed at one daemon.
 pub struct ControlProgram {
     pub pipe_directory: PathBuf,
@@ -113,10 +121,11 @@ impl ControlProgram {
 
     /// Gives stdout and stderr together, or nothing if they do not close in time.
     fn run(&self, query: DaemonQuery) -> io::Result<Option<String>> {
+        let program = find_control_program().ok_or(io::ErrorKind::NotFound)?;
         let (output, output_writer) = io::pipe()?;
 
         // A process group of its own keeps the program out of the way of Ctrl+C.
-        let mut child = Command::new(PROGRAM)
+        let mut child = Command::new(program)
             .args(query.arguments())
             .env(PIPE_VARIABLE, &self.pipe_directory)
             .process_group(0)
