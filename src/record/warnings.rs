@@ -41,6 +41,9 @@ pub(crate) enum RecordWarning {
         process: ProcessLabel,
         reason: String,
     },
+    AgentNeverGreeted {
+        pid: u32,
+    },
     NoAgentConnected,
     DescendantStartedNoCuda {
         pid: u32,
@@ -49,6 +52,8 @@ pub(crate) enum RecordWarning {
 
     // CUPTI's records.
     RecordsDropped(ProcessLabel),
+    RangesDropped(ProcessLabel),
+    CuptiTakenOver(ProcessLabel),
     EndedWithoutFlush {
         process: ProcessLabel,
         missing: Ns,
@@ -82,18 +87,21 @@ impl WarningCause for RecordWarning {
             Self::DaemonUnreachable { .. } => WarningKind::MpsUnreachable,
             Self::InjectionFailed(_)
             | Self::AgentRefused { .. }
+            | Self::AgentNeverGreeted { .. }
             | Self::DescendantStartedNoCuda { .. } => WarningKind::NotTraced,
             Self::NoAgentConnected => WarningKind::NoKernels,
             Self::CooperativeLaunchMayHang => WarningKind::CooperativeLaunch,
             Self::RecordsDropped(_) => WarningKind::Dropped,
-            Self::EndedWithoutFlush { .. } | Self::StillRunningAtEnd { .. } => {
-                WarningKind::Incomplete
-            }
+            Self::CuptiTakenOver(_)
+            | Self::EndedWithoutFlush { .. }
+            | Self::StillRunningAtEnd { .. } => WarningKind::Incomplete,
             Self::ClockWasSet => WarningKind::ClockChange,
             Self::EventsOnUnknownGpu => WarningKind::UnknownGpu,
             Self::UntimedRecords => WarningKind::Untimed,
             Self::RangesWithoutEnd => WarningKind::Unfinished,
-            Self::RangesWithoutStart | Self::UnpairedSwitches => WarningKind::NotDrawn,
+            Self::RangesDropped(_) | Self::RangesWithoutStart | Self::UnpairedSwitches => {
+                WarningKind::NotDrawn
+            }
             Self::LinkLost { .. } => WarningKind::LinkLost,
         }
     }

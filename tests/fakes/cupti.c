@@ -2,7 +2,7 @@
 
    With REAL_HEADERS its records have NVIDIA's own types, and the libcupti named by REAL_LIBRARY walks them.
    Options, in FAKE_CUPTI: taken, broken, dropping, late_device, no_device, raw_clock, whole_kinds, hangs_at_exit,
-   taken_later. */
+   taken_later, hidden_device. */
 #include "fake.h"
 #include <pthread.h>
 #include <sys/syscall.h>
@@ -27,9 +27,14 @@ static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static struct buffer buffers[MOST_BUFFERS];
 static size_t buffer_count, dropped;
-static uint8_t enabled[128], enabled_calls[2048], has_nvtx;
+static uint8_t enabled[128], enabled_calls[2048], has_subscriber;
 static int64_t clock_shift;
 static __thread uint32_t thread_id;
+int fake_flush_count;
+
+__attribute__((constructor)) static void choose_clock(void) {
+    if (OPTION("raw_clock")) clock_shift = clock_ns(CLOCK_MONOTONIC_RAW) - clock_ns(CLOCK_REALTIME);
+}
 
 static size_t size_of(uint32_t kind) {
     switch (kind) {
@@ -39,7 +44,6 @@ static size_t size_of(uint32_t kind) {
     case 8: return sizeof(Device);
     case 9: return sizeof(Context);
     case 10: return sizeof(Kernel);
-    case 12: return sizeof(Marker);
     case 22: return sizeof(MemcpyPtoP);
 #ifdef HAS_SWITCHES
     case 57: return sizeof(ComputeEngineCtxSwitch);
@@ -87,12 +91,18 @@ static void emit(const void *record, uint64_t done_at) {
 
 /* Every process calls its GPU 0. */
 static void emit_device(void) {
-    Device device = {.kind = 8, .numMultiprocessors = 108, .computeCapabilityMajor = 9, .name = "Fake GPU"};
+    Device device = {.kind = 8, .numMultiprocessors = 108, .computeCapabilityMajor = 9, .name = "Fake GPU", .isCudaVisible = 1};
     device.isMigEnabled = used_gpu() >= 10;
     if (device.isMigEnabled) device.numMultiprocessors = 28;
     memset(&device.uuid, 0xa0 + (device.isMigEnabled ? 0 : used_gpu()), 16);
     memset(&device.migUuid, device.isMigEnabled ? 0xa0 + used_gpu() : 0, 16);
     emit(&device, 0);
+
+    if (OPTION("hidden_device")) {
+        device.isCudaVisible = 0;
+        memset(&device.uuid, 0xee, 16);
+        emit(&device, 0);
+    }
 }
 
 static void trace(const struct work *work) {
@@ -125,14 +135,6 @@ static void trace(const struct work *work) {
         if (enabled[5] || enabled_calls[call.cbid]) emit(&call, 0);
         break;
     }
-    case RANGE_START:
-    case RANGE_END:
-    case MARK: {
-        Marker marker = {.kind = 12, .timestamp = start, .id = work->id, .name = work->name, .objectId.pt.threadId = thread_id};
-        marker.flags = work->kind == MARK ? 1 : work->kind == RANGE_START ? 2 : 4;
-        if (enabled[12] && has_nvtx) emit(&marker, 0);
-        break;
-    }
     case CONTEXT:
     case GREEN_CONTEXT: {
         Context context = {.kind = 9, .contextId = work->context, .computeApiKind = is_mps_client() ? 2 : 1};
@@ -155,23 +157,23 @@ static void trace(const struct work *work) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, void *data) {
-    if (OPTION("taken")) return 39;
-    if (OPTION("raw_clock")) clock_shift = clock_ns(CLOCK_MONOTONIC_RAW) - clock_ns(CLOCK_REALTIME);
+    if (OPTION("taken") || __atomic_exchange_n(&has_subscriber, 1, __ATOMIC_SEQ_CST)) return 39;
     *handle = (CUpti_SubscriberHandle)&mutex;
-    fake_set_tracer(trace);
     return !callback || data;
 }
 
-/* Leaves a mark, so that tests see that tracing was turned off. */
 CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle) {
     if (handle != (CUpti_SubscriberHandle)&mutex) abort();
-    FILE *mark = enabled[10] ? NULL : fopen("unsubscribed", "w");
-    return mark ? fclose(mark) : 0;
+    __atomic_store_n(&has_subscriber, 0, __ATOMIC_SEQ_CST);
+    return 0;
 }
 
+/* Records need no subscriber. */
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc on_request, CUpti_BuffersCallbackCompleteFunc on_complete) {
-    request = on_request, complete = on_complete;
+    request = on_request;
+    complete = on_complete;
     dropped = OPTION("dropping");
+    fake_set_tracer(trace);
     return 0;
 }
 
@@ -182,10 +184,19 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     return kind == 59 ? 21 : (enabled[kind] = 1, 0);
 }
 
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return enabled[kind] = 0; }
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+    /* A real library of this version can deadlock here. */
+    if (kind == 10) abort();
+
+    /* This mark shows tests that tracing was turned off. */
+    if (kind == 1) fclose(fopen("unsubscribed", "w"));
+    return enabled[kind] = 0;
+}
+
+/* That of CUDA 12.8. */
+CUptiResult cuptiGetVersion(uint32_t *version) { return *version = 26, 0; }
 CUptiResult cuptiSetThreadIdType(CUpti_ActivityThreadIdType type) { return type != 1; }
 CUptiResult cuptiGetTimestamp(uint64_t *time) { return *time = clock_ns(CLOCK_REALTIME) + clock_shift, 0; }
-int InitializeInjectionNvtx2(void *export_table) { return has_nvtx = export_table != NULL; }
 
 CUptiResult cuptiActivityEnableAndDump(CUpti_ActivityKind kind) {
     if (kind == 8 && !OPTION("no_device")) emit_device();
@@ -199,6 +210,7 @@ CUptiResult cuptiActivityEnableRuntimeApi(CUpti_CallbackId id, uint8_t is_on) {
 CUptiResult cuptiActivityFlushAll(uint32_t is_forced) {
     while (is_forced && OPTION("hangs_at_exit")) pause();
     pthread_mutex_lock(&mutex);
+    fake_flush_count++;
     if (!OPTION("taken_later")) deliver(0, is_forced);
     return pthread_mutex_unlock(&mutex);
 }

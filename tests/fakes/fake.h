@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum work_kind { KERNEL, COPY, PEER_COPY, MEMSET, CALL, RANGE_START, RANGE_END, MARK, CONTEXT, GREEN_CONTEXT, SWITCH_IN, SWITCH_OUT };
+enum work_kind { KERNEL, COPY, PEER_COPY, MEMSET, CALL, CONTEXT, GREEN_CONTEXT, SWITCH_IN, SWITCH_OUT };
 
 /* What the fake driver tells the fake CUPTI. Times are on the wall clock. */
 struct work {

@@ -10,9 +10,13 @@ use std::sync::LazyLock;
 pub const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fakes");
 
 /// A change to any of these files calls for another build.
-const BUILD_INPUTS: [&str; 8] = [
+const BUILD_INPUTS: [&str; 12] = [
     "fake.h",
     "records.h",
+    "nvtx.h",
+    "annotated.c",
+    "eager.c",
+    "kernel_module.c",
     "cuda.c",
     "cupti.c",
     "nvml.c",
@@ -21,7 +25,7 @@ const BUILD_INPUTS: [&str; 8] = [
     "mod.rs",
 ];
 
-/// The folder of the built fakes. It has `bin/program`, `lib`, `old` (an older driver), and `cuda`
+/// The folder of the built fakes. It has `bin`, `lib`, `old` (an older driver), and `cuda`
 /// (a toolkit that has only CUPTI).
 pub static BUILT: LazyLock<PathBuf> = LazyLock::new(find_or_build);
 
@@ -62,6 +66,16 @@ fn build_into(folder: &Path) {
     compile("cupti.c", &cupti, &["-shared", &link_to_driver]);
     compile("program.c", &folder.join("bin/program"), &[&link_to_driver]);
 
+    compile(
+        "annotated.c",
+        &folder.join("bin/annotated"),
+        &[&link_to_driver],
+    );
+
+    let eager = folder.join("lib/eager.so");
+    compile("eager.c", &eager, &["-shared", &link_to_driver]);
+    let kernel_module = folder.join("lib/kernel_module.so");
+    compile("kernel_module.c", &kernel_module, &["-shared"]);
     compile("tear.c", &folder.join("lib/tear.so"), &["-shared"]);
 }
 

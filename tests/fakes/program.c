@@ -1,5 +1,6 @@
 /* A fake CUDA program. It carries out its arguments in order, each `step` or `step=argument`. */
 #include "fake.h"
+#include "nvtx.h"
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -7,23 +8,12 @@
 
 int cuInit(unsigned flags);
 
-static uint32_t context = 1, stream = 7, range_id, open_ranges[16], depth;
+static uint32_t context = 1, stream = 7;
 static uint64_t done_at, length = 1000;
 static const char *name = "_Z5saxpyfPf";
 
 static uint64_t now(void) { return clock_ns(CLOCK_REALTIME); }
 static void launch(enum work_kind kind) { done_at = fake_launch(kind, name, length, context, stream); }
-
-/* As NVTX's header does at its first use. */
-static void mark(enum work_kind kind, const char *text, uint32_t id) {
-    static void *library;
-    const char *path = getenv("NVTX_INJECTION64_PATH");
-    if (!library && path && (library = dlopen(path, RTLD_LAZY))) ((int (*)(void *))dlsym(library, "InitializeInjectionNvtx2"))(&library);
-    fake_trace((struct work){.kind = kind, .name = text, .start = now(), .id = id});
-}
-
-static void push(const char *text) { mark(RANGE_START, text, open_ranges[depth++] = ++range_id); }
-static void pop(void) { mark(RANGE_END, NULL, open_ranges[--depth]); }
 
 /* Launches at an even rate, and prints the rate that it reached. */
 static void launch_at_rate(long per_second, long seconds) {
@@ -39,11 +29,11 @@ static void launch_at_rate(long per_second, long seconds) {
 static void train(long seconds) {
     const char *names[] = {"embed", "attention", "gemm_128x64", "layer_norm"};
     for (uint64_t end = now() + seconds * 1000000000; now() < end; usleep(20000 + getpid() % 7 * 15000)) {
-        push("step");
+        nvtxRangePushA("step");
         length = 4000000, launch(COPY);
         for (int index = 0; index < 48; index++) name = names[index % 4], length = 700000 * (1 + index * 7 % 5), launch(KERNEL);
         sleep_until(done_at);
-        pop();
+        nvtxRangePop();
     }
 }
 
@@ -85,9 +75,9 @@ int main(int count, char **steps) {
         STEP("copy") launch(COPY);
         STEP("peer") launch(PEER_COPY);
         STEP("memset") launch(MEMSET);
-        STEP("push") push(argument);
-        STEP("pop") pop();
-        STEP("mark") mark(MARK, argument, ++range_id);
+        STEP("push") nvtxRangePushA(argument);
+        STEP("pop") nvtxRangePop();
+        STEP("mark") nvtxMarkA(argument);
         STEP("in") fake_trace((struct work){.kind = SWITCH_IN, .start = now()});
         STEP("out") fake_trace((struct work){.kind = SWITCH_OUT, .start = now()});
         STEP("sync") sleep_until(done_at);

@@ -40,14 +40,6 @@ typedef struct {
 } API;
 
 typedef struct {
-    uint32_t kind, flags;
-    uint64_t timestamp;
-    uint32_t id, objectKind;
-    struct { struct { uint32_t processId, threadId, unused[2]; } pt; } objectId;
-    const char *name, *domain;
-} Marker;
-
-typedef struct {
     uint32_t kind, unused[10], numMultiprocessors, unused2[14], computeCapabilityMajor, computeCapabilityMinor, id, eccEnabled;
     Uuid uuid;
     const char *name;

@@ -6,6 +6,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::agent::wire;
 use super::messages::{LoopMessage, LoopSender};
 use super::procfs;
 use crate::record::warnings::{RecordNotice, RecordWarning};
@@ -17,11 +18,11 @@ const LONGEST_SILENT_WAIT: Duration = Duration::from_secs(1);
 const SEARCH_PERIOD: Duration = Duration::from_millis(200);
 
 /// Blocks, and ends by sending [`LoopMessage::NoCudaStartPending`].
-pub fn await_cuda_starts(socket: &Path, agent_library: &str, sender: &LoopSender) {
+pub fn await_cuda_starts(socket: &Path, sender: &LoopSender) {
     let began = Instant::now();
     let mut has_told_user = false;
 
-    while let Some(pid) = find_descendant_without_agent(socket, agent_library)
+    while let Some(pid) = find_descendant_without_agent(socket)
         && !sender.is_stopped()
     {
         if began.elapsed() > LONGEST_WAIT {
@@ -42,10 +43,11 @@ pub fn await_cuda_starts(socket: &Path, agent_library: &str, sender: &LoopSender
     sender.send(LoopMessage::NoCudaStartPending);
 }
 
-/// A descendant is known by the socket's path in its environment.
+/// A descendant is known by the socket's path in its environment. NVTX also loads the agent, so
+/// only the file that the agent maps shows that CUDA has started.
 ///
 /// Daemons, which have left the session, are not waited for, and neither are the programs of MPS.
-fn find_descendant_without_agent(socket: &Path, agent_library: &str) -> Option<u32> {
+fn find_descendant_without_agent(socket: &Path) -> Option<u32> {
     let own_session = procfs::session_of(std::process::id());
     let socket = socket.as_os_str().as_encoded_bytes();
 
@@ -53,6 +55,6 @@ fn find_descendant_without_agent(socket: &Path, agent_library: &str) -> Option<u
         procfs::session_of(pid) == own_session
             && procfs::file_contains(pid, "environ", socket)
             && !procfs::file_contains(pid, "comm", b"nvidia-cuda-mps")
-            && !procfs::file_contains(pid, "maps", agent_library.as_bytes())
+            && !procfs::file_contains(pid, "maps", wire::STARTED_FILE.as_bytes())
     })
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use typed_index_collections::{TiSlice, TiVec};
 
+use super::agent::cupti_search;
 use crate::model::{GpuInfo, Ns, SourceGpuId};
 use crate::record::labels::SampledDevice;
 
@@ -41,8 +42,16 @@ impl GpuTable {
     }
 
     pub fn has_one_before_hopper(&self) -> bool {
-        let mut capabilities = self.gpus.iter().filter_map(|gpu| gpu.capability);
-        capabilities.any(|(major, _)| major < HOPPER)
+        self.capabilities().any(|(major, _)| major < HOPPER)
+    }
+
+    /// The newest major version of CUPTI that suits these GPUs and the driver.
+    pub fn newest_cupti(&self, driver_major: Option<u32>) -> Option<u32> {
+        cupti_search::newest_major(driver_major, self.capabilities())
+    }
+
+    fn capabilities(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.gpus.iter().filter_map(|gpu| gpu.capability)
     }
 
     /// A sampler may describe its device several times, each time with more details.

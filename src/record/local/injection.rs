@@ -41,7 +41,7 @@ impl Injection {
     /// Unpacks the agent, and starts to accept its connections.
     pub fn prepare(
         plan: &RecordingPlan,
-        cuda_major: Option<u32>,
+        newest_cupti: Option<u32>,
         sender: &LoopSender,
     ) -> Result<Self> {
         if let Some(other) = other_profiler() {
@@ -52,7 +52,7 @@ impl Injection {
         }
 
         let UnpackedAgent { folder, listener } = unpack_agent()?;
-        let variables = variables_for(plan, cuda_major, folder.path());
+        let variables = variables_for(plan, newest_cupti, folder.path());
 
         let thread_sender = sender.clone();
         std::thread::spawn(move || agent_socket::accept_agents(&listener, &thread_sender));
@@ -74,7 +74,7 @@ impl Injection {
     pub fn await_cuda_starts(&self) {
         let socket = self.socket_path();
         let sender = self.sender.clone();
-        std::thread::spawn(move || descendants::await_cuda_starts(&socket, LIBRARY_NAME, &sender));
+        std::thread::spawn(move || descendants::await_cuda_starts(&socket, &sender));
     }
 
     /// Returns whether an `AllAgentsAccepted` message will follow.
@@ -103,30 +103,23 @@ pub fn other_profiler() -> Option<String> {
 
 fn variables_for(
     plan: &RecordingPlan,
-    cuda_major: Option<u32>,
+    newest_cupti: Option<u32>,
     folder: &Path,
 ) -> Vec<(&'static str, OsString)> {
     let library = OsString::from(folder.join(LIBRARY_NAME));
 
-    let mut extras = String::new();
-    if plan.traces_calls {
-        extras.push_str(wire::CALLS_EXTRA);
-        extras.push(' ');
-    }
-    if plan.traces_nvtx {
-        extras.push_str(wire::NVTX_EXTRA);
-    }
-
     let mut variables = vec![
         (CUDA_VARIABLE, library.clone()),
         (wire::SOCKET_VARIABLE, folder.join(SOCKET_NAME).into()),
-        (wire::EXTRAS_VARIABLE, extras.into()),
     ];
+    if plan.traces_calls {
+        variables.push((wire::CALLS_VARIABLE, "1".into()));
+    }
     if plan.traces_nvtx && env::var_os(NVTX_VARIABLE).is_none() {
         variables.push((NVTX_VARIABLE, library));
     }
-    if let Some(major) = cuda_major {
-        variables.push((wire::DRIVER_VARIABLE, major.to_string().into()));
+    if let Some(major) = newest_cupti {
+        variables.push((wire::NEWEST_CUPTI_VARIABLE, major.to_string().into()));
     }
     // The path must be absolute, since the command may change its working folder.
     if let Some(cupti) = &plan.cupti
@@ -185,6 +178,7 @@ fn unpack_in(place: &Path) -> io::Result<UnpackedAgent> {
         .permissions(Permissions::from_mode(OWNER_ONLY))
         .tempdir_in(place)?;
     fs::write(folder.path().join(LIBRARY_NAME), AGENT_LIBRARY)?;
+    fs::write(folder.path().join(wire::STARTED_FILE), "")?;
 
     let listener = UnixListener::bind(folder.path().join(SOCKET_NAME))?;
     Ok(UnpackedAgent { folder, listener })

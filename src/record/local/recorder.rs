@@ -153,7 +153,8 @@ impl<'a, 'b> Recorder<'a, 'b> {
 
     fn start_command(&mut self, cuda_major: Option<u32>) -> Result<()> {
         if self.plan.traces_kernels {
-            match Injection::prepare(self.plan, cuda_major, &self.sender) {
+            let newest_cupti = self.builder.gpus.newest_cupti(cuda_major);
+            match Injection::prepare(self.plan, newest_cupti, &self.sender) {
                 Ok(injection) => self.injection = Some(injection),
                 Err(error) => self.builder.warn(RecordWarning::InjectionFailed(error)),
             }

@@ -49,6 +49,11 @@ impl Display for RecordWarning {
             Self::AgentRefused { process, reason } => {
                 write!(f, "{process} runs on without kernel lanes: {reason}")
             }
+            Self::AgentNeverGreeted { pid } => write!(
+                f,
+                "Pid {pid} started CUDA, but its agent sent nothing, so it is not traced. \
+                 It may have ended at once, or been unable to start a thread"
+            ),
             Self::NoAgentConnected => f.write_str(
                 "The command started no CUDA program that the agent reached. \
                  For a container or another node, run `gpulanes record` inside it",
@@ -67,6 +72,16 @@ impl Display for RecordWarning {
                 f,
                 "Records of {process} were dropped, as they came faster than they could be \
                  taken. --no-calls halves their number"
+            ),
+            Self::RangesDropped(process) => write!(
+                f,
+                "NVTX ranges of {process} are left out: it made too many before it started CUDA, \
+                 or made them faster than they could be taken"
+            ),
+            Self::CuptiTakenOver(process) => write!(
+                f,
+                "Another profiler in {process}, such as torch.profiler, took CUPTI, so kernels \
+                 from then on may be missing here. Use one profiler at a time"
             ),
             Self::EndedWithoutFlush { process, missing } => write!(
                 f,
@@ -89,13 +104,14 @@ impl Display for RecordWarning {
             ),
             Self::UntimedRecords => f.write_str(
                 "Records with no usable time are left out. \
-                 CUPTI gives none to work that still runs when its program exits",
+                 CUPTI gives none to work that still runs when its program exits, and that \
+                 of CUDA 13.0 is said to give none after millions of kernels in graphs",
             ),
             Self::RangesWithoutEnd => {
                 f.write_str("Ranges that never ended are drawn as ticks at their start")
             }
             Self::RangesWithoutStart => {
-                f.write_str("Ranges that began before CUDA started are left out")
+                f.write_str("Ranges whose start was lost, or that were ended twice, are left out")
             }
             Self::UnpairedSwitches => f.write_str(
                 "Context switches without a counterpart or a known context are left out",

@@ -48,7 +48,7 @@ fn each_problem_comes_with_its_remedy() {
     let diagnosis = doctor(&machine, "--cupti libcupti.so.13");
 
     let wanted = [
-        "is for CUDA 13, and the driver runs only up to 12",
+        "is for CUDA 13, and this driver or GPU needs 12 or older",
         "pip install nvidia-cuda-cupti-cu12",
         "unset CUDA_INJECTION64_PATH",
         "gave no answer",

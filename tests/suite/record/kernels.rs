@@ -49,10 +49,7 @@ fn check_summary_of_everything(summary: &Value) {
 
     assert_eq!(summary["gpus"].as_array().unwrap().len(), 1);
     assert_eq!(column(&gpu["processes"], "name"), json!(["program"]));
-    assert_eq!(
-        warning(summary, "not-drawn"),
-        "Ranges that began before CUDA started are left out"
-    );
+    assert_eq!(warning(summary, "not-drawn"), "");
 }
 
 fn check_stored_details(stored: &str) {
@@ -70,7 +67,7 @@ fn check_stored_details(stored: &str) {
 
 #[test]
 fn every_kind_of_record_arrives_whole() {
-    for options in ["", "whole_kinds", "late_device"] {
+    for options in ["", "whole_kinds", "late_device", "hidden_device"] {
         let machine = Machine::new().with("FAKE_CUPTI", options);
         check_every_record(&machine, "", &[]);
     }
@@ -267,9 +264,14 @@ fn when_the_recorder_dies_tracing_is_turned_off_and_the_program_ends_well() {
 
 #[test]
 fn a_program_that_a_script_leaves_in_the_background_is_traced() {
-    let summary = Machine::new().record("", "program sleep=700 init kernels=8 sync &");
+    // NVTX loads the agent early, which must not pass for the start of CUDA.
+    for first_step in ["", "mark=early"] {
+        let script = format!("program {first_step} sleep=900 init kernels=8 sync & sleep 0.2");
 
-    assert_eq!(kernel_count(&summary), 8);
+        let summary = Machine::new().record("", &script);
+
+        assert_eq!(kernel_count(&summary), 8, "{first_step}");
+    }
 }
 
 #[test]
@@ -282,4 +284,27 @@ fn a_last_flush_that_hangs_or_leaves_buffers_out_ends_the_program_and_is_reporte
         let message = warning(&summary, "incomplete");
         assert!(message.contains("may be missing"), "{fault}");
     }
+}
+
+#[test]
+fn a_cupti_that_is_too_new_for_the_driver_is_refused() {
+    let machine = Machine::new();
+    let toolkit = machine.folder.path("cuda");
+    std::fs::create_dir_all(toolkit.join("lib")).unwrap();
+    let fake = fakes::BUILT.join("cuda/extras/CUPTI/lib64/libcupti.so.12");
+    std::fs::copy(fake, toolkit.join("lib/libcupti.so.13")).unwrap();
+
+    let machine = machine.with("CUDA_HOME", toolkit);
+    check_untraced(&machine, "", "libcupti.so.13 is too new");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_connection_that_never_greets_is_warned_of() {
+    let script = r#"python3 -c 'import os, socket
+socket.socket(socket.AF_UNIX).connect(os.environ["GPULANES_AGENT_SOCKET"])'"#;
+
+    let summary = Machine::new().record("", script);
+
+    assert_warns(&summary, "not-traced", "its agent sent nothing");
 }

@@ -1,5 +1,6 @@
 //! The recorder against fake NVIDIA libraries, which it loads as it would the real ones.
 
+mod annotated;
 mod command;
 mod doctor;
 mod file;

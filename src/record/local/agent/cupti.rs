@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::env;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
@@ -16,6 +16,8 @@ use super::{cupti_search, wire};
 /// The `CUptiResult` that every function returns.
 pub type CuptiStatus = u32;
 pub const CUPTI_SUCCESS: CuptiStatus = 0;
+/// The version of the CUPTI of CUDA 13.0 Update 1.
+const FIRST_TO_TURN_KERNELS_OFF_SAFELY: u32 = 130_001;
 
 pub type BufferRequested = unsafe extern "C" fn(*mut *mut u8, *mut usize, *mut usize);
 pub type BufferCompleted = unsafe extern "C" fn(*mut c_void, u32, *mut u8, usize, usize);
@@ -33,19 +35,16 @@ pub struct Cupti {
     pub timestamp: extern "C" fn(&mut u64) -> CuptiStatus,
     pub set_thread_id_type: Option<extern "C" fn(u32) -> CuptiStatus>,
     pub enable_and_dump: Option<extern "C" fn(u32) -> CuptiStatus>,
-    /// This and `enable_driver_call` exist from CUDA 12 on.
+    /// This and `enable_driver_call` are absent up to CUDA 12.4.
     pub enable_runtime_call: Option<CallSwitch>,
     pub enable_driver_call: Option<CallSwitch>,
-    pub initialize_nvtx: Option<unsafe extern "C" fn(*mut c_void) -> c_int>,
+    version: extern "C" fn(&mut u32) -> CuptiStatus,
     subscribe: unsafe extern "C" fn(&mut usize, Callback, *mut c_void) -> CuptiStatus,
     unsubscribe: unsafe extern "C" fn(usize) -> CuptiStatus,
     next_record: unsafe extern "C" fn(*const u8, usize, &mut *const u8) -> CuptiStatus,
     dropped_records: unsafe extern "C" fn(*mut c_void, u32, &mut usize) -> CuptiStatus,
     callback_name: unsafe extern "C" fn(u32, u32, &mut *const c_char) -> CuptiStatus,
 }
-
-/// CUPTI serves one profiler at a time, which is the agent while it holds this.
-pub struct Subscription(usize);
 
 impl Cupti {
     /// Loads the library at the first call. The error says what the user can do.
@@ -56,7 +55,7 @@ impl Cupti {
 
     fn load_first_candidate() -> Result<Self, String> {
         let mut first_failure = None;
-        for path in candidates() {
+        for path in candidates()? {
             match Self::load(&path) {
                 Ok(cupti) => return Ok(cupti),
                 Err(failure) => first_failure = first_failure.or(Some(failure)),
@@ -83,8 +82,7 @@ impl Cupti {
             };
         }
 
-        // SAFETY: each field's type is that function's in cupti_activity.h, cupti_callbacks.h or
-        // nvtxInit.h.
+        // SAFETY: each field's type is that function's in CUPTI's headers.
         unsafe {
             Ok(Self {
                 path: path.to_owned(),
@@ -97,7 +95,7 @@ impl Cupti {
                 enable_and_dump: library.function(c"cuptiActivityEnableAndDump"),
                 enable_runtime_call: library.function(c"cuptiActivityEnableRuntimeApi"),
                 enable_driver_call: library.function(c"cuptiActivityEnableDriverApi"),
-                initialize_nvtx: library.function(c"InitializeInjectionNvtx2"),
+                version: required!(c"cuptiGetVersion"),
                 subscribe: required!(c"cuptiSubscribe"),
                 unsubscribe: required!(c"cuptiUnsubscribe"),
                 next_record: required!(c"cuptiActivityGetNextRecord"),
@@ -107,20 +105,30 @@ impl Cupti {
         }
     }
 
-    pub fn subscribe(&self) -> Result<Subscription, CuptiStatus> {
+    /// Fails with [`layout::HAS_SUBSCRIBER`] where another profiler holds CUPTI.
+    ///
+    /// CUPTI serves one subscriber. The agent needs none of its callbacks, and gives the place up at
+    /// once, so that a profiler which the program starts later still works.
+    pub fn check_is_free(&self) -> Result<(), CuptiStatus> {
         extern "C" fn ignore(_: *mut c_void, _: u32, _: u32, _: *const c_void) {}
 
         let mut handle = 0;
         // SAFETY: the callback uses none of its arguments.
-        match unsafe { (self.subscribe)(&mut handle, ignore, null_mut()) } {
-            CUPTI_SUCCESS => Ok(Subscription(handle)),
-            status => Err(status),
+        let status = unsafe { (self.subscribe)(&mut handle, ignore, null_mut()) };
+        if status != CUPTI_SUCCESS {
+            return Err(status);
         }
+
+        // SAFETY: the handle is from the call above, and is used up here.
+        unsafe { (self.unsubscribe)(handle) };
+        Ok(())
     }
 
-    pub fn unsubscribe(&self, subscription: Subscription) {
-        // SAFETY: the handle is from `subscribe`, and is used up here.
-        unsafe { (self.unsubscribe)(subscription.0) };
+    /// Older versions can deadlock if kernel records are turned off while kernels are launched.
+    pub fn can_turn_kernels_off(&self) -> bool {
+        let mut version = 0;
+        (self.version)(&mut version);
+        version >= FIRST_TO_TURN_KERNELS_OFF_SAFELY
     }
 
     /// How many records CUPTI has dropped since the last call.
@@ -199,13 +207,34 @@ impl Cupti {
     }
 }
 
-fn candidates() -> Vec<PathBuf> {
+/// Fails where there are only libraries that are too new, since those do not refuse by themselves.
+fn candidates() -> Result<Vec<PathBuf>, String> {
     if let Some(chosen) = env::var_os(wire::CUPTI_VARIABLE) {
-        return vec![chosen.into()];
+        return Ok(vec![chosen.into()]);
     }
 
     let maps = std::fs::read("/proc/self/maps").unwrap_or_default();
     let loaded = cupti_search::mapped_files(&String::from_utf8_lossy(&maps));
-    let driver_major = env::var(wire::DRIVER_VARIABLE).unwrap_or_default();
-    cupti_search::candidates(&loaded, |name| env::var_os(name), driver_major.parse().ok())
+    let newest = env::var(wire::NEWEST_CUPTI_VARIABLE).unwrap_or_default();
+    let newest = newest.parse().ok();
+    let mut found = cupti_search::candidates(&loaded, |name| env::var_os(name), newest);
+
+    let Some(newest) = newest else {
+        return Ok(found);
+    };
+    let is_usable = |library: &PathBuf| {
+        loaded.contains(library) || cupti_search::major_of(library) <= Some(newest)
+    };
+    if let Some(best) = found.first()
+        && !is_usable(best)
+    {
+        return Err(format!(
+            "{} is too new for this driver or GPU, which needs that of CUDA {newest} or older. \
+             `gpulanes doctor` says which to install; --cupti names one",
+            best.display()
+        ));
+    }
+
+    found.retain(is_usable);
+    Ok(found)
 }

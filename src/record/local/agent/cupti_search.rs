@@ -20,6 +20,8 @@ const TOOLKIT_FOLDERS: [&str; 7] = [
 /// Below site-packages.
 const WHEEL_FOLDERS: [&str; 2] = ["nvidia/cu13/lib", "nvidia/cuda_cupti/lib"];
 
+/// Red Hat and its kin keep compiled packages in the second.
+const PYTHON_PARENTS: [&str; 2] = ["lib", "lib64"];
 const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
 /// The variables that name a Python environment or a toolkit.
 const PREFIX_VARIABLES: [&str; 5] = [
@@ -33,14 +35,29 @@ const LIBRARY_STEM: &str = "libcupti.so.";
 /// Toolkits also have names with a year in the version's place, which say nothing.
 const POSSIBLE_MAJORS: Range<u32> = 11..100;
 
+/// The newest major version of CUPTI that suits a driver and GPUs of these compute capabilities.
+pub fn newest_major(
+    driver_major: Option<u32>,
+    capabilities: impl IntoIterator<Item = (u32, u32)>,
+) -> Option<u32> {
+    const TURING: (u32, u32) = (7, 5);
+    const LAST_FOR_GPUS_BEFORE_TURING: u32 = 12;
+
+    let driver_major = driver_major?;
+    if capabilities.into_iter().any(|found| found < TURING) {
+        return Some(driver_major.min(LAST_FOR_GPUS_BEFORE_TURING));
+    }
+    Some(driver_major)
+}
+
 /// The libraries to try, best first.
 ///
-/// `loaded` are the files mapped into the process, and `driver_major` is the newest CUDA that the
-/// driver runs.
+/// `loaded` are the files mapped into the process, and `newest_major` is the newest version that
+/// suits the machine.
 pub fn candidates(
     loaded: &[PathBuf],
     variable: impl Fn(&str) -> Option<OsString>,
-    driver_major: Option<u32>,
+    newest_major: Option<u32>,
 ) -> Vec<PathBuf> {
     // Two copies in one process would both claim the driver.
     if let Some(in_use) = loaded.iter().find(|file| is_named(file, "libcupti")) {
@@ -70,9 +87,9 @@ pub fn candidates(
     libraries.retain(|library| major_of(library).is_some());
 
     let mut libraries = without_repeats(libraries);
-    if let Some(driver) = driver_major {
-        // CUPTI has to fit the driver. One that is newer comes last, only to explain the failure.
-        let misfit = |own: u32| (own > driver, own.abs_diff(driver));
+    if let Some(newest) = newest_major {
+        // One that is too new comes last, only to explain the failure.
+        let misfit = |own: u32| (own > newest, own.abs_diff(newest));
         libraries.sort_by_key(|library| major_of(library).map(misfit));
     }
     libraries
@@ -117,8 +134,10 @@ fn wheel_folders(loaded: &[PathBuf], prefixes: &[PathBuf]) -> Vec<PathBuf> {
         }
     }
     for prefix in prefixes {
-        for python in children_starting_with(&prefix.join("lib"), "python3") {
-            package_folders.extend(PACKAGE_FOLDERS.map(|name| python.join(name)));
+        for libraries in PYTHON_PARENTS {
+            for python in children_starting_with(&prefix.join(libraries), "python3") {
+                package_folders.extend(PACKAGE_FOLDERS.map(|name| python.join(name)));
+            }
         }
     }
 
@@ -192,16 +211,32 @@ mod tests {
     }
 
     /// The candidates below `root`, in a process whose conda environment is `root/conda`.
-    fn found_in(root: &Path, loaded: &[&str], driver_major: Option<u32>) -> Vec<PathBuf> {
+    fn found_in(root: &Path, loaded: &[&str], newest_major: Option<u32>) -> Vec<PathBuf> {
         let loaded: Vec<_> = loaded.iter().map(|name| root.join(name)).collect();
         let variable = |name: &str| match name {
             "CONDA_PREFIX" => Some(root.join("conda").into()),
             _ => None,
         };
 
-        let mut found = candidates(&loaded, variable, driver_major);
+        let mut found = candidates(&loaded, variable, newest_major);
         found.retain(|library| library.starts_with(root));
         found
+    }
+
+    #[test]
+    fn a_gpu_before_turing_rules_out_cupti_13() {
+        assert_eq!(newest_major(Some(13), [(9, 0), (7, 0)]), Some(12));
+        assert_eq!(newest_major(Some(13), [(7, 5)]), Some(13));
+        assert_eq!(newest_major(Some(11), [(7, 0)]), Some(11));
+    }
+
+    #[test]
+    fn a_wheel_below_lib64_is_found() {
+        let folder = tempfile::tempdir().unwrap();
+        let name = "conda/lib64/python3.9/site-packages/nvidia/cuda_cupti/lib/libcupti.so.12";
+        let wheel = install(folder.path(), name);
+
+        assert_eq!(found_in(folder.path(), &[], Some(12)), [wheel]);
     }
 
     #[test]

@@ -7,14 +7,17 @@
 
 use std::env;
 use std::ffi::{c_int, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Once, OnceLock};
 
 use super::cupti::Cupti;
+use super::guard::guarded;
+use super::nvtx::{self, GetExportTable};
 use super::outbox::Outbox;
-use super::system;
 use super::tracer::{BufferCallbacks, Tracer};
 use super::wire::{self, OutgoingMessage};
+use super::{range_log, ranges, system};
 
 /// Success, for the driver and for NVTX.
 const SUCCESS: c_int = 1;
@@ -27,11 +30,6 @@ struct OwnedOutbox {
     /// The process that connected, which tells it from its forked children.
     pid: u32,
     outbox: Arc<Outbox>,
-}
-
-/// Gives the default value in place of a panic.
-fn guarded<T: Default>(work: impl FnOnce() -> T) -> T {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_default()
 }
 
 /// Gives nothing in a forked child.
@@ -58,18 +56,27 @@ extern "C" fn InitializeInjection() -> c_int {
     SUCCESS
 }
 
-/// NVTX calls this at its first use, which may be before CUDA starts.
+/// NVTX calls this at its first use in each library, which may be before CUDA starts.
 ///
-/// The call is handed on to CUPTI, which turns the ranges into records.
+/// It loads no CUPTI and starts no thread, since the program may yet fork the process that will
+/// use CUDA.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn InitializeInjectionNvtx2(export_table: *mut c_void) -> c_int {
-    let outcome = guarded(|| {
-        let cupti = Cupti::get().as_ref().ok()?;
-        let initialize = cupti.initialize_nvtx?;
-        // SAFETY: NVTX's argument is passed on to a function of the same name and type.
-        Some(unsafe { initialize(export_table) })
+unsafe extern "C" fn InitializeInjectionNvtx2(get_export_table: Option<GetExportTable>) -> c_int {
+    let is_filled = guarded(|| {
+        watch_forks();
+        // SAFETY: the argument is NVTX's.
+        get_export_table.is_some_and(|get| unsafe { nvtx::fill_tables(get) })
     });
-    outcome.unwrap_or(FAILURE)
+    if is_filled { SUCCESS } else { FAILURE }
+}
+
+fn watch_forks() {
+    // A `Once` would not do, since a child could inherit it half run.
+    static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+
+    if !IS_WATCHING.swap(true, Ordering::Relaxed) {
+        system::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_forked_child));
+    }
 }
 
 fn attach() {
@@ -82,20 +89,19 @@ fn attach() {
     // Panics are silenced. This `std` is the agent's own, but stderr is the program's.
     std::panic::set_hook(Box::new(|_| {}));
 
-    let Some(socket_path) = env::var_os(wire::SOCKET_VARIABLE) else {
-        return;
-    };
-    let Some(outbox) = Outbox::connect(socket_path.into()) else {
+    let Some(outbox) = connect() else {
+        range_log::turn_off();
         return;
     };
     OUTBOX.get_or_init(|| OwnedOutbox {
         pid: std::process::id(),
         outbox: outbox.clone(),
     });
-    system::pthread_atfork(Some(before_fork), Some(after_fork), Some(in_forked_child));
+    watch_forks();
 
     outbox.post(hello());
     if let Err(reason) = start_tracing(&outbox) {
+        range_log::turn_off();
         if let Some(tracer) = TRACER.get() {
             tracer.stop();
         }
@@ -104,6 +110,15 @@ fn attach() {
 
     // This is registered last, so that it runs before any exit handler of CUPTI's.
     system::atexit(at_exit);
+}
+
+fn connect() -> Option<Arc<Outbox>> {
+    let socket_path = PathBuf::from(env::var_os(wire::SOCKET_VARIABLE)?);
+    let outbox = Outbox::connect(&socket_path);
+
+    // Without this mark the recorder only waits a little longer for the process to start CUDA.
+    let _ = system::map_for_good(&socket_path.with_file_name(wire::STARTED_FILE));
+    outbox
 }
 
 fn own_proc_file(name: &str) -> Vec<u8> {
@@ -143,9 +158,7 @@ fn start_tracing(outbox: &Arc<Outbox>) -> Result<(), String> {
     let cupti = Cupti::get().as_ref()?;
     let explain = |status| cupti.explain(status);
 
-    let extras = env::var(wire::EXTRAS_VARIABLE).unwrap_or_default();
-    let traces_calls = extras.contains(wire::CALLS_EXTRA);
-    let traces_nvtx = extras.contains(wire::NVTX_EXTRA);
+    let traces_calls = env::var_os(wire::CALLS_VARIABLE).is_some();
 
     // The callbacks must find the tracer in its place before CUPTI is turned on.
     let tracer = Tracer::new(cupti, outbox.clone(), traces_calls).map_err(explain)?;
@@ -155,7 +168,8 @@ fn start_tracing(outbox: &Arc<Outbox>) -> Result<(), String> {
         requested: buffer_requested,
         completed: buffer_completed,
     };
-    tracer.start(callbacks, traces_nvtx).map_err(explain)?;
+    tracer.start(callbacks).map_err(explain)?;
+    range_log::post_from_now_on(outbox.clone());
 
     system::spawn(|| tracer.flush_periodically())
         .map_err(|error| format!("the agent cannot start a thread ({error}). Raise `ulimit -u`"))
@@ -188,12 +202,16 @@ extern "C" fn after_fork() {
     });
 }
 
-/// Closes the child's copy of the socket, or the recorder would not see the parent end while the
-/// child lives.
 extern "C" fn in_forked_child() {
     guarded(|| {
+        range_log::abandon();
+        ranges::forget_thread_id();
+
         if let Some(parents) = OUTBOX.get() {
+            // Otherwise the recorder would not see the parent end while the child lives.
             parents.outbox.socket.close();
+            // CUDA cannot start again in this child, so its ranges would never be sent.
+            range_log::turn_off();
         }
     });
 }
@@ -203,7 +221,7 @@ unsafe extern "C" fn buffer_requested(
     size: *mut usize,
     most_records: *mut usize,
 ) {
-    let lent = guarded(|| own_tracer()?.lend_buffer());
+    let lent = guarded(|| own_tracer()?.buffers.lend());
     let (address, length) = lent.unwrap_or((std::ptr::null_mut(), 0));
 
     // SAFETY: CUPTI passes three places to write to.

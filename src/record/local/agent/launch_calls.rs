@@ -16,7 +16,7 @@ const ON: u8 = 1;
 struct TracedApi {
     record_kind: u32,
     callback_domain: u32,
-    /// Absent before CUDA 12.
+    /// Absent up to CUDA 12.4.
     call_switch: Option<CallSwitch>,
 }
 

@@ -98,14 +98,6 @@ records! {
     // Its fields lie where those of `runtime_call` do.
     driver_call: "API", "DRIVER" = 4 {}
 
-    marker: "Marker", "MARKER" = 12 {
-        FLAGS: "flags" @ 4,
-        TIME: "timestamp" @ 8,
-        ID: "id" @ 16,
-        THREAD: "objectId.pt.threadId" @ 28,
-        NAME: "name" @ 40,
-    }
-
     device: "Device", "DEVICE" = 8 {
         SM_COUNT: "numMultiprocessors" @ 44,
         MAJOR: "computeCapabilityMajor" @ 104,
@@ -113,6 +105,7 @@ records! {
         ID: "id" @ 112,
         UUID: "uuid" @ 120,
         NAME: "name" @ 136,
+        IS_VISIBLE: "isCudaVisible" @ 144,
         IS_MIG: "isMigEnabled" @ 145,
         MIG_UUID: "migUuid" @ 160,
     }
@@ -149,9 +142,6 @@ macro_rules! values {
 }
 
 values! {
-    MARKER_INSTANT: "CUPTI_ACTIVITY_FLAG_MARKER_INSTANTANEOUS" = 1,
-    MARKER_START: "CUPTI_ACTIVITY_FLAG_MARKER_START" = 2,
-    MARKER_END: "CUPTI_ACTIVITY_FLAG_MARKER_END" = 4,
     API_CUDA: "CUPTI_ACTIVITY_COMPUTE_API_CUDA" = 1,
     API_MPS: "CUPTI_ACTIVITY_COMPUTE_API_CUDA_MPS" = 2,
     SWITCH_START: "CUPTI_COMPUTE_ENGINE_CTX_SWITCH_OPERATION_START" = 1,

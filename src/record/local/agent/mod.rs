@@ -2,8 +2,10 @@
 //! decoding them to the recorder.
 //!
 //! ```text
-//! CUPTI ── full buffers ──> tracer ── messages ──> outbox ── socket ──> recorder
-//!   ^──── empty buffers ──────┘
+//!   v──── empty buffers ──────┐
+//! CUPTI ── full buffers ──> tracer ─────┐
+//!                                       ├──> outbox ── socket ──> recorder
+//! program ──> nvtx ──> ranges ──> range_log
 //! ```
 //!
 //! It runs inside other people's programs, and must never harm one. It does not wait for the
@@ -18,15 +20,25 @@
 #![allow(dead_code)]
 
 #[cfg(any(agent, test))]
+mod buffers;
+#[cfg(any(agent, test))]
 mod cupti;
 pub mod cupti_search;
 #[cfg(any(agent, test))]
 mod entry;
 #[cfg(any(agent, test))]
+mod guard;
+#[cfg(any(agent, test))]
 mod launch_calls;
 pub mod layout;
 #[cfg(any(agent, test))]
+mod nvtx;
+#[cfg(any(agent, test))]
 mod outbox;
+#[cfg(any(agent, test))]
+mod range_log;
+#[cfg(any(agent, test))]
+mod ranges;
 #[cfg(any(agent, test))]
 mod system;
 #[cfg(any(agent, test))]

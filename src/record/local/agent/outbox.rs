@@ -4,17 +4,17 @@
 //! does not fit is refused.
 
 use std::collections::VecDeque;
-use std::path::PathBuf;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
+use std::path::Path;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::guard::lock;
 use super::system::{self, RecorderSocket};
 use super::wire::OutgoingMessage;
 
 const CAPACITY_BYTES: usize = 128 << 20;
 /// Kept back from batches, for the messages that count what was dropped.
 const RESERVE_BYTES: usize = 1 << 20;
-const LONGEST_CONNECT: Duration = Duration::from_secs(2);
 /// At exit, the agent waits while the recorder makes progress, but never longer than these.
 const LONGEST_STALL: Duration = Duration::from_secs(2);
 const LONGEST_DRAIN: Duration = Duration::from_secs(5);
@@ -35,35 +35,29 @@ pub struct Outbox {
     changed: Condvar,
 }
 
-/// Ignores poisoning, since a panic elsewhere must not spread.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Outbox {
-    /// Starts the sending thread. Gives nothing if the recorder cannot be reached in time.
-    pub fn connect(path: PathBuf) -> Option<Arc<Self>> {
-        let (sender, connected) = mpsc::channel();
-
-        // Even connecting can block, if the recorder is stopped.
-        let spawned = system::spawn(move || {
-            let Some(socket) = RecorderSocket::connect(&path) else {
-                return;
-            };
-            let outbox = Arc::new(Self {
-                socket,
-                queue: Mutex::default(),
-                changed: Condvar::new(),
-            });
-
-            if sender.send(outbox.clone()).is_ok() {
-                outbox.deliver();
-            }
-            socket.close();
+    /// Starts the sending thread. Gives nothing if the recorder cannot be reached at once.
+    ///
+    /// It must not wait for that thread. Where a library starts CUDA as it is loaded, no new thread
+    /// runs until the loading has ended.
+    pub fn connect(path: &Path) -> Option<Arc<Self>> {
+        let socket = RecorderSocket::connect(path)?;
+        let outbox = Arc::new(Self {
+            socket,
+            queue: Mutex::default(),
+            changed: Condvar::new(),
         });
 
-        spawned.ok()?;
-        connected.recv_timeout(LONGEST_CONNECT).ok()
+        let threads_outbox = outbox.clone();
+        let spawned = system::spawn(move || {
+            threads_outbox.deliver();
+            socket.close();
+        });
+        if spawned.is_err() {
+            socket.close();
+            return None;
+        }
+        Some(outbox)
     }
 
     /// Sends messages until the recorder has gone.

@@ -4,30 +4,60 @@
 
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int, c_long, c_void};
 use std::fs::File;
 use std::io;
 use std::mem::ManuallyDrop;
-use std::os::fd::{FromRawFd, IntoRawFd};
+use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::ptr::NonNull;
+use std::ptr::{NonNull, null_mut};
 
 const RTLD_LAZY: c_int = 1;
 const CLOCK_BOOTTIME: c_int = 7;
 const MSG_NOSIGNAL: c_int = 0x4000;
 const SIG_SETMASK: c_int = 2;
+const AF_UNIX: u16 = 1;
+const SOCK_STREAM: c_int = 1;
+const SOCK_NONBLOCK: c_int = 0x800;
+const SOCK_CLOEXEC: c_int = 0x8_0000;
+const PROT_NONE: c_int = 0;
+const MAP_PRIVATE: c_int = 2;
+/// The C library has had a function for this call only since 2019.
+const SYS_GETTID: c_long = if cfg!(target_arch = "x86_64") {
+    186
+} else {
+    178
+};
 
 /// A `sigset_t`.
 type SignalSet = [u64; 16];
 type Handler = extern "C" fn();
 
+/// A `sockaddr_un`.
+#[repr(C)]
+struct SocketAddress {
+    family: u16,
+    path: [u8; 108],
+}
+
 unsafe extern "C" {
     fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
     fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
     fn dlerror() -> *const c_char;
-    fn clock_gettime(clock: c_int, time: &mut [std::ffi::c_long; 2]) -> c_int;
+    fn clock_gettime(clock: c_int, time: &mut [c_long; 2]) -> c_int;
+    fn syscall(number: c_long, ...) -> c_long;
+    fn mmap(
+        address: *mut c_void,
+        length: usize,
+        protection: c_int,
+        flags: c_int,
+        descriptor: c_int,
+        offset: c_long,
+    ) -> *mut c_void;
+    safe fn socket(family: c_int, kind: c_int, protocol: c_int) -> c_int;
+    fn connect(socket: c_int, address: &SocketAddress, length: u32) -> c_int;
     fn send(socket: c_int, bytes: *const c_void, length: usize, flags: c_int) -> isize;
     fn close(descriptor: c_int) -> c_int;
     fn sigfillset(set: &mut SignalSet) -> c_int;
@@ -49,6 +79,20 @@ pub fn now() -> i64 {
 
     let [seconds, nanoseconds] = time;
     seconds as i64 * 1_000_000_000 + nanoseconds as i64
+}
+
+/// The id that the system, and CUPTI, give the calling thread.
+pub fn thread_id() -> u32 {
+    // SAFETY: this call has no arguments and cannot fail.
+    unsafe { syscall(SYS_GETTID) as u32 }
+}
+
+/// Makes the file show in /proc/PID/maps of this process and its forked children.
+pub fn map_for_good(path: &Path) -> io::Result<()> {
+    let file = File::open(path)?;
+    // SAFETY: the system chooses a free address, and nothing can be read or written there.
+    unsafe { mmap(null_mut(), 1, PROT_NONE, MAP_PRIVATE, file.as_raw_fd(), 0) };
+    Ok(())
 }
 
 /// Starts a thread that takes no signals, since those are the traced program's.
@@ -125,8 +169,9 @@ struct FileIdentity {
 }
 
 impl RecorderSocket {
+    /// Fails where it would have to wait, as when a stopped recorder's queue is full.
     pub fn connect(path: &Path) -> Option<Self> {
-        let descriptor = UnixStream::connect(path).ok()?.into_raw_fd();
+        let descriptor = connect_at_once(path)?.into_raw_fd();
         Some(Self {
             descriptor,
             identity: identity_of(descriptor)?,
@@ -166,6 +211,32 @@ impl RecorderSocket {
             unsafe { close(self.descriptor) };
         }
     }
+}
+
+fn connect_at_once(path: &Path) -> Option<UnixStream> {
+    let mut address = SocketAddress {
+        family: AF_UNIX,
+        path: [0; _],
+    };
+    let path = path.as_os_str().as_encoded_bytes();
+    address.path.get_mut(..path.len())?.copy_from_slice(path);
+
+    let kind = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
+    let descriptor = socket(AF_UNIX.into(), kind, 0);
+    if descriptor < 0 {
+        return None;
+    }
+    // SAFETY: the descriptor is new, and nothing else owns it.
+    let stream = unsafe { UnixStream::from_raw_fd(descriptor) };
+
+    // SAFETY: the length is that of the address.
+    let status = unsafe { connect(descriptor, &address, size_of::<SocketAddress>() as u32) };
+    if status != 0 {
+        return None;
+    }
+
+    stream.set_nonblocking(false).ok()?;
+    Some(stream)
 }
 
 fn identity_of(descriptor: c_int) -> Option<FileIdentity> {

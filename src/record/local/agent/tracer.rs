@@ -10,10 +10,13 @@
 //! buffer 3                        lent ── given back
 //!                       ^ complete until           ^ flush
 //! ```
+//!
+//! A profiler that the program starts, such as `torch.profiler`, puts its own buffers in the
+//! agent's place. The agent then stands aside, since each flush would make that profiler allocate
+//! another buffer.
 
 #![allow(unsafe_code)]
 
-use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -21,28 +24,21 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::cupti::{
-    BufferCompleted, BufferRequested, CUPTI_SUCCESS, Cupti, CuptiStatus, Subscription,
-};
+use super::buffers::Buffers;
+use super::cupti::{BufferCompleted, BufferRequested, CUPTI_SUCCESS, Cupti, CuptiStatus};
+use super::guard::lock;
 use super::launch_calls::LaunchCalls;
 use super::layout::{self, CuptiRecord};
-use super::outbox::{Outbox, lock};
+use super::outbox::Outbox;
+use super::range_log;
 use super::system::{now, spawn};
-use super::wire::{self, AgentProgress, OutgoingMessage};
+use super::wire::{self, AgentProgress, LONGEST_NAME, OutgoingMessage};
 
 const FLUSH_PERIOD: Duration = Duration::from_millis(150);
-/// CUPTI keeps a buffer until it is full whenever one of its kernels still runs, as in a busy
-/// program one always does. So buffers are sized to fill in about one period.
-const SMALLEST_BUFFER: usize = 16 << 10;
-const LARGEST_BUFFER: usize = 1 << 20;
-const FIRST_BUFFER: usize = 4 * SMALLEST_BUFFER;
-/// CUPTI demands this of its buffers.
-const BUFFER_ALIGNMENT: usize = 8;
 
 /// An ordinary flush leaves out the buffers whose work has not ended.
 const ORDINARY_FLUSH: u32 = 0;
 const LONGEST_LAST_FLUSH: Duration = Duration::from_secs(5);
-const LONGEST_NAME: usize = 1 << 16;
 /// The clocks are compared this many times, and the quickest comparison counts.
 const CLOCK_READINGS: usize = 5;
 /// The address that stands for no name.
@@ -73,14 +69,9 @@ pub struct Tracer {
     cupti: &'static Cupti,
     outbox: Arc<Outbox>,
     launch_calls: LaunchCalls,
-    /// Locked while flushing, and empty once tracing has ended.
-    subscription: Mutex<Option<Subscription>>,
-    /// The buffers that CUPTI holds.
-    lent: Mutex<Vec<LentBuffer>>,
-    /// The size of the next buffer to lend.
-    buffer_bytes: AtomicUsize,
-    /// How many bytes of records have come back in this period.
-    recent_bytes: AtomicUsize,
+    /// Locked while flushing.
+    phase: Mutex<Phase>,
+    pub buffers: Buffers,
     /// How many dropped records the recorder has yet to be told of.
     dropped: AtomicUsize,
     forks_under_way: AtomicUsize,
@@ -88,10 +79,12 @@ pub struct Tracer {
     has_seen_device: AtomicBool,
 }
 
-struct LentBuffer {
-    address: usize,
-    size: usize,
-    lent_at: i64,
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Tracing,
+    /// Another profiler has taken CUPTI.
+    StandingAside,
+    Ended,
 }
 
 /// The agent's clock and CUPTI's at one moment. The most exact reading sorts first.
@@ -108,7 +101,7 @@ impl Tracer {
         outbox: Arc<Outbox>,
         traces_calls: bool,
     ) -> Result<Self, CuptiStatus> {
-        let subscription = cupti.subscribe()?;
+        cupti.check_is_free()?;
         let launch_calls = if traces_calls {
             LaunchCalls::find(cupti)
         } else {
@@ -119,10 +112,8 @@ impl Tracer {
             cupti,
             outbox,
             launch_calls,
-            subscription: Mutex::new(Some(subscription)),
-            lent: Mutex::default(),
-            buffer_bytes: AtomicUsize::new(FIRST_BUFFER),
-            recent_bytes: AtomicUsize::new(0),
+            phase: Mutex::new(Phase::Tracing),
+            buffers: Buffers::new(),
             dropped: AtomicUsize::new(0),
             forks_under_way: AtomicUsize::new(0),
             has_seen_kernel: AtomicBool::new(false),
@@ -130,7 +121,7 @@ impl Tracer {
         })
     }
 
-    pub fn start(&self, callbacks: BufferCallbacks, traces_nvtx: bool) -> Result<(), CuptiStatus> {
+    pub fn start(&self, callbacks: BufferCallbacks) -> Result<(), CuptiStatus> {
         let cupti = self.cupti;
 
         // The recorder needs the clocks' offset before the first record.
@@ -148,46 +139,71 @@ impl Tracer {
         for kind in WANTED_KINDS {
             (cupti.enable)(kind);
         }
-        if traces_nvtx {
-            (cupti.enable)(layout::marker::KIND);
-        }
         self.launch_calls.enable(cupti);
         Ok(())
     }
 
-    /// Lets the program run on at full speed, and frees CUPTI for another profiler.
+    /// Lets the program run on at full speed, as far as that is safe.
     pub fn stop(&self) {
-        let mut subscription = lock(&self.subscription);
-        let Some(held) = subscription.take() else {
+        range_log::turn_off();
+
+        // While standing aside, what is turned on belongs to the other profiler.
+        let mut phase = lock(&self.phase);
+        let was_tracing = *phase == Phase::Tracing;
+        *phase = Phase::Ended;
+        if !was_tracing {
             return;
-        };
+        }
 
         self.launch_calls.disable(self.cupti);
         for kind in NEEDED_KINDS.into_iter().chain(WANTED_KINDS) {
-            (self.cupti.disable)(kind);
+            // Kernel records that go on coming are thrown away, as the outbox takes no more.
+            if kind != layout::kernel::KIND || self.cupti.can_turn_kernels_off() {
+                (self.cupti.disable)(kind);
+            }
         }
-        (self.cupti.disable)(layout::marker::KIND);
-        self.cupti.unsubscribe(held);
     }
 
     /// Runs until tracing has ended, or ends tracing when the recorder has gone.
     pub fn flush_periodically(&self) {
         while !self.outbox.is_cut_off() {
             std::thread::sleep(FLUSH_PERIOD);
+            range_log::flush();
 
-            let subscription = lock(&self.subscription);
-            if subscription.is_none() {
+            let mut phase = lock(&self.phase);
+            if *phase == Phase::Ended {
                 return;
             }
             if self.forks_under_way.load(SeqCst) > 0 {
                 continue;
             }
 
-            self.ask_for_missed_devices();
-            self.flush(ORDINARY_FLUSH);
-            self.fit_buffer_size_to_period();
+            *phase = self.next_phase(*phase);
+            if *phase == Phase::Tracing {
+                self.ask_for_missed_devices();
+                self.flush(ORDINARY_FLUSH);
+                self.buffers.fit_size_to_period();
+            } else {
+                // It is by a message that fails that the agent learns of the recorder's end.
+                self.outbox.post(OutgoingMessage::new(wire::RANGES, &[]));
+            }
         }
         self.stop();
+    }
+
+    /// Buffers also stand still in an idle program, so only another subscriber shows a takeover.
+    /// One that leaves the buffers to the agent is no obstacle, and shows so when they move again.
+    fn next_phase(&self, phase: Phase) -> Phase {
+        if self.buffers.take_has_moved() {
+            return Phase::Tracing;
+        }
+
+        if phase == Phase::Tracing && self.cupti.check_is_free() == Err(layout::HAS_SUBSCRIBER) {
+            let message = OutgoingMessage::new(wire::TAKEN_OVER, &[]);
+            self.outbox.post(message);
+            return Phase::StandingAside;
+        }
+        phase
     }
 
     /// Devices are announced when CUDA starts, which may have been before CUPTI listened.
@@ -202,16 +218,6 @@ impl Tracer {
         }
     }
 
-    /// The size follows the last period's records, but at most halves.
-    fn fit_buffer_size_to_period(&self) {
-        let recent = self.recent_bytes.swap(0, Relaxed);
-        let wanted = recent.max(self.buffer_bytes.load(Relaxed) / 2);
-
-        let size = wanted.clamp(SMALLEST_BUFFER, LARGEST_BUFFER);
-        self.buffer_bytes
-            .store(size.next_multiple_of(BUFFER_ALIGNMENT), Relaxed);
-    }
-
     /// Flushes for the last time, as the program exits.
     ///
     /// That is done on a thread, since a flush that hangs in the driver must not keep the program
@@ -219,15 +225,7 @@ impl Tracer {
     pub fn finish(&'static self) {
         let (done, finished) = std::sync::mpsc::channel();
         let last_flush = move || {
-            // The lock is held to the end of this block.
-            if let Some(_held) = lock(&self.subscription).take() {
-                // A buffer that even a forced flush leaves out has gone to a profiler that started
-                // later.
-                let has_all_buffers = self.flush(layout::FORCED_FLUSH);
-                if has_all_buffers {
-                    self.outbox.post(OutgoingMessage::new(wire::GOODBYE, &[]));
-                }
-            }
+            self.flush_for_last_time();
             // This fails only if the exit has stopped waiting.
             let _ = done.send(());
         };
@@ -238,15 +236,30 @@ impl Tracer {
         }
     }
 
+    fn flush_for_last_time(&self) {
+        range_log::flush();
+
+        let mut phase = lock(&self.phase);
+        // The other profiler may have been torn down by now, and a flush would call into it.
+        let is_tracing = *phase != Phase::Ended && self.next_phase(*phase) == Phase::Tracing;
+        *phase = Phase::Ended;
+        if !is_tracing {
+            return;
+        }
+
+        // A buffer that even a forced flush leaves out has gone to a profiler that started later.
+        let has_all_buffers = self.flush(layout::FORCED_FLUSH);
+        if has_all_buffers {
+            self.outbox.post(OutgoingMessage::new(wire::GOODBYE, &[]));
+        }
+    }
+
     /// Returns whether every buffer has come back.
     fn flush(&self, flags: u32) -> bool {
         let began = now();
         (self.cupti.flush_all)(flags);
 
-        let complete_until = lock(&self.lent)
-            .iter()
-            .map(|buffer| buffer.lent_at)
-            .fold(began, i64::min);
+        let complete_until = self.buffers.oldest_loan().unwrap_or(began).min(began);
         self.report_progress(complete_until);
         complete_until == began
     }
@@ -256,7 +269,7 @@ impl Tracer {
         self.forks_under_way.fetch_add(1, SeqCst);
 
         let began = Instant::now();
-        while self.subscription.try_lock().is_err() && began.elapsed() < FLUSH_PERIOD {
+        while self.phase.try_lock().is_err() && began.elapsed() < FLUSH_PERIOD {
             std::thread::yield_now();
         }
     }
@@ -300,60 +313,16 @@ impl Tracer {
         }
     }
 
-    /// Gives a buffer and its size. Without memory there is none, and CUPTI counts the records as
-    /// dropped.
-    pub fn lend_buffer(&self) -> Option<(*mut u8, usize)> {
-        let size = self.buffer_bytes.load(Relaxed);
-        let layout = Layout::from_size_align(size, BUFFER_ALIGNMENT).ok()?;
-        // SAFETY: the size is not zero.
-        let buffer = unsafe { alloc_zeroed(layout) };
-        if buffer.is_null() {
-            return None;
-        }
-
-        lock(&self.lent).push(LentBuffer {
-            address: buffer.addr(),
-            size,
-            lent_at: now(),
-        });
-        Some((buffer, size))
-    }
-
     /// Forwards a buffer's records, and frees it.
     ///
     /// # Safety
     /// CUPTI must have completed `buffer`, with `valid_bytes` of records in it.
     pub unsafe fn take_back(&self, buffer: *mut u8, valid_bytes: usize) {
-        // A buffer that another profiler lent is not the agent's to free.
-        let Some(size) = self.size_of_lent(buffer.addr()) else {
-            return;
-        };
-
-        // SAFETY: the buffer was allocated zeroed and with this size, and CUPTI is done with it.
-        unsafe { self.forward(std::slice::from_raw_parts(buffer, valid_bytes.min(size))) };
-        // It counts as lent until here, so that no progress is reported ahead of its records.
-        lock(&self.lent).retain(|lent| lent.address != buffer.addr());
-
-        // In a burst, buffers grow without waiting for the period's end.
-        let recent = self.recent_bytes.fetch_add(valid_bytes, Relaxed);
-        if recent > 2 * size {
-            let doubled = (2 * size).min(LARGEST_BUFFER);
-            self.buffer_bytes.fetch_max(doubled, Relaxed);
-        }
-
-        // SAFETY: this is the layout that `lend_buffer` checked and used.
+        // SAFETY: the caller's promise is the one that both calls need.
         unsafe {
-            dealloc(
-                buffer,
-                Layout::from_size_align_unchecked(size, BUFFER_ALIGNMENT),
-            );
+            self.buffers
+                .take_back(buffer, valid_bytes, |records| self.forward(records));
         }
-    }
-
-    fn size_of_lent(&self, address: usize) -> Option<usize> {
-        let lent = lock(&self.lent);
-        let buffer = lent.iter().find(|buffer| buffer.address == address)?;
-        Some(buffer.size)
     }
 
     /// Posts the records as one batch, with each name once, or else counts them all as dropped.
@@ -413,14 +382,6 @@ impl Tracer {
             layout::device::KIND => {
                 self.has_seen_device.store(true, Relaxed);
                 Some(pointer_at(layout::device::NAME))
-            }
-            layout::marker::KIND => {
-                let is_end = record.u32(layout::marker::FLAGS)? & layout::MARKER_END != 0;
-                if is_end {
-                    Some(NO_NAME)
-                } else {
-                    Some(pointer_at(layout::marker::NAME))
-                }
             }
             kind @ (layout::runtime_call::KIND | layout::driver_call::KIND) => {
                 let function = record.u32(layout::runtime_call::FUNCTION)?;

@@ -8,18 +8,19 @@
 //! entry:    label: u32 | length: u32 | bytes      (some payloads are a series of these)
 //! ```
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 
 /// The path of the recorder's socket.
 pub const SOCKET_VARIABLE: &str = "GPULANES_AGENT_SOCKET";
 /// The libcupti that the user has chosen.
 pub const CUPTI_VARIABLE: &str = "GPULANES_AGENT_CUPTI";
-/// The newest major CUDA version that the driver runs.
-pub const DRIVER_VARIABLE: &str = "GPULANES_AGENT_DRIVER";
-/// What to trace besides work on the GPU: [`CALLS_EXTRA`], [`NVTX_EXTRA`], both or neither.
-pub const EXTRAS_VARIABLE: &str = "GPULANES_AGENT_EXTRAS";
-pub const CALLS_EXTRA: &str = "calls";
-pub const NVTX_EXTRA: &str = "nvtx";
+/// The newest major version of CUPTI that suits the driver and the GPUs.
+pub const NEWEST_CUPTI_VARIABLE: &str = "GPULANES_AGENT_NEWEST_CUPTI";
+/// Is set if the calls that launch work are to be traced.
+pub const CALLS_VARIABLE: &str = "GPULANES_AGENT_CALLS";
+/// A file beside the socket. A process that has started CUDA maps it, and so do its forked children.
+pub const STARTED_FILE: &str = "cuda-has-started";
 
 /// These and [`RANK_VARIABLES`] are all that is ever read from the environment of a process. Other
 /// variables may hold secrets.
@@ -52,11 +53,20 @@ pub const PROGRESS: u8 = 3;
 pub const REFUSAL: u8 = 4;
 /// Has no payload, and says that everything has been sent.
 pub const GOODBYE: u8 = 5;
+/// Entries with a [`RangeEvent`] each.
+pub const RANGES: u8 = 6;
+/// How many ranges and marks there was no room for, as a `u64`.
+pub const RANGES_DROPPED: u8 = 7;
+/// Has no payload, and says that another profiler in the process has taken CUPTI.
+pub const TAKEN_OVER: u8 = 8;
 
 /// The label of a name in a batch.
 pub const NAME: u32 = u32::MAX;
 /// The label of a record that has no name.
 pub const UNNAMED: u32 = u32::MAX - 1;
+
+/// Longer names are cut.
+pub const LONGEST_NAME: usize = 1 << 16;
 
 const HEADER_BYTES: usize = 5;
 const ENTRY_HEADER_BYTES: usize = 8;
@@ -77,13 +87,27 @@ impl OutgoingMessage {
 
     /// Returns false, and adds nothing, where memory has run out.
     pub fn add_entry(&mut self, label: u32, bytes: &[u8]) -> bool {
-        let has_room = self.reserve(ENTRY_HEADER_BYTES + bytes.len());
+        self.add_entry_of_parts(label, bytes, &[])
+    }
+
+    fn add_entry_of_parts(&mut self, label: u32, head: &[u8], tail: &[u8]) -> bool {
+        let length = head.len() + tail.len();
+        let has_room = self.reserve(ENTRY_HEADER_BYTES + length);
         if has_room {
             self.0.extend(label.to_ne_bytes());
-            self.0.extend((bytes.len() as u32).to_ne_bytes());
-            self.0.extend(bytes);
+            self.0.extend((length as u32).to_ne_bytes());
+            self.0.extend(head);
+            self.0.extend(tail);
         }
         has_room
+    }
+
+    pub fn byte_count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn has_payload(&self) -> bool {
+        self.0.len() > HEADER_BYTES
     }
 
     pub fn into_bytes(mut self) -> Vec<u8> {
@@ -170,6 +194,89 @@ impl AgentProgress {
             cupti_error,
             complete_until,
             dropped,
+        })
+    }
+}
+
+/// Joins the start of a range to its end.
+pub type RangeId = u64;
+pub const NO_RANGE: RangeId = 0;
+
+/// One call of NVTX.
+#[derive(Debug, PartialEq)]
+pub struct RangeEvent<'a> {
+    pub kind: RangeEventKind,
+    pub id: RangeId,
+    /// Nanoseconds of `CLOCK_BOOTTIME`.
+    pub time: i64,
+    pub thread: u32,
+    pub name: RangeName<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RangeEventKind {
+    Start,
+    End,
+    Mark,
+    /// Gives a name that later events call by this event's id.
+    Name,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum RangeName<'a> {
+    Text(Cow<'a, [u8]>),
+    /// The id of an earlier [`RangeEventKind::Name`].
+    Number(u64),
+}
+
+impl RangeName<'_> {
+    pub const NONE: Self = Self::Text(Cow::Borrowed(&[]));
+
+    /// Is empty for a name that is given by number.
+    pub fn text(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text,
+            Self::Number(_) => &[],
+        }
+    }
+}
+
+impl<'a> RangeEvent<'a> {
+    /// By their labels.
+    const KINDS: [RangeEventKind; 4] = [
+        RangeEventKind::Start,
+        RangeEventKind::End,
+        RangeEventKind::Mark,
+        RangeEventKind::Name,
+    ];
+
+    /// Returns false where memory has run out.
+    pub fn add_to(&self, batch: &mut OutgoingMessage) -> bool {
+        let name_number = match self.name {
+            RangeName::Text(_) => NO_RANGE,
+            RangeName::Number(number) => number,
+        };
+
+        let fields = [self.id, self.time as u64, self.thread.into(), name_number];
+        let head = fields.map(u64::to_ne_bytes);
+        batch.add_entry_of_parts(self.kind as u32, head.as_flattened(), self.name.text())
+    }
+
+    pub fn parse(entry: &PayloadEntry<'a>) -> Option<Self> {
+        let (head, text) = entry.bytes.split_at_checked(size_of::<[u64; 4]>())?;
+        let fields: [[u8; 8]; 4] = head.as_chunks().0.try_into().ok()?;
+        let [id, time, thread, name_number] = fields.map(u64::from_ne_bytes);
+
+        let name = match name_number {
+            NO_RANGE => RangeName::Text(Cow::Borrowed(text)),
+            number => RangeName::Number(number),
+        };
+        Some(Self {
+            kind: *Self::KINDS.get(entry.label as usize)?,
+            id,
+            time: time as i64,
+            thread: thread as u32,
+            name,
         })
     }
 }

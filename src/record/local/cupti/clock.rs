@@ -23,6 +23,9 @@
 //!
 //! Each stamp is then tried with both offsets. The wrong one moves it by the whole step: into the
 //! future, which is impossible, or into the past. So the latest possible result is the right one.
+//!
+//! NVTX ranges are stamped with the agent's clock. Which calls lie in a range is a matter of less
+//! than a microsecond, so the ranges are moved by whatever change has been ignored for the calls.
 
 use crate::model::{MILLISECOND, Ns, SECOND, Span};
 use crate::record::local::agent::wire::AgentProgress;
@@ -30,6 +33,8 @@ use crate::record::local::clock::RecordingClock;
 
 /// Following the noise of each comparison would push neighbouring kernels into one another.
 const IGNORED_DRIFT: Ns = 5_000;
+/// The same for ranges, which have no kernels to push.
+const IGNORED_DRIFT_OF_RANGES: Ns = 100;
 /// A larger change is a step, and a smaller one is drift.
 const SMALLEST_STEP: Ns = 100 * MILLISECOND;
 /// How far in the future a time may lie. CUPTI interpolates the GPU's times, so some do.
@@ -43,6 +48,8 @@ pub struct CuptiClock {
     recording: RecordingClock,
     /// What is added to a stamp to give the recording's time.
     offset: Ns,
+    /// How much later CUPTI's stamps land than the agent's own of the same moment.
+    ignored_change: Ns,
     /// The latest step, until the records from before it are in.
     step: Option<CuptiClockStep>,
     has_compared: bool,
@@ -61,6 +68,7 @@ impl CuptiClock {
         Self {
             recording,
             offset: -recording.wall_at_start,
+            ignored_change: 0,
             step: None,
             has_compared: false,
         }
@@ -82,7 +90,11 @@ impl CuptiClock {
         let measured = now.saturating_sub(progress.cupti_now);
         let change = measured.abs_diff(self.offset);
         let noise = (progress.cupti_error + IGNORED_DRIFT) as u64;
-        if progress.cupti_now <= 0 || change <= noise {
+        if progress.cupti_now <= 0 {
+            return false;
+        }
+        if change <= noise {
+            self.note_ignored_change(self.offset - measured, progress.cupti_error);
             return false;
         }
 
@@ -94,7 +106,19 @@ impl CuptiClock {
             });
         }
         self.offset = measured;
+        self.ignored_change = 0;
         is_step
+    }
+
+    fn note_ignored_change(&mut self, change: Ns, error: Ns) {
+        if (change - self.ignored_change).abs() > error + IGNORED_DRIFT_OF_RANGES {
+            self.ignored_change = change;
+        }
+    }
+
+    /// The recording's time for a stamp of the agent's own clock.
+    pub fn time_of_agent(&self, stamp: Ns) -> Ns {
+        self.recording.time_of(stamp) + self.ignored_change
     }
 
     /// Gives nothing for CUPTI's zeros, which mean "no time", or for times outside the recording.
@@ -149,6 +173,18 @@ mod tests {
             cupti_error: 50,
             complete_until: now - SECOND,
             dropped: 0,
+        }
+    }
+
+    #[test]
+    fn a_range_and_a_call_of_one_moment_get_one_time() {
+        for cupti_ahead in [0, 3_000, -4_000, 80_000] {
+            let mut clock = CuptiClock::new(RECORDING);
+            let progress = progress_at(SECOND, cupti_ahead);
+            clock.compare(&progress);
+
+            let call = clock.time(progress.cupti_now as u64, SECOND);
+            assert_eq!(call, Some(clock.time_of_agent(progress.now)));
         }
     }
 

@@ -9,15 +9,16 @@ use super::batch::{ForwardedRecord, RecordBatch};
 use super::clock::CuptiClock;
 use super::devices::ProcessDevices;
 use super::gpu_work::{CuptiTransfer, WorkOffsets, arguments_of, launch_shape};
-use super::ranges::{JoinedRange, OpenRanges, RangeStart};
+use super::ranges::{JoinedRange, NO_NAME, RangeJoiner};
 use super::turns::{CuptiSwitch, OpenTurns, PairedTurn, SwitchDirection};
 use crate::model::{
     Detail, EventKind, NO_ARGUMENTS, NO_CORRELATION, Ns, RangeKind, SourceProcessId, Span, Stream,
     TrackKey, TrackKind,
 };
 use crate::record::local::agent::layout::{
-    self, CuptiRecord, copy, driver_call, kernel, marker, memset, peer_copy, runtime_call, switch,
+    self, CuptiRecord, copy, driver_call, kernel, memset, peer_copy, runtime_call, switch,
 };
+use crate::record::local::agent::wire::{self, RangeEvent};
 use crate::record::local::chunk_builder::ChunkBuilder;
 use crate::record::local::clock::RecordingClock;
 use crate::record::warnings::RecordWarning;
@@ -29,7 +30,7 @@ pub struct RecordDecoder {
     pub devices: ProcessDevices,
     process: SourceProcessId,
     pid: u32,
-    open_ranges: OpenRanges,
+    ranges: RangeJoiner,
     open_turns: OpenTurns,
     /// The recording's time when the batch in hand began to be decoded.
     now: Ns,
@@ -42,7 +43,7 @@ impl RecordDecoder {
             devices: ProcessDevices::new(process),
             process,
             pid,
-            open_ranges: OpenRanges::default(),
+            ranges: RangeJoiner::default(),
             open_turns: OpenTurns::default(),
             now: 0,
         }
@@ -52,7 +53,7 @@ impl RecordDecoder {
         self.now = builder.clock.now();
 
         let mut names: Vec<BatchName> = batch.names().map(BatchName::new).collect();
-        let mut no_name = BatchName::new("(no name)".into());
+        let mut no_name = BatchName::new(NO_NAME.into());
         let mut switches = Vec::new();
         let mut untimed_count = 0;
 
@@ -70,7 +71,6 @@ impl RecordDecoder {
                 Some(runtime_call::KIND | driver_call::KIND) => {
                     self.add_call(&mut builder.draft, record, name)
                 }
-                Some(marker::KIND) => self.add_marker(&mut builder.draft, record, &name.text),
                 Some(switch::KIND) => self.add_switch(&mut switches, record),
                 _ => continue,
             };
@@ -81,9 +81,6 @@ impl RecordDecoder {
         builder.warn_many(RecordWarning::UntimedRecords, untimed_count);
 
         self.add_turns(builder, switches);
-        if self.open_ranges.is_overfull() {
-            self.close_ranges(builder);
-        }
     }
 
     fn span_in(&self, record: CuptiRecord, start_offset: usize, end_offset: usize) -> Option<Span> {
@@ -194,31 +191,24 @@ impl RecordDecoder {
         Some(())
     }
 
-    /// A marker is the start or the end of an NVTX range, or an instant.
-    fn add_marker(&mut self, draft: &mut Draft, record: CuptiRecord, name: &str) -> Option<()> {
-        let flags = record.u32(marker::FLAGS)?;
-        let id = record.u32(marker::ID)?;
-        let time = self.time_in(record, marker::TIME)?;
-        let start = RangeStart {
-            time,
-            name: name.to_owned(),
-            thread: record.u32(marker::THREAD)?,
-        };
+    /// Decodes the payload of a [`wire::RANGES`] message.
+    pub fn decode_ranges(&mut self, builder: &mut ChunkBuilder, payload: &[u8]) {
+        for entry in wire::entries(payload) {
+            let Some(event) = RangeEvent::parse(&entry) else {
+                continue;
+            };
 
-        let finished_range = if flags & layout::MARKER_START != 0 {
-            self.open_ranges.add_start(id, start)
-        } else if flags & layout::MARKER_END != 0 {
-            self.open_ranges.add_end(id, time)
-        } else if flags & layout::MARKER_INSTANT != 0 {
-            Some(start.into_tick())
-        } else {
-            None
-        };
-
-        if let Some(range) = finished_range {
-            self.add_range(draft, &range);
+            let time = self.clock.time_of_agent(event.time);
+            if let Some(range) = self.ranges.add(&event, time) {
+                self.add_range(&mut builder.draft, &range);
+            }
         }
-        Some(())
+
+        let startless_count = self.ranges.take_startless_count();
+        builder.warn_many(RecordWarning::RangesWithoutStart, startless_count);
+        if self.ranges.is_overfull() {
+            self.close_ranges(builder);
+        }
     }
 
     fn add_range(&self, draft: &mut Draft, range: &JoinedRange) {
@@ -236,14 +226,13 @@ impl RecordDecoder {
         event.add_to(draft);
     }
 
-    /// Gives up on the ranges of which only one half has come.
+    /// Gives up on the ranges that have not ended.
     pub fn close_ranges(&mut self, builder: &mut ChunkBuilder) {
-        let OpenRanges { starts, ends } = std::mem::take(&mut self.open_ranges);
-        builder.warn_many(RecordWarning::RangesWithoutEnd, starts.len() as u64);
-        builder.warn_many(RecordWarning::RangesWithoutStart, ends.len() as u64);
+        let ticks = self.ranges.take_open_as_ticks();
+        builder.warn_many(RecordWarning::RangesWithoutEnd, ticks.len() as u64);
 
-        for start in starts.into_values() {
-            self.add_range(&mut builder.draft, &start.into_tick());
+        for tick in ticks {
+            self.add_range(&mut builder.draft, &tick);
         }
     }
 

@@ -97,6 +97,10 @@ impl ProcessDevices {
         let Some(id) = record.u32(device::ID) else {
             return;
         };
+        // CUPTI also describes what `CUDA_VISIBLE_DEVICES` hides, under numbers that mean nothing.
+        if record.u8(device::IS_VISIBLE) == Some(0) {
+            return;
+        }
 
         let info = GpuInfo {
             name,

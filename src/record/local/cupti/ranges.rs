@@ -1,17 +1,17 @@
-//! Joins the start and the end of each NVTX range. They are separate records, in either order.
+//! Joins the start and the end of each NVTX range, and finds the names that are given by number.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use crate::model::{Ns, Span};
+use crate::record::local::agent::wire::{RangeEvent, RangeEventKind, RangeId, RangeName};
 
-/// Halves that never find their partner must not pile up.
-const MOST_OPEN_HALVES: usize = 1 << 16;
-
-pub struct RangeStart {
-    pub time: Ns,
-    pub name: String,
-    pub thread: u32,
-}
+/// Ranges that never end must not pile up.
+const MOST_OPEN_RANGES: usize = 1 << 16;
+/// A program that registers so many names uses each right away, so the oldest can go.
+const MOST_NUMBERED_NAMES: usize = 1 << 17;
+pub const NO_NAME: &str = "(no name)";
 
 pub struct JoinedRange {
     pub span: Span,
@@ -19,49 +19,74 @@ pub struct JoinedRange {
     pub thread: u32,
 }
 
-impl RangeStart {
-    fn ended_at(self, end: Ns) -> JoinedRange {
-        JoinedRange {
-            span: Span::new(self.time, end.max(self.time)),
-            name: self.name,
-            thread: self.thread,
-        }
-    }
-
-    /// A range of no length, at the start.
-    pub fn into_tick(self) -> JoinedRange {
-        let time = self.time;
-        self.ended_at(time)
-    }
-}
-
-/// The halves that wait for their partner, by the id of their range.
 #[derive(Default)]
-pub struct OpenRanges {
-    pub starts: FxHashMap<u32, RangeStart>,
-    pub ends: FxHashMap<u32, Ns>,
+pub struct RangeJoiner {
+    /// The ranges that have not ended, each with no length so far.
+    open: FxHashMap<RangeId, JoinedRange>,
+    names_by_number: BTreeMap<u64, String>,
+    startless_count: u64,
 }
 
-impl OpenRanges {
-    /// Gives the whole range if its end has already come.
-    pub fn add_start(&mut self, id: u32, start: RangeStart) -> Option<JoinedRange> {
-        if let Some(end) = self.ends.remove(&id) {
-            return Some(start.ended_at(end));
+impl RangeJoiner {
+    /// Gives the range or the mark that the event completes.
+    pub fn add(&mut self, event: &RangeEvent, time: Ns) -> Option<JoinedRange> {
+        match event.kind {
+            RangeEventKind::Mark => return Some(self.tick_of(event, time)),
+            RangeEventKind::End => return self.end(event.id, time),
+            RangeEventKind::Start => {
+                self.open.insert(event.id, self.tick_of(event, time));
+            }
+            RangeEventKind::Name => self.learn_name(event),
         }
-        self.starts.insert(id, start);
         None
     }
 
-    /// Gives the whole range if its start has already come.
-    pub fn add_end(&mut self, id: u32, end: Ns) -> Option<JoinedRange> {
-        if let Some(start) = self.starts.remove(&id) {
-            return Some(start.ended_at(end));
+    fn end(&mut self, id: RangeId, time: Ns) -> Option<JoinedRange> {
+        let Some(mut range) = self.open.remove(&id) else {
+            self.startless_count += 1;
+            return None;
+        };
+
+        range.span.end = range.span.end.max(time);
+        Some(range)
+    }
+
+    fn tick_of(&self, event: &RangeEvent, time: Ns) -> JoinedRange {
+        JoinedRange {
+            span: Span::new(time, time),
+            name: self.text_of(&event.name),
+            thread: event.thread,
         }
-        self.ends.insert(id, end);
-        None
+    }
+
+    fn learn_name(&mut self, event: &RangeEvent) {
+        let text = self.text_of(&event.name);
+        self.names_by_number.insert(event.id, text);
+
+        if self.names_by_number.len() > MOST_NUMBERED_NAMES {
+            self.names_by_number.pop_first();
+        }
+    }
+
+    fn text_of(&self, name: &RangeName) -> String {
+        let text = match name {
+            RangeName::Text(bytes) if bytes.is_empty() => None,
+            RangeName::Text(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            RangeName::Number(number) => self.names_by_number.get(number).cloned(),
+        };
+        text.unwrap_or_else(|| NO_NAME.into())
+    }
+
+    /// How many ends have come without their start since the last call.
+    pub fn take_startless_count(&mut self) -> u64 {
+        std::mem::take(&mut self.startless_count)
     }
 
     pub fn is_overfull(&self) -> bool {
-        self.starts.len() + self.ends.len() > MOST_OPEN_HALVES
+        self.open.len() > MOST_OPEN_RANGES
+    }
+
+    pub fn take_open_as_ticks(&mut self) -> Vec<JoinedRange> {
+        std::mem::take(&mut self.open).into_values().collect()
     }
 }

@@ -59,6 +59,7 @@ impl AgentSession {
                 waiting: Vec::new(),
                 complete_until: now,
                 has_sent_all: false,
+                is_taken_over: false,
             });
         }
     }
@@ -77,6 +78,7 @@ impl AgentSession {
 
     pub fn end(self, builder: &mut ChunkBuilder, processes: &mut ProcessTable, end: SessionEnd) {
         let Some(mut traced) = self.traced else {
+            builder.warn(RecordWarning::AgentNeverGreeted { pid: self.pid });
             return;
         };
 
@@ -93,7 +95,9 @@ impl AgentSession {
             process.see_gone();
         }
 
-        if let Some(span) = incomplete {
+        if let Some(span) = incomplete
+            && !traced.is_taken_over
+        {
             warn_of_missing_kernels(builder, process.label(), span.duration(), end);
         }
     }
@@ -140,6 +144,8 @@ struct TracedProcess {
     /// All that was launched before this time has been decoded or counted as dropped.
     complete_until: Ns,
     has_sent_all: bool,
+    /// Whether another profiler holds CUPTI, which has been warned of.
+    is_taken_over: bool,
 }
 
 struct WaitingBatch {
@@ -177,6 +183,17 @@ impl TracedProcess {
                     reason: String::from_utf8_lossy(&message.payload).into_owned(),
                 });
             }
+            wire::RANGES => self.decoder.decode_ranges(builder, &message.payload),
+            wire::RANGES_DROPPED => {
+                if let Ok(count) = message.payload.try_into() {
+                    let warning = RecordWarning::RangesDropped(process.label());
+                    builder.warn_many(warning, u64::from_ne_bytes(count));
+                }
+            }
+            wire::TAKEN_OVER => {
+                self.is_taken_over = true;
+                builder.warn(RecordWarning::CuptiTakenOver(process.label()));
+            }
             wire::GOODBYE => self.has_sent_all = true,
             _ => {}
         }
@@ -210,6 +227,7 @@ impl TracedProcess {
         now: Ns,
     ) {
         process.seen.is_traced = true;
+        self.is_taken_over = false;
 
         let has_clock_stepped = self.decoder.clock.compare(progress);
         if has_clock_stepped {

@@ -7,6 +7,7 @@ mod tracing;
 
 use std::path::Path;
 
+use super::agent::cupti_search;
 use super::{jetson, nvml};
 use crate::record::check::Check;
 
@@ -27,7 +28,9 @@ pub fn examine(chosen_cupti: Option<&Path>) -> Vec<Check> {
 
     let nvml = opened.ok();
     let cuda_major = nvml.and_then(nvml::cuda_major);
-    checks.push(tracing::check_cupti(chosen_cupti, cuda_major));
+    let capabilities = nvml.map(nvml::capabilities).unwrap_or_default();
+    let newest_cupti = cupti_search::newest_major(cuda_major, capabilities);
+    checks.push(tracing::check_cupti(chosen_cupti, newest_cupti));
     checks.push(tracing::check_agent());
 
     let gpu_count = nvml.and_then(|nvml| nvml.device_count().ok()).unwrap_or(1);

@@ -9,29 +9,30 @@ use crate::record::local::injection::{CUDA_VARIABLE, other_profiler, unpack_agen
 const CUPTI: &str = "CUPTI";
 const AGENT: &str = "Agent";
 
-pub fn check_cupti(chosen: Option<&Path>, driver_major: Option<u32>) -> Check {
+pub fn check_cupti(chosen: Option<&Path>, newest_major: Option<u32>) -> Check {
     let library = match chosen {
         Some(chosen) => Some(chosen.to_owned()),
-        None => best_cupti(driver_major),
+        None => best_cupti(newest_major),
     };
     let Some(library) = library else {
         let finding = "No libcupti was found, so a command gets kernel lanes only if it brings \
                        its own, as PyTorch does.";
-        return unusable_cupti(finding, driver_major);
+        return unusable_cupti(finding, newest_major);
     };
 
     let path = library.display();
     if !looks_like_cupti(&library) {
         let finding = format!("{path} cannot be read, or is not libcupti.");
-        return unusable_cupti(&finding, driver_major);
+        return unusable_cupti(&finding, newest_major);
     }
 
     if let Some(own) = cupti_search::major_of(&library)
-        && let Some(driver) = driver_major
-        && own > driver
+        && let Some(newest) = newest_major
+        && own > newest
     {
-        let finding = format!("{path} is for CUDA {own}, and the driver runs only up to {driver}.");
-        return unusable_cupti(&finding, driver_major);
+        let finding =
+            format!("{path} is for CUDA {own}, and this driver or GPU needs {newest} or older.");
+        return unusable_cupti(&finding, newest_major);
     }
     Check::fine(
         CUPTI,
@@ -40,8 +41,8 @@ pub fn check_cupti(chosen: Option<&Path>, driver_major: Option<u32>) -> Check {
 }
 
 /// The one that the agent would choose in a program that has loaded no CUDA library.
-fn best_cupti(driver_major: Option<u32>) -> Option<PathBuf> {
-    let candidates = cupti_search::candidates(&[], |name| std::env::var_os(name), driver_major);
+fn best_cupti(newest_major: Option<u32>) -> Option<PathBuf> {
+    let candidates = cupti_search::candidates(&[], |name| std::env::var_os(name), newest_major);
     candidates.into_iter().next()
 }
 
@@ -52,9 +53,9 @@ fn looks_like_cupti(library: &Path) -> bool {
         && memchr::memmem::find(&bytes, b"cuptiActivityGetNextRecord").is_some()
 }
 
-fn unusable_cupti(finding: &str, driver_major: Option<u32>) -> Check {
+fn unusable_cupti(finding: &str, newest_major: Option<u32>) -> Check {
     // The package's name has no version from CUDA 13 on.
-    let package = match driver_major {
+    let package = match newest_major {
         Some(major @ ..=12) => format!("nvidia-cuda-cupti-cu{major}"),
         _ => "nvidia-cuda-cupti".into(),
     };

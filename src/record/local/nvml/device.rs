@@ -39,9 +39,13 @@ pub fn mig_instances(card: &Device<'static>) -> Vec<MigInstance> {
     instances
 }
 
+pub fn capability_of(handle: &Device) -> Option<(u32, u32)> {
+    let version = handle.cuda_compute_capability().ok()?;
+    Some((version.major as u32, version.minor as u32))
+}
+
 pub fn describe(handle: &Device, id: SampledDevice) -> GpuInfo {
-    let capability = handle.cuda_compute_capability().ok();
-    let capability = capability.map(|version| (version.major as u32, version.minor as u32));
+    let capability = capability_of(handle);
 
     // NVML counts the SMs of MIG instances only.
     let sm_count = if id.is_card() {

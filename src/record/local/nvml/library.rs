@@ -6,6 +6,8 @@ use std::time::Duration;
 use nvml_wrapper::Nvml;
 use nvml_wrapper::error::NvmlError;
 
+use super::device::capability_of;
+
 /// Without persistence mode, starting the driver on many GPUs takes seconds.
 const LONGEST_INIT: Duration = Duration::from_secs(60);
 
@@ -68,6 +70,17 @@ fn explain(error: &NvmlError) -> NvmlUnavailable {
             remedy: "Check that `nvidia-smi` works",
         },
     }
+}
+
+/// The compute capabilities of the cards that answer.
+pub fn capabilities(nvml: &Nvml) -> Vec<(u32, u32)> {
+    let mut capabilities = Vec::new();
+    for index in 0..nvml.device_count().unwrap_or(0) {
+        if let Ok(card) = nvml.device_by_index(index) {
+            capabilities.extend(capability_of(&card));
+        }
+    }
+    capabilities
 }
 
 /// The newest major version of CUDA that the driver runs.

@@ -17,5 +17,5 @@ mod time_shares;
 mod traffic;
 
 pub use device::mig_instances;
-pub use library::{NvmlUnavailable, cuda_major, open};
+pub use library::{NvmlUnavailable, capabilities, cuda_major, open};
 pub use sampler::{TimeBusySource, sample_card};
