@@ -40,20 +40,64 @@ int cuInit(unsigned flags) {
     return flags;
 }
 
-int cuDeviceGet(int *device, int ordinal) { return *device = ordinal; }
-int cuDevicePrimaryCtxRetain(void **context, int device) { return *context = busy_until, device; }
-int cuCtxSetCurrent(void *context) { return context == NULL; }
-int cuModuleLoadData(void **module, const void *image) { return *module = busy_until, image == NULL; }
-int cuModuleGetFunction(void **function, void *module, const char *name) { return *function = strdup(name), module == NULL; }
-int cuEventCreate(uint64_t **event, unsigned flags) { return *event = malloc(sizeof **event), flags; }
-int cuEventRecord(uint64_t *event, void *stream) { return *event = next_free(7, clock_ns(CLOCK_REALTIME)), stream != NULL; }
-int cuEventSynchronize(uint64_t *event) { return sleep_until(*event), 0; }
-int cuEventElapsedTime(float *milliseconds, uint64_t *start, uint64_t *end) { return *milliseconds = (*end - *start) / 1e6, 0; }
+/* The rest is what the hardware check calls. Device memory is plain memory, and all work goes to one stream. */
+enum { SM_COUNT = 108, NANOSECONDS_PER_ROUND = 20, STREAM = 7 };
 
-/* The kernel's one parameter is how long it runs. */
+struct block_report { uint64_t start, end, paused, sm; };
+static int is_capturing;
+static long graph_kernel_count;
+
+static int sms_under_cap(void) {
+    const char *cap = getenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE");
+    int pairs = SM_COUNT * (cap && is_mps_client() ? atoi(cap) : 100) / 200;
+    return pairs > 0 ? 2 * pairs : 2;
+}
+
+static int make_handle(void **handle) { return *handle = busy_until, 0; }
+
+int cuDeviceGet(int *device, int ordinal) { return *device = ordinal; }
+int cuDeviceGetAttribute(int *value, int attribute, int device) { return *value = sms_under_cap(), attribute != 16 || device; }
+int cuDevicePrimaryCtxRetain(void **context) { return make_handle(context); }
+int cuDevicePrimaryCtxReset_v2(int device) { return device; }
+int cuCtxSetCurrent(void *context) { return context == NULL; }
+int cuModuleLoadData(void **module) { return make_handle(module); }
+int cuModuleGetFunction(void **function, void *module, const char *name) { return *function = strdup(name), module == NULL; }
+int cuStreamCreate(void **stream) { return make_handle(stream); }
+int cuStreamSynchronize(void) { return sleep_until(busy_until[STREAM]), 0; }
+int cuMemAlloc_v2(void **memory, size_t bytes) { return *memory = malloc(bytes), 0; }
+int cuMemAllocHost_v2(void **memory, size_t bytes) { return cuMemAlloc_v2(memory, bytes); }
+int cuMemsetD8Async(void) { return fake_launch(MEMSET, NULL, 1000, 1, STREAM), 0; }
+int cuMemcpyHtoDAsync_v2(void) { return fake_launch(COPY, NULL, 1000, 1, STREAM), 0; }
+int cuStreamBeginCapture_v2(void) { return is_capturing = 1, 0; }
+int cuStreamEndCapture(void *stream, void **graph) { return is_capturing = 0, stream == NULL || make_handle(graph); }
+int cuGraphInstantiateWithFlags(void **runnable) { return make_handle(runnable); }
+
+int cuMemcpyDtoH_v2(void *target, const void *source, size_t bytes) {
+    memcpy(target, source, bytes);
+    sleep_until(fake_launch(COPY, NULL, 1000, 1, STREAM));
+    return 0;
+}
+
+int cuGraphLaunch(void) {
+    for (long index = 0; index < graph_kernel_count; index++) fake_launch(KERNEL, "fixed_work", 100, 1, STREAM);
+    return 0;
+}
+
+/* Runs the kernel of tests/hardware/workloads/driver.py. Outside MPS it is always switched out for half its time. */
 int cuLaunchKernel(const char *function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
                    unsigned block_z, unsigned shared, void *stream, uint64_t **parameters, void **extra) {
-    if (grid_x * grid_y * grid_z * block_x * block_y * block_z == 0 || shared || stream || extra) return 1;
-    fake_launch(KERNEL, function, *parameters[0], 1, 7);
+    if (grid_x * grid_y * grid_z * block_x * block_y * block_z == 0 || shared || !stream || extra) return 1;
+    if (is_capturing) return graph_kernel_count++, 0;
+
+    uint64_t work = *parameters[0] * NANOSECONDS_PER_ROUND;
+    uint64_t paused = is_mps_client() ? 0 : work;
+    uint64_t end = fake_launch(KERNEL, function, work + paused, 1, STREAM);
+    fclose(fopen(work_mark(), "w"));
+
+    struct block_report *reports = (struct block_report *)*parameters[1];
+    int sm_count = sms_under_cap();
+    for (unsigned block = 0; block < grid_x; block++) {
+        reports[block] = (struct block_report){end - work - paused, end, paused, block % sm_count};
+    }
     return 0;
 }

@@ -4,6 +4,7 @@ mod annotated;
 mod command;
 mod doctor;
 mod file;
+mod hardware_check;
 mod kernels;
 #[cfg(feature = "gui")]
 mod live;
