@@ -61,6 +61,11 @@ fn every_series_of_every_gpu_is_sampled_in_its_unit() {
     assert!(counter(gpu, "NVLink sent")["max"].as_f64().unwrap() > 500.0);
     assert!(sample_count(gpu, "PCIe sent") < sample_count(gpu, "Power"));
     assert_eq!(warning(&summary, "truncated"), "");
+
+    // A reading of 20 ms must not be shown for the second until the next one.
+    let sql = "SELECT min(duration_ns) < 5e8 FROM samples WHERE name = 'PCIe sent' AND value > 0
+        AND start_ns < (SELECT max(start_ns) FROM samples WHERE name = 'PCIe sent') - 5e8";
+    assert_eq!(machine.folder.query(sql, FILE), ["1"]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
-//! Samples PCIe and NVLink traffic. These queries are slow: each for PCIe takes the driver 20 ms.
+//! Samples PCIe and NVLink traffic. These queries are slow: for each of PCIe, the driver counts
+//! bytes for 20 ms.
 
 use nvml_wrapper::Device;
 use nvml_wrapper::enum_wrappers::device::PcieUtilCounter;
-use nvml_wrapper::error::NvmlError;
 
 use super::probe::Probe;
 use super::raw::{self, NvlinkTotals};
@@ -28,8 +28,8 @@ struct NvlinkReading {
 
 impl TrafficSampler {
     pub fn sample(&mut self, probe: &mut Probe, card: &Device) {
-        probe.sample_gauge(PCIE_SENT, || pcie_rate(card, PcieUtilCounter::Send));
-        probe.sample_gauge(PCIE_RECEIVED, || pcie_rate(card, PcieUtilCounter::Receive));
+        sample_pcie(probe, card, PCIE_SENT, PcieUtilCounter::Send);
+        sample_pcie(probe, card, PCIE_RECEIVED, PcieUtilCounter::Receive);
         self.sample_nvlink(probe, card);
     }
 
@@ -52,10 +52,21 @@ impl TrafficSampler {
     }
 }
 
-/// In MB/s.
-fn pcie_rate(card: &Device, direction: PcieUtilCounter) -> Result<f64, NvmlError> {
-    let kilobytes_per_second = card.pcie_throughput(direction)?;
-    Ok(f64::from(kilobytes_per_second) / 1_000.0)
+/// A reading says nothing about the rest of the second, so it holds only while it was taken.
+fn sample_pcie(
+    probe: &mut Probe,
+    card: &Device,
+    series: SampledSeries,
+    direction: PcieUtilCounter,
+) {
+    let began = probe.now();
+    let query = NvmlQuery::Series(series.name);
+    let Some(kilobytes_per_second) = probe.ask(query, || card.pcie_throughput(direction)) else {
+        return;
+    };
+
+    probe.add_sample(series, began, f64::from(kilobytes_per_second) / 1_000.0);
+    probe.add_sample(series, probe.now(), f64::NAN);
 }
 
 /// In MB/s. A total that has fallen was reset, and leaves a gap.
