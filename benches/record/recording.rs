@@ -42,7 +42,7 @@ impl Recording {
     /// Runs the shell commands of `setup`, and then `gpulanes record` with `arguments`.
     pub fn measure(setup: &str, arguments: &str) -> Self {
         // A traced program is counted among the children when it ends.
-        let counted_ticks = if arguments.contains("program") {
+        let counted_ticks = if arguments.contains("-- ") {
             OWN_TICKS
         } else {
             OWN_AND_CHILDREN_TICKS

@@ -19,6 +19,8 @@ pub fn print_all(seconds: u64) {
     print_intake(Calls::Recorded, 500_000, seconds);
     print_intake(Calls::Recorded, 1_500_000, seconds);
 
+    print_cost_of_range(seconds);
+
     let sampling_seconds = 3 * seconds;
     print_sampling("one idle GPU", "", sampling_seconds);
     print_sampling(
@@ -46,6 +48,21 @@ fn print_intake(calls: Calls, kernels_per_second: u64, seconds: u64) {
         "{reached_rate} kernels/s {company}: {recorded} of {launched} recorded, \
          {dropped} records dropped; {}",
         recording.usage
+    );
+}
+
+/// The program times its own thread, and makes about 400,000 ranges a second.
+fn print_cost_of_range(seconds: u64) {
+    let count = 400_000 * seconds;
+    let untraced = Recording::measure("", &format!("--no-nvtx -- annotated cost {count}"));
+    let traced = Recording::measure("", &format!("-- annotated cost {count}"));
+
+    println!(
+        "an NVTX range costs the program {} ns, and {} ns with --no-nvtx; {} warnings; {}",
+        traced.stdout.trim(),
+        untraced.stdout.trim(),
+        traced.summary.sources[0].warnings.len(),
+        traced.usage
     );
 }
 
