@@ -14,7 +14,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from parts import caps, endings, machine, pytorch, records, sampling, sharing
+from parts import caps, endings, machine, pytorch, records, sampling, sharing, sweep
 from trial import Failure, Skip, Trial
 
 PARTS = {
@@ -26,6 +26,7 @@ PARTS = {
     "sampling": sampling.check,
     "pytorch": pytorch.check,
     "endings": endings.check,
+    "sweep": sweep.check,
 }
 
 

@@ -113,6 +113,17 @@ def launch_for(milliseconds: int) -> Findings:
     return {"kernel_count": gpu.launch_count}
 
 
+def work_for(milliseconds: int) -> Findings:
+    """Runs kernels of one block and 1 ms, one at a time."""
+    gpu = Gpu()
+    rounds = gpu.rounds_for(MILLISECOND)
+    end = time.monotonic() + milliseconds / 1_000
+    while time.monotonic() < end:
+        gpu.launch(rounds)
+        gpu.wait()
+    return {"kernel_count": gpu.launch_count}
+
+
 def replay_graph(replay_count: int) -> Findings:
     gpu = Gpu()
     graph = gpu.capture_graph(KERNELS_IN_GRAPH)
