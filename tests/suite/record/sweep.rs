@@ -60,7 +60,7 @@ fn is_alive(pid: &str) -> bool {
 /// From the first line of its log, which has the pid as its only number of several digits.
 fn daemon_pid(machine: &Machine, run: &str) -> String {
     let log = machine.read(&format!("out/logs/{run}.daemon.txt"));
-    let pattern = regex::Regex::new(r"(?:daemon|Control) (\d+)").unwrap();
+    let pattern = regex::Regex::new(r"(?:daemon|Control) +(\d+)").unwrap();
     pattern.captures(&log).unwrap()[1].to_owned()
 }
 
