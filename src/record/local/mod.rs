@@ -31,6 +31,6 @@ mod series;
 mod surroundings;
 
 pub use doctor::examine;
-pub use mps::{MpsDaemon, PIPE_VARIABLE};
+pub use mps::{MpsDaemon, PIPE_VARIABLE, find_control_program};
 pub use other_users::{VISIBLE_GPUS_VARIABLE, other_users};
 pub use recorder::run;

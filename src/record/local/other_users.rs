@@ -10,7 +10,7 @@ use nvml_wrapper::Device;
 
 use super::identity::{ProcessIdentity, process_name};
 use super::jetson;
-use super::nvml::{self, NvmlUnavailable};
+use super::nvml::{self, NvmlUnavailable, ProcessList, list_processes};
 use crate::record::labels::ProcessLabel;
 
 pub const VISIBLE_GPUS_VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
@@ -63,9 +63,9 @@ fn is_named_in(visible: &str, index: u32, card: &Device) -> bool {
 }
 
 fn use_of(index: u32, card: &Device) -> Option<String> {
-    let clients = card.mps_running_compute_processes();
+    let clients = list_processes(card, ProcessList::MpsClients);
     let lists_clients = clients.is_ok();
-    let mut listed = card.running_compute_processes().unwrap_or_default();
+    let mut listed = list_processes(card, ProcessList::Compute).unwrap_or_default();
     listed.extend(clients.unwrap_or_default());
 
     let mut users = BTreeMap::new();
@@ -88,9 +88,8 @@ fn use_of(index: u32, card: &Device) -> Option<String> {
         return Some(format!("GPU {index} is in use by {users}"));
     }
 
-    let draws = card
-        .running_graphics_processes()
-        .is_ok_and(|processes| !processes.is_empty());
+    let draws =
+        list_processes(card, ProcessList::Graphics).is_ok_and(|processes| !processes.is_empty());
     if listed.is_empty() && !draws && stays_busy(card) {
         return Some(format!(
             "GPU {index} is in use by a process that cannot be seen from here"

@@ -10,7 +10,7 @@ use super::one_run::{RunSite, run_once};
 use super::request::{SweepEnding, SweepRequest, SweepWatcher, await_interruption};
 use crate::model::Sweep;
 use crate::record::control::Control;
-use crate::record::local::other_users;
+use crate::record::local::{find_control_program, other_users};
 use crate::store::SweepFolder;
 
 pub fn run(
@@ -28,7 +28,7 @@ pub fn run(
     check_machine(request)?;
 
     let folder = SweepFolder::create(path)?;
-    let control_program = which::which("nvidia-cuda-mps-control").ok();
+    let control_program = find_control_program();
     let site = RunSite {
         request,
         folder: &folder,

@@ -9,7 +9,7 @@ mod named;
 mod state;
 mod turn;
 
-pub use control::{DaemonError, PIPE_VARIABLE};
+pub use control::{DaemonError, PIPE_VARIABLE, find_control_program};
 pub use daemon::{MpsDaemon, daemon_directory, usual_directories};
 pub use state::{
     ClientTerms, DEFAULT_NAMESPACE, DaemonState, MpsPoll, PolledClient, PolledPartition,

@@ -18,4 +18,5 @@ mod traffic;
 
 pub use device::mig_instances;
 pub use library::{NvmlUnavailable, capabilities, cuda_major, open};
+pub use raw::{ProcessList, list_processes};
 pub use sampler::{TimeBusySource, sample_card};
