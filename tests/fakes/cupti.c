@@ -189,7 +189,7 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
     if (kind == 10) abort();
 
     /* This mark shows tests that tracing was turned off. */
-    if (kind == 1) fclose(fopen("unsubscribed", "w"));
+    if (kind == 1) fclose(fopen("turned-off", "w"));
     return enabled[kind] = 0;
 }
 

@@ -56,7 +56,7 @@ fn a_signal_ignored_under_nohup_stays_ignored() {
 #[test]
 fn after_the_duration_the_file_is_closed_and_the_command_runs_on_untraced() {
     let machine = Machine::new();
-    let script = "program init kernels=2 await=unsubscribed await=go kernels=9 exit=5";
+    let script = "program init kernels=2 await=turned-off await=go kernels=9 exit=5";
 
     let mut recorder = machine.start("--duration 3s", script);
     machine.until_recorder_says("The command runs on");

@@ -83,7 +83,7 @@ fn script_with_large_chunks() -> String {
 
     let burst = steps.join(" ");
     let bursts = [burst.as_str(); 5].join(" sleep=600 ");
-    format!("unset LD_PRELOAD; exec program init {bursts} await=unsubscribed")
+    format!("unset LD_PRELOAD; exec program init {bursts} await=turned-off")
 }
 
 #[test]

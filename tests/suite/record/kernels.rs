@@ -250,7 +250,7 @@ fn a_stopped_recorder_does_not_hold_the_program_up_and_what_is_dropped_is_counte
 #[test]
 fn when_the_recorder_dies_tracing_is_turned_off_and_the_program_ends_well() {
     let machine = Machine::new();
-    let script = "program init kernels=3 await=unsubscribed kernels=100000; echo $? >status";
+    let script = "program init kernels=3 await=turned-off kernels=100000; echo $? >status";
     let recorder = machine.start("", script);
     machine.until("kernels arrive", |summary| kernel_count(summary) == 3);
 

@@ -37,7 +37,7 @@ fn check_link(machine: &Machine, options: &str) {
 }
 
 fn check_dropped_link(machine: &Machine, options: &str) {
-    let command = "program init kernels=5 await=unsubscribed";
+    let command = "program init kernels=5 await=turned-off";
     let mut recorder = machine.start(&format!("--force {options}"), command);
     machine.until("kernels arrive", |summary| kernel_count(summary) == 5);
 
@@ -49,7 +49,7 @@ fn check_dropped_link(machine: &Machine, options: &str) {
     assert_warns(&summary, "link-lost", "kept");
     assert_eq!(warning(&summary, "truncated"), "");
     wait_until("the far recorder is gone", || {
-        machine.has_file("unsubscribed")
+        machine.has_file("turned-off")
     });
 }
 
