@@ -21,9 +21,9 @@ uint64_t fake_launch(enum work_kind kind, const char *name, uint64_t duration, u
     return busy_until[stream] = start + duration;
 }
 
-static void write_file(const char *folder, const char *below, const char *text) {
+static void write_file(const char *folder, const char *below, int pid, const char *text) {
     char path[4096];
-    snprintf(path, sizeof path, "%s/%s%d", folder, below, getpid());
+    snprintf(path, sizeof path, "%s/%s%d", folder, below, pid);
     FILE *file = fopen(path, "w");
     if (file) fputs(text, file), fclose(file);
 }
@@ -34,8 +34,9 @@ int cuInit(unsigned flags) {
     if (library && ((int (*)(void))dlsym(library, "InitializeInjection"))() != 1) abort();
     char entry[64];
     snprintf(entry, sizeof entry, "%d %c 512 -", used_gpu(), is_mps_client() ? 'M' : 'C');
-    if (is_mps_client()) write_file(getenv("CUDA_MPS_PIPE_DIRECTORY"), "clients/", "");
-    if (!option("FAKE_CUDA", "unlisted")) write_file(getenv("FAKE_PROCESSES"), "", entry);
+    if (is_mps_client()) write_file(getenv("CUDA_MPS_PIPE_DIRECTORY"), "clients/", getpid(), "");
+    int listed_pid = option("FAKE_CUDA", "host_pid") ? option("FAKE_CUDA", "host_pid") : getpid();
+    if (!option("FAKE_CUDA", "unlisted")) write_file(getenv("FAKE_PROCESSES"), "", listed_pid, entry);
     fake_trace((struct work){.kind = CONTEXT, .context = 1});
     return flags;
 }

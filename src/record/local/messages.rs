@@ -63,6 +63,7 @@ pub struct DriverList {
     pub knows_mps_clients: bool,
 }
 
+#[derive(Clone)]
 pub struct DriverListEntry {
     pub identity: Arc<ProcessIdentity>,
     pub memory_bytes: Option<u64>,

@@ -244,3 +244,43 @@ fn a_long_list_of_processes_is_read_whole() {
 
     assert_eq!(processes(&summary).as_array().unwrap().len(), 200);
 }
+
+#[test]
+fn a_traced_process_that_the_driver_lists_by_a_host_pid_shows_once() {
+    let machine = with_nvml("gpus=2");
+    list_process(&machine, 5_000_008, "0 C 64 earlier");
+    let script = "FAKE_CUDA=host_pid=5000020 program init kernels=3 await=go &
+        FAKE_CUDA='gpu=1 host_pid=5000021' program init kernels=4 await=go; wait";
+
+    let recorder = machine.start("", script);
+    machine.until("both have a share", |summary| {
+        let first_on = |gpu: usize| &summary["gpus"][gpu]["processes"][0];
+        let is_whole = |process: &Value| {
+            sample_count(process, "Time share") > 0 && process["kernel_count"].is_number()
+        };
+        is_whole(first_on(0)) && is_whole(first_on(1))
+    });
+    let summary = machine.release(recorder);
+
+    let names = json!(["program", "earlier"]);
+    assert_eq!(column(processes(&summary), "name"), names);
+    let on_second = &summary["gpus"][1]["processes"];
+    assert_eq!(column(on_second, "kernel_count"), json!([4]));
+    assert_eq!(min_and_max(&on_second[0], "Time share"), json!([40, 40]));
+}
+
+#[test]
+fn a_host_pid_that_fits_two_traced_processes_is_joined_to_neither() {
+    let machine = Machine::new().with("FAKE_CUDA", "unlisted");
+    let script = "program init kernels=3 await=go & program init kernels=4 await=go; wait";
+
+    let recorder = machine.start("", script);
+    machine.until("both are traced", |summary| kernel_count(summary) == 7);
+    list_process(&machine, 5_000_020, "0 C 64 stranger");
+    machine.until("the stranger shows", |summary| {
+        processes(summary)[2]["name"] == "stranger"
+    });
+
+    let summary = machine.release(recorder);
+    assert_eq!(sample_count(&processes(&summary)[0], "Memory used"), 0);
+}

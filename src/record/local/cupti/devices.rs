@@ -86,6 +86,16 @@ impl ProcessDevices {
                 _ => {}
             }
         }
+
+        if let Some(process) = processes.get_mut(self.process) {
+            for gpu in self
+                .contexts
+                .keys()
+                .filter_map(|&id| self.gpu_of_context(id))
+            {
+                process.see_context_on(gpu, builder.clock.now());
+            }
+        }
     }
 
     fn learn_device(

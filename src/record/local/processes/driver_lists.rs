@@ -37,14 +37,15 @@ impl ProcessTable {
         };
 
         let is_first_list = self.listed_gpus.insert(gpu);
-        let (servers, others): (Vec<_>, Vec<_>) = list
-            .processes
+        let first_seen = FirstSeen::in_answer(is_first_list);
+        let entries = self.entries_with_own_pids(list, gpu, first_seen);
+        let (servers, others): (Vec<_>, Vec<_>) = entries
             .iter()
             .partition(|entry| entry.identity.is_mps_server());
         let facts = ListFacts {
             gpu,
             time: list.time,
-            first_seen: FirstSeen::in_answer(is_first_list),
+            first_seen,
             evidence_of_outside: evidence_of_outside(list, &servers, &others),
         };
         self.see_listed_servers(&servers, &facts);
@@ -137,7 +138,7 @@ impl ProcessTable {
                 continue;
             }
 
-            let percent = shares.percent_of(process.identity.pid);
+            let percent = shares.percent_of(process.host_pid.unwrap_or(process.identity.pid));
             let may_prove_a_client =
                 process.seen.mps.is_none() && self.servers.has_daemon_or_server();
             if process.is_client() {

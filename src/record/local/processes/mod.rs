@@ -6,6 +6,7 @@
 
 mod daemon_polls;
 mod driver_lists;
+mod host_pids;
 mod membership;
 mod partitions;
 mod process;

@@ -37,6 +37,10 @@ pub struct TrackedProcess {
     pub(super) first_seen: FirstSeen,
     /// The GPUs whose latest lists have it.
     pub(super) listed_on: BTreeSet<SourceGpuId>,
+    /// The pid by which the driver lists it, where that is not its own.
+    pub(super) host_pid: Option<u32>,
+    /// Since when CUPTI is known to have a context of it on each GPU.
+    pub(super) contexts_since: BTreeMap<SourceGpuId, Ns>,
     pub(super) has_agent: bool,
     /// Whether its identity is from its agent, and not from /proc.
     pub(super) is_known_from_inside: bool,
@@ -58,6 +62,8 @@ impl TrackedProcess {
             identity,
             first_seen,
             listed_on: BTreeSet::new(),
+            host_pid: None,
+            contexts_since: BTreeMap::new(),
             has_agent: false,
             is_known_from_inside: false,
             is_known_only_to_daemon: false,
@@ -98,6 +104,10 @@ impl TrackedProcess {
     pub fn see_at(&mut self, time: Ns) {
         self.seen.lifetime = self.seen.lifetime.hull(Span::new(time, time));
         self.has_news = true;
+    }
+
+    pub fn see_context_on(&mut self, gpu: SourceGpuId, time: Ns) {
+        self.contexts_since.entry(gpu).or_insert(time);
     }
 
     /// A closed connection to its agent shows a process's end sooner than the driver's lists do.

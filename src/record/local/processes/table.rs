@@ -22,6 +22,8 @@ pub struct ProcessTable {
     pub(super) servers: ServerTable,
     /// The GPUs whose processes the driver has listed at least once.
     pub(super) listed_gpus: BTreeSet<SourceGpuId>,
+    /// Since when each listed pid has waited to be joined to a traced process. See `host_pids.rs`.
+    pub(super) waiting_strangers: BTreeMap<(SourceGpuId, u32), Ns>,
     poll_requests: PollRequests,
     /// The processes that have been added since [`Self::take_newcomers`].
     newcomers: Vec<Arc<ProcessIdentity>>,
@@ -34,6 +36,7 @@ impl ProcessTable {
             process_count: 0,
             servers: ServerTable::default(),
             listed_gpus: BTreeSet::new(),
+            waiting_strangers: BTreeMap::new(),
             poll_requests,
             newcomers: Vec::new(),
         }
