@@ -12,6 +12,7 @@ use rustix::process::{
 
 use super::injection::Injection;
 use super::messages::{LoopMessage, LoopSender};
+use super::procfs;
 use crate::record::news::CommandExit;
 use crate::record::plan::{CommandIo, RecordingPlan};
 
@@ -70,6 +71,11 @@ impl RecordedCommand {
     /// True until the command has been reaped.
     pub fn is_running(&self) -> bool {
         self.exit.is_none()
+    }
+
+    /// Whether its own process group has outlasted it, as after `a & b &`.
+    pub fn has_left_programs(&self) -> bool {
+        self.has_own_group && !self.is_running() && procfs::is_group_running(self.child.id())
     }
 
     pub fn signal(&self, number: i32) {

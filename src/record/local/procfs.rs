@@ -2,6 +2,7 @@
 
 // The fields of `stat`, numbered from 1 as in proc(5).
 const STATE_FIELD: usize = 3;
+const GROUP_FIELD: usize = 5;
 const SESSION_FIELD: usize = 6;
 const START_TIME_FIELD: usize = 22;
 
@@ -31,6 +32,20 @@ pub fn is_running(pid: u32) -> bool {
 pub fn session_of(pid: u32) -> Option<u32> {
     let stat = read(pid, "stat")?;
     stat_field(&stat, SESSION_FIELD)?.parse().ok()
+}
+
+/// Whether a process of this group, and of this program's session, still runs.
+pub fn is_group_running(group: u32) -> bool {
+    let own_session = session_of(std::process::id());
+
+    all_pids().into_iter().flatten().any(|pid| {
+        group_of(pid) == Some(group) && session_of(pid) == own_session && is_running(pid)
+    })
+}
+
+fn group_of(pid: u32) -> Option<u32> {
+    let stat = read(pid, "stat")?;
+    stat_field(&stat, GROUP_FIELD)?.parse().ok()
 }
 
 /// In clock ticks since boot.

@@ -60,6 +60,8 @@ const MOST_WAITING_MESSAGES: usize = 64;
 const LONGEST_START: Duration = Duration::from_secs(2);
 /// How long the descendants of an interrupted command get to end after it.
 const LONGEST_WAIT_AFTER_INTERRUPT: Duration = Duration::from_secs(2);
+/// Nothing tells of the end of programs that a command has left, so they are looked for this often.
+const LEFT_PROGRAMS_PERIOD: Duration = Duration::from_secs(1);
 /// A GPU counts as silent after both this many sampling intervals and this much time.
 const SILENT_AFTER_INTERVALS: Ns = 5;
 const SILENT_AFTER: Ns = 3 * SECOND;
@@ -104,8 +106,8 @@ struct Recorder<'a, 'b> {
     /// Whether the command has ended and no further agent is expected.
     ends_with_last_agent: bool,
     was_interrupted: bool,
-    /// Whether the caller has said to stop, and so does not wait for the command.
-    was_stopped: bool,
+    /// The caller's last order to stop, which says whether to wait for the command.
+    stop: Option<Control>,
 }
 
 impl<'a, 'b> Recorder<'a, 'b> {
@@ -134,7 +136,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
             has_had_agent: false,
             ends_with_last_agent: false,
             was_interrupted: false,
-            was_stopped: false,
+            stop: None,
         }
     }
 
@@ -288,7 +290,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
             asks_to_end,
         } = control
         else {
-            self.was_stopped |= control == Control::Stop;
+            self.stop = Some(control);
             self.end_within(Duration::ZERO);
             return;
         };
@@ -300,7 +302,16 @@ impl<'a, 'b> Recorder<'a, 'b> {
             if !has_reached_command {
                 command.signal(number);
             }
-        } else if asks_to_end && self.agents.is_empty() {
+            return;
+        }
+
+        if let Some(command) = &self.command
+            && command.has_left_programs()
+        {
+            command.signal(number);
+        }
+
+        if asks_to_end && self.agents.is_empty() {
             self.end_within(Duration::ZERO);
         } else if asks_to_end {
             // The signal may have ended the command a moment ago, with its last kernels still on
@@ -403,17 +414,32 @@ impl<'a, 'b> Recorder<'a, 'b> {
 
     /// Waits for a command that outlasts the recording, and still passes signals on to it.
     fn await_command(&mut self, messages: &Receiver<LoopMessage>) -> Result<()> {
-        if self.is_command_running() && !self.was_stopped {
+        if self.is_command_awaited() {
             (self.sink)(News::Status(RecordNotice::CommandRunsOn.to_string()))?;
         }
 
-        while self.is_command_running() && !self.was_stopped {
-            let Ok(message) = messages.recv() else { break };
-            if matches!(message, LoopMessage::Control(_) | LoopMessage::CommandEnded) {
+        while self.is_command_awaited() {
+            if let Ok(message @ (LoopMessage::Control(_) | LoopMessage::CommandEnded)) =
+                messages.recv_timeout(LEFT_PROGRAMS_PERIOD)
+            {
                 self.receive(message);
             }
         }
         Ok(())
+    }
+
+    fn is_command_awaited(&self) -> bool {
+        let Some(command) = &self.command else {
+            return false;
+        };
+
+        match self.stop {
+            None => command.is_running(),
+            Some(Control::StopAndAwaitCommand) => {
+                command.is_running() || command.has_left_programs()
+            }
+            Some(_) => false,
+        }
     }
 
     fn is_command_running(&self) -> bool {

@@ -19,6 +19,7 @@ const DOT_AREA: Vec2 = vec2(10.0, 22.0);
 const DOT_RADIUS: f32 = 4.5;
 
 const OLD_STATUS_AGE: Ns = 10 * SECOND;
+const LONGEST_USUAL_SILENCE: Ns = 3 * SECOND;
 
 pub fn live_bar_ui(
     ui: &mut Ui,
@@ -195,6 +196,11 @@ fn details_ui(ui: &mut Ui, recording: &LiveRecording, timeline: Option<&Timeline
 }
 
 fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
+    let silence = recording.silence().as_nanos() as Ns;
+    if silence > LONGEST_USUAL_SILENCE {
+        return format!("nothing has arrived for {}", whole_seconds(silence));
+    }
+
     let source = timeline.source(recording.source);
 
     let mut text = if recording.has_command {

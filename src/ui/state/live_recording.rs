@@ -153,7 +153,8 @@ impl LiveRecording {
         self.length() + self.silence().min(LONGEST_EXTRAPOLATION).as_nanos() as Ns
     }
 
-    fn silence(&self) -> Duration {
+    /// The time since the last chunk.
+    pub fn silence(&self) -> Duration {
         let last_chunk = self.progress.last_chunk;
         last_chunk.map_or(Duration::ZERO, |chunk| chunk.at.elapsed())
     }

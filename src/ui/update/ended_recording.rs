@@ -40,6 +40,16 @@ impl WindowState {
         }
     }
 
+    /// What was only watched cannot be kept once it is closed.
+    pub(super) fn withdraw_offer_to_keep(&mut self) {
+        if let Some(ended) = self.notices.ended_recording()
+            && ended.path.is_none()
+            && !self.document.has(ended.source)
+        {
+            self.notices.outcome = None;
+        }
+    }
+
     pub(super) fn discard_ended_recording(&mut self, ctx: &Context) {
         let Some(EndedRecording { source, path }) = self.notices.ended_recording().cloned() else {
             return;

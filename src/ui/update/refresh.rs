@@ -38,6 +38,7 @@ impl WindowState {
             self.tabs.open = Tab::Sharing;
         }
         self.leave_now_tab_after_recording();
+        self.withdraw_offer_to_keep();
         self.follow_live_edge(ctx);
 
         self.follow_figures();

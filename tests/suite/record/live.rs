@@ -313,6 +313,35 @@ fn after_stop_a_command_can_be_ended_and_then_killed() {
     });
 }
 
+#[test]
+fn programs_that_outlast_their_shell_can_be_ended_too() {
+    Machine::new().run_test_inside(|folder| {
+        let mut window = Window::open(folder, &[]);
+        run_command(&mut window, "program init await=never &");
+        window.wait_for("runs on. Recording until");
+
+        window.click("Stop button").wait_for("The command runs on");
+        window
+            .click("End the command")
+            .wait_for("The command has ended");
+
+        window.click("Record button").wait_for("lists no process");
+    });
+}
+
+#[test]
+fn the_offer_to_keep_goes_with_what_was_watched() {
+    Machine::new().run_test_inside(|folder| {
+        let mut window = Window::open(folder, &[]);
+        window.click("Watch the GPUs").wait_for("GPU 0 now");
+
+        window
+            .press(Modifiers::COMMAND, Key::G)
+            .wait_for("Simulated");
+        assert!(!window.shows("Keep it"));
+    });
+}
+
 /// A machine whose ssh runs gpulanes on the same machine, with `filter` on its input.
 fn with_remote_host(filter: &str) -> Machine {
     let path = r#"PATH=$(dirname "$GPULANES"):$PATH"#;
