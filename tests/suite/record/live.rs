@@ -229,6 +229,20 @@ fn the_table_shows_clients_with_their_caps_until_they_leave() {
 }
 
 #[test]
+fn a_traced_process_has_a_row_although_the_driver_does_not_list_it() {
+    Machine::new().run_test_inside(|folder| {
+        let mut window = Window::open(folder, &[]);
+        run_command(
+            &mut window,
+            "FAKE_PROCESSES=. program init kernels=1 await=never",
+        );
+
+        window.wait_for("Row of program");
+        window.click("End the command").wait_for("Recorded ");
+    });
+}
+
+#[test]
 fn watching_writes_no_file_unless_it_is_kept() {
     Machine::new().run_test_inside(|folder| {
         let _program = bystander(&[("SLURM_JOB_ID", "424242")], "name=hunter2");

@@ -11,6 +11,7 @@ use crate::model::{Ns, SECOND, SourceGpuId, SourceProcessId, Witness};
 use crate::record::local::chunk_builder::ChunkBuilder;
 use crate::record::local::identity::ProcessIdentity;
 use crate::record::local::mps_poller::PollRequests;
+use crate::store::Chunk;
 
 /// A process that has gone is kept this long, for late news of it.
 const REMEMBERED_FOR: Ns = 10 * SECOND;
@@ -126,11 +127,23 @@ impl ProcessTable {
         self.poll_requests.poll_soon(identity.pipe_directory());
     }
 
+    /// The driver does not list every process, as under WSL, but its work shows where it is.
+    fn see_on_gpus_of(&mut self, chunk: &Chunk) {
+        for track in &chunk.tracks {
+            if let (Some(id), Some(gpu)) = (track.key.process, track.key.gpu)
+                && let Some(process) = self.processes.get_mut(&id)
+            {
+                process.seen.gpus.insert(gpu);
+            }
+        }
+    }
+
     /// Adds the servers, and each process that is present or has news, to the chunk that is being
     /// filled. Forgets the processes that are long gone.
     pub fn write_into(&mut self, builder: &mut ChunkBuilder) {
         let now = builder.clock.now();
         self.servers.write_into(builder.observed_mut(), now);
+        self.see_on_gpus_of(&builder.draft.chunk);
 
         self.processes.retain(|&id, process| {
             let is_present = process.is_present();
