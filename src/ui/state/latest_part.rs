@@ -8,7 +8,7 @@ use crate::store::{Chunk, LiveSource};
 
 /// A new name, track or process takes about as much memory, and time in each snapshot, as this many
 /// events do.
-const ITEMS_IN_A_DESCRIPTION: usize = 8;
+const ITEMS_IN_A_DESCRIPTION: usize = 32;
 
 pub struct LatestPart {
     source: LiveSource,

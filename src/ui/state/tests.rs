@@ -140,7 +140,7 @@ fn busy_second(number: Ns) -> Chunk {
 }
 
 fn view_after(seconds: Ns) -> LatestPart {
-    let mut part = LatestPart::new(Path::new("live"), 2_000);
+    let mut part = LatestPart::new(Path::new("live"), 8_000);
     for number in 0..seconds {
         part.add(busy_second(number));
     }
