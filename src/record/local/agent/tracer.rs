@@ -237,6 +237,8 @@ impl Tracer {
     }
 
     fn flush_for_last_time(&self) {
+        // Threads that go on making ranges must not keep the exit waiting for the outbox.
+        range_log::turn_off();
         range_log::flush();
 
         let mut phase = lock(&self.phase);
