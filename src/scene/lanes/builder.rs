@@ -22,11 +22,14 @@ use super::titles::ContextLabel;
 use super::track_lane::{starts_collapsed, track_lane};
 use crate::analysis::Analysis;
 use crate::harmonize::{GpuId, Process, ProcessId, Timeline};
-use crate::model::{CounterKind, CounterRef, LaneKey, LaneSettings, TrackKind, TrackRef};
+use crate::model::{
+    CounterKind, CounterRef, LaneKey, LaneSettings, Ns, SECOND, TrackKind, TrackRef,
+};
 use crate::scene::owner::LaneOwner;
 
 const SHORTEST_LANE: f32 = 14.0;
 const NOTES_HEIGHT: f32 = 28.0;
+const LONG_GONE_AFTER: Ns = 15 * SECOND;
 
 impl Lanes {
     /// Also gives a colour to each process that has none in `settings`.
@@ -174,6 +177,7 @@ impl LaneBuilder<'_> {
         // traced process.
         let mut order: Vec<ProcessId> = gpu.processes.keys().collect();
         order.sort_by_key(|&id| !is_notable_neighbour(owner.with_process(id)));
+        order.sort_by_key(|&id| is_long_gone(owner.timeline(), &gpu.processes[id]));
         for id in order {
             self.add_process(owner.with_process(id), &gpu.processes[id], parent);
         }
@@ -244,6 +248,14 @@ impl LaneBuilder<'_> {
 
         self.add(track_lane(owner, track, collapsed, context_label), parent);
     }
+}
+
+/// In a live view, the empty lanes of past processes would push the present ones out of sight.
+fn is_long_gone(timeline: &Timeline, process: &Process) -> bool {
+    let (Some(edge), Some(lifetime)) = (timeline.live_edge(), process.lifetime) else {
+        return false;
+    };
+    timeline.has_left_live_view(process) && edge - lifetime.end > LONG_GONE_AFTER
 }
 
 fn context_label(timeline: &Timeline, process: &Process) -> ContextLabel {

@@ -9,15 +9,16 @@ use super::latest_part::LatestPart;
 use super::recent_samples::RecentSamples;
 use crate::analysis::{Analysis, Present, SamplingPace};
 use crate::harmonize::Sources;
+use crate::import::Opener;
 use crate::model::{
-    CounterId, CounterInfo, CounterKind, Declarations, Detail, EventKind, Evidence, GpuInfo,
-    NO_ARGUMENTS, Ns, ProcessInfo, RECORDING_FORMAT, RangeKind, SECOND, SeenClient, SeenMembership,
-    SeenProcess, SeenServer, SeenServerId, Source, SourceGpuId, SourceId, SourceProcessId, Span,
-    TrackKey, TrackKind,
+    Arrangement, CounterId, CounterInfo, CounterKind, Declarations, Detail, EventKind, Evidence,
+    GpuInfo, LaneSettings, NO_ARGUMENTS, Ns, ProcessInfo, RECORDING_FORMAT, RangeKind, SECOND,
+    SeenClient, SeenMembership, SeenProcess, SeenServer, SeenServerId, Source, SourceGpuId,
+    SourceId, SourceProcessId, Span, TrackKey, TrackKind,
 };
 use crate::record::RecordingPlan;
-use crate::scene::server_text;
-use crate::store::{Chunk, Draft, StoredEvent, StoredType};
+use crate::scene::{Content, Lanes, server_text};
+use crate::store::{Chunk, Draft, StoredEvent, StoredType, save};
 
 const GPU: SourceGpuId = SourceGpuId::FIRST;
 
@@ -195,6 +196,36 @@ fn a_view_that_is_kept_speaks_only_for_the_time_that_it_holds() {
     assert!(source.bounds.start > 50 * SECOND);
     assert_eq!(source.coverage.kept, Some(source.bounds));
     assert!(!source.coverage.is_live);
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("kept.gpulanes");
+    save(
+        &path,
+        &[(SourceId(0), &source)],
+        &[],
+        Arrangement::default(),
+    )
+    .unwrap();
+
+    let reopened = Opener::with_nsys(None).open(&[path]).sources.remove(0);
+    assert!(reopened.warnings.is_empty());
+    assert_eq!(reopened.covered_span(), source.bounds);
+    assert_eq!(reopened.tracks.len(), source.tracks.len());
+}
+
+#[test]
+fn the_lanes_of_processes_that_are_long_gone_come_last() {
+    let mut part = LatestPart::new(Path::new("live"), usize::MAX);
+    for number in 0..20 {
+        part.add(busy_second(number));
+    }
+    let analysis = analysed(part.snapshot().unwrap());
+
+    let mut lanes = Lanes::new(&analysis, &mut LaneSettings::default()).scrolled;
+    lanes.retain(|lane| lane.content == Content::Process);
+    let titles: Vec<&str> = lanes.iter().map(|lane| lane.title.as_str()).collect();
+    assert_eq!(titles[..2], ["program 0", "program 5"]);
+    assert_eq!(titles.last(), Some(&"program 4"));
 }
 
 /// Processes 1 and 2 are clients for the first ten seconds. Process 0 is none, and stays.
