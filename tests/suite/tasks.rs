@@ -139,13 +139,14 @@ fn why_mps_improved_nothing() {
 
         window.click("Run a command…").settle().enter(&command);
         window.wait_for("already fills the GPU");
-        window.wait_for("The GPU waits for the CPU of");
         window.wait_for("is not using MPS");
         assert!(!window.shows("desktop is not using MPS"));
         assert!(window.shows("SM demand lane"));
         assert!(window.shows("SMs active lane"));
 
+        // Live findings age, and the starved program worked only at the start.
         window.click("End the command").wait_for("Recorded ");
+        window.wait_for("Show on timeline: launch-bound");
     });
 }
 
