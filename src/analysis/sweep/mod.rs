@@ -18,8 +18,8 @@ mod steady;
 mod work;
 mod yardstick;
 
-pub use advice::{Advice, Certainty, Preferred};
+pub use advice::{Advice, Preferred};
 pub use measured::{Basis, Caveat, MeasuredRun, Rejection};
 pub use meter::{RecordedRun, SweepMeter};
 pub use result::{ProgramFigures, SettingFigures, SweepResult};
-pub use spread::Spread;
+pub use spread::{Certainty, Spread};

@@ -17,6 +17,15 @@ pub struct Spread {
     pub deviation: Option<f64>,
 }
 
+/// How far two figures are apart.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Certainty {
+    BeyondNoise,
+    WithinNoise,
+    /// One of them has a single run that counts.
+    NoiseUnknown,
+}
+
 impl Spread {
     /// Absent if there are no values.
     pub fn of(values: impl IntoIterator<Item = f64>) -> Option<Self> {
@@ -45,22 +54,40 @@ impl Spread {
         }
     }
 
-    /// By Welch's t-test. Absent if either has one repeat, which cannot tell.
-    pub fn differs_from(self, other: Self) -> Option<bool> {
-        let own_error = self.deviation?.powi(2) / self.count as f64;
-        let other_error = other.deviation?.powi(2) / other.count as f64;
-        let error = own_error + other_error;
+    /// Whether it is higher beyond the noise, or by a margin that matters where that is unknown.
+    pub fn exceeds(self, other: Self) -> bool {
+        self.mean > other.mean
+            && !self.is_close_to(other)
+            && self.difference_from(other) != Certainty::WithinNoise
+    }
 
-        let difference = (self.mean - other.mean).abs();
-        if difference < LEAST_DIFFERENCE * self.mean.max(other.mean) {
-            return Some(false);
+    pub fn is_close_to(self, other: Self) -> bool {
+        (self.mean - other.mean).abs() < LEAST_DIFFERENCE * self.mean.max(other.mean)
+    }
+
+    /// By Welch's t-test.
+    pub fn difference_from(self, other: Self) -> Certainty {
+        let (Some(own_deviation), Some(other_deviation)) = (self.deviation, other.deviation) else {
+            return Certainty::NoiseUnknown;
+        };
+        if self.is_close_to(other) {
+            return Certainty::WithinNoise;
         }
+
+        let own_error = own_deviation.powi(2) / self.count as f64;
+        let other_error = other_deviation.powi(2) / other.count as f64;
+        let error = own_error + other_error;
 
         let own_part = own_error.powi(2) / (self.count - 1) as f64;
         let other_part = other_error.powi(2) / (other.count - 1) as f64;
         let freedom = (error.powi(2) / (own_part + other_part)) as usize;
         let t_value = T_VALUES[freedom.clamp(1, T_VALUES.len()) - 1];
-        Some(difference > t_value * error.sqrt())
+
+        if (self.mean - other.mean).abs() > t_value * error.sqrt() {
+            Certainty::BeyondNoise
+        } else {
+            Certainty::WithinNoise
+        }
     }
 }
 
@@ -68,9 +95,9 @@ impl Spread {
 mod tests {
     use super::*;
 
-    fn differ(first: &[f64], second: &[f64]) -> Option<bool> {
+    fn differ(first: &[f64], second: &[f64]) -> Certainty {
         let spread = |values: &[f64]| Spread::of(values.iter().copied()).unwrap();
-        spread(first).differs_from(spread(second))
+        spread(first).difference_from(spread(second))
     }
 
     #[test]
@@ -78,10 +105,10 @@ mod tests {
         let base = [1.0, 1.1, 0.9];
 
         // With 4 degrees of freedom and an error of 0.0816, the limit lies at 0.227.
-        assert_eq!(differ(&base, &[1.2, 1.3, 1.1]), Some(false));
-        assert_eq!(differ(&base, &[1.3, 1.4, 1.2]), Some(true));
-        assert_eq!(differ(&[1.0, 1.0], &[1.01, 1.01]), Some(false));
-        assert_eq!(differ(&[1.0, 1.0], &[1.03, 1.03]), Some(true));
-        assert_eq!(differ(&base, &[9.0]), None);
+        assert_eq!(differ(&base, &[1.2, 1.3, 1.1]), Certainty::WithinNoise);
+        assert_eq!(differ(&base, &[1.3, 1.4, 1.2]), Certainty::BeyondNoise);
+        assert_eq!(differ(&[1.0, 1.0], &[1.01, 1.01]), Certainty::WithinNoise);
+        assert_eq!(differ(&[1.0, 1.0], &[1.03, 1.03]), Certainty::BeyondNoise);
+        assert_eq!(differ(&base, &[9.0]), Certainty::NoiseUnknown);
     }
 }

@@ -11,10 +11,14 @@ impl SweepResult {
             return vec!["There is no recommendation without a run together that counts.".into()];
         };
 
-        let mut sentences = vec![answer(&advice)];
+        let mut sentences = vec![answer(&advice, self.sweep.plan.repeats)];
         sentences.extend(ties_text(&advice));
-        if advice.chosen.total.mean < 0.98 {
-            sentences.push("Running them one after the other would get more done.".into());
+        match advice.loss {
+            Some(Certainty::BeyondNoise) => {
+                sentences.push("Running them one after the other would get more done.".into());
+            }
+            Some(_) => sentences.push("Running them one after the other may get more done.".into()),
+            None => {}
         }
         for preferred in &advice.preferences {
             sentences.push(self.preference_text(preferred, advice.chosen));
@@ -48,7 +52,7 @@ impl SweepResult {
     }
 }
 
-fn answer(advice: &Advice) -> String {
+fn answer(advice: &Advice, repeats: u32) -> String {
     let chosen = advice.chosen.setting.phrase();
     let total = total_of(advice.chosen);
     let Some(rival) = advice.rival else {
@@ -63,10 +67,25 @@ fn answer(advice: &Advice) -> String {
     let is_time_sliced = advice.chosen.setting == Setting::TimeSliced;
 
     match advice.certainty {
-        Certainty::NoiseUnknown => format!(
-            "{} had the highest total throughput, {totals}. One repeat cannot tell that from \
-             noise: sweep with 3 or more.",
+        Certainty::NoiseUnknown if repeats == 1 => format!(
+            "{} had a total throughput of {totals}. One repeat cannot tell that from noise: sweep \
+             with 3 or more.",
             capitalized(&chosen)
+        ),
+        Certainty::NoiseUnknown => format!(
+            "{} had a total throughput of {totals}. Only one run with {} counts, which cannot tell \
+             that from noise.",
+            capitalized(&chosen),
+            if rival.total.count == 1 {
+                &other
+            } else {
+                &chosen
+            }
+        ),
+        Certainty::WithinNoise if is_time_sliced && may_be_better(rival, advice.chosen) => format!(
+            "MPS shows no clear gain yet: time slicing has a total throughput of {totals}, the \
+             best under MPS, but the difference is within the noise. More repeats or longer runs \
+             may tell."
         ),
         Certainty::BeyondNoise if is_time_sliced => format!(
             "Stay with time slicing: its total throughput is {totals}, the best under MPS, and the \
@@ -85,6 +104,10 @@ fn answer(advice: &Advice) -> String {
             capitalized(&chosen)
         ),
     }
+}
+
+fn may_be_better(rival: &SettingFigures, chosen: &SettingFigures) -> bool {
+    rival.total.mean > chosen.total.mean && !rival.total.is_close_to(chosen.total)
 }
 
 /// The answer has already spoken of the rival.
