@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
-/// How often the sweep looks whether something has ended, which is the error of a wall time.
+/// How often the sweep looks whether something has ended.
 pub const POLL_PERIOD: Duration = Duration::from_millis(5);
 
 /// How long a group gets to end by itself, before it is killed.

@@ -68,7 +68,8 @@ impl SweepResult {
                 )),
                 Some(Basis::WallTime) => notes.push(format!(
                     "{name} has too few traced kernels to go by. Its wall time includes its \
-                     start-up, and any time in which the others did not run."
+                     start-up, and any time in which the others did not run. So the totals are too \
+                     high: compare them with one another, and not with 1.00×."
                 )),
                 _ => {}
             }
