@@ -1,15 +1,13 @@
-//! Checks from a run's recordings that it was what its setting says, and who else was there.
+//! Checks from a run's recordings that it was what its setting says.
 //!
 //! A client that cannot reach the daemon runs uncapped and time-sliced without a word, and its
 //! figures would then pass for those of MPS.
-
-use std::collections::BTreeSet;
 
 use super::measured::{Caveat, Rejection};
 use crate::analysis::indexes::Analysis;
 use crate::analysis::programs::Place;
 use crate::harmonize::{GpuId, Process};
-use crate::model::{Setting, Span};
+use crate::model::Setting;
 
 const NO_CAP: f64 = 100.0;
 
@@ -69,40 +67,8 @@ fn check_process(process: &Process, command: usize, setting: &Setting) -> Result
     Ok(())
 }
 
-/// Says whether the commands missed each other, or had company during the stretch.
-pub fn check_company(analysis: &Analysis, attribution: &Attribution, stretch: Span) -> Vec<Caveat> {
-    let gpus_of = |places: &Vec<Place>| places.iter().map(|place| place.gpu).collect();
-    let mut gpu_sets: Vec<BTreeSet<GpuId>> = attribution.iter().map(gpus_of).collect();
-    gpu_sets.retain(|gpus| !gpus.is_empty());
-
-    let mut caveats = Vec::new();
-    let is_identified = |&gpu: &GpuId| analysis.timeline.gpus[gpu].info.uuid.is_some();
-    if gpu_sets.iter().any(|gpus| gpus.is_disjoint(&gpu_sets[0]))
-        && gpu_sets.iter().flatten().all(is_identified)
-    {
-        caveats.push(Caveat::SeparateGpus);
-    }
-
-    let mut strangers = untraced_processes(analysis, |gpu| {
-        gpu_sets.iter().any(|gpus| gpus.contains(&gpu))
-    });
-    strangers.retain(|process| process.lifetime.is_some_and(|seen| seen.meets(stretch)));
-
-    // In a container the driver may list a command's process under another pid. It then shows
-    // twice: once with its kernels, and once with its samples. Its MPS server is not known either.
-    let own_places = attribution.iter().flatten();
-    let mut unlisted: Vec<&Process> = own_places.map(|&place| analysis.process(place)).collect();
-    unlisted.retain(|process| process.counters.is_empty());
-    let has_server = unlisted.iter().any(|it| it.membership.client().is_some());
-
-    if strangers.len() > unlisted.len() + usize::from(has_server) {
-        caveats.push(Caveat::OthersOnGpu);
-    }
-    caveats
-}
-
 /// Those that the driver listed as computing, and whose kernels no recorder has.
-fn untraced_processes(analysis: &Analysis, is_wanted: impl Fn(GpuId) -> bool) -> Vec<&Process> {
+pub fn untraced_processes(analysis: &Analysis, is_wanted: impl Fn(GpuId) -> bool) -> Vec<&Process> {
     let mut untraced = Vec::new();
     for (id, gpu) in analysis.timeline.gpus.iter_enumerated() {
         if is_wanted(id) {

@@ -1,6 +1,7 @@
 //! Measures the runs of a sweep one after another.
 
-use super::joining::{check_company, check_joining};
+use super::company::check_company;
+use super::joining::check_joining;
 use super::measured::{Basis, Caveat, MeasuredRun, Rejection, RunFigures};
 use super::work::CommandWork;
 use super::yardstick::{Yardstick, speed_by_wall_time};
@@ -119,7 +120,8 @@ impl SweepMeter {
         }
 
         let stretch = self.common_stretch(setting, &works, analysis.timeline.bounds)?;
-        caveats.extend(check_company(analysis, attribution, stretch));
+        let own_commands = &attribution[self.plan.commands_in(setting)];
+        caveats.extend(check_company(analysis, own_commands, stretch));
 
         let mut speeds = Vec::new();
         for command in self.plan.commands_in(setting) {

@@ -9,6 +9,7 @@
 //! Runs are measured one at a time, so that only one run's events are ever in memory.
 
 mod advice;
+mod company;
 mod joining;
 mod measured;
 mod meter;

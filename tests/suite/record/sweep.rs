@@ -337,14 +337,31 @@ fn without_cupti_wall_times_are_compared_and_the_caps_still_checked() {
         "--run",
         "program init sleep=900",
         "--run",
-        "program init sleep=900",
+        "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=${CUDA_MPS_ACTIVE_THREAD_PERCENTAGE:+30} \
+         program init sleep=900",
     ];
 
-    assert_succeeded(&sweep(&machine, "--caps 70/30 --repeat 1", &runs));
+    let output = sweep(&machine, "--caps 70/30,50/50 --repeat 1", &runs);
 
-    let row = &measured(&machine)["1-mps-70-30 b"];
-    assert_eq!(row["basis"], "wall_time");
-    assert_eq!(row["count"], "1");
+    let rows = measured(&machine);
+    assert_eq!(rows["1-mps-70-30 b"]["basis"], "wall_time");
+    assert_eq!(rows["1-mps-70-30 b"]["count"], "1");
+    assert_contains(&rows["1-mps-50-50 b"]["not_counted"], "a cap of 30 %");
+    assert!(!text(&output.stdout).contains("nothing shows that it joined"));
+}
+
+#[test]
+fn a_command_that_is_not_traced_is_no_stranger_to_its_own_run() {
+    let traced = "program init length=1000000 paced=1500";
+    let untraced = "FAKE_CUPTI=taken program init sleep=1800";
+
+    let runs = ["--run", traced, "--run", untraced];
+    let output = sweep(&Machine::new(), "--caps none --repeat 1", &runs);
+
+    assert_succeeded(&output);
+    let report = text(&output.stdout);
+    assert_contains(&report, "the totals are too high");
+    assert!(!report.contains("Another process"), "{report}");
 }
 
 #[test]
