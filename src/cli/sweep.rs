@@ -40,7 +40,7 @@ pub fn sweep(arguments: &SweepArguments) -> Result<ExitCode, CommandFailure> {
     // Even a sweep that broke off has the runs that ended before.
     let mut has_failures = false;
     if let Some(folder) = own_folder {
-        let result = SweepOrigin::Folder(folder).measure(arguments.step.as_deref())?;
+        let result = SweepOrigin::Folder(folder).measure(None)?;
         print_result(&result, false)?;
         has_failures = result.has_failures();
     }

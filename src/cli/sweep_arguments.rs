@@ -31,7 +31,7 @@ pub struct SweepArguments {
     allow_busy: bool,
     /// The ranges that are the steps [default: ranges that repeat and launch most of the work]
     #[arg(long, value_name = "RANGE")]
-    pub step: Option<String>,
+    step: Option<String>,
     /// The libcupti to trace with [default: the program's own, a pip wheel's or the toolkit's]
     #[arg(long, value_name = "LIB")]
     cupti: Option<PathBuf>,
@@ -57,6 +57,7 @@ impl SweepArguments {
             caps,
             repeats: self.repeat,
             duration: self.duration.map(|duration| duration.as_nanos() as Ns),
+            step: self.step.clone(),
         };
         plan.check().map_err(|error| error.to_string())?;
 

@@ -27,6 +27,8 @@ pub struct SweepPlan {
     pub repeats: u32,
     /// After this long the commands of a run are ended, which is then no failure.
     pub duration: Option<Ns>,
+    /// The ranges that are the steps, where they are not to be looked for.
+    pub step: Option<String>,
 }
 
 /// One way to run the commands.

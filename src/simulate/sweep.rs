@@ -27,6 +27,7 @@ pub fn sample_sweep() -> Sweep {
             caps: default_caps(command_count),
             repeats: DEFAULT_REPEATS,
             duration: Some(RUN_LENGTH),
+            step: None,
         },
         has_mps: true,
         runs: Vec::new(),

@@ -18,7 +18,7 @@ pub enum SweepOrigin {
 }
 
 impl SweepOrigin {
-    /// `step_name` names the ranges that are the steps, where they are not to be looked for.
+    /// `step_name` names the ranges that are the steps, in place of those that the sweep was given.
     pub fn measure(&self, step_name: Option<&str>) -> Result<SweepResult> {
         let sweep = match self {
             Self::Folder(folder) => folder.read()?,
@@ -74,7 +74,7 @@ impl SweepOrigin {
         }
 
         let declarations = Declarations {
-            step_name: step_name.map(str::to_owned),
+            step_name: step_name.or(plan.step.as_deref()).map(str::to_owned),
             ..Declarations::default()
         };
         let analysis = Analysis::new(&sources, &declarations);

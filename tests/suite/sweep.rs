@@ -90,6 +90,20 @@ fn the_printed_result_reads_as_it_should() {
 }
 
 #[test]
+fn the_step_that_a_sweep_was_given_holds_whenever_it_is_read() {
+    let folder = overlapping_sweep();
+    let list = std::fs::read_to_string(folder.path("out/sweep.json")).unwrap();
+    folder.write(
+        "out/sweep.json",
+        list.replacen('{', r#"{"step":"other","#, 1),
+    );
+
+    let basis = |options| csv_rows(&folder.stdout(options))[0]["basis"].clone();
+    assert_eq!(basis("compare out --csv"), "kernels");
+    assert_eq!(basis("compare out --csv --step step"), "steps");
+}
+
+#[test]
 fn commands_that_miss_each_other_are_not_compared() {
     let folder = written_sweep(&[(3, 500), (400, 10)], &[(10, 900), (2_000, 4)]);
 

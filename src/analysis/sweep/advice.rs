@@ -155,6 +155,7 @@ mod tests {
             caps: vec![vec![50.0, 50.0]],
             repeats: 3,
             duration: None,
+            step: None,
         };
 
         let mut settings = Vec::new();

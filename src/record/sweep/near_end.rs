@@ -80,6 +80,9 @@ fn far_arguments(request: &SweepRequest) -> Vec<String> {
     if let Some(duration) = plan.duration {
         arguments.push(format!("--duration={duration}ns"));
     }
+    if let Some(step) = &plan.step {
+        arguments.push(format!("--step={step}"));
+    }
     if let Some(cupti) = &request.cupti {
         arguments.push(format!("--cupti={}", cupti.display()));
     }

@@ -32,6 +32,7 @@ struct SweepForm {
     caps: String,
     repeats: String,
     duration: String,
+    step: String,
     host: String,
     folder: String,
     cupti: String,
@@ -68,11 +69,13 @@ impl SweepForm {
             text => Some(parse_duration(text).map_err(|why| format!("End after: {why}"))?),
         };
 
+        let step = self.step.trim();
         let plan = SweepPlan {
             commands,
             caps,
             repeats,
             duration,
+            step: (!step.is_empty()).then(|| step.into()),
         };
         plan.check().map_err(|why| capitalized(&why.to_string()))?;
         Ok(plan)
@@ -170,6 +173,12 @@ fn form_ui(ui: &mut Ui, form: &mut SweepForm) {
         "End after",
         &mut form.duration,
         "Such as 30s, if they do not end by themselves",
+    );
+    field_ui(
+        ui,
+        "Step",
+        &mut form.step,
+        "The NVTX range of a step, if not found by itself",
     );
     field_ui(
         ui,
