@@ -113,7 +113,7 @@ fn start_command(
         recorder.env(CAP_VARIABLE, cap.to_string());
     }
     // The daemon has inherited the choice of GPUs, and numbers them anew for its clients.
-    if key.setting.uses_mps() {
+    if key.setting.uses_mps() && !names_gpus_by_uuid() {
         recorder.env_remove(VISIBLE_GPUS_VARIABLE);
     }
 
@@ -126,6 +126,13 @@ fn start_command(
         recording,
         started_at: None,
     })
+}
+
+/// Such a choice also holds for clients, and keeps one that misses the daemon off other GPUs.
+fn names_gpus_by_uuid() -> bool {
+    let names = std::env::var(VISIBLE_GPUS_VARIABLE).unwrap_or_default();
+    let is_uuid = |name: &str| name.starts_with("GPU-") || name.starts_with("MIG-");
+    names.split(',').map(str::trim).all(is_uuid)
 }
 
 /// Waits until all have ended, one has failed, the run's time is up, or the caller interrupts.

@@ -245,6 +245,8 @@ fn a_gpu_that_others_compute_on_is_refused_unless_that_is_allowed() {
     let beside = sweep(&machine, options, &PAIR);
     assert_succeeded(&beside);
     assert!(!text(&beside.stdout).contains("Another process"));
+    let client_log = machine.read("out/logs/1-mps.a.txt");
+    assert_contains(&client_log, "CUDA_VISIBLE_DEVICES=GPU-a0a0");
 
     assert_succeeded(&machine.shell("rm -r out"));
     machine.folder.write(".processes/5000011", "0 C 900 solver");
