@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, stdin, stdout};
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,12 +12,15 @@ use super::request::SweepRequest;
 use super::runner;
 use crate::model::{RunKey, Sweep};
 use crate::record::control::Control;
-use crate::record::remote::protocol;
+use crate::record::remote::protocol::{self, LinkFrame, LinkMessage};
 use crate::store::SweepFolder;
 
 const ALIVE_PERIOD: Duration = Duration::from_secs(1);
+/// The near end pings every second, except while it measures a run.
+const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 
-/// Stops when anything comes on stdin or that closes, so a dropped link leaves nothing behind.
+/// Stops when it is told to, or when stdin closes or falls silent, so a dropped link leaves nothing
+/// behind.
 ///
 /// `stopper` is a sender to `controls`.
 pub fn serve_sweep(
@@ -28,9 +31,7 @@ pub fn serve_sweep(
     protocol::greet(&mut stdout())?;
 
     std::thread::spawn(move || {
-        if let Err(error) = stdin().read(&mut [0]) {
-            log::debug!("the link cannot be read: {error}");
-        }
+        await_stop_or_silence();
         stopper.send(Control::Stop)
     });
     std::thread::spawn(|| {
@@ -44,6 +45,18 @@ pub fn serve_sweep(
         Err(error) => SweepMessage::Failed(format!("{error:#}")),
     };
     send(&last_message, &[])
+}
+
+fn await_stop_or_silence() {
+    let (sender, pings) = channel();
+    std::thread::spawn(move || {
+        while let Ok(LinkFrame::Message(LinkMessage::Ping(_))) = protocol::receive(&mut stdin()) {
+            // This fails only after a silence, when the sweep is stopping anyway.
+            let _ = sender.send(());
+        }
+    });
+
+    while pings.recv_timeout(LONGEST_SILENCE).is_ok() {}
 }
 
 fn sweep_and_send(request: &SweepRequest, controls: &Receiver<Control>) -> Result<()> {

@@ -136,7 +136,7 @@ impl Follower<'_, '_> {
                 Err(RecvTimeoutError::Disconnected) => break,
             };
             match message {
-                SweepMessage::Alive => {}
+                SweepMessage::Alive => ssh.send(LinkMessage::Ping(0)),
                 SweepMessage::Piece { file, .. } => self.receive_piece(file, &bytes)?,
                 SweepMessage::Progress(sweep) => self.receive_progress(sweep)?,
                 SweepMessage::Ended => return self.ending().map(Some),
