@@ -310,6 +310,9 @@ pub struct RecordArguments {
     /// Show no status line on the terminal's last row
     #[arg(long)]
     pub no_status: bool,
+    /// For a recorder that a sweep starts, which signals it and its command together
+    #[arg(long, hide = true)]
+    pub in_sweep: bool,
     #[command(flatten)]
     remote: RemoteArguments,
     /// The far end of --remote

@@ -14,7 +14,7 @@ use super::arguments::RecordArguments;
 use super::failure::CommandFailure;
 use super::output::report;
 use super::record_progress::RecordingProgress;
-use super::signals;
+use super::signals::{self, SharedSignals};
 use super::status_line::StatusLine;
 use crate::analysis::SamplingPace;
 use crate::record::{self, CommandExit, News, RecordingPlan};
@@ -29,6 +29,7 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
         IfExists::Fail
     };
     let shows_status = !arguments.no_status;
+    let is_in_sweep = arguments.in_sweep;
     let plan = arguments.into_plan();
 
     // Only `--stream`, the far end of `--remote`, has no output file.
@@ -39,8 +40,14 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
     check_cupti_path(&plan)?;
 
     let (controls, received_controls) = channel();
-    let shares_terminal = plan.remote.is_none();
-    signals::forward(controls.clone(), shares_terminal).context("signals cannot be handled")?;
+    let shared_signals = if is_in_sweep {
+        SharedSignals::All
+    } else if plan.remote.is_some() {
+        SharedSignals::None
+    } else {
+        SharedSignals::Keyboard
+    };
+    signals::forward(controls.clone(), shared_signals).context("signals cannot be handled")?;
 
     let mut reporter = Reporter::new(&path, &plan, shows_status);
     let outcome = record::record(&plan, &path, if_exists, received_controls, |news| {

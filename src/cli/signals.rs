@@ -6,6 +6,16 @@ use std::process::ExitCode;
 pub use platform::is_ignored;
 pub use platform::{die_of, forward};
 
+/// Which of the signals that gpulanes gets reach its command without its help.
+#[derive(Clone, Copy)]
+pub enum SharedSignals {
+    None,
+    /// Those of the keyboard, since the command shares the terminal.
+    Keyboard,
+    /// The caller sends its signals to the whole process group.
+    All,
+}
+
 /// The status that shells give to a process which a signal ended.
 fn status_of(signal: i32) -> ExitCode {
     ExitCode::from(128_u8.wrapping_add(signal as u8))
@@ -24,12 +34,12 @@ mod platform {
     use signal_hook::iterator::SignalsInfo;
     use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
+    use super::SharedSignals;
     use crate::record::Control;
 
     const FORWARDED: [i32; 6] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2];
 
-    /// `shares_terminal` says that the command gets what the keyboard sends without our help.
-    pub fn forward(controls: Sender<Control>, shares_terminal: bool) -> io::Result<()> {
+    pub fn forward(controls: Sender<Control>, shared: SharedSignals) -> io::Result<()> {
         let mut signals = SignalsInfo::<WithRawSiginfo>::new(signals_to_catch())?;
 
         std::thread::spawn(move || {
@@ -41,9 +51,14 @@ mod platform {
 
                 // The kernel sends the keyboard's signals to the whole foreground group.
                 let is_from_kernel = signal.si_code > 0;
+                let has_reached_command = match shared {
+                    SharedSignals::None => false,
+                    SharedSignals::Keyboard => is_from_kernel && number != SIGHUP,
+                    SharedSignals::All => true,
+                };
                 let control = Control::Signal {
                     number,
-                    has_reached_command: shares_terminal && is_from_kernel && number != SIGHUP,
+                    has_reached_command,
                     asks_to_end: number != SIGUSR1 && number != SIGUSR2,
                 };
 
@@ -103,9 +118,10 @@ mod platform {
     use std::process::ExitCode;
     use std::sync::mpsc::Sender;
 
+    use super::SharedSignals;
     use crate::record::Control;
 
-    pub fn forward(_controls: Sender<Control>, _shares_terminal: bool) -> io::Result<()> {
+    pub fn forward(_controls: Sender<Control>, _shared: SharedSignals) -> io::Result<()> {
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use anyhow::Context;
 
 use super::failure::CommandFailure;
 use super::output::{print, report};
-use super::signals;
+use super::signals::{self, SharedSignals};
 use super::sweep_arguments::SweepArguments;
 use crate::analysis::SweepResult;
 use crate::export::{sweep_csv, sweep_text};
@@ -22,7 +22,7 @@ pub fn sweep(arguments: &SweepArguments) -> Result<ExitCode, CommandFailure> {
 
     // The commands have process groups of their own, so the keyboard's signals do not reach them.
     let (controls, received_controls) = channel();
-    signals::forward(controls.clone(), false).context("signals cannot be handled")?;
+    signals::forward(controls.clone(), SharedSignals::None).context("signals cannot be handled")?;
 
     // Only `--stream`, the far end of `--remote`, has no folder.
     let Some(path) = &arguments.output else {

@@ -103,7 +103,7 @@ fn start_command(
     // `record` expands what follows a percent sign in the name.
     let output = recording.to_string_lossy().replace('%', "%%");
     let mut recorder = folders.command(&own_program);
-    recorder.arg("record").arg(format!("--output={output}"));
+    recorder.args(["record", "--in-sweep", &format!("--output={output}")]);
     if let Some(cupti) = &site.request.cupti {
         recorder.arg("--cupti").arg(cupti);
     }

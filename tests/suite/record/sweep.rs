@@ -333,6 +333,18 @@ fn commands_without_an_end_are_ended_after_the_duration() {
 }
 
 #[test]
+fn a_command_is_asked_to_end_only_once() {
+    let machine = Machine::new();
+    let server = "trap 'echo asked' TERM; sleep 60 & wait; sleep 0.3; sleep 0.1";
+
+    let runs = ["--run", server, "--run", server];
+    sweep(&machine, "--caps none --repeat 1 --duration 500ms", &runs);
+
+    let log = machine.read("out/logs/1-alone-a.a.txt");
+    assert_eq!(log.matches("asked\n").count(), 1, "{log}");
+}
+
+#[test]
 fn without_cupti_wall_times_are_compared_and_the_caps_still_checked() {
     let machine = Machine::new().with("FAKE_CUPTI", "taken");
     let runs = [
