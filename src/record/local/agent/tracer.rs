@@ -149,7 +149,7 @@ impl Tracer {
 
         // While standing aside, what is turned on belongs to the other profiler.
         let mut phase = lock(&self.phase);
-        let was_tracing = *phase == Phase::Tracing;
+        let was_tracing = self.is_still_tracing(*phase);
         *phase = Phase::Ended;
         if !was_tracing {
             return;
@@ -189,6 +189,10 @@ impl Tracer {
             }
         }
         self.stop();
+    }
+
+    fn is_still_tracing(&self, phase: Phase) -> bool {
+        phase != Phase::Ended && self.next_phase(phase) == Phase::Tracing
     }
 
     /// Buffers also stand still in an idle program, so only another subscriber shows a takeover.
@@ -243,7 +247,7 @@ impl Tracer {
 
         let mut phase = lock(&self.phase);
         // The other profiler may have been torn down by now, and a flush would call into it.
-        let is_tracing = *phase != Phase::Ended && self.next_phase(*phase) == Phase::Tracing;
+        let is_tracing = self.is_still_tracing(*phase);
         *phase = Phase::Ended;
         if !is_tracing {
             return;
