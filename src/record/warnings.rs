@@ -67,6 +67,7 @@ pub(crate) enum RecordWarning {
     UntimedRecords,
     RangesWithoutEnd,
     RangesWithoutStart,
+    RangesWithoutName,
     UnpairedSwitches,
 
     // The ssh link.
@@ -83,7 +84,9 @@ impl WarningCause for RecordWarning {
         match self {
             Self::GpuCannotBeOpened { .. } | Self::GpuFellOffBus(_) => WarningKind::GpuLost,
             Self::GpuSilent { .. } | Self::QueryFailed { .. } => WarningKind::QueryFailed,
-            Self::ImpossiblePid(_) | Self::UnreadableChunks => WarningKind::Malformed,
+            Self::ImpossiblePid(_) | Self::RangesWithoutName | Self::UnreadableChunks => {
+                WarningKind::Malformed
+            }
             Self::DaemonUnreachable { .. } => WarningKind::MpsUnreachable,
             Self::InjectionFailed(_)
             | Self::AgentRefused { .. }

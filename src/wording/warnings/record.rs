@@ -113,6 +113,9 @@ impl Display for RecordWarning {
             Self::RangesWithoutStart => {
                 f.write_str("Ranges whose start was lost, or that were ended twice, are left out")
             }
+            Self::RangesWithoutName => f.write_str(
+                "Ranges show with no name, as their program registered more names than are kept",
+            ),
             Self::UnpairedSwitches => f.write_str(
                 "Context switches without a counterpart or a known context are left out",
             ),

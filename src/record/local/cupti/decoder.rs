@@ -206,6 +206,9 @@ impl RecordDecoder {
 
         let startless_count = self.ranges.take_startless_count();
         builder.warn_many(RecordWarning::RangesWithoutStart, startless_count);
+        let nameless_count = self.ranges.take_nameless_count();
+        builder.warn_many(RecordWarning::RangesWithoutName, nameless_count);
+
         if self.ranges.is_overfull() {
             self.close_ranges(builder);
         }

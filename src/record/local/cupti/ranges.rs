@@ -25,6 +25,7 @@ pub struct RangeJoiner {
     open: FxHashMap<RangeId, JoinedRange>,
     names_by_number: BTreeMap<u64, String>,
     startless_count: u64,
+    nameless_count: u64,
 }
 
 impl RangeJoiner {
@@ -34,7 +35,8 @@ impl RangeJoiner {
             RangeEventKind::Mark => return Some(self.tick_of(event, time)),
             RangeEventKind::End => return self.end(event.id, time),
             RangeEventKind::Start => {
-                self.open.insert(event.id, self.tick_of(event, time));
+                let range = self.tick_of(event, time);
+                self.open.insert(event.id, range);
             }
             RangeEventKind::Name => self.learn_name(event),
         }
@@ -51,7 +53,7 @@ impl RangeJoiner {
         Some(range)
     }
 
-    fn tick_of(&self, event: &RangeEvent, time: Ns) -> JoinedRange {
+    fn tick_of(&mut self, event: &RangeEvent, time: Ns) -> JoinedRange {
         JoinedRange {
             span: Span::new(time, time),
             name: self.text_of(&event.name),
@@ -68,13 +70,23 @@ impl RangeJoiner {
         }
     }
 
-    fn text_of(&self, name: &RangeName) -> String {
-        let text = match name {
-            RangeName::Text(bytes) if bytes.is_empty() => None,
-            RangeName::Text(bytes) => Some(String::from_utf8_lossy(bytes).into_owned()),
-            RangeName::Number(number) => self.names_by_number.get(number).cloned(),
-        };
-        text.unwrap_or_else(|| NO_NAME.into())
+    fn text_of(&mut self, name: &RangeName) -> String {
+        match name {
+            RangeName::Text(bytes) if bytes.is_empty() => NO_NAME.into(),
+            RangeName::Text(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+            RangeName::Number(number) => {
+                if let Some(text) = self.names_by_number.get(number) {
+                    return text.clone();
+                }
+                self.nameless_count += 1;
+                NO_NAME.into()
+            }
+        }
+    }
+
+    /// How many ranges have had a number of no known name since the last call.
+    pub fn take_nameless_count(&mut self) -> u64 {
+        std::mem::take(&mut self.nameless_count)
     }
 
     /// How many ends have come without their start since the last call.
@@ -88,5 +100,33 @@ impl RangeJoiner {
 
     pub fn take_open_as_ticks(&mut self) -> Vec<JoinedRange> {
         std::mem::take(&mut self.open).into_values().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_whose_name_never_came_is_counted() {
+        let mut joiner = RangeJoiner::default();
+        let mut add = |kind, name| {
+            let event = RangeEvent {
+                kind,
+                id: 7,
+                time: 0,
+                thread: 1,
+                name,
+            };
+            joiner.add(&event, 0).map(|range| range.name)
+        };
+
+        add(RangeEventKind::Name, RangeName::Text(b"step".into()));
+        let known = add(RangeEventKind::Mark, RangeName::Number(7));
+        let unknown = add(RangeEventKind::Mark, RangeName::Number(8));
+
+        assert_eq!(known.unwrap(), "step");
+        assert_eq!(unknown.unwrap(), NO_NAME);
+        assert_eq!(joiner.take_nameless_count(), 1);
     }
 }
