@@ -270,6 +270,21 @@ fn a_traced_process_that_the_driver_lists_by_a_host_pid_shows_once() {
 }
 
 #[test]
+fn a_host_pid_that_is_listed_only_after_the_first_kernels_is_joined_too() {
+    let machine = Machine::new().with("FAKE_CUDA", "unlisted");
+
+    let recorder = machine.start("", "program init kernels=3 await=go");
+    machine.until("it is traced", |summary| kernel_count(summary) == 3);
+    list_process(&machine, 5_000_020, "0 C 64 stranger");
+    machine.until("it has memory", |summary| {
+        sample_count(&processes(summary)[0], "Memory used") > 0
+    });
+
+    let summary = machine.release(recorder);
+    assert_eq!(column(processes(&summary), "name"), json!(["program"]));
+}
+
+#[test]
 fn a_host_pid_that_fits_two_traced_processes_is_joined_to_neither() {
     let machine = Machine::new().with("FAKE_CUDA", "unlisted");
     let script = "program init kernels=3 await=go & program init kernels=4 await=go; wait";

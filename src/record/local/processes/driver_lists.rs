@@ -82,6 +82,7 @@ impl ProcessTable {
     ) -> SourceProcessId {
         let (id, process) = self.see(&entry.identity, facts.time, facts.first_seen);
         let was_listed_before = !process.listed_on.insert(facts.gpu);
+        process.ever_listed_on.insert(facts.gpu);
         process.is_known_only_to_daemon = false;
 
         let seen = &mut process.seen;

@@ -99,7 +99,8 @@ impl TrackedProcess {
     fn is_missing_from(&self, list: &DriverList, gpu: SourceGpuId) -> bool {
         let mut pids = list.processes.iter().map(|entry| entry.identity.pid);
         let is_listed = pids.any(|pid| pid == self.identity.pid);
+        let is_named = is_listed || self.ever_listed_on.contains(&gpu);
 
-        self.has_agent && self.host_pid.is_none() && !is_listed && !self.seen.gpus.contains(&gpu)
+        self.has_agent && self.host_pid.is_none() && !is_named
     }
 }

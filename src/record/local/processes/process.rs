@@ -37,6 +37,8 @@ pub struct TrackedProcess {
     pub(super) first_seen: FirstSeen,
     /// The GPUs whose latest lists have it.
     pub(super) listed_on: BTreeSet<SourceGpuId>,
+    /// The GPUs whose lists have ever had it.
+    pub(super) ever_listed_on: BTreeSet<SourceGpuId>,
     /// The pid by which the driver lists it, where that is not its own.
     pub(super) host_pid: Option<u32>,
     /// Since when CUPTI is known to have a context of it on each GPU.
@@ -62,6 +64,7 @@ impl TrackedProcess {
             identity,
             first_seen,
             listed_on: BTreeSet::new(),
+            ever_listed_on: BTreeSet::new(),
             host_pid: None,
             contexts_since: BTreeMap::new(),
             has_agent: false,
