@@ -12,7 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -131,6 +131,14 @@ class Trial:
         )
         return answer.stdout
 
+    def stop_daemon(self, pipes: Path) -> None:
+        try:
+            self.ask_daemon("quit\n")
+        except subprocess.TimeoutExpired:
+            self.say("FAIL", "the MPS daemon did not quit, and is killed")
+            with suppress(OSError, ValueError):
+                os.kill(int((pipes / f"{CONTROL}.pid").read_text()), signal.SIGKILL)
+
     @contextmanager
     def private_mps(self, name: str) -> Iterator[None]:
         """All that runs meanwhile joins a daemon of the check's own. Its logs are kept under `name`."""
@@ -145,9 +153,11 @@ class Trial:
             self.environment = {**outside, "CUDA_MPS_PIPE_DIRECTORY": pipes, "CUDA_MPS_LOG_DIRECTORY": str(logs)}
             try:
                 self.run(CONTROL, "-d")
+                # The daemon has the choice of GPUs now, and numbers them anew for its clients.
+                self.environment.pop("CUDA_VISIBLE_DEVICES", None)
                 yield
             finally:
-                self.ask_daemon("quit\n")
+                self.stop_daemon(Path(pipes))
                 self.environment = outside
                 for log in logs.glob("*.log"):
                     self.keep(log, below="fixtures", name=f"{name}-{log.name}")

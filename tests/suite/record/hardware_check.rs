@@ -2,10 +2,11 @@
 
 use super::*;
 
+/// `-S` hides the packages of the machine's Python, which may have PyTorch.
 fn run_check(machine: &Machine, options: &str) -> Output {
     let check = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hardware/check.py");
     machine.shell(&format!(
-        r#"python3 -B {check:?} --gpulanes "$GPULANES" --keep out --scale 0.1 {options}"#
+        r#"python3 -B -S {check:?} --gpulanes "$GPULANES" --keep out --scale 0.1 {options}"#
     ))
 }
 
@@ -27,7 +28,11 @@ fn the_hardware_check_passes_on_the_fakes_and_leaves_its_files() {
 #[test]
 #[ignore = "needs Python"]
 fn the_hardware_check_skips_mps_where_there_is_none() {
-    let machine = Machine::new().with("PATH", "/usr/bin:/bin");
+    let machine = Machine::new();
+    let tools = "mkdir bin; cp $(command -v sh) $(command -v python3) bin";
+    assert_succeeded(&machine.shell(tools));
+    let search_path = machine.folder.path("bin");
+    let machine = machine.with("PATH", search_path);
 
     let output = run_check(&machine, "--only mps caps records");
 
