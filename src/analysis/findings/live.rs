@@ -11,6 +11,11 @@ pub const LIVE_FINDINGS_LENGTH: Ns = 20 * SECOND;
 /// The time that findings are of while nothing is selected, if the timeline has a live view.
 pub fn live_findings_range(analysis: &Analysis) -> Option<Span> {
     let edge = analysis.timeline.live_edge()?;
+
+    // Figures of everything leave out the time before the first kernel, as those of a file do.
+    if edge - analysis.timeline.bounds.start <= LIVE_FINDINGS_LENGTH {
+        return Some(Span::ALL);
+    }
     Some(Span::new(edge - LIVE_FINDINGS_LENGTH, edge))
 }
 
