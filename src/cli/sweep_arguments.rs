@@ -26,6 +26,9 @@ pub struct SweepArguments {
     /// End each run after this long, such as 30s, for commands that do not end by themselves
     #[arg(long, value_name = "TIME", value_parser = parse_length)]
     duration: Option<Duration>,
+    /// The GPU to use, as nvidia-smi numbers them [default: those of CUDA_VISIBLE_DEVICES, or all]
+    #[arg(long, value_name = "N")]
+    gpu: Option<u32>,
     /// Go ahead although others are using the GPU
     #[arg(long)]
     allow_busy: bool,
@@ -63,6 +66,7 @@ impl SweepArguments {
 
         Ok(SweepRequest {
             plan,
+            gpu: self.gpu,
             allows_busy: self.allow_busy,
             cupti: self.cupti.clone(),
             remote: self.remote.clone().map(|host| Remote {

@@ -32,5 +32,5 @@ mod surroundings;
 
 pub use doctor::examine;
 pub use mps::{MpsDaemon, PIPE_VARIABLE, find_control_program};
-pub use other_users::{VISIBLE_GPUS_VARIABLE, other_users};
+pub use other_users::{other_users, uuid_of_card};
 pub use recorder::run;

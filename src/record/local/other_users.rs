@@ -13,8 +13,6 @@ use super::jetson;
 use super::nvml::{self, NvmlUnavailable, ProcessList, list_processes};
 use crate::record::labels::ProcessLabel;
 
-pub const VISIBLE_GPUS_VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
-
 /// A GPU that is this busy while it lists no process is used from another container.
 const BUSY_PERCENT: u32 = 20;
 /// Time busy describes up to the last second, so it may be of a program that has just ended.
@@ -22,7 +20,9 @@ const TIME_TO_SETTLE: Duration = Duration::from_millis(1_500);
 const LONGEST_NAME: usize = 1_024;
 
 /// A sentence for each GPU that is in use. Fails if there is no GPU.
-pub fn other_users() -> Result<Vec<String>> {
+///
+/// `visible` names the GPUs that count, as `CUDA_VISIBLE_DEVICES` does.
+pub fn other_users(visible: &str) -> Result<Vec<String>> {
     let nvml = match nvml::open() {
         Ok(nvml) => nvml,
         // A Jetson does not list its processes.
@@ -43,8 +43,7 @@ pub fn other_users() -> Result<Vec<String>> {
     }
 
     // Where the variable fits no card, as when a scheduler has numbered them anew, all count.
-    let visible = std::env::var(VISIBLE_GPUS_VARIABLE).unwrap_or_default();
-    let is_visible = |(index, card): &(u32, Device)| is_named_in(&visible, *index, card);
+    let is_visible = |(index, card): &(u32, Device)| is_named_in(visible, *index, card);
     if cards.iter().any(is_visible) {
         cards.retain(is_visible);
     }
@@ -53,6 +52,18 @@ pub fn other_users() -> Result<Vec<String>> {
         .iter()
         .filter_map(|(index, card)| use_of(*index, card));
     Ok(uses.collect())
+}
+
+pub fn uuid_of_card(index: u32) -> Result<String> {
+    let nvml = match nvml::open() {
+        Ok(nvml) => nvml,
+        Err(NvmlUnavailable { cause, remedy }) => bail!("{cause}. {remedy}"),
+    };
+
+    if index >= nvml.device_count()? {
+        bail!("there is no GPU {index}; `gpulanes doctor` lists those that there are");
+    }
+    Ok(nvml.device_by_index(index)?.uuid()?)
 }
 
 /// The variable names a card by its number, or by the start of its UUID.

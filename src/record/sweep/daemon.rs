@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
+use super::gpu_choice::GpuChoice;
 use super::group::ProcessGroup;
 use crate::record::local::{MpsDaemon, PIPE_VARIABLE};
 
@@ -90,9 +91,16 @@ pub struct OwnDaemon<'a> {
 
 impl<'a> OwnDaemon<'a> {
     /// In the foreground the daemon is the sweep's child, and writes its log to `log`.
-    pub fn start(program: &'a Path, folders: &'a PrivateFolders, log: File) -> Result<Self> {
+    pub fn start(
+        program: &'a Path,
+        folders: &'a PrivateFolders,
+        gpus: &GpuChoice,
+        log: File,
+    ) -> Result<Self> {
         let mut command = folders.command(program);
         command.arg("-f").env("PATH", search_path_with(program)?);
+        gpus.apply_to(&mut command);
+
         let group = ProcessGroup::start(&mut command, log)
             .with_context(|| format!("{} cannot be run", program.display()))?;
 

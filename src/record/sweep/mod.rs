@@ -15,6 +15,8 @@
 mod daemon;
 mod far_end;
 #[cfg(target_os = "linux")]
+mod gpu_choice;
+#[cfg(target_os = "linux")]
 mod group;
 mod link;
 mod near_end;

@@ -86,6 +86,9 @@ fn far_arguments(request: &SweepRequest) -> Vec<String> {
     if let Some(cupti) = &request.cupti {
         arguments.push(format!("--cupti={}", cupti.display()));
     }
+    if let Some(gpu) = request.gpu {
+        arguments.push(format!("--gpu={gpu}"));
+    }
     if request.allows_busy {
         arguments.push("--allow-busy".into());
     }

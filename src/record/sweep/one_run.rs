@@ -10,11 +10,11 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::daemon::{OwnDaemon, PrivateFolders};
+use super::gpu_choice::GpuChoice;
 use super::group::{POLL_PERIOD, ProcessGroup};
 use super::request::{SweepRequest, await_interruption};
 use crate::model::{Ns, RunFailure, RunKey, SweepRun};
 use crate::record::control::Control;
-use crate::record::local::VISIBLE_GPUS_VARIABLE;
 use crate::store::SweepFolder;
 
 const CAP_VARIABLE: &str = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
@@ -23,6 +23,7 @@ const CAP_VARIABLE: &str = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
 pub struct RunSite<'a> {
     pub request: &'a SweepRequest,
     pub folder: &'a SweepFolder,
+    pub gpus: &'a GpuChoice,
     pub control_program: Option<&'a Path>,
     pub controls: &'a Receiver<Control>,
 }
@@ -65,7 +66,7 @@ fn carry_out(site: &RunSite, run: &mut SweepRun) -> Result<Option<Control>> {
     let _daemon = match site.control_program {
         Some(program) if run.key.setting.uses_mps() => {
             let log = create_log(site, &run.key, None)?;
-            Some(OwnDaemon::start(program, &folders, log)?)
+            Some(OwnDaemon::start(program, &folders, site.gpus, log)?)
         }
         _ => None,
     };
@@ -112,9 +113,10 @@ fn start_command(
     if let Some(cap) = key.setting.cap_of(command) {
         recorder.env(CAP_VARIABLE, cap.to_string());
     }
-    // The daemon has inherited the choice of GPUs, and numbers them anew for its clients.
-    if key.setting.uses_mps() && !names_gpus_by_uuid() {
-        recorder.env_remove(VISIBLE_GPUS_VARIABLE);
+    if key.setting.uses_mps() {
+        site.gpus.apply_to_client(&mut recorder);
+    } else {
+        site.gpus.apply_to(&mut recorder);
     }
 
     let log = create_log(site, key, Some(command))?;
@@ -126,13 +128,6 @@ fn start_command(
         recording,
         started_at: None,
     })
-}
-
-/// Such a choice also holds for clients, and keeps one that misses the daemon off other GPUs.
-fn names_gpus_by_uuid() -> bool {
-    let names = std::env::var(VISIBLE_GPUS_VARIABLE).unwrap_or_default();
-    let is_uuid = |name: &str| name.starts_with("GPU-") || name.starts_with("MIG-");
-    names.split(',').map(str::trim).all(is_uuid)
 }
 
 /// Waits until all have ended, one has failed, the run's time is up, or the caller interrupts.

@@ -14,6 +14,8 @@ use crate::store::SweepFolder;
 #[derive(Clone, Debug, PartialEq)]
 pub struct SweepRequest {
     pub plan: SweepPlan,
+    /// The GPU to use, as nvidia-smi numbers them.
+    pub gpu: Option<u32>,
     /// Whether to go ahead although others use the GPU.
     pub allows_busy: bool,
     /// The libcupti to load, in place of the one that the agent would find.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use super::gpu_choice::GpuChoice;
 use super::one_run::{RunSite, run_once};
 use super::request::{SweepEnding, SweepRequest, SweepWatcher, await_interruption};
 use crate::model::Sweep;
@@ -25,13 +26,15 @@ pub fn run(
             path.display()
         );
     }
-    check_machine(request)?;
+    let gpus = GpuChoice::new(request.gpu)?;
+    check_machine(request, &gpus)?;
 
     let folder = SweepFolder::create(path)?;
     let control_program = find_control_program();
     let site = RunSite {
         request,
         folder: &folder,
+        gpus: &gpus,
         control_program: control_program.as_deref(),
         controls,
     };
@@ -59,7 +62,7 @@ pub fn run(
     }
 }
 
-fn check_machine(request: &SweepRequest) -> Result<()> {
+fn check_machine(request: &SweepRequest, gpus: &GpuChoice) -> Result<()> {
     if let Some(cupti) = &request.cupti
         && !cupti.is_file()
     {
@@ -68,11 +71,11 @@ fn check_machine(request: &SweepRequest) -> Result<()> {
     }
 
     // This also fails where there is no GPU.
-    let users = other_users()?;
+    let users = other_users(gpus.names())?;
     if !users.is_empty() && !request.allows_busy {
         bail!(
             "{}. A sweep would slow that work, and its own figures would be off. Wait for it to \
-             end, name a free GPU in CUDA_VISIBLE_DEVICES, or give --allow-busy",
+             end, choose a free GPU (--gpu), or allow a busy one (--allow-busy)",
             users.join("; ")
         );
     }

@@ -241,14 +241,17 @@ fn a_gpu_that_others_compute_on_is_refused_unless_that_is_allowed() {
     assert_stderr_has(&refused, "error: GPU 1 is in use by solver");
     assert!(!machine.has_file("out"));
 
-    let machine = machine.with("CUDA_VISIBLE_DEVICES", "GPU-a0a0");
-    let beside = sweep(&machine, options, &PAIR);
+    let missing = sweep(&machine, "--gpu 2", &PAIR);
+    assert_stderr_has(&missing, "there is no GPU 2");
+
+    let beside = sweep(&machine, &format!("{options} --gpu 0"), &PAIR);
     assert_succeeded(&beside);
     assert!(!text(&beside.stdout).contains("Another process"));
     let client_log = machine.read("out/logs/1-mps.a.txt");
     assert_contains(&client_log, "CUDA_VISIBLE_DEVICES=GPU-a0a0");
 
     assert_succeeded(&machine.shell("rm -r out"));
+    let machine = machine.with("CUDA_VISIBLE_DEVICES", "GPU-a0a0");
     machine.folder.write(".processes/5000011", "0 C 900 solver");
     assert_exit_code(&sweep(&machine, options, &PAIR), 1);
 
@@ -486,6 +489,7 @@ fn what_keeps_a_remote_sweep_from_starting_is_told_here() {
 
     for (options, complaint) in [
         (REMOTE, "on server, GPU 0 is in use by solver"),
+        (&format!("{REMOTE} --gpu 3"), "on server, there is no GPU 3"),
         (
             "--remote server --remote-program /nowhere",
             "no sweep answered on server",

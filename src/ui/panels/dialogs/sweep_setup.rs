@@ -34,6 +34,7 @@ struct SweepForm {
     duration: String,
     step: String,
     host: String,
+    gpu: String,
     folder: String,
     cupti: String,
     allows_busy: bool,
@@ -87,9 +88,18 @@ impl SweepForm {
             SweepFolder::check_vacant(&folder).map_err(|why| why.to_string())?;
         }
 
+        let gpu = match self.gpu.trim() {
+            "" => None,
+            text => Some(
+                text.parse()
+                    .map_err(|_| "GPU: give its number, such as 0")?,
+            ),
+        };
+
         let host = self.host.trim();
         Ok(SweepRequest {
             plan,
+            gpu,
             allows_busy: self.allows_busy,
             cupti: typed_path(&self.cupti),
             remote: (!host.is_empty()).then(|| Remote {
@@ -185,6 +195,12 @@ fn form_ui(ui: &mut Ui, form: &mut SweepForm) {
         "Host",
         &mut form.host,
         "This machine, or a name for ssh",
+    );
+    field_ui(
+        ui,
+        "GPU",
+        &mut form.gpu,
+        "Its number, on a machine with several",
     );
     field_ui(ui, "Folder", &mut form.folder, &folder_hint);
     field_ui(ui, "libcupti", &mut form.cupti, "Found by itself");
