@@ -3,34 +3,38 @@
 use std::collections::BTreeSet;
 
 use super::joining::untraced_processes;
-use super::measured::Caveat;
+use super::measured::{Caveat, Rejection};
 use crate::analysis::indexes::Analysis;
 use crate::analysis::programs::Place;
 use crate::harmonize::GpuId;
 use crate::model::Span;
 
 /// `commands` has the processes with GPU work of each command of the run.
-pub fn check_company(analysis: &Analysis, commands: &[Vec<Place>], stretch: Span) -> Vec<Caveat> {
+pub fn check_shared_gpu(analysis: &Analysis, commands: &[Vec<Place>]) -> Result<(), Rejection> {
     let gpus_of = |places: &Vec<Place>| places.iter().map(|place| place.gpu).collect();
     let mut gpu_sets: Vec<BTreeSet<GpuId>> = commands.iter().map(gpus_of).collect();
     gpu_sets.retain(|gpus| !gpus.is_empty());
 
-    let mut caveats = Vec::new();
     let is_identified = |&gpu: &GpuId| analysis.timeline.gpus[gpu].info.uuid.is_some();
     if gpu_sets.iter().any(|gpus| gpus.is_disjoint(&gpu_sets[0]))
         && gpu_sets.iter().flatten().all(is_identified)
     {
-        caveats.push(Caveat::SeparateGpus);
+        return Err(Rejection::SeparateGpus);
     }
+    Ok(())
+}
 
-    let is_used = |gpu| gpu_sets.iter().any(|gpus| gpus.contains(&gpu));
+pub fn check_company(
+    analysis: &Analysis,
+    commands: &[Vec<Place>],
+    stretch: Span,
+) -> Option<Caveat> {
+    let is_used = |gpu| commands.iter().flatten().any(|place| place.gpu == gpu);
     let mut strangers = untraced_processes(analysis, is_used);
     strangers.retain(|process| process.lifetime.is_some_and(|seen| seen.meets(stretch)));
 
-    if strangers.len() > own_untraced_count(analysis, commands) {
-        caveats.push(Caveat::OthersOnGpu);
-    }
-    caveats
+    let has_others = strangers.len() > own_untraced_count(analysis, commands);
+    has_others.then_some(Caveat::OthersOnGpu)
 }
 
 /// How many processes without kernels the run itself may account for.

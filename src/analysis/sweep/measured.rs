@@ -53,6 +53,7 @@ pub enum Rejection {
         command: usize,
     },
     NeverTogether,
+    SeparateGpus,
     TooLittleWork {
         command: usize,
         basis: Basis,
@@ -65,7 +66,6 @@ pub enum Caveat {
     JoiningUnchecked { command: usize },
     OtherKernels { command: usize },
     OthersOnGpu,
-    SeparateGpus,
 }
 
 impl Rejection {

@@ -1,6 +1,6 @@
 //! Measures the runs of a sweep one after another.
 
-use super::company::check_company;
+use super::company::{check_company, check_shared_gpu};
 use super::joining::check_joining;
 use super::measured::{Basis, Caveat, MeasuredRun, Rejection, RunFigures};
 use super::work::CommandWork;
@@ -119,8 +119,10 @@ impl SweepMeter {
             self.yardsticks[command].get_or_insert_with(|| Yardstick::of(&works[command]));
         }
 
-        let stretch = self.common_stretch(setting, &works, analysis.timeline.bounds)?;
         let own_commands = &attribution[self.plan.commands_in(setting)];
+        check_shared_gpu(analysis, own_commands)?;
+
+        let stretch = self.common_stretch(setting, &works, analysis.timeline.bounds)?;
         caveats.extend(check_company(analysis, own_commands, stretch));
 
         let mut speeds = Vec::new();

@@ -1,6 +1,6 @@
 //! The result of a sweep: each setting over its repeats, against running alone.
 
-use super::measured::{Basis, MeasuredRun, RunFigures, Speed};
+use super::measured::{Basis, Caveat, MeasuredRun, RunFigures, Speed};
 use super::meter::SweepMeter;
 use super::spread::Spread;
 use crate::analysis::durations::FEWEST_EXECUTIONS;
@@ -101,6 +101,17 @@ impl SweepResult {
         let run = self.runs.iter().find(|run| run.key == *key)?;
         let stretch = run.outcome.as_ref().ok()?.stretch;
         (stretch.duration() > 0).then_some(stretch)
+    }
+
+    /// The first command of which some run under MPS does not show that it joined.
+    pub fn command_never_seen(&self) -> Option<usize> {
+        let counted = self.runs.iter().filter_map(|run| run.outcome.as_ref().ok());
+        for caveat in counted.flat_map(|figures| &figures.caveats) {
+            if let Caveat::JoiningUnchecked { command } = caveat {
+                return Some(*command);
+            }
+        }
+        None
     }
 
     pub fn has_failures(&self) -> bool {

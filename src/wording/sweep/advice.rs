@@ -7,6 +7,12 @@ use crate::text::{capitalized, duration, listed};
 impl SweepResult {
     /// The answer comes first, and then what qualifies it.
     pub fn recommendation(&self) -> Vec<String> {
+        if let Some(command) = self.command_never_seen() {
+            let name = self.sweep.plan.program_name(command);
+            return vec![format!(
+                "There is no recommendation, since nothing shows that {name} used the GPU."
+            )];
+        }
         let Some(advice) = self.advice() else {
             return vec!["There is no recommendation without a run together that counts.".into()];
         };

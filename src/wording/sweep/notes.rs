@@ -193,6 +193,9 @@ impl Rejection {
             Self::NeverAlone { command } => {
                 format!("{} has no run alone to be set against", name(command))
             }
+            Self::SeparateGpus => "the commands ran on different GPUs, and so shared none. Choose \
+                the GPU for the sweep, and not in a command"
+                .into(),
             Self::NeverTogether => "one command had ended before another had warmed up. Let them \
                 run for longer"
                 .into(),
@@ -226,7 +229,6 @@ impl Caveat {
             Self::OthersOnGpu => {
                 "Another process was on the GPU, and may have slowed the run".into()
             }
-            Self::SeparateGpus => "The commands did not all run on the same GPU".into(),
         }
     }
 }

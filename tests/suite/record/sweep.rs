@@ -336,6 +336,25 @@ fn commands_without_an_end_are_ended_after_the_duration() {
 }
 
 #[test]
+fn commands_that_share_no_gpu_get_no_recommendation() {
+    let first = "program init length=1000000 paced=600";
+    let elsewhere = format!("FAKE_CUDA=gpu=1 {first}");
+
+    for (second, reason) in [
+        (elsewhere.as_str(), "ran on different GPUs"),
+        ("sleep 0.5", "nothing shows that sleep used the GPU"),
+    ] {
+        let machine = Machine::new().with("FAKE_NVML", "gpus=2");
+        let runs = ["--run", first, "--run", second];
+
+        let report = text(&sweep(&machine, "--caps none --repeat 1", &runs).stdout);
+
+        assert_contains(&report, "There is no recommendation");
+        assert_contains(&report, reason);
+    }
+}
+
+#[test]
 fn a_command_is_asked_to_end_only_once() {
     let machine = Machine::new();
     let server = "trap 'echo asked' TERM; sleep 60 & wait; sleep 0.3; sleep 0.1";
