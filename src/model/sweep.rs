@@ -83,8 +83,12 @@ pub enum SweepPlanError {
     CommandCount,
     #[error("a command is empty")]
     EmptyCommand,
-    #[error("{caps} does not give one cap to each of the {command_count} commands")]
+    #[error(
+        "{caps} does not give one cap to each of the {command_count} commands. Join them with slashes, as in 70/30"
+    )]
     CapCount { caps: String, command_count: usize },
+    #[error("the caps {0} look like fractions. Give them in percent, as in 70/30")]
+    FractionalCaps(String),
     #[error("the caps {0} are given twice. More repeats measure them more often")]
     RepeatedCaps(String),
     #[error("the number of repeats must be from 1 to {MOST_REPEATS}")]
@@ -116,6 +120,9 @@ impl SweepPlan {
                     caps,
                     command_count,
                 });
+            }
+            if set.iter().all(|&cap| cap < 1.0) {
+                return Err(SweepPlanError::FractionalCaps(caps));
             }
             if self.caps[..position].contains(set) {
                 return Err(SweepPlanError::RepeatedCaps(caps));
@@ -236,9 +243,12 @@ pub fn parse_cap_sets(text: &str) -> Result<Vec<CapSet>, String> {
         return Ok(Vec::new());
     }
 
-    let sets = text.split(',');
-    sets.map(|set| set.split('/').map(parse_cap).collect())
-        .collect()
+    let mut sets = Vec::new();
+    for set in text.split(',') {
+        let caps: Result<CapSet, String> = set.split('/').map(parse_cap).collect();
+        sets.push(caps.map_err(|why| format!("{why}, as in 70/30,50/50"))?);
+    }
+    Ok(sets)
 }
 
 /// What [`parse_cap_sets`] reads back.

@@ -411,6 +411,9 @@ fn a_wrong_command_line_starts_nothing() {
             "does not give one cap to each of the 2",
         ),
         ("--caps 70/0", &PAIR, "\"0\" is not a cap"),
+        ("--caps 0.7/0.3", &PAIR, "look like fractions"),
+        ("--caps 70:30", &PAIR, "as in 70/30"),
+        ("--caps 70,30", &PAIR, "as in 70/30"),
         ("--caps 50/50,50/50", &PAIR, "given twice"),
         ("--repeat 0", &PAIR, "from 1 to 100"),
     ] {
