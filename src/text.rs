@@ -39,6 +39,15 @@ pub fn capitalized(text: &str) -> String {
     }
 }
 
+/// For the program's own words, as they start a sentence.
+pub fn with_capital(words: &str) -> String {
+    let mut letters = words.chars();
+    match letters.next() {
+        Some(first) => first.to_uppercase().chain(letters).collect(),
+        None => String::new(),
+    }
+}
+
 /// A whole number with its thousands marked, as in `1,204`.
 pub fn count(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or_default().to_string();

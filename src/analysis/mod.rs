@@ -70,7 +70,7 @@ pub use statistics::{
 pub use step_table::{StepRow, StepTable, step_tables};
 pub use steps::Step;
 pub use sweep::{
-    Advice, Basis, Caveat, Certainty, MeasuredRun, Preferred, ProgramFigures, RecordedRun,
+    Advice, Basis, Caveat, Certainty, Figure, MeasuredRun, Preferred, ProgramFigures, RecordedRun,
     Rejection, SettingFigures, Spread, SweepMeter, SweepResult,
 };
 pub use tally::Tally;

@@ -22,5 +22,5 @@ mod yardstick;
 pub use advice::{Advice, Preferred};
 pub use measured::{Basis, Caveat, MeasuredRun, Rejection};
 pub use meter::{RecordedRun, SweepMeter};
-pub use result::{ProgramFigures, SettingFigures, SweepResult};
+pub use result::{Figure, ProgramFigures, SettingFigures, SweepResult};
 pub use spread::{Certainty, Spread};

@@ -93,7 +93,7 @@ impl SweepResult {
         let largest = shares.fold(1.0, f64::max);
 
         // A point may lie a little beyond the end, so that mere noise does not change the scale.
-        (4.0 * (largest - 0.02)).ceil() / 4.0
+        (2.0 * (largest - 0.05)).ceil() / 2.0
     }
 
     /// The stretch that was compared in a run, on the run's own timeline.

@@ -1,8 +1,8 @@
 //! The recommendation of a sweep, in sentences.
 
-use crate::analysis::{Advice, Basis, Certainty, Preferred, SettingFigures, SweepResult};
-use crate::model::Setting;
-use crate::text::{capitalized, duration, listed};
+use crate::analysis::{Advice, Basis, Certainty, Figure, Preferred, SettingFigures, SweepResult};
+use crate::model::{Ns, Setting};
+use crate::text::{duration, listed, with_capital};
 
 impl SweepResult {
     /// The answer comes first, and then what qualifies it.
@@ -38,24 +38,47 @@ impl SweepResult {
         let there = &preferred.figures.programs[command];
         let here = &chosen.programs[command];
 
-        let gain = if self.basis_of(command) == Some(Basis::Steps) {
-            format!(
-                "its median step takes {} instead of {}",
-                duration(there.median.mean as i64),
-                duration(here.median.mean as i64)
-            )
-        } else {
-            format!(
-                "its throughput is {:.2}× instead of {:.2}×",
-                there.per_second.against_alone.mean, here.per_second.against_alone.mean
-            )
-        };
+        let mut gain = format!(
+            "its throughput is {:.2}× instead of {:.2}×",
+            there.per_second.against_alone.mean, here.per_second.against_alone.mean
+        );
+        if self.basis_of(command) == Some(Basis::Steps) {
+            gain = format!(
+                "its median step takes {}",
+                instead(there.median, here.median)
+            );
+            if let (Some(there), Some(here)) = (there.p99, here.p99) {
+                gain += &format!(", and its p99 {}", instead(there, here));
+            }
+        }
+
+        let setting = preferred.figures.setting.phrase();
+        let cost = self.cost_text(preferred, chosen);
+        format!("If {name} matters most, use {setting}: {gain}. {cost}.")
+    }
+
+    /// What the others give up for one program's preference.
+    fn cost_text(&self, preferred: &Preferred, chosen: &SettingFigures) -> String {
+        let total = total_of(preferred.figures);
+        if self.sweep.plan.commands.len() != 2 {
+            return format!("The total is then {total}");
+        }
+
+        let other = 1 - preferred.command;
+        let rate_in = |it: &SettingFigures| it.programs[other].per_second.against_alone.mean;
         format!(
-            "If {name} matters most, use {}: {gain}, at a total of {}.",
-            preferred.figures.setting.phrase(),
-            total_of(preferred.figures)
+            "Then {} gets {:.2}× instead of {:.2}×, and the total is {total}",
+            self.sweep.plan.program_name(other),
+            rate_in(preferred.figures),
+            rate_in(chosen)
         )
     }
+}
+
+fn instead(there: Figure, here: Figure) -> String {
+    let there = duration(there.mean as Ns);
+    let here = duration(here.mean as Ns);
+    format!("{there} instead of {here}")
 }
 
 fn answer(advice: &Advice, repeats: u32) -> String {
@@ -76,12 +99,12 @@ fn answer(advice: &Advice, repeats: u32) -> String {
         Certainty::NoiseUnknown if repeats == 1 => format!(
             "{} had a total throughput of {totals}. One repeat cannot tell that from noise: sweep \
              with 3 or more.",
-            capitalized(&chosen)
+            with_capital(&chosen)
         ),
         Certainty::NoiseUnknown => format!(
             "{} had a total throughput of {totals}. Only one run with {} counts, which cannot tell \
              that from noise.",
-            capitalized(&chosen),
+            with_capital(&chosen),
             if rival.total.count == 1 {
                 &other
             } else {
@@ -107,7 +130,7 @@ fn answer(advice: &Advice, repeats: u32) -> String {
         Certainty::WithinNoise => format!(
             "{} has a total throughput of {totals}, but the difference is within the noise. More \
              repeats or longer runs may tell.",
-            capitalized(&chosen)
+            with_capital(&chosen)
         ),
     }
 }
@@ -132,7 +155,7 @@ fn ties_text(advice: &Advice) -> Option<String> {
         _ => "are",
     };
     let chosen = advice.chosen.setting.phrase();
-    let ties = capitalized(&listed(&phrases));
+    let ties = with_capital(&listed(&phrases));
     Some(format!("{ties} {verb} within the noise of {chosen}."))
 }
 

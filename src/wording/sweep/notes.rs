@@ -7,6 +7,8 @@ use crate::text::{count, counted, listed, printable};
 
 /// A note names this many runs, and counts the rest.
 const MOST_NAMED_RUNS: usize = 3;
+/// What `sh` exits with for a program that it does not find.
+const NOT_FOUND_STATUS: i32 = 127;
 
 impl Sweep {
     pub const NO_MPS_NOTE: &str = "nvidia-cuda-mps-control was not found, so the runs under MPS \
@@ -16,7 +18,8 @@ impl Sweep {
 impl SweepResult {
     pub const LEGEND: &str = "A ratio is against running alone, with the standard deviation over \
         the repeats. Total is the sum of the throughput ratios: at 1.00× sharing gains nothing \
-        over running one after the other. Stretch is the time that was compared, in which all ran \
+        over running one after the other. Latency is the median, and a p99 needs 30 steps or \
+        kernels in each run. Stretch is the time that was compared, in which all ran \
         steadily.";
 
     /// `Sweep on NVIDIA H100, 3 repeats`
@@ -26,7 +29,10 @@ impl SweepResult {
         } else {
             "Sweep"
         };
-        let repeats = counted(self.sweep.plan.repeats, "repeat");
+        let mut repeats = counted(self.sweep.plan.repeats, "repeat");
+        if self.sweep.next_run().is_some() {
+            repeats += " planned";
+        }
 
         match &self.gpu_name {
             Some(gpu) => format!("{kind} on {}, {repeats}", printable(gpu)),
@@ -63,8 +69,9 @@ impl SweepResult {
             let name = self.sweep.plan.program_name(command);
             match self.basis_of(command) {
                 Some(Basis::Kernels) => notes.push(format!(
-                    "{name} has no steps to go by, so its latency is that of a kernel, without the \
-                     wait for the GPU. Put an NVTX range around each step to measure that too."
+                    "{name} has too few steps to go by, or none, so its latency is that of a \
+                     kernel, without the wait for the GPU. To measure that too, let it run 10 or \
+                     more steps, with an NVTX range around each."
                 )),
                 Some(Basis::WallTime) => notes.push(format!(
                     "{name} has too few traced kernels to go by. Its wall time includes its \
@@ -96,7 +103,7 @@ impl SweepResult {
         for run in &self.runs {
             let texts = match &run.outcome {
                 Ok(figures) => figures.caveats.iter().map(|it| it.text(plan)).collect(),
-                Err(rejection) => vec![format!("Not counted: {}", rejection.text(plan))],
+                Err(rejection) => vec![format!("not counted, as {}", rejection.text(plan))],
             };
             for text in texts {
                 runs_by_text.entry(text).or_default().push(&run.key);
@@ -105,7 +112,7 @@ impl SweepResult {
 
         let mut notes = Vec::new();
         for (text, keys) in runs_by_text {
-            let mut note = format!("{}. {text}.", runs_text(plan, &keys));
+            let mut note = format!("{}: {text}.", runs_text(plan, &keys));
             if let Some(log) = self.log_of_failure(keys[0]) {
                 note += &format!(" See {log}.");
             }
@@ -152,10 +159,11 @@ impl RunFailure {
     pub fn text(&self, plan: &SweepPlan) -> String {
         match self {
             Self::Exited { command, status } => {
-                format!(
-                    "{} exited with status {status}",
-                    plan.program_name(*command)
-                )
+                let name = plan.program_name(*command);
+                if *status == NOT_FOUND_STATUS {
+                    return format!("{name} exited with status {status} (command not found)");
+                }
+                format!("{name} exited with status {status}")
             }
             Self::Killed { command, signal } => {
                 format!(
@@ -219,7 +227,7 @@ impl Caveat {
     fn text(self, plan: &SweepPlan) -> String {
         match self {
             Self::JoiningUnchecked { command } => format!(
-                "No process of {} was seen on the GPU, so nothing shows that it joined MPS",
+                "no process of {} was seen on the GPU, so nothing shows that it joined MPS",
                 plan.program_name(command)
             ),
             Self::OtherKernels { command } => format!(
@@ -227,7 +235,7 @@ impl Caveat {
                 plan.program_name(command)
             ),
             Self::OthersOnGpu => {
-                "Another process was on the GPU, and may have slowed the run".into()
+                "another process was on the GPU, and may have slowed the run".into()
             }
         }
     }

@@ -166,7 +166,7 @@ fn a_failed_run_ends_its_other_command_and_the_sweep_goes_on() {
         &output,
         "exited with status 3. See out/logs/1-mps-70-30.a.txt",
     );
-    assert_contains(&text(&output.stdout), "MPS 70/30. Not counted:");
+    assert_contains(&text(&output.stdout), "MPS 70/30: not counted");
     assert_eq!(measured(&machine)["1-mps-50-50 b"]["not_counted"], "");
     assert!(!is_alive(&machine.read("stuck")));
     assert_left_nothing(&machine, "1-mps-70-30");
@@ -246,7 +246,7 @@ fn a_gpu_that_others_compute_on_is_refused_unless_that_is_allowed() {
 
     let beside = sweep(&machine, &format!("{options} --gpu 0"), &PAIR);
     assert_succeeded(&beside);
-    assert!(!text(&beside.stdout).contains("Another process"));
+    assert!(!text(&beside.stdout).contains("another process"));
     let client_log = machine.read("out/logs/1-mps.a.txt");
     assert_contains(&client_log, "CUDA_VISIBLE_DEVICES=GPU-a0a0");
 
@@ -257,7 +257,7 @@ fn a_gpu_that_others_compute_on_is_refused_unless_that_is_allowed() {
 
     let allowed = sweep(&machine, &format!("{options} --allow-busy"), &PAIR);
     assert_succeeded(&allowed);
-    assert_contains(&text(&allowed.stdout), "Another process was on the GPU");
+    assert_contains(&text(&allowed.stdout), "another process was on the GPU");
 }
 
 /// Starts a sweep in a process group of its own, and waits until its last run is stuck.
@@ -300,6 +300,7 @@ fn an_interrupted_sweep_stops_its_daemon_and_keeps_its_finished_runs() {
         let report = machine.folder.stdout("compare out");
         assert_contains(&report, "it has 4 of its 5 runs");
         assert_contains(&report, "One repeat cannot tell");
+        assert_contains(&report, "1 repeat planned");
         assert_eq!(machine.read("stdout"), report);
     }
 }
@@ -397,7 +398,7 @@ fn a_command_that_is_not_traced_is_no_stranger_to_its_own_run() {
     assert_succeeded(&output);
     let report = text(&output.stdout);
     assert_contains(&report, "the totals are too high");
-    assert!(!report.contains("Another process"), "{report}");
+    assert!(!report.contains("another process"), "{report}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::record::{Remote, SweepRequest};
 use crate::store::SweepFolder;
-use crate::text::{capitalized, counted};
+use crate::text::{counted, with_capital};
 use crate::ui::action::Action;
 use crate::ui::paths::{new_recording_path, typed_path};
 use crate::ui::sweep_action::SweepAction;
@@ -78,7 +78,7 @@ impl SweepForm {
             duration,
             step: (!step.is_empty()).then(|| step.into()),
         };
-        plan.check().map_err(|why| capitalized(&why.to_string()))?;
+        plan.check().map_err(|why| with_capital(&why.to_string()))?;
         Ok(plan)
     }
 

@@ -63,6 +63,7 @@ fn commands_ui(ui: &mut Ui, result: &SweepResult) {
             ui.label(weak(&result.method_text(command)));
 
             if *line != name {
+                ui.separator();
                 let code = plain(line).monospace().size(text_size::NOTE);
                 ui.add(Label::new(code).truncate());
             }

@@ -74,6 +74,9 @@ pub fn plot_ui(ui: &mut Ui, result: &SweepResult, width: f32, actions: &mut Vec<
         .shared_settings()
         .map(|figures| Rect::from_center_size(point_of(figures), Vec2::splat(2.0 * POINT_RADIUS)))
         .collect();
+    for arm in result.shared_settings().flat_map(|it| arms_of(area, it)) {
+        taken.push(Rect::from_points(&arm));
+    }
 
     for figures in result.shared_settings() {
         let name = result.sweep.plan.setting_name(&figures.setting);
@@ -138,24 +141,31 @@ fn paint_even_line(ui: &Ui, area: PlotArea, result: &SweepResult) {
     painter.text(beside, Align2::RIGHT_TOP, "total 1.00×", FONT, ink);
 }
 
-/// For a pair, the arms reach one standard deviation to each side.
 fn paint_point(ui: &Ui, area: PlotArea, figures: &SettingFigures) {
     let ink = color(tint_of(ui, &figures.setting));
-    let [across, up] = figures.trade_off();
-    let painter = ui
-        .painter()
-        .with_clip_rect(area.rect.expand(RIGHT_MARGIN).intersect(ui.clip_rect()));
-    painter.circle_filled(area.at([across, up]), POINT_RADIUS, ink);
+    let painter = ui.painter();
 
-    if let [first, second] = figures.programs.as_slice()
-        && let Some(wide) = first.per_second.against_alone.deviation
-        && let Some(tall) = second.per_second.against_alone.deviation
-    {
-        let sideways = [area.at([across - wide, up]), area.at([across + wide, up])];
-        let upright = [area.at([across, up - tall]), area.at([across, up + tall])];
-        painter.line_segment(sideways, Stroke::new(1.0, ink));
-        painter.line_segment(upright, Stroke::new(1.0, ink));
+    painter.circle_filled(area.at(figures.trade_off()), POINT_RADIUS, ink);
+    for arm in arms_of(area, figures) {
+        painter.line_segment(arm, Stroke::new(1.0, ink));
     }
+}
+
+/// For a pair, they reach one standard deviation to each side, as far as the plot goes.
+fn arms_of(area: PlotArea, figures: &SettingFigures) -> Vec<[Pos2; 2]> {
+    let [first, second] = figures.programs.as_slice() else {
+        return Vec::new();
+    };
+    let wide = first.per_second.against_alone.deviation.unwrap_or(0.0);
+    let tall = second.per_second.against_alone.deviation.unwrap_or(0.0);
+
+    let [across, up] = figures.trade_off();
+    let bounds = area.rect.union(Rect::from_pos(area.at([across, up])));
+    let at = |place| bounds.clamp(area.at(place));
+    vec![
+        [at([across - wide, up]), at([across + wide, up])],
+        [at([across, up - tall]), at([across, up + tall])],
+    ]
 }
 
 fn tint_of(ui: &Ui, setting: &Setting) -> Color {
