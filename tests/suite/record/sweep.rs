@@ -35,7 +35,9 @@ fn with_work(machine: Machine) -> Machine {
 }
 
 fn sweeper(machine: &Machine, options: &str, runs: &[&str]) -> Command {
-    let mut command = machine.command(program_path());
+    // Tests that a shell runs in the background inherit an ignored SIGINT.
+    let mut command = machine.command("env");
+    command.arg("--default-signal=INT").arg(program_path());
     command.args(["sweep", "-o", "out"]).args(runs);
     command.args(options.split_whitespace());
     command
