@@ -2,8 +2,6 @@
 //!
 //! Its stdin and stdout are the link between the two machines.
 
-mod other_command;
-
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};
@@ -42,7 +40,20 @@ pub struct Ssh {
 
 impl Ssh {
     pub fn start(plan: &RecordingPlan, remote: &Remote) -> Result<Self> {
-        let mut child = ssh_command(plan, remote)?
+        Self::spawn(remote, recorder_arguments(plan), output_destination(plan))
+    }
+
+    /// Runs the far gpulanes with these arguments. Its stderr serves only to explain a failure.
+    pub fn with_arguments(remote: &Remote, arguments: Vec<String>) -> Result<Self> {
+        Self::spawn(remote, arguments, io::sink())
+    }
+
+    fn spawn(
+        remote: &Remote,
+        arguments: Vec<String>,
+        destination: impl Write + Send + 'static,
+    ) -> Result<Self> {
+        let mut child = ssh_command(remote, arguments)?
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -50,7 +61,6 @@ impl Ssh {
             .context("ssh cannot be started. Install OpenSSH's client")?;
 
         let (sender, last_output) = channel();
-        let destination = output_destination(plan);
         if let Some(stderr) = child.stderr.take() {
             std::thread::spawn(move || sender.send(forward_output(stderr, destination)));
         }
@@ -86,7 +96,7 @@ impl Ssh {
     }
 }
 
-fn ssh_command(plan: &RecordingPlan, remote: &Remote) -> Result<Command> {
+fn ssh_command(remote: &Remote, far_arguments: Vec<String>) -> Result<Command> {
     let mut words = ssh_words()?;
     if cfg!(unix) {
         words = through_shell(IGNORING_INTERRUPTS, words);
@@ -95,8 +105,9 @@ fn ssh_command(plan: &RecordingPlan, remote: &Remote) -> Result<Command> {
         .split_first()
         .with_context(|| format!("{SSH_VARIABLE} names no program"))?;
 
-    let far_words = through_shell(WITH_USUAL_PATH, recorder_words(plan, remote));
-    let far_command = shell_words::join(far_words);
+    let mut far_words = vec![remote.program.clone().unwrap_or("gpulanes".into())];
+    far_words.extend(far_arguments);
+    let far_command = shell_words::join(through_shell(WITH_USUAL_PATH, far_words));
 
     let mut command = Command::new(program);
     command.args(arguments).args(SSH_OPTIONS);
@@ -114,10 +125,8 @@ fn ssh_words() -> Result<Vec<String>> {
     }
 }
 
-/// The command line of the remote recorder.
-fn recorder_words(plan: &RecordingPlan, remote: &Remote) -> Vec<String> {
-    let program = remote.program.as_deref().unwrap_or("gpulanes");
-    let mut words = Vec::from([program, "record", "--stream", "--interval"].map(String::from));
+fn recorder_arguments(plan: &RecordingPlan) -> Vec<String> {
+    let mut words = Vec::from(["record", "--stream", "--interval"].map(String::from));
     words.push(format!("{}us", plan.interval.as_micros()));
 
     if let Some(duration) = plan.duration {
