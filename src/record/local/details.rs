@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::identity::ProcessIdentity;
 use super::messages::{LoopMessage, LoopSender};
@@ -15,7 +15,7 @@ use crate::record::host::host_name;
 const LONGEST_COMMAND_LINE: usize = 2_000;
 
 /// Asking for a name may go to a directory server, so each is asked for only once.
-static USER_NAMES: Mutex<BTreeMap<u32, String>> = Mutex::new(BTreeMap::new());
+static USER_NAMES: Mutex<BTreeMap<u32, Arc<OnceLock<String>>>> = Mutex::new(BTreeMap::new());
 
 /// Each process gets a thread, since /proc stalls on one that is stuck.
 pub fn read_in_background(identity: Arc<ProcessIdentity>, sender: &LoopSender) {
@@ -53,9 +53,11 @@ fn real_uid_in(status: &[u8]) -> Option<u32> {
 
 fn user_name(uid: u32) -> String {
     let mut names = USER_NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = names
-        .entry(uid)
-        .or_insert_with(|| ask_for_user_name(uid).unwrap_or_else(|| uid.to_string()));
+    let place = names.entry(uid).or_default().clone();
+    // A server that hangs over one user must not hold up the names that are known.
+    drop(names);
+
+    let name = place.get_or_init(|| ask_for_user_name(uid).unwrap_or_else(|| uid.to_string()));
     name.clone()
 }
 

@@ -348,7 +348,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
         Ok(Box::new(self.builder.cut()))
     }
 
-    /// No file keeps users and command lines, so they are not even read unless someone watches.
+    /// No file keeps users and command lines, so they are read only for a window or an ssh link.
     fn ask_for_details(&mut self) {
         for identity in self.processes.take_newcomers() {
             if self.plan.is_watched {
