@@ -10,7 +10,7 @@ use super::settings::ThemeChoice;
 use super::sweep_action::SweepAction;
 use super::tab::Tab;
 use super::table_choices::{
-    Beside, CompareView, KernelOrder, ProcessOrder, RangeName, RangeOrder, RangesView, Sort,
+    Beside, CompareView, KernelOrder, NowColumn, RangeName, RangeOrder, RangesView, Sort,
 };
 use crate::analysis::{EventOrder, Grouping};
 use crate::model::{
@@ -129,7 +129,7 @@ pub enum TeachAction {
 /// A change to how a tab shows its figures.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TableAction {
-    SortProcesses(Sort<ProcessOrder>),
+    SortProcesses(Sort<NowColumn>),
     SortKernels(Sort<KernelOrder>),
     SortEvents(Sort<EventOrder>),
     ListGpuEventsOnly(bool),

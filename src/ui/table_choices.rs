@@ -12,7 +12,7 @@ pub struct Sort<Column> {
 
 /// A column of the Now tab.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ProcessOrder {
+pub enum NowColumn {
     Name,
     Pid,
     Gpu,

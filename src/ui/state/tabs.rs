@@ -5,7 +5,7 @@ use crate::model::LaneKey;
 use crate::ui::action::TableAction;
 use crate::ui::tab::Tab;
 use crate::ui::table_choices::{
-    Beside, CompareView, KernelOrder, ProcessOrder, RangeName, RangeOrder, RangesView, Sort,
+    Beside, CompareView, KernelOrder, NowColumn, RangeName, RangeOrder, RangesView, Sort,
 };
 
 #[derive(Clone)]
@@ -14,7 +14,7 @@ pub struct Tabs {
     /// Whether the user has chosen it for this trace.
     is_chosen: bool,
 
-    pub process_sort: Sort<ProcessOrder>,
+    pub process_sort: Sort<NowColumn>,
     pub kernel_sort: Sort<KernelOrder>,
     pub event_sort: Sort<EventOrder>,
     pub lists_gpu_events_only: bool,
@@ -38,7 +38,7 @@ impl Default for Tabs {
             open: Tab::default(),
             is_chosen: false,
             process_sort: Sort {
-                by: ProcessOrder::Gpu,
+                by: NowColumn::Gpu,
                 is_descending: false,
             },
             kernel_sort: Sort {

@@ -13,7 +13,7 @@ use crate::model::{SavedView, Span, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportPlan, ExportRange};
-use crate::ui::state::{ProcessTable, WindowState};
+use crate::ui::state::{NowTable, WindowState};
 use crate::ui::style;
 
 /// All that writing an export's file needs, so that a task can own it.
@@ -137,7 +137,7 @@ impl WindowState {
             launcher: self.selection.launcher,
             query_answer: self.console.answer().cloned(),
             notes: self.view.lane_settings().notes.clone(),
-            process_table: self.process_table_text(),
+            now_table: self.process_table_text(),
             simulated: simulation.map(|shown| shown.simulated.clone()),
         };
         let ctx = ctx.clone();
@@ -151,7 +151,7 @@ impl WindowState {
     /// The table of the Now tab, while a recording runs.
     fn process_table_text(&self) -> Option<String> {
         let shown = self.shown_present()?;
-        let table = ProcessTable::new(shown, self.selection.query(), self.tabs.process_sort);
+        let table = NowTable::new(shown, self.selection.query(), self.tabs.process_sort);
         Some(table.tab_separated())
     }
 

@@ -30,7 +30,7 @@ pub struct TabContents {
     pub launcher: Option<EventRef>,
     pub query_answer: Option<QueryAnswer>,
     pub notes: Vec<Note>,
-    pub process_table: Option<String>,
+    pub now_table: Option<String>,
     pub simulated: Option<Arc<Simulated>>,
 }
 
@@ -55,7 +55,7 @@ impl TabContents {
             Tab::Playground if let Some(simulated) = &self.simulated => {
                 Ok(export::paces_text(&simulated.scenario, &simulated.paces))
             }
-            Tab::Now if let Some(table) = &self.process_table => Ok(table.clone()),
+            Tab::Now if let Some(table) = &self.now_table => Ok(table.clone()),
             Tab::Now | Tab::Sharing | Tab::Sources | Tab::Playground => {
                 Ok(export::summary_text(&self.analysis, self.span))
             }

@@ -10,9 +10,9 @@ use crate::model::{GpuRef, LaneKey};
 use crate::scene::Color;
 use crate::ui::action::{Action, LaneAction, Move, TableAction};
 use crate::ui::panels::gpu_cards::gpu_cards_ui;
-use crate::ui::state::{ProcessTable, ShownPresent, ShownTrace};
+use crate::ui::state::{NowTable, ShownPresent, ShownTrace};
 use crate::ui::style::theme;
-use crate::ui::table_choices::{ProcessOrder, Sort};
+use crate::ui::table_choices::{NowColumn, Sort};
 use crate::ui::text_size;
 use crate::ui::widgets::{
     clickable_table, paint_sparkline, plain, right_aligned, row_response, side_by_side, text_cell,
@@ -41,7 +41,7 @@ pub fn now_ui(
     ui: &mut Ui,
     trace: ShownTrace,
     shown: Option<ShownPresent>,
-    sort: Sort<ProcessOrder>,
+    sort: Sort<NowColumn>,
     actions: &mut Vec<Action>,
 ) {
     let Some(shown) = shown else {
@@ -66,10 +66,10 @@ fn processes_ui(
     ui: &mut Ui,
     trace: ShownTrace,
     shown: ShownPresent,
-    sort: Sort<ProcessOrder>,
+    sort: Sort<NowColumn>,
     actions: &mut Vec<Action>,
 ) {
-    let table = ProcessTable::new(shown, trace.selection.query(), sort);
+    let table = NowTable::new(shown, trace.selection.query(), sort);
     if shown.present.processes.is_empty() {
         ui.label(weak("The driver lists no process."));
     } else if table.rows.is_empty() {
@@ -82,8 +82,8 @@ fn processes_ui(
 fn table_ui(
     ui: &mut Ui,
     trace: ShownTrace,
-    table: &ProcessTable,
-    sort: Sort<ProcessOrder>,
+    table: &NowTable,
+    sort: Sort<NowColumn>,
     actions: &mut Vec<Action>,
 ) {
     // It is denser than the other tables, since nobody scrolls in what they only glance at.
@@ -115,12 +115,12 @@ fn table_ui(
 }
 
 /// Columns of text are only as wide as they need be, which leaves the rest to the command line.
-fn size_of(ui: &Ui, column: ProcessOrder, table: &ProcessTable) -> Column {
+fn size_of(ui: &Ui, column: NowColumn, table: &NowTable) -> Column {
     let widest_text = match column {
-        ProcessOrder::Memory => return Column::exact(MEMORY_WIDTH),
-        ProcessOrder::TimeShare => return Column::exact(TIME_SHARE_WIDTH),
-        ProcessOrder::CommandLine => return Column::remainder().at_least(NARROWEST_COMMAND_LINE),
-        ProcessOrder::User => WIDEST_USER,
+        NowColumn::Memory => return Column::exact(MEMORY_WIDTH),
+        NowColumn::TimeShare => return Column::exact(TIME_SHARE_WIDTH),
+        NowColumn::CommandLine => return Column::remainder().at_least(NARROWEST_COMMAND_LINE),
+        NowColumn::User => WIDEST_USER,
         _ => WIDEST_TEXT,
     };
 
@@ -140,9 +140,9 @@ fn size_of(ui: &Ui, column: ProcessOrder, table: &ProcessTable) -> Column {
     Column::exact(width)
 }
 
-fn title_of(column: ProcessOrder) -> SortableColumn<ProcessOrder> {
+fn title_of(column: NowColumn) -> SortableColumn<NowColumn> {
     match column {
-        ProcessOrder::Memory | ProcessOrder::TimeShare => {
+        NowColumn::Memory | NowColumn::TimeShare => {
             SortableColumn::of_numbers(column.title(), column)
         }
         _ => SortableColumn::of_text(column.title(), column),
@@ -152,7 +152,7 @@ fn title_of(column: ProcessOrder) -> SortableColumn<ProcessOrder> {
 fn row_ui(
     cells: &mut TableRow,
     trace: ShownTrace,
-    table: &ProcessTable,
+    table: &NowTable,
     process: &PresentProcess,
     actions: &mut Vec<Action>,
 ) {
@@ -208,9 +208,9 @@ fn place_on_timeline<'a>(
 
 fn cell_ui(
     ui: &mut Ui,
-    table: &ProcessTable,
+    table: &NowTable,
     process: &PresentProcess,
-    column: ProcessOrder,
+    column: NowColumn,
     tint: Color,
 ) {
     let ShownPresent { present, now, .. } = table.shown;
@@ -221,17 +221,17 @@ fn cell_ui(
     };
 
     let text = match (table.text(process, column), column) {
-        (_, ProcessOrder::TimeShare) if is_stale => tinted(ui, "stale", theme(ui.ctx()).error),
+        (_, NowColumn::TimeShare) if is_stale => tinted(ui, "stale", theme(ui.ctx()).error),
         (None, _) => weak(UNKNOWN),
-        (Some(text), ProcessOrder::Memory) if is_memory_stale() => weak(&text).strikethrough(),
+        (Some(text), NowColumn::Memory) if is_memory_stale() => weak(&text).strikethrough(),
         (Some(text), _) if is_stale => weak(&text),
-        (Some(text), ProcessOrder::Name) => tinted(ui, &text, tint),
-        (Some(text), ProcessOrder::CommandLine) => weak(&text),
+        (Some(text), NowColumn::Name) => tinted(ui, &text, tint),
+        (Some(text), NowColumn::CommandLine) => weak(&text),
         (Some(text), _) => plain(&text),
     };
 
     // A client has no history of its own.
-    if column == ProcessOrder::TimeShare
+    if column == NowColumn::TimeShare
         && process.membership.client().is_none()
         && let Some(share) = &process.time_share
     {
@@ -239,14 +239,14 @@ fn cell_ui(
         paint_sparkline(ui, rect, &share.history, 100.0, tint);
     }
 
-    if matches!(column, ProcessOrder::Memory | ProcessOrder::TimeShare) {
+    if matches!(column, NowColumn::Memory | NowColumn::TimeShare) {
         right_aligned(ui, |ui| ui.label(text));
     } else {
         text_cell(ui, text);
     }
 }
 
-fn tooltip_ui(ui: &mut Ui, table: &ProcessTable, process: &PresentProcess) {
+fn tooltip_ui(ui: &mut Ui, table: &NowTable, process: &PresentProcess) {
     let ShownPresent { present, now, .. } = table.shown;
     let details = &process.details;
     ui.set_max_width(WIDEST_TOOLTIP);

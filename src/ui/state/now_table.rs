@@ -6,28 +6,28 @@ use super::live_recording::ShownPresent;
 use crate::analysis::{PresentProcess, Reading};
 use crate::export::rows_tab_separated;
 use crate::text::bytes;
-use crate::ui::table_choices::{ProcessOrder, Sort};
+use crate::ui::table_choices::{NowColumn, Sort};
 
-const ALL_COLUMNS: [ProcessOrder; 9] = [
-    ProcessOrder::Name,
-    ProcessOrder::Pid,
-    ProcessOrder::Gpu,
-    ProcessOrder::User,
-    ProcessOrder::Memory,
-    ProcessOrder::TimeShare,
-    ProcessOrder::Mps,
-    ProcessOrder::Surroundings,
-    ProcessOrder::CommandLine,
+const ALL_COLUMNS: [NowColumn; 9] = [
+    NowColumn::Name,
+    NowColumn::Pid,
+    NowColumn::Gpu,
+    NowColumn::User,
+    NowColumn::Memory,
+    NowColumn::TimeShare,
+    NowColumn::Mps,
+    NowColumn::Surroundings,
+    NowColumn::CommandLine,
 ];
 
-pub struct ProcessTable<'a> {
+pub struct NowTable<'a> {
     pub shown: ShownPresent<'a>,
     /// Those with something to say.
-    pub columns: Vec<ProcessOrder>,
+    pub columns: Vec<NowColumn>,
     pub rows: Vec<&'a PresentProcess>,
 }
 
-impl ProcessOrder {
+impl NowColumn {
     pub fn title(self) -> &'static str {
         match self {
             Self::Name => "Process",
@@ -43,9 +43,9 @@ impl ProcessOrder {
     }
 }
 
-impl<'a> ProcessTable<'a> {
+impl<'a> NowTable<'a> {
     /// Lists the processes that have all the words of `query` in their cells.
-    pub fn new(shown: ShownPresent<'a>, query: &str, sort: Sort<ProcessOrder>) -> Self {
+    pub fn new(shown: ShownPresent<'a>, query: &str, sort: Sort<NowColumn>) -> Self {
         let mut table = Self {
             shown,
             columns: Vec::new(),
@@ -72,14 +72,14 @@ impl<'a> ProcessTable<'a> {
         table
     }
 
-    fn needs(&self, column: ProcessOrder) -> bool {
+    fn needs(&self, column: NowColumn) -> bool {
         let present = self.shown.present;
         let mut processes = present.processes.iter();
 
         match column {
-            ProcessOrder::Gpu => present.gpus.len() > 1,
-            ProcessOrder::Mps => present.has_mps(),
-            ProcessOrder::Surroundings => {
+            NowColumn::Gpu => present.gpus.len() > 1,
+            NowColumn::Mps => present.has_mps(),
+            NowColumn::Surroundings => {
                 processes.any(|process| self.text(process, column).is_some())
             }
             _ => true,
@@ -96,13 +96,13 @@ impl<'a> ProcessTable<'a> {
         })
     }
 
-    fn compare(&self, by: ProcessOrder, one: &PresentProcess, other: &PresentProcess) -> Ordering {
+    fn compare(&self, by: NowColumn, one: &PresentProcess, other: &PresentProcess) -> Ordering {
         let number = |process: &PresentProcess| match by {
-            ProcessOrder::Pid => Some(f64::from(process.pid)),
-            ProcessOrder::Gpu => Some(process.gpu as f64),
-            ProcessOrder::Memory => Some(process.memory.as_ref()?.value),
-            ProcessOrder::TimeShare => Some(self.time_share(process)?.value),
-            ProcessOrder::Mps => Some(process.membership.client()?.cap?.percent),
+            NowColumn::Pid => Some(f64::from(process.pid)),
+            NowColumn::Gpu => Some(process.gpu as f64),
+            NowColumn::Memory => Some(process.memory.as_ref()?.value),
+            NowColumn::TimeShare => Some(self.time_share(process)?.value),
+            NowColumn::Mps => Some(process.membership.client()?.cap?.percent),
             _ => None,
         };
         let text = |process| self.text(process, by).map(|text| text.to_lowercase());
@@ -121,32 +121,32 @@ impl<'a> ProcessTable<'a> {
     }
 
     /// Gives nothing for what is not known.
-    pub fn text(&self, process: &PresentProcess, column: ProcessOrder) -> Option<String> {
+    pub fn text(&self, process: &PresentProcess, column: NowColumn) -> Option<String> {
         let details = &process.details;
 
         match column {
-            ProcessOrder::Name => Some(process.title()),
-            ProcessOrder::Pid => Some(process.pid.to_string()),
-            ProcessOrder::Gpu => {
+            NowColumn::Name => Some(process.title()),
+            NowColumn::Pid => Some(process.pid.to_string()),
+            NowColumn::Gpu => {
                 let title = self.shown.present.gpus[process.gpu].title();
                 Some(title.trim_start_matches("GPU ").to_owned())
             }
-            ProcessOrder::User => details.user.clone(),
-            ProcessOrder::Memory => Some(bytes(process.memory.as_ref()?.bytes())),
-            ProcessOrder::TimeShare => {
+            NowColumn::User => details.user.clone(),
+            NowColumn::Memory => Some(bytes(process.memory.as_ref()?.bytes())),
+            NowColumn::TimeShare => {
                 let percent = self.time_share(process)?.percent_text();
                 match process.membership.client() {
                     Some(_) => Some(format!("all clients {percent}")),
                     None => Some(percent),
                 }
             }
-            ProcessOrder::Mps if process.is_graphics_only => Some("graphics only".into()),
-            ProcessOrder::Mps => process.membership.short_text(),
-            ProcessOrder::Surroundings => {
+            NowColumn::Mps if process.is_graphics_only => Some("graphics only".into()),
+            NowColumn::Mps => process.membership.short_text(),
+            NowColumn::Surroundings => {
                 let texts = details.surroundings.texts();
                 (!texts.is_empty()).then(|| texts.join(" · "))
             }
-            ProcessOrder::CommandLine => details.command_line.clone(),
+            NowColumn::CommandLine => details.command_line.clone(),
         }
     }
 
