@@ -113,7 +113,7 @@ impl<'a> NowTable<'a> {
             .then_with(|| text(one).cmp(&text(other)))
     }
 
-    /// The driver says nothing while a GPU is idle, so an old share is not shown at all.
+    /// Some drivers name no process while a GPU is busy, so an old share is not shown at all.
     pub fn time_share<'p>(&self, process: &'p PresentProcess) -> Option<&'p Reading> {
         let share = process.time_share.as_ref()?;
         let is_stale = self.shown.present.is_stale(share.time, self.shown.now);

@@ -23,9 +23,13 @@ use crate::ui::widgets::{
 const GPU_CARDS_WIDTH: f32 = 300.0;
 const ROW_HEIGHT: f32 = 18.0;
 const CELL_SPACING: Vec2 = vec2(12.0, 1.0);
-const MEMORY_WIDTH: f32 = 62.0;
-const TIME_SHARE_WIDTH: f32 = 100.0;
+const MEMORY_WIDTH: f32 = 70.0;
+const TIME_SHARE_WIDTH: f32 = 108.0;
+/// Keeps a column of numbers from the text that begins right after it.
+const GAP_AFTER_NUMBERS: f32 = 8.0;
 const WIDEST_TEXT: f32 = 170.0;
+/// Long enough for a HyperQueue task in a Slurm job.
+const WIDEST_SURROUNDINGS: f32 = 330.0;
 const WIDEST_USER: f32 = 80.0;
 const NARROWEST_COMMAND_LINE: f32 = 90.0;
 const SPARKLINE_SIZE: Vec2 = vec2(52.0, 12.0);
@@ -121,6 +125,7 @@ fn size_of(ui: &Ui, column: NowColumn, table: &NowTable) -> Column {
         NowColumn::TimeShare => return Column::exact(TIME_SHARE_WIDTH),
         NowColumn::CommandLine => return Column::remainder().at_least(NARROWEST_COMMAND_LINE),
         NowColumn::User => WIDEST_USER,
+        NowColumn::Surroundings => WIDEST_SURROUNDINGS.min(ui.available_width() / 3.0),
         _ => WIDEST_TEXT,
     };
 
@@ -240,7 +245,10 @@ fn cell_ui(
     }
 
     if matches!(column, NowColumn::Memory | NowColumn::TimeShare) {
-        right_aligned(ui, |ui| ui.label(text));
+        right_aligned(ui, |ui| {
+            ui.add_space(GAP_AFTER_NUMBERS);
+            ui.label(text)
+        });
     } else {
         text_cell(ui, text);
     }
