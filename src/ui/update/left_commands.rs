@@ -28,11 +28,16 @@ impl WindowState {
     }
 
     pub(super) fn leave_command(&mut self, recording: LiveRecording) {
-        self.left_commands.retain(|left| left.outcome.is_none());
+        self.dismiss_ended_commands();
         self.left_commands.push(LeftCommand {
             recording,
             outcome: None,
         });
+    }
+
+    /// Beside a later command, "The command has ended" would seem to speak of that one.
+    pub(super) fn dismiss_ended_commands(&mut self) {
+        self.left_commands.retain(|left| left.outcome.is_none());
     }
 
     pub(super) fn dismiss_command(&mut self, source: SourceId) {

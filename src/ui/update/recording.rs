@@ -50,6 +50,7 @@ impl WindowState {
 
         self.recording = Some(recording);
         self.notices.outcome = None;
+        self.dismiss_ended_commands();
     }
 
     fn show_doctor(&mut self, start_failure: Option<String>) {
