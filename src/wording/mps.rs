@@ -115,6 +115,7 @@ impl Client {
         let sure = self.connection.sure.duration();
         let length = duration(sure);
         Some(match self.connection.exit {
+            Exit::Logged if sure == 0 => "connected too briefly to be timed".into(),
             Exit::Logged => format!("connected for {length}"),
             Exit::Unattributed => {
                 format!("connected for at least {length}, until one of the unnamed exits")
