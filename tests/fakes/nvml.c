@@ -102,6 +102,7 @@ int nvmlDeviceGetMigDeviceHandleByIndex(Handle device, unsigned index, Handle *o
 int nvmlDeviceGetGpuInstanceId(Handle device, unsigned *id) { return *id = gpu_of(device) - 7, OK; }
 int nvmlDeviceGetAttributes_v2(Handle device, unsigned *sm_count) { return *sm_count = 28, is_instance(device) ? OK : NOT_SUPPORTED; }
 int nvmlDeviceGetPowerUsage(Handle device, unsigned *out) { return card_value(device, "power", out, is_in_use(device) ? 250500 : 61000); }
+int nvmlDeviceGetEnforcedPowerLimit(Handle device, unsigned *out) { return card_value(device, NULL, out, 700000); }
 int nvmlDeviceGetTemperature(Handle device, int sensor, unsigned *out) { return card_value(device, "temperature", out, 55 + sensor); }
 int nvmlDeviceGetClockInfo(Handle device, int clock, unsigned *out) { return card_value(device, NULL, out, clock == 1 ? 1410 : 1593); }
 int nvmlDeviceGetComputeRunningProcesses_v2(Handle device, unsigned *count, struct process *out) { return list(device, "CM", count, out); }

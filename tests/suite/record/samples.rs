@@ -57,6 +57,8 @@ fn every_series_of_every_gpu_is_sampled_in_its_unit() {
         assert_eq!(series["mean"], mean, "{name}");
     }
 
+    assert_contains(&machine.stored_json(), r#""power_limit_milliwatts":700000"#);
+
     // One link alone would give a twelfth.
     assert!(counter(gpu, "NVLink sent")["max"].as_f64().unwrap() > 500.0);
     assert!(sample_count(gpu, "PCIe sent") < sample_count(gpu, "Power"));
