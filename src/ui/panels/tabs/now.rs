@@ -1,6 +1,6 @@
 //! The Now tab: the processes that are on the GPUs at this moment.
 
-use egui::{Color32, FontId, ScrollArea, Sense, Ui, Vec2, vec2};
+use egui::{Color32, FontId, Margin, ScrollArea, Sense, Ui, Vec2, vec2};
 use egui_extras::{Column, TableRow};
 
 use super::sortable_table::{SortableColumn, header_ui};
@@ -23,10 +23,9 @@ use crate::ui::widgets::{
 const GPU_CARDS_WIDTH: f32 = 300.0;
 const ROW_HEIGHT: f32 = 18.0;
 const CELL_SPACING: Vec2 = vec2(12.0, 1.0);
-const MEMORY_WIDTH: f32 = 70.0;
-const TIME_SHARE_WIDTH: f32 = 108.0;
-/// Keeps a column of numbers from the text that begins right after it.
-const GAP_AFTER_NUMBERS: f32 = 8.0;
+const CELL_MARGIN: Margin = Margin::symmetric(7, 2);
+const MEMORY_WIDTH: f32 = 62.0;
+const TIME_SHARE_WIDTH: f32 = 100.0;
 const WIDEST_TEXT: f32 = 170.0;
 /// Long enough for a HyperQueue task in a Slurm job.
 const WIDEST_SURROUNDINGS: f32 = 330.0;
@@ -98,7 +97,9 @@ fn table_ui(
 
     let columns = table.columns.iter();
     let sizes: Vec<Column> = columns.map(|&column| size_of(ui, column, table)).collect();
-    let mut builder = clickable_table(ui).id_salt(("processes", sizes.len()));
+    let mut builder = clickable_table(ui)
+        .cell_margin(CELL_MARGIN)
+        .id_salt(("processes", sizes.len()));
     for size in sizes {
         builder = builder.column(size.clip(true));
     }
@@ -125,7 +126,7 @@ fn size_of(ui: &Ui, column: NowColumn, table: &NowTable) -> Column {
         NowColumn::TimeShare => return Column::exact(TIME_SHARE_WIDTH),
         NowColumn::CommandLine => return Column::remainder().at_least(NARROWEST_COMMAND_LINE),
         NowColumn::User => WIDEST_USER,
-        NowColumn::Surroundings => WIDEST_SURROUNDINGS.min(ui.available_width() / 3.0),
+        NowColumn::Surroundings => WIDEST_SURROUNDINGS.min(ui.available_width() / 4.0),
         _ => WIDEST_TEXT,
     };
 
@@ -245,10 +246,7 @@ fn cell_ui(
     }
 
     if matches!(column, NowColumn::Memory | NowColumn::TimeShare) {
-        right_aligned(ui, |ui| {
-            ui.add_space(GAP_AFTER_NUMBERS);
-            ui.label(text)
-        });
+        right_aligned(ui, |ui| ui.label(text));
     } else {
         text_cell(ui, text);
     }
