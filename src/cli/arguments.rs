@@ -310,7 +310,7 @@ pub struct RecordArguments {
     /// Show no status line on the terminal's last row
     #[arg(long)]
     pub no_status: bool,
-    /// For a recorder that a sweep starts, which signals it and its command together
+    /// For a recorder that a sweep starts: it is signalled with its command, and asks no other daemon
     #[arg(long, hide = true)]
     pub in_sweep: bool,
     #[command(flatten)]
@@ -334,6 +334,7 @@ impl RecordArguments {
             traces_nvtx: !self.no_nvtx,
             cupti: self.cupti,
             remote: self.remote.into_remote(),
+            asks_other_daemons: !self.in_sweep,
             ..RecordingPlan::default()
         }
     }

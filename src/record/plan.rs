@@ -25,6 +25,8 @@ pub struct RecordingPlan {
     /// Whether someone looks on, which makes chunks come more often, and brings the details of
     /// processes.
     pub is_watched: bool,
+    /// Whether to ask also the MPS daemons that other processes on the GPUs belong to.
+    pub asks_other_daemons: bool,
 }
 
 impl RecordingPlan {
@@ -46,6 +48,7 @@ impl Default for RecordingPlan {
             cupti: None,
             remote: None,
             is_watched: false,
+            asks_other_daemons: true,
         }
     }
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::messages::{LoopMessage, LoopSender};
 use super::mps::{self, DaemonError, MpsDaemon, MpsPoll};
+use crate::record::plan::RecordingPlan;
 use crate::record::warnings::RecordWarning;
 
 const POLL_PERIOD: Duration = Duration::from_secs(5);
@@ -32,10 +33,11 @@ impl PollRequests {
     }
 }
 
-pub fn start(gpu_count: usize, sender: &LoopSender) -> PollRequests {
+pub fn start(plan: &RecordingPlan, gpu_count: usize, sender: &LoopSender) -> PollRequests {
     let (request_sender, requests) = channel();
     let poller = MpsPoller {
         daemons: BTreeMap::new(),
+        asks_other_daemons: plan.asks_other_daemons,
         gpu_count,
         sender: sender.clone(),
     };
@@ -47,6 +49,7 @@ pub fn start(gpu_count: usize, sender: &LoopSender) -> PollRequests {
 struct MpsPoller {
     /// By pipe directory. A daemon need not be running to be here.
     daemons: BTreeMap<PathBuf, MpsDaemon>,
+    asks_other_daemons: bool,
     gpu_count: usize,
     sender: LoopSender,
 }
@@ -95,6 +98,7 @@ impl MpsPoller {
     fn receive_request(&mut self, request: PollRequest) {
         if let Some(named) = request.pipe_directory
             && named.is_absolute()
+            && self.asks_other_daemons
         {
             self.watch(&mps::daemon_directory(&named));
         }

@@ -118,7 +118,7 @@ impl<'a, 'b> Recorder<'a, 'b> {
         gpu_count: usize,
     ) -> Self {
         let builder = ChunkBuilder::new(sender.clock, plan);
-        let processes = ProcessTable::new(mps_poller::start(gpu_count, &sender));
+        let processes = ProcessTable::new(mps_poller::start(plan, gpu_count, &sender));
         let deadline = plan
             .duration
             .and_then(|duration| Instant::now().checked_add(duration));

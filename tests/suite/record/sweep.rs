@@ -134,6 +134,20 @@ fn every_setting_is_run_checked_and_measured_and_another_daemon_is_left_alone() 
 }
 
 #[test]
+fn the_daemon_of_a_client_on_another_gpu_is_not_even_asked() {
+    let machine = with_work(Machine::new()).with("FAKE_NVML", "gpus=2");
+    assert_succeeded(&machine.shell("nvidia-cuda-mps-control -d"));
+    let mut client = machine.command("program");
+    client.args(["init", "touch=joined", "await=never"]);
+    let _client = spawn(client.env("FAKE_CUDA", "gpu=1"));
+    machine.read("joined");
+
+    assert_succeeded(&sweep(&machine, "--gpu 0 --caps none --repeat 1", &PAIR));
+
+    assert!(!machine.has_file(".pipe/commands"));
+}
+
+#[test]
 fn without_the_control_program_the_rest_is_run() {
     let machine = with_work(Machine::new());
     let tools = "mkdir bin; for tool in sh ls head env grep sort sleep program; \
