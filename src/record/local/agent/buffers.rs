@@ -14,7 +14,6 @@ use super::system::now;
 /// program one always does. So buffers are sized to fill in about one period of flushing.
 const SMALLEST_BUFFER: usize = 16 << 10;
 const LARGEST_BUFFER: usize = 1 << 20;
-const FIRST_BUFFER: usize = 4 * SMALLEST_BUFFER;
 /// CUPTI demands this of its buffers.
 const BUFFER_ALIGNMENT: usize = 8;
 
@@ -37,7 +36,7 @@ impl Buffers {
     pub fn new() -> Self {
         Self {
             lent: Mutex::default(),
-            next_size: AtomicUsize::new(FIRST_BUFFER),
+            next_size: AtomicUsize::new(SMALLEST_BUFFER),
             recent_bytes: AtomicUsize::new(0),
             has_moved: AtomicBool::new(false),
         }
