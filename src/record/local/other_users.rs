@@ -8,16 +8,14 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use nvml_wrapper::Device;
 
-use super::identity::{ProcessIdentity, process_name};
 use super::jetson;
-use super::nvml::{self, NvmlUnavailable, ProcessList, list_processes};
+use super::nvml::{self, NvmlUnavailable, ProcessList, identify_listed, list_processes};
 use crate::record::labels::ProcessLabel;
 
 /// A GPU that is this busy while it lists no process is used from another container.
 const BUSY_PERCENT: u32 = 20;
 /// Time busy describes up to the last second, so it may be of a program that has just ended.
 const TIME_TO_SETTLE: Duration = Duration::from_millis(1_500);
-const LONGEST_NAME: usize = 1_024;
 
 /// A sentence for each GPU that is in use. Fails if there is no GPU.
 ///
@@ -81,7 +79,7 @@ fn use_of(index: u32, card: &Device) -> Option<String> {
 
     let mut users = BTreeMap::new();
     for process in &listed {
-        let identity = identify(process.pid, card);
+        let identity = identify_listed(process.pid, card);
 
         // A server stays when its clients have left, and does nothing then.
         if !(identity.is_mps_server() && lists_clients) {
@@ -107,16 +105,6 @@ fn use_of(index: u32, card: &Device) -> Option<String> {
         ));
     }
     None
-}
-
-fn identify(pid: u32, card: &Device) -> ProcessIdentity {
-    let mut identity = ProcessIdentity::read(pid);
-    if identity.name.is_none()
-        && let Ok(path) = card.nvml().sys_process_name(pid, LONGEST_NAME)
-    {
-        identity.name = process_name(path.as_bytes());
-    }
-    identity
 }
 
 fn stays_busy(card: &Device) -> bool {

@@ -18,5 +18,6 @@ mod traffic;
 
 pub use device::mig_instances;
 pub use library::{NvmlUnavailable, capabilities, cuda_major, open};
+pub use process_lists::identify_listed;
 pub use raw::{ProcessList, list_processes};
 pub use sampler::{TimeBusySource, sample_card};

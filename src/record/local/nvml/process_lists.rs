@@ -98,14 +98,19 @@ impl ProcessListSampler {
             }
         }
 
-        let mut identity = ProcessIdentity::read(pid);
-        if identity.name.is_none()
-            && let Ok(path) = device.nvml().sys_process_name(pid, LONGEST_NAME)
-        {
-            identity.name = process_name(path.as_bytes());
-        }
-        Arc::new(identity)
+        Arc::new(identify_listed(pid, device))
     }
+}
+
+/// The driver may know the name of a process that /proc does not show.
+pub fn identify_listed(pid: u32, device: &Device) -> ProcessIdentity {
+    let mut identity = ProcessIdentity::read(pid);
+    if identity.name.is_none()
+        && let Ok(path) = device.nvml().sys_process_name(pid, LONGEST_NAME)
+    {
+        identity.name = process_name(path.as_bytes());
+    }
+    identity
 }
 
 /// Adds what one of the lists says about a process.
