@@ -37,7 +37,13 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
         record::serve(plan).context("the link is down")?;
         return Ok(ExitCode::SUCCESS);
     };
-    check_cupti_path(&plan)?;
+
+    // With `--remote` the path is on the other host, which checks it.
+    if let Some(cupti) = &plan.cupti
+        && plan.remote.is_none()
+    {
+        record::check_cupti_path(cupti).map_err(CommandFailure::Usage)?;
+    }
 
     let (controls, received_controls) = channel();
     let shared_signals = if is_in_sweep {
@@ -67,20 +73,6 @@ pub fn record(mut arguments: RecordArguments) -> Result<ExitCode, CommandFailure
         None if ending.failure.is_some() => ExitCode::FAILURE,
         None => ExitCode::SUCCESS,
     })
-}
-
-/// With `--remote` the path is on the other host, which checks it.
-fn check_cupti_path(plan: &RecordingPlan) -> Result<(), CommandFailure> {
-    if let Some(cupti) = &plan.cupti
-        && plan.remote.is_none()
-        && !cupti.is_file()
-    {
-        let name = printable(&cupti.to_string_lossy()).into_owned();
-        let complaint =
-            format!("--cupti names {name}, which is no file. Give the path of libcupti.so");
-        return Err(CommandFailure::Usage(complaint));
-    }
-    Ok(())
 }
 
 /// Passes on what the recorder says, and keeps the status line.

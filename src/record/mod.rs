@@ -38,7 +38,9 @@ pub use labels::{NvmlQuery, ProcessLabel, SampledDevice};
 pub use local::examine;
 pub use news::{CommandExit, Ending, News};
 pub use output_name::expand_output_name;
-pub use plan::{CommandIo, DEFAULT_INTERVAL, RecordingPlan, Remote, parse_interval};
+pub use plan::{
+    CommandIo, DEFAULT_INTERVAL, RecordingPlan, Remote, check_cupti_path, parse_interval,
+};
 pub use produce::produce;
 pub use reasons::{NamespaceSettings, SeenServerFault, SeriesOff, SeriesOffReason};
 pub use serve::serve;

@@ -1,10 +1,11 @@
 //! What to record, where, and for how long.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::model::{HOUR, MILLISECOND, parse_duration};
+use crate::text::printable;
 
 pub const DEFAULT_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -78,4 +79,16 @@ pub fn parse_interval(text: &str) -> Result<Duration, String> {
         return Err("it must be from 10ms to 1h".into());
     }
     Ok(Duration::from_nanos(interval as u64))
+}
+
+/// For a libcupti that the user has named on this machine.
+pub fn check_cupti_path(cupti: &Path) -> Result<(), String> {
+    if cupti.is_file() {
+        return Ok(());
+    }
+
+    let name = printable(&cupti.to_string_lossy()).into_owned();
+    Err(format!(
+        "--cupti names {name}, which is no file. Give the path of libcupti.so"
+    ))
 }

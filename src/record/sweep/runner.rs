@@ -12,6 +12,7 @@ use super::request::{SweepEnding, SweepRequest, SweepWatcher, await_interruption
 use crate::model::Sweep;
 use crate::record::control::Control;
 use crate::record::local::{find_control_program, other_users};
+use crate::record::plan::check_cupti_path;
 use crate::store::SweepFolder;
 
 pub fn run(
@@ -63,11 +64,8 @@ pub fn run(
 }
 
 fn check_machine(request: &SweepRequest, gpus: &GpuChoice) -> Result<()> {
-    if let Some(cupti) = &request.cupti
-        && !cupti.is_file()
-    {
-        let name = cupti.display();
-        bail!("--cupti names {name}, which is no file. Give the path of libcupti.so");
+    if let Some(cupti) = &request.cupti {
+        check_cupti_path(cupti).map_err(anyhow::Error::msg)?;
     }
 
     // This also fails where there is no GPU.
