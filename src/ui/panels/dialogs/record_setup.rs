@@ -91,13 +91,7 @@ pub fn record_setup_ui(ui: &mut Ui) -> DialogAnswer {
     ui.label(weak(
         "Kernel lanes come from the command and all that it starts. Other processes are sampled.",
     ));
-    ui.add_space(6.0);
-
-    Grid::new(id)
-        .num_columns(2)
-        .spacing([14.0, 6.0])
-        .show(ui, |ui| form_ui(ui, &mut form));
-    ui.add_space(6.0);
+    fields_ui(ui, id, |ui| form_ui(ui, &mut form));
 
     let start_action = form.start_action();
     ui.data_mut(|data| data.insert_temp(id, form));
@@ -165,4 +159,14 @@ fn buttons_ui(ui: &mut Ui, start_action: Option<Action>) -> DialogAnswer {
         Some(action) if start.clicked() || is_entered => DialogAnswer::action(action),
         _ => DialogAnswer::Pending,
     }
+}
+
+/// Lays out a form's rows, each a name and its field.
+pub(super) fn fields_ui(ui: &mut Ui, id: Id, add_rows: impl FnOnce(&mut Ui)) {
+    ui.add_space(6.0);
+    Grid::new(id)
+        .num_columns(2)
+        .spacing([14.0, 6.0])
+        .show(ui, add_rows);
+    ui.add_space(6.0);
 }

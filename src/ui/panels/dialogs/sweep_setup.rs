@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use egui::{Grid, Id, Ui};
+use egui::{Id, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, error_ui, set_dialog_width};
-use super::record_setup::field_ui;
+use super::record_setup::{field_ui, fields_ui};
 use crate::model::{
     DEFAULT_REPEATS, MOST_SWEPT_COMMANDS, SweepPlan, cap_sets_text, command_letter, default_caps,
     parse_cap_sets, parse_duration,
@@ -131,13 +131,7 @@ pub fn sweep_setup_ui(ui: &mut Ui) -> DialogAnswer {
         "Runs the commands each alone, then together: time-sliced, under MPS, and at each set of \
          caps. It starts and stops an MPS daemon of its own, and changes no setting of the card.",
     ));
-    ui.add_space(6.0);
-
-    Grid::new(id)
-        .num_columns(2)
-        .spacing([14.0, 6.0])
-        .show(ui, |ui| form_ui(ui, &mut form));
-    ui.add_space(6.0);
+    fields_ui(ui, id, |ui| form_ui(ui, &mut form));
 
     let request = form.request();
     match &request {
