@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use super::arguments::ExportArguments;
 use super::failure::CommandFailure;
 use super::load::load;
-use crate::export::{Export, FileKind, refuse_input, unwritable};
+use crate::export::{Export, ExportFormat, FileExport, FileKind, refuse_input, unwritable};
 use crate::files::IfExists;
 
 pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
@@ -19,21 +19,25 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
     let loaded = load(arguments.inputs)?;
     refuse_input(path, loaded.workspace.sources())?;
 
-    let kind = FileKind::of(path).unwrap_or(FileKind::Gpulanes);
-    let mut export = Export {
-        sources: loaded.workspace.sources().clone(),
-        declarations: loaded.workspace.declarations.clone(),
-        lanes: loaded.lanes.clone(),
-        view: loaded.saved_view,
+    let format = match FileKind::of(path) {
+        Some(FileKind::Json) => ExportFormat::Json,
+        Some(FileKind::Csv) => ExportFormat::Csv,
+        Some(FileKind::Parquet) => ExportFormat::Parquet,
+        _ => ExportFormat::Gpulanes,
+    };
+    let export = FileExport {
+        contents: Export {
+            sources: loaded.workspace.sources().clone(),
+            declarations: loaded.workspace.declarations.clone(),
+            lanes: loaded.lanes.clone(),
+            view: loaded.saved_view,
+        },
+        format,
+        range: loaded.options.has_range().then(|| loaded.range()),
+        anonymizes: arguments.anonymize,
     };
 
-    if loaded.options.has_range() {
-        export.cut_to(loaded.range(), &loaded.analysis.timeline, kind);
-    }
-    if arguments.anonymize {
-        export.anonymize();
-    }
-
-    export.write(path, kind, IfExists::replace_if(arguments.force))?;
+    let if_exists = IfExists::replace_if(arguments.force);
+    export.write(path, if_exists, Some(&loaded.analysis))?;
     loaded.finish()
 }

@@ -41,7 +41,7 @@ pub use format::{EXTENSION, PADDING_ROWS, SQLITE_MAGIC, VERSION, version_of};
 pub use live_source::LiveSource;
 pub use load::{Contents, FoundChunks, assemble};
 pub use salvage::salvage;
-pub use save::{SharedGpu, save};
+pub use save::{SharedGpu, save, save_in_memory};
 pub use sweep_folder::{SweepFolder, log_name, run_name};
 pub(crate) use warning::{MissingChunks, StoreWarning};
 pub use write_error::WriteError;

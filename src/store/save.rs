@@ -4,6 +4,7 @@
 //! wherever one is full. That order is how a reader numbers them, and how the arrangement names
 //! them.
 
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use typed_index_collections::{TiVec, ti_vec};
@@ -11,7 +12,7 @@ use typed_index_collections::{TiVec, ti_vec};
 use super::chunk::{Chunk, Companion, IndexEntry, StoredEvent, StoredType};
 use super::draft::Draft;
 use super::facts::Facts;
-use super::table::UnpublishedFile;
+use super::table::{ChunkTable, UnpublishedFile};
 use super::write_error::{WriteCause, WriteError};
 use crate::files::IfExists;
 use crate::model::{Arrangement, EventTypeId, Loss, Source, SourceId, Span, TrackKey};
@@ -32,17 +33,31 @@ pub fn save(
     shared_gpus: &[SharedGpu],
     arrangement: Arrangement,
 ) -> Result<(), WriteError> {
-    try_save(path, if_exists, sources, shared_gpus, arrangement).map_err(|cause| cause.at(path))
+    let try_save = || {
+        let mut file = UnpublishedFile::create(path)?;
+        fill(&mut file.table, sources, shared_gpus, arrangement)?;
+        file.publish(if_exists)
+    };
+    try_save().map_err(|cause| cause.at(path))
 }
 
-fn try_save(
-    path: &Path,
-    if_exists: IfExists,
+/// Gives the file that [`save`] would write, and needs no disk.
+pub fn save_in_memory(
+    sources: &[(SourceId, &Source)],
+    shared_gpus: &[SharedGpu],
+    arrangement: Arrangement,
+) -> io::Result<Vec<u8>> {
+    let mut table = ChunkTable::in_memory()?;
+    fill(&mut table, sources, shared_gpus, arrangement)?;
+    Ok(table.into_bytes()?)
+}
+
+fn fill(
+    table: &mut ChunkTable,
     sources: &[(SourceId, &Source)],
     shared_gpus: &[SharedGpu],
     arrangement: Arrangement,
 ) -> Result<(), WriteCause> {
-    let mut file = UnpublishedFile::create(path)?;
     let mut arrangement = Some(arrangement.renumbered(|id| number_in_file(id, sources)));
 
     let names = names_in_file(sources);
@@ -56,15 +71,15 @@ fn try_save(
             ..Chunk::default()
         };
 
-        let mut last_chunk = SourceWriter::new(&mut file, source, template).write_full_chunks()?;
+        let mut last_chunk = SourceWriter::new(table, source, template).write_full_chunks()?;
         last_chunk.mps_records = source.mps_records.clone();
         if number + 1 == sources.len() {
             last_chunk.is_last = true;
             last_chunk.arrangement = arrangement.take();
         }
-        file.table.append(&last_chunk)?;
+        table.append(&last_chunk)?;
     }
-    file.publish(if_exists)
+    Ok(())
 }
 
 /// Within a file, a source's id is its position.
@@ -128,7 +143,7 @@ fn parts_below(folder: &Path, path: &Path) -> Vec<String> {
 
 /// Cuts one source into chunks.
 struct SourceWriter<'a> {
-    file: &'a mut UnpublishedFile,
+    table: &'a mut ChunkTable,
     source: &'a Source,
     /// What every chunk of the source repeats.
     template: Chunk,
@@ -138,12 +153,12 @@ struct SourceWriter<'a> {
 }
 
 impl<'a> SourceWriter<'a> {
-    fn new(file: &'a mut UnpublishedFile, source: &'a Source, template: Chunk) -> Self {
+    fn new(table: &'a mut ChunkTable, source: &'a Source, template: Chunk) -> Self {
         let mut draft = Draft::default();
         draft.chunk = template.clone();
 
         Self {
-            file,
+            table,
             source,
             template,
             draft,
@@ -154,7 +169,7 @@ impl<'a> SourceWriter<'a> {
     /// Returns the source's last chunk unwritten, so that the caller can add to it.
     fn write_full_chunks(mut self) -> Result<Chunk, WriteCause> {
         // The index goes into both the first chunk and the last, so that either may be lost.
-        let index = index_of(self.source, self.file.table.next_sequence());
+        let index = index_of(self.source, self.table.next_sequence());
         self.draft.chunk.index = index.clone();
 
         self.write_events()?;
@@ -200,7 +215,7 @@ impl<'a> SourceWriter<'a> {
     #[inline]
     fn make_room(&mut self) -> Result<(), WriteCause> {
         if self.draft.is_full() {
-            self.file.table.append(&self.draft.chunk)?;
+            self.table.append(&self.draft.chunk)?;
 
             self.draft = Draft::default();
             self.draft.chunk = self.template.clone();

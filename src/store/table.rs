@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
 use super::chunk::Chunk;
 use super::codec::{Sealed, encode};
@@ -52,7 +52,21 @@ impl ChunkTable {
         let path = std::path::absolute(path)?;
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags_and_vfs(path, flags, LOCKLESS_VFS)?;
+        Self::over(connection)
+    }
 
+    /// A new table that never touches a disk. [`Self::into_bytes`] gives its file.
+    pub fn in_memory() -> Result<Self, WriteCause> {
+        let table = Self::over(Connection::open_in_memory()?)?;
+        table.create_schema()?;
+        Ok(table)
+    }
+
+    pub fn into_bytes(mut self) -> Result<Vec<u8>, WriteCause> {
+        Ok(self.connection.serialize(MAIN_DB)?.to_vec())
+    }
+
+    fn over(connection: Connection) -> Result<Self, WriteCause> {
         connection.execute_batch(&format!(
             "PRAGMA page_size = {PAGE_BYTES};
              PRAGMA journal_mode = MEMORY;

@@ -55,6 +55,16 @@ impl From<rusqlite::Error> for WriteCause {
     }
 }
 
+/// For a file in memory, to which the advice on folders does not apply.
+impl From<WriteCause> for io::Error {
+    fn from(cause: WriteCause) -> Self {
+        match cause {
+            WriteCause::Other(text) => Self::other(text),
+            other => Self::other(other.to_string()),
+        }
+    }
+}
+
 impl WriteCause {
     /// Names the file that this happened to.
     pub(super) fn at(self, path: &Path) -> WriteError {

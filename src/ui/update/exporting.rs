@@ -1,6 +1,6 @@
 //! Exporting to a file, and copying to the clipboard. The work is done in the background.
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -8,25 +8,14 @@ use egui::{ColorImage, Context};
 
 use super::tab_text::TabContents;
 use crate::analysis::Analysis;
-use crate::export::{self, Export};
+use crate::export::{self, Export, ExportFormat, FileExport, FileKind};
 use crate::files::IfExists;
-use crate::model::{SavedView, Span, Viewport};
+use crate::model::{SavedView, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::ui::action::{Dialog, ExportAction};
-use crate::ui::export_plan::{ExportPlan, ExportRange};
+use crate::ui::export_plan::ExportRange;
 use crate::ui::state::{NowTable, WindowState};
 use crate::ui::style;
-
-/// All that writing an export's file needs, so that a task can own it.
-struct FileExport {
-    path: PathBuf,
-    plan: ExportPlan,
-    contents: Export,
-    analysis: Arc<Analysis>,
-    /// The time that data is cut to.
-    range: Option<Span>,
-    figure_options: FigureOptions,
-}
 
 impl WindowState {
     pub(super) fn show_export_dialog(&mut self) {
@@ -91,26 +80,40 @@ impl WindowState {
     }
 
     fn write_file(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
-        let plan = self.exports.plan.clone();
-        let Some(path) = plan.file() else {
+        let Some(path) = self.exports.plan.file() else {
             return;
         };
 
+        let file_export = self.planned_export(ctx);
+        self.exports.start(&self.background, move || {
+            write_export(file_export, &path, &analysis)?;
+            Ok(format!("Exported to {}.", path.display()))
+        });
+    }
+
+    fn planned_export(&self, ctx: &Context) -> FileExport {
+        let plan = &self.exports.plan;
+
+        let format = match plan.kind {
+            FileKind::Gpulanes => ExportFormat::Gpulanes,
+            FileKind::Json => ExportFormat::Json,
+            FileKind::Csv => ExportFormat::Csv,
+            FileKind::Parquet => ExportFormat::Parquet,
+            FileKind::Svg => ExportFormat::Svg(self.figure_options(ctx, plan.range)),
+            FileKind::Png => ExportFormat::Png(self.figure_options(ctx, plan.range)),
+        };
         let range = match plan.range {
             ExportRange::Everything => None,
             ExportRange::Selection => self.selection.range(),
             ExportRange::View => Some(self.view.viewport().span()),
         };
-        let file_export = FileExport {
-            path,
+
+        FileExport {
             contents: self.export_of_everything(),
-            analysis,
+            format,
             range,
-            figure_options: self.figure_options(ctx, plan.range),
-            plan,
-        };
-        self.exports
-            .start(&self.background, move || file_export.write());
+            anonymizes: plan.anonymizes,
+        }
     }
 
     fn copy_picture(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
@@ -187,47 +190,12 @@ impl WindowState {
     }
 }
 
-impl FileExport {
-    /// Returns what to tell the user.
-    fn write(self) -> Result<String> {
-        export::refuse_input(&self.path, &self.contents.sources)?;
-        let success = format!("Exported to {}.", self.path.display());
+fn write_export(file_export: FileExport, path: &Path, analysis: &Analysis) -> Result<()> {
+    export::refuse_input(path, &file_export.contents.sources)?;
+    ensure!(
+        file_export.format.kind().is_picture() || !analysis.timeline.is_partial(),
+        "only the latest part of the recording is in view. Stop it first"
+    );
 
-        if self.plan.kind.is_picture() {
-            self.write_picture()?;
-        } else {
-            self.write_data()?;
-        }
-        Ok(success)
-    }
-
-    fn write_data(mut self) -> Result<()> {
-        let timeline = &self.analysis.timeline;
-        ensure!(
-            !timeline.is_partial(),
-            "only the latest part of the recording is in view. Stop it first"
-        );
-
-        if let Some(range) = self.range {
-            self.contents.cut_to(range, timeline, self.plan.kind);
-        }
-        if self.plan.anonymizes {
-            self.contents.anonymize();
-        }
-        self.contents
-            .write(&self.path, self.plan.kind, IfExists::Replace)
-    }
-
-    fn write_picture(mut self) -> Result<()> {
-        // The analysis on show has names in its titles, so the picture needs one of its own.
-        if self.plan.anonymizes {
-            let mut contents = self.contents;
-            contents.anonymize();
-            self.analysis = Arc::new(Analysis::new(&contents.sources, &contents.declarations));
-            self.figure_options.settings = contents.lanes;
-        }
-
-        let figure = Figure::new(&self.analysis, self.figure_options);
-        export::write_figure(&self.path, &figure, self.plan.scale.into())
-    }
+    file_export.write(path, IfExists::Replace, Some(analysis))
 }

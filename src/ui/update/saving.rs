@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use egui::Context;
 
-use crate::export::FileKind;
+use crate::export::FileExport;
 use crate::files::IfExists;
 use crate::model::{Source, WarningKind};
 use crate::store;
@@ -31,10 +31,10 @@ impl WindowState {
             return;
         }
 
-        let export = self.export_of_everything();
+        let export = FileExport::saving(self.export_of_everything());
+        let notes = export.contents.lanes.notes.clone();
         self.saving = Some(self.background.start("Saving", move || {
-            export.write(&path, FileKind::Gpulanes, IfExists::Replace)?;
-            let notes = export.lanes.notes;
+            export.write(&path, IfExists::Replace, None)?;
             Ok(SavedFile { path, notes })
         }));
     }

@@ -1,0 +1,155 @@
+//! All that it takes to make one file of the open sources, as plain data.
+//!
+//! The file goes to a path or to memory. The second way needs no disk, thread or clock.
+
+use std::io;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::destination::{Destination, Stream};
+use super::extract::Export;
+use super::file_kind::FileKind;
+use super::picture::write_picture;
+use super::{chrome, parquet, records, saved};
+use crate::analysis::Analysis;
+use crate::files::IfExists;
+use crate::harmonize::{Timeline, harmonize};
+use crate::model::{Source, Span};
+use crate::scene::{Figure, FigureOptions};
+
+pub struct FileExport {
+    pub contents: Export,
+    pub format: ExportFormat,
+    /// The time that data is cut to. A picture has its time in its options.
+    pub range: Option<Span>,
+    pub anonymizes: bool,
+}
+
+/// A kind of file, with what only that kind needs.
+pub enum ExportFormat {
+    Gpulanes,
+    Json,
+    Csv,
+    Parquet,
+    Svg(FigureOptions),
+    Png(FigureOptions),
+}
+
+impl ExportFormat {
+    pub fn kind(&self) -> FileKind {
+        match self {
+            Self::Gpulanes => FileKind::Gpulanes,
+            Self::Json => FileKind::Json,
+            Self::Csv => FileKind::Csv,
+            Self::Parquet => FileKind::Parquet,
+            Self::Svg(_) => FileKind::Svg,
+            Self::Png(_) => FileKind::Png,
+        }
+    }
+}
+
+impl FileExport {
+    /// All of `contents` as it is, in a `.gpulanes` file.
+    pub fn saving(contents: Export) -> Self {
+        Self {
+            contents,
+            format: ExportFormat::Gpulanes,
+            range: None,
+            anonymizes: false,
+        }
+    }
+
+    /// A caller that has the analysis of `contents` can give it, so that it is not made again.
+    pub fn write(
+        self,
+        path: &Path,
+        if_exists: IfExists,
+        analysis: Option<&Analysis>,
+    ) -> Result<()> {
+        self.send_to(Destination::File(path, if_exists), analysis)
+    }
+
+    /// Gives what [`Self::write`] would put in the file.
+    pub fn bytes(self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.send_to(Destination::Memory(&mut bytes), None)?;
+        Ok(bytes)
+    }
+
+    fn send_to(self, destination: Destination, mut analysis: Option<&Analysis>) -> Result<()> {
+        let mut contents = self.contents;
+        let kind = self.format.kind();
+
+        if let Some(range) = self.range
+            && !kind.is_picture()
+        {
+            cut(&mut contents, range, kind, analysis);
+        }
+        if self.anonymizes {
+            contents.anonymize();
+            // It has names in its titles.
+            analysis = None;
+        }
+
+        match self.format {
+            ExportFormat::Gpulanes => saved::save(&contents, destination),
+            ExportFormat::Json => write_records(&contents, destination, |timeline, out| {
+                chrome::write(timeline, &contents.lanes.notes, out)
+            }),
+            ExportFormat::Csv => write_records(&contents, destination, |timeline, out| {
+                records::write_csv(timeline, out)
+            }),
+            ExportFormat::Parquet => write_records(&contents, destination, |timeline, out| {
+                parquet::write(timeline, out)
+            }),
+            ExportFormat::Svg(options) | ExportFormat::Png(options) => {
+                let scale = options.pixels_per_point;
+                let figure = figure_of(contents, options, analysis);
+                write_picture(&figure, kind, scale, destination)
+            }
+        }
+    }
+}
+
+fn cut(contents: &mut Export, range: Span, kind: FileKind, analysis: Option<&Analysis>) {
+    if let Some(analysis) = analysis {
+        contents.cut_to(range, &analysis.timeline, kind);
+    } else {
+        let timeline = harmonize(&contents.sources, &contents.declarations);
+        contents.cut_to(range, &timeline, kind);
+    }
+}
+
+fn figure_of(contents: Export, mut options: FigureOptions, analysis: Option<&Analysis>) -> Figure {
+    // These have the notes as they may be shown.
+    options.settings = contents.lanes;
+
+    if let Some(analysis) = analysis {
+        return Figure::new(analysis, options);
+    }
+    let analysis = Analysis::new(&contents.sources, &contents.declarations);
+    Figure::new(&analysis, options)
+}
+
+/// For the formats that hold only events and samples.
+fn write_records(
+    contents: &Export,
+    destination: Destination,
+    write: impl FnOnce(&Timeline, &mut Stream) -> io::Result<()>,
+) -> Result<()> {
+    let mut sources = contents.sources.values();
+    ensure!(
+        sources.any(|source| has_events_or_samples(source)),
+        "{} would be empty: there are no events or samples to write. Choose a wider range, or a \
+         .gpulanes file, which also holds MPS logs and lists of processes",
+        destination.name()
+    );
+
+    let timeline = harmonize(&contents.sources, &contents.declarations);
+    destination.fill(|out| write(&timeline, out))
+}
+
+fn has_events_or_samples(source: &Source) -> bool {
+    !source.tracks.is_empty() || !source.counters.is_empty()
+}
