@@ -1,10 +1,16 @@
-//! Compiles the CUPTI agent into a shared library, which the program embeds.
+//! Prepares what the program embeds: the CUPTI agent, and the viewer that exported pages hold.
 //!
-//! Cargo cannot depend on a cdylib, so this calls rustc itself.
+//! Cargo cannot depend on a cdylib, so this calls rustc itself for the agent.
 
-use std::env;
+#[allow(dead_code, reason = "the library uses the rest")]
+#[path = "src/store/web_page.rs"]
+mod web_page;
+
 use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
+
+const VIEWER_VARIABLE: &str = "GPULANES_VIEWER";
 
 const AGENT_FOLDER: &str = "src/record/local/agent";
 
@@ -31,6 +37,32 @@ fn main() {
     if cargo_variable("CARGO_CFG_TARGET_OS") == "linux" {
         compile_agent();
     }
+
+    let embedded = Path::new(&cargo_variable("OUT_DIR")).join("viewer.html");
+    fs::write(embedded, viewer_to_embed()).expect("Cargo's OUT_DIR can be written to");
+}
+
+/// It is empty if the build is to have no viewer.
+fn viewer_to_embed() -> String {
+    // That build is the viewer.
+    if cargo_variable("CARGO_CFG_TARGET_ARCH") == "wasm32" {
+        return String::new();
+    }
+
+    println!("cargo::rerun-if-env-changed={VIEWER_VARIABLE}");
+    let path = env::var(VIEWER_VARIABLE).unwrap_or_default();
+    if path.is_empty() {
+        return String::new();
+    }
+    println!("cargo::rerun-if-changed={path}");
+
+    let page = fs::read_to_string(&path).unwrap_or_else(|error| {
+        panic!("{VIEWER_VARIABLE} names {path}, which cannot be read: {error}. Give its full path")
+    });
+    let Some((before, after)) = web_page::around_contents(&page) else {
+        panic!("{VIEWER_VARIABLE} names {path}, which is not what scripts/build-web.sh writes");
+    };
+    [before, after].concat()
 }
 
 fn compile_agent() {

@@ -227,7 +227,7 @@ pub struct RenderArguments {
 
 #[derive(Args)]
 pub struct ExportArguments {
-    /// The file to write, ending in .gpulanes, .json (Chrome trace), .csv or .parquet
+    /// The file to write, ending in .gpulanes, .html (a web page with the viewer inside), .json (Chrome trace), .csv or .parquet
     #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(parse_export_path))]
     pub output: PathBuf,
     /// Leave out host names, user names, paths and command lines
@@ -401,8 +401,8 @@ fn parse_picture_path(path: PathBuf) -> Result<PathBuf, String> {
 fn parse_export_path(path: PathBuf) -> Result<PathBuf, &'static str> {
     match FileKind::of(&path) {
         Some(kind) if !kind.is_picture() => Ok(path),
-        _ => {
-            Err("the name must end in .gpulanes, .json, .csv or .parquet; `render` makes pictures")
-        }
+        _ => Err(
+            "the name must end in .gpulanes, .html, .json, .csv or .parquet; `render` makes pictures",
+        ),
     }
 }

@@ -1,11 +1,12 @@
 //! `gpulanes export`.
 
 use std::io::ErrorKind;
+use std::path::Path;
 
 use super::arguments::ExportArguments;
 use super::failure::CommandFailure;
 use super::load::load;
-use crate::export::{Export, ExportFormat, FileExport, FileKind, refuse_input, unwritable};
+use crate::export::{Export, ExportFormat, FileExport, FileKind, Viewer, refuse_input, unwritable};
 use crate::files::IfExists;
 
 pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
@@ -16,15 +17,10 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
         return Err(unwritable(path, &ErrorKind::AlreadyExists.into()).into());
     }
 
+    let format = format_of(path)?;
     let loaded = load(arguments.inputs)?;
     refuse_input(path, loaded.workspace.sources())?;
 
-    let format = match FileKind::of(path) {
-        Some(FileKind::Json) => ExportFormat::Json,
-        Some(FileKind::Csv) => ExportFormat::Csv,
-        Some(FileKind::Parquet) => ExportFormat::Parquet,
-        _ => ExportFormat::Gpulanes,
-    };
     let export = FileExport {
         contents: Export {
             sources: loaded.workspace.sources().clone(),
@@ -40,4 +36,19 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
     let if_exists = IfExists::replace_if(arguments.force);
     export.write(path, if_exists, Some(&loaded.analysis))?;
     loaded.finish()
+}
+
+/// A page without a sound viewer fails here, before a long load.
+fn format_of(path: &Path) -> anyhow::Result<ExportFormat> {
+    Ok(match FileKind::of(path) {
+        Some(FileKind::Html) => {
+            let viewer = Viewer::installed()?;
+            viewer.check()?;
+            ExportFormat::Html(viewer)
+        }
+        Some(FileKind::Json) => ExportFormat::Json,
+        Some(FileKind::Csv) => ExportFormat::Csv,
+        Some(FileKind::Parquet) => ExportFormat::Parquet,
+        _ => ExportFormat::Gpulanes,
+    })
 }

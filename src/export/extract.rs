@@ -25,7 +25,7 @@ impl Export {
     /// Events that reach into `range` are kept whole, so that their durations hold. Times stay
     /// what they were.
     pub fn cut_to(&mut self, range: Span, timeline: &Timeline, kind: FileKind) {
-        let can_be_reopened = matches!(kind, FileKind::Gpulanes | FileKind::Json);
+        let can_be_reopened = matches!(kind, FileKind::Gpulanes | FileKind::Html | FileKind::Json);
         let surroundings = if can_be_reopened {
             Surroundings::KeptForReopening
         } else {

@@ -10,7 +10,9 @@ use anyhow::{Result, ensure};
 use super::destination::{Destination, Stream};
 use super::extract::Export;
 use super::file_kind::FileKind;
+use super::page::write_trace_page;
 use super::picture::write_picture;
+use super::viewer::Viewer;
 use super::{chrome, parquet, records, saved};
 use crate::analysis::Analysis;
 use crate::files::IfExists;
@@ -29,6 +31,7 @@ pub struct FileExport {
 /// A kind of file, with what only that kind needs.
 pub enum ExportFormat {
     Gpulanes,
+    Html(Viewer),
     Json,
     Csv,
     Parquet,
@@ -40,6 +43,7 @@ impl ExportFormat {
     pub fn kind(&self) -> FileKind {
         match self {
             Self::Gpulanes => FileKind::Gpulanes,
+            Self::Html(_) => FileKind::Html,
             Self::Json => FileKind::Json,
             Self::Csv => FileKind::Csv,
             Self::Parquet => FileKind::Parquet,
@@ -94,6 +98,7 @@ impl FileExport {
 
         match self.format {
             ExportFormat::Gpulanes => saved::save(&contents, destination),
+            ExportFormat::Html(viewer) => write_trace_page(&contents, &viewer, destination),
             ExportFormat::Json => write_records(&contents, destination, |timeline, out| {
                 chrome::write(timeline, &contents.lanes.notes, out)
             }),

@@ -7,6 +7,7 @@ use crate::store;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileKind {
     Gpulanes,
+    Html,
     Json,
     Csv,
     Parquet,
@@ -15,8 +16,9 @@ pub enum FileKind {
 }
 
 impl FileKind {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Gpulanes,
+        Self::Html,
         Self::Json,
         Self::Csv,
         Self::Parquet,
@@ -27,6 +29,7 @@ impl FileKind {
     pub fn extension(self) -> &'static str {
         match self {
             Self::Gpulanes => store::EXTENSION,
+            Self::Html => "html",
             Self::Json => "json",
             Self::Csv => "csv",
             Self::Parquet => "parquet",
@@ -37,6 +40,9 @@ impl FileKind {
 
     pub fn of(path: &Path) -> Option<Self> {
         let ending = path.extension()?;
+        if ending.eq_ignore_ascii_case("htm") {
+            return Some(Self::Html);
+        }
 
         Self::ALL
             .into_iter()

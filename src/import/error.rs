@@ -74,6 +74,12 @@ pub enum Cause {
     )]
     Teaching,
 
+    #[error(
+        "is a page with a lesson or a scenario, not a trace. Open it in a browser, or alone in the \
+         window."
+    )]
+    TeachingPage,
+
     /// A report of Nsight Compute, with the command that makes a CSV of it.
     #[error("{0}.")]
     NeedsNcu(String),
@@ -190,6 +196,7 @@ impl Cause {
             Self::Empty
                 | Self::Unrecognised
                 | Self::Teaching
+                | Self::TeachingPage
                 | Self::Unsupported { .. }
                 | Self::MissingColumns { .. }
                 | Self::NeedsNcu(_)
@@ -212,7 +219,7 @@ impl Cause {
                 Some("If it is one, assign its columns in the window, or with --columns"),
             ),
             Self::Empty => ("empty".into(), None),
-            Self::Teaching => ("a scenario or a lesson".into(), None),
+            Self::Teaching | Self::TeachingPage => ("a scenario or a lesson".into(), None),
             _ => ("not in a known format".into(), None),
         }
     }
@@ -241,6 +248,9 @@ pub enum Damage {
 
     #[error("its packed data is cut off or corrupt ({0})")]
     ArchiveMember(io::Error),
+
+    #[error("what the page holds is cut off or corrupt")]
+    WebPage,
 
     #[error("the database is cut off or corrupt")]
     Database,

@@ -9,7 +9,7 @@ use super::format::{BinaryFormat, FileContents, ReadContext, TextFormat, builder
 use super::input::Input;
 use super::{
     amd, archive, chrome, databases, hyperqueue, monitors, mps_log, ncu, nsys, nvidia_tables,
-    perfetto, saved, unsupported, xla,
+    perfetto, saved, unsupported, web_page, xla,
 };
 
 enum KnownFormat {
@@ -22,6 +22,7 @@ static FORMATS: &[KnownFormat] = &[
     // A `.gpulanes` file is a database too, so it comes before the others.
     KnownFormat::Binary(saved::FORMAT),
     KnownFormat::Binary(archive::FORMAT),
+    KnownFormat::Binary(web_page::FORMAT),
     KnownFormat::Binary(nsys::REPORT_FORMAT),
     KnownFormat::Binary(ncu::REPORT_FORMAT),
     KnownFormat::Binary(databases::FORMAT),

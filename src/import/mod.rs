@@ -60,6 +60,7 @@ mod nvidia_tables;
 mod nvprof;
 mod perfetto;
 mod saved;
+mod web_page;
 mod xla;
 
 pub use assigned_columns::{ColumnAssignment, FileColumns, TableColumns};

@@ -30,6 +30,7 @@ mod soundness;
 mod sweep_folder;
 mod table;
 mod warning;
+pub mod web_page;
 mod write_error;
 mod writer;
 

@@ -10,6 +10,7 @@ use super::action::{Action, FileAction, RecordAction, SelectAction};
 use super::settings::{STORAGE_KEY, Settings};
 use super::state::{LoadPurpose, LoadRequest, WindowState};
 use super::{commands, layout, style};
+use crate::export::Viewer;
 use crate::model::Span;
 use crate::record::{RecordingPlan, Remote};
 use crate::workspace::Options;
@@ -76,6 +77,11 @@ impl App {
         if let Some(recording) = &mut self.state.recording {
             recording.replaces = false;
         }
+    }
+
+    /// Has exported pages be copies of this page, in place of the installed viewer.
+    pub fn use_viewer(&mut self, page: &str) {
+        self.state.exports.own_viewer = Some(Viewer::Text(page.into()));
     }
 
     /// Changes the playground's scenario, as its controls do.

@@ -20,6 +20,8 @@ pub struct ExportPlan {
     pub height: Option<u16>,
     /// Pixels per point.
     pub scale: u8,
+    /// Why no web page can be written, if there is no viewer to put in one.
+    pub missing_viewer: Option<String>,
 }
 
 /// The time that an export covers.
@@ -41,11 +43,20 @@ impl Default for ExportPlan {
             width: 1_200,
             height: None,
             scale: 2,
+            missing_viewer: None,
         }
     }
 }
 
 impl ExportPlan {
+    /// Why the chosen kind of file cannot be written.
+    pub fn obstacle(&self) -> Option<&str> {
+        match self.kind {
+            FileKind::Html => self.missing_viewer.as_deref(),
+            _ => None,
+        }
+    }
+
     /// The file to write, with the extension of its kind. There is none while nothing is typed.
     pub fn file(&self) -> Option<PathBuf> {
         let path = typed_path(&self.path)?;

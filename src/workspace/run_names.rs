@@ -7,7 +7,15 @@ use crate::harmonize::Sources;
 use crate::model::SourceId;
 
 /// In the order in which they are taken off, so that `a.pt.trace.json.gz` becomes `a`.
-const ENDINGS: [&str; 5] = [".gz", ".json", ".pt.trace", ".sqlite", ".gpulanes"];
+const ENDINGS: [&str; 7] = [
+    ".gz",
+    ".json",
+    ".pt.trace",
+    ".sqlite",
+    ".gpulanes",
+    ".html",
+    ".htm",
+];
 
 /// Makes a run of each opened file or folder, for the sources that have none yet.
 pub fn name_runs(opened: &[PathBuf], sources: &Sources, runs: &mut BTreeMap<SourceId, String>) {

@@ -5,12 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::notices::OutcomeNotice;
+use crate::export::Viewer;
 use crate::ui::background::{Background, Panicked, Task};
 use crate::ui::export_plan::{ExportPlan, ExportRange};
 
 #[derive(Default)]
 pub struct Exports {
     pub plan: ExportPlan,
+    /// Takes the place of the installed viewer in exported pages.
+    pub own_viewer: Option<Viewer>,
     /// Each gives what to tell the user when it has succeeded.
     running: Vec<Task<Result<String>>>,
 }
@@ -28,6 +31,14 @@ impl Exports {
         let extension = self.plan.kind.extension();
         self.plan.path = format!("{}-{suffix}.{extension}", stem.to_string_lossy());
         self.plan.range = range;
+        self.plan.missing_viewer = self.viewer().err().map(|error| error.to_string());
+    }
+
+    pub fn viewer(&self) -> Result<Viewer> {
+        match &self.own_viewer {
+            Some(viewer) => Ok(viewer.clone()),
+            None => Viewer::installed(),
+        }
     }
 
     pub fn start(

@@ -86,16 +86,17 @@ impl WindowState {
 
         let file_export = self.planned_export(ctx);
         self.exports.start(&self.background, move || {
-            write_export(file_export, &path, &analysis)?;
+            write_export(file_export?, &path, &analysis)?;
             Ok(format!("Exported to {}.", path.display()))
         });
     }
 
-    fn planned_export(&self, ctx: &Context) -> FileExport {
+    fn planned_export(&self, ctx: &Context) -> Result<FileExport> {
         let plan = &self.exports.plan;
 
         let format = match plan.kind {
             FileKind::Gpulanes => ExportFormat::Gpulanes,
+            FileKind::Html => ExportFormat::Html(self.exports.viewer()?),
             FileKind::Json => ExportFormat::Json,
             FileKind::Csv => ExportFormat::Csv,
             FileKind::Parquet => ExportFormat::Parquet,
@@ -108,12 +109,12 @@ impl WindowState {
             ExportRange::View => Some(self.view.viewport().span()),
         };
 
-        FileExport {
+        Ok(FileExport {
             contents: self.export_of_everything(),
             format,
             range,
             anonymizes: plan.anonymizes,
-        }
+        })
     }
 
     fn copy_picture(&mut self, ctx: &Context, analysis: Arc<Analysis>) {

@@ -3,17 +3,17 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use egui::{Button, DragValue, Grid, TextEdit, Ui};
+use egui::{Button, DragValue, Grid, Label, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, set_dialog_width};
 use crate::export::FileKind;
 use crate::model::Span;
-use crate::text::duration;
+use crate::text::{duration, with_capital};
 use crate::ui::action::{Action, ExportAction};
 use crate::ui::export_plan::{ExportPlan, ExportRange};
 use crate::ui::text_size;
-use crate::ui::widgets::{is_submitted, main_button, strong, weak};
+use crate::ui::widgets::{is_submitted, main_button, plain, strong, weak};
 
 // In points.
 const WIDTH: f32 = 600.0;
@@ -42,7 +42,10 @@ pub fn export_ui(
         .show(ui, |ui| form_ui(ui, &mut plan, selected, visible, actions));
     ui.add_space(8.0);
 
-    let file = plan.file();
+    let file = match plan.obstacle() {
+        Some(_) => None,
+        None => plan.file(),
+    };
     if plan != *current {
         actions.push(Action::Export(ExportAction::Plan(plan)));
     }
@@ -58,9 +61,7 @@ fn form_ui(
     actions: &mut Vec<Action>,
 ) {
     row_ui(ui, "Format", |ui| kinds_ui(ui, plan));
-    row_ui(ui, "", |ui| {
-        ui.label(weak(kind_description(plan.kind)));
-    });
+    row_ui(ui, "", |ui| description_ui(ui, plan));
     row_ui(ui, "Time", |ui| range_ui(ui, plan, selected, visible));
     if plan.kind.is_picture() {
         row_ui(ui, "Size", |ui| picture_ui(ui, plan));
@@ -102,6 +103,7 @@ fn change_kind(plan: &mut ExportPlan, kind: FileKind) {
 fn kind_name(kind: FileKind) -> &'static str {
     match kind {
         FileKind::Gpulanes => "gpulanes",
+        FileKind::Html => "Web page",
         FileKind::Json => "Chrome JSON",
         FileKind::Csv => "CSV",
         FileKind::Parquet => "Parquet",
@@ -110,11 +112,20 @@ fn kind_name(kind: FileKind) -> &'static str {
     }
 }
 
+fn description_ui(ui: &mut Ui, plan: &ExportPlan) {
+    let text = match plan.obstacle() {
+        Some(obstacle) => plain(&format!("{}.", with_capital(obstacle))),
+        None => weak(kind_description(plan.kind)),
+    };
+    ui.add(Label::new(text).wrap());
+}
+
 fn kind_description(kind: FileKind) -> &'static str {
     match kind {
         FileKind::Gpulanes => {
             "One file that opens here as it is now, with notes, pins and the view."
         }
+        FileKind::Html => "The viewer with the trace, notes and view inside, for any browser.",
         FileKind::Json => {
             "For Perfetto. It keeps events and counters, but no MPS evidence or notes."
         }
