@@ -19,6 +19,7 @@ mod export;
 mod files;
 mod harmonize;
 mod import;
+mod lesson;
 mod library;
 mod model;
 mod query;

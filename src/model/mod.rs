@@ -48,6 +48,7 @@ mod sm_resources;
 mod source;
 mod spare_ids;
 mod sweep;
+mod tab;
 mod time;
 mod tournament;
 mod track;
@@ -118,6 +119,7 @@ pub use sweep::{
     DEFAULT_REPEATS, MOST_SWEPT_COMMANDS, RunFailure, RunKey, Setting, Sweep, SweepPlan, SweepRun,
     cap_sets_text, command_letter, default_caps, joined_caps, parse_cap_sets,
 };
+pub use tab::Tab;
 pub use time::{
     Clock, DAY, EARLIEST_EPOCH_TIME, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span,
     TIME_LIMIT, is_plausible,

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::column_form::ColumnForm;
 use super::export_plan::ExportPlan;
-use super::lesson::Lesson;
 use super::settings::ThemeChoice;
 use super::sweep_action::SweepAction;
 use super::tab::Tab;
@@ -14,6 +13,7 @@ use super::table_choices::{
     Beside, CompareView, KernelOrder, NowColumn, RangeName, RangeOrder, RangesView, Sort,
 };
 use crate::analysis::{EventOrder, Grouping};
+use crate::lesson::Lesson;
 use crate::model::{
     ColorBy, Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey,
     SourceId, Span, StreamRef, Timing, Zone,

@@ -12,12 +12,12 @@ use egui::{CentralPanel, Frame, Margin, Panel, Ui, Vec2};
 
 use super::action::Action;
 use super::commands::CommandContext;
-use super::lesson::PanelTarget;
 use super::panels::{self, DialogParts, InspectorParts, NoticeParts, TabParts, TopBarParts};
 use super::state::{ShownTrace, WindowState};
 use super::style::{color, theme};
 use super::tab::Tab;
 use super::timeline::{self, TimelineParts};
+use crate::lesson::PanelTarget;
 
 // Sizes are in points, and shares are of the window's width or height.
 const INSPECTOR_WIDTH: f32 = 320.0;

@@ -18,7 +18,6 @@ mod export_plan;
 mod icon;
 mod launch;
 mod layout;
-mod lesson;
 mod offscreen;
 mod paint;
 mod panels;

@@ -2,28 +2,7 @@
 //! one a trace opens on.
 
 use crate::analysis::Analysis;
-
-/// Lesson files name a tab in lower case.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tab {
-    Now,
-    #[default]
-    Sharing,
-    Neighbours,
-    Steps,
-    Ranks,
-    Ranges,
-    Kernels,
-    Copies,
-    Calls,
-    Events,
-    Sql,
-    Compare,
-    Sources,
-    Notes,
-    Playground,
-}
+pub use crate::model::Tab;
 
 /// The tabs that answer one question.
 pub struct TabGroup {

@@ -17,7 +17,7 @@ const LAYERS: [&[&str]; 14] = [
     &["wording"],
     &["query", "summary"],
     &["workspace"],
-    &["library"],
+    &["lesson", "library"],
     &["scene"],
     &["export"],
     &["ui"],

@@ -2,7 +2,7 @@
 
 use egui::{StrokeKind, Ui, Vec2, vec2};
 
-use crate::ui::lesson::PanelTarget;
+use crate::lesson::PanelTarget;
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
 

@@ -3,9 +3,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crate::lesson::{Lesson, bundled};
 use crate::simulate::{SAMPLES, sample};
 use crate::ui::action::{Action, TeachAction};
-use crate::ui::lesson::{Lesson, bundled};
 use crate::ui::sweep_action::SweepAction;
 use crate::ui::tab::Tab;
 use crate::workspace::SweepOrigin;

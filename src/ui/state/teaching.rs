@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::lesson::{Lesson, LessonStep, Material, PanelTarget, read_material};
 use crate::model::{Direction, LaneKey};
 use crate::ui::background::{Background, Task, take_finished};
-use crate::ui::lesson::{Lesson, LessonStep, Material, PanelTarget, read_material};
 
 #[derive(Default)]
 pub struct Teaching {

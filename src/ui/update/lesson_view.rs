@@ -1,9 +1,9 @@
 //! Sets the view, the selection and the lanes as a lesson's step or the playground wants them.
 
 use crate::harmonize::{Gpu, Timeline};
+use crate::lesson::{LessonSpan, LessonStep};
 use crate::model::{CounterKind, LaneKey, LaneSettings, Viewport};
 use crate::scene::{Content, Lane};
-use crate::ui::lesson::{LessonSpan, LessonStep};
 use crate::ui::state::WindowState;
 
 /// A lesson shows few lanes, and may be seen from the back of a room. In points.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use egui::{Context, ViewportCommand};
 
+use crate::lesson::{Lesson, Material, StepSubject};
 use crate::model::Direction;
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
-use crate::ui::lesson::{Lesson, Material, StepSubject};
 use crate::ui::state::{ActiveLesson, LoadPurpose, LoadRequest, Playground, WindowState};
 use crate::ui::tab::Tab;
 

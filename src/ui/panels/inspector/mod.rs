@@ -34,8 +34,8 @@ use super::gpu_cards::gpu_cards_ui;
 use super::lesson_pointer::pointed_ui;
 use super::scenario_colors::ScenarioColors;
 use super::throughput::throughput_ui;
+use crate::lesson::PanelTarget;
 use crate::ui::action::Action;
-use crate::ui::lesson::PanelTarget;
 use crate::ui::state::{ActiveLesson, Playground, ShownPresent, ShownTrace};
 
 /// What the inspector reads.

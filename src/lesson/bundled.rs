@@ -7,16 +7,16 @@ use super::format::Lesson;
 use super::reading::parse_lesson;
 
 const BUNDLED: [&str; 10] = [
-    include_str!("../../../assets/lessons/01-launch-time.toml"),
-    include_str!("../../../assets/lessons/02-time-slicing.toml"),
-    include_str!("../../../assets/lessons/03-small-kernels.toml"),
-    include_str!("../../../assets/lessons/04-caps-70-30.toml"),
-    include_str!("../../../assets/lessons/05-caps-70-70.toml"),
-    include_str!("../../../assets/lessons/06-no-gain.toml"),
-    include_str!("../../../assets/lessons/07-utilization.toml"),
-    include_str!("../../../assets/lessons/08-streams.toml"),
-    include_str!("../../../assets/lessons/09-partitions.toml"),
-    include_str!("../../../assets/lessons/10-missed-daemon.toml"),
+    include_str!("../../assets/lessons/01-launch-time.toml"),
+    include_str!("../../assets/lessons/02-time-slicing.toml"),
+    include_str!("../../assets/lessons/03-small-kernels.toml"),
+    include_str!("../../assets/lessons/04-caps-70-30.toml"),
+    include_str!("../../assets/lessons/05-caps-70-70.toml"),
+    include_str!("../../assets/lessons/06-no-gain.toml"),
+    include_str!("../../assets/lessons/07-utilization.toml"),
+    include_str!("../../assets/lessons/08-streams.toml"),
+    include_str!("../../assets/lessons/09-partitions.toml"),
+    include_str!("../../assets/lessons/10-missed-daemon.toml"),
 ];
 
 /// The lessons in the order in which they are taught.

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::model::Span;
+use crate::model::{Span, Tab};
 use crate::simulate::{Mode, Scenario, Time};
-use crate::ui::tab::Tab;
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
