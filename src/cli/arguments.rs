@@ -68,6 +68,8 @@ pub enum Command {
     /// Draw the timeline as SVG or PNG, with no display or GPU
     Render(RenderArguments),
     /// Write all the sources, or a range of them, as one file to send or to analyse elsewhere
+    ///
+    /// A web page opens in any browser, and can also hold a lesson or a scenario. It needs the viewer that is built in, or the one in $GPULANES_VIEWER.
     Export(ExportArguments),
     /// Record the GPUs to a file, with the kernels of a command if one is given
     Record(RecordArguments),

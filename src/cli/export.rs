@@ -3,14 +3,25 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use anyhow::{Result, anyhow};
+
 use super::arguments::ExportArguments;
 use super::failure::CommandFailure;
-use super::load::load;
-use crate::export::{Export, ExportFormat, FileExport, FileKind, Viewer, refuse_input, unwritable};
+use super::load::{open, take_in};
+use super::output::report;
+use crate::export::{
+    Export, ExportFormat, FileExport, FileKind, LessonExport, Viewer, refuse_input, unwritable,
+};
 use crate::files::IfExists;
+use crate::import::Opener;
+use crate::lesson::{Disk, Gathered, check, gather};
+
+const NO_OPTIONS_FOR_LESSONS: &str = "a lesson or scenario is exported as it is, with no reading \
+    options but --nsys. Export a trace with those as .gpulanes, and have the lesson show that";
 
 pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
     let path = &arguments.output;
+    let if_exists = IfExists::replace_if(arguments.force);
 
     // The write checks again, since another export may take the name meanwhile.
     if path.symlink_metadata().is_ok() && !arguments.force {
@@ -18,7 +29,38 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
     }
 
     let format = format_of(path)?;
-    let loaded = load(arguments.inputs)?;
+    let inputs = arguments.inputs;
+    let has_reading_options = inputs.reading.changes_what_is_shown();
+    let options = inputs.reading.into_options()?;
+    let opened = open(&inputs.paths, &options);
+
+    if let ExportFormat::Html(viewer) = &format
+        && let Some(lesson_path) = opened.teaching_material(&inputs.paths)
+    {
+        if has_reading_options {
+            return Err(CommandFailure::Usage(NO_OPTIONS_FOR_LESSONS.into()));
+        }
+
+        let files = Disk {
+            opener: Opener::with_nsys(options.nsys),
+        };
+        let export = LessonExport {
+            lesson: read_sound_lesson(&lesson_path, &files)?,
+            anonymizes: arguments.anonymize,
+            viewer: viewer.clone(),
+        };
+        export.write(path, if_exists, &files)?;
+
+        if arguments.anonymize {
+            report(
+                "note",
+                "only traces are made anonymous: the TOML is sent as written",
+            );
+        }
+        return Ok(());
+    }
+
+    let loaded = take_in(opened, &inputs.paths, options)?;
     refuse_input(path, loaded.workspace.sources())?;
 
     let export = FileExport {
@@ -33,13 +75,12 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
         anonymizes: arguments.anonymize,
     };
 
-    let if_exists = IfExists::replace_if(arguments.force);
     export.write(path, if_exists, Some(&loaded.analysis))?;
     loaded.finish()
 }
 
 /// A page without a sound viewer fails here, before a long load.
-fn format_of(path: &Path) -> anyhow::Result<ExportFormat> {
+fn format_of(path: &Path) -> Result<ExportFormat> {
     Ok(match FileKind::of(path) {
         Some(FileKind::Html) => {
             let viewer = Viewer::installed()?;
@@ -51,4 +92,10 @@ fn format_of(path: &Path) -> anyhow::Result<ExportFormat> {
         Some(FileKind::Parquet) => ExportFormat::Parquet,
         _ => ExportFormat::Gpulanes,
     })
+}
+
+fn read_sound_lesson(path: &Path, files: &Disk) -> Result<Gathered> {
+    let gathered = gather(path, files).map_err(|complaint| anyhow!(complaint))?;
+    check(&gathered).map_err(|complaint| anyhow!(complaint))?;
+    Ok(gathered)
 }

@@ -53,10 +53,22 @@ pub fn load(inputs: InputArguments) -> Result<Loaded, CommandFailure> {
 }
 
 pub fn load_with(paths: &[PathBuf], options: Options) -> Result<Loaded, CommandFailure> {
-    let opened = open_with_progress(
-        paths,
-        &Opener::with_nsys(options.nsys.clone()).with_columns(&options.columns),
-    );
+    let opened = open(paths, &options);
+    take_in(opened, paths, options)
+}
+
+/// The first half of loading, which reports nothing yet.
+pub fn open(paths: &[PathBuf], options: &Options) -> Opened {
+    let opener = Opener::with_nsys(options.nsys.clone()).with_columns(&options.columns);
+    open_with_progress(paths, &opener)
+}
+
+/// The second half of loading.
+pub fn take_in(
+    opened: Opened,
+    paths: &[PathBuf],
+    options: Options,
+) -> Result<Loaded, CommandFailure> {
     for skipped in &opened.skipped {
         report("skipped", skipped);
     }

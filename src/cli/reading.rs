@@ -73,6 +73,44 @@ pub struct ReadingArguments {
 }
 
 impl ReadingArguments {
+    /// Whether any is given that changes what a file shows. It names every field, so that a new one
+    /// does not compile until that is decided.
+    pub fn changes_what_is_shown(&self) -> bool {
+        let Self {
+            from,
+            to,
+            same_gpu,
+            offset,
+            timezone,
+            mps_cap,
+            interval,
+            start,
+            columns,
+            align_ranks,
+            step,
+            stream_name,
+            categories,
+            nsys: _,
+        } = self;
+
+        let are_given = [
+            from.is_some(),
+            to.is_some(),
+            *same_gpu,
+            !offset.is_empty(),
+            timezone.is_some(),
+            !mps_cap.is_empty(),
+            !interval.is_empty(),
+            !start.is_empty(),
+            !columns.is_empty(),
+            *align_ranks,
+            step.is_some(),
+            !stream_name.is_empty(),
+            categories.is_some(),
+        ];
+        are_given.contains(&true)
+    }
+
     pub fn into_options(self) -> Result<Options, CommandFailure> {
         if let (Some(from), Some(to)) = (self.from, self.to)
             && from >= to

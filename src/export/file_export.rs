@@ -75,6 +75,7 @@ impl FileExport {
     }
 
     /// Gives what [`Self::write`] would put in the file.
+    #[allow(dead_code, reason = "for a host without files, such as a browser")]
     pub fn bytes(self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.send_to(Destination::Memory(&mut bytes), None)?;

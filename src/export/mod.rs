@@ -14,6 +14,7 @@ mod file_kind;
 mod gpu_text;
 mod instant;
 mod kernels;
+mod lesson_export;
 mod neighbours;
 mod operations;
 mod outcomes;
@@ -44,6 +45,7 @@ pub use file_export::{ExportFormat, FileExport};
 pub use file_kind::FileKind;
 pub use instant::{instant_csv, instant_text};
 pub use kernels::{kernels_csv, kernels_text};
+pub use lesson_export::LessonExport;
 pub use neighbours::{
     neighbour_cells, neighbours_csv, neighbours_text, own_neighbours_csv, own_neighbours_text,
 };

@@ -12,13 +12,18 @@ use crate::model::STANDARD_INPUT;
 /// Fails if `path` is the file of an open source, under any name.
 pub fn refuse_input(path: &Path, sources: &Sources) -> anyhow::Result<()> {
     for source in sources.values() {
-        let is_piped = source.file() == Path::new(STANDARD_INPUT);
-        if is_same_file(source.file(), path) || (is_piped && is_standard_input(path)) {
-            bail!(
-                "{} is one of the inputs. Choose another name",
-                path.display()
-            );
-        }
+        refuse_input_file(path, source.file())?;
+    }
+    Ok(())
+}
+
+pub(super) fn refuse_input_file(path: &Path, input: &Path) -> anyhow::Result<()> {
+    let is_piped = input == Path::new(STANDARD_INPUT);
+    if is_same_file(input, path) || (is_piped && is_standard_input(path)) {
+        bail!(
+            "{} is one of the inputs. Choose another name",
+            path.display()
+        );
     }
     Ok(())
 }

@@ -36,7 +36,8 @@ impl Error {
     /// Whether it is no trace, but seems to be a scenario or a lesson.
     pub(crate) fn is_teaching_material(&self) -> bool {
         let is_toml = self.path.extension().is_some_and(|ending| ending == "toml");
-        matches!(self.cause, Cause::Teaching) || (is_toml && self.cause.is_other_file())
+        matches!(self.cause, Cause::Teaching | Cause::TeachingPage)
+            || (is_toml && self.cause.is_other_file())
     }
 }
 

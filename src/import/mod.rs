@@ -64,6 +64,7 @@ mod web_page;
 mod xla;
 
 pub use assigned_columns::{ColumnAssignment, FileColumns, TableColumns};
+pub use byte_source::ByteSource;
 pub(crate) use chrome::{ChromeWarning, RocprofJsonWarning};
 pub use error::Error;
 pub(crate) use hyperqueue::{EventPart, JournalWarning};
@@ -81,4 +82,5 @@ pub(crate) use profiler_warning::ProfilerWarning;
 pub use progress::Progress;
 pub(crate) use protobuf_warning::ProtobufWarning;
 pub(crate) use warning::ImportWarning;
+pub use web_page::page_contents;
 pub(crate) use xla::XlaWarning;

@@ -21,6 +21,19 @@ pub struct Opened {
 }
 
 impl Opened {
+    /// The path of a lesson or scenario that was opened by itself. The readers recognise one, and
+    /// refuse it.
+    pub fn teaching_material(&self, paths: &[PathBuf]) -> Option<PathBuf> {
+        if let [path] = paths
+            && let [failure] = self.failures.as_slice()
+            && failure.is_teaching_material()
+            && failure.path() == path
+        {
+            return Some(path.clone());
+        }
+        None
+    }
+
     pub(super) fn append(&mut self, later: Self) {
         let first_position = self.sources.len() as u32;
         for arrangement in later.arrangements {

@@ -68,7 +68,6 @@ impl Opener {
     }
 
     /// Reads files that are in memory, by name. It needs no disk, unless `nsys` has to be run.
-    #[allow(dead_code, reason = "for a host without files, such as a browser")]
     pub fn open_bytes(&self, files: BTreeMap<PathBuf, Vec<u8>>) -> Opened {
         let names: Vec<PathBuf> = files.keys().cloned().collect();
         let files = each_file_once(ByteSource::group_in_memory(files), Path::to_owned);

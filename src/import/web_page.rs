@@ -11,6 +11,7 @@ use super::byte_source::ByteSource;
 use super::error::{Cause, Damage};
 use super::format::{BinaryFormat, FileContents, ReadContext};
 use super::input::Input;
+use super::progress::Progress;
 use super::saved;
 use crate::store::version_of;
 use crate::store::web_page::{CONTENTS_START, LESSON_MAGIC, MOST_CONTENTS_BYTES, is_page};
@@ -51,6 +52,20 @@ fn read(input: &mut Input, context: ReadContext) -> Result<FileContents, Cause> 
         Err(Cause::EveryChunkDamaged | Cause::NoChunkWritten) => Err(Damage::WebPage.into()),
         outcome => outcome,
     }
+}
+
+/// What a page holds, or `None` if the file is no page. The error follows the file's name.
+pub fn page_contents(file: ByteSource) -> Result<Option<Vec<u8>>, String> {
+    let try_read = || {
+        let progress = Progress::default().add_file(file.size());
+        let mut input = Input::new(file, progress)?;
+        if !is_page(input.head()) {
+            return Ok(None);
+        }
+        read_contents(&mut input).map(Some)
+    };
+
+    try_read().map_err(|cause| cause.to_string().trim_end_matches('.').to_owned())
 }
 
 /// The decoded contents, or as much of them as a page that is cut off has left.

@@ -1,10 +1,10 @@
 //! A lesson, as a teacher writes it in TOML. People keep these files, so keys are only ever added.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::gathered::{Gathered, LessonTrace};
 use crate::model::{Span, Tab};
 use crate::simulate::{Mode, Scenario, Time};
 
@@ -16,6 +16,9 @@ pub struct Lesson {
     lanes: Option<Vec<String>>,
     #[serde(rename = "step")]
     pub steps: Vec<LessonStep>,
+    /// What it was made from, for an export. Checking fills it in.
+    #[serde(skip)]
+    pub gathered: Gathered,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -44,7 +47,7 @@ pub struct LessonStep {
     pub choices: Vec<String>,
     /// The right choice, counting from 1. The next step reveals it.
     pub answer: Option<usize>,
-    /// What `show` and `mode` come to, with those of the earlier steps. Reading fills it in.
+    /// What `show` and `mode` come to, with those of the earlier steps. Checking fills it in.
     #[serde(skip)]
     pub subject: Option<StepSubject>,
 }
@@ -58,7 +61,7 @@ pub struct LessonSpan(Time, Time);
 #[derive(Clone, Debug, PartialEq)]
 pub enum StepSubject {
     Simulation(Arc<Scenario>),
-    Trace(PathBuf),
+    Trace(LessonTrace),
 }
 
 /// A panel that a step can point at.

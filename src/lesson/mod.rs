@@ -1,9 +1,25 @@
 //! Lessons: what their files hold, how they are read and checked, and those that are built in.
+//!
+//! ```text
+//! files ──> gather ──> Gathered ──> check ──> Material: a Lesson or a Scenario
+//!             ^           │
+//!             └── page <──┘ pack
+//! ```
+//!
+//! Only gathering touches files, and only through [`LessonFiles`].
 
 mod bundled;
+mod checking;
+mod files;
 mod format;
-mod reading;
+mod gathered;
+mod gathering;
+mod packing;
 
 pub use bundled::bundled;
+pub use checking::{Material, check};
+pub use files::{Disk, LessonFiles};
 pub use format::{Lesson, LessonSpan, LessonStep, PanelTarget, StepSubject};
-pub use reading::{Material, read_material};
+pub use gathered::{CarriedTrace, Gathered, LessonTrace, ShownFile};
+pub use gathering::gather;
+pub use packing::pack;

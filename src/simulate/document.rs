@@ -23,17 +23,27 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     })
 }
 
-/// Takes UTF-8, and UTF-16 with a byte order mark, as Windows editors may save it.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    let unreadable = |error: io::Error| {
-        let kind = error.kind();
-        format!("cannot be read: {kind}. Check the path and its permissions")
-    };
+    require_plain_file(path)?;
+    text_from(File::open(path).map_err(unreadable)?)
+}
+
+/// Opening a pipe would block.
+pub fn require_plain_file(path: &Path) -> Result<(), String> {
     if !path.metadata().map_err(unreadable)?.is_file() {
         return Err("is not a plain file. Give the path of a TOML file".into());
     }
+    Ok(())
+}
 
-    let bytes = read_start(path).map_err(unreadable)?;
+pub fn unreadable(error: io::Error) -> String {
+    let kind = error.kind();
+    format!("cannot be read: {kind}. Check the path and its permissions")
+}
+
+/// Takes UTF-8, and UTF-16 with a byte order mark, as Windows editors may save it.
+pub fn text_from(file: impl Read) -> Result<String, String> {
+    let bytes = read_start(file).map_err(unreadable)?;
     if bytes.len() > MOST_BYTES {
         let cause =
             "the file passes 256 KiB here, which is the most. Use `repeat` in place of copies";
@@ -49,8 +59,7 @@ pub fn read_text(path: &Path) -> Result<String, String> {
 }
 
 /// Reads one byte more than is allowed, which shows whether the file is too long.
-fn read_start(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
+fn read_start(file: impl Read) -> io::Result<Vec<u8>> {
     let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
 
     let mut bytes = Vec::new();

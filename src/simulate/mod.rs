@@ -26,7 +26,7 @@ mod sweep;
 #[cfg(test)]
 mod tests;
 
-pub use document::{parse, read_text};
+pub use document::{parse, read_text, require_plain_file, text_from, unreadable};
 pub use fault::{Fault, KeyPath};
 pub use gpus::{GPUS, Preset};
 pub use pace::Pace;

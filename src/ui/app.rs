@@ -54,9 +54,8 @@ impl App {
             return;
         }
         self.state.loader.load(LoadRequest {
-            paths,
             options,
-            purpose: LoadPurpose::Replace,
+            ..LoadRequest::new(paths, LoadPurpose::Replace)
         });
     }
 

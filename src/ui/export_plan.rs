@@ -7,6 +7,7 @@ use crate::export::FileKind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ExportPlan {
+    pub lesson: LessonChoice,
     pub kind: FileKind,
     /// As typed. [`ExportPlan::file`] makes a path of it.
     pub path: String,
@@ -24,6 +25,15 @@ pub struct ExportPlan {
     pub missing_viewer: Option<String>,
 }
 
+/// Whether the lesson under way is exported, in place of the trace that it shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LessonChoice {
+    NoLesson,
+    /// The kind of file is then a web page.
+    Lesson,
+    ShownTrace,
+}
+
 /// The time that an export covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExportRange {
@@ -35,6 +45,7 @@ pub enum ExportRange {
 impl Default for ExportPlan {
     fn default() -> Self {
         Self {
+            lesson: LessonChoice::NoLesson,
             kind: FileKind::Gpulanes,
             path: String::new(),
             range: ExportRange::Everything,

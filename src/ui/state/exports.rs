@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::notices::OutcomeNotice;
-use crate::export::Viewer;
+use crate::export::{FileKind, Viewer};
 use crate::ui::background::{Background, Panicked, Task};
-use crate::ui::export_plan::{ExportPlan, ExportRange};
+use crate::ui::export_plan::{ExportPlan, ExportRange, LessonChoice};
 
 #[derive(Default)]
 pub struct Exports {
@@ -19,19 +19,41 @@ pub struct Exports {
 }
 
 impl Exports {
-    /// Fills in what is likely meant: the selection, under a name like that of `beside`.
-    pub fn suggest(&mut self, beside: &Path, has_selected_range: bool) {
-        let (suffix, range) = if has_selected_range {
-            ("extract", ExportRange::Selection)
-        } else {
-            ("export", ExportRange::Everything)
-        };
+    /// Fills in what is likely meant: the lesson whose file is `lesson`, or else the selection,
+    /// under a name like that of `beside`.
+    pub fn suggest(&mut self, beside: &Path, has_selected_range: bool, lesson: Option<&Path>) {
+        self.plan.missing_viewer = self.viewer().err().map(|error| error.to_string());
+        self.plan.lesson = self.likely_choice(lesson.is_some());
+
+        let mut beside = beside;
+        let mut suffix = "export";
+        self.plan.range = ExportRange::Everything;
+
+        if let (LessonChoice::Lesson, Some(lesson)) = (self.plan.lesson, lesson) {
+            self.plan.kind = FileKind::Html;
+            beside = lesson;
+        } else if has_selected_range {
+            self.plan.range = ExportRange::Selection;
+            suffix = "extract";
+        }
 
         let stem = beside.with_extension("");
+        let stem = std::path::absolute(&stem).unwrap_or(stem);
         let extension = self.plan.kind.extension();
         self.plan.path = format!("{}-{suffix}.{extension}", stem.to_string_lossy());
-        self.plan.range = range;
-        self.plan.missing_viewer = self.viewer().err().map(|error| error.to_string());
+    }
+
+    /// Who has turned the lesson down once may want a figure of each step.
+    fn likely_choice(&self, is_in_lesson: bool) -> LessonChoice {
+        let was_turned_down = self.plan.lesson == LessonChoice::ShownTrace;
+
+        if !is_in_lesson {
+            LessonChoice::NoLesson
+        } else if was_turned_down || self.plan.missing_viewer.is_some() {
+            LessonChoice::ShownTrace
+        } else {
+            LessonChoice::Lesson
+        }
     }
 
     pub fn viewer(&self) -> Result<Viewer> {

@@ -4,12 +4,15 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use crate::import::{Opened, Opener, Progress};
+use crate::lesson::CarriedTrace;
 use crate::model::SourceId;
 use crate::ui::background::{Background, Task};
 use crate::workspace::Options;
 
 pub struct LoadRequest {
     pub paths: Vec<PathBuf>,
+    /// Is read in place of the paths, which then name the page that it came in.
+    pub carried: Option<CarriedTrace>,
     pub options: Options,
     pub purpose: LoadPurpose,
 }
@@ -48,6 +51,7 @@ impl LoadRequest {
     pub fn new(paths: Vec<PathBuf>, purpose: LoadPurpose) -> Self {
         Self {
             paths,
+            carried: None,
             options: Options::default(),
             purpose,
         }
@@ -117,11 +121,15 @@ fn start(background: &Background, request: LoadRequest, nsys: Option<&PathBuf>) 
     let nsys = request.options.nsys.as_ref().or(nsys);
     let opener = Opener::with_nsys(nsys.cloned()).with_columns(&request.options.columns);
     let paths = request.paths.clone();
+    let carried = request.carried.clone();
 
     let progress = opener.progress.clone();
     let progress_to_cancel = progress.clone();
     let task = background
-        .start("Loading", move || opener.open(&paths))
+        .start("Loading", move || match carried {
+            Some(trace) => trace.open(&opener),
+            None => opener.open(&paths),
+        })
         .on_cancel(move || progress_to_cancel.cancel());
 
     RunningLoad {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::lesson::{Lesson, LessonStep, Material, PanelTarget, read_material};
+use crate::lesson::{Disk, Lesson, LessonStep, Material, PanelTarget, check, gather};
 use crate::model::{Direction, LaneKey};
 use crate::ui::background::{Background, Task, take_finished};
 
@@ -25,7 +25,7 @@ pub struct MaterialFile {
 impl Teaching {
     pub fn start_reading(&mut self, background: &Background, path: PathBuf) {
         let task = background.start("Reading the lesson or scenario", move || MaterialFile {
-            material: read_material(&path),
+            material: gather(&path, &Disk::default()).and_then(|gathered| check(&gathered)),
             path,
         });
         self.reading = Some(task);

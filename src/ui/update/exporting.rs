@@ -3,17 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use egui::{ColorImage, Context};
 
 use super::tab_text::TabContents;
 use crate::analysis::Analysis;
-use crate::export::{self, Export, ExportFormat, FileExport, FileKind};
+use crate::export::{self, Export, ExportFormat, FileExport, FileKind, LessonExport};
 use crate::files::IfExists;
+use crate::import::Opener;
+use crate::lesson::{Disk, Gathered};
 use crate::model::{SavedView, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::ui::action::{Dialog, ExportAction};
-use crate::ui::export_plan::ExportRange;
+use crate::ui::export_plan::{ExportRange, LessonChoice};
 use crate::ui::state::{NowTable, WindowState};
 use crate::ui::style;
 
@@ -25,7 +27,9 @@ impl WindowState {
 
         let beside = self.document.suggested_save_path();
         let has_selected_range = self.selection.range().is_some();
-        self.exports.suggest(&beside, has_selected_range);
+        let lesson = self.lesson_under_way().map(|lesson| lesson.path.clone());
+        self.exports
+            .suggest(&beside, has_selected_range, lesson.as_deref());
         self.dialogs.show(Some(Dialog::Export));
     }
 
@@ -83,12 +87,39 @@ impl WindowState {
         let Some(path) = self.exports.plan.file() else {
             return;
         };
+        let success = format!("Exported to {}.", path.display());
 
-        let file_export = self.planned_export(ctx);
-        self.exports.start(&self.background, move || {
-            write_export(file_export?, &path, &analysis)?;
-            Ok(format!("Exported to {}.", path.display()))
-        });
+        if self.exports.plan.lesson == LessonChoice::Lesson {
+            let lesson_export = self.planned_lesson_export();
+            let files = Disk {
+                opener: Opener::with_nsys(self.settings.nsys.clone()),
+            };
+            self.exports.start(&self.background, move || {
+                lesson_export?.write(&path, IfExists::Replace, &files)?;
+                Ok(success)
+            });
+        } else {
+            let file_export = self.planned_export(ctx);
+            self.exports.start(&self.background, move || {
+                write_export(file_export?, &path, &analysis)?;
+                Ok(success)
+            });
+        }
+    }
+
+    fn lesson_under_way(&self) -> Option<&Gathered> {
+        let active = self.teaching.lesson.as_ref()?;
+        Some(&active.lesson().gathered)
+    }
+
+    fn planned_lesson_export(&self) -> Result<LessonExport> {
+        let lesson = self.lesson_under_way().context("the lesson has ended")?;
+
+        Ok(LessonExport {
+            lesson: lesson.clone(),
+            anonymizes: self.exports.plan.anonymizes,
+            viewer: self.exports.viewer()?,
+        })
     }
 
     fn planned_export(&self, ctx: &Context) -> Result<FileExport> {

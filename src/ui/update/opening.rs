@@ -80,7 +80,10 @@ impl WindowState {
             return;
         };
 
-        if let Some(path) = teaching_material(&request, &opened) {
+        // What a page carries has the page's path, so reading that again would never end.
+        if request.carried.is_none()
+            && let Some(path) = opened.teaching_material(&request.paths)
+        {
             self.teaching.start_reading(&self.background, path);
             return;
         }
@@ -149,17 +152,4 @@ impl WindowState {
             }
         }
     }
-}
-
-/// The path of a lesson or scenario that was opened by itself. The importers recognise one, and
-/// refuse it.
-fn teaching_material(request: &LoadRequest, opened: &Opened) -> Option<PathBuf> {
-    if let [path] = request.paths.as_slice()
-        && let [failure] = opened.failures.as_slice()
-        && failure.is_teaching_material()
-        && failure.path() == path
-    {
-        return Some(path.clone());
-    }
-    None
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Context, ViewportCommand};
 
-use crate::lesson::{Lesson, Material, StepSubject};
+use crate::lesson::{Lesson, LessonTrace, Material, StepSubject};
 use crate::model::Direction;
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
@@ -79,9 +79,13 @@ impl WindowState {
             Some(StepSubject::Simulation(scenario)) => {
                 self.playground = Playground::starting_with(scenario);
             }
-            Some(StepSubject::Trace(path)) => {
-                self.loader
-                    .load(LoadRequest::new(vec![path], LoadPurpose::Lesson));
+            Some(StepSubject::Trace(trace)) => {
+                let paths = vec![trace.path().to_owned()];
+                let mut request = LoadRequest::new(paths, LoadPurpose::Lesson);
+                if let LessonTrace::Carried(carried) = trace {
+                    request.carried = Some(carried);
+                }
+                self.loader.load(request);
             }
             None => {}
         }

@@ -11,7 +11,7 @@ use crate::export::FileKind;
 use crate::model::Span;
 use crate::text::{duration, with_capital};
 use crate::ui::action::{Action, ExportAction};
-use crate::ui::export_plan::{ExportPlan, ExportRange};
+use crate::ui::export_plan::{ExportPlan, ExportRange, LessonChoice};
 use crate::ui::text_size;
 use crate::ui::widgets::{is_submitted, main_button, plain, strong, weak};
 
@@ -60,16 +60,22 @@ fn form_ui(
     visible: Span,
     actions: &mut Vec<Action>,
 ) {
-    row_ui(ui, "Format", |ui| kinds_ui(ui, plan));
-    row_ui(ui, "", |ui| description_ui(ui, plan));
-    row_ui(ui, "Time", |ui| range_ui(ui, plan, selected, visible));
+    if plan.lesson != LessonChoice::NoLesson {
+        row_ui(ui, "What", |ui| lesson_choice_ui(ui, plan));
+    }
+
+    if plan.lesson == LessonChoice::Lesson {
+        row_ui(ui, "", |ui| description_ui(ui, plan));
+    } else {
+        row_ui(ui, "Format", |ui| kinds_ui(ui, plan));
+        row_ui(ui, "", |ui| description_ui(ui, plan));
+        row_ui(ui, "Time", |ui| range_ui(ui, plan, selected, visible));
+    }
+
     if plan.kind.is_picture() {
         row_ui(ui, "Size", |ui| picture_ui(ui, plan));
     }
-    row_ui(ui, "Privacy", |ui| {
-        let text = "Leave out host names, user names, paths and command lines";
-        ui.checkbox(&mut plan.anonymizes, text);
-    });
+    row_ui(ui, "Privacy", |ui| privacy_ui(ui, plan));
     row_ui(ui, "File", |ui| path_ui(ui, &mut plan.path, actions));
 }
 
@@ -77,6 +83,29 @@ fn row_ui(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     ui.label(weak(name));
     ui.horizontal(contents);
     ui.end_row();
+}
+
+fn lesson_choice_ui(ui: &mut Ui, plan: &mut ExportPlan) {
+    let lesson = ui.radio_value(&mut plan.lesson, LessonChoice::Lesson, "The whole lesson");
+    if lesson.clicked() {
+        change_kind(plan, FileKind::Html);
+    }
+
+    ui.radio_value(
+        &mut plan.lesson,
+        LessonChoice::ShownTrace,
+        "The trace of this step",
+    );
+}
+
+fn privacy_ui(ui: &mut Ui, plan: &mut ExportPlan) {
+    let text = match plan.lesson {
+        LessonChoice::Lesson => {
+            "Leave host names, user names, paths and commands out of its traces"
+        }
+        _ => "Leave out host names, user names, paths and command lines",
+    };
+    ui.checkbox(&mut plan.anonymizes, text);
 }
 
 fn kinds_ui(ui: &mut Ui, plan: &mut ExportPlan) {
@@ -115,6 +144,9 @@ fn kind_name(kind: FileKind) -> &'static str {
 fn description_ui(ui: &mut Ui, plan: &ExportPlan) {
     let text = match plan.obstacle() {
         Some(obstacle) => plain(&format!("{}.", with_capital(obstacle))),
+        None if plan.lesson == LessonChoice::Lesson => {
+            weak("A web page with the viewer, the steps and all that they show.")
+        }
         None => weak(kind_description(plan.kind)),
     };
     ui.add(Label::new(text).wrap());

@@ -1,11 +1,13 @@
-//! Reads a lesson or scenario file, and checks it, so that no fault turns up in front of a class.
+//! Parses and checks a lesson or scenario, so that no fault turns up in front of a class.
+//!
+//! It works from what was gathered, and touches no file.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::format::{Lesson, LessonSpan, LessonStep, StepSubject};
+use super::gathered::{Gathered, ShownFile};
 use crate::model::is_plausible;
-use crate::simulate::{Fault, KeyPath, Scenario, Simulation, parse, read_text, sample};
+use crate::simulate::{Fault, KeyPath, Scenario, Simulation, parse, sample};
 
 /// What a TOML file turned out to be.
 pub enum Material {
@@ -14,21 +16,14 @@ pub enum Material {
 }
 
 /// The error names the file, and the line where it can.
-pub fn read_material(path: &Path) -> Result<Material, String> {
-    read_lesson_or_scenario(path).map_err(|cause| format!("{}: {cause}", path.display()))
-}
-
-fn read_lesson_or_scenario(path: &Path) -> Result<Material, String> {
-    let text = read_text(path)?;
-
-    let mut lines = text.lines();
-    let has_steps = lines.any(|line| line.replace(' ', "").starts_with("[[step]]"));
-    if has_steps {
-        let folder = path.parent().unwrap_or(path);
-        Ok(Material::Lesson(Arc::new(parse_lesson(&text, folder)?)))
+pub fn check(gathered: &Gathered) -> Result<Material, String> {
+    let material = if gathered.has_steps() {
+        parse_lesson(gathered).map(|lesson| Material::Lesson(Arc::new(lesson)))
     } else {
-        Ok(Material::Scenario(parse_scenario(&text)?))
-    }
+        parse_scenario(&gathered.text).map(Material::Scenario)
+    };
+
+    material.map_err(|cause| format!("{}: {cause}", gathered.path.display()))
 }
 
 /// Simulating the scenario is the only full check of it.
@@ -38,15 +33,17 @@ fn parse_scenario(text: &str) -> Result<Arc<Scenario>, String> {
     Ok(Arc::new(scenario))
 }
 
-/// The paths that the steps name are relative to `folder`.
-pub(super) fn parse_lesson(text: &str, folder: &Path) -> Result<Lesson, String> {
+pub(super) fn parse_lesson(gathered: &Gathered) -> Result<Lesson, String> {
+    let text = &gathered.text;
+
     let mut lesson: Lesson = parse(text)?;
-    resolve_steps(&mut lesson.steps, folder).map_err(|fault| fault.located_in(text))?;
+    resolve_steps(&mut lesson.steps, gathered).map_err(|fault| fault.located_in(text))?;
+    lesson.gathered = gathered.clone();
     Ok(lesson)
 }
 
 /// Checks each step, and fills in its subject.
-fn resolve_steps(steps: &mut [LessonStep], folder: &Path) -> Result<(), Fault> {
+fn resolve_steps(steps: &mut [LessonStep], gathered: &Gathered) -> Result<(), Fault> {
     let step_count = steps.len();
     KeyPath::default().require("step", step_count > 0, "at least one table")?;
 
@@ -57,7 +54,7 @@ fn resolve_steps(steps: &mut [LessonStep], folder: &Path) -> Result<(), Fault> {
 
         check_spans(step, &place)?;
         check_question(step, &place, is_last)?;
-        subject = subject_of(step, &place, subject, folder)?;
+        subject = subject_of(step, &place, subject, gathered)?;
         place.require("show", subject.is_some(), "given in the first step")?;
         step.subject.clone_from(&subject);
     }
@@ -104,11 +101,11 @@ fn subject_of(
     step: &LessonStep,
     place: &KeyPath,
     earlier: Option<StepSubject>,
-    folder: &Path,
+    gathered: &Gathered,
 ) -> Result<Option<StepSubject>, Fault> {
     let mut subject = earlier;
     if let Some(name) = &step.show {
-        let named = subject_named(name, folder).map_err(|cause| place.fault("show", cause))?;
+        let named = subject_named(name, gathered).map_err(|cause| place.fault("show", cause))?;
         subject = Some(named);
     }
 
@@ -126,23 +123,21 @@ fn subject_of(
     Ok(Some(StepSubject::Simulation(Arc::new(scenario))))
 }
 
-fn subject_named(name: &str, folder: &Path) -> Result<StepSubject, String> {
+fn subject_named(name: &str, gathered: &Gathered) -> Result<StepSubject, String> {
     if let Some(scenario) = sample(name) {
         return Ok(StepSubject::Simulation(Arc::new(scenario)));
     }
 
-    let path = folder.join(name);
-    if !path.exists() {
-        return Err(format!(
+    let in_file = |cause: &str| format!("{name}: {cause}");
+    match gathered.shown.get(name) {
+        Some(ShownFile::Trace(trace)) => Ok(StepSubject::Trace(trace.clone())),
+        Some(ShownFile::Scenario(text)) => {
+            let scenario = parse_scenario(text).map_err(|cause| in_file(&cause))?;
+            Ok(StepSubject::Simulation(scenario))
+        }
+        Some(ShownFile::UnreadableScenario(cause)) => Err(in_file(cause)),
+        None => Err(format!(
             "{name:?} is neither a sample's name nor a file beside the lesson. Check its spelling"
-        ));
+        )),
     }
-    if !name.ends_with(".toml") {
-        return Ok(StepSubject::Trace(path));
-    }
-
-    let scenario = read_text(&path)
-        .and_then(|text| parse_scenario(&text))
-        .map_err(|cause| format!("{name}: {cause}"))?;
-    Ok(StepSubject::Simulation(scenario))
 }
