@@ -159,3 +159,108 @@ fn write_records(
 fn has_events_or_samples(source: &Source) -> bool {
     !source.tracks.is_empty() || !source.counters.is_empty()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::path::PathBuf;
+
+    use super::*;
+    use crate::import::Opener;
+    use crate::model::{LaneSettings, Viewport};
+    use crate::scene::Theme;
+    use crate::workspace::{Options, Workspace};
+
+    const SAMPLE: &[u8] = include_bytes!("../../sample-traces/mps-70-30.gpulanes");
+    const VIEWER: &str = include_str!("../../tests/suite/fixtures/viewer.html");
+
+    fn open(bytes: &[u8]) -> Export {
+        let files = BTreeMap::from([(PathBuf::from("trace"), bytes.to_vec())]);
+        let opened = Opener::default().open_bytes(files);
+        assert!(opened.failures.is_empty(), "{:?}", opened.failures);
+
+        let mut workspace = Workspace::default();
+        let mut lanes = LaneSettings::default();
+        workspace.add(opened, &[], &Options::default(), &mut lanes);
+        Export {
+            sources: workspace.sources().clone(),
+            declarations: workspace.declarations,
+            lanes,
+            view: None,
+        }
+    }
+
+    fn extract_as(kind: FileKind) -> FileExport {
+        let range = Span::new(2_000_000, 9_000_000);
+        let figure = FigureOptions {
+            viewport: Viewport::new(range),
+            theme: &Theme::LIGHT,
+            width: 600.0,
+            height: None,
+            pixels_per_point: 1.0,
+            shows_wall_clock: false,
+            settings: LaneSettings::default(),
+            scroll: 0.0,
+        };
+        let format = match kind {
+            FileKind::Gpulanes => ExportFormat::Gpulanes,
+            FileKind::Html => ExportFormat::Html(Viewer::Text(VIEWER.into())),
+            FileKind::Json => ExportFormat::Json,
+            FileKind::Csv => ExportFormat::Csv,
+            FileKind::Parquet => ExportFormat::Parquet,
+            FileKind::Svg => ExportFormat::Svg(figure),
+            FileKind::Png => ExportFormat::Png(figure),
+        };
+
+        FileExport {
+            contents: open(SAMPLE),
+            format,
+            range: Some(range),
+            anonymizes: false,
+        }
+    }
+
+    #[test]
+    fn every_kind_is_the_same_in_memory_as_on_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let whole = open(SAMPLE);
+        let analysis = Analysis::new(&whole.sources, &whole.declarations);
+
+        for kind in FileKind::ALL {
+            let path = folder.path().join(kind.extension());
+            let to_disk = extract_as(kind);
+            to_disk
+                .write(&path, IfExists::Fail, Some(&analysis))
+                .unwrap();
+
+            let on_disk = std::fs::read(path).unwrap();
+            let in_memory = extract_as(kind).bytes().unwrap();
+
+            // Only a database on disk counts its changes, in the first 100 bytes.
+            let header = if kind == FileKind::Gpulanes { 100 } else { 0 };
+            assert!(in_memory[header..] == on_disk[header..], "{kind:?}");
+        }
+    }
+
+    #[test]
+    fn a_file_and_a_page_from_memory_open_from_memory() {
+        let event_count = |export: &Export| -> usize {
+            let sources = export.sources.values();
+            sources.map(|source| source.event_count()).sum()
+        };
+
+        for kind in [FileKind::Gpulanes, FileKind::Html] {
+            let mut export = extract_as(kind);
+            export.range = None;
+
+            let reopened = open(&export.bytes().unwrap());
+            assert_eq!(event_count(&reopened), event_count(&open(SAMPLE)));
+            assert!(
+                reopened
+                    .sources
+                    .values()
+                    .all(|source| source.warnings.is_empty())
+            );
+        }
+    }
+}

@@ -80,6 +80,9 @@ mod tasks;
 #[cfg(feature = "gui")]
 mod teaching;
 mod turns;
+mod web_pages;
+#[cfg(feature = "gui")]
+mod web_pages_in_window;
 #[cfg(feature = "gui")]
 mod window;
 #[cfg(feature = "gui")]
