@@ -3,6 +3,7 @@
 use std::fs;
 
 use egui::{Event, Key, Modifiers, PointerButton};
+use egui_kittest::kittest::{NodeT, Queryable};
 
 use crate::fixtures::page::*;
 use crate::fixtures::window::Window;
@@ -61,7 +62,9 @@ fn the_dialog_says_at_once_whether_there_is_a_viewer() {
 
     let is_missing = !is_viewer_embedded() && !has_variable;
     assert_eq!(window.shows("This build has no viewer"), is_missing);
-    assert_eq!(window.shows("for any browser"), !is_missing);
+
+    let button = window.0.get_by_label("Write the file");
+    assert_eq!(button.accesskit_node().is_disabled(), is_missing);
 }
 
 #[test]

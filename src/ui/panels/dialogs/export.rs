@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use egui::{Button, DragValue, Grid, Label, TextEdit, Ui};
+use egui::{Button, DragValue, Grid, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, set_dialog_width};
@@ -42,10 +42,13 @@ pub fn export_ui(
         .show(ui, |ui| form_ui(ui, &mut plan, selected, visible, actions));
     ui.add_space(8.0);
 
-    let file = match plan.obstacle() {
-        Some(_) => None,
-        None => plan.file(),
-    };
+    let mut file = plan.file();
+    if let Some(obstacle) = plan.obstacle() {
+        ui.label(plain(&format!("{}.", with_capital(obstacle))));
+        ui.add_space(8.0);
+        file = None;
+    }
+
     if plan != *current {
         actions.push(Action::Export(ExportAction::Plan(plan)));
     }
@@ -142,14 +145,11 @@ fn kind_name(kind: FileKind) -> &'static str {
 }
 
 fn description_ui(ui: &mut Ui, plan: &ExportPlan) {
-    let text = match plan.obstacle() {
-        Some(obstacle) => plain(&format!("{}.", with_capital(obstacle))),
-        None if plan.lesson == LessonChoice::Lesson => {
-            weak("A web page with the viewer, the steps and all that they show.")
-        }
-        None => weak(kind_description(plan.kind)),
+    let text = match plan.lesson {
+        LessonChoice::Lesson => "A web page with the viewer, the steps and all that they show.",
+        _ => kind_description(plan.kind),
     };
-    ui.add(Label::new(text).wrap());
+    ui.label(weak(text));
 }
 
 fn kind_description(kind: FileKind) -> &'static str {
