@@ -179,19 +179,11 @@ point = 'Stream'
 process = 'serve'
 ";
 
-const OWN_SCENARIO: &str = "\
-gpu = 'toy'
-mode = 'mps'
-duration = '9ms'
-[[process]]
-name = 'mine'
-workload = 'inference'";
-
 /// A lesson, with the scenario and the trace that its steps show.
 fn teachers_folder() -> Folder {
     let folder = Folder::new();
     folder.write("lesson", OWN_LESSON);
-    folder.write("own.toml", OWN_SCENARIO);
+    folder.write("own.toml", page::SCENARIO);
     folder.nsys("real").overlapping_pair();
     folder
 }
