@@ -9,7 +9,7 @@ from ._display import title
 from ._errors import UsageError
 from ._figure import Figure
 from ._inputs import Command, Inputs
-from ._options import PICTURE, FigureOptions, ReadOptions, StrPath, flags_of, plain_text
+from ._options import FigureOptions, ReadOptions, StrPath, plain_text
 from ._table import Table
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Comparison:
     def figure(self, **options: Unpack[FigureOptions]) -> Figure:
         """Draws the timelines of the runs above each other, with the options of `Trace.figure`."""
         self._refuse_sweep()
-        return Figure(self._inputs, self._command(*flags_of(options, PICTURE)))
+        return Figure(self._inputs, self._command(), options)
 
     def __repr__(self) -> str:
         return f"<{title('Comparison', self._inputs.paths, self.is_simulated)}>"

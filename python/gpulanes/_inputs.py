@@ -24,6 +24,9 @@ class Command(NamedTuple):
     operands: tuple[str, ...] = ()
     """What comes before the paths."""
 
+    def with_flags(self, *flags: str) -> Command:
+        return self._replace(flags=(*self.flags, *flags))
+
 
 class FileVersion(NamedTuple):
     inode: int

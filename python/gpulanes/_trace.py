@@ -11,7 +11,6 @@ from ._display import summary_lines, title
 from ._figure import Figure
 from ._inputs import Command, Inputs
 from ._options import (
-    PICTURE,
     READING,
     FigureOptions,
     ReadOptions,
@@ -138,7 +137,7 @@ class Trace:
 
     def figure(self, **options: Unpack[FigureOptions]) -> Figure:
         """Draws the timeline. It takes width, height, scale, theme, color_by, wall_clock, expand and collapse."""
-        return Figure(self._inputs, self._command("render", *flags_of(options, PICTURE)))
+        return Figure(self._inputs, self._command("render"), options)
 
     def export(self, path: StrPath, *, anonymize: bool = False, force: bool = False) -> Path:
         """Writes one file, which ends in .html (a page with the viewer), .gpulanes, .json, .csv or .parquet.

@@ -82,7 +82,7 @@ def test_steps_streams_and_categories(write_trace):
 
     assert trace.steps()["cpu_ns"] == [30_000] * 3
     assert trace.kernels()["category"] == ["matrix", "mine"]
-    assert "compute" in trace.figure(expand=True).svg
+    assert "compute" in trace.figure(expand=True, width=600, scale=1).save("a.svg").read_text(encoding="utf-8")
 
     Path("rules.toml").write_text('[[rule]]\ncategory = "edited"\ncontains = ["relu"]\n')
     assert trace.kernels()["category"] == ["matrix", "edited"]

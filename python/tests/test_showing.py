@@ -1,6 +1,5 @@
 """Figures, exports, and how results look."""
 
-import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,25 +8,22 @@ import pyarrow.parquet
 import pytest
 
 
-def test_a_figure_is_shown_and_saved(shared):
-    figure = shared.between("10ms", "20ms").figure(width=700, height=900, scale=2, theme="dark")
+def test_a_figure_is_shown_at_twice_the_density_and_saved(shared):
+    figure = shared.between("10ms", "20ms").figure(width=500, collapse=True, theme="dark")
 
-    assert ElementTree.fromstring(figure._repr_svg_()).get("width") == "700"
-    assert "serve.py" in figure.svg
-    assert figure.save("-a.svg").read_text(encoding="utf-8") == figure.svg
+    png, size = figure._repr_png_()
+    assert int.from_bytes(png[16:20], "big") == 1000
+    assert size == {"width": 500}
+    assert figure.save(Path("a.png")).read_bytes() == png
 
-    png = figure.save(Path("a.png")).read_bytes()
-    assert int.from_bytes(png[16:20], "big") == 1400
+    svg = ElementTree.parse(figure.save("-a.svg")).getroot()
+    assert svg.get("width") == "500"
+    assert {"serve.py", "15 ms"} <= set(svg.itertext())
 
 
-def test_two_figures_in_one_notebook_share_no_id(shared):
-    first = shared.figure()._repr_svg_()
-    second = shared.figure(width=600)._repr_svg_()
-
-    ids = set(re.findall(r'id="(\w+)"', first))
-    assert ids
-    assert ids == set(re.findall(r"url\(#(\w+)\)", first))
-    assert ids.isdisjoint(re.findall(r'id="(\w+)"', second))
+def test_a_figure_that_cannot_be_drawn_raises_at_once(trace):
+    with pytest.raises(gpulanes.UsageError, match="--scale"):
+        trace.figure(scale=0)
 
 
 def test_an_export_has_the_range_and_replaces_only_by_force(trace):

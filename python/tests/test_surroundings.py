@@ -51,7 +51,7 @@ import gpulanes
 name = "gr\xf6\xdfe"
 trace = gpulanes.open("a.json", stream_name={7: "\u6d41"})
 assert trace.kernels()["name"] == trace.query(f"SELECT name FROM kernels WHERE name = '{name}'")["name"] == [name]
-assert "\u6d41" in trace.figure(expand=True).svg
+assert "\u6d41" in trace.figure(expand=True, width=600, scale=1).save("a.svg").read_text(encoding="utf-8")
 """
 
     result = python("-c", script, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")

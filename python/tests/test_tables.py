@@ -134,7 +134,9 @@ def test_a_comparison(write_trace):
     medians = {row["run"]: row["median_ns"] for row in comparison.table() if row["name"] == "gemm"}
     assert sorted(medians.values()) == [100_000, 200_000]
     assert set(comparison.overall()["run"]) == set(medians)
-    assert all(run in comparison.figure().svg for run in medians)
+
+    svg = comparison.figure(width=600, scale=1).save("runs.svg").read_text(encoding="utf-8")
+    assert all(run in svg for run in medians)
     assert repr(comparison) == "<gpulanes.Comparison of old.json, new.json>"
 
 
