@@ -76,6 +76,7 @@ mod stored;
 mod suspect;
 #[cfg(feature = "gui")]
 mod sweep;
+#[cfg(feature = "gui")]
 mod tasks;
 #[cfg(feature = "gui")]
 mod teaching;
