@@ -8,14 +8,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// Below a toolkit, a conda environment or /usr.
-const TOOLKIT_FOLDERS: [&str; 7] = [
+const TOOLKIT_FOLDERS: [&str; 8] = [
     "extras/CUPTI/lib64",
     "lib64",
     "lib",
     "lib/x86_64-linux-gnu",
     "lib/aarch64-linux-gnu",
     "targets/x86_64-linux/lib",
+    // Arm servers have the first, and a Jetson the second.
     "targets/sbsa-linux/lib",
+    "targets/aarch64-linux/lib",
 ];
 /// Below site-packages.
 const WHEEL_FOLDERS: [&str; 2] = ["nvidia/cu13/lib", "nvidia/cuda_cupti/lib"];
@@ -237,6 +239,17 @@ mod tests {
         let wheel = install(folder.path(), name);
 
         assert_eq!(found_in(folder.path(), &[], Some(12)), [wheel]);
+    }
+
+    #[test]
+    fn the_toolkit_of_each_architecture_is_found() {
+        for target in ["x86_64-linux", "sbsa-linux", "aarch64-linux"] {
+            let folder = tempfile::tempdir().unwrap();
+            let name = format!("conda/targets/{target}/lib/libcupti.so.12");
+            let library = install(folder.path(), &name);
+
+            assert_eq!(found_in(folder.path(), &[], Some(12)), [library]);
+        }
     }
 
     #[test]
