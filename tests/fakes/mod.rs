@@ -44,6 +44,8 @@ fn find_or_build() -> PathBuf {
 
 fn hash_of_inputs() -> u64 {
     let mut hasher = DefaultHasher::new();
+    c_compiler().get_program().hash(&mut hasher);
+
     for name in BUILD_INPUTS {
         let contents = std::fs::read(Path::new(SOURCES).join(name)).unwrap();
         contents.hash(&mut hasher);
@@ -79,11 +81,17 @@ fn build_into(folder: &Path) {
     compile("tear.c", &folder.join("lib/tear.so"), &["-shared"]);
 }
 
+/// The compiler for the machine that the tests were built for. A cross build names it in
+/// `TARGET_CC`, as it does for the C code of dependencies.
+pub fn c_compiler() -> Command {
+    Command::new(option_env!("TARGET_CC").unwrap_or("cc"))
+}
+
 /// Compiles and links one file of [`SOURCES`].
 pub fn compile(source: &str, output: &Path, flags: &[&str]) {
     std::fs::create_dir_all(output.parent().unwrap()).unwrap();
 
-    let mut cc = Command::new("cc");
+    let mut cc = c_compiler();
     cc.args(["-O2", "-fPIC", "-Wall", "-Wextra"]);
     cc.arg("-o").arg(output);
     cc.arg(Path::new(SOURCES).join(source));

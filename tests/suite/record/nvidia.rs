@@ -122,7 +122,7 @@ fn compile_claims(version: &str, claims: &[Claim]) -> Output {
     let folder = Folder::new();
     folder.write("claims.c", source);
 
-    let mut cc = Command::new("cc");
+    let mut cc = fakes::c_compiler();
     cc.arg("-fsyntax-only");
     cc.arg("-I").arg(fetched(version).join("include"));
     cc.arg(folder.path("claims.c")).output().unwrap()
