@@ -80,7 +80,7 @@ impl Catalog {
         let begun_count = self.rows.partition_point(|row| row.first_id <= id);
         let row = begun_count.checked_sub(1)?;
 
-        let position = (id - self.rows[row].first_id) as usize;
+        let position = usize::try_from(id - self.rows[row].first_id).ok()?;
         (position < self.events_of(&self.rows[row]).len()).then_some((row, position))
     }
 

@@ -91,8 +91,9 @@ impl<'a> Scan<'a> {
         const SERIES_SHIFT: u32 = 44;
         const POSITION_SHIFT: u32 = 12;
 
-        let place = (self.series << SERIES_SHIFT) | (self.position() << POSITION_SHIFT);
-        place.wrapping_add(self.arguments.len()) as i64
+        let series = (self.series as i64) << SERIES_SHIFT;
+        let position = (self.position() as i64) << POSITION_SHIFT;
+        (series | position).wrapping_add(self.arguments.len() as i64)
     }
 
     pub fn advance(&mut self) {

@@ -64,13 +64,15 @@ fn mean_loads(history: &History, device: DeviceId) -> Vec<MeanLoad> {
     let interval = 10_i64.pow((end / FEWEST_SAMPLES).max(1).ilog10());
 
     let mut samples = Vec::new();
-    for start in (0..end).step_by(interval as usize) {
+    let mut start = 0;
+    while start < end {
         samples.push(MeanLoad {
             span: Span::new(start, end.min(start + interval)),
             time_busy: 0.0,
             sms: 0.0,
             bandwidth: 0.0,
         });
+        start += interval;
     }
 
     for load in history.loads.iter().filter(|load| load.device == device) {
