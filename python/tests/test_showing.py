@@ -39,6 +39,20 @@ def test_an_export_has_the_range_and_replaces_only_by_force(trace):
     assert gpulanes.open(saved).kernels()["name"] == ["gemm", "relu"]
 
 
+def test_a_page_holds_the_trace_and_opens_again(trace, monkeypatch):
+    viewer = Path("viewer.html").absolute()
+    viewer.write_text(
+        '<!doctype html><meta name="generator" content="gpulanes">'
+        '<script id="gpulanes-contents" type="application/octet-stream"></script>'
+    )
+    monkeypatch.setenv("GPULANES_VIEWER", str(viewer))
+
+    page = trace.export("run.html")
+
+    assert page.read_text().startswith("<!doctype html>")
+    assert list(gpulanes.open(page).kernels()) == list(trace.kernels())
+
+
 def test_an_anonymous_export(trace):
     records = pyarrow.parquet.read_table(trace.export("all.parquet", anonymize=True))
 
