@@ -12,8 +12,13 @@
 
 // Selection, search and the like are the window's alone, but live in the layers below it.
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
+// The same holds for the command line's code in a browser.
+#![cfg_attr(target_family = "wasm", allow(unused_imports))]
+// Much of what a recorder can say is said only by the local one, which needs Linux.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 mod analysis;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod export;
 mod files;
@@ -22,6 +27,7 @@ mod import;
 mod lesson;
 mod library;
 mod model;
+mod platform;
 mod query;
 mod record;
 mod scene;
@@ -36,9 +42,12 @@ mod ui;
 mod wording;
 mod workspace;
 
+#[cfg(not(target_family = "wasm"))]
 pub use cli::run;
 pub use import::Error;
 pub use library::{InvalidOption, OpenError, ReadOptions, Trace};
+#[cfg(target_family = "wasm")]
+pub use ui::run;
 
 /// For this package's tests and benchmarks only. It may change in any release.
 #[doc(hidden)]

@@ -1,5 +1,7 @@
 //! Percentiles, histograms and extremes of the durations of events.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{EventRef, Ns};
 
 /// With fewer executions on either side, no slowdown or change is claimed.
@@ -17,7 +19,7 @@ pub struct TimedEvent {
     pub event: EventRef,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Distribution {
     pub count: u64,
     pub median: Ns,

@@ -13,8 +13,7 @@ use crate::export::{
     Export, ExportFormat, FileExport, FileKind, LessonExport, Viewer, refuse_input, unwritable,
 };
 use crate::files::IfExists;
-use crate::import::Opener;
-use crate::lesson::{Disk, Gathered, check, gather};
+use crate::lesson::{Gathered, check, gather};
 
 const NO_OPTIONS_FOR_LESSONS: &str = "a lesson or scenario is exported as it is, with no reading \
     options but --nsys. Export a trace with those as .gpulanes, and have the lesson show that";
@@ -41,15 +40,13 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
             return Err(CommandFailure::Usage(NO_OPTIONS_FOR_LESSONS.into()));
         }
 
-        let files = Disk {
-            opener: Opener::with_nsys(options.nsys),
-        };
         let export = LessonExport {
-            lesson: read_sound_lesson(&lesson_path, &files)?,
+            lesson: read_sound_lesson(&lesson_path)?,
             anonymizes: arguments.anonymize,
             viewer: viewer.clone(),
+            nsys: options.nsys,
         };
-        export.write(path, if_exists, &files)?;
+        export.write(path, if_exists)?;
 
         if arguments.anonymize {
             report(
@@ -94,8 +91,8 @@ fn format_of(path: &Path) -> Result<ExportFormat> {
     })
 }
 
-fn read_sound_lesson(path: &Path, files: &Disk) -> Result<Gathered> {
-    let gathered = gather(path, files).map_err(|complaint| anyhow!(complaint))?;
+fn read_sound_lesson(path: &Path) -> Result<Gathered> {
+    let gathered = gather(path).map_err(|complaint| anyhow!(complaint))?;
     check(&gathered).map_err(|complaint| anyhow!(complaint))?;
     Ok(gathered)
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::cut::{Surroundings, cut};
@@ -10,7 +11,7 @@ use super::file_kind::FileKind;
 use crate::harmonize::{Sources, Timeline};
 use crate::model::{Declarations, LaneKey, LaneSettings, SavedView, Span, Track, TrackRef};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Export {
     pub sources: Sources,
     pub declarations: Declarations,

@@ -6,6 +6,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::destination::{Destination, Stream};
 use super::extract::Export;
@@ -20,6 +21,7 @@ use crate::harmonize::{Timeline, harmonize};
 use crate::model::{Source, Span};
 use crate::scene::{Figure, FigureOptions};
 
+#[derive(Serialize, Deserialize)]
 pub struct FileExport {
     pub contents: Export,
     pub format: ExportFormat,
@@ -29,6 +31,7 @@ pub struct FileExport {
 }
 
 /// A kind of file, with what only that kind needs.
+#[derive(Serialize, Deserialize)]
 pub enum ExportFormat {
     Gpulanes,
     Html(Viewer),
@@ -75,7 +78,6 @@ impl FileExport {
     }
 
     /// Gives what [`Self::write`] would put in the file.
-    #[allow(dead_code, reason = "for a host without files, such as a browser")]
     pub fn bytes(self) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.send_to(Destination::Memory(&mut bytes), None)?;

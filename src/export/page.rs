@@ -10,7 +10,7 @@ use super::destination::Destination;
 use super::extract::Export;
 use super::saved;
 use super::viewer::{EmptyPage, Viewer};
-use crate::store::web_page::{MOST_CONTENTS_BYTES, MOST_EVENTS};
+use crate::store::web_page::{MOST_CONTENTS_BYTES, MOST_RECORDS};
 use crate::text::{bytes, count};
 
 const REMEDY_FOR_TRACE: &str = "Export a shorter range, or a .gpulanes file for the desktop app";
@@ -30,20 +30,20 @@ pub(super) fn write_trace_page(
 /// The export as a `.gpulanes` file, if a browser can open it. `remedy` is for when it cannot.
 pub(super) fn trace_for_page(export: &Export, remedy: &str) -> Result<Vec<u8>> {
     let sources = export.sources.values();
-    let event_count = sources.map(|source| source.event_count()).sum();
-    check_event_count(event_count, remedy)?;
+    let record_count = sources.map(|source| source.record_count()).sum();
+    check_record_count(record_count, remedy)?;
 
     let mut contents = Vec::new();
     saved::save(export, Destination::Memory(&mut contents))?;
     Ok(contents)
 }
 
-fn check_event_count(event_count: usize, remedy: &str) -> Result<()> {
+fn check_record_count(record_count: usize, remedy: &str) -> Result<()> {
     ensure!(
-        event_count <= MOST_EVENTS,
-        "a web page opens at most {} events, and this has {}. {remedy}",
-        count(MOST_EVENTS),
-        count(event_count)
+        record_count <= MOST_RECORDS,
+        "a web page opens at most {} events and samples, and this has {}. {remedy}",
+        count(MOST_RECORDS),
+        count(record_count)
     );
     Ok(())
 }
@@ -80,14 +80,14 @@ mod tests {
 
     #[test]
     fn a_page_that_no_browser_could_open_is_refused_with_the_remedy() {
-        assert!(check_event_count(10_000_000, REMEDY_FOR_TRACE).is_ok());
+        assert!(check_record_count(10_000_000, REMEDY_FOR_TRACE).is_ok());
         assert!(check_size(256 << 20, REMEDY_FOR_TRACE).is_ok());
 
-        let too_many = check_event_count(10_000_001, REMEDY_FOR_TRACE).unwrap_err();
+        let too_many = check_record_count(10_000_001, REMEDY_FOR_TRACE).unwrap_err();
         assert_eq!(
             too_many.to_string(),
-            "a web page opens at most 10,000,000 events, and this has 10,000,001. Export a \
-             shorter range, or a .gpulanes file for the desktop app"
+            "a web page opens at most 10,000,000 events and samples, and this has 10,000,001. \
+             Export a shorter range, or a .gpulanes file for the desktop app"
         );
 
         let too_large = check_size(300 << 20, "Less").unwrap_err();

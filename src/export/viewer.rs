@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
+use serde::{Deserialize, Serialize};
 
+use crate::platform::{self, IS_BROWSER, Page};
 use crate::store::web_page::{MOST_CONTENTS_BYTES, around_contents};
 
 const VARIABLE: &str = "GPULANES_VIEWER";
@@ -22,11 +24,13 @@ const HOW_TO_GET_ONE: &str = "Set GPULANES_VIEWER to a page that gpulanes has ex
     dist/gpulanes.html that scripts/build-web.sh makes in the source folder";
 
 /// A viewer that has yet to be read and checked. Any contents that it has are never passed on.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Viewer {
     Embedded,
     File(PathBuf),
-    /// The text of the page, from a host that has its own.
+    /// The web page that the program runs in.
+    Running,
+    /// For tests.
     Text(Arc<str>),
 }
 
@@ -39,6 +43,10 @@ pub(super) struct EmptyPage {
 impl Viewer {
     /// The one that `GPULANES_VIEWER` names, or else the one that was built in.
     pub fn installed() -> Result<Self> {
+        if IS_BROWSER {
+            return Ok(Self::Running);
+        }
+
         let named = std::env::var_os(VARIABLE).unwrap_or_default();
 
         if !named.is_empty() {
@@ -59,6 +67,10 @@ impl Viewer {
     pub(super) fn read(&self) -> Result<EmptyPage> {
         let bytes = match self {
             Self::Embedded => Cow::from(EMBEDDED.as_bytes()),
+            Self::Running => {
+                let page = platform::page_of_worker().map(Page::viewer);
+                Cow::from(page.unwrap_or_default().into_bytes())
+            }
             Self::Text(text) => Cow::from(text.as_bytes()),
             Self::File(path) => match read_file(path) {
                 Ok(bytes) => Cow::from(bytes),

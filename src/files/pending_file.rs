@@ -56,6 +56,10 @@ impl PendingFile {
             copy_access(&replaced, &self.file);
         }
         self.file.sync_all()?;
+        #[allow(
+            clippy::drop_non_drop,
+            reason = "only in a browser is there no file to close"
+        )]
         drop(self.file);
 
         match if_exists {

@@ -9,6 +9,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::temporary::Temporary;
+use crate::platform;
 
 const PREFIX: &str = "gpulanes-";
 const CLAIM_NAME: &str = ".gpulanes-claim";
@@ -55,7 +56,7 @@ fn create_for_owner_in(place: &Path) -> io::Result<PathBuf> {
 fn claim(folder: &Path) -> io::Result<File> {
     let mut claim = File::create_new(folder.join(CLAIM_NAME))?;
     if claim.try_lock().is_ok() {
-        claim.write_all(gethostname::gethostname().as_encoded_bytes())?;
+        claim.write_all(platform::host_name().as_encoded_bytes())?;
     }
     Ok(claim)
 }
@@ -82,7 +83,7 @@ fn remove_abandoned_in(place: &Path) {
 /// On a shared disk, the locks of another host may not show here, so its folders are left to it.
 fn is_abandoned(folder: &Path) -> io::Result<bool> {
     let path = folder.join(CLAIM_NAME);
-    let host = gethostname::gethostname();
+    let host = platform::host_name();
 
     let metadata = path.symlink_metadata()?;
     let is_from_this_host = metadata.is_file()

@@ -5,16 +5,19 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::LogColumn;
+use crate::platform::real_path;
 
 /// A table, with what each of its columns is read as unless the user says otherwise.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TableColumns {
     pub path: PathBuf,
     pub columns: Vec<LogColumn>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ColumnAssignment {
     /// A title for each column. An empty one leaves its column as it is.
     All(Vec<String>),
@@ -23,7 +26,7 @@ pub enum ColumnAssignment {
 }
 
 /// The columns of the named file or folder, or with no name of every table that they fit.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FileColumns {
     pub file: Option<PathBuf>,
     pub assignment: ColumnAssignment,
@@ -36,8 +39,8 @@ impl FileColumns {
             return false;
         };
 
-        let lies_under = match (path.canonicalize(), file.canonicalize()) {
-            (Ok(path), Ok(file)) => path.starts_with(file),
+        let lies_under = match (real_path(path), real_path(file)) {
+            (Some(path), Some(file)) => path.starts_with(file),
             _ => false,
         };
         lies_under || path.ends_with(file)

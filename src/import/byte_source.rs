@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs::File;
 use std::io::{self, Cursor, IsTerminal, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,6 +9,7 @@ use std::sync::Arc;
 use prost::bytes::Bytes;
 
 use crate::model::STANDARD_INPUT;
+use crate::platform::{self, File, HAS_DISK};
 
 /// A temporary file or folder, which is deleted when the last source within it is dropped.
 pub type ScratchGuard = Arc<dyn Send + Sync>;
@@ -23,6 +23,7 @@ pub struct ByteSource {
 
 #[derive(Clone)]
 enum Storage {
+    /// In a browser, a file that was given to the page.
     Disk {
         path: PathBuf,
         scratch: Option<ScratchGuard>,
@@ -38,7 +39,7 @@ enum Storage {
 impl ByteSource {
     /// What a path means when the user gives it: `-` is standard input, unless a file has that name.
     pub fn named_by_user(path: &Path) -> Self {
-        if path != Path::new(STANDARD_INPUT) || path.exists() {
+        if path != Path::new(STANDARD_INPUT) || path.exists() || !HAS_DISK {
             return Self::on_disk(path);
         }
 
@@ -105,19 +106,20 @@ impl ByteSource {
     /// Where the bytes lie on disk, for SQLite, which reads a file by itself.
     pub fn disk_path(&self) -> Option<&Path> {
         match &self.storage {
-            Storage::Disk { path, .. } => Some(path),
-            Storage::Memory { .. } | Storage::StandardInput => None,
+            Storage::Disk { path, .. } if HAS_DISK => Some(path),
+            _ => None,
         }
     }
 
-    pub fn is_in_memory(&self) -> bool {
-        matches!(self.storage, Storage::Memory { .. })
+    /// Whether what is unpacked from it has to stay in memory, since there may be no disk.
+    pub fn unpacks_to_memory(&self) -> bool {
+        !HAS_DISK || matches!(self.storage, Storage::Memory { .. })
     }
 
     /// Zero where the size is unknown, as for a pipe.
     pub fn size(&self) -> u64 {
         match &self.storage {
-            Storage::Disk { path, .. } => path.metadata().map_or(0, |metadata| metadata.len()),
+            Storage::Disk { path, .. } => platform::file_size(path).unwrap_or(0),
             Storage::Memory { bytes, .. } => bytes.len() as u64,
             Storage::StandardInput => 0,
         }
@@ -125,13 +127,17 @@ impl ByteSource {
 
     /// Whether it can be read at an offset, and more than once. A pipe cannot.
     pub fn is_seekable(&self) -> bool {
-        self.is_in_memory() || self.disk_path().is_some_and(Path::is_file)
+        match &self.storage {
+            Storage::Disk { path, .. } => platform::is_file(path),
+            Storage::Memory { .. } => true,
+            Storage::StandardInput => false,
+        }
     }
 
     /// A reader at the first byte.
     pub fn reader(&self) -> io::Result<ByteReader> {
         match &self.storage {
-            Storage::Disk { path, .. } => Ok(ByteReader::Disk(File::open(path)?)),
+            Storage::Disk { path, .. } => Ok(ByteReader::Disk(platform::open(path)?)),
             Storage::Memory { bytes, .. } => Ok(ByteReader::Memory(Cursor::new(bytes.clone()))),
             Storage::StandardInput if io::stdin().is_terminal() => {
                 Err(io::Error::other("nothing is piped to standard input"))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::table_refusal::TableRefusal;
 use crate::model::MOST_GPUS;
+use crate::platform::IS_BROWSER;
 use crate::store::VERSION;
 use crate::text::{bytes, count, listed, printable};
 
@@ -35,6 +36,14 @@ impl Error {
 
     /// Whether it is no trace, but seems to be a scenario or a lesson.
     pub(crate) fn is_teaching_material(&self) -> bool {
+        if let Cause::Worded {
+            is_teaching_material,
+            ..
+        } = self.cause
+        {
+            return is_teaching_material;
+        }
+
         let is_toml = self.path.extension().is_some_and(|ending| ending == "toml");
         matches!(self.cause, Cause::Teaching | Cause::TeachingPage)
             || (is_toml && self.cause.is_other_file())
@@ -123,6 +132,18 @@ pub enum Cause {
     /// A reason that only one reader knows, with its own remedy.
     #[error("{0}.")]
     Other(String),
+
+    #[error(
+        "{0}. Open it in the gpulanes desktop app, which can also export a part for this page."
+    )]
+    BeyondBrowser(BrowserLimit),
+
+    /// Any of these causes, as it comes back from a browser's worker.
+    #[error("{text}")]
+    Worded {
+        text: String,
+        is_teaching_material: bool,
+    },
 
     // Text formats.
     #[error(
@@ -235,6 +256,22 @@ fn table_without(what: &str, columns: &[&str]) -> String {
     format!("{what}, but lacks the {noun} {}", listed(columns))
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum BrowserLimit {
+    #[error("is over {}, the most that a browser can open", bytes(*.0))]
+    FileSize(u64),
+
+    #[error(
+        "would put {} events and samples on the timeline, and a browser takes {}",
+        count(*.found),
+        count(*.most)
+    )]
+    Records { found: usize, most: usize },
+
+    #[error("needs more memory than this browser gives a page")]
+    Memory,
+}
+
 /// The part of a file that is damaged, with what the library that met the damage said.
 #[derive(Debug, thiserror::Error)]
 pub enum Damage {
@@ -262,7 +299,11 @@ pub enum Damage {
 
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, OutOfMemory};
+
+        if IS_BROWSER && error.sqlite_error_code() == Some(OutOfMemory) {
+            return Self::BeyondBrowser(BrowserLimit::Memory);
+        }
 
         Self::Damaged(match error.sqlite_error_code() {
             Some(DatabaseCorrupt | NotADatabase) => Damage::Database,

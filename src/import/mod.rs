@@ -30,6 +30,7 @@ mod suspect;
 mod table_refusal;
 mod unsupported;
 mod warning;
+mod worded_errors;
 
 // What several readers share.
 mod activity;
@@ -66,7 +67,7 @@ mod xla;
 pub use assigned_columns::{ColumnAssignment, FileColumns, TableColumns};
 pub use byte_source::ByteSource;
 pub(crate) use chrome::{ChromeWarning, RocprofJsonWarning};
-pub use error::Error;
+pub use error::{BrowserLimit, Error};
 pub(crate) use hyperqueue::{EventPart, JournalWarning};
 pub(crate) use monitors::MonitorWarning;
 pub(crate) use mps_log::MpsLogWarning;

@@ -2,25 +2,40 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::assigned_columns::TableColumns;
-use super::error::Error;
-use super::other_files;
+use super::error::{BrowserLimit, Cause, Error};
+use super::{other_files, worded_errors};
 use crate::model::{Arrangement, Source, SourceId};
 
 /// One bad file does not keep the others from opening, so there may be both sources and failures.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Opened {
     pub sources: Vec<Source>,
     /// What was saved with the sources. Its ids are positions in `sources`.
     pub arrangements: Vec<Arrangement>,
+    #[serde(with = "worded_errors")]
     pub failures: Vec<Error>,
     /// What the files are that are no trace or log, in one message for each opened folder.
+    #[serde(with = "worded_errors")]
     pub skipped: Vec<Error>,
     /// The tables that failed or were skipped, and may open once their columns are assigned.
     pub unread_tables: Vec<TableColumns>,
 }
 
 impl Opened {
+    /// Nothing was opened, since the paths are more than a browser can take.
+    pub fn refused(paths: &[PathBuf], limit: BrowserLimit) -> Self {
+        let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+        let all_names = PathBuf::from(names.join(", "));
+
+        Self {
+            failures: vec![Error::new(&all_names, Cause::BeyondBrowser(limit))],
+            ..Self::default()
+        }
+    }
+
     /// The path of a lesson or scenario that was opened by itself. The readers recognise one, and
     /// refuse it.
     pub fn teaching_material(&self, paths: &[PathBuf]) -> Option<PathBuf> {

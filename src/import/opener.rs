@@ -8,17 +8,20 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
 use super::amd::rocprofv3_files;
 use super::assigned_columns::{FileColumns, TableColumns};
 use super::byte_source::ByteSource;
-use super::error::{Cause, Error};
+use super::error::{BrowserLimit, Cause, Error};
 use super::format::{FileContents, ReadContext, UnpackedArchive};
 use super::input::Input;
 use super::known_formats;
 use super::opened::Opened;
 use super::progress::{FileProgress, Progress};
+use crate::platform::{self, IS_BROWSER};
+
+/// A browser's worker has 4 GiB at most, and SQLite needs a copy of its file.
+const LARGEST_FILE_IN_BROWSER: u64 = 2 << 30;
 
 #[derive(Clone, Default)]
 pub struct Opener {
@@ -48,7 +51,7 @@ impl Opener {
         let mut opened = Opened::default();
         let mut files = Vec::new();
         for path in paths {
-            if path.is_dir() {
+            if platform::is_folder(path) {
                 files.extend(self.files_in_folder(path, &mut opened.failures));
             } else {
                 files.push(ByteSource::named_by_user(path));
@@ -59,7 +62,7 @@ impl Opener {
         opened.append(self.read_all(&files, paths));
 
         for path in paths {
-            if path.is_dir() {
+            if platform::is_folder(path) {
                 opened.fail_if_nothing_under(path);
             }
         }
@@ -78,27 +81,15 @@ impl Opener {
     }
 
     fn files_in_folder(&self, folder: &Path, failures: &mut Vec<Error>) -> Vec<ByteSource> {
-        let entries = WalkDir::new(folder)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()));
-
         let mut files = Vec::new();
-        for entry in entries {
+        for found in platform::files_under(folder, is_hidden) {
             if self.progress.is_cancelled() {
                 break;
             }
 
-            match entry {
-                Ok(entry) if entry.path().is_file() => {
-                    files.push(ByteSource::on_disk(entry.path()));
-                }
-                // Pipes and sockets, which MPS keeps beside its logs, would block.
-                Ok(_) => {}
-                Err(error) => {
-                    let path = error.path().unwrap_or(folder).to_owned();
-                    failures.push(Error::new(&path, Cause::Io(error.into())));
-                }
+            match found {
+                Ok(path) => files.push(ByteSource::on_disk(&path)),
+                Err((path, error)) => failures.push(Error::new(&path, Cause::Io(error))),
             }
         }
         files
@@ -145,6 +136,11 @@ impl Opener {
     }
 
     fn read_file(&self, file: &ByteSource, progress: FileProgress) -> Result<Opened, Cause> {
+        if IS_BROWSER && file.size() > LARGEST_FILE_IN_BROWSER {
+            let limit = BrowserLimit::FileSize(LARGEST_FILE_IN_BROWSER);
+            return Err(Cause::BeyondBrowser(limit));
+        }
+
         let context = ReadContext {
             nsys: self.nsys.as_deref(),
             columns: &self.columns,
@@ -210,7 +206,7 @@ fn each_file_once(
 }
 
 fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    platform::real_path(path).unwrap_or_else(|| path.to_owned())
 }
 
 fn is_hidden(file_name: &OsStr) -> bool {

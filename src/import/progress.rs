@@ -5,6 +5,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use super::error::Cause;
+use crate::platform;
+
+/// How finely [`Progress::set_fraction`] counts.
+const FRACTION_STEPS: u64 = 1_000;
 
 /// The progress over all files. A clone shares it, so another thread can watch or cancel.
 #[derive(Clone, Default)]
@@ -22,6 +26,13 @@ impl Progress {
         let done = self.0.done_bytes.load(Relaxed);
         let total = self.0.total_bytes.load(Relaxed).max(1);
         (done as f64 / total as f64) as f32
+    }
+
+    /// Shows how far a load has come that shares no memory with this.
+    pub fn set_fraction(&self, fraction: f32) {
+        let done = fraction * FRACTION_STEPS as f32;
+        self.0.total_bytes.store(FRACTION_STEPS, Relaxed);
+        self.0.done_bytes.store(done as u64, Relaxed);
     }
 
     pub fn cancel(&self) {
@@ -65,6 +76,7 @@ impl FileProgress {
         let done_before = self.done_bytes.fetch_max(offset, Relaxed);
         let gained = offset.saturating_sub(done_before);
         self.overall.0.done_bytes.fetch_add(gained, Relaxed);
+        platform::report_progress(self.overall.fraction());
     }
 
     pub fn reach_fraction(&self, fraction: f64) {

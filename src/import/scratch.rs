@@ -100,7 +100,7 @@ pub fn seekable_copy(
     mut budget: UnpackBudget,
 ) -> Result<ByteSource, Cause> {
     let name = origin.name().to_owned();
-    if origin.is_in_memory() {
+    if origin.unpacks_to_memory() {
         let mut bytes = Vec::new();
         budget.copy(contents, &mut bytes)?.require_whole()?;
         return Ok(ByteSource::in_memory(name, bytes));
@@ -125,7 +125,7 @@ pub enum ScratchFolder {
 
 impl ScratchFolder {
     pub fn for_members_of(archive: &ByteSource) -> Result<Self, Cause> {
-        if archive.is_in_memory() {
+        if archive.unpacks_to_memory() {
             return Ok(Self::Memory(BTreeMap::new()));
         }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::format::{Lesson, LessonSpan, LessonStep, StepSubject};
 use super::gathered::{Gathered, ShownFile};
 use crate::model::is_plausible;
+use crate::platform::IS_BROWSER;
 use crate::simulate::{Fault, KeyPath, Scenario, Simulation, parse, sample};
 
 /// What a TOML file turned out to be.
@@ -136,6 +137,10 @@ fn subject_named(name: &str, gathered: &Gathered) -> Result<StepSubject, String>
             Ok(StepSubject::Simulation(scenario))
         }
         Some(ShownFile::UnreadableScenario(cause)) => Err(in_file(cause)),
+        None if IS_BROWSER => Err(format!(
+            "{name:?} is neither a sample's name nor a file that came with the lesson. Drop the \
+             lesson's folder on the page"
+        )),
         None => Err(format!(
             "{name:?} is neither a sample's name nor a file beside the lesson. Check its spelling"
         )),

@@ -6,11 +6,10 @@
 //!             └── page <──┘ pack
 //! ```
 //!
-//! Only gathering touches files, and only through [`LessonFiles`].
+//! Only gathering touches files.
 
 mod bundled;
 mod checking;
-mod files;
 mod format;
 mod gathered;
 mod gathering;
@@ -18,8 +17,7 @@ mod packing;
 
 pub use bundled::bundled;
 pub use checking::{Material, check};
-pub use files::{Disk, LessonFiles};
 pub use format::{Lesson, LessonSpan, LessonStep, PanelTarget, StepSubject};
 pub use gathered::{CarriedTrace, Gathered, LessonTrace, ShownFile};
-pub use gathering::gather;
+pub use gathering::{gather, lesson_among};
 pub use packing::pack;

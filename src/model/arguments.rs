@@ -10,7 +10,10 @@
 //! list     length key length value | length key length value | ...
 //! ```
 
+use serde::{Deserialize, Serialize};
+
 use super::argument_keys::{CommonKey, spelled_out};
+use super::plain_bytes;
 use std::borrow::Cow;
 use std::ops::Range;
 
@@ -122,15 +125,16 @@ impl ArgumentBuffer {
 }
 
 /// Some lists, packed together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PackedArguments {
     pub list_count: u32,
     pub unpacked_size: usize,
+    #[serde(with = "plain_bytes")]
     pub bytes: Vec<u8>,
 }
 
 /// The arguments of all the events of one track.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ArgumentTable {
     blocks: Vec<PackedArguments>,
     /// For each block, the id of its last list.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ids::{SourceGpuId, SourceProcessId};
 use super::intervals::Intervals;
 use super::min_max_tree::MinMaxTree;
+use super::plain_bytes;
 use super::samples::Samples;
 use super::time::{Ns, Span};
 
@@ -69,12 +70,13 @@ impl CounterInfo {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counter {
     pub info: CounterInfo,
     /// How long each value is shown: until the next sample, or for one usual period before a gap.
     pub holds: Intervals,
     /// One for each hold. All are finite.
+    #[serde(with = "plain_bytes")]
     pub values: Vec<f64>,
     extremes: MinMaxTree,
 }

@@ -15,7 +15,7 @@ use super::ids::{SourceGpuId, SourceProcessId};
 use super::time::{EARLIEST_TIME, Ns, Span, TIME_LIMIT};
 use super::track::{TrackKey, TrackKind};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Coverage {
     /// For an extract, the only time of which it has events and samples.
     pub kept: Option<Span>,

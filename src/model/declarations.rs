@@ -9,7 +9,7 @@ use super::references::{GpuRef, ProcessKey, SourceId, StreamRef};
 use super::time::Ns;
 use super::zone::Zone;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declarations {
     /// Added to a source's automatic place on the timeline.
     pub shifts: BTreeMap<SourceId, Ns>,
@@ -31,7 +31,9 @@ pub struct Declarations {
     /// The ranges that are the steps, where those are not to be found automatically.
     pub step_name: Option<String>,
     pub stream_names: BTreeMap<StreamRef, String>,
-    /// They belong to the user and not to the sources, so they are not saved with those.
+    /// They belong to the user and not to the sources, so they are not saved with those. A
+    /// browser has only the bundled rules, so its worker needs none either.
+    #[serde(skip)]
     pub categories: Categories,
 }
 

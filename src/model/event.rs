@@ -8,7 +8,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use super::names::NameId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EventType {
     pub kind: EventKind,
     pub name: NameId,

@@ -4,8 +4,8 @@
 
 /// Defines the key type of a `TiVec`. Files store it as a bare number.
 macro_rules! define_id {
-    ($(#[$documentation:meta])* $name:ident($integer:ty)) => {
-        $(#[$documentation])*
+    ($(#[$attribute:meta])* $name:ident($integer:ty)) => {
+        $(#[$attribute])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(transparent)]
@@ -65,6 +65,8 @@ define_id! {
 
 define_id! {
     /// One of a source's event types.
+    #[derive(bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(transparent)]
     EventTypeId(u32)
 }
 

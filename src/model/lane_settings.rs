@@ -49,7 +49,7 @@ pub enum ColorBy {
     Stream,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LaneSettings {
     /// Lanes that the user opened (`false`) or closed (`true`).
     pub collapsed: BTreeMap<LaneKey, bool>,

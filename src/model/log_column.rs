@@ -1,6 +1,8 @@
 //! The columns of a monitor's CSV log, as they are shown to a user who may assign them anew.
 
-#[derive(Clone, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LogColumn {
     /// As in the header, or `Column 3` in a table without one.
     pub title: String,
@@ -13,11 +15,11 @@ pub struct LogColumn {
     pub assigned_title: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ColumnUse {
     Time,
     /// With the unit of its numbers.
-    ElapsedTime(&'static str),
+    ElapsedTime(String),
     Date,
     Gpu,
     Host,

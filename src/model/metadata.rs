@@ -49,6 +49,30 @@ pub struct SourceMetadata {
     pub columns: Vec<LogColumn>,
 }
 
+/// Serialises the metadata together with the columns, which a saved file leaves out.
+pub mod with_columns {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::SourceMetadata;
+
+    pub fn serialize<S: Serializer>(
+        metadata: &SourceMetadata,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        (metadata, &metadata.columns).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<SourceMetadata, D::Error> {
+        let (metadata, columns) = Deserialize::deserialize(deserializer)?;
+        Ok(SourceMetadata {
+            columns,
+            ..metadata
+        })
+    }
+}
+
 impl SourceMetadata {
     /// Takes in what a later chunk says. That replaces all but the GPUs, servers and partitions
     /// that it leaves out, to which earlier events may refer.

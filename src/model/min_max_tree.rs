@@ -16,9 +16,11 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 const FAN_OUT: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct MinMax {
     pub min: f64,
     pub max: f64,
@@ -56,7 +58,7 @@ impl MinMax {
 }
 
 /// It holds no copy of the values, so a query is given them again.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct MinMaxTree {
     levels: Vec<Vec<MinMax>>,
 }

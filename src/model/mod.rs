@@ -36,6 +36,7 @@ mod observed;
 mod origin;
 mod parse_time;
 mod pattern;
+pub mod plain_bytes;
 mod process;
 mod profiled_kernel;
 mod references;

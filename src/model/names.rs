@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::ids::define_id;
@@ -13,14 +14,14 @@ define_id! {
     NameId(u32)
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names {
     /// It is apart from `ids` because rewriting may make two names equal, and both keep their ids.
     names: TiVec<NameId, EventName>,
     ids: FxHashMap<Arc<str>, NameId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct EventName {
     full: Arc<str>,
     short: Arc<str>,

@@ -44,7 +44,7 @@ pub struct CounterRef {
     pub counter: CounterId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct EventRef {
     pub track: TrackRef,
     /// The position of the event's row in the track.

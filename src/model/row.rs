@@ -1,8 +1,11 @@
 //! Events that never overlap, in the order of time. No other file knows how they lie in memory.
 
+use serde::{Deserialize, Serialize};
+
 use super::arguments::{ArgumentsId, NO_ARGUMENTS};
 use super::ids::EventTypeId;
 use super::intervals::Intervals;
+use super::plain_bytes;
 use super::time::Span;
 
 /// The correlation of an event that is tied to no other, such as a range.
@@ -20,12 +23,15 @@ pub struct RowEvent {
 }
 
 /// An event is named by its position, which is also its position in [`Row::spans`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     spans: Intervals,
+    #[serde(with = "plain_bytes")]
     types: Vec<EventTypeId>,
+    #[serde(with = "plain_bytes")]
     correlations: Vec<u32>,
     /// It ends at the last event that has arguments, so most rows have none of it.
+    #[serde(with = "plain_bytes")]
     arguments: Vec<ArgumentsId>,
 }
 

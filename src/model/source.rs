@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::chrome_metadata::ExportedNote;
@@ -10,7 +11,7 @@ use super::counter::Counter;
 use super::coverage::{Coverage, Loss, LossScope, OriginalProcess};
 use super::event::EventType;
 use super::ids::{CounterId, EventTypeId, SourceProcessId, TrackId};
-use super::metadata::SourceMetadata;
+use super::metadata::{SourceMetadata, with_columns};
 use super::mps::MpsRecord;
 use super::names::Names;
 use super::process::ProcessInfo;
@@ -36,7 +37,7 @@ pub const STANDARD_INPUT: &str = "-";
 /// Two logs that agree in this many samples are taken for one.
 const FEWEST_TELLING_SAMPLES: usize = 8;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Source {
     /// The path to show. A source that was saved with others has its own name below the path of
     /// the saved file, as in `saved.gpulanes/report.sqlite`.
@@ -46,6 +47,7 @@ pub struct Source {
     /// From the first record to the last.
     pub bounds: Span,
 
+    #[serde(with = "with_columns")]
     pub metadata: SourceMetadata,
     pub coverage: Coverage,
     pub warnings: Warnings,
@@ -134,6 +136,13 @@ impl Source {
 
     pub fn event_count(&self) -> usize {
         self.tracks.iter().map(Track::event_count).sum()
+    }
+
+    /// The number of events and samples.
+    pub fn record_count(&self) -> usize {
+        let counters = self.counters.iter();
+        let sample_count: usize = counters.map(|counter| counter.values.len()).sum();
+        self.event_count() + sample_count
     }
 
     /// From the first kernel or graph to the last.

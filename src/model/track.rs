@@ -81,7 +81,7 @@ pub struct TrackKey {
     pub gpu: Option<SourceGpuId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Track {
     pub key: TrackKey,
     /// CUDA's stream priority: lower runs first.

@@ -18,6 +18,8 @@
 //!
 //! One frame after another then also looks up the same events, which stay in the processor's cache.
 
+use serde::{Deserialize, Serialize};
+
 use super::time::{Ns, Span, TIME_LIMIT};
 
 /// Nanoseconds in fixed point.
@@ -45,7 +47,7 @@ const OVERLAP_PARTS: FixedNs = 20;
 /// A narrower view gets the columns of one this wide.
 const FEWEST_PIXELS: f32 = 4.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Viewport {
     start: FixedNs,
     length: FixedNs,

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
+use serde::{Deserialize, Serialize};
 
 use super::time::{HOUR, MINUTE, Ns, SECOND};
 
@@ -9,8 +10,8 @@ const UTC_SPELLINGS: [&str; 4] = ["UTC", "utc", "GMT", "Z"];
 /// No zone is more whole hours from UTC.
 const MOST_HOURS: u8 = 14;
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Zone(TimeZone);
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Zone(#[serde(with = "jiff::fmt::serde::tz::required")] TimeZone);
 
 impl Zone {
     /// A zone without summer time.

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use rusqlite::types::ValueRef;
+use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
 use crate::model::{EventRef, Span};
@@ -11,7 +12,7 @@ use crate::model::{EventRef, Span};
 const ID_COLUMNS: [&str; 4] = ["id", "event_id", "range_id", "call_id"];
 const ROWS_THAT_DECIDE_TYPE: usize = 200;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum QueryValue {
     Null,
     Integer(i64),
@@ -19,13 +20,13 @@ pub enum QueryValue {
     Text(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RowTarget {
     Event(EventRef),
     Span(Span),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct QueryResult {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<QueryValue>>,

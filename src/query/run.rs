@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
+use serde::{Deserialize, Serialize};
 
 use super::catalog::Catalog;
 use super::percentiles::add_percentiles;
@@ -18,7 +19,7 @@ const INSTRUCTIONS_BETWEEN_CHECKS: i32 = 100;
 
 const LONGEST_VALUE_BYTES: i32 = 64 << 20;
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 pub enum QueryError {
     #[error("the query is empty")]
     Empty,

@@ -3,7 +3,7 @@
 use crate::model::Ns;
 
 pub fn host_name() -> String {
-    gethostname::gethostname().to_string_lossy().into_owned()
+    crate::platform::host_name().to_string_lossy().into_owned()
 }
 
 /// Nanoseconds since 1970.

@@ -10,9 +10,6 @@
 //! remote::run ──┘              └──> serve: writes to stdout, for another machine's remote::run
 //! ```
 
-// Most of what a recorder can say is said only by the local one, which needs Linux.
-#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
-
 mod check;
 mod control;
 mod details;

@@ -7,6 +7,8 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::de::DeserializeOwned;
 
+use crate::platform;
+
 const MOST_BYTES: usize = 256 << 10;
 
 /// Puts before `cause` the number of the line that the byte at `offset` is on.
@@ -30,10 +32,12 @@ pub fn read_text(path: &Path) -> Result<String, String> {
 
 /// Opening a pipe would block.
 pub fn require_plain_file(path: &Path) -> Result<(), String> {
-    if !path.metadata().map_err(unreadable)?.is_file() {
-        return Err("is not a plain file. Give the path of a TOML file".into());
+    if platform::is_file(path) {
+        return Ok(());
     }
-    Ok(())
+
+    path.metadata().map_err(unreadable)?;
+    Err("is not a plain file. Give the path of a TOML file".into())
 }
 
 pub fn unreadable(error: io::Error) -> String {

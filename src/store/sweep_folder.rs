@@ -9,7 +9,7 @@
 //! Names are made from numbers alone, so no list of runs can point outside the folder.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -18,12 +18,13 @@ use serde::{Deserialize, Serialize};
 use super::format::EXTENSION;
 use crate::files::{IfExists, write_atomically_with};
 use crate::model::{RunKey, Setting, Sweep, command_letter, joined_caps};
+use crate::platform;
 
 const LIST_NAME: &str = "sweep.json";
 const LOGS_NAME: &str = "logs";
 const LIST_VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SweepFolder(PathBuf);
 
 #[derive(Serialize)]
@@ -48,8 +49,9 @@ impl SweepFolder {
         };
 
         // Other programs also call a file `sweep.json`.
-        let is_sweep = folder.join(LIST_NAME).is_file() && folder.join(LOGS_NAME).is_dir();
-        is_sweep.then(|| Self(folder.to_owned()))
+        let has_list = platform::is_file(&folder.join(LIST_NAME));
+        let has_logs = platform::is_folder(&folder.join(LOGS_NAME));
+        (has_list && has_logs).then(|| Self(folder.to_owned()))
     }
 
     /// Fails unless a new sweep may go there.
@@ -113,7 +115,7 @@ impl SweepFolder {
             anyhow!("{name} is damaged ({cause}). The folder of each run still opens by itself")
         };
 
-        let json = fs::read(&path).with_context(|| format!("{name} cannot be read"))?;
+        let json = read_whole(&path).with_context(|| format!("{name} cannot be read"))?;
         let version: ListVersion =
             serde_json::from_slice(&json).map_err(|error| damaged(error.to_string()))?;
         if version.gpulanes_sweep > LIST_VERSION {
@@ -147,6 +149,12 @@ pub fn log_name(key: &RunKey, command: Option<usize>) -> String {
         None => "daemon".into(),
     };
     format!("{LOGS_NAME}/{}.{writer}.txt", run_name(key))
+}
+
+fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    platform::open(path)?.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {

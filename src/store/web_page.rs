@@ -12,8 +12,8 @@ const CONTENTS_END: &str = "</script>";
 
 /// Their base64 has to fit in one string of a browser, which holds about 500 MB.
 pub const MOST_CONTENTS_BYTES: usize = 256 << 20;
-/// More do not fit in a browser's memory.
-pub const MOST_EVENTS: usize = 10_000_000;
+/// Of events and samples together. The page indexes them on its own thread, and in 4 GiB at most.
+pub const MOST_RECORDS: usize = 10_000_000;
 
 /// A lesson's contents are a zip.
 pub const LESSON_MAGIC: &[u8] = b"PK";

@@ -18,6 +18,7 @@ use crate::model::{
     ColorBy, Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey,
     SourceId, Span, StreamRef, Timing, Zone,
 };
+use crate::platform::Wanted;
 use crate::record::RecordingPlan;
 use crate::simulate::Scenario;
 
@@ -55,12 +56,14 @@ pub enum Action {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FileAction {
-    /// Asks for files or folders to open, through the desktop's dialog.
+    /// Asks for files or folders to open, through the platform's dialog.
     Choose {
-        folders: bool,
+        wanted: Wanted,
         replaces: bool,
     },
     ChooseSavePath,
+    /// Copies the address under which the web page shows this view.
+    CopyLink,
     CancelLoading,
     Close(SourceId),
     CloseAll,

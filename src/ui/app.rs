@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use egui::{Context, Ui, ViewportCommand};
 
 use super::action::{Action, FileAction, RecordAction, SelectAction};
-use super::settings::{STORAGE_KEY, Settings};
+use super::settings::Settings;
 use super::state::{LoadPurpose, LoadRequest, WindowState};
 use super::{commands, layout, style};
 use crate::export::Viewer;
 use crate::model::Span;
+use crate::platform::SETTINGS_KEY;
 use crate::record::{RecordingPlan, Remote};
 use crate::workspace::Options;
 
@@ -23,7 +24,7 @@ pub struct LiveStart {
 
 /// The whole window.
 pub struct App {
-    state: WindowState,
+    pub(super) state: WindowState,
     /// The settings as they were last stored.
     stored_settings: Settings,
     /// Whether a text field or an open menu had the keys in the last frame. Before the panels are
@@ -168,7 +169,7 @@ impl App {
     fn store_changed_settings(&mut self, storage: &mut dyn eframe::Storage) {
         if self.stored_settings != self.state.settings {
             self.stored_settings = self.state.settings.clone();
-            storage.set_string(STORAGE_KEY, self.stored_settings.to_stored());
+            storage.set_string(SETTINGS_KEY, self.stored_settings.to_stored());
             storage.flush();
         }
     }
@@ -213,7 +214,7 @@ mod tests {
         let state = &mut window.state_mut().as_mut().unwrap().state;
         state
             .exports
-            .start(&state.background, || panic!("on purpose"));
+            .start_copying(&state.background, "Nothing", || panic!("on purpose"));
         while window.state().as_ref().unwrap().is_working() {
             window.step();
         }

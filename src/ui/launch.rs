@@ -8,7 +8,7 @@ use egui::ViewportBuilder;
 
 use super::app::{App, LiveStart};
 use super::icon::icon;
-use super::settings::STORAGE_KEY;
+use crate::platform::SETTINGS_KEY;
 use crate::workspace::Options;
 
 // Width and height, in points.
@@ -29,7 +29,7 @@ pub fn open_window(paths: Vec<PathBuf>, options: Options, live: Option<LiveStart
     let create_app: AppCreator = Box::new(|creation| {
         let ctx = &creation.egui_ctx;
         let storage = creation.storage;
-        let stored_settings = storage.and_then(|storage| storage.get_string(STORAGE_KEY));
+        let stored_settings = storage.and_then(|storage| storage.get_string(SETTINGS_KEY));
 
         let mut app = App::new(ctx, stored_settings.as_deref());
         app.open_with(paths, options);

@@ -16,9 +16,15 @@ mod column_form;
 mod commands;
 mod export_plan;
 mod icon;
+mod jobs;
+#[cfg(not(target_family = "wasm"))]
 mod launch;
 mod layout;
+#[allow(dead_code, reason = "only the web page reads links")]
+mod link;
 mod offscreen;
+#[cfg(target_family = "wasm")]
+mod page;
 mod paint;
 mod panels;
 mod paths;
@@ -34,4 +40,7 @@ mod update;
 mod widgets;
 
 pub use app::{App, LiveStart};
+#[cfg(not(target_family = "wasm"))]
 pub use launch::open_window;
+#[cfg(target_family = "wasm")]
+pub use page::run;

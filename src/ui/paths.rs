@@ -1,7 +1,8 @@
 //! The paths that the user types, and those that the window makes up.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use crate::platform::{self, HAS_DISK};
 use crate::store::EXTENSION;
 
 /// How many recordings that begin within one second get a name.
@@ -22,6 +23,14 @@ pub fn typed_path(text: &str) -> Option<PathBuf> {
     Some(typed.into())
 }
 
+/// The path from which that of an output is made. A download has only a name.
+pub fn suggested_beside(file: &Path) -> PathBuf {
+    if !HAS_DISK {
+        return file.file_name().unwrap_or_default().into();
+    }
+    std::path::absolute(file).unwrap_or_else(|_| file.to_owned())
+}
+
 /// Adds `.gpulanes`, unless the path ends in it.
 pub fn with_gpulanes_extension(path: PathBuf) -> PathBuf {
     if path.extension().is_some_and(|ending| ending == EXTENSION) {
@@ -35,7 +44,7 @@ pub fn with_gpulanes_extension(path: PathBuf) -> PathBuf {
 ///
 /// A recording is on disk from its first moment, so that nothing can discard it.
 pub fn new_recording_path() -> PathBuf {
-    let data_folder = eframe::storage_dir("gpulanes").unwrap_or_else(std::env::temp_dir);
+    let data_folder = platform::data_folder();
     let folder = data_folder.join("recordings");
     let time = jiff::ZonedDateTime::now()
         .strftime("%Y-%m-%d_%H-%M-%S")

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-/// The key of the settings in eframe's storage.
-pub const STORAGE_KEY: &str = "settings";
+use crate::platform::IS_BROWSER;
 
 const MOST_RECENT_PATHS: usize = 10;
 
@@ -96,6 +95,11 @@ impl Settings {
 
     /// Puts the path first among the recent ones.
     pub fn remember(&mut self, path: &Path) {
+        // A page cannot open a file again unless it is given the file again.
+        if IS_BROWSER {
+            return;
+        }
+
         let Ok(absolute) = std::path::absolute(path) else {
             return;
         };

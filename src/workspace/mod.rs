@@ -22,13 +22,16 @@ pub use declare::OptionError;
 pub use options::{FileOffset, ForLogs, Options, ProcessCap, StreamName};
 pub use sweep::SweepOrigin;
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::{Analysis, clock_corrections};
 use crate::harmonize::Sources;
 use crate::import::Opened;
 use crate::model::{Declarations, LaneSettings, Note, SavedView, Source, SourceId};
+use crate::platform;
 
 /// The open sources, and what the user has declared about them. A clone shares the sources' data.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Workspace {
     sources: Sources,
     pub declarations: Declarations,
@@ -182,5 +185,5 @@ impl Workspace {
 }
 
 fn real_path(source: &Source) -> Option<PathBuf> {
-    source.file().canonicalize().ok()
+    platform::real_path(source.file())
 }

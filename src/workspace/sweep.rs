@@ -1,6 +1,7 @@
 //! Opens the runs of a sweep, one at a time, and measures them.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, RecordedRun, SweepMeter, SweepResult};
 use crate::harmonize::{Process, Sources};
@@ -10,7 +11,7 @@ use crate::simulate::{sample_sweep, simulate_sample_run};
 use crate::store::SweepFolder;
 
 /// Where the runs of a sweep are.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SweepOrigin {
     Folder(SweepFolder),
     /// The runs of the sample are simulated whenever they are opened.

@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 
 /// A layer may import only those in earlier rows.
 const LAYERS: [&[&str]; 14] = [
-    &["model"],
+    &["model", "platform"],
     &["files", "text"],
     &["store"],
     &["import", "record", "simulate"],

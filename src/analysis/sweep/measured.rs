@@ -1,30 +1,32 @@
 //! What one run of a sweep comes to: each command's speed, or the reason why it does not count.
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::durations::Distribution;
 use crate::model::{RunFailure, RunKey, Span};
 
 /// What a command's throughput counts, and whose durations are its latency.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Basis {
     Steps,
     Kernels,
     WallTime,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Speed {
     pub command: usize,
     pub per_second: f64,
     pub latency: Distribution,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MeasuredRun {
     pub key: RunKey,
     pub outcome: Result<RunFigures, Rejection>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RunFigures {
     /// The time on the run's timeline in which all its commands were steady.
     pub stretch: Span,
@@ -34,7 +36,7 @@ pub struct RunFigures {
 }
 
 /// Why a run does not count.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rejection {
     Failed(RunFailure),
     /// Holds the reader's own words.
@@ -61,7 +63,7 @@ pub enum Rejection {
 }
 
 /// Something that a run's figures should be read with.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Caveat {
     JoiningUnchecked { command: usize },
     OtherKernels { command: usize },

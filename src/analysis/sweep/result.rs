@@ -1,12 +1,14 @@
 //! The result of a sweep: each setting over its repeats, against running alone.
 
+use serde::{Deserialize, Serialize};
+
 use super::measured::{Basis, Caveat, MeasuredRun, RunFigures, Speed};
 use super::meter::SweepMeter;
 use super::spread::Spread;
 use crate::analysis::durations::FEWEST_EXECUTIONS;
 use crate::model::{RunKey, Setting, Span, Sweep};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SweepResult {
     pub sweep: Sweep,
     pub gpu_name: Option<String>,
@@ -19,7 +21,7 @@ pub struct SweepResult {
 }
 
 /// How a command was measured.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Method {
     pub basis: Basis,
     /// The ranges that make up a step.
@@ -28,7 +30,7 @@ pub struct Method {
     pub warm_up: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SettingFigures {
     pub setting: Setting,
     /// The length of the stretch that was compared, in nanoseconds.
@@ -38,7 +40,7 @@ pub struct SettingFigures {
     pub programs: Vec<ProgramFigures>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProgramFigures {
     pub command: usize,
     pub per_second: Figure,
@@ -48,7 +50,7 @@ pub struct ProgramFigures {
     pub p99: Option<Figure>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Figure {
     pub mean: f64,
     pub against_alone: Spread,

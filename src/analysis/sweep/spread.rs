@@ -1,5 +1,7 @@
 //! A figure over the repeats of a setting, and whether two such figures differ beyond their noise.
 
+use serde::{Deserialize, Serialize};
+
 /// Student's t for 95 % on both sides, from 1 degree of freedom up. More degrees get the last.
 const T_VALUES: [f64; 20] = [
     12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228, 2.201, 2.179, 2.160,
@@ -9,7 +11,7 @@ const T_VALUES: [f64; 20] = [
 /// A few repeats can agree by chance, so a smaller difference is never taken for real.
 const LEAST_DIFFERENCE: f64 = 0.02;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
     pub count: usize,
     pub mean: f64,

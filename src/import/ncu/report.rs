@@ -17,6 +17,7 @@ use crate::import::input::Input;
 use crate::import::installed::{NCU, ToolFailure, ToolRun};
 use crate::import::progress::FileProgress;
 use crate::import::scratch::UnpackBudget;
+use crate::platform::IS_BROWSER;
 
 pub const REPORT_FORMAT: BinaryFormat = BinaryFormat {
     recognise: |head| head.starts_with(b"NVR\0"),
@@ -26,9 +27,17 @@ pub const REPORT_FORMAT: BinaryFormat = BinaryFormat {
 /// The name in `summary --json`.
 const FORMAT_KEY: &str = "ncu-rep";
 
+const NEEDS_DESKTOP: &str = "is an Nsight Compute report, which only ncu can read. Open it in the \
+    gpulanes desktop app, or open the output of `ncu --import FILE --csv --page raw --print-units \
+    base` here";
+
 const PRINT_RAW_PAGE: [&str; 5] = ["--csv", "--page", "raw", "--print-units", "base"];
 
 fn read(input: &mut Input, _: ReadContext) -> Result<FileContents, Cause> {
+    if IS_BROWSER {
+        return Err(Cause::NeedsNcu(NEEDS_DESKTOP.into()));
+    }
+
     let candidates = NCU.candidates(None);
     if candidates.is_empty() {
         return Err(Cause::NeedsNcu(format!(

@@ -14,6 +14,7 @@ use crate::import::input::Input;
 use crate::import::profiler_warning::ProfilerWarning;
 use crate::import::sqlite::Database;
 use crate::model::{Source, SourceBuilder};
+use crate::platform::IS_BROWSER;
 
 pub const REPORT_FORMAT: BinaryFormat = BinaryFormat {
     recognise: |head| ReportHeader::find(head).is_some(),
@@ -30,6 +31,7 @@ fn read(input: &mut Input, context: ReadContext) -> Result<FileContents, Cause> 
     let outcome = match read_directly(input, &report) {
         Ok(source) => Ok(source),
         Err(ReportFailure::Final(cause)) => Err(cause),
+        Err(ReportFailure::Fault(fault)) if IS_BROWSER => Err(needs_desktop(&report, fault)),
         Err(ReportFailure::Fault(fault)) => read_through_nsys(input, &report, fault, context.nsys),
     };
     input.progress().reach_fraction(1.0);
@@ -102,6 +104,21 @@ fn no_gpu_work(report: &ReportFile) -> Cause {
         );
     }
     Cause::Other(message)
+}
+
+/// The error for a report that cannot be read directly, where no `nsys` can be run.
+fn needs_desktop(report: &ReportFile, fault: ReportFault) -> Cause {
+    let is_newer = report.version > Some(NsysVersion::NEWEST_VERIFIED);
+    let guess = if is_newer && fault != ReportFault::CutOff {
+        "Its version is newer than any verified one, so its format may have changed. Open"
+    } else {
+        "It is likely damaged, so copy it again. If the copy is whole, open"
+    };
+
+    Cause::Other(format!(
+        "is an Nsight Systems report that {fault}. {guess} it in the gpulanes desktop app, which \
+         can have nsys read it, or ask the sender for the result of `nsys export --type sqlite`"
+    ))
 }
 
 /// The error for a report that neither way could read.

@@ -12,21 +12,28 @@
 //! total offset    3      8                2       6
 //! ```
 
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+use crate::model::plain_bytes;
 use crate::model::time::{Ns, Span};
 
 /// The number of intervals in a block.
 pub(super) const BLOCK_LENGTH: usize = 32;
 
 /// Intervals of time that are in order and never overlap.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Intervals {
     /// Each block's first start. They are few enough to stay in the processor's cache, so a search
     /// goes through them first and then touches only one block.
+    #[serde(with = "plain_bytes")]
     block_starts: Vec<Ns>,
     blocks: Vec<BlockHeader>,
     /// One entry for each interval.
+    #[serde(with = "plain_bytes")]
     lower_halves: Vec<OffsetHalves>,
     /// Entries only for the blocks that need them.
+    #[serde(with = "plain_bytes")]
     upper_halves: Vec<OffsetHalves>,
     /// The end of the last interval.
     end: Ns,
@@ -34,7 +41,7 @@ pub struct Intervals {
     total: Ns,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct BlockHeader {
     /// The summed length of the intervals in all earlier blocks.
     total_before: Ns,
@@ -51,7 +58,8 @@ struct BlockOffsets {
 }
 
 /// The lower or the upper 32 bits of both [`BlockOffsets`].
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
 struct OffsetHalves {
     start: u32,
     total: u32,

@@ -11,13 +11,19 @@ use super::regions::{MOST_PINNED_SHARE, Overview, RULER_HEIGHT, Regions};
 use crate::analysis::Analysis;
 use crate::model::{LaneSettings, Viewport};
 use footer::FigureFooter;
+use serde::{Deserialize, Serialize};
 
 const LABEL_WIDTH: f32 = 250.0;
 const SPACE_BELOW_LANES: f32 = 4.0;
 
+/// Where serde sees a reference, it would borrow from its input.
+type StaticTheme = &'static Theme;
+
+#[derive(Serialize, Deserialize)]
 pub struct FigureOptions {
     pub viewport: Viewport,
-    pub theme: &'static Theme,
+    #[serde(with = "by_darkness")]
+    pub theme: StaticTheme,
     pub width: f32,
     /// Without a height, the figure is as tall as its lanes need.
     pub height: Option<f32>,
@@ -78,4 +84,22 @@ impl Figure {
 fn room_for(lanes: &Lanes) -> f32 {
     let pinned = lanes.pinned_height();
     (pinned + lanes.scrolled_height()).max(pinned / MOST_PINNED_SHARE)
+}
+
+/// There are only two themes, so one is serialised as whether it is dark.
+mod by_darkness {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::Theme;
+
+    pub fn serialize<S: Serializer>(theme: &Theme, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bool(theme.is_dark)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<&'static Theme, D::Error> {
+        let is_dark = bool::deserialize(deserializer)?;
+        Ok(if is_dark { &Theme::DARK } else { &Theme::LIGHT })
+    }
 }

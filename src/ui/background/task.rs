@@ -1,10 +1,10 @@
-//! Runs one piece of work on a thread of its own, and catches its panic.
+//! Runs one piece of work in the background, and reports its panic.
 
-use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use egui::Context;
+
+use crate::platform::{self, Job, Outcome};
 
 /// Starts tasks, wakes the window when one ends, and collects their panics.
 pub struct Background {
@@ -20,8 +20,10 @@ pub struct Panicked;
 /// Work that is under way. Dropping it cancels the work.
 pub struct Task<V> {
     result: Receiver<Result<V, Panicked>>,
-    interrupt: Option<Box<dyn FnOnce() + Send>>,
+    interrupts: Vec<Box<dyn FnOnce() + Send>>,
 }
+
+type Finish<V> = Box<dyn FnOnce(Outcome<V>) + Send>;
 
 impl Background {
     pub fn new(ctx: &Context) -> Self {
@@ -39,14 +41,27 @@ impl Background {
         activity: &'static str,
         work: impl FnOnce() -> V + Send + 'static,
     ) -> Task<V> {
+        let (task, finish) = self.pending_task(activity);
+        platform::start_work(work, finish);
+        task
+    }
+
+    /// Starts work that must not run on a web page's own thread.
+    pub fn start_job<J: Job>(&self, job: J) -> Task<J::Output> {
+        let (task, finish) = self.pending_task(J::ACTIVITY);
+        let stop = platform::start_job(job, finish);
+        task.on_cancel(stop)
+    }
+
+    /// Gives a task, and the function that ends it.
+    pub fn pending_task<V: Send + 'static>(&self, activity: &'static str) -> (Task<V>, Finish<V>) {
         let (result_sender, result) = channel();
         let panic_sender = self.panic_sender.clone();
         let ctx = self.ctx.clone();
 
-        std::thread::spawn(move || {
-            // The work owns its inputs or only reads them, so a panic leaves nothing half changed.
-            let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-                report_panic(activity, payload.as_ref(), &panic_sender);
+        let finish = move |outcome: Outcome<V>| {
+            let outcome = outcome.map_err(|cause| {
+                report_panic(activity, &cause, &panic_sender);
                 Panicked
             });
 
@@ -54,12 +69,13 @@ impl Background {
                 log::debug!("{activity} was cancelled, so its result is dropped");
             }
             ctx.request_repaint();
-        });
+        };
 
-        Task {
+        let task = Task {
             result,
-            interrupt: None,
-        }
+            interrupts: Vec::new(),
+        };
+        (task, Box::new(finish))
     }
 
     /// A message for each panic since the last call, also for those of cancelled tasks.
@@ -68,15 +84,7 @@ impl Background {
     }
 }
 
-fn report_panic(activity: &str, payload: &(dyn Any + Send), window: &Sender<String>) {
-    let cause = if let Some(text) = payload.downcast_ref::<&str>() {
-        text
-    } else if let Some(text) = payload.downcast_ref::<String>() {
-        text.as_str()
-    } else {
-        "no message"
-    };
-
+fn report_panic(activity: &str, cause: &str, window: &Sender<String>) {
     let message = format!("{activity} failed on a bug in gpulanes: {cause}.");
     log::error!("{message}");
 
@@ -89,21 +97,21 @@ impl<V> Task<V> {
     ///
     /// Without one, cancelled work runs to its end and only its result is dropped.
     pub fn on_cancel(mut self, interrupt: impl FnOnce() + Send + 'static) -> Self {
-        self.interrupt = Some(Box::new(interrupt));
+        self.interrupts.push(Box::new(interrupt));
         self
     }
 
     /// Gives the result once, when the work has ended.
     pub fn poll(&mut self) -> Option<Result<V, Panicked>> {
         let outcome = self.result.try_recv().ok()?;
-        self.interrupt = None;
+        self.interrupts.clear();
         Some(outcome)
     }
 }
 
 impl<V> Drop for Task<V> {
     fn drop(&mut self) {
-        if let Some(interrupt) = self.interrupt.take() {
+        for interrupt in self.interrupts.drain(..) {
             interrupt();
         }
     }

@@ -2,6 +2,7 @@
 
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
+use crate::platform::IS_BROWSER;
 use crate::ui::action::{Action, Dialog, FileAction, RecordAction, TeachAction};
 use crate::ui::state::WindowState;
 use crate::ui::tab::Tab;
@@ -50,6 +51,17 @@ impl CommandContext {
 }
 
 impl MenuCommand {
+    pub fn exists_on_this_platform(&self) -> bool {
+        match &self.action {
+            Action::File(FileAction::CopyLink) => IS_BROWSER,
+            Action::File(FileAction::Quit)
+            | Action::ShowDialog(Some(Dialog::TypePath { .. } | Dialog::TypeNsysPath))
+            | Action::ShowTab(Tab::Now) => !IS_BROWSER,
+            _ if self.group == CommandGroup::Record => !IS_BROWSER,
+            _ => true,
+        }
+    }
+
     /// Whether it means anything just now.
     pub fn is_usable(&self, context: CommandContext) -> bool {
         match &self.action {

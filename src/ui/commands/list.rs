@@ -4,6 +4,7 @@ use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::command::{CommandGroup, MenuCommand};
 use crate::model::{ColorBy, Direction};
+use crate::platform::{IS_BROWSER, Wanted};
 use crate::ui::action::{
     Action, Declaration, Dialog, ExportAction, FileAction, LaneAction, Move, NoteAction,
     Preference, RecordAction, SelectAction, TeachAction,
@@ -18,15 +19,15 @@ pub(super) const SCALE_STEP: f32 = 0.1;
 const SCROLL_STEP: f32 = 80.0;
 
 const OPEN_FILES: Action = Action::File(FileAction::Choose {
-    folders: false,
+    wanted: Wanted::Files,
     replaces: true,
 });
 const OPEN_FOLDERS: Action = Action::File(FileAction::Choose {
-    folders: true,
+    wanted: Wanted::Folders,
     replaces: true,
 });
 const ADD_FILES: Action = Action::File(FileAction::Choose {
-    folders: false,
+    wanted: Wanted::Files,
     replaces: false,
 });
 
@@ -60,6 +61,8 @@ pub fn commands() -> Vec<MenuCommand> {
             });
         }
     }
+
+    commands.retain(MenuCommand::exists_on_this_platform);
     commands
 }
 
@@ -73,11 +76,12 @@ fn file_commands() -> Vec<CommandRow> {
             Action::ShowDialog(Some(Dialog::TypePath { replaces: false }))),
         ("Save as…", ctrl(Key::S), Action::File(FileAction::ChooseSavePath)),
         ("Export…", ctrl(Key::E), Action::ShowDialog(Some(Dialog::Export))),
+        ("Copy a link to this view", shift(Key::L), Action::File(FileAction::CopyLink)),
         ("Copy the picture", shift(Key::P), Action::Export(ExportAction::CopyPicture)),
         ("Copy the tab's table", shift(Key::T), Action::Export(ExportAction::CopyTable)),
         ("Choose the nsys for unreadable reports…", NO_KEY,
             Action::ShowDialog(Some(Dialog::TypeNsysPath))),
-        ("Close all", ctrl(Key::W), Action::File(FileAction::CloseAll)),
+        ("Close all", close_all_keys(), Action::File(FileAction::CloseAll)),
         ("Quit", ctrl(Key::Q), Action::File(FileAction::Quit)),
     ]
 }
@@ -210,6 +214,11 @@ fn help_commands() -> Vec<CommandRow> {
 }
 
 const NO_KEY: Shortcut = None;
+
+/// A browser keeps Ctrl+W for closing its tab.
+fn close_all_keys() -> Shortcut {
+    if IS_BROWSER { NO_KEY } else { ctrl(Key::W) }
+}
 
 fn plain(key: Key) -> Shortcut {
     Some(KeyboardShortcut::new(Modifiers::NONE, key))

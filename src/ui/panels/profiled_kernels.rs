@@ -7,6 +7,7 @@ use super::kernel_bound::bound_ui;
 use crate::analysis::{Bound, KernelBounds, NameFilter, ProfiledRef};
 use crate::export::ProfiledColumns;
 use crate::model::{ProfiledKernel, demangled};
+use crate::platform::Wanted;
 use crate::ui::action::{Action, FileAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::text_size;
@@ -31,7 +32,7 @@ pub fn reports_page_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>
 
     if ui.button("Add a trace…").clicked() {
         actions.push(Action::File(FileAction::Choose {
-            folders: false,
+            wanted: Wanted::Files,
             replaces: false,
         }));
     }

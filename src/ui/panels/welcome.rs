@@ -8,6 +8,7 @@ use egui::{
 };
 
 use super::teaching_catalog::{self, CatalogItem};
+use crate::platform::{IS_BROWSER, Wanted};
 use crate::ui::action::{Action, Dialog, FileAction, RecordAction};
 use crate::ui::icon::icon;
 use crate::ui::tab::Tab;
@@ -26,6 +27,9 @@ const LARGE_TEXT_SIZE: f32 = 14.0;
 
 const SAMPLE_COLUMNS: usize = 4;
 const LESSON_COLUMNS: usize = 2;
+
+const NOTE_IN_BROWSER: &str =
+    "Your files stay on this computer: the page sends nothing. Recording needs the desktop app.";
 
 /// The tools whose files can be opened, and how to get such a file from each.
 const RECIPES: [(&str, &str); 7] = [
@@ -80,9 +84,16 @@ fn page_ui(ui: &mut Ui, recent: &[PathBuf], is_recording: bool, actions: &mut Ve
     ui.add_space(22.0);
 
     ui.horizontal(|ui| open_buttons_ui(ui, actions));
-    ui.horizontal(|ui| record_buttons_ui(ui, is_recording, actions));
-    ui.horizontal(|ui| sweep_button_ui(ui, actions));
+    if !IS_BROWSER {
+        ui.horizontal(|ui| record_buttons_ui(ui, is_recording, actions));
+        ui.horizontal(|ui| sweep_button_ui(ui, actions));
+    }
     ui.horizontal(|ui| learn_buttons_ui(ui, actions));
+
+    if IS_BROWSER {
+        ui.add_space(6.0);
+        ui.label(weak(NOTE_IN_BROWSER));
+    }
 
     catalogs_ui(ui, actions);
     recipes_ui(ui);
@@ -122,14 +133,14 @@ fn open_buttons_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
     let files_button = main_button(ui, "Open files…", LARGE_TEXT_SIZE).min_size(BUTTON_SIZE);
     if ui.add(files_button).clicked() {
         actions.push(Action::File(FileAction::Choose {
-            folders: false,
+            wanted: Wanted::Files,
             replaces: true,
         }));
     }
 
     if ui.add(large_button("Open folder…")).clicked() {
         actions.push(Action::File(FileAction::Choose {
-            folders: true,
+            wanted: Wanted::Folders,
             replaces: true,
         }));
     }

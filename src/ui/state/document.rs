@@ -22,6 +22,8 @@ use crate::store::EXTENSION;
 use crate::text::counted;
 use crate::ui::action::Declaration;
 use crate::ui::background::{Background, Computation};
+use crate::ui::jobs::Analysed;
+use crate::ui::paths::suggested_beside;
 use crate::workspace::{Options, Workspace};
 
 /// Counts the changes to a document.
@@ -43,8 +45,8 @@ pub struct Document {
     live_view: Option<SourceId>,
 
     revision: Revision,
-    analysing: Computation<Revision, Arc<Analysis>>,
-    shown: Option<Arc<Analysis>>,
+    analysing: Computation<Revision, Analysed>,
+    shown: Option<Analysed>,
     shown_revision: Revision,
 
     /// The revision that moves time's zero and so needs a new view, and the command line's options.
@@ -112,18 +114,21 @@ impl Document {
             return PathBuf::from("trace").with_extension(EXTENSION);
         };
 
-        let file = first.file();
-        let absolute = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
-        absolute.with_extension(EXTENSION)
+        suggested_beside(first.file()).with_extension(EXTENSION)
     }
 
     /// The analysis on show. A newer one may be on its way.
     pub fn analysis(&self) -> Option<&Analysis> {
-        self.shown.as_deref()
+        Some(&self.shown.as_ref()?.analysis)
     }
 
     /// The analysis on show, for a task to keep.
     pub fn shared_analysis(&self) -> Option<Arc<Analysis>> {
+        Some(self.shown.as_ref()?.analysis.clone())
+    }
+
+    /// The analysis on show, for a job to keep.
+    pub fn analysed(&self) -> Option<Analysed> {
         self.shown.clone()
     }
 
@@ -274,7 +279,7 @@ impl Document {
     }
 
     pub fn declare(&mut self, declaration: Declaration) {
-        let shown = self.shown.as_deref();
+        let shown = self.shown.as_ref().map(|shown| &*shown.analysis);
         if declaration == Declaration::AlignStarts && shown.is_none() {
             return;
         }
@@ -307,21 +312,23 @@ impl Document {
             .follow(background, "Analysing", self.revision, |_| {
                 let workspace = self.workspace.clone();
                 move || {
-                    let analysis = workspace.analyse();
-                    analysis.prepare_for_drawing();
-                    Arc::new(analysis)
+                    let analysed = Analysed::from(workspace);
+                    analysed.analysis.prepare_for_drawing();
+                    analysed
                 }
             });
 
-        let (revision, analysis) = self.analysing.latest()?.clone();
+        let &(revision, ref analysed) = self.analysing.latest()?;
         if revision == self.shown_revision {
             return None;
         }
 
+        let analysis = analysed.analysis.clone();
+        let earlier = self.shown.replace(analysed.clone());
         self.shown_revision = revision;
         let renewed_at = self.renewed_at.take_if(|due| *due <= revision);
         Some(NewAnalysis {
-            earlier: self.shown.replace(analysis.clone()),
+            earlier: earlier.map(|earlier| earlier.analysis),
             is_renewed: renewed_at.is_some(),
             refit: self.take_due_refit(&analysis.timeline),
             analysis,

@@ -8,14 +8,21 @@ use super::notices::OutcomeNotice;
 use crate::export::{FileKind, Viewer};
 use crate::ui::background::{Background, Panicked, Task};
 use crate::ui::export_plan::{ExportPlan, ExportRange, LessonChoice};
+use crate::ui::jobs::{WriteJob, place_of};
+use crate::ui::paths::suggested_beside;
 
 #[derive(Default)]
 pub struct Exports {
     pub plan: ExportPlan,
     /// Takes the place of the installed viewer in exported pages.
     pub own_viewer: Option<Viewer>,
-    /// Each gives what to tell the user when it has succeeded.
-    running: Vec<Task<Result<String>>>,
+    running: Vec<RunningExport>,
+}
+
+struct RunningExport {
+    task: Task<Result<(), String>>,
+    /// What to tell the user when it has succeeded.
+    success: String,
 }
 
 impl Exports {
@@ -37,8 +44,7 @@ impl Exports {
             suffix = "extract";
         }
 
-        let stem = beside.with_extension("");
-        let stem = std::path::absolute(&stem).unwrap_or(stem);
+        let stem = suggested_beside(beside).with_extension("");
         let extension = self.plan.kind.extension();
         self.plan.path = format!("{}-{suffix}.{extension}", stem.to_string_lossy());
     }
@@ -63,12 +69,26 @@ impl Exports {
         }
     }
 
-    pub fn start(
+    pub fn start_writing(&mut self, background: &Background, job: WriteJob) {
+        self.running.push(RunningExport {
+            success: format!("Exported to {}.", place_of(&job.path)),
+            task: background.start_job(job),
+        });
+    }
+
+    /// `what` is such as "The table".
+    pub fn start_copying(
         &mut self,
         background: &Background,
-        work: impl FnOnce() -> Result<String> + Send + 'static,
+        what: &str,
+        work: impl FnOnce() -> Result<()> + Send + 'static,
     ) {
-        self.running.push(background.start("Exporting", work));
+        let work = move || work().map_err(|error| format!("{error:#}"));
+
+        self.running.push(RunningExport {
+            success: format!("{what} is on the clipboard."),
+            task: background.start("Exporting", work),
+        });
     }
 
     pub fn is_running(&self) -> bool {
@@ -77,18 +97,23 @@ impl Exports {
 
     /// Forgets the exports that have ended, and says how the last of them went.
     pub fn poll(&mut self) -> Option<OutcomeNotice> {
-        let mut last_result = None;
-        self.running.retain_mut(|task| {
-            let Some(result) = task.poll() else {
+        let mut last_outcome = None;
+        self.running.retain_mut(|export| {
+            let Some(outcome) = export.poll() else {
                 return true;
             };
-            last_result = Some(result);
+            last_outcome = Some(outcome);
             false
         });
+        last_outcome
+    }
+}
 
-        Some(match last_result? {
-            Ok(Ok(text)) => OutcomeNotice::success(text),
-            Ok(Err(error)) => OutcomeNotice::failure(format!("Not done: {error:#}.")),
+impl RunningExport {
+    fn poll(&mut self) -> Option<OutcomeNotice> {
+        Some(match self.task.poll()? {
+            Ok(Ok(())) => OutcomeNotice::success(self.success.clone()),
+            Ok(Err(cause)) => OutcomeNotice::failure(format!("Not done: {cause}.")),
             Err(Panicked) => OutcomeNotice::failure("Not done: it stopped unexpectedly.".into()),
         })
     }

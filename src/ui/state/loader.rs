@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
-use crate::import::{Opened, Opener, Progress};
+use crate::harmonize::Sources;
+use crate::import::Progress;
 use crate::lesson::CarriedTrace;
 use crate::model::SourceId;
 use crate::ui::background::{Background, Task};
+use crate::ui::jobs::{LoadJob, Loaded};
 use crate::workspace::Options;
 
 pub struct LoadRequest {
@@ -37,7 +39,7 @@ pub enum LoadPurpose {
 pub struct RunningLoad {
     pub request: LoadRequest,
     pub progress: Progress,
-    task: Task<Opened>,
+    task: Task<Loaded>,
 }
 
 #[derive(Default)]
@@ -72,14 +74,21 @@ impl Loader {
 
     /// Drops the request for the whole file of this recording, if there is one.
     pub fn cancel_completion_of(&mut self, recording: SourceId) {
-        let completes_it = |request: &LoadRequest| match request.purpose {
+        self.cancel_if(|purpose| match purpose {
             LoadPurpose::CompleteRecording { source, .. } => source == recording,
             _ => false,
-        };
+        });
+    }
 
-        self.waiting.retain(|request| !completes_it(request));
+    /// Drops the requests that would arrive late, and close what the user has chosen since.
+    pub fn cancel_replacements(&mut self) {
+        self.cancel_if(|purpose| matches!(purpose, LoadPurpose::Replace | LoadPurpose::Lesson));
+    }
+
+    fn cancel_if(&mut self, is_unwanted: impl Fn(LoadPurpose) -> bool) {
+        self.waiting.retain(|request| !is_unwanted(request.purpose));
         self.running
-            .take_if(|running| completes_it(&running.request));
+            .take_if(|running| is_unwanted(running.request.purpose));
     }
 
     pub fn running(&self) -> Option<&RunningLoad> {
@@ -97,18 +106,22 @@ impl Loader {
         &mut self,
         background: &Background,
         nsys: Option<&PathBuf>,
-    ) -> Option<(LoadRequest, Opened)> {
-        let finished = self.take_finished();
+        open: &Sources,
+    ) -> Option<(LoadRequest, Loaded)> {
+        // The next request waits until the caller has taken these sources in.
+        if let Some(finished) = self.take_finished() {
+            return Some(finished);
+        }
 
         if self.running.is_none()
             && let Some(request) = self.waiting.pop_front()
         {
-            self.running = Some(start(background, request, nsys));
+            self.running = Some(start(background, request, nsys, open));
         }
-        finished
+        None
     }
 
-    fn take_finished(&mut self) -> Option<(LoadRequest, Opened)> {
+    fn take_finished(&mut self) -> Option<(LoadRequest, Loaded)> {
         let outcome = self.running.as_mut()?.task.poll()?;
         let request = self.running.take()?.request;
 
@@ -117,19 +130,30 @@ impl Loader {
     }
 }
 
-fn start(background: &Background, request: LoadRequest, nsys: Option<&PathBuf>) -> RunningLoad {
-    let nsys = request.options.nsys.as_ref().or(nsys);
-    let opener = Opener::with_nsys(nsys.cloned()).with_columns(&request.options.columns);
-    let paths = request.paths.clone();
-    let carried = request.carried.clone();
+fn start(
+    background: &Background,
+    request: LoadRequest,
+    nsys: Option<&PathBuf>,
+    open: &Sources,
+) -> RunningLoad {
+    let kept_record_count = match request.purpose {
+        LoadPurpose::Add => open.values().map(|source| source.record_count()).sum(),
+        _ => 0,
+    };
 
-    let progress = opener.progress.clone();
+    let progress = Progress::default();
+    let job = LoadJob {
+        paths: request.paths.clone(),
+        carried: request.carried.clone(),
+        columns: request.options.columns.clone(),
+        nsys: request.options.nsys.as_ref().or(nsys).cloned(),
+        kept_record_count,
+        progress: progress.clone(),
+    };
+
     let progress_to_cancel = progress.clone();
     let task = background
-        .start("Loading", move || match carried {
-            Some(trace) => trace.open(&opener),
-            None => opener.open(&paths),
-        })
+        .start_job(job)
         .on_cancel(move || progress_to_cancel.cancel());
 
     RunningLoad {
@@ -152,13 +176,28 @@ mod tests {
         for name in ["first missing file", "second missing file"] {
             loader.load(LoadRequest::new(vec![name.into()], LoadPurpose::Add));
         }
-        loader.poll(&background, None);
+        loader.poll(&background, None, &Sources::new());
         let progress = loader.running().unwrap().progress.clone();
 
         loader.cancel();
 
         assert!(progress.is_cancelled());
         assert!(!loader.is_busy());
-        assert!(loader.poll(&background, None).is_none());
+        assert!(loader.poll(&background, None, &Sources::new()).is_none());
+    }
+
+    #[test]
+    fn a_later_choice_cancels_only_the_loads_that_would_close_it() {
+        let mut loader = Loader::default();
+        for purpose in [LoadPurpose::Replace, LoadPurpose::Add, LoadPurpose::Lesson] {
+            loader.load(LoadRequest::new(vec!["missing file".into()], purpose));
+        }
+        loader.poll(&Background::new(&Context::default()), None, &Sources::new());
+
+        loader.cancel_replacements();
+
+        assert!(loader.running().is_none());
+        assert_eq!(loader.waiting.len(), 1);
+        assert!(loader.waiting[0].purpose == LoadPurpose::Add);
     }
 }

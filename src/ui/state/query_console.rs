@@ -6,18 +6,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use super::figures::Computed;
 use crate::analysis::Analysis;
 use crate::model::Span;
-use crate::query::{EXAMPLES, QueryError, QueryResult, run_query};
-use crate::ui::background::{Background, Task, take_finished};
-
-/// The command line has no such limit.
-const MOST_ROWS: usize = 100_000;
+use crate::query::{EXAMPLES, QueryError, QueryResult};
+use crate::ui::background::{Background, Panicked, Task};
+use crate::ui::jobs::{Analysed, QueryJob};
 
 pub type QueryAnswer = Result<Arc<Computed<QueryResult>>, QueryError>;
 
 pub struct QueryConsole {
     pub text: String,
-    running: Option<Task<QueryAnswer>>,
+    running: Option<RunningQuery>,
     answer: Option<QueryAnswer>,
+}
+
+struct RunningQuery {
+    analysis: Arc<Analysis>,
+    task: Task<Result<QueryResult, QueryError>>,
 }
 
 impl Default for QueryConsole {
@@ -32,17 +35,20 @@ impl Default for QueryConsole {
 
 impl QueryConsole {
     /// A query that is still running is cancelled.
-    pub fn run(&mut self, background: &Background, analysis: Arc<Analysis>, range: Span) {
-        let sql = self.text.clone();
+    pub fn run(&mut self, background: &Background, analysed: Analysed, range: Span) {
+        let analysis = analysed.analysis.clone();
         let cancelled = Arc::new(AtomicBool::new(false));
-        let seen_by_task = cancelled.clone();
+        let job = QueryJob {
+            analysed,
+            range,
+            sql: self.text.clone(),
+            cancelled: cancelled.clone(),
+        };
 
-        let task = background.start("The query", move || {
-            let is_cancelled = move || seen_by_task.load(Ordering::Relaxed);
-            let value = run_query(analysis.clone(), range, &sql, MOST_ROWS, is_cancelled)?;
-            Ok(Arc::new(Computed { analysis, value }))
-        });
-        self.running = Some(task.on_cancel(move || cancelled.store(true, Ordering::Relaxed)));
+        let task = background
+            .start_job(job)
+            .on_cancel(move || cancelled.store(true, Ordering::Relaxed));
+        self.running = Some(RunningQuery { analysis, task });
     }
 
     pub fn cancel(&mut self) {
@@ -52,9 +58,20 @@ impl QueryConsole {
     }
 
     pub fn poll(&mut self) {
-        if let Some(outcome) = take_finished(&mut self.running) {
-            self.answer = outcome.ok();
-        }
+        let Some(running) = &mut self.running else {
+            return;
+        };
+        let Some(outcome) = running.task.poll() else {
+            return;
+        };
+
+        let analysis = running.analysis.clone();
+        self.running = None;
+        self.answer = match outcome {
+            Ok(Ok(value)) => Some(Ok(Arc::new(Computed { analysis, value }))),
+            Ok(Err(error)) => Some(Err(error)),
+            Err(Panicked) => None,
+        };
     }
 
     /// The text stays, to be run on the next trace.

@@ -6,16 +6,11 @@ use std::time::Instant;
 
 use egui::Context;
 
-use crate::analysis::{SweepMeter, SweepResult};
+use crate::analysis::SweepMeter;
 use crate::record::{self, Control, SweepEnding, SweepRequest};
 use crate::ui::background::{Background, Task};
+use crate::ui::jobs::MeasuredSweep;
 use crate::workspace::SweepOrigin;
-
-/// A sweep's result, and where its runs are.
-pub struct MeasuredSweep {
-    pub origin: SweepOrigin,
-    pub result: SweepResult,
-}
 
 pub struct RunningSweep {
     pub path: PathBuf,

@@ -3,10 +3,11 @@
 //! While nothing is on the timeline, the result has the whole window. While one of its runs is, the
 //! result is in the Compare tab. Anything else on the timeline closes a sweep that is not running.
 
-use super::running_sweep::{MeasuredSweep, RunningSweep};
+use super::running_sweep::RunningSweep;
 use crate::import::Opened;
 use crate::model::{RunKey, SourceId};
 use crate::ui::background::Task;
+use crate::ui::jobs::MeasuredSweep;
 
 #[derive(Default)]
 pub struct Sweeps {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::lesson::{Disk, Lesson, LessonStep, Material, PanelTarget, check, gather};
+use crate::lesson::{Gathered, Lesson, LessonStep, Material, PanelTarget, check};
 use crate::model::{Direction, LaneKey};
 use crate::ui::background::{Background, Task, take_finished};
 
@@ -23,10 +23,10 @@ pub struct MaterialFile {
 }
 
 impl Teaching {
-    pub fn start_reading(&mut self, background: &Background, path: PathBuf) {
-        let task = background.start("Reading the lesson or scenario", move || MaterialFile {
-            material: gather(&path, &Disk::default()).and_then(|gathered| check(&gathered)),
-            path,
+    pub fn start_checking(&mut self, background: &Background, gathered: Gathered) {
+        let task = background.start("Checking the lesson or scenario", move || MaterialFile {
+            material: check(&gathered),
+            path: gathered.path,
         });
         self.reading = Some(task);
     }

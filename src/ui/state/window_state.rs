@@ -11,6 +11,7 @@ use super::document::Document;
 use super::exports::Exports;
 use super::file_chooser::FileChooser;
 use super::left_command::LeftCommand;
+use super::links::Links;
 use super::live_recording::{LiveRecording, ShownPresent};
 use super::loader::Loader;
 use super::notices::Notices;
@@ -47,7 +48,8 @@ pub struct WindowState {
 
     // Files on their way in and out.
     pub loader: Loader,
-    pub saving: Option<Task<anyhow::Result<SavedFile>>>,
+    pub links: Links,
+    pub saving: Option<RunningSave>,
     pub exports: Exports,
 
     // What the window asks and tells.
@@ -58,8 +60,9 @@ pub struct WindowState {
     pub is_quitting: bool,
 }
 
-/// What a finished save wrote.
-pub struct SavedFile {
+/// A save that is under way, and what it writes.
+pub struct RunningSave {
+    pub task: Task<Result<(), String>>,
     pub path: PathBuf,
     pub notes: Vec<Note>,
 }
@@ -81,6 +84,7 @@ impl WindowState {
             derived: Derived::default(),
             console: QueryConsole::default(),
             loader: Loader::default(),
+            links: Links::default(),
             saving: None,
             exports: Exports::default(),
             dialogs: Dialogs::default(),

@@ -75,9 +75,9 @@ impl WindowState {
             QueryAction::Edit(text) => self.console.text = text,
             QueryAction::Cancel => self.console.cancel(),
             QueryAction::Run => {
-                if let Some(analysis) = self.document.shared_analysis() {
+                if let Some(analysed) = self.document.analysed() {
                     self.console
-                        .run(&self.background, analysis, self.selection.range_or_all());
+                        .run(&self.background, analysed, self.selection.range_or_all());
                 }
             }
         }

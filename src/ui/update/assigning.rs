@@ -1,6 +1,7 @@
 //! Reading a table again, with the columns that the user has assigned.
 
 use crate::import::Opened;
+use crate::platform;
 use crate::ui::action::{ColumnsAction, Dialog};
 use crate::ui::column_form::ColumnForm;
 use crate::ui::state::{LoadPurpose, LoadRequest, WindowState};
@@ -18,7 +19,7 @@ impl WindowState {
 
     fn read_with_columns(&mut self, form: &ColumnForm) {
         // A table in an archive has a path below that of the archive.
-        let file = form.path.ancestors().find(|path| path.is_file());
+        let file = form.path.ancestors().find(|path| platform::is_file(path));
         let file = file.unwrap_or(&form.path).to_owned();
 
         let mut request = LoadRequest::new(vec![file], LoadPurpose::AssignedTable);

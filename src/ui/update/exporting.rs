@@ -3,20 +3,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result, bail, ensure};
 use egui::{ColorImage, Context};
 
 use super::tab_text::TabContents;
 use crate::analysis::Analysis;
 use crate::export::{self, Export, ExportFormat, FileExport, FileKind, LessonExport};
-use crate::files::IfExists;
-use crate::import::Opener;
-use crate::lesson::{Disk, Gathered};
+use crate::lesson::Gathered;
 use crate::model::{SavedView, Viewport};
+use crate::platform;
 use crate::scene::{Figure, FigureOptions, Theme};
 use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportRange, LessonChoice};
-use crate::ui::state::{NowTable, WindowState};
+use crate::ui::jobs::{FileContents, WriteJob};
+use crate::ui::state::{NowTable, OutcomeNotice, WindowState};
 use crate::ui::style;
 
 impl WindowState {
@@ -87,24 +87,39 @@ impl WindowState {
         let Some(path) = self.exports.plan.file() else {
             return;
         };
-        let success = format!("Exported to {}.", path.display());
 
-        if self.exports.plan.lesson == LessonChoice::Lesson {
-            let lesson_export = self.planned_lesson_export();
-            let files = Disk {
-                opener: Opener::with_nsys(self.settings.nsys.clone()),
-            };
-            self.exports.start(&self.background, move || {
-                lesson_export?.write(&path, IfExists::Replace, &files)?;
-                Ok(success)
-            });
-        } else {
-            let file_export = self.planned_export(ctx);
-            self.exports.start(&self.background, move || {
-                write_export(file_export?, &path, &analysis)?;
-                Ok(success)
-            });
+        match self.planned_contents(ctx, &path, &analysis) {
+            Ok(contents) => {
+                let job = WriteJob {
+                    path,
+                    contents,
+                    analysis: Some(analysis),
+                };
+                self.exports.start_writing(&self.background, job);
+            }
+            Err(error) => {
+                let text = format!("Not done: {error:#}.");
+                self.notices.outcome = Some(OutcomeNotice::failure(text));
+            }
         }
+    }
+
+    fn planned_contents(
+        &self,
+        ctx: &Context,
+        path: &Path,
+        analysis: &Analysis,
+    ) -> Result<FileContents> {
+        if self.exports.plan.lesson == LessonChoice::Lesson {
+            return Ok(FileContents::Lesson(self.planned_lesson_export()?));
+        }
+
+        export::refuse_input(path, self.document.sources())?;
+        ensure!(
+            self.exports.plan.kind.is_picture() || !analysis.timeline.is_partial(),
+            "only the latest part of the recording is in view. Stop it first"
+        );
+        Ok(FileContents::Trace(Box::new(self.planned_export(ctx)?)))
     }
 
     fn lesson_under_way(&self) -> Option<&Gathered> {
@@ -119,6 +134,7 @@ impl WindowState {
             lesson: lesson.clone(),
             anonymizes: self.exports.plan.anonymizes,
             viewer: self.exports.viewer()?,
+            nsys: self.settings.nsys.clone(),
         })
     }
 
@@ -152,15 +168,21 @@ impl WindowState {
         let options = self.figure_options(ctx, ExportRange::View);
         let ctx = ctx.clone();
 
-        self.exports.start(&self.background, move || {
+        let copy = move || {
+            if !platform::can_copy_pictures() {
+                bail!("a page that comes over plain HTTP may not copy pictures. Export a PNG");
+            }
+
             let scale = options.pixels_per_point;
             let svg = export::svg(&Figure::new(&analysis, options));
             let pixels = export::pixels(&svg, scale)?;
 
             let size = [pixels.width() as usize, pixels.height() as usize];
             ctx.copy_image(ColorImage::from_rgba_premultiplied(size, pixels.data()));
-            Ok("The picture is on the clipboard.".into())
-        });
+            Ok(())
+        };
+        self.exports
+            .start_copying(&self.background, "The picture", copy);
     }
 
     fn copy_table(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
@@ -178,10 +200,12 @@ impl WindowState {
         };
         let ctx = ctx.clone();
 
-        self.exports.start(&self.background, move || {
+        let copy = move || {
             ctx.copy_text(contents.text()?);
-            Ok("The table is on the clipboard.".into())
-        });
+            Ok(())
+        };
+        self.exports
+            .start_copying(&self.background, "The table", copy);
     }
 
     /// The table of the Now tab, while a recording runs.
@@ -220,14 +244,4 @@ impl WindowState {
             scroll,
         }
     }
-}
-
-fn write_export(file_export: FileExport, path: &Path, analysis: &Analysis) -> Result<()> {
-    export::refuse_input(path, &file_export.contents.sources)?;
-    ensure!(
-        file_export.format.kind().is_picture() || !analysis.timeline.is_partial(),
-        "only the latest part of the recording is in view. Stop it first"
-    );
-
-    file_export.write(path, IfExists::Replace, Some(analysis))
 }

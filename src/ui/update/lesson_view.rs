@@ -42,7 +42,7 @@ impl WindowState {
         }
     }
 
-    fn is_subject_on_show(&self) -> bool {
+    pub(super) fn is_subject_on_show(&self) -> bool {
         !self.playground.is_working() && !self.loader.is_busy() && self.document.is_up_to_date()
     }
 

@@ -12,6 +12,7 @@ mod ended_recording;
 mod exporting;
 mod left_commands;
 mod lesson_view;
+mod linking;
 mod live_edge;
 mod moving;
 mod new_analysis;

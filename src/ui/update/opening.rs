@@ -7,6 +7,7 @@ use egui::{Context, ViewportCommand};
 use crate::import::Opened;
 use crate::model::SourceId;
 use crate::ui::action::FileAction;
+use crate::ui::jobs::Loaded;
 use crate::ui::state::{Derived, LoadPurpose, LoadRequest, Playground, Selection, WindowState};
 
 impl WindowState {
@@ -21,14 +22,12 @@ impl WindowState {
 
     pub(super) fn apply_file_action(&mut self, ctx: &Context, action: FileAction) {
         match action {
-            FileAction::Choose { folders, replaces } => {
-                if folders {
-                    self.file_chooser.choose_folders(&self.background, replaces);
-                } else {
-                    self.file_chooser.choose_files(&self.background, replaces);
-                }
+            FileAction::Choose { wanted, replaces } => {
+                self.file_chooser
+                    .choose_to_open(&self.background, wanted, replaces);
             }
             FileAction::ChooseSavePath => self.choose_save_path(),
+            FileAction::CopyLink => self.copy_link(ctx),
             FileAction::CancelLoading => self.loader.cancel(),
             FileAction::Close(source) => self.close(ctx, source),
             FileAction::CloseAll => self.return_to_welcome(ctx),
@@ -76,18 +75,23 @@ impl WindowState {
 
     pub(super) fn receive_loaded_files(&mut self) {
         let nsys = self.settings.nsys.as_ref();
-        let Some((request, opened)) = self.loader.poll(&self.background, nsys) else {
+        let open = self.document.sources();
+        let Some((request, loaded)) = self.loader.poll(&self.background, nsys, open) else {
             return;
         };
 
-        // What a page carries has the page's path, so reading that again would never end.
-        if request.carried.is_none()
-            && let Some(path) = opened.teaching_material(&request.paths)
-        {
-            self.teaching.start_reading(&self.background, path);
-            return;
+        match loaded {
+            Loaded::Sources(opened) => self.receive_sources(request, opened),
+            Loaded::Material(Ok(gathered)) => {
+                self.teaching.start_checking(&self.background, gathered);
+            }
+            Loaded::Material(Err(complaint)) => {
+                self.document.problems = vec![format!("{complaint}.")];
+            }
         }
+    }
 
+    fn receive_sources(&mut self, request: LoadRequest, opened: Opened) {
         match request.purpose {
             LoadPurpose::Add => self.add_sources(request, opened),
             LoadPurpose::Replace => {

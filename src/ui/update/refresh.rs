@@ -34,6 +34,7 @@ impl WindowState {
 
         self.fit_lanes_to_window(ctx);
         self.stage_lesson_step();
+        self.go_to_linked_view(ctx);
         if self.tabs.open == Tab::Playground && self.playground.scenario().is_none() {
             self.tabs.open = Tab::Sharing;
         }

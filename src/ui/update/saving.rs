@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use egui::Context;
 
 use crate::export::FileExport;
-use crate::files::IfExists;
 use crate::model::{Source, WarningKind};
 use crate::store;
-use crate::ui::background::{Panicked, take_finished};
-use crate::ui::state::{OutcomeNotice, SavedFile, WindowState};
+use crate::ui::background::Panicked;
+use crate::ui::jobs::{FileContents, WriteJob, place_of};
+use crate::ui::state::{OutcomeNotice, RunningSave, WindowState};
 
 /// So many bytes of a file are enough to tell its kind and version.
 const HEAD_LENGTH: u64 = 100;
@@ -33,23 +33,29 @@ impl WindowState {
 
         let export = FileExport::saving(self.export_of_everything());
         let notes = export.contents.lanes.notes.clone();
-        self.saving = Some(self.background.start("Saving", move || {
-            export.write(&path, IfExists::Replace, None)?;
-            Ok(SavedFile { path, notes })
-        }));
+        let task = self.background.start_job(WriteJob {
+            path: path.clone(),
+            contents: FileContents::Trace(Box::new(export)),
+            analysis: None,
+        });
+        self.saving = Some(RunningSave { task, path, notes });
     }
 
     pub(super) fn receive_finished_save(&mut self, ctx: &Context) {
-        match take_finished(&mut self.saving) {
-            None => {}
-            Some(Ok(Ok(saved))) => {
-                let text = format!("Saved to {}.", saved.path.display());
+        let Some(mut save) = self.saving.take() else {
+            return;
+        };
+
+        match save.task.poll() {
+            None => self.saving = Some(save),
+            Some(Ok(Ok(()))) => {
+                let text = format!("Saved to {}.", place_of(&save.path));
                 self.notices.outcome = Some(OutcomeNotice::success(text));
-                self.settings.remember(&saved.path);
-                self.document.set_saved_notes(saved.notes);
+                self.settings.remember(&save.path);
+                self.document.set_saved_notes(save.notes);
                 self.retry_held_action(ctx);
             }
-            Some(Ok(Err(error))) => self.fail_to_save(&error.to_string()),
+            Some(Ok(Err(cause))) => self.fail_to_save(&cause),
             Some(Err(Panicked)) => self.fail_to_save("saving stopped unexpectedly"),
         }
     }

@@ -12,7 +12,8 @@ use crate::store::SweepFolder;
 use crate::text::printable;
 use crate::ui::action::{Action, Dialog, ExportAction, FileAction};
 use crate::ui::background::take_finished;
-use crate::ui::state::{MeasuredSweep, OutcomeNotice, RunningSweep, ShownRun, Sweeps, WindowState};
+use crate::ui::jobs::{MeasureSweepJob, MeasuredSweep, OpenRunJob};
+use crate::ui::state::{OutcomeNotice, RunningSweep, ShownRun, Sweeps, WindowState};
 use crate::ui::sweep_action::SweepAction;
 use crate::ui::tab::Tab;
 use crate::workspace::{Options, SweepOrigin};
@@ -92,12 +93,9 @@ impl WindowState {
         self.close_all();
         self.notices.outcome = None;
 
-        let steps = step_name.clone();
-        let measuring = self.background.start("Measuring a sweep", move || {
-            match origin.measure(steps.as_deref()) {
-                Ok(result) => Ok(MeasuredSweep { origin, result }),
-                Err(error) => Err(format!("{error:#}.")),
-            }
+        let measuring = self.background.start_job(MeasureSweepJob {
+            origin,
+            step_name: step_name.clone(),
         });
         self.sweeps = Sweeps {
             measuring: Some(measuring),
@@ -111,11 +109,10 @@ impl WindowState {
             return;
         };
 
-        let origin = open.origin.clone();
-        let plan = open.result.sweep.plan.clone();
-        self.sweeps.opening_run = Some(self.background.start("Loading", move || {
-            let opened = origin.open_run(&plan, &key);
-            (key, opened)
+        self.sweeps.opening_run = Some(self.background.start_job(OpenRunJob {
+            origin: open.origin.clone(),
+            plan: open.result.sweep.plan.clone(),
+            key,
         }));
     }
 

@@ -41,6 +41,7 @@ impl WindowState {
     }
 
     fn simulate(&mut self, scenario: Arc<Scenario>, tab: Tab) {
+        self.loader.cancel_replacements();
         self.teaching.lesson = None;
         self.notices.outcome = None;
         self.playground = Playground::starting_with(scenario);
@@ -57,7 +58,7 @@ impl WindowState {
         self.open_subject(subject);
     }
 
-    fn step_through_lesson(&mut self, direction: Direction) {
+    pub(super) fn step_through_lesson(&mut self, direction: Direction) {
         let Some(lesson) = &mut self.teaching.lesson else {
             return;
         };
@@ -75,6 +76,8 @@ impl WindowState {
     }
 
     fn open_subject(&mut self, subject: Option<StepSubject>) {
+        self.loader.cancel_replacements();
+
         match subject {
             Some(StepSubject::Simulation(scenario)) => {
                 self.playground = Playground::starting_with(scenario);

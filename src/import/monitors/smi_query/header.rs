@@ -128,7 +128,9 @@ impl HeaderColumn {
             QueryColumn::Time(time) => {
                 let example = self.examples.first();
                 match example.and_then(|cell| time.spelling_of(cell)) {
-                    Some(TimeSpelling::Elapsed) => ColumnUse::ElapsedTime(time.unit.unwrap_or("s")),
+                    Some(TimeSpelling::Elapsed) => {
+                        ColumnUse::ElapsedTime(time.unit.unwrap_or("s").into())
+                    }
                     _ => ColumnUse::Time,
                 }
             }

@@ -25,6 +25,10 @@ pub struct EventMessage {
 }
 
 #[derive(Clone, PartialEq, Oneof)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a box would cost each kernel an allocation"
+)]
 pub enum EventPayload {
     #[prost(message, tag = "102")]
     Nvtx(NvtxMessage),

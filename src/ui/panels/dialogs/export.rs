@@ -9,6 +9,7 @@ use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, set_dialog_width};
 use crate::export::FileKind;
 use crate::model::Span;
+use crate::platform::IS_BROWSER;
 use crate::text::{duration, with_capital};
 use crate::ui::action::{Action, ExportAction};
 use crate::ui::export_plan::{ExportPlan, ExportRange, LessonChoice};
@@ -158,9 +159,7 @@ fn kind_description(kind: FileKind) -> &'static str {
             "One file that opens here as it is now, with notes, pins and the view."
         }
         FileKind::Html => "The viewer with the trace, notes and view inside, for any browser.",
-        FileKind::Json => {
-            "For Perfetto. It keeps events and counters, but no MPS evidence or notes."
-        }
+        FileKind::Json => "For Perfetto. It keeps events, counters and notes, but no MPS evidence.",
         FileKind::Csv => "A row for each event and sample, safe to open in a spreadsheet.",
         FileKind::Parquet => "A row for each event and sample, for pandas, DuckDB or Spark.",
         FileKind::Svg => "The lanes as a figure with a legend, in which text stays text.",
@@ -233,7 +232,7 @@ fn path_ui(ui: &mut Ui, path: &mut String, actions: &mut Vec<Action>) {
         .return_key(None);
     ui.add(field).accessible_name("File to export to");
 
-    if ui.button("Browse…").clicked() {
+    if !IS_BROWSER && ui.button("Browse…").clicked() {
         actions.push(Action::Export(ExportAction::ChoosePath));
     }
 }
@@ -243,7 +242,9 @@ fn buttons_ui(ui: &mut Ui, file: Option<&Path>) -> DialogAnswer {
     // Enter in a field is not enough to replace a file.
     let is_written_by_enter = is_submitted(ui) && file.is_some() && !exists;
 
-    let text = if exists {
+    let text = if IS_BROWSER {
+        "Download"
+    } else if exists {
         "Replace the file"
     } else {
         "Write the file"

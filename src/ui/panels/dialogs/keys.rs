@@ -3,6 +3,7 @@
 use egui::{Grid, Key, ScrollArea, Ui, Vec2, vec2};
 
 use super::answer::DialogAnswer;
+use crate::platform::IS_BROWSER;
 use crate::ui::commands::{CommandGroup, commands};
 use crate::ui::text_size;
 use crate::ui::widgets::{strong, weak};
@@ -52,7 +53,13 @@ fn columns_ui(ui: &mut Ui) {
 
     column_ui(ui, "Timeline", |ui| {
         gestures_ui(ui);
-        shortcuts_ui(ui, "Files and recording", &[File, Record]);
+
+        let heading = if IS_BROWSER {
+            "Files"
+        } else {
+            "Files and recording"
+        };
+        shortcuts_ui(ui, heading, &[File, Record]);
     });
     column_ui(ui, "Go and select", |ui| {
         shortcuts_ui(ui, "Go and select", &[Go, Select]);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Button, TextWrapMode, Ui};
 
+use crate::platform::IS_BROWSER;
 use crate::ui::action::{Action, FileAction, Preference};
 use crate::ui::commands::{CommandContext, CommandGroup, commands};
 use crate::ui::panels::teaching_catalog::{self, CatalogItem};
@@ -29,6 +30,9 @@ pub fn menus_ui(
     actions: &mut Vec<Action>,
 ) {
     for (title, group) in MENUS {
+        if IS_BROWSER && group == CommandGroup::Record {
+            continue;
+        }
         ui.menu_button(title, |ui| menu_ui(ui, group, context, recent, actions));
     }
 }
@@ -53,7 +57,7 @@ fn menu_ui(
         }
 
         // The recent files are no command, so they are put in above this one.
-        if command.action == Action::File(FileAction::CloseAll) {
+        if command.action == Action::File(FileAction::CloseAll) && !IS_BROWSER {
             ui.add_enabled_ui(!recent.is_empty(), |ui| {
                 ui.menu_button("Open recent", |ui| recent_files_ui(ui, recent, actions));
             });

@@ -13,6 +13,7 @@ use self::menus::menus_ui;
 use self::record_button::record_button_ui;
 use self::search::search_ui;
 use crate::harmonize::Timeline;
+use crate::platform::IS_BROWSER;
 use crate::text::counted;
 use crate::ui::action::Action;
 use crate::ui::commands::CommandContext;
@@ -40,7 +41,9 @@ pub fn top_bar_ui(ui: &mut Ui, parts: TopBarParts, actions: &mut Vec<Action>) {
 
         menus_ui(ui, parts.commands, parts.recent, actions);
         ui.add_space(6.0);
-        record_button_ui(ui, parts.commands.is_recording, actions);
+        if !IS_BROWSER {
+            record_button_ui(ui, parts.commands.is_recording, actions);
+        }
 
         if let Some(trace) = parts.trace {
             search_ui(ui, trace, bar_width, actions);

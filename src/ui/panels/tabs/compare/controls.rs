@@ -4,6 +4,7 @@ use egui::{TextEdit, Ui};
 
 use crate::harmonize::Timeline;
 use crate::model::{Comparison, Declarations, EventKind, SourceId};
+use crate::platform::Wanted;
 use crate::ui::action::{Action, Declaration, FileAction};
 use crate::ui::panels::tabs::text_field::was_left_with_enter;
 use crate::ui::state::ShownTrace;
@@ -141,13 +142,13 @@ fn run_of_source_ui(
 fn add_run_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
     if ui.button("Add a run…").clicked() {
         actions.push(Action::File(FileAction::Choose {
-            folders: false,
+            wanted: Wanted::Files,
             replaces: false,
         }));
     }
     if ui.button("Add a run's folder…").clicked() {
         actions.push(Action::File(FileAction::Choose {
-            folders: true,
+            wanted: Wanted::Folders,
             replaces: false,
         }));
     }

@@ -10,6 +10,7 @@ mod ncu_report;
 use egui::{ScrollArea, Ui};
 
 use crate::model::Declarations;
+use crate::platform::Wanted;
 use crate::text::counted;
 use crate::ui::action::{Action, FileAction};
 use crate::ui::panels::assign_columns::unread_tables_ui;
@@ -66,7 +67,7 @@ fn files_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: &mut V
 fn add_files_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
     if ui.button("Add files…").clicked() {
         actions.push(Action::File(FileAction::Choose {
-            folders: false,
+            wanted: Wanted::Files,
             replaces: false,
         }));
     }
