@@ -5,6 +5,8 @@
 mod alignment;
 mod arguments;
 mod assigned_columns;
+#[cfg(feature = "gui")]
+mod browser;
 mod brute_force;
 mod brute_force_programs;
 mod bundles;
