@@ -180,6 +180,19 @@ fn the_headline_of_one_process_is_about_its_streams() {
 }
 
 #[test]
+fn ranks_that_arrive_together_are_not_said_to_wait() {
+    let folder = Folder::new();
+    Torch::of_rank(0).training(0).write(&folder, "ranks/0.json");
+    Torch::of_rank(1).training(0).write(&folder, "ranks/1.json");
+
+    let summary = folder.summary("ranks");
+
+    let message = finding(&summary, "communication-exposed");
+    assert!(message.contains("of communication it ran no other kernel"));
+    assert!(!message.contains("was a wait"), "{message}");
+}
+
+#[test]
 fn communication_exposed_needs_a_tenth_of_the_time() {
     let message_for = |exposed_ms: i64| {
         let mut trace = Torch::new();

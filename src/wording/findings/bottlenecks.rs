@@ -35,10 +35,10 @@ pub fn communication_exposed(facts: &CommunicationExposed) -> FindingWords {
              them. If it is transfer, overlap it with compute, or send less."
         }
         Some(waiting) => {
-            detail += &format!(
-                " Of that, at least {} was a wait for another open rank.",
-                duration(waiting)
-            );
+            if waiting > 0 {
+                let waited = duration(waiting);
+                detail += &format!(" Of that, at least {waited} was a wait for another open rank.");
+            }
             if 2 * waiting >= facts.exposed {
                 "Even out the ranks' work first, since a faster network would not shorten a wait."
             } else {
