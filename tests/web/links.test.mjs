@@ -76,6 +76,34 @@ test("a link to a dropped file's view says that it lacks the file", async () => 
   await viewer.close();
 });
 
+test("a link that holds only a view waits for its files", async () => {
+  const viewer = await Viewer.open(browser, { link: "view=20ms,50ms" });
+  await viewer.find(/^The link holds only a view/);
+
+  await viewer.drop("run.nsys-rep");
+
+  await viewer.find("30.0 ms in view");
+  await viewer.close();
+});
+
+test("what a link cannot hold is named", async () => {
+  const viewer = await Viewer.open(browser, { link: "sample=mps-70-30" });
+  await viewer.find(/ in view$/);
+
+  await viewer.press("Shift+M");
+  await viewer.type("Look here");
+  await viewer.press("Enter");
+  await viewer.settle();
+  await viewer.press("Shift+L");
+  await viewer.find(/It lacks the offsets, zones, declarations and notes/);
+
+  await viewer.press("Control+g");
+  await viewer.click("Static partitions");
+  await viewer.press("Shift+L");
+  await viewer.find(/^A link cannot hold a scenario of your own/);
+  await viewer.close();
+});
+
 test("addresses that differ only in their query are different files", async () => {
   const link = "trace=get%3Ffile=run.nsys-rep&trace=get%3Ffile=trace.json";
   const viewer = await Viewer.open(browser, { address, link });

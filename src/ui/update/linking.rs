@@ -6,7 +6,7 @@ use std::path::Path;
 use egui::Context;
 
 use crate::lesson::bundled;
-use crate::model::{Direction, Viewport};
+use crate::model::{Declarations, Direction, Viewport};
 use crate::simulate::{SAMPLES, sample};
 use crate::ui::action::SelectAction;
 use crate::ui::link::{Link, LinkSubject, LinkedView};
@@ -71,15 +71,29 @@ impl WindowState {
             subject: self.linked_subject(),
             view: self.linked_view(),
         };
+        let leads_to_something = link.subject.is_some() || self.shows_only_carried_file();
+
+        if !leads_to_something && self.playground.is_driving() {
+            let text = "A link cannot hold a scenario of your own. Export a web page instead.";
+            self.notices.outcome = Some(OutcomeNotice::failure(text.into()));
+            return;
+        }
         ctx.copy_text(format!("{}#{}", self.links.page_address, link.fragment()));
 
-        let text = if link.subject.is_some() || self.shows_only_carried_file() {
-            "The link is on the clipboard."
-        } else {
-            "The link is on the clipboard. It holds only the view, for whoever opens the same \
-             files. To send those too, export a web page."
-        };
-        self.notices.outcome = Some(OutcomeNotice::success(text.into()));
+        let mut text = String::from("The link is on the clipboard.");
+        if !leads_to_something {
+            text += " It holds only the view, for whoever opens the same files. To send those \
+                     too, export a web page.";
+        } else if self.has_notes_or_declarations() {
+            text += " It lacks the offsets, zones, declarations and notes that were added here. \
+                     To send those too, export a web page.";
+        }
+        self.notices.outcome = Some(OutcomeNotice::success(text));
+    }
+
+    fn has_notes_or_declarations(&self) -> bool {
+        let has_notes = !self.view.lane_settings().notes.is_empty();
+        has_notes || *self.document.declarations() != Declarations::default()
     }
 
     /// A lesson's step sets its own view.
