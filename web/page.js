@@ -31,16 +31,23 @@ const page = {
    * The program calls this once, when its window is ready.
    * @param {(paths: string[]) => void} onDrop
    * @param {(fragment: string) => void} onLink
+   * @param {() => void} onLeavingFullScreen
    * @param {(event: KeyboardEvent) => boolean} isShortcut
    * @param {() => void} wake
    */
-  listen(onDrop, onLink, isShortcut, wake) {
+  listen(onDrop, onLink, onLeavingFullScreen, isShortcut, wake) {
     wakeWindow = wake;
 
     // The canvas keeps its events to itself, so they are caught on their way to it.
     const early = { capture: true };
     addEventListener("drop", (event) => passDropOn(event, onDrop), early);
     addEventListener("keydown", (event) => keepKeyFromBrowser(event, isShortcut), early);
+
+    document.addEventListener("fullscreenchange", () => {
+      if (document.fullscreenElement === null) {
+        onLeavingFullScreen();
+      }
+    });
 
     const followLink = () => onLink(location.hash.slice(1));
     addEventListener("hashchange", followLink);

@@ -142,6 +142,37 @@ test("a lesson can be walked through", async () => {
   await viewer.close();
 });
 
+test("a presentation ends when the browser leaves the full screen", async () => {
+  const viewer = await Viewer.open(browser, { link: "lesson=1" });
+  await viewer.find(/ in view$/);
+
+  await viewer.press("F5");
+  await viewer.page.locator(":fullscreen").waitFor();
+  assert.ok(!(await viewer.texts()).includes("File"));
+  await viewer.page.evaluate("document.exitFullscreen()");
+
+  await viewer.find("File");
+  await viewer.close();
+});
+
+test("the key of a shortcut does not go on to pan", async () => {
+  const viewer = await Viewer.open(browser, { link: "sample=mig&view=10ms,11ms" });
+  await viewer.find("1.00 ms in view");
+  await viewer.settle();
+  const before = await viewer.texts();
+
+  const dialog = viewer.page.waitForEvent("filechooser");
+  await viewer.page.keyboard.down("Control");
+  await viewer.page.keyboard.down("Shift");
+  await viewer.page.keyboard.down("A");
+  await dialog;
+  await viewer.page.keyboard.up("Control");
+  await viewer.press("Shift");
+
+  assert.deepEqual(await viewer.texts(), before);
+  await viewer.close();
+});
+
 test("the playground and the sample sweep run", async () => {
   const viewer = await Viewer.open(browser);
 

@@ -8,7 +8,13 @@ use web_sys::HtmlCanvasElement;
 extern "C" {
     pub fn canvas() -> HtmlCanvasElement;
 
-    pub fn listen(on_drop: JsValue, on_link: JsValue, is_shortcut: JsValue, wake: JsValue);
+    pub fn listen(
+        on_drop: JsValue,
+        on_link: JsValue,
+        on_leaving_full_screen: JsValue,
+        is_shortcut: JsValue,
+        wake: JsValue,
+    );
 
     #[wasm_bindgen(js_name = addHostedFile, catch)]
     pub fn add_hosted_file(address: &str) -> Result<String, JsValue>;

@@ -1,6 +1,6 @@
 //! Turns the keys that were pressed in a frame into actions.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, InputState, Key, KeyboardShortcut, Modifiers};
 
 use super::list::{SCALE_STEP, commands};
 use crate::model::Direction;
@@ -44,17 +44,46 @@ pub fn pressed(ctx: &Context, state: &WindowState, keys_were_taken: bool) -> Vec
             continue;
         }
 
-        let presses = ctx.input_mut(|input| {
-            input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key)
-        });
+        let presses = ctx.input_mut(|input| consume(input, shortcut));
         actions.extend(std::iter::repeat_n(action, presses));
     }
     actions
 }
 
+/// Gives the number of presses.
+fn consume(input: &mut InputState, shortcut: KeyboardShortcut) -> usize {
+    let presses = input.count_and_consume_key(shortcut.modifiers, shortcut.logical_key);
+
+    // The A of Ctrl+Shift+A must not go on to pan, when Ctrl is let go first or a dialog takes the
+    // release.
+    if presses > 0 && shortcut.modifiers.command {
+        input.keys_down.remove(&shortcut.logical_key);
+    }
+    presses
+}
+
+/// Whether a command has this key, whatever is open.
+#[cfg(target_family = "wasm")]
+pub fn is_bound(modifiers: Modifiers, key: Key) -> bool {
+    let mut shortcuts = command_bindings().into_iter().map(|bound| bound.shortcut);
+    shortcuts.any(|known| known.logical_key == key && modifiers.matches_logically(known.modifiers))
+}
+
 /// Of two bindings for one key, the earlier takes the press.
 fn bindings(state: &WindowState) -> Vec<KeyBinding> {
     let mut bindings = teaching_bindings(state);
+    bindings.extend(command_bindings());
+
+    // A shortcut also matches with Shift or Alt added, so those that name them go first.
+    bindings.sort_by_key(|binding| {
+        let modifiers = binding.shortcut.modifiers;
+        !(modifiers.shift || modifiers.alt)
+    });
+    bindings
+}
+
+fn command_bindings() -> Vec<KeyBinding> {
+    let mut bindings = Vec::new();
     for command in commands() {
         if let Some(shortcut) = command.shortcut {
             let action = command.action;
@@ -65,12 +94,6 @@ fn bindings(state: &WindowState) -> Vec<KeyBinding> {
     // The menu names Ctrl+=, and Ctrl++ does the same.
     let enlarge = Action::Prefer(Preference::ScaleBy(SCALE_STEP));
     bindings.push(KeyBinding::new(Modifiers::COMMAND, Key::Plus, enlarge));
-
-    // A shortcut also matches with Shift or Alt added, so those that name them go first.
-    bindings.sort_by_key(|binding| {
-        let modifiers = binding.shortcut.modifiers;
-        !(modifiers.shift || modifiers.alt)
-    });
     bindings
 }
 

@@ -5,5 +5,7 @@ mod keys;
 mod list;
 
 pub use command::{CommandContext, CommandGroup};
+#[cfg(target_family = "wasm")]
+pub use keys::is_bound;
 pub use keys::pressed;
 pub use list::commands;

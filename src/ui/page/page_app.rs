@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 use eframe::CreationContext;
-use egui::{Context, Key, KeyboardShortcut, Modifiers, RawInput, Ui};
+use egui::{Context, Key, Modifiers, RawInput, Ui};
 use wasm_bindgen::prelude::Closure;
 use web_sys::KeyboardEvent;
 
@@ -15,8 +15,8 @@ use crate::platform::{SETTINGS_KEY, page_script};
 use crate::simulate::sample;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::app::App;
-use crate::ui::commands::commands;
-use crate::ui::link::{Link, LinkSubject};
+use crate::ui::commands::is_bound;
+use crate::ui::link::{Link, LinkSubject, LinkedView};
 use crate::ui::state::{OutcomeNotice, WindowState};
 use crate::ui::tab::Tab;
 
@@ -29,6 +29,8 @@ enum Arrival {
     Dropped(Vec<PathBuf>),
     /// What follows the `#` of the page's address.
     Link(String),
+    /// The browser has left the full screen, and has kept the Esc to itself.
+    LeftFullScreen,
 }
 
 impl PageApp {
@@ -56,12 +58,21 @@ impl PageApp {
     fn receive(&mut self, ctx: &Context, arrival: Arrival) {
         match arrival {
             Arrival::Dropped(paths) => {
+                // What it said, such as that a link waits for files, is now out of date.
+                self.app.state.notices.outcome = None;
+
                 let replaces = false;
                 self.app.state.apply(ctx, Action::Open { paths, replaces });
             }
             Arrival::Link(fragment) => {
                 if let Err(complaint) = self.follow_link(ctx, &fragment) {
                     self.app.state.notices.outcome = Some(OutcomeNotice::failure(complaint));
+                }
+            }
+            Arrival::LeftFullScreen => {
+                if self.app.state.teaching.is_presenting {
+                    let stop = Action::Teach(TeachAction::TogglePresenting);
+                    self.app.state.apply(ctx, stop);
                 }
             }
         }
@@ -73,9 +84,17 @@ impl PageApp {
         if let Some(subject) = link.subject {
             let action = self.action_that_opens(subject)?;
             self.app.state.apply(ctx, action);
+        } else if link.view != LinkedView::default() && self.has_nothing_to_show() {
+            let hint = "The link holds only a view. Open or drop the files that it is of.";
+            self.app.state.notices.outcome = Some(OutcomeNotice::success(hint.into()));
         }
         self.app.state.links.waiting_view = Some(link.view);
         Ok(())
+    }
+
+    fn has_nothing_to_show(&self) -> bool {
+        let state = &self.app.state;
+        state.document.sources().is_empty() && !state.is_working()
     }
 
     fn action_that_opens(&mut self, subject: LinkSubject) -> Result<Action, String> {
@@ -146,7 +165,10 @@ fn listen(ctx: &Context) -> Receiver<Arrival> {
         let paths = paths.into_iter().map(PathBuf::from).collect();
         announce_drop(Arrival::Dropped(paths));
     });
-    let on_link = Closure::<dyn Fn(String)>::new(move |link| announce(Arrival::Link(link)));
+
+    let announce_link = announce.clone();
+    let on_link = Closure::<dyn Fn(String)>::new(move |link| announce_link(Arrival::Link(link)));
+    let on_leaving = Closure::<dyn Fn()>::new(move || announce(Arrival::LeftFullScreen));
 
     let woken = ctx.clone();
     let wake = Closure::<dyn Fn()>::new(move || woken.request_repaint());
@@ -155,6 +177,7 @@ fn listen(ctx: &Context) -> Receiver<Arrival> {
     page_script::listen(
         on_drop.into_js_value(),
         on_link.into_js_value(),
+        on_leaving.into_js_value(),
         is_shortcut.into_js_value(),
         wake.into_js_value(),
     );
@@ -173,8 +196,9 @@ fn is_shortcut(event: KeyboardEvent) -> bool {
         ..Modifiers::NONE
     };
 
-    // Other keys may be typed into a field.
-    let means_something_to_browser = modifiers.command || modifiers.alt || key == Key::F5;
-    let pressed = Some(KeyboardShortcut::new(modifiers, key));
-    means_something_to_browser && commands().iter().any(|known| known.shortcut == pressed)
+    // Other keys may be typed into a field. Alt with a letter is the browser's, or types a sign.
+    let is_going_back_or_forward = modifiers.alt && matches!(key, Key::ArrowLeft | Key::ArrowRight);
+    let is_function_key = key == Key::F5 && !modifiers.any();
+    let is_browser_key = modifiers.command || is_going_back_or_forward || is_function_key;
+    is_browser_key && is_bound(modifiers, key)
 }
