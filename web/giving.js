@@ -36,8 +36,9 @@ function addBatch(batch) {
     folder = `batch ${number}/`;
   }
 
+  const companions = [...batch.keys()].map((path) => folder + path);
   for (const [path, blob] of batch) {
-    givenFiles.byPath.set(folder + path, { blob });
+    givenFiles.byPath.set(folder + path, { blob, companions });
   }
   return [...picked].toSorted().map((name) => folder + name);
 }

@@ -2,7 +2,7 @@
 
 const carriedPath = addCarried();
 // It is taken before the program changes the page.
-const viewer = new Blob(["<!doctype html>\n", document.documentElement.outerHTML, "\n"]);
+const viewer = `<!doctype html>\n${document.documentElement.outerHTML}\n`;
 
 /** @type {JobRunner} */
 let jobs;

@@ -5,16 +5,20 @@ interface GivenFile {
   blob?: Blob;
   url?: string;
   failure?: string;
+  /** What was dropped or chosen together with it, by path. */
+  companions?: string[];
+  /** The whole file, for a worker that cannot read the blob. */
+  bytes?: ArrayBuffer;
 }
 
 /** What a worker is given to start with. */
 interface JobOrder {
   program: WebAssembly.Module;
   /** The page's own HTML, with no trace inside. */
-  viewer: Blob;
+  viewer: string;
   files: Map<string, GivenFile>;
   activity: string;
-  job: Uint8Array;
+  job: Uint8Array<ArrayBuffer>;
 }
 
 /** With neither field, the worker ran out of memory. */
@@ -23,7 +27,18 @@ interface JobEnding {
   panic?: string;
 }
 
-type WorkerNews = { fraction: number } | { download: File } | { ending: JobEnding };
+/** The worker cannot read blobs. It gives the job back, to be started anew with this file's bytes. */
+interface FileRequest {
+  path: string;
+  job: Uint8Array<ArrayBuffer>;
+}
+
+interface Download {
+  name: string;
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+type WorkerNews = { fraction: number } | { download: Download } | { request: FileRequest } | { ending: JobEnding };
 
 interface JobWatcher {
   onProgress: (fraction: number) => void;

@@ -44,12 +44,13 @@ const worker = {
   },
 
   viewer() {
-    return new FileReaderSync().readAsText(order.viewer);
+    return order.viewer;
   },
 
   /** @param {string} name @param {Uint8Array<ArrayBuffer>} bytes */
   download(name, bytes) {
-    tell({ download: new File([bytes], name, { type: "application/octet-stream" }) });
+    const copy = bytes.slice();
+    tell({ download: { name, bytes: copy } }, [copy.buffer]);
   },
 
   /** @param {Uint8Array} bytes These lie in the program's memory, so they are copied. */
@@ -88,16 +89,33 @@ function blockOf(path, position) {
 /** @param {string} path @param {number} position */
 function readBlock(path, position) {
   const file = givenFiles.find(path);
-  if (file?.blob === undefined) {
+  if (file?.blob === undefined || file.failure !== undefined) {
     throw file?.failure ?? "it was not given to the page";
   }
 
   const start = position * BLOCK_BYTES;
-  const part = file.blob.slice(start, start + BLOCK_BYTES);
+  if (file.bytes !== undefined) {
+    return new Uint8Array(file.bytes).subarray(start, start + BLOCK_BYTES);
+  }
+
+  const block = tryToRead(file.blob.slice(start, start + BLOCK_BYTES));
+  if (block !== undefined) {
+    return block;
+  }
+
+  const readsAnyBlob = tryToRead(new Blob(["test"])) !== undefined;
+  if (!readsAnyBlob) {
+    tell({ request: { path, job: order.job } });
+  }
+  throw "the browser cannot reach it, or it has changed since it was given to the page";
+}
+
+/** @param {Blob} blob */
+function tryToRead(blob) {
   try {
-    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
+    return new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
   } catch {
-    throw "the browser cannot reach it, or it has changed since it was given to the page";
+    return undefined;
   }
 }
 

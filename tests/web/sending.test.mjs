@@ -141,6 +141,23 @@ test("what a link names stays, and no earlier load takes its place", async () =>
   }
 });
 
+test("where workers cannot read files, as in WebKit, a lesson opens and is exported all the same", async () => {
+  writeLessonFolder();
+  const workerStart = '<script id="gpulanes-worker" type="text/plain">';
+  const limited = readFileSync(VIEWER, "utf8").replace(workerStart, `${workerStart}FileReaderSync = undefined;`);
+  writeFileSync("like-webkit.html", limited);
+
+  const teacher = await Viewer.open(browser, { file: "like-webkit.html" });
+  await teacher.drop("course");
+  await assertWalksThroughLesson(teacher);
+  const file = await exportAs(teacher, "The whole lesson");
+  await teacher.close();
+
+  const student = await Viewer.open(browser, { file });
+  await assertWalksThroughLesson(student);
+  await student.close();
+});
+
 test("a lesson without its files says what to drop with it", async () => {
   writeLessonFolder();
   const viewer = await Viewer.open(browser);
