@@ -11,6 +11,7 @@ use crate::analysis::{
     step_tables,
 };
 use crate::export;
+use crate::text::printable;
 
 pub fn ranges(arguments: RangesArguments) -> Result<(), CommandFailure> {
     let loaded = load(arguments.table.inputs)?;
@@ -105,6 +106,12 @@ pub fn ranks(arguments: TableArguments) -> Result<(), CommandFailure> {
     }
 
     if arguments.csv {
+        // The text has these above its table.
+        for job in analysis.jobs() {
+            for caveat in export::rank_caveats(analysis, job) {
+                report("note", printable(&caveat));
+            }
+        }
         print(&export::ranks_csv(analysis, range)?)?;
     } else {
         print(export::ranks_text(analysis, range).as_bytes())?;

@@ -59,7 +59,8 @@ pub use profiled_kernels::{ProfiledColumns, profiled_csv, profiled_text};
 pub use query_result::{query_csv, query_json, query_text};
 pub use ranges::{ranges_csv, ranges_text, shapes_csv, shapes_text, tree_text};
 pub use ranks::{
-    RANK_TITLES, STEP_LATENESS_TITLES, rank_cells, ranks_csv, ranks_text, step_lateness_cells,
+    RANK_TITLES, STEP_LATENESS_TITLES, rank_caveats, rank_cells, ranks_csv, ranks_text,
+    step_lateness_cells,
 };
 pub use steps::{steps_csv, steps_text};
 pub use summary_text::summary_text;

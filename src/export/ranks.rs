@@ -78,18 +78,25 @@ pub fn ranks_text(analysis: &Analysis, range: Span) -> String {
 
 fn sentences(analysis: &Analysis, job: &Job, lateness: &Lateness) -> String {
     let mut lines = vec![lateness.verdict(analysis, job)];
-    lines.extend(job.caveats());
+    lines.extend(rank_caveats(analysis, job));
 
-    for correction in clock_corrections(&analysis.timeline, job) {
-        if correction.is_significant() {
-            let text = correction.text(&analysis.timeline);
-            lines.push(format!("{text} `--align-ranks` moves it there."));
-        }
-    }
     lines
         .iter()
         .map(|line| format!("{}\n", printable(line)))
         .collect()
+}
+
+/// What a reader has to know before blaming a rank.
+pub fn rank_caveats(analysis: &Analysis, job: &Job) -> Vec<String> {
+    let mut caveats = job.caveats();
+
+    for correction in clock_corrections(&analysis.timeline, job) {
+        if correction.is_significant() {
+            let text = correction.text(&analysis.timeline);
+            caveats.push(format!("{text} `--align-ranks` moves it there."));
+        }
+    }
+    caveats
 }
 
 pub fn ranks_csv(analysis: &Analysis, range: Span) -> csv::Result<Vec<u8>> {

@@ -155,6 +155,14 @@ fn a_clock_is_corrected_only_by_over_a_microsecond() {
 }
 
 #[test]
+fn the_caveats_of_ranks_come_with_their_csv_too() {
+    let output = folder_with_late_rank(7 * MS).run_with(["ranks", "ranks", "--csv"]);
+
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(stderr.contains("2.json likely belongs"), "{stderr}");
+}
+
+#[test]
 fn aligned_clocks_say_that_they_are_inferred_and_are_saved() {
     let folder = folder_with_late_rank(7 * MS);
 
