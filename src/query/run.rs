@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode};
@@ -60,6 +61,8 @@ pub fn run_query(
     add_tables(&connection, &catalog)?;
     add_percentiles(&connection)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LONGEST_VALUE_BYTES)?;
+    // Otherwise a misspelt column in double quotes would pass for a text.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.authorizer(Some(authorize))?;
     connection.progress_handler(INSTRUCTIONS_BETWEEN_CHECKS, Some(is_cancelled))?;
 

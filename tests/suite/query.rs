@@ -69,6 +69,7 @@ fn a_query_can_only_read() {
         ("PRAGMA writable_schema = 1", "can only read"),
         ("SELECT 1; SELECT 2", "one statement"),
         ("SELECT nope FROM kernels", "no such column: nope"),
+        ("SELECT \"nope\" FROM kernels", "no such column"),
         (" ", "empty"),
     ] {
         let output = folder.run_with(["query", sql, "a"]);
