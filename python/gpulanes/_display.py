@@ -63,7 +63,7 @@ def gpu_line(gpu: Mapping[str, Any]) -> str:
     if gpu["counters"]:
         facts.append(counted(len(gpu["counters"]), "counter"))
 
-    return f"{printable(gpu['name'] or 'GPU')}: {', '.join(facts)}"
+    return f"{printable(gpu['name'] or 'A GPU without a name')}: {', '.join(facts)}"
 
 
 def table_text(columns: Sequence[Column], is_simulated: bool) -> str:

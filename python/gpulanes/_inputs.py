@@ -77,6 +77,12 @@ class Inputs:
         self._pass_on(outcome.messages)
         return outcome.output
 
+    def kept_output(self, command: Command) -> bytes | None:
+        """What `run_once` gave, unless a file has changed since. It runs nothing."""
+        if command not in self._kept or file_versions(self._watched) != self._versions:
+            return None
+        return self._kept[command].output
+
     def _open_if_changed(self) -> None:
         versions = file_versions(self._watched)
         if versions == self._versions:

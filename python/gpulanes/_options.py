@@ -56,6 +56,8 @@ def absolute(path: StrPath) -> Path:
     """A path that outlasts a change of folder, and that cannot be taken for a flag."""
     if isinstance(path, (list, tuple)):
         raise TypeError("give each path as an argument of its own, as in open(*paths)")
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise TypeError(f"give the path of a file or folder, not a {type(path).__name__}")
     if not os.fspath(path):
         raise ValueError("a path is empty")
 
@@ -178,6 +180,9 @@ def flags_of(options: Mapping[str, object], encoders: Mapping[str, Encoder | Non
         encode = encoders[name]
 
         if encode is None:
+            # As text, even "false" would count as true.
+            if isinstance(given, str):
+                raise TypeError(f"{name}: give True or False, not {given!r}")
             if given:
                 flags.append(flag)
         elif given is not None:

@@ -56,16 +56,15 @@ def open(*paths: StrPath, allow_partial: bool = False, **options: Unpack[ReadOpt
 
     summary = json.loads(inputs.run_once(opening))
     is_simulated = any(source["simulated"] for source in summary["sources"])
-    return Trace(inputs, range_flags, is_simulated, summary_lines(summary))
+    return Trace(inputs, range_flags, is_simulated)
 
 
 class Trace:
     """What `gpulanes.open` gives. Its methods are the commands of the program, with the columns of their CSV."""
 
-    def __init__(self, inputs: Inputs, range_flags: tuple[str, ...], is_simulated: bool, overview: list[str]) -> None:
+    def __init__(self, inputs: Inputs, range_flags: tuple[str, ...], is_simulated: bool) -> None:
         self._inputs = inputs
         self._range_flags = range_flags
-        self._overview = overview
         self.is_simulated = is_simulated
 
     @property
@@ -76,7 +75,7 @@ class Trace:
     def between(self, from_: Time | None = None, to: Time | None = None) -> Trace:
         """The same files with another range, in place of any that this has. None leaves an end open."""
         range_flags = flags_of({"from_": from_, "to": to}, READING)
-        return Trace(self._inputs, range_flags, self.is_simulated, overview=[])
+        return Trace(self._inputs, range_flags, self.is_simulated)
 
     def summary(self) -> dict[str, Any]:
         """Who ran on each GPU, how they shared it, and the findings, as `summary --json` gives them."""
@@ -160,7 +159,12 @@ class Trace:
         for flag in self._range_flags:
             heading += " " + flag.removeprefix("--").replace("=", " ")
 
-        return "<" + "\n  ".join([heading, *self._overview]) + ">"
+        lines = [heading]
+        summary = self._inputs.kept_output(self._command("summary", "--json"))
+        if summary is not None:
+            lines.extend(summary_lines(json.loads(summary)))
+
+        return "<" + "\n  ".join(lines) + ">"
 
     def _command(self, name: str, *flags: str, operands: tuple[str, ...] = ()) -> Command:
         return Command(name, (*flags, *self._range_flags), operands)

@@ -112,6 +112,7 @@ def test_logs_without_titles_or_times():
     [
         ({"form": "1s"}, TypeError, "there is no option 'form'. The options are from_, to"),
         ({"from_": 1.5}, TypeError, "from_: 1.5 is not a time"),
+        ({"same_gpu": "false"}, TypeError, "same_gpu: give True or False"),
         ({"interval": 1}, TypeError, "interval: 1 has no unit"),
         ({"offset": "a.json=1s"}, TypeError, "offset: give a mapping"),
         ({"to": "soon"}, gpulanes.UsageError, '"soon" is not a duration'),

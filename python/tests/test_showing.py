@@ -39,6 +39,14 @@ def test_an_export_has_the_range_and_replaces_only_by_force(trace):
     assert gpulanes.open(saved).kernels()["name"] == ["gemm", "relu"]
 
 
+def test_a_trace_is_not_described_by_what_its_file_once_held(trace, write_trace):
+    write_trace(trace.paths[0], ["gemm"])
+    assert "kernel" not in repr(trace)
+
+    trace.summary()
+    assert "1 process, 1 kernel\n" in repr(trace)
+
+
 def test_a_page_holds_the_trace_and_opens_again(trace, monkeypatch):
     viewer = Path("viewer.html").absolute()
     viewer.write_text(
