@@ -50,6 +50,9 @@ pub fn unwritable(path: &Path, error: &io::Error) -> anyhow::Error {
         io::ErrorKind::IsADirectory => {
             anyhow!("{path} is a folder or a device, not a file. Choose another name")
         }
+        io::ErrorKind::NotFound => {
+            anyhow!("{path}: cannot be written: its folder does not exist. Make that first")
+        }
         kind => {
             anyhow!("{path}: cannot be written: {kind}. Check that its folder exists and has room")
         }

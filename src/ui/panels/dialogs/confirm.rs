@@ -78,7 +78,7 @@ pub fn confirm_discard_ui(ui: &mut Ui, path: &Path) -> DialogAnswer {
 }
 
 fn unsaved_notes_ui(ui: &mut Ui, proceed: Action) -> DialogAnswer {
-    let text = "Notes are kept only in a .gpulanes file, which also holds the traces and the view.";
+    let text = "Saving keeps the notes in a .gpulanes file, together with the traces and the view.";
     question_ui(ui, "Some notes are not saved", text);
 
     button_row_ui(ui, |ui| {
