@@ -6,6 +6,9 @@
 #
 # Needs `rustup target add aarch64-unknown-linux-gnu`, Linux 6.7 or later with user namespaces, and
 # Debian's gcc-aarch64-linux-gnu, libc6-dev-arm64-cross and qemu-user. It needs no root.
+#
+# All tests take over an hour on two cores. qemu 7.2 can deadlock in its own glib when a test starts a program. If a
+# test waits and uses no CPU, kill the test runner's child, and run that test again by name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -21,6 +24,8 @@ left_out=(
   a_file_is_replaced_only_with_force_and_only_once_recording_starts
   # Under it, /proc/self/status lists no signal as ignored.
   a_signal_ignored_under_nohup_stays_ignored
+  # It answers for /proc/self/maps with a file that it writes, so no Rust program starts under `ulimit -f 0`.
+  a_file_size_limit_is_an_error_and_leaves_nothing
 )
 printf 'Left out, since qemu cannot run it: %s\n' "${left_out[@]}"
 
