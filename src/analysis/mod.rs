@@ -15,7 +15,6 @@ mod activity;
 mod bounds;
 mod budget;
 mod durations;
-mod edges;
 mod findings;
 mod indexes;
 mod kernel_mix;

@@ -6,8 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::edges::for_each_edge;
-use crate::model::{Intervals, Ns, Span};
+use crate::model::{Intervals, Ns, Span, for_each_edge};
 
 /// The overlap of two sets. `Id` names a set by its position.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -84,7 +84,7 @@ pub(crate) use ids::define_id;
 pub use ids::{
     CounterId, EventTypeId, PartitionId, SeenServerId, SourceGpuId, SourceProcessId, TrackId,
 };
-pub use intervals::{Intervals, search_from};
+pub use intervals::{Intervals, for_each_edge, search_from};
 pub use kernel_name::template_arguments;
 pub use kernel_spelling::{KernelSpelling, Likeness};
 pub use known_facts::{agreement, differ};
@@ -125,7 +125,6 @@ pub use time::{
     Clock, DAY, EARLIEST_EPOCH_TIME, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span,
     TIME_LIMIT, is_plausible,
 };
-pub use tournament::Tournament;
 pub use track::{HIDDEN_PID, RangeKind, Stream, Track, TrackKey, TrackKind};
 pub use viewport::Viewport;
 pub use warning::{Warning, Warnings};

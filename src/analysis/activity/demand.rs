@@ -16,9 +16,8 @@ use typed_index_collections::TiVec;
 
 use super::occupancy::SmDemand;
 use super::tracks::work_tracks;
-use crate::analysis::edges::for_each_edge;
 use crate::harmonize::{Gpu, Process, Timeline};
-use crate::model::{EventTypeId, Intervals, Ns, Source, Span};
+use crate::model::{EventTypeId, Intervals, Ns, Source, Span, for_each_edge};
 
 const STEPS_IN_A_BLOCK: usize = 16;
 

@@ -12,10 +12,9 @@ use std::sync::Arc;
 
 use typed_index_collections::TiSlice;
 
-use crate::analysis::edges::for_each_edge;
 use crate::analysis::overlaps::{Overlap, overlaps};
 use crate::harmonize::ProcessId;
-use crate::model::{Intervals, Span};
+use crate::model::{Intervals, Span, for_each_edge};
 
 /// The fields are those of `GpuActivity`, before untraced neighbours' turns are taken out of
 /// `alone`.

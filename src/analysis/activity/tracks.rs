@@ -1,8 +1,7 @@
 //! Picks a process's tracks, and merges the times of their events.
 
-use crate::analysis::edges::for_each_edge;
 use crate::harmonize::{Process, Timeline};
-use crate::model::{Intervals, Span, TrackRef};
+use crate::model::{Intervals, Span, TrackRef, for_each_edge};
 
 /// The tracks that hold a process's kernels and whole graphs: one for each stream.
 pub fn work_tracks(timeline: &Timeline, process: &Process) -> impl Iterator<Item = TrackRef> {

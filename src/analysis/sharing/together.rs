@@ -13,9 +13,8 @@ use std::sync::Arc;
 use super::pair::{Pair, pairs_with};
 use super::verdict::Verdict;
 use crate::analysis::activity::{GpuActivity, Together};
-use crate::analysis::edges::for_each_edge;
 use crate::harmonize::{Gpu, ProcessId};
-use crate::model::{Intervals, Span};
+use crate::model::{Intervals, Span, for_each_edge};
 
 /// `pairs` are those of the whole timeline.
 pub fn time_together(gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Together {

@@ -15,13 +15,16 @@
 //! - `queries` finds the intervals of a range, and how much of it they cover.
 //! - `cursor` answers the same faster, for ranges that come in the order of time.
 //! - `set_operations` makes unions, intersections and differences.
+//! - `edges` walks through several sets at once.
 //! - `search` has the searches that these share.
 
 mod cursor;
+mod edges;
 mod packed;
 mod queries;
 mod search;
 mod set_operations;
 
+pub use edges::for_each_edge;
 pub use packed::Intervals;
 pub use search::search_from;

@@ -10,7 +10,9 @@
 
 use std::ops::Range;
 
-use crate::model::{Intervals, Ns, Span, Tournament};
+use super::packed::Intervals;
+use crate::model::time::{Ns, Span};
+use crate::model::tournament::Tournament;
 
 /// The start or the end of an interval.
 #[derive(Clone, Copy)]
