@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 
-use crate::model::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND};
+use crate::model::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span};
 
 const BYTE_UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];
 
@@ -166,6 +166,13 @@ fn decimal(length: Ns, unit: Ns) -> String {
         .trim_end_matches('0')
         .trim_end_matches('.')
         .to_owned()
+}
+
+/// Its two ends, as exact as its length needs: `1.20 s to 1.35 s`.
+pub fn from_to(span: Span) -> String {
+    let precision = 10_i64.pow(span.duration().max(1).ilog10().saturating_sub(2));
+    let rounded = |time: Ns| exact_duration(time - time % precision);
+    format!("{} to {}", rounded(span.start), rounded(span.end))
 }
 
 /// A share that never rounds to none or all unless it is.

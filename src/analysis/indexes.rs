@@ -186,6 +186,10 @@ impl Analysis {
             } = self;
 
             let mut structure = Structure::default();
+            if timeline.is_overview() {
+                return structure;
+            }
+
             for program in programs.iter_enumerated().filter(|(_, it)| it.has_ranges()) {
                 let step_name = self.step_name.as_deref();
                 structure.add_program(timeline, activity, meanings, program, step_name);

@@ -27,6 +27,7 @@ mod projection;
 mod queries;
 mod ranges;
 mod ranks;
+mod results;
 mod sharing;
 mod statistics;
 mod step_table;
@@ -61,13 +62,15 @@ pub use ranges::{
 pub use ranks::{
     ClockCorrection, Job, Lateness, Rank, RankTotals, StepLateness, clock_corrections, lateness,
 };
+pub use results::Results;
 pub use sharing::{
     Headline, MixedSharing, NeighbourWeight, Pair, PairReason, Participants, ProcessTitles, Remark,
     Sharing, SharingReason, StreamsRemark, TimeTogether, Verdict,
 };
 pub use statistics::{
     CounterStatistics, GpuStatistics, NeighbourCost, OwnCost, OwnNeighbour, OwnNeighbourKind,
-    ProcessStatistics, Slowdown, StreamTotal, TurnHolder, own_neighbour_costs, statistics,
+    ProcessStatistics, Slowdown, StatisticsInPieces, StreamTotal, TurnHolder, own_neighbour_costs,
+    statistics,
 };
 pub use step_table::{StepRow, StepTable, step_tables};
 pub use steps::Step;

@@ -9,10 +9,12 @@ use super::arguments::ExportArguments;
 use super::failure::CommandFailure;
 use super::load::{open, take_in};
 use super::output::report;
+use super::progress::with_progress;
 use crate::export::{
     Export, ExportFormat, FileExport, FileKind, LessonExport, Viewer, refuse_input, unwritable,
 };
 use crate::files::IfExists;
+use crate::import::Progress;
 use crate::lesson::{Gathered, check, gather};
 
 const NO_OPTIONS_FOR_LESSONS: &str = "a lesson or scenario is exported as it is, with no reading \
@@ -31,7 +33,7 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
     let inputs = arguments.inputs;
     let has_reading_options = inputs.reading.changes_what_is_shown();
     let options = inputs.reading.into_options()?;
-    let opened = open(&inputs.paths, &options);
+    let opened = open(&inputs.paths, &options, options.usual_limits());
 
     if let ExportFormat::Html(viewer) = &format
         && let Some(lesson_path) = opened.teaching_material(&inputs.paths)
@@ -70,9 +72,16 @@ pub fn export(arguments: ExportArguments) -> Result<(), CommandFailure> {
         format,
         range: loaded.options.has_range().then(|| loaded.range()),
         anonymizes: arguments.anonymize,
+        progress: Progress::default(),
     };
 
-    export.write(path, if_exists, Some(&loaded.analysis))?;
+    let progress = export.progress.clone();
+    let write = || export.write(path, if_exists, Some(&loaded.analysis));
+    if loaded.large_sources().is_some() {
+        with_progress(&progress, write)?;
+    } else {
+        write()?;
+    }
     loaded.finish()
 }
 

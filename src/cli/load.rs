@@ -1,24 +1,23 @@
 //! Opens a command's inputs, with progress and warnings on stderr.
 
-use std::io::{IsTerminal, Write, stderr};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
 
 use anyhow::anyhow;
 
 use super::failure::CommandFailure;
 use super::output::report;
+use super::progress::with_progress;
 use super::reading::InputArguments;
 use crate::analysis::Analysis;
 use crate::harmonize::Timeline;
-use crate::import::{Opened, Opener, Progress};
+use crate::import::{Opened, Opener};
 use crate::model::{LaneSettings, SavedView, Span};
+use crate::store::PartLimits;
 use crate::text::{duration, printable};
-use crate::workspace::{Options, Workspace};
-
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(300);
+use crate::wording::large_files::too_many_records;
+use crate::workspace::{LargeSources, Options, Reading, Workspace};
 
 /// A command's inputs, open and analysed.
 pub struct Loaded {
@@ -29,6 +28,8 @@ pub struct Loaded {
     pub lanes: LaneSettings,
     pub saved_view: Option<SavedView>,
     is_every_path_open: bool,
+    /// The notes and warnings that were printed on opening.
+    reported: BTreeSet<String>,
 }
 
 impl Loaded {
@@ -37,8 +38,28 @@ impl Loaded {
         self.options.range_or(Span::ALL)
     }
 
+    /// Absent where every source is whole.
+    pub fn large_sources(&self) -> Option<LargeSources> {
+        LargeSources::of(&self.analysis.timeline)
+    }
+
+    /// Puts other parts of the large sources in memory.
+    pub fn read(&mut self, large: &LargeSources, reading: Reading) {
+        self.workspace = self.workspace.with_parts(large, reading);
+        self.analysis = Arc::new(self.workspace.analyse());
+    }
+
     /// A command gives its result for the files that opened, and then fails here if any did not.
     pub fn finish(&self) -> Result<(), CommandFailure> {
+        // Damage to a large file shows only as its parts are read.
+        if let Some(large) = self.large_sources() {
+            let nothing = large.overview(Span::default(), Span::ALL, 1);
+            let workspace = self.workspace.with_parts(&large, nothing);
+            report_warnings(&workspace.analyse().timeline, &self.reported);
+        } else {
+            report_warnings(&self.analysis.timeline, &self.reported);
+        }
+
         if self.is_every_path_open {
             Ok(())
         } else {
@@ -47,20 +68,39 @@ impl Loaded {
     }
 }
 
+/// For a command that needs all the records of its range at once.
 pub fn load(inputs: InputArguments) -> Result<Loaded, CommandFailure> {
     let options = inputs.reading.into_options()?;
     load_with(&inputs.paths, options)
 }
 
 pub fn load_with(paths: &[PathBuf], options: Options) -> Result<Loaded, CommandFailure> {
-    let opened = open(paths, &options);
-    take_in(opened, paths, options)
+    let opened = open(paths, &options, options.limits_for_one_reading());
+    let mut loaded = take_in(opened, paths, options)?;
+    let Some(large) = loaded.large_sources() else {
+        return Ok(loaded);
+    };
+
+    // Where the runs of a comparison lie on the timeline can depend on any of their events.
+    let range = match loaded.options.comparison {
+        Some(_) => Span::ALL,
+        None => loaded.range(),
+    };
+    let record_count = large.record_count(range);
+    if record_count > large.most_records {
+        return Err(anyhow!(too_many_records(record_count, large.most_records)).into());
+    }
+
+    loaded.read(&large, large.detail_around(range));
+    Ok(loaded)
 }
 
-/// The first half of loading, which reports nothing yet.
-pub fn open(paths: &[PathBuf], options: &Options) -> Opened {
-    let opener = Opener::with_nsys(options.nsys.clone()).with_columns(&options.columns);
-    open_with_progress(paths, &opener)
+/// The first half of loading, which reports nothing yet. Of a file that is over the limits, it
+/// gives only an overview.
+pub fn open(paths: &[PathBuf], options: &Options, limits: PartLimits) -> Opened {
+    let mut opener = Opener::with_nsys(options.nsys.clone()).with_columns(&options.columns);
+    opener.part_limits = Some(limits);
+    with_progress(&opener.progress, || opener.open(paths))
 }
 
 /// The second half of loading.
@@ -93,7 +133,7 @@ pub fn take_in(
     }
 
     let analysis = Arc::new(workspace.analyse());
-    report_warnings(&analysis.timeline);
+    let reported = report_warnings(&analysis.timeline, &BTreeSet::new());
     report_empty_range(&analysis.timeline, &options);
 
     Ok(Loaded {
@@ -103,28 +143,39 @@ pub fn take_in(
         lanes,
         saved_view: added.saved_view,
         is_every_path_open,
+        reported,
     })
 }
 
-fn report_warnings(timeline: &Timeline) {
+/// Leaves out those that were reported before, and returns the others.
+fn report_warnings(timeline: &Timeline, earlier: &BTreeSet<String>) -> BTreeSet<String> {
+    let mut reported = BTreeSet::new();
+    let mut report_new = |level, text: String| {
+        if !earlier.contains(&text) {
+            report(level, &text);
+            reported.insert(text);
+        }
+    };
+
     for placed in timeline.sources.values() {
         let path = placed.source.path.to_string_lossy();
         let path = printable(&path);
 
         if placed.source.is_simulated() {
-            report("note", format!("{path} is simulated, not measured"));
+            report_new("note", format!("{path} is simulated, not measured"));
         }
         for warning in placed.warnings() {
-            report("warning", format!("{path}: {warning}"));
+            report_new("warning", format!("{path}: {warning}"));
         }
     }
 
     for ncu_report in timeline.ncu_reports.values() {
         let path = ncu_report.source.path.to_string_lossy();
         for warning in ncu_report.source.warnings.all() {
-            report("warning", format!("{}: {warning}", printable(&path)));
+            report_new("warning", format!("{}: {warning}", printable(&path)));
         }
     }
+    reported
 }
 
 fn report_empty_range(timeline: &Timeline, options: &Options) {
@@ -136,33 +187,4 @@ fn report_empty_range(timeline: &Timeline, options: &Options) {
     let end = duration(timeline.bounds.end);
     let message = format!("the range holds nothing: the data runs from {start} to {end}");
     report("warning", message);
-}
-
-fn open_with_progress(paths: &[PathBuf], opener: &Opener) -> Opened {
-    if !stderr().is_terminal() {
-        return opener.open(paths);
-    }
-
-    // Nothing is ever sent. Dropping the sender is what ends the display.
-    let (running, finished) = channel();
-    std::thread::scope(|scope| {
-        scope.spawn(move || show_progress(&opener.progress, &finished));
-
-        let opened = opener.open(paths);
-        drop(running);
-        opened
-    })
-}
-
-fn show_progress(progress: &Progress, finished: &Receiver<()>) {
-    let mut is_shown = false;
-    while finished.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-        let percent = 100.0 * progress.fraction();
-        is_shown = write!(stderr(), "\rReading… {percent:3.0} %").is_ok();
-    }
-
-    if is_shown {
-        // Blanks the line. If that fails, the terminal is gone.
-        let _ = write!(stderr(), "\r{:16}\r", "");
-    }
 }

@@ -11,6 +11,7 @@ mod kernels;
 mod load;
 mod output;
 mod programs;
+mod progress;
 mod query;
 mod reading;
 mod record;

@@ -12,6 +12,9 @@ use crate::import::{ColumnAssignment, FileColumns, parse_start};
 use crate::model::{Ns, Start, Zone, parse_cap, parse_duration};
 use crate::workspace::{FileOffset, ForLogs, Options, ProcessCap, StreamName, read_categories};
 
+/// With fewer, a picture could never show single events.
+const FEWEST_RECORDS: f64 = 100.0;
+
 #[derive(Args)]
 pub struct InputArguments {
     /// Traces and logs, or folders of them
@@ -70,6 +73,10 @@ pub struct ReadingArguments {
     /// The nsys to export a report that cannot be read directly [default: $GPULANES_NSYS, or any that is found]
     #[arg(long, value_name = "PATH")]
     nsys: Option<PathBuf>,
+
+    /// How many events and samples of a .gpulanes file may be in memory at once, such as 100M [default: 24M, or 250M for a table]
+    #[arg(long, value_name = "COUNT", value_parser = parse_record_count)]
+    most_records: Option<u64>,
 }
 
 impl ReadingArguments {
@@ -91,6 +98,7 @@ impl ReadingArguments {
             stream_name,
             categories,
             nsys: _,
+            most_records: _,
         } = self;
 
         let are_given = [
@@ -137,6 +145,7 @@ impl ReadingArguments {
             step_name: self.step,
             stream_names: self.stream_name,
             categories: Some(categories),
+            most_records: self.most_records,
         })
     }
 }
@@ -149,6 +158,23 @@ pub fn parse_length(text: &str) -> Result<Duration, String> {
     }
 
     Ok(Duration::from_nanos(nanoseconds.unsigned_abs()))
+}
+
+fn parse_record_count(text: &str) -> Result<u64, String> {
+    let digits = text.trim().replace([',', '_'], "").to_uppercase();
+    let (number, factor) = match digits.split_at_checked(digits.len().saturating_sub(1)) {
+        Some((number, "K")) => (number, 1e3),
+        Some((number, "M")) => (number, 1e6),
+        Some((number, "G")) => (number, 1e9),
+        _ => (digits.as_str(), 1.0),
+    };
+
+    match number.trim().parse::<f64>() {
+        Ok(number) if number * factor >= FEWEST_RECORDS => Ok((number * factor) as u64),
+        _ => Err(format!(
+            "write a count of at least {FEWEST_RECORDS}, such as 500k or 100M"
+        )),
+    }
 }
 
 fn parse_offset(text: &str) -> Result<FileOffset, String> {

@@ -4,18 +4,40 @@ use std::path::Path;
 
 use super::arguments::{ColorByName, PictureArguments, RenderArguments, ThemeName};
 use super::failure::CommandFailure;
-use super::load::{Loaded, load};
+use super::load::{Loaded, open, take_in};
 use super::output::report;
 use crate::export;
 use crate::model::{ColorBy, LaneSettings, Viewport};
 use crate::scene::{Figure, FigureOptions, Theme};
+use crate::store::PartLimits;
 use crate::text::counted;
+use crate::workspace::{Options, most_records_in_view};
 
 pub fn render(arguments: RenderArguments) -> Result<(), CommandFailure> {
-    let loaded = load(arguments.inputs)?;
+    let paths = &arguments.inputs.paths;
+    let options = arguments.inputs.reading.into_options()?;
+    let opened = open(paths, &options, limits(&options));
+    let mut loaded = take_in(opened, paths, options)?;
+
+    if let Some(large) = loaded.large_sources() {
+        let options = figure_options(&loaded, &arguments.picture);
+        let view = options.viewport.span();
+        let timeline = &loaded.analysis.timeline;
+        let reading = large.reading_for_picture(timeline, view, options.pixel_width());
+        loaded.read(&large, reading);
+    }
 
     write_picture(&loaded, &arguments.picture, &arguments.output)?;
     loaded.finish()
+}
+
+/// A picture has little use for millions of events, so it draws them only if the user asks.
+fn limits(options: &Options) -> PartLimits {
+    let mut limits = options.usual_limits();
+    if options.most_records.is_none() && !options.aligns_ranks {
+        limits.most_read_whole = most_records_in_view(limits.most_records);
+    }
+    limits
 }
 
 pub fn write_picture(

@@ -9,9 +9,9 @@ use super::output::print;
 use crate::export::paces_text;
 use crate::files::IfExists;
 use crate::import::Opener;
-use crate::model::{Arrangement, SourceId};
+use crate::model::Arrangement;
 use crate::simulate::{Scenario, Simulation, parse, read_text};
-use crate::store;
+use crate::store::{self, ToSave};
 
 pub fn simulate(arguments: &SimulateArguments) -> Result<()> {
     let input = &arguments.scenario;
@@ -24,13 +24,7 @@ pub fn simulate(arguments: &SimulateArguments) -> Result<()> {
 
     let if_exists = check_output(arguments)?;
     let source = simulation.source();
-    store::save(
-        &arguments.output,
-        if_exists,
-        &[(SourceId(0), &source)],
-        &[],
-        Arrangement::default(),
-    )?;
+    store::save(&arguments.output, if_exists, ToSave::only(&source))?;
 
     print(paces_text(&scenario, &simulation.paces()).as_bytes())
 }

@@ -69,6 +69,11 @@ pub fn cut(timeline: &Timeline, id: SourceId, range: Span, surroundings: Surroun
     };
     part.coverage.extract = Some(extract);
 
+    // The detail of a large source has all that the extract needs. An overview is cut when saved.
+    if !source.is_overview() {
+        part.part = None;
+    }
+
     // A monitor's sighting of a process is evidence for traces at other times too.
     let is_monitor_log = source.is_log() && !source.is_recording();
     if source.mps_records.is_empty() && !is_monitor_log {
@@ -234,6 +239,15 @@ fn describe_original(timeline: &Timeline, id: SourceId, range: Span) -> Extract 
         None => Span::PLAUSIBLE,
     };
 
+    Extract {
+        range: clamped(range, limits),
+        processes: describe_processes(timeline, id, range),
+        traced_pids: source.traced_pids(),
+    }
+}
+
+/// The source's traced processes. `range` is on its own clock.
+pub fn describe_processes(timeline: &Timeline, id: SourceId, range: Span) -> Vec<OriginalProcess> {
     let mut processes = Vec::new();
     for process in timeline.gpus.iter().flat_map(|gpu| &gpu.processes) {
         if process.source() == id
@@ -242,12 +256,7 @@ fn describe_original(timeline: &Timeline, id: SourceId, range: Span) -> Extract 
             processes.push(original);
         }
     }
-
-    Extract {
-        range: clamped(range, limits),
-        processes,
-        traced_pids: source.traced_pids(),
-    }
+    processes
 }
 
 /// Gives nothing for a process with no event on a GPU.
@@ -271,6 +280,9 @@ fn describe_process(
 
     let mut gpu = tracks.iter().find_map(|track| track.key.gpu);
     let mut earlier_work_end = work_end_before(&tracks, range);
+    if timeline.source(source).is_overview() {
+        earlier_work_end = None;
+    }
 
     // If the source is an extract already, it may only remember these.
     if let Some(remembered) = &process.original {

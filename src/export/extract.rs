@@ -71,6 +71,12 @@ impl Export {
             }
             let mut part = cut(timeline, id, range, surroundings);
 
+            // An overview cannot tell which lanes are empty.
+            if part.is_overview() {
+                *source = Arc::new(part);
+                continue;
+            }
+
             let track_lane = |track| LaneKey::Track(TrackRef { source: id, track });
             let new_ids = drop_empty(&mut part.tracks, Track::is_empty);
             for (old, new) in new_ids.into_iter_enumerated() {

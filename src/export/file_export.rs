@@ -2,24 +2,26 @@
 //!
 //! The file goes to a path or to memory. The second way needs no disk, thread or clock.
 
-use std::io;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::destination::{Destination, Stream};
+use super::destination::Destination;
 use super::extract::Export;
 use super::file_kind::FileKind;
 use super::page::write_trace_page;
 use super::picture::write_picture;
+use super::records::Piece;
 use super::viewer::Viewer;
 use super::{chrome, parquet, records, saved};
 use crate::analysis::Analysis;
 use crate::files::IfExists;
-use crate::harmonize::{Timeline, harmonize};
+use crate::harmonize::Timeline;
+use crate::import::Progress;
 use crate::model::{Source, Span};
 use crate::scene::{Figure, FigureOptions};
+use crate::workspace::LargeSources;
 
 #[derive(Serialize, Deserialize)]
 pub struct FileExport {
@@ -28,6 +30,9 @@ pub struct FileExport {
     /// The time that data is cut to. A picture has its time in its options.
     pub range: Option<Span>,
     pub anonymizes: bool,
+    /// It moves only while a large file is read in pieces.
+    #[serde(skip)]
+    pub progress: Progress,
 }
 
 /// A kind of file, with what only that kind needs.
@@ -64,6 +69,7 @@ impl FileExport {
             format: ExportFormat::Gpulanes,
             range: None,
             anonymizes: false,
+            progress: Progress::default(),
         }
     }
 
@@ -84,10 +90,22 @@ impl FileExport {
         Ok(bytes)
     }
 
-    fn send_to(self, destination: Destination, mut analysis: Option<&Analysis>) -> Result<()> {
-        let mut contents = self.contents;
+    fn send_to(mut self, destination: Destination, mut analysis: Option<&Analysis>) -> Result<()> {
         let kind = self.format.kind();
 
+        if self.contents.has_large_sources() {
+            // It is of other parts.
+            analysis = None;
+
+            if let Some(large) = self.read_large_sources()?
+                && kind != FileKind::Gpulanes
+            {
+                let pieces = self.contents.pieces(&large, self.range, &self.progress);
+                return write_table(pieces, kind, destination);
+            }
+        }
+
+        let mut contents = self.contents;
         if let Some(range) = self.range
             && !kind.is_picture()
         {
@@ -100,17 +118,19 @@ impl FileExport {
         }
 
         match self.format {
-            ExportFormat::Gpulanes => saved::save(&contents, destination),
+            ExportFormat::Gpulanes => saved::save(&contents, destination, &self.progress),
             ExportFormat::Html(viewer) => write_trace_page(&contents, &viewer, destination),
-            ExportFormat::Json => write_records(&contents, destination, |timeline, out| {
-                chrome::write(timeline, &contents.lanes.notes, out)
-            }),
-            ExportFormat::Csv => write_records(&contents, destination, |timeline, out| {
-                records::write_csv(timeline, out)
-            }),
-            ExportFormat::Parquet => write_records(&contents, destination, |timeline, out| {
-                parquet::write(timeline, out)
-            }),
+            ExportFormat::Json => {
+                let timeline = timeline_with_records(&contents, &destination)?;
+                destination.fill(|out| chrome::write(&timeline, &contents.lanes.notes, out))
+            }
+            ExportFormat::Csv | ExportFormat::Parquet => {
+                let everything = Piece {
+                    timeline: timeline_with_records(&contents, &destination)?,
+                    starts: Span::ALL,
+                };
+                write_table(std::iter::once(everything), kind, destination)
+            }
             ExportFormat::Svg(options) | ExportFormat::Png(options) => {
                 let scale = options.pixels_per_point;
                 let figure = figure_of(contents, options, analysis);
@@ -118,14 +138,24 @@ impl FileExport {
             }
         }
     }
+
+    /// Gives the sources that are still to be read, in pieces.
+    fn read_large_sources(&mut self) -> Result<Option<LargeSources>> {
+        if let ExportFormat::Svg(options) | ExportFormat::Png(options) = &self.format {
+            self.contents.read_for_picture(options);
+            return Ok(None);
+        }
+
+        let range = self.range.unwrap_or(Span::ALL);
+        let kind = self.format.kind();
+        self.contents.read_for_file(range, kind, self.anonymizes)
+    }
 }
 
 fn cut(contents: &mut Export, range: Span, kind: FileKind, analysis: Option<&Analysis>) {
-    if let Some(analysis) = analysis {
-        contents.cut_to(range, &analysis.timeline, kind);
-    } else {
-        let timeline = harmonize(&contents.sources, &contents.declarations);
-        contents.cut_to(range, &timeline, kind);
+    match analysis {
+        Some(analysis) => contents.cut_to(range, &analysis.timeline, kind),
+        None => contents.cut_to(range, &contents.timeline(), kind),
     }
 }
 
@@ -140,12 +170,19 @@ fn figure_of(contents: Export, mut options: FigureOptions, analysis: Option<&Ana
     Figure::new(&analysis, options)
 }
 
-/// For the formats that hold only events and samples.
-fn write_records(
-    contents: &Export,
+fn write_table(
+    pieces: impl Iterator<Item = Piece>,
+    kind: FileKind,
     destination: Destination,
-    write: impl FnOnce(&Timeline, &mut Stream) -> io::Result<()>,
 ) -> Result<()> {
+    destination.fill(|out| match kind {
+        FileKind::Parquet => parquet::write(pieces, out),
+        _ => records::write_csv(pieces, out),
+    })
+}
+
+/// For the formats that hold only events and samples.
+fn timeline_with_records(contents: &Export, destination: &Destination) -> Result<Timeline> {
     let mut sources = contents.sources.values();
     ensure!(
         sources.any(|source| has_events_or_samples(source)),
@@ -154,8 +191,7 @@ fn write_records(
         destination.name()
     );
 
-    let timeline = harmonize(&contents.sources, &contents.declarations);
-    destination.fill(|out| write(&timeline, out))
+    Ok(contents.timeline())
 }
 
 fn has_events_or_samples(source: &Source) -> bool {
@@ -219,6 +255,7 @@ mod tests {
             format,
             range: Some(range),
             anonymizes: false,
+            progress: Progress::default(),
         }
     }
 

@@ -14,6 +14,9 @@ mod file_kind;
 mod gpu_text;
 mod instant;
 mod kernels;
+mod large;
+#[cfg(test)]
+mod large_tests;
 mod lesson_export;
 mod neighbours;
 mod operations;

@@ -10,10 +10,12 @@ use super::destination::Destination;
 use super::extract::Export;
 use super::saved;
 use super::viewer::{EmptyPage, Viewer};
+use crate::import::Progress;
 use crate::store::web_page::{MOST_CONTENTS_BYTES, MOST_RECORDS};
 use crate::text::{bytes, count};
 
-const REMEDY_FOR_TRACE: &str = "Export a shorter range, or a .gpulanes file for the desktop app";
+pub(super) const REMEDY_FOR_TRACE: &str =
+    "Export a shorter range, or a .gpulanes file for the desktop app";
 
 pub(super) fn write_trace_page(
     export: &Export,
@@ -34,11 +36,15 @@ pub(super) fn trace_for_page(export: &Export, remedy: &str) -> Result<Vec<u8>> {
     check_record_count(record_count, remedy)?;
 
     let mut contents = Vec::new();
-    saved::save(export, Destination::Memory(&mut contents))?;
+    saved::save(
+        export,
+        Destination::Memory(&mut contents),
+        &Progress::default(),
+    )?;
     Ok(contents)
 }
 
-fn check_record_count(record_count: usize, remedy: &str) -> Result<()> {
+pub(super) fn check_record_count(record_count: usize, remedy: &str) -> Result<()> {
     ensure!(
         record_count <= MOST_RECORDS,
         "a web page opens at most {} events and samples, and this has {}. {remedy}",

@@ -12,12 +12,11 @@ use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::Type;
 use rustc_hash::FxHashMap;
 
-use super::records::{COLUMNS, ColumnType, RecordCells, TableCell, for_each_record};
-use crate::harmonize::Timeline;
+use super::records::{COLUMNS, ColumnType, Piece, RecordCells, TableCell, for_each_record};
 
 const ROWS_IN_GROUP: usize = 1 << 17;
 
-pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<()> {
+pub fn write(pieces: impl Iterator<Item = Piece>, out: &mut (impl Write + Send)) -> io::Result<()> {
     let compression = Compression::ZSTD(ZstdLevel::default());
     let properties = WriterProperties::builder()
         .set_compression(compression)
@@ -25,7 +24,7 @@ pub fn write(timeline: &Timeline, out: &mut (impl Write + Send)) -> io::Result<(
     let mut writer = SerializedFileWriter::new(out, Arc::new(schema()?), Arc::new(properties))?;
 
     let mut group = RowGroup::default();
-    for_each_record(timeline, |cells| {
+    for_each_record(pieces, |cells| {
         group.push(cells);
         if group.row_count == ROWS_IN_GROUP {
             group.flush(&mut writer)?;

@@ -158,27 +158,43 @@ fn integer(value: Option<impl TryInto<i64>>) -> TableCell<'static> {
     }
 }
 
-/// For each GPU, visits its own turns and samples, and then the events and samples of each process.
+/// The records of a timeline that start in a span. A large file is written in many of these.
+pub struct Piece {
+    pub timeline: Timeline,
+    pub starts: Span,
+}
+
 pub fn for_each_record(
-    timeline: &Timeline,
+    pieces: impl Iterator<Item = Piece>,
     mut visit: impl FnMut(&RecordCells) -> io::Result<()>,
 ) -> io::Result<()> {
-    for gpu in &timeline.gpus {
+    for piece in pieces {
+        visit_piece(&piece, &mut visit)?;
+    }
+    Ok(())
+}
+
+/// For each GPU, visits its own turns and samples, and then the events and samples of each process.
+fn visit_piece(
+    piece: &Piece,
+    visit: &mut impl FnMut(&RecordCells) -> io::Result<()>,
+) -> io::Result<()> {
+    for gpu in &piece.timeline.gpus {
         let of_gpu = TableRecord::owned_by(gpu, None);
         for &track in &gpu.turn_tracks {
-            visit_events(timeline, track, of_gpu, &mut visit)?;
+            visit_events(piece, track, of_gpu, visit)?;
         }
         for &counter in &gpu.counters {
-            visit_samples(timeline, counter, of_gpu, &mut visit)?;
+            visit_samples(piece, counter, of_gpu, visit)?;
         }
 
         for process in &gpu.processes {
             let of_process = TableRecord::owned_by(gpu, Some(process));
             for &track in &process.tracks {
-                visit_events(timeline, track, of_process, &mut visit)?;
+                visit_events(piece, track, of_process, visit)?;
             }
             for &counter in &process.counters {
-                visit_samples(timeline, counter, of_process, &mut visit)?;
+                visit_samples(piece, counter, of_process, visit)?;
             }
         }
     }
@@ -186,7 +202,7 @@ pub fn for_each_record(
 }
 
 fn visit_events(
-    timeline: &Timeline,
+    Piece { timeline, starts }: &Piece,
     reference: TrackRef,
     owner: TableRecord,
     visit: &mut impl FnMut(&RecordCells) -> io::Result<()>,
@@ -214,7 +230,8 @@ fn visit_events(
 
     let mut reader = track.arguments().reader();
     for row in track.rows() {
-        for event in row.events() {
+        for position in row.spans().starting_in(starts.shifted(-offset)) {
+            let event = row.event(position);
             let arguments = json_object(reader.list(event.arguments));
             let mut record = of_track.with_event(event, source, offset);
             record.arguments = arguments.as_deref();
@@ -225,7 +242,7 @@ fn visit_events(
 }
 
 fn visit_samples(
-    timeline: &Timeline,
+    Piece { timeline, starts }: &Piece,
     reference: CounterRef,
     owner: TableRecord,
     visit: &mut impl FnMut(&RecordCells) -> io::Result<()>,
@@ -245,21 +262,21 @@ fn visit_samples(
         ..owner
     };
 
-    for (hold, &value) in counter.holds.iter().zip(&counter.values) {
-        record.span = hold.shifted(offset);
-        record.value = Some(value);
+    for position in counter.holds.starting_in(starts.shifted(-offset)) {
+        record.span = counter.holds.get(position).shifted(offset);
+        record.value = Some(counter.values[position]);
         visit(&record.cells())?;
     }
     Ok(())
 }
 
-pub fn write_csv(timeline: &Timeline, out: &mut impl Write) -> io::Result<()> {
+pub fn write_csv(pieces: impl Iterator<Item = Piece>, out: &mut impl Write) -> io::Result<()> {
     // Readers that guess the dialect from the first rows must see a quote there.
     let header = COLUMNS.map(|(name, _)| format!("\"{name}\""));
     writeln!(out, "{}", header.join(","))?;
 
     let mut writer = csv::Writer::from_writer(out);
-    for_each_record(timeline, |cells| {
+    for_each_record(pieces, |cells| {
         writer.write_record(cells.iter().map(csv_text))?;
         Ok(())
     })?;

@@ -4,35 +4,50 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::cut::describe_processes;
 use super::destination::Destination;
 use super::extract::Export;
 use crate::harmonize::{Gpu, Timeline, harmonize};
-use crate::model::{Arrangement, Loss, LossScope, Source, SourceId, Span};
-use crate::store::{self, SharedGpu};
+use crate::import::Progress;
+use crate::model::{Arrangement, Loss, LossScope, OriginalProcess, Source, SourceId, Span};
+use crate::store::{self, SharedGpu, ToSave};
 
-pub(super) fn save(export: &Export, destination: Destination) -> Result<()> {
+pub(super) fn save(export: &Export, destination: Destination, progress: &Progress) -> Result<()> {
     let mut sources: Vec<(SourceId, &Source)> = Vec::new();
     for (&id, source) in &export.sources {
         sources.push((id, source));
     }
 
-    let shared = shared_gpus(&harmonize(&export.sources, &export.declarations));
+    let timeline = harmonize(&export.sources, &export.declarations);
     let arrangement = Arrangement::capture(
         sources.iter().copied(),
         &export.declarations,
         &export.lanes,
         export.view,
     );
+    let contents = ToSave {
+        sources,
+        shared_gpus: shared_gpus(&timeline),
+        original_processes: owners_of_turns(&timeline),
+        arrangement,
+        progress: Some(&|fraction| progress.set_fraction(fraction)),
+    };
 
     match destination {
-        Destination::File(path, if_exists) => {
-            store::save(path, if_exists, &sources, &shared, arrangement)?;
-        }
-        Destination::Memory(bytes) => {
-            *bytes = store::save_in_memory(&sources, &shared, arrangement)?;
-        }
+        Destination::File(path, if_exists) => store::save(path, if_exists, contents)?,
+        Destination::Memory(bytes) => *bytes = store::save_in_memory(contents)?,
     }
     Ok(())
+}
+
+/// The processes of the sources that have context switches.
+fn owners_of_turns(timeline: &Timeline) -> BTreeMap<SourceId, Vec<OriginalProcess>> {
+    let mut by_source = BTreeMap::new();
+    for track in timeline.gpus.iter().flat_map(|gpu| &gpu.turn_tracks) {
+        let describe = || describe_processes(timeline, track.source, Span::ALL);
+        by_source.entry(track.source).or_insert_with(describe);
+    }
+    by_source
 }
 
 /// For each source, when the others had work on its GPUs.

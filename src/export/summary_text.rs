@@ -6,16 +6,16 @@ use super::gpu_text::gpu_text;
 use super::profiled_kernels::profiled_text;
 use super::table::text_table;
 use super::workers_text::workers_text;
-use crate::analysis::{Analysis, EventScope, Finding, KernelBounds, findings, statistics};
+use crate::analysis::{Analysis, EventScope, KernelBounds, Results};
 use crate::harmonize::Timeline;
 use crate::model::Span;
-use crate::text::{exact_duration, printable};
+use crate::text::{exact_duration, from_to, printable};
 
 const MOST_PROFILED_KERNELS: usize = 20;
 
-pub fn summary_text(analysis: &Analysis, range: Span) -> String {
+pub fn summary_text(analysis: &Analysis, results: &Results) -> String {
     let timeline = &analysis.timeline;
-    let statistics = statistics(analysis, range);
+    let range = results.range;
 
     let mut blocks = Vec::new();
     if let Some(notice) = timeline.simulation_notice() {
@@ -23,7 +23,7 @@ pub fn summary_text(analysis: &Analysis, range: Span) -> String {
     }
     blocks.push(sources_block(timeline));
 
-    for (gpu, gpu_statistics) in timeline.gpus.iter().zip(&statistics) {
+    for (gpu, gpu_statistics) in timeline.gpus.iter().zip(&results.statistics) {
         if gpu.holds_workers() {
             blocks.push(workers_text(gpu, range));
         } else {
@@ -35,9 +35,8 @@ pub fn summary_text(analysis: &Analysis, range: Span) -> String {
         blocks.push(block);
     }
 
-    let findings = findings(analysis, &statistics, range);
-    if !findings.is_empty() {
-        blocks.push(findings_block(&findings));
+    if !results.findings.is_empty() {
+        blocks.push(findings_block(results));
     }
     if let Some(block) = unsampled_block(timeline) {
         blocks.push(block);
@@ -88,9 +87,12 @@ fn bounds_block(analysis: &Analysis, range: Span) -> Option<String> {
     Some(text)
 }
 
-fn findings_block(findings: &[Finding]) -> String {
-    let mut text = String::from("Findings\n");
-    for finding in findings {
+fn findings_block(results: &Results) -> String {
+    let mut text = match results.piece_of_findings {
+        Some(piece) => format!("Findings, of {} only\n", from_to(piece)),
+        None => String::from("Findings\n"),
+    };
+    for finding in &results.findings {
         text += &format!("  {} [{}]\n", printable(&finding.title()), finding.kind());
         text += &format!("    {}\n", printable(&finding.detail()));
         text += &format!("    Next: {}\n", printable(&finding.next_step()));

@@ -92,7 +92,12 @@ fn start_of_first_range(timeline: &Timeline, name: &str) -> Option<Ns> {
             continue;
         }
 
+        // The first range of one part is not that of the next.
         let source = timeline.source(track.source);
+        if source.part.is_some() {
+            continue;
+        }
+
         timeline.for_each_event(track, Span::ALL, |event| {
             let event_type = source.event_type(event.type_id());
             let full_name = source.names.full(event_type.name);

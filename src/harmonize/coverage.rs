@@ -113,16 +113,26 @@ impl Timeline {
     }
 
     /// The part of `span` that figures may be given for. An extract keeps events whole and adds
-    /// some context, but its figures are of its range alone.
+    /// some context, but its figures are of its range alone. So it is with a part of a large source.
     pub fn within_extract(&self, span: Span) -> Span {
-        limited_to(span, extract_range(self.sources.values()))
+        self.within_memory(limited_to(span, extract_range(self.sources.values())))
+    }
+
+    /// The part of `span` of which the large sources have something in memory.
+    pub fn within_memory(&self, span: Span) -> Span {
+        limited_to(span, self.span_in_memory.unwrap_or(Span::ALL))
     }
 
     /// [`Self::within_extract`] for the sources of one GPU, since other sources may be whole or cut
     /// elsewhere.
     pub fn within_extract_of(&self, gpu: &Gpu, span: Span) -> Span {
+        self.within_memory(self.within_export_of(gpu, span))
+    }
+
+    /// The same, whether or not it is in memory.
+    pub fn within_export_of(&self, gpu: &Gpu, span: Span) -> Span {
         if gpu.members.is_empty() {
-            return self.within_extract(span);
+            return limited_to(span, extract_range(self.sources.values()));
         }
         limited_to(span, extract_range(sources_of(gpu, &self.sources)))
     }

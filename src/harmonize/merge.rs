@@ -58,5 +58,7 @@ pub fn merge(all_sources: &Sources, declarations: &Declarations, zero: Ns) -> Ti
         bounds,
         runs: TiVec::new(),
         stream_names: declarations.stream_names.clone(),
+        span_in_memory: None,
+        overview_steps: None,
     }
 }

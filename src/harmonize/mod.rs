@@ -14,6 +14,7 @@ mod ids;
 mod merge;
 mod mig_processes;
 mod mps;
+mod parts;
 mod processes;
 mod repeats;
 mod timeline;
@@ -55,6 +56,7 @@ pub fn harmonize(sources: &Sources, declarations: &Declarations) -> Timeline {
         let run = timeline.runs.position(|name| Some(name) == run_name);
         timeline.ncu_reports.insert(id, NcuReport { source, run });
     }
+    parts::note_parts(&mut timeline);
     timeline
 }
 

@@ -7,6 +7,7 @@ use super::byte_source::ByteSource;
 use super::error::{Cause, Error};
 use super::input::Input;
 use crate::model::{Arrangement, Source, SourceBuilder};
+use crate::store::PartLimits;
 
 /// A text format. Its file is read in order, and holds the records of one source.
 pub struct TextFormat {
@@ -30,6 +31,8 @@ pub struct ReadContext<'a> {
     /// The `nsys` that the user chose.
     pub nsys: Option<&'a Path>,
     pub columns: &'a [FileColumns],
+    /// Without these, even a large `.gpulanes` file is read whole.
+    pub part_limits: Option<PartLimits>,
     /// How many archives the file is within.
     pub archive_depth: u8,
 }

@@ -19,6 +19,7 @@ use super::known_formats;
 use super::opened::Opened;
 use super::progress::{FileProgress, Progress};
 use crate::platform::{self, IS_BROWSER};
+use crate::store::PartLimits;
 
 /// A browser's worker has 4 GiB at most, and SQLite needs a copy of its file.
 const LARGEST_FILE_IN_BROWSER: u64 = 2 << 30;
@@ -29,6 +30,8 @@ pub struct Opener {
     /// The `nsys` that the user chose.
     pub nsys: Option<PathBuf>,
     pub columns: Vec<FileColumns>,
+    /// Without these, even a large `.gpulanes` file is read whole.
+    pub part_limits: Option<PartLimits>,
     /// How many archives the files are within.
     archive_depth: u8,
 }
@@ -144,6 +147,7 @@ impl Opener {
         let context = ReadContext {
             nsys: self.nsys.as_deref(),
             columns: &self.columns,
+            part_limits: self.part_limits,
             archive_depth: self.archive_depth,
         };
         let mut input = Input::new(file.clone(), progress)?;
@@ -224,7 +228,7 @@ mod tests {
     use std::io::Write;
 
     use super::*;
-    use crate::model::{Arrangement, Source, SourceId};
+    use crate::model::Source;
 
     const CHROME_TRACE: &[u8] =
         br#"[{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1}]"#;
@@ -328,15 +332,8 @@ mod tests {
         let original = open_both_ways(&[("trace.json", CHROME_TRACE)]);
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("saved.gpulanes");
-        let to_save = [(SourceId(0), &original[0])];
-        crate::store::save(
-            &path,
-            crate::files::IfExists::Fail,
-            &to_save,
-            &[],
-            Arrangement::default(),
-        )
-        .unwrap();
+        let to_save = crate::store::ToSave::only(&original[0]);
+        crate::store::save(&path, crate::files::IfExists::Fail, to_save).unwrap();
 
         let sources = open_both_ways(&[("saved.gpulanes", &std::fs::read(path).unwrap())]);
         assert_eq!(sources.len(), 1);

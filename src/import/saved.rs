@@ -1,6 +1,7 @@
 //! Reads `.gpulanes` files, whole or torn. `crate::store` knows what their chunks hold.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 
 use super::byte_source::ByteSource;
 use super::error::Cause;
@@ -8,7 +9,7 @@ use super::format::{BinaryFormat, FileContents, ReadContext};
 use super::input::Input;
 use super::progress::FileProgress;
 use super::sqlite::Database;
-use crate::store::{self, Contents, FoundChunks, Sealed};
+use crate::store::{self, Contents, FoundChunks, PartLimits, Sealed};
 
 pub const FORMAT: BinaryFormat = BinaryFormat {
     recognise: |head| store::version_of(head).is_some(),
@@ -18,8 +19,19 @@ pub const FORMAT: BinaryFormat = BinaryFormat {
 /// The part of the progress that finding the chunks takes. The rest is decoding them.
 const FINDING_FRACTION: f64 = 0.1;
 
-fn read(input: &mut Input, _: ReadContext) -> Result<FileContents, Cause> {
-    let contents = read_contents(input)?;
+fn read(input: &mut Input, context: ReadContext) -> Result<FileContents, Cause> {
+    let version = check_version(input)?;
+    let file = input.seekable()?;
+
+    // Version 1 has no overview.
+    let mut in_parts = None;
+    if let Some(limits) = context.part_limits.filter(|_| version > 1) {
+        in_parts = open_in_parts(input, &file, limits)?;
+    }
+    let contents = match in_parts {
+        Some(contents) => contents,
+        None => read_whole(input, &file)?,
+    };
 
     Ok(FileContents::Sources {
         sources: contents.sources,
@@ -28,14 +40,39 @@ fn read(input: &mut Input, _: ReadContext) -> Result<FileContents, Cause> {
 }
 
 pub fn read_contents(input: &mut Input) -> Result<Contents, Cause> {
+    check_version(input)?;
+    let file = input.seekable()?;
+    read_whole(input, &file)
+}
+
+fn check_version(input: &Input) -> Result<u32, Cause> {
     let version = store::version_of(input.head()).ok_or(Cause::Unrecognised)?;
     if version > store::VERSION {
         return Err(Cause::NewerVersion(version));
     }
+    Ok(version)
+}
 
-    let file = input.seekable()?;
+/// Gives nothing for a file that is better read whole.
+fn open_in_parts(
+    input: &Input,
+    file: &ByteSource,
+    limits: PartLimits,
+) -> Result<Option<Contents>, Cause> {
+    let Some(path) = file.disk_path() else {
+        return Ok(None);
+    };
+
     let progress = input.progress();
-    let found = find_chunks(&file, progress)?;
+    store::open_in_parts(input.name(), File::open(path)?, limits, |done| {
+        progress.reach_fraction(FINDING_FRACTION * done);
+        progress.check_cancelled()
+    })
+}
+
+fn read_whole(input: &Input, file: &ByteSource) -> Result<Contents, Cause> {
+    let progress = input.progress();
+    let found = find_chunks(file, progress)?;
     let has_damage = found.has_damage;
 
     let contents = store::assemble(input.name(), found, |decoded| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::errors::{InvalidOption, OpenError};
 use super::read_options::ReadOptions;
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Results};
 use crate::import::{Error, Opener};
 use crate::model::{LaneSettings, Span};
 use crate::summary::Summary;
@@ -56,7 +56,7 @@ impl Trace {
 
     /// What `gpulanes summary --json` prints.
     pub fn summary(&self) -> Summary {
-        Summary::new(&self.analysis, Span::ALL)
+        Summary::new(&self.analysis, &Results::new(&self.analysis, Span::ALL))
     }
 
     /// What it prints with `--from` and `--to`: nanoseconds after the start of the earliest source.
@@ -65,7 +65,8 @@ impl Trace {
     pub fn summary_of_range(&self, range: Range<i64>) -> Summary {
         let end = range.end.max(range.start);
 
-        Summary::new(&self.analysis, Span::new(range.start, end))
+        let results = Results::new(&self.analysis, Span::new(range.start, end));
+        Summary::new(&self.analysis, &results)
     }
 }
 

@@ -87,6 +87,15 @@ impl Counter {
         Self::indexed(info, holds, values)
     }
 
+    /// From the time and the value of each sample, in any order.
+    pub fn from_samples(info: CounterInfo, taken: impl IntoIterator<Item = (Ns, f64)>) -> Self {
+        let mut samples = Samples::default();
+        for (time, value) in taken {
+            samples.push(time, value);
+        }
+        Self::new(info, samples)
+    }
+
     /// From values whose holds are already known. A hold that reaches into the next is cut there.
     pub fn with_holds(info: CounterInfo, mut samples: Vec<(Span, f64)>) -> Self {
         samples.sort_by_key(|(hold, _)| hold.start);

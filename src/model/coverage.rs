@@ -12,6 +12,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::ids::{SourceGpuId, SourceProcessId};
+use super::original_process::OriginalProcess;
 use super::time::{EARLIEST_TIME, Ns, Span, TIME_LIMIT};
 use super::track::{TrackKey, TrackKind};
 
@@ -53,20 +54,6 @@ impl Extract {
         }
         range
     }
-}
-
-/// A traced process on one GPU, which may have no event in the range.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct OriginalProcess {
-    pub process: SourceProcessId,
-    pub gpu: SourceGpuId,
-    /// From its first event on that GPU to its last.
-    pub bounds: Span,
-    /// The end of its last kernel before the range.
-    pub earlier_work_end: Option<Ns>,
-    /// The contexts in whose turns its work ran.
-    pub contexts: Vec<TrackKind>,
 }
 
 /// A time from which events are known to be missing.

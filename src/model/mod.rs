@@ -34,7 +34,9 @@ mod mps;
 mod names;
 mod observed;
 mod origin;
+mod original_process;
 mod parse_time;
+mod part;
 mod pattern;
 pub mod plain_bytes;
 mod process;
@@ -72,7 +74,7 @@ pub use chrome_metadata::{
 };
 pub use copy_memory::CopyMemories;
 pub use counter::{BYTES_IN_MEBIBYTE, Counter, CounterInfo, CounterKind};
-pub use coverage::{Coverage, Extract, Loss, LossScope, OriginalProcess};
+pub use coverage::{Coverage, Extract, Loss, LossScope};
 pub use declarations::{ClockFit, Comparison, Declarations, MpsDeclaration, Start, Timing};
 pub use direction::Direction;
 pub use event::{Detail, EventKind, EventType, LaunchShape, copy_name, is_unified_memory_copy};
@@ -100,7 +102,9 @@ pub use observed::{
     Observed, RemoteClock, SeenClient, SeenMembership, SeenOutsideReason, SeenProcess, SeenServer,
     SmPartition, Witness,
 };
+pub use original_process::OriginalProcess;
 pub use parse_time::{parse_duration, parse_scaled};
+pub use part::{DEFAULT_MOST_RECORDS, MOST_RECORDS_AT_ONCE, OverviewSteps, cut_into_pieces};
 pub use pattern::pattern;
 pub use process::ProcessInfo;
 pub use profiled_kernel::{
@@ -109,11 +113,12 @@ pub use profiled_kernel::{
 pub use references::{CounterRef, EventRef, GpuRef, ProcessKey, SourceId, StreamRef, TrackRef};
 pub use row::{NO_CORRELATION, Row, RowEvent};
 pub use row_packing::packed_rows;
+pub use samples::NEARBY_SAMPLES;
 pub use signature::demangled;
 pub use sm_resources::SmResources;
 pub use source::{
-    CHROME_JSON_FORMAT, NSYS_REPORT_FORMAT, ONNX_RUNTIME_FORMAT, RECORDING_FORMAT,
-    SIMULATION_FORMAT, STANDARD_INPUT, Source,
+    CHROME_JSON_FORMAT, LargeSource, NSYS_REPORT_FORMAT, ONNX_RUNTIME_FORMAT, Part,
+    RECORDING_FORMAT, SIMULATION_FORMAT, STANDARD_INPUT, Source,
 };
 pub use spare_ids::SpareIds;
 pub use sweep::{

@@ -72,8 +72,8 @@ impl Retiming {
 impl Source {
     /// Whether a [`Timing`] means anything for it.
     pub fn takes_timing(&self) -> bool {
-        self.metadata.assumed_interval.is_some()
-            || (self.is_log() && self.metadata.clock == Clock::Unanchored)
+        let lacks_date = self.is_log() && self.metadata.clock == Clock::Unanchored;
+        self.metadata.assumed_interval.is_some() || lacks_date
     }
 
     /// A copy with the declared times, and without the warnings that they answer.

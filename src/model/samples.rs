@@ -21,6 +21,8 @@ use super::time::{Ns, Span};
 const GAP_PERIODS: Ns = 3;
 /// The steps on each side of a sample that count as nearby.
 const NEARBY_STEPS: usize = 4;
+/// The hold of a sample depends on no more than this many samples on each side of it.
+pub const NEARBY_SAMPLES: usize = NEARBY_STEPS + 1;
 /// This many samples share one quick test for gaps.
 const BATCH_LENGTH: usize = 32;
 

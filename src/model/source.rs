@@ -1,19 +1,23 @@
 //! Everything that was read from one file or recorded in one go, on its own clock.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiVec;
 
 use super::chrome_metadata::ExportedNote;
 use super::counter::Counter;
-use super::coverage::{Coverage, Loss, LossScope, OriginalProcess};
+use super::coverage::{Coverage, Loss, LossScope};
 use super::event::EventType;
 use super::ids::{CounterId, EventTypeId, SourceProcessId, TrackId};
 use super::metadata::{SourceMetadata, with_columns};
 use super::mps::MpsRecord;
 use super::names::Names;
+use super::original_process::OriginalProcess;
+use super::part::OverviewSteps;
 use super::process::ProcessInfo;
 use super::references::{EventRef, TrackRef};
 use super::time::{Ns, Span};
@@ -50,6 +54,9 @@ pub struct Source {
     #[serde(with = "with_columns")]
     pub metadata: SourceMetadata,
     pub coverage: Coverage,
+    /// Present if it is too large for memory, and the rest of it is in its file.
+    #[serde(skip)]
+    pub part: Option<Part>,
     pub warnings: Warnings,
 
     pub processes: TiVec<SourceProcessId, ProcessInfo>,
@@ -61,6 +68,33 @@ pub struct Source {
     pub mps_records: Vec<MpsRecord>,
     /// The notes in a Chrome JSON export, until the workspace takes them over.
     pub exported_notes: Vec<ExportedNote>,
+}
+
+/// A source that stays in its file. Times are on its own clock.
+///
+/// Reading never fails. What cannot be read is a loss with a warning, in that part and all later.
+pub trait LargeSource: Debug + Send + Sync {
+    /// About how many events and samples start in the span. It is exact for all of time.
+    fn record_count(&self, span: Span) -> u64;
+
+    /// The source with every record that is in flight in the span, and a few around it.
+    fn detail(self: Arc<Self>, span: Span) -> Source;
+
+    /// The source with placeholders for the records in the span. `step` is a power of two.
+    fn overview(self: Arc<Self>, span: Span, step: Ns) -> Source;
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub whole: Arc<dyn LargeSource>,
+    /// The time for which the part speaks. It is open at an end of the source.
+    pub span: Span,
+    /// Present if the events and samples are only placeholders.
+    pub overview: Option<OverviewSteps>,
+    /// What the file remembers of its traced processes, if it was saved and not recorded.
+    pub processes: Vec<OriginalProcess>,
+    /// How many records of all sources the user allows in memory at once.
+    pub most_records: u64,
 }
 
 impl Source {
@@ -138,6 +172,11 @@ impl Source {
         self.tracks.iter().map(Track::event_count).sum()
     }
 
+    /// The number of tracks and counters.
+    pub fn lane_count(&self) -> usize {
+        self.tracks.len() + self.counters.len()
+    }
+
     /// The number of events and samples.
     pub fn record_count(&self) -> usize {
         let counters = self.counters.iter();
@@ -188,16 +227,27 @@ impl Source {
         pids
     }
 
-    /// The traced processes of the source that this one was cut from. Only an extract has any.
+    /// The traced processes of the source that this one is an extract or a part of.
     pub fn original_processes(&self) -> &[OriginalProcess] {
-        match &self.coverage.extract {
-            Some(extract) => &extract.processes,
-            None => &[],
+        match (&self.coverage.extract, &self.part) {
+            (Some(extract), _) => &extract.processes,
+            (None, Some(part)) => &part.processes,
+            (None, None) => &[],
         }
+    }
+
+    /// Whether its events and samples are placeholders for those of a large file.
+    pub fn is_overview(&self) -> bool {
+        let part = self.part.as_ref();
+        part.is_some_and(|part| part.overview.is_some())
     }
 
     /// Finds an event of an `earlier` snapshot of this source, in which its position may differ.
     pub fn find_again(&self, earlier: &Self, event: EventRef) -> Option<EventRef> {
+        if self.is_overview() {
+            return None;
+        }
+
         let earlier_track = earlier.tracks.get(event.track.track)?;
         let earlier_row = earlier_track.rows().get(event.row as usize)?;
         let wanted = earlier_row.event(event.index as usize);
@@ -266,6 +316,7 @@ impl Source {
             bounds: self.bounds,
             metadata: self.metadata.clone(),
             coverage: self.coverage.clone(),
+            part: self.part.clone(),
             warnings: self.warnings.clone(),
             processes: self.processes.clone(),
             names: self.names.clone(),

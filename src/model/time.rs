@@ -77,6 +77,27 @@ impl Span {
         Self::new(self.start.saturating_add(by), self.end.saturating_add(by))
     }
 
+    /// An end that is the furthest possible time stays so.
+    pub fn shifted_unless_open(self, by: Ns) -> Self {
+        let shift = |time: Ns| match time {
+            Ns::MIN | Ns::MAX => time,
+            _ => time.saturating_add(by),
+        };
+        Self::new(shift(self.start), shift(self.end))
+    }
+
+    /// An end that is the furthest possible time stops at that end of `limits`.
+    pub fn closed_at(self, limits: Self) -> Self {
+        let mut closed = self;
+        if self.start == Ns::MIN {
+            closed.start = limits.start.min(self.end);
+        }
+        if self.end == Ns::MAX {
+            closed.end = limits.end.max(self.start);
+        }
+        closed
+    }
+
     /// Widened at both ends.
     pub fn padded(self, by: Ns) -> Self {
         Self::new(self.start.saturating_sub(by), self.end.saturating_add(by))
@@ -84,6 +105,10 @@ impl Span {
 
     pub fn contains(self, time: Ns) -> bool {
         self.start <= time && time < self.end
+    }
+
+    pub fn encloses(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
     }
 
     /// Whether the two overlap or touch.

@@ -90,6 +90,8 @@ pub struct Track {
     pub green_sms: Option<u32>,
     rows: Vec<Row>,
     arguments: Arc<ArgumentTable>,
+    /// Present if only some of its events are in memory.
+    bounds_in_file: Option<Span>,
 }
 
 impl Track {
@@ -101,6 +103,7 @@ impl Track {
             green_sms: None,
             rows: Vec::new(),
             arguments: Arc::default(),
+            bounds_in_file: None,
         }
     }
 
@@ -109,7 +112,17 @@ impl Track {
         Self {
             rows,
             arguments: self.arguments.clone(),
+            bounds_in_file: None,
             ..*self
+        }
+    }
+
+    /// Makes it a part of a track with these bounds. It keeps a row, and so a lane, even in a part
+    /// that has none of its events.
+    pub fn make_part_of(&mut self, bounds_in_file: Span) {
+        self.bounds_in_file = Some(bounds_in_file);
+        if self.rows.is_empty() {
+            self.rows.push(Row::default());
         }
     }
 
@@ -133,9 +146,10 @@ impl Track {
         self.rows.is_empty()
     }
 
-    /// From the start of its first event to the end of its last.
+    /// From the start of its first event to the end of its last, whether or not they are in memory.
     pub fn bounds(&self) -> Option<Span> {
-        Span::hull_of(self.rows.iter().filter_map(|row| row.spans().bounds()))
+        let of_rows = self.rows.iter().filter_map(|row| row.spans().bounds());
+        self.bounds_in_file.or_else(|| Span::hull_of(of_rows))
     }
 
     pub fn event_count(&self) -> usize {

@@ -139,8 +139,7 @@ impl Viewport {
     }
 
     /// The edges of the columns that cover the view.
-    pub fn column_edges(self, pixels: f32) -> Vec<Ns> {
-        let column_length = self.column_length(pixels);
+    pub fn column_edges(self, column_length: Ns) -> Vec<Ns> {
         let span = self.span();
         let first_column = span.start.div_euclid(column_length);
         let last_column = (span.end - 1).div_euclid(column_length);
@@ -185,12 +184,13 @@ mod tests {
         let span = Span::new(-1_234, 98_765_432);
         let view = Viewport::new(span);
 
-        let before = view.column_edges(500.0);
+        let before = view.column_edges(view.column_length(500.0));
         assert!((251..=502).contains(&before.len()));
         assert!(before[0] <= span.start);
         assert!(before[before.len() - 1] >= span.end);
 
-        let after = view.zoomed(1.2, 0.5).panned(0.0137).column_edges(500.0);
+        let moved = view.zoomed(1.2, 0.5).panned(0.0137);
+        let after = moved.column_edges(moved.column_length(500.0));
         assert!(before.windows(after.len()).any(|edges| edges == after));
     }
 }

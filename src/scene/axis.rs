@@ -23,7 +23,7 @@
 use std::ops::Range;
 
 use super::paint::Rect;
-use crate::model::{Intervals, Ns, Span, Viewport};
+use crate::model::{Intervals, Ns, OverviewSteps, Span, Viewport};
 
 /// In widths of the view. Far-off times are held here, short of where floats get coarse.
 const FARTHEST_OUTSIDE: f64 = 50.0;
@@ -37,6 +37,8 @@ pub struct Axis {
     /// Column `n` covers the time from `edges[n]` to `edges[n + 1]`.
     edges: Vec<Ns>,
     edge_xs: Vec<f32>,
+    /// Whether the intervals are placeholders, of which only the sum in a column means anything.
+    pub is_of_overview: bool,
 }
 
 /// What a set of intervals has in one pixel column.
@@ -64,14 +66,28 @@ pub fn exact_x(viewport: Viewport, plot: Rect, time: Ns) -> f32 {
     plot.left + (fraction * f64::from(plot.width())) as f32
 }
 
+/// The time that a column covers in a view `pixels` wide.
+pub fn column_length(viewport: Viewport, pixels: f32, steps: Option<OverviewSteps>) -> Ns {
+    let shortest = steps.map_or(1, |steps| steps.length);
+    viewport.column_length(pixels).max(shortest)
+}
+
 impl Axis {
-    pub fn new(viewport: Viewport, plot: Rect, pixels_per_point: f32) -> Self {
+    /// For an overview, no column is shorter than its steps.
+    pub fn new(
+        viewport: Viewport,
+        plot: Rect,
+        pixels_per_point: f32,
+        steps: Option<OverviewSteps>,
+    ) -> Self {
+        let length = column_length(viewport, plot.width() * pixels_per_point, steps);
         let mut axis = Self {
             viewport,
             plot,
             pixels_per_point,
-            edges: viewport.column_edges(plot.width() * pixels_per_point),
+            edges: viewport.column_edges(length),
             edge_xs: Vec::new(),
+            is_of_overview: steps.is_some(),
         };
         axis.edge_xs = axis.edges.iter().map(|&edge| axis.x(edge)).collect();
         axis
@@ -203,7 +219,7 @@ mod tests {
                 intervals.cover(span);
             }
             let viewport = Viewport::new(Span::new(start, start + length));
-            let axis = Axis::new(viewport, Rect::sized(0.0, 0.0, 37.0, 1.0), 1.0);
+            let axis = Axis::new(viewport, Rect::sized(0.0, 0.0, 37.0, 1.0), 1.0, None);
 
             let mut visited = Vec::new();
             axis.for_each_column(&intervals, offset, |column| {

@@ -26,7 +26,12 @@ pub struct Coloring<'a> {
 
 impl<'a> Coloring<'a> {
     pub fn new(analysis: &'a Analysis, settings: &LaneSettings, theme: &'a Theme) -> Self {
-        let by = settings.color_by.unwrap_or_else(|| most_telling(analysis));
+        let mut by = settings.color_by.unwrap_or_else(|| most_telling(analysis));
+        // An overview has no names of kernels.
+        if analysis.timeline.is_overview() && by != ColorBy::Stream {
+            by = ColorBy::Process;
+        }
+
         Self {
             analysis,
             theme,

@@ -1,6 +1,5 @@
 //! Draws a whole scene from its parts, and answers the window's questions about it.
 
-use super::axis::Axis;
 use super::canvas::Canvas;
 use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
@@ -16,7 +15,7 @@ use crate::model::{EventRef, Ns, Span};
 impl Scene<'_> {
     pub fn draw(&self) -> DrawList {
         let whole = self.regions.whole;
-        let axis = Axis::new(self.viewport, self.plot(), self.pixels_per_point);
+        let axis = self.axis(self.viewport, self.plot());
         let ticks = Ticks::new(self, &axis);
 
         let mut list = DrawList::default();

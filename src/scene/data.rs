@@ -1,6 +1,6 @@
 //! All that one picture of the timeline is drawn from, and where its lanes and times are on screen.
 
-use super::axis::{Axis, exact_x};
+use super::axis::{Axis, column_length, exact_x};
 use super::canvas::Canvas;
 use super::coloring::Coloring;
 use super::lanes::{Lane, Lanes};
@@ -13,6 +13,8 @@ use crate::model::{EventRef, LaneKey, LaneSettings, Ns, Span, Viewport};
 
 pub struct Scene<'a> {
     pub analysis: &'a Analysis,
+    /// An overview of all the time, where `analysis` may be of only a part.
+    pub whole: Option<&'a Analysis>,
     pub lanes: &'a Lanes,
     pub settings: &'a LaneSettings,
     pub theme: &'a Theme,
@@ -77,6 +79,11 @@ impl<'a> Scene<'a> {
         self.owner_of(lane).process()
     }
 
+    pub(super) fn axis(&self, viewport: Viewport, plot: Rect) -> Axis {
+        let steps = self.timeline().overview_steps;
+        Axis::new(viewport, plot, self.pixels_per_point, steps)
+    }
+
     /// A canvas in this scene's colours.
     pub(super) fn canvas<'c>(&'c self, list: &'c mut DrawList, axis: &'c Axis) -> Canvas<'c> {
         Canvas {
@@ -136,7 +143,7 @@ impl<'a> Scene<'a> {
     /// The time that the pixel column at `x` covers.
     pub fn column_at(&self, x: f32) -> Span {
         let pixels = self.plot().width() * self.pixels_per_point;
-        let length = self.viewport.column_length(pixels);
+        let length = column_length(self.viewport, pixels, self.timeline().overview_steps);
 
         let start = self.time_at(x).div_euclid(length) * length;
         Span::new(start, start.saturating_add(length))

@@ -67,7 +67,13 @@ pub fn draw_intervals(
     mut draw_bar: impl FnMut(&mut Canvas, usize, Rect),
 ) {
     let axis = canvas.axis;
-    let shortest_bar = ((NARROWEST_BAR * axis.ns_per_point()).ceil() as Ns).max(1);
+    let mut shortest_bar = ((NARROWEST_BAR * axis.ns_per_point()).ceil() as Ns).max(1);
+    // A column is never under a nanosecond, which at the deepest zoom is too wide for a tick.
+    let mut widest_column = NARROWEST_BAR as f32;
+    if axis.is_of_overview {
+        shortest_bar = Ns::MAX;
+        widest_column = f32::INFINITY;
+    }
 
     let mut last_bar = None;
     let mut last_column_x = None;
@@ -100,7 +106,7 @@ pub fn draw_intervals(
 
         let full = axis.column_rect(column.index, row.top, row.bottom);
         let is_lonely = last_column_x.is_none_or(|x: f32| full.left - x > LONELY_AFTER);
-        last_column_x = Some(full.left);
+        last_column_x = Some(full.right);
         if is_lonely && column.index > 0 {
             let line = full.strip_at(full.left, 1.0 / axis.pixels_per_point);
             canvas.list.fill(line, stack[0].faded(0.55));
@@ -108,8 +114,7 @@ pub fn draw_intervals(
 
         let height = (column.fraction() * row.height()).max(LOWEST_COLUMN.min(row.height()));
         let top = axis.snap(row.bottom - height);
-        // A column is never under a nanosecond, which at the deepest zoom is too wide for a tick.
-        let right = full.right.min(full.left + NARROWEST_BAR as f32);
+        let right = full.right.min(full.left + widest_column);
         draw_stack(canvas, full.with_top(top).with_right(right), &stack);
     });
 }
@@ -152,7 +157,7 @@ mod tests {
         let mut list = DrawList::default();
         let mut canvas = Canvas {
             list: &mut list,
-            axis: &Axis::new(Viewport::new(Span::new(0, count * 100)), row, 1.0),
+            axis: &Axis::new(Viewport::new(Span::new(0, count * 100)), row, 1.0, None),
             theme: &Theme::LIGHT,
             tells_processes_apart: true,
             settings: &LaneSettings::default(),

@@ -76,9 +76,12 @@ fn draw_readings(canvas: &mut Canvas, scene: &Scene, x: f32) {
     let plate_color = canvas.theme.header.faded(0.94);
 
     for LanePlacement { lane, rect, clip } in scene.visible_lanes() {
-        let Some(text) = reading(scene, lane, column) else {
+        let Some(mut text) = reading(scene, lane, column) else {
             continue;
         };
+        if scene.timeline().is_overview() {
+            text.push_str(" (overview)");
+        }
 
         let width = pill_width(&text, style);
         let fits_on_right = x + width + READING_CLEARANCE < rect.right;

@@ -1,9 +1,8 @@
 //! The strip above the ruler that shows the whole trace, and where the view is in it.
 
-use super::axis::Axis;
 use super::canvas::Canvas;
 use super::counters::draw_counter;
-use super::data::Scene;
+use super::data::{Marks, Scene};
 use super::overview_cache::OverviewKey;
 use super::owner::LaneOwner;
 use super::paint::{Color, DrawList, Rect, Stroke};
@@ -73,13 +72,18 @@ pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
         return;
     }
 
+    let scene = &Scene {
+        analysis: scene.whole.unwrap_or(scene.analysis),
+        marks: Marks::default(),
+        ..*scene
+    };
     let scope = OverviewScope::of(scene);
     let label = scope.label(scene.timeline());
     draw_corner_label(list, scene, rect, &label);
 
     let plot = scene.regions.plot_of(rect);
     let area = plot.inset(0.0, 5.0);
-    let axis = Axis::new(Viewport::new(scope.span), plot, scene.pixels_per_point);
+    let axis = scene.axis(Viewport::new(scope.span), plot);
     let canvas = &mut scene.canvas(list, &axis);
 
     canvas.list.clip(plot);
@@ -109,6 +113,7 @@ fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
             area,
             pixels_per_point: scene.pixels_per_point,
             is_dark: scene.theme.is_dark,
+            is_of_whole: scene.whole.is_some(),
         };
         scene.lanes.overview_cache.append_to(canvas.list, key, || {
             let mut list = DrawList::default();

@@ -14,6 +14,8 @@ pub struct OverviewKey {
     pub area: Rect,
     pub pixels_per_point: f32,
     pub is_dark: bool,
+    /// The overview of all of a large file arrives a moment after its lanes.
+    pub is_of_whole: bool,
 }
 
 #[derive(Default)]

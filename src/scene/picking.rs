@@ -90,6 +90,10 @@ enum RowOrigin<'a> {
 }
 
 fn row_at<'a>(scene: &Scene<'a>, [x, y]: Point) -> Option<PickedRow<'a>> {
+    if scene.timeline().is_overview() {
+        return None;
+    }
+
     if x < scene.regions.plot_left {
         return None;
     }

@@ -60,6 +60,11 @@ impl Layer<'_> {
 /// The process whose streams the ribbon shows. One that only computes on one stream has nothing
 /// to show that the ribbon of processes does not.
 pub fn place_with_streams(analysis: &Analysis, gpu: GpuId) -> Option<Place> {
+    // An overview does not know when a process's streams met.
+    if analysis.timeline.is_overview() {
+        return None;
+    }
+
     let place = analysis.sole_worker(gpu)?;
     let work = analysis.own_work(place);
 

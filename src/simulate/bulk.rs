@@ -45,6 +45,7 @@ pub fn write_kernels(
 ) -> anyhow::Result<()> {
     let mut file = Writer::create(path, IfExists::Replace)?;
     let mut kernels = kernels.peekable();
+    let mut start = 0;
 
     while kernels.peek().is_some() {
         let mut draft = empty_draft(gpus);
@@ -63,6 +64,11 @@ pub fn write_kernels(
             };
             add_kernel(&mut draft, &kernel, kernel_type, call_type);
         }
+
+        // No later kernel starts before its call.
+        let end = kernels.peek().map_or(start, |next| next.call[0]);
+        draft.chunk.span = Span::new(start, end);
+        start = end;
 
         draft.chunk.is_last = kernels.peek().is_none();
         file.append(&draft.chunk)?;

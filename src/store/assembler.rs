@@ -12,6 +12,7 @@ use crate::model::{
 };
 
 /// It takes the chunks in their order. Any of them may be missing.
+#[derive(Clone)]
 pub struct Assembler {
     pub builder: SourceBuilder,
     /// The builder's id for each counter, by the id that the chunks give it.
@@ -31,14 +32,20 @@ impl Assembler {
         }
     }
 
-    pub fn add(&mut self, chunk: Chunk) {
-        chunk.facts.apply_to(&mut self.builder.source);
-        self.add_processes(chunk.processes);
-        self.add_mps_records(chunk.mps_records);
+    pub fn add(&mut self, mut chunk: Chunk) {
+        std::mem::take(&mut chunk.facts).apply_to(&mut self.builder.source);
+        self.add_processes(std::mem::take(&mut chunk.processes));
+        self.add_mps_records(std::mem::take(&mut chunk.mps_records));
 
-        self.builder.note_time(chunk.span.start);
-        self.builder.note_time(chunk.span.end);
+        let bounds = chunk.saved.map_or(chunk.span, |saved| saved.source_bounds);
+        self.builder.note_time(bounds.start);
+        self.builder.note_time(bounds.end);
 
+        self.add_records(chunk);
+    }
+
+    /// Takes only the events and samples, for an assembler that knows the rest already.
+    pub(super) fn add_records(&mut self, chunk: Chunk) {
         let mut type_ids = Vec::new();
         for stored in &chunk.types {
             let name = &chunk.names[stored.name as usize];
@@ -64,6 +71,11 @@ impl Assembler {
             }
             is_kept
         });
+    }
+
+    /// The source's id for a counter, by the id that the chunks give it.
+    pub(super) fn counter_id(&self, stored: CounterId) -> Option<CounterId> {
+        self.counter_ids.get(&stored).copied()
     }
 
     fn add_processes(&mut self, news: BTreeMap<SourceProcessId, ProcessInfo>) {
@@ -131,7 +143,7 @@ impl Assembler {
         }
     }
 
-    fn add_samples(&mut self, stored: StoredCounter) {
+    pub(super) fn add_samples(&mut self, stored: StoredCounter) {
         let builder = &mut self.builder;
         let known = self.counter_ids.entry(stored.id);
         let counter = *known.or_insert_with(|| match self.spare_counters.take() {

@@ -7,10 +7,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::block_figures::BlockFigures;
 use super::facts::Facts;
 use crate::model::{
     ArgumentTable, ArgumentsId, Arrangement, CounterId, CounterInfo, Detail, EventKind, Loss,
-    MpsRecord, ProcessInfo, SourceProcessId, Span, TrackKey,
+    MpsRecord, Ns, OriginalProcess, ProcessInfo, SourceProcessId, Span, TrackKey,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -30,9 +31,15 @@ pub struct Chunk {
     pub counters: Vec<StoredCounter>,
     /// Present in the last chunk of a saved file.
     pub arrangement: Option<Arrangement>,
-    /// Present in the first and the last chunk of a saved source.
+    /// Present in every chunk of a saved source, unless it is of version 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved: Option<SavedSlice>,
+    /// Present in the last chunk of a saved source that has context switches.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub index: Vec<IndexEntry>,
+    pub original_processes: Vec<OriginalProcess>,
+    /// Present in a block of the overview, which is a chunk without events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overview: Option<BlockFigures>,
     /// Present in every chunk of a saved source.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub companions: Vec<Companion>,
@@ -57,6 +64,20 @@ impl Chunk {
             .count()
     }
 
+    /// The time before which CUPTI had handed over all kernels. Later ones come in a later chunk.
+    pub fn complete_until(&self) -> Ns {
+        let mut until = self.span.end;
+        for process in self.processes.values() {
+            if let Some(seen) = &process.seen
+                && let Some(undelivered) = seen.incomplete
+                && !seen.has_ended
+            {
+                until = until.min(undelivered.start);
+            }
+        }
+        until
+    }
+
     pub fn sample_count(&self) -> usize {
         self.counters
             .iter()
@@ -65,13 +86,13 @@ impl Chunk {
     }
 }
 
-/// The part of one track that a chunk holds. It tells a reader what is lost with that chunk.
+/// What tells a reader how much time is lost with the other chunks of a saved source.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct IndexEntry {
-    /// The number of the chunk.
-    pub sequence: u64,
-    pub track: TrackKey,
-    pub span: Span,
+pub struct SavedSlice {
+    /// The spans of the source's chunks fill these bounds.
+    pub source_bounds: Span,
+    /// When the last kernel, copy or turn of the earlier chunks ended.
+    pub earlier_work_end: Ns,
 }
 
 /// Another source of the file that has work on one of this source's GPUs.
@@ -105,6 +126,19 @@ pub struct StoredTrack {
     pub arguments: ArgumentTable,
 }
 
+impl StoredTrack {
+    pub fn new(key: TrackKey, priority: Option<i32>, green_sms: Option<u32>) -> Self {
+        Self {
+            key,
+            priority,
+            green_sms,
+            events: Vec::new(),
+            has_arguments: false,
+            arguments: ArgumentTable::default(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct StoredEvent {
     pub span: Span,
@@ -125,4 +159,16 @@ pub struct StoredCounter {
     /// Each value with its hold, or else with an empty span at its time. NaN marks a failed query.
     #[serde(skip)]
     pub samples: Vec<(Span, f64)>,
+}
+
+impl StoredCounter {
+    /// The same counter with other samples.
+    pub fn with_samples(&self, has_holds: bool, samples: Vec<(Span, f64)>) -> Self {
+        Self {
+            id: self.id,
+            info: self.info.clone(),
+            has_holds,
+            samples,
+        }
+    }
 }

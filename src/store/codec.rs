@@ -12,6 +12,7 @@
 //!        for each track:     count | starts | durations | types | correlation ids
 //!        for each counter:   count | starts | holds | values
 //!        for each track with arguments:   blocks | the id of each event's list
+//!        for each series of an overview:  count | times
 //! ```
 
 use std::io;
@@ -20,7 +21,7 @@ use std::ops::Range;
 use super::chunk::{Chunk, StoredEvent, StoredTrack};
 use super::columns::{ColumnReader, ColumnWriter};
 use super::newer_release::parse_leniently;
-use crate::model::{PackedArguments, Span};
+use crate::model::{Ns, PackedArguments, Span};
 
 pub(super) const MAGIC: &[u8; 4] = b"GLCK";
 
@@ -32,6 +33,7 @@ const FLAGS: usize = 20;
 const HEADER_BYTES: usize = 21;
 
 const LAST_CHUNK_FLAG: u8 = 1;
+const OVERVIEW_FLAG: u8 = 2;
 const LARGEST_UNPACKED_SIZE: usize = 1 << 30;
 /// The fastest level, which costs a recorder least and packs these columns almost as well.
 const ZSTD_LEVEL: i32 = 1;
@@ -67,6 +69,11 @@ impl Sealed {
         self.0[FLAGS] & LAST_CHUNK_FLAG != 0
     }
 
+    /// Whether it is a block of the overview. Those are numbered apart from the other chunks.
+    pub(super) fn is_overview(&self) -> bool {
+        self.0[FLAGS] & OVERVIEW_FLAG != 0
+    }
+
     pub(super) fn renumbered(mut self, sequence: u64) -> Self {
         self.0[SEQUENCE].copy_from_slice(&sequence.to_le_bytes());
         let checksum = checksum_of(&self.0);
@@ -97,6 +104,9 @@ pub fn encode(chunk: &Chunk, sequence: u64) -> io::Result<Sealed> {
     if chunk.is_last {
         bytes[FLAGS] |= LAST_CHUNK_FLAG;
     }
+    if chunk.overview.is_some() {
+        bytes[FLAGS] |= OVERVIEW_FLAG;
+    }
 
     bytes.extend(zstd::bulk::compress(&body, ZSTD_LEVEL)?);
     Ok(Sealed(bytes).renumbered(sequence))
@@ -126,11 +136,16 @@ fn write_body(chunk: &Chunk) -> io::Result<Vec<u8>> {
     for track in chunk.tracks.iter().filter(|track| track.has_arguments) {
         write_arguments(&mut body, track);
     }
+    for series in chunk.overview.iter().flat_map(|figures| &figures.series) {
+        body.number(series.times.len() as u64);
+        for &time in &series.times {
+            body.number(time as u64);
+        }
+    }
 
     Ok(body.into_bytes())
 }
 
-/// They come last, where a release that knows nothing of them does not look.
 fn write_arguments(body: &mut ColumnWriter, track: &StoredTrack) {
     let table = track.arguments.clone().finish();
 
@@ -160,6 +175,9 @@ pub fn decode(sealed: &Sealed) -> Option<Chunk> {
     }
     for track in chunk.tracks.iter_mut().filter(|track| track.has_arguments) {
         read_arguments(&mut body, track)?;
+    }
+    for series in chunk.overview.iter_mut().flat_map(|it| &mut it.series) {
+        series.times = read_times(&mut body)?;
     }
     chunk.is_last = sealed.is_last();
 
@@ -226,6 +244,14 @@ fn read_arguments(body: &mut ColumnReader, track: &mut StoredTrack) -> Option<()
     Some(())
 }
 
+fn read_times(body: &mut ColumnReader) -> Option<Vec<Ns>> {
+    let mut times = vec![0; body.count()?];
+    for time in &mut times {
+        *time = body.number()?.try_into().ok()?;
+    }
+    Some(times)
+}
+
 fn read_samples(body: &mut ColumnReader) -> Option<Vec<(Span, f64)>> {
     let holds = body.spans()?;
     let (values, _) = body.raw(holds.len() * size_of::<f64>())?.as_chunks();
@@ -239,7 +265,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::model::{Detail, EventKind, Ns, SourceGpuId, SourceProcessId, TrackKey, TrackKind};
+    use crate::model::{Detail, EventKind, SourceGpuId, SourceProcessId, TrackKey, TrackKind};
     use crate::store::chunk::StoredType;
     use crate::store::draft::Draft;
     use crate::testing::seeded;

@@ -21,6 +21,7 @@ pub(super) fn is_small(sealed: &Sealed) -> bool {
 /// Replaces the file at `path`, whose table is `old`. After a failure the file is as it was.
 pub(super) fn compact(old: ChunkTable, path: &Path) -> Result<(), WriteCause> {
     let mut new = UnpublishedFile::create(path)?;
+    new.table.block_records = old.block_records;
 
     copy_merging(&old, &mut new.table)?;
 
@@ -29,20 +30,20 @@ pub(super) fn compact(old: ChunkTable, path: &Path) -> Result<(), WriteCause> {
     new.publish(IfExists::Replace)
 }
 
-/// Merges neighbouring small chunks, and copies the large ones without decoding them.
+/// Merges neighbouring small chunks, and copies the large ones without encoding them again.
 fn copy_merging(old: &ChunkTable, new: &mut ChunkTable) -> Result<(), WriteCause> {
     let mut merged: Option<Draft> = None;
 
-    old.visit_rows(|row| {
-        let is_large = !is_small(&row.sealed);
+    old.visit_chunks(|sealed| {
+        let is_large = !is_small(&sealed);
         if let Some(finished) = merged.take_if(|draft| is_large || draft.is_full()) {
             new.append(&finished.chunk)?;
         }
-        if is_large {
-            return new.insert(row);
-        }
 
-        let chunk = decode(&row.sealed).ok_or(WriteCause::UnreadableChunk)?;
+        let chunk = decode(&sealed).ok_or(WriteCause::UnreadableChunk)?;
+        if is_large {
+            return new.insert(&chunk, sealed);
+        }
         merged.get_or_insert_default().absorb(chunk);
         Ok(())
     })?;

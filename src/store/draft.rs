@@ -4,9 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::chunk::{Chunk, StoredCounter, StoredEvent, StoredTrack, StoredType};
-use crate::model::{
-    ArgumentList, ArgumentTable, ArgumentsId, CounterId, CounterInfo, Span, TrackKey,
-};
+use crate::model::{ArgumentList, ArgumentsId, CounterId, CounterInfo, Span, TrackKey};
 
 /// A track's position in one draft. It means nothing in the next.
 #[derive(Clone, Copy)]
@@ -64,14 +62,8 @@ impl Draft {
     ) -> TrackSlot {
         let (position, is_new) = self.tracks.insert_full(key);
         if is_new {
-            self.chunk.tracks.push(StoredTrack {
-                key,
-                priority,
-                green_sms,
-                events: Vec::new(),
-                has_arguments: false,
-                arguments: ArgumentTable::default(),
-            });
+            let track = StoredTrack::new(key, priority, green_sms);
+            self.chunk.tracks.push(track);
         } else {
             let track = &mut self.chunk.tracks[position];
             track.priority = priority.or(track.priority);
@@ -92,14 +84,8 @@ impl Draft {
         track.arguments.add(list)
     }
 
-    /// The arguments are the fields of a [`StoredCounter`], with one of its samples.
-    pub fn add_sample(
-        &mut self,
-        id: CounterId,
-        info: &CounterInfo,
-        has_holds: bool,
-        sample: (Span, f64),
-    ) {
+    /// The position of a counter in the chunk, to which it is added if it is new.
+    pub fn counter(&mut self, id: CounterId, info: &CounterInfo, has_holds: bool) -> usize {
         let (position, is_new) = self.counters.insert_full(id);
         if is_new {
             self.chunk.counters.push(StoredCounter {
@@ -109,7 +95,18 @@ impl Draft {
                 samples: Vec::new(),
             });
         }
+        position
+    }
 
+    /// The arguments are the fields of a [`StoredCounter`], with one of its samples.
+    pub fn add_sample(
+        &mut self,
+        id: CounterId,
+        info: &CounterInfo,
+        has_holds: bool,
+        sample: (Span, f64),
+    ) {
+        let position = self.counter(id, info, has_holds);
         self.chunk.counters[position].samples.push(sample);
         self.item_count += 1;
     }

@@ -52,6 +52,8 @@ impl Facts {
             mps_records: _,
             // They have become notes of the arrangement.
             exported_notes: _,
+            // Saving reads the other parts too.
+            part: _,
         } = source;
         let Coverage {
             kept,

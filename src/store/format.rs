@@ -3,7 +3,7 @@
 pub const EXTENSION: &str = "gpulanes";
 
 /// Raise it with any change that an older reader would misread, and keep reading the older ones.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The rows of the table that hold no chunk.
 pub const PADDING_ROWS: usize = 2;

@@ -3,17 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::assembler::Assembler;
 use super::chunk::Chunk;
-use super::codec::{Sealed, decode};
+use super::codec::Sealed;
+use super::decoding::{DecodedChunk, decode_ahead};
 use super::losses::Survivors;
 use super::warning::{MissingChunks, StoreWarning};
 use crate::model::{Arrangement, Intervals, Ns, Source, SourceId};
-
-/// Chunks are decoded in parallel, about this many unpacked bytes at a time.
-const BATCH_BYTES: usize = 8 << 20;
 
 /// What a reader found in a file.
 pub struct FoundChunks {
@@ -40,42 +36,12 @@ pub fn assemble<E>(
     let chunk_count = found.chunks.len();
     let mut assembly = FileAssembly::new(file, &found);
 
-    // Each round adds one batch while it decodes the next.
-    let mut waiting = found.chunks.into_values();
-    let mut decoded = Vec::new();
-    while waiting.len() > 0 || !decoded.is_empty() {
-        proceed(1.0 - waiting.len() as f64 / chunk_count as f64)?;
-
-        let batch = take_batch(&mut waiting);
-        ((), decoded) = rayon::join(|| assembly.add_batch(decoded), || decode_batch(&batch));
-    }
+    decode_ahead(
+        found.chunks.into_values(),
+        |decoded| assembly.add_decoded(decoded),
+        |taken_count| proceed(taken_count as f64 / chunk_count.max(1) as f64),
+    )?;
     Ok(assembly.finish())
-}
-
-fn take_batch(waiting: &mut impl Iterator<Item = Sealed>) -> Vec<Sealed> {
-    let mut batch = Vec::new();
-    let mut bytes = 0;
-    while bytes < BATCH_BYTES
-        && let Some(sealed) = waiting.next()
-    {
-        bytes += sealed.unpacked_size();
-        batch.push(sealed);
-    }
-    batch
-}
-
-struct DecodedChunk {
-    sequence: u64,
-    /// Absent if it contradicts itself.
-    chunk: Option<Chunk>,
-}
-
-fn decode_batch(batch: &[Sealed]) -> Vec<DecodedChunk> {
-    let decode_one = |sealed: &Sealed| DecodedChunk {
-        sequence: sealed.sequence(),
-        chunk: decode(sealed),
-    };
-    batch.par_iter().map(decode_one).collect()
 }
 
 /// All the sources of one file, while they are built.
@@ -112,12 +78,10 @@ impl<'a> FileAssembly<'a> {
         }
     }
 
-    fn add_batch(&mut self, batch: Vec<DecodedChunk>) {
-        for decoded in batch {
-            match decoded.chunk {
-                Some(chunk) => self.add(decoded.sequence, chunk),
-                None => self.has_damage = true,
-            }
+    fn add_decoded(&mut self, decoded: DecodedChunk) {
+        match decoded.chunk {
+            Some(chunk) => self.add(decoded.sequence, chunk),
+            None => self.has_damage = true,
         }
     }
 
@@ -125,11 +89,6 @@ impl<'a> FileAssembly<'a> {
         self.read_chunks.insert(sequence);
         if let Some(arrangement) = chunk.arrangement.take() {
             self.arrangement = Some(arrangement);
-        }
-
-        // An index knows of chunks after the last one that is left.
-        if let Some(last_entry) = chunk.index.last() {
-            self.last_sequence = self.last_sequence.max(Some(last_entry.sequence));
         }
 
         let new_source = || SourceAssembly {

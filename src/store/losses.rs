@@ -1,17 +1,17 @@
 //! Works out, from the chunks that were read, what time is lost with those that were not.
 //!
-//! A recorder cuts its chunks by time, so a missing one is a gap in everything. Saving cuts them by
-//! track, so a missing one is a part of one or a few tracks, which the source's index names.
+//! Chunks are cut by time, so a missing one is a gap in everything. Only saved files of version 1
+//! are cut by track, and a missing chunk of those is a part of one or a few tracks.
 //!
 //! ```text
-//!            recorded                   saved
+//!            by time                    by track
 //! track A    | 0 | 1 |/2/| 3 |          |   0   |   1   |
 //! track B    | 0 | 1 |/2/| 3 |          |1|///2///|  3  |       chunk 2 is lost
 //! ```
 
 use std::collections::BTreeSet;
 
-use super::chunk::{Chunk, Companion, IndexEntry};
+use super::chunk::{Chunk, Companion, SavedSlice};
 use super::draft::Draft;
 use crate::model::{Loss, LossScope, Ns, Source, Span, TrackKey};
 
@@ -20,15 +20,16 @@ use crate::model::{Loss, LossScope, Ns, Source, Span, TrackKey};
 pub struct Survivors {
     /// In their order in the file.
     chunks: Vec<Survivor>,
-    index: Vec<IndexEntry>,
     companions: Vec<Companion>,
+    /// Those of the first chunk, which in a saved source are all.
+    listed_tracks: Vec<TrackKey>,
 }
 
 struct Survivor {
     sequence: u64,
     span: Span,
-    /// CUPTI had handed over all kernels before this time. Later ones came in a later chunk.
     complete_until: Ns,
+    saved: Option<SavedSlice>,
     first_event: Option<EdgeEvent>,
     /// Its last event, if the chunk is so full that more events may follow in the next.
     event_before_cut: Option<EdgeEvent>,
@@ -42,31 +43,33 @@ struct EdgeEvent {
 }
 
 impl Survivors {
-    /// Takes the index and the companions out of the chunk.
+    /// Takes the companions out of the chunk.
     pub fn add(&mut self, sequence: u64, chunk: &mut Chunk) {
-        if !chunk.index.is_empty() {
-            self.index = std::mem::take(&mut chunk.index);
-        }
         self.companions = std::mem::take(&mut chunk.companions);
+
+        if self.chunks.is_empty() {
+            self.listed_tracks = chunk.tracks.iter().map(|track| track.key).collect();
+        }
 
         self.chunks.push(Survivor {
             sequence,
             span: chunk.span,
-            complete_until: complete_until(chunk),
+            complete_until: chunk.complete_until(),
+            saved: chunk.saved,
             first_event: first_event(chunk),
             event_before_cut: event_before_cut(chunk),
         });
     }
 
-    /// Whether the chunks are cut by time. A recording that was saved again is cut by track, like
-    /// any saved source.
+    /// A recording that was saved again is not.
     pub fn are_from_recorder(&self, source: &Source) -> bool {
-        // The first release saved without an index, but gave each chunk the source's whole span.
+        // In version 1, saving gave each chunk the source's whole span.
         let mut neighbours = self.chunks.array_windows();
         let repeat_their_span =
             neighbours.any(|[first, next]| first.span == next.span && first.span.duration() > 0);
 
-        let is_saved = source.saved_in.is_some() || !self.index.is_empty() || repeat_their_span;
+        let is_saved =
+            source.saved_in.is_some() || self.saved_bounds().is_some() || repeat_their_span;
         source.is_recording() && !is_saved
     }
 
@@ -81,8 +84,10 @@ impl Survivors {
         if self.are_from_recorder(source) {
             return self.gaps_in_time();
         }
-        if !self.index.is_empty() {
-            return self.gaps_in_index(read_chunks);
+        if let Some(bounds) = self.saved_bounds() {
+            let mut losses = self.gaps_between_slices(bounds);
+            losses.extend(self.wholly_lost_tracks(source, &losses));
+            return losses;
         }
 
         let gaps = self.gaps_within_tracks(read_chunks);
@@ -107,20 +112,43 @@ impl Survivors {
         losses
     }
 
-    fn gaps_in_index(&self, read_chunks: &BTreeSet<u64>) -> Vec<Loss> {
-        let mut losses = Vec::new();
-        for entry in &self.index {
-            if !read_chunks.contains(&entry.sequence) {
-                losses.push(Loss {
-                    span: entry.span,
-                    scope: LossScope::Track(entry.track),
-                });
+    fn saved_bounds(&self) -> Option<Span> {
+        Some(self.chunks.first()?.saved?.source_bounds)
+    }
+
+    fn gaps_between_slices(&self, bounds: Span) -> Vec<Loss> {
+        let mut gaps = Vec::new();
+        let mut known_until = bounds.start;
+
+        for chunk in &self.chunks {
+            if known_until < chunk.span.start {
+                // A lost kernel may have run on into this chunk's time.
+                let work_end = chunk.saved.map_or(Ns::MIN, |saved| saved.earlier_work_end);
+                gaps.push(Span::new(known_until, chunk.span.start.max(work_end)));
             }
+            known_until = chunk.span.end;
+        }
+        if known_until < bounds.end {
+            gaps.push(Span::new(known_until, bounds.end));
+        }
+
+        let scope = LossScope::Everything;
+        gaps.into_iter().map(|span| Loss { span, scope }).collect()
+    }
+
+    /// A track of which nothing is left shows that its process or its turns were there.
+    fn wholly_lost_tracks(&self, source: &Source, gaps: &[Loss]) -> Vec<Loss> {
+        let left: BTreeSet<_> = source.tracks.iter().map(|track| track.key).collect();
+
+        let mut losses = Vec::new();
+        for &key in self.listed_tracks.iter().filter(|key| !left.contains(key)) {
+            let scope = LossScope::Track(key);
+            losses.extend(gaps.iter().map(|gap| Loss { scope, ..*gap }));
         }
         losses
     }
 
-    /// For a saved source without an index. Gives nothing unless each gap lies within one track,
+    /// For a saved source of version 1. Gives nothing unless each gap lies within one track,
     /// since whole tracks may have been in any other gap.
     fn gaps_within_tracks(&self, read_chunks: &BTreeSet<u64>) -> Option<Vec<Loss>> {
         let first = self.chunks.first()?;
@@ -149,19 +177,6 @@ impl Survivors {
         }
         Some(losses)
     }
-}
-
-fn complete_until(chunk: &Chunk) -> Ns {
-    let mut until = chunk.span.end;
-    for process in chunk.processes.values() {
-        if let Some(seen) = &process.seen
-            && let Some(undelivered) = seen.incomplete
-            && !seen.has_ended
-        {
-            until = until.min(undelivered.start);
-        }
-    }
-    until
 }
 
 fn first_event(chunk: &Chunk) -> Option<EdgeEvent> {

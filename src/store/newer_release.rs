@@ -53,7 +53,7 @@ fn adapt_events_and_samples(tables: &mut Value) {
 
     for path in [
         "tracks/*/key/kind",
-        "index/*/track/kind",
+        "original_processes/*/contexts/*",
         "facts/losses/*/scope/Track/kind",
         "facts/extract/processes/*/contexts/*",
     ] {

@@ -36,6 +36,7 @@ pub struct Pages<R> {
     reads: u64,
     /// The pages that were read ahead, from `first_buffered` on.
     buffer: Vec<u8>,
+    read_ahead_bytes: usize,
     first_buffered: u64,
 }
 
@@ -68,8 +69,15 @@ impl<R: Read + Seek> Pages<R> {
             count: file_bytes.div_ceil(page_bytes as u64),
             reads: 0,
             buffer: Vec::new(),
+            read_ahead_bytes: READ_AHEAD_BYTES,
             first_buffered: 0,
         })
+    }
+
+    /// For a reader that jumps about.
+    pub fn without_reading_ahead(mut self) -> Self {
+        self.read_ahead_bytes = self.page_bytes;
+        self
     }
 
     pub fn count(&self) -> u64 {
@@ -103,7 +111,7 @@ impl<R: Read + Seek> Pages<R> {
     fn read_ahead_from(&mut self, number: u64) -> io::Result<()> {
         // The buffer stays empty if reading fails.
         let mut buffer = std::mem::take(&mut self.buffer);
-        buffer.resize(READ_AHEAD_BYTES, 0);
+        buffer.resize(self.read_ahead_bytes, 0);
 
         let offset = (number - 1) * self.page_bytes as u64;
         self.file.seek(SeekFrom::Start(offset))?;
@@ -166,6 +174,22 @@ pub fn branch_children(page: &[u8]) -> Option<Vec<u64>> {
     }
     children.push(page_number(&page[LAST_CHILD_AT..])?.into());
     Some(children)
+}
+
+/// The page below this one that has the row or would have it, if this one is a branch of a table.
+pub fn child_with_row(page: &[u8], rowid: i64) -> Option<u64> {
+    if page[0] != TABLE_BRANCH {
+        return None;
+    }
+
+    // Each cell names a page, and then the highest row id under it.
+    for cell in cell_starts(page, BRANCH_HEADER_BYTES) {
+        let mut after_page = cell.get(size_of::<u32>()..)?;
+        if rowid <= take_varint(&mut after_page)? as i64 {
+            return Some(page_number(cell)?.into());
+        }
+    }
+    Some(page_number(&page[LAST_CHILD_AT..])?.into())
 }
 
 /// The page's cells, if it is a leaf of a table. A cell that does not fit the page is `None`.

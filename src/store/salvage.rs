@@ -19,6 +19,19 @@ pub fn salvage(
     chunks: &mut BTreeMap<u64, Sealed>,
     should_go_on: impl Fn() -> bool,
 ) -> io::Result<()> {
+    search_leaves(file, should_go_on, |_, chunk| {
+        if !chunk.is_overview() {
+            chunks.entry(chunk.sequence()).or_insert(chunk);
+        }
+    })
+}
+
+/// Visits each chunk and each block of the overview, with the number of the leaf that has its row.
+pub(super) fn search_leaves(
+    file: impl Read + Seek,
+    should_go_on: impl Fn() -> bool,
+    mut visit: impl FnMut(u64, Sealed),
+) -> io::Result<()> {
     let mut pages = Pages::new(file)?;
     for number in FIRST_PLAIN_PAGE..=pages.count() {
         if !should_go_on() {
@@ -34,17 +47,15 @@ pub fn salvage(
         };
 
         for cell in cells.flatten() {
-            if !chunks.contains_key(&cell.rowid)
-                && let Some(chunk) = chunk_in(&cell, &mut pages)
-            {
-                chunks.insert(chunk.sequence(), chunk);
+            if let Some(chunk) = chunk_in(&cell, &mut pages) {
+                visit(number, chunk);
             }
         }
     }
     Ok(())
 }
 
-fn chunk_in(cell: &LeafCell, pages: &mut Pages<impl Read + Seek>) -> Option<Sealed> {
+pub(super) fn chunk_in(cell: &LeafCell, pages: &mut Pages<impl Read + Seek>) -> Option<Sealed> {
     let prefix = &cell.bytes[..cell.bytes.len().min(LONGEST_ROW_PREFIX)];
     let chunk_start = memchr::memmem::find(prefix, MAGIC)?;
 

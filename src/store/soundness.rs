@@ -4,10 +4,11 @@
 //! numbers and compute with its times unchecked, so here every position must point at something,
 //! and every time must be one that cannot overflow.
 
+use super::block_figures::{BlockFigures, Series};
 use super::chunk::{Chunk, StoredCounter, StoredTrack};
 use crate::model::{
-    Extract, Ns, Observed, OriginalProcess, ProcessInfo, SourceGpuId, SourceProcessId, TIME_LIMIT,
-    is_plausible,
+    Extract, Ns, Observed, OriginalProcess, ProcessInfo, Source, SourceGpuId, SourceProcessId,
+    TIME_LIMIT, is_plausible,
 };
 
 /// A process's id is its position in a list, which a bad id must not be able to blow up.
@@ -19,6 +20,8 @@ impl Chunk {
 
         self.has_plausible_times()
             && self.has_sound_facts()
+            && self.overview.as_ref().is_none_or(are_sound)
+            && self.fits_originals(&self.original_processes)
             && self.processes.keys().all(|id| id.index() < MOST_PROCESSES)
             && self
                 .processes
@@ -32,10 +35,26 @@ impl Chunk {
                 .all(|counter| self.fits_counter(counter))
     }
 
+    /// Drops the lanes whose process or GPU the source lacks. The overview of a sound file has
+    /// told it of all.
+    pub(super) fn keep_only_known_to(&mut self, source: &Source) {
+        let is_known = |gpu: Option<SourceGpuId>, process: Option<SourceProcessId>| {
+            gpu.is_none_or(|id| id.index() < source.metadata.gpus.len())
+                && process.is_none_or(|id| id.index() < source.processes.len())
+        };
+
+        self.tracks
+            .retain(|track| is_known(track.key.gpu, track.key.process));
+        self.counters
+            .retain(|counter| is_known(Some(counter.info.gpu), counter.info.process));
+    }
+
     /// The times of events and samples are left to the builder, which drops bad ones one by one.
     fn has_plausible_times(&self) -> bool {
         self.span.is_plausible()
-            && self.index.iter().all(|entry| entry.span.is_plausible())
+            && self.saved.is_none_or(|saved| {
+                saved.source_bounds.is_plausible() && is_plausible(saved.earlier_work_end)
+            })
             && self
                 .companions
                 .iter()
@@ -81,6 +100,10 @@ impl Chunk {
     }
 
     fn fits_extract(&self, extract: &Extract) -> bool {
+        extract.range.is_plausible() && self.fits_originals(&extract.processes)
+    }
+
+    fn fits_originals(&self, processes: &[OriginalProcess]) -> bool {
         let fits_original = |original: &OriginalProcess| {
             self.has_process(original.process)
                 && self.has_gpu(original.gpu)
@@ -88,7 +111,7 @@ impl Chunk {
                 && original.earlier_work_end.is_none_or(is_plausible)
         };
 
-        extract.range.is_plausible() && extract.processes.iter().all(fits_original)
+        processes.iter().all(fits_original)
     }
 
     fn fits_process(&self, process: &ProcessInfo) -> bool {
@@ -121,6 +144,22 @@ impl Chunk {
     fn has_process(&self, process: SourceProcessId) -> bool {
         self.processes.contains_key(&process)
     }
+}
+
+fn are_sound(figures: &BlockFigures) -> bool {
+    let is_sound = |series: &Series| {
+        (series.step as u64).is_power_of_two()
+            && (1..=TIME_LIMIT).contains(&series.step)
+            && (-TIME_LIMIT..=TIME_LIMIT).contains(&series.start)
+            && series.span().end <= 2 * TIME_LIMIT
+            && series.times.iter().all(|&time| time <= series.step)
+    };
+    let mut track_bounds = figures.track_bounds.iter().flatten();
+
+    figures.span.is_plausible()
+        && figures.series.iter().all(is_sound)
+        && figures.chunks.iter().all(|chunk| chunk.time.is_plausible())
+        && track_bounds.all(|bounds| bounds.is_plausible())
 }
 
 /// Whether it can be added to any plausible time without overflow.

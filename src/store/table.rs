@@ -1,8 +1,9 @@
-//! The SQLite table that holds a file's chunks, and how a new file takes its name.
+//! The SQLite tables that hold a file's chunks and its overview, and how a new file takes its name.
 //!
 //! Rows are only appended, never changed or deleted. That is what lets `salvage` find the chunks
 //! in a file whose writer was cut short.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
@@ -10,6 +11,7 @@ use rusqlite::{Connection, MAIN_DB, OpenFlags};
 use super::chunk::Chunk;
 use super::codec::{Sealed, encode};
 use super::format::{APPLICATION_ID, PAGE_BYTES, VERSION};
+use super::overview::{BLOCK_RECORDS, Summariser};
 use super::write_error::WriteCause;
 use crate::files::{IfExists, PendingFile};
 use crate::model::Span;
@@ -21,27 +23,16 @@ const LOCKLESS_VFS: &str = if cfg!(windows) {
     "unix-none"
 };
 
-/// An encoded chunk, with the parts of it that the table repeats in columns of their own.
-pub(super) struct ChunkRow {
-    pub source: u32,
-    pub span: Span,
-    pub sealed: Sealed,
-}
-
-impl ChunkRow {
-    /// The chunk gets its true number when it is inserted.
-    pub fn encode(chunk: &Chunk) -> Result<Self, WriteCause> {
-        Ok(Self {
-            source: chunk.source,
-            span: chunk.span,
-            sealed: encode(chunk, 0)?,
-        })
-    }
-}
-
 pub(super) struct ChunkTable {
     connection: Connection,
     next_sequence: u64,
+    /// Of the source whose chunks are being appended.
+    summariser: Option<Summariser>,
+    /// A reader can use no block after a missing one, so those that failed are tried again.
+    unwritten_blocks: VecDeque<Chunk>,
+    block_count: u64,
+    /// About how many events and samples each block of the overview stands for.
+    pub block_records: usize,
 }
 
 impl ChunkTable {
@@ -75,6 +66,10 @@ impl ChunkTable {
         Ok(Self {
             connection,
             next_sequence: 0,
+            summariser: None,
+            unwritten_blocks: VecDeque::new(),
+            block_count: 0,
+            block_records: BLOCK_RECORDS,
         })
     }
 
@@ -88,49 +83,96 @@ impl ChunkTable {
              PRAGMA user_version = {VERSION};
              CREATE TABLE chunks (sequence INTEGER PRIMARY KEY, source INTEGER, \
                                   start_ns INTEGER, end_ns INTEGER, data BLOB);
+             CREATE TABLE overview (sequence INTEGER PRIMARY KEY, data BLOB);
              INSERT INTO chunks (sequence, data) VALUES (-2, zeroblob(4040)), (-1, zeroblob(100));"
         ))?;
         Ok(())
     }
 
-    pub fn next_sequence(&self) -> u64 {
-        self.next_sequence
-    }
-
     pub fn append(&mut self, chunk: &Chunk) -> Result<(), WriteCause> {
-        self.insert(ChunkRow::encode(chunk)?)
+        self.insert(chunk, encode(chunk, 0)?)
     }
 
-    /// A chunk that fails still takes its number, so that readers see the gap.
-    pub fn insert(&mut self, row: ChunkRow) -> Result<(), WriteCause> {
+    /// For a chunk that is encoded already, under any number. A chunk that fails still takes its
+    /// number, so that readers see the gap.
+    pub fn insert(&mut self, chunk: &Chunk, sealed: Sealed) -> Result<(), WriteCause> {
         let sequence = self.next_sequence;
         self.next_sequence += 1;
 
-        let sealed = row.sealed.renumbered(sequence);
-        let Span { start, end } = row.span;
+        let outcome = self.insert_row(chunk, &sealed.renumbered(sequence));
+        self.summarise(sequence, chunk, outcome.is_ok());
+
+        // The overview only spares readers some work, so no chunk fails for its sake.
+        if let Err(error) = self.write_blocks() {
+            log::debug!("a block of the overview is not written yet: {error}");
+        }
+        Ok(outcome?)
+    }
+
+    fn insert_row(&self, chunk: &Chunk, sealed: &Sealed) -> rusqlite::Result<()> {
+        let sequence = sealed.sequence() as i64;
+        let Span { start, end } = chunk.span;
+
         let sql = "INSERT INTO chunks VALUES (?, ?, ?, ?, ?)";
         let mut statement = self.connection.prepare_cached(sql)?;
-        statement.execute((sequence as i64, row.source, start, end, sealed.bytes()))?;
+        statement.execute((sequence, chunk.source, start, end, sealed.bytes()))?;
+        Ok(())
+    }
+
+    fn summarise(&mut self, sequence: u64, chunk: &Chunk, is_written: bool) {
+        let summariser = self.summariser.as_ref();
+        if summariser.is_some_and(|earlier| earlier.source() != chunk.source) {
+            self.end_source();
+        }
+
+        let new_summariser = || Summariser::new(chunk.source, self.block_records);
+        let summariser = self.summariser.get_or_insert_with(new_summariser);
+        if is_written {
+            summariser.add(sequence, chunk);
+        } else {
+            summariser.add_unwritten(sequence, chunk.span.start);
+        }
+
+        if chunk.is_last {
+            self.end_source();
+        } else {
+            self.unwritten_blocks.extend(summariser.take_full_block());
+        }
+    }
+
+    /// A source that never filled a block is read whole, and needs none.
+    fn end_source(&mut self) {
+        if let Some(summariser) = self.summariser.take()
+            && summariser.has_filled_a_block()
+        {
+            self.unwritten_blocks.push_back(summariser.finish());
+        }
+    }
+
+    fn write_blocks(&mut self) -> anyhow::Result<()> {
+        while let Some(block) = self.unwritten_blocks.front() {
+            let sealed = encode(block, self.block_count)?;
+            let row = (self.block_count as i64, sealed.bytes());
+            self.connection
+                .execute("INSERT INTO overview VALUES (?, ?)", row)?;
+
+            self.unwritten_blocks.pop_front();
+            self.block_count += 1;
+        }
         Ok(())
     }
 
     /// Reads back the chunks, in their order.
-    pub fn visit_rows(
+    pub fn visit_chunks(
         &self,
-        mut visit: impl FnMut(ChunkRow) -> Result<(), WriteCause>,
+        mut visit: impl FnMut(Sealed) -> Result<(), WriteCause>,
     ) -> Result<(), WriteCause> {
-        let mut statement = self.connection.prepare(
-            "SELECT source, start_ns, end_ns, data FROM chunks
-             WHERE sequence >= 0 ORDER BY sequence",
-        )?;
+        let sql = "SELECT data FROM chunks WHERE sequence >= 0 ORDER BY sequence";
+        let mut statement = self.connection.prepare(sql)?;
 
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
-            visit(ChunkRow {
-                source: row.get(0)?,
-                span: Span::new(row.get(1)?, row.get(2)?),
-                sealed: Sealed::check(row.get(3)?).ok_or(WriteCause::UnreadableChunk)?,
-            })?;
+            visit(Sealed::check(row.get(0)?).ok_or(WriteCause::UnreadableChunk)?)?;
         }
         Ok(())
     }

@@ -8,8 +8,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::chunk::Chunk;
+use super::codec::encode;
 use super::compact::{compact, is_small};
-use super::table::{ChunkRow, ChunkTable, UnpublishedFile};
+use super::table::{ChunkTable, UnpublishedFile};
 use super::write_error::{WriteCause, WriteError};
 use crate::files::IfExists;
 
@@ -63,6 +64,13 @@ impl Writer {
         })
     }
 
+    /// Lets a test have many blocks of the overview in a small file.
+    #[cfg(test)]
+    pub fn with_block_records(mut self, block_records: usize) -> Self {
+        self.table.block_records = block_records;
+        self
+    }
+
     /// After a failure the file is as it was, and a later chunk may fit again.
     pub fn append(&mut self, chunk: &Chunk) -> Result<(), WriteError> {
         let outcome = self.try_append(chunk);
@@ -73,14 +81,14 @@ impl Writer {
     }
 
     fn try_append(&mut self, chunk: &Chunk) -> Result<(), WriteCause> {
-        let row = ChunkRow::encode(chunk)?;
+        let sealed = encode(chunk, 0)?;
 
-        let packed_size = row.sealed.bytes().len();
+        let packed_size = sealed.bytes().len();
         self.all_bytes += packed_size;
-        if is_small(&row.sealed) {
+        if is_small(&sealed) {
             self.small_bytes += packed_size;
         }
-        self.table.insert(row)
+        self.table.insert(chunk, sealed)
     }
 
     /// Waits for the disk, and merges the small chunks if that is worth it.

@@ -26,6 +26,11 @@ pub struct Summary {
     pub hyperqueue_workers: Vec<WorkerSummary>,
     /// The most pressing first.
     pub findings: Vec<FindingSummary>,
+    /// Only where the range was too long for memory, and was read in pieces. The totals are then
+    /// exact, the findings are of this piece, and `launch_wait_median_ns`, `starved_ns` and
+    /// `slowdown` are `None`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings_of: Option<SpanSummary>,
     /// Only where a report of Nsight Compute is open. Otherwise the JSON lacks the key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kernel_bounds: Option<KernelBoundsSummary>,

@@ -9,18 +9,17 @@ use super::types::{
     AlignmentSummary, CauseSummary, FindingSummary, ServerSummary, SourceSummary, Summary,
     WarningSummary,
 };
-use crate::analysis::{Analysis, Finding, findings, statistics};
+use crate::analysis::{Analysis, Finding, Results};
 use crate::harmonize::{Placed, Server, Timeline};
-use crate::model::{Source, Span, Warning};
+use crate::model::{Source, Warning};
 
 impl Summary {
-    pub(crate) fn new(analysis: &Analysis, range: Span) -> Self {
+    pub(crate) fn new(analysis: &Analysis, results: &Results) -> Self {
         let timeline = &analysis.timeline;
-        let statistics = statistics(analysis, range);
-        let findings = findings(analysis, &statistics, range);
+        let range = results.range;
 
         let mut gpus = Vec::new();
-        for (gpu, gpu_statistics) in timeline.gpus.iter().zip(&statistics) {
+        for (gpu, gpu_statistics) in timeline.gpus.iter().zip(&results.statistics) {
             if let Some(summary) = gpu_summary(timeline, gpu, gpu_statistics) {
                 gpus.push(summary);
             }
@@ -32,7 +31,8 @@ impl Summary {
             gpus,
             mps_servers: timeline.servers.iter().map(server_summary).collect(),
             hyperqueue_workers: worker_summaries(timeline, range),
-            findings: findings.iter().map(finding_summary).collect(),
+            findings: results.findings.iter().map(finding_summary).collect(),
+            findings_of: results.piece_of_findings.map(span_summary),
             kernel_bounds: kernel_bounds_summary(analysis, range),
         }
     }

@@ -174,6 +174,7 @@ fn tabs_ui(
 fn timeline_ui(ui: &mut Ui, state: &WindowState, trace: ShownTrace, actions: &mut Vec<Action>) {
     let parts = TimelineParts {
         trace,
+        whole: state.parts.whole(),
         playground: &state.playground,
         lesson: state.teaching.lesson.as_ref(),
         takes_keys: state.dialogs.dialog.is_none(),

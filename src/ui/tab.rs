@@ -83,6 +83,14 @@ impl Tab {
         }
     }
 
+    /// Whether its figures are of the events and samples in the selected time.
+    pub fn needs_events(self) -> bool {
+        !matches!(
+            self,
+            Self::Now | Self::Sources | Self::Notes | Self::Playground
+        )
+    }
+
     /// The tab with the most useful answer about a trace.
     pub fn first_for(analysis: &Analysis) -> Self {
         let structure = analysis.structure();

@@ -7,6 +7,7 @@ mod findings;
 mod hedges;
 mod hyperqueue;
 mod labels;
+pub mod large_files;
 mod log_columns;
 mod mps;
 mod mps_reasons;

@@ -9,6 +9,8 @@
 
 mod category_rules;
 mod declare;
+mod in_pieces;
+mod large_sources;
 mod options;
 mod run_names;
 mod sweep;
@@ -19,6 +21,7 @@ use std::sync::Arc;
 
 pub use category_rules::read_categories;
 pub use declare::OptionError;
+pub use large_sources::{LargeSources, Reading, USUAL_COLUMNS, most_records_in_view};
 pub use options::{FileOffset, ForLogs, Options, ProcessCap, StreamName};
 pub use sweep::SweepOrigin;
 

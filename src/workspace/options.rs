@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 
 use crate::import::FileColumns;
-use crate::model::{Categories, Comparison, Ns, Span, Start, Zone};
+use crate::model::{
+    Categories, Comparison, DEFAULT_MOST_RECORDS, MOST_RECORDS_AT_ONCE, Ns, Span, Start, Zone,
+};
+use crate::store::PartLimits;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -29,6 +32,8 @@ pub struct Options {
     pub step_name: Option<String>,
     pub stream_names: Vec<StreamName>,
     pub categories: Option<Categories>,
+    /// How many events and samples of `.gpulanes` files may be in memory at once.
+    pub most_records: Option<u64>,
 }
 
 /// Names the streams with one number, in one process or in all.
@@ -68,6 +73,36 @@ impl Options {
             (Some(from), None) => Span::new(from, default.end.max(from + 1)),
             (None, Some(to)) => Span::new(default.start.min(to - 1), to),
             (None, None) => Span::new(default.start, default.end.max(default.start + 1)),
+        }
+    }
+
+    /// For the window, and for the commands that can go through a file in pieces.
+    pub fn usual_limits(&self) -> PartLimits {
+        // Aligning ranks takes all their collectives.
+        if self.aligns_ranks {
+            return self.limits_for_one_reading();
+        }
+
+        let most_records = self.most_records.unwrap_or(DEFAULT_MOST_RECORDS);
+        PartLimits {
+            most_read_whole: most_records,
+            most_records,
+            first_steps: 1,
+        }
+    }
+
+    /// For the commands that need all the records of their range at once.
+    pub fn limits_for_one_reading(&self) -> PartLimits {
+        let most_records = self.most_records.unwrap_or(MOST_RECORDS_AT_ONCE);
+        let most_read_whole = if self.has_range() && !self.aligns_ranks {
+            most_records.min(DEFAULT_MOST_RECORDS)
+        } else {
+            most_records
+        };
+        PartLimits {
+            most_read_whole,
+            most_records,
+            first_steps: 1,
         }
     }
 

@@ -61,15 +61,16 @@ fn damage(database: &Connection, chunk: i64) {
     database.execute(cut_short, [chunk]).unwrap();
 }
 
-/// Hides a chunk's index by renaming its key. The first release wrote its files without one.
-fn remove_index(database: &Connection, chunk: i64) {
+/// Hides that a chunk is a slice of time, by renaming the key. Version 1 cut its chunks by track,
+/// which for a single track is the same.
+fn make_version_1(database: &Connection, chunk: i64) {
     let select = "SELECT data FROM chunks WHERE sequence = ?";
     let mut data: Vec<u8> = database
         .query_row(select, [chunk], |row| row.get(0))
         .unwrap();
 
     let mut body = zstd::decode_all(&data[CHUNK_HEADER_SIZE..]).unwrap();
-    let key = memchr::memmem::find(&body, br#""index":[{"#).unwrap();
+    let key = memchr::memmem::find(&body, br#""saved":{"#).unwrap();
     body[key + 1] = b'_';
 
     data.truncate(CHUNK_HEADER_SIZE);
@@ -108,12 +109,18 @@ fn warning_text(summary: &Value) -> String {
 fn a_damaged_chunk_of_a_saved_file_is_lost_time() {
     let folder = Folder::new();
 
-    for (chunk, lost_kernels) in [(0, FULL), (1, FULL), (2, KERNELS - 2 * FULL)] {
+    // A chunk's slice ends where the next kernel starts, and the last one with its last kernel.
+    let last_kernels = KERNELS - 2 * FULL;
+    for (chunk, lost_kernels, lost_time) in [
+        (0, FULL, FULL * PERIOD),
+        (1, FULL, FULL * PERIOD),
+        (2, last_kernels, last_kernels * PERIOD - 4),
+    ] {
         let summary = write_damaged(&folder, &THREE_CHUNKS, chunk);
 
         let gpu = &summary["gpus"][0];
         assert_eq!(gpu["kernel_count"], KERNELS - lost_kernels);
-        assert_eq!(gpu["lost_ns"], lost_kernels * PERIOD - 4, "chunk {chunk}");
+        assert_eq!(gpu["lost_ns"], lost_time, "chunk {chunk}");
         assert_eq!(longest_idle_ns(gpu), 4);
     }
 }
@@ -133,16 +140,17 @@ fn lost_time_is_drawn_and_told_and_saved_again() {
 
     folder.stdout("export changed -o mended.gpulanes");
     let mended = folder.summary("mended.gpulanes");
-    assert_eq!(mended["gpus"][0]["lost_ns"], FULL * PERIOD - 4);
+    assert_eq!(mended["gpus"][0]["lost_ns"], FULL * PERIOD);
 }
 
 #[test]
-fn a_damaged_chunk_is_lost_time_in_a_file_without_an_index() {
+fn a_damaged_chunk_is_lost_time_in_a_saved_file_of_version_1() {
     let folder = Folder::new();
     let with_damage_in = |chunk| {
         write_changed(&folder, &THREE_CHUNKS, |database| {
-            remove_index(database, 0);
-            remove_index(database, 2);
+            for each in 0..3 {
+                make_version_1(database, each);
+            }
             damage(database, chunk);
         })
     };
@@ -245,19 +253,19 @@ fn add_two_processes(trace: &Nsys, second_kernel: Range<i64>) {
 }
 
 #[test]
-fn a_process_whose_kernels_are_all_lost_leaves_the_verdict_open() {
+fn a_lost_kernel_that_outlasts_its_chunk_leaves_the_verdict_open() {
     let folder = Folder::new();
-    add_two_processes(&folder.nsys("a"), PERIOD..FULL * PERIOD);
+    let trace = folder.nsys("a");
+    trace.process(1, "first").process(2, "second");
+    add_kernels(&trace, 1, KERNELS);
+    trace.kernel(2, 7, "k", (FULL + 5) * PERIOD, KERNELS * PERIOD);
+    drop(trace);
 
     let summary = write_damaged(&folder, &saved(&folder, "a"), 1);
 
-    let processes = &summary["gpus"][0]["processes"];
     assert_eq!(sharing(&summary), ("unknown", "none"));
-    assert_eq!(column(processes, "alone_ns"), json!([6, null]));
-    assert_eq!(warnings(&summary, 0), [("malformed", 1), ("truncated", 1)]);
-
-    let text = folder.stdout("summary changed");
-    assert_has(&[text], &["Kernels of second are lost"]);
+    assert_eq!(summary["gpus"][0]["lost_ns"], (KERNELS - FULL - 1) * PERIOD);
+    assert_eq!(warnings(&summary, 0), [("malformed", 1)]);
     assert_json_keeps_what_is_lost(&folder, &summary);
 }
 
@@ -341,16 +349,15 @@ fn time_together_is_a_lower_bound_where_kernels_are_lost() {
 fn lost_turns_are_not_idle_time() {
     let folder = Folder::new();
     let trace = folder.nsys("a");
-    add_kernels(&trace, 1, FULL);
-    trace
-        .turn(1, PERIOD, PERIOD + 6)
-        .turn(2, PERIOD + 6, 2 * PERIOD)
-        .turn(2, 100 * PERIOD + 6, 101 * PERIOD);
+    add_kernels(&trace, 1, KERNELS);
+    let start = (FULL + 5) * PERIOD;
+    trace.turn(2, start, KERNELS * PERIOD);
     drop(trace);
 
     let summary = write_damaged(&folder, &saved(&folder, "a"), 1);
 
-    assert_eq!(summary["gpus"][0]["lost_ns"], 100 * PERIOD);
-    assert_eq!(summary["gpus"][0]["idle_ns"], 4 * (FULL - 1 - 100));
+    // The lost turn lasted through all the gaps of the last chunk.
+    assert_eq!(summary["gpus"][0]["lost_ns"], (KERNELS - FULL - 1) * PERIOD);
+    assert_eq!(summary["gpus"][0]["idle_ns"], 4 * FULL);
     assert_json_keeps_what_is_lost(&folder, &summary);
 }

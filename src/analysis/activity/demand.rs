@@ -70,6 +70,16 @@ impl SmTime {
     }
 }
 
+impl DemandStatistics {
+    pub fn add(&mut self, other: Self) {
+        self.estimated += other.estimated;
+        self.held += other.held;
+        self.maybe_held += other.maybe_held;
+        self.filling += other.filling;
+        self.small += other.small;
+    }
+}
+
 impl Demand {
     pub fn new(timeline: &Timeline, gpu: &Gpu, process: &Process) -> Self {
         let mut demand = Self::default();

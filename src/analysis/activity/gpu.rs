@@ -151,16 +151,7 @@ impl GpuActivity {
 
     /// The time that shares are of: the range, but an end that is left open stops at the work.
     pub fn whole_of(&self, range: Span) -> Span {
-        let work = self.span_in(range).unwrap_or_default();
-
-        let mut whole = range;
-        if range.start == Ns::MIN {
-            whole.start = work.start.min(range.end);
-        }
-        if range.end == Ns::MAX {
-            whole.end = work.end.max(range.start);
-        }
-        whole
+        range.closed_at(self.span_in(range).unwrap_or_default())
     }
 
     /// The process that ran in an interval of `alone`.

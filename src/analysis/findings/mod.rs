@@ -78,7 +78,17 @@ pub fn findings(
     statistics: &TiSlice<GpuId, GpuStatistics>,
     range: Span,
 ) -> Vec<Finding> {
-    let timeline = &analysis.timeline;
+    findings_with_logs_of(&analysis.timeline, range, analysis, statistics, range)
+}
+
+/// The findings that need no events are of `logs` in `logs_range`, which may be far longer.
+pub fn findings_with_logs_of(
+    logs: &Timeline,
+    logs_range: Span,
+    analysis: &Analysis,
+    statistics: &TiSlice<GpuId, GpuStatistics>,
+    range: Span,
+) -> Vec<Finding> {
     let gpus: Vec<_> = statistics
         .keys()
         .map(|gpu| GpuInRange::new(analysis, gpu, statistics, range))
@@ -87,7 +97,7 @@ pub fn findings(
     let mut answers = Vec::new();
     for rule in RULES {
         match rule {
-            Rule::Timeline(rule) => answers.push(rule(timeline, timeline.within_extract(range))),
+            Rule::Timeline(rule) => answers.push(rule(logs, logs.within_extract(logs_range))),
             Rule::EachJob(rule) => {
                 answers.extend(analysis.jobs().iter().map(|job| rule(analysis, job, range)));
             }

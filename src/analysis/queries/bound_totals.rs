@@ -60,7 +60,7 @@ impl TypeTime {
     /// The most time comes first. There are none where no report is open.
     pub fn of_process(analysis: &Analysis, place: Place, scope: &EventScope) -> Vec<Self> {
         let timeline = &analysis.timeline;
-        if timeline.ncu_reports.is_empty() {
+        if timeline.ncu_reports.is_empty() || timeline.is_overview() {
             return Vec::new();
         }
 

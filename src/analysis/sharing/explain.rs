@@ -153,7 +153,7 @@ fn alike(situation: &Situation, most: &Pair) -> Conclusion {
     if !participants.is_pair() {
         let pair = situation.titles(&most.overlap.pair);
         remarks.push(Remark::MostOverlap { pair, overlap });
-        overlap = situation.activity.overlap.covered(situation.range);
+        overlap = situation.times.overlap;
     }
     remarks.push(Remark::ReasonOfPair(most.reason.clone()));
 
@@ -215,12 +215,11 @@ fn mixed(situation: &Situation, most: &Pair) -> Conclusion {
 
 fn time_together_in_range(situation: &Situation) -> TimeTogether {
     let range = situation.range;
-    let together = &situation.activity.together;
     let mut processes = situation.gpu.processes.iter();
 
     TimeTogether {
-        time: together.time.covered(range),
-        may_be_less: together.disputed.covered(range) > 0,
+        time: situation.times.together,
+        may_be_less: situation.times.disputed > 0,
         may_be_more: processes.any(|process| process.lost.covered(range) > 0),
     }
 }

@@ -24,6 +24,21 @@ pub struct Sharing {
 }
 
 impl Sharing {
+    pub(super) fn unknown(headline: Headline) -> Self {
+        Self {
+            verdict: Verdict::Unknown,
+            evidence: Evidence::None,
+            is_mixed: false,
+            headline,
+            reason: SharingReason {
+                remarks: Vec::new(),
+            },
+            pairs: Vec::new(),
+            together: None,
+            untraced: Untraced::default(),
+        }
+    }
+
     pub fn has_pair(&self, verdict: Verdict) -> bool {
         pairs_with(&self.pairs, verdict).next().is_some()
     }

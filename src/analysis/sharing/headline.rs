@@ -15,6 +15,8 @@ pub enum Headline {
     NoKernelInRange,
 
     ProcessesNotToldApart,
+    /// Several sources have work on the GPU, and some are only overviews.
+    OverlapNotInOverview,
     /// Nothing overlaps, but a file's place on the clock is a guess.
     NoOverlapAsPlaced,
     /// Nothing overlaps, but a process's kernels are lost while the others worked.

@@ -8,7 +8,7 @@ use super::headline::Headline;
 use super::judge_pairs::{judge_pairs, lack_a_common_clock};
 use super::pair::{Pair, PairReason};
 use super::reason::{Remark, SharingReason};
-use super::situation::Situation;
+use super::situation::{SharedTimes, Situation};
 use super::untraced::Untraced;
 use super::verdict::Verdict;
 use crate::analysis::activity::GpuActivity;
@@ -21,8 +21,15 @@ use crate::model::{Ns, Span};
 const DOUBTFUL_PERCENT: Ns = 10;
 
 pub fn judge_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, range: Span) -> Sharing {
-    let mut situation = survey(timeline, gpu, activity, range);
-    let time_together = activity.together.time.covered(range);
+    if timeline.hides_overlap_on(gpu) {
+        return Sharing::unknown(Headline::OverlapNotInOverview);
+    }
+
+    judge(survey(timeline, gpu, activity, range))
+}
+
+pub fn judge(mut situation: Situation) -> Sharing {
+    let time_together = situation.times.together;
     if time_together == 0 {
         mark_as_switched_out(&mut situation.pairs);
     }
@@ -48,7 +55,7 @@ pub fn judge_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, range: 
     }
 }
 
-fn survey<'a>(
+pub fn survey<'a>(
     timeline: &'a Timeline,
     gpu: &'a Gpu,
     activity: &'a GpuActivity,
@@ -66,7 +73,11 @@ fn survey<'a>(
         judge_pairs(timeline, gpu, activity, range)
     };
 
+    let mut times = SharedTimes::default();
+    times.add(activity, range);
+
     Situation {
+        times,
         timeline,
         gpu,
         activity,

@@ -10,6 +10,7 @@ mod conclusion;
 mod explain;
 mod gpu;
 mod headline;
+mod in_pieces;
 mod judge_gpu;
 mod judge_pairs;
 mod pair;
@@ -23,6 +24,7 @@ pub use gpu::Sharing;
 pub use headline::{
     Headline, MixedSharing, Participants, ProcessTitles, StreamsRemark, TimeTogether,
 };
+pub use in_pieces::{GpuOnTimeline, SharingInPieces};
 pub use judge_gpu::judge_gpu;
 pub use judge_pairs::judge_pairs;
 pub use pair::{Pair, PairReason};

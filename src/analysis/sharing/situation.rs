@@ -8,7 +8,7 @@ use super::untraced::{Untraced, UntracedNeighbour};
 use super::verdict::Verdict;
 use crate::analysis::activity::GpuActivity;
 use crate::harmonize::{Gpu, ProcessId, Timeline};
-use crate::model::{Evidence, Span};
+use crate::model::{Evidence, Ns, Span};
 
 pub struct Situation<'a> {
     pub timeline: &'a Timeline,
@@ -22,6 +22,25 @@ pub struct Situation<'a> {
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<Pair>,
     pub untraced: Untraced,
+    pub times: SharedTimes,
+}
+
+/// How long several processes had work in flight.
+#[derive(Clone, Copy, Default)]
+pub struct SharedTimes {
+    pub overlap: Ns,
+    /// The part of `overlap` in which they ran at once.
+    pub together: Ns,
+    /// The part of `together` in which an outsider may have had the GPU instead.
+    pub disputed: Ns,
+}
+
+impl SharedTimes {
+    pub fn add(&mut self, activity: &GpuActivity, range: Span) {
+        self.overlap += activity.overlap.covered(range);
+        self.together += activity.together.time.covered(range);
+        self.disputed += activity.together.disputed.covered(range);
+    }
 }
 
 impl Situation<'_> {

@@ -82,10 +82,15 @@ impl Untraced {
                 });
             }
         }
+        Self::among(neighbours, whole, activity.busy.covered(whole))
+    }
+
+    /// `busy` is the time in `whole` with traced work in flight.
+    pub fn among(mut neighbours: Vec<UntracedNeighbour>, whole: Span, busy: Ns) -> Self {
         neighbours.sort_by_key(|neighbour| (-neighbour.counted_time(), -neighbour.held));
 
         Self {
-            is_notable: are_notable(&neighbours, whole.duration(), activity.busy.covered(whole)),
+            is_notable: are_notable(&neighbours, whole.duration(), busy),
             neighbours,
         }
     }

@@ -54,6 +54,40 @@ pub struct GpuStatistics {
 }
 
 impl GpuStatistics {
+    /// Leaves out the figures that `times` lacks.
+    pub(super) fn new(
+        times: GpuTimes,
+        processes: TiVec<ProcessId, ProcessStatistics>,
+        mut sharing: Sharing,
+        whole: Span,
+    ) -> Self {
+        if let Headline::OnlyProcess { streams, .. } | Headline::OnlyTracedProcess { streams, .. } =
+            &mut sharing.headline
+        {
+            let only = processes.iter().find(|totals| totals.busy > 0);
+            *streams = only.and_then(streams_remark);
+        }
+
+        Self {
+            lacks_copies: processes.iter().any(|totals| totals.lacks_copies),
+            processes,
+            counters: Vec::new(),
+            sharing,
+            holders: Vec::new(),
+            span: times.span,
+            whole,
+            busy: times.busy,
+            occupied_or_lost: times.occupied_or_lost,
+            idle: IdleTime::default(),
+            overlap: (!times.hides_processes).then_some(times.overlap),
+            longest_overlap: None,
+            lost: 0,
+            lost_of_whole: times.lost_of_whole,
+            copying: times.copying,
+            copy_overlap: times.copy_overlap,
+        }
+    }
+
     /// The part of `whole` in which a trace was running. Where data is lost, a share of this is
     /// only a lower bound.
     pub fn traced(&self) -> Ns {
@@ -86,97 +120,109 @@ fn gpu_statistics(analysis: &Analysis, id: GpuId, range: Span) -> GpuStatistics 
     let range = timeline.within_extract_of(gpu, range);
     let whole = activity.whole_of(range);
 
-    let (mut processes, copies) = measure_processes(analysis, id, range);
-    add_time_alone(&mut processes, activity, whole);
+    let mut processes = map_places(analysis, id, |place| {
+        process_statistics(analysis, place, range)
+    });
+    let copies = copies_on(analysis, id);
+    let mut times = GpuTimes::default();
+    times.add(gpu, activity, &copies, range, whole);
+    times.lost_of_whole += add_time_alone(&mut processes, gpu, activity, range, whole);
 
-    // Lost time shows as such where nothing is known to have run, and where a process may not have
-    // been alone.
-    let lost_and_empty = gpu.lost.covered(whole) - gpu.lost.shared_time(&activity.occupied, whole);
-    let maybe_alone = take_doubtful_time_alone(&mut processes, gpu, activity, range);
-
-    let mut overlap = None;
-    let mut longest_overlap = None;
-    if !hides_processes(gpu, activity) {
-        overlap = Some(activity.overlap.covered(range));
-        longest_overlap = activity.overlap.longest(range);
-    }
-
-    let mut sharing = if range == Span::ALL {
+    let sharing = if range == Span::ALL {
         analysis.sharing[id].clone()
     } else {
         judge_gpu(timeline, gpu, activity, range)
     };
-    if let Headline::OnlyProcess { streams, .. } | Headline::OnlyTracedProcess { streams, .. } =
-        &mut sharing.headline
-    {
-        *streams = processes
-            .iter()
-            .find(|totals| totals.busy > 0)
-            .and_then(streams_remark);
-    }
 
-    let lacks_copies = processes.iter().any(|totals| totals.lacks_copies);
-    GpuStatistics {
-        lacks_copies,
-        processes,
-        counters: counter_statistics(timeline, &gpu.counters, range),
-        sharing,
-        holders: holders(timeline, gpu, whole),
-        span: activity.span_in(range),
-        whole,
-        busy: activity.busy.covered(range),
-        occupied_or_lost: activity.occupied.covered(whole) + lost_and_empty,
-        idle: idle_time(&gpu.traced, &activity.occupied, &copies, whole),
-        overlap,
-        longest_overlap,
-        lost: gpu.lost.covered(range),
-        lost_of_whole: lost_and_empty + maybe_alone,
-        copying: copies.covered(range),
-        copy_overlap: copies.shared_time(&activity.busy, range),
+    let mut statistics = GpuStatistics::new(times, processes, sharing, whole);
+    statistics.counters = counter_statistics(timeline, &gpu.counters, range);
+    statistics.holders = holders(timeline, gpu, whole);
+    statistics.idle = idle_time(&gpu.traced, &activity.occupied, &copies, whole);
+    statistics.lost = gpu.lost.covered(range);
+    if statistics.overlap.is_some() {
+        statistics.longest_overlap = activity.overlap.longest(range);
+    }
+    statistics
+}
+
+/// The times of a GPU that can be added up over several ranges. They mean what they do in
+/// [`GpuStatistics`].
+#[derive(Default)]
+pub(super) struct GpuTimes {
+    span: Option<Span>,
+    pub busy: Ns,
+    occupied_or_lost: Ns,
+    overlap: Ns,
+    hides_processes: bool,
+    pub lost_of_whole: Ns,
+    copying: Ns,
+    copy_overlap: Ns,
+}
+
+impl GpuTimes {
+    pub fn add(
+        &mut self,
+        gpu: &Gpu,
+        activity: &GpuActivity,
+        copies: &Intervals,
+        range: Span,
+        whole: Span,
+    ) {
+        // Lost time shows as such where nothing is known to have run.
+        let lost_beside_work = gpu.lost.shared_time(&activity.occupied, whole);
+        let lost_and_empty = gpu.lost.covered(whole) - lost_beside_work;
+
+        self.span = Span::hull_of(self.span.into_iter().chain(activity.span_in(range)));
+        self.busy += activity.busy.covered(range);
+        self.occupied_or_lost += activity.occupied.covered(whole) + lost_and_empty;
+        self.overlap += activity.overlap.covered(range);
+        self.hides_processes |= hides_processes(gpu, activity);
+        self.lost_of_whole += lost_and_empty;
+        self.copying += copies.covered(range);
+        self.copy_overlap += copies.shared_time(&activity.busy, range);
     }
 }
 
-/// Returns the totals of each process, and the time in which any had a copy or memset in flight.
-fn measure_processes(
+/// Computes a value for each of a GPU's processes, in parallel.
+pub(super) fn map_places<T: Send>(
     analysis: &Analysis,
     gpu: GpuId,
-    range: Span,
-) -> (TiVec<ProcessId, ProcessStatistics>, Intervals) {
-    let ids: Vec<_> = analysis.timeline.gpus[gpu].processes.keys().collect();
+    compute: impl Fn(Place) -> T + Sync + Send,
+) -> TiVec<ProcessId, T> {
+    let ids = analysis.timeline.gpus[gpu].processes.keys();
+    let places: Vec<_> = ids.map(|process| Place { gpu, process }).collect();
 
-    let measure = |&id: &ProcessId| process_statistics(analysis, gpu, id, range);
-    let totals: Vec<_> = ids.par_iter().map(measure).collect();
-
-    let copies_of = |&process: &ProcessId| &analysis.own_work(Place { gpu, process }).copies;
-    (totals.into(), Intervals::any_of(ids.iter().map(copies_of)))
+    let values: Vec<_> = places.into_par_iter().map(compute).collect();
+    values.into()
 }
 
-/// One walk over the GPU's time alone serves all its processes.
-fn add_time_alone(
-    processes: &mut TiSlice<ProcessId, ProcessStatistics>,
-    activity: &GpuActivity,
-    whole: Span,
-) {
-    for interval in activity.alone.touching(whole) {
-        let time = activity.alone.get(interval).clipped(whole).duration();
-        processes[activity.owner(interval)].alone += time;
-    }
+/// The time in which any process had a copy or memset in flight.
+pub(super) fn copies_on(analysis: &Analysis, gpu: GpuId) -> Intervals {
+    let ids = analysis.timeline.gpus[gpu].processes.keys();
+    Intervals::any_of(ids.map(|process| &analysis.own_work(Place { gpu, process }).copies))
 }
 
-/// Takes from each process's time alone the part in which others' data is lost. Returns the total.
-fn take_doubtful_time_alone(
+/// One walk over the GPU's time alone serves all its processes. The part in which others' data is
+/// lost counts for none of them, and its total is returned.
+pub(super) fn add_time_alone(
     processes: &mut TiSlice<ProcessId, ProcessStatistics>,
     gpu: &Gpu,
     activity: &GpuActivity,
     range: Span,
+    whole: Span,
 ) -> Ns {
-    let mut total = 0;
+    for interval in activity.alone.touching(whole) {
+        let time = activity.alone.get(interval).clipped(whole).duration();
+        processes[activity.owner(interval)].alone += time;
+    }
+
+    let mut all_doubtful = 0;
     for (process, totals) in processes.iter_mut_enumerated() {
         let doubtful = activity.alone_while_others_are_lost(gpu, process, range);
         totals.alone -= doubtful;
-        total += doubtful;
+        all_doubtful += doubtful;
     }
-    total
+    all_doubtful
 }
 
 /// Whether a process with work stands for several that its file does not tell apart.

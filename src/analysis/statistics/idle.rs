@@ -19,6 +19,21 @@ pub struct IdleTime {
 }
 
 impl IdleTime {
+    /// `copying` is how much of the gap `copies` cover.
+    #[inline]
+    fn add_gap(&mut self, gap: Span, copying: Ns, copies: &Intervals) {
+        self.total += gap.duration();
+        self.copies_only += copying;
+
+        let is_divided = copying >= DIVIDING_COPY_TIME
+            || is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration());
+        if !is_divided {
+            self.keep_if_longest(gap);
+        } else if self.is_longest(gap) {
+            copies.for_each_gap(gap, |part| self.keep_if_longest(part));
+        }
+    }
+
     fn is_longest(&self, gap: Span) -> bool {
         gap.duration() > self.longest.map_or(0, Span::duration)
     }
@@ -41,18 +56,50 @@ pub fn idle_time(
 
     for traced_span in traced.clipped(range) {
         occupied.for_each_gap(traced_span, |gap| {
-            let copying = copy_cursor.covered(gap);
-            idle.total += gap.duration();
-            idle.copies_only += copying;
-
-            let is_divided = copying >= DIVIDING_COPY_TIME
-                || is_at_least(copying, DIVIDING_COPY_PERCENT, gap.duration());
-            if !is_divided {
-                idle.keep_if_longest(gap);
-            } else if idle.is_longest(gap) {
-                copies.for_each_gap(gap, |part| idle.keep_if_longest(part));
-            }
+            idle.add_gap(gap, copy_cursor.covered(gap), copies);
         });
     }
     idle
+}
+
+/// The same for one piece of time after another. A gap may go on through many of them.
+#[derive(Default)]
+pub struct IdleInPieces {
+    closed: IdleTime,
+    open_gap: Span,
+    copies_in_open_gap: Intervals,
+}
+
+impl IdleInPieces {
+    pub fn add(
+        &mut self,
+        traced: &Intervals,
+        occupied: &Intervals,
+        copies: &Intervals,
+        piece: Span,
+    ) {
+        for traced_span in traced.clipped(piece) {
+            occupied.for_each_gap(traced_span, |gap| {
+                if gap.start != self.open_gap.end {
+                    self.close_gap();
+                    self.open_gap.start = gap.start;
+                }
+                self.open_gap.end = gap.end;
+
+                for copy in copies.clipped(gap) {
+                    self.copies_in_open_gap.cover(copy);
+                }
+            });
+        }
+    }
+
+    fn close_gap(&mut self) {
+        let copies = std::mem::take(&mut self.copies_in_open_gap);
+        self.closed.add_gap(self.open_gap, copies.total(), &copies);
+    }
+
+    pub fn finish(mut self) -> IdleTime {
+        self.close_gap();
+        self.closed
+    }
 }

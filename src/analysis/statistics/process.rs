@@ -8,7 +8,7 @@ use crate::analysis::activity::DemandStatistics;
 use crate::analysis::indexes::Analysis;
 use crate::analysis::programs::Place;
 use crate::analysis::tally::Tally;
-use crate::harmonize::{GpuId, Process, ProcessId, Timeline};
+use crate::harmonize::{Process, Timeline};
 use crate::model::{EventKind, Intervals, Ns, Span};
 
 #[derive(Debug, Default)]
@@ -45,34 +45,91 @@ pub struct ProcessStatistics {
     pub slowdown: Option<Slowdown>,
 }
 
-/// Leaves `alone` at zero, since that is added up for all of a GPU's processes at once.
-pub fn process_statistics(
-    analysis: &Analysis,
-    gpu_id: GpuId,
-    id: ProcessId,
-    range: Span,
-) -> ProcessStatistics {
-    let timeline = &analysis.timeline;
-    let gpu = &timeline.gpus[gpu_id];
-    let activity = &analysis.activity[gpu_id];
-    let process = &gpu.processes[id];
-    let busy = &activity.processes[id];
-    let own_work = analysis.own_work(Place {
-        gpu: gpu_id,
-        process: id,
-    });
-    let copies = &own_work.copies;
+impl ProcessStatistics {
+    /// Adds the totals of another range. It names every field, so that a new one does not compile
+    /// until it is added here or left out.
+    pub(super) fn add(&mut self, other: Self) {
+        let Self {
+            kernels,
+            graphs,
+            copies,
+            memsets,
+            busy,
+            alone,
+            switched_out,
+            communication,
+            exposed_communication,
+            copying,
+            copy_overlap,
+            lacks_copies,
+            streams,
+            demand,
+            // These cannot be added up.
+            counters: _,
+            waits: _,
+            neighbours: _,
+            slowdown: _,
+        } = other;
 
-    let not_starved = time_not_starved(analysis, gpu_id, id, copies);
-    let (streams, (waits, neighbours)) = rayon::join(
-        || stream_statistics(timeline, process, range),
+        self.kernels.add(kernels);
+        self.graphs.add(graphs);
+        self.copies.add(copies);
+        self.memsets.add(memsets);
+        self.busy += busy;
+        self.alone += alone;
+        self.communication += communication;
+        self.exposed_communication += exposed_communication;
+        self.copying += copying;
+        self.copy_overlap += copy_overlap;
+        self.lacks_copies |= lacks_copies;
+        self.streams.add(streams);
+
+        if let Some(time) = switched_out {
+            *self.switched_out.get_or_insert(0) += time;
+        }
+        if let Some(demand) = demand {
+            self.demand.get_or_insert_default().add(demand);
+        }
+    }
+}
+
+/// Leaves `alone` at zero, since that is added up for all of a GPU's processes at once.
+pub fn process_statistics(analysis: &Analysis, place: Place, range: Span) -> ProcessStatistics {
+    let timeline = &analysis.timeline;
+    let gpu = &timeline.gpus[place.gpu];
+    let activity = &analysis.activity[place.gpu];
+    let id = place.process;
+
+    let not_starved = time_not_starved(analysis, place);
+    let (totals, (waits, neighbours)) = rayon::join(
+        || process_totals(analysis, place, range),
         || {
             let waits = waits(timeline, gpu, activity, id, &not_starved, range);
             (waits, neighbour_costs(timeline, gpu, activity, id, range))
         },
     );
 
-    let has_own_turns = !activity.turns[id].is_empty() && !process.is_untraced_neighbour;
+    ProcessStatistics {
+        counters: counter_statistics(timeline, &gpu.processes[id].counters, range),
+        waits,
+        slowdown: worst_slowdown(&neighbours),
+        neighbours,
+        ..totals
+    }
+}
+
+/// Only the counts and times of its work, which can be added up over several ranges.
+pub fn process_totals(analysis: &Analysis, place: Place, range: Span) -> ProcessStatistics {
+    let timeline = &analysis.timeline;
+    let gpu = &timeline.gpus[place.gpu];
+    let activity = &analysis.activity[place.gpu];
+    let id = place.process;
+    let process = &gpu.processes[id];
+    let busy = &activity.processes[id];
+    let own_work = analysis.own_work(place);
+    let copies = &own_work.copies;
+
+    let has_own_turns = !process.turns.tracks.is_empty() && !process.is_untraced_neighbour;
     let switched_out = if has_own_turns {
         Some(activity.switched_out[id].covered(range))
     } else {
@@ -89,19 +146,15 @@ pub fn process_statistics(
         copying: copies.covered(range),
         copy_overlap: copies.shared_time(busy, range),
         lacks_copies: timeline.source(process.source()).lacks_copies(),
-        counters: counter_statistics(timeline, &process.counters, range),
-        streams,
+        streams: stream_statistics(timeline, process, range),
         demand: activity.demand[id].statistics(range, sm_count, ceiling),
-        waits,
-        slowdown: worst_slowdown(&neighbours),
-        neighbours,
         ..ProcessStatistics::default()
     };
     tally_events(&mut totals, timeline, process, range);
     totals
 }
 
-fn tally_events(
+pub fn tally_events(
     totals: &mut ProcessStatistics,
     timeline: &Timeline,
     process: &Process,
@@ -129,29 +182,15 @@ fn tally_events(
 
 /// A process that copies, or waits for its own work on another GPU, is not waiting for its CPU. Nor
 /// is it known to be where its data is lost.
-fn time_not_starved(
-    analysis: &Analysis,
-    own_gpu: GpuId,
-    own_id: ProcessId,
-    copies: &Intervals,
-) -> Intervals {
-    let gpus = &analysis.timeline.gpus;
-    let process = &gpus[own_gpu].processes[own_id];
+fn time_not_starved(analysis: &Analysis, place: Place) -> Intervals {
+    let process = analysis.process(place);
+    let mut parts = vec![&analysis.own_work(place).copies, &process.lost];
 
-    let mut parts = vec![copies, &process.lost];
-
-    // A journal may have thousands of workers, and none of them is on a GPU.
-    if process.worker.is_some() {
-        return Intervals::any_of(parts);
-    }
-
-    for (gpu_id, gpu) in gpus.iter_enumerated() {
-        for (id, other) in gpu.processes.iter_enumerated() {
-            let is_itself = gpu_id == own_gpu && id == own_id;
-            if other.key == process.key && !is_itself {
-                parts.push(&analysis.activity[gpu_id].processes[id]);
-                parts.push(&other.lost);
-            }
+    let all_places = analysis.program_at(place).map(|program| &program.places);
+    for &other in all_places.into_iter().flatten() {
+        if other != place {
+            parts.push(&analysis.activity[other.gpu].processes[other.process]);
+            parts.push(&analysis.process(other).lost);
         }
     }
     Intervals::any_of(parts)

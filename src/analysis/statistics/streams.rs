@@ -19,6 +19,22 @@ pub struct StreamStatistics {
     pub is_unknown: bool,
 }
 
+impl StreamStatistics {
+    /// Adds the times of the same streams in another range. Their pairs are left out.
+    pub(super) fn add(&mut self, other: Self) {
+        self.overlap += other.overlap;
+        self.is_unknown |= other.is_unknown;
+
+        if self.streams.is_empty() {
+            self.streams = other.streams;
+            return;
+        }
+        for (total, more) in self.streams.iter_mut().zip(other.streams) {
+            total.busy += more.busy;
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct StreamTotal {
     pub track: TrackRef,

@@ -50,6 +50,9 @@ pub(super) fn anonymous_source(
         tracks,
         mps_records: source.mps_records,
 
+        // Only a picture is made anonymous from a part, and it reads no other.
+        part: source.part,
+
         // These hold only numbers.
         bounds: source.bounds,
         coverage: source.coverage,

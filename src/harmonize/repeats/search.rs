@@ -141,7 +141,10 @@ fn is_same_form(first: &Source, second: &Source) -> bool {
 fn most_dispensable_first(sources: &Sources) -> Vec<(SourceId, SampledTrace<'_>)> {
     let mut traces = Vec::new();
     for (&id, source) in sources {
-        if let Some(trace) = SampledTrace::of(source) {
+        // A part may be found in another source where the next part is not.
+        if source.part.is_none()
+            && let Some(trace) = SampledTrace::of(source)
+        {
             traces.push((id, trace));
         }
     }

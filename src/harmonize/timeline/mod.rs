@@ -29,8 +29,8 @@ pub use worker::{TaskCounts, Worker, WorkerTask};
 use super::ids::{GpuId, RunId, ServerId};
 use super::mps::server::{Server, WaitingClient};
 use crate::model::{
-    Counter, CounterRef, EventRef, Note, Ns, ProcessKey, Source, SourceId, Span, StreamRef, Track,
-    TrackRef,
+    Counter, CounterRef, EventRef, Note, Ns, OverviewSteps, ProcessKey, Source, SourceId, Span,
+    StreamRef, Track, TrackRef,
 };
 
 pub struct Timeline {
@@ -48,6 +48,10 @@ pub struct Timeline {
     /// The names of the runs of a comparison. Each has its own GPUs, so no figure spans two.
     pub runs: TiVec<RunId, String>,
     pub stream_names: BTreeMap<StreamRef, String>,
+    /// The time of which the large sources have something in memory. Absent where that is all.
+    pub span_in_memory: Option<Span>,
+    /// Present if any events and samples are placeholders. Then nothing may be said of single ones.
+    pub overview_steps: Option<OverviewSteps>,
 }
 
 impl Timeline {

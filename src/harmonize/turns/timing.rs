@@ -50,6 +50,12 @@ pub fn give_by_timing(
             continue;
         }
 
+        // A part of a large source may have too few kernels to overrule what is known.
+        let is_part = sources[&process.source()].source.part.is_some();
+        if is_part && process.original.is_none() && !process.turns.tracks.is_empty() {
+            continue;
+        }
+
         // Having turns is not enough: those that an MPS client has while it starts do not say in
         // whose turns its kernels run.
         let kernels = ProcessKernels::of(process, sources);

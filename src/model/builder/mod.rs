@@ -252,20 +252,21 @@ impl SourceBuilder {
     /// The source so far. Tracks and counters keep their ids from one snapshot to the next, so
     /// some may be empty.
     pub fn snapshot(&self) -> Option<Source> {
-        self.clone().into_indexed_source()
+        self.clone().finish_with_empty_lanes()
     }
 
     /// Gives nothing where no record had a time.
     pub fn finish(mut self) -> Option<Source> {
         self.drop_events_at_false_zero();
 
-        let mut source = self.into_indexed_source()?;
+        let mut source = self.finish_with_empty_lanes()?;
         source.tracks.retain(|track| !track.is_empty());
         source.counters.retain(|counter| !counter.values.is_empty());
         Some(source)
     }
 
-    fn into_indexed_source(self) -> Option<Source> {
+    /// Every track and counter stays, under the id that it was given.
+    pub fn finish_with_empty_lanes(self) -> Option<Source> {
         let mut source = self.source;
 
         let events: Vec<PendingEvents> = self.events.into_values().collect();

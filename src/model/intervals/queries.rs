@@ -74,11 +74,19 @@ impl Intervals {
         covered_before(range.end) - covered_before(range.start)
     }
 
+    /// The positions of the intervals that start in `range`.
+    pub fn starting_in(&self, range: Span) -> Range<usize> {
+        let first = self.count_before(range.start);
+        first..self.count_before(range.end).max(first)
+    }
+
     /// The positions of the intervals in flight at some time in `range`. An empty interval counts
     /// where it starts.
     pub fn touching(&self, range: Span) -> Range<usize> {
-        let first_inside = self.count_before(range.start);
-        let end = self.count_before(range.end).max(first_inside);
+        let Range {
+            start: first_inside,
+            end,
+        } = self.starting_in(range);
 
         let earlier_reaches_in = first_inside > 0 && self.get(first_inside - 1).end > range.start;
         let first = first_inside - usize::from(earlier_reaches_in);

@@ -21,12 +21,32 @@ pub fn draw_losses(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) 
         draw_unknown(canvas, span, plot, loss_label(owner, lane, span));
     }
 
-    let label = match lane.key {
-        LaneKey::Sharing(_) => Some("not exported"),
-        _ => None,
+    let is_labelled = matches!(lane.key, LaneKey::Sharing(_));
+    let in_memory = scene.timeline().within_memory(view);
+    let exported = owner.exported_range().clipped(view);
+
+    for (known, around, label) in [
+        (in_memory, view, "reading…"),
+        (exported, in_memory, "not exported"),
+    ] {
+        let label = is_labelled.then_some(label);
+        let known = Intervals::covering([known]);
+        known.for_each_gap(around, |span| draw_unknown(canvas, span, plot, label));
+    }
+}
+
+/// Whether the lane is drawn from the overlap between sources, which an overview does not have.
+pub fn needs_detail(owner: LaneOwner, lane: &Lane) -> bool {
+    let is_of_kernels = match lane.content {
+        Content::Plot(kind) => kind.is_of_kernels,
+        _ => lane.shows_merged_activity(owner.analysis),
     };
-    let exported = Intervals::covering([owner.exported_range().clipped(view)]);
-    exported.for_each_gap(view, |span| draw_unknown(canvas, span, plot, label));
+    is_of_kernels && !owner.is_process() && owner.timeline().hides_overlap_on(owner.gpu())
+}
+
+pub fn draw_need_for_detail(canvas: &mut Canvas, plot: Rect) {
+    let label = "not in the overview: zoom in";
+    draw_unknown(canvas, canvas.axis.span(), plot, Some(label));
 }
 
 fn draw_unknown(canvas: &mut Canvas, span: Span, plot: Rect, label: Option<&str>) {

@@ -34,6 +34,11 @@ pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect)
         return;
     }
 
+    if losses::needs_detail(owner, lane) {
+        losses::draw_need_for_detail(canvas, plot);
+        return;
+    }
+
     membership::draw_membership(canvas, owner, lane, plot);
     if lane.content == Content::Process {
         presence::draw_presence(canvas, owner, plot);
@@ -70,6 +75,10 @@ pub fn scale_label(scene: &Scene, lane: &Lane) -> Option<ScaleLabel> {
 
 /// A lane's value in one pixel column.
 pub fn reading(scene: &Scene, lane: &Lane, column: Span) -> Option<String> {
+    if losses::needs_detail(scene.owner_of(lane), lane) {
+        return None;
+    }
+
     match lane.content {
         Content::Plot(kind) => (kind.reading)(scene.owner_of(lane), column),
         Content::Counter(id) | Content::Counters(Some(id)) => {

@@ -2,6 +2,7 @@
 
 use crate::analysis::{Analysis, Verdict};
 use crate::harmonize::Timeline;
+use crate::text::from_to;
 
 /// More would crowd out the picture. Each GPU's heading has its verdict in a badge anyway.
 const MOST_VERDICTS: usize = 8;
@@ -22,6 +23,10 @@ pub fn statements(analysis: &Analysis) -> Vec<String> {
         statements.push(SEPARATE_RUNS.to_owned());
     }
 
+    if let Some(steps) = timeline.overview_steps {
+        statements.push(steps.caveat());
+    }
+
     statements.extend(verdicts_of_shared_gpus(analysis));
 
     let clusters = timeline.clusters.len();
@@ -35,12 +40,18 @@ pub fn statements(analysis: &Analysis) -> Vec<String> {
 }
 
 fn verdicts_of_shared_gpus(analysis: &Analysis) -> Vec<String> {
+    let timeline = &analysis.timeline;
+    let scope = match timeline.span_in_memory {
+        Some(span) => from_to(span.closed_at(timeline.bounds)),
+        None => "whole trace".into(),
+    };
+
     let mut verdicts = Vec::new();
-    for (gpu, sharing) in analysis.timeline.gpus.iter().zip(&analysis.sharing) {
+    for (gpu, sharing) in timeline.gpus.iter().zip(&analysis.sharing) {
         let is_shared = !matches!(sharing.verdict, Verdict::None | Verdict::Single);
         if is_shared && verdicts.len() < MOST_VERDICTS {
             verdicts.push(format!(
-                "{}, whole trace: {} {}",
+                "{}, {scope}: {} {}",
                 gpu.title, sharing.headline, sharing.reason
             ));
         }

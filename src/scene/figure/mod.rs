@@ -33,6 +33,12 @@ pub struct FigureOptions {
     pub scroll: f32,
 }
 
+impl FigureOptions {
+    pub fn pixel_width(&self) -> usize {
+        (self.width * self.pixels_per_point) as usize
+    }
+}
+
 pub struct Figure {
     pub list: DrawList,
     pub width: f32,
@@ -55,6 +61,7 @@ impl Figure {
 
         let scene = Scene {
             analysis,
+            whole: None,
             lanes: &lanes,
             settings: &options.settings,
             theme: options.theme,

@@ -8,6 +8,7 @@ use crate::import::{BrowserLimit, FileColumns, Opened, Opener, Progress};
 use crate::lesson::{CarriedTrace, Gathered, gather, lesson_among};
 use crate::model::Source;
 use crate::platform::{IS_BROWSER, Job};
+use crate::store::PartLimits;
 use crate::store::web_page::MOST_RECORDS;
 
 #[derive(Serialize, Deserialize)]
@@ -17,6 +18,7 @@ pub struct LoadJob {
     pub carried: Option<CarriedTrace>,
     pub columns: Vec<FileColumns>,
     pub nsys: Option<PathBuf>,
+    pub part_limits: Option<PartLimits>,
     /// How many events and samples stay open beside the new ones.
     pub kept_record_count: usize,
     #[serde(skip)]
@@ -38,6 +40,7 @@ impl Job for LoadJob {
     fn run(self) -> Loaded {
         let mut opener = Opener::with_nsys(self.nsys.clone()).with_columns(&self.columns);
         opener.progress = self.progress.clone();
+        opener.part_limits = self.part_limits;
 
         if let Some(trace) = &self.carried {
             return self.within_limit(trace.open(&opener));

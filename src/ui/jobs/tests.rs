@@ -25,6 +25,7 @@ fn through_bytes<J: Job>(job: &J) -> J::Output {
 
 fn load_job(paths: &[&Path]) -> LoadJob {
     LoadJob {
+        part_limits: None,
         paths: paths.iter().map(PathBuf::from).collect(),
         carried: None,
         columns: Vec::new(),

@@ -50,6 +50,7 @@ pub fn status_bar_ui(
 
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 simulation_mark_ui(ui, &trace.analysis.timeline);
+                overview_mark_ui(ui, &trace.analysis.timeline);
                 color_legend_ui(ui, trace, actions);
                 keys_ui(ui, is_presenting);
             });
@@ -92,6 +93,13 @@ fn simulation_mark_ui(ui: &mut Ui, timeline: &Timeline) {
     }
 }
 
+fn overview_mark_ui(ui: &mut Ui, timeline: &Timeline) {
+    if let Some(steps) = timeline.overview_steps {
+        let mark = strong("Overview", text_size::NOTE).color(ui.visuals().warn_fg_color);
+        ui.label(mark).on_hover_text(steps.caveat());
+    }
+}
+
 fn keys_ui(ui: &mut Ui, is_presenting: bool) {
     let keys = if is_presenting {
         PRESENTING_KEYS
@@ -114,9 +122,26 @@ fn keys_ui(ui: &mut Ui, is_presenting: bool) {
 fn range_text(analysis: &Analysis, selected: Span) -> String {
     let mut text = format!("{} selected", exact_duration(selected.duration()));
 
-    let range = analysis.timeline.within_extract(selected);
+    let timeline = &analysis.timeline;
+    let range = timeline.within_extract(selected);
     if range != selected {
-        text += &format!(", {} of it exported", duration(range.duration()));
+        let is_in_memory = timeline.within_memory(selected) == selected;
+        let state = if is_in_memory {
+            "exported"
+        } else {
+            "in memory"
+        };
+        text += &format!(", {} of it {state}", duration(range.duration()));
+    }
+    if timeline
+        .gpus
+        .iter()
+        .any(|gpu| timeline.hides_overlap_on(gpu))
+    {
+        return text;
+    }
+    if timeline.is_overview() {
+        text += ", roughly, by the overview";
     }
 
     let activities = analysis.activity.iter();

@@ -224,7 +224,7 @@ impl Derived {
             order: inputs.tabs.event_sort.by,
             gpu_only: inputs.tabs.lists_gpu_events_only,
         };
-        let span = inputs.selection.range_or_all();
+        let span = inputs.selection.range_or_all(&inputs.analysis.timeline);
         self.events
             .follow(background, "Listing events", key, |key| {
                 let analysis = inputs.analysis.clone();

@@ -55,7 +55,7 @@ impl DerivedInputs<'_> {
         compute: Compute,
     ) -> impl FnOnce() -> Computed<T> + use<T, Compute> {
         let analysis = self.analysis.clone();
-        let span = self.selection.range_or_all();
+        let span = self.selection.range_or_all(&analysis.timeline);
 
         move || Computed {
             value: compute(&analysis, span),

@@ -17,7 +17,9 @@ use super::declaring;
 use crate::analysis::Analysis;
 use crate::harmonize::{Sources, Timeline};
 use crate::import::{Opened, TableColumns};
-use crate::model::{Declarations, LaneSettings, Note, SavedView, Source, SourceId, Span};
+use crate::model::{
+    Declarations, LaneSettings, Note, SavedView, Source, SourceId, Span, WarningKind,
+};
 use crate::store::EXTENSION;
 use crate::text::counted;
 use crate::ui::action::Declaration;
@@ -45,6 +47,8 @@ pub struct Document {
     live_view: Option<SourceId>,
 
     revision: Revision,
+    /// The last revision that did more than put other parts of large files in memory.
+    arrangement: Revision,
     analysing: Computation<Revision, Analysed>,
     shown: Option<Analysed>,
     shown_revision: Revision,
@@ -77,6 +81,14 @@ pub struct Refit {
 impl Document {
     pub fn sources(&self) -> &Sources {
         self.workspace.sources()
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn arrangement(&self) -> Revision {
+        self.arrangement
     }
 
     pub fn declarations(&self) -> &Declarations {
@@ -226,6 +238,25 @@ impl Document {
         self.revise();
     }
 
+    /// Puts the file of a running recording in the place of the latest part, until the next snapshot.
+    pub fn put_recording_so_far(&mut self, id: SourceId, mut source: Source) {
+        // The file lacks its end only because that is still to come.
+        source.warnings.remove(WarningKind::Truncated);
+        self.put_live_view(id, source);
+    }
+
+    /// Puts other parts of the large sources in memory.
+    pub fn put_parts(&mut self, parts: Sources) {
+        for (id, mut source) in parts {
+            if self.live_view == Some(id) {
+                let warnings = &mut Arc::make_mut(&mut source).warnings;
+                warnings.remove(WarningKind::Truncated);
+            }
+            self.workspace.put(id, source);
+        }
+        self.revision.0 += 1;
+    }
+
     /// Puts the whole file of a finished recording in the place of its live view.
     pub fn complete_recording(&mut self, id: SourceId, whole: Source) {
         self.workspace.put(id, Arc::new(whole));
@@ -300,6 +331,7 @@ impl Document {
 
     fn revise(&mut self) {
         self.revision.0 += 1;
+        self.arrangement = self.revision;
     }
 
     /// Keeps an analysis of the latest revision under way, and puts a finished one on show.

@@ -37,6 +37,8 @@ pub struct LiveRecording {
     pub replaces: bool,
     /// Whether the view keeps to the newest data.
     pub is_following: bool,
+    /// Whether the paused view has gone back so far that it needs the file.
+    pub is_read_from_file: bool,
     /// Whether its file is to be deleted once it is closed.
     pub is_unwanted: bool,
 
@@ -107,6 +109,7 @@ impl LiveRecording {
             source,
             replaces: true,
             is_following: true,
+            is_read_from_file: false,
             is_unwanted: false,
             is_stopping: false,
             command_asked_to_end_at: None,

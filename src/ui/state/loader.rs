@@ -7,9 +7,10 @@ use crate::harmonize::Sources;
 use crate::import::Progress;
 use crate::lesson::CarriedTrace;
 use crate::model::SourceId;
+use crate::store::PartLimits;
 use crate::ui::background::{Background, Task};
 use crate::ui::jobs::{LoadJob, Loaded};
-use crate::workspace::Options;
+use crate::workspace::{Options, USUAL_COLUMNS};
 
 pub struct LoadRequest {
     pub paths: Vec<PathBuf>,
@@ -28,6 +29,8 @@ pub enum LoadPurpose {
     Lesson,
     /// The table that the options name takes the place of an earlier reading of it.
     AssignedTable,
+    /// The file of a running recording takes the place of its paused live view.
+    RecordingSoFar(SourceId),
     /// The whole file of a recording that has ended takes the place of its live view.
     CompleteRecording {
         source: SourceId,
@@ -130,6 +133,15 @@ impl Loader {
     }
 }
 
+/// A lesson may point at any event, so its traces are read whole.
+fn part_limits(request: &LoadRequest) -> Option<PartLimits> {
+    let limits = PartLimits {
+        first_steps: USUAL_COLUMNS,
+        ..request.options.usual_limits()
+    };
+    (request.purpose != LoadPurpose::Lesson).then_some(limits)
+}
+
 fn start(
     background: &Background,
     request: LoadRequest,
@@ -147,6 +159,7 @@ fn start(
         carried: request.carried.clone(),
         columns: request.options.columns.clone(),
         nsys: request.options.nsys.as_ref().or(nsys).cloned(),
+        part_limits: part_limits(&request),
         kept_record_count,
         progress: progress.clone(),
     };

@@ -22,6 +22,7 @@ mod loader;
 mod navigation;
 mod notices;
 mod now_table;
+mod parts;
 mod playground;
 mod program_tables;
 mod query_console;

@@ -30,8 +30,8 @@ impl Selection {
     }
 
     /// The time that the figures of the tabs are about.
-    pub fn range_or_all(&self) -> Span {
-        self.range.unwrap_or(Span::ALL)
+    pub fn range_or_all(&self, timeline: &Timeline) -> Span {
+        timeline.within_memory(self.range.unwrap_or(Span::ALL))
     }
 
     /// An empty range counts as none.

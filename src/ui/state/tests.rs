@@ -11,14 +11,14 @@ use crate::analysis::{Analysis, Present, SamplingPace};
 use crate::harmonize::Sources;
 use crate::import::Opener;
 use crate::model::{
-    Arrangement, CounterId, CounterInfo, CounterKind, Declarations, Detail, EventKind, Evidence,
-    GpuInfo, LaneSettings, NO_ARGUMENTS, Ns, ProcessInfo, RECORDING_FORMAT, RangeKind, SECOND,
-    SeenClient, SeenMembership, SeenProcess, SeenServer, SeenServerId, Source, SourceGpuId,
-    SourceId, SourceProcessId, Span, TrackKey, TrackKind,
+    CounterId, CounterInfo, CounterKind, Declarations, Detail, EventKind, Evidence, GpuInfo,
+    LaneSettings, NO_ARGUMENTS, Ns, ProcessInfo, RECORDING_FORMAT, RangeKind, SECOND, SeenClient,
+    SeenMembership, SeenProcess, SeenServer, SeenServerId, Source, SourceGpuId, SourceId,
+    SourceProcessId, Span, TrackKey, TrackKind,
 };
 use crate::record::RecordingPlan;
 use crate::scene::{Content, Lanes, server_text};
-use crate::store::{Chunk, Draft, StoredEvent, StoredType, save};
+use crate::store::{Chunk, Draft, StoredEvent, StoredType, ToSave, save};
 
 const GPU: SourceGpuId = SourceGpuId::FIRST;
 
@@ -199,14 +199,7 @@ fn a_view_that_is_kept_speaks_only_for_the_time_that_it_holds() {
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("kept.gpulanes");
-    save(
-        &path,
-        crate::files::IfExists::Fail,
-        &[(SourceId(0), &source)],
-        &[],
-        Arrangement::default(),
-    )
-    .unwrap();
+    save(&path, crate::files::IfExists::Fail, ToSave::only(&source)).unwrap();
 
     let reopened = Opener::with_nsys(None).open(&[path]).sources.remove(0);
     assert!(reopened.warnings.is_empty());

@@ -15,6 +15,7 @@ use super::links::Links;
 use super::live_recording::{LiveRecording, ShownPresent};
 use super::loader::Loader;
 use super::notices::Notices;
+use super::parts::Parts;
 use super::playground::{Playground, ShownSimulation};
 use super::query_console::QueryConsole;
 use super::selection::Selection;
@@ -33,6 +34,7 @@ pub struct WindowState {
 
     // What is open.
     pub document: Document,
+    pub parts: Parts,
     pub recording: Option<LiveRecording>,
     pub left_commands: Vec<LeftCommand>,
     pub sweeps: Sweeps,
@@ -73,6 +75,7 @@ impl WindowState {
             background: Background::new(ctx),
             settings,
             document: Document::default(),
+            parts: Parts::default(),
             recording: None,
             left_commands: Vec::new(),
             sweeps: Sweeps::default(),
@@ -143,6 +146,7 @@ impl WindowState {
     pub fn is_working(&self) -> bool {
         self.loader.is_busy()
             || self.document.is_analysing()
+            || self.parts.is_reading()
             || self.derived.is_running()
             || self.console.is_running()
             || self.doctor.is_checking()

@@ -15,6 +15,7 @@ use super::action::{Action, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
 use super::state::{ActiveLesson, EventDetails, Playground, ShownTrace};
 use super::style::theme;
+use crate::analysis::Analysis;
 use crate::model::Span;
 use crate::scene::{LessonPointer, Marks, Overview, Rect, Regions, Scene};
 use crate::text::exact_duration;
@@ -26,6 +27,8 @@ const SCROLL_BAR_WIDTH: f32 = 9.0;
 #[derive(Clone, Copy)]
 pub struct TimelineParts<'a> {
     pub trace: ShownTrace<'a>,
+    /// An overview of all the time, where a file is too large for memory.
+    pub whole: Option<&'a Analysis>,
     pub playground: &'a Playground,
     pub lesson: Option<&'a ActiveLesson>,
     /// Whether held keys move the view. They do not while a dialog is open.
@@ -42,6 +45,7 @@ pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>)
 
     let mut scene = Scene {
         analysis: trace.analysis,
+        whole: parts.whole,
         lanes: view.lanes(),
         settings: trace.lane_settings(),
         theme: theme(ui.ctx()),

@@ -75,9 +75,11 @@ impl WindowState {
             QueryAction::Edit(text) => self.console.text = text,
             QueryAction::Cancel => self.console.cancel(),
             QueryAction::Run => {
-                if let Some(analysed) = self.document.analysed() {
-                    self.console
-                        .run(&self.background, analysed, self.selection.range_or_all());
+                if let Some(analysed) = self.document.analysed()
+                    && !analysed.analysis.timeline.is_overview()
+                {
+                    let range = self.selection.range_or_all(&analysed.analysis.timeline);
+                    self.console.run(&self.background, analysed, range);
                 }
             }
         }

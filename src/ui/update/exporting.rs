@@ -9,6 +9,7 @@ use egui::{ColorImage, Context};
 use super::tab_text::TabContents;
 use crate::analysis::Analysis;
 use crate::export::{self, Export, ExportFormat, FileExport, FileKind, LessonExport};
+use crate::import::Progress;
 use crate::lesson::Gathered;
 use crate::model::{SavedView, Viewport};
 use crate::platform;
@@ -161,6 +162,7 @@ impl WindowState {
             format,
             range,
             anonymizes: plan.anonymizes,
+            progress: Progress::default(),
         })
     }
 
@@ -186,11 +188,17 @@ impl WindowState {
     }
 
     fn copy_table(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
+        if analysis.timeline.is_overview() && self.tabs.open.needs_events() {
+            let text = "Not done: an overview has no tables. Zoom in first.";
+            self.notices.outcome = Some(OutcomeNotice::failure(text.into()));
+            return;
+        }
+
         let simulation = self.shown_simulation();
         let contents = TabContents {
             tabs: self.tabs.clone(),
+            span: self.selection.range_or_all(&analysis.timeline),
             analysis,
-            span: self.selection.range_or_all(),
             query: self.selection.query().to_owned(),
             launcher: self.selection.launcher,
             query_answer: self.console.answer().cloned(),

@@ -21,6 +21,7 @@ mod opening;
 mod recording;
 mod refresh;
 mod saving;
+mod scrolling_back;
 mod selecting;
 mod sm_map;
 mod sweeping;

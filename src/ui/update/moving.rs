@@ -67,15 +67,21 @@ impl WindowState {
 
     /// The time that the view has to stay near.
     fn reachable_time(&self, timeline: &Timeline) -> Span {
-        let bounds = timeline.bounds;
+        let mut bounds = timeline.bounds;
+        let Some(recording) = &self.recording else {
+            return bounds;
+        };
 
-        match &self.recording {
-            Some(recording) if recording.is_following => {
-                let end = bounds.start + SHORTEST_LIVE_TIMELINE;
-                bounds.hull(Span::new(bounds.start, end))
-            }
-            _ => bounds,
+        // What the live view has forgotten is in the file.
+        if recording.path.is_some()
+            && let Some(placed) = timeline.sources.get(&recording.source)
+        {
+            bounds.start = bounds.start.min(placed.start());
         }
+        if recording.is_following {
+            bounds.end = bounds.end.max(bounds.start + SHORTEST_LIVE_TIMELINE);
+        }
+        bounds
     }
 }
 

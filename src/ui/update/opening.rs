@@ -111,6 +111,7 @@ impl WindowState {
                 }
             }
             LoadPurpose::AssignedTable => self.receive_assigned_table(&request, opened),
+            LoadPurpose::RecordingSoFar(source) => self.show_recording_so_far(source, opened),
             LoadPurpose::CompleteRecording {
                 source,
                 refits_view,

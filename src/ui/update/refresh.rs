@@ -2,7 +2,7 @@
 
 use egui::Context;
 
-use crate::ui::state::{DerivedInputs, WindowState};
+use crate::ui::state::{Derived, DerivedInputs, WindowState};
 use crate::ui::tab::Tab;
 
 /// In a window of fewer points than this, the lanes are compact.
@@ -28,6 +28,7 @@ impl WindowState {
         self.playground.follow(&self.background, &mut self.document);
         self.play_sm_map(ctx);
 
+        self.parts.receive(&mut self.document);
         if let Some(new) = self.document.poll_analysis(&self.background) {
             self.show_new_analysis(ctx, new);
         }
@@ -41,6 +42,9 @@ impl WindowState {
         self.leave_now_tab_after_recording();
         self.withdraw_offer_to_keep();
         self.follow_live_edge(ctx);
+        self.read_recording_if_scrolled_back();
+        let view = self.view.viewport().span();
+        self.parts.follow(&self.background, &self.document, view);
 
         self.follow_figures();
         self.take_waiting_match_step(ctx);
@@ -75,6 +79,12 @@ impl WindowState {
         let Some(analysis) = self.document.shared_analysis() else {
             return;
         };
+
+        // Figures of placeholders would be false.
+        if analysis.timeline.is_overview() {
+            self.derived = Derived::default();
+            return;
+        }
 
         let inputs = DerivedInputs {
             analysis,

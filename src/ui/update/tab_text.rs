@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use crate::analysis::{
-    Analysis, EventScope, OperationKind, compare, list_events, operation_rows, outcomes,
+    Analysis, EventScope, OperationKind, Results, compare, list_events, operation_rows, outcomes,
     own_neighbour_costs, statistics, step_tables,
 };
 use crate::export::{self, rows_tab_separated, tab_separated};
@@ -57,7 +57,8 @@ impl TabContents {
             }
             Tab::Now if let Some(table) = &self.now_table => Ok(table.clone()),
             Tab::Now | Tab::Sharing | Tab::Sources | Tab::Playground => {
-                Ok(export::summary_text(&self.analysis, self.span))
+                let results = Results::new(&self.analysis, self.span);
+                Ok(export::summary_text(&self.analysis, &results))
             }
         }
     }

@@ -21,6 +21,10 @@ impl Display for Headline {
             Self::NoKernelInRange => write!(f, "No kernel ran in this range."),
 
             Self::ProcessesNotToldApart => write!(f, "The file does not tell its processes apart."),
+            Self::OverlapNotInOverview => write!(
+                f,
+                "An overview does not have the overlap between sources. A shorter range shows it."
+            ),
             Self::NoOverlapAsPlaced => {
                 write!(f, "The kernels do not overlap as the files are placed.")
             }

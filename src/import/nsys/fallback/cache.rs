@@ -16,8 +16,8 @@ use crate::import::error::Cause;
 use crate::import::input::Input;
 use crate::import::progress::Progress;
 use crate::import::saved;
-use crate::model::{Arrangement, Source, SourceId};
-use crate::store::{self, Contents, EXTENSION};
+use crate::model::Source;
+use crate::store::{self, Contents, EXTENSION, ToSave};
 
 const MOST_CACHE_BYTES: u64 = 8 << 30;
 
@@ -49,14 +49,7 @@ pub fn keep(key: &str, source: &Source) {
     }
 
     let path = folder.join(file_name(key));
-    let sources = [(SourceId(0), source)];
-    if let Err(error) = store::save(
-        &path,
-        IfExists::Replace,
-        &sources,
-        &[],
-        Arrangement::default(),
-    ) {
+    if let Err(error) = store::save(&path, IfExists::Replace, ToSave::only(source)) {
         log::warn!("Could not cache a report: {error}");
     }
 

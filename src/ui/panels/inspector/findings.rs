@@ -7,6 +7,7 @@ use crate::analysis::{Finding, LIVE_FINDINGS_LENGTH};
 use crate::harmonize::Timeline;
 use crate::model::{LaneKey, LaneSettings, ProcessKey, SECOND};
 use crate::scene::{Color, Theme};
+use crate::text::from_to;
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
 use crate::ui::state::{Computed, RangeFigures};
@@ -34,7 +35,10 @@ pub fn findings_ui(
         None if timeline.live_edge().is_some() => {
             format!("Findings of the last {} s", LIVE_FINDINGS_LENGTH / SECOND)
         }
-        None => "Findings".to_owned(),
+        None => match timeline.part_in_detail() {
+            Some(part) => format!("Findings of {}", from_to(part)),
+            None => "Findings".to_owned(),
+        },
     };
     ui.label(strong(&heading, text_size::SECTION));
 

@@ -78,7 +78,8 @@ fn sections_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
     }
 
     // In a lesson, or while the SM map plays, the instant only sets the time of that map.
-    let lists_instant = lesson.is_none() && !parts.playground.is_playing;
+    let lists_instant =
+        lesson.is_none() && !parts.playground.is_playing && !trace.analysis.timeline.is_overview();
     if let Some(event) = trace.selection.event {
         event_ui(ui, trace, event, actions);
     } else if lists_instant && let Some(time) = trace.selection.instant {

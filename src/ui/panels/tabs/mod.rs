@@ -8,6 +8,7 @@ mod neighbours;
 mod notes;
 mod now;
 mod operations;
+mod overview;
 mod playground;
 mod ranges;
 mod ranks;
@@ -56,6 +57,13 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     ui.take_available_space();
     ui.horizontal(|ui| strip::strip_ui(ui, trace, tabs, has_playground, actions));
     ui.add_space(4.0);
+
+    if let Some(steps) = trace.analysis.timeline.overview_steps
+        && tabs.open.needs_events()
+    {
+        overview::overview_ui(ui, trace, steps, actions);
+        return;
+    }
 
     match tabs.open {
         Tab::Now => now::now_ui(ui, trace, present, tabs.process_sort, actions),

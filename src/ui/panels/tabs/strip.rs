@@ -2,8 +2,9 @@
 
 use egui::{Button, Sense, TextWrapMode, Ui, vec2};
 
+use crate::harmonize::Timeline;
 use crate::model::Span;
-use crate::text::{duration, exact_duration};
+use crate::text::{duration, exact_duration, from_to};
 use crate::ui::action::{Action, ExportAction, SelectAction, TableAction};
 use crate::ui::state::{ShownTrace, Tabs};
 use crate::ui::style::{color, theme};
@@ -116,11 +117,8 @@ fn extras_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Acti
         actions.push(Action::Export(ExportAction::CopyTable));
     }
 
-    let follows_selection = !matches!(
-        tabs.open,
-        Tab::Now | Tab::Sources | Tab::Notes | Tab::Playground
-    );
-    if follows_selection && ui.available_width() > ROOM_FOR_SCOPE {
+    let has_figures = tabs.open.needs_events() && !trace.analysis.timeline.is_overview();
+    if has_figures && ui.available_width() > ROOM_FOR_SCOPE {
         scope_ui(ui, trace, tabs, actions);
     }
 }
@@ -134,7 +132,10 @@ fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Actio
     if lists_launches {
         ui.label(weak("Launched in a range"));
     } else if let Some(range) = trace.selection.range() {
-        selected_range_ui(ui, range, actions);
+        selected_range_ui(ui, &trace.analysis.timeline, range, actions);
+    } else if let Some(part) = trace.analysis.timeline.part_in_detail() {
+        ui.label(weak(&format!("Only {}", from_to(part))))
+            .on_hover_text("The file is large, so only the part around the view is in memory.");
     } else if trace.analysis.timeline.is_partial() {
         ui.label(weak("Latest part"));
     } else {
@@ -154,7 +155,7 @@ fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Actio
     }
 }
 
-fn selected_range_ui(ui: &mut Ui, range: Span, actions: &mut Vec<Action>) {
+fn selected_range_ui(ui: &mut Ui, timeline: &Timeline, range: Span, actions: &mut Vec<Action>) {
     if ui.link("Clear").clicked() {
         actions.push(Action::Select(SelectAction::Range(None)));
     }
@@ -162,6 +163,13 @@ fn selected_range_ui(ui: &mut Ui, range: Span, actions: &mut Vec<Action>) {
     let start = exact_duration(range.start);
     let end = exact_duration(range.end);
     let length = exact_duration(range.duration());
-    ui.label(weak(&format!("Selection, {}", duration(range.duration()))))
+
+    let in_memory = timeline.within_memory(range);
+    let text = if in_memory == range {
+        format!("Selection, {}", duration(range.duration()))
+    } else {
+        format!("Only {} of the selection", duration(in_memory.duration()))
+    };
+    ui.label(weak(&text))
         .on_hover_text(format!("{start} to {end}, {length}"));
 }

@@ -37,12 +37,19 @@ pub fn search_ui(ui: &mut Ui, trace: ShownTrace, bar_width: f32, actions: &mut V
     }
 
     match_buttons_ui(ui, actions);
+    if trace.analysis.timeline.is_overview() {
+        ui.label(weak("Zoom in to search"));
+    }
 
     // With only reports open, the search narrows their table, and there are no events to count.
     if let Some(matches) = trace.derived.matches_of(query)
         && !trace.analysis.timeline.has_only_ncu_reports()
     {
-        ui.label(weak(&matches_text(trace, matches)));
+        let mut text = matches_text(trace, matches);
+        if trace.analysis.timeline.span_in_memory.is_some() {
+            text += " near the view";
+        }
+        ui.label(weak(&text));
     }
 }
 

@@ -61,6 +61,7 @@ fn gpu_lines(analysis: &Analysis, gpu: GpuId) -> Vec<String> {
         lines.push(format!("UUID {uuid}"));
     }
     lines.push(analysis.sharing[gpu].headline.to_string());
+    lines.extend(analysis.timeline.part_caveat());
     lines
 }
 

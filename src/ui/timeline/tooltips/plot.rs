@@ -51,6 +51,11 @@ fn lines_at(scene: &Scene, cursor: Point) -> Vec<String> {
     }
 
     match lane.key {
+        LaneKey::Sharing(_) if scene.analysis.timeline.is_overview() => {
+            let mut lines = sharing_lines(scene, lane.gpu, column);
+            lines.push("From the overview, and approximate. Zoom in for kernels.".into());
+            lines
+        }
         LaneKey::Sharing(_) => {
             let mut lines = sharing_lines(scene, lane.gpu, column);
             lines.extend(in_flight_lines(scene.analysis, lane.gpu, scene.time_at(x)));

@@ -15,6 +15,10 @@ const LONGEST_KERNEL_NAME: usize = 40;
 
 /// `column` is the time that the pixel under the pointer stands for.
 pub fn sharing_lines(scene: &Scene, gpu: GpuId, column: Span) -> Vec<String> {
+    let timeline = &scene.analysis.timeline;
+    if timeline.hides_overlap_on(scene.gpu(gpu)) || !timeline.within_memory(column).meets(column) {
+        return Vec::new();
+    }
     if !scene.exported_range(gpu).meets(column) {
         return vec!["Outside the exported range".into()];
     }

@@ -1,0 +1,56 @@
+//! What the tabs show in place of their figures while the view is the overview of a large file.
+
+use egui::{Label, Ui};
+
+use crate::model::{OverviewSteps, Span};
+use crate::text::{count, duration};
+use crate::ui::action::{Action, Move};
+use crate::ui::state::ShownTrace;
+use crate::ui::text_size;
+use crate::ui::widgets::{plain, weak, with_code};
+use crate::workspace::LargeSources;
+
+/// The view gets a margin around the span that it goes to, and has to stay within the limit.
+const SHARE_OF_LONGEST_VIEW: i64 = 2;
+
+pub fn overview_ui(
+    ui: &mut Ui,
+    trace: ShownTrace,
+    steps: OverviewSteps,
+    actions: &mut Vec<Action>,
+) {
+    let Some(large) = LargeSources::of(&trace.analysis.timeline) else {
+        return;
+    };
+    let view = trace.view.viewport().span();
+    if large.fits_in_view(view) {
+        ui.label(weak("Reading the events in view…"));
+        return;
+    }
+
+    let wanted = trace.selection.range().unwrap_or(view);
+    let wanted = wanted.clipped(trace.analysis.timeline.bounds);
+    let middle = wanted.start.midpoint(wanted.end);
+    let longest = large.longest_view_around(middle).duration();
+    let length = wanted.duration().min(longest / SHARE_OF_LONGEST_VIEW);
+
+    let text = format!(
+        "About {} events and samples are in view. {}",
+        count(large.record_count(view)),
+        steps.caveat()
+    );
+    ui.add(Label::new(plain(&text)).wrap());
+
+    let text = format!(
+        "Names, tables, findings and search are there from about {} in view. \
+         `gpulanes summary` gives the exact totals of the whole file.",
+        duration(longest)
+    );
+    ui.add(Label::new(with_code(ui, &text, text_size::BODY)).wrap());
+
+    ui.add_space(6.0);
+    if ui.button("Zoom in to events").clicked() {
+        let span = Span::new(middle, middle).padded(length / 2);
+        actions.push(Action::Move(Move::To(span)));
+    }
+}
