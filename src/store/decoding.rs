@@ -17,10 +17,11 @@ pub struct DecodedChunk {
 /// `take_in` gets the chunks in their order. `proceed` is told how many have been started on, and
 /// can stop the work.
 pub fn decode_ahead<E>(
-    mut waiting: impl Iterator<Item = Sealed>,
+    waiting: impl Iterator<Item = Sealed>,
     mut take_in: impl FnMut(DecodedChunk) + Send,
     mut proceed: impl FnMut(usize) -> Result<(), E>,
 ) -> Result<(), E> {
+    let mut waiting = waiting.fuse();
     let mut started_count = 0;
     let mut decoded = Vec::new();
 
