@@ -3,12 +3,14 @@
 //! There may be millions of matches, so they are never sorted into one list. Each row keeps its
 //! own, which are in order already, and a step takes one search in each row.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::name_filter::NameFilter;
 use crate::harmonize::Timeline;
-use crate::model::{Direction, EventRef, Intervals, Ns, TrackRef, search_from};
+use crate::model::{Direction, EventRef, Intervals, Ns, Source, TrackRef, search_from};
 
 /// A place in the order of matches: a start, and the event that breaks a tie. Without an event, it
 /// lies before all those that start at that time.
@@ -16,14 +18,19 @@ type MatchPlace = (Ns, Option<EventRef>);
 
 /// The matching events of one row, indexed like the row itself so that drawing them costs no more.
 pub struct MatchedRow {
-    /// On the source's clock.
-    pub spans: Intervals,
-    /// The position of each match in the whole row.
-    pub indexes: Vec<u32>,
+    source: Arc<Source>,
     track: TrackRef,
     row: u32,
     /// What turns the source's times into the timeline's.
     offset: Ns,
+    /// It is `None` where every event matches, so that the row's own index serves.
+    chosen: Option<ChosenEvents>,
+}
+
+struct ChosenEvents {
+    spans: Intervals,
+    /// The position of each in the whole row.
+    indexes: Vec<u32>,
 }
 
 impl MatchedRow {
@@ -31,12 +38,15 @@ impl MatchedRow {
         let events = &timeline.track(track).rows()[row as usize];
         let accepts = filter.for_track(track);
 
-        let mut indexes = Vec::new();
+        // Each position is written, and kept only if it matches. A branch would often be mispredicted.
+        let mut indexes = vec![0; events.len()];
+        let mut count = 0;
         for (position, type_id) in events.type_ids().enumerate() {
-            if accepts(type_id, events.arguments(position)) {
-                indexes.push(position as u32);
-            }
+            indexes[count] = position as u32;
+            count += usize::from(accepts(type_id, events.arguments(position)));
         }
+        indexes.truncate(count);
+        indexes.shrink_to_fit();
 
         Self::new(timeline, track, row, indexes)
     }
@@ -45,33 +55,60 @@ impl MatchedRow {
     fn new(timeline: &Timeline, track: TrackRef, row: u32, indexes: Vec<u32>) -> Self {
         let events = &timeline.track(track).rows()[row as usize];
 
-        let mut spans = Intervals::default();
-        for &index in &indexes {
-            spans.push(events.span(index as usize));
+        let mut chosen = None;
+        if indexes.len() < events.len() {
+            let mut spans = Intervals::with_capacity(indexes.len());
+            for &index in &indexes {
+                spans.push(events.span(index as usize));
+            }
+            chosen = Some(ChosenEvents { spans, indexes });
         }
 
         Self {
-            spans,
-            indexes,
+            source: timeline.sources[&track.source].source.clone(),
             track,
             row,
             offset: timeline.offset(track.source),
+            chosen,
         }
+    }
+
+    /// The times of the matches, on the source's clock.
+    pub fn spans(&self) -> &Intervals {
+        match &self.chosen {
+            Some(chosen) => &chosen.spans,
+            None => self.source.tracks[self.track.track].rows()[self.row as usize].spans(),
+        }
+    }
+
+    /// The position of a match in the whole row.
+    pub fn index(&self, number: usize) -> u32 {
+        match &self.chosen {
+            Some(chosen) => chosen.indexes[number],
+            None => number as u32,
+        }
+    }
+
+    fn len(&self) -> usize {
+        self.spans().len()
+    }
+
+    fn contains(&self, index: u32) -> bool {
+        let chosen = self.chosen.as_ref();
+        chosen.is_none_or(|chosen| chosen.indexes.binary_search(&index).is_ok())
     }
 
     fn place_of(&self, number: usize) -> MatchPlace {
         let event = EventRef {
             track: self.track,
             row: self.row,
-            index: self.indexes[number],
+            index: self.index(number),
         };
-        (self.spans.start(number) + self.offset, Some(event))
+        (self.spans().start(number) + self.offset, Some(event))
     }
 
     fn count_before(&self, place: MatchPlace) -> usize {
-        search_from(0, self.indexes.len(), |number| {
-            self.place_of(number) < place
-        })
+        search_from(0, self.len(), |number| self.place_of(number) < place)
     }
 
     fn last_before(&self, place: MatchPlace) -> Option<MatchPlace> {
@@ -80,7 +117,7 @@ impl MatchedRow {
     }
 
     fn first_after(&self, place: MatchPlace) -> Option<MatchPlace> {
-        let count = self.indexes.len();
+        let count = self.len();
         let number = search_from(0, count, |number| self.place_of(number) <= place);
         if number == count {
             return None;
@@ -110,10 +147,10 @@ impl Matches {
         let rows: FxHashMap<_, _> = all_rows
             .into_par_iter()
             .map(|(track, row)| MatchedRow::find(timeline, &filter, track, row))
-            .filter(|matched| !matched.indexes.is_empty())
+            .filter(|matched| matched.len() > 0)
             .map(|matched| ((matched.track, matched.row), matched))
             .collect();
-        let count = rows.values().map(|matched| matched.indexes.len()).sum();
+        let count = rows.values().map(MatchedRow::len).sum();
         Self { rows, count }
     }
 
@@ -137,7 +174,7 @@ impl Matches {
 
     pub fn contains(&self, event: EventRef) -> bool {
         let row = self.in_row(event.track, event.row);
-        row.is_some_and(|row| row.indexes.binary_search(&event.index).is_ok())
+        row.is_some_and(|row| row.contains(event.index))
     }
 
     pub fn in_row(&self, track: TrackRef, row: u32) -> Option<&MatchedRow> {
@@ -189,7 +226,7 @@ mod tests {
     };
     use crate::testing::{seeded, spans};
 
-    /// Calls on two threads, of which two in three are named `sought`.
+    /// Calls on two threads, of which two in three are named `sought`. Some rows have only those.
     fn timeline_of_calls(spans: &[Span]) -> Timeline {
         let mut builder = SourceBuilder::default();
         let process = builder.add_process(ProcessInfo::default());

@@ -66,6 +66,13 @@ struct OffsetHalves {
 }
 
 impl Intervals {
+    pub fn with_capacity(count: usize) -> Self {
+        Self {
+            lower_halves: Vec::with_capacity(count),
+            ..Self::default()
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.lower_halves.len()
     }
