@@ -15,13 +15,11 @@
 //!
 //! Intervals never overlap, so a wide one can only be the first or the last in a column. Those two
 //! are all that is looked at, and the work for a row follows its width.
-//!
-//! Where the intervals differ in colour, a column is a stack of four, taken at even steps through
-//! the time that they fill. So over many columns, each colour gets its share of the area.
 
 use super::canvas::Canvas;
+use super::color_stack::{STACK_SIZE, draw_stack, places_in};
 use super::paint::{Color, Rect};
-use crate::model::{Intervals, Ns};
+use crate::model::{Intervals, Ns, Span};
 use std::ops::Range;
 
 /// In points. A bar this wide has room for the gap that parts it from the next.
@@ -31,8 +29,6 @@ const LOWEST_COLUMN: f32 = 1.5;
 /// short kernel would be a speck.
 const LONELY_AFTER: f32 = 8.0;
 
-const STACK_SIZE: usize = 4;
-
 pub enum ColumnColors<'a> {
     Same(Color),
     /// Gives the colour of the interval at a position.
@@ -40,17 +36,18 @@ pub enum ColumnColors<'a> {
 }
 
 impl ColumnColors<'_> {
-    /// Sorted, so that a colour lies at a like height in neighbouring columns.
-    fn stack(&self, intervals: &Intervals, positions: Range<usize>) -> [Color; STACK_SIZE] {
+    fn stack(
+        &self,
+        intervals: &Intervals,
+        positions: Range<usize>,
+        column: Span,
+    ) -> [Color; STACK_SIZE] {
         match self {
             Self::Same(color) => [*color; STACK_SIZE],
+            Self::Each(color_of) if positions.len() == 1 => [color_of(positions.start); STACK_SIZE],
             Self::Each(color_of) => {
-                let mut stack: [Color; STACK_SIZE] = std::array::from_fn(|layer| {
-                    let fraction = (layer as f64 + 0.5) / STACK_SIZE as f64;
-                    color_of(intervals.at_fraction_of_time(positions.clone(), fraction))
-                });
-                stack.sort_unstable_by_key(|color| color.0);
-                stack
+                let found = intervals.at_fractions(positions, column, places_in(column));
+                found.map(color_of)
             }
         }
     }
@@ -102,7 +99,7 @@ pub fn draw_intervals(
         if narrow.is_empty() {
             return;
         }
-        let stack = colors.stack(intervals, narrow);
+        let stack = colors.stack(intervals, narrow, column.span);
 
         let full = axis.column_rect(column.index, row.top, row.bottom);
         let is_lonely = last_column_x.is_none_or(|x: f32| full.left - x > LONELY_AFTER);
@@ -115,31 +112,14 @@ pub fn draw_intervals(
         let height = (column.fraction() * row.height()).max(LOWEST_COLUMN.min(row.height()));
         let top = axis.snap(row.bottom - height);
         let right = full.right.min(full.left + widest_column);
-        draw_stack(canvas, full.with_top(top).with_right(right), &stack);
+        draw_stack(canvas, full.with_top(top).with_right(right), stack);
     });
-}
-
-fn draw_stack(canvas: &mut Canvas, column: Rect, stack: &[Color; STACK_SIZE]) {
-    let mut bottom = column.bottom;
-    let mut layer_count = 0;
-
-    for same_color in stack.chunk_by(|a, b| a == b) {
-        layer_count += same_color.len();
-        let top = canvas
-            .axis
-            .snap(column.y_at(layer_count as f32 / STACK_SIZE as f32));
-
-        canvas
-            .list
-            .column(column.with_top(top).with_bottom(bottom), same_color[0]);
-        bottom = top;
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{LaneSettings, Span, Viewport};
+    use crate::model::{LaneSettings, Viewport};
     use crate::scene::axis::Axis;
     use crate::scene::paint::{DrawList, Shape, Theme};
 

@@ -19,6 +19,7 @@
 mod axis;
 mod badges;
 mod canvas;
+mod color_stack;
 mod coloring;
 mod compose;
 mod content;

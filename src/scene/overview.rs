@@ -187,7 +187,7 @@ fn draw_work(canvas: &mut Canvas, scene: &Scene, area: Rect) {
         gpus_with_work += 1;
         let colors = canvas.process_colors(owner.gpu());
         for (index, column) in sharing_columns(canvas.axis, owner).iter().enumerate() {
-            traced[index].add(column.alone, colors[column.owner]);
+            traced[index].add(column.alone, colors[column.owners[0]]);
             traced[index].add(column.together, theme.together);
             traced[index].add(column.several - column.together, theme.contended);
             untraced[index].add(column.held.min(1.0 - column.several), colors[column.holder]);

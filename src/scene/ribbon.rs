@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::axis::Axis;
 use super::canvas::Canvas;
+use super::color_stack::{STACK_SIZE, draw_stack, places_in};
 use super::owner::LaneOwner;
 use super::paint::Rect;
 use super::stream_ribbon::{draw_stream_ribbon, place_with_streams};
@@ -23,8 +24,8 @@ const THICK_TO_THIN: f32 = 3.0;
 pub struct SharingColumn {
     /// The share in which exactly one process had kernels in flight.
     pub alone: f32,
-    /// One of the processes that had the GPU alone.
-    pub owner: ProcessId,
+    /// The processes that had the GPU alone at a few random times.
+    pub owners: [ProcessId; STACK_SIZE],
     /// The share in which untraced neighbours had their turns.
     pub held: f32,
     /// One of those neighbours.
@@ -52,16 +53,21 @@ pub fn sharing_columns(axis: &Axis, owner: LaneOwner) -> Vec<SharingColumn> {
 }
 
 fn add_time_alone(columns: &mut [SharingColumn], axis: &Axis, activity: &GpuActivity) {
-    // A column goes to whoever ran at its middle, so that over many columns each process gets its
-    // share of the colour.
-    let started_before_middle = activity.alone.counts_before(&axis.column_middles());
+    let alone = &activity.alone;
+    let sole_process = activity.sole_owner();
 
-    axis.for_each_column(&activity.alone, 0, |column| {
-        let at_middle = started_before_middle[column.index].saturating_sub(1);
-        let interval = at_middle.max(column.touching.start);
+    axis.for_each_column(alone, 0, |column| {
+        let shares = &mut columns[column.index];
+        shares.alone = column.fraction().max(f32::MIN_POSITIVE);
 
-        columns[column.index].alone = column.fraction().max(f32::MIN_POSITIVE);
-        columns[column.index].owner = activity.owner(interval);
+        shares.owners = match sole_process {
+            Some(process) => [process; STACK_SIZE],
+            None => {
+                let places = places_in(column.span);
+                let intervals = alone.at_fractions(column.touching, column.span, places);
+                intervals.map(|interval| activity.owner(interval))
+            }
+        };
     });
 }
 
@@ -124,15 +130,15 @@ fn draw_process_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     };
 
     // One pass for each layer lets the draw list join equal neighbours.
-    let list = &mut *canvas.list;
     for (index, column) in columns.iter().enumerate() {
         if column.alone > 0.0 {
-            list.column(band(index, column.thickness()), colors[column.owner]);
+            let stack = column.owners.map(|owner| colors[owner]);
+            draw_stack(canvas, band(index, column.thickness()), stack);
         }
     }
 
-    // Turns are too regular to be sampled at a column's middle, which would draw slow false ones.
-    // So they get their share of the band's height.
+    // The turns of neighbours get their exact share of the band's height.
+    let list = &mut *canvas.list;
     for (index, column) in columns.iter().enumerate() {
         if column.held > 0.0 {
             let whole = band(index, column.thickness());

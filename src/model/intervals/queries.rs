@@ -93,18 +93,29 @@ impl Intervals {
         first..end
     }
 
-    /// Laid end to end, the intervals at `positions` have one that lies at `fraction` of their
-    /// length. Returns its position, or the last position if they are all empty.
-    pub fn at_fraction_of_time(&self, positions: Range<usize>, fraction: f64) -> usize {
+    /// Laid end to end, the parts in `range` of the intervals at `positions` have one that lies at
+    /// each of the fractions of their length. Returns the positions of those, or the last position
+    /// if all are empty. The intervals must touch the range.
+    #[inline]
+    pub fn at_fractions<const N: usize>(
+        &self,
+        positions: Range<usize>,
+        range: Span,
+        fractions: [f64; N],
+    ) -> [usize; N] {
         let first = positions.start;
         let last = positions.end - 1;
 
-        let earlier = self.total_through(first) - self.get(first).duration();
-        let length = self.total_through(last) - earlier;
-        let wanted = earlier + (length as f64 * fraction) as Ns;
+        let earlier = self.covered_before(first + 1, self.start(first).max(range.start));
+        let length = self.covered_before(last + 1, range.end) - earlier;
 
-        let ends_earlier = |step| self.total_through(first + step) <= wanted;
-        first + search_from(0, last - first, ends_earlier)
+        fractions.map(|fraction| {
+            let wanted = earlier + (length as f64 * fraction) as Ns;
+            let ends_earlier = |step| self.total_through(first + step) <= wanted;
+
+            let guess = ((last - first) as f64 * fraction) as usize;
+            first + search_from(guess, last - first, ends_earlier)
+        })
     }
 
     /// The parts of the intervals that lie in `range`.
@@ -202,19 +213,23 @@ mod tests {
             #[test]
             fn a_fraction_of_the_time_falls_in_the_interval_that_has_that_nanosecond(
                 intervals in intervals(0..5, 0..8, 40),
-                first in 0..5_usize,
+                first in -20..0_i64,
                 fraction in 0.0..1.0,
             ) {
-                let positions = first..intervals.len();
+                // The range may cut the first interval and the last.
+                let end = intervals.bounds().unwrap_or_default().end;
+                let range = Span::new(first, end.max(first + 3) - 2);
+                let positions = intervals.touching(range);
+                prop_assume!(!positions.is_empty());
                 let mut owners = Vec::new();
                 for position in positions.clone() {
-                    let length = intervals.get(position).duration() as usize;
+                    let length = intervals.get(position).clipped(range).duration() as usize;
                     owners.resize(owners.len() + length, position);
                 }
                 prop_assume!(!owners.is_empty());
 
                 let expected = owners[(owners.len() as f64 * fraction) as usize];
-                prop_assert_eq!(intervals.at_fraction_of_time(positions, fraction), expected);
+                prop_assert_eq!(intervals.at_fractions(positions, range, [fraction]), [expected]);
             }
 
     #[test]

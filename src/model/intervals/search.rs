@@ -4,20 +4,20 @@ use crate::model::time::Ns;
 
 /// How many of `length` sorted things are below what is sought.
 ///
-/// Any `hint` up to `length` gives the right answer, and one at or just below the answer gives it
-/// in a step or two.
+/// Any `hint` up to `length` gives the right answer, and one near the answer gives it in a few
+/// steps.
 #[inline]
 pub fn search_from(hint: usize, length: usize, is_below: impl Fn(usize) -> bool) -> usize {
     let mut low = hint;
     let mut high = hint;
-    let is_hint_too_high = hint > 0 && !is_below(hint - 1);
-    if is_hint_too_high {
-        low = 0;
-        high = hint - 1;
-    }
 
-    // Steps that double in length find a range that holds the answer.
+    // Steps that double in length find a range that holds the answer, below the hint or above it.
     let mut step = 1;
+    while low > 0 && !is_below(low - 1) {
+        high = low - 1;
+        low = high.saturating_sub(step);
+        step *= 2;
+    }
     while high < length && is_below(high) {
         low = high + 1;
         high = length.min(high + step);
