@@ -6,9 +6,9 @@ use super::arguments::{ColorByName, PictureArguments, RenderArguments, ThemeName
 use super::failure::CommandFailure;
 use super::load::{Loaded, open, take_in};
 use super::output::report;
-use crate::export;
+use crate::export::{self, FileKind};
 use crate::model::{ColorBy, LaneSettings, Viewport};
-use crate::scene::{Figure, FigureOptions, Theme};
+use crate::scene::{FigureOptions, Theme};
 use crate::store::PartLimits;
 use crate::text::counted;
 use crate::workspace::{Options, most_records_in_view};
@@ -53,7 +53,8 @@ pub fn write_picture(
         );
     }
 
-    let figure = Figure::new(&loaded.analysis, figure_options(loaded, picture));
+    let options = figure_options(loaded, picture);
+    let figure = export::figure_as(FileKind::of(path), &loaded.analysis, options)?;
     if figure.lanes_cut > 0 {
         let lanes = counted(figure.lanes_cut, "lane");
         let message =

@@ -11,7 +11,7 @@ use super::destination::Destination;
 use super::extract::Export;
 use super::file_kind::FileKind;
 use super::page::write_trace_page;
-use super::picture::write_picture;
+use super::picture::{figure_as, write_picture};
 use super::records::Piece;
 use super::viewer::Viewer;
 use super::{chrome, parquet, records, saved};
@@ -133,7 +133,7 @@ impl FileExport {
             }
             ExportFormat::Svg(options) | ExportFormat::Png(options) => {
                 let scale = options.pixels_per_point;
-                let figure = figure_of(contents, options, analysis);
+                let figure = figure_of(contents, kind, options, analysis)?;
                 write_picture(&figure, kind, scale, destination)
             }
         }
@@ -159,15 +159,20 @@ fn cut(contents: &mut Export, range: Span, kind: FileKind, analysis: Option<&Ana
     }
 }
 
-fn figure_of(contents: Export, mut options: FigureOptions, analysis: Option<&Analysis>) -> Figure {
+fn figure_of(
+    contents: Export,
+    kind: FileKind,
+    mut options: FigureOptions,
+    analysis: Option<&Analysis>,
+) -> Result<Figure> {
     // These have the notes as they may be shown.
     options.settings = contents.lanes;
 
     if let Some(analysis) = analysis {
-        return Figure::new(analysis, options);
+        return figure_as(Some(kind), analysis, options);
     }
     let analysis = Analysis::new(&contents.sources, &contents.declarations);
-    Figure::new(&analysis, options)
+    figure_as(Some(kind), &analysis, options)
 }
 
 fn write_table(

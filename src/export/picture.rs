@@ -8,8 +8,21 @@ use anyhow::Result;
 use super::destination::Destination;
 use super::file_kind::FileKind;
 use super::{png, svg};
+use crate::analysis::Analysis;
 use crate::files::IfExists;
-use crate::scene::Figure;
+use crate::scene::{Figure, FigureOptions};
+
+/// Draws the figure for a file of that kind.
+pub fn figure_as(
+    kind: Option<FileKind>,
+    analysis: &Analysis,
+    options: FigureOptions,
+) -> Result<Figure> {
+    match kind {
+        Some(FileKind::Png) => png::figure_for_pixels(analysis, options),
+        _ => Ok(Figure::new(analysis, options)),
+    }
+}
 
 /// The file's name chooses the format.
 pub fn write_figure(path: &Path, figure: &Figure, scale: f32) -> Result<()> {

@@ -3,20 +3,37 @@
 use anyhow::{Context, Result, ensure};
 use resvg::{tiny_skia, usvg};
 
-use crate::scene::font;
+use crate::analysis::Analysis;
+use crate::scene::{Figure, FigureOptions, font};
 
-/// A gigabyte, at four bytes a pixel.
-const MOST_PIXELS: f32 = 250e6;
+/// Drawing takes about 13 bytes a pixel, and many viewers refuse larger pictures.
+const MOST_PIXELS: f32 = 80e6;
+
+/// Draws a figure that is to become pixels. One that is too large is refused before it is drawn.
+pub fn figure_for_pixels(analysis: &Analysis, options: FigureOptions) -> Result<Figure> {
+    let scale = options.pixels_per_point;
+    check_size(
+        options.width * scale,
+        Figure::height_of(analysis, &options) * scale,
+    )?;
+    Ok(Figure::new(analysis, options))
+}
+
+fn check_size(width: f32, height: f32) -> Result<()> {
+    ensure!(
+        width * height <= MOST_PIXELS,
+        "the picture would be {width:.0} by {height:.0} pixels. Use --collapse, a smaller size, or \
+         SVG"
+    );
+    Ok(())
+}
 
 pub fn pixels(svg: &str, scale: f32) -> Result<tiny_skia::Pixmap> {
     let tree = parse(svg)?;
 
     let width = (tree.size().width() * scale).round();
     let height = (tree.size().height() * scale).round();
-    ensure!(
-        width * height <= MOST_PIXELS,
-        "the picture would be {width} by {height} pixels. Use --collapse, a smaller size, or SVG"
-    );
+    check_size(width, height)?;
 
     let mut pixels = tiny_skia::Pixmap::new(width as u32, height as u32)
         .context("the picture would be empty")?;

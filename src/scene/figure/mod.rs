@@ -48,13 +48,20 @@ pub struct Figure {
 }
 
 impl Figure {
+    /// The height that [`Self::new`] would give it, found without drawing anything.
+    pub fn height_of(analysis: &Analysis, options: &FigureOptions) -> f32 {
+        let mut settings = options.settings.clone();
+        let lanes = Lanes::new(analysis, &mut settings);
+        let footer = FigureFooter::new(analysis, &settings, options.theme, options.width);
+        height(options, &lanes, &footer)
+    }
+
     pub fn new(analysis: &Analysis, mut options: FigureOptions) -> Self {
         let width = options.width;
         let lanes = Lanes::new(analysis, &mut options.settings);
         let footer = FigureFooter::new(analysis, &options.settings, options.theme, width);
 
-        let full_height = RULER_HEIGHT + room_for(&lanes) + footer.height() + SPACE_BELOW_LANES;
-        let height = options.height.unwrap_or(full_height).ceil();
+        let height = height(&options, &lanes, &footer);
         let whole = Rect::sized(0.0, 0.0, width, height);
         let timeline_height = (height - footer.height()).max(RULER_HEIGHT);
         let (timeline_rect, footer_rect) = whole.split_top(timeline_height);
@@ -85,6 +92,11 @@ impl Figure {
             lanes_cut,
         }
     }
+}
+
+fn height(options: &FigureOptions, lanes: &Lanes, footer: &FigureFooter) -> f32 {
+    let full_height = RULER_HEIGHT + room_for(lanes) + footer.height() + SPACE_BELOW_LANES;
+    options.height.unwrap_or(full_height).ceil()
 }
 
 /// The height in which all lanes show, given that the pinned ones get only part of it.

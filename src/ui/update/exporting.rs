@@ -13,7 +13,7 @@ use crate::import::Progress;
 use crate::lesson::Gathered;
 use crate::model::{SavedView, Viewport};
 use crate::platform;
-use crate::scene::{Figure, FigureOptions, Theme};
+use crate::scene::{FigureOptions, Theme};
 use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportRange, LessonChoice};
 use crate::ui::jobs::{FileContents, WriteJob};
@@ -176,7 +176,7 @@ impl WindowState {
             }
 
             let scale = options.pixels_per_point;
-            let svg = export::svg(&Figure::new(&analysis, options));
+            let svg = export::svg(&export::figure_as(Some(FileKind::Png), &analysis, options)?);
             let pixels = export::pixels(&svg, scale)?;
 
             let size = [pixels.width() as usize, pixels.height() as usize];
