@@ -15,8 +15,13 @@ pub fn give_gpu_titles(sources: &PlacedSources, gpus: &mut [Gpu]) {
     let hosts_with_titles: BTreeSet<_> = hosts.zip(&plain_titles).collect();
     let do_hosts_tell_apart = hosts_with_titles.len() == gpus.len();
 
+    let mut count_by_title = BTreeMap::<&str, usize>::new();
+    for title in &plain_titles {
+        *count_by_title.entry(title).or_default() += 1;
+    }
+
     for (gpu, title) in gpus.iter_mut().zip(&plain_titles) {
-        let is_unique = plain_titles.iter().filter(|other| *other == title).count() == 1;
+        let is_unique = count_by_title[title.as_str()] == 1;
         let source = &sources[&gpu.members[0].source].source;
 
         if let Some(host) = &gpu.info.host {

@@ -38,9 +38,6 @@ pub const CHROME_JSON_FORMAT: &str = "chrome-json";
 /// The path of a source that was piped in.
 pub const STANDARD_INPUT: &str = "-";
 
-/// Two logs that agree in this many samples are taken for one.
-const FEWEST_TELLING_SAMPLES: usize = 8;
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Source {
     /// The path to show. A source that was saved with others has its own name below the path of
@@ -270,38 +267,6 @@ impl Source {
             }
         }
         None
-    }
-
-    /// Whether both hold the same, as far as that shows without a look at their events.
-    pub fn looks_like_copy_of(&self, other: &Self) -> bool {
-        self.has_same_setting_as(other) || self.has_only_samples_of(other)
-    }
-
-    /// A log that never changes, as of an idle GPU, is like many others.
-    fn has_only_samples_of(&self, other: &Self) -> bool {
-        let varies = |counter: &Counter| counter.values.windows(2).any(|pair| pair[0] != pair[1]);
-        let is_in_other = |counter: &Counter| {
-            other
-                .counters
-                .iter()
-                .any(|theirs| theirs.values == counter.values)
-        };
-        let is_long = |counter: &&Counter| counter.values.len() >= FEWEST_TELLING_SAMPLES;
-
-        self.tracks.is_empty()
-            && self.counters.iter().all(is_in_other)
-            && self.counters.iter().filter(is_long).any(varies)
-    }
-
-    /// Whether both have the same processes on the same identified GPUs over exactly the same time.
-    fn has_same_setting_as(&self, other: &Self) -> bool {
-        self.metadata.clock == other.metadata.clock
-            && self.bounds == other.bounds
-            && self.coverage.kept == other.coverage.kept
-            && self.metadata.host == other.metadata.host
-            && self.metadata.gpus == other.metadata.gpus
-            && self.processes == other.processes
-            && self.metadata.gpus.iter().any(|gpu| gpu.uuid.is_some())
     }
 
     /// A copy with other events and samples, which spares copying its own.

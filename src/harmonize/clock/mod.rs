@@ -15,6 +15,7 @@
 //! `warnings` says what is doubtful about a place. `uncertainty` bounds its error, which has to
 //! wait until it is known which sources share a GPU, and so a host.
 
+mod copies;
 mod placement;
 mod uncertainty;
 mod warnings;

@@ -1,5 +1,6 @@
 //! Finds the offset of each source, from its anchor, its host's clock and the user's shift.
 
+use super::copies::EarlierSources;
 use super::warnings::placement_warnings;
 use super::zones::{Methods, choose_methods, known_zone, utc_anchor};
 use crate::harmonize::timeline::{
@@ -21,6 +22,7 @@ pub fn place_sources(
     let methods = choose_methods(sources, declarations);
     let origin = earliest_start_in_utc(sources, &methods);
 
+    let mut earlier_sources = EarlierSources::default();
     let mut placed_sources = PlacedSources::new();
     for (&id, source) in sources {
         let method = &methods[&id];
@@ -43,10 +45,11 @@ pub fn place_sources(
             correction: clock_correction(source, sources).cloned(),
             uncertainty: None,
         };
+        let original = earlier_sources.add(source);
         let placed = Placed {
             source: source.clone(),
             is_left_out: false,
-            placement_warnings: placement_warnings(id, &alignment, sources, declarations),
+            placement_warnings: placement_warnings(id, original, &alignment, sources, declarations),
             alignment,
         };
         placed_sources.insert(id, placed);

@@ -3,18 +3,19 @@
 use super::zones::declared_zone;
 use crate::harmonize::timeline::{Alignment, AlignmentMethod, Sources};
 use crate::harmonize::warning::HarmonizeWarning;
-use crate::model::{Declarations, Evidence, Ns, SourceId, Warnings};
+use crate::model::{Declarations, Evidence, Ns, Source, SourceId, Warnings};
 
+/// `original` is an earlier source that it looks like a copy of.
 pub fn placement_warnings(
     id: SourceId,
+    original: Option<&Source>,
     alignment: &Alignment,
     sources: &Sources,
     declarations: &Declarations,
 ) -> Warnings {
     let mut warnings = Warnings::default();
 
-    let mut earlier_sources = sources.range(..id).map(|(_, earlier)| earlier);
-    if let Some(original) = earlier_sources.find(|other| sources[&id].looks_like_copy_of(other)) {
+    if let Some(original) = original {
         warnings.warn(HarmonizeWarning::LooksLikeCopy { original });
     }
 

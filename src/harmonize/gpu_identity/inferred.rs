@@ -81,6 +81,8 @@ impl<'a> LoggedGpu<'a> {
         let mut pids = mps_client_pids(gpu, sources);
         pids.extend(pids_on(gpu, sources));
 
+        let mut members = gpu.members.iter();
+        let has_other_gpus = members.any(|it| sources[&it.source].source.metadata.gpus.len() > 1);
         let is_namesake = |other: &&Gpu| {
             share_a_source(gpu, other) && same_name(&gpu.info, &other.info) == Some(true)
         };
@@ -88,20 +90,37 @@ impl<'a> LoggedGpu<'a> {
             gpu,
             sources,
             pids,
-            is_name_shared: all_gpus.iter().filter(is_namesake).count() > 1,
+            is_name_shared: has_other_gpus && all_gpus.iter().filter(is_namesake).count() > 1,
         }
     }
 
-    /// For each clue, strongest first, the `candidates` that it points to: positions in `gpus`.
+    /// For each clue, strongest first, the `candidates` that it points to: positions in `gpus`. It
+    /// stops at two, which are as useless as thousands.
     fn fits_by_clue(&self, candidates: &[usize], gpus: &[Gpu]) -> [Vec<usize>; 4] {
-        let mut compatible = candidates.to_vec();
-        compatible.retain(|&position| self.is_compatible_with(&gpus[position]));
-
         STRONGEST_CLUE_FIRST.map(|clue| {
-            let mut fitting = compatible.clone();
-            fitting.retain(|&position| self.shares(clue, &gpus[position]));
-            fitting
+            if !self.has(clue) {
+                return Vec::new();
+            }
+
+            let fits = |&position: &usize| {
+                let other = &gpus[position];
+                self.shares(clue, other) && self.is_compatible_with(other)
+            };
+            candidates.iter().copied().filter(fits).take(2).collect()
         })
+    }
+
+    fn has(&self, clue: IdentityClue) -> bool {
+        let info = &self.gpu.info;
+
+        match clue {
+            IdentityClue::Address => {
+                info.bus.is_some() || info.uuid.is_some() || info.uuid_start.is_some()
+            }
+            IdentityClue::Pid => !self.pids.is_empty(),
+            IdentityClue::Index => info.index.is_some(),
+            IdentityClue::Name => info.name.is_some() && !self.is_name_shared,
+        }
     }
 
     fn is_compatible_with(&self, other: &Gpu) -> bool {
@@ -124,14 +143,12 @@ impl<'a> LoggedGpu<'a> {
             IdentityClue::Address => {
                 same_bus(ours, theirs) == Some(true) || same_uuid_start(ours, theirs) == Some(true)
             }
-            IdentityClue::Pid => {
-                !self.pids.is_empty() && !self.pids.is_disjoint(&pids_on(other, self.sources))
-            }
+            IdentityClue::Pid => !self.pids.is_disjoint(&pids_on(other, self.sources)),
             IdentityClue::Index => {
                 let is_same_part = ours.instance.is_none() || ours.instance == theirs.instance;
-                ours.index.is_some() && ours.index == theirs.index && is_same_part
+                ours.index == theirs.index && is_same_part
             }
-            IdentityClue::Name => !self.is_name_shared && same_name(ours, theirs) == Some(true),
+            IdentityClue::Name => same_name(ours, theirs) == Some(true),
         }
     }
 }
@@ -159,6 +176,10 @@ fn mps_client_pids(gpu: &Gpu, sources: &PlacedSources) -> BTreeSet<u32> {
     }
 
     let mut pids = BTreeSet::new();
+    if folders.is_empty() {
+        return pids;
+    }
+
     for placed in sources.values() {
         if !folders.contains(&placed.source.path.parent()) {
             continue;

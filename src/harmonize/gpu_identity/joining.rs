@@ -64,8 +64,12 @@ fn join_as_recorded(sources: &PlacedSources) -> Vec<Gpu> {
                 ..Gpu::default()
             };
             let is_same =
-                |known: &Gpu| could_be_same(known, &gpu) && is_recorded_as_same(known, &gpu);
-            match gpus.iter().position(is_same) {
+                |known: &Gpu| is_recorded_as_same(known, &gpu) && could_be_same(known, &gpu);
+            let mut same = None;
+            if info.uuid.is_some() || (info.bus.is_some() && gpu.host.is_some()) {
+                same = gpus.iter().position(is_same);
+            }
+            match same {
                 Some(same) => absorb(&mut gpus[same], gpu, Evidence::Recorded),
                 None => gpus.push(gpu),
             }

@@ -5,7 +5,7 @@
 
 use super::caps::lower_cap;
 use super::inferred::membership_without_record;
-use super::logged::place_logged_server;
+use super::logged::{KnownProcesses, place_logged_server};
 use super::membership::Membership;
 use super::observed::place_observations;
 use super::reason::MembershipReason;
@@ -22,8 +22,9 @@ pub fn assign_membership(
     servers: &mut Servers,
     declarations: &Declarations,
 ) {
+    let known = KnownProcesses::on(gpus);
     for (id, server) in servers.iter_mut_enumerated() {
-        place_logged_server(id, server, gpus, sources);
+        place_logged_server(id, server, gpus, &known, sources);
     }
     for &id in sources.keys() {
         place_observations(id, sources, gpus, servers);

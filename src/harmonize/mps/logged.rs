@@ -3,6 +3,8 @@
 //! A logged client is a process of another source if the pids are equal, and the process worked
 //! while the client may have been connected. A client that no source has becomes a process itself.
 
+use rustc_hash::FxHashMap;
+
 use super::membership::{Cap, Client, Membership};
 use super::reason::{CapReason, MembershipReason};
 use super::server::{Connection, Exit, LoggedClient, Server};
@@ -19,16 +21,36 @@ const LONGEST_SILENCE: Ns = 7 * DAY;
 const JOINING_STEP: Ns = 5 * SECOND;
 
 /// A process of another source that is a logged client.
+#[derive(Clone, Copy)]
 struct MatchedProcess {
     gpu: GpuId,
     process: ProcessId,
     work: Span,
 }
 
+/// The processes that any source saw on a GPU, by their pids.
+pub struct KnownProcesses(FxHashMap<u32, Vec<MatchedProcess>>);
+
+impl KnownProcesses {
+    pub fn on(gpus: &Gpus) -> Self {
+        let mut by_pid = FxHashMap::<_, Vec<_>>::default();
+        for (gpu, described) in gpus.iter_enumerated() {
+            for (process, candidate) in described.processes.iter_enumerated() {
+                if let (Some(pid), Some(work)) = (candidate.pid, candidate.presence()) {
+                    let matched = MatchedProcess { gpu, process, work };
+                    by_pid.entry(pid).or_default().push(matched);
+                }
+            }
+        }
+        Self(by_pid)
+    }
+}
+
 pub fn place_logged_server(
     id: ServerId,
     server: &mut Server,
     gpus: &mut Gpus,
+    known: &KnownProcesses,
     sources: &PlacedSources,
 ) {
     let mut served: Vec<GpuId> = gpus.keys().collect();
@@ -38,7 +60,7 @@ pub fn place_logged_server(
     let mut untraced = Vec::new();
     let mut worked_until = server.lifetime.end;
     for logged in &server.logged_clients {
-        let matches = matching_processes(logged, server, &possible_gpus, gpus);
+        let matches = matching_processes(logged, server, &possible_gpus, known);
         if matches.is_empty() {
             untraced.push(logged);
         }
@@ -93,24 +115,15 @@ fn matching_processes(
     logged: &LoggedClient,
     server: &Server,
     possible_gpus: &[GpuId],
-    gpus: &Gpus,
+    known: &KnownProcesses,
 ) -> Vec<MatchedProcess> {
     let mut maybe_connected = widest_span(logged.connection);
     if logged.connection.exit == Exit::NotLogged && !server.is_end_logged {
         maybe_connected.end = maybe_connected.end.saturating_add(LONGEST_SILENCE);
     }
 
-    let mut matches = Vec::new();
-    for &gpu in possible_gpus {
-        for (process, candidate) in gpus[gpu].processes.iter_enumerated() {
-            if candidate.pid == Some(logged.pid)
-                && let Some(work) = candidate.presence()
-                && work.meets(maybe_connected)
-            {
-                matches.push(MatchedProcess { gpu, process, work });
-            }
-        }
-    }
+    let mut matches = known.0.get(&logged.pid).cloned().unwrap_or_default();
+    matches.retain(|it| possible_gpus.contains(&it.gpu) && it.work.meets(maybe_connected));
     matches
 }
 

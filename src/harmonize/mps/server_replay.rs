@@ -11,6 +11,10 @@
 //!                                      sure.end        latest_end
 //! ```
 
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
 use super::server::{Connection, Exit, LoggedClient, Server, Timed};
 use crate::model::{
     Evidence, GpuRef, MpsEvent, MpsRecord, MpsRole, Ns, ProcessKey, SECOND, SourceGpuId, SourceId,
@@ -42,8 +46,10 @@ pub struct ServerReplay {
     watched_until: Ns,
     /// Until when a server.log would have shown its clients' exits.
     server_log_end: Option<Ns>,
-    /// The positions in `server.logged_clients` of those that may still be connected.
-    present_clients: Vec<usize>,
+    /// By pid, the positions in `server.logged_clients` of those that may still be connected.
+    present_clients: BTreeMap<u32, usize>,
+    /// Of all that have ever been.
+    client_pids: FxHashSet<u32>,
     /// The times of the exits that name no pid, and are not yet matched with clients.
     unnamed_exits: Vec<Ns>,
 }
@@ -60,7 +66,8 @@ impl ServerReplay {
             has_stated_cap: false,
             watched_until: time,
             server_log_end: None,
-            present_clients: Vec::new(),
+            present_clients: BTreeMap::new(),
+            client_pids: FxHashSet::default(),
             unnamed_exits: Vec::new(),
         }
     }
@@ -163,17 +170,11 @@ impl ServerReplay {
     /// Notes that a client is there, which several lines announce. Returns its position in
     /// `server.logged_clients`.
     fn see_client(&mut self, pid: u32, line: ReplayedLine) -> usize {
-        let position = self
-            .find_present_client(pid)
-            .unwrap_or_else(|| self.add_client(pid, line));
+        let present = self.present_clients.get(&pid).copied();
+        let position = present.unwrap_or_else(|| self.add_client(pid, line));
 
         self.server.logged_clients[position].connection.sure.end = line.time;
         position
-    }
-
-    fn find_present_client(&self, pid: u32) -> Option<usize> {
-        let mut present = self.present_clients.iter().copied();
-        present.find(|&position| self.server.logged_clients[position].pid == pid)
     }
 
     fn add_client(&mut self, pid: u32, line: ReplayedLine) -> usize {
@@ -189,22 +190,22 @@ impl ServerReplay {
             cap_percent: self.server.cap_percent,
             connection: Connection::during(Span::new(line.time, line.time), Exit::NotLogged),
         });
-        self.present_clients.push(position);
+        self.present_clients.insert(pid, position);
+        self.client_pids.insert(pid);
         position
     }
 
     /// A client that is first seen as it leaves is added.
     fn see_named_exit(&mut self, pid: u32, line: ReplayedLine) {
         // Some drivers log one exit twice.
-        let mut all_clients = self.server.logged_clients.iter();
         let has_left_already =
-            self.find_present_client(pid).is_none() && all_clients.any(|client| client.pid == pid);
+            self.client_pids.contains(&pid) && !self.present_clients.contains_key(&pid);
         if has_left_already {
             return;
         }
 
         let position = self.see_client(pid, line);
-        self.present_clients.retain(|&other| other != position);
+        self.present_clients.remove(&pid);
 
         let connection = &mut self.server.logged_clients[position].connection;
         connection.latest_end = line.time;
@@ -233,11 +234,11 @@ impl ServerReplay {
         // No client can have left unseen while a server.log was being written.
         let exits_watched_until = self.server_log_end.map(|end| end.min(latest_end));
 
-        for position in self.present_clients.drain(..) {
+        for position in std::mem::take(&mut self.present_clients).into_values() {
             let connection = &mut self.server.logged_clients[position].connection;
             let last_seen = connection.sure.end;
-            let mut exits = self.unnamed_exits.iter().copied();
-            let first_possible_exit = exits.find(|&time| time >= last_seen);
+            let earlier_count = self.unnamed_exits.partition_point(|&time| time < last_seen);
+            let first_possible_exit = self.unnamed_exits.get(earlier_count).copied();
 
             if let Some(time) = first_possible_exit.or(exits_watched_until) {
                 connection.sure.end = time.max(last_seen);

@@ -72,6 +72,10 @@ impl Gpu {
 
     /// When work of any other process may be missing, so that `process` is not known to be alone.
     pub fn lost_by_others(&self, process: ProcessId) -> Intervals {
+        if self.lost.is_empty() {
+            return Intervals::default();
+        }
+
         let mut lost: Vec<_> = self.lost_turns_or_sources.iter().collect();
         for (id, other) in self.processes.iter_enumerated() {
             if id != process {
