@@ -15,6 +15,7 @@ use std::ops::{Index, IndexMut};
 
 use strum::VariantArray;
 
+use super::activity::SwitchedOut;
 use super::indexes::Analysis;
 use super::programs::{Place, Program};
 use crate::model::{Intervals, MILLISECOND, Ns, Span};
@@ -76,7 +77,7 @@ pub struct Budgeter<'a> {
     has_calls: bool,
     compute: &'a Intervals,
     exposed_communication: &'a Intervals,
-    switched_out: &'a Intervals,
+    switched_out: &'a SwitchedOut,
     busy: &'a Intervals,
     /// When it had a kernel, graph, copy or memset in flight.
     working: Intervals,

@@ -233,7 +233,7 @@ impl Analysis {
 /// The time together follows from the verdicts on pairs, which need the rest of the activity.
 fn activity_of(timeline: &Timeline, gpu: &Gpu) -> GpuActivity {
     let mut activity = GpuActivity::new(timeline, gpu);
-    let pairs = judge_pairs(timeline, gpu, &activity, Span::ALL);
+    let (pairs, _) = judge_pairs(timeline, gpu, &activity, Span::ALL);
     activity.together = time_together(gpu, &activity, &pairs);
     activity
 }

@@ -37,7 +37,7 @@ mod sweep;
 mod tally;
 mod threshold;
 
-pub use activity::{CallIndex, Demand, DemandStatistics, GpuActivity, SmDemand};
+pub use activity::{CallIndex, Demand, DemandStatistics, GpuActivity, SmDemand, SwitchedOut};
 pub use bounds::{Bound, KernelMatch, Mismatch, ProfiledRef, UncheckedGpu};
 pub use budget::{Budget, BudgetPart};
 pub use durations::{Distribution, FEWEST_EXECUTIONS};
@@ -45,6 +45,7 @@ pub use findings::{
     Doubt, Finding, LIVE_FINDINGS_LENGTH, facts, findings, live_findings_range, matters_live,
 };
 pub use indexes::Analysis;
+pub use overlaps::{KEPT_PAIRS_PER_SET, PairsLeftOut};
 pub use present::{Present, PresentGpu, PresentProcess, Reading, SamplingPace};
 pub use programs::{Frame, Grouping, Place, ProgramId, WorkTotals};
 pub use projection::Projection;

@@ -105,6 +105,13 @@ fn neighbours_table(loaded: &Loaded, format: TableFormat) -> Result<Vec<u8>> {
         );
     }
 
+    for left_out in statistics
+        .iter()
+        .filter_map(|gpu| gpu.sharing.pairs_left_out)
+    {
+        report("note", left_out);
+    }
+
     match format {
         TableFormat::Text => Ok(export::neighbours_text(timeline, &statistics).into_bytes()),
         TableFormat::Csv => Ok(export::neighbours_csv(timeline, &statistics)?),

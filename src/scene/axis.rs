@@ -186,6 +186,17 @@ impl Axis {
         }
     }
 
+    /// The share of each column that some time covers. `time_before` gives its running total.
+    pub fn shares_by_totals(&self, time_before: impl Fn(Ns) -> Ns) -> Vec<f32> {
+        let totals: Vec<Ns> = self.edges.iter().map(|&edge| time_before(edge)).collect();
+        let length = (self.edges[1] - self.edges[0]) as f32;
+
+        let columns = totals.array_windows();
+        columns
+            .map(|[start, end]| (end - start) as f32 / length)
+            .collect()
+    }
+
     /// The share of each column that `intervals`, moved by `offset`, cover.
     pub fn covered_shares(&self, intervals: &Intervals, offset: Ns) -> Vec<f32> {
         let mut shares = vec![0.0; self.column_count()];

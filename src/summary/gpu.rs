@@ -5,7 +5,9 @@ use super::types::{
     ClientSummary, CounterSummary, GpuSummary, PairSummary, ProcessSummary, SharingSummary,
     SpanSummary, StreamSummary, UntracedSummary, UseSummary, WorkSummary,
 };
-use crate::analysis::{CounterStatistics, GpuStatistics, Pair, ProcessStatistics, Sharing, Tally};
+use crate::analysis::{
+    CounterStatistics, GpuStatistics, Pair, PairsLeftOut, ProcessStatistics, Sharing, Tally,
+};
 use crate::harmonize::{Gpu, Membership, Process, ProcessId, Timeline};
 use crate::model::{CounterRef, Evidence, Ns, Span, sms_under_cap};
 
@@ -39,6 +41,7 @@ pub fn gpu_summary(
         is_mixed: sharing.is_mixed,
         untraced: untraced_summaries(gpu, sharing),
         pairs: sharing.pairs.iter().map(pair_summary).collect(),
+        pairs_left_out: sharing.pairs_left_out.map(PairsLeftOut::count),
         lost_ns: statistics.lost,
         longest_overlap: statistics.longest_overlap.map(span_summary),
         processes: process_summaries(timeline, gpu, statistics),

@@ -122,6 +122,10 @@ pub struct GpuSummary {
     pub untraced: Vec<UntracedSummary>,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<PairSummary>,
+    /// How many more pairs may overlap, where over a hundred processes all meet. The JSON has the
+    /// key only then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairs_left_out: Option<u64>,
     /// Traced time with no kernel or graph in flight and no untraced process's turn, within the
     /// range or else the span.
     pub idle_ns: Option<i64>,

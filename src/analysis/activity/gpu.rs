@@ -11,9 +11,9 @@ use typed_index_collections::TiVec;
 use super::demand::Demand;
 use super::in_flight::{DividedTime, Owners};
 use super::launches::CallIndex;
-use super::switched_out::time_switched_out;
+use super::switched_out::{SwitchedOut, TurnsOfGpu};
 use super::tracks::{time_covered, work_tracks};
-use crate::analysis::overlaps::Overlap;
+use crate::analysis::overlaps::AllOverlaps;
 use crate::harmonize::{Gpu, Process, ProcessId, Timeline};
 use crate::model::{Intervals, Ns, Span};
 
@@ -27,15 +27,17 @@ pub struct GpuActivity {
     pub overlap: Arc<Intervals>,
     /// The part of `overlap` in which they ran at once. It is set after the pairs are judged.
     pub together: Together,
-    /// Every two processes that overlap anywhere on the timeline, the most first.
-    pub pairs: Vec<Overlap<ProcessId>>,
+    /// The processes that overlap anywhere on the timeline.
+    pub pairs: AllOverlaps<ProcessId>,
+    /// For each process, the others in those pairs.
+    pub partners: TiVec<ProcessId, Vec<ProcessId>>,
     /// When exactly one process had work in flight, and no untraced neighbour held the GPU.
     pub alone: Arc<Intervals>,
     /// Whose each interval of `alone` is.
     owners: Owners,
 
     /// When any context held the GPU.
-    pub all_turns: Intervals,
+    pub all_turns: Arc<Intervals>,
     /// When an untraced neighbour held the GPU.
     pub neighbour_turns: Intervals,
     /// When work was in flight, or an untraced neighbour held the GPU.
@@ -43,7 +45,7 @@ pub struct GpuActivity {
     /// The turns of each process: when its contexts held the GPU.
     pub turns: TiVec<ProcessId, Intervals>,
     /// When each process had work in flight while another's context held the GPU.
-    pub switched_out: TiVec<ProcessId, Intervals>,
+    pub switched_out: TiVec<ProcessId, SwitchedOut>,
 
     pub demand: TiVec<ProcessId, Demand>,
     pub launches: TiVec<ProcessId, CallIndex>,
@@ -84,6 +86,7 @@ impl GpuActivity {
         let divided = DividedTime::new(&processes);
 
         Self {
+            partners: divided.pairs.partners(processes.len()).into(),
             processes,
             occupied: divided.busy.clone(),
             busy: divided.busy,
@@ -96,13 +99,27 @@ impl GpuActivity {
     }
 
     fn add_turns(&mut self, timeline: &Timeline, gpu: &Gpu) {
+        let all = TurnsOfGpu::new(timeline, gpu);
+
         for (process, busy) in gpu.processes.iter().zip(&self.processes) {
             let turns = time_covered(timeline, process.turns.tracks.iter().copied());
-            let switched_out = time_switched_out(timeline, gpu, process, busy);
             self.turns.push(turns);
-            self.switched_out.push(switched_out);
+            self.switched_out.push(all.switched_out(process, busy));
         }
-        self.all_turns = time_covered(timeline, gpu.turn_tracks.iter().copied());
+        self.all_turns = all.time;
+    }
+
+    /// The time in any of the sets, each less the time that its process was switched out.
+    pub fn while_switched_in(&self, sets: &[(ProcessId, Intervals)]) -> Intervals {
+        let mut parts = Vec::new();
+        for (process, set) in sets {
+            parts.push(set.without(self.switched_out[*process].outside_own_turns()));
+        }
+
+        // Between two turns nobody is switched out.
+        let any = Intervals::any_of(sets.iter().map(|(_, set)| set));
+        parts.push(any.without(&self.all_turns));
+        Intervals::any_of(&parts)
     }
 
     /// A traced process is not alone while a neighbour holds the GPU, although its kernel may be
@@ -157,6 +174,11 @@ impl GpuActivity {
     /// The process that ran in an interval of `alone`.
     pub fn owner(&self, interval: usize) -> ProcessId {
         self.owners.of(interval)
+    }
+
+    /// The process that has all of `alone`, if no other has any work.
+    pub fn sole_owner(&self) -> Option<ProcessId> {
+        self.owners.sole()
     }
 
     /// The part of a process's time in `alone` in which others may have run.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use typed_index_collections::TiSlice;
 
-use crate::analysis::overlaps::{Overlap, overlaps};
+use crate::analysis::overlaps::{AllOverlaps, overlaps};
 use crate::harmonize::ProcessId;
 use crate::model::{Intervals, Span, for_each_edge};
 
@@ -24,7 +24,7 @@ pub struct DividedTime {
     pub overlap: Arc<Intervals>,
     pub alone: Arc<Intervals>,
     pub owners: Owners,
-    pub pairs: Vec<Overlap<ProcessId>>,
+    pub pairs: AllOverlaps<ProcessId>,
 }
 
 /// Whose each interval of the time alone is. There can be millions, so each takes four bytes.
@@ -43,6 +43,10 @@ impl Owners {
         let entry = interval.min(self.0.len() - 1);
         ProcessId::new(self.0[entry] as usize)
     }
+
+    pub fn sole(&self) -> Option<ProcessId> {
+        (self.0.len() == 1).then(|| self.of(0))
+    }
 }
 
 impl DividedTime {
@@ -58,7 +62,7 @@ impl DividedTime {
         let sets: Vec<_> = busy_by_process.iter().map(AsRef::as_ref).collect();
         let (mut divided, overlaps) =
             rayon::join(|| Self::of_several(&sets), || overlaps(&sets, Span::ALL));
-        divided.pairs = overlaps.pairs;
+        divided.pairs = overlaps;
         divided
     }
 
@@ -112,7 +116,7 @@ impl DividedTime {
             overlap: Arc::new(overlap),
             alone: Arc::new(alone),
             owners,
-            pairs: Vec::new(),
+            pairs: AllOverlaps::default(),
         }
     }
 }

@@ -19,5 +19,5 @@ pub use gpu::{GpuActivity, Together};
 pub use launches::{CallIndex, FoundCall, wait_after};
 pub use occupancy::SmDemand;
 pub use own_work::OwnWork;
-pub use switched_out::are_recorded_clients_of_one_server;
+pub use switched_out::{SwitchedOut, are_recorded_clients_of_one_server};
 pub use tracks::{time_with_several_streams, work_tracks};

@@ -23,17 +23,22 @@ pub fn time_covered(timeline: &Timeline, tracks: impl IntoIterator<Item = TrackR
 
 /// The time in which a process has kernels of two or more streams in flight.
 pub fn time_with_several_streams(timeline: &Timeline, process: &Process) -> Intervals {
-    let mut overlap = Intervals::default();
     let tracks: Vec<_> = work_tracks(timeline, process).collect();
+    time_with_several(timeline, &tracks)
+}
+
+/// The time in which two or more of the tracks have an event.
+pub fn time_with_several(timeline: &Timeline, tracks: &[TrackRef]) -> Intervals {
+    let mut overlap = Intervals::default();
     if tracks.len() < 2 {
         return overlap;
     }
 
-    let streams: Vec<_> = tracks
+    let by_track: Vec<_> = tracks
         .iter()
         .map(|&track| time_covered(timeline, [track]))
         .collect();
-    let sets: Vec<_> = streams.iter().collect();
+    let sets: Vec<_> = by_track.iter().collect();
 
     let mut in_flight = 0;
     let mut since = 0;

@@ -115,10 +115,10 @@ fn time_full(scope: &GpuInRange, fillers: &[ProcessInRange], sm_count: u32) -> I
     let mut filled = Vec::new();
     for filler in fillers {
         let filling = activity.demand[filler.id].filling(scope.range, sm_count);
-        filled.push(filling.without(&activity.switched_out[filler.id]));
+        filled.push((filler.id, filling));
     }
 
-    let full = Intervals::any_of(&filled);
+    let full = activity.while_switched_in(&filled);
     if scope.statistics.sharing.is_all_together() {
         return full;
     }
@@ -128,7 +128,7 @@ fn time_full(scope: &GpuInRange, fillers: &[ProcessInRange], sm_count: u32) -> I
     let mut smaller_kernels = Vec::new();
     for (id, busy) in activity.processes.iter_enumerated() {
         let smaller = busy.without(&activity.demand[id].filling(scope.range, sm_count));
-        smaller_kernels.push(smaller.without(&activity.switched_out[id]));
+        smaller_kernels.push((id, smaller));
     }
-    full.without(&Intervals::any_of(&smaller_kernels))
+    full.without(&activity.while_switched_in(&smaller_kernels))
 }

@@ -6,7 +6,7 @@ use super::reason::{NeighbourWeight, Remark};
 use super::situation::Situation;
 use super::untraced::total_time;
 
-/// Adds the untraced neighbours that the headline leaves out, and the lost time.
+/// Adds the untraced neighbours and the pairs that the headline leaves out, and the lost time.
 pub fn add_caveats(situation: &Situation, conclusion: &mut Conclusion) {
     let Situation { gpu, range, .. } = *situation;
 
@@ -22,6 +22,11 @@ pub fn add_caveats(situation: &Situation, conclusion: &mut Conclusion) {
             weight: neighbour_weight(situation),
         });
     }
+
+    let left_out = situation.pairs_left_out;
+    conclusion
+        .remarks
+        .extend(left_out.map(Remark::PairsLeftOut));
 
     let lost = gpu.lost.covered(range);
     if lost > 0 {

@@ -5,6 +5,7 @@ use super::pair::{Pair, pairs_with};
 use super::reason::SharingReason;
 use super::untraced::Untraced;
 use super::verdict::Verdict;
+use crate::analysis::overlaps::PairsLeftOut;
 use crate::model::{Evidence, Ns};
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct Sharing {
     pub reason: SharingReason,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<Pair>,
+    /// Present where there are too many pairs for that.
+    pub pairs_left_out: Option<PairsLeftOut>,
     /// The time in which processes really ran at once, unless the verdict leaves that open.
     pub together: Option<Ns>,
     pub untraced: Untraced,
@@ -34,6 +37,7 @@ impl Sharing {
                 remarks: Vec::new(),
             },
             pairs: Vec::new(),
+            pairs_left_out: None,
             together: None,
             untraced: Untraced::default(),
         }

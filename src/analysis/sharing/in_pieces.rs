@@ -11,6 +11,7 @@ use super::situation::{SharedTimes, Situation};
 use super::untraced::{Untraced, UntracedNeighbour};
 use super::verdict::Verdict;
 use crate::analysis::activity::GpuActivity;
+use crate::analysis::overlaps::PairsLeftOut;
 use crate::harmonize::{Gpu, ProcessId, Timeline};
 use crate::model::{Ns, ProcessKey, Span};
 
@@ -19,6 +20,8 @@ pub struct SharingInPieces {
     working: BTreeSet<ProcessKey>,
     hides_processes: bool,
     pairs: BTreeMap<[ProcessKey; 2], PairInPieces>,
+    /// Of the piece that left out most.
+    pairs_left_out: Option<PairsLeftOut>,
     neighbours: BTreeMap<ProcessKey, UntracedNeighbour>,
     times: SharedTimes,
 }
@@ -46,6 +49,7 @@ impl SharingInPieces {
         self.working
             .extend(situation.working.into_iter().map(key_of));
         self.hides_processes |= situation.hides_processes;
+        self.pairs_left_out = self.pairs_left_out.max(situation.pairs_left_out);
         self.times.add(of.activity, piece);
 
         for pair in situation.pairs {
@@ -119,6 +123,7 @@ impl SharingInPieces {
             working: working.into_iter().copied().collect(),
             hides_processes: self.hides_processes,
             pairs,
+            pairs_left_out: self.pairs_left_out,
             untraced: Untraced::among(neighbours, whole, busy),
             times: self.times,
         })

@@ -50,6 +50,7 @@ pub fn judge(mut situation: Situation) -> Sharing {
             remarks: conclusion.remarks,
         },
         pairs: situation.pairs,
+        pairs_left_out: situation.pairs_left_out,
         together,
         untraced: situation.untraced,
     }
@@ -67,8 +68,8 @@ pub fn survey<'a>(
     let hides_processes = working
         .iter()
         .any(|&id| gpu.processes[id].is_several_processes);
-    let pairs = if hides_processes {
-        Vec::new()
+    let (pairs, pairs_left_out) = if hides_processes {
+        (Vec::new(), None)
     } else {
         judge_pairs(timeline, gpu, activity, range)
     };
@@ -85,6 +86,7 @@ pub fn survey<'a>(
         working,
         hides_processes,
         pairs,
+        pairs_left_out,
         untraced: Untraced::new(gpu, activity, activity.whole_of(range)),
     }
 }

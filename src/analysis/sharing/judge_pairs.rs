@@ -6,35 +6,40 @@
 //! 2. Do context switches show the GPU passing between them?
 //! 3. Are they clients of one MPS server?
 
+use std::borrow::Cow;
+
 use super::pair::{Pair, PairReason};
 use crate::analysis::activity::{GpuActivity, are_recorded_clients_of_one_server};
-use crate::analysis::overlaps::{Overlap, overlaps};
+use crate::analysis::overlaps::{AllOverlaps, Overlap, PairsLeftOut, overlaps};
 use crate::harmonize::{AlignmentMethod, Gpu, Membership, Process, ProcessId, Timeline};
 use crate::model::{Evidence, Intervals, MINUTE, Ns, Span};
 
-/// Every two processes that overlap in the range, the most first.
+/// The processes that overlap in the range, the most first.
 pub fn judge_pairs(
     timeline: &Timeline,
     gpu: &Gpu,
     activity: &GpuActivity,
     range: Span,
-) -> Vec<Pair> {
-    overlaps_in(activity, range)
-        .into_iter()
-        .map(|overlap| judge_pair(timeline, gpu, activity, overlap))
-        .collect()
+) -> (Vec<Pair>, Option<PairsLeftOut>) {
+    let overlaps = overlaps_in(activity, range);
+
+    let judge = |&overlap| judge_pair(timeline, gpu, activity, overlap);
+    (
+        overlaps.pairs.iter().map(judge).collect(),
+        overlaps.left_out,
+    )
 }
 
-fn overlaps_in(activity: &GpuActivity, range: Span) -> Vec<Overlap<ProcessId>> {
+fn overlaps_in(activity: &GpuActivity, range: Span) -> Cow<'_, AllOverlaps<ProcessId>> {
     if range == Span::ALL {
-        return activity.pairs.clone();
+        return Cow::Borrowed(&activity.pairs);
     }
     if activity.overlap.covered(range) == 0 {
-        return Vec::new();
+        return Cow::default();
     }
 
     let busy_by_process: Vec<_> = activity.processes.iter().map(AsRef::as_ref).collect();
-    overlaps(&busy_by_process, range).pairs
+    Cow::Owned(overlaps(&busy_by_process, range))
 }
 
 fn judge_pair(

@@ -2,6 +2,7 @@
 
 use super::headline::ProcessTitles;
 use super::pair::PairReason;
+use crate::analysis::overlaps::PairsLeftOut;
 use crate::model::Ns;
 
 /// The remarks in the order in which they are made. There may be none.
@@ -54,6 +55,7 @@ pub enum Remark {
         held: Ns,
         weight: NeighbourWeight,
     },
+    PairsLeftOut(PairsLeftOut),
     DataLost {
         time: Ns,
         /// Whether some kernels survive from that time.

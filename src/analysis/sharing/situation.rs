@@ -7,6 +7,7 @@ use super::pair::{Pair, pairs_with};
 use super::untraced::{Untraced, UntracedNeighbour};
 use super::verdict::Verdict;
 use crate::analysis::activity::GpuActivity;
+use crate::analysis::overlaps::PairsLeftOut;
 use crate::harmonize::{Gpu, ProcessId, Timeline};
 use crate::model::{Evidence, Ns, Span};
 
@@ -21,6 +22,8 @@ pub struct Situation<'a> {
     pub hides_processes: bool,
     /// Every pair of processes that overlap, the most first.
     pub pairs: Vec<Pair>,
+    /// Present where there are too many pairs for that.
+    pub pairs_left_out: Option<PairsLeftOut>,
     pub untraced: Untraced,
     pub times: SharedTimes,
 }

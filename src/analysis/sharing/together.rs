@@ -99,7 +99,7 @@ fn time_off_gpu(gpu: &Gpu, activity: &GpuActivity, own_turns: &Intervals) -> Int
     };
 
     let watched = Intervals::covering([first_to_last]).without(&gpu.lost_turns_or_sources);
-    Intervals::any_of([&watched, &activity.all_turns]).without(own_turns)
+    Intervals::any_of([&watched, &*activity.all_turns]).without(own_turns)
 }
 
 /// When a process outside the group was in flight, or may have been.

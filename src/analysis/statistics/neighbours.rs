@@ -76,11 +76,12 @@ struct Executions {
 }
 
 impl<Neighbour: Copy + Ord> ExecutionsByCompany<Neighbour> {
+    /// Unless all of the company is known, others may have been there too.
     #[inline]
-    pub fn add_beside(&mut self, company: &[Neighbour], execution: TimedEvent) {
+    pub fn add_beside(&mut self, company: &[Neighbour], is_all_known: bool, execution: TimedEvent) {
         for &neighbour in company {
             let beside = self.beside.entry(neighbour).or_default();
-            let executions = if company.len() == 1 {
+            let executions = if company.len() == 1 && is_all_known {
                 &mut beside.only
             } else {
                 &mut beside.with_others
@@ -99,7 +100,8 @@ pub fn neighbour_costs(
     process: ProcessId,
     range: Span,
 ) -> Vec<NeighbourCost> {
-    if activity.overlap.covered(range) == 0 && activity.neighbour_turns.covered(range) == 0 {
+    let is_shared = activity.overlap.covered(range) + activity.neighbour_turns.covered(range) > 0;
+    if !is_shared || activity.processes[process].is_empty() {
         return Vec::new();
     }
 
@@ -137,12 +139,10 @@ fn sort_by_company(
     let mut untraced_turns = activity.neighbour_turns.cursor();
 
     let mut neighbours = Vec::new();
-    for other in gpu.processes.keys() {
-        let presence = activity.presence(gpu, other);
-        if other != id && !presence.is_empty() {
-            neighbours.push((other, presence.cursor()));
-        }
+    for other in possible_neighbours(gpu, activity, id) {
+        neighbours.push((other, activity.presence(gpu, other).cursor()));
     }
+    let is_company_known = activity.pairs.left_out.is_none();
 
     let mut by_type = FxHashMap::<_, ExecutionsByCompany<_>>::default();
     let mut company = Vec::new();
@@ -174,10 +174,24 @@ fn sort_by_company(
                 }
             }
             let event = found.reference;
-            executions.add_beside(&company, TimedEvent { duration, event });
+            executions.add_beside(&company, is_company_known, TimedEvent { duration, event });
         });
     }
     by_type
+}
+
+/// Those that it overlaps anywhere, and those that are known only by their turns.
+fn possible_neighbours(gpu: &Gpu, activity: &GpuActivity, id: ProcessId) -> Vec<ProcessId> {
+    let mut neighbours = activity.partners[id].clone();
+    if !activity.neighbour_turns.is_empty() {
+        let is_untraced = |&other: &ProcessId| gpu.processes[other].is_untraced_neighbour;
+        neighbours.extend(gpu.processes.keys().filter(is_untraced));
+    }
+
+    neighbours.retain(|&other| other != id);
+    neighbours.sort_unstable();
+    neighbours.dedup();
+    neighbours
 }
 
 fn cost_of<Neighbour>(

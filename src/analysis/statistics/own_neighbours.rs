@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::neighbours::{ExecutionsByCompany, NeighbourCost, costs_of};
+use super::streams::stream_overlaps;
 use crate::analysis::activity::work_tracks;
 use crate::analysis::durations::TimedEvent;
 use crate::analysis::indexes::Analysis;
@@ -68,8 +69,11 @@ fn costs_within(
     let disturbances = [&*activity.overlap, &activity.neighbour_turns, &lost];
     let tracks: Vec<_> = work_tracks(timeline, analysis.process(place)).collect();
 
+    let meetings = stream_overlaps(timeline, &tracks, Span::ALL);
+    let is_company_known = meetings.left_out.is_none();
+
     let mut by_type = FxHashMap::<_, ExecutionsByCompany<OwnNeighbour>>::default();
-    for &track in &tracks {
+    for (&track, partners) in tracks.iter().zip(meetings.partners(tracks.len())) {
         timeline.for_each_event(track, range, |found| {
             let span = found.span;
             let event_type = timeline.source(track.source).event_type(found.type_id());
@@ -83,12 +87,13 @@ fn costs_within(
             if shared == 0 {
                 executions.alone.push(span.duration());
             } else if 2 * shared >= span.duration() {
-                let others = tracks.iter().copied().filter(|&other| other != track);
+                let others = partners.iter().map(|&other| tracks[other]);
                 let execution = TimedEvent {
                     duration: span.duration(),
                     event: found.reference,
                 };
-                executions.add_beside(&company(timeline, others, span, kind), execution);
+                let company = company(timeline, others, span, kind);
+                executions.add_beside(&company, is_company_known, execution);
             }
         });
     }

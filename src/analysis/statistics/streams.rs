@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::analysis::activity::work_tracks;
-use crate::analysis::overlaps::{Overlap, overlaps};
+use crate::analysis::overlaps::{AllOverlaps, Overlap, PairsLeftOut, overlaps};
 use crate::harmonize::{Process, Timeline};
 use crate::model::{Intervals, Ns, Span, Track, TrackRef};
 
@@ -15,6 +15,7 @@ pub struct StreamStatistics {
     pub overlap: Ns,
     /// A stream is named by its position in `streams`.
     pub pairs: Vec<Overlap<usize>>,
+    pub pairs_left_out: Option<PairsLeftOut>,
     /// Whether the file does not tell streams apart.
     pub is_unknown: bool,
 }
@@ -51,32 +52,42 @@ pub fn stream_statistics(timeline: &Timeline, process: &Process, range: Span) ->
         };
     }
 
+    let mut streams = Vec::new();
+    for &track in &tracks {
+        let on_own_clock = range.shifted(-timeline.offset(track.source));
+        let busy = busy_time(timeline.track(track)).covered(on_own_clock);
+        streams.push(StreamTotal { track, busy });
+    }
+
+    let overlaps = stream_overlaps(timeline, &tracks, range);
+    StreamStatistics {
+        streams,
+        overlap: overlaps.total,
+        pairs: overlaps.pairs,
+        pairs_left_out: overlaps.left_out,
+        is_unknown: false,
+    }
+}
+
+/// The tracks are of one process, and each is named by its position among them.
+pub fn stream_overlaps(
+    timeline: &Timeline,
+    tracks: &[TrackRef],
+    range: Span,
+) -> AllOverlaps<usize> {
     // Working on the source's own clock lets a track's intervals be used without a copy.
-    let offset = timeline.offset(process.source());
-    let on_own_clock = range.shifted(-offset);
+    let offset = tracks.first().map_or(0, |it| timeline.offset(it.source));
     let busy_by_stream: Vec<_> = tracks
         .iter()
         .map(|&track| busy_time(timeline.track(track)))
         .collect();
 
     let sets: Vec<_> = busy_by_stream.iter().map(AsRef::as_ref).collect();
-    let mut overlaps = overlaps(&sets, on_own_clock);
+    let mut overlaps = overlaps(&sets, range.shifted(-offset));
     for pair in &mut overlaps.pairs {
         pair.longest = pair.longest.shifted(offset);
     }
-
-    let mut streams = Vec::new();
-    for (&track, busy) in tracks.iter().zip(&busy_by_stream) {
-        let busy = busy.covered(on_own_clock);
-        streams.push(StreamTotal { track, busy });
-    }
-
-    StreamStatistics {
-        streams,
-        overlap: overlaps.total,
-        pairs: overlaps.pairs,
-        is_unknown: false,
-    }
+    overlaps
 }
 
 fn busy_time(track: &Track) -> Cow<'_, Intervals> {

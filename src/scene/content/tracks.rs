@@ -5,7 +5,7 @@
 //! dimmed.
 
 use super::workers::task_color;
-use crate::analysis::Matches;
+use crate::analysis::{Matches, SwitchedOut};
 use crate::harmonize::Worker;
 use crate::model::{ColorBy, EventKind, EventRef, Intervals, Ns, Track, TrackKind, TrackRef};
 use crate::scene::canvas::Canvas;
@@ -117,7 +117,7 @@ fn track_color(canvas: &Canvas, owner: LaneOwner, reference: TrackRef) -> Color 
 }
 
 /// The time in which a process's kernels stood still, if there is any.
-fn switched_out_time(owner: LaneOwner<'_>) -> Option<&Intervals> {
+fn switched_out_time(owner: LaneOwner<'_>) -> Option<&SwitchedOut> {
     let time = &owner.activity().switched_out[owner.process_id?];
     if time.is_empty() { None } else { Some(time) }
 }
@@ -218,18 +218,18 @@ impl RowOnScreen<'_> {
         let text_color = canvas.theme.text;
         let emphasis = if self.track.is_work() { 0.0 } else { 0.35 };
         let color_at = |number: usize| {
-            let color = self.color_at(matched.indexes[number] as usize);
+            let color = self.color_at(matched.index(number) as usize);
             color.mixed(text_color, emphasis)
         };
         let colors = self.column_colors(self.color.mixed(text_color, emphasis), &color_at);
 
         let draw_bar = |canvas: &mut Canvas, number: usize, rect| {
-            let event = self.event(matched.indexes[number]);
+            let event = self.event(matched.index(number));
             self.draw_bar(canvas, &EventBar { event, rect }, color_at(number), 0.0);
         };
         draw_intervals(
             canvas,
-            &matched.spans,
+            matched.spans(),
             self.offset,
             self.rect,
             colors,
@@ -282,10 +282,10 @@ impl RowOnScreen<'_> {
     }
 
     /// Where turns are too narrow to draw, the height is the share of the time switched out.
-    fn hatch_switched_out(&self, canvas: &mut Canvas, switched_out: &Intervals) {
+    fn hatch_switched_out(&self, canvas: &mut Canvas, switched_out: &SwitchedOut) {
         let axis = canvas.axis;
         let in_flight_shares = axis.covered_shares(self.spans(), self.offset);
-        let switched_out_shares = axis.covered_shares(switched_out, 0);
+        let switched_out_shares = axis.shares_by_totals(|time| switched_out.time_before(time));
 
         let mut columns = Vec::new();
         for (column, &in_flight) in in_flight_shares.iter().enumerate() {
@@ -305,7 +305,7 @@ impl RowOnScreen<'_> {
         &self,
         canvas: &mut Canvas,
         bar: &EventBar,
-        switched_out: &Intervals,
+        switched_out: &SwitchedOut,
     ) {
         let event = self.scene.timeline().event(bar.event);
         let name = event.short_name();

@@ -2,10 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::analysis::{NeighbourWeight, PairReason, ProcessTitles, Remark, SharingReason};
+use crate::analysis::{
+    KEPT_PAIRS_PER_SET, NeighbourWeight, PairReason, PairsLeftOut, ProcessTitles, Remark,
+    SharingReason,
+};
 use crate::harmonize::ServerName;
 use crate::model::{Evidence, Ns};
-use crate::text::duration;
+use crate::text::{count, duration};
 
 const NO_COMMON_CLOCK: &str =
     "One file has no wall-clock anchor. Give its offset in Sources or with --offset.";
@@ -75,6 +78,7 @@ impl Display for Remark {
                 held,
                 weight,
             } => untraced_neighbours(f, neighbours, *held, *weight),
+            Self::PairsLeftOut(left_out) => left_out.fmt(f),
             Self::DataLost {
                 time,
                 has_survivors,
@@ -90,6 +94,25 @@ impl Display for Remark {
                     "Data is {lost} for {time}, which is not counted as idle."
                 )
             }
+        }
+    }
+}
+
+impl Display for PairsLeftOut {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Self::Smallest(left_out) => write!(
+                f,
+                "Too many pairs overlap to list them all, so the {} with the least overlap are \
+                 left out.",
+                count(left_out)
+            ),
+            Self::Unmeasured(left_out) => write!(
+                f,
+                "Too many pairs overlap to measure them all, so the {} that lack any of the \
+                 {KEPT_PAIRS_PER_SET} busiest are left out.",
+                count(left_out)
+            ),
         }
     }
 }

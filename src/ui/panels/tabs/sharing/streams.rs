@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use egui::Ui;
 
 use super::grid::{FigureColumn, GAP_ABOVE_TABLE, grid_ui, optional_cell};
-use crate::analysis::{ProcessStatistics, StreamTotal};
+use crate::analysis::{PairsLeftOut, ProcessStatistics, StreamTotal};
 use crate::harmonize::{Process, Timeline};
 use crate::model::{Ns, TrackRef};
 use crate::scene::lane_title;
@@ -96,6 +96,11 @@ fn busiest_first(totals: &ProcessStatistics) -> Vec<BusyStream> {
 }
 
 fn partner_of(stream: &BusyStream, totals: &ProcessStatistics) -> Option<StreamPartner> {
+    // Its largest overlap may be among those that are left out.
+    if let Some(PairsLeftOut::Unmeasured(_)) = totals.streams.pairs_left_out {
+        return None;
+    }
+
     // The pairs are sorted with the largest overlap first.
     let mut overlaps = totals.streams.pairs.iter();
     let largest = overlaps.find(|overlap| overlap.pair.contains(&stream.position))?;
