@@ -234,7 +234,7 @@ impl Analysis {
 fn activity_of(timeline: &Timeline, gpu: &Gpu) -> GpuActivity {
     let mut activity = GpuActivity::new(timeline, gpu);
     let (pairs, _) = judge_pairs(timeline, gpu, &activity, Span::ALL);
-    activity.together = time_together(gpu, &activity, &pairs);
+    activity.together = time_together(timeline, gpu, &activity, &pairs);
     activity
 }
 

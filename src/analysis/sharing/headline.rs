@@ -17,6 +17,8 @@ pub enum Headline {
     ProcessesNotToldApart,
     /// Several sources have work on the GPU, and some are only overviews.
     OverlapNotInOverview,
+    /// The pairs would get different verdicts, and an overview does not say which of them met.
+    PairsNotInOverview,
     /// Nothing overlaps, but a file's place on the clock is a guess.
     NoOverlapAsPlaced,
     /// Nothing overlaps, but a process's kernels are lost while the others worked.

@@ -6,7 +6,7 @@ use super::explain;
 use super::gpu::Sharing;
 use super::headline::Headline;
 use super::judge_pairs::{judge_pairs, lack_a_common_clock};
-use super::pair::{Pair, PairReason};
+use super::pair::{Pair, PairReason, are_judged_alike};
 use super::reason::{Remark, SharingReason};
 use super::situation::{SharedTimes, Situation};
 use super::untraced::Untraced;
@@ -25,7 +25,19 @@ pub fn judge_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, range: 
         return Sharing::unknown(Headline::OverlapNotInOverview);
     }
 
-    judge(survey(timeline, gpu, activity, range))
+    let situation = survey(timeline, gpu, activity, range);
+    if !timeline.is_overview() {
+        return judge(situation);
+    }
+
+    // An overview knows how long each process was in company, but not in whose.
+    if !are_judged_alike(&situation.pairs) {
+        return Sharing::unknown(Headline::PairsNotInOverview);
+    }
+    let mut sharing = judge(situation);
+    let remarks = &mut sharing.reason.remarks;
+    remarks.retain(|remark| !matches!(remark, Remark::MostOverlap { .. }));
+    sharing
 }
 
 pub fn judge(mut situation: Situation) -> Sharing {

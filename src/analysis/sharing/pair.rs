@@ -67,3 +67,7 @@ impl PairReason {
 pub fn pairs_with(pairs: &[Pair], verdict: Verdict) -> impl Iterator<Item = &Pair> {
     pairs.iter().filter(move |pair| pair.verdict == verdict)
 }
+
+pub fn are_judged_alike(pairs: &[Pair]) -> bool {
+    pairs.iter().all(|pair| pair.verdict == pairs[0].verdict)
+}

@@ -10,14 +10,24 @@
 
 use std::sync::Arc;
 
-use super::pair::{Pair, pairs_with};
+use super::pair::{Pair, are_judged_alike, pairs_with};
 use super::verdict::Verdict;
 use crate::analysis::activity::{GpuActivity, Together};
-use crate::harmonize::{Gpu, ProcessId};
+use crate::harmonize::{Gpu, ProcessId, Timeline};
 use crate::model::{Intervals, Span, for_each_edge};
 
 /// `pairs` are those of the whole timeline.
-pub fn time_together(gpu: &Gpu, activity: &GpuActivity, pairs: &[Pair]) -> Together {
+pub fn time_together(
+    timeline: &Timeline,
+    gpu: &Gpu,
+    activity: &GpuActivity,
+    pairs: &[Pair],
+) -> Together {
+    // An overview does not say which processes met.
+    if timeline.is_overview() && !are_judged_alike(pairs) {
+        return Together::default();
+    }
+
     // With no outsider and no sign of one, all overlap is time together.
     let is_all_concurrent = pairs.iter().all(|pair| pair.verdict == Verdict::Concurrent);
     if is_all_concurrent && gpu.turn_tracks.is_empty() && gpu.lost_turns_or_sources.is_empty() {

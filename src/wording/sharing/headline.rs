@@ -25,6 +25,11 @@ impl Display for Headline {
                 f,
                 "An overview does not have the overlap between sources. A shorter range shows it."
             ),
+            Self::PairsNotInOverview => write!(
+                f,
+                "The processes share the GPU in different ways, and an overview does not say which \
+                 of them met. A shorter range shows it."
+            ),
             Self::NoOverlapAsPlaced => {
                 write!(f, "The kernels do not overlap as the files are placed.")
             }
