@@ -6,7 +6,7 @@ use rusqlite::Connection;
 use rustc_hash::FxHashMap;
 
 use super::connect::{connect, has_plain_pages};
-use super::direct;
+use super::direct::TableWalk;
 use super::layout::plain_layout;
 use super::value::SqlValue;
 use crate::import::byte_source::ByteSource;
@@ -15,6 +15,8 @@ use crate::import::progress::FileProgress;
 use crate::store::pages::Pages;
 
 const ROWS_BETWEEN_PROGRESS_REPORTS: u64 = 4_096;
+/// About this many rows are decoded while as many are added.
+const ROWS_IN_BATCH: usize = 4_096;
 
 pub struct Database {
     connection: Connection,
@@ -102,17 +104,65 @@ impl Database {
         let Some(table) = self.stored_name(table) else {
             return Ok(());
         };
-        let visit_and_count = |row: [SqlValue; N]| {
+        let mut visit_and_count = |row: [SqlValue; N]| {
             visit(row);
-            self.count_row()
+            self.count_rows(1)
         };
 
-        match plain_layout(&self.connection, table, &columns)? {
+        let Some(mut walk) = self.walk(table, &columns)? else {
+            return self.scan_through_sqlite(table, columns, visit_and_count);
+        };
+        while !walk.is_done() {
+            walk.step(&mut visit_and_count)?;
+        }
+        Ok(())
+    }
+
+    /// The same for a large table. One core makes records of the rows while another adds them.
+    pub fn scan_ahead<const N: usize, Record: Send>(
+        &self,
+        table: &str,
+        columns: [&str; N],
+        record_of: impl Fn([SqlValue; N]) -> Record + Sync,
+        mut add: impl FnMut(&Record) + Send,
+    ) -> Result<(), Cause> {
+        let Some(stored_name) = self.stored_name(table) else {
+            return Ok(());
+        };
+        let Some(mut walk) = self.walk(stored_name, &columns)? else {
+            return self.scan(table, columns, |row| add(&record_of(row)));
+        };
+
+        let mut ready = Vec::new();
+        let mut next = Vec::new();
+        while !walk.is_done() || !ready.is_empty() {
+            let fill_next = || {
+                while next.len() < ROWS_IN_BATCH && !walk.is_done() {
+                    walk.step(|row| {
+                        next.push(record_of(row));
+                        Ok(())
+                    })?;
+                }
+                Ok::<(), Cause>(())
+            };
+            let add_ready = || ready.iter_mut().for_each(|record| add(record));
+            rayon::join(fill_next, add_ready).0?;
+
+            self.count_rows(ready.len() as u64)?;
+            ready.clear();
+            std::mem::swap(&mut ready, &mut next);
+        }
+        Ok(())
+    }
+
+    /// Gives nothing for a table that only SQLite can read.
+    fn walk(&self, table: &str, columns: &[&str]) -> Result<Option<TableWalk>, Cause> {
+        match plain_layout(&self.connection, table, columns)? {
             Some(layout) if self.has_plain_pages => {
-                let mut pages = Pages::new(self.file.reader()?)?;
-                direct::scan(&mut pages, &layout, visit_and_count)
+                let pages = Pages::new(self.file.reader()?)?;
+                Ok(Some(TableWalk::new(pages, layout)))
             }
-            _ => self.scan_through_sqlite(table, columns, visit_and_count),
+            _ => Ok(None),
         }
     }
 
@@ -182,10 +232,10 @@ impl Database {
     }
 
     #[inline]
-    fn count_row(&self) -> Result<(), Cause> {
-        let read = self.rows_read.get() + 1;
+    fn count_rows(&self, count: u64) -> Result<(), Cause> {
+        let read = self.rows_read.get() + count;
         self.rows_read.set(read);
-        if !read.is_multiple_of(ROWS_BETWEEN_PROGRESS_REPORTS) {
+        if read % ROWS_BETWEEN_PROGRESS_REPORTS >= count {
             return Ok(());
         }
 

@@ -19,44 +19,66 @@ use crate::store::pages::{Pages, branch_children, leaf_cells, take_varint};
 /// The length of a value by its type code. Higher codes are of blobs and texts.
 const FIXED_LENGTHS: [usize; 12] = [0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0];
 
-pub fn scan<const N: usize>(
-    pages: &mut Pages<ByteReader>,
-    layout: &TableLayout,
-    mut visit: impl FnMut([SqlValue; N]) -> Result<(), Cause>,
-) -> Result<(), Cause> {
-    // The next page to visit is the last of these.
-    let mut pages_to_visit = vec![layout.root_page];
-    let mut page = Vec::new();
-    let mut long_row = Vec::new();
+/// Goes through a table's rows, one leaf at a time.
+pub struct TableWalk {
+    pages: Pages<ByteReader>,
+    layout: TableLayout,
+    /// The next page to visit is the last of these.
+    pages_to_visit: Vec<u64>,
+    page: Vec<u8>,
+    long_row: Vec<u8>,
+}
 
-    while let Some(number) = pages_to_visit.pop() {
-        pages
-            .read(number)
-            .ok_or_else(corrupt)?
-            .clone_into(&mut page);
+impl TableWalk {
+    pub fn new(pages: Pages<ByteReader>, layout: TableLayout) -> Self {
+        Self {
+            pages_to_visit: vec![layout.root_page],
+            pages,
+            layout,
+            page: Vec::new(),
+            long_row: Vec::new(),
+        }
+    }
 
-        let Some(cells) = leaf_cells(&page) else {
-            let children = branch_children(&page).ok_or_else(corrupt)?;
-            pages_to_visit.extend(children.into_iter().rev());
-            if pages.would_repeat_a_page(pages_to_visit.len()) {
+    pub fn is_done(&self) -> bool {
+        self.pages_to_visit.is_empty()
+    }
+
+    /// Visits the rows of the next page, if that is a leaf.
+    pub fn step<const N: usize>(
+        &mut self,
+        mut visit: impl FnMut([SqlValue; N]) -> Result<(), Cause>,
+    ) -> Result<(), Cause> {
+        let Some(number) = self.pages_to_visit.pop() else {
+            return Ok(());
+        };
+        let pages = &mut self.pages;
+        let page = pages.read(number).ok_or_else(corrupt)?;
+        page.clone_into(&mut self.page);
+
+        let Some(cells) = leaf_cells(&self.page) else {
+            let children = branch_children(&self.page).ok_or_else(corrupt)?;
+            self.pages_to_visit.extend(children.into_iter().rev());
+            if pages.would_repeat_a_page(self.pages_to_visit.len()) {
                 return Err(corrupt());
             }
-            continue;
+            return Ok(());
         };
 
         for cell in cells {
             let cell = cell.ok_or_else(corrupt)?;
-            let row = pages.whole_row(&cell, &mut long_row).ok_or_else(corrupt)?;
+            let row = pages.whole_row(&cell, &mut self.long_row);
+            let row = row.ok_or_else(corrupt)?;
             if pages.would_repeat_a_page(0) {
                 return Err(corrupt());
             }
 
             let mut values = [SqlValue::NULL; N];
-            decode_row(row, &layout.slots, &mut values).ok_or_else(corrupt)?;
+            decode_row(row, &self.layout.slots, &mut values).ok_or_else(corrupt)?;
             visit(values)?;
         }
+        Ok(())
     }
-    Ok(())
 }
 
 fn corrupt() -> Cause {

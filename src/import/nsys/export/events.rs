@@ -66,7 +66,7 @@ fn read_kernels(database: &Database, capture: &mut Capture) -> Result<(), Cause>
         "blockZ"
     );
 
-    database.scan(KERNELS, columns, |row| {
+    let kernel_of = |row: [SqlValue; 19]| {
         let [rest @ .., grid_x, grid_y, grid_z, block_x, block_y, block_z] = row;
         let [place @ .., name, short_name, registers, fixed, dynamic] = rest;
 
@@ -81,7 +81,11 @@ fn read_kernels(database: &Database, capture: &mut Capture) -> Result<(), Cause>
                 dynamic_shared_bytes: dynamic.as_u32(),
             },
         };
-        capture.add_gpu_work(&placement(place), &GpuWork::Kernel(kernel));
+        (placement(place), GpuWork::Kernel(kernel))
+    };
+
+    database.scan_ahead(KERNELS, columns, kernel_of, |(placement, kernel)| {
+        capture.add_gpu_work(placement, kernel);
     })
 }
 
@@ -120,15 +124,16 @@ fn read_cuda_calls(database: &Database, capture: &mut Capture) -> Result<(), Cau
         "eventClass",
     ];
 
-    database.scan(CUDA_CALLS, columns, |row| {
-        let [start, end, thread, name, correlation, class] = row;
-        capture.add_cuda_call(&CudaCall {
-            times: times(start, end),
-            thread: global_id(thread),
-            name: name.as_i64(),
-            correlation: correlation.as_i64(),
-            class: class.as_i64(),
-        });
+    let call_of = |[start, end, thread, name, correlation, class]: [SqlValue; 6]| CudaCall {
+        times: times(start, end),
+        thread: global_id(thread),
+        name: name.as_i64(),
+        correlation: correlation.as_i64(),
+        class: class.as_i64(),
+    };
+
+    database.scan_ahead(CUDA_CALLS, columns, call_of, |call| {
+        capture.add_cuda_call(call);
     })
 }
 
