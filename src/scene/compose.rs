@@ -1,11 +1,12 @@
 //! Draws a whole scene from its parts, and answers the window's questions about it.
 
-use super::canvas::Canvas;
+use super::axis::Axis;
 use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point};
 use super::picking::{PickedBar, RowPlacement};
+use super::shared_work::map_on_threads;
 use super::ticks::Ticks;
 use super::{badges, content, labels, marks, overview, picking, ruler};
 use crate::analysis::Rank;
@@ -18,15 +19,15 @@ impl Scene<'_> {
         let axis = self.axis(self.viewport, self.plot());
         let ticks = Ticks::new(self, &axis);
 
+        let placements: Vec<_> = self.visible_lanes().collect();
+        let lanes = map_on_threads(&placements, |&lane| self.draw_lane(&axis, lane, &ticks));
+
         let mut list = DrawList::default();
+        list.clip(whole);
+        list.fill(whole, self.theme.canvas);
+        list.extend(lanes);
+
         let canvas = &mut self.canvas(&mut list, &axis);
-        canvas.list.clip(whole);
-        canvas.list.fill(whole, self.theme.canvas);
-
-        for placement in self.visible_lanes() {
-            self.draw_lane(canvas, placement, &ticks);
-        }
-
         canvas.list.clip(whole);
         overview::draw_overview(canvas.list, self);
         ruler::draw_ruler(canvas.list, self, &ticks);
@@ -34,7 +35,9 @@ impl Scene<'_> {
         list
     }
 
-    fn draw_lane(&self, canvas: &mut Canvas, placement: LanePlacement, ticks: &Ticks) {
+    fn draw_lane(&self, axis: &Axis, placement: LanePlacement, ticks: &Ticks) -> DrawList {
+        let mut list = DrawList::default();
+        let canvas = &mut self.canvas(&mut list, axis);
         let LanePlacement { lane, rect, clip } = placement;
         let plot = self.regions.plot_of(rect);
 
@@ -46,6 +49,7 @@ impl Scene<'_> {
 
         canvas.list.clip(rect.within(clip));
         labels::draw_label(canvas, self, lane, rect);
+        list
     }
 
     /// The event under a point, or one too narrow to hit that is close by.

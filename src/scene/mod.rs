@@ -44,6 +44,7 @@ mod ribbon;
 mod ruler;
 mod scale;
 mod selection;
+mod shared_work;
 mod stream_ribbon;
 mod ticks;
 

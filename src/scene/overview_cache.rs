@@ -2,7 +2,7 @@
 //!
 //! Drawing them searches all of every GPU's work, and they do not change as the view moves.
 
-use std::cell::RefCell;
+use std::sync::{Mutex, PoisonError};
 
 use super::paint::{DrawList, Rect};
 use crate::model::Span;
@@ -19,7 +19,7 @@ pub struct OverviewKey {
 }
 
 #[derive(Default)]
-pub struct OverviewCache(RefCell<Option<CachedOverview>>);
+pub struct OverviewCache(Mutex<Option<CachedOverview>>);
 
 struct CachedOverview {
     key: OverviewKey,
@@ -34,7 +34,7 @@ impl OverviewCache {
         key: OverviewKey,
         draw: impl FnOnce() -> DrawList,
     ) {
-        let mut slot = self.0.borrow_mut();
+        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if slot.as_ref().is_some_and(|cached| cached.key != key) {
             *slot = None;
         }

@@ -46,6 +46,17 @@ pub struct DrawList {
 }
 
 impl DrawList {
+    /// Adds the shapes of the lists, in their order.
+    pub fn extend(&mut self, lists: Vec<Self>) {
+        // The room to spare is for the ruler and the marks, so that nothing is copied twice.
+        let count: usize = lists.iter().map(|list| list.shapes.len()).sum();
+        self.shapes.reserve(2 * count);
+
+        for mut list in lists {
+            self.shapes.append(&mut list.shapes);
+        }
+    }
+
     pub fn clip(&mut self, rect: Rect) {
         self.shapes.push(Shape::Clip(rect));
     }
