@@ -7,8 +7,8 @@ use std::process::Command;
 use gpulanes::internal::{write_kernels, write_samples};
 
 use crate::generator::{Random, Workload, kernel_names};
-use crate::measure::measure;
-use crate::{nsys_file, programs, pytorch_file};
+use crate::measure::{Cost, measure};
+use crate::{nsys_file, programs, pytorch_file, report_file};
 
 pub const SERIES_PER_GPU: usize = 10;
 const MOST_SAMPLE_DELAY_NS: f64 = 200_000.0;
@@ -22,14 +22,17 @@ pub struct Input {
 impl Input {
     /// An SQLite export of Nsight Systems.
     pub fn nsys(kernel_count: usize) -> Self {
-        let workload = Workload {
-            kernel_count,
-            gpus: 1,
-            processes_per_gpu: 4,
-            streams_per_process: 2,
-        };
+        let workload = four_processes(kernel_count);
         Self::find_or_write("nsys.sqlite", workload, |path| {
             nsys_file::write(path, workload);
+        })
+    }
+
+    /// A report of Nsight Systems.
+    pub fn report(kernel_count: usize) -> Self {
+        let workload = four_processes(kernel_count);
+        Self::find_or_write("report.nsys-rep", workload, |path| {
+            report_file::write(path, workload);
         })
     }
 
@@ -98,6 +101,22 @@ impl Input {
         })
     }
 
+    /// The same, with what saving costs. The caller removes the file.
+    pub fn saved_anew(&self) -> (Self, Cost) {
+        let path = self.path.with_extension("copy.gpulanes");
+        let mut export = programs::gpulanes();
+        export.arg("export").arg(&self.path).arg("--force");
+        export.arg("-o").arg(&path);
+
+        let cost = measure(&export).cost;
+        let workload = self.workload;
+        (Self { path, workload }, cost)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     fn find_or_write(name: &str, workload: Workload, write: impl FnOnce(&Path)) -> Self {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
         let path = folder.join(format!("speed-{}-{name}", workload.kernel_count));
@@ -123,5 +142,14 @@ impl Input {
 
     pub fn size(&self) -> String {
         format!("{} MB", self.path.metadata().unwrap().len() / 1_000_000)
+    }
+}
+
+fn four_processes(kernel_count: usize) -> Workload {
+    Workload {
+        kernel_count,
+        gpus: 1,
+        processes_per_gpu: 4,
+        streams_per_process: 2,
     }
 }

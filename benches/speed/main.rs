@@ -1,4 +1,4 @@
-//! Every figure of docs/performance.md's first table, with nsys and Perfetto beside it.
+//! Every figure of the first two tables of docs/performance.md, with nsys and Perfetto beside it.
 //!
 //! `cargo bench --bench speed -- sqlite frames` chooses sections. Inputs are generated once, into
 //! `target/tmp`.
@@ -6,14 +6,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod generator;
+mod growth;
 mod inputs;
+mod large;
 mod measure;
 mod nsys_file;
 mod opening;
 mod programs;
 mod pytorch_file;
 mod readers;
+mod report_file;
 mod window;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/suite/fixtures/report/wire.rs"]
+mod wire;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -28,14 +34,16 @@ use window::{DIVES, Window};
 const MILLION: usize = 1_000_000;
 const MEASURED_REAL_FILES: usize = 8;
 
-const SECTIONS: [(&str, fn()); 8] = [
+const SECTIONS: [(&str, fn()); 10] = [
+    ("report", report),
     ("sqlite", sqlite),
     ("json", json),
     ("stored", stored),
     ("frames", frames),
     ("answers", answers),
-    ("huge", huge),
+    ("billion", large::billion),
     ("samples", samples),
+    ("growth", growth::growth),
     ("corpus", corpus),
 ];
 
@@ -73,6 +81,17 @@ fn print_row(work: &str, result: &str) {
 fn comparison(ours: Cost, their_name: &str, theirs: Cost) -> String {
     let speedup = theirs.seconds / ours.seconds;
     format!("{ours}; {their_name}: {theirs}; {speedup:.1} times as fast")
+}
+
+fn report() {
+    let input = Input::report(MILLION);
+
+    let [ours, nsys] = in_turns([&|| readers::summary(&input), &|| {
+        readers::nsys_stats(&input)
+    }]);
+
+    let work = format!("`summary`, `.nsys-rep`, 1 M kernels ({})", input.size());
+    print_row(&work, &comparison(ours, "nsys", nsys));
 }
 
 fn sqlite() {
@@ -122,6 +141,9 @@ fn stored() {
 
     let work = format!("Opening 10 M kernels as `.gpulanes` ({})", saved.size());
     print_row(&work, &comparison(ours, "SQLite", sqlite));
+
+    let [ours, sqlite] = in_turns([&|| readers::render(&saved), &|| readers::render(&original)]);
+    print_row("`render` of all of it", &comparison(ours, "SQLite", sqlite));
 }
 
 fn frames() {
@@ -168,16 +190,6 @@ fn answers() {
 
 fn settled_window(input: &Input) -> Window {
     Window::open(input.cached()).settled()
-}
-
-fn huge() {
-    let input = Input::recorded(100 * MILLION, 1, 4);
-
-    let opened = opening::open_and_pan(input.cached());
-
-    let work = format!("Opening 100 M kernels as `.gpulanes` ({})", input.size());
-    let result = format!("{}; frames {}", opened.cost, opened.frame_times);
-    print_row(&work, &result);
 }
 
 fn samples() {

@@ -54,14 +54,17 @@ pub fn write(path: &Path, workload: Workload) {
     db.execute_batch("COMMIT").unwrap();
 }
 
+pub fn write_empty_report(path: &Path) {
+    let mut profile = programs::nsys();
+    profile.args(["profile", "-t", "nvtx", "-s", "none", "--cpuctxsw=none"]);
+    profile.arg("-o").arg(path).arg("true");
+    measure(&profile);
+}
+
 /// nsys itself makes the empty tables, so that its own reports run on the file.
 fn create_empty_export(path: &Path) {
     let report = path.with_extension("nsys-rep");
-
-    let mut profile = programs::nsys();
-    profile.args(["profile", "-t", "nvtx", "-s", "none", "--cpuctxsw=none"]);
-    profile.arg("-o").arg(&report).arg("true");
-    measure(&profile);
+    write_empty_report(&report);
 
     let mut export = programs::nsys();
     export.args(["export", "--type", "sqlite", "--lazy=false"]);
@@ -100,14 +103,21 @@ fn insert_calls(db: &Connection, workload: Workload) {
     let mut insert = db.prepare(INSERT_CALL).unwrap();
     for kernel in workload.kernels() {
         let [start, end] = kernel.call;
-        let thread = global_pid(&kernel) | THREAD_ID;
+        let thread = global_thread(&kernel);
         let values = params![start, end, thread, kernel.correlation, LAUNCH_NAME_ID];
         insert.execute(values).unwrap();
     }
 }
 
 /// nsys packs a machine, a process and a thread into one number. The thread's 24 bits are 0 here.
-fn global_pid(kernel: &BulkKernel) -> i64 {
-    let pid = FIRST_PID + kernel.process as i64;
-    1 << 48 | pid << 24
+pub fn global_pid(kernel: &BulkKernel) -> i64 {
+    1 << 48 | pid_of(kernel.process) << 24
+}
+
+pub fn pid_of(process: usize) -> i64 {
+    FIRST_PID + process as i64
+}
+
+pub fn global_thread(kernel: &BulkKernel) -> i64 {
+    global_pid(kernel) | THREAD_ID
 }

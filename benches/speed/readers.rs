@@ -14,6 +14,15 @@ const TOTAL_TIME_COLUMN: usize = 1;
 const INSTANCES_COLUMN: usize = 2;
 
 pub fn summary(input: &Input) -> Cost {
+    let (cost, summary) = checked_summary(input);
+
+    let launch_wait = &summary["gpus"][0]["processes"][0]["launch_wait_median_ns"];
+    assert!(launch_wait.is_number(), "the launch calls were read");
+    cost
+}
+
+/// Its totals are those of the generator.
+pub fn checked_summary(input: &Input) -> (Cost, Value) {
     let mut command = programs::gpulanes();
     command.args(["summary", "--json"]).arg(input.cached());
     let Measured { cost, stdout } = measure(&command);
@@ -22,15 +31,25 @@ pub fn summary(input: &Input) -> Cost {
     let gpu = &summary["gpus"][0];
     assert_eq!(gpu["kernel_count"], input.workload.kernel_count);
     assert_eq!(gpu["kernel_sum_ns"], input.workload.kernel_sum_ns());
-    let launch_wait = &gpu["processes"][0]["launch_wait_median_ns"];
-    assert!(launch_wait.is_number(), "the launch calls were read");
 
-    cost
+    (cost, summary)
+}
+
+pub fn render(input: &Input) -> Cost {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = programs::gpulanes();
+    command.arg("render").arg(input.cached());
+    command.arg("-o").arg(folder.path().join("figure.svg"));
+    measure(&command).cost
 }
 
 pub fn nsys_stats(input: &Input) -> Cost {
     let mut command = programs::nsys();
     command.args(["stats", "-q", "--report", "cuda_gpu_kern_sum"]);
+    // Otherwise it would use the export that it made of a report the last time.
+    if input.path().extension().is_some_and(|it| it == "nsys-rep") {
+        command.arg("--force-export=true");
+    }
     command.args(["--format", "csv"]).arg(input.cached());
     let Measured { cost, stdout } = measure(&command);
 

@@ -17,6 +17,8 @@ pub const DIVES: usize = 12;
 const ZOOM_STEP: f32 = 1.05;
 /// The nanoseconds in view at the bottom of a dive, which hold about ten kernels.
 const DEEPEST_VIEW: i64 = 10 * LAUNCH_PERIOD;
+/// The kernels in each view whose detail is waited for.
+const KERNELS_IN_DETAIL: [i64; 4] = [10, 10_000, 300_000, 1_200_000];
 const PAN_STEP: f32 = 6.0;
 const FRAMES_PER_PAN: usize = 8;
 const FRAMES_TO_FIT: usize = 30;
@@ -74,6 +76,36 @@ impl Window {
                 pan_event(step),
             ]);
         }
+    }
+
+    /// Jumps to places all over a large file, and times how long each takes to show in detail.
+    pub fn detail_times(&mut self) -> String {
+        let whole = self.app.visible_time();
+        let place_count = 3 * KERNELS_IN_DETAIL.len();
+        let spacing = (whole.end - whole.start) / (place_count as i64 + 2);
+
+        let mut times = Vec::new();
+        for (place, kernel_count) in (1..).zip(KERNELS_IN_DETAIL.iter().cycle().take(place_count)) {
+            let length = kernel_count * LAUNCH_PERIOD;
+            let start = whole.start + place * spacing;
+            let has_arrived = |app: &App| {
+                let view = app.visible_time();
+                view.contains(&start) && view.end - view.start < 3 * length / 2
+            };
+
+            let began = Instant::now();
+            self.app.go_to(&self.ctx, start..start + length);
+            self.run_while(|app| app.lacks_detail() || !has_arrived(app));
+            times.push(began.elapsed());
+
+            self.run_while(App::is_working);
+        }
+
+        self.frames.clear();
+        times.sort_unstable();
+        let [median, longest] =
+            [place_count / 2, place_count - 1].map(|at| milliseconds(times[at]));
+        format!("median {median}, longest {longest}")
     }
 
     /// The frame times of all the dives.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use egui::{Context, Ui, ViewportCommand};
 
-use super::action::{Action, FileAction, RecordAction, SelectAction};
+use super::action::{Action, FileAction, Move, RecordAction, SelectAction};
 use super::settings::Settings;
 use super::state::{LoadPurpose, LoadRequest, WindowState};
 use super::{commands, layout, style};
@@ -101,6 +101,21 @@ impl App {
     pub fn select_range(&mut self, ctx: &Context, range: Range<i64>) {
         let select = SelectAction::Range(Some(Span::new(range.start, range.end)));
         self.state.apply(ctx, Action::Select(select));
+    }
+
+    /// Moves the view to a range, in nanoseconds on the timeline.
+    pub fn go_to(&mut self, ctx: &Context, range: Range<i64>) {
+        let span = Span::new(range.start, range.end);
+        self.state.apply(ctx, Action::Move(Move::To(span)));
+    }
+
+    /// Whether the timeline is drawn from an overview, or still lacks a part of the view.
+    pub fn lacks_detail(&self) -> bool {
+        let Some(timeline) = self.state.document.timeline() else {
+            return true;
+        };
+        let in_memory = timeline.span_in_memory.unwrap_or(Span::ALL);
+        timeline.is_overview() || !in_memory.encloses(self.state.view.viewport().span())
     }
 
     /// Whether the timeline is drawn.
