@@ -50,7 +50,15 @@ impl App {
         self.open_with(paths, Options::default());
     }
 
+    /// Does what `--most-records` does.
+    pub fn limit_records(&mut self, count: u64) {
+        self.state.loader.most_records = Some(count);
+    }
+
     pub(super) fn open_with(&mut self, paths: Vec<PathBuf>, options: Options) {
+        if let Some(count) = options.most_records {
+            self.limit_records(count);
+        }
         if self.state.open_if_sweep(&paths, &options) {
             return;
         }

@@ -42,6 +42,8 @@ mod hyperqueue;
 mod identity;
 mod job_logs;
 mod kineto;
+#[cfg(feature = "gui")]
+mod large_files;
 mod layers;
 mod library;
 mod losses;

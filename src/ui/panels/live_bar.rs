@@ -221,7 +221,7 @@ fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
     if timeline.is_partial() {
         text += match recording.path {
             Some(_) => " · showing the latest part; scroll back for the rest",
-            None => " · only the latest part is left",
+            None => " · only the latest part is left; Record keeps all",
         };
     }
     text

@@ -8,12 +8,13 @@ use std::time::{Duration, Instant};
 
 use egui::Context;
 
+use super::latest_part::LatestPart;
 use super::live_tasks::{
     LiveEvent, LiveProgress, LiveStatus, SampleNews, TaskLines, WindowLine, keep_present,
     keep_view, run_recorder,
 };
 use crate::analysis::{Present, SamplingPace};
-use crate::model::{Ns, Source, SourceId};
+use crate::model::{DEFAULT_MOST_RECORDS, Ns, Source, SourceId};
 use crate::record::{self, CommandIo, Control, RecordingPlan};
 use crate::store::Chunk;
 use crate::ui::background::{Background, Panicked, Task, take_finished};
@@ -23,6 +24,10 @@ const LONGEST_EXTRAPOLATION: Duration = Duration::from_secs(1);
 
 /// A command that is asked to end gets this long before killing it is offered.
 const TIME_TO_END: Duration = Duration::from_secs(3);
+
+/// The view holds this share of the records that may be in memory. It is indexed anew for each
+/// snapshot, so its size bounds how late kernels show.
+const VIEWS_IN_MEMORY: u64 = 16;
 
 /// What a source that has no file is called.
 const NAME_WITHOUT_FILE: &str = "live";
@@ -83,6 +88,7 @@ impl LiveRecording {
         mut plan: RecordingPlan,
         path: Option<PathBuf>,
         source: SourceId,
+        most_records: Option<u64>,
     ) -> Self {
         if let Some(path) = &path {
             plan.command_io = CommandIo::Logged(log_beside(path));
@@ -98,7 +104,14 @@ impl LiveRecording {
         };
         let wants_snapshot = Arc::new(AtomicBool::new(true));
 
-        let (view, view_keeper) = start_view(background, path.clone(), &wants_snapshot, &window);
+        let most_items = most_records.unwrap_or(DEFAULT_MOST_RECORDS) / VIEWS_IN_MEMORY;
+        let (view, view_keeper) = start_view(
+            background,
+            path.clone(),
+            most_items as usize,
+            &wants_snapshot,
+            &window,
+        );
         let (present, present_keeper) = start_present(background, &plan, &window);
         let tasks = TaskLines { view, present };
 
@@ -248,6 +261,7 @@ impl LiveRecording {
 fn start_view(
     background: &Background,
     path: Option<PathBuf>,
+    most_items: usize,
     wants_snapshot: &Arc<AtomicBool>,
     window: &WindowLine,
 ) -> (Sender<Box<Chunk>>, Task<Option<Source>>) {
@@ -257,7 +271,8 @@ fn start_view(
 
     let task = background.start("The live view", move || {
         let name = path.as_deref().unwrap_or(Path::new(NAME_WITHOUT_FILE));
-        let latest_part = keep_view(name, &chunks, &wants_snapshot, &window);
+        let empty_part = LatestPart::new(name, most_items);
+        let latest_part = keep_view(empty_part, &chunks, &wants_snapshot, &window);
 
         match path {
             Some(_) => None,

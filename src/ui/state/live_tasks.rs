@@ -26,10 +26,6 @@ use crate::model::{Ns, Source};
 use crate::record::{self, Control, Ending, News, ProcessDetails, RecordingPlan};
 use crate::store::Chunk;
 
-/// The view is indexed anew for each snapshot, so its number of events and samples bounds how late
-/// kernels show.
-const MOST_ITEMS_IN_VIEW: usize = 1_500_000;
-
 /// Figures that change more often than this cannot be read.
 const PRESENT_PERIOD: Duration = Duration::from_millis(500);
 
@@ -188,13 +184,11 @@ impl NewsRelay<'_> {
 
 /// Gives what it still holds at the end.
 pub fn keep_view(
-    path: &Path,
+    mut latest_part: LatestPart,
     chunks: &Receiver<Box<Chunk>>,
     wants_snapshot: &AtomicBool,
     window: &WindowLine,
 ) -> LatestPart {
-    let mut latest_part = LatestPart::new(path, MOST_ITEMS_IN_VIEW);
-
     while let Ok(chunk) = chunks.recv() {
         latest_part.add(*chunk);
         // Others may have queued up while the last snapshot was made.

@@ -49,6 +49,8 @@ pub struct RunningLoad {
 pub struct Loader {
     running: Option<RunningLoad>,
     waiting: VecDeque<LoadRequest>,
+    /// The limit from the command line, which also holds for all that is opened later.
+    pub most_records: Option<u64>,
 }
 
 impl LoadRequest {
@@ -64,7 +66,8 @@ impl LoadRequest {
 }
 
 impl Loader {
-    pub fn load(&mut self, request: LoadRequest) {
+    pub fn load(&mut self, mut request: LoadRequest) {
+        request.options.most_records = self.most_records;
         if !request.paths.is_empty() {
             self.waiting.push_back(request);
         }

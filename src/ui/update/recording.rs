@@ -46,7 +46,9 @@ impl WindowState {
 
     fn start_recording(&mut self, ctx: &Context, plan: RecordingPlan, path: Option<PathBuf>) {
         let source = self.document.new_source_id();
-        let recording = LiveRecording::start(ctx, &self.background, plan, path, source);
+        let most_records = self.loader.most_records;
+        let recording =
+            LiveRecording::start(ctx, &self.background, plan, path, source, most_records);
 
         self.recording = Some(recording);
         self.notices.outcome = None;

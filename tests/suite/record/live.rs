@@ -66,6 +66,24 @@ fn the_view_follows_pauses_and_becomes_the_whole_file() {
 }
 
 #[test]
+fn the_view_scrolls_back_to_kernels_that_it_had_forgotten() {
+    Machine::new().run_test_inside(|folder| {
+        let mut window = Window::open_with_limit(folder, &[], 8_000);
+        let command = "program init length=1000000 kernels=5 sleep=1500 name=later kernels=900 await=end";
+        run_command(&mut window, command);
+        window.wait_for("scroll back for the rest");
+
+        window.go_to(0..SECOND);
+        window.key(Key::Num2).wait_for("Row of saxpy");
+        assert!(window.shows("5.00 ms"));
+
+        window.key(Key::L).wait_for("scroll back for the rest");
+        std::fs::write("end", "").unwrap();
+        window.wait_for("Recorded ");
+    });
+}
+
+#[test]
 fn closing_a_recording_asks_first_and_keeps_it() {
     Machine::new().run_test_inside(|folder| {
         let mut window = Window::open(folder, &[]);
