@@ -19,7 +19,7 @@ use super::tracks::work_tracks;
 use crate::harmonize::{Gpu, Process, Timeline};
 use crate::model::{EventTypeId, Intervals, Ns, Source, Span, for_each_edge};
 
-const STEPS_IN_A_BLOCK: usize = 16;
+const STEPS_IN_A_BLOCK: usize = 8;
 
 #[derive(Default)]
 pub struct Demand {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::packed::{BLOCK_LENGTH, Intervals};
-use super::search::{search_from, search_in_step};
+use super::search::{counts_below, search_from, search_in_step};
 use crate::model::time::{Ns, Span};
 
 impl Intervals {
@@ -35,18 +35,8 @@ impl Intervals {
         }
 
         // Otherwise first count the blocks that start before each time.
-        let blocks = self.block_starts();
-        let fewest_blocks = lowest.div_ceil(BLOCK_LENGTH);
-        let further_blocks = highest.div_ceil(BLOCK_LENGTH) - fewest_blocks;
-        let mut counts = vec![fewest_blocks; times.len()];
-        let block_start = |block: usize| blocks[block];
-        search_in_step(
-            blocks.len(),
-            block_start,
-            &mut counts,
-            further_blocks,
-            times,
-        );
+        let possible_counts = lowest.div_ceil(BLOCK_LENGTH)..=highest.div_ceil(BLOCK_LENGTH);
+        let mut counts = counts_below(self.block_starts(), possible_counts, times);
 
         // Then search within the last of those blocks.
         for count in &mut counts {

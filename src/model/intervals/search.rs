@@ -1,6 +1,11 @@
-//! Two variants of binary search, for times that come in order.
+//! Variants of binary search, for times that come in order.
+
+use std::ops::RangeInclusive;
 
 use crate::model::time::Ns;
+
+/// Of many times, one in this many is sought first, which narrows the search for the others.
+const TIMES_IN_GROUP: usize = 16;
 
 /// How many of `length` sorted things are below what is sought.
 ///
@@ -33,6 +38,35 @@ pub fn search_from(hint: usize, length: usize, is_below: impl Fn(usize) -> bool)
         }
     }
     low
+}
+
+/// For each of `times`, which ascend, how many of the sorted `starts` are below it.
+pub(super) fn counts_below(
+    starts: &[Ns],
+    possible_counts: RangeInclusive<usize>,
+    times: &[Ns],
+) -> Vec<usize> {
+    let (fewest, most) = possible_counts.into_inner();
+    let start_at = |position: usize| starts[position];
+
+    let first_times: Vec<Ns> = times.iter().copied().step_by(TIMES_IN_GROUP).collect();
+    let mut first_counts = vec![fewest; first_times.len()];
+    search_in_step(
+        starts.len(),
+        start_at,
+        &mut first_counts,
+        most - fewest,
+        &first_times,
+    );
+
+    first_counts.push(most);
+    let gaps = first_counts.array_windows().map(|[this, next]| next - this);
+    let widest_gap = gaps.max().unwrap_or(0);
+
+    let of_its_group = |position| first_counts[position / TIMES_IN_GROUP];
+    let mut counts: Vec<usize> = (0..times.len()).map(of_its_group).collect();
+    search_in_step(starts.len(), start_at, &mut counts, widest_gap, times);
+    counts
 }
 
 /// Runs one search for each of `times`, among `length` sorted starts. Each entry of `counts` is
