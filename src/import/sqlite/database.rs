@@ -119,7 +119,7 @@ impl Database {
     }
 
     /// The same for a large table. One core makes records of the rows while another adds them.
-    pub fn scan_ahead<const N: usize, Record: Send>(
+    pub fn scan_ahead<const N: usize, Record: Send + Sync>(
         &self,
         table: &str,
         columns: [&str; N],
@@ -145,7 +145,7 @@ impl Database {
                 }
                 Ok::<(), Cause>(())
             };
-            let add_ready = || ready.iter_mut().for_each(|record| add(record));
+            let add_ready = || ready.iter().for_each(&mut add);
             rayon::join(fill_next, add_ready).0?;
 
             self.count_rows(ready.len() as u64)?;

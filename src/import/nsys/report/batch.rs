@@ -5,8 +5,8 @@
 use prost::Message;
 
 use super::event_messages::{
-    ActivityMessage, BatchMessage, CallMessage, DiagnosticMessage, EventMessage, EventPayload,
-    GenericEvent, KernelMessage, NvtxMessage, ProcessMessage, SwitchMessage,
+    ActivityMessage, BatchMessage, CallMessage, DiagnosticMessage, EventMessage, GenericEvent,
+    KernelMessage, NvtxMessage, ProcessMessage, SwitchMessage,
 };
 use super::fault::{LayoutFault, ReportFault, require};
 use super::messages::text_of;
@@ -62,13 +62,19 @@ pub struct DecodedBatch {
 pub fn decode(frame: &PackedFrame) -> Result<DecodedBatch, ReportFault> {
     let batch = BatchMessage::decode(frame.unpack()?)?;
 
-    let mut records = Vec::new();
+    let mut records = Vec::with_capacity(batch.events.len());
+    let mut event = EventMessage::default();
     for bytes in &batch.events {
-        let event = EventMessage::decode(&bytes[..])?;
+        event.clear();
+        event.merge(&bytes[..])?;
+
         let is_well_formed = event.event_type.is_some() && field_count(bytes)? == FIELDS_OF_EVENT;
         require(is_well_formed, LayoutFault::MalformedEvent)?;
 
-        if let Some(record) = record_of(&event)? {
+        if let Some(activity) = &event.activity {
+            check_activity_kind(activity)?;
+        }
+        if let Some(record) = record_of(&event) {
             records.push(record);
         }
     }
@@ -80,26 +86,24 @@ pub fn decode(frame: &PackedFrame) -> Result<DecodedBatch, ReportFault> {
     })
 }
 
-fn record_of(event: &EventMessage) -> Result<Option<BatchRecord>, ReportFault> {
-    let Some(payload) = &event.payload else {
-        return Ok(None);
-    };
-
-    let record = match payload {
-        EventPayload::Activity(activity) => {
-            check_activity_kind(activity)?;
-            activity_record(activity)
-        }
-        EventPayload::Call(call) if event.event_type == Some(CALL_TYPE) => call_record(call),
-        EventPayload::Call(_) => None,
-        EventPayload::Nvtx(nvtx) => Some(BatchRecord::Nvtx(nvtx_event(nvtx))),
-        EventPayload::Switch(switch) => Some(BatchRecord::Switch(context_switch(switch))),
-        EventPayload::Process(process) => Some(BatchRecord::Process(listed_process(process))),
-        EventPayload::Diagnostic(diagnostic) => {
-            stated_count(diagnostic).or_else(|| stated_loss(diagnostic))
-        }
-    };
-    Ok(record)
+#[inline]
+fn record_of(event: &EventMessage) -> Option<BatchRecord> {
+    if let Some(activity) = &event.activity {
+        activity_record(activity)
+    } else if let Some(call) = &event.call
+        && event.event_type == Some(CALL_TYPE)
+    {
+        call_record(call)
+    } else if let Some(nvtx) = &event.nvtx {
+        Some(BatchRecord::Nvtx(nvtx_event(nvtx)))
+    } else if let Some(switch) = &event.switch {
+        Some(BatchRecord::Switch(context_switch(switch)))
+    } else if let Some(process) = &event.process {
+        Some(BatchRecord::Process(listed_process(process)))
+    } else {
+        let diagnostic = event.diagnostic.as_ref()?;
+        stated_count(diagnostic).or_else(|| stated_loss(diagnostic))
+    }
 }
 
 /// An activity must have the part that its kind names, and no other.

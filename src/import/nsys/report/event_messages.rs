@@ -3,8 +3,8 @@
 //! Times are nanoseconds from the start of the capture. Names are ids of strings, and processes and
 //! threads are global ids.
 
+use prost::Message;
 use prost::bytes::Bytes;
-use prost::{Message, Oneof};
 
 #[derive(Clone, PartialEq, Message)]
 pub struct BatchMessage {
@@ -15,33 +15,24 @@ pub struct BatchMessage {
     pub generic_events: Vec<GenericEvent>,
 }
 
+/// It has at most one payload, and none for the kinds that are not read, such as CPU samples. They
+/// are no `oneof`, since decoding one of those copies it several times.
 #[derive(Clone, PartialEq, Message)]
 pub struct EventMessage {
     #[prost(uint32, optional, tag = "1")]
     pub event_type: Option<u32>,
-    /// Absent for the kinds that are not read, such as CPU samples.
-    #[prost(oneof = "EventPayload", tags = "102, 107, 108, 110, 113, 114")]
-    pub payload: Option<EventPayload>,
-}
-
-#[derive(Clone, PartialEq, Oneof)]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "a box would cost each kernel an allocation"
-)]
-pub enum EventPayload {
-    #[prost(message, tag = "102")]
-    Nvtx(NvtxMessage),
-    #[prost(message, tag = "107")]
-    Activity(ActivityMessage),
-    #[prost(message, tag = "108")]
-    Call(CallMessage),
-    #[prost(message, tag = "110")]
-    Diagnostic(DiagnosticMessage),
-    #[prost(message, tag = "113")]
-    Process(ProcessMessage),
-    #[prost(message, tag = "114")]
-    Switch(SwitchMessage),
+    #[prost(message, optional, tag = "102")]
+    pub nvtx: Option<NvtxMessage>,
+    #[prost(message, optional, tag = "107")]
+    pub activity: Option<ActivityMessage>,
+    #[prost(message, optional, tag = "108")]
+    pub call: Option<CallMessage>,
+    #[prost(message, optional, tag = "110")]
+    pub diagnostic: Option<DiagnosticMessage>,
+    #[prost(message, optional, tag = "113")]
+    pub process: Option<ProcessMessage>,
+    #[prost(message, optional, tag = "114")]
+    pub switch: Option<SwitchMessage>,
 }
 
 /// Something that a GPU did. It has one of the parts from `kernel` on, which `kind` names again.

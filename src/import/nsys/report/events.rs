@@ -100,9 +100,9 @@ impl BatchAdder<'_, '_, '_> {
             self.event_count += batch.event_count as u64;
             self.generic_event_count += batch.generic_events.len() as u64;
 
-            for record in batch.records {
-                self.checks.see(&record)?;
-                self.add(&record);
+            for record in &batch.records {
+                self.checks.see(record)?;
+                self.add(record);
             }
             for event in &batch.generic_events {
                 self.metrics.add_samples(event, self.capture)?;

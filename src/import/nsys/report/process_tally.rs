@@ -2,7 +2,7 @@
 //! that each of its kernels follows a call that launched it.
 
 use super::fault::{ContentFault, ReportFault, require};
-use crate::model::{MILLISECOND, Ns, Span};
+use crate::model::{MILLISECOND, Ns, Span, search_from};
 
 /// How long before its launch a kernel may seem to start, as GPU time is mapped only so well.
 const CLOCK_SLACK: Ns = MILLISECOND;
@@ -95,14 +95,19 @@ impl ProcessTally {
         };
 
         let mut has_launched_kernel = false;
+        let mut position = 0;
         for kernel in &self.kernels {
             if kernel.correlation < first_launch.correlation {
                 continue;
             }
 
-            let launch = self
-                .launch_of(kernel)
-                .ok_or(ContentFault::KernelWithoutLaunch)?;
+            // Kernels come nearly in the order of their launches.
+            let is_earlier = |it: usize| self.launches[it].correlation < kernel.correlation;
+            position = search_from(position, self.launches.len(), is_earlier);
+
+            let launch = self.launches.get(position);
+            let launch = launch.filter(|launch| launch.correlation == kernel.correlation);
+            let launch = launch.ok_or(ContentFault::KernelWithoutLaunch)?;
             let is_in_order = launch.time <= kernel.time.saturating_add(CLOCK_SLACK);
             require(is_in_order, ContentFault::KernelBeforeLaunch)?;
             has_launched_kernel = true;
@@ -113,14 +118,5 @@ impl ProcessTally {
             has_launched_kernel || self.kernels.is_empty(),
             ContentFault::NoKernelLaunched,
         )
-    }
-
-    /// The launches must be sorted.
-    fn launch_of(&self, kernel: &CorrelatedStart) -> Option<&CorrelatedStart> {
-        let is_earlier = |launch: &CorrelatedStart| launch.correlation < kernel.correlation;
-        let launch = self
-            .launches
-            .get(self.launches.partition_point(is_earlier))?;
-        (launch.correlation == kernel.correlation).then_some(launch)
     }
 }
