@@ -11,7 +11,7 @@ use crate::model::{Ns, SourceGpuId, SourceProcessId, Span, TrackKey};
 pub struct BlockFigures {
     /// The blocks of a source follow each other in time, without gaps.
     pub span: Span,
-    /// The number of events and samples that ended in that span.
+    /// The number of events that ended in that span, and of samples that were taken in it.
     pub record_count: u64,
     /// The chunks that were written since the block before.
     pub chunks: Vec<ListedChunk>,
@@ -21,7 +21,7 @@ pub struct BlockFigures {
 }
 
 /// Tells a reader which chunks it needs for a span of time.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct ListedChunk {
     pub sequence: u64,
     /// From its first event to its last.

@@ -146,6 +146,9 @@ impl Chunk {
     }
 }
 
+/// Far more than any writer puts in one.
+const MOST_RECORDS_IN_BLOCK: u64 = 1 << 28;
+
 fn are_sound(figures: &BlockFigures) -> bool {
     let is_sound = |series: &Series| {
         (series.step as u64).is_power_of_two()
@@ -157,6 +160,7 @@ fn are_sound(figures: &BlockFigures) -> bool {
     let mut track_bounds = figures.track_bounds.iter().flatten();
 
     figures.span.is_plausible()
+        && figures.record_count <= MOST_RECORDS_IN_BLOCK
         && figures.series.iter().all(is_sound)
         && figures.chunks.iter().all(|chunk| chunk.time.is_plausible())
         && track_bounds.all(|bounds| bounds.is_plausible())

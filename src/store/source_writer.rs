@@ -58,17 +58,20 @@ impl<'a> SourceWriter<'a> {
 
         for (position, &piece) in pieces.iter().enumerate() {
             progress(position as f32 / pieces.len() as f32);
-            let detail = part.whole.clone().detail(piece);
-            self.take_over_losses(&detail);
 
-            // Records that start before an extract's range may reach into it.
+            // Records that start before an extract's range may reach into it, or launch its work.
+            let mut read = piece;
             let mut starts = piece;
             if position == 0 {
+                read.start = start_of_lead(part, piece.start, self.chunk_records());
                 starts.start = Ns::MIN;
             }
             if position + 1 == pieces.len() {
                 starts.end = Ns::MAX;
             }
+
+            let detail = part.whole.clone().detail(read);
+            self.take_over_losses(&detail);
             self.write_records(&detail, starts)?;
         }
         Ok(())
@@ -128,6 +131,20 @@ impl<'a> SourceWriter<'a> {
         self.work_end = self.work_end.max(filler.work_end.unwrap_or(Ns::MIN));
         filler.draft.chunk
     }
+}
+
+/// The start of a span that ends at `end`, and has about `most` records if there are as many.
+fn start_of_lead(part: &Part, end: Ns, most: u64) -> Ns {
+    let mut length: Ns = 1;
+    while let Some(longer) = length.checked_mul(2)
+        && part
+            .whole
+            .record_count(Span::new(end.saturating_sub(longer), end))
+            <= most
+    {
+        length = longer;
+    }
+    end.saturating_sub(length)
 }
 
 fn count_records_starting_in(source: &Source, span: Span) -> u64 {

@@ -130,7 +130,7 @@ impl ChunkTable {
         if is_written {
             summariser.add(sequence, chunk);
         } else {
-            summariser.add_unwritten(sequence, chunk.span.start);
+            summariser.add_unwritten(sequence, Some(chunk.span.start));
         }
 
         if chunk.is_last {

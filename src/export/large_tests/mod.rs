@@ -300,6 +300,20 @@ proptest! {
     }
 
     #[test]
+    fn damage_among_chunks_without_a_block_is_not_blamed_on_the_recorder(recording in recordings()) {
+        let file = TestFile::new(&recording, Origin::Killed);
+
+        file.damage(true, 0);
+        file.damage(false, 5);
+
+        let messages = |summary: Summary| {
+            let warnings = summary.sources[0].warnings.iter();
+            warnings.map(|it| it.message.contains("could not write")).collect::<Vec<_>>()
+        };
+        prop_assert_eq!(messages(file.summary_in_pieces(Span::ALL)), [false, false]);
+    }
+
+    #[test]
     fn a_file_that_is_cut_off_gives_the_same_kernels_in_parts(recording in recordings()) {
         let file = TestFile::new(&recording, Origin::Recorded);
         let bytes = std::fs::read(&file.path).unwrap();

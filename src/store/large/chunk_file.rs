@@ -91,6 +91,16 @@ impl ChunkFile {
         self.row_in(&leaf, table, sequence)
     }
 
+    /// Whether a chunk was never written, as against damaged.
+    pub fn lacks_chunk(&self, sequence: u64) -> bool {
+        let leaf = self.leaf_for(Table::Chunks, sequence as i64);
+        leaf.is_some_and(|leaf| leaf_cells(&leaf).is_some() && !has_row(&leaf, sequence))
+    }
+
+    pub fn byte_count(&self) -> u64 {
+        self.file.metadata().map_or(0, |metadata| metadata.len())
+    }
+
     fn pages(&self) -> MutexGuard<'_, Pages<File>> {
         self.pages.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -103,7 +113,11 @@ impl ChunkFile {
         };
 
         // The padding rows have negative numbers.
-        Some(last_rowid.saturating_add(1).max(0) as u64)
+        let count = last_rowid.saturating_add(1).max(0) as u64;
+
+        // The number has no checksum, so a high one must be confirmed by its chunk.
+        let is_low = count <= self.pages().count();
+        (is_low || self.row_in(&leaf, table, count - 1).is_some()).then_some(count)
     }
 
     /// The page that the tree leads to, which in a sound file is a leaf.

@@ -12,12 +12,16 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::chunk_file::{ChunkFile, Table};
+use super::damage::FileDamage;
 use super::stored_source::StoredSource;
 use crate::model::{Arrangement, LargeSource, Ns, OverviewSteps, Source, SourceId, Span};
 use crate::store::chunk::Chunk;
 use crate::store::decoding::{DecodedChunk, decode_ahead};
 use crate::store::load::Contents;
 use crate::store::overview::{BLOCK_RECORDS, Grid, Summariser};
+
+/// In real traces a record takes more than this, when packed.
+const FEWEST_BYTES_IN_RECORD: u64 = 2;
 
 /// When a file is read in parts, and how.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -28,6 +32,18 @@ pub struct PartLimits {
     pub most_records: u64,
     /// Of the first overview. A few are enough to place its source on the timeline.
     pub first_steps: usize,
+}
+
+impl PartLimits {
+    /// For one of several files, which has this share of their bytes.
+    pub fn for_share(self, share: f64) -> Self {
+        let of_one_block = self.most_read_whole.min(BLOCK_RECORDS as u64);
+        let own = (self.most_read_whole as f64 * share) as u64;
+        Self {
+            most_read_whole: own.max(of_one_block),
+            ..self
+        }
+    }
 }
 
 /// Gives nothing for a file that is better read whole. Otherwise its large sources are overviews.
@@ -41,7 +57,9 @@ pub fn open_in_parts<E: From<io::Error>>(
 ) -> Result<Option<Contents>, E> {
     let file = Arc::new(ChunkFile::new(file)?);
     let has_overview = file.count(Table::Overview) > 0;
-    if !has_overview && limits.most_read_whole >= BLOCK_RECORDS as u64 {
+    // Many sources can be large together, although none fills a block.
+    let is_small = file.byte_count() / FEWEST_BYTES_IN_RECORD <= limits.most_read_whole;
+    if !has_overview && is_small && limits.most_read_whole >= BLOCK_RECORDS as u64 {
         return Ok(None);
     }
 
@@ -53,6 +71,7 @@ pub fn open_in_parts<E: From<io::Error>>(
         last_blocks: BTreeMap::new(),
         arrangement: None,
         is_closed: false,
+        damage: FileDamage::default(),
     };
     opening.read_blocks(&mut proceed)?;
     opening.summarise_unlisted_chunks(&mut proceed)?;
@@ -69,6 +88,7 @@ struct Opening<'a> {
     arrangement: Option<Arrangement>,
     /// Whether the chunk that ends the file was found.
     is_closed: bool,
+    damage: FileDamage,
 }
 
 struct LastBlock {
@@ -129,6 +149,7 @@ impl Opening<'_> {
 
         let mut summarisers = self.resumed_summarisers();
         let mut blocks = Vec::new();
+        let mut damage = FileDamage::default();
         let mut unread = unlisted.iter().copied();
         let take_in = |decoded: DecodedChunk| {
             let Some(chunk) = decoded.chunk else { return };
@@ -136,8 +157,16 @@ impl Opening<'_> {
             let summariser = summarisers.entry(chunk.source);
             let summariser = summariser.or_insert_with(new_summariser);
 
+            let is_first = chunk
+                .saved
+                .is_some_and(|it| chunk.span.start <= it.source_bounds.start);
             for missing in unread.by_ref().take_while(|&it| it != decoded.sequence) {
-                summariser.add_unwritten(missing, Ns::MIN);
+                damage.has_broken_rows |= !self.file.lacks_chunk(missing);
+                if is_first {
+                    damage.stray_chunks.insert(missing);
+                } else {
+                    summariser.add_unwritten(missing, None);
+                }
             }
             summariser.add(decoded.sequence, &chunk);
             blocks.extend(summariser.take_full_block());
@@ -148,7 +177,20 @@ impl Opening<'_> {
             proceed(count as f64 / unlisted.len().max(1) as f64)
         })?;
 
-        blocks.extend(summarisers.into_values().map(Summariser::finish));
+        // What is left came after the last chunk that was read. Of a recording it was never whole.
+        if self.is_closed || summarisers.values().any(|it| it.unreached_end().is_some()) {
+            damage.stray_chunks.extend(unread);
+        }
+        for mut summariser in summarisers.into_values() {
+            if let (Some(&stray), Some(end)) =
+                (damage.stray_chunks.first(), summariser.unreached_end())
+            {
+                summariser.add_unwritten(stray, Some(end));
+            }
+            blocks.push(summariser.finish());
+        }
+
+        self.damage = damage;
         for block in blocks {
             self.add_block(block);
         }
@@ -177,7 +219,7 @@ impl Opening<'_> {
         summarisers
     }
 
-    fn into_contents(self) -> Option<Contents> {
+    fn into_contents(mut self) -> Option<Contents> {
         let sources = self.sources.values();
         let counts = sources.map(|source| source.record_count(Span::ALL));
         if counts.fold(0, u64::saturating_add) <= self.limits.most_read_whole {
@@ -186,9 +228,12 @@ impl Opening<'_> {
 
         // The small sources together take no more than half of the room.
         let most_of_small = self.limits.most_read_whole / (2 * self.sources.len() as u64);
+        self.damage.read_sources = self.sources.keys().copied().collect();
+
         let mut sources = Vec::new();
         let mut new_ids = BTreeMap::new();
         for (number, mut source) in self.sources {
+            source.file_damage = self.damage.clone();
             if !self.is_closed {
                 source.warn_of_missing_end();
             }

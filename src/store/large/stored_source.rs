@@ -6,23 +6,20 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rayon::prelude::*;
-use typed_index_collections::TiVec;
-
 use super::block::Block;
 use super::chunk_file::{ChunkFile, Table};
+use super::damage::{FileDamage, SourceDamage};
+use super::from_blocks::{add_placeholders, counter_overviews};
 use super::nearby_samples::NearbySamples;
 use crate::model::{
-    Counter, CounterId, Detail, EventKind, EventType, Intervals, LargeSource, Loss, LossScope,
-    MILLISECOND, NO_ARGUMENTS, NO_CORRELATION, Ns, OriginalProcess, OverviewSteps, Part, Row,
-    RowEvent, Source, Span, TrackKey, TrackKind,
+    LargeSource, MILLISECOND, Ns, OriginalProcess, OverviewSteps, Part, Source, Span, TrackKey,
 };
 use crate::store::assembler::Assembler;
 use crate::store::block_figures::ListedChunk;
-use crate::store::chunk::Chunk;
+use crate::store::chunk::{Chunk, Companion};
 use crate::store::decoding::{DecodedChunk, decode_ahead};
-use crate::store::overview::{Envelope, Grid, StepTimes, placeholder_spans};
-use crate::store::warning::{MissingChunks, StoreWarning};
+use crate::store::overview::Grid;
+use crate::store::warning::StoreWarning;
 
 /// A part has the events this far around its span too: the calls of its first kernels, and the
 /// work before its first gap.
@@ -42,6 +39,8 @@ pub struct StoredSource {
     is_from_recorder: bool,
     /// The chunks that have turned out to be unreadable.
     damaged_chunks: Mutex<BTreeSet<u64>>,
+    companions: Vec<Companion>,
+    pub file_damage: FileDamage,
 }
 
 impl StoredSource {
@@ -55,6 +54,8 @@ impl StoredSource {
             most_records,
             is_from_recorder: true,
             damaged_chunks: Mutex::default(),
+            companions: Vec::new(),
+            file_damage: FileDamage::default(),
         }
     }
 
@@ -71,6 +72,9 @@ impl StoredSource {
         }
         if !chunk.original_processes.is_empty() {
             self.processes = std::mem::take(&mut chunk.original_processes);
+        }
+        if !chunk.companions.is_empty() {
+            self.companions = std::mem::take(&mut chunk.companions);
         }
         self.is_from_recorder &= chunk.saved.is_none();
 
@@ -182,41 +186,6 @@ impl StoredSource {
         source.unwrap_or_default()
     }
 
-    /// Returns the longest of the stored steps too.
-    fn step_times(&self, grid: Grid) -> (StepTimes, Ns) {
-        let mut times = StepTimes::new(grid);
-        let mut longest_step = 0;
-
-        for block in &self.blocks {
-            for series in &block.figures.series {
-                if series.span().clipped(grid.span()).duration() > 0 {
-                    times.add(series);
-                    longest_step = longest_step.max(series.step);
-                }
-            }
-        }
-        (times, longest_step)
-    }
-
-    fn counter_overviews(&self, source: &Source, grid: Grid) -> TiVec<CounterId, Counter> {
-        let mut envelopes = BTreeMap::new();
-        for stored in self.blocks.iter().flat_map(|block| &block.envelopes) {
-            let id = self.skeleton.counter_id(stored.id);
-            let envelope = envelopes.entry(id).or_insert_with(|| Envelope::new(grid));
-            for &(hold, value) in stored.samples.iter().filter(|(_, it)| it.is_finite()) {
-                envelope.add(hold, value);
-            }
-        }
-
-        let overview_of = |(position, counter): (usize, &Counter)| {
-            let envelope = envelopes.get(&Some(CounterId::new(position)));
-            let values = envelope.map(Envelope::successive_values);
-            Counter::with_holds(counter.info.clone(), values.unwrap_or_default())
-        };
-        let counters = source.counters.raw.par_iter().enumerate();
-        counters.map(overview_of).collect::<Vec<_>>().into()
-    }
-
     /// Gives a source that has the records of `span` all that it says of the whole.
     fn make_part(self: Arc<Self>, source: &mut Source, span: Span, steps: Option<OverviewSteps>) {
         for track in &mut source.tracks {
@@ -246,24 +215,13 @@ impl StoredSource {
         let damaged = self.damaged_chunks();
         let is_missing =
             |chunk: &&ListedChunk| chunk.is_unwritten || damaged.contains(&chunk.sequence);
-        let spans: Vec<_> = self.chunks().filter(is_missing).map(|it| it.time).collect();
 
-        let missing = MissingChunks {
-            count: spans.len() as u64,
-            lost_sources: 0,
-            lost_time: Intervals::covering(spans.iter().copied()).covered(source.bounds),
-            may_be_of_other_sources: false,
+        let own = SourceDamage {
+            missing_chunks: self.chunks().filter(is_missing).collect(),
+            companions: &self.companions,
+            is_sound_recording: self.is_from_recorder && damaged.is_empty(),
         };
-        let cause = if self.is_from_recorder && damaged.is_empty() {
-            StoreWarning::UnwrittenChunks(missing)
-        } else {
-            StoreWarning::DamagedChunks(missing)
-        };
-        source.warnings.warn_many(cause, missing.count);
-
-        let scope = LossScope::Everything;
-        let losses = spans.into_iter().map(|span| Loss { span, scope });
-        source.coverage.losses.extend(losses);
+        self.file_damage.note_in(source, &own);
     }
 }
 
@@ -288,10 +246,8 @@ impl LargeSource for StoredSource {
         let bounds = Span::new(source.bounds.start, source.bounds.end + 1);
         let grid = Grid::with_step(span.clipped(bounds), step);
 
-        let (times, longest_stored) = self.step_times(grid);
-        let spans_by_track = placeholder_spans(&times, &source.tracks, bounds);
-        fill_with_placeholders(&mut source, spans_by_track.raw);
-        source.counters = self.counter_overviews(&source, grid);
+        let longest_stored = add_placeholders(&mut source, &self.blocks, grid, bounds);
+        source.counters = counter_overviews(&source, &self.blocks, &self.skeleton, grid);
         self.note_missing_chunks(&mut source);
 
         let steps = OverviewSteps {
@@ -306,40 +262,5 @@ impl LargeSource for StoredSource {
 impl fmt::Debug for StoredSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "StoredSource of {} blocks", self.blocks.len())
-    }
-}
-
-fn fill_with_placeholders(source: &mut Source, spans_by_track: Vec<Vec<Span>>) {
-    let name = source.names.intern("");
-
-    for (track, spans) in source.tracks.iter_mut().zip(spans_by_track) {
-        let type_id = source.event_types.push_and_get_key(EventType {
-            kind: kind_of_events_in(track.key.kind),
-            name,
-            detail: Detail::None,
-        });
-
-        let mut row = Row::default();
-        for span in spans {
-            row.push(RowEvent {
-                span,
-                type_id,
-                correlation: NO_CORRELATION,
-                arguments: NO_ARGUMENTS,
-            });
-        }
-        if !row.is_empty() {
-            *track = track.with_rows(vec![row]);
-        }
-    }
-}
-
-fn kind_of_events_in(track: TrackKind) -> EventKind {
-    match track {
-        TrackKind::Work(_) => EventKind::Kernel,
-        TrackKind::Transfers(_) => EventKind::Copy,
-        TrackKind::Ranges { .. } => EventKind::Range,
-        TrackKind::Calls { .. } => EventKind::Call,
-        TrackKind::Turns { .. } => EventKind::Turn,
     }
 }

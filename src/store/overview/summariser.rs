@@ -94,7 +94,10 @@ impl Summariser {
 
     pub fn add(&mut self, sequence: u64, chunk: &Chunk) {
         self.add_tables(chunk);
-        let listed = self.add_records(sequence, chunk, Ns::MIN);
+        let listed = ListedChunk {
+            sequence,
+            ..self.add_records(chunk, Span::ALL.start)
+        };
 
         // The unwritten chunks held what lies between their neighbours.
         if let Some(first) = self.first_unwritten.take() {
@@ -108,22 +111,31 @@ impl Summariser {
         self.now = chunk.span.end;
     }
 
-    /// For a chunk that is missing from the file. It lasted at least until `end`.
-    pub fn add_unwritten(&mut self, sequence: u64, end: Ns) {
+    /// For a chunk that is missing from the file. It lasted at least until `end`, if that is known.
+    pub fn add_unwritten(&mut self, sequence: u64, end: Option<Ns>) {
+        let start = self.complete_until;
+        let end = end.map_or(start, |end| end.max(start));
+
         self.first_unwritten.get_or_insert(self.chunks.len());
         self.chunks.push(ListedChunk {
             sequence,
             events: None,
             samples: None,
-            time: Span::new(self.complete_until, end.max(self.complete_until)),
+            time: Span::new(start, end),
             is_unwritten: true,
         });
+    }
+
+    /// The end of a saved source, if its chunks so far stop short of it.
+    pub fn unreached_end(&self) -> Option<Ns> {
+        let end = self.tables.saved?.source_bounds.end;
+        (self.now < end).then_some(end)
     }
 
     /// For a chunk that an earlier block lists. Takes what that block left waiting.
     pub fn add_rest_of(&mut self, chunk: &Chunk) {
         let from = self.summarised_until.unwrap_or(Ns::MIN);
-        self.add_records(0, chunk, from);
+        self.add_records(chunk, from);
     }
 
     fn add_tables(&mut self, chunk: &Chunk) {
@@ -137,6 +149,7 @@ impl Summariser {
         tables.processes.extend(chunk.processes.clone());
         tables.mps_records.extend_from_slice(&chunk.mps_records);
         tables.saved = chunk.saved;
+        tables.companions.clone_from(&chunk.companions);
         tables.is_last = chunk.is_last;
         tables.arrangement.clone_from(&chunk.arrangement);
         tables
@@ -144,7 +157,8 @@ impl Summariser {
             .clone_from(&chunk.original_processes);
     }
 
-    fn add_records(&mut self, sequence: u64, chunk: &Chunk, from: Ns) -> ListedChunk {
+    /// Takes the records from `from` on. What it gives still lacks the chunk's number.
+    fn add_records(&mut self, chunk: &Chunk, from: Ns) -> ListedChunk {
         let mut event_bounds = Vec::new();
         let mut time = chunk.span;
         for track in &chunk.tracks {
@@ -173,11 +187,10 @@ impl Summariser {
         self.bounds = Span::hull_of(all_bounds.into_iter().flatten());
 
         ListedChunk {
-            sequence,
             events,
             samples,
             time,
-            is_unwritten: false,
+            ..ListedChunk::default()
         }
     }
 
@@ -202,13 +215,14 @@ impl Summariser {
             return None;
         }
 
-        if has_many_chunks || 2 * self.count_before(self.complete_until) >= self.block_records {
-            Some(self.take_block(self.complete_until))
-        } else if waiting_count >= MOST_WAITING_BLOCKS * self.block_records {
-            Some(self.take_block(self.now))
-        } else {
-            None
+        let is_half_complete = 2 * self.count_before(self.complete_until) >= self.block_records;
+        if has_many_chunks || is_half_complete {
+            return Some(self.take_block(self.complete_until));
         }
+
+        // Some process is holding its kernels back. Past this, its overlap is given up for memory.
+        let has_waited_enough = waiting_count >= MOST_WAITING_BLOCKS * self.block_records;
+        has_waited_enough.then(|| self.take_block(self.now))
     }
 
     /// The last block, with all that is still waiting.
