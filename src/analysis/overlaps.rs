@@ -82,12 +82,14 @@ pub enum PairsLeftOut {
     Smallest(u64),
     /// So many lack any of the busiest sets, and may or may not overlap.
     Unmeasured(u64),
+    /// Up to so many were left out of one piece of a large file, so the rest may lack some time.
+    InPieces(u64),
 }
 
 impl PairsLeftOut {
     pub fn count(self) -> u64 {
         match self {
-            Self::Smallest(count) | Self::Unmeasured(count) => count,
+            Self::Smallest(count) | Self::Unmeasured(count) | Self::InPieces(count) => count,
         }
     }
 }

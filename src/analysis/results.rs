@@ -28,6 +28,10 @@ impl Results {
         }
     }
 
+    pub fn is_from_pieces(&self) -> bool {
+        self.piece_of_findings.is_some()
+    }
+
     /// `totals` are of `range`, and `detail` has the records of `piece`.
     pub fn from_pieces(
         overview: &Analysis,

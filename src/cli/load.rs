@@ -16,7 +16,7 @@ use crate::import::{Opened, Opener};
 use crate::model::{LaneSettings, SavedView, Span};
 use crate::store::PartLimits;
 use crate::text::{duration, printable};
-use crate::wording::large_files::too_many_records;
+use crate::wording::large_files::{SHORTER_RANGE, SHORTER_RUNS, too_many_records};
 use crate::workspace::{LargeSources, Options, Reading, Workspace};
 
 /// A command's inputs, open and analysed.
@@ -53,8 +53,7 @@ impl Loaded {
     pub fn finish(&self) -> Result<(), CommandFailure> {
         // Damage to a large file shows only as its parts are read.
         if let Some(large) = self.large_sources() {
-            let nothing = large.overview(Span::default(), Span::ALL, 1);
-            let workspace = self.workspace.with_parts(&large, nothing);
+            let workspace = self.workspace.with_parts(&large, large.warnings_alone());
             report_warnings(&workspace.analyse().timeline, &self.reported);
         } else {
             report_warnings(&self.analysis.timeline, &self.reported);
@@ -82,13 +81,14 @@ pub fn load_with(paths: &[PathBuf], options: Options) -> Result<Loaded, CommandF
     };
 
     // Where the runs of a comparison lie on the timeline can depend on any of their events.
-    let range = match loaded.options.comparison {
-        Some(_) => Span::ALL,
-        None => loaded.range(),
+    let (range, remedy) = match loaded.options.comparison {
+        Some(_) => (Span::ALL, SHORTER_RUNS),
+        None => (loaded.range(), SHORTER_RANGE),
     };
     let record_count = large.record_count(range);
     if record_count > large.most_records {
-        return Err(anyhow!(too_many_records(record_count, large.most_records)).into());
+        let refusal = too_many_records(record_count, large.most_records, remedy);
+        return Err(anyhow!(refusal).into());
     }
 
     loaded.read(&large, large.detail_around(range));

@@ -44,9 +44,9 @@ fn results_of_large(loaded: &mut Loaded, large: &LargeSources) -> Results {
     }
 
     let note = format!(
-        "about {} events and samples are read in pieces. The totals are exact, but launch waits \
-         and slowdowns are left out, and the findings are of the busiest piece. For those, choose \
-         a shorter range or raise --most-records",
+        "about {} events and samples are read in pieces. The totals are exact, but launch waits, \
+         slowdowns and kernel bounds are left out, and the findings on kernels are of one piece. \
+         For those, choose a shorter range or raise --most-records",
         count(record_count)
     );
     report("note", note);

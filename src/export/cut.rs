@@ -59,27 +59,27 @@ pub fn cut(timeline: &Timeline, id: SourceId, range: Span, surroundings: Surroun
 
     // From here on, times are on the source's own clock.
     let range = range.shifted(-timeline.offset(id));
-    let extract = describe_original(timeline, id, range);
+    let original = describe_original(timeline, id, range);
 
     // An MPS log stays whole: who was a client in the range follows from the lines before it.
-    let mut part = if source.mps_records.is_empty() {
+    let mut extract = if source.mps_records.is_empty() {
         part_in(source, range, surroundings)
     } else {
         source.clone()
     };
-    part.coverage.extract = Some(extract);
+    extract.coverage.extract = Some(original);
 
     // The detail of a large source has all that the extract needs. An overview is cut when saved.
     if !source.is_overview() {
-        part.part = None;
+        extract.part = None;
     }
 
     // A monitor's sighting of a process is evidence for traces at other times too.
     let is_monitor_log = source.is_log() && !source.is_recording();
     if source.mps_records.is_empty() && !is_monitor_log {
-        forget_bystanders(&mut part, range);
+        forget_bystanders(&mut extract, range);
     }
-    part
+    extract
 }
 
 fn part_in(source: &Source, range: Span, surroundings: Surroundings) -> Source {

@@ -97,10 +97,14 @@ impl FileExport {
             // It is of other parts.
             analysis = None;
 
-            if let Some(large) = self.read_large_sources()?
+            // Saving reads its own pieces, through the overviews that are left in `contents`.
+            let still_to_read = self.read_large_sources()?;
+            if let Some(large) = still_to_read
                 && kind != FileKind::Gpulanes
             {
-                let pieces = self.contents.pieces(&large, self.range, &self.progress);
+                let pieces = self
+                    .contents
+                    .pieces(&large, self.range, kind, &self.progress);
                 return write_table(pieces, kind, destination);
             }
         }

@@ -8,9 +8,9 @@ use super::page::{REMEDY_FOR_TRACE, check_record_count};
 use super::records::Piece;
 use crate::harmonize::{Timeline, harmonize};
 use crate::import::Progress;
-use crate::model::{MOST_RECORDS_AT_ONCE, Span};
+use crate::model::Span;
 use crate::scene::FigureOptions;
-use crate::wording::large_files::too_many_records;
+use crate::wording::large_files::{SHORTER_RANGE, too_many_records};
 use crate::workspace::{LargeSources, Reading};
 
 impl Export {
@@ -57,9 +57,9 @@ impl Export {
         if kind == FileKind::Html {
             check_record_count(record_count as usize, REMEDY_FOR_TRACE)?;
         }
-        let most = large.most_records.max(MOST_RECORDS_AT_ONCE);
+        let most = large.most_at_once();
         if record_count > most {
-            bail!(too_many_records(record_count, most));
+            bail!(too_many_records(record_count, most, SHORTER_RANGE));
         }
 
         self.sources.extend(large.read(large.detail_around(range)));
@@ -71,6 +71,7 @@ impl Export {
         &'a self,
         large: &'a LargeSources,
         range: Option<Span>,
+        kind: FileKind,
         progress: &'a Progress,
     ) -> impl Iterator<Item = Piece> + 'a {
         let pieces = large.pieces(range.unwrap_or(Span::ALL));
@@ -85,7 +86,7 @@ impl Export {
                 let mut contents = self.clone();
                 contents.sources.extend(large.read(Reading::Detail(piece)));
                 if let Some(range) = range {
-                    contents.cut_to(range, &contents.timeline(), FileKind::Csv);
+                    contents.cut_to(range, &contents.timeline(), kind);
                 }
 
                 // The first piece also has the records that reach into the range.

@@ -31,7 +31,9 @@ pub fn summary_text(analysis: &Analysis, results: &Results) -> String {
         }
     }
 
-    if let Some(block) = bounds_block(analysis, range) {
+    if !results.is_from_pieces()
+        && let Some(block) = bounds_block(analysis, range)
+    {
         blocks.push(block);
     }
 
@@ -89,7 +91,10 @@ fn bounds_block(analysis: &Analysis, range: Span) -> Option<String> {
 
 fn findings_block(results: &Results) -> String {
     let mut text = match results.piece_of_findings {
-        Some(piece) => format!("Findings, of {} only\n", from_to(piece)),
+        Some(piece) => format!(
+            "Findings (those on kernels are of {} only)\n",
+            from_to(piece)
+        ),
         None => String::from("Findings\n"),
     };
     for finding in &results.findings {

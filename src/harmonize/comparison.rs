@@ -64,7 +64,11 @@ fn line_up(sources: &Sources, declarations: &Declarations, marker: Option<&str>)
         && marker_start.is_none()
         && let Some(first) = run.sources.values_mut().next()
     {
-        let warning = HarmonizeWarning::MarkerNotFound { marker };
+        let warning = if sources.values().any(|source| source.part.is_some()) {
+            HarmonizeWarning::MarkerNotSought { marker }
+        } else {
+            HarmonizeWarning::MarkerNotFound { marker }
+        };
         first.placement_warnings.warn(warning);
     }
     run

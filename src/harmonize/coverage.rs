@@ -124,13 +124,13 @@ impl Timeline {
     }
 
     /// [`Self::within_extract`] for the sources of one GPU, since other sources may be whole or cut
-    /// elsewhere.
+    /// elsewhere. Of large sources it leaves only what is in memory.
     pub fn within_extract_of(&self, gpu: &Gpu, span: Span) -> Span {
-        self.within_memory(self.within_export_of(gpu, span))
+        self.within_memory(self.within_exported_range_of(gpu, span))
     }
 
     /// The same, whether or not it is in memory.
-    pub fn within_export_of(&self, gpu: &Gpu, span: Span) -> Span {
+    pub fn within_exported_range_of(&self, gpu: &Gpu, span: Span) -> Span {
         if gpu.members.is_empty() {
             return limited_to(span, extract_range(self.sources.values()));
         }

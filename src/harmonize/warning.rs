@@ -38,6 +38,10 @@ pub(crate) enum HarmonizeWarning<'a> {
     MarkerNotFound {
         marker: &'a str,
     },
+    /// The same, where the run is too large to look.
+    MarkerNotSought {
+        marker: &'a str,
+    },
     /// A process is declared not to be an MPS client, but a file names it as one.
     StaysClient {
         pid: Option<u32>,
@@ -66,6 +70,7 @@ impl WarningCause for HarmonizeWarning<'_> {
             Self::FarApart { .. } => WarningKind::FarApart,
             Self::GpusNotJoined
             | Self::MarkerNotFound { .. }
+            | Self::MarkerNotSought { .. }
             | Self::StaysClient { .. }
             | Self::StaysOutsideMps { .. }
             | Self::KeepsServerCap { .. } => WarningKind::DeclarationIgnored,

@@ -105,10 +105,20 @@ impl Opener {
             .map(|file| self.progress.add_file(file.size()))
             .collect();
         let is_named = |file: &ByteSource| named_by_user.iter().any(|path| path == file.name());
+        let saved_bytes: u64 = files
+            .iter()
+            .filter(|it| is_saved(it))
+            .map(ByteSource::size)
+            .sum();
+        let limits_of = |file: &ByteSource| {
+            let share = file.size() as f64 / saved_bytes.max(1) as f64;
+            Some(self.part_limits?.for_share(share.min(1.0)))
+        };
+
         let outcomes: Vec<_> = files
             .par_iter()
             .zip(progresses)
-            .map(|(file, progress)| self.read_file(file, progress))
+            .map(|(file, progress)| self.read_file(file, limits_of(file), progress))
             .collect();
 
         let mut opened = Opened::default();
@@ -138,7 +148,12 @@ impl Opener {
         opened
     }
 
-    fn read_file(&self, file: &ByteSource, progress: FileProgress) -> Result<Opened, Cause> {
+    fn read_file(
+        &self,
+        file: &ByteSource,
+        part_limits: Option<PartLimits>,
+        progress: FileProgress,
+    ) -> Result<Opened, Cause> {
         if IS_BROWSER && file.size() > LARGEST_FILE_IN_BROWSER {
             let limit = BrowserLimit::FileSize(LARGEST_FILE_IN_BROWSER);
             return Err(Cause::BeyondBrowser(limit));
@@ -147,7 +162,7 @@ impl Opener {
         let context = ReadContext {
             nsys: self.nsys.as_deref(),
             columns: &self.columns,
-            part_limits: self.part_limits,
+            part_limits,
             archive_depth: self.archive_depth,
         };
         let mut input = Input::new(file.clone(), progress)?;
@@ -221,6 +236,12 @@ fn is_hidden(file_name: &OsStr) -> bool {
 fn is_hidden_under(folder: &Path, file: &Path) -> bool {
     file.strip_prefix(folder)
         .is_ok_and(|within| within.iter().any(is_hidden))
+}
+
+/// Such files share the limit on records. The name is enough for that.
+fn is_saved(file: &ByteSource) -> bool {
+    let extension = file.name().extension();
+    extension.is_some_and(|it| it.eq_ignore_ascii_case("gpulanes"))
 }
 
 #[cfg(test)]

@@ -71,7 +71,7 @@ pub struct Source {
 ///
 /// Reading never fails. What cannot be read is a loss with a warning, in that part and all later.
 pub trait LargeSource: Debug + Send + Sync {
-    /// About how many events and samples start in the span. It is exact for all of time.
+    /// About how many events and samples lie in the span. It is exact for all of time.
     fn record_count(&self, span: Span) -> u64;
 
     /// The source with every record that is in flight in the span, and a few around it.

@@ -33,7 +33,8 @@ impl Summary {
             hyperqueue_workers: worker_summaries(timeline, range),
             findings: results.findings.iter().map(finding_summary).collect(),
             findings_of: results.piece_of_findings.map(span_summary),
-            kernel_bounds: kernel_bounds_summary(analysis, range),
+            kernel_bounds: kernel_bounds_summary(analysis, range)
+                .filter(|_| !results.is_from_pieces()),
         }
     }
 }

@@ -30,11 +30,14 @@ impl Timeline {
     }
 }
 
+pub const SHORTER_RANGE: &str = "Choose a shorter range";
+pub const SHORTER_RUNS: &str = "Export a shorter range of each run and compare those";
+
 /// For work that needs all its records at once. It ends without a full stop.
-pub fn too_many_records(record_count: u64, most: u64) -> String {
+pub fn too_many_records(record_count: u64, most: u64, remedy: &str) -> String {
     format!(
         "this needs about {} events and samples in memory at once, which take about {}, and the \
-         limit is {}. Choose a shorter range, or raise the limit with --most-records",
+         limit is {}. {remedy}, or raise the limit with --most-records",
         count(record_count),
         bytes(record_count.saturating_mul(BYTES_IN_RECORD)),
         count(most)

@@ -36,6 +36,11 @@ pub enum OptionError {
          them within a minute of each other with --offset first"
     )]
     NoClocksToAlign,
+    #[error(
+        "--align-ranks needs all the events in memory at once, and they are too many. Export a \
+         shorter range first, or raise the limit with --most-records"
+    )]
+    TooLargeToAlign,
 }
 
 /// Adds to `declarations`. An option that matches nothing does not keep the others from applying.

@@ -7,14 +7,17 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::harmonize::{Sources, Timeline};
-use crate::model::{LargeSource, Ns, OverviewSteps, SourceId, Span, cut_into_pieces};
+use crate::model::{
+    DEFAULT_MOST_RECORDS, LargeSource, MOST_RECORDS_AT_ONCE, Ns, OverviewSteps, SourceId, Span,
+    cut_into_pieces,
+};
 
-/// A view is read in detail up to this share of the records that are allowed. The part on show,
-/// the one on its way and the tables' own are then all in memory, and one is read in a moment.
+/// A view is read in detail if this many like it would fit in memory. The part on show, the one on
+/// its way and the tables' own then all do, and one is read in a moment.
 const VIEWS_IN_MEMORY: u64 = 8;
-/// A command that goes through everything takes pieces of this share.
+/// A command that goes through everything takes pieces of which this many would fit.
 const PIECES_IN_MEMORY: u64 = 12;
-/// Detail is read with this share more around it, for panning and for the calls of queued kernels.
+/// The same for the margin around detail, which is for panning and for the calls of queued kernels.
 const MARGINS_IN_MEMORY: u64 = 24;
 
 /// The columns of a wide screen.
@@ -86,7 +89,15 @@ impl LargeSources {
         })
     }
 
-    /// About how many events and samples start in the span.
+    /// For work that cannot be done in pieces. It gets more room, unless the user has set a limit.
+    pub fn most_at_once(&self) -> u64 {
+        match self.most_records {
+            DEFAULT_MOST_RECORDS => MOST_RECORDS_AT_ONCE,
+            chosen => chosen,
+        }
+    }
+
+    /// About how many events and samples lie in the span.
     pub fn record_count(&self, span: Span) -> u64 {
         let sources = self.sources.iter();
         let counts = sources.map(|it| it.whole.record_count(it.on_own_clock(span)));
@@ -159,6 +170,11 @@ impl LargeSources {
             span,
             step: shortest.next_power_of_two() as Ns,
         }
+    }
+
+    /// The cheapest reading. It has no records, and all the warnings so far.
+    pub fn warnings_alone(&self) -> Reading {
+        self.overview(Span::default(), Span::ALL, 1)
     }
 
     pub fn overview_of_all(&self) -> Reading {

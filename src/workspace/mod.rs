@@ -109,7 +109,10 @@ impl Workspace {
 
         run_names::name_runs(paths, &self.sources, &mut self.declarations.runs);
         added.option_errors = declare::declare(options, &self.sources, &mut self.declarations);
-        if options.aligns_ranks && !self.align_ranks(&self.analyse()) {
+        let has_parts = self.sources.values().any(|source| source.part.is_some());
+        if options.aligns_ranks && has_parts {
+            added.option_errors.push(OptionError::TooLargeToAlign);
+        } else if options.aligns_ranks && !self.align_ranks(&self.analyse()) {
             added.option_errors.push(OptionError::NoClocksToAlign);
         }
         added

@@ -94,7 +94,8 @@ impl Options {
     /// For the commands that need all the records of their range at once.
     pub fn limits_for_one_reading(&self) -> PartLimits {
         let most_records = self.most_records.unwrap_or(MOST_RECORDS_AT_ONCE);
-        let most_read_whole = if self.has_range() && !self.aligns_ranks {
+        let needs_all_time = self.aligns_ranks || self.comparison.is_some();
+        let most_read_whole = if self.has_range() && !needs_all_time {
             most_records.min(DEFAULT_MOST_RECORDS)
         } else {
             most_records

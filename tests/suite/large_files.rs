@@ -69,6 +69,8 @@ fn a_table_takes_a_range_that_fits_and_refuses_one_that_does_not() {
 
     let said = folder.complaint(&format!("kernels large.gpulanes {LIMIT}"), 1);
     assert!(said.contains("Choose a shorter range"), "{said}");
+    let said = folder.complaint(&format!("export large.gpulanes -o all.json {LIMIT}"), 1);
+    assert!(said.contains("Choose a shorter range"), "{said}");
 }
 
 #[test]
@@ -84,6 +86,53 @@ fn an_export_in_pieces_has_the_same_rows() {
     });
     assert_eq!(pieces.len() as i64, 2 * KERNEL_COUNT);
     assert_eq!(pieces, whole);
+}
+
+/// Spoils the chunk that has this many before it.
+fn damage(folder: &Folder, name: &str, earlier_count: usize) {
+    let mut bytes = std::fs::read(folder.path(name)).unwrap();
+    let is_chosen = |&start: &usize| usize::from(bytes[start + 8]) == earlier_count;
+
+    let mut starts = memchr::memmem::find_iter(&bytes, b"GLCK");
+    let start = starts.find(is_chosen).unwrap();
+    bytes[start + 30] ^= 1;
+    folder.write(name, bytes);
+}
+
+#[test]
+fn a_small_source_that_is_lost_is_missed_as_in_a_whole_file() {
+    let folder = folder_with_large_file();
+    folder.nsys("small").overlapping_pair();
+    folder.stdout("export small large.gpulanes -o both.gpulanes");
+    damage(&folder, "both.gpulanes", 0);
+
+    let in_parts = folder.summary(&format!("both.gpulanes {LIMIT}"));
+
+    let warnings = &in_parts["sources"][0]["warnings"];
+    assert!(
+        warnings.to_string().contains("1 whole source"),
+        "{warnings}"
+    );
+    assert_eq!(
+        in_parts["sources"],
+        folder.summary("both.gpulanes")["sources"]
+    );
+}
+
+#[test]
+fn files_that_are_opened_together_are_summarised_in_pieces_together() {
+    let folder = folder_with_large_file();
+    folder.stdout("export large.gpulanes --to 20s -o first.gpulanes");
+
+    let both = folder.summary(&format!(
+        "large.gpulanes first.gpulanes --offset first.gpulanes=1h {LIMIT}"
+    ));
+
+    let counts = both["gpus"].as_array().unwrap().iter();
+    let count: i64 = counts
+        .map(|gpu| gpu["kernel_count"].as_i64().unwrap())
+        .sum();
+    assert_eq!(count, KERNEL_COUNT + 2_000);
 }
 
 #[test]

@@ -49,7 +49,10 @@ impl SharingInPieces {
         self.working
             .extend(situation.working.into_iter().map(key_of));
         self.hides_processes |= situation.hides_processes;
-        self.pairs_left_out = self.pairs_left_out.max(situation.pairs_left_out);
+        let left_out = situation.pairs_left_out.map(PairsLeftOut::count);
+        self.pairs_left_out = self
+            .pairs_left_out
+            .max(left_out.map(PairsLeftOut::InPieces));
         self.times.add(of.activity, piece);
 
         for pair in situation.pairs {

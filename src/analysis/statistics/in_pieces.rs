@@ -50,7 +50,7 @@ impl StatisticsInPieces {
         let timeline = &analysis.timeline;
 
         for (id, gpu) in timeline.gpus.iter_enumerated() {
-            let range = timeline.within_export_of(gpu, self.range);
+            let range = timeline.within_exported_range_of(gpu, self.range);
             let piece = piece.clipped(range);
             if piece.duration() == 0 {
                 continue;
@@ -73,7 +73,7 @@ impl StatisticsInPieces {
 
         for (id, gpu) in overview.timeline.gpus.iter_enumerated() {
             let totals = self.gpus.remove(&gpu.key()).unwrap_or_default();
-            let range = overview.timeline.within_export_of(gpu, self.range);
+            let range = overview.timeline.within_exported_range_of(gpu, self.range);
             let mut statistics = totals.finish(on_timeline(overview, id), range);
 
             statistics.counters = self.counter_statistics(&gpu.counters);

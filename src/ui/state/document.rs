@@ -48,7 +48,7 @@ pub struct Document {
 
     revision: Revision,
     /// The last revision that did more than put other parts of large files in memory.
-    arrangement: Revision,
+    arranged_at: Revision,
     analysing: Computation<Revision, Analysed>,
     shown: Option<Analysed>,
     shown_revision: Revision,
@@ -87,8 +87,8 @@ impl Document {
         &self.workspace
     }
 
-    pub fn arrangement(&self) -> Revision {
-        self.arrangement
+    pub fn arranged_at(&self) -> Revision {
+        self.arranged_at
     }
 
     pub fn declarations(&self) -> &Declarations {
@@ -331,7 +331,7 @@ impl Document {
 
     fn revise(&mut self) {
         self.revision.0 += 1;
-        self.arrangement = self.revision;
+        self.arranged_at = self.revision;
     }
 
     /// Keeps an analysis of the latest revision under way, and puts a finished one on show.

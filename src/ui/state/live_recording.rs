@@ -25,9 +25,9 @@ const LONGEST_EXTRAPOLATION: Duration = Duration::from_secs(1);
 /// A command that is asked to end gets this long before killing it is offered.
 const TIME_TO_END: Duration = Duration::from_secs(3);
 
-/// The view holds this share of the records that may be in memory. It is indexed anew for each
+/// The view is so small that this many would fit in the limit on records. It is indexed anew for each
 /// snapshot, so its size bounds how late kernels show.
-const VIEWS_IN_MEMORY: u64 = 16;
+const SNAPSHOTS_IN_MEMORY: u64 = 16;
 
 /// What a source that has no file is called.
 const NAME_WITHOUT_FILE: &str = "live";
@@ -104,7 +104,7 @@ impl LiveRecording {
         };
         let wants_snapshot = Arc::new(AtomicBool::new(true));
 
-        let most_items = most_records.unwrap_or(DEFAULT_MOST_RECORDS) / VIEWS_IN_MEMORY;
+        let most_items = most_records.unwrap_or(DEFAULT_MOST_RECORDS) / SNAPSHOTS_IN_MEMORY;
         let (view, view_keeper) = start_view(
             background,
             path.clone(),

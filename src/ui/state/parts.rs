@@ -46,7 +46,7 @@ impl Parts {
         };
 
         let arrangement = self.requested.map(|request| request.arrangement);
-        if arrangement == Some(document.arrangement()) {
+        if arrangement == Some(document.arranged_at()) {
             document.put_parts(sources);
         }
     }
@@ -61,7 +61,7 @@ impl Parts {
             return;
         }
 
-        let arrangement = document.arrangement();
+        let arrangement = document.arranged_at();
         self.whole.follow(background, ACTIVITY, arrangement, |_| {
             let workspace = document.workspace().clone();
             let large = large.clone();

@@ -107,6 +107,12 @@ impl Display for PairsLeftOut {
                  left out.",
                 count(left_out)
             ),
+            Self::InPieces(left_out) => write!(
+                f,
+                "Too many pairs overlap to measure them all. Up to {} are left out of a piece, so \
+                 the overlap of each pair is a lower bound.",
+                count(left_out)
+            ),
             Self::Unmeasured(left_out) => write!(
                 f,
                 "Too many pairs overlap to measure them all, so the {} that lack any of the \

@@ -56,6 +56,11 @@ impl fmt::Display for HarmonizeWarning<'_> {
                 f,
                 "Its run has no range called {marker:?}, so it is lined up at its first kernel"
             ),
+            Self::MarkerNotSought { marker } => write!(
+                f,
+                "Its run is too large to search for a range called {marker:?}, so it is lined up at \
+                 its first kernel"
+            ),
             Self::StaysClient { pid } => write!(
                 f,
                 "{} stays an MPS client, because a file names it as one",

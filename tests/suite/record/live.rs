@@ -69,7 +69,8 @@ fn the_view_follows_pauses_and_becomes_the_whole_file() {
 fn the_view_scrolls_back_to_kernels_that_it_had_forgotten() {
     Machine::new().run_test_inside(|folder| {
         let mut window = Window::open_with_limit(folder, &[], 8_000);
-        let command = "program init length=1000000 kernels=5 sleep=1500 name=later kernels=900 await=end";
+        let command =
+            "program init length=1000000 kernels=5 sleep=1500 name=later kernels=900 await=end";
         run_command(&mut window, command);
         window.wait_for("scroll back for the rest");
 

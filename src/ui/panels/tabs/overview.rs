@@ -11,7 +11,7 @@ use crate::ui::widgets::{plain, weak, with_code};
 use crate::workspace::LargeSources;
 
 /// The view gets a margin around the span that it goes to, and has to stay within the limit.
-const SHARE_OF_LONGEST_VIEW: i64 = 2;
+const SPANS_IN_LONGEST_VIEW: i64 = 2;
 
 pub fn overview_ui(
     ui: &mut Ui,
@@ -32,7 +32,7 @@ pub fn overview_ui(
     let wanted = wanted.clipped(trace.analysis.timeline.bounds);
     let middle = wanted.start.midpoint(wanted.end);
     let longest = large.longest_view_around(middle).duration();
-    let length = wanted.duration().min(longest / SHARE_OF_LONGEST_VIEW);
+    let length = wanted.duration().min(longest / SPANS_IN_LONGEST_VIEW);
 
     let text = format!(
         "About {} events and samples are in view. {}",
