@@ -10,7 +10,11 @@ use serde::{Deserialize, Serialize};
 use crate::model::Ns;
 use crate::record::details::ProcessDetails;
 use crate::record::news::CommandExit;
-use crate::store::{Sealed, VERSION};
+use crate::store::Sealed;
+
+/// The first release refuses a higher one. Only the file around the chunks has changed since, and
+/// each end writes its own files.
+pub const STREAM_VERSION: u32 = 1;
 
 const GREETING: &str = "gpulanes stream, format ";
 /// Login scripts may print this many bytes before the greeting.
@@ -53,11 +57,11 @@ pub enum LinkMessage {
 }
 
 pub fn greet(out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "\n{GREETING}{VERSION}")?;
+    writeln!(out, "\n{GREETING}{STREAM_VERSION}")?;
     out.flush()
 }
 
-/// Skips all before the greeting, and gives the other end's format version.
+/// Skips all before the greeting, and gives the other end's version of the stream.
 pub fn await_greeting(input: &mut impl BufRead) -> Option<u32> {
     for line in input.take(LONGEST_BANNER).split(b'\n') {
         if let Some(version) = version_in_greeting(&line.ok()?) {
@@ -109,5 +113,18 @@ pub fn receive(input: &mut impl Read) -> io::Result<LinkFrame> {
         {
             return Ok(LinkFrame::Message(message));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_greeting_is_one_that_the_first_release_accepts() {
+        let mut greeting = Vec::new();
+        greet(&mut greeting).unwrap();
+
+        assert_eq!(greeting, b"\ngpulanes stream, format 1\n");
     }
 }

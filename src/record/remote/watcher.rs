@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail};
 
 use super::clock_offset::{PING_PERIOD, Pinger};
-use super::protocol::{self, LinkFrame, LinkMessage};
+use super::protocol::{self, LinkFrame, LinkMessage, STREAM_VERSION};
 use super::ssh::Ssh;
 use crate::model::{Loss, LossScope, Ns, Span};
 use crate::record::control::{Control, relay_controls};
@@ -17,7 +17,7 @@ use crate::record::host::wall_clock;
 use crate::record::news::{Ending, News, NewsSink};
 use crate::record::plan::{RecordingPlan, Remote};
 use crate::record::warnings::{RecordNotice, RecordWarning};
-use crate::store::{Chunk, Sealed, VERSION, decode};
+use crate::store::{Chunk, Sealed, decode};
 
 /// Chunks come several times a second, so a link that is silent for this long is lost.
 const LONGEST_SILENCE: Duration = Duration::from_secs(20);
@@ -157,7 +157,7 @@ impl<'a, 'b> Watcher<'a, 'b> {
     }
 
     fn receive_greeting(&mut self, version: u32) -> Result<()> {
-        if version > VERSION {
+        if version > STREAM_VERSION {
             bail!(
                 "{} has a newer gpulanes, with format version {version}. \
                  Install that version here too",
