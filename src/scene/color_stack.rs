@@ -14,8 +14,9 @@ pub const STACK_SIZE: usize = 4;
 
 /// Where to look in a column, as fractions of its filled time. Any of them may be in any quarter.
 pub fn places_in(column: Span) -> [f64; STACK_SIZE] {
-    // A column keeps its places while the view moves, so that it does not flicker.
-    let mut random = fastrand::Rng::with_seed(column.start as u64);
+    // A column keeps its places while the view moves, so that it does not flicker. The first
+    // numbers from evenly spaced seeds have a pattern, which forking removes.
+    let mut random = fastrand::Rng::with_seed(column.start as u64).fork();
 
     let first_quarter = random.usize(..STACK_SIZE);
     std::array::from_fn(|layer| {
@@ -60,6 +61,22 @@ mod tests {
             }
         }
         count as f64 / (COLUMNS_IN_RUN * STACK_SIZE as Ns) as f64
+    }
+
+    #[test]
+    fn the_first_place_has_no_pattern_at_any_zoom() {
+        for length in (10..40).map(|power| 1 << power) {
+            for run in 0..20 {
+                let starts = (100 * run..100 * (run + 1)).map(|column| column * length);
+                let firsts = starts.map(|start| places_in(Span::new(start, start + length))[0]);
+
+                let mean = firsts.sum::<f64>() / 100.0;
+                assert!(
+                    (0.38..0.62).contains(&mean),
+                    "{mean} for columns of {length} ns"
+                );
+            }
+        }
     }
 
     #[test]

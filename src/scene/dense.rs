@@ -19,6 +19,7 @@
 use super::canvas::Canvas;
 use super::color_stack::{STACK_SIZE, draw_stack, places_in};
 use super::paint::{Color, Rect};
+use super::smoothing::{own_or_neighbours, smoothed_if_jagged};
 use crate::model::{Intervals, Ns, Span};
 use std::ops::Range;
 
@@ -65,15 +66,13 @@ pub fn draw_intervals(
 ) {
     let axis = canvas.axis;
     let mut shortest_bar = ((NARROWEST_BAR * axis.ns_per_point()).ceil() as Ns).max(1);
-    // A column is never under a nanosecond, which at the deepest zoom is too wide for a tick.
-    let mut widest_column = NARROWEST_BAR as f32;
     if axis.is_of_overview {
         shortest_bar = Ns::MAX;
-        widest_column = f32::INFINITY;
     }
 
+    let mut shares = vec![0.0; axis.column_count()];
+    let mut stacks = vec![None; axis.column_count()];
     let mut last_bar = None;
-    let mut last_column_x = None;
     axis.for_each_column(intervals, offset, |mut column| {
         let mut narrow = column.touching.clone();
         let first_and_last = [column.touching.start, column.touching.end - 1];
@@ -96,24 +95,57 @@ pub fn draw_intervals(
                 draw_bar(canvas, position, axis.bar(span.shifted(offset), row));
             }
         }
-        if narrow.is_empty() {
-            return;
+        if !narrow.is_empty() {
+            shares[column.index] = column.fraction();
+            stacks[column.index] = Some(colors.stack(intervals, narrow, column.span));
         }
-        let stack = colors.stack(intervals, narrow, column.span);
+    });
 
-        let full = axis.column_rect(column.index, row.top, row.bottom);
-        let is_lonely = last_column_x.is_none_or(|x: f32| full.left - x > LONELY_AFTER);
-        last_column_x = Some(full.right);
-        if is_lonely && column.index > 0 {
-            let line = full.strip_at(full.left, 1.0 / axis.pixels_per_point);
-            canvas.list.fill(line, stack[0].faded(0.55));
+    draw_columns(canvas, row, &smoothed_if_jagged(shares), &stacks);
+}
+
+/// The columns that have narrow intervals are those with a stack.
+fn draw_columns(
+    canvas: &mut Canvas,
+    row: Rect,
+    shares: &[f32],
+    stacks: &[Option<[Color; STACK_SIZE]>],
+) {
+    let axis = canvas.axis;
+    // A column is never under a nanosecond, which at the deepest zoom is too wide for a tick.
+    let widest_column = if axis.is_of_overview {
+        f32::INFINITY
+    } else {
+        NARROWEST_BAR as f32
+    };
+
+    let mut last_column_x = None;
+    for (index, &share) in shares.iter().enumerate() {
+        let has_intervals = stacks[index].is_some();
+        if !has_intervals && share <= 0.0 {
+            continue;
+        }
+        let Some(stack) = own_or_neighbours(stacks, index) else {
+            continue;
+        };
+
+        let full = axis.column_rect(index, row.top, row.bottom);
+        let mut height = share * row.height();
+        if has_intervals {
+            height = height.max(LOWEST_COLUMN.min(row.height()));
+
+            let is_lonely = last_column_x.is_none_or(|x: f32| full.left - x > LONELY_AFTER);
+            last_column_x = Some(full.right);
+            if is_lonely && index > 0 {
+                let line = full.strip_at(full.left, 1.0 / axis.pixels_per_point);
+                canvas.list.fill(line, stack[0].faded(0.55));
+            }
         }
 
-        let height = (column.fraction() * row.height()).max(LOWEST_COLUMN.min(row.height()));
         let top = axis.snap(row.bottom - height);
         let right = full.right.min(full.left + widest_column);
         draw_stack(canvas, full.with_top(top).with_right(right), stack);
-    });
+    }
 }
 
 #[cfg(test)]

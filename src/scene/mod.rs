@@ -45,6 +45,7 @@ mod ruler;
 mod scale;
 mod selection;
 mod shared_work;
+mod smoothing;
 mod stream_ribbon;
 mod ticks;
 

@@ -1,6 +1,7 @@
 //! The strip above the ruler that shows the whole trace, and where the view is in it.
 
 use super::canvas::Canvas;
+use super::color_stack::{STACK_SIZE, draw_stack};
 use super::counters::draw_counter;
 use super::data::{Marks, Scene};
 use super::overview_cache::OverviewKey;
@@ -187,7 +188,7 @@ fn draw_work(canvas: &mut Canvas, scene: &Scene, area: Rect) {
         gpus_with_work += 1;
         let colors = canvas.process_colors(owner.gpu());
         for (index, column) in sharing_columns(canvas.axis, owner).iter().enumerate() {
-            traced[index].add(column.alone, colors[column.owners[0]]);
+            traced[index].add_stack(column.alone, column.owners.map(|owner| colors[owner]));
             traced[index].add(column.together, theme.together);
             traced[index].add(column.several - column.together, theme.contended);
             untraced[index].add(column.held.min(1.0 - column.several), colors[column.holder]);
@@ -201,12 +202,19 @@ fn draw_work(canvas: &mut Canvas, scene: &Scene, area: Rect) {
     for (index, sum) in untraced.iter().enumerate() {
         if sum.total > 0.0 {
             let top = top_for(sum.total + traced[index].total);
-            canvas.fill_column(index, top, area.bottom, sum.color);
+            draw_stack(
+                canvas,
+                canvas.axis.column_rect(index, top, area.bottom),
+                sum.colors,
+            );
         }
     }
     for (index, sum) in traced.iter().enumerate() {
         if sum.total > 0.0 {
-            canvas.fill_column(index, top_for(sum.total), area.bottom, sum.color);
+            let column = canvas
+                .axis
+                .column_rect(index, top_for(sum.total), area.bottom);
+            draw_stack(canvas, column, sum.colors);
         }
     }
 
@@ -218,12 +226,12 @@ fn draw_work(canvas: &mut Canvas, scene: &Scene, area: Rect) {
     }
 }
 
-/// A sum of shares of one column's time, with the colour of the largest share.
+/// A sum of shares of one column's time, with the colours of the largest share.
 #[derive(Clone, Copy)]
 struct ShareSum {
     total: f32,
     largest: f32,
-    color: Color,
+    colors: [Color; STACK_SIZE],
 }
 
 impl ShareSum {
@@ -231,15 +239,19 @@ impl ShareSum {
         Self {
             total: 0.0,
             largest: 0.0,
-            color,
+            colors: [color; STACK_SIZE],
         }
     }
 
     fn add(&mut self, share: f32, color: Color) {
+        self.add_stack(share, [color; STACK_SIZE]);
+    }
+
+    fn add_stack(&mut self, share: f32, colors: [Color; STACK_SIZE]) {
         self.total += share;
         if share > self.largest {
             self.largest = share;
-            self.color = color;
+            self.colors = colors;
         }
     }
 }

@@ -10,6 +10,7 @@ use super::canvas::Canvas;
 use super::color_stack::{STACK_SIZE, draw_stack, places_in};
 use super::owner::LaneOwner;
 use super::paint::Rect;
+use super::smoothing::{is_jagged, own_or_neighbours, smoothed};
 use super::stream_ribbon::{draw_stream_ribbon, place_with_streams};
 use crate::analysis::GpuActivity;
 use crate::harmonize::ProcessId;
@@ -49,7 +50,39 @@ pub fn sharing_columns(axis: &Axis, owner: LaneOwner) -> Vec<SharingColumn> {
     add_time_alone(&mut columns, axis, owner.activity());
     add_untraced_turns(&mut columns, axis, owner);
     add_overlap(&mut columns, axis, owner.activity());
+    smooth_if_jagged(&mut columns);
     columns
+}
+
+/// All the shares are smoothed or none, so that `together` stays a part of `several`.
+fn smooth_if_jagged(columns: &mut [SharingColumn]) {
+    let mut by_kind = [const { Vec::new() }; 4];
+    for column in &*columns {
+        let shares = [column.alone, column.held, column.several, column.together];
+        for (of_kind, share) in by_kind.iter_mut().zip(shares) {
+            of_kind.push(share);
+        }
+    }
+    if !by_kind.iter().any(|shares| is_jagged(shares)) {
+        return;
+    }
+
+    let owners_of = |column: &SharingColumn| (column.alone > 0.0).then_some(column.owners);
+    let holder_of = |column: &SharingColumn| (column.held > 0.0).then_some(column.holder);
+    let owners: Vec<_> = columns.iter().map(owners_of).collect();
+    let holders: Vec<_> = columns.iter().map(holder_of).collect();
+
+    let [alone, held, several, together] = by_kind.map(|shares| smoothed(&shares));
+    for (index, column) in columns.iter_mut().enumerate() {
+        *column = SharingColumn {
+            alone: alone[index],
+            owners: own_or_neighbours(&owners, index).unwrap_or_default(),
+            held: held[index],
+            holder: own_or_neighbours(&holders, index).unwrap_or_default(),
+            several: several[index],
+            together: together[index],
+        };
+    }
 }
 
 fn add_time_alone(columns: &mut [SharingColumn], axis: &Axis, activity: &GpuActivity) {

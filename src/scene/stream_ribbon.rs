@@ -12,6 +12,7 @@ use super::canvas::Canvas;
 use super::coloring::LegendEntry;
 use super::paint::{Color, Rect, Theme};
 use super::pixel_text::shares_in_pixel;
+use super::smoothing::smoothed_if_jagged;
 use crate::analysis::{Analysis, BudgetPart, Place};
 use crate::harmonize::GpuId;
 use crate::model::{Intervals, Ns, Span, TrackKind};
@@ -53,7 +54,7 @@ impl Layer<'_> {
                 shares[column.index] -= column.fraction();
             });
         }
-        shares
+        smoothed_if_jagged(shares)
     }
 }
 
@@ -146,7 +147,7 @@ pub fn draw_stream_ribbon(canvas: &mut Canvas, analysis: &Analysis, place: Place
     }
 
     // Only the overlap with compute in it belongs in the upper half.
-    let mut overlap = axis.covered_shares(analysis.stream_overlap(place), 0);
+    let mut overlap = smoothed_if_jagged(axis.covered_shares(analysis.stream_overlap(place), 0));
     for (share, compute) in overlap.iter_mut().zip(compute) {
         *share = share.min(compute);
     }

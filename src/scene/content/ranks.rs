@@ -9,6 +9,7 @@ use crate::scene::data::{LanePlacement, Scene};
 use crate::scene::lanes::{Content, Lane, TrackRows};
 use crate::scene::paint::{Align, Color, Point, Rect, TextStyle, Theme};
 use crate::scene::pixel_text::shares_in_pixel;
+use crate::scene::smoothing::smoothed_if_jagged;
 
 const NAME_SIZE: f32 = 10.5;
 const NAME_HEIGHT: f32 = 12.0;
@@ -74,9 +75,10 @@ fn draw_rank(canvas: &mut Canvas, analysis: &Analysis, rank: &Rank, row: Rect) {
     let axis = canvas.axis;
     let work = analysis.own_work(rank.place);
 
-    let compute = axis.covered_shares(&work.compute, 0);
-    let exposed = axis.covered_shares(&work.exposed_communication, 0);
-    let waiting = axis.covered_shares(&rank.exposed_waiting, 0);
+    let shares_of = |time| smoothed_if_jagged(axis.covered_shares(time, 0));
+    let compute = shares_of(&work.compute);
+    let exposed = shares_of(&work.exposed_communication);
+    let waiting = shares_of(&rank.exposed_waiting);
 
     for column in 0..axis.column_count() {
         let shares = RankShares::new(compute[column], exposed[column], waiting[column]);

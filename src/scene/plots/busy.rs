@@ -7,6 +7,7 @@ use crate::scene::counters::{SampleColors, draw_samples, sample_reading};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, Rect};
 use crate::scene::scale::{ScaleLabel, scaled_area};
+use crate::scene::smoothing::smoothed_if_jagged;
 use crate::text::percent;
 
 pub const PLOT: Plot = Plot {
@@ -72,10 +73,17 @@ fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
 }
 
 fn draw_share_of_time(canvas: &mut Canvas, time: &Intervals, area: Rect, color: Color) {
+    let mut shares = vec![0.0; canvas.axis.column_count()];
+    let mut lowest_heights = shares.clone();
     canvas.axis.for_each_column(time, 0, |column| {
-        let top = area.y_at(column.fraction()).min(area.bottom - 1.0);
-        canvas.fill_column(column.index, top, area.bottom, color);
+        shares[column.index] = column.fraction();
+        lowest_heights[column.index] = 1.0;
     });
+
+    for (index, share) in smoothed_if_jagged(shares).into_iter().enumerate() {
+        let top = area.y_at(share).min(area.bottom - lowest_heights[index]);
+        canvas.fill_column(index, top, area.bottom, color);
+    }
 }
 
 /// Outside every trace an empty lane would read as an idle GPU.

@@ -16,6 +16,7 @@ use crate::scene::hatching::hatch_columns;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, Rect, Stroke};
 use crate::scene::scale::{ScaleLabel, scaled_area};
+use crate::scene::smoothing::smoothed_if_jagged;
 
 /// Hatching is at least this tall, so that demand just over the cap still shows.
 const LOWEST_HATCH: f32 = 4.0;
@@ -125,20 +126,27 @@ fn demand_columns(axis: &Axis, demand: &Demand, y_of: impl Fn(f64) -> f32) -> Ve
     let held_shares = axis.covered_shares(&demand.held, 0);
 
     let mut columns = Vec::new();
+    let mut shares = vec![0.0; axis.column_count()];
     axis.for_each_column(&demand.steps, 0, |column| {
         let time = column.covered.max(1) as f64;
         let sums = demand.sums(column.span, column.touching.clone());
 
-        // A column is paler, in four steps, where kernels fill little of its time.
-        let step = (column.fraction() * 3.0 + 0.5) as u8;
+        shares[column.index] = column.fraction();
         columns.push(DemandColumn {
             index: column.index,
             packed_y: y_of(sums.packed / time),
             spread_y: y_of(sums.spread / time),
-            opacity: PALEST_OPACITY + OPACITY_STEP * f32::from(step),
+            opacity: PALEST_OPACITY,
             is_held_back: held_shares[column.index] >= column.fraction() / 2.0,
         });
     });
+
+    // A column is paler, in four steps, where kernels fill little of its time.
+    let shares = smoothed_if_jagged(shares);
+    for column in &mut columns {
+        let step = (shares[column.index] * 3.0 + 0.5) as u8;
+        column.opacity += OPACITY_STEP * f32::from(step);
+    }
     columns
 }
 
