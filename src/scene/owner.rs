@@ -44,6 +44,16 @@ impl<'a> LaneOwner<'a> {
         Some(&self.gpu().processes[self.process_id?])
     }
 
+    /// The time that the live view has dropped, if the GPU is of a running recording.
+    pub fn forgotten_time(self) -> Option<Span> {
+        let mut members = self.gpu().members.iter();
+        members.find_map(|member| {
+            let placed = &self.timeline().sources[&member.source];
+            let end = placed.source.coverage.forgotten_before?;
+            Some(Span::new(0, end).shifted(placed.alignment.offset))
+        })
+    }
+
     pub fn worker(self) -> Option<&'a Worker> {
         self.process()?.worker.as_ref()
     }

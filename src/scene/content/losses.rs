@@ -22,6 +22,11 @@ pub fn draw_losses(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) 
     }
 
     let is_labelled = matches!(lane.key, LaneKey::Sharing(_));
+    if let Some(forgotten) = owner.forgotten_time().filter(|span| span.meets(view)) {
+        let label = is_labelled.then_some("no longer in the live view");
+        draw_unknown(canvas, forgotten, plot, label);
+    }
+
     let in_memory = scene.timeline().within_memory(view);
     let exported = owner.exported_range().clipped(view);
 
