@@ -48,6 +48,12 @@ pub fn with_capital(words: &str) -> String {
     }
 }
 
+/// An estimate, rounded to two digits, as in `1,200`.
+pub fn rough_count(number: u64) -> String {
+    let unit = 10_u64.pow(number.max(1).ilog10().saturating_sub(1));
+    count(number.saturating_add(unit / 2) / unit * unit)
+}
+
 /// A whole number with its thousands marked, as in `1,204`.
 pub fn count(number: impl TryInto<u64>) -> String {
     let digits = number.try_into().unwrap_or_default().to_string();

@@ -11,7 +11,7 @@ use crate::analysis::Results;
 use crate::export::summary_text;
 use crate::import::Progress;
 use crate::summary::Summary;
-use crate::text::count;
+use crate::text::rough_count;
 use crate::workspace::LargeSources;
 
 pub fn summary(arguments: SummaryArguments) -> Result<(), CommandFailure> {
@@ -45,9 +45,9 @@ fn results_of_large(loaded: &mut Loaded, large: &LargeSources) -> Results {
 
     let note = format!(
         "about {} events and samples are read in pieces. The totals are exact, but launch waits, \
-         slowdowns and kernel bounds are left out, and the findings on kernels are of one piece. \
-         For those, choose a shorter range or raise --most-records",
-        count(record_count)
+         starved time, slowdowns and kernel bounds are left out, and the findings are of one \
+         piece. For those, choose a shorter range or raise --most-records",
+        rough_count(record_count)
     );
     report("note", note);
 

@@ -74,6 +74,10 @@ fn sentences(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Vec<
             lines.push(pair_line(gpu, pair));
         }
     }
+    if sharing.pairs.len() > MOST_PAIRS {
+        let others = counted(sharing.pairs.len() - MOST_PAIRS, "more pair");
+        lines.push(format!("--json lists {others}."));
+    }
 
     for (id, process) in gpu.processes.iter_enumerated() {
         let remarks = process_remarks(gpu, id, statistics);

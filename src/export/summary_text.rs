@@ -37,7 +37,7 @@ pub fn summary_text(analysis: &Analysis, results: &Results) -> String {
         blocks.push(block);
     }
 
-    if !results.findings.is_empty() {
+    if !results.findings.is_empty() || results.is_from_pieces() {
         blocks.push(findings_block(results));
     }
     if let Some(block) = unsampled_block(timeline) {
@@ -92,11 +92,14 @@ fn bounds_block(analysis: &Analysis, range: Span) -> Option<String> {
 fn findings_block(results: &Results) -> String {
     let mut text = match results.piece_of_findings {
         Some(piece) => format!(
-            "Findings (those on kernels are of {} only)\n",
+            "Findings, of {} only. The rest of the time may have others.\n",
             from_to(piece)
         ),
         None => String::from("Findings\n"),
     };
+    if results.findings.is_empty() {
+        text += "  None.\n";
+    }
     for finding in &results.findings {
         text += &format!("  {} [{}]\n", printable(&finding.title()), finding.kind());
         text += &format!("    {}\n", printable(&finding.detail()));

@@ -99,7 +99,11 @@ pub fn untraced_text(owner: LaneOwner) -> String {
         return "not traced · no turn during the traced work".into();
     }
 
-    let held = duration(during_traced_work);
+    let mut held = duration(during_traced_work);
+    if owner.timeline().is_overview() {
+        held = format!("about {held}");
+    }
+
     let in_all = owner.activity().turns[process].total();
     if during_traced_work < in_all {
         format!("not traced · held the GPU for {held} during the traced work")

@@ -2,7 +2,7 @@
 
 use crate::harmonize::Timeline;
 use crate::model::OverviewSteps;
-use crate::text::{bytes, count, duration, from_to};
+use crate::text::{bytes, count, duration, from_to, rough_count};
 
 /// With its analysis, as measured on kernels and their calls.
 const BYTES_IN_RECORD: u64 = 42;
@@ -38,7 +38,7 @@ pub fn too_many_records(record_count: u64, most: u64, remedy: &str) -> String {
     format!(
         "this needs about {} events and samples in memory at once, which take about {}, and the \
          limit is {}. {remedy}, or raise the limit with --most-records",
-        count(record_count),
+        rough_count(record_count),
         bytes(record_count.saturating_mul(BYTES_IN_RECORD)),
         count(most)
     )

@@ -165,6 +165,12 @@ fn the_window_goes_from_the_overview_to_the_events_and_back() {
     window.key(Key::Num2).wait_for("Row of gather");
     assert!(!window.app().lacks_detail());
 
+    window.select_range(25_000 * MILLISECOND..25_100 * MILLISECOND);
+    window.go_to(1_000 * MILLISECOND..1_300 * MILLISECOND);
+    window
+        .click("Go to the selection")
+        .wait_for("Row of gather");
+
     window
         .key(Key::Home)
         .wait_for("Its figures are approximate");

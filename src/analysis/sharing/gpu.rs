@@ -2,7 +2,7 @@
 
 use super::headline::Headline;
 use super::pair::{Pair, pairs_with};
-use super::reason::SharingReason;
+use super::reason::{Remark, SharingReason};
 use super::untraced::Untraced;
 use super::verdict::Verdict;
 use crate::analysis::overlaps::PairsLeftOut;
@@ -27,6 +27,12 @@ pub struct Sharing {
 }
 
 impl Sharing {
+    /// For where the overlap of each pair is not exactly known.
+    pub(super) fn name_no_pair_as_largest(&mut self) {
+        let remarks = &mut self.reason.remarks;
+        remarks.retain(|remark| !matches!(remark, Remark::MostOverlap { .. }));
+    }
+
     pub(super) fn unknown(headline: Headline) -> Self {
         Self {
             verdict: Verdict::Unknown,

@@ -118,7 +118,7 @@ impl SharingInPieces {
             }
         }
 
-        judge(Situation {
+        let mut sharing = judge(Situation {
             timeline: of.timeline,
             gpu: of.gpu,
             activity: of.activity,
@@ -129,6 +129,11 @@ impl SharingInPieces {
             pairs_left_out: self.pairs_left_out,
             untraced: Untraced::among(neighbours, whole, busy),
             times: self.times,
-        })
+        });
+
+        if sharing.pairs_left_out.is_some() {
+            sharing.name_no_pair_as_largest();
+        }
+        sharing
     }
 }

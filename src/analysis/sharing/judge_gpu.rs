@@ -35,8 +35,7 @@ pub fn judge_gpu(timeline: &Timeline, gpu: &Gpu, activity: &GpuActivity, range: 
         return Sharing::unknown(Headline::PairsNotInOverview);
     }
     let mut sharing = judge(situation);
-    let remarks = &mut sharing.reason.remarks;
-    remarks.retain(|remark| !matches!(remark, Remark::MostOverlap { .. }));
+    sharing.name_no_pair_as_largest();
     sharing
 }
 

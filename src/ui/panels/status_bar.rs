@@ -140,9 +140,6 @@ fn range_text(analysis: &Analysis, selected: Span) -> String {
     {
         return text;
     }
-    if timeline.is_overview() {
-        text += ", roughly, by the overview";
-    }
 
     let activities = analysis.activity.iter();
     let working_gpus: Vec<&GpuActivity> = activities.filter(|gpu| gpu.has_work()).collect();
@@ -150,6 +147,9 @@ fn range_text(analysis: &Analysis, selected: Span) -> String {
         return text;
     }
 
+    if timeline.is_overview() {
+        text += ", roughly, by the overview";
+    }
     if working_gpus.len() > 1 {
         text += &format!(", mean of {} GPUs", working_gpus.len());
     }

@@ -115,8 +115,8 @@ impl Display for PairsLeftOut {
             ),
             Self::Unmeasured(left_out) => write!(
                 f,
-                "Too many pairs overlap to measure them all, so the {} that lack any of the \
-                 {KEPT_PAIRS_PER_SET} busiest are left out.",
+                "Too many pairs overlap to measure them all. Only the {KEPT_PAIRS_PER_SET} busiest \
+                 are measured against the rest, and {} other pairs are left out.",
                 count(left_out)
             ),
         }

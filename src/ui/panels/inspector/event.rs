@@ -66,6 +66,9 @@ pub fn event_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, actions: &mu
             None => theme.busy,
         };
         similar_events_ui(ui, &details.similar, fill);
+        if let Some(caveat) = trace.analysis.timeline.part_caveat() {
+            ui.label(weak(&caveat).small());
+        }
     }
     if let Some(figures) = trace.derived.figures() {
         neighbour_costs_ui(ui, figures, trace.lane_settings(), selected, &event);

@@ -5,7 +5,7 @@ use egui::{Label, Ui};
 use crate::analysis::facts::FindingFacts;
 use crate::analysis::{Finding, LIVE_FINDINGS_LENGTH};
 use crate::harmonize::Timeline;
-use crate::model::{LaneKey, LaneSettings, ProcessKey, SECOND};
+use crate::model::{LaneKey, LaneSettings, ProcessKey, SECOND, Span};
 use crate::scene::{Color, Theme};
 use crate::text::from_to;
 use crate::ui::action::{Action, Move};
@@ -17,6 +17,29 @@ use crate::ui::widgets::{card, plain, strong, weak, with_code};
 
 /// More findings of one kind than this, as the ranks of a job give, fold behind the first.
 const MOST_OF_A_KIND: usize = 3;
+
+fn heading(timeline: &Timeline, selected: Option<Span>) -> String {
+    if let Some(range) = selected {
+        let in_memory = timeline.within_memory(range);
+        if in_memory == range {
+            return "Findings in the selection".to_owned();
+        }
+        return format!("Findings of {}", from_to(in_memory));
+    }
+
+    if timeline.live_edge().is_some() {
+        let is_short = timeline.bounds.duration() < LIVE_FINDINGS_LENGTH;
+        if timeline.is_partial() && is_short {
+            return "Findings of the latest part".to_owned();
+        }
+        return format!("Findings of the last {} s", LIVE_FINDINGS_LENGTH / SECOND);
+    }
+
+    match timeline.part_in_detail() {
+        Some(part) => format!("Findings of {}", from_to(part)),
+        None => "Findings".to_owned(),
+    }
+}
 
 pub fn findings_ui(
     ui: &mut Ui,
@@ -30,16 +53,7 @@ pub fn findings_ui(
         return;
     }
 
-    let heading = match figures.value.range {
-        Some(_) => "Findings in the selection".to_owned(),
-        None if timeline.live_edge().is_some() => {
-            format!("Findings of the last {} s", LIVE_FINDINGS_LENGTH / SECOND)
-        }
-        None => match timeline.part_in_detail() {
-            Some(part) => format!("Findings of {}", from_to(part)),
-            None => "Findings".to_owned(),
-        },
-    };
+    let heading = heading(timeline, figures.value.range);
     ui.label(strong(&heading, text_size::SECTION));
 
     let theme = theme(ui.ctx());

@@ -24,6 +24,7 @@ use egui::Ui;
 
 use super::sweep::sweep_tab_ui;
 use crate::analysis::OperationKind;
+use crate::model::Span;
 use crate::ui::action::Action;
 use crate::ui::state::{
     Document, Playground, QueryConsole, ShownPresent, ShownTrace, Sweeps, Tabs,
@@ -62,6 +63,18 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
         && tabs.open.needs_events()
     {
         overview::overview_ui(ui, trace, steps, actions);
+        return;
+    }
+
+    if let Some(range) = trace.selection.range()
+        && !trace
+            .analysis
+            .timeline
+            .within_memory(Span::ALL)
+            .meets(range)
+        && tabs.open.needs_events()
+    {
+        overview::far_selection_ui(ui, range, actions);
         return;
     }
 

@@ -1,9 +1,9 @@
-//! What the tabs show in place of their figures while the view is the overview of a large file.
+//! What the tabs show in place of their figures while the events of a large file are not in memory.
 
 use egui::{Label, Ui};
 
 use crate::model::{OverviewSteps, Span};
-use crate::text::{count, duration};
+use crate::text::{duration, from_to, rough_count};
 use crate::ui::action::{Action, Move};
 use crate::ui::state::ShownTrace;
 use crate::ui::text_size;
@@ -36,7 +36,7 @@ pub fn overview_ui(
 
     let text = format!(
         "About {} events and samples are in view. {}",
-        count(large.record_count(view)),
+        rough_count(large.record_count(view)),
         steps.caveat()
     );
     ui.add(Label::new(plain(&text)).wrap());
@@ -52,5 +52,18 @@ pub fn overview_ui(
     if ui.button("Zoom in to events").clicked() {
         let span = Span::new(middle, middle).padded(length / 2);
         actions.push(Action::Move(Move::To(span)));
+    }
+}
+
+pub fn far_selection_ui(ui: &mut Ui, range: Span, actions: &mut Vec<Action>) {
+    let text = format!(
+        "The selection, {}, is too far from the view to be in memory.",
+        from_to(range)
+    );
+    ui.add(Label::new(plain(&text)).wrap());
+
+    ui.add_space(6.0);
+    if ui.button("Go to the selection").clicked() {
+        actions.push(Action::Move(Move::To(range)));
     }
 }

@@ -167,8 +167,10 @@ fn selected_range_ui(ui: &mut Ui, timeline: &Timeline, range: Span, actions: &mu
     let in_memory = timeline.within_memory(range);
     let text = if in_memory == range {
         format!("Selection, {}", duration(range.duration()))
+    } else if in_memory.duration() == 0 {
+        "Selection".to_owned()
     } else {
-        format!("Only {} of the selection", duration(in_memory.duration()))
+        format!("Only {} of the selection", from_to(in_memory))
     };
     ui.label(weak(&text))
         .on_hover_text(format!("{start} to {end}, {length}"));

@@ -5,14 +5,16 @@ use std::cmp::Reverse;
 use egui::Ui;
 
 use super::grid::{FigureColumn, GAP_ABOVE_TABLE, grid_ui, optional_cell};
-use crate::analysis::{PairsLeftOut, ProcessStatistics, StreamTotal};
+use crate::analysis::{KEPT_PAIRS_PER_SET, ProcessStatistics, StreamTotal};
 use crate::harmonize::{Process, Timeline};
 use crate::model::{Ns, TrackRef};
 use crate::scene::lane_title;
 use crate::text::{counted, duration, percent};
-use crate::ui::widgets::{number_cell, plain};
+use crate::ui::widgets::{number_cell, plain, weak};
 
 const MOST_STREAMS: usize = 8;
+// The streams that are shown are the busiest, whose pairs are always measured.
+const _: () = assert!(MOST_STREAMS <= KEPT_PAIRS_PER_SET);
 
 const COLUMNS: [FigureColumn; 4] = [
     FigureColumn {
@@ -70,6 +72,9 @@ pub fn streams_ui(ui: &mut Ui, timeline: &Timeline, process: &Process, totals: &
     };
     ui.add_space(GAP_ABOVE_TABLE);
     ui.label(plain(&summary));
+    if let Some(left_out) = totals.streams.pairs_left_out {
+        ui.label(weak(&left_out.to_string()));
+    }
 
     grid_ui(ui, "Stream", &COLUMNS, |ui| {
         for stream in streams.iter().take(MOST_STREAMS) {
@@ -96,11 +101,6 @@ fn busiest_first(totals: &ProcessStatistics) -> Vec<BusyStream> {
 }
 
 fn partner_of(stream: &BusyStream, totals: &ProcessStatistics) -> Option<StreamPartner> {
-    // Its largest overlap may be among those that are left out.
-    if let Some(PairsLeftOut::Unmeasured(_)) = totals.streams.pairs_left_out {
-        return None;
-    }
-
     // The pairs are sorted with the largest overlap first.
     let mut overlaps = totals.streams.pairs.iter();
     let largest = overlaps.find(|overlap| overlap.pair.contains(&stream.position))?;
