@@ -50,12 +50,15 @@ pub struct PixelColumn {
     pub touching: Range<usize>,
     /// How much of the column's time they cover.
     pub covered: Ns,
+    /// The same for drawing. An interval that the next follows closely is spread up to that one.
+    /// Otherwise a period near the column's length would drift against the edges, and draw a ripple.
+    pub shown: Ns,
 }
 
 impl PixelColumn {
-    /// The share of the column's time that is covered.
+    /// The share of the column's time that is shown as covered.
     pub fn fraction(&self) -> f32 {
-        self.covered as f32 / self.span.duration().max(1) as f32
+        self.shown as f32 / self.span.duration().max(1) as f32
     }
 }
 
@@ -165,6 +168,11 @@ impl Axis {
             .map(|(&count, &edge)| intervals.covered_before(count, edge))
             .collect();
 
+        let longest_period = (self.edges[1] - self.edges[0]) / 2 * 3;
+        let shown_before: Vec<Ns> = std::iter::zip(&started_before, &edges)
+            .map(|(&count, &edge)| intervals.spread_before(count, edge, longest_period))
+            .collect();
+
         for index in 0..self.column_count() {
             let span = Span::new(edges[index], edges[index + 1]);
             let covered = covered_before[index + 1] - covered_before[index];
@@ -182,6 +190,7 @@ impl Axis {
                 span,
                 touching,
                 covered,
+                shown: shown_before[index + 1] - shown_before[index],
             });
         }
     }
@@ -213,6 +222,21 @@ mod tests {
 
     use super::*;
     use crate::testing::{seeded, spans};
+
+    #[test]
+    fn a_period_near_the_length_of_a_column_draws_no_ripple() {
+        let viewport = Viewport::new(Span::new(0, 500 << 20));
+        let axis = Axis::new(viewport, Rect::sized(0.0, 0.0, 500.0, 1.0), 1.0, None);
+
+        for period in [500_000, 1_000_000, 1_090_000, 1_400_000] {
+            let starts = (-period..600 << 20).step_by(period as usize);
+            let work = Intervals::covering(starts.map(|it| Span::new(it, it + period / 2)));
+
+            for share in axis.covered_shares(&work, 0) {
+                assert!((share - 0.5).abs() < 0.001, "{share} for {period} ns");
+            }
+        }
+    }
 
     proptest! {
         #![proptest_config(seeded(256))]

@@ -82,7 +82,7 @@ pub fn draw_intervals(
                 continue;
             }
 
-            column.covered -= span.clipped(column.span).duration();
+            column.shown -= span.clipped(column.span).duration();
             if position == narrow.start {
                 narrow.start += 1;
             } else {

@@ -58,6 +58,25 @@ impl Intervals {
         self.total_through(last) - overhang
     }
 
+    /// The same as if each interval were spread evenly up to the next one's start, where that is
+    /// no further than `longest_period`.
+    #[inline(always)]
+    pub fn spread_before(&self, count: usize, time: Ns, longest_period: Ns) -> Ns {
+        if count == 0 || count == self.len() {
+            return self.covered_before(count, time);
+        }
+
+        let last = self.get(count - 1);
+        let next_start = self.start(count);
+        let period = next_start.saturating_sub(last.start);
+        if period > longest_period {
+            return self.covered_before(count, time);
+        }
+
+        let share_to_come = (next_start - time) as f64 / period as f64;
+        self.total_through(count - 1) - (last.duration() as f64 * share_to_come) as Ns
+    }
+
     /// How much of `range` the intervals cover.
     pub fn covered(&self, range: Span) -> Ns {
         let covered_before = |time| self.covered_before(self.count_before(time), time);
