@@ -105,6 +105,11 @@ impl App {
         self.state.apply(ctx, Action::Select(search));
     }
 
+    /// Whether the matches of a search are counted, and can be stepped through.
+    pub fn has_found(&self, query: &str) -> bool {
+        self.state.derived.matches_of(query).is_some()
+    }
+
     /// Selects a range, in nanoseconds on the timeline.
     pub fn select_range(&mut self, ctx: &Context, range: Range<i64>) {
         let select = SelectAction::Range(Some(Span::new(range.start, range.end)));

@@ -3,7 +3,7 @@
 //! There may be millions of matches, so they are never sorted into one list. Each row keeps its
 //! own, which are in order already, and a step takes one search in each row.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -28,9 +28,10 @@ pub struct MatchedRow {
 }
 
 struct ChosenEvents {
-    spans: Intervals,
     /// The position of each in the whole row.
     indexes: Vec<u32>,
+    /// Only drawing needs them, and they take longer to make than the search.
+    spans: OnceLock<Intervals>,
 }
 
 impl MatchedRow {
@@ -55,14 +56,10 @@ impl MatchedRow {
     fn new(timeline: &Timeline, track: TrackRef, row: u32, indexes: Vec<u32>) -> Self {
         let events = &timeline.track(track).rows()[row as usize];
 
-        let mut chosen = None;
-        if indexes.len() < events.len() {
-            let mut spans = Intervals::with_capacity(indexes.len());
-            for &index in &indexes {
-                spans.push(events.span(index as usize));
-            }
-            chosen = Some(ChosenEvents { spans, indexes });
-        }
+        let chosen = (indexes.len() < events.len()).then(|| ChosenEvents {
+            indexes,
+            spans: OnceLock::new(),
+        });
 
         Self {
             source: timeline.sources[&track.source].source.clone(),
@@ -73,12 +70,24 @@ impl MatchedRow {
         }
     }
 
+    fn whole_row(&self) -> &Intervals {
+        self.source.tracks[self.track.track].rows()[self.row as usize].spans()
+    }
+
     /// The times of the matches, on the source's clock.
     pub fn spans(&self) -> &Intervals {
-        match &self.chosen {
-            Some(chosen) => &chosen.spans,
-            None => self.source.tracks[self.track.track].rows()[self.row as usize].spans(),
-        }
+        let whole_row = self.whole_row();
+        let Some(chosen) = &self.chosen else {
+            return whole_row;
+        };
+
+        chosen.spans.get_or_init(|| {
+            let mut spans = Intervals::with_capacity(chosen.indexes.len());
+            for &index in &chosen.indexes {
+                spans.push(whole_row.get(index as usize));
+            }
+            spans
+        })
     }
 
     /// The position of a match in the whole row.
@@ -90,7 +99,10 @@ impl MatchedRow {
     }
 
     fn len(&self) -> usize {
-        self.spans().len()
+        match &self.chosen {
+            Some(chosen) => chosen.indexes.len(),
+            None => self.whole_row().len(),
+        }
     }
 
     fn contains(&self, index: u32) -> bool {
@@ -104,7 +116,8 @@ impl MatchedRow {
             row: self.row,
             index: self.index(number),
         };
-        (self.spans().start(number) + self.offset, Some(event))
+        let start = self.whole_row().start(event.index as usize);
+        (start + self.offset, Some(event))
     }
 
     fn count_before(&self, place: MatchPlace) -> usize {
@@ -166,10 +179,19 @@ impl Matches {
             rows.insert((track, row), MatchedRow::new(timeline, track, row, indexes));
         }
 
-        Self {
+        let matches = Self {
             rows,
             count: events.len(),
-        }
+        };
+        matches.prepare_for_drawing();
+        matches
+    }
+
+    /// Does now what the first frame would otherwise have to.
+    pub fn prepare_for_drawing(&self) {
+        self.rows.par_iter().for_each(|(_, row)| {
+            row.spans();
+        });
     }
 
     pub fn contains(&self, event: EventRef) -> bool {

@@ -53,7 +53,9 @@ pub struct Derived {
     kernels: Computation<KernelListKey, Computed<KernelList>>,
     events: Computation<EventListKey, Arc<Computed<Vec<EventRef>>>>,
     place_in_events: Computation<(EventListKey, EventRef), PlaceInList>,
-    matches: Computation<SearchKey, Matches>,
+    matches: Computation<SearchKey, Arc<Matches>>,
+    /// The same a moment later, when they are ready to be drawn.
+    highlights: Computation<SearchKey, Arc<Matches>>,
     details: Computation<(Revision, EventRef), EventDetails>,
     pub programs: ProgramTables,
 }
@@ -95,13 +97,13 @@ impl Derived {
 
     /// The matches of the last search that finished, so that dimming does not flicker in typing.
     pub fn latest_matches(&self) -> Option<&Matches> {
-        self.matches.value()
+        self.highlights.value().map(Arc::as_ref)
     }
 
     /// The matches of this very query in the analysis on show, once they are found.
     pub fn matches_of(&self, query: &str) -> Option<&Matches> {
         let (key, matches) = self.matches.latest()?;
-        (key.revision == self.revision && key.query == query).then_some(matches)
+        (key.revision == self.revision && key.query == query).then_some(matches.as_ref())
     }
 
     pub fn details_of(&self, selected: EventRef) -> Option<&EventDetails> {
@@ -117,6 +119,7 @@ impl Derived {
             || self.events.is_running()
             || self.place_in_events.is_running()
             || self.matches.is_running()
+            || self.highlights.is_running()
             || self.details.is_running()
             || self.programs.is_running()
     }
@@ -124,6 +127,7 @@ impl Derived {
     /// Drops what names events without carrying its analysis, for when a source is replaced.
     pub fn forget_events(&mut self) {
         self.matches.clear();
+        self.highlights.clear();
         self.details.clear();
     }
 
@@ -260,6 +264,7 @@ impl Derived {
         let query = inputs.selection.query();
         if query.is_empty() {
             self.matches.clear();
+            self.highlights.clear();
             return;
         }
 
@@ -269,8 +274,17 @@ impl Derived {
         };
         self.matches.follow(background, "Searching", key, |key| {
             let analysis = inputs.analysis.clone();
-            move || Matches::find(&analysis.timeline, &key.query)
+            move || Arc::new(Matches::find(&analysis.timeline, &key.query))
         });
+
+        if let Some((key, matches)) = self.matches.latest().cloned() {
+            self.highlights.follow(background, "Searching", key, |_| {
+                move || {
+                    matches.prepare_for_drawing();
+                    matches
+                }
+            });
+        }
     }
 
     fn follow_details(&mut self, background: &Background, inputs: &DerivedInputs) {
