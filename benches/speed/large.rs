@@ -26,8 +26,8 @@ pub fn billion() {
     print_row("Its `export` as `.gpulanes`", &cost.to_string());
     print_window_row(&title("saved", &saved), &saved);
 
-    let work = "`export` of a hundredth of that as Parquet";
-    print_row(work, &export_a_hundredth(&saved).to_string());
+    let work = "`export` of a twentieth of that as Parquet";
+    print_row(work, &export_a_twentieth(&saved).to_string());
     std::fs::remove_file(saved.path()).unwrap();
 }
 
@@ -38,9 +38,9 @@ fn print_window_row(work: &str, input: &Input) {
     print_row(work, &result);
 }
 
-fn export_a_hundredth(input: &Input) -> Cost {
+fn export_a_twentieth(input: &Input) -> Cost {
     let folder = tempfile::tempdir_in(Path::new(env!("CARGO_TARGET_TMPDIR"))).unwrap();
-    let end = input.workload.kernel_count as i64 * LAUNCH_PERIOD / 100;
+    let end = input.workload.kernel_count as i64 * LAUNCH_PERIOD / 20;
 
     let mut export = programs::gpulanes();
     export.arg("export").arg(input.path());

@@ -19,6 +19,7 @@ const ZOOM_STEP: f32 = 1.05;
 const DEEPEST_VIEW: i64 = 10 * LAUNCH_PERIOD;
 /// The kernels in each view whose detail is waited for.
 const KERNELS_IN_DETAIL: [i64; 4] = [10, 10_000, 300_000, 1_200_000];
+const SEARCH_ROUNDS: usize = 5;
 const PAN_STEP: f32 = 6.0;
 const FRAMES_PER_PAN: usize = 8;
 const FRAMES_TO_FIT: usize = 30;
@@ -127,9 +128,28 @@ impl Window {
         format!("time busy and overlap in {first_frame}, all in {all}")
     }
 
+    /// The median time until the matches are counted, and until they are also highlighted.
     pub fn search_times(&mut self, query: &str) -> String {
-        self.app.search(&self.ctx, query);
-        self.answer_times()
+        let mut first_answers = Vec::new();
+        let mut whole_answers = Vec::new();
+
+        for _ in 0..SEARCH_ROUNDS {
+            self.app.search(&self.ctx, "");
+            self.run_while(App::is_working);
+
+            let start = Instant::now();
+            self.app.search(&self.ctx, query);
+            self.run_while(|app| !app.has_found(query));
+            first_answers.push(start.elapsed());
+            self.run_while(App::is_working);
+            whole_answers.push(start.elapsed());
+        }
+
+        let [first, whole] = [first_answers, whole_answers].map(|mut times| {
+            times.sort_unstable();
+            milliseconds(times[SEARCH_ROUNDS / 2])
+        });
+        format!("first answer in {first}, highlighted in {whole}")
     }
 
     /// The time until the work in progress is done, and the longest frame meanwhile.

@@ -55,6 +55,12 @@ pub struct PixelColumn {
     pub shown: Ns,
 }
 
+/// The running totals at an edge, of the two times in a [`PixelColumn`].
+struct TotalsBefore {
+    covered: Ns,
+    shown: Ns,
+}
+
 impl PixelColumn {
     /// The share of the column's time that is shown as covered.
     pub fn fraction(&self) -> f32 {
@@ -164,18 +170,19 @@ impl Axis {
         let on_own_clock = |edge: &Ns| edge.saturating_sub(offset);
         let edges: Vec<Ns> = self.edges.iter().map(on_own_clock).collect();
         let started_before = intervals.counts_before(&edges);
-        let covered_before: Vec<Ns> = std::iter::zip(&started_before, &edges)
-            .map(|(&count, &edge)| intervals.covered_before(count, edge))
-            .collect();
 
         let longest_period = (self.edges[1] - self.edges[0]) / 2 * 3;
-        let shown_before: Vec<Ns> = std::iter::zip(&started_before, &edges)
-            .map(|(&count, &edge)| intervals.spread_before(count, edge, longest_period))
+        let totals_before: Vec<TotalsBefore> = std::iter::zip(&started_before, &edges)
+            .map(|(&count, &edge)| TotalsBefore {
+                covered: intervals.covered_before(count, edge),
+                shown: intervals.spread_before(count, edge, longest_period),
+            })
             .collect();
 
         for index in 0..self.column_count() {
             let span = Span::new(edges[index], edges[index + 1]);
-            let covered = covered_before[index + 1] - covered_before[index];
+            let [before, through] = [&totals_before[index], &totals_before[index + 1]];
+            let covered = through.covered - before.covered;
             let starting = started_before[index]..started_before[index + 1];
             if covered <= 0 && starting.is_empty() {
                 continue;
@@ -190,7 +197,7 @@ impl Axis {
                 span,
                 touching,
                 covered,
-                shown: shown_before[index + 1] - shown_before[index],
+                shown: through.shown - before.shown,
             });
         }
     }
