@@ -37,6 +37,7 @@ class ReadOptions(TypedDict, total=False):
     """The name of each stream, or of each `(pid, stream)`."""
     categories: StrPath | None
     nsys: StrPath | None
+    most_records: int | str | None
 
 
 class FigureOptions(TypedDict, total=False):
@@ -155,6 +156,7 @@ READING: dict[str, Encoder | None] = {
     "stream_name": pairs(stream_text, plain_text, "{7: 'compute'}"),
     "categories": single(path_text),
     "nsys": single(path_text),
+    "most_records": single(plain_text),
 }
 
 PICTURE: dict[str, Encoder | None] = {

@@ -47,6 +47,7 @@ def open(*paths: StrPath, allow_partial: bool = False, **options: Unpack[ReadOpt
         stream_name={7: "compute"}        Names streams. A key may also be (pid, stream)
         categories="rules.toml"           Your own rules for kernels' categories
         nsys="/opt/nsys/bin/nsys"         The nsys for a report that cannot be read directly
+        most_records="100M"               How many events and samples of a large file may be in memory
 
     `interval`, `start` and `columns` also take a mapping from files to values.
     """
