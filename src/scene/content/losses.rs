@@ -7,37 +7,36 @@ use crate::scene::lanes::{Content, Lane};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Rect, TextStyle, pill_width};
 
+pub const FORGOTTEN: &str = "no longer in the live view";
+
 const LABEL_MARGIN: f32 = 6.0;
 
 pub fn draw_losses(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) {
     let owner = scene.owner_of(lane);
-    let Some(lost) = lost_time(owner, lane) else {
+    let view = scene.viewport.span();
+    let in_memory = scene.timeline().within_memory(view);
+    let is_labelled = matches!(lane.key, LaneKey::Sharing(_));
+    let lost = lost_time(owner, lane);
+
+    if lost.is_some() || has_values(lane) {
+        if let Some(forgotten) = owner.forgotten_time().filter(|span| span.meets(view)) {
+            draw_unknown(canvas, forgotten, plot, is_labelled.then_some(FORGOTTEN));
+        }
+        let label = is_labelled.then_some("reading…");
+        draw_unknown_around(canvas, in_memory, view, plot, label);
+    }
+
+    let Some(lost) = lost else {
         return;
     };
-
-    let view = scene.viewport.span();
     for position in lost.touching(view) {
         let span = lost.get(position);
         draw_unknown(canvas, span, plot, loss_label(owner, lane, span));
     }
 
-    let is_labelled = matches!(lane.key, LaneKey::Sharing(_));
-    if let Some(forgotten) = owner.forgotten_time().filter(|span| span.meets(view)) {
-        let label = is_labelled.then_some("no longer in the live view");
-        draw_unknown(canvas, forgotten, plot, label);
-    }
-
-    let in_memory = scene.timeline().within_memory(view);
     let exported = owner.exported_range().clipped(view);
-
-    for (known, around, label) in [
-        (in_memory, view, "reading…"),
-        (exported, in_memory, "not exported"),
-    ] {
-        let label = is_labelled.then_some(label);
-        let known = Intervals::covering([known]);
-        known.for_each_gap(around, |span| draw_unknown(canvas, span, plot, label));
-    }
+    let label = is_labelled.then_some("not exported");
+    draw_unknown_around(canvas, exported, in_memory, plot, label);
 }
 
 /// Whether the lane is drawn from the overlap between sources, which an overview does not have.
@@ -54,6 +53,17 @@ pub fn draw_need_for_detail(canvas: &mut Canvas, plot: Rect) {
     draw_unknown(canvas, canvas.axis.span(), plot, Some(label));
 }
 
+fn draw_unknown_around(
+    canvas: &mut Canvas,
+    known: Span,
+    around: Span,
+    plot: Rect,
+    label: Option<&str>,
+) {
+    let known = Intervals::covering([known]);
+    known.for_each_gap(around, |span| draw_unknown(canvas, span, plot, label));
+}
+
 fn draw_unknown(canvas: &mut Canvas, span: Span, plot: Rect, label: Option<&str>) {
     let theme = canvas.theme;
     let band = canvas.axis.bar(span, plot).within(plot);
@@ -68,6 +78,14 @@ fn draw_unknown(canvas: &mut Canvas, span: Span, plot: Rect, label: Option<&str>
             .list
             .pill(at, text, style, theme.header, band.width());
     }
+}
+
+/// Whether the lane is a plot or a counter.
+pub fn has_values(lane: &Lane) -> bool {
+    matches!(
+        lane.content,
+        Content::Plot(_) | Content::Counter(_) | Content::Counters(Some(_))
+    )
 }
 
 /// The time in which a lane's events are missing. Nothing for a lane that draws no events.

@@ -75,12 +75,18 @@ pub fn scale_label(scene: &Scene, lane: &Lane) -> Option<ScaleLabel> {
 
 /// A lane's value in one pixel column.
 pub fn reading(scene: &Scene, lane: &Lane, column: Span) -> Option<String> {
-    if losses::needs_detail(scene.owner_of(lane), lane) {
+    let owner = scene.owner_of(lane);
+    if losses::needs_detail(owner, lane) {
         return None;
     }
 
+    let forgotten_time = owner.forgotten_time();
+    if losses::has_values(lane) && forgotten_time.is_some_and(|span| span.encloses(column)) {
+        return Some(losses::FORGOTTEN.into());
+    }
+
     match lane.content {
-        Content::Plot(kind) => (kind.reading)(scene.owner_of(lane), column),
+        Content::Plot(kind) => (kind.reading)(owner, column),
         Content::Counter(id) | Content::Counters(Some(id)) => {
             Some(counters::sample_reading(scene.timeline(), id, column))
         }

@@ -101,12 +101,6 @@ fn hatch_untraced_time(canvas: &mut Canvas, traced: &Intervals, area: Rect) {
 
 fn reading(owner: LaneOwner, column: Span) -> Option<String> {
     let activity = owner.activity();
-    if owner
-        .forgotten_time()
-        .is_some_and(|span| span.encloses(column))
-    {
-        return Some("no longer in the live view".into());
-    }
 
     let mut parts = Vec::new();
     if activity.has_work() {
