@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Traces and logs to show, or folders of them. `-` is standard input
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Watch the GPUs of this machine, or of --remote. No file is written unless you keep one
+    /// Watch the GPUs of this machine, or of --remote. No file is kept unless you ask for one
     #[arg(long)]
     pub live: bool,
     #[command(flatten)]

@@ -83,6 +83,12 @@ impl Opener {
         opened
     }
 
+    /// Reads one file, whose name need not be its path.
+    pub fn open_file(&self, file: ByteSource) -> Opened {
+        let name = file.name().to_owned();
+        self.read_all(&[file], &[name])
+    }
+
     fn files_in_folder(&self, folder: &Path, failures: &mut Vec<Error>) -> Vec<ByteSource> {
         let mut files = Vec::new();
         for found in platform::files_under(folder, is_hidden) {

@@ -1,5 +1,5 @@
 //! Recording, on this machine or through ssh. The window and the command line both call [`record`].
-//! To watch with no file, the window calls [`produce`].
+//! To only watch, the window calls [`produce`].
 //!
 //! A recorder's product is a stream of chunks. The same chunks go to the file, to the live view
 //! and down the ssh link, so these cannot differ.

@@ -82,7 +82,7 @@ pub enum ColumnsAction {
 pub enum RecordAction {
     /// Records to the given file, or else to a new one in the folder of recordings.
     Start(Box<RecordingPlan>, Option<PathBuf>),
-    /// Shows the GPUs live, and writes no file. The plan has no command.
+    /// Shows the GPUs live, and keeps no file. The plan has no command.
     Watch(Box<RecordingPlan>),
     /// Starts sampling this machine, or stops the running recording.
     Toggle,

@@ -89,7 +89,7 @@ fn file_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn record_commands() -> Vec<CommandRow> {
     vec![
-        ("Watch this machine, with no file", NO_KEY,
+        ("Watch this machine, and keep no file", NO_KEY,
             Action::Record(RecordAction::Watch(Box::default()))),
         ("Start or stop recording", ctrl(Key::R), Action::Record(RecordAction::Toggle)),
         ("Run a command, or record a server…", ctrl_shift(Key::R),

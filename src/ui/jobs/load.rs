@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::import::{BrowserLimit, FileColumns, Opened, Opener, Progress};
+use crate::import::{BrowserLimit, ByteSource, FileColumns, Opened, Opener, Progress};
 use crate::lesson::{CarriedTrace, Gathered, gather, lesson_among};
 use crate::model::Source;
 use crate::platform::{IS_BROWSER, Job};
@@ -16,6 +16,9 @@ pub struct LoadJob {
     pub paths: Vec<PathBuf>,
     /// It is read in place of the paths.
     pub carried: Option<CarriedTrace>,
+    /// The temporary file of a live view, which is also read in their place. No browser has one.
+    #[serde(skip)]
+    pub watched: Option<ByteSource>,
     pub columns: Vec<FileColumns>,
     pub nsys: Option<PathBuf>,
     pub part_limits: Option<PartLimits>,
@@ -44,6 +47,10 @@ impl Job for LoadJob {
 
         if let Some(trace) = &self.carried {
             return self.within_limit(trace.open(&opener));
+        }
+
+        if let Some(file) = &self.watched {
+            return Loaded::Sources(opener.open_file(file.clone()));
         }
 
         // A browser cannot look beside a lesson, so the files that it shows have to come with it.

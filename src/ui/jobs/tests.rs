@@ -28,6 +28,7 @@ fn load_job(paths: &[&Path]) -> LoadJob {
         part_limits: None,
         paths: paths.iter().map(PathBuf::from).collect(),
         carried: None,
+        watched: None,
         columns: Vec::new(),
         nsys: None,
         kept_record_count: 0,

@@ -206,7 +206,7 @@ fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
     let mut text = if recording.has_command {
         counted(recording.kernel_count(), "kernel")
     } else if recording.path.is_none() {
-        "no file is written; you can keep it when you stop".to_owned()
+        "nothing is kept, unless you keep it when you stop".to_owned()
     } else {
         "samples only; Run a command adds kernels".to_owned()
     };
@@ -219,9 +219,10 @@ fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
     }
 
     if timeline.is_partial() {
-        text += match recording.path {
-            Some(_) => " · showing the latest part; scroll back for the rest",
-            None => " · only the latest part is left; Record keeps all",
+        text += if recording.has_all_on_disk() {
+            " · showing the latest part; scroll back for the rest"
+        } else {
+            " · only the latest part is left; Record keeps all"
         };
     }
     text

@@ -10,9 +10,11 @@ use egui::Context;
 
 use super::latest_part::LatestPart;
 use super::live_tasks::{
-    LiveEvent, LiveProgress, LiveStatus, SampleNews, TaskLines, WindowLine, keep_present,
-    keep_view, run_recorder,
+    Destination, LiveEvent, LiveProgress, LiveStatus, SampleNews, TaskLines, WindowLine,
+    keep_present, keep_view, run_recorder,
 };
+use super::loader::{LoadPurpose, LoadRequest};
+use super::watch_history::{NAME_OF_WATCHED, WatchHistory};
 use crate::analysis::{Present, SamplingPace};
 use crate::model::{DEFAULT_MOST_RECORDS, Ns, Source, SourceId};
 use crate::record::{self, CommandIo, Control, RecordingPlan};
@@ -28,9 +30,6 @@ const TIME_TO_END: Duration = Duration::from_secs(3);
 /// The view is so small that this many would fit in the limit on records. It is indexed anew for each
 /// snapshot, so its size bounds how late kernels show.
 const SNAPSHOTS_IN_MEMORY: u64 = 16;
-
-/// What a source that has no file is called.
-const NAME_WITHOUT_FILE: &str = "live";
 
 pub struct LiveRecording {
     /// Absent where the user only watches.
@@ -50,6 +49,8 @@ pub struct LiveRecording {
     is_stopping: bool,
     command_asked_to_end_at: Option<Instant>,
     progress: LiveProgress,
+    /// Stays empty where there is a `path`.
+    history: WatchHistory,
 
     recorder: Task<()>,
     /// Gives the source of a recording that has no file, at its end.
@@ -115,8 +116,14 @@ impl LiveRecording {
         let (present, present_keeper) = start_present(background, &plan, &window);
         let tasks = TaskLines { view, present };
 
+        let history = WatchHistory::default();
+        let destination = match &path {
+            Some(path) => Destination::File(path.clone()),
+            None => Destination::History(history.clone()),
+        };
+
         Self {
-            path: path.clone(),
+            path,
             remote_host: plan.remote.as_ref().map(|remote| remote.host.clone()),
             has_command: !plan.command.is_empty(),
             source,
@@ -127,6 +134,7 @@ impl LiveRecording {
             is_stopping: false,
             command_asked_to_end_at: None,
             progress: LiveProgress::default(),
+            history,
             view_keeper: Some(view_keeper),
             _present_keeper: present_keeper,
             held_end: None,
@@ -136,9 +144,26 @@ impl LiveRecording {
             controls,
             wants_snapshot,
             recorder: background.start("Recording", move || {
-                run_recorder(&plan, path.as_deref(), orders, tasks, &window);
+                run_recorder(&plan, destination, orders, tasks, &window);
             }),
         }
+    }
+
+    /// Whether what the view has forgotten can be read again.
+    pub fn has_all_on_disk(&self) -> bool {
+        self.path.is_some() || self.history.file().is_some()
+    }
+
+    /// Reads all that has been recorded or watched, if that is on disk.
+    pub fn request_for_all(&self, purpose: LoadPurpose) -> Option<LoadRequest> {
+        if let Some(path) = &self.path {
+            return Some(LoadRequest::new(vec![path.clone()], purpose));
+        }
+
+        Some(LoadRequest {
+            watched: Some(self.history.file()?),
+            ..LoadRequest::new(vec![NAME_OF_WATCHED.into()], purpose)
+        })
     }
 
     /// Whether any data has arrived.
@@ -225,7 +250,7 @@ impl LiveRecording {
         self.wants_snapshot.store(is_wanted, Ordering::Relaxed);
     }
 
-    /// All that is left of a recording with no file, once it has ended.
+    /// The latest part of what was only watched, once that has ended.
     pub fn take_unsaved_source(&mut self) -> Option<Source> {
         self.unsaved_source.take()
     }
@@ -270,7 +295,7 @@ fn start_view(
     let window = window.clone();
 
     let task = background.start("The live view", move || {
-        let name = path.as_deref().unwrap_or(Path::new(NAME_WITHOUT_FILE));
+        let name = path.as_deref().unwrap_or(Path::new(NAME_OF_WATCHED));
         let empty_part = LatestPart::new(name, most_items);
         let latest_part = keep_view(empty_part, &chunks, &wants_snapshot, &window);
 

@@ -10,7 +10,7 @@
 //! A window that is minimized takes in nothing, so nothing that repeats may queue up for it. A
 //! snapshot is made only when one is wanted, and the rest replaces its earlier value.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,6 +20,7 @@ use egui::Context;
 
 use super::latest_part::LatestPart;
 use super::recent_samples::{RecentSamples, without_events};
+use super::watch_history::{HistoryWriter, WatchHistory};
 use crate::analysis::{Present, SamplingPace};
 use crate::files::IfExists;
 use crate::model::{Ns, Source};
@@ -100,10 +101,15 @@ pub struct TaskLines {
     pub present: Sender<SampleNews>,
 }
 
-/// Without a file, the chunks go to the other tasks alone.
+/// Where the recorder writes its chunks.
+pub enum Destination {
+    File(PathBuf),
+    History(WatchHistory),
+}
+
 pub fn run_recorder(
     plan: &RecordingPlan,
-    file: Option<&Path>,
+    destination: Destination,
     orders: Receiver<Control>,
     tasks: TaskLines,
     window: &WindowLine,
@@ -114,18 +120,38 @@ pub fn run_recorder(
         has_started: false,
     };
 
-    let outcome = match file {
-        Some(path) => record::record(plan, path, IfExists::Fail, orders, |news| {
+    let outcome = match destination {
+        Destination::File(path) => record::record(plan, &path, IfExists::Fail, orders, |news| {
             relay.pass_on(news);
         }),
-        None => record::produce(plan, orders, &mut |news| {
-            relay.pass_on(news);
-            Ok(())
-        }),
+        Destination::History(history) => watch(plan, history, orders, &mut relay),
     };
 
     let outcome = outcome.map_err(|error| format!("{error:#}"));
     window.send(LiveEvent::Ended(outcome));
+}
+
+fn watch(
+    plan: &RecordingPlan,
+    history: WatchHistory,
+    orders: Receiver<Control>,
+    relay: &mut NewsRelay,
+) -> anyhow::Result<Ending> {
+    let mut writer = HistoryWriter::new(history, std::env::temp_dir());
+
+    record::produce(plan, orders, &mut |news| {
+        if let News::Chunk(chunk) = &news
+            && let Err(error) = writer.append(chunk)
+        {
+            let text = format!(
+                "Only the latest part will be left, since the temporary file is given up: {error:#}"
+            );
+            relay.pass_on(News::Warning(text));
+        }
+
+        relay.pass_on(news);
+        Ok(())
+    })
 }
 
 struct NewsRelay<'a> {

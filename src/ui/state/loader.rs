@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 
 use crate::harmonize::Sources;
-use crate::import::Progress;
+use crate::import::{ByteSource, Progress};
 use crate::lesson::CarriedTrace;
 use crate::model::SourceId;
 use crate::store::PartLimits;
@@ -16,6 +16,8 @@ pub struct LoadRequest {
     pub paths: Vec<PathBuf>,
     /// Is read in place of the paths, which then name the page that it came in.
     pub carried: Option<CarriedTrace>,
+    /// Is read in place of the paths, which then have its name.
+    pub watched: Option<ByteSource>,
     pub options: Options,
     pub purpose: LoadPurpose,
 }
@@ -59,6 +61,7 @@ impl LoadRequest {
         Self {
             paths,
             carried: None,
+            watched: None,
             options: Options::default(),
             purpose,
         }
@@ -160,6 +163,7 @@ fn start(
     let job = LoadJob {
         paths: request.paths.clone(),
         carried: request.carried.clone(),
+        watched: request.watched.clone(),
         columns: request.options.columns.clone(),
         nsys: request.options.nsys.as_ref().or(nsys).cloned(),
         part_limits: part_limits(&request),

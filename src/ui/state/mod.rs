@@ -38,6 +38,7 @@ mod teaching;
 #[cfg(test)]
 mod tests;
 mod view;
+mod watch_history;
 mod window_state;
 
 pub use derived::Derived;

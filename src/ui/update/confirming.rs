@@ -13,7 +13,7 @@ use crate::ui::state::{LiveRecording, WindowState};
 pub(super) enum WaitFor {
     Writing,
     Confirmation,
-    /// The end of a live view with no file, which needs no question.
+    /// The end of a live view that keeps no file, which needs no question.
     EndOfWatching,
 }
 

@@ -73,7 +73,7 @@ impl WindowState {
         };
 
         // What the live view has forgotten is in the file.
-        if recording.path.is_some()
+        if recording.has_all_on_disk()
             && let Some(placed) = timeline.sources.get(&recording.source)
         {
             bounds.start = bounds.start.min(placed.start());

@@ -2,7 +2,7 @@
 
 use crate::import::Opened;
 use crate::model::SourceId;
-use crate::ui::state::{LoadPurpose, LoadRequest, WindowState};
+use crate::ui::state::{LoadPurpose, WindowState};
 
 impl WindowState {
     pub(super) fn read_recording_if_scrolled_back(&mut self) {
@@ -15,18 +15,21 @@ impl WindowState {
             return;
         }
 
-        let (Some(path), Some(placed)) = (&recording.path, timeline.sources.get(&recording.source))
-        else {
+        let Some(placed) = timeline.sources.get(&recording.source) else {
             return;
         };
         let view_start = self.view.viewport().span().start - placed.alignment.offset;
         let forgotten_before = placed.source.coverage.forgotten_before;
 
-        if forgotten_before.is_some_and(|time| view_start < time) && !recording.is_read_from_file {
+        let shows_forgotten_time = forgotten_before.is_some_and(|time| view_start < time);
+        if !shows_forgotten_time || recording.is_read_from_file {
+            return;
+        }
+
+        let purpose = LoadPurpose::RecordingSoFar(recording.source);
+        if let Some(request) = recording.request_for_all(purpose) {
             recording.is_read_from_file = true;
-            let purpose = LoadPurpose::RecordingSoFar(recording.source);
-            self.loader
-                .load(LoadRequest::new(vec![path.clone()], purpose));
+            self.loader.load(request);
         }
     }
 

@@ -262,7 +262,7 @@ fn a_traced_process_has_a_row_although_the_driver_does_not_list_it() {
 }
 
 #[test]
-fn watching_writes_no_file_unless_it_is_kept() {
+fn watching_leaves_no_file_unless_it_is_kept() {
     Machine::new().run_test_inside(|folder| {
         let _program = bystander(&[("SLURM_JOB_ID", "424242")], "name=hunter2");
         let mut window = Window::open(folder, &[]);
@@ -273,13 +273,13 @@ fn watching_writes_no_file_unless_it_is_kept() {
             .wait_for("Record live");
 
         window.click("Watch the GPUs").wait_for("hunter2");
-        window.click("Stop button").wait_for("in no file");
+        window.click("Stop button").wait_for("unless you keep it.");
         window.wait_for("some kernel ran 9");
         window.click("Discard it").wait_for("Record live");
         assert_eq!(recordings().len(), 0);
 
         window.click("Watch the GPUs").wait_for("hunter2");
-        window.click("Stop button").wait_for("in no file");
+        window.click("Stop button").wait_for("unless you keep it.");
         window.click("Keep it").wait_for("Saved to");
 
         let file = &recordings()[0];
@@ -288,6 +288,49 @@ fn watching_writes_no_file_unless_it_is_kept() {
         assert!(summary.sources[0].warnings.is_empty());
         assert_has_no_details(file);
     });
+}
+
+#[test]
+fn watching_scrolls_back_to_its_start_and_all_of_it_can_be_kept() {
+    let temporary = tempfile::tempdir().unwrap();
+    let machine = Machine::new().with("TMPDIR", temporary.path());
+
+    machine.run_test_inside(|folder| {
+        let _program = bystander(&[], "name=busy");
+        let mut window = Window::open_with_limit(folder, &[], 1_600);
+        window.click("Watch the GPUs");
+        window.wait_for("scroll back for the rest");
+        assert_eq!(histories().len(), 1);
+        std::thread::sleep(std::time::Duration::from_secs(4));
+
+        window.go_to(0..SECOND / 2);
+        wait_until("the history is on show", || {
+            !window.settle().shows("scroll back for the rest")
+        });
+        assert!(window.view().start <= 0);
+
+        window.key(Key::L).wait_for("scroll back for the rest");
+        window.click("Stop button").wait_for("unless you keep it.");
+        wait_until("the history is read and removed", || {
+            window.settle();
+            histories().is_empty()
+        });
+        window.settle().click("Keep it").wait_for("Saved to");
+
+        // The view has room for a hundred samples, which is about a second.
+        let file = &recordings()[0];
+        let length_sql = "SELECT max(start_ns) - min(start_ns) FROM samples";
+        let rows = folder.query(length_sql, file.to_str().unwrap());
+        assert!(rows[0].parse::<i64>().unwrap() > 3 * SECOND, "{rows:?}");
+        assert!(open(file).unwrap().sources[0].warnings.is_empty());
+    });
+}
+
+/// The temporary files of live views.
+fn histories() -> Vec<PathBuf> {
+    let folders = std::env::temp_dir().read_dir().unwrap();
+    let files = folders.map(|folder| folder.unwrap().path().join("live"));
+    files.filter(|file| file.exists()).collect()
 }
 
 #[track_caller]
