@@ -17,9 +17,10 @@ pub fn draw_losses(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) 
     let in_memory = scene.timeline().within_memory(view);
     let is_labelled = matches!(lane.key, LaneKey::Sharing(_));
     let lost = lost_time(owner, lane);
+    let shows_events = lost.is_some();
 
-    if lost.is_some() || has_values(lane) {
-        if let Some(forgotten) = owner.forgotten_time().filter(|span| span.meets(view)) {
+    if shows_events || is_plot_or_counter(lane) {
+        if let Some(forgotten) = forgotten_time(owner, lane).filter(|span| span.meets(view)) {
             draw_unknown(canvas, forgotten, plot, is_labelled.then_some(FORGOTTEN));
         }
         let label = is_labelled.then_some("reading…");
@@ -80,8 +81,17 @@ fn draw_unknown(canvas: &mut Canvas, span: Span, plot: Rect, label: Option<&str>
     }
 }
 
-/// Whether the lane is a plot or a counter.
-pub fn has_values(lane: &Lane) -> bool {
+/// The time that a live view has dropped. A counter of another source has lost nothing.
+pub fn forgotten_time(owner: LaneOwner, lane: &Lane) -> Option<Span> {
+    if let Content::Counter(id) | Content::Counters(Some(id)) = lane.content
+        && !owner.timeline().source(id.source).coverage.is_live
+    {
+        return None;
+    }
+    owner.forgotten_time()
+}
+
+pub fn is_plot_or_counter(lane: &Lane) -> bool {
     matches!(
         lane.content,
         Content::Plot(_) | Content::Counter(_) | Content::Counters(Some(_))

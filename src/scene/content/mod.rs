@@ -80,8 +80,9 @@ pub fn reading(scene: &Scene, lane: &Lane, column: Span) -> Option<String> {
         return None;
     }
 
-    let forgotten_time = owner.forgotten_time();
-    if losses::has_values(lane) && forgotten_time.is_some_and(|span| span.encloses(column)) {
+    let forgotten_time = losses::forgotten_time(owner, lane);
+    if losses::is_plot_or_counter(lane) && forgotten_time.is_some_and(|span| span.encloses(column))
+    {
         return Some(losses::FORGOTTEN.into());
     }
 

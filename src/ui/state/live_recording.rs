@@ -14,11 +14,11 @@ use super::live_tasks::{
     keep_present, keep_view, run_recorder,
 };
 use super::loader::{LoadPurpose, LoadRequest};
-use super::watch_history::{NAME_OF_WATCHED, WatchHistory};
+use super::watch_history::WatchHistory;
 use crate::analysis::{Present, SamplingPace};
-use crate::model::{DEFAULT_MOST_RECORDS, Ns, Source, SourceId};
+use crate::model::{Ns, Source, SourceId};
 use crate::record::{self, CommandIo, Control, RecordingPlan};
-use crate::store::Chunk;
+use crate::store::{Chunk, PartLimits};
 use crate::ui::background::{Background, Panicked, Task, take_finished};
 
 /// How long the recording's clock runs on after the last chunk.
@@ -49,11 +49,10 @@ pub struct LiveRecording {
     is_stopping: bool,
     command_asked_to_end_at: Option<Instant>,
     progress: LiveProgress,
-    /// Stays empty where there is a `path`.
-    history: WatchHistory,
+    destination: Destination,
 
     recorder: Task<()>,
-    /// Gives the source of a recording that has no file, at its end.
+    /// Gives the source of what was only watched, at its end.
     view_keeper: Option<Task<Option<Source>>>,
     _present_keeper: Task<()>,
     /// An end that waits for that source.
@@ -89,7 +88,7 @@ impl LiveRecording {
         mut plan: RecordingPlan,
         path: Option<PathBuf>,
         source: SourceId,
-        most_records: Option<u64>,
+        limits: PartLimits,
     ) -> Self {
         if let Some(path) = &path {
             plan.command_io = CommandIo::Logged(log_beside(path));
@@ -105,22 +104,19 @@ impl LiveRecording {
         };
         let wants_snapshot = Arc::new(AtomicBool::new(true));
 
-        let most_items = most_records.unwrap_or(DEFAULT_MOST_RECORDS) / SNAPSHOTS_IN_MEMORY;
+        let destination = match &path {
+            Some(path) => Destination::File(path.clone()),
+            None => Destination::History(WatchHistory::default()),
+        };
         let (view, view_keeper) = start_view(
             background,
-            path.clone(),
-            most_items as usize,
+            destination.clone(),
+            limits,
             &wants_snapshot,
             &window,
         );
         let (present, present_keeper) = start_present(background, &plan, &window);
         let tasks = TaskLines { view, present };
-
-        let history = WatchHistory::default();
-        let destination = match &path {
-            Some(path) => Destination::File(path.clone()),
-            None => Destination::History(history.clone()),
-        };
 
         Self {
             path,
@@ -134,7 +130,7 @@ impl LiveRecording {
             is_stopping: false,
             command_asked_to_end_at: None,
             progress: LiveProgress::default(),
-            history,
+            destination: destination.clone(),
             view_keeper: Some(view_keeper),
             _present_keeper: present_keeper,
             held_end: None,
@@ -151,19 +147,22 @@ impl LiveRecording {
 
     /// Whether what the view has forgotten can be read again.
     pub fn has_all_on_disk(&self) -> bool {
-        self.path.is_some() || self.history.file().is_some()
+        match &self.destination {
+            Destination::File(_) => true,
+            Destination::History(history) => history.file().is_some(),
+        }
     }
 
-    /// Reads all that has been recorded or watched, if that is on disk.
-    pub fn request_for_all(&self, purpose: LoadPurpose) -> Option<LoadRequest> {
-        if let Some(path) = &self.path {
-            return Some(LoadRequest::new(vec![path.clone()], purpose));
-        }
+    /// Reads all that has been recorded or watched so far, if that is on disk.
+    pub fn request_to_read_from_disk(&self) -> Option<LoadRequest> {
+        let purpose = LoadPurpose::RecordingSoFar(self.source);
+        let mut request = LoadRequest::new(vec![self.destination.name().into()], purpose);
 
-        Some(LoadRequest {
-            watched: Some(self.history.file()?),
-            ..LoadRequest::new(vec![NAME_OF_WATCHED.into()], purpose)
-        })
+        if let Destination::History(history) = &self.destination {
+            let file = history.file()?;
+            request.watched = Some(file);
+        }
+        Some(request)
     }
 
     /// Whether any data has arrived.
@@ -250,7 +249,7 @@ impl LiveRecording {
         self.wants_snapshot.store(is_wanted, Ordering::Relaxed);
     }
 
-    /// The latest part of what was only watched, once that has ended.
+    /// All that is left of what was only watched, once that has ended.
     pub fn take_unsaved_source(&mut self) -> Option<Source> {
         self.unsaved_source.take()
     }
@@ -285,8 +284,8 @@ impl LiveRecording {
 
 fn start_view(
     background: &Background,
-    path: Option<PathBuf>,
-    most_items: usize,
+    destination: Destination,
+    limits: PartLimits,
     wants_snapshot: &Arc<AtomicBool>,
     window: &WindowLine,
 ) -> (Sender<Box<Chunk>>, Task<Option<Source>>) {
@@ -295,16 +294,30 @@ fn start_view(
     let window = window.clone();
 
     let task = background.start("The live view", move || {
-        let name = path.as_deref().unwrap_or(Path::new(NAME_OF_WATCHED));
-        let empty_part = LatestPart::new(name, most_items);
+        let most_items = limits.most_records / SNAPSHOTS_IN_MEMORY;
+        let empty_part = LatestPart::new(destination.name(), most_items as usize);
         let latest_part = keep_view(empty_part, &chunks, &wants_snapshot, &window);
 
-        match path {
-            Some(_) => None,
-            None => latest_part.finish(),
+        match destination {
+            Destination::File(_) => None,
+            Destination::History(history) => all_that_is_left(latest_part, &history, limits),
         }
     });
     (sender, task)
+}
+
+fn all_that_is_left(
+    latest_part: LatestPart,
+    history: &WatchHistory,
+    limits: PartLimits,
+) -> Option<Source> {
+    let in_memory = latest_part.finish()?;
+
+    let has_forgotten_some = in_memory.coverage.kept.is_some();
+    if has_forgotten_some && let Some(whole) = history.read(limits) {
+        return Some(whole);
+    }
+    Some(in_memory)
 }
 
 fn start_present(

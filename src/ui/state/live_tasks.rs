@@ -10,7 +10,7 @@
 //! A window that is minimized takes in nothing, so nothing that repeats may queue up for it. A
 //! snapshot is made only when one is wanted, and the rest replaces its earlier value.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -20,7 +20,7 @@ use egui::Context;
 
 use super::latest_part::LatestPart;
 use super::recent_samples::{RecentSamples, without_events};
-use super::watch_history::{HistoryWriter, WatchHistory};
+use super::watch_history::{HistoryWriter, NAME_OF_WATCHED, WatchHistory};
 use crate::analysis::{Present, SamplingPace};
 use crate::files::IfExists;
 use crate::model::{Ns, Source};
@@ -102,9 +102,20 @@ pub struct TaskLines {
 }
 
 /// Where the recorder writes its chunks.
+#[derive(Clone)]
 pub enum Destination {
     File(PathBuf),
     History(WatchHistory),
+}
+
+impl Destination {
+    /// What its source is called.
+    pub fn name(&self) -> &Path {
+        match self {
+            Self::File(path) => path,
+            Self::History(_) => Path::new(NAME_OF_WATCHED),
+        }
+    }
 }
 
 pub fn run_recorder(
@@ -140,9 +151,11 @@ fn watch(
     let mut writer = HistoryWriter::new(history, std::env::temp_dir());
 
     record::produce(plan, orders, &mut |news| {
-        if let News::Chunk(chunk) = &news
-            && let Err(error) = writer.append(chunk)
-        {
+        let written = match &news {
+            News::Chunk(chunk) => writer.append(chunk),
+            _ => Ok(()),
+        };
+        if let Err(error) = written {
             let text = format!(
                 "Only the latest part will be left, since the temporary file is given up: {error:#}"
             );

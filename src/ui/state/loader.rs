@@ -76,6 +76,14 @@ impl Loader {
         }
     }
 
+    /// The limits for a file that is opened with no other option.
+    pub fn usual_limits(&self) -> PartLimits {
+        window_limits(&Options {
+            most_records: self.most_records,
+            ..Options::default()
+        })
+    }
+
     pub fn cancel(&mut self) {
         self.waiting.clear();
         self.running = None;
@@ -139,12 +147,16 @@ impl Loader {
     }
 }
 
+fn window_limits(options: &Options) -> PartLimits {
+    PartLimits {
+        first_steps: USUAL_COLUMNS,
+        ..options.usual_limits()
+    }
+}
+
 /// A lesson may point at any event, so its traces are read whole.
 fn part_limits(request: &LoadRequest) -> Option<PartLimits> {
-    let limits = PartLimits {
-        first_steps: USUAL_COLUMNS,
-        ..request.options.usual_limits()
-    };
+    let limits = window_limits(&request.options);
     (request.purpose != LoadPurpose::Lesson).then_some(limits)
 }
 

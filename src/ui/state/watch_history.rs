@@ -1,6 +1,6 @@
 //! All that has been watched, in a private temporary file, so that the view can go back to the start.
 //!
-//! Watching needs no disk. A file that cannot be written or grows too large is given up, and the latest part is left.
+//! Watching goes on if the disk fails. The file is then given up, and the latest part is left.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,11 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, Result, ensure};
 
 use crate::files::{IfExists, PrivateFolder};
-use crate::import::ByteSource;
-use crate::store::{Chunk, Writer};
+use crate::import::{ByteSource, Opener};
+use crate::model::Source;
+use crate::store::{Chunk, PartLimits, Writer};
 
 /// What a source that is only watched is called.
 pub const NAME_OF_WATCHED: &str = "live";
+const FILE_NAME: &str = "history";
 
 /// A window may stay open for weeks, and others need the temporary folder too.
 const MOST_BYTES: u64 = 2 << 30;
@@ -27,18 +29,27 @@ pub struct WatchHistory {
 impl WatchHistory {
     /// Absent unless it has all that was watched so far.
     pub fn file(&self) -> Option<ByteSource> {
-        let folder = self.folder().clone()?;
+        let folder = self.lock_folder().clone()?;
         let path = path_in(&folder);
         Some(ByteSource::in_scratch(NAME_OF_WATCHED.into(), path, folder))
     }
 
-    fn folder(&self) -> MutexGuard<'_, Option<Arc<PrivateFolder>>> {
+    /// Reads the file, in parts if it is large.
+    pub fn read(&self, limits: PartLimits) -> Option<Source> {
+        let mut opener = Opener::default();
+        opener.part_limits = Some(limits);
+
+        let mut opened = opener.open_file(self.file()?);
+        opened.sources.pop()
+    }
+
+    fn lock_folder(&self) -> MutexGuard<'_, Option<Arc<PrivateFolder>>> {
         self.folder.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 fn path_in(folder: &PrivateFolder) -> PathBuf {
-    folder.path().join(NAME_OF_WATCHED)
+    folder.path().join(FILE_NAME)
 }
 
 /// The recorder's end of a history.
@@ -71,12 +82,13 @@ impl HistoryWriter {
         let outcome = self.write(chunk);
         if outcome.is_err() {
             self.is_given_up = true;
-            *self.history.folder() = None;
+            *self.history.lock_folder() = None;
         }
         outcome
     }
 
     fn write(&mut self, chunk: &Chunk) -> Result<()> {
+        // It is put back only after a success, so that a failure closes the file.
         let mut writer = match self.writer.take() {
             Some(writer) => writer,
             None => self.create_file()?,
@@ -90,7 +102,7 @@ impl HistoryWriter {
             self.most_bytes >> 30
         );
 
-        // A temporary file need not reach the disk, so it is dropped and not closed.
+        // `close` would merge the small chunks, which a temporary file is not worth.
         if !chunk.is_last {
             self.writer = Some(writer);
         }
@@ -103,7 +115,7 @@ impl HistoryWriter {
             .with_context(|| format!("no folder can be made in {}", place.display()))?;
         let writer = Writer::create(&path_in(&folder), IfExists::Fail)?;
 
-        *self.history.folder() = Some(Arc::new(folder));
+        *self.history.lock_folder() = Some(Arc::new(folder));
         Ok(writer)
     }
 }

@@ -6,11 +6,11 @@ use std::path::Path;
 use egui::Context;
 
 use super::command_outcome::describe_exit;
-use crate::model::Span;
+use crate::model::Source;
 use crate::record::Ending;
 use crate::text::duration;
 use crate::ui::state::{
-    EndedRecording, LiveRecording, LoadPurpose, OutcomeNotice, WindowState, log_beside,
+    EndedRecording, LiveRecording, LoadPurpose, LoadRequest, OutcomeNotice, WindowState, log_beside,
 };
 
 impl WindowState {
@@ -20,30 +20,23 @@ impl WindowState {
         recording: &mut LiveRecording,
         ending: &Ending,
     ) {
-        let latest_part = recording.take_unsaved_source();
-        let partial_span = latest_part.as_ref().and_then(|source| source.coverage.kept);
-        let only_span_left = partial_span.filter(|_| !recording.has_all_on_disk());
-        self.notices.outcome = Some(describe_ending(recording, ending, only_span_left));
+        let unsaved = recording.take_unsaved_source();
+        self.notices.outcome = Some(describe_ending(recording, ending, unsaved.as_ref()));
 
         if recording.is_unwanted {
             self.discard_ended_recording(ctx);
-            return;
-        }
-
-        if let Some(source) = latest_part {
+        } else if let Some(path) = &recording.path {
+            let purpose = LoadPurpose::CompleteRecording {
+                source: recording.source,
+                refits_view: recording.is_following,
+            };
+            self.loader
+                .load(LoadRequest::new(vec![path.clone()], purpose));
+        } else if let Some(source) = unsaved {
             self.document.complete_recording(recording.source, source);
             if recording.is_following {
                 self.document.refit_view();
             }
-        }
-
-        let purpose = LoadPurpose::CompleteRecording {
-            source: recording.source,
-            refits_view: recording.is_following,
-        };
-        let has_more_on_disk = recording.path.is_some() || partial_span.is_some();
-        if has_more_on_disk && let Some(request) = recording.request_for_all(purpose) {
-            self.loader.load(request);
         }
     }
 
@@ -89,7 +82,7 @@ fn delete_with_log(recording: &Path) -> io::Result<()> {
 fn describe_ending(
     recording: &LiveRecording,
     ending: &Ending,
-    only_span_left: Option<Span>,
+    unsaved: Option<&Source>,
 ) -> OutcomeNotice {
     let mut sentences = Vec::new();
     if let Some(failure) = &ending.failure {
@@ -97,7 +90,8 @@ fn describe_ending(
     }
 
     let length = duration(recording.length());
-    sentences.push(match (&recording.path, only_span_left) {
+    let kept_part = unsaved.and_then(|source| source.coverage.kept);
+    sentences.push(match (&recording.path, kept_part) {
         (Some(path), _) => format!("Recorded {length} to {}.", path.display()),
         (None, None) => {
             format!("Watched for {length}. It is gone once you close it, unless you keep it.")

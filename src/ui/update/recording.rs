@@ -46,9 +46,8 @@ impl WindowState {
 
     fn start_recording(&mut self, ctx: &Context, plan: RecordingPlan, path: Option<PathBuf>) {
         let source = self.document.new_source_id();
-        let most_records = self.loader.most_records;
-        let recording =
-            LiveRecording::start(ctx, &self.background, plan, path, source, most_records);
+        let limits = self.loader.usual_limits();
+        let recording = LiveRecording::start(ctx, &self.background, plan, path, source, limits);
 
         self.recording = Some(recording);
         self.notices.outcome = None;

@@ -2,7 +2,7 @@
 
 use crate::import::Opened;
 use crate::model::SourceId;
-use crate::ui::state::{LoadPurpose, WindowState};
+use crate::ui::state::WindowState;
 
 impl WindowState {
     pub(super) fn read_recording_if_scrolled_back(&mut self) {
@@ -26,8 +26,7 @@ impl WindowState {
             return;
         }
 
-        let purpose = LoadPurpose::RecordingSoFar(recording.source);
-        if let Some(request) = recording.request_for_all(purpose) {
+        if let Some(request) = recording.request_to_read_from_disk() {
             recording.is_read_from_file = true;
             self.loader.load(request);
         }

@@ -311,11 +311,8 @@ fn watching_scrolls_back_to_its_start_and_all_of_it_can_be_kept() {
 
         window.key(Key::L).wait_for("scroll back for the rest");
         window.click("Stop button").wait_for("unless you keep it.");
-        wait_until("the history is read and removed", || {
-            window.settle();
-            histories().is_empty()
-        });
-        window.settle().click("Keep it").wait_for("Saved to");
+        assert_eq!(histories().len(), 0);
+        window.click("Keep it").wait_for("Saved to");
 
         // The view has room for a hundred samples, which is about a second.
         let file = &recordings()[0];
@@ -329,7 +326,7 @@ fn watching_scrolls_back_to_its_start_and_all_of_it_can_be_kept() {
 /// The temporary files of live views.
 fn histories() -> Vec<PathBuf> {
     let folders = std::env::temp_dir().read_dir().unwrap();
-    let files = folders.map(|folder| folder.unwrap().path().join("live"));
+    let files = folders.map(|folder| folder.unwrap().path().join("history"));
     files.filter(|file| file.exists()).collect()
 }
 

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use egui::{Button, Label, ScrollArea, Ui};
+use egui::{Label, ScrollArea, Ui};
 
 use crate::import::TableColumns;
 use crate::ui::action::{Action, Dialog, Notice, RecordAction};
 use crate::ui::panels::assign_columns::unread_tables_ui;
 use crate::ui::panels::strip::dismissible_strip_ui;
-use crate::ui::state::{EndedRecording, Loader, OutcomeNotice};
+use crate::ui::state::{EndedRecording, OutcomeNotice};
 use crate::ui::style::theme;
 use crate::ui::widgets::{plain, right_aligned};
 
@@ -17,12 +17,7 @@ const MOST_UNSCROLLED_ERRORS: usize = 3;
 const MOST_OFFERED_TABLES: usize = 3;
 const SCROLLED_LIST_HEIGHT: f32 = 90.0;
 
-pub fn outcome_ui(
-    ui: &mut Ui,
-    outcome: &OutcomeNotice,
-    loader: &Loader,
-    actions: &mut Vec<Action>,
-) {
+pub fn outcome_ui(ui: &mut Ui, outcome: &OutcomeNotice, actions: &mut Vec<Action>) {
     let theme = theme(ui.ctx());
     let tint = if outcome.is_bad {
         theme.error
@@ -33,7 +28,7 @@ pub fn outcome_ui(
     dismissible_strip_ui(ui, Notice::Outcome, tint, actions, |ui, actions| {
         right_aligned(ui, |ui| {
             if let Some(recording) = &outcome.recording {
-                keep_or_discard_ui(ui, recording, loader, actions);
+                keep_or_discard_ui(ui, recording, actions);
             }
             ui.vertical(|ui| outcome_text_ui(ui, outcome));
         });
@@ -41,12 +36,7 @@ pub fn outcome_ui(
 }
 
 /// The buttons are added from right to left.
-fn keep_or_discard_ui(
-    ui: &mut Ui,
-    recording: &EndedRecording,
-    loader: &Loader,
-    actions: &mut Vec<Action>,
-) {
+fn keep_or_discard_ui(ui: &mut Ui, recording: &EndedRecording, actions: &mut Vec<Action>) {
     if recording.path.is_some() {
         if ui.button("Discard it…").clicked() {
             actions.push(Action::ShowDialog(Some(Dialog::ConfirmDiscard)));
@@ -57,10 +47,8 @@ fn keep_or_discard_ui(
     if ui.button("Discard it").clicked() {
         actions.push(Action::Record(RecordAction::Discard));
     }
-
-    // What the view had forgotten may still be on its way.
     let keep = ui
-        .add_enabled(!loader.is_busy(), Button::new("Keep it"))
+        .button("Keep it")
         .on_hover_text("Saves it in the folder of recordings. Ctrl+S asks where.");
     if keep.clicked() {
         actions.push(Action::Record(RecordAction::Keep));

@@ -50,7 +50,7 @@ pub fn notices_ui(ui: &mut Ui, parts: NoticeParts, actions: &mut Vec<Action>) {
 
     errors_ui(ui, Notice::Panics, parts.notices.panics(), &[], actions);
     if let Some(outcome) = &parts.notices.outcome {
-        outcome_ui(ui, outcome, parts.loader, actions);
+        outcome_ui(ui, outcome, actions);
     }
     errors_ui(
         ui,
