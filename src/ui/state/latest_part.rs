@@ -16,9 +16,11 @@ pub struct LatestPart {
     /// The number of events and samples in the kept chunks, with an allowance for the rest.
     item_count: usize,
     most_items: usize,
+    forgotten_before: Ns,
 }
 
 struct KeptChunk {
+    /// Forgetting up to here leaves all of it.
     start: Ns,
     item_count: usize,
 }
@@ -30,11 +32,12 @@ impl LatestPart {
             kept: VecDeque::new(),
             item_count: 0,
             most_items,
+            forgotten_before: Ns::MIN,
         }
     }
 
     pub fn add(&mut self, chunk: Chunk) {
-        let start = chunk.span.start;
+        let start = start_with_late_events(&chunk);
         // An empty chunk still takes a place in `kept`.
         let mut item_count = (chunk.event_count() + chunk.sample_count()).max(1);
 
@@ -61,18 +64,31 @@ impl LatestPart {
         self.source.finish()
     }
 
-    /// Forgetting goes through all that is kept, so it drops a fifth at a time.
+    /// Forgetting goes through all that is kept, so it drops up to a fifth at a time. It never drops
+    /// more, or a burst of kernels above the limit would be gone with the next chunk of samples.
     fn forget_oldest(&mut self) {
-        let wanted_count = self.most_items / 5 * 4;
+        let fewest_items = (self.most_items / 5 * 4).max(1);
 
-        while self.item_count > wanted_count
-            && self.kept.len() > 1
-            && let Some(oldest) = self.kept.pop_front()
-        {
-            self.item_count -= oldest.item_count;
+        while self.item_count - self.kept[0].item_count >= fewest_items {
+            self.item_count -= self.kept[0].item_count;
+            self.kept.pop_front();
         }
-        self.source.forget_before(self.kept[0].start);
+
+        let starts = self.kept.iter().map(|chunk| chunk.start);
+        if let Some(start) = starts.min()
+            && start > self.forgotten_before
+        {
+            self.forgotten_before = start;
+            self.source.forget_before(start);
+        }
     }
+}
+
+/// Kernels are delivered a second or so after they ran, in a chunk that speaks for a later time.
+fn start_with_late_events(chunk: &Chunk) -> Ns {
+    let events = chunk.tracks.iter().flat_map(|track| &track.events);
+    let ends = events.map(|event| event.span.end);
+    ends.fold(chunk.span.start, Ns::min)
 }
 
 #[cfg(test)]
@@ -158,6 +174,27 @@ mod tests {
             later.find_again(&earlier, call_on_last_thread(23)),
             Some(call_on_last_thread(3))
         );
+    }
+
+    #[test]
+    fn the_newest_events_stay_when_they_come_late_and_exceed_the_limit() {
+        let mut part = LatestPart::new(Path::new("live"), 8);
+
+        for number in 0..9 {
+            let delivered = Span::new(number * 100 + 1_000, number * 100 + 1_050);
+            part.add(Chunk {
+                span: delivered,
+                ..chunk(number)
+            });
+            part.add(Chunk {
+                span: delivered.shifted(50),
+                ..Chunk::default()
+            });
+
+            let source = part.snapshot().unwrap();
+            let event_counts = source.tracks.iter().map(|track| track.event_count());
+            assert_eq!(event_counts.sum::<usize>(), 10);
+        }
     }
 
     #[test]
