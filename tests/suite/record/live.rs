@@ -308,6 +308,7 @@ fn watching_scrolls_back_to_its_start_and_all_of_it_can_be_kept() {
             !window.settle().shows("scroll back for the rest")
         });
         assert!(window.view().start <= 0);
+        assert!(window.key(Key::Num1).settle().shows("Now"));
 
         window.key(Key::L).wait_for("scroll back for the rest");
         window.click("Stop button").wait_for("unless you keep it.");

@@ -53,10 +53,9 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
         console,
         sweeps,
     } = parts;
-    let has_playground = playground.scenario().is_some();
 
     ui.take_available_space();
-    ui.horizontal(|ui| strip::strip_ui(ui, trace, tabs, has_playground, actions));
+    ui.horizontal(|ui| strip::strip_ui(ui, parts, actions));
     ui.add_space(4.0);
 
     if let Some(steps) = trace.analysis.timeline.overview_steps

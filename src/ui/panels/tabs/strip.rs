@@ -2,6 +2,7 @@
 
 use egui::{Button, Sense, TextWrapMode, Ui, vec2};
 
+use super::TabParts;
 use crate::harmonize::Timeline;
 use crate::model::Span;
 use crate::text::{duration, exact_duration, from_to};
@@ -25,16 +26,11 @@ const UNDERLINE_WIDTH: f32 = 2.0;
 const ROOM_FOR_COPY: f32 = 45.0;
 const ROOM_FOR_SCOPE: f32 = 80.0;
 
-pub fn strip_ui(
-    ui: &mut Ui,
-    trace: ShownTrace,
-    tabs: &Tabs,
-    has_playground: bool,
-    actions: &mut Vec<Action>,
-) {
+pub fn strip_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
+    let TabParts { trace, tabs, .. } = parts;
     ui.set_min_height(HEIGHT);
 
-    let shown = shown_tabs(trace, tabs.open, has_playground);
+    let shown = shown_tabs(parts);
     let is_wide = ui.available_width() > ROOM_PER_TAB_FOR_WIDE_GAPS * shown.len() as f32;
     ui.spacing_mut().item_spacing.x = if is_wide { WIDE_GAP } else { GAP };
 
@@ -61,18 +57,21 @@ struct ShownTab {
 }
 
 /// Those with something to say, and the open one, which a key may have opened regardless.
-fn shown_tabs(trace: ShownTrace, open: Tab, has_playground: bool) -> Vec<ShownTab> {
+fn shown_tabs(parts: TabParts) -> Vec<ShownTab> {
+    let trace = parts.trace;
     let mut shown = Vec::new();
 
     for TabGroup { question, tabs } in TAB_GROUPS {
         for &tab in tabs {
             let applies = match tab {
                 Tab::Notes => !trace.lane_settings().notes.is_empty(),
-                Tab::Playground => has_playground,
+                Tab::Playground => parts.playground.scenario().is_some(),
+                // A recording that is scrolled back has no live edge, and still has a present.
+                Tab::Now if parts.present.is_some() => true,
                 _ => tab.applies_to(trace.analysis),
             };
 
-            if applies || tab == open {
+            if applies || tab == parts.tabs.open {
                 shown.push(ShownTab { tab, question });
             }
         }
