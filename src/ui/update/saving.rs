@@ -16,9 +16,13 @@ use crate::ui::state::{OutcomeNotice, RunningSave, WindowState};
 /// So many bytes of a file are enough to tell its kind and version.
 const HEAD_LENGTH: u64 = 100;
 
+const STILL_RECORDING: &str = "the live view is still running. Press Stop first";
+
 impl WindowState {
     pub(super) fn choose_save_path(&mut self) {
-        if self.document.analysis().is_some() {
+        if self.recording.is_some() {
+            self.fail_to_save(STILL_RECORDING);
+        } else if self.document.analysis().is_some() {
             let suggested = self.document.suggested_save_path();
             self.file_chooser
                 .choose_save_path(&self.background, suggested);
@@ -70,12 +74,11 @@ impl WindowState {
         let sources = self.document.sources();
         let name = path.display();
 
-        let is_busy = self.recording.is_some() || self.saving.is_some() || self.loader.is_busy();
-        if is_busy || sources.is_empty() {
-            return Some(
-                "a recording, a load or another save is under way. Try again when it is done"
-                    .into(),
-            );
+        if self.recording.is_some() {
+            return Some(STILL_RECORDING.into());
+        }
+        if self.saving.is_some() || self.loader.is_busy() || sources.is_empty() {
+            return Some("a load or another save is under way. Try again when it is done".into());
         }
         if self.document.has_live_view() {
             return Some("the recording was not read in whole. Open its file first".into());

@@ -311,6 +311,9 @@ fn watching_scrolls_back_to_its_start_and_all_of_it_can_be_kept() {
         assert!(window.key(Key::Num1).settle().shows("Now"));
 
         window.key(Key::L).wait_for("scroll back for the rest");
+        window.press(Modifiers::COMMAND, Key::S);
+        window.wait_for("Press Stop first");
+
         window.click("Stop button").wait_for("unless you keep it.");
         assert_eq!(histories().len(), 0);
         window.click("Keep it").wait_for("Saved to");
