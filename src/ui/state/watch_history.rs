@@ -110,9 +110,8 @@ impl HistoryWriter {
     }
 
     fn create_file(&self) -> Result<Writer> {
-        let place = &self.place;
-        let folder = PrivateFolder::create_in(place)
-            .with_context(|| format!("no folder can be made in {}", place.display()))?;
+        let folder = PrivateFolder::create_in(&self.place)
+            .context("set TMPDIR to a folder that can be written")?;
         let writer = Writer::create(&path_in(&folder), IfExists::Fail)?;
 
         *self.history.lock_folder() = Some(Arc::new(folder));
