@@ -9,6 +9,7 @@ mod notes;
 mod now;
 mod operations;
 mod overview;
+mod parts;
 mod playground;
 mod ranges;
 mod ranks;
@@ -26,22 +27,9 @@ use super::sweep::sweep_tab_ui;
 use crate::analysis::OperationKind;
 use crate::model::Span;
 use crate::ui::action::Action;
-use crate::ui::state::{
-    Document, Playground, QueryConsole, ShownPresent, ShownTrace, Sweeps, Tabs,
-};
 use crate::ui::tab::Tab;
 
-/// What the tabs read.
-#[derive(Clone, Copy)]
-pub struct TabParts<'a> {
-    pub trace: ShownTrace<'a>,
-    pub present: Option<ShownPresent<'a>>,
-    pub tabs: &'a Tabs,
-    pub document: &'a Document,
-    pub playground: &'a Playground,
-    pub console: &'a QueryConsole,
-    pub sweeps: &'a Sweeps,
-}
+pub use parts::TabParts;
 
 pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     let TabParts {

@@ -2,7 +2,7 @@
 
 use egui::{Button, Sense, TextWrapMode, Ui, vec2};
 
-use super::TabParts;
+use super::parts::TabParts;
 use crate::harmonize::Timeline;
 use crate::model::Span;
 use crate::text::{duration, exact_duration, from_to};
