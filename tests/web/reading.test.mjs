@@ -161,7 +161,10 @@ test("the key of a shortcut does not go on to pan", async () => {
   await viewer.settle();
   const before = await viewer.texts();
 
+  // Keys can overtake the request to catch dialogs, unless the page has answered another since.
   const dialog = viewer.page.waitForEvent("filechooser");
+  await viewer.screen();
+
   await viewer.page.keyboard.down("Control");
   await viewer.page.keyboard.down("Shift");
   await viewer.page.keyboard.down("A");
