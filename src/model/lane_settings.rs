@@ -25,8 +25,8 @@ pub enum LaneKey {
     Track(TrackRef),
     Notes,
     /// Any plot without a variant of its own, by its number. Files store the numbers, so none is
-    /// ever used for another plot. 1 is SM demand, 2 the projected ranges, 3 the ranks, and 4 the
-    /// heading of HyperQueue's workers.
+    /// ever used for another plot. 1 is SM demand, 2 the projected ranges, 3 the ranks, 4 the
+    /// heading of HyperQueue's workers, 5 to 7 the folds, and 8 the waiting MPS clients.
     Plot(u16, Option<GpuRef>, Option<ProcessKey>),
 }
 
@@ -49,14 +49,35 @@ pub enum ColorBy {
     Stream,
 }
 
+/// How tall the window's lanes are, and how many of them start folded away.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Density {
+    /// Whatever brings the kernels of all processes into view.
+    #[default]
+    Fit,
+    Compact,
+    Roomy,
+}
+
+impl Density {
+    pub const ALL: [Self; 3] = [Self::Fit, Self::Compact, Self::Roomy];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Fit => "Fit",
+            Self::Compact => "Compact",
+            Self::Roomy => "Roomy",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LaneSettings {
     /// Lanes that the user opened (`false`) or closed (`true`).
     pub collapsed: BTreeMap<LaneKey, bool>,
     /// Overrides the default of lanes that are not in `collapsed`.
     pub all_collapsed: Option<bool>,
-    /// In a short window, plots make room for the processes.
-    pub is_compact: bool,
     pub hidden: BTreeSet<LaneKey>,
     pub pinned: Vec<LaneKey>,
     pub heights: BTreeMap<LaneKey, f32>,

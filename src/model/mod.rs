@@ -90,7 +90,7 @@ pub use intervals::{Intervals, for_each_edge, search_from};
 pub use kernel_name::template_arguments;
 pub use kernel_spelling::{KernelSpelling, Likeness};
 pub use known_facts::{agreement, differ};
-pub use lane_settings::{ColorBy, LaneKey, LaneSettings, Note};
+pub use lane_settings::{ColorBy, Density, LaneKey, LaneSettings, Note};
 pub use log_column::{ColumnUse, LogColumn};
 pub use metadata::{SourceMetadata, host_alias, is_host_alias};
 pub use mps::{

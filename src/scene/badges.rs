@@ -2,7 +2,7 @@
 
 use super::canvas::{BADGE_GAP, Canvas};
 use super::owner::LaneOwner;
-use super::paint::{Color, PILL_RADIUS, Point, Stroke, Theme, pill_width};
+use super::paint::{Align, Color, PILL_RADIUS, Point, Stroke, Theme, pill_width};
 use crate::analysis::{Sharing, Verdict};
 use crate::model::HyperQueueTask;
 use crate::text::{duration, quantity};
@@ -11,7 +11,12 @@ const WIDEST_CLIENT_BADGE: f32 = 80.0;
 const SPACE_BEFORE_CLIENT_BADGE: f32 = 4.0;
 
 /// Marks an MPS client with a short badge that ends at `right`. Returns where text has to end.
-pub fn draw_client_badge(canvas: &mut Canvas, owner: LaneOwner, [right, y]: Point) -> f32 {
+pub fn draw_client_badge(
+    canvas: &mut Canvas,
+    owner: LaneOwner,
+    [right, y]: Point,
+    lane_height: f32,
+) -> f32 {
     let Some(process) = owner.process() else {
         return right;
     };
@@ -24,7 +29,16 @@ pub fn draw_client_badge(canvas: &mut Canvas, owner: LaneOwner, [right, y]: Poin
         None => "MPS".into(),
     };
     let color = canvas.color_of(process);
-    let left = right - pill_width(&text, canvas.label_style(color));
+    let style = canvas.label_style(color);
+    if lane_height < 2.0 * PILL_RADIUS {
+        let style = style.aligned(Align::Right);
+        let width = canvas
+            .list
+            .text([right, y], &text, style, WIDEST_CLIENT_BADGE);
+        return right - width - SPACE_BEFORE_CLIENT_BADGE;
+    }
+
+    let left = right - pill_width(&text, style);
     canvas.badge([left, y], &text, color, WIDEST_CLIENT_BADGE);
     left - SPACE_BEFORE_CLIENT_BADGE
 }

@@ -15,6 +15,7 @@ pub const LABEL_INDENT: f32 = 7.0;
 const LABEL_MARGINS: f32 = 10.0;
 /// What a badge beside a band needs, beyond its own width.
 const BADGE_CLEARANCE: f32 = 8.0;
+const LOWEST_LABELLED_BAND: f32 = 12.0;
 
 pub struct Canvas<'a> {
     pub list: &'a mut DrawList,
@@ -68,6 +69,10 @@ impl Canvas<'_> {
 
     /// Puts a label inside a band, or beside it where the band is too narrow, always within `room`.
     pub fn label_band(&mut self, band: Rect, room: Rect, text: &str, color: Color) {
+        if band.height() < LOWEST_LABELLED_BAND {
+            return;
+        }
+
         let style = self.label_style(color);
         let band = band.within(room);
         let y = band.middle();

@@ -8,7 +8,7 @@ use super::paint::{DrawList, Point};
 use super::picking::{PickedBar, RowPlacement};
 use super::shared_work::map_on_threads;
 use super::ticks::Ticks;
-use super::{badges, content, labels, marks, overview, picking, ruler};
+use super::{badges, content, labels, marks, overview, picking, ruler, thin_labels};
 use crate::analysis::Rank;
 use crate::harmonize::GpuId;
 use crate::model::{EventRef, Ns, Span};
@@ -28,6 +28,8 @@ impl Scene<'_> {
         list.extend(lanes);
 
         let canvas = &mut self.canvas(&mut list, &axis);
+        thin_labels::draw_thin_labels(canvas, self);
+
         canvas.list.clip(whole);
         overview::draw_overview(canvas.list, self);
         ruler::draw_ruler(canvas.list, self, &ticks);

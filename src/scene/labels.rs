@@ -10,9 +10,10 @@ use super::badges::{draw_badges, draw_client_badge};
 use super::canvas::Canvas;
 use super::content::{draw_rank_names, scale_label};
 use super::data::Scene;
-use super::lanes::{Content, Lane};
+use super::lanes::{Content, Fold, Lane, TrackRows};
 use super::paint::{Align, Point, Rect, TextStyle, Theme, font};
 use super::scale::scaled_area;
+use super::thin_labels::is_thin;
 use super::ticks::Ticks;
 
 const HEADING_INDENT: f32 = 26.0;
@@ -20,17 +21,19 @@ const LANE_INDENT: f32 = 32.0;
 /// The space between things in a label, and between them and the plot.
 const GAP: f32 = 6.0;
 const PROCESS_STRIPE_WIDTH: f32 = 3.0;
-const LOWEST_LANE_WITH_SCALE: f32 = 30.0;
-const LOWEST_LANE_WITH_TWO_LINES: f32 = 36.0;
+const LOWEST_LANE_WITH_SCALE: f32 = 26.0;
+const LOWEST_LANE_WITH_TWO_LINES: f32 = 28.0;
+/// In a lower lane, text is smaller, and a heading has no badges.
+const LOWEST_LANE_WITH_FULL_TEXT: f32 = 18.0;
 /// In a lower lane the scale is on the line of the title.
 const LOWEST_LANE_WITH_SCALE_APART: f32 = 50.0;
 /// A taller track has its title at the top, and not in the middle.
 const TALLEST_CENTRED_TRACK: f32 = 48.0;
 const TITLE_LINE_HEIGHT: f32 = 26.0;
-/// From the middle of a title to that of the subtitle below it.
+/// From the middle of a title to that of the subtitle below it, where the lane has room.
 const LINE_DISTANCE: f32 = 15.0;
-/// How far a title rises to make room for that subtitle.
-const TITLE_RISE: f32 = 7.0;
+/// What a lane needs beyond that distance.
+const ROOM_AROUND_LINES: f32 = 16.0;
 /// From the middle of the triangle to the start of the title.
 const TRIANGLE_DISTANCE: f32 = 11.0;
 const GAP_AFTER_TITLE: f32 = 8.0;
@@ -47,9 +50,11 @@ pub fn draw_backdrop(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect
     if lane.is_heading() {
         let background = if is_gpu { theme.header } else { theme.panel };
         canvas.list.fill(rect, background);
-        canvas.list.fill(rect.top_part(1.0), theme.rule);
+        if !is_thin(lane) {
+            canvas.list.fill(rect.top_part(1.0), theme.rule);
+        }
     } else {
-        for tick in &ticks.marks {
+        for tick in ticks.marks.iter().filter(|_| !is_all_text(lane)) {
             canvas.list.fill(rect.strip_at(tick.x, 1.0), theme.grid);
         }
         if lane.process.is_none() {
@@ -70,7 +75,10 @@ pub fn draw_backdrop(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect
 }
 
 pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
-    let owner = scene.owner_of(lane);
+    if is_thin(lane) {
+        return;
+    }
+
     let indent = if lane.is_heading() {
         HEADING_INDENT
     } else {
@@ -82,11 +90,19 @@ pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
     if lane.collapsed.is_some() {
         draw_disclosure_triangle(canvas, lane, [left - TRIANGLE_DISTANCE, y]);
     }
-    let taken_by_scale = draw_scale(canvas, scene, lane, rect);
-
     if let Content::Ranks(job) = lane.content {
         draw_rank_names(canvas, scene, lane, job, rect);
     }
+
+    if lane.is_heading() {
+        draw_heading(canvas, scene, lane, [left, y], rect);
+    } else {
+        draw_title_and_subtitle(canvas, scene, lane, [left, y], rect);
+    }
+}
+
+fn draw_heading(canvas: &mut Canvas, scene: &Scene, lane: &Lane, [left, y]: Point, rect: Rect) {
+    let owner = scene.owner_of(lane);
 
     // The heading of a GPU has the whole width, unless work is drawn in it.
     let shows_activity = lane.shows_merged_activity(scene.analysis);
@@ -98,21 +114,12 @@ pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
     };
     let mut right = edge - GAP;
     if shows_activity {
-        right = draw_client_badge(canvas, owner, [right, y]);
+        right = draw_client_badge(canvas, owner, [right, y], rect.height());
     }
 
     let title = title_style(scene, lane);
     let subtitle = subtitle_style(scene.theme, lane);
     let room = right - left;
-    if has_two_lines(lane, rect) {
-        canvas
-            .list
-            .text([left, y], &lane.title, title, room - taken_by_scale);
-        canvas
-            .list
-            .text([left, y + LINE_DISTANCE], &lane.subtitle, subtitle, room);
-        return;
-    }
 
     // A pid tells processes apart better than the end of a long name does.
     let kept_for_subtitle = if lane.content == Content::Process {
@@ -130,14 +137,59 @@ pub fn draw_label(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect) {
         .list
         .text([x, y], &lane.subtitle, subtitle, right - x);
 
-    if lane.is_heading() && !shows_activity {
+    if !shows_activity && rect.height() >= LOWEST_LANE_WITH_FULL_TEXT {
         let x = (x + 2.0 * GAP).max(scene.regions.plot_left + GAP);
         draw_badges(canvas, owner, [x, y], rect.right);
     }
 }
 
+fn draw_title_and_subtitle(
+    canvas: &mut Canvas,
+    scene: &Scene,
+    lane: &Lane,
+    [left, y]: Point,
+    rect: Rect,
+) {
+    let title = title_style(scene, lane);
+    let subtitle = subtitle_style(scene.theme, lane);
+    let right = scene.regions.plot_left - GAP;
+
+    let room = right - left;
+    let title_room = room - draw_scale(canvas, scene, lane, rect);
+    let title_width = canvas.list.text([left, y], &lane.title, title, title_room);
+
+    if is_all_text(lane) {
+        let x = scene.regions.plot_left + GAP;
+        let room = rect.right - GAP - x;
+        canvas.list.text([x, y], &lane.subtitle, subtitle, room);
+    } else if has_two_lines(lane, rect) {
+        let at = [left, y + line_distance(rect)];
+        canvas.list.text(at, &lane.subtitle, subtitle, room);
+    } else {
+        let taken = title_width + GAP_AFTER_TITLE;
+        let room = title_room - taken;
+
+        // Half of a plot's explanation would say nothing. Its tooltip has all of it.
+        let is_explanation = matches!(lane.content, Content::Plot(_));
+        if !is_explanation || font::width(&lane.subtitle, subtitle) <= room {
+            let at = [left + taken, y];
+            canvas.list.text(at, &lane.subtitle, subtitle, room);
+        }
+    }
+}
+
+/// A fold of minor lanes lists them where other lanes have their data.
+fn is_all_text(lane: &Lane) -> bool {
+    lane.content == Content::Fold(Fold::MinorLanes)
+}
+
 fn has_two_lines(lane: &Lane, rect: Rect) -> bool {
-    !lane.is_heading() && !lane.subtitle.is_empty() && rect.height() >= LOWEST_LANE_WITH_TWO_LINES
+    let has_subtitle_below = !lane.is_heading() && !is_all_text(lane) && !lane.subtitle.is_empty();
+    has_subtitle_below && rect.height() >= LOWEST_LANE_WITH_TWO_LINES
+}
+
+fn line_distance(rect: Rect) -> f32 {
+    LINE_DISTANCE.min(rect.height() - ROOM_AROUND_LINES)
 }
 
 fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
@@ -145,7 +197,9 @@ fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
         lane.content,
         Content::Track(_) | Content::Projection | Content::Ranks(_)
     );
-    if has_rows && rect.height() > TALLEST_CENTRED_TRACK {
+    let has_one_row =
+        TrackRows::shown_by(lane, scene.analysis).is_some_and(|rows| rows.last() == 0);
+    if has_rows && !has_one_row && rect.height() > TALLEST_CENTRED_TRACK {
         // The title stays in sight while the top of the lane is scrolled away.
         let visible_top = if lane.is_pinned {
             rect.top
@@ -159,7 +213,7 @@ fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
     }
 
     if has_two_lines(lane, rect) {
-        rect.middle() - TITLE_RISE
+        rect.middle() - (line_distance(rect) / 2.0).floor()
     } else {
         rect.middle()
     }
@@ -168,7 +222,10 @@ fn title_y(scene: &Scene, lane: &Lane, rect: Rect) -> f32 {
 fn title_style(scene: &Scene, lane: &Lane) -> TextStyle {
     let theme = scene.theme;
     if lane.is_heading() {
-        return TextStyle::new(13.0, theme.text).bold();
+        return TextStyle::new(text_size(lane, 13.0), theme.text).bold();
+    }
+    if matches!(lane.content, Content::Fold(Fold::MinorLanes | Fold::Copies)) {
+        return TextStyle::new(11.0, theme.weak);
     }
 
     let is_minor = match lane.content {
@@ -177,12 +234,25 @@ fn title_style(scene: &Scene, lane: &Lane) -> TextStyle {
         Content::Track(track) => !scene.timeline().track(track).is_work(),
         _ => false,
     };
-    TextStyle::new(12.5, if is_minor { theme.weak } else { theme.text })
+    let color = if is_minor { theme.weak } else { theme.text };
+    TextStyle::new(text_size(lane, 12.5), color)
 }
 
 fn subtitle_style(theme: &Theme, lane: &Lane) -> TextStyle {
-    let size = if lane.is_heading() { 12.0 } else { 10.5 };
+    let size = if lane.is_heading() {
+        text_size(lane, 12.0)
+    } else {
+        10.5
+    };
     TextStyle::new(size, theme.weak)
+}
+
+fn text_size(lane: &Lane, full_size: f32) -> f32 {
+    if lane.height < LOWEST_LANE_WITH_FULL_TEXT {
+        full_size - 1.5
+    } else {
+        full_size
+    }
 }
 
 fn draw_disclosure_triangle(canvas: &mut Canvas, lane: &Lane, [x, y]: Point) {

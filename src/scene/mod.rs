@@ -47,6 +47,7 @@ mod selection;
 mod shared_work;
 mod smoothing;
 mod stream_ribbon;
+mod thin_labels;
 mod ticks;
 
 pub use coloring::{Coloring, LegendEntry};
@@ -54,7 +55,7 @@ pub use content::rank_lines;
 pub use content::task_legend;
 pub use data::{LanePlacement, LessonPointer, Marks, Scene};
 pub use figure::{Figure, FigureOptions};
-pub use lanes::{Content, Lane, Lanes, lane_title, track_title};
+pub use lanes::{Content, Fit, Fold, Lane, Lanes, lane_title, track_title};
 pub use named_bar::NamedBar;
 pub use paint::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle, Theme, font};
 pub use pixel_text::shares_in_pixel;

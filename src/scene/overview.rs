@@ -9,7 +9,6 @@ use super::owner::LaneOwner;
 use super::paint::{Color, DrawList, Rect, Stroke};
 use super::ribbon::sharing_columns;
 use super::ruler::draw_corner_label;
-use super::scale::lane_around;
 use crate::analysis::GpuActivity;
 use crate::harmonize::Gpu;
 use crate::harmonize::Timeline;
@@ -124,7 +123,7 @@ fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
     } else if let Some(group) = timeline.gpus.iter().find(|gpu| gpu.holds_workers()) {
         draw_occupied_workers(canvas, group, area);
     } else if let Some(&counter) = timeline.gpus.iter().find_map(|gpu| gpu.counters.first()) {
-        draw_counter(canvas, timeline, counter, lane_around(area));
+        draw_counter(canvas, timeline, counter, area);
     } else {
         for server in &timeline.servers {
             let bar = canvas.axis.bar(server.lifetime, area.inset(0.0, 6.0));

@@ -146,7 +146,7 @@ pub fn row_of(scene: &Scene, event: EventRef) -> Option<RowPlacement> {
     let LanePlacement { lane, rect, clip } = scene.place(lane_of(scene, event)?);
     let plot = scene.regions.plot_of(rect);
 
-    let rect = if lane.is_heading() {
+    let rect = if lane.shows_merged_activity(scene.analysis) {
         merged_row(plot)
     } else {
         let rows = TrackRows::of(lane, scene.timeline().track(event.track).rows());

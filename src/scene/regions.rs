@@ -14,6 +14,8 @@ use super::lanes::Lanes;
 use super::paint::Rect;
 
 const OVERVIEW_HEIGHT: f32 = 34.0;
+/// In a lower picture, the lanes need the room of the overview.
+const LOWEST_WITH_OVERVIEW: f32 = 260.0;
 pub const RULER_HEIGHT: f32 = 26.0;
 /// The most of the lanes' height that the pinned ones may take.
 pub const MOST_PINNED_SHARE: f32 = 0.6;
@@ -40,8 +42,8 @@ pub enum Overview {
 impl Regions {
     pub fn new(whole: Rect, label_width: f32, lanes: &Lanes, overview: Overview) -> Self {
         let overview_height = match overview {
-            Overview::Shown => OVERVIEW_HEIGHT,
-            Overview::Absent => 0.0,
+            Overview::Shown if whole.height() >= LOWEST_WITH_OVERVIEW => OVERVIEW_HEIGHT,
+            Overview::Shown | Overview::Absent => 0.0,
         };
         let (overview, rest) = whole.split_top(overview_height);
         let (ruler, rest) = rest.split_top(RULER_HEIGHT);

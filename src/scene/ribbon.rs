@@ -157,8 +157,9 @@ fn draw_process_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let columns = exported_columns(axis, owner);
 
     let middle = plot.middle().round();
+    let thickest = plot.height() - MARGINS.min(plot.height() / 4.0);
     let band = |index: usize, thickness: f32| {
-        let height = (thickness * (plot.height() - MARGINS)).max(1.0);
+        let height = (thickness * thickest).max(1.0);
         axis.column_rect(index, middle - height / 2.0, middle + height / 2.0)
     };
 

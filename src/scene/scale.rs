@@ -4,6 +4,8 @@ use super::paint::Rect;
 
 const MARGIN_ABOVE: f32 = 7.0;
 const MARGIN_BELOW: f32 = 3.0;
+const LOWEST_WITH_FULL_MARGINS: f32 = 56.0;
+const LOWEST_BAND_WITH_MARGINS: f32 = 10.0;
 
 /// The one value that a scale names, beside the lane's title.
 pub struct ScaleLabel {
@@ -23,12 +25,16 @@ impl ScaleLabel {
 
 /// The part of a lane that its scale spans.
 pub fn scaled_area(lane: Rect) -> Rect {
-    lane.with_top(lane.top + MARGIN_ABOVE)
-        .with_bottom(lane.bottom - MARGIN_BELOW)
+    let share = (lane.height() / LOWEST_WITH_FULL_MARGINS).min(1.0);
+    lane.with_top(lane.top + (share * MARGIN_ABOVE).round())
+        .with_bottom(lane.bottom - (share * MARGIN_BELOW).round())
 }
 
-/// The lane whose scale spans exactly `area`.
-pub fn lane_around(area: Rect) -> Rect {
-    area.with_top(area.top - MARGIN_ABOVE)
-        .with_bottom(area.bottom + MARGIN_BELOW)
+/// A lane less a `margin` above and below, which shrinks in a low lane.
+pub fn band_area(lane: Rect, margin: f32) -> Rect {
+    let most = ((lane.height() - LOWEST_BAND_WITH_MARGINS) / 3.0).floor();
+    if most < 1.0 {
+        return lane.with_bottom(lane.bottom - 1.0);
+    }
+    lane.inset(0.0, margin.min(most))
 }

@@ -15,8 +15,8 @@ use super::table_choices::{
 use crate::analysis::{EventOrder, Grouping};
 use crate::lesson::Lesson;
 use crate::model::{
-    ColorBy, Comparison, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns, ProcessKey,
-    SourceId, Span, StreamRef, Timing, Zone,
+    ColorBy, Comparison, Density, Direction, EventRef, GpuRef, LaneKey, MpsDeclaration, Ns,
+    ProcessKey, SourceId, Span, StreamRef, Timing, Zone,
 };
 use crate::platform::Wanted;
 use crate::record::RecordingPlan;
@@ -229,6 +229,9 @@ pub enum LaneAction {
     Resize(LaneKey, Option<f32>),
     /// Without a choice, kernels are coloured in the way that tells most.
     ColorBy(Option<ColorBy>),
+    Density(Density),
+    /// The timeline says how much height it has for lanes, in points.
+    Room(f32),
 }
 
 #[derive(Clone, Debug, PartialEq)]

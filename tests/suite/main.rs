@@ -43,6 +43,8 @@ mod identity;
 mod job_logs;
 mod kineto;
 #[cfg(feature = "gui")]
+mod lane_looks;
+#[cfg(feature = "gui")]
 mod large_files;
 mod layers;
 mod library;

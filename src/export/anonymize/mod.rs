@@ -121,7 +121,6 @@ fn anonymize_lane_settings(lanes: &mut LaneSettings, scrubber: &Scrubber) {
         // These hold only numbers, and are kept.
         collapsed: _,
         all_collapsed: _,
-        is_compact: _,
         hidden: _,
         pinned: _,
         heights: _,

@@ -8,6 +8,7 @@ use crate::scene::canvas::Canvas;
 use crate::scene::lanes::{Content, Lane};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
+use crate::scene::scale::band_area;
 
 pub fn draw_membership(canvas: &mut Canvas, owner: LaneOwner, lane: &Lane, plot: Rect) {
     let Some(process) = owner.process() else {
@@ -25,7 +26,7 @@ pub fn draw_membership(canvas: &mut Canvas, owner: LaneOwner, lane: &Lane, plot:
     // The band is stronger where it is all that there is to see of the process.
     let is_only_lane = process.tracks.is_empty() && lane.content == Content::Process;
     let row = if is_only_lane {
-        plot.inset(0.0, 3.0)
+        band_area(plot, 3.0)
     } else {
         plot
     };

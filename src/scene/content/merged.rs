@@ -4,16 +4,22 @@ use crate::scene::canvas::Canvas;
 use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
+use crate::scene::plots::draw_time_busy;
 use crate::scene::ribbon::draw_ribbon;
+use crate::scene::scale::band_area;
 
 /// Where the work of a process lies in its heading.
 pub fn merged_row(plot: Rect) -> Rect {
-    plot.inset(0.0, 4.0)
+    band_area(plot, 4.0)
 }
 
 pub fn draw_merged_activity(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let Some(process_id) = owner.process_id else {
-        draw_ribbon(canvas, owner, plot);
+        if owner.activity().has_work() {
+            draw_ribbon(canvas, owner, plot);
+        } else {
+            draw_time_busy(canvas, owner, plot);
+        }
         return;
     };
 

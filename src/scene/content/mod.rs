@@ -17,7 +17,7 @@ pub use workers::task_legend;
 use super::canvas::Canvas;
 use super::counters;
 use super::data::Scene;
-use super::lanes::{Content, Lane};
+use super::lanes::{Content, Fold, Lane};
 use super::paint::Rect;
 use super::scale::ScaleLabel;
 use crate::model::Span;
@@ -34,6 +34,10 @@ pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect)
         return;
     }
 
+    if lane.content == Content::Fold(Fold::MinorLanes) {
+        return;
+    }
+
     if losses::needs_detail(owner, lane) {
         losses::draw_need_for_detail(canvas, plot);
         return;
@@ -45,7 +49,7 @@ pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect)
     }
 
     match lane.content {
-        Content::Gpu | Content::Process => {
+        Content::Gpu | Content::Process | Content::Fold(_) => {
             if lane.shows_merged_activity(scene.analysis) {
                 merged::draw_merged_activity(canvas, owner, plot);
             }

@@ -3,6 +3,7 @@
 use crate::scene::canvas::Canvas;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
+use crate::scene::scale::band_area;
 
 pub fn draw_presence(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let Some(process) = owner.process() else {
@@ -20,7 +21,7 @@ pub fn draw_presence(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     }
 
     let color = canvas.color_of(process);
-    let row = plot.inset(0.0, 3.0);
+    let row = band_area(plot, 3.0);
     let band = canvas.axis.bar(lifetime, row);
     canvas.list.fill(band, color.faded(0.3));
 

@@ -7,6 +7,7 @@ use crate::scene::coloring::LegendEntry;
 use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::lanes::Lane;
 use crate::scene::paint::{Color, Rect, Theme};
+use crate::scene::scale::band_area;
 
 /// Draws when the worker was connected. A heading that stands alone also shows when it had tasks.
 pub fn draw_worker(canvas: &mut Canvas, worker: &Worker, lane: &Lane, plot: Rect) {
@@ -15,7 +16,7 @@ pub fn draw_worker(canvas: &mut Canvas, worker: &Worker, lane: &Lane, plot: Rect
     }
 
     let color = canvas.theme.weak;
-    let row = plot.inset(0.0, 4.0);
+    let row = band_area(plot, 4.0);
     let band = canvas.axis.bar(worker.connected, row);
     canvas.list.fill(band, color.faded(0.15));
 

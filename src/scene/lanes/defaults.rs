@@ -1,7 +1,7 @@
 //! The title, height and first state of the lanes of GPUs, processes, plots and counters.
 
+use super::folding::{Folding, MOST_OPEN_PROCESSES, Processes, Summaries, has_kernels};
 use super::lane::{Content, Lane};
-use crate::analysis::Analysis;
 use crate::harmonize::Process;
 use crate::model::{CounterRef, LaneKey, LaneSettings};
 use crate::scene::owner::LaneOwner;
@@ -16,13 +16,12 @@ const GPU_COUNTER_HEIGHT: f32 = 42.0;
 const PROCESS_COUNTER_HEIGHT: f32 = 30.0;
 
 // With more than these, lanes start collapsed so that they all fit on a screen.
-const MOST_OPEN_PROCESSES: usize = 8;
 const MOST_OPEN_SAMPLED_PROCESSES: usize = 4;
 const MOST_GPUS_WITH_OPEN_COUNTERS: usize = 4;
 
 const WORKERS_NUMBER: u16 = 4;
 
-pub fn gpu_heading(owner: LaneOwner, settings: &LaneSettings) -> Lane {
+pub fn gpu_heading(owner: LaneOwner, settings: &LaneSettings, folding: Folding) -> Lane {
     let gpu = owner.gpu();
     let key = if gpu.holds_workers() {
         LaneKey::Plot(WORKERS_NUMBER, None, None)
@@ -32,8 +31,14 @@ pub fn gpu_heading(owner: LaneOwner, settings: &LaneSettings) -> Lane {
     let mut lane = Lane::new(owner, key, Content::Gpu, &gpu.title, GPU_HEIGHT);
     lane.subtitle = gpu.description();
 
+    // A GPU that was only sampled yields to those with kernels.
+    let is_idle = !owner.activity().has_work() && owner.has_driver_samples();
+    let yields = is_idle && has_kernels(owner.analysis) && folding.summaries != Summaries::All;
+    let by_default = yields || folding.summaries == Summaries::None;
+
     // Collapsing all lanes leaves the GPUs open.
-    lane.collapsed = Some(settings.collapsed.get(&key) == Some(&true));
+    let chosen = settings.collapsed.get(&key).copied();
+    lane.collapsed = Some(chosen.unwrap_or(by_default));
     lane
 }
 
@@ -43,21 +48,14 @@ pub fn is_collapsed(settings: &LaneSettings, key: LaneKey, by_default: bool) -> 
     chosen.or(settings.all_collapsed).unwrap_or(by_default)
 }
 
-pub fn plot_lanes(owner: LaneOwner, settings: &LaneSettings) -> Vec<Lane> {
+pub fn plot_lanes(owner: LaneOwner) -> Vec<Lane> {
     let plots = PLOTS.iter();
-    plots
-        .filter_map(|plot| plot_lane(owner, plot, settings))
-        .collect()
+    plots.filter_map(|plot| plot_lane(owner, plot)).collect()
 }
 
-fn plot_lane(owner: LaneOwner, plot: &'static Plot, settings: &LaneSettings) -> Option<Lane> {
+fn plot_lane(owner: LaneOwner, plot: &'static Plot) -> Option<Lane> {
     let heading = (plot.heading)(owner)?;
-    let height = if settings.is_compact && !heading.subtitle.is_empty() {
-        let lowered = (0.6 * heading.height).clamp(38.0, 56.0);
-        lowered.min(heading.height).round()
-    } else {
-        heading.height
-    };
+    let height = heading.height;
 
     let process_key = owner.process().map(|process| process.key);
     let key = (plot.key)(owner.gpu().key(), process_key);
@@ -72,6 +70,7 @@ pub fn counters_heading(
     owner: LaneOwner,
     counters: &[CounterRef],
     settings: &LaneSettings,
+    folding: Folding,
 ) -> Lane {
     let timeline = owner.timeline();
     let key = LaneKey::Counters(owner.gpu().key());
@@ -82,7 +81,9 @@ pub fn counters_heading(
         owner.activity().has_work() || timeline.source(first.source).is_recording();
     let is_one_of_many =
         owner.has_driver_samples() && timeline.gpus.len() > MOST_GPUS_WITH_OPEN_COUNTERS;
-    let is_collapsed = is_collapsed(settings, key, has_more_to_show || is_one_of_many);
+    let lacks_room = folding.summaries != Summaries::All;
+    let by_default = has_more_to_show || is_one_of_many || lacks_room;
+    let is_collapsed = is_collapsed(settings, key, by_default);
 
     let title = counted(counters.len(), "sampled counter");
     let mut lane = Lane::new(
@@ -101,12 +102,11 @@ pub fn counters_heading(
     lane
 }
 
-/// `is_crowded` makes every process start collapsed.
 pub fn process_heading(
     owner: LaneOwner,
     process: &Process,
     settings: &LaneSettings,
-    is_crowded: bool,
+    folding: Folding,
 ) -> Lane {
     let gpu = owner.gpu();
     let key = LaneKey::Process(gpu.key(), process.key);
@@ -119,10 +119,11 @@ pub fn process_heading(
     let has_more_to_show =
         owner.activity().has_work() || gpu.processes.len() > MOST_OPEN_SAMPLED_PROCESSES;
     let is_minor = has_more_to_show && process.tracks.is_empty() && !is_notable_neighbour(owner);
-    let is_crowded = match process.worker {
-        Some(_) => gpu.processes.len() > MOST_OPEN_PROCESSES,
-        None => is_crowded,
-    };
+    let is_one_of_many_workers =
+        process.worker.is_some() && gpu.processes.len() > MOST_OPEN_PROCESSES;
+    let is_compared = process.worker.is_none() && !owner.timeline().runs.is_empty();
+    let is_crowded =
+        folding.processes == Processes::Collapsed || is_one_of_many_workers || is_compared;
     if process.has_events() || !process.counters.is_empty() {
         lane.collapsed = Some(is_collapsed(settings, key, is_crowded || is_minor));
     }
@@ -148,19 +149,6 @@ pub fn counter_lane(owner: LaneOwner, id: CounterRef) -> Lane {
         lane.subtitle = timeline.source(id.source).file_name();
     }
     lane
-}
-
-/// Whether there are too many processes to show the lanes of all.
-pub fn is_crowded(analysis: &Analysis) -> bool {
-    let processes = analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes);
-    let with_tracks =
-        processes.filter(|process| !process.tracks.is_empty() && process.worker.is_none());
-    let is_comparison = analysis
-        .process_labels
-        .iter()
-        .any(|labels| !labels.is_empty());
-
-    is_comparison || with_tracks.count() > MOST_OPEN_PROCESSES
 }
 
 pub fn is_notable_neighbour(owner: LaneOwner) -> bool {

@@ -1,5 +1,6 @@
 //! One lane: a strip of the timeline on screen, with a label at its left.
 
+use super::heights::Heights;
 use crate::analysis::Analysis;
 use crate::harmonize::{GpuId, Process, ProcessId, Timeline};
 use crate::model::{CounterRef, LaneKey, TrackRef};
@@ -23,6 +24,18 @@ pub enum Content {
     /// A thin row for each rank of the job at this position.
     Ranks(usize),
     Notes,
+    /// The row that stands for other lanes, and opens to show them.
+    Fold(Fold),
+}
+
+/// What a fold holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fold {
+    /// The lanes of a GPU or a process that yield to kernels.
+    MinorLanes,
+    /// All of a process's many streams. While it is collapsed, it shows their work in one row.
+    Streams,
+    Copies,
 }
 
 #[derive(Clone, Debug)]
@@ -39,7 +52,12 @@ pub struct Lane {
     /// Absent for a lane that cannot collapse.
     pub collapsed: Option<bool>,
     pub is_pinned: bool,
+    /// For a fold, the lanes that it holds.
+    pub folded: Vec<LaneKey>,
     pub(super) is_secondary: bool,
+    /// Whether a fit has to bring it into view.
+    pub(super) is_key: bool,
+    pub(super) heights: Heights,
 }
 
 impl Lane {
@@ -62,7 +80,10 @@ impl Lane {
             height,
             collapsed: None,
             is_pinned: false,
+            folded: Vec::new(),
             is_secondary: false,
+            is_key: false,
+            heights: Heights::fixed(height),
         }
     }
 
@@ -87,6 +108,11 @@ impl Lane {
         matches!(self.content, Content::Gpu | Content::Process)
     }
 
+    /// Whether the lane has the kernels of one stream.
+    pub fn is_stream(&self, analysis: &Analysis) -> bool {
+        matches!(self.content, Content::Track(track) if analysis.timeline.track(track).is_work())
+    }
+
     /// Whether a view of how processes share the GPU can do without the lane: that of the MPS
     /// server, of API calls, or of the NVTX ranges of an unnamed thread, unless it is pinned.
     pub fn is_secondary(&self) -> bool {
@@ -94,7 +120,12 @@ impl Lane {
     }
 
     /// A heading that is collapsed or pinned stands in for its lanes, and draws their work in one.
+    /// So does a collapsed fold of streams.
     pub fn shows_merged_activity(&self, analysis: &Analysis) -> bool {
+        if self.content == Content::Fold(Fold::Streams) {
+            return self.is_collapsed();
+        }
+
         let owner = self.owner(analysis);
         let stands_alone = self.is_heading() && (self.is_collapsed() || self.is_pinned);
         stands_alone
@@ -119,6 +150,8 @@ impl Lane {
                 }
                 parts.join(", ")
             }
+            (Content::Fold(_), Some(process)) => format!("{} of {}", self.title, process.title),
+            (Content::Fold(_), None) => format!("{} of {}", self.title, gpu.title),
             (Content::Notes, _) => "Notes lane".into(),
             (Content::Ranks(_), _) => "Ranks lane".into(),
             (_, Some(process)) => format!("{} lane of {}", self.title, process.title),

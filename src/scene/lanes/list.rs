@@ -24,6 +24,11 @@ impl Lanes {
         self.scrolled.last().map_or(0.0, Lane::bottom)
     }
 
+    /// The height that all lanes would have at a stretch.
+    pub(super) fn height_at(&self, stretch: f32) -> f32 {
+        self.all().map(|lane| lane.heights.at(stretch)).sum()
+    }
+
     /// Puts each lane directly below the one before it in its list.
     pub(super) fn stack(&mut self) {
         for list in [&mut self.pinned, &mut self.scrolled] {

@@ -1,16 +1,24 @@
 //! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
 
 mod builder;
+mod busiest_streams;
 mod color_slots;
 mod defaults;
+mod fit;
+mod folding;
+mod folds;
+mod heights;
 mod lane;
+mod layout;
+mod leeway;
 mod list;
 mod program_lanes;
 mod rows;
 mod titles;
 mod track_lane;
 
-pub use lane::{Content, Lane};
+pub use fit::Fit;
+pub use lane::{Content, Fold, Lane};
 pub use list::Lanes;
 pub use rows::TrackRows;
 pub use titles::{lane_title, track_title};

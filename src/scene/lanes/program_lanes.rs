@@ -17,7 +17,7 @@ const MOST_OPEN_LEVELS: usize = 3;
 
 /// Up to this height the rows of ranks are as tall as they can be. It holds 64 of the thinnest.
 const RANKS_HEIGHT: f32 = 256.0;
-const THINNEST_RANK: f32 = 4.0;
+pub const THINNEST_RANK: f32 = 4.0;
 const TALLEST_RANK: f32 = 14.0;
 const COLLAPSED_RANKS_HEIGHT: f32 = 22.0;
 

@@ -1,6 +1,7 @@
 //! How a track's rows share the height of its lane.
 
-use super::lane::Lane;
+use super::lane::{Content, Lane};
+use crate::analysis::Analysis;
 use crate::model::Row;
 use crate::scene::paint::Rect;
 
@@ -19,6 +20,16 @@ impl TrackRows {
     pub fn of(lane: &Lane, rows: &[Row]) -> Self {
         let count = if lane.is_collapsed() { 1 } else { rows.len() };
         Self { count }
+    }
+
+    /// Nothing for a lane that shows no rows of events.
+    pub fn shown_by(lane: &Lane, analysis: &Analysis) -> Option<Self> {
+        let rows = match lane.content {
+            Content::Track(track) => analysis.timeline.track(track).rows(),
+            Content::Projection => &lane.owner(analysis).projection()?.rows,
+            _ => return None,
+        };
+        Some(Self::of(lane, rows))
     }
 
     pub fn exactly(count: usize) -> Self {

@@ -42,7 +42,7 @@ fn heading(owner: LaneOwner) -> Option<PlotHeading> {
     })
 }
 
-fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
+pub fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let theme = canvas.theme;
     let activity = owner.activity();
     let area = scaled_area(plot);

@@ -12,6 +12,7 @@ mod plot;
 mod servers;
 mod sharing;
 
+pub use busy::draw as draw_time_busy;
 pub use plot::Plot;
 pub use servers::server_text;
 

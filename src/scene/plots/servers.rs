@@ -7,6 +7,7 @@ use crate::scene::axis::Axis;
 use crate::scene::canvas::Canvas;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
+use crate::scene::scale::band_area;
 use crate::text::{counted, quantity};
 
 /// The width of the mark at a start or an end that was logged.
@@ -44,7 +45,7 @@ fn heading(owner: LaneOwner) -> Option<PlotHeading> {
 
 fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let color = canvas.theme.together;
-    let row = plot.inset(0.0, 5.0);
+    let row = band_area(plot, 5.0);
     let bars = visible_servers(canvas.axis, owner, row);
 
     for (index, &ServerBar { server, rect }) in bars.iter().enumerate() {

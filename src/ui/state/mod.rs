@@ -13,6 +13,7 @@ mod event_details;
 mod exports;
 mod figures;
 mod file_chooser;
+mod fitting;
 mod latest_part;
 mod left_command;
 mod links;

@@ -1,10 +1,11 @@
 //! What of the timeline is on screen: the time in view, the lanes, and how far they are scrolled.
 
+use super::fitting::Fitting;
 use super::navigation::Navigation;
 use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Timeline};
-use crate::model::{EventRef, LaneKey, LaneSettings, SourceId, Viewport};
-use crate::scene::{Lane, Lanes};
+use crate::model::{Density, EventRef, LaneKey, LaneSettings, SourceId, Viewport};
+use crate::scene::{Fit, Lane, Lanes};
 use crate::ui::action::LaneAction;
 
 /// In points.
@@ -22,6 +23,9 @@ pub struct View {
     lane_settings: LaneSettings,
     /// Built from the analysis and `lane_settings`, and built anew when either changes.
     lanes: Lanes,
+    fitting: Fitting,
+    /// A lane to scroll to, once it is out of its fold and the lanes have been fitted.
+    wanted_lane: Option<LaneKey>,
 }
 
 impl View {
@@ -37,6 +41,32 @@ impl View {
         &self.lane_settings
     }
 
+    pub fn density(&self) -> Density {
+        self.fitting.density
+    }
+
+    /// The height for which the lanes are laid out, once the timeline has told it.
+    pub fn room(&self) -> Option<f32> {
+        self.fitting.room
+    }
+
+    /// Call this at the start of each frame.
+    pub fn follow(&mut self, analysis: Option<&Analysis>, is_lesson: bool) {
+        if self.fitting.is_for_lesson != is_lesson {
+            self.fitting.is_for_lesson = is_lesson;
+            self.fitting.restart();
+            self.rebuild_lanes(analysis);
+        }
+
+        if let Some(analysis) = analysis
+            && self.room().is_some()
+            && let Some(key) = self.wanted_lane.take()
+        {
+            self.unfold(analysis, key);
+            self.scroll = self.top_of(key).unwrap_or(self.scroll);
+        }
+    }
+
     /// Changes the settings, and builds the lanes anew.
     pub fn change_lanes(
         &mut self,
@@ -49,12 +79,16 @@ impl View {
 
     /// For changes that belong with an analysis yet to be shown. The lanes stay until then.
     pub fn settings_for_next_analysis(&mut self) -> &mut LaneSettings {
+        self.fitting.restart();
         &mut self.lane_settings
     }
 
     pub fn rebuild_lanes(&mut self, analysis: Option<&Analysis>) {
         self.lanes = match analysis {
-            Some(analysis) => Lanes::new(analysis, &mut self.lane_settings),
+            Some(analysis) => {
+                let fit = self.fitting.fit(analysis, &self.lane_settings);
+                Lanes::fitted(analysis, &mut self.lane_settings, fit)
+            }
             None => Lanes::default(),
         };
     }
@@ -62,24 +96,94 @@ impl View {
     /// Forgets the notes and how the lanes were arranged, for when all sources are replaced.
     pub fn forget_arrangement(&mut self) {
         self.lane_settings = LaneSettings::default();
+        self.fitting.restart();
         self.scroll = 0.0;
     }
 
     pub fn arrange_lanes(&mut self, analysis: Option<&Analysis>, action: LaneAction) {
-        if matches!(action, LaneAction::Hide(_) | LaneAction::ShowHidden) {
-            self.user_chooses_lanes = true;
+        match action {
+            LaneAction::Room(room) => {
+                // A file's saved scroll is that of fitted lanes already.
+                let anchor = self.room().and(self.scroll_anchor());
+                self.fitting.set_room(analysis, room);
+                self.rebuild_at_anchor(analysis, anchor);
+                return;
+            }
+            LaneAction::Density(density) => {
+                self.fitting.density = density;
+                self.fitting.restart();
+                self.rebuild_at_anchor(analysis, self.scroll_anchor());
+                return;
+            }
+            LaneAction::Hide(_) | LaneAction::ShowHidden => {
+                self.user_chooses_lanes = true;
+                self.fitting.restart();
+            }
+            LaneAction::CollapseAll(_) => self.fitting.restart(),
+            _ => {}
         }
         self.change_lanes(analysis, |settings| arrange(settings, action));
     }
 
+    /// The first lane in view, unless the lanes are not scrolled.
+    fn scroll_anchor(&self) -> Option<LaneKey> {
+        let mut lanes = self.lanes.scrolled.iter();
+        let first = lanes.find(|lane| lane.bottom() > self.scroll)?;
+        (self.scroll > 0.0).then_some(first.key)
+    }
+
+    /// Builds the lanes anew, and keeps `anchor` where it is on screen.
+    fn rebuild_at_anchor(&mut self, analysis: Option<&Analysis>, anchor: Option<LaneKey>) {
+        let before = anchor.and_then(|key| self.top_of(key));
+        self.rebuild_lanes(analysis);
+        let after = anchor.and_then(|key| self.top_of(key));
+
+        if let (Some(before), Some(after)) = (before, after) {
+            self.scroll += after - before;
+        }
+    }
+
+    fn top_of(&self, key: LaneKey) -> Option<f32> {
+        let lane = self.lanes.scrolled.iter().find(|lane| lane.key == key)?;
+        Some(lane.top)
+    }
+
     /// Hides the lanes that are not wanted, and shows all others.
     pub fn show_only(&mut self, analysis: &Analysis, is_wanted: impl Fn(&Lane) -> bool) {
-        // A hidden lane is not built, so all must show before they can be judged.
-        self.change_lanes(Some(analysis), |settings| settings.hidden.clear());
+        // A hidden or folded lane is not built, so all must show before they can be judged.
+        self.lane_settings.hidden.clear();
+        let all = Lanes::fitted(analysis, &mut self.lane_settings, Fit::UNFOLDED);
 
-        let unwanted = self.lanes.scrolled.iter().filter(|lane| !is_wanted(lane));
+        let unwanted = all.scrolled.iter().filter(|lane| !is_wanted(lane));
         self.lane_settings.hidden = unwanted.map(|lane| lane.key).collect();
+        self.fitting.restart();
         self.rebuild_lanes(Some(analysis));
+    }
+
+    /// Opens the folds and headings that the fit has closed over a lane.
+    fn unfold(&mut self, analysis: &Analysis, key: LaneKey) {
+        if self.lanes.all().any(|lane| lane.key == key) {
+            return;
+        }
+
+        let all = Lanes::fitted(analysis, &mut self.lane_settings, Fit::UNFOLDED);
+        let Some(wanted) = all.scrolled.iter().find(|lane| lane.key == key) else {
+            return;
+        };
+        let covers_it = |lane: &&Lane| {
+            let is_above = lane.is_heading()
+                && lane.key != key
+                && lane.gpu == wanted.gpu
+                && (lane.process.is_none() || lane.process == wanted.process);
+            lane.is_collapsed() && (is_above || lane.folded.contains(&key))
+        };
+
+        while self.top_of(key).is_none()
+            && let Some(cover) = self.lanes.scrolled.iter().find(covers_it)
+        {
+            self.lane_settings.collapsed.insert(cover.key, false);
+            self.rebuild_lanes(Some(analysis));
+        }
     }
 
     /// Shows and expands the lanes that an event lies in.
@@ -102,23 +206,20 @@ impl View {
         }
 
         self.rebuild_lanes(Some(analysis));
+        self.unfold(analysis, own);
     }
 
     pub fn scroll_to_lane(&mut self, key: LaneKey) {
-        self.scroll_to_first(|lane| lane.key == key);
+        self.wanted_lane = Some(key);
     }
 
     /// Scrolls to the first GPU that the source says anything about.
     pub fn scroll_to_source(&mut self, timeline: &Timeline, source: SourceId) {
-        if let Some(gpu) = timeline.gpus.position(|gpu| is_in_source(gpu, source)) {
-            self.scroll_to_first(|lane| lane.gpu == gpu);
-        }
-    }
-
-    fn scroll_to_first(&mut self, is_wanted: impl Fn(&Lane) -> bool) {
-        if let Some(lane) = self.lanes.scrolled.iter().find(|lane| is_wanted(lane)) {
-            self.scroll = lane.top;
-        }
+        let gpu = timeline.gpus.position(|gpu| is_in_source(gpu, source));
+        let mut lanes = self.lanes.scrolled.iter();
+        self.wanted_lane = lanes
+            .find(|lane| Some(lane.gpu) == gpu)
+            .map(|lane| lane.key);
     }
 }
 
@@ -157,5 +258,7 @@ fn arrange(settings: &mut LaneSettings, action: LaneAction) {
         LaneAction::Resize(lane, None) => {
             settings.heights.remove(&lane);
         }
+        // These belong to the window, and not to the open sources.
+        LaneAction::Density(_) | LaneAction::Room(_) => {}
     }
 }

@@ -4,7 +4,8 @@ use egui::{CursorIcon, Id, Response, Role, Sense, StrokeKind, Ui, WidgetInfo};
 
 use super::lane_menu::attach_lane_menu;
 use super::tooltips::lane_tooltip_ui;
-use crate::scene::{LanePlacement, Rect, Scene};
+use crate::model::Density;
+use crate::scene::{Content, Fold, LanePlacement, Rect, Scene};
 use crate::ui::action::{Action, LaneAction, Preference};
 use crate::ui::paint::to_egui;
 use crate::ui::style::color;
@@ -15,22 +16,36 @@ const HANDLE_THICKNESS: f32 = 4.0;
 const HOVER_OPACITY: f32 = 0.05;
 const FOCUS_CORNER_RADIUS: f32 = 2.0;
 
-pub fn headers_ui(ui: &Ui, scene: &Scene, actions: &mut Vec<Action>) {
+pub fn headers_ui(ui: &Ui, scene: &Scene, density: Density, actions: &mut Vec<Action>) {
     for placement in scene.visible_lanes() {
         let lane = placement.lane;
         // A pinned lane may be on screen twice.
         let id = ui.scope_id().with((lane.key, lane.is_pinned));
 
-        name_ui(ui, scene, &placement, id, actions);
-        height_handle_ui(ui, scene, &placement, id.with("edge"), actions);
+        name_ui(ui, scene, &placement, density, id, actions);
+        // In a thinner lane, the edge would leave nothing of the name to click.
+        if lane.height >= 3.0 * HANDLE_THICKNESS {
+            height_handle_ui(ui, scene, &placement, id.with("edge"), actions);
+        }
     }
 
     width_handle_ui(ui, scene, actions);
 }
 
-fn name_ui(ui: &Ui, scene: &Scene, placement: &LanePlacement, id: Id, actions: &mut Vec<Action>) {
+fn name_ui(
+    ui: &Ui,
+    scene: &Scene,
+    placement: &LanePlacement,
+    density: Density,
+    id: Id,
+    actions: &mut Vec<Action>,
+) {
     let lane = placement.lane;
-    let name_area = scene.regions.labels_of(placement.rect);
+    // The list of what a fold holds opens it too.
+    let name_area = match lane.content {
+        Content::Fold(Fold::MinorLanes) => placement.rect,
+        _ => scene.regions.labels_of(placement.rect),
+    };
 
     let response = ui.interact(
         to_egui(name_area.within(placement.clip)),
@@ -49,7 +64,7 @@ fn name_ui(ui: &Ui, scene: &Scene, placement: &LanePlacement, id: Id, actions: &
         actions.push(Action::Lane(LaneAction::Collapse(lane.key, !is_collapsed)));
     }
 
-    attach_lane_menu(ui, &response, scene, lane, actions);
+    attach_lane_menu(ui, &response, scene, lane, density, actions);
     response.on_hover_ui(|ui| lane_tooltip_ui(ui, scene, lane));
 }
 

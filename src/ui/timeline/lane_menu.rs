@@ -2,6 +2,7 @@
 
 use egui::{Key, Modifiers, Popup, Response, SetOpenCommand, Ui};
 
+use crate::model::Density;
 use crate::scene::{Content, Lane, Scene};
 use crate::ui::action::{Action, Dialog, LaneAction};
 
@@ -19,11 +20,13 @@ pub fn attach_lane_menu(
     name: &Response,
     scene: &Scene,
     lane: &Lane,
+    density: Density,
     actions: &mut Vec<Action>,
 ) {
     name.context_menu(|ui| {
         let takes_focus = false;
         menu_ui(ui, items_for(scene, lane), takes_focus, actions);
+        density_ui(ui, density, actions);
     });
 
     // A context menu opens at the pointer, so the keyboard has a menu of its own, at the name.
@@ -32,7 +35,10 @@ pub fn attach_lane_menu(
     Popup::menu(name)
         .id(name.id.with("menu"))
         .open_memory(is_asked_for.then_some(SetOpenCommand::Bool(true)))
-        .show(|ui| menu_ui(ui, items_for(scene, lane), is_asked_for, actions));
+        .show(|ui| {
+            menu_ui(ui, items_for(scene, lane), is_asked_for, actions);
+            density_ui(ui, density, actions);
+        });
 }
 
 fn items_for(scene: &Scene, lane: &Lane) -> Vec<LaneMenuItem> {
@@ -50,6 +56,10 @@ fn items_for(scene: &Scene, lane: &Lane) -> Vec<LaneMenuItem> {
         Some(true) => add("Expand", LaneAction::Collapse(key, false)),
         Some(false) => add("Collapse", LaneAction::Collapse(key, true)),
         None => {}
+    }
+
+    if matches!(lane.content, Content::Fold(_)) {
+        return items;
     }
 
     if settings.pinned.contains(&key) {
@@ -85,6 +95,18 @@ fn menu_ui(ui: &mut Ui, items: Vec<LaneMenuItem>, takes_focus: bool, actions: &m
         }
         if button.clicked() {
             actions.push(item.action);
+            ui.close();
+        }
+    }
+}
+
+fn density_ui(ui: &mut Ui, current: Density, actions: &mut Vec<Action>) {
+    ui.separator();
+    ui.weak("Density of all lanes");
+
+    for density in Density::ALL {
+        if ui.radio(density == current, density.title()).clicked() {
+            actions.push(Action::Lane(LaneAction::Density(density)));
             ui.close();
         }
     }

@@ -11,7 +11,7 @@ mod tooltips;
 
 use egui::{Event, Response, Role, Sense, Ui, WidgetInfo};
 
-use super::action::{Action, Move, TeachAction};
+use super::action::{Action, LaneAction, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
 use super::state::{ActiveLesson, EventDetails, Playground, ShownTrace};
 use super::style::theme;
@@ -57,14 +57,17 @@ pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>)
         marks: marks(trace, parts.lesson, &plot),
     };
     scene.scroll = scrolling::resting_scroll(&scene, view.is_revealing);
-    if scene.scroll != view.scroll || view.is_revealing {
+    let room = regions.lanes().height().floor();
+    if view.room() != Some(room) && !is_dragging(ui) {
+        tell_room(ui, room, view.room(), actions);
+    } else if scene.scroll != view.scroll || view.is_revealing {
         actions.push(Action::Move(Move::Scrolled(scene.scroll)));
     }
     tell_sm_map_of_pointer(ui, &scene, parts.playground, actions);
 
     paint(ui.painter(), scene.draw());
 
-    headers::headers_ui(ui, &scene, actions);
+    headers::headers_ui(ui, &scene, view.density(), actions);
     gestures::read_plot_gestures(ui, &plot, &scene, actions);
     gestures::overview_ui(ui, &scene, actions);
     if parts.takes_keys {
@@ -78,6 +81,19 @@ pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>)
     };
     scrolling::scroll_bar_ui(ui, &scene, scroll_bar, actions);
     tooltips::show_plot_tooltip(&plot, &scene);
+}
+
+/// While a panel's edge is dragged, the lanes stay as they are.
+fn is_dragging(ui: &Ui) -> bool {
+    ui.input(|input| input.pointer.any_down())
+}
+
+fn tell_room(ui: &Ui, room: f32, earlier: Option<f32>, actions: &mut Vec<Action>) {
+    actions.push(Action::Lane(LaneAction::Room(room)));
+
+    if earlier.is_none() {
+        ui.ctx().request_discard("The lanes have yet to be fitted");
+    }
 }
 
 /// Divides the panel among the parts of the scene, and leaves room for the scroll bar.

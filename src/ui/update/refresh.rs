@@ -5,9 +5,6 @@ use egui::Context;
 use crate::ui::state::{Derived, DerivedInputs, WindowState};
 use crate::ui::tab::Tab;
 
-/// In a window of fewer points than this, the lanes are compact.
-const SHORT_WINDOW_HEIGHT: f32 = 800.0;
-
 impl WindowState {
     /// Takes in what background work has finished, and starts what the state now calls for.
     ///
@@ -33,7 +30,8 @@ impl WindowState {
             self.show_new_analysis(ctx, new);
         }
 
-        self.fit_lanes_to_window(ctx);
+        let is_lesson = self.teaching.lesson.is_some();
+        self.view.follow(self.document.analysis(), is_lesson);
         self.stage_lesson_step();
         self.go_to_linked_view(ctx);
         if self.tabs.open == Tab::Playground && self.playground.scenario().is_none() {
@@ -61,17 +59,6 @@ impl WindowState {
             && let Some(analysis) = self.document.analysis()
         {
             self.tabs.open = Tab::first_for(analysis);
-        }
-    }
-
-    fn fit_lanes_to_window(&mut self, ctx: &Context) {
-        let is_short = ctx.content_rect().height() < SHORT_WINDOW_HEIGHT;
-        let is_compact = is_short && self.teaching.lesson.is_none();
-
-        if self.view.lane_settings().is_compact != is_compact {
-            let analysis = self.document.analysis();
-            self.view
-                .change_lanes(analysis, |settings| settings.is_compact = is_compact);
         }
     }
 

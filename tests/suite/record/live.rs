@@ -206,6 +206,7 @@ fn watching_opens_on_the_gpus_and_their_processes() {
         window.click("Sort by GPU");
         assert!(window.rect(&rows[0]).top() > window.rect(&rows[1]).top());
 
+        window.click("GPU 3, ");
         assert!(!window.shows("Time busy lane of GPU 3"));
         window.click(&rows[1]).wait_for("Time busy lane of GPU 3");
         assert!(!window.shows("view paused"));

@@ -6,7 +6,7 @@ use super::mps::membership_lines;
 use crate::analysis::Analysis;
 use crate::harmonize::{GpuId, Timeline, Worker};
 use crate::model::{CounterKind, CounterRef, Track, TrackKind};
-use crate::scene::{Content, Lane, Scene};
+use crate::scene::{Content, Fold, Lane, Scene};
 use crate::text::{counted, with_capital};
 use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
@@ -47,7 +47,20 @@ fn lane_lines(scene: &Scene, lane: &Lane) -> Vec<String> {
         Content::Process => process_lines(scene, lane),
         Content::Track(track) => track_lines(timeline.track(track)),
         Content::Projection => vec![PROJECTION_EXPLANATION.into()],
+        Content::Fold(fold) => vec![fold_explanation(fold).into()],
         Content::Ranks(_) => vec![RANKS_EXPLANATION.into()],
+    }
+}
+
+fn fold_explanation(fold: Fold) -> &'static str {
+    match fold {
+        Fold::MinorLanes | Fold::Copies => {
+            "These lanes are folded away, to leave room for kernels. Click to show or fold them."
+        }
+        Fold::Streams => {
+            "The kernels of all its streams in one row, above a few of those streams. Click to \
+             give every stream a lane, or to fold them again."
+        }
     }
 }
 
