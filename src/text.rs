@@ -129,7 +129,26 @@ fn in_two_units(length: Ns, big: Ns, big_name: &str, small: Ns, small_name: &str
     }
 }
 
-/// A duration with every digit, as in `5.840275599 s`. [`crate::model::parse_duration`] reads it
+/// A measured duration to six digits, as in `5.84028 s` or `2 min 36.065 s`.
+pub fn fine_duration(length: Ns) -> String {
+    const DIGITS: u32 = 6;
+
+    let digit_count = length.unsigned_abs().max(1).ilog10() + 1;
+    let unit = 10_i64.pow(digit_count.saturating_sub(DIGITS)).min(SECOND);
+    let half = length.signum() * (unit / 2);
+    exact_duration(length.saturating_add(half) / unit * unit)
+}
+
+/// How finely a time on the timeline is written. From a second on, nanoseconds are only noise.
+pub fn start_precision(time: Ns) -> Ns {
+    if time.saturating_abs() < SECOND {
+        1
+    } else {
+        MICROSECOND
+    }
+}
+
+/// A duration with every digit, for fields and files. [`crate::model::parse_duration`] reads it
 /// back.
 pub fn exact_duration(length: Ns) -> String {
     if length < 0 {
@@ -305,6 +324,15 @@ mod tests {
         assert_eq!(duration(2_207 * SECOND), "36 min 47 s");
         assert_eq!(duration(3 * HOUR), "3 h");
         assert_eq!(duration(-1_500), "−1.50 µs");
+    }
+
+    #[test]
+    fn fine_durations_keep_six_digits() {
+        assert_eq!(fine_duration(0), "0 s");
+        assert_eq!(fine_duration(123_456), "123.456 µs");
+        assert_eq!(fine_duration(5_840_275_599), "5.84028 s");
+        assert_eq!(fine_duration(156_064_940_293), "2 min 36.065 s");
+        assert_eq!(fine_duration(-13_713_162), "−13.7132 ms");
     }
 
     #[test]

@@ -8,7 +8,9 @@ use crate::analysis::{Analysis, GpuActivity, Links, SmDemand};
 use crate::harmonize::{Event, Gpu, Process, Timeline};
 use crate::model::{Detail, EventKind, EventRef, LaunchShape, Ns, Span, TrackRef};
 use crate::scene::time_text;
-use crate::text::{bytes, count, counted, duration, exact_duration, percent, quantity};
+use crate::text::{
+    bytes, count, counted, duration, fine_duration, percent, quantity, start_precision,
+};
 use crate::ui::state::ShownTrace;
 use crate::ui::widgets::fact;
 
@@ -51,8 +53,9 @@ pub fn event_facts_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, launch
     let event = timeline.event(selected);
 
     let shows_wall_clock = trace.settings.shows_wall_clock;
-    let start = time_text(timeline, shows_wall_clock, event.span.start, 1);
-    fact(ui, "Duration", &exact_duration(event.span.duration()));
+    let precision = start_precision(event.span.start);
+    let start = time_text(timeline, shows_wall_clock, event.span.start, precision);
+    fact(ui, "Duration", &fine_duration(event.span.duration()));
     fact(ui, "Start", &start);
     if event.event_type.kind == EventKind::Kernel {
         fact(ui, "Category", trace.analysis.category_name(selected));

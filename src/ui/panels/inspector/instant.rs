@@ -7,7 +7,7 @@ use crate::analysis::{InFlight, in_flight_at};
 use crate::harmonize::Timeline;
 use crate::model::Ns;
 use crate::scene::{lane_title, time_text};
-use crate::text::counted;
+use crate::text::{counted, start_precision};
 use crate::ui::action::{Action, SelectAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
@@ -22,7 +22,8 @@ pub fn instant_ui(ui: &mut Ui, trace: ShownTrace, time: Ns, actions: &mut Vec<Ac
     let timeline = &trace.analysis.timeline;
     let kernels = in_flight_at(trace.analysis, time);
 
-    let when = time_text(timeline, trace.settings.shows_wall_clock, time, 1);
+    let precision = start_precision(time);
+    let when = time_text(timeline, trace.settings.shows_wall_clock, time, precision);
     ui.label(strong(&format!("At {when}"), text_size::SELECTION));
 
     let how_many = counted(kernels.len(), "traced kernel");

@@ -1,10 +1,10 @@
-//! The exact times between two events.
+//! The times between two events.
 
 use egui::Ui;
 
 use crate::harmonize::Timeline;
 use crate::model::EventRef;
-use crate::text::exact_duration;
+use crate::text::fine_duration;
 use crate::ui::text_size;
 use crate::ui::widgets::{fact, strong};
 
@@ -15,11 +15,11 @@ pub fn measure_ui(ui: &mut Ui, timeline: &Timeline, events: [EventRef; 2]) {
 
     let gap = later.span.start - earlier.span.end;
     let heading = if gap >= 0 {
-        format!("{} apart", exact_duration(gap))
+        format!("{} apart", fine_duration(gap))
     } else {
         format!(
             "Overlapping for {}",
-            exact_duration(later.span.clipped(earlier.span).duration())
+            fine_duration(later.span.clipped(earlier.span).duration())
         )
     };
     ui.label(strong(&heading, text_size::SELECTION));
@@ -31,17 +31,17 @@ pub fn measure_ui(ui: &mut Ui, timeline: &Timeline, events: [EventRef; 2]) {
         fact(
             ui,
             "Start to start",
-            &exact_duration(later.span.start - earlier.span.start),
+            &fine_duration(later.span.start - earlier.span.start),
         );
         fact(
             ui,
             "End to end",
-            &exact_duration(later.span.end - earlier.span.end),
+            &fine_duration(later.span.end - earlier.span.end),
         );
         fact(
             ui,
             "Both together span",
-            &exact_duration(earlier.span.hull(later.span).duration()),
+            &fine_duration(earlier.span.hull(later.span).duration()),
         );
     });
     ui.separator();

@@ -9,9 +9,9 @@ use super::sortable_table::{
 };
 use crate::analysis::EventOrder;
 use crate::harmonize::Timeline;
-use crate::model::{EventRef, LaneSettings, Ns, TrackRef};
+use crate::model::{EventRef, LaneSettings, TrackRef};
 use crate::scene::{lane_title, time_text};
-use crate::text::{count, duration};
+use crate::text::{count, duration, start_precision};
 use crate::ui::action::{Action, TableAction};
 use crate::ui::state::{Computed, ShownTrace, Tabs};
 use crate::ui::style::theme;
@@ -27,8 +27,6 @@ const COLUMNS: [SortableColumn<EventOrder>; 5] = [
 
 /// Scroll offsets are `f32`, which cannot tell rows apart much beyond this many.
 const ROWS_PER_PAGE: usize = 200_000;
-
-const START_PRECISION: Ns = 1;
 
 pub fn events_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Action>) {
     let sort = tabs.event_sort;
@@ -102,7 +100,8 @@ fn row_ui(
     let timeline = &list.analysis.timeline;
     let event = timeline.event(reference);
     let wall_clock = trace.settings.shows_wall_clock;
-    let start = time_text(timeline, wall_clock, event.span.start, START_PRECISION);
+    let precision = start_precision(event.span.start);
+    let start = time_text(timeline, wall_clock, event.span.start, precision);
 
     cells.set_selected(trace.selection.event == Some(reference));
     cells.col(|ui| text_cell(ui, plain(event.short_name())));

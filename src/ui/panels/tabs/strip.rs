@@ -5,7 +5,7 @@ use egui::{Button, Sense, TextWrapMode, Ui, vec2};
 use super::parts::TabParts;
 use crate::harmonize::Timeline;
 use crate::model::Span;
-use crate::text::{duration, exact_duration, from_to};
+use crate::text::{duration, fine_duration, from_to};
 use crate::ui::action::{Action, ExportAction, SelectAction, TableAction};
 use crate::ui::state::{ShownTrace, Tabs};
 use crate::ui::style::{color, theme};
@@ -159,9 +159,7 @@ fn selected_range_ui(ui: &mut Ui, timeline: &Timeline, range: Span, actions: &mu
         actions.push(Action::Select(SelectAction::Range(None)));
     }
 
-    let start = exact_duration(range.start);
-    let end = exact_duration(range.end);
-    let length = exact_duration(range.duration());
+    let length = fine_duration(range.duration());
 
     let in_memory = timeline.within_memory(range);
     let text = if in_memory == range {
@@ -172,5 +170,5 @@ fn selected_range_ui(ui: &mut Ui, timeline: &Timeline, range: Span, actions: &mu
         format!("Only {} of the selection", from_to(in_memory))
     };
     ui.label(weak(&text))
-        .on_hover_text(format!("{start} to {end}, {length}"));
+        .on_hover_text(format!("{}, {length}", from_to(range)));
 }

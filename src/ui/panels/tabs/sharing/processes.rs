@@ -6,7 +6,7 @@ use super::grid::{FigureColumn, NO_FIGURE, ROW_HEIGHT, grid_ui, optional_cell};
 use crate::analysis::{GpuStatistics, ProcessStatistics, Slowdown};
 use crate::harmonize::{Gpu, Process};
 use crate::model::{Evidence, LaneSettings, Ns};
-use crate::text::{count, duration, exact_duration, percent, quantity};
+use crate::text::{count, duration, fine_duration, percent, quantity};
 use crate::ui::offscreen::skipped;
 use crate::ui::style::theme;
 use crate::ui::widgets::{number_cell, plain, right_aligned, tinted};
@@ -102,10 +102,10 @@ fn row_ui(
     slowdown_cell(ui, gpu, totals);
 }
 
-/// A rounded time, with the exact one as its tooltip.
+/// A rounded time, with a finer one as its tooltip.
 fn time_cell(ui: &mut Ui, time: Ns) {
     right_aligned(ui, |ui| {
-        ui.label(duration(time)).on_hover_text(exact_duration(time));
+        ui.label(duration(time)).on_hover_text(fine_duration(time));
     });
 }
 

@@ -7,7 +7,7 @@ use crate::analysis::{BudgetPart, GpuStatistics, ProcessStatistics};
 use crate::harmonize::Gpu;
 use crate::model::{LaneSettings, Ns};
 use crate::scene::{Color, TextStyle, Theme, font};
-use crate::text::{exact_duration, percent};
+use crate::text::{fine_duration, percent};
 use crate::ui::style::{bold, color, theme};
 use crate::ui::widgets::plain;
 
@@ -188,11 +188,11 @@ fn part_ui(ui: &Ui, id: Id, rect: Rect, part: &PartOfTime, whole: Ns) {
         .rect_filled(rect, CORNER_RADIUS, color(part.fill));
     paint_first_that_fits(ui, rect, &[&label, &share], part.fill.ink());
 
-    let time = exact_duration(part.time);
+    let time = fine_duration(part.time);
     let response = ui.interact(rect, id, Sense::hover());
     response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, format!("{label}, {time}")));
 
-    let tooltip = format!("{label}: {time} of {}", exact_duration(whole));
+    let tooltip = format!("{label}: {time} of {}", fine_duration(whole));
     response.on_hover_text(plain(&tooltip));
 }
 
