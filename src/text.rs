@@ -31,6 +31,40 @@ fn needs_escape(letter: char) -> bool {
     letter.is_control() || breaks_or_reorders || is_illegal_in_xml
 }
 
+/// A stretch of a sentence: code, which stood between backticks, or words.
+#[derive(Debug, PartialEq)]
+pub struct SentencePart<'a> {
+    pub text: &'a str,
+    pub is_code: bool,
+}
+
+/// Splits a sentence at its pairs of backticks. A lone one, as in a demangled name, is text.
+pub fn code_parts(sentence: &str) -> Vec<SentencePart<'_>> {
+    let mut parts = Vec::new();
+    let mut rest = sentence;
+
+    while let Some((words, from_code)) = rest.split_once('`')
+        && let Some((code, after)) = from_code.split_once('`')
+    {
+        parts.push(SentencePart {
+            text: words,
+            is_code: false,
+        });
+        parts.push(SentencePart {
+            text: code,
+            is_code: true,
+        });
+        rest = after;
+    }
+
+    parts.push(SentencePart {
+        text: rest,
+        is_code: false,
+    });
+    parts.retain(|part| !part.text.is_empty());
+    parts
+}
+
 /// The text as it starts a sentence. Only `rank 3` changes, since other names are the user's.
 pub fn capitalized(text: &str) -> String {
     match text.strip_prefix("rank ") {
@@ -333,6 +367,19 @@ mod tests {
         assert_eq!(fine_duration(5_840_275_599), "5.84028 s");
         assert_eq!(fine_duration(156_064_940_293), "2 min 36.065 s");
         assert_eq!(fine_duration(-13_713_162), "−13.7132 ms");
+    }
+
+    #[test]
+    fn only_pairs_of_backticks_mark_code() {
+        let parts = code_parts("Run `a b` on `anonymous namespace'");
+        let texts: Vec<_> = parts.iter().map(|part| (part.text, part.is_code)).collect();
+
+        let expected = [
+            ("Run ", false),
+            ("a b", true),
+            (" on `anonymous namespace'", false),
+        ];
+        assert_eq!(texts, expected);
     }
 
     #[test]

@@ -8,7 +8,9 @@ use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
-use crate::ui::widgets::{main_button, plain, right_aligned, strong, weak, with_code};
+use crate::ui::widgets::{
+    main_button, plain, right_aligned, strong, warning_text, weak, with_code,
+};
 
 const STEP_TEXT_SIZE: f32 = 15.0;
 const ONWARD_BUTTON_WIDTH: f32 = 96.0;
@@ -115,7 +117,7 @@ fn step_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
             "This step points at {target:?}, but no such lane is shown. \
              Check its `point` and `process`."
         );
-        ui.colored_label(ui.visuals().warn_fg_color, plain(&complaint));
+        ui.label(warning_text(ui, &complaint));
     }
 }
 

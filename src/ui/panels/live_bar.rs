@@ -12,7 +12,7 @@ use crate::ui::action::{Action, RecordAction};
 use crate::ui::state::{LeftCommand, LiveRecording, LiveStatus, log_beside};
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, right_aligned, strong, weak};
+use crate::ui::widgets::{plain, right_aligned, sentence, strong, weak};
 
 // In points.
 const DOT_AREA: Vec2 = vec2(10.0, 22.0);
@@ -45,7 +45,8 @@ pub fn live_bar_ui(
 
     if let Some(status) = recording.status() {
         strip_ui(ui, "live status", theme.warning, |ui| {
-            ui.add(Label::new(plain(&status_text(status))).wrap());
+            let text = sentence(ui, plain(&status_text(status)));
+            ui.add(Label::new(text).wrap());
         });
     }
 }

@@ -14,4 +14,6 @@ pub use table::{
     clickable_table, figures_table, number_cell, row_response, sort_header, text_cell, text_row_ui,
     with_titles,
 };
-pub use text::{plain, strong, tinted, weak, weak_with_code, with_code};
+pub use text::{
+    error_text, plain, sentence, strong, tinted, warning_text, weak, weak_with_code, with_code,
+};

@@ -2,10 +2,10 @@
 //! `printable`.
 
 use egui::text::LayoutJob;
-use egui::{Align, FontSelection, RichText, TextStyle, Ui};
+use egui::{Align, FontId, FontSelection, RichText, TextFormat, Ui};
 
 use crate::scene::Color;
-use crate::text::printable;
+use crate::text::{code_parts, printable};
 use crate::ui::style::{bold, color, theme};
 
 /// The monospace font looks larger than the text around it at the same size.
@@ -29,31 +29,50 @@ pub fn tinted(ui: &Ui, text: &str, tint: Color) -> RichText {
     plain(text).color(color(legible))
 }
 
-/// Sets what stands between backticks as code.
-pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
-    // A number stays on one line with its percent sign.
-    let text = text.replace(" %", "\u{a0}%");
+/// Sets what stands between backticks as code, and the rest in the style of `text`. Every sentence
+/// from the lower layers goes through this, since any of them may name a command or a key.
+pub fn sentence(ui: &Ui, text: RichText) -> LayoutJob {
+    let mut whole = LayoutJob::default();
+    text.append_to(
+        &mut whole,
+        ui.style(),
+        FontSelection::Default,
+        Align::Center,
+    );
+    let Some(section) = whole.sections.first() else {
+        return whole;
+    };
 
     let mut job = LayoutJob::default();
-    let mut is_code = false;
-    for part in text.split('`') {
-        let styled = if is_code {
-            plain(part).monospace().size(CODE_SCALE * size)
+    for part in code_parts(&whole.text) {
+        if part.is_code {
+            job.append(part.text, 0.0, as_code(section.format.clone()));
         } else {
-            plain(part).size(size)
-        };
-        styled.append_to(&mut job, ui.style(), FontSelection::Default, Align::Center);
-        is_code = !is_code;
+            // A number stays on one line with its percent sign.
+            let unbroken = part.text.replace(" %", "\u{a0}%");
+            job.append(&unbroken, 0.0, section.format.clone());
+        }
     }
     job
 }
 
-pub fn weak_with_code(ui: &Ui, text: &str) -> LayoutJob {
-    let body_size = TextStyle::Body.resolve(ui.style()).size;
+pub fn as_code(mut format: TextFormat) -> TextFormat {
+    format.font_id = FontId::monospace(CODE_SCALE * format.font_id.size);
+    format
+}
 
-    let mut job = with_code(ui, text, body_size);
-    for section in &mut job.sections {
-        section.format.color = ui.visuals().weak_text_color();
-    }
-    job
+pub fn with_code(ui: &Ui, text: &str, size: f32) -> LayoutJob {
+    sentence(ui, plain(text).size(size))
+}
+
+pub fn weak_with_code(ui: &Ui, text: &str) -> LayoutJob {
+    sentence(ui, weak(text))
+}
+
+pub fn warning_text(ui: &Ui, text: &str) -> LayoutJob {
+    sentence(ui, plain(text).color(ui.visuals().warn_fg_color))
+}
+
+pub fn error_text(ui: &Ui, text: &str) -> LayoutJob {
+    sentence(ui, plain(text).color(ui.visuals().error_fg_color))
 }

@@ -3,7 +3,7 @@
 use egui::{Margin, Response, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
-use crate::ui::widgets::{plain, right_aligned};
+use crate::ui::widgets::{error_text, right_aligned};
 
 // In points.
 const PROMPT_WIDTH: f32 = 520.0;
@@ -25,8 +25,7 @@ pub fn button_row_ui(
 
 /// Shows what is wrong, and ends it with a full stop.
 pub fn error_ui(ui: &mut Ui, message: &str) {
-    let sentence = format!("{message}.");
-    ui.colored_label(ui.visuals().error_fg_color, plain(&sentence));
+    ui.label(error_text(ui, &format!("{message}.")));
 }
 
 /// The only field of a dialog, which therefore always has the focus.

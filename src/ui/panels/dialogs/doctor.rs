@@ -9,7 +9,7 @@ use crate::ui::action::{Action, Dialog};
 use crate::ui::state::Doctor;
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, strong, tinted, weak, weak_with_code};
+use crate::ui::widgets::{plain, sentence, strong, tinted, weak, weak_with_code};
 
 // In points.
 const WIDTH: f32 = 720.0;
@@ -68,7 +68,7 @@ fn check_ui(ui: &mut Ui, check: &Check) {
 
     ui.vertical(|ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
-        ui.add(Label::new(plain(&check.finding)).selectable(true));
+        ui.add(Label::new(sentence(ui, plain(&check.finding))).selectable(true));
         if !check.remedy.is_empty() {
             ui.add(Label::new(weak_with_code(ui, &check.remedy)).selectable(true));
         }

@@ -10,7 +10,7 @@ use crate::ui::panels::assign_columns::unread_tables_ui;
 use crate::ui::panels::strip::dismissible_strip_ui;
 use crate::ui::state::{EndedRecording, OutcomeNotice};
 use crate::ui::style::theme;
-use crate::ui::widgets::{plain, right_aligned};
+use crate::ui::widgets::{plain, right_aligned, sentence};
 
 /// A longer list scrolls, so that it leaves room for the timeline.
 const MOST_UNSCROLLED_ERRORS: usize = 3;
@@ -57,7 +57,7 @@ fn keep_or_discard_ui(ui: &mut Ui, recording: &EndedRecording, actions: &mut Vec
 
 pub fn outcome_text_ui(ui: &mut Ui, outcome: &OutcomeNotice) {
     ui.add_space(3.0);
-    ui.add(Label::new(plain(&outcome.text)).selectable(true));
+    ui.add(Label::new(sentence(ui, plain(&outcome.text))).selectable(true));
 
     for line in outcome.output.lines() {
         ui.add(Label::new(plain(line).monospace()).truncate());
@@ -108,6 +108,6 @@ fn is_about(error: &str, file: &Path) -> bool {
 
 fn error_list_ui(ui: &mut Ui, errors: &[String]) {
     for error in errors {
-        ui.label(plain(error));
+        ui.add(Label::new(sentence(ui, plain(error))).selectable(true));
     }
 }

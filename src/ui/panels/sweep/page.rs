@@ -10,7 +10,7 @@ use crate::ui::state::Sweeps;
 use crate::ui::style::theme;
 use crate::ui::sweep_action::SweepAction;
 use crate::ui::text_size;
-use crate::ui::widgets::{card, plain, right_aligned, strong, tinted, weak};
+use crate::ui::widgets::{card, plain, right_aligned, sentence, strong, tinted, weak};
 
 const MARGIN: Margin = Margin::symmetric(24, 14);
 
@@ -77,7 +77,7 @@ fn recommendation_ui(ui: &mut Ui, result: &SweepResult) {
         if let Some((answer, others)) = sentences.split_first() {
             ui.label(strong(answer, text_size::SECTION));
             if !others.is_empty() {
-                ui.label(plain(&others.join(" ")));
+                ui.label(sentence(ui, plain(&others.join(" "))));
             }
         }
     });

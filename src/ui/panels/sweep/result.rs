@@ -8,7 +8,7 @@ use super::table::{TABLE_WIDTH, table_ui};
 use crate::analysis::SweepResult;
 use crate::ui::action::Action;
 use crate::ui::state::Sweeps;
-use crate::ui::widgets::{plain, weak};
+use crate::ui::widgets::{plain, sentence, warning_text, weak};
 
 // In points.
 const NARROWEST_PLOT: f32 = 260.0;
@@ -22,7 +22,8 @@ pub fn sweep_tab_ui(ui: &mut Ui, sweeps: &Sweeps, actions: &mut Vec<Action>) {
 
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         if !parts.is_running {
-            ui.label(plain(&parts.result.recommendation().join(" ")));
+            let recommendation = parts.result.recommendation().join(" ");
+            ui.label(sentence(ui, plain(&recommendation)));
         }
         figures_ui(ui, parts, actions);
         notes_ui(ui, parts);
@@ -57,7 +58,7 @@ pub fn notes_ui(ui: &mut Ui, parts: ResultParts) {
 
     ui.add_space(6.0);
     for note in notes {
-        ui.colored_label(ui.visuals().warn_fg_color, plain(&note));
+        ui.label(warning_text(ui, &note));
     }
     ui.label(weak(SweepResult::LEGEND));
 }

@@ -13,7 +13,8 @@ use crate::ui::action::{Action, Declaration, Move};
 use crate::ui::state::{Computed, JobFigures, ShownTrace};
 use crate::ui::text_size;
 use crate::ui::widgets::{
-    figures_table, side_by_side, strong, switch, text_row_ui, weak, with_titles,
+    figures_table, sentence, side_by_side, strong, switch, text_row_ui, weak, weak_with_code,
+    with_titles,
 };
 
 /// The share of the width that the table of ranks takes, beside that of the steps.
@@ -39,7 +40,7 @@ pub fn ranks_ui(ui: &mut Ui, trace: ShownTrace, actions: &mut Vec<Action>) {
         return;
     };
     if all.value.is_empty() {
-        ui.label(weak(Job::NONE_FOUND));
+        ui.label(weak_with_code(ui, Job::NONE_FOUND));
         return;
     }
 
@@ -97,7 +98,7 @@ fn sentences_ui(ui: &mut Ui, shown: ShownJob, actions: &mut Vec<Action>) {
 
     let caveats = shown.job.caveats();
     if !caveats.is_empty() {
-        ui.label(weak(&caveats.join(" ")).small());
+        ui.label(sentence(ui, weak(&caveats.join(" ")).small()));
     }
 
     let corrections = &shown.figures.corrections;

@@ -10,8 +10,8 @@ use crate::ui::action::{Action, Move, QueryAction};
 use crate::ui::state::{Computed, QueryConsole, ShownTrace};
 use crate::ui::text_size;
 use crate::ui::widgets::{
-    clickable_table, main_button, plain, right_aligned, row_response, side_by_side, text_cell,
-    weak, weak_with_code,
+    clickable_table, error_text, main_button, plain, right_aligned, row_response, side_by_side,
+    text_cell, weak, weak_with_code,
 };
 
 /// The share of the width that the query takes.
@@ -36,8 +36,7 @@ pub fn sql_ui(ui: &mut Ui, trace: ShownTrace, console: &QueryConsole, actions: &
             right.label(weak_with_code(&right, HOW_TO));
         }
         Some(Err(error)) => {
-            let text = plain(&format!("No result: {error}."));
-            right.colored_label(ui.visuals().error_fg_color, text);
+            right.label(error_text(ui, &format!("No result: {error}.")));
         }
         Some(Ok(result)) => result_ui(&mut right, trace, result, actions),
     }

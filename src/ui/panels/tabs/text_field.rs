@@ -2,7 +2,7 @@
 
 use egui::{Key, Response, TextEdit, Ui};
 
-use crate::ui::widgets::{plain, weak};
+use crate::ui::widgets::{error_text, weak};
 
 // In points.
 const NARROW_FIELD: f32 = 70.0;
@@ -49,7 +49,7 @@ pub fn file_field_ui<T>(
             ui.label(weak("Enter applies it"));
         }
         Err(complaint) if !response.has_focus() => {
-            ui.colored_label(ui.visuals().error_fg_color, plain(complaint));
+            ui.label(error_text(ui, complaint));
         }
         _ => {}
     }

@@ -11,7 +11,7 @@ use egui::{ScrollArea, Ui};
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::{Playground, ShownTrace};
-use crate::ui::widgets::{plain, weak};
+use crate::ui::widgets::{error_text, plain, sentence, weak};
 
 pub fn playground_ui(
     ui: &mut Ui,
@@ -40,8 +40,7 @@ fn scenario_ui(ui: &mut Ui, trace: ShownTrace, playground: &Playground, scenario
     });
 
     if let Some(cause) = playground.fault() {
-        let text = plain(&format!("Not simulated: {cause}."));
-        ui.colored_label(ui.visuals().error_fg_color, text);
+        ui.label(error_text(ui, &format!("Not simulated: {cause}.")));
     } else {
         ui.label(weak(gpu_and_mode::explanation(scenario.mode)));
     }
@@ -55,9 +54,11 @@ fn scenario_ui(ui: &mut Ui, trace: ShownTrace, playground: &Playground, scenario
 }
 
 fn copy_ui(ui: &mut Ui, scenario: &Scenario) {
+    let hint = "Save it as scenario.toml, for a lesson or for \
+                `gpulanes simulate scenario.toml -o run.gpulanes`";
     let button = ui
         .button("Copy as TOML")
-        .on_hover_text("For `gpulanes simulate`, or a lesson");
+        .on_hover_text(sentence(ui, plain(hint)));
 
     if button.clicked() {
         ui.ctx().copy_text(scenario.to_toml());

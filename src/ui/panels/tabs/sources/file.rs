@@ -10,7 +10,7 @@ use crate::text::duration;
 use crate::ui::action::{Action, FileAction, Move};
 use crate::ui::panels::assign_columns::edit_columns;
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{plain, sentence, strong, warning_text, weak};
 
 const UNCERTAINTY_HELP: &str = "On one host, the uncertainty is the step of the file's time \
                                 stamps. No file says how far the clocks of two hosts differ.";
@@ -35,7 +35,7 @@ pub fn file_ui(ui: &mut Ui, entry: &FileEntry, actions: &mut Vec<Action>) {
     observed_ui(ui, &placed.source.metadata.observed);
 
     for warning in placed.warnings() {
-        let text = plain(&format!("{warning}.")).color(ui.visuals().warn_fg_color);
+        let text = warning_text(ui, &format!("{warning}."));
         ui.horizontal_wrapped(|ui| ui.label(text));
     }
 }
@@ -122,7 +122,7 @@ fn observed_ui(ui: &mut Ui, observed: &Observed) {
         let title = format!("Not sampled: {} series", observed.series_off.len());
         CollapsingHeader::new(title).id_salt("off").show(ui, |ui| {
             for series in &observed.series_off {
-                ui.label(weak(series).small());
+                ui.label(sentence(ui, weak(series).small()));
             }
         });
     }

@@ -15,7 +15,7 @@ use crate::text::counted;
 use crate::ui::action::{Action, FileAction};
 use crate::ui::panels::assign_columns::unread_tables_ui;
 use crate::ui::state::{Document, ShownTrace};
-use crate::ui::widgets::weak;
+use crate::ui::widgets::{sentence, weak};
 
 // In points.
 const GAP_BETWEEN_LINES: f32 = 3.0;
@@ -75,7 +75,8 @@ fn add_files_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
 
 fn skipped_files_ui(ui: &mut Ui, messages: &[String]) {
     for message in messages {
-        ui.label(weak(&format!("Skipped: {message}")).small());
+        let text = weak(&format!("Skipped: {message}")).small();
+        ui.label(sentence(ui, text));
     }
 }
 

@@ -7,7 +7,7 @@ use crate::model::SourceId;
 use crate::text::counted;
 use crate::ui::action::{Action, FileAction};
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{plain, strong, warning_text, weak};
 
 pub fn ncu_report_ui(ui: &mut Ui, id: SourceId, report: &NcuReport, actions: &mut Vec<Action>) {
     let source = &report.source;
@@ -32,7 +32,7 @@ pub fn ncu_report_ui(ui: &mut Ui, id: SourceId, report: &NcuReport, actions: &mu
     ui.horizontal_wrapped(|ui| ui.label(weak(&origin)));
 
     for warning in source.warnings.all() {
-        let text = plain(&format!("{warning}.")).color(ui.visuals().warn_fg_color);
+        let text = warning_text(ui, &format!("{warning}."));
         ui.horizontal_wrapped(|ui| ui.label(text));
     }
 }

@@ -11,7 +11,9 @@ use crate::ui::action::{Action, Declaration, TableAction};
 use crate::ui::state::{Computed, ShownTrace};
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, right_aligned, side_by_side, strong, swatch, text_cell, weak};
+use crate::ui::widgets::{
+    plain, right_aligned, side_by_side, strong, swatch, text_cell, weak, weak_with_code,
+};
 use go_to::go_to_step;
 
 mod chart;
@@ -40,7 +42,7 @@ pub fn steps_ui(
     };
 
     let Some(position) = shown_position(tables, chosen) else {
-        ui.label(weak(NO_STEPS));
+        ui.label(weak_with_code(ui, NO_STEPS));
         automatic_steps_ui(ui, declarations, actions);
         return;
     };
@@ -54,7 +56,7 @@ pub fn steps_ui(
         process_choice_ui(ui, tables, position, actions);
         ui.label(weak(&table.overview()));
         if let Some(note) = table.copies_note(analysis) {
-            ui.label(weak(note));
+            ui.label(weak_with_code(ui, note));
         }
         slowest_link_ui(ui, analysis, table, actions);
         automatic_steps_ui(ui, declarations, actions);
