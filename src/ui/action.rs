@@ -35,6 +35,7 @@ pub enum Action {
     Record(RecordAction),
     Sweep(SweepAction),
     Note(NoteAction),
+    History(HistoryStep),
     Teach(TeachAction),
     SaveTo(PathBuf),
     /// Chooses the `nsys` program. Without a path, it is looked for.
@@ -98,6 +99,13 @@ pub enum RecordAction {
     ToggleFollow,
     /// Checks what this machine can record.
     Examine,
+}
+
+/// A step through the history of the user's edits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HistoryStep {
+    Undo,
+    Redo,
 }
 
 /// A note is named by its position among the notes.

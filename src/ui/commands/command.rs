@@ -3,7 +3,7 @@
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
 use crate::platform::IS_BROWSER;
-use crate::ui::action::{Action, Dialog, FileAction, RecordAction, TeachAction};
+use crate::ui::action::{Action, Dialog, FileAction, HistoryStep, RecordAction, TeachAction};
 use crate::ui::state::WindowState;
 use crate::ui::tab::Tab;
 
@@ -11,6 +11,7 @@ use crate::ui::tab::Tab;
 #[derive(Clone, Copy, PartialEq)]
 pub enum CommandGroup {
     File,
+    Edit,
     Record,
     Go,
     Select,
@@ -36,6 +37,9 @@ pub struct CommandContext {
     is_running_program: bool,
     is_in_lesson: bool,
     has_simulation: bool,
+    /// The names of the edits that can be undone and redone next.
+    undoable: Option<&'static str>,
+    redoable: Option<&'static str>,
 }
 
 impl CommandContext {
@@ -46,6 +50,15 @@ impl CommandContext {
             is_running_program: state.newest_running_command().is_some(),
             is_in_lesson: state.teaching.lesson.is_some(),
             has_simulation: state.shown_simulation().is_some(),
+            undoable: state.history.name_of(HistoryStep::Undo),
+            redoable: state.history.name_of(HistoryStep::Redo),
+        }
+    }
+
+    fn edit_name(self, step: HistoryStep) -> Option<&'static str> {
+        match step {
+            HistoryStep::Undo => self.undoable,
+            HistoryStep::Redo => self.redoable,
         }
     }
 }
@@ -62,12 +75,23 @@ impl MenuCommand {
         }
     }
 
+    /// Its name, which for Undo and Redo says of what.
+    pub fn title(&self, context: CommandContext) -> String {
+        if let Action::History(step) = self.action
+            && let Some(edit) = context.edit_name(step)
+        {
+            return format!("{} {edit}", self.name);
+        }
+        self.name.to_owned()
+    }
+
     /// Whether it means anything just now.
     pub fn is_usable(&self, context: CommandContext) -> bool {
         match &self.action {
             Action::Record(RecordAction::ToggleFollow) | Action::ShowTab(Tab::Now) => {
                 context.is_recording
             }
+            Action::History(step) => context.edit_name(*step).is_some(),
             Action::Record(RecordAction::EndCommand(_)) => context.is_running_program,
             Action::File(FileAction::ChooseSavePath) => context.has_trace && !context.is_recording,
             Action::ShowDialog(Some(Dialog::Export)) => context.has_trace,

@@ -4,7 +4,7 @@ use egui::{Context, InputState, Key, KeyboardShortcut, Modifiers};
 
 use super::list::{SCALE_STEP, commands};
 use crate::model::Direction;
-use crate::ui::action::{Action, Preference, TeachAction};
+use crate::ui::action::{Action, HistoryStep, Preference, TeachAction};
 use crate::ui::state::WindowState;
 
 const PREDICTION_KEYS: [Key; 4] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4];
@@ -36,8 +36,9 @@ pub fn pressed(ctx: &Context, state: &WindowState, keys_were_taken: bool) -> Vec
 
     let mut actions = Vec::new();
     for KeyBinding { shortcut, action } in bindings(state) {
-        // Keys without Ctrl belong to the text field or the open menu.
-        if keys_are_taken && !shortcut.modifiers.command {
+        // Keys without Ctrl belong to the text field or the open menu, and a field has its own undo.
+        let is_for_field = !shortcut.modifiers.command || matches!(action, Action::History(_));
+        if keys_are_taken && is_for_field {
             continue;
         }
         if arrows_move_focus && is_plain_arrow(shortcut) {
@@ -94,6 +95,9 @@ fn command_bindings() -> Vec<KeyBinding> {
     // The menu names Ctrl+=, and Ctrl++ does the same.
     let enlarge = Action::Prefer(Preference::ScaleBy(SCALE_STEP));
     bindings.push(KeyBinding::new(Modifiers::COMMAND, Key::Plus, enlarge));
+
+    let redo = Action::History(HistoryStep::Redo);
+    bindings.push(KeyBinding::new(Modifiers::COMMAND, Key::Y, redo));
     bindings
 }
 

@@ -6,8 +6,8 @@ use super::command::{CommandGroup, MenuCommand};
 use crate::model::{ColorBy, Direction};
 use crate::platform::{IS_BROWSER, Wanted};
 use crate::ui::action::{
-    Action, Declaration, Dialog, ExportAction, FileAction, LaneAction, Move, NoteAction,
-    Preference, RecordAction, SelectAction, TeachAction,
+    Action, Declaration, Dialog, ExportAction, FileAction, HistoryStep, LaneAction, Move,
+    NoteAction, Preference, RecordAction, SelectAction, TeachAction,
 };
 use crate::ui::settings::ThemeChoice;
 use crate::ui::tab::Tab;
@@ -40,6 +40,7 @@ type CommandRow = (&'static str, Shortcut, Action);
 pub fn commands() -> Vec<MenuCommand> {
     let menus = [
         (CommandGroup::File, file_commands()),
+        (CommandGroup::Edit, edit_commands()),
         (CommandGroup::Record, record_commands()),
         (CommandGroup::Go, go_commands()),
         (CommandGroup::Select, select_commands()),
@@ -87,6 +88,15 @@ fn file_commands() -> Vec<CommandRow> {
 }
 
 #[rustfmt::skip]
+fn edit_commands() -> Vec<CommandRow> {
+    vec![
+        ("Undo", ctrl(Key::Z), Action::History(HistoryStep::Undo)),
+        ("Redo", ctrl_shift(Key::Z), Action::History(HistoryStep::Redo)),
+        ("Add a note…", shift(Key::M), Action::Note(NoteAction::Begin)),
+    ]
+}
+
+#[rustfmt::skip]
 fn record_commands() -> Vec<CommandRow> {
     vec![
         ("Watch this machine, and keep no file", NO_KEY,
@@ -127,7 +137,6 @@ fn select_commands() -> Vec<CommandRow> {
             Action::Select(SelectAction::Neighbour(Direction::Next))),
         ("Previous event in the row", plain(Key::ArrowLeft),
             Action::Select(SelectAction::Neighbour(Direction::Previous))),
-        ("Add a note…", shift(Key::M), Action::Note(NoteAction::Begin)),
         ("Make the event the range", plain(Key::M), Action::Select(SelectAction::RangeOfEvent)),
         ("Make the view the range", plain(Key::V), Action::Select(SelectAction::RangeOfView)),
         ("List what ran in mid-view", plain(Key::X), Action::Select(SelectAction::MiddleOfView)),

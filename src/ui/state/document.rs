@@ -324,6 +324,11 @@ impl Document {
         }
     }
 
+    pub fn restore_declarations(&mut self, declarations: Declarations) {
+        self.workspace.declarations = declarations;
+        self.revise();
+    }
+
     /// Has the view fitted anew once the last change is on show.
     pub fn refit_view(&mut self) {
         self.refit_at = Some((self.revision, Options::default()));

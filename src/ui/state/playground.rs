@@ -63,6 +63,10 @@ impl Playground {
         self.scenario.as_deref()
     }
 
+    pub fn shared_scenario(&self) -> Option<Arc<Scenario>> {
+        self.scenario.clone()
+    }
+
     /// The source that the simulation is on the timeline as.
     pub fn source(&self) -> Option<SourceId> {
         self.source
@@ -109,7 +113,7 @@ impl Playground {
         self.is_driving = true;
     }
 
-    /// Goes back to a lesson's scenario, which the user may have edited meanwhile.
+    /// Goes back to an earlier scenario, such as a lesson's, which the user has edited since.
     pub fn restore(&mut self, scenario: Arc<Scenario>) {
         self.scenario = Some(scenario);
     }

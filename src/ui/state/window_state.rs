@@ -8,6 +8,7 @@ use super::derived::Derived;
 use super::dialogs::Dialogs;
 use super::doctor::Doctor;
 use super::document::Document;
+use super::edit_history::EditHistory;
 use super::exports::Exports;
 use super::file_chooser::FileChooser;
 use super::left_command::LeftCommand;
@@ -40,6 +41,7 @@ pub struct WindowState {
     pub sweeps: Sweeps,
     pub playground: Playground,
     pub teaching: Teaching,
+    pub history: EditHistory,
 
     // What the user looks at.
     pub view: View,
@@ -81,6 +83,7 @@ impl WindowState {
             sweeps: Sweeps::default(),
             playground: Playground::default(),
             teaching: Teaching::default(),
+            history: EditHistory::default(),
             view: View::default(),
             selection: Selection::default(),
             tabs: Tabs::default(),

@@ -35,6 +35,14 @@ impl WindowState {
     pub(super) fn carry_out(&mut self, ctx: &Context, action: Action) {
         self.pause_live_view_for(&action);
 
+        let edit = self.begin_edit(&action);
+        self.pass_on(ctx, action);
+        if let Some(edit) = edit {
+            self.finish_edit(ctx, edit);
+        }
+    }
+
+    fn pass_on(&mut self, ctx: &Context, action: Action) {
         match action {
             Action::File(action) => self.apply_file_action(ctx, action),
             Action::Open { paths, replaces } => self.open(paths, replaces),
@@ -43,6 +51,7 @@ impl WindowState {
             Action::Record(action) => self.control_recording(ctx, action),
             Action::Sweep(action) => self.control_sweep(ctx, action),
             Action::Note(action) => self.edit_notes(action),
+            Action::History(step) => self.step_through_history(step),
             Action::Teach(action) => self.teach(ctx, action),
             Action::SaveTo(path) => self.save(path),
             Action::UseNsys(path) => self.settings.nsys = path,

@@ -26,6 +26,7 @@ impl WindowState {
         let lesson = active.lesson().clone();
         let step = &lesson.steps[active.position()];
         self.go_to_step(timeline, step);
+        self.history.clear();
 
         self.view.change_lanes(Some(&analysis), |settings| {
             arrange_for_step(settings, timeline, step);

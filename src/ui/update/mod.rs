@@ -27,3 +27,4 @@ mod sm_map;
 mod sweeping;
 mod tab_text;
 mod teaching;
+mod undoing;

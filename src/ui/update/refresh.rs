@@ -25,6 +25,7 @@ impl WindowState {
         self.playground.follow(&self.background, &mut self.document);
         self.play_sm_map(ctx);
 
+        self.history.follow(self.document.sources().keys().copied());
         self.parts.receive(&mut self.document);
         if let Some(new) = self.document.poll_analysis(&self.background) {
             self.show_new_analysis(ctx, new);

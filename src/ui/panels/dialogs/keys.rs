@@ -49,7 +49,7 @@ pub fn keys_ui(ui: &mut Ui) -> DialogAnswer {
 }
 
 fn columns_ui(ui: &mut Ui) {
-    use CommandGroup::{File, Go, Help, Learn, Record, Select, Tabs, View};
+    use CommandGroup::{Edit, File, Go, Help, Learn, Record, Select, Tabs, View};
 
     column_ui(ui, "Timeline", |ui| {
         gestures_ui(ui);
@@ -63,6 +63,7 @@ fn columns_ui(ui: &mut Ui) {
     });
     column_ui(ui, "Go and select", |ui| {
         shortcuts_ui(ui, "Go and select", &[Go, Select]);
+        shortcuts_ui(ui, "Edit", &[Edit]);
         shortcuts_ui(ui, "Learn", &[Learn]);
     });
     column_ui(ui, "View", |ui| {

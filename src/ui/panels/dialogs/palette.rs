@@ -89,7 +89,7 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
         let opens_palette = command.action == Action::ShowDialog(Some(Dialog::Palette));
         if command.is_usable(context) && !opens_palette {
             items.push(PaletteItem {
-                name: command.name.to_owned(),
+                name: command.title(context),
                 keys: command.keys(ui.ctx()),
                 actions: vec![command.action],
             });

@@ -12,8 +12,9 @@ use crate::ui::widgets::plain;
 
 const NARROWEST_MENU: f32 = 290.0;
 
-const MENUS: [(&str, CommandGroup); 8] = [
+const MENUS: [(&str, CommandGroup); 9] = [
     ("File", CommandGroup::File),
+    ("Edit", CommandGroup::Edit),
     ("Live", CommandGroup::Record),
     ("Go", CommandGroup::Go),
     ("Select", CommandGroup::Select),
@@ -64,7 +65,7 @@ fn menu_ui(
             ui.separator();
         }
 
-        let button = Button::new(command.name).shortcut_text(command.keys(ui.ctx()));
+        let button = Button::new(command.title(context)).shortcut_text(command.keys(ui.ctx()));
         if ui.add_enabled(command.is_usable(context), button).clicked() {
             actions.push(command.action);
         }
