@@ -2,10 +2,11 @@
 
 use egui::{Context, InputState, Key, KeyboardShortcut, Modifiers};
 
-use super::list::{SCALE_STEP, commands};
-use crate::model::Direction;
-use crate::ui::action::{Action, HistoryStep, Preference, TeachAction};
+use super::list::{OPEN_FILES, SCALE_STEP, commands};
+use crate::model::{Comparison, Direction};
+use crate::ui::action::{Action, Declaration, HistoryStep, Preference, QueryAction, TeachAction};
 use crate::ui::state::WindowState;
+use crate::ui::tab::Tab;
 
 const PREDICTION_KEYS: [Key; 4] = [Key::Num1, Key::Num2, Key::Num3, Key::Num4];
 
@@ -34,8 +35,13 @@ pub fn pressed(ctx: &Context, state: &WindowState, keys_were_taken: bool) -> Vec
     let has_focus = ctx.memory(|memory| memory.focused().is_some());
     let arrows_move_focus = has_focus && !state.teaching.is_presenting;
 
+    let mut bindings = bindings(state);
+    if !has_focus && let Some(action) = highlighted_action(state) {
+        bindings.push(KeyBinding::new(Modifiers::NONE, Key::Enter, action));
+    }
+
     let mut actions = Vec::new();
-    for KeyBinding { shortcut, action } in bindings(state) {
+    for KeyBinding { shortcut, action } in bindings {
         // Keys without Ctrl belong to the text field or the open menu, and a field has its own undo.
         let is_for_field = !shortcut.modifiers.command || matches!(action, Action::History(_));
         if keys_are_taken && is_for_field {
@@ -49,6 +55,31 @@ pub fn pressed(ctx: &Context, state: &WindowState, keys_were_taken: bool) -> Vec
         actions.extend(std::iter::repeat_n(action, presses));
     }
     actions
+}
+
+/// What the highlighted button does, where the window has one outside a dialog.
+fn highlighted_action(state: &WindowState) -> Option<Action> {
+    if state.teaching.lesson.is_some() {
+        return Some(Action::Teach(TeachAction::Step(Direction::Next)));
+    }
+
+    let Some(timeline) = state.document.timeline() else {
+        let is_welcome = !state.sweeps.has_page() && state.recording.is_none();
+        return is_welcome.then_some(OPEN_FILES);
+    };
+    if !state.shows_tabs() {
+        return None;
+    }
+
+    let offers_comparison = timeline.sources.len() > 1 && timeline.runs.is_empty();
+    match state.tabs.open {
+        Tab::Sql => Some(Action::Query(QueryAction::Run)),
+        Tab::Compare if offers_comparison => {
+            let comparison = Comparison { marker: None };
+            Some(Action::Declare(Declaration::Compare(Some(comparison))))
+        }
+        _ => None,
+    }
 }
 
 /// Gives the number of presses.

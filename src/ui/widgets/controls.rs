@@ -1,7 +1,8 @@
 //! Buttons, cards and rows, and what dialogs and fields have in common.
 
 use egui::{
-    Align, Button, Frame, Id, Key, Label, Layout, Margin, Response, Sense, Ui, UiBuilder, Vec2,
+    Align, Button, Event, Frame, Id, Key, Label, Layout, Margin, Response, Sense, Ui, UiBuilder,
+    Vec2,
 };
 
 use super::text::{plain, strong, weak};
@@ -35,7 +36,20 @@ pub fn is_submitted(ui: &Ui) -> bool {
     let is_typing = ui.ctx().text_edit_focused();
     let has_no_focus = ui.memory(|memory| memory.focused().is_none());
 
-    (is_typing || has_no_focus) && ui.input(|input| input.key_pressed(Key::Enter))
+    (is_typing || has_no_focus) && ui.input(|input| input.events.iter().any(is_fresh_enter))
+}
+
+/// An Enter that is still held from the dialog before must not answer this one too.
+fn is_fresh_enter(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::Key {
+            key: Key::Enter,
+            pressed: true,
+            repeat: false,
+            ..
+        }
+    )
 }
 
 /// The contents are laid out from right to left, so the first of them is at the edge.

@@ -3,12 +3,12 @@
 use egui::{ComboBox, Grid, Label, ScrollArea, TextEdit, Ui, vec2};
 
 use super::answer::DialogAnswer;
-use super::controls::{button_row_ui, set_dialog_width};
+use super::controls::{button_row_ui, main_button_ui, set_dialog_width};
 use crate::model::LogColumn;
 use crate::ui::action::{Action, ColumnsAction};
 use crate::ui::column_form::{ColumnField, ColumnForm};
 use crate::ui::text_size;
-use crate::ui::widgets::{main_button, plain, strong, weak};
+use crate::ui::widgets::{plain, strong, weak};
 
 // In points.
 const WIDTH: f32 = 780.0;
@@ -71,10 +71,10 @@ pub fn columns_ui(ui: &mut Ui, form: &ColumnForm, actions: &mut Vec<Action>) -> 
     ui.add_space(6.0);
     flag_ui(ui, &edited);
     button_row_ui(ui, |ui| {
-        let read = ui.add(main_button(ui, "Read it so", text_size::BODY));
+        let reads = main_button_ui(ui, "Read it so");
         let cancel = ui.button("Cancel");
 
-        if read.clicked() {
+        if reads {
             DialogAnswer::action(Action::Columns(ColumnsAction::Read(edited)))
         } else if cancel.clicked() {
             DialogAnswer::Dismissed

@@ -5,11 +5,11 @@ use std::path::Path;
 use egui::Ui;
 
 use super::answer::DialogAnswer;
-use super::controls::{button_row_ui, set_dialog_width};
+use super::controls::{button_row_ui, main_button_ui, set_dialog_width};
 use crate::ui::action::{Action, FileAction, RecordAction};
 use crate::ui::state::LiveRecording;
 use crate::ui::text_size;
-use crate::ui::widgets::{main_button, plain, strong};
+use crate::ui::widgets::{plain, strong};
 
 const WIDTH: f32 = 460.0;
 
@@ -37,11 +37,11 @@ fn stop_recording_ui(ui: &mut Ui, recording: &LiveRecording, proceed: Action) ->
     question_ui(ui, "Stop the recording?", &text);
 
     button_row_ui(ui, |ui| {
-        let stop = ui.add(main_button(ui, "Stop and keep it", text_size::BODY));
+        let stops = main_button_ui(ui, "Stop and keep it");
         let discard = ui.button("Stop and discard it");
         let cancel = ui.button("Cancel");
 
-        if stop.clicked() {
+        if stops {
             DialogAnswer::action(proceed)
         } else if discard.clicked() {
             DialogAnswer::Chosen(vec![Action::Record(RecordAction::Discard), proceed])
@@ -64,10 +64,10 @@ pub fn confirm_discard_ui(ui: &mut Ui, path: &Path) -> DialogAnswer {
     question_ui(ui, "Discard the recording?", &text);
 
     button_row_ui(ui, |ui| {
-        let delete = ui.add(main_button(ui, "Delete the file", text_size::BODY));
+        let deletes = main_button_ui(ui, "Delete the file");
         let cancel = ui.button("Cancel");
 
-        if delete.clicked() {
+        if deletes {
             DialogAnswer::action(Action::Record(RecordAction::Discard))
         } else if cancel.clicked() {
             DialogAnswer::Dismissed
@@ -82,11 +82,11 @@ fn unsaved_notes_ui(ui: &mut Ui, proceed: Action) -> DialogAnswer {
     question_ui(ui, "Some notes are not saved", text);
 
     button_row_ui(ui, |ui| {
-        let save = ui.add(main_button(ui, "Save as…", text_size::BODY));
+        let saves = main_button_ui(ui, "Save as…");
         let discard = ui.button("Discard the notes");
         let cancel = ui.button("Cancel");
 
-        if save.clicked() {
+        if saves {
             DialogAnswer::action(Action::File(FileAction::ChooseSavePath))
         } else if discard.clicked() {
             DialogAnswer::action(proceed)

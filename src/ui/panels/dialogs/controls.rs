@@ -3,7 +3,8 @@
 use egui::{Margin, Response, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
-use crate::ui::widgets::{error_text, right_aligned};
+use crate::ui::text_size;
+use crate::ui::widgets::{error_text, is_submitted, main_button, right_aligned};
 
 // In points.
 const PROMPT_WIDTH: f32 = 520.0;
@@ -21,6 +22,13 @@ pub fn button_row_ui(
     buttons_ui: impl FnOnce(&mut Ui) -> DialogAnswer,
 ) -> DialogAnswer {
     ui.horizontal(|ui| right_aligned(ui, buttons_ui)).inner
+}
+
+/// Shows the dialog's highlighted button, and returns whether it was clicked or Enter pressed.
+pub fn main_button_ui(ui: &mut Ui, text: &str) -> bool {
+    let is_entered = is_submitted(ui);
+    let button = ui.add(main_button(ui, text, text_size::BODY));
+    button.clicked() || is_entered
 }
 
 /// Shows what is wrong, and ends it with a full stop.

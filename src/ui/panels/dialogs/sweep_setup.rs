@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Id, Ui};
 
 use super::answer::DialogAnswer;
-use super::controls::{button_row_ui, error_ui, set_dialog_width};
+use super::controls::{button_row_ui, error_ui, main_button_ui, set_dialog_width};
 use super::record_setup::{field_ui, fields_ui};
 use crate::model::{
     DEFAULT_REPEATS, MOST_SWEPT_COMMANDS, SweepPlan, cap_sets_text, command_letter, default_caps,
@@ -234,10 +234,10 @@ pub fn quit_sweep_ui(ui: &mut Ui) -> DialogAnswer {
     ui.add_space(8.0);
 
     button_row_ui(ui, |ui| {
-        let stop = ui.add(main_button(ui, "Stop and quit", text_size::BODY));
+        let stops = main_button_ui(ui, "Stop and quit");
         let cancel = ui.button("Cancel");
 
-        if stop.clicked() {
+        if stops {
             DialogAnswer::action(Action::Sweep(SweepAction::StopAndQuit))
         } else if cancel.clicked() {
             DialogAnswer::Dismissed
