@@ -43,6 +43,8 @@ pub enum Action {
     Export(ExportAction),
     /// Goes on with an action although it closes a recording or unsaved notes.
     Proceed(Box<Action>),
+    /// Asks where to save, and goes on with the action once the file is written.
+    SaveThen(Box<Action>),
     Move(Move),
     Lane(LaneAction),
     Select(SelectAction),

@@ -8,6 +8,8 @@ pub struct Dialogs {
     pub dialog: Option<Dialog>,
     /// An action that waits for a confirmation, for the end of the recording, or for a save.
     pub held_action: Option<Action>,
+    /// An action that waits while the user chooses where to save what it would lose.
+    pub action_after_save: Option<Action>,
     /// The entries of [`Dialog::Columns`].
     pub column_form: Option<ColumnForm>,
 }

@@ -43,6 +43,8 @@ pub struct Document {
     unread_tables: Vec<TableColumns>,
     /// The notes that are in a file.
     saved_notes: Vec<Note>,
+    /// The file that all open sources were last saved in.
+    saved_as: Option<PathBuf>,
     /// A recording that is open as its live view, which may lack parts of its file.
     live_view: Option<SourceId>,
 
@@ -116,12 +118,20 @@ impl Document {
         self.has(note.source) && !self.saved_notes.contains(note)
     }
 
-    pub fn set_saved_notes(&mut self, notes: Vec<Note>) {
+    pub fn note_save(&mut self, path: PathBuf, notes: Vec<Note>) {
+        self.saved_as = Some(path);
         self.saved_notes = notes;
     }
 
-    /// A path beside the first source, and under its name.
+    pub fn saved_as(&self) -> Option<&Path> {
+        self.saved_as.as_deref()
+    }
+
+    /// The file of the last save, or else a path beside the first source, and under its name.
     pub fn suggested_save_path(&self) -> PathBuf {
+        if let Some(path) = &self.saved_as {
+            return path.clone();
+        }
         let Some(first) = self.sources().values().next() else {
             return PathBuf::from("trace").with_extension(EXTENSION);
         };
@@ -195,6 +205,7 @@ impl Document {
             return false;
         }
 
+        self.saved_as = None;
         if has_saved_file {
             self.saved_view = added.saved_view;
         }
@@ -292,6 +303,7 @@ impl Document {
 
     pub fn close(&mut self, id: SourceId) {
         self.workspace.close(id);
+        self.saved_as = None;
         self.revise();
         self.refit_view();
     }

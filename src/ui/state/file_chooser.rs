@@ -54,6 +54,10 @@ impl FileChooser {
         self.ask(background, show_dialog, change_plan, None);
     }
 
+    pub fn is_open(&self) -> bool {
+        self.dialog.is_some()
+    }
+
     /// Gives the action that a closed dialog has led to.
     pub fn poll(&mut self) -> Option<Action> {
         take_finished(&mut self.dialog)?.ok()?

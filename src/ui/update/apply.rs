@@ -57,6 +57,7 @@ impl WindowState {
             Action::UseNsys(path) => self.settings.nsys = path,
             Action::Export(action) => self.export(ctx, action),
             Action::Proceed(action) => self.proceed_as_confirmed(ctx, *action),
+            Action::SaveThen(action) => self.save_before(*action),
             Action::Move(movement) => self.move_view(movement, ctx.input(|input| input.time)),
             Action::Lane(action) => self.view.arrange_lanes(self.document.analysis(), action),
             Action::Select(action) => self.select(ctx, action),

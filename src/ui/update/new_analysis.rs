@@ -1,5 +1,6 @@
 //! Carries the view and the selection over to an analysis that has just arrived.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use egui::{Context, ViewportCommand};
@@ -40,7 +41,20 @@ impl WindowState {
             self.view.scroll_to_source(timeline, source);
         }
 
-        ctx.send_viewport_cmd(ViewportCommand::Title(window_title(timeline)));
+        self.name_window(ctx);
+    }
+
+    /// The window goes by the file that was saved, or else by those that are open.
+    pub(super) fn name_window(&self, ctx: &Context) {
+        let saved_name = self.document.saved_as().and_then(Path::file_name);
+
+        let name = match (saved_name, self.document.timeline()) {
+            (Some(name), _) => name.to_string_lossy().into_owned(),
+            (None, Some(timeline)) => names_of_sources(timeline),
+            (None, None) => return,
+        };
+        let title = format!("{} – gpulanes", printable(&name));
+        ctx.send_viewport_cmd(ViewportCommand::Title(title));
     }
 
     /// Returns the source to scroll to, if the sources lie so far apart that only some are in view.
@@ -91,9 +105,12 @@ fn has_replaced_source(earlier: &Timeline, timeline: &Timeline) -> bool {
     })
 }
 
-fn window_title(timeline: &Timeline) -> String {
+fn names_of_sources(timeline: &Timeline) -> String {
     let named = timeline.open_sources().take(MOST_NAMES_IN_TITLE);
     let names: Vec<String> = named.map(|source| source.file_name()).collect();
 
-    format!("{} – gpulanes", printable(&names.join(", ")))
+    match timeline.open_sources().count() - names.len() {
+        0 => names.join(", "),
+        others => format!("{} and {others} more", names.join(", ")),
+    }
 }

@@ -13,6 +13,7 @@ impl WindowState {
         if let Some(action) = self.file_chooser.poll() {
             self.apply(ctx, action);
         }
+        self.follow_choice_of_save_path();
         self.receive_loaded_files();
         self.receive_finished_save(ctx);
         self.receive_finished_exports(ctx);

@@ -9,6 +9,7 @@ use egui::Context;
 use crate::export::FileExport;
 use crate::model::{Source, WarningKind};
 use crate::store;
+use crate::ui::action::{Action, Dialog};
 use crate::ui::background::Panicked;
 use crate::ui::jobs::{FileContents, WriteJob, place_of};
 use crate::ui::state::{OutcomeNotice, RunningSave, WindowState};
@@ -29,6 +30,19 @@ impl WindowState {
         }
     }
 
+    pub(super) fn save_before(&mut self, action: Action) {
+        self.dialogs.action_after_save = Some(action);
+        self.choose_save_path();
+    }
+
+    /// Drops the action that was to follow a save, if the user has cancelled that save.
+    pub(super) fn follow_choice_of_save_path(&mut self) {
+        let is_typing = self.dialogs.dialog == Some(Dialog::TypeSavePath);
+        if !is_typing && !self.file_chooser.is_open() {
+            self.dialogs.action_after_save = None;
+        }
+    }
+
     pub(super) fn save(&mut self, path: PathBuf) {
         if let Some(obstacle) = self.obstacle_to_saving(&path) {
             self.fail_to_save(&obstacle);
@@ -43,6 +57,10 @@ impl WindowState {
             analysis: None,
         });
         self.saving = Some(RunningSave { task, path, notes });
+
+        if let Some(action) = self.dialogs.action_after_save.take() {
+            self.dialogs.held_action = Some(action);
+        }
     }
 
     pub(super) fn receive_finished_save(&mut self, ctx: &Context) {
@@ -56,7 +74,8 @@ impl WindowState {
                 let text = format!("Saved to {}.", place_of(&save.path));
                 self.notices.outcome = Some(OutcomeNotice::success(text));
                 self.settings.remember(&save.path);
-                self.document.set_saved_notes(save.notes);
+                self.document.note_save(save.path, save.notes);
+                self.name_window(ctx);
                 self.retry_held_action(ctx);
             }
             Some(Ok(Err(cause))) => self.fail_to_save(&cause),

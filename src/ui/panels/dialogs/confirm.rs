@@ -6,7 +6,7 @@ use egui::Ui;
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, main_button_ui, set_dialog_width};
-use crate::ui::action::{Action, FileAction, RecordAction};
+use crate::ui::action::{Action, RecordAction};
 use crate::ui::state::LiveRecording;
 use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong};
@@ -24,7 +24,7 @@ pub fn confirm_ui(
     let proceed = Action::Proceed(Box::new(held_action.clone()));
     match closed_recording {
         Some(recording) => stop_recording_ui(ui, recording, proceed),
-        None => unsaved_notes_ui(ui, proceed),
+        None => unsaved_notes_ui(ui, held_action, proceed),
     }
 }
 
@@ -77,7 +77,7 @@ pub fn confirm_discard_ui(ui: &mut Ui, path: &Path) -> DialogAnswer {
     })
 }
 
-fn unsaved_notes_ui(ui: &mut Ui, proceed: Action) -> DialogAnswer {
+fn unsaved_notes_ui(ui: &mut Ui, held_action: &Action, proceed: Action) -> DialogAnswer {
     let text = "Saving keeps the notes in a .gpulanes file, together with the traces and the view.";
     question_ui(ui, "Some notes are not saved", text);
 
@@ -87,7 +87,7 @@ fn unsaved_notes_ui(ui: &mut Ui, proceed: Action) -> DialogAnswer {
         let cancel = ui.button("Cancel");
 
         if saves {
-            DialogAnswer::action(Action::File(FileAction::ChooseSavePath))
+            DialogAnswer::action(Action::SaveThen(Box::new(held_action.clone())))
         } else if discard.clicked() {
             DialogAnswer::action(proceed)
         } else if cancel.clicked() {
