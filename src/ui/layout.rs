@@ -18,6 +18,7 @@ use super::style::{color, theme};
 use super::tab::Tab;
 use super::timeline::{self, TimelineParts};
 use crate::lesson::PanelTarget;
+use crate::model::SourceId;
 
 // Sizes are in points, and shares are of the window's width or height.
 const INSPECTOR_WIDTH: f32 = 320.0;
@@ -136,7 +137,16 @@ fn inspector_ui(
         .default_size(INSPECTOR_WIDTH)
         .size_range(NARROWEST_INSPECTOR..=widest)
         .frame(panel_frame(ui, Margin::symmetric(16, 12)))
-        .show(ui, |ui| panels::inspector_ui(ui, parts, actions));
+        .show(ui, |ui| {
+            ui.push_id(opening_of(state), |ui| {
+                panels::inspector_ui(ui, parts, actions)
+            });
+        });
+}
+
+/// Tells what is open from what was open before, so that egui keeps scroll positions apart.
+fn opening_of(state: &WindowState) -> Option<SourceId> {
+    state.document.sources().keys().next().copied()
 }
 
 fn tabs_ui(
@@ -166,7 +176,7 @@ fn tabs_ui(
         .frame(panel_frame(ui, Margin::symmetric(14, 4)))
         .show(ui, |ui| {
             panels::pointed_ui(ui, lesson, PanelTarget::Tab, |ui| {
-                panels::tabs_ui(ui, parts, actions);
+                ui.push_id(opening_of(state), |ui| panels::tabs_ui(ui, parts, actions));
             });
         });
 }
