@@ -226,7 +226,8 @@ impl Derived {
             table: inputs.table_key(),
             launcher: inputs.selection.launcher,
             order: inputs.tabs.event_sort.by,
-            gpu_only: inputs.tabs.lists_gpu_events_only,
+            // A search finds events of every kind, and the list has the same ones.
+            gpu_only: inputs.tabs.lists_gpu_events_only && inputs.selection.query().is_empty(),
         };
         let span = inputs.selection.range_or_all(&inputs.analysis.timeline);
         self.events

@@ -11,8 +11,8 @@ use crate::analysis::EventOrder;
 use crate::harmonize::Timeline;
 use crate::model::{EventRef, LaneSettings, TrackRef};
 use crate::scene::{lane_title, time_text};
-use crate::text::{count, duration, start_precision};
-use crate::ui::action::{Action, TableAction};
+use crate::text::{count, counted, duration, start_precision};
+use crate::ui::action::{Action, SelectAction, TableAction};
 use crate::ui::state::{Computed, ShownTrace, Tabs};
 use crate::ui::style::theme;
 use crate::ui::widgets::{number_cell, plain, row_response, text_cell, tinted, weak};
@@ -37,6 +37,12 @@ pub fn events_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<
         return;
     };
     let events = &list.value;
+    unlisted_matches_ui(ui, trace, events.len(), actions);
+
+    if events.is_empty() && !trace.selection.query().is_empty() {
+        ui.label(weak("No event here matches the search."));
+        return;
+    }
     if events.is_empty() {
         ui.label(weak("No events here."));
         if tabs.lists_gpu_events_only && ui.link("List ranges and calls too").clicked() {
@@ -74,6 +80,31 @@ pub fn events_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<
             let event = events[flipped(first_row + cells.index())];
             row_ui(&mut cells, trace, list, event, actions);
         });
+    });
+}
+
+/// The search counts its matches everywhere, and the list only in the selection.
+fn unlisted_matches_ui(ui: &mut Ui, trace: ShownTrace, listed: usize, actions: &mut Vec<Action>) {
+    let selection = trace.selection;
+    let Some(matches) = trace.derived.matches_of(selection.query()) else {
+        return;
+    };
+    let is_narrowed = selection.range().is_some() || selection.launcher.is_some();
+    if !is_narrowed || listed >= matches.count {
+        return;
+    }
+
+    ui.horizontal(|ui| {
+        let all = counted(matches.count, "match");
+        ui.label(weak(&format!(
+            "The selection holds {} of {all}.",
+            count(listed)
+        )));
+
+        if ui.link("List every match").clicked() {
+            actions.push(Action::Select(SelectAction::Launcher(None)));
+            actions.push(Action::Select(SelectAction::Range(None)));
+        }
     });
 }
 

@@ -70,7 +70,11 @@ pub fn kernels_ui(
 
     let rows = &list.value.rows;
     if rows.is_empty() {
-        ui.label(weak("No kernels here."));
+        let text = match trace.selection.query() {
+            "" => "No kernels here.",
+            _ => "No kernel here matches the search.",
+        };
+        ui.label(weak(text));
         return;
     }
     if rows.iter().any(|row| row.is_clipped) {

@@ -142,11 +142,12 @@ fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Actio
     }
 
     let follows_search = !matches!(tabs.open, Tab::Sharing | Tab::Steps | Tab::Ranks | Tab::Sql);
-    if follows_search && !trace.selection.query().is_empty() {
+    let is_searching = !trace.selection.query().is_empty();
+    if follows_search && is_searching {
         ui.label(weak("Matches only ·"));
     }
 
-    if tabs.open == Tab::Events {
+    if tabs.open == Tab::Events && !is_searching {
         let mut gpu_only = tabs.lists_gpu_events_only;
         if ui.checkbox(&mut gpu_only, "GPU work only").changed() {
             actions.push(Action::Table(TableAction::ListGpuEventsOnly(gpu_only)));
