@@ -36,6 +36,8 @@ const BOUND_COLUMN: SortableColumn<KernelOrder> =
     SortableColumn::of_text("Bound by", KernelOrder::Bound);
 /// In points.
 const BOUND_WIDTH: f32 = 140.0;
+/// In points, with some to spare.
+const DIGIT_WIDTH: f32 = 8.5;
 
 /// Template arguments follow a kernel's name if more points than this are free in its cell.
 const ROOM_FOR_ARGUMENTS: f32 = 60.0;
@@ -150,9 +152,14 @@ fn sized_table<'a>(ui: &'a mut Ui, list: &KernelList) -> TableBuilder<'a> {
     table_with_name_column(ui, &format!("kernels {bound_count}"))
         .column(Column::exact(process_width).clip(true))
         .columns(Column::exact(BOUND_WIDTH).clip(true), bound_count)
-        .column(Column::exact(count_width))
+        .column(Column::exact(count_width.max(width_of_largest_count(list))))
         .column(Column::exact(total_width))
         .columns(Column::exact(duration_width), 4)
+}
+
+fn width_of_largest_count(list: &KernelList) -> f32 {
+    let largest = list.rows.iter().map(|row| row.count).max().unwrap_or(0);
+    DIGIT_WIDTH * count(largest).len() as f32
 }
 
 /// `listed` is the timeline that the rows are of, which may be older than the one on show.
