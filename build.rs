@@ -1,4 +1,5 @@
-//! Prepares what the program embeds: the CUPTI agent, and the viewer that exported pages hold.
+//! Prepares what the program embeds: the CUPTI agent, the manual, and the viewer that exported
+//! pages hold.
 //!
 //! Cargo cannot depend on a cdylib, so this calls rustc itself for the agent.
 
@@ -13,6 +14,8 @@ use std::{env, fs};
 const VIEWER_VARIABLE: &str = "GPULANES_VIEWER";
 
 const AGENT_FOLDER: &str = "src/record/local/agent";
+
+const MANUAL_FOLDER: &str = "docs";
 
 const RUSTC_FLAGS: &[&str] = &[
     "--edition=2024",
@@ -40,6 +43,28 @@ fn main() {
 
     let embedded = Path::new(&cargo_variable("OUT_DIR")).join("viewer.html");
     fs::write(embedded, viewer_to_embed()).expect("Cargo's OUT_DIR can be written to");
+
+    let pages = Path::new(&cargo_variable("OUT_DIR")).join("manual_pages.rs");
+    fs::write(pages, manual_pages()).expect("Cargo's OUT_DIR can be written to");
+}
+
+/// A Rust expression that pairs the file name of each page of the manual with its text.
+fn manual_pages() -> String {
+    println!("cargo::rerun-if-changed={MANUAL_FOLDER}");
+    let folder = Path::new(&cargo_variable("CARGO_MANIFEST_DIR")).join(MANUAL_FOLDER);
+
+    let mut pairs = Vec::new();
+    for entry in fs::read_dir(folder).expect("the package holds its manual") {
+        let path = entry.expect("the manual's folder can be listed").path();
+        let name = path.file_name().unwrap_or_default();
+
+        if path.extension().is_some_and(|extension| extension == "md") {
+            pairs.push(format!("({name:?}, include_str!({path:?}))"));
+        }
+    }
+
+    pairs.sort();
+    format!("&[{}]", pairs.join(", "))
 }
 
 /// It is empty if the build is to have no viewer.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::column_form::ColumnForm;
 use super::export_plan::ExportPlan;
+use super::manual::Place;
 use super::settings::ThemeChoice;
 use super::sweep_action::SweepAction;
 use super::tab::Tab;
@@ -55,6 +56,7 @@ pub enum Action {
     Table(TableAction),
     Query(QueryAction),
     Dismiss(Notice),
+    Help(HelpAction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,6 +103,14 @@ pub enum RecordAction {
     ToggleFollow,
     /// Checks what this machine can record.
     Examine,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum HelpAction {
+    Open(Place),
+    Back,
+    Search(String),
+    Close,
 }
 
 /// A step through the history of the user's edits.
@@ -289,6 +299,7 @@ pub enum Preference {
 pub enum Dialog {
     Palette,
     Keys,
+    About,
     TypePath {
         replaces: bool,
     },

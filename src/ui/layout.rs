@@ -58,6 +58,7 @@ pub fn window_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
         empty_canvas_ui(ui, state, actions);
     }
 
+    panels::manual_ui(ui, &state.help, actions);
     panels::paint_drop_hint(ui.ctx());
     dialog_ui(ui, state, actions);
 }

@@ -22,6 +22,7 @@ mod launch;
 mod layout;
 #[allow(dead_code, reason = "only the web page reads links")]
 mod link;
+mod manual;
 mod offscreen;
 #[cfg(target_family = "wasm")]
 mod page;

@@ -101,6 +101,7 @@ impl MenuCommand {
             }
             Action::ShowTab(Tab::Playground)
             | Action::Prefer(_)
+            | Action::Help(_)
             | Action::ShowDialog(_)
             | Action::Record(_)
             | Action::File(FileAction::Choose { .. } | FileAction::Quit) => true,

@@ -4,7 +4,9 @@ use egui::{Context, InputState, Key, KeyboardShortcut, Modifiers};
 
 use super::list::{OPEN_FILES, SCALE_STEP, commands};
 use crate::model::{Comparison, Direction};
-use crate::ui::action::{Action, Declaration, HistoryStep, Preference, QueryAction, TeachAction};
+use crate::ui::action::{
+    Action, Declaration, HelpAction, HistoryStep, Preference, QueryAction, TeachAction,
+};
 use crate::ui::state::WindowState;
 use crate::ui::tab::Tab;
 
@@ -103,7 +105,12 @@ pub fn is_bound(modifiers: Modifiers, key: Key) -> bool {
 
 /// Of two bindings for one key, the earlier takes the press.
 fn bindings(state: &WindowState) -> Vec<KeyBinding> {
-    let mut bindings = teaching_bindings(state);
+    let mut bindings = Vec::new();
+    if state.help.place().is_some() {
+        let close = Action::Help(HelpAction::Close);
+        bindings.push(KeyBinding::new(Modifiers::NONE, Key::Escape, close));
+    }
+    bindings.extend(teaching_bindings(state));
     bindings.extend(command_bindings());
 
     // A shortcut also matches with Shift or Alt added, so those that name them go first.

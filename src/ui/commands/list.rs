@@ -6,9 +6,10 @@ use super::command::{CommandGroup, MenuCommand};
 use crate::model::{ColorBy, Direction};
 use crate::platform::{IS_BROWSER, Wanted};
 use crate::ui::action::{
-    Action, Declaration, Dialog, ExportAction, FileAction, HistoryStep, LaneAction, Move,
-    NoteAction, Preference, RecordAction, SelectAction, TeachAction,
+    Action, Declaration, Dialog, ExportAction, FileAction, HelpAction, HistoryStep, LaneAction,
+    Move, NoteAction, Preference, RecordAction, SelectAction, TeachAction,
 };
+use crate::ui::manual::{CONTENTS, GLOSSARY};
 use crate::ui::settings::ThemeChoice;
 use crate::ui::tab::Tab;
 
@@ -217,8 +218,12 @@ fn learn_commands() -> Vec<CommandRow> {
 #[rustfmt::skip]
 fn help_commands() -> Vec<CommandRow> {
     vec![
+        ("Manual", plain(Key::F1), Action::Help(HelpAction::Open(CONTENTS))),
+        ("Glossary", NO_KEY, Action::Help(HelpAction::Open(GLOSSARY))),
         ("Command palette", ctrl(Key::K), Action::ShowDialog(Some(Dialog::Palette))),
         ("All keys", plain(Key::Questionmark), Action::ShowDialog(Some(Dialog::Keys))),
+        (concat!("About gpulanes, version ", env!("CARGO_PKG_VERSION")), NO_KEY,
+            Action::ShowDialog(Some(Dialog::About))),
     ]
 }
 

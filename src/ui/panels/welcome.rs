@@ -9,8 +9,9 @@ use egui::{
 
 use super::teaching_catalog::{self, CatalogItem};
 use crate::platform::{IS_BROWSER, Wanted};
-use crate::ui::action::{Action, Dialog, FileAction, RecordAction};
+use crate::ui::action::{Action, Dialog, FileAction, HelpAction, RecordAction};
 use crate::ui::icon::icon;
+use crate::ui::manual::CONTENTS;
 use crate::ui::tab::Tab;
 use crate::ui::text_size;
 use crate::ui::widgets::{main_button, plain, strong, weak};
@@ -188,7 +189,11 @@ fn learn_buttons_ui(ui: &mut Ui, actions: &mut Vec<Action>) {
         actions.push(first_lesson.action.clone());
     }
 
-    ui.label(weak("need no GPU: they run on a simulated one."));
+    if ui.add(large_button("Manual")).clicked() {
+        actions.push(Action::Help(HelpAction::Open(CONTENTS)));
+    }
+
+    ui.label(weak("These need no GPU."));
 }
 
 fn large_button(text: &str) -> Button<'static> {

@@ -11,6 +11,7 @@ use super::document::Document;
 use super::edit_history::EditHistory;
 use super::exports::Exports;
 use super::file_chooser::FileChooser;
+use super::help::Help;
 use super::left_command::LeftCommand;
 use super::links::Links;
 use super::live_recording::{LiveRecording, ShownPresent};
@@ -61,6 +62,7 @@ pub struct WindowState {
     pub file_chooser: FileChooser,
     pub notices: Notices,
     pub doctor: Doctor,
+    pub help: Help,
     pub is_quitting: bool,
 }
 
@@ -97,6 +99,7 @@ impl WindowState {
             file_chooser: FileChooser::default(),
             notices: Notices::default(),
             doctor: Doctor::default(),
+            help: Help::default(),
             is_quitting: false,
         }
     }

@@ -67,6 +67,7 @@ impl WindowState {
             Action::ShowTab(tab) => self.show_tab(tab),
             Action::Table(action) => self.tabs.arrange(action),
             Action::Query(action) => self.control_query(action),
+            Action::Help(action) => self.help.apply(action),
             Action::Dismiss(Notice::Problems) => self.document.problems.clear(),
             Action::Dismiss(notice) => self.notices.dismiss(notice),
         }

@@ -3,6 +3,7 @@
 //! Each dialog draws its contents and returns a [`DialogAnswer`]. This file puts the frame around
 //! it, keeps what has been typed from one frame to the next, and closes it once it is answered.
 
+mod about;
 mod answer;
 mod columns;
 mod confirm;
@@ -15,6 +16,7 @@ mod prompts;
 mod record_setup;
 mod sweep_setup;
 
+use self::about::about_ui;
 use self::answer::DialogAnswer;
 use self::columns::columns_ui;
 use self::confirm::{confirm_discard_ui, confirm_ui};
@@ -111,6 +113,7 @@ fn contents_ui(
             palette_ui(ui, parts.commands, recent, text, &mut input.highlighted)
         }
         Dialog::Keys => keys_ui(ui),
+        Dialog::About => about_ui(ui),
         Dialog::TypePath { replaces } => open_path_ui(ui, text, replaces),
         Dialog::TypeSavePath => save_path_ui(ui, text),
         Dialog::TypeNsysPath => nsys_path_ui(ui, text),

@@ -1,4 +1,4 @@
-//! The command palette: commands, recent files, samples and lessons, narrowed down by typing.
+//! The command palette: commands, recent files, samples, lessons and help, narrowed down by typing.
 
 use std::path::PathBuf;
 
@@ -7,8 +7,9 @@ use egui::{Button, Key, Modifiers, Response, ScrollArea, Ui, vec2};
 use super::answer::DialogAnswer;
 use super::controls::prompt_field_ui;
 use crate::model::Direction;
-use crate::ui::action::{Action, Dialog, SelectAction};
+use crate::ui::action::{Action, Dialog, HelpAction, SelectAction};
 use crate::ui::commands::{CommandContext, commands};
+use crate::ui::manual::{Place, pages, terms};
 use crate::ui::panels::teaching_catalog;
 use crate::ui::widgets::{plain, weak};
 
@@ -57,6 +58,11 @@ pub fn palette_ui(
     if context.has_trace && !typed.is_empty() {
         items.push(search_item(typed));
     }
+
+    // They come last, so that a word such as "stream" still searches the trace.
+    let mut help = help_items();
+    keep_matching(&mut help, typed);
+    items.extend(help);
 
     let stepped_to = (*highlighted + steps_down).saturating_sub(steps_up);
     *highlighted = stepped_to.min(items.len().saturating_sub(1));
@@ -112,6 +118,24 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
     for lesson in teaching_catalog::lessons() {
         let name = format!("Lesson: {}", lesson.name);
         items.push(PaletteItem::without_keys(name, vec![lesson.action.clone()]));
+    }
+
+    items
+}
+
+fn help_items() -> Vec<PaletteItem> {
+    let item =
+        |name, place| PaletteItem::without_keys(name, vec![Action::Help(HelpAction::Open(place))]);
+
+    let mut items = Vec::new();
+    for page in pages() {
+        items.push(item(
+            format!("Manual: {}", page.title),
+            Place::top_of(page.name),
+        ));
+    }
+    for term in terms() {
+        items.push(item(format!("Glossary: {}", term.name), term.place.clone()));
     }
     items
 }

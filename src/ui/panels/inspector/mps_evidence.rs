@@ -4,9 +4,10 @@ use egui::Ui;
 
 use crate::harmonize::{Process, Timeline};
 use crate::model::LaneSettings;
+use crate::ui::action::Action;
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{card, plain, strong, weak};
+use crate::ui::widgets::{ProseStyle, card, explained_ui, strong, weak};
 
 const MOST_CARDS: usize = 6;
 const MOST_NAMES_ON_A_CARD: usize = 4;
@@ -19,7 +20,12 @@ struct EvidenceCard<'a> {
     processes: Vec<&'a Process>,
 }
 
-pub fn mps_evidence_ui(ui: &mut Ui, timeline: &Timeline, lane_settings: &LaneSettings) {
+pub fn mps_evidence_ui(
+    ui: &mut Ui,
+    timeline: &Timeline,
+    lane_settings: &LaneSettings,
+    actions: &mut Vec<Action>,
+) {
     let cards = evidence_cards(timeline);
     if cards.is_empty() {
         return;
@@ -33,7 +39,7 @@ pub fn mps_evidence_ui(ui: &mut Ui, timeline: &Timeline, lane_settings: &LaneSet
             [only] => theme.process(lane_settings, only.key),
             _ => theme.weak,
         };
-        card(ui, edge, |ui| evidence_ui(ui, evidence));
+        card(ui, edge, |ui| evidence_ui(ui, evidence, actions));
     }
 
     if cards.len() > MOST_CARDS {
@@ -78,10 +84,13 @@ fn add_to_its_card<'a>(
     });
 }
 
-fn evidence_ui(ui: &mut Ui, evidence: &EvidenceCard) {
+fn evidence_ui(ui: &mut Ui, evidence: &EvidenceCard, actions: &mut Vec<Action>) {
     ui.label(strong(&names_text(&evidence.processes), text_size::BODY));
-    ui.label(plain(&evidence.membership).size(text_size::NOTE));
-    ui.label(weak(&evidence.reasons.join(" ")).size(text_size::NOTE));
+
+    let style = ProseStyle::plain(ui, text_size::NOTE);
+    explained_ui(ui, &evidence.membership, style, actions);
+    let style = ProseStyle::weak(ui, text_size::NOTE);
+    explained_ui(ui, &evidence.reasons.join(" "), style, actions);
 }
 
 fn names_text(processes: &[&Process]) -> String {

@@ -19,7 +19,8 @@ use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
 use crate::ui::state::Derived;
 use crate::ui::tab::Tab;
-use crate::ui::widgets::{strong, weak, weak_with_code};
+use crate::ui::text_size;
+use crate::ui::widgets::{ProseStyle, explained_ui, strong, weak};
 
 // In points.
 const HEADING_SIZE: f32 = 16.0;
@@ -68,7 +69,7 @@ fn gpu_ui(
     let sharing = &statistics.sharing;
 
     ui.label(strong(&heading(timeline, gpu, statistics), HEADING_SIZE));
-    ui.horizontal_wrapped(|ui| reason_ui(ui, sharing, actions));
+    reason_ui(ui, sharing, actions);
 
     if statistics.whole.duration() > 0 && analysis.activity[id].has_work() {
         work_ui(ui, lane_settings, timeline, gpu, statistics, actions);
@@ -109,7 +110,8 @@ fn recorded_utilization(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatisti
 }
 
 fn reason_ui(ui: &mut Ui, sharing: &Sharing, actions: &mut Vec<Action>) {
-    ui.label(weak_with_code(ui, &sharing.reason.to_string()));
+    let style = ProseStyle::weak(ui, text_size::BODY);
+    explained_ui(ui, &sharing.reason.to_string(), style, actions);
 
     if sharing.verdict == Verdict::Unknown && ui.link("Declare in Sources").clicked() {
         actions.push(Action::ShowTab(Tab::Sources));
