@@ -116,7 +116,7 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
         items.push(PaletteItem::without_keys(name, vec![sample.action.clone()]));
     }
     for lesson in teaching_catalog::lessons() {
-        let name = format!("Lesson: {}", lesson.name);
+        let name = format!("Lesson {}", lesson.name);
         items.push(PaletteItem::without_keys(name, vec![lesson.action.clone()]));
     }
 
