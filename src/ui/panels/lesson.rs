@@ -5,15 +5,17 @@ use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 use super::teaching_catalog;
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
+use crate::ui::manual::{Block, blocks_of_plain_text, with_term_links};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
 use crate::ui::widgets::{
-    main_button, plain, right_aligned, strong, warning_text, weak, with_code,
+    list_item_ui, main_button, plain, right_aligned, runs_ui, sentence, strong, warning_text, weak,
 };
 
 const STEP_TEXT_SIZE: f32 = 15.0;
 const ONWARD_BUTTON_WIDTH: f32 = 96.0;
+const GAP_BETWEEN_PARAGRAPHS: f32 = 4.0;
 
 /// Enough for most steps, so that the lanes stay where they are.
 const USUAL_STEP_HEIGHT: f32 = 66.0;
@@ -107,9 +109,7 @@ fn step_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
     ui.set_min_height(USUAL_STEP_HEIGHT);
     previous_answer_ui(ui, active);
 
-    // The text wraps to the panel, wherever its lines break in the lesson's file.
-    let words: Vec<&str> = active.step().text.split_whitespace().collect();
-    ui.label(with_code(ui, &words.join(" "), STEP_TEXT_SIZE));
+    step_text_ui(ui, &active.step().text, actions);
     ui.horizontal_wrapped(|ui| choices_ui(ui, active, actions));
 
     if let Some(target) = active.missing_target() {
@@ -119,6 +119,22 @@ fn step_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
         );
         ui.label(warning_text(ui, &complaint));
     }
+}
+
+fn step_text_ui(ui: &mut Ui, text: &str, actions: &mut Vec<Action>) {
+    let style = ProseStyle::plain(ui, STEP_TEXT_SIZE);
+
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = GAP_BETWEEN_PARAGRAPHS;
+
+        for block in blocks_of_plain_text(text) {
+            if let Block::ListItem { marker, runs, .. } = &block {
+                list_item_ui(ui, marker, &with_term_links(runs), style, actions);
+            } else if let Block::Paragraph(runs) = &block {
+                runs_ui(ui, &with_term_links(runs), style, actions);
+            }
+        }
+    });
 }
 
 /// Gives the answer to the question of the step before, and says whether the user predicted it.
@@ -148,7 +164,8 @@ fn previous_answer_ui(ui: &mut Ui, active: &ActiveLesson) {
         }
         None => (format!("The answer: {answer}."), theme.text),
     };
-    ui.label(strong(&text, STEP_TEXT_SIZE).color(color(tint)));
+    let text = strong(&text, STEP_TEXT_SIZE).color(color(tint));
+    ui.label(sentence(ui, text));
 }
 
 fn choices_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
@@ -156,7 +173,7 @@ fn choices_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
 
     for (position, choice) in active.step().choices.iter().enumerate() {
         let text = plain(&format!("{}  {choice}", position + 1)).size(STEP_TEXT_SIZE);
-        let button = Button::new(text).selected(prediction == Some(position));
+        let button = Button::new(sentence(ui, text)).selected(prediction == Some(position));
 
         if ui.add(button).clicked() {
             actions.push(Action::Teach(TeachAction::Predict(position)));
