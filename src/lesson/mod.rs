@@ -10,6 +10,7 @@
 
 mod bundled;
 mod checking;
+mod course;
 mod format;
 mod gathered;
 mod gathering;
@@ -17,6 +18,7 @@ mod packing;
 
 pub use bundled::bundled;
 pub use checking::{Material, check};
+pub use course::{neighbour_in_course, number_in_course};
 pub use format::{Lesson, LessonSpan, LessonStep, PanelTarget, StepSubject};
 pub use gathered::{CarriedTrace, Gathered, LessonTrace, ShownFile};
 pub use gathering::{gather, lesson_among};

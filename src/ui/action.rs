@@ -148,6 +148,8 @@ pub enum TeachAction {
     /// Changes the playground's scenario.
     Edit(Box<Scenario>),
     Begin(Arc<Lesson>),
+    /// Begins a lesson at its last step, as when stepping back from the next one.
+    BeginAtEnd(Arc<Lesson>),
     Step(Direction),
     /// Picks one of the step's choices, counting from zero.
     Predict(usize),

@@ -61,8 +61,8 @@ pub fn pressed(ctx: &Context, state: &WindowState, keys_were_taken: bool) -> Vec
 
 /// What the highlighted button does, where the window has one outside a dialog.
 fn highlighted_action(state: &WindowState) -> Option<Action> {
-    if state.teaching.lesson.is_some() {
-        return Some(Action::Teach(TeachAction::Step(Direction::Next)));
+    if let Some(lesson) = &state.teaching.lesson {
+        return Some(Action::Teach(lesson.way_onward()));
     }
 
     let Some(timeline) = state.document.timeline() else {
@@ -152,12 +152,19 @@ fn teaching_bindings(state: &WindowState) -> Vec<KeyBinding> {
         return bindings;
     };
 
+    let step = |key, direction| KeyBinding::teaching(key, TeachAction::Step(direction));
+
     // While an event is selected, the arrows go on to its neighbours.
     if is_presenting || state.selection.event.is_none() {
-        let next = TeachAction::Step(Direction::Next);
-        let previous = TeachAction::Step(Direction::Previous);
-        bindings.push(KeyBinding::teaching(Key::ArrowRight, next));
-        bindings.push(KeyBinding::teaching(Key::ArrowLeft, previous));
+        bindings.push(step(Key::ArrowRight, Direction::Next));
+        bindings.push(step(Key::ArrowLeft, Direction::Previous));
+    }
+
+    // Some clickers send these in place of Page Down and Page Up.
+    if is_presenting {
+        bindings.push(step(Key::ArrowDown, Direction::Next));
+        bindings.push(step(Key::Space, Direction::Next));
+        bindings.push(step(Key::ArrowUp, Direction::Previous));
     }
 
     let choices = 0..lesson.step().choices.len();

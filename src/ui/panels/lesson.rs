@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 
-use super::teaching_catalog;
+use crate::lesson::{neighbour_in_course, number_in_course};
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::manual::{Block, blocks_of_plain_text, with_term_links};
@@ -10,7 +10,8 @@ use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
 use crate::ui::widgets::{
-    list_item_ui, main_button, plain, right_aligned, runs_ui, sentence, strong, warning_text, weak,
+    ProseStyle, list_item_ui, main_button, plain, right_aligned, runs_ui, sentence, strong,
+    warning_text, weak,
 };
 
 const STEP_TEXT_SIZE: f32 = 15.0;
@@ -35,7 +36,7 @@ pub fn lesson_ui(
             step_buttons_ui(ui, active, actions);
             ui.add_space(12.0);
             links_ui(ui, is_presenting, actions);
-            title_ui(ui, &active.lesson().title);
+            title_ui(ui, active);
         });
     });
 
@@ -49,14 +50,16 @@ pub fn lesson_ui(
 }
 
 fn step_buttons_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>) {
-    let (text, onward) = way_onward(active);
+    let text = onward_text(active);
     let size = vec2(ONWARD_BUTTON_WIDTH, 0.0);
     let onward_button = main_button(ui, text, text_size::BODY).min_size(size);
     if ui.add(onward_button).clicked() {
-        actions.push(onward);
+        actions.push(Action::Teach(active.way_onward()));
     }
 
-    let back = ui.add_enabled(active.position() > 0, Button::new("← Back"));
+    let has_earlier_lesson = neighbour_in_course(active.lesson(), Direction::Previous).is_some();
+    let can_go_back = active.has_step(Direction::Previous) || has_earlier_lesson;
+    let back = ui.add_enabled(can_go_back, Button::new("← Back"));
     if back.clicked() {
         actions.push(Action::Teach(TeachAction::Step(Direction::Previous)));
     }
@@ -66,18 +69,15 @@ fn step_buttons_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>
     ui.label(weak(&format!("Step {number} of {step_count}")));
 }
 
-/// The text of the main button, and what it does.
-fn way_onward(active: &ActiveLesson) -> (&'static str, Action) {
-    let next_step = Action::Teach(TeachAction::Step(Direction::Next));
-
+fn onward_text(active: &ActiveLesson) -> &'static str {
     if !active.step().choices.is_empty() {
-        ("See →", next_step)
-    } else if active.position() + 1 < active.lesson().steps.len() {
-        ("Next →", next_step)
-    } else if let Some(next_lesson) = teaching_catalog::lesson_after(active.lesson()) {
-        ("Next lesson", next_lesson.action.clone())
+        "See →"
+    } else if active.has_step(Direction::Next) {
+        "Next →"
+    } else if active.way_onward() == TeachAction::Leave {
+        "Finish"
     } else {
-        ("Finish", Action::Teach(TeachAction::Leave))
+        "Next lesson"
     }
 }
 
@@ -99,9 +99,15 @@ fn links_ui(ui: &mut Ui, is_presenting: bool, actions: &mut Vec<Action>) {
     }
 }
 
-fn title_ui(ui: &mut Ui, title: &str) {
+fn title_ui(ui: &mut Ui, active: &ActiveLesson) {
+    let lesson = active.lesson();
+    let title = match number_in_course(lesson) {
+        Some(number) => format!("{number}. {}", lesson.title),
+        None => lesson.title.clone(),
+    };
+
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-        ui.add(Label::new(strong(title, text_size::TITLE)).truncate());
+        ui.add(Label::new(strong(&title, text_size::TITLE)).truncate());
     });
 }
 

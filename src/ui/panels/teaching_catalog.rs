@@ -1,9 +1,9 @@
 //! The bundled lessons and sample traces, as the welcome screen, the Learn menu and the palette
 //! list them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use crate::lesson::{Lesson, bundled};
+use crate::lesson::bundled;
 use crate::simulate::{SAMPLES, sample};
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::sweep_action::SweepAction;
@@ -28,12 +28,6 @@ pub fn lessons() -> &'static [CatalogItem] {
 
 pub fn samples() -> &'static [CatalogItem] {
     &SAMPLE_ITEMS
-}
-
-/// There is none after the last lesson, or after one that is not bundled.
-pub fn lesson_after(lesson: &Arc<Lesson>) -> Option<&'static CatalogItem> {
-    let position = bundled().iter().position(|other| other == lesson)?;
-    lessons().get(position + 1)
 }
 
 fn list_lessons() -> Vec<CatalogItem> {

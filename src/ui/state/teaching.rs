@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::lesson::{Gathered, Lesson, LessonStep, Material, PanelTarget, check};
+use crate::lesson::{
+    Gathered, Lesson, LessonStep, Material, PanelTarget, check, neighbour_in_course,
+};
 use crate::model::{Direction, LaneKey};
+use crate::ui::action::TeachAction;
 use crate::ui::background::{Background, Task, take_finished};
 
 #[derive(Default)]
@@ -65,6 +68,13 @@ impl ActiveLesson {
         }
     }
 
+    pub fn at_end(lesson: Arc<Lesson>) -> Self {
+        Self {
+            position: lesson.steps.len() - 1,
+            ..Self::new(lesson)
+        }
+    }
+
     pub fn lesson(&self) -> &Arc<Lesson> {
         &self.lesson
     }
@@ -107,6 +117,21 @@ impl ActiveLesson {
     pub fn predict(&mut self, choice: usize) {
         if choice < self.step().choices.len() {
             self.predictions.insert(self.position, choice);
+        }
+    }
+
+    pub fn has_step(&self, direction: Direction) -> bool {
+        self.adjacent_position(direction).is_some()
+    }
+
+    /// What its highlighted button does.
+    pub fn way_onward(&self) -> TeachAction {
+        let has_next_lesson = neighbour_in_course(&self.lesson, Direction::Next).is_some();
+
+        if self.has_step(Direction::Next) || has_next_lesson {
+            TeachAction::Step(Direction::Next)
+        } else {
+            TeachAction::Leave
         }
     }
 

@@ -89,7 +89,9 @@ impl WindowState {
             Action::File(FileAction::CloseAll | FileAction::Quit)
             | Action::Open { replaces: true, .. }
             | Action::Record(RecordAction::Start(..) | RecordAction::Watch(_))
-            | Action::Teach(TeachAction::Simulate(..) | TeachAction::Begin(_)) => true,
+            | Action::Teach(
+                TeachAction::Simulate(..) | TeachAction::Begin(_) | TeachAction::BeginAtEnd(_),
+            ) => true,
             Action::Sweep(action) => action.replaces_trace(),
             Action::Teach(TeachAction::Step(direction)) => {
                 let lesson = self.teaching.lesson.as_ref();

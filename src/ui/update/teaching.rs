@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Context, ViewportCommand};
 
-use crate::lesson::{Lesson, LessonTrace, Material, StepSubject};
+use crate::lesson::{LessonTrace, Material, StepSubject, neighbour_in_course};
 use crate::model::Direction;
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
@@ -25,7 +25,8 @@ impl WindowState {
                 }
                 self.playground.edit(*scenario);
             }
-            TeachAction::Begin(lesson) => self.begin_lesson(lesson),
+            TeachAction::Begin(lesson) => self.begin_lesson(ActiveLesson::new(lesson)),
+            TeachAction::BeginAtEnd(lesson) => self.begin_lesson(ActiveLesson::at_end(lesson)),
             TeachAction::Step(direction) => self.step_through_lesson(direction),
             TeachAction::Predict(choice) => {
                 if let Some(lesson) = &mut self.teaching.lesson {
@@ -49,8 +50,28 @@ impl WindowState {
         self.show_tab(tab);
     }
 
-    fn begin_lesson(&mut self, lesson: Arc<Lesson>) {
-        let lesson = ActiveLesson::new(lesson);
+    /// A step beyond either end of a bundled lesson leads to its neighbour in the course, so that a
+    /// clicker's two keys reach all of it.
+    pub(super) fn in_view_of_course(&self, action: Action) -> Action {
+        let (Action::Teach(TeachAction::Step(direction)), Some(active)) =
+            (&action, &self.teaching.lesson)
+        else {
+            return action;
+        };
+        if active.has_step(*direction) {
+            return action;
+        }
+
+        match (neighbour_in_course(active.lesson(), *direction), direction) {
+            (Some(next), Direction::Next) => Action::Teach(TeachAction::Begin(next)),
+            (Some(previous), Direction::Previous) => {
+                Action::Teach(TeachAction::BeginAtEnd(previous))
+            }
+            (None, _) => action,
+        }
+    }
+
+    fn begin_lesson(&mut self, lesson: ActiveLesson) {
         let subject = lesson.step().subject.clone();
 
         self.teaching.lesson = Some(lesson);
