@@ -6,9 +6,6 @@ use crate::model::{CounterKind, LaneKey, LaneSettings, Viewport};
 use crate::scene::{Content, Lane};
 use crate::ui::state::WindowState;
 
-/// A lesson shows few lanes, and may be seen from the back of a room. In points.
-const STREAM_HEIGHT: f32 = 46.0;
-
 impl WindowState {
     /// Sets the view of the lesson's step, once the trace that the step shows is there.
     pub(super) fn stage_lesson_step(&mut self) {
@@ -109,12 +106,6 @@ fn arrange_for_step(settings: &mut LaneSettings, timeline: &Timeline, step: &Les
     }
 
     settings.heights.clear();
-    for track in timeline.tracks() {
-        if timeline.track(track).is_work() {
-            let lane = LaneKey::Track(track);
-            settings.heights.insert(lane, STREAM_HEIGHT);
-        }
-    }
 }
 
 /// Counters start collapsed, so one that a step points at needs its group opened. The share of

@@ -11,8 +11,12 @@ use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::{ActiveLesson, LoadPurpose, LoadRequest, Playground, WindowState};
 use crate::ui::tab::Tab;
 
-/// How much larger than usual everything is in a presentation.
-const PRESENTATION_SCALE: f32 = 1.35;
+/// A presentation is scaled until the screen is this many points high, so that it looks the same
+/// on every projector. That leaves room for a lesson's text, its lanes and a tab.
+const PRESENTED_HEIGHT: f32 = 620.0;
+
+/// The scale moves in such steps, so that rounding cannot make it flicker.
+const PRESENTATION_SCALE_STEP: f32 = 0.05;
 
 impl WindowState {
     pub(super) fn teach(&mut self, ctx: &Context, action: TeachAction) {
@@ -155,8 +159,17 @@ impl WindowState {
 
         let mut scale = self.settings.scale;
         if self.teaching.is_presenting {
-            scale *= PRESENTATION_SCALE;
+            scale *= presentation_scale(ctx);
         }
         ctx.set_zoom_factor(scale);
     }
+}
+
+fn presentation_scale(ctx: &Context) -> f32 {
+    // A squarer screen counts as a 16:9 one of its width, or the panels would be too narrow.
+    let screen = ctx.content_rect().size() * ctx.zoom_factor();
+    let height = screen.y.round().min(screen.x.round() * 9.0 / 16.0);
+
+    let steps = (height / PRESENTED_HEIGHT / PRESENTATION_SCALE_STEP).round();
+    (steps * PRESENTATION_SCALE_STEP).max(1.0)
 }
