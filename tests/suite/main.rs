@@ -29,6 +29,8 @@ mod corpus_suspects;
 #[cfg(target_os = "linux")]
 mod corpus_tables;
 mod damage;
+#[cfg(feature = "gui")]
+mod editing;
 mod export;
 #[cfg(target_os = "linux")]
 #[path = "../fakes/mod.rs"]
@@ -37,6 +39,8 @@ mod figures;
 mod findings;
 mod fixtures;
 mod foreign_tables;
+#[cfg(feature = "gui")]
+mod help;
 mod home_made_logs;
 mod hyperqueue;
 mod identity;
