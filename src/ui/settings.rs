@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::Density;
 use crate::platform::IS_BROWSER;
 
 const MOST_RECENT_PATHS: usize = 10;
@@ -38,6 +39,7 @@ pub struct Settings {
     pub shows_tabs: bool,
     /// The width of the lanes' names, in points.
     pub label_width: f32,
+    pub density: Density,
     /// The paths that were last opened or saved, newest first.
     pub recent: Vec<PathBuf>,
     /// The `nsys` program to export reports with, in place of any that would be found.
@@ -53,6 +55,7 @@ impl Default for Settings {
             shows_inspector: true,
             shows_tabs: true,
             label_width: 250.0,
+            density: Density::default(),
             recent: Vec::new(),
             nsys: None,
         }
@@ -145,6 +148,7 @@ mod tests {
             shows_inspector: false,
             shows_tabs: false,
             label_width: 300.0,
+            density: Density::Fit,
             recent: vec!["/a.json".into()],
             nsys: None,
         };

@@ -2,8 +2,11 @@
 
 use egui::{Context, Key, KeyboardShortcut, Modifiers};
 
+use crate::model::Density;
 use crate::platform::IS_BROWSER;
-use crate::ui::action::{Action, Dialog, FileAction, HistoryStep, RecordAction, TeachAction};
+use crate::ui::action::{
+    Action, Dialog, FileAction, HistoryStep, LaneAction, RecordAction, TeachAction,
+};
 use crate::ui::state::WindowState;
 use crate::ui::tab::Tab;
 
@@ -40,6 +43,7 @@ pub struct CommandContext {
     /// The names of the edits that can be undone and redone next.
     undoable: Option<&'static str>,
     redoable: Option<&'static str>,
+    density: Density,
 }
 
 impl CommandContext {
@@ -52,6 +56,7 @@ impl CommandContext {
             has_simulation: state.shown_simulation().is_some(),
             undoable: state.history.name_of(HistoryStep::Undo),
             redoable: state.history.name_of(HistoryStep::Redo),
+            density: state.settings.density,
         }
     }
 
@@ -83,6 +88,11 @@ impl MenuCommand {
             return format!("{} {edit}", self.name);
         }
         self.name.to_owned()
+    }
+
+    /// Whether it is one of several choices, and the one in force.
+    pub fn is_chosen(&self, context: CommandContext) -> bool {
+        self.action == Action::Lane(LaneAction::Density(context.density))
     }
 
     /// Whether it means anything just now.

@@ -3,7 +3,7 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 
 use super::command::{CommandGroup, MenuCommand};
-use crate::model::{ColorBy, Direction};
+use crate::model::{ColorBy, Density, Direction};
 use crate::platform::{IS_BROWSER, Wanted};
 use crate::ui::action::{
     Action, Declaration, Dialog, ExportAction, FileAction, HelpAction, HistoryStep, LaneAction,
@@ -182,6 +182,9 @@ fn view_commands() -> Vec<CommandRow> {
     vec![
         ("Show or hide the tabs", plain(Key::B), Action::Prefer(Preference::ToggleTabs)),
         ("Show or hide the inspector", plain(Key::I), Action::Prefer(Preference::ToggleInspector)),
+        ("Lane density: fit the window", NO_KEY, Action::Lane(LaneAction::Density(Density::Fit))),
+        ("Lane density: compact", NO_KEY, Action::Lane(LaneAction::Density(Density::Compact))),
+        ("Lane density: roomy", NO_KEY, Action::Lane(LaneAction::Density(Density::Roomy))),
         ("Collapse all lanes", plain(Key::C), Action::Lane(LaneAction::CollapseAll(true))),
         ("Expand all lanes", plain(Key::E), Action::Lane(LaneAction::CollapseAll(false))),
         ("Show hidden lanes", plain(Key::H), Action::Lane(LaneAction::ShowHidden)),

@@ -27,6 +27,7 @@ use super::tabs::Tabs;
 use super::teaching::Teaching;
 use super::view::View;
 use crate::model::{Note, SourceId};
+use crate::ui::action::LaneAction;
 use crate::ui::background::{Background, Task};
 use crate::ui::settings::Settings;
 
@@ -75,6 +76,9 @@ pub struct RunningSave {
 
 impl WindowState {
     pub fn new(ctx: &Context, settings: Settings) -> Self {
+        let mut view = View::default();
+        view.arrange_lanes(None, LaneAction::Density(settings.density));
+
         Self {
             background: Background::new(ctx),
             settings,
@@ -86,7 +90,7 @@ impl WindowState {
             playground: Playground::default(),
             teaching: Teaching::default(),
             history: EditHistory::default(),
-            view: View::default(),
+            view,
             selection: Selection::default(),
             tabs: Tabs::default(),
             derived: Derived::default(),

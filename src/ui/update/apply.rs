@@ -5,7 +5,7 @@ use std::sync::Arc;
 use egui::Context;
 
 use crate::simulate::sample;
-use crate::ui::action::{Action, Dialog, Notice, Preference, QueryAction, TeachAction};
+use crate::ui::action::{Action, Dialog, LaneAction, Notice, Preference, QueryAction, TeachAction};
 use crate::ui::settings::ThemeChoice;
 use crate::ui::state::WindowState;
 use crate::ui::style;
@@ -60,7 +60,7 @@ impl WindowState {
             Action::Proceed(action) => self.proceed_as_confirmed(ctx, *action),
             Action::SaveThen(action) => self.save_before(*action),
             Action::Move(movement) => self.move_view(movement, ctx.input(|input| input.time)),
-            Action::Lane(action) => self.view.arrange_lanes(self.document.analysis(), action),
+            Action::Lane(action) => self.arrange_lanes(action),
             Action::Select(action) => self.select(ctx, action),
             Action::Prefer(preference) => self.prefer(ctx, preference),
             Action::ShowDialog(Some(Dialog::Export)) => self.show_export_dialog(),
@@ -80,6 +80,13 @@ impl WindowState {
         if let Some(lesson) = &mut self.teaching.lesson {
             lesson.shows_tabs = true;
         }
+    }
+
+    fn arrange_lanes(&mut self, action: LaneAction) {
+        if let LaneAction::Density(density) = action {
+            self.settings.density = density;
+        }
+        self.view.arrange_lanes(self.document.analysis(), action);
     }
 
     fn control_query(&mut self, action: QueryAction) {

@@ -13,7 +13,7 @@ impl WindowState {
     pub(super) fn begin_edit(&self, action: &Action) -> Option<Edit> {
         let (name, part) = match action {
             Action::Note(action) => (note_edit_name(action)?, EditedPart::Notes),
-            Action::Lane(action) => (lane_edit_name(*action), EditedPart::Lanes),
+            Action::Lane(action) => (lane_edit_name(*action)?, EditedPart::Lanes),
             Action::Declare(declaration) => {
                 let moves_zero = moves_zero(declaration);
                 (
@@ -122,14 +122,18 @@ fn note_edit_name(action: &NoteAction) -> Option<&'static str> {
     }
 }
 
-fn lane_edit_name(action: LaneAction) -> &'static str {
-    match action {
+fn lane_edit_name(action: LaneAction) -> Option<&'static str> {
+    let name = match action {
         LaneAction::Collapse(_, true) | LaneAction::CollapseAll(true) => "collapsing",
         LaneAction::Collapse(_, false) | LaneAction::CollapseAll(false) => "expanding",
+        LaneAction::TogglePin(_) => "pinning or unpinning",
         LaneAction::Hide(_) => "hiding the lane",
+        LaneAction::ShowHidden => "showing the hidden lanes",
         LaneAction::Resize(..) => "resizing the lane",
-        _ => "the change to the lanes",
-    }
+        LaneAction::ColorBy(_) => "the choice of colours",
+        LaneAction::Density(_) | LaneAction::Room(_) => return None,
+    };
+    Some(name)
 }
 
 fn declaration_name(declaration: &Declaration) -> &'static str {

@@ -65,7 +65,9 @@ fn menu_ui(
             ui.separator();
         }
 
-        let button = Button::new(command.title(context)).shortcut_text(command.keys(ui.ctx()));
+        let button = Button::new(command.title(context))
+            .selected(command.is_chosen(context))
+            .shortcut_text(command.keys(ui.ctx()));
         if ui.add_enabled(command.is_usable(context), button).clicked() {
             actions.push(command.action);
         }
