@@ -14,6 +14,9 @@ pub struct Lesson {
     pub title: String,
     /// The beginnings of the titles of the lanes to show. Without this list, all lanes show.
     lanes: Option<Vec<String>>,
+    /// Whether a trace that the user has open, or opens, takes the place of what the steps show.
+    #[serde(default)]
+    pub takes_own_trace: bool,
     #[serde(rename = "step")]
     pub steps: Vec<LessonStep>,
     /// What it was made from, for an export. Checking fills it in.

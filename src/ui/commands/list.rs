@@ -19,7 +19,7 @@ pub(super) const SCALE_STEP: f32 = 0.1;
 /// How far one press scrolls the lanes, in points.
 const SCROLL_STEP: f32 = 80.0;
 
-pub(super) const OPEN_FILES: Action = Action::File(FileAction::Choose {
+pub const OPEN_FILES: Action = Action::File(FileAction::Choose {
     wanted: Wanted::Files,
     replaces: true,
 });

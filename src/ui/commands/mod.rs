@@ -8,4 +8,4 @@ pub use command::{CommandContext, CommandGroup};
 #[cfg(target_family = "wasm")]
 pub use keys::is_bound;
 pub use keys::pressed;
-pub use list::commands;
+pub use list::{OPEN_FILES, commands};

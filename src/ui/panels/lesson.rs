@@ -5,6 +5,7 @@ use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 use crate::lesson::{neighbour_in_course, number_in_course};
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
+use crate::ui::commands::OPEN_FILES;
 use crate::ui::manual::{Block, blocks_of_plain_text, with_term_links};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
@@ -36,6 +37,9 @@ pub fn lesson_ui(
             step_buttons_ui(ui, active, actions);
             ui.add_space(12.0);
             links_ui(ui, is_presenting, actions);
+            if active.waits_for_own_trace() && ui.button("Open your trace…").clicked() {
+                actions.push(OPEN_FILES);
+            }
             title_ui(ui, active);
         });
     });

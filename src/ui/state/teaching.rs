@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::lesson::{
-    Gathered, Lesson, LessonStep, Material, PanelTarget, check, neighbour_in_course,
+    Gathered, Lesson, LessonStep, Material, PanelTarget, StepSubject, check, neighbour_in_course,
 };
 use crate::model::{Direction, LaneKey};
 use crate::ui::action::TeachAction;
@@ -54,6 +54,8 @@ pub struct ActiveLesson {
     is_staged: bool,
     pointed_lane: Option<LaneKey>,
     pub shows_tabs: bool,
+    /// Whether the user's trace is open in place of what the steps show.
+    is_on_own_trace: bool,
 }
 
 impl ActiveLesson {
@@ -65,6 +67,7 @@ impl ActiveLesson {
             is_staged: false,
             pointed_lane: None,
             shows_tabs: false,
+            is_on_own_trace: false,
         }
     }
 
@@ -87,6 +90,29 @@ impl ActiveLesson {
         &self.lesson.steps[self.position]
     }
 
+    /// What the step has to put on the timeline.
+    pub fn subject(&self) -> Option<StepSubject> {
+        if self.is_on_own_trace {
+            return None;
+        }
+        self.step().subject.clone()
+    }
+
+    pub fn is_on_own_trace(&self) -> bool {
+        self.is_on_own_trace
+    }
+
+    /// Whether what is on the timeline only stands in until the user opens a trace.
+    pub fn waits_for_own_trace(&self) -> bool {
+        self.lesson.takes_own_trace && !self.is_on_own_trace
+    }
+
+    pub fn move_to_own_trace(&mut self) {
+        self.is_on_own_trace = true;
+        self.is_staged = false;
+        self.pointed_lane = None;
+    }
+
     pub fn is_staged(&self) -> bool {
         self.is_staged
     }
@@ -103,7 +129,8 @@ impl ActiveLesson {
     pub fn missing_target(&self) -> Option<&str> {
         let step = self.step();
         let is_found = self.pointed_lane.is_some() || step.pointed_panel().is_some();
-        if !self.is_staged || is_found {
+        // Nobody could know which lanes the user's own trace has.
+        if !self.is_staged || is_found || self.is_on_own_trace {
             return None;
         }
         step.point.as_deref()
@@ -140,7 +167,7 @@ impl ActiveLesson {
         let Some(position) = self.adjacent_position(direction) else {
             return false;
         };
-        self.lesson.steps[position].subject != self.step().subject
+        !self.is_on_own_trace && self.lesson.steps[position].subject != self.step().subject
     }
 
     /// Goes to the next or the previous step, and returns whether there was one.

@@ -89,9 +89,10 @@ impl WindowState {
             Action::File(FileAction::CloseAll | FileAction::Quit)
             | Action::Open { replaces: true, .. }
             | Action::Record(RecordAction::Start(..) | RecordAction::Watch(_))
-            | Action::Teach(
-                TeachAction::Simulate(..) | TeachAction::Begin(_) | TeachAction::BeginAtEnd(_),
-            ) => true,
+            | Action::Teach(TeachAction::Simulate(..)) => true,
+            Action::Teach(TeachAction::Begin(lesson) | TeachAction::BeginAtEnd(lesson)) => {
+                !self.keeps_trace_for(lesson)
+            }
             Action::Sweep(action) => action.replaces_trace(),
             Action::Teach(TeachAction::Step(direction)) => {
                 let lesson = self.teaching.lesson.as_ref();

@@ -1,5 +1,6 @@
 //! Sets the view, the selection and the lanes as a lesson's step or the playground wants them.
 
+use crate::analysis::Analysis;
 use crate::harmonize::{Gpu, Timeline};
 use crate::lesson::{LessonSpan, LessonStep};
 use crate::model::{CounterKind, LaneKey, LaneSettings, Viewport};
@@ -22,22 +23,34 @@ impl WindowState {
         let timeline = &analysis.timeline;
         let lesson = active.lesson().clone();
         let step = &lesson.steps[active.position()];
-        self.go_to_step(timeline, step);
-        self.history.clear();
-
-        self.view.change_lanes(Some(&analysis), |settings| {
-            arrange_for_step(settings, timeline, step);
-        });
-        self.view.user_chooses_lanes = false;
-        self.hide_secondary_lanes();
-        self.view.scroll = 0.0;
-        self.view.is_revealing = true;
+        if active.is_on_own_trace() {
+            // The user's view and lanes are theirs.
+            self.view.user_chooses_lanes = true;
+        } else {
+            self.go_to_step(timeline, step);
+            self.show_lanes_of_step(&analysis, step);
+        }
+        if let Some(tab) = step.tab {
+            self.tabs.choose(tab);
+        }
 
         let mut lanes = self.view.lanes().all();
         let pointed = lanes.find(|lane| is_pointed_at(lane, timeline, step));
         if let Some(active) = &mut self.teaching.lesson {
             active.finish_staging(pointed.map(|lane| lane.key));
         }
+    }
+
+    fn show_lanes_of_step(&mut self, analysis: &Analysis, step: &LessonStep) {
+        self.view.change_lanes(Some(analysis), |settings| {
+            arrange_for_step(settings, &analysis.timeline, step);
+        });
+        self.view.user_chooses_lanes = false;
+        self.hide_secondary_lanes();
+
+        self.view.scroll = 0.0;
+        self.view.is_revealing = true;
+        self.history.clear();
     }
 
     pub(super) fn is_subject_on_show(&self) -> bool {
@@ -56,9 +69,6 @@ impl WindowState {
         self.selection.set_range(step.select.map(LessonSpan::span));
         self.selection.clear_search();
 
-        if let Some(tab) = step.tab {
-            self.tabs.choose(tab);
-        }
         self.playground.is_playing = false;
         self.playground.hovered = None;
     }

@@ -8,11 +8,14 @@ use crate::import::Opened;
 use crate::model::SourceId;
 use crate::ui::action::FileAction;
 use crate::ui::jobs::Loaded;
-use crate::ui::state::{Derived, LoadPurpose, LoadRequest, Playground, Selection, WindowState};
+use crate::ui::state::{
+    ActiveLesson, Derived, LoadPurpose, LoadRequest, Playground, Selection, WindowState,
+};
 
 impl WindowState {
     pub(super) fn open(&mut self, paths: Vec<PathBuf>, replaces: bool) {
-        let purpose = if replaces {
+        let lesson = self.teaching.lesson.as_ref();
+        let purpose = if replaces || lesson.is_some_and(ActiveLesson::waits_for_own_trace) {
             LoadPurpose::Replace
         } else {
             LoadPurpose::Add
@@ -62,6 +65,17 @@ impl WindowState {
         self.teaching.lesson = None;
     }
 
+    /// A lesson goes on if it can be about the files.
+    fn make_way_for_files(&mut self) {
+        self.close_sources();
+        self.notices.outcome = None;
+
+        match &mut self.teaching.lesson {
+            Some(active) if active.lesson().takes_own_trace => active.move_to_own_trace(),
+            _ => self.teaching.lesson = None,
+        }
+    }
+
     /// Closes the sources, and forgets all that refers to them.
     fn close_sources(&mut self) {
         self.document.close_all();
@@ -98,8 +112,7 @@ impl WindowState {
                 // What is open stays if nothing comes to take its place, and so does a recording
                 // that has begun meanwhile.
                 if !opened.sources.is_empty() && self.recording.is_none() {
-                    self.close_all();
-                    self.notices.outcome = None;
+                    self.make_way_for_files();
                 }
                 self.add_sources(request, opened);
             }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use egui::{Context, ViewportCommand};
 
-use crate::lesson::{LessonTrace, Material, StepSubject, neighbour_in_course};
+use crate::lesson::{Lesson, LessonTrace, Material, StepSubject, neighbour_in_course};
 use crate::model::Direction;
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
@@ -75,8 +75,17 @@ impl WindowState {
         }
     }
 
-    fn begin_lesson(&mut self, lesson: ActiveLesson) {
-        let subject = lesson.step().subject.clone();
+    /// Whether the lesson would be about the trace that is open.
+    pub(super) fn keeps_trace_for(&self, lesson: &Lesson) -> bool {
+        let mut sources = self.document.sources().values();
+        lesson.takes_own_trace && sources.any(|source| !source.is_simulated())
+    }
+
+    fn begin_lesson(&mut self, mut lesson: ActiveLesson) {
+        if self.keeps_trace_for(lesson.lesson()) {
+            lesson.move_to_own_trace();
+        }
+        let subject = lesson.subject();
 
         self.teaching.lesson = Some(lesson);
         self.notices.outcome = None;
@@ -92,7 +101,7 @@ impl WindowState {
             return;
         }
 
-        let subject = lesson.step().subject.clone();
+        let subject = lesson.subject();
         if changes_subject {
             self.open_subject(subject);
         } else if let Some(StepSubject::Simulation(scenario)) = subject {
@@ -121,7 +130,11 @@ impl WindowState {
 
     /// The lesson's trace stays open, with all its lanes.
     fn leave_lesson(&mut self) {
-        self.teaching.lesson = None;
+        let left = self.teaching.lesson.take();
+        if left.is_some_and(|lesson| lesson.is_on_own_trace()) {
+            return;
+        }
+
         self.view.user_chooses_lanes = true;
         self.view
             .change_lanes(self.document.analysis(), |settings| settings.hidden.clear());
