@@ -24,7 +24,10 @@ const UNDERLINE_WIDTH: f32 = 2.0;
 
 // The Copy link and the scope are each left out unless more points than these are free.
 const ROOM_FOR_COPY: f32 = 45.0;
-const ROOM_FOR_SCOPE: f32 = 80.0;
+const ROOM_FOR_SCOPE: f32 = 90.0;
+
+/// With fewer points than this, a selection goes by its length alone.
+const ROOM_FOR_NAMED_SELECTION: f32 = 120.0;
 
 pub fn strip_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     let TabParts { trace, tabs, .. } = parts;
@@ -163,7 +166,9 @@ fn selected_range_ui(ui: &mut Ui, timeline: &Timeline, range: Span, actions: &mu
     let length = fine_duration(range.duration());
 
     let in_memory = timeline.within_memory(range);
-    let text = if in_memory == range {
+    let text = if in_memory == range && ui.available_width() < ROOM_FOR_NAMED_SELECTION {
+        duration(range.duration())
+    } else if in_memory == range {
         format!("Selection, {}", duration(range.duration()))
     } else if in_memory.duration() == 0 {
         "Selection".to_owned()

@@ -140,6 +140,7 @@ fn slowdown_cell(ui: &mut Ui, gpu: &Gpu, totals: &ProcessStatistics) {
     } else if totals.neighbours.is_empty() {
         number_cell(ui, NO_FIGURE);
     } else {
-        number_cell(ui, "too few runs");
+        let help = "No kernel ran often enough, both alone and beside a neighbour, to tell.";
+        right_aligned(ui, |ui| ui.label("too few").on_hover_text(help));
     }
 }

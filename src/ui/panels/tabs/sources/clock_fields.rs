@@ -48,7 +48,7 @@ pub fn zone_ui(ui: &mut Ui, id: SourceId, file_name: &str, actions: &mut Vec<Act
     let field = FileField {
         label: "Time zone",
         file_name,
-        hint: "+02:00, Asia/Tokyo",
+        hint: "such as +02:00",
     };
 
     if let Some(entered) = file_field_ui(ui, field, Zone::parse) {
@@ -82,7 +82,7 @@ pub fn timing_ui(
     let field = FileField {
         label: "Start",
         file_name,
-        hint: "2026-03-20 14:00:00",
+        hint: "YYYY-MM-DD hh:mm:ss",
     };
     if let Some(entered) = file_field_ui(ui, field, parse_start) {
         let start = entered.value;
