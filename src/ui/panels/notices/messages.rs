@@ -5,12 +5,14 @@ use std::path::Path;
 use egui::{Label, ScrollArea, Ui};
 
 use crate::import::TableColumns;
+use crate::text::counted;
 use crate::ui::action::{Action, Dialog, Notice, RecordAction};
 use crate::ui::panels::assign_columns::unread_tables_ui;
 use crate::ui::panels::strip::dismissible_strip_ui;
 use crate::ui::state::{EndedRecording, OutcomeNotice};
 use crate::ui::style::theme;
-use crate::ui::widgets::{plain, right_aligned, sentence};
+use crate::ui::text_size;
+use crate::ui::widgets::{plain, right_aligned, sentence, strong};
 
 /// A longer list scrolls, so that it leaves room for the timeline.
 const MOST_UNSCROLLED_ERRORS: usize = 3;
@@ -83,6 +85,12 @@ pub fn errors_ui(
     dismissible_strip_ui(ui, notice, tint, actions, |ui, actions| {
         ui.vertical(|ui| {
             if errors.len() > MOST_UNSCROLLED_ERRORS {
+                let heading = format!(
+                    "{}. Scroll to read them all.",
+                    counted(errors.len(), "problem")
+                );
+                ui.label(strong(&heading, text_size::BODY));
+
                 ScrollArea::vertical()
                     .max_height(SCROLLED_LIST_HEIGHT)
                     .min_scrolled_height(SCROLLED_LIST_HEIGHT)
