@@ -49,7 +49,7 @@ pub fn tabs_ui(ui: &mut Ui, parts: TabParts, actions: &mut Vec<Action>) {
     if let Some(steps) = trace.analysis.timeline.overview_steps
         && tabs.open.needs_events()
     {
-        overview::overview_ui(ui, trace, steps, actions);
+        overview::overview_ui(ui, trace, steps, document.has_live_view(), actions);
         return;
     }
 

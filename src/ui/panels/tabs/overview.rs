@@ -2,7 +2,9 @@
 
 use egui::{Label, Ui};
 
+use crate::harmonize::Timeline;
 use crate::model::{OverviewSteps, Span};
+use crate::platform::IS_BROWSER;
 use crate::text::{duration, from_to, rough_count};
 use crate::ui::action::{Action, Move};
 use crate::ui::state::ShownTrace;
@@ -17,6 +19,7 @@ pub fn overview_ui(
     ui: &mut Ui,
     trace: ShownTrace,
     steps: OverviewSteps,
+    is_live: bool,
     actions: &mut Vec<Action>,
 ) {
     let Some(large) = LargeSources::of(&trace.analysis.timeline) else {
@@ -41,18 +44,42 @@ pub fn overview_ui(
     );
     ui.add(Label::new(plain(&text)).wrap());
 
-    let text = format!(
-        "Names, tables, findings and search are there from about {} in view. \
-         `gpulanes summary` gives the exact totals of the whole file.",
+    let mut text = format!(
+        "Names, tables, findings and search are there from about {} in view.",
         duration(longest)
     );
-    ui.add(Label::new(with_code(ui, &text, text_size::BODY)).wrap());
+    if let Some(command) = summary_command(&trace.analysis.timeline)
+        && !is_live
+    {
+        text += &format!(" `{command}` gives the exact totals of everything.");
+    }
+    ui.add(
+        Label::new(with_code(ui, &text, text_size::BODY))
+            .wrap()
+            .selectable(true),
+    );
 
     ui.add_space(6.0);
     if ui.button("Zoom in to events").clicked() {
         let span = Span::new(middle, middle).padded(length / 2);
         actions.push(Action::Move(Move::To(span)));
     }
+}
+
+/// A browser has no command line, and knows no paths.
+fn summary_command(timeline: &Timeline) -> Option<String> {
+    if IS_BROWSER {
+        return None;
+    }
+
+    let mut words = vec!["gpulanes", "summary"];
+    for source in timeline.open_sources() {
+        let path = source.file().to_str()?;
+        if !words.contains(&path) {
+            words.push(path);
+        }
+    }
+    Some(shell_words::join(words))
 }
 
 pub fn far_selection_ui(ui: &mut Ui, range: Span, actions: &mut Vec<Action>) {
