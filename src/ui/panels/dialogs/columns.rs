@@ -8,7 +8,7 @@ use crate::model::LogColumn;
 use crate::ui::action::{Action, ColumnsAction};
 use crate::ui::column_form::{ColumnField, ColumnForm};
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{plain, strong, weak, weak_with_code};
 
 // In points.
 const WIDTH: f32 = 780.0;
@@ -166,7 +166,11 @@ fn flag_ui(ui: &mut Ui, form: &ColumnForm) {
     if items.is_empty() {
         ui.label(weak("No column is assigned yet."));
     } else {
-        let flag = format!("On the command line: --columns {}", items.join(","));
-        ui.add(Label::new(weak(&flag)).selectable(true));
+        let value = items.join(",");
+        let flag = format!(
+            "On the command line: `--columns {}`",
+            shell_words::quote(&value)
+        );
+        ui.add(Label::new(weak_with_code(ui, &flag)).selectable(true));
     }
 }
