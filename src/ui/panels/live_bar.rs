@@ -207,7 +207,7 @@ fn details_text(recording: &LiveRecording, timeline: &Timeline) -> String {
     let mut text = if recording.has_command {
         counted(recording.kernel_count(), "kernel")
     } else if recording.path.is_none() {
-        "in a temporary file, which you can keep when you stop".to_owned()
+        "you can keep it when you stop".to_owned()
     } else {
         "samples only; Run a command adds kernels".to_owned()
     };

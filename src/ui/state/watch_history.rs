@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::files::{IfExists, PrivateFolder};
 use crate::import::{ByteSource, Opener};
@@ -111,7 +111,7 @@ impl HistoryWriter {
 
     fn create_file(&self) -> Result<Writer> {
         let folder = PrivateFolder::create_in(&self.place)
-            .context("set TMPDIR to a folder that can be written")?;
+            .map_err(|error| anyhow!("{error:#}. Set TMPDIR to a folder that can be written"))?;
         let writer = Writer::create(&path_in(&folder), IfExists::Fail)?;
 
         *self.history.lock_folder() = Some(Arc::new(folder));
