@@ -28,6 +28,8 @@ mod corpus_reports;
 mod corpus_suspects;
 #[cfg(target_os = "linux")]
 mod corpus_tables;
+#[cfg(feature = "gui")]
+mod course;
 mod damage;
 #[cfg(feature = "gui")]
 mod editing;
