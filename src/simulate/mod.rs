@@ -11,6 +11,7 @@
 pub mod bulk;
 mod document;
 mod engine;
+mod failure;
 mod fault;
 mod gpus;
 mod history;
@@ -27,12 +28,13 @@ mod sweep;
 mod tests;
 
 pub use document::{parse, read_text, require_plain_file, text_from, unreadable};
+pub use failure::{Failure, FailureCause};
 pub use fault::{Fault, KeyPath};
 pub use gpus::{GPUS, Preset};
-pub use pace::Pace;
+pub use pace::{FEWEST_STEPS, Pace, SteadyPace};
 pub use plan::MOST_PROCESSES;
 pub use samples::{SAMPLES, sample, workloads};
 pub use scenario::{Mode, Process, Scenario, Time};
 pub use simulation::Simulation;
-pub use sm_map::SmUse;
+pub use sm_map::{SmUse, SmUser};
 pub use sweep::{sample_sweep, simulate_sample_run};

@@ -4,6 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::document::parse;
 use crate::model::{Ns, parse_duration};
 use crate::text::exact_duration;
 
@@ -25,8 +26,19 @@ pub struct Scenario {
     /// By how many percent at most the times of launches, kernels and pauses vary.
     pub jitter: Option<f64>,
     pub seed: Option<u32>,
+    /// Whether blocks on one SM compete for its arithmetic. They do unless this is `false`.
+    pub contention: Option<bool>,
+    pub compute_mode: Option<ComputeMode>,
     #[serde(default, rename = "process")]
     pub processes: Vec<Process>,
+}
+
+/// How many contexts the GPU takes, as `nvidia-smi -c` sets it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ComputeMode {
+    Default,
+    ExclusiveProcess,
 }
 
 /// How the processes share the GPU.
@@ -97,8 +109,32 @@ pub struct Process {
     pub sync: Option<Time>,
     /// The CPU time between two steps.
     pub pause: Option<Time>,
+    /// From this time on, the first of its blocks to run uses an illegal address.
+    pub fault_at: Option<Time>,
+    /// The device memory that it takes as it starts.
+    pub memory_gib: Option<f64>,
+    /// How much more it takes for each later step.
+    pub growth_gib: Option<f64>,
+    /// The most that MPS lets it take, if it is a client.
+    pub memory_limit_gib: Option<f64>,
     #[serde(default, rename = "phase", skip_serializing_if = "Vec::is_empty")]
     pub phases: Vec<Phase>,
+}
+
+impl Process {
+    /// The same process with a built-in workload, in place of its own kernels and their timing.
+    pub fn with_workload(&self, workload: &str) -> Self {
+        Self {
+            workload: Some(workload.into()),
+            steps: None,
+            step_name: None,
+            launch: None,
+            sync: None,
+            pause: None,
+            phases: Vec::new(),
+            ..self.clone()
+        }
+    }
 }
 
 /// A part of every step, which launches its kernels `repeat` times over.
@@ -116,7 +152,7 @@ pub struct Phase {
 pub struct Kernel {
     pub name: String,
     pub blocks: u32,
-    /// How long one block runs if memory keeps up.
+    /// How long one block runs if neither its SM nor memory holds it up.
     pub time: Time,
     /// In each block.
     pub threads: Option<u32>,
@@ -126,6 +162,8 @@ pub struct Kernel {
     pub shared: Option<u32>,
     /// What one block reads and writes.
     pub bytes: Option<u32>,
+    /// The percentage of an SM's arithmetic that one block keeps busy.
+    pub compute: Option<u32>,
     pub stream: Option<u8>,
     pub priority: Option<i32>,
     /// CPU work before its launch.
@@ -156,6 +194,37 @@ impl From<Time> for String {
 }
 
 impl Scenario {
+    /// Reads the scenario inside a saved simulation, so that it gives the same kernels again.
+    pub fn from_saved(text: &str) -> Result<Self, String> {
+        let mut scenario: Self = parse(text)?;
+
+        // A file without this key was made by a model without contention.
+        scenario.contention.get_or_insert(false);
+        Ok(scenario)
+    }
+
+    /// The text that [`Self::from_saved`] reads.
+    pub(super) fn to_saved(&self) -> String {
+        let spelled_out = Self {
+            contention: Some(self.has_contention()),
+            ..self.clone()
+        };
+        spelled_out.to_toml()
+    }
+
+    pub(super) fn has_contention(&self) -> bool {
+        self.contention.unwrap_or(true)
+    }
+
+    /// The same processes as they would run with nothing set up, which is to take turns.
+    pub fn time_sliced(&self) -> Self {
+        Self {
+            mode: Mode::TimeSliced,
+            compute_mode: None,
+            ..self.clone()
+        }
+    }
+
     pub fn to_toml(&self) -> String {
         // Every field has a form in TOML, so this cannot fail.
         toml::to_string(self).unwrap_or_default()

@@ -2,10 +2,10 @@
 
 use super::fault::Fault;
 use super::history::History;
-use super::pace::Pace;
+use super::pace::{self, Pace};
 use super::plan::SimulationPlan;
 use super::scenario::Scenario;
-use super::sm_map::{self, SmUse};
+use super::sm_map::{self, SmUse, SmUser};
 use super::{engine, source};
 use crate::model::{Direction, Ns, Source};
 
@@ -28,9 +28,20 @@ impl Simulation {
 
     /// The pace of each of the scenario's processes, in their order.
     pub fn paces(&self) -> Vec<Pace> {
+        pace::paces(&self.plan, &self.history)
+    }
+
+    /// The longest that any process took for its first step.
+    pub fn longest_first_step(&self) -> Ns {
         let jobs = self.plan.jobs.keys();
-        jobs.map(|job| Pace::of(job, &self.plan, &self.history))
-            .collect()
+        let first_steps = jobs.filter_map(|job| self.history.steps_of(job).next());
+        let times = first_steps.map(|step| step.span.duration());
+        times.max().unwrap_or(1)
+    }
+
+    /// All whose blocks [`Self::sms_at`] tells apart.
+    pub fn sm_users(&self) -> Vec<SmUser> {
+        sm_map::users(&self.plan)
     }
 
     /// For each SM, whose blocks run on it.

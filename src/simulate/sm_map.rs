@@ -1,11 +1,13 @@
 //! Whose blocks are on each SM at one instant, which only a simulation can show.
 
+use std::collections::BTreeSet;
+
 use typed_index_collections::TiVec;
 
 use super::history::History;
 use super::ids::{JobId, SmId};
-use super::plan::SimulationPlan;
-use crate::model::{Ns, SmResources};
+use super::plan::{KernelLaunch, SimulationPlan};
+use crate::model::{Ns, SmResources, Stream};
 
 /// What is on one SM. Processes are named by their position in the scenario.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,10 +17,17 @@ pub struct SmUse {
     pub owner: Option<usize>,
 }
 
-/// A process with blocks on an SM.
+/// What the map tells apart: processes, or the streams of a process that has the GPU to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SmUser {
+    pub process: usize,
+    pub stream: Option<Stream>,
+}
+
+/// A user with blocks on an SM.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SmOccupant {
-    pub process: usize,
+    pub user: SmUser,
     pub blocks: u32,
     /// The share that its blocks take of the SM's scarcest resource.
     pub share: f32,
@@ -27,7 +36,7 @@ pub struct SmOccupant {
 /// The blocks that one wave has on one SM.
 #[derive(Clone, Copy)]
 struct ResidentBlocks {
-    job: JobId,
+    user: SmUser,
     block: SmResources,
     count: u32,
 }
@@ -41,6 +50,27 @@ const RESOURCES: [SmResource; 4] = [
     |resources| resources.registers,
     |resources| resources.shared_bytes,
 ];
+
+/// All that may appear on the map, in the order of their lanes.
+pub fn users(plan: &SimulationPlan) -> Vec<SmUser> {
+    let mut users = BTreeSet::new();
+    for (id, job) in plan.jobs.iter_enumerated() {
+        for launch in &job.program.launches {
+            users.insert(user_of(plan, id, launch));
+        }
+    }
+    users.into_iter().collect()
+}
+
+fn user_of(plan: &SimulationPlan, job: JobId, launch: &KernelLaunch) -> SmUser {
+    let mut launches = plan.jobs[job].program.launches.iter();
+    let is_by_stream = plan.jobs.len() == 1 && launches.any(|other| other.stream != launch.stream);
+
+    SmUser {
+        process: job.index(),
+        stream: is_by_stream.then(|| launch.traced_stream()),
+    }
+}
 
 pub fn sms_at(plan: &SimulationPlan, history: &History, time: Ns) -> TiVec<SmId, SmUse> {
     let blocks_by_sm = running_blocks(plan, history, time).into_iter();
@@ -74,10 +104,12 @@ fn running_blocks(
             continue;
         }
 
+        let launch = kernel.launch(plan);
+        let user = user_of(plan, kernel.job, launch);
         for place in &wave.places {
             blocks_by_sm[place.sm].push(ResidentBlocks {
-                job: kernel.job,
-                block: kernel.launch(plan).block,
+                user,
+                block: launch.block,
                 count: place.count.into(),
             });
         }
@@ -99,13 +131,12 @@ fn use_of(whole_sm: SmResources, mut blocks: Vec<ResidentBlocks>) -> SmUse {
     }
 
     let mut sm = SmUse::default();
-    blocks.sort_by_key(|some| some.job);
-    for of_one_job in blocks.chunk_by(|one, next| one.job == next.job) {
-        let process = of_one_job[0].job.index();
-        let count = of_one_job.iter().map(|some| some.count).sum();
-        let share = share_taken(of_one_job, scarcest);
+    blocks.sort_by_key(|some| some.user);
+    for of_one_user in blocks.chunk_by(|one, next| one.user == next.user) {
+        let count = of_one_user.iter().map(|some| some.count).sum();
+        let share = share_taken(of_one_user, scarcest);
         sm.occupants.push(SmOccupant {
-            process,
+            user: of_one_user[0].user,
             blocks: count,
             share,
         });

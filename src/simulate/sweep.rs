@@ -11,7 +11,7 @@ use crate::model::{
 const BASE_SAMPLE: &str = "mps-70-30";
 
 /// Long enough for every program's steps to have a tail.
-const RUN_LENGTH: Ns = 500 * MILLISECOND;
+const RUN_LENGTH: Ns = 720 * MILLISECOND;
 /// Without it the repeats would be equal, and show no spread.
 const JITTER_PERCENT: f64 = 15.0;
 

@@ -10,7 +10,7 @@ use super::gpus::GPUS;
 use super::history::Wave;
 use super::ids::{JobId, KernelId, SmId};
 use super::samples::workloads;
-use super::scenario::{Mode, Scenario};
+use super::scenario::{ComputeMode, Mode, Scenario, Time};
 use super::simulation::Simulation;
 use crate::model::{Ns, SmResources, Span, sms_under_cap};
 use crate::testing::seeded;
@@ -28,13 +28,14 @@ prop_compose! {
         shared in prop::sample::select(&[0, 9_000, 40_000][..]),
         time in 5..300_u32,
         bytes in 0..3_000_000_u32,
+        compute in 0..=100_u32,
         stream in 0..3_i32,
     ) -> String {
         let priority = -(stream % 2);
         format!(
             "{{ name = 'k', blocks = {blocks}, threads = {threads}, registers = {registers}, \
              shared = {shared}, time = '{time}us', bytes = {bytes}, stream = {stream}, \
-             priority = {priority} }}"
+             priority = {priority}, compute = {compute} }}"
         )
     }
 }
@@ -136,13 +137,15 @@ fn assert_sm_map_agrees(simulation: &Simulation, time: Ns, blocks: &BlockCounts)
     for (sm, sm_use) in plan.all_sms().iter().zip(simulation.sms_at(time)) {
         let mut total_share = 0.0;
         for occupant in &sm_use.occupants {
-            let job = JobId::new(occupant.process);
+            let job = JobId::new(occupant.user.process);
             running_contexts.insert(plan.context_of(job));
             total_share += occupant.share;
 
-            assert_eq!(occupant.blocks, blocks[job][sm]);
+            let occupants = sm_use.occupants.iter();
+            let of_job = occupants.filter(|other| other.user.process == job.index());
+            assert_eq!(of_job.map(|it| it.blocks).sum::<u32>(), blocks[job][sm]);
             if mode == Mode::Mig || (mode == Mode::Partitions && plan.jobs[job].is_client) {
-                assert_eq!(sm_use.owner, Some(occupant.process));
+                assert_eq!(sm_use.owner, Some(job.index()));
             }
         }
         assert!(total_share < JUST_OVER_ONE);
@@ -243,12 +246,70 @@ fn every_workload_runs_on_every_gpu() {
     for gpu in &GPUS {
         for workload in workloads() {
             let text = format!(
-                "gpu = '{}'\nmode = 'mps'\nduration = '1ms'\n\
+                "gpu = '{}'\nmode = 'mps'\nduration = '200ms'\n\
                  [[process]]\nname = 'p'\nworkload = '{}'",
                 gpu.key, workload.name
             );
             let simulation = Simulation::run(&parse(&text).unwrap()).unwrap();
-            assert!(simulation.paces()[0].steps_per_second > 10.0, "{text}");
+            assert!(
+                simulation.paces()[0].steady.unwrap().steps_per_second > 10.0,
+                "{text}"
+            );
         }
+    }
+}
+
+/// The scenario inside a trace that was saved before the model had contention.
+const SAVED_WITHOUT_CONTENTION: &str = "
+gpu = 'a100'
+mode = 'mps-caps'
+duration = '120 ms'
+process = [
+  { name = 'train.py', workload = 'training', share = 70.0 },
+  { name = 'serve.py', workload = 'inference', share = 30.0 },
+]";
+
+fn kernel_sum(scenario: &Scenario) -> Ns {
+    let kernels = Simulation::run(scenario).unwrap().history.kernels;
+    kernels.iter().map(|kernel| kernel.span.duration()).sum()
+}
+
+#[test]
+fn a_saved_simulation_runs_again_under_the_rules_that_made_it() {
+    let old = Scenario::from_saved(SAVED_WITHOUT_CONTENTION).unwrap();
+    assert_eq!(kernel_sum(&old), 181_304_468);
+
+    let written: Scenario = parse(SAVED_WITHOUT_CONTENTION).unwrap();
+    let new = Scenario::from_saved(&written.to_saved()).unwrap();
+    assert_eq!(kernel_sum(&new), kernel_sum(&written));
+    assert_ne!(kernel_sum(&new), kernel_sum(&old));
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn nothing_of_a_process_runs_after_it_has_failed(
+        mut scenario in scenario(),
+        fault_at in 0..2_000_000_i64,
+        growth in 0..4_u32,
+        is_exclusive in prop::bool::weighted(0.2),
+    ) {
+        scenario.processes[0].fault_at = Some(Time(fault_at));
+        scenario.compute_mode = is_exclusive.then_some(ComputeMode::ExclusiveProcess);
+        for process in &mut scenario.processes {
+            process.growth_gib = Some(growth.into());
+        }
+
+        let simulation = Simulation::run(&scenario).unwrap();
+
+        for kernel in &simulation.history.kernels {
+            match simulation.history.failures.get(&kernel.job) {
+                Some(failure) => prop_assert!(kernel.span.end <= failure.time),
+                None => prop_assert!(kernel.span.duration() > 0),
+            }
+        }
+        prop_assert_eq!(simulation.source().processes.len(), scenario.processes.len());
+        prop_assert_eq!(simulation.paces().len(), scenario.processes.len());
     }
 }

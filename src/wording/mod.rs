@@ -16,6 +16,7 @@ mod present;
 mod programs;
 mod recording;
 mod sharing;
+mod simulation;
 mod sweep;
 mod timeline;
 mod warnings;

@@ -16,8 +16,8 @@ fn process(settings: &str, phases: &str) -> String {
 struct Simulation {
     /// Holds the simulated trace as the file `out`.
     folder: Folder,
-    /// The iterations per second of each process.
-    rates: Vec<f64>,
+    /// What `simulate` printed.
+    table: String,
 }
 
 fn simulate(settings: &str, processes: &[String]) -> Simulation {
@@ -25,12 +25,19 @@ fn simulate(settings: &str, processes: &[String]) -> Simulation {
     folder.write("s", format!("{settings}\n{}", processes.concat()));
     let table = folder.stdout("simulate s -o out");
 
-    let mut rates = Vec::new();
-    for line in table.lines().skip(1) {
-        let rate = line.split_whitespace().nth(1).unwrap();
-        rates.push(rate.replace(',', "").parse().unwrap());
+    Simulation { folder, table }
+}
+
+impl Simulation {
+    /// The iterations per second of each process.
+    fn rates(&self) -> Vec<f64> {
+        let mut rates = Vec::new();
+        for line in self.table.lines().skip(1) {
+            let rate = line.split_whitespace().nth(1).unwrap();
+            rates.push(rate.replace(',', "").parse().unwrap());
+        }
+        rates
     }
-    Simulation { folder, rates }
 }
 
 fn mean(values: &[f64]) -> f64 {
@@ -65,7 +72,7 @@ fn small_kernel_rates(mode: &str, shares: &[u32]) -> Vec<f64> {
     let with_share = |share| process(&format!("share = {share}"), &work);
     let processes: Vec<_> = shares.iter().map(with_share).collect();
 
-    simulate(&settings, &processes).rates
+    simulate(&settings, &processes).rates()
 }
 
 #[test]
@@ -132,7 +139,10 @@ fn pre_empted_kernels_on_an_rtx_4090() {
 const RESNET_SMS: u32 = 98;
 const RESNET_LAUNCH_NS: u32 = 35_400;
 /// A tile's time for each input that an output sums.
-const RESNET_NS_PER_INPUT: f64 = 194.0;
+const RESNET_NS_PER_INPUT: f64 = 146.0;
+/// The percentages of an SM's arithmetic that a tile, and a block of a pass, keep busy.
+const RESNET_TILE_COMPUTE: u32 = 85;
+const RESNET_PASS_COMPUTE: u32 = 50;
 
 /// A convolution in tiles of 128 × 128, followed by two passes over its output in 32-bit floats.
 fn convolution(pixels: u32, inputs: u32, outputs: u32) -> String {
@@ -141,11 +151,16 @@ fn convolution(pixels: u32, inputs: u32, outputs: u32) -> String {
     let split = RESNET_SMS.div_ceil(tiles);
     let blocks = tiles * split;
     let time = (f64::from(inputs) * RESNET_NS_PER_INPUT / f64::from(split)).round();
-    let kernel =
-        format!("{{ name = 'conv', blocks = {blocks}, registers = 128, time = '{time}ns' }}");
+    let kernel = format!(
+        "{{ name = 'conv', blocks = {blocks}, registers = 128, time = '{time}ns', \
+         compute = {RESNET_TILE_COMPUTE} }}"
+    );
 
     let pass_blocks = (pixels * outputs).div_ceil(4_096);
-    let pass = format!("{{ name = 'pass', blocks = {pass_blocks}, time = '3us', bytes = 32768 }}");
+    let pass = format!(
+        "{{ name = 'pass', blocks = {pass_blocks}, time = '3us', bytes = 32768, \
+         compute = {RESNET_PASS_COMPUTE} }}"
+    );
 
     format!("{kernel}, {pass}, {pass}")
 }
@@ -166,38 +181,72 @@ fn resnet_50(batch: u32) -> String {
 }
 
 fn images_per_second_of_each_client(batch: u32, clients: u32) -> f64 {
-    let duration_ms = 30 + batch * clients;
+    // This is time for about seven steps, of which a rate needs six.
+    let duration_ms = (batch * clients * 7 / 2).max(40);
     let settings =
         format!("gpu = 'a100'\nsms = {RESNET_SMS}\nmode = 'mps'\nduration = '{duration_ms}ms'");
     let processes = vec![resnet_50(batch); clients as usize];
 
-    f64::from(batch) * mean(&simulate(&settings, &processes).rates)
+    f64::from(batch) * mean(&simulate(&settings, &processes).rates())
 }
 
-#[test]
-fn resnet_50_with_one_to_five_mps_clients_on_an_a100() {
+/// Each measurement is a batch size, a number of clients, and the images a second of each.
+#[track_caller]
+fn assert_resnet_rows(measurements: &[(u32, u32, f64)], fitted: &str) {
     let mut rows = Vec::new();
-    for (batch, measurements) in [
-        (1, [195.8, 196.4, 201.8, 204.7, 202.8]),
-        (32, [2_396.4, 1_335.7, 894.6, 669.0, 552.6]),
-    ] {
-        for (clients, measured) in (1..).zip(measurements) {
-            let model = images_per_second_of_each_client(batch, clients);
-            rows.push(row(&format!("{batch} | {clients}"), measured, model));
-        }
+    for &(batch, clients, measured) in measurements {
+        let model = images_per_second_of_each_client(batch, clients);
+        assert!((model / measured - 1.0).abs() < 0.05, "{batch}, {clients}");
+
+        let figures = row(&format!("{batch} | {clients}"), measured, model);
+        rows.push(format!("{figures} {fitted} |"));
     }
 
     assert_documented(&rows);
 }
 
+#[test]
+fn resnet_50_in_the_cases_that_it_was_fitted_to() {
+    let measurements = [
+        (1, 1, 195.8),
+        (8, 1, 1_600.0),
+        (8, 3, 832.2),
+        (16, 1, 2_211.1),
+        (16, 3, 877.8),
+        (64, 1, 2_482.6),
+        (64, 3, 921.6),
+    ];
+
+    assert_resnet_rows(&measurements, "yes");
+}
+
+#[test]
+fn resnet_50_in_cases_that_it_was_not_fitted_to() {
+    let measurements = [
+        (1, 2, 196.4),
+        (1, 3, 201.8),
+        (1, 4, 204.7),
+        (1, 5, 202.8),
+        (32, 1, 2_396.4),
+        (32, 2, 1_335.7),
+        (32, 3, 894.6),
+        (32, 4, 669.0),
+        (32, 5, 552.6),
+    ];
+
+    assert_resnet_rows(&measurements, "no");
+}
+
 /// The total rate of two MPS clients over the rate of one, to one decimal.
-fn gain_from_a_second_client(blocks: u32) -> String {
+fn gain_from_a_second_client(blocks: u32, compute: u32) -> String {
     let settings = "gpu = 'h100'\nmode = 'mps'\nduration = '40ms'";
-    let kernel = format!("{{ name = 'k', blocks = {blocks}, threads = 1024, time = '1ms' }}");
+    let kernel = format!(
+        "{{ name = 'k', blocks = {blocks}, threads = 1024, time = '1ms', compute = {compute} }}"
+    );
     let client = process("", &phase(1, &kernel));
 
     let total_rate = |clients| {
-        let rates = simulate(settings, &vec![client.clone(); clients]).rates;
+        let rates = simulate(settings, &vec![client.clone(); clients]).rates();
         rates.iter().sum::<f64>()
     };
     format!("{:.1}", total_rate(2) / total_rate(1))
@@ -205,6 +254,13 @@ fn gain_from_a_second_client(blocks: u32) -> String {
 
 #[test]
 fn two_half_sm_kernels_take_half_the_time_and_two_full_ones_gain_nothing() {
-    assert_eq!(gain_from_a_second_client(132), "2.0");
-    assert_eq!(gain_from_a_second_client(264), "1.0");
+    assert_eq!(gain_from_a_second_client(132, 0), "2.0");
+    assert_eq!(gain_from_a_second_client(264, 0), "1.0");
+}
+
+#[test]
+fn half_sm_kernels_gain_only_as_much_as_their_sms_have_arithmetic_to_spare() {
+    assert_eq!(gain_from_a_second_client(132, 50), "2.0");
+    assert_eq!(gain_from_a_second_client(132, 63), "1.6");
+    assert_eq!(gain_from_a_second_client(132, 100), "1.0");
 }

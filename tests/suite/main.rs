@@ -82,6 +82,7 @@ mod saving;
 mod setup;
 mod sharing;
 mod simulate;
+mod simulated_failures;
 mod smi;
 mod snapshots;
 mod stored;

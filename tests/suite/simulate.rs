@@ -82,6 +82,36 @@ fn samples_match_their_scenarios_and_the_ordinary_analysis_reaches_their_claims(
 }
 
 #[test]
+fn samples_are_long_enough_for_rates_neighbours_and_comparisons() {
+    let folder = samples();
+    let readme = fs::read_to_string(folder.path("README.md")).unwrap();
+
+    // It has the processes of most samples, and is a repeat of none.
+    let other = fs::read_to_string(folder.path("time-sliced.toml")).unwrap();
+    folder.write("other.toml", format!("seed = 2\n{other}"));
+    folder.stdout("simulate other.toml -o other.gpulanes");
+
+    for claim in claims_in(&readme.replace('`', "")) {
+        let name = claim.name;
+        let file = format!("{name}.gpulanes");
+        let paces = folder.stdout(&format!("simulate {name}.toml -o fresh"));
+        let neighbours = folder.stdout(&format!("kernels --neighbours {file}"));
+        let comparison = folder.stdout(&format!("compare {file} other.gpulanes"));
+        for output in [&paces, &neighbours, &comparison] {
+            assert!(!output.contains("too few"), "{name}: {output}");
+        }
+
+        // The kernels of the two solvers overlap only at their ends.
+        if claim.verdict != "single" && name != "mps-no-gain" {
+            assert!(neighbours.contains('×'), "{name}: {neighbours}");
+        }
+        if neighbours.contains("train.py") {
+            assert!(!neighbours.contains("few alone"), "{name}: {neighbours}");
+        }
+    }
+}
+
+#[test]
 fn simulated_data_says_so_everywhere() {
     let folder = samples();
     let file = "mps-70-30.gpulanes";
@@ -114,6 +144,59 @@ fn simulated_data_joins_no_real_gpu() {
 
     assert_eq!(column(&both["sources"], "simulated"), json!([false, true]));
     assert_eq!(column(&both["gpus"], "sm_count"), json!([80, 108]));
+}
+
+// Paces.
+
+/// The table that `simulate` prints for equal processes that take turns.
+fn paces_of_equals(count: usize, duration: &str) -> String {
+    let top = format!("gpu = 'a100'\nmode = 'time-sliced'\nduration = '{duration}'\n");
+    let process = "[[process]]\nname = 'p'\nworkload = 'training'\n";
+
+    let folder = Folder::new();
+    folder.write("s", top + &process.repeat(count));
+    folder.stdout("simulate s -o out")
+}
+
+fn rates_in(table: &str) -> Vec<f64> {
+    let rows = table.lines().skip(1);
+    rows.map(|row| row.split_whitespace().nth(1).unwrap().parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn equal_processes_get_equal_rates_whatever_their_order() {
+    let long_run = rates_in(&paces_of_equals(16, "10s"))[0];
+
+    let rates = rates_in(&paces_of_equals(16, "1s"));
+
+    assert_eq!(rates.len(), 16);
+    for rate in rates {
+        assert!((rate / long_run - 1.0).abs() < 0.05, "{rate}, {long_run}");
+    }
+}
+
+#[test]
+fn a_short_run_gets_no_rates_but_the_remedy() {
+    let table = paces_of_equals(16, "120ms");
+
+    assert_eq!(table.matches("too few steps").count(), 16, "{table}");
+    assert!(table.contains("a larger duration"), "{table}");
+}
+
+#[test]
+fn a_pace_leaves_out_the_time_in_which_a_process_ran_alone() {
+    let table = samples().stdout("simulate shared-bandwidth.toml -o out");
+
+    // Alone, as each is at one end of the run, a stencil takes 340 steps a second.
+    assert_eq!(rates_in(&table), [170.0, 170.0]);
+}
+
+#[test]
+fn the_tail_is_the_highest_percentile_that_the_number_of_steps_allows() {
+    assert!(!paces_of_equals(1, "100ms").contains("p9"));
+    assert!(paces_of_equals(1, "300ms").contains("p95"));
+    assert!(paces_of_equals(1, "1s").contains("p99"));
 }
 
 // Scenario files.
@@ -187,6 +270,18 @@ fn a_wrong_process_gets_its_line_and_the_cause() {
     assert_refused(
         &SMALL.replace("= 9,", "= 0,"),
         "line 9: `blocks` must be from 1 to 1,000,000",
+    );
+    assert_refused(
+        &SMALL.replace("= 9,", "= 9, compute = 101,"),
+        "line 9: `compute` must be from 0 to 100",
+    );
+    assert_refused(
+        &SMALL.replace("'a'", "'a'\ngrowth_gib = nan"),
+        "line 7: `growth_gib` must be from 0 to 1,024",
+    );
+    assert_refused(
+        &SMALL.replace("'a'", "'a'\nfault_at = '-1ms'"),
+        "line 7: `fault_at` must be from",
     );
     assert_refused(
         &format!("{SMALL}[[process]]\nname = 'b'\nworkload = 'nap'"),

@@ -173,7 +173,7 @@ mod in_the_window {
         window.click("A sweep of MPS splits").settle();
         assert!(window.shows("Simulated sweep on A100, 3 repeats"));
         assert!(window.shows("Use uncapped MPS"));
-        assert!(window.shows("If serve.py matters most, use MPS at 50/50"));
+        assert!(window.shows("If serve.py matters most, use MPS at 30/70"));
 
         window.click("Point of MPS 70/30").settle();
         assert!(window.shows("MPS 70/30, repeat 1"));

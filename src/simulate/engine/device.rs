@@ -6,8 +6,10 @@
 use typed_index_collections::{TiSlice, TiVec};
 
 use super::context::{GpuContext, RunningWave};
+use super::failures::{bystanders_of_fault, obstacle_to_step};
 use super::host::HostThread;
 use crate::model::{HOUR, Ns, Span, define_id};
+use crate::simulate::failure::{Failure, FailureCause};
 use crate::simulate::fault::{Fault, KeyPath};
 use crate::simulate::history::{ContextTurn, DeviceLoad, History, Wave};
 use crate::simulate::ids::{DeviceId, HostId, KernelId, SmId, StreamId};
@@ -88,11 +90,19 @@ impl<'a> DeviceEngine<'a> {
         let bandwidth = self.plan.devices[self.device].bandwidth;
 
         loop {
+            let failure_count = self.history.failures.len();
             self.pass_the_gpu_on();
+            self.check_due_steps();
             self.start_blocks();
+            self.raise_fault();
+
+            // The holder may have failed, and must then pass the GPU on.
+            if self.history.failures.len() > failure_count {
+                continue;
+            }
 
             let context = &mut self.contexts[self.holder];
-            let share_of_bandwidth = context.share_out_bandwidth(bandwidth);
+            let share_of_bandwidth = context.set_speeds(bandwidth, self.history);
             *self.effort += EFFORT_OF_EVENT + context.waves.len();
 
             let Some(next) = self.next_event() else { break };
@@ -150,6 +160,55 @@ impl<'a> DeviceEngine<'a> {
                 span: Span::new(self.turn_start, self.now),
             });
         }
+    }
+
+    /// Admits the steps that have begun by now, or fails their processes, the earliest first.
+    fn check_due_steps(&mut self) {
+        let mut due = Vec::new();
+        for (id, host) in self.hosts.iter_enumerated() {
+            if let Some(start) = host.unchecked_step
+                && start <= self.now
+            {
+                due.push((start, id));
+            }
+        }
+        due.sort_unstable();
+
+        for (time, id) in due {
+            match obstacle_to_step(id, &self.hosts, self.plan) {
+                Some(cause) => {
+                    self.hosts[id].fail(Failure { time, cause }, self.plan, self.history)
+                }
+                None => self.hosts[id].admit_step(self.plan, self.history),
+            }
+        }
+    }
+
+    /// Stops a process whose blocks run at or after the time of its fault, and those it takes along.
+    fn raise_fault(&mut self) {
+        let is_due = |host: &HostId| self.fault_time(*host).is_some_and(|time| time <= self.now);
+        let waves = self.contexts[self.holder].waves.iter();
+        let Some(culprit) = waves.map(|wave| wave.host).find(is_due) else {
+            return;
+        };
+
+        for bystander in bystanders_of_fault(culprit, &self.hosts, self.plan) {
+            self.stop(bystander, FailureCause::OthersFault);
+        }
+        self.stop(culprit, FailureCause::OwnFault);
+    }
+
+    fn fault_time(&self, host: HostId) -> Option<Ns> {
+        self.plan.jobs[self.hosts[host].job].program.fault_at
+    }
+
+    /// The host is one of the holder's.
+    fn stop(&mut self, host: HostId, cause: FailureCause) {
+        let time = self.now;
+        let context = &mut self.contexts[self.holder];
+
+        context.end_waves(|wave| wave.host == host, time, self.plan, self.history);
+        self.hosts[host].fail(Failure { time, cause }, self.plan, self.history);
     }
 
     /// Gives SMs to the holder's ready kernels, one after the other.
@@ -225,15 +284,17 @@ impl<'a> DeviceEngine<'a> {
             span: Span::new(self.now, self.now),
             places,
         });
-        context.add_wave(RunningWave {
+        let running = RunningWave {
             wave,
             host: ready.host,
             stream: ready.stream,
             blocks,
+            compute: launch.compute,
             appetite: f64::from(launch.bytes) / kernel.block_time,
             time_left: kernel.block_time,
             speed: 1.0,
-        });
+        };
+        context.add_wave(running, self.history);
     }
 
     /// Nothing once all work is done.
@@ -246,7 +307,10 @@ impl<'a> DeviceEngine<'a> {
         let streams = self.hosts.iter().flat_map(|host| &host.streams);
         let arrivals = streams.filter_map(|stream| stream.next_arrival(self.now));
 
-        let next = wave_ends.chain(arrivals).min()?;
+        let steps = self.hosts.iter().filter_map(|host| host.unchecked_step);
+        let faults = waves.iter().filter_map(|wave| self.fault_time(wave.host));
+
+        let next = wave_ends.chain(arrivals).chain(steps).chain(faults).min()?;
         let can_be_preempted = self.takes_turns() && !waves.is_empty();
         Some(if can_be_preempted {
             next.min(self.quantum_end)
@@ -292,27 +356,14 @@ impl<'a> DeviceEngine<'a> {
         self.now = time;
 
         let context = &mut self.contexts[self.holder];
-        context.waves.retain_mut(|running| {
-            if running.ends_in() > elapsed {
-                running.time_left -= elapsed as f64 * running.speed;
-                return true;
-            }
+        let has_ended = |wave: &mut RunningWave| wave.ends_in() <= elapsed;
+        for ended in context.end_waves(has_ended, time, self.plan, self.history) {
+            let host = &mut self.hosts[ended.host];
+            host.end_blocks(ended.stream, ended.blocks, time, self.plan, self.history);
+        }
 
-            let wave = &mut self.history.waves[running.wave];
-            let kernel = &self.history.kernels[wave.kernel];
-            let block = kernel.launch(self.plan).block;
-            wave.span.end = time;
-            context.sms.release(kernel.job, block, &wave.places);
-
-            let host = &mut self.hosts[running.host];
-            host.end_blocks(
-                running.stream,
-                running.blocks,
-                time,
-                self.plan,
-                self.history,
-            );
-            false
-        });
+        for running in &mut context.waves {
+            running.time_left -= elapsed as f64 * running.speed;
+        }
     }
 }

@@ -14,6 +14,7 @@ use typed_index_collections::TiVec;
 use super::jitter::Jitter;
 use super::stream::StreamQueue;
 use crate::model::{Ns, Span};
+use crate::simulate::failure::Failure;
 use crate::simulate::history::{History, JobStep, LaunchedKernel};
 use crate::simulate::ids::{JobId, StepId, StreamId};
 use crate::simulate::plan::{SimulationPlan, StepProgram};
@@ -29,6 +30,12 @@ pub struct HostThread {
     /// See [`SimulationPlan::context_of`].
     pub context: JobId,
     pub streams: TiVec<StreamId, StreamQueue>,
+    /// When its next step begins, until that has been checked for obstacles. There is no such
+    /// check in a plan without hazards.
+    pub unchecked_step: Option<Ns>,
+    /// Whether its first step has passed that check.
+    pub has_connected: bool,
+    pub memory_gib: f64,
     steps_begun: u32,
     current_step: StepId,
     jitter: Jitter,
@@ -42,6 +49,9 @@ impl HostThread {
             job,
             context: plan.context_of(job),
             streams: streams_of(program),
+            unchecked_step: None,
+            has_connected: false,
+            memory_gib: 0.0,
             steps_begun: 0,
             current_step: StepId::FIRST,
             jitter: Jitter::new(job, plan),
@@ -53,6 +63,44 @@ impl HostThread {
 
     pub fn has_launched_work(&self, now: Ns) -> bool {
         self.streams.iter().any(|stream| stream.launched_at <= now)
+    }
+
+    /// Whether it has connected to the GPU, and has neither ended nor failed.
+    pub fn is_running(&self) -> bool {
+        self.has_connected && self.streams.iter().any(|stream| !stream.kernels.is_empty())
+    }
+
+    /// The memory that it needs in all for its current step.
+    pub fn memory_for_step(&self, plan: &SimulationPlan) -> f64 {
+        let memory = &plan.jobs[self.job].memory;
+        memory.first_gib + f64::from(self.steps_begun - 1) * memory.growth_gib
+    }
+
+    /// Lets the unchecked step go ahead.
+    pub fn admit_step(&mut self, plan: &SimulationPlan, history: &mut History) {
+        self.unchecked_step = None;
+        self.has_connected = true;
+        self.memory_gib = self.memory_for_step(plan);
+        history.steps[self.current_step].memory_gib = self.memory_gib;
+    }
+
+    /// Ends the process, with its step and all its kernels. Its waves are the caller's to end.
+    pub fn fail(&mut self, failure: Failure, plan: &SimulationPlan, history: &mut History) {
+        let cut = |span: Span| Span::new(span.start.min(failure.time), failure.time);
+
+        for stream in &mut self.streams {
+            for kernel in stream.kernels.drain(..) {
+                history.kernels[kernel].span = cut(history.kernels[kernel].span);
+            }
+            stream.take_up_first(failure.time, plan, history);
+        }
+
+        let step = &mut history.steps[self.current_step];
+        step.span = cut(step.span);
+        step.is_cut_short = true;
+
+        self.unchecked_step = None;
+        history.failures.insert(self.job, failure);
     }
 
     fn begin_step(&mut self, start: Ns, plan: &SimulationPlan, history: &mut History) {
@@ -80,7 +128,10 @@ impl HostThread {
             job: self.job,
             first_kernel,
             span: Span::new(start, now),
+            is_cut_short: false,
+            memory_gib: 0.0,
         });
+        self.unchecked_step = plan.has_hazards().then_some(start);
 
         for stream in &mut self.streams {
             stream.take_up_first(start, plan, history);

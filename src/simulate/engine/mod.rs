@@ -13,12 +13,14 @@
 //! ```
 //!
 //! - `device` is the loop over events, and passes the GPU from context to context.
-//! - `context` has the waves of one context, and shares the memory bandwidth among them.
+//! - `context` has the waves of one context, and sets how fast its SMs and memory let them run.
 //! - `sms` decides which SMs the blocks of a wave go to.
 //! - `host` is the CPU side of a process, `stream` its queues of kernels, and `jitter` its noise.
+//! - `failures` has the rules by which a process is refused, runs out of memory or is stopped.
 
 mod context;
 mod device;
+mod failures;
 mod host;
 mod jitter;
 mod sms;

@@ -30,6 +30,8 @@ pub struct SmAllocator {
     /// What one empty SM has.
     whole_sm: SmResources,
     free: TiVec<SmId, SmResources>,
+    /// The percentage of each SM's arithmetic that its blocks ask for, which may pass 100.
+    asked_compute: TiVec<SmId, u32>,
     /// The number of SMs with any block.
     busy_count: usize,
     jobs: TiVec<JobId, JobOnSms>,
@@ -62,6 +64,7 @@ impl SmAllocator {
         Self {
             whole_sm: plan.sm,
             free: plan.per_sm(plan.sm),
+            asked_compute: plan.per_sm(0),
             busy_count: 0,
             jobs: plan.jobs.iter().map(without_blocks).collect(),
         }
@@ -69,6 +72,32 @@ impl SmAllocator {
 
     pub fn busy_count(&self) -> usize {
         self.busy_count
+    }
+
+    /// Notes that the blocks in `places` each ask for `percent` of their SM's arithmetic.
+    pub fn ask_compute(&mut self, percent: u32, places: &[BlocksOnSm]) {
+        for place in places {
+            self.asked_compute[place.sm] += percent * u32::from(place.count);
+        }
+    }
+
+    pub fn release_compute(&mut self, percent: u32, places: &[BlocksOnSm]) {
+        for place in places {
+            self.asked_compute[place.sm] -= percent * u32::from(place.count);
+        }
+    }
+
+    /// From 0 to 1: the mean speed that their SMs allow the blocks in `places`. An SM that is asked
+    /// for more arithmetic than it has slows all its blocks in proportion.
+    pub fn compute_speed(&self, places: &[BlocksOnSm]) -> f64 {
+        let mut speeds = 0.0;
+        let mut blocks = 0.0;
+        for place in places {
+            let asked = self.asked_compute[place.sm].max(100);
+            speeds += f64::from(place.count) * 100.0 / f64::from(asked);
+            blocks += f64::from(place.count);
+        }
+        speeds / blocks
     }
 
     /// Puts up to `wanted` blocks on SMs that are not `claimed`, and returns where they went.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use typed_index_collections::TiVec;
 
-use crate::model::{LaunchShape, Ns, SmResources};
+use crate::model::{LaunchShape, Ns, SmResources, Stream};
 use crate::simulate::gpus::{MigSize, Preset};
 use crate::simulate::ids::{DeviceId, JobId, LaunchId, SmId, SmRange, StreamId};
 use crate::simulate::scenario::Scenario;
@@ -28,6 +28,7 @@ pub struct Device {
     pub sms: SmRange,
     /// In bytes per nanosecond.
     pub bandwidth: f64,
+    pub memory_gib: f64,
     pub mig_size: Option<MigSize>,
 }
 
@@ -44,6 +45,23 @@ pub struct Job {
     pub is_client: bool,
     /// In percent.
     pub cap: Option<f64>,
+    pub memory: MemoryUse,
+}
+
+/// The device memory that a job takes.
+pub struct MemoryUse {
+    /// For its first step.
+    pub first_gib: f64,
+    /// How much more for each later step.
+    pub growth_gib: f64,
+    /// Only a client of the MPS server has one.
+    pub limit_gib: Option<f64>,
+}
+
+impl MemoryUse {
+    pub fn is_used(&self) -> bool {
+        self.first_gib > 0.0 || self.growth_gib > 0.0
+    }
 }
 
 /// What a process does in each of its steps.
@@ -57,6 +75,8 @@ pub struct StepProgram {
     pub sync_time: Ns,
     /// The CPU time between two steps.
     pub pause: Ns,
+    /// From this time on, the first of its blocks to run faults.
+    pub fault_at: Option<Ns>,
     pub launches: TiVec<LaunchId, KernelLaunch>,
     /// The launches of one step, with their repeats.
     pub order: Vec<LaunchId>,
@@ -74,15 +94,32 @@ pub struct KernelLaunch {
     pub shape: LaunchShape,
     /// What one block takes of an SM.
     pub block: SmResources,
-    /// How long one block runs if memory keeps up.
+    /// How long one block runs if neither its SM nor memory holds it up.
     pub block_time: Ns,
     /// What one block reads and writes.
     pub bytes: u32,
+    /// The percentage of an SM's arithmetic that one block asks for.
+    pub compute: u32,
     pub stream: StreamId,
     /// The lowest number goes first.
     pub priority: i32,
     /// CPU work before the launch.
     pub delay: Ns,
+}
+
+impl KernelLaunch {
+    /// Its stream in a trace. CUPTI numbers the default stream 7, and a program's own from 13.
+    pub fn traced_stream(&self) -> Stream {
+        let id = match self.stream.index() {
+            0 => 7,
+            own => 12 + own as i64,
+        };
+        Stream {
+            id,
+            context: 1,
+            green_context: None,
+        }
+    }
 }
 
 impl SimulationPlan {
@@ -91,6 +128,12 @@ impl SimulationPlan {
             start: 0,
             count: self.sm_count as usize,
         }
+    }
+
+    /// Whether the scenario has anything that could make a process fail.
+    pub fn has_hazards(&self) -> bool {
+        let is_hazard = |job: &Job| job.memory.is_used() || job.program.fault_at.is_some();
+        self.scenario.compute_mode.is_some() || self.jobs.iter().any(is_hazard)
     }
 
     /// A list with `value` for each of the GPU's SMs.

@@ -2,6 +2,7 @@
 
 mod check;
 mod data;
+mod memory;
 mod program;
 mod shares;
 mod times;

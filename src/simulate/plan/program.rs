@@ -43,12 +43,17 @@ pub fn checked_program(
         launch_time: checked_time(place, "launch", launch_time, 1)?,
         sync_time: checked_time(place, "sync", sync_time, 1)?,
         pause: checked_time(place, "pause", pause, 0)?,
+        fault_at: None,
         launches: TiVec::new(),
         order: Vec::new(),
         phases: Vec::new(),
     };
     let starts_in_time = program.start < plan.scenario.duration.0;
     place.require("start", starts_in_time, "less than `duration`")?;
+
+    if let Some(time) = process.fault_at {
+        program.fault_at = Some(checked_time(place, "fault_at", time, 0)?);
+    }
 
     let is_built_in = process.workload.is_some();
     let shrink = if is_built_in { plan.gpu.shrink } else { 1 };
@@ -149,12 +154,19 @@ fn checked_launch(
     let rule = "from 0 to -5, which runs first";
     place.require("priority", (-5..=0).contains(&priority), rule)?;
 
+    let mut compute = kernel.compute.unwrap_or(0);
+    place.require("compute", compute <= 100, "from 0 to 100 percent")?;
+    if !plan.scenario.has_contention() {
+        compute = 0;
+    }
+
     Ok(KernelLaunch {
         name: kernel.name.clone(),
         shape,
         block: checked_block(shape, place, plan)?,
         block_time: checked_time(place, "time", kernel.time, SHORTEST_BLOCK_TIME)?,
         bytes: kernel.bytes.unwrap_or(0),
+        compute,
         stream: StreamId::new(stream.into()),
         priority,
         delay: checked_time(place, "delay", kernel.delay.unwrap_or(NO_TIME), 0)?,

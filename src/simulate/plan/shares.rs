@@ -1,6 +1,7 @@
 //! Turns each process's share into the SMs that it may use.
 
 use super::data::{Device, Job, SimulationPlan, StepProgram};
+use super::memory::checked_memory;
 use crate::model::sms_under_cap;
 use crate::simulate::fault::{Fault, KeyPath};
 use crate::simulate::gpus::{MIG_SIZES, MigSize, Preset, gpu_keys};
@@ -27,7 +28,12 @@ pub fn add_job(
         most_sms: plan.all_sms().count,
         is_client: mode.has_server() && !process.missed_daemon,
         cap: None,
+        memory: checked_memory(process, place)?,
     };
+    if !job.is_client {
+        job.memory.limit_gib = None;
+    }
+
     match mode {
         Mode::Mig => {
             let instance = next_instance(plan, share, place)?;
@@ -47,6 +53,7 @@ pub fn add_job(
         let whole_gpu = Device {
             sms: plan.all_sms(),
             bandwidth: plan.gpu.bandwidth,
+            memory_gib: plan.gpu.memory_gib,
             mig_size: None,
         };
         plan.devices.push(whole_gpu);
@@ -100,9 +107,11 @@ fn next_instance(plan: &SimulationPlan, share: f64, place: &KeyPath) -> Result<D
 
     let start = plan.devices.last().map_or(0, |device| device.sms.end());
     let count = sms_by_size[position] as usize;
+    let share_of_memory = f64::from(size.memory) / f64::from(MigSize::WHOLE.memory);
     Ok(Device {
         sms: SmRange { start, count },
-        bandwidth: plan.gpu.bandwidth * f64::from(size.memory) / f64::from(MigSize::WHOLE.memory),
+        bandwidth: plan.gpu.bandwidth * share_of_memory,
+        memory_gib: plan.gpu.memory_gib * share_of_memory,
         mig_size: Some(size),
     })
 }

@@ -6,6 +6,7 @@ use crate::model::{
     SeenOutsideReason, SeenProcess, SeenServer, SeenServerId, SmPartition, Source, SourceGpuId,
     Span, Witness,
 };
+use crate::simulate::failure::FailureCause;
 use crate::simulate::history::History;
 use crate::simulate::ids::{DeviceId, JobId};
 use crate::simulate::plan::{Device, SimulationPlan};
@@ -14,6 +15,8 @@ use crate::simulate::scenario::Mode;
 /// Looks like a slash, but does not split a path.
 const DIVISION_SLASH: &str = "\u{2215}";
 
+const ILLEGAL_ADDRESS: &str = "A client's kernel used an illegal address";
+
 /// The id by which MPS would list a job's static partition.
 fn partition_label(job: JobId) -> String {
     job.index().to_string()
@@ -21,7 +24,7 @@ fn partition_label(job: JobId) -> String {
 
 pub fn describe_source(source: &mut Source, plan: &SimulationPlan) {
     source.metadata.format = SIMULATION_FORMAT.into();
-    source.metadata.scenario = Some(plan.scenario.to_toml());
+    source.metadata.scenario = Some(plan.scenario.to_saved());
     source.metadata.resolution = 1;
     source.metadata.counts_from_start = true;
 
@@ -47,21 +50,13 @@ pub fn gpu_info(plan: &SimulationPlan, id: DeviceId, device: &Device) -> GpuInfo
     info
 }
 
-pub fn add_server_and_partitions(source: &mut Source, plan: &SimulationPlan, whole: Span) {
+pub fn add_server_and_partitions(source: &mut Source, plan: &SimulationPlan, history: &History) {
     if plan.scenario.mode.has_server() {
-        let server = SeenServer {
-            pid: SERVER_PID,
-            lifetime: whole,
-            gpus: [SourceGpuId::FIRST].into(),
-            ..SeenServer::default()
-        };
-        source
-            .metadata
-            .observed
-            .servers
-            .insert(SeenServerId::FIRST, server);
+        let servers = &mut source.metadata.observed.servers;
+        servers.insert(SeenServerId::FIRST, seen_server(plan, history));
     }
 
+    let whole = Span::new(0, history.end());
     for (id, job) in plan.jobs.iter_enumerated() {
         if plan.scenario.mode == Mode::Partitions && job.is_client {
             let partition = SmPartition {
@@ -77,15 +72,40 @@ pub fn add_server_and_partitions(source: &mut Source, plan: &SimulationPlan, who
     }
 }
 
+/// The daemon starts the server when the first client connects.
+fn seen_server(plan: &SimulationPlan, history: &History) -> SeenServer {
+    let clients = plan.jobs.iter().filter(|job| job.is_client);
+    let start = clients.map(|job| job.program.start).min().unwrap_or(0);
+
+    let mut faults = Vec::new();
+    for (&job, failure) in &history.failures {
+        // A static partition keeps a fault from the server.
+        let reaches_server = plan.jobs[job].is_client && plan.scenario.mode != Mode::Partitions;
+        if failure.cause == FailureCause::OwnFault && reaches_server {
+            faults.push((failure.time, ILLEGAL_ADDRESS.to_owned()));
+        }
+    }
+    faults.sort();
+
+    SeenServer {
+        pid: SERVER_PID,
+        lifetime: Span::new(start, history.end()),
+        is_start_seen: start > 0,
+        gpus: [SourceGpuId::FIRST].into(),
+        faults,
+        ..SeenServer::default()
+    }
+}
+
 pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> ProcessInfo {
     let job = &plan.jobs[id];
-    let steps = history.steps_of(id).map(|step| step.span);
+    let has_begun = history.steps_of(id).next().is_some();
     let seen = SeenProcess {
-        lifetime: Span::hull_of(steps).unwrap_or_default(),
+        lifetime: history.lifetime_of(id),
         has_ended: true,
         gpus: [gpu_of(job.device)].into(),
         is_traced: true,
-        mps: seen_membership(plan, id),
+        mps: seen_membership(plan, id).filter(|_| has_begun),
         ..SeenProcess::default()
     };
 
@@ -94,6 +114,15 @@ pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> Proc
         name: Some(job.name.clone()),
         seen: Some(seen),
         ..ProcessInfo::default()
+    }
+}
+
+/// The value of `CUDA_MPS_PINNED_DEVICE_MEM_LIMIT`, which takes whole numbers.
+fn memory_limit_setting(gib: f64) -> String {
+    if gib.fract() == 0.0 {
+        format!("0={gib}G")
+    } else {
+        format!("0={:.0}M", gib * 1_024.0)
     }
 }
 
@@ -118,6 +147,7 @@ fn seen_membership(plan: &SimulationPlan, id: JobId) -> Option<SeenMembership> {
         is_server_cap_sure: true,
         is_environment_read: true,
         own_cap: job.cap,
+        memory_limit: job.memory.limit_gib.map(memory_limit_setting),
         ..SeenClient::default()
     };
     if mode == Mode::Partitions {

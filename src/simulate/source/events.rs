@@ -5,10 +5,11 @@ use typed_index_collections::TiVec;
 use super::identities::{SERVER_PID, gpu_of, pid_of, process_of};
 use crate::model::{
     Detail, EventKind, EventType, EventTypeId, NO_CORRELATION, RangeKind, SourceBuilder,
-    SourceGpuId, Span, Stream, TrackId, TrackKey, TrackKind,
+    SourceGpuId, Span, TrackId, TrackKey, TrackKind,
 };
-use crate::simulate::history::{History, JobStep};
-use crate::simulate::ids::{JobId, LaunchId, StreamId};
+use crate::simulate::failure::{Failure, FailureCause};
+use crate::simulate::history::{FAILING_TIME, History, JobStep};
+use crate::simulate::ids::{JobId, LaunchId};
 use crate::simulate::plan::{KernelLaunch, SimulationPlan};
 
 pub fn add_steps(
@@ -20,6 +21,10 @@ pub fn add_steps(
     let mut tracks = JobTracks::new(builder, plan, job);
     for (number, step) in (1..).zip(history.steps_of(job)) {
         tracks.add_step(builder, plan, history, step, number);
+    }
+
+    if let Some(&failure) = history.failures.get(&job) {
+        tracks.add_failing_call(builder, failure);
     }
 }
 
@@ -110,25 +115,47 @@ impl JobTracks {
         let program = &plan.jobs[step.job].program;
         let kernels = history.kernels_of(step, plan);
 
-        for kernel in kernels {
+        // Of a step that was cut short, only what had happened by then is added.
+        for kernel in kernels.iter().filter(|it| it.call.end <= step.span.end) {
             let correlation = self.next_correlation();
             let KernelTrack { track, type_id } = self.kernels[kernel.launch];
-            builder.add_event(track, kernel.span, type_id, correlation);
+            if kernel.span.duration() > 0 {
+                builder.add_event(track, kernel.span, type_id, correlation);
+            }
             builder.add_event(self.calls, kernel.call, self.launch_call, correlation);
         }
 
         let last_launch = kernels[kernels.len() - 1].call;
-        let waiting = Span::new(last_launch.end, step.span.end);
-        let correlation = self.next_correlation();
-        builder.add_event(self.calls, waiting, self.sync_call, correlation);
+        if last_launch.end < step.span.end {
+            let waiting = Span::new(last_launch.end, step.span.end);
+            let correlation = self.next_correlation();
+            builder.add_event(self.calls, waiting, self.sync_call, correlation);
+        }
 
         let step_name = format!("{} {number}", program.step_name);
         self.add_range(builder, &step_name, step.span);
         for phase in &program.phases {
             let first_call = kernels[phase.positions.start].call;
             let last_call = kernels[phase.positions.end - 1].call;
-            self.add_range(builder, &phase.name, first_call.hull(last_call));
+            if first_call.start < step.span.end {
+                let launching = first_call.hull(last_call).clipped(step.span);
+                self.add_range(builder, &phase.name, launching);
+            }
         }
+    }
+
+    /// The last call of a process that failed.
+    fn add_failing_call(&mut self, builder: &mut SourceBuilder, failure: Failure) {
+        let name = match failure.cause {
+            FailureCause::OwnFault | FailureCause::OthersFault => "cudaGetLastError",
+            FailureCause::OutOfMemory | FailureCause::OverMemoryLimit => "cudaMalloc",
+            FailureCause::Refused => "cudaSetDevice",
+        };
+
+        let type_id = named_type(builder, EventKind::Call, name);
+        let span = Span::new(failure.time, failure.time + FAILING_TIME);
+        let correlation = self.next_correlation();
+        builder.add_event(self.calls, span, type_id, correlation);
     }
 
     fn add_range(&self, builder: &mut SourceBuilder, name: &str, span: Span) {
@@ -151,13 +178,8 @@ impl KernelTrack {
         job: JobId,
         launch: &KernelLaunch,
     ) -> Self {
-        let stream = Stream {
-            id: cupti_stream_id(launch.stream),
-            context: 1,
-            green_context: None,
-        };
         let track = builder.track(TrackKey {
-            kind: TrackKind::Work(stream),
+            kind: TrackKind::Work(launch.traced_stream()),
             process: Some(process_of(job)),
             gpu: Some(gpu_of(plan.jobs[job].device)),
         });
@@ -170,13 +192,5 @@ impl KernelTrack {
             detail: Detail::Launch(launch.shape),
         });
         Self { track, type_id }
-    }
-}
-
-/// CUPTI numbers the default stream 7, and a program's own streams from 13.
-fn cupti_stream_id(stream: StreamId) -> i64 {
-    match stream.index() {
-        0 => 7,
-        own => 12 + own as i64,
     }
 }

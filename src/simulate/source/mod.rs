@@ -4,10 +4,11 @@ mod counters;
 mod description;
 mod events;
 mod identities;
+mod memory;
 
 use super::history::History;
 use super::plan::SimulationPlan;
-use crate::model::{Source, SourceBuilder, Span};
+use crate::model::{Source, SourceBuilder};
 
 pub fn build_source(plan: &SimulationPlan, history: &History) -> Source {
     let mut builder = SourceBuilder::default();
@@ -16,8 +17,7 @@ pub fn build_source(plan: &SimulationPlan, history: &History) -> Source {
     for (id, device) in plan.devices.iter_enumerated() {
         builder.add_gpu(description::gpu_info(plan, id, device));
     }
-    let whole = Span::new(0, history.end());
-    description::add_server_and_partitions(&mut builder.source, plan, whole);
+    description::add_server_and_partitions(&mut builder.source, plan, history);
 
     for job in plan.jobs.keys() {
         builder.add_process(description::process_info(plan, history, job));
@@ -27,8 +27,9 @@ pub fn build_source(plan: &SimulationPlan, history: &History) -> Source {
     events::add_turns(&mut builder, plan, history);
     for device in plan.devices.keys() {
         counters::add_counters(&mut builder, plan, history, device);
+        memory::add_memory_counters(&mut builder, plan, history, device);
     }
 
-    // Every job launches at least one kernel, so the builder always has a source to give.
+    // Every job makes at least one call, so the builder always has a source to give.
     builder.finish().unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use egui::{Align, Label, Layout, Rect, Sense, Ui, vec2};
 
 use super::scenario_colors::ScenarioColors;
 use crate::scene::Color;
-use crate::simulate::{Mode, Pace};
+use crate::simulate::{Mode, Pace, SteadyPace};
 use crate::text::{duration, quantity};
 use crate::ui::state::Simulated;
 use crate::ui::style::{color, theme};
@@ -81,10 +81,12 @@ pub fn throughput_bars_ui(
     let size = vec2(width, BASELINE_BAR_TOP + BASELINE_BAR_HEIGHT);
     let (area, _) = ui.allocate_exact_size(size, Sense::hover());
 
-    let own_rate = simulated.paces[process].steps_per_second;
+    let own_rate = simulated.paces[process]
+        .steady
+        .map_or(0.0, |pace| pace.steps_per_second);
     let baseline_rate = baseline_of(simulated, process).map_or(0.0, |pace| pace.steps_per_second);
     // The scale follows the baseline, which holds still while a slider moves.
-    let full_rate = own_rate.max(2.0 * baseline_rate);
+    let full_rate = own_rate.max(2.0 * baseline_rate).max(f64::MIN_POSITIVE);
 
     let paint_bar = |rate: f64, top: f32, height: f32, fill: Color| {
         let length = width * (rate / full_rate) as f32;
@@ -104,26 +106,37 @@ pub fn throughput_label_ui(
     wording: ThroughputWording,
 ) {
     let pace = &simulated.paces[process];
+    let (Some(steady), None) = (pace.steady, pace.failure) else {
+        let failure = pace.failure.map(|failure| failure.to_string());
+        ui.label(plain(failure.as_deref().unwrap_or("too few steps")));
+        return;
+    };
+
     // A time-sliced scenario is its own baseline, so there is nothing to compare.
     let baseline = match simulated.scenario.mode {
         Mode::TimeSliced => None,
         _ => baseline_of(simulated, process),
     };
 
-    ui.label(plain(&label_text(pace, baseline, wording)))
-        .on_hover_text(plain(&hover_text(pace, baseline)));
+    ui.label(plain(&label_text(pace, steady, baseline, wording)))
+        .on_hover_text(plain(&hover_text(pace, steady, baseline)));
 }
 
-fn baseline_of(simulated: &Simulated, process: usize) -> Option<&Pace> {
+fn baseline_of(simulated: &Simulated, process: usize) -> Option<SteadyPace> {
     let paces = simulated.baseline.as_ref()?;
-    Some(&paces[process])
+    paces[process].steady
 }
 
-fn label_text(pace: &Pace, baseline: Option<&Pace>, wording: ThroughputWording) -> String {
-    let mut text = rate_text(pace);
+fn label_text(
+    pace: &Pace,
+    steady: SteadyPace,
+    baseline: Option<SteadyPace>,
+    wording: ThroughputWording,
+) -> String {
+    let mut text = rate_text(steady);
 
     if let Some(baseline) = baseline {
-        let ratio = pace.steps_per_second / baseline.steps_per_second;
+        let ratio = steady.steps_per_second / baseline.steps_per_second;
         let baseline_rate = rate_text(baseline);
         text += &match wording {
             ThroughputWording::Brief => format!(" ({ratio:.2}×)"),
@@ -131,26 +144,26 @@ fn label_text(pace: &Pace, baseline: Option<&Pace>, wording: ThroughputWording) 
         };
     }
 
-    let step_time = duration(pace.median_step);
+    let step_time = duration(steady.median);
     match wording {
         ThroughputWording::Brief => format!("{text} · {step_time}"),
         ThroughputWording::Full => format!("{text} · {step_time} a {}", pace.step_name),
     }
 }
 
-fn hover_text(pace: &Pace, baseline: Option<&Pace>) -> String {
-    let step_time = duration(pace.median_step);
+fn hover_text(pace: &Pace, steady: SteadyPace, baseline: Option<SteadyPace>) -> String {
+    let step_time = duration(steady.median);
     let mut text = format!("A {} takes {step_time} in the median.", pace.step_name);
 
     if let Some(baseline) = baseline {
         let baseline_rate = rate_text(baseline);
-        let baseline_step_time = duration(baseline.median_step);
+        let baseline_step_time = duration(baseline.median);
         text += &format!(" Time-sliced: {baseline_rate}, and {baseline_step_time}.");
     }
     text
 }
 
-fn rate_text(pace: &Pace) -> String {
+fn rate_text(pace: SteadyPace) -> String {
     let number = quantity(pace.steps_per_second, "");
     format!("{}/s", number.trim())
 }

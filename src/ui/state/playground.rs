@@ -10,7 +10,7 @@ use super::document::Document;
 use super::simulated::Simulated;
 use crate::harmonize::Timeline;
 use crate::model::{Ns, Source, SourceId, Viewport};
-use crate::simulate::{Scenario, parse};
+use crate::simulate::Scenario;
 use crate::ui::background::{Background, Computation};
 
 const MADE_BY_ANOTHER_MODEL: &str =
@@ -205,7 +205,7 @@ impl Playground {
 }
 
 fn saved_scenario(source: &Source) -> Option<Arc<Scenario>> {
-    match parse(source.metadata.scenario.as_deref()?) {
+    match Scenario::from_saved(source.metadata.scenario.as_deref()?) {
         Ok(scenario) => Some(Arc::new(scenario)),
         Err(complaint) => {
             log::warn!("a saved simulation gets no playground: {complaint}");

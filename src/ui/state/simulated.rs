@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::{Ns, Source, Span, Viewport};
-use crate::simulate::{Mode, Pace, Scenario, Simulation};
+use crate::simulate::{Pace, Scenario, Simulation};
 
 /// The first view has few enough steps that single kernels can be told apart.
 const STEPS_IN_FIRST_VIEW: Ns = 3;
@@ -46,8 +46,7 @@ impl Simulated {
             return Viewport::fitted(work).span();
         }
 
-        let steps = self.paces.iter().map(|pace| pace.median_step);
-        let longest_step = steps.max().unwrap_or(1);
+        let longest_step = self.simulation.longest_first_step();
         let first_steps = Span::new(0, work.start + STEPS_IN_FIRST_VIEW * longest_step);
         Viewport::fitted(work.clipped(first_steps)).span()
     }
@@ -62,11 +61,7 @@ impl Simulated {
 }
 
 fn time_sliced_paces(scenario: &Scenario) -> Option<Vec<Pace>> {
-    let time_sliced = Scenario {
-        mode: Mode::TimeSliced,
-        ..scenario.clone()
-    };
-    let simulation = Simulation::run(&time_sliced).ok()?;
+    let simulation = Simulation::run(&scenario.time_sliced()).ok()?;
     Some(simulation.paces())
 }
 

@@ -18,6 +18,7 @@ mod legend;
 mod measure;
 mod mps_evidence;
 mod sm_grid;
+mod sm_key;
 mod sm_map;
 mod task;
 
@@ -112,7 +113,15 @@ fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) 
     let time = playground.map_time(trace.selection.instant, trace.view.viewport());
 
     pointed_ui(ui, parts.lesson, PanelTarget::SmMap, |ui| {
-        sm_map_ui(ui, colors, shown, time, playground.is_playing, actions);
+        sm_map_ui(
+            ui,
+            colors,
+            trace.analysis,
+            shown,
+            time,
+            playground.is_playing,
+            actions,
+        );
     });
     if !parts.shows_playground_tab {
         pointed_ui(ui, parts.lesson, PanelTarget::Throughput, |ui| {

@@ -2,9 +2,9 @@
 
 use egui::{Pos2, Rect, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
 
-use crate::simulate::{Scenario, SmUse};
+use super::sm_key::SmMapKey;
+use crate::simulate::SmUse;
 use crate::text::counted;
-use crate::ui::panels::scenario_colors::ScenarioColors;
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
@@ -45,7 +45,7 @@ impl SmCells {
     }
 }
 
-pub fn sm_grid_ui(ui: &mut Ui, colors: ScenarioColors, scenario: &Scenario, sms: &[SmUse]) {
+pub fn sm_grid_ui(ui: &mut Ui, key: SmMapKey, sms: &[SmUse]) {
     let columns = column_count(sms.len());
     let rows = sms.len().div_ceil(columns);
     let side = (ui.available_width() / columns as f32).floor();
@@ -60,13 +60,13 @@ pub fn sm_grid_ui(ui: &mut Ui, colors: ScenarioColors, scenario: &Scenario, sms:
         side,
     };
     for (number, sm) in sms.iter().enumerate() {
-        paint_sm(ui, colors, sm, cells.cell(number).shrink(SQUARE_MARGIN));
+        paint_sm(ui, key, sm, cells.cell(number).shrink(SQUARE_MARGIN));
     }
 
     if let Some(pointer) = response.hover_pos()
         && let Some(number) = (0..sms.len()).find(|&number| cells.cell(number).contains(pointer))
     {
-        response.on_hover_ui_at_pointer(|ui| tooltip_ui(ui, scenario, number, &sms[number]));
+        response.on_hover_ui_at_pointer(|ui| tooltip_ui(ui, key, number, &sms[number]));
     }
 }
 
@@ -80,12 +80,12 @@ fn column_count(sm_count: usize) -> usize {
     }
 }
 
-fn paint_sm(ui: &Ui, colors: ScenarioColors, sm: &SmUse, square: Rect) {
+fn paint_sm(ui: &Ui, key: SmMapKey, sm: &SmUse, square: Rect) {
     let painter = ui.painter();
 
     let idle = theme(ui.ctx()).idle;
     let ground = match sm.occupants.first() {
-        Some(occupant) => idle.mixed(colors.of(ui, occupant.process), GROUND_TINT),
+        Some(occupant) => idle.mixed(key.color(ui, occupant.user), GROUND_TINT),
         None => idle,
     };
     painter.rect_filled(square, SQUARE_ROUNDING, color(ground));
@@ -96,25 +96,28 @@ fn paint_sm(ui: &Ui, colors: ScenarioColors, sm: &SmUse, square: Rect) {
         let top = (bottom - height).max(square.top());
         let fill = square.with_min_y(top).with_max_y(bottom);
 
-        painter.rect_filled(fill, FILL_ROUNDING, color(colors.of(ui, occupant.process)));
+        painter.rect_filled(fill, FILL_ROUNDING, color(key.color(ui, occupant.user)));
         bottom = top;
     }
 
     if let Some(owner) = sm.owner {
-        let outline = (OWNER_OUTLINE_WIDTH, color(colors.of(ui, owner)));
+        let outline = (OWNER_OUTLINE_WIDTH, color(key.colors.of(ui, owner)));
         painter.rect_stroke(square, SQUARE_ROUNDING, outline, StrokeKind::Inside);
     }
 }
 
-fn tooltip_ui(ui: &mut Ui, scenario: &Scenario, number: usize, sm: &SmUse) {
+fn tooltip_ui(ui: &mut Ui, key: SmMapKey, number: usize, sm: &SmUse) {
     let heading = match sm.owner {
-        Some(owner) => format!("SM {number}, only for {}", scenario.processes[owner].name),
+        Some(owner) => format!(
+            "SM {number}, only for {}",
+            key.scenario.processes[owner].name
+        ),
         None => format!("SM {number}"),
     };
     ui.label(strong(&heading, text_size::BODY));
 
     for occupant in &sm.occupants {
-        let name = &scenario.processes[occupant.process].name;
+        let name = key.name(occupant.user);
         let blocks = counted(occupant.blocks, "block");
         let percentage = 100.0 * occupant.share;
         ui.label(plain(&format!("{name}: {blocks}, {percentage:.0} % of it")));

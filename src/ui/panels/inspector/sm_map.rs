@@ -1,4 +1,4 @@
-//! The SM map: which process's blocks are on which SM at one instant.
+//! The SM map: whose blocks are on which SM at one instant.
 //!
 //! No profiler records that, so only a simulation has a map.
 
@@ -7,8 +7,10 @@ use std::cmp::Reverse;
 use egui::{Button, Label, Response, Ui, vec2};
 
 use super::sm_grid::{SM_MAP_EXPLANATION, sm_grid_ui};
+use super::sm_key::SmMapKey;
+use crate::analysis::Analysis;
 use crate::model::{Direction, Ns};
-use crate::simulate::{Scenario, SmUse};
+use crate::simulate::{SmUse, SmUser};
 use crate::text::{counted, duration};
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::panels::scenario_colors::ScenarioColors;
@@ -20,10 +22,9 @@ use crate::ui::widgets::{right_aligned, strong, tinted, weak};
 /// Fits both Play and Pause, so that the buttons stay in place.
 const PLAY_BUTTON_WIDTH: f32 = 56.0;
 
-/// How much of the GPU one process has at the map's instant.
-struct ProcessOnSms {
-    /// A position among the scenario's processes.
-    process: usize,
+/// How much of the GPU one process or stream has at the map's instant.
+struct UserOnSms {
+    user: SmUser,
     block_count: u32,
     sm_count: usize,
 }
@@ -31,25 +32,31 @@ struct ProcessOnSms {
 pub fn sm_map_ui(
     ui: &mut Ui,
     colors: ScenarioColors,
+    analysis: &Analysis,
     shown: ShownSimulation,
     time: Ns,
     is_playing: bool,
     actions: &mut Vec<Action>,
 ) {
-    let scenario = &shown.simulated.scenario;
+    let key = SmMapKey {
+        colors,
+        scenario: &shown.simulated.scenario,
+        analysis,
+    };
+    let simulation = &shown.simulated.simulation;
     let simulation_time = time.saturating_sub(shown.offset);
-    let sms = shown.simulated.simulation.sms_at(simulation_time);
+    let sms = simulation.sms_at(simulation_time);
 
     ui.horizontal(|ui| {
         ui.label(strong("SM map", text_size::SECTION))
             .on_hover_text(SM_MAP_EXPLANATION);
         right_aligned(ui, |ui| controls_ui(ui, is_playing, actions));
     });
-    sm_grid_ui(ui, colors, scenario, &sms);
+    sm_grid_ui(ui, key, &sms);
 
     ui.spacing_mut().item_spacing.y = 2.0;
     idle_count_ui(ui, &sms, time);
-    process_list_ui(ui, colors, scenario, &sms);
+    user_list_ui(ui, key, &simulation.sm_users(), &sms);
     ui.add_space(10.0);
 }
 
@@ -84,9 +91,8 @@ fn idle_count_ui(ui: &mut Ui, sms: &[SmUse], time: Ns) {
     ui.add(Label::new(weak(&text).size(text_size::NOTE)).truncate());
 }
 
-fn process_list_ui(ui: &mut Ui, colors: ScenarioColors, scenario: &Scenario, sms: &[SmUse]) {
-    let positions = 0..scenario.processes.len();
-    let mut uses: Vec<_> = positions.map(|process| use_by(process, sms)).collect();
+fn user_list_ui(ui: &mut Ui, key: SmMapKey, users: &[SmUser], sms: &[SmUse]) {
+    let mut uses: Vec<_> = users.iter().map(|&user| use_by(user, sms)).collect();
 
     // The scenario's order is kept if all fit, since it holds still while the map plays.
     let unlisted_count = uses.len().saturating_sub(MOST_LISTED_PROCESSES);
@@ -95,11 +101,11 @@ fn process_list_ui(ui: &mut Ui, colors: ScenarioColors, scenario: &Scenario, sms
     }
 
     for used in uses.iter().take(MOST_LISTED_PROCESSES) {
-        let name = &scenario.processes[used.process].name;
+        let name = key.name(used.user);
         let blocks = counted(used.block_count, "block");
         let text = format!("{name}: {blocks} on {}", counted(used.sm_count, "SM"));
 
-        let tint = colors.of(ui, used.process);
+        let tint = key.color(ui, used.user);
         ui.add(Label::new(tinted(ui, &text, tint)).truncate());
     }
 
@@ -109,15 +115,15 @@ fn process_list_ui(ui: &mut Ui, colors: ScenarioColors, scenario: &Scenario, sms
     }
 }
 
-fn use_by(process: usize, sms: &[SmUse]) -> ProcessOnSms {
-    let mut used = ProcessOnSms {
-        process,
+fn use_by(user: SmUser, sms: &[SmUse]) -> UserOnSms {
+    let mut used = UserOnSms {
+        user,
         block_count: 0,
         sm_count: 0,
     };
 
     for occupant in sms.iter().flat_map(|sm| &sm.occupants) {
-        if occupant.process == process {
+        if occupant.user == user {
             used.block_count += occupant.blocks;
             used.sm_count += 1;
         }

@@ -60,14 +60,7 @@ fn workloads_ui(ui: &mut Ui, process: &mut Process) {
         let is_chosen = process.workload.as_ref() == Some(&workload.name);
 
         if ui.selectable_label(is_chosen, &workload.name).clicked() {
-            // The process keeps how it shares the GPU, and loses its own kernels and timings.
-            *process = Process {
-                name: process.name.clone(),
-                workload: Some(workload.name.clone()),
-                share: process.share,
-                missed_daemon: process.missed_daemon,
-                ..Process::default()
-            };
+            *process = process.with_workload(&workload.name);
         }
     }
 }
