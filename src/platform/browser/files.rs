@@ -64,7 +64,7 @@ pub fn files_under(
         }
     }
 
-    paths.sort();
+    alphanumeric_sort::sort_path_slice(&mut paths);
     paths.into_iter().map(Ok)
 }
 

@@ -28,13 +28,13 @@ pub fn real_path(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok()
 }
 
-/// The plain files at any depth, in the order of their names.
+/// The plain files at any depth, in the order of their names, with `r2` before `r10`.
 pub fn files_under(
     folder: &Path,
     is_left_out: fn(&OsStr) -> bool,
 ) -> impl Iterator<Item = FoundFile> {
     let entries = WalkDir::new(folder)
-        .sort_by_file_name()
+        .sort_by(|a, b| alphanumeric_sort::compare_path(a.file_name(), b.file_name()))
         .into_iter()
         .filter_entry(move |entry| entry.depth() == 0 || !is_left_out(entry.file_name()));
 
