@@ -30,7 +30,7 @@ pub use ids::{GpuId, ProcessId, RunId};
 pub use mps::log_groups::mps_log_family;
 pub use mps::membership::{Cap, Client, ClientPartition, Membership};
 pub use mps::reason::{CapReason, MembershipReason};
-pub use mps::server::{Exit, Obstacle, Server, ServerChange, ServerName, WaitEnd};
+pub use mps::server::{Exit, Obstacle, Server, ServerChange, ServerName, WaitEnd, WaitingClient};
 pub use timeline::{
     Alignment, AlignmentMethod, Event, FoundEvent, Gpu, NcuReport, Placed, Process, Sources,
     TaskCounts, Timeline, Worker, WorkerTask,

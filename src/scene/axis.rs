@@ -127,6 +127,11 @@ impl Axis {
         span.meets(self.viewport.span())
     }
 
+    /// Whether any of the intervals is in view. `offset` moves them to the timeline's clock.
+    pub fn shows_any(&self, intervals: &Intervals, offset: Ns) -> bool {
+        !intervals.touching(self.span().shifted(-offset)).is_empty()
+    }
+
     /// The part of `row` that a span takes: at least a point wide, and cut just outside the plot.
     pub fn bar(&self, span: Span, row: Rect) -> Rect {
         let leftmost = self.plot.left - BAR_OVERHANG;

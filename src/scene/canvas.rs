@@ -3,6 +3,7 @@
 use typed_index_collections::TiVec;
 
 use super::axis::Axis;
+use super::look::{Look, Looks, Mark};
 use super::paint::{Color, DrawList, Point, Rect, TextStyle, Theme, pill_width};
 use crate::harmonize::{Gpu, Process, ProcessId};
 use crate::model::LaneSettings;
@@ -26,9 +27,36 @@ pub struct Canvas<'a> {
     /// Whether processes differ in colour. They do not where their colours would be taken for those
     /// of kernels.
     pub tells_processes_apart: bool,
+    /// What has been drawn, for the legend.
+    pub looks: Looks,
 }
 
 impl Canvas<'_> {
+    pub fn note(&mut self, look: Look) {
+        self.looks.insert(look);
+    }
+
+    pub fn note_mark(&mut self, mark: Mark) {
+        self.note(Look::Mark(mark));
+    }
+
+    /// Notes that work was drawn in [`Self::color_of`] the process.
+    pub fn note_work_of(&mut self, process: &Process) {
+        if self.tells_processes_apart {
+            self.note(Look::Process(process.key));
+        } else {
+            self.note(Look::AnyKernel);
+        }
+    }
+
+    pub fn communication_color(&self) -> Color {
+        if self.tells_processes_apart && self.settings.color_slots.len() > 1 {
+            self.theme.spare_communication()
+        } else {
+            self.theme.communication
+        }
+    }
+
     pub fn color_of(&self, process: &Process) -> Color {
         // The colours stay free for the processes of its tasks.
         if process.worker.is_some() {
@@ -38,7 +66,7 @@ impl Canvas<'_> {
         if self.tells_processes_apart {
             self.theme.process(self.settings, process.key)
         } else {
-            self.theme.kind(0)
+            self.theme.any_kernel
         }
     }
 

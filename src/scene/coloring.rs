@@ -1,4 +1,4 @@
-//! What the colours of kernels stand for, and the legend that says so.
+//! What the colours of kernels stand for, and the names of those colours.
 
 use super::paint::{Color, Theme};
 use crate::analysis::Analysis;
@@ -10,6 +10,18 @@ use crate::model::{
 const MOST_PERCENT_IN_ONE_CATEGORY: i128 = 95;
 /// The same for the kernels that no rule classes.
 const MOST_PERCENT_UNCLASSED: i128 = 50;
+
+/// What kernels of one colour have in common: the number of their category, or the place of their
+/// name or stream in the order of time.
+pub type Kind = usize;
+
+/// The names or streams for which no colour is left.
+const ALL_OTHERS: Kind = Theme::KIND_COUNT;
+
+pub struct NamedKind {
+    pub kind: Kind,
+    pub name: String,
+}
 
 #[derive(PartialEq)]
 pub struct LegendEntry {
@@ -39,14 +51,14 @@ impl<'a> Coloring<'a> {
         }
     }
 
-    /// The ribbon of a shared GPU needs the colours of processes, whatever those of kernels mean.
+    /// Colours mean one thing at a time, so processes have theirs only if kernels do too.
     pub fn tells_processes_apart(&self) -> bool {
-        self.by == ColorBy::Process || self.analysis.has_shared_gpu()
+        self.by == ColorBy::Process
     }
 
     /// Absent where the event has the colour of its lane.
     #[inline]
-    pub fn of_event(&self, source: SourceId, track: &Track, type_id: EventTypeId) -> Option<Color> {
+    pub fn kind_of(&self, source: SourceId, track: &Track, type_id: EventTypeId) -> Option<Kind> {
         let TrackKind::Work(stream) = track.key.kind else {
             return None;
         };
@@ -56,76 +68,94 @@ impl<'a> Coloring<'a> {
             ColorBy::Process => None,
             ColorBy::Category => {
                 let category = self.analysis.meanings.category(source, type_id);
-                Some(self.theme.category(category.unwrap_or(CategoryId::OTHER)))
+                Some(category.unwrap_or(CategoryId::OTHER).into())
             }
-            ColorBy::Name => Some(self.of_position(mix.position_of_name(source, type_id))),
-            ColorBy::Stream => Some(self.of_position(mix.position_of_stream(stream))),
+            ColorBy::Name => Some(own_or_others(mix.position_of_name(source, type_id))),
+            ColorBy::Stream => Some(own_or_others(mix.position_of_stream(stream))),
         }
     }
 
-    /// Colours are not repeated, so that each means one thing.
-    fn of_position(&self, position: Option<usize>) -> Color {
-        match position {
-            Some(position) if position < Theme::KIND_COUNT => self.theme.kind(position),
-            _ => self.theme.other(),
+    #[inline]
+    pub fn color_of(&self, kind: Kind) -> Color {
+        match (self.by, kind) {
+            (ColorBy::Category, _) => self.theme.category(kind.into()),
+            (_, ALL_OTHERS) => self.theme.other(),
+            _ => self.theme.kind(kind),
         }
     }
 
-    /// The entry with the most time comes first. Processes have none, since their lanes name them.
-    pub fn legend(&self) -> Vec<LegendEntry> {
+    /// The kind with the most time comes first. There are none where kernels go by process.
+    pub fn kinds(&self) -> Vec<NamedKind> {
         let mix = self.analysis.kernel_mix();
         let timeline = &self.analysis.timeline;
 
         match self.by {
             ColorBy::Process => Vec::new(),
-            ColorBy::Category => self.category_legend(),
-            ColorBy::Name => self.legend_of_first(mix.names.iter().cloned()),
+            ColorBy::Category => self.categories(),
+            ColorBy::Name => first_kinds(mix.names.iter().cloned()),
             ColorBy::Stream => {
-                let titles = mix
-                    .streams
-                    .iter()
-                    .map(|&track| timeline.stream_title(track));
-                self.legend_of_first(titles)
+                let streams = mix.streams.iter();
+                first_kinds(streams.map(|&track| timeline.stream_title(track)))
             }
         }
     }
 
-    fn category_legend(&self) -> Vec<LegendEntry> {
-        let mut entries = Vec::new();
+    fn categories(&self) -> Vec<NamedKind> {
+        let mut kinds = Vec::new();
         for &(category, _) in &self.analysis.kernel_mix().categories {
-            entries.push(LegendEntry {
-                text: self.analysis.meanings.categories.name(category).to_owned(),
-                color: self.theme.category(category),
+            kinds.push(NamedKind {
+                kind: category.into(),
+                name: self.analysis.meanings.categories.name(category).to_owned(),
             });
         }
-        entries
+        kinds
     }
 
-    fn legend_of_first(&self, titles: impl Iterator<Item = String>) -> Vec<LegendEntry> {
-        let mut entries = Vec::new();
-        for (position, title) in titles.take(Theme::KIND_COUNT + 1).enumerate() {
-            let text = if position < Theme::KIND_COUNT {
-                title
-            } else {
-                "all others".into()
-            };
-            let color = self.of_position(Some(position));
-            entries.push(LegendEntry { text, color });
-        }
-        entries
+    /// Every kind with its colour.
+    pub fn legend(&self) -> Vec<LegendEntry> {
+        let entry = |named: NamedKind| LegendEntry {
+            color: self.color_of(named.kind),
+            text: named.name,
+        };
+        self.kinds().into_iter().map(entry).collect()
     }
+}
+
+/// Colours are not repeated, so that each means one thing.
+fn own_or_others(position: Option<usize>) -> Kind {
+    position.map_or(ALL_OTHERS, |position| position.min(ALL_OTHERS))
+}
+
+fn first_kinds(names: impl Iterator<Item = String>) -> Vec<NamedKind> {
+    let mut kinds = Vec::new();
+    for (kind, name) in names.take(ALL_OTHERS + 1).enumerate() {
+        let name = match kind {
+            ALL_OTHERS => "all others".into(),
+            _ => name,
+        };
+        kinds.push(NamedKind { kind, name });
+    }
+    kinds
 }
 
 /// Where processes meet, they are what matters. Otherwise it is what the one process does.
 fn most_telling(analysis: &Analysis) -> ColorBy {
     let timeline = &analysis.timeline;
     let is_simulated = timeline.simulation_notice().is_some();
-    if analysis.has_shared_gpu() || !timeline.runs.is_empty() || is_simulated {
+    if analysis.has_shared_gpu() || !timeline.runs.is_empty() {
         return ColorBy::Process;
     }
 
     let mix = analysis.kernel_mix();
-    if do_categories_tell(&mix.categories) {
+    if is_simulated {
+        // These are the colours of its SM map.
+        let is_of_streams = analysis.places().nth(1).is_none() && mix.streams.len() > 1;
+        if is_of_streams {
+            ColorBy::Stream
+        } else {
+            ColorBy::Process
+        }
+    } else if do_categories_tell(&mix.categories) {
         ColorBy::Category
     } else if mix.names.len() > 1 {
         ColorBy::Name

@@ -3,6 +3,8 @@
 use super::axis::Axis;
 use super::data::{LanePlacement, Scene};
 use super::lanes::Lane;
+use super::legend::Legend;
+use super::look::{Explanation, Looks};
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point};
 use super::picking::{PickedBar, RowPlacement};
@@ -15,12 +17,25 @@ use crate::model::{EventRef, Ns, Span};
 
 impl Scene<'_> {
     pub fn draw(&self) -> DrawList {
+        let (list, _) = self.draw_with_legend();
+        list
+    }
+
+    /// What the visible lanes draw in the time in view.
+    pub fn legend(&self) -> Legend {
+        let (_, legend) = self.draw_with_legend();
+        legend
+    }
+
+    pub fn draw_with_legend(&self) -> (DrawList, Legend) {
         let whole = self.regions.whole;
         let axis = self.axis(self.viewport, self.plot());
         let ticks = Ticks::new(self, &axis);
 
         let placements: Vec<_> = self.visible_lanes().collect();
-        let lanes = map_on_threads(&placements, |&lane| self.draw_lane(&axis, lane, &ticks));
+        let drawn = map_on_threads(&placements, |&lane| self.draw_lane(&axis, lane, &ticks));
+        let (lanes, looks): (Vec<_>, Vec<_>) = drawn.into_iter().unzip();
+        let looks = looks.into_iter().flatten().collect();
 
         let mut list = DrawList::default();
         list.clip(whole);
@@ -34,10 +49,10 @@ impl Scene<'_> {
         overview::draw_overview(canvas.list, self);
         ruler::draw_ruler(canvas.list, self, &ticks);
         marks::draw_marks(canvas, self);
-        list
+        (list, Legend::new(self, &looks))
     }
 
-    fn draw_lane(&self, axis: &Axis, placement: LanePlacement, ticks: &Ticks) -> DrawList {
+    fn draw_lane(&self, axis: &Axis, placement: LanePlacement, ticks: &Ticks) -> (DrawList, Looks) {
         let mut list = DrawList::default();
         let canvas = &mut self.canvas(&mut list, axis);
         let LanePlacement { lane, rect, clip } = placement;
@@ -51,7 +66,14 @@ impl Scene<'_> {
 
         canvas.list.clip(rect.within(clip));
         labels::draw_label(canvas, self, lane, rect);
-        list
+
+        let looks = std::mem::take(&mut canvas.looks);
+        (list, looks)
+    }
+
+    /// Explains the hatching or another mark in one pixel column of a lane.
+    pub fn mark_at(&self, lane: &Lane, column: Span) -> Option<Explanation> {
+        content::mark_at(self, lane, column)
     }
 
     /// The event under a point, or one too narrow to hit that is close by.

@@ -1,5 +1,7 @@
 //! Sampled counters: their line, their scale, and their value under the cursor.
 
+use std::path::Path;
+
 use super::canvas::Canvas;
 use super::paint::{Color, Rect, Stroke};
 use super::scale::{ScaleLabel, scaled_area};
@@ -109,6 +111,32 @@ pub fn draw_samples(
     if scale.low < 0.0 {
         let stroke = Stroke::solid(1.0, canvas.theme.rule);
         canvas.list.line_across(area, scale.y(0.0, area), stroke);
+    }
+}
+
+/// Where a counter's samples come from, as in `from gpu.csv`. It tells any two sources apart.
+pub fn origin_of(timeline: &Timeline, id: CounterRef) -> String {
+    let source = timeline.source(id.source);
+    if source.is_simulated() {
+        return "simulated".into();
+    }
+
+    let others = || {
+        let all = timeline.sources.iter();
+        all.filter(|&(&other, _)| other != id.source)
+            .map(|(_, placed)| &placed.source)
+    };
+    if source.is_recording() && !others().any(|other| other.is_recording()) {
+        return "from NVML".into();
+    }
+
+    let name = source.file_name();
+    let folder = source.path.parent().and_then(Path::file_name);
+    match folder {
+        Some(folder) if others().any(|other| other.file_name() == name) => {
+            format!("from {}/{name}", folder.display())
+        }
+        _ => format!("from {name}"),
     }
 }
 

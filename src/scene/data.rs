@@ -4,6 +4,7 @@ use super::axis::{Axis, column_length, exact_x};
 use super::canvas::Canvas;
 use super::coloring::Coloring;
 use super::lanes::{Lane, Lanes};
+use super::look::Looks;
 use super::owner::LaneOwner;
 use super::paint::{DrawList, Point, Rect, Theme};
 use super::regions::Regions;
@@ -44,6 +45,8 @@ pub struct Marks<'a> {
     /// The event that is measured against the selected one.
     pub second: Option<EventRef>,
     pub pointed: Option<LessonPointer>,
+    /// What a recording has gained since its view was paused.
+    pub not_loaded: Option<Span>,
 }
 
 /// The lane that a lesson points at, and the part of it.
@@ -93,6 +96,7 @@ impl<'a> Scene<'a> {
             settings: self.settings,
             tells_processes_apart: Coloring::new(self.analysis, self.settings, self.theme)
                 .tells_processes_apart(),
+            looks: Looks::new(),
         }
     }
 

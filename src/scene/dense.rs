@@ -18,6 +18,7 @@
 
 use super::canvas::Canvas;
 use super::color_stack::{STACK_SIZE, draw_stack, places_in};
+use super::look::Mark;
 use super::paint::{Color, Rect};
 use super::smoothing::{own_or_neighbours, smoothed_if_jagged};
 use crate::model::{Intervals, Ns, Span};
@@ -146,6 +147,10 @@ fn draw_columns(
         let right = full.right.min(full.left + widest_column);
         draw_stack(canvas, full.with_top(top).with_right(right), stack);
     }
+
+    if last_column_x.is_some() {
+        canvas.note_mark(Mark::NarrowEvents);
+    }
 }
 
 #[cfg(test)]
@@ -153,6 +158,7 @@ mod tests {
     use super::*;
     use crate::model::{LaneSettings, Viewport};
     use crate::scene::axis::Axis;
+    use crate::scene::look::Looks;
     use crate::scene::paint::{DrawList, Shape, Theme};
 
     const WIDTH: f32 = 500.0;
@@ -173,6 +179,7 @@ mod tests {
             theme: &Theme::LIGHT,
             tells_processes_apart: true,
             settings: &LaneSettings::default(),
+            looks: Looks::new(),
         };
         let fill_bar = |canvas: &mut Canvas, _, bar| canvas.list.fill(bar, Color::BLACK);
         draw_intervals(

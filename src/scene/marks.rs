@@ -38,6 +38,10 @@ pub fn draw_marks(canvas: &mut Canvas, scene: &Scene) {
             .list
             .fill(lanes.strip_at(x, 1.0), canvas.theme.text.faded(0.3));
         draw_readings(canvas, scene, x);
+    } else if let Some(instant) = scene.marks.instant
+        && scene.viewport.span().contains(instant)
+    {
+        draw_readings(canvas, scene, canvas.axis.x(instant));
     }
 }
 
@@ -69,7 +73,7 @@ fn draw_lesson_pointer(canvas: &mut Canvas, scene: &Scene, key: LaneKey, span: S
     }
 }
 
-/// Each lane's value at the cursor, to its right if there is room.
+/// Each lane's value at the cursor or the selected instant, to its right if there is room.
 fn draw_readings(canvas: &mut Canvas, scene: &Scene, x: f32) {
     let column = scene.column_at(x);
     let style = TextStyle::new(11.0, canvas.theme.text);

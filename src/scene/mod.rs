@@ -7,13 +7,13 @@
 //!
 //! - `compose` draws a [`Scene`] by calling the parts in order. `figure` adds a caption to that.
 //! - `content`, `labels`, `badges`, `ruler`, `overview`, `marks` and `selection` each draw one
-//!   thing, and `picking` finds what is under the pointer.
+//!   thing. `picking` finds what is under the pointer, and `legend` explains what was drawn.
 //! - `data` is what a picture is drawn from, and `regions` says where its parts lie.
 //! - `lanes` decides which lanes there are.
 //! - `plots` are the lanes that are worked out from the data. A new kind of lane goes there.
-//! - `dense`, `ribbon`, `stream_ribbon`, `counters` and `hatching` draw column by column, on the
-//!   grid of `axis`.
-//! - `coloring` says what colour a kernel has.
+//! - `dense`, `ribbon`, `stream_ribbon` and `counters` draw column by column, on the grid of
+//!   `axis`.
+//! - `coloring` says what colour a kernel has, and `look` lists what else can be drawn.
 //! - `paint` has shapes, colours and the font.
 
 mod axis;
@@ -27,13 +27,15 @@ mod counters;
 mod data;
 mod dense;
 mod figure;
-mod hatching;
 mod labels;
 mod lanes;
+mod legend;
+mod look;
 mod marks;
 mod named_bar;
 mod overview;
 mod overview_cache;
+mod overview_samples;
 mod owner;
 mod paint;
 mod picking;
@@ -47,19 +49,21 @@ mod selection;
 mod shared_work;
 mod smoothing;
 mod stream_ribbon;
+mod swatch;
 mod thin_labels;
 mod ticks;
 
-pub use coloring::{Coloring, LegendEntry};
+pub use coloring::Coloring;
 pub use content::rank_lines;
-pub use content::task_legend;
 pub use data::{LanePlacement, LessonPointer, Marks, Scene};
 pub use figure::{Figure, FigureOptions};
 pub use lanes::{Content, Fit, Fold, Lane, Lanes, lane_title, track_title};
+pub use legend::{Legend, LegendItem, Topic};
 pub use named_bar::NamedBar;
 pub use paint::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle, Theme, font};
 pub use pixel_text::shares_in_pixel;
 pub use plots::server_text;
 pub use regions::{Overview, Regions};
-pub use ruler::time_text;
-pub use stream_ribbon::{stream_lines, stream_ribbon_legend};
+pub use ruler::{length_text, time_text};
+pub use stream_ribbon::stream_lines;
+pub use swatch::Swatch;

@@ -1,8 +1,8 @@
 //! One bar with its name in it.
 
-use super::paint::{Color, DrawList, Rect, TextStyle};
+use super::paint::{Color, DrawList, Rect, TextStyle, font};
 
-pub const NAME_SIZE: f32 = 11.5;
+const NAME_SIZE: f32 = 11.5;
 pub const CORNER_RADIUS: f32 = 2.0;
 
 const NARROWEST_NAMED_BAR: f32 = 30.0;
@@ -10,6 +10,9 @@ const LOWEST_NAMED_BAR: f32 = 13.0;
 const NARROWEST_ROUNDED_BAR: f32 = 12.0;
 const SPACE_BEFORE_NAME: f32 = 5.0;
 const SPACE_AFTER_NAME: f32 = 3.0;
+const PLATE_HEIGHT: f32 = 14.0;
+/// A plate leaves the rest of its bar in sight.
+const MOST_PLATE_SHARE: f32 = 0.7;
 
 const SHADE_COUNT: u32 = 4;
 const SHADE_STEP: f32 = 0.07;
@@ -34,13 +37,37 @@ impl NamedBar<'_> {
         list.rounded(rect, radius, self.fill);
 
         if rect.width() > NARROWEST_NAMED_BAR && rect.height() >= LOWEST_NAMED_BAR {
-            let mut style = TextStyle::new(NAME_SIZE, self.ink);
-            style.is_bold = self.is_bold;
-
             let left = rect.left.max(plot.left) + SPACE_BEFORE_NAME;
             let room = rect.right.min(plot.right) - left - SPACE_AFTER_NAME;
-            list.text([left, rect.middle()], self.name, style, room);
+            list.text([left, rect.middle()], self.name, self.style(), room);
         }
+    }
+
+    /// Draws no bar, but only the name, on a small plate of the colour `fill`.
+    pub fn draw_name_on_plate(&self, list: &mut DrawList, plot: Rect) {
+        let left = self.rect.left.max(plot.left) + SPACE_BEFORE_NAME;
+        let room = MOST_PLATE_SHARE * (self.rect.right.min(plot.right) - left);
+        if self.rect.height() < LOWEST_NAMED_BAR {
+            return;
+        }
+        let Some((name, width)) = font::fit(self.name, self.style(), room) else {
+            return;
+        };
+
+        let y = self.rect.middle();
+        let plate = Rect::sized(left, y - PLATE_HEIGHT / 2.0, width, PLATE_HEIGHT);
+        list.rounded(
+            plate.inset(-SPACE_AFTER_NAME, 0.0),
+            CORNER_RADIUS,
+            self.fill,
+        );
+        list.text([left, y], &name, self.style(), f32::INFINITY);
+    }
+
+    fn style(&self) -> TextStyle {
+        let mut style = TextStyle::new(NAME_SIZE, self.ink);
+        style.is_bold = self.is_bold;
+        style
     }
 }
 

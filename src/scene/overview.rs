@@ -2,14 +2,14 @@
 
 use super::canvas::Canvas;
 use super::color_stack::{STACK_SIZE, draw_stack};
-use super::counters::draw_counter;
 use super::data::{Marks, Scene};
+use super::lanes::has_kernels;
 use super::overview_cache::OverviewKey;
+use super::overview_samples::{draw_samples_of_all, samples_name};
 use super::owner::LaneOwner;
 use super::paint::{Color, DrawList, Rect, Stroke};
 use super::ribbon::sharing_columns;
 use super::ruler::draw_corner_label;
-use crate::analysis::GpuActivity;
 use crate::harmonize::Gpu;
 use crate::harmonize::Timeline;
 use crate::model::{Span, Viewport};
@@ -78,7 +78,12 @@ pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
         ..*scene
     };
     let scope = OverviewScope::of(scene);
-    let label = scope.label(scene.timeline());
+    let mut label = scope.label(scene.timeline());
+    let has_work = has_kernels(scene.analysis);
+    let has_workers = scene.timeline().gpus.iter().any(Gpu::holds_workers);
+    if let Some(name) = samples_name(scene.analysis).filter(|_| !has_work && !has_workers) {
+        label += &format!(" · {name}");
+    }
     draw_corner_label(list, scene, rect, &label);
 
     let plot = scene.regions.plot_of(rect);
@@ -103,11 +108,15 @@ fn underline_sources(canvas: &mut Canvas, timeline: &Timeline, area: Rect) {
     }
 }
 
-/// Draws the best that the trace has: GPU work, or else tasks, a counter, or its MPS servers.
+/// Draws the best that the trace has: GPU work, or else tasks, samples, or its MPS servers.
 fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
     let timeline = scene.timeline();
+    let has_work = has_kernels(scene.analysis);
+    let workers = timeline.gpus.iter().find(|gpu| gpu.holds_workers());
 
-    if scene.analysis.activity.iter().any(GpuActivity::has_work) {
+    if let Some(group) = workers.filter(|_| !has_work) {
+        draw_occupied_workers(canvas, group, area);
+    } else if has_work || samples_name(scene.analysis).is_some() {
         let key = OverviewKey {
             span,
             area,
@@ -117,13 +126,11 @@ fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
         };
         scene.lanes.overview_cache.append_to(canvas.list, key, || {
             let mut list = DrawList::default();
-            draw_work(&mut scene.canvas(&mut list, canvas.axis), scene, area);
+            let canvas = &mut scene.canvas(&mut list, canvas.axis);
+            draw_samples_of_all(canvas, scene.analysis, area);
+            draw_work(canvas, scene, area);
             list
         });
-    } else if let Some(group) = timeline.gpus.iter().find(|gpu| gpu.holds_workers()) {
-        draw_occupied_workers(canvas, group, area);
-    } else if let Some(&counter) = timeline.gpus.iter().find_map(|gpu| gpu.counters.first()) {
-        draw_counter(canvas, timeline, counter, area);
     } else {
         for server in &timeline.servers {
             let bar = canvas.axis.bar(server.lifetime, area.inset(0.0, 6.0));

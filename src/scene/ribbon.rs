@@ -5,9 +5,12 @@
 
 use std::sync::Arc;
 
+use typed_index_collections::TiVec;
+
 use super::axis::Axis;
 use super::canvas::Canvas;
 use super::color_stack::{STACK_SIZE, draw_stack, places_in};
+use super::look::{Look, NamedColor};
 use super::owner::LaneOwner;
 use super::paint::Rect;
 use super::smoothing::{is_jagged, own_or_neighbours, smoothed};
@@ -155,6 +158,7 @@ fn draw_process_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let theme = canvas.theme;
     let colors = canvas.process_colors(owner.gpu());
     let columns = exported_columns(axis, owner);
+    note_looks(canvas, owner, &columns);
 
     let middle = plot.middle().round();
     let thickest = plot.height() - MARGINS.min(plot.height() / 4.0);
@@ -192,6 +196,46 @@ fn draw_process_ribbon(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
         if column.together > 0.0 {
             list.column(band(index, column.together), theme.together);
         }
+    }
+}
+
+fn note_looks(canvas: &mut Canvas, owner: LaneOwner, columns: &[SharingColumn]) {
+    let processes = &owner.gpu().processes;
+
+    let mut is_drawn: TiVec<ProcessId, bool> = vec![false; processes.len()].into();
+    for column in columns {
+        if column.alone > 0.0 {
+            for id in column.owners {
+                is_drawn[id] = true;
+            }
+        }
+        if column.held > 0.0 {
+            is_drawn[column.holder] = true;
+        }
+    }
+    for (process, is_drawn) in processes.iter().zip(is_drawn) {
+        if is_drawn {
+            canvas.note_work_of(process);
+        }
+    }
+
+    if columns.iter().any(|column| column.together > 0.0) {
+        canvas.note(Look::Color(NamedColor {
+            color: canvas.theme.together,
+            name: owner.sharing().together_noun(),
+            meaning: "Kernels of several processes ran at the same time.",
+        }));
+    }
+    if columns
+        .iter()
+        .any(|column| column.several > column.together)
+    {
+        canvas.note(Look::Color(NamedColor {
+            color: canvas.theme.contended,
+            name: owner.sharing().contended_noun(),
+            meaning: "Several processes had kernels in flight, which does not show that they ran \
+                at once.",
+        }));
     }
 }
 

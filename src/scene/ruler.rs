@@ -17,13 +17,27 @@ const CORNER_MARGINS: f32 = 20.0;
 
 /// A time as the ruler counts it, to about `precision`.
 pub fn time_text(timeline: &Timeline, shows_wall_clock: bool, time: Ns, precision: Ns) -> String {
-    if shows_wall_clock && let Some(clock) = timeline.wall_clock {
-        return time_of_day(clock.at_zero.saturating_add(time), precision);
-    }
+    let unit = decimal_unit(precision);
+    let Some(clock) = timeline.wall_clock.filter(|_| shows_wall_clock) else {
+        return exact_duration(time - time.rem_euclid(unit));
+    };
 
-    // The unit is a power of ten, and a second at most.
-    let unit = 10_i64.pow(precision.max(1).ilog10().min(9));
-    exact_duration(time - time.rem_euclid(unit))
+    // The time of day comes with three, six or nine decimals.
+    let mut text = time_of_day(clock.at_zero.saturating_add(time), unit);
+    let surplus = unit.ilog10() as usize % 3;
+    text.truncate(text.len() - surplus);
+    text
+}
+
+/// A length of time, rounded to about `precision` but to no fewer than three digits.
+pub fn length_text(length: Ns, precision: Ns) -> String {
+    let unit = decimal_unit(precision.min(length / 100));
+    exact_duration(length.saturating_add(unit / 2) / unit * unit)
+}
+
+/// The largest power of ten within `precision`, and a second at most.
+fn decimal_unit(precision: Ns) -> Ns {
+    10_i64.pow(precision.max(1).ilog10().min(9))
 }
 
 pub fn draw_ruler(list: &mut DrawList, scene: &Scene, ticks: &Ticks) {

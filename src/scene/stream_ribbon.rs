@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use super::axis::Axis;
 use super::canvas::Canvas;
 use super::coloring::LegendEntry;
+use super::look::{Look, NamedColor};
 use super::paint::{Color, Rect, Theme};
 use super::pixel_text::shares_in_pixel;
 use super::smoothing::smoothed_if_jagged;
@@ -33,8 +34,25 @@ struct Layer<'a> {
 }
 
 impl Layer<'_> {
-    fn color(&self, theme: &Theme) -> Color {
-        let color = theme.budget_part(self.part);
+    fn look(&self, canvas: &Canvas) -> NamedColor {
+        let meaning = match (self.part, self.except) {
+            (BudgetPart::Compute, _) => "In the Sharing lane, any kernel that is no communication.",
+            (_, None) => "In the Sharing lane. No other kernel ran meanwhile.",
+            (_, Some(_)) => "In the Sharing lane. Other kernels ran meanwhile.",
+        };
+        NamedColor {
+            color: self.color(canvas.theme, canvas.communication_color()),
+            name: self.name,
+            meaning,
+        }
+    }
+
+    fn color(&self, theme: &Theme, communication: Color) -> Color {
+        let color = match self.part {
+            BudgetPart::Compute => theme.any_kernel,
+            BudgetPart::ExposedCommunication => communication,
+            part => theme.budget_part(part),
+        };
         if self.except.is_some() {
             color.mixed(theme.canvas, HIDDEN_PALENESS)
         } else {
@@ -123,25 +141,21 @@ pub fn draw_stream_ribbon(canvas: &mut Canvas, analysis: &Analysis, place: Place
 
     let [upper, lower @ ..] = layers(analysis, place);
     let compute = upper.shares(axis);
-    draw_upwards(
-        canvas,
-        &compute,
-        line,
-        half_height,
-        upper.color(canvas.theme),
-    );
+    let look = upper.look(canvas);
+    draw_upwards(canvas, &compute, line, half_height, look);
 
     let mut filled = vec![0.0_f32; axis.column_count()];
     for layer in lower {
         let shares = layer.shares(axis);
-        let color = layer.color(canvas.theme);
+        let look = layer.look(canvas);
+        note_if_drawn(canvas, &shares, look);
 
         for (column, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
             let top = line + 1.0 + filled[column];
             let height = (share * half_height)
                 .max(1.0)
                 .min(half_height - filled[column]);
-            canvas.fill_column(column, top, top + height, color);
+            canvas.fill_column(column, top, top + height, look.color);
             filled[column] += height;
         }
     }
@@ -151,16 +165,34 @@ pub fn draw_stream_ribbon(canvas: &mut Canvas, analysis: &Analysis, place: Place
     for (share, compute) in overlap.iter_mut().zip(compute) {
         *share = share.min(compute);
     }
-    let color = overlap_color(analysis, place, canvas.theme);
-    draw_upwards(canvas, &overlap, line, half_height, color);
+    let look = NamedColor {
+        color: overlap_color(analysis, place, canvas.theme),
+        name: "several streams",
+        meaning: "In the Sharing lane. Kernels of several streams were in flight.",
+    };
+    draw_upwards(canvas, &overlap, line, half_height, look);
 }
 
-fn draw_upwards(canvas: &mut Canvas, shares: &[f32], line: f32, full_height: f32, color: Color) {
+fn draw_upwards(
+    canvas: &mut Canvas,
+    shares: &[f32],
+    line: f32,
+    full_height: f32,
+    look: NamedColor,
+) {
+    note_if_drawn(canvas, shares, look);
+
     for (column, &share) in shares.iter().enumerate() {
         if share > 0.0 {
             let height = (share * full_height).max(1.0);
-            canvas.fill_column(column, line - height, line, color);
+            canvas.fill_column(column, line - height, line, look.color);
         }
+    }
+}
+
+fn note_if_drawn(canvas: &mut Canvas, shares: &[f32], look: NamedColor) {
+    if shares.iter().any(|&share| share > 0.0) {
+        canvas.note(Look::Color(look));
     }
 }
 
@@ -202,7 +234,7 @@ pub fn stream_ribbon_legend(analysis: &Analysis, theme: &Theme) -> Vec<LegendEnt
 
         for layer in layers(analysis, place) {
             if layer.time_in(Span::ALL) > 0 {
-                add(layer.name, layer.color(theme));
+                add(layer.name, layer.color(theme, theme.communication));
             }
         }
         if !analysis.stream_overlap(place).is_empty() {

@@ -188,6 +188,7 @@ fn timeline_ui(ui: &mut Ui, state: &WindowState, trace: ShownTrace, actions: &mu
         whole: state.parts.whole(),
         playground: &state.playground,
         lesson: state.teaching.lesson.as_ref(),
+        recording: state.recording.as_ref(),
         takes_keys: state.dialogs.dialog.is_none(),
     };
 

@@ -30,6 +30,7 @@ mod paint;
 mod panels;
 mod paths;
 mod settings;
+mod shown_legend;
 mod state;
 mod style;
 mod sweep_action;

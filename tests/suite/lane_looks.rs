@@ -1,9 +1,11 @@
 //! How the timeline fits its lanes into the window, and what its legend says of them.
 
-use egui::Key;
+use egui::{Event, Key};
+use serde_json::json;
 
 use crate::fixtures::window::Window;
 use crate::fixtures::*;
+use crate::{mps_logs, smi};
 
 const MS: i64 = 1_000_000;
 
@@ -123,4 +125,129 @@ fn kernels_come_before_the_copies_of_earlier_streams() {
     let window = open_at(&folder, [1280.0, 720.0]);
 
     assert!(window.rect("Stream 900 lane").top() < window.rect("Copies, stream").top());
+}
+
+/// The legend's explanations, which only the inspector has.
+const SWITCHED_OUT: &str = "Switched out. The kernel had started";
+const NOT_KNOWN: &str = "Not known. Data is missing";
+
+#[test]
+fn the_legend_has_only_the_kernels_in_view() {
+    let folder = Folder::new();
+    folder
+        .nsys("trace")
+        .kernel(1, 7, "early_one", MS, 9 * MS)
+        .kernel(1, 7, "late_one", 50 * MS, 60 * MS);
+    let mut window = open_at(&folder, [1920.0, 1080.0]);
+    window.key(Key::Num1);
+    assert!(window.shows("early_one") && window.shows("late_one"));
+
+    window.go_to(2 * MS..8 * MS);
+    assert!(window.shows("early_one"));
+    assert!(!window.shows("late_one"));
+
+    window.lane_menu("Stream 7 lane", "Hide");
+    assert!(!window.shows("early_one"));
+}
+
+#[test]
+fn a_trace_without_mps_has_no_legend_of_it() {
+    let folder = Folder::new();
+    folder.write("trace", others::ROCPROF);
+    let window = open_at(&folder, [1920.0, 1080.0]);
+
+    assert!(window.shows("Reading the timeline"));
+    for words in ["MPS client", "reserves nothing", "Exclusive"] {
+        assert!(!window.shows(words), "{words}");
+    }
+}
+
+fn folder_with_turns() -> Folder {
+    let folder = Folder::new();
+    folder
+        .nsys("trace")
+        .process(101, "train")
+        .process(202, "neighbour")
+        .kernel(101, 7, "gemm", MS, 19 * MS)
+        .turn(101, MS, 5 * MS)
+        .turn(202, 5 * MS, 9 * MS)
+        .turn(101, 9 * MS, 19 * MS);
+    folder
+}
+
+#[test]
+fn switched_out_time_is_explained_while_it_is_in_view() {
+    let folder = folder_with_turns();
+    let mut window = open_at(&folder, [1920.0, 1440.0]);
+
+    window.go_to(3 * MS..12 * MS);
+    assert!(window.shows(SWITCHED_OUT));
+    assert!(!window.shows(NOT_KNOWN));
+
+    let pointer = window.point("Stream 7 lane", 0.006);
+    window.send(Event::PointerMoved(pointer));
+    assert!(window.shows("Switched out here."));
+
+    window.go_to(12 * MS..16 * MS);
+    assert!(!window.shows(SWITCHED_OUT));
+
+    window.go_to(16 * MS..30 * MS);
+    assert!(window.shows(NOT_KNOWN));
+}
+
+#[test]
+fn counters_of_two_files_with_one_name_say_which_is_which() {
+    let folder = Folder::new();
+    folder.write("a/gpu.csv", smi::LOG);
+    folder.write("b/gpu.csv", smi::LOG.replace("2025/", "2024/"));
+
+    let texts = folder.figure_texts("a/gpu.csv b/gpu.csv --expand");
+
+    assert_has(&texts, &["from a/gpu.csv", "from b/gpu.csv"]);
+}
+
+#[test]
+fn the_files_of_a_folder_open_in_natural_order() {
+    let folder = Folder::new();
+    for number in [10, 2, 1] {
+        let kernel = kineto_kernel("gemm", "10", "20");
+        folder.write(&format!("runs/r{number}"), kineto_trace(number, &[kernel]));
+    }
+
+    let summary = folder.summary("runs");
+
+    let paths = column(&summary["sources"], "path");
+    assert_eq!(paths, json!(["runs/r1", "runs/r2", "runs/r10"]));
+}
+
+#[test]
+fn a_client_that_waits_for_a_server_has_a_lane() {
+    let log = format!(
+        "{}
+         45.000 Control 9 NEW CLIENT 300 from user 5: Server is not ready, push client to pending list
+         58.000 Control 9 Cmd:get_server_list",
+        mps_logs::CONTROL.rsplit_once('\n').unwrap().0
+    );
+    let folder = Folder::new();
+    folder.write("log", mps_log(&log));
+
+    let texts = folder.figure_texts("log");
+
+    let label = "pid 300 · still waits behind another user's server";
+    assert_has(&texts, &["Waiting for MPS", label]);
+}
+
+#[test]
+fn a_simulated_cap_is_not_called_recorded() {
+    let sample = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/sample-traces/mps-70-30.gpulanes"
+    );
+    let folder = Folder::new();
+    folder.write("sample", std::fs::read(sample).unwrap());
+
+    let texts = folder.figure_texts("sample");
+
+    assert_has(&texts, &["SMs · simulated"]);
+    assert!(!texts.iter().any(|text| text.ends_with("· recorded")));
 }

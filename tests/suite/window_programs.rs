@@ -197,7 +197,7 @@ fn a_stream_can_be_named_and_kernels_coloured_by_it() {
         .enter("colour by stream");
 
     assert!(window.shows("gradients, stream 20 lane"));
-    assert!(window.0.query_by_label("gradients").is_some());
+    assert!(window.0.query_all_by_label("gradients").next().is_some());
 }
 
 #[test]

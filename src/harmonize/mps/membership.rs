@@ -76,4 +76,6 @@ impl Cap {
 pub struct ClientPartition {
     /// Absent where no recording saw the partition itself.
     pub sm_count: Option<u32>,
+    /// Its position among the GPU's partitions, on the same condition.
+    pub position: Option<usize>,
 }

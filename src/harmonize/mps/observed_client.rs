@@ -44,10 +44,14 @@ pub fn observed_client(
 }
 
 fn put_in_partition(client: &mut Client, partition_id: &str, gpu: &Gpu) {
-    let partition = gpu.partitions.iter().find(|known| known.id == partition_id);
+    let position = gpu
+        .partitions
+        .iter()
+        .position(|known| known.id == partition_id);
 
     client.partition = Some(ClientPartition {
-        sm_count: partition.map(|partition| partition.sm_count),
+        sm_count: position.map(|position| gpu.partitions[position].sm_count),
+        position,
     });
     client.add_cap_reason(CapReason::InStaticPartition);
 }

@@ -1,43 +1,143 @@
-//! Hatching where data is lost or was not exported, since an empty lane would read as idle.
+//! The times for which a lane has no data, and why. An empty lane would read as idle.
 
-use crate::model::{Intervals, LaneKey, Span};
-use crate::scene::canvas::Canvas;
+use crate::model::{Intervals, LaneKey, Ns, Span};
 use crate::scene::data::Scene;
 use crate::scene::lanes::{Content, Lane};
+use crate::scene::look::Explanation;
 use crate::scene::owner::LaneOwner;
-use crate::scene::paint::{Rect, TextStyle, pill_width};
 
-pub const FORGOTTEN: &str = "no longer in the live view";
+const VIEW_TO_MARGIN_RATIO: Ns = 30;
 
-const LABEL_MARGIN: f32 = 6.0;
+#[derive(Clone, Copy)]
+pub struct Gap {
+    pub span: Span,
+    pub cause: Cause,
+}
 
-pub fn draw_losses(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    NotInOverview,
+    Forgotten,
+    NotLoaded,
+    BeingRead,
+    Undelivered,
+    Lost,
+    NotExported,
+    NotTraced,
+}
+
+impl Cause {
+    pub fn explanation(self) -> Explanation {
+        let (name, meaning) = match self {
+            Self::NotInOverview => (
+                "not in the overview: zoom in",
+                "An overview does not know when the work of different files overlapped.",
+            ),
+            Self::Forgotten => (
+                "no longer in the live view",
+                "The live view keeps only the latest part in memory.",
+            ),
+            Self::NotLoaded => (
+                "not loaded while paused",
+                "The recording goes on. Press L to follow it again.",
+            ),
+            Self::BeingRead => ("reading…", "This part of the file is not in memory yet."),
+            Self::Undelivered => (
+                "kernels not delivered",
+                "The process has not handed over its kernels for this time.",
+            ),
+            Self::Lost => (
+                "data lost",
+                "Events are known to be missing here, so this is no idle time.",
+            ),
+            Self::NotExported => (
+                "not exported",
+                "This lies outside the range of the extract.",
+            ),
+            Self::NotTraced => (
+                "not traced",
+                "No kernel trace was running, so the GPU may have been busy.",
+            ),
+        };
+        Explanation { name, meaning }
+    }
+}
+
+/// The lane's gaps that meet `view`. Where they overlap, the first says most.
+pub fn gaps_in(scene: &Scene, lane: &Lane, view: Span) -> Vec<Gap> {
     let owner = scene.owner_of(lane);
-    let view = scene.viewport.span();
-    let in_memory = scene.timeline().within_memory(view);
-    let is_labelled = matches!(lane.key, LaneKey::Sharing(_));
-    let lost = lost_time(owner, lane);
-    let shows_events = lost.is_some();
+    if needs_detail(owner, lane) {
+        let cause = Cause::NotInOverview;
+        return vec![Gap { span: view, cause }];
+    }
 
-    if shows_events || is_plot_or_counter(lane) {
-        if let Some(forgotten) = forgotten_time(owner, lane).filter(|span| span.meets(view)) {
-            draw_unknown(canvas, forgotten, plot, is_labelled.then_some(FORGOTTEN));
+    let mut gaps = Vec::new();
+    let mut add = |span: Span, cause| {
+        if span.meets(view) {
+            gaps.push(Gap { span, cause });
         }
-        let label = is_labelled.then_some("reading…");
-        draw_unknown_around(canvas, in_memory, view, plot, label);
-    }
-
-    let Some(lost) = lost else {
-        return;
     };
-    for position in lost.touching(view) {
-        let span = lost.get(position);
-        draw_unknown(canvas, span, plot, loss_label(owner, lane, span));
+
+    let in_memory = scene.timeline().within_memory(view);
+    let lost = lost_time(owner, lane);
+    if lost.is_some() || is_plot_or_counter(lane) {
+        if let Some(span) = forgotten_time(owner, lane) {
+            add(span, Cause::Forgotten);
+        }
+        if let Some(span) = scene.marks.not_loaded {
+            add(span, Cause::NotLoaded);
+        }
+        Intervals::covering([in_memory]).for_each_gap(view, |span| add(span, Cause::BeingRead));
     }
 
-    let exported = owner.exported_range().clipped(view);
-    let label = is_labelled.then_some("not exported");
-    draw_unknown_around(canvas, exported, in_memory, plot, label);
+    if let Some(lost) = lost {
+        let undelivered = owner.process().and_then(|process| process.incomplete);
+        for span in lost.touching(view).map(|position| lost.get(position)) {
+            if Some(span) == undelivered {
+                add(span, Cause::Undelivered);
+            } else {
+                add(span, Cause::Lost);
+            }
+        }
+
+        let exported = Intervals::covering([owner.exported_range().clipped(view)]);
+        exported.for_each_gap(in_memory, |span| add(span, Cause::NotExported));
+    }
+
+    if matches!(lane.key, LaneKey::Busy(_)) && owner.activity().has_work() {
+        let gpu = owner.gpu();
+        for span in gpu.lost.clipped(view) {
+            add(span, Cause::Lost);
+        }
+        gpu.traced.for_each_gap(view, |span| {
+            if !is_in_margin(scene, span) {
+                add(span, Cause::NotTraced);
+            }
+        });
+    }
+    gaps
+}
+
+/// A fitted view has a margin at each end of the trace, in which nobody looks for data.
+fn is_in_margin(scene: &Scene, span: Span) -> bool {
+    let view = scene.viewport.span();
+    let bounds = scene.timeline().bounds;
+    let widest_margin = view.duration() / VIEW_TO_MARGIN_RATIO;
+
+    let is_before =
+        span.end <= bounds.start && bounds.start.saturating_sub(view.start) < widest_margin;
+    let is_after = span.start >= bounds.end && view.end.saturating_sub(bounds.end) < widest_margin;
+    is_before || is_after
+}
+
+/// A plot or a counter has no value in a column whose data is not in memory.
+pub fn has_reading(scene: &Scene, lane: &Lane, column: Span) -> bool {
+    let is_absent = |gap: &Gap| match gap.cause {
+        Cause::NotInOverview => true,
+        Cause::Forgotten | Cause::NotLoaded | Cause::BeingRead => gap.span.encloses(column),
+        _ => false,
+    };
+    is_plot_or_counter(lane) && !gaps_in(scene, lane, column).iter().any(is_absent)
 }
 
 /// Whether the lane is drawn from the overlap between sources, which an overview does not have.
@@ -49,40 +149,8 @@ pub fn needs_detail(owner: LaneOwner, lane: &Lane) -> bool {
     is_of_kernels && !owner.is_process() && owner.timeline().hides_overlap_on(owner.gpu())
 }
 
-pub fn draw_need_for_detail(canvas: &mut Canvas, plot: Rect) {
-    let label = "not in the overview: zoom in";
-    draw_unknown(canvas, canvas.axis.span(), plot, Some(label));
-}
-
-fn draw_unknown_around(
-    canvas: &mut Canvas,
-    known: Span,
-    around: Span,
-    plot: Rect,
-    label: Option<&str>,
-) {
-    let known = Intervals::covering([known]);
-    known.for_each_gap(around, |span| draw_unknown(canvas, span, plot, label));
-}
-
-fn draw_unknown(canvas: &mut Canvas, span: Span, plot: Rect, label: Option<&str>) {
-    let theme = canvas.theme;
-    let band = canvas.axis.bar(span, plot).within(plot);
-    canvas.list.hatch(band, theme.weak.faded(0.45));
-
-    let style = TextStyle::new(11.0, theme.text);
-    if let Some(text) = label
-        && band.width() > pill_width(text, style) + 2.0 * LABEL_MARGIN
-    {
-        let at = [band.left + LABEL_MARGIN, band.middle()];
-        canvas
-            .list
-            .pill(at, text, style, theme.header, band.width());
-    }
-}
-
 /// The time that a live view has dropped. A counter of another source has lost nothing.
-pub fn forgotten_time(owner: LaneOwner, lane: &Lane) -> Option<Span> {
+fn forgotten_time(owner: LaneOwner, lane: &Lane) -> Option<Span> {
     if let Content::Counter(id) | Content::Counters(Some(id)) = lane.content
         && !owner.timeline().source(id.source).coverage.is_live
     {
@@ -91,7 +159,7 @@ pub fn forgotten_time(owner: LaneOwner, lane: &Lane) -> Option<Span> {
     owner.forgotten_time()
 }
 
-pub fn is_plot_or_counter(lane: &Lane) -> bool {
+fn is_plot_or_counter(lane: &Lane) -> bool {
     matches!(
         lane.content,
         Content::Plot(_) | Content::Counter(_) | Content::Counters(Some(_))
@@ -124,20 +192,5 @@ fn stands_for_work(owner: LaneOwner, lane: &Lane) -> bool {
         Content::Process => owner.process().is_some_and(|process| !process.has_events()),
         Content::Plot(_) => owner.is_process() || matches!(lane.key, LaneKey::Sharing(_)),
         _ => false,
-    }
-}
-
-fn loss_label(owner: LaneOwner, lane: &Lane, lost: Span) -> Option<&'static str> {
-    let Content::Track(track) = lane.content else {
-        return None;
-    };
-
-    let undelivered = owner.process().and_then(|process| process.incomplete);
-    if undelivered != Some(lost) {
-        Some("data lost")
-    } else if owner.timeline().track(track).is_work() {
-        Some("kernels not delivered")
-    } else {
-        None
     }
 }

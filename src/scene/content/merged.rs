@@ -26,6 +26,10 @@ pub fn draw_merged_activity(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let gpu = owner.gpu();
     let work = owner.activity().presence(gpu, process_id);
     let color = canvas.color_of(&gpu.processes[process_id]);
+    if canvas.axis.shows_any(work, 0) {
+        canvas.note_work_of(&gpu.processes[process_id]);
+    }
+
     let fill_bar = |canvas: &mut Canvas, _, bar| canvas.list.fill(bar, color);
     draw_intervals(
         canvas,

@@ -1,5 +1,6 @@
 //! What a lane shows to the right of its label, and its scale and reading.
 
+mod hatching;
 mod losses;
 mod membership;
 mod merged;
@@ -18,14 +19,15 @@ use super::canvas::Canvas;
 use super::counters;
 use super::data::Scene;
 use super::lanes::{Content, Fold, Lane};
+use super::look::{Explanation, Mark};
 use super::paint::Rect;
+use super::plots::is_above_cap;
 use super::scale::ScaleLabel;
 use crate::model::Span;
 
-/// Draws from back to front: the bands of a process, the lane's own data, and what data is missing.
+/// Draws from back to front: what data is missing, the bands of a process, and the lane's own data.
 pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) {
     let owner = scene.owner_of(lane);
-    let timeline = scene.timeline();
 
     if lane.content == Content::Process
         && let Some(worker) = owner.worker()
@@ -33,15 +35,28 @@ pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect)
         workers::draw_worker(canvas, worker, lane, plot);
         return;
     }
-
     if lane.content == Content::Fold(Fold::MinorLanes) {
         return;
     }
 
-    if losses::needs_detail(owner, lane) {
-        losses::draw_need_for_detail(canvas, plot);
-        return;
+    let gaps = losses::gaps_in(scene, lane, canvas.axis.span());
+    let hatched = hatching::hatch_gaps(canvas, &gaps, plot);
+
+    let first_shape = canvas.list.shapes.len();
+    if !losses::needs_detail(owner, lane) {
+        draw_data(canvas, scene, lane, plot);
     }
+    // The names of events lie on their bars, which cover the hatching.
+    if !matches!(lane.content, Content::Track(_) | Content::Projection) {
+        hatching::plate_texts(canvas, first_shape, &hatched);
+    }
+
+    hatching::label_gaps(canvas, scene, lane, &gaps, plot);
+}
+
+fn draw_data(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect) {
+    let owner = scene.owner_of(lane);
+    let timeline = scene.timeline();
 
     membership::draw_membership(canvas, owner, lane, plot);
     if lane.content == Content::Process {
@@ -63,8 +78,28 @@ pub fn draw_content(canvas: &mut Canvas, scene: &Scene, lane: &Lane, plot: Rect)
         Content::Ranks(job) => ranks::draw_ranks(canvas, scene, lane, job, plot),
         Content::Notes => notes::draw_notes(canvas, timeline, plot),
     }
+}
 
-    losses::draw_losses(canvas, scene, lane, plot);
+/// The mark in one pixel column of a lane, if it has one that needs explaining.
+pub fn mark_at(scene: &Scene, lane: &Lane, column: Span) -> Option<Explanation> {
+    let owner = scene.owner_of(lane);
+
+    if let Some(gap) = losses::gaps_in(scene, lane, column).first() {
+        return Some(gap.cause.explanation());
+    }
+
+    let unsure = membership::time_it_may_have_left(owner, lane);
+    if unsure.is_some_and(|span| span.meets(column)) {
+        return Some(Mark::MayHaveLeft.into());
+    }
+
+    let switched_out = tracks::switched_out_time(owner);
+    if lane.is_stream(scene.analysis) && switched_out.is_some_and(|time| time.covered(column) > 0) {
+        return Some(Mark::SwitchedOut.into());
+    }
+
+    let is_demand = matches!(lane.content, Content::Plot(_)) && owner.is_process();
+    (is_demand && is_above_cap(owner, column)).then(|| Mark::AboveCap.into())
 }
 
 pub fn scale_label(scene: &Scene, lane: &Lane) -> Option<ScaleLabel> {
@@ -80,14 +115,8 @@ pub fn scale_label(scene: &Scene, lane: &Lane) -> Option<ScaleLabel> {
 /// A lane's value in one pixel column.
 pub fn reading(scene: &Scene, lane: &Lane, column: Span) -> Option<String> {
     let owner = scene.owner_of(lane);
-    if losses::needs_detail(owner, lane) {
+    if !losses::has_reading(scene, lane, column) {
         return None;
-    }
-
-    let forgotten_time = losses::forgotten_time(owner, lane);
-    if losses::is_plot_or_counter(lane) && forgotten_time.is_some_and(|span| span.encloses(column))
-    {
-        return Some(losses::FORGOTTEN.into());
     }
 
     match lane.content {

@@ -2,12 +2,13 @@
 //!
 //! A row is too low for shares as heights, so each pixel column shows what fills most of it.
 
-use crate::analysis::{Analysis, BudgetPart, Rank};
+use crate::analysis::{Analysis, Rank};
 use crate::model::Span;
 use crate::scene::canvas::Canvas;
 use crate::scene::data::{LanePlacement, Scene};
 use crate::scene::lanes::{Content, Lane, TrackRows};
-use crate::scene::paint::{Align, Color, Point, Rect, TextStyle, Theme};
+use crate::scene::look::{Look, Mark, NamedColor};
+use crate::scene::paint::{Align, Point, Rect, TextStyle};
 use crate::scene::pixel_text::shares_in_pixel;
 use crate::scene::smoothing::smoothed_if_jagged;
 
@@ -35,24 +36,41 @@ impl RankShares {
         }
     }
 
-    /// It is paler, in three steps, where the rank was idle for much of the time.
-    fn color(self, theme: &Theme) -> Option<Color> {
-        let busy = self.compute + self.transfer + self.waiting;
-        if busy <= 0.0 {
-            return None;
-        }
-
-        let color = if self.waiting >= self.compute.max(self.transfer) {
-            theme.error
-        } else if self.transfer > self.compute {
-            theme.budget_part(BudgetPart::ExposedCommunication)
+    /// The position in [`rank_looks`] of what took most of the time.
+    fn largest_part(self) -> usize {
+        if self.waiting >= self.compute.max(self.transfer) {
+            2
         } else {
-            theme.budget_part(BudgetPart::Compute)
-        };
-
-        let opacity = (3.0 * busy).ceil().min(3.0) / 3.0;
-        Some(color.faded(opacity))
+            usize::from(self.transfer > self.compute)
+        }
     }
+
+    /// It is paler, in three steps, where the rank was idle for much of the time.
+    fn opacity(self) -> f32 {
+        let busy = self.compute + self.transfer + self.waiting;
+        (3.0 * busy).ceil().min(3.0) / 3.0
+    }
+}
+
+/// Compute, transfer and waiting.
+fn rank_looks(canvas: &Canvas) -> [NamedColor; 3] {
+    [
+        NamedColor {
+            color: canvas.theme.any_kernel,
+            name: "compute",
+            meaning: "Any kernel that is no communication.",
+        },
+        NamedColor {
+            color: canvas.communication_color(),
+            name: "exposed communication",
+            meaning: "No other kernel ran meanwhile.",
+        },
+        NamedColor {
+            color: canvas.theme.error,
+            name: "waiting for another rank",
+            meaning: "The late rank is the one that has none of this.",
+        },
+    ]
 }
 
 pub fn draw_ranks(canvas: &mut Canvas, scene: &Scene, lane: &Lane, job: usize, plot: Rect) {
@@ -80,15 +98,32 @@ fn draw_rank(canvas: &mut Canvas, analysis: &Analysis, rank: &Rank, row: Rect) {
     let exposed = shares_of(&work.exposed_communication);
     let waiting = shares_of(&rank.exposed_waiting);
 
+    for lost in analysis.process(rank.place).lost.clipped(axis.span()) {
+        canvas.list.hatch(axis.bar(lost, row), canvas.theme.weak);
+        canvas.note_mark(Mark::Unknown);
+    }
+
+    let looks = rank_looks(canvas);
+    let mut is_drawn = [false; 3];
     for column in 0..axis.column_count() {
         let shares = RankShares::new(compute[column], exposed[column], waiting[column]);
-        if let Some(color) = shares.color(canvas.theme) {
-            canvas.fill_column(column, row.top, row.bottom, color);
+        let opacity = shares.opacity();
+        if opacity > 0.0 {
+            let part = shares.largest_part();
+            is_drawn[part] = true;
+            canvas.fill_column(
+                column,
+                row.top,
+                row.bottom,
+                looks[part].color.faded(opacity),
+            );
         }
     }
 
-    for lost in analysis.process(rank.place).lost.clipped(axis.span()) {
-        canvas.list.hatch(axis.bar(lost, row), canvas.theme.weak);
+    for (look, is_drawn) in looks.into_iter().zip(is_drawn) {
+        if is_drawn {
+            canvas.note(Look::Color(look));
+        }
     }
 }
 

@@ -1,30 +1,32 @@
 //! The events of a track, as bars with their names.
 //!
-//! Each row gets up to three layers: all its events, hatching where kernels were switched out, and
+//! Each row gets up to three layers: all its events, a veil where kernels were switched out, and
 //! the events that a search found or the selected range launched. Under those, the first layer is
 //! dimmed.
 
-use super::workers::task_color;
+use std::cell::{Cell, RefCell};
+
+use super::workers::{task_color, task_look};
 use crate::analysis::{Matches, SwitchedOut};
 use crate::harmonize::Worker;
 use crate::model::{ColorBy, EventKind, EventRef, Intervals, Ns, Track, TrackKind, TrackRef};
 use crate::scene::canvas::Canvas;
-use crate::scene::coloring::Coloring;
+use crate::scene::coloring::{Coloring, Kind};
 use crate::scene::data::Scene;
 use crate::scene::dense::{ColumnColors, draw_intervals};
-use crate::scene::hatching::hatch_columns;
 use crate::scene::lanes::{Lane, TrackRows};
-use crate::scene::named_bar::{CORNER_RADIUS, NAME_SIZE, NamedBar, shade_of};
+use crate::scene::look::{Look, Looks, Mark};
+use crate::scene::named_bar::{CORNER_RADIUS, NamedBar, shade_of};
 use crate::scene::owner::LaneOwner;
-use crate::scene::paint::{Color, Rect, Stroke, TextStyle, pill_width};
+use crate::scene::paint::{Color, Rect, Stroke};
 
 /// How far the other events fade into the background while some are highlighted.
 const DIMMING: f32 = 0.75;
 
-const LOWEST_BAR_WITH_PILL: f32 = 20.0;
-
-/// Hatching has this many heights, so that columns can be joined to give its lines some width.
-const HATCH_HEIGHTS: f32 = 4.0;
+/// The veil has this many heights, so that neighbouring columns can be joined.
+const VEIL_HEIGHTS: f32 = 4.0;
+/// This much of a bar stays above the veil, so that it still reads as one kernel.
+const ABOVE_VEIL: f32 = 2.0;
 
 /// One row of a track, and where and in what colour it is drawn.
 struct RowOnScreen<'a> {
@@ -40,6 +42,11 @@ struct RowOnScreen<'a> {
     coloring: Coloring<'a>,
     /// Present if the events are its tasks.
     worker: Option<&'a Worker>,
+    /// When the process's kernels stood still, if they ever did.
+    switched_out: Option<&'a SwitchedOut>,
+    /// A bit for each kind of kernel that has been drawn, since a set would be too slow.
+    kinds_drawn: Cell<u128>,
+    task_looks: RefCell<Looks>,
 }
 
 /// An event that was wide enough to be drawn as a bar.
@@ -69,6 +76,9 @@ pub fn draw_track(
             .axis
             .bar(bounds.shifted(offset), plot.inset(0.0, 1.0));
         canvas.list.outline(frame, 0.0, Stroke::solid(1.5, color));
+        if canvas.axis.is_visible(bounds.shifted(offset)) {
+            canvas.note_mark(Mark::Partition);
+        }
     }
 
     let rows = TrackRows::of(lane, track.rows());
@@ -85,18 +95,16 @@ pub fn draw_track(
             color,
             coloring,
             worker: owner.worker(),
+            switched_out: switched_out_time(owner).filter(|_| track.is_work()),
+            kinds_drawn: Cell::new(0),
+            task_looks: RefCell::default(),
         };
 
         let bars = row.draw_events(canvas);
-        if track.is_work()
-            && let Some(switched_out) = switched_out_time(owner)
-        {
-            row.hatch_switched_out(canvas, switched_out);
-            for bar in &bars {
-                row.draw_name_over_hatching(canvas, bar, switched_out);
-            }
-        }
+        row.veil(canvas, row.spans());
+        row.name_veiled_bars(canvas, &bars, row.dimming());
         row.draw_highlighted(canvas);
+        row.note_looks(canvas, owner);
     }
 }
 
@@ -117,7 +125,7 @@ fn track_color(canvas: &Canvas, owner: LaneOwner, reference: TrackRef) -> Color 
 }
 
 /// The time in which a process's kernels stood still, if there is any.
-fn switched_out_time(owner: LaneOwner<'_>) -> Option<&SwitchedOut> {
+pub fn switched_out_time(owner: LaneOwner<'_>) -> Option<&SwitchedOut> {
     let time = &owner.activity().switched_out[owner.process_id?];
     if time.is_empty() { None } else { Some(time) }
 }
@@ -146,14 +154,51 @@ impl RowOnScreen<'_> {
         if let Some(worker) = self.worker
             && let Some(task) = worker.task(self.event(position as u32))
         {
+            let look = task_look(task, self.scene.theme);
+            self.task_looks.borrow_mut().insert(look);
             return task_color(task, self.scene.theme, self.scene.settings);
         }
 
         let type_id = self.track.rows()[self.index].type_id(position);
-        let own = self
-            .coloring
-            .of_event(self.reference.source, self.track, type_id);
-        own.unwrap_or(self.color)
+        let source = self.reference.source;
+        let Some(kind) = self.coloring.kind_of(source, self.track, type_id) else {
+            return self.color;
+        };
+
+        self.kinds_drawn.set(self.kinds_drawn.get() | bit_of(kind));
+        self.coloring.color_of(kind)
+    }
+
+    fn note_looks(&self, canvas: &mut Canvas, owner: LaneOwner) {
+        canvas.looks.append(&mut self.task_looks.borrow_mut());
+
+        let mut kinds = self.kinds_drawn.get();
+        while kinds != 0 {
+            let kind = kinds.trailing_zeros() as Kind;
+            canvas.note(Look::Kernels(kind));
+            kinds &= !bit_of(kind);
+        }
+
+        let gpu = owner.gpu();
+        let process = match self.track.key.kind {
+            TrackKind::Work(_) if self.coloring.by == ColorBy::Process => owner.process_id,
+            TrackKind::Turns { .. } => gpu.owner_of_turns(self.reference),
+            _ => None,
+        };
+        if let Some(process) = process
+            && canvas.tells_processes_apart
+            && canvas.axis.shows_any(self.spans(), self.offset)
+        {
+            canvas.note_work_of(&gpu.processes[process]);
+        }
+    }
+
+    fn dimming(&self) -> f32 {
+        if self.highlighted().is_some() {
+            DIMMING
+        } else {
+            0.0
+        }
     }
 
     fn column_colors<'c>(
@@ -172,11 +217,7 @@ impl RowOnScreen<'_> {
     /// Draws all the row's events, and returns those that became bars.
     fn draw_events(&self, canvas: &mut Canvas) -> Vec<EventBar> {
         let theme = canvas.theme;
-        let dimming = if self.highlighted().is_some() {
-            DIMMING
-        } else {
-            0.0
-        };
+        let dimming = self.dimming();
         let dimmed = |color: Color| color.mixed(theme.canvas, dimming);
 
         // Thin columns in the muted colour of calls and ranges would vanish.
@@ -223,9 +264,12 @@ impl RowOnScreen<'_> {
         };
         let colors = self.column_colors(self.color.mixed(text_color, emphasis), &color_at);
 
+        let mut bars = Vec::new();
         let draw_bar = |canvas: &mut Canvas, number: usize, rect| {
             let event = self.event(matched.index(number));
-            self.draw_bar(canvas, &EventBar { event, rect }, color_at(number), 0.0);
+            let bar = EventBar { event, rect };
+            self.draw_bar(canvas, &bar, color_at(number), 0.0);
+            bars.push(bar);
         };
         draw_intervals(
             canvas,
@@ -235,6 +279,9 @@ impl RowOnScreen<'_> {
             colors,
             draw_bar,
         );
+
+        self.veil(canvas, matched.spans());
+        self.name_veiled_bars(canvas, &bars, 0.0);
     }
 
     fn draw_bar(&self, canvas: &mut Canvas, bar: &EventBar, color: Color, dimming: f32) {
@@ -262,7 +309,7 @@ impl RowOnScreen<'_> {
         let named = NamedBar {
             rect,
             fill: fill.mixed(theme.canvas, dimming),
-            name,
+            name: if self.is_veiled(bar) { "" } else { name },
             ink,
             is_bold: event.track.is_work(),
         };
@@ -271,54 +318,60 @@ impl RowOnScreen<'_> {
         if is_graph {
             let stroke = Stroke::solid(1.0, color.mixed(theme.canvas, dimming));
             canvas.list.outline(rect, CORNER_RADIUS, stroke);
+            canvas.note_mark(Mark::Graph);
         }
     }
 
-    /// A name goes in the part of its bar that is not off either side of the plot.
-    fn part_in_sight(&self, bar: Rect) -> Rect {
-        let plot = self.scene.plot();
-        bar.with_left(bar.left.max(plot.left))
-            .with_right(bar.right.min(plot.right))
+    fn is_veiled(&self, bar: &EventBar) -> bool {
+        self.switched_out.is_some_and(|switched_out| {
+            let span = self.scene.timeline().event(bar.event).span;
+            switched_out.covered(span) > 0
+        })
     }
 
     /// Where turns are too narrow to draw, the height is the share of the time switched out.
-    fn hatch_switched_out(&self, canvas: &mut Canvas, switched_out: &SwitchedOut) {
-        let axis = canvas.axis;
-        let in_flight_shares = axis.covered_shares(self.spans(), self.offset);
-        let switched_out_shares = axis.shares_by_totals(|time| switched_out.time_before(time));
+    fn veil(&self, canvas: &mut Canvas, kernels: &Intervals) {
+        let Some(switched_out) = self.switched_out else {
+            return;
+        };
 
-        let mut columns = Vec::new();
+        let axis = canvas.axis;
+        let in_flight_shares = axis.covered_shares(kernels, self.offset);
+        let switched_out_shares = axis.shares_by_totals(|time| switched_out.time_before(time));
+        let area = self.rect.with_top(self.rect.top + ABOVE_VEIL);
+        let color = canvas.theme.switched_out_veil();
+
+        let mut is_drawn = false;
         for (column, &in_flight) in in_flight_shares.iter().enumerate() {
             let exact_share = switched_out_shares[column].min(in_flight);
-            let share = (exact_share * HATCH_HEIGHTS).round() / HATCH_HEIGHTS;
+            let share = (exact_share * VEIL_HEIGHTS).round() / VEIL_HEIGHTS;
             if share > 0.0 && in_flight > 0.5 {
-                columns.push(axis.column_rect(column, self.rect.y_at(share), self.rect.bottom));
+                canvas.fill_column(column, area.y_at(share), area.bottom, color);
+                is_drawn = true;
             }
         }
-
-        let theme = canvas.theme;
-        hatch_columns(canvas.list, columns, theme.canvas.faded(0.7), theme.weak);
-    }
-
-    /// Hatching makes a bar's name hard to read, so the name is drawn again on a plate.
-    fn draw_name_over_hatching(
-        &self,
-        canvas: &mut Canvas,
-        bar: &EventBar,
-        switched_out: &SwitchedOut,
-    ) {
-        let event = self.scene.timeline().event(bar.event);
-        let name = event.short_name();
-        let style = TextStyle::new(NAME_SIZE, canvas.theme.text).bold();
-        let rect = self.part_in_sight(bar.rect);
-
-        let leaves_bar_visible = 2.0 * pill_width(name, style) < rect.width();
-        let has_room = leaves_bar_visible && rect.height() >= LOWEST_BAR_WITH_PILL;
-        if has_room && switched_out.covered(event.span) > 0 {
-            let at = [rect.left + 1.0, rect.middle()];
-            canvas
-                .list
-                .pill(at, name, style, canvas.theme.header, rect.width());
+        if is_drawn {
+            canvas.note_mark(Mark::SwitchedOut);
         }
     }
+
+    /// No one ink reads on both the solid and the hollow parts of a bar, so its name gets a plate.
+    fn name_veiled_bars(&self, canvas: &mut Canvas, bars: &[EventBar], dimming: f32) {
+        let theme = canvas.theme;
+
+        for bar in bars.iter().filter(|bar| self.is_veiled(bar)) {
+            let named = NamedBar {
+                rect: bar.rect,
+                fill: theme.range,
+                name: self.scene.timeline().event(bar.event).short_name(),
+                ink: theme.text.mixed(theme.canvas, dimming),
+                is_bold: true,
+            };
+            named.draw_name_on_plate(canvas.list, self.scene.plot());
+        }
+    }
+}
+
+fn bit_of(kind: Kind) -> u128 {
+    1_u128.checked_shl(kind as u32).unwrap_or(0)
 }

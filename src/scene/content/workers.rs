@@ -6,6 +6,7 @@ use crate::scene::canvas::Canvas;
 use crate::scene::coloring::LegendEntry;
 use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::lanes::Lane;
+use crate::scene::look::{Look, NamedColor};
 use crate::scene::paint::{Color, Rect, Theme};
 use crate::scene::scale::band_area;
 
@@ -26,6 +27,14 @@ pub fn draw_worker(canvas: &mut Canvas, worker: &Worker, lane: &Lane, plot: Rect
     }
 
     let color = occupied_color(canvas.theme);
+    if canvas.axis.shows_any(&worker.occupied, 0) {
+        canvas.note(Look::Color(NamedColor {
+            color,
+            name: "has a task",
+            meaning: "A collapsed worker was running at least one task.",
+        }));
+    }
+
     let fill_bar = |canvas: &mut Canvas, _, bar| canvas.list.fill(bar, color);
     let colors = ColumnColors::Same(color);
     draw_intervals(canvas, &worker.occupied, 0, row, colors, fill_bar);
@@ -45,6 +54,23 @@ pub fn task_color(task: &WorkerTask, theme: &Theme, settings: &LaneSettings) -> 
         Some(process) => theme.process(settings, process),
         None => outcome_color(task.outcome, theme),
     }
+}
+
+pub fn task_look(task: &WorkerTask, theme: &Theme) -> Look {
+    if let Some(process) = task.process {
+        return Look::Process(process);
+    }
+
+    let name = match task.outcome {
+        TaskOutcome::Finished => "finished task",
+        TaskOutcome::Failed => "failed task",
+        _ => "stopped or unfinished task",
+    };
+    Look::Color(NamedColor {
+        color: outcome_color(task.outcome, theme),
+        name,
+        meaning: "",
+    })
 }
 
 fn outcome_color(outcome: TaskOutcome, theme: &Theme) -> Color {

@@ -4,6 +4,7 @@ use super::folding::{Folding, MOST_OPEN_PROCESSES, Processes, Summaries, has_ker
 use super::lane::{Content, Lane};
 use crate::harmonize::Process;
 use crate::model::{CounterRef, LaneKey, LaneSettings};
+use crate::scene::counters::origin_of;
 use crate::scene::owner::LaneOwner;
 use crate::scene::plots::{PLOTS, Plot};
 use crate::text::counted;
@@ -140,14 +141,7 @@ pub fn counter_lane(owner: LaneOwner, id: CounterRef) -> Lane {
         GPU_COUNTER_HEIGHT
     };
     let mut lane = Lane::new(owner, key, Content::Counter(id), name, height);
-
-    let siblings = match owner.process() {
-        Some(process) => &process.counters,
-        None => &owner.gpu().counters,
-    };
-    if siblings.iter().any(|other| other.source != id.source) {
-        lane.subtitle = timeline.source(id.source).file_name();
-    }
+    lane.subtitle = origin_of(timeline, id);
     lane
 }
 

@@ -13,6 +13,8 @@ use crate::model::{Density, LaneSettings};
 
 /// The most of the height that may lie above the first process, unless all lanes fit.
 const MOST_SUMMARY_SHARE: f32 = 0.36;
+/// On the same condition, processes keep their minor lanes only if all kernels lie within this.
+const MOST_UNFOLDED_SHARE: f32 = 0.7;
 const STRETCH_STEP: f32 = 1.0 / 32.0;
 const COMPACT_STRETCH: f32 = -1.5;
 const ROOMY_STRETCH: f32 = 0.25;
@@ -188,17 +190,22 @@ impl Rung {
         }
     }
 
-    /// Whether summaries that could be folded push the first process far down.
+    /// Whether lanes that a later rung folds leave the kernels no more than the edge of the room.
     fn crowds_out_kernels(self, analysis: &Analysis, lanes: &Lanes, room: f32) -> bool {
-        let can_fold_more = self.folding.summaries < Summaries::One;
-        if !can_fold_more || !has_kernels(analysis) || lanes.height_at(SNUG) <= room {
+        if !has_kernels(analysis) || lanes.height_at(SNUG) <= room {
             return false;
         }
 
         let is_summary = |lane: &&Lane| lane.content != Content::Process;
         let summaries = lanes.scrolled.iter().take_while(is_summary);
-        let height: f32 = summaries.map(|lane| lane.heights.at(SNUG)).sum();
-        height > MOST_SUMMARY_SHARE * room
+        let summary_height: f32 = summaries.map(|lane| lane.heights.at(SNUG)).sum();
+        if self.folding.summaries < Summaries::One && summary_height > MOST_SUMMARY_SHARE * room {
+            return true;
+        }
+
+        let can_fold_processes =
+            self.folding.processes == Processes::Open && traced_process_count(analysis) > 1;
+        can_fold_processes && key_height(lanes, SNUG) > MOST_UNFOLDED_SHARE * room
     }
 }
 

@@ -62,7 +62,8 @@ impl Summaries {
             (Self::All, _) | (_, LaneKey::Sharing(_)) => true,
             (_, LaneKey::Busy(_)) => self == Self::Main || !has_work,
             (_, LaneKey::Servers(_)) => !has_work,
-            (_, LaneKey::Caps(_) | LaneKey::Partition(_) | LaneKey::Plot(..)) => self == Self::Main,
+            (_, LaneKey::Plot(..)) => self == Self::Main || !has_work,
+            (_, LaneKey::Caps(_) | LaneKey::Partition(_)) => self == Self::Main,
             _ => false,
         }
     }

@@ -18,6 +18,7 @@ mod titles;
 mod track_lane;
 
 pub use fit::Fit;
+pub use folding::has_kernels;
 pub use lane::{Content, Fold, Lane};
 pub use list::Lanes;
 pub use rows::TrackRows;

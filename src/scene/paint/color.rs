@@ -1,7 +1,7 @@
 //! A colour, and the ways to derive one from another.
 
 /// Red, green, blue and alpha, in sRGB with straight alpha.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Color(pub [u8; 4]);
 
 impl Color {

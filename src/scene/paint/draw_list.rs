@@ -9,6 +9,9 @@ use super::style::{Align, Stroke, TextStyle};
 pub const PILL_RADIUS: f32 = 9.0;
 const PILL_PADDING: f32 = 8.0;
 const HATCH_SPACING: f32 = 9.0;
+const CLOSE_HATCH_SPACING: f32 = 5.0;
+const DOT_SIZE: f32 = 2.0;
+const DOT_SPACING: f32 = 6.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Shape {
@@ -115,8 +118,17 @@ impl DrawList {
         self.shapes.push(Shape::Triangle { points, color });
     }
 
-    /// Diagonal lines, the mark of what is uncertain.
+    /// Diagonal lines. They say that data is missing, and are used for nothing else.
     pub fn hatch(&mut self, rect: Rect, color: Color) {
+        self.hatch_every(HATCH_SPACING, rect, color);
+    }
+
+    /// The same for an area as small as a swatch.
+    pub fn close_hatch(&mut self, rect: Rect, color: Color) {
+        self.hatch_every(CLOSE_HATCH_SPACING, rect, color);
+    }
+
+    fn hatch_every(&mut self, spacing: f32, rect: Rect, color: Color) {
         let has_width = rect.width() > 0.0;
         if !has_width {
             return;
@@ -124,14 +136,24 @@ impl DrawList {
 
         // Along each line x + y is a multiple of the spacing, so that lines continue through
         // neighbouring lanes.
-        let first = ((rect.left + rect.top) / HATCH_SPACING).ceil() as i32;
-        let end = ((rect.right + rect.bottom) / HATCH_SPACING).ceil() as i32;
+        let first = ((rect.left + rect.top) / spacing).ceil() as i32;
+        let end = ((rect.right + rect.bottom) / spacing).ceil() as i32;
         let stroke = Stroke::solid(1.0, color);
         for line in first..end {
-            let sum = line as f32 * HATCH_SPACING;
+            let sum = line as f32 * spacing;
             let left = (sum - rect.bottom).max(rect.left);
             let right = (sum - rect.top).min(rect.right);
             self.line([left, sum - left], [right, sum - right], stroke);
+        }
+    }
+
+    /// A level row of dots from one side of `rect` to the other.
+    pub fn dots(&mut self, rect: Rect, y: f32, color: Color) {
+        let count = (rect.width() / DOT_SPACING).ceil() as usize;
+        for dot in 0..count {
+            let left = (rect.left + dot as f32 * DOT_SPACING).round();
+            let top = (y - DOT_SIZE / 2.0).round();
+            self.fill(Rect::sized(left, top, DOT_SIZE, DOT_SIZE), color);
         }
     }
 

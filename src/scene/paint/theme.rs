@@ -33,8 +33,15 @@ pub struct Theme {
     /// The bars of NVTX ranges and other annotations.
     pub range: Color,
     pub idle: Color,
+    /// Kernels that are not told apart by process, category, name or stream.
+    pub any_kernel: Color,
+    pub communication: Color,
+    pub copies: Color,
+    /// The demand for SMs that a cap holds back.
+    pub above_cap: Color,
     processes: [Color; 6],
-    /// For categories, names and streams. It has no green either.
+    /// For categories, names and streams. It has none of the colours above, so that those keep
+    /// their meanings beside it.
     kinds: [Color; Theme::KIND_COUNT],
 }
 
@@ -60,6 +67,10 @@ impl Theme {
         busy: Color::hex(0x4e5a70),
         range: Color::hex(0x434c5c),
         idle: Color::hex(0x333a47),
+        any_kernel: Color::hex(0x5f86b5),
+        communication: Color::hex(0xe69f00),
+        copies: Color::hex(0x9b87f5),
+        above_cap: Color::hex(0xff4d6d),
         processes: [
             Color::hex(0x56b4e9),
             Color::hex(0xe69f00),
@@ -70,14 +81,14 @@ impl Theme {
         ],
         kinds: [
             Color::hex(0x56b4e9),
-            Color::hex(0xe69f00),
             Color::hex(0xcc79a7),
             Color::hex(0xe3d95a),
-            Color::hex(0x9b87f5),
+            Color::hex(0xc45ae0),
             Color::hex(0x4473d6),
             Color::hex(0xa4dede),
             Color::hex(0xea6a25),
             Color::hex(0xb08968),
+            Color::hex(0x8f9a3c),
         ],
     };
 
@@ -99,6 +110,10 @@ impl Theme {
         busy: Color::hex(0xaab5c7),
         range: Color::hex(0xccd3de),
         idle: Color::hex(0xdde1e8),
+        any_kernel: Color::hex(0x7d9cc6),
+        communication: Color::hex(0xe69f00),
+        copies: Color::hex(0x8467dd),
+        above_cap: Color::hex(0xd81b4a),
         processes: [
             Color::hex(0x3a9fdc),
             Color::hex(0xe69f00),
@@ -109,21 +124,35 @@ impl Theme {
         ],
         kinds: [
             Color::hex(0x3a9fdc),
-            Color::hex(0xe69f00),
             Color::hex(0xcc79a7),
             Color::hex(0xc9bd2c),
-            Color::hex(0x8467dd),
+            Color::hex(0xa832c4),
             Color::hex(0x1f56b3),
             Color::hex(0x7cc6c9),
             Color::hex(0xd55e00),
             Color::hex(0x96694a),
+            Color::hex(0x6f7d1f),
         ],
     };
 
     /// A process's colour.
     pub fn process(&self, settings: &LaneSettings, process: ProcessKey) -> Color {
         let slot = settings.color_slots.get(&process).copied().unwrap_or(0);
+        self.process_in_slot(slot)
+    }
+
+    pub fn process_in_slot(&self, slot: usize) -> Color {
         from_palette(&self.processes, slot)
+    }
+
+    /// Laid over a kernel, it leaves the bar hollow.
+    pub fn switched_out_veil(&self) -> Color {
+        self.canvas.faded(0.78)
+    }
+
+    /// For communication beside the colours of processes, one of which is its usual orange.
+    pub fn spare_communication(&self) -> Color {
+        self.kind(3)
     }
 
     /// The colour of the name or stream with this place in the order of time.
@@ -131,13 +160,13 @@ impl Theme {
         from_palette(&self.kinds, position)
     }
 
-    /// Matrix kernels are blue, like compute as a whole, and communication is orange everywhere.
+    /// Matrix kernels are blue, and communication is orange everywhere.
     pub fn category(&self, category: CategoryId) -> Color {
         match category {
             CategoryId::OTHER => self.other(),
             CategoryId::MATRIX => self.kind(0),
-            CategoryId::COMMUNICATION => self.kind(1),
-            _ => self.kind(usize::from(category) - 1),
+            CategoryId::COMMUNICATION => self.communication,
+            _ => self.kind(usize::from(category) - 2),
         }
     }
 
@@ -149,12 +178,12 @@ impl Theme {
     pub fn budget_part(&self, part: BudgetPart) -> Color {
         match part {
             BudgetPart::Compute => self.kind(0),
-            BudgetPart::ExposedCommunication => self.kind(1),
-            BudgetPart::ExposedCopies => self.kind(4),
+            BudgetPart::ExposedCommunication => self.communication,
+            BudgetPart::ExposedCopies => self.copies,
             BudgetPart::Launches => self.other(),
-            BudgetPart::Synchronization => self.kind(8),
-            BudgetPart::Input => self.kind(3),
-            BudgetPart::AnotherProcess => self.kind(2),
+            BudgetPart::Synchronization => self.kind(7),
+            BudgetPart::Input => self.kind(2),
+            BudgetPart::AnotherProcess => self.kind(1),
             BudgetPart::OtherIdle => self.idle.mixed(self.weak, 0.15),
             BudgetPart::Unknown => self.header.mixed(self.warning, 0.3),
         }

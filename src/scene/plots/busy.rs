@@ -3,7 +3,8 @@
 use super::plot::{Plot, PlotHeading};
 use crate::model::{Intervals, LaneKey, Span};
 use crate::scene::canvas::Canvas;
-use crate::scene::counters::{SampleColors, draw_samples, sample_reading};
+use crate::scene::counters::{SampleColors, draw_samples, origin_of, sample_reading};
+use crate::scene::look::Look;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, Rect};
 use crate::scene::scale::{ScaleLabel, scaled_area};
@@ -53,22 +54,24 @@ pub fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     }
     draw_share_of_time(canvas, &activity.busy, area, theme.busy);
 
-    // Over kernels the samples are only a line, so that both can be seen.
-    let fill = if activity.has_work() {
+    // Over kernels or other samples they are only a line, so that both can be seen.
+    let fill = if activity.has_work() || has_several_origins(owner) {
         None
     } else {
         Some(theme.busy)
     };
-    for counter in owner.driver_samples() {
-        let colors = SampleColors {
-            line: theme.text,
-            fill,
-        };
-        draw_samples(canvas, owner.timeline(), counter, area, colors);
-    }
+    let line_colors = [theme.text, theme.warning, theme.error].into_iter().cycle();
+    for (counter, line) in owner.driver_samples().zip(line_colors) {
+        let timeline = owner.timeline();
+        draw_samples(canvas, timeline, counter, area, SampleColors { line, fill });
 
-    if activity.has_work() {
-        hatch_untraced_time(canvas, &owner.gpu().traced, area);
+        let holds = &timeline.counter(counter).holds;
+        if canvas
+            .axis
+            .shows_any(holds, timeline.offset(counter.source))
+        {
+            canvas.note(Look::DriverLine(counter, line));
+        }
     }
 }
 
@@ -86,17 +89,8 @@ fn draw_share_of_time(canvas: &mut Canvas, time: &Intervals, area: Rect, color: 
     }
 }
 
-/// Outside every trace an empty lane would read as an idle GPU.
-fn hatch_untraced_time(canvas: &mut Canvas, traced: &Intervals, area: Rect) {
-    let color = canvas.theme.rule;
-
-    let mut rest = area;
-    for span in traced.iter() {
-        let bar = canvas.axis.bar(span, area);
-        canvas.list.hatch(rest.with_right(bar.left), color);
-        rest.left = rest.left.max(bar.right);
-    }
-    canvas.list.hatch(rest, color);
+fn has_several_origins(owner: LaneOwner) -> bool {
+    owner.driver_samples().nth(1).is_some()
 }
 
 fn reading(owner: LaneOwner, column: Span) -> Option<String> {
@@ -113,10 +107,15 @@ fn reading(owner: LaneOwner, column: Span) -> Option<String> {
         parts.push(format!("untraced turns: {share}"));
     }
 
-    let origin = if activity.has_work() { "driver: " } else { "" };
     for counter in owner.driver_samples() {
         let value = sample_reading(owner.timeline(), counter, column);
-        parts.push(format!("{origin}{value}"));
+        if has_several_origins(owner) {
+            parts.push(format!("{value} {}", origin_of(owner.timeline(), counter)));
+        } else if activity.has_work() {
+            parts.push(format!("driver: {value}"));
+        } else {
+            parts.push(value);
+        }
     }
 
     Some(parts.join(" · "))

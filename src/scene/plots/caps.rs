@@ -4,6 +4,7 @@ use super::plot::{Plot, PlotHeading};
 use crate::harmonize::{Gpu, Process};
 use crate::model::{Evidence, LaneKey, Span};
 use crate::scene::canvas::{Canvas, LABEL_INDENT};
+use crate::scene::look::Mark;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, PILL_RADIUS, Rect, Stroke, TextStyle, pill_width};
 use crate::scene::scale::{ScaleLabel, scaled_area};
@@ -13,7 +14,7 @@ use crate::text::quantity;
 const WHOLE_GPU: f64 = 100.0;
 const POINTS_PER_PERCENT: f32 = 0.7;
 const SMALLEST_DASHED_BLOCK: f32 = 4.0;
-const LOWEST_LABELLED_BLOCK: f32 = 12.0;
+const LOWEST_LABELLED_BLOCK: f32 = 11.0;
 const SPACE_AFTER_LABEL: f32 = 4.0;
 const SPACE_AFTER_PILL: f32 = 16.0;
 
@@ -85,6 +86,7 @@ fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
             .axis
             .bar(block.span, area.with_top(top).with_bottom(bottom));
         draw_block(canvas, bar, color);
+        canvas.note_mark(Mark::Cap);
 
         if bar.height() >= LOWEST_LABELLED_BLOCK
             && let Some(text) = cap_label(gpu, process)
@@ -119,6 +121,7 @@ fn cap_label(gpu: &Gpu, process: &Process) -> Option<String> {
     let amount = cap.text(&gpu.info);
     let evidence = match cap.evidence {
         Evidence::Inferred => "likely",
+        Evidence::Recorded if gpu.info.is_simulated => "simulated",
         other => other.label(),
     };
 

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!        ░░░░            faint: up to the SMs it would use with one block on each
-//!        ////  ░░░░      hatched: what the cap holds back
+//!        ▓▓▓▓  ░░░░      crimson: what the cap holds back
 //! - - - -████- ░░░░ - -  the cap
 //!  ████  ████  ████      solid: the SMs it needs with every SM packed full
 //! ```
@@ -12,14 +12,14 @@ use crate::analysis::{Demand, SmDemand};
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::canvas::Canvas;
-use crate::scene::hatching::hatch_columns;
+use crate::scene::look::Mark;
 use crate::scene::owner::LaneOwner;
-use crate::scene::paint::{Color, Rect, Stroke};
+use crate::scene::paint::{Rect, Stroke};
 use crate::scene::scale::{ScaleLabel, scaled_area};
 use crate::scene::smoothing::smoothed_if_jagged;
 
-/// Hatching is at least this tall, so that demand just over the cap still shows.
-const LOWEST_HATCH: f32 = 4.0;
+/// What is above the cap is at least this tall, so that demand just over it still shows.
+const LOWEST_EXCESS: f32 = 3.0;
 const PALEST_OPACITY: f32 = 0.4;
 const OPACITY_STEP: f32 = 0.2;
 
@@ -30,7 +30,7 @@ pub const PLOT: Plot = Plot {
     scale,
     reading,
     explanation: "An estimate of the SMs that its kernels could use. Solid: with every SM packed \
-        full. Faint: with one block on each, as the hardware prefers. Hatched: above its cap, \
+        full. Faint: with one block on each, as the hardware prefers. Crimson: above its cap, \
         which then holds it back.",
     is_of_kernels: true,
 };
@@ -115,8 +115,20 @@ fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
         canvas.fill_column(column.index, top, area.bottom, solid);
     }
 
+    if !columns.is_empty() {
+        canvas.note_mark(Mark::Demand);
+    }
+
     if let Some(cap_y) = cap_y {
-        hatch_over_cap(canvas, &columns, cap_y, color);
+        draw_above_cap(canvas, &columns, cap_y);
+        // The line of a partition is no ceiling, but the edge of what is the process's own.
+        if process
+            .membership
+            .client()
+            .is_some_and(|client| client.cap.is_some())
+        {
+            canvas.note_mark(Mark::Cap);
+        }
         let stroke = Stroke::dashed(1.0, canvas.theme.text.faded(0.8));
         canvas.list.line_across(plot, cap_y + 0.5, stroke);
     }
@@ -150,14 +162,23 @@ fn demand_columns(axis: &Axis, demand: &Demand, y_of: impl Fn(f64) -> f32) -> Ve
     columns
 }
 
-fn hatch_over_cap(canvas: &mut Canvas, columns: &[DemandColumn], cap_y: f32, color: Color) {
-    let axis = canvas.axis;
-    let is_over_cap = |column: &&DemandColumn| column.is_held_back || column.packed_y < cap_y;
-    let part_over_cap = |column: &DemandColumn| {
-        let top = column.packed_y.min(cap_y - LOWEST_HATCH);
-        axis.column_rect(column.index, top, cap_y)
-    };
+fn draw_above_cap(canvas: &mut Canvas, columns: &[DemandColumn], cap_y: f32) {
+    let mut is_drawn = false;
+    for column in columns {
+        if column.is_held_back || column.packed_y < cap_y {
+            let top = column.packed_y.min(cap_y - LOWEST_EXCESS);
+            let color = canvas.theme.above_cap.faded(0.8 * column.opacity);
+            canvas.fill_column(column.index, top, cap_y, color);
+            is_drawn = true;
+        }
+    }
 
-    let parts = columns.iter().filter(is_over_cap).map(part_over_cap);
-    hatch_columns(canvas.list, parts, color.faded(0.18), color);
+    if is_drawn {
+        canvas.note_mark(Mark::AboveCap);
+    }
+}
+
+/// Whether the cap held the process back at some time in one pixel column.
+pub fn is_above_cap(owner: LaneOwner, column: Span) -> bool {
+    demand_of(owner).is_some_and(|demand| demand.held.covered(column) > 0)
 }

@@ -1,13 +1,22 @@
 //! MIG instances and static MPS partitions. They are solid, since their SMs are exclusive.
+//!
+//! Each is as tall as it has SMs, and has the colour of its process if it has just one.
 
+use super::bar_rows::into_rows;
 use super::plot::{Plot, PlotHeading};
+use crate::harmonize::{Gpu, Process};
 use crate::model::{LaneKey, SmPartition, Span};
 use crate::scene::canvas::{Canvas, LABEL_INDENT};
+use crate::scene::look::Mark;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Rect, Stroke};
+use crate::text::counted;
 
-const ROW_HEIGHT: f32 = 22.0;
-const PADDING: f32 = 4.0;
+const POINTS_PER_SM: f32 = 0.7;
+/// A small partition, or one of unknown size, still has room for its label.
+const LOWEST_ROW: f32 = 16.0;
+const LOWEST_LABELLED_BAR: f32 = 10.0;
+const PADDING: f32 = 2.0;
 /// A partition without a name goes by this many characters of its id.
 const SHORT_ID_LENGTH: usize = 6;
 
@@ -22,9 +31,11 @@ pub const PLOT: Plot = Plot {
     is_of_kernels: false,
 };
 
-struct PartitionBar {
+struct PartitionBar<'a> {
     span: Span,
     label: String,
+    sm_count: Option<u32>,
+    processes: Vec<&'a Process>,
 }
 
 fn heading(owner: LaneOwner) -> Option<PlotHeading> {
@@ -44,21 +55,35 @@ fn heading(owner: LaneOwner) -> Option<PlotHeading> {
     Some(PlotHeading {
         title,
         subtitle: "",
-        height: 2.0 * PADDING + ROW_HEIGHT * rows.len() as f32,
+        height: (2.0 * PADDING + usual_height(&rows)).round(),
     })
+}
+
+fn usual_height(rows: &[Vec<PartitionBar>]) -> f32 {
+    rows.iter().map(|row| row_height(row)).sum()
+}
+
+fn row_height(row: &[PartitionBar]) -> f32 {
+    row.iter().map(bar_height).fold(LOWEST_ROW, f32::max)
+}
+
+fn bar_height(bar: &PartitionBar) -> f32 {
+    (POINTS_PER_SM * bar.sm_count.unwrap_or(0) as f32).max(LOWEST_ROW)
 }
 
 fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
     let rows = rows_of(owner);
     let area = plot.inset(0.0, PADDING);
-    let height = area.height() / rows.len() as f32;
+    let scale = area.height() / usual_height(&rows);
 
-    for (index, partitions) in rows.iter().enumerate() {
-        let top = area.top + index as f32 * height;
-        let row = area.with_top(top).with_bottom(top + height).inset(0.0, 1.0);
-        for partition in partitions {
-            draw_partition(canvas, partition, row);
+    let mut top = area.top;
+    for row in &rows {
+        for partition in row {
+            let bottom = top + scale * bar_height(partition);
+            let strip = area.with_top(top.round()).with_bottom(bottom.round());
+            draw_partition(canvas, partition, strip.inset(0.0, 1.0));
         }
+        top += scale * row_height(row);
     }
 }
 
@@ -67,45 +92,41 @@ fn draw_partition(canvas: &mut Canvas, partition: &PartitionBar, row: Rect) {
         return;
     }
 
-    let color = canvas.theme.accent;
+    let color = match partition.processes[..] {
+        [only] => canvas.color_of(only),
+        _ => canvas.theme.weak,
+    };
     let bar = canvas.axis.bar(partition.span, row);
-    canvas.list.fill(bar, color.faded(0.15));
+    canvas.list.fill(bar, color.faded(0.25));
     canvas.list.outline(bar, 0.0, Stroke::solid(1.5, color));
+    canvas.note_mark(Mark::Partition);
 
-    let left = bar.left.max(row.left) + LABEL_INDENT;
-    let style = canvas.label_style(color);
-    canvas.list.text(
-        [left, bar.middle()],
-        &partition.label,
-        style,
-        bar.right - left,
-    );
+    if bar.height() >= LOWEST_LABELLED_BAR {
+        let left = bar.left.max(row.left) + LABEL_INDENT;
+        let style = canvas.label_style(color);
+        let at = [left, bar.middle()];
+        canvas
+            .list
+            .text(at, &partition.label, style, bar.right - left);
+    }
 }
 
-/// A partition that is made after another has gone takes that one's row.
-fn rows_of(owner: LaneOwner) -> Vec<Vec<PartitionBar>> {
-    let mut rows = Vec::new();
-    if let Some(instance) = mig_instance(owner) {
-        rows.push(vec![instance]);
-    }
+fn rows_of(owner: LaneOwner<'_>) -> Vec<Vec<PartitionBar<'_>>> {
+    let gpu = owner.gpu();
+    let partitions = gpu.partitions.iter();
+    let bars = partitions.map(|partition| static_partition(gpu, partition));
 
-    for partition in &owner.gpu().partitions {
-        let bar = static_partition(partition);
-        let has_room = |row: &[PartitionBar]| row.iter().all(|other| !other.span.meets(bar.span));
-        match rows.iter_mut().find(|row| has_room(row)) {
-            Some(row) => row.push(bar),
-            None => rows.push(vec![bar]),
-        }
-    }
+    let mut rows = Vec::from_iter(mig_instance(owner).map(|instance| vec![instance]));
+    rows.extend(into_rows(bars.collect(), |bar| bar.span));
     rows
 }
 
 /// A MIG instance lasts as long as the sources that describe it.
-fn mig_instance(owner: LaneOwner) -> Option<PartitionBar> {
+fn mig_instance(owner: LaneOwner<'_>) -> Option<PartitionBar<'_>> {
     let gpu = owner.gpu();
     let profile = gpu.info.mig_profile()?;
     let label = match gpu.info.sm_count {
-        Some(count) => format!("{profile} · {count} SMs · exclusive"),
+        Some(count) => format!("{profile} · {} · exclusive", counted(count, "SM")),
         None => format!("{profile} · exclusive"),
     };
 
@@ -114,18 +135,39 @@ fn mig_instance(owner: LaneOwner) -> Option<PartitionBar> {
         .members
         .iter()
         .map(|member| sources[&member.source].bounds());
-    let span = Span::hull_of(bounds).unwrap_or_default();
-    Some(PartitionBar { span, label })
+    Some(PartitionBar {
+        span: Span::hull_of(bounds).unwrap_or_default(),
+        label,
+        sm_count: gpu.info.sm_count,
+        processes: gpu.processes.iter().collect(),
+    })
 }
 
-fn static_partition(partition: &SmPartition) -> PartitionBar {
+fn static_partition<'a>(gpu: &'a Gpu, partition: &SmPartition) -> PartitionBar<'a> {
+    let is_in_it = |process: &&Process| partition_id(gpu, process) == Some(&partition.id);
+    let processes: Vec<_> = gpu.processes.iter().filter(is_in_it).collect();
+
     let name = match &partition.name {
         Some(name) => name.clone(),
         None => partition.id.chars().take(SHORT_ID_LENGTH).collect(),
     };
+    let mut label = format!("{name} · {} · exclusive", counted(partition.sm_count, "SM"));
+    match processes[..] {
+        [] => {}
+        [only] if only.title == name => {}
+        [only] => label += &format!(" to {}", only.title),
+        _ => label += &format!(" to {}", counted(processes.len(), "client")),
+    }
 
     PartitionBar {
         span: partition.span,
-        label: format!("{name} · {} SMs · exclusive", partition.sm_count),
+        label,
+        sm_count: Some(partition.sm_count),
+        processes,
     }
+}
+
+fn partition_id<'a>(gpu: &'a Gpu, process: &Process) -> Option<&'a String> {
+    let position = process.membership.client()?.partition?.position?;
+    Some(&gpu.partitions.get(position)?.id)
 }

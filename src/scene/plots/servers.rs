@@ -5,6 +5,7 @@ use crate::harmonize::Server;
 use crate::model::{LaneKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::canvas::Canvas;
+use crate::scene::look::Mark;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
 use crate::scene::scale::band_area;
@@ -137,6 +138,7 @@ fn draw_faults(canvas: &mut Canvas, server: &Server, row: Rect) {
                 [x - FAULT_HALF_WIDTH, bottom],
             ];
             canvas.list.triangle(corners, canvas.theme.error);
+            canvas.note_mark(Mark::Fault);
         }
     }
 }

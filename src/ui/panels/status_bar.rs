@@ -7,7 +7,8 @@ use super::color_legend::color_legend_ui;
 use crate::analysis::{Analysis, GpuActivity};
 use crate::harmonize::Timeline;
 use crate::model::{Intervals, Ns, Span, Viewport};
-use crate::text::{counted, duration, exact_duration, percent};
+use crate::scene::length_text;
+use crate::text::{count, counted, duration, percent};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::text_size;
@@ -29,6 +30,9 @@ const PRESENTING_KEYS: [&str; 5] = [
     "Esc: stop presenting",
 ];
 
+/// About as many times as the eye can tell apart across the view.
+const STEPS_IN_VIEW: Ns = 1_000;
+
 const GAP_BETWEEN_KEYS: &str = "     ";
 /// In points.
 const ROOM_FOR_ALL_KEYS: f32 = 520.0;
@@ -44,7 +48,7 @@ pub fn status_bar_ui(
         right_aligned(ui, |ui| {
             view_length_ui(ui, trace.view.viewport());
             if let Some(selected) = trace.selection.range() {
-                selected_range_ui(ui, trace.analysis, selected, trace.derived.is_counting());
+                selected_range_ui(ui, trace, selected);
             }
             hidden_lanes_ui(ui, trace.lane_settings().hidden.len(), actions);
 
@@ -63,10 +67,11 @@ fn view_length_ui(ui: &mut Ui, viewport: Viewport) {
     ui.label(weak(&format!("{length} in view")).small());
 }
 
-/// `is_counting` is whether the tabs are still working out their own figures for the range.
-fn selected_range_ui(ui: &mut Ui, analysis: &Analysis, selected: Span, is_counting: bool) {
-    let mut text = range_text(analysis, selected);
-    if is_counting {
+fn selected_range_ui(ui: &mut Ui, trace: ShownTrace, selected: Span) {
+    let precision = trace.view.viewport().length_ns() as Ns / STEPS_IN_VIEW;
+    let mut text = range_text(trace.analysis, selected, precision);
+    // The tabs are still working out their own figures for the range.
+    if trace.derived.is_counting() {
         text.insert_str(0, "Counting… ");
     }
 
@@ -119,8 +124,8 @@ fn keys_ui(ui: &mut Ui, is_presenting: bool) {
 }
 
 /// The figures that the indexes give at once, however long the tabs take over the rest.
-fn range_text(analysis: &Analysis, selected: Span) -> String {
-    let mut text = format!("{} selected", exact_duration(selected.duration()));
+fn range_text(analysis: &Analysis, selected: Span, precision: Ns) -> String {
+    let mut text = format!("{} selected", length_text(selected.duration(), precision));
 
     let timeline = &analysis.timeline;
     let range = timeline.within_extract(selected);
@@ -151,7 +156,7 @@ fn range_text(analysis: &Analysis, selected: Span) -> String {
         text += ", roughly, by the overview";
     }
     if working_gpus.len() > 1 {
-        text += &format!(", mean of {} GPUs", working_gpus.len());
+        text += &format!(", mean of {} GPUs", count(working_gpus.len()));
     }
 
     let busy = mean_time_text(&working_gpus, range, |gpu| &gpu.busy);

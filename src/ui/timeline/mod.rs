@@ -13,7 +13,8 @@ use egui::{Event, Response, Role, Sense, Ui, WidgetInfo};
 
 use super::action::{Action, LaneAction, Move, TeachAction};
 use super::paint::{from_egui, paint, to_egui};
-use super::state::{ActiveLesson, EventDetails, Playground, ShownTrace};
+use super::shown_legend::show_legend;
+use super::state::{ActiveLesson, EventDetails, LiveRecording, Playground, ShownTrace};
 use super::style::theme;
 use crate::analysis::Analysis;
 use crate::model::Span;
@@ -31,6 +32,7 @@ pub struct TimelineParts<'a> {
     pub whole: Option<&'a Analysis>,
     pub playground: &'a Playground,
     pub lesson: Option<&'a ActiveLesson>,
+    pub recording: Option<&'a LiveRecording>,
     /// Whether held keys move the view. They do not while a dialog is open.
     pub takes_keys: bool,
 }
@@ -54,7 +56,7 @@ pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>)
         pixels_per_point: ui.pixels_per_point(),
         scroll: view.scroll,
         shows_wall_clock: trace.settings.shows_wall_clock,
-        marks: marks(trace, parts.lesson, &plot),
+        marks: marks(parts, &plot),
     };
     scene.scroll = scrolling::resting_scroll(&scene, view.is_revealing);
     let room = regions.lanes().height().floor();
@@ -65,7 +67,9 @@ pub fn timeline_ui(ui: &mut Ui, parts: TimelineParts, actions: &mut Vec<Action>)
     }
     tell_sm_map_of_pointer(ui, &scene, parts.playground, actions);
 
-    paint(ui.painter(), scene.draw());
+    let (list, legend) = scene.draw_with_legend();
+    paint(ui.painter(), list);
+    show_legend(ui.ctx(), legend);
 
     headers::headers_ui(ui, &scene, view.density(), actions);
     gestures::read_plot_gestures(ui, &plot, &scene, actions);
@@ -120,7 +124,8 @@ fn plot_ui(ui: &Ui, regions: &Regions, visible: Span) -> Response {
     response
 }
 
-fn marks<'a>(trace: ShownTrace<'a>, lesson: Option<&ActiveLesson>, plot: &Response) -> Marks<'a> {
+fn marks<'a>(parts: TimelineParts<'a>, plot: &Response) -> Marks<'a> {
+    let trace = parts.trace;
     let selection = trace.selection;
 
     let cursor = if plot.dragged() {
@@ -146,8 +151,20 @@ fn marks<'a>(trace: ShownTrace<'a>, lesson: Option<&ActiveLesson>, plot: &Respon
         matches: trace.derived.latest_matches(),
         launched: details.and_then(EventDetails::highlighted),
         second: selection.second,
-        pointed: lesson.and_then(pointed_by),
+        pointed: parts.lesson.and_then(pointed_by),
+        not_loaded: parts
+            .recording
+            .and_then(|recording| time_since_pause(recording, trace)),
     }
+}
+
+/// A paused view takes in nothing new, while its recording goes on.
+fn time_since_pause(recording: &LiveRecording, trace: ShownTrace) -> Option<Span> {
+    let placed = trace.analysis.timeline.sources.get(&recording.source)?;
+    let loaded_until = placed.source.bounds.end;
+
+    let is_behind = !recording.is_following && recording.now() > loaded_until;
+    is_behind.then(|| Span::new(loaded_until, recording.now()).shifted(placed.alignment.offset))
 }
 
 /// The lane that the lesson's step points at, and the time in it.

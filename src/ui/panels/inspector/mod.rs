@@ -99,7 +99,7 @@ fn sections_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) {
 
     if !has_event && lesson.is_none() {
         mps_evidence_ui(ui, &trace.analysis.timeline, trace.lane_settings(), actions);
-        legend_ui(ui, trace.analysis);
+        legend_ui(ui);
     }
 }
 

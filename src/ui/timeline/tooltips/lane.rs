@@ -9,7 +9,7 @@ use crate::model::{CounterKind, CounterRef, Track, TrackKind};
 use crate::scene::{Content, Fold, Lane, Scene};
 use crate::text::{counted, with_capital};
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{strong, weak, with_code};
 
 // In points.
 const WIDTH: f32 = 360.0;
@@ -18,8 +18,8 @@ const HELP: &str = "Right-click or Shift+F10 to pin or hide. Drag the lower edge
 
 const PROJECTION_EXPLANATION: &str = "Each range from the start of the first work that it launched \
     to the end of the last. Click one to highlight that work.";
-const RANKS_EXPLANATION: &str = "Blue: compute. Orange: exposed transfer. Red: exposed waiting for \
-    another rank. The late rank is the one without red.";
+const RANKS_EXPLANATION: &str = "A row for each rank, with its compute, its exposed communication, \
+    and in red its waiting for another rank. The late rank is the one without red.";
 
 pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     ui.set_max_width(WIDTH);
@@ -28,7 +28,7 @@ pub fn lane_tooltip_ui(ui: &mut Ui, scene: &Scene, lane: &Lane) {
     ui.label(strong(title.trim_end(), text_size::BODY));
 
     for line in lane_lines(scene, lane) {
-        ui.label(plain(&line));
+        ui.label(with_code(ui, &line, text_size::BODY));
     }
     ui.label(weak(HELP).small());
 }

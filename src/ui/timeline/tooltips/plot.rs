@@ -1,5 +1,6 @@
 //! The tooltip that follows the pointer over the lanes' contents.
 
+use egui::text::LayoutJob;
 use egui::{PopupAnchor, Response, Tooltip, Ui};
 
 use super::event::{event_lines, projected_lines};
@@ -7,8 +8,9 @@ use super::mps::{membership_lines, servers_lines};
 use super::sharing::{in_flight_lines, sharing_lines};
 use crate::model::LaneKey;
 use crate::scene::{Content, Point, Scene, rank_lines};
+use crate::text::with_capital;
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, strong, weak};
+use crate::ui::widgets::{strong, with_code};
 
 // In points.
 const WIDTH: f32 = 460.0;
@@ -18,7 +20,8 @@ pub fn show_plot_tooltip(plot: &Response, scene: &Scene) {
     let Some(cursor) = scene.marks.cursor else {
         return;
     };
-    let lines = lines_at(scene, cursor);
+    let mut lines = lines_at(scene, cursor);
+    add_mark_lines(&mut lines, scene, cursor);
     if lines.is_empty() {
         return;
     }
@@ -28,6 +31,24 @@ pub fn show_plot_tooltip(plot: &Response, scene: &Scene) {
         .gap(GAP_TO_POINTER)
         .width(WIDTH)
         .show(|ui| lines_ui(ui, &lines));
+}
+
+/// Explains the hatching or other mark under the pointer.
+fn add_mark_lines(lines: &mut Vec<String>, scene: &Scene, cursor: Point) {
+    let [x, _] = cursor;
+    let Some(placement) = scene.lane_at(cursor) else {
+        return;
+    };
+    let Some(mark) = scene.mark_at(placement.lane, scene.column_at(x)) else {
+        return;
+    };
+
+    let name = with_capital(mark.name);
+    if lines.is_empty() {
+        lines.extend([name, mark.meaning.to_owned()]);
+    } else {
+        lines.push(format!("{name} here. {}", mark.meaning));
+    }
 }
 
 fn lines_at(scene: &Scene, cursor: Point) -> Vec<String> {
@@ -72,11 +93,18 @@ fn lines_ui(ui: &mut Ui, lines: &[String]) {
     ui.set_max_width(WIDTH);
 
     for (position, line) in lines.iter().enumerate() {
-        let text = match position {
-            0 => strong(line, text_size::BODY),
-            1 => plain(line),
-            _ => weak(line).small(),
+        match position {
+            0 => ui.label(strong(line, text_size::BODY)),
+            1 => ui.label(with_code(ui, line, text_size::BODY)),
+            _ => ui.label(small_print(ui, line)),
         };
-        ui.label(text);
     }
+}
+
+fn small_print(ui: &Ui, line: &str) -> LayoutJob {
+    let mut job = with_code(ui, line, text_size::NOTE);
+    for section in &mut job.sections {
+        section.format.color = ui.visuals().weak_text_color();
+    }
+    job
 }

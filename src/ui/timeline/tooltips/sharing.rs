@@ -13,14 +13,19 @@ const MOST_KERNELS: usize = 8;
 /// In bytes.
 const LONGEST_KERNEL_NAME: usize = 40;
 
-/// `column` is the time that the pixel under the pointer stands for.
+/// `column` is the time that the pixel under the pointer stands for. Where data is missing there are
+/// no lines, and the tooltip explains the hatching instead.
 pub fn sharing_lines(scene: &Scene, gpu: GpuId, column: Span) -> Vec<String> {
     let timeline = &scene.analysis.timeline;
     if timeline.hides_overlap_on(scene.gpu(gpu)) || !timeline.within_memory(column).meets(column) {
         return Vec::new();
     }
-    if !scene.exported_range(gpu).meets(column) {
-        return vec!["Outside the exported range".into()];
+    let is_loaded = scene
+        .marks
+        .not_loaded
+        .is_none_or(|span| !span.meets(column));
+    if !is_loaded || !scene.exported_range(gpu).meets(column) {
+        return Vec::new();
     }
 
     if let Some(lines) = stream_lines(scene.analysis, gpu, column) {
@@ -29,7 +34,7 @@ pub fn sharing_lines(scene: &Scene, gpu: GpuId, column: Span) -> Vec<String> {
 
     let titles = present_processes(scene.analysis, gpu, column);
     if titles.is_empty() && scene.gpu(gpu).lost.covered(column) > 0 {
-        return vec!["Data is lost here".into()];
+        return Vec::new();
     }
     if titles.is_empty() {
         return vec!["No traced kernel in flight".into()];
@@ -99,7 +104,10 @@ pub fn in_flight_lines(analysis: &Analysis, gpu: GpuId, time: Ns) -> Vec<String>
 
     let kernel_count = kernels.len();
     if kernel_count > MOST_KERNELS {
-        lines.push(format!("Click for all {kernel_count} kernels in flight."));
+        lines.push(format!(
+            "Click for all {} in flight.",
+            counted(kernel_count, "kernel")
+        ));
     }
     lines
 }

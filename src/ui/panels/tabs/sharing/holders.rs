@@ -21,7 +21,7 @@ const COLUMNS: [FigureColumn; 3] = [
     FigureColumn {
         title: "Switched out",
         meaning: "Time in which its kernels were in flight while another held the GPU. It is \
-                  hatched in their bars.",
+                  hollow in their bars.",
     },
 ];
 
