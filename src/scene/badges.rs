@@ -7,7 +7,7 @@ use crate::analysis::{Sharing, Verdict};
 use crate::model::HyperQueueTask;
 use crate::text::{duration, quantity};
 
-const WIDEST_CLIENT_BADGE: f32 = 80.0;
+const WIDEST_CLIENT_BADGE: f32 = 100.0;
 const SPACE_BEFORE_CLIENT_BADGE: f32 = 4.0;
 
 /// Marks an MPS client with a short badge that ends at `right`. Returns where text has to end.
@@ -25,7 +25,7 @@ pub fn draw_client_badge(
     };
 
     let text = match client.cap {
-        Some(cap) => quantity(cap.percent, "%"),
+        Some(cap) => format!("cap {}", quantity(cap.percent, "%")),
         None => "MPS".into(),
     };
     let color = canvas.color_of(process);

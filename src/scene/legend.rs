@@ -112,10 +112,14 @@ impl Legend {
             return;
         }
 
-        for &key in &keys {
+        let name_of = |key| (process_name(scene.analysis, key), key);
+        let mut named: Vec<_> = keys.into_iter().map(name_of).collect();
+        named.sort_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b));
+
+        for (name, key) in named {
             self.add(LegendItem {
                 topic: Topic::Process,
-                name: process_name(scene.analysis, key),
+                name,
                 meaning: "",
                 swatch: Swatch::Color(scene.theme.process(scene.settings, key)),
             });

@@ -80,6 +80,10 @@ fn draw_readings(canvas: &mut Canvas, scene: &Scene, x: f32) {
     let plate_color = canvas.theme.header.faded(0.94);
 
     for LanePlacement { lane, rect, clip } in scene.visible_lanes() {
+        // A reading that stays on show would cover the labels of the caps.
+        if scene.cursor_x().is_none() && matches!(lane.key, LaneKey::Caps(_)) {
+            continue;
+        }
         let Some(mut text) = reading(scene, lane, column) else {
             continue;
         };

@@ -81,7 +81,10 @@ pub fn draw_overview(list: &mut DrawList, scene: &Scene) {
     let mut label = scope.label(scene.timeline());
     let has_work = has_kernels(scene.analysis);
     let has_workers = scene.timeline().gpus.iter().any(Gpu::holds_workers);
-    if let Some(name) = samples_name(scene.analysis).filter(|_| !has_work && !has_workers) {
+    if !has_work
+        && !has_workers
+        && let Some(name) = samples_name(scene.analysis)
+    {
         label += &format!(" · {name}");
     }
     draw_corner_label(list, scene, rect, &label);

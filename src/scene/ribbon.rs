@@ -223,7 +223,7 @@ fn note_looks(canvas: &mut Canvas, owner: LaneOwner, columns: &[SharingColumn]) 
         canvas.note(Look::Color(NamedColor {
             color: canvas.theme.together,
             name: owner.sharing().together_noun(),
-            meaning: "Kernels of several processes ran at the same time.",
+            meaning: "Clients of one MPS server had kernels in flight, and those run at once.",
         }));
     }
     if columns

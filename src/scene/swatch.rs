@@ -45,7 +45,7 @@ fn draw_mark(list: &mut DrawList, mark: Mark, rect: Rect, theme: &Theme) {
             list.fill(hollow, theme.switched_out_veil());
         }
         Mark::AboveCap => {
-            list.fill(upper, theme.above_cap);
+            list.fill(upper, theme.above_cap.faded(0.7));
             list.fill(lower, grey.faded(0.7));
         }
         Mark::MayHaveLeft => list.dots(rect, rect.middle(), grey),

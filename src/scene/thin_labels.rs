@@ -45,7 +45,8 @@ pub fn draw_thin_labels(canvas: &mut Canvas, scene: &Scene) {
         let mark = rect
             .with_bottom(rect.bottom - 1.0)
             .strip_at(left, MARK_WIDTH);
-        let at = [mark.right + GAP, mark.middle()];
+        let y = mark.middle().min(clip.bottom - TEXT_SIZE / 2.0);
+        let at = [mark.right + GAP, y];
         let style = TextStyle::new(TEXT_SIZE, canvas.theme.text);
 
         canvas.list.clip(clip);

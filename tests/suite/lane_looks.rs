@@ -1,6 +1,6 @@
 //! How the timeline fits its lanes into the window, and what its legend says of them.
 
-use egui::{Event, Key};
+use egui::{Event, Key, Modifiers, PointerButton, pos2};
 use serde_json::json;
 
 use crate::fixtures::window::Window;
@@ -113,6 +113,42 @@ fn many_streams_open_as_one_row_and_the_busiest() {
 
     window.key(Key::E);
     assert!(!window.shows("All 40 streams"));
+}
+
+#[test]
+fn going_to_an_event_opens_the_fold_that_it_is_in() {
+    let folder = folder_with_processes(3);
+    let mut window = open_at(&folder, [1280.0, 720.0]);
+    assert!(!window.shows("NVTX ranges lane"));
+
+    window.press(Modifiers::COMMAND, Key::F).enter("step");
+
+    assert!(window.shows("NVTX ranges lane of worker0"));
+}
+
+#[test]
+fn lanes_stay_while_a_panel_is_dragged_and_are_fitted_afterwards() {
+    let folder = folder_with_processes(3);
+    let mut window = open_at(&folder, [1280.0, 720.0]);
+    let lane = "Stream 7 lane of worker1";
+    let before = window.rect(lane);
+
+    let edge = pos2(500.0, window.rect("Timeline,").bottom() + 1.0);
+    let lower = pos2(edge.x, edge.y + 80.0);
+    let button = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    window.send(Event::PointerMoved(edge));
+    window.send(button(edge, true));
+    window.send(Event::PointerMoved(lower));
+    assert!(window.rect("Timeline,").bottom() > edge.y + 40.0);
+    assert_eq!(window.rect(lane), before);
+
+    window.send(button(lower, false));
+    assert!(window.rect(lane).bottom() > before.bottom());
 }
 
 #[test]

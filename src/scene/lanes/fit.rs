@@ -48,7 +48,7 @@ const LADDER: [Rung; 12] = [
     rung(Summaries::All,  Processes::OnlyKernels, MANY_STREAMS, SNUG),
     rung(Summaries::All,  Processes::OnlyKernels, SOME_STREAMS, SNUG),
     rung(Summaries::Main, Processes::OnlyKernels, SOME_STREAMS, SNUG),
-    rung(Summaries::One,  Processes::OnlyKernels, SOME_STREAMS, SNUG),
+    rung(Summaries::One,  Processes::OnlyKernels, SOME_STREAMS, TIGHT),
     rung(Summaries::One,  Processes::OnlyKernels, FEW_STREAMS,  TIGHT),
     rung(Summaries::All,  Processes::Collapsed,   SOME_STREAMS, SNUG),
     rung(Summaries::Main, Processes::Collapsed,   SOME_STREAMS, SNUG),
@@ -128,11 +128,6 @@ impl Fit {
         settings: &LaneSettings,
         room: f32,
     ) -> Self {
-        let lanes = Lanes::folded(analysis, settings, self.folding);
-        if key_height(&lanes, self.stretch) <= room {
-            return self;
-        }
-
         let mut tighter = Self::search(analysis, settings, room, self.rung);
         if tighter.rung == self.rung {
             tighter.stretch = tighter.stretch.min(self.stretch);

@@ -33,7 +33,8 @@ pub fn heights_of(lane: &Lane, analysis: &Analysis) -> Heights {
         }
         Content::Process => Heights([4.0, 15.0, 20.0, usual, 30.0]),
         Content::Fold(Fold::Streams) if !is_open => of_kernels(20.0, 26.0, usual),
-        Content::Fold(_) => around(14.0, 16.0, usual),
+        // The names of thin rows reach into the fold above them.
+        Content::Fold(_) => Heights([ONE_LINE, 14.0, 16.0, usual, usual]),
         Content::Counters(_) => around(ONE_LINE, TWO_LINES, usual),
         Content::Counter(_) => around(ONE_LINE, TWO_LINES, 2.0 * usual),
         Content::Plot(_) => match lane.key {

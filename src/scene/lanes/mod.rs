@@ -1,4 +1,6 @@
 //! Which lanes there are, in what order and how tall: by GPU, then process, then stream and thread.
+//!
+//! `builder` lists them for a `folding`, and `fit` finds the folding and the `heights` that suit a window.
 
 mod builder;
 mod busiest_streams;
@@ -7,11 +9,13 @@ mod defaults;
 mod fit;
 mod folding;
 mod folds;
+mod gpu_lanes;
 mod heights;
 mod lane;
 mod layout;
 mod leeway;
 mod list;
+mod process_lanes;
 mod program_lanes;
 mod rows;
 mod titles;

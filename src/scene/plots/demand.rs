@@ -167,7 +167,7 @@ fn draw_above_cap(canvas: &mut Canvas, columns: &[DemandColumn], cap_y: f32) {
     for column in columns {
         if column.is_held_back || column.packed_y < cap_y {
             let top = column.packed_y.min(cap_y - LOWEST_EXCESS);
-            let color = canvas.theme.above_cap.faded(0.8 * column.opacity);
+            let color = canvas.theme.above_cap.faded(0.6 * column.opacity);
             canvas.fill_column(column.index, top, cap_y, color);
             is_drawn = true;
         }
