@@ -55,14 +55,21 @@ pub fn palette_ui(
     let typed = text.trim();
     let mut items = all_items(ui, context, recent);
     keep_matching(&mut items, typed);
-    if context.has_trace && !typed.is_empty() {
-        items.push(search_item(typed));
-    }
+    let command_count = items.len();
 
-    // They come last, so that a word such as "stream" still searches the trace.
     let mut help = help_items();
     keep_matching(&mut help, typed);
     items.extend(help);
+
+    // A word such as "stream" searches the trace, unless it follows "glossary" or "manual".
+    if context.has_trace && !typed.is_empty() {
+        let position = if asks_for_help(typed) {
+            items.len()
+        } else {
+            command_count
+        };
+        items.insert(position, search_item(typed));
+    }
 
     let stepped_to = (*highlighted + steps_down).saturating_sub(steps_up);
     *highlighted = stepped_to.min(items.len().saturating_sub(1));
@@ -121,6 +128,11 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
     }
 
     items
+}
+
+fn asks_for_help(typed: &str) -> bool {
+    let typed = typed.to_lowercase();
+    typed.starts_with("manual") || typed.starts_with("glossary")
 }
 
 fn help_items() -> Vec<PaletteItem> {
