@@ -99,6 +99,8 @@ fn set_sizes(style: &mut Style) {
     style.spacing.interact_size.y = 22.0;
     // Without room of its own, a scroll bar would lie on the last digit of right-aligned numbers.
     style.spacing.scroll.floating_allocated_width = 6.0;
+    // A panel that has more to show says so without being pointed at.
+    style.spacing.scroll.dormant_handle_opacity = 0.5;
     style.interaction.selectable_labels = false;
 }
 

@@ -3,7 +3,7 @@
 
 mod page;
 
-use egui::{Align2, Button, Id, ScrollArea, TextEdit, Ui, Vec2, Window, vec2};
+use egui::{Align2, Button, Frame, Id, Margin, ScrollArea, TextEdit, Ui, Vec2, Window, vec2};
 
 use self::page::page_ui;
 use crate::ui::action::{Action, HelpAction};
@@ -14,6 +14,7 @@ use crate::ui::widgets::{plain, strong, weak};
 
 // In points.
 const WIDTH: f32 = 600.0;
+const MARGIN: Margin = Margin::symmetric(14, 6);
 const DISTANCE_FROM_CORNER: Vec2 = vec2(-14.0, 46.0);
 const ROOM_ABOVE_AND_BELOW: f32 = 140.0;
 
@@ -28,6 +29,7 @@ pub fn manual_ui(ui: &Ui, help: &Help, actions: &mut Vec<Action>) {
         .id(Id::unique("manual"))
         .open(&mut stays_open)
         .collapsible(false)
+        .frame(Frame::window(ui.style()).inner_margin(MARGIN))
         .pivot(Align2::RIGHT_TOP)
         .default_pos(screen.right_top() + DISTANCE_FROM_CORNER)
         .default_size([WIDTH, screen.height() - ROOM_ABOVE_AND_BELOW])
