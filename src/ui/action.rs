@@ -147,6 +147,9 @@ pub enum TeachAction {
     Simulate(Arc<Scenario>, Tab),
     /// Changes the playground's scenario.
     Edit(Box<Scenario>),
+    /// Keeps the simulation's results, to compare later ones with.
+    Pin,
+    Unpin,
     Begin(Arc<Lesson>),
     /// Begins a lesson at its last step, as when stepping back from the next one.
     BeginAtEnd(Arc<Lesson>),

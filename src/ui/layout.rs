@@ -47,7 +47,7 @@ pub fn window_ui(ui: &mut Ui, state: &WindowState, actions: &mut Vec<Action>) {
         reports_page_ui(ui, trace, actions);
     } else if let Some(trace) = state.shown_trace() {
         status_bar_ui(ui, state, trace, actions);
-        if state.settings.shows_inspector || state.teaching.lesson.is_some() {
+        if state.shows_inspector() {
             inspector_ui(ui, window_size, state, trace, actions);
         }
         if state.shows_tabs() {

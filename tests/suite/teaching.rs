@@ -10,7 +10,7 @@ fn the_playground_follows_its_controls() {
     let mut window = Window::open(&Folder::new(), &[]);
 
     window.click("Playground");
-    assert!(window.shows("101/s, 1.34× the time-sliced 75.7/s"));
+    assert!(window.shows("101/s (1.34×)"));
 
     let view_before = window.view();
     let slider_start = window.rect("Share of serve.py").left_center();

@@ -106,9 +106,9 @@ impl MenuCommand {
             Action::File(FileAction::ChooseSavePath) => context.has_trace && !context.is_recording,
             Action::ShowDialog(Some(Dialog::Export)) => context.has_trace,
             Action::Teach(TeachAction::Step { .. } | TeachAction::Leave) => context.is_in_lesson,
-            Action::Teach(TeachAction::TogglePlaying | TeachAction::StepMap { .. }) => {
-                context.has_simulation
-            }
+            Action::Teach(
+                TeachAction::Pin | TeachAction::TogglePlaying | TeachAction::StepMap { .. },
+            ) => context.has_simulation,
             Action::ShowTab(Tab::Playground)
             | Action::Prefer(_)
             | Action::Help(_)

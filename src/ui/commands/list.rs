@@ -203,6 +203,7 @@ fn view_commands() -> Vec<CommandRow> {
 fn learn_commands() -> Vec<CommandRow> {
     vec![
         ("Playground", ctrl(Key::G), Action::ShowTab(Tab::Playground)),
+        ("Pin the results as before", NO_KEY, Action::Teach(TeachAction::Pin)),
         ("Open a lesson or scenario…", NO_KEY, OPEN_FILES),
         ("Next step of the lesson", plain(Key::PageDown),
             Action::Teach(TeachAction::Step(Direction::Next))),

@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::document::Document;
+use super::pinned_run::PinnedRun;
 use super::simulated::Simulated;
 use crate::harmonize::Timeline;
 use crate::model::{Ns, Source, SourceId, Viewport};
@@ -27,6 +28,7 @@ pub struct Playground {
     taken: Option<Arc<Scenario>>,
     shown: Option<Arc<Simulated>>,
     fault: Option<String>,
+    pub pinned: Option<PinnedRun>,
 
     /// The time under the pointer, which the SM map follows.
     pub hovered: Option<Ns>,
@@ -104,6 +106,11 @@ impl Playground {
             return hovered;
         }
         selected.unwrap_or_else(|| viewport.time_at(0.5))
+    }
+
+    /// Keeps the results on show, for later ones to be compared with.
+    pub fn pin(&mut self) {
+        self.pinned = self.shown.as_deref().map(PinnedRun::new);
     }
 
     /// Takes a scenario that the user has changed.

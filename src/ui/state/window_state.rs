@@ -30,6 +30,7 @@ use crate::model::{Note, SourceId};
 use crate::ui::action::LaneAction;
 use crate::ui::background::{Background, Task};
 use crate::ui::settings::Settings;
+use crate::ui::tab::Tab;
 
 pub struct WindowState {
     pub background: Background,
@@ -137,6 +138,12 @@ impl WindowState {
 
     pub fn shown_simulation(&self) -> Option<ShownSimulation<'_>> {
         self.playground.shown_on(self.document.timeline()?)
+    }
+
+    /// A lesson points at it, and the playground has its results there.
+    pub fn shows_inspector(&self) -> bool {
+        let shows_playground = self.shows_tabs() && self.tabs.open == Tab::Playground;
+        self.settings.shows_inspector || self.teaching.lesson.is_some() || shows_playground
     }
 
     /// A lesson's steps say for themselves whether the tabs show.

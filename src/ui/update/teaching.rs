@@ -29,6 +29,8 @@ impl WindowState {
                 }
                 self.playground.edit(*scenario);
             }
+            TeachAction::Pin => self.playground.pin(),
+            TeachAction::Unpin => self.playground.pinned = None,
             TeachAction::Begin(lesson) => self.begin_lesson(ActiveLesson::new(lesson)),
             TeachAction::BeginAtEnd(lesson) => self.begin_lesson(ActiveLesson::at_end(lesson)),
             TeachAction::Step(direction) => self.step_through_lesson(direction),

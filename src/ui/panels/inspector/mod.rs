@@ -34,7 +34,7 @@ use self::sm_map::sm_map_ui;
 use super::gpu_cards::gpu_cards_ui;
 use super::lesson_pointer::pointed_ui;
 use super::scenario_colors::ScenarioColors;
-use super::throughput::throughput_ui;
+use super::throughput::{Throughput, throughput_ui};
 use crate::lesson::PanelTarget;
 use crate::ui::action::Action;
 use crate::ui::state::{ActiveLesson, Playground, ShownPresent, ShownTrace};
@@ -46,7 +46,7 @@ pub struct InspectorParts<'a> {
     pub present: Option<ShownPresent<'a>>,
     pub playground: &'a Playground,
     pub lesson: Option<&'a ActiveLesson>,
-    /// The Playground tab shows the throughput, so the inspector then leaves it out.
+    /// The throughput is the result of that tab's controls, and then comes first.
     pub shows_playground_tab: bool,
 }
 
@@ -112,6 +112,23 @@ fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) 
     let colors = ScenarioColors::new(playground, trace.lane_settings());
     let time = playground.map_time(trace.selection.instant, trace.view.viewport());
 
+    let results_ui = |ui: &mut Ui, actions: &mut Vec<Action>| {
+        let throughput = Throughput {
+            simulated: shown.simulated,
+            pinned: playground.pinned.as_ref(),
+        };
+        pointed_ui(ui, parts.lesson, PanelTarget::Throughput, |ui| {
+            throughput_ui(ui, colors, throughput, actions);
+        });
+    };
+    let is_pointed_at = parts
+        .lesson
+        .is_some_and(|lesson| lesson.points_at(PanelTarget::Throughput));
+    let results_come_first = parts.shows_playground_tab || is_pointed_at;
+
+    if results_come_first {
+        results_ui(ui, actions);
+    }
     pointed_ui(ui, parts.lesson, PanelTarget::SmMap, |ui| {
         sm_map_ui(
             ui,
@@ -123,9 +140,7 @@ fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) 
             actions,
         );
     });
-    if !parts.shows_playground_tab {
-        pointed_ui(ui, parts.lesson, PanelTarget::Throughput, |ui| {
-            throughput_ui(ui, colors, shown.simulated);
-        });
+    if !results_come_first {
+        results_ui(ui, actions);
     }
 }

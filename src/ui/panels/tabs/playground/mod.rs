@@ -11,7 +11,8 @@ use egui::{ScrollArea, Ui};
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::{Playground, ShownTrace};
-use crate::ui::widgets::{error_text, plain, sentence, weak};
+use crate::ui::text_size;
+use crate::ui::widgets::{ProseStyle, error_text, explained_ui, plain, sentence};
 
 pub fn playground_ui(
     ui: &mut Ui,
@@ -24,8 +25,15 @@ pub fn playground_ui(
     };
 
     let mut edited = original.clone();
-    let area = ScrollArea::both().auto_shrink(false);
-    area.show(ui, |ui| scenario_ui(ui, trace, playground, &mut edited));
+    choices_ui(ui, playground, &mut edited, actions);
+
+    ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+        process_list::processes_ui(ui, trace, playground, &mut edited);
+        ui.horizontal(|ui| {
+            process_list::add_process_ui(ui, &mut edited);
+            copy_ui(ui, &edited);
+        });
+    });
 
     // A file may hold NaN, which differs from itself.
     if edited != *original && edited.to_toml() != original.to_toml() {
@@ -33,8 +41,14 @@ pub fn playground_ui(
     }
 }
 
-fn scenario_ui(ui: &mut Ui, trace: ShownTrace, playground: &Playground, scenario: &mut Scenario) {
-    ui.horizontal(|ui| {
+/// The GPU and the mode, with what that mode does or why the scenario cannot run.
+fn choices_ui(
+    ui: &mut Ui,
+    playground: &Playground,
+    scenario: &mut Scenario,
+    actions: &mut Vec<Action>,
+) {
+    ui.horizontal_wrapped(|ui| {
         gpu_and_mode::gpu_menu_ui(ui, scenario);
         gpu_and_mode::mode_buttons_ui(ui, &mut scenario.mode);
     });
@@ -42,15 +56,9 @@ fn scenario_ui(ui: &mut Ui, trace: ShownTrace, playground: &Playground, scenario
     if let Some(cause) = playground.fault() {
         ui.label(error_text(ui, &format!("Not simulated: {cause}.")));
     } else {
-        ui.label(weak(gpu_and_mode::explanation(scenario.mode)));
+        let style = ProseStyle::weak(ui, text_size::BODY);
+        explained_ui(ui, gpu_and_mode::explanation(scenario.mode), style, actions);
     }
-
-    process_list::processes_ui(ui, trace, playground, scenario);
-
-    ui.horizontal(|ui| {
-        process_list::add_process_ui(ui, scenario);
-        copy_ui(ui, scenario);
-    });
 }
 
 fn copy_ui(ui: &mut Ui, scenario: &Scenario) {

@@ -4,14 +4,13 @@ use egui::{Checkbox, ComboBox, Slider, SliderClamping, Ui};
 
 use crate::simulate::{Mode, Process, Scenario, workloads};
 use crate::ui::panels::scenario_colors::ScenarioColors;
-use crate::ui::panels::throughput::{ThroughputWording, throughput_bars_ui, throughput_label_ui};
+use crate::ui::panels::throughput::{Throughput, rate_of_process_ui};
 use crate::ui::state::{Playground, ShownTrace};
 use crate::ui::widgets::{plain, tinted};
 
 // In points.
 const WORKLOAD_MENU_WIDTH: f32 = 125.0;
 const SLIDER_WIDTH: f32 = 130.0;
-const THROUGHPUT_BARS_WIDTH: f32 = 120.0;
 
 /// `position` is that of the process among the scenario's processes.
 pub fn process_row_ui(
@@ -39,8 +38,11 @@ pub fn process_row_ui(
         && playground.fault().is_none()
         && position < shown.simulated.paces.len()
     {
-        throughput_bars_ui(ui, shown.simulated, position, tint, THROUGHPUT_BARS_WIDTH);
-        throughput_label_ui(ui, shown.simulated, position, ThroughputWording::Full);
+        let throughput = Throughput {
+            simulated: shown.simulated,
+            pinned: playground.pinned.as_ref(),
+        };
+        rate_of_process_ui(ui, throughput, position);
     }
 }
 

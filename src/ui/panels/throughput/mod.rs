@@ -1,0 +1,134 @@
+//! The throughput of each simulated process and the spread of its steps' times, beside those of a
+//! pinned run or else of time slicing.
+
+mod bars;
+mod compared;
+
+use egui::{Align, Label, Layout, Ui};
+
+use self::bars::bars_ui;
+use self::compared::{ComparedPace, ReferenceKind};
+use super::scenario_colors::ScenarioColors;
+use crate::scene::Color;
+use crate::ui::action::{Action, TeachAction};
+use crate::ui::state::{PinnedRun, Simulated};
+use crate::ui::text_size;
+use crate::ui::widgets::{error_text, plain, right_aligned, strong, tinted, weak};
+
+/// A longer list of processes would push the inspector's findings out of sight.
+pub const MOST_LISTED_PROCESSES: usize = 6;
+
+/// In points.
+const GAP_BETWEEN_PROCESSES: f32 = 6.0;
+
+const BARS_HELP: &str = "The left bars are steps a second. The right ones reach from the fastest \
+                         step to the slowest, with a mark at the median.";
+const PIN_HELP: &str = "Keeps these figures, to compare them with whatever you change next.";
+
+/// A simulation's results, and what they are compared with.
+#[derive(Clone, Copy)]
+pub struct Throughput<'a> {
+    pub simulated: &'a Simulated,
+    pub pinned: Option<&'a PinnedRun>,
+}
+
+impl<'a> Throughput<'a> {
+    /// `process` is a position among the scenario's processes.
+    fn of(self, process: usize) -> ComparedPace<'a> {
+        ComparedPace::new(self.simulated, self.pinned, process)
+    }
+}
+
+/// The inspector's section. With many processes it starts collapsed.
+pub fn throughput_ui(
+    ui: &mut Ui,
+    colors: ScenarioColors,
+    throughput: Throughput,
+    actions: &mut Vec<Action>,
+) {
+    ui.horizontal(|ui| {
+        ui.label(strong("Throughput", text_size::SECTION));
+        right_aligned(ui, |ui| pin_buttons_ui(ui, throughput.pinned, actions));
+    });
+
+    ui.spacing_mut().item_spacing.y = 1.0;
+    if throughput.simulated.paces.len() > MOST_LISTED_PROCESSES {
+        ui.collapsing("Throughput of each process", |ui| {
+            process_list_ui(ui, colors, throughput);
+        });
+    } else {
+        process_list_ui(ui, colors, throughput);
+    }
+    ui.add_space(12.0);
+}
+
+/// The buttons are added from right to left.
+fn pin_buttons_ui(ui: &mut Ui, pinned: Option<&PinnedRun>, actions: &mut Vec<Action>) {
+    ui.spacing_mut().item_spacing.x = 3.0;
+
+    if pinned.is_some() && ui.button("Unpin").clicked() {
+        actions.push(Action::Teach(TeachAction::Unpin));
+    }
+
+    let text = if pinned.is_some() {
+        "Pin anew"
+    } else {
+        "Pin as before"
+    };
+    if ui.button(text).on_hover_text(PIN_HELP).clicked() {
+        actions.push(Action::Teach(TeachAction::Pin));
+    }
+}
+
+fn process_list_ui(ui: &mut Ui, colors: ScenarioColors, throughput: Throughput) {
+    if let Some(pinned) = throughput.pinned {
+        ui.label(weak(&format!("Grey, and 1×, is before: {}.", pinned.setting)).small());
+    } else if ReferenceKind::of(throughput.simulated, None).is_some() {
+        ui.label(weak("Grey, and 1×, is the same under time slicing.").small());
+    }
+
+    for (position, process) in throughput.simulated.scenario.processes.iter().enumerate() {
+        ui.add_space(GAP_BETWEEN_PROCESSES);
+        process_ui(
+            ui,
+            &process.name,
+            colors.of(ui, position),
+            throughput.of(position),
+        );
+    }
+}
+
+fn process_ui(ui: &mut Ui, name: &str, tint: Color, compared: ComparedPace) {
+    ui.spacing_mut().interact_size.y = 0.0;
+
+    // The rate is placed first, at the right, so that it is the name that is cut to fit.
+    ui.horizontal(|ui| {
+        right_aligned(ui, |ui| {
+            rate_ui(ui, compared);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(tinted(ui, name, tint)).truncate());
+            });
+        });
+    });
+
+    if let Some(failure) = compared.pace.failure {
+        ui.label(error_text(ui, &failure.to_string()));
+    } else if let Some(steady) = compared.pace.steady {
+        bars_ui(ui, steady, compared.steady_reference(), tint).on_hover_text(BARS_HELP);
+        ui.label(plain(&compared.times_text(steady)).small());
+    }
+
+    if let Some(before) = compared.before_text() {
+        ui.label(weak(&before).small());
+    }
+}
+
+/// The rate of the process at this position, for its row in the playground.
+pub fn rate_of_process_ui(ui: &mut Ui, throughput: Throughput, process: usize) {
+    rate_ui(ui, throughput.of(process));
+}
+
+fn rate_ui(ui: &mut Ui, compared: ComparedPace) {
+    ui.label(plain(&compared.rate_text()))
+        .on_hover_text(plain(&compared.details_text()));
+}
