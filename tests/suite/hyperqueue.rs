@@ -423,7 +423,7 @@ fn what_is_no_export_is_named() {
     for (file, words) in [
         ("journal", "without any worker or started task"),
         ("binary", "`hq journal export"),
-        ("indented", "as `hq journal export` wrote it"),
+        ("indented", "as `hq journal export JOURNAL` wrote it"),
     ] {
         let complaint = folder.complaint(&format!("summary {file}"), 1);
         assert!(complaint.contains(words), "{complaint}");

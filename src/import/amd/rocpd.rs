@@ -55,7 +55,7 @@ fn read(database: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
         session.read_regions(builder)?;
     }
 
-    warn_if_no_kernels(builder, "Record with `rocprofv3 --kernel-trace`");
+    warn_if_no_kernels(builder, "Record with `rocprofv3 --kernel-trace -- PROGRAM`");
     Ok(())
 }
 

@@ -69,7 +69,8 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
     }
     reader.agents.describe(builder);
 
-    let remedy = "Open the kernel_trace.csv of `rocprofv3 --kernel-trace --output-format csv`";
+    let remedy =
+        "Open the kernel_trace.csv of `rocprofv3 --kernel-trace --output-format csv -- PROGRAM`";
     warn_if_no_kernels(builder, remedy);
     Ok(())
 }

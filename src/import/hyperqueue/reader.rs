@@ -29,7 +29,7 @@ static CHROME_PHASE: LazyLock<Regex> = LazyLock::new(|| pattern(r#""ph"\s*:"#));
 
 const NOT_ONE_EVENT_A_LINE: Cause = Cause::Unsupported {
     what: "like a HyperQueue journal, but none of its lines is one whole event with its time",
-    remedy: "Open it as `hq journal export` wrote it",
+    remedy: "Open it as `hq journal export JOURNAL` wrote it",
 };
 const NO_WORKERS: Cause = Cause::Unsupported {
     what: "a HyperQueue journal without any worker or started task",

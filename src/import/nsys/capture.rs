@@ -114,7 +114,10 @@ impl<'a> Capture<'a> {
         warn_of_doubted_processes(source, &self.doubted_pids);
         source.metadata.mps_clues = self.mps_clues.finish(source, self.gpus.into_reduced_sms());
 
-        warn_if_no_kernels(self.builder, "Record with `nsys profile --trace cuda`");
+        warn_if_no_kernels(
+            self.builder,
+            "Record with `nsys profile --trace cuda PROGRAM`",
+        );
     }
 
     /// The record's span. A record without one is counted in a warning.

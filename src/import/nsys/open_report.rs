@@ -95,12 +95,12 @@ fn new_builder(input: &Input, report: &ReportFile) -> SourceBuilder {
 fn no_gpu_work(report: &ReportFile) -> Cause {
     let mut message = String::from(
         "is a whole Nsight Systems report, but holds no GPU work: it has no kernels, copies, CUDA \
-         calls, ranges or GPU metrics. Record with `nsys profile --trace cuda,nvtx`",
+         calls, ranges or GPU metrics. Record with `nsys profile --trace cuda,nvtx PROGRAM`",
     );
     if !report.is_of_verified_version() {
         message.push_str(
             ". Its version is unverified, so if it should hold some, open the result of \
-             `nsys export --type sqlite`",
+             `nsys export --type sqlite REPORT`",
         );
     }
     Cause::Other(message)
@@ -117,7 +117,7 @@ fn needs_desktop(report: &ReportFile, fault: ReportFault) -> Cause {
 
     Cause::Other(format!(
         "is an Nsight Systems report that {fault}. {guess} it in the gpulanes desktop app, which \
-         can have nsys read it, or ask the sender for the result of `nsys export --type sqlite`"
+         can have nsys read it, or ask the sender for the result of `nsys export --type sqlite REPORT`"
     ))
 }
 

@@ -65,7 +65,7 @@ fn read(database: &Database, builder: &mut SourceBuilder) -> Result<(), Cause> {
     reader.read_markers()?;
     reader.read_stream_priorities()?;
 
-    let remedy = "Record with `nvprof -o`, without metrics or events";
+    let remedy = "Record with `nvprof -o run.nvvp PROGRAM`, without metrics or events";
     warn_if_no_kernels(builder, remedy);
     Ok(())
 }

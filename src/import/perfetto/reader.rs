@@ -82,7 +82,7 @@ fn read(input: &mut Input, _: ReadContext) -> Result<FileContents, Cause> {
     match finish_source(builder, input) {
         Err(Cause::NoRecords) if is_whole => Err(Cause::Unsupported {
             what: "a Perfetto trace without track events",
-            remedy: "Record one with `rocprofv3 --kernel-trace` or PyTorch's profiler, or with \
+            remedy: "Record one with `rocprofv3 --kernel-trace -- PROGRAM` or PyTorch's profiler, or with \
                 Perfetto's `track_event` data source",
         }),
         outcome => Ok(outcome?.into()),

@@ -39,7 +39,7 @@ pub const WEB_PAGE: UnsupportedFile = UnsupportedFile {
 };
 pub const COMPRESSED_TWICE: UnsupportedFile = UnsupportedFile {
     what: "compressed twice",
-    remedy: "Unpack it with `gunzip` or `zstd -d`",
+    remedy: "Unpack it with `gunzip FILE` or `zstd -d FILE`",
 };
 pub const XZ: UnsupportedFile = UnsupportedFile {
     what: "compressed with xz",
@@ -89,7 +89,7 @@ pub const HDF: UnsupportedFile = UnsupportedFile {
 };
 pub const OTHER_DATABASE: UnsupportedFile = UnsupportedFile {
     what: "a SQLite database of no known profiler",
-    remedy: "Record with `nsys profile --export sqlite`",
+    remedy: "Record with `nsys profile --export sqlite PROGRAM`",
 };
 
 // Nsight Systems and Nsight Compute.
@@ -158,12 +158,12 @@ pub const DAMAGED_NCU_REPORT: UnsupportedFile = UnsupportedFile {
 };
 pub const NCU_TEXT: UnsupportedFile = UnsupportedFile {
     what: "the plain text of Nsight Compute",
-    remedy: "Run ncu again with `--csv --page raw`, or open the report that `ncu -o NAME` makes",
+    remedy: "Run ncu again with `--csv --page raw`, or open the report that `ncu -o NAME PROGRAM` makes",
 };
 pub const NCU_LOG: UnsupportedFile = UnsupportedFile {
     what: "a log of Nsight Compute with no table of results in its first MiB",
-    remedy: "Mend any error that it reports. Then open the report that `ncu -o NAME` makes, or \
-             the file that `ncu --csv --page raw --log-file NAME` does",
+    remedy: "Mend any error that it reports. Then open the report that `ncu -o NAME PROGRAM` makes, or \
+             the file that `ncu --csv --page raw --log-file NAME PROGRAM` does",
 };
 
 // nvprof.

@@ -62,7 +62,7 @@ fn read(input: &mut Input, builder: &mut SourceBuilder) -> Result<(), Cause> {
         builder.warn(warning);
     }
 
-    warn_if_no_kernels(builder, "Record with `rocprofv3 --kernel-trace`");
+    warn_if_no_kernels(builder, "Record with `rocprofv3 --kernel-trace -- PROGRAM`");
     Ok(())
 }
 
