@@ -1,12 +1,18 @@
-//! The choice of the simulated GPU, and of the mode in which the processes share it.
+//! The choice of the simulated GPU, of the mode in which the processes share it, and for how long.
 
-use egui::{Button, ComboBox, Ui};
+use std::ops::RangeInclusive;
 
-use crate::simulate::{GPUS, Mode, Preset, Scenario};
+use egui::{Button, ComboBox, DragValue, Ui};
+
+use crate::model::{MILLISECOND, Ns};
+use crate::simulate::{GPUS, Mode, Preset, Scenario, Time};
 use crate::ui::widgets::plain;
 
 /// In points.
 const GPU_MENU_WIDTH: f32 = 160.0;
+
+const DURATIONS_IN_MS: RangeInclusive<f64> = 1.0..=60_000.0;
+const MS_PER_POINT_DRAGGED: f64 = 5.0;
 
 pub fn gpu_menu_ui(ui: &mut Ui, scenario: &mut Scenario) {
     let menu = ComboBox::from_id_salt("gpu")
@@ -51,6 +57,27 @@ pub fn mode_buttons_ui(ui: &mut Ui, chosen: &mut Mode) {
         if button.clicked() {
             *chosen = mode;
         }
+    }
+}
+
+/// A longer run gives slow processes enough steps, and a shorter one keeps many within the limits.
+pub fn duration_ui(ui: &mut Ui, duration: &mut Time) {
+    let mut milliseconds = duration.0 as f64 / MILLISECOND as f64;
+    let field = DragValue::new(&mut milliseconds)
+        .range(DURATIONS_IN_MS)
+        .clamp_existing_to_range(false)
+        .update_while_editing(false)
+        .max_decimals(0)
+        .speed(MS_PER_POINT_DRAGGED)
+        .prefix("Run for ")
+        .suffix(" ms");
+
+    if ui
+        .add(field)
+        .accessible_name("Duration of the run")
+        .changed()
+    {
+        duration.0 = (milliseconds * MILLISECOND as f64) as Ns;
     }
 }
 

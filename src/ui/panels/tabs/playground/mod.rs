@@ -31,6 +31,7 @@ pub fn playground_ui(
         process_list::processes_ui(ui, trace, playground, &mut edited);
         ui.horizontal(|ui| {
             process_list::add_process_ui(ui, &mut edited);
+            gpu_and_mode::duration_ui(ui, &mut edited.duration);
             copy_ui(ui, &edited);
         });
     });
