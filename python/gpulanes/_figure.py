@@ -33,7 +33,7 @@ class Figure:
             self.png = self.save(Path(folder, "figure.png")).read_bytes()
 
     def save(self, path: StrPath) -> Path:
-        """Draws the figure into a file that ends in .svg or .png, and replaces any but an input."""
+        """Draws the figure into a file that ends in .pdf, .svg or .png, and replaces any but an input."""
         output = absolute(path)
 
         self._inputs.run(self._command.with_flags(f"--output={output}"))
@@ -44,4 +44,4 @@ class Figure:
         return self.png, {"width": pixels // self._scale}
 
     def __repr__(self) -> str:
-        return "<gpulanes.Figure: a notebook shows it, and save() writes it as SVG or PNG>"
+        return "<gpulanes.Figure: a notebook shows it, and save() writes it as PDF, SVG or PNG>"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypedDict, Union
@@ -51,6 +51,16 @@ class FigureOptions(TypedDict, total=False):
     wall_clock: bool
     expand: bool
     collapse: bool
+    lane: str | Sequence[str] | None
+    """Only these lanes, processes or GPUs, by their labels."""
+    hide_lane: str | Sequence[str] | None
+    rename: Mapping[Any, str] | None
+    """The new label for each old one."""
+    text_size: int | None
+    no_legend: bool
+    no_caption: bool
+    details: bool
+    host_names: bool
 
 
 def absolute(path: StrPath) -> Path:
@@ -112,6 +122,14 @@ def single(text_of: Callable[[Any], str]) -> Encoder:
     return lambda value: [text_of(value)]
 
 
+def one_or_several(names: object) -> list[str]:
+    if isinstance(names, (str, int)):
+        return [plain_text(names)]
+    if isinstance(names, Mapping) or not isinstance(names, Iterable):
+        raise TypeError("give a name or a list of names, such as ['Sharing', 'kernels']")
+    return [plain_text(name) for name in names]
+
+
 def pairs(text_of_key: Callable[[Any], str], text_of_value: Callable[[Any], str], example: str) -> Encoder:
     def encode(mapping: object) -> list[str]:
         if not isinstance(mapping, Mapping):
@@ -168,6 +186,14 @@ PICTURE: dict[str, Encoder | None] = {
     "wall_clock": SWITCH,
     "expand": SWITCH,
     "collapse": SWITCH,
+    "lane": one_or_several,
+    "hide_lane": one_or_several,
+    "rename": pairs(plain_text, plain_text, "{'train.py': 'Training'}"),
+    "text_size": single(plain_text),
+    "no_legend": SWITCH,
+    "no_caption": SWITCH,
+    "details": SWITCH,
+    "host_names": SWITCH,
 }
 
 

@@ -136,7 +136,21 @@ class Trace:
         return Table(columns, self.is_simulated)
 
     def figure(self, **options: Unpack[FigureOptions]) -> Figure:
-        """Draws the timeline. It takes width, height, scale, theme, color_by, wall_clock, expand and collapse."""
+        """Draws the timeline, with the options of `gpulanes render`. Lengths are in points.
+
+        width=240, height=200              The size. One column of a paper is about 240 wide
+        scale=4                            Pixels per point
+        text_size=9                        The size of the labels
+        theme="dark", color_by="stream"    The colours
+        wall_clock=True                    Labels the ruler with the time of day
+        expand=True, collapse=True         Opens everything, or draws each process as one lane
+        lane=["Sharing", "kernels"]        Draws only these lanes, processes or GPUs
+        hide_lane="API calls"              Leaves these out
+        rename={"train.py": "Training"}    Gives lanes, processes, GPUs or runs other labels
+        no_legend=True, no_caption=True    Leaves out what is below the lanes
+        details=True                       Adds pids, threads, evidence and the names of files
+        host_names=True                    Names the hosts
+        """
         return Figure(self._inputs, self._command("render"), options)
 
     def export(self, path: StrPath, *, anonymize: bool = False, force: bool = False) -> Path:

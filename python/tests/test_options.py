@@ -39,6 +39,21 @@ def test_every_option_of_a_figure_is_a_keyword():
     assert flags_in_help("render") == {**flags_in_module(READING), **flags_in_module(PICTURE), "output": True}
     assert list(gpulanes.FigureOptions.__annotations__) == list(PICTURE)
 
+    for name in PICTURE:
+        assert f" {name}=" in gpulanes.Trace.figure.__doc__
+
+
+def test_a_figure_has_the_chosen_lanes_and_labels(write_trace):
+    trace = gpulanes.open(write_trace("a.json"))
+
+    figure = trace.figure(width=240, lane=["Time busy", "kernels"], hide_lane="Time busy", rename={"Stream 7": "Work"})
+
+    svg = figure.save("a.svg").read_text(encoding="utf-8")
+    assert ">Work<" in svg
+    assert "Time busy" not in svg
+    assert "API calls" not in svg
+    assert figure.save("a.pdf").read_bytes().startswith(b"%PDF")
+
 
 @pytest.mark.parametrize("time", ["1ms", "1000 µs", 1_000_000, numpy.int64(1_000_000), timedelta(milliseconds=1)])
 def test_a_time_has_several_spellings(write_trace, time):

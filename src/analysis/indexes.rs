@@ -228,6 +228,12 @@ impl Analysis {
             ),
         }
     }
+
+    /// The verdict on a GPU in a part of the time, without the cost of its statistics.
+    pub fn sharing_in(&self, gpu: GpuId, range: Span) -> Sharing {
+        let timeline = &self.timeline;
+        judge_gpu(timeline, &timeline.gpus[gpu], &self.activity[gpu], range)
+    }
 }
 
 /// The time together follows from the verdicts on pairs, which need the rest of the activity.

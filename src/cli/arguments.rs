@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::picture_arguments::PictureArguments;
 use super::reading::{InputArguments, ReadingArguments, parse_length};
 use super::sweep_arguments::SweepArguments;
 use crate::export::FileKind;
@@ -65,7 +66,7 @@ pub enum Command {
     ///
     /// Given the folder of a sweep, prints its result.
     Compare(CompareArguments),
-    /// Draw the timeline as SVG or PNG, with no display or GPU
+    /// Draw the timeline as PDF, SVG or PNG, with no display or GPU
     Render(RenderArguments),
     /// Write all the sources, or a range of them, as one file to send or to analyse elsewhere
     ///
@@ -209,7 +210,7 @@ pub struct CompareArguments {
     #[arg(long, value_name = "PERCENT", value_parser = parse_percent)]
     pub fail_if_slower: Option<f64>,
 
-    /// Also draw the stacked timelines, to a file ending in .svg or .png
+    /// Also draw the stacked timelines, to a file ending in .pdf, .svg or .png
     #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(parse_picture_path))]
     pub output: Option<PathBuf>,
     #[command(flatten)]
@@ -218,7 +219,7 @@ pub struct CompareArguments {
 
 #[derive(Args)]
 pub struct RenderArguments {
-    /// The file to write, ending in .svg or .png
+    /// The file to write, ending in .pdf, .svg or .png
     #[arg(short, long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(parse_picture_path))]
     pub output: PathBuf,
     #[command(flatten)]
@@ -343,49 +344,6 @@ impl RecordArguments {
     }
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Picture")]
-pub struct PictureArguments {
-    /// In points
-    #[arg(long, default_value_t = 1400, value_parser = value_parser!(u16).range(400..=16_000))]
-    pub width: u16,
-    /// In points [default: as tall as the lanes]
-    #[arg(long, value_parser = value_parser!(u16).range(100..))]
-    pub height: Option<u16>,
-    /// Pixels per point
-    #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=8))]
-    pub scale: u8,
-    /// The colours
-    #[arg(long, value_enum, default_value_t = ThemeName::Light)]
-    pub theme: ThemeName,
-    /// What the colours of kernels stand for [default: whichever tells most]
-    #[arg(long, value_enum)]
-    pub color_by: Option<ColorByName>,
-    /// Label the ruler with the time of day
-    #[arg(long)]
-    pub wall_clock: bool,
-    /// Open every process, counter group and stack of ranges
-    #[arg(long, conflicts_with = "collapse")]
-    pub expand: bool,
-    /// Draw each process as one lane
-    #[arg(long)]
-    pub collapse: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ThemeName {
-    Light,
-    Dark,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ColorByName {
-    Process,
-    Category,
-    Name,
-    Stream,
-}
-
 fn parse_percent(text: &str) -> Result<f64, &'static str> {
     match text.trim_end_matches(['%', ' ']).parse::<f64>() {
         Ok(percent) if percent.is_finite() && percent >= 0.0 => Ok(percent),
@@ -396,7 +354,7 @@ fn parse_percent(text: &str) -> Result<f64, &'static str> {
 fn parse_picture_path(path: PathBuf) -> Result<PathBuf, String> {
     match FileKind::of(&path) {
         Some(kind) if kind.is_picture() => Ok(path),
-        _ => Err("the name must end in .svg or .png".into()),
+        _ => Err("the name must end in .pdf, .svg or .png".into()),
     }
 }
 

@@ -10,6 +10,7 @@ mod failure;
 mod kernels;
 mod load;
 mod output;
+mod picture_arguments;
 mod programs;
 mod progress;
 mod query;

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::arguments::{ColorByName, PictureArguments, RenderArguments, ThemeName};
+use super::arguments::RenderArguments;
 use super::failure::CommandFailure;
 use super::load::{Loaded, open, take_in};
 use super::output::report;
+use super::picture_arguments::{ColorByName, PictureArguments, ThemeName};
 use crate::export::{self, FileKind};
 use crate::model::{ColorBy, LaneSettings, Viewport};
 use crate::scene::{FigureOptions, Theme};
@@ -20,7 +21,7 @@ pub fn render(arguments: RenderArguments) -> Result<(), CommandFailure> {
     let mut loaded = take_in(opened, paths, options)?;
 
     if let Some(large) = loaded.large_sources() {
-        let options = figure_options(&loaded, &arguments.picture);
+        let options = figure_options(&loaded, &arguments.picture, &arguments.output);
         let view = options.viewport.span();
         let timeline = &loaded.analysis.timeline;
         let reading = large.reading_for_picture(timeline, view, options.pixel_width());
@@ -53,25 +54,26 @@ pub fn write_picture(
         );
     }
 
-    let options = figure_options(loaded, picture);
-    let figure = export::figure_as(FileKind::of(path), &loaded.analysis, options)?;
+    let options = figure_options(loaded, picture, path);
+    let figure = export::figure_as(FileKind::of(path), &loaded.analysis, &options)?;
     if figure.lanes_cut > 0 {
         let lanes = counted(figure.lanes_cut, "lane");
-        let message =
-            format!("the picture has no room for {lanes}. Leave out --height, or use --collapse");
+        let message = format!(
+            "the picture has no room for {lanes}. Leave out --height, or use --collapse or --lane"
+        );
         report("warning", message);
     }
 
     export::write_figure(path, &figure, picture.scale.into())
 }
 
-fn figure_options(loaded: &Loaded, picture: &PictureArguments) -> FigureOptions {
+fn figure_options(loaded: &Loaded, picture: &PictureArguments, path: &Path) -> FigureOptions {
     let theme = match picture.theme {
         ThemeName::Light => &Theme::LIGHT,
         ThemeName::Dark => &Theme::DARK,
     };
 
-    FigureOptions {
+    let options = FigureOptions {
         viewport: viewport(loaded),
         theme,
         width: picture.width.into(),
@@ -80,6 +82,12 @@ fn figure_options(loaded: &Loaded, picture: &PictureArguments) -> FigureOptions 
         shows_wall_clock: picture.wall_clock,
         scroll: 0.0,
         settings: lane_settings(loaded, picture),
+        choices: picture.choices(),
+    };
+
+    match FileKind::of(path) {
+        Some(FileKind::Png) => options,
+        _ => options.for_vectors(),
     }
 }
 

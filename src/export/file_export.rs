@@ -43,6 +43,7 @@ pub enum ExportFormat {
     Json,
     Csv,
     Parquet,
+    Pdf(FigureOptions),
     Svg(FigureOptions),
     Png(FigureOptions),
 }
@@ -55,6 +56,7 @@ impl ExportFormat {
             Self::Json => FileKind::Json,
             Self::Csv => FileKind::Csv,
             Self::Parquet => FileKind::Parquet,
+            Self::Pdf(_) => FileKind::Pdf,
             Self::Svg(_) => FileKind::Svg,
             Self::Png(_) => FileKind::Png,
         }
@@ -135,7 +137,9 @@ impl FileExport {
                 };
                 write_table(std::iter::once(everything), kind, destination)
             }
-            ExportFormat::Svg(options) | ExportFormat::Png(options) => {
+            ExportFormat::Pdf(options)
+            | ExportFormat::Svg(options)
+            | ExportFormat::Png(options) => {
                 let scale = options.pixels_per_point;
                 let figure = figure_of(contents, kind, options, analysis)?;
                 write_picture(&figure, kind, scale, destination)
@@ -145,7 +149,10 @@ impl FileExport {
 
     /// Gives the sources that are still to be read, in pieces.
     fn read_large_sources(&mut self) -> Result<Option<LargeSources>> {
-        if let ExportFormat::Svg(options) | ExportFormat::Png(options) = &self.format {
+        if let ExportFormat::Pdf(options)
+        | ExportFormat::Svg(options)
+        | ExportFormat::Png(options) = &self.format
+        {
             self.contents.read_for_picture(options);
             return Ok(None);
         }
@@ -173,10 +180,10 @@ fn figure_of(
     options.settings = contents.lanes;
 
     if let Some(analysis) = analysis {
-        return figure_as(Some(kind), analysis, options);
+        return figure_as(Some(kind), analysis, &options);
     }
     let analysis = Analysis::new(&contents.sources, &contents.declarations);
-    figure_as(Some(kind), &analysis, options)
+    figure_as(Some(kind), &analysis, &options)
 }
 
 fn write_table(
@@ -215,7 +222,7 @@ mod tests {
     use super::*;
     use crate::import::Opener;
     use crate::model::{LaneSettings, Viewport};
-    use crate::scene::Theme;
+    use crate::scene::{FigureChoices, Theme};
     use crate::workspace::{Options, Workspace};
 
     const SAMPLE: &[u8] = include_bytes!("../../sample-traces/mps-70-30.gpulanes");
@@ -248,6 +255,7 @@ mod tests {
             shows_wall_clock: false,
             settings: LaneSettings::default(),
             scroll: 0.0,
+            choices: FigureChoices::default(),
         };
         let format = match kind {
             FileKind::Gpulanes => ExportFormat::Gpulanes,
@@ -255,6 +263,7 @@ mod tests {
             FileKind::Json => ExportFormat::Json,
             FileKind::Csv => ExportFormat::Csv,
             FileKind::Parquet => ExportFormat::Parquet,
+            FileKind::Pdf => ExportFormat::Pdf(figure),
             FileKind::Svg => ExportFormat::Svg(figure),
             FileKind::Png => ExportFormat::Png(figure),
         };

@@ -11,17 +11,19 @@ pub enum FileKind {
     Json,
     Csv,
     Parquet,
+    Pdf,
     Svg,
     Png,
 }
 
 impl FileKind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Gpulanes,
         Self::Html,
         Self::Json,
         Self::Csv,
         Self::Parquet,
+        Self::Pdf,
         Self::Svg,
         Self::Png,
     ];
@@ -33,6 +35,7 @@ impl FileKind {
             Self::Json => "json",
             Self::Csv => "csv",
             Self::Parquet => "parquet",
+            Self::Pdf => "pdf",
             Self::Svg => "svg",
             Self::Png => "png",
         }
@@ -50,6 +53,6 @@ impl FileKind {
     }
 
     pub fn is_picture(self) -> bool {
-        matches!(self, Self::Svg | Self::Png)
+        matches!(self, Self::Pdf | Self::Svg | Self::Png)
     }
 }

@@ -25,6 +25,7 @@ mod output_file;
 mod paces;
 mod page;
 mod parquet;
+mod pdf;
 mod picture;
 mod png;
 mod profiled_kernels;

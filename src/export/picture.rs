@@ -1,4 +1,4 @@
-//! Writes a figure as SVG or PNG.
+//! Writes a figure as PDF, SVG or PNG.
 
 use std::io::Write;
 use std::path::Path;
@@ -7,21 +7,24 @@ use anyhow::Result;
 
 use super::destination::Destination;
 use super::file_kind::FileKind;
-use super::{png, svg};
+use super::{pdf, png, svg};
 use crate::analysis::Analysis;
 use crate::files::IfExists;
-use crate::scene::{Figure, FigureOptions};
+use crate::scene::{Figure, FigureLayout, FigureOptions};
 
-/// Draws the figure for a file of that kind.
+/// Draws the figure for a file of that kind. One with too many pixels is refused before it is drawn.
 pub fn figure_as(
     kind: Option<FileKind>,
     analysis: &Analysis,
-    options: FigureOptions,
+    options: &FigureOptions,
 ) -> Result<Figure> {
-    match kind {
-        Some(FileKind::Png) => png::figure_for_pixels(analysis, options),
-        _ => Ok(Figure::new(analysis, options)),
+    let layout = FigureLayout::new(analysis, options)?;
+
+    if kind == Some(FileKind::Png) {
+        let scale = options.pixels_per_point;
+        png::check_size(options.width * scale, layout.least_height() * scale)?;
     }
+    Ok(layout.draw())
 }
 
 /// The file's name chooses the format.
@@ -41,10 +44,10 @@ pub(super) fn write_picture(
     scale: f32,
     destination: Destination,
 ) -> Result<()> {
-    let svg = svg::svg(figure);
     let bytes = match kind {
-        FileKind::Png => png::pixels(&svg, scale)?.encode_png()?,
-        _ => svg.into_bytes(),
+        FileKind::Pdf => pdf::pdf(figure)?,
+        FileKind::Png => png::pixels(&svg::svg(figure), scale)?.encode_png()?,
+        _ => svg::svg(figure).into_bytes(),
     };
 
     destination.fill(|out| out.write_all(&bytes))

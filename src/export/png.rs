@@ -3,23 +3,13 @@
 use anyhow::{Context, Result, ensure};
 use resvg::{tiny_skia, usvg};
 
-use crate::analysis::Analysis;
-use crate::scene::{Figure, FigureOptions, font};
+use crate::scene::font;
 
 /// Drawing takes about 13 bytes a pixel, and many viewers refuse larger pictures.
 const MOST_PIXELS: f32 = 80e6;
 
-/// Draws a figure that is to become pixels. One that is too large is refused before it is drawn.
-pub fn figure_for_pixels(analysis: &Analysis, options: FigureOptions) -> Result<Figure> {
-    let scale = options.pixels_per_point;
-    check_size(
-        options.width * scale,
-        Figure::height_of(analysis, &options) * scale,
-    )?;
-    Ok(Figure::new(analysis, options))
-}
-
-fn check_size(width: f32, height: f32) -> Result<()> {
+/// The width and the height are in pixels.
+pub(super) fn check_size(width: f32, height: f32) -> Result<()> {
     ensure!(
         width * height <= MOST_PIXELS,
         "the picture would be {width:.0} by {height:.0} pixels. Use --collapse, a smaller size, or \

@@ -18,12 +18,14 @@ pub fn svg(figure: &Figure) -> String {
 
 fn write_figure(out: &mut String, figure: &Figure) -> fmt::Result {
     let Figure { width, height, .. } = figure;
+    let inner_width = to_hundredths(width / figure.zoom);
+    let inner_height = to_hundredths(height / figure.zoom);
     let family = font::FAMILY;
 
     write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" "#)?;
     write!(
         out,
-        r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}" "#
+        r#"width="{width}" height="{height}" viewBox="0 0 {inner_width} {inner_height}" "#
     )?;
     writeln!(
         out,

@@ -90,7 +90,7 @@ fn draw_gpu_badges(canvas: &mut Canvas, owner: LaneOwner, [x, y]: Point, right: 
     }
 }
 
-fn verdict_color(theme: &Theme, sharing: &Sharing) -> Color {
+pub fn verdict_color(theme: &Theme, sharing: &Sharing) -> Color {
     if sharing.is_mixed {
         return theme.warning;
     }

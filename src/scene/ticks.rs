@@ -30,6 +30,10 @@ pub struct RulerTick {
 
 impl Ticks {
     pub fn new(scene: &Scene, axis: &Axis) -> Self {
+        Self::spaced(scene, axis, LEAST_SPACING)
+    }
+
+    pub fn spaced(scene: &Scene, axis: &Axis, least_spacing: f64) -> Self {
         let wall_clock = if scene.shows_wall_clock {
             scene.timeline().wall_clock
         } else {
@@ -38,7 +42,7 @@ impl Ticks {
         let zero = wall_clock.map_or(0, |clock| clock.at_zero);
         let counting = TickCounting {
             shown: scene.viewport.span().shifted(zero),
-            step: round_step(LEAST_SPACING * axis.ns_per_point()),
+            step: round_step(least_spacing * axis.ns_per_point()),
             is_wall_clock: wall_clock.is_some(),
         };
 

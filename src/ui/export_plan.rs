@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::paths::typed_path;
 use crate::export::FileKind;
+use crate::scene::{FigureChoices, Renaming};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ExportPlan {
@@ -21,8 +22,26 @@ pub struct ExportPlan {
     pub height: Option<u16>,
     /// Pixels per point.
     pub scale: u8,
+    /// In points. Without one, it follows from the width.
+    pub text_size: Option<u8>,
+    pub shows_legend: bool,
+    pub shows_caption: bool,
+    pub shows_details: bool,
+    pub shows_hosts: bool,
+    pub lanes: Vec<PlannedLane>,
+    /// Whether only the latest part of a recording is in memory, of which only a figure can be made.
+    pub is_partial: bool,
     /// Why no web page can be written, if there is no viewer to put in one.
     pub missing_viewer: Option<String>,
+}
+
+/// All the lanes of a figure that have one name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlannedLane {
+    pub name: String,
+    pub is_shown: bool,
+    /// Empty if they keep their name.
+    pub new_name: String,
 }
 
 /// Whether the lesson under way is exported, in place of the trace that it shows.
@@ -42,6 +61,16 @@ pub enum ExportRange {
     View,
 }
 
+impl ExportRange {
+    /// What a suggested name has before its extension.
+    pub fn suffix(self) -> &'static str {
+        match self {
+            Self::Everything => "-export",
+            Self::Selection | Self::View => "-extract",
+        }
+    }
+}
+
 impl Default for ExportPlan {
     fn default() -> Self {
         Self {
@@ -51,21 +80,88 @@ impl Default for ExportPlan {
             range: ExportRange::Everything,
             anonymizes: false,
             is_light: true,
-            width: 1_200,
+            width: Self::FIRST_WIDTH,
             height: None,
             scale: 2,
+            text_size: None,
+            shows_legend: true,
+            shows_caption: true,
+            shows_details: false,
+            shows_hosts: false,
+            lanes: Vec::new(),
+            is_partial: false,
             missing_viewer: None,
         }
     }
 }
 
 impl ExportPlan {
+    pub const FIRST_WIDTH: u16 = 1_200;
+
     /// Why the chosen kind of file cannot be written.
     pub fn obstacle(&self) -> Option<&str> {
         match self.kind {
             FileKind::Html => self.missing_viewer.as_deref(),
             _ => None,
         }
+    }
+
+    /// A path that ends in the extension of the kind so far gets that of `kind`.
+    pub fn change_kind(&mut self, kind: FileKind) {
+        let ending = format!(".{}", self.kind.extension());
+        if let Some(stem) = self.path.strip_suffix(&ending) {
+            self.path = format!("{stem}.{}", kind.extension());
+        }
+        self.kind = kind;
+    }
+
+    /// A path that ends as it was suggested goes on saying whether it holds everything.
+    pub fn change_range(&mut self, range: ExportRange) {
+        let extension = self.kind.extension();
+        let ending = format!("{}.{extension}", self.range.suffix());
+        if let Some(stem) = self.path.strip_suffix(&ending) {
+            self.path = format!("{stem}{}.{extension}", range.suffix());
+        }
+        self.range = range;
+    }
+
+    /// Lists the lanes of these names, and keeps what was chosen for any of them before.
+    pub fn offer_lanes(&mut self, names: Vec<String>) {
+        let mut chosen = std::mem::take(&mut self.lanes);
+        chosen.retain(|lane| !lane.is_shown || !lane.new_name.is_empty());
+
+        for name in names {
+            let earlier = chosen.iter().find(|lane| lane.name == name).cloned();
+            self.lanes.push(earlier.unwrap_or(PlannedLane {
+                name,
+                is_shown: true,
+                new_name: String::new(),
+            }));
+        }
+    }
+
+    pub fn figure_choices(&self) -> FigureChoices {
+        let mut choices = FigureChoices {
+            text_size: self.text_size,
+            omits_legend: !self.shows_legend,
+            omits_caption: !self.shows_caption,
+            shows_details: self.shows_details,
+            shows_hosts: self.shows_hosts,
+            ..FigureChoices::default()
+        };
+
+        for lane in &self.lanes {
+            let new_name = lane.new_name.trim();
+            if !lane.is_shown {
+                choices.hidden_lanes.push(lane.name.clone());
+            } else if !new_name.is_empty() {
+                choices.renamings.push(Renaming {
+                    old: lane.name.clone(),
+                    new: new_name.to_owned(),
+                });
+            }
+        }
+        choices
     }
 
     /// The file to write, with the extension of its kind. There is none while nothing is typed.

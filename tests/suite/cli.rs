@@ -121,7 +121,7 @@ fn bad_usage_exits_with_two() {
         ("summary a --mps-cap 9=50", "pid 9"),
         ("summary a --mps-cap 101=150", "up to 100"),
         ("summary a --timezone Mars", "not a time zone"),
-        ("render a -o a.pdf", ".svg or .png"),
+        ("render a -o a.eps", ".pdf, .svg or .png"),
     ] {
         assert!(folder.complaint(arguments, 2).contains(says), "{arguments}");
     }

@@ -62,6 +62,7 @@ mod nsys;
 #[cfg(target_os = "linux")]
 mod outputs;
 #[cfg(target_os = "linux")]
+mod paper_figures;
 mod peers;
 mod perfetto;
 mod profiler_tables;

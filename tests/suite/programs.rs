@@ -317,7 +317,7 @@ fn a_figure_has_a_legend_for_each_way_of_colouring() {
         &folder.figure_texts("a"),
         &[
             "matrix",
-            "Sharing: hidden communication",
+            "hidden communication",
             "Ranges on the GPU",
         ],
     );

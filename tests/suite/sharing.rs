@@ -90,7 +90,7 @@ fn an_overlap_within_the_clock_error_is_undecided() {
 fn color_of_overlap(folder: &Folder, caps: &str) -> [u8; 3] {
     folder.stdout(&format!("render a -o out.png {caps}"));
     let picture = resvg::tiny_skia::Pixmap::load_png(folder.path("out.png")).unwrap();
-    let pixel = picture.pixel(330, 68).unwrap();
+    let pixel = picture.pixel(230, 68).unwrap();
     [pixel.red(), pixel.green(), pixel.blue()]
 }
 

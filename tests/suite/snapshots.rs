@@ -27,7 +27,7 @@ fn transcript(folder: &Folder, arguments: &str) -> String {
 /// The scene's shapes in the order of painting, which an SVG figure has one to a line.
 fn draw_list(folder: &Folder, inputs: &str) -> String {
     folder.stdout(&format!(
-        "render -o figure.svg --width 640 --expand {inputs}"
+        "render -o figure.svg --width 640 --expand --details {inputs}"
     ));
     let svg = std::fs::read_to_string(folder.path("figure.svg")).unwrap();
     let document = roxmltree::Document::parse(&svg).unwrap();

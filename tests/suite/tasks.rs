@@ -333,7 +333,7 @@ fn the_view_becomes_a_figure_and_tables_and_the_picture_are_copied() {
     let (folder, mut window) = Window::with_pair();
 
     window.press(Modifiers::COMMAND, Key::E);
-    window.click("As SVG").click("All lanes");
+    window.click("As SVG").click("As tall as the lanes");
     window.click("Write the file");
     let figure = fs::read_to_string(folder.path("pair-export.svg")).unwrap();
     assert!(figure.contains("width=\"1200\""));

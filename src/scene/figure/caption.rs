@@ -1,68 +1,115 @@
 //! The words below a figure, for a reader who has the picture and not the program.
 
-use crate::analysis::{Analysis, Verdict};
-use crate::harmonize::Timeline;
-use crate::text::from_to;
+use indexmap::IndexMap;
+use typed_index_collections::TiSlice;
 
-/// More would crowd out the picture. Each GPU's heading has its verdict in a badge anyway.
-const MOST_VERDICTS: usize = 8;
-const SEPARATE_RUNS: &str =
-    "These are separate runs, lined up at zero. Nothing here is overlap between two of them.";
-const KEY: &str = "Too narrow to draw: height is the share of time busy. Dashed: a ceiling. \
-    Hatched: not known, over a cap, or switched out.";
+use super::names::Names;
+use super::verdicts::ShownVerdict;
+use crate::analysis::Verdict;
+use crate::harmonize::{GpuId, Timeline};
+use crate::text::{count, counted, from_to, listed};
 
-/// What the figure shows, in paragraphs.
-pub fn statements(analysis: &Analysis) -> Vec<String> {
-    let timeline = &analysis.timeline;
-    let mut statements = Vec::new();
+/// More are counted by their verdict. Each GPU's heading has its own in a badge anyway.
+const MOST_VERDICT_SENTENCES: usize = 3;
+const MOST_FILE_NAMES: usize = 4;
+const SEPARATE_RUNS: &str = "These are separate runs, lined up at zero.";
 
-    if let Some(notice) = timeline.simulation_notice() {
-        statements.push(notice.to_string());
-    }
-    if !timeline.runs.is_empty() {
-        statements.push(SEPARATE_RUNS.to_owned());
-    }
-
-    if let Some(steps) = timeline.overview_steps {
-        statements.push(steps.caveat());
-    }
-
-    statements.extend(verdicts_of_shared_gpus(analysis));
-
-    let clusters = timeline.clusters.len();
-    if clusters > 1 {
-        statements.push(format!(
-            "The sources lie far apart, in {clusters} stretches. Choose one with --from and --to, \
-             or move them with --offset."
-        ));
-    }
-    statements
+/// What no figure may be shown without.
+pub fn notices(timeline: &Timeline) -> Vec<String> {
+    let mut notices = Vec::new();
+    notices.extend(timeline.simulation_notice().map(str::to_owned));
+    notices.extend(timeline.overview_steps.map(|steps| steps.caveat()));
+    notices
 }
 
-fn verdicts_of_shared_gpus(analysis: &Analysis) -> Vec<String> {
-    let timeline = &analysis.timeline;
-    let scope = match timeline.span_in_memory {
-        Some(span) => from_to(span.closed_at(timeline.bounds)),
-        None => "whole trace".into(),
-    };
+pub struct Caption<'a> {
+    pub timeline: &'a Timeline,
+    pub names: &'a Names<'a>,
+    pub verdicts: &'a TiSlice<GpuId, ShownVerdict>,
+    /// Those that have a lane in the figure.
+    pub gpus: Vec<GpuId>,
+    pub shows_details: bool,
+}
 
-    let mut verdicts = Vec::new();
-    for (gpu, sharing) in timeline.gpus.iter().zip(&analysis.sharing) {
-        let is_shared = !matches!(sharing.verdict, Verdict::None | Verdict::Single);
-        if is_shared && verdicts.len() < MOST_VERDICTS {
-            verdicts.push(format!(
-                "{}, {scope}: {} {}",
-                gpu.title, sharing.headline, sharing.reason
+impl Caption<'_> {
+    /// What the figure shows, in paragraphs.
+    pub fn statements(&self) -> Vec<String> {
+        let mut statements = Vec::new();
+        if !self.timeline.runs.is_empty() {
+            statements.push(SEPARATE_RUNS.to_owned());
+        }
+
+        let mut shared = self.gpus.clone();
+        shared.retain(|&gpu| {
+            let verdict = self.verdicts[gpu].sharing.verdict;
+            !matches!(verdict, Verdict::None | Verdict::Single)
+        });
+        if shared.len() <= MOST_VERDICT_SENTENCES {
+            statements.extend(shared.iter().map(|&gpu| self.verdict_sentence(gpu)));
+        } else if self.timeline.runs.is_empty() {
+            statements.push(self.tally_of_verdicts(&shared));
+        }
+
+        let clusters = self.timeline.clusters.len();
+        if self.shows_details && clusters > 1 {
+            statements.push(format!(
+                "The sources lie far apart, in {clusters} stretches."
             ));
         }
+        statements
     }
-    verdicts
-}
 
-/// How to read the marks, and which files the figure is made from.
-pub fn key_text(timeline: &Timeline) -> String {
-    let sources = timeline.sources.values();
-    let files: Vec<String> = sources.map(|placed| placed.source.file_name()).collect();
+    fn verdict_sentence(&self, id: GpuId) -> String {
+        let gpu = &self.timeline.gpus[id];
+        let ShownVerdict { sharing, scope } = &self.verdicts[id];
 
-    format!("{KEY} From {}.", files.join(", "))
+        let title = self.names.gpu_title(gpu);
+        let scope = scope.map_or("whole trace".into(), from_to);
+        let mut verdict = sharing.headline.to_string();
+        if self.shows_details {
+            verdict += &format!(" {}", sharing.reason).replace('`', "");
+        } else if sharing.verdict == Verdict::Unknown && !sharing.pairs.is_empty() {
+            // Overlapping bars would otherwise pass for work at the same time.
+            verdict += " Whether they ran at once is not known.";
+        }
+
+        format!("{title}, {scope}: {}", self.names.in_text(&verdict))
+    }
+
+    /// `Of 8 GPUs that were shared, the verdict is “concurrent” for 6 and “time-sliced” for 2.`
+    fn tally_of_verdicts(&self, shared: &[GpuId]) -> String {
+        let mut counts = IndexMap::<String, usize>::new();
+        for &gpu in shared {
+            *counts.entry(self.verdicts[gpu].sharing.text()).or_default() += 1;
+        }
+        counts.sort_by(|_, a, _, b| b.cmp(a));
+
+        let mut parts = Vec::new();
+        for (verdict, gpu_count) in counts {
+            parts.push(format!("“{verdict}” for {}", count(gpu_count)));
+        }
+
+        let parts: Vec<&str> = parts.iter().map(String::as_str).collect();
+        let gpus = counted(shared.len(), "GPU");
+        format!(
+            "Of {gpus} that were shared, the verdict is {}.",
+            listed(&parts)
+        )
+    }
+
+    /// Which files the figure is made from.
+    pub fn origin(&self) -> String {
+        let sources = &self.timeline.sources;
+
+        let mut files = Vec::new();
+        for placed in sources.values().take(MOST_FILE_NAMES) {
+            files.push(self.names.hosts.numbered_in(&placed.source.file_name()));
+        }
+        if sources.len() > files.len() {
+            files.push(counted(sources.len() - files.len(), "more file"));
+        }
+
+        let files: Vec<&str> = files.iter().map(String::as_str).collect();
+        format!("From {}.", listed(&files))
+    }
 }

@@ -1,58 +1,47 @@
-//! What the colours of a figure stand for.
+//! What the colours and marks of a figure stand for, with the figure's names for processes.
 
+use std::collections::BTreeMap;
+
+use super::names::Names;
+use super::replacing::Replacements;
 use crate::analysis::Analysis;
-use crate::model::LaneSettings;
-use crate::scene::coloring::{Coloring, LegendEntry};
-use crate::scene::content::task_legend;
-use crate::scene::paint::{Color, Theme};
-use crate::scene::stream_ribbon::stream_ribbon_legend;
+use crate::scene::data::Scene;
+use crate::scene::legend::{LegendItem, Topic};
+use crate::scene::swatch::Swatch;
 
-/// Colours repeat after that many, and lanes are labelled anyway.
-const MOST_ENTRIES: usize = 20;
+/// Without details, it leaves out the marks that their lanes' labels explain.
+pub fn legend_items(scene: &Scene, names: &Names, shows_details: bool) -> Vec<LegendItem> {
+    let is_explained =
+        |item: &LegendItem| item.topic == Topic::Drawing && matches!(item.swatch, Swatch::Mark(_));
 
-/// The colours of overlap, of the kernels and of the ribbons, each once.
-pub fn legend_entries(
-    analysis: &Analysis,
-    settings: &LaneSettings,
-    theme: &Theme,
-) -> Vec<LegendEntry> {
-    let mut entries = Vec::new();
-    let mut add = |text: &str, color: Color| {
-        let text = text.to_owned();
-        let entry = LegendEntry { text, color };
-        if entries.len() < MOST_ENTRIES && !entries.contains(&entry) {
-            entries.push(entry);
-        }
-    };
+    let mut items = scene.legend().items;
+    items.retain(|item| shows_details || !is_explained(item));
 
-    for (sharing, activity) in analysis.sharing.iter().zip(&analysis.activity) {
-        let together = activity.together.time.total();
-        if together > 0 {
-            add(sharing.together_noun(), theme.together);
-        }
-        if activity.overlap.total() > together || !activity.together.disputed.is_empty() {
-            add(sharing.contended_noun(), theme.contended);
-        }
+    let labels = renamed_labels(scene.analysis, names);
+    for item in &mut items {
+        item.name = match item.topic {
+            Topic::Process if scene.timeline().runs.is_empty() => names.in_text(&item.name),
+            Topic::Process => names.hosts.numbered_in(&labels.apply(&item.name)),
+            // It may name the file that samples are from.
+            Topic::Drawing => names.hosts.numbered_in(&item.name),
+            Topic::Kernels | Topic::State => continue,
+        };
     }
+    items
+}
 
-    let coloring = Coloring::new(analysis, settings, theme);
-    for entry in coloring.legend() {
-        add(&entry.text, entry.color);
-    }
-    for entry in task_legend(&analysis.timeline, theme) {
-        add(&entry.text, entry.color);
-    }
-    for entry in stream_ribbon_legend(analysis, theme) {
-        add(&format!("Sharing: {}", entry.text), entry.color);
-    }
+/// In a comparison, the legend calls a program by the label that it has in all runs.
+fn renamed_labels(analysis: &Analysis, names: &Names) -> Replacements {
+    let gpus = analysis.timeline.gpus.iter();
 
-    if coloring.tells_processes_apart() {
-        for process in analysis.timeline.gpus.iter().flat_map(|gpu| &gpu.processes) {
-            if process.gpu_bounds.is_some() || process.is_untraced_neighbour {
-                add(&process.title, theme.process(settings, process.key));
+    let mut new_by_old = BTreeMap::new();
+    for (gpu, labels) in gpus.zip(&analysis.process_labels) {
+        for (process, label) in gpu.processes.iter().zip(labels) {
+            let title = new_by_old.entry(label.clone()).or_insert(label.clone());
+            if let Some(new) = names.new_name_of(process) {
+                *title = new;
             }
         }
     }
-
-    entries
+    Replacements::new(new_by_old)
 }

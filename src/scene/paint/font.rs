@@ -91,19 +91,3 @@ pub fn fit(text: &str, style: TextStyle, room: f32) -> Option<(String, f32)> {
 
     Some((text.into_owned(), used))
 }
-
-/// Breaks text into lines at spaces.
-pub fn wrap(text: &str, style: TextStyle, room: f32) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split_whitespace() {
-        if let Some(line) = lines.last_mut()
-            && width(line, style) + advance(' ', style) + width(word, style) <= room
-        {
-            line.push(' ');
-            line.push_str(word);
-        } else {
-            lines.push(word.to_owned());
-        }
-    }
-    lines
-}

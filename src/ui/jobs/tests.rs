@@ -8,7 +8,7 @@ use crate::export::{Export, ExportFormat, FileExport};
 use crate::import::{Opened, Progress};
 use crate::model::{LaneSettings, Span, Viewport, Zone};
 use crate::platform::{Job, decode, encode};
-use crate::scene::{FigureOptions, Theme};
+use crate::scene::{FigureChoices, FigureOptions, Theme};
 use crate::workspace::{Options, SweepOrigin, Workspace};
 
 const SAMPLE: &str = concat!(
@@ -112,6 +112,7 @@ fn a_figure_is_the_same_file() {
         shows_wall_clock: false,
         settings: LaneSettings::default(),
         scroll: 0.0,
+        choices: FigureChoices::default(),
     };
     let mut export = FileExport::saving(Export {
         sources: workspace.sources().clone(),

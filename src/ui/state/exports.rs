@@ -32,8 +32,11 @@ impl Exports {
         self.plan.missing_viewer = self.viewer().err().map(|error| error.to_string());
         self.plan.lesson = self.likely_choice(lesson.is_some());
 
+        if self.plan.is_partial && !self.plan.kind.is_picture() {
+            self.plan.kind = FileKind::Png;
+        }
+
         let mut beside = beside;
-        let mut suffix = "export";
         self.plan.range = ExportRange::Everything;
 
         if let (LessonChoice::Lesson, Some(lesson)) = (self.plan.lesson, lesson) {
@@ -41,12 +44,12 @@ impl Exports {
             beside = lesson;
         } else if has_selected_range {
             self.plan.range = ExportRange::Selection;
-            suffix = "extract";
         }
 
         let stem = suggested_beside(beside).with_extension("");
+        let suffix = self.plan.range.suffix();
         let extension = self.plan.kind.extension();
-        self.plan.path = format!("{}-{suffix}.{extension}", stem.to_string_lossy());
+        self.plan.path = format!("{}{suffix}.{extension}", stem.to_string_lossy());
     }
 
     /// Who has turned the lesson down once may want a figure of each step.

@@ -13,7 +13,7 @@ use crate::import::Progress;
 use crate::lesson::Gathered;
 use crate::model::{SavedView, Viewport};
 use crate::platform;
-use crate::scene::{FigureOptions, Theme};
+use crate::scene::{FigureOptions, Theme, lane_names};
 use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportRange, LessonChoice};
 use crate::ui::jobs::{FileContents, WriteJob};
@@ -22,9 +22,11 @@ use crate::ui::style;
 
 impl WindowState {
     pub(super) fn show_export_dialog(&mut self) {
-        if self.document.analysis().is_none() {
+        let Some(analysis) = self.document.shared_analysis() else {
             return;
-        }
+        };
+        self.exports.plan.is_partial = analysis.timeline.is_partial();
+        self.offer_lanes(&analysis);
 
         let beside = self.document.suggested_save_path();
         let has_selected_range = self.selection.range().is_some();
@@ -32,6 +34,11 @@ impl WindowState {
         self.exports
             .suggest(&beside, has_selected_range, lesson.as_deref());
         self.dialogs.show(Some(Dialog::Export));
+    }
+
+    fn offer_lanes(&mut self, analysis: &Analysis) {
+        let names = lane_names(analysis, self.view.lane_settings());
+        self.exports.plan.offer_lanes(names);
     }
 
     pub(super) fn export(&mut self, ctx: &Context, action: ExportAction) {
@@ -116,9 +123,10 @@ impl WindowState {
         }
 
         export::refuse_input(path, self.document.sources())?;
+        // The view may have come to forget its start while the dialog was open.
         ensure!(
             self.exports.plan.kind.is_picture() || !analysis.timeline.is_partial(),
-            "only the latest part of the recording is in view. Stop it first"
+            "only the latest part of the recording is in view. Press Stop first"
         );
         Ok(FileContents::Trace(Box::new(self.planned_export(ctx)?)))
     }
@@ -148,7 +156,8 @@ impl WindowState {
             FileKind::Json => ExportFormat::Json,
             FileKind::Csv => ExportFormat::Csv,
             FileKind::Parquet => ExportFormat::Parquet,
-            FileKind::Svg => ExportFormat::Svg(self.figure_options(ctx, plan.range)),
+            FileKind::Pdf => ExportFormat::Pdf(self.figure_options(ctx, plan.range).for_vectors()),
+            FileKind::Svg => ExportFormat::Svg(self.figure_options(ctx, plan.range).for_vectors()),
             FileKind::Png => ExportFormat::Png(self.figure_options(ctx, plan.range)),
         };
         let range = match plan.range {
@@ -167,6 +176,7 @@ impl WindowState {
     }
 
     fn copy_picture(&mut self, ctx: &Context, analysis: Arc<Analysis>) {
+        self.offer_lanes(&analysis);
         let options = self.figure_options(ctx, ExportRange::View);
         let ctx = ctx.clone();
 
@@ -176,7 +186,11 @@ impl WindowState {
             }
 
             let scale = options.pixels_per_point;
-            let svg = export::svg(&export::figure_as(Some(FileKind::Png), &analysis, options)?);
+            let svg = export::svg(&export::figure_as(
+                Some(FileKind::Png),
+                &analysis,
+                &options,
+            )?);
             let pixels = export::pixels(&svg, scale)?;
 
             let size = [pixels.width() as usize, pixels.height() as usize];
@@ -250,6 +264,7 @@ impl WindowState {
             shows_wall_clock: self.settings.shows_wall_clock,
             settings: self.view.lane_settings().clone(),
             scroll,
+            choices: plan.figure_choices(),
         }
     }
 }

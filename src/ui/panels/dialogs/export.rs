@@ -1,12 +1,12 @@
 //! The Export dialog: which kind of file to write, of what time, and where.
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 
-use egui::{Button, DragValue, Grid, TextEdit, Ui};
+use egui::{Button, Grid, TextEdit, Ui};
 
 use super::answer::DialogAnswer;
 use super::controls::{button_row_ui, set_dialog_width};
+use super::export_figure::{height_ui, lanes_ui, look_ui, width_ui, words_ui};
 use crate::export::FileKind;
 use crate::model::Span;
 use crate::platform::IS_BROWSER;
@@ -17,13 +17,10 @@ use crate::ui::text_size;
 use crate::ui::widgets::{is_submitted, main_button, plain, strong, weak};
 
 // In points.
-const WIDTH: f32 = 600.0;
+const WIDTH: f32 = 640.0;
 const ROOM_FOR_BROWSE_BUTTON: f32 = 90.0;
-const PICTURE_WIDTHS: RangeInclusive<u16> = 400..=16_000;
-const PICTURE_HEIGHTS: RangeInclusive<u16> = 200..=16_000;
-const FIRST_PICTURE_HEIGHT: u16 = 600;
 
-const PIXELS_PER_POINT: RangeInclusive<u8> = 1..=8;
+const ONLY_FIGURES: &str = "Only the latest part is in memory. To export data, press Stop first.";
 
 /// The plan is kept in the window's state, so its changes go to `actions` while the dialog is open.
 pub fn export_ui(
@@ -77,7 +74,11 @@ fn form_ui(
     }
 
     if plan.kind.is_picture() {
-        row_ui(ui, "Size", |ui| picture_ui(ui, plan));
+        row_ui(ui, "Width", |ui| width_ui(ui, plan));
+        row_ui(ui, "Height", |ui| height_ui(ui, plan));
+        row_ui(ui, "Look", |ui| look_ui(ui, plan));
+        row_ui(ui, "Show", |ui| words_ui(ui, plan));
+        row_ui(ui, "Lanes", |ui| lanes_ui(ui, &mut plan.lanes));
     }
     row_ui(ui, "Privacy", |ui| privacy_ui(ui, plan));
     row_ui(ui, "File", |ui| path_ui(ui, &mut plan.path, actions));
@@ -92,7 +93,7 @@ fn row_ui(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
 fn lesson_choice_ui(ui: &mut Ui, plan: &mut ExportPlan) {
     let lesson = ui.radio_value(&mut plan.lesson, LessonChoice::Lesson, "The whole lesson");
     if lesson.clicked() {
-        change_kind(plan, FileKind::Html);
+        plan.change_kind(FileKind::Html);
     }
 
     ui.radio_value(
@@ -117,20 +118,14 @@ fn kinds_ui(ui: &mut Ui, plan: &mut ExportPlan) {
         let name = kind_name(kind);
         let button = Button::new(name).selected(plan.kind == kind);
 
-        let response = ui.add(button).accessible_name(format!("As {name}"));
+        let is_possible = kind.is_picture() || !plan.is_partial;
+        let response = ui
+            .add_enabled(is_possible, button)
+            .accessible_name(format!("As {name}"));
         if response.clicked() {
-            change_kind(plan, kind);
+            plan.change_kind(kind);
         }
     }
-}
-
-/// A path that ends in the extension of the kind so far gets that of `kind`.
-fn change_kind(plan: &mut ExportPlan, kind: FileKind) {
-    let ending = format!(".{}", plan.kind.extension());
-    if let Some(stem) = plan.path.strip_suffix(&ending) {
-        plan.path = format!("{stem}.{}", kind.extension());
-    }
-    plan.kind = kind;
 }
 
 fn kind_name(kind: FileKind) -> &'static str {
@@ -140,6 +135,7 @@ fn kind_name(kind: FileKind) -> &'static str {
         FileKind::Json => "Chrome JSON",
         FileKind::Csv => "CSV",
         FileKind::Parquet => "Parquet",
+        FileKind::Pdf => "PDF",
         FileKind::Svg => "SVG",
         FileKind::Png => "PNG",
     }
@@ -148,6 +144,7 @@ fn kind_name(kind: FileKind) -> &'static str {
 fn description_ui(ui: &mut Ui, plan: &ExportPlan) {
     let text = match plan.lesson {
         LessonChoice::Lesson => "A web page with the viewer, the steps and all that they show.",
+        _ if plan.is_partial => ONLY_FIGURES,
         _ => kind_description(plan.kind),
     };
     ui.label(weak(text));
@@ -162,6 +159,7 @@ fn kind_description(kind: FileKind) -> &'static str {
         FileKind::Json => "For Perfetto. It keeps events, counters and notes, but no MPS evidence.",
         FileKind::Csv => "A row for each event and sample, safe to open in a spreadsheet.",
         FileKind::Parquet => "A row for each event and sample, for pandas, DuckDB or Spark.",
+        FileKind::Pdf => "The lanes as a figure for a paper, with its typeface embedded.",
         FileKind::Svg => "The lanes as a figure with a legend, in which text stays text.",
         FileKind::Png => "The lanes as a picture with a legend.",
     }
@@ -177,7 +175,7 @@ fn range_ui(ui: &mut Ui, plan: &mut ExportPlan, selected: Option<Span>, visible:
 
     let mut choice_ui = |range: ExportRange, text: &str| {
         if ui.radio(range == marked, text).clicked() {
-            plan.range = range;
+            plan.change_range(range);
         }
     };
 
@@ -190,40 +188,6 @@ fn range_ui(ui: &mut Ui, plan: &mut ExportPlan, selected: Option<Span>, visible:
     }
     let text = format!("What is in view, {}", duration(visible.duration()));
     choice_ui(ExportRange::View, &text);
-}
-
-/// The size and the theme of a picture.
-fn picture_ui(ui: &mut Ui, plan: &mut ExportPlan) {
-    let width_field = length_field(&mut plan.width, PICTURE_WIDTHS).suffix(" wide");
-    ui.add(width_field).accessible_name("Width");
-
-    if let Some(height) = &mut plan.height {
-        let height_field = length_field(height, PICTURE_HEIGHTS).suffix(" high");
-        ui.add(height_field).accessible_name("Height");
-    }
-
-    let mut fits_all_lanes = plan.height.is_none();
-    if ui.checkbox(&mut fits_all_lanes, "All lanes").changed() {
-        plan.height = if fits_all_lanes {
-            None
-        } else {
-            Some(FIRST_PICTURE_HEIGHT)
-        };
-    }
-
-    if plan.kind == FileKind::Png {
-        let scale_field = DragValue::new(&mut plan.scale)
-            .range(PIXELS_PER_POINT)
-            .speed(0.05)
-            .suffix("× pixels");
-        ui.add(scale_field).accessible_name("Pixels per point");
-    }
-
-    ui.checkbox(&mut plan.is_light, "Light theme");
-}
-
-fn length_field(length: &mut u16, allowed: RangeInclusive<u16>) -> DragValue<'_> {
-    DragValue::new(length).range(allowed).speed(5.0)
 }
 
 fn path_ui(ui: &mut Ui, path: &mut String, actions: &mut Vec<Action>) {

@@ -10,6 +10,7 @@ mod confirm;
 mod controls;
 mod doctor;
 mod export;
+mod export_figure;
 mod keys;
 mod palette;
 mod prompts;
