@@ -53,6 +53,8 @@ pub use ui::run;
 #[doc(hidden)]
 #[cfg(feature = "gui")]
 pub mod internal {
+    #[cfg(not(target_family = "wasm"))]
+    pub use crate::cli::complaint_about;
     pub use crate::simulate::bulk::{BulkKernel, write_kernels, write_samples};
     pub use crate::ui::App;
 }

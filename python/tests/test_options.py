@@ -28,7 +28,7 @@ def starts(trace):
 
 
 def test_every_reading_option_is_a_keyword():
-    assert flags_in_help("summary") == {**flags_in_module(READING), "json": False}
+    assert flags_in_help("summary") == {**flags_in_module(READING), "json": False, "all-findings": False}
     assert list(gpulanes.ReadOptions.__annotations__) == list(READING)
 
     for name in READING:

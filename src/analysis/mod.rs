@@ -20,6 +20,7 @@ mod indexes;
 mod kernel_mix;
 mod meanings;
 mod overlaps;
+mod platform;
 mod present;
 mod process_labels;
 mod programs;
@@ -42,10 +43,12 @@ pub use bounds::{Bound, KernelMatch, Mismatch, ProfiledRef, UncheckedGpu};
 pub use budget::{Budget, BudgetPart};
 pub use durations::{Distribution, FEWEST_EXECUTIONS};
 pub use findings::{
-    Doubt, Finding, LIVE_FINDINGS_LENGTH, facts, findings, live_findings_range, matters_live,
+    Doubt, Finding, FindingGroup, LIVE_FINDINGS_LENGTH, facts, findings, grouped,
+    live_findings_range, matters_live,
 };
 pub use indexes::Analysis;
 pub use overlaps::{KEPT_PAIRS_PER_SET, PairsLeftOut};
+pub use platform::Platform;
 pub use present::{Present, PresentGpu, PresentProcess, Reading, SamplingPace};
 pub use programs::{Frame, Grouping, Place, ProgramId, WorkTotals};
 pub use projection::Projection;

@@ -100,6 +100,9 @@ pub struct SummaryArguments {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Print like findings one by one, as JSON always has them
+    #[arg(long)]
+    pub all_findings: bool,
 }
 
 #[derive(Args)]

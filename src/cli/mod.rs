@@ -113,3 +113,10 @@ fn passes_signals_on(command: Option<&Command>) -> bool {
         _ => false,
     }
 }
+
+/// What the parser says against a command line, if anything. Tests check suggested commands with it.
+pub fn complaint_about(words: &[String]) -> Option<String> {
+    let error = Arguments::try_parse_from(words).err()?;
+    // Help and the version come as errors too.
+    error.use_stderr().then(|| error.to_string())
+}

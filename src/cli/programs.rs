@@ -12,6 +12,7 @@ use crate::analysis::{
 };
 use crate::export;
 use crate::text::printable;
+use crate::wording::commands::command_on;
 
 pub fn ranges(arguments: RangesArguments) -> Result<(), CommandFailure> {
     let loaded = load(arguments.table.inputs)?;
@@ -74,6 +75,7 @@ fn shapes_table(
 }
 
 pub fn steps(arguments: TableArguments) -> Result<(), CommandFailure> {
+    let list_ranges = command_on("ranges", &arguments.inputs.paths);
     let loaded = load(arguments.inputs)?;
     let analysis = &loaded.analysis;
 
@@ -81,9 +83,11 @@ pub fn steps(arguments: TableArguments) -> Result<(), CommandFailure> {
     if tables.is_empty() {
         let remedy = match loaded.options.step_name {
             Some(_) => {
-                "Give --step a name that `gpulanes ranges` lists, of ranges that do not overlap"
+                format!(
+                    "Give --step a name that {list_ranges} lists, of ranges that do not overlap"
+                )
             }
-            None => "Put a range around each step, or name one with --step",
+            None => "Put a range around each step, or name one with --step".into(),
         };
         report("warning", format!("no steps were found here. {remedy}"));
     }

@@ -48,9 +48,10 @@ pub fn write_picture(
 ) -> anyhow::Result<()> {
     export::refuse_input(path, loaded.workspace.sources())?;
     if loaded.analysis.timeline.has_only_ncu_reports() {
+        let list_kernels = loaded.analysis.timeline.command_on_ncu_reports("kernels");
         anyhow::bail!(
             "a report of Nsight Compute has no timeline to draw. Give a trace of the same \
-             program too, or list the report with `gpulanes kernels`"
+             program too, or list the report with {list_kernels}"
         );
     }
 

@@ -8,7 +8,7 @@ use super::load::{Loaded, open, take_in};
 use super::output::{print, print_json, report};
 use super::progress::with_progress;
 use crate::analysis::Results;
-use crate::export::summary_text;
+use crate::export::{LikeFindings, summary_text};
 use crate::import::Progress;
 use crate::summary::Summary;
 use crate::text::rough_count;
@@ -29,7 +29,12 @@ pub fn summary(arguments: SummaryArguments) -> Result<(), CommandFailure> {
         let summary = Summary::new(&loaded.analysis, &results);
         print_json(&serde_json::to_string_pretty(&summary).map_err(anyhow::Error::new)?)?;
     } else {
-        print(summary_text(&loaded.analysis, &results).as_bytes())?;
+        let like_findings = if arguments.all_findings {
+            LikeFindings::EachInFull
+        } else {
+            LikeFindings::Folded
+        };
+        print(summary_text(&loaded.analysis, &results, like_findings).as_bytes())?;
     }
     loaded.finish()
 }

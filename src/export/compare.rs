@@ -81,7 +81,7 @@ fn caps_text(gpu: &Gpu) -> String {
             caps.push(format!(
                 "{} {percent} ({})",
                 process.title,
-                cap.evidence.label()
+                cap.evidence.label_on(&gpu.info)
             ));
         }
     }
@@ -207,7 +207,7 @@ fn csv_cells(timeline: &Timeline, totals: &GpuStatistics, row: &ComparedRow) -> 
         text_cell(&timeline.runs[row.run]),
         text_cell(baseline),
         text_cell(totals.sharing.verdict.label()),
-        text_cell(cap.map_or("", |cap| cap.evidence.label())),
+        text_cell(cap.map_or("", |cap| cap.evidence.label_on(&gpu.info))),
         number_cell(cap.map(|cap| cap.percent)),
         grid,
         block,

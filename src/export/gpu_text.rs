@@ -95,10 +95,12 @@ fn sentences(timeline: &Timeline, gpu: &Gpu, statistics: &GpuStatistics) -> Vec<
 }
 
 fn verdict_line(sharing: &Sharing) -> String {
-    if sharing.verdict == Verdict::None {
-        sharing.headline.to_string()
-    } else {
-        format!("Sharing: {}. {}", sharing.text(), sharing.headline)
+    let headline = &sharing.headline;
+
+    match sharing.verdict {
+        Verdict::None => headline.to_string(),
+        Verdict::Unknown if !sharing.is_mixed => format!("Sharing: unknown. {headline}"),
+        _ => format!("Sharing: {}. {headline}", sharing.text()),
     }
 }
 
@@ -161,7 +163,7 @@ fn pair_line(gpu: &Gpu, pair: &Pair) -> String {
     let [first, second] = pair.overlap.pair.map(|id| &gpu.processes[id].title);
     let overlap = duration(pair.overlap.total);
     let verdict = pair.verdict.label();
-    let evidence = pair.evidence.label();
+    let evidence = pair.evidence.label_on(&gpu.info);
 
     let mut line = format!("{first} and {second}: {overlap} of overlap, {verdict} ({evidence})");
     if pair.verdict == Verdict::Concurrent && !gpu.turn_tracks.is_empty() {
@@ -204,7 +206,11 @@ fn process_remarks(gpu: &Gpu, id: ProcessId, statistics: &GpuStatistics) -> Vec<
         && gpu.processes[id].sm_ceiling(&gpu.info).is_some()
     {
         let held = demand.held_text(totals.busy);
-        remarks.push(format!("held by its cap for an estimated {held}"));
+        let limit = match gpu.processes[id].membership.client() {
+            Some(client) if client.partition.is_some() => "partition",
+            _ => "cap",
+        };
+        remarks.push(format!("held by its {limit} for an estimated {held}"));
     }
     if let Some(Slowdown { neighbour, ratio }) = totals.slowdown {
         let neighbour = &gpu.processes[neighbour].title;

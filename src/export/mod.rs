@@ -67,7 +67,7 @@ pub use ranks::{
     step_lateness_cells,
 };
 pub use steps::{steps_csv, steps_text};
-pub use summary_text::summary_text;
+pub use summary_text::{LikeFindings, summary_text};
 pub use svg::svg;
 pub use sweep::{SWEEP_TITLES, sweep_cells, sweep_csv, sweep_text};
 pub use table::{rows_tab_separated, tab_separated};

@@ -102,7 +102,8 @@ pub fn profiled_text(analysis: &Analysis, most_rows: usize) -> String {
     let mut text = text_table(&titles, columns.text_count()..titles.len(), rows);
     if all.len() > most_rows {
         let rest = count(all.len() - most_rows);
-        text += &format!("  and {rest} more, which `gpulanes kernels` lists\n");
+        let list_kernels = analysis.timeline.command_on_ncu_reports("kernels");
+        text += &format!("  and {rest} more, which {list_kernels} lists\n");
     }
     format!("{text}\n{}\n", KernelBounds::WITHOUT_TRACE)
 }

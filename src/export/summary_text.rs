@@ -6,14 +6,21 @@ use super::gpu_text::gpu_text;
 use super::profiled_kernels::profiled_text;
 use super::table::text_table;
 use super::workers_text::workers_text;
-use crate::analysis::{Analysis, EventScope, KernelBounds, Results};
+use crate::analysis::{Analysis, EventScope, Finding, KernelBounds, Results, grouped};
 use crate::harmonize::Timeline;
 use crate::model::Span;
 use crate::text::{exact_duration, from_to, printable};
 
 const MOST_PROFILED_KERNELS: usize = 20;
 
-pub fn summary_text(analysis: &Analysis, results: &Results) -> String {
+/// How a summary shows findings that say the same of many processes or GPUs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LikeFindings {
+    Folded,
+    EachInFull,
+}
+
+pub fn summary_text(analysis: &Analysis, results: &Results, like_findings: LikeFindings) -> String {
     let timeline = &analysis.timeline;
     let range = results.range;
 
@@ -38,7 +45,7 @@ pub fn summary_text(analysis: &Analysis, results: &Results) -> String {
     }
 
     if !results.findings.is_empty() || results.is_from_pieces() {
-        blocks.push(findings_block(results));
+        blocks.push(findings_block(timeline, results, like_findings));
     }
     if let Some(block) = unsampled_block(timeline) {
         blocks.push(block);
@@ -89,7 +96,7 @@ fn bounds_block(analysis: &Analysis, range: Span) -> Option<String> {
     Some(text)
 }
 
-fn findings_block(results: &Results) -> String {
+fn findings_block(timeline: &Timeline, results: &Results, like_findings: LikeFindings) -> String {
     let mut text = match results.piece_of_findings {
         Some(piece) => format!(
             "Findings, of {} only. The rest of the time may have others.\n",
@@ -100,12 +107,32 @@ fn findings_block(results: &Results) -> String {
     if results.findings.is_empty() {
         text += "  None.\n";
     }
-    for finding in &results.findings {
-        text += &format!("  {} [{}]\n", printable(&finding.title()), finding.kind());
-        text += &format!("    {}\n", printable(&finding.detail()));
-        text += &format!("    Next: {}\n", printable(&finding.next_step()));
+    for group in grouped(&results.findings) {
+        if group.others.is_empty() || like_findings == LikeFindings::EachInFull {
+            for finding in group.all() {
+                text += &entry(&finding.title(), &finding.detail(), finding);
+            }
+            continue;
+        }
+
+        let others = group.names_of_others(timeline);
+        text += &entry(&group.title(timeline), &group.detail(), group.first);
+        text += &format!(
+            "    The others are {}. --all-findings prints each.\n",
+            printable(&others)
+        );
     }
     text
+}
+
+fn entry(title: &str, detail: &str, finding: &Finding) -> String {
+    format!(
+        "  {} [{}]\n    {}\n    Next: {}\n",
+        printable(title),
+        finding.kind(),
+        printable(detail),
+        printable(&finding.next_step())
+    )
 }
 
 /// The series that recordings could not sample, each with its reason.

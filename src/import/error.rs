@@ -80,7 +80,7 @@ pub enum Cause {
 
     #[error(
         "is a scenario or a lesson, not a trace. Open it alone in the window, or give a scenario \
-         to `gpulanes simulate`."
+         to `gpulanes simulate SCENARIO -o run.gpulanes`."
     )]
     Teaching,
 

@@ -25,6 +25,14 @@ impl Evidence {
             Self::Recorded => "recorded",
         }
     }
+
+    /// What a simulation states was not recorded, however sure it is.
+    pub(crate) fn label_on(self, gpu: &GpuInfo) -> &'static str {
+        if self == Self::Recorded && gpu.is_simulated {
+            return "simulated";
+        }
+        self.label()
+    }
 }
 
 impl GpuInfo {

@@ -2,6 +2,7 @@
 //! words.
 
 mod bounds;
+pub mod commands;
 mod figures;
 mod findings;
 mod hedges;

@@ -34,6 +34,16 @@ impl Server {
     }
 }
 
+impl ServerName {
+    /// `MPS server 4711`, or `the MPS server` where no pid follows.
+    pub fn in_sentence(self) -> String {
+        match self {
+            Self::Pid(_) => self.to_string(),
+            Self::Inferred | Self::Declared | Self::Unnamed => format!("the {self}"),
+        }
+    }
+}
+
 impl fmt::Display for ServerName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

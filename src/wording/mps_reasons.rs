@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::harmonize::{CapReason, MembershipReason};
 use crate::model::Witness;
-use crate::text::{listed, quantity};
+use crate::text::{listed, quantity, with_capital};
 
 const CAP_VARIABLE: &str = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
 
@@ -15,7 +15,11 @@ impl fmt::Display for MembershipReason {
             Self::DeclaredNotClient => f.write_str("You declared it not to be an MPS client."),
 
             Self::LoggedAsClient(server) => {
-                write!(f, "The logs record it as a client of {server}.")
+                write!(
+                    f,
+                    "The logs record it as a client of {}.",
+                    server.in_sentence()
+                )
             }
             Self::ExitUnattributed => f.write_str(
                 "The log's exits name no pid, so which of them is this client's is not known.",
@@ -28,11 +32,13 @@ impl fmt::Display for MembershipReason {
             ),
             Self::OmittedFromLogs(server) => write!(
                 f,
-                "The logs of {server} name other traced processes, but not this one."
+                "The logs of {} name other traced processes, but not this one.",
+                server.in_sentence()
             ),
             Self::BesideServerWithUnknownClients(server) => write!(
                 f,
-                "{server} ran on this GPU at the time, and its logs do not name every client."
+                "{} ran on this GPU at the time, and its logs do not name every client.",
+                with_capital(&server.in_sentence())
             ),
 
             Self::NamedBy(witnesses) => {

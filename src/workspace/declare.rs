@@ -27,9 +27,13 @@ pub enum OptionError {
          columns that are listed"
     )]
     NoAssignedTable,
-    #[error("--mps-cap names pid {pid}, which no open file has. `gpulanes summary` lists the pids")]
+    #[error(
+        "--mps-cap names pid {pid}, which no open file has. `gpulanes summary PATH` lists the pids"
+    )]
     NoSuchPid { pid: u32 },
-    #[error("--stream-name: there is no stream {stream}. `gpulanes summary --json` lists them")]
+    #[error(
+        "--stream-name: there is no stream {stream}. `gpulanes summary --json PATH` lists them"
+    )]
     NoSuchStream { stream: i64 },
     #[error(
         "--align-ranks needs ranks on different clocks that share three or more collectives. Bring \

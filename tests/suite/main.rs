@@ -39,6 +39,7 @@ mod export;
 mod fakes;
 mod figures;
 mod findings;
+mod findings_in_modes;
 mod fixtures;
 mod foreign_tables;
 #[cfg(feature = "gui")]
@@ -87,6 +88,7 @@ mod simulated_failures;
 mod smi;
 mod snapshots;
 mod stored;
+mod suggested_commands;
 mod suspect;
 #[cfg(feature = "gui")]
 mod sweep;

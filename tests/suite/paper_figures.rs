@@ -242,6 +242,9 @@ fn no_choice_hides_that_a_figure_is_simulated_or_approximate() {
     assert_eq!(count_of(&texts, "simulated"), 1);
     assert_lacks(&texts, &["together"]);
 
+    let of_overview = texts_of(&folder, &format!("{bare} --most-records 1000"));
+    assert_has(&of_overview, &["approximate"]);
+
     let low = ink_of(&svg_of(
         &folder,
         "render mps-70-70 --width 240 --height 100 --details",

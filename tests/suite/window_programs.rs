@@ -255,7 +255,7 @@ fn a_finding_that_many_ranks_share_is_shown_once_until_unfolded() {
     };
     assert_eq!(card_count(&window), 1);
 
-    let link = "Show 3 more like this: communication-exposed";
+    let link = "Show the other 3: communication-exposed";
     window.0.get_by_label(link).click_accesskit();
     window.settle();
 

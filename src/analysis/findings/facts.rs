@@ -167,6 +167,7 @@ pub struct HeldByCap {
     /// Whether its membership or its cap is only inferred.
     pub is_inferred: bool,
     pub allowed_sms: u32,
+    pub company: Company,
     pub held: Ns,
     pub busy: Ns,
     /// Whether some of the busy time has no estimate of demand.
@@ -179,6 +180,15 @@ pub struct HeldByCap {
 pub enum SmLimit {
     Cap,
     Partition,
+}
+
+/// Who else a client's limit leaves room for.
+#[derive(Clone, Copy, Debug)]
+pub enum Company {
+    Nobody,
+    Others,
+    /// The caps of all clients together are over 100 % already.
+    Oversubscribed,
 }
 
 /// Processes fill the whole GPU for most of the time, each by itself.
@@ -290,6 +300,8 @@ pub struct MpsCouldHelp {
     /// The larger of their slowdowns beside a neighbour.
     pub slowdown: Option<f64>,
     pub both_need_dram: bool,
+    /// How many more processes on the GPU have such small kernels.
+    pub other_count: usize,
 }
 
 /// How it shows that two processes take turns.
@@ -323,6 +335,7 @@ pub struct CapsOversubscribed {
 pub struct SingleProcess {
     pub process: String,
     pub server: ServerName,
+    pub is_capped: bool,
 }
 
 /// What would have to be recorded to tell how the GPU was shared.

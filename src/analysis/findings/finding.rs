@@ -2,6 +2,7 @@
 
 use super::facts::FindingFacts;
 use crate::analysis::bounds::UncheckedGpu;
+use crate::analysis::platform::Platform;
 use crate::harmonize::{GpuId, ProcessId};
 use crate::model::Span;
 
@@ -18,6 +19,8 @@ pub struct Finding {
     /// A process that is on no GPU is known only by its pid.
     pub pid: Option<u32>,
     pub doubts: Vec<Doubt>,
+    pub platform: Platform,
+    pub is_simulated: bool,
 }
 
 /// Why a finding may be wrong.
@@ -40,6 +43,8 @@ impl Finding {
             process: None,
             pid: None,
             doubts: Vec::new(),
+            platform: Platform::WholeGpu,
+            is_simulated: false,
         }
     }
 

@@ -7,6 +7,7 @@ use super::facts::FindingFacts;
 use super::finding::Finding;
 use crate::analysis::activity::{CapStack, GpuActivity};
 use crate::analysis::indexes::Analysis;
+use crate::analysis::platform::Platform;
 use crate::analysis::programs::Place;
 use crate::analysis::queries::{EventScope, TypeTime};
 use crate::analysis::statistics::{GpuStatistics, ProcessStatistics};
@@ -18,6 +19,7 @@ pub struct GpuInRange<'a> {
     pub timeline: &'a Timeline,
     pub id: GpuId,
     pub gpu: &'a Gpu,
+    pub platform: Platform,
     pub activity: &'a GpuActivity,
     pub caps: &'a CapStack,
     pub statistics: &'a GpuStatistics,
@@ -67,6 +69,7 @@ impl<'a> GpuInRange<'a> {
             timeline,
             id,
             gpu,
+            platform: Platform::of(timeline, gpu),
             activity: &analysis.activity[id],
             caps: &analysis.caps[id],
             statistics: &all_statistics[id],
@@ -121,6 +124,8 @@ impl<'a> GpuInRange<'a> {
     pub fn finding(&self, facts: FindingFacts, span: Span) -> Finding {
         let mut finding = Finding::new(facts, span);
         finding.gpu = Some(self.id);
+        finding.platform = self.platform;
+        finding.is_simulated = self.gpu.info.is_simulated;
 
         // The group of things on no known GPU has no key, and is not named.
         if self.timeline.gpus.len() > 1 && self.gpu.key().is_some() {

@@ -4,7 +4,8 @@
 //!
 //! 1. Give it a variant of `FindingFacts` in `facts.rs`, with the names and numbers that it states.
 //! 2. Write its rule, a function that returns `Option<Finding>`, and list that in `RULES` below.
-//! 3. Give it its words in `wording/findings/`.
+//! 3. Give it its words in `wording/findings/`, also for a group of them.
+//! 4. Say in `groups.rs` how urgent it is, and which of two cases is the worse.
 //!
 //! docs/findings.md gives every rule and threshold.
 
@@ -14,6 +15,7 @@ mod dram_use;
 pub mod facts;
 mod finding;
 mod fractional_tasks;
+mod groups;
 mod in_range;
 mod kernel_bounds;
 mod launch_bound;
@@ -30,6 +32,7 @@ mod untraced;
 use typed_index_collections::TiSlice;
 
 pub use finding::{Doubt, Finding};
+pub use groups::{FindingGroup, grouped};
 pub use live::{LIVE_FINDINGS_LENGTH, live_findings_range, matters_live};
 
 use super::indexes::Analysis;

@@ -89,6 +89,11 @@ pub fn caps_oversubscribed(scope: &GpuInRange) -> Option<Finding> {
     Some(scope.finding(facts, highest.span.clipped(scope.range)))
 }
 
+pub fn is_oversubscribed(scope: &GpuInRange) -> bool {
+    let mut blocks = scope.caps.blocks.iter();
+    blocks.any(|block| block.top() > OVERSUBSCRIBED_PERCENT && overlaps(block, scope.range))
+}
+
 fn overlaps(block: &CapBlock, span: Span) -> bool {
     block.span.clipped(span).duration() > 0
 }
@@ -114,9 +119,15 @@ pub fn single_process(scope: &GpuInRange, subject: ProcessInRange) -> Option<Fin
         return None;
     }
 
+    // MPS is there for the partition.
+    if client.partition.is_some() {
+        return None;
+    }
+
     let facts = FindingFacts::SingleProcess(SingleProcess {
         process: subject.title(),
         server: server.name(),
+        is_capped: client.cap.is_some_and(|cap| cap.percent < 100.0),
     });
     Some(scope.finding_about(subject.id, facts, scope.time_present(process)?))
 }

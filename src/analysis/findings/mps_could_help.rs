@@ -3,6 +3,7 @@
 use super::facts::{FindingFacts, MpsCouldHelp, TurnTaking};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
+use crate::analysis::platform::Platform;
 use crate::analysis::sharing::Verdict;
 use crate::analysis::threshold::is_at_least;
 use crate::model::{Ns, Span};
@@ -22,6 +23,11 @@ struct Rivals<'a> {
 }
 
 pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
+    // Whoever divides a GPU with MIG wants its users apart.
+    if scope.platform != Platform::WholeGpu {
+        return None;
+    }
+
     let rivals = overlapping_rivals(scope).or_else(|| alternating_rivals(scope))?;
 
     let slowdowns = rivals
@@ -29,12 +35,19 @@ pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
         .iter()
         .filter_map(|rival| rival.totals.slowdown);
     let needs_dram = |rival: &ProcessInRange| scope.heavy_dram_use(rival.id).is_some();
+    let is_small = |&subject: &ProcessInRange| is_small_and_without_mps(scope, subject);
+    let small_count = scope
+        .processes()
+        .filter(|it| it.totals.busy > 0)
+        .filter(is_small)
+        .count();
 
     let facts = FindingFacts::MpsCouldHelp(MpsCouldHelp {
         processes: rivals.processes.map(ProcessInRange::title),
         turn_taking: rivals.turn_taking,
         slowdown: slowdowns.map(|slowdown| slowdown.ratio).reduce(f64::max),
         both_need_dram: rivals.processes.iter().all(needs_dram),
+        other_count: small_count.saturating_sub(rivals.processes.len()),
     });
     Some(scope.finding(facts, rivals.span))
 }

@@ -1,8 +1,9 @@
 //! The rules for kernels that could fill more than their cap allows, or the whole GPU.
 
-use super::facts::{FindingFacts, HeldByCap, NoRoom, SmLimit};
+use super::facts::{Company, FindingFacts, HeldByCap, NoRoom, SmLimit};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
+use super::mps_clients::is_oversubscribed;
 use crate::analysis::threshold::is_at_least;
 use crate::harmonize::ProcessId;
 use crate::model::{Evidence, Intervals, Ns};
@@ -37,6 +38,7 @@ pub fn held_by_cap(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findin
         limit,
         is_inferred: client.evidence == Evidence::Inferred || is_cap_inferred,
         allowed_sms,
+        company: company_of(scope, subject),
         held: demand.held,
         busy,
         may_be_more: demand.estimated < busy,
@@ -47,6 +49,18 @@ pub fn held_by_cap(scope: &GpuInRange, subject: ProcessInRange) -> Option<Findin
         .held
         .longest(scope.range)?;
     Some(scope.finding_about(subject.id, facts, longest))
+}
+
+fn company_of(scope: &GpuInRange, subject: ProcessInRange) -> Company {
+    let mut others = scope.processes().filter(|other| other.id != subject.id);
+
+    if !others.any(|other| scope.time_present(other.process).is_some()) {
+        Company::Nobody
+    } else if is_oversubscribed(scope) {
+        Company::Oversubscribed
+    } else {
+        Company::Others
+    }
 }
 
 /// Uncapped processes fill the GPU for most of the time, so that nothing fits beside them.
@@ -99,7 +113,12 @@ fn is_shared(scope: &GpuInRange) -> bool {
 
 /// Whether a process may use the whole GPU, and does for most of its busy time.
 fn is_filler(scope: &GpuInRange, subject: ProcessInRange) -> bool {
-    subject.process.sm_ceiling(&scope.gpu.info).is_none()
+    // A partition leaves no room for others by design, even if it is the whole GPU.
+    let client = subject.process.membership.client();
+    let has_partition = client.is_some_and(|client| client.partition.is_some());
+
+    !has_partition
+        && subject.process.sm_ceiling(&scope.gpu.info).is_none()
         && subject.totals.kernels.count >= FEWEST_FILLING_KERNELS
         && is_at_least(time_filling(&subject), FILLED_PERCENT, subject.totals.busy)
 }

@@ -112,7 +112,7 @@ fn mark_as_switched_out(pairs: &mut [Pair]) {
     }
 }
 
-/// The first case that applies counts, as in the table in docs/method.md.
+/// The first case that applies counts, as in docs/method.md.
 fn conclude(situation: &Situation) -> Conclusion {
     let Some(&first) = situation.working.first() else {
         return explain::no_work(situation);

@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use super::pair::{Pair, PairReason};
 use crate::analysis::activity::{GpuActivity, are_recorded_clients_of_one_server};
 use crate::analysis::overlaps::{AllOverlaps, Overlap, PairsLeftOut, overlaps};
+use crate::analysis::platform::Platform;
 use crate::harmonize::{AlignmentMethod, Gpu, Membership, Process, ProcessId, Timeline};
 use crate::model::{Evidence, Intervals, MINUTE, Ns, Span};
 
@@ -73,6 +74,10 @@ fn judge_pair(
     }
 
     let (Some(a), Some(b)) = (a.membership.client(), b.membership.client()) else {
+        if Platform::of(timeline, gpu) == Platform::Amd {
+            return judged(PairReason::NoEvidenceOnAmd, Evidence::None);
+        }
+
         let mut servers = timeline.servers.iter();
         let has_mps_logs = servers.any(|server| server.evidence == Evidence::Recorded);
         return judged(

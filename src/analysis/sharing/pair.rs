@@ -27,6 +27,8 @@ pub enum PairReason {
     MembershipUnknown {
         has_mps_logs: bool,
     },
+    /// There is no MPS to be a client of, and no trace has context switches.
+    NoEvidenceOnAmd,
 
     /// Context switches show the GPU passing between them.
     ContextSwitches,
@@ -54,6 +56,7 @@ impl PairReason {
             Self::NoCommonClock
             | Self::MovedByHand
             | Self::WithinClockError
+            | Self::NoEvidenceOnAmd
             | Self::MembershipUnknown { .. } => Verdict::Unknown,
             Self::ContextSwitches
             | Self::NotAClient { .. }

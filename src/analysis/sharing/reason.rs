@@ -15,6 +15,7 @@ pub struct SharingReason {
 pub enum Remark {
     // What would settle the question.
     NeedsKernelTrace,
+    NeedsAmdKernelTrace,
     NeedsSeparateProcesses,
     NeedsOffset,
 

@@ -58,7 +58,11 @@ impl TabContents {
             Tab::Now if let Some(table) = &self.now_table => Ok(table.clone()),
             Tab::Now | Tab::Sharing | Tab::Sources | Tab::Playground => {
                 let results = Results::new(&self.analysis, self.span);
-                Ok(export::summary_text(&self.analysis, &results))
+                Ok(export::summary_text(
+                    &self.analysis,
+                    &results,
+                    export::LikeFindings::EachInFull,
+                ))
             }
         }
     }

@@ -1,8 +1,8 @@
 //! The words of the findings that rest on Nsight Compute.
 
 use super::words::FindingWords;
-use crate::analysis::Bound;
 use crate::analysis::facts::{DramContention, DramSharing, DramUser, KernelBound};
+use crate::analysis::{Bound, Platform};
 use crate::text::{duration, percent};
 use crate::wording::bounds::brief;
 use crate::wording::hedges::likely;
@@ -78,7 +78,7 @@ pub fn need_of_dram(user: &DramUser) -> String {
     )
 }
 
-pub fn kernel_bound(facts: &KernelBound) -> FindingWords {
+pub fn kernel_bound(facts: &KernelBound, platform: Platform) -> FindingWords {
     let bound = facts.bound;
     let detail = format!(
         "As {} it takes {}, {} of the kernel time. Alone in Nsight Compute, it has \
@@ -111,6 +111,9 @@ pub fn kernel_bound(facts: &KernelBound) -> FindingWords {
         Bound::Latency => {
             "Nsight Compute's Warp State Statistics say what it waits for. More occupancy, or \
              other work beside it, can fill those waits."
+        }
+        Bound::TooSmall if platform != Platform::WholeGpu => {
+            "Give each launch more work, or run other work beside it in another stream."
         }
         Bound::TooSmall => {
             "Give each launch more work, or run other work beside it, in another stream or under \

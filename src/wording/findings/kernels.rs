@@ -1,9 +1,11 @@
 //! The words of the findings about what holds kernels back: neighbours, caps, launches and clocks.
 
 use super::kernel_bounds::need_of_dram;
+use super::missing_evidence::TRACE_BOTH;
 use super::words::FindingWords;
+use crate::analysis::Platform;
 use crate::analysis::facts::{
-    GapSize, HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking,
+    Company, GapSize, HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking,
     UntracedTurns,
 };
 use crate::text::{counted, duration, percent, quantity};
@@ -36,8 +38,10 @@ pub fn untraced_neighbour(facts: &UntracedTurns) -> FindingWords {
             facts.process
         ),
         detail,
-        "To time the traced program, run it on a GPU of its own. To see what the other runs, \
-         trace both at once: `nsys profile --gpuctxsw=true ./both.sh`.",
+        format!(
+            "To time the traced program, run it on a GPU of its own. To see what the other runs, \
+             trace both at once: {TRACE_BOTH}."
+        ),
     )
 }
 
@@ -68,23 +72,42 @@ pub fn held_by_cap(facts: &HeldByCap) -> FindingWords {
         );
     }
 
-    let next_step = match facts.limit {
-        SmLimit::Cap => {
-            "Raise its CUDA_MPS_ACTIVE_THREAD_PERCENTAGE, unless the cap is there to protect the \
-             others."
-        }
-        SmLimit::Partition => {
-            "Give it a larger partition, unless the limit is there to protect the others."
-        }
-    };
-    FindingWords::new(title, detail, next_step)
+    FindingWords::new(title, detail, how_to_raise(facts.limit, facts.company))
 }
 
-pub fn no_room(facts: &NoRoom) -> FindingWords {
+fn how_to_raise(limit: SmLimit, company: Company) -> &'static str {
+    match (limit, company) {
+        (SmLimit::Cap, Company::Nobody) => {
+            "Raise its `CUDA_MPS_ACTIVE_THREAD_PERCENTAGE`. No other process is known to use the \
+             SMs that it leaves."
+        }
+        (SmLimit::Cap, Company::Others) => {
+            "Raise its `CUDA_MPS_ACTIVE_THREAD_PERCENTAGE`, unless the cap is there to protect \
+             the others."
+        }
+        (SmLimit::Cap, Company::Oversubscribed) => {
+            "The caps total over 100 % already, so a higher `CUDA_MPS_ACTIVE_THREAD_PERCENTAGE` \
+             gains only while the others leave SMs free, or at their cost."
+        }
+        (SmLimit::Partition, Company::Nobody) => {
+            "Give it a larger partition. No other process is known to use the SMs that it leaves."
+        }
+        (SmLimit::Partition, _) => {
+            "Give it a larger partition, if some SMs are in none or another process can spare them."
+        }
+    }
+}
+
+pub fn no_room(facts: &NoRoom, platform: Platform) -> FindingWords {
+    let (device, for_latency) = match platform {
+        Platform::WholeGpu => ("GPU", "cap the others under MPS"),
+        Platform::MigInstance => ("MIG instance", "give it an instance of its own"),
+        Platform::Amd => ("GPU", "give it a GPU of its own"),
+    };
     let title = match &facts.processes[..] {
-        [only] => format!("{only} already fills the GPU"),
-        [a, b] => format!("{a} and {b} each fill the GPU alone"),
-        several => format!("{} processes each fill the GPU alone", several.len()),
+        [only] => format!("{only} already fills the {device}"),
+        [a, b] => format!("{a} and {b} each fill the {device} alone"),
+        several => format!("{} processes each fill the {device} alone", several.len()),
     };
 
     let their = if facts.processes.len() == 1 {
@@ -101,12 +124,15 @@ pub fn no_room(facts: &NoRoom) -> FindingWords {
             "By an estimate from launch shapes, {their} kernels can take all {sms} SMs for \
              {share} of the time, so few SMs are left free for another process."
         ),
-        "Measure before you rule out sharing: shapes do not show how busy those SMs are, and kernels \
-         that wait for memory can still gain beside others. Use caps if a process needs low latency.",
+        format!(
+            "Measure before you rule out sharing: shapes do not show how busy those SMs are, and \
+             kernels that wait for memory can still gain beside others. If a process needs low \
+             latency, {for_latency}."
+        ),
     )
 }
 
-pub fn launch_bound(facts: &LaunchBound) -> FindingWords {
+pub fn launch_bound(facts: &LaunchBound, platform: Platform, is_simulated: bool) -> FindingWords {
     let process = &facts.process;
     let title = if facts.leaves_gpu_idle {
         format!("The GPU waits for the CPU of {process}")
@@ -123,19 +149,27 @@ pub fn launch_bound(facts: &LaunchBound) -> FindingWords {
          all, against {working} of work on the GPU."
     );
 
-    let next_step = match facts.gap_size {
+    let graph = match platform {
+        Platform::WholeGpu | Platform::MigInstance => "CUDA graph",
+        Platform::Amd => "HIP graph",
+    };
+    let mut next_step = match facts.gap_size {
         GapSize::Launch => {
-            "Launch less often: fuse kernels, raise the batch size or use CUDA graphs. Tracing \
-             itself slows launches."
+            format!("Launch less often: fuse kernels, raise the batch size or use {graph}s.")
         }
-        GapSize::HostCode => {
+        GapSize::HostCode => format!(
             "Gaps of this size are the host's code between launches. Give each launch more work, or \
-             replay them as a CUDA graph. Tracing itself slows that code."
-        }
+             replay them as a {graph}."
+        ),
         GapSize::Long => {
-            "Look at what its CPU does in the longest gaps. Ranges around that code would name it."
+            "If it waits there for requests, nothing is amiss. Otherwise look at what its CPU does in \
+             the longest gaps. Ranges around that code would name it."
+                .to_owned()
         }
     };
+    if facts.gap_size != GapSize::Long && !is_simulated {
+        next_step += " Tracing itself widens such gaps.";
+    }
     FindingWords::new(title, detail, next_step)
 }
 
@@ -150,6 +184,10 @@ pub fn mps_could_help(facts: &MpsCouldHelp) -> FindingWords {
         "{a} and {b} take turns {how_much}, though by an estimate their kernels mostly need at \
          most half of the SMs."
     );
+    if facts.other_count > 0 {
+        let others = counted(facts.other_count, "other process");
+        detail += &format!(" So do those of {others}.");
+    }
     if let Some(ratio) = facts.slowdown {
         detail += &format!(" Kernels take up to {ratio:.2} times as long meanwhile.");
     }
@@ -160,16 +198,16 @@ pub fn mps_could_help(facts: &MpsCouldHelp) -> FindingWords {
             format!(
                 "{detail} By Nsight Compute, both need over half of DRAM's bandwidth for much of that work."
             ),
-            "Measure before you adopt it: run `nvidia-cuda-mps-control -d`, start both again as \
-             the same user, and compare the two runs.",
+            "Measure before you adopt it: run `nvidia-cuda-mps-control -d`, start the processes \
+             again as the same user, and compare the two runs.",
         );
     }
 
     FindingWords::new(
         "MPS could let small kernels run together",
         detail,
-        "Run `nvidia-cuda-mps-control -d`, start both again as the same user, and compare the two \
-         runs.",
+        "Run `nvidia-cuda-mps-control -d`, start the processes again as the same user, and \
+         compare the two runs.",
     )
 }
 

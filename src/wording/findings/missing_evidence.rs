@@ -1,19 +1,39 @@
 //! The words of the finding that says what would have to be recorded, and with which command.
 
 use super::words::FindingWords;
+use crate::analysis::Platform;
 use crate::analysis::facts::MissingEvidence;
 use crate::text::counted;
 
 const RECORD_ALL: &str = "`gpulanes record -o run.gpulanes -- sh -c 'FIRST & SECOND; wait'`";
+pub const TRACE_BOTH: &str = "`nsys profile --gpuctxsw=true sh -c 'FIRST & SECOND; wait'`";
 
-pub fn missing_evidence(missing: &MissingEvidence) -> FindingWords {
+pub fn missing_evidence(missing: &MissingEvidence, platform: Platform) -> FindingWords {
+    let mut words = words_for_nvidia(missing);
+    if platform == Platform::Amd {
+        words.next_step = next_step_for_amd(missing).to_owned();
+    }
+    words
+}
+
+fn next_step_for_amd(missing: &MissingEvidence) -> &'static str {
+    match missing {
+        MissingEvidence::Verdict { .. } | MissingEvidence::Membership => {
+            "Trace each process alone too. `gpulanes compare ALONE TOGETHER` then shows what \
+             sharing cost its kernels."
+        }
+        MissingEvidence::Kernels { .. } | MissingEvidence::LaunchCalls { .. } => {
+            "Trace each program with `rocprofv3 --kernel-trace --hip-runtime-trace -- PROGRAM`."
+        }
+    }
+}
+
+fn words_for_nvidia(missing: &MissingEvidence) -> FindingWords {
     match missing {
         MissingEvidence::Verdict { headline } => FindingWords::new(
             "Whether they ran together is not known",
             headline.to_string(),
-            format!(
-                "Record them together: {RECORD_ALL}, or `nsys profile --gpuctxsw=true ./both.sh`."
-            ),
+            format!("Record them together: {RECORD_ALL}, or {TRACE_BOTH}."),
         ),
         MissingEvidence::Kernels { processes } => FindingWords::new(
             format!("There are no kernels for {}", title_or_count(processes)),
@@ -25,7 +45,7 @@ pub fn missing_evidence(missing: &MissingEvidence) -> FindingWords {
             "MPS membership is likely, but not recorded",
             "A process that cannot reach the daemon runs without MPS, and reports no error.",
             format!(
-                "Open the logs in /var/log/nvidia-mps or $CUDA_MPS_LOG_DIRECTORY too, or record \
+                "Open the logs in `/var/log/nvidia-mps` or `$CUDA_MPS_LOG_DIRECTORY` too, or record \
                  with {RECORD_ALL}."
             ),
         ),
@@ -33,7 +53,7 @@ pub fn missing_evidence(missing: &MissingEvidence) -> FindingWords {
             format!("There are no launch calls for {process}"),
             "It is idle most of the time, and without its launch calls nothing says whether it \
              waits for its CPU.",
-            format!("Record with launch calls: {RECORD_ALL}, without --no-calls."),
+            format!("Record with launch calls: {RECORD_ALL}, without `--no-calls`."),
         ),
     }
 }

@@ -5,7 +5,7 @@ use crate::analysis::facts::{
     CapsOversubscribed, MpsClientWaiting, MpsFault, MpsLogsHealthy, NotMpsClient, SingleProcess,
 };
 use crate::harmonize::{Obstacle, WaitEnd};
-use crate::text::{counted, duration, quantity};
+use crate::text::{counted, duration, quantity, with_capital};
 use crate::wording::hedges::likely;
 
 pub fn mps_fault(facts: &MpsFault) -> FindingWords {
@@ -13,7 +13,7 @@ pub fn mps_fault(facts: &MpsFault) -> FindingWords {
     let first = &facts.first_fault;
 
     FindingWords::new(
-        format!("{} failed", facts.server),
+        format!("{} failed", with_capital(&facts.server.in_sentence())),
         format!(
             "{faults} in all, the first being: {first}. A fatal fault ends every client on the \
              same GPU."
@@ -91,15 +91,24 @@ pub fn not_mps_client(facts: &NotMpsClient) -> FindingWords {
         ..
     } = facts;
     let likely = likely(facts.evidence);
-    let clients = counted(facts.client_count, "client");
+    let server = server.in_sentence();
+
+    let consequence = match facts.client_count {
+        0 => format!("No client of {server} is known, so MPS does nothing for this GPU"),
+        1 => format!(
+            "So it takes turns with the client of {server}, and no limit of MPS applies to it"
+        ),
+        count => format!(
+            "So it takes turns with the {} of {server}, and no limit of MPS applies to it",
+            counted(count, "client")
+        ),
+    };
 
     FindingWords::new(
         format!("{process} is {likely}not using MPS"),
-        format!(
-            "{reason} So it takes turns with the {clients} of {server}, and no cap applies to it."
-        ),
-        "Start it after the daemon, with the same CUDA_MPS_PIPE_DIRECTORY, and in a container \
-         with `--ipc=host`.",
+        format!("{reason} {consequence}."),
+        "Start it after the daemon, with the same `CUDA_MPS_PIPE_DIRECTORY`. If it runs in a \
+         container, start that with `--ipc=host`.",
     )
 }
 
@@ -120,18 +129,24 @@ pub fn caps_oversubscribed(facts: &CapsOversubscribed) -> FindingWords {
         "A cap is a ceiling and reserves nothing, so these clients can still compete for the same \
          SMs. That often helps throughput.",
         "For steadier latency, keep the total at 100 % or less. Only static SM partitions and MIG \
-         isolate.",
+         reserve SMs.",
     )
 }
 
 pub fn single_process(facts: &SingleProcess) -> FindingWords {
-    let SingleProcess { process, server } = facts;
+    let process = &facts.process;
+    let server = facts.server.in_sentence();
+    let remark_on_cap = if facts.is_capped {
+        " All that MPS does here is to cap it."
+    } else {
+        ""
+    };
 
     FindingWords::new(
         "MPS does little for one process",
         format!(
             "{process} is the only client of {server}. MPS overlaps the kernels of different \
-             processes, and a process's own streams overlap without it."
+             processes, and a process's own streams overlap without it.{remark_on_cap}"
         ),
         "Run several processes under it, or use more streams in this one.",
     )

@@ -53,10 +53,10 @@ impl Timeline {
         if traces.is_empty() && sources().any(Source::has_workers) {
             "A journal does not show its tasks' GPU work. Open a trace of their programs beside it"
         } else if traces.is_empty() {
-            "Only a trace has them, such as that of `gpulanes record -- COMMAND`"
+            "Only a trace has them, such as that of `gpulanes record -o run.gpulanes -- COMMAND`"
         } else if traces.iter().all(|trace| trace.is_from_amd()) {
-            "Mark the program with ROCTx and trace it with `rocprofv3 --marker-trace`, or profile \
-             it with `ProfilerActivity.CPU`"
+            "Mark the program with ROCTx and trace it with `rocprofv3 --kernel-trace \
+             --marker-trace -- PROGRAM`, or profile it with `ProfilerActivity.CPU`"
         } else if traces.iter().all(|trace| trace.is_nsys_table()) {
             "This CSV cannot hold any. Open the .nsys-rep that it was made from"
         } else {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use crate::analysis::{NeighbourCost, OwnNeighbour, StreamsRemark};
 use crate::harmonize::Timeline;
 use crate::model::TrackRef;
-use crate::text::{duration, percent};
+use crate::text::{counted, duration, percent};
 
 impl Display for StreamsRemark {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -39,7 +39,8 @@ impl Display for StreamsRemark {
                 ..
             } => write!(
                 f,
-                "{stream_count} streams ran kernels, but never two at once."
+                "{} ran kernels, but never two at once.",
+                counted(stream_count, "stream")
             ),
             Self::SeveralStreams {
                 stream_count,
@@ -47,7 +48,8 @@ impl Display for StreamsRemark {
                 busy,
             } => write!(
                 f,
-                "{stream_count} streams ran kernels, and overlap for {} of the busy time.",
+                "{} ran kernels, and overlap for {} of the busy time.",
+                counted(stream_count, "stream"),
                 percent(overlap, busy)
             ),
             Self::OneStream => write!(f, "All kernels ran on one stream."),

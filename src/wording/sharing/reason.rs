@@ -9,9 +9,10 @@ use crate::analysis::{
 use crate::harmonize::ServerName;
 use crate::model::{Evidence, Ns};
 use crate::text::{count, duration};
+use crate::wording::commands::RECORD_ONE;
 
 const NO_COMMON_CLOCK: &str =
-    "One file has no wall-clock anchor. Give its offset in Sources or with --offset.";
+    "One file has no wall-clock anchor. Give its offset in Sources or with `--offset`.";
 const SWITCHES_SHOW_TURNS: &str = "Context switches show the GPU passing between them.";
 
 impl Display for SharingReason {
@@ -24,9 +25,14 @@ impl Display for SharingReason {
 impl Display for Remark {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Self::NeedsKernelTrace => f.write_str(
-                "Samples and MPS logs cannot show whether kernels ran together. \
-                 `gpulanes record -- COMMAND`, or an Nsight Systems or PyTorch trace, can.",
+            Self::NeedsKernelTrace => write!(
+                f,
+                "Samples and logs cannot show whether kernels ran together. A trace can, such as \
+                 one of Nsight Systems, PyTorch or {RECORD_ONE}."
+            ),
+            Self::NeedsAmdKernelTrace => f.write_str(
+                "Only kernels show what ran together. \
+                 `rocprofv3 --kernel-trace -- PROGRAM` records them.",
             ),
             Self::NeedsSeparateProcesses => f.write_str(
                 "Open the profiler's own report, or one trace per process, to settle it.",
@@ -166,6 +172,11 @@ impl Display for PairReason {
             ),
             Self::MembershipUnknown { has_mps_logs } => membership_unknown(f, *has_mps_logs),
 
+            Self::NoEvidenceOnAmd => f.write_str(
+                "Overlapping bars do not prove that they ran at once, and this trace does not say \
+                 when a process was switched out.",
+            ),
+
             Self::ContextSwitches => write!(
                 f,
                 "{SWITCHES_SHOW_TURNS} A kernel's bar includes the time it was switched out."
@@ -198,7 +209,7 @@ fn membership_unknown(f: &mut Formatter, has_mps_logs: bool) -> fmt::Result {
     write!(
         f,
         "Overlapping bars do not prove that they ran at once. To settle it, {open_logs}, declare \
-         the clients, or record with `nsys profile --gpuctxsw=true`."
+         the clients, or record with `nsys profile --gpuctxsw=true COMMAND`."
     )
 }
 
@@ -228,7 +239,11 @@ fn same_server(
     };
 
     match evidence {
-        Evidence::Recorded => write!(f, "Both are recorded as clients of {server}, so {meaning}."),
+        Evidence::Recorded => write!(
+            f,
+            "Both are clients of {}, so {meaning}.",
+            server.in_sentence()
+        ),
         Evidence::Declared => write!(f, "Both are MPS clients by your declaration, so {meaning}."),
         Evidence::Inferred | Evidence::None => f.write_str(
             "An MPS server ran on the host, so both were likely its clients. Its logs would \

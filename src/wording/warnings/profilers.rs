@@ -6,7 +6,7 @@ use crate::import::{NsysVersion, ProfilerWarning};
 use crate::text::duration;
 
 const COMPARE_WITH_EXPORT: &str =
-    "If a figure matters, compare it with the result of `nsys export --type sqlite`";
+    "If a figure matters, compare it with the result of `nsys export --type sqlite REPORT`";
 
 impl Display for ProfilerWarning<'_> {
     #[expect(
@@ -30,7 +30,7 @@ impl Display for ProfilerWarning<'_> {
             Self::CudaEventsMayBeMissing { pid } => write!(
                 f,
                 "nsys says that CUDA events of pid {pid} may be missing, most likely its last. Let \
-                 the program end by itself, or record with `--cuda-flush-interval`"
+                 the program end by itself, or record with `--cuda-flush-interval=100`"
             ),
             Self::CudaBacktrace => {
                 f.write_str("CUDA backtraces, which repeat their calls, are not drawn")
@@ -76,7 +76,7 @@ impl Display for ProfilerWarning<'_> {
             ),
             Self::MetricOfUnknownNumberType => f.write_str(
                 "GPU metrics whose numbers are of an unknown type are left out. The result of \
-                 `nsys export --type sqlite` has them",
+                 `nsys export --type sqlite REPORT` has them",
             ),
             Self::SampleOfUndescribedType => {
                 f.write_str("Samples of a type that the report does not describe are left out")
@@ -113,16 +113,16 @@ impl Display for ProfilerWarning<'_> {
             Self::TimesRoundedInText { step } => write!(
                 f,
                 "nvprof's text rounds starts to as much as {}, so shorter gaps and overlaps may \
-                 not be real. `nvprof -o` keeps them exact",
+                 not be real. `nvprof -o run.nvvp PROGRAM` keeps them exact",
                 duration(step)
             ),
             Self::GpusToldApartByContext => f.write_str(
                 "The text cuts off the numbers of its GPUs, so each context is taken for a GPU. \
-                 `nvprof -o` keeps them",
+                 `nvprof -o run.nvvp PROGRAM` keeps them",
             ),
             Self::ProcessesWithOwnZeros => f.write_str(
                 "nvprof counts each process's times from its own start, so what seems to overlap \
-                 may not have. `nvprof -o run.%p.nvvp` keeps one clock",
+                 may not have. `nvprof -o run.%p.nvvp PROGRAM` keeps one clock",
             ),
             Self::PageFault => f.write_str("Page faults of unified memory are not drawn"),
             Self::MarkerNeverEnded => {

@@ -56,7 +56,8 @@ impl Display for RecordWarning {
             ),
             Self::NoAgentConnected => f.write_str(
                 "The command started no CUDA program that the agent reached. \
-                 For a container or another node, run `gpulanes record` inside it",
+                 For a container or another node, run \
+                 `gpulanes record -o run.gpulanes -- COMMAND` inside it",
             ),
             Self::DescendantStartedNoCuda { pid } => write!(
                 f,

@@ -96,7 +96,7 @@ impl fmt::Display for GpuTraceCsvWarning {
             Self::ProcessesNotToldApart => write!(
                 f,
                 "This CSV does not tell processes apart, so it cannot show sharing. Ask for the \
-                 report itself, or its `nsys export --type sqlite`"
+                 report itself, or the result of `nsys export --type sqlite REPORT`"
             ),
             Self::RowWithoutDevice => {
                 write!(f, "Rows with no device, such as API calls, are not drawn")

@@ -1,22 +1,19 @@
-//! The findings for the selected range or the whole trace, each on a card.
+//! The findings for the selected range or the whole trace, each on a card. Like ones share a card.
 
-use egui::{Label, Ui};
+use egui::{Id, Label, Ui};
 
 use crate::analysis::facts::FindingFacts;
-use crate::analysis::{Finding, LIVE_FINDINGS_LENGTH};
+use crate::analysis::{Finding, FindingGroup, LIVE_FINDINGS_LENGTH, grouped};
 use crate::harmonize::Timeline;
 use crate::model::{LaneKey, LaneSettings, ProcessKey, SECOND, Span};
 use crate::scene::{Color, Theme};
-use crate::text::from_to;
+use crate::text::{count, from_to};
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
 use crate::ui::state::{Computed, RangeFigures};
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{card, plain, strong, weak, with_code};
-
-/// More findings of one kind than this, as the ranks of a job give, fold behind the first.
-const MOST_OF_A_KIND: usize = 3;
+use crate::ui::widgets::{card, plain, sentence, strong, weak, with_code};
 
 fn heading(timeline: &Timeline, selected: Option<Span>) -> String {
     if let Some(range) = selected {
@@ -57,55 +54,79 @@ pub fn findings_ui(
     ui.label(strong(&heading, text_size::SECTION));
 
     let theme = theme(ui.ctx());
-    let mut card_ui = |ui: &mut Ui, position: usize, finding: &Finding| {
-        if_in_sight(ui, (finding.kind(), position), |ui| {
-            let edge = edge_color(theme, lane_settings, timeline, finding);
-            card(ui, edge, |ui| finding_ui(ui, timeline, finding, actions));
-        });
-    };
+    for (position, group) in grouped(findings).iter().enumerate() {
+        let edge = |finding| edge_color(theme, lane_settings, timeline, finding);
 
-    for alike in findings.chunk_by(|one, other| one.kind() == other.kind()) {
-        let first = &alike[0];
-        card_ui(ui, 0, first);
-
-        if alike.len() > MOST_OF_A_KIND {
-            let is_unfolded = fold_link_ui(ui, first.kind(), alike.len() - 1);
-            if !is_unfolded {
-                continue;
+        if_in_sight(ui, (group.first.kind(), position), |ui| {
+            if group.others.is_empty() {
+                card(ui, edge(group.first), |ui| {
+                    finding_ui(ui, timeline, group.first, actions)
+                });
+            } else {
+                card(ui, theme.warning, |ui| {
+                    group_ui(ui, timeline, group, actions)
+                });
             }
-        }
-
-        for (position, finding) in alike.iter().enumerate().skip(1) {
-            card_ui(ui, position, finding);
-        }
+        });
     }
     ui.add_space(14.0);
 }
 
-/// Says whether the other findings of that kind are to be shown.
-fn fold_link_ui(ui: &mut Ui, kind: &str, other_count: usize) -> bool {
-    let id = ui.scope_id().with(("unfolded", kind));
+fn finding_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {
+    ui.label(strong(&finding.title(), text_size::BODY));
+    detail_ui(ui, &finding.detail());
+    next_step_ui(ui, &finding.next_step());
+    show_link_ui(ui, timeline, finding, actions);
+}
+
+fn group_ui(ui: &mut Ui, timeline: &Timeline, group: &FindingGroup, actions: &mut Vec<Action>) {
+    let next_step = group.first.next_step();
+
+    ui.label(strong(&group.title(timeline), text_size::BODY));
+    detail_ui(ui, &group.detail());
+    next_step_ui(ui, &next_step);
+    show_link_ui(ui, timeline, group.first, actions);
+
+    let is_unfolded = fold_link_ui(ui, group);
+    if !is_unfolded {
+        return;
+    }
+
+    for (position, finding) in group.others.iter().enumerate() {
+        if_in_sight(ui, position, |ui| {
+            ui.separator();
+            ui.label(strong(&finding.title(), text_size::NOTE));
+            detail_ui(ui, &finding.detail());
+            if finding.next_step() != next_step {
+                next_step_ui(ui, &finding.next_step());
+            }
+            show_link_ui(ui, timeline, finding, actions);
+        });
+    }
+}
+
+/// Says whether the group's other findings are to be shown. That outlasts a change of the group's
+/// place among the cards, as happens in a live view.
+fn fold_link_ui(ui: &mut Ui, group: &FindingGroup) -> bool {
+    let id = Id::unique(("unfolded findings", group.first.likeness()));
     let is_unfolded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
 
     let verb = if is_unfolded { "Hide" } else { "Show" };
-    let text = format!("{verb} {other_count} more like this");
+    let text = format!("{verb} the other {}", count(group.others.len()));
     let link = ui
         .link(plain(&text).size(text_size::NOTE))
-        .accessible_name(format!("{text}: {kind}"));
+        .accessible_name(format!("{text}: {}", group.first.kind()));
     if link.clicked() {
         ui.data_mut(|data| data.insert_temp(id, !is_unfolded));
     }
     is_unfolded
 }
 
-fn finding_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {
-    // A number stays on one line with its percent sign.
-    let detail = finding.detail().replace(" %", "\u{a0}%");
+fn detail_ui(ui: &mut Ui, detail: &str) {
+    ui.label(sentence(ui, weak(detail).size(text_size::NOTE)));
+}
 
-    ui.label(strong(&finding.title(), text_size::BODY));
-    ui.label(weak(&detail).size(text_size::NOTE));
-    next_step_ui(ui, &finding.next_step());
-
+fn show_link_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {
     let link = ui
         .link(plain("Show on timeline").size(text_size::NOTE))
         .accessible_name(format!("Show on timeline: {}", finding.kind()));
@@ -127,10 +148,10 @@ fn next_step_ui(ui: &mut Ui, next_step: &str) {
     }
 }
 
-/// The first code between backticks, unless it is a single word, such as the name of a variable.
+/// The first code between backticks that is a command, and not a flag or the name of a variable.
 fn command_in(text: &str) -> Option<&str> {
-    let code = text.split('`').nth(1);
-    code.filter(|code| code.contains(' '))
+    let mut codes = text.split('`').skip(1).step_by(2);
+    codes.find(|code| code.contains(' ') && !code.starts_with('-'))
 }
 
 fn edge_color(
