@@ -54,7 +54,7 @@ pub use ui::run;
 #[cfg(feature = "gui")]
 pub mod internal {
     #[cfg(not(target_family = "wasm"))]
-    pub use crate::cli::complaint_about;
+    pub use crate::cli::{complaint_about, grammar};
     pub use crate::simulate::bulk::{BulkKernel, write_kernels, write_samples};
     pub use crate::ui::App;
 }

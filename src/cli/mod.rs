@@ -29,7 +29,7 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::analysis::OperationKind;
 use crate::text::printable;
@@ -60,6 +60,11 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// The parser of the command line, with which a test checks the manual.
+pub fn grammar() -> clap::Command {
+    Arguments::command()
 }
 
 /// The log is for finding faults, and is silent unless `GPULANES_LOG` names a level.

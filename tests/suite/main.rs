@@ -56,6 +56,8 @@ mod large_files;
 mod layers;
 mod library;
 mod losses;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod manual;
 mod monitors;
 mod mps_logs;
 mod ncu;
