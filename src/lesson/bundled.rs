@@ -1,29 +1,49 @@
 //! The lessons that are built into the program.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use super::checking::parse_lesson;
 use super::format::Lesson;
-use super::gathered::Gathered;
+use super::gathered::{Gathered, ShownFile};
 
 /// Pairs the name of each file in `assets/lessons/` with its text.
-macro_rules! lessons {
+macro_rules! files {
     ($($file:literal),*) => {
         [$(($file, include_str!(concat!("../../assets/lessons/", $file)))),*]
     };
 }
 
-const BUNDLED: [(&str, &str); 10] = lessons!(
-    "01-launch-time.toml",
-    "02-time-slicing.toml",
-    "03-small-kernels.toml",
-    "04-caps-70-30.toml",
-    "05-caps-70-70.toml",
-    "06-no-gain.toml",
-    "07-utilization.toml",
-    "08-streams.toml",
-    "09-partitions.toml",
-    "10-missed-daemon.toml"
+const BUNDLED: [(&str, &str); 14] = files!(
+    "01-first-look.toml",
+    "02-launch-time.toml",
+    "03-time-slicing.toml",
+    "04-small-kernels.toml",
+    "05-starting-the-daemon.toml",
+    "06-caps-70-30.toml",
+    "07-caps-70-70.toml",
+    "08-large-kernels.toml",
+    "09-utilization.toml",
+    "10-streams.toml",
+    "11-partitions.toml",
+    "12-missed-daemon.toml",
+    "13-faults.toml",
+    "14-memory-limits.toml"
+);
+
+/// What the lessons show besides samples.
+const SCENARIOS: [(&str, &str); 11] = files!(
+    "scenarios/before-daemon.toml",
+    "scenarios/exclusive-process.toml",
+    "scenarios/fault.toml",
+    "scenarios/late-daemon.toml",
+    "scenarios/leak-and-server.toml",
+    "scenarios/leak-with-limit.toml",
+    "scenarios/leak.toml",
+    "scenarios/one-program.toml",
+    "scenarios/third-client.toml",
+    "scenarios/three-partitions.toml",
+    "scenarios/two-programs.toml"
 );
 
 /// The lessons in the order in which they are taught.
@@ -43,12 +63,18 @@ fn parse_all() -> Vec<Arc<Lesson>> {
     lessons
 }
 
-/// They show only samples, so there is nothing to gather.
 fn parse_bundled(file: &str, text: &str) -> Result<Lesson, String> {
+    let mut shown = BTreeMap::new();
+    for (path, scenario) in SCENARIOS {
+        if text.contains(path) {
+            shown.insert(path.into(), ShownFile::Scenario(scenario.into()));
+        }
+    }
+
     parse_lesson(&Gathered {
         path: file.into(),
         text: text.into(),
-        ..Gathered::default()
+        shown,
     })
 }
 

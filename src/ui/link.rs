@@ -224,7 +224,7 @@ mod tests {
     fn a_bad_link_is_refused_with_its_cause() {
         let cases = [
             ("lesson=0", "a number from 1 on"),
-            ("lesson=11", "only 10 lessons"),
+            ("lesson=99", "there are only"),
             ("sample=nothing", "none of the samples"),
             ("sample=mig&lesson=1", "only one of these"),
             ("view=3ms,2ms", "a start and a later end"),

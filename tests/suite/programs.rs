@@ -315,11 +315,7 @@ fn a_figure_has_a_legend_for_each_way_of_colouring() {
 
     assert_has(
         &folder.figure_texts("a"),
-        &[
-            "matrix",
-            "hidden communication",
-            "Ranges on the GPU",
-        ],
+        &["matrix", "hidden communication", "Ranges on the GPU"],
     );
 
     let has = |arguments, entry: &str| {

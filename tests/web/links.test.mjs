@@ -56,9 +56,9 @@ test("a link opens a hosted trace at its view, and the copied link says the same
 });
 
 test("a link opens a lesson at a step, and a changed link is followed", async () => {
-  const viewer = await Viewer.open(browser, { link: "lesson=2&step=3" });
+  const viewer = await Viewer.open(browser, { link: "lesson=3&step=3" });
   await viewer.find("Step 3 of 5");
-  assert.equal(await copiedLink(viewer), "lesson=2&step=3");
+  assert.equal(await copiedLink(viewer), "lesson=3&step=3");
 
   await viewer.page.evaluate("location.hash = 'sample=mig&view=1ms,3ms'");
   await viewer.find("2.00 ms in view");
@@ -141,7 +141,7 @@ test("over plain HTTP, a dropped folder opens", async () => {
 
 test("a link that cannot be followed says why", async () => {
   const cases = [
-    [{ link: "lesson=99" }, /only 10 lessons/],
+    [{ link: "lesson=99" }, /only \d+ lessons/],
     [{ link: "trace=run.nsys-rep" }, /opened from disk cannot fetch files/],
     [{ address, link: "trace=missing.json" }, /^missing.json: .*status 404/],
     [{ address, link: "trace=50%25.json" }, /^50%.json: .*status 404/],

@@ -127,12 +127,12 @@ test("SQL answers, and a query that never ends can be cancelled", async () => {
 test("a lesson can be walked through", async () => {
   const viewer = await Viewer.open(browser, { theme: "light" });
 
-  await viewer.click(/^2\. Time slicing/);
+  await viewer.click(/^3\. Time slicing/);
   await viewer.find("Step 1 of 5");
   await viewer.click("Next →");
-  await viewer.click("2  One");
+  await viewer.click(/^1  One bar that overlaps/);
   await viewer.click("See →");
-  await viewer.find("As you predicted: One.");
+  await viewer.find(/^As you predicted: One bar/);
   await viewer.screenshot("lesson");
 
   await viewer.click("Next →");

@@ -99,13 +99,12 @@ fn seen_server(plan: &SimulationPlan, history: &History) -> SeenServer {
 
 pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> ProcessInfo {
     let job = &plan.jobs[id];
-    let has_begun = history.steps_of(id).next().is_some();
     let seen = SeenProcess {
         lifetime: history.lifetime_of(id),
         has_ended: true,
         gpus: [gpu_of(job.device)].into(),
         is_traced: true,
-        mps: seen_membership(plan, id).filter(|_| has_begun),
+        mps: seen_membership(plan, id),
         ..SeenProcess::default()
     };
 

@@ -38,7 +38,19 @@ pub fn add_memory_counters(
         of_device.sort_by_key(|holding| holding.time);
         let counter = add_counter(builder, device, None);
         add_totals(builder, counter, &of_device, history.end());
+        add_capacity(builder, plan, device, history.end());
     }
+}
+
+fn add_capacity(builder: &mut SourceBuilder, plan: &SimulationPlan, device: DeviceId, end: Ns) {
+    let counter = builder.add_counter(CounterInfo {
+        gpu: gpu_of(device),
+        process: None,
+        kind: CounterKind::Other,
+        name: "Memory total".into(),
+        unit: "GiB".into(),
+    });
+    builder.add_held_value(counter, Span::new(0, end), plan.devices[device].memory_gib);
 }
 
 /// A job holds nothing until its first step, and nothing after its end.
