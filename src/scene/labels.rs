@@ -169,11 +169,16 @@ fn draw_title_and_subtitle(
         let taken = title_width + GAP_AFTER_TITLE;
         let room = title_room - taken;
 
+        // Beside the title, there is room only for the name of the counter on show.
+        let text = match lane.content {
+            Content::Counters(Some(id)) => &scene.timeline().counter(id).info.name,
+            _ => &lane.subtitle,
+        };
+
         // Half of a plot's explanation would say nothing. Its tooltip has all of it.
         let is_explanation = matches!(lane.content, Content::Plot(_));
-        if !is_explanation || font::width(&lane.subtitle, subtitle) <= room {
-            let at = [left + taken, y];
-            canvas.list.text(at, &lane.subtitle, subtitle, room);
+        if !is_explanation || font::width(text, subtitle) <= room {
+            canvas.list.text([left + taken, y], text, subtitle, room);
         }
     }
 }

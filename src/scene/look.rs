@@ -76,7 +76,7 @@ impl Mark {
                 "The kernel had started, but stood still while another context held the GPU."
             }
             Self::AboveCap => "The kernels could have used more SMs than their limit allows.",
-            Self::MayHaveLeft => "The logs do not say at which of these times the client left.",
+            Self::MayHaveLeft => "The logs do not say whether the client was still connected here.",
             Self::Fault => "The MPS server logged a fault.",
             Self::Cap => "The most that a process may use. It reserves nothing.",
             Self::Partition => "No other process can use these SMs, even while they idle.",

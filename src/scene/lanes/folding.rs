@@ -2,6 +2,7 @@
 
 use crate::analysis::Analysis;
 use crate::model::LaneKey;
+use crate::scene::owner::LaneOwner;
 
 /// With more processes than this, they start collapsed unless they are known to fit.
 pub const MOST_OPEN_PROCESSES: usize = 8;
@@ -20,7 +21,7 @@ pub enum Summaries {
     All,
     /// Those that say how the GPU is shared.
     Main,
-    /// The ribbon, or without kernels the time busy.
+    /// At most the ribbon, or without kernels the time busy.
     One,
     /// The GPU is collapsed to its heading.
     None,
@@ -56,17 +57,28 @@ impl Folding {
 }
 
 impl Summaries {
-    /// Whether a summary stays on show, on a GPU that has kernels or has none.
-    pub fn keeps(self, key: LaneKey, has_work: bool) -> bool {
+    /// Whether one of a GPU's summaries stays on show.
+    pub fn keeps(self, owner: LaneOwner, key: LaneKey) -> bool {
+        let is_main = self == Self::Main;
+        let has_work = owner.activity().has_work();
+
         match (self, key) {
-            (Self::All, _) | (_, LaneKey::Sharing(_)) => true,
-            (_, LaneKey::Busy(_)) => self == Self::Main || !has_work,
+            (Self::All, _) => true,
+            (_, LaneKey::Sharing(_)) => is_main || !is_one_of_several_unshared(owner),
+            (_, LaneKey::Busy(_) | LaneKey::Plot(..)) => is_main || !has_work,
+            (_, LaneKey::Caps(_) | LaneKey::Partition(_)) => is_main,
             (_, LaneKey::Servers(_)) => !has_work,
-            (_, LaneKey::Plot(..)) => self == Self::Main || !has_work,
-            (_, LaneKey::Caps(_) | LaneKey::Partition(_)) => self == Self::Main,
             _ => false,
         }
     }
+}
+
+/// The ribbon of such a GPU adds little to the lanes of its only process. A comparison has no
+/// other summary.
+fn is_one_of_several_unshared(owner: LaneOwner) -> bool {
+    let timeline = owner.timeline();
+    let is_unshared = owner.analysis.sole_worker(owner.gpu_id).is_some();
+    is_unshared && timeline.runs.is_empty() && traced_process_count(owner.analysis) > 1
 }
 
 /// How many processes have lanes of events.

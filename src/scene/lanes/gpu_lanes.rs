@@ -74,7 +74,7 @@ impl LaneBuilder<'_> {
         let (kept, minor): (Vec<_>, Vec<_>) = self
             .without_hidden(lanes)
             .into_iter()
-            .partition(|lane| summaries.keeps(lane.key, has_work));
+            .partition(|lane| summaries.keeps(owner, lane.key));
 
         self.add_with_counters(owner, kept, &grouped, parent);
         let in_fold = self.add_fold(owner, Fold::MinorLanes, &minor, parent);

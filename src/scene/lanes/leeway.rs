@@ -59,7 +59,7 @@ pub fn heights_of(lane: &Lane, analysis: &Analysis) -> Heights {
         }
         Content::Ranks(job) => {
             let rows = TrackRows::exactly(analysis.jobs()[job].ranks.len());
-            let tight = rows.lane_height(THINNEST_RANK).max(ONE_LINE);
+            let tight = rows.lane_height(THINNEST_RANK).max(TWO_LINES);
             around(tight, tight.max(usual.min(60.0)), usual)
         }
         Content::Notes => Heights::fixed(usual),

@@ -8,7 +8,7 @@ use crate::scene::canvas::Canvas;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::Rect;
 use crate::scene::scale::band_area;
-use crate::text::{counted, duration};
+use crate::text::duration;
 
 const ROW_HEIGHT: f32 = 24.0;
 /// With more rows than this, they get thinner.
@@ -19,11 +19,7 @@ pub const PLOT: Plot = Plot {
     heading,
     draw,
     scale: |_| None,
-    reading: |owner, column| {
-        let clients = owner.timeline().waiting_clients.iter();
-        let count = clients.filter(|client| client.wait.meets(column)).count();
-        (count > 0).then(|| format!("{} waiting", counted(count, "client")))
-    },
+    reading: |_, _| None,
     explanation: "Processes on the pending list of the MPS daemon. Each hangs in its first CUDA \
         call until a server takes it.",
     is_of_kernels: false,
