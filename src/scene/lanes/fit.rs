@@ -11,7 +11,9 @@ use super::list::Lanes;
 use crate::analysis::Analysis;
 use crate::model::{Density, LaneSettings};
 
-/// The most of the height that may lie above the first process, unless all lanes fit.
+/// If all lanes fit at this stretch, kernels have enough room and nothing need be folded.
+const EASY_STRETCH: f32 = -0.6;
+/// Otherwise, the most of the height that may lie above the first process.
 const MOST_SUMMARY_SHARE: f32 = 0.36;
 /// On the same condition, processes keep their minor lanes only if all kernels lie within this.
 const MOST_UNFOLDED_SHARE: f32 = 0.7;
@@ -187,7 +189,7 @@ impl Rung {
 
     /// Whether lanes that a later rung folds leave the kernels no more than the edge of the room.
     fn crowds_out_kernels(self, analysis: &Analysis, lanes: &Lanes, room: f32) -> bool {
-        if !has_kernels(analysis) || lanes.height_at(SNUG) <= room {
+        if !has_kernels(analysis) || lanes.height_at(EASY_STRETCH) <= room {
             return false;
         }
 

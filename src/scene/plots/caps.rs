@@ -14,7 +14,7 @@ use crate::text::quantity;
 const WHOLE_GPU: f64 = 100.0;
 const POINTS_PER_PERCENT: f32 = 0.7;
 const SMALLEST_DASHED_BLOCK: f32 = 4.0;
-const LOWEST_LABELLED_BLOCK: f32 = 11.0;
+const LOWEST_LABELLED_BLOCK: f32 = 12.0;
 const SPACE_AFTER_LABEL: f32 = 4.0;
 const SPACE_AFTER_PILL: f32 = 16.0;
 
