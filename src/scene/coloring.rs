@@ -23,12 +23,6 @@ pub struct NamedKind {
     pub name: String,
 }
 
-#[derive(PartialEq)]
-pub struct LegendEntry {
-    pub text: String,
-    pub color: Color,
-}
-
 #[derive(Clone, Copy)]
 pub struct Coloring<'a> {
     analysis: &'a Analysis,
@@ -109,15 +103,6 @@ impl<'a> Coloring<'a> {
             });
         }
         kinds
-    }
-
-    /// Every kind with its colour.
-    pub fn legend(&self) -> Vec<LegendEntry> {
-        let entry = |named: NamedKind| LegendEntry {
-            color: self.color_of(named.kind),
-            text: named.name,
-        };
-        self.kinds().into_iter().map(entry).collect()
     }
 }
 

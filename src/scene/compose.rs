@@ -16,11 +16,6 @@ use crate::harmonize::GpuId;
 use crate::model::{EventRef, Ns, Span};
 
 impl Scene<'_> {
-    pub fn draw(&self) -> DrawList {
-        let (list, _) = self.draw_with_legend();
-        list
-    }
-
     /// What the visible lanes draw in the time in view.
     pub fn legend(&self) -> Legend {
         let (_, legend) = self.draw_with_legend();

@@ -9,7 +9,6 @@ use std::collections::BTreeSet;
 
 use super::axis::Axis;
 use super::canvas::Canvas;
-use super::coloring::LegendEntry;
 use super::look::{Look, NamedColor};
 use super::paint::{Color, Rect, Theme};
 use super::pixel_text::shares_in_pixel;
@@ -41,16 +40,17 @@ impl Layer<'_> {
             (_, Some(_)) => "In the Sharing lane. Other kernels ran meanwhile.",
         };
         NamedColor {
-            color: self.color(canvas.theme, canvas.communication_color()),
+            color: self.color(canvas),
             name: self.name,
             meaning,
         }
     }
 
-    fn color(&self, theme: &Theme, communication: Color) -> Color {
+    fn color(&self, canvas: &Canvas) -> Color {
+        let theme = canvas.theme;
         let color = match self.part {
             BudgetPart::Compute => theme.any_kernel,
-            BudgetPart::ExposedCommunication => communication,
+            BudgetPart::ExposedCommunication => canvas.communication_color(),
             part => theme.budget_part(part),
         };
         if self.except.is_some() {
@@ -212,40 +212,6 @@ fn overlap_color(analysis: &Analysis, place: Place, theme: &Theme) -> Color {
     } else {
         theme.together
     }
-}
-
-/// The colours that occur in any GPU's ribbon of streams, each once.
-pub fn stream_ribbon_legend(analysis: &Analysis, theme: &Theme) -> Vec<LegendEntry> {
-    let mut entries = Vec::new();
-    let mut add = |name: &str, color| {
-        let entry = LegendEntry {
-            text: name.to_owned(),
-            color,
-        };
-        if !entries.contains(&entry) {
-            entries.push(entry);
-        }
-    };
-
-    for gpu in analysis.timeline.gpus.keys() {
-        let Some(place) = place_with_streams(analysis, gpu) else {
-            continue;
-        };
-
-        for layer in layers(analysis, place) {
-            if layer.time_in(Span::ALL) > 0 {
-                add(layer.name, layer.color(theme, theme.communication));
-            }
-        }
-        if !analysis.stream_overlap(place).is_empty() {
-            add(
-                "kernels on several streams",
-                overlap_color(analysis, place, theme),
-            );
-        }
-    }
-
-    entries
 }
 
 /// How one pixel column divides, if the GPU has a ribbon of streams and work there.

@@ -13,7 +13,6 @@ mod workers;
 
 pub use merged::merged_row;
 pub use ranks::{draw_rank_names, rank_at, rank_lines};
-pub use workers::task_legend;
 
 use super::canvas::Canvas;
 use super::counters;

@@ -1,9 +1,8 @@
 //! What HyperQueue's workers add to their lanes: the band of a heading, and the colours of tasks.
 
-use crate::harmonize::{Gpu, Timeline, Worker, WorkerTask};
+use crate::harmonize::{Worker, WorkerTask};
 use crate::model::{LaneSettings, TaskOutcome};
 use crate::scene::canvas::Canvas;
-use crate::scene::coloring::LegendEntry;
 use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::lanes::Lane;
 use crate::scene::look::{Look, NamedColor};
@@ -80,26 +79,4 @@ fn outcome_color(outcome: TaskOutcome, theme: &Theme) -> Color {
         TaskOutcome::Failed => plain.mixed(theme.error, 0.6),
         _ => plain.mixed(theme.canvas, 0.55),
     }
-}
-
-/// Empty for a timeline without workers.
-pub fn task_legend(timeline: &Timeline, theme: &Theme) -> Vec<LegendEntry> {
-    if !timeline.gpus.iter().any(Gpu::holds_workers) {
-        return Vec::new();
-    }
-
-    let meanings = [
-        (TaskOutcome::Finished, "Task: finished"),
-        (TaskOutcome::Failed, "Task: failed"),
-        (TaskOutcome::Canceled, "Task: stopped or unfinished"),
-    ];
-    let entries = meanings.map(|(outcome, text)| LegendEntry {
-        text: text.into(),
-        color: outcome_color(outcome, theme),
-    });
-    let occupied = LegendEntry {
-        text: "Collapsed worker: has a task".into(),
-        color: occupied_color(theme),
-    };
-    entries.into_iter().chain([occupied]).collect()
 }

@@ -121,8 +121,7 @@ fn cap_label(gpu: &Gpu, process: &Process) -> Option<String> {
     let amount = cap.text(&gpu.info);
     let evidence = match cap.evidence {
         Evidence::Inferred => "likely",
-        Evidence::Recorded if gpu.info.is_simulated => "simulated",
-        other => other.label(),
+        other => other.label_on(&gpu.info),
     };
 
     Some(format!("{} · {amount} · {evidence}", process.title))
