@@ -141,7 +141,9 @@ fn why_mps_improved_nothing() {
         window.wait_for("already fills the GPU");
         window.wait_for("is not using MPS");
         assert!(!window.shows("desktop is not using MPS"));
+        window.click("more lanes of program");
         assert!(window.shows("SM demand lane"));
+        window.click("more lanes of GPU 0");
         assert!(window.shows("SMs active lane"));
 
         // Live findings age, and the starved program worked only at the start.
