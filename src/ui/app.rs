@@ -136,6 +136,16 @@ impl App {
         self.state.document.analysis().is_some()
     }
 
+    /// Whether the timeline has to be scrolled to show all its lanes.
+    pub fn has_lanes_out_of_sight(&self) -> bool {
+        let lanes = self.state.view.lanes();
+        let height = lanes.pinned_height() + lanes.scrolled_height();
+        self.state
+            .view
+            .room()
+            .is_none_or(|room| height.floor() > room)
+    }
+
     /// Whether a load or another computation has yet to finish.
     pub fn is_working(&self) -> bool {
         self.state.is_working()

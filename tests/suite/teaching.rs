@@ -1,6 +1,7 @@
 //! Samples, the playground and lessons, in the window.
 
-use egui::{Event, Key, Modifiers, PointerButton, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
+use egui_kittest::kittest::Queryable;
 
 use crate::fixtures::window::Window;
 use crate::fixtures::*;
@@ -34,6 +35,169 @@ fn the_playground_follows_its_controls() {
 
     window.click("Mode: Time slicing.");
     assert!(window.shows("On the GPU lane"));
+}
+
+#[test]
+fn a_pinned_run_is_the_before_of_later_ones() {
+    let mut window = Window::open(&Folder::new(), &[]);
+    window.click("Playground");
+
+    window.click("Pin as before");
+    assert!(window.shows("101/s (1.00×)"));
+    assert!(window.shows("is before: MPS with caps, 70/30."));
+
+    window.click("Mode: Time slicing.").click("Add a process");
+    assert!(window.shows("Before: 101/s, "));
+    assert!(window.shows("It was not there before."));
+
+    window.click("Unpin");
+    assert!(!window.shows("Before: "));
+    assert!(window.shows("Each step: "));
+}
+
+#[test]
+fn a_run_too_short_for_a_rate_says_so() {
+    let folder = Folder::new();
+    let scenario = "gpu = 'a100'\nmode = 'mps'\nduration = '10ms'\n\
+                    [[process]]\nname = 'a'\nworkload = 'training'\n";
+    folder.write("short.toml", scenario);
+
+    let window = Window::open(&folder, &["short.toml"]);
+
+    assert!(window.shows("too few steps"));
+}
+
+#[derive(serde::Deserialize)]
+struct LessonFile {
+    title: String,
+    step: Vec<toml::Table>,
+}
+
+/// In the order of their files' names, which is that of the course.
+fn bundled_lessons() -> Vec<LessonFile> {
+    let pattern = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/lessons/*.toml");
+
+    let mut lessons = Vec::new();
+    for path in glob::glob(pattern).unwrap() {
+        let text = std::fs::read_to_string(path.unwrap()).unwrap();
+        lessons.push(toml::from_str(&text).unwrap());
+    }
+    lessons
+}
+
+fn open_lesson(window: &mut Window, number: usize) {
+    window.press(Modifiers::COMMAND, Key::K);
+    window.enter(&format!("lesson {number}"));
+}
+
+#[test]
+fn the_palette_opens_each_lesson_by_its_number() {
+    let mut window = Window::open(&Folder::new(), &[]);
+
+    for number in [7, 1, 10] {
+        open_lesson(&mut window, number);
+
+        let title = &bundled_lessons()[number - 1].title;
+        assert!(window.shows(&format!("{number}. {title}")), "{number}");
+    }
+}
+
+fn presenting_at_720p(open: impl FnOnce(&mut Window)) -> Window {
+    let mut window = Window::open(&Folder::new(), &[]);
+    window.0.set_size(vec2(1280.0, 720.0));
+    open(window.settle());
+
+    window.key(Key::F5);
+    window
+}
+
+/// Accessibility gives places in pixels, and the screen is 1280 by 720 of those.
+fn assert_is_on_screen(window: &Window, label: &str) {
+    let screen = Rect::from_min_size(Pos2::ZERO, vec2(1280.0, 720.0));
+    assert!(screen.contains_rect(window.rect(label)), "{label}");
+}
+
+#[test]
+fn a_clicker_goes_through_the_whole_course_with_every_lane_in_sight() {
+    let mut window = presenting_at_720p(|window| open_lesson(window, 1));
+
+    for (position, lesson) in bundled_lessons().iter().enumerate() {
+        for step in 1..=lesson.step.len() {
+            let place = format!("{}. {}", position + 1, lesson.title);
+            assert!(window.shows(&place), "{place}");
+            assert!(window.shows(&format!("Step {step} of")), "{place}: {step}");
+
+            assert!(!window.app().has_lanes_out_of_sight(), "{place}: {step}");
+            window.key(Key::PageDown);
+        }
+    }
+    assert!(window.shows("Finish"));
+}
+
+#[test]
+fn a_clicker_goes_back_to_the_end_of_the_lesson_before() {
+    let mut window = Window::open(&Folder::new(), &[]);
+    open_lesson(&mut window, 2);
+
+    window.key(Key::PageUp);
+
+    let count = bundled_lessons()[0].step.len();
+    assert!(window.shows(&format!("Step {count} of {count}")));
+}
+
+#[test]
+fn a_presented_playground_has_its_controls_and_results_on_screen() {
+    let window = presenting_at_720p(|window| {
+        window.click("Playground");
+    });
+
+    for label in [
+        "Share of serve.py",
+        "Pin as before",
+        "Each step: ",
+        "Each request: ",
+    ] {
+        assert_is_on_screen(&window, label);
+    }
+}
+
+#[test]
+fn a_steps_paragraphs_and_list_items_stand_apart() {
+    let folder = Folder::new();
+    let text = "First\nline.\n\nSecond:\n- one\n- two";
+    folder.write(
+        "lesson",
+        format!("title = 'Mine'\n[[step]]\nshow = 'mig'\ntext = {text:?}\n"),
+    );
+
+    let window = Window::open(&folder, &["lesson"]);
+
+    let [first, second, one, two] =
+        ["First line.", "Second:", "one", "two"].map(|text| window.0.get_by_label(text).rect());
+    assert!(first.bottom() <= second.top() && one.bottom() <= two.top());
+    assert!(one.left() > second.left());
+}
+
+#[test]
+fn the_last_lesson_is_about_the_users_own_trace() {
+    let last = bundled_lessons().len();
+    let (folder, mut window) = Window::with_pair();
+    let view = window.view();
+
+    open_lesson(&mut window, last);
+    window.key(Key::PageDown);
+    assert!(window.shows("Step 2 of"));
+    assert!(!window.shows("Simulated"));
+    assert_eq!(window.view(), view);
+
+    window.press(Modifiers::COMMAND, Key::W);
+    open_lesson(&mut window, last);
+    assert!(window.shows("Simulated"));
+
+    window.press(Modifiers::COMMAND, Key::L);
+    window.enter(folder.path("pair").to_str().unwrap());
+    assert!(window.shows("Step 1 of"));
+    assert!(!window.shows("Simulated"));
 }
 
 #[test]
