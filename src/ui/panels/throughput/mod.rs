@@ -59,7 +59,7 @@ pub fn throughput_ui(
     } else {
         process_list_ui(ui, colors, throughput);
     }
-    ui.add_space(12.0);
+    ui.add_space(GAP_BETWEEN_PROCESSES);
 }
 
 /// The buttons are added from right to left.
@@ -87,15 +87,27 @@ fn process_list_ui(ui: &mut Ui, colors: ScenarioColors, throughput: Throughput) 
         ui.label(weak("Grey, and 1×, is the same under time slicing.").small());
     }
 
+    captions_ui(ui);
+
     for (position, process) in throughput.simulated.scenario.processes.iter().enumerate() {
-        ui.add_space(GAP_BETWEEN_PROCESSES);
         process_ui(
             ui,
             &process.name,
             colors.of(ui, position),
             throughput.of(position),
         );
+        ui.add_space(GAP_BETWEEN_PROCESSES);
     }
+}
+
+/// Names the two columns of bars.
+fn captions_ui(ui: &mut Ui) {
+    ui.add_space(GAP_BETWEEN_PROCESSES / 2.0);
+
+    ui.columns_const(|[left, right]| {
+        left.label(weak("Steps a second").small());
+        right.label(weak("Spread of their times").small());
+    });
 }
 
 fn process_ui(ui: &mut Ui, name: &str, tint: Color, compared: ComparedPace) {
