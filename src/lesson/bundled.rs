@@ -14,7 +14,7 @@ macro_rules! files {
     };
 }
 
-const BUNDLED: [(&str, &str); 14] = files!(
+const BUNDLED: [(&str, &str); 15] = files!(
     "01-first-look.toml",
     "02-launch-time.toml",
     "03-time-slicing.toml",
@@ -28,7 +28,8 @@ const BUNDLED: [(&str, &str); 14] = files!(
     "11-partitions.toml",
     "12-missed-daemon.toml",
     "13-faults.toml",
-    "14-memory-limits.toml"
+    "14-memory-limits.toml",
+    "15-real-trace.toml"
 );
 
 /// What the lessons show besides samples.

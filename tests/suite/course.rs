@@ -91,6 +91,13 @@ fn a_whole_lecture_runs_from_the_welcome_screen() {
         follow_lesson(&mut window, lesson);
     }
 
+    window.click("Next lesson");
+    assert!(window.shows("Reading a real trace"));
+    while !window.shows("Finish") {
+        assert!(!window.shows("no such lane"));
+        window.key(Key::Enter);
+    }
+
     window.click("Finish");
     assert!(!window.shows("← Back"));
     assert!(window.shows("SM demand lane"));
