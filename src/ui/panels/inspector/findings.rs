@@ -13,7 +13,7 @@ use crate::ui::offscreen::if_in_sight;
 use crate::ui::state::{Computed, RangeFigures};
 use crate::ui::style::theme;
 use crate::ui::text_size;
-use crate::ui::widgets::{card, plain, sentence, strong, weak, with_code};
+use crate::ui::widgets::{ProseStyle, card, explained_ui, plain, strong, with_code};
 
 fn heading(timeline: &Timeline, selected: Option<Span>) -> String {
     if let Some(range) = selected {
@@ -74,7 +74,7 @@ pub fn findings_ui(
 
 fn finding_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {
     ui.label(strong(&finding.title(), text_size::BODY));
-    detail_ui(ui, &finding.detail());
+    detail_ui(ui, &finding.detail(), actions);
     next_step_ui(ui, &finding.next_step());
     show_link_ui(ui, timeline, finding, actions);
 }
@@ -83,7 +83,7 @@ fn group_ui(ui: &mut Ui, timeline: &Timeline, group: &FindingGroup, actions: &mu
     let next_step = group.first.next_step();
 
     ui.label(strong(&group.title(timeline), text_size::BODY));
-    detail_ui(ui, &group.detail());
+    detail_ui(ui, &group.detail(), actions);
     next_step_ui(ui, &next_step);
     show_link_ui(ui, timeline, group.first, actions);
 
@@ -96,7 +96,7 @@ fn group_ui(ui: &mut Ui, timeline: &Timeline, group: &FindingGroup, actions: &mu
         if_in_sight(ui, position, |ui| {
             ui.separator();
             ui.label(strong(&finding.title(), text_size::NOTE));
-            detail_ui(ui, &finding.detail());
+            detail_ui(ui, &finding.detail(), actions);
             if finding.next_step() != next_step {
                 next_step_ui(ui, &finding.next_step());
             }
@@ -122,8 +122,9 @@ fn fold_link_ui(ui: &mut Ui, group: &FindingGroup) -> bool {
     is_unfolded
 }
 
-fn detail_ui(ui: &mut Ui, detail: &str) {
-    ui.label(sentence(ui, weak(detail).size(text_size::NOTE)));
+fn detail_ui(ui: &mut Ui, detail: &str, actions: &mut Vec<Action>) {
+    let style = ProseStyle::weak(ui, text_size::NOTE);
+    explained_ui(ui, detail, style, actions);
 }
 
 fn show_link_ui(ui: &mut Ui, timeline: &Timeline, finding: &Finding, actions: &mut Vec<Action>) {
