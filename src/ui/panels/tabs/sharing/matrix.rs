@@ -233,7 +233,7 @@ fn pair_text(gpu: &Gpu, pair: &Pair) -> String {
 
     let mut text = format!("{first} and {second}: {overlap}, {}", pair.verdict.label());
     if pair.evidence != Evidence::None {
-        text += &format!(" ({})", pair.evidence.label());
+        text += &format!(" ({})", pair.evidence.label_on(&gpu.info));
     }
     text
 }
