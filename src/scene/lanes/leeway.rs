@@ -12,8 +12,12 @@ const ONE_LINE: f32 = 18.0;
 const TWO_LINES: f32 = 28.0;
 /// A row of this height still has room for the names in its bars.
 const LOWEST_NAMED_ROW: f32 = 14.0;
+const NAMED_RANK: f32 = 12.0;
 const AMPLE_STREAM: f32 = 48.0;
 const TALL_STREAM: f32 = 96.0;
+
+const RANKS_NAMED_IF_TIGHT: usize = 4;
+const RANKS_NAMED_IF_SNUG: usize = 8;
 
 /// The heights of a lane that has its usual one.
 pub fn heights_of(lane: &Lane, analysis: &Analysis) -> Heights {
@@ -58,9 +62,17 @@ pub fn heights_of(lane: &Lane, analysis: &Analysis) -> Heights {
             }
         }
         Content::Ranks(job) => {
-            let rows = TrackRows::exactly(analysis.jobs()[job].ranks.len());
-            let tight = rows.lane_height(THINNEST_RANK).max(TWO_LINES);
-            around(tight, tight.max(usual.min(60.0)), usual)
+            let count = analysis.jobs()[job].ranks.len();
+            let thinnest = TrackRows::exactly(count).lane_height(THINNEST_RANK);
+            let with_names = |most: usize| {
+                let named = TrackRows::exactly(count.min(most)).lane_height(NAMED_RANK);
+                named.max(thinnest)
+            };
+            around(
+                with_names(RANKS_NAMED_IF_TIGHT),
+                with_names(RANKS_NAMED_IF_SNUG),
+                usual,
+            )
         }
         Content::Notes => Heights::fixed(usual),
     }

@@ -15,6 +15,9 @@ const WHOLE_GPU: f64 = 100.0;
 const POINTS_PER_PERCENT: f32 = 0.7;
 const SMALLEST_DASHED_BLOCK: f32 = 4.0;
 const LOWEST_LABELLED_BLOCK: f32 = 12.0;
+/// In a lower block the label is small, so that the dashes keep clear of it.
+const LOWEST_BLOCK_WITH_FULL_LABEL: f32 = 17.0;
+const SMALL_LABEL_SIZE: f32 = 9.0;
 const SPACE_AFTER_LABEL: f32 = 4.0;
 const SPACE_AFTER_PILL: f32 = 16.0;
 
@@ -94,9 +97,11 @@ fn draw(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
             let left = bar.left.max(plot.left) + LABEL_INDENT;
             let room = bar.right.min(plot.right) - left - SPACE_AFTER_LABEL;
             let y = label_y(bar, whole_gpu_y);
-            canvas
-                .list
-                .text([left, y], &text, canvas.label_style(color), room);
+            let mut style = canvas.label_style(color);
+            if bar.height() < LOWEST_BLOCK_WITH_FULL_LABEL {
+                style.size = SMALL_LABEL_SIZE;
+            }
+            canvas.list.text([left, y], &text, style, room);
         }
     }
 
