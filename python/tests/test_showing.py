@@ -18,7 +18,7 @@ def test_a_figure_is_shown_at_twice_the_density_and_saved(shared):
 
     svg = ElementTree.parse(figure.save("-a.svg")).getroot()
     assert svg.get("width") == "500"
-    assert {"serve.py", "15 ms"} <= set(svg.itertext())
+    assert {"serve.py", "16 ms"} <= set(svg.itertext())
 
 
 def test_a_figure_that_cannot_be_drawn_raises_at_once(trace):

@@ -1,4 +1,4 @@
-//! Turns lanes and a viewport into a plain draw list, which the window, SVG and PNG all paint.
+//! Turns lanes and a viewport into a plain draw list, which the window and figures paint.
 //!
 //! Only visible lanes are drawn, each with one index search per pixel column, so the cost follows
 //! the size of the picture and not that of the trace.

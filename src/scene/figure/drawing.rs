@@ -98,7 +98,10 @@ impl Drawing<'_> {
         if matches!(lane.content, Content::Plot(_)) {
             rewrite_texts(&mut list, |text| self.names.in_text(text));
         }
-        remove_unreadable_texts(&mut list, plot);
+        // The start of the user's own words is better than none.
+        if lane.content != Content::Notes {
+            remove_unreadable_texts(&mut list, plot);
+        }
         list
     }
 

@@ -29,9 +29,9 @@ const HEADING_LINE_HEIGHT: f32 = 20.0;
 const PADDING: f32 = 6.0;
 const MOST_LINES: usize = 4;
 const ROOM_FOR_RANK_NAMES: f32 = 110.0;
-// The least distances of a scale's label from the top and from the middle of its lane.
+/// The least distance from the middle of a scale's label to the edge of its lane.
 const SCALE_BELOW_TOP: f32 = 8.0;
-const SCALE_ABOVE_MIDDLE: f32 = 6.0;
+const SPACE_BELOW_SCALE: f32 = 6.0;
 
 /// The widths that all labels of a figure share.
 #[derive(Clone, Copy)]
@@ -79,10 +79,10 @@ pub fn comfortable_width(words: &LabelWords, lane: &Lane, theme: &Theme) -> f32 
     let subtitle = font::width(&words.subtitle, small_style(theme));
     let has_room_for_two_lines = lane.height >= TITLE_SIZE + SMALL_SIZE + 2.0 * LEADING + PADDING;
 
-    let text = if has_room_for_two_lines || words.subtitle.is_empty() {
-        title.max(subtitle)
-    } else {
+    let text = if lane.is_heading() && !has_room_for_two_lines && !words.subtitle.is_empty() {
         title + GAP + subtitle
+    } else {
+        title.max(subtitle)
     };
     let beside_text = match lane.content {
         Content::Ranks(_) => ROOM_FOR_RANK_NAMES,
@@ -144,57 +144,66 @@ impl Label {
     }
 
     fn stack_in_column(&mut self, words: &LabelWords, lane: &Lane, theme: &Theme, right: f32) {
-        let title = title_style(lane, theme);
-        let small = small_style(theme);
-
         // Each row of ranks has a name of its own, which matters more than the title.
-        if matches!(lane.content, Content::Ranks(_))
-            && !lane.is_collapsed()
-            && comfortable_width(words, lane, theme) > right + GAP
-        {
+        let has_rank_names = matches!(lane.content, Content::Ranks(_)) && !lane.is_collapsed();
+        if has_rank_names && comfortable_width(words, lane, theme) > right + GAP {
             return;
         }
 
+        let small = small_style(theme);
         let beside_scale = right - INDENT - width_of_scale(words, theme);
-        let title_width = font::width(&words.title, title);
-        let subtitle_width = font::width(&words.subtitle, small);
-        let is_below_scale = words.scale.is_some() && title_width > beside_scale;
+        let title_width = font::width(&words.title, title_style(lane, theme));
+        let is_crowded = title_width.max(font::width(&words.subtitle, small)) > beside_scale;
+        let mut text_height = self.add_title_and_subtitle(words, lane, theme, right);
 
-        let text_height = if title_width + GAP + subtitle_width <= beside_scale && lane.is_heading()
-        {
-            let y = (TITLE_SIZE + LEADING) / 2.0;
-            self.add([INDENT, y], &words.title, title);
-            self.add([INDENT + title_width + GAP, y], &words.subtitle, small);
-            2.0 * y
-        } else {
-            let below_title = self.add_lines(0.0, &words.title, title, right - INDENT);
-            self.add_lines(below_title, &words.subtitle, small, right - INDENT)
-        };
+        // Above the title, a value from lower down the scale would be taken for its top.
+        let mut scale = words.scale.as_ref();
+        if let Some(low) = scale.take_if(|scale| is_crowded && scale.fraction < 1.0) {
+            let text = format!("line: {}", low.text);
+            text_height = self.add_lines(text_height, &text, small, right - INDENT);
+        }
 
-        // A second line may pass below the scale, but a first must be beside it or below it.
-        let above_text = if is_below_scale {
-            SCALE_BELOW_TOP + SCALE_ABOVE_MIDDLE
-        } else {
-            0.0
+        let above_text = match scale {
+            Some(_) if is_crowded => SCALE_BELOW_TOP + SPACE_BELOW_SCALE,
+            _ => 0.0,
         };
         self.height = self.height.max(above_text + text_height + PADDING).ceil();
-        let top = ((self.height - text_height) / 2.0).max(above_text);
-        self.move_down(top);
+        self.move_down(((self.height - text_height) / 2.0).max(above_text));
 
-        if let Some(scale) = &words.scale {
+        if let Some(scale) = scale {
             let lane_rect = Rect::sized(0.0, 0.0, right, self.height);
             let exact_y = scaled_area(lane_rect).y_at(scale.fraction);
-            let lowest = if is_below_scale {
-                top - SCALE_ABOVE_MIDDLE
-            } else {
-                top + TITLE_SIZE / 2.0
-            };
+            let y = exact_y
+                .min(self.height - SCALE_BELOW_TOP)
+                .max(SCALE_BELOW_TOP);
 
-            let y = exact_y.min(lowest).max(SCALE_BELOW_TOP);
             for line in lines_of(&scale.text, small, right - INDENT, 1) {
                 self.add([right, y], &line, small.aligned(Align::Right));
             }
         }
+    }
+
+    /// A heading has both on one line if they fit. Returns their height.
+    fn add_title_and_subtitle(
+        &mut self,
+        words: &LabelWords,
+        lane: &Lane,
+        theme: &Theme,
+        right: f32,
+    ) -> f32 {
+        let title = title_style(lane, theme);
+        let small = small_style(theme);
+
+        let after_title = INDENT + font::width(&words.title, title) + GAP;
+        if lane.is_heading() && after_title + font::width(&words.subtitle, small) <= right {
+            let height = TITLE_SIZE + LEADING;
+            self.add([INDENT, height / 2.0], &words.title, title);
+            self.add([after_title, height / 2.0], &words.subtitle, small);
+            return height;
+        }
+
+        let below_title = self.add_lines(0.0, &words.title, title, right - INDENT);
+        self.add_lines(below_title, &words.subtitle, small, right - INDENT)
     }
 
     /// Returns the y below the last line.

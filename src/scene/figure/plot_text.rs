@@ -28,14 +28,21 @@ pub fn rewrite_texts(list: &mut DrawList, rewritten: impl Fn(&str) -> String) {
 pub fn remove_unreadable_texts(list: &mut DrawList, room: Rect) {
     let mut taken: Vec<Rect> = Vec::new();
 
-    for shape in list.shapes.iter_mut().rev() {
+    let mut shapes = list.shapes.as_mut_slice();
+    while let Some((shape, earlier)) = shapes.split_last_mut() {
+        shapes = earlier;
         let Shape::Text { at, text, style } = shape else {
             continue;
         };
 
-        // A pill stays as it is, since its plate is drawn already.
+        // A pill is drawn as a whole, so it can only stay or go.
         if style.align == Align::Center {
-            taken.push(rect_of(*at, text, *style).inset(-PILL_CLEARANCE, -CLEARANCE));
+            if versions_of(text, room).first() == Some(&text.as_str()) {
+                taken.push(rect_of(*at, text, *style).inset(-PILL_CLEARANCE, -CLEARANCE));
+            } else if let Some(Shape::Fill { rect: plate, .. }) = shapes.last_mut() {
+                plate.right = plate.left;
+                text.clear();
+            }
             continue;
         }
 
@@ -44,16 +51,36 @@ pub fn remove_unreadable_texts(list: &mut DrawList, room: Rect) {
             let is_inside = rect.left >= room.left && rect.right <= room.right;
             is_inside && !taken.iter().any(|other| overlap(*other, rect))
         };
+        let whole = rect_of(*at, text, *style);
         let readable = versions_of(text, room).into_iter().find(is_readable);
         *text = readable.unwrap_or_default().to_owned();
 
+        let shown = rect_of(*at, text, *style);
+        if let Some(Shape::Fill { rect, .. }) = shapes.last_mut() {
+            shrink_if_plate(rect, whole, shown);
+        }
         if !text.is_empty() {
-            taken.push(rect_of(*at, text, *style).inset(-CLEARANCE, 0.0));
+            taken.push(shown.inset(-CLEARANCE, 0.0));
         }
     }
 
     list.shapes
         .retain(|shape| !matches!(shape, Shape::Text { text, .. } if text.is_empty()));
+}
+
+/// A plate fits its text closely and evenly, which a bar does not. It shrinks with the text.
+fn shrink_if_plate(fill: &mut Rect, whole_text: Rect, shown_text: Rect) {
+    let margin = whole_text.left - fill.left;
+    let is_even = (fill.right - whole_text.right - margin).abs() < 0.1;
+    if !is_even || !(0.0..=CLEARANCE).contains(&margin) {
+        return;
+    }
+
+    fill.right = if shown_text.width() > 0.0 {
+        shown_text.right + margin
+    } else {
+        fill.left
+    };
 }
 
 /// What may be shown of a text, the longest first.

@@ -18,9 +18,9 @@ pub fn shown_verdicts(analysis: &Analysis, view: Span) -> TiVec<GpuId, ShownVerd
     let mut verdicts = TiVec::new();
     for (id, gpu) in timeline.gpus.iter_enumerated() {
         let known = timeline.within_extract_of(gpu, Span::ALL);
-        let all_time = known.clipped(timeline.bounds);
+        let work = analysis.activity[id].span_in(known);
 
-        let verdict = if view.encloses(all_time) {
+        let verdict = if work.is_none_or(|work| view.encloses(work)) {
             ShownVerdict {
                 sharing: analysis.sharing[id].clone(),
                 scope: (known != Span::ALL).then(|| known.closed_at(timeline.bounds)),
