@@ -78,7 +78,10 @@ fn form_ui(
         row_ui(ui, "Height", |ui| height_ui(ui, plan));
         row_ui(ui, "Look", |ui| look_ui(ui, plan));
         row_ui(ui, "Show", |ui| words_ui(ui, plan));
-        row_ui(ui, "Lanes", |ui| lanes_ui(ui, &mut plan.lanes));
+
+        ui.label(weak("Lanes"));
+        lanes_ui(ui, &mut plan.lanes);
+        ui.end_row();
     }
     row_ui(ui, "Privacy", |ui| privacy_ui(ui, plan));
     row_ui(ui, "File", |ui| path_ui(ui, &mut plan.path, actions));

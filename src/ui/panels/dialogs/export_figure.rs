@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Button, Checkbox, DragValue, ScrollArea, TextEdit, Ui, vec2};
+use egui::{
+    Align, Button, Checkbox, DragValue, Layout, ScrollArea, TextEdit, TextWrapMode, Ui, vec2,
+};
 
 use crate::export::FileKind;
 use crate::scene::FigureOptions;
@@ -18,7 +20,7 @@ const USUAL_WIDTHS: [(&str, u16); 3] = [
     ("Two columns", 500),
     ("Slide", ExportPlan::FIRST_WIDTH),
 ];
-const LIST_HEIGHT: f32 = 150.0;
+const LIST_HEIGHT: f32 = 200.0;
 const LANE_NAME_WIDTH: f32 = 250.0;
 const NEW_NAME_WIDTH: f32 = 220.0;
 
@@ -95,12 +97,15 @@ pub fn words_ui(ui: &mut Ui, plan: &mut ExportPlan) {
 /// A row for each name. Only the rows in sight are made, since a trace may have thousands.
 pub fn lanes_ui(ui: &mut Ui, lanes: &mut [PlannedLane]) {
     let row_height = ui.spacing().interact_size.y;
-    let list = ScrollArea::vertical()
-        .max_height(LIST_HEIGHT)
-        .min_scrolled_height(LIST_HEIGHT)
-        .auto_shrink([false, true]);
+    let full_height = lanes.len() as f32 * (row_height + ui.spacing().item_spacing.y);
+    let size = vec2(ui.available_width(), full_height.min(LIST_HEIGHT));
 
-    ui.vertical(|ui| {
+    // A grid centres its cells, so it has to know the size beforehand.
+    ui.allocate_ui_with_layout(size, Layout::top_down(Align::Min), |ui| {
+        let list = ScrollArea::vertical()
+            .max_height(size.y)
+            .min_scrolled_height(size.y)
+            .auto_shrink(false);
         list.show_rows(ui, row_height, lanes.len(), |ui, in_sight| {
             for position in in_sight {
                 let row_ui = |ui: &mut Ui| lane_ui(ui, &mut lanes[position], row_height);
@@ -115,7 +120,7 @@ fn lane_ui(ui: &mut Ui, lane: &mut PlannedLane, height: f32) {
 
     ui.allocate_ui(vec2(LANE_NAME_WIDTH, height), |ui| {
         ui.set_width(LANE_NAME_WIDTH);
-        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
         ui.add(Checkbox::new(&mut lane.is_shown, &name))
             .accessible_name(format!("Show {name} in the figure"));
     });
