@@ -60,7 +60,7 @@ impl OverviewScope {
         let name = match self.cluster {
             Some(position) => format!("Part {} of {}", position + 1, timeline.clusters.len()),
             None if timeline.is_partial() => "Latest part".into(),
-            None => "Whole trace".into(),
+            None => timeline.name_of_all_time().into(),
         };
         format!("{name}, {}", duration(self.span.duration()))
     }

@@ -7,6 +7,18 @@ use crate::model::{Evidence, Ns};
 use crate::text::{counted, duration, utc_offset};
 
 impl Timeline {
+    /// What all of its time is called. An extract is not the whole of the trace that it came from.
+    pub fn name_of_all_time(&self) -> &'static str {
+        let mut sources = self.sources.values().peekable();
+        let has_sources = sources.peek().is_some();
+
+        if has_sources && sources.all(|placed| placed.source.coverage.extract.is_some()) {
+            "Whole extract"
+        } else {
+            "Whole trace"
+        }
+    }
+
     /// What has to be said wherever simulated data shows.
     pub fn simulation_notice(&self) -> Option<&'static str> {
         let sources = self.sources.values();

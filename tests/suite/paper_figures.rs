@@ -3,8 +3,10 @@
 use std::fs;
 use std::process::Command;
 
+use egui::{Key, Modifiers};
 use resvg::usvg;
 
+use crate::fixtures::window::Window;
 use crate::fixtures::*;
 
 const MS: i64 = 1_000_000;
@@ -334,6 +336,57 @@ fn a_pdf_has_the_size_asked_for_and_is_the_same_every_time() {
 
     let too_large = folder.complaint("render mps-70-70 --width 15000 -o c.pdf", 1);
     assert_has(&[too_large], &["a side of a PDF may have 14400"]);
+}
+
+#[test]
+fn the_dialog_has_the_choices_of_the_command_line() {
+    let (folder, mut window) = Window::with_pair();
+
+    window.press(Modifiers::COMMAND, Key::E);
+    window.click("As SVG").click("One column").click("Caption");
+    window.click("Show Time busy in the figure");
+    assert!(
+        window.rect("Another label for train").bottom() < window.rect("File to export to").top()
+    );
+    window.click("Another label for train").enter("Training");
+    window.wait_for("Exported to");
+
+    let from_dialog = fs::read_to_string(folder.path("pair-export.svg")).unwrap();
+    let options = "--width 240 --no-caption --hide-lane 'Time busy' --rename train=Training";
+    assert!(from_dialog.contains(">Training<"));
+    assert!(from_dialog == svg_of(&folder, &format!("render pair {options}")));
+
+    window.press(Modifiers::COMMAND, Key::E);
+    window.click("As PDF").click("Write the file");
+    window.wait_for("pair-export.pdf");
+    assert!(
+        fs::read(folder.path("pair-export.pdf"))
+            .unwrap()
+            .starts_with(b"%PDF")
+    );
+}
+
+#[test]
+fn only_a_part_is_called_an_extract() {
+    let (folder, mut window) = Window::with_pair();
+    window.select_range(SECOND..2 * SECOND);
+
+    window.press(Modifiers::COMMAND, Key::E);
+    window.click("Everything").click("Write the file");
+    window.wait_for("pair-export.gpulanes");
+    window.press(Modifiers::COMMAND, Key::E);
+    window
+        .click("Write the file")
+        .wait_for("pair-extract.gpulanes");
+
+    for (file, name) in [
+        ("pair-export.gpulanes", "Whole trace"),
+        ("pair-extract.gpulanes", "Whole extract"),
+    ] {
+        // The selection was saved with it.
+        let mut reopened = Window::open(&folder, &[file]);
+        assert!(reopened.key(Key::Escape).shows(name), "{file}");
+    }
 }
 
 fn output_of(folder: &Folder, command: &str) -> String {

@@ -141,7 +141,7 @@ fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Actio
     } else if trace.analysis.timeline.is_partial() {
         ui.label(weak("Latest part"));
     } else {
-        ui.label(weak("Whole trace"));
+        ui.label(weak(trace.analysis.timeline.name_of_all_time()));
     }
 
     let follows_search = !matches!(tabs.open, Tab::Sharing | Tab::Steps | Tab::Ranks | Tab::Sql);
