@@ -2,6 +2,7 @@
 
 use crate::findings::periodic;
 use crate::fixtures::*;
+use crate::mps_logs::CONTROL;
 
 const WORKLOADS: [&str; 7] = [
     "training",
@@ -84,6 +85,19 @@ fn a_process_outside_mps_takes_turns_only_with_clients_that_there_are() {
 }
 
 #[test]
+fn a_traced_process_that_launched_nothing_needs_no_tracing() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let scenario = format!("{root}/assets/lessons/scenarios/leak-and-server.toml");
+    let folder = Folder::new();
+    folder.run_with(["simulate", &scenario, "-o", "run.gpulanes"]);
+
+    let summary = folder.stdout("summary run.gpulanes");
+
+    assert!(summary.contains("serve.py"), "{summary}");
+    assert_lacks(&summary, &["[missing-evidence]"]);
+}
+
+#[test]
 fn a_higher_cap_is_not_advised_lightly_where_caps_total_over_100() {
     let capped = running("large-kernels", "share = 70");
 
@@ -139,6 +153,22 @@ fn a_group_states_its_worst_case() {
     );
     let worst = summary.lines().find(|line| line.contains("The worst case"));
     assert!(worst.unwrap().contains("CPU of a 2"), "{summary}");
+}
+
+#[test]
+fn a_server_without_a_pid_has_an_article() {
+    let folder = Folder::new();
+    folder.nsys("a").overlapping_pair();
+    let clients = mps_log(CONTROL);
+    let lines = clients.lines().filter(|line| line.contains("NEW CLIENT"));
+    folder.write("log", lines.collect::<Vec<_>>().join("\n"));
+
+    let summary = folder.stdout("summary a log");
+
+    assert!(
+        summary.contains("clients of the MPS server, so"),
+        "{summary}"
+    );
 }
 
 #[test]

@@ -67,9 +67,10 @@ fn present_processes<'a>(scope: &GpuInRange<'a>) -> Vec<PresentProcess<'a>> {
     present
 }
 
-/// A process whose kernels are lost was traced, so tracing it is not what is missing.
+/// Tracing is not what is missing where a traced process launched nothing, or its kernels are lost.
 fn lacks_kernels(subject: ProcessInRange) -> bool {
-    subject.process.gpu_bounds.is_none() && subject.process.lost.is_empty()
+    let process = subject.process;
+    !process.is_traced && process.gpu_bounds.is_none() && process.lost.is_empty()
 }
 
 fn is_beside_another(own: &PresentProcess, all: &[PresentProcess]) -> bool {

@@ -88,18 +88,7 @@ impl Display for Remark {
             Self::DataLost {
                 time,
                 has_survivors,
-            } => {
-                let lost = if *has_survivors {
-                    "partly lost"
-                } else {
-                    "lost"
-                };
-                let time = duration(*time);
-                write!(
-                    f,
-                    "Data is {lost} for {time}, which is not counted as idle."
-                )
-            }
+            } => data_lost(f, *time, *has_survivors),
         }
     }
 }
@@ -127,6 +116,15 @@ impl Display for PairsLeftOut {
             ),
         }
     }
+}
+
+fn data_lost(f: &mut Formatter, time: Ns, has_survivors: bool) -> fmt::Result {
+    let lost = if has_survivors { "partly lost" } else { "lost" };
+    let time = duration(time);
+    write!(
+        f,
+        "Data is {lost} for {time}, which is not counted as idle."
+    )
 }
 
 fn untraced_turns(f: &mut Formatter, during_kernels: Ns) -> fmt::Result {

@@ -74,6 +74,12 @@ fn the_view_scrolls_back_to_kernels_that_it_had_forgotten() {
         run_command(&mut window, command);
         window.wait_for("scroll back for the rest");
 
+        // Only a figure can be made of a part, as the dialog says before anything is chosen.
+        window.press(Modifiers::COMMAND, Key::E);
+        assert!(window.shows("To export data, press Stop first"));
+        assert!(window.shows("Pixels per point"));
+        window.click("Cancel");
+
         window.go_to(0..SECOND);
         window.key(Key::Num2).wait_for("Row of saxpy");
         assert!(window.shows("5.00 ms"));
@@ -244,6 +250,22 @@ fn the_table_shows_clients_with_their_caps_until_they_leave() {
             window.settle();
             !window.shows("is not using MPS") && !window.shows("2 clients")
         });
+        window.click("End the command").wait_for("Recorded ");
+    });
+}
+
+#[test]
+fn like_findings_of_a_live_view_share_a_card() {
+    Machine::new().run_test_inside(|folder| {
+        let outsiders = "CUDA_MPS_PIPE_DIRECTORY=/nowhere program init await=end & ".repeat(3);
+        let command = format!("nvidia-cuda-mps-control -d; {outsiders} program init await=end");
+        let mut window = Window::open(folder, &[]);
+
+        run_command(&mut window, &command);
+
+        window
+            .wait_for("3 processes are not using MPS")
+            .wait_for("Show the other 2: not-mps-client");
         window.click("End the command").wait_for("Recorded ");
     });
 }

@@ -60,11 +60,11 @@ pub fn findings_ui(
         if_in_sight(ui, (group.first.kind(), position), |ui| {
             if group.others.is_empty() {
                 card(ui, edge(group.first), |ui| {
-                    finding_ui(ui, timeline, group.first, actions)
+                    finding_ui(ui, timeline, group.first, actions);
                 });
             } else {
                 card(ui, theme.warning, |ui| {
-                    group_ui(ui, timeline, group, actions)
+                    group_ui(ui, timeline, group, actions);
                 });
             }
         });
