@@ -34,9 +34,9 @@ impl Outcome {
         self.failures.iter().map(|line| &line[..1]).collect()
     }
 
-    fn has_server_fault(&self) -> bool {
+    fn has_finding(&self, kind: &str) -> bool {
         let findings = self.summary["findings"].as_array().unwrap();
-        findings.iter().any(|it| it["kind"] == "mps-fault")
+        findings.iter().any(|it| it["kind"] == kind)
     }
 }
 
@@ -52,7 +52,11 @@ fn a_fault_reaches_other_processes_only_under_mps_without_partitions() {
         let outcome = outcome(&format!("mode = '{mode}'"), ["", "fault_at = '20ms'", ""]);
 
         assert_eq!(outcome.who_failed(), who_fails, "{mode}");
-        assert_eq!(outcome.has_server_fault(), who_fails == "abc", "{mode}");
+        assert_eq!(
+            outcome.has_finding("mps-fault"),
+            who_fails == "abc",
+            "{mode}"
+        );
     }
 }
 
@@ -130,6 +134,17 @@ fn an_exclusive_gpu_takes_the_first_context_and_refuses_the_others() {
         who_fails("time-sliced", ["steps = 1", "", "start = '9ms'"]),
         "b"
     );
+}
+
+#[test]
+fn a_refused_process_is_not_said_to_take_turns() {
+    let keys = ["", "", "missed_daemon = true\nstart = '5ms'"];
+
+    let admitted = outcome("mode = 'mps'", keys);
+    let refused = outcome("mode = 'mps'\ncompute_mode = 'exclusive-process'", keys);
+
+    assert!(admitted.has_finding("not-mps-client"));
+    assert!(!refused.has_finding("not-mps-client"));
 }
 
 #[test]

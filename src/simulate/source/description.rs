@@ -100,7 +100,7 @@ fn seen_server(plan: &SimulationPlan, history: &History) -> SeenServer {
 pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> ProcessInfo {
     let job = &plan.jobs[id];
     let seen = SeenProcess {
-        lifetime: history.lifetime_of(id),
+        lifetime: time_on_gpu(history, id),
         has_ended: true,
         gpus: [gpu_of(job.device)].into(),
         is_traced: true,
@@ -113,6 +113,16 @@ pub fn process_info(plan: &SimulationPlan, history: &History, id: JobId) -> Proc
         name: Some(job.name.clone()),
         seen: Some(seen),
         ..ProcessInfo::default()
+    }
+}
+
+/// A process that was refused never got there.
+fn time_on_gpu(history: &History, id: JobId) -> Span {
+    match history.failures.get(&id) {
+        Some(failure) if failure.cause == FailureCause::Refused => {
+            Span::new(failure.time, failure.time)
+        }
+        _ => history.lifetime_of(id),
     }
 }
 
