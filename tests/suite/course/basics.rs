@@ -178,6 +178,7 @@ fn starting_the_daemon() {
 fn large_kernels() {
     let mut lesson = Walk::begin("08-large-kernels");
     let in_turns = lesson.run();
+    let free_switching = lesson.scenario().with("switch_cost", "0ns").run();
     lesson.answer_is("It adds a few percent");
 
     lesson.next();
@@ -187,6 +188,10 @@ fn large_kernels() {
         assert!((1.02..1.06).contains(&(together.pace(solver).rate / before)));
     }
     lesson.cites_rate(&together, "solver-a");
+    assert_near(
+        free_switching.pace("solver-a").rate,
+        together.pace("solver-a").rate,
+    );
 
     let alone = lesson.scenario().with_only("solver-a").run();
     assert!(alone.counter("SMs active", 0.0..100.0) > 95.0);
