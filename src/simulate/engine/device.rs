@@ -177,7 +177,7 @@ impl<'a> DeviceEngine<'a> {
         for (time, id) in due {
             match obstacle_to_step(id, &self.hosts, self.plan) {
                 Some(cause) => {
-                    self.hosts[id].fail(Failure { time, cause }, self.plan, self.history)
+                    self.hosts[id].fail(Failure { time, cause }, self.plan, self.history);
                 }
                 None => self.hosts[id].admit_step(self.plan, self.history),
             }
