@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Makes dist/gpulanes.html: the viewer in one file.
 #
-# Needs Rust with `rustup target add wasm32-unknown-unknown`, and clang and llvm-ar for SQLite and
-# zstd. It installs the matching wasm-bindgen under the target folder, unless that is on the PATH.
+# Needs Rust with `rustup target add wasm32-unknown-unknown`, clang and llvm-ar for SQLite and zstd,
+# and libdeflate-gzip, which packs the program tighter than gzip does. It installs the matching
+# wasm-bindgen under the target folder, unless that is on the PATH.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -28,6 +29,7 @@ check_tools() {
   for tool in "$CC_wasm32_unknown_unknown" "$AR_wasm32_unknown_unknown"; do
     command -v "$tool" >/dev/null || fail "$tool is missing. Install clang and llvm"
   done
+  command -v libdeflate-gzip >/dev/null || fail "libdeflate-gzip is missing. Install libdeflate-tools"
 }
 
 # The tool has to be of the same version as the crate.
@@ -55,7 +57,7 @@ assemble_page() {
       "<!-- icon -->")
         echo "<link rel=\"icon\" href=\"data:image/svg+xml;base64,$(as_base64 <assets/icon.svg)\">"
         ;;
-      "<!-- program -->") gzip -9 -n <"$bindings/gpulanes_bg.wasm" | as_base64 ;;
+      "<!-- program -->") libdeflate-gzip -12 -c <"$bindings/gpulanes_bg.wasm" | as_base64 ;;
       "<!-- shared scripts -->") cat "$bindings/gpulanes.js" web/errors.js web/given-files.js ;;
       "<!-- worker script -->") cat web/worker.js ;;
       "<!-- page scripts -->") cat web/giving.js web/dropping.js web/jobs.js web/page.js ;;

@@ -36,7 +36,7 @@ jobs:
         run: |
           rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-unknown-unknown
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends clang llvm
+          sudo apt-get install --yes --no-install-recommends clang llvm libdeflate-tools
 
       - name: Check that the tag is the version
         id: version
