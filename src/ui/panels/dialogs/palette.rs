@@ -55,21 +55,18 @@ pub fn palette_ui(
     let typed = text.trim();
     let mut items = all_items(ui, context, recent);
     keep_matching(&mut items, typed);
-    let command_count = items.len();
 
-    let mut help = help_items();
-    keep_matching(&mut help, typed);
-    items.extend(help);
+    let mut terms = glossary_items();
+    keep_matching(&mut terms, typed);
 
-    // A word such as "stream" searches the trace, unless it follows "glossary" or "manual".
-    if context.has_trace && !typed.is_empty() {
-        let position = if asks_for_help(typed) {
-            items.len()
-        } else {
-            command_count
-        };
-        items.insert(position, search_item(typed));
+    // A word such as "stream" searches the trace, unless it follows "glossary".
+    if typed.to_lowercase().starts_with("glossary") {
+        items.append(&mut terms);
     }
+    if context.has_trace && !typed.is_empty() {
+        items.push(search_item(typed));
+    }
+    items.append(&mut terms);
 
     let stepped_to = (*highlighted + steps_down).saturating_sub(steps_up);
     *highlighted = stepped_to.min(items.len().saturating_sub(1));
@@ -126,30 +123,28 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
         let name = format!("Lesson {}", lesson.name);
         items.push(PaletteItem::without_keys(name, vec![lesson.action.clone()]));
     }
-
-    items
-}
-
-fn asks_for_help(typed: &str) -> bool {
-    let typed = typed.to_lowercase();
-    typed.starts_with("manual") || typed.starts_with("glossary")
-}
-
-fn help_items() -> Vec<PaletteItem> {
-    let item =
-        |name, place| PaletteItem::without_keys(name, vec![Action::Help(HelpAction::Open(place))]);
-
-    let mut items = Vec::new();
     for page in pages() {
-        items.push(item(
+        items.push(help_item(
             format!("Manual: {}", page.title),
             Place::top_of(page.name),
         ));
     }
+    items
+}
+
+fn glossary_items() -> Vec<PaletteItem> {
+    let mut items = Vec::new();
     for term in terms() {
-        items.push(item(format!("Glossary: {}", term.name), term.place.clone()));
+        items.push(help_item(
+            format!("Glossary: {}", term.name),
+            term.place.clone(),
+        ));
     }
     items
+}
+
+fn help_item(name: String, place: Place) -> PaletteItem {
+    PaletteItem::without_keys(name, vec![Action::Help(HelpAction::Open(place))])
 }
 
 /// Keeps the items whose names have all of the typed words, in any case. Those that start with the words
