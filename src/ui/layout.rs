@@ -140,7 +140,7 @@ fn inspector_ui(
         .frame(panel_frame(ui, Margin::symmetric(16, 12)))
         .show(ui, |ui| {
             ui.push_id(opening_of(state), |ui| {
-                panels::inspector_ui(ui, parts, actions)
+                panels::inspector_ui(ui, parts, actions);
             });
         });
 }

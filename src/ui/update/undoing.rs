@@ -96,7 +96,7 @@ impl WindowState {
                     .change_lanes(analysis, |settings| restore_arrangement(settings, *earlier));
             }
             Snapshot::Declarations(declarations) => {
-                self.document.restore_declarations(*declarations)
+                self.document.restore_declarations(*declarations);
             }
             Snapshot::Scenario(Some(scenario)) => self.playground.restore(scenario),
             Snapshot::Scenario(None) => {}
