@@ -185,7 +185,7 @@ fn the_last_lesson_is_about_the_users_own_trace() {
     let view = window.view();
 
     open_lesson(&mut window, last);
-    window.key(Key::PageDown);
+    window.key(Key::PageUp).key(Key::PageDown);
     assert!(window.shows("Step 2 of"));
     assert!(!window.shows("Simulated"));
     assert_eq!(window.view(), view);
@@ -194,8 +194,12 @@ fn the_last_lesson_is_about_the_users_own_trace() {
     open_lesson(&mut window, last);
     assert!(window.shows("Simulated"));
 
+    window
+        .press(Modifiers::SHIFT, Key::M)
+        .enter("on the stand-in");
     window.press(Modifiers::COMMAND, Key::L);
     window.enter(folder.path("pair").to_str().unwrap());
+    window.click("Discard the notes");
     assert!(window.shows("Step 1 of"));
     assert!(!window.shows("Simulated"));
 }

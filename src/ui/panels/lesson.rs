@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 
-use crate::lesson::{neighbour_in_course, number_in_course};
+use crate::lesson::number_in_course;
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::commands::OPEN_FILES;
@@ -61,8 +61,7 @@ fn step_buttons_ui(ui: &mut Ui, active: &ActiveLesson, actions: &mut Vec<Action>
         actions.push(Action::Teach(active.way_onward()));
     }
 
-    let has_earlier_lesson = neighbour_in_course(active.lesson(), Direction::Previous).is_some();
-    let can_go_back = active.has_step(Direction::Previous) || has_earlier_lesson;
+    let can_go_back = active.can_go(Direction::Previous);
     let back = ui.add_enabled(can_go_back, Button::new("← Back"));
     if back.clicked() {
         actions.push(Action::Teach(TeachAction::Step(Direction::Previous)));

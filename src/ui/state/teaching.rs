@@ -151,11 +151,31 @@ impl ActiveLesson {
         self.adjacent_position(direction).is_some()
     }
 
+    /// The bundled lesson that a step beyond this one's end leads to. There is none from the
+    /// user's own trace, which one key too many must not close.
+    pub fn lesson_beyond(&self, direction: Direction) -> Option<Arc<Lesson>> {
+        if self.has_step(direction) || self.is_on_own_trace {
+            return None;
+        }
+        neighbour_in_course(&self.lesson, direction)
+    }
+
+    pub fn can_go(&self, direction: Direction) -> bool {
+        self.has_step(direction) || self.lesson_beyond(direction).is_some()
+    }
+
+    /// What a clicker's key does. Its two keys reach the whole course.
+    pub fn step_action(&self, direction: Direction) -> TeachAction {
+        match (self.lesson_beyond(direction), direction) {
+            (Some(next), Direction::Next) => TeachAction::Begin(next),
+            (Some(previous), Direction::Previous) => TeachAction::BeginAtEnd(previous),
+            (None, _) => TeachAction::Step(direction),
+        }
+    }
+
     /// What its highlighted button does.
     pub fn way_onward(&self) -> TeachAction {
-        let has_next_lesson = neighbour_in_course(&self.lesson, Direction::Next).is_some();
-
-        if self.has_step(Direction::Next) || has_next_lesson {
+        if self.can_go(Direction::Next) {
             TeachAction::Step(Direction::Next)
         } else {
             TeachAction::Leave

@@ -18,7 +18,7 @@ impl WindowState {
     /// Carries out the action, unless it has to wait for the user's word or for a save.
     pub fn apply(&mut self, ctx: &Context, mut action: Action) {
         action = self.in_view_of_sweep(action);
-        action = self.in_view_of_course(action);
+        action = self.in_view_of_lesson(action);
         if action == Action::ShowTab(Tab::Playground)
             && self.playground.scenario().is_none()
             && let Some(scenario) = sample(PLAYGROUND_SAMPLE)

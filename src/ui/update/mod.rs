@@ -18,6 +18,7 @@ mod moving;
 mod new_analysis;
 mod notes;
 mod opening;
+mod presenting;
 mod recording;
 mod refresh;
 mod saving;

@@ -8,14 +8,11 @@ use crate::import::Opened;
 use crate::model::SourceId;
 use crate::ui::action::FileAction;
 use crate::ui::jobs::Loaded;
-use crate::ui::state::{
-    ActiveLesson, Derived, LoadPurpose, LoadRequest, Playground, Selection, WindowState,
-};
+use crate::ui::state::{Derived, LoadPurpose, LoadRequest, Playground, Selection, WindowState};
 
 impl WindowState {
     pub(super) fn open(&mut self, paths: Vec<PathBuf>, replaces: bool) {
-        let lesson = self.teaching.lesson.as_ref();
-        let purpose = if replaces || lesson.is_some_and(ActiveLesson::waits_for_own_trace) {
+        let purpose = if replaces {
             LoadPurpose::Replace
         } else {
             LoadPurpose::Add

@@ -1,22 +1,15 @@
-//! Opening scenarios and lessons, stepping through a lesson, and presenting.
+//! Opening scenarios and lessons, and stepping through a lesson.
 
 use std::sync::Arc;
 
-use egui::{Context, ViewportCommand};
+use egui::Context;
 
-use crate::lesson::{Lesson, LessonTrace, Material, StepSubject, neighbour_in_course};
+use crate::lesson::{Lesson, LessonTrace, Material, StepSubject};
 use crate::model::Direction;
 use crate::simulate::Scenario;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::state::{ActiveLesson, LoadPurpose, LoadRequest, Playground, WindowState};
 use crate::ui::tab::Tab;
-
-/// A presentation is scaled until the screen is this many points high, so that it looks the same
-/// on every projector. That leaves room for a lesson's text, its lanes and a tab.
-const PRESENTED_HEIGHT: f32 = 620.0;
-
-/// The scale moves in such steps, so that rounding cannot make it flicker.
-const PRESENTATION_SCALE_STEP: f32 = 0.05;
 
 impl WindowState {
     pub(super) fn teach(&mut self, ctx: &Context, action: TeachAction) {
@@ -56,24 +49,22 @@ impl WindowState {
         self.show_tab(tab);
     }
 
-    /// A step beyond either end of a bundled lesson leads to its neighbour in the course, so that a
-    /// clicker's two keys reach all of it.
-    pub(super) fn in_view_of_course(&self, action: Action) -> Action {
-        let (Action::Teach(TeachAction::Step(direction)), Some(active)) =
-            (&action, &self.teaching.lesson)
-        else {
+    /// What an action means during a lesson.
+    pub(super) fn in_view_of_lesson(&self, action: Action) -> Action {
+        let Some(active) = &self.teaching.lesson else {
             return action;
         };
-        if active.has_step(*direction) {
-            return action;
-        }
 
-        match (neighbour_in_course(active.lesson(), *direction), direction) {
-            (Some(next), Direction::Next) => Action::Teach(TeachAction::Begin(next)),
-            (Some(previous), Direction::Previous) => {
-                Action::Teach(TeachAction::BeginAtEnd(previous))
+        match action {
+            Action::Teach(TeachAction::Step(direction)) => {
+                Action::Teach(active.step_action(direction))
             }
-            (None, _) => action,
+            // The user's trace takes the place of the one that stood in for it.
+            Action::Open { paths, .. } if active.waits_for_own_trace() => Action::Open {
+                paths,
+                replaces: true,
+            },
+            _ => action,
         }
     }
 
@@ -159,32 +150,4 @@ impl WindowState {
         self.settings.remember(&file.path);
         self.apply(ctx, Action::Teach(action));
     }
-
-    fn toggle_presenting(&mut self, ctx: &Context) {
-        self.teaching.is_presenting = !self.teaching.is_presenting;
-        ctx.send_viewport_cmd(ViewportCommand::Fullscreen(self.teaching.is_presenting));
-    }
-
-    /// Ends a presentation that has nothing left to show, and sets the interface's scale.
-    pub(super) fn follow_presenting(&mut self, ctx: &Context) {
-        let is_empty = self.teaching.lesson.is_none() && self.document.analysis().is_none();
-        if self.teaching.is_presenting && is_empty {
-            self.toggle_presenting(ctx);
-        }
-
-        let mut scale = self.settings.scale;
-        if self.teaching.is_presenting {
-            scale *= presentation_scale(ctx);
-        }
-        ctx.set_zoom_factor(scale);
-    }
-}
-
-fn presentation_scale(ctx: &Context) -> f32 {
-    // A squarer screen counts as a 16:9 one of its width, or the panels would be too narrow.
-    let screen = ctx.content_rect().size() * ctx.zoom_factor();
-    let height = screen.y.round().min(screen.x.round() * 9.0 / 16.0);
-
-    let steps = (height / PRESENTED_HEIGHT / PRESENTATION_SCALE_STEP).round();
-    (steps * PRESENTATION_SCALE_STEP).max(1.0)
 }
