@@ -1,7 +1,7 @@
 //! The table of how fast each simulated process went.
 
 use super::table::text_table;
-use crate::simulate::{FEWEST_STEPS, Pace, Scenario, SteadyPace};
+use crate::simulate::{Pace, Scenario, SteadyPace};
 use crate::text::{count, duration, printable, quantity};
 
 const HEADER: [&str; 7] = [
@@ -25,15 +25,16 @@ pub fn paces_text(scenario: &Scenario, paces: &[Pace]) -> String {
         rows.push(row);
 
         if let Some(failure) = pace.failure {
-            notes += &format!("{}: {failure}.\n", printable(&process.name));
+            notes += &format!("{}: {failure}.", printable(&process.name));
+            if pace.steady.is_some() {
+                notes += " Its figures are from before that.";
+            }
+            notes += "\n";
         }
     }
 
-    if paces.iter().any(is_too_short) {
-        notes += &format!(
-            "A rate needs {FEWEST_STEPS} steps after the first, while all processes run. Let them \
-             run together for longer, as with a larger duration.\n"
-        );
+    if paces.iter().any(Pace::has_too_few_steps) {
+        notes += &format!("{}\n", Pace::remedy_for_too_few_steps());
     }
 
     let table = text_table(&HEADER, 1..HEADER.len(), rows);
@@ -44,20 +45,12 @@ pub fn paces_text(scenario: &Scenario, paces: &[Pace]) -> String {
     }
 }
 
-fn is_too_short(pace: &Pace) -> bool {
-    pace.steady.is_none() && pace.failure.is_none()
-}
-
 fn figure_cells(pace: &Pace) -> [String; 5] {
     if let Some(steady) = pace.steady {
         return steady_cells(steady);
     }
 
-    let reason = if is_too_short(pace) {
-        "too few steps"
-    } else {
-        "failed"
-    };
+    let reason = pace.lack_of_rate();
     [reason, NO_FIGURE, NO_FIGURE, NO_FIGURE, NO_FIGURE].map(String::from)
 }
 

@@ -29,6 +29,17 @@ pub struct Pace {
     pub failure: Option<Failure>,
 }
 
+impl Pace {
+    /// The pace that the process kept up. One that failed has none.
+    pub fn lasting(&self) -> Option<SteadyPace> {
+        self.steady.filter(|_| self.failure.is_none())
+    }
+
+    pub fn has_too_few_steps(&self) -> bool {
+        self.steady.is_none() && self.failure.is_none()
+    }
+}
+
 /// A rate, and how long the steps took.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SteadyPace {

@@ -13,6 +13,7 @@ mod log_columns;
 mod mps;
 mod mps_reasons;
 mod outcomes;
+mod paces;
 mod present;
 mod programs;
 mod recording;

@@ -1,10 +1,8 @@
 //! A process's pace beside the one that it is compared with, and the words for both.
 
-use crate::simulate::{FEWEST_STEPS, Mode, Pace, SteadyPace};
-use crate::text::{count, counted, duration, quantity};
+use crate::simulate::{Mode, Pace, SteadyPace};
+use crate::text::{counted, duration, quantity};
 use crate::ui::state::{PinnedRun, Simulated};
-
-const TOO_FEW: &str = "too few steps";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReferenceKind {
@@ -49,13 +47,13 @@ impl<'a> ComparedPace<'a> {
     }
 
     pub fn steady_reference(self) -> Option<SteadyPace> {
-        self.reference?.steady
+        self.reference?.lasting()
     }
 
     /// As in `120/s (1.50×)`.
     pub fn rate_text(self) -> String {
-        let Some(steady) = self.pace.steady.filter(|_| self.pace.failure.is_none()) else {
-            return without_rate(self.pace).to_owned();
+        let Some(steady) = self.pace.lasting() else {
+            return self.pace.lack_of_rate().to_owned();
         };
 
         let rate = rate_text(steady);
@@ -86,21 +84,11 @@ impl<'a> ComparedPace<'a> {
     }
 
     pub fn details_text(self) -> String {
-        let steps = counted(self.pace.measured_steps, "step");
-
-        let mut text = format!("Measured over {steps}, while the most processes ran.");
-        match self.pace.steady {
-            Some(SteadyPace { median, tail, .. }) => {
-                text += &format!(" The median is {}.", duration(median));
-                if let Some(tail) = tail {
-                    text += &format!(" The p{} is {}.", tail.percentile, duration(tail.time));
-                }
-            }
-            None => {
-                let fewest = count(FEWEST_STEPS);
-                text += &format!(" A rate needs {fewest}, so give the scenario a longer duration.");
-            }
-        }
+        let mut text = match (self.pace.failure, self.pace.steady) {
+            (Some(failure), _) => format!("It has no rate: {failure}."),
+            (None, Some(steady)) => method_text(self.pace.measured_steps, steady),
+            (None, None) => Pace::remedy_for_too_few_steps(),
+        };
 
         if let (Some(ReferenceKind::TimeSliced), Some(reference)) = (self.kind, self.reference) {
             text += &format!(" Time-sliced: {}.", pace_text(reference));
@@ -109,18 +97,23 @@ impl<'a> ComparedPace<'a> {
     }
 }
 
-fn without_rate(pace: &Pace) -> &'static str {
-    match pace.failure {
-        Some(_) => "failed",
-        None => TOO_FEW,
+fn method_text(measured_steps: usize, steady: SteadyPace) -> String {
+    let steps = counted(measured_steps, "step");
+    let median = duration(steady.median);
+
+    let mut text =
+        format!("Measured over {steps}, while the most processes ran. The median is {median}.");
+    if let Some(tail) = steady.tail {
+        text += &format!(" The p{} is {}.", tail.percentile, duration(tail.time));
     }
+    text
 }
 
 fn pace_text(pace: &Pace) -> String {
     match (pace.failure, pace.steady) {
         (Some(failure), _) => failure.to_string(),
         (None, Some(steady)) => format!("{}, {}", rate_text(steady), spread_text(steady)),
-        (None, None) => TOO_FEW.to_owned(),
+        (None, None) => pace.lack_of_rate().to_owned(),
     }
 }
 
