@@ -1,5 +1,6 @@
 //! A lesson's place in the course of bundled lessons.
 
+use std::ffi::OsStr;
 use std::sync::Arc;
 
 use super::bundled::bundled;
@@ -10,6 +11,14 @@ use crate::model::Direction;
 pub fn number_in_course(lesson: &Arc<Lesson>) -> Option<usize> {
     let position = bundled().iter().position(|other| other == lesson)?;
     Some(position + 1)
+}
+
+/// A bundled lesson's file name without its number, such as `time-slicing`. Links use it, since it
+/// stays the same when a lesson is put in before.
+pub fn lasting_name(lesson: &Lesson) -> &str {
+    let file_name = lesson.gathered.path.file_stem().and_then(OsStr::to_str);
+    let parts = file_name.and_then(|name| name.split_once('-'));
+    parts.map_or("", |(_number, name)| name)
 }
 
 pub fn neighbour_in_course(lesson: &Arc<Lesson>, direction: Direction) -> Option<Arc<Lesson>> {

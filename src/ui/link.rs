@@ -5,7 +5,7 @@
 use form_urlencoded::Serializer;
 
 use super::tab::{TAB_GROUPS, Tab};
-use crate::lesson::bundled;
+use crate::lesson::{bundled, lasting_name};
 use crate::model::{Span, parse_duration};
 use crate::simulate::SAMPLES;
 
@@ -98,7 +98,7 @@ impl Link {
                 pairs.append_pair("sample", name);
             }
             Some(LinkSubject::Lesson(position)) => {
-                pairs.append_pair("lesson", &(position + 1).to_string());
+                pairs.append_pair("lesson", lasting_name(&bundled()[*position]));
             }
             None => {}
         }
@@ -140,8 +140,25 @@ fn parse_sample(name: &str) -> Result<LinkSubject, String> {
     }
 }
 
-fn parse_lesson(number: &str) -> Result<LinkSubject, String> {
-    let position = parse_position("lesson", number)?;
+fn parse_lesson(name_or_number: &str) -> Result<LinkSubject, String> {
+    let names: Vec<&str> = bundled()
+        .iter()
+        .map(|lesson| lasting_name(lesson))
+        .collect();
+    if let Some(position) = names
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(name_or_number))
+    {
+        return Ok(LinkSubject::Lesson(position));
+    }
+    if name_or_number.starts_with(char::is_alphabetic) {
+        return Err(format!(
+            "{name_or_number:?} is none of the lessons {}",
+            names.join(", ")
+        ));
+    }
+
+    let position = parse_position("lesson", name_or_number)?;
     let lesson_count = bundled().len();
 
     if position >= lesson_count {
@@ -224,6 +241,10 @@ mod tests {
     fn a_bad_link_is_refused_with_its_cause() {
         let cases = [
             ("lesson=0", "a number from 1 on"),
+            (
+                "lesson=nothing",
+                "none of the lessons first-look, launch-time, time-slicing",
+            ),
             ("lesson=99", "there are only"),
             ("sample=nothing", "none of the samples"),
             ("sample=mig&lesson=1", "only one of these"),

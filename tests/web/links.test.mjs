@@ -58,7 +58,7 @@ test("a link opens a hosted trace at its view, and the copied link says the same
 test("a link opens a lesson at a step, and a changed link is followed", async () => {
   const viewer = await Viewer.open(browser, { link: "lesson=3&step=3" });
   await viewer.find("Step 3 of 5");
-  assert.equal(await copiedLink(viewer), "lesson=3&step=3");
+  assert.equal(await copiedLink(viewer), "lesson=time-slicing&step=3");
 
   await viewer.page.evaluate("location.hash = 'sample=mig&view=1ms,3ms'");
   await viewer.find("2.00 ms in view");
