@@ -95,35 +95,43 @@ impl Legend {
     }
 
     fn add_processes(&mut self, scene: &Scene, looks: &Looks) {
-        let mut keys = Vec::new();
+        let mut items = Vec::new();
         for look in looks {
-            if let &Look::Process(key) = look {
-                keys.push(key);
+            let &Look::Process(key) = look else {
+                continue;
+            };
+            let item = LegendItem {
+                topic: Topic::Process,
+                name: process_name(scene.analysis, key),
+                meaning: "",
+                swatch: Swatch::Color(scene.theme.process(scene.settings, key)),
+            };
+
+            // The runs of a comparison have the same programs.
+            if !items.contains(&item) {
+                items.push(item);
+            }
+            if items.len() > MOST_PROCESSES {
+                self.add(many_processes_item(looks));
+                return;
             }
         }
 
-        if keys.len() > MOST_PROCESSES {
-            self.add(LegendItem {
-                topic: Topic::Process,
-                name: counted(keys.len(), "process"),
-                meaning: "Each has the colour that is beside its name.",
-                swatch: Swatch::ManyColors,
-            });
-            return;
+        items.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        for item in items {
+            self.add(item);
         }
+    }
+}
 
-        let name_of = |key| (process_name(scene.analysis, key), key);
-        let mut named: Vec<_> = keys.into_iter().map(name_of).collect();
-        named.sort_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b));
+fn many_processes_item(looks: &Looks) -> LegendItem {
+    let processes = looks.iter().filter(|look| matches!(look, Look::Process(_)));
 
-        for (name, key) in named {
-            self.add(LegendItem {
-                topic: Topic::Process,
-                name,
-                meaning: "",
-                swatch: Swatch::Color(scene.theme.process(scene.settings, key)),
-            });
-        }
+    LegendItem {
+        topic: Topic::Process,
+        name: counted(processes.count(), "process"),
+        meaning: "Each has the colour that is beside its name.",
+        swatch: Swatch::ManyColors,
     }
 }
 
