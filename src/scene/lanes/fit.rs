@@ -26,7 +26,7 @@ const SOME_STREAMS: usize = 6;
 const FEW_STREAMS: usize = 2;
 
 /// A folding, and how far its lanes may shrink before the next one is tried.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Rung {
     folding: Folding,
     least_stretch: f32,
@@ -43,6 +43,11 @@ const fn rung(summaries: Summaries, processes: Processes, streams: usize, least:
     }
 }
 
+// Lanes that fit nowhere are left to scroll on one of these: for one process, and for several.
+const TIGHTEST_WITH_STREAMS: Rung =
+    rung(Summaries::One, Processes::OnlyKernels, FEW_STREAMS, TIGHT);
+const TIGHTEST_WITH_NAMES: Rung = rung(Summaries::One, Processes::Collapsed, SOME_STREAMS, TIGHT);
+
 #[rustfmt::skip]
 const LADDER: [Rung; 12] = [
     rung(Summaries::All,  Processes::Open,        MANY_STREAMS, SNUG),
@@ -51,17 +56,13 @@ const LADDER: [Rung; 12] = [
     rung(Summaries::All,  Processes::OnlyKernels, SOME_STREAMS, SNUG),
     rung(Summaries::Main, Processes::OnlyKernels, SOME_STREAMS, SNUG),
     rung(Summaries::One,  Processes::OnlyKernels, SOME_STREAMS, TIGHT),
-    rung(Summaries::One,  Processes::OnlyKernels, FEW_STREAMS,  TIGHT),
+    TIGHTEST_WITH_STREAMS,
     rung(Summaries::All,  Processes::Collapsed,   SOME_STREAMS, SNUG),
     rung(Summaries::Main, Processes::Collapsed,   SOME_STREAMS, SNUG),
-    rung(Summaries::One,  Processes::Collapsed,   SOME_STREAMS, TIGHT),
+    TIGHTEST_WITH_NAMES,
     rung(Summaries::One,  Processes::Collapsed,   SOME_STREAMS, THIN),
     rung(Summaries::None, Processes::Collapsed,   SOME_STREAMS, TIGHT),
 ];
-
-/// The rungs on which lanes that fit nowhere are left to scroll, for one process and for several.
-const SCROLLING_RUNG_OF_ONE: usize = 6;
-const SCROLLING_RUNG_OF_SEVERAL: usize = 9;
 
 /// How the window lays its lanes out.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -153,9 +154,9 @@ impl Fit {
         }
 
         if traced_process_count(analysis) == 1 {
-            Self::on_rung(SCROLLING_RUNG_OF_ONE, TIGHT)
+            Self::on_rung(TIGHTEST_WITH_STREAMS.position(), TIGHT)
         } else {
-            Self::on_rung(SCROLLING_RUNG_OF_SEVERAL, SNUG)
+            Self::on_rung(TIGHTEST_WITH_NAMES.position(), SNUG)
         }
     }
 
@@ -169,6 +170,15 @@ impl Fit {
 }
 
 impl Rung {
+    fn position(self) -> usize {
+        LADDER.iter().take_while(|&&rung| rung != self).count()
+    }
+
+    /// Whether its rows may get too thin to hold their names.
+    fn has_thin_rows(self) -> bool {
+        self.least_stretch <= THIN
+    }
+
     fn suits(self, analysis: &Analysis) -> bool {
         if self.folding.processes != Processes::Collapsed {
             return true;
@@ -183,7 +193,7 @@ impl Rung {
             has_several_gpus && has_kernels(analysis) && !analysis.has_shared_gpu();
         match self.folding.summaries {
             Summaries::None => has_several_gpus,
-            _ => self.least_stretch > THIN || !are_gpus_enough,
+            _ => !(self.has_thin_rows() && are_gpus_enough),
         }
     }
 
@@ -225,6 +235,7 @@ fn most_stretch(least: f32, most: f32, fits: impl Fn(f32) -> bool) -> Option<f32
         .map(|step| least + step as f32 * STRETCH_STEP)
         .collect();
 
+    // A bisection is enough. Only a fold is taller when thin, and by less than the rows under it gain.
     let fitting_count = stretches.partition_point(|&stretch| fits(stretch));
     stretches[..fitting_count].last().copied()
 }

@@ -1,4 +1,6 @@
 //! How far each kind of lane can shrink and grow.
+//!
+//! The five numbers of a [`Heights`] are those for thin, tight, snug, usual and tall lanes.
 
 use super::heights::Heights;
 use super::lane::{Content, Fold, Lane};
