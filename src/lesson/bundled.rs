@@ -10,11 +10,11 @@ use super::gathered::{Gathered, ShownFile};
 /// Pairs the name of each file in `assets/lessons/` with its text.
 macro_rules! files {
     ($($file:literal),*) => {
-        [$(($file, include_str!(concat!("../../assets/lessons/", $file)))),*]
+        &[$(($file, include_str!(concat!("../../assets/lessons/", $file)))),*]
     };
 }
 
-const BUNDLED: [(&str, &str); 15] = files!(
+const BUNDLED: &[(&str, &str)] = files!(
     "01-first-look.toml",
     "02-launch-time.toml",
     "03-time-slicing.toml",
@@ -33,7 +33,7 @@ const BUNDLED: [(&str, &str); 15] = files!(
 );
 
 /// What the lessons show besides samples.
-const SCENARIOS: [(&str, &str); 11] = files!(
+const SCENARIOS: &[(&str, &str)] = files!(
     "scenarios/before-daemon.toml",
     "scenarios/exclusive-process.toml",
     "scenarios/fault.toml",
@@ -55,7 +55,7 @@ pub fn bundled() -> &'static [Arc<Lesson>] {
 
 fn parse_all() -> Vec<Arc<Lesson>> {
     let mut lessons = Vec::new();
-    for (file, text) in BUNDLED {
+    for &(file, text) in BUNDLED {
         match parse_bundled(file, text) {
             Ok(lesson) => lessons.push(Arc::new(lesson)),
             Err(complaint) => log::warn!("a bundled lesson is left out: {complaint}"),
@@ -66,7 +66,7 @@ fn parse_all() -> Vec<Arc<Lesson>> {
 
 fn parse_bundled(file: &str, text: &str) -> Result<Lesson, String> {
     let mut shown = BTreeMap::new();
-    for (path, scenario) in SCENARIOS {
+    for &(path, scenario) in SCENARIOS {
         if text.contains(path) {
             shown.insert(path.into(), ShownFile::Scenario(scenario.into()));
         }
@@ -85,7 +85,7 @@ mod tests {
 
     #[test]
     fn every_bundled_lesson_is_sound_and_asks_for_a_prediction() {
-        for (file, text) in BUNDLED {
+        for &(file, text) in BUNDLED {
             let lesson = parse_bundled(file, text).unwrap();
             let title = &lesson.title;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::column_form::ColumnForm;
 use super::export_plan::ExportPlan;
-use super::manual::Place;
+use super::manual::ManualPlace;
 use super::settings::ThemeChoice;
 use super::sweep_action::SweepAction;
 use super::tab::Tab;
@@ -107,7 +107,7 @@ pub enum RecordAction {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum HelpAction {
-    Open(Place),
+    Open(ManualPlace),
     Back,
     Search(String),
     Close,

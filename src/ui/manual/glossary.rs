@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::pages::page_named;
-use super::prose::{Block, Link, Place, Run};
+use super::prose::{Link, ManualPlace, TextBlock, TextRun};
 
-pub const GLOSSARY: Place = Place::top_of("glossary.md");
+pub const GLOSSARY: ManualPlace = ManualPlace::top_of("glossary.md");
 
 /// The ways to write a term, besides its heading and the plural of that.
 const OTHER_SPELLINGS: [(&str, &str); 6] = [
@@ -21,7 +21,7 @@ const OTHER_SPELLINGS: [(&str, &str); 6] = [
 
 pub struct Term {
     pub name: String,
-    pub place: Place,
+    pub place: ManualPlace,
     pub definition: String,
 }
 
@@ -37,7 +37,7 @@ pub fn terms() -> &'static [Term] {
     &TERMS
 }
 
-pub fn term_at(place: &Place) -> Option<&'static Term> {
+pub fn term_at(place: &ManualPlace) -> Option<&'static Term> {
     terms().iter().find(|term| term.place == *place)
 }
 
@@ -50,7 +50,7 @@ fn read_terms() -> Vec<Term> {
     let mut terms = Vec::new();
     for pair in page.blocks.windows(2) {
         if let [
-            Block::Heading {
+            TextBlock::Heading {
                 level: 2,
                 text,
                 anchor,
@@ -60,7 +60,7 @@ fn read_terms() -> Vec<Term> {
         {
             terms.push(Term {
                 name: text.clone(),
-                place: Place {
+                place: ManualPlace {
                     anchor: Some(anchor.clone()),
                     ..GLOSSARY
                 },
@@ -100,17 +100,17 @@ impl TermFinder {
 }
 
 /// Links the first mention of each term to the glossary.
-pub fn with_term_links(runs: &[Run]) -> Vec<Run> {
+pub fn with_term_links(runs: &[TextRun]) -> Vec<TextRun> {
     static FINDER: LazyLock<TermFinder> = LazyLock::new(TermFinder::new);
 
-    let mut linked: Vec<Run> = Vec::new();
+    let mut linked: Vec<TextRun> = Vec::new();
     for run in runs {
         if run.is_code || run.link.is_some() {
             linked.push(run.clone());
             continue;
         }
 
-        let part = |text: &str, link| Run {
+        let part = |text: &str, link| TextRun {
             text: text.to_owned(),
             link,
             ..*run

@@ -4,10 +4,10 @@ use std::mem::take;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::prose::{BULLET, Block, Link, Place, Run, TableRow, text_of};
+use super::prose::{BULLET, Link, ManualPlace, TableRow, TextBlock, TextRun, text_of};
 
 /// `page` is the file name of the page itself, to which a link with only an anchor leads.
-pub fn blocks_of_markdown(page: &str, markdown: &str) -> Vec<Block> {
+pub fn blocks_of_markdown(page: &str, markdown: &str) -> Vec<TextBlock> {
     let mut reader = Reader {
         page,
         ..Reader::default()
@@ -29,11 +29,11 @@ pub fn blocks_of_markdown(page: &str, markdown: &str) -> Vec<Block> {
 #[derive(Default)]
 struct Reader<'a> {
     page: &'a str,
-    blocks: Vec<Block>,
+    blocks: Vec<TextBlock>,
     /// The text since the last block or cell.
-    runs: Vec<Run>,
+    runs: Vec<TextRun>,
     /// The style of the next run.
-    style: Run,
+    style: TextRun,
     /// For each open list, the number of its next item if it is numbered.
     lists: Vec<Option<u64>>,
     /// The marker of an item whose text has yet to end.
@@ -64,7 +64,7 @@ impl Reader<'_> {
             TagEnd::Paragraph | TagEnd::Item => self.end_paragraph(),
             TagEnd::Heading(level) => {
                 let text = text_of(&take(&mut self.runs));
-                self.blocks.push(Block::Heading {
+                self.blocks.push(TextBlock::Heading {
                     level: level as usize,
                     anchor: anchor_of(&text),
                     text,
@@ -72,7 +72,8 @@ impl Reader<'_> {
             }
             TagEnd::CodeBlock => {
                 let code = text_of(&take(&mut self.runs));
-                self.blocks.push(Block::Code(code.trim_end().to_owned()));
+                self.blocks
+                    .push(TextBlock::Code(code.trim_end().to_owned()));
             }
             TagEnd::List(_) => {
                 self.lists.pop();
@@ -82,7 +83,7 @@ impl Reader<'_> {
                     row.push(take(&mut self.runs));
                 }
             }
-            TagEnd::Table => self.blocks.push(Block::Table(take(&mut self.rows))),
+            TagEnd::Table => self.blocks.push(TextBlock::Table(take(&mut self.rows))),
             TagEnd::Strong => self.style.is_strong = false,
             TagEnd::Link => self.style.link = None,
             TagEnd::Image => self.add_words(")"),
@@ -91,14 +92,14 @@ impl Reader<'_> {
     }
 
     fn add_words(&mut self, text: &str) {
-        self.runs.push(Run {
+        self.runs.push(TextRun {
             text: text.to_owned(),
             ..self.style.clone()
         });
     }
 
     fn add_code(&mut self, code: &str) {
-        self.runs.push(Run {
+        self.runs.push(TextRun {
             text: code.to_owned(),
             is_code: true,
             ..self.style.clone()
@@ -113,12 +114,12 @@ impl Reader<'_> {
         }
 
         let block = match self.lists.len().checked_sub(1) {
-            Some(depth) => Block::ListItem {
+            Some(depth) => TextBlock::ListItem {
                 marker: self.marker.take().unwrap_or_default(),
                 depth,
                 runs,
             },
-            None => Block::Paragraph(runs),
+            None => TextBlock::Paragraph(runs),
         };
         self.blocks.push(block);
     }
@@ -148,7 +149,7 @@ impl Reader<'_> {
             return None;
         }
 
-        Some(Link::Manual(Place {
+        Some(Link::Manual(ManualPlace {
             page: page.to_owned().into(),
             anchor: anchor.map(str::to_owned),
         }))
@@ -179,7 +180,7 @@ mod tests {
 
         let blocks = blocks_of_markdown("own.md", markdown);
 
-        let texts: Vec<String> = blocks.iter().map(Block::text).collect();
+        let texts: Vec<String> = blocks.iter().map(TextBlock::text).collect();
         assert_eq!(
             texts,
             [
@@ -191,8 +192,10 @@ mod tests {
                 "A B 1 2"
             ]
         );
-        assert!(matches!(&blocks[0], Block::Heading { anchor, .. } if anchor == "did-it-run"));
-        assert!(matches!(&blocks[2], Block::ListItem { marker, depth: 0, .. } if marker == "3."));
-        assert!(matches!(&blocks[3], Block::ListItem { depth: 1, .. }));
+        assert!(matches!(&blocks[0], TextBlock::Heading { anchor, .. } if anchor == "did-it-run"));
+        assert!(
+            matches!(&blocks[2], TextBlock::ListItem { marker, depth: 0, .. } if marker == "3.")
+        );
+        assert!(matches!(&blocks[3], TextBlock::ListItem { depth: 1, .. }));
     }
 }

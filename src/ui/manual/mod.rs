@@ -10,4 +10,4 @@ mod prose;
 pub use glossary::{GLOSSARY, term_at, terms, with_term_links};
 pub use pages::{CONTENTS, page_named, pages, search};
 pub use plain_text::{blocks_of_plain_text, runs_of_sentence};
-pub use prose::{Block, Link, Place, Run, TableRow, text_of};
+pub use prose::{Link, ManualPlace, TableRow, TextBlock, TextRun, text_of};

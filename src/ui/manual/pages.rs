@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use super::markdown::blocks_of_markdown;
-use super::prose::{Block, Place};
+use super::prose::{ManualPlace, TextBlock};
 
-pub const CONTENTS: Place = Place::top_of("README.md");
+pub const CONTENTS: ManualPlace = ManualPlace::top_of("README.md");
 
 /// The file name and the text of each page. `build.rs` lists them.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/manual_pages.rs"));
@@ -13,12 +13,12 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/manual_pages.
 pub struct Page {
     pub name: &'static str,
     pub title: String,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<TextBlock>,
 }
 
 /// A section that holds all the words of a search.
 pub struct FoundSection {
-    pub place: Place,
+    pub place: ManualPlace,
     /// The page's title, and the section's heading if that is another.
     pub title: String,
 }
@@ -36,7 +36,7 @@ fn read_all() -> Vec<Page> {
     let mut pages = Vec::new();
     for &(name, markdown) in FILES {
         let blocks = blocks_of_markdown(name, markdown);
-        let title = blocks.first().map(Block::text).unwrap_or_default();
+        let title = blocks.first().map(TextBlock::text).unwrap_or_default();
         pages.push(Page {
             name,
             title,
@@ -58,10 +58,10 @@ pub fn search(query: &str) -> Vec<FoundSection> {
     for page in pages() {
         let sections = page
             .blocks
-            .chunk_by(|_, next| !matches!(next, Block::Heading { .. }));
+            .chunk_by(|_, next| !matches!(next, TextBlock::Heading { .. }));
 
         for section in sections {
-            let texts: Vec<String> = section.iter().map(Block::text).collect();
+            let texts: Vec<String> = section.iter().map(TextBlock::text).collect();
             if has_all_words(&texts.join(" ")) {
                 found.push(found_section(page, &section[0]));
             }
@@ -72,11 +72,11 @@ pub fn search(query: &str) -> Vec<FoundSection> {
     found
 }
 
-fn found_section(page: &Page, first_block: &Block) -> FoundSection {
-    let mut place = Place::top_of(page.name);
+fn found_section(page: &Page, first_block: &TextBlock) -> FoundSection {
+    let mut place = ManualPlace::top_of(page.name);
     let mut title = page.title.clone();
 
-    if let Block::Heading {
+    if let TextBlock::Heading {
         level: 2..,
         text,
         anchor,

@@ -2,7 +2,7 @@
 //!
 //! Lessons are not Markdown, since a teacher's `*`, `_` and `<` have always stood for themselves.
 
-use super::prose::{BULLET, Block, Run};
+use super::prose::{BULLET, TextBlock, TextRun};
 use crate::text::code_parts;
 
 /// A paragraph or an item of a list, as its lines come in.
@@ -13,7 +13,7 @@ struct Passage<'a> {
 
 /// A blank line ends a paragraph, and a line that begins with `- ` or `1. ` starts an item. Other
 /// line breaks mean nothing, so the text wraps to its panel.
-pub fn blocks_of_plain_text(text: &str) -> Vec<Block> {
+pub fn blocks_of_plain_text(text: &str) -> Vec<TextBlock> {
     let mut passages: Vec<Passage> = Vec::new();
     let mut follows_blank = true;
 
@@ -53,15 +53,15 @@ fn is_marker(word: &str, open: Option<&Passage>) -> bool {
     number.is_some_and(|number| number == 1 || !is_in_paragraph)
 }
 
-fn block_of(passage: &Passage) -> Block {
+fn block_of(passage: &Passage) -> TextBlock {
     let runs = runs_of_sentence(&passage.words.join(" "));
 
     let marker = match passage.marker {
-        None => return Block::Paragraph(runs),
+        None => return TextBlock::Paragraph(runs),
         Some("-" | "*") => BULLET,
         Some(written) => written,
     };
-    Block::ListItem {
+    TextBlock::ListItem {
         marker: marker.to_owned(),
         depth: 0,
         runs,
@@ -69,13 +69,13 @@ fn block_of(passage: &Passage) -> Block {
 }
 
 /// What stands between backticks is code.
-pub fn runs_of_sentence(sentence: &str) -> Vec<Run> {
+pub fn runs_of_sentence(sentence: &str) -> Vec<TextRun> {
     let mut runs = Vec::new();
     for part in code_parts(sentence) {
-        runs.push(Run {
+        runs.push(TextRun {
             text: part.text.to_owned(),
             is_code: part.is_code,
-            ..Run::default()
+            ..TextRun::default()
         });
     }
     runs
@@ -92,7 +92,9 @@ mod tests {
         let mut lines = Vec::new();
         for block in blocks_of_plain_text(text) {
             match &block {
-                Block::ListItem { marker, .. } => lines.push(format!("{marker}|{}", block.text())),
+                TextBlock::ListItem { marker, .. } => {
+                    lines.push(format!("{marker}|{}", block.text()))
+                }
                 _ => lines.push(block.text()),
             }
         }

@@ -4,13 +4,13 @@ use std::borrow::Cow;
 
 /// A page of the manual, and perhaps a heading on it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Place {
+pub struct ManualPlace {
     /// The page's file name.
     pub page: Cow<'static, str>,
     pub anchor: Option<String>,
 }
 
-impl Place {
+impl ManualPlace {
     pub const fn top_of(page: &'static str) -> Self {
         Self {
             page: Cow::Borrowed(page),
@@ -22,15 +22,15 @@ impl Place {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Link {
     /// A link that the text's author wrote.
-    Manual(Place),
+    Manual(ManualPlace),
     /// A word that was found in the glossary.
-    Term(Place),
+    Term(ManualPlace),
     Web(String),
 }
 
 /// A stretch of text in one style.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Run {
+pub struct TextRun {
     pub text: String,
     pub is_code: bool,
     pub is_strong: bool,
@@ -38,20 +38,20 @@ pub struct Run {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Block {
+pub enum TextBlock {
     Heading {
         /// 1 for the title of a page.
         level: usize,
         text: String,
         anchor: String,
     },
-    Paragraph(Vec<Run>),
+    Paragraph(Vec<TextRun>),
     ListItem {
         /// A bullet, or a number with its full stop.
         marker: String,
         /// 0 in a list that is inside no other.
         depth: usize,
-        runs: Vec<Run>,
+        runs: Vec<TextRun>,
     },
     Code(String),
     /// The first row is the header.
@@ -59,11 +59,11 @@ pub enum Block {
 }
 
 /// The runs of each cell.
-pub type TableRow = Vec<Vec<Run>>;
+pub type TableRow = Vec<Vec<TextRun>>;
 
 pub const BULLET: &str = "•";
 
-impl Block {
+impl TextBlock {
     /// Its words, without their styles.
     pub fn text(&self) -> String {
         match self {
@@ -77,6 +77,6 @@ impl Block {
     }
 }
 
-pub fn text_of(runs: &[Run]) -> String {
+pub fn text_of(runs: &[TextRun]) -> String {
     runs.iter().map(|run| run.text.as_str()).collect()
 }

@@ -6,7 +6,7 @@ use crate::lesson::number_in_course;
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::commands::OPEN_FILES;
-use crate::ui::manual::{Block, blocks_of_plain_text, with_term_links};
+use crate::ui::manual::{TextBlock, blocks_of_plain_text, with_term_links};
 use crate::ui::state::ActiveLesson;
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
@@ -137,9 +137,9 @@ fn step_text_ui(ui: &mut Ui, text: &str, actions: &mut Vec<Action>) {
         ui.spacing_mut().item_spacing.y = GAP_BETWEEN_PARAGRAPHS;
 
         for block in blocks_of_plain_text(text) {
-            if let Block::ListItem { marker, runs, .. } = &block {
+            if let TextBlock::ListItem { marker, runs, .. } = &block {
                 list_item_ui(ui, marker, &with_term_links(runs), style, actions);
-            } else if let Block::Paragraph(runs) = &block {
+            } else if let TextBlock::Paragraph(runs) = &block {
                 runs_ui(ui, &with_term_links(runs), style, actions);
             }
         }

@@ -1,19 +1,19 @@
 //! Where the user is in the manual, while its window is open.
 
 use crate::ui::action::HelpAction;
-use crate::ui::manual::Place;
+use crate::ui::manual::ManualPlace;
 
 #[derive(Default)]
 pub struct Help {
     /// The places that were visited, with the present one last. It is empty while Help is closed.
-    visited: Vec<Place>,
+    visited: Vec<ManualPlace>,
     /// Counts the moves, so that the panel scrolls once for each.
     move_count: u64,
     query: String,
 }
 
 impl Help {
-    pub fn place(&self) -> Option<&Place> {
+    pub fn place(&self) -> Option<&ManualPlace> {
         self.visited.last()
     }
 

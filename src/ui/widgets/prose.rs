@@ -12,7 +12,7 @@ use egui::{
 use super::text::{as_code, plain, strong, weak};
 use crate::text::printable;
 use crate::ui::action::{Action, HelpAction};
-use crate::ui::manual::{Link, Run, runs_of_sentence, term_at, with_term_links};
+use crate::ui::manual::{Link, TextRun, runs_of_sentence, term_at, with_term_links};
 use crate::ui::style::bold;
 use crate::ui::text_size;
 
@@ -50,7 +50,7 @@ pub fn explained_ui(ui: &mut Ui, text: &str, style: ProseStyle, actions: &mut Ve
 pub fn list_item_ui(
     ui: &mut Ui,
     marker: &str,
-    runs: &[Run],
+    runs: &[TextRun],
     style: ProseStyle,
     actions: &mut Vec<Action>,
 ) {
@@ -65,7 +65,7 @@ pub fn list_item_ui(
 }
 
 /// Needs a vertical layout, whose width it wraps to.
-pub fn runs_ui(ui: &mut Ui, runs: &[Run], style: ProseStyle, actions: &mut Vec<Action>) {
+pub fn runs_ui(ui: &mut Ui, runs: &[TextRun], style: ProseStyle, actions: &mut Vec<Action>) {
     let mut job = LayoutJob::default();
     job.wrap.max_width = ui.available_width();
     for run in runs {
@@ -84,7 +84,7 @@ pub fn runs_ui(ui: &mut Ui, runs: &[Run], style: ProseStyle, actions: &mut Vec<A
 }
 
 /// A number stays on one line with its percent sign.
-fn shown_text(run: &Run) -> String {
+fn shown_text(run: &TextRun) -> String {
     let text = printable(&run.text);
     if run.is_code {
         return text.into_owned();
@@ -92,7 +92,7 @@ fn shown_text(run: &Run) -> String {
     text.replace(" %", "\u{a0}%")
 }
 
-fn format_of(ui: &Ui, run: &Run, style: ProseStyle) -> TextFormat {
+fn format_of(ui: &Ui, run: &TextRun, style: ProseStyle) -> TextFormat {
     let font = if run.is_strong {
         bold(style.size)
     } else {
@@ -113,7 +113,7 @@ fn format_of(ui: &Ui, run: &Run, style: ProseStyle) -> TextFormat {
 }
 
 /// `offset` is from the top left corner of the text.
-fn link_at<'a>(runs: &'a [Run], galley: &Galley, offset: Vec2) -> Option<&'a Link> {
+fn link_at<'a>(runs: &'a [TextRun], galley: &Galley, offset: Vec2) -> Option<&'a Link> {
     let cursor = galley.cursor_from_pos(offset);
 
     // The nearest letter may be far away, at the end of a short line.

@@ -9,7 +9,7 @@ use super::controls::prompt_field_ui;
 use crate::model::Direction;
 use crate::ui::action::{Action, Dialog, HelpAction, SelectAction};
 use crate::ui::commands::{CommandContext, commands};
-use crate::ui::manual::{Place, pages, terms};
+use crate::ui::manual::{ManualPlace, pages, terms};
 use crate::ui::panels::teaching_catalog;
 use crate::ui::widgets::{plain, weak};
 
@@ -126,7 +126,7 @@ fn all_items(ui: &Ui, context: CommandContext, recent: &[PathBuf]) -> Vec<Palett
     for page in pages() {
         items.push(help_item(
             format!("Manual: {}", page.title),
-            Place::top_of(page.name),
+            ManualPlace::top_of(page.name),
         ));
     }
     items
@@ -143,7 +143,7 @@ fn glossary_items() -> Vec<PaletteItem> {
     items
 }
 
-fn help_item(name: String, place: Place) -> PaletteItem {
+fn help_item(name: String, place: ManualPlace) -> PaletteItem {
     PaletteItem::without_keys(name, vec![Action::Help(HelpAction::Open(place))])
 }
 

@@ -7,7 +7,7 @@ use egui::{Align2, Button, Frame, Id, Margin, ScrollArea, TextEdit, Ui, Vec2, Wi
 
 use self::page::page_ui;
 use crate::ui::action::{Action, HelpAction};
-use crate::ui::manual::{CONTENTS, GLOSSARY, Place, page_named, search};
+use crate::ui::manual::{CONTENTS, GLOSSARY, ManualPlace, page_named, search};
 use crate::ui::state::Help;
 use crate::ui::text_size;
 use crate::ui::widgets::{plain, strong, weak};
@@ -69,7 +69,7 @@ fn controls_ui(ui: &mut Ui, help: &Help, actions: &mut Vec<Action>) {
     }
 }
 
-fn contents_ui(ui: &mut Ui, help: &Help, place: &Place, actions: &mut Vec<Action>) {
+fn contents_ui(ui: &mut Ui, help: &Help, place: &ManualPlace, actions: &mut Vec<Action>) {
     let area = ScrollArea::vertical().auto_shrink(false).animated(false);
 
     if !help.query().trim().is_empty() {

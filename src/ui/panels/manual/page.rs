@@ -3,7 +3,7 @@
 use egui::{Align, Frame, Label, Margin, RichText, Ui};
 
 use crate::ui::action::Action;
-use crate::ui::manual::{Block, Run, TableRow, text_of};
+use crate::ui::manual::{TableRow, TextBlock, TextRun, text_of};
 use crate::ui::style::{color, theme};
 use crate::ui::text_size;
 use crate::ui::widgets::{ProseStyle, list_item_ui, runs_ui, strong};
@@ -20,7 +20,7 @@ const FEWEST_LETTERS_IN_COLUMN: usize = 8;
 /// Scrolls to the heading with `wanted_anchor`, if there is one.
 pub fn page_ui(
     ui: &mut Ui,
-    blocks: &[Block],
+    blocks: &[TextBlock],
     wanted_anchor: Option<&str>,
     actions: &mut Vec<Action>,
 ) {
@@ -29,7 +29,7 @@ pub fn page_ui(
 
     for block in blocks {
         match block {
-            Block::Heading {
+            TextBlock::Heading {
                 level,
                 text,
                 anchor,
@@ -40,8 +40,8 @@ pub fn page_ui(
                     heading.scroll_to_me(Some(Align::TOP));
                 }
             }
-            Block::Paragraph(runs) => runs_ui(ui, runs, style, actions),
-            Block::ListItem {
+            TextBlock::Paragraph(runs) => runs_ui(ui, runs, style, actions),
+            TextBlock::ListItem {
                 marker,
                 depth,
                 runs,
@@ -51,8 +51,8 @@ pub fn page_ui(
                     list_item_ui(ui, marker, runs, style, actions);
                 });
             }
-            Block::Code(code) => code_ui(ui, code),
-            Block::Table(rows) => table_ui(ui, rows, actions),
+            TextBlock::Code(code) => code_ui(ui, code),
+            TextBlock::Table(rows) => table_ui(ui, rows, actions),
         }
     }
 }
@@ -99,7 +99,13 @@ fn table_ui(ui: &mut Ui, rows: &[TableRow], actions: &mut Vec<Action>) {
     });
 }
 
-fn cell_ui(ui: &mut Ui, cell: &[Run], width: f32, style: ProseStyle, actions: &mut Vec<Action>) {
+fn cell_ui(
+    ui: &mut Ui,
+    cell: &[TextRun],
+    width: f32,
+    style: ProseStyle,
+    actions: &mut Vec<Action>,
+) {
     ui.vertical(|ui| {
         ui.set_width(width);
         runs_ui(ui, cell, style, actions);
