@@ -99,7 +99,7 @@ open_window sample-traces/mps-70-30.gpulanes --from 20ms --to 30ms
 press ctrl+f
 xdotool type --delay 200 flash
 settle
-press Return Escape 2
+press Return Return Escape 2
 take_picture kernel
 
 open_window sample-traces/time-sliced.gpulanes --from 20ms --to 30ms
