@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::process::{Command, Output};
 
-use gpulanes::internal::grammar;
+use gpulanes::internal::{complaint_about, grammar};
 use rayon::prelude::{IntoParallelRefIterator, ParallelIterator};
 use regex::Regex;
 
@@ -202,9 +202,9 @@ fn check_example(folder: &Folder, example: &Example) -> Result<(), String> {
         return Err("It is not run, so the output that the page shows cannot be checked.".into());
     }
     if let Some(arguments) = arguments
-        && let Err(complaint) = grammar().try_get_matches_from(arguments)
+        && let Some(complaint) = complaint_about(&arguments)
     {
-        return Err(complaint.to_string());
+        return Err(complaint);
     }
     Ok(())
 }

@@ -202,7 +202,7 @@ fn training_rank(rank: i64) -> Torch {
 
 fn write_ranks(folder: &Folder) {
     for rank in 0..4 {
-        training_rank(rank).write(folder, &format!("ranks/rank-{rank}.json"));
+        training_rank(rank).write(folder, &format!("traces/rank-{rank}.json"));
     }
     training_rank(0).write(folder, "trace.json");
 }

@@ -30,14 +30,14 @@ const CSV_COMMANDS: [(&str, &str); 12] = [
     ("kernels --neighbours", "run"),
     ("ranges", "trace.json"),
     ("ranges --shapes", "trace.json"),
-    ("ranks", "ranks"),
+    ("ranks", "traces"),
     ("steps", "trace.json"),
 ];
 
 /// Between them, the summaries of these have every key.
 const SUMMARY_INPUTS: [&str; 10] = [
     "sample-traces/missed-daemon.gpulanes",
-    "ranks",
+    "traces",
     "run kernels.csv",
     "train.nsys-rep other-kernels.csv",
     "journal.jsonl task.nsys-rep",
