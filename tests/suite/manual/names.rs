@@ -45,7 +45,7 @@ const SUMMARY_INPUTS: [&str; 10] = [
     "launches.csv",
     "processes.txt",
     "crowd.nsys-rep",
-    "run.gpulanes --most-records 100",
+    "run.gpulanes --most-records 1000",
 ];
 
 /// The names in the tables whose first title begins with these words.
