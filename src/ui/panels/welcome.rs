@@ -27,7 +27,10 @@ const NAME_TEXT_SIZE: f32 = 28.0;
 const LARGE_TEXT_SIZE: f32 = 14.0;
 
 const SAMPLE_COLUMNS: usize = 4;
-const LESSON_COLUMNS: usize = 2;
+const LESSON_COLUMNS: usize = 3;
+
+/// The File menu has all of them.
+const MOST_RECENT_FILES: usize = 3;
 
 const NOTE_IN_BROWSER: &str =
     "Your files stay on this computer: the page sends nothing. Recording needs the desktop app.";
@@ -96,9 +99,9 @@ fn page_ui(ui: &mut Ui, recent: &[PathBuf], is_recording: bool, actions: &mut Ve
         ui.label(weak(NOTE_IN_BROWSER));
     }
 
+    recent_files_ui(ui, recent, actions);
     catalogs_ui(ui, actions);
     recipes_ui(ui);
-    recent_files_ui(ui, recent, actions);
 }
 
 fn title_ui(ui: &mut Ui) {
@@ -253,10 +256,10 @@ fn recent_files_ui(ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
         return;
     }
 
-    ui.add_space(22.0);
+    ui.add_space(18.0);
     ui.label(strong("Recent", LARGE_TEXT_SIZE));
 
-    for path in recent {
+    for path in recent.iter().take(MOST_RECENT_FILES) {
         ui.horizontal(|ui| recent_file_ui(ui, path, actions));
     }
 }
