@@ -64,7 +64,7 @@ mod ncu;
 mod nsys;
 #[cfg(target_os = "linux")]
 mod outputs;
-#[cfg(target_os = "linux")]
+#[cfg(all(feature = "gui", target_os = "linux"))]
 mod paper_figures;
 mod peers;
 mod perfetto;
@@ -90,6 +90,7 @@ mod simulated_failures;
 mod smi;
 mod snapshots;
 mod stored;
+#[cfg(feature = "gui")]
 mod suggested_commands;
 mod suspect;
 #[cfg(feature = "gui")]
