@@ -134,6 +134,9 @@ fn dress_widgets(widgets: &mut Widgets, theme: &Theme) {
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, color(theme.rule));
     widgets.noninteractive.fg_stroke.color = color(theme.text);
 
+    // Without a frame, a text field cannot be told from the white dialog around it.
+    widgets.inactive.bg_stroke = Stroke::new(1.0, color(theme.rule.mixed(theme.weak, 0.15)));
+
     // The more a widget is engaged, the more its fill stands out.
     let states = [
         (&mut widgets.inactive, 0.0),
