@@ -206,7 +206,7 @@ fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
     window.click("Leave out host names").key(Key::Enter);
     assert!(window.shows("Exported to"));
 
-    let extract = "ranks/rank-0.json-extract.gpulanes";
+    let extract = "ranks-extract.gpulanes";
     let kernel_counts = column(&folder.summary(extract)["gpus"], "kernel_count");
     assert_eq!(kernel_counts, json!([21, 21, 21, 21, 21, 21, 21, 20]));
     assert!(!plain_text(&folder, extract).contains("secret-node"));

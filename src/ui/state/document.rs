@@ -45,6 +45,8 @@ pub struct Document {
     saved_notes: Vec<Note>,
     /// The file that all open sources were last saved in.
     saved_as: Option<PathBuf>,
+    /// The files and folders that the user chose.
+    opened_paths: Vec<PathBuf>,
     /// A recording that is open as its live view, which may lack parts of its file.
     live_view: Option<SourceId>,
 
@@ -127,7 +129,8 @@ impl Document {
         self.saved_as.as_deref()
     }
 
-    /// The file of the last save, or else a path beside the first source, and under its name.
+    /// The file of the last save, or else a path beside the first source, and under its name. A
+    /// folder that was opened stands for its files, since a copy in it would open with them.
     pub fn suggested_save_path(&self) -> PathBuf {
         if let Some(path) = &self.saved_as {
             return path.clone();
@@ -136,7 +139,19 @@ impl Document {
             return PathBuf::from("trace").with_extension(EXTENSION);
         };
 
-        suggested_beside(first.file()).with_extension(EXTENSION)
+        match self.opened_folder_with(first.file()) {
+            Some(folder) => folder.with_added_extension(EXTENSION),
+            None => suggested_beside(first.file()).with_extension(EXTENSION),
+        }
+    }
+
+    fn opened_folder_with(&self, file: &Path) -> Option<PathBuf> {
+        let holds_file = |path: &&PathBuf| *path != file && file.starts_with(path);
+        let outermost = self.opened_paths.iter().filter(holds_file).min()?;
+
+        // `/` and `..` have no name to give.
+        let folder = suggested_beside(outermost);
+        folder.file_name().is_some().then_some(folder)
     }
 
     /// The analysis on show. A newer one may be on its way.
@@ -206,6 +221,7 @@ impl Document {
         }
 
         self.saved_as = None;
+        self.opened_paths.extend_from_slice(paths);
         if has_saved_file {
             self.saved_view = added.saved_view;
         }
