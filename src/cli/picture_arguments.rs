@@ -1,6 +1,7 @@
 //! The options of a figure, which `render` and `compare` share. Like all flags, they are a promise.
 
-use clap::builder::RangedI64ValueParser;
+use std::ops::RangeInclusive;
+
 use clap::{Args, ValueEnum, value_parser};
 
 use crate::scene::{FigureChoices, FigureOptions, Renaming};
@@ -9,13 +10,13 @@ use crate::scene::{FigureChoices, FigureOptions, Renaming};
 #[command(next_help_heading = "Picture")]
 pub struct PictureArguments {
     /// In points. One column of a paper is about 240, and two are about 500
-    #[arg(long, default_value_t = 1400, value_parser = value_parser!(u16).range(i64::from(FigureOptions::NARROWEST)..=16_000))]
+    #[arg(long, default_value_t = 1400, value_parser = value_parser!(u16).range(widened(FigureOptions::WIDTHS)))]
     pub width: u16,
     /// In points [default: as tall as the lanes]
-    #[arg(long, value_parser = value_parser!(u16).range(100..))]
+    #[arg(long, value_parser = value_parser!(u16).range(widened(FigureOptions::HEIGHTS)))]
     pub height: Option<u16>,
     /// Pixels per point
-    #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=8))]
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(widened(FigureOptions::PIXELS_PER_POINT)))]
     pub scale: u8,
     /// The colours
     #[arg(long, value_enum, default_value_t = ThemeName::Light)]
@@ -42,7 +43,7 @@ pub struct PictureArguments {
     #[arg(long, value_name = "OLD=NEW", value_parser = parse_renaming)]
     rename: Vec<Renaming>,
     /// The size of the labels [default: 12, or 8 in a figure narrower than 600]
-    #[arg(long, value_name = "POINTS", value_parser = text_size_parser())]
+    #[arg(long, value_name = "POINTS", value_parser = value_parser!(u8).range(widened(FigureOptions::TEXT_SIZES)))]
     text_size: Option<u8>,
     /// Leave out the legend
     #[arg(long)]
@@ -87,9 +88,10 @@ impl PictureArguments {
     }
 }
 
-fn text_size_parser() -> RangedI64ValueParser<u8> {
-    let (least, most) = FigureOptions::TEXT_SIZES.into_inner();
-    value_parser!(u8).range(i64::from(least)..=i64::from(most))
+/// clap takes the limits of any integer as `i64`.
+fn widened<T: Into<i64>>(limits: RangeInclusive<T>) -> RangeInclusive<i64> {
+    let (least, most) = limits.into_inner();
+    least.into()..=most.into()
 }
 
 fn parse_renaming(text: &str) -> Result<Renaming, &'static str> {

@@ -60,8 +60,11 @@ pub struct Renaming {
 
 impl FigureOptions {
     // In points.
-    pub const NARROWEST: u16 = 200;
+    pub const WIDTHS: RangeInclusive<u16> = 200..=16_000;
+    pub const HEIGHTS: RangeInclusive<u16> = 100..=u16::MAX;
     pub const TEXT_SIZES: RangeInclusive<u8> = 5..=24;
+
+    pub const PIXELS_PER_POINT: RangeInclusive<u8> = 1..=8;
 
     pub fn pixel_width(&self) -> usize {
         (self.width * self.pixels_per_point) as usize

@@ -12,8 +12,6 @@ use crate::text::printable;
 use crate::ui::export_plan::{ExportPlan, PlannedLane};
 
 // In points.
-const WIDTHS: RangeInclusive<u16> = FigureOptions::NARROWEST..=16_000;
-const HEIGHTS: RangeInclusive<u16> = 100..=16_000;
 const FIRST_HEIGHT: u16 = 600;
 const USUAL_WIDTHS: [(&str, u16); 3] = [
     ("One column", 240),
@@ -23,8 +21,6 @@ const USUAL_WIDTHS: [(&str, u16); 3] = [
 const LIST_HEIGHT: f32 = 200.0;
 const LANE_NAME_WIDTH: f32 = 250.0;
 const NEW_NAME_WIDTH: f32 = 220.0;
-
-const PIXELS_PER_POINT: RangeInclusive<u8> = 1..=8;
 
 pub fn width_ui(ui: &mut Ui, plan: &mut ExportPlan) {
     for (name, width) in USUAL_WIDTHS {
@@ -36,12 +32,12 @@ pub fn width_ui(ui: &mut Ui, plan: &mut ExportPlan) {
         }
     }
 
-    let width_field = length_field(&mut plan.width, WIDTHS).suffix(" points");
+    let width_field = length_field(&mut plan.width, FigureOptions::WIDTHS).suffix(" points");
     ui.add(width_field).accessible_name("Width");
 
     if plan.kind == FileKind::Png {
         let scale_field = DragValue::new(&mut plan.scale)
-            .range(PIXELS_PER_POINT)
+            .range(FigureOptions::PIXELS_PER_POINT)
             .speed(0.05)
             .suffix("× pixels");
         ui.add(scale_field).accessible_name("Pixels per point");
@@ -58,7 +54,7 @@ pub fn height_ui(ui: &mut Ui, plan: &mut ExportPlan) {
     }
 
     if let Some(height) = &mut plan.height {
-        let height_field = length_field(height, HEIGHTS).suffix(" points");
+        let height_field = length_field(height, FigureOptions::HEIGHTS).suffix(" points");
         ui.add(height_field).accessible_name("Height");
     }
 }
