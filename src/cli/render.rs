@@ -85,11 +85,7 @@ fn figure_options(loaded: &Loaded, picture: &PictureArguments, path: &Path) -> F
         settings: lane_settings(loaded, picture),
         choices: picture.choices(),
     };
-
-    match FileKind::of(path) {
-        Some(FileKind::Png) => options,
-        _ => options.for_vectors(),
-    }
+    export::options_for(FileKind::of(path), options)
 }
 
 /// A chosen range fills the picture exactly. The default view has a margin.

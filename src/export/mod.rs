@@ -57,7 +57,7 @@ pub use operations::{operation_cells, operation_titles, operations_csv, operatio
 pub use outcomes::{OUTCOME_TITLES, outcome_cells, outcomes_csv, outcomes_text};
 pub use output_file::{refuse_input, unwritable};
 pub use paces::paces_text;
-pub use picture::{figure_as, write_figure};
+pub use picture::{figure_as, options_for, write_figure};
 pub use png::pixels;
 pub use profiled_kernels::{ProfiledColumns, profiled_csv, profiled_text};
 pub use query_result::{query_csv, query_json, query_text};

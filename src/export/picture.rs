@@ -12,6 +12,14 @@ use crate::analysis::Analysis;
 use crate::files::IfExists;
 use crate::scene::{Figure, FigureLayout, FigureOptions};
 
+/// Every kind of picture but PNG is of vectors.
+pub fn options_for(kind: Option<FileKind>, options: FigureOptions) -> FigureOptions {
+    match kind {
+        Some(FileKind::Png) => options,
+        _ => options.for_vectors(),
+    }
+}
+
 /// Draws the figure for a file of that kind. One with too many pixels is refused before it is drawn.
 pub fn figure_as(
     kind: Option<FileKind>,

@@ -7,7 +7,7 @@ use pdf_writer::{Content, Name, Str};
 
 use super::batches::{Batch, Batches};
 use super::font::UsedFont;
-use crate::scene::{Align, Color, Figure, Point, Rect, Shape, Stroke, TextStyle, font};
+use crate::scene::{Color, Figure, Point, Rect, Shape, Stroke, TextStyle, font};
 
 pub const FONT_NAME: Name = Name(b"Inter");
 
@@ -146,11 +146,7 @@ impl PagePainter {
         let stretch = font::width(text, style) / font::width(text, regular).max(f32::EPSILON);
         let width = stretch * style.size * self.font.width(text);
 
-        let left = match style.align {
-            Align::Left => x,
-            Align::Center => x - width / 2.0,
-            Align::Right => x - width,
-        };
+        let left = style.align.left_edge(x, width);
         let baseline = middle + HALF_CAPITAL_HEIGHT * style.size;
 
         self.content.save_state();

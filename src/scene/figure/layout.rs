@@ -105,14 +105,10 @@ impl<'a> FigureLayout<'a> {
 
     /// Makes each lane as tall as its label needs.
     fn stack_lanes(&mut self) {
-        for list in [&mut self.lanes.pinned, &mut self.lanes.scrolled] {
-            let mut top = 0.0;
-            for lane in list {
-                lane.top = top;
-                lane.height = self.labels[&label_key(lane)].height;
-                top += lane.height;
-            }
+        for lane in self.lanes.pinned.iter_mut().chain(&mut self.lanes.scrolled) {
+            lane.height = self.labels[&label_key(lane)].height;
         }
+        self.lanes.stack();
     }
 
     /// Where a chosen height has no room for all of it, the footer has only the notices.

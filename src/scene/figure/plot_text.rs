@@ -103,11 +103,7 @@ fn versions_of(text: &str, room: Rect) -> Vec<&str> {
 
 fn rect_of([x, y]: Point, text: &str, style: TextStyle) -> Rect {
     let width = font::width(text, style);
-    let left = match style.align {
-        Align::Left => x,
-        Align::Center => x - width / 2.0,
-        Align::Right => x - width,
-    };
+    let left = style.align.left_edge(x, width);
     Rect::sized(left, y - style.size / 2.0, width, style.size)
 }
 

@@ -30,7 +30,7 @@ impl Lanes {
     }
 
     /// Puts each lane directly below the one before it in its list.
-    pub(super) fn stack(&mut self) {
+    pub(in crate::scene) fn stack(&mut self) {
         for list in [&mut self.pinned, &mut self.scrolled] {
             let mut top = 0.0;
             for lane in list {

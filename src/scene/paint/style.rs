@@ -38,6 +38,17 @@ pub enum Align {
     Right,
 }
 
+impl Align {
+    /// Where a line of that width begins, if its position is `x`.
+    pub fn left_edge(self, x: f32, width: f32) -> f32 {
+        match self {
+            Self::Left => x,
+            Self::Center => x - width / 2.0,
+            Self::Right => x - width,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextStyle {
     pub size: f32,

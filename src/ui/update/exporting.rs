@@ -149,6 +149,7 @@ impl WindowState {
 
     fn planned_export(&self, ctx: &Context) -> Result<FileExport> {
         let plan = &self.exports.plan;
+        let figure = || export::options_for(Some(plan.kind), self.figure_options(ctx, plan.range));
 
         let format = match plan.kind {
             FileKind::Gpulanes => ExportFormat::Gpulanes,
@@ -156,9 +157,9 @@ impl WindowState {
             FileKind::Json => ExportFormat::Json,
             FileKind::Csv => ExportFormat::Csv,
             FileKind::Parquet => ExportFormat::Parquet,
-            FileKind::Pdf => ExportFormat::Pdf(self.figure_options(ctx, plan.range).for_vectors()),
-            FileKind::Svg => ExportFormat::Svg(self.figure_options(ctx, plan.range).for_vectors()),
-            FileKind::Png => ExportFormat::Png(self.figure_options(ctx, plan.range)),
+            FileKind::Pdf => ExportFormat::Pdf(figure()),
+            FileKind::Svg => ExportFormat::Svg(figure()),
+            FileKind::Png => ExportFormat::Png(figure()),
         };
         let range = match plan.range {
             ExportRange::Everything => None,
