@@ -81,7 +81,7 @@ fn figure_options(loaded: &Loaded, picture: &PictureArguments, path: &Path) -> F
         height: picture.height.map(f32::from),
         pixels_per_point: picture.scale.into(),
         shows_wall_clock: picture.wall_clock,
-        scroll: 0.0,
+        starts_at: Vec::new(),
         settings: lane_settings(loaded, picture),
         choices: picture.choices(),
     };

@@ -254,7 +254,7 @@ mod tests {
             pixels_per_point: 1.0,
             shows_wall_clock: false,
             settings: LaneSettings::default(),
-            scroll: 0.0,
+            starts_at: Vec::new(),
             choices: FigureChoices::default(),
         };
         let format = match kind {

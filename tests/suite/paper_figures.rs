@@ -32,8 +32,17 @@ fn svg_of(folder: &Folder, command: &str) -> String {
 }
 
 fn texts_of(folder: &Folder, command: &str) -> Vec<String> {
-    let svg = svg_of(folder, command);
-    let document = roxmltree::Document::parse(&svg).unwrap();
+    texts_in(&svg_of(folder, command))
+}
+
+/// Writes the SVG that the open dialog is set to, and gives its texts.
+fn exported_texts(window: &mut Window, folder: &Folder, file: &str) -> Vec<String> {
+    window.click("Write the file").wait_for("Exported to");
+    texts_in(&fs::read_to_string(folder.path(file)).unwrap())
+}
+
+fn texts_in(svg: &str) -> Vec<String> {
+    let document = roxmltree::Document::parse(svg).unwrap();
 
     let nodes = document.descendants();
     let texts = nodes.filter(|node| node.has_tag_name("text"));
@@ -364,6 +373,29 @@ fn the_dialog_has_the_choices_of_the_command_line() {
             .unwrap()
             .starts_with(b"%PDF")
     );
+}
+
+#[test]
+fn a_figure_of_fixed_height_starts_where_the_window_is_scrolled_to() {
+    let folder = Folder::new();
+    let trace = folder.nsys("a");
+    for gpu in 0..40 {
+        trace.kernel(1, 7, "k", MS, 3 * MS).sql(&format!(
+            "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = {gpu} WHERE rowid > {gpu}"
+        ));
+    }
+    drop(trace);
+    let mut window = Window::open(&folder, &["a"]);
+    let top = window.rect("GPU 0, ").top();
+    let gpu_8 = window.rect("GPU 8, ");
+    window.scroll_at(gpu_8.center(), gpu_8.top() - top + 2.0);
+
+    window.press(Modifiers::COMMAND, Key::E);
+    window.click("As SVG").click("As tall as the lanes");
+
+    let texts = exported_texts(&mut window, &folder, "a-export.svg");
+    let first_gpu = texts.iter().find(|text| text.starts_with("GPU "));
+    assert_eq!(first_gpu.unwrap(), "GPU 8");
 }
 
 #[test]

@@ -17,7 +17,7 @@ use super::options::FigureOptions;
 use super::verdicts::{ShownVerdict, shown_verdicts};
 use crate::analysis::Analysis;
 use crate::harmonize::GpuId;
-use crate::model::LaneSettings;
+use crate::model::{LaneKey, LaneSettings};
 use crate::scene::data::{Marks, Scene};
 use crate::scene::lanes::{Lane, Lanes};
 use crate::scene::paint::{DrawList, Rect};
@@ -214,11 +214,20 @@ impl<'a> FigureLayout<'a> {
         }
     }
 
+    fn top_of_first_lane(&self) -> f32 {
+        let top_of = |key: &LaneKey| {
+            let lane = self.lanes.scrolled.iter().find(|lane| lane.key == *key)?;
+            Some(lane.top)
+        };
+        let top = self.options.starts_at.iter().find_map(top_of);
+        top.unwrap_or(0.0)
+    }
+
     fn scene(&self, rect: Rect) -> Scene<'_> {
         let options = self.options;
         let regions = Regions::new(rect, self.columns.plot_left, &self.lanes, Overview::Absent);
 
-        // The window may be scrolled beyond the end of the lanes that are chosen.
+        // Lanes above the first fill the room that those below it would leave empty.
         let most_scroll = (self.lanes.scrolled_height() - regions.body.height()).max(0.0);
         Scene {
             analysis: self.analysis,
@@ -229,7 +238,7 @@ impl<'a> FigureLayout<'a> {
             viewport: options.viewport,
             regions,
             pixels_per_point: options.pixels_per_point * options.zoom(),
-            scroll: options.scroll.min(most_scroll),
+            scroll: self.top_of_first_lane().min(most_scroll),
             shows_wall_clock: options.shows_wall_clock,
             marks: Marks::default(),
         }

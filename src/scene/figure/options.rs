@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{LaneSettings, Viewport};
+use crate::model::{LaneKey, LaneSettings, Viewport};
 use crate::scene::paint::Theme;
 
 /// The size of the scene's ordinary text. A figure with other text is drawn larger or smaller.
@@ -32,7 +32,8 @@ pub struct FigureOptions {
     pub pixels_per_point: f32,
     pub shows_wall_clock: bool,
     pub settings: LaneSettings,
-    pub scroll: f32,
+    /// The figure begins at the first of these lanes that it has, or else at its top.
+    pub starts_at: Vec<LaneKey>,
     pub choices: FigureChoices,
 }
 

@@ -111,7 +111,7 @@ fn a_figure_is_the_same_file() {
         pixels_per_point: 1.0,
         shows_wall_clock: false,
         settings: LaneSettings::default(),
-        scroll: 0.0,
+        starts_at: Vec::new(),
         choices: FigureChoices::default(),
     };
     let mut export = FileExport::saving(Export {

@@ -132,6 +132,19 @@ impl View {
         (self.scroll > 0.0).then_some(first.key)
     }
 
+    /// That lane and all below it, with those in folds.
+    pub fn lanes_from_anchor(&self) -> Vec<LaneKey> {
+        let anchor = self.scroll_anchor();
+        let lanes = self.lanes.scrolled.iter();
+
+        let mut keys = Vec::new();
+        for lane in lanes.skip_while(|lane| Some(lane.key) != anchor) {
+            keys.push(lane.key);
+            keys.extend(&lane.folded);
+        }
+        keys
+    }
+
     /// Builds the lanes anew, and keeps `anchor` where it is on screen.
     fn rebuild_at_anchor(&mut self, analysis: Option<&Analysis>, anchor: Option<LaneKey>) {
         let before = anchor.and_then(|key| self.top_of(key));

@@ -251,9 +251,9 @@ impl WindowState {
             style::theme(ctx)
         };
         // A figure that is as tall as its lanes shows them from the top.
-        let scroll = match plan.height {
-            Some(_) => self.view.scroll,
-            None => 0.0,
+        let starts_at = match plan.height {
+            Some(_) => self.view.lanes_from_anchor(),
+            None => Vec::new(),
         };
 
         FigureOptions {
@@ -264,7 +264,7 @@ impl WindowState {
             pixels_per_point: plan.scale.into(),
             shows_wall_clock: self.settings.shows_wall_clock,
             settings: self.view.lane_settings().clone(),
-            scroll,
+            starts_at,
             choices: plan.figure_choices(),
         }
     }
