@@ -6,6 +6,13 @@ use jiff::Timestamp;
 
 use crate::model::{DAY, HOUR, MICROSECOND, MILLISECOND, MINUTE, Ns, SECOND, Span};
 
+/// What stands between the parts of a label such as `train.py · 70 % ≈ 74 SMs · recorded`.
+pub const SEPARATOR: &str = " · ";
+/// The mark of what is inferred. A label that is shortened must not keep a number and lose this.
+pub const LIKELY: &str = "likely";
+/// What a text ends in if it was cut.
+pub const ELLIPSIS: char = '…';
+
 const BYTE_UNITS: [&str; 5] = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 /// Escapes what could move a terminal's cursor, reorder a line or break XML.

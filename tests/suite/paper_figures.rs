@@ -265,6 +265,26 @@ fn no_choice_hides_that_a_figure_is_simulated_or_approximate() {
 }
 
 #[test]
+fn an_inferred_cap_is_never_shortened_to_a_fact() {
+    let folder = Folder::new();
+    let command = "export CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50; ./a & ./b";
+    folder.nsys("a").overlapping_pair().mps_clues(command);
+
+    let mut labels = Vec::new();
+    for width in (280..=700).step_by(35) {
+        let options = format!("--lane 'MPS caps' --text-size 12 --no-caption --width {width}");
+        labels.extend(texts_of(&folder, &format!("render a {options}")));
+    }
+
+    let has_short_label = labels.iter().any(|label| label == "train");
+    labels.retain(|label| label.contains("50 %"));
+    assert!(has_short_label && !labels.is_empty());
+    for label in labels {
+        assert!(label.ends_with("likely"), "{label}");
+    }
+}
+
+#[test]
 fn the_caption_is_of_the_time_shown() {
     let folder = Folder::new();
     folder

@@ -14,7 +14,7 @@ use crate::scene::data::Scene;
 use crate::scene::lanes::{Content, Lane};
 use crate::scene::paint::Color;
 use crate::scene::scale::ScaleLabel;
-use crate::text::quantity;
+use crate::text::{LIKELY, SEPARATOR, quantity};
 
 /// The number of that lane's [`LaneKey::Plot`].
 const SM_DEMAND: u16 = 1;
@@ -230,14 +230,14 @@ fn brief_standing(process: &Process) -> String {
     };
 
     match evidence {
-        Evidence::Inferred => format!("likely {standing}"),
+        Evidence::Inferred => format!("{LIKELY} {standing}"),
         _ => standing,
     }
 }
 
 fn add_part(subtitle: &mut String, part: &str) {
     if !subtitle.is_empty() && !part.is_empty() {
-        subtitle.push_str(" · ");
+        subtitle.push_str(SEPARATOR);
     }
     subtitle.push_str(part);
 }

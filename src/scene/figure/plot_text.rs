@@ -1,10 +1,8 @@
 //! Mends the text within a lane for a figure, in which nobody can point at a cut name to read it.
 
 use crate::scene::paint::{Align, DrawList, Point, Rect, Shape, TextStyle, font};
+use crate::text::{ELLIPSIS, LIKELY, SEPARATOR};
 
-/// What separates the parts of a label such as `train.py · 70 % ≈ 74 SMs · recorded`.
-const SEPARATOR: &str = " · ";
-const HEDGE: &str = "likely";
 /// The space that a text keeps free around it.
 const CLEARANCE: f32 = 4.0;
 const PILL_CLEARANCE: f32 = 9.0;
@@ -85,12 +83,12 @@ fn shrink_if_plate(fill: &mut Rect, whole_text: Rect, shown_text: Rect) {
 
 /// What may be shown of a text, the longest first.
 fn versions_of(text: &str, room: Rect) -> Vec<&str> {
-    let is_cut = text.ends_with('…');
+    let is_cut = text.ends_with(ELLIPSIS);
     let separators = text.rmatch_indices(SEPARATOR);
     let mut versions: Vec<&str> = separators.map(|(end, _)| &text[..end]).collect();
 
     // A number must not outlast the "likely" behind it, which may be in the part that is cut.
-    if is_cut || text.contains(HEDGE) {
+    if is_cut || text.contains(LIKELY) {
         versions.drain(..versions.len().saturating_sub(1));
     }
 

@@ -6,7 +6,7 @@ use skrifa::instance::Size;
 use skrifa::{FontRef, MetadataProvider};
 
 use super::style::TextStyle;
-use crate::text::printable;
+use crate::text::{ELLIPSIS, printable};
 
 pub const FAMILY: &str = "Inter Variable";
 pub const BOLD_WEIGHT: f32 = 600.0;
@@ -72,7 +72,7 @@ pub fn fit(text: &str, style: TextStyle, room: f32) -> Option<(String, f32)> {
         return None;
     }
 
-    let ellipsis = advance('…', style);
+    let ellipsis = advance(ELLIPSIS, style);
     let mut used = 0.0;
     let mut latest_cut = None;
     let mut width_if_cut = 0.0;
@@ -85,7 +85,7 @@ pub fn fit(text: &str, style: TextStyle, room: f32) -> Option<(String, f32)> {
         used += advance(character, style);
         if used > room {
             let kept = &text[..latest_cut?];
-            return Some((format!("{kept}…"), width_if_cut));
+            return Some((format!("{kept}{ELLIPSIS}"), width_if_cut));
         }
     }
 

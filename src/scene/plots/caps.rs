@@ -8,7 +8,7 @@ use crate::scene::look::Mark;
 use crate::scene::owner::LaneOwner;
 use crate::scene::paint::{Color, PILL_RADIUS, Rect, Stroke, TextStyle, pill_width};
 use crate::scene::scale::{ScaleLabel, scaled_area};
-use crate::text::quantity;
+use crate::text::{LIKELY, SEPARATOR, quantity};
 
 /// In percent.
 const WHOLE_GPU: f64 = 100.0;
@@ -125,11 +125,11 @@ fn cap_label(gpu: &Gpu, process: &Process) -> Option<String> {
     let cap = process.membership.client()?.cap?;
     let amount = cap.text(&gpu.info);
     let evidence = match cap.evidence {
-        Evidence::Inferred => "likely",
+        Evidence::Inferred => LIKELY,
         other => other.label_on(&gpu.info),
     };
 
-    Some(format!("{} · {amount} · {evidence}", process.title))
+    Some([process.title.as_str(), &amount, evidence].join(SEPARATOR))
 }
 
 /// A label keeps clear of the line at 100 %, on the side with more room.
