@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use clap::{Args, ValueEnum, value_parser};
 
-use crate::scene::{FigureChoices, FigureOptions, Renaming};
+use crate::scene::{FigureChoices, FigureOptions, LaneSelector, Renaming};
 
 #[derive(Args)]
 #[command(next_help_heading = "Picture")]
@@ -76,8 +76,8 @@ pub enum ColorByName {
 impl PictureArguments {
     pub fn choices(&self) -> FigureChoices {
         FigureChoices {
-            lanes: self.lane.clone(),
-            hidden_lanes: self.hide_lane.clone(),
+            lanes: by_names(&self.lane),
+            hidden_lanes: by_names(&self.hide_lane),
             renamings: self.rename.clone(),
             text_size: self.text_size,
             omits_legend: self.no_legend,
@@ -86,6 +86,10 @@ impl PictureArguments {
             shows_hosts: self.host_names,
         }
     }
+}
+
+fn by_names(names: &[String]) -> Vec<LaneSelector> {
+    names.iter().cloned().map(LaneSelector::Name).collect()
 }
 
 /// clap takes the limits of any integer as `i64`.
@@ -97,7 +101,7 @@ fn widened<T: Into<i64>>(limits: RangeInclusive<T>) -> RangeInclusive<i64> {
 fn parse_renaming(text: &str) -> Result<Renaming, &'static str> {
     match text.split_once('=') {
         Some((old, new)) if !old.is_empty() && !new.trim().is_empty() => Ok(Renaming {
-            old: old.to_owned(),
+            old: LaneSelector::Name(old.to_owned()),
             new: new.to_owned(),
         }),
         _ => Err("write it as OLD=NEW, such as train.py=Training"),

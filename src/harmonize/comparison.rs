@@ -118,7 +118,10 @@ fn start_of_first_range(timeline: &Timeline, name: &str) -> Option<Ns> {
 
 fn append_run(stacked: &mut Timeline, mut run: Timeline, name: String) {
     for gpu in &mut run.gpus {
-        gpu.title = format!("{name} · {}", gpu.title);
+        let mut title = gpu.title_parts.clone();
+        title.run = Some(name.clone());
+        gpu.set_title(title);
+
         gpu.run = stacked.runs.next_key();
         renumber_servers(gpu, stacked.servers.len());
     }

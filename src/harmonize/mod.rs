@@ -32,8 +32,8 @@ pub use mps::membership::{Cap, Client, ClientPartition, Membership};
 pub use mps::reason::{CapReason, MembershipReason};
 pub use mps::server::{Exit, Obstacle, Server, ServerChange, ServerName, WaitEnd, WaitingClient};
 pub use timeline::{
-    Alignment, AlignmentMethod, Event, FoundEvent, Gpu, NcuReport, Placed, Process, Sources,
-    TaskCounts, Timeline, Worker, WorkerTask,
+    Alignment, AlignmentMethod, Event, FoundEvent, Gpu, GpuTitle, NcuReport, Placed, Process,
+    Sources, TaskCounts, Timeline, Worker, WorkerTask,
 };
 pub(crate) use warning::HarmonizeWarning;
 

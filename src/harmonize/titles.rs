@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::timeline::{Gpu, PlacedSources, Process};
+use super::timeline::{Gpu, GpuTitle, PlacedSources, Process};
 
 pub const UNKNOWN_GPU_TITLE: &str = "GPU not known";
 
@@ -24,19 +24,22 @@ pub fn give_gpu_titles(sources: &PlacedSources, gpus: &mut [Gpu]) {
         let is_unique = count_by_title[title.as_str()] == 1;
         let source = &sources[&gpu.members[0].source].source;
 
-        if let Some(host) = &gpu.info.host {
-            gpu.title = format!("{title} on {host}");
-            continue;
-        }
-
-        gpu.title = match &source.metadata.host {
-            _ if is_unique => title.clone(),
-            // A job's files on one host share their GPUs, so the host says more than any file.
-            Some(host) if source.is_recording() && do_hosts_tell_apart => {
-                format!("{title} on {host}")
-            }
-            _ => format!("{title} in {}", source.file_name()),
+        let mut parts = GpuTitle {
+            run: None,
+            name: title.clone(),
+            host: gpu.info.host.clone(),
         };
+
+        if parts.host.is_none() && !is_unique {
+            match &source.metadata.host {
+                // A job's files on one host share their GPUs, so the host says more than any file.
+                Some(host) if source.is_recording() && do_hosts_tell_apart => {
+                    parts.host = Some(host.clone());
+                }
+                _ => parts.name = format!("{title} in {}", source.file_name()),
+            }
+        }
+        gpu.set_title(parts);
     }
 }
 

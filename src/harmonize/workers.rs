@@ -21,10 +21,7 @@ const CLOCK_SLACK: Ns = MINUTE;
 
 /// The group comes after the GPUs that have processes, and before those that have only samples.
 pub fn add_workers(sources: &PlacedSources, gpus: &mut TiVec<GpuId, Gpu>) {
-    let mut group = Gpu {
-        title: GROUP_TITLE.into(),
-        ..Gpu::default()
-    };
+    let mut group = Gpu::group(GROUP_TITLE);
     for (&id, placed) in sources {
         group.processes.extend(workers_of(id, placed));
     }

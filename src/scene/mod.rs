@@ -56,7 +56,10 @@ mod ticks;
 pub use coloring::Coloring;
 pub use content::rank_lines;
 pub use data::{LanePlacement, LessonPointer, Marks, Scene};
-pub use figure::{Figure, FigureChoices, FigureLayout, FigureOptions, Renaming, lane_names};
+pub use figure::{
+    Figure, FigureChoices, FigureLayout, FigureOptions, LaneSelector, LanesByName, Renaming,
+    lanes_by_name,
+};
 pub use lanes::{Content, Fit, Fold, Lane, Lanes, lane_title, track_title};
 pub use legend::{Legend, LegendItem, Topic};
 pub use named_bar::NamedBar;

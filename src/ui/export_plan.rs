@@ -1,10 +1,12 @@
 //! What the user has chosen in the Export dialog.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::paths::typed_path;
 use crate::export::FileKind;
-use crate::scene::{FigureChoices, Renaming};
+use crate::model::LaneKey;
+use crate::scene::{FigureChoices, LaneSelector, LanesByName, Renaming};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ExportPlan {
@@ -39,6 +41,8 @@ pub struct ExportPlan {
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlannedLane {
     pub name: String,
+    /// The figure is told these, since the name depends on what is said of hosts.
+    pub keys: BTreeSet<LaneKey>,
     pub is_shown: bool,
     /// Empty if they keep their name.
     pub new_name: String,
@@ -125,18 +129,21 @@ impl ExportPlan {
         self.range = range;
     }
 
-    /// Lists the lanes of these names, and keeps what was chosen for any of them before.
-    pub fn offer_lanes(&mut self, names: Vec<String>) {
+    /// Lists these lanes, and keeps what was chosen for any of their names before.
+    pub fn offer_lanes(&mut self, lanes: LanesByName) {
         let mut chosen = std::mem::take(&mut self.lanes);
         chosen.retain(|lane| !lane.is_shown || !lane.new_name.is_empty());
 
-        for name in names {
-            let earlier = chosen.iter().find(|lane| lane.name == name).cloned();
-            self.lanes.push(earlier.unwrap_or(PlannedLane {
+        for (name, keys) in lanes {
+            let earlier = chosen.iter().find(|lane| lane.name == name);
+            let new_name = earlier.map(|lane| lane.new_name.clone());
+
+            self.lanes.push(PlannedLane {
                 name,
-                is_shown: true,
-                new_name: String::new(),
-            }));
+                keys,
+                is_shown: earlier.is_none_or(|lane| lane.is_shown),
+                new_name: new_name.unwrap_or_default(),
+            });
         }
     }
 
@@ -151,12 +158,14 @@ impl ExportPlan {
         };
 
         for lane in &self.lanes {
+            let selector = LaneSelector::Keys(lane.keys.clone());
             let new_name = lane.new_name.trim();
+
             if !lane.is_shown {
-                choices.hidden_lanes.push(lane.name.clone());
+                choices.hidden_lanes.push(selector);
             } else if !new_name.is_empty() {
                 choices.renamings.push(Renaming {
-                    old: lane.name.clone(),
+                    old: selector,
                     new: new_name.to_owned(),
                 });
             }

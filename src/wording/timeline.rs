@@ -93,15 +93,18 @@ fn largest_uncertainty(timeline: &Timeline) -> Option<Ns> {
 impl Gpu {
     /// `NVIDIA A10G · 80 SMs · node01`
     pub fn description(&self) -> String {
+        let is_host_in_title = self.info.host.is_some();
+        let host = self.host.clone().filter(|_| !is_host_in_title);
+        self.description_with(host)
+    }
+
+    pub fn description_without_host(&self) -> String {
+        self.description_with(None)
+    }
+
+    fn description_with(&self, host: Option<String>) -> String {
         let sm_noun = self.info.sm_noun();
         let sms = self.info.sm_count.map(|count| format!("{count} {sm_noun}"));
-
-        let is_host_in_title = self.info.host.is_some();
-        let host = if is_host_in_title {
-            None
-        } else {
-            self.host.clone()
-        };
 
         let parts = [self.info.name.clone(), sms, host];
         let known_parts: Vec<String> = parts.into_iter().flatten().collect();

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use egui::{Key, Modifiers};
+use egui::{Event, Key, Modifiers};
 use resvg::usvg;
 
 use crate::fixtures::window::Window;
@@ -244,6 +244,27 @@ fn a_new_name_is_used_everywhere() {
 }
 
 #[test]
+fn a_process_is_chosen_or_renamed_in_one_run_only() {
+    let folder = folder_with_samples(&["mps-70-30", "mps-70-70"]);
+    let texts = |options| texts_of(&folder, &format!("compare mps-70-30 mps-70-70 {options}"));
+
+    let renamed = texts("--rename mps-70-70/train.py=B");
+    assert_eq!(count_of(&renamed, "B"), 1);
+    assert_eq!(count_of(&renamed, "train.py"), 1);
+    assert_eq!(count_of(&renamed, "train.py / B"), 1);
+    assert_has(
+        &renamed,
+        &["B and serve.py ran", "train.py and serve.py ran"],
+    );
+
+    let alone = texts("--rename mps-70-70/train.py=B --lane mps-70-70");
+    assert_lacks(&alone, &["train.py"]);
+
+    let hidden = texts("--expand --hide-lane mps-70-70/train.py");
+    assert_eq!(count_of(&hidden, "Stream 7"), 3);
+}
+
+#[test]
 fn no_choice_hides_that_a_figure_is_simulated_or_approximate() {
     let folder = folder_with_samples(&["mps-70-70"]);
     let bare = "render mps-70-70 --no-legend --no-caption --rename 'Simulated*=A100'";
@@ -329,14 +350,38 @@ fn the_verdicts_of_eight_gpus_are_one_sentence() {
     assert_lacks(&texts, &["never had kernels"]);
 }
 
-#[test]
-fn a_host_is_named_only_on_request() {
+fn folder_with_two_hosts() -> Folder {
     let folder = Folder::new();
     for host in ["alpha", "beta"] {
         let trace = kineto_trace(7, &[kineto_kernel("k", "1000", "50")]);
         let trace = trace.replacen('{', &format!(r#"{{"host_name": "{host}.example.org","#), 1);
         folder.write(&format!("ranks/{host}_7.json"), trace);
     }
+    folder
+}
+
+#[test]
+fn a_choice_of_lanes_outlasts_the_choice_about_hosts() {
+    for about_hosts in ["Host names", "Leave out host names"] {
+        let folder = folder_with_two_hosts();
+        let mut window = Window::open(&folder, &["ranks"]);
+
+        window.press(Modifiers::COMMAND, Key::E);
+        window.click("As SVG").click("Show GPU 0 in host-1");
+        window.click("Another label for host-2");
+        window.send(Event::Text("Second".into()));
+        window.click(about_hosts);
+
+        let texts = exported_texts(&mut window, &folder, "ranks-export.svg");
+        assert_has(&texts, &["Second"]);
+        assert_eq!(count_of(&texts, "Stream 7"), 1, "{texts:#?}");
+        assert_lacks(&texts, &["alpha", "host-1", "source-1"]);
+    }
+}
+
+#[test]
+fn a_host_is_named_only_on_request() {
+    let folder = folder_with_two_hosts();
 
     let texts = texts_of(&folder, "render ranks --details");
     assert_lacks(&texts, &["alpha", "beta", "example"]);

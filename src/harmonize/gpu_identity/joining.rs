@@ -32,10 +32,7 @@ pub fn identify_gpus(
     });
     give_gpu_titles(sources, &mut gpus);
 
-    gpus.push(Gpu {
-        title: UNKNOWN_GPU_TITLE.into(),
-        ..Gpu::default()
-    });
+    gpus.push(Gpu::group(UNKNOWN_GPU_TITLE));
     gpus.into()
 }
 

@@ -15,7 +15,9 @@ pub type Gpus = TiSlice<GpuId, Gpu>;
 /// HyperQueue's workers.
 #[derive(Default)]
 pub struct Gpu {
+    /// The text of `title_parts`. [`Gpu::set_title`] keeps the two alike.
     pub title: String,
+    pub title_parts: GpuTitle,
     pub run: RunId,
     pub info: GpuInfo,
     pub host: Option<String>,
@@ -40,7 +42,44 @@ pub struct Gpu {
     pub lost_turns_or_sources: Intervals,
 }
 
+/// `mps-70-30 · GPU 0 on node01` in its parts, so that a figure can change or drop one.
+#[derive(Clone, Default)]
+pub struct GpuTitle {
+    /// Only in a comparison.
+    pub run: Option<String>,
+    pub name: String,
+    pub host: Option<String>,
+}
+
+impl GpuTitle {
+    pub fn text(&self) -> String {
+        let mut text = self.name.clone();
+        if let Some(host) = &self.host {
+            text = format!("{text} on {host}");
+        }
+        if let Some(run) = &self.run {
+            text = format!("{run} · {text}");
+        }
+        text
+    }
+}
+
 impl Gpu {
+    /// A group that is shown like a GPU, and has no members.
+    pub fn group(name: &str) -> Self {
+        let mut group = Self::default();
+        group.set_title(GpuTitle {
+            name: name.into(),
+            ..GpuTitle::default()
+        });
+        group
+    }
+
+    pub fn set_title(&mut self, parts: GpuTitle) {
+        self.title = parts.text();
+        self.title_parts = parts;
+    }
+
     /// Names it across rebuilds of the timeline. The group on no known GPU has no key.
     pub fn key(&self) -> Option<GpuRef> {
         self.members.first().copied()

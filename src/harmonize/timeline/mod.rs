@@ -20,7 +20,7 @@ use typed_index_collections::TiVec;
 pub use alignment::{Alignment, AlignmentMethod, WallClock};
 pub use cluster::Cluster;
 pub use event::{Event, FoundEvent};
-pub use gpu::{Gpu, Gpus, gpu_with_member, unknown_gpu};
+pub use gpu::{Gpu, GpuTitle, Gpus, gpu_with_member, unknown_gpu};
 pub use ncu_report::NcuReport;
 pub use placed::{Placed, PlacedSources, Sources};
 pub use process::Process;

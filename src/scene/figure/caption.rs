@@ -73,7 +73,7 @@ impl Caption<'_> {
             verdict += " Whether they ran at once is not known.";
         }
 
-        format!("{title}, {scope}: {}", self.names.in_text(&verdict))
+        format!("{title}, {scope}: {}", self.names.in_text(&verdict, &[id]))
     }
 
     /// `Of 8 GPUs that were shared, the verdict is “concurrent” for 6 and “time-sliced” for 2.`

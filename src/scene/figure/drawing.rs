@@ -96,7 +96,7 @@ impl Drawing<'_> {
 
         // Only plots name processes. A kernel or a range that has the name of one keeps it.
         if matches!(lane.content, Content::Plot(_)) {
-            rewrite_texts(&mut list, |text| self.names.in_text(text));
+            rewrite_texts(&mut list, |text| self.names.in_text(text, &[lane.gpu]));
         }
         // The start of the user's own words is better than none.
         if lane.content != Content::Notes {
@@ -110,7 +110,7 @@ impl Drawing<'_> {
         let canvas = &mut self.scene.canvas(&mut list, axis);
         content::draw_rank_names(canvas, self.scene, lane, job, rect);
 
-        rewrite_texts(&mut list, |text| self.names.in_text(text));
+        rewrite_texts(&mut list, |text| self.names.in_text(text, &[]));
         let title_end = self.labels[&label_key(lane)].right_end();
         remove_unreadable_texts(&mut list, rect.with_left(title_end));
         list

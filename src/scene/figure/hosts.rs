@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::replacing::Replacements;
-use crate::harmonize::{Gpu, Process, Timeline};
+use crate::harmonize::{Gpu, GpuTitle, Process, Timeline};
 
 pub struct HostNames {
     /// Empty if the user wants them shown.
     hidden: BTreeSet<String>,
-    aliases: Replacements,
+    aliases: Replacements<String>,
 }
 
 impl HostNames {
@@ -39,18 +39,27 @@ impl HostNames {
 
     /// The text with `host-1` and so on for the hosts.
     pub fn numbered_in(&self, text: &str) -> String {
-        self.aliases.apply(text)
+        self.aliases.apply(text, String::clone)
     }
 
-    /// Where there is one host, it tells no GPU from another.
-    pub fn gpu_title(&self, gpu: &Gpu) -> String {
-        if self.hidden.len() == 1
-            && let Some(host) = self.hidden.first()
-            && let Some(title) = gpu.title.strip_suffix(&format!(" on {host}"))
-        {
-            return self.numbered_in(title);
+    pub fn gpu_title(&self, gpu: &Gpu) -> GpuTitle {
+        let GpuTitle { run, name, host } = &gpu.title_parts;
+        // Where there is one host, it tells no GPU from another.
+        let host = host.as_ref().filter(|_| self.hidden.len() != 1);
+
+        GpuTitle {
+            run: run.as_ref().map(|run| self.numbered_in(run)),
+            name: self.numbered_in(name),
+            host: host.map(|host| self.numbered_in(host)),
         }
-        self.numbered_in(&gpu.title)
+    }
+
+    pub fn gpu_subtitle(&self, gpu: &Gpu) -> String {
+        if self.hidden.is_empty() {
+            gpu.description()
+        } else {
+            gpu.description_without_host()
+        }
     }
 
     /// A program keeps its name, even if a host has the same.
@@ -62,13 +71,6 @@ impl HostNames {
             Some(rest) if !is_named_after_file => format!("{name}{}", self.numbered_in(rest)),
             _ => self.numbered_in(&process.title),
         }
-    }
-
-    /// A subtitle such as `A100 · 108 SMs · node01` without its host.
-    pub fn subtitle(&self, subtitle: &str) -> String {
-        let mut parts: Vec<&str> = subtitle.split(" · ").collect();
-        parts.retain(|part| !self.hidden.contains(*part));
-        self.numbered_in(&parts.join(" · "))
     }
 }
 

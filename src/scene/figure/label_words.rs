@@ -66,7 +66,7 @@ impl<'a> LabelWriter<'a> {
 
         let mut words = LabelWords {
             title: self.names.title(lane),
-            subtitle: self.names.hosts.subtitle(&self.subtitle(lane)),
+            subtitle: self.names.hosts.numbered_in(&self.subtitle(lane)),
             scale: scale_label(self.scene, lane),
             has_whole_width: lane.is_heading() && !has_band && !shows_activity,
             badges: Vec::new(),
@@ -93,6 +93,11 @@ impl<'a> LabelWriter<'a> {
 
     /// Without details, it has only what the lane would be misread without.
     fn subtitle(&self, lane: &Lane) -> String {
+        if lane.content == Content::Gpu {
+            let gpu = &self.scene.timeline().gpus[lane.gpu];
+            return self.names.hosts.gpu_subtitle(gpu);
+        }
+
         let process = self.scene.process_of(lane);
         if let (Content::Process, Some(process)) = (lane.content, process) {
             return self.process_subtitle(lane, process);
@@ -115,7 +120,6 @@ impl<'a> LabelWriter<'a> {
 
     fn needs_subtitle(&self, lane: &Lane) -> bool {
         match lane.content {
-            Content::Gpu => true,
             Content::Track(track) => matches!(
                 self.scene.timeline().track(track).key.kind,
                 TrackKind::Work(_) | TrackKind::Turns { .. }

@@ -1,23 +1,29 @@
-//! Picks the lanes of a figure by their names.
+//! Picks the lanes of a figure.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail, ensure};
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 
-use super::names::{KERNELS, Names};
-use super::options::FigureChoices;
+use super::hosts::HostNames;
+use super::matching::{Matcher, means_all_kernels};
+use super::options::{FigureChoices, LaneSelector};
 use crate::analysis::Analysis;
 use crate::model::{LaneKey, LaneSettings};
 use crate::scene::lanes::{Content, Lane, Lanes};
 
 const MOST_NAMES_IN_ERROR: usize = 40;
 
-/// The different names of the lanes that a figure has with these settings, from top to bottom.
-pub fn lane_names(analysis: &Analysis, settings: &LaneSettings) -> Vec<String> {
-    let choices = FigureChoices::default();
-    let names = Names::new(&analysis.timeline, &choices);
-    distinct_titles(&unpinned_lanes(analysis, settings.clone()), &names)
+/// The lanes of each name, in the order in which the names first come.
+pub type LanesByName = IndexMap<String, BTreeSet<LaneKey>>;
+
+/// The lanes that a figure has with these settings. A pinned lane goes by the name that it has in
+/// its place, and hosts are hidden.
+pub fn lanes_by_name(analysis: &Analysis, settings: &LaneSettings) -> LanesByName {
+    let hosts = HostNames::new(&analysis.timeline, false);
+    let matcher = Matcher::new(&analysis.timeline, &hosts);
+    let lanes = Lanes::new(analysis, &mut settings.clone());
+    grouped_by_name(&lanes, &matcher)
 }
 
 /// Also gives a colour to each process that has none in `settings`.
@@ -25,24 +31,25 @@ pub fn chosen_lanes(
     analysis: &Analysis,
     settings: &mut LaneSettings,
     choices: &FigureChoices,
-    names: &Names,
+    matcher: &Matcher,
 ) -> Result<Lanes> {
     let mut lanes = Lanes::new(analysis, settings);
     let had_lanes = lanes.all().next().is_some();
-    check_names(analysis, settings, choices, names)?;
+    check_names(analysis, settings, choices, matcher)?;
 
     if !choices.lanes.is_empty() {
         lanes.pinned.clear();
-        lanes.scrolled = named_lanes(analysis, settings, &choices.lanes, names);
+        lanes.scrolled = named_lanes(analysis, settings, &choices.lanes, matcher);
     }
 
     let is_hidden = |lane: &Lane| {
         let mut hidden = choices.hidden_lanes.iter();
-        hidden.any(|name| names.names_lane(name, lane) || names.names_heading_above(name, lane))
+        hidden.any(|it| matcher.selects_lane(it, lane) || matcher.selects_owner(it, lane))
     };
-    let only_folds = |lane: &Lane| lane.content == Content::Counters(None);
     for list in [&mut lanes.pinned, &mut lanes.scrolled] {
-        list.retain(|lane| !is_hidden(lane) && (choices.shows_details || !only_folds(lane)));
+        list.retain(|lane| {
+            !is_hidden(lane) && (choices.shows_details || !is_bare_heading_of_counters(lane))
+        });
     }
 
     ensure!(
@@ -52,12 +59,17 @@ pub fn chosen_lanes(
     Ok(lanes)
 }
 
+/// It draws nothing, and is there to be clicked.
+fn is_bare_heading_of_counters(lane: &Lane) -> bool {
+    lane.content == Content::Counters(None)
+}
+
 /// A name that fits no lane is likely misspelt, and the figure would be wrong without a sign of it.
 fn check_names(
     analysis: &Analysis,
     settings: &LaneSettings,
     choices: &FigureChoices,
-    names: &Names,
+    matcher: &Matcher,
 ) -> Result<()> {
     let renamed = choices.renamings.iter().map(|renaming| &renaming.old);
     let mut given = Vec::from_iter(choices.lanes.iter().chain(&choices.hidden_lanes));
@@ -67,13 +79,16 @@ fn check_names(
     }
 
     let all = every_lane(analysis, settings);
-    for name in given {
-        if all.all().any(|lane| names.names_lane(name, lane)) {
+    for selector in given {
+        let LaneSelector::Name(name) = selector else {
+            continue;
+        };
+        if all.all().any(|lane| matcher.selects_lane(selector, lane)) {
             continue;
         }
 
-        let titles = distinct_titles(&all, names);
-        let first_titles = titles.iter().take(MOST_NAMES_IN_ERROR);
+        let titles = grouped_by_name(&all, matcher);
+        let first_titles = titles.keys().take(MOST_NAMES_IN_ERROR);
         let mut known: Vec<String> = first_titles.map(|title| format!("“{title}”")).collect();
         if titles.len() > known.len() {
             known.push(format!("and {} more", titles.len() - known.len()));
@@ -86,14 +101,15 @@ fn check_names(
     Ok(())
 }
 
-fn distinct_titles(lanes: &Lanes, names: &Names) -> Vec<String> {
-    let mut titles = IndexSet::new();
+fn grouped_by_name(lanes: &Lanes, matcher: &Matcher) -> LanesByName {
+    let mut by_name = LanesByName::new();
     for lane in lanes.all() {
-        if lane.content != Content::Counters(None) {
-            titles.insert(names.usual_title(lane));
+        if !is_bare_heading_of_counters(lane) {
+            let keys = by_name.entry(matcher.name_of(lane)).or_default();
+            keys.insert(lane.key);
         }
     }
-    titles.into_iter().collect()
+    by_name
 }
 
 fn unpinned_lanes(analysis: &Analysis, mut settings: LaneSettings) -> Lanes {
@@ -114,8 +130,8 @@ fn every_lane(analysis: &Analysis, settings: &LaneSettings) -> Lanes {
 fn named_lanes(
     analysis: &Analysis,
     settings: &LaneSettings,
-    given: &[String],
-    names: &Names,
+    given: &[LaneSelector],
+    matcher: &Matcher,
 ) -> Vec<Lane> {
     let all = every_lane(analysis, settings);
     let usual = unpinned_lanes(analysis, settings.clone());
@@ -129,13 +145,13 @@ fn named_lanes(
         }
         let is_usual = usual.contains_key(&lane.key);
 
-        for name in given {
-            let is_named = names.names_lane(name, lane);
+        for selector in given {
+            let is_named = matcher.selects_lane(selector, lane);
 
-            if is_named && !is_usual && name.eq_ignore_ascii_case(KERNELS) {
+            if is_named && !is_usual && means_all_kernels(selector) {
                 // The closed heading has all its kernels in one lane.
                 wanted.extend(heading);
-            } else if is_named || (is_usual && names.names_heading_above(name, lane)) {
+            } else if is_named || (is_usual && matcher.selects_owner(selector, lane)) {
                 wanted.insert(lane.key);
             }
         }

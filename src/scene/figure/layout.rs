@@ -60,7 +60,7 @@ impl<'a> FigureLayout<'a> {
         let width = options.width / options.zoom();
         let mut settings = options.settings.clone();
         let names = Names::new(&analysis.timeline, &options.choices);
-        let lanes = chosen_lanes(analysis, &mut settings, &options.choices, &names)?;
+        let lanes = chosen_lanes(analysis, &mut settings, &options.choices, &names.matcher())?;
 
         let mut layout = Self {
             analysis,

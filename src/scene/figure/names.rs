@@ -1,30 +1,44 @@
-//! What the user calls a lane in order to choose it, and what the figure then calls it.
+//! What a figure calls its lanes, processes and GPUs, in labels and within sentences.
 
 use std::collections::BTreeMap;
 
-use glob::{MatchOptions, Pattern};
+use indexmap::IndexSet;
 
 use super::hosts::HostNames;
-use super::options::{FigureChoices, Renaming};
+use super::matching::Matcher;
+use super::options::{FigureChoices, LaneSelector, Renaming};
 use super::replacing::Replacements;
-use crate::harmonize::{Gpu, Process, Timeline};
-use crate::scene::lanes::{Content, Lane};
-
-/// The name of every lane of kernels, whatever its stream.
-pub const KERNELS: &str = "kernels";
-
-const IN_ANY_CASE: MatchOptions = MatchOptions {
-    case_sensitive: false,
-    require_literal_separator: false,
-    require_literal_leading_dot: false,
-};
+use crate::harmonize::{Gpu, GpuId, Process, Timeline};
+use crate::scene::lanes::Lane;
+use crate::text::SEPARATOR;
 
 pub struct Names<'a> {
     timeline: &'a Timeline,
     renamings: &'a [Renaming],
     pub hosts: HostNames,
     /// From the timeline's titles of GPUs and processes to the figure's.
-    titles: Replacements,
+    titles: Replacements<NameByGpu>,
+}
+
+/// What one title becomes. A process may have been renamed on only one of its GPUs.
+#[derive(Default)]
+pub struct NameByGpu(BTreeMap<GpuId, String>);
+
+impl NameByGpu {
+    pub fn insert(&mut self, gpu: GpuId, name: String) {
+        self.0.insert(gpu, name);
+    }
+
+    /// Its names on these GPUs, as in `A / B`. If it is on none of them, it has all its names.
+    pub fn on(&self, gpus: &[GpuId]) -> String {
+        let mut names: IndexSet<&String> = gpus.iter().filter_map(|gpu| self.0.get(gpu)).collect();
+        if names.is_empty() {
+            names.extend(self.0.values());
+        }
+
+        let names: Vec<&str> = names.into_iter().map(String::as_str).collect();
+        names.join(" / ")
+    }
 }
 
 impl<'a> Names<'a> {
@@ -35,151 +49,94 @@ impl<'a> Names<'a> {
             hosts: HostNames::new(timeline, choices.shows_hosts),
             titles: Replacements::new(BTreeMap::new()),
         };
-
-        let mut titles = BTreeMap::new();
-        for gpu in &timeline.gpus {
-            titles.insert(gpu.title.clone(), names.gpu_title(gpu));
-            for process in &gpu.processes {
-                titles.insert(process.title.clone(), names.process_title(process));
-            }
-        }
-        titles.retain(|old, new| old != new);
-        names.titles = Replacements::new(titles);
+        names.titles = Replacements::new(names.new_titles());
         names
     }
 
-    /// The text with its GPUs and processes called as in the figure's labels.
-    pub fn in_text(&self, text: &str) -> String {
-        self.titles.apply(text)
+    fn new_titles(&self) -> BTreeMap<String, NameByGpu> {
+        let mut titles = BTreeMap::<String, NameByGpu>::new();
+
+        for (id, gpu) in self.timeline.gpus.iter_enumerated() {
+            let mut add = |old: String, new| titles.entry(old).or_default().insert(id, new);
+            let gpu_title = self.gpu_title(gpu);
+
+            for process in &gpu.processes {
+                let title = self.process_title(gpu, process);
+                let with_gpu = self.timeline.title_of(gpu, process);
+                if with_gpu != process.title {
+                    add(with_gpu, format!("{title}, {gpu_title}"));
+                }
+                add(process.title.clone(), title);
+            }
+            add(gpu.title.clone(), gpu_title);
+        }
+        titles
     }
 
-    /// The lane's label before any renaming.
-    pub fn usual_title(&self, lane: &Lane) -> String {
-        match (lane.content, self.process_of(lane)) {
-            (Content::Gpu, _) => self.hosts.gpu_title(&self.timeline.gpus[lane.gpu]),
-            (Content::Process, Some(process)) => self.hosts.process_title(self.timeline, process),
-            // A figure cannot be unfolded, so it names only the counter that it shows.
-            (Content::Counters(Some(shown)), _) => self.timeline.counter(shown).info.name.clone(),
-            _ => lane.title.clone(),
-        }
+    pub fn matcher(&self) -> Matcher<'_> {
+        Matcher::new(self.timeline, &self.hosts)
+    }
+
+    /// A text about these GPUs, with its GPUs and processes called as in the figure's labels.
+    pub fn in_text(&self, text: &str, gpus: &[GpuId]) -> String {
+        self.titles.apply(text, |name| name.on(gpus))
     }
 
     pub fn title(&self, lane: &Lane) -> String {
-        match (lane.content, self.process_of(lane)) {
-            (Content::Gpu, _) => self.gpu_title(&self.timeline.gpus[lane.gpu]),
-            (Content::Process, Some(process)) => self.process_title(process),
-            _ => match self.new_name(|old| self.names_lane(old, lane)) {
-                Some(new) => new,
-                // The title of a pinned lane says whose it is.
-                None if lane.is_pinned => self.in_text(&self.usual_title(lane)),
-                None => self.usual_title(lane),
-            },
+        let matcher = self.matcher();
+        let (gpu, process) = matcher.owners_of(lane);
+
+        let owner_title = || match process {
+            Some(process) => self.process_title(gpu, process),
+            None => self.gpu_title(gpu),
+        };
+        if lane.is_heading() {
+            return owner_title();
+        }
+        if let Some(new) = self.new_name(|old| matcher.selects_lane(old, lane)) {
+            return new;
+        }
+
+        // A lane that is pinned away from its heading says whose it is.
+        let name = matcher.name_of(lane);
+        match lane.title_in_place {
+            Some(_) => [owner_title(), name].join(SEPARATOR),
+            None => name,
         }
     }
 
     pub fn gpu_title(&self, gpu: &Gpu) -> String {
-        let title = self.hosts.gpu_title(gpu);
-
-        if let Some(new) = self.new_name(|old| fits(old, &title) || fits(old, &gpu.title)) {
+        let matcher = self.matcher();
+        if let Some(new) = self.new_name(|old| matcher.selects_gpu(old, gpu)) {
             return new;
         }
-        let of_run = self.new_name(|old| self.names_run(old, gpu));
-        match (of_run, title.rsplit_once(" · ")) {
-            (Some(run), Some((_, own))) if self.has_company_in_run(gpu) => format!("{run} · {own}"),
-            (Some(run), _) => run,
-            (None, _) => title,
+
+        let mut title = self.hosts.gpu_title(gpu);
+        match self.new_name(|old| matcher.selects_run_of(old, gpu)) {
+            Some(run) if self.is_alone_in_run(gpu) => return run,
+            Some(run) => title.run = Some(run),
+            None => {}
         }
+        title.text()
     }
 
-    fn has_company_in_run(&self, gpu: &Gpu) -> bool {
+    fn is_alone_in_run(&self, gpu: &Gpu) -> bool {
         let gpus = self.timeline.gpus.iter();
-        gpus.filter(|other| other.run == gpu.run).count() > 1
+        gpus.filter(|other| other.run == gpu.run).count() == 1
     }
 
-    pub fn process_title(&self, process: &Process) -> String {
-        let renamed = self.new_name_of(process);
-        renamed.unwrap_or_else(|| self.hosts.process_title(self.timeline, process))
+    fn process_title(&self, gpu: &Gpu, process: &Process) -> String {
+        let renamed = self.new_name_of(gpu, process);
+        renamed.unwrap_or_else(|| self.matcher().name_of_process(process))
     }
 
-    pub fn new_name_of(&self, process: &Process) -> Option<String> {
-        self.new_name(|old| self.names_process(old, process))
+    pub fn new_name_of(&self, gpu: &Gpu, process: &Process) -> Option<String> {
+        self.new_name(|old| self.matcher().selects_process(old, gpu, process))
     }
 
     /// The last renaming holds, so that one can follow another that has a wildcard.
-    fn new_name(&self, is_meant: impl Fn(&str) -> bool) -> Option<String> {
+    fn new_name(&self, is_meant: impl Fn(&LaneSelector) -> bool) -> Option<String> {
         let renaming = self.renamings.iter().rfind(|it| is_meant(&it.old))?;
         Some(renaming.new.clone())
     }
-
-    /// Whether `given` is a name of the lane itself, alone or as in `train.py/Stream 7`.
-    pub fn names_lane(&self, given: &str, lane: &Lane) -> bool {
-        if self.is_own_name(given, lane) {
-            return true;
-        }
-
-        // Either half may have slashes of its own.
-        given.match_indices('/').any(|(slash, _)| {
-            self.names_heading_above(&given[..slash], lane)
-                && self.is_own_name(&given[slash + 1..], lane)
-        })
-    }
-
-    /// Whether `given` is a name of the lane's process or GPU.
-    pub fn names_heading_above(&self, given: &str, lane: &Lane) -> bool {
-        // These stand above all GPUs.
-        if matches!(lane.content, Content::Notes | Content::Ranks(_)) {
-            return false;
-        }
-
-        let process = self.process_of(lane);
-        self.names_gpu(given, &self.timeline.gpus[lane.gpu])
-            || process.is_some_and(|process| self.names_process(given, process))
-    }
-
-    fn is_own_name(&self, given: &str, lane: &Lane) -> bool {
-        match (lane.content, self.process_of(lane)) {
-            (Content::Gpu, _) => self.names_gpu(given, &self.timeline.gpus[lane.gpu]),
-            (Content::Process, Some(process)) => self.names_process(given, process),
-            (Content::Track(track), _) if given.eq_ignore_ascii_case(KERNELS) => {
-                self.timeline.track(track).is_work()
-            }
-            _ => {
-                let title = self.usual_title(lane);
-                let unpinned = title.rsplit_once(" · ").filter(|_| lane.is_pinned);
-                fits(given, &title) || unpinned.is_some_and(|(_, own)| fits(given, own))
-            }
-        }
-    }
-
-    fn names_gpu(&self, given: &str, gpu: &Gpu) -> bool {
-        fits(given, &self.hosts.gpu_title(gpu))
-            || fits(given, &gpu.title)
-            || self.names_run(given, gpu)
-    }
-
-    fn names_run(&self, given: &str, gpu: &Gpu) -> bool {
-        let run = self.timeline.runs.get(gpu.run);
-        run.is_some_and(|name| fits(given, name))
-    }
-
-    fn names_process(&self, given: &str, process: &Process) -> bool {
-        fits(given, &self.hosts.process_title(self.timeline, process))
-            || process.short_name().is_some_and(|name| fits(given, name))
-            || process.pid.is_some_and(|pid| given.parse() == Ok(pid))
-    }
-
-    fn process_of(&self, lane: &Lane) -> Option<&'a Process> {
-        Some(&self.timeline.gpus[lane.gpu].processes[lane.process?])
-    }
-}
-
-/// Only `*` is a wildcard, since names have brackets and question marks of their own.
-fn fits(given: &str, name: &str) -> bool {
-    if !given.contains('*') {
-        return given.eq_ignore_ascii_case(name);
-    }
-
-    let literal_parts: Vec<String> = given.split('*').map(Pattern::escape).collect();
-    let pattern = Pattern::new(&literal_parts.join("*"));
-    pattern.is_ok_and(|pattern| pattern.matches_with(name, IN_ANY_CASE))
 }

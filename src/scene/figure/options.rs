@@ -1,5 +1,6 @@
 //! What the user chooses of a figure, and the sizes that follow from it.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
@@ -37,12 +38,12 @@ pub struct FigureOptions {
     pub choices: FigureChoices,
 }
 
-/// Which lanes and words a figure has. Lanes go by the names that `lane_names` gives them.
+/// Which lanes and words a figure has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FigureChoices {
     /// With none, the figure has the lanes that its settings show.
-    pub lanes: Vec<String>,
-    pub hidden_lanes: Vec<String>,
+    pub lanes: Vec<LaneSelector>,
+    pub hidden_lanes: Vec<LaneSelector>,
     pub renamings: Vec<Renaming>,
     /// In points. Without one, it follows from the width.
     pub text_size: Option<u8>,
@@ -53,9 +54,18 @@ pub struct FigureChoices {
     pub shows_hosts: bool,
 }
 
+/// Some lanes, processes or GPUs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LaneSelector {
+    /// As the user typed it. It may be a label, a pid, a pattern or a path such as `GPU 1/train.py`.
+    Name(String),
+    /// Picked from a list. These hold whatever the lanes are called by the time they are drawn.
+    Keys(BTreeSet<LaneKey>),
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renaming {
-    pub old: String,
+    pub old: LaneSelector,
     pub new: String,
 }
 

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 /// A name is replaced only where it stands whole, so `node1` leaves `node12` alone.
-pub struct Replacements {
+pub struct Replacements<New> {
     old_names: Option<AhoCorasick>,
-    new_names: Vec<String>,
+    new_names: Vec<New>,
 }
 
-impl Replacements {
-    pub fn new(mut new_by_old: BTreeMap<String, String>) -> Self {
+impl<New> Replacements<New> {
+    pub fn new(mut new_by_old: BTreeMap<String, New>) -> Self {
         new_by_old.remove("");
 
         let mut builder = AhoCorasick::builder();
@@ -23,7 +23,7 @@ impl Replacements {
         }
     }
 
-    pub fn apply(&self, text: &str) -> String {
+    pub fn apply(&self, text: &str, as_text: impl Fn(&New) -> String) -> String {
         let Some(old_names) = &self.old_names else {
             return text.to_owned();
         };
@@ -36,7 +36,7 @@ impl Replacements {
             if is_within_word {
                 out.push_str(old);
             } else {
-                out.push_str(&self.new_names[found.pattern().as_usize()]);
+                out.push_str(&as_text(&self.new_names[found.pattern().as_usize()]));
             }
             true
         });

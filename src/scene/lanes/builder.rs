@@ -125,6 +125,7 @@ impl LaneBuilder<'_> {
                 Some(process) => &process.title,
                 None => &owner.gpu().title,
             };
+            lane.title_in_place = Some(lane.title.clone());
             lane.title = format!("{whose} · {}", lane.title);
         }
 

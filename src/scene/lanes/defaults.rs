@@ -2,7 +2,7 @@
 
 use super::folding::{Folding, MOST_OPEN_PROCESSES, Processes, Summaries, has_kernels};
 use super::lane::{Content, Lane};
-use crate::harmonize::Process;
+use crate::harmonize::{Gpu, Process};
 use crate::model::{CounterRef, LaneKey, LaneSettings};
 use crate::scene::counters::origin_of;
 use crate::scene::owner::LaneOwner;
@@ -22,13 +22,17 @@ const MOST_GPUS_WITH_OPEN_COUNTERS: usize = 4;
 
 const WORKERS_NUMBER: u16 = 4;
 
-pub fn gpu_heading(owner: LaneOwner, settings: &LaneSettings, folding: Folding) -> Lane {
-    let gpu = owner.gpu();
-    let key = if gpu.holds_workers() {
+pub fn gpu_heading_key(gpu: &Gpu) -> LaneKey {
+    if gpu.holds_workers() {
         LaneKey::Plot(WORKERS_NUMBER, None, None)
     } else {
         LaneKey::Gpu(gpu.key())
-    };
+    }
+}
+
+pub fn gpu_heading(owner: LaneOwner, settings: &LaneSettings, folding: Folding) -> Lane {
+    let gpu = owner.gpu();
+    let key = gpu_heading_key(gpu);
     let mut lane = Lane::new(owner, key, Content::Gpu, &gpu.title, GPU_HEIGHT);
     lane.subtitle = gpu.description();
 

@@ -45,6 +45,8 @@ pub struct Lane {
     pub gpu: GpuId,
     pub process: Option<ProcessId>,
     pub title: String,
+    /// For a pinned lane whose title says whose it is, the title without that.
+    pub title_in_place: Option<String>,
     pub subtitle: String,
     /// Measured from the top of the first lane in its list.
     pub top: f32,
@@ -75,6 +77,7 @@ impl Lane {
             gpu: owner.gpu_id,
             process: owner.process_id,
             title: title.to_owned(),
+            title_in_place: None,
             subtitle: String::new(),
             top: 0.0,
             height,

@@ -21,6 +21,7 @@ mod rows;
 mod titles;
 mod track_lane;
 
+pub use defaults::gpu_heading_key;
 pub use fit::Fit;
 pub use folding::has_kernels;
 pub use lane::{Content, Fold, Lane};

@@ -13,7 +13,7 @@ use crate::import::Progress;
 use crate::lesson::Gathered;
 use crate::model::{SavedView, Viewport};
 use crate::platform;
-use crate::scene::{FigureOptions, Theme, lane_names};
+use crate::scene::{FigureOptions, Theme, lanes_by_name};
 use crate::ui::action::{Dialog, ExportAction};
 use crate::ui::export_plan::{ExportRange, LessonChoice};
 use crate::ui::jobs::{FileContents, WriteJob};
@@ -37,8 +37,8 @@ impl WindowState {
     }
 
     fn offer_lanes(&mut self, analysis: &Analysis) {
-        let names = lane_names(analysis, self.view.lane_settings());
-        self.exports.plan.offer_lanes(names);
+        let lanes = lanes_by_name(analysis, self.view.lane_settings());
+        self.exports.plan.offer_lanes(lanes);
     }
 
     pub(super) fn export(&mut self, ctx: &Context, action: ExportAction) {
