@@ -176,7 +176,7 @@ pub struct HeldByCap {
     pub dram: Option<DramUser>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SmLimit {
     Cap,
     Partition,

@@ -3,6 +3,8 @@
 //! A rule speaks once for each rank, process or GPU. In a large job it would say the same dozens of
 //! times, and bury what only one of them has.
 
+use std::mem::{Discriminant, discriminant};
+
 use indexmap::IndexMap;
 
 use super::facts::{FindingFacts, MissingEvidence, SmLimit};
@@ -22,10 +24,17 @@ pub struct FindingGroup<'a> {
 
 /// What findings must have in common for one sentence to hold for them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Likeness {
-    kind: &'static str,
-    variant: &'static str,
-    pub is_inferred: bool,
+pub enum GroupKey {
+    NotMpsClient {
+        is_inferred: bool,
+    },
+    HeldByCap {
+        limit: SmLimit,
+        is_inferred: bool,
+    },
+    MissingEvidence(Discriminant<MissingEvidence>),
+    /// For the other kinds, it is enough to be of one kind.
+    Kind(Discriminant<FindingFacts>),
 }
 
 /// In the order in which they are shown.
@@ -40,14 +49,14 @@ enum Urgency {
 /// Among findings of one urgency, those that single something out come before those that hold for
 /// many. Beyond that they keep the order of their rules.
 pub fn grouped(findings: &[Finding]) -> Vec<FindingGroup<'_>> {
-    let mut by_likeness = IndexMap::<Likeness, Vec<&Finding>>::new();
+    let mut by_key = IndexMap::<GroupKey, Vec<&Finding>>::new();
     for finding in findings {
-        let alike = by_likeness.entry(finding.likeness()).or_default();
+        let alike = by_key.entry(finding.group_key()).or_default();
         alike.push(finding);
     }
 
     let mut groups = Vec::new();
-    for mut alike in by_likeness.into_values() {
+    for mut alike in by_key.into_values() {
         alike.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         // A wrong time stamp would make any case the worst.
         alike.sort_by_key(|finding| !finding.doubts.is_empty());
@@ -88,26 +97,19 @@ impl<'a> FindingGroup<'a> {
 }
 
 impl Finding {
-    pub fn likeness(&self) -> Likeness {
-        let (variant, is_inferred) = match &self.facts {
-            FindingFacts::NotMpsClient(facts) => ("", facts.evidence == Evidence::Inferred),
-            FindingFacts::HeldByCap(facts) => match facts.limit {
-                SmLimit::Cap => ("cap", facts.is_inferred),
-                SmLimit::Partition => ("partition", facts.is_inferred),
+    pub fn group_key(&self) -> GroupKey {
+        match &self.facts {
+            FindingFacts::NotMpsClient(facts) => GroupKey::NotMpsClient {
+                is_inferred: facts.evidence == Evidence::Inferred,
             },
-            FindingFacts::MissingEvidence(missing) => match missing {
-                MissingEvidence::Verdict { .. } => ("verdict", false),
-                MissingEvidence::Kernels { .. } => ("kernels", false),
-                MissingEvidence::Membership => ("membership", false),
-                MissingEvidence::LaunchCalls { .. } => ("launch calls", false),
+            FindingFacts::HeldByCap(facts) => GroupKey::HeldByCap {
+                limit: facts.limit,
+                is_inferred: facts.is_inferred,
             },
-            _ => ("", false),
-        };
-
-        Likeness {
-            kind: self.kind(),
-            variant,
-            is_inferred,
+            FindingFacts::MissingEvidence(missing) => {
+                GroupKey::MissingEvidence(discriminant(missing))
+            }
+            other => GroupKey::Kind(discriminant(other)),
         }
     }
 }

@@ -50,7 +50,7 @@ enum Rule {
     EachProcess(fn(&GpuInRange, ProcessInRange) -> Option<Finding>),
 }
 
-/// Findings come in this order, the most pressing first.
+/// `findings` gives them in this order. For a reader, `grouped` sorts them by their urgency first.
 const RULES: &[Rule] = &[
     Rule::Timeline(mps_logs::mps_fault),
     Rule::Timeline(mps_logs::mps_client_waiting),

@@ -108,7 +108,7 @@ fn group_ui(ui: &mut Ui, timeline: &Timeline, group: &FindingGroup, actions: &mu
 /// Says whether the group's other findings are to be shown. That outlasts a change of the group's
 /// place among the cards, as happens in a live view.
 fn fold_link_ui(ui: &mut Ui, group: &FindingGroup) -> bool {
-    let id = Id::unique(("unfolded findings", group.first.likeness()));
+    let id = Id::unique(("unfolded findings", group.first.group_key()));
     let is_unfolded = ui.data(|data| data.get_temp(id)).unwrap_or(false);
 
     let verb = if is_unfolded { "Hide" } else { "Show" };
