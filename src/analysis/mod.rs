@@ -16,11 +16,11 @@ mod bounds;
 mod budget;
 mod durations;
 mod findings;
+mod gpu_kind;
 mod indexes;
 mod kernel_mix;
 mod meanings;
 mod overlaps;
-mod platform;
 mod present;
 mod process_labels;
 mod programs;
@@ -46,9 +46,9 @@ pub use findings::{
     Doubt, Finding, FindingGroup, LIVE_FINDINGS_LENGTH, facts, findings, grouped,
     live_findings_range, matters_live,
 };
+pub use gpu_kind::GpuKind;
 pub use indexes::Analysis;
 pub use overlaps::{KEPT_PAIRS_PER_SET, PairsLeftOut};
-pub use platform::Platform;
 pub use present::{Present, PresentGpu, PresentProcess, Reading, SamplingPace};
 pub use programs::{Frame, Grouping, Place, ProgramId, WorkTotals};
 pub use projection::Projection;

@@ -2,7 +2,7 @@
 
 use super::facts::FindingFacts;
 use crate::analysis::bounds::UncheckedGpu;
-use crate::analysis::platform::Platform;
+use crate::analysis::gpu_kind::GpuKind;
 use crate::harmonize::{GpuId, ProcessId};
 use crate::model::Span;
 
@@ -19,7 +19,7 @@ pub struct Finding {
     /// A process that is on no GPU is known only by its pid.
     pub pid: Option<u32>,
     pub doubts: Vec<Doubt>,
-    pub platform: Platform,
+    pub gpu_kind: GpuKind,
     pub is_simulated: bool,
 }
 
@@ -43,7 +43,7 @@ impl Finding {
             process: None,
             pid: None,
             doubts: Vec::new(),
-            platform: Platform::WholeGpu,
+            gpu_kind: GpuKind::WholeGpu,
             is_simulated: false,
         }
     }

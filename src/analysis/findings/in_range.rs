@@ -6,8 +6,8 @@ use super::dram_use::DramUse;
 use super::facts::FindingFacts;
 use super::finding::Finding;
 use crate::analysis::activity::{CapStack, GpuActivity};
+use crate::analysis::gpu_kind::GpuKind;
 use crate::analysis::indexes::Analysis;
-use crate::analysis::platform::Platform;
 use crate::analysis::programs::Place;
 use crate::analysis::queries::{EventScope, TypeTime};
 use crate::analysis::statistics::{GpuStatistics, ProcessStatistics};
@@ -19,7 +19,7 @@ pub struct GpuInRange<'a> {
     pub timeline: &'a Timeline,
     pub id: GpuId,
     pub gpu: &'a Gpu,
-    pub platform: Platform,
+    pub gpu_kind: GpuKind,
     pub activity: &'a GpuActivity,
     pub caps: &'a CapStack,
     pub statistics: &'a GpuStatistics,
@@ -69,7 +69,7 @@ impl<'a> GpuInRange<'a> {
             timeline,
             id,
             gpu,
-            platform: Platform::of(timeline, gpu),
+            gpu_kind: GpuKind::of(timeline, gpu),
             activity: &analysis.activity[id],
             caps: &analysis.caps[id],
             statistics: &all_statistics[id],
@@ -124,7 +124,7 @@ impl<'a> GpuInRange<'a> {
     pub fn finding(&self, facts: FindingFacts, span: Span) -> Finding {
         let mut finding = Finding::new(facts, span);
         finding.gpu = Some(self.id);
-        finding.platform = self.platform;
+        finding.gpu_kind = self.gpu_kind;
         finding.is_simulated = self.gpu.info.is_simulated;
 
         // The group of things on no known GPU has no key, and is not named.

@@ -3,7 +3,7 @@
 use super::facts::{FindingFacts, MpsCouldHelp, TurnTaking};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
-use crate::analysis::platform::Platform;
+use crate::analysis::gpu_kind::GpuKind;
 use crate::analysis::sharing::Verdict;
 use crate::analysis::threshold::is_at_least;
 use crate::model::{Ns, Span};
@@ -24,7 +24,7 @@ struct Rivals<'a> {
 
 pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
     // Whoever divides a GPU with MIG wants its users apart.
-    if scope.platform != Platform::WholeGpu {
+    if scope.gpu_kind != GpuKind::WholeGpu {
         return None;
     }
 

@@ -10,7 +10,7 @@ use super::situation::Situation;
 use super::together::concurrent_groups;
 use super::untraced::total_time;
 use super::verdict::Verdict;
-use crate::analysis::platform::Platform;
+use crate::analysis::gpu_kind::GpuKind;
 use crate::harmonize::ProcessId;
 use crate::model::{Evidence, Intervals, Span};
 
@@ -29,7 +29,7 @@ pub fn no_work(situation: &Situation) -> Conclusion {
         conclusion(Headline::NoTracedKernel)
     } else if is_traced && range != Span::ALL {
         conclusion(Headline::NoKernelInRange)
-    } else if Platform::of(situation.timeline, gpu) == Platform::Amd {
+    } else if GpuKind::of(situation.timeline, gpu) == GpuKind::Amd {
         conclusion(Headline::NoKernelData).with(Remark::NeedsAmdKernelTrace)
     } else {
         conclusion(Headline::NoKernelData).with(Remark::NeedsKernelTrace)

@@ -10,8 +10,8 @@ use std::borrow::Cow;
 
 use super::pair::{Pair, PairReason};
 use crate::analysis::activity::{GpuActivity, are_recorded_clients_of_one_server};
+use crate::analysis::gpu_kind::GpuKind;
 use crate::analysis::overlaps::{AllOverlaps, Overlap, PairsLeftOut, overlaps};
-use crate::analysis::platform::Platform;
 use crate::harmonize::{AlignmentMethod, Gpu, Membership, Process, ProcessId, Timeline};
 use crate::model::{Evidence, Intervals, MINUTE, Ns, Span};
 
@@ -74,7 +74,7 @@ fn judge_pair(
     }
 
     let (Some(a), Some(b)) = (a.membership.client(), b.membership.client()) else {
-        if Platform::of(timeline, gpu) == Platform::Amd {
+        if GpuKind::of(timeline, gpu) == GpuKind::Amd {
             return judged(PairReason::NoEvidenceOnAmd, Evidence::None);
         }
 

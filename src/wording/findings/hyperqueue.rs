@@ -1,11 +1,11 @@
 //! The words for the findings about HyperQueue's tasks.
 
 use super::words::FindingWords;
-use crate::analysis::Platform;
+use crate::analysis::GpuKind;
 use crate::analysis::facts::FractionalTasks;
 use crate::text::{count, duration, with_capital};
 
-pub fn fractional_tasks(facts: &FractionalTasks, platform: Platform) -> FindingWords {
+pub fn fractional_tasks(facts: &FractionalTasks, gpu_kind: GpuKind) -> FindingWords {
     let title = format!(
         "{} tasks that asked for a fraction of the GPU took turns on all of it",
         count(facts.task_count)
@@ -21,13 +21,13 @@ pub fn fractional_tasks(facts: &FractionalTasks, platform: Platform) -> FindingW
         duration(facts.overlap)
     );
 
-    let next_step = match platform {
-        Platform::WholeGpu => {
+    let next_step = match gpu_kind {
+        GpuKind::WholeGpu => {
             "To let their kernels run together, run `nvidia-cuda-mps-control -d` on the host \
              before the worker starts. To cap a task at a half as well, submit it with `--env \
              CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=50`."
         }
-        Platform::MigInstance | Platform::Amd => {
+        GpuKind::MigInstance | GpuKind::Amd => {
             "To keep them from taking turns, let each task ask for a whole device."
         }
     };

@@ -2,7 +2,7 @@
 
 use super::words::FindingWords;
 use crate::analysis::facts::{DramContention, DramSharing, DramUser, KernelBound};
-use crate::analysis::{Bound, Platform};
+use crate::analysis::{Bound, GpuKind};
 use crate::text::{duration, percent};
 use crate::wording::bounds::brief;
 use crate::wording::hedges::likely;
@@ -78,7 +78,7 @@ pub fn need_of_dram(user: &DramUser) -> String {
     )
 }
 
-pub fn kernel_bound(facts: &KernelBound, platform: Platform) -> FindingWords {
+pub fn kernel_bound(facts: &KernelBound, gpu_kind: GpuKind) -> FindingWords {
     let bound = facts.bound;
     let detail = format!(
         "As {} it takes {}, {} of the kernel time. Alone in Nsight Compute, it has \
@@ -112,7 +112,7 @@ pub fn kernel_bound(facts: &KernelBound, platform: Platform) -> FindingWords {
             "Nsight Compute's Warp State Statistics say what it waits for. More occupancy, or \
              other work beside it, can fill those waits."
         }
-        Bound::TooSmall if platform != Platform::WholeGpu => {
+        Bound::TooSmall if gpu_kind != GpuKind::WholeGpu => {
             "Give each launch more work, or run other work beside it in another stream."
         }
         Bound::TooSmall => {

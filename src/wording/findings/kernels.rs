@@ -3,7 +3,7 @@
 use super::kernel_bounds::need_of_dram;
 use super::missing_evidence::TRACE_BOTH;
 use super::words::FindingWords;
-use crate::analysis::Platform;
+use crate::analysis::GpuKind;
 use crate::analysis::facts::{
     Company, GapSize, HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking,
     UntracedTurns,
@@ -98,11 +98,11 @@ fn how_to_raise(limit: SmLimit, company: Company) -> &'static str {
     }
 }
 
-pub fn no_room(facts: &NoRoom, platform: Platform) -> FindingWords {
-    let (device, for_latency) = match platform {
-        Platform::WholeGpu => ("GPU", "cap the others under MPS"),
-        Platform::MigInstance => ("MIG instance", "give it an instance of its own"),
-        Platform::Amd => ("GPU", "give it a GPU of its own"),
+pub fn no_room(facts: &NoRoom, gpu_kind: GpuKind) -> FindingWords {
+    let (device, for_latency) = match gpu_kind {
+        GpuKind::WholeGpu => ("GPU", "cap the others under MPS"),
+        GpuKind::MigInstance => ("MIG instance", "give it an instance of its own"),
+        GpuKind::Amd => ("GPU", "give it a GPU of its own"),
     };
     let title = match &facts.processes[..] {
         [only] => format!("{only} already fills the {device}"),
@@ -132,7 +132,7 @@ pub fn no_room(facts: &NoRoom, platform: Platform) -> FindingWords {
     )
 }
 
-pub fn launch_bound(facts: &LaunchBound, platform: Platform, is_simulated: bool) -> FindingWords {
+pub fn launch_bound(facts: &LaunchBound, gpu_kind: GpuKind, is_simulated: bool) -> FindingWords {
     let process = &facts.process;
     let title = if facts.leaves_gpu_idle {
         format!("The GPU waits for the CPU of {process}")
@@ -149,9 +149,9 @@ pub fn launch_bound(facts: &LaunchBound, platform: Platform, is_simulated: bool)
          all, against {working} of work on the GPU."
     );
 
-    let graph = match platform {
-        Platform::WholeGpu | Platform::MigInstance => "CUDA graph",
-        Platform::Amd => "HIP graph",
+    let graph = match gpu_kind {
+        GpuKind::WholeGpu | GpuKind::MigInstance => "CUDA graph",
+        GpuKind::Amd => "HIP graph",
     };
     let mut next_step = match facts.gap_size {
         GapSize::Launch => {

@@ -1,16 +1,16 @@
 //! The words of the finding that says what would have to be recorded, and with which command.
 
 use super::words::FindingWords;
-use crate::analysis::Platform;
+use crate::analysis::GpuKind;
 use crate::analysis::facts::MissingEvidence;
 use crate::text::counted;
 
 const RECORD_ALL: &str = "`gpulanes record -o run.gpulanes -- sh -c 'FIRST & SECOND; wait'`";
 pub const TRACE_BOTH: &str = "`nsys profile --gpuctxsw=true sh -c 'FIRST & SECOND; wait'`";
 
-pub fn missing_evidence(missing: &MissingEvidence, platform: Platform) -> FindingWords {
+pub fn missing_evidence(missing: &MissingEvidence, gpu_kind: GpuKind) -> FindingWords {
     let mut words = words_for_nvidia(missing);
-    if platform == Platform::Amd {
+    if gpu_kind == GpuKind::Amd {
         words.next_step = next_step_for_amd(missing).to_owned();
     }
     words

@@ -41,32 +41,32 @@ impl Finding {
     }
 
     fn words(&self) -> FindingWords {
-        let platform = self.platform;
+        let gpu_kind = self.gpu_kind;
 
         match &self.facts {
             FindingFacts::MpsFault(facts) => mps::mps_fault(facts),
             FindingFacts::MpsClientWaiting(facts) => mps::mps_client_waiting(facts),
             FindingFacts::NotMpsClient(facts) => mps::not_mps_client(facts),
             FindingFacts::UntracedNeighbour(facts) => kernels::untraced_neighbour(facts),
-            FindingFacts::FractionalTasks(facts) => hyperqueue::fractional_tasks(facts, platform),
+            FindingFacts::FractionalTasks(facts) => hyperqueue::fractional_tasks(facts, gpu_kind),
             FindingFacts::DramContention(facts) => kernel_bounds::dram_contention(facts),
-            FindingFacts::KernelBound(facts) => kernel_bounds::kernel_bound(facts, platform),
+            FindingFacts::KernelBound(facts) => kernel_bounds::kernel_bound(facts, gpu_kind),
             FindingFacts::HeldByCap(facts) => kernels::held_by_cap(facts),
-            FindingFacts::NoRoom(facts) => kernels::no_room(facts, platform),
+            FindingFacts::NoRoom(facts) => kernels::no_room(facts, gpu_kind),
             FindingFacts::InputBound(facts) => bottlenecks::input_bound(facts),
             FindingFacts::Straggler(facts) => bottlenecks::straggler(facts),
             FindingFacts::CommunicationExposed(facts) => bottlenecks::communication_exposed(facts),
             FindingFacts::CopyBound(facts) => bottlenecks::copy_bound(facts),
             FindingFacts::SyncBound(facts) => bottlenecks::sync_bound(facts),
             FindingFacts::LaunchBound(facts) => {
-                kernels::launch_bound(facts, platform, self.is_simulated)
+                kernels::launch_bound(facts, gpu_kind, self.is_simulated)
             }
             FindingFacts::MpsCouldHelp(facts) => kernels::mps_could_help(facts),
             FindingFacts::Throttled(facts) => kernels::throttled(facts),
             FindingFacts::CapsOversubscribed(facts) => mps::caps_oversubscribed(facts),
             FindingFacts::SingleProcess(facts) => mps::single_process(facts),
             FindingFacts::MissingEvidence(facts) => {
-                missing_evidence::missing_evidence(facts, platform)
+                missing_evidence::missing_evidence(facts, gpu_kind)
             }
             FindingFacts::MpsLogsHealthy(facts) => mps::mps_logs_healthy(facts),
         }

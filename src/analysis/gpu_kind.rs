@@ -3,14 +3,14 @@
 use crate::harmonize::{Gpu, Timeline};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Platform {
+pub enum GpuKind {
     WholeGpu,
     MigInstance,
     /// It has no MPS, and NVIDIA's tools cannot trace it.
     Amd,
 }
 
-impl Platform {
+impl GpuKind {
     pub fn of(timeline: &Timeline, gpu: &Gpu) -> Self {
         let mut sources = gpu.members.iter().map(|it| timeline.source(it.source));
 
