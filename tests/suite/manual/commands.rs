@@ -130,7 +130,10 @@ fn treatment_of(line: &str) -> Result<Treatment, String> {
     if !NOT_RUN.iter().any(|(start, _)| whole.starts_with(start)) {
         return Err("This test neither runs that program nor lists why it cannot.".into());
     }
-    if program.contains('/') && !Path::new(ROOT).join(program).exists() {
+
+    // A package leaves out `.ci`, and is tested too.
+    let is_script = program.contains('/') && !program.starts_with(".ci");
+    if is_script && !Path::new(ROOT).join(program).exists() {
         return Err("The project has no such script.".into());
     }
     Ok(Treatment::Parse(own_arguments(&words)))
