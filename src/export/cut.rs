@@ -284,10 +284,13 @@ fn describe_process(
         earlier_work_end = None;
     }
 
+    let mut has_no_kernels = !tracks.iter().any(|track| track.is_work());
+
     // If the source is an extract already, it may only remember these.
     if let Some(remembered) = &process.original {
         gpu = gpu.or(Some(remembered.gpu));
         earlier_work_end = earlier_work_end.or(remembered.earlier_work_end);
+        has_no_kernels &= remembered.has_no_kernels;
     }
 
     let turn_tracks = process.turns.tracks.iter();
@@ -297,6 +300,7 @@ fn describe_process(
         gpu: gpu?,
         bounds: process.gpu_bounds?.shifted(-timeline.offset(source)),
         earlier_work_end,
+        has_no_kernels,
         contexts: contexts.collect(),
     })
 }

@@ -16,6 +16,9 @@ pub struct OriginalProcess {
     pub bounds: Span,
     /// The end of its last kernel before the range.
     pub earlier_work_end: Option<Ns>,
+    /// Whether it ran no kernel on that GPU, in the range or outside it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_kernels: bool,
     /// The contexts in whose turns its work ran.
     pub contexts: Vec<TrackKind>,
 }

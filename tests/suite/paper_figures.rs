@@ -486,6 +486,27 @@ fn only_a_part_is_called_an_extract() {
     }
 }
 
+#[test]
+fn an_extract_keeps_the_gpus_that_are_idle_in_its_range() {
+    let folder = Folder::new();
+    folder
+        .nsys("a")
+        .kernel(1, 7, "k", 0, 40 * MS)
+        .kernel(2, 7, "k", 0, 5 * MS)
+        .sql("UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET deviceId = 1 WHERE rowid = 2");
+    folder.stdout("export a --from 10ms --to 30ms -o extract.gpulanes");
+
+    assert_eq!(
+        folder.summary("extract.gpulanes")["gpus"],
+        folder.summary("a --from 10ms --to 30ms")["gpus"]
+    );
+    for file in ["a", "extract.gpulanes"] {
+        let mut window = Window::open(&folder, &[file]);
+        window.select_range(10 * MS..30 * MS);
+        assert!(window.shows("mean of 2 GPUs: busy 10.0 ms"), "{file}");
+    }
+}
+
 fn output_of(folder: &Folder, command: &str) -> String {
     let mut words = command.split(' ');
     let mut tool = Command::new(words.next().unwrap());

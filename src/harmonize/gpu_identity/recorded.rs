@@ -16,8 +16,10 @@ pub fn is_used(source: &Source, gpu: SourceGpuId) -> bool {
     let mut servers = source.metadata.observed.servers.values();
     let mut partitions = source.metadata.observed.partitions.values();
     let mut log_records = source.mps_records.iter();
+    let mut originals = source.original_processes().iter();
 
     tracks.any(|track| track.key.gpu == Some(gpu))
+        || originals.any(|process| process.gpu == gpu)
         || counters.any(|counter| counter.info.gpu == gpu)
         || seen_processes.any(|process| process.gpus.contains(&gpu))
         || servers.any(|server| server.gpus.contains(&gpu))

@@ -146,8 +146,7 @@ fn range_text(analysis: &Analysis, selected: Span, precision: Ns) -> String {
         return text;
     }
 
-    let activities = analysis.activity.iter();
-    let working_gpus: Vec<&GpuActivity> = activities.filter(|gpu| gpu.has_work()).collect();
+    let working_gpus = working_gpus(analysis);
     if working_gpus.is_empty() || range.duration() <= 0 {
         return text;
     }
@@ -171,6 +170,18 @@ fn range_text(analysis: &Analysis, selected: Span, precision: Ns) -> String {
         text += &format!(", several in flight {overlap}");
     }
     text
+}
+
+/// An extract counts those of its original, so that it gives the same mean.
+fn working_gpus(analysis: &Analysis) -> Vec<&GpuActivity> {
+    let mut working = Vec::new();
+    for (gpu, activity) in analysis.timeline.gpus.iter().zip(&analysis.activity) {
+        let mut originals = gpu.processes.iter().filter_map(|it| it.original.as_ref());
+        if activity.has_work() || originals.any(|original| !original.has_no_kernels) {
+            working.push(activity);
+        }
+    }
+    working
 }
 
 /// How much of `range` each GPU's intervals cover in the mean, as a time and as a share.
