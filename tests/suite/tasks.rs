@@ -213,7 +213,7 @@ fn a_colleagues_ranks_are_opened_and_an_extract_goes_back() {
 
     let mut reopened = Window::open(&folder, &[extract]);
     assert_eq!(reopened.view(), window.view());
-    assert!(reopened.shows("source-6 · Stream 7"));
+    assert!(reopened.shows("rank-5 · Stream 7"));
 
     reopened.key(Key::Num5);
     assert!(reopened.shows("Late on host-1"));

@@ -13,6 +13,7 @@ mod profiled_kernels;
 mod programs;
 mod scrubber;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -52,6 +53,7 @@ impl Export {
 #[derive(Default)]
 struct AnonymousPaths {
     source_count: usize,
+    named_ranks: BTreeSet<u32>,
     folders: Numbering<Option<PathBuf>>,
     log_families: Numbering<PathBuf>,
 }
@@ -61,7 +63,12 @@ impl AnonymousPaths {
         self.source_count += 1;
         let number = self.source_count;
 
-        let name = if source.mps_records.is_empty() {
+        // Sources count from 1 and ranks from 0, so `source-5` would be taken for the wrong rank.
+        let name = if let Some(rank) = only_rank(source)
+            && self.named_ranks.insert(rank)
+        {
+            format!("rank-{rank}")
+        } else if source.mps_records.is_empty() {
             format!("source-{number}")
         } else {
             let family = self.log_families.number_of(mps_log_family(source));
@@ -73,6 +80,11 @@ impl AnonymousPaths {
             .number_of(source.path.parent().map(PathBuf::from));
         PathBuf::from(format!("folder-{folder}")).join(name)
     }
+}
+
+fn only_rank(source: &Source) -> Option<u32> {
+    let ranks: BTreeSet<u32> = source.processes.iter().filter_map(|it| it.rank).collect();
+    ranks.first().copied().filter(|_| ranks.len() == 1)
 }
 
 /// It names every field, so that a new one does not compile until its fate is decided here.
