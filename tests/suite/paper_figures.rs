@@ -244,6 +244,18 @@ fn a_new_name_is_used_everywhere() {
 }
 
 #[test]
+fn a_lane_of_turns_is_labelled_with_its_process() {
+    let folder = folder_with_samples(&["time-sliced"]);
+    let figure = "render time-sliced --from 20ms --to 30ms --lane 'On the GPU' --no-legend";
+
+    let texts = texts_of(&folder, &format!("{figure} --rename train.py=Training"));
+
+    assert_eq!(count_of(&texts, "Training"), 1);
+    assert_eq!(count_of(&texts, "serve.py"), 1);
+    assert_lacks(&texts, &["pid", "train.py"]);
+}
+
+#[test]
 fn a_process_is_chosen_or_renamed_in_one_run_only() {
     let folder = folder_with_samples(&["mps-70-30", "mps-70-70"]);
     let texts = |options| texts_of(&folder, &format!("compare mps-70-30 mps-70-70 {options}"));

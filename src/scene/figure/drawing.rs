@@ -98,6 +98,14 @@ impl Drawing<'_> {
         if matches!(lane.content, Content::Plot(_)) {
             rewrite_texts(&mut list, |text| self.names.in_text(text, &[lane.gpu]));
         }
+        // The label says whose turns these are, by the name that the figure has for the process.
+        if let Content::Track(track) = lane.content
+            && self.scene.timeline().gpus[lane.gpu]
+                .owner_of_turns(track)
+                .is_some()
+        {
+            rewrite_texts(&mut list, |_| String::new());
+        }
         // The start of the user's own words is better than none.
         if lane.content != Content::Notes {
             remove_unreadable_texts(&mut list, plot);

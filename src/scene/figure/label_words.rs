@@ -106,6 +106,10 @@ impl<'a> LabelWriter<'a> {
             return String::new();
         }
 
+        if let Some(subtitle) = self.subtitle_of_turns(lane) {
+            return subtitle;
+        }
+
         let has_namesake = self.title_counts.get(&title_in_place(lane)) > Some(&1);
         if self.shows_details || has_namesake || self.needs_subtitle(lane) {
             return lane.subtitle.clone();
@@ -116,6 +120,33 @@ impl<'a> LabelWriter<'a> {
             LaneKey::Busy(_) => self.marks_of_time_busy(lane).into(),
             _ => String::new(),
         }
+    }
+
+    /// Names the process whose turns the lane has, where one is known.
+    fn subtitle_of_turns(&self, lane: &Lane) -> Option<String> {
+        let Content::Track(track) = lane.content else {
+            return None;
+        };
+        let gpu = &self.scene.timeline().gpus[lane.gpu];
+        let holder = &gpu.processes[gpu.owner_of_turns(track)?];
+
+        // The turns of an untraced process are below its own heading.
+        let mut subtitle = String::new();
+        if lane.process.is_none() {
+            subtitle = self.names.process_title(gpu, holder);
+            if holder.turns.evidence == Evidence::Inferred {
+                subtitle = format!("{LIKELY} {subtitle}");
+            }
+        }
+
+        let contexts = &holder.turns.tracks;
+        if self.shows_details {
+            add_part(&mut subtitle, &lane.subtitle);
+        } else if contexts.len() > 1 {
+            let number = contexts.iter().filter(|&&other| other <= track).count();
+            add_part(&mut subtitle, &format!("context {number}"));
+        }
+        Some(subtitle)
     }
 
     fn needs_subtitle(&self, lane: &Lane) -> bool {

@@ -125,7 +125,7 @@ impl<'a> Names<'a> {
         gpus.filter(|other| other.run == gpu.run).count() == 1
     }
 
-    fn process_title(&self, gpu: &Gpu, process: &Process) -> String {
+    pub fn process_title(&self, gpu: &Gpu, process: &Process) -> String {
         let renamed = self.new_name_of(gpu, process);
         renamed.unwrap_or_else(|| self.matcher().name_of_process(process))
     }
