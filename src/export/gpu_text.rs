@@ -7,7 +7,7 @@ use crate::analysis::{GpuStatistics, Pair, ProcessStatistics, Sharing, Slowdown,
 use crate::harmonize::{Gpu, Process, ProcessId, Server, Timeline};
 use crate::model::{Evidence, Span};
 use crate::scene::server_text;
-use crate::text::{count, counted, duration, exact_duration, listed, percent, printable, quantity};
+use crate::text::{count, counted, duration, fine_duration, listed, percent, printable, quantity};
 
 /// `--json` has all the pairs.
 const MOST_PAIRS: usize = 10;
@@ -149,7 +149,7 @@ fn longest_spans_line(statistics: &GpuStatistics) -> String {
 
 fn longest_sentence(noun: &str, span: Span) -> String {
     let length = duration(span.duration());
-    let start = exact_duration(span.start);
+    let start = fine_duration(span.start);
     format!("The longest {noun} is {length}, at {start}.")
 }
 

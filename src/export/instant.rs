@@ -5,7 +5,7 @@ use super::table::{csv_table, number_cell, text_table};
 use crate::analysis::InFlight;
 use crate::harmonize::Timeline;
 use crate::model::Ns;
-use crate::text::{duration, exact_duration};
+use crate::text::{duration, fine_duration};
 
 const TEXT_HEADER: [&str; 7] = ["Start", "Launch", "Wait", "Run", "GPU", "Process", "Kernel"];
 
@@ -34,7 +34,7 @@ pub fn instant_text(timeline: &Timeline, kernels: &[InFlight]) -> String {
         }
 
         rows.push(vec![
-            exact_duration(kernel.span.start),
+            fine_duration(kernel.span.start),
             duration_or_dash(kernel.launch),
             duration_or_dash(kernel.wait),
             duration(kernel.span.duration()),

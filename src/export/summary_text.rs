@@ -9,7 +9,7 @@ use super::workers_text::workers_text;
 use crate::analysis::{Analysis, EventScope, Finding, KernelBounds, Results, grouped};
 use crate::harmonize::Timeline;
 use crate::model::Span;
-use crate::text::{exact_duration, from_to, printable};
+use crate::text::{fine_duration, from_to, printable};
 
 const MOST_PROFILED_KERNELS: usize = 20;
 
@@ -66,7 +66,7 @@ fn sources_block(timeline: &Timeline) -> String {
         rows.push(vec![
             placed.source.path.to_string_lossy().into_owned(),
             placed.source.metadata.format.clone(),
-            exact_duration(placed.start()),
+            fine_duration(placed.start()),
             aligned,
         ]);
     }
