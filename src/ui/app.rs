@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use egui::{Context, Ui, ViewportCommand};
+use egui::{Context, Ui, ViewportCommand, scroll_area};
 
 use super::action::{Action, FileAction, Move, RecordAction, SelectAction};
 use super::settings::Settings;
@@ -37,6 +37,9 @@ impl App {
     pub fn new(ctx: &Context, stored: Option<&str>) -> Self {
         let settings = Settings::from_stored(stored);
         style::install(ctx, &settings);
+
+        // egui has kept them from the last session, in which other files were open.
+        ctx.data_mut(|data| data.remove_by_type::<scroll_area::State>());
 
         Self {
             stored_settings: settings.clone(),

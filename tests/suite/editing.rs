@@ -183,6 +183,21 @@ fn a_tab_starts_at_its_top_for_another_file() {
 }
 
 #[test]
+fn a_tab_starts_at_its_top_in_a_new_session() {
+    let folder = Folder::new();
+    folder.write("run", include_bytes!("../../sample-traces/mig.gpulanes"));
+    let mut window = Window::open(&folder, &["run"]);
+    let at_first = window.key(Key::Num1).rect("Summed");
+    window.scroll_at(at_first.center(), 60.0);
+
+    // The next frame makes a new app, with what egui remembers.
+    *window.0.state_mut() = None;
+    window.settle().key(Key::Num1);
+
+    assert_eq!(window.rect("Summed"), at_first);
+}
+
+#[test]
 fn events_lists_what_the_search_counts() {
     let folder = Folder::new();
     folder.write("run", include_bytes!("../../sample-traces/mig.gpulanes"));
