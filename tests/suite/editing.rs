@@ -215,3 +215,16 @@ fn events_lists_what_the_search_counts() {
     window.click("List every match");
     assert!(!window.shows("The selection holds"));
 }
+
+#[test]
+fn a_match_that_is_a_range_is_listed_with_the_others() {
+    let folder = Folder::new();
+    folder.write("run", include_bytes!("../../sample-traces/mig.gpulanes"));
+    let mut window = Window::open(&folder, &["run"]);
+
+    window.press(Modifiers::COMMAND, Key::F).enter("forward");
+    window.key(Key::Escape).key(Key::Num3);
+
+    assert!(window.shows("Sort by Name"));
+    assert!(!window.shows("List every match"));
+}

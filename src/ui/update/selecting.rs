@@ -110,8 +110,9 @@ impl WindowState {
 
         self.selection.select_event(Some(event));
 
-        // A click on a range in the Events tab must leave that list as it is.
-        if self.tabs.open != Tab::Events && may_launch(analysis, event) {
+        // The Events tab must go on listing what was clicked in it, and the matches of a search.
+        let keeps_list = self.tabs.open == Tab::Events || !self.selection.query().is_empty();
+        if !keeps_list && may_launch(analysis, event) {
             self.selection.launcher = Some(event);
         }
 

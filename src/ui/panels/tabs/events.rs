@@ -96,10 +96,11 @@ fn unlisted_matches_ui(ui: &mut Ui, trace: ShownTrace, listed: usize, actions: &
 
     ui.horizontal(|ui| {
         let all = counted(matches.count, "match");
-        ui.label(weak(&format!(
-            "The selection holds {} of {all}.",
-            count(listed)
-        )));
+        let scope = match selection.launcher {
+            Some(_) => "It launched",
+            None => "The selection holds",
+        };
+        ui.label(weak(&format!("{scope} {} of {all}.", count(listed))));
 
         if ui.link("List every match").clicked() {
             actions.push(Action::Select(SelectAction::Launcher(None)));
