@@ -172,21 +172,19 @@ fn in_two_units(length: Ns, big: Ns, big_name: &str, small: Ns, small_name: &str
 
 /// A measured duration to six digits, as in `5.84028 s` or `2 min 36.065 s`.
 pub fn fine_duration(length: Ns) -> String {
-    const DIGITS: u32 = 6;
-
-    let digit_count = length.unsigned_abs().max(1).ilog10() + 1;
-    let unit = 10_i64.pow(digit_count.saturating_sub(DIGITS)).min(SECOND);
+    let unit = unit_of_sixth_digit(length).min(SECOND);
     let half = length.signum() * (unit / 2);
     exact_duration(length.saturating_add(half) / unit * unit)
 }
 
-/// How finely a time on the timeline is written. From a second on, nanoseconds are only noise.
+/// How finely a time on the timeline is written: to six digits, and at least to the microsecond.
 pub fn start_precision(time: Ns) -> Ns {
-    if time.saturating_abs() < SECOND {
-        1
-    } else {
-        MICROSECOND
-    }
+    unit_of_sixth_digit(time).min(MICROSECOND)
+}
+
+fn unit_of_sixth_digit(length: Ns) -> Ns {
+    let digit_count = length.unsigned_abs().max(1).ilog10() + 1;
+    10_i64.pow(digit_count.saturating_sub(6))
 }
 
 /// A duration with every digit, for fields and files. [`crate::model::parse_duration`] reads it

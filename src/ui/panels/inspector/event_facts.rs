@@ -7,10 +7,7 @@ use egui::Ui;
 use crate::analysis::{Analysis, GpuActivity, Links, SmDemand};
 use crate::harmonize::{Event, Gpu, Process, Timeline};
 use crate::model::{Detail, EventKind, EventRef, LaunchShape, Ns, Span, TrackRef};
-use crate::scene::time_text;
-use crate::text::{
-    bytes, count, counted, duration, fine_duration, percent, quantity, start_precision,
-};
+use crate::text::{bytes, count, counted, duration, fine_duration, percent, quantity};
 use crate::ui::state::ShownTrace;
 use crate::ui::widgets::fact;
 
@@ -52,9 +49,7 @@ pub fn event_facts_ui(ui: &mut Ui, trace: ShownTrace, selected: EventRef, launch
     let timeline = &trace.analysis.timeline;
     let event = timeline.event(selected);
 
-    let shows_wall_clock = trace.settings.shows_wall_clock;
-    let precision = start_precision(event.span.start);
-    let start = time_text(timeline, shows_wall_clock, event.span.start, precision);
+    let start = trace.time_text(timeline, event.span.start);
     fact(ui, "Duration", &fine_duration(event.span.duration()));
     fact(ui, "Start", &start);
     if event.event_type.kind == EventKind::Kernel {

@@ -6,8 +6,8 @@ use super::event::event_heading;
 use crate::analysis::{InFlight, in_flight_at};
 use crate::harmonize::Timeline;
 use crate::model::Ns;
-use crate::scene::{lane_title, time_text};
-use crate::text::{counted, start_precision};
+use crate::scene::lane_title;
+use crate::text::counted;
 use crate::ui::action::{Action, SelectAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::style::theme;
@@ -22,8 +22,7 @@ pub fn instant_ui(ui: &mut Ui, trace: ShownTrace, time: Ns, actions: &mut Vec<Ac
     let timeline = &trace.analysis.timeline;
     let kernels = in_flight_at(trace.analysis, time);
 
-    let precision = start_precision(time);
-    let when = time_text(timeline, trace.settings.shows_wall_clock, time, precision);
+    let when = trace.time_text(timeline, time);
     ui.label(strong(&format!("At {when}"), text_size::SELECTION));
 
     let how_many = counted(kernels.len(), "traced kernel");

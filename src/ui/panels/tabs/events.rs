@@ -10,8 +10,8 @@ use super::sortable_table::{
 use crate::analysis::EventOrder;
 use crate::harmonize::Timeline;
 use crate::model::{EventRef, LaneSettings, TrackRef};
-use crate::scene::{lane_title, time_text};
-use crate::text::{count, counted, duration, start_precision};
+use crate::scene::lane_title;
+use crate::text::{count, counted, duration};
 use crate::ui::action::{Action, SelectAction, TableAction};
 use crate::ui::state::{Computed, ShownTrace, Tabs};
 use crate::ui::style::theme;
@@ -131,9 +131,7 @@ fn row_ui(
 ) {
     let timeline = &list.analysis.timeline;
     let event = timeline.event(reference);
-    let wall_clock = trace.settings.shows_wall_clock;
-    let precision = start_precision(event.span.start);
-    let start = time_text(timeline, wall_clock, event.span.start, precision);
+    let start = trace.time_text(timeline, event.span.start);
 
     cells.set_selected(trace.selection.event == Some(reference));
     cells.col(|ui| text_cell(ui, plain(event.short_name())));
