@@ -1,5 +1,6 @@
 //! All the work of a GPU or a process in one row, for a heading whose own lanes are out of sight.
 
+use super::switched_out::{draw_veil, switched_out_time};
 use crate::scene::canvas::Canvas;
 use crate::scene::dense::{ColumnColors, draw_intervals};
 use crate::scene::owner::LaneOwner;
@@ -39,4 +40,8 @@ pub fn draw_merged_activity(canvas: &mut Canvas, owner: LaneOwner, plot: Rect) {
         ColumnColors::Same(color),
         fill_bar,
     );
+
+    if let Some(switched_out) = switched_out_time(owner) {
+        draw_veil(canvas, switched_out, work, 0, merged_row(plot));
+    }
 }

@@ -8,6 +8,7 @@ mod notes;
 mod presence;
 mod projection;
 mod ranks;
+mod switched_out;
 mod tracks;
 mod workers;
 
@@ -92,8 +93,9 @@ pub fn mark_at(scene: &Scene, lane: &Lane, column: Span) -> Option<Explanation> 
         return Some(Mark::MayHaveLeft.into());
     }
 
-    let switched_out = tracks::switched_out_time(owner);
-    if lane.is_stream(scene.analysis) && switched_out.is_some_and(|time| time.covered(column) > 0) {
+    let switched_out = switched_out::switched_out_time(owner);
+    let has_kernels = lane.is_stream(scene.analysis) || lane.shows_merged_activity(scene.analysis);
+    if has_kernels && switched_out.is_some_and(|time| time.covered(column) > 0) {
         return Some(Mark::SwitchedOut.into());
     }
 

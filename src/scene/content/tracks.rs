@@ -6,6 +6,7 @@
 
 use std::cell::{Cell, RefCell};
 
+use super::switched_out::{draw_veil, switched_out_time};
 use super::workers::{task_color, task_look};
 use crate::analysis::{Matches, SwitchedOut};
 use crate::harmonize::Worker;
@@ -22,11 +23,6 @@ use crate::scene::paint::{Color, Rect, Stroke};
 
 /// How far the other events fade into the background while some are highlighted.
 const DIMMING: f32 = 0.75;
-
-/// The veil has this many heights, so that neighbouring columns can be joined.
-const VEIL_HEIGHTS: f32 = 4.0;
-/// This much of a bar stays above the veil, so that it still reads as one kernel.
-const ABOVE_VEIL: f32 = 2.0;
 
 /// One row of a track, and where and in what colour it is drawn.
 struct RowOnScreen<'a> {
@@ -122,12 +118,6 @@ fn track_color(canvas: &Canvas, owner: LaneOwner, reference: TrackRef) -> Color 
         },
         _ => theme.range,
     }
-}
-
-/// The time in which a process's kernels stood still, if there is any.
-pub fn switched_out_time(owner: LaneOwner<'_>) -> Option<&SwitchedOut> {
-    let time = &owner.activity().switched_out[owner.process_id?];
-    if time.is_empty() { None } else { Some(time) }
 }
 
 impl RowOnScreen<'_> {
@@ -329,29 +319,9 @@ impl RowOnScreen<'_> {
         })
     }
 
-    /// Where turns are too narrow to draw, the height is the share of the time switched out.
     fn veil(&self, canvas: &mut Canvas, kernels: &Intervals) {
-        let Some(switched_out) = self.switched_out else {
-            return;
-        };
-
-        let axis = canvas.axis;
-        let in_flight_shares = axis.covered_shares(kernels, self.offset);
-        let switched_out_shares = axis.shares_by_totals(|time| switched_out.time_before(time));
-        let area = self.rect.with_top(self.rect.top + ABOVE_VEIL);
-        let color = canvas.theme.switched_out_veil();
-
-        let mut is_drawn = false;
-        for (column, &in_flight) in in_flight_shares.iter().enumerate() {
-            let exact_share = switched_out_shares[column].min(in_flight);
-            let share = (exact_share * VEIL_HEIGHTS).round() / VEIL_HEIGHTS;
-            if share > 0.0 && in_flight > 0.5 {
-                canvas.fill_column(column, area.y_at(share), area.bottom, color);
-                is_drawn = true;
-            }
-        }
-        if is_drawn {
-            canvas.note_mark(Mark::SwitchedOut);
+        if let Some(switched_out) = self.switched_out {
+            draw_veil(canvas, switched_out, kernels, self.offset, self.rect);
         }
     }
 
