@@ -1,12 +1,13 @@
 //! The times for which a lane has no data, and why. An empty lane would read as idle.
 
-use crate::model::{Intervals, LaneKey, Ns, Span};
+use crate::model::{CounterRef, Intervals, LaneKey, Ns, Span, search_from};
 use crate::scene::data::Scene;
 use crate::scene::lanes::{Content, Lane};
 use crate::scene::look::Explanation;
 use crate::scene::owner::LaneOwner;
 
 const VIEW_TO_MARGIN_RATIO: Ns = 30;
+const VIEW_TO_NARROWEST_PAUSE: Ns = 60;
 
 #[derive(Clone, Copy)]
 pub struct Gap {
@@ -24,6 +25,7 @@ pub enum Cause {
     Lost,
     NotExported,
     NotTraced,
+    NotSampled,
 }
 
 impl Cause {
@@ -53,6 +55,10 @@ impl Cause {
             Self::NotExported => (
                 "not exported",
                 "This lies outside the range of the extract.",
+            ),
+            Self::NotSampled => (
+                "no samples",
+                "Nothing was sampled here, so this is no zero.",
             ),
             Self::NotTraced => (
                 "not traced",
@@ -115,7 +121,36 @@ pub fn gaps_in(scene: &Scene, lane: &Lane, view: Span) -> Vec<Gap> {
             }
         });
     }
+
+    if let (Content::Counter(id), None) = (lane.content, lane.process) {
+        for span in pauses_of_sampling(scene, id, view) {
+            add(span, Cause::NotSampled);
+        }
+    }
     gaps
+}
+
+/// The pauses between a counter's samples that are wide enough to hatch. There may be millions of
+/// narrow ones, so the view is probed at steps of the narrowest width.
+fn pauses_of_sampling(scene: &Scene, id: CounterRef, view: Span) -> Vec<Span> {
+    let timeline = scene.timeline();
+    let holds = &timeline.counter(id).holds;
+    let offset = timeline.offset(id.source);
+    let narrowest = (scene.viewport.span().duration() / VIEW_TO_NARROWEST_PAUSE).max(1);
+
+    let mut pauses = Vec::new();
+    let mut time = view.start;
+    while time < view.end {
+        let next = search_from(0, holds.len(), |hold| holds.start(hold) + offset <= time);
+        if next > 0 && next < holds.len() {
+            let pause = Span::new(holds.get(next - 1).end, holds.start(next)).shifted(offset);
+            if pause.duration() >= narrowest && pauses.last() != Some(&pause) {
+                pauses.push(pause);
+            }
+        }
+        time = time.saturating_add(narrowest);
+    }
+    pauses
 }
 
 /// A fitted view has a margin at each end of the trace, in which nobody looks for data.
