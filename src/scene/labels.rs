@@ -11,6 +11,7 @@ use super::canvas::Canvas;
 use super::content::{draw_rank_names, scale_label};
 use super::data::Scene;
 use super::lanes::{Content, Fold, Lane, TrackRows};
+use super::owner::LaneOwner;
 use super::paint::{Align, Point, Rect, TextStyle, Theme, font};
 use super::scale::scaled_area;
 use super::thin_labels::is_thin;
@@ -121,10 +122,15 @@ fn draw_heading(canvas: &mut Canvas, scene: &Scene, lane: &Lane, [left, y]: Poin
     let subtitle = subtitle_style(scene.theme, lane);
     let room = right - left;
 
-    // A pid tells processes apart better than the end of a long name does.
-    let kept_for_subtitle = if lane.content == Content::Process {
+    // A GPU's row that stands in for its only rank says which that is.
+    let is_gpu_row = lane.content == Content::Gpu && shows_activity;
+    let rank = only_rank(owner).filter(|_| is_gpu_row);
+    let subtitle_text = rank.as_ref().unwrap_or(&lane.subtitle);
+
+    // A pid or a rank tells rows apart better than the end of a long name does.
+    let kept_for_subtitle = if lane.content == Content::Process || rank.is_some() {
         // One point to spare keeps rounding from cutting it.
-        let needed = font::width(&lane.subtitle, subtitle) + (GAP_AFTER_TITLE + 1.0);
+        let needed = font::width(subtitle_text, subtitle) + (GAP_AFTER_TITLE + 1.0);
         needed.min(MOST_SUBTITLE_SHARE * room)
     } else {
         0.0
@@ -133,13 +139,21 @@ fn draw_heading(canvas: &mut Canvas, scene: &Scene, lane: &Lane, [left, y]: Poin
     let title_width = canvas.list.text([left, y], &lane.title, title, title_room);
 
     let mut x = left + (title_width + GAP_AFTER_TITLE);
-    x += canvas
-        .list
-        .text([x, y], &lane.subtitle, subtitle, right - x);
+    x += canvas.list.text([x, y], subtitle_text, subtitle, right - x);
 
     if !shows_activity && rect.height() >= LOWEST_LANE_WITH_FULL_TEXT {
         let x = (x + 2.0 * GAP).max(scene.regions.plot_left + GAP);
         draw_badges(canvas, owner, [x, y], rect.right);
+    }
+}
+
+fn only_rank(owner: LaneOwner) -> Option<String> {
+    let processes = owner.gpu().processes.iter();
+    let ranks: Vec<_> = processes.filter_map(|process| process.rank).collect();
+
+    match ranks[..] {
+        [rank] => Some(format!("rank {rank}")),
+        _ => None,
     }
 }
 
