@@ -65,7 +65,7 @@ pub use legend::{Legend, LegendItem, Topic};
 pub use named_bar::NamedBar;
 pub use paint::{Align, Color, DrawList, Point, Rect, Shape, Stroke, TextStyle, Theme, font};
 pub use pixel_text::shares_in_pixel;
-pub use plots::server_text;
+pub use plots::{demand_lane_key, server_text};
 pub use regions::{Overview, Regions};
 pub use ruler::{length_text, time_text};
 pub use stream_ribbon::stream_lines;

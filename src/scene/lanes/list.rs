@@ -1,6 +1,7 @@
 //! All the lanes on show: those pinned at the top, and those that scroll below them.
 
 use super::lane::Lane;
+use crate::model::LaneKey;
 use crate::scene::overview_cache::OverviewCache;
 
 #[derive(Default)]
@@ -14,6 +15,18 @@ pub struct Lanes {
 impl Lanes {
     pub fn all(&self) -> impl Iterator<Item = &Lane> {
         self.pinned.iter().chain(&self.scrolled)
+    }
+
+    /// The scroll that shows a lane down to `bottom` under the heading of its process, if `room` has
+    /// the height for both.
+    pub fn scroll_with_heading(&self, key: LaneKey, bottom: f32, room: f32) -> Option<f32> {
+        let lane = self.scrolled.iter().find(|lane| lane.key == key)?;
+        let is_its_heading = |other: &&Lane| {
+            other.is_heading() && other.gpu == lane.gpu && other.process == lane.process
+        };
+
+        let heading = self.scrolled.iter().find(is_its_heading)?;
+        (bottom - heading.top <= room).then_some(heading.top)
     }
 
     pub fn pinned_height(&self) -> f32 {

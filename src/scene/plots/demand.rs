@@ -9,7 +9,7 @@
 
 use super::plot::{Plot, PlotHeading};
 use crate::analysis::{Demand, SmDemand};
-use crate::model::{LaneKey, Span};
+use crate::model::{GpuRef, LaneKey, ProcessKey, Span};
 use crate::scene::axis::Axis;
 use crate::scene::canvas::Canvas;
 use crate::scene::look::Mark;
@@ -23,8 +23,12 @@ const LOWEST_EXCESS: f32 = 3.0;
 const PALEST_OPACITY: f32 = 0.4;
 const OPACITY_STEP: f32 = 0.2;
 
+pub fn demand_lane_key(gpu: Option<GpuRef>, process: Option<ProcessKey>) -> LaneKey {
+    LaneKey::Plot(1, gpu, process)
+}
+
 pub const PLOT: Plot = Plot {
-    key: |gpu, process| LaneKey::Plot(1, gpu, process),
+    key: demand_lane_key,
     heading,
     draw,
     scale,

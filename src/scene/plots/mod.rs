@@ -15,7 +15,7 @@ mod sharing;
 mod waiting;
 
 pub use busy::draw as draw_time_busy;
-pub use demand::is_above_cap;
+pub use demand::{demand_lane_key, is_above_cap};
 pub use plot::Plot;
 pub use servers::server_text;
 

@@ -63,7 +63,7 @@ impl View {
             && let Some(key) = self.wanted_lane.take()
         {
             self.unfold(analysis, key);
-            self.scroll = self.top_of(key).unwrap_or(self.scroll);
+            self.scroll = self.scroll_showing(key).unwrap_or(self.scroll);
         }
     }
 
@@ -154,6 +154,14 @@ impl View {
         if let (Some(before), Some(after)) = (before, after) {
             self.scroll += after - before;
         }
+    }
+
+    fn scroll_showing(&self, key: LaneKey) -> Option<f32> {
+        let lane = self.lanes.scrolled.iter().find(|lane| lane.key == key)?;
+        let room = self.room()? - self.lanes.pinned_height();
+
+        let with_heading = self.lanes.scroll_with_heading(key, lane.bottom(), room);
+        Some(with_heading.unwrap_or(lane.top))
     }
 
     fn top_of(&self, key: LaneKey) -> Option<f32> {

@@ -52,8 +52,14 @@ fn scroll_centering(scene: &Scene, event: EventRef) -> Option<f32> {
         return None;
     }
 
-    let distance = row.middle() - body.middle();
-    Some(scene.scroll + distance)
+    let row_bottom = scene.scroll + row.bottom - body.top;
+    let with_heading =
+        scene
+            .lanes
+            .scroll_with_heading(LaneKey::Track(event.track), row_bottom, body.height());
+
+    let centered = scene.scroll + row.middle() - body.middle();
+    Some(with_heading.unwrap_or(centered))
 }
 
 /// The scroll at which the lane is the last one in view.

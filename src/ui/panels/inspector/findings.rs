@@ -6,7 +6,7 @@ use crate::analysis::facts::FindingFacts;
 use crate::analysis::{Finding, FindingGroup, LIVE_FINDINGS_LENGTH, grouped};
 use crate::harmonize::Timeline;
 use crate::model::{LaneKey, LaneSettings, ProcessKey, SECOND, Span};
-use crate::scene::{Color, Theme};
+use crate::scene::{Color, Theme, demand_lane_key};
 use crate::text::{count, from_to};
 use crate::ui::action::{Action, Move};
 use crate::ui::offscreen::if_in_sight;
@@ -175,7 +175,10 @@ fn edge_color(
 fn lane_of(timeline: &Timeline, finding: &Finding) -> LaneKey {
     let gpu = finding.gpu.and_then(|gpu| timeline.gpus[gpu].key());
 
+    let is_about_demand = matches!(finding.facts, FindingFacts::HeldByCap(_));
+
     match process_of(timeline, finding) {
+        Some(process) if is_about_demand => demand_lane_key(gpu, Some(process)),
         Some(process) => LaneKey::Process(gpu, process),
         None => LaneKey::Gpu(gpu),
     }
