@@ -46,12 +46,12 @@ pub fn findings_ui(
 ) {
     let timeline = &figures.analysis.timeline;
     let findings = &figures.value.findings;
-    if findings.is_empty() {
-        return;
-    }
 
     let heading = heading(timeline, figures.value.range);
     ui.label(strong(&heading, text_size::SECTION));
+    if findings.is_empty() {
+        detail_ui(ui, "None of the rules for findings applies here.", actions);
+    }
 
     let theme = theme(ui.ctx());
     for (position, group) in grouped(findings).iter().enumerate() {
