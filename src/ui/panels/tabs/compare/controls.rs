@@ -3,13 +3,14 @@
 use egui::{TextEdit, Ui};
 
 use crate::harmonize::Timeline;
-use crate::model::{Comparison, Declarations, EventKind, SourceId};
+use crate::model::{Comparison, Declarations, EventKind, SourceId, WarningKind};
 use crate::platform::Wanted;
 use crate::ui::action::{Action, Declaration, FileAction};
 use crate::ui::panels::tabs::text_field::was_left_with_enter;
 use crate::ui::state::ShownTrace;
+use crate::ui::tab::Tab;
 use crate::ui::text_size;
-use crate::ui::widgets::{main_button, plain, weak};
+use crate::ui::widgets::{main_button, plain, warning_text, weak};
 
 /// In points.
 const MARKER_FIELD_WIDTH: f32 = 210.0;
@@ -51,6 +52,18 @@ pub fn controls_ui(
 
     if ui.button("Back to one clock").clicked() {
         actions.push(Action::Declare(Declaration::Compare(None)));
+    }
+
+    let mut warnings = timeline
+        .sources
+        .values()
+        .flat_map(|placed| placed.warnings());
+    let is_ignored = warnings.any(|warning| warning.kind == WarningKind::DeclarationIgnored);
+    if comparison.marker.is_some() && is_ignored {
+        let link = ui.link(warning_text(ui, "Not applied to every run: see Sources"));
+        if link.clicked() {
+            actions.push(Action::ShowTab(Tab::Sources));
+        }
     }
 }
 

@@ -22,6 +22,7 @@ const GAP_BETWEEN_LINES: f32 = 3.0;
 const GAP_BETWEEN_ENTRIES: f32 = 10.0;
 
 const MOST_TABLES_LISTED: usize = 200;
+const MOST_FILES_IN_SIGHT: usize = 2;
 
 pub fn sources_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: &mut Vec<Action>) {
     let area = ScrollArea::vertical().id_salt("sources").auto_shrink(false);
@@ -35,7 +36,13 @@ pub fn sources_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: 
 }
 
 fn files_ui(ui: &mut Ui, trace: ShownTrace, document: &Document, actions: &mut Vec<Action>) {
-    for (&id, placed) in &trace.analysis.timeline.sources {
+    // The top bar's count of warnings leads here, and the tab shows only the first few files.
+    let mut sources: Vec<_> = trace.analysis.timeline.sources.iter().collect();
+    if sources.len() > MOST_FILES_IN_SIGHT {
+        sources.sort_by_key(|(_, placed)| placed.source.warnings.all().is_empty());
+    }
+
+    for (&id, placed) in sources {
         let entry = file::FileEntry {
             id,
             placed,
