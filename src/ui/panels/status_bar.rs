@@ -1,7 +1,7 @@
 //! The line at the bottom of the window: the colours, the main keys, the hidden lanes, the figures
 //! of the selected range, and how much time is in view.
 
-use egui::{Align, Label, Layout, Ui};
+use egui::{Align, Layout, Ui};
 
 use super::color_legend::color_legend_ui;
 use crate::analysis::{Analysis, GpuActivity};
@@ -12,7 +12,7 @@ use crate::text::{count, counted, duration, percent};
 use crate::ui::action::{Action, LaneAction};
 use crate::ui::state::ShownTrace;
 use crate::ui::text_size;
-use crate::ui::widgets::{plain, right_aligned, strong, weak};
+use crate::ui::widgets::{fits, plain, right_aligned, strong, weak};
 
 const USUAL_KEYS: [&str; 5] = [
     "W/S or wheel: zoom",
@@ -119,8 +119,10 @@ fn keys_ui(ui: &mut Ui, is_presenting: bool) {
         &keys[keys.len() - 1..]
     };
 
-    let text = shown.join(GAP_BETWEEN_KEYS);
-    ui.add(Label::new(weak(&text).small()).truncate());
+    let text = weak(&shown.join(GAP_BETWEEN_KEYS)).small();
+    if fits(ui, &text) {
+        ui.label(text);
+    }
 }
 
 /// The figures that the indexes give at once, however long the tabs take over the rest.

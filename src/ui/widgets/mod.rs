@@ -17,5 +17,6 @@ pub use table::{
     with_titles,
 };
 pub use text::{
-    error_text, plain, sentence, strong, tinted, warning_text, weak, weak_with_code, with_code,
+    error_text, fits, plain, sentence, strong, tinted, warning_text, weak, weak_with_code,
+    with_code,
 };

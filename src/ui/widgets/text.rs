@@ -2,7 +2,7 @@
 //! `printable`.
 
 use egui::text::LayoutJob;
-use egui::{Align, FontId, FontSelection, RichText, TextFormat, Ui};
+use egui::{Align, FontId, FontSelection, RichText, TextFormat, TextWrapMode, Ui, WidgetText};
 
 use crate::scene::Color;
 use crate::text::{code_parts, printable};
@@ -54,6 +54,18 @@ pub fn sentence(ui: &Ui, text: RichText) -> LayoutJob {
         }
     }
     job
+}
+
+/// Whether a line of text has room where the next widget goes.
+pub fn fits(ui: &Ui, text: &RichText) -> bool {
+    let text = WidgetText::from(text.clone());
+    let galley = text.into_galley(
+        ui,
+        Some(TextWrapMode::Extend),
+        f32::INFINITY,
+        FontSelection::Default,
+    );
+    galley.size().x <= ui.available_width()
 }
 
 pub fn as_code(mut format: TextFormat) -> TextFormat {

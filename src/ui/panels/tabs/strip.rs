@@ -11,7 +11,7 @@ use crate::ui::state::{ShownTrace, Tabs};
 use crate::ui::style::{color, theme};
 use crate::ui::tab::{TAB_GROUPS, Tab, TabGroup};
 use crate::ui::text_size;
-use crate::ui::widgets::{right_aligned, strong, weak};
+use crate::ui::widgets::{fits, right_aligned, strong, weak};
 
 // In points.
 const HEIGHT: f32 = 28.0;
@@ -146,8 +146,9 @@ fn scope_ui(ui: &mut Ui, trace: ShownTrace, tabs: &Tabs, actions: &mut Vec<Actio
 
     let follows_search = !matches!(tabs.open, Tab::Sharing | Tab::Steps | Tab::Ranks | Tab::Sql);
     let is_searching = !trace.selection.query().is_empty();
-    if follows_search && is_searching {
-        ui.label(weak("Matches only ·"));
+    let matches_only = weak("Matches only ·");
+    if follows_search && is_searching && fits(ui, &matches_only) {
+        ui.label(matches_only);
     }
 
     if tabs.open == Tab::Events && !is_searching {

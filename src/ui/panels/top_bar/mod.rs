@@ -19,7 +19,7 @@ use crate::ui::action::Action;
 use crate::ui::commands::CommandContext;
 use crate::ui::state::ShownTrace;
 use crate::ui::tab::Tab;
-use crate::ui::widgets::{plain, right_aligned, weak};
+use crate::ui::widgets::{fits, plain, right_aligned, weak};
 
 /// A button at the right end is left out unless it has more room than this, in points.
 const LEAST_ROOM_FOR_BUTTON: f32 = 90.0;
@@ -65,7 +65,11 @@ fn sources_ui(ui: &mut Ui, timeline: &Timeline, actions: &mut Vec<Action>) {
         sources_button_ui(ui, text, actions);
     }
 
-    sources_button_ui(ui, weak(&timeline.alignment_text()), actions);
+    let mut text = weak(&timeline.alignment_text());
+    if !fits(ui, &text) {
+        text = weak(&counted(timeline.sources.len(), "source"));
+    }
+    sources_button_ui(ui, text, actions);
 }
 
 fn sources_button_ui(ui: &mut Ui, text: RichText, actions: &mut Vec<Action>) {

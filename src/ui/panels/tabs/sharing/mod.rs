@@ -211,7 +211,8 @@ fn communication_ui(ui: &mut Ui, gpu: &Gpu, statistics: &GpuStatistics) {
 
 fn span_link_ui(ui: &mut Ui, title: &str, gpu: &Gpu, span: Span, actions: &mut Vec<Action>) {
     let text = format!("{title}, {}", duration(span.duration()));
-    if ui.link(text).clicked() {
+    let hint = "Goes to it. Only an unbroken stretch counts, however short the break.";
+    if ui.link(text).on_hover_text(hint).clicked() {
         actions.push(Action::Move(Move::Show(span, LaneKey::Gpu(gpu.key()))));
     }
 }

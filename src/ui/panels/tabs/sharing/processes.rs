@@ -9,7 +9,7 @@ use crate::model::{Evidence, LaneSettings, Ns};
 use crate::text::{count, duration, fine_duration, percent, quantity};
 use crate::ui::offscreen::skipped;
 use crate::ui::style::theme;
-use crate::ui::widgets::{number_cell, plain, right_aligned, tinted};
+use crate::ui::widgets::{fits, number_cell, plain, right_aligned, tinted};
 
 const COLUMNS: [FigureColumn; 9] = [
     FigureColumn {
@@ -85,7 +85,9 @@ fn row_ui(
     whole: Ns,
 ) {
     let tint = theme(ui.ctx()).process(lane_settings, process.key);
-    ui.label(tinted(ui, &process.narrow_title(), tint));
+    let title = ending_that_fits(ui, &process.narrow_title());
+    ui.label(tinted(ui, &title, tint))
+        .on_hover_text(plain(&process.title));
 
     number_cell(ui, &count(totals.kernels.count));
     time_cell(ui, totals.kernels.sum);
@@ -100,6 +102,23 @@ fn row_ui(
     held_by_cap_cell(ui, gpu, process, totals);
     optional_cell(ui, totals.waits.map(|waits| duration(waits.median_wait)));
     slowdown_cell(ui, gpu, totals);
+}
+
+/// A title is cut at its start, since a pid or a number at its end tells processes apart.
+fn ending_that_fits(ui: &Ui, title: &str) -> String {
+    if fits(ui, &plain(title)) {
+        return title.to_owned();
+    }
+
+    let mut fitting = String::from("…");
+    for (start, _) in title.char_indices().rev() {
+        let longer = format!("…{}", &title[start..]);
+        if !fits(ui, &plain(&longer)) {
+            break;
+        }
+        fitting = longer;
+    }
+    fitting
 }
 
 /// A rounded time, with a finer one as its tooltip.

@@ -186,7 +186,12 @@ fn part_ui(ui: &Ui, id: Id, rect: Rect, part: &PartOfTime, whole: Ns) {
 
     ui.painter()
         .rect_filled(rect, CORNER_RADIUS, color(part.fill));
-    paint_first_that_fits(ui, rect, &[&label, &share], part.fill.ink());
+
+    // A bare share on a grey part would be read as that of the process before it.
+    let theme = theme(ui.ctx());
+    let is_grey = [theme.idle, theme.header].contains(&part.fill);
+    let short_label = if is_grey { &part.name } else { &share };
+    paint_first_that_fits(ui, rect, &[&label, short_label], part.fill.ink());
 
     let time = fine_duration(part.time);
     let response = ui.interact(rect, id, Sense::hover());
