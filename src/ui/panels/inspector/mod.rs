@@ -38,6 +38,7 @@ use super::throughput::{Throughput, throughput_ui};
 use crate::lesson::PanelTarget;
 use crate::ui::action::Action;
 use crate::ui::state::{ActiveLesson, Playground, ShownPresent, ShownTrace};
+use crate::ui::widgets::warning_text;
 
 /// What the inspector reads.
 #[derive(Clone, Copy)]
@@ -112,6 +113,8 @@ fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) 
     let colors = ScenarioColors::new(playground, trace.lane_settings());
     let time = playground.map_time(trace.selection.instant, trace.view.viewport());
 
+    simulated_source_ui(ui, trace, playground);
+
     let results_ui = |ui: &mut Ui, actions: &mut Vec<Action>| {
         let throughput = Throughput {
             simulated: shown.simulated,
@@ -142,5 +145,20 @@ fn simulation_ui(ui: &mut Ui, parts: InspectorParts, actions: &mut Vec<Action>) 
     });
     if !results_come_first {
         results_ui(ui, actions);
+    }
+}
+
+/// Beside other sources, the SM map and the throughput say which one they are of.
+fn simulated_source_ui(ui: &mut Ui, trace: ShownTrace, playground: &Playground) {
+    let timeline = &trace.analysis.timeline;
+
+    if let Some(id) = playground.source()
+        && timeline.sources.len() > 1
+    {
+        let name = timeline.source(id).file_name();
+        ui.label(warning_text(
+            ui,
+            &format!("The SM map and the throughput are of {name} only."),
+        ));
     }
 }

@@ -4,7 +4,7 @@
 mod bars;
 mod compared;
 
-use egui::{Align, Label, Layout, Ui};
+use egui::{Label, Ui};
 
 use self::bars::bars_ui;
 use self::compared::{ComparedPace, ReferenceKind};
@@ -20,6 +20,9 @@ pub const MOST_LISTED_PROCESSES: usize = 6;
 
 /// In points.
 const GAP_BETWEEN_PROCESSES: f32 = 6.0;
+
+/// A longer name is cut, which leaves room for the rate.
+const MOST_NAME_SHARE: f32 = 0.55;
 
 const BARS_HELP: &str = "The left bars are steps a second. The right ones reach from the fastest \
                          step to the slowest, with a mark at the median.";
@@ -84,7 +87,11 @@ fn process_list_ui(ui: &mut Ui, colors: ScenarioColors, throughput: Throughput) 
     if let Some(pinned) = throughput.pinned {
         ui.label(weak(&format!("Grey, and 1×, is before: {}.", pinned.setting)).small());
     } else if ReferenceKind::of(throughput.simulated, None).is_some() {
-        ui.label(weak("Grey, and 1×, is the same under time slicing.").small());
+        let text = match throughput.simulated.paces.len() {
+            1 => "Grey, and 1×, is the same with the whole GPU.",
+            _ => "Grey, and 1×, is the same under time slicing.",
+        };
+        ui.label(weak(text).small());
     }
 
     captions_ui(ui);
@@ -113,14 +120,12 @@ fn captions_ui(ui: &mut Ui) {
 fn process_ui(ui: &mut Ui, name: &str, tint: Color, compared: ComparedPace) {
     ui.spacing_mut().interact_size.y = 0.0;
 
-    // The rate is placed first, at the right, so that it is the name that is cut to fit.
     ui.horizontal(|ui| {
-        right_aligned(ui, |ui| {
-            rate_ui(ui, compared);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(tinted(ui, name, tint)).truncate());
-            });
+        ui.scope(|ui| {
+            ui.set_max_width(MOST_NAME_SHARE * ui.available_width());
+            ui.add(Label::new(tinted(ui, name, tint)).truncate());
         });
+        rate_ui(ui, compared);
     });
 
     if let Some(failure) = compared.pace.failure {
