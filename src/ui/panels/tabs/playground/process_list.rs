@@ -56,18 +56,19 @@ pub fn add_process_ui(ui: &mut Ui, scenario: &mut Scenario) {
 }
 
 fn add_process(scenario: &mut Scenario) {
-    // Exclusive shares have to make room, so they start over as equal ones.
-    if scenario.mode.is_exclusive() {
-        for process in &mut scenario.processes {
-            process.share = None;
-        }
-    }
-
     scenario.processes.push(Process {
         name: unused_name(&scenario.processes),
         workload: Some(WORKLOAD_OF_ADDED_PROCESS.into()),
         ..Process::default()
     });
+
+    // Exclusive shares have to make room. They are written out, so that they hold as caps too.
+    if scenario.mode.is_exclusive() {
+        let equal_share = 100.0 / scenario.processes.len() as f64;
+        for process in &mut scenario.processes {
+            process.share = Some(equal_share);
+        }
+    }
 }
 
 fn unused_name(processes: &[Process]) -> String {
