@@ -202,6 +202,7 @@ fn the_last_lesson_is_about_the_users_own_trace() {
     window.click("Discard the notes");
     assert!(window.shows("Step 1 of"));
     assert!(!window.shows("Simulated"));
+    assert!(!window.shows("hidden lane"));
 }
 
 #[test]

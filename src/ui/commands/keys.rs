@@ -167,8 +167,13 @@ fn teaching_bindings(state: &WindowState) -> Vec<KeyBinding> {
         bindings.push(step(Key::ArrowUp, Direction::Previous));
     }
 
-    let choices = 0..lesson.step().choices.len();
-    for (choice, key) in choices.zip(PREDICTION_KEYS) {
+    // In a presentation, a number that comes too late must not open a tab.
+    let key_count = if is_presenting {
+        PREDICTION_KEYS.len()
+    } else {
+        lesson.step().choices.len()
+    };
+    for (choice, key) in (0..key_count).zip(PREDICTION_KEYS) {
         bindings.push(KeyBinding::teaching(key, TeachAction::Predict(choice)));
     }
     bindings

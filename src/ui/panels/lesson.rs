@@ -40,6 +40,9 @@ pub fn lesson_ui(
             if active.waits_for_own_trace() && ui.button("Open your trace…").clicked() {
                 actions.push(OPEN_FILES);
             }
+            if !active.is_staged() {
+                ui.label(warning_text(ui, "Preparing this step…"));
+            }
             title_ui(ui, active);
         });
     });

@@ -5,7 +5,7 @@ use crate::harmonize::{Gpu, Timeline};
 use crate::lesson::{LessonSpan, LessonStep};
 use crate::model::{CounterKind, LaneKey, LaneSettings, Viewport};
 use crate::scene::{Content, Lane};
-use crate::ui::state::WindowState;
+use crate::ui::state::{ActiveLesson, WindowState};
 
 impl WindowState {
     /// Sets the view of the lesson's step, once the trace that the step shows is there.
@@ -24,8 +24,9 @@ impl WindowState {
         let lesson = active.lesson().clone();
         let step = &lesson.steps[active.position()];
         if active.is_on_own_trace() {
-            // The user's view and lanes are theirs.
-            self.view.user_chooses_lanes = true;
+            // The view and the lanes stay. A selected event would cover what the step points at.
+            self.selection.forget_events();
+            self.view.is_revealing = true;
         } else {
             self.go_to_step(timeline, step);
             self.show_lanes_of_step(&analysis, step);
@@ -79,7 +80,8 @@ impl WindowState {
         let Some(analysis) = self.document.analysis() else {
             return;
         };
-        if self.view.user_chooses_lanes {
+        let lesson = self.teaching.lesson.as_ref();
+        if self.view.user_chooses_lanes || lesson.is_some_and(ActiveLesson::is_on_own_trace) {
             return;
         }
 
