@@ -93,7 +93,7 @@ mod tests {
         for block in blocks_of_plain_text(text) {
             match &block {
                 TextBlock::ListItem { marker, .. } => {
-                    lines.push(format!("{marker}|{}", block.text()))
+                    lines.push(format!("{marker}|{}", block.text()));
                 }
                 _ => lines.push(block.text()),
             }
