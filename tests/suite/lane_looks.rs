@@ -232,6 +232,53 @@ fn switched_out_time_is_explained_while_it_is_in_view() {
 }
 
 #[test]
+fn a_collapsed_process_shows_where_it_was_switched_out() {
+    let folder = Folder::new();
+    folder.write(
+        "trace",
+        include_bytes!("../../sample-traces/time-sliced.gpulanes"),
+    );
+    let mut window = Window::open(&folder, &["trace"]);
+
+    window.go_to(0..20 * MS).key(Key::C);
+
+    assert!(!window.shows("Stream 7 lane"));
+    assert!(window.shows(SWITCHED_OUT));
+}
+
+#[test]
+fn a_pause_in_a_log_is_hatched() {
+    let mut log = String::from("timestamp, name, power.draw [W]\n");
+    for second in (0..10).chain(30..40) {
+        log += &format!("2025/06/15 15:06:{second:02}.000, Synthetic GPU, 60 W\n");
+    }
+    let folder = Folder::new();
+    folder.write("log", log);
+    let mut window = Window::open(&folder, &["log"]);
+
+    assert!(window.shows(NOT_KNOWN));
+
+    window.go_to(0..9 * SECOND);
+    assert!(!window.shows(NOT_KNOWN));
+}
+
+#[test]
+fn a_caps_finding_unfolds_the_demand_that_it_speaks_of() {
+    let folder = Folder::new();
+    folder.write(
+        "trace",
+        include_bytes!("../../sample-traces/mps-70-30.gpulanes"),
+    );
+    let mut window = open_at(&folder, [1280.0, 720.0]);
+    assert!(!window.shows("SM demand lane of train.py"));
+
+    window.click("Show on timeline: held-by-cap");
+
+    assert!(window.shows("SM demand lane of train.py"));
+    assert!(window.shows("Process train.py"));
+}
+
+#[test]
 fn counters_of_two_files_with_one_name_say_which_is_which() {
     let folder = Folder::new();
     folder.write("a/gpu.csv", smi::LOG);
