@@ -6,7 +6,10 @@ use egui::{Context, RawInput, Rect, pos2};
 use gpulanes::internal::App;
 
 /// The GPU and the number of processes of each measured scenario.
-const CASES: [(&str, usize); 4] = [("a100", 2), ("h100", 2), ("a100", 4), ("a100", 8)];
+const CASES: [(&str, usize); 3] = [("a100", 2), ("a100", 4), ("a100", 8)];
+
+/// That of the sample with which the playground opens.
+const DURATION: &str = "900ms";
 const WORKLOADS: [&str; 4] = ["training", "inference", "small-kernels", "large-kernels"];
 
 /// The share in percent of every process but the first, whose share is what changes.
@@ -37,7 +40,7 @@ fn main() -> Result<(), String> {
 }
 
 fn scenario_text(gpu: &str, process_count: usize, first_share: u32) -> String {
-    let mut text = format!("gpu = '{gpu}'\nmode = 'mps-caps'\nduration = '120ms'\n");
+    let mut text = format!("gpu = '{gpu}'\nmode = 'mps-caps'\nduration = '{DURATION}'\n");
     for index in 0..process_count {
         let workload = WORKLOADS[index % WORKLOADS.len()];
         let share = if index == 0 { first_share } else { FIXED_SHARE };
