@@ -108,6 +108,20 @@ fn a_bar_that_may_be_switched_out_fills_nothing_and_two_large_jobs_fill_together
 }
 
 #[test]
+fn no_room_says_that_processes_which_alternate_fill_the_gpu_between_them() {
+    let message = finding_in_trace("no-room", "", |trace| {
+        for index in 0..40 {
+            let start = SECOND + index * MS;
+            trace
+                .kernel(1 + index % 2, 7, "k", start, start + MS)
+                .blocks(864);
+        }
+    });
+
+    assert!(message.contains("for 100 % of the time one or another of them can take all 80 SMs"));
+}
+
+#[test]
 fn launch_bound_needs_many_short_gaps() {
     let message = |count, length, period| {
         finding_in_trace("launch-bound", "", |trace| {
@@ -181,6 +195,36 @@ fn mps_could_help_needs_small_kernels_that_are_known_to_take_turns() {
     assert_eq!(without_turns, "");
 }
 
+#[test]
+fn the_cost_of_turns_is_the_time_switched_out_though_most_kernels_are_not_slowed() {
+    // Each turn ends in the middle of its last kernel, which goes on in the process's next turn.
+    let message = finding_in_trace("mps-could-help", "", |trace| {
+        for turn in 0..20 {
+            let pid = 1 + turn % 2;
+            let start = SECOND + turn * 10 * MS;
+            trace.turn(pid, start, start + 10 * MS);
+
+            for index in 1..9 {
+                let kernel_start = start + index * MS;
+                trace
+                    .kernel(pid, 7, "k", kernel_start, kernel_start + MS)
+                    .blocks(4);
+            }
+            if turn < 18 {
+                trace
+                    .kernel(pid, 7, "k", start + 9 * MS, start + 21 * MS)
+                    .blocks(4);
+            }
+        }
+    });
+
+    // That is 90 ms of 188 ms.
+    assert!(
+        message.contains("is switched out for 48 % of its busy time"),
+        "{message}"
+    );
+}
+
 /// Two processes alternate, with a short kernel in each turn that has waited `wait` ns to start.
 fn add_alternating_turns(trace: &Nsys, count: i64, wait: i64) {
     for turn in 0..count {
@@ -203,6 +247,7 @@ fn short_kernels_in_alternating_turns_could_use_mps() {
     };
 
     assert!(message(40, 10_000).contains("take turns 40 times"));
+    assert!(message(40, 10_000).contains("each waits while another holds the GPU"));
     assert_eq!(message(39, 10_000), "", "too few turns");
     assert_eq!(message(40, 8_000), "", "the waits are too short");
 }

@@ -297,11 +297,20 @@ pub enum GapSize {
 pub struct MpsCouldHelp {
     pub processes: [String; 2],
     pub turn_taking: TurnTaking,
-    /// The larger of their slowdowns beside a neighbour.
-    pub slowdown: Option<f64>,
+    /// Of the one that stood still for the larger share of its busy time, if either is known to.
+    pub standstill: Option<Standstill>,
     pub both_need_dram: bool,
     /// How many more processes on the GPU have such small kernels.
     pub other_count: usize,
+}
+
+/// How long the kernels of a process were switched out.
+#[derive(Clone, Debug)]
+pub struct Standstill {
+    pub process: String,
+    pub switched_out: Ns,
+    /// The time that `switched_out` is a share of.
+    pub busy: Ns,
 }
 
 /// How it shows that two processes take turns.

@@ -1,6 +1,6 @@
 //! The rule for two processes that take turns, though their kernels would fit side by side.
 
-use super::facts::{FindingFacts, MpsCouldHelp, TurnTaking};
+use super::facts::{FindingFacts, MpsCouldHelp, Standstill, TurnTaking};
 use super::finding::Finding;
 use super::in_range::{GpuInRange, ProcessInRange};
 use crate::analysis::gpu_kind::GpuKind;
@@ -30,10 +30,6 @@ pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
 
     let rivals = overlapping_rivals(scope).or_else(|| alternating_rivals(scope))?;
 
-    let slowdowns = rivals
-        .processes
-        .iter()
-        .filter_map(|rival| rival.totals.slowdown);
     let needs_dram = |rival: &ProcessInRange| scope.heavy_dram_use(rival.id).is_some();
     let is_small = |&subject: &ProcessInRange| is_small_and_without_mps(scope, subject);
     let small_count = scope
@@ -45,11 +41,29 @@ pub fn mps_could_help(scope: &GpuInRange) -> Option<Finding> {
     let facts = FindingFacts::MpsCouldHelp(MpsCouldHelp {
         processes: rivals.processes.map(ProcessInRange::title),
         turn_taking: rivals.turn_taking,
-        slowdown: slowdowns.map(|slowdown| slowdown.ratio).reduce(f64::max),
+        standstill: worst_standstill(rivals.processes),
         both_need_dram: rivals.processes.iter().all(needs_dram),
         other_count: small_count.saturating_sub(rivals.processes.len()),
     });
     Some(scope.finding(facts, rivals.span))
+}
+
+/// The slowdown of kernels is no measure of what turns cost: it compares medians, and a switch cuts
+/// only a few kernels.
+fn worst_standstill(rivals: [ProcessInRange; 2]) -> Option<Standstill> {
+    let share = |it: &Standstill| it.switched_out as f64 / it.busy as f64;
+
+    let standstills = rivals.into_iter().filter_map(standstill_of);
+    standstills.max_by(|one, other| share(one).total_cmp(&share(other)))
+}
+
+fn standstill_of(subject: ProcessInRange) -> Option<Standstill> {
+    let switched_out = subject.totals.switched_out.filter(|&time| time > 0)?;
+    Some(Standstill {
+        process: subject.title(),
+        switched_out,
+        busy: subject.totals.busy,
+    })
 }
 
 fn overlapping_rivals<'a>(scope: &GpuInRange<'a>) -> Option<Rivals<'a>> {

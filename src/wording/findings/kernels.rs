@@ -5,8 +5,8 @@ use super::missing_evidence::TRACE_BOTH;
 use super::words::FindingWords;
 use crate::analysis::GpuKind;
 use crate::analysis::facts::{
-    Company, GapSize, HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Throttled, TurnTaking,
-    UntracedTurns,
+    Company, GapSize, HeldByCap, LaunchBound, MpsCouldHelp, NoRoom, SmLimit, Standstill, Throttled,
+    TurnTaking, UntracedTurns,
 };
 use crate::text::{counted, duration, percent, quantity};
 use crate::wording::hedges::{at_least_if, likely_if};
@@ -110,19 +110,19 @@ pub fn no_room(facts: &NoRoom, gpu_kind: GpuKind) -> FindingWords {
         several => format!("{} processes each fill the {device} alone", several.len()),
     };
 
-    let their = if facts.processes.len() == 1 {
-        "its"
-    } else {
-        "their"
-    };
     let sms = facts.sm_count;
     let share = percent(facts.full, facts.traced);
+    let estimate = if facts.processes.len() == 1 {
+        format!("its kernels can take all {sms} SMs for {share} of the time")
+    } else {
+        format!("for {share} of the time one or another of them can take all {sms} SMs")
+    };
 
     FindingWords::new(
         title,
         format!(
-            "By an estimate from launch shapes, {their} kernels can take all {sms} SMs for \
-             {share} of the time, so few SMs are left free for another process."
+            "By an estimate from launch shapes, {estimate}, so few SMs are left free for another \
+             process."
         ),
         format!(
             "Measure before you rule out sharing: shapes do not show how busy those SMs are, and \
@@ -188,9 +188,7 @@ pub fn mps_could_help(facts: &MpsCouldHelp) -> FindingWords {
         let others = counted(facts.other_count, "other process");
         detail += &format!(" So do those of {others}.");
     }
-    if let Some(ratio) = facts.slowdown {
-        detail += &format!(" Kernels take up to {ratio:.2} times as long meanwhile.");
-    }
+    detail += &cost_of_turns(facts.standstill.as_ref());
 
     if facts.both_need_dram {
         return FindingWords::new(
@@ -208,6 +206,19 @@ pub fn mps_could_help(facts: &MpsCouldHelp) -> FindingWords {
         detail,
         "Run `nvidia-cuda-mps-control -d`, start the processes again as the same user, and \
          compare the two runs.",
+    )
+}
+
+fn cost_of_turns(standstill: Option<&Standstill>) -> String {
+    let Some(standstill) = standstill else {
+        return " The cost is that each waits while another holds the GPU.".to_owned();
+    };
+
+    let process = &standstill.process;
+    let share = percent(standstill.switched_out, standstill.busy);
+    format!(
+        " The cost is waiting: {process} is switched out for {share} of its busy time, and waits \
+         between its kernels come on top."
     )
 }
 
