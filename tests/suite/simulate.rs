@@ -307,6 +307,51 @@ fn what_does_not_fit_on_the_gpu_gets_its_line_and_the_cause() {
     );
 }
 
+/// An A100 in that mode, with `count` processes that each have a share of 1 %.
+fn tiny_shares(mode: &str, count: usize) -> String {
+    let mut scenario = format!("gpu = 'a100'\nmode = '{mode}'\nduration = '1ms'\n");
+    for index in 0..count {
+        let process =
+            format!("[[process]]\nname = 'p{index}'\nworkload = 'inference'\nshare = 1\n");
+        scenario.push_str(&process);
+    }
+    scenario
+}
+
+#[test]
+fn a_share_below_the_smallest_mig_instance_gets_that_instance() {
+    let folder = Folder::new();
+    folder.write("s", tiny_shares("mig", 7));
+    folder.stdout("simulate s -o out");
+
+    let summary = folder.summary("out");
+    assert_eq!(summary["gpus"].as_array().unwrap().len(), 7);
+    assert_eq!(summary["gpus"][0]["sm_count"], 14);
+}
+
+#[test]
+fn more_processes_than_any_shares_would_fit_are_told_the_most() {
+    assert_refused(
+        &tiny_shares("mig", 8),
+        "line 33: the A100 holds at most 7 MIG instances",
+    );
+    assert_refused(
+        &tiny_shares("partitions", 28),
+        "line 113: the A100 holds at most 27 static partitions",
+    );
+}
+
+#[test]
+fn a_process_that_fails_before_its_first_kernel_is_not_taken_for_untraced() {
+    let folder = Folder::new();
+    folder.write("s", tiny_shares("mps", 2) + "memory_gib = 200");
+    let printed = folder.stdout("simulate s -o out");
+    assert!(printed.contains("p1: out of memory"), "{printed}");
+
+    let summary = folder.summary("out");
+    assert_eq!(crate::findings::finding(&summary, "missing-evidence"), "");
+}
+
 #[test]
 fn too_large_a_scenario_gets_its_line_and_the_cause() {
     let many_kernels = SMALL.replace("'5ms'", "'60s'").replace("90us", "1us");

@@ -74,6 +74,16 @@ fn next_partition(plan: &SimulationPlan, share: f64, place: &KeyPath) -> Result<
     let start = last_client.map_or(0, |job| job.sms.end());
     let left = plan.all_sms().count - start;
     if count > left {
+        let clients = plan
+            .scenario
+            .processes
+            .iter()
+            .filter(|it| !it.missed_daemon);
+        let most = plan.sm_count / chunk;
+        if clients.count() > most as usize {
+            return Err(too_many_processes(plan, most, "static partitions", place));
+        }
+
         let cause = format!(
             "a partition of {count} SMs does not fit in the {left} that are left. Partitions are \
              exclusive, so lower the shares"
@@ -97,6 +107,11 @@ fn next_instance(plan: &SimulationPlan, share: f64, place: &KeyPath) -> Result<D
     let size = MIG_SIZES[position];
 
     if !fits_beside_earlier_instances(plan, size) {
+        let most = MigSize::WHOLE.compute;
+        if plan.scenario.processes.len() > most as usize {
+            return Err(too_many_processes(plan, most, "MIG instances", place));
+        }
+
         let slices = size.compute;
         let cause = format!(
             "a MIG instance of {slices}g does not fit beside the others in 7 slices of compute \
@@ -124,6 +139,16 @@ fn fits_beside_earlier_instances(plan: &SimulationPlan, size: MigSize) -> bool {
     }
 
     total.compute <= MigSize::WHOLE.compute && total.memory <= MigSize::WHOLE.memory
+}
+
+/// The fault of a scenario that would not fit with any shares.
+fn too_many_processes(plan: &SimulationPlan, most: u32, parts: &str, place: &KeyPath) -> Fault {
+    let gpu = plan.gpu.name;
+    let cause = format!(
+        "the {gpu} holds at most {most} {parts}, and each process needs its own. Use fewer \
+         processes, or another mode"
+    );
+    place.fault("name", cause)
 }
 
 /// The fault of a mode that needs a feature which the plan's GPU does not have.
