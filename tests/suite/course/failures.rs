@@ -96,19 +96,20 @@ fn memory_limits() {
     let total = lesson.run().counter("Memory total", now..now + 0.1);
     lesson.says(&format!("of the {total:.0} GiB"));
 
+    // A lane's scale ends at its highest value, so the two lanes have one scale only if this holds.
+    assert_eq!(lesson.run().counter("Memory used", 200.0..201.0), total);
+
     lesson.next();
-    lesson.says("cap of 30 %, and asks for 24 GiB");
-    lesson.says(&format!("{:.0} % of the memory", 100.0 * 24.0 / total));
+    lesson.says("cap of 30 %");
+    lesson.says("under 30 % of the memory");
     lesson.answer_is("serve.py gets an error");
 
     lesson.next();
     let without_leak = lesson.scenario().with_key_of("train.py", "growth_gib", 0);
     assert_eq!(lesson.scenario().value_of("serve.py", "share"), 30.into());
-    assert_eq!(
-        lesson.scenario().value_of("serve.py", "memory_gib"),
-        24.into()
-    );
-    assert_eq!(lesson.run().who_failed(), ["serve.py"]);
+    let unlimited = lesson.run();
+    let failed_at = unlimited.kernels("serve.py").last().unwrap().span.end;
+    assert_eq!(unlimited.who_failed(), ["serve.py"]);
     assert!(without_leak.run().failures().is_empty());
     lesson.shows("out of memory at");
     lesson.shows("cap 30 %");
@@ -121,15 +122,18 @@ fn memory_limits() {
     assert_eq!(limited.who_failed(), ["train.py"]);
     lesson.shows("over its memory limit");
 
-    let now = lesson.instant();
-    let held = limited.counter("Memory used", now..now + 0.1);
-    lesson.says(&format!("finds its {held:.0} GiB"));
+    let requests = limited.kernels("serve.py");
+    let leak_ends = limited.kernels("train.py").last().unwrap().span.end;
+    assert_near(lesson.span("mark").start, leak_ends);
+    assert!(requests[0].span.start < leak_ends);
+    assert!(requests.last().unwrap().span.start > failed_at + 40.0);
+    assert!(limited.counter("Memory used", 163.0..164.0) < 0.3 * total);
 
     lesson.next();
     let outside_mps = lesson.scenario().with("mode", "time-sliced");
-    let squeezed = lesson.scenario().with_key_of("serve.py", "start", "1ms");
+    let squeezed = lesson.scenario().with_key_of("serve.py", "growth_gib", 0);
     let squeezed = squeezed.with_key_of("serve.py", "memory_gib", 39);
-    assert!(outside_mps.run().failures()[0].starts_with("train.py: out of memory"));
+    assert!(outside_mps.run().failures()[0].contains("out of memory"));
     assert!(squeezed.run().failures()[0].starts_with("train.py: out of memory"));
     lesson.end();
 }
