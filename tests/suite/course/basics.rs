@@ -28,7 +28,17 @@ fn first_look() {
     lesson.cites_idle_sms("5 of 8 SMs");
 
     lesson.next();
-    lesson.answer_is("When photo.py has nothing to run");
+    lesson.cites_selection(&alone.events("photo.py", "range")[0].span);
+    lesson.shows(&format!(
+        "Each step: {}",
+        alone.pace("photo.py").median_text
+    ));
+    let pause = kernels[2].span.start - kernels[1].span.end;
+    lesson.says(&format!("pauses for {pause:.0} ms"));
+    lesson.cites_rate(&alone, "photo.py");
+
+    lesson.next();
+    lesson.answer_is("When the turn of photo.py ends");
     lesson.hides("sound.py");
 
     lesson.next();
@@ -38,10 +48,20 @@ fn first_look() {
     assert!(started > in_turns.events("photo.py", "turn")[0].span.end);
     assert!(started < in_turns.kernels("photo.py")[2].span.start);
     lesson.assert_span("mark", &(launched..started));
+    assert_eq!(
+        in_turns.summary()["gpus"][0]["sharing"]["verdict"],
+        "sequential"
+    );
+
+    let short_turns = lesson.scenario().with("quantum", "1.5ms").run();
+    let first_step_ends = short_turns.kernels("photo.py")[1].span.end;
+    assert!(short_turns.kernels("sound.py")[0].span.start < first_step_ends);
     lesson.cites_idle_sms("5 of 8 SMs");
 
     lesson.next();
     assert_near(lesson.run().kernels("sound.py")[0].span.start, launched);
+    lesson.says("cap of 100 %");
+    lesson.shows("cap 100 %");
     lesson.says("the 4 blocks of sound.py");
     lesson.shows("sound.py: 4 blocks on 4 SMs");
     lesson.shows("1 of 8 SMs idle");
@@ -64,6 +84,8 @@ fn launch_time() {
 
     lesson.next();
     lesson.assert_span("mark", &(0.0..last_launch));
+    lesson.cites_selection(&(0.0..last_launch));
+    assert_eq!(calls[0].name, "cudaLaunchKernel");
     assert!(calls[..launch_count].iter().all(|it| it.length() < 0.02));
     assert!(last_launch < kernels[0].span.end);
 
@@ -205,6 +227,7 @@ fn large_kernels() {
 
     lesson.next();
     lesson.shows("each fill the GPU alone");
+    lesson.shows("of the time one or another of them can take all");
     lesson.end();
 }
 

@@ -66,6 +66,7 @@ pub struct Run {
 pub struct Pace {
     pub rate_text: String,
     pub rate: f64,
+    pub median_text: String,
     /// As in `2.39 ms to 2.47 ms`.
     pub range_text: String,
     /// The slowest step's time over the fastest's.
@@ -96,6 +97,7 @@ impl Run {
         Pace {
             rate_text: cells[1].into(),
             rate: cells[1].parse().unwrap(),
+            median_text: cells[2].into(),
             range_text: format!("{fastest} to {slowest}"),
             spread: milliseconds(slowest) / milliseconds(fastest),
         }

@@ -1,6 +1,6 @@
 //! The claims of the lessons on caps, partitions and MIG.
 
-use super::run::Run;
+use super::run::{Run, milliseconds};
 use super::walk::{Walk, assert_near};
 
 /// Steady steps differ by no more than the simulator's jitter.
@@ -25,6 +25,7 @@ fn caps_of_70_and_30() {
     let capped = lesson.run();
     lesson.says("74 SMs");
     lesson.shows("train.py: 148 blocks on 74 SMs");
+    lesson.says("70 % of 108 SMs");
     lesson.shows("serve.py: 0 blocks");
     lesson.shows("cap 70 %");
     lesson.shows("cap 30 %");
@@ -46,6 +47,27 @@ fn caps_of_70_and_30() {
     lesson.next();
     let held = &capped.summary()["gpus"][0]["processes"][0]["held_by_cap_ns"];
     assert!(held.as_i64() > Some(0));
+
+    lesson.next();
+    let in_turns = lesson.scenario().with("mode", "time-sliced").run();
+    let gain = |process| capped.pace(process).rate / in_turns.pace(process).rate;
+    let ratio = format!("{:.2}×", gain("serve.py"));
+    assert!(gain("train.py") > 1.0 && gain("serve.py") < 1.0);
+    lesson.says(&ratio);
+    lesson.shows(&ratio);
+    lesson.says(&format!("takes {}", capped.pace("serve.py").median_text));
+    lesson.says("its 32 SMs");
+    lesson.says(&format!("took {}", in_turns.pace("serve.py").median_text));
+
+    let eager = lesson.scenario().with_key_of("serve.py", "pause", "0.2ms");
+
+    lesson.next();
+    let median = |run: &Run| milliseconds(&run.pace("serve.py").median_text);
+    let eager_in_turns = eager.clone().with("mode", "time-sliced").run();
+    assert_near(median(&lesson.run()), median(&in_turns));
+    assert!(median(&in_turns) < 1.25 * median(&alone));
+    assert!(median(&eager_in_turns) > median(&in_turns) + 1.5);
+    assert!(median(&eager.run()) < median(&eager_in_turns));
     lesson.end();
 }
 
@@ -53,6 +75,7 @@ fn caps_of_70_and_30() {
 fn caps_of_70_and_70() {
     let mut lesson = Walk::begin("07-caps-70-70");
     let fitting = lesson.run();
+    let fitting_alone = lesson.scenario().with_only("serve.py").run();
     lesson.says("caps of 70 % and 30 %");
     lesson.shows("cap 30 %");
     lesson.says("to 70 %");
@@ -74,12 +97,21 @@ fn caps_of_70_and_70() {
     let first = &run.kernels("serve.py")[0];
     let squeezed = run.kernel_at("serve.py", lesson.instant()).unwrap();
     assert_eq!(squeezed.name, first.name);
-    assert!(squeezed.length() > 1.5 * first.length());
+    lesson.assert_span("mark", &squeezed.span);
+    lesson.says(&format!("takes {:.2} ms", squeezed.length()));
+    lesson.cites_selection(&first.span);
 
     lesson.next();
     lesson.cites_step_times(&run, "serve.py");
     let alone = lesson.scenario().with_only("serve.py").run();
-    assert!(run.pace("serve.py").rate > fitting.pace("serve.py").rate);
+    let median = |run: &Run| run.pace("serve.py").median_text;
+    lesson.says(&format!(
+        "falls from {} to {}",
+        median(&fitting),
+        median(&run)
+    ));
+    lesson.says(&format!("{} alone", median(&alone)));
+    assert_eq!(median(&fitting_alone), median(&fitting));
     assert!(run.pace("serve.py").spread > WIDE_SPREAD);
     assert!(alone.pace("serve.py").spread < STEADY_SPREAD);
     lesson.end();
@@ -92,6 +124,10 @@ fn utilization() {
     lesson.says("cap of 30 %");
     lesson.shows("cap 30 %");
     lesson.cites_idle_sms("76 of 108 SMs");
+    let uncapped = lesson.scenario().with("mode", "mps").run();
+    let ratio = run.pace("solver").rate / uncapped.pace("solver").rate;
+    lesson.says(&format!("{ratio:.2}×"));
+    lesson.shows(&format!("{ratio:.2}×"));
     lesson.answer_is("About 100 %");
     lesson.hides("Time busy");
 
