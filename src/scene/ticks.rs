@@ -46,10 +46,13 @@ impl Ticks {
             is_wall_clock: wall_clock.is_some(),
         };
 
+        // A tick is snapped to a pixel, which in a scaled figure can lie just left of the plot.
+        let leftmost = axis.snap(scene.regions.plot_left);
+
         let mut marks = Vec::new();
         for time in counting.times() {
             let x = axis.x(time.saturating_sub(zero));
-            if x >= scene.regions.plot_left {
+            if x >= leftmost {
                 let label = counting.label(time);
                 marks.push(RulerTick { x, label });
             }

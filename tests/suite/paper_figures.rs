@@ -166,6 +166,17 @@ fn the_plot_keeps_most_of_a_column() {
 }
 
 #[test]
+fn the_start_of_a_chosen_range_has_its_tick() {
+    let folder = folder_with_samples(&["time-sliced"]);
+
+    for scale in 4..=8 {
+        let options = format!("--from 20ms --to 30ms --width 240 --scale {scale}");
+        let texts = texts_of(&folder, &format!("render time-sliced {options}"));
+        assert_eq!(count_of(&texts, "20 ms"), 1, "{scale}");
+    }
+}
+
+#[test]
 fn a_figure_has_no_triangles_help_or_pids_unless_details_are_asked_for() {
     let folder = folder_with_samples(&["mps-70-70"]);
     let details = [
