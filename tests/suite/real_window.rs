@@ -263,7 +263,7 @@ fn a_sample_and_a_lesson_open_in_an_empty_folder() {
     screen.pick_from_palette("at 70 and 70");
     screen.focus("^MPS.at.70.and.70");
 
-    screen.pick_from_palette("Launch time");
+    screen.pick_from_palette("lesson 2");
     screen.focus("^Launch");
 
     screen.tool("xdotool sleep 1 key Right sleep 1 key ctrl+q");
