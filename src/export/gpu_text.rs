@@ -214,7 +214,9 @@ fn process_remarks(gpu: &Gpu, id: ProcessId, statistics: &GpuStatistics) -> Vec<
     }
     if let Some(Slowdown { neighbour, ratio }) = totals.slowdown {
         let neighbour = &gpu.processes[neighbour].title;
-        remarks.push(format!("median kernel {ratio:.2}× as long beside {neighbour}"));
+        remarks.push(format!(
+            "median kernel {ratio:.2}× as long beside {neighbour}"
+        ));
     }
 
     remarks
