@@ -55,8 +55,10 @@ pub fn draw_backdrop(canvas: &mut Canvas, scene: &Scene, lane: &Lane, rect: Rect
             canvas.list.fill(rect.top_part(1.0), theme.rule);
         }
     } else {
-        for tick in ticks.marks.iter().filter(|_| !is_all_text(lane)) {
-            canvas.list.fill(rect.strip_at(tick.x, 1.0), theme.grid);
+        if !is_all_text(lane) {
+            for tick in &ticks.marks {
+                canvas.list.fill(rect.strip_at(tick.x, 1.0), theme.grid);
+            }
         }
         if lane.process.is_none() {
             canvas.list.fill(rect.top_part(1.0), theme.grid);
@@ -124,7 +126,7 @@ fn draw_heading(canvas: &mut Canvas, scene: &Scene, lane: &Lane, [left, y]: Poin
 
     // A GPU's row that stands in for its only rank says which that is.
     let is_gpu_row = lane.content == Content::Gpu && shows_activity;
-    let rank = only_rank(owner).filter(|_| is_gpu_row);
+    let rank = if is_gpu_row { only_rank(owner) } else { None };
     let subtitle_text = rank.as_ref().unwrap_or(&lane.subtitle);
 
     // A pid or a rank tells rows apart better than the end of a long name does.

@@ -117,7 +117,7 @@ fn draw_data(canvas: &mut Canvas, scene: &Scene, span: Span, area: Rect) {
     let has_work = has_kernels(scene.analysis);
     let workers = timeline.gpus.iter().find(|gpu| gpu.holds_workers());
 
-    if let Some(group) = workers.filter(|_| !has_work) {
+    if !has_work && let Some(group) = workers {
         draw_occupied_workers(canvas, group, area);
     } else if has_work || samples_name(scene.analysis).is_some() {
         let key = OverviewKey {

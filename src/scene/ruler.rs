@@ -18,7 +18,12 @@ const CORNER_MARGINS: f32 = 20.0;
 /// A time as the ruler counts it, to about `precision`.
 pub fn time_text(timeline: &Timeline, shows_wall_clock: bool, time: Ns, precision: Ns) -> String {
     let unit = decimal_unit(precision);
-    let Some(clock) = timeline.wall_clock.filter(|_| shows_wall_clock) else {
+    let shown_clock = if shows_wall_clock {
+        timeline.wall_clock
+    } else {
+        None
+    };
+    let Some(clock) = shown_clock else {
         return exact_duration(time - time.rem_euclid(unit));
     };
 

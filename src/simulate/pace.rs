@@ -32,7 +32,10 @@ pub struct Pace {
 impl Pace {
     /// The pace that the process kept up. One that failed has none.
     pub fn lasting(&self) -> Option<SteadyPace> {
-        self.steady.filter(|_| self.failure.is_none())
+        if self.failure.is_some() {
+            return None;
+        }
+        self.steady
     }
 
     pub fn has_too_few_steps(&self) -> bool {

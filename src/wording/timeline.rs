@@ -94,8 +94,10 @@ impl Gpu {
     /// `NVIDIA A10G · 80 SMs · node01`
     pub fn description(&self) -> String {
         let is_host_in_title = self.info.host.is_some();
-        let host = self.host.clone().filter(|_| !is_host_in_title);
-        self.description_with(host)
+        if is_host_in_title {
+            return self.description_without_host();
+        }
+        self.description_with(self.host.clone())
     }
 
     pub fn description_without_host(&self) -> String {

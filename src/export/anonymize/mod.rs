@@ -84,7 +84,10 @@ impl AnonymousPaths {
 
 fn only_rank(source: &Source) -> Option<u32> {
     let ranks: BTreeSet<u32> = source.processes.iter().filter_map(|it| it.rank).collect();
-    ranks.first().copied().filter(|_| ranks.len() == 1)
+    if ranks.len() > 1 {
+        return None;
+    }
+    ranks.first().copied()
 }
 
 /// It names every field, so that a new one does not compile until its fate is decided here.

@@ -81,6 +81,11 @@ pub fn draw_track(
     let in_sight = plot.within(scene.regions.lanes());
     for index in rows.row_at(plot, in_sight.top)..=rows.row_at(plot, in_sight.bottom) {
         let rect = rows.rect(plot, index);
+        let switched_out = if track.is_work() {
+            switched_out_time(owner)
+        } else {
+            None
+        };
         let row = RowOnScreen {
             scene,
             reference,
@@ -91,7 +96,7 @@ pub fn draw_track(
             color,
             coloring,
             worker: owner.worker(),
-            switched_out: switched_out_time(owner).filter(|_| track.is_work()),
+            switched_out,
             kinds_drawn: Cell::new(0),
             task_looks: RefCell::default(),
         };

@@ -45,7 +45,11 @@ impl HostNames {
     pub fn gpu_title(&self, gpu: &Gpu) -> GpuTitle {
         let GpuTitle { run, name, host } = &gpu.title_parts;
         // Where there is one host, it tells no GPU from another.
-        let host = host.as_ref().filter(|_| self.hidden.len() != 1);
+        let host = if self.hidden.len() == 1 {
+            None
+        } else {
+            host.as_ref()
+        };
 
         GpuTitle {
             run: run.as_ref().map(|run| self.numbered_in(run)),

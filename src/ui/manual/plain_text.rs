@@ -24,7 +24,7 @@ pub fn blocks_of_plain_text(text: &str) -> Vec<TextBlock> {
             continue;
         }
 
-        let open = passages.last().filter(|_| !follows_blank);
+        let open = if follows_blank { None } else { passages.last() };
         let marker = words.next_if(|word| is_marker(word, open));
         match passages.last_mut() {
             Some(passage) if marker.is_none() && !follows_blank => passage.words.extend(words),

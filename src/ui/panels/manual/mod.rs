@@ -82,7 +82,11 @@ fn contents_ui(ui: &mut Ui, help: &Help, place: &ManualPlace, actions: &mut Vec<
         return;
     };
 
-    let anchor = place.anchor.as_deref().filter(|_| is_new_move(ui, help));
+    let anchor = if is_new_move(ui, help) {
+        place.anchor.as_deref()
+    } else {
+        None
+    };
     area.id_salt(help.move_count())
         .show(ui, |ui| page_ui(ui, &page.blocks, anchor, actions));
 }
