@@ -7,10 +7,9 @@ use super::bundled::bundled;
 use super::format::Lesson;
 use crate::model::Direction;
 
-/// It counts from 1. A teacher's own lesson has none.
-pub fn number_in_course(lesson: &Arc<Lesson>) -> Option<usize> {
-    let position = bundled().iter().position(|other| other == lesson)?;
-    Some(position + 1)
+/// A teacher's own lesson has none.
+pub fn position_in_course(lesson: &Arc<Lesson>) -> Option<usize> {
+    bundled().iter().position(|other| other == lesson)
 }
 
 /// A bundled lesson's file name without its number, such as `time-slicing`. Links use it, since it
@@ -22,7 +21,7 @@ pub fn lasting_name(lesson: &Lesson) -> &str {
 }
 
 pub fn neighbour_in_course(lesson: &Arc<Lesson>, direction: Direction) -> Option<Arc<Lesson>> {
-    let position = number_in_course(lesson)? - 1;
+    let position = position_in_course(lesson)?;
 
     let neighbour = match direction {
         Direction::Next => position + 1,

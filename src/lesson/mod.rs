@@ -18,7 +18,7 @@ mod packing;
 
 pub use bundled::bundled;
 pub use checking::{Material, check};
-pub use course::{lasting_name, neighbour_in_course, number_in_course};
+pub use course::{lasting_name, neighbour_in_course, position_in_course};
 pub use format::{Lesson, LessonSpan, LessonStep, PanelTarget, StepSubject};
 pub use gathered::{CarriedTrace, Gathered, LessonTrace, ShownFile};
 pub use gathering::{gather, lesson_among};

@@ -2,7 +2,7 @@
 
 use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 
-use crate::lesson::number_in_course;
+use crate::lesson::position_in_course;
 use crate::model::Direction;
 use crate::ui::action::{Action, TeachAction};
 use crate::ui::commands::OPEN_FILES;
@@ -107,8 +107,8 @@ fn links_ui(ui: &mut Ui, is_presenting: bool, actions: &mut Vec<Action>) {
 
 fn title_ui(ui: &mut Ui, active: &ActiveLesson) {
     let lesson = active.lesson();
-    let title = match number_in_course(lesson) {
-        Some(number) => format!("{number}. {}", lesson.title),
+    let title = match position_in_course(lesson) {
+        Some(position) => format!("{}. {}", position + 1, lesson.title),
         None => lesson.title.clone(),
     };
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use egui::Context;
 
-use crate::lesson::bundled;
+use crate::lesson::position_in_course;
 use crate::model::{Declarations, Direction, Viewport};
 use crate::simulate::{SAMPLES, sample};
 use crate::ui::action::SelectAction;
@@ -118,8 +118,7 @@ impl WindowState {
     /// There is none for what only this user has, such as a dropped file.
     fn linked_subject(&self) -> Option<LinkSubject> {
         if let Some(active) = &self.teaching.lesson {
-            let mut lessons = bundled().iter();
-            if let Some(position) = lessons.position(|lesson| lesson == active.lesson()) {
+            if let Some(position) = position_in_course(active.lesson()) {
                 return Some(LinkSubject::Lesson(position));
             }
         } else if let Some(name) = self.shown_sample() {
